@@ -1,0 +1,1 @@
+//! Shakedown's GLSL checker, builtin library and lowering.

@@ -1,0 +1,1 @@
+//! Shakedown's SSA IR with structured control flow.

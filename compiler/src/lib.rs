@@ -1,0 +1,1 @@
+//! A GLSL compiler built to be fuzzed.

@@ -1,0 +1,1 @@
+//! Shakedown's GLSL preprocessor, parser and printer.

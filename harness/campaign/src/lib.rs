@@ -1,0 +1,1 @@
+//! Shakedown's worker processes and campaigns.

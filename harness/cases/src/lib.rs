@@ -1,0 +1,1 @@
+//! Shakedown's test files, and the pipeline that runs them.

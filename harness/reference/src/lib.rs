@@ -1,0 +1,1 @@
+//! Shakedown's reference interpreter for GLSL.

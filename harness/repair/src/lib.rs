@@ -1,0 +1,1 @@
+//! Turns Shakedown's generated programs into defined, self-checking tests.

@@ -1,0 +1,1 @@
+//! Fuzzers and a test harness for GLSL compilers.
