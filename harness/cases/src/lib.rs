@@ -1,1 +1,21 @@
-//! Shakedown's test files, and the pipeline that runs them.
+//! Test files in piglit's two formats, and the script runner that drives any [`Machine`].
+//!
+//! This crate is unstable: depend on `shakedown` instead. It knows no compiler and no driver.
+
+mod command;
+mod config;
+mod file;
+mod requirement;
+mod runner;
+mod scalar;
+mod shader_test;
+mod texture;
+
+pub use command::{Command, Comparison};
+pub use config::CompileTest;
+pub use file::{ParseError, TestFile, decode, is_test_file};
+pub use requirement::{Requirement, Version};
+pub use runner::{Machine, Observed, Stop, run_script};
+pub use scalar::{Scalar, ScalarKind, ValueType};
+pub use shader_test::{Section, ShaderTest, Stage, Step};
+pub use texture::{Pattern, Texture, TextureFormat};

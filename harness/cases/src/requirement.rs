@@ -1,0 +1,70 @@
+//! Lines of a `[require]` section.
+
+use std::fmt;
+
+/// A GLSL version as `#version` writes it, such as 450.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub number: u16,
+    pub es: bool,
+}
+
+impl Version {
+    /// Reads `4.50`. GLSL ES is 1.00 and 3.00 to 3.20, which desktop GLSL never used.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let (major, minor) = text.split_once('.')?;
+        let number = match minor.len() {
+            1 | 2 => format!("{major}{minor:0<2}").parse().ok()?,
+            _ => return None,
+        };
+        Some(Self { number, es: matches!(number, 100 | 300 | 310 | 320) })
+    }
+}
+
+/// One thing that a test needs from its target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Requirement {
+    /// `GL >= 4.5`, `GL CORE >= 3.2` or `GL ES >= 3.1`: the text after `GL`.
+    Context(String),
+    /// `GLSL >= 4.50`, which is also the version of shaders with no `#version`.
+    Glsl(Version),
+    /// `GL_ARB_x`, or `!GL_ARB_x` when it must be absent.
+    Extension { name: String, present: bool },
+    /// Any other line, kept as written.
+    Other(String),
+}
+
+impl Requirement {
+    pub(crate) fn parse(line: &str) -> Self {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        let other = || Self::Other(line.to_owned());
+        match words[..] {
+            ["GLSL", ">=", version] | ["GLSL", "ES", ">=", version] => {
+                Version::parse(version).map_or_else(other, Self::Glsl)
+            }
+            ["GL", .., ">=", _] => Self::Context(words[1..].join(" ")),
+            [word] if word.trim_start_matches('!').starts_with("GL_") => Self::extension(word),
+            _ => other(),
+        }
+    }
+
+    pub(crate) fn extension(word: &str) -> Self {
+        let name = word.trim_start_matches('!').to_owned();
+        Self::Extension { name, present: !word.starts_with('!') }
+    }
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Context(rest) => write!(f, "GL {rest}"),
+            Self::Glsl(Version { number, es }) => {
+                let es = if *es { " ES" } else { "" };
+                write!(f, "GLSL{es} >= {}.{:02}", number / 100, number % 100)
+            }
+            Self::Extension { name, present: true } => f.write_str(name),
+            Self::Extension { name, present: false } => write!(f, "!{name}"),
+            Self::Other(line) => f.write_str(line),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The `.shader_test` format: requirements, shader sections and a script.
+
+use std::fmt;
+
+use crate::{Command, ParseError, Requirement, Version};
+
+/// The pipeline stage of a shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Vertex,
+    TessellationControl,
+    TessellationEvaluation,
+    Geometry,
+    Fragment,
+    Compute,
+}
+
+/// Each stage with its section header and its file extension.
+const STAGES: [(Stage, &str, &str); 6] = [
+    (Stage::Vertex, "vertex shader", "vert"),
+    (Stage::TessellationControl, "tessellation control shader", "tesc"),
+    (Stage::TessellationEvaluation, "tessellation evaluation shader", "tese"),
+    (Stage::Geometry, "geometry shader", "geom"),
+    (Stage::Fragment, "fragment shader", "frag"),
+    (Stage::Compute, "compute shader", "comp"),
+];
+
+impl Stage {
+    pub(crate) fn from_extension(extension: &str) -> Option<Self> {
+        STAGES.iter().find(|row| row.2.eq_ignore_ascii_case(extension)).map(|row| row.0)
+    }
+}
+
+/// One shader object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Section {
+    pub stage: Stage,
+    pub source: String,
+    /// The line of the file on which `source` starts; 1 if it came from no file.
+    pub first_line: u32,
+}
+
+impl Section {
+    pub fn new(stage: Stage, source: String) -> Self {
+        Self { stage, source, first_line: 1 }
+    }
+}
+
+/// A command with its line in the file, or 0 if it came from no file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub line: u32,
+    pub command: Command,
+}
+
+impl From<Command> for Step {
+    fn from(command: Command) -> Self {
+        Self { line: 0, command }
+    }
+}
+
+/// A whole `.shader_test` file. `Display` writes it so that piglit's `shader_runner` runs it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ShaderTest {
+    /// The comment before the first section, without its `#` marks.
+    pub header: Vec<String>,
+    pub requirements: Vec<Requirement>,
+    pub shaders: Vec<Section>,
+    /// Sections that are kept but not understood, as header and body.
+    pub other_sections: Vec<(String, String)>,
+    pub script: Vec<Step>,
+}
+
+impl ShaderTest {
+    /// Reads a file's text.
+    pub fn parse(text: &str) -> Result<Self, ParseError> {
+        let mut test = Self::default();
+        let mut lines = (1..).zip(text.lines()).peekable();
+        while let Some((_, line)) = lines.next_if(|(_, line)| !line.starts_with('[')) {
+            test.header.extend(line.strip_prefix('#').map(|comment| comment.trim().to_owned()));
+        }
+        while let Some((number, line)) = lines.next() {
+            let Some((header, _)) = line[1..].split_once(']') else {
+                return Err(ParseError::at(number, "this section header lacks its `]`"));
+            };
+            let body = std::iter::from_fn(|| lines.next_if(|(_, line)| !line.starts_with('[')));
+            test.add_section(header, number, body)?;
+        }
+        if test.requirements.is_empty() {
+            return Err(ParseError::at(1, "a shader test needs a `[require]` section"));
+        }
+        Ok(test)
+    }
+
+    fn add_section<'a>(
+        &mut self,
+        header: &str,
+        header_line: u32,
+        body: impl Iterator<Item = (u32, &'a str)>,
+    ) -> Result<(), ParseError> {
+        match header {
+            "require" => {
+                self.requirements.extend(code(body).map(|line| Requirement::parse(line.1)))
+            }
+            "test" => {
+                for (line, text) in code(body) {
+                    let commands = Command::parse(text).map_err(|why| ParseError::at(line, why))?;
+                    self.script.extend(commands.into_iter().map(|command| Step { line, command }));
+                }
+            }
+            _ => {
+                let source = body.flat_map(|(_, line)| [line, "\n"]).collect();
+                match STAGES.iter().find(|row| row.1 == header) {
+                    Some(&(stage, ..)) => {
+                        self.shaders.push(Section { stage, source, first_line: header_line + 1 });
+                    }
+                    None => self.other_sections.push((header.to_owned(), source)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The version of shader sections that have no `#version`.
+    pub fn glsl_version(&self) -> Option<Version> {
+        self.requirements.iter().find_map(|requirement| match requirement {
+            Requirement::Glsl(version) => Some(*version),
+            _ => None,
+        })
+    }
+
+    /// Whether the script says that the program must not link.
+    pub fn expects_link_error(&self) -> bool {
+        self.script.iter().any(|step| step.command == Command::Link { succeeds: false })
+    }
+}
+
+/// The lines that hold something once `#` comments are gone.
+fn code<'a>(lines: impl Iterator<Item = (u32, &'a str)>) -> impl Iterator<Item = (u32, &'a str)> {
+    lines
+        .map(|(number, line)| (number, line.split_once('#').map_or(line, |split| split.0).trim()))
+        .filter(|(_, line)| !line.is_empty())
+}
+
+impl fmt::Display for ShaderTest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for line in self.header.iter().flat_map(|comment| comment.split('\n')) {
+            writeln!(f, "{}", format!("# {line}").trim_end())?;
+        }
+        writeln!(f, "[require]")?;
+        for requirement in &self.requirements {
+            writeln!(f, "{requirement}")?;
+        }
+        for shader in &self.shaders {
+            writeln!(f, "\n[{}]\n{}", STAGES[shader.stage as usize].1, shader.source.trim_end())?;
+        }
+        for (header, body) in &self.other_sections {
+            writeln!(f, "\n[{header}]\n{}", body.trim_end())?;
+        }
+        writeln!(f, "\n[test]")?;
+        self.script.iter().try_for_each(|step| writeln!(f, "{}", step.command))
+    }
+}
