@@ -1,0 +1,1 @@
+//! The interpreters as machines that test scripts can drive.
