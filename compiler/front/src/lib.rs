@@ -1,1 +1,6 @@
 //! Shakedown's GLSL checker, builtin library and lowering.
+//!
+//! This crate is internal and its API is unstable. It knows the syntax tree and the IR, and must
+//! never know the linker, the passes or the harness. The typed tree does not know the IR either.
+
+pub mod tree;
