@@ -101,7 +101,9 @@ impl<'a> Words<'a> {
 impl Command {
     /// Reads one line. Words past the last argument are ignored, as piglit ignores them.
     pub(crate) fn parse(line: &str) -> Result<Vec<Self>, String> {
-        let separator = |c: char| c.is_whitespace() || "(),;".contains(c);
+        // Only a texture's sizes have punctuation. Elsewhere a comma may be a decimal comma.
+        let punctuation = if line.starts_with("texture") { "(),;" } else { ";" };
+        let separator = |c: char| c.is_whitespace() || punctuation.contains(c);
         let words: Vec<&str> = line.split(separator).filter(|word| !word.is_empty()).collect();
         if let ["ssbo", binding, "subdata", kind, rest @ ..] = &words[..]
             && let Some(kind) = ScalarKind::from_name(kind)

@@ -1,5 +1,6 @@
 //! Compile tests: a shader whose `[config]` comment says whether it must compile.
 
+use crate::file::lines;
 use crate::{ParseError, Requirement, Section, Stage, Version};
 
 /// A shader and the verdict that a compiler must give on it.
@@ -16,7 +17,7 @@ pub struct CompileTest {
 impl CompileTest {
     /// Reads a shader's text; `None` if it has no `[config]` comment.
     pub fn parse(text: &str, stage: Stage) -> Result<Option<Self>, ParseError> {
-        let mut lines = (1..).zip(text.lines().map(without_comment_marks));
+        let mut lines = lines(text).map(|(number, line)| (number, without_comment_marks(line)));
         let Some((start, _)) = lines.find(|(_, line)| line.starts_with("[config]")) else {
             return Ok(None);
         };

@@ -13,7 +13,7 @@ mod texture;
 
 pub use command::{Command, Comparison};
 pub use config::CompileTest;
-pub use file::{ParseError, TestFile, decode, is_test_file};
+pub use file::{ParseError, ReadError, TestFile, decode, read_text};
 pub use requirement::{Requirement, Version};
 pub use runner::{Machine, Observed, Stop, run_script};
 pub use scalar::{Scalar, ScalarKind, ValueType};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::file::lines;
 use crate::{Command, ParseError, Requirement, Version};
 
 /// The pipeline stage of a shader.
@@ -75,7 +76,7 @@ impl ShaderTest {
     /// Reads a file's text.
     pub fn parse(text: &str) -> Result<Self, ParseError> {
         let mut test = Self::default();
-        let mut lines = (1..).zip(text.lines()).peekable();
+        let mut lines = lines(text).peekable();
         while let Some((_, line)) = lines.next_if(|(_, line)| !line.starts_with('[')) {
             test.header.extend(line.strip_prefix('#').map(|comment| comment.trim().to_owned()));
         }

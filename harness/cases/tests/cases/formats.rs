@@ -1,0 +1,140 @@
+use std::fs;
+
+use shakedown_cases::{
+    Command, CompileTest, Requirement, Scalar, ShaderTest, Stage, TestFile, Version,
+};
+
+const EVERY_COMMAND: &str = "\
+# A header.
+[require]
+GL ES >= 3.1
+GLSL ES >= 3.10
+GL_OES_shader_image_atomic
+!GL_ARB_gpu_shader5
+SIZE 16 16
+
+[compute shader]
+#version 310 es
+void main() {}
+
+[vertex data]
+position/float/2
+
+[test]
+link success
+uniform mat2x3 m[1].a 1.0 2.0 3.0 4.0 5.0 1e-40
+uniform uvec2 u 0 4294967295
+ubo array index 2
+ssbo 1 32
+ssbo 1 subdata int 4 -7
+ssbo 1 subdata double 8 0.1
+atomic counters 2
+texture rgbw 0 (8, 1) GL_RGBA8
+texture integer 1 (2, 3) (4, -5) GL_R32I
+image texture 0 GL_RGBA8
+fb tex 2d 0
+clear color 0 0.5 1 0
+clear
+tolerance 0.1 0.1 0.1 0.2
+compute 1 2 3
+probe ssbo float 1 0 <= 1.0000001
+probe rgb 3 0 0 1 0
+probe all rgba 0 1 0 1
+draw rect -1 -1 2 2
+";
+
+fn commands(script: &str) -> Result<Vec<Command>, String> {
+    let test = ShaderTest::parse(&format!("[require]\nGLSL >= 4.50\n[test]\n{script}"));
+    Ok(test
+        .map_err(|error| error.to_string())?
+        .script
+        .into_iter()
+        .map(|step| step.command)
+        .collect())
+}
+
+#[test]
+fn every_command_is_understood_and_written_back() {
+    let test = ShaderTest::parse(EVERY_COMMAND).unwrap();
+    assert_eq!(test.to_string(), EVERY_COMMAND);
+    assert_eq!(test.glsl_version(), Some(Version { number: 310, es: true }));
+    assert_eq!(test.shaders[0].first_line, 10);
+    let unsupported =
+        test.script.iter().filter(|step| matches!(step.command, Command::Unsupported(_)));
+    assert_eq!(unsupported.map(|step| step.line).collect::<Vec<_>>(), [36]);
+}
+
+#[test]
+fn numbers_are_read_as_piglit_reads_them() {
+    let write = |offset, value| Command::WriteBuffer { binding: 0, offset, value };
+    for (line, expected) in [
+        ("ssbo 0 subdata int 0 0xffffffff", vec![write(0, Scalar::Int(-1))]),
+        ("ssbo 0 subdata int 0 4294967294 # wraps", vec![write(0, Scalar::Int(-2))]),
+        ("ssbo 0 subdata float 4 0x3f800000", vec![write(4, Scalar::Float(1.0))]),
+        (
+            "ssbo 0 subdata double 8 1 -inf",
+            vec![write(8, Scalar::Double(1.0)), write(16, Scalar::Double(f64::NEG_INFINITY))],
+        ),
+    ] {
+        assert_eq!(commands(line), Ok(expected), "{line}");
+    }
+}
+
+#[test]
+fn a_malformed_command_is_an_error_with_its_line() {
+    for (line, error) in [
+        ("compute 1 1", "a number of work groups is missing"),
+        ("uniform vec2 v 1.0 x", "expected a value of type float, found `x`"),
+        ("ssbo 0 subdata int 0 4294967296", "expected a value of type int, found `4294967296`"),
+        ("ssbo 0 subdata float 0 1,5", "expected a value of type float, found `1,5`"),
+        ("probe ssbo int 0 0 = 1", "expected a comparison such as ==, found `=`"),
+    ] {
+        assert_eq!(commands(line), Err(format!("line 4: {error}")));
+    }
+    assert!(ShaderTest::parse("").is_err());
+    assert_eq!(ShaderTest::parse("[require]\nGL >= 2.0\n[test\n").unwrap_err().line, 3);
+}
+
+#[test]
+fn a_config_comment_is_read_in_either_comment_style() {
+    let settings =
+        ["expect_result: fail", "glsl_version: 3.00 es", "require_extensions: GL_A !GL_B"];
+    for (open, mark) in [("//", "//"), ("/*", " *")] {
+        let body = settings.map(|line| format!("{mark} {line}\n")).concat();
+        let text = format!("{open} [config]\n{body}{mark}\n{mark} [end config]\n");
+        let test = CompileTest::parse(&text, Stage::Fragment).unwrap().unwrap();
+        assert!(!test.expect_pass && !test.check_link);
+        assert_eq!(
+            test.requirements,
+            [
+                Requirement::Glsl(Version { number: 300, es: true }),
+                Requirement::Extension { name: "GL_A".into(), present: true },
+                Requirement::Extension { name: "GL_B".into(), present: false },
+            ]
+        );
+    }
+    assert_eq!(CompileTest::parse("void main() {}", Stage::Vertex), Ok(None));
+    for broken in ["// [config]\n// [end config]", "// [config]\n// expect_result: maybe"] {
+        assert!(CompileTest::parse(broken, Stage::Vertex).is_err(), "{broken}");
+    }
+}
+
+#[test]
+fn files_read_alike_however_they_were_saved() {
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let saved: [(&str, Vec<u8>); 6] = [
+        ("bom.shader_test", format!("\u{feff}{EVERY_COMMAND}").into()),
+        ("crlf.shader_test", EVERY_COMMAND.replace('\n', "\r\n").into()),
+        ("cr.shader_test", EVERY_COMMAND.replace('\n', "\r").into()),
+        ("utf16.shader_test", utf16(&format!("\u{feff}{EVERY_COMMAND}"))),
+        ("unended.shader_test", EVERY_COMMAND.trim_end().into()),
+        ("UPPER.SHADER_TEST", EVERY_COMMAND.into()),
+    ];
+    let clean = TestFile::Shader(ShaderTest::parse(EVERY_COMMAND).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in saved {
+        let path = folder.path().join(name);
+        fs::write(&path, bytes).unwrap();
+        assert_eq!(TestFile::read(&path).unwrap().as_ref(), Some(&clean), "{name}");
+    }
+}

@@ -1,0 +1,4 @@
+//! The two test formats, and the script runner.
+
+mod formats;
+mod runner;
