@@ -1,1 +1,76 @@
-//! Shakedown's GLSL preprocessor, parser and printer.
+//! Shakedown's GLSL preprocessor, parser and printer, for GLSL 1.10 to 4.60 and ES 1.00 to 3.20.
+//!
+//! This crate is internal and unstable. It must never know what a name means, what type an
+//! expression has, or anything of the IR, and it does no I/O.
+
+mod diagnostic;
+mod extension;
+pub mod limits;
+mod span;
+mod symbol;
+pub mod tree;
+mod version;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Note, Severity};
+pub use extension::{Behavior, Extension, ExtensionDirective, ExtensionSet, ExtensionState};
+pub use span::{LineIndex, Location, Span};
+pub use symbol::{Interner, Symbol};
+pub use version::{NEVER, Profile, Stage, Version};
+
+/// What the caller decides about a shader.
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    /// The stage it is for.
+    pub stage: Stage,
+    /// Macros to define first, as name and replacement text, like `-D`.
+    pub defines: &'a [(String, String)],
+    /// The version of a shader that has no `#version`.
+    pub default_version: Version,
+    /// The extensions that a shader may enable, where its version allows them.
+    pub extensions: ExtensionSet,
+}
+
+impl Options<'_> {
+    /// No macros, GLSL 1.10 by default, and every known extension.
+    pub fn new(stage: Stage) -> Self {
+        let default_version = Version::desktop(110);
+        Self { stage, defines: &[], default_version, extensions: ExtensionSet::ALL }
+    }
+}
+
+/// A `#pragma` directive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pragma {
+    /// Its tokens, unexpanded, with a space only between two words: `STDGL invariant(all)`.
+    pub text: String,
+    /// The whole directive.
+    pub span: Span,
+}
+
+/// A shader after parsing. After an error the tree lacks the statements and declarations that
+/// could not be read, so checking it would report false errors.
+#[derive(Clone, Debug)]
+pub struct Parsed {
+    /// The syntax.
+    pub tree: tree::Tree,
+    /// The names in the tree.
+    pub interner: Interner,
+    /// The stage given in the options.
+    pub stage: Stage,
+    /// The version, stated or by default.
+    pub version: Version,
+    /// The `#extension` directives, in order.
+    pub extensions: Vec<ExtensionDirective>,
+    /// The `#pragma` directives, in order.
+    pub pragmas: Vec<Pragma>,
+    /// Errors and warnings.
+    pub diagnostics: Diagnostics,
+}
+
+impl Parsed {
+    /// The extensions in force at byte `offset` of the source.
+    pub fn extensions_at(&self, offset: u32) -> ExtensionState {
+        let before = self.extensions.partition_point(|directive| directive.span.start < offset);
+        self.extensions[..before].last().map(|directive| directive.state).unwrap_or_default()
+    }
+}

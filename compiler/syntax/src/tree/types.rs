@@ -1,0 +1,184 @@
+//! Type specifiers and qualifiers.
+
+use super::{ExprId, Ident, List, Member, TypeId};
+use crate::Span;
+
+/// A type with the qualifiers before it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FullType {
+    /// The qualifiers as written, with any repeats.
+    pub qualifiers: List<Qualifier>,
+    /// The type.
+    pub specifier: TypeId,
+}
+
+/// A type as written, such as `vec4[2]`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TypeSpecifier {
+    /// The part before the sizes.
+    pub name: TypeName,
+    /// The sizes, outermost first.
+    pub array: List<ArraySize>,
+    /// All of it.
+    pub span: Span,
+}
+
+/// A type without array sizes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TypeName {
+    /// A keyword that the shader's version or extensions provide.
+    Builtin(BuiltinType),
+    /// An identifier, which should name a structure or a subroutine type.
+    Named(Ident),
+    /// `struct name { members }`, with one member or more.
+    Struct { name: Option<Ident>, members: List<Member> },
+}
+
+/// `[size]` or `[]`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ArraySize {
+    /// The size, if given.
+    pub size: Option<ExprId>,
+    /// The brackets and what is between them.
+    pub span: Span,
+}
+
+/// A type that a keyword names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BuiltinType {
+    /// `void`
+    Void,
+    /// `float` and the like.
+    Scalar(Scalar),
+    /// A vector of 2 to 4 components.
+    Vector(Scalar, u8),
+    /// A matrix of floats or doubles.
+    Matrix { scalar: Scalar, columns: u8, rows: u8 },
+    /// `isampler2DArray` and the like.
+    Sampler { scalar: Scalar, dimension: Dimension, arrayed: bool, shadow: bool },
+    /// `uimage2D` and the like.
+    Image { scalar: Scalar, dimension: Dimension, arrayed: bool },
+    /// `atomic_uint`
+    AtomicUint,
+}
+
+/// The type of one component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    /// `bool`
+    Bool,
+    /// `int`
+    Int,
+    /// `uint`
+    Uint,
+    /// `float`
+    Float,
+    /// `double`
+    Double,
+}
+
+/// The shape of a texture or an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dimension {
+    /// `1D`
+    D1,
+    /// `2D`
+    D2,
+    /// `3D`
+    D3,
+    /// `Cube`
+    Cube,
+    /// `2DRect`
+    Rect,
+    /// `Buffer`
+    Buffer,
+    /// `2DMS`
+    Multisample,
+}
+
+/// One qualifier.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Qualifier {
+    /// Which one.
+    pub kind: QualifierKind,
+    /// All of it.
+    pub span: Span,
+}
+
+/// The forms of a qualifier.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum QualifierKind {
+    /// A single word that is not a precision.
+    Word(QualifierWord),
+    /// `lowp`, `mediump` or `highp`.
+    Precision(Precision),
+    /// `layout(items)`, with one item or more.
+    Layout(List<LayoutItem>),
+    /// `subroutine`, or `subroutine(types)` when the list is not empty.
+    Subroutine(List<Ident>),
+}
+
+/// `name` or `name = value` in a layout qualifier.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LayoutItem {
+    /// The name as written. `shared` comes as an identifier here.
+    pub name: Ident,
+    /// The value after `=`.
+    pub value: Option<ExprId>,
+}
+
+macro_rules! word_enum {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum $name {
+            $(#[doc = concat!("`", $text, "`")] $variant,)*
+        }
+
+        impl $name {
+            /// The keyword.
+            pub const fn text(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+        }
+    };
+}
+
+word_enum! {
+    /// A storage, auxiliary, interpolation, variance or memory qualifier.
+    QualifierWord {
+        Const "const",
+        In "in",
+        Out "out",
+        InOut "inout",
+        Attribute "attribute",
+        Varying "varying",
+        Uniform "uniform",
+        Buffer "buffer",
+        Shared "shared",
+        Centroid "centroid",
+        Sample "sample",
+        Patch "patch",
+        Smooth "smooth",
+        Flat "flat",
+        NoPerspective "noperspective",
+        Invariant "invariant",
+        Precise "precise",
+        Coherent "coherent",
+        Volatile "volatile",
+        Restrict "restrict",
+        ReadOnly "readonly",
+        WriteOnly "writeonly",
+    }
+}
+
+word_enum! {
+    /// A precision qualifier, from least to most precise.
+    Precision {
+        Low "lowp",
+        Medium "mediump",
+        High "highp",
+    }
+}
