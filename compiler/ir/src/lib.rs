@@ -1,7 +1,40 @@
-//! Shakedown's SSA IR with structured control flow.
+//! Shakedown's SSA IR with structured control flow; `docs/ir.md` describes it.
+//!
+//! This crate is internal to Shakedown and its API is unstable. It knows nothing of GLSL's syntax,
+//! the front end or the harness.
 
+mod builder;
+mod constant;
+mod edit;
 mod eval;
+mod function;
+mod global;
+mod handle;
+mod instruction;
+mod intrinsic;
+mod keyword;
 mod op;
+mod shader;
+mod types;
+mod typing;
+mod walk;
 
+pub use builder::Builder;
+pub use constant::{Constant, ConstantId, ConstantValue, Constants};
+pub use edit::{Cursor, EditError, Editor};
 pub use eval::{Lane, Lanes};
+pub use function::{
+    Block, BlockId, Construct, Function, FunctionId, If, IfId, List, Local, LocalId, Loop, LoopId,
+    Parent, Region, RegionId,
+};
+pub use global::{
+    Decorations, Global, GlobalId, ImageFormat, InterfaceBlock, Packing, Qualifiers, Storage,
+};
+pub use handle::{Arena, Handle, HandleError};
+pub use instruction::{Instruction, Jump, Opcode, Operand, Root, Swizzle, Use, User, Value};
+pub use intrinsic::Intrinsic;
 pub use op::{AtomicOp, Numeric, Op, Properties, ScalarKind};
+pub use shader::{Shader, Stage, StageLayout, Version};
+pub use types::{Aggregate, AggregateId, Dimension, ImageShape, Member, Opaque, Type, Types};
+pub use typing::TypeError;
+pub use walk::Step;

@@ -1,0 +1,179 @@
+//! Global variables and the decorations from which the linker computes their layout.
+
+use crate::keyword::keywords;
+use crate::{ConstantId, Handle, Type};
+
+/// Names a global variable of a shader.
+pub type GlobalId = Handle<Global>;
+
+/// A global variable. An interface block is one global whose type is a struct of its members, or
+/// an array of such structs.
+#[derive(Debug)]
+pub struct Global {
+    /// Its name in the source. For a block, the instance name, which may be empty.
+    pub name: String,
+    /// Its type.
+    pub ty: Type,
+    /// Where it lives.
+    pub storage: Storage,
+    /// Its first value; without one, private and shared variables start as poison.
+    pub initializer: Option<ConstantId>,
+    /// Its qualifiers.
+    pub decorations: Decorations,
+    /// Present if it is an interface block.
+    pub block: Option<InterfaceBlock>,
+}
+
+impl Global {
+    /// A global without an initialiser or decorations.
+    pub fn new(name: impl Into<String>, ty: Type, storage: Storage) -> Self {
+        let decorations = Decorations::default();
+        Self { name: name.into(), ty, storage, initializer: None, decorations, block: None }
+    }
+}
+
+keywords! {
+    /// Where a global lives.
+    Storage {
+        /// One copy per invocation.
+        Private = "private",
+        /// One copy per work group.
+        Shared = "shared",
+        /// In the default uniform block; images and samplers too.
+        Uniform = "uniform",
+        UniformBlock = "uniform_block",
+        BufferBlock = "buffer_block",
+        Input = "input",
+        Output = "output",
+        /// A `gl_` variable, known by its name.
+        Builtin = "builtin",
+    }
+}
+
+impl Storage {
+    /// Whether a shader may store to it.
+    pub fn is_writable(self) -> bool {
+        match self {
+            Self::Private | Self::Shared | Self::BufferBlock | Self::Output | Self::Builtin => true,
+            Self::Uniform | Self::UniformBlock | Self::Input => false,
+        }
+    }
+}
+
+/// What an interface block has beyond its type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InterfaceBlock {
+    /// The block name, by which the API and other stages know it.
+    pub name: String,
+    /// The layout rules of a uniform or buffer block.
+    pub packing: Packing,
+    /// One entry per member, with what it inherits from the block already applied.
+    pub members: Vec<Decorations>,
+}
+
+keywords! {
+    /// The layout rules of a block.
+    Packing {
+        Shared = "shared",
+        Packed = "packed",
+        Std140 = "std140",
+        Std430 = "std430",
+    }
+}
+
+/// The qualifiers of a global or of a block member.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Decorations {
+    /// `layout(binding)`.
+    pub binding: Option<u32>,
+    /// `layout(location)`.
+    pub location: Option<u32>,
+    /// `layout(component)`.
+    pub component: Option<u32>,
+    /// `layout(index)` of a fragment output.
+    pub index: Option<u32>,
+    /// `layout(offset)` of a member or an atomic counter.
+    pub offset: Option<u32>,
+    /// `layout(align)`.
+    pub align: Option<u32>,
+    /// The format of an image.
+    pub format: Option<ImageFormat>,
+    /// The qualifiers that take no value.
+    pub qualifiers: Qualifiers,
+}
+
+bitflags::bitflags! {
+    /// The qualifiers that take no value.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Qualifiers: u16 {
+        /// Applies to every matrix inside the member.
+        const ROW_MAJOR = 1;
+        /// `coherent`.
+        const COHERENT = 1 << 1;
+        /// `volatile`.
+        const VOLATILE = 1 << 2;
+        /// `restrict`.
+        const RESTRICT = 1 << 3;
+        /// `readonly`.
+        const READONLY = 1 << 4;
+        /// `writeonly`.
+        const WRITEONLY = 1 << 5;
+        /// `flat`.
+        const FLAT = 1 << 6;
+        /// `noperspective`.
+        const NOPERSPECTIVE = 1 << 7;
+        /// `centroid`.
+        const CENTROID = 1 << 8;
+        /// `sample`.
+        const SAMPLE = 1 << 9;
+        /// `patch`.
+        const PATCH = 1 << 10;
+        /// `invariant`.
+        const INVARIANT = 1 << 11;
+    }
+}
+
+keywords! {
+    /// The format qualifier of an image, named as in GLSL.
+    ImageFormat {
+        Rgba32f = "rgba32f",
+        Rgba16f = "rgba16f",
+        Rg32f = "rg32f",
+        Rg16f = "rg16f",
+        R11fG11fB10f = "r11f_g11f_b10f",
+        R32f = "r32f",
+        R16f = "r16f",
+        Rgba16 = "rgba16",
+        Rgb10A2 = "rgb10_a2",
+        Rgba8 = "rgba8",
+        Rg16 = "rg16",
+        Rg8 = "rg8",
+        R16 = "r16",
+        R8 = "r8",
+        Rgba16Snorm = "rgba16_snorm",
+        Rgba8Snorm = "rgba8_snorm",
+        Rg16Snorm = "rg16_snorm",
+        Rg8Snorm = "rg8_snorm",
+        R16Snorm = "r16_snorm",
+        R8Snorm = "r8_snorm",
+        Rgba32i = "rgba32i",
+        Rgba16i = "rgba16i",
+        Rgba8i = "rgba8i",
+        Rg32i = "rg32i",
+        Rg16i = "rg16i",
+        Rg8i = "rg8i",
+        R32i = "r32i",
+        R16i = "r16i",
+        R8i = "r8i",
+        Rgba32ui = "rgba32ui",
+        Rgba16ui = "rgba16ui",
+        Rgb10A2ui = "rgb10_a2ui",
+        Rgba8ui = "rgba8ui",
+        Rg32ui = "rg32ui",
+        Rg16ui = "rg16ui",
+        Rg8ui = "rg8ui",
+        R32ui = "r32ui",
+        R16ui = "r16ui",
+        R8ui = "r8ui",
+    }
+}

@@ -1,0 +1,272 @@
+//! Instructions, their operands and their uses.
+
+use smallvec::SmallVec;
+
+use crate::keyword::keywords;
+use crate::{
+    AtomicOp, BlockId, ConstantId, FunctionId, GlobalId, Handle, IfId, Intrinsic, LocalId, Op, Type,
+};
+
+/// Names an instruction of a function, and the value that it defines.
+pub type Value = Handle<Instruction>;
+
+/// What an instruction or an if reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    /// The result of an instruction.
+    Value(Value),
+    /// A constant of the shader.
+    Constant(ConstantId),
+}
+
+impl Operand {
+    /// The value, unless this is a constant.
+    pub fn value(self) -> Option<Value> {
+        match self {
+            Self::Value(value) => Some(value),
+            Self::Constant(_) => None,
+        }
+    }
+
+    /// The constant, unless this is a value.
+    pub fn constant(self) -> Option<ConstantId> {
+        match self {
+            Self::Constant(constant) => Some(constant),
+            Self::Value(_) => None,
+        }
+    }
+}
+
+impl From<Value> for Operand {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<ConstantId> for Operand {
+    fn from(constant: ConstantId) -> Self {
+        Self::Constant(constant)
+    }
+}
+
+/// The variable at which a place starts.
+///
+/// A place is a root and a path of `int` or `uint` operands, each of which picks an element,
+/// member, column or component. Only a member's index must be a constant in range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Root {
+    /// A global of the shader.
+    Global(GlobalId),
+    /// A local of the function.
+    Local(LocalId),
+}
+
+keywords! {
+    /// A transfer of control, always last in its block.
+    Jump {
+        /// To the block after the innermost loop.
+        Break = "break",
+        /// To the first block of the innermost loop.
+        Continue = "continue",
+        /// To the exit, with the result as its operand unless the function is void.
+        Return = "return",
+        /// To the exit, ending the invocation.
+        Discard = "discard",
+    }
+}
+
+/// The two to four components that a shuffle picks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Swizzle {
+    count: u8,
+    components: [u8; 4],
+}
+
+impl Swizzle {
+    /// `None` unless there are two to four components.
+    pub fn new(picked: &[u8]) -> Option<Self> {
+        let count = u8::try_from(picked.len()).ok().filter(|count| (2..=4).contains(count))?;
+        let mut components = [0; 4];
+        components[..picked.len()].copy_from_slice(picked);
+        Some(Self { count, components })
+    }
+
+    /// The source of each component of the result.
+    pub fn components(&self) -> &[u8] {
+        &self.components[..self.count.into()]
+    }
+}
+
+/// What an instruction does. Each variant lists its operands.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Opcode {
+    /// `[]`: the function's argument with this index.
+    Parameter(u32),
+    /// A pure operation on its operands.
+    Op(Op),
+    /// `[parts..]`: the elements, members or columns; for a vector, scalars and vectors end to end.
+    Construct,
+    /// `[whole]`: one element, member, column or component.
+    Extract(u32),
+    /// `[whole, part]`: a copy of `whole` with one part replaced.
+    Insert(u32),
+    /// `[vector, index]`: one component; poison if out of range.
+    ExtractDynamic,
+    /// `[vector, component, index]`: a copy with one component replaced; unchanged if out of range.
+    InsertDynamic,
+    /// `[vector]` or `[vector, vector]`: picks from the components laid end to end.
+    Shuffle(Swizzle),
+    /// `[condition, if_true, if_false]`: one `bool` picks a whole value of any type. To pick
+    /// component by component, there is [`Op::Select`].
+    Choose,
+    /// `[path..]`: reads a place.
+    Load(Root),
+    /// `[path.., value]`: writes a place.
+    Store(Root),
+    /// `[path.., value]` or `[path.., expected, value]`: updates a place and gives its old value.
+    Atomic(AtomicOp, Root),
+    /// `[path..]`: the length of a run-time sized array, as an `int`.
+    ArrayLength(Root),
+    /// `[arguments..]`.
+    Call(FunctionId),
+    /// One operand for each of these predecessors, in the same order, which carries no meaning.
+    Phi(SmallVec<[BlockId; 2]>),
+    /// Operands as the intrinsic's signature says.
+    Intrinsic(Intrinsic),
+    /// `[]`, or `[result]` for a return.
+    Jump(Jump),
+}
+
+impl Opcode {
+    /// The root of the place that a memory instruction names.
+    pub fn root(&self) -> Option<Root> {
+        match *self {
+            Self::Load(root)
+            | Self::Store(root)
+            | Self::Atomic(_, root)
+            | Self::ArrayLength(root) => Some(root),
+            _ => None,
+        }
+    }
+
+    /// How many operands follow the path of a memory instruction.
+    pub(crate) fn data_count(&self) -> usize {
+        match self {
+            Self::Store(_) => 1,
+            Self::Atomic(op, _) => op.arity(),
+            _ => 0,
+        }
+    }
+
+    /// Whether the instruction must run even if nothing uses its result.
+    pub fn has_effect(&self) -> bool {
+        match self {
+            Self::Store(_) | Self::Atomic(..) | Self::Call(_) | Self::Jump(_) => true,
+            Self::Intrinsic(intrinsic) => intrinsic.has_effect(),
+            Self::Parameter(_)
+            | Self::Op(_)
+            | Self::Construct
+            | Self::Extract(_)
+            | Self::Insert(_)
+            | Self::ExtractDynamic
+            | Self::InsertDynamic
+            | Self::Shuffle(_)
+            | Self::Choose
+            | Self::Load(_)
+            | Self::ArrayLength(_)
+            | Self::Phi(_) => false,
+        }
+    }
+}
+
+/// What holds an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum User {
+    /// An instruction.
+    Instruction(Value),
+    /// An if, whose one operand is its condition.
+    If(IfId),
+}
+
+/// One operand that reads a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Use {
+    /// What holds the operand.
+    pub user: User,
+    /// Which of its operands it is.
+    pub index: u32,
+}
+
+/// The operands of one user. Each knows where its value's use list records it, so that it is
+/// unlinked in constant time however many uses the value has.
+#[derive(Debug, Default)]
+pub(crate) struct Operands {
+    pub(crate) list: SmallVec<[Operand; 3]>,
+    pub(crate) use_positions: SmallVec<[u32; 4]>,
+}
+
+/// An instruction in a block.
+#[derive(Debug)]
+pub struct Instruction {
+    pub(crate) opcode: Opcode,
+    pub(crate) ty: Type,
+    pub(crate) operands: Operands,
+    pub(crate) uses: SmallVec<[Use; 2]>,
+    pub(crate) block: BlockId,
+    pub(crate) previous: Option<Value>,
+    pub(crate) next: Option<Value>,
+}
+
+impl Instruction {
+    /// What it does.
+    pub fn opcode(&self) -> &Opcode {
+        &self.opcode
+    }
+
+    /// The type of its result.
+    pub fn ty(&self) -> Type {
+        self.ty
+    }
+
+    /// What it reads.
+    pub fn operands(&self) -> &[Operand] {
+        &self.operands.list
+    }
+
+    /// The operands of a memory instruction, split into the path and the data after it.
+    pub fn path_and_data(&self) -> (&[Operand], &[Operand]) {
+        let operands = self.operands();
+        operands.split_at(operands.len().saturating_sub(self.opcode.data_count()))
+    }
+
+    /// Every operand that reads its result, in no meaningful order.
+    pub fn uses(&self) -> &[Use] {
+        &self.uses
+    }
+
+    /// The block that holds it.
+    pub fn block(&self) -> BlockId {
+        self.block
+    }
+
+    /// The instruction before it in its block.
+    pub fn previous(&self) -> Option<Value> {
+        self.previous
+    }
+
+    /// The instruction after it in its block.
+    pub fn next(&self) -> Option<Value> {
+        self.next
+    }
+
+    /// Whether it is a phi.
+    pub fn is_phi(&self) -> bool {
+        matches!(self.opcode, Opcode::Phi(_))
+    }
+
+    /// The sources of a phi, in operand order; none for any other instruction.
+    pub fn phi_sources(&self) -> impl Iterator<Item = (BlockId, Operand)> {
+        let blocks: &[BlockId] = if let Opcode::Phi(blocks) = &self.opcode { blocks } else { &[] };
+        blocks.iter().copied().zip(self.operands().iter().copied())
+    }
+}

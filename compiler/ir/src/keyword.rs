@@ -1,0 +1,31 @@
+//! Enums whose variants are single words of the text form.
+
+/// Declares such an enum from one table, with `ALL`, `name` and `from_name`.
+macro_rules! keywords {
+    ($(#[$meta:meta])* $enum:ident { $($(#[$doc:meta])* $variant:ident = $name:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $enum {
+            $(#[doc = concat!("`", $name, "`.")] $(#[$doc])* $variant,)*
+        }
+
+        impl $enum {
+            /// Every variant.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its word in the text form.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// The variant with this word.
+            pub fn from_name(name: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|variant| variant.name() == name)
+            }
+        }
+    };
+}
+
+pub(crate) use keywords;

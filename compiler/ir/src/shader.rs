@@ -1,0 +1,86 @@
+//! A shader: the owner of types, constants, globals and functions.
+
+use crate::keyword::keywords;
+use crate::{Arena, Constants, Function, FunctionId, Global, Operand, Type, Types};
+
+keywords! {
+    /// A stage of the pipeline.
+    Stage {
+        Vertex = "vertex",
+        TessControl = "tess_control",
+        TessEvaluation = "tess_evaluation",
+        Geometry = "geometry",
+        Fragment = "fragment",
+        Compute = "compute",
+    }
+}
+
+/// The language version of the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Version {
+    /// As after `#version`: 450, say.
+    pub number: u16,
+    /// GLSL ES rather than desktop GLSL.
+    pub es: bool,
+}
+
+/// The layout qualifiers that apply to a whole stage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StageLayout {
+    /// The work-group size, if this shader declares it.
+    pub local_size: Option<[u32; 3]>,
+}
+
+/// One compiled object, or one linked stage.
+///
+/// It is deliberately not `Clone`: a derived copy would share the owner tags, and a handle into
+/// the wrong shader could no longer be seen.
+pub struct Shader {
+    /// Its stage.
+    pub stage: Stage,
+    /// The version of its source.
+    pub version: Version,
+    /// The layout of its stage.
+    pub layout: StageLayout,
+    /// Its arrays and structs.
+    pub types: Types,
+    /// Its constants.
+    pub constants: Constants,
+    /// Its global variables, in order of declaration.
+    pub globals: Arena<Global>,
+    /// Its functions.
+    pub functions: Arena<Function>,
+    /// `main`, if this shader defines it.
+    pub entry_point: Option<FunctionId>,
+}
+
+impl Shader {
+    /// An empty shader.
+    pub fn new(stage: Stage, version: Version) -> Self {
+        Self {
+            stage,
+            version,
+            layout: StageLayout::default(),
+            types: Types::default(),
+            constants: Constants::default(),
+            globals: Arena::default(),
+            functions: Arena::default(),
+            entry_point: None,
+        }
+    }
+
+    /// The type of an operand in `function`.
+    #[track_caller]
+    pub fn type_of(&self, function: &Function, operand: Operand) -> Type {
+        match operand {
+            Operand::Value(value) => function[value].ty(),
+            Operand::Constant(constant) => self.constants[constant].ty,
+        }
+    }
+}
+
+// The builtin library is one shader, shared by every thread.
+const _: () = {
+    const fn shared_between_threads<T: Send + Sync>() {}
+    shared_between_threads::<Shader>();
+};

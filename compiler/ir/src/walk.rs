@@ -1,0 +1,64 @@
+//! Walks the control-flow tree in text order, with no stack, however deep it is.
+
+use std::iter::successors;
+
+use crate::{BlockId, Construct, Function, IfId, List, LoopId, Parent, Value};
+
+/// One step of a walk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// A block.
+    Block(BlockId),
+    /// The start of an if's then list.
+    If(IfId),
+    /// The start of an if's else list.
+    Else(IfId),
+    /// The start of a loop's body.
+    Loop(LoopId),
+    /// The end of an if or a loop.
+    End(Construct),
+}
+
+impl Function {
+    /// The steps from `range.first` to `range.last`, which are in one list and in that order.
+    pub fn walk(&self, range: List) -> impl Iterator<Item = Step> {
+        successors(Some(Step::Block(range.first)), move |&step| match step {
+            Step::Block(block) if block == range.last => None,
+            Step::Block(block) => self.step_after(block),
+            Step::If(id) => Some(Step::Block(self[id].then_list.first)),
+            Step::Else(id) => Some(Step::Block(self[id].else_list.first)),
+            Step::Loop(id) => Some(Step::Block(self[id].body.first)),
+            Step::End(construct) => Some(Step::Block(self.block_after(construct))),
+        })
+    }
+
+    fn step_after(&self, block: BlockId) -> Option<Step> {
+        match (self[block].next, self[block].parent) {
+            (Some(Construct::If(id)), _) => Some(Step::If(id)),
+            (Some(Construct::Loop(id)), _) => Some(Step::Loop(id)),
+            (None, Parent::Then(id)) => Some(Step::Else(id)),
+            (None, Parent::Else(id)) => Some(Step::End(Construct::If(id))),
+            (None, Parent::Loop(id)) => Some(Step::End(Construct::Loop(id))),
+            (None, Parent::Body | Parent::Region(_) | Parent::Exit) => None,
+        }
+    }
+
+    /// The blocks of `range`, nested ones included, in text order.
+    pub fn blocks_in(&self, range: List) -> impl Iterator<Item = BlockId> {
+        self.walk(range).filter_map(|step| match step {
+            Step::Block(block) => Some(block),
+            Step::If(_) | Step::Else(_) | Step::Loop(_) | Step::End(_) => None,
+        })
+    }
+
+    /// The blocks of the body in text order, in which a block follows its dominators. The exit is
+    /// not among them.
+    pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
+        self.blocks_in(self.body)
+    }
+
+    /// The instructions of the body in text order, in which each but a phi follows its operands.
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.blocks().flat_map(|block| self.instructions(block))
+    }
+}
