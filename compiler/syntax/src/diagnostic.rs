@@ -114,6 +114,16 @@ impl Diagnostics {
         self.kept.is_empty()
     }
 
+    /// The number of diagnostics that were counted but not kept.
+    pub(crate) fn dropped(&self) -> usize {
+        self.errors + self.warnings - self.kept.len()
+    }
+
+    /// Puts the diagnostics in source order.
+    pub fn sort(&mut self) {
+        self.kept.sort_by_key(|diagnostic| diagnostic.span.start);
+    }
+
     /// The diagnostics that were kept.
     pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
         self.kept.iter()

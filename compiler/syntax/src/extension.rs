@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::words::word_enum;
 use crate::{NEVER, Span, Version};
 
 macro_rules! extensions {
@@ -76,6 +77,17 @@ extensions! {
     OesTessellationShader "GL_OES_tessellation_shader" NEVER, 310;
 }
 
+impl Extension {
+    /// The extensions that enabling this one enables: itself, and any that its text brings along.
+    pub(crate) fn with_implied(self) -> ExtensionSet {
+        if matches!(self, Self::OesGeometryShader | Self::OesTessellationShader) {
+            ExtensionSet::of(&[self, Self::OesShaderIoBlocks])
+        } else {
+            ExtensionSet::of(&[self])
+        }
+    }
+}
+
 impl fmt::Display for Extension {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.name())
@@ -136,17 +148,14 @@ impl FromIterator<Extension> for ExtensionSet {
     }
 }
 
-/// What an `#extension` directive asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Behavior {
-    /// Enable it, or fail.
-    Require,
-    /// Enable it, or warn.
-    Enable,
-    /// Enable it, and warn of each use.
-    Warn,
-    /// Turn it off.
-    Disable,
+word_enum! {
+    /// What an `#extension` directive asks for.
+    pub Behavior {
+        Require "require",
+        Enable "enable",
+        Warn "warn",
+        Disable "disable",
+    }
 }
 
 /// The extensions in force at some place in a shader.
@@ -169,4 +178,11 @@ pub struct ExtensionDirective {
     pub state: ExtensionState,
     /// The whole directive.
     pub span: Span,
+}
+
+impl fmt::Display for ExtensionDirective {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.extension.map_or("all", Extension::name);
+        write!(formatter, "#extension {name} : {}", self.behavior.text())
+    }
 }

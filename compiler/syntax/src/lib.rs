@@ -5,14 +5,25 @@
 
 mod diagnostic;
 mod extension;
+mod lexer;
 pub mod limits;
+mod literal;
+mod parse;
+mod preprocess;
+mod print;
+mod render;
 mod span;
 mod symbol;
+mod token;
 pub mod tree;
 mod version;
+mod words;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Note, Severity};
 pub use extension::{Behavior, Extension, ExtensionDirective, ExtensionSet, ExtensionState};
+pub use parse::parse;
+pub use preprocess::preprocess;
+pub use print::print;
 pub use span::{LineIndex, Location, Span};
 pub use symbol::{Interner, Symbol};
 pub use version::{NEVER, Profile, Stage, Version};
@@ -41,10 +52,18 @@ impl Options<'_> {
 /// A `#pragma` directive.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pragma {
-    /// Its tokens, unexpanded, with a space only between two words: `STDGL invariant(all)`.
+    /// Its tokens, unexpanded, with only the spaces that keep them apart: `STDGL invariant(all)`.
     pub text: String,
     /// The whole directive.
     pub span: Span,
+}
+
+impl std::fmt::Display for Pragma {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // A backslash at the very end would join the next line to this one.
+        let guard = if self.text.ends_with('\\') { " " } else { "" };
+        write!(formatter, "#pragma {}{guard}", self.text)
+    }
 }
 
 /// A shader after parsing. After an error the tree lacks the statements and declarations that

@@ -21,3 +21,6 @@ pub const MAX_TOKEN_BYTES: usize = 1024;
 
 /// The most errors kept for one shader, and the most warnings.
 pub const MAX_DIAGNOSTICS: usize = 100;
+
+/// The most parameters of one macro.
+pub const MAX_MACRO_PARAMETERS: usize = 256;

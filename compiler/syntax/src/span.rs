@@ -53,17 +53,21 @@ impl<'a> LineIndex<'a> {
         Self { text, starts: std::iter::once(0).chain(ends.map(|end| end + 1)).collect() }
     }
 
+    /// The line that holds `offset`, from 1.
+    pub fn line(&self, offset: u32) -> u32 {
+        self.starts.partition_point(|&start| start <= offset as usize) as u32
+    }
+
     /// The line and column of `offset`. An offset past the end counts as the end.
     pub fn locate(&self, offset: u32) -> Location {
-        let offset = self.text.floor_char_boundary(offset as usize);
-        let line = self.starts.partition_point(|&start| start <= offset);
-        let column = self.text[self.starts[line - 1]..offset].chars().count() + 1;
-        Location { line: line as u32, column: column as u32 }
+        let line = self.line(offset);
+        let before = self.starts[line as usize - 1]..self.text.floor_char_boundary(offset as usize);
+        Location { line, column: self.text[before].chars().count() as u32 + 1 }
     }
 
     /// The bytes of the line that holds `offset`, without its ending.
     pub fn line_around(&self, offset: u32) -> Range<usize> {
-        let line = self.starts.partition_point(|&start| start <= offset as usize);
+        let line = self.line(offset) as usize;
         let start = self.starts[line - 1];
         let end = self.starts.get(line).copied().unwrap_or(self.text.len());
         start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len()
@@ -71,6 +75,6 @@ impl<'a> LineIndex<'a> {
 }
 
 /// Whether the byte at `offset` is the last of a line ending.
-pub(crate) fn ends_line(bytes: &[u8], offset: usize) -> bool {
+fn ends_line(bytes: &[u8], offset: usize) -> bool {
     bytes[offset] == b'\n' || (bytes[offset] == b'\r' && bytes.get(offset + 1) != Some(&b'\n'))
 }

@@ -106,7 +106,7 @@ pub struct Ident {
 }
 
 /// Something that a [`Tree`] has an arena for.
-pub trait Node: Copy {
+pub(crate) trait Node: Copy {
     /// The arena of `tree` that holds this kind of node.
     fn arena(tree: &mut Tree) -> &mut Vec<Self>;
 }
@@ -165,15 +165,24 @@ arenas! {
 }
 
 impl Tree {
+    /// Makes room in the busiest arenas for what `tokens` tokens of ordinary code give.
+    pub(crate) fn reserve_for_tokens(&mut self, tokens: usize) {
+        self.expressions.reserve(tokens / 2);
+        self.expression_ids.reserve(tokens / 8);
+        self.statements.reserve(tokens / 12);
+        self.statement_ids.reserve(tokens / 12);
+        self.types.reserve(tokens / 12);
+    }
+
     /// Stores `node`.
-    pub fn add<T: Node>(&mut self, node: T) -> Id<T> {
+    pub(crate) fn add<T: Node>(&mut self, node: T) -> Id<T> {
         let arena = T::arena(self);
         arena.push(node);
         Id(arena.len() as u32 - 1, PhantomData)
     }
 
     /// Stores `nodes` side by side.
-    pub fn add_list<T: Node>(&mut self, nodes: &[T]) -> List<T> {
+    pub(crate) fn add_list<T: Node>(&mut self, nodes: &[T]) -> List<T> {
         let arena = T::arena(self);
         let start = arena.len() as u32;
         arena.extend_from_slice(nodes);

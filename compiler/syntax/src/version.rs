@@ -105,6 +105,16 @@ impl Version {
     pub const fn at_least(self, desktop: u16, es: u16) -> bool {
         self.number >= if self.is_es() { es } else { desktop }
     }
+
+    /// The `#version` line that selects this version, without a line ending.
+    pub(crate) fn directive(self) -> String {
+        let profile = match self.profile {
+            Profile::Es if self.number > 100 => " es",
+            Profile::Compatibility if self.number >= 150 => " compatibility",
+            Profile::Es | Profile::Compatibility | Profile::Core => "",
+        };
+        format!("#version {}{profile}", self.number)
+    }
 }
 
 /// A version number that no version reaches.

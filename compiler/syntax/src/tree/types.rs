@@ -2,6 +2,7 @@
 
 use super::{ExprId, Ident, List, Member, TypeId};
 use crate::Span;
+use crate::words::word_enum;
 
 /// A type with the qualifiers before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -127,28 +128,9 @@ pub struct LayoutItem {
     pub value: Option<ExprId>,
 }
 
-macro_rules! word_enum {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name {
-            $(#[doc = concat!("`", $text, "`")] $variant,)*
-        }
-
-        impl $name {
-            /// The keyword.
-            pub const fn text(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)*
-                }
-            }
-        }
-    };
-}
-
 word_enum! {
     /// A storage, auxiliary, interpolation, variance or memory qualifier.
-    QualifierWord {
+    pub QualifierWord {
         Const "const",
         In "in",
         Out "out",
@@ -176,7 +158,7 @@ word_enum! {
 
 word_enum! {
     /// A precision qualifier, from least to most precise.
-    Precision {
+    pub Precision {
         Low "lowp",
         Medium "mediump",
         High "highp",

@@ -1,0 +1,257 @@
+//! Splits text into preprocessing tokens, dropping comments and line continuations.
+
+use std::borrow::Cow;
+
+use crate::token::{Token, TokenKind};
+use crate::tree::BinaryOp;
+use crate::{Interner, Span, Symbol};
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// A place where a line continuation was removed.
+struct Splice {
+    /// The offset in the joined text.
+    at: u32,
+    /// The bytes removed here and before.
+    removed: u32,
+}
+
+pub(crate) struct Lexer<'a> {
+    /// The source without its line continuations.
+    text: Cow<'a, str>,
+    splices: Vec<Splice>,
+    position: usize,
+    at_line_start: bool,
+    /// The start of a block comment that ran to the end of the text.
+    pub(crate) open_comment: Option<Span>,
+}
+
+impl<'a> Lexer<'a> {
+    pub(crate) fn new(source: &'a str) -> Self {
+        let (text, splices) = join_lines(source);
+        let mut lexer =
+            Self { text, splices, position: 0, at_line_start: true, open_comment: None };
+        lexer.rewind();
+        lexer
+    }
+
+    /// Goes back to the start of the text.
+    pub(crate) fn rewind(&mut self) {
+        let has_mark = self.text.starts_with(BYTE_ORDER_MARK);
+        self.position = if has_mark { BYTE_ORDER_MARK.len_utf8() } else { 0 };
+        self.at_line_start = true;
+    }
+
+    /// The next token, on this line or a later one.
+    #[inline]
+    pub(crate) fn next(&mut self, interner: &mut Interner) -> Token {
+        let before = self.position;
+        self.skip_blanks();
+        while matches!(self.byte(0), b'\n' | b'\r') {
+            self.position += 1;
+            self.at_line_start = true;
+            self.skip_blanks();
+        }
+        self.token(before, interner)
+    }
+
+    /// The next token of this line, or [`TokenKind::End`], which is not consumed.
+    pub(crate) fn next_on_line(&mut self, interner: &mut Interner) -> Token {
+        let before = self.position;
+        self.skip_blanks();
+        self.token(before, interner)
+    }
+
+    /// Moves past the `#` of the next directive and gives its span, or `None` at the end of the text.
+    pub(crate) fn skip_to_directive(&mut self) -> Option<Span> {
+        loop {
+            self.skip_blanks();
+            let &byte = self.text.as_bytes().get(self.position)?;
+            self.position += 1;
+            let was_first =
+                std::mem::replace(&mut self.at_line_start, matches!(byte, b'\n' | b'\r'));
+            if was_first && byte == b'#' {
+                return Some(self.span_from(self.position - 1));
+            }
+        }
+    }
+
+    /// The byte `ahead` places on, or 0 past the end.
+    #[inline]
+    fn byte(&self, ahead: usize) -> u8 {
+        self.text.as_bytes().get(self.position + ahead).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn skip_blanks(&mut self) {
+        loop {
+            let rest = &self.text.as_bytes()[self.position..];
+            let blanks = run_length(rest, |byte| matches!(byte, b' ' | b'\t' | 0x0b | 0x0c));
+            self.position += blanks;
+            match rest[blanks..] {
+                [b'/', b'/' | b'*', ..] => self.skip_comment(),
+                _ => return,
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn skip_comment(&mut self) {
+        let start = self.position;
+        let is_block = self.byte(1) == b'*';
+        self.position += 2;
+        let rest = &self.text[self.position..];
+        self.position += if !is_block {
+            run_length(rest.as_bytes(), |byte| !matches!(byte, b'\n' | b'\r'))
+        } else if let Some((slash, _)) =
+            rest.match_indices('/').find(|&(slash, _)| rest[..slash].ends_with('*'))
+        {
+            slash + 1
+        } else {
+            self.open_comment = Some(self.span_from(start));
+            rest.len()
+        };
+    }
+
+    #[inline]
+    fn token(&mut self, before_blanks: usize, interner: &mut Interner) -> Token {
+        let start = self.position;
+        let (mut kind, mut length) = scan(&self.text.as_bytes()[start..]);
+        if self.at_line_start && self.byte(0) == b'#' {
+            (kind, length) = (TokenKind::Directive, 1);
+        }
+        self.at_line_start = false;
+        self.position += length;
+        let symbol = match kind {
+            TokenKind::Identifier | TokenKind::Number | TokenKind::Stray => {
+                interner.intern(&self.text[start..self.position])
+            }
+            _ => Symbol::EMPTY,
+        };
+        let follows_space = start > before_blanks;
+        Token { kind, follows_space, is_hidden: false, symbol, span: self.span_from(start) }
+    }
+
+    /// The place in the source of the joined text from `start` to the current position.
+    #[inline]
+    fn span_from(&self, start: usize) -> Span {
+        let (start, end) = (start as u32, self.position as u32);
+        if self.splices.is_empty() {
+            return Span::new(start, end);
+        }
+        let in_source = |offset: u32| {
+            let passed = self.splices.partition_point(|splice| splice.at <= offset);
+            offset + self.splices[..passed].last().map_or(0, |splice| splice.removed)
+        };
+        Span::new(
+            in_source(start),
+            if end > start { in_source(end - 1) + 1 } else { in_source(end) },
+        )
+    }
+}
+
+/// Removes line continuations first, so that nothing later has to look for them.
+fn join_lines(source: &str) -> (Cow<'_, str>, Vec<Splice>) {
+    let mut joined = String::new();
+    let mut splices = Vec::new();
+    let mut copied = 0;
+    for (backslash, _) in source.match_indices('\\') {
+        let length = match source.as_bytes()[backslash + 1..] {
+            [b'\r', b'\n', ..] => 3,
+            [b'\r' | b'\n', ..] => 2,
+            _ => continue,
+        };
+        joined.push_str(&source[copied..backslash]);
+        copied = backslash + length;
+        splices.push(Splice { at: joined.len() as u32, removed: (copied - joined.len()) as u32 });
+    }
+    let text = if splices.is_empty() { source.into() } else { (joined + &source[copied..]).into() };
+    (text, splices)
+}
+
+/// The kind and length of the token that `text` starts with.
+#[inline]
+pub(crate) fn scan(text: &[u8]) -> (TokenKind, usize) {
+    use BinaryOp::*;
+    use TokenKind::*;
+    let assignable = |op, length: usize| match text.get(length) {
+        Some(b'=') => (CompoundAssign(op), length + 1),
+        _ => (Binary(op), length),
+    };
+    match text {
+        [] | [b'\n' | b'\r', ..] => (End, 0),
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Identifier, run_length(text, is_word_byte)),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Number, number_length(text)),
+        [b'(', ..] => (OpenParen, 1),
+        [b')', ..] => (CloseParen, 1),
+        [b'[', ..] => (OpenBracket, 1),
+        [b']', ..] => (CloseBracket, 1),
+        [b'{', ..] => (OpenBrace, 1),
+        [b'}', ..] => (CloseBrace, 1),
+        [b';', ..] => (Semicolon, 1),
+        [b',', ..] => (Comma, 1),
+        [b'.', ..] => (Dot, 1),
+        [b'?', ..] => (Question, 1),
+        [b':', ..] => (Colon, 1),
+        [b'~', ..] => (Tilde, 1),
+        [b'=', b'=', ..] => (Binary(Equal), 2),
+        [b'=', ..] => (Assign, 1),
+        [b'!', b'=', ..] => (Binary(NotEqual), 2),
+        [b'!', ..] => (Bang, 1),
+        [b'+', b'+', ..] => (Increment, 2),
+        [b'+', ..] => assignable(Add, 1),
+        [b'-', b'-', ..] => (Decrement, 2),
+        [b'-', ..] => assignable(Subtract, 1),
+        [b'*', ..] => assignable(Multiply, 1),
+        [b'/', ..] => assignable(Divide, 1),
+        [b'%', ..] => assignable(Remainder, 1),
+        [b'<', b'<', ..] => assignable(ShiftLeft, 2),
+        [b'<', b'=', ..] => (Binary(LessEqual), 2),
+        [b'<', ..] => (Binary(Less), 1),
+        [b'>', b'>', ..] => assignable(ShiftRight, 2),
+        [b'>', b'=', ..] => (Binary(GreaterEqual), 2),
+        [b'>', ..] => (Binary(Greater), 1),
+        [b'&', b'&', ..] => (Binary(LogicalAnd), 2),
+        [b'&', ..] => assignable(BitAnd, 1),
+        [b'|', b'|', ..] => (Binary(LogicalOr), 2),
+        [b'|', ..] => assignable(BitOr, 1),
+        [b'^', b'^', ..] => (Binary(LogicalXor), 2),
+        [b'^', ..] => assignable(BitXor, 1),
+        [b'#', b'#', ..] => (Paste, 2),
+        [0x80..=0xff, ..] => (Stray, run_length(text, |byte| !byte.is_ascii())),
+        [_, ..] => (Stray, 1),
+    }
+}
+
+/// Unlike in C, a number ends where GLSL's grammar ends it: `0xE+1` is a sum and `1.0.x` a swizzle.
+/// Any letters that follow are taken as its suffix.
+fn number_length(text: &[u8]) -> usize {
+    let digits_end = |from: usize| from + run_length(&text[from..], |byte| byte.is_ascii_digit());
+    let mut length = digits_end(0);
+    if text.get(length) == Some(&b'.') {
+        length = digits_end(length + 1);
+    }
+    if let [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = text[length..] {
+        length += 2;
+    }
+    length + run_length(&text[length..], is_word_byte)
+}
+
+#[inline]
+fn run_length(text: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
+    text.iter().position(|&byte| !belongs(byte)).unwrap_or(text.len())
+}
+
+#[inline]
+fn is_word_byte(byte: u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0_u8;
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}

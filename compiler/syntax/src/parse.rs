@@ -1,0 +1,188 @@
+//! The parser: recursive descent over preprocessed tokens, with no symbol table and no backtracking.
+//!
+//! A rule that fails reports one error and unwinds to the enclosing statement or declaration, which
+//! [`recover`] skips.
+
+mod declaration;
+mod expression;
+mod recover;
+mod statement;
+mod types;
+
+use crate::limits::{MAX_NESTING, MAX_TOKEN_BYTES};
+use crate::token::{Token, TokenKind};
+use crate::tree::{Ident, Tree};
+use crate::words::Word;
+use crate::{Diagnostic, Diagnostics, Interner, Options, Parsed, Span, Version, preprocess};
+
+/// Preprocesses and parses a shader. Any text gives a tree and diagnostics.
+///
+/// ```
+/// use shakedown_syntax::{Options, Stage, parse};
+///
+/// let parsed = parse("#version 450\nvoid main() {}", &Options::new(Stage::Compute));
+/// assert!(!parsed.diagnostics.has_errors());
+/// assert_eq!((parsed.version.number, parsed.tree.globals.len()), (450, 1));
+/// ```
+pub fn parse(source: &str, options: &Options<'_>) -> Parsed {
+    let (mut tokens, mut shader) = preprocess::run(source, options);
+    classify(&mut tokens, &mut shader);
+    shader.tree.reserve_for_tokens(tokens.len());
+    let mut parser = Parser {
+        source,
+        tokens: &tokens,
+        position: 0,
+        version: shader.version,
+        interner: &shader.interner,
+        tree: &mut shader.tree,
+        diagnostics: &mut shader.diagnostics,
+        depth: 0,
+        heights: Vec::with_capacity(tokens.len()),
+        last_failure: None,
+    };
+    parser.translation_unit();
+    shader.diagnostics.sort();
+    shader
+}
+
+/// Tells keywords from identifiers, and reports the tokens that can stand nowhere.
+fn classify(tokens: &mut [Token], shader: &mut Parsed) {
+    let enabled = shader.extensions_at(u32::MAX).enabled;
+    let is_too_long = |text: &str| text.len() > MAX_TOKEN_BYTES;
+    for token in tokens {
+        let kind = match token.kind {
+            TokenKind::Identifier | TokenKind::Number => match Word::of(token.symbol) {
+                Some(word) => word.kind(shader.version, enabled),
+                None => (!is_too_long(shader.interner.resolve(token.symbol))).then_some(token.kind),
+            },
+            TokenKind::Stray | TokenKind::Paste => None,
+            _ => continue,
+        };
+        token.kind = kind.unwrap_or_else(|| {
+            if !shader.diagnostics.is_full() {
+                shader.diagnostics.push(unusable(*token, shader));
+            }
+            TokenKind::Error
+        });
+    }
+}
+
+#[cold]
+fn unusable(token: Token, shader: &Parsed) -> Diagnostic {
+    let text = token.text(&shader.interner);
+    let error = |message: String| Diagnostic::error(token.span, message);
+    if let Some(word) = Word::of(token.symbol) {
+        let reserved = error(format!("`{text}` is a reserved word in {}", shader.version));
+        return word.advice(shader.version).into_iter().fold(reserved, Diagnostic::with_note);
+    }
+    error(match (token.kind, text.chars().next().unwrap_or('#')) {
+        (TokenKind::Identifier | TokenKind::Number, _) => {
+            format!("this token is longer than the limit of {MAX_TOKEN_BYTES} characters")
+        }
+        (TokenKind::Paste, _) => "`##` may appear only in the body of a macro".into(),
+        (_, '#') => "`#` may appear only at the start of a line".into(),
+        (_, stray) if stray.is_ascii_graphic() => {
+            format!("the character `{stray}` may appear only in comments")
+        }
+        (_, stray) => format!("the character U+{:04X} may appear only in comments", stray as u32),
+    })
+}
+
+/// A rule failed, and the error has been reported.
+struct Failed;
+
+type Parse<T> = Result<T, Failed>;
+
+struct Parser<'a> {
+    source: &'a str,
+    /// Ends with [`TokenKind::End`], which `position` never passes.
+    tokens: &'a [Token],
+    position: usize,
+    version: Version,
+    interner: &'a Interner,
+    tree: &'a mut Tree,
+    diagnostics: &'a mut Diagnostics,
+    /// How many constructs enclose the current token.
+    depth: usize,
+    /// For each expression, the depth of recursion that a walk of it needs.
+    heights: Vec<u16>,
+    /// The position at which a rule last failed.
+    last_failure: Option<usize>,
+}
+
+impl Parser<'_> {
+    fn translation_unit(&mut self) {
+        while self.kind() != TokenKind::End {
+            let start = self.position;
+            match self.declaration(declaration::Place::Global) {
+                Ok(declaration) => self.tree.globals.push(declaration),
+                Err(Failed) => {
+                    self.skip_statement(start);
+                    // Only a stray `}` is never skipped.
+                    self.position = self.position.max(start + 1);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn token(&self) -> Token {
+        self.tokens[self.position]
+    }
+
+    #[inline]
+    fn kind(&self) -> TokenKind {
+        self.tokens[self.position].kind
+    }
+
+    fn kind_ahead(&self, distance: usize) -> TokenKind {
+        self.tokens.get(self.position + distance).map_or(TokenKind::End, |token| token.kind)
+    }
+
+    /// Takes the current token, which the caller knows is not the end.
+    #[inline]
+    fn advance(&mut self) -> Token {
+        self.position += 1;
+        self.tokens[self.position - 1]
+    }
+
+    #[inline]
+    fn eat(&mut self, kind: TokenKind) -> bool {
+        let is_there = self.kind() == kind;
+        self.position += usize::from(is_there);
+        is_there
+    }
+
+    #[inline]
+    fn expect(&mut self, kind: TokenKind) -> Parse<()> {
+        if self.eat(kind) { Ok(()) } else { Err(self.expected_token(kind)) }
+    }
+
+    /// Takes an identifier, which an error would call `role`.
+    fn identifier(&mut self, role: &str) -> Parse<Ident> {
+        self.optional_identifier().ok_or_else(|| self.expected(role))
+    }
+
+    fn optional_identifier(&mut self) -> Option<Ident> {
+        let Token { symbol, span, .. } = self.token();
+        self.eat(TokenKind::Identifier).then_some(Ident { symbol, span })
+    }
+
+    /// From the token at `start` to the last one taken.
+    #[inline]
+    fn span_from(&self, start: usize) -> Span {
+        self.tokens[start].span.to(self.tokens[self.position.max(start + 1) - 1].span)
+    }
+
+    /// Applies `rule` one level deeper. Every cycle of rules passes through here.
+    #[inline]
+    fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parse<T>) -> Parse<T> {
+        if self.depth == MAX_NESTING {
+            return Err(self.too_deep());
+        }
+        self.depth += 1;
+        let result = rule(self);
+        self.depth -= 1;
+        result
+    }
+}

@@ -1,0 +1,160 @@
+//! The preprocessor: turns source text into the tokens that the parser reads.
+
+mod condition;
+mod define;
+mod directive;
+mod expand;
+mod group;
+mod text;
+
+use std::cell::OnceCell;
+
+use define::Macros;
+use group::Conditional;
+pub use text::preprocess;
+
+use crate::lexer::Lexer;
+use crate::limits::{MAX_MACRO_TOKENS, MAX_SOURCE_BYTES};
+use crate::token::{Token, TokenKind};
+use crate::tree::Tree;
+use crate::{Diagnostics, ExtensionSet, Interner, LineIndex, Options, Parsed, Span};
+
+/// A limit was passed and reported, and nothing more is read.
+struct Stopped;
+
+type Step<T = ()> = Result<T, Stopped>;
+
+struct Preprocessor<'a> {
+    source: &'a str,
+    lexer: Lexer<'a>,
+    /// Everything found so far. Its tree stays empty.
+    shader: Parsed,
+    /// The extensions that this shader may enable.
+    supported: ExtensionSet,
+    macros: Macros,
+    /// Tokens to read before the lexer's, last first.
+    pending: Vec<Token>,
+    /// How many more tokens expansion may copy.
+    budget: usize,
+    /// How many macro arguments are being expanded, one inside another.
+    argument_depth: usize,
+    conditionals: Vec<Conditional>,
+    /// The token buffers that are not in use.
+    spare_buffers: Vec<Vec<Token>>,
+    /// Made for the first `__LINE__` or `#line`.
+    lines: OnceCell<LineIndex<'a>>,
+    /// `__LINE__` minus the physical line.
+    line_shift: i64,
+    /// `__FILE__`
+    source_string: i64,
+    output: Vec<Token>,
+}
+
+/// Preprocesses `source`. The tokens end with [`TokenKind::End`], and past a limit that is all there is.
+pub(crate) fn run(source: &str, options: &Options<'_>) -> (Vec<Token>, Parsed) {
+    let mut shader = Parsed {
+        tree: Tree::default(),
+        interner: Interner::default(),
+        stage: options.stage,
+        version: options.default_version,
+        extensions: Vec::new(),
+        pragmas: Vec::new(),
+        diagnostics: Diagnostics::default(),
+    };
+    let nothing = || vec![Token::marker(TokenKind::End, Span::default())];
+    if source.len() > MAX_SOURCE_BYTES {
+        let message = format!("the shader is larger than the limit of {MAX_SOURCE_BYTES} bytes");
+        shader.diagnostics.error(Span::default(), message);
+        return (nothing(), shader);
+    }
+    let mut preprocessor = Preprocessor {
+        source,
+        lexer: Lexer::new(source),
+        shader,
+        supported: ExtensionSet::EMPTY,
+        macros: Macros::default(),
+        pending: Vec::new(),
+        budget: MAX_MACRO_TOKENS,
+        argument_depth: 0,
+        conditionals: Vec::new(),
+        spare_buffers: Vec::new(),
+        lines: OnceCell::new(),
+        line_shift: 0,
+        source_string: 0,
+        output: Vec::with_capacity(source.len() / 3),
+    };
+    match preprocessor.file(options) {
+        Ok(()) => (preprocessor.output, preprocessor.shader),
+        Err(Stopped) => (nothing(), preprocessor.shader),
+    }
+}
+
+impl Preprocessor<'_> {
+    fn file(&mut self, options: &Options<'_>) -> Step {
+        self.leading_version();
+        let version = self.shader.version;
+        self.supported =
+            options.extensions.iter().filter(|it| it.is_available_in(version)).collect();
+        self.predefine(options.defines);
+        loop {
+            let token = self.next_unexpanded();
+            match token.kind {
+                TokenKind::Identifier if self.macros.is_defined(token.symbol) => {
+                    if let Some(token) = self.expand(token)? {
+                        self.output.push(token);
+                    }
+                }
+                TokenKind::Directive => self.directive(token.span)?,
+                TokenKind::End => {
+                    self.output.push(token);
+                    self.report_unclosed();
+                    return Ok(());
+                }
+                _ => self.output.push(token),
+            }
+        }
+    }
+
+    fn report_unclosed(&mut self) {
+        if let Some(span) = self.lexer.open_comment {
+            self.error(span, "this comment has no `*/` to end it");
+        } else if let Some(conditional) = self.conditionals.last() {
+            self.error(conditional.opening, "this conditional has no `#endif`");
+        } else {
+            return;
+        }
+        // The rest of the file may be missing, which the parser need not say again.
+        let end = self.output.len() - 1;
+        if self.lexer.open_comment.is_some()
+            || self.conditionals.iter().any(Conditional::is_skipping)
+        {
+            self.output.insert(end, Token::marker(TokenKind::Error, self.output[end].span));
+        }
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.shader.diagnostics.error(span, message);
+    }
+
+    fn stop(&mut self, span: Span, message: String) -> Stopped {
+        self.error(span, message);
+        Stopped
+    }
+
+    fn text(&self, token: Token) -> &str {
+        token.text(&self.shader.interner)
+    }
+
+    fn physical_line(&self, offset: u32) -> i64 {
+        self.lines.get_or_init(|| LineIndex::new(self.source)).line(offset).into()
+    }
+
+    /// Lends `work` an empty buffer, whose memory is kept for the next use.
+    fn with_buffer<T>(&mut self, work: impl FnOnce(&mut Self, &mut Vec<Token>) -> T) -> T {
+        let mut buffer = self.spare_buffers.pop().unwrap_or_default();
+        let result = work(self, &mut buffer);
+        buffer.clear();
+        self.spare_buffers.push(buffer);
+        result
+    }
+}

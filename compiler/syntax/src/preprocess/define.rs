@@ -1,0 +1,256 @@
+//! The table of macros, `#define`, `#undef` and the predefined macros.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::Preprocessor;
+use crate::lexer::Lexer;
+use crate::limits::{MAX_MACRO_PARAMETERS, MAX_TOKEN_BYTES};
+use crate::token::{Token, TokenKind};
+use crate::words::VOCABULARY;
+use crate::{Diagnostic, Profile, Span, Symbol};
+
+type Parameters = SmallVec<[Symbol; 4]>;
+
+pub(super) struct Macro {
+    /// `None` for a macro that is used without parentheses.
+    pub(super) parameters: Option<Parameters>,
+    /// Its part of [`Macros::bodies`].
+    pub(super) body: Range<usize>,
+    /// Its name in the `#define`, if the source has one.
+    defined_at: Option<Span>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Binding {
+    /// An index into [`Macros::definitions`].
+    definition: Option<u32>,
+    is_expanding: bool,
+}
+
+/// Definitions are never removed, so a call survives an `#undef` among its arguments.
+#[derive(Default)]
+pub(super) struct Macros {
+    /// By symbol.
+    bindings: Vec<Binding>,
+    pub(super) definitions: Vec<Macro>,
+    pub(super) bodies: Vec<Token>,
+}
+
+impl Macros {
+    /// The index in `definitions` of the macro `name`.
+    #[inline]
+    pub(super) fn find(&self, name: Symbol) -> Option<usize> {
+        Some(self.bindings.get(name.index())?.definition? as usize)
+    }
+
+    #[inline]
+    pub(super) fn is_defined(&self, name: Symbol) -> bool {
+        self.find(name).is_some()
+    }
+
+    pub(super) fn is_expanding(&self, name: Symbol) -> bool {
+        self.bindings.get(name.index()).is_some_and(|binding| binding.is_expanding)
+    }
+
+    pub(super) fn set_expanding(&mut self, name: Symbol, is_expanding: bool) {
+        self.binding(name).is_expanding = is_expanding;
+    }
+
+    fn binding(&mut self, name: Symbol) -> &mut Binding {
+        if self.bindings.len() <= name.index() {
+            self.bindings.resize((name.index() + 1).next_power_of_two(), Binding::default());
+        }
+        &mut self.bindings[name.index()]
+    }
+
+    /// Defines `name` as the last of the definitions.
+    fn bind_to_last(&mut self, name: Symbol) {
+        self.binding(name).definition = Some(self.definitions.len() as u32 - 1);
+    }
+
+    fn predefine(&mut self, number: Symbol, names: impl IntoIterator<Item = Symbol>) {
+        let body = self.bodies.len()..self.bodies.len() + 1;
+        self.bodies.push(Token::new(TokenKind::Number, number, Span::default()));
+        self.definitions.push(Macro { parameters: None, body, defined_at: None });
+        names.into_iter().for_each(|name| self.bind_to_last(name));
+    }
+
+    /// Whether the two have the same parameters, tokens and spacing.
+    fn are_alike(&self, old: &Macro, new: &Macro) -> bool {
+        let spelling = |definition: &Macro| {
+            let body = self.bodies[definition.body.clone()].iter();
+            body.map(|token| (token.kind, token.symbol, token.follows_space))
+        };
+        old.parameters == new.parameters && spelling(old).eq(spelling(new))
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn predefine(&mut self, defines: &[(String, String)]) {
+        let version = self.shader.version;
+        let has_profiles = version.at_least(150, 300);
+        let flags = [
+            (Symbol::ES_MACRO, version.is_es()),
+            (Symbol::ES_PROFILE_MACRO, has_profiles && version.is_es()),
+            (Symbol::CORE_PROFILE_MACRO, has_profiles && !version.is_es()),
+            (
+                Symbol::COMPATIBILITY_PROFILE_MACRO,
+                has_profiles && version.profile == Profile::Compatibility,
+            ),
+            (Symbol::HIGH_PRECISION_MACRO, version.at_least(130, 100)),
+        ];
+        let flags = flags.into_iter().filter_map(|(name, is_set)| is_set.then_some(name));
+        let extensions = self.supported.iter().map(|it| VOCABULARY.extension_macros[it as usize]);
+        self.macros.predefine(Symbol::ONE, extensions.chain(flags));
+        // Expansion supplies the values of these three.
+        let computed = [Symbol::LINE_MACRO, Symbol::FILE_MACRO, Symbol::VERSION_MACRO];
+        self.macros.predefine(Symbol::ZERO, computed);
+        for (name, value) in defines {
+            self.define_from_option(name, value);
+        }
+    }
+
+    fn define_from_option(&mut self, name: &str, value: &str) {
+        let text = format!("{name} {value}");
+        let mut lexer = Lexer::new(&text);
+        let line: Vec<_> = std::iter::repeat_with(|| lexer.next(&mut self.shader.interner))
+            .take_while(|token| token.kind != TokenKind::End)
+            .map(|token| match token.kind {
+                TokenKind::Directive => Token { kind: TokenKind::Stray, ..token },
+                _ => token,
+            })
+            .map(|token| Token { span: Span::default(), ..token })
+            .collect();
+        if let Err(error) = self.define(Span::default(), &line) {
+            let note = format!("in the predefined macro `{name}`");
+            self.shader.diagnostics.push(error.with_note(note));
+        }
+    }
+
+    /// `#define`, where `line` follows that word and `directive` is the whole line.
+    pub(super) fn define(&mut self, directive: Span, line: &[Token]) -> Result<(), Diagnostic> {
+        let (name, rest) = self.name_to_change(directive, line)?;
+        let (parameters, body) = match rest {
+            [open, rest @ ..] if open.kind == TokenKind::OpenParen && !open.follows_space => {
+                let (parameters, body) = self.parameters(directive, rest)?;
+                (Some(parameters), body)
+            }
+            _ => (None, rest),
+        };
+        self.check_pastes(body)?;
+        let start = self.macros.bodies.len();
+        self.macros.bodies.extend(body.iter().enumerate().map(|(index, &token)| {
+            let position = parameters.iter().flatten().position(|&name| name == token.symbol);
+            let kind = position.map_or(token.kind, |position| TokenKind::Parameter(position as u8));
+            Token { kind, follows_space: token.follows_space && index > 0, ..token }
+        }));
+        let defined_at = (directive != Span::default()).then_some(name.span);
+        let new = Macro { parameters, body: start..self.macros.bodies.len(), defined_at };
+        if let Some(old) = self.macros.find(name.symbol).map(|old| &self.macros.definitions[old])
+            && !self.macros.are_alike(old, &new)
+        {
+            let message = format!("the macro `{}` is defined again, differently", self.text(name));
+            let error = Diagnostic::error(name.span, message);
+            return Err(match old.defined_at {
+                Some(span) => error.with_note_at(span, "the earlier definition"),
+                None => error.with_note("it was defined before the shader was read"),
+            });
+        }
+        self.macros.definitions.push(new);
+        self.macros.bind_to_last(name.symbol);
+        Ok(())
+    }
+
+    pub(super) fn undefine(&mut self, directive: Span, line: &[Token]) -> Result<(), Diagnostic> {
+        let (name, rest) = self.name_to_change(directive, line)?;
+        self.macros.binding(name.symbol).definition = None;
+        self.expect_end(rest)
+    }
+
+    /// Splits off the name of a macro that a shader may define or undefine.
+    fn name_to_change<'t>(
+        &mut self,
+        directive: Span,
+        line: &'t [Token],
+    ) -> Result<(Token, &'t [Token]), Diagnostic> {
+        let (name, rest) = macro_name(directive, line)?;
+        let text = self.text(name);
+        let problem = match name.symbol {
+            Symbol::DEFINED => "`defined` cannot be the name of a macro".into(),
+            Symbol::LINE_MACRO | Symbol::FILE_MACRO | Symbol::VERSION_MACRO => {
+                format!("the built-in macro `{text}` cannot be changed")
+            }
+            _ if text.len() > MAX_TOKEN_BYTES => {
+                format!("this name is longer than the limit of {MAX_TOKEN_BYTES} characters")
+            }
+            _ if text.starts_with("GL_") => "macro names that start with `GL_` are reserved".into(),
+            _ => {
+                if text.contains("__") {
+                    let message =
+                        "macro names that contain `__` are reserved for the implementation";
+                    self.shader.diagnostics.warning(name.span, message);
+                }
+                return Ok((name, rest));
+            }
+        };
+        Err(Diagnostic::error(name.span, problem))
+    }
+
+    /// Reads the parameters after a `(`, and gives them with the tokens after the `)`.
+    fn parameters<'t>(
+        &self,
+        directive: Span,
+        mut line: &'t [Token],
+    ) -> Result<(Parameters, &'t [Token]), Diagnostic> {
+        let mut parameters = Parameters::new();
+        if let [Token { kind: TokenKind::CloseParen, .. }, body @ ..] = line {
+            return Ok((parameters, body));
+        }
+        while let [name @ Token { kind: TokenKind::Identifier, .. }, separator, rest @ ..] = line {
+            if parameters.contains(&name.symbol) {
+                let message = format!("the macro has two parameters named `{}`", self.text(*name));
+                return Err(Diagnostic::error(name.span, message));
+            }
+            if parameters.len() == MAX_MACRO_PARAMETERS {
+                let message = format!(
+                    "the macro has more than the limit of {MAX_MACRO_PARAMETERS} parameters"
+                );
+                return Err(Diagnostic::error(name.span, message));
+            }
+            parameters.push(name.symbol);
+            match separator.kind {
+                TokenKind::CloseParen => return Ok((parameters, rest)),
+                TokenKind::Comma => line = rest,
+                _ => break,
+            }
+        }
+        let span = line.first().map_or(directive, |token| token.span);
+        Err(Diagnostic::error(span, "expected parameter names, separated by commas, and then `)`"))
+    }
+
+    fn check_pastes(&self, body: &[Token]) -> Result<(), Diagnostic> {
+        let is_paste = |token: &&Token| token.kind == TokenKind::Paste;
+        if self.shader.version.is_es()
+            && let Some(paste) = body.iter().find(is_paste)
+        {
+            return Err(Diagnostic::error(paste.span, "GLSL ES has no `##` operator"));
+        }
+        match body.first().filter(is_paste).or(body.last().filter(is_paste)) {
+            Some(paste) => Err(Diagnostic::error(paste.span, "`##` needs a token on each side")),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Splits off the name that `line` must start with.
+pub(super) fn macro_name(directive: Span, line: &[Token]) -> Result<(Token, &[Token]), Diagnostic> {
+    match line {
+        [name, rest @ ..] if name.kind == TokenKind::Identifier => Ok((*name, rest)),
+        _ => {
+            let span = line.first().map_or(directive, |token| token.span);
+            Err(Diagnostic::error(span, "expected the name of a macro"))
+        }
+    }
+}

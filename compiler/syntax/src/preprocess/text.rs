@@ -1,0 +1,75 @@
+//! Writes the preprocessor's tokens back as text.
+
+use crate::token::TokenKind;
+use crate::{Diagnostics, LineIndex, Options, Span};
+
+/// Preprocesses `source` into text that compiles as it does.
+///
+/// The text starts with a `#version` line, keeps `#extension` and `#pragma`, and has no other
+/// directive and no comment. Tokens stay on their lines, unless the source has code on its first.
+pub fn preprocess(source: &str, options: &Options<'_>) -> (String, Diagnostics) {
+    let (tokens, shader) = super::run(source, options);
+    let extensions = shader.extensions.iter().map(|it| (it.span, it.to_string()));
+    let pragmas = shader.pragmas.iter().map(|it| (it.span, it.to_string()));
+    let mut directives: Vec<_> = extensions.chain(pragmas).collect();
+    directives.sort();
+    let mut directives = directives.into_iter().peekable();
+
+    let text = shader.version.directive() + "\n";
+    let mut page = Page { source, lines: LineIndex::new(source), text, line: 2 };
+    let mut previous = TokenKind::End;
+    for token in tokens {
+        let is_end = token.kind == TokenKind::End;
+        while let Some((span, directive)) = directives.next_if(|it| is_end || it.0 < token.span) {
+            page.end_line();
+            page.move_to(span);
+            page.text += &directive;
+            page.end_line();
+        }
+        if is_end {
+            page.end_line();
+            break;
+        }
+        page.move_to(token.span);
+        if page.is_at_line_start() {
+            page.indent_like(token.span);
+        } else if token.follows_space || previous.must_be_apart_from(token.kind) {
+            page.text.push(' ');
+        }
+        page.text += token.text(&shader.interner);
+        previous = token.kind;
+    }
+    (page.text, shader.diagnostics)
+}
+
+struct Page<'a> {
+    source: &'a str,
+    lines: LineIndex<'a>,
+    text: String,
+    /// The line that `text` ends on.
+    line: u32,
+}
+
+impl Page<'_> {
+    fn is_at_line_start(&self) -> bool {
+        self.text.ends_with('\n')
+    }
+
+    fn end_line(&mut self) {
+        if !self.is_at_line_start() {
+            self.text.push('\n');
+            self.line += 1;
+        }
+    }
+
+    fn move_to(&mut self, span: Span) {
+        let line = self.lines.line(span.start).max(self.line);
+        self.text.extend((self.line..line).map(|_| '\n'));
+        self.line = line;
+    }
+
+    fn indent_like(&mut self, span: Span) {
+        let line = &self.source[self.lines.line_around(span.start)];
+        self.text.extend(line.chars().take_while(|character| matches!(character, ' ' | '\t')));
+    }
+}

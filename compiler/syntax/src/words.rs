@@ -1,0 +1,300 @@
+//! Keywords and reserved words: what each means, and which versions and extensions have it.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use crate::Extension::{self, *};
+use crate::token::{Keyword, TokenKind};
+use crate::tree::{BuiltinType, Dimension, Precision, QualifierWord, Scalar};
+use crate::{ExtensionSet, Interner, NEVER, Symbol, Version};
+
+/// Defines an enum of words, with conversions to and from their text.
+macro_rules! word_enum {
+    ($(#[$doc:meta])* $visibility:vis $name:ident { $($variant:ident $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $visibility enum $name {
+            $(#[doc = concat!("`", $text, "`")] $variant,)*
+        }
+
+        impl $name {
+            /// The word as written.
+            $visibility const fn text(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+
+            pub(crate) fn from_text(text: &str) -> Option<Self> {
+                match text {
+                    $($text => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+pub(crate) use word_enum;
+
+/// A range of desktop versions and a range of ES versions.
+struct Versions(Range<u16>, Range<u16>);
+
+const fn since(desktop: u16, es: u16) -> Versions {
+    Versions(desktop..NEVER, es..NEVER)
+}
+
+const ALWAYS: Versions = since(110, 100);
+const NOWHERE: Versions = since(NEVER, NEVER);
+
+impl Versions {
+    fn of_language(&self, version: Version) -> &Range<u16> {
+        if version.is_es() { &self.1 } else { &self.0 }
+    }
+
+    fn contains(&self, version: Version) -> bool {
+        self.of_language(version).contains(&version.number)
+    }
+}
+
+/// Words that came into the language together.
+struct Group {
+    keyword: Versions,
+    /// Where the words are reserved when they are not keywords.
+    reserved: Versions,
+    /// Any of these makes the words keywords.
+    extensions: ExtensionSet,
+    words: &'static str,
+}
+
+const fn group(
+    keyword: Versions,
+    reserved: Versions,
+    extensions: &[Extension],
+    words: &'static str,
+) -> Group {
+    Group { keyword, reserved, extensions: ExtensionSet::of(extensions), words }
+}
+
+const LAYOUT_EXTENSIONS: &[Extension] = &[
+    ArbComputeShader,
+    ArbConservativeDepth,
+    ArbExplicitAttribLocation,
+    ArbExplicitUniformLocation,
+    ArbFragmentCoordConventions,
+    ArbSeparateShaderObjects,
+    ArbShaderAtomicCounters,
+    ArbShaderImageLoadStore,
+    ArbShaderStorageBufferObject,
+    ArbShadingLanguage420pack,
+    ArbTessellationShader,
+    ArbUniformBufferObject,
+];
+const IMAGES: &[Extension] = &[ArbShaderImageLoadStore];
+const MEMORY: &[Extension] = &[ArbShaderImageLoadStore, ArbShaderStorageBufferObject];
+
+/// Columns: where the words are keywords, where else they are reserved, extensions, words.
+#[rustfmt::skip]
+static GROUPS: &[Group] = &[
+    group(ALWAYS, NOWHERE, &[],
+        "break continue discard do else for if return struct while true false \
+         const in out inout uniform void bool int float vec2 vec3 vec4 ivec2 ivec3 ivec4 \
+         bvec2 bvec3 bvec4 mat2 mat3 mat4 sampler2D samplerCube"),
+    group(Versions(110..NEVER, 100..300), ALWAYS, &[], "attribute varying"),
+    group(since(120, 100), NOWHERE, &[], "invariant"),
+    group(since(120, 300), NOWHERE, &[],
+        "centroid mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4"),
+    group(since(130, 100), since(120, 100), &[], "lowp mediump highp precision"),
+    group(since(130, 300), ALWAYS, &[], "switch default"),
+    group(since(130, 300), since(130, 100), &[], "flat"),
+    group(since(130, 300), NOWHERE, &[],
+        "case smooth uint uvec2 uvec3 uvec4 samplerCubeShadow sampler2DArray sampler2DArrayShadow \
+         isampler2D isampler3D isamplerCube isampler2DArray \
+         usampler2D usampler3D usamplerCube usampler2DArray"),
+    group(since(130, NEVER), since(130, 300), &[],
+        "noperspective sampler1DArray sampler1DArrayShadow \
+         isampler1D isampler1DArray usampler1D usampler1DArray"),
+    group(since(140, 300), NOWHERE, LAYOUT_EXTENSIONS, "layout"),
+    group(since(400, 320), since(400, 300), &[ArbTessellationShader, OesTessellationShader], "patch"),
+    group(since(400, 320), since(400, 300), &[ArbGpuShader5], "sample"),
+    group(since(400, 320), since(400, 310), &[ArbGpuShader5, OesGpuShader5], "precise"),
+    group(since(400, NEVER), since(400, 300), &[ArbShaderSubroutine], "subroutine"),
+    group(since(400, NEVER), ALWAYS, &[ArbGpuShaderFp64], "double dvec2 dvec3 dvec4"),
+    group(since(400, NEVER), since(400, 320), &[ArbGpuShaderFp64],
+        "dmat2 dmat3 dmat4 dmat2x2 dmat2x3 dmat2x4 dmat3x2 dmat3x3 dmat3x4 dmat4x2 dmat4x3 dmat4x4"),
+    group(since(420, 310), ALWAYS, MEMORY, "volatile"),
+    group(since(420, 310), since(420, 300), MEMORY, "coherent restrict readonly writeonly"),
+    group(since(420, 310), since(420, 300), &[ArbShaderAtomicCounters], "atomic_uint"),
+    group(since(430, 310), NOWHERE, &[ArbShaderStorageBufferObject], "buffer"),
+    group(since(430, 310), NOWHERE, &[ArbComputeShader], "shared"),
+
+    group(since(110, NEVER), ALWAYS, &[], "sampler1D sampler1DShadow"),
+    group(since(110, 300), ALWAYS, &[], "sampler3D sampler2DShadow"),
+    group(since(140, NEVER), ALWAYS, &[ArbTextureRectangle], "sampler2DRect sampler2DRectShadow"),
+    group(since(140, NEVER), since(140, 300), &[], "isampler2DRect usampler2DRect"),
+    group(since(140, 320), since(130, 300), &[], "samplerBuffer"),
+    group(since(140, 320), since(140, 300), &[], "isamplerBuffer usamplerBuffer"),
+    group(since(150, 310), since(150, 300), &[ArbTextureMultisample],
+        "sampler2DMS isampler2DMS usampler2DMS"),
+    group(since(150, 320), since(150, 300), &[ArbTextureMultisample],
+        "sampler2DMSArray isampler2DMSArray usampler2DMSArray"),
+    group(since(400, 320), since(400, 310), &[ArbTextureCubeMapArray],
+        "samplerCubeArray samplerCubeArrayShadow isamplerCubeArray usamplerCubeArray"),
+
+    group(since(420, 310), since(130, 300), IMAGES,
+        "image2D iimage2D uimage2D image3D iimage3D uimage3D imageCube iimageCube uimageCube \
+         image2DArray iimage2DArray uimage2DArray"),
+    group(since(420, 320), since(130, 300), IMAGES, "imageBuffer iimageBuffer uimageBuffer"),
+    group(since(420, 320), since(420, 310), IMAGES, "imageCubeArray iimageCubeArray uimageCubeArray"),
+    group(since(420, NEVER), since(130, 300), IMAGES,
+        "image1D iimage1D uimage1D image1DArray iimage1DArray uimage1DArray"),
+    group(since(420, NEVER), since(420, 310), IMAGES,
+        "image2DRect iimage2DRect uimage2DRect image2DMS iimage2DMS uimage2DMS \
+         image2DMSArray iimage2DMSArray uimage2DMSArray"),
+
+    group(NOWHERE, ALWAYS, &[],
+        "asm class union enum typedef template this goto inline noinline public static extern \
+         external interface long short half fixed unsigned input output hvec2 hvec3 hvec4 \
+         fvec2 fvec3 fvec4 sampler3DRect sizeof cast namespace using"),
+    group(NOWHERE, since(130, 100), &[], "superp"),
+    group(NOWHERE, since(130, 300), &[], "common partition active filter"),
+    group(NOWHERE, since(420, 300), &[], "resource"),
+    group(NOWHERE, Versions(110..140, 100..300), &[], "packed"),
+    group(NOWHERE, Versions(130..140, NEVER..NEVER), &[], "row_major"),
+    group(NOWHERE, Versions(130..420, NEVER..NEVER), &[],
+        "image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow"),
+];
+
+/// A word that is a keyword or reserved in some version.
+#[derive(Clone, Copy)]
+pub(crate) struct Word {
+    group: &'static Group,
+    text: &'static str,
+    /// What it is where it is a keyword.
+    keyword: Option<TokenKind>,
+    pub(crate) builtin_type: Option<BuiltinType>,
+}
+
+impl Word {
+    /// The entry for `symbol`, which may come from any interner.
+    #[inline]
+    pub(crate) fn of(symbol: Symbol) -> Option<&'static Self> {
+        VOCABULARY.words.get(symbol.index())?.as_ref()
+    }
+
+    /// The kind of token that the word is, or `None` if it is reserved.
+    #[inline]
+    pub(crate) fn kind(&self, version: Version, enabled: ExtensionSet) -> Option<TokenKind> {
+        if self.group.keyword.contains(version) || self.group.extensions.intersects(enabled) {
+            self.keyword
+        } else {
+            (!self.group.reserved.contains(version)).then_some(TokenKind::Identifier)
+        }
+    }
+
+    /// Advice on what would make this word a keyword, in a shader where it is not.
+    pub(crate) fn advice(&self, version: Version) -> Option<String> {
+        let number = self.group.keyword.of_language(version).start;
+        if number == NEVER || number <= version.number {
+            return None;
+        }
+        let mut advice = format!("`{}` needs {}", self.text, Version { number, ..version });
+        let mut usable = self.group.extensions.iter().filter(|it| it.is_available_in(version));
+        match (usable.next(), usable.next()) {
+            (Some(only), None) => advice += &format!(" or the extension {only}"),
+            (Some(_), Some(_)) => advice += " or an extension that adds it",
+            (None, _) => {}
+        }
+        Some(advice)
+    }
+}
+
+/// The words of the language, interned once per process.
+pub(crate) struct Vocabulary {
+    pub(crate) interner: Interner,
+    /// By symbol.
+    words: Vec<Option<Word>>,
+    /// By extension.
+    pub(crate) extension_macros: Vec<Symbol>,
+}
+
+pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    let mut interner = Interner::with_fixed_names();
+    let mut words = Vec::new();
+    for group in GROUPS {
+        for text in group.words.split(' ') {
+            let builtin_type = builtin_type(text);
+            let keyword = builtin_type
+                .map(|_| TokenKind::BuiltinType)
+                .or_else(|| Keyword::from_text(text).map(TokenKind::Keyword))
+                .or_else(|| QualifierWord::from_text(text).map(TokenKind::Qualifier))
+                .or_else(|| Precision::from_text(text).map(TokenKind::Precision));
+            let symbol = interner.intern(text);
+            words.resize(interner.symbol_count(), None);
+            words[symbol.index()] = Some(Word { group, text, keyword, builtin_type });
+        }
+    }
+    let extension_macros = Extension::ALL.iter().map(|it| interner.intern(it.name())).collect();
+    Vocabulary { interner, words, extension_macros }
+});
+
+impl BuiltinType {
+    /// The shortest keyword for this type: `mat2`, not `mat2x2`. Empty if GLSL has no such type.
+    pub fn name(self) -> &'static str {
+        let mut words = VOCABULARY.words.iter().flatten();
+        words.find(|word| word.builtin_type == Some(self)).map_or("", |word| word.text)
+    }
+}
+
+/// Reads the type out of a word of [`GROUPS`].
+fn builtin_type(word: &str) -> Option<BuiltinType> {
+    use Scalar::{Bool, Double, Float, Int, Uint};
+    const SCALARS: [(&str, &str, Scalar); 5] = [
+        ("float", "", Float),
+        ("double", "d", Double),
+        ("int", "i", Int),
+        ("uint", "u", Uint),
+        ("bool", "b", Bool),
+    ];
+    match word {
+        "void" => Some(BuiltinType::Void),
+        "atomic_uint" => Some(BuiltinType::AtomicUint),
+        _ => SCALARS.into_iter().find_map(|(name, prefix, scalar)| {
+            if word == name {
+                Some(BuiltinType::Scalar(scalar))
+            } else {
+                type_made_of(scalar, word.strip_prefix(prefix)?)
+            }
+        }),
+    }
+}
+
+fn type_made_of(scalar: Scalar, word: &str) -> Option<BuiltinType> {
+    match word.as_bytes() {
+        [b'v', b'e', b'c', size] => return Some(BuiltinType::Vector(scalar, size - b'0')),
+        [b'm', b'a', b't', columns @ rows] | [b'm', b'a', b't', columns, b'x', rows] => {
+            return Some(BuiltinType::Matrix {
+                scalar,
+                columns: columns - b'0',
+                rows: rows - b'0',
+            });
+        }
+        _ => {}
+    }
+    let (word, shadow) = word.strip_suffix("Shadow").map_or((word, false), |rest| (rest, true));
+    let (word, arrayed) = word.strip_suffix("Array").map_or((word, false), |rest| (rest, true));
+    let dimension = match word.strip_prefix("sampler").or_else(|| word.strip_prefix("image"))? {
+        "1D" => Dimension::D1,
+        "2D" => Dimension::D2,
+        "3D" => Dimension::D3,
+        "Cube" => Dimension::Cube,
+        "2DRect" => Dimension::Rect,
+        "Buffer" => Dimension::Buffer,
+        "2DMS" => Dimension::Multisample,
+        _ => return None,
+    };
+    if word.starts_with("sampler") {
+        Some(BuiltinType::Sampler { scalar, dimension, arrayed, shadow })
+    } else {
+        (!shadow).then_some(BuiltinType::Image { scalar, dimension, arrayed })
+    }
+}
