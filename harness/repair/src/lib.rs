@@ -1,7 +1,7 @@
 //! Turns Shakedown's generated programs into defined, self-checking tests.
 
 use arbitrary::Unstructured;
-use shakedown_cases::{Command, Requirement, Section, ShaderTest, Stage, Version};
+use shakedown_cases::{Command, Section, ShaderTest, Stage};
 use shakedown_generate::Profile;
 
 /// A self-checking test whose every operation is defined.
@@ -52,9 +52,8 @@ pub fn generate_test(
     profile: Profile,
     on_draft: &mut dyn FnMut(&ShaderTest),
 ) -> Result<Generated, Error> {
-    let source = "#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}\n".to_owned();
+    let source = format!("#version {}\nlayout(local_size_x = 1) in;\nvoid main() {{}}\n", profile.version());
     let test = ShaderTest {
-        requirements: vec![Requirement::Glsl(Version::desktop(profile.version()))],
         shaders: vec![Section::new(Stage::Compute, source)],
         script: vec![Command::Compute([1; 3]).into()],
         ..ShaderTest::default()
