@@ -5,7 +5,7 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Arena, Handle, Numeric, ScalarKind, Type};
+use crate::{Arena, Handle, Lane, Lanes, Numeric, ScalarKind, Type};
 
 /// Names a constant of a shader.
 pub type ConstantId = Handle<Constant>;
@@ -24,13 +24,8 @@ pub struct Constant {
 pub enum ConstantValue {
     /// Wholly undefined. Whatever is poison in every part is stored as this.
     Poison,
-    /// A scalar, vector or matrix.
-    Numeric {
-        /// The bits of each component in column-major order, zero-extended; 0 where poison.
-        bits: SmallVec<[u64; 4]>,
-        /// Bit `i` is set if component `i` is poison.
-        poison: u16,
-    },
+    /// The components of a scalar, vector or matrix, in column-major order.
+    Numeric(SmallVec<[Lane; 4]>),
     /// The elements of an array or the members of a struct.
     Aggregate(Box<[ConstantId]>),
 }
@@ -43,7 +38,7 @@ pub struct Constants {
 }
 
 impl Constants {
-    fn intern(&mut self, ty: Type, value: ConstantValue) -> ConstantId {
+    pub(crate) fn intern(&mut self, ty: Type, value: ConstantValue) -> ConstantId {
         let entry = self.known.entry(Constant { ty, value });
         *entry.or_insert_with_key(|constant| self.arena.add(constant.clone()))
     }
@@ -53,28 +48,21 @@ impl Constants {
         self.intern(ty, ConstantValue::Poison)
     }
 
-    /// A scalar, vector or matrix from the bits of its components; `None` is poison.
-    pub fn numeric(
-        &mut self,
-        ty: Numeric,
-        components: impl IntoIterator<Item = Option<u64>>,
-    ) -> ConstantId {
-        let (mut bits, mut poison) = (SmallVec::new(), 0u16);
-        for component in components {
-            if component.is_none() {
-                poison |= 1u16.unbounded_shl(bits.len() as u32);
-            }
-            bits.push(component.unwrap_or(0));
+    /// A scalar, vector or matrix.
+    pub fn numeric(&mut self, lanes: Lanes) -> ConstantId {
+        let ty = lanes.ty().into();
+        if lanes.iter().all(|lane| lane.is_poison()) {
+            return self.poison(ty);
         }
-        if poison.count_ones() as usize == ty.components() {
-            return self.poison(ty.into());
-        }
-        self.intern(ty.into(), ConstantValue::Numeric { bits, poison })
+        self.intern(ty, ConstantValue::Numeric(SmallVec::from_slice(&lanes)))
     }
 
-    /// A scalar, vector or matrix whose components all have these bits.
-    pub fn splat(&mut self, ty: Numeric, bits: u64) -> ConstantId {
-        self.numeric(ty, std::iter::repeat_n(Some(bits), ty.components()))
+    /// A scalar, vector or matrix whose components are all the same.
+    pub fn splat(&mut self, ty: Numeric, lane: Lane) -> ConstantId {
+        if lane.is_poison() {
+            return self.poison(ty.into());
+        }
+        self.intern(ty.into(), ConstantValue::Numeric(SmallVec::from_elem(lane, ty.components())))
     }
 
     /// An array or a struct of type `ty`.
@@ -93,7 +81,7 @@ impl Constants {
 
     /// An `int`.
     pub fn int(&mut self, value: i32) -> ConstantId {
-        self.splat(Numeric::INT, value.cast_unsigned().into())
+        self.splat(Numeric::INT, value.into())
     }
 
     /// A `uint`.
@@ -103,12 +91,12 @@ impl Constants {
 
     /// A `float`.
     pub fn float(&mut self, value: f32) -> ConstantId {
-        self.splat(Numeric::FLOAT, value.to_bits().into())
+        self.splat(Numeric::FLOAT, value.into())
     }
 
     /// A `double`.
     pub fn double(&mut self, value: f64) -> ConstantId {
-        self.splat(Numeric::DOUBLE, value.to_bits())
+        self.splat(Numeric::DOUBLE, value.into())
     }
 
     /// Every constant.
@@ -133,19 +121,20 @@ impl Constant {
         matches!(self.value, ConstantValue::Poison)
     }
 
-    /// The bits of each component, `None` where poison; nothing unless the type is numeric.
-    pub fn components(&self) -> impl Iterator<Item = Option<u64>> {
-        (0..self.ty.numeric().map_or(0, Numeric::components)).map(|index| match &self.value {
-            ConstantValue::Numeric { bits, poison } if poison >> index & 1 == 0 => {
-                bits.get(index).copied()
-            }
-            _ => None,
-        })
+    /// The components of a scalar, vector or matrix, even one that is wholly poison.
+    pub fn lanes(&self) -> Option<Lanes> {
+        let ty = self.ty.numeric().filter(|ty| ty.is_valid())?;
+        match &self.value {
+            ConstantValue::Poison => Lanes::new(ty, &[Lane::POISON; Lanes::MAX][..ty.components()]),
+            ConstantValue::Numeric(lanes) => Lanes::new(ty, lanes),
+            ConstantValue::Aggregate(_) => None,
+        }
     }
 
     /// The value of an `int` or a `uint` that is not poison.
     pub fn integer(&self) -> Option<i64> {
-        let bits = self.components().next()??;
+        let ConstantValue::Numeric(lanes) = &self.value else { return None };
+        let bits = lanes.first()?.bits()?;
         match self.ty.numeric().filter(|ty| ty.is_scalar())?.kind {
             ScalarKind::Int => Some((bits as i32).into()),
             ScalarKind::Uint => Some((bits as u32).into()),

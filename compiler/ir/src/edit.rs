@@ -4,9 +4,14 @@
 //! refused edit changes nothing. Edges, phi sources and use lists are updated where the edit
 //! touches them and never recomputed: that is the validator's job.
 
+mod assemble;
 mod edges;
 mod links;
+mod range;
 mod tree;
+
+pub(crate) use assemble::Assembler;
+pub(crate) use range::Span;
 
 use smallvec::SmallVec;
 
@@ -36,6 +41,12 @@ pub enum Cursor {
 pub(crate) struct Position {
     pub(crate) block: BlockId,
     pub(crate) next: Option<Value>,
+}
+
+impl Position {
+    fn end(block: BlockId) -> Self {
+        Self { block, next: None }
+    }
 }
 
 /// Why an edit was refused.
@@ -160,7 +171,7 @@ impl<'a> Editor<'a> {
             return Err(EditError::AfterJump);
         }
         let ty = self.typing().result(&opcode, operands, stated)?;
-        Ok(self.parts().0.add_instruction(at.block, at.next, opcode, ty, operands))
+        Ok(self.parts().0.add_instruction(at, opcode, ty, operands))
     }
 
     /// Inserts a phi first in `block`. Its sources are poison, in the order of the block's
@@ -172,13 +183,8 @@ impl<'a> Editor<'a> {
         let function = self.parts().0;
         let sources = SmallVec::from_slice(&function[block].predecessors);
         let operands = SmallVec::<[Operand; 4]>::from_elem(poison, sources.len());
-        Ok(function.add_instruction(
-            block,
-            function[block].first,
-            Opcode::Phi(sources),
-            ty,
-            &operands,
-        ))
+        let at = Position { block, next: function[block].first };
+        Ok(function.add_instruction(at, Opcode::Phi(sources), ty, &operands))
     }
 
     /// Removes an instruction that nothing else uses. For a jump, this is [`Editor::remove_jump`].
@@ -262,7 +268,7 @@ impl<'a> Editor<'a> {
         self.typing().result(&opcode, result.as_slice(), None)?;
         let (function, constants) = self.parts();
         function.retarget(constants, block, target);
-        Ok(function.add_instruction(block, None, opcode, Type::Void, result.as_slice()))
+        Ok(function.add_instruction(Position::end(block), opcode, Type::Void, result.as_slice()))
     }
 
     /// Removes the jump that ends a block, which then falls through.

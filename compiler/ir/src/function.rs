@@ -83,7 +83,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub(crate) fn new(parent: Parent) -> Self {
+    pub(crate) fn new(parent: Parent, detached: bool) -> Self {
         Self {
             parent,
             previous: None,
@@ -92,7 +92,7 @@ impl Block {
             last: None,
             predecessors: SmallVec::new(),
             successors: [None; 2],
-            detached: false,
+            detached,
         }
     }
 
@@ -179,7 +179,7 @@ impl Loop {
 #[derive(Debug)]
 pub struct Region {
     pub(crate) list: List,
-    /// What each jump out of the region gave to the phis at its target.
+    /// What the edges out of the region gave to the phis at their targets.
     pub(crate) saved_sources: Vec<SavedSource>,
 }
 
@@ -193,7 +193,7 @@ impl Region {
 /// A phi source that was dropped with its edge. Its handles are hints: they may be stale.
 #[derive(Debug)]
 pub(crate) struct SavedSource {
-    pub(crate) jump: Value,
+    pub(crate) block: BlockId,
     pub(crate) phi: Value,
     pub(crate) operand: Operand,
 }
@@ -227,8 +227,8 @@ impl Function {
     /// A declaration. A [`Builder`](crate::Builder) makes it a definition.
     pub fn new(name: impl Into<String>, parameters: Vec<Type>, result: Type) -> Self {
         let mut blocks = Arena::default();
-        let entry = blocks.add(Block::new(Parent::Body));
-        let exit = blocks.add(Block::new(Parent::Exit));
+        let entry = blocks.add(Block::new(Parent::Body, false));
+        let exit = blocks.add(Block::new(Parent::Exit, false));
         blocks[entry].successors[0] = Some(exit);
         blocks[exit].predecessors.push(entry);
         Self {

@@ -97,15 +97,15 @@ impl<T> Default for Arena<T> {
 impl<T> Arena<T> {
     /// Adds an item.
     pub fn add(&mut self, item: T) -> Handle<T> {
-        let handle = self.upcoming(0);
+        let handle = self.upcoming();
         self.slots.push(Some(item));
         self.live += 1;
         handle
     }
 
-    /// The handle that [`Arena::add`] will return after `skipped` other additions.
-    pub(crate) fn upcoming(&self, skipped: usize) -> Handle<T> {
-        self.handle(self.slots.len() + skipped)
+    /// The handle that [`Arena::add`] will return next.
+    pub(crate) fn upcoming(&self) -> Handle<T> {
+        self.handle(self.slots.len())
     }
 
     fn handle(&self, index: usize) -> Handle<T> {

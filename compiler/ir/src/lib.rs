@@ -4,6 +4,7 @@
 //! the front end or the harness.
 
 mod builder;
+mod clone;
 mod constant;
 mod edit;
 mod eval;
@@ -20,6 +21,7 @@ mod typing;
 mod walk;
 
 pub use builder::Builder;
+pub use clone::{BodyRemap, CloneError, Cloner, HandleMap, Remap, clone_function, clone_shader};
 pub use constant::{Constant, ConstantId, ConstantValue, Constants};
 pub use edit::{Cursor, EditError, Editor};
 pub use eval::{Lane, Lanes};

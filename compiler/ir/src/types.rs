@@ -155,10 +155,10 @@ pub struct Types {
 }
 
 impl Types {
-    /// The type that `aggregate` describes.
-    pub fn intern(&mut self, aggregate: Aggregate) -> Type {
+    /// The one handle of the type that `aggregate` describes.
+    pub fn intern(&mut self, aggregate: Aggregate) -> AggregateId {
         if let Some(&known) = self.known.get(&aggregate) {
-            return Type::Aggregate(known);
+            return known;
         }
         self.unsized_slots.push(match &aggregate {
             Aggregate::Array { element, length } => length.is_none() || !self.is_sized(*element),
@@ -166,17 +166,17 @@ impl Types {
         });
         let handle = self.aggregates.add(aggregate.clone());
         self.known.insert(aggregate, handle);
-        Type::Aggregate(handle)
+        handle
     }
 
     /// An array type; `None` makes it run-time sized.
     pub fn array(&mut self, element: Type, length: Option<u32>) -> Type {
-        self.intern(Aggregate::Array { element, length })
+        Type::Aggregate(self.intern(Aggregate::Array { element, length }))
     }
 
     /// A struct type. Structs with the same name and members are one type.
     pub fn structure(&mut self, name: impl Into<String>, members: Vec<Member>) -> Type {
-        self.intern(Aggregate::Struct { name: name.into(), members })
+        Type::Aggregate(self.intern(Aggregate::Struct { name: name.into(), members }))
     }
 
     /// Every array and struct.

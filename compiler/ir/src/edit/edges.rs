@@ -90,7 +90,7 @@ impl Function {
         })
     }
 
-    pub(crate) fn push_phi_source(&mut self, phi: Value, block: BlockId, operand: Operand) {
+    pub(super) fn push_phi_source(&mut self, phi: Value, block: BlockId, operand: Operand) {
         if let Opcode::Phi(blocks) = &mut self.values[phi].opcode {
             blocks.push(block);
             self.push_operand(User::Instruction(phi), operand);
@@ -117,7 +117,9 @@ impl Function {
     }
 }
 
-/// Searches from the end, since the edge that changes is most often the newest.
+/// Searches from both ends: among many jumps to one block, the edge that changes is most often the
+/// newest jump or the old fall-through.
 fn position_of(blocks: &[BlockId], wanted: BlockId) -> usize {
-    blocks.iter().rposition(|&block| block == wanted).expect("an edge is recorded at both ends")
+    let mut inwards = (0..blocks.len()).flat_map(|offset| [offset, blocks.len() - 1 - offset]);
+    inwards.find(|&index| blocks[index] == wanted).expect("an edge is recorded at both ends")
 }

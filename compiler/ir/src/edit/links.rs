@@ -2,31 +2,28 @@
 
 use smallvec::SmallVec;
 
+use super::Position;
 use crate::instruction::Operands;
 use crate::{BlockId, Function, Instruction, Opcode, Operand, Type, Use, User, Value};
 
 impl Function {
-    /// Creates an instruction in `block`, before `next` or else last.
-    pub(crate) fn add_instruction(
+    pub(super) fn add_instruction(
         &mut self,
-        block: BlockId,
-        next: Option<Value>,
+        at: Position,
         opcode: Opcode,
         ty: Type,
         operands: &[Operand],
     ) -> Value {
-        let previous = next.map_or(self[block].last, |next| self[next].previous);
         let value = self.values.add(Instruction {
             opcode,
             ty,
             operands: Operands::default(),
             uses: SmallVec::new(),
-            block,
-            previous,
-            next,
+            block: at.block,
+            previous: None,
+            next: None,
         });
-        self.chain(block, previous, Some(value));
-        self.chain(block, Some(value), next);
+        self.place(value, at);
         for &operand in operands {
             self.push_operand(User::Instruction(value), operand);
         }
@@ -42,7 +39,7 @@ impl Function {
     }
 
     /// Makes two instructions neighbours; `None` stands for an end of the block.
-    pub(super) fn chain(&mut self, block: BlockId, previous: Option<Value>, next: Option<Value>) {
+    fn chain(&mut self, block: BlockId, previous: Option<Value>, next: Option<Value>) {
         match previous {
             Some(previous) => self.values[previous].next = next,
             None => self.blocks[block].first = next,
@@ -53,18 +50,28 @@ impl Function {
         }
     }
 
-    /// Moves `first` and the instructions after it to the end of another block.
-    pub(super) fn move_instructions(&mut self, first: Value, target: BlockId) {
-        let Instruction { block: source, previous, .. } = self[first];
-        let last = self[source].last;
-        self.chain(source, previous, None);
-        self.chain(target, self[target].last, Some(first));
-        self.blocks[target].last = last;
-        let mut next = Some(first);
-        while let Some(value) = next {
-            self.values[value].block = target;
-            next = self[value].next;
+    /// Moves the instructions from `first` up to `end`, or else to the end of their block, into
+    /// another block.
+    pub(super) fn move_instructions(
+        &mut self,
+        first: Option<Value>,
+        end: Option<Value>,
+        to: Position,
+    ) {
+        let mut remaining = first;
+        while let Some(value) = remaining.filter(|_| remaining != end) {
+            let Instruction { block, previous, next, .. } = self[value];
+            self.chain(block, previous, next);
+            self.place(value, to);
+            remaining = next;
         }
+    }
+
+    fn place(&mut self, value: Value, at: Position) {
+        let previous = at.next.map_or(self[at.block].last, |next| self[next].previous);
+        self.values[value].block = at.block;
+        self.chain(at.block, previous, Some(value));
+        self.chain(at.block, Some(value), at.next);
     }
 
     fn operands_mut(&mut self, user: User) -> &mut Operands {
@@ -74,7 +81,7 @@ impl Function {
         }
     }
 
-    pub(crate) fn push_operand(&mut self, user: User, operand: Operand) {
+    pub(super) fn push_operand(&mut self, user: User, operand: Operand) {
         let operands = self.operands_mut(user);
         let index = operands.list.len() as u32;
         operands.list.push(operand);

@@ -12,12 +12,10 @@ impl Function {
     ///
     /// The first half keeps its handle and predecessors. It is left with nothing after it, and
     /// with no successors unless it ends in a jump: the caller must connect the halves.
-    pub(super) fn split(&mut self, constants: &mut Constants, at: Position) -> BlockId {
+    fn split(&mut self, constants: &mut Constants, at: Position) -> BlockId {
         let head = at.block;
-        let tail = self.blocks.add(Block::new(self[head].parent));
-        if let Some(first_moved) = at.next {
-            self.move_instructions(first_moved, tail);
-        }
+        let tail = self.blocks.add(Block::new(self[head].parent, self[head].detached));
+        self.move_instructions(at.next, None, Position::end(tail));
         self.hand_over_rest_of_list(head, tail);
         if self.jump(head).is_some() {
             self.restore_fall_through(constants, tail);
@@ -44,16 +42,16 @@ impl Function {
     }
 
     /// Inserts an if with two empty lists.
-    pub(crate) fn add_if(
+    pub(super) fn add_if(
         &mut self,
         constants: &mut Constants,
         at: Position,
         condition: Operand,
     ) -> IfId {
         let (before, after) = (at.block, self.split(constants, at));
-        let id = self.ifs.upcoming(0);
-        let then_list = self.add_list(Parent::Then(id));
-        let else_list = self.add_list(Parent::Else(id));
+        let id = self.ifs.upcoming();
+        let then_list = self.add_list(Parent::Then(id), before);
+        let else_list = self.add_list(Parent::Else(id), before);
         self.ifs.add(If { condition: Operands::default(), then_list, else_list, before, after });
         self.push_operand(User::If(id), condition);
         self.connect(constants, Construct::If(id), &[then_list, else_list]);
@@ -61,16 +59,16 @@ impl Function {
     }
 
     /// Inserts an endless loop with an empty body.
-    pub(crate) fn add_loop(&mut self, constants: &mut Constants, at: Position) -> LoopId {
+    pub(super) fn add_loop(&mut self, constants: &mut Constants, at: Position) -> LoopId {
         let (before, after) = (at.block, self.split(constants, at));
-        let body = self.add_list(Parent::Loop(self.loops.upcoming(0)));
+        let body = self.add_list(Parent::Loop(self.loops.upcoming()), before);
         let id = self.loops.add(Loop { body, before, after });
         self.connect(constants, Construct::Loop(id), &[body]);
         id
     }
 
-    fn add_list(&mut self, parent: Parent) -> List {
-        let block = self.blocks.add(Block::new(parent));
+    fn add_list(&mut self, parent: Parent, before: BlockId) -> List {
+        let block = self.blocks.add(Block::new(parent, self[before].detached));
         List { first: block, last: block }
     }
 

@@ -1,0 +1,270 @@
+//! The one cloner: deep copies of every size, inside a shader and across shaders.
+//!
+//! | to copy | call |
+//! |---|---|
+//! | an instruction, a block or any range | [`Editor::clone_range`](crate::Editor::clone_range) |
+//! | a function, inside its shader | [`clone_function`] |
+//! | types, constants, globals and functions into another shader | [`Cloner`] |
+//! | a shader | [`clone_shader`] |
+
+mod body;
+mod remap;
+mod within;
+
+pub use remap::{BodyRemap, HandleMap, Remap};
+pub use within::clone_function;
+
+use body::{Plan, Reader, ShaderScope};
+
+use crate::edit::Assembler;
+use crate::{
+    Aggregate, Arena, Constant, ConstantId, ConstantValue, Constants, Cursor, EditError, Function,
+    FunctionId, Global, GlobalId, HandleError, Local, Member, Opcode, Shader, Type,
+};
+
+/// Why a copy failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CloneError {
+    /// A handle is not its supposed owner's, or stale.
+    #[error(transparent)]
+    Handle(#[from] HandleError),
+    /// The cursors do not bound a range.
+    #[error(transparent)]
+    Range(#[from] EditError),
+    /// The source uses a global that has been neither copied nor bound.
+    #[error("a global is missing from the remap table")]
+    UnmappedGlobal,
+    /// The source calls a function that has been neither declared nor bound.
+    #[error("a function is missing from the remap table")]
+    UnmappedFunction,
+    /// The source uses a local that has no substitute.
+    #[error("a local is missing from the remap table")]
+    UnmappedLocal,
+    /// The source reads a value from outside the range, or a parameter, that has no substitute.
+    #[error("a value is missing from the remap table")]
+    UnmappedValue,
+    /// A substitute's type differs from that of what it stands for, or is void.
+    #[error("a substitute has the wrong type")]
+    SubstituteType,
+    /// The range returns, and the two functions have different result types.
+    #[error("a return does not fit the target function")]
+    ReturnType,
+    /// The source is invalid: something other than a phi reads a later value.
+    #[error("a value is used before its definition")]
+    UseBeforeDefinition,
+    /// The function that should receive a body has one, or has another signature.
+    #[error("the target is not a matching declaration")]
+    NotADeclaration,
+}
+
+/// A copy of a whole shader that shares nothing with it. Detached regions are left out.
+pub fn clone_shader(source: &Shader) -> Result<(Shader, Remap), CloneError> {
+    let Shader { stage, version, layout, types: _, constants: _, globals, functions, entry_point } =
+        source;
+    let mut target = Shader { layout: *layout, ..Shader::new(*stage, *version) };
+    let mut remap = Remap::default();
+    let mut cloner = Cloner::new(source, &mut target, &mut remap);
+    for global in globals.handles() {
+        cloner.global(global)?;
+    }
+    for function in functions.handles() {
+        cloner.declare(function)?;
+    }
+    for function in functions.handles() {
+        cloner.define(function)?;
+    }
+    target.entry_point = entry_point.map(|main| cloner.mapped_function(main)).transpose()?;
+    Ok((target, remap))
+}
+
+/// Copies from one shader into another. Nothing is copied twice under one [`Remap`].
+///
+/// Types and constants are copied when they are met. A global or a callee that is not in the remap
+/// table is an error, never a silent copy or a shared handle.
+pub struct Cloner<'a> {
+    source: &'a Shader,
+    target: &'a mut Shader,
+    remap: &'a mut Remap,
+}
+
+impl<'a> Cloner<'a> {
+    /// Copies from `source` to `target`, reading and extending `remap`.
+    pub fn new(source: &'a Shader, target: &'a mut Shader, remap: &'a mut Remap) -> Self {
+        Self { source, target, remap }
+    }
+
+    /// The target's equal of a type.
+    pub fn ty(&mut self, ty: Type) -> Result<Type, CloneError> {
+        let Type::Aggregate(id) = ty else { return Ok(ty) };
+        if let Some(&copy) = self.remap.aggregates.get(id) {
+            return Ok(Type::Aggregate(copy));
+        }
+        let aggregate = match self.source.types.aggregates().get(id)? {
+            &Aggregate::Array { element, length } => {
+                Aggregate::Array { element: self.ty(element)?, length }
+            }
+            Aggregate::Struct { name, members } => {
+                let members = members.iter().map(|Member { name, ty }| {
+                    self.ty(*ty).map(|ty| Member { name: name.clone(), ty })
+                });
+                Aggregate::Struct {
+                    name: name.clone(),
+                    members: members.collect::<Result<_, _>>()?,
+                }
+            }
+        };
+        let copy = self.target.types.intern(aggregate);
+        self.remap.aggregates.insert(id, copy);
+        Ok(Type::Aggregate(copy))
+    }
+
+    /// The target's equal of a constant.
+    pub fn constant(&mut self, id: ConstantId) -> Result<ConstantId, CloneError> {
+        if let Some(&copy) = self.remap.constants.get(id) {
+            return Ok(copy);
+        }
+        let Constant { ty, value } = self.source.constants.arena().get(id)?;
+        let value = match value {
+            ConstantValue::Poison | ConstantValue::Numeric(_) => value.clone(),
+            ConstantValue::Aggregate(parts) => ConstantValue::Aggregate(
+                parts.iter().map(|&part| self.constant(part)).collect::<Result<_, _>>()?,
+            ),
+        };
+        let ty = self.ty(*ty)?;
+        let copy = self.target.constants.intern(ty, value);
+        self.remap.constants.insert(id, copy);
+        Ok(copy)
+    }
+
+    /// Copies a global.
+    pub fn global(&mut self, id: GlobalId) -> Result<GlobalId, CloneError> {
+        if let Some(&copy) = self.remap.globals.get(id) {
+            return Ok(copy);
+        }
+        let Global { name, ty, storage, initializer, decorations, block } =
+            self.source.globals.get(id)?;
+        let copy = Global {
+            name: name.clone(),
+            ty: self.ty(*ty)?,
+            storage: *storage,
+            initializer: initializer.map(|constant| self.constant(constant)).transpose()?,
+            decorations: *decorations,
+            block: block.clone(),
+        };
+        let copy = self.target.globals.add(copy);
+        self.remap.globals.insert(id, copy);
+        Ok(copy)
+    }
+
+    /// Copies a function's name and signature, so that calls of it can be copied.
+    pub fn declare(&mut self, id: FunctionId) -> Result<FunctionId, CloneError> {
+        if let Some(&copy) = self.remap.functions.get(id) {
+            return Ok(copy);
+        }
+        let copy = declaration(self.source.functions.get(id)?, self)?;
+        let copy = self.target.functions.add(copy);
+        self.remap.functions.insert(id, copy);
+        Ok(copy)
+    }
+
+    /// Copies a function's body, if it has one, into the declaration that stands for it.
+    pub fn define(&mut self, id: FunctionId) -> Result<(), CloneError> {
+        let (source, copy) = (self.source.functions.get(id)?, self.mapped_function(id)?);
+        if !source.defined || self.remap.bodies.get(id).is_some() {
+            return Ok(());
+        }
+        let (parameters, result) = signature(source, self)?;
+        let body = plan_body(source, self)?;
+        let copy = &mut self.target.functions[copy];
+        if copy.defined || copy.parameters != parameters || copy.result != result {
+            return Err(CloneError::NotADeclaration);
+        }
+        let remap = body.build(copy, &mut self.target.constants);
+        self.remap.bodies.insert(id, remap);
+        Ok(())
+    }
+
+    /// Copies a function and all that it calls, but for those already in the remap table.
+    pub fn import_function(&mut self, id: FunctionId) -> Result<FunctionId, CloneError> {
+        let (mut pending, mut declared) = (vec![id], Vec::new());
+        while let Some(next) = pending.pop() {
+            if self.remap.functions.get(next).is_none() {
+                self.declare(next)?;
+                declared.push(next);
+                let function = &self.source.functions[next];
+                pending.extend(function.values().filter_map(
+                    |value| match function[value].opcode {
+                        Opcode::Call(callee) => Some(callee),
+                        _ => None,
+                    },
+                ));
+            }
+        }
+        declared.into_iter().try_for_each(|function| self.define(function))?;
+        self.mapped_function(id)
+    }
+}
+
+impl ShaderScope for Cloner<'_> {
+    fn ty(&mut self, ty: Type) -> Result<Type, CloneError> {
+        Cloner::ty(self, ty)
+    }
+
+    fn constant(&mut self, constant: ConstantId) -> Result<ConstantId, CloneError> {
+        Cloner::constant(self, constant)
+    }
+
+    fn mapped_global(&self, global: GlobalId) -> Result<GlobalId, CloneError> {
+        let copy = *self.remap.globals.get(global).ok_or(CloneError::UnmappedGlobal)?;
+        Ok(self.target.globals.get(copy).map(|_| copy)?)
+    }
+
+    fn mapped_function(&self, function: FunctionId) -> Result<FunctionId, CloneError> {
+        let copy = *self.remap.functions.get(function).ok_or(CloneError::UnmappedFunction)?;
+        Ok(self.target.functions.get(copy).map(|_| copy)?)
+    }
+}
+
+fn signature(
+    source: &Function,
+    scope: &mut impl ShaderScope,
+) -> Result<(Vec<Type>, Type), CloneError> {
+    let parameters = source.parameters.iter().map(|&ty| scope.ty(ty)).collect::<Result<_, _>>()?;
+    Ok((parameters, scope.ty(source.result)?))
+}
+
+fn declaration(source: &Function, scope: &mut impl ShaderScope) -> Result<Function, CloneError> {
+    let (parameters, result) = signature(source, scope)?;
+    let mut copy = Function::new(source.name.clone(), parameters, result);
+    copy.builtin.clone_from(&source.builtin);
+    Ok(copy)
+}
+
+/// A function's locals and body, ready to be put into a declaration.
+struct PlannedBody {
+    defined: bool,
+    locals: Arena<Local>,
+    remap: BodyRemap,
+    plan: Plan,
+}
+
+fn plan_body(source: &Function, scope: &mut impl ShaderScope) -> Result<PlannedBody, CloneError> {
+    let (mut locals, mut remap) = (Arena::default(), BodyRemap::default());
+    for (id, Local { name, ty }) in source.locals.iter() {
+        remap.locals.insert(id, locals.add(Local { name: name.clone(), ty: scope.ty(*ty)? }));
+    }
+    let mut span = source.span(Cursor::Start(source.body.first), Cursor::End(source.body.last))?;
+    // No cursor lies before a phi, but a whole body includes those of its entry.
+    span.start.next = source[source.body.first].first;
+    let plan = Reader { source, scope, substitutes: &remap, in_place: false }.read(span)?;
+    Ok(PlannedBody { defined: source.defined, locals, remap, plan })
+}
+
+impl PlannedBody {
+    fn build(self, target: &mut Function, constants: &mut Constants) -> BodyRemap {
+        let Self { defined, locals, mut remap, plan } = self;
+        (target.defined, target.locals) = (defined, locals);
+        plan.build(&mut Assembler::body(target, constants), &mut remap);
+        remap
+    }
+}
