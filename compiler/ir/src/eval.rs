@@ -12,8 +12,9 @@ mod whole;
 
 pub use lane::{Lane, Lanes};
 
-use kernel::kernel;
-use whole::evaluate_whole;
+pub(crate) use encoding::{Encoding, low_bits};
+pub(crate) use kernel::{Kernel, kernel};
+pub(crate) use whole::evaluate_whole;
 
 use crate::{Numeric, Op};
 

@@ -4,6 +4,7 @@
 //! the front end or the harness.
 
 mod builder;
+mod calls;
 mod clone;
 mod constant;
 mod edit;
@@ -12,8 +13,10 @@ mod function;
 mod global;
 mod handle;
 mod instruction;
+pub mod interp;
 mod intrinsic;
 mod keyword;
+mod layout;
 mod op;
 mod shader;
 mod types;
@@ -21,6 +24,7 @@ mod typing;
 mod walk;
 
 pub use builder::Builder;
+pub use calls::Recursion;
 pub use clone::{BodyRemap, CloneError, Cloner, HandleMap, Remap, clone_function, clone_shader};
 pub use constant::{Constant, ConstantId, ConstantValue, Constants};
 pub use edit::{Cursor, EditError, Editor};
@@ -35,6 +39,7 @@ pub use global::{
 pub use handle::{Arena, Handle, HandleError};
 pub use instruction::{Instruction, Jump, Opcode, Operand, Root, Swizzle, Use, User, Value};
 pub use intrinsic::Intrinsic;
+pub use layout::{Field, Layouts};
 pub use op::{AtomicOp, Numeric, Op, Properties, ScalarKind};
 pub use shader::{Shader, Stage, StageLayout, Version};
 pub use types::{Aggregate, AggregateId, Dimension, ImageShape, Member, Opaque, Type, Types};

@@ -36,6 +36,19 @@ impl Lane {
         if self.is_poison() { None } else { Some(self.0 as u32) }
     }
 
+    /// The double with this low and this high word; poison if either is missing.
+    #[inline]
+    pub fn from_words([low, high]: [Option<u32>; 2]) -> Self {
+        let join = |(low, high)| Self::from_bits(u64::from(high) << 32 | u64::from(low));
+        low.zip(high).map(join).into()
+    }
+
+    /// The low and the high 32 bits, unless this is poison.
+    #[inline]
+    pub fn words(self) -> [Option<u32>; 2] {
+        [self.word(), self.bits().map(|bits| (bits >> 32) as u32)]
+    }
+
     /// Whether this is poison.
     #[inline]
     pub const fn is_poison(self) -> bool {

@@ -35,8 +35,8 @@ pub(crate) fn evaluate_whole(
         Op::UnpackUnorm2x16 | Op::UnpackUnorm4x8 => unpack(Encoding::Unorm),
         Op::UnpackSnorm2x16 | Op::UnpackSnorm4x8 => unpack(Encoding::Snorm),
         Op::UnpackHalf2x16 => unpack(Encoding::Half),
-        Op::PackDouble2x32 => scalar(join_words(a[0].word(), a[1].word())),
-        Op::UnpackDouble2x32 => Lanes::from_fn(result, |index| split_words(a[0])[index].into()),
+        Op::PackDouble2x32 => scalar(Lane::from_words([a[0].word(), a[1].word()])),
+        Op::UnpackDouble2x32 => Lanes::from_fn(result, |index| a[0].words()[index].into()),
         // A vector on the left is a matrix of one row.
         Op::Dot | Op::VectorTimesMatrix => product(a, 1, operands[1], result)?,
         Op::MatrixTimesVector | Op::MatrixTimesMatrix => {
@@ -48,16 +48,6 @@ pub(crate) fn evaluate_whole(
         }
         _ => return None,
     })
-}
-
-/// The double made of two words.
-pub(crate) fn join_words(low: Option<u32>, high: Option<u32>) -> Lane {
-    low.zip(high).map(|(low, high)| Lane::from_bits(u64::from(high) << 32 | u64::from(low))).into()
-}
-
-/// The low and the high word of a double.
-pub(crate) fn split_words(double: Lane) -> [Option<u32>; 2] {
-    [double.word(), double.bits().map(|bits| (bits >> 32) as u32)]
 }
 
 fn product(left: &[Lane], rows: usize, right: &[Lane], result: Numeric) -> Option<Lanes> {

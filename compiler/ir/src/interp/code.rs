@@ -1,0 +1,211 @@
+//! The flat code that the interpreter runs.
+
+use std::ops::Range;
+
+use crate::eval::Kernel;
+use crate::{Lane, Numeric, Op, ScalarKind};
+
+/// The index of a lane in the frame.
+pub(super) type Slot = u32;
+
+/// The `uvec3` and `uint` inputs of a compute shader, which start every frame in this order.
+pub(super) const INPUTS: [&str; 6] = [
+    "gl_NumWorkGroups",
+    "gl_WorkGroupID",
+    "gl_WorkGroupSize",
+    "gl_LocalInvocationID",
+    "gl_GlobalInvocationID",
+    "gl_LocalInvocationIndex",
+];
+/// The slots that each input takes.
+pub(super) const INPUT_STRIDE: usize = 3;
+
+/// An address is a lane. In a [`Space`] it is an index; in a buffer it is a binding times this,
+/// plus the index of a word.
+pub(super) const BINDING_STRIDE: u64 = 1 << 32;
+/// The address that an index out of range gives. Nothing is there, and sums saturate to it.
+pub(super) const NOWHERE: u64 = u64::MAX;
+
+/// The lanes of one value.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Span {
+    pub(super) start: Slot,
+    pub(super) count: u32,
+}
+
+impl Span {
+    pub(super) fn range(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.count as usize
+    }
+
+    pub(super) fn part(self, offset: u32, count: u32) -> Self {
+        Self { start: self.start + offset, count }
+    }
+}
+
+/// Memory that holds one lane per scalar.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Space {
+    Frame,
+    Shared,
+    Uniforms,
+}
+
+/// Memory that holds words.
+#[derive(Clone, Copy)]
+pub(super) enum BufferKind {
+    Uniform,
+    Storage,
+    Counter,
+}
+
+/// Where one scalar of a value lies in a buffer.
+#[derive(Clone, Copy)]
+pub(super) struct Cell {
+    /// Its distance from the value's address, in words.
+    pub(super) word: u32,
+    pub(super) kind: ScalarKind,
+}
+
+/// A value's way to or from a buffer.
+#[derive(Clone, Copy)]
+pub(super) struct Transfer {
+    pub(super) kind: BufferKind,
+    pub(super) address: Slot,
+    pub(super) value: Span,
+    /// The first of the value's entries in [`Code::cells`].
+    pub(super) first_cell: u32,
+}
+
+/// One texel of the image on some unit.
+#[derive(Clone, Copy)]
+pub(super) struct Texel {
+    pub(super) unit: Slot,
+    pub(super) position: Slot,
+    /// What the shader takes the components to be.
+    pub(super) kind: ScalarKind,
+}
+
+/// An operation without a kernel.
+pub(super) struct WholeOp {
+    pub(super) op: Op,
+    pub(super) first: Numeric,
+    pub(super) result: Numeric,
+    pub(super) operands: [Span; Op::MAX_ARITY],
+}
+
+/// One step of the machine. Targets are indices into [`Code::actions`].
+pub(super) enum Action {
+    Scalar {
+        kernel: Kernel,
+        to: Slot,
+        operands: [Slot; 3],
+    },
+    Componentwise {
+        kernel: Kernel,
+        to: Span,
+        operands: [Slot; 3],
+    },
+    Whole {
+        to: Span,
+        op: Box<WholeOp>,
+    },
+    Move {
+        to: Slot,
+        from: Slot,
+    },
+    Copy {
+        to: Slot,
+        from: Span,
+    },
+    Poison(Span),
+    Choose {
+        to: Span,
+        condition: Slot,
+        if_true: Slot,
+        if_false: Slot,
+    },
+    /// Overwrites one component, or all with poison if the index is poison.
+    Replace {
+        vector: Span,
+        component: Slot,
+        index: Slot,
+    },
+    /// The address `base + index * stride`, provided that `index < length`.
+    Index {
+        to: Slot,
+        base: Slot,
+        index: Slot,
+        length: u32,
+        stride: u64,
+    },
+    Load {
+        to: Span,
+        space: Space,
+        address: Slot,
+    },
+    Store {
+        from: Span,
+        space: Space,
+        address: Slot,
+    },
+    BufferLoad(Transfer),
+    BufferStore(Transfer),
+    /// How many elements of `stride` words fit between an address and the end of its buffer.
+    Length {
+        to: Slot,
+        kind: BufferKind,
+        address: Slot,
+        stride: u32,
+    },
+    ImageLoad {
+        to: Span,
+        texel: Texel,
+    },
+    ImageStore {
+        from: Span,
+        texel: Texel,
+    },
+    ImageSize {
+        to: Span,
+        unit: Slot,
+    },
+    Goto(u32),
+    /// Goes on if the condition is true.
+    Branch {
+        condition: Slot,
+        otherwise: u32,
+    },
+    Call(u32),
+    Return,
+    Barrier,
+    Halt,
+}
+
+/// A default-block uniform, or a part of one, that has a location to itself.
+pub(super) struct UniformLeaf {
+    pub(super) location: u32,
+    /// Its place in [`Code::uniforms`].
+    pub(super) span: Span,
+}
+
+/// A function and its callees, translated.
+#[derive(Default)]
+pub(super) struct Code {
+    pub(super) actions: Vec<Action>,
+    /// The first action of an invocation.
+    pub(super) entry: u32,
+    /// A new frame: constants, and poison elsewhere.
+    pub(super) frame: Vec<Lane>,
+    /// Shared memory at the start of a work group.
+    pub(super) shared: Vec<Lane>,
+    /// The default values of uniforms.
+    pub(super) uniforms: Vec<Lane>,
+    pub(super) uniform_leaves: Vec<UniformLeaf>,
+    pub(super) cells: Vec<Cell>,
+    pub(super) has_barrier: bool,
+    /// The parameters of the outermost function, end to end.
+    pub(super) parameters: Span,
+    /// The result of the outermost function.
+    pub(super) result: Span,
+}

@@ -1,0 +1,307 @@
+//! Runs flat code.
+
+use super::code::{
+    Action, Code, INPUT_STRIDE, INPUTS, NOWHERE, Slot, Space, Span, Texel, Transfer,
+};
+use super::{Resources, Trap};
+use crate::eval::evaluate_whole;
+use crate::{Lane, ScalarKind};
+
+/// Moving this many lanes costs one more unit of fuel, so that fuel bounds time.
+const LANES_PER_FUEL: u64 = 16;
+
+/// The state of one invocation.
+pub(super) struct Invocation {
+    pub(super) frame: Vec<Lane>,
+    /// Where each call in progress goes on, innermost last. Empty once the invocation has ended.
+    resume: Vec<u32>,
+    entry: u32,
+}
+
+impl Invocation {
+    /// Makes this the invocation at `local` in work group `group`, about to start.
+    pub(super) fn restart(
+        &mut self,
+        groups: [u32; 3],
+        group: [u32; 3],
+        size: [u32; 3],
+        local: [u32; 3],
+    ) {
+        let step =
+            |outer: u32, axis: usize| outer.wrapping_mul(size[axis]).wrapping_add(local[axis]);
+        let global = [0, 1, 2].map(|axis| step(group[axis], axis));
+        let index = step(step(local[2], 1), 0);
+        let inputs: [[u32; INPUT_STRIDE]; INPUTS.len()] =
+            [groups, group, size, local, global, [index; 3]];
+        for (lane, &input) in self.frame.iter_mut().zip(inputs.as_flattened()) {
+            *lane = input.into();
+        }
+        self.resume.push(self.entry);
+    }
+}
+
+/// What the invocations of a dispatch have in common.
+pub(super) struct Machine<'a> {
+    code: &'a Code,
+    resources: &'a mut Resources,
+    shared: Vec<Lane>,
+    uniforms: Vec<Lane>,
+    pub(super) fuel: u64,
+}
+
+fn read(frame: &[Lane], slot: Slot) -> Lane {
+    frame[slot as usize]
+}
+
+/// The lanes of a space that a value of `count` lanes takes at `address`, unless that is nowhere.
+fn span_at(address: u64, count: u32) -> Option<Span> {
+    Some(Span { start: address.try_into().ok()?, count })
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn new(code: &'a Code, resources: &'a mut Resources, fuel: u64) -> Self {
+        let mut uniforms = code.uniforms.clone();
+        for leaf in &code.uniform_leaves {
+            if let Some(value) = resources.uniforms.get(&leaf.location) {
+                let lanes = &mut uniforms[leaf.span.range()];
+                if lanes.len() == value.len() {
+                    lanes.copy_from_slice(value);
+                } else {
+                    lanes.fill(Lane::POISON);
+                }
+            }
+        }
+        Self { code, resources, shared: code.shared.clone(), uniforms, fuel }
+    }
+
+    pub(super) fn invocation(&self) -> Invocation {
+        Invocation { frame: self.code.frame.clone(), resume: Vec::new(), entry: self.code.entry }
+    }
+
+    pub(super) fn start_group(&mut self) -> Result<(), Trap> {
+        self.shared.copy_from_slice(&self.code.shared);
+        self.burn(self.shared.len() as u64 / LANES_PER_FUEL)
+    }
+
+    /// Takes invocations that have all stopped from barrier to barrier, until they end.
+    pub(super) fn finish_group(&mut self, invocations: &mut [Invocation]) -> Result<(), Trap> {
+        while invocations.iter().any(|invocation| !invocation.resume.is_empty()) {
+            if invocations.iter().any(|invocation| invocation.resume != invocations[0].resume) {
+                return Err(Trap::DivergentBarrier);
+            }
+            invocations.iter_mut().try_for_each(|invocation| self.run(invocation))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn burn(&mut self, fuel: u64) -> Result<(), Trap> {
+        let Some(left) = self.fuel.checked_sub(fuel) else { return Err(Trap::OutOfFuel) };
+        self.fuel = left;
+        Ok(())
+    }
+
+    #[inline]
+    fn burn_for(&mut self, moved: Span) -> Result<(), Trap> {
+        self.burn(u64::from(moved.count) / LANES_PER_FUEL)
+    }
+
+    /// Runs an invocation to its next barrier or to its end.
+    pub(super) fn run(&mut self, invocation: &mut Invocation) -> Result<(), Trap> {
+        let (frame, resume) = (&mut invocation.frame[..], &mut invocation.resume);
+        let actions = &self.code.actions[..];
+        let Some(mut next) = resume.pop() else { return Ok(()) };
+        loop {
+            self.burn(1)?;
+            let action = &actions[next as usize];
+            next += 1;
+            match *action {
+                Action::Goto(target) => next = target,
+                Action::Branch { condition, otherwise } => match read(frame, condition).bits() {
+                    Some(0) => next = otherwise,
+                    Some(_) => {}
+                    None => return Err(Trap::BranchOnPoison),
+                },
+                Action::Call(target) => resume.push(std::mem::replace(&mut next, target)),
+                Action::Return => next = resume.pop().expect("only a called function returns"),
+                Action::Barrier => {
+                    resume.push(next);
+                    return Ok(());
+                }
+                Action::Halt => {
+                    resume.clear();
+                    return Ok(());
+                }
+                Action::Scalar { kernel, to, operands: [a, b, c] } => {
+                    frame[to as usize] = kernel(read(frame, a), read(frame, b), read(frame, c));
+                }
+                Action::Componentwise { kernel, to, operands: [a, b, c] } => {
+                    for i in 0..to.count {
+                        frame[(to.start + i) as usize] =
+                            kernel(read(frame, a + i), read(frame, b + i), read(frame, c + i));
+                    }
+                }
+                Action::Whole { to, ref op } => {
+                    let operands = op.operands.map(|span| &frame[span.range()]);
+                    let result = evaluate_whole(op.op, op.first, op.result, &operands)
+                        .ok_or(Trap::Malformed("an operation does not fit its operands"))?;
+                    frame[to.range()].copy_from_slice(&result);
+                }
+                Action::Move { to, from } => frame[to as usize] = read(frame, from),
+                Action::Copy { to, from } => {
+                    self.burn_for(from)?;
+                    frame.copy_within(from.range(), to as usize);
+                }
+                Action::Poison(to) => {
+                    self.burn_for(to)?;
+                    frame[to.range()].fill(Lane::POISON);
+                }
+                Action::Choose { to, condition, if_true, if_false } => {
+                    self.burn_for(to)?;
+                    let choose = |condition| if condition != 0 { if_true } else { if_false };
+                    let from = read(frame, condition).bits().map(choose);
+                    copy_or_poison(frame, to, from.map(|start| Span { start, ..to }));
+                }
+                Action::Replace { vector, component, index } => {
+                    replace(frame, vector, read(frame, component), read(frame, index));
+                }
+                Action::Index { to, base, index, length, stride } => {
+                    frame[to as usize] =
+                        element_address(read(frame, base), read(frame, index), length, stride);
+                }
+                Action::Load { to, space, address } => self.load(frame, to, space, address)?,
+                Action::Store { from, space, address } => {
+                    self.store(frame, from, space, address)?
+                }
+                Action::BufferLoad(transfer) => self.load_buffer(frame, transfer)?,
+                Action::BufferStore(transfer) => self.store_buffer(frame, transfer)?,
+                Action::Length { to, kind, address, stride } => {
+                    let address = read(frame, address).bits().filter(|&at| at != NOWHERE);
+                    let words = address.map(|at| self.resources.words(kind, at).len() as u32);
+                    frame[to as usize] = words.and_then(|words| words.checked_div(stride)).into();
+                }
+                Action::ImageLoad { to, texel } => {
+                    let loaded = self.load_texel(frame, texel).unwrap_or([Lane::POISON; 4]);
+                    frame[to.range()].copy_from_slice(&loaded);
+                }
+                Action::ImageStore { from, texel } => self.store_texel(frame, from, texel)?,
+                Action::ImageSize { to, unit } => self.image_size(frame, to, unit),
+            }
+        }
+    }
+
+    fn load(&mut self, frame: &mut [Lane], to: Span, space: Space, at: Slot) -> Result<(), Trap> {
+        self.burn_for(to)?;
+        let from = read(frame, at).bits().and_then(|address| span_at(address, to.count));
+        match (from, space) {
+            (None, _) | (_, Space::Frame) => copy_or_poison(frame, to, from),
+            (Some(from), Space::Shared) => {
+                frame[to.range()].copy_from_slice(&self.shared[from.range()]);
+            }
+            (Some(from), Space::Uniforms) => {
+                frame[to.range()].copy_from_slice(&self.uniforms[from.range()]);
+            }
+        }
+        Ok(())
+    }
+
+    fn store(
+        &mut self,
+        frame: &mut [Lane],
+        from: Span,
+        space: Space,
+        at: Slot,
+    ) -> Result<(), Trap> {
+        self.burn_for(from)?;
+        let address = read(frame, at).bits().ok_or(Trap::WriteAtPoison)?;
+        let Some(to) = span_at(address, from.count) else { return Ok(()) };
+        match space {
+            Space::Frame => frame.copy_within(from.range(), to.start as usize),
+            Space::Shared => self.shared[to.range()].copy_from_slice(&frame[from.range()]),
+            Space::Uniforms => return Err(Trap::Malformed("it writes to a uniform")),
+        }
+        Ok(())
+    }
+
+    fn load_buffer(&mut self, frame: &mut [Lane], transfer: Transfer) -> Result<(), Trap> {
+        self.burn_for(transfer.value)?;
+        let address = read(frame, transfer.address).bits().unwrap_or(NOWHERE);
+        let words = self.resources.words(transfer.kind, address);
+        let cells = &self.code.cells[transfer.first_cell as usize..];
+        for (lane, cell) in frame[transfer.value.range()].iter_mut().zip(cells) {
+            let word = |skipped: usize| *words.get(cell.word as usize + skipped)?;
+            *lane = match cell.kind {
+                ScalarKind::Bool => word(0).map(|word| word != 0).into(),
+                ScalarKind::Int | ScalarKind::Uint | ScalarKind::Float => word(0).into(),
+                ScalarKind::Double => Lane::from_words([word(0), word(1)]),
+            };
+        }
+        Ok(())
+    }
+
+    fn store_buffer(&mut self, frame: &[Lane], transfer: Transfer) -> Result<(), Trap> {
+        self.burn_for(transfer.value)?;
+        let address = read(frame, transfer.address).bits().ok_or(Trap::WriteAtPoison)?;
+        let words = self.resources.words(transfer.kind, address);
+        let cells = &self.code.cells[transfer.first_cell as usize..];
+        for (&lane, cell) in frame[transfer.value.range()].iter().zip(cells) {
+            let (first, count) = (cell.word as usize, cell.kind.bytes() as usize / 4);
+            if let Some(target) = words.get_mut(first..first + count) {
+                target.copy_from_slice(&lane.words()[..count]);
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if the texel is undefined, as it is when the image holds another kind.
+    fn load_texel(&self, frame: &[Lane], texel: Texel) -> Option<[Lane; 4]> {
+        let (unit, position) = locate(frame, texel)?;
+        match self.resources.images.get(&unit) {
+            Some(image) => (image.kind() == texel.kind).then(|| image.load(position)),
+            None => Some([Lane::ZERO; 4]),
+        }
+    }
+
+    fn store_texel(&mut self, frame: &[Lane], from: Span, texel: Texel) -> Result<(), Trap> {
+        let (unit, position) = locate(frame, texel).ok_or(Trap::WriteAtPoison)?;
+        if let Some(image) = self.resources.images.get_mut(&unit) {
+            let given = [0, 1, 2, 3].map(|component| read(frame, from.start + component));
+            let fits = image.kind() == texel.kind;
+            image.store(position, if fits { given } else { [Lane::POISON; 4] });
+        }
+        Ok(())
+    }
+
+    fn image_size(&self, frame: &mut [Lane], to: Span, unit: Slot) {
+        let size_on = |unit| self.resources.images.get(&unit).map_or([0; 2], |image| image.size());
+        let size = read(frame, unit).word().map(size_on);
+        frame[to.range()].copy_from_slice(&size.map_or([Lane::POISON; 2], |it| it.map(Lane::from)));
+    }
+}
+
+/// The unit and position of a texel. Read as unsigned, a negative coordinate is too large.
+fn locate(frame: &[Lane], texel: Texel) -> Option<(u32, [u32; 2])> {
+    let word = |slot| read(frame, slot).word();
+    Some((word(texel.unit)?, [word(texel.position)?, word(texel.position + 1)?]))
+}
+
+fn copy_or_poison(frame: &mut [Lane], to: Span, from: Option<Span>) {
+    match from {
+        Some(from) => frame.copy_within(from.range(), to.start as usize),
+        None => frame[to.range()].fill(Lane::POISON),
+    }
+}
+
+fn replace(frame: &mut [Lane], vector: Span, component: Lane, index: Lane) {
+    match index.word() {
+        Some(index) if index < vector.count => frame[(vector.start + index) as usize] = component,
+        Some(_) => {}
+        None => frame[vector.range()].fill(Lane::POISON),
+    }
+}
+
+fn element_address(base: Lane, index: Lane, length: u32, stride: u64) -> Lane {
+    let (Some(base), Some(index)) = (base.bits(), index.word()) else { return Lane::POISON };
+    let distance = if index < length { stride.saturating_mul(index.into()) } else { NOWHERE };
+    Lane::from_bits(base.saturating_add(distance))
+}

@@ -1,0 +1,1 @@
+//! Runs shaders written as text IR.

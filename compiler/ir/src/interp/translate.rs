@@ -1,0 +1,290 @@
+//! Translates functions to flat code: slots for values, and jumps for control flow.
+
+mod instruction;
+mod place;
+mod sizes;
+mod variable;
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use super::code::{Action, Code, INPUT_STRIDE, INPUTS, Slot, Span};
+use super::{MAX_LANES, Trap};
+use crate::{
+    BlockId, ConstantId, Construct, Field, Function, FunctionId, GlobalId, Jump, Lane, Layouts,
+    Operand, Shader, Type, Value,
+};
+use sizes::Sizes;
+use variable::Variable;
+
+type Translated<T = ()> = Result<T, Trap>;
+
+/// How to call a function that has been translated.
+#[derive(Clone, Copy)]
+struct Callable {
+    start: u32,
+    /// All of them, end to end.
+    parameters: Span,
+    result: Span,
+}
+
+/// What lasts from one function to the next. Constants and globals get slots on first use.
+struct Translator<'a> {
+    shader: &'a Shader,
+    code: Code,
+    sizes: Sizes<'a>,
+    /// Made when the first block is met.
+    layouts: OnceCell<Layouts<'a>>,
+    callables: FxHashMap<FunctionId, Callable>,
+    constants: FxHashMap<ConstantId, Span>,
+    variables: FxHashMap<GlobalId, Variable>,
+    /// The first of the cells of each kind of field, keyed with offset 0.
+    cells: FxHashMap<Field, u32>,
+    /// Gives private variables their first values.
+    prologue: Vec<Action>,
+    /// Lanes and cells so far, to be kept below [`MAX_LANES`].
+    reserved: usize,
+}
+
+/// Code that calls `root` and halts.
+pub(super) fn translate(shader: &Shader, root: FunctionId) -> Translated<Code> {
+    let mut translator = Translator {
+        shader,
+        code: Code::default(),
+        sizes: Sizes::new(&shader.types),
+        layouts: OnceCell::new(),
+        callables: FxHashMap::default(),
+        constants: FxHashMap::default(),
+        variables: FxHashMap::default(),
+        cells: FxHashMap::default(),
+        prologue: Vec::new(),
+        reserved: 0,
+    };
+    translator.allocate((INPUTS.len() * INPUT_STRIDE) as u32)?;
+    for id in shader.callees_first([root]).map_err(|_| Trap::Malformed("it is recursive"))? {
+        let callable = Body::new(&mut translator, &shader.functions[id])?.translate()?;
+        translator.callables.insert(id, callable);
+    }
+    let Callable { start, parameters, result } = translator.callables[&root];
+    let mut code = Code { entry: translator.position(), parameters, result, ..translator.code };
+    code.actions.extend(translator.prologue);
+    code.actions.extend([Action::Call(start), Action::Halt]);
+    Ok(code)
+}
+
+impl Translator<'_> {
+    fn position(&self) -> u32 {
+        self.code.actions.len() as u32
+    }
+
+    fn reserve(&mut self, count: u32) -> Translated {
+        self.reserved = self.reserved.saturating_add(count as usize);
+        if self.reserved > MAX_LANES { Err(Trap::TooLarge) } else { Ok(()) }
+    }
+
+    /// New slots in the frame.
+    fn allocate(&mut self, count: u32) -> Translated<Span> {
+        self.reserve(count)?;
+        Ok(grow(&mut self.code.frame, count, Lane::POISON))
+    }
+
+    fn allocate_for(&mut self, types: impl Iterator<Item = Type>) -> Translated<Span> {
+        self.allocate(types.map(|ty| self.sizes.lanes(ty)).fold(0, u32::saturating_add))
+    }
+
+    /// A slot that always holds `lane`.
+    fn literal(&mut self, lane: Lane) -> Translated<Slot> {
+        self.reserve(1)?;
+        Ok(grow(&mut self.code.frame, 1, lane).start)
+    }
+}
+
+/// Adds `count` copies of `lane` to `memory`.
+fn grow(memory: &mut Vec<Lane>, count: u32, lane: Lane) -> Span {
+    let span = Span { start: memory.len() as u32, count };
+    memory.resize(span.range().end, lane);
+    span
+}
+
+fn copy(to: Slot, from: Span) -> Action {
+    if from.count == 1 { Action::Move { to, from: from.start } } else { Action::Copy { to, from } }
+}
+
+/// What the translation knows of one block.
+#[derive(Clone, Default)]
+struct BlockInfo {
+    start: u32,
+    /// The slots of all its phis.
+    phis: Span,
+    /// The phis of its successors, each with what it takes from this block.
+    feeds: Vec<(Value, Operand)>,
+}
+
+/// Translates one function.
+struct Body<'t, 'a> {
+    outer: &'t mut Translator<'a>,
+    function: &'a Function,
+    callable: Callable,
+    /// By index of parameter, local, value and block.
+    parameters: Vec<Span>,
+    locals: Vec<Span>,
+    values: Vec<Option<Span>>,
+    blocks: Vec<BlockInfo>,
+    /// Actions whose target is the start of a block, to be filled in at the end.
+    jumps: Vec<(u32, BlockId)>,
+}
+
+impl<'t, 'a> Body<'t, 'a> {
+    fn new(outer: &'t mut Translator<'a>, function: &'a Function) -> Translated<Self> {
+        if !function.defined {
+            return Err(Trap::Malformed("it calls a function that has no body"));
+        }
+        let callable = Callable {
+            start: outer.position(),
+            parameters: outer.allocate_for(function.parameters.iter().copied())?,
+            result: outer.allocate(outer.sizes.lanes(function.result))?,
+        };
+        let all_locals = outer.allocate_for(function.locals.iter().map(|(_, local)| local.ty))?;
+        if all_locals.count > 0 {
+            outer.code.actions.push(Action::Poison(all_locals));
+        }
+        let mut locals = vec![Span::default(); function.locals.slot_count()];
+        let mut next_local = outer.sizes.splitter(all_locals);
+        for (id, local) in function.locals.iter() {
+            locals[id.index()] = next_local(local.ty);
+        }
+        drop(next_local);
+        let parameters = function.parameters.iter().copied();
+        Ok(Self {
+            parameters: parameters.map(outer.sizes.splitter(callable.parameters)).collect(),
+            outer,
+            function,
+            callable,
+            locals,
+            values: vec![None; function.value_arena().slot_count()],
+            blocks: vec![BlockInfo::default(); function.block_arena().slot_count()],
+            jumps: Vec::new(),
+        })
+    }
+
+    fn translate(mut self) -> Translated<Callable> {
+        let function = self.function;
+        function.blocks().try_for_each(|block| self.place_phis(block))?;
+        let mut blocks = function.blocks().peekable();
+        while let Some(block) = blocks.next() {
+            self.blocks[block.index()].start = self.outer.position();
+            // The block before an if has two ways out, so their copies wait until here.
+            if let &[before] = function[block].predecessors()
+                && function[before].successors().count() == 2
+            {
+                self.feed_phis(before, block)?;
+            }
+            function.instructions(block).try_for_each(|value| self.instruction(value))?;
+            self.leave(block, blocks.peek().copied())?;
+        }
+        for (position, block) in self.jumps {
+            if let Action::Goto(target) | Action::Branch { otherwise: target, .. } =
+                &mut self.outer.code.actions[position as usize]
+            {
+                *target = self.blocks[block.index()].start;
+            }
+        }
+        Ok(self.callable)
+    }
+
+    fn emit(&mut self, action: Action) {
+        self.outer.code.actions.push(action);
+    }
+
+    fn emit_jump(&mut self, action: Action, target: BlockId) {
+        self.jumps.push((self.outer.position(), target));
+        self.emit(action);
+    }
+
+    /// The slots of an operand.
+    fn span(&mut self, operand: Operand) -> Translated<Span> {
+        match operand {
+            Operand::Constant(constant) => self.outer.constant(constant),
+            Operand::Value(value) => {
+                if let Some(span) = self.values[value.index()] {
+                    return Ok(span);
+                }
+                let span =
+                    self.outer.allocate(self.outer.sizes.lanes(self.function[value].ty()))?;
+                self.values[value.index()] = Some(span);
+                Ok(span)
+            }
+        }
+    }
+
+    fn slot(&mut self, operand: Operand) -> Translated<Slot> {
+        Ok(self.span(operand)?.start)
+    }
+
+    fn type_of(&self, operand: Operand) -> Type {
+        self.outer.shader.type_of(self.function, operand)
+    }
+
+    fn place_phis(&mut self, block: BlockId) -> Translated {
+        let function = self.function;
+        let all = self.outer.allocate_for(function.phis(block).map(|phi| function[phi].ty()))?;
+        self.blocks[block.index()].phis = all;
+        let mut next_phi = self.outer.sizes.splitter(all);
+        for phi in function.phis(block) {
+            self.values[phi.index()] = Some(next_phi(function[phi].ty()));
+            for (predecessor, source) in function[phi].phi_sources() {
+                self.blocks[predecessor.index()].feeds.push((phi, source));
+            }
+        }
+        Ok(())
+    }
+
+    /// The copies of one edge. Phis change all at once, so a source that is itself a phi of the
+    /// target is saved before any is written.
+    fn feed_phis(&mut self, from: BlockId, target: BlockId) -> Translated {
+        let written = self.blocks[target.index()].phis.range();
+        let mut copies = Vec::new();
+        for index in 0..self.blocks[from.index()].feeds.len() {
+            let (phi, source) = self.blocks[from.index()].feeds[index];
+            if self.function[phi].block() != target || source == phi.into() {
+                continue;
+            }
+            let mut source = self.span(source)?;
+            if written.contains(&(source.start as usize)) {
+                let saved = self.outer.allocate(source.count)?;
+                self.emit(copy(saved.start, source));
+                source = saved;
+            }
+            copies.push(copy(self.slot(phi.into())?, source));
+        }
+        self.outer.code.actions.extend(copies);
+        Ok(())
+    }
+
+    /// Takes control from the end of `block`, which the code of `following` comes after.
+    fn leave(&mut self, block: BlockId, following: Option<BlockId>) -> Translated {
+        let function = self.function;
+        match (function.jump(block), function[block].next()) {
+            (Some(Jump::Return), _) => self.emit(Action::Return),
+            (Some(Jump::Discard), _) => self.emit(Action::Halt),
+            (None, Some(Construct::If(id))) => {
+                let condition = self.slot(function[id].condition())?;
+                let branch = Action::Branch { condition, otherwise: 0 };
+                self.emit_jump(branch, function[id].else_list().first);
+            }
+            (Some(Jump::Break | Jump::Continue) | None, _) => {
+                let target = function[block].successors().next();
+                let target = target.ok_or(Trap::Malformed("a block has no successor"))?;
+                self.feed_phis(block, target)?;
+                if target == function.exit() {
+                    self.emit(Action::Poison(self.callable.result));
+                    self.emit(Action::Return);
+                } else if Some(target) != following {
+                    self.emit_jump(Action::Goto(0), target);
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,240 @@
+//! Translates single instructions.
+
+use super::place::Place;
+use super::{Body, Translated, copy};
+use crate::eval::kernel;
+use crate::interp::Trap;
+use crate::interp::code::{Action, Slot, Space, Span, Texel, WholeOp};
+use crate::{
+    AtomicOp, Dimension, FunctionId, Intrinsic, Numeric, Op, Opaque, Opcode, Operand, ScalarKind,
+    Swizzle, Type, Value,
+};
+
+const MISFIT: Trap = Trap::Malformed("an instruction does not fit its operands");
+
+impl Body<'_, '_> {
+    pub(super) fn instruction(&mut self, value: Value) -> Translated {
+        let instruction = &self.function[value];
+        let (operands, ty) = (instruction.operands(), instruction.ty());
+        // Every use of a value follows its latest definition, so a part can share its slots.
+        let shared = match *instruction.opcode() {
+            Opcode::Parameter(index) => Some(self.parameters[index as usize]),
+            Opcode::Extract(index) => {
+                let (whole, sizes) = (self.span(operands[0])?, &self.outer.sizes);
+                Some(whole.part(sizes.offset(self.type_of(operands[0]), index), sizes.lanes(ty)))
+            }
+            _ => None,
+        };
+        if shared.is_some() {
+            self.values[value.index()] = shared;
+        }
+        let to = self.span(value.into())?;
+        let (path, data) = instruction.path_and_data();
+        match *instruction.opcode() {
+            Opcode::Parameter(_) | Opcode::Extract(_) | Opcode::Phi(_) => {}
+            Opcode::Op(op) => self.operation(op, ty, to, operands)?,
+            Opcode::Construct => self.concatenate(to, operands)?,
+            Opcode::Insert(index) => {
+                self.concatenate(to, &operands[..1])?;
+                let part = self.span(operands[1])?;
+                self.emit(copy(to.start + self.outer.sizes.offset(ty, index), part));
+            }
+            Opcode::ExtractDynamic => {
+                let (vector, vector_type) = (self.span(operands[0])?, self.type_of(operands[0]));
+                let place =
+                    self.place_in_lanes(Space::Frame, vector, vector_type, &operands[1..])?;
+                self.read(place, to)?;
+            }
+            Opcode::InsertDynamic => {
+                self.concatenate(to, &operands[..1])?;
+                let [_, component, index] = self.slots(operands)?;
+                self.emit(Action::Replace { vector: to, component, index });
+            }
+            Opcode::Shuffle(swizzle) => self.shuffle(swizzle, to, operands)?,
+            Opcode::Choose => {
+                let [condition, if_true, if_false] = self.slots(operands)?;
+                self.emit(Action::Choose { to, condition, if_true, if_false });
+            }
+            Opcode::Load(root) => self.place(root, path).and_then(|place| self.read(place, to))?,
+            Opcode::Store(root) => {
+                let (place, from) = (self.place(root, path)?, self.span(data[0])?);
+                self.write(place, from)?;
+            }
+            Opcode::Atomic(op, root) => {
+                let (place, updated) = (self.place(root, path)?, self.outer.allocate(1)?);
+                self.read(place, to)?;
+                self.update(op, to.start, data, updated)?;
+                self.write(place, updated)?;
+            }
+            Opcode::ArrayLength(root) => {
+                self.place(root, path).and_then(|place| self.array_length(place, to.start))?;
+            }
+            Opcode::Call(callee) => self.call(callee, to, operands)?,
+            Opcode::Intrinsic(intrinsic) => self.intrinsic(intrinsic, to, operands)?,
+            // Only a return has an operand. Control moves when the block is left.
+            Opcode::Jump(_) => self.concatenate(self.callable.result, operands)?,
+        }
+        Ok(())
+    }
+
+    /// The first slot of each operand. Missing ones get slot 0, from which any value can be read.
+    fn slots(&mut self, operands: &[Operand]) -> Translated<[Slot; 3]> {
+        let mut slots = [0; 3];
+        for (slot, &operand) in slots.iter_mut().zip(operands) {
+            *slot = self.slot(operand)?;
+        }
+        Ok(slots)
+    }
+
+    fn numeric(&self, operand: Operand) -> Translated<Numeric> {
+        self.type_of(operand).numeric().ok_or(MISFIT)
+    }
+
+    fn concatenate(&mut self, to: Span, parts: &[Operand]) -> Translated {
+        let mut next = to.start;
+        for &part in parts {
+            let part = self.span(part)?;
+            self.emit(copy(next, part));
+            next += part.count;
+        }
+        Ok(())
+    }
+
+    fn operation(&mut self, op: Op, result: Type, to: Span, operands: &[Operand]) -> Translated {
+        let first = self.numeric(operands[0])?;
+        let action = match (kernel(op, first.kind), to.count) {
+            (Some(kernel), 1) => {
+                Action::Scalar { kernel, to: to.start, operands: self.slots(operands)? }
+            }
+            (Some(kernel), _) => {
+                Action::Componentwise { kernel, to, operands: self.slots(operands)? }
+            }
+            (None, _) => {
+                let mut spans = [Span::default(); Op::MAX_ARITY];
+                for (span, &operand) in spans.iter_mut().zip(operands) {
+                    *span = self.span(operand)?;
+                }
+                let result = result.numeric().ok_or(MISFIT)?;
+                Action::Whole { to, op: Box::new(WholeOp { op, first, result, operands: spans }) }
+            }
+        };
+        self.emit(action);
+        Ok(())
+    }
+
+    fn scalar(&mut self, op: Op, kind: ScalarKind, to: Span, operands: [Slot; 3]) -> Translated {
+        let kernel = kernel(op, kind).ok_or(MISFIT)?;
+        self.emit(Action::Scalar { kernel, to: to.start, operands });
+        Ok(())
+    }
+
+    fn shuffle(&mut self, swizzle: Swizzle, to: Span, operands: &[Operand]) -> Translated {
+        let (first, last) = (self.span(operands[0])?, self.span(operands[operands.len() - 1])?);
+        for (to, &component) in (to.start..).zip(swizzle.components()) {
+            let from = match u32::from(component).checked_sub(first.count) {
+                None => first.start + u32::from(component),
+                Some(in_last) => last.start + in_last,
+            };
+            self.emit(Action::Move { to, from });
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, callee: FunctionId, to: Span, arguments: &[Operand]) -> Translated {
+        let callee = self.outer.callables[&callee];
+        self.concatenate(callee.parameters, arguments)?;
+        self.emit(Action::Call(callee.start));
+        if to.count > 0 {
+            self.emit(copy(to.start, callee.result));
+        }
+        Ok(())
+    }
+
+    /// What an atomic operation leaves in memory. Invocations take turns only at barriers, so a
+    /// read, this and a write are indivisible.
+    fn update(&mut self, op: AtomicOp, old: Slot, data: &[Operand], to: Span) -> Translated {
+        let kind = self.numeric(data[0])?.kind;
+        let [first, second, _] = self.slots(data)?;
+        let op = match op {
+            AtomicOp::Add => Op::Add,
+            AtomicOp::Min => Op::Min,
+            AtomicOp::Max => Op::Max,
+            AtomicOp::And => Op::BitAnd,
+            AtomicOp::Or => Op::BitOr,
+            AtomicOp::Xor => Op::BitXor,
+            AtomicOp::Exchange => return self.concatenate(to, data),
+            AtomicOp::CompareExchange => {
+                self.scalar(Op::Equal, kind, to, [old, first, 0])?;
+                return self.scalar(Op::Select, kind, to, [to.start, second, old]);
+            }
+        };
+        self.scalar(op, kind, to, [old, first, 0])
+    }
+
+    /// The texel that the first two operands name; for `ImageSize`, only its unit has a meaning.
+    fn texel(&mut self, operands: &[Operand]) -> Translated<Texel> {
+        let Type::Opaque(Opaque::Image(shape)) = self.type_of(operands[0]) else {
+            return Err(MISFIT);
+        };
+        let flat = matches!(shape.dimension, Dimension::D2 | Dimension::Rect);
+        if !flat || shape.arrayed || shape.multisampled {
+            return Err(Trap::Unsupported("images other than plain 2D ones"));
+        }
+        let [unit, position, _] = self.slots(operands)?;
+        Ok(Texel { unit, position, kind: shape.kind })
+    }
+
+    fn intrinsic(&mut self, intrinsic: Intrinsic, to: Span, operands: &[Operand]) -> Translated {
+        match intrinsic {
+            Intrinsic::ImageLoad => {
+                let texel = self.texel(operands)?;
+                self.emit(Action::ImageLoad { to, texel });
+            }
+            Intrinsic::ImageStore => {
+                let (texel, from) = (self.texel(operands)?, self.span(operands[2])?);
+                self.emit(Action::ImageStore { from, texel });
+            }
+            Intrinsic::ImageSize => {
+                let unit = self.texel(operands)?.unit;
+                self.emit(Action::ImageSize { to, unit });
+            }
+            Intrinsic::ImageSamples => return Err(Trap::Unsupported("multisampled images")),
+            Intrinsic::ImageAtomic(op) => {
+                let (texel, held) = (self.texel(operands)?, self.outer.allocate(4)?);
+                self.emit(Action::ImageLoad { to: held, texel });
+                self.emit(Action::Move { to: to.start, from: held.start });
+                self.update(op, to.start, &operands[2..], held.part(0, 1))?;
+                self.emit(Action::ImageStore { from: held, texel });
+            }
+            Intrinsic::CounterLoad => {
+                let counter = Place::Counter { address: self.slot(operands[0])? };
+                self.read(counter, to)?;
+            }
+            Intrinsic::CounterIncrement => {
+                let updated = self.outer.allocate(1)?;
+                self.step_counter(operands[0], Op::Add, to, updated)?;
+            }
+            Intrinsic::CounterDecrement => self.step_counter(operands[0], Op::Sub, to, to)?,
+            Intrinsic::ControlBarrier => {
+                self.outer.code.has_barrier = true;
+                self.emit(Action::Barrier);
+            }
+            // Every write is visible at once.
+            Intrinsic::MemoryBarrier
+            | Intrinsic::MemoryBarrierAtomicCounter
+            | Intrinsic::MemoryBarrierBuffer
+            | Intrinsic::MemoryBarrierImage
+            | Intrinsic::MemoryBarrierShared
+            | Intrinsic::GroupMemoryBarrier => {}
+        }
+        Ok(())
+    }
+
+    fn step_counter(&mut self, counter: Operand, op: Op, old: Span, new: Span) -> Translated {
+        let counter = Place::Counter { address: self.slot(counter)? };
+        let one = self.outer.literal(1.into())?;
+        self.read(counter, old)?;
+        self.scalar(op, ScalarKind::Uint, new, [old.start, one, 0])?;
+        self.write(counter, new)
+    }
+}

@@ -1,0 +1,67 @@
+//! How values lie in lanes: one lane per scalar or opaque handle, with no padding.
+
+use crate::interp::code::Span;
+use crate::{Aggregate, Type, Types};
+
+/// The lanes of one aggregate. Counts saturate, far above the memory limit.
+struct AggregateSize {
+    lanes: u32,
+    /// Empty for an array.
+    member_offsets: Vec<u32>,
+}
+
+/// The sizes of a shader's types.
+pub(super) struct Sizes<'a> {
+    types: &'a Types,
+    aggregates: Vec<AggregateSize>,
+}
+
+impl<'a> Sizes<'a> {
+    pub(super) fn new(types: &'a Types) -> Self {
+        let mut sizes = Self { types, aggregates: Vec::new() };
+        for (_, aggregate) in types.aggregates().iter() {
+            let mut member_offsets = Vec::new();
+            let lanes = match aggregate {
+                Aggregate::Array { element, length } => {
+                    sizes.lanes(*element).saturating_mul(length.unwrap_or(0))
+                }
+                Aggregate::Struct { members, .. } => members.iter().fold(0, |offset, member| {
+                    member_offsets.push(offset);
+                    sizes.lanes(member.ty).saturating_add(offset)
+                }),
+            };
+            sizes.aggregates.push(AggregateSize { lanes, member_offsets });
+        }
+        sizes
+    }
+
+    pub(super) fn lanes(&self, ty: Type) -> u32 {
+        match ty {
+            Type::Void => 0,
+            Type::Numeric(numeric) => numeric.components() as u32,
+            Type::Opaque(_) => 1,
+            Type::Aggregate(id) => self.aggregates[id.index()].lanes,
+        }
+    }
+
+    /// The lanes before part `index` of a value of type `ty`.
+    pub(super) fn offset(&self, ty: Type, index: u32) -> u32 {
+        match (self.types.element(ty), ty) {
+            (Some(element), _) => self.lanes(element) * index,
+            (None, Type::Aggregate(id)) => {
+                self.aggregates[id.index()].member_offsets[index as usize]
+            }
+            (None, _) => 0,
+        }
+    }
+
+    /// Hands out `whole` from its start, one value at a time.
+    pub(super) fn splitter(&self, whole: Span) -> impl FnMut(Type) -> Span {
+        let mut taken = 0;
+        move |ty| {
+            let part = whole.part(taken, self.lanes(ty));
+            taken += part.count;
+            part
+        }
+    }
+}

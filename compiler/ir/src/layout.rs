@@ -1,0 +1,204 @@
+//! The std140 and std430 rules: where each part of a uniform or buffer block lies.
+//!
+//! The linker, the interpreter and back ends all ask here. `shared` and `packed` blocks follow
+//! std140. Everything is in bytes, and saturates at `u32::MAX`, which no linked block reaches.
+
+use crate::{Aggregate, Global, Numeric, Packing, Qualifiers, Type, Types};
+
+/// The alignment of a `vec4`, which std140 gives to every array and struct.
+const VEC4_ALIGNMENT: u32 = 16;
+
+/// What a member passes down to all its parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Rules {
+    std430: bool,
+    row_major: bool,
+}
+
+impl Rules {
+    fn from_index(index: usize) -> Self {
+        Self { std430: index & 2 != 0, row_major: index & 1 != 0 }
+    }
+
+    fn index(self) -> usize {
+        usize::from(self.std430) * 2 + usize::from(self.row_major)
+    }
+
+    /// The alignment of an array or struct whose parts have `alignment`.
+    fn aggregate_alignment(self, alignment: u32) -> u32 {
+        if self.std430 { alignment } else { alignment.max(VEC4_ALIGNMENT) }
+    }
+
+    fn array(self, element: Extent, length: u32) -> Extent {
+        let alignment = self.aggregate_alignment(element.alignment);
+        Extent { size: round_up(element.size, alignment).saturating_mul(length), alignment }
+    }
+
+    fn numeric(self, ty: Numeric) -> Extent {
+        let vector = |count: u8| Extent {
+            size: ty.kind.bytes() * u32::from(count),
+            alignment: ty.kind.bytes() * u32::from(count).next_power_of_two(),
+        };
+        match (ty.is_matrix(), self.row_major) {
+            (false, _) => vector(ty.rows),
+            (true, false) => self.array(vector(ty.rows), ty.columns.into()),
+            (true, true) => self.array(vector(ty.columns), ty.rows.into()),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Extent {
+    size: u32,
+    alignment: u32,
+}
+
+struct AggregateLayout {
+    extent: Extent,
+    /// Empty for an array.
+    member_offsets: Vec<u32>,
+}
+
+fn round_up(offset: u32, alignment: u32) -> u32 {
+    offset.checked_next_multiple_of(alignment).unwrap_or(u32::MAX)
+}
+
+/// A member of a block, or any part of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    /// Its type.
+    pub ty: Type,
+    /// Its distance from the start of the block.
+    pub offset: u32,
+    rules: Rules,
+    /// For a column of a row-major matrix, the distance between its components.
+    row_stride: Option<u32>,
+}
+
+impl Field {
+    /// Whether the matrices in it are stored row by row.
+    pub fn is_row_major(self) -> bool {
+        self.rules.row_major
+    }
+
+    /// The distance between the columns of a matrix, or between its rows if it is row-major.
+    pub fn matrix_stride(self) -> Option<u32> {
+        let matrix = self.ty.numeric().filter(|ty| ty.is_matrix())?;
+        Some(self.rules.numeric(matrix).alignment)
+    }
+}
+
+/// The layouts of all the types of one shader.
+pub struct Layouts<'a> {
+    types: &'a Types,
+    /// By aggregate, then by [`Rules::index`].
+    aggregates: Vec<[AggregateLayout; 4]>,
+}
+
+impl<'a> Layouts<'a> {
+    /// Lays out every type, in time linear in their number.
+    pub fn new(types: &'a Types) -> Self {
+        let mut layouts = Self { types, aggregates: Vec::new() };
+        for (_, aggregate) in types.aggregates().iter() {
+            let variants =
+                std::array::from_fn(|index| layouts.lay_out(aggregate, Rules::from_index(index)));
+            layouts.aggregates.push(variants);
+        }
+        layouts
+    }
+
+    fn lay_out(&self, aggregate: &Aggregate, rules: Rules) -> AggregateLayout {
+        let mut member_offsets = Vec::new();
+        let extent = match aggregate {
+            Aggregate::Array { element, length } => {
+                rules.array(self.extent(*element, rules), length.unwrap_or(1))
+            }
+            Aggregate::Struct { members, .. } => {
+                let (mut end, mut alignment) = (0, rules.aggregate_alignment(1));
+                for member in members {
+                    let extent = self.extent(member.ty, rules);
+                    let offset = round_up(end, extent.alignment);
+                    member_offsets.push(offset);
+                    end = offset.saturating_add(extent.size);
+                    alignment = alignment.max(extent.alignment);
+                }
+                Extent { size: round_up(end, alignment), alignment }
+            }
+        };
+        AggregateLayout { extent, member_offsets }
+    }
+
+    fn extent(&self, ty: Type, rules: Rules) -> Extent {
+        match ty {
+            Type::Numeric(numeric) => rules.numeric(numeric),
+            Type::Aggregate(id) => self.aggregates[id.index()][rules.index()].extent,
+            Type::Void | Type::Opaque(_) => Extent { size: 0, alignment: 1 },
+        }
+    }
+
+    /// The members of a block, or of each block in an array; none for any other global.
+    pub fn members(&self, global: &Global) -> Vec<Field> {
+        let mut ty = global.ty;
+        while let Some(element) = self.types.element(ty) {
+            ty = element;
+        }
+        let (Some(block), Some(Aggregate::Struct { members, .. })) =
+            (&global.block, self.types.aggregate(ty))
+        else {
+            return Vec::new();
+        };
+        let mut end = 0;
+        let fields = members.iter().zip(&block.members).map(|(member, decorations)| {
+            let rules = Rules {
+                std430: block.packing == Packing::Std430,
+                row_major: decorations.qualifiers.contains(Qualifiers::ROW_MAJOR),
+            };
+            let extent = self.extent(member.ty, rules);
+            let alignment = extent.alignment.max(decorations.align.unwrap_or(1));
+            let offset = round_up(decorations.offset.unwrap_or(end), alignment);
+            end = offset.saturating_add(extent.size);
+            Field { ty: member.ty, offset, rules, row_stride: None }
+        });
+        fields.collect()
+    }
+
+    /// The offset just past a block member, with one element for a run-time sized array.
+    pub fn end(&self, member: Field) -> u32 {
+        member.offset.saturating_add(self.extent(member.ty, member.rules).size)
+    }
+
+    /// The smallest buffer for a block with these members, in whole `vec4`s as OpenGL reports it.
+    pub fn block_size(&self, members: &[Field]) -> u32 {
+        round_up(members.iter().map(|&member| self.end(member)).max().unwrap_or(0), VEC4_ALIGNMENT)
+    }
+
+    /// The multiple that an explicit offset of `member` must be.
+    pub fn base_alignment(&self, member: Field) -> u32 {
+        self.extent(member.ty, member.rules).alignment
+    }
+
+    /// The distance between the elements of an array, the columns of a matrix or the components
+    /// of a vector.
+    pub fn stride(&self, field: Field) -> Option<u32> {
+        let element = self.types.element(field.ty)?;
+        Some(match (field.ty, field.matrix_stride()) {
+            (_, Some(stride)) if !field.rules.row_major => stride,
+            (Type::Numeric(numeric), _) => field.row_stride.unwrap_or(numeric.kind.bytes()),
+            _ => field.rules.array(self.extent(element, field.rules), 1).size,
+        })
+    }
+
+    /// Element, member, column or component `index` of `field`, if there is one.
+    pub fn part(&self, field: Field, index: u32) -> Option<Field> {
+        let ty = self.types.part(field.ty, index)?;
+        let distance = match (self.stride(field), field.ty) {
+            (Some(stride), _) => stride.saturating_mul(index),
+            (None, Type::Aggregate(id)) => {
+                self.aggregates[id.index()][field.rules.index()].member_offsets[index as usize]
+            }
+            (None, _) => return None,
+        };
+        let row_stride = field.matrix_stride().filter(|_| field.rules.row_major);
+        Some(Field { ty, offset: field.offset.saturating_add(distance), row_stride, ..field })
+    }
+}
