@@ -1,0 +1,163 @@
+//! Lays out uniform and storage blocks, and gives them bindings.
+
+use shakedown_ir::{
+    Aggregate, Field, Global, GlobalId, InterfaceBlock, Layouts, Member, Shader, Storage, Types,
+};
+
+use crate::names::Names;
+use crate::{
+    ArrayLayout, Block, BlockMember, LinkError, MAX_BLOCKS, MAX_STORAGE_BLOCK_SIZE,
+    MAX_UNIFORM_BLOCK_SIZE,
+};
+
+pub(crate) fn lay_out_storage_blocks(
+    shader: &mut Shader,
+    names: &mut Names,
+) -> Result<Vec<Block>, LinkError> {
+    let blocks = lay_out(shader, Storage::BufferBlock, MAX_STORAGE_BLOCK_SIZE, names)?;
+    Ok(blocks.into_iter().map(|(_, block)| block).collect())
+}
+
+/// A block that declares no binding gets the lowest free ones.
+pub(crate) fn lay_out_uniform_blocks(
+    shader: &mut Shader,
+    names: &mut Names,
+) -> Result<Vec<Block>, LinkError> {
+    let mut blocks = lay_out(shader, Storage::UniformBlock, MAX_UNIFORM_BLOCK_SIZE, names)?;
+    let mut taken = [false; MAX_BLOCKS as usize];
+    for (id, block) in &blocks {
+        if shader.globals[*id].decorations.binding.is_some() {
+            block.bindings.iter().for_each(|&binding| taken[binding as usize] = true);
+        }
+    }
+    for (id, block) in &mut blocks {
+        let (binding, count) = (&mut shader.globals[*id].decorations.binding, block.bindings.len());
+        if binding.is_none() {
+            let first = taken.windows(count).position(|run| !run.contains(&true));
+            let first = first.ok_or_else(|| LinkError::TooManyBlocks(block.name.clone()))?;
+            taken[first..first + count].fill(true);
+            *binding = Some(first as u32);
+            block.bindings = (first as u32..).take(count).collect();
+        }
+    }
+    Ok(blocks.into_iter().map(|(_, block)| block).collect())
+}
+
+/// Describes the blocks of one kind, and records the offsets of their members in the shader.
+fn lay_out(
+    shader: &mut Shader,
+    storage: Storage,
+    limit: u32,
+    names: &mut Names,
+) -> Result<Vec<(GlobalId, Block)>, LinkError> {
+    let (types, globals) = (&shader.types, &mut shader.globals);
+    let ids: Vec<_> = globals.handles().filter(|&id| globals[id].storage == storage).collect();
+    let layouts = Layouts::new(types);
+    let (mut blocks, mut total) = (Vec::new(), 0_u32);
+    for id in ids {
+        let global = &globals[id];
+        let Some(declared) = Declared::new(types, &layouts, global) else { continue };
+        let (name, size) = (declared.block.name.clone(), layouts.block_size(&declared.fields));
+        let first_binding = global.decorations.binding;
+        total = total.saturating_add(declared.count);
+        if total.max(first_binding.unwrap_or(0).saturating_add(declared.count)) > MAX_BLOCKS {
+            return Err(LinkError::TooManyBlocks(name));
+        }
+        if size > limit {
+            return Err(LinkError::BlockTooLarge { block: name, limit });
+        }
+        declared.check_offsets()?;
+        let binding = |element| first_binding.map_or(0, |first| first + element);
+        let bindings = (0..declared.count).map(binding).collect();
+        blocks.push((id, Block { name, bindings, size, members: declared.flatten(names)? }));
+        let fields = declared.fields;
+        let members = globals[id].block.iter_mut().flat_map(|block| &mut block.members);
+        for (decorations, field) in members.zip(fields) {
+            decorations.offset = Some(field.offset);
+        }
+    }
+    Ok(blocks)
+}
+
+/// One declaration of a block or of an array of blocks.
+struct Declared<'a> {
+    types: &'a Types,
+    layouts: &'a Layouts<'a>,
+    global: &'a Global,
+    block: &'a InterfaceBlock,
+    /// The number of blocks.
+    count: u32,
+    members: &'a [Member],
+    fields: Vec<Field>,
+}
+
+impl<'a> Declared<'a> {
+    fn new(types: &'a Types, layouts: &'a Layouts<'a>, global: &'a Global) -> Option<Self> {
+        let block = global.block.as_ref()?;
+        let (mut ty, mut count) = (global.ty, 1_u32);
+        loop {
+            match types.aggregate(ty)? {
+                Aggregate::Array { element, length } => {
+                    (ty, count) = (*element, count.saturating_mul(length.unwrap_or(1).max(1)));
+                }
+                Aggregate::Struct { members, .. } => {
+                    let fields = layouts.members(global);
+                    return Some(Self { types, layouts, global, block, count, members, fields });
+                }
+            }
+        }
+    }
+
+    fn check_offsets(&self) -> Result<(), LinkError> {
+        let name = |index: usize| self.members[index].name.clone();
+        for (index, (&field, decorations)) in
+            self.fields.iter().zip(&self.block.members).enumerate()
+        {
+            let Some(offset) = decorations.offset else { continue };
+            let alignment = self.layouts.base_alignment(field);
+            if offset % alignment != 0 {
+                return Err(LinkError::MisalignedOffset { member: name(index), alignment });
+            }
+            if index > 0 && offset < self.layouts.end(self.fields[index - 1]) {
+                return Err(LinkError::Overlap(name(index), name(index - 1)));
+            }
+        }
+        Ok(())
+    }
+
+    fn flatten(&self, names: &mut Names) -> Result<Vec<BlockMember>, LinkError> {
+        let named = !self.global.name.is_empty();
+        let prefix = if named { format!("{}.", self.block.name) } else { String::new() };
+        let mut flattened = Vec::new();
+        for (member, &top) in self.members.iter().zip(&self.fields) {
+            let top_level_array = self.array(top);
+            let abridged = self.global.storage == Storage::BufferBlock && top_level_array.is_some();
+            let part = |field: Field, index| {
+                self.layouts
+                    .part(field, index)
+                    .filter(|_| index == 0 || !(abridged && field == top))
+            };
+            let parts =
+                names.flatten(self.types, &format!("{prefix}{}", member.name), top, part)?;
+            flattened.extend(parts.into_iter().filter_map(|(name, whole)| {
+                let array = self.array(whole);
+                let element = array.and(self.layouts.part(whole, 0)).unwrap_or(whole);
+                Some(BlockMember {
+                    name,
+                    ty: element.ty.numeric()?,
+                    offset: whole.offset,
+                    array,
+                    top_level_array,
+                    matrix_stride: element.matrix_stride(),
+                    row_major: element.matrix_stride().is_some() && element.is_row_major(),
+                })
+            }));
+        }
+        Ok(flattened)
+    }
+
+    fn array(&self, field: Field) -> Option<ArrayLayout> {
+        let &Aggregate::Array { length, .. } = self.types.aggregate(field.ty)? else { return None };
+        Some(ArrayLayout { length, stride: self.layouts.stride(field)? })
+    }
+}

@@ -1,0 +1,86 @@
+//! Flattens variables to the names by which OpenGL lists their parts.
+
+use shakedown_ir::{Aggregate, Type, Types};
+
+use crate::LinkError;
+
+/// The most memory that one program's entries may take. A few lines of nested structs can
+/// declare billions.
+const MAX_BYTES: usize = 32 << 20;
+/// What an entry takes beyond its name.
+const ENTRY_BYTES: usize = 96;
+
+/// Flattens the variables of one program.
+#[derive(Default)]
+pub(crate) struct Names {
+    bytes: usize,
+}
+
+/// A variable, or a part of one.
+pub(crate) trait Part: Copy {
+    fn ty(self) -> Type;
+}
+
+impl Part for Type {
+    fn ty(self) -> Type {
+        self
+    }
+}
+
+impl Part for shakedown_ir::Field {
+    fn ty(self) -> Type {
+        self.ty
+    }
+}
+
+impl Names {
+    /// The parts of `whole` that are not aggregates, or are arrays of such, each with its name.
+    /// `part` gives an aggregate's parts by index, until it gives `None`.
+    pub(crate) fn flatten<P: Part>(
+        &mut self,
+        types: &Types,
+        variable: &str,
+        whole: P,
+        part: impl Fn(P, u32) -> Option<P>,
+    ) -> Result<Vec<(String, P)>, LinkError> {
+        let (mut entries, mut name) = (Vec::new(), variable.to_owned());
+        // A part, the index of the next of its own parts, and the length of its name.
+        let mut pending = vec![(whole, 0, name.len())];
+        while let Some((current, index, length)) = pending.pop() {
+            name.truncate(length);
+            match types.aggregate(current.ty()) {
+                None => {}
+                Some(Aggregate::Array { element, .. }) if types.aggregate(*element).is_none() => {
+                    name.push_str("[0]");
+                }
+                Some(aggregate) => {
+                    if let Some(inner) = part(current, index) {
+                        name.push_str(&match aggregate {
+                            Aggregate::Array { .. } => format!("[{index}]"),
+                            Aggregate::Struct { members, .. } => {
+                                format!(".{}", members[index as usize].name)
+                            }
+                        });
+                        pending.extend([(current, index + 1, length), (inner, 0, name.len())]);
+                    }
+                    continue;
+                }
+            }
+            self.bytes += name.len() + ENTRY_BYTES;
+            if self.bytes > MAX_BYTES {
+                return Err(LinkError::TooManyNames(variable.into()));
+            }
+            entries.push((name.clone(), current));
+        }
+        Ok(entries)
+    }
+}
+
+/// The element of the entry `name` that `query` means: `a` and `a[2]` are both in `a[0]`.
+pub(crate) fn element_named(query: &str, name: &str, array_length: Option<u32>) -> Option<u32> {
+    let Some(length) = array_length else { return (query == name).then_some(0) };
+    match query.strip_prefix(name.strip_suffix("[0]")?)? {
+        "" => Some(0),
+        rest => rest.strip_prefix('[')?.strip_suffix(']')?.parse().ok().filter(|&at| at < length),
+    }
+}

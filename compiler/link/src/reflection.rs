@@ -1,0 +1,78 @@
+//! What an application sees of a linked program, as plain data.
+//!
+//! Variables are flattened as OpenGL's program interface does it: structs and outer arrays are
+//! spelt out, as in `s.a[2].b`, and an innermost array is one entry whose name ends in `[0]`.
+//! Everything that is declared is listed, in order of declaration, whether or not it is used.
+
+use shakedown_ir::{Numeric, Type};
+
+/// The resources of a program.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reflection {
+    /// The default uniform block, with images, samplers and atomic counters.
+    pub uniforms: Vec<Uniform>,
+    /// `uniform` blocks.
+    pub uniform_blocks: Vec<Block>,
+    /// `buffer` blocks.
+    pub storage_blocks: Vec<Block>,
+}
+
+/// One entry of the default uniform block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Uniform {
+    /// Its name in OpenGL.
+    pub name: String,
+    /// Its type, or that of its elements: numeric or opaque.
+    pub ty: Type,
+    /// Its length, if it is an array. Elements have consecutive locations.
+    pub array_length: Option<u32>,
+    /// Its first location; atomic counters have none.
+    pub location: Option<u32>,
+    /// Its first unit or, for an atomic counter, its buffer binding, if it declares one.
+    pub binding: Option<u32>,
+    /// For an atomic counter, its offset in bytes.
+    pub offset: Option<u32>,
+}
+
+/// A block, or an array of blocks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// The block name, not the instance name.
+    pub name: String,
+    /// The binding of each element, with the last index changing fastest; one entry if it is not
+    /// an array. A storage block that declares none has 0, as in OpenGL. Such a uniform block gets
+    /// the lowest free bindings, as if the application had set them.
+    pub bindings: Vec<u32>,
+    /// The smallest buffer that holds it, in bytes, with one element for a run-time sized array.
+    pub size: u32,
+    /// Its members. Of a storage block's member that is an array, only element 0 is spelt out.
+    pub members: Vec<BlockMember>,
+}
+
+/// A scalar, vector or matrix in a block, or an array of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BlockMember {
+    /// Its name in OpenGL, which starts with the block name if the block has an instance name.
+    pub name: String,
+    /// Its type, or that of its elements.
+    pub ty: Numeric,
+    /// Its distance from the start of the block, in bytes.
+    pub offset: u32,
+    /// Present if it is an array.
+    pub array: Option<ArrayLayout>,
+    /// Present if the member of the block that it is, or is part of, is an array.
+    pub top_level_array: Option<ArrayLayout>,
+    /// For a matrix, the bytes from one column to the next, or from row to row if it is row-major.
+    pub matrix_stride: Option<u32>,
+    /// Whether it is a matrix that is stored row by row.
+    pub row_major: bool,
+}
+
+/// The shape of an array in a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ArrayLayout {
+    /// The number of elements; `None` if it is known only at run time.
+    pub length: Option<u32>,
+    /// The bytes from one element to the next.
+    pub stride: u32,
+}

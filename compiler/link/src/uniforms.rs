@@ -1,0 +1,82 @@
+//! Gives locations to the default uniform block.
+
+use std::ops::Range;
+
+use shakedown_ir::{Global, Opaque, Shader, Storage, Type, Types};
+
+use crate::names::Names;
+use crate::{LinkError, MAX_UNIFORM_LOCATIONS, Uniform};
+
+const COUNTER: Type = Type::Opaque(Opaque::AtomicCounter);
+const COUNTER_BYTES: u32 = 4;
+
+/// Explicit locations stay; the other uniforms follow the last of them, in order of declaration.
+pub(crate) fn assign(shader: &mut Shader, names: &mut Names) -> Result<Vec<Uniform>, LinkError> {
+    let (mut flattened, mut explicit, mut counters) = (Vec::new(), Vec::new(), Vec::new());
+    let mut total = 0_u32;
+    for (id, global) in shader.globals.iter().filter(|(_, it)| it.storage == Storage::Uniform) {
+        let (entries, count) = flatten(&shader.types, global, names)?;
+        let decorations = global.decorations;
+        total = total.saturating_add(count);
+        let end = decorations.location.unwrap_or(0).saturating_add(count);
+        if total.max(end) > MAX_UNIFORM_LOCATIONS {
+            return Err(LinkError::TooManyLocations(global.name.clone()));
+        }
+        if entries.iter().any(|entry| entry.ty == COUNTER) {
+            let offset = decorations.offset.unwrap_or(0);
+            let bytes = offset..offset.saturating_add(count * COUNTER_BYTES);
+            counters.push((decorations.binding.unwrap_or(0), bytes, global.name.as_str()));
+        } else if let Some(location) = decorations.location {
+            explicit.push((0, location..end, global.name.as_str()));
+        }
+        flattened.push((id, entries));
+    }
+    check_disjoint(&mut explicit)?;
+    check_disjoint(&mut counters)?;
+    let mut free = explicit.last().map_or(0, |(_, locations, _)| locations.end);
+    let mut uniforms = Vec::new();
+    for (id, mut entries) in flattened {
+        let location = &mut shader.globals[id].decorations.location;
+        for entry in &mut entries {
+            if let Some(entry_location) = &mut entry.location {
+                *entry_location += *location.get_or_insert(free);
+                free = free.max(*entry_location + entry.array_length.unwrap_or(1));
+            }
+        }
+        uniforms.append(&mut entries);
+    }
+    Ok(uniforms)
+}
+
+/// The entries of a uniform, with locations counted from 0, and how many elements they have.
+fn flatten(
+    types: &Types,
+    global: &Global,
+    names: &mut Names,
+) -> Result<(Vec<Uniform>, u32), LinkError> {
+    let (binding, offset) = (global.decorations.binding, global.decorations.offset.unwrap_or(0));
+    let mut count = 0_u32;
+    let parts = names.flatten(types, &global.name, global.ty, |ty, index| types.part(ty, index))?;
+    let entries = parts.into_iter().map(|(name, whole)| {
+        let element = types.aggregate(whole).and(types.element(whole));
+        let (ty, array_length) = (element.unwrap_or(whole), element.and(types.part_count(whole)));
+        let before = count;
+        count = count.saturating_add(array_length.unwrap_or(1));
+        if ty == COUNTER {
+            let offset = Some(offset.saturating_add(before.saturating_mul(COUNTER_BYTES)));
+            return Uniform { name, ty, array_length, location: None, binding, offset };
+        }
+        let binding = binding.map(|first| first.saturating_add(before));
+        Uniform { name, ty, array_length, location: Some(before), binding, offset: None }
+    });
+    Ok((entries.collect(), count))
+}
+
+/// Sorts named ranges, and fails if two with the same binding overlap.
+fn check_disjoint(ranges: &mut [(u32, Range<u32>, &str)]) -> Result<(), LinkError> {
+    ranges.sort_by_key(|(binding, range, _)| (*binding, range.start));
+    match ranges.array_windows().find(|[a, b]| a.0 == b.0 && b.1.start < a.1.end) {
+        Some([first, second]) => Err(LinkError::Overlap(second.2.into(), first.2.into())),
+        None => Ok(()),
+    }
+}
