@@ -42,6 +42,7 @@ extensions! {
     ArbConservativeDepth "GL_ARB_conservative_depth" 110, NEVER;
     ArbCullDistance "GL_ARB_cull_distance" 110, NEVER;
     ArbDerivativeControl "GL_ARB_derivative_control" 110, NEVER;
+    ArbDrawBuffers "GL_ARB_draw_buffers" 110, NEVER;
     ArbDrawInstanced "GL_ARB_draw_instanced" 110, NEVER;
     ArbEnhancedLayouts "GL_ARB_enhanced_layouts" 110, NEVER;
     ArbExplicitAttribLocation "GL_ARB_explicit_attrib_location" 110, NEVER;
@@ -104,6 +105,10 @@ impl ExtensionSet {
     /// Every known extension.
     pub const ALL: Self = Self::of(Extension::ALL);
 
+    /// The extensions that are older than `#extension`, and so are on until a shader disables them.
+    pub(crate) const ON_BY_DEFAULT: Self =
+        Self::of(&[Extension::ArbDrawBuffers, Extension::ArbTextureRectangle]);
+
     /// The set of `extensions`.
     pub const fn of(mut extensions: &[Extension]) -> Self {
         let mut bits = 0;
@@ -128,6 +133,12 @@ impl ExtensionSet {
     #[must_use]
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+
+    /// The extensions in both sets.
+    #[must_use]
+    pub const fn intersection(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
     /// The extensions in this set but not in `other`.

@@ -78,6 +78,8 @@ pub struct Parsed {
     pub stage: Stage,
     /// The version, stated or by default.
     pub version: Version,
+    /// The extensions that this shader may enable, each of which has a macro.
+    pub supported_extensions: ExtensionSet,
     /// The `#extension` directives, in order.
     pub extensions: Vec<ExtensionDirective>,
     /// The `#pragma` directives, in order.
@@ -90,6 +92,8 @@ impl Parsed {
     /// The extensions in force at byte `offset` of the source.
     pub fn extensions_at(&self, offset: u32) -> ExtensionState {
         let before = self.extensions.partition_point(|directive| directive.span.start < offset);
-        self.extensions[..before].last().map(|directive| directive.state).unwrap_or_default()
+        let enabled = self.supported_extensions.intersection(ExtensionSet::ON_BY_DEFAULT);
+        let initial = ExtensionState { enabled, warned: ExtensionSet::EMPTY };
+        self.extensions[..before].last().map_or(initial, |directive| directive.state)
     }
 }

@@ -1,7 +1,7 @@
 //! The limits on input. Past one of them, parsing stops at once with an error that names it.
 
 /// The largest source text, in bytes.
-pub const MAX_SOURCE_BYTES: usize = 16 << 20;
+pub const MAX_SOURCE_BYTES: usize = 8 << 20;
 
 /// The deepest nesting of statements, expressions and structures, all counted together.
 ///
@@ -12,12 +12,11 @@ pub const MAX_NESTING: usize = 256;
 /// The deepest nesting of macro calls in the arguments of macro calls, and of operators in `#if`.
 pub const MAX_MACRO_DEPTH: usize = 128;
 
-/// The most tokens that macro expansion may copy in one shader. A token made by `##` counts once
-/// for each of its bytes.
+/// The most tokens that macro expansion may copy in one shader. A long token counts as several.
 pub const MAX_MACRO_TOKENS: usize = 1 << 22;
 
-/// The longest identifier or number, in bytes.
-pub const MAX_TOKEN_BYTES: usize = 1024;
+/// The longest identifier in GLSL ES, as its specification demands. Desktop GLSL has no limit here.
+pub const MAX_ES_IDENTIFIER_BYTES: usize = 1024;
 
 /// The most errors kept for one shader, and the most warnings.
 pub const MAX_DIAGNOSTICS: usize = 100;

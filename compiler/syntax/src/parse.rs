@@ -9,9 +9,9 @@ mod recover;
 mod statement;
 mod types;
 
-use crate::limits::{MAX_NESTING, MAX_TOKEN_BYTES};
+use crate::limits::{MAX_ES_IDENTIFIER_BYTES, MAX_NESTING};
 use crate::token::{Token, TokenKind};
-use crate::tree::{Ident, Tree};
+use crate::tree::{Decl, DeclKind, Ident, Tree};
 use crate::words::Word;
 use crate::{Diagnostic, Diagnostics, Interner, Options, Parsed, Span, Version, preprocess};
 
@@ -41,6 +41,7 @@ pub fn parse(source: &str, options: &Options<'_>) -> Parsed {
         last_failure: None,
     };
     parser.translation_unit();
+    check_pragma_places(&mut shader);
     shader.diagnostics.sort();
     shader
 }
@@ -48,12 +49,15 @@ pub fn parse(source: &str, options: &Options<'_>) -> Parsed {
 /// Tells keywords from identifiers, and reports the tokens that can stand nowhere.
 fn classify(tokens: &mut [Token], shader: &mut Parsed) {
     let enabled = shader.extensions_at(u32::MAX).enabled;
-    let is_too_long = |text: &str| text.len() > MAX_TOKEN_BYTES;
+    let is_es = shader.version.is_es();
     for token in tokens {
         let kind = match token.kind {
-            TokenKind::Identifier | TokenKind::Number => match Word::of(token.symbol) {
+            TokenKind::Identifier => match Word::of(token.symbol) {
                 Some(word) => word.kind(shader.version, enabled),
-                None => (!is_too_long(shader.interner.resolve(token.symbol))).then_some(token.kind),
+                None if is_es && token.text(&shader.interner).len() > MAX_ES_IDENTIFIER_BYTES => {
+                    None
+                }
+                None => continue,
             },
             TokenKind::Stray | TokenKind::Paste => None,
             _ => continue,
@@ -76,8 +80,8 @@ fn unusable(token: Token, shader: &Parsed) -> Diagnostic {
         return word.advice(shader.version).into_iter().fold(reserved, Diagnostic::with_note);
     }
     error(match (token.kind, text.chars().next().unwrap_or('#')) {
-        (TokenKind::Identifier | TokenKind::Number, _) => {
-            format!("this token is longer than the limit of {MAX_TOKEN_BYTES} characters")
+        (TokenKind::Identifier, _) => {
+            format!("GLSL ES limits names to {MAX_ES_IDENTIFIER_BYTES} characters")
         }
         (TokenKind::Paste, _) => "`##` may appear only in the body of a macro".into(),
         (_, '#') => "`#` may appear only at the start of a line".into(),
@@ -86,6 +90,21 @@ fn unusable(token: Token, shader: &Parsed) -> Diagnostic {
         }
         (_, stray) => format!("the character U+{:04X} may appear only in comments", stray as u32),
     })
+}
+
+/// Desktop GLSL allows its own two pragmas only between functions. GLSL ES ignores their misuse.
+fn check_pragma_places(shader: &mut Parsed) {
+    const GLOBAL_ONLY: [&str; 4] = ["optimize(on)", "optimize(off)", "debug(on)", "debug(off)"];
+    let Parsed { tree, pragmas, diagnostics, version, .. } = shader;
+    for pragma in pragmas.iter().filter(|it| !version.is_es() && GLOBAL_ONLY.contains(&&*it.text)) {
+        let before = tree.globals.partition_point(|&global| tree[global].span < pragma.span);
+        if let Some(&global) = tree.globals[..before].last()
+            && let Decl { kind: DeclKind::Function(_), span } = tree[global]
+            && pragma.span.start < span.end
+        {
+            diagnostics.error(pragma.span, format!("`{pragma}` cannot be inside a function"));
+        }
+    }
 }
 
 /// A rule failed, and the error has been reported.

@@ -29,8 +29,6 @@ struct Preprocessor<'a> {
     lexer: Lexer<'a>,
     /// Everything found so far. Its tree stays empty.
     shader: Parsed,
-    /// The extensions that this shader may enable.
-    supported: ExtensionSet,
     macros: Macros,
     /// Tokens to read before the lexer's, last first.
     pending: Vec<Token>,
@@ -57,6 +55,7 @@ pub(crate) fn run(source: &str, options: &Options<'_>) -> (Vec<Token>, Parsed) {
         interner: Interner::default(),
         stage: options.stage,
         version: options.default_version,
+        supported_extensions: ExtensionSet::EMPTY,
         extensions: Vec::new(),
         pragmas: Vec::new(),
         diagnostics: Diagnostics::default(),
@@ -71,7 +70,6 @@ pub(crate) fn run(source: &str, options: &Options<'_>) -> (Vec<Token>, Parsed) {
         source,
         lexer: Lexer::new(source),
         shader,
-        supported: ExtensionSet::EMPTY,
         macros: Macros::default(),
         pending: Vec::new(),
         budget: MAX_MACRO_TOKENS,
@@ -93,7 +91,7 @@ impl Preprocessor<'_> {
     fn file(&mut self, options: &Options<'_>) -> Step {
         self.leading_version();
         let version = self.shader.version;
-        self.supported =
+        self.shader.supported_extensions =
             options.extensions.iter().filter(|it| it.is_available_in(version)).collect();
         self.predefine(options.defines);
         loop {
@@ -106,8 +104,7 @@ impl Preprocessor<'_> {
                 }
                 TokenKind::Directive => self.directive(token.span)?,
                 TokenKind::End => {
-                    self.output.push(token);
-                    self.report_unclosed();
+                    self.finish(token);
                     return Ok(());
                 }
                 _ => self.output.push(token),
@@ -115,21 +112,19 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn report_unclosed(&mut self) {
-        if let Some(span) = self.lexer.open_comment {
+    /// Ends the output, and reports what was left open.
+    fn finish(&mut self, end: Token) {
+        let comment = self.lexer.open_comment;
+        if let Some(span) = comment {
             self.error(span, "this comment has no `*/` to end it");
         } else if let Some(conditional) = self.conditionals.last() {
             self.error(conditional.opening, "this conditional has no `#endif`");
-        } else {
-            return;
         }
-        // The rest of the file may be missing, which the parser need not say again.
-        let end = self.output.len() - 1;
-        if self.lexer.open_comment.is_some()
-            || self.conditionals.iter().any(Conditional::is_skipping)
-        {
-            self.output.insert(end, Token::marker(TokenKind::Error, self.output[end].span));
+        // The rest of the shader was swallowed, which the parser need not say again.
+        if comment.is_some() || self.conditionals.last().is_some_and(Conditional::is_skipping) {
+            self.output.push(Token::marker(TokenKind::Error, end.span));
         }
+        self.output.push(end);
     }
 
     fn error(&mut self, span: Span, message: impl Into<String>) {

@@ -17,9 +17,13 @@ const ELLIPSIS: &str = "...";
 impl Diagnostics {
     /// Every diagnostic, as plain text that is safe to write to a terminal.
     pub fn render(&self, file_name: &str, source: &str) -> String {
-        let lines = LineIndex::new(source);
-        let mut text: String =
-            self.iter().map(|it| render(it, file_name, source, &lines)).collect();
+        self.render_at(file_name, source, 1)
+    }
+
+    /// Like [`render`](Self::render), for a shader that starts on line `first_line` of its file.
+    pub fn render_at(&self, file_name: &str, source: &str, first_line: u32) -> String {
+        let file = File::new(file_name, source, first_line);
+        let mut text: String = self.iter().map(|diagnostic| render(diagnostic, &file)).collect();
         if self.dropped() > 0 {
             text += "note: there are more problems than are shown\n";
         }
@@ -30,14 +34,32 @@ impl Diagnostics {
 impl Diagnostic {
     /// This diagnostic, as plain text that is safe to write to a terminal.
     pub fn render(&self, file_name: &str, source: &str) -> String {
-        render(self, file_name, source, &LineIndex::new(source))
+        self.render_at(file_name, source, 1)
+    }
+
+    /// Like [`render`](Self::render), for a shader that starts on line `first_line` of its file.
+    pub fn render_at(&self, file_name: &str, source: &str, first_line: u32) -> String {
+        render(self, &File::new(file_name, source, first_line))
     }
 }
 
-fn render(diagnostic: &Diagnostic, file_name: &str, source: &str, lines: &LineIndex<'_>) -> String {
-    let mut excerpts = Excerpts { file_name: printable(file_name), excerpts: Vec::new() };
+struct File<'a> {
+    name: String,
+    source: &'a str,
+    lines: LineIndex<'a>,
+    first_line: u32,
+}
+
+impl<'a> File<'a> {
+    fn new(name: &str, source: &'a str, first_line: u32) -> Self {
+        Self { name: printable(name), source, lines: LineIndex::new(source), first_line }
+    }
+}
+
+fn render(diagnostic: &Diagnostic, file: &File<'_>) -> String {
+    let mut excerpts = Excerpts { file_name: &file.name, excerpts: Vec::new() };
     let mut quote = |style, span| {
-        let (excerpt, marked) = Excerpt::new(source, lines, span);
+        let (excerpt, marked) = Excerpt::new(file, span);
         excerpts.excerpts.push(excerpt);
         Label::new(style, excerpts.excerpts.len() - 1, marked)
     };
@@ -87,7 +109,8 @@ struct Excerpt {
 
 impl Excerpt {
     /// Quotes the line where `span` starts, and gives the range of the quotation to mark.
-    fn new(source: &str, lines: &LineIndex<'_>, span: Span) -> (Self, Range<usize>) {
+    fn new(file: &File<'_>, span: Span) -> (Self, Range<usize>) {
+        let File { source, lines, first_line, .. } = file;
         let line = lines.line_around(span.start);
         let within = |offset: usize| source.floor_char_boundary(offset.clamp(line.start, line.end));
         let start = within(span.start as usize);
@@ -101,23 +124,25 @@ impl Excerpt {
         let marked = marked_from..text.len();
         text += &printable(&source[end..shown.end]);
         text += if shown.end < line.end { ELLIPSIS } else { "" };
-        (Self { text, location: lines.locate(span.start) }, marked)
+        let mut location = lines.locate(span.start);
+        location.line = first_line.saturating_add(location.line - 1);
+        (Self { text, location }, marked)
     }
 }
 
 /// Presents each excerpt as a file of one line that knows its true place.
-struct Excerpts {
-    file_name: String,
+struct Excerpts<'a> {
+    file_name: &'a str,
     excerpts: Vec<Excerpt>,
 }
 
-impl<'a> Files<'a> for Excerpts {
+impl<'a> Files<'a> for Excerpts<'_> {
     type FileId = usize;
     type Name = &'a str;
     type Source = &'a str;
 
     fn name(&'a self, _: usize) -> Result<&'a str, Error> {
-        Ok(&self.file_name)
+        Ok(self.file_name)
     }
 
     fn source(&'a self, excerpt: usize) -> Result<&'a str, Error> {

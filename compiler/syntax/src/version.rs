@@ -1,6 +1,7 @@
 //! Shader stages, language versions and profiles.
 
 use std::fmt;
+use std::path::Path;
 
 /// A programmable stage, in pipeline order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +51,13 @@ impl Stage {
     /// The stage of a file extension, in either case.
     pub fn from_file_extension(extension: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|stage| stage.file_extension().eq_ignore_ascii_case(extension))
+    }
+
+    /// The stage that a file's name gives: `a.frag`, `a.FRAG` or `a.frag.glsl`.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        let is_wrapped = path.extension()?.eq_ignore_ascii_case("glsl");
+        let name = if is_wrapped { Path::new(path.file_stem()?) } else { path };
+        Self::from_file_extension(name.extension()?.to_str()?)
     }
 }
 

@@ -84,10 +84,11 @@ impl Parser<'_> {
     fn missing_semicolon(&mut self) -> Parse<()> {
         let (previous, Token { kind, span, .. }) = (self.previous_span(), self.token());
         let gap = self.source.get(previous.end as usize..span.start as usize).unwrap_or_default();
-        if !gap.contains(['\n', '\r'])
-            || kind == TokenKind::OpenBrace
-            || self.version_advice().is_some()
-        {
+        let may_follow = matches!(
+            kind,
+            TokenKind::Identifier | TokenKind::Keyword(_) | TokenKind::CloseBrace | TokenKind::End
+        ) || self.is_at_declaration();
+        if !may_follow || !gap.contains(['\n', '\r']) || self.version_advice().is_some() {
             return Err(self.expected_token(TokenKind::Semicolon));
         }
         self.fail_at(previous, "expected `;` after this");

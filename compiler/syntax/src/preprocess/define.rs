@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Preprocessor;
 use crate::lexer::Lexer;
-use crate::limits::{MAX_MACRO_PARAMETERS, MAX_TOKEN_BYTES};
+use crate::limits::{MAX_ES_IDENTIFIER_BYTES, MAX_MACRO_PARAMETERS};
 use crate::token::{Token, TokenKind};
 use crate::words::VOCABULARY;
 use crate::{Diagnostic, Profile, Span, Symbol};
@@ -102,7 +102,11 @@ impl Preprocessor<'_> {
             (Symbol::HIGH_PRECISION_MACRO, version.at_least(130, 100)),
         ];
         let flags = flags.into_iter().filter_map(|(name, is_set)| is_set.then_some(name));
-        let extensions = self.supported.iter().map(|it| VOCABULARY.extension_macros[it as usize]);
+        let extensions = self
+            .shader
+            .supported_extensions
+            .iter()
+            .map(|it| VOCABULARY.extension_macros[it as usize]);
         self.macros.predefine(Symbol::ONE, extensions.chain(flags));
         // Expansion supplies the values of these three.
         let computed = [Symbol::LINE_MACRO, Symbol::FILE_MACRO, Symbol::VERSION_MACRO];
@@ -140,6 +144,14 @@ impl Preprocessor<'_> {
             _ => (None, rest),
         };
         self.check_pastes(body)?;
+        if parameters.is_some()
+            && let Some(hash) = body.iter().find(|&&token| self.text(token) == "#")
+        {
+            return Err(Diagnostic::error(
+                hash.span,
+                "GLSL has no strings, and so no `#` operator",
+            ));
+        }
         let start = self.macros.bodies.len();
         self.macros.bodies.extend(body.iter().enumerate().map(|(index, &token)| {
             let position = parameters.iter().flatten().position(|&name| name == token.symbol);
@@ -182,8 +194,8 @@ impl Preprocessor<'_> {
             Symbol::LINE_MACRO | Symbol::FILE_MACRO | Symbol::VERSION_MACRO => {
                 format!("the built-in macro `{text}` cannot be changed")
             }
-            _ if text.len() > MAX_TOKEN_BYTES => {
-                format!("this name is longer than the limit of {MAX_TOKEN_BYTES} characters")
+            _ if self.shader.version.is_es() && text.len() > MAX_ES_IDENTIFIER_BYTES => {
+                format!("GLSL ES limits names to {MAX_ES_IDENTIFIER_BYTES} characters")
             }
             _ if text.starts_with("GL_") => "macro names that start with `GL_` are reserved".into(),
             _ => {

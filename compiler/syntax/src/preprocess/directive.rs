@@ -93,6 +93,8 @@ impl Preprocessor<'_> {
                 }
                 Directive::Extension => this.extension(span, line),
                 Directive::Version => {
+                    // Reading on in the version that was meant avoids errors that only follow from this.
+                    _ = this.version(span, line);
                     fail("`#version` must come once, before everything but comments".into())
                 }
                 Directive::Line => this.line(span, line_end, line)?,
@@ -187,10 +189,13 @@ impl Preprocessor<'_> {
             return fail("the behavior must be `require`, `enable`, `warn` or `disable`");
         };
         let name = self.text(name);
-        let extension = self.supported.iter().find(|extension| extension.name() == name);
+        let extension =
+            self.shader.supported_extensions.iter().find(|extension| extension.name() == name);
         let affected = match (extension, behavior) {
             (Some(extension), _) => extension.with_implied(),
-            (None, Behavior::Warn | Behavior::Disable) if name == "all" => self.supported,
+            (None, Behavior::Warn | Behavior::Disable) if name == "all" => {
+                self.shader.supported_extensions
+            }
             (None, _) if name == "all" => return fail("`all` takes only `warn` or `disable`"),
             (None, _) => {
                 let message =

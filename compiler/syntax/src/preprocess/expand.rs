@@ -13,6 +13,9 @@ use crate::limits::{MAX_MACRO_DEPTH, MAX_MACRO_TOKENS};
 use crate::token::{Token, TokenKind};
 use crate::{Span, Symbol};
 
+/// A token costs one more of [`MAX_MACRO_TOKENS`] for each this many bytes of its text.
+const BYTES_PER_TOKEN: usize = 16;
+
 /// An argument of a call, as ranges of the call's token buffer.
 struct Argument {
     written: Range<usize>,
@@ -105,7 +108,7 @@ impl Preprocessor<'_> {
             }
             this.with_buffer(|this, replacement| {
                 this.substitute(call, definition, buffer, &mut arguments, replacement)?;
-                this.push_replacement(call, replacement);
+                this.push_replacement(call, replacement)?;
                 Ok(None)
             })
         })
@@ -131,6 +134,7 @@ impl Preprocessor<'_> {
     ) -> Step<bool> {
         let (mut depth, mut start) = (0_usize, 0);
         loop {
+            self.spend(1, call.span)?;
             let token = self.next_unexpanded();
             match token.kind {
                 TokenKind::End => {
@@ -152,7 +156,6 @@ impl Preprocessor<'_> {
                 kind => {
                     depth += usize::from(kind == TokenKind::OpenParen);
                     depth -= usize::from(kind == TokenKind::CloseParen);
-                    self.spend(1, call.span)?;
                     buffer.push(token);
                 }
             }
@@ -251,13 +254,17 @@ impl Preprocessor<'_> {
         Ok(Token { kind, symbol, is_hidden: false, ..left })
     }
 
-    fn push_replacement(&mut self, call: Token, replacement: &mut [Token]) {
+    fn push_replacement(&mut self, call: Token, replacement: &mut [Token]) -> Step {
+        let surcharge =
+            |token: &Token| self.shader.interner.resolve(token.symbol).len() / BYTES_PER_TOKEN;
+        self.spend(replacement.iter().map(surcharge).sum(), call.span)?;
         if let Some(first) = replacement.first_mut() {
             first.follows_space = call.follows_space;
         }
         self.macros.set_expanding(call.symbol, true);
         self.pending.push(Token { kind: TokenKind::EndOfMacro, ..call });
         self.pending.extend(replacement.iter().rev().map(|&it| Token { span: call.span, ..it }));
+        Ok(())
     }
 
     fn spend(&mut self, tokens: usize, call: Span) -> Step {

@@ -20,7 +20,7 @@ enum State {
     Searching,
     /// The current group is compiled.
     Taking,
-    /// An earlier group was compiled, or the whole conditional lies in a skipped group.
+    /// An earlier group was compiled.
     Done,
 }
 
