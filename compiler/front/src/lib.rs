@@ -3,4 +3,10 @@
 //! This crate is internal and its API is unstable. It knows the syntax tree and the IR, and must
 //! never know the linker, the passes or the harness. The typed tree does not know the IR either.
 
+mod fold;
+pub mod library;
+mod lower;
+mod operations;
 pub mod tree;
+
+pub use lower::lower;

@@ -1,0 +1,115 @@
+//! Lowers a function's entry and exit: parameters, locals and returns.
+
+use shakedown_ir::{Builder, FunctionId, Jump, Operand, Root, Shader, Type};
+use smallvec::SmallVec;
+
+use super::place::{Access, Place};
+use super::statement::Breakable;
+use super::{Context, outputs};
+use crate::tree::{self, Mode, StmtId, Storage, TypeId, Unit, VariableId};
+
+/// The state of lowering one function.
+pub(super) struct FunctionLowering<'a, 'unit> {
+    pub(super) unit: &'unit Unit,
+    pub(super) context: &'a mut Context<'unit>,
+    pub(super) builder: Builder<'a>,
+    /// The loops and switches around the current statement, innermost last.
+    pub(super) enclosing: Vec<Breakable>,
+    /// The parameters that a return copies out.
+    outputs: Vec<VariableId>,
+}
+
+impl<'a, 'unit> FunctionLowering<'a, 'unit> {
+    pub(super) fn new(
+        context: &'a mut Context<'unit>,
+        shader: &'a mut Shader,
+        function: FunctionId,
+    ) -> Self {
+        let builder = Builder::new(shader, function);
+        Self { unit: context.unit, context, builder, enclosing: Vec::new(), outputs: Vec::new() }
+    }
+
+    pub(super) fn finish(self) {
+        self.builder.finish().expect("a checked function lowers to well-typed IR");
+    }
+
+    pub(super) fn ty(&mut self, ty: TypeId) -> Type {
+        self.context.ty(&mut self.builder.shader_mut().types, ty)
+    }
+
+    /// Runs the initialisers of these globals.
+    pub(super) fn initialize(&mut self, globals: &[VariableId]) {
+        for &global in globals {
+            if let Some(initializer) = self.unit[global].initializer {
+                let value = self.value(initializer);
+                let global = self.variable(global);
+                self.write(&global, value);
+            }
+        }
+    }
+
+    pub(super) fn define(&mut self, function: &tree::Function, body: StmtId) {
+        self.outputs = outputs(self.unit, function).collect();
+        for (index, &parameter) in function.parameters.iter().enumerate() {
+            let argument = self.builder.parameters()[index];
+            if let Type::Opaque(_) = self.builder.type_of(argument) {
+                self.context.variables[parameter.index()] = Some(Access::Value(argument));
+                continue;
+            }
+            let local = self.variable(parameter);
+            if self.unit[parameter].storage != Storage::Parameter(Mode::Out) {
+                self.write(&local, argument);
+            }
+        }
+        self.statement(body);
+        if !self.outputs.is_empty() && !self.builder.has_jumped() {
+            let ty = self.ty(function.return_type);
+            let missing = (ty != Type::Void).then(|| self.builder.poison(ty));
+            self.leave(missing);
+        }
+    }
+
+    pub(super) fn declare(&mut self, variable: VariableId) {
+        let &tree::Variable { storage, initializer, ty, .. } = &self.unit[variable];
+        if storage == Storage::Const {
+            return;
+        }
+        let local = self.variable(variable);
+        let value = match initializer {
+            Some(initializer) => self.value(initializer),
+            // Every local starts as poison; in a loop, this drops the last iteration's value.
+            None if self.enclosing.contains(&Breakable::Loop) => {
+                let ty = self.ty(ty);
+                self.builder.poison(ty)
+            }
+            None => return,
+        };
+        self.write(&local, value);
+    }
+
+    /// Returns `value`, together with the parameters that are copied out.
+    pub(super) fn leave(&mut self, mut value: Option<Operand>) {
+        if !self.outputs.is_empty() {
+            let mut results: SmallVec<[_; 4]> = value.into_iter().collect();
+            for index in 0..self.outputs.len() {
+                let parameter = self.variable(self.outputs[index]);
+                results.push(self.read(&parameter));
+            }
+            let ty = self.builder.function().result;
+            value = Some(self.builder.construct(ty, &results));
+        }
+        self.builder.jump(Jump::Return, value);
+    }
+
+    /// Where a variable is. A local is made at its first mention, which may precede its
+    /// declaration: the step of a loop can be emitted above the condition that declares one.
+    pub(super) fn variable(&mut self, variable: VariableId) -> Access {
+        if let Some(known) = &self.context.variables[variable.index()] {
+            return known.clone();
+        }
+        let ty = self.ty(self.unit[variable].ty);
+        let local = self.builder.local(self.context.name(self.unit[variable].name), ty);
+        let access = Access::Place(Place::new(Root::Local(local)));
+        self.context.variables[variable.index()].insert(access).clone()
+    }
+}

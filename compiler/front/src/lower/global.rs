@@ -1,0 +1,92 @@
+//! Lowers global variables and interface blocks, with their qualifiers.
+
+use shakedown_ir::{
+    Decorations, Global, ImageFormat, InterfaceBlock, Packing, Qualifiers, Root, Shader, Storage,
+};
+
+use super::Context;
+use super::place::{Access, Place};
+use crate::tree::{self, Interpolation, MatrixOrder, Memory, Modifiers, Variable, VariableId};
+
+impl Context<'_> {
+    /// Adds every global, and returns those whose initialisers have to run before `main`.
+    pub(super) fn declare_globals(&mut self, shader: &mut Shader) -> Vec<VariableId> {
+        let unit = self.unit;
+        let mut pending = Vec::new();
+        for &id in &unit.globals {
+            let variable = &unit[id];
+            let block = self.block(variable);
+            let Some(storage) = storage(variable, block.is_some()) else { continue };
+            let initializer = variable.initializer.and_then(|value| self.constant(shader, value));
+            if initializer.is_none() && variable.initializer.is_some() {
+                pending.push(id);
+            }
+            let global = Global {
+                name: self.name(variable.name).into(),
+                ty: self.ty(&mut shader.types, variable.ty),
+                storage,
+                initializer,
+                decorations: decorations(&variable.qualifiers),
+                block,
+            };
+            let place = Place::new(Root::Global(shader.globals.add(global)));
+            self.variables[id.index()] = Some(Access::Place(place));
+        }
+        pending
+    }
+
+    fn block(&self, variable: &Variable) -> Option<InterfaceBlock> {
+        let block = self.unit.types.block(variable.ty)?;
+        let packing = match variable.qualifiers.layout.packing {
+            Some(tree::Packing::Shared) | None => Packing::Shared,
+            Some(tree::Packing::Packed) => Packing::Packed,
+            Some(tree::Packing::Std140) => Packing::Std140,
+            Some(tree::Packing::Std430) => Packing::Std430,
+        };
+        let members = block.fields.iter().map(|field| decorations(&field.qualifiers)).collect();
+        Some(InterfaceBlock { name: self.name(block.name).into(), packing, members })
+    }
+}
+
+/// `None` for a constant, which needs no memory.
+fn storage(variable: &Variable, is_block: bool) -> Option<Storage> {
+    Some(match variable.storage {
+        tree::Storage::Const | tree::Storage::Local | tree::Storage::Parameter(_) => return None,
+        _ if variable.builtin.is_some() => Storage::Builtin,
+        tree::Storage::Global => Storage::Private,
+        tree::Storage::In => Storage::Input,
+        tree::Storage::Out => Storage::Output,
+        tree::Storage::Uniform if is_block => Storage::UniformBlock,
+        tree::Storage::Uniform => Storage::Uniform,
+        tree::Storage::Buffer => Storage::BufferBlock,
+        tree::Storage::Shared => Storage::Shared,
+    })
+}
+
+fn decorations(source: &tree::Qualifiers) -> Decorations {
+    let &tree::Qualifiers { interpolation, memory, modifiers, layout, .. } = source;
+    let flags = [
+        (layout.matrix_order == Some(MatrixOrder::RowMajor), Qualifiers::ROW_MAJOR),
+        (memory.contains(Memory::COHERENT), Qualifiers::COHERENT),
+        (memory.contains(Memory::VOLATILE), Qualifiers::VOLATILE),
+        (memory.contains(Memory::RESTRICT), Qualifiers::RESTRICT),
+        (memory.contains(Memory::READONLY), Qualifiers::READONLY),
+        (memory.contains(Memory::WRITEONLY), Qualifiers::WRITEONLY),
+        (interpolation == Some(Interpolation::Flat), Qualifiers::FLAT),
+        (interpolation == Some(Interpolation::NoPerspective), Qualifiers::NOPERSPECTIVE),
+        (modifiers.contains(Modifiers::CENTROID), Qualifiers::CENTROID),
+        (modifiers.contains(Modifiers::SAMPLE), Qualifiers::SAMPLE),
+        (modifiers.contains(Modifiers::PATCH), Qualifiers::PATCH),
+        (modifiers.contains(Modifiers::INVARIANT), Qualifiers::INVARIANT),
+    ];
+    Decorations {
+        binding: layout.binding,
+        location: layout.location,
+        component: layout.component,
+        index: layout.index,
+        offset: layout.offset,
+        align: layout.align,
+        format: layout.format.and_then(|format| ImageFormat::from_name(format.name())),
+        qualifiers: flags.into_iter().filter_map(|(set, flag)| set.then_some(flag)).collect(),
+    }
+}

@@ -1,0 +1,56 @@
+//! Lowers types.
+
+use shakedown_ir::{Dimension, ImageShape, Member, Numeric, Opaque, Type, Types};
+
+use super::Context;
+use crate::operations::scalar_kind;
+use crate::tree::{self, Basic, TextureType, TypeId};
+
+impl Context<'_> {
+    pub(super) fn ty(&mut self, types: &mut Types, id: TypeId) -> Type {
+        if let Some(known) = self.types[id.index()] {
+            return known;
+        }
+        let unit = self.unit;
+        let ty = match unit[id] {
+            tree::Type::Void => Type::Void,
+            tree::Type::Basic(Basic { scalar, columns, rows }) => {
+                Numeric::matrix(scalar_kind(scalar), columns, rows).into()
+            }
+            tree::Type::Array { element, length } => {
+                let element = self.ty(types, element);
+                types.array(element, length)
+            }
+            tree::Type::Struct(id) => {
+                let members = unit[id].fields.iter().map(|field| Member {
+                    name: unit.name(field.name).into(),
+                    ty: self.ty(types, field.ty),
+                });
+                let members = members.collect();
+                types.structure(self.name(unit[id].name), members)
+            }
+            tree::Type::Sampler(texture) => Type::Opaque(Opaque::Sampler(image_shape(texture))),
+            tree::Type::Image(texture) => Type::Opaque(Opaque::Image(image_shape(texture))),
+            tree::Type::AtomicCounter => Type::Opaque(Opaque::AtomicCounter),
+        };
+        *self.types[id.index()].insert(ty)
+    }
+}
+
+/// The struct in which a function returns several values.
+pub(crate) fn results_type(types: &mut Types, results: impl Iterator<Item = Type>) -> Type {
+    types.structure("", results.map(|ty| Member { name: String::new(), ty }).collect())
+}
+
+fn image_shape(TextureType { scalar, dimension, arrayed, shadow }: TextureType) -> ImageShape {
+    let multisampled = dimension == tree::Dimension::Multisample;
+    let dimension = match dimension {
+        tree::Dimension::One => Dimension::D1,
+        tree::Dimension::Two | tree::Dimension::Multisample => Dimension::D2,
+        tree::Dimension::Three => Dimension::D3,
+        tree::Dimension::Cube => Dimension::Cube,
+        tree::Dimension::Rectangle => Dimension::Rect,
+        tree::Dimension::Buffer => Dimension::Buffer,
+    };
+    ImageShape { kind: scalar_kind(scalar), dimension, arrayed, multisampled, shadow }
+}
