@@ -1,0 +1,104 @@
+//! Reachability and dominance, from the stored edges.
+
+use smallvec::SmallVec;
+
+use crate::{BlockId, Function};
+
+/// The dominator forest of a function's body and exit, as it was when this was computed.
+///
+/// The reachable blocks form one tree under the entry. An unreachable block is a tree of its own:
+/// it dominates, and is dominated by, only itself.
+pub struct Dominance {
+    nodes: Vec<Node>,
+    preorder: Vec<BlockId>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Node {
+    /// Its place in text order.
+    position: u32,
+    reachable: bool,
+    parent: Option<BlockId>,
+    /// Its subtree is `preorder[start..start + size]`.
+    start: u32,
+    size: u32,
+}
+
+impl Dominance {
+    /// Analyses a function whose structure and edges are valid.
+    pub fn new(function: &Function) -> Self {
+        let order: Vec<BlockId> = function.blocks().chain([function.exit()]).collect();
+        let nodes = vec![Node::default(); function.block_arena().slot_count()];
+        let mut dominance = Self { nodes, preorder: order.clone() };
+        dominance.find_parents(function, &order);
+        dominance.number(&order);
+        dominance
+    }
+
+    /// One pass is enough: a loop is entered only at its header, so back edges change nothing, and
+    /// their sources are not yet marked reachable when the header is met.
+    fn find_parents(&mut self, function: &Function, order: &[BlockId]) {
+        let mut sources = SmallVec::<[BlockId; 4]>::new();
+        for (position, &block) in (0..).zip(order) {
+            sources.extend(
+                function[block].predecessors().iter().copied().filter(|&it| self.is_reachable(it)),
+            );
+            // From the last to the first, the common dominator climbs a chain of ifs only once.
+            sources.sort_unstable_by_key(|source| self.nodes[source.index()].position);
+            let parent = sources.drain(..).rev().reduce(|a, b| self.common_dominator(a, b));
+            let reachable = parent.is_some() || block == function.entry();
+            self.nodes[block.index()] = Node { position, reachable, parent, start: 0, size: 1 };
+        }
+    }
+
+    fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
+        while a != b {
+            if self.nodes[a.index()].position < self.nodes[b.index()].position {
+                (a, b) = (b, a);
+            }
+            a = self
+                .immediate_dominator(a)
+                .expect("only the entry has no dominator, and it is first");
+        }
+        a
+    }
+
+    fn number(&mut self, order: &[BlockId]) {
+        for block in order.iter().rev() {
+            let Node { parent, size, .. } = self.nodes[block.index()];
+            if let Some(parent) = parent {
+                self.nodes[parent.index()].size += size;
+            }
+        }
+        let (mut next_root, mut next_child) = (0, vec![0; self.nodes.len()]);
+        for &block in order {
+            let node = &mut self.nodes[block.index()];
+            let next = node.parent.map_or(&mut next_root, |parent| &mut next_child[parent.index()]);
+            node.start = *next;
+            *next += node.size;
+            next_child[block.index()] = node.start + 1;
+            self.preorder[node.start as usize] = block;
+        }
+    }
+
+    /// Whether a path leads from the entry to `block`.
+    pub fn is_reachable(&self, block: BlockId) -> bool {
+        self.nodes[block.index()].reachable
+    }
+
+    /// The closest other block that dominates `block`.
+    pub fn immediate_dominator(&self, block: BlockId) -> Option<BlockId> {
+        self.nodes[block.index()].parent
+    }
+
+    /// Whether `block` is `dominator`, or is reachable and only by way of `dominator`.
+    pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
+        let Node { start, size, .. } = self.nodes[dominator.index()];
+        (start..start + size).contains(&self.nodes[block.index()].start)
+    }
+
+    /// Every block, each followed at once by those that it dominates.
+    pub fn preorder(&self) -> &[BlockId] {
+        &self.preorder
+    }
+}

@@ -1,0 +1,11 @@
+//! The text form. Printing is canonical, and parsing what was printed gives a shader that prints
+//! the same. `docs/ir.md` describes the syntax.
+
+mod lex;
+mod names;
+mod parse;
+mod print;
+
+pub use lex::ParseError;
+pub use parse::parse;
+pub(crate) use print::print;

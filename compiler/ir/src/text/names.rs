@@ -1,0 +1,114 @@
+//! The spellings that the printer and the parser share.
+
+use std::fmt::{self, Display, Write};
+
+use crate::{Decorations, Lane, Numeric, ScalarKind};
+
+/// Each kind's scalar name, and the prefix of its vectors and matrices.
+const KINDS: [(ScalarKind, &str, &str); 5] = [
+    (ScalarKind::Bool, "bool", "b"),
+    (ScalarKind::Int, "int", "i"),
+    (ScalarKind::Uint, "uint", "u"),
+    (ScalarKind::Float, "float", ""),
+    (ScalarKind::Double, "double", "d"),
+];
+
+/// `int`, `uvec3` or `dmat2x4`.
+pub(super) fn numeric_name(ty: Numeric) -> impl Display {
+    let (_, scalar, prefix) = KINDS[ty.kind as usize];
+    fmt::from_fn(move |formatter| match (ty.columns, ty.rows) {
+        (1, 1) => formatter.write_str(scalar),
+        (1, rows) => write!(formatter, "{prefix}vec{rows}"),
+        (columns, rows) => write!(formatter, "{prefix}mat{columns}x{rows}"),
+    })
+}
+
+pub(super) fn numeric_named(word: &str) -> Option<Numeric> {
+    KINDS.into_iter().find_map(|(kind, scalar, prefix)| {
+        let ty = match word.strip_prefix(prefix).map(str::as_bytes) {
+            _ if word == scalar => Numeric::scalar(kind),
+            Some(&[b'v', b'e', b'c', rows @ b'2'..=b'4']) => Numeric::vector(kind, rows - b'0'),
+            Some(&[b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4']) => {
+                Numeric::matrix(kind, columns - b'0', rows - b'0')
+            }
+            _ => return None,
+        };
+        ty.is_valid().then_some(ty)
+    })
+}
+
+/// The literal that gives exactly this component, if there is one: not for poison, a NaN or an
+/// infinity.
+pub(super) fn literal(kind: ScalarKind, lane: Lane) -> Option<String> {
+    let bits = lane.bits()?;
+    let word = u32::try_from(bits).ok();
+    match kind {
+        ScalarKind::Bool => (bits < 2).then(|| (bits == 1).to_string()),
+        ScalarKind::Int => Some(word?.cast_signed().to_string()),
+        ScalarKind::Uint => Some(format!("{}u", word?)),
+        ScalarKind::Float => {
+            Some(f32::from_bits(word?)).filter(|it| it.is_finite()).map(|it| format!("{it:?}"))
+        }
+        ScalarKind::Double => {
+            Some(f64::from_bits(bits)).filter(|it| it.is_finite()).map(|it| format!("{it:?}lf"))
+        }
+    }
+}
+
+pub(super) fn parse_literal(word: &str) -> Option<(ScalarKind, Lane)> {
+    Some(if let Ok(value) = word.parse::<bool>() {
+        (ScalarKind::Bool, value.into())
+    } else if let Some(digits) = word.strip_suffix('u') {
+        (ScalarKind::Uint, digits.parse::<u32>().ok()?.into())
+    } else if let Some(digits) = word.strip_suffix("lf") {
+        (ScalarKind::Double, digits.parse::<f64>().ok().filter(|it| it.is_finite())?.into())
+    } else if word.contains(['.', 'e']) {
+        (ScalarKind::Float, word.parse::<f32>().ok().filter(|it| it.is_finite())?.into())
+    } else {
+        (ScalarKind::Int, word.parse::<i32>().ok()?.into())
+    })
+}
+
+/// The decorations that take a number, by name.
+pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Option<u32>); 6] {
+    let Decorations {
+        binding,
+        location,
+        component,
+        index,
+        offset,
+        align,
+        format: _,
+        qualifiers: _,
+    } = decorations;
+    [
+        ("binding", binding),
+        ("location", location),
+        ("component", component),
+        ("index", index),
+        ("offset", offset),
+        ("align", align),
+    ]
+}
+
+/// A name with each byte outside `[A-Za-z0-9_]` written as `\` and two hex digits.
+pub(super) fn escaped(name: &str) -> impl Display {
+    fmt::from_fn(move |formatter| {
+        name.bytes().try_for_each(|byte| match byte {
+            b'A'..=b'Z' | b'a'..=b'z' | b'0'..=b'9' | b'_' => formatter.write_char(byte.into()),
+            _ => write!(formatter, "\\{byte:02x}"),
+        })
+    })
+}
+
+/// Undoes [`escaped`], and drops the `.1` that tells equal names apart.
+pub(super) fn unescaped(spelling: &str) -> Option<String> {
+    let mut pieces = spelling.split('.').next()?.split('\\');
+    let mut bytes = pieces.next()?.as_bytes().to_vec();
+    for piece in pieces {
+        let (digits, rest) = piece.split_at_checked(2)?;
+        bytes.push(u8::from_str_radix(digits, 16).ok()?);
+        bytes.extend(rest.bytes());
+    }
+    String::from_utf8(bytes).ok()
+}

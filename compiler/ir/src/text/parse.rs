@@ -1,0 +1,160 @@
+//! Reads the text form: the shader's header, structs, globals and function signatures.
+
+mod body;
+mod terms;
+
+use rustc_hash::FxHashMap;
+
+use super::lex::{ParseError, Parsed, Token, Tokens};
+use super::names::{numbered, unescaped};
+use crate::{
+    Aggregate, Decorations, Function, FunctionId, Global, GlobalId, ImageFormat, InterfaceBlock,
+    Member, Packing, Qualifiers, Shader, Stage, Storage, Type, Version,
+};
+use terms::TypeScope;
+
+/// Reads a shader from its text form. Edges follow from the structure; nothing is validated.
+pub fn parse(text: &str) -> Result<Shader, ParseError> {
+    let tokens = &mut Tokens::new(text);
+    let mut parser = Parser {
+        shader: header(tokens)?,
+        scope: TypeScope::default(),
+        globals: Names::default(),
+        functions: Names::default(),
+    };
+    parser.announce_functions(tokens)?;
+    loop {
+        let keyword = tokens.take();
+        match keyword.text {
+            "struct" => parser.structure(tokens)?,
+            "global" => parser.global(tokens)?,
+            "fn" => parser.function(tokens)?,
+            "" => break,
+            _ => return Err(keyword.unexpected("`struct`, `global` or `fn`")),
+        }
+    }
+    parser.shader.types = parser.scope.types;
+    Ok(parser.shader)
+}
+
+/// What the spellings of one namespace stand for.
+struct Names<'a, T>(FxHashMap<&'a str, T>);
+
+impl<T> Default for Names<'_, T> {
+    fn default() -> Self {
+        Self(FxHashMap::default())
+    }
+}
+
+impl<'a, T: Copy> Names<'a, T> {
+    fn define(&mut self, name: Token<'a>, meaning: T) -> Parsed {
+        match self.0.insert(name.text, meaning) {
+            None => Ok(()),
+            Some(_) => Err(name.error(format!("`{}` is defined twice", name.text))),
+        }
+    }
+
+    fn get(&self, name: Token<'_>, wanted: &str) -> Parsed<T> {
+        self.0.get(name.text).copied().ok_or_else(|| name.unexpected(wanted))
+    }
+}
+
+struct Parser<'a> {
+    /// Its types are in `scope` until the end.
+    shader: Shader,
+    scope: TypeScope<'a>,
+    globals: Names<'a, GlobalId>,
+    functions: Names<'a, FunctionId>,
+}
+
+fn header(tokens: &mut Tokens<'_>) -> Parsed<Shader> {
+    tokens.expect("shader")?;
+    let stage = tokens.read("a stage", Stage::from_name)?;
+    let mut shader = Shader::new(stage, Version { number: tokens.number()?, es: tokens.eat("es") });
+    if tokens.eat("local_size") {
+        shader.layout.local_size = Some([tokens.number()?, tokens.number()?, tokens.number()?]);
+    }
+    Ok(shader)
+}
+
+impl<'a> Parser<'a> {
+    /// Gives each function its handle, since a call may come before its callee.
+    fn announce_functions(&mut self, tokens: &Tokens<'a>) -> Parsed {
+        for pair in tokens.all().windows(2).filter(|pair| pair[0].text == "fn") {
+            let name = pair[1].text.strip_prefix('@').and_then(unescaped);
+            let name = name.ok_or_else(|| pair[1].unexpected("a name that starts with `@`"))?;
+            let id = self.shader.functions.add(Function::new(name, Vec::new(), Type::Void));
+            self.functions.define(pair[1], id)?;
+        }
+        Ok(())
+    }
+
+    fn structure(&mut self, tokens: &mut Tokens<'a>) -> Parsed {
+        let (spelling, name) = (tokens.peek(), tokens.name('#')?);
+        tokens.expect("{")?;
+        let members = tokens.list("}", |tokens| {
+            Ok(Member { name: tokens.name('.')?, ty: self.scope.annotation(tokens)? })
+        })?;
+        let ty = self.scope.intern(Aggregate::Struct { name, members }, spelling)?;
+        self.scope.structs.define(spelling, ty)
+    }
+
+    fn global(&mut self, tokens: &mut Tokens<'a>) -> Parsed {
+        let storage = tokens.read("a storage class", Storage::from_name)?;
+        let (spelling, name) = (tokens.peek(), tokens.name('@')?);
+        let mut global = Global::new(name, self.scope.annotation(tokens)?, storage);
+        if tokens.peek().text == "(" {
+            global.decorations = decorations(tokens)?;
+        }
+        if tokens.eat("block") {
+            let name = tokens.name('.')?;
+            let packing = tokens.read("a packing", Packing::from_name)?;
+            tokens.expect("{")?;
+            global.block =
+                Some(InterfaceBlock { name, packing, members: tokens.list("}", decorations)? });
+        }
+        if tokens.eat("=") {
+            global.initializer = Some(self.scope.constant(tokens, &mut self.shader.constants)?);
+        }
+        self.globals.define(spelling, self.shader.globals.add(global))
+    }
+
+    fn function(&mut self, tokens: &mut Tokens<'a>) -> Parsed {
+        let id = self.functions.get(tokens.take(), "a function's name")?;
+        let function = &mut self.shader.functions[id];
+        tokens.expect("(")?;
+        function.parameters = tokens.list(")", |tokens| self.scope.ty(tokens))?;
+        if tokens.peek().text == ":" {
+            function.result = self.scope.annotation(tokens)?;
+        }
+        if tokens.eat("builtin") {
+            function.builtin = Some(tokens.name('.')?);
+        }
+        let mark = tokens.peek();
+        if tokens.eat("entry") && self.shader.entry_point.replace(id).is_some() {
+            return Err(mark.error("there is already an entry point"));
+        }
+        function.defined = tokens.eat("{");
+        if function.defined { self.body(tokens, id) } else { Ok(()) }
+    }
+}
+
+fn decorations(tokens: &mut Tokens<'_>) -> Parsed<Decorations> {
+    let mut decorations = Decorations::default();
+    tokens.expect("(")?;
+    tokens.list(")", |tokens| {
+        let word = tokens.take();
+        if let Some((_, field)) =
+            numbered(&mut decorations).into_iter().find(|it| it.0 == word.text)
+        {
+            *field = Some(tokens.number()?);
+        } else if let Some(format) = ImageFormat::from_name(word.text) {
+            decorations.format = Some(format);
+        } else {
+            let qualifier = Qualifiers::from_name(&word.text.to_ascii_uppercase());
+            decorations.qualifiers |= qualifier.ok_or_else(|| word.unexpected("a decoration"))?;
+        }
+        Ok(())
+    })?;
+    Ok(decorations)
+}

@@ -1,0 +1,220 @@
+//! Reads the body of a function.
+
+use super::terms::TypeScope;
+use super::{Names, Parser};
+use crate::edit::Assembler;
+use crate::text::lex::{Parsed, Token, Tokens};
+use crate::{
+    AtomicOp, BlockId, Construct, FunctionId, GlobalId, IfId, Intrinsic, Jump, Local, LocalId, Op,
+    Opcode, Operand, Root, Swizzle, Type, Value,
+};
+
+impl<'a> Parser<'a> {
+    /// Reads up to and including the brace that closes the function.
+    pub(super) fn body(&mut self, tokens: &mut Tokens<'a>, id: FunctionId) -> Parsed {
+        let body = BodyParser {
+            tokens,
+            assembler: Assembler::body(&mut self.shader.functions[id], &mut self.shader.constants),
+            scope: &mut self.scope,
+            globals: &self.globals,
+            functions: &self.functions,
+            locals: Names::default(),
+            values: Names::default(),
+            blocks: Names::default(),
+            phis: Vec::new(),
+        };
+        body.run()
+    }
+}
+
+struct BodyParser<'a, 'p> {
+    tokens: &'p mut Tokens<'a>,
+    assembler: Assembler<'p>,
+    scope: &'p mut TypeScope<'a>,
+    globals: &'p Names<'a, GlobalId>,
+    functions: &'p Names<'a, FunctionId>,
+    locals: Names<'a, LocalId>,
+    values: Names<'a, Value>,
+    blocks: Names<'a, BlockId>,
+    phis: Vec<(Value, Vec<PhiSource<'a>>)>,
+}
+
+/// A label and an operand, either of which may be defined further down.
+type PhiSource<'a> = (Token<'a>, Deferred<'a>);
+
+enum Deferred<'a> {
+    Constant(Operand),
+    Value(Token<'a>),
+}
+
+/// A list whose closing brace is still to come.
+enum Open {
+    Then(IfId),
+    Last(Construct),
+}
+
+impl<'a> BodyParser<'a, '_> {
+    fn run(mut self) -> Parsed {
+        let mut open = Vec::new();
+        loop {
+            if self.tokens.eat("}") {
+                match open.pop() {
+                    None => return self.complete_phis(),
+                    Some(Open::Then(id)) if self.tokens.eat("else") => {
+                        self.tokens.expect("{")?;
+                        self.assembler.open_else(id);
+                        open.push(Open::Last(Construct::If(id)));
+                    }
+                    Some(Open::Then(id)) => self.assembler.close(Construct::If(id)),
+                    Some(Open::Last(construct)) => self.assembler.close(construct),
+                }
+            } else if self.tokens.eat("if") {
+                let condition = self.operand()?;
+                self.tokens.expect("{")?;
+                open.push(Open::Then(self.assembler.open_if(condition)));
+            } else if self.tokens.eat("loop") {
+                self.tokens.expect("{")?;
+                open.push(Open::Last(Construct::Loop(self.assembler.open_loop())));
+            } else if self.tokens.eat("local") {
+                let (spelling, name) = (self.tokens.peek(), self.tokens.name('$')?);
+                let local = Local { name, ty: self.scope.annotation(self.tokens)? };
+                self.locals.define(spelling, self.assembler.function.locals.add(local))?;
+            } else if self.tokens.peek().text.starts_with('%') {
+                let name = self.tokens.take();
+                let ty = self.scope.annotation(self.tokens)?;
+                self.tokens.expect("=")?;
+                let value = self.instruction(ty)?;
+                self.values.define(name, value)?;
+            } else if self.tokens.look_ahead(1).text == ":" {
+                self.label()?;
+            } else {
+                self.instruction(Type::Void)?;
+            }
+        }
+    }
+
+    fn label(&mut self) -> Parsed {
+        let (label, block) = (self.tokens.take(), self.assembler.block);
+        self.tokens.expect(":")?;
+        if self.assembler.function[block].first().is_some() {
+            return Err(label.error("a label must come first in its block"));
+        }
+        self.blocks.define(label, block)
+    }
+
+    fn complete_phis(mut self) -> Parsed {
+        for (phi, sources) in self.phis {
+            let sources = sources.into_iter().map(|(label, operand)| {
+                let operand = match operand {
+                    Deferred::Constant(constant) => constant,
+                    Deferred::Value(name) => self.values.get(name, "a value")?.into(),
+                };
+                Ok((self.blocks.get(label, "a block's label")?, operand))
+            });
+            self.assembler.complete_phi(phi, &sources.collect::<Parsed<Vec<_>>>()?);
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, ty: Type) -> Parsed<Value> {
+        let word = self.tokens.take();
+        if word.text == "phi" {
+            let sources = self.rest_of_line(word, Self::phi_source)?;
+            let phi = self.assembler.reserve_phi(ty);
+            self.phis.push((phi, sources));
+            return Ok(phi);
+        }
+        let mut operands = Vec::new();
+        let opcode = self.opcode(word, &mut operands)?;
+        if opcode.root().is_some() {
+            while self.tokens.eat(",") {
+                operands.push(self.operand()?);
+            }
+        } else {
+            operands = self.rest_of_line(word, Self::operand)?;
+        }
+        Ok(self.assembler.append(opcode, ty, &operands))
+    }
+
+    /// Items with commas between them; none unless the first is on the line of `word`.
+    fn rest_of_line<T>(
+        &mut self,
+        word: Token<'_>,
+        item: fn(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
+        let (first, mut items) = (self.tokens.peek(), Vec::new());
+        if first.line == word.line && first.text != "}" {
+            items.push(item(self)?);
+            while self.tokens.eat(",") {
+                items.push(item(self)?);
+            }
+        }
+        Ok(items)
+    }
+
+    /// Reads what belongs to the opcode, and the path of its place if it has one.
+    fn opcode(&mut self, word: Token<'_>, path: &mut Vec<Operand>) -> Parsed<Opcode> {
+        let (name, suffix) = word.text.split_once('.').unwrap_or((word.text, ""));
+        let unknown = || word.unexpected("an instruction");
+        let index = || suffix.parse().map_err(|_| unknown());
+        let atomic = AtomicOp::from_name(suffix);
+        Ok(match (name, suffix, atomic) {
+            ("parameter", ..) => Opcode::Parameter(index()?),
+            ("extract", ..) => Opcode::Extract(index()?),
+            ("insert", ..) => Opcode::Insert(index()?),
+            ("shuffle", ..) => {
+                let digits = suffix.chars().map(|digit| digit.to_digit(10).map(|it| it as u8));
+                let digits = digits.collect::<Option<Vec<u8>>>();
+                Opcode::Shuffle(digits.and_then(|it| Swizzle::new(&it)).ok_or_else(unknown)?)
+            }
+            ("atomic", _, Some(op)) => Opcode::Atomic(op, self.place(path)?),
+            ("construct", "", _) => Opcode::Construct,
+            ("extract_dynamic", "", _) => Opcode::ExtractDynamic,
+            ("insert_dynamic", "", _) => Opcode::InsertDynamic,
+            ("choose", "", _) => Opcode::Choose,
+            ("load", "", _) => Opcode::Load(self.place(path)?),
+            ("store", "", _) => Opcode::Store(self.place(path)?),
+            ("array_length", "", _) => Opcode::ArrayLength(self.place(path)?),
+            ("call", "", _) => Opcode::Call(self.functions.get(self.tokens.take(), "a function")?),
+            _ => Op::from_name(word.text)
+                .map(Opcode::Op)
+                .or_else(|| Jump::from_name(word.text).map(Opcode::Jump))
+                .or_else(|| match Intrinsic::from_name(name, atomic)? {
+                    intrinsic @ Intrinsic::ImageAtomic(_) => Some(Opcode::Intrinsic(intrinsic)),
+                    intrinsic => suffix.is_empty().then_some(Opcode::Intrinsic(intrinsic)),
+                })
+                .ok_or_else(unknown)?,
+        })
+    }
+
+    fn place(&mut self, path: &mut Vec<Operand>) -> Parsed<Root> {
+        let name = self.tokens.take();
+        let root = if name.text.starts_with('$') {
+            Root::Local(self.locals.get(name, "a declared variable")?)
+        } else {
+            Root::Global(self.globals.get(name, "a declared variable")?)
+        };
+        while self.tokens.eat("[") {
+            path.push(self.operand()?);
+            self.tokens.expect("]")?;
+        }
+        Ok(root)
+    }
+
+    fn phi_source(&mut self) -> Parsed<PhiSource<'a>> {
+        let label = self.tokens.take();
+        self.tokens.expect(":")?;
+        if self.tokens.peek().text.starts_with('%') {
+            return Ok((label, Deferred::Value(self.tokens.take())));
+        }
+        Ok((label, Deferred::Constant(self.operand()?)))
+    }
+
+    fn operand(&mut self) -> Parsed<Operand> {
+        if self.tokens.peek().text.starts_with('%') {
+            self.values.get(self.tokens.take(), "a value defined above").map(Operand::Value)
+        } else {
+            self.scope.constant(self.tokens, self.assembler.constants).map(Operand::Constant)
+        }
+    }
+}

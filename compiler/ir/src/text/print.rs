@@ -1,0 +1,282 @@
+//! Writes the text form: the shader's header, structs, globals and function signatures.
+//!
+//! Nothing written depends on a handle's number or owner. Broken IR is written as far as it can
+//! be, with `?` for a bad handle.
+
+mod body;
+
+use std::fmt::{self, Write};
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::names::{escaped, literal, numbered, numeric_name};
+use crate::{
+    Aggregate, AggregateId, Constant, ConstantId, ConstantValue, Decorations, Function, FunctionId,
+    Global, GlobalId, ImageShape, InterfaceBlock, Lane, Numeric, Opaque, ScalarKind, Shader, Site,
+    StageLayout, Type, ValidationError,
+};
+
+impl fmt::Display for Shader {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&print(self, None))
+    }
+}
+
+impl fmt::Debug for Shader {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+/// The text of `shader`, with `error` under its line, or else at the end.
+pub(crate) fn print(shader: &Shader, error: Option<&ValidationError>) -> String {
+    let mut printer = Printer {
+        shader,
+        error,
+        out: String::new(),
+        struct_lines: String::new(),
+        structs: Spellings::new('#'),
+        globals: Spellings::new('@'),
+        functions: Spellings::new('@'),
+    };
+    printer.shader().expect("writing to a string cannot fail")
+}
+
+/// Gives each item of a namespace a distinct spelling: the second `x` is `x.1`.
+struct Spellings<'a, K> {
+    sigil: char,
+    counts: FxHashMap<&'a str, u32>,
+    given: FxHashMap<K, String>,
+}
+
+impl<'a, K: Hash + Eq> Spellings<'a, K> {
+    fn new(sigil: char) -> Self {
+        Self { sigil, counts: FxHashMap::default(), given: FxHashMap::default() }
+    }
+
+    fn add(&mut self, key: K, name: &'a str) {
+        let count = self.counts.entry(name).or_default();
+        let spelling = match *count {
+            0 => format!("{}{}", self.sigil, escaped(name)),
+            count => format!("{}{}.{count}", self.sigil, escaped(name)),
+        };
+        *count += 1;
+        self.given.insert(key, spelling);
+    }
+
+    fn get(&self, key: K) -> &str {
+        self.given.get(&key).map_or("?", String::as_str)
+    }
+}
+
+struct Printer<'a> {
+    shader: &'a Shader,
+    /// The error, until it has been shown.
+    error: Option<&'a ValidationError>,
+    out: String,
+    /// The structs met so far, in the order in which the text first needs them.
+    struct_lines: String,
+    structs: Spellings<'a, AggregateId>,
+    globals: Spellings<'a, GlobalId>,
+    functions: Spellings<'a, FunctionId>,
+}
+
+impl<'a> Printer<'a> {
+    fn shader(&mut self) -> Result<String, fmt::Error> {
+        let Shader {
+            stage,
+            version,
+            layout,
+            types: _,
+            constants: _,
+            globals,
+            functions,
+            entry_point: _,
+        } = self.shader;
+        for (id, function) in functions.iter() {
+            self.functions.add(id, &function.name);
+        }
+        for (id, global) in globals.iter() {
+            self.global(id, global)?;
+        }
+        for (id, function) in functions.iter() {
+            self.function(id, function)?;
+        }
+        if let Some(error) = self.error {
+            writeln!(self.out, "\n// error: {error}")?;
+        }
+
+        let mut text = format!("shader {} {}", stage.name(), version.number);
+        if version.es {
+            text.push_str(" es");
+        }
+        let StageLayout { local_size } = layout;
+        if let Some([x, y, z]) = local_size {
+            write!(text, " local_size {x} {y} {z}")?;
+        }
+        Ok(text + "\n" + &self.struct_lines + &self.out)
+    }
+
+    /// Ends a line, and shows the error if this is its site.
+    fn end_line(&mut self, site: Site, far_end: &str) -> fmt::Result {
+        self.out.push('\n');
+        match self.error.take_if(|error| error.site == site) {
+            Some(error) => {
+                writeln!(self.out, "// ^^^ error: {}{far_end} [{}]", error.violation, error.kind())
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn separated<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T) -> fmt::Result,
+    ) -> fmt::Result {
+        items.into_iter().enumerate().try_for_each(|(index, item)| {
+            self.out.push_str(if index == 0 { "" } else { ", " });
+            write(self, item)
+        })
+    }
+
+    fn global(&mut self, id: GlobalId, global: &'a Global) -> fmt::Result {
+        let Global { name, ty, storage, initializer, decorations, block } = global;
+        self.globals.add(id, name);
+        write!(self.out, "global {} {}: ", storage.name(), self.globals.get(id))?;
+        self.ty(*ty)?;
+        if *decorations != Decorations::default() {
+            self.out.push(' ');
+            self.decorations(*decorations)?;
+        }
+        if let Some(InterfaceBlock { name, packing, members }) = block {
+            write!(self.out, " block .{} {} {{ ", escaped(name), packing.name())?;
+            self.separated(members.iter().copied(), Self::decorations)?;
+            self.out.push_str(" }");
+        }
+        if let Some(initializer) = initializer {
+            self.out.push_str(" = ");
+            self.constant(*initializer)?;
+        }
+        self.end_line(Site::Global(id), "")
+    }
+
+    fn decorations(&mut self, mut decorations: Decorations) -> fmt::Result {
+        let numbers = numbered(&mut decorations).into_iter();
+        let mut words: Vec<String> =
+            numbers.filter_map(|(name, value)| Some(format!("{name} {}", (*value)?))).collect();
+        words.extend(decorations.format.map(|format| format.name().to_owned()));
+        words
+            .extend(decorations.qualifiers.iter_names().map(|(name, _)| name.to_ascii_lowercase()));
+        write!(self.out, "({})", words.join(", "))
+    }
+
+    fn function(&mut self, id: FunctionId, function: &'a Function) -> fmt::Result {
+        write!(self.out, "\nfn {}(", self.functions.get(id))?;
+        self.separated(function.parameters.iter().copied(), Self::ty)?;
+        self.out.push(')');
+        if function.result != Type::Void {
+            self.out.push_str(": ");
+            self.ty(function.result)?;
+        }
+        if let Some(builtin) = &function.builtin {
+            write!(self.out, " builtin .{}", escaped(builtin))?;
+        }
+        if self.shader.entry_point == Some(id) {
+            self.out.push_str(" entry");
+        }
+        if !function.defined {
+            return self.end_line(Site::Function(id), "");
+        }
+        self.out.push_str(" {");
+        self.end_line(Site::Function(id), "")?;
+        if crate::validate::is_walkable(function) {
+            self.body(function)?;
+        } else {
+            self.out.push_str("  // The structure is too broken to show.\n");
+        }
+        self.out.write_str("}\n")
+    }
+
+    fn ty(&mut self, ty: Type) -> fmt::Result {
+        match ty {
+            Type::Void => self.out.write_str("void"),
+            Type::Numeric(numeric) => write!(self.out, "{}", numeric_name(numeric)),
+            Type::Opaque(Opaque::AtomicCounter) => self.out.write_str("atomic_uint"),
+            Type::Opaque(Opaque::Image(shape)) => self.image_shape("image", shape),
+            Type::Opaque(Opaque::Sampler(shape)) => self.image_shape("sampler", shape),
+            Type::Aggregate(id) => self.aggregate(id),
+        }
+    }
+
+    fn image_shape(&mut self, word: &str, shape: ImageShape) -> fmt::Result {
+        let ImageShape { kind, dimension, arrayed, multisampled, shadow } = shape;
+        write!(self.out, "{word}<{} {}", numeric_name(Numeric::scalar(kind)), dimension.name())?;
+        for (set, word) in
+            [(arrayed, " arrayed"), (multisampled, " multisampled"), (shadow, " shadow")]
+        {
+            self.out.push_str(if set { word } else { "" });
+        }
+        self.out.write_str(">")
+    }
+
+    fn aggregate(&mut self, id: AggregateId) -> fmt::Result {
+        match self.shader.types.aggregates().get(id) {
+            Err(_) => self.out.write_str("?"),
+            Ok(&Aggregate::Array { element, length }) => {
+                self.out.push('[');
+                self.ty(element)?;
+                match length {
+                    Some(length) => write!(self.out, "; {length}]"),
+                    None => self.out.write_str("]"),
+                }
+            }
+            Ok(Aggregate::Struct { name, members }) => {
+                if !self.structs.given.contains_key(&id) {
+                    self.structs.add(id, name);
+                    let start = self.out.len();
+                    write!(self.out, "struct {} {{ ", self.structs.get(id))?;
+                    self.separated(members, |printer, member| {
+                        write!(printer.out, ".{}: ", escaped(&member.name))?;
+                        printer.ty(member.ty)
+                    })?;
+                    writeln!(self.struct_lines, "{} }}", self.out.drain(start..).as_str())?;
+                }
+                self.out.write_str(self.structs.get(id))
+            }
+        }
+    }
+
+    fn constant(&mut self, id: ConstantId) -> fmt::Result {
+        let Ok(Constant { ty, value }) = self.shader.constants.arena().get(id) else {
+            return self.out.write_str("?");
+        };
+        let kind = ty.numeric().map_or(ScalarKind::Uint, |ty| ty.kind);
+        if let ConstantValue::Numeric(lanes) = value
+            && let &[lane] = &lanes[..]
+            && let Some(literal) = literal(kind, lane)
+        {
+            return self.out.write_str(&literal);
+        }
+        self.ty(*ty)?;
+        self.out.push('(');
+        match value {
+            ConstantValue::Poison => self.out.push_str("poison"),
+            ConstantValue::Numeric(lanes) => {
+                self.separated(lanes, |printer, &lane| printer.component(kind, lane))?;
+            }
+            ConstantValue::Aggregate(parts) => {
+                self.separated(parts.iter().copied(), Self::constant)?
+            }
+        }
+        self.out.write_str(")")
+    }
+
+    fn component(&mut self, kind: ScalarKind, lane: Lane) -> fmt::Result {
+        match (literal(kind, lane), lane.bits()) {
+            (Some(literal), _) => self.out.write_str(&literal),
+            (None, Some(bits)) => write!(self.out, "{bits:#x}"),
+            (None, None) => self.out.write_str("poison"),
+        }
+    }
+}

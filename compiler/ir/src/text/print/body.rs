@@ -1,0 +1,204 @@
+//! Writes the body of a function. Values and blocks are numbered in text order.
+
+use std::fmt::{self, Display, Write};
+
+use super::{Printer, Spellings};
+use crate::{
+    BlockId, Function, Intrinsic, LocalId, Opcode, Operand, Root, Site, Step, Type, Value,
+};
+
+/// Deeper code is indented no further, so that the text stays linear in the function's size.
+const MAX_INDENT: usize = 32;
+
+/// The spellings of one function's contents.
+struct Body<'a> {
+    function: &'a Function,
+    locals: Spellings<'a, LocalId>,
+    value_numbers: Vec<Option<u32>>,
+    block_numbers: Vec<Option<u32>>,
+}
+
+impl<'a> Body<'a> {
+    fn new(function: &'a Function) -> Self {
+        let mut body = Self {
+            function,
+            locals: Spellings::new('$'),
+            value_numbers: vec![None; function.values.slot_count()],
+            block_numbers: vec![None; function.blocks.slot_count()],
+        };
+        for (id, local) in function.locals.iter() {
+            body.locals.add(id, &local.name);
+        }
+        for (number, block) in (0..).zip(function.blocks()) {
+            body.block_numbers[block.index()] = Some(number);
+        }
+        for (number, value) in
+            (0..).zip(function.values().filter(|&it| function[it].ty != Type::Void))
+        {
+            body.value_numbers[value.index()] = Some(number);
+        }
+        body
+    }
+
+    fn block_number(&self, block: BlockId) -> Option<u32> {
+        self.function.blocks.get(block).ok().and_then(|_| self.block_numbers[block.index()])
+    }
+
+    fn label(&self, block: BlockId) -> impl Display {
+        fmt::from_fn(move |formatter| match self.block_number(block) {
+            Some(number) => write!(formatter, "b{number}"),
+            None if block == self.function.exit => formatter.write_str("exit"),
+            None => formatter.write_str("?"),
+        })
+    }
+
+    fn value(&self, value: Value) -> impl Display {
+        let number =
+            self.function.values.get(value).ok().and_then(|_| self.value_numbers[value.index()]);
+        fmt::from_fn(move |formatter| match number {
+            Some(number) => write!(formatter, "%{number}"),
+            None => formatter.write_str("%?"),
+        })
+    }
+}
+
+impl<'a> Printer<'a> {
+    pub(super) fn body(&mut self, function: &'a Function) -> fmt::Result {
+        let body = &Body::new(function);
+        for (id, local) in function.locals.iter() {
+            write!(self.out, "  local {}: ", body.locals.get(id))?;
+            self.ty(local.ty)?;
+            self.out.push('\n');
+        }
+        let mut depth = 1;
+        for step in function.walk(function.body) {
+            depth -= usize::from(matches!(step, Step::Else(_) | Step::End(_)));
+            self.indent(depth - usize::from(matches!(step, Step::Block(_))));
+            match step {
+                Step::Block(block) => self.block(body, block, depth)?,
+                Step::If(id) => {
+                    self.out.push_str("if ");
+                    self.operands(body, &function[id].condition.list)?;
+                    self.out.push_str(" {");
+                    self.end_body_line(body, Site::If(id))?;
+                }
+                Step::Else(_) => self.out.push_str("} else {\n"),
+                Step::Loop(_) => self.out.push_str("loop {\n"),
+                Step::End(_) => self.out.push_str("}\n"),
+            }
+            depth += usize::from(matches!(step, Step::If(_) | Step::Else(_) | Step::Loop(_)));
+        }
+        if self.error.is_some_and(|error| error.site == Site::Block(function.exit)) {
+            self.block(body, function.exit, 1)?;
+        }
+        Ok(())
+    }
+
+    fn indent(&mut self, depth: usize) {
+        self.out.extend(std::iter::repeat_n("  ", depth.min(MAX_INDENT)));
+    }
+
+    fn end_body_line(&mut self, body: &Body<'_>, site: Site) -> fmt::Result {
+        let far_end = self.error.and_then(|error| error.violation.far_end());
+        self.end_line(
+            site,
+            &far_end.map(|block| format!(": {}", body.label(block))).unwrap_or_default(),
+        )
+    }
+
+    fn block(&mut self, body: &Body<'_>, id: BlockId, depth: usize) -> fmt::Result {
+        let block = &body.function[id];
+        let mut predecessors = block.predecessors.clone();
+        predecessors.sort_by_key(|&block| body.block_number(block));
+        write!(self.out, "{}: //", body.label(id))?;
+        self.out.push_str(if predecessors.is_empty() { "" } else { " from" });
+        for predecessor in predecessors {
+            write!(self.out, " {}", body.label(predecessor))?;
+        }
+        self.out.push_str(" to");
+        for successor in block.successors() {
+            write!(self.out, " {}", body.label(successor))?;
+        }
+        self.end_body_line(body, Site::Block(id))?;
+        for value in body.function.instructions(id) {
+            self.indent(depth);
+            self.instruction(body, value)?;
+            self.end_body_line(body, Site::Instruction(value))?;
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, body: &Body<'_>, value: Value) -> fmt::Result {
+        let instruction = &body.function[value];
+        if instruction.ty != Type::Void {
+            write!(self.out, "{}: ", body.value(value))?;
+            self.ty(instruction.ty)?;
+            self.out.push_str(" = ");
+        }
+        self.opcode(&instruction.opcode)?;
+        if let Some(root) = instruction.opcode.root() {
+            let (path, data) = instruction.path_and_data();
+            self.place(body, root, path)?;
+            self.out.push_str(if data.is_empty() { "" } else { ", " });
+            return self.operands(body, data);
+        }
+        self.out.push_str(if instruction.operands().is_empty() { "" } else { " " });
+        if !instruction.is_phi() {
+            return self.operands(body, instruction.operands());
+        }
+        let mut sources: Vec<_> = instruction.phi_sources().collect();
+        sources.sort_by_key(|&(block, _)| body.block_number(block));
+        self.separated(sources, |printer, (block, operand)| {
+            write!(printer.out, "{}: ", body.label(block))?;
+            printer.operands(body, &[operand])
+        })
+    }
+
+    fn opcode(&mut self, opcode: &Opcode) -> fmt::Result {
+        let out = &mut self.out;
+        match *opcode {
+            Opcode::Parameter(index) => write!(out, "parameter.{index}"),
+            Opcode::Op(op) => out.write_str(op.name()),
+            Opcode::Construct => out.write_str("construct"),
+            Opcode::Extract(index) => write!(out, "extract.{index}"),
+            Opcode::Insert(index) => write!(out, "insert.{index}"),
+            Opcode::ExtractDynamic => out.write_str("extract_dynamic"),
+            Opcode::InsertDynamic => out.write_str("insert_dynamic"),
+            Opcode::Shuffle(swizzle) => {
+                out.push_str("shuffle.");
+                swizzle.components().iter().try_for_each(|index| write!(out, "{index}"))
+            }
+            Opcode::Choose => out.write_str("choose"),
+            Opcode::Load(_) => out.write_str("load"),
+            Opcode::Store(_) => out.write_str("store"),
+            Opcode::Atomic(op, _) => write!(out, "atomic.{}", op.name()),
+            Opcode::ArrayLength(_) => out.write_str("array_length"),
+            Opcode::Call(callee) => write!(out, "call {}", self.functions.get(callee)),
+            Opcode::Phi(_) => out.write_str("phi"),
+            Opcode::Intrinsic(intrinsic @ Intrinsic::ImageAtomic(op)) => {
+                write!(out, "{}.{}", intrinsic.name(), op.name())
+            }
+            Opcode::Intrinsic(intrinsic) => out.write_str(intrinsic.name()),
+            Opcode::Jump(jump) => out.write_str(jump.name()),
+        }
+    }
+
+    fn place(&mut self, body: &Body<'_>, root: Root, path: &[Operand]) -> fmt::Result {
+        match root {
+            Root::Global(global) => write!(self.out, " {}", self.globals.get(global))?,
+            Root::Local(local) => write!(self.out, " {}", body.locals.get(local))?,
+        }
+        path.iter().try_for_each(|&index| {
+            self.out.push('[');
+            self.operands(body, &[index])?;
+            self.out.write_str("]")
+        })
+    }
+
+    fn operands(&mut self, body: &Body<'_>, operands: &[Operand]) -> fmt::Result {
+        self.separated(operands, |printer, &operand| match operand {
+            Operand::Value(value) => write!(printer.out, "{}", body.value(value)),
+            Operand::Constant(constant) => printer.constant(constant),
+        })
+    }
+}

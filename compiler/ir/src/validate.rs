@@ -1,0 +1,68 @@
+//! Checks every invariant of the IR, in time linear in its size.
+//!
+//! The validator trusts no link and shares no code with the edits. It destructures every node in
+//! full, so that a new field breaks its build until it is checked.
+
+mod declarations;
+mod edges;
+mod error;
+mod structure;
+#[cfg(test)]
+mod tests;
+mod values;
+
+pub use error::{Site, ValidationError, Violation};
+
+use structure::Structure;
+
+use crate::{Function, FunctionId, Shader};
+
+/// Checks the whole shader, and reports the first broken invariant.
+///
+/// ```
+/// let shader = shakedown_ir::parse("shader compute 450  fn @f() { break }")?;
+/// assert_eq!(shakedown_ir::validate(&shader).unwrap_err().kind(), "jump-without-loop");
+/// # Ok::<(), shakedown_ir::ParseError>(())
+/// ```
+pub fn validate(shader: &Shader) -> Result<(), ValidationError> {
+    let report = |Fault(violation, site), function: Option<&Function>| ValidationError {
+        violation,
+        site,
+        function: function.map(|function| function.name.clone()),
+    };
+    declarations::check_shader(shader).map_err(|fault| report(fault, None))?;
+    for (id, function) in shader.functions.iter() {
+        check_function(shader, id).map_err(|fault| report(fault, Some(function)))?;
+    }
+    Ok(())
+}
+
+/// Whether a function's tree and instruction lists can be walked.
+pub(crate) fn is_walkable(function: &Function) -> bool {
+    Structure::of(function).is_ok()
+}
+
+fn check_function(shader: &Shader, id: FunctionId) -> Result<(), Fault> {
+    let function = &shader.functions[id];
+    declarations::check_function(shader, function).at(Site::Function(id))?;
+    let structure = Structure::of(function).at(Site::Function(id))?;
+    edges::check(function, &structure)?;
+    values::check(shader, function, &structure)
+}
+
+struct Fault(Violation, Site);
+
+/// Adds the site to an error.
+trait Locate<T> {
+    fn at(self, site: Site) -> Result<T, Fault>;
+}
+
+impl<T, E: Into<Violation>> Locate<T> for Result<T, E> {
+    fn at(self, site: Site) -> Result<T, Fault> {
+        self.map_err(|error| Fault(error.into(), site))
+    }
+}
+
+fn ensure(holds: bool, violation: Violation) -> Result<(), Violation> {
+    if holds { Ok(()) } else { Err(violation) }
+}
