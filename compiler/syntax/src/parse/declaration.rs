@@ -4,7 +4,7 @@ use super::{Parse, Parser};
 use crate::token::{Keyword, TokenKind};
 use crate::tree::{
     Decl, DeclId, DeclKind, Declarator, FullType, Function, InterfaceBlock, List, Parameter,
-    Qualifier,
+    Qualifier, TypeName,
 };
 use crate::{Diagnostic, Span};
 
@@ -89,9 +89,12 @@ impl Parser<'_> {
             _ => {}
         }
         let ty = FullType { qualifiers, specifier: self.type_specifier()? };
+        let defines_struct = matches!(self.tree[ty.specifier].name, TypeName::Struct { .. });
         let declarators = match (self.kind(), self.kind_ahead(1)) {
             (Identifier, OpenParen) => return self.function(ty, place),
             (Semicolon, _) => List::EMPTY,
+            // Here a forgotten `;` is likelier than a bad name.
+            (next, _) if defines_struct && !matches!(next, Identifier | Comma) => List::EMPTY,
             _ => {
                 // The grammar lets the first declarator be left out, as in `int, a;`.
                 self.eat(Comma);

@@ -1,0 +1,84 @@
+//! Keywords, reserved words, names and file names.
+
+use std::path::Path;
+
+use shakedown_syntax::tree::{BuiltinType, DeclKind, Dimension, Scalar, TypeName};
+use shakedown_syntax::{Interner, Stage, Symbol};
+
+use crate::{parse, parse_valid};
+
+#[test]
+fn a_word_is_a_name_until_a_version_or_extension_takes_it() {
+    let name = "";
+    for (header, word, expected) in [
+        ("120", "uint", name),
+        ("130", "uint", "the keyword"),
+        ("120", "switch", "reserved"),
+        ("330", "double", "reserved"),
+        ("330\n#extension GL_ARB_gpu_shader_fp64 : enable", "double", "the keyword"),
+        ("420", "buffer", name),
+        ("420\n#extension GL_ARB_shader_storage_buffer_object : warn", "buffer", "the keyword"),
+        ("100", "attribute", "the keyword"),
+        ("300 es", "attribute", "reserved"),
+        ("130", "packed", "reserved"),
+        ("140", "packed", name),
+        ("460", "goto", "reserved"),
+        ("110", "sampler2DRect", "the keyword"),
+        ("110\n#extension GL_ARB_texture_rectangle : disable", "sampler2DRect", "reserved"),
+    ] {
+        let parsed = parse(&format!("#version {header}\nint {word};"));
+        let message = parsed.diagnostics.iter().next().map_or("", |error| &error.message);
+        assert!(message.contains(expected) && message.is_empty() == expected.is_empty(), "{word}");
+    }
+}
+
+#[test]
+fn type_keywords_have_their_meaning_and_back() {
+    use BuiltinType::{Image, Matrix, Sampler, Vector};
+    use Scalar::{Bool, Double, Float, Int, Uint};
+    let (cube, multisample) = (Dimension::Cube, Dimension::Multisample);
+    for (word, expected) in [
+        ("uint", BuiltinType::Scalar(Uint)),
+        ("bvec3", Vector(Bool, 3)),
+        ("mat3", Matrix { scalar: Float, columns: 3, rows: 3 }),
+        ("dmat2x4", Matrix { scalar: Double, columns: 2, rows: 4 }),
+        (
+            "samplerCubeArrayShadow",
+            Sampler { scalar: Float, dimension: cube, arrayed: true, shadow: true },
+        ),
+        ("imageCube", Image { scalar: Float, dimension: cube, arrayed: false }),
+        ("iimage2DMSArray", Image { scalar: Int, dimension: multisample, arrayed: true }),
+        ("atomic_uint", BuiltinType::AtomicUint),
+    ] {
+        let tree = parse_valid(&format!("#version 460\n{word} a;")).tree;
+        let DeclKind::Variables { ty, .. } = tree[tree.globals[0]].kind else { panic!("{word}") };
+        assert_eq!(tree[ty.specifier].name, TypeName::Builtin(expected));
+        assert_eq!(expected.name(), word);
+    }
+}
+
+#[test]
+fn symbols_survive_the_growth_of_the_interner() {
+    let mut interner = Interner::default();
+    let names: Vec<_> = (0..5000).map(|index| format!("name{index}")).collect();
+    let symbols: Vec<_> = names.iter().map(|name| interner.intern(name)).collect();
+    for (name, symbol) in names.iter().zip(symbols) {
+        assert_eq!((interner.get(name), interner.resolve(symbol)), (Some(symbol), &**name));
+    }
+    assert_eq!(interner.intern("main"), Symbol::MAIN);
+    assert_eq!(Interner::default().get("name0"), None);
+}
+
+#[test]
+fn a_file_name_gives_the_stage() {
+    for (path, expected) in [
+        ("dir.vert/a.comp", Some(Stage::Compute)),
+        ("A.TESE", Some(Stage::TessEvaluation)),
+        ("a.frag.GLSL", Some(Stage::Fragment)),
+        ("a.glsl", None),
+        ("a.frag.txt", None),
+        ("frag", None),
+    ] {
+        assert_eq!(Stage::from_path(Path::new(path)), expected, "{path}");
+    }
+}
