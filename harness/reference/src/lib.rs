@@ -1,1 +1,31 @@
-//! Shakedown's reference interpreter for GLSL.
+//! Shakedown's reference: an interpreter of the typed tree that says what every conforming
+//! implementation has to compute, and where the specification leaves that open or undefined.
+//!
+//! Make a [`Program`] from a checked shader, fill [`Resources`], [dispatch](Program::dispatch), and
+//! read [`Value`]s back. `docs/reference.md` describes the verdicts and the precision model.
+//!
+//! This crate is internal and its API is unstable. It must not inherit the compiler's mistakes, so
+//! it must never know constant folding, lowering, the linker, the passes or the IR.
+
+mod arithmetic;
+mod code;
+mod compile;
+mod float;
+mod hazard;
+mod image;
+mod interface;
+mod layout;
+mod machine;
+mod program;
+mod resources;
+mod run;
+mod value;
+
+pub use float::Float;
+pub use hazard::{Cause, Doubt, Hazard, Reason};
+pub use image::{Image, ImageFormat};
+pub use interface::{Block, Member, UniformError};
+pub use program::Program;
+pub use resources::{Binding, Buffer, Resources};
+pub use run::{Mode, Options, Run, Statistics, Verdict};
+pub use value::{Kind, Scalar, Value};

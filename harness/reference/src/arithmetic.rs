@@ -1,0 +1,286 @@
+//! The operators and pure builtins, computed one component of the result at a time.
+
+mod common;
+mod elementary;
+mod geometry;
+mod integer;
+mod packing;
+
+use shakedown_front::tree::{BinaryOp, Builtin, Precision, UnaryOp};
+
+use crate::float::{Float, Format};
+use crate::hazard::{Cause, Fault, Reason};
+use crate::value::{Kind, Value, format_of};
+
+/// What an [`Operation`] computes. `==` and `!=` work on each component here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Function {
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    Builtin(Builtin),
+    Convert(Kind),
+    /// `mix` with a Boolean selector.
+    Select,
+    /// `x - x`, which is zero however little is known of `x`.
+    Cancel,
+}
+
+impl Function {
+    /// Whether a result that is an interval has crossed a step of the function.
+    pub(crate) fn has_steps(self) -> bool {
+        use Builtin::{Ceil, Floor, Round, RoundEven, Sign, Step, Trunc};
+        matches!(self, Self::Builtin(Ceil | Floor | Round | RoundEven | Sign | Step | Trunc))
+    }
+}
+
+/// A function with the shapes of its operands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operation {
+    pub(crate) function: Function,
+    /// The component type of the first operand.
+    pub(crate) kind: Kind,
+    pub(crate) precision: Precision,
+    /// Operand `n` has the components from `starts[n]` up to `starts[n + 1]`.
+    pub(crate) starts: [u8; 5],
+    /// The rows of the first operand, which is 1 for a vector that multiplies a matrix.
+    pub(crate) rows: u8,
+    /// The components of one result, and how many results there are with the `out` parameters.
+    pub(crate) components: u8,
+    pub(crate) results: u8,
+    /// Whether a compiler has to fold it.
+    pub(crate) is_constant: bool,
+}
+
+/// Why a component has no known value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Failure {
+    Fault(Fault),
+    /// It depends on the unknown or undefined value at this position among the operands.
+    Inherited(usize),
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+type Outcome<T = Value> = Result<T, Failure>;
+
+/// An operation with the values of its operands.
+#[derive(Clone, Copy)]
+pub(crate) struct Operands<'a> {
+    pub(crate) operation: &'a Operation,
+    pub(crate) values: &'a [Value],
+}
+
+impl Operands<'_> {
+    fn size(self, operand: usize) -> usize {
+        usize::from(self.operation.starts[operand + 1] - self.operation.starts[operand])
+    }
+
+    /// Where a component is. A scalar stands for all components.
+    fn position(self, operand: usize, index: usize) -> usize {
+        usize::from(self.operation.starts[operand]) + index.min(self.size(operand) - 1)
+    }
+
+    fn value(self, operand: usize, index: usize) -> Value {
+        self.values[self.position(operand, index)]
+    }
+
+    fn bits(self, operand: usize, index: usize) -> Outcome<u32> {
+        let position = self.position(operand, index);
+        match self.values[position] {
+            Value::Bits(bits) => Ok(bits),
+            _ => Err(Failure::Inherited(position)),
+        }
+    }
+
+    fn float(self, operand: usize, index: usize) -> Outcome<Float> {
+        let position = self.position(operand, index);
+        let format = match self.operation.precision {
+            Precision::High => format_of(self.operation.kind),
+            Precision::Medium | Precision::Low => Format::Medium,
+        };
+        let float = as_float(&self.values[position]).ok_or(Failure::Inherited(position))?;
+        Ok(float.convert(format)?)
+    }
+
+    /// An operand of a function that rounds.
+    fn number(self, operand: usize, index: usize) -> Outcome<Float> {
+        let float = self.float(operand, index)?;
+        Ok(if self.operation.is_constant { float.into_decimal_literal() } else { float })
+    }
+
+    /// Component `index` of the return value, or of a later `result` for an `out` parameter.
+    pub(crate) fn compute(self, result: usize, index: usize) -> Outcome {
+        let floating = self.operation.kind.is_floating();
+        match self.operation.function {
+            Function::Binary(op) if floating => self.float_binary(op, index),
+            Function::Binary(op) => self.integer_binary(op, index),
+            Function::Unary(UnaryOp::Plus) => Ok(self.value(0, index)),
+            Function::Unary(UnaryOp::Negate) if floating => {
+                Ok(Value::Float(self.float(0, index)?.negate()))
+            }
+            Function::Unary(UnaryOp::Negate) => {
+                Ok(Value::Bits(self.bits(0, index)?.wrapping_neg()))
+            }
+            Function::Unary(UnaryOp::Not) => Ok(Value::from_bool(self.bits(0, index)? == 0)),
+            Function::Unary(UnaryOp::Complement) => Ok(Value::Bits(!self.bits(0, index)?)),
+            Function::Convert(kind) if floating => Ok(convert_float(self.float(0, index)?, kind)?),
+            Function::Convert(kind) => {
+                Ok(convert_integer(self.bits(0, index)?, self.operation.kind, kind)?)
+            }
+            Function::Select => Ok(self.value(usize::from(self.bits(2, index)? != 0), index)),
+            Function::Cancel => {
+                let float = self.float(0, index)?;
+                float.finite_bounds()?;
+                Ok(Value::Float(float.constant(0.0)))
+            }
+            Function::Builtin(builtin) => self.builtin(builtin, result, index),
+        }
+    }
+
+    fn float_binary(self, op: BinaryOp, index: usize) -> Outcome {
+        let arithmetic = match op {
+            BinaryOp::Add => Float::plus,
+            BinaryOp::Subtract => Float::minus,
+            BinaryOp::Multiply => Float::times,
+            BinaryOp::Divide => Float::over,
+            BinaryOp::MatrixMultiply => return self.matrix_product(index).map(Value::Float),
+            _ => {
+                let holds = compare(op, self.float(0, index)?, self.float(1, index)?)?;
+                return Ok(Value::from_bool(holds));
+            }
+        };
+        Ok(Value::Float(arithmetic(self.number(0, index)?, self.number(1, index)?)?))
+    }
+
+    /// Each family answers `None` for the builtins of the others.
+    fn builtin(self, builtin: Builtin, result: usize, index: usize) -> Outcome {
+        if let Some(value) = self.packing(builtin, index)? {
+            return Ok(value);
+        }
+        let value = if !self.operation.kind.is_floating() {
+            self.integer_builtin(builtin, result, index)?
+        } else if let Some(value) = self.common(builtin, result, index)? {
+            Some(value)
+        } else if let Some(float) = self.geometric(builtin, index)? {
+            Some(Value::Float(float))
+        } else {
+            self.elementary(builtin, index)?.map(Value::Float)
+        };
+        value.ok_or(UNSUPPORTED.into())
+    }
+}
+
+const UNSUPPORTED: Fault = Fault::Open(Reason::Unsupported);
+
+/// A known value as a float. Bits in its place are the guess of a survey, which has no type.
+fn as_float(value: &Value) -> Option<Float> {
+    match *value {
+        Value::Float(float) => Some(float),
+        Value::Bits(guess) => Some(Float::exact(guess.into(), Format::Single)),
+        Value::Unknown(_) | Value::Undefined(_) => None,
+    }
+}
+
+/// Decides a relational or equality operator, if the intervals allow it.
+fn compare(op: BinaryOp, left: Float, right: Float) -> Result<bool, Fault> {
+    let ((low, high), (right_low, right_high)) = (left.bounds(), right.bounds());
+    let same_point = low == right_high && high == right_low;
+    let apart = high < right_low || low > right_high;
+    let (always, never) = match op {
+        BinaryOp::Less => (high < right_low, low >= right_high),
+        BinaryOp::LessEqual => (high <= right_low, low > right_high),
+        BinaryOp::Greater => (low > right_high, high <= right_low),
+        BinaryOp::GreaterEqual => (low >= right_high, high < right_low),
+        BinaryOp::Equal => (same_point, apart),
+        BinaryOp::NotEqual => (apart, same_point),
+        _ => return Err(UNSUPPORTED),
+    };
+    if always || never { Ok(always) } else { Err(Fault::Open(Reason::Comparison)) }
+}
+
+/// Whether the first half of `values` equals the second. One certain difference decides it.
+pub(crate) fn all_equal(values: &[Value]) -> Outcome<bool> {
+    if let Some(position) = values.iter().position(|value| matches!(value, Value::Undefined(_))) {
+        return Err(Failure::Inherited(position));
+    }
+    let half = values.len() / 2;
+    let mut outcome = Ok(true);
+    for index in 0..half {
+        let equal = match (&values[index], &values[half + index]) {
+            (Value::Bits(left), Value::Bits(right)) => Ok(left == right),
+            (left, right) => match (as_float(left), as_float(right)) {
+                (Some(left), Some(right)) => {
+                    compare(BinaryOp::Equal, left, right).map_err(Failure::Fault)
+                }
+                (None, _) => Err(Failure::Inherited(index)),
+                (_, None) => Err(Failure::Inherited(half + index)),
+            },
+        };
+        if equal == Ok(false) {
+            return equal;
+        }
+        outcome = outcome.and(equal);
+    }
+    outcome
+}
+
+fn convert_float(float: Float, kind: Kind) -> Result<Value, Fault> {
+    let (low, high) = float.bounds();
+    let (least, greatest) = match kind {
+        Kind::Bool => {
+            return compare(BinaryOp::NotEqual, float, float.constant(0.0)).map(Value::from_bool);
+        }
+        Kind::Float | Kind::Double => return float.convert(format_of(kind)).map(Value::Float),
+        Kind::Int => ((f64::from(i32::MIN) - 1.0).next_up(), f64::from(i32::MAX)),
+        Kind::Uint => (0.0, f64::from(u32::MAX)),
+    };
+    let (whole_low, whole_high) = (libm::trunc(low), libm::trunc(high));
+    let certain = high < least || whole_low > greatest;
+    Fault::check(Cause::ConversionOutOfRange, certain, low < least || whole_high > greatest)?;
+    if whole_low != whole_high {
+        return Err(Fault::Open(Reason::Rounding));
+    }
+    Ok(Value::Bits(whole_low as i64 as u32))
+}
+
+fn convert_integer(bits: u32, from: Kind, to: Kind) -> Result<Value, Fault> {
+    let number = integer::widen(bits, from) as f64;
+    Ok(match to {
+        Kind::Bool => Value::from_bool(bits != 0),
+        Kind::Int | Kind::Uint => Value::Bits(bits),
+        Kind::Float => Value::Float(Float::rounded(number, number, Format::Single)?),
+        Kind::Double => Value::Float(Float::exact(number, Format::Double)),
+    })
+}
+
+/// What is left of `value` where GLSL ES keeps it at `precision`.
+pub(crate) fn narrow(value: Value, kind: Kind, precision: Precision) -> Result<Value, Fault> {
+    match value {
+        _ if precision == Precision::High => Ok(value),
+        Value::Bits(bits) => {
+            let significant = integer::width(precision) - u32::from(kind == Kind::Int);
+            let beyond = integer::widen(bits, kind) >> significant;
+            Fault::when(Cause::PrecisionRange, !matches!(beyond, 0 | -1))?;
+            Ok(value)
+        }
+        Value::Float(float) => {
+            const LOW_STEPS: f64 = 256.0;
+            let is_low = precision == Precision::Low;
+            let max = if is_low { 2.0 - 1.0 / LOW_STEPS } else { Format::Medium.max() };
+            let (least, greatest) = float.absolute_bounds();
+            Fault::check(Cause::PrecisionRange, least > max, greatest > max)?;
+            let float = float.convert(Format::Medium)?;
+            if !is_low {
+                return Ok(Value::Float(float));
+            }
+            let (low, high) = float.bounds();
+            let (low, high) = (libm::floor(low * LOW_STEPS), libm::ceil(high * LOW_STEPS));
+            Ok(Value::Float(Float::between(low / LOW_STEPS, high / LOW_STEPS, Format::Medium)))
+        }
+        Value::Unknown(_) | Value::Undefined(_) => Ok(value),
+    }
+}

@@ -1,0 +1,178 @@
+//! The specification's "common functions" on floats and doubles.
+
+use shakedown_front::tree::{BinaryOp, Builtin};
+
+use super::{Operands, Outcome, compare};
+use crate::float::{Float, exponent};
+use crate::hazard::{Cause, Fault, Reason};
+use crate::value::Value;
+
+impl Operands<'_> {
+    pub(super) fn common(
+        self,
+        builtin: Builtin,
+        result: usize,
+        index: usize,
+    ) -> Outcome<Option<Value>> {
+        let exact = |operand| self.float(operand, index);
+        let number = |operand| self.number(operand, index);
+        let float = match builtin {
+            Builtin::Abs => exact(0)?.abs(),
+            Builtin::Sign => exact(0)?.stepped(|x| f64::from(x > 0.0) - f64::from(x < 0.0)),
+            Builtin::Floor => exact(0)?.whole(libm::floor)?,
+            Builtin::Ceil => exact(0)?.whole(libm::ceil)?,
+            Builtin::Trunc => exact(0)?.whole(libm::trunc)?,
+            Builtin::RoundEven => exact(0)?.whole(libm::roundeven)?,
+            Builtin::Round => exact(0)?.round()?,
+            Builtin::Fract => number(0)?.fraction(libm::floor, 0.0)?,
+            Builtin::Modf if result == 0 => number(0)?.fraction(libm::trunc, -1.0)?,
+            Builtin::Modf => exact(0)?.whole(libm::trunc)?,
+            Builtin::Mod => {
+                let (x, y) = (number(0)?, number(1)?);
+                x.minus(y.times(x.over(y)?.whole(libm::floor)?)?)?
+            }
+            Builtin::Min => exact(0)?.min(exact(1)?),
+            Builtin::Max => exact(0)?.max(exact(1)?),
+            Builtin::Clamp => {
+                let (least, greatest) = (exact(1)?, exact(2)?);
+                require(BinaryOp::LessEqual, least, greatest, Cause::CrossedBounds)?;
+                exact(0)?.max(least).min(greatest)
+            }
+            Builtin::Mix => {
+                let (x, y, weight) = (number(0)?, number(1)?, number(2)?);
+                x.times(x.constant(1.0).minus(weight)?)?.plus(y.times(weight)?)?
+            }
+            Builtin::Step => {
+                let (edge, x) = (exact(0)?, exact(1)?);
+                match compare(BinaryOp::GreaterEqual, x, edge) {
+                    Ok(reached) => x.constant(reached.into()),
+                    Err(_) => Float::between(0.0, 1.0, x.format()),
+                }
+            }
+            Builtin::SmoothStep => smoothstep(number(0)?, number(1)?, number(2)?)?,
+            Builtin::Fma => number(0)?.times(number(1)?)?.plus(number(2)?)?,
+            Builtin::Ldexp => exact(0)?.scale(self.bits(1, index)?.cast_signed())?,
+            Builtin::Frexp => {
+                let (significand, exponent) = exact(0)?.split()?;
+                if result == 1 {
+                    return Ok(Some(Value::from_int(exponent)));
+                }
+                significand
+            }
+            // A NaN is undefined from the moment it is made or loaded.
+            Builtin::IsNan => return exact(0).map(|_| Some(Value::from_bool(false))),
+            Builtin::IsInf => {
+                return Ok(Some(Value::from_bool(exact(0)?.finite_bounds().is_err())));
+            }
+            Builtin::Noise1 | Builtin::Noise2 | Builtin::Noise3 | Builtin::Noise4 => {
+                exact(0)?.constant(0.0)
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Value::Float(float)))
+    }
+}
+
+/// Fails with `cause` unless `left op right` certainly holds.
+pub(super) fn require(op: BinaryOp, left: Float, right: Float, cause: Cause) -> Result<(), Fault> {
+    let holds = compare(op, left, right);
+    Fault::check(cause, holds == Ok(false), holds.is_err())
+}
+
+fn smoothstep(start: Float, end: Float, x: Float) -> Result<Float, Fault> {
+    require(BinaryOp::Less, start, end, Cause::CrossedBounds)?;
+    let t = x.minus(start)?.over(end.minus(start)?)?.clamp(0.0, 1.0);
+    t.times(t)?.times(x.constant(3.0).minus(x.constant(2.0).times(t)?)?)
+}
+
+// Where these return an operand, they keep its history: a compiler that sees through the call
+// may regroup across it.
+impl Float {
+    pub(super) fn abs(self) -> Self {
+        match self.bounds() {
+            (low, _) if low >= 0.0 => self,
+            (_, high) if high <= 0.0 => self.negate(),
+            (low, high) => Self::between(0.0, high.max(-low), self.format()),
+        }
+    }
+
+    fn min(self, other: Self) -> Self {
+        let ((low, high), (other_low, other_high)) = (self.bounds(), other.bounds());
+        if high <= other_low {
+            self
+        } else if other_high <= low {
+            other
+        } else {
+            Self::between(low.min(other_low), high.min(other_high), self.format())
+        }
+    }
+
+    pub(super) fn max(self, other: Self) -> Self {
+        self.negate().min(other.negate()).negate()
+    }
+
+    pub(super) fn clamp(self, least: f64, greatest: f64) -> Self {
+        self.max(self.constant(least)).min(self.constant(greatest))
+    }
+
+    /// Applies an exact function that never decreases.
+    fn stepped(self, function: fn(f64) -> f64) -> Self {
+        let (low, high) = self.bounds();
+        Self::between(function(low), function(high), self.format())
+    }
+
+    fn whole(self, round: fn(f64) -> f64) -> Result<Self, Fault> {
+        let (low, high) = self.finite_bounds()?;
+        Ok(if low == high && round(low) == low { self } else { self.stepped(round) })
+    }
+
+    /// The nearest integer, where a tie may go either way.
+    pub(super) fn round(self) -> Result<Self, Fault> {
+        let (low, high) = self.finite_bounds()?;
+        let is_tie = |x: f64| x - libm::floor(x) == 0.5;
+        Fault::when(Cause::RoundingTie, low == high && is_tie(low))?;
+        if !is_tie(low) && !is_tie(high) {
+            return self.whole(libm::round);
+        }
+        Ok(Self::between(libm::ceil(low - 0.5), libm::floor(high + 0.5), self.format()))
+    }
+
+    /// What `round` takes away, which is between `least` and 1.
+    fn fraction(self, round: fn(f64) -> f64, least: f64) -> Result<Self, Fault> {
+        self.finite_bounds()?;
+        let whole = self.stepped(round);
+        match whole.point() {
+            Some(_) => self.minus(whole),
+            None => {
+                // A compiler may compute the two uses of the operand differently.
+                let (low, high) = self.bounds();
+                Self::rounded(least - (high - low), 1.0 + (high - low), self.format())
+            }
+        }
+    }
+
+    fn scale(self, exponent: i32) -> Result<Self, Fault> {
+        let format = self.format();
+        let (low, high) = self.finite_bounds()?;
+        Fault::when(Cause::Overflow, exponent > 2 - format.min_exponent())?;
+        let scaled =
+            Self::between(libm::scalbn(low, exponent), libm::scalbn(high, exponent), format);
+        let (least, greatest) = scaled.absolute_bounds();
+        Fault::check(Cause::Overflow, least > format.max(), greatest > format.max())?;
+        Ok(if exponent < format.min_exponent() { scaled.hull(self.constant(0.0)) } else { scaled })
+    }
+
+    /// The significand and exponent of `frexp`.
+    fn split(self) -> Result<(Self, i32), Fault> {
+        let (low, high) = self.finite_bounds()?;
+        let (least, greatest) = self.absolute_bounds();
+        if greatest == 0.0 {
+            return Ok((self, 0));
+        }
+        if exponent(least) != exponent(greatest) {
+            return Err(Fault::Open(Reason::Rounding));
+        }
+        let ((low, exponent), (high, _)) = (libm::frexp(low), libm::frexp(high));
+        Ok((Self::between(low, high, self.format()), exponent))
+    }
+}

@@ -1,0 +1,110 @@
+//! Geometric and matrix functions, each with the precision of its defining formula.
+
+use shakedown_front::tree::{BinaryOp, Builtin};
+
+use super::{Operands, Outcome, compare};
+use crate::float::Float;
+use crate::hazard::{Cause, Fault};
+
+/// The sum of `count` terms, of which there is at least one.
+fn sum(count: usize, term: impl Fn(usize) -> Outcome<Float>) -> Outcome<Float> {
+    (1..count).try_fold(term(0)?, |sum, index| Ok(sum.plus(term(index)?)?))
+}
+
+fn length(count: usize, component: impl Fn(usize) -> Outcome<Float>) -> Outcome<Float> {
+    // Squares of whole differences, as no compiler multiplies `(a - b) * (a - b)` out.
+    let square = |index| {
+        let component = component(index)?;
+        component.finite_bounds()?;
+        let (least, greatest) = component.absolute_bounds();
+        Ok(Float::between(least, greatest, component.format()).square()?)
+    };
+    Ok(sum(count, square)?.root_of_positive()?)
+}
+
+/// The quotient, where a zero `divisor` is outside the domain of the calling function.
+fn divide(dividend: Float, divisor: Float) -> Result<Float, Fault> {
+    let (least, greatest) = divisor.absolute_bounds();
+    Fault::check(Cause::Domain, greatest == 0.0, least == 0.0)?;
+    dividend.over(divisor)
+}
+
+impl Operands<'_> {
+    pub(super) fn geometric(self, builtin: Builtin, index: usize) -> Outcome<Option<Float>> {
+        let (size, rows) = (self.size(0), usize::from(self.operation.rows));
+        let first = |index| self.number(0, index);
+        let second = |index| self.number(1, index);
+        Ok(Some(match builtin {
+            Builtin::Dot => self.dot(0, 1)?,
+            Builtin::Length => length(size, first)?,
+            Builtin::Distance => length(size, |index| Ok(first(index)?.minus(second(index)?)?))?,
+            Builtin::Normalize => divide(first(index)?, length(size, first)?)?,
+            Builtin::Cross => {
+                let (next, last) = ((index + 1) % 3, (index + 2) % 3);
+                first(next)?.times(second(last)?)?.minus(second(next)?.times(first(last)?)?)?
+            }
+            Builtin::FaceForward => {
+                let (normal, facing) = (self.float(0, index)?, self.dot(2, 1)?);
+                let faces = compare(BinaryOp::Less, facing, facing.constant(0.0))?;
+                if faces { normal } else { normal.negate() }
+            }
+            Builtin::Reflect => {
+                let along = self.dot(1, 0)?;
+                first(index)?.minus(along.constant(2.0).times(along)?.times(second(index)?)?)?
+            }
+            Builtin::Refract => self.refract(index)?,
+            Builtin::OuterProduct => first(index % size)?.times(second(index / size)?)?,
+            Builtin::Determinant => self.minor(0, 0)?,
+            Builtin::Inverse => {
+                let (column, row) = (index / rows, index % rows);
+                let minor = self.minor(1 << row, 1 << column)?;
+                let cofactor = if (column + row) % 2 == 0 { minor } else { minor.negate() };
+                divide(cofactor, self.minor(0, 0)?)?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    pub(super) fn matrix_product(self, index: usize) -> Outcome<Float> {
+        let rows = usize::from(self.operation.rows);
+        let (column, row, inner) = (index / rows, index % rows, self.size(0) / rows);
+        sum(inner, |step| {
+            Ok(self.number(0, step * rows + row)?.times(self.number(1, column * inner + step)?)?)
+        })
+    }
+
+    fn dot(self, left: usize, right: usize) -> Outcome<Float> {
+        sum(self.size(left), |index| {
+            Ok(self.number(left, index)?.times(self.number(right, index)?)?)
+        })
+    }
+
+    fn refract(self, index: usize) -> Outcome<Float> {
+        let (ratio, along) = (self.number(2, 0)?, self.dot(1, 0)?);
+        let (zero, one) = (ratio.constant(0.0), ratio.constant(1.0));
+        let discriminant = one.minus(ratio.square()?.times(one.minus(along.square()?)?)?)?;
+        if compare(BinaryOp::Less, discriminant, zero)? {
+            return Ok(zero);
+        }
+        let bend = ratio.times(along)?.plus(discriminant.sqrt()?)?;
+        Ok(ratio.times(self.number(0, index)?)?.minus(bend.times(self.number(1, index)?)?)?)
+    }
+
+    /// The determinant without the columns and rows in two bit sets, expanded along a column.
+    fn minor(self, without_columns: u32, without_rows: u32) -> Outcome<Float> {
+        let size = usize::from(self.operation.rows);
+        let column = without_columns.trailing_ones() as usize;
+        let remaining = size - without_rows.count_ones() as usize;
+        let mut total: Option<Float> = None;
+        for (nth, row) in (0..size).filter(|row| without_rows & (1 << row) == 0).enumerate() {
+            let mut term = self.number(0, column * size + row)?;
+            if remaining > 1 {
+                term = term
+                    .times(self.minor(without_columns | 1 << column, without_rows | 1 << row)?)?;
+            }
+            let term = if nth % 2 == 0 { term } else { term.negate() };
+            total = Some(total.map_or(Ok(term), |total| total.plus(term))?);
+        }
+        total.ok_or(super::UNSUPPORTED.into())
+    }
+}

@@ -1,0 +1,86 @@
+//! Builtins that turn floats into bits and back.
+
+use half::f16;
+use shakedown_front::tree::Builtin;
+
+use super::{Operands, Outcome};
+use crate::float::{Float, Format};
+use crate::hazard::{Cause, Fault, Reason};
+use crate::image::small_float;
+use crate::value::{Kind, Value, from_bits, to_bits};
+
+impl Operands<'_> {
+    pub(super) fn packing(self, builtin: Builtin, index: usize) -> Outcome<Option<Value>> {
+        Ok(Some(match builtin {
+            Builtin::FloatBitsToInt | Builtin::FloatBitsToUint => {
+                Value::Bits(to_bits(self.float(0, index)?)? as u32)
+            }
+            Builtin::IntBitsToFloat | Builtin::UintBitsToFloat => {
+                from_bits(self.bits(0, index)?.into(), Kind::Float)?
+            }
+            Builtin::PackUnorm2x16 | Builtin::PackUnorm4x8 => self.pack_normalized(false)?,
+            Builtin::PackSnorm2x16 | Builtin::PackSnorm4x8 => self.pack_normalized(true)?,
+            Builtin::UnpackUnorm2x16 | Builtin::UnpackUnorm4x8 => self.unpack(false, index)?,
+            Builtin::UnpackSnorm2x16 | Builtin::UnpackSnorm4x8 => self.unpack(true, index)?,
+            Builtin::PackHalf2x16 => self.pack(|float| {
+                let half = small_float(float, 16)?;
+                half.point().ok_or(Fault::Open(Reason::Rounding))?;
+                Ok(f16::from_f32(f32::from_bits(to_bits(half)? as u32)).to_bits().into())
+            })?,
+            Builtin::UnpackHalf2x16 => {
+                let half = f16::from_bits((self.bits(0, 0)? >> (16 * index)) as u16);
+                Fault::when(Cause::NotANumber, half.is_nan())?;
+                let float = Float::exact(half.to_f64(), Format::Single);
+                let may_flush = half.is_finite() && !half.is_normal();
+                Value::Float(if may_flush { float.hull(float.constant(0.0)) } else { float })
+            }
+            Builtin::PackDouble2x32 => {
+                let bits = u64::from(self.bits(0, 0)?) | u64::from(self.bits(0, 1)?) << 32;
+                Fault::when(Cause::Domain, f64::from_bits(bits).is_infinite())?;
+                from_bits(bits, Kind::Double)?
+            }
+            Builtin::UnpackDouble2x32 => {
+                Value::Bits((to_bits(self.float(0, 0)?)? >> (32 * index)) as u32)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Puts the encodings of all components side by side, the first in the lowest bits.
+    fn pack(self, encode: impl Fn(Float) -> Result<u32, Fault>) -> Outcome {
+        let width = 32 / self.size(0);
+        let mut packed = 0;
+        for index in 0..self.size(0) {
+            packed |= (encode(self.number(0, index)?)? & ((1 << width) - 1)) << (index * width);
+        }
+        Ok(Value::Bits(packed))
+    }
+
+    fn pack_normalized(self, signed: bool) -> Outcome {
+        let (least, steps) = normalized_range(32 / self.size(0), signed);
+        self.pack(|float| {
+            let scaled = float.clamp(least, 1.0).times(float.constant(steps))?;
+            let step = scaled.round()?.point().ok_or(Fault::Open(Reason::Rounding))?;
+            Ok((step as i32).cast_unsigned())
+        })
+    }
+
+    fn unpack(self, signed: bool, index: usize) -> Outcome {
+        let width = 32 / usize::from(self.operation.components);
+        let (least, steps) = normalized_range(width, signed);
+        let at_top = self.bits(0, 0)? << (32 - width * (index + 1));
+        let field = if signed {
+            f64::from(at_top.cast_signed() >> (32 - width))
+        } else {
+            f64::from(at_top >> (32 - width))
+        };
+        let field = Float::exact(field, Format::Single);
+        let quotient = field.over(field.constant(steps))?;
+        Ok(Value::Float(if signed { quotient.clamp(least, 1.0) } else { quotient }))
+    }
+}
+
+/// The least value of a normalised integer of `width` bits, and its number of steps up to 1.
+fn normalized_range(width: usize, signed: bool) -> (f64, f64) {
+    (if signed { -1.0 } else { 0.0 }, f64::from((1 << (width - usize::from(signed))) - 1))
+}

@@ -1,0 +1,222 @@
+//! The instructions of the stack machine that a typed tree is translated to.
+//!
+//! A value of any type is a run of scalars on the stack. GLSL has no recursion, so every variable
+//! has one fixed address. Explicit state lets an invocation wait at a barrier.
+
+use shakedown_front::tree::{BuiltinVariable, Precision};
+use shakedown_syntax::Span;
+
+use crate::arithmetic::Operation;
+use crate::hazard::Cause;
+use crate::image::ImageFormat;
+use crate::layout::Part;
+use crate::value::{Kind, Value};
+
+/// The most scalars in one kind of memory. Each takes 32 bytes.
+pub(crate) const MAX_CELLS: u32 = 1 << 21;
+
+/// A kind of memory. The first three are parts of an invocation's own memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Space {
+    /// Holds an address, or a value that is indexed but is no variable.
+    Temporary,
+    Local,
+    Global,
+    /// Constants and default-block uniforms.
+    Constant,
+    Shared,
+    Buffer,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Address {
+    pub(crate) space: Space,
+    pub(crate) offset: u32,
+    /// The temporary that holds a further offset.
+    pub(crate) indexed_by: Option<u32>,
+    pub(crate) coherent: bool,
+}
+
+/// The scalars that a load or store moves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Access {
+    pub(crate) address: Address,
+    pub(crate) count: u32,
+    /// Where their offsets start in [`Code::parts`], unless they lie side by side.
+    pub(crate) parts: Option<u32>,
+}
+
+/// How an index becomes an offset.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Steps {
+    /// With no length it is a run-time array.
+    Array {
+        length: Option<u32>,
+        stride: u32,
+    },
+    Components {
+        count: u8,
+        offsets: [u8; 4],
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AtomicOp {
+    Add,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+    Exchange,
+    CompareSwap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Atomic {
+    pub(crate) op: AtomicOp,
+    pub(crate) kind: Kind,
+}
+
+/// What the shader declares of an image.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ImageUse {
+    pub(crate) kind: Kind,
+    pub(crate) format: Option<ImageFormat>,
+    pub(crate) coherent: bool,
+}
+
+/// Which writes of an invocation a memory barrier completes, or which are still pending.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Writes {
+    pub(crate) buffers: bool,
+    pub(crate) images: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Instruction {
+    Push(Value),
+    Pop(u32),
+    Duplicate(u32),
+    /// Replaces the top `count` scalars by the `picked` ones that [`Code::picks`] names from `first`.
+    Shuffle {
+        count: u32,
+        first: u32,
+        picked: u32,
+    },
+    Compute(Operation),
+    /// Compares two values of `count` scalars each.
+    Equal {
+        count: u32,
+        negated: bool,
+    },
+    Narrow {
+        count: u32,
+        kind: Kind,
+        precision: Precision,
+    },
+    Input(BuiltinVariable),
+
+    Load(Access),
+    Store {
+        access: Access,
+        keep: bool,
+    },
+    /// One of several stores of output arguments, whose order is not defined.
+    CopyOut {
+        access: Access,
+        is_first: bool,
+    },
+    /// Takes away the value of a variable, whose declaration is the span of the instruction.
+    Unset {
+        offset: u32,
+        count: u32,
+        cause: Cause,
+    },
+    /// Pops an index into the array or vector at `base`, and puts its offset in a temporary.
+    Index {
+        base: Address,
+        steps: Steps,
+        temporary: u32,
+    },
+    RuntimeLength {
+        base: Address,
+        stride: u32,
+    },
+    Atomic {
+        address: Address,
+        atomic: Atomic,
+        used: bool,
+    },
+    ImageSize,
+    ImageLoad(ImageUse),
+    ImageStore(ImageUse),
+    ImageAtomic {
+        image: ImageUse,
+        atomic: Atomic,
+        used: bool,
+    },
+    MemoryBarrier(Writes),
+    Barrier,
+
+    /// These three surround two operands that may be evaluated in either order.
+    FirstOperand,
+    SecondOperand,
+    EndOperands,
+
+    /// Counts a run of the statement with this number.
+    Statement(u32),
+    Jump(u32),
+    /// Pops a condition and jumps if it is `when`.
+    Branch {
+        when: bool,
+        target: u32,
+    },
+    /// Pops a label. If the selector below equals it, pops that too and jumps.
+    Case(u32),
+    /// These three count iterations, which tell one dynamic instance of a barrier from another.
+    EnterLoop,
+    NextIteration,
+    ExitLoop,
+    /// Calls the function with this index.
+    Call(u32),
+    Return,
+    /// Pushes the `count` scalars that a function did not return.
+    MissingReturn(u32),
+    Unsupported,
+    Halt,
+}
+
+/// A translated program.
+#[derive(Debug, Default)]
+pub(crate) struct Code {
+    /// They start with those that run once per dispatch and fill [`Space::Constant`].
+    pub(crate) instructions: Vec<Instruction>,
+    /// The span of each instruction.
+    pub(crate) spans: Vec<Span>,
+    /// Where each invocation starts.
+    pub(crate) entry: u32,
+    pub(crate) functions: Vec<u32>,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) picks: Vec<u8>,
+    pub(crate) statements: Vec<Span>,
+    /// [`Space::Constant`] before any initialiser has run.
+    pub(crate) constants: Vec<Value>,
+    pub(crate) private_size: u32,
+    /// The declaration and size of each shared variable, in the order of their addresses.
+    pub(crate) shared: Vec<(Span, u32)>,
+    pub(crate) has_barriers: bool,
+    pub(crate) uses_atomic_results: bool,
+}
+
+impl Steps {
+    /// The offset of an element, if the length is known and `index` is below it.
+    pub(crate) fn offset(self, index: u32) -> Option<u32> {
+        match self {
+            Self::Array { length, stride } => (index < length?).then(|| index.wrapping_mul(stride)),
+            Self::Components { count, offsets } => {
+                offsets[..usize::from(count)].get(index as usize).copied().map(u32::from)
+            }
+        }
+    }
+}

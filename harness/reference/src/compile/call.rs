@@ -1,0 +1,179 @@
+//! Translates calls of user functions and builtins.
+
+use shakedown_front::tree::{
+    Argument, Basic, BinaryOp, Builtin, Callee, Dimension, Expr, ExprId, ExprKind, Mode, Precision,
+    Qualifiers, Type, UnaryOp,
+};
+use smallvec::SmallVec;
+
+use super::Compiler;
+use super::expr::basic;
+use super::place::{Place, is_coherent};
+use crate::arithmetic::{Function, Operation};
+use crate::code::{Atomic, AtomicOp, ImageUse, Instruction, Writes};
+use crate::image::ImageFormat;
+use crate::value::Kind;
+
+type Outputs<'a> = SmallVec<[(&'a Argument, Place); 2]>;
+
+/// Each atomic operation, with its builtins for memory and for images.
+const ATOMICS: [(AtomicOp, Builtin, Builtin); 8] = [
+    (AtomicOp::Add, Builtin::AtomicAdd, Builtin::ImageAtomicAdd),
+    (AtomicOp::Min, Builtin::AtomicMin, Builtin::ImageAtomicMin),
+    (AtomicOp::Max, Builtin::AtomicMax, Builtin::ImageAtomicMax),
+    (AtomicOp::And, Builtin::AtomicAnd, Builtin::ImageAtomicAnd),
+    (AtomicOp::Or, Builtin::AtomicOr, Builtin::ImageAtomicOr),
+    (AtomicOp::Xor, Builtin::AtomicXor, Builtin::ImageAtomicXor),
+    (AtomicOp::Exchange, Builtin::AtomicExchange, Builtin::ImageAtomicExchange),
+    (AtomicOp::CompareSwap, Builtin::AtomicCompSwap, Builtin::ImageAtomicCompSwap),
+];
+
+fn atomic_op(builtin: Builtin) -> Option<AtomicOp> {
+    ATOMICS.iter().find(|entry| builtin == entry.1 || builtin == entry.2).map(|entry| entry.0)
+}
+
+pub(super) fn writes_image(builtin: Builtin) -> bool {
+    builtin == Builtin::ImageStore || ATOMICS.iter().any(|entry| entry.2 == builtin)
+}
+
+/// The instruction for a builtin without arguments.
+fn barrier(builtin: Builtin) -> Instruction {
+    let (buffers, images) = match builtin {
+        Builtin::Barrier => return Instruction::Barrier,
+        Builtin::MemoryBarrier | Builtin::GroupMemoryBarrier => (true, true),
+        Builtin::MemoryBarrierBuffer => (true, false),
+        Builtin::MemoryBarrierImage => (false, true),
+        Builtin::MemoryBarrierShared | Builtin::MemoryBarrierAtomicCounter => (false, false),
+        _ => return Instruction::Unsupported,
+    };
+    Instruction::MemoryBarrier(Writes { buffers, images })
+}
+
+/// Some builtins are operators by another name.
+fn pure_function(builtin: Builtin, operands: &[Basic]) -> Function {
+    match builtin {
+        Builtin::LessThan => Function::Binary(BinaryOp::Less),
+        Builtin::LessThanEqual => Function::Binary(BinaryOp::LessEqual),
+        Builtin::GreaterThan => Function::Binary(BinaryOp::Greater),
+        Builtin::GreaterThanEqual => Function::Binary(BinaryOp::GreaterEqual),
+        Builtin::Equal => Function::Binary(BinaryOp::Equal),
+        Builtin::NotEqual => Function::Binary(BinaryOp::NotEqual),
+        Builtin::MatrixCompMult => Function::Binary(BinaryOp::Multiply),
+        Builtin::Not => Function::Unary(UnaryOp::Not),
+        Builtin::Mix if operands[2].scalar == Kind::Bool => Function::Select,
+        _ => Function::Builtin(builtin),
+    }
+}
+
+impl Compiler<'_> {
+    /// Pushes the result. `used` says whether anything looks at it.
+    pub(super) fn call(&mut self, expr: &Expr, callee: Callee, arguments: &[Argument], used: bool) {
+        let builtin = match callee {
+            Callee::Builtin(builtin) => builtin,
+            Callee::User(function) => {
+                let outputs = self.arguments(arguments, None);
+                self.emit(Instruction::Call(function.index() as u32), expr.span);
+                return self.copy_out(expr, &outputs);
+            }
+        };
+        let Some((first, rest)) = arguments.split_first() else {
+            self.emit(barrier(builtin), expr.span);
+            return;
+        };
+        let atomic = atomic_op(builtin).map(|op| Atomic { op, kind: basic(expr.ty).scalar });
+        self.code.uses_atomic_results |= atomic.is_some() && used;
+        let instruction = match (self.unit.type_of(first.expr), atomic) {
+            (Type::Image(image), _) if image.dimension == Dimension::Two && !image.arrayed => {
+                self.arguments(arguments, None);
+                let image = self.image_use(first.expr, image.scalar);
+                match (builtin, atomic) {
+                    (_, Some(atomic)) => Instruction::ImageAtomic { image, atomic, used },
+                    (Builtin::ImageSize, _) => Instruction::ImageSize,
+                    (Builtin::ImageLoad, _) => Instruction::ImageLoad(image),
+                    (Builtin::ImageStore, _) => Instruction::ImageStore(image),
+                    _ => Instruction::Unsupported,
+                }
+            }
+            (Type::Basic(_), Some(atomic)) => {
+                let place = self.place(first.expr);
+                self.arguments(rest, None);
+                Instruction::Atomic { address: self.scalar_address(place), atomic, used }
+            }
+            (Type::Basic(_), None) => return self.pure_call(expr, builtin, arguments),
+            _ => Instruction::Unsupported,
+        };
+        self.emit(instruction, expr.span);
+    }
+
+    /// Pushes the inputs, and returns where the outputs go.
+    fn arguments<'b>(&mut self, all: &'b [Argument], precision: Option<Precision>) -> Outputs<'b> {
+        let mut outputs = Outputs::new();
+        for argument in all {
+            if argument.mode == Mode::In {
+                self.value(argument.expr);
+                self.narrow_operand(argument.expr, precision);
+                continue;
+            }
+            let (place, expr) = (self.place(argument.expr), &self.unit[argument.expr]);
+            if argument.mode == Mode::InOut {
+                self.load(place, expr.span);
+                self.narrow(expr.ty, expr.precision, expr.span);
+            }
+            outputs.push((argument, place));
+        }
+        outputs
+    }
+
+    fn copy_out(&mut self, call: &Expr, outputs: &Outputs<'_>) {
+        for (index, &(argument, place)) in outputs.iter().rev().enumerate() {
+            let ty = self.unit[argument.expr].ty;
+            if let (Some(from), Some(to)) = (argument.parameter_type.basic(), ty.basic()) {
+                self.convert(from, to.scalar, self.unit[argument.expr].span);
+            }
+            let access = self.access(place, call.span);
+            let instruction = match outputs.len() {
+                1 => Instruction::Store { access, keep: false },
+                _ => Instruction::CopyOut { access, is_first: index == 0 },
+            };
+            self.emit(instruction, call.span);
+        }
+    }
+
+    fn pure_call(&mut self, expr: &Expr, builtin: Builtin, arguments: &[Argument]) {
+        let unit = self.unit;
+        let inputs = arguments.iter().filter(|argument| argument.mode == Mode::In);
+        let operands: SmallVec<[Basic; 4]> =
+            inputs.clone().map(|input| basic(input.parameter_type)).collect();
+        let precision =
+            inputs.map(|input| unit[input.expr].precision).fold(expr.precision, Ord::max);
+        let outputs = self.arguments(arguments, precision);
+        if builtin == Builtin::Transpose {
+            let (columns, rows) = (usize::from(operands[0].columns), usize::from(operands[0].rows));
+            let picks = (0..columns * rows).map(|index| index % columns * rows + index / columns);
+            return self.shuffle(columns * rows, picks, expr.span);
+        }
+        let result = expr.ty.basic();
+        let function = pure_function(builtin, &operands);
+        let operation = Operation {
+            precision: precision.unwrap_or(Precision::High),
+            results: u8::from(result.is_some()) + outputs.len() as u8,
+            is_constant: expr.is_constant,
+            ..Operation::new(function, &operands, result.unwrap_or(operands[0]))
+        };
+        self.emit(Instruction::Compute(operation), expr.span);
+        self.copy_out(expr, &outputs);
+    }
+
+    fn image_use(&self, mut image: ExprId, kind: Kind) -> ImageUse {
+        let qualifiers = loop {
+            match self.unit[image].kind {
+                ExprKind::Variable(variable) => break self.unit[variable].qualifiers,
+                ExprKind::Index { base, .. } => image = base,
+                _ => break Qualifiers::default(),
+            }
+        };
+        let format =
+            qualifiers.layout.format.and_then(|format| ImageFormat::from_qualifier(format.name()));
+        ImageUse { kind, format, coherent: is_coherent(qualifiers) }
+    }
+}

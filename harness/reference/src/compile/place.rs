@@ -1,0 +1,229 @@
+//! Translates variables, fields, indices and swizzles to addresses.
+
+use shakedown_front::tree::{ExprId, ExprKind, Literal, Memory, Precision, Qualifiers, Type};
+use shakedown_syntax::Span;
+
+use super::Compiler;
+use crate::code::{Access, Address, Instruction, Space, Steps};
+use crate::layout::{Form, Part, ShapeId};
+use crate::value::Kind;
+
+/// A part of memory. The code that computes its indices has been emitted.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub(super) address: Address,
+    view: View,
+    precision: Option<Precision>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum View {
+    Whole(ShapeId),
+    /// A column, a swizzle or one component.
+    Components(Components),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Components {
+    kind: Kind,
+    count: u8,
+    offsets: [u8; 4],
+}
+
+impl Components {
+    fn strided(kind: Kind, count: u8, stride: u32) -> Self {
+        Self { kind, count, offsets: [0, 1, 2, 3].map(|index| index * stride as u8) }
+    }
+}
+
+impl Address {
+    pub(super) fn new(space: Space, offset: u32) -> Self {
+        Self { space, offset, indexed_by: None, coherent: false }
+    }
+}
+
+pub(super) fn is_coherent(qualifiers: Qualifiers) -> bool {
+    qualifiers.memory.intersects(Memory::COHERENT | Memory::VOLATILE)
+}
+
+impl Place {
+    pub(super) fn new(address: Address, shape: ShapeId) -> Self {
+        Self { address, view: View::Whole(shape), precision: None }
+    }
+
+    pub(super) fn qualified(mut self, qualifiers: Qualifiers) -> Self {
+        self.address.coherent |= is_coherent(qualifiers);
+        Self { precision: qualifiers.precision, ..self }
+    }
+
+    fn inner(mut self, offset: u32, view: View) -> Self {
+        // Only a program that is refused as too large can wrap.
+        self.address.offset = self.address.offset.wrapping_add(offset);
+        Self { view, ..self }
+    }
+}
+
+impl Compiler<'_> {
+    /// Any expression can be a place: one that is no variable is stored in a temporary first.
+    pub(super) fn place(&mut self, id: ExprId) -> Place {
+        let expr = &self.unit[id];
+        match expr.kind {
+            ExprKind::Variable(variable) => self.places[variable.index()],
+            ExprKind::Field { base, field } => {
+                let (place, field) = (self.place(base), field as usize);
+                let (Some(Form::Struct(fields)), Type::Struct(body)) =
+                    (self.form(place), self.unit.type_of(base))
+                else {
+                    return self.unsupported_place(place, expr.span);
+                };
+                (place.inner(fields[field].offset, View::Whole(fields[field].shape)))
+                    .qualified(self.unit[body].fields[field].qualifiers)
+            }
+            ExprKind::Swizzle { base, swizzle } => {
+                let place = self.place(base);
+                let Some(vector) = self.components(place) else {
+                    return self.unsupported_place(place, expr.span);
+                };
+                let mut chosen = Components { count: swizzle.components().len() as u8, ..vector };
+                for (offset, &component) in chosen.offsets.iter_mut().zip(swizzle.components()) {
+                    *offset = vector.offsets[usize::from(component)];
+                }
+                place.inner(0, View::Components(chosen))
+            }
+            ExprKind::Index { base, index } => self.element(id, base, index),
+            _ => {
+                self.value(id);
+                let size = self.size(expr.ty);
+                let address = Address::new(Space::Temporary, self.reserve(size, expr.span));
+                let place = Place::new(address, self.flat_shape(expr.ty));
+                self.store(place, false, expr.span);
+                place
+            }
+        }
+    }
+
+    fn unsupported_place(&mut self, place: Place, span: Span) -> Place {
+        self.emit(Instruction::Unsupported, span);
+        place
+    }
+
+    fn form(&self, place: Place) -> Option<&Form> {
+        match place.view {
+            View::Whole(shape) => Some(&self.interface.shapes[shape].form),
+            View::Components(_) => None,
+        }
+    }
+
+    /// The components of a scalar or vector.
+    fn components(&self, place: Place) -> Option<Components> {
+        match (place.view, self.form(place)) {
+            (View::Components(components), _) => Some(components),
+            (_, Some(&Form::Basic { basic, row_stride, .. })) if !basic.is_matrix() => {
+                Some(Components::strided(basic.scalar, basic.rows, row_stride))
+            }
+            _ => None,
+        }
+    }
+
+    /// How to index a place, and what an element looks like.
+    fn steps(&self, place: Place) -> Option<(Steps, View)> {
+        if let Some(Components { kind, count, offsets }) = self.components(place) {
+            let component = View::Components(Components::strided(kind, 1, 0));
+            return Some((Steps::Components { count, offsets }, component));
+        }
+        match *self.form(place)? {
+            Form::Basic { basic, column_stride, row_stride } => Some((
+                Steps::Array { length: Some(basic.columns.into()), stride: column_stride },
+                View::Components(Components::strided(basic.scalar, basic.rows, row_stride)),
+            )),
+            Form::Array { element, length, stride } => {
+                Some((Steps::Array { length, stride }, View::Whole(element)))
+            }
+            Form::Struct(_) => None,
+        }
+    }
+
+    fn element(&mut self, id: ExprId, base: ExprId, index: ExprId) -> Place {
+        let span = self.unit[id].span;
+        let literal = match self.unit[index].kind {
+            ExprKind::Literal(Literal::Int(index)) => Some(index.cast_unsigned()),
+            ExprKind::Literal(Literal::Uint(index)) => Some(index),
+            _ => None,
+        };
+        let unordered = literal.is_none() && self.has_effects[id.index()];
+        self.emit_if(unordered, Instruction::FirstOperand, span);
+        let place = self.place(base);
+        let Some((steps, view)) = self.steps(place) else {
+            return self.unsupported_place(place, span);
+        };
+        if let Some(offset) = literal.and_then(|index| steps.offset(index)) {
+            return place.inner(offset, view);
+        }
+        self.emit_if(unordered, Instruction::SecondOperand, span);
+        self.value(index);
+        self.emit_if(unordered, Instruction::EndOperands, span);
+        let temporary = self.reserve(1, span);
+        self.emit(Instruction::Index { base: place.address, steps, temporary }, span);
+        Place { address: Address { indexed_by: Some(temporary), ..place.address }, view, ..place }
+    }
+
+    pub(super) fn emit_if(&mut self, wanted: bool, instruction: Instruction, span: Span) {
+        if wanted {
+            self.emit(instruction, span);
+        }
+    }
+
+    /// Pushes the number of elements of a place.
+    pub(super) fn runtime_length(&mut self, place: Place, span: Span) {
+        let instruction = match self.steps(place) {
+            Some((Steps::Array { stride, .. }, _)) => {
+                Instruction::RuntimeLength { base: place.address, stride }
+            }
+            _ => Instruction::Unsupported,
+        };
+        self.emit(instruction, span);
+    }
+
+    pub(super) fn access(&mut self, place: Place, span: Span) -> Access {
+        let Place { mut address, view, precision } = place;
+        let first = self.code.parts.len();
+        let in_buffer = address.space == Space::Buffer;
+        match view {
+            View::Whole(shape) => {
+                let size = self.interface.shapes[shape].size;
+                if !in_buffer {
+                    return Access { address, count: size, parts: None };
+                }
+                if self.fits(first, size, span) {
+                    self.interface.shapes.parts(shape, 0, precision, &mut self.code.parts);
+                }
+            }
+            View::Components(Components { kind, count, offsets }) => {
+                let offsets = &offsets[..usize::from(count)];
+                if !in_buffer && offsets.windows(2).all(|pair| pair[0] + 1 == pair[1]) {
+                    address.offset += u32::from(offsets[0]);
+                    return Access { address, count: count.into(), parts: None };
+                }
+                let part = |&offset: &u8| Part { offset: offset.into(), kind, precision };
+                self.code.parts.extend(offsets.iter().map(part));
+            }
+        }
+        Access { address, count: (self.code.parts.len() - first) as u32, parts: Some(first as u32) }
+    }
+
+    /// The address of a scalar.
+    pub(super) fn scalar_address(&self, place: Place) -> Address {
+        let offset = self.components(place).map_or(0, |components| components.offsets[0]);
+        place.inner(offset.into(), place.view).address
+    }
+
+    pub(super) fn load(&mut self, place: Place, span: Span) {
+        let access = self.access(place, span);
+        self.emit(Instruction::Load(access), span);
+    }
+
+    pub(super) fn store(&mut self, place: Place, keep: bool, span: Span) {
+        let access = self.access(place, span);
+        self.emit(Instruction::Store { access, keep }, span);
+    }
+}

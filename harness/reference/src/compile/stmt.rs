@@ -1,0 +1,144 @@
+//! Translates statements.
+
+use shakedown_front::tree::{Case, Condition, ExprId, StmtId, StmtKind, Storage};
+use shakedown_syntax::Span;
+
+use super::Compiler;
+use crate::code::Instruction;
+use crate::hazard::Cause;
+
+impl Compiler<'_> {
+    pub(super) fn statement(&mut self, id: StmtId) {
+        let unit = self.unit;
+        let (kind, span) = (unit[id].kind, unit[id].span);
+        if !matches!(kind, StmtKind::Block(_)) {
+            self.emit(Instruction::Statement(self.code.statements.len() as u32), span);
+            self.code.statements.push(span);
+        }
+        match kind {
+            StmtKind::Block(body) => unit[body].iter().for_each(|&inner| self.statement(inner)),
+            StmtKind::Declare(variable) if unit[variable].storage == Storage::Const => {}
+            StmtKind::Declare(variable) => self.declare(variable),
+            StmtKind::Expr(expr) => self.evaluate(expr, false),
+            StmtKind::If { arms, otherwise } => {
+                let mut to_end = Vec::new();
+                for (index, arm) in unit[arms].iter().enumerate() {
+                    let to_next = self.branch(arm.condition, false);
+                    self.statement(arm.body);
+                    if otherwise.is_some() || index + 1 < unit[arms].len() {
+                        to_end.push(self.emit(Instruction::Jump(0), span));
+                    }
+                    self.land(to_next);
+                }
+                if let Some(otherwise) = otherwise {
+                    self.statement(otherwise);
+                }
+                self.land_all(Some(to_end));
+            }
+            StmtKind::Loop { condition, test_first, body, step } => {
+                self.repeat(condition, test_first, body, step, span);
+            }
+            StmtKind::Switch { selector, cases } => self.switch(selector, &unit[cases]),
+            StmtKind::Break | StmtKind::Continue => {
+                let jump = self.emit(Instruction::Jump(0), span);
+                let is_break = matches!(kind, StmtKind::Break);
+                let waiting = if is_break { &mut self.breaks } else { &mut self.continues };
+                if let Some(jumps) = waiting.last_mut() {
+                    jumps.push(jump);
+                }
+            }
+            StmtKind::Return(value) => {
+                if let Some(value) = value {
+                    self.value(value);
+                }
+                self.leave(span);
+            }
+            StmtKind::Discard => {
+                self.emit(Instruction::Unsupported, span);
+            }
+        }
+    }
+
+    fn land_all(&mut self, jumps: Option<Vec<u32>>) {
+        jumps.into_iter().flatten().for_each(|jump| self.land(jump));
+    }
+
+    /// The test follows the body, and a loop that tests first starts by jumping there.
+    fn repeat(
+        &mut self,
+        condition: Option<Condition>,
+        test_first: bool,
+        body: StmtId,
+        step: Option<ExprId>,
+        span: Span,
+    ) {
+        let counted = self.code.has_barriers;
+        self.emit_if(counted, Instruction::EnterLoop, span);
+        let to_test = test_first.then(|| self.emit(Instruction::Jump(0), span));
+        let target = self.here();
+        self.breaks.push(Vec::new());
+        self.continues.push(Vec::new());
+        self.statement(body);
+        let continues = self.continues.pop();
+        self.land_all(continues);
+        if let Some(step) = step {
+            self.evaluate(step, false);
+        }
+        self.emit_if(counted, Instruction::NextIteration, span);
+        if let Some(to_test) = to_test {
+            self.land(to_test);
+        }
+        if let Some(Condition { declaration, value }) = condition {
+            if let Some(declaration) = declaration {
+                self.statement(declaration);
+            }
+            self.value(value);
+            self.emit(Instruction::Branch { when: true, target }, self.unit[value].span);
+        } else {
+            self.emit(Instruction::Jump(target), span);
+        }
+        let breaks = self.breaks.pop();
+        self.land_all(breaks);
+        self.emit_if(counted, Instruction::ExitLoop, span);
+    }
+
+    fn switch(&mut self, selector: ExprId, cases: &[Case]) {
+        let (unit, span) = (self.unit, self.unit[selector].span);
+        self.value(selector);
+        cases.iter().for_each(|case| self.skip_declarations(&unit[case.body]));
+        let labelled: Vec<Option<u32>> = (cases.iter())
+            .map(|case| {
+                self.value(case.label?);
+                Some(self.emit(Instruction::Case(0), span))
+            })
+            .collect();
+        self.emit(Instruction::Pop(1), span);
+        let to_default = self.emit(Instruction::Jump(0), span);
+        let has_default = labelled.contains(&None);
+        self.breaks.push(if has_default { Vec::new() } else { vec![to_default] });
+        for (case, jump) in cases.iter().zip(labelled) {
+            self.land(jump.unwrap_or(to_default));
+            unit[case.body].iter().for_each(|&inner| self.statement(inner));
+        }
+        let breaks = self.breaks.pop();
+        self.land_all(breaks);
+    }
+
+    /// Takes the values of the variables whose declarations a switch may jump over.
+    fn skip_declarations(&mut self, statements: &[StmtId]) {
+        let unit = self.unit;
+        for &statement in statements {
+            match unit[statement].kind {
+                StmtKind::Block(body) => self.skip_declarations(&unit[body]),
+                StmtKind::Declare(id) if unit[id].storage != Storage::Const => {
+                    let cause = match unit[id].initializer {
+                        Some(_) => Cause::SkippedInitializer,
+                        None => Cause::UninitializedVariable,
+                    };
+                    self.unset(id, cause);
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Why a value is undefined, or is defined but not known.
+
+use std::fmt;
+
+use shakedown_syntax::Span;
+
+/// An operation that ran and whose behaviour or result the specification leaves undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Hazard {
+    pub cause: Cause,
+    /// The expression at fault: the operator, call, index or read. For an unwritten `out`
+    /// parameter it is the parameter, and for a missing return the function's name.
+    pub span: Span,
+    /// The name in the declaration of the variable that had no value, where that is the cause.
+    pub declaration: Option<Span>,
+}
+
+/// The kinds of undefined behaviour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Cause {
+    UninitializedVariable,
+    UninitializedShared,
+    UnwrittenOutParameter,
+    SkippedInitializer,
+    MissingReturn,
+    IndexOutOfRange,
+    OutsideBuffer,
+    DivisionByZero,
+    DivisionOverflow,
+    NegativeRemainder,
+    ShiftOutOfRange,
+    BitFieldOutOfRange,
+    CrossedBounds,
+    Domain,
+    ConversionOutOfRange,
+    NotANumber,
+    InfiniteOperand,
+    Overflow,
+    RoundingTie,
+    OperandOrder,
+    CopyOutOrder,
+    PrecisionRange,
+    ImageFormatMismatch,
+    DataRace,
+    DivergentBarrier,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::UninitializedVariable => "a variable is read before it has a value",
+            Self::UninitializedShared => "a shared variable is read before it has a value",
+            Self::UnwrittenOutParameter => "an `out` parameter is used before it has a value",
+            Self::SkippedInitializer => "a variable is read after a switch skipped its initialiser",
+            Self::MissingReturn => "a function ends without returning a value",
+            Self::IndexOutOfRange => "an index is out of range",
+            Self::OutsideBuffer => "a block member lies beyond the end of its buffer",
+            Self::DivisionByZero => "a division by zero",
+            Self::DivisionOverflow => "the lowest integer is divided by -1",
+            Self::NegativeRemainder => "`%` has a negative operand",
+            Self::ShiftOutOfRange => "a shift count is negative or too large",
+            Self::BitFieldOutOfRange => "a bit field does not fit in its integer",
+            Self::CrossedBounds => "the lower bound is not below the upper bound",
+            Self::Domain => "an argument is outside the function's domain",
+            Self::ConversionOutOfRange => "a value does not fit the type it is converted to",
+            Self::NotANumber => "a NaN is used",
+            Self::InfiniteOperand => "arithmetic on an infinity",
+            Self::Overflow => "a floating-point result overflows",
+            Self::RoundingTie => "a value halfway between two integers is rounded",
+            Self::OperandOrder => "one operand changes a variable that another operand uses",
+            Self::CopyOutOrder => "two output arguments give one variable different values",
+            Self::PrecisionRange => "a value is outside the range of `mediump` or `lowp`",
+            Self::ImageFormatMismatch => "an image is used with another format than its own",
+            Self::DataRace => "two invocations use the same memory without synchronisation",
+            Self::DivergentBarrier => "only part of a workgroup reaches a barrier",
+        })
+    }
+}
+
+/// A place where the reference cannot tell what a conforming implementation computes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Doubt {
+    pub reason: Reason,
+    /// The expression that raised the doubt. It is empty if no expression did.
+    pub span: Span,
+}
+
+/// The kinds of [`Doubt`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Reason {
+    /// The intervals of a comparison overlap.
+    Comparison,
+    /// An interval crosses a step of a conversion, `floor`, `sign`, a packing function or the like.
+    Rounding,
+    /// The bits of an interval, or of a zero, whose sign is not trusted.
+    Bits,
+    /// Part of an interval would be this hazard.
+    Possibly(Cause),
+    /// The specification gives no precision for these arguments.
+    NoPrecision,
+    /// The result is known, but to less than about two decimal digits.
+    WideInterval,
+    /// The result depends on the order in which invocations run.
+    InvocationOrder,
+    /// The alpha of a texel outside an image.
+    MissingTexel,
+    Fuel,
+    Memory,
+    /// The reference does not implement this.
+    Unsupported,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Comparison => "rounding errors decide a comparison",
+            Self::Rounding => "rounding errors decide a discrete result",
+            Self::Bits => "the bits of a floating-point value are not fixed",
+            Self::Possibly(cause) => return write!(f, "rounding errors may lead to this: {cause}"),
+            Self::NoPrecision => "no precision is specified for these operands",
+            Self::WideInterval => "rounding errors may be as large as the result",
+            Self::InvocationOrder => "a result depends on the order of invocations",
+            Self::MissingTexel => "the alpha of a texel outside the image is not fixed",
+            Self::Fuel => "the run took too many steps",
+            Self::Memory => "the run needs too much memory",
+            Self::Unsupported => "the reference does not implement this",
+        })
+    }
+}
+
+/// Why an operation has no result. The interpreter adds the span.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    Undefined(Cause),
+    Open(Reason),
+}
+
+impl Fault {
+    /// Fails if `cause` applies to all of an interval, or to part of it.
+    pub(crate) fn check(cause: Cause, certain: bool, possible: bool) -> Result<(), Self> {
+        if certain {
+            Err(Self::Undefined(cause))
+        } else if possible {
+            Err(Self::Open(Reason::Possibly(cause)))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Fails if `cause` applies to an exact value.
+    pub(crate) fn when(cause: Cause, applies: bool) -> Result<(), Self> {
+        Self::check(cause, applies, false)
+    }
+}

@@ -1,0 +1,160 @@
+//! 2D images, and what their formats do to a stored texel.
+
+use shakedown_syntax::Span;
+
+use crate::float::{Float, Format, exponent, power_of_two};
+use crate::hazard::{Cause, Fault};
+use crate::value::{Kind, Scalar, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Encoding {
+    Float,
+    Unorm,
+    Snorm,
+    Int,
+    Uint,
+}
+
+/// The layout of a texel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ImageFormat {
+    encoding: Encoding,
+    /// The width of each channel, or 0 if there is none.
+    bits: [u8; 4],
+}
+
+impl ImageFormat {
+    /// The format that a GLSL layout qualifier such as `rgba8` or `r32i` names.
+    pub fn from_qualifier(qualifier: &str) -> Option<Self> {
+        let (encoding, bits) = match qualifier {
+            "r11f_g11f_b10f" => (Encoding::Float, [11, 11, 10, 0]),
+            "rgb10_a2" => (Encoding::Unorm, [10, 10, 10, 2]),
+            "rgb10_a2ui" => (Encoding::Uint, [10, 10, 10, 2]),
+            _ => {
+                let (channels, rest) = qualifier.split_at(qualifier.find(['1', '3', '8'])?);
+                let suffix = rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
+                let width: u8 = rest.strip_suffix(suffix)?.parse().ok()?;
+                let encoding = match (width, suffix) {
+                    (16 | 32, "f") => Encoding::Float,
+                    (8 | 16, "") => Encoding::Unorm,
+                    (8 | 16, "_snorm") => Encoding::Snorm,
+                    (8 | 16 | 32, "i") => Encoding::Int,
+                    (8 | 16 | 32, "ui") => Encoding::Uint,
+                    _ => return None,
+                };
+                matches!(channels, "r" | "rg" | "rgba").then_some(())?;
+                (encoding, [0, 1, 2, 3].map(|index| if index < channels.len() { width } else { 0 }))
+            }
+        };
+        Some(Self { encoding, bits })
+    }
+
+    /// The type of the components that a shader loads and stores.
+    pub fn kind(self) -> Kind {
+        match self.encoding {
+            Encoding::Float | Encoding::Unorm | Encoding::Snorm => Kind::Float,
+            Encoding::Int => Kind::Int,
+            Encoding::Uint => Kind::Uint,
+        }
+    }
+
+    pub(crate) fn has_alpha(self) -> bool {
+        self.bits[3] != 0
+    }
+
+    /// What a load gives after `value` is stored in `channel`.
+    pub(crate) fn stored(self, channel: usize, value: Value) -> Result<Value, Fault> {
+        let bits = u32::from(self.bits[channel]);
+        match (self.encoding, value) {
+            _ if bits == 0 => Ok(Value::zero_or_one(channel == 3, self.kind())),
+            (_, Value::Unknown(_) | Value::Undefined(_)) => Ok(value),
+            (Encoding::Int, Value::Bits(word)) => {
+                let sign_bits = word.cast_signed() >> (bits - 1);
+                Fault::when(Cause::ConversionOutOfRange, !matches!(sign_bits, 0 | -1))?;
+                Ok(value)
+            }
+            (Encoding::Uint, Value::Bits(word)) => {
+                Fault::when(Cause::ConversionOutOfRange, u64::from(word) >> bits != 0)?;
+                Ok(value)
+            }
+            (Encoding::Float, Value::Float(_)) if bits == 32 => Ok(value),
+            (Encoding::Float, Value::Float(float)) => small_float(float, bits).map(Value::Float),
+            (Encoding::Unorm, Value::Float(float)) => normalized(float, 0.0, bits),
+            (Encoding::Snorm, Value::Float(float)) => normalized(float, -1.0, bits - 1),
+            _ => Err(Fault::Undefined(Cause::ImageFormatMismatch)),
+        }
+    }
+}
+
+/// A store may pick either neighbouring step, and a load divides by the number of steps.
+fn normalized(float: Float, least: f64, bits: u32) -> Result<Value, Fault> {
+    let steps = f64::from((1 << bits) - 1);
+    let (low, high) = float.bounds();
+    let low = libm::floor(low.clamp(least, 1.0) * steps) / steps;
+    let high = libm::ceil(high.clamp(least, 1.0) * steps) / steps;
+    let ulps = if low == high { 0.0 } else { 3.5 };
+    Float::exact(0.0, Format::Single).approximately(low, high, ulps, 0.0).map(Value::Float)
+}
+
+/// Rounds to a float of 16 bits with a sign, or of 11 or 10 bits without.
+pub(crate) fn small_float(float: Float, bits: u32) -> Result<Float, Fault> {
+    let fraction_bits = if bits == 16 { 10 } else { bits.cast_signed() - 5 };
+    let (low, high) = float.finite_bounds()?;
+    let (low, high) = if bits == 16 { (low, high) } else { (low.max(0.0), high.max(0.0)) };
+    let (low, high) = (round_small(low, fraction_bits), -round_small(-high, fraction_bits));
+    let beyond = 65536.0;
+    let certain = low >= beyond || high <= -beyond;
+    Fault::check(Cause::ConversionOutOfRange, certain, high >= beyond || low <= -beyond)?;
+    Ok(Float::between(low, high, Format::Single))
+}
+
+/// Rounds down to a float with a five-bit exponent, whose subnormals may be flushed.
+fn round_small(number: f64, fraction_bits: i32) -> f64 {
+    let exponent = exponent(number);
+    if exponent < -14 && number >= 0.0 {
+        return 0.0;
+    }
+    let step = power_of_two(exponent.max(-14) - fraction_bits);
+    libm::floor(number / step) * step
+}
+
+/// One level of a 2D texture.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    pub(crate) format: ImageFormat,
+    pub(crate) size: [u32; 2],
+    pub(crate) texels: Vec<[Value; 4]>,
+}
+
+impl Image {
+    /// An image of `texels`, given row by row. Missing ones are zero.
+    pub fn new(
+        format: ImageFormat,
+        size: [u32; 2],
+        texels: impl IntoIterator<Item = [Scalar; 4]>,
+    ) -> Self {
+        let zero = [Ok(Value::zero_or_one(false, format.kind())); 4];
+        let texels = (texels.into_iter().map(|texel| texel.map(Scalar::value)))
+            .chain(std::iter::repeat(zero))
+            .take(size[0] as usize * size[1] as usize)
+            .map(|texel| {
+                std::array::from_fn(|channel| {
+                    texel[channel]
+                        .and_then(|value| format.stored(channel, value))
+                        .unwrap_or_else(|fault| Value::from_fault(fault, Span::default()))
+                })
+            })
+            .collect();
+        Self { format, size, texels }
+    }
+
+    /// The texel as a shader would load it, or `None` outside the image.
+    pub fn texel(&self, position: [u32; 2]) -> Option<[Value; 4]> {
+        self.index(position).map(|index| self.texels[index])
+    }
+
+    pub(crate) fn index(&self, [x, y]: [u32; 2]) -> Option<usize> {
+        let [width, height] = self.size;
+        (x < width && y < height).then(|| y as usize * width as usize + x as usize)
+    }
+}

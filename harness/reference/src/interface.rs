@@ -1,0 +1,207 @@
+//! A program's uniforms and blocks, by the names that OpenGL gives them.
+
+use std::fmt;
+
+use shakedown_front::tree::Basic;
+
+use crate::layout::{Form, ShapeId, Shapes};
+use crate::resources::{Binding, Buffer, Resources};
+use crate::value::{Kind, Scalar};
+
+/// A uniform or buffer block, or one element of an array of blocks.
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// The name of the block, not of its instance.
+    pub name: String,
+    /// Its position in an array of blocks, or 0.
+    pub element: u32,
+    pub binding: Binding,
+    /// The bytes up to the end of the last member, or up to the start of a run-time array.
+    pub size: u32,
+    pub(crate) has_instance_name: bool,
+    pub(crate) shape: ShapeId,
+}
+
+/// A scalar, vector or matrix in a block or among the default-block uniforms.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Member {
+    /// Such as `s.a[2].b`. It starts with the block's name if the block has an instance name.
+    pub name: String,
+    /// A sampler or image is an `int`.
+    pub ty: Basic,
+    /// These three are in bytes, and mean something only in a block.
+    pub offset: u32,
+    pub column_stride: u32,
+    pub row_stride: u32,
+}
+
+impl Member {
+    /// The byte offset of each component, column by column.
+    pub fn offsets(&self) -> impl Iterator<Item = u32> + use<> {
+        let Self { ty, offset, column_stride, row_stride, .. } = *self;
+        let rows = u32::from(ty.rows);
+        (0..ty.components() as u32)
+            .map(move |index| offset + index / rows * column_stride + index % rows * row_stride)
+    }
+
+    fn accepts(&self, values: &[Scalar]) -> bool {
+        let fits = |value: &Scalar| match self.ty.scalar {
+            Kind::Bool => value.kind() != Kind::Double,
+            kind => value.kind() == kind,
+        };
+        values.len() == self.ty.components() && values.iter().all(fits)
+    }
+
+    /// The components as they are stored: a `bool` may be given as any number.
+    fn stored(&self, values: &[Scalar]) -> impl Iterator<Item = (u32, Scalar)> {
+        self.offsets().zip(values).map(|(offset, &value)| match (self.ty.scalar, value) {
+            (Kind::Bool, Scalar::Float(number)) => (offset, Scalar::Bool(number != 0.0)),
+            (Kind::Bool, _) => (offset, Scalar::Bool(value.bits() != 0)),
+            _ => (offset, value),
+        })
+    }
+}
+
+/// Why a uniform cannot be set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum UniformError {
+    /// No scalar, vector or matrix has this name.
+    Unknown(String),
+    /// The values are not the components of this uniform.
+    WrongType(String),
+}
+
+impl fmt::Display for UniformError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unknown(name) => write!(f, "the program has no uniform `{name}`"),
+            Self::WrongType(name) => write!(f, "the uniform `{name}` has another type"),
+        }
+    }
+}
+
+impl std::error::Error for UniformError {}
+
+/// A uniform of the default block.
+#[derive(Clone, Debug)]
+pub(crate) struct Uniform {
+    pub(crate) name: String,
+    pub(crate) shape: ShapeId,
+    /// Where it starts among the constants.
+    pub(crate) offset: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Interface {
+    pub(crate) shapes: Shapes,
+    /// By the slot that addresses use.
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) uniforms: Vec<Uniform>,
+}
+
+/// Splits a path after its first name.
+fn first_name(path: &str) -> (&str, &str) {
+    path.split_at(path.find(['.', '[']).unwrap_or(path.len()))
+}
+
+impl Interface {
+    /// Appends the members of a shape. A run-time array goes on up to the word `end`.
+    pub(crate) fn flatten(
+        &self,
+        shape: ShapeId,
+        name: String,
+        start: u32,
+        end: u32,
+        members: &mut Vec<Member>,
+    ) {
+        match self.shapes[shape].form {
+            Form::Basic { basic, column_stride, row_stride } => members.push(Member {
+                name,
+                ty: basic,
+                offset: 4 * start,
+                column_stride: 4 * column_stride,
+                row_stride: 4 * row_stride,
+            }),
+            Form::Array { element, length, stride } => {
+                for index in 0..length.unwrap_or(end.saturating_sub(start) / stride) {
+                    let name = format!("{name}[{index}]");
+                    self.flatten(element, name, start + index * stride, end, members);
+                }
+            }
+            Form::Struct(ref fields) => {
+                let dot = if name.is_empty() { "" } else { "." };
+                for field in fields {
+                    let name = format!("{name}{dot}{}", field.name);
+                    self.flatten(field.shape, name, start + field.offset, end, members);
+                }
+            }
+        }
+    }
+
+    /// Follows the `.member` and `[index]` steps of `path`. A last `[0]` may be left out.
+    fn find(&self, mut shape: ShapeId, mut path: &str) -> Option<Member> {
+        let mut start = 0;
+        loop {
+            match self.shapes[shape].form {
+                Form::Basic { .. } => {
+                    let mut members = Vec::with_capacity(1);
+                    self.flatten(shape, String::new(), start, 0, &mut members);
+                    return members.pop().filter(|_| path.is_empty());
+                }
+                Form::Array { element, .. } if path.is_empty() => shape = element,
+                Form::Array { element, length, stride } => {
+                    let (index, rest) = path.strip_prefix('[')?.split_once(']')?;
+                    let index = index.parse().ok().filter(|&index| Some(index) < length)?;
+                    (shape, path, start) = (element, rest, start + index * stride);
+                }
+                Form::Struct(ref fields) => {
+                    let (name, rest) = first_name(path.strip_prefix('.')?);
+                    let field = fields.iter().find(|field| field.name == name)?;
+                    (shape, path, start) = (field.shape, rest, start + field.offset);
+                }
+            }
+        }
+    }
+
+    fn find_in_block(&self, block: &Block, name: &str) -> Option<Member> {
+        match block.binding {
+            Binding::Storage(_) => None,
+            _ if block.has_instance_name => self.find(block.shape, name.strip_prefix(&block.name)?),
+            _ => self.find(block.shape, &format!(".{name}")),
+        }
+    }
+
+    pub(crate) fn set_uniform(
+        &self,
+        resources: &mut Resources,
+        name: &str,
+        block_element: u32,
+        values: &[Scalar],
+    ) -> Result<(), UniformError> {
+        let unknown = || UniformError::Unknown(name.to_owned());
+        let checked = |member: Member| {
+            let accepted = member.accepts(values);
+            accepted.then_some(member).ok_or_else(|| UniformError::WrongType(name.to_owned()))
+        };
+        let (variable, path) = first_name(name);
+        if let Some(uniform) = self.uniforms.iter().find(|uniform| uniform.name == variable) {
+            let member = checked(self.find(uniform.shape, path).ok_or_else(unknown)?)?;
+            let scalars = resources.uniforms.entry(variable.to_owned()).or_default();
+            scalars.extend(member.stored(values).map(|(offset, value)| (offset / 4, value)));
+            return Ok(());
+        }
+        let mut matches: Vec<_> = (self.blocks.iter())
+            .filter_map(|block| Some((block, self.find_in_block(block, name)?)))
+            .collect();
+        // The choice of an element means nothing to a block that is not an array.
+        if matches.len() > 1 {
+            matches.retain(|(block, _)| block.element == block_element);
+        }
+        let (block, member) = matches.pop().ok_or_else(unknown)?;
+        let member = checked(member)?;
+        let buffer =
+            resources.buffers.entry(block.binding).or_insert_with(|| Buffer::new(block.size));
+        member.stored(values).for_each(|(offset, value)| buffer.write(offset, value));
+        Ok(())
+    }
+}

@@ -1,0 +1,223 @@
+//! The instruction loop, and the instructions that use only the stack.
+
+use shakedown_front::tree::{BuiltinVariable, Precision};
+use shakedown_syntax::Span;
+
+use super::{Flow, Frame, Machine, Pause};
+use crate::arithmetic::{Failure, Operands, Operation, all_equal, narrow};
+use crate::code::Instruction;
+use crate::hazard::{Cause, Fault, Hazard, Reason};
+use crate::value::{Kind, Value};
+
+impl Machine<'_> {
+    /// Runs the current invocation until it ends or reaches a barrier.
+    pub(super) fn execute(&mut self) -> Flow<Pause> {
+        let code = &self.program.code;
+        loop {
+            let (instruction, span) =
+                (&code.instructions[self.current.next], code.spans[self.current.next]);
+            self.current.next += 1;
+            self.journal.burn(1, span)?;
+            match *instruction {
+                Instruction::Push(value) => self.current.stack.push(value),
+                Instruction::Pop(count) => self.current.stack.truncate(self.below(count)),
+                Instruction::Duplicate(count) => {
+                    let start = self.below(count);
+                    self.current.stack.extend_from_within(start..);
+                }
+                Instruction::Shuffle { count, first, picked } => {
+                    self.shuffle(count, &code.picks[first as usize..][..picked as usize]);
+                }
+                Instruction::Compute(ref operation) => self.compute(operation, span),
+                Instruction::Equal { count, negated } => self.equal(count, negated, span),
+                Instruction::Narrow { count, kind, precision } => {
+                    self.narrow(count, kind, precision, span);
+                }
+                Instruction::Input(builtin) => self.input(builtin, span)?,
+                Instruction::Load(ref access) => self.load(access, span)?,
+                Instruction::Store { ref access, keep } => self.store(access, keep, span)?,
+                Instruction::CopyOut { ref access, is_first } => {
+                    self.copy_out(access, is_first, span)?;
+                }
+                Instruction::Unset { offset, count, cause } => {
+                    self.journal.charge(count);
+                    let unset = Value::Undefined(Hazard { cause, span, declaration: None });
+                    self.current.memory[offset as usize..][..count as usize].fill(unset);
+                }
+                Instruction::Index { ref base, steps, temporary } => {
+                    self.index(base, steps, temporary, span)?;
+                }
+                Instruction::RuntimeLength { ref base, stride } => self.push_length(base, stride),
+                Instruction::Atomic { ref address, atomic, used } => {
+                    self.memory_atomic(address, atomic, used, span)?;
+                }
+                Instruction::ImageSize => self.image_size()?,
+                Instruction::ImageLoad(image) => self.image_load(image, span)?,
+                Instruction::ImageStore(image) => self.image_store(image, span)?,
+                Instruction::ImageAtomic { image, atomic, used } => {
+                    self.image_atomic(image, atomic, used, span)?;
+                }
+                Instruction::MemoryBarrier(completed) => {
+                    self.current.pending.buffers &= !completed.buffers;
+                    self.current.pending.images &= !completed.images;
+                }
+                Instruction::FirstOperand => self.current.operands.begin(self.current.frames.len()),
+                Instruction::SecondOperand => self.current.operands.switch(),
+                Instruction::EndOperands => self.end_operands(span)?,
+                Instruction::Statement(number) => self.journal.counts[number as usize] += 1,
+                Instruction::Jump(target) => self.current.next = target as usize,
+                Instruction::Branch { when, target } => {
+                    if (self.pop_decided()? != 0) == when {
+                        self.current.next = target as usize;
+                    }
+                }
+                Instruction::Case(target) => self.case(target)?,
+                Instruction::EnterLoop => self.current.iterations.push(0),
+                Instruction::NextIteration => {
+                    if let Some(iteration) = self.current.iterations.last_mut() {
+                        *iteration = iteration.wrapping_add(1);
+                    }
+                }
+                Instruction::ExitLoop => drop(self.current.iterations.pop()),
+                Instruction::Call(function) => self.call(code.functions[function as usize]),
+                Instruction::Return => self.leave(),
+                Instruction::MissingReturn(count) => {
+                    let missing = Err(Fault::Undefined(Cause::MissingReturn));
+                    let value = self.journal.settle(missing, span);
+                    self.push_copies(value, count);
+                }
+                Instruction::Unsupported => {
+                    return Err(self.journal.give_up(Reason::Unsupported, span));
+                }
+                Instruction::Barrier => return Ok(Pause::Barrier),
+                Instruction::Halt => return Ok(Pause::Halt),
+            }
+        }
+    }
+
+    /// Where the top `count` scalars of the stack start.
+    pub(super) fn below(&self, count: u32) -> usize {
+        self.current.stack.len() - count as usize
+    }
+
+    pub(super) fn pop(&mut self) -> Value {
+        self.current.stack.pop().unwrap_or(Value::ZERO)
+    }
+
+    pub(super) fn pop_decided(&mut self) -> Flow<u32> {
+        let value = self.pop();
+        self.journal.decide(value)
+    }
+
+    pub(super) fn push_copies(&mut self, value: Value, count: u32) {
+        self.journal.charge(count);
+        self.current.stack.extend(std::iter::repeat_n(value, count as usize));
+    }
+
+    /// Removes the scalars from `start` to `end`, which those above have replaced.
+    fn close_gap(&mut self, start: usize, end: usize) {
+        let stack = &mut self.current.stack;
+        stack.copy_within(end.., start);
+        stack.truncate(stack.len() - (end - start));
+    }
+
+    fn shuffle(&mut self, count: u32, picks: &[u8]) {
+        let (start, end) = (self.below(count), self.below(0));
+        for &pick in picks {
+            self.current.stack.push(self.current.stack[start + usize::from(pick)]);
+        }
+        self.close_gap(start, end);
+    }
+
+    fn compute(&mut self, operation: &Operation, span: Span) {
+        let (start, end) = (self.below(operation.starts[4].into()), self.below(0));
+        for result in 0..usize::from(operation.results) {
+            for index in 0..usize::from(operation.components) {
+                let values = &self.current.stack[start..end];
+                let value = match (Operands { operation, values }).compute(result, index) {
+                    Ok(value) => value,
+                    Err(Failure::Inherited(position)) => values[position],
+                    Err(Failure::Fault(fault)) => self.journal.settle(Err(fault), span),
+                };
+                if let Value::Float(float) = &value {
+                    let is_wide = |value: &Value| matches!(value, Value::Float(x) if x.is_wide());
+                    if operation.function.has_steps() && float.point().is_none() {
+                        self.journal.note(Reason::Rounding, span);
+                    } else if float.is_wide() && !values.iter().any(is_wide) {
+                        self.journal.note(Reason::WideInterval, span);
+                    }
+                }
+                self.current.stack.push(value);
+            }
+        }
+        self.journal.charge(u32::from(operation.components) - 1);
+        self.close_gap(start, end);
+    }
+
+    fn equal(&mut self, count: u32, negated: bool, span: Span) {
+        let start = self.below(2 * count);
+        let values = &self.current.stack[start..];
+        let value = match all_equal(values) {
+            Ok(equal) => Value::from_bool(equal != negated),
+            Err(Failure::Inherited(position)) => values[position],
+            Err(Failure::Fault(fault)) => self.journal.settle(Err(fault), span),
+        };
+        self.current.stack.truncate(start);
+        self.current.stack.push(value);
+    }
+
+    fn narrow(&mut self, count: u32, kind: Kind, precision: Precision, span: Span) {
+        let start = self.below(count);
+        for value in &mut self.current.stack[start..] {
+            *value = self.journal.settle(narrow(*value, kind, precision), span);
+        }
+    }
+
+    fn input(&mut self, builtin: BuiltinVariable, span: Span) -> Flow {
+        let (index, size) = (self.current.index, self.program.local_size);
+        let local = [index % size[0], index / size[0] % size[1], index / size[0] / size[1]];
+        let global =
+            |axis: usize| self.group[axis].wrapping_mul(size[axis]).wrapping_add(local[axis]);
+        let components: &[u32] = match builtin {
+            BuiltinVariable::NumWorkGroups => &self.groups,
+            BuiltinVariable::WorkGroupId => &self.group,
+            BuiltinVariable::LocalInvocationId => &local,
+            BuiltinVariable::GlobalInvocationId => &[0, 1, 2].map(global),
+            BuiltinVariable::LocalInvocationIndex => &[index],
+            _ => return Err(self.journal.give_up(Reason::Unsupported, span)),
+        };
+        self.current.stack.extend(components.iter().copied().map(Value::Bits));
+        Ok(())
+    }
+
+    fn case(&mut self, target: u32) -> Flow {
+        let (label, selector) = (self.pop_decided()?, self.pop_decided()?);
+        if label == selector {
+            self.current.next = target as usize;
+        } else {
+            self.current.stack.push(Value::Bits(selector));
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, entry: u32) {
+        let current = &mut self.current;
+        current.frames.push(Frame { return_to: current.next, loops: current.iterations.len() });
+        current.next = entry as usize;
+    }
+
+    fn leave(&mut self) {
+        if let Some(Frame { return_to, loops }) = self.current.frames.pop() {
+            self.current.next = return_to;
+            self.current.iterations.truncate(loops);
+        }
+    }
+
+    fn end_operands(&mut self, span: Span) -> Flow {
+        self.journal.charge(self.current.operands.open_entries() as u32);
+        if self.current.operands.end() {
+            self.journal.damage(Cause::OperandOrder, span)?;
+        }
+        Ok(())
+    }
+}

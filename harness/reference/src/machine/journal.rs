@@ -1,0 +1,138 @@
+//! Keeps the hazards, doubts and fuel of a dispatch, and decides what follows from each.
+
+use rustc_hash::FxHashSet;
+use shakedown_syntax::Span;
+
+use super::Flow;
+use crate::hazard::{Cause, Doubt, Fault, Hazard, Reason};
+use crate::run::{Mode, Options, Run, Statistics, Verdict};
+use crate::value::Value;
+
+/// What a survey goes on with. It is a safe divisor, shift count and argument, and a float
+/// operation reads it as 1.0.
+const GUESS: Value = Value::Bits(1);
+
+/// Distinct items in the order in which they came.
+#[derive(Debug)]
+struct Distinct<T> {
+    items: Vec<T>,
+    seen: FxHashSet<T>,
+}
+
+impl<T: Copy + Eq + std::hash::Hash> Distinct<T> {
+    fn new() -> Self {
+        Self { items: Vec::new(), seen: FxHashSet::default() }
+    }
+
+    fn insert(&mut self, item: T) {
+        if self.seen.insert(item) {
+            self.items.push(item);
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Journal {
+    options: Options,
+    steps: u64,
+    hazards: Distinct<Hazard>,
+    doubts: Distinct<Doubt>,
+    /// The first thing that a survey had to guess.
+    first_guess: Option<Verdict>,
+    /// By statement: how often it started.
+    pub(super) counts: Vec<u64>,
+}
+
+impl Journal {
+    pub(super) fn new(options: Options, statements: usize) -> Self {
+        let (hazards, doubts, counts) = (Distinct::new(), Distinct::new(), vec![0; statements]);
+        Self { options, steps: 0, hazards, doubts, first_guess: None, counts }
+    }
+
+    /// Prepares for another attempt, which draws on the same fuel.
+    pub(super) fn restart(&mut self) {
+        self.counts.fill(0);
+    }
+
+    pub(super) fn finish(self, ending: Flow, statements: &[Span]) -> Run {
+        let never_ran = statements.iter().zip(&self.counts).filter(|&(_, &count)| count == 0);
+        Run {
+            verdict: self.first_guess.or(ending.err()).unwrap_or(Verdict::Finished),
+            hazards: self.hazards.items,
+            doubts: self.doubts.items,
+            statistics: Statistics {
+                steps: self.steps,
+                statements_executed: self.counts.iter().sum(),
+                statements: statements.len(),
+                never_ran: never_ran.map(|(&span, _)| span).collect(),
+            },
+        }
+    }
+
+    /// Uses fuel. The next [`Self::burn`] notices if it has run out.
+    pub(super) fn charge(&mut self, steps: u32) {
+        self.steps += u64::from(steps);
+    }
+
+    pub(super) fn burn(&mut self, steps: u32, span: Span) -> Flow {
+        self.charge(steps);
+        if self.steps > self.options.fuel { Err(self.give_up(Reason::Fuel, span)) } else { Ok(()) }
+    }
+
+    /// Notes a doubt that does not change the value.
+    pub(super) fn note(&mut self, reason: Reason, span: Span) {
+        self.doubts.insert(Doubt { reason, span });
+    }
+
+    #[cold]
+    pub(super) fn give_up(&mut self, reason: Reason, span: Span) -> Verdict {
+        self.note(reason, span);
+        Verdict::Inconclusive(Doubt { reason, span })
+    }
+
+    /// Notes a new unknown or undefined value, and returns what takes its place.
+    #[cold]
+    pub(super) fn record(&mut self, value: Value) -> Value {
+        let verdict = match value {
+            Value::Bits(_) | Value::Float(_) => return value,
+            Value::Unknown(doubt) => {
+                self.doubts.insert(doubt);
+                Verdict::Inconclusive(doubt)
+            }
+            Value::Undefined(hazard) => {
+                self.hazards.insert(hazard);
+                Verdict::Undefined(hazard)
+            }
+        };
+        if self.options.mode == Mode::Judge {
+            return value;
+        }
+        self.first_guess.get_or_insert(verdict);
+        // False ends a loop.
+        let is_comparison =
+            matches!(value, Value::Unknown(Doubt { reason: Reason::Comparison, .. }));
+        if is_comparison { Value::ZERO } else { GUESS }
+    }
+
+    /// The result of an operation at `span`, or what takes its place.
+    pub(super) fn settle(&mut self, result: Result<Value, Fault>, span: Span) -> Value {
+        result.unwrap_or_else(|fault| self.record(Value::from_fault(fault, span)))
+    }
+
+    /// The bits of a value that decides a branch or an address.
+    pub(super) fn decide(&mut self, value: Value) -> Flow<u32> {
+        if let Value::Bits(bits) = value {
+            return Ok(bits);
+        }
+        match self.record(value) {
+            Value::Unknown(doubt) => Err(Verdict::Inconclusive(doubt)),
+            Value::Undefined(hazard) => Err(Verdict::Undefined(hazard)),
+            Value::Bits(_) | Value::Float(_) => Ok(0),
+        }
+    }
+
+    /// Notes a hazard after which nothing can be trusted.
+    pub(super) fn damage(&mut self, cause: Cause, span: Span) -> Flow {
+        self.decide(Value::from_fault(Fault::Undefined(cause), span)).map(drop)
+    }
+}

@@ -1,0 +1,302 @@
+//! Loads, stores and indices.
+
+use shakedown_front::tree::Precision;
+use shakedown_syntax::Span;
+
+use super::races::Touch;
+use super::{Flow, Machine};
+use crate::arithmetic::narrow;
+use crate::code::{Access, Address, MAX_CELLS, Space, Steps};
+use crate::hazard::{Cause, Fault, Hazard, Reason};
+use crate::layout::{OFFSET_BITS, Part};
+use crate::value::{Kind, Value, words};
+
+const OFFSET_MASK: u32 = (1 << OFFSET_BITS) - 1;
+
+/// One scalar of memory, one word of a buffer or one texel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Cell {
+    Variable(Space, u32),
+    Word { buffer: u16, word: u32 },
+    Texel { image: u16, index: u32 },
+}
+
+/// Whether a variable holds this in place of a value, before any read has been blamed for it.
+fn is_unset(hazard: &Hazard) -> bool {
+    use Cause::{
+        SkippedInitializer, UninitializedShared, UninitializedVariable, UnwrittenOutParameter,
+    };
+    hazard.declaration.is_none()
+        && matches!(
+            hazard.cause,
+            UninitializedVariable
+                | UninitializedShared
+                | UnwrittenOutParameter
+                | SkippedInitializer
+        )
+}
+
+impl Machine<'_> {
+    /// The offset of an address, or the undefined value that an index out of range left instead.
+    pub(super) fn resolve(&self, address: &Address) -> Result<u32, Value> {
+        match address.indexed_by.map(|temporary| &self.current.memory[temporary as usize]) {
+            None => Ok(address.offset),
+            Some(Value::Bits(offset)) => Ok(address.offset + offset),
+            Some(&undefined) => Err(undefined),
+        }
+    }
+
+    /// The cell at an offset, unless that is in a block without a buffer.
+    pub(super) fn cell(&self, space: Space, offset: u32) -> Option<Cell> {
+        if space != Space::Buffer {
+            return Some(Cell::Variable(space, offset));
+        }
+        let buffer = self.slots[(offset >> OFFSET_BITS) as usize]? as u16;
+        Some(Cell::Word { buffer, word: offset & OFFSET_MASK })
+    }
+
+    fn variables(&mut self, space: Space) -> &mut [Value] {
+        match space {
+            Space::Constant => &mut self.constants,
+            Space::Shared => &mut self.shared,
+            _ => &mut self.current.memory,
+        }
+    }
+
+    /// What a cell holds. A texel stands for its first channel.
+    pub(super) fn peek(&mut self, cell: Cell, kind: Kind) -> Result<Value, Fault> {
+        match cell {
+            Cell::Variable(space, offset) => Ok(self.variables(space)[offset as usize]),
+            Cell::Word { buffer, word } => self.buffers[usize::from(buffer)].load(word, kind),
+            Cell::Texel { image, index } => {
+                Ok(self.images[usize::from(image)].1.texels[index as usize][0])
+            }
+        }
+    }
+
+    /// Like [`Self::peek`], but `span` takes the blame if the cell has no value.
+    pub(super) fn read(&mut self, cell: Cell, kind: Kind, span: Span) -> Value {
+        match self.peek(cell, kind) {
+            Ok(Value::Undefined(unset)) if is_unset(&unset) => {
+                let hazard = Hazard { span, declaration: Some(unset.span), ..unset };
+                self.journal.record(Value::Undefined(hazard))
+            }
+            result => self.journal.settle(result, span),
+        }
+    }
+
+    pub(super) fn write(&mut self, cell: Cell, kind: Kind, value: Value, span: Span) -> Flow {
+        match cell {
+            Cell::Variable(space, offset) => self.variables(space)[offset as usize] = value,
+            Cell::Word { buffer, word } => {
+                if let Err(cause) = self.buffers[usize::from(buffer)].store(word, kind, value) {
+                    self.journal.damage(cause, span)?;
+                }
+            }
+            Cell::Texel { image, index } => {
+                self.images[usize::from(image)].1.texels[index as usize][0] = value;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells the checks for operand order and data races of an access.
+    pub(super) fn touch(&mut self, cell: Cell, touch: Touch, coherent: bool, span: Span) -> Flow {
+        let current = &mut self.current;
+        let writes = touch != Touch::Read;
+        current.operands.log(cell, writes, current.frames.len());
+        match cell {
+            Cell::Variable(Space::Shared, _) => {}
+            Cell::Variable(..) => return Ok(()),
+            Cell::Word { .. } => current.pending.buffers |= writes,
+            Cell::Texel { .. } => current.pending.images |= writes,
+        }
+        if self.races.is_race(cell, touch, current.index, coherent) {
+            self.journal.damage(Cause::DataRace, span)?;
+        }
+        if self.races.len() > MAX_CELLS as usize {
+            return Err(self.journal.give_up(Reason::Memory, span));
+        }
+        Ok(())
+    }
+
+    /// Touches a scalar, which in a buffer may be two words.
+    fn touch_scalar(
+        &mut self,
+        cell: Cell,
+        kind: Kind,
+        touch: Touch,
+        access: &Access,
+        span: Span,
+    ) -> Flow {
+        let coherent = access.address.coherent;
+        self.touch(cell, touch, coherent, span)?;
+        match cell {
+            Cell::Word { buffer, word } if words(kind) == 2 => {
+                self.touch(Cell::Word { buffer, word: word + 1 }, touch, coherent, span)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn part(&self, access: &Access, index: u32) -> Part {
+        match access.parts {
+            Some(first) => self.program.code.parts[(first + index) as usize],
+            // Only buffers care for the type.
+            None => Part { offset: index, kind: Kind::Uint, precision: None },
+        }
+    }
+
+    /// Whether an access is a plain copy that no check has to see.
+    fn is_plain(&self, access: &Access) -> bool {
+        access.parts.is_none()
+            && access.address.space != Space::Shared
+            && !self.current.operands.is_open()
+    }
+
+    pub(super) fn load(&mut self, access: &Access, span: Span) -> Flow {
+        let Access { address, count, .. } = *access;
+        if self.current.stack.len() > MAX_CELLS as usize {
+            return Err(self.journal.give_up(Reason::Memory, span));
+        }
+        let start = match self.resolve(&address) {
+            Ok(start) => start,
+            Err(undefined) => {
+                self.push_copies(undefined, count);
+                return Ok(());
+            }
+        };
+        self.journal.charge(count - 1);
+        if self.is_plain(access) {
+            let constant = address.space == Space::Constant;
+            let memory = if constant { &self.constants } else { &self.current.memory };
+            let values = &memory[start as usize..][..count as usize];
+            if values.iter().all(Value::is_known) {
+                values.iter().for_each(|&value| self.current.stack.push(value));
+                return Ok(());
+            }
+        }
+        for index in 0..count {
+            let Part { offset, kind, .. } = self.part(access, index);
+            let value = match self.cell(address.space, start + offset) {
+                Some(cell) => {
+                    self.touch_scalar(cell, kind, Touch::Read, access, span)?;
+                    self.read(cell, kind, span)
+                }
+                None => self.journal.settle(Err(Fault::Undefined(Cause::OutsideBuffer)), span),
+            };
+            self.current.stack.push(value);
+        }
+        Ok(())
+    }
+
+    pub(super) fn store(&mut self, access: &Access, keep: bool, span: Span) -> Flow {
+        let first = self.below(access.count);
+        self.journal.charge(access.count - 1);
+        match self.resolve(&access.address) {
+            Err(undefined) => drop(self.journal.decide(undefined)?),
+            Ok(start) if self.is_plain(access) && access.address.space != Space::Constant => {
+                let cells = &mut self.current.memory[start as usize..];
+                for (cell, value) in cells.iter_mut().zip(&self.current.stack[first..]) {
+                    *cell = *value;
+                }
+            }
+            Ok(start) => {
+                for index in 0..access.count {
+                    let value = self.current.stack[first + index as usize];
+                    self.store_scalar(access, start, self.part(access, index), value, span)?;
+                }
+            }
+        }
+        if !keep {
+            self.current.stack.truncate(first);
+        }
+        Ok(())
+    }
+
+    fn store_scalar(
+        &mut self,
+        access: &Access,
+        start: u32,
+        part: Part,
+        value: Value,
+        span: Span,
+    ) -> Flow {
+        let Some(cell) = self.cell(access.address.space, start + part.offset) else {
+            return self.journal.damage(Cause::OutsideBuffer, span);
+        };
+        let precision = part.precision.unwrap_or(Precision::High);
+        let value = self.journal.settle(narrow(value, part.kind, precision), span);
+        self.touch_scalar(cell, part.kind, Touch::Write, access, span)?;
+        self.write(cell, part.kind, value, span)
+    }
+
+    /// Stores an output argument. Where another one went with another value, the result is undefined.
+    pub(super) fn copy_out(&mut self, access: &Access, is_first: bool, span: Span) -> Flow {
+        if is_first {
+            self.copied_out.clear();
+        }
+        let first = self.below(access.count);
+        if let Ok(start) = self.resolve(&access.address) {
+            for index in 0..access.count {
+                let part = self.part(access, index);
+                let Some(cell) = self.cell(access.address.space, start + part.offset) else {
+                    break;
+                };
+                let position = first + index as usize;
+                let value = self.current.stack[position];
+                if !self.copied_out.insert(cell) && self.peek(cell, part.kind) != Ok(value) {
+                    let clash = Err(Fault::Undefined(Cause::CopyOutOrder));
+                    self.current.stack[position] = self.journal.settle(clash, span);
+                }
+            }
+        }
+        self.store(access, false, span)
+    }
+
+    /// The number of elements that fit between `start` and the end of its buffer.
+    fn runtime_length(&self, start: u32, stride: u32) -> u32 {
+        let buffer = self.slots[(start >> OFFSET_BITS) as usize];
+        let size = buffer.map_or(0, |buffer| self.buffers[buffer].size() / 4);
+        size.min(OFFSET_MASK).saturating_sub(start & OFFSET_MASK) / stride
+    }
+
+    pub(super) fn push_length(&mut self, base: &Address, stride: u32) {
+        let length = self.resolve(base).map(|start| self.runtime_length(start, stride));
+        self.current.stack.push(length.map_or_else(|undefined| undefined, Value::Bits));
+    }
+
+    pub(super) fn index(
+        &mut self,
+        base: &Address,
+        steps: Steps,
+        temporary: u32,
+        span: Span,
+    ) -> Flow {
+        let index = self.pop_decided()?;
+        self.current.memory[temporary as usize] = match self.resolve(base) {
+            Err(undefined) => undefined,
+            Ok(start) => {
+                let steps = match steps {
+                    Steps::Array { length: None, stride } => {
+                        Steps::Array { length: Some(self.runtime_length(start, stride)), stride }
+                    }
+                    _ => steps,
+                };
+                let offset = steps.offset(index).or_else(|| {
+                    let outside = Err(Fault::Undefined(Cause::IndexOutOfRange));
+                    // A survey goes on with the first element.
+                    self.journal
+                        .settle(outside, span)
+                        .is_known()
+                        .then(|| steps.offset(0).unwrap_or(0))
+                });
+                match offset {
+                    Some(offset) => Value::Bits(start - base.offset + offset),
+                    None => Value::from_fault(Fault::Undefined(Cause::IndexOutOfRange), span),
+                }
+            }
+        };
+        Ok(())
+    }
+}
