@@ -32,12 +32,20 @@ pub struct Diagnostic {
     pub span: Span,
     /// Advice and related places.
     pub notes: Vec<Note>,
+    /// Whether the error is the compiler's lack of a feature, so that the shader may be valid.
+    pub is_unsupported: bool,
 }
 
 impl Diagnostic {
     /// An error at `span`.
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), span, notes: Vec::new() }
+        let message = message.into();
+        Self { severity: Severity::Error, message, span, notes: Vec::new(), is_unsupported: false }
+    }
+
+    /// An error for GLSL at `span` that may be valid but that the compiler does not cover.
+    pub fn unsupported(span: Span, message: impl Into<String>) -> Self {
+        Self { is_unsupported: true, ..Self::error(span, message) }
     }
 
     /// A warning at `span`.
@@ -67,6 +75,7 @@ pub struct Diagnostics {
     kept: Vec<Diagnostic>,
     errors: usize,
     warnings: usize,
+    has_unsupported: bool,
 }
 
 impl Diagnostics {
@@ -77,6 +86,7 @@ impl Diagnostics {
             Severity::Error => &mut self.errors,
         };
         *count += 1;
+        self.has_unsupported |= diagnostic.is_unsupported;
         if *count <= MAX_DIAGNOSTICS {
             self.kept.push(diagnostic);
         }
@@ -97,6 +107,11 @@ impl Diagnostics {
     /// Whether there is any error.
     pub fn has_errors(&self) -> bool {
         self.errors > 0
+    }
+
+    /// Whether any error, kept or not, is [`Diagnostic::unsupported`].
+    pub fn has_unsupported(&self) -> bool {
+        self.has_unsupported
     }
 
     /// The number of errors, including those that were not kept.

@@ -4,7 +4,7 @@ use shakedown_syntax::limits::{
     MAX_DIAGNOSTICS, MAX_ES_IDENTIFIER_BYTES, MAX_MACRO_DEPTH, MAX_MACRO_PARAMETERS, MAX_NESTING,
     MAX_SOURCE_BYTES,
 };
-use shakedown_syntax::print;
+use shakedown_syntax::{Diagnostic, Span, print};
 
 use crate::grammar::first_expression;
 use crate::{assert_expands, assert_rejected, in_main, parse, parse_valid};
@@ -114,4 +114,12 @@ fn diagnostics_are_capped_and_warnings_hide_no_error() {
         assert!(diagnostics.render("a", &source).ends_with("more problems than are shown\n"));
     }
     assert_rejected(&[(&("#undef a__b\n".repeat(1_000) + "#error late"), "late")]);
+}
+
+#[test]
+fn an_unsupported_feature_is_remembered_past_the_cap() {
+    let mut diagnostics = parse(&"#error\n".repeat(MAX_DIAGNOSTICS)).diagnostics;
+    assert!(!diagnostics.has_unsupported());
+    diagnostics.push(Diagnostic::unsupported(Span::default(), "not covered"));
+    assert!(diagnostics.has_unsupported());
 }
