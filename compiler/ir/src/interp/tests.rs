@@ -1,1 +1,46 @@
 //! Runs shaders written as text IR.
+
+mod control;
+mod groups;
+mod images;
+mod memory;
+
+use super::*;
+use crate::{parse, validate};
+
+const FUEL: u64 = 100_000;
+
+/// A shader whose `@out` is an array of `uint` in the storage buffer at binding 0.
+fn shader(local_size: &str, declarations: &str, main: &str) -> Shader {
+    let text = format!(
+        "shader compute 450 local_size {local_size}
+         struct #Out {{ .words: [uint] }}
+         global buffer_block @out: #Out (binding 0) block .Out std430 {{ () }}
+         {declarations}
+         fn @main() entry {{
+           {main}
+         }}"
+    );
+    let shader = parse(&text).unwrap();
+    validate(&shader).unwrap();
+    shader
+}
+
+fn defined(words: &[u32]) -> Buffer {
+    words.iter().copied().map(Some).collect()
+}
+
+fn with_out(words: Buffer) -> Resources {
+    Resources { storage_buffers: [(0, words)].into(), ..Resources::default() }
+}
+
+/// Dispatches, and gives what `@out` then holds.
+fn dispatch(shader: &Shader, resources: &mut Resources, groups: [u32; 3]) -> Result<Buffer, Trap> {
+    Executable::new(shader)?.dispatch(resources, groups, FUEL)?;
+    Ok(resources.storage_buffers[&0].clone())
+}
+
+/// Runs one invocation on `count` words of 99.
+fn run(declarations: &str, main: &str, count: usize) -> Result<Buffer, Trap> {
+    dispatch(&shader("1 1 1", declarations, main), &mut with_out(vec![Some(99); count]), [1; 3])
+}
