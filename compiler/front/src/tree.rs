@@ -17,6 +17,7 @@
 mod arena;
 mod builtin;
 mod declaration;
+mod describe;
 mod expr;
 mod stmt;
 mod types;
@@ -29,11 +30,12 @@ pub use arena::{Arena, Id, List};
 pub use builtin::{Builtin, BuiltinVariable};
 pub use declaration::{
     Function, FunctionId, ImageFormat, Interpolation, Layout, MatrixOrder, Memory, Mode, Modifiers,
-    Packing, Precision, Qualifiers, Storage, Variable, VariableId,
+    Packing, Qualifiers, Storage, Variable, VariableId,
 };
 pub use expr::{
     Argument, BinaryOp, Callee, Expr, ExprId, ExprKind, Literal, LogicalOp, Swizzle, UnaryOp,
 };
+pub use shakedown_syntax::tree::Precision;
 pub use stmt::{Arm, Case, Condition, Stmt, StmtId, StmtKind};
 pub use types::{
     Basic, Dimension, Field, Scalar, Struct, StructId, TextureType, Type, TypeId, Types,

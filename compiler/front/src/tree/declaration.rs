@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use shakedown_syntax::{Span, Symbol};
 
-use super::{BuiltinVariable, ExprId, Id, Scalar, StmtId, TypeId};
+use super::{BuiltinVariable, ExprId, Id, Precision, Scalar, StmtId, TypeId};
 
 /// A global, parameter or local.
 pub type VariableId = Id<Variable>;
@@ -65,17 +65,6 @@ pub enum Mode {
     Out,
     /// Copied in, and copied out on return.
     InOut,
-}
-
-/// A precision qualifier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Precision {
-    /// `lowp`
-    Low,
-    /// `mediump`
-    Medium,
-    /// `highp`
-    High,
 }
 
 /// An interpolation qualifier.

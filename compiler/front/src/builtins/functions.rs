@@ -1,0 +1,187 @@
+//! The table of builtin functions.
+
+use shakedown_syntax::Stage::Compute;
+
+use super::signature::{Shape, Signature, Slot};
+use crate::features::Feature;
+use crate::tree::Builtin::*;
+use crate::tree::Precision::{High, Low, Medium};
+use crate::tree::Scalar::{self, Bool, Double, Float, Int, Uint};
+use crate::tree::{Memory, Mode};
+
+const FLOATING: &[Scalar] = &[Float, Double];
+const INTEGER: &[Scalar] = &[Int, Uint];
+const TEXEL: &[Scalar] = &[Float, Int, Uint];
+/// For signatures with no generic component type.
+const PLAIN: &[Scalar] = &[Float];
+
+const VOID: Slot = Slot::new(Shape::Void);
+/// The specification's `genType`.
+const GEN: Slot = Slot::new(Shape::Any);
+const GEN_OUT: Slot = GEN.passed(Mode::Out);
+const SCALAR: Slot = Slot::new(Shape::Fixed(1));
+const VEC2: Slot = Slot::new(Shape::Fixed(2));
+const VEC3: Slot = Slot::new(Shape::Fixed(3));
+const VEC4: Slot = Slot::new(Shape::Fixed(4));
+const VEC: Slot = Slot::new(Shape::Vector);
+const MAT: Slot = Slot::new(Shape::Matrix);
+const SQUARE: Slot = Slot::new(Shape::Square);
+const IMAGE: Slot = Slot::new(Shape::Image2D);
+const INT: Slot = SCALAR.of(Int);
+const UINT: Slot = SCALAR.of(Uint);
+const IVEC2: Slot = VEC2.of(Int);
+const BVEC: Slot = VEC.of(Bool);
+const ATOMIC: Slot = SCALAR.passed(Mode::InOut);
+const RESTRICTED: Memory = Memory::READONLY.union(Memory::WRITEONLY);
+
+/// `[builtins] over SCALARS: (parameters) -> result`, then any further properties.
+macro_rules! signatures {
+    ($([$($builtin:ident),*] over $scalars:expr, ($($parameter:expr),*) -> $result:expr
+        $(, $property:ident($($value:expr)?))*;)*) => {
+        [$(Signature::new(&[$($builtin),*], $scalars, $result, &[$($parameter),*])
+            $(.$property($($value)?))*,)*]
+    };
+}
+
+pub(super) static SIGNATURES: &[Signature] = &signatures! {
+    // Angles and exponentials.
+    [Radians, Degrees, Sin, Cos, Tan, Asin, Acos, Atan] over &[Float], (GEN) -> GEN;
+    [Sinh, Cosh, Tanh, Asinh, Acosh, Atanh] over &[Float], (GEN) -> GEN, needs(Feature::Functions130);
+    [Atan, Pow] over &[Float], (GEN, GEN) -> GEN;
+    [Exp, Log, Exp2, Log2] over &[Float], (GEN) -> GEN;
+    [Sqrt, InverseSqrt] over FLOATING, (GEN) -> GEN;
+
+    // Common functions.
+    [Abs, Sign, Floor, Ceil, Fract] over FLOATING, (GEN) -> GEN;
+    [Abs, Sign] over &[Int], (GEN) -> GEN, needs(Feature::Functions130);
+    [Trunc, Round, RoundEven] over FLOATING, (GEN) -> GEN, needs(Feature::Functions130);
+    [Mod, Min, Max, Step] over FLOATING, (GEN, GEN) -> GEN;
+    [Mod, Min, Max] over FLOATING, (VEC, SCALAR) -> VEC;
+    [Min, Max] over INTEGER, (GEN, GEN) -> GEN, needs(Feature::Functions130);
+    [Min, Max] over INTEGER, (VEC, SCALAR) -> VEC, needs(Feature::Functions130);
+    [Modf] over FLOATING, (GEN, GEN_OUT) -> GEN,
+        needs(Feature::Functions130), not_constant(), precision_of_first(1);
+    [Clamp, Mix, SmoothStep] over FLOATING, (GEN, GEN, GEN) -> GEN;
+    [Clamp] over FLOATING, (VEC, SCALAR, SCALAR) -> VEC;
+    [Clamp] over INTEGER, (GEN, GEN, GEN) -> GEN, needs(Feature::Functions130);
+    [Clamp] over INTEGER, (VEC, SCALAR, SCALAR) -> VEC, needs(Feature::Functions130);
+    [Mix] over FLOATING, (VEC, VEC, SCALAR) -> VEC;
+    [Mix] over FLOATING, (GEN, GEN, GEN.of(Bool)) -> GEN, needs(Feature::Functions130);
+    [Mix] over &[Int, Uint, Bool], (GEN, GEN, GEN.of(Bool)) -> GEN, needs(Feature::IntegerMix);
+    [Step] over FLOATING, (SCALAR, VEC) -> VEC;
+    [SmoothStep] over FLOATING, (SCALAR, SCALAR, VEC) -> VEC;
+    [IsNan, IsInf] over FLOATING, (GEN) -> GEN.of(Bool), needs(Feature::Functions130);
+    [FloatBitsToInt] over &[Float], (GEN) -> GEN.of(Int), needs(Feature::BitEncoding), gives(High);
+    [FloatBitsToUint] over &[Float], (GEN) -> GEN.of(Uint), needs(Feature::BitEncoding), gives(High);
+    [IntBitsToFloat] over &[Int], (GEN) -> GEN.of(Float), needs(Feature::BitEncoding), gives(High);
+    [UintBitsToFloat] over &[Uint], (GEN) -> GEN.of(Float), needs(Feature::BitEncoding), gives(High);
+    [Fma] over FLOATING, (GEN, GEN, GEN) -> GEN, needs(Feature::Fma);
+    [Frexp] over FLOATING, (GEN, GEN_OUT.of(Int)) -> GEN,
+        needs(Feature::BitFunctions), not_constant(), gives(High);
+    [Ldexp] over FLOATING, (GEN, GEN.of(Int)) -> GEN, needs(Feature::BitFunctions), gives(High);
+
+    // Packing.
+    [PackUnorm2x16] over &[Float], (VEC2) -> UINT, needs(Feature::PackUnorm2x16), gives(High);
+    [UnpackUnorm2x16] over &[Float], (UINT) -> VEC2, needs(Feature::PackUnorm2x16), gives(High);
+    [PackSnorm2x16, PackHalf2x16] over &[Float], (VEC2) -> UINT,
+        needs(Feature::PackSigned2x16), gives(High);
+    [UnpackSnorm2x16] over &[Float], (UINT) -> VEC2, needs(Feature::PackSigned2x16), gives(High);
+    [UnpackHalf2x16] over &[Float], (UINT) -> VEC2, needs(Feature::PackSigned2x16), gives(Medium);
+    [PackUnorm4x8, PackSnorm4x8] over &[Float], (VEC4) -> UINT, needs(Feature::Pack4x8), gives(High);
+    [UnpackUnorm4x8, UnpackSnorm4x8] over &[Float], (UINT) -> VEC4,
+        needs(Feature::Pack4x8), gives(Medium);
+    [PackDouble2x32] over &[Double], (VEC2.of(Uint)) -> SCALAR;
+    [UnpackDouble2x32] over &[Double], (SCALAR) -> VEC2.of(Uint);
+
+    // Geometry and matrices.
+    [Length] over FLOATING, (GEN) -> SCALAR;
+    [Distance, Dot] over FLOATING, (GEN, GEN) -> SCALAR;
+    [Cross] over FLOATING, (VEC3, VEC3) -> VEC3;
+    [Normalize] over FLOATING, (GEN) -> GEN;
+    [FaceForward] over FLOATING, (GEN, GEN, GEN) -> GEN;
+    [Reflect] over FLOATING, (GEN, GEN) -> GEN;
+    [Refract] over FLOATING, (GEN, GEN, SCALAR) -> GEN;
+    [MatrixCompMult] over FLOATING, (MAT, MAT) -> MAT;
+    [OuterProduct] over FLOATING, (VEC, Slot::new(Shape::Row)) -> MAT, needs(Feature::MatrixFunctions);
+    [Transpose] over FLOATING, (MAT) -> Slot::new(Shape::Transposed), needs(Feature::MatrixFunctions);
+    [Determinant] over FLOATING, (SQUARE) -> SCALAR, needs(Feature::Determinant);
+    [Inverse] over FLOATING, (SQUARE) -> SQUARE, needs(Feature::Inverse);
+
+    // Comparisons of vectors.
+    [LessThan, LessThanEqual, GreaterThan, GreaterThanEqual, Equal, NotEqual]
+        over &[Float, Double, Int], (VEC, VEC) -> BVEC;
+    [LessThan, LessThanEqual, GreaterThan, GreaterThanEqual, Equal, NotEqual]
+        over &[Uint], (VEC, VEC) -> BVEC, needs(Feature::Integers);
+    [Equal, NotEqual] over &[Bool], (VEC, VEC) -> VEC;
+    [Any, All] over &[Bool], (VEC) -> SCALAR;
+    [Not] over &[Bool], (VEC) -> VEC;
+
+    // Integer functions.
+    [UaddCarry, UsubBorrow] over &[Uint], (GEN, GEN, GEN_OUT) -> GEN,
+        needs(Feature::BitFunctions), not_constant(), gives(High);
+    [UmulExtended] over &[Uint], (GEN, GEN, GEN_OUT, GEN_OUT) -> VOID,
+        needs(Feature::BitFunctions), not_constant();
+    [ImulExtended] over &[Int], (GEN, GEN, GEN_OUT, GEN_OUT) -> VOID,
+        needs(Feature::BitFunctions), not_constant();
+    [BitfieldExtract] over INTEGER, (GEN, INT, INT) -> GEN,
+        needs(Feature::BitFunctions), precision_of_first(1);
+    [BitfieldInsert] over INTEGER, (GEN, GEN, INT, INT) -> GEN,
+        needs(Feature::BitFunctions), precision_of_first(2);
+    [BitfieldReverse] over INTEGER, (GEN) -> GEN, needs(Feature::BitFunctions), gives(High);
+    [BitCount, FindLsb, FindMsb] over INTEGER, (GEN) -> GEN.of(Int),
+        needs(Feature::BitFunctions), gives(Low);
+
+    // Noise.
+    [Noise1] over &[Float], (GEN) -> SCALAR, needs(Feature::Desktop), not_constant();
+    [Noise2] over &[Float], (GEN) -> VEC2, needs(Feature::Desktop), not_constant();
+    [Noise3] over &[Float], (GEN) -> VEC3, needs(Feature::Desktop), not_constant();
+    [Noise4] over &[Float], (GEN) -> VEC4, needs(Feature::Desktop), not_constant();
+
+    // Memory.
+    [AtomicAdd, AtomicMin, AtomicMax, AtomicAnd, AtomicOr, AtomicXor, AtomicExchange]
+        over INTEGER, (ATOMIC, SCALAR) -> SCALAR,
+        needs(Feature::Atomics), on_memory_without(RESTRICTED);
+    [AtomicCompSwap] over INTEGER, (ATOMIC, SCALAR, SCALAR) -> SCALAR,
+        needs(Feature::Atomics), on_memory_without(RESTRICTED);
+    [ImageSize] over TEXEL, (IMAGE) -> IVEC2, needs(Feature::ImageSize), not_constant(), gives(High);
+    [ImageLoad] over TEXEL, (IMAGE, IVEC2) -> VEC4,
+        needs(Feature::Images), on_memory_without(Memory::WRITEONLY);
+    [ImageStore] over TEXEL, (IMAGE, IVEC2, VEC4) -> VOID,
+        needs(Feature::Images), on_memory_without(Memory::READONLY);
+    [ImageAtomicAdd, ImageAtomicMin, ImageAtomicMax, ImageAtomicAnd, ImageAtomicOr, ImageAtomicXor,
+        ImageAtomicExchange] over INTEGER, (IMAGE, IVEC2, SCALAR) -> SCALAR,
+        needs(Feature::ImageAtomics), on_memory_without(RESTRICTED), gives(High);
+    [ImageAtomicExchange] over &[Float], (IMAGE, IVEC2, SCALAR) -> SCALAR,
+        needs(Feature::FloatImageExchange), on_memory_without(RESTRICTED), gives(High);
+    [ImageAtomicCompSwap] over INTEGER, (IMAGE, IVEC2, SCALAR, SCALAR) -> SCALAR,
+        needs(Feature::ImageAtomics), on_memory_without(RESTRICTED), gives(High);
+
+    // Barriers.
+    [Barrier, MemoryBarrierShared, GroupMemoryBarrier] over PLAIN, () -> VOID,
+        needs(Feature::ComputeStage), only_in(Compute), not_constant();
+    [MemoryBarrierAtomicCounter, MemoryBarrierBuffer, MemoryBarrierImage] over PLAIN, () -> VOID,
+        needs(Feature::Atomics), not_constant();
+    [MemoryBarrier] over PLAIN, () -> VOID, needs(Feature::Images), not_constant();
+};
+
+/// How the names of the builtin functions that the table lacks begin.
+const PENDING: &[&str] = &[
+    "texture",
+    "texelFetch",
+    "shadow1D",
+    "shadow2D",
+    "dFdx",
+    "dFdy",
+    "fwidth",
+    "interpolateAt",
+    "atomicCounter",
+    "imageSamples",
+    "anyInvocation",
+    "allInvocations",
+    "ftransform",
+];
+
+/// Whether `name` may be a builtin function that is not supported yet.
+pub(crate) fn is_pending_function(name: &str) -> bool {
+    PENDING.iter().any(|prefix| name.starts_with(prefix))
+}

@@ -1,0 +1,243 @@
+//! The checker: from the syntax tree to the typed tree, in one pass.
+//!
+//! A rule that fails reports its error and returns [`Reported`], which the enclosing expression or
+//! declaration passes on in silence. A name whose declaration failed is bound as invalid, so that
+//! its uses are silent too.
+
+mod access;
+mod block;
+mod builtin;
+mod call;
+mod construct;
+mod expression;
+mod function;
+mod implicit_size;
+mod interface;
+mod layout;
+mod offsets;
+mod operator;
+mod overload;
+mod place;
+mod qualifier;
+mod recursion;
+mod scope;
+mod statement;
+mod switch;
+mod types;
+mod variable;
+
+use std::mem;
+
+use rustc_hash::FxHashMap;
+use shakedown_syntax::tree as syntax;
+use shakedown_syntax::{Behavior, Diagnostic, Diagnostics, Options, Parsed, Span, Stage, Symbol};
+use smallvec::SmallVec;
+
+use crate::features::{self, Feature};
+use crate::fold::Folder;
+use crate::tree::{FunctionId, StmtId, StructId, Unit, VariableId};
+
+/// Parses and checks one shader object.
+///
+/// The unit may be run or lowered only if the diagnostics have no error.
+///
+/// ```
+/// use shakedown_syntax::{Options, Stage};
+///
+/// let text = "#version 450\nlayout(local_size_x = 8) in;\nvoid main() {}";
+/// let (unit, diagnostics) = shakedown_front::analyze(text, &Options::new(Stage::Compute));
+/// assert!(!diagnostics.has_errors());
+/// assert_eq!(unit.local_size, Some([8, 1, 1]));
+/// ```
+pub fn analyze(text: &str, options: &Options<'_>) -> (Unit, Diagnostics) {
+    check(shakedown_syntax::parse(text, options))
+}
+
+/// Checks a parsed shader object. The diagnostics include those of the parser, in source order.
+///
+/// After a syntax error nothing is checked, since the missing parts would cause false errors.
+pub fn check(mut parsed: Parsed) -> (Unit, Diagnostics) {
+    let unit = Unit::new(parsed.version, parsed.stage, mem::take(&mut parsed.interner));
+    let diagnostics = mem::take(&mut parsed.diagnostics);
+    if diagnostics.has_errors() {
+        return (unit, diagnostics);
+    }
+    let mut checker = Checker::new(&parsed, unit, diagnostics);
+    if checker.stage_and_extensions().is_ok() {
+        checker.translation_unit();
+    }
+    checker.diagnostics.sort();
+    (checker.unit, checker.diagnostics)
+}
+
+/// Proof that an error has been reported.
+#[derive(Clone, Copy, Debug)]
+struct Reported;
+
+type Checked<T> = Result<T, Reported>;
+
+struct Checker<'a> {
+    parsed: &'a Parsed,
+    tree: &'a syntax::Tree,
+    unit: Unit,
+    diagnostics: Diagnostics,
+    folder: Folder,
+    scopes: scope::Scopes,
+    /// By type id.
+    facts: Vec<types::Facts>,
+    field_positions: FxHashMap<(StructId, Symbol), u32>,
+    /// The builtin variables and constants that have been used.
+    builtin_variables: FxHashMap<Symbol, VariableId>,
+    /// By variable id: whether an expression has named it.
+    is_used: Vec<bool>,
+    /// The user functions of each name.
+    overloads: FxHashMap<Symbol, Vec<FunctionId>>,
+    /// By function id: what it calls, and where.
+    calls: Vec<Vec<(FunctionId, Span)>>,
+    implicit_sizes: implicit_size::ImplicitSizes,
+    blocks: block::Blocks,
+    /// The function being checked.
+    body: statement::Body,
+    /// The statements of all the lists that are still open, innermost last.
+    pending: Vec<StmtId>,
+}
+
+impl<'a> Checker<'a> {
+    fn new(parsed: &'a Parsed, unit: Unit, diagnostics: Diagnostics) -> Self {
+        Self {
+            parsed,
+            tree: &parsed.tree,
+            diagnostics,
+            folder: Folder::default(),
+            scopes: scope::Scopes::new(unit.interner.symbol_count()),
+            facts: Vec::new(),
+            field_positions: FxHashMap::default(),
+            builtin_variables: FxHashMap::default(),
+            is_used: Vec::new(),
+            overloads: FxHashMap::default(),
+            calls: Vec::new(),
+            implicit_sizes: implicit_size::ImplicitSizes::default(),
+            blocks: block::Blocks::default(),
+            body: statement::Body::default(),
+            pending: Vec::new(),
+            unit,
+        }
+    }
+
+    fn stage_and_extensions(&mut self) -> Checked<()> {
+        for directive in &self.parsed.extensions {
+            if let Some(extension) = directive.extension
+                && directive.behavior != Behavior::Disable
+                && !features::covers(extension)
+            {
+                return self.unsupported(directive.span, format!("the extension {extension}"));
+            }
+        }
+        let first = self.tree.globals.first().map_or(Span::default(), |&id| self.tree[id].span);
+        match self.unit.stage {
+            Stage::Vertex | Stage::Fragment => Ok(()),
+            Stage::Compute => self.require(Feature::ComputeStage, first),
+            stage => self.unsupported(first, format!("the {stage} stage")),
+        }
+    }
+
+    fn translation_unit(&mut self) {
+        self.predeclare_precisions();
+        for &declaration in &self.tree.globals {
+            if self.diagnostics.is_full() {
+                return;
+            }
+            self.declaration(declaration);
+        }
+        self.size_implicit_arrays();
+        self.check_offsets();
+        self.refuse_recursion();
+        self.refuse_mixed_fragment_outputs();
+    }
+
+    /// Checks a declaration. A local one leaves its statements in `pending`.
+    fn declaration(&mut self, id: syntax::DeclId) {
+        let syntax::Decl { kind, span } = self.tree[id];
+        let _reported = match kind {
+            syntax::DeclKind::Variables { ty, declarators } => {
+                self.variables(ty, declarators, span)
+            }
+            syntax::DeclKind::Function(function) => self.function(function, span),
+            syntax::DeclKind::Block(block) => self.interface_block(block),
+            syntax::DeclKind::Precision { precision, ty } => self.default_precision(precision, ty),
+            syntax::DeclKind::Qualifiers { qualifiers, names } if names.is_empty() => {
+                self.default_layout(qualifiers, span)
+            }
+            syntax::DeclKind::Qualifiers { qualifiers, names } => self.requalify(qualifiers, names),
+            syntax::DeclKind::Empty => Ok(()),
+        };
+    }
+
+    #[cold]
+    fn report<T>(&mut self, diagnostic: Diagnostic) -> Checked<T> {
+        self.diagnostics.push(diagnostic);
+        Err(Reported)
+    }
+
+    #[cold]
+    fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Checked<T> {
+        self.report(Diagnostic::error(span, message))
+    }
+
+    /// Refuses what may be valid GLSL, but is not covered.
+    #[cold]
+    fn unsupported<T>(&mut self, span: Span, what: impl Into<String>) -> Checked<T> {
+        self.report(Diagnostic::unsupported(span, what.into() + " is not supported yet"))
+    }
+
+    /// Fails with `message` unless `holds`.
+    fn ensure(&mut self, holds: bool, span: Span, message: &str) -> Checked<()> {
+        if holds { Ok(()) } else { self.fail(span, message) }
+    }
+
+    /// Whether the version, or an extension that is enabled at `span`, provides `feature`.
+    fn has(&self, feature: Feature, span: Span) -> bool {
+        feature.is_in(self.unit.version)
+            || self.parsed.extensions_at(span.start).enabled.intersects(feature.extensions())
+    }
+
+    fn require(&mut self, feature: Feature, span: Span) -> Checked<()> {
+        self.require_for(feature, span, |_| feature.description().into())
+    }
+
+    /// Like [`Self::require`], with other words for what needs the feature.
+    fn require_for(
+        &mut self,
+        feature: Feature,
+        span: Span,
+        subject: impl FnOnce(&Unit) -> String,
+    ) -> Checked<()> {
+        let version = self.unit.version;
+        if feature.is_in(version) {
+            return Ok(());
+        }
+        let state = self.parsed.extensions_at(span.start);
+        if state.enabled.without(state.warned).intersects(feature.extensions()) {
+            return Ok(());
+        }
+        let subject = subject(&self.unit);
+        match feature.extensions().iter().find(|&extension| state.warned.contains(extension)) {
+            Some(extension) => {
+                self.diagnostics.warning(span, format!("{subject} uses {extension}"));
+                Ok(())
+            }
+            None => self.fail(span, format!("{subject} {}", feature.requirement(version))),
+        }
+    }
+
+    /// Applies `check` to every item, even after one has failed, so that all errors are reported.
+    fn each<T: Copy, U>(
+        &mut self,
+        items: &[T],
+        mut check: impl FnMut(&mut Self, T) -> Checked<U>,
+    ) -> Checked<SmallVec<[U; 4]>> {
+        let results: SmallVec<_> =
+            items.iter().filter_map(|&item| check(self, item).ok()).collect();
+        if results.len() == items.len() { Ok(results) } else { Err(Reported) }
+    }
+}

@@ -1,0 +1,211 @@
+//! Interface blocks.
+
+use rustc_hash::FxHashSet;
+use shakedown_syntax::tree::{self as syntax, Ident, QualifierWord as Word};
+use shakedown_syntax::{Span, Stage, Symbol};
+
+use super::qualifier::{Kinds, Written};
+use super::scope::Meaning;
+use super::types::Contents;
+use super::{Checked, Checker};
+use crate::features::Feature;
+use crate::tree::{
+    Field, Layout, MatrixOrder, Packing, Qualifiers, Storage, Struct, Type, TypeId, Variable,
+};
+
+/// What earlier declarations mean for the next block.
+#[derive(Default)]
+pub(super) struct Blocks {
+    uniform_defaults: Layout,
+    buffer_defaults: Layout,
+    names: FxHashSet<(Storage, Symbol)>,
+}
+
+impl Blocks {
+    fn defaults(&mut self, storage: Storage) -> &mut Layout {
+        if storage == Storage::Buffer {
+            &mut self.buffer_defaults
+        } else {
+            &mut self.uniform_defaults
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn default_block_layout(
+        &mut self,
+        written: &Written,
+        storage: Storage,
+        span: Span,
+    ) -> Checked<()> {
+        self.allow(
+            written,
+            Kinds::STORAGE | Kinds::PACKING | Kinds::MATRIX_ORDER,
+            "a default layout",
+        )?;
+        *self.blocks.defaults(storage) = self.block_layout(written, storage, span)?;
+        Ok(())
+    }
+
+    /// The written layout on top of the defaults.
+    fn block_layout(&mut self, written: &Written, storage: Storage, span: Span) -> Checked<Layout> {
+        let is_buffer = storage == Storage::Buffer;
+        self.require(if is_buffer { Feature::BufferBlocks } else { Feature::UniformBlocks }, span)?;
+        let (own, defaults) = (written.qualifiers.layout, *self.blocks.defaults(storage));
+        let packing = own.packing.or(defaults.packing).unwrap_or(Packing::Shared);
+        self.ensure(
+            is_buffer || packing != Packing::Std430,
+            span,
+            "`std430` is only for buffer blocks",
+        )?;
+        let order = own.matrix_order.or(defaults.matrix_order).unwrap_or(MatrixOrder::ColumnMajor);
+        Ok(Layout { packing: Some(packing), matrix_order: Some(order), ..own })
+    }
+
+    pub(super) fn interface_block(&mut self, block: syntax::InterfaceBlock) -> Checked<()> {
+        let result =
+            self.block_variable(block).and_then(|variable| self.declare_block(block, variable));
+        if result.is_err() {
+            let members =
+                self.tree[block.members].iter().flat_map(|line| &self.tree[line.declarators]);
+            match block.instance {
+                Some(instance) => self.scopes.invalidate(instance.name),
+                None => members.for_each(|member| self.scopes.invalidate(member.name)),
+            }
+        }
+        result
+    }
+
+    fn block_storage(&mut self, written: &Written, span: Span) -> Checked<Storage> {
+        self.ensure(self.scopes.is_global(), span, "a block must be at global scope")?;
+        let common = Kinds::STORAGE | Kinds::PRECISE | Kinds::PACKING | Kinds::MATRIX_ORDER;
+        let common = common | Kinds::BINDING | Kinds::ALIGN;
+        match (written.storage, self.unit.stage) {
+            (Some(Word::Uniform), _) => {
+                self.allow(written, common, "a uniform block").and(Ok(Storage::Uniform))
+            }
+            (Some(Word::Buffer), _) => self
+                .allow(written, common | Kinds::MEMORY, "a buffer block")
+                .and(Ok(Storage::Buffer)),
+            (Some(Word::Out), Stage::Vertex) | (Some(Word::In), Stage::Fragment) => {
+                self.unsupported(span, "an input or output block")
+            }
+            (Some(word @ (Word::In | Word::Out)), stage) => {
+                self.fail(span, format!("a {stage} shader cannot have an `{}` block", word.text()))
+            }
+            _ => self.fail(span, "a block must be `in`, `out`, `uniform` or `buffer`"),
+        }
+    }
+
+    fn block_variable(&mut self, block: syntax::InterfaceBlock) -> Checked<Variable> {
+        let span = block.name.span;
+        let mut written = self.qualifiers(block.qualifiers)?;
+        let storage = self.block_storage(&written, span)?;
+        written.qualifiers.layout = self.block_layout(&written, storage, span)?;
+        let layout = written.qualifiers.layout;
+        self.check_placement(&written, layout)?;
+        let lines = self.each(&self.tree[block.members], |checker, line| {
+            checker.block_member(line, &written)
+        })?;
+        let fields: Vec<Field> = lines.into_iter().flatten().collect();
+        for (position, field) in fields.iter().enumerate() {
+            let is_last_of_buffer = storage == Storage::Buffer && position + 1 == fields.len();
+            // The outermost size of a run-time array is not implicit, but comes from the buffer.
+            let is_run_time = is_last_of_buffer
+                && matches!(self.unit[field.ty], Type::Array { element, .. }
+                    if !self.holds(element, Contents::UNSIZED));
+            if !is_run_time {
+                self.check_unsized(field.ty, field.span)?;
+            }
+        }
+        let definition = Struct { name: Some(block.name.symbol), is_block: true, fields };
+        let mut ty = self.add_struct(definition, span)?;
+        if storage == Storage::Uniform {
+            self.limit_value_size(ty, span)?;
+        }
+        if let Some(instance) = block.instance {
+            ty = self.block_instance(ty, instance)?;
+        }
+        self.limit_bindings(layout.binding, ty, span)?;
+        Ok(Variable {
+            name: block.instance.map(|instance| instance.name.symbol),
+            span: block.instance.map_or(span, |instance| instance.name.span),
+            ty,
+            storage,
+            qualifiers: written.qualifiers,
+            initializer: None,
+            builtin: None,
+        })
+    }
+
+    fn block_instance(&mut self, block: TypeId, instance: syntax::Declarator) -> Checked<TypeId> {
+        self.require(Feature::BlockInstanceName, instance.span)?;
+        let sizes = &self.tree[instance.array];
+        let is_sized = sizes.iter().all(|size| size.size.is_some());
+        self.ensure(is_sized, instance.span, "an array of blocks needs a size")?;
+        let is_flat = sizes.len() <= 1 || !self.unit.version.is_es();
+        self.ensure(is_flat, instance.span, "GLSL ES has no arrays of arrays of blocks")?;
+        self.with_sizes(block, instance.array)
+    }
+
+    fn check_placement(&mut self, written: &Written, block: Layout) -> Checked<()> {
+        let Some(item) = written.find(Kinds::OFFSET | Kinds::ALIGN) else { return Ok(()) };
+        self.require(Feature::MemberPlacement, item.span)?;
+        let is_standard = matches!(block.packing, Some(Packing::Std140 | Packing::Std430));
+        self.ensure(
+            is_standard,
+            item.span,
+            "`offset` and `align` need a `std140` or `std430` block",
+        )
+    }
+
+    fn block_member(&mut self, line: syntax::Member, block: &Written) -> Checked<Vec<Field>> {
+        let written = self.qualifiers(line.ty.qualifiers)?;
+        let allowed = Kinds::STORAGE | Kinds::PRECISION | Kinds::PRECISE | Kinds::MATRIX_ORDER;
+        let allowed = allowed | Kinds::OFFSET | Kinds::ALIGN;
+        if block.storage == Some(Word::Buffer) {
+            self.allow(&written, allowed | Kinds::MEMORY, "a member of a buffer block")?;
+        } else {
+            self.allow(&written, allowed, "a member of a uniform block")?;
+        }
+        let agrees = written.storage.is_none() || written.storage == block.storage;
+        self.ensure(agrees, line.span, "a member must have the storage qualifier of its block")?;
+        let (own, outer) = (written.qualifiers, block.qualifiers);
+        self.check_placement(&written, outer.layout)?;
+        let ty = self.existing_type(line.ty.specifier, "a block")?;
+        self.ensure(
+            !self.holds(ty, Contents::OPAQUE),
+            line.span,
+            "a block cannot hold an opaque type",
+        )?;
+        let qualifiers = Qualifiers {
+            memory: own.memory | outer.memory,
+            modifiers: own.modifiers | outer.modifiers,
+            layout: Layout {
+                matrix_order: own.layout.matrix_order.or(outer.layout.matrix_order),
+                align: own.layout.align.or(outer.layout.align),
+                ..own.layout
+            },
+            ..own
+        };
+        self.fields(line, ty, qualifiers)
+    }
+
+    fn declare_block(&mut self, block: syntax::InterfaceBlock, variable: Variable) -> Checked<()> {
+        if !self.blocks.names.insert((variable.storage, block.name.symbol)) {
+            let name = self.unit.name(block.name.symbol);
+            return self.fail(block.name.span, format!("there is already a block named `{name}`"));
+        }
+        self.declare(block.name, Meaning::Block)?;
+        let id = self.add_variable(variable);
+        self.unit.globals.push(id);
+        if let Some(instance) = block.instance {
+            return self.declare(instance.name, Meaning::Variable(id));
+        }
+        let tree = self.tree;
+        let members = tree[block.members].iter().flat_map(|line| &tree[line.declarators]);
+        members.map(|member| member.name).zip(0..).try_for_each(|(name, field): (Ident, u32)| {
+            self.declare(name, Meaning::Member { block: id, field })
+        })
+    }
+}
