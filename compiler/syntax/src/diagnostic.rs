@@ -32,8 +32,7 @@ pub struct Diagnostic {
     pub span: Span,
     /// Advice and related places.
     pub notes: Vec<Note>,
-    /// Whether the error is the compiler's lack of a feature, so that the shader may be valid.
-    pub is_unsupported: bool,
+    is_unsupported: bool,
 }
 
 impl Diagnostic {
@@ -51,6 +50,11 @@ impl Diagnostic {
     /// A warning at `span`.
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(span, message) }
+    }
+
+    /// Whether the error is the compiler's lack of a feature, so that the shader may be valid.
+    pub fn is_unsupported(&self) -> bool {
+        self.is_unsupported
     }
 
     /// Adds advice.
