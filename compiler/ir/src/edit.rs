@@ -89,8 +89,9 @@ pub enum EditError {
 
 /// Edits the body of one function.
 ///
-/// Edits keep every invariant but one: they do not check that definitions dominate their uses. A
-/// new edge gives each phi at its target poison as its source. An edit costs time in proportion to
+/// Edits keep the structure, edges, phi sources, use lists and types right. They do not check that
+/// definitions dominate their uses, so a series of edits may pass through invalid states. A new
+/// edge gives each phi at its target poison as its source. An edit costs time in proportion to
 /// what it moves and to the edges and phi sources at the blocks it touches, plus the nesting depth
 /// for a break or a continue.
 pub struct Editor<'a> {
@@ -133,6 +134,11 @@ impl<'a> Editor<'a> {
     /// Adds a local variable.
     pub fn add_local(&mut self, name: impl Into<String>, ty: Type) -> LocalId {
         self.parts().0.locals.add(Local { name: name.into(), ty })
+    }
+
+    /// Removes a local variable. The function is invalid while it still has a load or store of it.
+    pub fn remove_local(&mut self, local: LocalId) -> Result<(), EditError> {
+        Ok(self.parts().0.locals.remove(local).map(drop)?)
     }
 
     /// Inserts an instruction whose type follows from its operands: not a phi, a jump or a

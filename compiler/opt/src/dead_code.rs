@@ -1,0 +1,78 @@
+//! Removes what no effect and no branch depends on: unused values, cycles of phis, and locals that
+//! are never read, with their stores.
+
+use shakedown_ir::{Editor, Function, LocalId, Opcode, Operand, Root, Shader, Step, Value};
+use smallvec::SmallVec;
+
+use crate::rewrite::{allowed, each_function};
+
+pub(crate) fn run(shader: &mut Shader) -> bool {
+    each_function(shader, remove_dead_code)
+}
+
+fn remove_dead_code(editor: &mut Editor<'_>) -> bool {
+    let function = editor.function();
+    let live = Liveness::of(function);
+    let dead: Vec<Value> = function.values().filter(|value| !live.values[value.index()]).collect();
+    let unread: Vec<LocalId> =
+        function.locals.handles().filter(|it| !live.locals[it.index()]).collect();
+    // Backwards, a value's users are gone before it, but for phis at the head of a loop.
+    for &value in dead.iter().rev() {
+        let instruction = &editor.function()[value];
+        if !instruction.uses().is_empty() {
+            let poison = editor.poison(instruction.ty());
+            allowed(editor.replace_uses(value, poison));
+        }
+        allowed(editor.remove(value));
+    }
+    for &local in &unread {
+        allowed(editor.remove_local(local));
+    }
+    !dead.is_empty() || !unread.is_empty()
+}
+
+struct Liveness {
+    values: Vec<bool>,
+    locals: Vec<bool>,
+}
+
+impl Liveness {
+    fn of(function: &Function) -> Self {
+        let mut pending: Vec<Operand> = Vec::new();
+        let mut stores = vec![SmallVec::<[Operand; 2]>::new(); function.locals.slot_count()];
+        for step in function.walk(function.body()) {
+            match step {
+                Step::If(id) => pending.push(function[id].condition()),
+                Step::Block(block) => {
+                    for value in function.instructions(block) {
+                        match function[value].opcode() {
+                            Opcode::Store(Root::Local(local)) => {
+                                stores[local.index()].push(value.into())
+                            }
+                            opcode if opcode.has_effect() => pending.push(value.into()),
+                            _ => {}
+                        }
+                    }
+                }
+                Step::Else(_) | Step::Loop(_) | Step::End(_) => {}
+            }
+        }
+
+        let mut live = Self {
+            values: vec![false; function.value_arena().slot_count()],
+            locals: vec![false; stores.len()],
+        };
+        while let Some(operand) = pending.pop() {
+            let Some(value) = operand.value().filter(|it| !live.values[it.index()]) else {
+                continue;
+            };
+            live.values[value.index()] = true;
+            pending.extend_from_slice(function[value].operands());
+            if let Some(Root::Local(local)) = function[value].opcode().root() {
+                live.locals[local.index()] = true;
+                pending.extend(stores[local.index()].drain(..));
+            }
+        }
+        live
+    }
+}

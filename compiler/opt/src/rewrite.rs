@@ -1,0 +1,48 @@
+//! What the passes share: visiting functions, and replacing instructions.
+
+use shakedown_ir::{Cursor, EditError, Editor, FunctionId, Opcode, Operand, Shader, Value};
+
+/// Runs `pass` on each defined function, and tells whether it changed any.
+pub(crate) fn each_function(shader: &mut Shader, pass: fn(&mut Editor<'_>) -> bool) -> bool {
+    let defined = shader.functions.iter().filter(|(_, function)| function.defined);
+    let functions: Vec<FunctionId> = defined.map(|(id, _)| id).collect();
+    let mut changed = false;
+    for function in functions {
+        changed |= pass(&mut Editor::new(shader, function));
+    }
+    changed
+}
+
+/// Replaces each instruction for which `simplify` gives something else. It goes in text order, so
+/// an instruction's operands have been simplified before it, unless it is a phi.
+pub(crate) fn replace_each(
+    editor: &mut Editor<'_>,
+    simplify: fn(&mut Editor<'_>, Value) -> Option<Operand>,
+) -> bool {
+    let values: Vec<Value> = editor.function().values().collect();
+    let mut changed = false;
+    for value in values {
+        if let Some(replacement) = simplify(editor, value) {
+            allowed(editor.replace(value, replacement));
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// Inserts an instruction before `value`.
+#[track_caller]
+pub(crate) fn insert_before(
+    editor: &mut Editor<'_>,
+    value: Value,
+    opcode: Opcode,
+    operands: &[Operand],
+) -> Operand {
+    allowed(editor.insert(Cursor::Before(value), opcode, operands)).into()
+}
+
+/// On valid IR, a refused edit is a bug of the pass that asked for it.
+#[track_caller]
+pub(crate) fn allowed<T>(result: Result<T, EditError>) -> T {
+    result.expect("a pass makes only edits that are allowed")
+}

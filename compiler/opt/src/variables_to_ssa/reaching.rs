@@ -1,0 +1,188 @@
+//! Finds the definition that reaches each read of a local, and the merges that need a phi.
+//!
+//! Merges lie on the iterated dominance frontier of the stores, as in Cytron's algorithm.
+
+use shakedown_ir::{BlockId, Construct, Dominance, Function, LocalId, Step, Value};
+use smallvec::{SmallVec, smallvec};
+
+/// A load or a store of a local. A store to a part both reads and writes.
+pub(super) struct Access {
+    pub(super) instruction: Value,
+    pub(super) local: LocalId,
+    pub(super) reads: bool,
+    pub(super) writes: bool,
+}
+
+/// Where a local got its value.
+#[derive(Clone, Copy)]
+pub(super) enum Definition {
+    /// Nowhere: it is poison.
+    None,
+    /// At the access with this index.
+    Store(usize),
+    /// At the merge with this index.
+    Merge(usize),
+}
+
+/// A block where different definitions of a local may meet.
+pub(super) struct Merge {
+    pub(super) local: LocalId,
+    pub(super) block: BlockId,
+    /// One per predecessor, in their order.
+    pub(super) sources: SmallVec<[Definition; 2]>,
+    /// Some access reads it, if only through other merges.
+    pub(super) needed: bool,
+}
+
+pub(super) struct Reaching {
+    /// By access: what it reads.
+    pub(super) read_by: Vec<Definition>,
+    pub(super) merges: Vec<Merge>,
+}
+
+/// A table with a short list for each block or local.
+type Lists<T> = Vec<SmallVec<[T; 2]>>;
+
+fn lists<T: Clone>(count: usize) -> Lists<T> {
+    vec![SmallVec::new(); count]
+}
+
+impl Reaching {
+    /// `accesses` are in text order.
+    pub(super) fn of(function: &Function, accesses: &[Access]) -> Self {
+        let dominance = Dominance::new(function);
+        let merges = place_merges(function, &dominance, accesses);
+        let mut reaching = Self { read_by: vec![Definition::None; accesses.len()], merges };
+        reaching.connect(function, &dominance, accesses);
+        reaching.mark_needed();
+        reaching
+    }
+
+    /// Walks the dominator tree with a stack of definitions for each local.
+    fn connect(&mut self, function: &Function, dominance: &Dominance, accesses: &[Access]) {
+        let block_count = function.block_arena().slot_count();
+        let (mut accesses_in, mut merges_in) = (lists(block_count), lists(block_count));
+        for (index, access) in accesses.iter().enumerate() {
+            accesses_in[function[access.instruction].block().index()].push(index);
+        }
+        for (index, merge) in self.merges.iter().enumerate() {
+            merges_in[merge.block.index()].push(index);
+        }
+        let mut edges_out = lists(block_count);
+        for &target in dominance.preorder() {
+            for (position, source) in function[target].predecessors().iter().enumerate() {
+                edges_out[source.index()].push((target, position));
+            }
+        }
+
+        let mut stacks: Lists<(BlockId, Definition)> = lists(function.locals.slot_count());
+        for &block in dominance.preorder() {
+            let current = |stack: &mut SmallVec<[(BlockId, Definition); 2]>| {
+                while stack.last().is_some_and(|&(home, _)| !dominance.dominates(home, block)) {
+                    stack.pop();
+                }
+                stack.last().map_or(Definition::None, |&(_, definition)| definition)
+            };
+            for &index in &merges_in[block.index()] {
+                stacks[self.merges[index].local.index()].push((block, Definition::Merge(index)));
+            }
+            for &index in &accesses_in[block.index()] {
+                let stack = &mut stacks[accesses[index].local.index()];
+                if accesses[index].reads {
+                    self.read_by[index] = current(stack);
+                }
+                if accesses[index].writes {
+                    stack.push((block, Definition::Store(index)));
+                }
+            }
+            for &(target, position) in &edges_out[block.index()] {
+                for &index in &merges_in[target.index()] {
+                    let merge = &mut self.merges[index];
+                    merge.sources[position] = current(&mut stacks[merge.local.index()]);
+                }
+            }
+        }
+    }
+
+    fn mark_needed(&mut self) {
+        let mut pending = self.read_by.clone();
+        while let Some(definition) = pending.pop() {
+            if let Definition::Merge(index) = definition
+                && !std::mem::replace(&mut self.merges[index].needed, true)
+            {
+                pending.extend_from_slice(&self.merges[index].sources);
+            }
+        }
+    }
+}
+
+fn place_merges(function: &Function, dominance: &Dominance, accesses: &[Access]) -> Vec<Merge> {
+    let horizons = horizons(function);
+    let mut stored_in: Lists<BlockId> = lists(function.locals.slot_count());
+    // By local: the horizon of its last read of a value from another block. No later merge matters.
+    let mut last_read = vec![None; stored_in.len()];
+    for access in accesses {
+        let (block, stored_in) =
+            (function[access.instruction].block(), &mut stored_in[access.local.index()]);
+        if stored_in.last() != Some(&block) {
+            if access.reads {
+                last_read[access.local.index()] = Some(horizons[block.index()]);
+            }
+            stored_in.extend(access.writes.then_some(block));
+        }
+    }
+
+    let frontiers = frontiers(function, dominance);
+    let (mut merges, mut merged) = (Vec::new(), vec![None; frontiers.len()]);
+    for local in function.locals.handles() {
+        let Some(last_read) = last_read[local.index()] else { continue };
+        let pending = &mut stored_in[local.index()];
+        while let Some(definition) = pending.pop() {
+            for &block in &frontiers[definition.index()] {
+                if horizons[block.index()] <= last_read
+                    && merged[block.index()].replace(local) != Some(local)
+                {
+                    let sources = smallvec![Definition::None; function[block].predecessors().len()];
+                    merges.push(Merge { local, block, sources, needed: false });
+                    pending.push(block);
+                }
+            }
+        }
+    }
+    merges
+}
+
+/// By block: a number that never falls along an edge. It rises in text order, but is the same all
+/// through an outermost loop.
+fn horizons(function: &Function) -> Vec<u32> {
+    let mut horizons = vec![0; function.block_arena().slot_count()];
+    let (mut horizon, mut loop_depth) = (0, 0);
+    for step in function.walk(function.body()) {
+        horizon += u32::from(loop_depth == 0);
+        match step {
+            Step::Block(block) => horizons[block.index()] = horizon,
+            Step::Loop(_) => loop_depth += 1,
+            Step::End(Construct::Loop(_)) => loop_depth -= 1,
+            Step::If(_) | Step::Else(_) | Step::End(Construct::If(_)) => {}
+        }
+    }
+    horizons
+}
+
+/// By block: the blocks of the body where its dominance ends.
+fn frontiers(function: &Function, dominance: &Dominance) -> Lists<BlockId> {
+    let mut frontiers: Lists<BlockId> = lists(function.block_arena().slot_count());
+    for block in function.blocks() {
+        let dominator = dominance.immediate_dominator(block);
+        for &source in function[block].predecessors() {
+            let mut climber = Some(source).filter(|&source| dominance.is_reachable(source));
+            while let Some(current) = climber.filter(|_| climber != dominator)
+                && frontiers[current.index()].last() != Some(&block)
+            {
+                frontiers[current.index()].push(block);
+                climber = dominance.immediate_dominator(current);
+            }
+        }
+    }
+    frontiers
+}
