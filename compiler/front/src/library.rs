@@ -7,6 +7,8 @@
 mod formula;
 mod matrix;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::sync::OnceLock;
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::function::FunctionLowering;
 use super::place::Access;
-use crate::fold::{Link, operator_chain, static_length};
+use crate::fold::{Link, operator_chain};
 use crate::operations::Arithmetic;
 use crate::tree::{BinaryOp, ExprId, ExprKind, LogicalOp, TypeId};
 
@@ -58,13 +58,10 @@ impl FunctionLowering<'_, '_> {
     }
 
     fn length(&mut self, operand: ExprId) -> Operand {
-        match (self.access(operand), static_length(self.unit, operand)) {
-            (_, Some(length)) => self.builder.int(length),
-            (Access::Place(array), None) => {
-                self.builder.append(Opcode::ArrayLength(array.root), &array.path)
-            }
-            (_, None) => unreachable!("a run-time sized array is in a buffer"),
-        }
+        let Access::Place(array) = self.access(operand) else {
+            unreachable!("a length is constant unless its array is in a buffer")
+        };
+        self.builder.append(Opcode::ArrayLength(array.root), &array.path)
     }
 
     fn construct(&mut self, ty: TypeId, arguments: &[ExprId]) -> Operand {
