@@ -1,0 +1,122 @@
+//! Errors and warnings.
+
+use std::fmt;
+
+use shakedown_link::LinkError;
+use shakedown_syntax::{self as syntax, LineIndex, Location};
+
+/// How bad a diagnostic is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The shader still compiles.
+    Warning,
+    /// The shader does not compile, or the program does not link.
+    Error,
+}
+
+/// One error or warning.
+///
+/// It displays as lines of plain text that name the file and quote the source. The wording of
+/// messages may change in any release.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    severity: Severity,
+    message: String,
+    location: Option<Location>,
+    rendered: String,
+}
+
+impl Diagnostic {
+    /// Whether it is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// What is wrong, without the place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The line in the source text, from 1, whatever `#line` says. A link error has none.
+    pub fn line(&self) -> Option<u32> {
+        self.location.map(|location| location.line)
+    }
+
+    /// The column in characters, from 1. A link error has none.
+    pub fn column(&self) -> Option<u32> {
+        self.location.map(|location| location.column)
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.rendered.trim_end())
+    }
+}
+
+/// Why a shader did not compile or a program did not link. It displays as all its diagnostics.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    diagnostics: Vec<Diagnostic>,
+    unsupported: bool,
+}
+
+impl Error {
+    /// At least one error, and any warnings.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// Whether the input uses something that this compiler does not support yet. If so it may be
+    /// valid GLSL, and the other errors may only follow from that.
+    pub fn is_unsupported(&self) -> bool {
+        self.unsupported
+    }
+
+    pub(crate) fn from_link(error: &LinkError) -> Self {
+        let diagnostic = Diagnostic {
+            severity: Severity::Error,
+            message: error.to_string(),
+            location: None,
+            rendered: format!("error: {error}"),
+        };
+        Self { diagnostics: vec![diagnostic], unsupported: error.is_unsupported() }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, diagnostic) in self.diagnostics.iter().enumerate() {
+            write!(formatter, "{}{diagnostic}", if index == 0 { "" } else { "\n\n" })?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The warnings of a step, unless it had an error.
+pub(crate) fn warnings(
+    diagnostics: &syntax::Diagnostics,
+    name: &str,
+    source: &str,
+) -> Result<Vec<Diagnostic>, Error> {
+    let mut lines = None;
+    let convert = |diagnostic: &syntax::Diagnostic| Diagnostic {
+        severity: match diagnostic.severity {
+            syntax::Severity::Warning => Severity::Warning,
+            syntax::Severity::Error => Severity::Error,
+        },
+        message: diagnostic.message.clone(),
+        location: Some(
+            lines.get_or_insert_with(|| LineIndex::new(source)).locate(diagnostic.span.start),
+        ),
+        rendered: diagnostic.render(name, source),
+    };
+    let converted = diagnostics.iter().map(convert).collect();
+    if diagnostics.has_errors() {
+        return Err(Error { diagnostics: converted, unsupported: diagnostics.has_unsupported() });
+    }
+    Ok(converted)
+}

@@ -1,0 +1,85 @@
+//! Compiles or preprocesses one source text.
+
+use std::fmt;
+
+use shakedown_ir::Shader;
+
+use crate::diagnostic::warnings;
+use crate::{Diagnostic, Error, Options, Stage};
+
+/// Compiles one shader. `name` is used only in diagnostics.
+///
+/// # Errors
+///
+/// If the text is not valid GLSL, is past one of the compiler's limits, or uses something that is
+/// [not supported yet](Error::is_unsupported).
+pub fn compile(name: &str, source: &str, stage: Stage, options: &Options) -> Result<Object, Error> {
+    let (unit, diagnostics) = shakedown_front::analyze(source, &options.inner(stage));
+    let warnings = warnings(&diagnostics, name, source)?;
+    Ok(Object { shader: shakedown_front::lower(&unit), stage, warnings })
+}
+
+/// A compiled shader, which can be linked into any number of programs.
+pub struct Object {
+    pub(crate) shader: Shader,
+    stage: Stage,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Object {
+    /// The stage it was compiled for.
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    /// What the compiler warned of.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Its IR, as text for people to read. The format may change in any release.
+    pub fn ir(&self) -> String {
+        self.shader.to_string()
+    }
+}
+
+impl fmt::Debug for Object {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Object").field("stage", &self.stage).finish_non_exhaustive()
+    }
+}
+
+/// Runs the preprocessor alone. `name` is used only in diagnostics.
+///
+/// # Errors
+///
+/// If a directive or a token is malformed, `#error` is reached, or a limit is passed.
+pub fn preprocess(
+    name: &str,
+    source: &str,
+    stage: Stage,
+    options: &Options,
+) -> Result<Preprocessed, Error> {
+    let (text, diagnostics) = shakedown_syntax::preprocess(source, &options.inner(stage));
+    let warnings = warnings(&diagnostics, name, source)?;
+    Ok(Preprocessed { text, warnings })
+}
+
+/// A shader after preprocessing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Preprocessed {
+    text: String,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Preprocessed {
+    /// GLSL with no macros, conditionals or comments.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// What the preprocessor warned of.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}

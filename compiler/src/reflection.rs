@@ -1,0 +1,164 @@
+//! What an application sees of a linked program.
+//!
+//! Variables are flattened as in OpenGL's program interface: structs and outer arrays are spelt
+//! out, as in `s.a[2].b`, and an innermost array is one entry whose name ends in `[0]`. Everything
+//! that is declared is listed, in order, whether or not it is used. Sizes, offsets and strides are
+//! in bytes. When serialised, fields keep their names, except that `type_name` becomes `type`.
+
+use serde::Serialize;
+use shakedown_ir::{Dimension, ImageShape, Numeric, Opaque, ScalarKind, Type};
+use shakedown_link as link;
+
+/// The resources of a program.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Reflection {
+    /// The default uniform block, with images, samplers and atomic counters.
+    pub uniforms: Vec<Uniform>,
+    /// `uniform` blocks.
+    pub uniform_blocks: Vec<Block>,
+    /// `buffer` blocks.
+    pub storage_blocks: Vec<Block>,
+}
+
+/// One entry of the default uniform block.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Uniform {
+    /// Its name in OpenGL.
+    pub name: String,
+    /// Its GLSL type, or that of its elements.
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// Its length, if it is an array. Elements have consecutive locations.
+    pub array_length: Option<u32>,
+    /// Its first location; an atomic counter has none.
+    pub location: Option<u32>,
+    /// Its first unit or, for an atomic counter, its buffer binding, if it declares one.
+    pub binding: Option<u32>,
+    /// For an atomic counter, its offset.
+    pub offset: Option<u32>,
+}
+
+/// A block, or an array of blocks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Block {
+    /// The block name, not the instance name.
+    pub name: String,
+    /// The binding of each element; one entry if it is not an array. If none is declared, a
+    /// storage block has 0 and a uniform block gets the lowest that are free.
+    pub bindings: Vec<u32>,
+    /// The smallest buffer that holds it, with one element for a run-time sized array.
+    pub size: u32,
+    /// Its members. Of a storage block's member that is an array, only element 0 is spelt out.
+    pub members: Vec<Member>,
+}
+
+/// A scalar, vector or matrix in a block, or an array of them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Member {
+    /// Its name in OpenGL, which starts with the block name if the block has an instance name.
+    pub name: String,
+    /// Its GLSL type, or that of its elements.
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// Its distance from the start of the block.
+    pub offset: u32,
+    /// Present if it is an array.
+    pub array: Option<Array>,
+    /// Present if the member of the block that it is, or is part of, is an array.
+    pub top_level_array: Option<Array>,
+    /// For a matrix, the distance from one column to the next, or one row if it is row-major.
+    pub matrix_stride: Option<u32>,
+    /// Whether it is a matrix that is stored row by row.
+    pub row_major: bool,
+}
+
+/// The shape of an array in a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Array {
+    /// The number of elements; `None` if it is known only at run time.
+    pub length: Option<u32>,
+    /// The distance from one element to the next.
+    pub stride: u32,
+}
+
+impl Reflection {
+    pub(crate) fn new(source: &link::Reflection) -> Self {
+        Self {
+            uniforms: source.uniforms.iter().map(uniform).collect(),
+            uniform_blocks: source.uniform_blocks.iter().map(block).collect(),
+            storage_blocks: source.storage_blocks.iter().map(block).collect(),
+        }
+    }
+}
+
+fn uniform(source: &link::Uniform) -> Uniform {
+    let &link::Uniform { ref name, ty, array_length, location, binding, offset } = source;
+    let type_name = match ty {
+        Type::Numeric(ty) => numeric_name(ty),
+        Type::Opaque(Opaque::Image(shape)) => texture_name("image", shape),
+        Type::Opaque(Opaque::Sampler(shape)) => texture_name("sampler", shape),
+        Type::Opaque(Opaque::AtomicCounter) => "atomic_uint".into(),
+        Type::Void | Type::Aggregate(_) => unreachable!("the linker flattens uniforms"),
+    };
+    Uniform { name: name.clone(), type_name, array_length, location, binding, offset }
+}
+
+fn block(source: &link::Block) -> Block {
+    let link::Block { name, bindings, size, members } = source;
+    let members = members.iter().map(member).collect();
+    Block { name: name.clone(), bindings: bindings.clone(), size: *size, members }
+}
+
+fn member(source: &link::BlockMember) -> Member {
+    let array = |link::ArrayLayout { length, stride }| Array { length, stride };
+    Member {
+        name: source.name.clone(),
+        type_name: numeric_name(source.ty),
+        offset: source.offset,
+        array: source.array.map(array),
+        top_level_array: source.top_level_array.map(array),
+        matrix_stride: source.matrix_stride,
+        row_major: source.row_major,
+    }
+}
+
+/// The scalar's name, and the letter that other types of its kind start with.
+fn kind_names(kind: ScalarKind) -> (&'static str, &'static str) {
+    match kind {
+        ScalarKind::Bool => ("bool", "b"),
+        ScalarKind::Int => ("int", "i"),
+        ScalarKind::Uint => ("uint", "u"),
+        ScalarKind::Float => ("float", ""),
+        ScalarKind::Double => ("double", "d"),
+    }
+}
+
+fn numeric_name(Numeric { kind, columns, rows }: Numeric) -> String {
+    let (scalar, prefix) = kind_names(kind);
+    match (columns, rows) {
+        (1, 1) => scalar.into(),
+        (1, _) => format!("{prefix}vec{rows}"),
+        _ if columns == rows => format!("{prefix}mat{rows}"),
+        _ => format!("{prefix}mat{columns}x{rows}"),
+    }
+}
+
+fn texture_name(family: &str, shape: ImageShape) -> String {
+    let dimension = match shape.dimension {
+        Dimension::D1 => "1D",
+        Dimension::D2 => "2D",
+        Dimension::D3 => "3D",
+        Dimension::Cube => "Cube",
+        Dimension::Rect => "2DRect",
+        Dimension::Buffer => "Buffer",
+        Dimension::External => "ExternalOES",
+    };
+    let suffixes = [(shape.multisampled, "MS"), (shape.arrayed, "Array"), (shape.shadow, "Shadow")];
+    let suffixes = suffixes.into_iter().filter_map(|(present, suffix)| present.then_some(suffix));
+    [kind_names(shape.kind).1, family, dimension].into_iter().chain(suffixes).collect()
+}

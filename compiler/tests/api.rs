@@ -1,0 +1,110 @@
+//! The public API, as a user meets it.
+
+use serde_json::json;
+use shakedown_compiler::{Object, Options, Severity, Stage, Version, compile, link, preprocess};
+
+fn compute(source: &str) -> Object {
+    let source = format!("#version 450\n{source}");
+    compile("test.comp", &source, Stage::Compute, &Options::default()).unwrap()
+}
+
+#[test]
+fn the_stage_comes_from_the_file_name() {
+    let cases = [
+        ("a.vert", Some(Stage::Vertex)),
+        ("a.tesc", Some(Stage::TessControl)),
+        ("a.TESE", Some(Stage::TessEvaluation)),
+        ("a.geom.glsl", Some(Stage::Geometry)),
+        ("a.Frag.GLSL", Some(Stage::Fragment)),
+        ("a.vert/b.comp", Some(Stage::Compute)),
+        ("a.vert/b.glsl", None),
+        ("a.comp.txt", None),
+    ];
+    for (path, stage) in cases {
+        assert_eq!(Stage::from_path(path), stage, "{path}");
+    }
+}
+
+#[test]
+fn an_error_has_its_place_and_quotes_the_line() {
+    let source = "#version 450\nvoid main() {\n  int a = b;\n}";
+    let error = compile("bad.comp", source, Stage::Compute, &Options::default()).unwrap_err();
+    let [only] = error.diagnostics() else { panic!("{error}") };
+    assert_eq!((only.severity(), only.line(), only.column()), (Severity::Error, Some(3), Some(11)));
+    assert!(only.message().contains("`b`"), "{error}");
+    assert!(error.to_string().contains("bad.comp:3:11"), "{error}");
+    assert!(error.to_string().contains("int a = b;"), "{error}");
+    assert!(!error.is_unsupported());
+}
+
+#[test]
+fn warnings_are_kept() {
+    let object = compute("#extension GL_FOO_unknown : warn\nvoid main() {}");
+    let [only] = object.warnings() else { panic!("{:?}", object.warnings()) };
+    assert_eq!((only.severity(), only.line()), (Severity::Warning, Some(2)));
+}
+
+#[test]
+fn what_is_not_supported_is_told_from_what_is_wrong() {
+    let options = Options::default();
+    let source = "#version 450\nsubroutine void Kind();\nvoid main() {}";
+    assert!(compile("a.vert", source, Stage::Vertex, &options).unwrap_err().is_unsupported());
+    let vertex = compile("a.vert", "void main() {}", Stage::Vertex, &options).unwrap();
+    assert!(link(&[&vertex]).unwrap_err().is_unsupported());
+    let error = link(&[&compute("layout(local_size_x = 1) in;")]).unwrap_err();
+    assert_eq!((error.is_unsupported(), error.diagnostics()[0].line()), (false, None));
+}
+
+#[test]
+fn options_reach_the_preprocessor() {
+    let mut options = Options::default().define("TWO", "1 + 1");
+    options.default_version = Version::es(300);
+    let output = preprocess("a.frag", "int a = TWO * __VERSION__;", Stage::Fragment, &options);
+    assert!(output.unwrap().text().contains("1 + 1 * 300"));
+    assert!(preprocess("a.frag", "#error stop", Stage::Fragment, &options).is_err());
+    assert_eq!((Version::es(450), Version::desktop(310)), (None, None));
+}
+
+#[test]
+fn objects_link_and_stay_unchanged_when_the_program_is_optimised() {
+    let helper = compute("uniform int u; int g = u; int twice(int x) { int y = x; return y + g; }");
+    let main = compute(
+        "layout(local_size_x = 1) in; buffer B { int r; };
+        int twice(int); void main() { r = twice(r); }",
+    );
+    let before = [helper.ir(), main.ir()];
+    let mut program = link(&[&helper, &main]).unwrap();
+    let unoptimised = program.ir();
+    program.optimize();
+    assert!(program.ir().len() < unoptimised.len());
+    assert_eq!([helper.ir(), main.ir()], before);
+    assert_eq!(link(&[&helper, &main]).unwrap().ir(), unoptimised);
+}
+
+#[test]
+fn reflection_serialises() {
+    let object = compute(
+        "layout(local_size_x = 1) in;
+        layout(location = 3) uniform dvec2 offsets[2];
+        layout(binding = 1, r32ui) uniform uimage2D counts;
+        layout(std430, binding = 2) buffer Data { layout(row_major) mat2x3 m; int rest[]; } data;
+        void main() {}",
+    );
+    let endless = json!({ "length": null, "stride": 4 });
+    let expected = json!({
+        "uniforms": [
+            { "name": "offsets[0]", "type": "dvec2", "array_length": 2,
+              "location": 3, "binding": null, "offset": null },
+            { "name": "counts", "type": "uimage2D", "array_length": null,
+              "location": 0, "binding": 1, "offset": null },
+        ],
+        "uniform_blocks": [],
+        "storage_blocks": [{ "name": "Data", "bindings": [2], "size": 32, "members": [
+            { "name": "Data.m", "type": "mat2x3", "offset": 0, "array": null,
+              "top_level_array": null, "matrix_stride": 8, "row_major": true },
+            { "name": "Data.rest[0]", "type": "int", "offset": 24, "array": endless,
+              "top_level_array": endless, "matrix_stride": null, "row_major": false },
+        ]}],
+    });
+    assert_eq!(json!(link(&[&object]).unwrap().reflection()), expected);
+}
