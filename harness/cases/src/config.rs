@@ -1,7 +1,8 @@
 //! Compile tests: a shader whose `[config]` comment says whether it must compile.
 
 use crate::file::lines;
-use crate::{ParseError, Requirement, Section, Stage, Version};
+use crate::requirement::parse_version;
+use crate::{ParseError, Requirement, Section, Stage};
 
 /// A shader and the verdict that a compiler must give on it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +42,7 @@ impl CompileTest {
                 }
                 ("check_link", [link @ ("true" | "false")]) => check_link = *link == "true",
                 ("glsl_version", [version, ..]) => {
-                    let version = Version::parse(version).ok_or_else(bad_line)?;
+                    let version = parse_version(version).ok_or_else(bad_line)?;
                     requirements.push(Requirement::Glsl(version));
                 }
                 ("require_extensions", names) => {

@@ -43,10 +43,10 @@ impl TestFile {
     /// Reads the file in the format that its name gives. `None` means that it is no test: the name
     /// is of neither format, or it is a shader with no `[config]` comment.
     pub fn read(path: &Path) -> Result<Option<Self>, ReadError> {
-        if has_extension(path, "shader_test") {
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("shader_test")) {
             return Ok(Some(Self::Shader(ShaderTest::parse(&read_text(path)?)?)));
         }
-        let Some(stage) = stage_of(path) else { return Ok(None) };
+        let Some(stage) = Stage::from_path(path) else { return Ok(None) };
         Ok(CompileTest::parse(&read_text(path)?, stage)?.map(Self::Compile))
     }
 }
@@ -72,13 +72,4 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// Numbered lines. As in GLSL, a lone carriage return ends a line too.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
     (1..).zip(text.lines().flat_map(|line| line.split('\r')))
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
-fn stage_of(path: &Path) -> Option<Stage> {
-    let name = if has_extension(path, "glsl") { Path::new(path.file_stem()?) } else { path };
-    Stage::from_extension(name.extension()?.to_str()?)
 }

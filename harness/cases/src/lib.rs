@@ -1,6 +1,6 @@
 //! Test files in piglit's two formats, and the script runner that drives any [`Machine`].
 //!
-//! This crate is unstable: depend on `shakedown` instead. It knows no compiler and no driver.
+//! This crate is unstable: depend on `shakedown` instead. It runs no compiler and no driver itself.
 
 mod command;
 mod config;
@@ -14,8 +14,9 @@ mod texture;
 pub use command::{Command, Comparison};
 pub use config::CompileTest;
 pub use file::{ParseError, ReadError, TestFile, decode, read_text};
-pub use requirement::{Requirement, Version};
+pub use requirement::Requirement;
 pub use runner::{Machine, Observed, Stop, run_script};
 pub use scalar::{Scalar, ScalarKind, ValueType};
-pub use shader_test::{Section, ShaderTest, Stage, Step};
+pub use shader_test::{Section, ShaderTest, Step};
+pub use shakedown_syntax::{Stage, Version};
 pub use texture::{Pattern, Texture, TextureFormat};

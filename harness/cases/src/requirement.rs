@@ -2,23 +2,16 @@
 
 use std::fmt;
 
-/// A GLSL version as `#version` writes it, such as 450.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Version {
-    pub number: u16,
-    pub es: bool,
-}
+use shakedown_syntax::Version;
 
-impl Version {
-    /// Reads `4.50`. GLSL ES is 1.00 and 3.00 to 3.20, which desktop GLSL never used.
-    pub(crate) fn parse(text: &str) -> Option<Self> {
-        let (major, minor) = text.split_once('.')?;
-        let number = match minor.len() {
-            1 | 2 => format!("{major}{minor:0<2}").parse().ok()?,
-            _ => return None,
-        };
-        Some(Self { number, es: matches!(number, 100 | 300 | 310 | 320) })
+/// Reads `4.50`. The number alone tells GLSL ES from desktop GLSL.
+pub(crate) fn parse_version(text: &str) -> Option<Version> {
+    let (major, minor) = text.split_once('.').filter(|(_, minor)| minor.len() <= 2)?;
+    let number = format!("{major}{minor:0<2}").parse().ok()?;
+    if Version::ES_NUMBERS.contains(&number) {
+        return Some(Version::es(number));
     }
+    Version::DESKTOP_NUMBERS.contains(&number).then(|| Version::desktop(number))
 }
 
 /// One thing that a test needs from its target.
@@ -40,7 +33,7 @@ impl Requirement {
         let other = || Self::Other(line.to_owned());
         match words[..] {
             ["GLSL", ">=", version] | ["GLSL", "ES", ">=", version] => {
-                Version::parse(version).map_or_else(other, Self::Glsl)
+                parse_version(version).map_or_else(other, Self::Glsl)
             }
             ["GL", .., ">=", _] => Self::Context(words[1..].join(" ")),
             [word] if word.trim_start_matches('!').starts_with("GL_") => Self::extension(word),
@@ -58,8 +51,8 @@ impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Context(rest) => write!(f, "GL {rest}"),
-            Self::Glsl(Version { number, es }) => {
-                let es = if *es { " ES" } else { "" };
+            Self::Glsl(version @ Version { number, .. }) => {
+                let es = if version.is_es() { " ES" } else { "" };
                 write!(f, "GLSL{es} >= {}.{:02}", number / 100, number % 100)
             }
             Self::Extension { name, present: true } => f.write_str(name),

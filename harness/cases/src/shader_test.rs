@@ -2,35 +2,10 @@
 
 use std::fmt;
 
+use shakedown_syntax::{Stage, Version};
+
 use crate::file::lines;
-use crate::{Command, ParseError, Requirement, Version};
-
-/// The pipeline stage of a shader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Vertex,
-    TessellationControl,
-    TessellationEvaluation,
-    Geometry,
-    Fragment,
-    Compute,
-}
-
-/// Each stage with its section header and its file extension.
-const STAGES: [(Stage, &str, &str); 6] = [
-    (Stage::Vertex, "vertex shader", "vert"),
-    (Stage::TessellationControl, "tessellation control shader", "tesc"),
-    (Stage::TessellationEvaluation, "tessellation evaluation shader", "tese"),
-    (Stage::Geometry, "geometry shader", "geom"),
-    (Stage::Fragment, "fragment shader", "frag"),
-    (Stage::Compute, "compute shader", "comp"),
-];
-
-impl Stage {
-    pub(crate) fn from_extension(extension: &str) -> Option<Self> {
-        STAGES.iter().find(|row| row.2.eq_ignore_ascii_case(extension)).map(|row| row.0)
-    }
-}
+use crate::{Command, ParseError, Requirement};
 
 /// One shader object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,8 +86,8 @@ impl ShaderTest {
             }
             _ => {
                 let source = body.flat_map(|(_, line)| [line, "\n"]).collect();
-                match STAGES.iter().find(|row| row.1 == header) {
-                    Some(&(stage, ..)) => {
+                match Stage::ALL.into_iter().find(|stage| header == format!("{stage} shader")) {
+                    Some(stage) => {
                         self.shaders.push(Section { stage, source, first_line: header_line + 1 });
                     }
                     None => self.other_sections.push((header.to_owned(), source)),
@@ -153,7 +128,7 @@ impl fmt::Display for ShaderTest {
             writeln!(f, "{requirement}")?;
         }
         for shader in &self.shaders {
-            writeln!(f, "\n[{}]\n{}", STAGES[shader.stage as usize].1, shader.source.trim_end())?;
+            writeln!(f, "\n[{} shader]\n{}", shader.stage, shader.source.trim_end())?;
         }
         for (header, body) in &self.other_sections {
             writeln!(f, "\n[{header}]\n{}", body.trim_end())?;

@@ -57,7 +57,7 @@ fn commands(script: &str) -> Result<Vec<Command>, String> {
 fn every_command_is_understood_and_written_back() {
     let test = ShaderTest::parse(EVERY_COMMAND).unwrap();
     assert_eq!(test.to_string(), EVERY_COMMAND);
-    assert_eq!(test.glsl_version(), Some(Version { number: 310, es: true }));
+    assert_eq!(test.glsl_version(), Some(Version::es(310)));
     assert_eq!(test.shaders[0].first_line, 10);
     let unsupported =
         test.script.iter().filter(|step| matches!(step.command, Command::Unsupported(_)));
@@ -107,7 +107,7 @@ fn a_config_comment_is_read_in_either_comment_style() {
         assert_eq!(
             test.requirements,
             [
-                Requirement::Glsl(Version { number: 300, es: true }),
+                Requirement::Glsl(Version::es(300)),
                 Requirement::Extension { name: "GL_A".into(), present: true },
                 Requirement::Extension { name: "GL_B".into(), present: false },
             ]
