@@ -86,7 +86,7 @@ fn reflection_serialises() {
     let object = compute(
         "layout(local_size_x = 1) in;
         layout(location = 3) uniform dvec2 offsets[2];
-        layout(binding = 1, r32ui) uniform uimage2D counts;
+        layout(location = 0, binding = 1, r32ui) uniform uimage2D counts;
         layout(std430, binding = 2) buffer Data { layout(row_major) mat2x3 m; int rest[]; } data;
         void main() {}",
     );
