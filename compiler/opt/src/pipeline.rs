@@ -20,7 +20,8 @@ pub enum Outcome<Reason> {
     RoundLimit,
 }
 
-/// Runs `passes` round after round, and shows `observer` the shader after each that changed it.
+/// Runs `passes` round after round, and after each shows `observer` the pass, whether it says
+/// that it changed anything, and the shader.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -28,7 +29,7 @@ pub enum Outcome<Reason> {
 ///
 /// let text = "shader compute 450  fn @three(): int { %0: int = add 1, 2  return %0 }";
 /// let mut shader = shakedown_ir::parse(text)?;
-/// let outcome = run_to_fixed_point(&mut shader, PASSES, |pass, shader| {
+/// let outcome = run_to_fixed_point(&mut shader, PASSES, |pass, _changed, shader| {
 ///     match shakedown_ir::validate(shader) {
 ///         Ok(()) => ControlFlow::Continue(()),
 ///         Err(error) => ControlFlow::Break((pass.name, error)),
@@ -41,19 +42,17 @@ pub enum Outcome<Reason> {
 pub fn run_to_fixed_point<Reason>(
     shader: &mut Shader,
     passes: &[Pass],
-    mut observer: impl FnMut(&Pass, &Shader) -> ControlFlow<Reason>,
+    mut observer: impl FnMut(&Pass, bool, &Shader) -> ControlFlow<Reason>,
 ) -> Outcome<Reason> {
     let mut idle_steps = 0;
     for pass in passes.iter().cycle().take(passes.len() * MAX_ROUNDS) {
         if idle_steps == passes.len() {
             break;
         }
-        idle_steps += 1;
-        if (pass.run)(shader) {
-            idle_steps = 0;
-            if let ControlFlow::Break(reason) = observer(pass, shader) {
-                return Outcome::Stopped(reason);
-            }
+        let changed = (pass.run)(shader);
+        idle_steps = if changed { 0 } else { idle_steps + 1 };
+        if let ControlFlow::Break(reason) = observer(pass, changed, shader) {
+            return Outcome::Stopped(reason);
         }
     }
     if idle_steps == passes.len() { Outcome::FixedPoint } else { Outcome::RoundLimit }
