@@ -1,10 +1,7 @@
 //! Links objects, and optimises the result.
 
 use std::fmt;
-use std::ops::ControlFlow;
-
 use shakedown_ir::Shader;
-use shakedown_opt::{PASSES, run_to_fixed_point};
 
 use crate::reflection::Reflection;
 use crate::{Error, Object};
@@ -31,7 +28,7 @@ impl Program {
     /// Runs the optimiser on every stage. The reflection does not change.
     pub fn optimize(&mut self) {
         for stage in &mut self.stages {
-            run_to_fixed_point(stage, PASSES, |_, _| ControlFlow::<()>::Continue(()));
+            shakedown_opt::optimize(stage);
         }
     }
 

@@ -14,7 +14,7 @@ mod pipeline;
 mod rewrite;
 mod variables_to_ssa;
 
-pub use pipeline::{MAX_ROUNDS, Outcome, run_to_fixed_point};
+pub use pipeline::{Schedule, optimize};
 
 use shakedown_ir::Shader;
 

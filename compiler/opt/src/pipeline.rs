@@ -1,59 +1,65 @@
 //! Runs passes in turn until none of them changes anything.
 
-use std::ops::ControlFlow;
-
 use shakedown_ir::Shader;
 
-use crate::Pass;
+use crate::{PASSES, Pass};
 
-/// How often a pipeline may go through its passes, so that passes that undo each other end.
-pub const MAX_ROUNDS: usize = 100;
-
-/// Why a pipeline ended. If every pass is correct, the shader is valid in each case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome<Reason> {
-    /// No pass changes the shader any more.
-    FixedPoint,
-    /// The observer stopped it.
-    Stopped(Reason),
-    /// The shader was still changing after [`MAX_ROUNDS`] rounds.
-    RoundLimit,
+/// Runs the standard passes to a fixed point.
+pub fn optimize(shader: &mut Shader) {
+    let (mut schedule, mut changed) = (Schedule::new(PASSES), true);
+    while let Some(pass) = schedule.next_pass(changed) {
+        changed = (pass.run)(shader);
+    }
 }
 
-/// Runs `passes` round after round, and after each shows `observer` the pass, whether it says
-/// that it changed anything, and the shader.
+/// Says which pass runs next. The caller runs it, and so can look at the shader before and after
+/// each step, or stop.
 ///
 /// ```
-/// use std::ops::ControlFlow;
-/// use shakedown_opt::{Outcome, PASSES, run_to_fixed_point};
+/// use shakedown_opt::{PASSES, Schedule};
 ///
 /// let text = "shader compute 450  fn @three(): int { %0: int = add 1, 2  return %0 }";
 /// let mut shader = shakedown_ir::parse(text)?;
-/// let outcome = run_to_fixed_point(&mut shader, PASSES, |pass, _changed, shader| {
-///     match shakedown_ir::validate(shader) {
-///         Ok(()) => ControlFlow::Continue(()),
-///         Err(error) => ControlFlow::Break((pass.name, error)),
-///     }
-/// });
-/// assert_eq!(outcome, Outcome::FixedPoint);
-/// assert!(shader.to_string().contains("return 3"));
-/// # Ok::<(), shakedown_ir::ParseError>(())
+/// let (mut schedule, mut changed) = (Schedule::new(PASSES), true);
+/// while let Some(pass) = schedule.next_pass(changed) {
+///     changed = (pass.run)(&mut shader);
+///     shakedown_ir::validate(&shader)?;
+/// }
+/// assert!(schedule.converged() && shader.to_string().contains("return 3"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn run_to_fixed_point<Reason>(
-    shader: &mut Shader,
-    passes: &[Pass],
-    mut observer: impl FnMut(&Pass, bool, &Shader) -> ControlFlow<Reason>,
-) -> Outcome<Reason> {
-    let mut idle_steps = 0;
-    for pass in passes.iter().cycle().take(passes.len() * MAX_ROUNDS) {
-        if idle_steps == passes.len() {
-            break;
-        }
-        let changed = (pass.run)(shader);
-        idle_steps = if changed { 0 } else { idle_steps + 1 };
-        if let ControlFlow::Break(reason) = observer(pass, changed, shader) {
-            return Outcome::Stopped(reason);
-        }
+#[derive(Debug)]
+pub struct Schedule<'a> {
+    passes: &'a [Pass],
+    steps: usize,
+    /// How many of the latest steps changed nothing.
+    idle_steps: usize,
+}
+
+impl<'a> Schedule<'a> {
+    /// How often it goes through its passes at most, so that passes that undo each other end.
+    pub const MAX_ROUNDS: usize = 100;
+
+    /// Goes through `passes` round after round.
+    pub fn new(passes: &'a [Pass]) -> Self {
+        Self { passes, steps: 0, idle_steps: 0 }
     }
-    if idle_steps == passes.len() { Outcome::FixedPoint } else { Outcome::RoundLimit }
+
+    /// The next pass, given whether the last one changed the shader; the first call ignores that.
+    /// `None` at the fixed point, or after [`Schedule::MAX_ROUNDS`].
+    pub fn next_pass(&mut self, last_changed: bool) -> Option<&'a Pass> {
+        if self.steps > 0 && !self.converged() {
+            self.idle_steps = if last_changed { 0 } else { self.idle_steps + 1 };
+        }
+        if self.converged() || self.steps == self.passes.len() * Self::MAX_ROUNDS {
+            return None;
+        }
+        self.steps += 1;
+        Some(&self.passes[(self.steps - 1) % self.passes.len()])
+    }
+
+    /// Whether every pass has seen the present shader and left it alone.
+    pub fn converged(&self) -> bool {
+        self.idle_steps == self.passes.len()
+    }
 }
