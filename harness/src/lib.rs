@@ -1,1 +1,122 @@
-//! Fuzzers and a test harness for GLSL compilers.
+//! Shakedown's generator and oracles, for your own fuzz targets and property tests.
+//!
+//! A [`TestCase`] is a generated shader with its inputs and the results that every conforming
+//! implementation must give. Feed its [shaders](TestCase::shaders) to your compiler, or run its
+//! text with piglit's `shader_runner`.
+//!
+//! ```
+//! use shakedown::{Profile, TestCase};
+//!
+//! let case = TestCase::from_seed(Profile::Compute, 7)?;
+//! assert!(case.shaders().all(|glsl| glsl.contains("void main()")));
+//! assert!(case.to_string().contains("probe ssbo"));
+//! case.check()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Which program a seed or a byte string gives may change between releases: store cases as text.
+
+#![warn(missing_docs)]
+
+use std::error::Error;
+use std::fmt;
+
+use shakedown_cases::ShaderTest;
+use shakedown_oracles::{Choices, Oracle, Verdict};
+
+/// A kind of program to generate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Profile {
+    /// One GLSL 4.50 compute shader.
+    Compute,
+}
+
+impl Profile {
+    fn inner(self) -> shakedown_generate::Profile {
+        match self {
+            Self::Compute => shakedown_generate::Profile::Compute,
+        }
+    }
+}
+
+/// A valid, terminating program without undefined behaviour. It displays as a `.shader_test`.
+#[derive(Clone)]
+pub struct TestCase(ShaderTest);
+
+impl TestCase {
+    /// The case that `shakedown gen --seed` gives, on every machine.
+    pub fn from_seed(profile: Profile, seed: u64) -> Result<Self, GenerateError> {
+        Self::generate(&Choices::for_seed(&[profile.inner()], seed))
+    }
+
+    /// The case that a fuzzer's input gives. Any bytes will do; fewer give a smaller program.
+    pub fn from_bytes(profile: Profile, bytes: &[u8]) -> Result<Self, GenerateError> {
+        Self::generate(&Choices { profile: profile.inner(), bytes: bytes.to_vec() })
+    }
+
+    fn generate(choices: &Choices) -> Result<Self, GenerateError> {
+        choices.generate(&mut ()).map(Self).map_err(|error| GenerateError(error.to_string()))
+    }
+
+    /// The GLSL text of each of its shaders.
+    pub fn shaders(&self) -> impl Iterator<Item = &str> {
+        self.0.shaders.iter().map(|section| section.source.as_str())
+    }
+
+    /// Runs it through Shakedown's own compiler, with every oracle.
+    pub fn check(&self) -> Result<(), Failure> {
+        match Oracle::default().check_defined(&self.0, &mut ()) {
+            Verdict::Fail(failure) => Err(Failure(failure)),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for TestCase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Debug for TestCase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// The rare input whose program has results that the reference cannot tell. Try another.
+#[derive(Clone, Debug)]
+pub struct GenerateError(String);
+
+impl fmt::Display for GenerateError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Error for GenerateError {}
+
+/// A bug in Shakedown's compiler. It displays with a diff of the IR around the guilty step.
+#[derive(Clone, Debug)]
+pub struct Failure(shakedown_oracles::Failure);
+
+impl Failure {
+    /// The first step whose output was invalid or ran differently.
+    pub fn step(&self) -> &str {
+        &self.0.step
+    }
+
+    /// A line that is the same for every case that fails in the same way.
+    pub fn signature(&self) -> String {
+        self.0.signature()
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#}", self.0)
+    }
+}
+
+impl Error for Failure {}

@@ -1,1 +1,16 @@
-//! Shakedown's worker processes and campaigns.
+//! Runs cases in restartable worker processes, and keeps what a campaign finds.
+//!
+//! This crate is unstable: depend on `shakedown` instead. It knows nothing of the command line.
+
+mod campaign;
+mod pool;
+mod process;
+mod protocol;
+mod store;
+mod worker;
+
+pub use campaign::{Bucket, Campaign, Seeds, Shard, Summary};
+pub use pool::Pool;
+pub use process::Outcome;
+pub use protocol::{Case, Job};
+pub use worker::serve;

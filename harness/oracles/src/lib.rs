@@ -1,1 +1,17 @@
-//! Shakedown's oracles.
+//! The checks that proptest, cargo-fuzz and the command line all run, unchanged.
+//!
+//! This crate is unstable: depend on `shakedown` instead. It knows no fuzz engine and starts no
+//! process; a panic or a hang of the compiler is for its caller to notice.
+
+mod front;
+mod generated;
+mod oracle;
+mod pipeline;
+mod run;
+mod source;
+mod verdict;
+
+pub use generated::Choices;
+pub use oracle::{Observer, Oracle, Target};
+pub use shakedown_opt::{PASSES, Pass};
+pub use verdict::{Failure, Kind, Verdict};

@@ -1,0 +1,136 @@
+//! A campaign: which seeds run where, and the tally of what they gave.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use shakedown_generate::Profile;
+use shakedown_oracles::{Failure, Target, Verdict};
+
+use crate::pool::Pool;
+use crate::protocol::{Case, Job};
+use crate::store::{Hit, Store};
+
+/// One of several disjoint shares of a campaign's seeds, written `I/N` and counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    index: u32,
+    total: u32,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self { index: 1, total: 1 };
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.split_once('/')
+            .and_then(|(index, total)| {
+                Some(Self { index: index.parse().ok()?, total: total.parse().ok()? })
+            })
+            .filter(|shard| (1..=shard.total).contains(&shard.index))
+            .ok_or("expected I/N with I from 1 to N, such as 2/8")
+    }
+}
+
+/// A shard's share of consecutive seeds.
+#[derive(Clone, Copy, Debug)]
+pub struct Seeds {
+    pub first: u64,
+    /// How many seeds all shards have together; `None` for no end.
+    pub count: Option<u64>,
+    pub shard: Shard,
+}
+
+impl Seeds {
+    pub fn iter(self) -> impl Iterator<Item = u64> {
+        (u64::from(self.shard.index - 1)..self.count.unwrap_or(u64::MAX))
+            .step_by(self.shard.total as usize)
+            .map(move |offset| self.first.wrapping_add(offset))
+    }
+}
+
+/// Failures with one signature on one target.
+#[derive(Clone, Debug)]
+pub struct Bucket {
+    pub folder: PathBuf,
+    /// The first failure of this run, and its seed.
+    pub failure: Failure,
+    pub seed: u64,
+    /// Cases in this run.
+    pub count: u64,
+}
+
+/// The tally so far. A program counts once for each target that ran it.
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    pub programs: u64,
+    /// Programs that passed or failed.
+    pub conclusive: u64,
+    pub buckets: Vec<Bucket>,
+    pub elapsed: Duration,
+}
+
+/// What to fuzz, and for how long.
+#[derive(Clone, Debug)]
+pub struct Campaign {
+    pub targets: Vec<Target>,
+    /// Seeds take these in turn. There is at least one.
+    pub profiles: Vec<Profile>,
+    pub seeds: Seeds,
+    /// No case starts after this long.
+    pub time: Option<Duration>,
+    pub folder: PathBuf,
+}
+
+impl Campaign {
+    /// Runs the campaign, and calls `progress` after each case. Each finding is on disk by then.
+    pub fn run(&self, pool: &Pool, mut progress: impl FnMut(&Summary)) -> Result<Summary> {
+        let store = Store::open(&self.folder)?;
+        let started = Instant::now();
+        let jobs = self
+            .seeds
+            .iter()
+            .take_while(|_| self.time.is_none_or(|time| started.elapsed() < time))
+            .flat_map(|seed| {
+                let profile = Profile::for_seed(&self.profiles, seed).name().to_owned();
+                let case = Case::Generated { seed, profile };
+                self.targets.iter().map(move |&target| Job { case: case.clone(), target })
+            });
+        let mut summary = Summary::default();
+        pool.run(jobs, |_, Job { case, target }, outcome| {
+            let Case::Generated { seed, profile } = &case else {
+                unreachable!("a campaign runs only generated cases");
+            };
+            summary.programs += 1;
+            match outcome.verdict {
+                Verdict::Pass => summary.conclusive += 1,
+                Verdict::Fail(failure) => {
+                    let (seed, case) = (*seed, &outcome.case);
+                    let folder =
+                        store.record(&Hit { target, profile, seed, case, failure: &failure })?;
+                    summary.add_failure(Bucket { folder, failure, seed, count: 1 });
+                }
+                Verdict::Undefined(_) | Verdict::Inconclusive(_) | Verdict::Skip(_) => {}
+            }
+            summary.elapsed = started.elapsed();
+            progress(&summary);
+            Ok(())
+        })?;
+        summary.elapsed = started.elapsed();
+        Ok(summary)
+    }
+}
+
+impl Summary {
+    fn add_failure(&mut self, hit: Bucket) {
+        self.conclusive += 1;
+        match self.buckets.iter_mut().find(|bucket| bucket.folder == hit.folder) {
+            Some(bucket) => bucket.count += 1,
+            None => self.buckets.push(hit),
+        }
+    }
+}

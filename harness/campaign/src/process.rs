@@ -1,0 +1,130 @@
+//! The parent's side of one worker process: turns its silence or its death into a verdict.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use shakedown_oracles::{Failure, Kind, Verdict};
+
+use crate::protocol::{Job, Message, send};
+
+/// How long an interrupt can go unnoticed.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// How a job ended.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// The text of a generated case; empty for a file, or if the generator itself died.
+    pub case: String,
+}
+
+impl Outcome {
+    /// Whether the worker had to be ended, or ended itself.
+    pub(crate) fn lost_worker(&self) -> bool {
+        matches!(self.verdict, Verdict::Fail(Failure { kind: Kind::Crash | Kind::Timeout, .. }))
+    }
+}
+
+pub(crate) struct WorkerProcess {
+    child: Child,
+    jobs: ChildStdin,
+    messages: Receiver<Message>,
+    /// A file rather than a pipe, so that a talkative worker never blocks.
+    stderr: File,
+}
+
+impl WorkerProcess {
+    pub(crate) fn spawn(command: &[OsString]) -> Result<Self> {
+        let (program, arguments) = command.split_first().context("the worker command is empty")?;
+        let stderr = tempfile::tempfile().context("cannot create a temporary file")?;
+        let mut child = Command::new(program)
+            .args(arguments)
+            // Ctrl-C must reach only the parent, or it would look like a crash.
+            .process_group(0)
+            // A backtrace would bury the line that says why it died.
+            .env_remove("RUST_BACKTRACE")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(stderr.try_clone()?)
+            .spawn()
+            .with_context(|| format!("cannot start {}", program.display()))?;
+        let jobs = child.stdin.take().expect("standard input is piped");
+        let stdout = BufReader::new(child.stdout.take().expect("standard output is piped"));
+        let (sender, messages) = mpsc::channel();
+        thread::spawn(move || {
+            // Other lines are somebody's debugging output.
+            let lines = stdout.split(b'\n').map_while(Result::ok);
+            lines
+                .filter_map(|line| serde_json::from_slice(&line).ok())
+                .try_for_each(|message| sender.send(message))
+        });
+        Ok(Self { child, jobs, messages, stderr })
+    }
+
+    /// Runs one job; `None` if `stop` was set first. After that, or a lost worker, drop `self`.
+    pub(crate) fn run(
+        &mut self,
+        job: &Job,
+        time_limit: Duration,
+        stop: &AtomicBool,
+    ) -> Result<Option<Outcome>> {
+        // A dead worker shows below, as the end of its messages.
+        let _ = send(&mut self.jobs, job);
+        let started = Instant::now();
+        let (mut case, mut step) = (String::new(), String::new());
+        let verdict = loop {
+            if stop.load(Ordering::Relaxed) {
+                return Ok(None);
+            }
+            match self.messages.recv_timeout(POLL_INTERVAL) {
+                Ok(Message::Case(text)) => case = text,
+                Ok(Message::Step(name)) => step = name,
+                Ok(Message::Done(verdict)) => break verdict,
+                Ok(Message::Panicked { message, file, line }) => {
+                    let detail = format!("panicked at {file}:{line}: {message}");
+                    let failure = Failure::new(Kind::Crash, &step, detail);
+                    break failure.caused_by(&format!("{file}: {message}")).into();
+                }
+                Err(RecvTimeoutError::Disconnected) => break self.explain_death(&step)?.into(),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            if started.elapsed() > time_limit {
+                let detail = format!("still running after {time_limit:?}");
+                break Failure::new(Kind::Timeout, &step, detail).into();
+            }
+        };
+        Ok(Some(Outcome { verdict, case }))
+    }
+
+    fn explain_death(&mut self, step: &str) -> Result<Failure> {
+        let status = self.child.wait()?;
+        let mut bytes = Vec::new();
+        self.stderr.rewind()?;
+        self.stderr.read_to_end(&mut bytes)?;
+        let stderr = String::from_utf8_lossy(&bytes);
+        let last_words =
+            stderr.lines().rfind(|line| !line.is_empty() && !line.starts_with("note:"));
+        let detail =
+            format!("the worker ended with {status}: {}", last_words.unwrap_or("no message"));
+        if step.is_empty() {
+            bail!("before it began a case, {detail}");
+        }
+        Ok(Failure::new(Kind::Crash, step, &detail).caused_by(&detail))
+    }
+}
+
+impl Drop for WorkerProcess {
+    fn drop(&mut self) {
+        // Both fail only if it has already been waited for.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,45 @@
+//! What a worker and its parent say to each other: one JSON value a line. Both ends are the same
+//! binary, so it has no version.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+use shakedown_oracles::{Target, Verdict};
+
+/// Where a case comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Case {
+    /// The program that this seed gives in the profile of this name.
+    Generated { seed: u64, profile: String },
+    /// A test file's path, which need not be Unicode.
+    File(OsString),
+}
+
+/// One case on one target.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Job {
+    pub case: Case,
+    pub target: Target,
+}
+
+/// From a worker. It says what it is about to do, since it may not live to say so afterwards.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Message {
+    /// The text of the generated case that it works on from here on.
+    Case(String),
+    Step(String),
+    Panicked {
+        message: String,
+        file: String,
+        line: u32,
+    },
+    Done(Verdict),
+}
+
+pub(crate) fn send(to: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(value)?;
+    line.push(b'\n');
+    to.write_all(&line)?;
+    to.flush()
+}

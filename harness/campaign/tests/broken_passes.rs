@@ -1,0 +1,166 @@
+//! Campaigns on a compiler with a broken pass: each fault must be found, named and stored.
+
+use std::hint::black_box;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use libtest_mimic::{Arguments, Trial};
+use shakedown_campaign::{Campaign, Pool, Seeds, Shard, Summary, serve};
+use shakedown_cases::TestFile;
+use shakedown_generate::Profile;
+use shakedown_ir::{Cursor, Editor, Op, Opcode, Shader, Use, User, Value};
+use shakedown_oracles::{Kind, Oracle, PASSES, Pass, Target, Verdict};
+
+/// Each broken pass, with the kind of finding that it must give and a part of its detail.
+const FAULTS: [(Pass, Kind, &str); 7] = [
+    (Pass { name: "miscompile", run: xor_to_or }, Kind::WrongCode, "probe ssbo"),
+    (Pass { name: "silent", run: |shader| xor_to_or(shader) & false }, Kind::WrongCode, "probe"),
+    (Pass { name: "self-use", run: use_own_result }, Kind::InvalidIr, "before its definition"),
+    (Pass { name: "restless", run: |_| true }, Kind::NoFixedPoint, "never stop"),
+    (Pass { name: "panic", run: |_| panic!("on purpose") }, Kind::Crash, "on purpose"),
+    (Pass { name: "recurse", run: recurse }, Kind::Crash, "stack overflow"),
+    (Pass { name: "hang", run: hang }, Kind::Timeout, "still running"),
+];
+
+fn each_xor(shader: &mut Shader, mut edit: impl FnMut(&mut Editor, Value)) -> bool {
+    let mut changed = false;
+    for id in shader.functions.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+        let mut editor = Editor::new(shader, id);
+        let function = editor.function();
+        let is_xor = |&value: &Value| *function[value].opcode() == Opcode::Op(Op::BitXor);
+        for value in function.values().filter(is_xor).collect::<Vec<_>>() {
+            edit(&mut editor, value);
+            changed = true;
+        }
+    }
+    changed
+}
+
+fn xor_to_or(shader: &mut Shader) -> bool {
+    each_xor(shader, |editor, xor| {
+        let operands = editor.function()[xor].operands().to_vec();
+        let or = editor.insert(Cursor::Before(xor), Opcode::Op(Op::BitOr), &operands).unwrap();
+        editor.replace(xor, or.into()).unwrap();
+    })
+}
+
+fn use_own_result(shader: &mut Shader) -> bool {
+    each_xor(shader, |editor, xor| {
+        editor.set_operand(Use { user: User::Instruction(xor), index: 0 }, xor.into()).unwrap();
+    })
+}
+
+fn recurse(shader: &mut Shader) -> bool {
+    let frame = black_box([true; 1024]);
+    frame[0] && black_box(recurse(black_box(shader)))
+}
+
+fn hang(_: &mut Shader) -> bool {
+    loop {
+        thread::park();
+    }
+}
+
+/// The real passes, with the broken one of this name, if there is one, among them.
+fn passes_with(name: &str) -> &'static [Pass] {
+    let mut passes = PASSES.to_vec();
+    passes.splice(1..1, FAULTS.iter().map(|fault| fault.0).filter(|pass| pass.name == name));
+    passes.leak()
+}
+
+fn fuzz(fault: &str, count: u64, folder: &Path) -> anyhow::Result<Summary> {
+    let pool = Pool {
+        command: vec![env::current_exe()?.into(), "worker".into(), fault.into()],
+        workers: NonZeroUsize::MIN.saturating_add(1),
+        time_limit: Duration::from_secs(if fault == "hang" { 3 } else { 120 }),
+        stop: Arc::default(),
+    };
+    let campaign = Campaign {
+        targets: vec![Target::Compiler],
+        profiles: vec![Profile::Compute],
+        seeds: Seeds { first: 1, count: Some(count), shard: Shard::WHOLE },
+        time: None,
+        folder: folder.to_owned(),
+    };
+    campaign.run(&pool, |_| {})
+}
+
+fn fault_is_found(name: &str, kind: Kind, detail: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    // Three cases on two workers need a restart; the subtler faults need some luck.
+    let count = if matches!(kind, Kind::WrongCode | Kind::InvalidIr) { 16 } else { 3 };
+    let summary = fuzz(name, count, folder.path()).unwrap();
+    assert_eq!(summary.programs, count, "the campaign goes on after a finding");
+    let [bucket] = &summary.buckets[..] else { panic!("not one bucket: {summary:#?}") };
+    assert_eq!((bucket.failure.kind, bucket.failure.step.as_str()), (kind, name));
+
+    let report = fs::read_to_string(bucket.folder.join("failure.txt")).unwrap();
+    assert!(report.contains(detail), "{report}");
+    let case = TestFile::read(&bucket.folder.join("original.shader_test")).unwrap().unwrap();
+    assert_eq!(Oracle::default().check_file(&case, &mut ()), Verdict::Pass);
+    if matches!(kind, Kind::WrongCode | Kind::InvalidIr) {
+        assert!(report.contains(&format!("--- before {name}\n+++ after {name}\n@@")), "{report}");
+        let broken = Oracle { passes: passes_with(name), ..Oracle::default() };
+        assert_eq!(broken.check_file(&case, &mut ()), Verdict::Fail(bucket.failure.clone()));
+    }
+}
+
+fn the_real_passes_give_no_finding() {
+    let folder = tempfile::tempdir().unwrap();
+    let summary = fuzz("none", 16, folder.path()).unwrap();
+    assert!(summary.buckets.is_empty() && summary.conclusive >= 15, "{summary:#?}");
+}
+
+fn a_folder_keeps_its_findings_and_refuses_a_newer_format() {
+    let folder = tempfile::tempdir().unwrap();
+    fuzz("panic", 1, folder.path()).unwrap();
+    let bucket = fuzz("panic", 2, folder.path()).unwrap().buckets.remove(0).folder;
+    let text = fs::read_to_string(bucket.join("finding.json")).unwrap();
+    let finding: serde_json::Value = serde_json::from_str(&text).unwrap();
+    assert_eq!((&finding["count"], &finding["seeds"]), (&3.into(), &vec![1, 2].into()));
+
+    let newer = text.replace("\"format_version\": 1", "\"format_version\": 2");
+    fs::write(bucket.join("finding.json"), &newer).unwrap();
+    let error = fuzz("panic", 1, folder.path()).unwrap_err();
+    assert!(error.to_string().contains("from a newer Shakedown"), "{error}");
+    assert_eq!(fs::read_to_string(bucket.join("finding.json")).unwrap(), newer);
+}
+
+fn shards_split_the_seeds() {
+    let seeds = |shard: &str| {
+        let seeds = Seeds { first: 10, count: Some(7), shard: shard.parse().unwrap() };
+        seeds.iter().collect::<Vec<_>>()
+    };
+    assert_eq!(["1/3", "2/3", "3/3"].map(seeds), [&[10, 13, 16][..], &[11, 14], &[12, 15]]);
+    assert!(["0/3", "4/3", "1/0", "1"].iter().all(|shard| shard.parse::<Shard>().is_err()));
+}
+
+fn trial(name: impl Into<String>, test: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        test();
+        Ok(())
+    })
+}
+
+fn main() -> anyhow::Result<()> {
+    if let [_, worker, fault] = &env::args().collect::<Vec<_>>()[..]
+        && worker == "worker"
+    {
+        return serve(passes_with(fault));
+    }
+    let mut trials = Vec::from(FAULTS.map(|(Pass { name, .. }, kind, detail)| {
+        trial(format!("fault_is_found::{name}"), move || fault_is_found(name, kind, detail))
+    }));
+    trials.extend([
+        trial("the_real_passes_give_no_finding", the_real_passes_give_no_finding),
+        trial(
+            "a_folder_keeps_its_findings",
+            a_folder_keeps_its_findings_and_refuses_a_newer_format,
+        ),
+        trial("shards_split_the_seeds", shards_split_the_seeds),
+    ]);
+    libtest_mimic::run(&Arguments::from_args(), trials).exit()
+}

@@ -1,0 +1,104 @@
+//! From text to a linked program, with the IR validated after each step.
+
+use shakedown_cases::{Requirement, Section};
+use shakedown_front::tree::Unit;
+use shakedown_ir::Shader;
+use shakedown_link::{LinkError, Program};
+use shakedown_syntax::{Extension, Options, Severity, Version};
+
+use crate::{Failure, Kind, Observer, Verdict};
+
+/// A shader that the checker accepted.
+pub(crate) struct Checked<'a> {
+    pub(crate) section: &'a Section,
+    pub(crate) unit: Unit,
+}
+
+/// Why a step gave no result.
+pub(crate) enum Refusal {
+    /// The compiler says that the input is wrong, which may be just what a test expects.
+    Rejected(Failure),
+    /// The verdict, whatever the test expects.
+    Other(Verdict),
+}
+
+impl<T: Into<Verdict>> From<T> for Refusal {
+    fn from(verdict: T) -> Self {
+        Self::Other(verdict.into())
+    }
+}
+
+impl Refusal {
+    /// The verdict on input that is valid.
+    pub(crate) fn into_verdict(self) -> Verdict {
+        match self {
+            Self::Rejected(failure) => failure.into(),
+            Self::Other(verdict) => verdict,
+        }
+    }
+}
+
+/// Preprocesses, parses and checks, without the extensions that `requirements` rule out.
+pub(crate) fn check<'a>(
+    section: &'a Section,
+    default_version: Option<Version>,
+    requirements: &[Requirement],
+    observer: &mut dyn Observer,
+) -> Result<Checked<'a>, Refusal> {
+    observer.step("check");
+    let is_allowed = |extension: &Extension| {
+        !requirements.iter().any(|requirement| {
+            matches!(requirement, Requirement::Extension { name, present: false } if name == extension.name())
+        })
+    };
+    let mut options = Options::new(section.stage);
+    options.default_version = default_version.unwrap_or(options.default_version);
+    options.extensions = options.extensions.iter().filter(is_allowed).collect();
+    let (unit, diagnostics) = shakedown_front::analyze(&section.source, &options);
+    if !diagnostics.has_errors() {
+        return Ok(Checked { section, unit });
+    }
+    // Other errors may only follow from what is not supported.
+    if let Some(unsupported) = diagnostics.iter().find(|found| found.is_unsupported()) {
+        return Err(Verdict::Skip(unsupported.message.clone()).into());
+    }
+    let name = format!("{} shader", section.stage);
+    let rendered = diagnostics.render_at(&name, &section.source, section.first_line);
+    let first_error = diagnostics.iter().find(|found| found.severity == Severity::Error);
+    let message = first_error.map_or("", |error| &error.message);
+    Err(Refusal::Rejected(Failure::new(Kind::Rejected, "check", rendered).caused_by(message)))
+}
+
+pub(crate) fn lower(shader: &Checked, observer: &mut dyn Observer) -> Result<Shader, Refusal> {
+    observer.step("lower");
+    let object = shakedown_front::lower(&shader.unit);
+    validate(&object, "lower")?;
+    Ok(object)
+}
+
+/// Lowers and links.
+pub(crate) fn link(shaders: &[Checked], observer: &mut dyn Observer) -> Result<Program, Refusal> {
+    let objects: Vec<Shader> =
+        shaders.iter().map(|shader| lower(shader, observer)).collect::<Result<_, _>>()?;
+    observer.step("link");
+    let program = shakedown_link::link(&objects.iter().collect::<Vec<_>>()).map_err(|error| {
+        let message = error.to_string();
+        let failure = |kind| Failure::new(kind, "link", &message).caused_by(&message);
+        match error {
+            LinkError::InvalidObject(_) => failure(Kind::InvalidIr).into(),
+            _ if error.is_unsupported() => Verdict::Skip(message).into(),
+            _ => Refusal::Rejected(failure(Kind::Rejected)),
+        }
+    })?;
+    program.stages.iter().try_for_each(|stage| validate(stage, "link"))?;
+    Ok(program)
+}
+
+/// Checks every invariant of the IR that `step` gave. The evidence is the annotated listing.
+pub(crate) fn validate(shader: &Shader, step: &str) -> Result<(), Failure> {
+    shakedown_ir::validate(shader).map_err(|error| {
+        Failure::new(Kind::InvalidIr, step, error.to_string())
+            .caused_by(error.kind())
+            .with_evidence(error.listing(shader))
+    })
+}

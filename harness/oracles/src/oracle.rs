@@ -1,0 +1,161 @@
+//! Gives the verdict on a test file.
+
+use serde::{Deserialize, Serialize};
+use shakedown_cases::{Command, CompileTest, Requirement, ShaderTest, TestFile};
+use shakedown_opt::{PASSES, Pass};
+use shakedown_syntax::Extension;
+
+use crate::front::{self, Checked, Refusal};
+use crate::pipeline::Pipeline;
+use crate::run::{self, Fuel};
+use crate::{Failure, Kind, Verdict};
+
+/// What a case runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Target {
+    Compiler,
+    Reference,
+}
+
+impl Target {
+    pub const ALL: [Self; 2] = [Self::Compiler, Self::Reference];
+
+    /// The name on the command line and in campaign folders.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Compiler => "self",
+            Self::Reference => "reference",
+        }
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Compiler => "Shakedown's compiler, checked after every step",
+            Self::Reference => "the interpreter that detects undefined behaviour",
+        }
+    }
+}
+
+/// Hears what an oracle is about to do, so that a crash or a hang can be put down to it.
+pub trait Observer {
+    /// The generated case that the next steps work on.
+    fn case(&mut self, _test: &ShaderTest) {}
+    fn step(&mut self, _name: &str) {}
+}
+
+impl Observer for () {}
+
+/// The checks, set up for one target.
+#[derive(Clone, Copy)]
+pub struct Oracle {
+    pub target: Target,
+    /// The optimiser of [`Target::Compiler`].
+    pub passes: &'static [Pass],
+}
+
+impl Default for Oracle {
+    fn default() -> Self {
+        Self { target: Target::Compiler, passes: PASSES }
+    }
+}
+
+impl Oracle {
+    /// Runs a test in either format.
+    pub fn check_file(&self, test: &TestFile, observer: &mut dyn Observer) -> Verdict {
+        match test {
+            TestFile::Compile(test) => conclude(self.compile_test(test, observer)),
+            TestFile::Shader(test) => self.check_shader_test(test, observer),
+        }
+    }
+
+    /// Runs a `.shader_test`.
+    pub fn check_shader_test(&self, test: &ShaderTest, observer: &mut dyn Observer) -> Verdict {
+        conclude(self.shader_test(test, observer))
+    }
+
+    fn compile_test(&self, test: &CompileTest, observer: &mut dyn Observer) -> Result<(), Verdict> {
+        meet(&test.requirements)?;
+        let built =
+            front::check(&test.shader, None, &test.requirements, observer).and_then(|one| {
+                match (self.target, test.check_link) {
+                    (Target::Reference, false) => Ok(()),
+                    (Target::Reference, true) => Err(reference_does_not_link().into()),
+                    (Target::Compiler, false) => front::lower(&one, observer).map(drop),
+                    (Target::Compiler, true) => front::link(&[one], observer).map(drop),
+                }
+            });
+        let step = if test.check_link { "link" } else { "check" };
+        if test.expect_pass {
+            built.map_err(Refusal::into_verdict)
+        } else {
+            expect_rejection(built, step)
+        }
+    }
+
+    fn shader_test(&self, test: &ShaderTest, observer: &mut dyn Observer) -> Result<(), Verdict> {
+        meet(&test.requirements)?;
+        understand(test)?;
+        let version = test.glsl_version();
+        let check = |section| front::check(section, version, &test.requirements, observer);
+        let shaders: Result<Vec<Checked>, _> = test.shaders.iter().map(check).collect();
+        let shaders = shaders.map_err(Refusal::into_verdict)?;
+        let fuel = Fuel::FOR_TESTS;
+        match (self.target, test.expects_link_error()) {
+            (Target::Compiler, true) => expect_rejection(front::link(&shaders, observer), "link"),
+            (Target::Compiler, false) => {
+                let script = &test.script;
+                Pipeline { shaders: &shaders, script, passes: self.passes, fuel }.check(observer)
+            }
+            (Target::Reference, true) => Err(reference_does_not_link()),
+            (Target::Reference, false) => {
+                let run = run::on_reference(&shaders, &test.script, fuel, observer);
+                run.outcome.map_err(|stop| run::verdict_for(stop, "reference"))
+            }
+        }
+    }
+}
+
+fn conclude(outcome: Result<(), Verdict>) -> Verdict {
+    outcome.err().unwrap_or(Verdict::Pass)
+}
+
+fn reference_does_not_link() -> Verdict {
+    Verdict::Skip("link verdicts, which the reference does not give".into())
+}
+
+fn expect_rejection<T>(built: Result<T, Refusal>, step: &str) -> Result<(), Verdict> {
+    match built {
+        Ok(_) => Err(Failure::new(Kind::Accepted, step, "the test expects an error").into()),
+        Err(Refusal::Rejected(_)) => Ok(()),
+        Err(Refusal::Other(verdict)) => Err(verdict),
+    }
+}
+
+/// Skips a test that needs more than the compiler has.
+fn meet(requirements: &[Requirement]) -> Result<(), Verdict> {
+    let unmet = requirements.iter().find(|requirement| match requirement {
+        Requirement::Context(_) | Requirement::Glsl(_) => false,
+        // One that must be absent is switched off.
+        Requirement::Extension { name, present } => {
+            *present && !Extension::ALL.iter().any(|extension| extension.name() == name)
+        }
+        Requirement::Other(_) => true,
+    });
+    unmet.map_or(Ok(()), |unmet| Err(Verdict::Skip(format!("the requirement `{unmet}`"))))
+}
+
+/// Skips a test with a section or a command that is not implemented, before any of it runs.
+fn understand(test: &ShaderTest) -> Result<(), Verdict> {
+    if let Some((header, _)) = test.other_sections.first() {
+        return Err(Verdict::Skip(format!("the section `[{header}]`")));
+    }
+    for step in &test.script {
+        if let Command::Unsupported(text) = &step.command {
+            return Err(Verdict::Skip(format!("the command `{text}` on line {}", step.line)));
+        }
+    }
+    if test.shaders.is_empty() {
+        return Err(Verdict::Skip("a test with no shader".into()));
+    }
+    Ok(())
+}

@@ -1,0 +1,176 @@
+//! Checks a program on its way through the compiler, and names the first step that breaks it.
+//!
+//! The quick check validates after each pass that changed something, and runs only the first and
+//! the last IR. When it fails, a replay checks and runs the output of every pass.
+
+use shakedown_cases::{Step, Stop};
+use shakedown_ir::Shader;
+use shakedown_link::Reflection;
+use shakedown_opt::{Pass, Schedule};
+use similar::TextDiff;
+
+use crate::front::{self, Checked, Refusal};
+use crate::run::{self, Fuel, Run};
+use crate::{Failure, Kind, Observer, Verdict};
+
+pub(crate) struct Pipeline<'a> {
+    pub(crate) shaders: &'a [Checked<'a>],
+    pub(crate) script: &'a [Step],
+    pub(crate) passes: &'static [Pass],
+    pub(crate) fuel: Fuel,
+}
+
+impl Pipeline<'_> {
+    pub(crate) fn check(&self, observer: &mut dyn Observer) -> Result<(), Verdict> {
+        let (mut shader, reflection) = self.link(observer)?;
+        check_text_form(&shader, observer)?;
+        let first = run::on_ir(&shader, &reflection, self.script, self.fuel, observer);
+        if let Err(stop) = first.outcome {
+            return Err(self.judge_first_ir(&shader, stop, first.used, observer));
+        }
+        let fuel = first.used.with_ample_margin();
+        let quick = self
+            .optimize(&mut shader, observer)
+            .and_then(|()| self.check_output(&shader, &reflection, "optimize", fuel, observer));
+        let Err(failure) = quick else { return Ok(check_text_form(&shader, observer)?) };
+        let failure = self.replay(fuel, observer)?.unwrap_or(failure);
+        if failure.kind == Kind::WrongCode {
+            // A pass may change what a program does where the language leaves that open.
+            match self.on_reference(observer).outcome {
+                Err(Stop::Undefined(why)) => return Err(Verdict::Undefined(why)),
+                Err(Stop::Inconclusive(why)) => return Err(Verdict::Inconclusive(why)),
+                _ => {}
+            }
+        }
+        Err(failure.into())
+    }
+
+    fn link(&self, observer: &mut dyn Observer) -> Result<(Shader, Reflection), Verdict> {
+        let mut program = front::link(self.shaders, observer).map_err(Refusal::into_verdict)?;
+        match (program.stages.pop(), program.stages.is_empty()) {
+            (Some(shader), true) => Ok((shader, program.reflection)),
+            _ => Err(Verdict::Skip("running several stages".into())),
+        }
+    }
+
+    fn on_reference(&self, observer: &mut dyn Observer) -> Run {
+        run::on_reference(self.shaders, self.script, self.fuel, observer)
+    }
+
+    /// Asks the reference whether the shader or the compiler is why the first IR did not pass.
+    fn judge_first_ir(
+        &self,
+        shader: &Shader,
+        stop: Stop,
+        used: Fuel,
+        observer: &mut dyn Observer,
+    ) -> Verdict {
+        let reference = self.on_reference(observer);
+        match (reference.outcome, stop) {
+            (Ok(()), Stop::Inconclusive(why)) if used.0 < reference.used.with_ample_margin().0 => {
+                Verdict::Inconclusive(why)
+            }
+            (_, Stop::Unsupported(what)) => Verdict::Skip(what),
+            (Ok(()), stop) => wrong_code("lower", &stop).with_evidence(shader.to_string()).into(),
+            (Err(Stop::Undefined(why)), _) => Verdict::Undefined(why),
+            (Err(Stop::Inconclusive(why)), Stop::Mismatch(_) | Stop::Undefined(_)) => {
+                Verdict::Inconclusive(why)
+            }
+            (Err(_), stop) => run::verdict_for(stop, "interpret"),
+        }
+    }
+
+    fn optimize(&self, shader: &mut Shader, observer: &mut dyn Observer) -> Result<(), Failure> {
+        self.run_passes(shader, observer, |shader, pass, changed, _| {
+            if changed { front::validate(shader, pass.name) } else { Ok(()) }
+        })
+    }
+
+    /// Finds the first pass with a wrong output, whether or not it admits to a change.
+    fn replay(&self, fuel: Fuel, observer: &mut dyn Observer) -> Result<Option<Failure>, Verdict> {
+        let (mut shader, reflection) = self.link(observer)?;
+        let mut before = shader.to_string();
+        let outcome = self.run_passes(&mut shader, observer, |shader, pass, _, observer| {
+            let checked = self.check_output(shader, &reflection, pass.name, fuel, observer);
+            checked.map_err(|failure| {
+                let evidence = diff(&before, &failure.evidence, pass.name);
+                failure.with_evidence(evidence)
+            })?;
+            before = shader.to_string();
+            Ok(())
+        });
+        Ok(outcome.err())
+    }
+
+    fn run_passes(
+        &self,
+        shader: &mut Shader,
+        observer: &mut dyn Observer,
+        mut after_each: impl FnMut(&Shader, &Pass, bool, &mut dyn Observer) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let mut schedule = Schedule::new(self.passes);
+        let (mut changed, mut last_to_change) = (true, "optimize");
+        while let Some(pass) = schedule.next_pass(changed) {
+            observer.step(pass.name);
+            changed = (pass.run)(shader);
+            if changed {
+                last_to_change = pass.name;
+            }
+            after_each(shader, pass, changed, observer)?;
+        }
+        if schedule.converged() {
+            return Ok(());
+        }
+        Err(Failure::new(
+            Kind::NoFixedPoint,
+            last_to_change,
+            "the passes never stop changing the IR",
+        ))
+    }
+
+    /// Validates and runs what `step` gave. The evidence of a failure is the IR's listing.
+    fn check_output(
+        &self,
+        shader: &Shader,
+        reflection: &Reflection,
+        step: &str,
+        fuel: Fuel,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Failure> {
+        front::validate(shader, step)?;
+        let run = run::on_ir(shader, reflection, self.script, fuel, observer);
+        run.outcome.map_err(|stop| wrong_code(step, &stop).with_evidence(shader.to_string()))
+    }
+}
+
+fn wrong_code(step: &str, stop: &Stop) -> Failure {
+    Failure::new(Kind::WrongCode, step, stop.detail())
+}
+
+/// Checks that the IR's text reads back as valid IR with the same text.
+pub(crate) fn check_text_form(shader: &Shader, observer: &mut dyn Observer) -> Result<(), Failure> {
+    const STEP: &str = "ir-text";
+    observer.step(STEP);
+    let text = shader.to_string();
+    let read = shakedown_ir::parse(&text).map_err(|error| {
+        let message = error.to_string();
+        Failure::new(Kind::RoundTrip, STEP, &message)
+            .caused_by(&message)
+            .with_evidence(text.clone())
+    })?;
+    front::validate(&read, STEP)?;
+    same_text(&text, &read.to_string(), STEP)
+}
+
+pub(crate) fn same_text(first: &str, second: &str, step: &str) -> Result<(), Failure> {
+    if first == second {
+        return Ok(());
+    }
+    let failure = Failure::new(Kind::RoundTrip, step, "the text reads back as something else");
+    Err(failure.with_evidence(diff(first, second, step)))
+}
+
+fn diff(before: &str, after: &str, step: &str) -> String {
+    let (old, new) = (format!("before {step}"), format!("after {step}"));
+    TextDiff::from_lines(before, after).unified_diff().header(&old, &new).to_string()
+}

@@ -1,0 +1,78 @@
+//! Runs a script on the reference or on the IR interpreter.
+
+use shakedown_cases::{Step, Stop, run_script};
+use shakedown_ir::Shader;
+use shakedown_link::Reflection;
+use shakedown_machines::{IrMachine, ReferenceMachine};
+use shakedown_reference::{Mode, Options};
+
+use crate::front::Checked;
+use crate::{Failure, Kind, Observer, Verdict};
+
+/// How many steps all dispatches of one run may take.
+#[derive(Clone, Copy)]
+pub(crate) struct Fuel(pub(crate) u64);
+
+impl Fuel {
+    /// About a second's worth.
+    pub(crate) const FOR_TESTS: Self = Self(50_000_000);
+
+    /// So much more than this that a program which needs it does other work.
+    pub(crate) fn with_ample_margin(self) -> Self {
+        Self(self.0.saturating_mul(100).saturating_add(10_000))
+    }
+
+    pub(crate) fn reference_options(self) -> Options {
+        Options { fuel: self.0, mode: Mode::Judge }
+    }
+}
+
+/// How a script ended, and what it took.
+pub(crate) struct Run {
+    pub(crate) outcome: Result<(), Stop>,
+    pub(crate) used: Fuel,
+}
+
+pub(crate) fn on_reference(
+    shaders: &[Checked],
+    script: &[Step],
+    fuel: Fuel,
+    observer: &mut dyn Observer,
+) -> Run {
+    observer.step("reference");
+    let machine = match shaders {
+        [Checked { section, unit }] => {
+            ReferenceMachine::new(section, unit, fuel.reference_options())
+        }
+        _ => Err(Stop::Unsupported("several shaders on the reference".into())),
+    };
+    match machine {
+        Ok(mut machine) => {
+            Run { outcome: run_script(script, &mut machine), used: Fuel(fuel.0 - machine.fuel()) }
+        }
+        Err(stop) => Run { outcome: Err(stop), used: Fuel(0) },
+    }
+}
+
+pub(crate) fn on_ir(
+    shader: &Shader,
+    reflection: &Reflection,
+    script: &[Step],
+    fuel: Fuel,
+    observer: &mut dyn Observer,
+) -> Run {
+    observer.step("interpret");
+    let mut machine = IrMachine::new(shader, reflection, fuel.0);
+    Run { outcome: run_script(script, &mut machine), used: Fuel(fuel.0 - machine.fuel()) }
+}
+
+/// The verdict on a run that stopped, when no compiler is to blame.
+pub(crate) fn verdict_for(stop: Stop, step: &str) -> Verdict {
+    match stop {
+        Stop::Mismatch(detail) => Failure::new(Kind::Mismatch, step, detail).into(),
+        Stop::BadScript(detail) => Failure::new(Kind::BadTest, step, detail).into(),
+        Stop::Undefined(why) => Verdict::Undefined(why),
+        Stop::Inconclusive(why) => Verdict::Inconclusive(why),
+        Stop::Unsupported(what) => Verdict::Skip(what),
+    }
+}

@@ -1,0 +1,125 @@
+//! Checks arbitrary text: it gets diagnostics or compiles, and if it compiles it runs as the
+//! reference says.
+
+use shakedown_cases::{Command, Scalar, ScalarKind, Section, Stage, Step, run_script};
+use shakedown_machines::ReferenceMachine;
+use shakedown_reference::{Binding, Kind as ComponentKind};
+use shakedown_syntax::{Options, parse, preprocess, print};
+
+use crate::front::{self, Checked, Refusal};
+use crate::pipeline::{Pipeline, check_text_form, same_text};
+use crate::run::Fuel;
+use crate::{Failure, Kind, Observer, Oracle, Verdict};
+
+/// Little, since most of what a fuzzer mutates into a long run is an endless loop.
+const FUEL: Fuel = Fuel(200_000);
+/// Larger blocks get no buffer.
+const MAX_BLOCK_SIZE: u32 = 2048;
+/// Added to each buffer for a run-time array.
+const SPARE_BYTES: u32 = 64;
+
+impl Oracle {
+    /// Checks `text` as a compute shader if it mentions `local_size`, and otherwise as a vertex
+    /// and as a fragment shader. Being rejected is no failure.
+    pub fn check_source(&self, text: &str, observer: &mut dyn Observer) -> Result<(), Failure> {
+        let stages: &[Stage] = if text.contains("local_size") {
+            &[Stage::Compute]
+        } else {
+            &[Stage::Vertex, Stage::Fragment]
+        };
+        for &stage in stages {
+            let section = Section::new(stage, text.to_owned());
+            check_printer(&section, observer)?;
+            match self.compile_and_run(&section, observer) {
+                Err(Refusal::Other(Verdict::Fail(failure))) => return Err(failure),
+                Ok(()) | Err(Refusal::Rejected(_) | Refusal::Other(_)) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn compile_and_run(
+        &self,
+        section: &Section,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Refusal> {
+        let shaders = [front::check(section, None, &[], observer)?];
+        check_text_form(&front::lower(&shaders[0], observer)?, observer)?;
+        front::link(&shaders, observer)?;
+        observer.step("reference");
+        let script = script_from_reference(&shaders[0]).unwrap_or_default();
+        let fuel = FUEL.with_ample_margin();
+        Ok(Pipeline { shaders: &shaders, script: &script, passes: self.passes, fuel }
+            .check(observer)?)
+    }
+}
+
+/// Checks that text which parses is printed as text that parses to the same tree.
+fn check_printer(section: &Section, observer: &mut dyn Observer) -> Result<(), Failure> {
+    const STEP: &str = "print";
+    observer.step(STEP);
+    let options = Options::new(section.stage);
+    // Only `--emit preprocessed` uses this, and nothing else would see it panic.
+    preprocess(&section.source, &options);
+    let parsed = parse(&section.source, &options);
+    if parsed.diagnostics.has_errors() {
+        return Ok(());
+    }
+    let printed = print(&parsed);
+    let reparsed = parse(&printed, &options);
+    if reparsed.diagnostics.has_errors() {
+        let errors = reparsed.diagnostics.render("printed text", &printed);
+        return Err(Failure::new(Kind::RoundTrip, STEP, errors).with_evidence(printed));
+    }
+    same_text(&printed, &print(&reparsed), STEP)
+}
+
+/// A script that fills the shader's buffers, runs one work group, and probes every result that
+/// the reference knows; `None` if the run is undefined or inconclusive.
+fn script_from_reference(Checked { section, unit }: &Checked) -> Option<Vec<Step>> {
+    let mut machine = ReferenceMachine::new(section, unit, FUEL.reference_options()).ok()?;
+    let program = machine.program();
+    let (mut commands, mut numbers) = (Vec::new(), Vec::new());
+    let mut bound = Vec::new();
+    for block in program.blocks().iter().filter(|block| block.size <= MAX_BLOCK_SIZE) {
+        let Binding::Storage(binding) = block.binding else { continue };
+        if bound.contains(&binding) {
+            continue;
+        }
+        bound.push(binding);
+        let size = block.size + SPARE_BYTES;
+        commands.push(Command::CreateBuffer { binding, size });
+        for member in program.members(block, size) {
+            let kind = match member.ty.scalar {
+                ComponentKind::Bool | ComponentKind::Uint => ScalarKind::Uint,
+                ComponentKind::Int => ScalarKind::Int,
+                ComponentKind::Float => ScalarKind::Float,
+                ComponentKind::Double => ScalarKind::Double,
+            };
+            // A `bool` is any word but zero, so its bits cannot be compared.
+            let is_probed = member.ty.scalar != ComponentKind::Bool;
+            for offset in member.offsets() {
+                commands.push(Command::WriteBuffer { binding, offset, value: input(kind, offset) });
+                numbers.extend(is_probed.then_some((binding, offset, kind)));
+            }
+        }
+    }
+    commands.push(Command::Compute([1; 3]));
+    let mut script: Vec<Step> = commands.into_iter().map(Step::from).collect();
+    run_script(&script, &mut machine).ok()?;
+    let probes =
+        numbers.iter().flat_map(|&(binding, offset, kind)| machine.probes(binding, offset, kind));
+    script.extend(probes.map(Step::from));
+    Some(script)
+}
+
+/// Small numbers that differ from their neighbours, so that they serve as indices and counts.
+fn input(kind: ScalarKind, offset: u32) -> Scalar {
+    let number = ((offset / 4 + 1) % 7) as u8;
+    match kind {
+        ScalarKind::Int => Scalar::Int(number.into()),
+        ScalarKind::Uint => Scalar::Uint(number.into()),
+        ScalarKind::Float => Scalar::Float(f32::from(number) / 2.0),
+        ScalarKind::Double => Scalar::Double(f64::from(number) / 2.0),
+    }
+}

@@ -1,0 +1,147 @@
+//! `shakedown compile`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, slice};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, ValueEnum};
+use shakedown_cases::read_text;
+use shakedown_compiler::{Diagnostic, Error, Object, Options, Stage, compile, link, preprocess};
+
+use crate::{Status, note};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// Shaders, each compiled by itself unless --link is given
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// vert, tesc, tese, geom, frag or comp [default: from each file's name]
+    #[arg(long, value_name = "S", value_parser = stage)]
+    stage: Option<Stage>,
+    /// Link all the files as one program
+    #[arg(long)]
+    link: bool,
+    /// 1 runs the optimiser
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 0, overrides_with = "level",
+          value_parser = clap::value_parser!(u8).range(0..=1))]
+    level: u8,
+    /// Define a macro, as 1 if there is no value
+    #[arg(short = 'D', value_name = "NAME[=V]")]
+    defines: Vec<String>,
+    /// What to write; ir and reflection link a lone file too
+    #[arg(long, value_enum, default_value_t = Emit::None)]
+    emit: Emit,
+    /// Write it to this file instead of standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Emit {
+    None,
+    Preprocessed,
+    Ir,
+    Reflection,
+}
+
+fn stage(name: &str) -> Result<Stage, &'static str> {
+    Stage::from_extension(name).ok_or("expected vert, tesc, tese, geom, frag or comp")
+}
+
+struct Source {
+    name: String,
+    text: String,
+    stage: Stage,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    let sources: Vec<Source> =
+        arguments.files.iter().map(|path| read(path, arguments.stage)).collect::<Result<_>>()?;
+    if let Some(output) = &arguments.output {
+        ensure!(arguments.emit != Emit::None, "`-o` needs `--emit`, to say what to write");
+        refuse_to_overwrite(output, &arguments.files)?;
+    }
+    let options = arguments.defines.iter().fold(Options::default(), |options, define| {
+        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+        options.define(name, value)
+    });
+    let programs: Vec<&[Source]> = if arguments.link && arguments.emit != Emit::Preprocessed {
+        vec![&sources]
+    } else {
+        sources.iter().map(slice::from_ref).collect()
+    };
+    let results: Vec<_> =
+        programs.iter().map(|sources| build(sources, arguments, &options)).collect();
+    let failed = results.contains(&None);
+    let emitted: String = results.into_iter().flatten().collect();
+    match &arguments.output {
+        // Part of a result must not replace a whole one.
+        Some(_) if failed => {}
+        Some(path) => {
+            fs::write(path, emitted).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        None => io::stdout().write_all(emitted.as_bytes())?,
+    }
+    Ok(Status::failed_if(failed))
+}
+
+fn read(path: &Path, stage: Option<Stage>) -> Result<Source> {
+    let name = path.display().to_string();
+    let text = read_text(path).with_context(|| format!("cannot read {name}"))?;
+    let Some(stage) = stage.or_else(|| Stage::from_path(path)) else {
+        bail!(
+            "cannot tell the stage of {name}: end its name in .vert, .comp..., or give `--stage`"
+        );
+    };
+    Ok(Source { name, text, stage })
+}
+
+fn refuse_to_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let Ok(existing) = output.canonicalize() else { return Ok(()) };
+    let is_input =
+        inputs.iter().any(|input| input.canonicalize().is_ok_and(|path| path == existing));
+    ensure!(!is_input, "`-o` would overwrite the input {}", output.display());
+    Ok(())
+}
+
+/// Shows what is wrong, and gives the text to emit if nothing is.
+fn build(sources: &[Source], arguments: &Arguments, options: &Options) -> Option<String> {
+    if let ([Source { name, text, stage }], Emit::Preprocessed) = (sources, arguments.emit) {
+        let preprocessed = report(preprocess(name, text, *stage, options))?;
+        warn(preprocessed.warnings());
+        return Some(preprocessed.text().to_owned());
+    }
+    // Every file gets its diagnostics, even after one has failed.
+    let objects: Vec<Option<Object>> = sources
+        .iter()
+        .map(|Source { name, text, stage }| report(compile(name, text, *stage, options)))
+        .inspect(|object| object.iter().for_each(|object| warn(object.warnings())))
+        .collect();
+    let objects: Vec<&Object> = objects.iter().map(Option::as_ref).collect::<Option<_>>()?;
+    if !arguments.link && arguments.emit == Emit::None {
+        return Some(String::new());
+    }
+    let names: Vec<&str> = sources.iter().map(|source| source.name.as_str()).collect();
+    let linked =
+        link(&objects).inspect_err(|error| note(&format!("{}: {error}", names.join(", "))));
+    let mut program = linked.ok()?;
+    if arguments.level > 0 {
+        program.optimize();
+    }
+    Some(match arguments.emit {
+        Emit::None | Emit::Preprocessed => String::new(),
+        Emit::Ir => program.ir(),
+        Emit::Reflection => {
+            serde_json::to_string_pretty(program.reflection()).expect("it is plain data") + "\n"
+        }
+    })
+}
+
+fn report<T>(result: Result<T, Error>) -> Option<T> {
+    result.inspect_err(|error| note(&error.to_string())).ok()
+}
+
+fn warn(warnings: &[Diagnostic]) {
+    warnings.iter().for_each(|warning| note(&warning.to_string()));
+}

@@ -1,0 +1,71 @@
+//! `shakedown gen`.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use shakedown_cases::ShaderTest;
+use shakedown_generate::Profile;
+use shakedown_oracles::Choices;
+
+use crate::options::{Profiles, random_seed};
+use crate::{Status, note};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// The first seed [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How many files to write
+    #[arg(long, value_name = "K", default_value_t = 1)]
+    count: u64,
+    #[command(flatten)]
+    profiles: Profiles,
+    /// Write PROFILE-SEED.shader_test files here, instead of one test to standard output
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+/// Far more seeds in a row than ever stay inconclusive, unless the generator is broken.
+const MAX_SEEDS_PASSED_OVER: usize = 100;
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    let profiles = arguments.profiles.chosen();
+    let first = arguments.seed.unwrap_or_else(random_seed);
+    let mut seeds = (0..).map(|offset| first.wrapping_add(offset));
+    let Some(folder) = &arguments.out else {
+        ensure!(arguments.count == 1, "only one test fits on standard output; give `--out DIR`");
+        write!(io::stdout(), "{}", next_test(&profiles, &mut seeds)?.1)?;
+        return Ok(Status::AllWell);
+    };
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    for _ in 0..arguments.count {
+        let (name, test) = next_test(&profiles, &mut seeds)?;
+        let path = folder.join(name);
+        fs::write(&path, test.to_string())
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(Status::AllWell)
+}
+
+/// The test of the next seed that gives one, with its file name.
+fn next_test(
+    profiles: &[Profile],
+    seeds: &mut impl Iterator<Item = u64>,
+) -> Result<(String, ShaderTest)> {
+    for seed in seeds.take(MAX_SEEDS_PASSED_OVER) {
+        let choices = Choices::for_seed(profiles, seed);
+        let (profile, version) = (choices.profile.name(), env!("CARGO_PKG_VERSION"));
+        match choices.generate(&mut ()) {
+            Ok(mut test) => {
+                let command = format!("shakedown gen --profile {profile} --seed {seed}");
+                test.header.insert(0, format!("Made by Shakedown {version}: {command}"));
+                return Ok((format!("{profile}-{seed}.shader_test"), test));
+            }
+            Err(error) => note(&format!("passing over seed {seed}: {error}")),
+        }
+    }
+    bail!("{MAX_SEEDS_PASSED_OVER} seeds in a row gave no test")
+}

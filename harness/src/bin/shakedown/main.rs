@@ -1,0 +1,108 @@
+//! The `shakedown` command.
+
+mod compile;
+mod fuzz;
+mod generate;
+mod options;
+mod test;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use shakedown_oracles::Target;
+
+/// A GLSL compiler, and the fuzzers that test it.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 all is well; 1 a shader was rejected, a test failed or a \
+                  campaign has findings; 2 wrong usage or a broken environment."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Generate programs, run them, and keep those that fail
+    Fuzz(fuzz::Arguments),
+    /// Write generated programs as self-checking .shader_test files
+    Gen(generate::Arguments),
+    /// Run test files, and folders of them
+    Test(test::Arguments),
+    /// Compile shaders
+    Compile(compile::Arguments),
+    /// List the targets
+    Targets,
+    /// Run cases for a parent `shakedown`
+    #[command(hide = true)]
+    Worker,
+}
+
+/// How a command ended that could do its job.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    AllWell,
+    Failures,
+}
+
+impl Status {
+    fn failed_if(failed: bool) -> Self {
+        if failed { Self::Failures } else { Self::AllWell }
+    }
+}
+
+fn main() -> ExitCode {
+    let status = match Arguments::parse().command {
+        Command::Fuzz(arguments) => fuzz::run(arguments),
+        Command::Gen(arguments) => generate::run(&arguments),
+        Command::Test(arguments) => test::run(&arguments),
+        Command::Compile(arguments) => compile::run(&arguments),
+        Command::Targets => list_targets(),
+        Command::Worker => {
+            shakedown_campaign::serve(shakedown_oracles::PASSES).map(|()| Status::AllWell)
+        }
+    };
+    match status {
+        Ok(Status::AllWell) => ExitCode::SUCCESS,
+        Ok(Status::Failures) => ExitCode::from(1),
+        Err(error) => {
+            // As with `| head`: the reader left on purpose, and needs no message.
+            let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
+            if kind != Some(io::ErrorKind::BrokenPipe) {
+                note(&format!("error: {error:#}"));
+            }
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn list_targets() -> Result<Status> {
+    for target in Target::ALL {
+        let (name, version) = (target.name(), env!("CARGO_PKG_VERSION"));
+        writeln!(io::stdout(), "{name:<10} {version}  {}", target.description())?;
+    }
+    Ok(Status::AllWell)
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(text));
+}
+
+/// `text` with its control characters escaped, so that a file's name or contents cannot drive the
+/// terminal.
+fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() && !matches!(character, '\n' | '\t') {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}

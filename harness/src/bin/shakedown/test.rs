@@ -1,0 +1,131 @@
+//! `shakedown test`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use serde::Serialize;
+use shakedown_campaign::{Case, Job};
+use shakedown_cases::{TestFile, decode};
+use shakedown_oracles::{Target, Verdict};
+use walkdir::WalkDir;
+
+use crate::options::{Workers, target_parser};
+use crate::{Status, printable};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// .shader_test files, shaders with a [config] comment, or folders to search for them
+    #[arg(value_name = "PATH", required_unless_present = "files_from")]
+    paths: Vec<PathBuf>,
+    /// Read more paths from this file, one a line; - is standard input
+    #[arg(long, value_name = "F")]
+    files_from: Option<PathBuf>,
+    /// What to run them on
+    #[arg(long, value_name = "T", default_value = "self", value_parser = target_parser())]
+    target: Target,
+    #[command(flatten)]
+    workers: Workers,
+    /// Print one JSON object for each file
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+    skipped: usize,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    let files = find_files(arguments)?;
+    let jobs =
+        files.iter().map(|file| Job { case: Case::File(file.into()), target: arguments.target });
+    let mut tally = Tally::default();
+    // Results wait here for their turn, so that the output does not depend on `--jobs`.
+    let mut waiting = BTreeMap::new();
+    let mut printed = 0;
+    arguments.workers.pool()?.run(jobs, |index, _, outcome| {
+        waiting.insert(index, outcome.verdict);
+        while let Some(verdict) = waiting.remove(&printed) {
+            match verdict {
+                Verdict::Pass => tally.passed += 1,
+                Verdict::Fail(_) | Verdict::Undefined(_) => tally.failed += 1,
+                Verdict::Inconclusive(_) | Verdict::Skip(_) => tally.skipped += 1,
+            }
+            print_result(&files[printed], &verdict, arguments.json)?;
+            printed += 1;
+        }
+        Ok(())
+    })?;
+    let Tally { passed, failed, skipped } = tally;
+    if !arguments.json {
+        writeln!(io::stdout(), "{passed} passed, {failed} failed, {skipped} skipped")?;
+    }
+    ensure!(printed == files.len(), "interrupted after {printed} of {} files", files.len());
+    Ok(Status::failed_if(failed > 0))
+}
+
+fn print_result(file: &Path, verdict: &Verdict, json: bool) -> Result<()> {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        file: &'a str,
+        status: &'a str,
+        detail: &'a str,
+    }
+
+    let (file, status) = (&*file.to_string_lossy(), verdict.status());
+    let text = match verdict {
+        _ if json => serde_json::to_string(&Line { file, status, detail: &verdict.detail() })?,
+        Verdict::Pass => return Ok(()),
+        Verdict::Fail(failure) => printable(&format!("{status}: {file}: {failure:#}")),
+        _ => printable(&format!("{status}: {file}: {}", verdict.detail())),
+    };
+    Ok(writeln!(io::stdout(), "{text}")?)
+}
+
+fn find_files(arguments: &Arguments) -> Result<Vec<PathBuf>> {
+    let mut paths = arguments.paths.clone();
+    if let Some(list) = &arguments.files_from {
+        let bytes = read_list(list).with_context(|| format!("cannot read {}", list.display()))?;
+        let text = decode(&bytes);
+        paths.extend(text.lines().filter(|line| !line.trim().is_empty()).map(PathBuf::from));
+    }
+    let mut files = Vec::new();
+    for path in paths {
+        let cannot_read = || format!("cannot read {}", path.display());
+        if !fs::metadata(&path).with_context(cannot_read)?.is_dir() {
+            files.push(path);
+            continue;
+        }
+        for entry in WalkDir::new(&path).sort_by_file_name() {
+            let file = entry.with_context(cannot_read)?.into_path();
+            if file.is_file() && is_test_file(&file) {
+                files.push(file);
+            }
+        }
+    }
+    ensure!(
+        files.iter().any(|file| is_test_file(file)),
+        "found no test file: a test is a .shader_test, or a shader with a `[config]` comment"
+    );
+    Ok(files)
+}
+
+/// A file that cannot be read counts, so that it is reported.
+fn is_test_file(path: &Path) -> bool {
+    !matches!(TestFile::read(path), Ok(None))
+}
+
+fn read_list(list: &Path) -> io::Result<Vec<u8>> {
+    if list != Path::new("-") {
+        return fs::read(list);
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
