@@ -31,7 +31,8 @@ fn formulas_and_operations_give_the_defined_values() {
             [0.3, -0.954, 0.0, 0.0],
         ),
         (
-            "outerProduct(vec2(1, 2), vec3(3, 4, 5))[2], matrixCompMult(mat2(2), mat2(3, 3, 3, 3))[1]",
+            "outerProduct(vec2(1, 2), vec3(3, 4, 5))[2],
+            matrixCompMult(mat2(2), mat2(3, 3, 3, 3))[1]",
             [5.0, 10.0, 0.0, 6.0],
         ),
         (
@@ -50,7 +51,8 @@ fn formulas_and_operations_give_the_defined_values() {
             [0.0, 1.0, 1.0, 0.0],
         ),
         (
-            "floatBitsToInt(-2.0) >> 30, floatBitsToUint(-2.0) >> 30, intBitsToFloat(1 << 30), bitfieldReverse(1u << 30)",
+            "floatBitsToInt(-2.0) >> 30, floatBitsToUint(-2.0) >> 30,
+            intBitsToFloat(1 << 30), bitfieldReverse(1u << 30)",
             [-1.0, 3.0, 2.0, 2.0],
         ),
     ];

@@ -34,7 +34,9 @@ fn switches_fall_through_from_the_chosen_label() {
         ),
         (
             EACH,
-            "EACH switch (i) { case 2: put(2); default: put(9); case 0: put(0); break; case 1: put(1); }",
+            "EACH switch (i) {
+                case 2: put(2); default: put(9); case 0: put(0); break; case 1: put(1);
+            }",
             &[0, 1, 2, 9, 0, 9, 0],
         ),
         (
