@@ -187,7 +187,7 @@ fn as_float(value: &Value) -> Option<Float> {
 
 /// Decides a relational or equality operator, if the intervals allow it.
 fn compare(op: BinaryOp, left: Float, right: Float) -> Result<bool, Fault> {
-    let ((low, high), (right_low, right_high)) = (left.bounds(), right.bounds());
+    let [(low, high), (right_low, right_high)] = left.comparands(right);
     let same_point = low == right_high && high == right_low;
     let apart = high < right_low || low > right_high;
     let (always, never) = match op {

@@ -53,6 +53,11 @@ impl Format {
         }
     }
 
+    /// The hazard of a value beyond [`Self::max`].
+    fn overflow(self) -> Cause {
+        if self == Self::Medium { Cause::PrecisionRange } else { Cause::Overflow }
+    }
+
     /// An exponent in the unit of [`Float::growth`], which has to fit a byte.
     fn reach(self, exponent: i32) -> u8 {
         let unit = if self == Self::Double { 8 } else { 1 };
@@ -172,7 +177,7 @@ impl Float {
     pub(crate) fn rounded(low: f64, high: f64, format: Format) -> Result<Self, Fault> {
         let max = format.max();
         let certain = low > max || high < -max;
-        Fault::check(Cause::Overflow, certain, high > max || low < -max)?;
+        Fault::check(format.overflow(), certain, high > max || low < -max)?;
         let (low, high) = format.round_outward((low, high));
         Ok(Self::between(low.max(-max), high.min(max), format))
     }
@@ -340,7 +345,7 @@ impl Float {
         if self.magnitude > format.max() / 2.0 {
             let certain = self.low > format.max() || self.high < -format.max();
             let possible = self.magnitude > format.max() || self.absolute_bounds().1 > format.max();
-            Fault::check(Cause::Overflow, certain, possible)?;
+            Fault::check(format.overflow(), certain, possible)?;
         }
         if self.roundings <= MAX_ROUNDINGS {
             return Ok(self);
@@ -373,6 +378,16 @@ impl Float {
         let relative = ulps * self.format.epsilon();
         let error = |bound: f64| bound.abs() * relative + absolute;
         Self::rounded(low - error(low), high + error(high), self.format)
+    }
+
+    /// Bounds of `self` and of `other` to compare. A compiler may move a term of either to the
+    /// other side, so where there are terms, these are the bounds of the difference and of zero.
+    pub(crate) fn comparands(self, other: Self) -> [(f64, f64); 2] {
+        let has_terms = self.roundings + other.roundings > 0 && self.format == other.format;
+        match has_terms.then(|| self.minus(other)) {
+            Some(Ok(difference)) => [difference.bounds(), (0.0, 0.0)],
+            _ => [self.bounds(), other.bounds()],
+        }
     }
 
     /// The least interval around both values.

@@ -40,6 +40,8 @@ impl Operands<'_> {
             }
             Builtin::Mix => {
                 let (x, y, weight) = (number(0)?, number(1)?, number(2)?);
+                // The formula may be `x + (y - x) * weight`, whose difference must not overflow.
+                y.minus(x)?;
                 x.times(x.constant(1.0).minus(weight)?)?.plus(y.times(weight)?)?
             }
             Builtin::Step => {

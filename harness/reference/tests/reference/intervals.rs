@@ -1,0 +1,207 @@
+//! Whatever the host computes, however it groups and fuses the operations, lies in the interval.
+
+use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
+use shakedown_reference::{Cause, Reason, Scalar, Value, Verdict};
+
+use crate::{Fixture, int, shader};
+
+type Host = fn(f32, f32, f32) -> f32;
+
+fn wide(number: f32) -> f64 {
+    number.into()
+}
+
+fn flush(number: f32) -> f32 {
+    if number.is_normal() { number } else { 0.0 }
+}
+
+/// `number` rounded towards zero instead of to the nearest float.
+fn chop(number: f64) -> f32 {
+    let nearest = number as f32;
+    if wide(nearest).abs() > number.abs() { f32::from_bits(nearest.to_bits() - 1) } else { nearest }
+}
+
+/// Small integers, dyadic fractions, ordinary numbers and all finite bit patterns.
+fn number() -> impl Strategy<Value = f32> {
+    use proptest::num::f32::{NEGATIVE, NORMAL, POSITIVE, SUBNORMAL};
+    prop_oneof![
+        (-4..=4_i8).prop_map(f32::from),
+        (any::<i16>(), -12..12).prop_map(|(digits, power)| libm::ldexpf(digits.into(), power)),
+        -1.0..1.0_f32,
+        -20.0..20.0_f32,
+        POSITIVE | NEGATIVE | NORMAL | SUBNORMAL,
+    ]
+}
+
+/// Tries each way of computing each expression. A tenth of the results at least must be narrow, or
+/// intervals without bounds would pass.
+fn check(cases: &[(&str, &[Host])]) {
+    const SAMPLES: usize = 1500;
+    let mut runner = TestRunner::deterministic();
+    let inputs = [number(), number(), number()];
+    let samples: Vec<[f32; 3]> =
+        (0..SAMPLES).map(|_| inputs.new_tree(&mut runner).expect("no filter").current()).collect();
+    for &(expression, hosts) in cases {
+        let source = format!(
+            "uniform vec3 v;\nvoid main() {{ float a = v.x, b = v.y, c = v.z; f = {expression}; }}"
+        );
+        let mut fixture = Fixture::new(&source);
+        let mut narrow = 0;
+        for &[a, b, c] in &samples {
+            let values = [a, b, c].map(Scalar::Float);
+            fixture.program.set_uniform(&mut fixture.resources, "v", 0, &values).expect("a vec3");
+            assert_eq!(fixture.run().verdict, Verdict::Finished);
+            let Value::Float(float) = fixture.float() else { continue };
+            let (low, high) = float.bounds();
+            narrow += usize::from(high - low <= 0.01 * high.abs());
+            for (index, host) in hosts.iter().enumerate() {
+                for actual in [host(a, b, c), flush(host(flush(a), flush(b), flush(c)))] {
+                    assert!(
+                        float.contains(actual.into()),
+                        "{expression} of {a:e}, {b:e}, {c:e} is {actual:e} by way {index}, \
+                         outside {low:e}..{high:e}"
+                    );
+                }
+            }
+        }
+        assert!(narrow > SAMPLES / 10, "{expression} was narrow only {narrow} times");
+    }
+}
+
+#[test]
+fn arithmetic_may_be_regrouped_and_fused() {
+    #[rustfmt::skip]
+    check(&[
+        ("a + b", &[|a, b, _| a + b, |a, b, _| chop(wide(a) + wide(b))]),
+        ("a * b", &[|a, b, _| a * b, |a, b, _| chop(wide(a) * wide(b))]),
+        ("a + b - c", &[|a, b, c| a + b - c, |a, b, c| a + (b - c), |a, b, c| a - c + b,
+            |a, b, c| chop(wide(chop(wide(a) + wide(b))) - wide(c))]),
+        ("(a + b) - a", &[|a, b, _| (a + b) - a, |_, b, _| b]),
+        ("a * b * c", &[|a, b, c| a * b * c, |a, b, c| a * (b * c), |a, b, c| flush(a * c) * b]),
+        ("a * b + c", &[|a, b, c| a * b + c, libm::fmaf, |a, b, c| flush(a * b) + c]),
+        ("fma(a, b, c)", &[|a, b, c| a * b + c, libm::fmaf]),
+        ("(a - b) * c", &[|a, b, c| (a - b) * c, |a, b, c| a * c - b * c,
+            |a, b, c| libm::fmaf(a, c, -(b * c))]),
+        ("a * c + b * c", &[|a, b, c| (a + b) * c, |a, b, c| libm::fmaf(a, c, b * c)]),
+        ("a / b", &[|a, b, _| a / b, |a, b, _| a * (1.0 / b)]),
+        ("(a + b) / c", &[|a, b, c| (a + b) / c, |a, b, c| a / c + b / c]),
+        ("mix(a, b, c)", &[|a, b, c| a * (1.0 - c) + b * c, |a, b, c| a + c * (b - a)]),
+        ("float(double(a) * double(b) + double(c))",
+            &[|a, b, c| (wide(a) * wide(b) + wide(c)) as f32]),
+    ]);
+}
+
+#[test]
+fn builtins_hold_the_true_result() {
+    #[rustfmt::skip]
+    check(&[
+        ("sin(a)", &[|a, _, _| libm::sinf(a)]),
+        ("cos(a * b)", &[|a, b, _| libm::cosf(a * b)]),
+        ("tan(a)", &[|a, _, _| libm::tanf(a)]),
+        ("asin(a)", &[|a, _, _| libm::asinf(a)]),
+        ("acos(a)", &[|a, _, _| libm::acosf(a)]),
+        ("atan(a)", &[|a, _, _| libm::atanf(a)]),
+        ("atan(a, b)", &[|a, b, _| libm::atan2f(a, b)]),
+        ("sinh(a)", &[|a, _, _| libm::sinhf(a)]),
+        ("cosh(a)", &[|a, _, _| libm::coshf(a)]),
+        ("tanh(a)", &[|a, _, _| libm::tanhf(a)]),
+        ("asinh(a)", &[|a, _, _| libm::asinhf(a)]),
+        ("acosh(a)", &[|a, _, _| libm::acoshf(a)]),
+        ("atanh(a)", &[|a, _, _| libm::atanhf(a)]),
+        ("radians(a) + degrees(b)", &[|a, b, _| a.to_radians() + b.to_degrees()]),
+        ("exp(a)", &[|a, _, _| libm::expf(a)]),
+        ("exp2(a)", &[|a, _, _| libm::exp2f(a)]),
+        ("log(a)", &[|a, _, _| libm::logf(a)]),
+        ("log2(a)", &[|a, _, _| libm::log2f(a)]),
+        ("pow(a, b)", &[|a, b, _| libm::powf(a, b), |a, b, _| libm::exp2f(b * libm::log2f(a))]),
+        ("sqrt(a)", &[|a, _, _| a.sqrt()]),
+        ("inversesqrt(a)", &[|a, _, _| 1.0 / a.sqrt()]),
+        ("floor(a * b) + ceil(c)", &[|a, b, c| (a * b).floor() + c.ceil()]),
+        ("round(a * b)", &[|a, b, _| (a * b).round(), |a, b, _| (a * b).round_ties_even()]),
+        ("fract(a * b)", &[|a, b, _| a * b - (a * b).floor(),
+            |a, b, _| libm::fmaf(a, b, -(a * b).floor())]),
+        ("mod(a, b)", &[|a, b, _| a - b * (a / b).floor(), |a, b, _| a - b * (a * (1.0 / b)).floor()]),
+        ("max(abs(a - b), min(a * b, c))", &[|a, b, c| (a - b).abs().max((a * b).min(c))]),
+        ("smoothstep(a, b, c)", &[|a, b, c| {
+            let t = ((c - a) / (b - a)).clamp(0.0, 1.0);
+            t * t * (3.0 - 2.0 * t)
+        }]),
+        ("length(vec3(a, b, c))", &[|a, b, c| (a * a + b * b + c * c).sqrt()]),
+        ("distance(a, b)", &[|a, b, _| (a - b).abs()]),
+        ("normalize(vec2(a, b)).x", &[|a, b, _| a / libm::hypotf(a, b)]),
+        ("inverse(mat2(a, b, c, 1.0))[0][1]", &[|a, b, c| -b / (a - b * c)]),
+    ]);
+}
+
+fn bounds(version: &str, source: &str) -> (f64, f64) {
+    let mut fixture = Fixture::with_header(version, 1, &shader(source));
+    let Value::Float(float) = fixture.run_cleanly().float() else { panic!("{source}") };
+    float.bounds()
+}
+
+#[test]
+fn intervals_cover_what_a_compiler_may_do_and_little_more() {
+    let ulp = wide(f32::EPSILON);
+    // Each has two values that must be inside, and the greatest width.
+    let cases = [
+        ("float x = f + 1e8; x -= 1e8; f = x + 1.0;", [0.0, 1.0], 200.0),
+        ("f = 1.1 - 1.0;", [wide(1.1) - 1.0, 0.1], 4.0 * ulp),
+        ("f = (f + 6.0) / 2.0;", [3.0 - 4.0 * ulp, 3.0 + 4.0 * ulp], 30.0 * ulp),
+        ("f = float(i + 16777217);", [16_777_216.0, 16_777_218.0], 2.0),
+        ("f = f + 1e-40;", [0.0, 1e-40], 2e-38),
+        ("f = sin(f);", [-0.000_48, 0.000_48], 0.001),
+        ("f = mod(f + 6.0, 3.0);", [0.0, 3.0], 3.1),
+        ("f = atan(f, -1.0);", [-3.141, 3.141], 6.3),
+        ("for (int n = 0; n < 999; n++) f = f * 0.5 + f * 0.25 + 0.1;", [0.4, 0.4], 0.001),
+    ];
+    for (source, inside, width) in cases {
+        let (low, high) = bounds("450", source);
+        let fits = inside.iter().all(|value| (low..=high).contains(value)) && high - low <= width;
+        assert!(fits, "{source}: {low:e}..{high:e}");
+    }
+}
+
+#[test]
+fn reduced_precision_widens_only_in_es() {
+    let source = "mediump float m = f + 1.001; lowp float l = f + 0.3; f = ";
+    let step = 1.0 / 1024.0;
+    assert_eq!(bounds("450", &format!("{source} m;")), (wide(1.001), wide(1.001)));
+    assert_eq!(bounds("310 es", &format!("{source} m;")), (1.0 + step, 1.0 + 2.0 * step));
+    assert_eq!(bounds("310 es", &format!("{source} l;")), (76.0 / 256.0, 77.0 / 256.0));
+}
+
+#[test]
+fn an_open_result_is_unknown_until_it_decides_something() {
+    let cases = [
+        ("int(third * 3.0 < 1.0)", Reason::Comparison),
+        ("int(vec2(third * 3.0) == vec2(1.0))", Reason::Comparison),
+        ("int(f + 1e8 - 1e8 < 1.0)", Reason::Comparison),
+        ("int(third * 3.0)", Reason::Rounding),
+        ("int(packHalf2x16(vec2(third)))", Reason::Rounding),
+        ("floatBitsToInt(third)", Reason::Bits),
+        ("floatBitsToInt(f)", Reason::Bits),
+        ("int(sqrt(third * 3.0 - 1.0))", Reason::Possibly(Cause::Domain)),
+        ("int(1e-30 * third * 1e30 * 1e30 * 1e-30)", Reason::Possibly(Cause::Overflow)),
+        ("int(sin(f + 1e9))", Reason::NoPrecision),
+    ];
+    for (expression, reason) in cases {
+        let source = format!("float third = (f + 1.0) / 3.0; i = 2 * {expression} + 1;");
+        let mut fixture = Fixture::new(&shader(&source));
+        let Value::Unknown(doubt) = fixture.run_cleanly().int() else { panic!("{expression}") };
+        assert_eq!(doubt.reason, reason, "{expression}");
+        for decision in ["if (i > 0) f = 1.0;", "list[i & 1] = 1;", "switch (i) { case 1: break; }"]
+        {
+            let verdict = Fixture::new(&shader(&format!("{source} {decision}"))).run().verdict;
+            assert_eq!(verdict, Verdict::Inconclusive(doubt), "{expression} {decision}");
+        }
+    }
+}
+
+#[test]
+fn one_certain_component_decides_a_vector() {
+    let source = "vec2 v = vec2((f + 3.0) / 3.0, 5.0);
+        i = int(v != vec2(1.0)) + int(any(greaterThan(v, vec2(1.0))));";
+    assert_eq!(Fixture::new(&shader(source)).run_cleanly().int(), int(2));
+}

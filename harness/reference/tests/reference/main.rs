@@ -1,0 +1,88 @@
+//! Runs small shaders on the reference.
+
+mod hazards;
+mod interface;
+mod intervals;
+mod language;
+mod parallel;
+mod reports;
+
+use shakedown_reference::{
+    Binding, Buffer, Kind, Options, Program, Resources, Run, Value, Verdict,
+};
+use shakedown_syntax::{LineIndex, Span, Stage};
+
+const OUTPUT: Binding = Binding::Storage(0);
+
+/// A shader with its resources.
+struct Fixture {
+    text: String,
+    program: Program,
+    resources: Resources,
+}
+
+impl Fixture {
+    /// `source` follows one line of declarations and one of the version.
+    fn new(source: &str) -> Self {
+        Self::with_header("450", 1, source)
+    }
+
+    fn with_header(version: &str, invocations: u32, source: &str) -> Self {
+        let text = format!(
+            "#version {version}\nlayout(local_size_x = {invocations}) in; \
+             layout(std430, binding = 0) buffer Output {{ int i; float f; int list[4]; }};\n{source}"
+        );
+        let program = prepare(&text).unwrap_or_else(|doubt| panic!("{doubt:?}\n{text}"));
+        let mut resources = Resources::default();
+        resources.buffers.insert(OUTPUT, Buffer::new(24));
+        Self { text, program, resources }
+    }
+
+    fn run(&mut self) -> Run {
+        self.program.dispatch(&mut self.resources, [1; 3], Options::default())
+    }
+
+    /// Runs a shader that has to be free of hazards.
+    fn run_cleanly(&mut self) -> &Self {
+        let run = self.run();
+        assert_eq!((run.verdict, run.hazards), (Verdict::Finished, vec![]), "{}", self.text);
+        self
+    }
+
+    fn int(&self) -> Value {
+        self.resources.buffers[&OUTPUT].read(0, Kind::Int)
+    }
+
+    fn float(&self) -> Value {
+        self.resources.buffers[&OUTPUT].read(4, Kind::Float)
+    }
+
+    fn list(&self) -> [Value; 4] {
+        [8, 12, 16, 20].map(|offset| self.resources.buffers[&OUTPUT].read(offset, Kind::Int))
+    }
+
+    fn source(&self, span: Span) -> &str {
+        &self.text[span.range()]
+    }
+
+    fn line(&self, span: Span) -> &str {
+        let number = LineIndex::new(&self.text).line(span.start);
+        self.text.lines().nth(number as usize - 1).unwrap_or_default()
+    }
+}
+
+fn prepare(text: &str) -> Result<Program, shakedown_reference::Doubt> {
+    let options = shakedown_syntax::Options::new(Stage::Compute);
+    let (unit, diagnostics) = shakedown_front::analyze(text, &options);
+    assert!(!diagnostics.has_errors(), "{}", diagnostics.render("test.comp", text));
+    Program::new(&unit)
+}
+
+/// Makes statements into a shader, unless they come with a `main`.
+fn shader(source: &str) -> String {
+    if source.contains("main()") { source.into() } else { format!("void main() {{\n{source}\n}}") }
+}
+
+fn int(value: i32) -> Value {
+    Value::Bits(value.cast_unsigned())
+}

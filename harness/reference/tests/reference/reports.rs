@@ -1,0 +1,74 @@
+//! Surveys, statistics and limits.
+
+use shakedown_reference::{Cause, Mode, Options, Reason, Verdict};
+
+use crate::{Fixture, prepare, shader};
+
+#[test]
+fn a_survey_flags_every_site_once() {
+    let mut fixture = Fixture::new(&shader(
+        "int x;
+        for (int n = 0; n < 3; n++) if (7 / i > x) list[n + 4] = 1;
+        list[i + 4] = 1;
+        if (sin(f) > 0.0) i = 1;
+        f = floor(sin(f)) + mod(f + 6.0, 3.0);",
+    ));
+    let judged = fixture.run();
+    let options = Options { mode: Mode::Survey, ..Options::default() };
+    let run = fixture.program.dispatch(&mut fixture.resources, [1; 3], options);
+    assert_eq!(judged.verdict, Verdict::Undefined(run.hazards[0]));
+    assert_eq!(run.verdict, judged.verdict);
+    let hazards: Vec<_> =
+        run.hazards.iter().map(|hazard| (hazard.cause, fixture.source(hazard.span))).collect();
+    let expected = [
+        (Cause::DivisionByZero, "7 / i"),
+        (Cause::UninitializedVariable, "x"),
+        (Cause::IndexOutOfRange, "list[i + 4]"),
+    ];
+    assert_eq!(hazards, expected);
+    assert_eq!(run.hazards[1].declaration.map(|span| fixture.line(span)), Some("int x;"));
+    let doubts: Vec<_> =
+        run.doubts.iter().map(|doubt| (doubt.reason, fixture.source(doubt.span))).collect();
+    let expected = [
+        (Reason::Comparison, "sin(f) > 0.0"),
+        (Reason::Rounding, "floor(sin(f))"),
+        (Reason::WideInterval, "mod(f + 6.0, 3.0)"),
+    ];
+    assert_eq!(doubts, expected);
+}
+
+#[test]
+fn statistics_name_the_statements_that_never_ran() {
+    let mut fixture = Fixture::new(&shader("while (i < 3) i++; if (i == 0) f = 1.0;"));
+    let statistics = fixture.run().statistics;
+    assert_eq!((statistics.statements, statistics.statements_executed), (4, 5));
+    let never_ran: Vec<_> = statistics.never_ran.iter().map(|&span| fixture.source(span)).collect();
+    assert_eq!(never_ran, ["f = 1.0;"]);
+}
+
+#[test]
+fn limits_make_a_run_inconclusive() {
+    let cases = [
+        (1, [1; 3], "for (;;) {}", Reason::Fuel),
+        (1, [u32::MAX; 3], "", Reason::Fuel),
+        (1024, [1; 3], "int big[60000]; barrier();", Reason::Memory),
+        (1, [1; 3], "void elsewhere(); void main() { elsewhere(); }", Reason::Unsupported),
+    ];
+    for (invocations, groups, source, reason) in cases {
+        let mut fixture = Fixture::with_header("450", invocations, &shader(source));
+        let fuel = if reason == Reason::Fuel { 10_000 } else { u64::MAX };
+        let options = Options { fuel, ..Options::default() };
+        let verdict = fixture.program.dispatch(&mut fixture.resources, groups, options).verdict;
+        assert!(
+            matches!(verdict, Verdict::Inconclusive(doubt) if doubt.reason == reason),
+            "{source}"
+        );
+    }
+}
+
+#[test]
+fn too_much_memory_is_refused_before_the_run() {
+    let variables: String = (0..9).map(|n| format!("vec4 v{n}[65536];")).collect();
+    let text = format!("#version 450\nlayout(local_size_x = 1) in; void main() {{ {variables} }}");
+    assert_eq!(prepare(&text).err().map(|doubt| doubt.reason), Some(Reason::Memory));
+}
