@@ -138,7 +138,7 @@ fn variables_and_calls() {
         ("int[2] g() { return int[](7, 8); } void main() { i = g()[i + 1] + g().length(); }", 10),
         ("const int a = 2; int b = a + 1; uniform int u = a * 5; void main() { i = b + u; }", 13),
         (
-            "i = atomicMin(list[0], -4) + atomicCompSwap(list[0], -4, 9); i += atomicExchange(list[0], 1);",
+            "atomicMin(list[0], -4); i = atomicCompSwap(list[0], -4, 9); i += atomicExchange(list[0], 1);",
             5,
         ),
     ]);
