@@ -153,6 +153,7 @@ impl<'a> Checker<'a> {
         self.check_offsets();
         self.refuse_recursion();
         self.refuse_mixed_fragment_outputs();
+        self.apply_invariant_pragma();
     }
 
     /// Checks a declaration. A local one leaves its statements in `pending`.

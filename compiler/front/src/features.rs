@@ -55,18 +55,23 @@ features! {
     RunTimeGlobalInitializer 110, NEVER, [] "a global initialiser that is not constant";
     RunTimeConst 420, NEVER, [ArbShadingLanguage420pack] "a `const` initialiser that is not constant";
     ConstantBuiltinCalls 120, 100, [] "a builtin call in a constant expression";
+    SequenceIsNeverConstant 430, 300, [] "the rule that `,` gives no constant";
+    OneNameSpace 120, 100, [] "one name space for functions and variables";
+    OverloadsKeepBuiltins 130, 100, [] "overloading a builtin without hiding it";
+    RepeatedPrototype 110, 300, [] "a second prototype of a function";
     LoopBodySharesScope 130, 100, [] "a loop body in the scope of its header";
     AnyQualifierOrder 420, 310, [ArbShadingLanguage420pack] "this order of qualifiers";
     RepeatedLayout 420, 310, [ArbShadingLanguage420pack] "a second `layout`";
+    RepeatedLayoutValue 420, 300, [ArbShadingLanguage420pack, ArbEnhancedLayouts] "a second value for a layout qualifier";
     LayoutExpression 440, NEVER, [ArbEnhancedLayouts] "a layout value that is not a literal";
-    Binding 420, 310, [ArbShadingLanguage420pack] "`binding`";
+    Binding 420, 310, [ArbShadingLanguage420pack, ArbShaderStorageBufferObject] "`binding`";
     MemberPlacement 440, NEVER, [ArbEnhancedLayouts] "`offset` or `align` in a block";
     UniformBlocks 140, 300, [ArbUniformBufferObject] "a uniform block";
     BlockInstanceName 150, 300, [] "an instance name on a block";
     BufferBlocks 430, 310, [ArbShaderStorageBufferObject] "a buffer block";
     UniformBlockIndexing 400, 320, [ArbGpuShader5, OesGpuShader5] "a variable index into uniform blocks";
     ResourceIndexing 110, NEVER, [] "a variable index into buffer blocks, images or fragment outputs";
-    InOut 130, 300, [] "`in` or `out` on a global";
+    InOut 130, 300, [ArbExplicitAttribLocation, ArbSeparateShaderObjects] "`in` or `out` on a global";
     VertexInputArrays 150, NEVER, [] "an array as a vertex input";
     VertexInputDoubles 410, NEVER, [ArbVertexAttrib64bit] "a double-precision vertex input";
     VaryingStructs 150, 300, [] "a struct between stages";
@@ -107,7 +112,7 @@ features! {
     TessellationLimits 400, 320, [] "a tessellation limit";
     ViewportLimits 410, NEVER, [] "`gl_MaxViewports`";
     CounterLimits 420, 310, [] "an atomic counter limit";
-    StageResourceLimits 420, 320, [] "a geometry or tessellation resource limit";
+    StageResourceLimits 420, 320, [ArbShaderImageLoadStore] "a geometry or tessellation resource limit";
     DesktopImageLimits 420, NEVER, [ArbShaderImageLoadStore] "an image limit of desktop GLSL";
     OutputResourceLimits 430, 310, [] "`gl_MaxCombinedShaderOutputResources`";
     FeedbackLimits 440, NEVER, [ArbEnhancedLayouts] "a transform feedback limit";
@@ -117,7 +122,7 @@ features! {
 
 /// Features that later versions dropped, with the first core and ES versions that lack them.
 const REMOVED: &[(Feature, u16, u16)] =
-    &[(Feature::FragColor, 420, 300), (Feature::FixedFunction, 150, NEVER)];
+    &[(Feature::FragColor, 420, 300), (Feature::FixedFunction, 140, NEVER)];
 
 impl Feature {
     fn gate(self) -> &'static Gate {

@@ -77,7 +77,7 @@ pub struct Unit {
 
 impl Unit {
     /// An object with no declarations.
-    pub fn new(version: Version, stage: Stage, interner: Interner) -> Self {
+    pub(crate) fn new(version: Version, stage: Stage, interner: Interner) -> Self {
         Self {
             version,
             stage,

@@ -28,10 +28,13 @@ impl Checker<'_> {
         }
         let arguments = self.each(&self.tree[arguments], Self::expression);
         let text = self.unit.name(name.symbol);
-        let builtin = Builtin::from_name(text);
+        let is_user = self.overloads.contains_key(&name.symbol);
+        let builtin = Builtin::from_name(text)
+            .filter(|_| !is_user || self.has(Feature::OverloadsKeepBuiltins, span));
+        let is_known = is_user || builtin.is_some();
         match meaning {
-            Some(Meaning::Function) => {}
-            None if builtin.is_some() => {}
+            Some(Meaning::Function) | None if is_known => {}
+            Some(Meaning::Variable(_)) if is_known && !self.has(Feature::OneNameSpace, span) => {}
             None if builtins::is_pending_function(text) => {
                 return self.unsupported(name.span, format!("the function `{text}`"));
             }

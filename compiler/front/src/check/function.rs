@@ -1,7 +1,7 @@
 //! Prototypes and definitions of functions.
 
 use shakedown_syntax::tree::{self as syntax, Ident, QualifierWord as Word};
-use shakedown_syntax::{Diagnostic, Span, Symbol};
+use shakedown_syntax::{Diagnostic, NEVER, Span, Symbol};
 
 use super::qualifier::Kinds;
 use super::scope::Meaning;
@@ -9,6 +9,7 @@ use super::statement::Body;
 use super::types::Contents;
 use super::{Checked, Checker};
 use crate::builtins;
+use crate::features::Feature;
 use crate::limits::MAX_OVERLOADS;
 use crate::tree::{
     Builtin, Function, FunctionId, Mode, Precision, Qualifiers, StmtId, Storage, Type, TypeId,
@@ -85,7 +86,7 @@ impl Checker<'_> {
         let span = self.tree[full.specifier].span;
         let written = self.qualifiers(full.qualifiers)?;
         self.allow(&written, Kinds::PRECISION | Kinds::PRECISE, "a return type")?;
-        let ty = if self.unit.version.is_es() && self.unit.version.number >= 300 {
+        let ty = if self.unit.version.at_least(NEVER, 300) {
             self.existing_type(full.specifier, "a return type")?
         } else {
             self.specified_type(full.specifier)?
@@ -122,8 +123,7 @@ impl Checker<'_> {
                 span,
                 "an `out` or `inout` parameter cannot be `const`",
             )?;
-            let is_opaque = self.holds(ty, Contents::OPAQUE);
-            self.ensure(!is_opaque, span, "an `out` or `inout` parameter cannot be opaque")?;
+            self.check_copyable(ty, span, "an `out` or `inout` parameter")?;
         }
         let precision = self.precision(written.qualifiers.precision, ty, span)?;
         Ok(self.add_variable(Variable {
@@ -148,7 +148,13 @@ impl Checker<'_> {
             self.ensure(is_plain, name.span, "`main` must be declared as `void main()`")?;
         }
         self.refuse_builtin_redefinition(&new)?;
-        self.declare(name, Meaning::Function)?;
+        if self.has(Feature::OneNameSpace, name.span)
+            || matches!(self.scopes.meaning(name.symbol), Some(Meaning::Struct(_)))
+        {
+            self.declare(name, Meaning::Function)?;
+        } else {
+            self.refuse_reserved(name)?;
+        }
         let unit = &mut self.unit;
         let overloads = self.overloads.entry(name.symbol).or_default();
         let type_of = |&parameter: &VariableId| unit[parameter].ty;
@@ -159,6 +165,8 @@ impl Checker<'_> {
             self.compare_with_earlier(id, &new, is_definition)?;
             if is_definition {
                 self.unit.functions[id] = new;
+            } else if self.unit[id].body.is_none() {
+                self.require(Feature::RepeatedPrototype, name.span)?;
             }
             return Ok(id);
         }

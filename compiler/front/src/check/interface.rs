@@ -1,7 +1,7 @@
 //! The rules for uniforms, images, inputs and outputs outside blocks.
 
 use shakedown_syntax::tree::QualifierWord as Word;
-use shakedown_syntax::{Span, Stage};
+use shakedown_syntax::{NEVER, Span, Stage};
 
 use super::qualifier::{Kinds, Written};
 use super::types::Contents;
@@ -102,6 +102,14 @@ impl Checker<'_> {
         let common = Kinds::STORAGE | Kinds::PRECISION | Kinds::PRECISE | Kinds::INVARIANT;
         self.allow(written, common | Kinds::LOCATION | extra, port.description())?;
         self.gate(written, Kinds::LOCATION, location)?;
+        if let Some(word @ (Word::Attribute | Word::Varying)) = written.storage
+            && let Some(item) = written.find(Kinds::LOCATION | Kinds::INTERPOLATION)
+        {
+            return self.fail(
+                item.span,
+                format!("`{}` needs `in` or `out`, not `{}`", item.text, word.text()),
+            );
+        }
         self.gate(written, Kinds::INDEX, Feature::OutputIndex)?;
         if let Some(index) = written.find(Kinds::INDEX) {
             let has_location = written.qualifiers.layout.location.is_some();
@@ -111,10 +119,6 @@ impl Checker<'_> {
             let is_patch = written.qualifiers.modifiers.contains(Modifiers::PATCH);
             self.ensure(!is_patch, auxiliary.span, "`patch` is only for tessellation shaders")?;
         }
-        if let Some(interpolation) = written.find(Kinds::INTERPOLATION) {
-            let message = "an interpolation qualifier needs `in` or `out`, not `varying`";
-            self.ensure(written.storage != Some(Word::Varying), interpolation.span, message)?;
-        }
         written
             .find(Kinds::INVARIANT)
             .map_or(Ok(()), |item| self.check_invariant(storage, item.span))
@@ -123,8 +127,7 @@ impl Checker<'_> {
     pub(super) fn check_invariant(&mut self, storage: Storage, span: Span) -> Checked<()> {
         let version = self.unit.version;
         // Desktop GLSL and ES 1.00 let a fragment input repeat the qualifier of its source.
-        let repeats =
-            self.unit.stage == Stage::Fragment && !(version.is_es() && version.number >= 300);
+        let repeats = self.unit.stage == Stage::Fragment && !version.at_least(NEVER, 300);
         let is_allowed = storage == Storage::Out || (storage == Storage::In && repeats);
         self.ensure(is_allowed, span, "only an output can be `invariant`")
     }
@@ -175,6 +178,24 @@ impl Checker<'_> {
             span,
             "integers and doubles between stages must be `flat`",
         )
+    }
+
+    /// `#pragma STDGL invariant(all)` makes every output invariant.
+    pub(super) fn apply_invariant_pragma(&mut self) {
+        let mut pragmas = self.parsed.pragmas.iter();
+        let Some(pragma) = pragmas.find(|pragma| pragma.text == "STDGL invariant(all)") else {
+            return;
+        };
+        if self.unit.stage == Stage::Fragment && self.unit.version.at_least(NEVER, 300) {
+            self.diagnostics
+                .error(pragma.span, "`invariant(all)` is not allowed in a fragment shader");
+        }
+        for &id in &self.unit.globals {
+            let variable = &mut self.unit.variables[id];
+            if variable.storage == Storage::Out {
+                variable.qualifiers.modifiers |= Modifiers::INVARIANT;
+            }
+        }
     }
 
     /// A fragment shader uses only one of `gl_FragColor`, `gl_FragData` and its own outputs.

@@ -60,7 +60,10 @@ impl Checker<'_> {
         let layout = &mut written.qualifiers.layout;
         let kind = match (setting, item.value) {
             (Setting::Number(kind, slot), Some(value)) => {
-                *slot(written) = Some(self.layout_value(value, kind, text)?);
+                let value = self.layout_value(value, kind, text)?;
+                if slot(written).replace(value).is_some() {
+                    self.require(Feature::RepeatedLayoutValue, span)?;
+                }
                 kind
             }
             (Setting::Number(..), None) => {
@@ -190,9 +193,9 @@ impl Checker<'_> {
         let modifiers = written.qualifiers.modifiers;
         let results = self.each(&self.tree[names], |checker, name| {
             let variable = checker.named_variable(name)?;
+            let is_here = checker.scopes.is_global() || checker.scopes.local(name.symbol).is_some();
+            checker.ensure(is_here, name.span, "a variable must be qualified in its own scope")?;
             if modifiers.contains(Modifiers::INVARIANT) {
-                let is_global = checker.scopes.is_global();
-                checker.ensure(is_global, name.span, "`invariant` must be at global scope")?;
                 checker.check_invariant(checker.unit[variable].storage, name.span)?;
             }
             if checker.is_used[variable.index()] {

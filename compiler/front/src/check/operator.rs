@@ -301,7 +301,9 @@ impl Checker<'_> {
             Ok(operand)
         })?;
         let last = operands[operands.len() - 1];
+        let is_constant = !self.has(Feature::SequenceIsNeverConstant, span)
+            && operands.iter().all(|&operand| self.unit[operand].is_constant);
         let kind = ExprKind::Sequence(self.unit.expr_lists.push_list(operands));
-        Ok(self.effect(kind, last, span))
+        Ok(self.add(Expr { kind, span, is_constant, ..self.unit[last] }))
     }
 }

@@ -189,7 +189,7 @@ impl Checker<'_> {
                 self.fail(span, "a `void` function cannot return a value")
             }
             (None, ty) => self
-                .fail(span, format!("this function must return a `{}`", self.unit.type_name(ty))),
+                .fail(span, format!("this function must return a value of type `{}`", self.unit.type_name(ty))),
             (Some(value), ty) => {
                 let converted = self.coerce(value, ty, "the returned value")?;
                 if converted != value {

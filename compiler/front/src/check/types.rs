@@ -208,9 +208,6 @@ impl Checker<'_> {
         members: syntax::List<syntax::Member>,
         span: Span,
     ) -> Checked<TypeId> {
-        let version = self.unit.version;
-        let is_named = name.is_some() || !version.is_es() || version.number < 300;
-        self.ensure(is_named, span, "a struct needs a name in GLSL ES 3.00 and later")?;
         let members = self.each(&self.tree[members], Self::struct_member)?;
         let fields = members.into_iter().flatten().collect();
         self.add_struct(

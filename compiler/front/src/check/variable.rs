@@ -37,7 +37,11 @@ impl Checker<'_> {
                 self.scopes.invalidate(declarator.name);
             }
         }
-        shared.map(drop)
+        let shared = shared?;
+        if declarators.is_empty() && shared.written.qualifiers.precision.is_some() {
+            self.precision(shared.written.qualifiers.precision, shared.ty, span)?;
+        }
+        Ok(())
     }
 
     fn shared_part(&mut self, full: syntax::FullType, span: Span) -> Checked<Shared> {

@@ -222,7 +222,7 @@ impl TypeId {
     }
 }
 
-/// The types of one unit. An array's element and a struct's members have lower ids than it has.
+/// The types of one unit.
 #[derive(Debug)]
 pub struct Types {
     types: Arena<Type>,

@@ -1,0 +1,61 @@
+//! Runs the tables in `rules/`, which have one case on each line.
+//!
+//! - `[comp 310 es]` starts a section, with its stage and version.
+//! - `with TEXT` adds a line to the start of the section's later cases.
+//! - `accept CODE` must check, and lower to valid IR.
+//! - `reject CODE => WORDS` must give exactly one error, whose message has those words.
+//! - `pending CODE` must be refused as not supported yet.
+//!
+//! Code that starts with a brace is the body of `main`.
+
+use shakedown_front::{analyze, lower};
+use shakedown_syntax::{Options, Stage};
+
+/// What is wrong with the outcome of one case, if anything.
+fn judge(verb: &str, case: &str, stage: Stage, prelude: &str) -> Option<String> {
+    let (code, words) = case.split_once(" => ").unwrap_or((case, ""));
+    let head = if code.starts_with('{') { "void main() " } else { "" };
+    let (unit, diagnostics) = analyze(&format!("{prelude}{head}{code}"), &Options::new(stage));
+    let messages = super::messages(&diagnostics);
+    let is_right = match verb {
+        "accept" if !diagnostics.has_errors() => {
+            return shakedown_ir::validate(&lower(&unit)).err().map(|error| error.to_string());
+        }
+        "reject" => {
+            let has_words =
+                matches!(messages[..], [only] if !words.is_empty() && only.contains(words));
+            has_words && diagnostics.has_errors() && !diagnostics.has_unsupported()
+        }
+        "pending" => diagnostics.has_unsupported() && diagnostics.error_count() == 1,
+        _ => false,
+    };
+    (!is_right).then(|| format!("{messages:?}"))
+}
+
+fn run(table: &str) {
+    let (mut stage, mut prelude) = (Stage::Compute, String::new());
+    let mut failures = String::new();
+    for line in table.lines().filter(|line| !line.is_empty()) {
+        let (verb, rest) = line.split_once(' ').unwrap();
+        if let Some(extension) = verb.strip_prefix('[') {
+            stage = Stage::from_file_extension(extension).unwrap();
+            prelude = format!("#version {}\n", rest.trim_end_matches(']'));
+        } else if verb == "with" {
+            prelude += &format!("{rest}\n");
+        } else if let Some(outcome) = judge(verb, rest, stage, &prelude) {
+            failures += &format!("{line}\n    gave {outcome}\n");
+        }
+    }
+    assert!(failures.is_empty(), "\n{failures}");
+}
+
+macro_rules! tables {
+    ($($name:ident),*) => {$(
+        #[test]
+        fn $name() {
+            run(include_str!(concat!("rules/", stringify!($name), ".txt")));
+        }
+    )*};
+}
+
+tables!(expressions, declarations, functions, statements, resources, versions, stages);
