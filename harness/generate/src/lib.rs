@@ -1,7 +1,47 @@
 //! Shakedown's GLSL program generator.
+//!
+//! Every choice comes from an [`Unstructured`]: any bytes give a valid program that terminates, and
+//! fewer bytes give a smaller one. The generator computes no values, so an operation may still be
+//! undefined for its operands. A caller that runs the program reports those to [`Program::repair`].
+//!
+//! This crate is unstable: depend on `shakedown` instead. It must never know the checker or any
+//! other part of the compiler that it tests.
+//!
+//! ```
+//! use shakedown_generate::{Profile, generate, seed_bytes};
+//!
+//! let bytes = seed_bytes(7);
+//! let program = generate(&mut arbitrary::Unstructured::new(&bytes), Profile::Compute);
+//! assert!(program.listing().text.starts_with("#version 450"));
+//! ```
 
+mod ast;
+mod build;
+mod builtins;
 mod choices;
+mod compose;
+mod features;
+mod guard;
+mod interface;
+mod print;
 mod profile;
+mod terminate;
+mod types;
 
+use arbitrary::Unstructured;
+
+pub use ast::Program;
+pub use builtins::builtin_names;
 pub use choices::seed_bytes;
+pub use guard::{Census, Flaw, Tally};
+pub use interface::{Buffer, Image, Interface, Uniform};
+pub use print::{Listing, Site};
 pub use profile::Profile;
+pub use types::{Basic, Scalar, Value};
+
+/// The program that `input` stands for.
+pub fn generate(input: &mut Unstructured, profile: Profile) -> Program {
+    let mut program = build::program(choices::Choices(input), profile);
+    terminate::bound_loops(&mut program, &mut choices::Choices(input));
+    program
+}

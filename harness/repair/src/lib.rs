@@ -1,23 +1,49 @@
 //! Turns Shakedown's generated programs into defined, self-checking tests.
+//!
+//! The generator knows no values. This crate runs each draft on the reference, has the generator
+//! guard the operations that were flagged and no others, and repeats until a run needs no guess.
+//! That run gives the probes.
+//!
+//! This crate is unstable: depend on `shakedown` instead. It must never know lowering, the passes
+//! or the IR, whose results the probes judge.
+
+mod flags;
+mod script;
 
 use arbitrary::Unstructured;
-use shakedown_cases::{Command, Section, ShaderTest, Stage};
-use shakedown_generate::Profile;
+use shakedown_cases::{ShaderTest, Stage, run_script};
+use shakedown_front::tree::Unit;
+use shakedown_generate::{Census, Profile, generate};
+use shakedown_machines::ReferenceMachine;
+use shakedown_reference::{Mode, Options};
+
+/// A program that needs more runs of the reference than this is given up.
+const MAX_ROUNDS: u32 = 40;
+/// From this round on, a result that is merely imprecise is left as it is.
+const LAST_ROUND_FOR_PRECISION: u32 = 8;
+/// The steps for one run, which is many times what the generator allows a program.
+const FUEL: u64 = 4_000_000;
 
 /// A self-checking test whose every operation is defined.
 #[derive(Clone, Debug)]
 pub struct Generated {
     /// The shader, its inputs, and probes for all of its results.
     pub test: ShaderTest,
-    /// What it took to get there.
+    /// What it took to get there, and what is left of the program.
     pub statistics: Statistics,
 }
 
 /// Figures on one generated test.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Statistics {
     /// How often the reference ran.
     pub rounds: u32,
+    /// The divisions, shifts and indices, and how many of them have a guard.
+    pub census: Census,
+    /// The statements of the shader.
+    pub statements: usize,
+    /// Those that some invocation runs.
+    pub statements_run: usize,
 }
 
 /// Why there is no self-checking test. Either way `test` runs, but probes nothing.
@@ -48,16 +74,64 @@ pub enum Error {
 /// `on_draft` sees each draft before the front end does, so that a caller can keep the text that
 /// makes it crash.
 pub fn generate_test(
-    _input: &mut Unstructured,
+    input: &mut Unstructured,
     profile: Profile,
     on_draft: &mut dyn FnMut(&ShaderTest),
 ) -> Result<Generated, Error> {
-    let source = format!("#version {}\nlayout(local_size_x = 1) in;\nvoid main() {{}}\n", profile.version());
-    let test = ShaderTest {
-        shaders: vec![Section::new(Stage::Compute, source)],
-        script: vec![Command::Compute([1; 3]).into()],
-        ..ShaderTest::default()
-    };
-    on_draft(&test);
-    Err(Error::Inconclusive { test: Box::new(test), reason: "no reference has run it".into() })
+    let mut program = generate(input, profile);
+    let interface = program.interface();
+    let mut test = script::without_probes(profile, &interface);
+    let mut rounds = 0;
+    loop {
+        rounds += 1;
+        let listing = program.listing();
+        test.shaders[0].source.clone_from(&listing.text);
+        on_draft(&test);
+        let unit = check(&test)?;
+        let give_up = |reason: &str| Error::Inconclusive {
+            test: Box::new(test.clone()),
+            reason: reason.to_owned(),
+        };
+        let options = Options { fuel: FUEL, mode: Mode::Survey };
+        let mut machine = ReferenceMachine::new(&test.shaders[0], &unit, options)
+            .map_err(|stop| give_up(stop.detail()))?;
+        let outcome = run_script(&test.script, &mut machine);
+        let is_settled = outcome.is_ok() && rounds >= LAST_ROUND_FOR_PRECISION;
+        if let Some(run) = machine.last_run()
+            && !is_settled
+            && rounds < MAX_ROUNDS
+            && flags::repair(&mut program, &listing, run)
+        {
+            continue;
+        }
+        outcome.map_err(|stop| give_up(stop.detail()))?;
+        let probes = script::probes(&interface, &machine).map_err(|reason| give_up(&reason))?;
+        let ran = &machine.last_run().expect("the script has a dispatch").statistics;
+        let (statements, census) = (ran.statements, program.census(&listing));
+        let statistics = Statistics {
+            rounds,
+            census,
+            statements,
+            statements_run: statements - ran.never_ran.len(),
+        };
+        test.script.extend(probes.into_iter().map(Into::into));
+        return Ok(Generated { test, statistics });
+    }
+}
+
+fn check(test: &ShaderTest) -> Result<Unit, Error> {
+    let source = &test.shaders[0].source;
+    let (unit, diagnostics) =
+        shakedown_front::analyze(source, &shakedown_syntax::Options::new(Stage::Compute));
+    match diagnostics
+        .iter()
+        .find(|diagnostic| diagnostic.severity == shakedown_syntax::Severity::Error)
+    {
+        None => Ok(unit),
+        Some(first) => Err(Error::Rejected {
+            test: Box::new(test.clone()),
+            message: first.message.clone(),
+            diagnostics: diagnostics.render("generated.comp", source),
+        }),
+    }
 }

@@ -1,0 +1,226 @@
+//! Builds a program top down, picking only among the choices that are legal at each point.
+//! Inputs, results and functions are made when an expression or statement first needs them.
+
+mod calls;
+mod conditions;
+mod declarations;
+mod expressions;
+mod images;
+mod library;
+mod literals;
+mod loops;
+mod operators;
+mod parallel;
+mod patterns;
+mod places;
+mod resources;
+mod results;
+mod scope;
+mod small;
+mod statements;
+mod types;
+
+use calls::Summary;
+use scope::{Accesses, Facts};
+
+use crate::Profile;
+use crate::ast::{ExprId, Function, Program, VariableId};
+use crate::choices::Choices;
+use crate::features::{Feature, Weights};
+use crate::guard::ANCHOR;
+use crate::types::Type;
+
+/// How many expressions all invocations together may evaluate before loops and calls stop coming.
+const MAX_WORK: u32 = 24_000;
+/// The range of a program's size in expressions, before the last statement and the results.
+const SIZES: [u32; 8] = [60, 200, 300, 400, 500, 600, 750, 900];
+
+/// What an expression may contain.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Mode {
+    Constant,
+    /// No side effects, so that it may be evaluated twice.
+    Pure,
+    Any,
+}
+
+/// What may happen at the current point of a function.
+#[derive(Clone, Copy)]
+struct Flow {
+    may_break: bool,
+    may_continue: bool,
+    may_return: bool,
+    /// All invocations of a workgroup get here together.
+    is_lockstep: bool,
+    nesting: u8,
+    /// How often one invocation may get here.
+    repeats: u32,
+}
+
+/// The function that is being built.
+struct Frame {
+    result: Type,
+    /// 0 for `main`.
+    call_depth: u8,
+    /// It must not change anything outside itself.
+    is_pure: bool,
+    flow: Flow,
+    /// The variables of the open scopes, of which the innermost starts at `scope_start`.
+    locals: Vec<VariableId>,
+    scope_start: usize,
+    /// The current loop has a `continue`.
+    has_continued: bool,
+    /// Accesses that are not ordered with the current expression, in this statement and in callers.
+    unordered: Accesses,
+    callers: Accesses,
+    /// All accesses so far.
+    touched: Accesses,
+    /// Pure expressions, for repeating.
+    recent: Vec<ExprId>,
+    last_target: Option<VariableId>,
+}
+
+impl Frame {
+    fn new(result: Type, call_depth: u8, repeats: u32) -> Self {
+        let (may_return, is_lockstep) = (call_depth > 0, call_depth == 0);
+        Self {
+            result,
+            call_depth,
+            is_pure: false,
+            flow: Flow {
+                may_break: false,
+                may_continue: false,
+                may_return,
+                is_lockstep,
+                nesting: 0,
+                repeats,
+            },
+            locals: Vec::new(),
+            scope_start: 0,
+            has_continued: false,
+            unordered: Accesses::default(),
+            callers: Accesses::default(),
+            touched: Accesses::default(),
+            recent: Vec::new(),
+            last_target: None,
+        }
+    }
+}
+
+struct Builder<'a, 'data> {
+    choices: Choices<'a, 'data>,
+    weights: Weights,
+    program: Program,
+    /// By variable.
+    facts: Vec<Facts>,
+    /// By function.
+    summaries: Vec<Summary>,
+    /// The global variables that expressions may pick.
+    globals: Vec<VariableId>,
+    frame: Frame,
+    mode: Mode,
+    /// Statements stop coming at this many expressions.
+    size_limit: u32,
+    /// An upper estimate of the expressions that one invocation evaluates.
+    work: u32,
+    /// An invocation's index in its workgroup.
+    local_index: VariableId,
+    /// An invocation's index in the dispatch, if there are several.
+    invocation: Option<VariableId>,
+    /// Integer results are mixed into this variable, which ends up in `checksum_result`.
+    checksum: VariableId,
+    checksum_result: VariableId,
+    /// Variables that all invocations update, each with one commutative atomic function.
+    contended: Vec<(VariableId, &'static str)>,
+}
+
+pub(crate) fn program(mut choices: Choices, profile: Profile) -> Program {
+    let weights = Weights::draw(&mut choices);
+    let size_limit = choices.pick(&SIZES);
+    let (local_size, groups) = parallel::dispatch_shape(&mut choices);
+    let mut builder = Builder {
+        choices,
+        weights,
+        program: Program::new(profile, local_size, groups),
+        facts: Vec::new(),
+        summaries: Vec::new(),
+        globals: Vec::new(),
+        frame: Frame::new(Type::VOID, 0, 1),
+        mode: Mode::Pure,
+        size_limit,
+        work: 0,
+        // These get their variables below.
+        local_index: ANCHOR,
+        invocation: None,
+        checksum: ANCHOR,
+        checksum_result: ANCHOR,
+        contended: Vec::new(),
+    };
+    builder.declare_structs();
+    builder.declare_resources();
+    builder.declare_globals();
+    builder.mode = Mode::Any;
+    builder.main();
+    builder.program
+}
+
+impl Builder<'_, '_> {
+    /// One of the legal features, or `None` if this program has none of them.
+    fn choose(&mut self, options: &[(Feature, bool)]) -> Option<Feature> {
+        let weights = &self.weights;
+        let weigh =
+            |&(feature, is_legal)| (feature, if is_legal { weights.of(feature) } else { 0 });
+        self.choices.weighted(options.iter().map(weigh))
+    }
+
+    fn chance(&mut self, feature: Feature) -> bool {
+        31 - self.choices.below(32) < self.weights.of(feature)
+    }
+
+    fn has(&self, feature: Feature) -> bool {
+        self.weights.of(feature) > 0
+    }
+
+    fn size(&self) -> u32 {
+        self.program.expressions.len() as u32
+    }
+
+    fn has_room(&self) -> bool {
+        self.size() < self.size_limit && !self.choices.is_exhausted()
+    }
+
+    /// Whether the current point may evaluate `cost` more expressions each time that it runs.
+    fn can_afford(&self, cost: u32) -> bool {
+        self.work + cost * self.frame.flow.repeats < MAX_WORK / u32::from(self.invocations())
+    }
+
+    fn in_mode<T>(&mut self, mode: Mode, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.mode;
+        self.mode = mode.min(outer);
+        let built = build(self);
+        self.mode = outer;
+        built
+    }
+
+    fn main(&mut self) {
+        let mut body = Vec::new();
+        for _ in 0..self.choices.below(4) {
+            self.declaration(&mut body);
+        }
+        // An invocation that has returned would miss a barrier, so barriers come first.
+        let last_barrier = self.size_limit * self.choices.pick(&[2, 3, 4, 4]) / 4;
+        while self.has_room() {
+            let is_late = self.size() > last_barrier;
+            (self.frame.flow.may_return, self.frame.flow.is_lockstep) = (is_late, !is_late);
+            self.statement(&mut body);
+        }
+        self.observe_scope(&mut body);
+        self.observe_globals(&mut body);
+        body.extend(self.store_checksum());
+        let body = self.echo_uniforms().into_iter().chain(body).collect();
+        self.finish_results();
+        let (name, parameters) = ("main".to_owned(), Vec::new());
+        let main = Function { name, result: Type::VOID, parameters, body, has_prototype: false };
+        self.program.functions.push(main);
+    }
+}

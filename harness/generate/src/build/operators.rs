@@ -1,0 +1,124 @@
+//! Unary and binary operators on numbers.
+
+use super::Builder;
+use crate::ast::{Binary, ExprId, Op, Unary};
+use crate::features::Feature;
+use crate::types::{Basic, Scalar, Type, Value};
+
+impl Builder<'_, '_> {
+    pub(super) fn operator(&mut self, ty: Type, depth: u8) -> Option<ExprId> {
+        let basic = ty.basic()?;
+        if basic.scalar == Scalar::Bool {
+            return if basic.is_scalar() {
+                Some(self.logic(depth))
+            } else {
+                self.builtin(ty, depth)
+            };
+        }
+        if self.chance(Feature::Prefix) {
+            let (op, operand) = (self.prefix_operator(basic.scalar), self.expression(ty, depth));
+            return Some(self.program.unary(op, operand));
+        }
+        let op = self.number_operator(basic.scalar);
+        let (left, right) = self.operand_types(op, basic);
+        let (left, right) = match op {
+            // A signed remainder needs two operands that are not negative.
+            Binary::Remainder if basic.scalar == Scalar::Int && self.choices.one_in(2) => {
+                (self.small_of(left.into(), 64), self.right_operand(op, right, depth))
+            }
+            Binary::Add | Binary::Subtract | Binary::Multiply if self.choices.one_in(4) => {
+                (self.converted(left.into(), depth), self.expression(right.into(), depth))
+            }
+            _ => (self.expression(left.into(), depth), self.right_operand(op, right, depth)),
+        };
+        Some(self.program.add(Op::Binary(op), ty, vec![left, right]))
+    }
+
+    pub(super) fn prefix_operator(&mut self, scalar: Scalar) -> Unary {
+        match self.choices.below(8) {
+            0 => Unary::Plus,
+            1..=3 if scalar.is_integer() => Unary::Complement,
+            _ => Unary::Negate,
+        }
+    }
+
+    pub(super) fn number_operator(&mut self, scalar: Scalar) -> Binary {
+        use Binary::*;
+        let is_integer = scalar.is_integer();
+        let group = self.choose(&[
+            (Feature::Arithmetic, true),
+            (Feature::Division, true),
+            (Feature::Bitwise, is_integer),
+            (Feature::Shift, is_integer),
+        ]);
+        self.choices.pick(match group {
+            Some(Feature::Division) if is_integer => &[Divide, Remainder],
+            Some(Feature::Division) => &[Divide],
+            Some(Feature::Bitwise) => &[BitXor, BitXor, BitAnd, BitOr],
+            Some(Feature::Shift) => &[ShiftLeft, ShiftRight],
+            _ => &[Add, Add, Subtract, Multiply],
+        })
+    }
+
+    fn operand_types(&mut self, op: Binary, result: Basic) -> (Basic, Basic) {
+        let (scalar, inner) = (result.with_rows(1), self.choices.within(2..=4));
+        let is_product = op == Binary::Multiply && result.scalar.is_floating();
+        match self.choices.below(6) {
+            _ if result.is_scalar() => (result, result),
+            0 => (result, scalar),
+            1 if !matches!(op, Binary::ShiftLeft | Binary::ShiftRight) => (scalar, result),
+            // A vector on the right is a matrix of one column.
+            draw if is_product
+                && (result.is_matrix() || draw == 2 && self.has(Feature::Matrix)) =>
+            {
+                (Basic { columns: inner, ..result }, Basic { rows: inner, ..result })
+            }
+            3 if is_product && self.has(Feature::Matrix) => {
+                (result.with_rows(inner), Basic { columns: result.rows, rows: inner, ..result })
+            }
+            _ => (result, result),
+        }
+    }
+
+    /// A constant divisor or shift count is always safe, since a compiler may reject others.
+    pub(super) fn right_operand(&mut self, op: Binary, basic: Basic, depth: u8) -> ExprId {
+        let ty = Type::from(basic);
+        match op {
+            Binary::ShiftLeft | Binary::ShiftRight => self.shift_count(basic),
+            Binary::Divide | Binary::Remainder => {
+                let computed = match self.choices.below(8) {
+                    0..=2 => None,
+                    3 | 4 if basic.scalar.is_integer() => {
+                        let small = self.small_of(ty, 16);
+                        Some(self.program.with_number(
+                            Binary::Add,
+                            small,
+                            self.choices.within(1..=3),
+                        ))
+                    }
+                    _ => Some(self.expression(ty, depth.min(1))),
+                };
+                let computed = computed.filter(|&divisor| !self.program[divisor].is_constant);
+                computed.unwrap_or_else(|| self.divisor_literal(op, ty, basic.scalar))
+            }
+            Binary::BitAnd | Binary::BitOr | Binary::BitXor => self.expression(ty, depth),
+            _ => self.converted(ty, depth),
+        }
+    }
+
+    fn shift_count(&mut self, basic: Basic) -> ExprId {
+        let scalar = self.scalar_where(Scalar::is_integer);
+        let ty = Type::from(basic.with_scalar(scalar));
+        if self.choices.one_in(4) {
+            let counts = [0, 1, 1, 2, 8, 16, 24, 31];
+            return self.literal_of(ty, &|builder| {
+                Value::from_bits(scalar, builder.choices.pick(&counts))
+            });
+        }
+        if basic.is_scalar() {
+            return self.small(32);
+        }
+        let counts = (0..basic.rows).map(|_| self.small(32)).collect();
+        self.program.add(Op::Construct, ty, counts)
+    }
+}

@@ -1,0 +1,149 @@
+//! Blocks, and the inputs in them and in default-block uniforms.
+
+use super::Builder;
+use super::scope::Facts;
+use crate::ast::{Block, BlockKind, SizeStyle, Statement, Storage, VariableId};
+use crate::features::Feature;
+use crate::types::{Base, Type, Value};
+
+/// Every program has these blocks, in this order, and prints those that got a member.
+const BLOCKS: [(BlockKind, &str, &str); 3] = [
+    (BlockKind::Results, "Results", "results"),
+    (BlockKind::Inputs, "Inputs", "inputs"),
+    (BlockKind::Uniform, "Settings", "settings"),
+];
+/// No input is added once there are this many scalars, each of which is a line of the test.
+const MAX_INPUT_SCALARS: usize = 120;
+
+impl Builder<'_, '_> {
+    pub(super) fn declare_resources(&mut self) {
+        for (kind, name, instance) in BLOCKS {
+            let qualifiers = match kind {
+                BlockKind::Results => ["", "", "", "", "coherent ", "restrict ", "volatile "],
+                _ => ["", "", "", "readonly ", "readonly ", "restrict ", "readonly restrict "],
+            };
+            let block = Block {
+                kind,
+                name: name.to_owned(),
+                instance: self.choices.one_in(5).then(|| instance.to_owned()),
+                is_std140: kind == BlockKind::Uniform || self.choices.one_in(3),
+                is_row_major: self.chance(Feature::RowMajor),
+                qualifier: self.choices.pick(&qualifiers),
+                members: Vec::new(),
+            };
+            self.program.blocks.push(block);
+        }
+        let anchor = self.member(BlockKind::Inputs, "in", Type::INT, Facts::bounded(4));
+        self.program[anchor].contents = vec![Value::Int(self.choices.within(1..=3).into())];
+        self.globals.push(anchor);
+        self.declare_invocation_variables();
+        self.declare_checksum();
+        if self.chance(Feature::RunTimeArray) {
+            let element = self.fresh_type();
+            let ty = element.array(self.choices.within(2..=4));
+            let tail = self.member(BlockKind::Inputs, "tail", ty, Facts::default());
+            self.program[tail].size_style = SizeStyle::Implicit;
+            self.program[tail].contents = self.values(ty);
+            self.globals.push(tail);
+        }
+    }
+
+    fn has_matrix(&self, ty: Type) -> bool {
+        match ty.base {
+            Base::Basic(basic) => basic.is_matrix(),
+            base => self.program.members(Type::new(base)).iter().any(|&ty| self.has_matrix(ty)),
+        }
+    }
+
+    /// A new member, last but for a run-time array. With an owner, it is an array of
+    /// `ty` with an element for each invocation.
+    pub(super) fn member(
+        &mut self,
+        kind: BlockKind,
+        prefix: &str,
+        ty: Type,
+        facts: Facts,
+    ) -> VariableId {
+        let has_own_layout = self.has_matrix(ty) && self.chance(Feature::RowMajor);
+        let is_row_major = has_own_layout.then(|| self.choices.one_in(2));
+        let ty = if facts.owner.is_some() { ty.array(self.invocations()) } else { ty };
+        let member =
+            self.variable(prefix, ty, Storage::Member { block: kind as u8, is_row_major }, facts);
+        let members = &self.program.blocks[kind as usize].members;
+        let position =
+            members.iter().take_while(|&&id| !self.program[id].is_run_time_array()).count();
+        self.program.blocks[kind as usize].members.insert(position, member);
+        member
+    }
+
+    /// A new input that contains a value of type `ty`, if there is room for one.
+    pub(super) fn input(&mut self, ty: Type) -> Option<VariableId> {
+        let scalars: usize =
+            self.program.variables.iter().map(|variable| variable.contents.len()).sum();
+        if scalars >= MAX_INPUT_SCALARS {
+            return None;
+        }
+        let ty =
+            if self.has(Feature::Array) && self.choices.one_in(6) { self.array_of(ty) } else { ty };
+        Some(self.any_input(ty, Facts::default(), Self::values))
+    }
+
+    /// A new input in `0..limit`.
+    pub(super) fn small_input(&mut self, limit: u8) -> VariableId {
+        let scalar = self.scalar_where(|scalar| scalar.is_integer());
+        self.any_input(scalar.into(), Facts::bounded(limit), |builder, ty| {
+            let count = builder.program.scalar_count(ty);
+            (0..count)
+                .map(|_| Value::from_bits(scalar, builder.choices.below(limit.into())))
+                .collect()
+        })
+    }
+
+    fn any_input(
+        &mut self,
+        ty: Type,
+        mut facts: Facts,
+        values: impl Fn(&mut Self, Type) -> Vec<Value>,
+    ) -> VariableId {
+        let scalars = self.program.scalar_count(ty);
+        let sources = [
+            (Feature::StorageInput, true),
+            (Feature::UniformBlock, true),
+            (Feature::DefaultUniform, scalars <= 9),
+        ];
+        let source = self.choose(&sources);
+        let may_diverge = source != Some(Feature::DefaultUniform)
+            && scalars * u32::from(self.invocations()) <= 24;
+        facts.owner = self.invocation.filter(|_| may_diverge && self.chance(Feature::Divergence));
+        let input = match source {
+            Some(Feature::UniformBlock) => self.member(BlockKind::Uniform, "u", ty, facts),
+            Some(Feature::DefaultUniform) => self.variable("u", ty, Storage::Uniform, facts),
+            _ => self.member(BlockKind::Inputs, "in", ty, facts),
+        };
+        let contents = values(self, self.program[input].ty);
+        if source == Some(Feature::DefaultUniform) {
+            self.program.globals.push(input);
+        }
+        if source == Some(Feature::DefaultUniform) && self.choices.one_in(2) {
+            self.program[input].initializer =
+                Some(self.program.constant(ty, &mut contents.into_iter()));
+        } else {
+            self.program[input].contents = contents;
+        }
+        self.globals.push(input);
+        input
+    }
+
+    /// Copies to the results each default-block uniform that the test sets: setting one that the
+    /// driver has optimised away is an error.
+    pub(super) fn echo_uniforms(&mut self) -> Vec<Statement> {
+        let mut uniforms = self.program.globals.clone();
+        uniforms.retain(|&id| !self.program[id].contents.is_empty());
+        let echo = |uniform: VariableId| {
+            let result = self.result(self.program[uniform].ty);
+            let (target, value) = (self.read(result), self.read(uniform));
+            Statement::Expression(self.program.assign(None, target, value))
+        };
+        uniforms.into_iter().map(echo).collect()
+    }
+}

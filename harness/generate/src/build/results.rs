@@ -1,0 +1,128 @@
+//! Gets computed values to where the test can probe them.
+//!
+//! Integers are mixed into a checksum, which keeps every pass of a loop. Other values get a member
+//! of the results block, since floats are known only within bounds.
+
+use super::Builder;
+use super::places::Use;
+use super::scope::Facts;
+use crate::ast::{Binary, BlockKind, ExprId, SizeStyle, Statement, Storage, VariableId};
+use crate::features::Feature;
+use crate::types::{Scalar, Type};
+
+/// Past this many probed scalars, of all invocations together, only single scalars are added.
+const MAX_RESULT_SCALARS: u32 = 240;
+
+impl Builder<'_, '_> {
+    pub(super) fn declare_checksum(&mut self) {
+        self.checksum_result = self.result(Type::UINT);
+        self.checksum = self.checksum_result;
+        if !self.choices.one_in(4) {
+            let facts = Facts { is_writable: true, ..Facts::default() };
+            self.checksum = self.variable("", Type::UINT, Storage::Plain, facts);
+            self.program[self.checksum].initializer = Some(self.program.number(Type::UINT, 1));
+            self.program.globals.push(self.checksum);
+        }
+        self.program[self.checksum].name = "hash".to_owned();
+    }
+
+    /// What has to come before `main` ends.
+    pub(super) fn store_checksum(&mut self) -> Option<Statement> {
+        (self.checksum != self.checksum_result).then(|| {
+            let (target, value) = (self.read(self.checksum_result), self.read(self.checksum));
+            Statement::Expression(self.program.assign(None, target, value))
+        })
+    }
+
+    /// A new result of each invocation. It starts as zero.
+    pub(super) fn result(&mut self, ty: Type) -> VariableId {
+        let facts = Facts { is_writable: true, owner: self.invocation, ..Facts::default() };
+        self.member(BlockKind::Results, "r", ty, facts)
+    }
+
+    fn has_room_for_result(&self, ty: Type) -> bool {
+        let members = &self.program.blocks[BlockKind::Results as usize].members;
+        let used: u32 =
+            members.iter().map(|&id| self.program.scalar_count(self.program[id].ty)).sum();
+        used + self.program.scalar_count(ty) * u32::from(self.invocations()) <= MAX_RESULT_SCALARS
+    }
+
+    /// A new result that later statements may read and change.
+    pub(super) fn open_result(&mut self, ty: Type) -> Option<VariableId> {
+        let is_allowed = !self.frame.is_pure && self.has_room_for_result(ty);
+        let result = is_allowed.then(|| self.result(ty))?;
+        self.globals.push(result);
+        Some(result)
+    }
+
+    /// The last result may take its size from the buffer.
+    pub(super) fn finish_results(&mut self) {
+        let members = &self.program.blocks[BlockKind::Results as usize].members;
+        if let Some(&last) = members.last()
+            && self.facts(last).owner.is_some()
+            && self.chance(Feature::RunTimeArray)
+        {
+            self.program[last].size_style = SizeStyle::Implicit;
+        }
+    }
+
+    /// Mixes an integer or a boolean into the checksum, unless an unordered operand uses that.
+    pub(super) fn mix_in(&mut self, value: ExprId) -> Option<Statement> {
+        if !self.may_write(self.checksum) {
+            return None;
+        }
+        let (target, old) = (self.read(self.checksum), self.read(self.checksum));
+        self.note_write(self.checksum);
+        let scaled = self.program.with_number(Binary::Multiply, old, 31);
+        let value = self.program.convert(value, Type::UINT);
+        let mixed = self.program.binary(Binary::Add, scaled, value);
+        Some(Statement::Expression(self.program.assign(None, target, mixed)))
+    }
+
+    /// Stores `value`, or a part of it if it is large.
+    pub(super) fn observe(&mut self, mut value: ExprId) -> Option<Statement> {
+        if self.frame.is_pure {
+            return None;
+        }
+        let mut ty = self.program[value].ty;
+        while self.program.scalar_count(ty) > 1 && !self.has_room_for_result(ty) {
+            ty = self.choices.pick(&self.program.parts(ty));
+        }
+        value = self.select(value, ty, Use::Read);
+        if ty.basic().is_some_and(|basic| basic.is_scalar() && !basic.scalar.is_floating())
+            && let Some(mixed) = self.mix_in(value)
+        {
+            return Some(mixed);
+        }
+        let result = self.result(ty);
+        let target = self.read(result);
+        self.note_write(result);
+        let is_number = ty.scalar().is_some_and(|scalar| scalar != Scalar::Bool);
+        let op = (is_number && self.frame.flow.repeats > 1).then_some(Binary::Add);
+        Some(Statement::Expression(self.program.assign(op, target, value)))
+    }
+
+    fn observe_unseen(&mut self, variables: &[VariableId], out: &mut Vec<Statement>) {
+        for &variable in variables {
+            self.sequence_point();
+            if std::mem::take(&mut self.facts_mut(variable).is_unseen) && !self.frame.is_pure {
+                let value = self.read(variable);
+                out.extend(self.observe(value));
+            }
+        }
+    }
+
+    /// Stores the variables of the innermost scope whose values have not gone anywhere.
+    pub(super) fn observe_scope(&mut self, out: &mut Vec<Statement>) {
+        let mut locals = self.frame.locals[self.frame.scope_start..].to_vec();
+        locals.retain(|&id| !matches!(self.program[id].storage, Storage::Out | Storage::InOut));
+        self.observe_unseen(&locals, out);
+    }
+
+    pub(super) fn observe_globals(&mut self, out: &mut Vec<Statement>) {
+        let globals =
+            self.visible(|id, facts| !facts.is_local && self.program[id].storage == Storage::Plain);
+        self.observe_unseen(&globals, out);
+        self.observe_images(out);
+    }
+}

@@ -1,0 +1,297 @@
+//! Picks statements, and builds branches, switches and jumps.
+
+use super::Builder;
+use super::conditions::Leaning;
+use super::scope::Facts;
+use crate::ast::{Case, ExprId, Statement};
+use crate::features::Feature;
+use crate::types::{Type, Value};
+
+const MAX_NESTING: u8 = 6;
+
+impl Builder<'_, '_> {
+    /// Adds one statement, with any that belong to it.
+    pub(super) fn statement(&mut self, out: &mut Vec<Statement>) {
+        let flow = self.frame.flow;
+        let may_nest = flow.nesting + self.frame.call_depth < MAX_NESTING && self.has_room();
+        let has_effects = !self.frame.is_pure;
+        let is_lockstep = flow.is_lockstep && self.local_invocations() > 1;
+        let form = self.choose(&[
+            (Feature::Assignment, true),
+            (Feature::Declaration, true),
+            (Feature::Store, has_effects),
+            (Feature::Trace, has_effects && flow.nesting > 0),
+            (Feature::If, may_nest),
+            (Feature::CheckedUse, true),
+            (Feature::Switch, may_nest),
+            (Feature::Loop, may_nest && self.can_afford(40)),
+            (Feature::Block, may_nest),
+            (Feature::Empty, true),
+            (Feature::Jump, may_nest && (flow.may_break || flow.may_return)),
+            (Feature::CallStatement, true),
+            (Feature::Rotation, true),
+            (Feature::IndexUpdate, true),
+            (Feature::Discarded, true),
+            (Feature::BuiltinStatement, true),
+            (Feature::AtomicStatement, has_effects),
+            (Feature::ImageStore, has_effects),
+            (Feature::SharedExchange, is_lockstep && may_nest),
+            (Feature::SharedReduction, is_lockstep && may_nest),
+            (Feature::LockstepLoop, is_lockstep && may_nest && self.can_afford(80)),
+            (Feature::MemoryBarrier, has_effects),
+        ]);
+        self.sequence_point();
+        let before = out.len();
+        self.statement_of(form.unwrap_or(Feature::Assignment), out);
+        if out.len() == before {
+            self.declaration(out);
+        }
+    }
+
+    /// Adds nothing if the form turns out to be impossible here.
+    fn statement_of(&mut self, form: Feature, out: &mut Vec<Statement>) {
+        let depth = self.depth();
+        match form {
+            Feature::Declaration => self.declaration(out),
+            Feature::Store => out.extend(self.store(depth)),
+            Feature::Trace => out.extend(self.trace()),
+            Feature::If => out.push(self.branch()),
+            Feature::CheckedUse => out.extend(self.checked_use()),
+            Feature::Switch => out.push(self.switch()),
+            Feature::Loop => self.any_loop(out),
+            Feature::Block => out.push(Statement::Block(self.scoped(Self::statements))),
+            Feature::Empty => out.push(Statement::Empty),
+            Feature::Jump => out.push(self.conditional_jump()),
+            Feature::CallStatement => {
+                let call = self.call(None, depth - 1);
+                self.keep(call, out);
+            }
+            Feature::Rotation => self.rotation(out),
+            Feature::IndexUpdate => out.extend(self.index_update().map(Statement::Expression)),
+            Feature::Discarded => {
+                let ty = self.any_type();
+                out.push(Statement::Expression(self.expression(ty, depth)));
+            }
+            Feature::BuiltinStatement => {
+                let call = self.any_builtin(depth - 1);
+                self.keep(call, out);
+            }
+            Feature::AtomicStatement => out.extend(self.contended_atomic()),
+            Feature::ImageStore => self.image_write(out),
+            Feature::SharedExchange => self.shared_exchange(out),
+            Feature::SharedReduction => self.shared_reduction(out),
+            Feature::LockstepLoop => out.push(self.lockstep_loop()),
+            Feature::MemoryBarrier => out.push(self.memory_barrier()),
+            _ => out.extend(self.assignment(depth)),
+        }
+    }
+
+    /// Declares a variable for a value, or just evaluates a call that has none.
+    pub(super) fn keep(&mut self, value: Option<ExprId>, out: &mut Vec<Statement>) {
+        match value {
+            Some(call) if self.program[call].ty == Type::VOID => {
+                out.push(Statement::Expression(call))
+            }
+            Some(value) => _ = self.declare("v", value, Facts::mutable(), out),
+            None => {}
+        }
+    }
+
+    fn assignment(&mut self, depth: u8) -> Option<Statement> {
+        self.sequence_point();
+        let place = self.any_place()?;
+        Some(Statement::Expression(self.update(place, depth)))
+    }
+
+    fn store(&mut self, depth: u8) -> Option<Statement> {
+        let ty = self.any_type();
+        let result = self.open_result(ty)?;
+        self.note_read(result);
+        let value = self.converted(ty, depth);
+        Some(self.set(result, value))
+    }
+
+    fn trace(&mut self) -> Option<Statement> {
+        self.sequence_point();
+        let mark = self.program.number(Type::UINT, self.choices.within(1..=99));
+        self.mix_in(mark)
+    }
+
+    /// A few statements.
+    pub(super) fn statements(&mut self, out: &mut Vec<Statement>) {
+        self.statement(out);
+        let most = if self.frame.flow.nesting < 3 { 3 } else { 1 };
+        for _ in 0..self.choices.within(0..=most) {
+            if self.has_room() {
+                self.statement(out);
+            }
+        }
+    }
+
+    /// The arm of a branch: a block, or its only statement.
+    pub(super) fn arm(&mut self, mut statements: Vec<Statement>) -> Box<Statement> {
+        let may_stand_alone =
+            matches!(&statements[..], [only] if !matches!(only, Statement::Declare(_)));
+        let only = statements.pop_if(|_| may_stand_alone && self.chance(Feature::Braceless));
+        Box::new(only.unwrap_or(Statement::Block(statements)))
+    }
+
+    fn branch(&mut self) -> Statement {
+        let varies = self.frame.flow.repeats > 1 || self.invocations() > 1;
+        let has_else = self.choices.one_in(if varies { 2 } else { 4 });
+        let is_even = varies && (has_else || self.choices.one_in(2));
+        let condition = self.condition(if is_even { Leaning::Both } else { Leaning::True });
+        let then = self.branch_arm(is_even);
+        let otherwise = has_else.then(|| match self.has_room() && self.choices.one_in(4) {
+            true => Box::new(self.branch()),
+            false => self.branch_arm(true),
+        });
+        Statement::If { condition, then, otherwise }
+    }
+
+    fn branch_arm(&mut self, may_jump: bool) -> Box<Statement> {
+        let statements = self.scoped(|builder, out| {
+            match builder.choices.below(8) {
+                0..=2 => builder.statement(out),
+                // Without braces, the `else` of this branch dangles.
+                3 if builder.has_room() && builder.frame.flow.nesting < MAX_NESTING => {
+                    out.push(builder.branch())
+                }
+                _ => builder.statements(out),
+            }
+            if may_jump && builder.choices.one_in(6) {
+                builder.jump(out);
+            }
+        });
+        self.arm(statements)
+    }
+
+    pub(super) fn conditional_jump(&mut self) -> Statement {
+        let is_even = self.frame.flow.may_continue && self.choices.one_in(2);
+        let condition = self.condition(if is_even { Leaning::Both } else { Leaning::False });
+        let statements = self.scoped(|builder, out| {
+            if builder.choices.one_in(3) {
+                builder.statement(out);
+            }
+            builder.jump(out);
+        });
+        Statement::If { condition, then: self.arm(statements), otherwise: None }
+    }
+
+    /// Ends a scope with one of the jumps that are legal, if any is.
+    pub(super) fn jump(&mut self, out: &mut Vec<Statement>) {
+        let flow = self.frame.flow;
+        let jumps = [
+            (Feature::Break, flow.may_break),
+            (Feature::Continue, flow.may_continue),
+            (Feature::Return, flow.may_return),
+        ];
+        match self.choose(&jumps) {
+            Some(Feature::Break) => self.end_with(Statement::Break, out),
+            Some(Feature::Continue) => {
+                self.frame.has_continued = true;
+                self.end_with(Statement::Continue, out);
+            }
+            Some(_) => self.end_with_return(out),
+            None => out.extend(self.trace()),
+        }
+    }
+
+    pub(super) fn end_with_return(&mut self, out: &mut Vec<Statement>) {
+        let (result, depth) = (self.frame.result, self.depth());
+        self.sequence_point();
+        let value = (result != Type::VOID).then(|| self.converted(result, depth));
+        if self.frame.call_depth == 0 {
+            self.observe_scope(out);
+            out.extend(self.store_checksum());
+        }
+        self.end_with(Statement::Return(value), out);
+    }
+
+    pub(super) fn end_with(&mut self, jump: Statement, out: &mut Vec<Statement>) {
+        self.observe_scope(out);
+        if !self.chance(Feature::CodeAfterJump) {
+            return out.push(jump);
+        }
+        // Stores on both sides of the jump tempt a compiler to drop the one that runs.
+        let before = self.assignment(1);
+        let root = self.frame.last_target.filter(|_| before.is_some());
+        out.extend(before);
+        self.observe_scope(out);
+        out.push(jump);
+        self.sequence_point();
+        match root.filter(|_| self.choices.one_in(2)) {
+            Some(root) => {
+                self.note_read(root);
+                let value = self.expression(self.value_type(root), 0);
+                out.push(self.set(root, value));
+            }
+            None => self.statement(out),
+        }
+    }
+
+    fn switch(&mut self) -> Statement {
+        let (ty, range) = (self.integer_type(), self.choices.within(2..=4));
+        let selector = match self.small_variable(range).filter(|_| self.choices.one_in(2)) {
+            Some(variable) => self.read(variable),
+            None => {
+                let any = self.expression(ty, 2);
+                self.program.below(any, range)
+            }
+        };
+        let mut labels = self.labels(self.program[selector].ty, range);
+        let mut cases = Vec::new();
+        while !labels.is_empty() {
+            let label = labels.swap_remove(self.choices.below(labels.len() as u32) as usize);
+            let is_stacked = !labels.is_empty() && self.choices.one_in(4);
+            cases
+                .push(Case { label, body: if is_stacked { Vec::new() } else { self.case_body() } });
+        }
+        Statement::Switch { selector, cases }
+    }
+
+    /// Most values of `0..range`, and sometimes a default and one that is far off.
+    fn labels(&mut self, ty: Type, range: u8) -> Vec<Option<ExprId>> {
+        let mut labels = Vec::new();
+        for value in 0..range {
+            if !self.choices.one_in(4) {
+                labels.push(Some(if ty == Type::INT {
+                    self.known(value)
+                } else {
+                    self.program.number(ty, value)
+                }));
+            }
+        }
+        if labels.len() < range.into() || self.choices.one_in(4) {
+            labels.push(None);
+        }
+        if let Some(scalar) = ty.scalar().filter(|_| self.choices.one_in(8)) {
+            let far = self.choices.pick(&[u32::MAX, 1 << 31, 100]);
+            labels.push(Some(self.program.literal(Value::from_bits(scalar, far))));
+        }
+        labels
+    }
+
+    fn case_body(&mut self) -> Vec<Statement> {
+        let body = self.scoped(|builder, out| {
+            builder.frame.flow.may_break = true;
+            if builder.choices.one_in(3) {
+                builder.statements(out)
+            } else {
+                builder.statement(out)
+            }
+            if builder.choices.one_in(6) {
+                builder.jump(out);
+            } else if !builder.chance(Feature::FallThrough) {
+                builder.end_with(Statement::Break, out);
+            }
+        });
+        // All cases share one scope, so without braces a name would be shadowed in later ones too.
+        let shadows = |statement: &Statement| matches!(statement, Statement::Declare(variables) if self.facts(variables[0]).shadows.is_some());
+        if body.iter().any(shadows) || self.choices.one_in(6) {
+            vec![Statement::Block(body)]
+        } else {
+            body
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Picks types.
+
+use super::Builder;
+use crate::features::Feature;
+use crate::types::{Base, Basic, Scalar, Type};
+
+/// The most scalars in one value, which keeps initialisers readable.
+const MAX_SCALARS: u32 = 18;
+
+impl Builder<'_, '_> {
+    pub(super) fn declare_structs(&mut self) {
+        let count = if self.has(Feature::Struct) { self.choices.within(1..=3) } else { 0 };
+        for _ in 0..count {
+            let mut members: Vec<Type> = Vec::new();
+            let mut room = MAX_SCALARS;
+            for _ in 0..self.choices.within(1..=4) {
+                let member = self.fresh_type();
+                if let Some(rest) = room.checked_sub(self.program.scalar_count(member)) {
+                    members.push(member);
+                    room = rest;
+                }
+            }
+            self.program.structs.push(members);
+        }
+    }
+
+    pub(super) fn has_scalar(&self, scalar: Scalar) -> bool {
+        SCALARS.iter().any(|&(feature, own)| own == scalar && self.has(feature))
+    }
+
+    /// One of the program's component types of which `holds` is true; `int` if there is none.
+    pub(super) fn scalar_where(&mut self, holds: impl Fn(Scalar) -> bool) -> Scalar {
+        let weights = &self.weights;
+        let options = SCALARS.iter().filter(|option| holds(option.1));
+        let options = options.map(|&(feature, scalar)| (scalar, weights.of(feature)));
+        self.choices.weighted(options).unwrap_or(Scalar::Int)
+    }
+
+    pub(super) fn integer_type(&mut self) -> Type {
+        self.scalar_where(Scalar::is_integer).into()
+    }
+
+    /// A type for a new value, often one that is in use, so that values meet.
+    pub(super) fn any_type(&mut self) -> Type {
+        if self.choices.one_in(2) {
+            let variables = self
+                .visible(|id, facts| facts.is_writable && !self.program[id].is_run_time_array());
+            if let Some(variable) = self.choices.pick_recent(&variables) {
+                return self.value_type(variable);
+            }
+        }
+        self.fresh_type()
+    }
+
+    pub(super) fn fresh_type(&mut self) -> Type {
+        let scalar = self.scalar_where(|_| true);
+        let shape = self.choose(&[
+            (Feature::Scalar, true),
+            (Feature::Vector, true),
+            (Feature::Matrix, scalar.is_floating()),
+            (Feature::Struct, !self.program.structs.is_empty()),
+            (Feature::Array, true),
+            (Feature::ArrayOfArrays, true),
+        ]);
+        match shape {
+            Some(Feature::Vector) => Type::vector(scalar, self.choices.within(2..=4)),
+            Some(Feature::Matrix) => {
+                let columns = self.choices.within(2..=4);
+                let rows =
+                    if self.choices.one_in(2) { self.choices.within(2..=4) } else { columns };
+                Basic { scalar, columns, rows }.into()
+            }
+            Some(Feature::Struct) => {
+                Type::new(Base::Struct(self.choices.below(self.program.structs.len() as u32) as u8))
+            }
+            Some(Feature::Array) => {
+                let element = self.fresh_type();
+                self.array_of(element)
+            }
+            Some(Feature::ArrayOfArrays) => {
+                let row = self.array_of(scalar.into());
+                self.array_of(row)
+            }
+            _ => scalar.into(),
+        }
+    }
+
+    /// An array of `element`, or `element` itself if it is too large for that.
+    pub(super) fn array_of(&mut self, element: Type) -> Type {
+        let fitting = (MAX_SCALARS / self.program.scalar_count(element)) as u8;
+        let dimensions = element.sizes().count();
+        if fitting < 2 || dimensions > usize::from(self.has(Feature::ArrayOfArrays)) {
+            return element;
+        }
+        element.array(self.choices.pick(&[2, 2, 3, 3, 4, 4, 5, 1, 8]).min(fitting))
+    }
+
+    /// `ty`, or now and then a type that converts to it implicitly.
+    pub(super) fn convertible_to(&mut self, ty: Type) -> Type {
+        let Some(basic) = ty.basic().filter(|_| self.chance(Feature::ImplicitConversion)) else {
+            return ty;
+        };
+        let narrower = self.choices.pick_any(basic.scalar.narrower());
+        let narrower = narrower.filter(|scalar| scalar.is_floating() || !basic.is_matrix());
+        narrower.map_or(ty, |scalar| basic.with_scalar(scalar).into())
+    }
+}
+
+const SCALARS: [(Feature, Scalar); 5] = [
+    (Feature::Int, Scalar::Int),
+    (Feature::Uint, Scalar::Uint),
+    (Feature::Bool, Scalar::Bool),
+    (Feature::Float, Scalar::Float),
+    (Feature::Double, Scalar::Double),
+];

@@ -1,0 +1,243 @@
+//! The table of arithmetic builtins: their overloads, and where each argument is safe.
+
+use std::sync::LazyLock;
+
+use crate::types::{Basic, Scalar};
+
+/// The values of an argument for which a builtin is defined and precise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Domain {
+    Any,
+    /// Not an input: the builtin writes it.
+    Output,
+    Positive,
+    /// Strictly between -1 and 1.
+    Unit,
+    AboveOne,
+    /// Within a few units of zero.
+    Moderate,
+    /// The lower and the upper of two bounds.
+    Low,
+    High,
+    /// The offset or the width of a bit field.
+    BitPosition,
+    /// The bits of normal floats, of any width.
+    FloatBits,
+    /// Free of rounding errors, since the builtin has steps or exposes bits.
+    Exact,
+    Invertible,
+}
+
+/// How a type follows from an overload's columns and rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Shape {
+    Same,
+    Vector(u8),
+    Transposed,
+    Column,
+    Row,
+}
+
+/// A parameter or a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Slot {
+    /// `None` for the overload's own component type.
+    scalar: Option<Scalar>,
+    shape: Shape,
+    pub(crate) domain: Domain,
+}
+
+impl Slot {
+    const fn of(self, scalar: Scalar) -> Self {
+        Self { scalar: Some(scalar), ..self }
+    }
+
+    const fn within(self, domain: Domain) -> Self {
+        Self { domain, ..self }
+    }
+
+    /// The type in the overload for `generic`.
+    pub(crate) fn resolve(self, generic: Basic) -> Basic {
+        let Basic { columns, rows, .. } = generic;
+        let (columns, rows) = match self.shape {
+            Shape::Same => (columns, rows),
+            Shape::Vector(size) => (1, size),
+            Shape::Transposed => (rows, columns),
+            Shape::Column => (1, rows),
+            Shape::Row => (1, columns),
+        };
+        Basic { scalar: self.scalar.unwrap_or(generic.scalar), columns, rows }
+    }
+}
+
+/// The shapes that a builtin has overloads for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sizes {
+    UpToVectors,
+    Vectors,
+    Only(u8),
+    Matrices,
+    Squares,
+}
+
+impl Sizes {
+    fn contains(self, Basic { columns, rows, .. }: Basic) -> bool {
+        match self {
+            Self::UpToVectors => columns == 1,
+            Self::Vectors => columns == 1 && rows > 1,
+            Self::Only(size) => columns == 1 && rows == size,
+            Self::Matrices => columns > 1 && rows > 1,
+            Self::Squares => columns > 1 && rows == columns,
+        }
+    }
+}
+
+/// Builtins that share a signature.
+#[derive(Debug, PartialEq)]
+struct Family {
+    names: &'static str,
+    scalars: &'static [Scalar],
+    sizes: Sizes,
+    result: Slot,
+    parameters: &'static [Slot],
+}
+
+/// One name with one signature, and all its overloads.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Builtin {
+    pub(crate) name: &'static str,
+    pub(crate) result: Slot,
+    pub(crate) parameters: &'static [Slot],
+    /// The generic type of each overload.
+    pub(crate) overloads: Vec<Basic>,
+}
+
+impl Builtin {
+    pub(crate) fn has_outputs(&self) -> bool {
+        self.parameters.iter().any(|slot| slot.domain == Domain::Output)
+    }
+}
+
+/// Every arithmetic builtin.
+pub(crate) static BUILTINS: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
+    let builtins = table::FAMILIES.iter().flat_map(|family| {
+        let &Family { names, scalars, sizes, result, parameters } = family;
+        let shapes =
+            |scalar| (0..16).map(move |at| Basic { scalar, columns: at / 4 + 1, rows: at % 4 + 1 });
+        names.split(' ').map(move |name| {
+            let overloads = scalars.iter().copied().flat_map(shapes);
+            let overloads = overloads.filter(|&basic| sizes.contains(basic)).collect();
+            Builtin { name, result, parameters, overloads }
+        })
+    });
+    builtins.collect()
+});
+
+/// The names of the arithmetic builtins that programs call. Some come more than once.
+pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+    BUILTINS.iter().map(|builtin| builtin.name)
+}
+
+mod table {
+    use super::Domain::*;
+    use super::Sizes::*;
+    use super::{Family, Shape, Slot};
+    use crate::types::Scalar::{self, *};
+
+    const fn slot(shape: Shape) -> Slot {
+        Slot { scalar: None, shape, domain: Any }
+    }
+
+    const SAME: Slot = slot(Shape::Same);
+    const ONE: Slot = slot(Shape::Vector(1));
+    const EXACT: Slot = SAME.within(Exact);
+    const POSITIVE: Slot = SAME.within(Positive);
+    const MODERATE: Slot = SAME.within(Moderate);
+    const OUTPUT: Slot = SAME.within(Output);
+    const BIT: Slot = ONE.of(Int).within(BitPosition);
+    const BOOLS: Slot = SAME.of(Bool);
+
+    const FLOAT: &[Scalar] = &[Float];
+    const REAL: &[Scalar] = &[Float, Double];
+    const SIGNED: &[Scalar] = &[Int, Float, Double];
+    const INTEGER: &[Scalar] = &[Int, Uint];
+    const NUMBER: &[Scalar] = &[Int, Uint, Float, Double];
+    const ALL: &[Scalar] = &[Bool, Int, Uint, Float, Double];
+
+    macro_rules! families {
+        ($($names:literal, $scalars:expr, $sizes:expr, $parameters:expr => $result:expr;)*) => {
+            &[$(Family {
+                names: $names,
+                scalars: $scalars,
+                sizes: $sizes,
+                result: $result,
+                parameters: &$parameters,
+            },)*]
+        };
+    }
+
+    pub(super) const FAMILIES: &[Family] = families! {
+        "abs sign", SIGNED, UpToVectors, [SAME] => SAME;
+        "min max", NUMBER, UpToVectors, [SAME, SAME] => SAME;
+        "min max", NUMBER, Vectors, [SAME, ONE] => SAME;
+        "clamp", NUMBER, UpToVectors, [SAME, SAME.within(Low), SAME.within(High)] => SAME;
+        "clamp", NUMBER, Vectors, [SAME, ONE.within(Low), ONE.within(High)] => SAME;
+        "mix", ALL, UpToVectors, [SAME, SAME, BOOLS] => SAME;
+        "mix fma", REAL, UpToVectors, [SAME, SAME, SAME] => SAME;
+        "mix", REAL, Vectors, [SAME, SAME, ONE] => SAME;
+        "radians degrees atan asinh", FLOAT, UpToVectors, [SAME] => SAME;
+        "sin cos sinh cosh tanh exp exp2", FLOAT, UpToVectors, [MODERATE] => SAME;
+        "tan asin acos atanh", FLOAT, UpToVectors, [SAME.within(Unit)] => SAME;
+        "acosh", FLOAT, UpToVectors, [SAME.within(AboveOne)] => SAME;
+        "atan", FLOAT, UpToVectors, [SAME, POSITIVE] => SAME;
+        "pow", FLOAT, UpToVectors, [POSITIVE, MODERATE] => SAME;
+        "log log2", FLOAT, UpToVectors, [POSITIVE] => SAME;
+        "sqrt inversesqrt normalize", REAL, UpToVectors, [POSITIVE] => SAME;
+        "floor ceil trunc round roundEven fract", REAL, UpToVectors, [EXACT] => SAME;
+        "mod", REAL, UpToVectors, [EXACT, POSITIVE] => SAME;
+        "mod", REAL, Vectors, [EXACT, ONE.within(Positive)] => SAME;
+        "modf", REAL, UpToVectors, [EXACT, OUTPUT] => SAME;
+        "frexp", REAL, UpToVectors, [EXACT, OUTPUT.of(Int)] => SAME;
+        "ldexp", REAL, UpToVectors, [SAME, MODERATE.of(Int)] => SAME;
+        "step", REAL, UpToVectors, [SAME, EXACT] => SAME;
+        "step", REAL, Vectors, [ONE, EXACT] => SAME;
+        "smoothstep", REAL, UpToVectors, [SAME.within(Low), SAME.within(High), SAME] => SAME;
+        "smoothstep", REAL, Vectors, [ONE.within(Low), ONE.within(High), SAME] => SAME;
+        "isnan isinf", REAL, UpToVectors, [SAME] => BOOLS;
+        "floatBitsToInt", FLOAT, UpToVectors, [EXACT] => SAME.of(Int);
+        "floatBitsToUint", FLOAT, UpToVectors, [EXACT] => SAME.of(Uint);
+        "intBitsToFloat", FLOAT, UpToVectors, [SAME.of(Int).within(FloatBits)] => SAME;
+        "uintBitsToFloat", FLOAT, UpToVectors, [SAME.of(Uint).within(FloatBits)] => SAME;
+        "packUnorm2x16 packSnorm2x16 packHalf2x16", FLOAT, Only(2), [EXACT] => ONE.of(Uint);
+        "packUnorm4x8 packSnorm4x8", FLOAT, Only(4), [EXACT] => ONE.of(Uint);
+        "unpackUnorm2x16 unpackSnorm2x16", FLOAT, Only(2), [ONE.of(Uint)] => SAME;
+        "unpackUnorm4x8 unpackSnorm4x8", FLOAT, Only(4), [ONE.of(Uint)] => SAME;
+        "unpackHalf2x16", FLOAT, Only(2), [ONE.of(Uint).within(FloatBits)] => SAME;
+        "packDouble2x32", &[Double], Only(2), [SAME.of(Uint).within(FloatBits)] => ONE;
+        "unpackDouble2x32", &[Double], Only(2), [ONE.within(Exact)] => SAME.of(Uint);
+        "length", REAL, UpToVectors, [SAME] => ONE;
+        "distance dot", REAL, UpToVectors, [SAME, SAME] => ONE;
+        "cross", REAL, Only(3), [SAME, SAME] => SAME;
+        "reflect", REAL, UpToVectors, [SAME, SAME] => SAME;
+        "faceforward", REAL, UpToVectors, [SAME, SAME, SAME] => SAME;
+        "refract", FLOAT, UpToVectors, [SAME, SAME, ONE.within(Unit)] => SAME;
+        "matrixCompMult", REAL, Matrices, [SAME, SAME] => SAME;
+        "outerProduct", REAL, Matrices, [slot(Shape::Column), slot(Shape::Row)] => SAME;
+        "transpose", REAL, Matrices, [slot(Shape::Transposed)] => SAME;
+        "determinant", REAL, Squares, [SAME] => ONE;
+        "inverse", REAL, Squares, [SAME.within(Invertible)] => SAME;
+        "lessThan lessThanEqual", NUMBER, Vectors, [SAME, SAME] => BOOLS;
+        "greaterThan greaterThanEqual", NUMBER, Vectors, [SAME, SAME] => BOOLS;
+        "equal notEqual", ALL, Vectors, [SAME, SAME] => BOOLS;
+        "any all", &[Bool], Vectors, [SAME] => ONE;
+        "not", &[Bool], Vectors, [SAME] => SAME;
+        "uaddCarry usubBorrow", &[Uint], UpToVectors, [SAME, SAME, OUTPUT] => SAME;
+        // These two return nothing; their result here is the type of what they write.
+        "umulExtended", &[Uint], UpToVectors, [SAME, SAME, OUTPUT, OUTPUT] => OUTPUT;
+        "imulExtended", &[Int], UpToVectors, [SAME, SAME, OUTPUT, OUTPUT] => OUTPUT;
+        "bitfieldExtract", INTEGER, UpToVectors, [SAME, BIT, BIT] => SAME;
+        "bitfieldInsert", INTEGER, UpToVectors, [SAME, SAME, BIT, BIT] => SAME;
+        "bitfieldReverse", INTEGER, UpToVectors, [SAME] => SAME;
+        "bitCount findLSB findMSB", INTEGER, UpToVectors, [SAME] => SAME.of(Int);
+    };
+}

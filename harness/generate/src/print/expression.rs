@@ -1,0 +1,167 @@
+//! Writes expressions with only the parentheses that the grammar needs.
+
+use super::{Part, Printer};
+use crate::ast::{Expr, ExprId, Op, Storage, Unary, VariableId};
+use crate::types::Value;
+
+// The binary operators bind between `CONDITIONAL` and `PREFIX`.
+const SEQUENCE: u8 = 1;
+const ASSIGNMENT: u8 = 2;
+const CONDITIONAL: u8 = 3;
+const PREFIX: u8 = 15;
+const POSTFIX: u8 = 16;
+
+/// Integers from here on are easier to read in hexadecimal.
+const LEAST_HEXADECIMAL: u32 = 0x1000;
+
+fn spelling(op: Unary) -> &'static str {
+    match op {
+        Unary::Plus => "+",
+        Unary::Negate => "-",
+        Unary::Not => "!",
+        Unary::Complement => "~",
+        Unary::PreIncrement | Unary::PostIncrement => "++",
+        Unary::PreDecrement | Unary::PostDecrement => "--",
+    }
+}
+
+fn precedence(op: Op) -> u8 {
+    match op {
+        Op::Sequence => SEQUENCE,
+        Op::Assign(_) => ASSIGNMENT,
+        Op::Conditional => CONDITIONAL,
+        Op::Binary(op) => op.syntax().1,
+        Op::Unary(Unary::PostIncrement | Unary::PostDecrement) => POSTFIX,
+        // A literal may have a sign, and `1.x` would be read as a float.
+        Op::Unary(_) | Op::Literal(_) => PREFIX,
+        _ => POSTFIX,
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn expression(&mut self, id: ExprId) {
+        self.operand(id, SEQUENCE);
+    }
+
+    /// An expression in a place where a comma would end it.
+    pub(super) fn argument(&mut self, id: ExprId) {
+        self.operand(id, ASSIGNMENT);
+    }
+
+    fn operand(&mut self, id: ExprId, least_precedence: u8) {
+        let expression = &self.program[id];
+        let is_loose = precedence(expression.op) < least_precedence;
+        // The parentheses count as the parent's text, as its span may start or end with them.
+        self.text(if is_loose { "(" } else { "" });
+        self.part(Part::Expression(id), |printer| printer.operation(expression));
+        self.text(if is_loose { ")" } else { "" });
+    }
+
+    fn operation(&mut self, expression: &Expr) {
+        let (operands, own) = (&expression.operands[..], precedence(expression.op));
+        match expression.op {
+            Op::Literal(value) => self.literal(value),
+            Op::Variable(variable) => self.variable(variable),
+            Op::Unary(op) if own == POSTFIX => self.suffixed(operands[0], spelling(op)),
+            Op::Unary(op) => self.prefixed(op, operands[0]),
+            Op::Binary(op) => {
+                self.operand(operands[0], own);
+                self.show(format_args!(" {} ", op.syntax().0));
+                self.operand(operands[1], own + 1);
+            }
+            Op::Assign(op) => {
+                self.operand(operands[0], PREFIX);
+                self.show(format_args!(" {}= ", op.map_or("", |op| op.syntax().0)));
+                self.argument(operands[1]);
+            }
+            Op::Conditional => {
+                self.operand(operands[0], CONDITIONAL + 1);
+                self.text(" ? ");
+                self.expression(operands[1]);
+                self.text(" : ");
+                self.argument(operands[2]);
+            }
+            Op::Sequence => self.separated(operands, Self::argument),
+            Op::List => {
+                self.text("{");
+                self.separated(operands, Self::argument);
+                self.text("}");
+            }
+            Op::Construct => {
+                self.ty(expression.ty);
+                self.call("", operands);
+            }
+            Op::Builtin(builtin) => self.call(builtin.name, operands),
+            Op::Named(name) => self.call(name, operands),
+            Op::Call(function) => self.call(&self.program[function].name, operands),
+            Op::Index | Op::OwnElement => {
+                self.suffixed(operands[0], "[");
+                self.expression(operands[1]);
+                self.text("]");
+            }
+            Op::Member(index) => {
+                self.suffixed(operands[0], ".m");
+                self.show(index);
+            }
+            Op::Swizzle(components, set) => {
+                self.suffixed(operands[0], ".");
+                let letters = ["xyzw", "rgba", "stpq"][usize::from(set)];
+                let count = expression.ty.basic().map_or(0, |basic| basic.rows.into());
+                for &component in &components[..count] {
+                    self.text(&letters[component.into()..=component.into()]);
+                }
+            }
+            Op::Length => self.suffixed(operands[0], ".length()"),
+        }
+    }
+
+    fn suffixed(&mut self, operand: ExprId, suffix: &str) {
+        self.operand(operand, POSTFIX);
+        self.text(suffix);
+    }
+
+    fn prefixed(&mut self, op: Unary, operand: ExprId) {
+        // Two signs in a row would be read as `--` or `++`.
+        let next = match self.program[operand].op {
+            Op::Literal(value) if value.number() < 0.0 => "-",
+            inner @ Op::Unary(op) if precedence(inner) == PREFIX => spelling(op),
+            _ => "",
+        };
+        let merges = matches!(op, Unary::Plus | Unary::Negate) && next.starts_with(spelling(op));
+        self.text(spelling(op));
+        self.operand(operand, if merges { POSTFIX } else { PREFIX });
+    }
+
+    fn call(&mut self, name: &str, arguments: &[ExprId]) {
+        self.text(name);
+        self.text("(");
+        self.separated(arguments, Self::argument);
+        self.text(")");
+    }
+
+    fn variable(&mut self, id: VariableId) {
+        let variable = &self.program[id];
+        if let Storage::Member { block, .. } = variable.storage
+            && let Some(instance) = &self.program.blocks[usize::from(block)].instance
+        {
+            self.text(instance);
+            self.text(".");
+        }
+        self.text(&variable.name);
+    }
+
+    fn literal(&mut self, value: Value) {
+        match value {
+            Value::Bool(value) => self.show(value),
+            Value::Int(value) if value >= LEAST_HEXADECIMAL.cast_signed() => {
+                self.show(format_args!("{value:#x}"));
+            }
+            Value::Int(value) => self.show(value),
+            Value::Uint(value @ LEAST_HEXADECIMAL..) => self.show(format_args!("{value:#x}u")),
+            Value::Uint(value) => self.show(format_args!("{value}u")),
+            // `Debug` always writes a point or an exponent.
+            Value::Float(value) => self.show(format_args!("{value:?}")),
+            Value::Double(value) => self.show(format_args!("{value:?}lf")),
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Writes a program as GLSL, and remembers which part of the tree each piece of text came from.
+
+mod expression;
+mod statement;
+
+use std::fmt::{Display, Write};
+use std::ops::Range;
+
+use crate::ast::{Block, BlockKind, ExprId, FunctionId, Program, SizeStyle, Storage, VariableId};
+use crate::types::{Base, Scalar, Type};
+
+/// A part of a program that can be repaired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Site(pub(crate) Part);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Part {
+    Expression(ExprId),
+    Declaration(VariableId),
+    Function(FunctionId),
+}
+
+/// The text of a program.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    /// The shader, from `#version` on.
+    pub text: String,
+    /// Inner parts come before the parts that contain them.
+    pub(crate) parts: Vec<(Range<usize>, Part)>,
+}
+
+impl Listing {
+    /// The innermost site whose text covers the bytes of `range`.
+    pub fn site(&self, range: Range<usize>) -> Option<Site> {
+        let covers = |text: &Range<usize>| text.start <= range.start && range.end <= text.end;
+        self.parts.iter().find(|(text, _)| covers(text)).map(|&(_, part)| Site(part))
+    }
+}
+
+impl Program {
+    /// The program as GLSL.
+    pub fn listing(&self) -> Listing {
+        let listing = Listing { text: String::new(), parts: Vec::new() };
+        let mut printer = Printer { program: self, listing, depth: 0 };
+        printer.program();
+        printer.listing
+    }
+}
+
+struct Printer<'a> {
+    program: &'a Program,
+    listing: Listing,
+    depth: usize,
+}
+
+impl Printer<'_> {
+    fn text(&mut self, text: &str) {
+        self.listing.text.push_str(text);
+    }
+
+    fn show(&mut self, value: impl Display) {
+        write!(self.listing.text, "{value}").expect("writing to a string cannot fail");
+    }
+
+    fn new_line(&mut self) {
+        self.listing.text.push('\n');
+        self.listing.text.extend(std::iter::repeat_n("  ", self.depth));
+    }
+
+    /// Records what `print` writes as the text of `part`.
+    fn part(&mut self, part: Part, print: impl FnOnce(&mut Self)) {
+        let start = self.listing.text.len();
+        print(self);
+        self.listing.parts.push((start..self.listing.text.len(), part));
+    }
+
+    fn separated<T: Copy>(&mut self, items: &[T], mut print: impl FnMut(&mut Self, T)) {
+        for (index, &item) in items.iter().enumerate() {
+            self.text(if index == 0 { "" } else { ", " });
+            print(self, item);
+        }
+    }
+
+    fn program(&mut self) {
+        let program = self.program;
+        self.show(format_args!("#version {}\nlayout(", program.profile.version()));
+        for (axis, size) in
+            ["local_size_x", ", local_size_y", ", local_size_z"].into_iter().zip(program.local_size)
+        {
+            if size > 1 || axis.ends_with('x') {
+                self.show(format_args!("{axis} = {size}"));
+            }
+        }
+        self.text(") in;\n\n");
+        for (index, members) in program.structs.iter().enumerate() {
+            self.show(format_args!("struct S{index} {{ "));
+            for (member, &ty) in members.iter().enumerate() {
+                self.base(ty.base);
+                self.show(format_args!(" m{member}"));
+                self.sizes(ty, SizeStyle::AfterName);
+                self.text("; ");
+            }
+            self.text("};\n");
+        }
+        for (binding, block) in program.blocks.iter().enumerate() {
+            if !block.members.is_empty() {
+                self.block(binding, block);
+            }
+        }
+        for (unit, (variable, image)) in program.images.iter().enumerate() {
+            self.show(format_args!("layout({}, binding = {unit}) ", image.format));
+            self.declaration(&[*variable]);
+            self.text(";\n");
+        }
+        for &global in &program.globals {
+            self.declaration(&[global]);
+            self.text(";\n");
+        }
+        let functions = (0..program.functions.len() as u32).map(FunctionId);
+        let (late, early): (Vec<_>, Vec<_>) = functions.partition(|&id| program[id].has_prototype);
+        for &function in &late {
+            self.signature(function);
+            self.text(";\n");
+        }
+        for function in early.into_iter().chain(late.into_iter().rev()) {
+            self.text("\n");
+            self.part(Part::Function(function), |printer| printer.function(function));
+            self.text("\n");
+        }
+    }
+
+    fn block(&mut self, binding: usize, block: &Block) {
+        self.text(if block.is_std140 { "layout(std140" } else { "layout(std430" });
+        self.text(if block.is_row_major { ", row_major" } else { "" });
+        // The test runner binds uniform blocks by itself.
+        match block.kind {
+            BlockKind::Uniform => self.text(") uniform"),
+            _ => self.show(format_args!(", binding = {binding}) {}buffer", block.qualifier)),
+        }
+        self.show(format_args!(" {} {{\n", block.name));
+        for &member in &block.members {
+            self.text("  ");
+            self.declaration(&[member]);
+            self.text(";\n");
+        }
+        match &block.instance {
+            Some(instance) => self.show(format_args!("}} {instance};\n")),
+            None => self.text("};\n"),
+        }
+    }
+
+    fn signature(&mut self, id: FunctionId) {
+        let function = &self.program[id];
+        self.ty(function.result);
+        self.show(format_args!(" {}(", function.name));
+        self.separated(&function.parameters, |printer, id| printer.declaration(&[id]));
+        self.text(")");
+    }
+
+    fn function(&mut self, id: FunctionId) {
+        let program = self.program;
+        self.signature(id);
+        self.text(" {");
+        self.depth += 1;
+        for parameter in program[id].parameters.iter().map(|&id| &program[id]) {
+            if let Some(value) = parameter.initializer {
+                self.new_line();
+                self.show(format_args!("{} = ", parameter.name));
+                self.argument(value);
+                self.text(";");
+            }
+        }
+        self.depth -= 1;
+        self.rest_of_block(&program[id].body);
+    }
+
+    fn base(&mut self, base: Base) {
+        match base {
+            Base::Void => self.text("void"),
+            Base::Basic(basic) => self.show(basic),
+            Base::Struct(index) => self.show(format_args!("S{index}")),
+            Base::Image(Scalar::Int) => self.text("iimage2D"),
+            Base::Image(_) => self.text("image2D"),
+        }
+    }
+
+    fn ty(&mut self, ty: Type) {
+        self.base(ty.base);
+        self.sizes(ty, SizeStyle::AfterType);
+    }
+
+    fn sizes(&mut self, ty: Type, style: SizeStyle) {
+        for (dimension, size) in ty.sizes().enumerate() {
+            self.text("[");
+            match style {
+                SizeStyle::Implicit if dimension == 0 => {}
+                SizeStyle::Computed(size) if dimension == 0 => self.argument(size),
+                _ => self.show(size),
+            }
+            self.text("]");
+        }
+    }
+
+    /// Variables of one type and storage, without the semicolon.
+    fn declaration(&mut self, variables: &[VariableId]) {
+        let first = &self.program[variables[0]];
+        self.text(match first.storage {
+            Storage::Const => "const ",
+            Storage::In => "in ",
+            Storage::Out => "out ",
+            Storage::InOut => "inout ",
+            Storage::Uniform => "uniform ",
+            Storage::Shared => "shared ",
+            Storage::Member { is_row_major: Some(true), .. } => "layout(row_major) ",
+            Storage::Member { is_row_major: Some(false), .. } => "layout(column_major) ",
+            Storage::Member { is_row_major: None, .. } | Storage::Plain | Storage::Builtin => "",
+        });
+        let has_sized_type = first.size_style == SizeStyle::AfterType;
+        if has_sized_type {
+            self.ty(first.ty)
+        } else {
+            self.base(first.ty.base)
+        }
+        self.text(" ");
+        self.separated(variables, |printer, id| {
+            let variable = &printer.program[id];
+            printer.part(Part::Declaration(id), |printer| printer.text(&variable.name));
+            if !has_sized_type {
+                printer.sizes(variable.ty, variable.size_style);
+            }
+            if let Some(value) = variable.initializer.filter(|_| variable.storage != Storage::Out) {
+                printer.text(" = ");
+                printer.argument(value);
+            }
+        });
+    }
+}

@@ -1,0 +1,172 @@
+//! Writes statements.
+
+use super::Printer;
+use crate::ast::{Case, Loop, LoopForm, Statement};
+
+/// The one statement that stands for a loop's body, if it is printed without braces.
+fn braceless_body(the_loop: &Loop) -> Option<&Statement> {
+    match &the_loop.body[..] {
+        [only] if the_loop.is_braceless && !matches!(only, Statement::Declare(_)) => Some(only),
+        _ => None,
+    }
+}
+
+/// Whether an `else` after this statement would attach to an `if` inside it.
+fn ends_in_open_if(statement: &Statement) -> bool {
+    match statement {
+        Statement::If { otherwise, .. } => otherwise.as_deref().is_none_or(ends_in_open_if),
+        Statement::Loop(the_loop) if the_loop.form != LoopForm::DoWhile => {
+            braceless_body(the_loop).is_some_and(ends_in_open_if)
+        }
+        _ => false,
+    }
+}
+
+impl Printer<'_> {
+    fn indented(&mut self, statements: &[Statement]) {
+        self.depth += 1;
+        for statement in statements {
+            self.new_line();
+            self.statement(statement);
+        }
+        self.depth -= 1;
+    }
+
+    /// What follows an opening brace.
+    pub(super) fn rest_of_block(&mut self, statements: &[Statement]) {
+        self.indented(statements);
+        self.new_line();
+        self.text("}");
+    }
+
+    fn braced(&mut self, statements: &[Statement]) {
+        self.text(" {");
+        self.rest_of_block(statements);
+    }
+
+    fn body(&mut self, body: &Statement) {
+        match body {
+            Statement::Block(statements) => self.braced(statements),
+            _ => self.indented(std::slice::from_ref(body)),
+        }
+    }
+
+    /// Starts the keyword that follows a body.
+    fn after_body(&mut self) {
+        if self.listing.text.ends_with('}') { self.text(" ") } else { self.new_line() }
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match statement {
+            Statement::Block(statements) => {
+                self.text("{");
+                return self.rest_of_block(statements);
+            }
+            Statement::If { condition, then, otherwise } => {
+                self.text("if (");
+                self.expression(*condition);
+                self.text(")");
+                return self.arms(then, otherwise.as_deref());
+            }
+            Statement::Switch { selector, cases } => {
+                self.text("switch (");
+                self.expression(*selector);
+                return self.cases(cases);
+            }
+            Statement::Loop(the_loop) => return self.any_loop(the_loop),
+            Statement::Empty => {}
+            Statement::Declare(variables) => self.declaration(variables),
+            Statement::Expression(expression) => self.expression(*expression),
+            Statement::Break => self.text("break"),
+            Statement::Continue => self.text("continue"),
+            Statement::Return(None) => self.text("return"),
+            Statement::Return(Some(value)) => {
+                self.text("return ");
+                self.expression(*value);
+            }
+        }
+        self.text(";");
+    }
+
+    fn arms(&mut self, then: &Statement, otherwise: Option<&Statement>) {
+        let Some(otherwise) = otherwise else { return self.body(then) };
+        if ends_in_open_if(then) {
+            self.braced(std::slice::from_ref(then));
+        } else {
+            self.body(then);
+        }
+        self.after_body();
+        self.text("else");
+        if let Statement::If { .. } = otherwise {
+            self.text(" ");
+            self.statement(otherwise);
+        } else {
+            self.body(otherwise);
+        }
+    }
+
+    fn cases(&mut self, cases: &[Case]) {
+        self.text(") {");
+        for case in cases {
+            self.new_line();
+            match case.label {
+                Some(label) => {
+                    self.text("case ");
+                    self.argument(label);
+                    self.text(":");
+                }
+                None => self.text("default:"),
+            }
+            self.indented(&case.body);
+        }
+        self.new_line();
+        self.text("}");
+    }
+
+    fn loop_condition(&mut self, the_loop: &Loop) {
+        let Some(condition) = the_loop.condition else { return };
+        match the_loop.condition_variable {
+            Some(variable) => {
+                self.declaration(&[variable]);
+                self.text(" = ");
+                self.argument(condition);
+            }
+            None => self.expression(condition),
+        }
+    }
+
+    fn any_loop(&mut self, the_loop: &Loop) {
+        match the_loop.form {
+            LoopForm::For => {
+                self.text("for (");
+                if !the_loop.counters.is_empty() {
+                    self.declaration(&the_loop.counters);
+                }
+                self.text(if the_loop.condition.is_some() { "; " } else { ";" });
+                self.loop_condition(the_loop);
+                self.text(";");
+                if let Some(step) = the_loop.step {
+                    self.text(" ");
+                    self.expression(step);
+                }
+                self.text(")");
+            }
+            LoopForm::While => {
+                self.text("while (");
+                self.loop_condition(the_loop);
+                self.text(")");
+            }
+            LoopForm::DoWhile => self.text("do"),
+        }
+        match braceless_body(the_loop) {
+            Some(only) => self.indented(std::slice::from_ref(only)),
+            None => self.braced(&the_loop.body),
+        }
+        if the_loop.form == LoopForm::DoWhile {
+            self.after_body();
+            self.text("while (");
+            self.loop_condition(the_loop);
+            self.text(");");
+        }
+    }
+}
