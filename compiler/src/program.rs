@@ -1,7 +1,7 @@
 //! Links objects, and optimises the result.
 
-use std::fmt;
 use shakedown_ir::Shader;
+use std::fmt;
 
 use crate::reflection::Reflection;
 use crate::{Error, Object};

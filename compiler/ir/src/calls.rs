@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{FunctionId, Opcode, Shader};
+use crate::{FunctionId, Shader};
 
 /// A function that calls itself, directly or through others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,12 +36,7 @@ impl Shader {
                     None => {
                         finished.insert(id, false);
                         pending.push(Visit::Leave(id));
-                        let function = &self.functions[id];
-                        for value in function.values() {
-                            if let Opcode::Call(callee) = function[value].opcode() {
-                                pending.push(Visit::Enter(*callee));
-                            }
-                        }
+                        pending.extend(self.functions[id].callees().map(Visit::Enter));
                     }
                 },
             }

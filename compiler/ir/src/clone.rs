@@ -16,10 +16,10 @@ pub use within::clone_function;
 
 use body::{Plan, Reader, ShaderScope};
 
-use crate::edit::Assembler;
+use crate::edit::{Assembler, Span};
 use crate::{
-    Aggregate, Arena, Constant, ConstantId, ConstantValue, Constants, Cursor, EditError, Function,
-    FunctionId, Global, GlobalId, HandleError, Local, Member, Opcode, Shader, Type,
+    Aggregate, Arena, Constant, ConstantId, ConstantValue, Constants, EditError, Function,
+    FunctionId, Global, GlobalId, HandleError, Local, Member, Shader, Type,
 };
 
 /// Why a copy failed.
@@ -184,24 +184,35 @@ impl<'a> Cloner<'a> {
         Ok(())
     }
 
-    /// Copies a function and all that it calls, but for those already in the remap table.
+    /// Copies a function and all that it calls, but for those already in the remap table. On an
+    /// error it adds no function.
     pub fn import_function(&mut self, id: FunctionId) -> Result<FunctionId, CloneError> {
-        let (mut pending, mut declared) = (vec![id], Vec::new());
+        let mut declared = Vec::new();
+        let result = self.declare_with_callees(id, &mut declared);
+        let result = result.and_then(|()| declared.iter().try_for_each(|&it| self.define(it)));
+        for &function in declared.iter().filter(|_| result.is_err()) {
+            self.remap.bodies.remove(function);
+            if let Some(copy) = self.remap.functions.remove(function) {
+                self.target.functions.discard(copy);
+            }
+        }
+        result.and_then(|()| self.mapped_function(id))
+    }
+
+    fn declare_with_callees(
+        &mut self,
+        id: FunctionId,
+        declared: &mut Vec<FunctionId>,
+    ) -> Result<(), CloneError> {
+        let mut pending = vec![id];
         while let Some(next) = pending.pop() {
             if self.remap.functions.get(next).is_none() {
                 self.declare(next)?;
                 declared.push(next);
-                let function = &self.source.functions[next];
-                pending.extend(function.values().filter_map(
-                    |value| match function[value].opcode {
-                        Opcode::Call(callee) => Some(callee),
-                        _ => None,
-                    },
-                ));
+                pending.extend(self.source.functions[next].callees());
             }
         }
-        declared.into_iter().try_for_each(|function| self.define(function))?;
-        self.mapped_function(id)
+        Ok(())
     }
 }
 
@@ -253,10 +264,8 @@ fn plan_body(source: &Function, scope: &mut impl ShaderScope) -> Result<PlannedB
     for (id, Local { name, ty }) in source.locals.iter() {
         remap.locals.insert(id, locals.add(Local { name: name.clone(), ty: scope.ty(*ty)? }));
     }
-    let mut span = source.span(Cursor::Start(source.body.first), Cursor::End(source.body.last))?;
-    // No cursor lies before a phi, but a whole body includes those of its entry.
-    span.start.next = source[source.body.first].first;
-    let plan = Reader { source, scope, substitutes: &remap, in_place: false }.read(span)?;
+    let plan =
+        Reader { source, scope, substitutes: &remap, in_place: false }.read(Span::body(source))?;
     Ok(PlannedBody { defined: source.defined, locals, remap, plan })
 }
 

@@ -57,8 +57,8 @@ pub enum EditError {
     Handle(#[from] HandleError),
     /// An instruction or a condition would be ill-typed.
     #[error(transparent)]
-    Type(#[from] TypeError),
-    /// The cursor is in the exit block or in a detached region.
+    Type(TypeError),
+    /// The cursor is in the exit block, in a detached region or in a mere declaration.
     #[error("the block is not in the function's body")]
     OutsideBody,
     /// The cursor is before a phi.
@@ -87,6 +87,15 @@ pub enum EditError {
     BadRange,
 }
 
+impl From<TypeError> for EditError {
+    fn from(error: TypeError) -> Self {
+        match error {
+            TypeError::Handle(error) => Self::Handle(error),
+            error => Self::Type(error),
+        }
+    }
+}
+
 /// Edits the body of one function.
 ///
 /// Edits keep the structure, edges, phi sources, use lists and types right. They do not check that
@@ -94,6 +103,32 @@ pub enum EditError {
 /// edge gives each phi at its target poison as its source. An edit costs time in proportion to
 /// what it moves and to the edges and phi sources at the blocks it touches, plus the nesting depth
 /// for a break or a continue.
+///
+/// ```
+/// use shakedown_ir::{Cursor, EditError, Editor, Jump, Op, Opcode, parse, validate};
+///
+/// let mut shader = parse("shader compute 450  fn @f() {}")?;
+/// let id = shader.functions.handles().next().unwrap();
+/// let yes = shader.constants.bool(true).into();
+/// let mut editor = Editor::new(&mut shader, id);
+/// let entry = editor.function().entry();
+/// assert_eq!(editor.add_jump(entry, Jump::Break, None), Err(EditError::NoLoop));
+///
+/// // loop { if not true { break } }
+/// let repeat = editor.insert_loop(Cursor::End(entry))?;
+/// let header = editor.function()[repeat].body().first;
+/// let no = editor.insert(Cursor::End(header), Opcode::Op(Op::LogicalNot), &[yes])?;
+/// let branch = editor.insert_if(Cursor::After(no), no.into())?;
+/// let leaving = editor.function()[branch].then_list().last;
+/// editor.add_jump(leaving, Jump::Break, None)?;
+/// let after = editor.function().body().last;
+/// assert_eq!(editor.function()[after].predecessors(), [leaving]);
+///
+/// editor.remove_jump(leaving)?;
+/// assert_eq!(editor.function()[after].predecessors(), []);
+/// validate(&shader)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Editor<'a> {
     shader: &'a mut Shader,
     id: FunctionId,
@@ -334,7 +369,7 @@ impl Function {
 
     fn check_in_body(&self, block: BlockId) -> Result<(), EditError> {
         let block = self.blocks.get(block)?;
-        if block.detached || block.parent == Parent::Exit {
+        if !self.defined || block.detached || block.parent == Parent::Exit {
             return Err(EditError::OutsideBody);
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use crate::{BlockId, Construct, Function, IfId, List, LoopId, Parent, Value};
+use crate::{BlockId, Construct, Function, FunctionId, IfId, List, LoopId, Opcode, Parent, Value};
 
 /// One step of a walk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +55,14 @@ impl Function {
     /// not among them.
     pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
         self.blocks_in(self.body)
+    }
+
+    /// The callee of each call, in text order.
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.values().filter_map(|value| match self[value].opcode {
+            Opcode::Call(callee) => Some(callee),
+            _ => None,
+        })
     }
 
     /// The instructions of the body in text order, in which each but a phi follows its operands.

@@ -14,16 +14,20 @@ pub(crate) fn each_function(shader: &mut Shader, pass: fn(&mut Editor<'_>) -> bo
 }
 
 /// Replaces each instruction for which `simplify` gives something else. It goes in text order, so
-/// an instruction's operands have been simplified before it, unless it is a phi.
+/// an instruction's operands have been simplified before it, unless it is a phi. A replacement
+/// that is a new instruction is simplified in turn.
 pub(crate) fn replace_each(
     editor: &mut Editor<'_>,
     simplify: fn(&mut Editor<'_>, Value) -> Option<Operand>,
 ) -> bool {
-    let values: Vec<Value> = editor.function().values().collect();
+    let mut pending: Vec<Value> = editor.function().values().collect();
+    pending.reverse();
     let mut changed = false;
-    for value in values {
+    while let Some(value) = pending.pop() {
+        let old_slots = editor.function().value_arena().slot_count();
         if let Some(replacement) = simplify(editor, value) {
             allowed(editor.replace(value, replacement));
+            pending.extend(replacement.value().filter(|new| new.index() >= old_slots));
             changed = true;
         }
     }

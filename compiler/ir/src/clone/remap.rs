@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// A map from handles of a source to what stands for them in a copy.
-pub struct HandleMap<T, Copy = Handle<T>>(FxHashMap<Handle<T>, Copy>);
+pub struct HandleMap<T, C = Handle<T>>(FxHashMap<Handle<T>, C>);
 
 impl<T, C> Default for HandleMap<T, C> {
     fn default() -> Self {
@@ -19,6 +19,10 @@ impl<T, C> HandleMap<T, C> {
     /// Records that `copy` stands for `source`.
     pub fn insert(&mut self, source: Handle<T>, copy: C) {
         self.0.insert(source, copy);
+    }
+
+    pub(super) fn remove(&mut self, source: Handle<T>) -> Option<C> {
+        self.0.remove(&source)
     }
 
     /// What stands for `source`.

@@ -17,6 +17,15 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    /// A whole body. Unlike a range between cursors, it includes the phis of its first block.
+    pub(crate) fn body(function: &Function) -> Self {
+        let List { first, last } = function.body;
+        Self {
+            start: Position { block: first, next: function[first].first },
+            end: Position::end(last),
+        }
+    }
+
     pub(crate) fn blocks(self) -> List {
         List { first: self.start.block, last: self.end.block }
     }
@@ -122,7 +131,8 @@ impl Editor<'_> {
         self.delete_region(region)
     }
 
-    /// Deletes an if or a loop, with all that it holds and the phis after it.
+    /// Deletes an if or a loop, with all that it holds and the phis after it. If a jump comes just
+    /// before it, no other instruction may come just after.
     ///
     /// ```
     /// # use shakedown_ir::{Construct, Cursor, Editor, parse};

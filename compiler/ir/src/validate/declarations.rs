@@ -141,6 +141,6 @@ pub(super) fn check_function(shader: &Shader, function: &Function) -> Checked {
     for &ty in parameters.iter().chain(result).chain(locals) {
         check_sized_type(&shader.types, ty)?;
     }
-    let is_empty = values.is_empty() && body.first == body.last;
+    let is_empty = function.locals.is_empty() && values.is_empty() && body.first == body.last;
     ensure(*defined || is_empty, Violation::DeclarationWithBody)
 }

@@ -1,0 +1,55 @@
+//! Tests of the passes, on text IR.
+
+mod copy_propagation;
+mod dead_code;
+mod fold_constants;
+mod pipeline;
+mod variables_to_ssa;
+
+use shakedown_ir::{Shader, parse, validate};
+use shakedown_opt::PASSES;
+
+/// What every test may use.
+const PRELUDE: &str = "shader compute 450
+    struct #S { .count: int, .vectors: [ivec2; 2] }
+    global private @out: int
+    global private @wide: ivec3
+    global shared @total: int";
+
+/// A function that returns `result`, with `%c: bool`, `%i: int`, `%v: ivec2` and `%s: #S` at hand.
+fn function(result: &str, body: &str) -> Shader {
+    let shader = parse(&format!(
+        "{PRELUDE} fn @f(bool, int, ivec2, #S): {result} {{ top:
+            %c: bool = parameter.0\n %i: int = parameter.1
+            %v: ivec2 = parameter.2\n %s: #S = parameter.3
+            {} }}",
+        body.replace(" | ", "\n")
+    ));
+    let shader = shader.unwrap_or_else(|error| panic!("{error} in {body}"));
+    assert_valid(&shader);
+    shader
+}
+
+#[track_caller]
+fn assert_valid(shader: &Shader) {
+    if let Err(error) = validate(shader) {
+        panic!("{}", error.listing(shader));
+    }
+}
+
+/// The expected body of a case that the pass must leave alone.
+const UNCHANGED: &str = "";
+
+/// Runs a pass on each `(result type, body)`, and compares with the expected body. In both, ` | `
+/// ends a line. The pass must report truly whether it changed anything, and be done in one run.
+fn check(pass: &str, cases: &[(&str, &str, &str)]) {
+    let pass = PASSES.iter().find(|it| it.name == pass).unwrap();
+    for &(result, before, after) in cases {
+        let mut shader = function(result, before);
+        assert_eq!((pass.run)(&mut shader), after != UNCHANGED, "{before}");
+        assert_valid(&shader);
+        let expected = function(result, if after == UNCHANGED { before } else { after });
+        assert!(shader.to_string() == expected.to_string(), "{before}\nbecame\n{shader}");
+        assert!(!(pass.run)(&mut shader), "{before}");
+    }
+}
