@@ -48,6 +48,7 @@ features! {
     VectorLength 420, 310, [ArbShadingLanguage420pack] "`length()` of a vector or matrix";
     ArrayValues 120, 300, [] "using an array as a whole";
     ArrayTypes 120, 100, [] "an array size after the type";
+    ArrayOutParameters 120, 100, [] "an array as an `out` or `inout` parameter";
     ArraysOfArrays 430, 310, [ArbArraysOfArrays] "an array of arrays";
     ImplicitArraySize 110, NEVER, [] "an array with neither size nor initialiser";
     InitializerList 420, NEVER, [ArbShadingLanguage420pack] "an initialiser list";
@@ -55,7 +56,7 @@ features! {
     RunTimeGlobalInitializer 110, NEVER, [] "a global initialiser that is not constant";
     RunTimeConst 420, NEVER, [ArbShadingLanguage420pack] "a `const` initialiser that is not constant";
     ConstantBuiltinCalls 120, 100, [] "a builtin call in a constant expression";
-    SequenceIsNeverConstant 430, 300, [] "the rule that `,` gives no constant";
+    SequenceIsNeverConstant 120, 300, [] "the rule that `,` gives no constant";
     OneNameSpace 120, 100, [] "one name space for functions and variables";
     OverloadsKeepBuiltins 130, 100, [] "overloading a builtin without hiding it";
     RepeatedPrototype 110, 300, [] "a second prototype of a function";

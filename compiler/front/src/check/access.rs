@@ -38,13 +38,7 @@ impl Checker<'_> {
         let (base, index) = (self.expression(base), self.integer_value(index, "an index"));
         let (base, index) = (base?, index?);
         let Expr { ty: base_type, precision, is_constant, .. } = self.unit[base];
-        let Some((ty, length)) = self.elements(base_type) else {
-            let name = self.unit.type_name(base_type);
-            return self.fail(
-                span,
-                format!("only arrays, vectors and matrices can be indexed, not `{name}`"),
-            );
-        };
+        let (ty, length) = self.require_elements(base_type, "can be indexed", span)?;
         let is_implicit = length.is_none() && !self.is_run_time_array(base);
         let Expr { span: index_span, is_constant: is_fixed, .. } = self.unit[index];
         match self.evaluate(index) {
@@ -78,6 +72,19 @@ impl Checker<'_> {
             }
             _ => None,
         }
+    }
+
+    fn require_elements(
+        &mut self,
+        ty: TypeId,
+        predicate: &str,
+        span: Span,
+    ) -> Checked<(TypeId, Option<u32>)> {
+        if let Some(elements) = self.elements(ty) {
+            return Ok(elements);
+        }
+        let name = self.unit.type_name(ty);
+        self.fail(span, format!("only arrays, vectors and matrices {predicate}, not `{name}`"))
     }
 
     fn check_variable_index(&mut self, base: ExprId, span: Span) -> Checked<()> {
@@ -165,13 +172,7 @@ impl Checker<'_> {
         let base = self.expression(base)?;
         self.ensure(name.symbol == Symbol::LENGTH, name.span, "the only method is `length()`")?;
         let ty = self.unit[base].ty;
-        let Some((_, length)) = self.elements(ty) else {
-            let name = self.unit.type_name(ty);
-            return self.fail(
-                span,
-                format!("only arrays, vectors and matrices have a length, not `{name}`"),
-            );
-        };
+        let (_, length) = self.require_elements(ty, "have a length", span)?;
         let feature =
             if ty.basic().is_some() { Feature::VectorLength } else { Feature::ArrayValues };
         self.require(feature, span)?;

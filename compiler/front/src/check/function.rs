@@ -123,7 +123,15 @@ impl Checker<'_> {
                 span,
                 "an `out` or `inout` parameter cannot be `const`",
             )?;
-            self.check_copyable(ty, span, "an `out` or `inout` parameter")?;
+            let is_opaque = self.holds(ty, Contents::OPAQUE);
+            self.ensure(
+                !is_opaque,
+                span,
+                "an opaque type cannot be an `out` or `inout` parameter",
+            )?;
+            if self.holds(ty, Contents::ARRAY) {
+                self.require(Feature::ArrayOutParameters, span)?;
+            }
         }
         let precision = self.precision(written.qualifiers.precision, ty, span)?;
         Ok(self.add_variable(Variable {

@@ -188,8 +188,10 @@ impl Checker<'_> {
             (Some(_), ty) if ty == TypeId::VOID => {
                 self.fail(span, "a `void` function cannot return a value")
             }
-            (None, ty) => self
-                .fail(span, format!("this function must return a value of type `{}`", self.unit.type_name(ty))),
+            (None, ty) => self.fail(
+                span,
+                format!("this function must return a value of type `{}`", self.unit.type_name(ty)),
+            ),
             (Some(value), ty) => {
                 let converted = self.coerce(value, ty, "the returned value")?;
                 if converted != value {

@@ -158,6 +158,10 @@ impl Checker<'_> {
             TypeName::Struct { name, members } => {
                 let ty = self.struct_definition(name, members, span);
                 if let Some(name) = name {
+                    // In GLSL 1.10 functions are in no scope, yet clash with a constructor.
+                    let is_function =
+                        self.scopes.is_global() && self.overloads.contains_key(&name.symbol);
+                    self.ensure(!is_function, name.span, "a function already has this name")?;
                     self.declare(name, ty.map_or(Meaning::Invalid, Meaning::Struct))?;
                 }
                 ty?
