@@ -1,7 +1,5 @@
 //! Reachability and dominance, from the stored edges.
 
-use smallvec::SmallVec;
-
 use crate::{BlockId, Function};
 
 /// The dominator forest of a function's body and exit, as it was when this was computed.
@@ -19,6 +17,8 @@ struct Node {
     position: u32,
     reachable: bool,
     parent: Option<BlockId>,
+    /// The position of the last block whose search for a dominator passed through it.
+    climbed_for: u32,
     /// Its subtree is `preorder[start..start + size]`.
     start: u32,
     size: u32,
@@ -38,29 +38,37 @@ impl Dominance {
     /// One pass is enough: a loop is entered only at its header, so back edges change nothing, and
     /// their sources are not yet marked reachable when the header is met.
     fn find_parents(&mut self, function: &Function, order: &[BlockId]) {
-        let mut sources = SmallVec::<[BlockId; 4]>::new();
         for (position, &block) in (0..).zip(order) {
-            sources.extend(
-                function[block].predecessors().iter().copied().filter(|&it| self.is_reachable(it)),
-            );
-            // From the last to the first, the common dominator climbs a chain of ifs only once.
-            sources.sort_unstable_by_key(|source| self.nodes[source.index()].position);
-            let parent = sources.drain(..).rev().reduce(|a, b| self.common_dominator(a, b));
+            let mut parent = None;
+            for &source in function[block].predecessors() {
+                if self.is_reachable(source) {
+                    parent =
+                        Some(self.common_dominator(parent.unwrap_or(source), source, position));
+                }
+            }
             let reachable = parent.is_some() || block == function.entry();
-            self.nodes[block.index()] = Node { position, reachable, parent, start: 0, size: 1 };
+            self.nodes[block.index()] =
+                Node { position, reachable, parent, size: 1, ..Node::default() };
         }
     }
 
-    fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
-        while a != b {
-            if self.nodes[a.index()].position < self.nodes[b.index()].position {
-                (a, b) = (b, a);
-            }
-            a = self
-                .immediate_dominator(a)
-                .expect("only the entry has no dominator, and it is first");
+    /// Climbs until `common` dominates `source` too. What was climbed for an earlier source of the
+    /// same `target` is below `common` already, so many jumps to one block cost linear time.
+    fn common_dominator(
+        &mut self,
+        mut common: BlockId,
+        mut source: BlockId,
+        target: u32,
+    ) -> BlockId {
+        while source != common && self.nodes[source.index()].climbed_for != target {
+            let source_is_later =
+                self.nodes[source.index()].position > self.nodes[common.index()].position;
+            let later = if source_is_later { &mut source } else { &mut common };
+            let node = &mut self.nodes[later.index()];
+            node.climbed_for = target;
+            *later = node.parent.expect("only the entry has no dominator, and it is first");
         }
-        a
+        common
     }
 
     fn number(&mut self, order: &[BlockId]) {

@@ -1,6 +1,8 @@
 //! Finds the definition that reaches each read of a local, and the merges that need a phi.
 //!
-//! Merges lie on the iterated dominance frontier of the stores, as in Cytron's algorithm.
+//! Merges lie on the iterated dominance frontier of the stores, as in Cytron's algorithm. The
+//! search stays within each local's extent, or a temporary in each arm of a long `else if` chain
+//! would cost a merge at every level around it.
 
 use shakedown_ir::{BlockId, Construct, Dominance, Function, LocalId, Step, Value};
 use smallvec::{SmallVec, smallvec};
@@ -116,32 +118,46 @@ impl Reaching {
     }
 }
 
+/// What the accesses of one local say about where it needs merges.
+#[derive(Clone, Default)]
+struct Extent {
+    stored_in: SmallVec<[BlockId; 2]>,
+    /// The horizon of its last read of a value from another block. No later merge matters.
+    last_read: Option<u32>,
+    /// A block that sets it before any read and dominates every access. No merge outside matters.
+    initialized_in: Option<BlockId>,
+}
+
 fn place_merges(function: &Function, dominance: &Dominance, accesses: &[Access]) -> Vec<Merge> {
     let horizons = horizons(function);
-    let mut stored_in: Lists<BlockId> = lists(function.locals.slot_count());
-    // By local: the horizon of its last read of a value from another block. No later merge matters.
-    let mut last_read = vec![None; stored_in.len()];
+    let mut extents = vec![Extent::default(); function.locals.slot_count()];
     for access in accesses {
-        let (block, stored_in) =
-            (function[access.instruction].block(), &mut stored_in[access.local.index()]);
-        if stored_in.last() != Some(&block) {
-            if access.reads {
-                last_read[access.local.index()] = Some(horizons[block.index()]);
-            }
-            stored_in.extend(access.writes.then_some(block));
+        let (block, extent) =
+            (function[access.instruction].block(), &mut extents[access.local.index()]);
+        if extent.stored_in.last() == Some(&block) || !dominance.is_reachable(block) {
+            continue;
         }
+        if access.reads {
+            extent.last_read = Some(horizons[block.index()]);
+        } else if extent.stored_in.is_empty() && extent.last_read.is_none() {
+            extent.initialized_in = Some(block);
+        }
+        extent.initialized_in.take_if(|&mut home| !dominance.dominates(home, block));
+        extent.stored_in.extend(access.writes.then_some(block));
     }
 
     let frontiers = frontiers(function, dominance);
     let (mut merges, mut merged) = (Vec::new(), vec![None; frontiers.len()]);
     for local in function.locals.handles() {
-        let Some(last_read) = last_read[local.index()] else { continue };
-        let pending = &mut stored_in[local.index()];
-        while let Some(definition) = pending.pop() {
+        let Extent { stored_in: pending, last_read, initialized_in } = &mut extents[local.index()];
+        let matters = |block: BlockId| {
+            last_read.is_some_and(|horizon| horizons[block.index()] <= horizon)
+                && initialized_in
+                    .is_none_or(|home| home != block && dominance.dominates(home, block))
+        };
+        while let Some(definition) = pending.pop().filter(|_| last_read.is_some()) {
             for &block in &frontiers[definition.index()] {
-                if horizons[block.index()] <= last_read
-                    && merged[block.index()].replace(local) != Some(local)
-                {
+                if matters(block) && merged[block.index()].replace(local) != Some(local) {
                     let sources = smallvec![Definition::None; function[block].predecessors().len()];
                     merges.push(Merge { local, block, sources, needed: false });
                     pending.push(block);

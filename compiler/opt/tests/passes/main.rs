@@ -4,6 +4,7 @@ mod copy_propagation;
 mod dead_code;
 mod fold_constants;
 mod pipeline;
+mod random;
 mod variables_to_ssa;
 
 use shakedown_ir::{Shader, parse, validate};
