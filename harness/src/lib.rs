@@ -21,7 +21,7 @@
 use std::error::Error;
 use std::fmt;
 
-use shakedown_cases::ShaderTest;
+use shakedown_cases::TestFile;
 use shakedown_oracles::{Choices, Oracle, Verdict};
 
 /// A kind of program to generate.
@@ -33,16 +33,16 @@ pub enum Profile {
 }
 
 impl Profile {
-    fn inner(self) -> shakedown_generate::Profile {
+    fn inner(self) -> shakedown_oracles::Profile {
         match self {
-            Self::Compute => shakedown_generate::Profile::Compute,
+            Self::Compute => shakedown_oracles::Profile::Compute,
         }
     }
 }
 
 /// A valid, terminating program without undefined behaviour. It displays as a `.shader_test`.
 #[derive(Clone)]
-pub struct TestCase(ShaderTest);
+pub struct TestCase(TestFile);
 
 impl TestCase {
     /// The case that `shakedown gen --seed` gives, on every machine.
@@ -56,12 +56,12 @@ impl TestCase {
     }
 
     fn generate(choices: &Choices) -> Result<Self, GenerateError> {
-        choices.generate(&mut ()).map(Self).map_err(|error| GenerateError(error.to_string()))
+        choices.generate(&mut ()).map(Self).map_err(|draft| GenerateError(draft.verdict.detail()))
     }
 
     /// The GLSL text of each of its shaders.
     pub fn shaders(&self) -> impl Iterator<Item = &str> {
-        self.0.shaders.iter().map(|section| section.source.as_str())
+        self.0.shaders().iter().map(|section| section.source.as_str())
     }
 
     /// Runs it through Shakedown's own compiler, with every oracle.

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use shakedown_generate::Profile;
-use shakedown_oracles::{Failure, Target, Verdict};
+use anyhow::{Result, ensure};
+use shakedown_oracles::{Failure, Profile, Target, Verdict};
 
 use crate::pool::Pool;
 use crate::protocol::{Case, Job};
@@ -78,7 +77,7 @@ pub struct Summary {
 #[derive(Clone, Debug)]
 pub struct Campaign {
     pub targets: Vec<Target>,
-    /// Seeds take these in turn. There is at least one.
+    /// Each seed gets one of these that the target can run.
     pub profiles: Vec<Profile>,
     pub seeds: Seeds,
     /// No case starts after this long.
@@ -87,8 +86,19 @@ pub struct Campaign {
 }
 
 impl Campaign {
+    fn profiles_by_target(&self) -> Result<Vec<(Target, Vec<Profile>)>> {
+        let runnable = |&target: &Target| {
+            let mut profiles = self.profiles.clone();
+            profiles.retain(|profile| profile.runs_on(target));
+            ensure!(!profiles.is_empty(), "the target `{}` cannot run this profile", target.name());
+            Ok((target, profiles))
+        };
+        self.targets.iter().map(runnable).collect()
+    }
+
     /// Runs the campaign, and calls `progress` after each case. Each finding is on disk by then.
     pub fn run(&self, pool: &Pool, mut progress: impl FnMut(&Summary)) -> Result<Summary> {
+        let plan = self.profiles_by_target()?;
         let store = Store::open(&self.folder)?;
         let started = Instant::now();
         let jobs = self
@@ -96,9 +106,10 @@ impl Campaign {
             .iter()
             .take_while(|_| self.time.is_none_or(|time| started.elapsed() < time))
             .flat_map(|seed| {
-                let profile = Profile::for_seed(&self.profiles, seed).name().to_owned();
-                let case = Case::Generated { seed, profile };
-                self.targets.iter().map(move |&target| Job { case: case.clone(), target })
+                plan.iter().map(move |(target, profiles)| {
+                    let profile = Profile::for_seed(profiles, seed).name().to_owned();
+                    Job { case: Case::Generated { seed, profile }, target: *target }
+                })
             });
         let mut summary = Summary::default();
         pool.run(jobs, |_, Job { case, target }, outcome| {
@@ -109,7 +120,7 @@ impl Campaign {
             match outcome.verdict {
                 Verdict::Pass => summary.conclusive += 1,
                 Verdict::Fail(failure) => {
-                    let (seed, case) = (*seed, &outcome.case);
+                    let (seed, case) = (*seed, outcome.case.as_ref());
                     let folder =
                         store.record(&Hit { target, profile, seed, case, failure: &failure })?;
                     summary.add_failure(Bucket { folder, failure, seed, count: 1 });

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use shakedown_oracles::{Failure, Kind, Verdict};
 
-use crate::protocol::{Job, Message, send};
+use crate::protocol::{CaseFile, Job, Message, send};
 
 /// How long an interrupt can go unnoticed.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -22,8 +22,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub verdict: Verdict,
-    /// The text of a generated case; empty for a file, or if the generator itself died.
-    pub case: String,
+    /// The generated case; `None` for a file, or if the generator itself died.
+    pub case: Option<CaseFile>,
 }
 
 impl Outcome {
@@ -79,13 +79,13 @@ impl WorkerProcess {
         // A dead worker shows below, as the end of its messages.
         let _ = send(&mut self.jobs, job);
         let started = Instant::now();
-        let (mut case, mut step) = (String::new(), String::new());
+        let (mut case, mut step) = (None, String::new());
         let verdict = loop {
             if stop.load(Ordering::Relaxed) {
                 return Ok(None);
             }
             match self.messages.recv_timeout(POLL_INTERVAL) {
-                Ok(Message::Case(text)) => case = text,
+                Ok(Message::Case(file)) => case = Some(file),
                 Ok(Message::Step(name)) => step = name,
                 Ok(Message::Done(verdict)) => break verdict,
                 Ok(Message::Panicked { message, file, line }) => {

@@ -23,11 +23,18 @@ pub struct Job {
     pub target: Target,
 }
 
+/// A generated case, as a file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CaseFile {
+    pub text: String,
+    pub extension: String,
+}
+
 /// From a worker. It says what it is about to do, since it may not live to say so afterwards.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Message {
-    /// The text of the generated case that it works on from here on.
-    Case(String),
+    /// The generated case that it works on from here on.
+    Case(CaseFile),
     Step(String),
     Panicked {
         message: String,

@@ -8,6 +8,8 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use shakedown_oracles::{Failure, Target};
 
+use crate::protocol::CaseFile;
+
 const FORMAT_VERSION: u32 = 1;
 /// How many seeds a bucket lists. Its count goes on.
 const MAX_SEEDS: usize = 100;
@@ -32,7 +34,7 @@ pub(crate) struct Hit<'a> {
     pub(crate) target: Target,
     pub(crate) profile: &'a str,
     pub(crate) seed: u64,
-    pub(crate) case: &'a str,
+    pub(crate) case: Option<&'a CaseFile>,
     pub(crate) failure: &'a Failure,
 }
 
@@ -70,8 +72,8 @@ impl Store {
         let mut finding = match read_finding(&bucket)? {
             Some(finding) => finding,
             None => {
-                if !case.is_empty() {
-                    write_atomically(&bucket, "original.shader_test", case)?;
+                if let Some(CaseFile { text, extension }) = case {
+                    write_atomically(&bucket, &format!("original.{extension}"), text)?;
                 }
                 write_atomically(&bucket, "failure.txt", &format!("{failure:#}\n"))?;
                 Finding {

@@ -5,11 +5,10 @@ use std::sync::mpsc;
 use std::{io, panic, process, thread};
 
 use anyhow::{Context, Result};
-use shakedown_cases::{ShaderTest, TestFile};
-use shakedown_generate::Profile;
-use shakedown_oracles::{Choices, Failure, Kind, Observer, Oracle, Pass, Verdict};
+use shakedown_cases::TestFile;
+use shakedown_oracles::{Choices, Failure, Kind, Observer, Oracle, Pass, Profile, Verdict};
 
-use crate::protocol::{Case, Job, Message, send};
+use crate::protocol::{Case, CaseFile, Job, Message, send};
 
 /// The usual size of a main thread's stack, so that what overflows here overflows for users too.
 const STACK_SIZE: usize = 8 << 20;
@@ -70,8 +69,8 @@ fn report(message: &Message) {
 struct Reporter;
 
 impl Observer for Reporter {
-    fn case(&mut self, test: &ShaderTest) {
-        report(&Message::Case(test.to_string()));
+    fn case(&mut self, text: &str, extension: &str) {
+        report(&Message::Case(CaseFile { text: text.to_owned(), extension: extension.to_owned() }));
     }
 
     fn step(&mut self, name: &str) {

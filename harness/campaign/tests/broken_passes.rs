@@ -10,9 +10,8 @@ use std::{env, fs, thread};
 use libtest_mimic::{Arguments, Trial};
 use shakedown_campaign::{Campaign, Pool, Seeds, Shard, Summary, serve};
 use shakedown_cases::TestFile;
-use shakedown_generate::Profile;
 use shakedown_ir::{Cursor, Editor, Op, Opcode, Shader, Use, User, Value};
-use shakedown_oracles::{Kind, Oracle, PASSES, Pass, Target, Verdict};
+use shakedown_oracles::{Kind, Oracle, PASSES, Pass, Profile, Target, Verdict};
 
 /// Each broken pass, with the kind of finding that it must give and a part of its detail.
 const FAULTS: [(Pass, Kind, &str); 7] = [

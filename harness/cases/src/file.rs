@@ -1,11 +1,12 @@
 //! From a file's name and bytes to the test that it holds.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::{CompileTest, ShaderTest, Stage};
+use crate::{CompileTest, Section, ShaderTest, Stage};
 
 const MAX_FILE_SIZE: u64 = 64 << 20;
 
@@ -43,11 +44,72 @@ impl TestFile {
     /// Reads the file in the format that its name gives. `None` means that it is no test: the name
     /// is of neither format, or it is a shader with no `[config]` comment.
     pub fn read(path: &Path) -> Result<Option<Self>, ReadError> {
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("shader_test")) {
-            return Ok(Some(Self::Shader(ShaderTest::parse(&read_text(path)?)?)));
+        let extension = match Stage::from_path(path) {
+            Some(stage) => stage.file_extension().to_owned(),
+            None => path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase(),
+        };
+        let Some(format) = Format::of(&extension) else { return Ok(None) };
+        Ok(format.parse(&read_text(path)?)?)
+    }
+
+    /// Reads the text of a file with this extension, as [`TestFile::read`] would.
+    pub fn parse(text: &str, extension: &str) -> Result<Option<Self>, ParseError> {
+        Format::of(extension).map_or(Ok(None), |format| format.parse(text))
+    }
+
+    /// What the name of a file that holds it must end in.
+    pub fn extension(&self) -> &'static str {
+        match self {
+            Self::Compile(test) => test.shader.stage.file_extension(),
+            Self::Shader(_) => ShaderTest::EXTENSION,
         }
-        let Some(stage) = Stage::from_path(path) else { return Ok(None) };
-        Ok(CompileTest::parse(&read_text(path)?, stage)?.map(Self::Compile))
+    }
+
+    /// Its GLSL shaders.
+    pub fn shaders(&self) -> &[Section] {
+        match self {
+            Self::Compile(test) => std::slice::from_ref(&test.shader),
+            Self::Shader(test) => &test.shaders,
+        }
+    }
+
+    /// What starts a comment line at the top of its text.
+    pub fn comment_mark(&self) -> &'static str {
+        match self {
+            Self::Compile(_) => "//",
+            Self::Shader(_) => "#",
+        }
+    }
+}
+
+impl fmt::Display for TestFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Compile(test) => f.write_str(&test.shader.source),
+            Self::Shader(test) => test.fmt(f),
+        }
+    }
+}
+
+/// What an extension says of a file's text.
+enum Format {
+    Compile(Stage),
+    Shader,
+}
+
+impl Format {
+    fn of(extension: &str) -> Option<Self> {
+        match extension {
+            ShaderTest::EXTENSION => Some(Self::Shader),
+            _ => Stage::from_file_extension(extension).map(Self::Compile),
+        }
+    }
+
+    fn parse(self, text: &str) -> Result<Option<TestFile>, ParseError> {
+        Ok(match self {
+            Self::Compile(stage) => CompileTest::parse(text, stage)?.map(TestFile::Compile),
+            Self::Shader => Some(TestFile::Shader(ShaderTest::parse(text)?)),
+        })
     }
 }
 

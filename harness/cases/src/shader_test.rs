@@ -48,6 +48,9 @@ pub struct ShaderTest {
 }
 
 impl ShaderTest {
+    /// What the names of these files end in.
+    pub const EXTENSION: &str = "shader_test";
+
     /// Reads a file's text.
     pub fn parse(text: &str) -> Result<Self, ParseError> {
         let mut test = Self::default();

@@ -7,11 +7,13 @@ mod front;
 mod generated;
 mod oracle;
 mod pipeline;
+mod profile;
 mod run;
 mod source;
 mod verdict;
 
-pub use generated::Choices;
+pub use generated::{Choices, Unfinished};
 pub use oracle::{Observer, Oracle, Target};
+pub use profile::Profile;
 pub use shakedown_opt::{PASSES, Pass};
 pub use verdict::{Failure, Kind, Verdict};

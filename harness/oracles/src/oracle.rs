@@ -38,8 +38,8 @@ impl Target {
 
 /// Hears what an oracle is about to do, so that a crash or a hang can be put down to it.
 pub trait Observer {
-    /// The generated case that the next steps work on.
-    fn case(&mut self, _test: &ShaderTest) {}
+    /// The generated case that the next steps work on, as a file's text and extension.
+    fn case(&mut self, _text: &str, _extension: &str) {}
     fn step(&mut self, _name: &str) {}
 }
 

@@ -6,9 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use shakedown_cases::ShaderTest;
-use shakedown_generate::Profile;
-use shakedown_oracles::Choices;
+use shakedown_oracles::{Choices, Profile, Unfinished};
 
 use crate::options::{Profiles, random_seed};
 use crate::{Status, note};
@@ -42,29 +40,31 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     };
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     for _ in 0..arguments.count {
-        let (name, test) = next_test(&profiles, &mut seeds)?;
+        let (name, text) = next_test(&profiles, &mut seeds)?;
         let path = folder.join(name);
-        fs::write(&path, test.to_string())
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(Status::AllWell)
 }
 
-/// The test of the next seed that gives one, with its file name.
+/// The file name and the text of the next seed that gives a test.
 fn next_test(
     profiles: &[Profile],
     seeds: &mut impl Iterator<Item = u64>,
-) -> Result<(String, ShaderTest)> {
+) -> Result<(String, String)> {
     for seed in seeds.take(MAX_SEEDS_PASSED_OVER) {
         let choices = Choices::for_seed(profiles, seed);
         let (profile, version) = (choices.profile.name(), env!("CARGO_PKG_VERSION"));
         match choices.generate(&mut ()) {
-            Ok(mut test) => {
+            Ok(test) => {
+                let (mark, extension) = (test.comment_mark(), test.extension());
                 let command = format!("shakedown gen --profile {profile} --seed {seed}");
-                test.header.insert(0, format!("Made by Shakedown {version}: {command}"));
-                return Ok((format!("{profile}-{seed}.shader_test"), test));
+                let text = format!("{mark} Made by Shakedown {version}: {command}\n{test}");
+                return Ok((format!("{profile}-{seed}.{extension}"), text));
             }
-            Err(error) => note(&format!("passing over seed {seed}: {error}")),
+            Err(Unfinished { verdict, .. }) => {
+                note(&format!("passing over seed {seed}: {}", verdict.detail()));
+            }
         }
     }
     bail!("{MAX_SEEDS_PASSED_OVER} seeds in a row gave no test")

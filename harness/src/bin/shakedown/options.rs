@@ -11,8 +11,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use shakedown_campaign::Pool;
-use shakedown_generate::Profile;
-use shakedown_oracles::Target;
+use shakedown_oracles::{Profile, Target};
 
 /// More workers than this are a slip of the finger, and would exhaust the system's threads.
 const MAX_JOBS: i64 = 4096;
@@ -57,7 +56,9 @@ impl Profiles {
 }
 
 fn profile_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(["all"].into_iter().chain(Profile::ALL.map(Profile::name)))
+    PossibleValuesParser::new(
+        ["all"].into_iter().chain(Profile::ALL.iter().map(|profile| profile.name())),
+    )
 }
 
 pub(crate) fn target_parser() -> impl TypedValueParser<Value = Target> {

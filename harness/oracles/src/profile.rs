@@ -1,0 +1,78 @@
+//! The kinds of case that a campaign can generate, and the generator behind each.
+
+use arbitrary::Unstructured;
+use shakedown_cases::{ShaderTest, TestFile};
+use shakedown_repair::{Error, generate_test};
+
+use crate::generated::Unfinished;
+use crate::{Failure, Kind, Observer, Target, Verdict};
+
+/// A kind of generated case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profile {
+    Compute,
+}
+
+impl Profile {
+    pub const ALL: &[Self] = &[Self::Compute];
+
+    /// The name on the command line and in campaign folders.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Compute => "compute",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|profile| profile.name() == name)
+    }
+
+    /// Whether `target` can run its cases.
+    pub fn runs_on(self, target: Target) -> bool {
+        match (self, target) {
+            (Self::Compute, Target::Compiler | Target::Reference) => true,
+        }
+    }
+
+    /// The one of `profiles` that `seed` gets. The seed is scrambled, so that every shard sees
+    /// every profile.
+    pub fn for_seed(profiles: &[Self], seed: u64) -> Self {
+        let scrambled = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        profiles[(scrambled % profiles.len() as u64) as usize]
+    }
+
+    pub(crate) fn generate(
+        self,
+        input: &mut Unstructured,
+        observer: &mut dyn Observer,
+    ) -> Result<TestFile, Unfinished> {
+        match self {
+            Self::Compute => repaired(shakedown_generate::Profile::Compute, input, observer),
+        }
+    }
+}
+
+/// A GLSL program with the reference's results as its probes.
+fn repaired(
+    profile: shakedown_generate::Profile,
+    input: &mut Unstructured,
+    observer: &mut dyn Observer,
+) -> Result<TestFile, Unfinished> {
+    let generated = generate_test(input, profile, &mut |draft| {
+        observer.case(&draft.to_string(), ShaderTest::EXTENSION);
+        observer.step("repair");
+    });
+    match generated {
+        Ok(generated) => Ok(TestFile::Shader(generated.test)),
+        Err(Error::Rejected { test, message, diagnostics }) => {
+            let failure = Failure::new(Kind::Rejected, "check", diagnostics).caused_by(&message);
+            Err(Unfinished { draft: Box::new(TestFile::Shader(*test)), verdict: failure.into() })
+        }
+        Err(Error::Inconclusive { mut test, reason }) => {
+            // Running it would prove nothing.
+            test.script.clear();
+            let verdict = Verdict::Inconclusive(reason);
+            Err(Unfinished { draft: Box::new(TestFile::Shader(*test)), verdict })
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Each verdict, from a case that earns it.
+
+use shakedown_cases::{CompileTest, ShaderTest, Stage, TestFile};
+use shakedown_ir::Shader;
+use shakedown_oracles::{Failure, Kind, Oracle, Pass, Target, Verdict};
+
+fn shader(body: &str) -> String {
+    format!(
+        "#version 450\nlayout(local_size_x = 1) in;\n\
+         layout(std430, binding = 0) buffer Io {{ int a; int b; float f; }};\n{body}\n"
+    )
+}
+
+/// `body` is on line 7, and `a` starts as 6.
+fn shader_test(body: &str, script: &str) -> TestFile {
+    let text = format!(
+        "[require]\nGLSL >= 4.50\n[compute shader]\n{}[test]\n\
+         ssbo 0 12\nssbo 0 subdata int 0 6\ncompute 1 1 1\n{script}",
+        shader(body)
+    );
+    TestFile::Shader(ShaderTest::parse(&text).unwrap())
+}
+
+fn verdicts(test: &TestFile) -> [Verdict; 2] {
+    Target::ALL.map(|target| Oracle { target, ..Oracle::default() }.check_file(test, &mut ()))
+}
+
+#[test]
+fn both_targets_agree_on_shader_tests() {
+    let probe = "probe ssbo int 0 4 == 42";
+    for (body, script, status, detail) in [
+        ("void main() { b = a * 7; }", probe, "pass", ""),
+        ("void main() { b = a * 8; }", probe, "fail", "line 12: `probe ssbo int 0 4 == 42` saw 48"),
+        ("void main() { b = c; }", probe, "fail", "void main() { b = c; }"),
+        ("void main() { b = a / b; }", probe, "undefined", "line 7: a division by zero: `a / b`"),
+        ("void main() { int u; if (u > 0) b = 1; }", probe, "undefined", "line 7: a variable is"),
+        ("void main() { int u[2]; a = u[a]; b = 42; }", probe, "pass", ""),
+        ("void main() {}", "uniform int n 1", "fail", "the program has no uniform `n`"),
+        ("void main() {}", "draw rect 0 0 1 1", "skip", "`draw rect 0 0 1 1`"),
+    ] {
+        for verdict in verdicts(&shader_test(body, script)) {
+            assert_eq!(verdict.status(), status, "{body}: {verdict:?}");
+            assert!(verdict.detail().contains(detail), "{body}: {verdict:?}");
+        }
+    }
+}
+
+#[test]
+fn a_result_that_rounding_decides_is_inconclusive_on_the_reference() {
+    let test =
+        shader_test("void main() { f = exp(float(a)); }", "probe ssbo float 0 8 == 403.4288");
+    assert_eq!(verdicts(&test).map(|verdict| verdict.status()), ["pass", "inconclusive"]);
+}
+
+#[test]
+fn link_errors_are_expected_or_are_failures() {
+    let undefined_call = "void g(); void main() { g(); }";
+    for (body, script, status) in [
+        (undefined_call, "link error", "pass"),
+        (undefined_call, "link success", "fail"),
+        ("void main() {}", "link error", "fail"),
+        // As in piglit, a shader that does not compile is no link error.
+        ("void main() { b = c; }", "link error", "fail"),
+    ] {
+        assert_eq!(verdicts(&shader_test(body, script))[0].status(), status, "{body} {script}");
+    }
+}
+
+#[test]
+fn compile_tests_need_the_verdict_that_they_name() {
+    for (settings, body, status) in [
+        ("pass", "void main() {}", "pass"),
+        ("fail", "void main() {}", "fail"),
+        ("pass", "void main() { b = 1.5; }", "fail"),
+        ("fail", "void main() { b = 1.5; }", "pass"),
+        ("pass", "void helper() {}", "pass"),
+        ("pass\n// check_link: true", "void helper() {}", "fail"),
+        ("fail\n// require_extensions: GL_NONE_such", "void main() { b = 1.5; }", "skip"),
+    ] {
+        let text = format!("// [config]\n// expect_result: {settings}\n// [end config]\n");
+        let test = CompileTest::parse(&(text + &shader(body)), Stage::Compute).unwrap().unwrap();
+        assert_eq!(verdicts(&TestFile::Compile(test))[0].status(), status, "{settings} {body}");
+    }
+}
+
+#[test]
+fn the_source_oracle_compares_results_with_the_reference() {
+    fn subtract_instead(shader: &mut Shader) -> bool {
+        let text = shader.to_string();
+        *shader = shakedown_ir::parse(&text.replace("= add ", "= sub ")).unwrap();
+        text.contains("= add ")
+    }
+    let broken =
+        Oracle { passes: &[Pass { name: "bad", run: subtract_instead }], ..Oracle::default() };
+    let text = shader("void main() { b += a; }");
+    assert_eq!(Oracle::default().check_source(&text, &mut ()), Ok(()));
+    assert_eq!(broken.check_source(&text, &mut ()).unwrap_err().signature(), "wrong-code in bad");
+}
+
+#[test]
+fn a_signature_leaves_out_what_is_particular_to_a_case() {
+    let signature = |message| Failure::new(Kind::Crash, "lower", "").caused_by(message).signature();
+    assert_eq!(
+        signature("index 12 of `x1` is past 7\nmore"),
+        "crash in lower: index # of _ is past #"
+    );
+}

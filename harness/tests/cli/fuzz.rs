@@ -1,0 +1,52 @@
+use std::io::{BufRead, BufReader};
+use std::process::Command;
+
+use crate::{Folder, Ran};
+
+#[test]
+fn a_campaign_ends_with_its_summary() {
+    let folder = Folder::with(&[]);
+    let summary = folder.run("fuzz --seed 1 --count 9 --shard 1/2 --json").exits(0).json_lines();
+    let [summary] = &summary[..] else { panic!("{summary:?}") };
+    assert_eq!([&summary["programs"], &summary["conclusive"], &summary["findings"]], [5, 5, 0]);
+    assert!(summary["seconds"].as_f64().unwrap() > 0.0);
+
+    let text =
+        folder.run("fuzz --seed 1 --count 2 --target self --target reference").exits(0).stdout;
+    assert!(text.starts_with("4 programs in ") && text.ends_with("0 findings\n"), "{text}");
+}
+
+#[test]
+fn findings_make_it_exit_1() {
+    // No case ends in no time.
+    let ran = Folder::with(&[]).run("fuzz --seed 1 --count 1 --timeout 0s --json").exits(1);
+    assert_eq!(ran.json_lines()[0]["buckets"][0]["kind"], "timeout");
+}
+
+#[test]
+fn an_interrupt_ends_it_with_a_summary() {
+    let folder = Folder::with(&[]);
+    let mut child = folder.command("fuzz --seed 1 --time 1h --json").spawn().unwrap();
+    // The first line comes once the signal is handled.
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    let kill = Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()]).status();
+    assert!(kill.unwrap().success());
+    let ran = Ran::from(child.wait_with_output().unwrap()).exits(0).says("interrupted");
+    assert_eq!(ran.json_lines()[0]["interrupted"], true);
+}
+
+#[test]
+fn generated_files_pass_and_fail_with_a_wrong_probe() {
+    let folder = Folder::with(&[]);
+    folder.run("gen --seed 5 --count 3 --out made").exits(0);
+    assert_eq!(folder.run("test made").exits(0).stdout, "3 passed, 0 failed, 0 skipped\n");
+    let text = folder.read("made/compute-6.shader_test");
+    assert_eq!(folder.run("gen --seed 6").exits(0).stdout, text);
+
+    let (before, after) = text.rsplit_once(" == ").unwrap();
+    let wrong = Folder::with(&[("wrong.shader_test", &format!("{before} != {after}"))]);
+    for target in ["self", "reference"] {
+        let ran = wrong.run(&format!("test . --json --target {target}")).exits(1);
+        assert_eq!(ran.json_lines()[0]["status"], "fail");
+    }
+}
