@@ -26,7 +26,7 @@ impl Function {
         }
     }
 
-    /// Makes the edges out of `old` leave from `new`, which has none. Phi sources keep their values.
+    /// Makes the edges out of `old` leave from `new`, which has none. Phis keep their values.
     pub(super) fn move_successors(&mut self, old: BlockId, new: BlockId) {
         let successors = std::mem::take(&mut self.blocks[old].successors);
         self.blocks[new].successors = successors;

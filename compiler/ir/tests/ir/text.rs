@@ -81,11 +81,13 @@ proptest! {
         ];
         for constant in constants {
             let ty: Type = shader.constants[constant].ty;
-            shader.globals.add(Global { initializer: Some(constant), ..Global::new("g", ty, Storage::Private) });
+            let global = Global::new("g", ty, Storage::Private);
+            shader.globals.add(Global { initializer: Some(constant), ..global });
         }
         let parsed = parse(&shader.to_string()).unwrap();
         for (constant, (_, global)) in constants.into_iter().zip(parsed.globals.iter()) {
-            prop_assert_eq!(&shader.constants[constant], &parsed.constants[global.initializer.unwrap()]);
+            let copy = global.initializer.unwrap();
+            prop_assert_eq!(&shader.constants[constant], &parsed.constants[copy]);
         }
     }
 
@@ -98,7 +100,8 @@ proptest! {
         }
         match parse(&words.concat()).map(|shader| (validate(&shader), shader)) {
             Ok((Ok(()), shader)) => {
-                prop_assert_eq!(parse(&shader.to_string()).unwrap().to_string(), shader.to_string());
+                let text = shader.to_string();
+                prop_assert_eq!(parse(&text).unwrap().to_string(), text);
             }
             Ok((Err(error), shader)) => prop_assert!(error.listing(&shader).contains(error.kind())),
             Err(error) => prop_assert!(error.line >= 1),

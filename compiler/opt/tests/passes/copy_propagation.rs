@@ -47,12 +47,14 @@ fn a_source_that_does_not_dominate_the_phi_stays_behind_it() {
         &[
             (
                 "int",
-                "if %c { a: %0: int = neg %i } else { b: } %1: int = phi a: %0, b: int(poison) | return %1",
+                "if %c { a: %0: int = neg %i } else { b: } %1: int = phi a: %0, b: int(poison)
+                 return %1",
                 UNCHANGED,
             ),
             (
                 "void",
-                "loop { a: %0: int = phi top: int(poison), a: %1 | store @out, %0 | %1: int = load @total }",
+                "loop { a: %0: int = phi top: int(poison), a: %1 | store @out, %0
+                 %1: int = load @total }",
                 UNCHANGED,
             ),
             ("int", "if %c { a: } else { b: } %0: int = phi a: %i, b: 1 | return %0", UNCHANGED),

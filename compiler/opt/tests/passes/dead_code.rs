@@ -23,7 +23,8 @@ fn only_what_an_effect_or_a_branch_needs_survives() {
         ("local $x: int | %0: int = load $x | store $x, %0", ""),
         (
             "local $x: int | store $x, %i | %0: int = load $x | store @out, %0",
-            "local $x: int | %0: int = parameter.1 | store $x, %0 | %1: int = load $x | store @out, %1",
+            "local $x: int | %0: int = parameter.1 | store $x, %0 | %1: int = load $x | \
+             store @out, %1",
         ),
         ("if %c {}", "%0: bool = parameter.0 | if %0 { | } else { | }"),
         (

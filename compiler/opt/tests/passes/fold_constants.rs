@@ -43,12 +43,14 @@ fn chains_fold_in_one_run() {
             ),
             (
                 "int",
-                "%0: ivec2 = insert.0 %v, 1 | %1: int = extract.0 %0 | %2: int = add %1, 1 | return %2",
+                "%0: ivec2 = insert.0 %v, 1 | %1: int = extract.0 %0 | %2: int = add %1, 1
+                 return %2",
                 "%0: ivec2 = insert.0 %v, 1 | return 2",
             ),
             (
                 "int",
-                "if %c { a: %0: int = add 1, 1 } else { b: } %1: int = phi a: %0, b: 2 | %2: int = neg %1 | return %2",
+                "if %c { a: %0: int = add 1, 1 } else { b: } %1: int = phi a: %0, b: 2
+                 %2: int = neg %1 | return %2",
                 "if %c {} return -2",
             ),
             (

@@ -17,7 +17,8 @@ fn run(shader: &mut shakedown_ir::Shader, passes: &[Pass]) -> (Vec<&'static str>
 fn a_folded_index_lets_an_array_leave_memory() {
     let mut shader = function(
         "int",
-        "local $a: [int; 2] | %0: int = sub 3, 2 | store $a[%0], 7 | %1: int = load $a[1] | return %1",
+        "local $a: [int; 2] | %0: int = sub 3, 2 | store $a[%0], 7 | %1: int = load $a[1]
+         return %1",
     );
     let steps = ["fold-constants", "dead-code", "variables-to-ssa", "fold-constants"];
     assert_eq!(run(&mut shader, PASSES), (steps.to_vec(), true));
@@ -36,7 +37,8 @@ fn the_number_of_rounds_does_not_grow_with_a_chain() {
     let mut shader = function(
         "int",
         &format!(
-            "local $v: ivec2 | store $v, %v | store $v[0], 0 | {chain} %0: int = load $v[0] | return %0"
+            "local $v: ivec2 | store $v, %v | store $v[0], 0 | {chain} %0: int = load $v[0]
+             return %0"
         ),
     );
     let (steps, converged) = run(&mut shader, PASSES);

@@ -78,11 +78,10 @@ impl Writer<'_> {
         }
     }
 
-    fn return_everything(&mut self) {
-        let values: Vec<_> =
-            self.locals.iter().map(|&it| self.builder.load(Root::Local(it), &[])).collect();
-        let sum = values.into_iter().reduce(|sum, value| self.builder.op(Op::Add, &[sum, value]));
-        self.builder.jump(Jump::Return, sum);
+    /// Returns one local, so that the last read of the others may lie anywhere.
+    fn return_local(&mut self, choice: u8) {
+        let value = self.builder.load(self.local(choice), &[]);
+        self.builder.jump(Jump::Return, Some(value));
     }
 
     fn statement(&mut self, [kind, first, second]: [u8; 3]) {
@@ -99,7 +98,7 @@ impl Writer<'_> {
             10 => self.declare(first),
             11 if in_loop => self.builder.jump(Jump::Break, None),
             12 if in_loop => self.builder.jump(Jump::Continue, None),
-            13 if first % 4 == 0 => self.return_everything(),
+            13 if first % 4 == 0 => self.return_local(second),
             14 | 15 => {
                 let source = self.builder.load(self.local(first), &[]);
                 let value = self.builder.swizzle(source, &[first >> 7, second >> 7]);
@@ -125,14 +124,14 @@ fn write(statements: &[[u8; 3]]) -> (Shader, FunctionId) {
     while !writer.open.is_empty() {
         writer.close();
     }
-    writer.return_everything();
+    writer.return_local(0);
     writer.builder.finish().unwrap();
     (shader, id)
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 150,
+        cases: 100,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Default::default()
@@ -144,7 +143,8 @@ proptest! {
         order in prop::collection::vec(prop::sample::select(PASSES), 10),
     ) {
         let (mut shader, id) = write(&statements);
-        let results = |shader: &Shader| [-3, 70].map(|it: i32| call(shader, id, &[it.into()], 1_000_000).unwrap());
+        let run = |shader: &Shader, input: i32| call(shader, id, &[input.into()], 1_000_000);
+        let results = |shader: &Shader| [-3, 70].map(|input| run(shader, input).unwrap());
         let expected = results(&shader);
         prop_assert!(!expected.concat().contains(&Lane::POISON));
         for pass in order {

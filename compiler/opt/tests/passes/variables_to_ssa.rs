@@ -22,7 +22,8 @@ fn scalars() {
             // No phi where nothing reads it.
             (
                 "int",
-                "local $x: int | loop { if %c { store $x, 1 } store $x, 2 | if %c { %0: int = load $x | return %0 } }",
+                "local $x: int | loop { if %c { store $x, 1 } store $x, 2
+                 if %c { %0: int = load $x | return %0 } }",
                 "loop { if %c {} if %c { return 2 } }",
             ),
         ],
@@ -54,7 +55,8 @@ fn loops() {
             // The only read comes before the merge in the text, but after it round the loop.
             (
                 "void",
-                "local $x: int | loop { %0: int = load $x | store @out, %0 | if %c { store $x, 1 } }",
+                "local $x: int | loop { %0: int = load $x | store @out, %0
+                 if %c { store $x, 1 } }",
                 "loop { %0: int = phi top: int(poison), c: %1 | store @out, %0
                     if %c { a: } else { b: } c: %1: int = phi a: 1, b: %0 }",
             ),
@@ -75,7 +77,8 @@ fn unreachable_blocks() {
             ),
             (
                 "int",
-                "local $x: int | store $x, 1 | if %c { loop {} store $x, 2 } %0: int = load $x | return %0",
+                "local $x: int | store $x, 1 | if %c { loop {} store $x, 2 } %0: int = load $x
+                 return %0",
                 "if %c { loop {} } return 1",
             ),
         ],
@@ -87,7 +90,8 @@ fn aggregates() {
     check(PASS, &[
         (
             "int",
-            "local $s: #S | store $s, %s | store $s[1][0][1], %i | %0: int = load $s[0] | return %0",
+            "local $s: #S | store $s, %s | store $s[1][0][1], %i | %0: int = load $s[0]
+             return %0",
             "%0: [ivec2; 2] = extract.1 %s | %1: ivec2 = extract.0 %0 | %2: ivec2 = insert.1 %1, %i
              %3: [ivec2; 2] = insert.0 %0, %2 | %4: #S = insert.1 %s, %3 | %5: int = extract.0 %4
              return %5",
@@ -95,7 +99,8 @@ fn aggregates() {
         (
             "int",
             "local $v: ivec2 | store $v[%i], 7 | %0: int = load $v[%i] | return %0",
-            "%0: ivec2 = insert_dynamic ivec2(poison), 7, %i | %1: int = extract_dynamic %0, %i | return %1",
+            "%0: ivec2 = insert_dynamic ivec2(poison), 7, %i
+             %1: int = extract_dynamic %0, %i | return %1",
         ),
         ("void", "local $a: [int; 2] | store $a[0], 1 | store $a[%i], 1", UNCHANGED),
         ("void", "local $a: [int; 2] | store $a[2], 1", UNCHANGED),
