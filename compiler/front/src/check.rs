@@ -9,12 +9,14 @@ mod block;
 mod builtin;
 mod call;
 mod construct;
+mod counter;
 mod expression;
 mod function;
 mod implicit_size;
 mod interface;
 mod layout;
 mod offsets;
+mod opaque;
 mod operator;
 mod overload;
 mod place;
@@ -96,6 +98,7 @@ struct Checker<'a> {
     calls: Vec<Vec<(FunctionId, Span)>>,
     implicit_sizes: implicit_size::ImplicitSizes,
     blocks: block::Blocks,
+    counter_buffers: counter::CounterBuffers,
     /// The function being checked.
     body: statement::Body,
     /// The statements of all the lists that are still open, innermost last.
@@ -118,6 +121,7 @@ impl<'a> Checker<'a> {
             calls: Vec::new(),
             implicit_sizes: implicit_size::ImplicitSizes::default(),
             blocks: block::Blocks::default(),
+            counter_buffers: Default::default(),
             body: statement::Body::default(),
             pending: Vec::new(),
             unit,

@@ -65,7 +65,7 @@ features! {
     RepeatedLayout 420, 310, [ArbShadingLanguage420pack] "a second `layout`";
     RepeatedLayoutValue 420, 300, [ArbShadingLanguage420pack, ArbEnhancedLayouts] "a second value for a layout qualifier";
     LayoutExpression 440, NEVER, [ArbEnhancedLayouts] "a layout value that is not a literal";
-    Binding 420, 310, [ArbShadingLanguage420pack, ArbShaderStorageBufferObject] "`binding`";
+    Binding 420, 310, [ArbShadingLanguage420pack, ArbShaderStorageBufferObject, ArbShaderAtomicCounters] "`binding`";
     MemberPlacement 440, NEVER, [ArbEnhancedLayouts] "`offset` or `align` in a block";
     UniformBlocks 140, 300, [ArbUniformBufferObject] "a uniform block";
     BlockInstanceName 150, 300, [] "an instance name on a block";
@@ -82,6 +82,8 @@ features! {
     UniformLocation 430, 310, [ArbExplicitUniformLocation] "`location` on a uniform";
     OutputIndex 330, NEVER, [ArbExplicitAttribLocation] "`index`";
 
+    SamplerIndexing 400, 320, [ArbGpuShader5, OesGpuShader5] "a variable index into samplers";
+    CounterIndexing 110, 320, [OesGpuShader5] "a variable index into atomic counters";
     MatrixFunctions 120, 300, [] "`outerProduct` or `transpose`";
     Inverse 140, 300, [] "`inverse`";
     Determinant 150, 300, [] "`determinant`";

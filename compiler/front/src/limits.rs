@@ -12,8 +12,14 @@ pub const MAX_TYPE_DEPTH: u32 = 64;
 /// The largest block with `offset` or `align` qualifiers, in bytes.
 pub const MAX_BLOCK_BYTES: u64 = 1 << 30;
 
-/// The number of binding points for each of uniform blocks, buffer blocks and images.
+/// The number of binding points for each of uniform blocks, buffer blocks, samplers and images.
 pub const MAX_BINDINGS: u64 = 256;
+
+/// The number of binding points for atomic counters.
+pub const MAX_COUNTER_BINDINGS: u32 = 16;
+
+/// The largest buffer of atomic counters, in bytes.
+pub const MAX_COUNTER_BUFFER_BYTES: u32 = 1 << 14;
 
 /// The most overloads of one function name.
 pub const MAX_OVERLOADS: usize = 1024;

@@ -91,7 +91,8 @@ constants! {
     ViewportLimits: MaxViewports[16];
     CounterLimits: MaxVertexAtomicCounters[0], MaxVertexAtomicCounterBuffers[0],
         MaxFragmentAtomicCounters[8], MaxFragmentAtomicCounterBuffers[1], MaxCombinedAtomicCounters[8],
-        MaxCombinedAtomicCounterBuffers[1], MaxAtomicCounterBindings[1], MaxAtomicCounterBufferSize[32];
+        MaxCombinedAtomicCounterBuffers[1], MaxAtomicCounterBindings[crate::limits::MAX_COUNTER_BINDINGS],
+        MaxAtomicCounterBufferSize[crate::limits::MAX_COUNTER_BUFFER_BYTES];
     StageResourceLimits: MaxGeometryAtomicCounters[0], MaxGeometryAtomicCounterBuffers[0],
         MaxGeometryImageUniforms[0], MaxTessControlAtomicCounters[0],
         MaxTessControlAtomicCounterBuffers[0], MaxTessControlImageUniforms[0],

@@ -92,9 +92,12 @@ impl Checker<'_> {
         if !self.holds(ty, Contents::ARRAY) {
             return Ok(());
         }
+        if self.holds(ty, Contents::OPAQUE) {
+            return self.check_opaque_index(ty, span);
+        }
         let Some(place) = self.place(base) else { return Ok(()) };
         let root = &self.unit[place.root];
-        let is_resource = self.holds(ty, Contents::BLOCK | Contents::OPAQUE);
+        let is_resource = self.holds(ty, Contents::BLOCK);
         let is_color = self.unit.stage == Stage::Fragment && root.storage == Storage::Out;
         if root.storage == Storage::Uniform && self.holds(ty, Contents::BLOCK) {
             self.require(Feature::UniformBlockIndexing, span)

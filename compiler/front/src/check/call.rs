@@ -4,7 +4,7 @@ use shakedown_syntax::Span;
 use shakedown_syntax::tree::{self as syntax, Ident};
 use smallvec::SmallVec;
 
-use super::interface::SINGLE_WORD_FORMATS;
+use super::opaque::SINGLE_WORD_FORMATS;
 use super::overload::{Candidate, Choice};
 use super::scope::Meaning;
 use super::types::Contents;

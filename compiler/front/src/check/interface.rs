@@ -1,4 +1,4 @@
-//! The rules for uniforms, images, inputs and outputs outside blocks.
+//! The rules for uniforms, inputs and outputs outside blocks.
 
 use shakedown_syntax::tree::QualifierWord as Word;
 use shakedown_syntax::{NEVER, Span, Stage};
@@ -7,19 +7,7 @@ use super::qualifier::{Kinds, Written};
 use super::types::Contents;
 use super::{Checked, Checker};
 use crate::features::Feature;
-use crate::tree::{
-    BuiltinVariable, ImageFormat, Interpolation, Memory, Modifiers, Scalar, Storage, Type, TypeId,
-};
-
-/// The formats that have atomics, and that GLSL ES can both read and write.
-pub(super) const SINGLE_WORD_FORMATS: [ImageFormat; 3] =
-    [ImageFormat::R32f, ImageFormat::R32i, ImageFormat::R32ui];
-
-/// The other formats of GLSL ES.
-const ES_FORMATS: [ImageFormat; 10] = {
-    use ImageFormat::*;
-    [Rgba32f, Rgba16f, Rgba8, Rgba8Snorm, Rgba32i, Rgba16i, Rgba8i, Rgba32ui, Rgba16ui, Rgba8ui]
-};
+use crate::tree::{BuiltinVariable, Interpolation, Modifiers, Storage, TypeId};
 
 /// What an input or output connects to.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,38 +44,7 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let common = Kinds::STORAGE | Kinds::PRECISION | Kinds::PRECISE | Kinds::LOCATION;
         self.gate(written, Kinds::LOCATION, Feature::UniformLocation)?;
-        match self.unit[self.unit.types.innermost(ty)] {
-            Type::Image(image) => {
-                self.allow(
-                    written,
-                    common | Kinds::BINDING | Kinds::FORMAT | Kinds::MEMORY,
-                    "an image",
-                )?;
-                self.image_format(written, image.scalar, span)
-            }
-            _ => self.allow(written, common, "a plain uniform"),
-        }
-    }
-
-    fn image_format(&mut self, written: &Written, texel: Scalar, span: Span) -> Checked<()> {
-        let (memory, is_es) = (written.qualifiers.memory, self.unit.version.is_es());
-        let Some(format) = written.qualifiers.layout.format else {
-            self.ensure(!is_es, span, "an image needs a format qualifier")?;
-            let message = "an image needs a format qualifier unless it is `writeonly`";
-            return self.ensure(memory.contains(Memory::WRITEONLY), span, message);
-        };
-        let problem = if format.scalar() != texel {
-            "does not match the type of this image"
-        } else if !is_es || SINGLE_WORD_FORMATS.contains(&format) {
-            return Ok(());
-        } else if !ES_FORMATS.contains(&format) {
-            "is not available in GLSL ES"
-        } else if !memory.intersects(Memory::READONLY | Memory::WRITEONLY) {
-            "needs `readonly` or `writeonly` in GLSL ES"
-        } else {
-            return Ok(());
-        };
-        self.fail(span, format!("the format `{}` {problem}", format.name()))
+        self.uniform_kind_qualifiers(written, common, ty, span)
     }
 
     pub(super) fn in_out_qualifiers(&mut self, written: &Written, storage: Storage) -> Checked<()> {

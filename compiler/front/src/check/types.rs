@@ -6,12 +6,10 @@ use shakedown_syntax::{Span, Stage};
 
 use super::qualifier::Kinds;
 use super::scope::Meaning;
-use super::{Checked, Checker};
+use super::{Checked, Checker, opaque};
 use crate::features::Feature;
 use crate::limits::{MAX_TYPE_COMPONENTS, MAX_TYPE_DEPTH, MAX_VALUE_COMPONENTS};
-use crate::tree::{
-    Basic, Dimension, Field, Precision, Qualifiers, Scalar, Struct, TextureType, Type, TypeId,
-};
+use crate::tree::{Basic, Field, Precision, Qualifiers, Scalar, Struct, TextureType, Type, TypeId};
 
 bitflags! {
     /// What a type is, or holds at any depth.
@@ -76,7 +74,7 @@ impl Checker<'_> {
     }
 
     /// Interns an array, struct or opaque type, if it is within the limits.
-    fn intern(&mut self, ty: Type, facts: Facts, span: Span) -> Checked<TypeId> {
+    pub(super) fn intern(&mut self, ty: Type, facts: Facts, span: Span) -> Checked<TypeId> {
         if facts.components > MAX_TYPE_COMPONENTS {
             let message = format!("a type may have at most {MAX_TYPE_COMPONENTS} components");
             return self.fail(span, message);
@@ -190,19 +188,17 @@ impl Checker<'_> {
             BuiltinType::Matrix { scalar: component, columns, rows } => {
                 Ok(Basic::matrix(scalar(component), columns, rows).id())
             }
-            BuiltinType::Image {
-                scalar: texel,
-                dimension: syntax::Dimension::D2,
-                arrayed: false,
-            } => {
-                let (scalar, dimension) = (scalar(texel), Dimension::Two);
-                let image = TextureType { scalar, dimension, arrayed: false, shadow: false };
-                let facts = Facts { contents: Contents::OPAQUE, components: 1, depth: 0 };
-                self.intern(Type::Image(image), facts, span)
+            BuiltinType::Image { scalar: texel, dimension, arrayed } => {
+                let (scalar, dimension) = (scalar(texel), opaque::dimension(dimension));
+                let image = TextureType { scalar, dimension, arrayed, shadow: false };
+                self.opaque_type(Type::Image(image), span)
             }
-            BuiltinType::Image { .. } => self.unsupported(span, "an image that is not plain 2D"),
-            BuiltinType::Sampler { .. } => self.unsupported(span, "a sampler"),
-            BuiltinType::AtomicUint => self.unsupported(span, "an atomic counter"),
+            BuiltinType::Sampler { scalar: texel, dimension, arrayed, shadow } => {
+                let (scalar, dimension) = (scalar(texel), opaque::dimension(dimension));
+                let sampler = TextureType { scalar, dimension, arrayed, shadow };
+                self.opaque_type(Type::Sampler(sampler), span)
+            }
+            BuiltinType::AtomicUint => self.opaque_type(Type::AtomicCounter, span),
         }
     }
 
@@ -228,9 +224,8 @@ impl Checker<'_> {
         } else {
             self.existing_type(member.ty.specifier, "another struct")?
         };
-        if self.holds(ty, Contents::OPAQUE) {
-            return self.unsupported(member.span, "an image in a struct");
-        }
+        let is_counter = self.element_kind(ty) == Type::AtomicCounter;
+        self.ensure(!is_counter, member.span, "an atomic counter cannot be in a struct")?;
         let fields = self.fields(member, ty, written.qualifiers)?;
         for field in &fields {
             let is_sized = !self.holds(field.ty, Contents::UNSIZED);
@@ -293,12 +288,17 @@ impl Checker<'_> {
         ty: TypeId,
         span: Span,
     ) -> Checked<Option<Precision>> {
+        if let Some(precision) = written {
+            self.check_opaque_precision(precision, ty, span)?;
+        }
         match (self.precision_key(ty), written) {
             (None, Some(_)) => {
                 self.fail(span, format!("`{}` cannot have a precision", self.unit.type_name(ty)))
             }
             (Some(key), _) if self.unit.version.is_es() => {
-                let precision = written.or_else(|| self.scopes.precision(key));
+                let precision = written
+                    .or_else(|| self.scopes.precision(key))
+                    .or_else(|| self.predeclared_precision(key));
                 if precision.is_none() {
                     // One error is enough for all the declarations of this type.
                     self.scopes.set_precision(key, Precision::High);
@@ -328,6 +328,7 @@ impl Checker<'_> {
         let ty = self.existing_type(specifier, "a precision statement")?;
         let message = "a default precision is only for `int`, `float` and opaque types";
         self.ensure(self.precision_key(ty) == Some(ty), self.tree[specifier].span, message)?;
+        self.check_opaque_precision(precision, ty, self.tree[specifier].span)?;
         self.scopes.set_precision(ty, precision);
         Ok(())
     }

@@ -108,11 +108,9 @@ impl Checker<'_> {
         self.limit_value_size(ty, span)?;
         if matches!(storage, Storage::In | Storage::Out) {
             self.in_out_type(&shared.written, storage, ty, span)?;
-        } else if self.holds(ty, Contents::OPAQUE) {
-            self.limit_bindings(shared.written.qualifiers.layout.binding, ty, span)?;
         }
         let precision = self.precision(shared.written.qualifiers.precision, ty, shared.span)?;
-        let variable = Variable {
+        let mut variable = Variable {
             name: Some(name.symbol),
             span: name.span,
             ty,
@@ -121,6 +119,7 @@ impl Checker<'_> {
             initializer,
             builtin: None,
         };
+        self.bind_opaque(&mut variable)?;
         if self.resize_array(name, &variable)? {
             return Ok(());
         }
