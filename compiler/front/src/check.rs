@@ -32,10 +32,10 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 use shakedown_syntax::tree as syntax;
-use shakedown_syntax::{Behavior, Diagnostic, Diagnostics, Options, Parsed, Span, Stage, Symbol};
+use shakedown_syntax::{Diagnostic, Diagnostics, Options, Parsed, Span, Stage, Symbol};
 use smallvec::SmallVec;
 
-use crate::features::{self, Feature};
+use crate::features::Feature;
 use crate::fold::Folder;
 use crate::tree::{FunctionId, StmtId, StructId, Unit, VariableId};
 
@@ -129,19 +129,10 @@ impl<'a> Checker<'a> {
     }
 
     fn stage_and_extensions(&mut self) -> Checked<()> {
-        for directive in &self.parsed.extensions {
-            if let Some(extension) = directive.extension
-                && directive.behavior != Behavior::Disable
-                && !features::covers(extension)
-            {
-                return self.unsupported(directive.span, format!("the extension {extension}"));
-            }
-        }
         let first = self.tree.globals.first().map_or(Span::default(), |&id| self.tree[id].span);
         match self.unit.stage {
-            Stage::Vertex | Stage::Fragment => Ok(()),
             Stage::Compute => self.require(Feature::ComputeStage, first),
-            stage => self.unsupported(first, format!("the {stage} stage")),
+            _ => Ok(()),
         }
     }
 

@@ -167,8 +167,3 @@ impl Feature {
         text
     }
 }
-
-/// Whether the checker knows what enabling `extension` changes.
-pub(crate) fn covers(extension: Extension) -> bool {
-    GATES.iter().any(|gate| gate.extensions.contains(extension))
-}

@@ -45,8 +45,10 @@ keywords! {
         BufferBlock = "buffer_block",
         Input = "input",
         Output = "output",
-        /// A `gl_` variable, known by its name.
+        /// A `gl_` input, known by its name. The `gl_` uniforms are plain uniforms.
         Builtin = "builtin",
+        /// A `gl_` output, known by its name.
+        BuiltinOutput = "builtin_output",
     }
 }
 
@@ -54,8 +56,12 @@ impl Storage {
     /// Whether a shader may store to it.
     pub fn is_writable(self) -> bool {
         match self {
-            Self::Private | Self::Shared | Self::BufferBlock | Self::Output | Self::Builtin => true,
-            Self::Uniform | Self::UniformBlock | Self::Input => false,
+            Self::Private
+            | Self::Shared
+            | Self::BufferBlock
+            | Self::Output
+            | Self::BuiltinOutput => true,
+            Self::Uniform | Self::UniformBlock | Self::Input | Self::Builtin => false,
         }
     }
 }
@@ -96,10 +102,49 @@ pub struct Decorations {
     pub offset: Option<u32>,
     /// `layout(align)`.
     pub align: Option<u32>,
+    /// `layout(stream)` of a geometry output, written or inherited; `None` means stream 0.
+    pub stream: Option<u32>,
+    /// `layout(xfb_buffer)`, written or inherited. Present wherever `xfb_offset` is.
+    pub xfb_buffer: Option<u32>,
+    /// Where a captured output starts in its buffer. A block leaves this to its members.
+    pub xfb_offset: Option<u32>,
     /// The format of an image.
     pub format: Option<ImageFormat>,
+    /// The written or default precision, in GLSL ES only.
+    pub precision: Option<Precision>,
     /// The qualifiers that take no value.
     pub qualifiers: Qualifiers,
+    /// What the source does with it.
+    pub usage: Usage,
+}
+
+keywords! {
+    /// A precision qualifier of GLSL ES.
+    Precision {
+        Low = "lowp",
+        Medium = "mediump",
+        High = "highp",
+    }
+}
+
+bitflags::bitflags! {
+    /// The facts about the source text on which the rules of linking depend. They are recorded
+    /// for variables and members of an interface, and no pass updates them.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Usage: u8 {
+        /// An expression names it, whether or not that can run.
+        const USED = 1;
+        /// An expression writes it, whether or not that can run.
+        const WRITTEN = 1 << 1;
+        /// The source gives no outer array size, so it is one more than the highest index used.
+        /// Unlike the others, this is also recorded for private and shared variables.
+        const IMPLICITLY_SIZED = 1 << 2;
+        /// It is a builtin that the source redeclares.
+        const REDECLARED = 1 << 3;
+        /// It is a builtin output that the source lists in a `gl_PerVertex` block with no instance
+        /// name. Each member of such a block is a global of its own.
+        const IN_PER_VERTEX = 1 << 4;
+    }
 }
 
 bitflags::bitflags! {
@@ -130,6 +175,10 @@ bitflags::bitflags! {
         const PATCH = 1 << 10;
         /// `invariant`.
         const INVARIANT = 1 << 11;
+        /// `smooth`, if it is written.
+        const SMOOTH = 1 << 12;
+        /// `precise`.
+        const PRECISE = 1 << 13;
     }
 }
 

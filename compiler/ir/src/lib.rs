@@ -20,6 +20,7 @@ mod keyword;
 mod layout;
 mod op;
 mod shader;
+mod stage_layout;
 mod text;
 mod types;
 mod typing;
@@ -38,14 +39,16 @@ pub use function::{
     Parent, Region, RegionId,
 };
 pub use global::{
-    Decorations, Global, GlobalId, ImageFormat, InterfaceBlock, Packing, Qualifiers, Storage,
+    Decorations, Global, GlobalId, ImageFormat, InterfaceBlock, Packing, Precision, Qualifiers,
+    Storage, Usage,
 };
 pub use handle::{Arena, Handle, HandleError};
 pub use instruction::{Instruction, Jump, Opcode, Operand, Root, Swizzle, Use, User, Value};
 pub use intrinsic::Intrinsic;
 pub use layout::{Field, Layouts};
 pub use op::{AtomicOp, Numeric, Op, Properties, ScalarKind};
-pub use shader::{Shader, Stage, StageLayout, Version};
+pub use shader::{Shader, Stage, Version};
+pub use stage_layout::{DepthLayout, Modes, Primitive, Spacing, StageLayout, Winding, XFB_BUFFERS};
 pub use text::{ParseError, parse};
 pub use types::{Aggregate, AggregateId, Dimension, ImageShape, Member, Opaque, Type, Types};
 pub use typing::TypeError;

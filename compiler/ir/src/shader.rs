@@ -1,7 +1,7 @@
 //! A shader: the owner of types, constants, globals and functions.
 
 use crate::keyword::keywords;
-use crate::{Arena, Constants, Function, FunctionId, Global, Operand, Type, Types};
+use crate::{Arena, Constants, Function, FunctionId, Global, Operand, StageLayout, Type, Types};
 
 keywords! {
     /// A stage of the pipeline.
@@ -22,13 +22,6 @@ pub struct Version {
     pub number: u16,
     /// GLSL ES rather than desktop GLSL.
     pub es: bool,
-}
-
-/// The layout qualifiers that apply to a whole stage.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct StageLayout {
-    /// The work-group size, if this shader declares it.
-    pub local_size: Option<[u32; 3]>,
 }
 
 /// One compiled object, or one linked stage.

@@ -5,6 +5,7 @@ mod lex;
 mod names;
 mod parse;
 mod print;
+mod stage_layout;
 
 pub use lex::ParseError;
 pub use parse::parse;

@@ -145,8 +145,9 @@ fn join<T: Copy + PartialEq>(known: &mut Option<T>, new: Option<T>) -> Result<()
 
 /// Whether the two agree.
 fn join_decorations(known: &mut Decorations, new: Decorations) -> bool {
-    let Decorations { binding, location, component, index, offset, align, format, qualifiers } =
-        new;
+    let Decorations {
+        binding, location, component, index, offset, align, format, qualifiers, ..
+    } = new;
     let numbers = [
         (&mut known.binding, binding),
         (&mut known.location, location),

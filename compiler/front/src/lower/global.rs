@@ -52,7 +52,8 @@ impl Context<'_> {
 fn storage(variable: &Variable, is_block: bool) -> Option<Storage> {
     Some(match variable.storage {
         tree::Storage::Const | tree::Storage::Local | tree::Storage::Parameter(_) => return None,
-        _ if variable.builtin.is_some() => Storage::Builtin,
+        tree::Storage::In if variable.builtin.is_some() => Storage::Builtin,
+        tree::Storage::Out if variable.builtin.is_some() => Storage::BuiltinOutput,
         tree::Storage::Global => Storage::Private,
         tree::Storage::In => Storage::Input,
         tree::Storage::Out => Storage::Output,
@@ -88,5 +89,6 @@ fn decorations(source: &tree::Qualifiers) -> Decorations {
         align: layout.align,
         format: layout.format.and_then(|format| ImageFormat::from_name(format.name())),
         qualifiers: flags.into_iter().filter_map(|(set, flag)| set.then_some(flag)).collect(),
+        ..Decorations::default()
     }
 }

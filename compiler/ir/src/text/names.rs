@@ -70,7 +70,7 @@ pub(super) fn parse_literal(word: &str) -> Option<(ScalarKind, Lane)> {
 }
 
 /// The decorations that take a number, by name.
-pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Option<u32>); 6] {
+pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Option<u32>); 9] {
     let Decorations {
         binding,
         location,
@@ -78,8 +78,13 @@ pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Op
         index,
         offset,
         align,
+        stream,
+        xfb_buffer,
+        xfb_offset,
         format: _,
+        precision: _,
         qualifiers: _,
+        usage: _,
     } = decorations;
     [
         ("binding", binding),
@@ -88,6 +93,9 @@ pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Op
         ("index", index),
         ("offset", offset),
         ("align", align),
+        ("stream", stream),
+        ("xfb_buffer", xfb_buffer),
+        ("xfb_offset", xfb_offset),
     ]
 }
 

@@ -9,7 +9,7 @@ use super::lex::{ParseError, Parsed, Token, Tokens};
 use super::names::{numbered, unescaped};
 use crate::{
     Aggregate, Decorations, Function, FunctionId, Global, GlobalId, ImageFormat, InterfaceBlock,
-    Member, Packing, Qualifiers, Shader, Stage, Storage, Type, Version,
+    Member, Packing, Precision, Qualifiers, Shader, Stage, Storage, Type, Usage, Version,
 };
 use terms::TypeScope;
 
@@ -71,9 +71,7 @@ fn header(tokens: &mut Tokens<'_>) -> Parsed<Shader> {
     tokens.expect("shader")?;
     let stage = tokens.read("a stage", Stage::from_name)?;
     let mut shader = Shader::new(stage, Version { number: tokens.number()?, es: tokens.eat("es") });
-    if tokens.eat("local_size") {
-        shader.layout.local_size = Some([tokens.number()?, tokens.number()?, tokens.number()?]);
-    }
+    shader.layout = super::stage_layout::read(tokens)?;
     Ok(shader)
 }
 
@@ -144,14 +142,19 @@ fn decorations(tokens: &mut Tokens<'_>) -> Parsed<Decorations> {
     tokens.expect("(")?;
     tokens.list(")", |tokens| {
         let word = tokens.take();
+        let flag = word.text.to_ascii_uppercase();
         if let Some((_, field)) =
             numbered(&mut decorations).into_iter().find(|it| it.0 == word.text)
         {
             *field = Some(tokens.number()?);
         } else if let Some(format) = ImageFormat::from_name(word.text) {
             decorations.format = Some(format);
+        } else if let Some(precision) = Precision::from_name(word.text) {
+            decorations.precision = Some(precision);
+        } else if let Some(usage) = Usage::from_name(&flag) {
+            decorations.usage |= usage;
         } else {
-            let qualifier = Qualifiers::from_name(&word.text.to_ascii_uppercase());
+            let qualifier = Qualifiers::from_name(&flag);
             decorations.qualifiers |= qualifier.ok_or_else(|| word.unexpected("a decoration"))?;
         }
         Ok(())

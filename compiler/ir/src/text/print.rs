@@ -14,7 +14,7 @@ use super::names::{escaped, literal, numbered, numeric_name};
 use crate::{
     Aggregate, AggregateId, Constant, ConstantId, ConstantValue, Decorations, Function, FunctionId,
     Global, GlobalId, ImageShape, InterfaceBlock, Lane, Numeric, Opaque, ScalarKind, Shader, Site,
-    StageLayout, Type, ValidationError,
+    Type, ValidationError,
 };
 
 impl fmt::Display for Shader {
@@ -111,10 +111,7 @@ impl<'a> Printer<'a> {
         if version.es {
             text.push_str(" es");
         }
-        let StageLayout { local_size } = layout;
-        if let Some([x, y, z]) = local_size {
-            write!(text, " local_size {x} {y} {z}")?;
-        }
+        super::stage_layout::write(&mut text, layout)?;
         Ok(text + "\n" + &self.struct_lines + &self.out)
     }
 
@@ -166,8 +163,10 @@ impl<'a> Printer<'a> {
         let mut words: Vec<String> =
             numbers.filter_map(|(name, value)| Some(format!("{name} {}", (*value)?))).collect();
         words.extend(decorations.format.map(|format| format.name().to_owned()));
-        words
-            .extend(decorations.qualifiers.iter_names().map(|(name, _)| name.to_ascii_lowercase()));
+        words.extend(decorations.precision.map(|precision| precision.name().to_owned()));
+        let qualifiers = decorations.qualifiers.iter_names().map(|(name, _)| name);
+        let usage = decorations.usage.iter_names().map(|(name, _)| name);
+        words.extend(qualifiers.chain(usage).map(str::to_ascii_lowercase));
         write!(self.out, "({})", words.join(", "))
     }
 

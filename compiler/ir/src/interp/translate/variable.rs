@@ -66,7 +66,7 @@ impl Translator<'_> {
             Storage::UniformBlock => self.block(global, BufferKind::Uniform),
             Storage::BufferBlock => self.block(global, BufferKind::Storage),
             Storage::Builtin => Variable::Lanes(Space::Frame, self.input(global)?),
-            Storage::Input | Storage::Output => {
+            Storage::Input | Storage::Output | Storage::BuiltinOutput => {
                 return Err(Trap::Unsupported("stage inputs and outputs"));
             }
         };
