@@ -1,9 +1,10 @@
 //! The std140 and std430 rules: where each part of a uniform or buffer block lies.
 //!
 //! The linker, the interpreter and back ends all ask here. `shared` and `packed` blocks follow
-//! std140. Everything is in bytes, and saturates at `u32::MAX`, which no linked block reaches.
+//! std430 if they are buffer blocks, and std140 otherwise. Everything is in bytes, and saturates at
+//! `u32::MAX`, which no linked block reaches.
 
-use crate::{Aggregate, Global, Numeric, Packing, Qualifiers, Type, Types};
+use crate::{Aggregate, Global, Numeric, Packing, Qualifiers, Storage, Type, Types};
 
 /// The alignment of a `vec4`, which std140 gives to every array and struct.
 const VEC4_ALIGNMENT: u32 = 16;
@@ -147,12 +148,15 @@ impl<'a> Layouts<'a> {
         else {
             return Vec::new();
         };
+        let std430 = match block.packing {
+            Packing::Std140 => false,
+            Packing::Std430 => true,
+            Packing::Shared | Packing::Packed => global.storage == Storage::BufferBlock,
+        };
         let mut end = 0;
         let fields = members.iter().zip(&block.members).map(|(member, decorations)| {
-            let rules = Rules {
-                std430: block.packing == Packing::Std430,
-                row_major: decorations.qualifiers.contains(Qualifiers::ROW_MAJOR),
-            };
+            let rules =
+                Rules { std430, row_major: decorations.qualifiers.contains(Qualifiers::ROW_MAJOR) };
             let extent = self.extent(member.ty, rules);
             let alignment = extent.alignment.max(decorations.align.unwrap_or(1));
             let offset = round_up(decorations.offset.unwrap_or(end), alignment);

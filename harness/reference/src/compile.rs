@@ -205,8 +205,9 @@ impl<'a> Compiler<'a> {
     fn allocate_block(&mut self, id: VariableId) -> Result<(), Doubt> {
         let (unit, variable) = (self.unit, &self.unit[id]);
         let layout = variable.qualifiers.layout;
-        let rules =
-            if layout.packing == Some(Packing::Std430) { Rules::Std430 } else { Rules::Std140 };
+        let is_tight =
+            variable.storage == Storage::Buffer && layout.packing != Some(Packing::Std140);
+        let rules = if is_tight { Rules::Std430 } else { Rules::Std140 };
         let shapes = &mut self.interface.shapes;
         let shape = shapes.of(unit, variable.ty, rules);
         let (mut body, mut count) = (shape, 1_usize);

@@ -157,9 +157,9 @@ pub struct Layout {
 /// The rules that place the members of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Packing {
-    /// `shared`. Shakedown lays it out as `std140`.
+    /// `shared`. Shakedown lays out a buffer block as `std430`, and a uniform block as `std140`.
     Shared,
-    /// `packed`. Shakedown lays it out as `std140`.
+    /// `packed`. Shakedown lays it out like `shared`.
     Packed,
     /// `std140`
     Std140,

@@ -66,11 +66,19 @@ const CASES: &[(&[&str], &str, &str)] = &[
 #[test]
 fn members_lie_where_the_rules_put_them() {
     for &(members, std140, std430) in CASES {
-        for packing in ["std140", "shared", "packed"] {
-            assert_eq!(summary(&storage_block(packing, members)), std140, "{packing} {members:?}");
-        }
+        assert_eq!(summary(&storage_block("std140", members)), std140, "std140 {members:?}");
         let std430 = if std430.is_empty() { std140 } else { std430 };
-        assert_eq!(summary(&storage_block("std430", members)), std430, "std430 {members:?}");
+        for packing in ["std430", "shared", "packed"] {
+            assert_eq!(summary(&storage_block(packing, members)), std430, "{packing} {members:?}");
+        }
+    }
+}
+
+#[test]
+fn shared_and_packed_uniform_blocks_follow_std140() {
+    for packing in ["shared", "packed"] {
+        let program = link_declarations(&declare("uniform_block", packing, &["[float; 2]"]));
+        assert_eq!(summary(&program.unwrap().reflection.uniform_blocks[0]), "a[0]@0+16 = 32");
     }
 }
 

@@ -40,7 +40,17 @@ fn members_lie_where_the_layout_rules_put_them() {
         assert_eq!(offsets("std140", members), std140, "{members}");
         assert_eq!(offsets("std430", members), std430, "{members}");
     }
-    assert_eq!(offsets("packed", "float x[2]"), offsets("std140", "float x[2]"));
+}
+
+#[test]
+fn an_unspecified_layout_is_std430_only_in_a_buffer_block() {
+    for layout in ["shared", "packed"] {
+        assert_eq!(offsets(layout, "float x[2]"), offsets("std430", "float x[2]"));
+        let fixture = Fixture::new(&format!(
+            "layout({layout}) uniform U {{ float x[2]; float after; }}; void main() {{}}"
+        ));
+        assert_eq!(fixture.program.members(&fixture.program.blocks()[1], 0)[2].offset, 32);
+    }
 }
 
 #[test]
