@@ -96,6 +96,7 @@ impl Operands<'_> {
         }
     }
 
+    #[inline]
     fn float(self, operand: usize, index: usize) -> Outcome<Float> {
         let position = self.position(operand, index);
         let format = match self.operation.precision {
@@ -103,10 +104,11 @@ impl Operands<'_> {
             Precision::Medium | Precision::Low => Format::Medium,
         };
         let float = as_float(&self.values[position]).ok_or(Failure::Inherited(position))?;
-        Ok(float.convert(format)?)
+        Ok(if float.format() == format { float } else { float.convert(format)? })
     }
 
     /// An operand of a function that rounds.
+    #[inline]
     fn number(self, operand: usize, index: usize) -> Outcome<Float> {
         let float = self.float(operand, index)?;
         Ok(if self.operation.is_constant { float.into_decimal_literal() } else { float })
@@ -117,7 +119,11 @@ impl Operands<'_> {
         let floating = self.operation.kind.is_floating();
         match self.operation.function {
             Function::Binary(op) if floating => self.float_binary(op, index),
-            Function::Binary(op) => self.integer_binary(op, index),
+            Function::Binary(op) => Ok(Value::Bits(self.operation.on_bits(
+                op,
+                self.bits(0, index)?,
+                self.bits(1, index)?,
+            )?)),
             Function::Unary(UnaryOp::Plus) => Ok(self.value(0, index)),
             Function::Unary(UnaryOp::Negate) if floating => {
                 Ok(Value::Float(self.float(0, index)?.negate()))
@@ -157,6 +163,7 @@ impl Operands<'_> {
     }
 
     /// Each family answers `None` for the builtins of the others.
+    #[inline(never)]
     fn builtin(self, builtin: Builtin, result: usize, index: usize) -> Outcome {
         if let Some(value) = self.packing(builtin, index)? {
             return Ok(value);

@@ -203,7 +203,7 @@ pub(crate) struct Code {
     /// [`Space::Constant`] before any initialiser has run.
     pub(crate) constants: Vec<Value>,
     pub(crate) private_size: u32,
-    /// The declaration and size of each shared variable, in the order of their addresses.
+    /// The declaration of each shared variable and the address past its end, in ascending order.
     pub(crate) shared: Vec<(Span, u32)>,
     pub(crate) has_barriers: bool,
     pub(crate) uses_atomic_results: bool,

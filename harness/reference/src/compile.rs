@@ -167,7 +167,7 @@ impl<'a> Compiler<'a> {
             Storage::Const | Storage::Uniform | Storage::Buffer => {
                 (Space::Constant, self.code.constants.len() as u32)
             }
-            Storage::Shared => (Space::Shared, self.code.shared.iter().map(|entry| entry.1).sum()),
+            Storage::Shared => (Space::Shared, self.code.shared.last().map_or(0, |last| last.1)),
             Storage::Local | Storage::Parameter(_) => (Space::Local, self.code.private_size),
             Storage::Global | Storage::In | Storage::Out => (Space::Global, self.code.private_size),
         };
@@ -179,7 +179,7 @@ impl<'a> Compiler<'a> {
                 self.allocate_uniform(id, shape);
             }
             Space::Constant => self.code.constants.resize((used + size) as usize, Value::ZERO),
-            Space::Shared => self.code.shared.push((variable.span, size)),
+            Space::Shared => self.code.shared.push((variable.span, used + size)),
             _ => self.code.private_size += size,
         }
         self.places.push(Place::new(Address::new(space, used), shape));

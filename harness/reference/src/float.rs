@@ -130,6 +130,7 @@ pub struct Float {
 
 impl Float {
     /// The least and the greatest value, both included. Neither is NaN.
+    #[inline]
     pub fn bounds(&self) -> (f64, f64) {
         let ideal = (self.low, self.high);
         match self.roundings {

@@ -168,10 +168,10 @@ impl Machine<'_> {
     fn run_group(&mut self) -> Flow {
         let code = &self.program.code;
         self.shared.clear();
-        for &(span, size) in &code.shared {
-            self.journal.burn(size, span)?;
+        for &(span, end) in &code.shared {
+            self.journal.burn(end - self.shared.len() as u32, span)?;
             let unset = Hazard { cause: Cause::UninitializedShared, span, declaration: None };
-            self.shared.resize(self.shared.len() + size as usize, Value::Undefined(unset));
+            self.shared.resize(end as usize, Value::Undefined(unset));
         }
         self.races.start_group();
         let count = self.program.local_size.into_iter().fold(1, u32::saturating_mul);

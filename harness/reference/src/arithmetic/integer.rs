@@ -2,7 +2,7 @@
 
 use shakedown_front::tree::{BinaryOp, Builtin, Precision};
 
-use super::{Failure, Operands, Outcome, UNSUPPORTED};
+use super::{Failure, Operands, Operation, Outcome, UNSUPPORTED};
 use crate::hazard::{Cause, Fault};
 use crate::value::{Kind, Value};
 
@@ -20,14 +20,12 @@ pub(super) fn width(precision: Precision) -> u32 {
     }
 }
 
-impl Operands<'_> {
-    fn integer(self, operand: usize, index: usize) -> Outcome<i64> {
-        Ok(widen(self.bits(operand, index)?, self.operation.kind))
-    }
-
-    pub(super) fn integer_binary(self, op: BinaryOp, index: usize) -> Outcome {
-        let (left, right) = (self.integer(0, index)?, self.integer(1, index)?);
-        let width = i64::from(width(self.operation.precision));
+impl Operation {
+    /// A binary operator on the bits of two integers or Booleans.
+    #[inline]
+    pub(crate) fn on_bits(&self, op: BinaryOp, left: u32, right: u32) -> Result<u32, Fault> {
+        let (left, right) = (widen(left, self.kind), widen(right, self.kind));
+        let width = i64::from(width(self.precision));
         let result = match op {
             BinaryOp::Add => left + right,
             BinaryOp::Subtract => left - right,
@@ -55,9 +53,15 @@ impl Operands<'_> {
             BinaryOp::GreaterEqual => (left >= right).into(),
             BinaryOp::Equal => (left == right).into(),
             BinaryOp::NotEqual => (left != right).into(),
-            BinaryOp::MatrixMultiply => return Err(UNSUPPORTED.into()),
+            BinaryOp::MatrixMultiply => return Err(UNSUPPORTED),
         };
-        Ok(Value::Bits(result as u32))
+        Ok(result as u32)
+    }
+}
+
+impl Operands<'_> {
+    fn integer(self, operand: usize, index: usize) -> Outcome<i64> {
+        Ok(widen(self.bits(operand, index)?, self.operation.kind))
     }
 
     pub(super) fn integer_builtin(

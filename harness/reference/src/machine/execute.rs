@@ -4,7 +4,7 @@ use shakedown_front::tree::{BuiltinVariable, Precision};
 use shakedown_syntax::Span;
 
 use super::{Flow, Frame, Machine, Pause};
-use crate::arithmetic::{Failure, Operands, Operation, all_equal, narrow};
+use crate::arithmetic::{Failure, Function, Operands, Operation, all_equal, narrow};
 use crate::code::Instruction;
 use crate::hazard::{Cause, Fault, Hazard, Reason};
 use crate::value::{Kind, Value};
@@ -129,7 +129,23 @@ impl Machine<'_> {
         self.close_gap(start, end);
     }
 
+    /// Most operations are on two known integers, so those are done in place.
     fn compute(&mut self, operation: &Operation, span: Span) {
+        if let Function::Binary(op) = operation.function
+            && operation.starts[4] == 2
+            && !operation.kind.is_floating()
+            && let [.., Value::Bits(left), Value::Bits(right)] = &mut self.current.stack[..]
+            && let Ok(result) = operation.on_bits(op, *left, *right)
+        {
+            *left = result;
+            self.current.stack.pop();
+        } else {
+            self.compute_components(operation, span);
+        }
+    }
+
+    #[inline(never)]
+    fn compute_components(&mut self, operation: &Operation, span: Span) {
         let (start, end) = (self.below(operation.starts[4].into()), self.below(0));
         for result in 0..usize::from(operation.results) {
             for index in 0..usize::from(operation.components) {

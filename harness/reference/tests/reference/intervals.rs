@@ -1,5 +1,7 @@
 //! Whatever the host computes, however it groups and fuses the operations, lies in the interval.
 
+use std::f64::consts::PI;
+
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
@@ -153,7 +155,7 @@ fn intervals_cover_what_a_compiler_may_do_and_little_more() {
         ("f = f + 1e-40;", [0.0, 1e-40], 2e-38),
         ("f = sin(f);", [-0.000_48, 0.000_48], 0.001),
         ("f = mod(f + 6.0, 3.0);", [0.0, 3.0], 3.1),
-        ("f = atan(f, -1.0);", [-3.141, 3.141], 6.3),
+        ("f = atan(f, -1.0);", [-PI, PI], 6.3),
         ("for (int n = 0; n < 999; n++) f = f * 0.5 + f * 0.25 + 0.1;", [0.4, 0.4], 0.001),
     ];
     for (source, inside, width) in cases {
