@@ -50,6 +50,8 @@ pub struct Program {
     pub(crate) functions: Vec<Function>,
     pub(crate) variables: Vec<Variable>,
     pub(crate) expressions: Vec<Expr>,
+    /// Conditions that nothing else relies on, so that they may still be negated.
+    pub(crate) free_conditions: Vec<ExprId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

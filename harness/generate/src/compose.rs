@@ -17,6 +17,7 @@ impl Program {
             functions: Vec::new(),
             variables: Vec::new(),
             expressions: Vec::new(),
+            free_conditions: Vec::new(),
         }
     }
 

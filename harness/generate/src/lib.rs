@@ -25,6 +25,7 @@ mod guard;
 mod interface;
 mod print;
 mod profile;
+mod revive;
 mod terminate;
 mod types;
 

@@ -20,6 +20,11 @@ pub(crate) fn repair(program: &mut Program, listing: &Listing, run: &Run) -> boo
     flags.into_iter().fold(false, |changed, (site, flaw)| program.repair(site, flaw) | changed)
 }
 
+/// Negates conditions that kept statements from running. Returns whether the program changed.
+pub(crate) fn revive(program: &mut Program, listing: &Listing, run: &Run) -> bool {
+    program.revive(listing, run.statistics.never_ran.iter().map(|span| span.range()))
+}
+
 fn flaw_for(cause: Cause) -> Flaw {
     match cause {
         Cause::Overflow | Cause::InfiniteOperand | Cause::PrecisionRange => Flaw::TooLarge,

@@ -19,8 +19,10 @@ use shakedown_reference::{Mode, Options};
 
 /// A program that needs more runs of the reference than this is given up.
 const MAX_ROUNDS: u32 = 40;
+/// In the first rounds, getting more code to run comes before guards, since it changes the values.
+const REVIVING_ROUNDS: u32 = 4;
 /// From this round on, a result that is merely imprecise is left as it is.
-const LAST_ROUND_FOR_PRECISION: u32 = 8;
+const LAST_ROUND_FOR_PRECISION: u32 = 12;
 /// The steps for one run, which is many times what the generator allows a program.
 const FUEL: u64 = 4_000_000;
 
@@ -100,7 +102,8 @@ pub fn generate_test(
         if let Some(run) = machine.last_run()
             && !is_settled
             && rounds < MAX_ROUNDS
-            && flags::repair(&mut program, &listing, run)
+            && (rounds <= REVIVING_ROUNDS && flags::revive(&mut program, &listing, run)
+                || flags::repair(&mut program, &listing, run))
         {
             continue;
         }

@@ -1,7 +1,7 @@
 //! Boolean expressions, and conditions that lean one way so that most code runs.
 
 use super::{Builder, Mode};
-use crate::ast::{Binary, ExprId, Unary};
+use crate::ast::{Binary, ExprId, Unary, VariableId};
 use crate::types::{Scalar, Type};
 
 const RELATIONS: [Binary; 4] =
@@ -50,7 +50,9 @@ impl Builder<'_, '_> {
     /// The whole condition of a statement.
     pub(super) fn condition(&mut self, leaning: Leaning) -> ExprId {
         self.sequence_point();
-        self.leaning(leaning)
+        let condition = self.leaning(leaning);
+        self.program.free_conditions.push(condition);
+        condition
     }
 
     fn leaning(&mut self, leaning: Leaning) -> ExprId {
@@ -77,14 +79,17 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// A test of a loop counter, or of a value that differs between invocations.
-    fn varying_test(&mut self) -> Option<ExprId> {
+    /// A loop counter, or a small value that differs between invocations.
+    pub(super) fn varying(&mut self) -> Option<VariableId> {
         let varying = self.visible(|id, facts| {
-            facts.is_bounded
-                && (facts.is_local || facts.owner.is_some() || id == self.local_index)
-                && facts.below > Some(1)
+            let varies = facts.is_local || facts.owner.is_some() || Some(id) == self.invocation;
+            varies && facts.is_bounded && facts.below > Some(1)
         });
-        let variable = self.choices.pick_recent(&varying)?;
+        self.choices.pick_recent(&varying)
+    }
+
+    fn varying_test(&mut self) -> Option<ExprId> {
+        let variable = self.varying()?;
         let (ty, limit) = (self.value_type(variable), self.facts(variable).below?);
         let mut left = self.read(variable);
         let (op, right) = match self.choices.below(4) {

@@ -33,7 +33,7 @@ use crate::types::Type;
 /// How many expressions all invocations together may evaluate before loops and calls stop coming.
 const MAX_WORK: u32 = 24_000;
 /// The range of a program's size in expressions, before the last statement and the results.
-const SIZES: [u32; 8] = [60, 200, 300, 400, 500, 600, 750, 900];
+const SIZES: [u32; 8] = [100, 300, 400, 500, 600, 700, 850, 1000];
 
 /// What an expression may contain.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -160,6 +160,7 @@ pub(crate) fn program(mut choices: Choices, profile: Profile) -> Program {
     builder.declare_resources();
     builder.declare_globals();
     builder.mode = Mode::Any;
+    builder.size_limit += builder.size() / 2;
     builder.main();
     builder.program
 }

@@ -82,6 +82,11 @@ impl Builder<'_, '_> {
             ["gl_GlobalInvocationID", "gl_LocalInvocationID", "gl_WorkGroupID", "gl_NumWorkGroups"];
         let name = self.choices.pick(&names);
         let position = self.builtin_variable(name, vector, Facts::default());
+        let mut sizes = self.program.local_size.map(|size| Value::Uint(size.into())).into_iter();
+        let sizes = self.program.constant(vector, &mut sizes);
+        let size = self.holding("", sizes, Storage::Const, Facts::default());
+        self.program[size].name = "gl_WorkGroupSize".to_owned();
+        self.globals.extend(self.choices.one_in(4).then_some(size));
         self.globals.extend([position, invocation]);
     }
 

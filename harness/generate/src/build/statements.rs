@@ -3,7 +3,7 @@
 use super::Builder;
 use super::conditions::Leaning;
 use super::scope::Facts;
-use crate::ast::{Case, ExprId, Statement};
+use crate::ast::{Binary, Case, ExprId, Statement};
 use crate::features::Feature;
 use crate::types::{Type, Value};
 
@@ -23,7 +23,7 @@ impl Builder<'_, '_> {
             (Feature::Trace, has_effects && flow.nesting > 0),
             (Feature::If, may_nest),
             (Feature::CheckedUse, true),
-            (Feature::Switch, may_nest),
+            (Feature::Switch, may_nest && (self.runs_often() || flow.nesting == 0)),
             (Feature::Loop, may_nest && self.can_afford(40)),
             (Feature::Block, may_nest),
             (Feature::Empty, true),
@@ -136,8 +136,13 @@ impl Builder<'_, '_> {
         Box::new(only.unwrap_or(Statement::Block(statements)))
     }
 
+    /// Whether the current point may run more than once, so that several arms can have their turn.
+    fn runs_often(&self) -> bool {
+        self.frame.flow.repeats > 1 || self.invocations() > 1
+    }
+
     fn branch(&mut self) -> Statement {
-        let varies = self.frame.flow.repeats > 1 || self.invocations() > 1;
+        let varies = self.runs_often();
         let has_else = self.choices.one_in(if varies { 2 } else { 4 });
         let is_even = varies && (has_else || self.choices.one_in(2));
         let condition = self.condition(if is_even { Leaning::Both } else { Leaning::True });
@@ -232,13 +237,7 @@ impl Builder<'_, '_> {
 
     fn switch(&mut self) -> Statement {
         let (ty, range) = (self.integer_type(), self.choices.within(2..=4));
-        let selector = match self.small_variable(range).filter(|_| self.choices.one_in(2)) {
-            Some(variable) => self.read(variable),
-            None => {
-                let any = self.expression(ty, 2);
-                self.program.below(any, range)
-            }
-        };
+        let selector = self.selector(ty, range);
         let mut labels = self.labels(self.program[selector].ty, range);
         let mut cases = Vec::new();
         while !labels.is_empty() {
@@ -248,6 +247,25 @@ impl Builder<'_, '_> {
                 .push(Case { label, body: if is_stacked { Vec::new() } else { self.case_body() } });
         }
         Statement::Switch { selector, cases }
+    }
+
+    /// An integer in about `0..range`, which changes from one execution to the next if it can.
+    fn selector(&mut self, ty: Type, range: u8) -> ExprId {
+        let Some(variable) = self.varying().filter(|_| !self.choices.one_in(8)) else {
+            let any = self.expression(ty, 2);
+            return self.program.below(any, range);
+        };
+        let mut selector = self.read(variable);
+        if self.facts(variable).below <= Some(range + 1) && self.choices.one_in(2) {
+            return selector;
+        }
+        selector = self.program.convert(selector, Type::UINT);
+        if self.choices.one_in(2) {
+            let noise = self.expression(Type::UINT, 1);
+            selector = self.program.binary(Binary::Add, selector, noise);
+        }
+        selector = self.program.below(selector, range);
+        self.program.convert(selector, ty)
     }
 
     /// Most values of `0..range`, and sometimes a default and one that is far off.

@@ -27,6 +27,19 @@ pub struct Listing {
     pub text: String,
     /// Inner parts come before the parts that contain them.
     pub(crate) parts: Vec<(Range<usize>, Part)>,
+    pub(crate) branches: Vec<Branch>,
+}
+
+/// Where the arms of an `if` are, or the body of a loop that may not be entered.
+#[derive(Clone, Debug)]
+pub(crate) struct Branch {
+    pub(crate) condition: ExprId,
+    pub(crate) start: usize,
+    pub(crate) then: Range<usize>,
+    /// Empty, at the end of `then`, if there is no `else`.
+    pub(crate) otherwise: Range<usize>,
+    /// The first arm ends with a jump.
+    pub(crate) then_jumps: bool,
 }
 
 impl Listing {
@@ -40,7 +53,7 @@ impl Listing {
 impl Program {
     /// The program as GLSL.
     pub fn listing(&self) -> Listing {
-        let listing = Listing { text: String::new(), parts: Vec::new() };
+        let listing = Listing { text: String::new(), parts: Vec::new(), branches: Vec::new() };
         let mut printer = Printer { program: self, listing, depth: 0 };
         printer.program();
         printer.listing
@@ -69,9 +82,15 @@ impl Printer<'_> {
 
     /// Records what `print` writes as the text of `part`.
     fn part(&mut self, part: Part, print: impl FnOnce(&mut Self)) {
+        let text = self.measured(print);
+        self.listing.parts.push((text, part));
+    }
+
+    /// The bytes that `print` writes.
+    fn measured(&mut self, print: impl FnOnce(&mut Self)) -> Range<usize> {
         let start = self.listing.text.len();
         print(self);
-        self.listing.parts.push((start..self.listing.text.len(), part));
+        start..self.listing.text.len()
     }
 
     fn separated<T: Copy>(&mut self, items: &[T], mut print: impl FnMut(&mut Self, T)) {

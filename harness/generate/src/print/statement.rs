@@ -1,7 +1,7 @@
 //! Writes statements.
 
-use super::Printer;
-use crate::ast::{Case, Loop, LoopForm, Statement};
+use super::{Branch, Printer};
+use crate::ast::{Case, ExprId, Loop, LoopForm, Statement};
 
 /// The one statement that stands for a loop's body, if it is printed without braces.
 fn braceless_body(the_loop: &Loop) -> Option<&Statement> {
@@ -19,6 +19,14 @@ fn ends_in_open_if(statement: &Statement) -> bool {
             braceless_body(the_loop).is_some_and(ends_in_open_if)
         }
         _ => false,
+    }
+}
+
+/// Whether a statement is a jump, or a block that has one among its own statements.
+fn jumps(statement: &Statement) -> bool {
+    match statement {
+        Statement::Block(statements) => statements.iter().any(jumps),
+        _ => matches!(statement, Statement::Break | Statement::Continue | Statement::Return(_)),
     }
 }
 
@@ -63,10 +71,7 @@ impl Printer<'_> {
                 return self.rest_of_block(statements);
             }
             Statement::If { condition, then, otherwise } => {
-                self.text("if (");
-                self.expression(*condition);
-                self.text(")");
-                return self.arms(then, otherwise.as_deref());
+                return self.branch(*condition, then, otherwise.as_deref());
             }
             Statement::Switch { selector, cases } => {
                 self.text("switch (");
@@ -88,20 +93,29 @@ impl Printer<'_> {
         self.text(";");
     }
 
-    fn arms(&mut self, then: &Statement, otherwise: Option<&Statement>) {
-        let Some(otherwise) = otherwise else { return self.body(then) };
-        if ends_in_open_if(then) {
-            self.braced(std::slice::from_ref(then));
-        } else {
-            self.body(then);
-        }
+    fn branch(&mut self, condition: ExprId, then: &Statement, otherwise: Option<&Statement>) {
+        let start = self.listing.text.len();
+        self.text("if (");
+        self.expression(condition);
+        self.text(")");
+        let then_jumps = jumps(then);
+        let then = self.measured(|printer| match otherwise {
+            Some(_) if ends_in_open_if(then) => printer.braced(std::slice::from_ref(then)),
+            _ => printer.body(then),
+        });
+        let otherwise =
+            self.measured(|printer| otherwise.into_iter().for_each(|arm| printer.otherwise(arm)));
+        self.listing.branches.push(Branch { condition, start, then, otherwise, then_jumps });
+    }
+
+    fn otherwise(&mut self, arm: &Statement) {
         self.after_body();
         self.text("else");
-        if let Statement::If { .. } = otherwise {
+        if let Statement::If { .. } = arm {
             self.text(" ");
-            self.statement(otherwise);
+            self.statement(arm);
         } else {
-            self.body(otherwise);
+            self.body(arm);
         }
     }
 
@@ -136,6 +150,7 @@ impl Printer<'_> {
     }
 
     fn any_loop(&mut self, the_loop: &Loop) {
+        let start = self.listing.text.len();
         match the_loop.form {
             LoopForm::For => {
                 self.text("for (");
@@ -158,9 +173,19 @@ impl Printer<'_> {
             }
             LoopForm::DoWhile => self.text("do"),
         }
-        match braceless_body(the_loop) {
-            Some(only) => self.indented(std::slice::from_ref(only)),
-            None => self.braced(&the_loop.body),
+        let body = self.measured(|printer| match braceless_body(the_loop) {
+            Some(only) => printer.indented(std::slice::from_ref(only)),
+            None => printer.braced(&the_loop.body),
+        });
+        if let Some(condition) = the_loop.condition {
+            let otherwise = body.end..body.end;
+            self.listing.branches.push(Branch {
+                condition,
+                start,
+                then: body,
+                otherwise,
+                then_jumps: false,
+            });
         }
         if the_loop.form == LoopForm::DoWhile {
             self.after_body();
