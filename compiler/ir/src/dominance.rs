@@ -1,6 +1,11 @@
 //! Reachability and dominance, from the stored edges.
 
+use smallvec::SmallVec;
+
 use crate::{BlockId, Function};
+
+/// By [index](crate::Handle::index) of a block: the blocks of the body where its dominance ends.
+pub type Frontiers = Vec<SmallVec<[BlockId; 2]>>;
 
 /// The dominator forest of a function's body and exit, as it was when this was computed.
 ///
@@ -103,6 +108,24 @@ impl Dominance {
     pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
         let Node { start, size, .. } = self.nodes[dominator.index()];
         (start..start + size).contains(&self.nodes[block.index()].start)
+    }
+
+    /// The dominance frontiers of the function that was analysed.
+    pub fn frontiers(&self, function: &Function) -> Frontiers {
+        let mut frontiers: Frontiers = vec![SmallVec::new(); self.nodes.len()];
+        for block in function.blocks() {
+            let dominator = self.immediate_dominator(block);
+            for &source in function[block].predecessors() {
+                let mut climber = Some(source).filter(|&source| self.is_reachable(source));
+                while let Some(current) = climber.filter(|_| climber != dominator)
+                    && frontiers[current.index()].last() != Some(&block)
+                {
+                    frontiers[current.index()].push(block);
+                    climber = self.immediate_dominator(current);
+                }
+            }
+        }
+        frontiers
     }
 
     /// Every block, each followed at once by those that it dominates.

@@ -8,6 +8,7 @@ mod assemble;
 mod edges;
 mod links;
 mod range;
+mod repair;
 mod tree;
 
 pub(crate) use assemble::Assembler;
@@ -99,10 +100,10 @@ impl From<TypeError> for EditError {
 /// Edits the body of one function.
 ///
 /// Edits keep the structure, edges, phi sources, use lists and types right. They do not check that
-/// definitions dominate their uses, so a series of edits may pass through invalid states. A new
-/// edge gives each phi at its target poison as its source. An edit costs time in proportion to
-/// what it moves and to the edges and phi sources at the blocks it touches, plus the nesting depth
-/// for a break or a continue.
+/// definitions dominate their uses, so a series of edits may pass through invalid states and end
+/// with [`Editor::repair_ssa`]. A new edge gives each phi at its target poison as its source. An
+/// edit costs time in proportion to what it moves and to the edges and phi sources at the blocks it
+/// touches, plus the nesting depth for a break or a continue.
 ///
 /// ```
 /// use shakedown_ir::{Cursor, EditError, Editor, Jump, Op, Opcode, parse, validate};

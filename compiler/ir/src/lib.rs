@@ -31,7 +31,7 @@ pub use builder::Builder;
 pub use calls::Recursion;
 pub use clone::{BodyRemap, CloneError, Cloner, HandleMap, Remap, clone_function, clone_shader};
 pub use constant::{Constant, ConstantId, ConstantValue, Constants};
-pub use dominance::Dominance;
+pub use dominance::{Dominance, Frontiers};
 pub use edit::{Cursor, EditError, Editor};
 pub use eval::{Lane, Lanes};
 pub use function::{
@@ -52,5 +52,5 @@ pub use stage_layout::{DepthLayout, Modes, Primitive, Spacing, StageLayout, Wind
 pub use text::{ParseError, parse};
 pub use types::{Aggregate, AggregateId, Dimension, ImageShape, Member, Opaque, Type, Types};
 pub use typing::TypeError;
-pub use validate::{Site, ValidationError, Violation, validate};
+pub use validate::{Site, ValidationError, Violation, validate, validate_except_dominance};
 pub use walk::Step;

@@ -9,4 +9,4 @@ mod stage_layout;
 
 pub use lex::ParseError;
 pub use parse::parse;
-pub(crate) use print::print;
+pub(crate) use print::{draw, print};

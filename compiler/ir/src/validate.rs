@@ -15,7 +15,7 @@ pub use error::{Site, ValidationError, Violation};
 
 use structure::Structure;
 
-use crate::{Function, FunctionId, Shader};
+use crate::{BlockId, Function, FunctionId, Shader};
 
 /// Checks the whole shader, and reports the first broken invariant.
 ///
@@ -25,6 +25,15 @@ use crate::{Function, FunctionId, Shader};
 /// # Ok::<(), shakedown_ir::ParseError>(())
 /// ```
 pub fn validate(shader: &Shader) -> Result<(), ValidationError> {
+    check_shader(shader, true)
+}
+
+/// Checks what every edit keeps: all but that definitions precede and dominate their uses.
+pub fn validate_except_dominance(shader: &Shader) -> Result<(), ValidationError> {
+    check_shader(shader, false)
+}
+
+fn check_shader(shader: &Shader, with_dominance: bool) -> Result<(), ValidationError> {
     let report = |Fault(violation, site), function: Option<&Function>| ValidationError {
         violation,
         site,
@@ -32,7 +41,8 @@ pub fn validate(shader: &Shader) -> Result<(), ValidationError> {
     };
     declarations::check_shader(shader).map_err(|fault| report(fault, None))?;
     for (id, function) in shader.functions.iter() {
-        check_function(shader, id).map_err(|fault| report(fault, Some(function)))?;
+        check_function(shader, id, with_dominance)
+            .map_err(|fault| report(fault, Some(function)))?;
     }
     Ok(())
 }
@@ -42,12 +52,22 @@ pub(crate) fn is_walkable(function: &Function) -> bool {
     Structure::of(function).is_ok()
 }
 
-fn check_function(shader: &Shader, id: FunctionId) -> Result<(), Fault> {
+/// The edges that the structure of a function's body calls for, if it can be walked.
+pub(crate) fn dictated_edges(function: &Function) -> Option<Vec<(BlockId, BlockId)>> {
+    let mut dictated = Vec::new();
+    for placed in Structure::of(function).ok()?.blocks.iter().filter(|it| !it.detached) {
+        let targets = edges::dictated_successors(function, placed).unwrap_or_default();
+        dictated.extend(targets.into_iter().flatten().map(|target| (placed.block, target)));
+    }
+    Some(dictated)
+}
+
+fn check_function(shader: &Shader, id: FunctionId, with_dominance: bool) -> Result<(), Fault> {
     let function = &shader.functions[id];
     declarations::check_function(shader, function).at(Site::Function(id))?;
     let structure = Structure::of(function).at(Site::Function(id))?;
     edges::check(function, &structure)?;
-    values::check(shader, function, &structure)
+    values::check(shader, function, &structure, with_dominance)
 }
 
 struct Fault(Violation, Site);

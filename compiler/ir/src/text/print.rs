@@ -4,6 +4,7 @@
 //! be, with `?` for a bad handle.
 
 mod body;
+mod graph;
 
 use std::fmt::{self, Write};
 use std::hash::Hash;
@@ -12,9 +13,9 @@ use rustc_hash::FxHashMap;
 
 use super::names::{escaped, literal, numbered, numeric_name};
 use crate::{
-    Aggregate, AggregateId, Constant, ConstantId, ConstantValue, Decorations, Function, FunctionId,
-    Global, GlobalId, ImageShape, InterfaceBlock, Lane, Numeric, Opaque, ScalarKind, Shader, Site,
-    Type, ValidationError,
+    Aggregate, AggregateId, BlockId, Constant, ConstantId, ConstantValue, Decorations, Function,
+    FunctionId, Global, GlobalId, ImageShape, InterfaceBlock, Lane, Numeric, Opaque, ScalarKind,
+    Shader, Site, Type, ValidationError,
 };
 
 impl fmt::Display for Shader {
@@ -31,16 +32,23 @@ impl fmt::Debug for Shader {
 
 /// The text of `shader`, with `error` under its line, or else at the end.
 pub(crate) fn print(shader: &Shader, error: Option<&ValidationError>) -> String {
-    let mut printer = Printer {
-        shader,
-        error,
-        out: String::new(),
-        struct_lines: String::new(),
-        structs: Spellings::new('#'),
-        globals: Spellings::new('@'),
-        functions: Spellings::new('@'),
-    };
-    printer.shader().expect("writing to a string cannot fail")
+    Printer::new(shader, error).shader().expect("writing to a string cannot fail")
+}
+
+/// The Graphviz graph of the function that holds `error`, whose structure calls for `edges`.
+pub(crate) fn draw(
+    shader: &Shader,
+    function: &Function,
+    edges: &[(BlockId, BlockId)],
+    error: &ValidationError,
+) -> String {
+    // Printing the shader first settles the spellings of its names.
+    let mut printer = Printer::new(shader, None);
+    let graph = printer.shader().and_then(|_| {
+        printer.error = Some(error);
+        printer.graph(function, edges, error)
+    });
+    graph.expect("writing to a string cannot fail")
 }
 
 /// Gives each item of a namespace a distinct spelling: the second `x` is `x.1`.
@@ -83,6 +91,18 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
+    fn new(shader: &'a Shader, error: Option<&'a ValidationError>) -> Self {
+        Self {
+            shader,
+            error,
+            out: String::new(),
+            struct_lines: String::new(),
+            structs: Spellings::new('#'),
+            globals: Spellings::new('@'),
+            functions: Spellings::new('@'),
+        }
+    }
+
     fn shader(&mut self) -> Result<String, fmt::Error> {
         let Shader {
             stage,

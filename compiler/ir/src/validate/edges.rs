@@ -33,7 +33,10 @@ pub(super) fn check(function: &Function, structure: &Structure) -> Result<(), Fa
     Ok(())
 }
 
-fn dictated_successors(function: &Function, placed: &Placed) -> Result<Successors, Fault> {
+pub(super) fn dictated_successors(
+    function: &Function,
+    placed: &Placed,
+) -> Result<Successors, Fault> {
     let jump = function.instructions(placed.block).find_map(|value| match function[value].opcode {
         Opcode::Jump(jump) => Some((jump, value)),
         _ => None,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{BlockId, FunctionId, GlobalId, HandleError, IfId, Shader, TypeError, Value};
+use crate::{BlockId, Function, FunctionId, GlobalId, HandleError, IfId, Shader, TypeError, Value};
 
 /// An invariant that does not hold. Where there is a block, it is the far end of the edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -172,6 +172,19 @@ impl ValidationError {
     /// The text of the shader that was validated, with the error under its line.
     pub fn listing(&self, shader: &Shader) -> String {
         crate::text::print(shader, Some(self))
+    }
+
+    /// The function that holds the error as a Graphviz graph, with missing and surplus edges in
+    /// red. `None` if the error is not inside a body.
+    pub fn graph(&self, shader: &Shader) -> Option<String> {
+        let holds_site = |function: &Function| match self.site {
+            Site::Block(block) => function.blocks.contains(block),
+            Site::Instruction(value) => function.values.contains(value),
+            Site::If(id) => function.ifs.contains(id),
+            Site::Shader | Site::Global(_) | Site::Function(_) => false,
+        };
+        let (_, function) = shader.functions.iter().find(|it| holds_site(it.1))?;
+        Some(crate::text::draw(shader, function, &super::dictated_edges(function)?, self))
     }
 }
 

@@ -341,3 +341,33 @@ fn the_listing_shows_the_error_at_its_place() {
     "#]]
     .assert_eq(&error.listing(&sample.0));
 }
+
+#[test]
+fn the_graph_marks_missing_and_surplus_edges() {
+    let mut sample = Sample::new();
+    sample.function().name = "a \"b\" & \\c".into();
+    sample.successors(2, [Some(4), None]);
+    sample.add_predecessor(1, 4);
+    let error = validate(&sample.0).unwrap_err();
+    expect![[r#"
+        digraph "a \"b\" &amp; \\c" {
+          label="in function `a \"b\" &amp; \\c`: a successor is surplus [surplus-successor]"; labelloc=t
+          node [shape=box, fontname=monospace]
+          "b0" [label="b0: // to b1\l  %0: bool = parameter.0\l  %1: int = load @g[0]\l"]
+          "b1" [label="b1: // from b0 b4 b4 to b2 b3\l  %2: int = phi b0: %1, b4: %3\l"]
+          "b2" [label="b2: // from b1 to b4\l// ^^^ error: a successor is surplus: b4 [surplus-successor]\l  break\l", color=red]
+          "b3" [label="b3: // from b1 to b4\l"]
+          "b4" [label="b4: // from b3 to b1\l  %3: int = add %2, 1\l  store $x, %3\l"]
+          "b5" [label="b5: // from b2 to exit\l  return %2\l"]
+          "exit" [label="exit: // from b5 to\l"]
+          "b0" -> "b1"
+          "b1" -> "b2"
+          "b1" -> "b3"
+          "b2" -> "b5" [color=red, fontcolor=red, style=dashed, label="missing successor"]
+          "b3" -> "b4"
+          "b4" -> "b1" [color=red, fontcolor=red, style=bold, label="surplus predecessor"]
+          "b5" -> "exit"
+          "b2" -> "b4" [color=red, fontcolor=red, style=bold, label="surplus successor"]
+        }
+    "#]].assert_eq(&error.graph(&sample.0).unwrap());
+}

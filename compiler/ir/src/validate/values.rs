@@ -15,12 +15,13 @@ pub(super) fn check(
     shader: &Shader,
     function: &Function,
     structure: &Structure,
+    with_dominance: bool,
 ) -> Result<(), Fault> {
     let mut checker = Checker {
         typing: Typing { shader, function },
         function,
         structure,
-        dominance: Dominance::new(function),
+        dominance: with_dominance.then(|| Dominance::new(function)),
         awaited_by: vec![None; function.blocks.slot_count()],
     };
     for placed in &structure.blocks {
@@ -40,7 +41,8 @@ struct Checker<'a> {
     typing: Typing<'a>,
     function: &'a Function,
     structure: &'a Structure,
-    dominance: Dominance,
+    /// Absent if it is not to be checked.
+    dominance: Option<Dominance>,
     /// By block: the phi being checked, until that has shown its source for the block.
     awaited_by: Vec<Option<Value>>,
 }
@@ -125,15 +127,16 @@ impl Checker<'_> {
     /// In unreachable code dominance means nothing, but text order still holds, so no pass ever
     /// meets a value that is made of itself. What a region may read depends on where it will go.
     fn available(&self, operand: Operand, block: BlockId, rank: u32) -> Checked {
-        let Operand::Value(value) = operand else { return Ok(()) };
+        let (Operand::Value(value), Some(dominance)) = (operand, &self.dominance) else {
+            return Ok(());
+        };
         if self.function[block].detached {
             return Ok(());
         }
         let home = self.function[value].block;
         ensure(!self.function[home].detached, Violation::DetachedValue)?;
         ensure(self.structure.value_ranks[value.index()] < rank, Violation::UseBeforeDefinition)?;
-        let dominated =
-            self.dominance.dominates(home, block) || !self.dominance.is_reachable(block);
+        let dominated = dominance.dominates(home, block) || !dominance.is_reachable(block);
         ensure(dominated, Violation::NotDominated)
     }
 }

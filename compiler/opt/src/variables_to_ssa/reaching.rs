@@ -146,7 +146,7 @@ fn place_merges(function: &Function, dominance: &Dominance, accesses: &[Access])
         extent.stored_in.extend(access.writes.then_some(block));
     }
 
-    let frontiers = frontiers(function, dominance);
+    let frontiers = dominance.frontiers(function);
     let (mut merges, mut merged) = (Vec::new(), vec![None; frontiers.len()]);
     for local in function.locals.handles() {
         let Extent { stored_in: pending, last_read, initialized_in } = &mut extents[local.index()];
@@ -183,22 +183,4 @@ fn horizons(function: &Function) -> Vec<u32> {
         }
     }
     horizons
-}
-
-/// By block: the blocks of the body where its dominance ends.
-fn frontiers(function: &Function, dominance: &Dominance) -> Lists<BlockId> {
-    let mut frontiers: Lists<BlockId> = lists(function.block_arena().slot_count());
-    for block in function.blocks() {
-        let dominator = dominance.immediate_dominator(block);
-        for &source in function[block].predecessors() {
-            let mut climber = Some(source).filter(|&source| dominance.is_reachable(source));
-            while let Some(current) = climber.filter(|_| climber != dominator)
-                && frontiers[current.index()].last() != Some(&block)
-            {
-                frontiers[current.index()].push(block);
-                climber = dominance.immediate_dominator(current);
-            }
-        }
-    }
-    frontiers
 }

@@ -11,7 +11,7 @@ use crate::{
 const MAX_INDENT: usize = 32;
 
 /// The spellings of one function's contents.
-struct Body<'a> {
+pub(super) struct Body<'a> {
     function: &'a Function,
     locals: Spellings<'a, LocalId>,
     value_numbers: Vec<Option<u32>>,
@@ -19,7 +19,7 @@ struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    fn new(function: &'a Function) -> Self {
+    pub(super) fn new(function: &'a Function) -> Self {
         let mut body = Self {
             function,
             locals: Spellings::new('$'),
@@ -44,7 +44,7 @@ impl<'a> Body<'a> {
         self.function.blocks.get(block).ok().and_then(|_| self.block_numbers[block.index()])
     }
 
-    fn label(&self, block: BlockId) -> impl Display {
+    pub(super) fn label(&self, block: BlockId) -> impl Display {
         fmt::from_fn(move |formatter| match self.block_number(block) {
             Some(number) => write!(formatter, "b{number}"),
             None if block == self.function.exit => formatter.write_str("exit"),
@@ -106,7 +106,7 @@ impl<'a> Printer<'a> {
         )
     }
 
-    fn block(&mut self, body: &Body<'_>, id: BlockId, depth: usize) -> fmt::Result {
+    pub(super) fn block(&mut self, body: &Body<'_>, id: BlockId, depth: usize) -> fmt::Result {
         let block = &body.function[id];
         let mut predecessors = block.predecessors.clone();
         predecessors.sort_by_key(|&block| body.block_number(block));
