@@ -273,6 +273,11 @@ impl Function {
         &self.blocks
     }
 
+    /// Every detached region, in order of creation.
+    pub fn region_arena(&self) -> &Arena<Region> {
+        &self.regions
+    }
+
     /// The instructions of a block, in order.
     pub fn instructions(&self, block: BlockId) -> impl Iterator<Item = Value> {
         successors(self[block].first, |&value| self[value].next)

@@ -29,11 +29,14 @@ const OPERATIONS: &[(usize, (Op, &[Type]))] = &[
 ];
 
 /// An instruction that is not yet in a function.
-pub(crate) struct Draft {
-    pub(crate) opcode: Opcode,
-    pub(crate) operands: Vec<Operand>,
+#[derive(Clone, Debug)]
+pub struct Draft {
+    /// What it does.
+    pub opcode: Opcode,
+    /// What it reads.
+    pub operands: Vec<Operand>,
     /// The type of a `Construct`.
-    pub(crate) ty: Option<Type>,
+    pub ty: Option<Type>,
 }
 
 impl Draft {
@@ -41,10 +44,10 @@ impl Draft {
         Self { opcode, operands, ty: None }
     }
 
-    pub(crate) fn insert(self, editor: &mut Editor<'_>, at: Cursor) -> Result<Value, EditError> {
+    pub(crate) fn insert(&self, editor: &mut Editor<'_>, at: Cursor) -> Result<Value, EditError> {
         match self.ty {
             Some(ty) => editor.insert_construct(at, ty, &self.operands),
-            None => editor.insert(at, self.opcode, &self.operands),
+            None => editor.insert(at, self.opcode.clone(), &self.operands),
         }
     }
 }

@@ -4,7 +4,16 @@
 //! GLSL, the oracles or any fuzz engine.
 
 mod choices;
+mod edit;
+mod file;
 mod instruction;
+mod names;
+mod read;
+mod script;
 mod shader;
 
+pub use edit::{Edit, Session};
+pub use file::{CfgTest, ParseError, Step};
+pub use instruction::Draft;
+pub use script::EditChoices;
 pub use shader::generate_shader;

@@ -1,0 +1,129 @@
+//! The `.cfg_test` format: a shader in the IR's text form, and edits of one of its functions.
+
+use std::fmt;
+
+use shakedown_ir::Shader;
+
+use crate::Session;
+
+const MAGIC: &str = "cfg_test";
+const FORMAT_VERSION: u32 = 1;
+const REFUSED: &str = "refused ";
+
+/// A shader, and a script of edits.
+///
+/// ```
+/// use shakedown_edits::{CfgTest, Session};
+///
+/// let test = CfgTest::parse(
+///     "cfg_test 1
+///      shader compute 450
+///      fn @f() { loop { break } }
+///      edit @f
+///      remove_jump b1",
+/// )?;
+/// let mut session = Session::new(&test)?;
+/// let edit = session.read(&test.steps[0].line)?;
+/// session.apply(&edit)?;
+/// assert!(session.shader.to_string().contains("b1: // from b0 b1 to b1"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CfgTest {
+    /// The shader's text.
+    pub shader: String,
+    /// The name of the function to edit.
+    pub function: String,
+    /// The edits, in order.
+    pub steps: Vec<Step>,
+}
+
+/// One line of a script. What its names mean is known only once the edits before it are made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    /// The edit's name and arguments.
+    pub line: String,
+    /// Whether the editor must refuse it, rather than make it.
+    pub must_be_refused: bool,
+}
+
+impl Step {
+    /// The edit's name.
+    pub fn name(&self) -> &str {
+        self.line.split_whitespace().next().unwrap_or_default()
+    }
+}
+
+/// Why a text is not a `.cfg_test`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {message}")]
+pub struct ParseError {
+    /// The line, from 1.
+    pub line: usize,
+    /// What is wrong there.
+    pub message: String,
+}
+
+fn error(index: usize, message: impl Into<String>) -> ParseError {
+    ParseError { line: index + 1, message: message.into() }
+}
+
+impl CfgTest {
+    /// What the name of such a file ends in.
+    pub const EXTENSION: &str = "cfg_test";
+
+    /// Reads a file's text. The arguments of an edit are read when it is made.
+    pub fn parse(text: &str) -> Result<Self, ParseError> {
+        let lines: Vec<&str> = text.lines().collect();
+        let code = lines.iter().map(|line| line.split("//").next().unwrap_or_default().trim());
+        let mut code = code.enumerate().filter(|(_, line)| !line.is_empty());
+        let (header, first_line) = code.next().unwrap_or_default();
+        check_version(first_line).map_err(|message| error(header, message))?;
+
+        let divider = code.find_map(|(index, line)| Some((index, line.strip_prefix("edit @")?)));
+        let no_divider = || error(lines.len() - 1, "expected `edit @FUNCTION` after the shader");
+        let (divider, function) = divider.ok_or_else(no_divider)?;
+        let shader = lines[header + 1..divider].join("\n");
+        let parsed =
+            shakedown_ir::parse(&shader).map_err(|it| error(header + it.line, it.message))?;
+        Session::open(parsed, function).map_err(|message| error(divider, message))?;
+
+        let steps = code.map(|(index, line)| {
+            let edit = line.strip_prefix(REFUSED).map(str::trim_start);
+            let step = Step { line: edit.unwrap_or(line).into(), must_be_refused: edit.is_some() };
+            crate::read::reader(step.name()).map_err(|message| error(index, message))?;
+            Ok(step)
+        });
+        let steps = steps.collect::<Result<_, _>>()?;
+        Ok(Self { shader: shader.trim().into(), function: function.into(), steps })
+    }
+
+    pub(crate) fn without_edits(shader: &Shader, function: &str) -> Self {
+        let shader = shader.to_string().trim().into();
+        Self { shader, function: function.into(), steps: Vec::new() }
+    }
+}
+
+fn check_version(line: &str) -> Result<(), String> {
+    match line.strip_prefix(MAGIC).and_then(|rest| rest.trim().parse::<u32>().ok()) {
+        Some(FORMAT_VERSION) => Ok(()),
+        Some(newer) if newer > FORMAT_VERSION => Err(format!(
+            "format {newer} is from a newer Shakedown; this one reads up to {FORMAT_VERSION}"
+        )),
+        _ => Err(format!("expected `{MAGIC} {FORMAT_VERSION}`")),
+    }
+}
+
+impl fmt::Display for CfgTest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { shader, function, steps } = self;
+        writeln!(formatter, "{MAGIC} {FORMAT_VERSION}\n{shader}\n\nedit @{function}")?;
+        steps.iter().try_for_each(|step| writeln!(formatter, "{step}"))
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}{}", if self.must_be_refused { REFUSED } else { "" }, self.line)
+    }
+}

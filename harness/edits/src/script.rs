@@ -1,0 +1,70 @@
+//! Generates scripts. Each edit is chosen against the function as the earlier ones left it.
+
+mod choose;
+mod point;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use arbitrary::Unstructured;
+use shakedown_ir::{validate, validate_except_dominance};
+
+use crate::choices::Choices;
+use crate::{CfgTest, Session, Step, generate_shader};
+use choose::Chooser;
+
+const MAX_EDITS: usize = 32;
+
+/// The bytes that choose one edit. Their number is fixed, so that a shrinker can drop an edit
+/// without shifting the choices of the others.
+pub type EditChoices = [u8; 16];
+
+impl CfgTest {
+    /// The test that a fuzzer's input gives. Any bytes will do, and fewer give a smaller test.
+    ///
+    /// `on_draft` sees the test so far before each edit is tried, in case the editor crashes.
+    pub fn generate(input: &mut Unstructured<'_>, on_draft: &mut dyn FnMut(&Self)) -> Self {
+        let wanted = Choices(input).below(MAX_EDITS) + 1;
+        // At least half of the input is left to the shader.
+        let count = wanted.min(input.len() / 2 / size_of::<EditChoices>());
+        let edits: Vec<_> = (0..count).map(|_| input.arbitrary().unwrap_or_default()).collect();
+        Self::from_choices(input, &edits, on_draft)
+    }
+
+    /// As [`CfgTest::generate`], with the choices of the shader and of each edit given apart.
+    ///
+    /// The script ends early with an edit at which the editor goes wrong.
+    pub fn from_choices(
+        shader: &mut Unstructured<'_>,
+        edits: &[EditChoices],
+        on_draft: &mut dyn FnMut(&Self),
+    ) -> Self {
+        let skipped = Choices(shader).below(256);
+        let shader = generate_shader(shader);
+        let subject = shader.functions.iter().rev().nth(skipped % shader.functions.len());
+        let mut test = Self::without_edits(&shader, &subject.expect("it has `main`").1.name);
+        let mut session = Session::new(&test).expect("printed IR reads back");
+        let (mut sequel, mut is_ssa) = (None, true);
+        for bytes in edits {
+            let choices = Choices(&mut Unstructured::new(bytes));
+            let chooser = Chooser::new(choices, &mut session, is_ssa, &mut sequel);
+            let Some(step) = chooser.step() else { continue };
+            test.steps.push(step.clone());
+            on_draft(&test);
+            let Some(still_ssa) = advance(&mut session, &step) else { break };
+            is_ssa = still_ssa;
+        }
+        test
+    }
+}
+
+/// Makes an edit, and tells whether definitions dominate their uses after it. `None` if the editor
+/// went wrong, which is for the oracles to report when they replay the script.
+fn advance(session: &mut Session, step: &Step) -> Option<bool> {
+    let edit = session.read(&step.line).ok()?;
+    let outcome = catch_unwind(AssertUnwindSafe(|| session.apply(&edit))).ok()?;
+    if outcome.is_err() != step.must_be_refused {
+        return None;
+    }
+    let is_ssa = validate(&session.shader).is_ok();
+    (is_ssa || validate_except_dominance(&session.shader).is_ok()).then_some(is_ssa)
+}
