@@ -41,6 +41,8 @@ keywords! {
         Shared = "shared",
         /// In the default uniform block; images and samplers too.
         Uniform = "uniform",
+        /// A subroutine uniform: `uint` indices of functions. Each stage has its own locations.
+        Subroutine = "subroutine",
         UniformBlock = "uniform_block",
         BufferBlock = "buffer_block",
         Input = "input",
@@ -61,7 +63,9 @@ impl Storage {
             | Self::BufferBlock
             | Self::Output
             | Self::BuiltinOutput => true,
-            Self::Uniform | Self::UniformBlock | Self::Input | Self::Builtin => false,
+            Self::Uniform | Self::Subroutine | Self::UniformBlock | Self::Input | Self::Builtin => {
+                false
+            }
         }
     }
 }

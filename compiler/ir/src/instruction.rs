@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use crate::keyword::keywords;
 use crate::{
-    AtomicOp, BlockId, ConstantId, FunctionId, GlobalId, Handle, IfId, Intrinsic, LocalId, Op, Type,
+    AtomicOp, BlockId, ConstantId, FunctionId, GlobalId, Handle, IfId, Intrinsic, LocalId, Op,
+    SamplePoint, Type,
 };
 
 /// Names an instruction of a function, and the value that it defines.
@@ -127,6 +128,8 @@ pub enum Opcode {
     Atomic(AtomicOp, Root),
     /// `[path..]`: the length of a run-time sized array, as an `int`.
     ArrayLength(Root),
+    /// `[path..]` or `[path.., sample or offset]`: a fragment input at another point of its pixel.
+    Interpolate(SamplePoint, Root),
     /// `[arguments..]`.
     Call(FunctionId),
     /// One operand for each of these predecessors, in the same order, which carries no meaning.
@@ -144,7 +147,8 @@ impl Opcode {
             Self::Load(root)
             | Self::Store(root)
             | Self::Atomic(_, root)
-            | Self::ArrayLength(root) => Some(root),
+            | Self::ArrayLength(root)
+            | Self::Interpolate(_, root) => Some(root),
             _ => None,
         }
     }
@@ -152,7 +156,7 @@ impl Opcode {
     /// How many operands follow the path of a memory instruction.
     pub(crate) fn data_count(&self) -> usize {
         match self {
-            Self::Store(_) => 1,
+            Self::Store(_) | Self::Interpolate(SamplePoint::Sample | SamplePoint::Offset, _) => 1,
             Self::Atomic(op, _) => op.arity(),
             _ => 0,
         }
@@ -174,6 +178,7 @@ impl Opcode {
             | Self::Choose
             | Self::Load(_)
             | Self::ArrayLength(_)
+            | Self::Interpolate(..)
             | Self::Phi(_) => false,
         }
     }

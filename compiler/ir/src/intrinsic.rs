@@ -1,37 +1,131 @@
 //! The table of intrinsics: the instructions that reach resources or other invocations.
 
-use crate::AtomicOp;
+mod texture;
+mod typing;
+
+use std::fmt;
+
+pub use texture::TextureOptions;
+
+use crate::keyword::keywords;
+use crate::{AtomicOp, Stage};
 
 /// The type of an intrinsic's operand or result, in terms of its first operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Slot {
+enum Slot {
     Void,
+    Bool,
     Int,
     Uint,
+    Vec2,
+    /// A `float` or a vector of them.
+    Floats,
+    /// A constant `int`.
+    Stream,
     Image,
+    Sampler,
     Counter,
     /// An integer coordinate of the image.
     Coordinate,
+    /// A `float` coordinate of the texture, without a layer.
+    Position,
     /// An `int` that is present only if the image is multisampled.
     Sample,
+    /// An `int` that is present only if the texture has levels of detail.
+    Level,
     /// Four components of the image's kind.
     Texel,
-    /// The one or two scalars of the image's kind that the atomic operation takes.
+    /// A texel, or a `float` if the sampler compares depths.
+    Filtered,
+    /// The one or two scalars of the image's or counter's kind that the atomic operation takes.
     AtomicData,
     /// A scalar of the image's kind.
     Component,
     /// The integer size of the image.
     Size,
+    /// The operands that [`TextureOptions`] lists.
+    Lookup,
 }
 
-pub(crate) struct Signature {
-    pub(crate) operands: &'static [Slot],
-    pub(crate) result: Slot,
+/// What a pass has to respect.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Behavior {
+    /// It changes nothing.
+    Reads,
+    /// It changes nothing, and its result depends on which other invocations run it.
+    Converges,
+    /// It has an effect.
+    Writes,
+    /// It has an effect, and waits for other invocations.
+    Waits,
+}
+
+struct Row {
+    name: &'static str,
+    operands: &'static [Slot],
+    result: Slot,
+    behavior: Behavior,
+    stage: Option<Stage>,
+}
+
+keywords! {
+    /// Which neighbours a derivative is taken from.
+    Granularity {
+        /// Either of the others.
+        Any = "any",
+        /// Those in the fragment's own row or column.
+        Fine = "fine",
+        /// Any in the fragment's quad.
+        Coarse = "coarse",
+    }
+}
+
+keywords! {
+    /// Where in a fragment an input is interpolated.
+    SamplePoint {
+        /// Inside both the pixel and the primitive.
+        Centroid = "centroid",
+        /// At the sample with an `int` number.
+        Sample = "sample",
+        /// At a `vec2` offset from the pixel's centre.
+        Offset = "offset",
+    }
+}
+
+/// What follows the name of an intrinsic in the text form, each word after a dot.
+trait Immediate: Sized {
+    fn write(self, out: &mut fmt::Formatter<'_>) -> fmt::Result;
+    fn parse(words: &str) -> Option<Self>;
+}
+
+macro_rules! one_word_immediates {
+    ($($ty:ty),*) => {$(
+        impl Immediate for $ty {
+            fn write(self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(out, ".{}", self.name())
+            }
+
+            fn parse(words: &str) -> Option<Self> {
+                Self::from_name(words)
+            }
+        }
+    )*};
+}
+
+one_word_immediates!(AtomicOp, Granularity);
+
+macro_rules! parsed {
+    ($words:ident, $variant:ident) => {
+        $words.is_empty().then_some(Self::$variant)
+    };
+    ($words:ident, $variant:ident, $payload:ty) => {
+        <$payload>::parse($words).map(Self::$variant)
+    };
 }
 
 macro_rules! intrinsics {
-    ($($(#[$doc:meta])* $variant:ident $(($payload:ty))? = $name:literal
-        [$($operand:ident),*] -> $result:ident, effect: $effect:literal;)*) => {
+    ($($(#[$doc:meta])* $variant:ident $(($field:ident: $payload:ty))? = $name:literal
+        [$($operand:ident),*] -> $result:ident, $behavior:ident $(in $stage:ident)?;)*) => {
         /// An instruction that reaches a resource or other invocations.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Intrinsic {
@@ -39,34 +133,36 @@ macro_rules! intrinsics {
         }
 
         impl Intrinsic {
-            /// Its word in the text form.
-            pub fn name(self) -> &'static str {
+            fn row(self) -> &'static Row {
                 match self {
-                    $(Self::$variant { .. } => $name,)*
+                    $(Self::$variant { .. } => &const {
+                        Row {
+                            name: $name,
+                            operands: &[$(Slot::$operand),*],
+                            result: Slot::$result,
+                            behavior: Behavior::$behavior,
+                            stage: [$(Some(Stage::$stage),)? None][0],
+                        }
+                    },)*
                 }
             }
 
-            /// Whether it must run even if nothing uses its result.
-            pub fn has_effect(self) -> bool {
-                match self {
-                    $(Self::$variant { .. } => $effect,)*
-                }
-            }
-
-            pub(crate) fn signature(self) -> Signature {
-                match self {
-                    $(Self::$variant { .. } => {
-                        Signature { operands: &[$(Slot::$operand),*], result: Slot::$result }
-                    })*
-                }
-            }
-
-            /// The intrinsic with this word; `atomic` is the operation that came with it.
-            pub fn from_name(name: &str, atomic: Option<AtomicOp>) -> Option<Self> {
+            /// The intrinsic with this name, and these words after its first dot.
+            pub(crate) fn parse(name: &str, words: &str) -> Option<Self> {
                 match name {
-                    $($name => Some(Self::$variant $((Option::<$payload>::from(atomic)?))?),)*
+                    $($name => parsed!(words, $variant $(, $payload)?),)*
                     _ => None,
                 }
+            }
+        }
+
+        impl fmt::Display for Intrinsic {
+            fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                out.write_str(self.row().name)?;
+                match *self {
+                    $(Self::$variant $(($field))? => { $($field.write(out)?;)? })*
+                }
+                Ok(())
             }
         }
     };
@@ -74,34 +170,91 @@ macro_rules! intrinsics {
 
 intrinsics! {
     /// `[image, coordinate, sample?]`.
-    ImageLoad = "image_load" [Image, Coordinate, Sample] -> Texel, effect: false;
+    ImageLoad = "image_load" [Image, Coordinate, Sample] -> Texel, Reads;
     /// `[image, coordinate, sample?, texel]`.
-    ImageStore = "image_store" [Image, Coordinate, Sample, Texel] -> Void, effect: true;
+    ImageStore = "image_store" [Image, Coordinate, Sample, Texel] -> Void, Writes;
     /// `[image]`.
-    ImageSize = "image_size" [Image] -> Size, effect: false;
+    ImageSize = "image_size" [Image] -> Size, Reads;
     /// `[image]`.
-    ImageSamples = "image_samples" [Image] -> Int, effect: false;
+    ImageSamples = "image_samples" [Image] -> Int, Reads;
     /// `[image, coordinate, sample?, expected?, value]`: gives the old value.
-    ImageAtomic(AtomicOp) = "image_atomic"
-        [Image, Coordinate, Sample, AtomicData] -> Component, effect: true;
+    ImageAtomic(op: AtomicOp) = "image_atomic"
+        [Image, Coordinate, Sample, AtomicData] -> Component, Writes;
+
+    /// A filtered look-up. With neither a level nor gradients, the level of detail follows from
+    /// the derivatives of the coordinate in a fragment shader, and is 0 in any other.
+    TextureSample(options: TextureOptions) = "texture_sample" [Sampler, Lookup] -> Filtered, Reads;
+    /// One texel, at an integer coordinate.
+    TextureFetch(options: TextureOptions) = "texture_fetch" [Sampler, Lookup, Sample] -> Texel, Reads;
+    /// One component, or the comparison, of each of the four texels that a filter would read.
+    TextureGather(options: TextureOptions) = "texture_gather" [Sampler, Lookup] -> Texel, Reads;
+    /// `[sampler, level?]`.
+    TextureSize = "texture_size" [Sampler, Level] -> Size, Reads;
+    /// `[sampler]`: the number of levels of detail.
+    TextureLevels = "texture_levels" [Sampler] -> Int, Reads;
+    /// `[sampler]`: the number of samples in a texel.
+    TextureSamples = "texture_samples" [Sampler] -> Int, Reads;
+    /// `[sampler, coordinate]`: the level that a look-up would use, and the one it would compute.
+    TextureLod = "texture_lod" [Sampler, Position] -> Vec2, Converges in Fragment;
+
     /// `[counter]`.
-    CounterLoad = "counter_load" [Counter] -> Uint, effect: false;
+    CounterLoad = "counter_load" [Counter] -> Uint, Reads;
     /// `[counter]`: gives the old value.
-    CounterIncrement = "counter_increment" [Counter] -> Uint, effect: true;
+    CounterIncrement = "counter_increment" [Counter] -> Uint, Writes;
     /// `[counter]`: gives the new value.
-    CounterDecrement = "counter_decrement" [Counter] -> Uint, effect: true;
+    CounterDecrement = "counter_decrement" [Counter] -> Uint, Writes;
+    /// `[counter, expected?, value]`: gives the old value.
+    CounterAtomic(op: AtomicOp) = "counter_atomic" [Counter, AtomicData] -> Uint, Writes;
+
+    /// `[value]`: its change from one fragment to the next in x.
+    DerivativeX(from: Granularity) = "derivative_x" [Floats] -> Floats, Converges in Fragment;
+    /// `[value]`: its change from one fragment to the next in y.
+    DerivativeY(from: Granularity) = "derivative_y" [Floats] -> Floats, Converges in Fragment;
+    /// `[value]`: the sum of the magnitudes of both derivatives.
+    DerivativeWidth(from: Granularity) = "derivative_width" [Floats] -> Floats, Converges in Fragment;
+
+    /// `[value]`: whether it is true in any active invocation of the group.
+    VoteAny = "vote_any" [Bool] -> Bool, Converges;
+    /// `[value]`: whether it is true in all of them.
+    VoteAll = "vote_all" [Bool] -> Bool, Converges;
+    /// `[value]`: whether it is the same in all of them.
+    VoteEqual = "vote_equal" [Bool] -> Bool, Converges;
+
+    /// `[stream]`: reads the outputs as a vertex, and leaves them undefined.
+    EmitVertex = "emit_vertex" [Stream] -> Void, Writes in Geometry;
+    /// `[stream]`: ends the strip of vertices.
+    EndPrimitive = "end_primitive" [Stream] -> Void, Writes in Geometry;
+
     /// `barrier()`.
-    ControlBarrier = "control_barrier" [] -> Void, effect: true;
+    ControlBarrier = "control_barrier" [] -> Void, Waits;
     /// `memoryBarrier()`.
-    MemoryBarrier = "memory_barrier" [] -> Void, effect: true;
+    MemoryBarrier = "memory_barrier" [] -> Void, Writes;
     /// `memoryBarrierAtomicCounter()`.
-    MemoryBarrierAtomicCounter = "memory_barrier_atomic_counter" [] -> Void, effect: true;
+    MemoryBarrierAtomicCounter = "memory_barrier_atomic_counter" [] -> Void, Writes;
     /// `memoryBarrierBuffer()`.
-    MemoryBarrierBuffer = "memory_barrier_buffer" [] -> Void, effect: true;
+    MemoryBarrierBuffer = "memory_barrier_buffer" [] -> Void, Writes;
     /// `memoryBarrierImage()`.
-    MemoryBarrierImage = "memory_barrier_image" [] -> Void, effect: true;
+    MemoryBarrierImage = "memory_barrier_image" [] -> Void, Writes;
     /// `memoryBarrierShared()`.
-    MemoryBarrierShared = "memory_barrier_shared" [] -> Void, effect: true;
+    MemoryBarrierShared = "memory_barrier_shared" [] -> Void, Writes;
     /// `groupMemoryBarrier()`.
-    GroupMemoryBarrier = "group_memory_barrier" [] -> Void, effect: true;
+    GroupMemoryBarrier = "group_memory_barrier" [] -> Void, Writes;
+}
+
+impl Intrinsic {
+    /// Whether it must run even if nothing uses its result.
+    pub fn has_effect(self) -> bool {
+        matches!(self.row().behavior, Behavior::Writes | Behavior::Waits)
+    }
+
+    /// Whether it depends on which other invocations run it, so that no pass may move it into or
+    /// out of control flow.
+    pub fn is_convergent(self) -> bool {
+        match self {
+            Self::TextureSample(options) => {
+                !options.intersects(TextureOptions::LEVEL | TextureOptions::GRADIENTS)
+            }
+            _ => matches!(self.row().behavior, Behavior::Converges | Behavior::Waits),
+        }
+    }
 }

@@ -44,7 +44,7 @@ pub use global::{
 };
 pub use handle::{Arena, Handle, HandleError};
 pub use instruction::{Instruction, Jump, Opcode, Operand, Root, Swizzle, Use, User, Value};
-pub use intrinsic::Intrinsic;
+pub use intrinsic::{Granularity, Intrinsic, SamplePoint, TextureOptions};
 pub use layout::{Field, Layouts};
 pub use op::{AtomicOp, Numeric, Op, Properties, ScalarKind};
 pub use shader::{Shader, Stage, Version};

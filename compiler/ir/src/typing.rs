@@ -1,11 +1,8 @@
 //! The typing rule of every opcode.
 
-use smallvec::SmallVec;
-
-use crate::intrinsic::Slot;
 use crate::{
-    Aggregate, Function, HandleError, Intrinsic, Jump, Numeric, Op, Opaque, Opcode, Operand, Root,
-    ScalarKind, Shader, Swizzle, Type,
+    Aggregate, Function, HandleError, Jump, Numeric, Op, Opcode, Operand, Root, SamplePoint,
+    ScalarKind, Shader, Stage, Storage, Swizzle, Type,
 };
 
 /// Why an instruction does not fit its operands.
@@ -29,6 +26,15 @@ pub enum TypeError {
     /// It is an atomic operation outside shared and buffer memory.
     #[error("an atomic operation needs shared or buffer memory")]
     AtomicStorage,
+    /// It interpolates a variable that is not an input.
+    #[error("only an input can be interpolated")]
+    NotAnInput,
+    /// An operand that must be a constant is the result of an instruction.
+    #[error("an operand must be a constant")]
+    NotConstant,
+    /// It belongs to another stage.
+    #[error("this stage does not have the instruction")]
+    Stage,
     /// Its result would be void where a value is needed, or would hold a run-time sized array.
     #[error("no value can have this type")]
     NotAValue,
@@ -37,7 +43,7 @@ pub enum TypeError {
     ResultType,
 }
 
-type Typed<T = Type> = Result<T, TypeError>;
+pub(crate) type Typed<T = Type> = Result<T, TypeError>;
 
 /// Types instructions of one function. It never panics, whatever handles it meets.
 #[derive(Clone, Copy)]
@@ -46,7 +52,7 @@ pub(crate) struct Typing<'a> {
     pub(crate) function: &'a Function,
 }
 
-fn require(holds: bool, error: TypeError) -> Typed<()> {
+pub(crate) fn require(holds: bool, error: TypeError) -> Typed<()> {
     if holds { Ok(()) } else { Err(error) }
 }
 
@@ -110,6 +116,7 @@ impl Typing<'_> {
             | Opcode::Store(root)
             | Opcode::Atomic(_, root)
             | Opcode::ArrayLength(root) => self.memory(opcode, root, operands),
+            Opcode::Interpolate(point, root) => self.interpolate(point, root, operands),
             Opcode::Call(callee) => {
                 let callee = self.shader.functions.get(callee)?;
                 self.expect_all(operands, &callee.parameters)?;
@@ -254,39 +261,21 @@ impl Typing<'_> {
         }
     }
 
-    fn intrinsic(self, intrinsic: Intrinsic, operands: &[Operand]) -> Typed {
-        let image = match operands.first().map(|&first| self.operand(first)).transpose()? {
-            Some(Type::Opaque(Opaque::Image(shape))) => Ok(shape),
-            Some(_) => Err(TypeError::OperandType),
-            None => Err(TypeError::OperandCount),
+    fn interpolate(self, point: SamplePoint, root: Root, operands: &[Operand]) -> Typed {
+        let data: &[Type] = match point {
+            SamplePoint::Centroid => &[],
+            SamplePoint::Sample => &[Type::INT],
+            SamplePoint::Offset => &[Type::vector(ScalarKind::Float, 2)],
         };
-        let resolve = |slot: Slot| -> Typed {
-            Ok(match slot {
-                Slot::Void => Type::Void,
-                Slot::Int | Slot::Sample => Type::INT,
-                Slot::Uint => Type::UINT,
-                Slot::Counter => Type::Opaque(Opaque::AtomicCounter),
-                Slot::Image => Type::Opaque(Opaque::Image(image?)),
-                Slot::Coordinate => Type::vector(ScalarKind::Int, image?.coordinate_count()),
-                Slot::Size => Type::vector(ScalarKind::Int, image?.size_count()),
-                Slot::Texel => Type::vector(image?.kind, 4),
-                Slot::AtomicData | Slot::Component => Type::scalar(image?.kind),
-            })
-        };
-        let signature = intrinsic.signature();
-        let mut expected = SmallVec::<[Type; 5]>::new();
-        for &slot in signature.operands {
-            let count = match (slot, intrinsic) {
-                (Slot::Sample, _) => usize::from(image?.multisampled),
-                (Slot::AtomicData, Intrinsic::ImageAtomic(op)) => {
-                    require(op.accepts(Numeric::scalar(image?.kind)), TypeError::OperandType)?;
-                    op.arity()
-                }
-                _ => 1,
-            };
-            expected.extend(std::iter::repeat_n(resolve(slot)?, count));
-        }
-        self.expect_all(operands, &expected)?;
-        resolve(signature.result)
+        let path_length = operands.len().checked_sub(data.len());
+        let (path, rest) = operands.split_at(path_length.ok_or(TypeError::OperandCount)?);
+        let ty = self.place(root, path)?;
+        self.expect_all(rest, data)?;
+        require(self.shader.stage == Stage::Fragment, TypeError::Stage)?;
+        let is_input = matches!(root, Root::Global(global)
+            if matches!(self.shader.globals[global].storage, Storage::Input | Storage::Builtin));
+        require(is_input, TypeError::NotAnInput)?;
+        let is_floats = |ty: Numeric| ty.kind == ScalarKind::Float && !ty.is_matrix();
+        require(ty.numeric().is_some_and(is_floats), TypeError::OperandType).map(|()| ty)
     }
 }

@@ -88,7 +88,8 @@ impl<S: ShaderScope> Reader<'_, S> {
             Opcode::Load(root)
             | Opcode::Store(root)
             | Opcode::Atomic(_, root)
-            | Opcode::ArrayLength(root) => match root {
+            | Opcode::ArrayLength(root)
+            | Opcode::Interpolate(_, root) => match root {
                 Root::Global(global) => *global = self.scope.mapped_global(*global)?,
                 Root::Local(local) => *local = self.local(*local)?,
             },

@@ -108,7 +108,9 @@ fn check_global(shader: &Shader, global: &Global) -> Checked {
     }
     let fits = match (block, storage) {
         (None, Storage::UniformBlock | Storage::BufferBlock) => false,
-        (Some(_), Storage::Private | Storage::Shared | Storage::Uniform) => false,
+        (Some(_), Storage::Private | Storage::Shared | Storage::Uniform | Storage::Subroutine) => {
+            false
+        }
         (None, _) => true,
         (Some(InterfaceBlock { name: _, packing: _, members: decorated }), _) => {
             let innermost = std::iter::successors(Some(ty), |&ty| types.element(ty)).last();

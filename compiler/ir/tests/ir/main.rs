@@ -3,6 +3,7 @@
 mod builder;
 mod clone;
 mod edits;
+mod intrinsics;
 mod repair;
 mod scripts;
 mod text;

@@ -66,6 +66,7 @@ impl Body<'_, '_> {
                 self.update(op, to.start, data, updated)?;
                 self.write(place, updated)?;
             }
+            Opcode::Interpolate(..) => return Err(Trap::Unsupported("interpolation")),
             Opcode::ArrayLength(root) => {
                 self.place(root, path).and_then(|place| self.array_length(place, to.start))?;
             }
@@ -215,6 +216,29 @@ impl Body<'_, '_> {
                 self.step_counter(operands[0], Op::Add, to, updated)?;
             }
             Intrinsic::CounterDecrement => self.step_counter(operands[0], Op::Sub, to, to)?,
+            Intrinsic::CounterAtomic(op) => {
+                let counter = Place::Counter { address: self.slot(operands[0])? };
+                let updated = self.outer.allocate(1)?;
+                self.read(counter, to)?;
+                self.update(op, to.start, &operands[1..], updated)?;
+                self.write(counter, updated)?;
+            }
+            Intrinsic::TextureSample(_)
+            | Intrinsic::TextureFetch(_)
+            | Intrinsic::TextureGather(_)
+            | Intrinsic::TextureSize
+            | Intrinsic::TextureLevels
+            | Intrinsic::TextureSamples
+            | Intrinsic::TextureLod => return Err(Trap::Unsupported("textures")),
+            Intrinsic::DerivativeX(_)
+            | Intrinsic::DerivativeY(_)
+            | Intrinsic::DerivativeWidth(_) => return Err(Trap::Unsupported("derivatives")),
+            Intrinsic::VoteAny | Intrinsic::VoteAll | Intrinsic::VoteEqual => {
+                return Err(Trap::Unsupported("votes"));
+            }
+            Intrinsic::EmitVertex | Intrinsic::EndPrimitive => {
+                return Err(Trap::Unsupported("geometry shaders"));
+            }
             Intrinsic::ControlBarrier => {
                 self.outer.code.has_barrier = true;
                 self.emit(Action::Barrier);

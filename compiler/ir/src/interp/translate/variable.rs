@@ -63,6 +63,7 @@ impl Translator<'_> {
             Storage::Private => Variable::Lanes(Space::Frame, self.private(global)?),
             Storage::Shared => Variable::Lanes(Space::Shared, self.shared(global)?),
             Storage::Uniform => Variable::Lanes(Space::Uniforms, self.uniform(global)?),
+            Storage::Subroutine => return Err(Trap::Unsupported("subroutines")),
             Storage::UniformBlock => self.block(global, BufferKind::Uniform),
             Storage::BufferBlock => self.block(global, BufferKind::Storage),
             Storage::Builtin => Variable::Lanes(Space::Frame, self.input(global)?),

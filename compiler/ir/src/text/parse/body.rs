@@ -6,7 +6,7 @@ use crate::edit::Assembler;
 use crate::text::lex::{Parsed, Token, Tokens};
 use crate::{
     AtomicOp, BlockId, Construct, FunctionId, GlobalId, IfId, Intrinsic, Jump, Local, LocalId, Op,
-    Opcode, Operand, Root, Swizzle, Type, Value,
+    Opcode, Operand, Root, SamplePoint, Swizzle, Type, Value,
 };
 
 impl<'a> Parser<'a> {
@@ -168,6 +168,10 @@ impl<'a> BodyParser<'a, '_> {
                 Opcode::Shuffle(digits.and_then(|it| Swizzle::new(&it)).ok_or_else(unknown)?)
             }
             ("atomic", _, Some(op)) => Opcode::Atomic(op, self.place(path)?),
+            ("interpolate", ..) => {
+                let point = SamplePoint::from_name(suffix).ok_or_else(unknown)?;
+                Opcode::Interpolate(point, self.place(path)?)
+            }
             ("construct", "", _) => Opcode::Construct,
             ("extract_dynamic", "", _) => Opcode::ExtractDynamic,
             ("insert_dynamic", "", _) => Opcode::InsertDynamic,
@@ -179,10 +183,7 @@ impl<'a> BodyParser<'a, '_> {
             _ => Op::from_name(word.text)
                 .map(Opcode::Op)
                 .or_else(|| Jump::from_name(word.text).map(Opcode::Jump))
-                .or_else(|| match Intrinsic::from_name(name, atomic)? {
-                    intrinsic @ Intrinsic::ImageAtomic(_) => Some(Opcode::Intrinsic(intrinsic)),
-                    intrinsic => suffix.is_empty().then_some(Opcode::Intrinsic(intrinsic)),
-                })
+                .or_else(|| Intrinsic::parse(name, suffix).map(Opcode::Intrinsic))
                 .ok_or_else(unknown)?,
         })
     }

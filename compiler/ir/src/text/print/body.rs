@@ -3,9 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 use super::{Printer, Spellings};
-use crate::{
-    BlockId, Function, Intrinsic, LocalId, Opcode, Operand, Root, Site, Step, Type, Value,
-};
+use crate::{BlockId, Function, LocalId, Opcode, Operand, Root, Site, Step, Type, Value};
 
 /// Deeper code is indented no further, so that the text stays linear in the function's size.
 const MAX_INDENT: usize = 32;
@@ -175,10 +173,8 @@ impl<'a> Printer<'a> {
             Opcode::ArrayLength(_) => out.write_str("array_length"),
             Opcode::Call(callee) => write!(out, "call {}", self.functions.get(callee)),
             Opcode::Phi(_) => out.write_str("phi"),
-            Opcode::Intrinsic(intrinsic @ Intrinsic::ImageAtomic(op)) => {
-                write!(out, "{}.{}", intrinsic.name(), op.name())
-            }
-            Opcode::Intrinsic(intrinsic) => out.write_str(intrinsic.name()),
+            Opcode::Interpolate(point, _) => write!(out, "interpolate.{}", point.name()),
+            Opcode::Intrinsic(intrinsic) => write!(out, "{intrinsic}"),
             Opcode::Jump(jump) => out.write_str(jump.name()),
         }
     }

@@ -1,0 +1,139 @@
+//! Types an intrinsic from its row of the table.
+
+use super::{Intrinsic, Slot, TextureOptions};
+use crate::typing::{Typed, Typing, require};
+use crate::{ImageShape, Numeric, Opaque, Operand, ScalarKind, Stage, Type, TypeError};
+
+/// The operands that have not been checked yet.
+struct Remaining<'a> {
+    typing: Typing<'a>,
+    operands: std::slice::Iter<'a, Operand>,
+    /// The type of the first of all.
+    first: Option<Type>,
+}
+
+impl Remaining<'_> {
+    fn next(&mut self) -> Typed<Operand> {
+        self.operands.next().copied().ok_or(TypeError::OperandCount)
+    }
+
+    fn take(&mut self, ty: Type) -> Typed<Operand> {
+        let operand = self.next()?;
+        self.typing.expect(operand, ty).map(|()| operand)
+    }
+
+    fn take_times(&mut self, count: impl Into<usize>, ty: Type) -> Typed<()> {
+        (0..count.into()).try_for_each(|_| self.take(ty).map(drop))
+    }
+
+    fn shape(&self) -> Typed<ImageShape> {
+        match self.first.ok_or(TypeError::OperandCount)? {
+            Type::Opaque(Opaque::Image(shape) | Opaque::Sampler(shape)) => Ok(shape),
+            _ => Err(TypeError::OperandType),
+        }
+    }
+
+    fn type_of(&self, slot: Slot) -> Typed {
+        let shape = self.shape();
+        Ok(match slot {
+            Slot::Void => Type::Void,
+            Slot::Bool => Type::BOOL,
+            Slot::Int | Slot::Stream | Slot::Sample | Slot::Level => Type::INT,
+            Slot::Uint => Type::UINT,
+            Slot::Vec2 => Type::vector(ScalarKind::Float, 2),
+            Slot::Floats => {
+                let rows = self.first.and_then(Type::numeric).map_or(1, |first| first.rows);
+                Type::vector(ScalarKind::Float, rows)
+            }
+            Slot::Counter => Type::Opaque(Opaque::AtomicCounter),
+            Slot::Image => Type::Opaque(Opaque::Image(shape?)),
+            Slot::Sampler => Type::Opaque(Opaque::Sampler(shape?)),
+            Slot::Coordinate => Type::vector(ScalarKind::Int, shape?.coordinate_count()),
+            Slot::Position | Slot::Lookup => {
+                Type::vector(ScalarKind::Float, shape?.position_count())
+            }
+            Slot::Size => Type::vector(ScalarKind::Int, shape?.size_count()),
+            Slot::Filtered if shape?.shadow => Type::FLOAT,
+            Slot::Texel | Slot::Filtered => Type::vector(shape?.kind, 4),
+            Slot::AtomicData | Slot::Component => Type::scalar(shape?.kind),
+        })
+    }
+
+    fn take_slot(&mut self, slot: Slot, intrinsic: Intrinsic) -> Typed<()> {
+        match (slot, intrinsic) {
+            (Slot::Sample, _) => self.take_times(self.shape()?.multisampled, Type::INT),
+            (Slot::Level, _) => self.take_times(self.shape()?.has_levels(), Type::INT),
+            (Slot::Stream, _) => constant(self.take(Type::INT)?),
+            (Slot::AtomicData, Intrinsic::CounterAtomic(op)) => {
+                self.take_times(op.arity(), Type::UINT)
+            }
+            (Slot::AtomicData, Intrinsic::ImageAtomic(op)) => {
+                require(op.accepts(Numeric::scalar(self.shape()?.kind)), TypeError::OperandType)?;
+                self.take_times(op.arity(), self.type_of(slot)?)
+            }
+            (
+                Slot::Lookup,
+                Intrinsic::TextureSample(options)
+                | Intrinsic::TextureFetch(options)
+                | Intrinsic::TextureGather(options),
+            ) => self.take_lookup(intrinsic, options),
+            _ => self.take(self.type_of(slot)?).map(drop),
+        }
+    }
+
+    fn take_lookup(&mut self, intrinsic: Intrinsic, options: TextureOptions) -> Typed<()> {
+        let shape = self.shape()?;
+        let has = |option| options.contains(option);
+        let is_gather = matches!(intrinsic, Intrinsic::TextureGather(_));
+        let kind = match intrinsic {
+            Intrinsic::TextureFetch(_) => ScalarKind::Int,
+            _ => ScalarKind::Float,
+        };
+        let extra = u8::from(shape.arrayed || has(TextureOptions::PROJECTED));
+        self.take(Type::vector(kind, shape.position_count() + extra))?;
+        self.take_times(shape.shadow, Type::FLOAT)?;
+        if has(TextureOptions::BIAS) {
+            require(self.typing.shader.stage == Stage::Fragment, TypeError::Stage)?;
+            self.take(Type::FLOAT)?;
+        }
+        self.take_times(has(TextureOptions::LEVEL), Type::scalar(kind))?;
+        if has(TextureOptions::GRADIENTS) {
+            self.take_times(2_u8, self.type_of(Slot::Lookup)?)?;
+        }
+        let offset = Type::vector(ScalarKind::Int, shape.position_count());
+        if has(TextureOptions::OFFSET) {
+            let operand = self.take(offset)?;
+            require(is_gather || operand.constant().is_some(), TypeError::NotConstant)?;
+        }
+        if has(TextureOptions::OFFSETS) {
+            let (operand, types) = (self.next()?, &self.typing.shader.types);
+            let array = self.typing.operand(operand)?;
+            let fits = types.element(array) == Some(offset) && types.part_count(array) == Some(4);
+            require(fits && array.numeric().is_none(), TypeError::OperandType)?;
+            constant(operand)?;
+        }
+        if is_gather && !shape.shadow {
+            constant(self.take(Type::INT)?)?;
+        }
+        Ok(())
+    }
+}
+
+fn constant(operand: Operand) -> Typed<()> {
+    require(operand.constant().is_some(), TypeError::NotConstant)
+}
+
+impl Typing<'_> {
+    pub(crate) fn intrinsic(self, intrinsic: Intrinsic, operands: &[Operand]) -> Typed {
+        let row = intrinsic.row();
+        require(row.stage.is_none_or(|stage| stage == self.shader.stage), TypeError::Stage)?;
+        let first = operands.first().map(|&first| self.operand(first)).transpose()?;
+        let mut remaining = Remaining { typing: self, operands: operands.iter(), first };
+        if let Ok(shape) = remaining.shape() {
+            require(intrinsic.suits(shape), TypeError::OperandType)?;
+        }
+        row.operands.iter().try_for_each(|&slot| remaining.take_slot(slot, intrinsic))?;
+        require(remaining.operands.len() == 0, TypeError::OperandCount)?;
+        remaining.type_of(row.result)
+    }
+}
