@@ -133,11 +133,6 @@ pub(crate) static BUILTINS: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
     builtins.collect()
 });
 
-/// The names of the arithmetic builtins that programs call. Some come more than once.
-pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-    BUILTINS.iter().map(|builtin| builtin.name)
-}
-
 mod table {
     use super::Domain::*;
     use super::Sizes::*;

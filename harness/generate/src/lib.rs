@@ -27,12 +27,13 @@ mod print;
 mod profile;
 mod revive;
 mod terminate;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use arbitrary::Unstructured;
 
 pub use ast::Program;
-pub use builtins::builtin_names;
 pub use choices::seed_bytes;
 pub use guard::{Census, Flaw, Tally};
 pub use interface::{Buffer, Image, Interface, Uniform};

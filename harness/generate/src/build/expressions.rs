@@ -10,10 +10,15 @@ impl Builder<'_, '_> {
     /// An expression of exactly type `ty`, with about `depth` levels of operations.
     pub(super) fn expression(&mut self, ty: Type, depth: u8) -> ExprId {
         self.work += self.frame.flow.repeats * self.program.scalar_count(ty).div_ceil(2);
-        if depth == 0 || self.choices.is_exhausted() {
-            return self.leaf(ty);
-        }
-        let (is_basic, depth) = (ty.basic().is_some(), depth - 1);
+        let operation = depth
+            .checked_sub(1)
+            .and_then(|depth| self.nested(|builder| builder.operation(ty, depth)));
+        operation.inspect(|&operation| self.remember(operation)).unwrap_or_else(|| self.leaf(ty))
+    }
+
+    /// An operation on operands of `depth`, or `None` for a leaf.
+    fn operation(&mut self, ty: Type, depth: u8) -> Option<ExprId> {
+        let is_basic = ty.basic().is_some();
         let (is_run_time, has_effects) = (self.mode > Mode::Constant, self.mode == Mode::Any);
         let form = self.choose(&[
             (Feature::Leaf, true),
@@ -32,7 +37,7 @@ impl Builder<'_, '_> {
             (Feature::AtomicResult, has_effects && (ty == Type::INT || ty == Type::UINT)),
             (Feature::ImageLoad, is_basic && is_run_time),
         ]);
-        let built = match form {
+        match form {
             Some(Feature::Operator) => self.operator(ty, depth),
             Some(Feature::Builtin) => self.builtin(ty, depth),
             Some(Feature::Constructor) => Some(self.constructor(ty, depth)),
@@ -50,8 +55,7 @@ impl Builder<'_, '_> {
             Some(Feature::AtomicResult) => self.own_atomic(ty, depth),
             Some(Feature::ImageLoad) => self.image_value(ty),
             _ => None,
-        };
-        built.inspect(|&built| self.remember(built)).unwrap_or_else(|| self.leaf(ty))
+        }
     }
 
     /// An expression for a place that converts implicitly to `ty`.

@@ -35,6 +35,10 @@ const MAX_WORK: u32 = 24_000;
 /// The range of a program's size in expressions, before the last statement and the results.
 const SIZES: [u32; 8] = [100, 300, 400, 500, 600, 700, 850, 1000];
 
+/// Operands stop growing this deep, or this far past the program's size, whatever the input says.
+const MAX_EXPRESSION_NESTING: u8 = 10;
+const MAX_OVERRUN: u32 = 400;
+
 /// What an expression may contain.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Mode {
@@ -78,6 +82,8 @@ struct Frame {
     /// Pure expressions, for repeating.
     recent: Vec<ExprId>,
     last_target: Option<VariableId>,
+    /// How many expressions are being built around the current one.
+    expression_nesting: u8,
 }
 
 impl Frame {
@@ -103,6 +109,7 @@ impl Frame {
             touched: Accesses::default(),
             recent: Vec::new(),
             last_target: None,
+            expression_nesting: 0,
         }
     }
 }
@@ -193,6 +200,19 @@ impl Builder<'_, '_> {
     /// Whether the current point may evaluate `cost` more expressions each time that it runs.
     fn can_afford(&self, cost: u32) -> bool {
         self.work + cost * self.frame.flow.repeats < MAX_WORK / u32::from(self.invocations())
+    }
+
+    /// Builds one level of an expression, unless that would pass the limits.
+    fn nested(&mut self, build: impl FnOnce(&mut Self) -> Option<ExprId>) -> Option<ExprId> {
+        if self.frame.expression_nesting == MAX_EXPRESSION_NESTING
+            || self.size() > self.size_limit + MAX_OVERRUN
+        {
+            return None;
+        }
+        self.frame.expression_nesting += 1;
+        let built = build(self);
+        self.frame.expression_nesting -= 1;
+        built
     }
 
     fn in_mode<T>(&mut self, mode: Mode, build: impl FnOnce(&mut Self) -> T) -> T {

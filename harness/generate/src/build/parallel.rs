@@ -28,6 +28,8 @@ const SHAPES: [([u8; 3], [u8; 3]); 16] = [
     ([8, 1, 1], [1, 1, 1]),
     ([5, 2, 1], [1, 1, 1]),
 ];
+/// This many of the largest arrays fit in the least shared memory that OpenGL allows.
+const MAX_SHARED_VARIABLES: usize = 8;
 const COMMUTATIVE_ATOMICS: [&str; 6] =
     ["atomicAdd", "atomicXor", "atomicMax", "atomicMin", "atomicOr", "atomicAnd"];
 const MEMORY_BARRIERS: [&str; 5] = [
@@ -44,7 +46,7 @@ pub(super) fn dispatch_shape(choices: &mut Choices) -> ([u8; 3], [u8; 3]) {
 }
 
 impl Builder<'_, '_> {
-    pub(super) fn local_invocations(&self) -> u8 {
+    fn local_invocations(&self) -> u8 {
         self.program.local_size.iter().product()
     }
 
@@ -106,6 +108,15 @@ impl Builder<'_, '_> {
         out.push(self.procedure("barrier"));
         // An earlier expression may read shared memory in a way that would now be a race.
         self.frame.recent.clear();
+    }
+
+    /// Whether a barrier is legal here, and there is room for another shared variable.
+    pub(super) fn may_share(&self) -> bool {
+        let shared =
+            self.program.globals.iter().filter(|&&id| self.program[id].storage == Storage::Shared);
+        self.frame.flow.is_lockstep
+            && self.local_invocations() > 1
+            && shared.count() < MAX_SHARED_VARIABLES
     }
 
     fn shared_variable(&mut self, ty: Type, facts: Facts) -> VariableId {

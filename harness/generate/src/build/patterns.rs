@@ -6,6 +6,9 @@ use super::{Builder, Mode};
 use crate::ast::{Binary, ExprId, Op, Statement, Unary, VariableId};
 use crate::types::{Basic, Scalar, Type, Value};
 
+/// A formula copies its atoms, so formulas within large atoms would grow exponentially.
+const MAX_ATOM_SIZE: u32 = 60;
+
 impl Builder<'_, '_> {
     /// Keeps an expression for repeating, if it has no side effects.
     pub(super) fn remember(&mut self, id: ExprId) {
@@ -94,10 +97,15 @@ impl Builder<'_, '_> {
             !basic.is_matrix() && (basic.is_scalar() || basic.scalar != Scalar::Bool)
         })?;
         let depth = if ty == Type::BOOL { 1 } else { depth.min(1) };
+        let before = self.size();
         let atoms = self.in_mode(Mode::Pure, |builder| {
             [builder.expression(ty, depth), builder.expression(ty, 0)]
         });
-        Some(self.formula(basic, atoms, 2))
+        Some(if self.size() - before > MAX_ATOM_SIZE {
+            atoms[0]
+        } else {
+            self.formula(basic, atoms, 2)
+        })
     }
 
     fn formula(&mut self, basic: Basic, atoms: [ExprId; 2], depth: u8) -> ExprId {

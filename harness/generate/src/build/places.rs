@@ -80,7 +80,7 @@ impl Builder<'_, '_> {
         }
         if vector.rows > 2 && self.choices.one_in(12) {
             let shuffled = self.swizzle(value, vector, vector.rows, usage);
-            return self.select_components(shuffled, vector, rows, usage);
+            return self.swizzle(shuffled, vector, rows, usage);
         }
         self.swizzle(value, vector, rows, usage)
     }

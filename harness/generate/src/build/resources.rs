@@ -4,7 +4,7 @@ use super::Builder;
 use super::scope::Facts;
 use crate::ast::{Block, BlockKind, SizeStyle, Statement, Storage, VariableId};
 use crate::features::Feature;
-use crate::types::{Base, Type, Value};
+use crate::types::{Basic, Type, Value};
 
 /// Every program has these blocks, in this order, and prints those that got a member.
 const BLOCKS: [(BlockKind, &str, &str); 3] = [
@@ -48,11 +48,8 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn has_matrix(&self, ty: Type) -> bool {
-        match ty.base {
-            Base::Basic(basic) => basic.is_matrix(),
-            base => self.program.members(Type::new(base)).iter().any(|&ty| self.has_matrix(ty)),
-        }
+    fn has_part(&self, ty: Type, holds: fn(Type) -> bool) -> bool {
+        holds(ty) || self.program.parts(ty).into_iter().any(|part| self.has_part(part, holds))
     }
 
     /// A new member, last but for a run-time array. With an owner, it is an array of
@@ -64,7 +61,8 @@ impl Builder<'_, '_> {
         ty: Type,
         facts: Facts,
     ) -> VariableId {
-        let has_own_layout = self.has_matrix(ty) && self.chance(Feature::RowMajor);
+        let has_matrix = self.has_part(ty, |part| part.basic().is_some_and(Basic::is_matrix));
+        let has_own_layout = has_matrix && self.chance(Feature::RowMajor);
         let is_row_major = has_own_layout.then(|| self.choices.one_in(2));
         let ty = if facts.owner.is_some() { ty.array(self.invocations()) } else { ty };
         let member =
@@ -124,7 +122,10 @@ impl Builder<'_, '_> {
         if source == Some(Feature::DefaultUniform) {
             self.program.globals.push(input);
         }
-        if source == Some(Feature::DefaultUniform) && self.choices.one_in(2) {
+        // In a program with a uniform block, piglit's runner drops the last index from the name of
+        // a default-block uniform, so it cannot set the elements of an array.
+        let is_settable = !self.has(Feature::UniformBlock) || !self.has_part(ty, Type::is_array);
+        if source == Some(Feature::DefaultUniform) && (!is_settable || self.choices.one_in(2)) {
             self.program[input].initializer =
                 Some(self.program.constant(ty, &mut contents.into_iter()));
         } else {

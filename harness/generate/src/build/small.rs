@@ -9,18 +9,21 @@ use crate::types::Type;
 impl Builder<'_, '_> {
     /// An `int` or `uint` that is probably in `0..limit`.
     pub(super) fn small(&mut self, limit: u8) -> ExprId {
-        let computed = match self.choices.below(16) {
+        self.nested(|builder| builder.small_at_run_time(limit)).unwrap_or_else(|| {
+            let value = self.choices.within(0..=limit - 1);
+            self.known(value)
+        })
+    }
+
+    fn small_at_run_time(&mut self, limit: u8) -> Option<ExprId> {
+        match self.choices.below(16) {
             _ if self.mode == Mode::Constant => None,
             0..=3 => None,
             _ if self.chance(Feature::WildOperand) => self.wild(),
             4..=11 => self.small_variable(limit).map(|variable| self.use_small(variable)),
             _ if limit < 2 => None,
             _ => Some(self.small_operation(limit)),
-        };
-        computed.unwrap_or_else(|| {
-            let value = self.choices.within(0..=limit - 1);
-            self.known(value)
-        })
+        }
     }
 
     pub(super) fn small_of(&mut self, ty: Type, limit: u8) -> ExprId {

@@ -13,9 +13,9 @@ impl Builder<'_, '_> {
     /// Adds one statement, with any that belong to it.
     pub(super) fn statement(&mut self, out: &mut Vec<Statement>) {
         let flow = self.frame.flow;
-        let may_nest = flow.nesting + self.frame.call_depth < MAX_NESTING && self.has_room();
+        let may_nest = self.may_nest();
         let has_effects = !self.frame.is_pure;
-        let is_lockstep = flow.is_lockstep && self.local_invocations() > 1;
+        let may_share = may_nest && self.may_share();
         let form = self.choose(&[
             (Feature::Assignment, true),
             (Feature::Declaration, true),
@@ -35,9 +35,9 @@ impl Builder<'_, '_> {
             (Feature::BuiltinStatement, true),
             (Feature::AtomicStatement, has_effects),
             (Feature::ImageStore, has_effects),
-            (Feature::SharedExchange, is_lockstep && may_nest),
-            (Feature::SharedReduction, is_lockstep && may_nest),
-            (Feature::LockstepLoop, is_lockstep && may_nest && self.can_afford(80)),
+            (Feature::SharedExchange, may_share),
+            (Feature::SharedReduction, may_share),
+            (Feature::LockstepLoop, may_share && self.can_afford(80)),
             (Feature::MemoryBarrier, has_effects),
         ]);
         self.sequence_point();
@@ -46,6 +46,10 @@ impl Builder<'_, '_> {
         if out.len() == before {
             self.declaration(out);
         }
+    }
+
+    fn may_nest(&self) -> bool {
+        self.frame.flow.nesting + self.frame.call_depth < MAX_NESTING && self.has_room()
     }
 
     /// Adds nothing if the form turns out to be impossible here.
@@ -147,9 +151,15 @@ impl Builder<'_, '_> {
         let is_even = varies && (has_else || self.choices.one_in(2));
         let condition = self.condition(if is_even { Leaning::Both } else { Leaning::True });
         let then = self.branch_arm(is_even);
-        let otherwise = has_else.then(|| match self.has_room() && self.choices.one_in(4) {
-            true => Box::new(self.branch()),
-            false => self.branch_arm(true),
+        let otherwise = has_else.then(|| {
+            if self.may_nest() && self.choices.one_in(4) {
+                self.frame.flow.nesting += 1;
+                let chained = self.branch();
+                self.frame.flow.nesting -= 1;
+                Box::new(chained)
+            } else {
+                self.branch_arm(true)
+            }
         });
         Statement::If { condition, then, otherwise }
     }
@@ -159,9 +169,7 @@ impl Builder<'_, '_> {
             match builder.choices.below(8) {
                 0..=2 => builder.statement(out),
                 // Without braces, the `else` of this branch dangles.
-                3 if builder.has_room() && builder.frame.flow.nesting < MAX_NESTING => {
-                    out.push(builder.branch())
-                }
+                3 if builder.may_nest() => out.push(builder.branch()),
                 _ => builder.statements(out),
             }
             if may_jump && builder.choices.one_in(6) {

@@ -53,14 +53,18 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn fresh_type(&mut self) -> Type {
+        self.shaped_type(true)
+    }
+
+    fn shaped_type(&mut self, may_be_array: bool) -> Type {
         let scalar = self.scalar_where(|_| true);
         let shape = self.choose(&[
             (Feature::Scalar, true),
             (Feature::Vector, true),
             (Feature::Matrix, scalar.is_floating()),
             (Feature::Struct, !self.program.structs.is_empty()),
-            (Feature::Array, true),
-            (Feature::ArrayOfArrays, true),
+            (Feature::Array, may_be_array),
+            (Feature::ArrayOfArrays, may_be_array),
         ]);
         match shape {
             Some(Feature::Vector) => Type::vector(scalar, self.choices.within(2..=4)),
@@ -74,11 +78,12 @@ impl Builder<'_, '_> {
                 Type::new(Base::Struct(self.choices.below(self.program.structs.len() as u32) as u8))
             }
             Some(Feature::Array) => {
-                let element = self.fresh_type();
+                let element = self.shaped_type(false);
                 self.array_of(element)
             }
             Some(Feature::ArrayOfArrays) => {
-                let row = self.array_of(scalar.into());
+                let element = self.shaped_type(false);
+                let row = self.array_of(element);
                 self.array_of(row)
             }
             _ => scalar.into(),

@@ -1,0 +1,45 @@
+//! Offsets in std140 and std430 blocks, worked out from OpenGL's rules.
+
+use crate::Profile;
+use crate::ast::{Block, BlockKind, Program, Storage, Variable};
+use crate::types::{Base, Basic, Scalar, Type};
+
+/// The offsets of the scalars of `ty` when a float comes before it, and that of a float after it.
+fn offsets(ty: Type, is_std140: bool, is_row_major: bool) -> Vec<u32> {
+    let float = Type::from(Scalar::Float);
+    let mut program = Program::new(Profile::Compute, [1; 3], [1; 3]);
+    program.structs.push(vec![Type::vector(Scalar::Int, 2), float]);
+    let storage = Storage::Member { block: 0, is_row_major: None };
+    let members = [float, ty, float]
+        .map(|ty| program.add_variable(Variable::new(String::new(), ty, storage)))
+        .to_vec();
+    let (kind, name) = (BlockKind::Results, String::new());
+    program.blocks.push(Block {
+        kind,
+        name,
+        instance: None,
+        is_std140,
+        is_row_major,
+        qualifier: "",
+        members,
+    });
+    program.interface().buffers[0].results[1..].iter().map(|result| result.0).collect()
+}
+
+#[test]
+fn members_are_placed_by_the_rules() {
+    let matrix = |columns, rows| Type::from(Basic { scalar: Scalar::Float, columns, rows });
+    let cases: [(Type, bool, &[u32], &[u32]); 7] = [
+        (Type::vector(Scalar::Float, 3), false, &[16, 20, 24, 28], &[16, 20, 24, 28]),
+        (Type::vector(Scalar::Double, 3), false, &[32, 40, 48, 56], &[32, 40, 48, 56]),
+        (Type::BOOL.array(2), false, &[16, 32, 48], &[4, 8, 12]),
+        (Type::INT.array(1).array(2), false, &[16, 32, 48], &[4, 8, 12]),
+        (matrix(2, 2), false, &[16, 20, 32, 36, 48], &[8, 12, 16, 20, 24]),
+        (matrix(2, 3), true, &[16, 32, 48, 20, 36, 52, 64], &[8, 16, 24, 12, 20, 28, 32]),
+        (Type::new(Base::Struct(0)), false, &[16, 20, 24, 32], &[8, 12, 16, 24]),
+    ];
+    for (ty, is_row_major, std140, std430) in cases {
+        assert_eq!(offsets(ty, true, is_row_major), std140, "{ty:?} in std140");
+        assert_eq!(offsets(ty, false, is_row_major), std430, "{ty:?} in std430");
+    }
+}
