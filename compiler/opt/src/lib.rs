@@ -9,6 +9,7 @@
 mod copy_propagation;
 mod dead_code;
 mod fold_constants;
+mod inline;
 mod origin;
 mod pipeline;
 mod rewrite;
@@ -33,4 +34,5 @@ pub const PASSES: &[Pass] = &[
     Pass { name: "fold-constants", run: fold_constants::run },
     Pass { name: "copy-propagation", run: copy_propagation::run },
     Pass { name: "dead-code", run: dead_code::run },
+    Pass { name: "inline", run: inline::run },
 ];

@@ -3,6 +3,7 @@
 mod copy_propagation;
 mod dead_code;
 mod fold_constants;
+mod inline;
 mod pipeline;
 mod random;
 mod variables_to_ssa;

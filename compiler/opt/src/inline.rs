@@ -1,0 +1,167 @@
+//! Replaces calls by copies of their callees, and removes the functions that the entry point does
+//! not reach.
+//!
+//! A function is inlined at all of its calls or at none, so it pays for its copies only once: a
+//! call tree grows in proportion to its text, however often the pass runs.
+
+mod returns;
+mod size;
+
+use shakedown_ir::{
+    BodyRemap, Cursor, Editor, Function, FunctionId, Opcode, Operand, Root, Shader, Value,
+};
+
+use crate::rewrite::allowed;
+use size::Sizes;
+
+/// The most that all copies of a function may measure together, unless it has a single call.
+const MAX_COPIED_SIZE: u64 = 2048;
+/// Up to this size, a function that calls no other is inlined however many calls it has.
+const MAX_LEAF_SIZE: u64 = 32;
+
+pub(crate) fn run(shader: &mut Shader) -> bool {
+    // Without an entry point, any function may be called from another object.
+    let is_whole = shader.entry_point.is_some();
+    let roots: Vec<FunctionId> = match shader.entry_point {
+        Some(main) => vec![main],
+        None => shader.functions.handles().collect(),
+    };
+    let Ok(mut order) = shader.callees_first(roots) else { return false };
+    let function_count = shader.functions.len();
+    if is_whole {
+        keep_only(shader, &order);
+        inline_only_calls(shader, &order);
+        order.retain(|&id| shader.functions.contains(id));
+    }
+    let inlined = inline_small_functions(shader, &order);
+    for &id in inlined.iter().filter(|_| is_whole) {
+        shader.functions.remove(id).expect("each is listed once");
+    }
+    !inlined.is_empty() || shader.functions.len() < function_count
+}
+
+fn keep_only(shader: &mut Shader, kept: &[FunctionId]) {
+    let mut others = vec![None; shader.functions.slot_count()];
+    shader.functions.handles().for_each(|id| others[id.index()] = Some(id));
+    kept.iter().for_each(|id| others[id.index()] = None);
+    for id in others.into_iter().flatten() {
+        shader.functions.remove(id).expect("the handle was just listed");
+    }
+}
+
+/// How many calls each function has, by its index.
+fn call_counts(shader: &Shader) -> Vec<u64> {
+    let mut counts = vec![0; shader.functions.slot_count()];
+    for callee in shader.functions.iter().flat_map(|(_, function)| function.callees()) {
+        counts[callee.index()] += 1;
+    }
+    counts
+}
+
+/// Callees go first, so that a function is measured with all that was inlined into it. Returns
+/// those that were inlined.
+fn inline_small_functions(shader: &mut Shader, callees_first: &[FunctionId]) -> Vec<FunctionId> {
+    let (sizes, counts) = (Sizes::new(&shader.types), call_counts(shader));
+    let mut is_small = vec![false; counts.len()];
+    for &id in callees_first {
+        let function = &shader.functions[id];
+        for (call, callee) in calls(function, function.values()).into_iter().rev() {
+            if is_small[callee.index()] {
+                inline(shader, id, call, callee);
+            }
+        }
+        let (function, count) = (&shader.functions[id], counts[id.index()]);
+        if function.defined && count > 0 {
+            let size = sizes.function(function);
+            is_small[id.index()] = size.saturating_mul(count) <= MAX_COPIED_SIZE
+                || (size <= MAX_LEAF_SIZE && function.callees().next().is_none());
+        }
+    }
+    callees_first.iter().copied().filter(|id| is_small[id.index()]).collect()
+}
+
+/// Callers go first, so that a long chain of calls is copied once and not once for each link.
+fn inline_only_calls(shader: &mut Shader, callees_first: &[FunctionId]) {
+    let counts = call_counts(shader);
+    for &caller in callees_first.iter().rev() {
+        let Ok(function) = shader.functions.get(caller) else { continue };
+        let mut pending = calls(function, function.values());
+        while let Some((call, callee)) = pending.pop() {
+            if shader.functions[callee].defined && counts[callee.index()] == 1 {
+                let remap = inline(shader, caller, call, callee);
+                let callee = shader.functions.remove(callee).expect("a callee is the shader's");
+                let copies = callee.values().filter(|&value| called(&callee, value).is_some());
+                let copies = copies.filter_map(|value| remap.values.get(value)?.value());
+                pending.extend(calls(&shader.functions[caller], copies));
+            }
+        }
+    }
+}
+
+fn called(function: &Function, value: Value) -> Option<FunctionId> {
+    match *function[value].opcode() {
+        Opcode::Call(callee) => Some(callee),
+        _ => None,
+    }
+}
+
+/// The calls among `values`, with their callees. Take the last first: inlining moves the rest of
+/// the call's block, which is then short.
+fn calls(function: &Function, values: impl Iterator<Item = Value>) -> Vec<(Value, FunctionId)> {
+    values.filter_map(|value| Some((value, called(function, value)?))).collect()
+}
+
+/// Replaces one call, and tells what the callee's handles became.
+fn inline(shader: &mut Shader, caller: FunctionId, call: Value, callee: FunctionId) -> BodyRemap {
+    let returned = returns::leave_only_at_end(&mut Editor::new(shader, callee));
+    let body = shader.functions[callee].body();
+    let editor = &mut Editor::new(shader, caller);
+    let substitutes = substitutes(editor, call, callee);
+    let (region, remap) = editor
+        .clone_range(callee, Cursor::Start(body.first), Cursor::BeforeJump(body.last), substitutes)
+        .expect("all that a callee does not define has a substitute");
+    allowed(editor.reinsert(region, Cursor::Before(call)));
+
+    if !editor.function()[call].uses().is_empty() {
+        let result = match returned {
+            Some(Operand::Value(value)) => *remap.values.get(value).expect("the body defines it"),
+            Some(constant) => constant,
+            None => editor.poison(editor.function()[call].ty()),
+        };
+        allowed(editor.replace_uses(call, result));
+    }
+    allowed(editor.remove(call));
+    remap
+}
+
+/// What stands in the caller for the callee's locals and parameters.
+fn substitutes(editor: &mut Editor<'_>, call: Value, callee: FunctionId) -> BodyRemap {
+    let mut substitutes = BodyRemap::default();
+    let function = &editor.shader().functions[callee];
+    for value in function.values() {
+        if let Opcode::Parameter(index) = *function[value].opcode() {
+            substitutes.values.insert(value, editor.function()[call].operands()[index as usize]);
+        }
+    }
+    let locals: Vec<_> =
+        function.locals.iter().map(|(id, local)| (id, local.name.clone(), local.ty)).collect();
+    // No range holds these, and they have no source.
+    let entry_phis: Vec<_> =
+        function.phis(function.entry()).map(|phi| (phi, function[phi].ty())).collect();
+    for (phi, ty) in entry_phis {
+        substitutes.values.insert(phi, editor.poison(ty));
+    }
+
+    let in_loop = !locals.is_empty()
+        && editor.function().enclosing_loop(editor.function()[call].block()).is_some();
+    for (id, name, ty) in locals {
+        let local = editor.add_local(name, ty);
+        substitutes.locals.insert(id, local);
+        // Otherwise it would seem to carry a value from one round of the loop to the next.
+        if in_loop {
+            let (store, poison) = (Opcode::Store(Root::Local(local)), editor.poison(ty));
+            allowed(editor.insert(Cursor::Before(call), store, &[poison]));
+        }
+    }
+    substitutes
+}
