@@ -273,6 +273,16 @@ impl Function {
         &self.blocks
     }
 
+    /// Every if, in order of creation.
+    pub fn if_arena(&self) -> &Arena<If> {
+        &self.ifs
+    }
+
+    /// Every loop, in order of creation.
+    pub fn loop_arena(&self) -> &Arena<Loop> {
+        &self.loops
+    }
+
     /// Every detached region, in order of creation.
     pub fn region_arena(&self) -> &Arena<Region> {
         &self.regions

@@ -20,6 +20,7 @@ mod build;
 mod builtins;
 mod choices;
 mod compose;
+mod constant_calls;
 mod features;
 mod guard;
 mod interface;
@@ -35,6 +36,7 @@ use arbitrary::Unstructured;
 
 pub use ast::Program;
 pub use choices::seed_bytes;
+pub use constant_calls::ConstantCalls;
 pub use guard::{Census, Flaw, Tally};
 pub use interface::{Buffer, Image, Interface, Uniform};
 pub use print::{Listing, Site};

@@ -11,6 +11,7 @@ use crate::{Failure, Kind, Observer, Verdict};
 /// A shader that the checker accepted.
 pub(crate) struct Checked<'a> {
     pub(crate) section: &'a Section,
+    pub(crate) options: Options<'static>,
     pub(crate) unit: Unit,
 }
 
@@ -56,7 +57,7 @@ pub(crate) fn check<'a>(
     options.extensions = options.extensions.iter().filter(is_allowed).collect();
     let (unit, diagnostics) = shakedown_front::analyze(&section.source, &options);
     if !diagnostics.has_errors() {
-        return Ok(Checked { section, unit });
+        return Ok(Checked { section, options, unit });
     }
     // Other errors may only follow from what is not supported.
     if let Some(unsupported) = diagnostics.iter().find(|found| found.is_unsupported()) {

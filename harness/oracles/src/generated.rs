@@ -51,6 +51,24 @@ impl fmt::Debug for Choices {
     }
 }
 
+/// A fuzz target's input for one profile, as in `ChoicesOf<{ Profile::Const as usize }>`.
+#[derive(Clone)]
+pub struct ChoicesOf<const PROFILE: usize>(pub Choices);
+
+impl<'a, const PROFILE: usize> Arbitrary<'a> for ChoicesOf<PROFILE> {
+    fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
+        let profile = Profile::ALL.iter().find(|&&profile| profile as usize == PROFILE);
+        let profile = *profile.expect("the parameter is a profile's number");
+        Ok(Self(Choices { profile, ..input.arbitrary()? }))
+    }
+}
+
+impl<const PROFILE: usize> fmt::Debug for ChoicesOf<PROFILE> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 impl Oracle {
     /// Generates a case and checks it.
     pub fn check_generated(&self, choices: &Choices, observer: &mut dyn Observer) -> Verdict {

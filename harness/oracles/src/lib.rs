@@ -3,6 +3,8 @@
 //! This crate is unstable: depend on `shakedown` instead. It knows no fuzz engine and starts no
 //! process; a panic or a hang of the compiler is for its caller to notice.
 
+mod builtin;
+mod copy;
 mod front;
 mod generated;
 mod oracle;
@@ -12,7 +14,7 @@ mod run;
 mod source;
 mod verdict;
 
-pub use generated::{Choices, Unfinished};
+pub use generated::{Choices, ChoicesOf, Unfinished};
 pub use oracle::{Observer, Oracle, Target};
 pub use profile::Profile;
 pub use shakedown_opt::{PASSES, Pass};

@@ -1,7 +1,8 @@
 //! Checks a program on its way through the compiler, and names the first step that breaks it.
 //!
 //! The quick check validates after each pass that changed something, and runs only the first and
-//! the last IR. When it fails, a replay checks and runs the output of every pass.
+//! the last IR. When it fails, a replay checks and runs the output of every pass. A share of
+//! the cases also has its copies checked, and is swapped for a copy between passes.
 
 use shakedown_cases::{Step, Stop};
 use shakedown_ir::Shader;
@@ -9,9 +10,10 @@ use shakedown_link::Reflection;
 use shakedown_opt::{Pass, Schedule};
 use similar::TextDiff;
 
+use crate::copy::{self, Scrutiny};
 use crate::front::{self, Checked, Refusal};
 use crate::run::{self, Fuel, Run};
-use crate::{Failure, Kind, Observer, Verdict};
+use crate::{Failure, Kind, Observer, Verdict, builtin};
 
 pub(crate) struct Pipeline<'a> {
     pub(crate) shaders: &'a [Checked<'a>],
@@ -22,6 +24,10 @@ pub(crate) struct Pipeline<'a> {
 
 impl Pipeline<'_> {
     pub(crate) fn check(&self, observer: &mut dyn Observer) -> Result<(), Verdict> {
+        let checks_copies = self.scrutiny() == Scrutiny::Full;
+        for shader in self.shaders.iter().filter(|_| checks_copies) {
+            builtin::check_object(&shader.unit, observer)?;
+        }
         let (mut shader, reflection) = self.link(observer)?;
         check_text_form(&shader, observer)?;
         let first = run::on_ir(&shader, &reflection, self.script, self.fuel, observer);
@@ -32,7 +38,12 @@ impl Pipeline<'_> {
         let quick = self
             .optimize(&mut shader, observer)
             .and_then(|()| self.check_output(&shader, &reflection, "optimize", fuel, observer));
-        let Err(failure) = quick else { return Ok(check_text_form(&shader, observer)?) };
+        let Err(failure) = quick else {
+            if checks_copies {
+                self.check_copies(&mut shader, &reflection, fuel, observer)?;
+            }
+            return Ok(check_text_form(&shader, observer)?);
+        };
         let failure = self.replay(fuel, observer)?.unwrap_or(failure);
         if failure.kind == Kind::WrongCode {
             // A pass may change what a program does where the language leaves that open.
@@ -43,6 +54,28 @@ impl Pipeline<'_> {
             }
         }
         Err(failure.into())
+    }
+
+    fn scrutiny(&self) -> Scrutiny {
+        Scrutiny::of(self.shaders.iter().map(|shader| &*shader.section.source))
+    }
+
+    /// Checks the copies of the last IR, and that compiling again gives the same.
+    fn check_copies(
+        &self,
+        shader: &mut Shader,
+        reflection: &Reflection,
+        fuel: Fuel,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Failure> {
+        let run = |copy: &Shader| {
+            let outcome = run::on_ir(copy, reflection, self.script, fuel, &mut ()).outcome;
+            outcome.map_err(|stop| stop.detail().to_owned())
+        };
+        copy::check(shader, &run, observer)?;
+        self.shaders.iter().try_for_each(|Checked { section, options, .. }| {
+            builtin::check_history(&section.source, options, self.passes, observer)
+        })
     }
 
     fn link(&self, observer: &mut dyn Observer) -> Result<(Shader, Reflection), Verdict> {
@@ -81,8 +114,8 @@ impl Pipeline<'_> {
     }
 
     fn optimize(&self, shader: &mut Shader, observer: &mut dyn Observer) -> Result<(), Failure> {
-        self.run_passes(shader, observer, |shader, pass, changed, _| {
-            if changed { front::validate(shader, pass.name) } else { Ok(()) }
+        self.run_passes(shader, observer, |shader, step, changed, _| {
+            if changed { front::validate(shader, step) } else { Ok(()) }
         })
     }
 
@@ -90,10 +123,10 @@ impl Pipeline<'_> {
     fn replay(&self, fuel: Fuel, observer: &mut dyn Observer) -> Result<Option<Failure>, Verdict> {
         let (mut shader, reflection) = self.link(observer)?;
         let mut before = shader.to_string();
-        let outcome = self.run_passes(&mut shader, observer, |shader, pass, _, observer| {
-            let checked = self.check_output(shader, &reflection, pass.name, fuel, observer);
+        let outcome = self.run_passes(&mut shader, observer, |shader, step, _, observer| {
+            let checked = self.check_output(shader, &reflection, step, fuel, observer);
             checked.map_err(|failure| {
-                let evidence = diff(&before, &failure.evidence, pass.name);
+                let evidence = diff(&before, &failure.evidence, step);
                 failure.with_evidence(evidence)
             })?;
             before = shader.to_string();
@@ -106,17 +139,22 @@ impl Pipeline<'_> {
         &self,
         shader: &mut Shader,
         observer: &mut dyn Observer,
-        mut after_each: impl FnMut(&Shader, &Pass, bool, &mut dyn Observer) -> Result<(), Failure>,
+        mut after_each: impl FnMut(&Shader, &str, bool, &mut dyn Observer) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let mut schedule = Schedule::new(self.passes);
         let (mut changed, mut last_to_change) = (true, "optimize");
+        let (scrutiny, mut swaps) = (self.scrutiny(), 0);
         while let Some(pass) = schedule.next_pass(changed) {
+            if changed && let Some(step) = scrutiny.swap(shader, swaps, observer)? {
+                swaps += 1;
+                after_each(shader, step, false, observer)?;
+            }
             observer.step(pass.name);
             changed = (pass.run)(shader);
             if changed {
                 last_to_change = pass.name;
             }
-            after_each(shader, pass, changed, observer)?;
+            after_each(shader, pass.name, changed, observer)?;
         }
         if schedule.converged() {
             return Ok(());
@@ -149,17 +187,24 @@ fn wrong_code(step: &str, stop: &Stop) -> Failure {
 
 /// Checks that the IR's text reads back as valid IR with the same text.
 pub(crate) fn check_text_form(shader: &Shader, observer: &mut dyn Observer) -> Result<(), Failure> {
-    const STEP: &str = "ir-text";
-    observer.step(STEP);
+    read_back(shader, observer).map(drop)
+}
+
+pub(crate) const TEXT_STEP: &str = "ir-text";
+
+/// What the IR's text reads back as, once that is known to be valid and to have the same text.
+pub(crate) fn read_back(shader: &Shader, observer: &mut dyn Observer) -> Result<Shader, Failure> {
+    observer.step(TEXT_STEP);
     let text = shader.to_string();
     let read = shakedown_ir::parse(&text).map_err(|error| {
         let message = error.to_string();
-        Failure::new(Kind::RoundTrip, STEP, &message)
+        Failure::new(Kind::RoundTrip, TEXT_STEP, &message)
             .caused_by(&message)
             .with_evidence(text.clone())
     })?;
-    front::validate(&read, STEP)?;
-    same_text(&text, &read.to_string(), STEP)
+    front::validate(&read, TEXT_STEP)?;
+    same_text(&text, &read.to_string(), TEXT_STEP)?;
+    Ok(read)
 }
 
 pub(crate) fn same_text(first: &str, second: &str, step: &str) -> Result<(), Failure> {
@@ -170,7 +215,7 @@ pub(crate) fn same_text(first: &str, second: &str, step: &str) -> Result<(), Fai
     Err(failure.with_evidence(diff(first, second, step)))
 }
 
-fn diff(before: &str, after: &str, step: &str) -> String {
+pub(crate) fn diff(before: &str, after: &str, step: &str) -> String {
     let (old, new) = (format!("before {step}"), format!("after {step}"));
     TextDiff::from_lines(before, after).unified_diff().header(&old, &new).to_string()
 }

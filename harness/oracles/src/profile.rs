@@ -11,15 +11,18 @@ use crate::{Failure, Kind, Observer, Target, Verdict};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
     Compute,
+    /// Builtin calls on constants.
+    Const,
 }
 
 impl Profile {
-    pub const ALL: &[Self] = &[Self::Compute];
+    pub const ALL: &[Self] = &[Self::Compute, Self::Const];
 
     /// The name on the command line and in campaign folders.
     pub fn name(self) -> &'static str {
         match self {
             Self::Compute => "compute",
+            Self::Const => "const",
         }
     }
 
@@ -30,7 +33,7 @@ impl Profile {
     /// Whether `target` can run its cases.
     pub fn runs_on(self, target: Target) -> bool {
         match (self, target) {
-            (Self::Compute, Target::Compiler | Target::Reference) => true,
+            (Self::Compute | Self::Const, Target::Compiler | Target::Reference) => true,
         }
     }
 
@@ -48,6 +51,7 @@ impl Profile {
     ) -> Result<TestFile, Unfinished> {
         match self {
             Self::Compute => repaired(shakedown_generate::Profile::Compute, input, observer),
+            Self::Const => crate::builtin::generate(input, observer),
         }
     }
 }

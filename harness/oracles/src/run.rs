@@ -41,7 +41,7 @@ pub(crate) fn on_reference(
 ) -> Run {
     observer.step("reference");
     let machine = match shaders {
-        [Checked { section, unit }] => {
+        [Checked { section, unit, .. }] => {
             ReferenceMachine::new(section, unit, fuel.reference_options())
         }
         _ => Err(Stop::Unsupported("several shaders on the reference".into())),

@@ -76,7 +76,7 @@ fn check_printer(section: &Section, observer: &mut dyn Observer) -> Result<(), F
 
 /// A script that fills the shader's buffers, runs one work group, and probes every result that
 /// the reference knows; `None` if the run is undefined or inconclusive.
-fn script_from_reference(Checked { section, unit }: &Checked) -> Option<Vec<Step>> {
+fn script_from_reference(Checked { section, unit, .. }: &Checked) -> Option<Vec<Step>> {
     let mut machine = ReferenceMachine::new(section, unit, FUEL.reference_options()).ok()?;
     let program = machine.program();
     let (mut commands, mut numbers) = (Vec::new(), Vec::new());
@@ -90,12 +90,7 @@ fn script_from_reference(Checked { section, unit }: &Checked) -> Option<Vec<Step
         let size = block.size + SPARE_BYTES;
         commands.push(Command::CreateBuffer { binding, size });
         for member in program.members(block, size) {
-            let kind = match member.ty.scalar {
-                ComponentKind::Bool | ComponentKind::Uint => ScalarKind::Uint,
-                ComponentKind::Int => ScalarKind::Int,
-                ComponentKind::Float => ScalarKind::Float,
-                ComponentKind::Double => ScalarKind::Double,
-            };
+            let kind = probed_kind(member.ty.scalar);
             // A `bool` is any word but zero, so its bits cannot be compared.
             let is_probed = member.ty.scalar != ComponentKind::Bool;
             for offset in member.offsets() {
@@ -111,6 +106,16 @@ fn script_from_reference(Checked { section, unit }: &Checked) -> Option<Vec<Step
         numbers.iter().flat_map(|&(binding, offset, kind)| machine.probes(binding, offset, kind));
     script.extend(probes.map(Step::from));
     Some(script)
+}
+
+/// How a script reads a component of a buffer.
+pub(crate) fn probed_kind(component: ComponentKind) -> ScalarKind {
+    match component {
+        ComponentKind::Bool | ComponentKind::Uint => ScalarKind::Uint,
+        ComponentKind::Int => ScalarKind::Int,
+        ComponentKind::Float => ScalarKind::Float,
+        ComponentKind::Double => ScalarKind::Double,
+    }
 }
 
 /// Small numbers that differ from their neighbours, so that they serve as indices and counts.

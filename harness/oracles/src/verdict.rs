@@ -52,6 +52,8 @@ pub enum Kind {
     InvalidIr,
     /// Printed GLSL or IR did not read back as what was printed.
     RoundTrip,
+    /// A copy is not its source's equal, or is not independent of it.
+    BadCopy,
     /// The passes kept changing the IR.
     NoFixedPoint,
     /// A step's output ran differently from the reference.
@@ -71,6 +73,7 @@ impl Kind {
             Self::Accepted => "accepted",
             Self::InvalidIr => "invalid-ir",
             Self::RoundTrip => "round-trip",
+            Self::BadCopy => "bad-copy",
             Self::NoFixedPoint => "no-fixed-point",
             Self::WrongCode => "wrong-code",
             Self::Mismatch => "mismatch",

@@ -1,0 +1,199 @@
+//! Shaders that call builtins on constants, wherever a compiler folds them.
+//!
+//! Nothing is guarded: a call may be undefined for its arguments, but its result is only stored.
+
+mod arguments;
+
+use std::fmt::Write;
+
+use arbitrary::Unstructured;
+
+use crate::builtins::{BUILTINS, Builtin, Domain};
+use crate::choices::Choices;
+use crate::types::{Basic, Scalar};
+
+const MAX_CALLS: u8 = 8;
+const MAX_NESTING: u32 = 2;
+
+/// Where a call stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Expression,
+    LocalConstant,
+    GlobalConstant,
+    GlobalInitializer,
+    UniformInitializer,
+    /// In a constant array that is indexed at run time.
+    Table,
+    ArraySize,
+}
+
+const PLACES: [Place; 7] = [
+    Place::Expression,
+    Place::LocalConstant,
+    Place::GlobalConstant,
+    Place::GlobalInitializer,
+    Place::UniformInitializer,
+    Place::Table,
+    Place::ArraySize,
+];
+
+/// An expression, spelled with literals and with uniforms that hold the same values.
+struct Twins {
+    constant: String,
+    run_time: String,
+}
+
+struct Call {
+    ty: Basic,
+    text: Twins,
+    place: Place,
+    /// The declarations of its uniforms, if it is also made at run time.
+    uniforms: Option<String>,
+}
+
+/// A GLSL 4.50 compute shader that stores the results of builtin calls in the members of its only
+/// buffer block, at binding 0. It needs no input.
+pub struct ConstantCalls(Vec<Call>);
+
+impl ConstantCalls {
+    /// The calls that `input` stands for: at least one, and more while it lasts.
+    pub fn new(input: &mut Unstructured) -> Self {
+        let mut writer = Writer { choices: Choices(input), uniforms: String::new(), leaves: 0 };
+        let mut calls = vec![writer.outermost_call()];
+        while calls.len() < MAX_CALLS.into() && !writer.choices.is_exhausted() {
+            calls.push(writer.outermost_call());
+        }
+        Self(calls)
+    }
+
+    /// The shader. A call is put in an array size only if `is_known` says that the block member
+    /// with its result has the same value everywhere; the results do not depend on that.
+    pub fn source(&self, is_known: &dyn Fn(&str) -> bool) -> String {
+        let mut text = Text::default();
+        for (index, call) in self.0.iter().enumerate() {
+            text.add(index, call, is_known).expect("writing to a string cannot fail");
+        }
+        let Text { members, globals, body } = text;
+        format!(
+            "#version 450\nlayout(local_size_x = 1) in;\n\
+             layout(std430, binding = 0) buffer Results {{\n{members}}};\n\
+             {globals}void main() {{\n{body}}}\n"
+        )
+    }
+}
+
+#[derive(Default)]
+struct Text {
+    members: String,
+    globals: String,
+    body: String,
+}
+
+impl Text {
+    fn add(
+        &mut self,
+        index: usize,
+        call: &Call,
+        is_known: &dyn Fn(&str) -> bool,
+    ) -> std::fmt::Result {
+        let Call { ty, text: Twins { constant, run_time }, place, uniforms } = call;
+        let (name, result) = (format!("c{index}"), format!("folded{index}"));
+        let value = match place {
+            Place::Expression => constant.clone(),
+            Place::LocalConstant => {
+                writeln!(self.body, "    const {ty} {name} = {constant};")?;
+                name
+            }
+            Place::GlobalConstant | Place::GlobalInitializer | Place::UniformInitializer => {
+                let qualifier = match place {
+                    Place::GlobalConstant => "const ",
+                    Place::UniformInitializer => "uniform ",
+                    _ => "",
+                };
+                writeln!(self.globals, "{qualifier}{ty} {name} = {constant};")?;
+                name
+            }
+            Place::Table => {
+                writeln!(self.globals, "const {ty} {name}[] = {{{constant}, {ty}(0)}};")?;
+                format!("{name}[gl_LocalInvocationIndex]")
+            }
+            Place::ArraySize => {
+                let mut size = format!("(int({constant}) & 15) + 1");
+                if is_known(&result) {
+                    writeln!(self.body, "    int {name}[{size}];")?;
+                    size = format!("{name}.length()");
+                }
+                size
+            }
+        };
+        let stored = if *place == Place::ArraySize { Basic::vector(Scalar::Int, 1) } else { *ty };
+        self.store(stored, &result, &value)?;
+        let Some(uniforms) = uniforms else { return Ok(()) };
+        self.globals.push_str(uniforms);
+        self.store(*ty, &format!("computed{index}"), run_time)
+    }
+
+    fn store(&mut self, ty: Basic, member: &str, value: &str) -> std::fmt::Result {
+        if ty.scalar == Scalar::Bool {
+            // In a buffer, any word but zero is true.
+            let ty = ty.with_scalar(Scalar::Uint);
+            return self.store(ty, member, &format!("{ty}({value})"));
+        }
+        writeln!(self.members, "    {ty} {member};")?;
+        writeln!(self.body, "    {member} = {value};")
+    }
+}
+
+struct Writer<'a, 'data> {
+    choices: Choices<'a, 'data>,
+    /// The declarations that the present call needs at run time.
+    uniforms: String,
+    leaves: usize,
+}
+
+/// The builtins that a constant expression may call.
+fn foldable() -> impl Iterator<Item = &'static Builtin> {
+    BUILTINS.iter().filter(|builtin| !builtin.has_outputs())
+}
+
+impl Writer<'_, '_> {
+    fn outermost_call(&mut self) -> Call {
+        let builtin = self.choices.pick(&foldable().collect::<Vec<_>>());
+        let overload = self.choices.pick(&builtin.overloads);
+        let place = self.choices.pick(&PLACES);
+        // Without a twin, nothing may import the builtin's body.
+        let has_twin = self.choices.one_in(2);
+        let text = self.call(builtin, overload, 0);
+        let uniforms = Some(std::mem::take(&mut self.uniforms)).filter(|_| has_twin);
+        Call { ty: builtin.result.resolve(overload), text, place, uniforms }
+    }
+
+    fn call(&mut self, builtin: &Builtin, overload: Basic, depth: u32) -> Twins {
+        let (mut constant, mut run_time) = (Vec::new(), Vec::new());
+        for slot in builtin.parameters {
+            let argument = self.argument(slot.resolve(overload), slot.domain, depth);
+            constant.push(argument.constant);
+            run_time.push(argument.run_time);
+        }
+        let spell = |arguments: Vec<String>| format!("{}({})", builtin.name, arguments.join(", "));
+        Twins { constant: spell(constant), run_time: spell(run_time) }
+    }
+
+    fn argument(&mut self, ty: Basic, domain: Domain, depth: u32) -> Twins {
+        let odds = if domain == Domain::Any { 5 } else { 16 };
+        if depth < MAX_NESTING && self.choices.one_in(odds) {
+            let overloads = foldable().flat_map(|it| it.overloads.iter().map(move |&on| (it, on)));
+            let fitting: Vec<_> =
+                overloads.filter(|(it, on)| it.result.resolve(*on) == ty).collect();
+            if let Some((builtin, overload)) = self.choices.pick_any(&fitting) {
+                return self.call(builtin, overload, depth + 1);
+            }
+        }
+        let constant = arguments::literal(&mut self.choices, ty, domain);
+        let run_time = format!("u{}", self.leaves);
+        self.leaves += 1;
+        self.uniforms += &format!("uniform {ty} {run_time} = {constant};\n");
+        Twins { constant, run_time }
+    }
+}

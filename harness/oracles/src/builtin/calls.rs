@@ -1,0 +1,68 @@
+//! Turns generated builtin calls into a self-checking test, with probes from the reference.
+
+use arbitrary::Unstructured;
+use shakedown_cases::{
+    Command, Requirement, Section, ShaderTest, Stage, Step, TestFile, Version, run_script,
+};
+use shakedown_generate::ConstantCalls;
+use shakedown_machines::ReferenceMachine;
+
+use crate::copy::MARKER;
+use crate::run::{self, Fuel};
+use crate::source::probed_kind;
+use crate::{Observer, Unfinished, Verdict, front};
+
+/// The case of the profile `const` that `input` stands for.
+pub(crate) fn generate(
+    input: &mut Unstructured,
+    observer: &mut dyn Observer,
+) -> Result<TestFile, Unfinished> {
+    let calls = ConstantCalls::new(input);
+    let section = |is_known: &dyn Fn(&str) -> bool| {
+        Section::new(Stage::Compute, format!("{}{MARKER}\n", calls.source(is_known)))
+    };
+    // The reference takes array sizes from the compiler, so it sees them as plain expressions.
+    let mut test = ShaderTest {
+        requirements: vec![Requirement::Glsl(Version::desktop(450))],
+        shaders: vec![section(&|_| false)],
+        ..ShaderTest::default()
+    };
+    observer.case(&test.to_string(), ShaderTest::EXTENSION);
+    match script(&test.shaders[0], observer) {
+        Ok((script, known)) => {
+            test.script = script;
+            test.shaders = vec![section(&|result| known.iter().any(|name| name == result))];
+            Ok(TestFile::Shader(test))
+        }
+        Err(verdict) => Err(Unfinished { draft: Box::new(TestFile::Shader(test)), verdict }),
+    }
+}
+
+/// A script that probes all that the reference knows, and the results that it knows in full.
+pub(super) fn script(
+    section: &Section,
+    observer: &mut dyn Observer,
+) -> Result<(Vec<Step>, Vec<String>), Verdict> {
+    let checked = front::check(section, None, &[], observer).map_err(|it| it.into_verdict())?;
+    observer.step("reference");
+    let stopped = |stop| run::verdict_for(stop, "reference");
+    let options = Fuel::FOR_TESTS.reference_options();
+    let mut machine = ReferenceMachine::new(section, &checked.unit, options).map_err(stopped)?;
+    let block = &machine.program().blocks()[0];
+    let results = machine.program().members(block, block.size);
+    let commands =
+        [Command::CreateBuffer { binding: 0, size: block.size }, Command::Compute([1; 3])];
+    let mut script = Vec::from(commands.map(Step::from));
+    run_script(&script, &mut machine).map_err(stopped)?;
+
+    let mut known = Vec::new();
+    for result in results {
+        let kind = probed_kind(result.ty.scalar);
+        let probes: Vec<_> = result.offsets().map(|at| machine.probes(0, at, kind)).collect();
+        if probes.iter().all(|probes| !probes.is_empty()) {
+            known.push(result.name);
+        }
+        script.extend(probes.into_iter().flatten().map(Step::from));
+    }
+    Ok((script, known))
+}

@@ -1,0 +1,67 @@
+//! What the cargo-fuzz targets `clone` and `builtin_const` check, on random input and their seeds.
+
+use std::fs;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use shakedown_cases::TestFile;
+use shakedown_oracles::{Choices, Observer, Oracle, Profile, Verdict};
+
+use crate::{files_in, seeded};
+
+fn choices(profile: Profile, most_bytes: usize) -> impl Strategy<Value = Choices> {
+    vec(any::<u8>(), 0..most_bytes).prop_map(move |bytes| Choices { profile, bytes })
+}
+
+fn passes(verdict: Verdict) -> Result<(), TestCaseError> {
+    match verdict {
+        Verdict::Pass => Ok(()),
+        Verdict::Fail(failure) => {
+            Err(TestCaseError::fail(format!("{}\n{failure:#}", failure.signature())))
+        }
+        other => Err(TestCaseError::fail(format!("{other:?}"))),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(192))]
+
+    #[test]
+    fn folded_builtins_are_right_and_belong_to_the_caller(choices in choices(Profile::Const, 300)) {
+        passes(Oracle::default().check_generated(&choices, &mut ()))?;
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn copies_of_lowered_glsl_never_alias(choices in choices(Profile::Compute, 3000)) {
+        let test = choices.generate(&mut ());
+        let Ok(TestFile::Shader(mut test)) = test else { return Err(TestCaseError::reject("draft")) };
+        test.shaders[0].source += "// shakedown: check copies\n";
+        passes(Oracle::default().check_shader_test(&test, &mut ()))?;
+    }
+}
+
+#[derive(Default)]
+struct Steps(Vec<String>);
+
+impl Observer for Steps {
+    fn step(&mut self, name: &str) {
+        self.0.push(name.to_owned());
+    }
+}
+
+#[test]
+fn the_seeds_of_builtin_const_pass_every_oracle_once_printed() {
+    for path in files_in("corpus/builtin_const") {
+        let choices = Choices { profile: Profile::Const, bytes: fs::read(&path).unwrap() };
+        let test = TestFile::parse(&format!("{choices:?}"), "shader_test").unwrap().unwrap();
+        let mut steps = Steps::default();
+        assert_eq!(Oracle::default().check_file(&test, &mut steps), Verdict::Pass, "{path:?}");
+        for step in ["clone-range", "clone-function", "import", "clone-shader", "recompile"] {
+            assert!(steps.0.iter().any(|name| name == step), "{path:?} skips {step}");
+        }
+    }
+}
