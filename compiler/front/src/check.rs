@@ -11,18 +11,25 @@ mod call;
 mod construct;
 mod counter;
 mod expression;
+mod feedback;
 mod function;
 mod implicit_size;
+mod in_out_block;
 mod interface;
+mod invariance;
 mod layout;
+mod location;
 mod offsets;
 mod opaque;
 mod operator;
 mod overload;
+mod per_vertex;
 mod place;
 mod qualifier;
 mod recursion;
+mod redeclare;
 mod scope;
+mod stage_layout;
 mod statement;
 mod switch;
 mod types;
@@ -37,7 +44,7 @@ use smallvec::SmallVec;
 
 use crate::features::Feature;
 use crate::fold::Folder;
-use crate::tree::{FunctionId, StmtId, StructId, Unit, VariableId};
+use crate::tree::{FunctionId, StmtId, StructId, Unit};
 
 /// Parses and checks one shader object.
 ///
@@ -65,7 +72,7 @@ pub fn check(mut parsed: Parsed) -> (Unit, Diagnostics) {
         return (unit, diagnostics);
     }
     let mut checker = Checker::new(&parsed, unit, diagnostics);
-    if checker.stage_and_extensions().is_ok() {
+    if checker.require_stage().is_ok() {
         checker.translation_unit();
     }
     checker.diagnostics.sort();
@@ -88,10 +95,8 @@ struct Checker<'a> {
     /// By type id.
     facts: Vec<types::Facts>,
     field_positions: FxHashMap<(StructId, Symbol), u32>,
-    /// The builtin variables and constants that have been used.
-    builtin_variables: FxHashMap<Symbol, VariableId>,
-    /// By variable id: whether an expression has named it.
-    is_used: Vec<bool>,
+    builtins: builtin::Builtins,
+    interface: interface::Interface,
     /// The user functions of each name.
     overloads: FxHashMap<Symbol, Vec<FunctionId>>,
     /// By function id: what it calls, and where.
@@ -115,8 +120,8 @@ impl<'a> Checker<'a> {
             scopes: scope::Scopes::new(unit.interner.symbol_count()),
             facts: Vec::new(),
             field_positions: FxHashMap::default(),
-            builtin_variables: FxHashMap::default(),
-            is_used: Vec::new(),
+            builtins: builtin::Builtins::default(),
+            interface: interface::Interface::default(),
             overloads: FxHashMap::default(),
             calls: Vec::new(),
             implicit_sizes: implicit_size::ImplicitSizes::default(),
@@ -128,12 +133,15 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn stage_and_extensions(&mut self) -> Checked<()> {
-        let first = self.tree.globals.first().map_or(Span::default(), |&id| self.tree[id].span);
-        match self.unit.stage {
-            Stage::Compute => self.require(Feature::ComputeStage, first),
-            _ => Ok(()),
-        }
+    fn require_stage(&mut self) -> Checked<()> {
+        let feature = match self.unit.stage {
+            Stage::Vertex | Stage::Fragment => Feature::Always,
+            Stage::TessControl | Stage::TessEvaluation => Feature::TessellationStages,
+            Stage::Geometry => Feature::GeometryStage,
+            Stage::Compute => Feature::ComputeStage,
+        };
+        let first = self.tree.globals.first().map(|&id| self.tree[id].span);
+        first.map_or(Ok(()), |span| self.require(feature, span))
     }
 
     fn translation_unit(&mut self) {
@@ -147,7 +155,8 @@ impl<'a> Checker<'a> {
         self.size_implicit_arrays();
         self.check_offsets();
         self.refuse_recursion();
-        self.refuse_mixed_fragment_outputs();
+        self.limit_builtin_arrays();
+        self.check_fragment_outputs();
         self.apply_invariant_pragma();
     }
 

@@ -35,6 +35,8 @@ features! {
     Desktop 110, NEVER, [] "this part of desktop GLSL";
 
     ComputeStage 430, 310, [ArbComputeShader] "a compute shader";
+    GeometryStage 150, 320, [OesGeometryShader] "a geometry shader";
+    TessellationStages 400, 320, [ArbTessellationShader, OesTessellationShader] "a tessellation shader";
     FloatSuffix 120, 300, [] "the suffix `f`";
     Integers 130, 300, [] "an unsigned integer";
     Doubles 400, NEVER, [ArbGpuShaderFp64] "double precision";
@@ -72,7 +74,21 @@ features! {
     BufferBlocks 430, 310, [ArbShaderStorageBufferObject] "a buffer block";
     UniformBlockIndexing 400, 320, [ArbGpuShader5, OesGpuShader5] "a variable index into uniform blocks";
     ResourceIndexing 110, NEVER, [] "a variable index into buffer blocks, images or fragment outputs";
-    InOut 130, 300, [ArbExplicitAttribLocation, ArbSeparateShaderObjects] "`in` or `out` on a global";
+    InOut 130, 300, [ArbExplicitAttribLocation, ArbSeparateShaderObjects, ArbFragmentCoordConventions, ArbConservativeDepth] "`in` or `out` on a global";
+    InOutBlocks 150, 320, [OesShaderIoBlocks] "an input or output block";
+    MemberLocation 440, 320, [ArbEnhancedLayouts, OesShaderIoBlocks] "`location` on a member";
+    EnhancedLayouts 440, NEVER, [ArbEnhancedLayouts] "`component` or a transform feedback layout";
+    Streams 400, NEVER, [ArbGpuShader5] "a vertex stream";
+    Invocations 400, 320, [ArbGpuShader5, OesGeometryShader] "a second geometry invocation";
+    FragCoordLayout 150, NEVER, [ArbFragmentCoordConventions] "a layout on `gl_FragCoord`";
+    DepthLayouts 420, NEVER, [ArbConservativeDepth] "a layout on `gl_FragDepth`";
+    DepthRedeclaration 420, 320, [ArbConservativeDepth] "redeclaring `gl_FragDepth`";
+    ColorRedeclaration 130, NEVER, [] "redeclaring a builtin color";
+    OutputListing NEVER, NEVER, [ArbSeparateShaderObjects] "redeclaring a builtin output";
+    AdvancedBlending NEVER, 320, [] "advanced blending";
+    InvariantInputs 120, 100, [] "an `invariant` input";
+    InvariantColors 130, 100, [] "an `invariant` fragment output";
+    SmoothIntegerOutputs 110, 320, [OesGeometryShader, OesTessellationShader] "an integer output that is not `flat`";
     VertexInputArrays 150, NEVER, [] "an array as a vertex input";
     VertexInputDoubles 410, NEVER, [ArbVertexAttrib64bit] "a double-precision vertex input";
     VaryingStructs 150, 300, [] "a struct between stages";
@@ -102,30 +118,39 @@ features! {
     FloatImageExchange 450, 320, [OesShaderImageAtomic] "`imageAtomicExchange` on floats";
 
     VertexId 130, 300, [] "`gl_VertexID`";
-    InstanceId 140, 300, [] "`gl_InstanceID`";
+    InstanceId 140, 300, [ArbDrawInstanced] "`gl_InstanceID`";
+    InstanceIdArb NEVER, NEVER, [ArbDrawInstanced] "`gl_InstanceIDARB`";
+    DrawParameters 460, NEVER, [] "a parameter of the draw call";
+    ClipDistance 130, NEVER, [] "`gl_ClipDistance`";
+    CullDistance 450, NEVER, [ArbCullDistance] "`gl_CullDistance`";
+    BoundingBox NEVER, 320, [] "`gl_BoundingBox`";
+    FragmentLayer 430, 320, [OesGeometryShader] "`gl_Layer` in a fragment shader";
+    FragmentViewport 430, NEVER, [] "`gl_ViewportIndex` in a fragment shader";
+    SampleShading 400, 320, [ArbSampleShading] "a variable about samples";
+    SampleMaskIn 400, 320, [ArbGpuShader5] "`gl_SampleMaskIn`";
+    HelperInvocation 450, 310, [] "`gl_HelperInvocation`";
     FragDepth 110, 300, [] "`gl_FragDepth`";
-    FragColor 110, 100, [] "`gl_FragColor` or `gl_FragData`";
-    FixedFunction 110, NEVER, [] "a fixed-function limit";
+    FragColor 110, 100, [ArbCompatibility] "`gl_FragColor` or `gl_FragData`";
+    FixedFunction 110, NEVER, [ArbCompatibility] "the fixed-function pipeline";
     VectorLimits 410, 100, [] "a limit counted in vectors";
     InterfaceVectorLimits NEVER, 300, [] "an interface limit counted in vectors";
     ClipLimits 130, NEVER, [] "a limit of GLSL 1.30";
     TexelOffsetLimits 130, 300, [] "a texel offset limit";
     InterfaceLimits 150, NEVER, [] "an interface limit counted in components";
-    GeometryLimits 150, 320, [] "a geometry limit";
-    TessellationLimits 400, 320, [] "a tessellation limit";
-    ViewportLimits 410, NEVER, [] "`gl_MaxViewports`";
-    CounterLimits 420, 310, [] "an atomic counter limit";
-    StageResourceLimits 420, 320, [ArbShaderImageLoadStore] "a geometry or tessellation resource limit";
+    Viewports 410, NEVER, [] "a second viewport";
+    CounterLimits 420, 310, [ArbShaderAtomicCounters] "an atomic counter limit";
+    StageResourceLimits 420, 320, [ArbShaderImageLoadStore, ArbShaderAtomicCounters, OesGeometryShader, OesTessellationShader] "a geometry or tessellation resource limit";
     DesktopImageLimits 420, NEVER, [ArbShaderImageLoadStore] "an image limit of desktop GLSL";
     OutputResourceLimits 430, 310, [] "`gl_MaxCombinedShaderOutputResources`";
-    FeedbackLimits 440, NEVER, [ArbEnhancedLayouts] "a transform feedback limit";
-    CullLimits 450, NEVER, [] "a cull distance limit";
     SampleLimits 450, 320, [] "`gl_MaxSamples`";
 }
 
 /// Features that later versions dropped, with the first core and ES versions that lack them.
-const REMOVED: &[(Feature, u16, u16)] =
-    &[(Feature::FragColor, 420, 300), (Feature::FixedFunction, 140, NEVER)];
+const REMOVED: &[(Feature, u16, u16)] = &[
+    (Feature::FragColor, 420, 300),
+    (Feature::FixedFunction, 140, NEVER),
+    (Feature::InvariantInputs, NEVER, 300),
+];
 
 impl Feature {
     fn gate(self) -> &'static Gate {
@@ -156,14 +181,14 @@ impl Feature {
     pub(crate) fn requirement(self, version: Version) -> String {
         let gate = self.gate();
         let number = if version.is_es() { gate.es } else { gate.desktop };
-        if number == NEVER || self.is_removed_from(version) {
+        let is_ahead = number != NEVER && !self.is_removed_from(version);
+        let by_version = is_ahead.then(|| Version { number, ..version }.to_string());
+        let extensions = gate.extensions.iter().filter(|each| each.is_available_in(version));
+        let ways: Vec<_> =
+            by_version.into_iter().chain(extensions.map(|each| each.to_string())).collect();
+        if ways.is_empty() {
             return format!("is not available in {version}");
         }
-        let mut text = format!("needs {}", Version { number, ..version });
-        for extension in gate.extensions.iter().filter(|each| each.is_available_in(version)) {
-            text += " or ";
-            text += extension.name();
-        }
-        text
+        format!("needs {}", ways.join(" or "))
     }
 }

@@ -29,3 +29,36 @@ pub const MAX_LOCAL_SIZE: [u32; 3] = [1024, 1024, 64];
 
 /// The most invocations in a work group.
 pub const MAX_LOCAL_INVOCATIONS: u32 = 1024;
+
+/// The most vertices in a patch, and the size of a tessellation shader's input arrays.
+pub const MAX_PATCH_VERTICES: u32 = 32;
+
+/// The most vertices that one invocation of a geometry shader may emit.
+pub const MAX_GEOMETRY_VERTICES: u32 = 256;
+
+/// The most invocations of a geometry shader for one primitive.
+pub const MAX_GEOMETRY_INVOCATIONS: u32 = 32;
+
+/// The number of vertex streams.
+pub const MAX_STREAMS: u32 = 4;
+
+/// The number of transform feedback buffers.
+pub const MAX_XFB_BUFFERS: u32 = 4;
+
+/// The most bytes that one vertex takes in a transform feedback buffer.
+pub const MAX_XFB_STRIDE: u32 = 256;
+
+/// The size of `gl_FragData`.
+pub const MAX_DRAW_BUFFERS: u32 = 8;
+
+/// The most clip planes, clip distances and cull distances.
+pub const MAX_DISTANCES: u32 = 8;
+
+/// The number of fixed-function texture coordinates.
+pub const MAX_TEXTURE_COORDS: u32 = 8;
+
+/// The number of fixed-function texture units.
+pub const MAX_TEXTURE_UNITS: u32 = 8;
+
+/// The number of fixed-function lights.
+pub const MAX_LIGHTS: u32 = 8;

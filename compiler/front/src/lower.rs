@@ -11,6 +11,7 @@ mod expression;
 mod function;
 mod global;
 mod place;
+mod stage_layout;
 mod statement;
 mod types;
 
@@ -35,7 +36,7 @@ const INITIALIZER: &str = "gl_initialize";
 pub fn lower(unit: &Unit) -> Shader {
     let version = Version { number: unit.version.number, es: unit.version.is_es() };
     let mut shader = Shader::new(stage(unit.stage), version);
-    shader.layout.local_size = unit.local_size;
+    shader.layout = stage_layout::lower(unit);
     let mut context = Context::new(unit);
     let pending = context.declare_globals(&mut shader);
     context.functions = unit

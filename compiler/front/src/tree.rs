@@ -19,6 +19,7 @@ mod builtin;
 mod declaration;
 mod describe;
 mod expr;
+mod stage;
 mod stmt;
 mod types;
 
@@ -36,6 +37,7 @@ pub use expr::{
     Argument, BinaryOp, Callee, Expr, ExprId, ExprKind, Literal, LogicalOp, Swizzle, UnaryOp,
 };
 pub use shakedown_syntax::tree::Precision;
+pub use stage::{DepthLayout, Modes, Primitive, Spacing, StageLayout, Winding};
 pub use stmt::{Arm, Case, Condition, Stmt, StmtId, StmtKind};
 pub use types::{
     Basic, Dimension, Field, Scalar, Struct, StructId, TextureType, Type, TypeId, Types,
@@ -50,6 +52,8 @@ pub struct Unit {
     pub stage: Stage,
     /// The work group size, if this compute object declares it.
     pub local_size: Option<[u32; 3]>,
+    /// The layout of any other stage.
+    pub layout: StageLayout,
     /// The text of every name.
     pub interner: Interner,
     /// Every type.
@@ -82,6 +86,7 @@ impl Unit {
             version,
             stage,
             local_size: None,
+            layout: StageLayout::default(),
             interner,
             types: Types::default(),
             variables: Arena::default(),

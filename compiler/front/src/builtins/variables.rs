@@ -1,112 +1,192 @@
-//! The tables of builtin variables and constants.
+//! The table of builtin inputs and outputs.
 
-use shakedown_syntax::Stage::{self, Compute, Fragment, Vertex};
-use shakedown_syntax::{Profile, Version};
+use shakedown_syntax::Stage::{self, *};
 
 use crate::features::Feature::{self, *};
-use crate::limits::MAX_LOCAL_SIZE;
-use crate::tree::Precision::{self, High, Medium};
+use crate::limits::{MAX_DISTANCES, MAX_DRAW_BUFFERS, MAX_TEXTURE_COORDS};
+use crate::tree::Precision::{self, High, Low, Medium};
 use crate::tree::Storage::{self, In, Out};
 use crate::tree::{Basic, BuiltinVariable, Scalar, TypeId};
 
+const BOOL: TypeId = TypeId::BOOL;
+const INT: TypeId = TypeId::INT;
+const UINT: TypeId = TypeId::UINT;
 const UVEC3: TypeId = Basic::vector(Scalar::Uint, 3).id();
+pub(super) const FLOAT: TypeId = TypeId::FLOAT;
 const VEC2: TypeId = Basic::vector(Scalar::Float, 2).id();
-const VEC4: TypeId = Basic::vector(Scalar::Float, 4).id();
-const DRAW_BUFFERS: u32 = 8;
+pub(super) const VEC3: TypeId = Basic::vector(Scalar::Float, 3).id();
+pub(super) const VEC4: TypeId = Basic::vector(Scalar::Float, 4).id();
 
-/// How a builtin input or output is declared.
+/// Whether a builtin is an array.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Size {
+    Single,
+    Fixed(u32),
+    /// The shader gives the size, by a redeclaration or by its indices.
+    AtMost(u32),
+}
+
+/// A builtin block, which a shader may redeclare with some of its members.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Block {
+    PerVertex,
+    PerFragment,
+}
+
+impl Block {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::PerVertex => "gl_PerVertex",
+            Self::PerFragment => "gl_PerFragment",
+        }
+    }
+}
+
+/// What a redeclaration outside a block is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Size,
+    Interpolation,
+    Origin,
+    Depth,
+    /// To list the outputs of a separable program, in versions that have no blocks.
+    Listing,
+}
+
+/// How some builtin inputs or outputs are declared.
 pub(crate) struct Declaration {
-    pub(crate) stage: Stage,
+    pub(crate) variables: &'static [BuiltinVariable],
+    pub(crate) stages: &'static [Stage],
     pub(crate) storage: Storage,
-    /// The type, or that of an element if it has a `length`.
+    /// The type, or that of an element.
     pub(crate) ty: TypeId,
-    pub(crate) length: Option<u32>,
+    pub(crate) feature: Feature,
+    pub(crate) size: Size,
     /// Its precision in GLSL ES, if the type has one.
     pub(crate) precision: Precision,
-    pub(crate) feature: Feature,
+    pub(crate) is_patch: bool,
+    pub(crate) block: Option<Block>,
+    /// `None` if it cannot be redeclared outside its block.
+    pub(crate) redeclaration: Option<Purpose>,
 }
 
-/// The declaration of a builtin input or output.
-pub(crate) fn variable(builtin: BuiltinVariable) -> Declaration {
-    use BuiltinVariable as Gl;
-    let (stage, storage, ty, length, precision, feature) = match builtin {
-        Gl::NumWorkGroups | Gl::WorkGroupId | Gl::LocalInvocationId | Gl::GlobalInvocationId => {
-            (Compute, In, UVEC3, None, High, ComputeStage)
-        }
-        Gl::LocalInvocationIndex => (Compute, In, TypeId::UINT, None, High, ComputeStage),
-        Gl::VertexId => (Vertex, In, TypeId::INT, None, High, VertexId),
-        Gl::InstanceId => (Vertex, In, TypeId::INT, None, High, InstanceId),
-        Gl::Position => (Vertex, Out, VEC4, None, High, Always),
-        Gl::PointSize => (Vertex, Out, TypeId::FLOAT, None, High, Always),
-        Gl::FragCoord => (Fragment, In, VEC4, None, High, Always),
-        Gl::FrontFacing => (Fragment, In, TypeId::BOOL, None, High, Always),
-        Gl::PointCoord => (Fragment, In, VEC2, None, Medium, Always),
-        Gl::FragColor => (Fragment, Out, VEC4, None, Medium, FragColor),
-        Gl::FragData => (Fragment, Out, VEC4, Some(DRAW_BUFFERS), Medium, FragColor),
-        Gl::FragDepth => (Fragment, Out, TypeId::FLOAT, None, High, FragDepth),
+impl Declaration {
+    const fn size(self, size: Size) -> Self {
+        Self { size, ..self }
+    }
+
+    const fn precision(self, precision: Precision) -> Self {
+        Self { precision, ..self }
+    }
+
+    const fn patch(self) -> Self {
+        Self { is_patch: true, ..self }
+    }
+
+    const fn of(self, block: Block) -> Self {
+        Self { block: Some(block), ..self }
+    }
+
+    const fn redeclared_for(self, purpose: Purpose) -> Self {
+        Self { redeclaration: Some(purpose), ..self }
+    }
+
+    const fn up_to(self, limit: u32) -> Self {
+        self.size(Size::AtMost(limit)).redeclared_for(Purpose::Size)
+    }
+}
+
+macro_rules! declarations {
+    ($($stages:tt $storage:ident $ty:ident $($variable:ident),+: $feature:ident
+        $(.$option:ident($($argument:expr)?))*;)*) => {
+        /// Every builtin input and output but `gl_in` and `gl_out`, whose members are the outputs
+        /// of a geometry shader that are in `gl_PerVertex`.
+        pub(crate) const DECLARATIONS: &[Declaration] = {
+            use {Block::*, Size::Fixed};
+            &[$(Declaration {
+                variables: &[$(BuiltinVariable::$variable),+],
+                stages: &$stages,
+                storage: $storage,
+                ty: $ty,
+                feature: $feature,
+                size: Size::Single,
+                precision: High,
+                is_patch: false,
+                block: None,
+                redeclaration: None,
+            }$(.$option($($argument)?))*,)*]
+        };
     };
-    Declaration { stage, storage, ty, length, precision, feature }
 }
 
-/// Whether `name`, which no table has, may be a builtin variable that is not supported yet.
-pub(crate) fn is_pending_variable(name: &str, stage: Stage, version: Version) -> bool {
-    let is_in_every_stage = matches!(name, "gl_DepthRange" | "gl_NumSamples");
-    let is_complete = stage == Compute && version.profile != Profile::Compatibility;
-    is_in_every_stage || (name.starts_with("gl_") && !is_complete)
+const VERTEX_STAGES: [Stage; 3] = [Vertex, TessEvaluation, Geometry];
+
+declarations! {
+    [Compute] In UVEC3 NumWorkGroups, WorkGroupId, LocalInvocationId, GlobalInvocationId: ComputeStage;
+    [Compute] In UINT LocalInvocationIndex: ComputeStage;
+
+    [Vertex] In INT VertexId: VertexId;
+    [Vertex] In INT InstanceId: InstanceId;
+    [Vertex] In INT InstanceIdArb: InstanceIdArb;
+    [Vertex] In INT DrawId, BaseVertex, BaseInstance: DrawParameters;
+    [Vertex] In VEC4 Vertex, Color, SecondaryColor, MultiTexCoord0, MultiTexCoord1, MultiTexCoord2,
+        MultiTexCoord3, MultiTexCoord4, MultiTexCoord5, MultiTexCoord6, MultiTexCoord7: FixedFunction;
+    [Vertex] In VEC3 Normal: FixedFunction;
+    [Vertex] In FLOAT FogCoord: FixedFunction;
+
+    VERTEX_STAGES Out VEC4 Position: Always.of(PerVertex).redeclared_for(Purpose::Listing);
+    [Vertex] Out FLOAT PointSize: Always.of(PerVertex).redeclared_for(Purpose::Listing);
+    [TessEvaluation, Geometry] Out FLOAT PointSize: Desktop.of(PerVertex);
+    VERTEX_STAGES Out FLOAT ClipDistance: ClipDistance.of(PerVertex).up_to(MAX_DISTANCES);
+    VERTEX_STAGES Out FLOAT CullDistance: CullDistance.of(PerVertex).up_to(MAX_DISTANCES);
+    VERTEX_STAGES Out VEC4 ClipVertex: FixedFunction.of(PerVertex).redeclared_for(Purpose::Listing);
+    VERTEX_STAGES Out VEC4 FrontColor, BackColor, FrontSecondaryColor, BackSecondaryColor:
+        FixedFunction.of(PerVertex).redeclared_for(Purpose::Interpolation);
+    VERTEX_STAGES Out VEC4 TexCoord: FixedFunction.of(PerVertex).up_to(MAX_TEXTURE_COORDS);
+    VERTEX_STAGES Out FLOAT FogFragCoord: FixedFunction.of(PerVertex).redeclared_for(Purpose::Listing);
+
+    [TessControl, TessEvaluation] In INT PatchVerticesIn, PrimitiveId: Always;
+    [TessControl] In INT InvocationId: Always;
+    [TessControl] Out FLOAT TessLevelOuter: Always.size(Fixed(4)).patch();
+    [TessControl] Out FLOAT TessLevelInner: Always.size(Fixed(2)).patch();
+    [TessControl] Out VEC4 BoundingBox: BoundingBox.size(Fixed(2)).patch();
+    [TessEvaluation] In FLOAT TessLevelOuter: Always.size(Fixed(4)).patch();
+    [TessEvaluation] In FLOAT TessLevelInner: Always.size(Fixed(2)).patch();
+    [TessEvaluation] In VEC3 TessCoord: Always;
+
+    [Geometry] In INT PrimitiveIdIn: Always;
+    [Geometry] In INT InvocationId: Invocations;
+    [Geometry] Out INT PrimitiveId, Layer: Always;
+    [Geometry] Out INT ViewportIndex: Viewports;
+
+    [Fragment] In VEC4 FragCoord: Always.redeclared_for(Purpose::Origin);
+    [Fragment] In BOOL FrontFacing: Always;
+    [Fragment] In VEC2 PointCoord: Always.precision(Medium);
+    [Fragment] In FLOAT ClipDistance: ClipDistance.up_to(MAX_DISTANCES);
+    [Fragment] In FLOAT CullDistance: CullDistance.up_to(MAX_DISTANCES);
+    [Fragment] In INT PrimitiveId: GeometryStage;
+    [Fragment] In INT Layer: FragmentLayer;
+    [Fragment] In INT ViewportIndex: FragmentViewport;
+    [Fragment] In INT SampleId: SampleShading.precision(Low);
+    [Fragment] In VEC2 SamplePosition: SampleShading.precision(Medium);
+    [Fragment] In INT SampleMaskIn: SampleMaskIn.size(Fixed(1)).redeclared_for(Purpose::Size);
+    [Fragment] In BOOL HelperInvocation: HelperInvocation;
+    [Fragment] In VEC4 Color, SecondaryColor:
+        FixedFunction.of(PerFragment).redeclared_for(Purpose::Interpolation);
+    [Fragment] In VEC4 TexCoord: FixedFunction.of(PerFragment).up_to(MAX_TEXTURE_COORDS);
+    [Fragment] In FLOAT FogFragCoord: FixedFunction.of(PerFragment).redeclared_for(Purpose::Listing);
+    [Fragment] Out VEC4 FragColor: FragColor.precision(Medium);
+    [Fragment] Out VEC4 FragData: FragColor.precision(Medium).size(Fixed(MAX_DRAW_BUFFERS));
+    [Fragment] Out FLOAT FragDepth: FragDepth.redeclared_for(Purpose::Depth);
+    [Fragment] Out INT SampleMask: SampleShading.size(Fixed(1)).redeclared_for(Purpose::Size);
 }
 
-macro_rules! constants {
-    ($($feature:ident: $($name:ident [$($value:expr),+]),+;)*) => {
-        /// The components of a builtin `int` or `ivec3` constant, and what provides it.
-        pub(crate) fn constant(name: &str) -> Option<(&'static [i32], Feature)> {
-            match name.strip_prefix("gl_")? {
-                $($(stringify!($name) => Some((const { &[$($value as i32),+] }, $feature)),)+)*
-                _ => None,
-            }
-        }
-    };
+/// The declaration of `variable` in `stage`.
+pub(crate) fn variable(variable: BuiltinVariable, stage: Stage) -> Option<&'static Declaration> {
+    DECLARATIONS.iter().find(|row| row.variables.contains(&variable) && row.stages.contains(&stage))
 }
 
-// Each value is at least what GLSL 4.60 and GLSL ES 3.20 demand.
-constants! {
-    Always: MaxVertexAttribs[16], MaxVertexTextureImageUnits[16], MaxCombinedTextureImageUnits[96],
-        MaxTextureImageUnits[16], MaxDrawBuffers[DRAW_BUFFERS];
-    Desktop: MaxVertexUniformComponents[1024], MaxFragmentUniformComponents[1024], MaxVaryingFloats[60];
-    FixedFunction: MaxLights[8], MaxClipPlanes[8], MaxTextureUnits[2], MaxTextureCoords[8];
-    VectorLimits: MaxVertexUniformVectors[256], MaxFragmentUniformVectors[256], MaxVaryingVectors[15];
-    InterfaceVectorLimits: MaxVertexOutputVectors[16], MaxFragmentInputVectors[15];
-    ClipLimits: MaxClipDistances[8], MaxVaryingComponents[60];
-    TexelOffsetLimits: MinProgramTexelOffset[-8], MaxProgramTexelOffset[7];
-    InterfaceLimits: MaxVertexOutputComponents[64], MaxFragmentInputComponents[128],
-        MaxGeometryVaryingComponents[64];
-    GeometryLimits: MaxGeometryInputComponents[64], MaxGeometryOutputComponents[128],
-        MaxGeometryTextureImageUnits[16], MaxGeometryOutputVertices[256],
-        MaxGeometryTotalOutputComponents[1024], MaxGeometryUniformComponents[1024];
-    TessellationLimits: MaxTessPatchComponents[120], MaxPatchVertices[32], MaxTessGenLevel[64],
-        MaxTessControlInputComponents[128], MaxTessControlOutputComponents[128],
-        MaxTessControlTextureImageUnits[16], MaxTessControlUniformComponents[1024],
-        MaxTessControlTotalOutputComponents[4096], MaxTessEvaluationInputComponents[128],
-        MaxTessEvaluationOutputComponents[128], MaxTessEvaluationTextureImageUnits[16],
-        MaxTessEvaluationUniformComponents[1024];
-    ViewportLimits: MaxViewports[16];
-    CounterLimits: MaxVertexAtomicCounters[0], MaxVertexAtomicCounterBuffers[0],
-        MaxFragmentAtomicCounters[8], MaxFragmentAtomicCounterBuffers[1], MaxCombinedAtomicCounters[8],
-        MaxCombinedAtomicCounterBuffers[1], MaxAtomicCounterBindings[crate::limits::MAX_COUNTER_BINDINGS],
-        MaxAtomicCounterBufferSize[crate::limits::MAX_COUNTER_BUFFER_BYTES];
-    StageResourceLimits: MaxGeometryAtomicCounters[0], MaxGeometryAtomicCounterBuffers[0],
-        MaxGeometryImageUniforms[0], MaxTessControlAtomicCounters[0],
-        MaxTessControlAtomicCounterBuffers[0], MaxTessControlImageUniforms[0],
-        MaxTessEvaluationAtomicCounters[0], MaxTessEvaluationAtomicCounterBuffers[0],
-        MaxTessEvaluationImageUniforms[0];
-    Images: MaxImageUnits[8], MaxVertexImageUniforms[0], MaxFragmentImageUniforms[8],
-        MaxCombinedImageUniforms[48];
-    DesktopImageLimits: MaxImageSamples[0], MaxCombinedImageUnitsAndFragmentOutputs[8];
-    OutputResourceLimits: MaxCombinedShaderOutputResources[16];
-    ComputeStage: MaxComputeImageUniforms[8], MaxComputeUniformComponents[1024],
-        MaxComputeTextureImageUnits[16], MaxComputeAtomicCounters[8], MaxComputeAtomicCounterBuffers[8],
-        MaxComputeWorkGroupCount[65535, 65535, 65535],
-        MaxComputeWorkGroupSize[MAX_LOCAL_SIZE[0], MAX_LOCAL_SIZE[1], MAX_LOCAL_SIZE[2]];
-    FeedbackLimits: MaxTransformFeedbackBuffers[4], MaxTransformFeedbackInterleavedComponents[64];
-    CullLimits: MaxCullDistances[8], MaxCombinedClipAndCullDistances[8];
-    SampleLimits: MaxSamples[4];
+/// The declaration of `member` in `gl_in` and `gl_out`.
+pub(crate) fn per_vertex_member(member: BuiltinVariable) -> Option<&'static Declaration> {
+    variable(member, Geometry).filter(|row| row.block.is_some())
 }

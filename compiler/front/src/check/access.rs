@@ -6,7 +6,9 @@ use shakedown_syntax::{Span, Stage, Symbol};
 use super::types::Contents;
 use super::{Checked, Checker};
 use crate::features::Feature;
-use crate::tree::{Basic, Expr, ExprId, ExprKind, Storage, StructId, Swizzle, Type, TypeId};
+use crate::tree::{
+    Basic, Expr, ExprId, ExprKind, Modifiers, Storage, StructId, Swizzle, Type, TypeId,
+};
 
 const COMPONENT_SETS: [&[u8; 4]; 3] = [b"xyzw", b"rgba", b"stpq"];
 
@@ -48,7 +50,7 @@ impl Checker<'_> {
                     .fail(index_span, format!("index {value} is out of range for `{name}`"));
             }
             Ok(value) if is_implicit => self.note_index(base, value as u32),
-            Err(_) if is_implicit => {
+            Err(_) if is_implicit && !self.is_vertex_output(base) => {
                 return self.fail(index_span, "an array with no size needs a constant index");
             }
             Err(_) if !is_fixed => self.check_variable_index(base, index_span)?,
@@ -97,7 +99,7 @@ impl Checker<'_> {
         }
         let Some(place) = self.place(base) else { return Ok(()) };
         let root = &self.unit[place.root];
-        let is_resource = self.holds(ty, Contents::BLOCK);
+        let is_resource = root.storage == Storage::Buffer && self.holds(ty, Contents::BLOCK);
         let is_color = self.unit.stage == Stage::Fragment && root.storage == Storage::Out;
         if root.storage == Storage::Uniform && self.holds(ty, Contents::BLOCK) {
             self.require(Feature::UniformBlockIndexing, span)
@@ -139,6 +141,7 @@ impl Checker<'_> {
         field: u32,
         span: Span,
     ) -> ExprId {
+        self.mark_member(owner, field, Modifiers::USED);
         let member = &self.unit[owner].fields[field as usize];
         self.add(Expr {
             kind: ExprKind::Field { base, field },

@@ -1,8 +1,8 @@
-//! Interface blocks.
+//! What all interface blocks share, and uniform and buffer blocks.
 
 use rustc_hash::FxHashSet;
 use shakedown_syntax::tree::{self as syntax, Ident, QualifierWord as Word};
-use shakedown_syntax::{Span, Stage, Symbol};
+use shakedown_syntax::{Span, Symbol};
 
 use super::qualifier::{Kinds, Written};
 use super::scope::Meaning;
@@ -63,8 +63,14 @@ impl Checker<'_> {
     }
 
     pub(super) fn interface_block(&mut self, block: syntax::InterfaceBlock) -> Checked<()> {
-        let result =
-            self.block_variable(block).and_then(|variable| self.declare_block(block, variable));
+        let result = self.block_variable(block).and_then(|variable| {
+            match self.redeclared_block(block.name) {
+                Some(builtin) if matches!(variable.storage, Storage::In | Storage::Out) => {
+                    self.redeclare_block(builtin, block, variable)
+                }
+                _ => self.declare_block(block, variable),
+            }
+        });
         if result.is_err() {
             let members =
                 self.tree[block.members].iter().flat_map(|line| &self.tree[line.declarators]);
@@ -76,37 +82,52 @@ impl Checker<'_> {
         result
     }
 
-    fn block_storage(&mut self, written: &Written, span: Span) -> Checked<Storage> {
-        self.ensure(self.scopes.is_global(), span, "a block must be at global scope")?;
-        let common = Kinds::STORAGE | Kinds::PRECISE | Kinds::PACKING | Kinds::MATRIX_ORDER;
-        let common = common | Kinds::BINDING | Kinds::ALIGN;
-        match (written.storage, self.unit.stage) {
-            (Some(Word::Uniform), _) => {
-                self.allow(written, common, "a uniform block").and(Ok(Storage::Uniform))
-            }
-            (Some(Word::Buffer), _) => self
-                .allow(written, common | Kinds::MEMORY, "a buffer block")
-                .and(Ok(Storage::Buffer)),
-            (Some(Word::Out), Stage::Vertex) | (Some(Word::In), Stage::Fragment) => {
-                self.unsupported(span, "an input or output block")
-            }
-            (Some(word @ (Word::In | Word::Out)), stage) => {
-                self.fail(span, format!("a {stage} shader cannot have an `{}` block", word.text()))
-            }
-            _ => self.fail(span, "a block must be `in`, `out`, `uniform` or `buffer`"),
-        }
-    }
-
     fn block_variable(&mut self, block: syntax::InterfaceBlock) -> Checked<Variable> {
         let span = block.name.span;
         let mut written = self.qualifiers(block.qualifiers)?;
-        let storage = self.block_storage(&written, span)?;
-        written.qualifiers.layout = self.block_layout(&written, storage, span)?;
+        self.ensure(self.scopes.is_global(), span, "a block must be at global scope")?;
+        let storage = match written.storage {
+            Some(Word::Uniform) => Storage::Uniform,
+            Some(Word::Buffer) => Storage::Buffer,
+            Some(Word::In) => Storage::In,
+            Some(Word::Out) => Storage::Out,
+            _ => return self.fail(span, "a block must be `in`, `out`, `uniform` or `buffer`"),
+        };
+        let ty = match storage {
+            Storage::In | Storage::Out => self.in_out_block(block, &mut written, storage)?,
+            _ => self.memory_block(block, &mut written, storage)?,
+        };
+        Ok(Variable {
+            name: block.instance.map(|instance| instance.name.symbol),
+            span: block.instance.map_or(span, |instance| instance.name.span),
+            ty,
+            storage,
+            qualifiers: written.qualifiers,
+            initializer: None,
+            builtin: None,
+        })
+    }
+
+    /// The type of a uniform or buffer block's variable. Completes the layout in `written`.
+    fn memory_block(
+        &mut self,
+        block: syntax::InterfaceBlock,
+        written: &mut Written,
+        storage: Storage,
+    ) -> Checked<TypeId> {
+        let span = block.name.span;
+        let common = Kinds::STORAGE | Kinds::PRECISE | Kinds::PACKING | Kinds::MATRIX_ORDER;
+        let common = common | Kinds::BINDING | Kinds::ALIGN;
+        if storage == Storage::Buffer {
+            self.allow(written, common | Kinds::MEMORY, "a buffer block")?;
+        } else {
+            self.allow(written, common, "a uniform block")?;
+        }
+        written.qualifiers.layout = self.block_layout(written, storage, span)?;
         let layout = written.qualifiers.layout;
-        self.check_placement(&written, layout)?;
-        let lines = self.each(&self.tree[block.members], |checker, line| {
-            checker.block_member(line, &written)
-        })?;
+        self.check_placement(written, layout)?;
+        let lines = self
+            .each(&self.tree[block.members], |checker, line| checker.block_member(line, written))?;
         let fields: Vec<Field> = lines.into_iter().flatten().collect();
         for (position, field) in fields.iter().enumerate() {
             let is_last_of_buffer = storage == Storage::Buffer && position + 1 == fields.len();
@@ -124,28 +145,26 @@ impl Checker<'_> {
             self.limit_value_size(ty, span)?;
         }
         if let Some(instance) = block.instance {
-            ty = self.block_instance(ty, instance)?;
+            self.require(Feature::BlockInstanceName, instance.span)?;
+            ty = self.with_sizes(ty, instance.array)?;
+            self.block_count(ty, instance.span)?;
         }
         self.limit_bindings(layout.binding, ty, span)?;
-        Ok(Variable {
-            name: block.instance.map(|instance| instance.name.symbol),
-            span: block.instance.map_or(span, |instance| instance.name.span),
-            ty,
-            storage,
-            qualifiers: written.qualifiers,
-            initializer: None,
-            builtin: None,
-        })
+        Ok(ty)
     }
 
-    fn block_instance(&mut self, block: TypeId, instance: syntax::Declarator) -> Checked<TypeId> {
-        self.require(Feature::BlockInstanceName, instance.span)?;
-        let sizes = &self.tree[instance.array];
-        let is_sized = sizes.iter().all(|size| size.size.is_some());
-        self.ensure(is_sized, instance.span, "an array of blocks needs a size")?;
-        let is_flat = sizes.len() <= 1 || !self.unit.version.is_es();
-        self.ensure(is_flat, instance.span, "GLSL ES has no arrays of arrays of blocks")?;
-        self.with_sizes(block, instance.array)
+    /// The number of blocks in `ty`, which is a block or an array that must have all its sizes.
+    pub(super) fn block_count(&mut self, mut ty: TypeId, span: Span) -> Checked<u64> {
+        let (mut count, mut is_nested) = (1, false);
+        while let Type::Array { element, length } = self.unit[ty] {
+            let Some(length) = length else {
+                return self.fail(span, "an array of blocks needs a size");
+            };
+            let is_allowed = !is_nested || !self.unit.version.is_es();
+            self.ensure(is_allowed, span, "GLSL ES has no arrays of arrays of blocks")?;
+            (ty, count, is_nested) = (element, count * u64::from(length), true);
+        }
+        Ok(count)
     }
 
     fn check_placement(&mut self, written: &Written, block: Layout) -> Checked<()> {
@@ -159,8 +178,23 @@ impl Checker<'_> {
         )
     }
 
-    fn block_member(&mut self, line: syntax::Member, block: &Written) -> Checked<Vec<Field>> {
+    /// The qualifiers and the type at the start of a line of any block.
+    pub(super) fn member_line(
+        &mut self,
+        line: syntax::Member,
+        block: &Written,
+    ) -> Checked<(Written, TypeId)> {
         let written = self.qualifiers(line.ty.qualifiers)?;
+        let agrees = written.storage.is_none() || written.storage == block.storage;
+        self.ensure(agrees, line.span, "a member must have the storage qualifier of its block")?;
+        let ty = self.existing_type(line.ty.specifier, "a block")?;
+        let is_opaque = self.holds(ty, Contents::OPAQUE);
+        self.ensure(!is_opaque, line.span, "a block cannot hold an opaque type")?;
+        Ok((written, ty))
+    }
+
+    fn block_member(&mut self, line: syntax::Member, block: &Written) -> Checked<Vec<Field>> {
+        let (written, ty) = self.member_line(line, block)?;
         let allowed = Kinds::STORAGE | Kinds::PRECISION | Kinds::PRECISE | Kinds::MATRIX_ORDER;
         let allowed = allowed | Kinds::OFFSET | Kinds::ALIGN;
         if block.storage == Some(Word::Buffer) {
@@ -168,16 +202,8 @@ impl Checker<'_> {
         } else {
             self.allow(&written, allowed, "a member of a uniform block")?;
         }
-        let agrees = written.storage.is_none() || written.storage == block.storage;
-        self.ensure(agrees, line.span, "a member must have the storage qualifier of its block")?;
         let (own, outer) = (written.qualifiers, block.qualifiers);
         self.check_placement(&written, outer.layout)?;
-        let ty = self.existing_type(line.ty.specifier, "a block")?;
-        self.ensure(
-            !self.holds(ty, Contents::OPAQUE),
-            line.span,
-            "a block cannot hold an opaque type",
-        )?;
         let qualifiers = Qualifiers {
             memory: own.memory | outer.memory,
             modifiers: own.modifiers | outer.modifiers,
@@ -188,7 +214,7 @@ impl Checker<'_> {
             },
             ..own
         };
-        self.fields(line, ty, qualifiers)
+        self.fields(line, ty, qualifiers, false)
     }
 
     fn declare_block(&mut self, block: syntax::InterfaceBlock, variable: Variable) -> Checked<()> {

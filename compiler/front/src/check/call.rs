@@ -26,6 +26,9 @@ impl Checker<'_> {
         if let Some(Meaning::Struct(ty)) = meaning {
             return self.constructor(Ok(ty), arguments, span);
         }
+        if let Some(ty) = self.builtin_type_named(name) {
+            return self.constructor(ty, arguments, span);
+        }
         let arguments = self.each(&self.tree[arguments], Self::expression);
         let text = self.unit.name(name.symbol);
         let is_user = self.overloads.contains_key(&name.symbol);

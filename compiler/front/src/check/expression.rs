@@ -9,7 +9,8 @@ use super::{Checked, Checker};
 use crate::features::Feature;
 use crate::fold::FoldError;
 use crate::tree::{
-    Basic, Expr, ExprId, ExprKind, Literal, Precision, Scalar, Storage, Type, TypeId, VariableId,
+    Basic, Expr, ExprId, ExprKind, Literal, Modifiers, Precision, Scalar, Storage, Type, TypeId,
+    VariableId,
 };
 
 impl Checker<'_> {
@@ -112,16 +113,13 @@ impl Checker<'_> {
     pub(super) fn named_variable(&mut self, name: Ident) -> Checked<VariableId> {
         match self.scopes.meaning(name.symbol) {
             Some(Meaning::Variable(variable)) => Ok(variable),
-            Some(Meaning::Member { .. }) => {
-                self.unsupported(name.span, "a qualifier added to a member of a block")
-            }
             None => self.builtin_variable(name),
             Some(_) => self.misused(name, "variable"),
         }
     }
 
     pub(super) fn variable_use(&mut self, id: VariableId, span: Span) -> ExprId {
-        self.is_used[id.index()] = true;
+        self.mark(id, Modifiers::USED);
         let variable = &self.unit[id];
         self.add(Expr {
             kind: ExprKind::Variable(id),

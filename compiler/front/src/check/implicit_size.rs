@@ -1,6 +1,6 @@
 //! Arrays that are declared with no size, and get one from a redeclaration or from their indices.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shakedown_syntax::Span;
 use shakedown_syntax::tree::Ident;
 
@@ -8,7 +8,7 @@ use super::scope::Meaning;
 use super::types::Contents;
 use super::{Checked, Checker};
 use crate::tree::{
-    ExprId, ExprKind, Modifiers, Storage, StructId, Type, TypeId, Variable, VariableId,
+    ExprId, ExprKind, Modifiers, StmtKind, Storage, StructId, Type, TypeId, Variable, VariableId,
 };
 
 /// The declaration of an array that has no size.
@@ -20,9 +20,11 @@ enum Owner {
 
 #[derive(Default)]
 pub(super) struct ImplicitSizes {
-    /// Whether any such array has been declared.
+    /// Whether any array type lacks a size.
     pub(super) are_used: bool,
     highest_index: FxHashMap<Owner, u32>,
+    /// The globals whose first place in the list of globals is to be dropped.
+    listed_twice: FxHashSet<VariableId>,
 }
 
 impl Checker<'_> {
@@ -59,7 +61,7 @@ impl Checker<'_> {
         let meaning = self.scopes.local(name.symbol).map(|binding| binding.meaning);
         let Some(Meaning::Variable(id)) = meaning else { return Ok(false) };
         let old = self.unit[id];
-        let (Type::Array { element, length: None }, Type::Array { element: new_element, length }) =
+        let (Type::Array { element, length: None }, Type::Array { element: new_element, .. }) =
             (self.unit[old.ty], self.unit[new.ty])
         else {
             return Ok(false);
@@ -67,17 +69,37 @@ impl Checker<'_> {
         if element != new_element || old.storage != new.storage {
             return Ok(false);
         }
-        if new.initializer.is_some() {
-            return self.unsupported(name.span, "an initialiser on a redeclared array");
+        self.resize(id, new.ty, name.span)?;
+        if let Some(value) = new.initializer {
+            self.initialize_late(id, value, name.span);
         }
+        Ok(true)
+    }
+
+    /// Gives an array the type `ty`, which must hold the indices that have been used.
+    pub(super) fn resize(&mut self, id: VariableId, ty: TypeId, span: Span) -> Checked<()> {
         if let Some(&highest) = self.implicit_sizes.highest_index.get(&Owner::Variable(id))
-            && length.is_some_and(|length| length <= highest)
+            && matches!(self.unit[ty], Type::Array { length: Some(length), .. } if length <= highest)
         {
             let message = format!("this size is too small, since index {highest} is already used");
-            return self.fail(name.span, message);
+            return self.fail(span, message);
         }
-        self.unit.variables[id].ty = new.ty;
-        Ok(true)
+        self.unit.variables[id].ty = ty;
+        Ok(())
+    }
+
+    /// The initialiser of a redeclaration runs there, and not at the first declaration.
+    fn initialize_late(&mut self, id: VariableId, value: ExprId, span: Span) {
+        if self.scopes.is_global() {
+            self.unit.variables[id].initializer = Some(value);
+            self.unit.globals.push(id);
+            self.implicit_sizes.listed_twice.insert(id);
+        } else {
+            let target = self.variable_use(id, span);
+            let assignment =
+                self.effect(ExprKind::Assign { op: None, target, value }, target, span);
+            self.emit(StmtKind::Expr(assignment), span);
+        }
     }
 
     /// Sizes every such array, in its declaration and in the expressions that name it.
@@ -85,6 +107,7 @@ impl Checker<'_> {
         if !self.implicit_sizes.are_used {
             return;
         }
+        self.unit.globals.retain(|id| !self.implicit_sizes.listed_twice.remove(id));
         for id in self.unit.variables.ids() {
             let _reported = self.size_variable(id);
         }
@@ -109,7 +132,8 @@ impl Checker<'_> {
             if self.holds(sized, Contents::OPAQUE) {
                 self.limit_bindings(self.unit[id].qualifiers.layout.binding, sized, span)?;
             }
-        } else if let Type::Struct(block) = self.unit[self.unit.types.innermost(ty)] {
+        }
+        if let Type::Struct(block) = self.element_kind(ty) {
             for position in
                 0..self.unit[block].fields.len() - usize::from(storage == Storage::Buffer)
             {

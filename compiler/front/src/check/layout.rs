@@ -1,53 +1,154 @@
-//! Layout qualifiers, and the declarations that have nothing but qualifiers.
+//! Reads the contents of `layout(...)`.
 
 use std::borrow::Cow;
 
-use shakedown_syntax::tree::{self as syntax, Ident, QualifierWord as Word};
+use shakedown_syntax::tree::{self as syntax, Ident};
 use shakedown_syntax::{Span, Stage};
 
 use super::qualifier::{Item, Kinds, Written};
 use super::{Checked, Checker};
-use crate::features::Feature;
-use crate::limits::{MAX_BINDINGS, MAX_LOCAL_INVOCATIONS, MAX_LOCAL_SIZE};
-use crate::tree::{ExprKind, ImageFormat, MatrixOrder, Modifiers, Packing, Storage, Type, TypeId};
+use crate::features::Feature::{self, *};
+use crate::limits::{
+    MAX_BINDINGS, MAX_GEOMETRY_INVOCATIONS, MAX_GEOMETRY_VERTICES, MAX_LOCAL_SIZE,
+    MAX_PATCH_VERTICES, MAX_STREAMS, MAX_XFB_BUFFERS, MAX_XFB_STRIDE,
+};
+use crate::tree::{
+    DepthLayout, ExprKind, ImageFormat, MatrixOrder, Modes, Packing, Primitive, Spacing, Type,
+    TypeId, Winding,
+};
 
-/// What a layout qualifier sets.
+/// A layout qualifier that takes a value.
+struct Number {
+    name: &'static str,
+    kind: Kinds,
+    feature: Feature,
+    least: u32,
+    most: u32,
+    slot: fn(&mut Written) -> &mut Option<u32>,
+}
+
+macro_rules! numbers {
+    ($($name:ident $kind:ident $feature:ident $least:literal..=$most:expr => [$($slot:tt)+];)*) => {
+        const NUMBERS: &[Number] = &[$(Number {
+            name: stringify!($name),
+            kind: Kinds::$kind,
+            feature: $feature,
+            least: $least,
+            most: $most,
+            slot: |written| &mut written.$($slot)+,
+        },)*];
+    };
+}
+
+const ANY: u32 = u32::MAX;
+
+// Where a row says `Always`, the feature depends on what is declared.
+numbers! {
+    binding BINDING Binding 0..=ANY => [qualifiers.layout.binding];
+    location LOCATION Always 0..=ANY => [qualifiers.layout.location];
+    component COMPONENT EnhancedLayouts 0..=3 => [qualifiers.layout.component];
+    index INDEX Always 0..=ANY => [qualifiers.layout.index];
+    offset OFFSET Always 0..=ANY => [qualifiers.layout.offset];
+    align ALIGN Always 0..=ANY => [qualifiers.layout.align];
+    stream STREAM Streams 0..=MAX_STREAMS - 1 => [qualifiers.layout.stream];
+    xfb_buffer XFB_BUFFER EnhancedLayouts 0..=MAX_XFB_BUFFERS - 1 => [qualifiers.layout.xfb_buffer];
+    xfb_offset XFB_OFFSET EnhancedLayouts 0..=ANY => [qualifiers.layout.xfb_offset];
+    xfb_stride XFB_STRIDE EnhancedLayouts 0..=MAX_XFB_STRIDE => [xfb_stride];
+    local_size_x LOCAL_SIZE Always 1..=MAX_LOCAL_SIZE[0] => [local_size[0]];
+    local_size_y LOCAL_SIZE Always 1..=MAX_LOCAL_SIZE[1] => [local_size[1]];
+    local_size_z LOCAL_SIZE Always 1..=MAX_LOCAL_SIZE[2] => [local_size[2]];
+    max_vertices MAX_VERTICES Always 0..=MAX_GEOMETRY_VERTICES => [stage.max_vertices];
+    invocations INVOCATIONS Invocations 1..=MAX_GEOMETRY_INVOCATIONS => [stage.invocations];
+    vertices VERTICES Always 1..=MAX_PATCH_VERTICES => [stage.vertices];
+}
+
+/// What a layout qualifier with no value sets.
 #[derive(Clone, Copy)]
-enum Setting {
+enum Word {
     Packing(Packing),
     MatrixOrder(MatrixOrder),
     Format(ImageFormat),
-    /// One that takes a value, and where that goes.
-    Number(Kinds, fn(&mut Written) -> &mut Option<u32>),
+    Primitive(Primitive),
+    Spacing(Spacing),
+    Winding(Winding),
+    Depth(DepthLayout),
+    Mode(Modes, Kinds, Feature),
 }
 
-const SETTINGS: &[(&str, Setting)] = &[
-    ("binding", Setting::Number(Kinds::BINDING, |to| &mut to.qualifiers.layout.binding)),
-    ("location", Setting::Number(Kinds::LOCATION, |to| &mut to.qualifiers.layout.location)),
-    ("index", Setting::Number(Kinds::INDEX, |to| &mut to.qualifiers.layout.index)),
-    ("offset", Setting::Number(Kinds::OFFSET, |to| &mut to.qualifiers.layout.offset)),
-    ("align", Setting::Number(Kinds::ALIGN, |to| &mut to.qualifiers.layout.align)),
-    ("local_size_x", Setting::Number(Kinds::LOCAL_SIZE, |to| &mut to.local_size[0])),
-    ("local_size_y", Setting::Number(Kinds::LOCAL_SIZE, |to| &mut to.local_size[1])),
-    ("local_size_z", Setting::Number(Kinds::LOCAL_SIZE, |to| &mut to.local_size[2])),
-    ("shared", Setting::Packing(Packing::Shared)),
-    ("packed", Setting::Packing(Packing::Packed)),
-    ("std140", Setting::Packing(Packing::Std140)),
-    ("std430", Setting::Packing(Packing::Std430)),
-    ("row_major", Setting::MatrixOrder(MatrixOrder::RowMajor)),
-    ("column_major", Setting::MatrixOrder(MatrixOrder::ColumnMajor)),
+const BLEND: Word = Word::Mode(Modes::BLEND_SUPPORT, Kinds::BLEND, AdvancedBlending);
+
+/// The words that no enum of the tree names.
+const WORDS: &[(&str, Word)] = &[
+    ("shared", Word::Packing(Packing::Shared)),
+    ("packed", Word::Packing(Packing::Packed)),
+    ("std140", Word::Packing(Packing::Std140)),
+    ("std430", Word::Packing(Packing::Std430)),
+    ("row_major", Word::MatrixOrder(MatrixOrder::RowMajor)),
+    ("column_major", Word::MatrixOrder(MatrixOrder::ColumnMajor)),
+    ("point_mode", Word::Mode(Modes::POINT_MODE, Kinds::POINT_MODE, Always)),
+    ("early_fragment_tests", Word::Mode(Modes::EARLY_FRAGMENT_TESTS, Kinds::EARLY_TESTS, Images)),
+    ("origin_upper_left", Word::Mode(Modes::ORIGIN_UPPER_LEFT, Kinds::ORIGIN, FragCoordLayout)),
+    (
+        "pixel_center_integer",
+        Word::Mode(Modes::PIXEL_CENTER_INTEGER, Kinds::ORIGIN, FragCoordLayout),
+    ),
+    ("blend_support_multiply", BLEND),
+    ("blend_support_screen", BLEND),
+    ("blend_support_overlay", BLEND),
+    ("blend_support_darken", BLEND),
+    ("blend_support_lighten", BLEND),
+    ("blend_support_colordodge", BLEND),
+    ("blend_support_colorburn", BLEND),
+    ("blend_support_hardlight", BLEND),
+    ("blend_support_softlight", BLEND),
+    ("blend_support_difference", BLEND),
+    ("blend_support_exclusion", BLEND),
+    ("blend_support_hsl_hue", BLEND),
+    ("blend_support_hsl_saturation", BLEND),
+    ("blend_support_hsl_color", BLEND),
+    ("blend_support_hsl_luminosity", BLEND),
+    ("blend_support_all_equations", BLEND),
 ];
 
-/// How the names of the vertex and fragment layout qualifiers that are not supported yet begin.
-const PENDING: &[&str] = &[
-    "component",
-    "xfb_",
-    "origin_upper_left",
-    "pixel_center_integer",
-    "early_fragment_tests",
-    "depth_",
-    "blend_support",
-];
+impl Word {
+    fn find(text: &str) -> Option<(&'static str, Self)> {
+        (WORDS.iter().copied().find(|word| word.0 == text))
+            .or_else(|| ImageFormat::from_name(text).map(|it| (it.name(), Self::Format(it))))
+            .or_else(|| Primitive::from_name(text).map(|it| (it.name(), Self::Primitive(it))))
+            .or_else(|| Spacing::from_name(text).map(|it| (it.name(), Self::Spacing(it))))
+            .or_else(|| Winding::from_name(text).map(|it| (it.name(), Self::Winding(it))))
+            .or_else(|| DepthLayout::from_name(text).map(|it| (it.name(), Self::Depth(it))))
+    }
+
+    /// Records the word, and gives its class and what provides it.
+    fn apply(self, written: &mut Written) -> (Kinds, Feature) {
+        fn set<T>(slot: &mut Option<T>, value: T, kind: Kinds) -> (Kinds, Feature) {
+            *slot = Some(value);
+            (kind, Always)
+        }
+        let (layout, stage) = (&mut written.qualifiers.layout, &mut written.stage);
+        match self {
+            Self::Packing(packing) => set(&mut layout.packing, packing, Kinds::PACKING),
+            Self::MatrixOrder(order) => set(&mut layout.matrix_order, order, Kinds::MATRIX_ORDER),
+            Self::Format(format) => set(&mut layout.format, format, Kinds::FORMAT),
+            Self::Primitive(primitive) => set(&mut written.primitive, primitive, Kinds::PRIMITIVE),
+            Self::Spacing(spacing) => set(&mut stage.spacing, spacing, Kinds::SPACING),
+            Self::Winding(winding) => set(&mut stage.winding, winding, Kinds::WINDING),
+            Self::Depth(depth) => {
+                stage.depth = Some(depth);
+                (Kinds::DEPTH, DepthLayouts)
+            }
+            Self::Mode(mode, kind, feature) => {
+                stage.modes |= mode;
+                (kind, feature)
+            }
+        }
+    }
+}
+
+/// The classes of word in which a later one does not override an earlier one.
+const EXCLUSIVE: Kinds =
+    Kinds::PRIMITIVE.union(Kinds::SPACING).union(Kinds::WINDING).union(Kinds::DEPTH);
 
 impl Checker<'_> {
     pub(super) fn layout_item(
@@ -55,76 +156,69 @@ impl Checker<'_> {
         item: syntax::LayoutItem,
         written: &mut Written,
     ) -> Checked<()> {
-        let span = item.name.span;
-        let (text, setting) = self.layout_setting(item.name)?;
-        let layout = &mut written.qualifiers.layout;
-        let kind = match (setting, item.value) {
-            (Setting::Number(kind, slot), Some(value)) => {
-                let value = self.layout_value(value, kind, text)?;
-                if slot(written).replace(value).is_some() {
-                    self.require(Feature::RepeatedLayoutValue, span)?;
+        let Ident { symbol, span } = item.name;
+        let mut text = Cow::from(self.unit.name(symbol));
+        // Only GLSL ES minds the case of these names.
+        if !self.unit.version.is_es() && text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            text = text.to_ascii_lowercase().into();
+        }
+        let number = NUMBERS.iter().find(|number| number.name == text);
+        let word = if number.is_none() { Word::find(&text) } else { None };
+        let (text, kind) = match (number, word, item.value) {
+            (Some(number), _, Some(value)) => {
+                self.require_for(number.feature, span, |_| format!("`{}`", number.name))?;
+                let value = self.layout_value(value, number)?;
+                if (number.slot)(written).replace(value).is_some() {
+                    self.require(RepeatedLayoutValue, span)?;
                 }
-                kind
+                (number.name, number.kind)
             }
-            (Setting::Number(..), None) => {
-                return self.fail(span, format!("`{text}` needs a value"));
-            }
-            (_, Some(_)) => return self.fail(span, format!("`{text}` takes no value")),
-            (Setting::Packing(packing), None) => {
-                layout.packing = Some(packing);
-                Kinds::PACKING
-            }
-            (Setting::MatrixOrder(order), None) => {
-                layout.matrix_order = Some(order);
-                Kinds::MATRIX_ORDER
-            }
-            (Setting::Format(format), None) => {
-                layout.format = Some(format);
-                Kinds::FORMAT
+            (_, Some((text, word)), None) => (text, self.layout_word(text, word, span, written)?),
+            (Some(_), _, None) => return self.fail(span, format!("`{text}` needs a value")),
+            (_, Some(_), Some(_)) => return self.fail(span, format!("`{text}` takes no value")),
+            (None, None, _) => {
+                return self.fail(span, format!("the layout qualifier `{text}` does not exist"));
             }
         };
         written.add(Item { kind, text, span });
         Ok(())
     }
 
-    fn layout_setting(&mut self, name: Ident) -> Checked<(&'static str, Setting)> {
-        let mut text = Cow::from(self.unit.name(name.symbol));
-        // Only GLSL ES minds the case of these names.
-        if !self.unit.version.is_es() && text.bytes().any(|byte| byte.is_ascii_uppercase()) {
-            text = text.to_ascii_lowercase().into();
-        }
-        if let Some(&entry) = SETTINGS.iter().find(|(known, _)| *known == text) {
-            return Ok(entry);
-        }
-        if let Some(format) = ImageFormat::from_name(&text) {
-            return Ok((format.name(), Setting::Format(format)));
-        }
-        let subject = format!("the layout qualifier `{text}`");
-        let stage = self.unit.stage;
-        if stage != Stage::Compute && PENDING.iter().any(|prefix| text.starts_with(prefix)) {
-            return self.unsupported(name.span, subject);
-        }
-        self.fail(name.span, format!("{subject} does not exist in a {stage} shader"))
-    }
-
-    fn layout_value(&mut self, value: syntax::ExprId, kind: Kinds, text: &str) -> Checked<u32> {
-        let span = self.tree[value].span;
-        let (expr, number) = self.constant_integer(value, "a layout value")?;
-        let Ok(number) = u32::try_from(number) else {
-            return self.fail(span, format!("`{text}` cannot be negative"));
-        };
-        if !matches!(self.unit[expr].kind, ExprKind::Literal(_)) {
-            self.require(Feature::LayoutExpression, span)?;
-        }
-        match kind {
-            Kinds::BINDING => self.require(Feature::Binding, span)?,
-            Kinds::INDEX => self.ensure(number <= 1, span, "`index` must be 0 or 1")?,
-            Kinds::ALIGN => {
-                self.ensure(number.is_power_of_two(), span, "`align` must be a power of two")?;
+    fn layout_word(
+        &mut self,
+        text: &str,
+        word: Word,
+        span: Span,
+        written: &mut Written,
+    ) -> Checked<Kinds> {
+        let (kind, feature) = word.apply(written);
+        self.require_for(feature, span, |_| format!("`{text}`"))?;
+        match written.find(kind & EXCLUSIVE) {
+            Some(earlier) if earlier.text != text => {
+                return self.fail(span, format!("`{text}` contradicts `{}`", earlier.text));
+            }
+            Some(_) if self.unit.stage != Stage::TessEvaluation => {
+                self.require_for(RepeatedLayoutValue, span, |_| format!("a second `{text}`"))?;
             }
             _ => {}
         }
-        Ok(number)
+        Ok(kind)
+    }
+
+    fn layout_value(&mut self, value: syntax::ExprId, number: &Number) -> Checked<u32> {
+        let (span, &Number { name, least, most, .. }) = (self.tree[value].span, number);
+        let (expr, value) = self.constant_integer(value, "a layout value")?;
+        let value = match u32::try_from(value) {
+            Ok(value) if (least..=most).contains(&value) => value,
+            Err(_) => return self.fail(span, format!("`{name}` cannot be negative")),
+            Ok(_) => return self.fail(span, format!("`{name}` must be from {least} to {most}")),
+        };
+        if !matches!(self.unit[expr].kind, ExprKind::Literal(_)) {
+            self.require(LayoutExpression, span)?;
+        }
+        let is_aligned = number.kind != Kinds::ALIGN || value.is_power_of_two();
+        self.ensure(is_aligned, span, "`align` must be a power of two")?;
+        Ok(value)
     }
 
     /// Checks that a block or image, or an array of them, fits in the binding points.
@@ -143,69 +237,5 @@ impl Checker<'_> {
             return Ok(());
         }
         self.fail(span, format!("this goes past the last of the {MAX_BINDINGS} binding points"))
-    }
-
-    /// `layout(...) in;`, `layout(...) uniform;` and the like.
-    pub(super) fn default_layout(
-        &mut self,
-        qualifiers: syntax::List<syntax::Qualifier>,
-        span: Span,
-    ) -> Checked<()> {
-        let written = self.qualifiers(qualifiers)?;
-        self.ensure(self.scopes.is_global(), span, "a default layout must be at global scope")?;
-        match written.storage {
-            Some(Word::Uniform) => self.default_block_layout(&written, Storage::Uniform, span),
-            Some(Word::Buffer) => self.default_block_layout(&written, Storage::Buffer, span),
-            Some(Word::In) if self.unit.stage == Stage::Compute => self.local_size(&written, span),
-            _ => self.allow(&written, Kinds::STORAGE, "a declaration with no type or name"),
-        }
-    }
-
-    fn local_size(&mut self, written: &Written, span: Span) -> Checked<()> {
-        self.allow(written, Kinds::STORAGE | Kinds::LOCAL_SIZE, "the input of a compute shader")?;
-        if written.find(Kinds::LOCAL_SIZE).is_none() {
-            return Ok(());
-        }
-        let size = written.local_size.map(|size| size.unwrap_or(1));
-        // Set even if it is wrong, so that uses of `gl_WorkGroupSize` are not blamed too.
-        let earlier = self.unit.local_size.replace(size);
-        for ((size, limit), axis) in size.into_iter().zip(MAX_LOCAL_SIZE).zip(['x', 'y', 'z']) {
-            if !(1..=limit).contains(&size) {
-                return self.fail(span, format!("`local_size_{axis}` must be from 1 to {limit}"));
-            }
-        }
-        if size.iter().product::<u32>() > MAX_LOCAL_INVOCATIONS {
-            let limit = MAX_LOCAL_INVOCATIONS;
-            return self.fail(span, format!("a work group may have at most {limit} invocations"));
-        }
-        let agrees = earlier.is_none_or(|earlier| earlier == size);
-        self.ensure(agrees, span, "this local size differs from the one declared before")
-    }
-
-    /// `invariant a, b;` or `precise a, b;`
-    pub(super) fn requalify(
-        &mut self,
-        qualifiers: syntax::List<syntax::Qualifier>,
-        names: syntax::List<Ident>,
-    ) -> Checked<()> {
-        let written = self.qualifiers(qualifiers)?;
-        self.allow(&written, Kinds::INVARIANT | Kinds::PRECISE, "an existing variable")?;
-        let modifiers = written.qualifiers.modifiers;
-        let results = self.each(&self.tree[names], |checker, name| {
-            let variable = checker.named_variable(name)?;
-            let is_here = checker.scopes.is_global() || checker.scopes.local(name.symbol).is_some();
-            checker.ensure(is_here, name.span, "a variable must be qualified in its own scope")?;
-            if modifiers.contains(Modifiers::INVARIANT) {
-                checker.check_invariant(checker.unit[variable].storage, name.span)?;
-            }
-            if checker.is_used[variable.index()] {
-                let text = checker.unit.name(name.symbol);
-                return checker
-                    .fail(name.span, format!("`{text}` must be qualified before its first use"));
-            }
-            checker.unit.variables[variable].qualifiers.modifiers |= modifiers;
-            Ok(())
-        });
-        results.map(drop)
     }
 }

@@ -35,7 +35,11 @@ pub(super) fn dimension(dimension: syntax::Dimension) -> Dimension {
 
 impl Checker<'_> {
     pub(super) fn opaque_type(&mut self, ty: Type, span: Span) -> Checked<TypeId> {
-        self.intern(ty, Facts { contents: Contents::OPAQUE, components: 1, depth: 0 }, span)
+        self.intern(
+            ty,
+            Facts { contents: Contents::OPAQUE, components: 1, ..Facts::default() },
+            span,
+        )
     }
 
     /// What `ty` is, or is an array of.

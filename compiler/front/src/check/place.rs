@@ -2,13 +2,17 @@
 
 use super::types::Contents;
 use super::{Checked, Checker};
-use crate::tree::{Expr, ExprId, ExprKind, Memory, Modifiers, Storage, Type, VariableId};
+use crate::tree::{Expr, ExprId, ExprKind, Memory, Modifiers, Storage, StructId, Type, VariableId};
 
 /// What the path from a variable to a part of it says.
 pub(super) struct Place {
     pub(super) root: VariableId,
     /// The qualifiers of the variable and of the members on the way.
     pub(super) memory: Memory,
+    /// The index that is applied to the variable itself.
+    pub(super) first_index: Option<ExprId>,
+    /// The member of a block that the path goes through.
+    member: Option<(StructId, u32)>,
     repeats_component: bool,
 }
 
@@ -16,18 +20,23 @@ impl Checker<'_> {
     /// `None` if `expr` is not a place.
     pub(super) fn place(&self, mut expr: ExprId) -> Option<Place> {
         let mut memory = Memory::empty();
-        let mut repeats_component = false;
+        let (mut first_index, mut member, mut repeats_component) = (None, None, false);
         loop {
             expr = match self.unit[expr].kind {
                 ExprKind::Variable(root) => {
                     memory |= self.unit[root].qualifiers.memory;
-                    return Some(Place { root, memory, repeats_component });
+                    return Some(Place { root, memory, first_index, member, repeats_component });
                 }
-                ExprKind::Index { base, .. } => base,
+                ExprKind::Index { base, index } => {
+                    first_index = Some(index);
+                    base
+                }
                 ExprKind::Field { base, field } => {
                     if let Type::Struct(id) = self.unit.type_of(base) {
                         memory |= self.unit[id].fields[field as usize].qualifiers.memory;
+                        member = self.unit[id].is_block.then_some((id, field));
                     }
+                    first_index = None;
                     base
                 }
                 ExprKind::Swizzle { base, swizzle } => {
@@ -40,6 +49,21 @@ impl Checker<'_> {
                 }
                 _ => return None,
             };
+        }
+    }
+
+    /// Records a use. A parameter keeps its qualifiers as written, to be compared with prototypes.
+    pub(super) fn mark(&mut self, variable: VariableId, usage: Modifiers) {
+        let variable = &mut self.unit.variables[variable];
+        if !matches!(variable.storage, Storage::Parameter(_)) {
+            variable.qualifiers.modifiers |= usage;
+        }
+    }
+
+    pub(super) fn mark_member(&mut self, owner: StructId, field: u32, usage: Modifiers) {
+        let owner = &mut self.unit.types.structs[owner];
+        if owner.is_block {
+            owner.fields[field as usize].qualifiers.modifiers |= usage;
         }
     }
 
@@ -85,7 +109,14 @@ impl Checker<'_> {
             _ if self.holds(ty, Contents::OPAQUE) => "an opaque variable",
             _ if place.memory.contains(Memory::READONLY) => "`readonly` memory",
             _ if place.repeats_component => "a swizzle that repeats a component",
-            _ => return self.check_whole(expr),
+            _ => {
+                self.mark(place.root, Modifiers::WRITTEN);
+                if let Some((block, field)) = place.member {
+                    self.mark_member(block, field, Modifiers::WRITTEN);
+                }
+                self.check_own_vertex(&place, span)?;
+                return self.check_whole(expr);
+            }
         };
         self.fail(span, format!("{what} cannot be written"))
     }

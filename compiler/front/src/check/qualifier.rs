@@ -7,12 +7,12 @@ use smallvec::SmallVec;
 
 use super::{Checked, Checker};
 use crate::features::Feature;
-use crate::tree::{Interpolation, Memory, Modifiers, Qualifiers};
+use crate::tree::{Interpolation, Memory, Modifiers, Primitive, Qualifiers, StageLayout};
 
 bitflags! {
     /// The classes of qualifier, for saying which ones a declaration takes.
     #[derive(Clone, Copy, Default, PartialEq)]
-    pub(super) struct Kinds: u32 {
+    pub(super) struct Kinds: u64 {
         // These are in the order that early versions demand.
         const PRECISE = 1;
         const INVARIANT = 1 << 1;
@@ -32,6 +32,24 @@ bitflags! {
         const MATRIX_ORDER = 1 << 14;
         const FORMAT = 1 << 15;
         const LOCAL_SIZE = 1 << 16;
+        const COMPONENT = 1 << 18;
+        const STREAM = 1 << 19;
+        const XFB_BUFFER = 1 << 20;
+        const XFB_OFFSET = 1 << 21;
+        const XFB_STRIDE = 1 << 22;
+        const PRIMITIVE = 1 << 23;
+        const MAX_VERTICES = 1 << 24;
+        const INVOCATIONS = 1 << 25;
+        const VERTICES = 1 << 26;
+        const SPACING = 1 << 27;
+        const WINDING = 1 << 28;
+        const POINT_MODE = 1 << 29;
+        const EARLY_TESTS = 1 << 30;
+        const ORIGIN = 1 << 31;
+        const DEPTH = 1 << 32;
+        const BLEND = 1 << 33;
+
+        const FEEDBACK = Self::XFB_BUFFER.bits() | Self::XFB_OFFSET.bits() | Self::XFB_STRIDE.bits();
     }
 }
 
@@ -50,6 +68,11 @@ pub(super) struct Written {
     pub(super) storage: Option<Word>,
     pub(super) qualifiers: Qualifiers,
     pub(super) local_size: [Option<u32>; 3],
+    pub(super) xfb_stride: Option<u32>,
+    /// Whether it is that of the input or of the output depends on `storage`.
+    pub(super) primitive: Option<Primitive>,
+    /// The other qualifiers of the whole stage.
+    pub(super) stage: StageLayout,
     items: SmallVec<[Item; 4]>,
     kinds: Kinds,
 }

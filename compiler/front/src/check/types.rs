@@ -6,7 +6,7 @@ use shakedown_syntax::{Span, Stage};
 
 use super::qualifier::Kinds;
 use super::scope::Meaning;
-use super::{Checked, Checker, opaque};
+use super::{Checked, Checker, location, opaque};
 use crate::features::Feature;
 use crate::limits::{MAX_TYPE_COMPONENTS, MAX_TYPE_DEPTH, MAX_VALUE_COMPONENTS};
 use crate::tree::{Basic, Field, Precision, Qualifiers, Scalar, Struct, TextureType, Type, TypeId};
@@ -35,6 +35,17 @@ pub(super) struct Facts {
     pub(super) components: u64,
     /// The levels of arrays and structs.
     pub(super) depth: u32,
+    /// The locations that it takes between stages.
+    pub(super) locations: u64,
+    /// Its size in a transform feedback buffer.
+    pub(super) packed_bytes: u64,
+}
+
+impl Contents {
+    /// The alignment in a transform feedback buffer.
+    pub(super) fn packed_alignment(self) -> u64 {
+        if self.contains(Self::DOUBLE) { 8 } else { 4 }
+    }
 }
 
 impl Facts {
@@ -46,7 +57,14 @@ impl Facts {
             Scalar::Double => Contents::DOUBLE,
         };
         contents.set(Contents::MATRIX, basic.is_matrix());
-        Self { contents, components: basic.components() as u64, depth: 0 }
+        let (columns, width) = (u64::from(basic.columns), u64::from(location::width(basic)));
+        Self {
+            contents,
+            components: basic.components() as u64,
+            depth: 0,
+            locations: columns * width.div_ceil(4),
+            packed_bytes: columns * width * 4,
+        }
     }
 }
 
@@ -111,8 +129,11 @@ impl Checker<'_> {
         facts.contents |= Contents::ARRAY;
         if length.is_none() {
             facts.contents |= Contents::UNSIZED;
+            self.implicit_sizes.are_used = true;
         }
-        facts.components *= u64::from(length.unwrap_or(1));
+        for total in [&mut facts.components, &mut facts.locations, &mut facts.packed_bytes] {
+            *total *= u64::from(length.unwrap_or(1));
+        }
         facts.depth += 1;
         self.intern(Type::Array { element, length }, facts, span)
     }
@@ -148,10 +169,7 @@ impl Checker<'_> {
             TypeName::Builtin(builtin) => self.builtin_type(builtin, span)?,
             TypeName::Named(name) => match self.scopes.meaning(name.symbol) {
                 Some(Meaning::Struct(ty)) => ty,
-                None if self.unit.name(name.symbol).starts_with("gl_") => {
-                    return self.unsupported(span, "a builtin struct type");
-                }
-                _ => return self.misused(name, "type"),
+                _ => self.builtin_type_named(name).unwrap_or_else(|| self.misused(name, "type"))?,
             },
             TypeName::Struct { name, members } => {
                 let ty = self.struct_definition(name, members, span);
@@ -226,7 +244,7 @@ impl Checker<'_> {
         };
         let is_counter = self.element_kind(ty) == Type::AtomicCounter;
         self.ensure(!is_counter, member.span, "an atomic counter cannot be in a struct")?;
-        let fields = self.fields(member, ty, written.qualifiers)?;
+        let fields = self.fields(member, ty, written.qualifiers, false)?;
         for field in &fields {
             let is_sized = !self.holds(field.ty, Contents::UNSIZED);
             self.ensure(is_sized, field.span, "an array in a struct needs a size")?;
@@ -240,11 +258,14 @@ impl Checker<'_> {
         member: syntax::Member,
         ty: TypeId,
         mut qualifiers: Qualifiers,
+        is_builtin: bool,
     ) -> Checked<Vec<Field>> {
         self.ensure(ty != TypeId::VOID, member.span, "a member cannot be `void`")?;
         qualifiers.precision = self.precision(qualifiers.precision, ty, member.span)?;
         let fields = self.each(&self.tree[member.declarators], |checker, declarator| {
-            checker.refuse_reserved(declarator.name)?;
+            if !is_builtin {
+                checker.refuse_reserved(declarator.name)?;
+            }
             let ty = checker.with_sizes(ty, declarator.array)?;
             Ok(Field { name: declarator.name.symbol, span: declarator.name.span, ty, qualifiers })
         });
@@ -254,7 +275,7 @@ impl Checker<'_> {
     /// Makes a new struct or block type.
     pub(super) fn add_struct(&mut self, definition: Struct, span: Span) -> Checked<TypeId> {
         let contents = if definition.is_block { Contents::BLOCK } else { Contents::STRUCT };
-        let mut facts = Facts { contents, components: 0, depth: 1 };
+        let mut facts = Facts { contents, depth: 1, ..Facts::default() };
         let id = self.unit.types.structs.push(definition);
         for position in 0..self.unit[id].fields.len() {
             let field = self.unit[id].fields[position];
@@ -266,7 +287,11 @@ impl Checker<'_> {
             facts.contents |= inner.contents;
             facts.components += inner.components;
             facts.depth = facts.depth.max(inner.depth + 1);
+            facts.locations += inner.locations;
+            facts.packed_bytes = inner.packed_bytes
+                + facts.packed_bytes.next_multiple_of(inner.contents.packed_alignment());
         }
+        facts.packed_bytes = facts.packed_bytes.next_multiple_of(facts.contents.packed_alignment());
         self.intern(Type::Struct(id), facts, span)
     }
 

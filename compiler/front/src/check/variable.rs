@@ -8,7 +8,9 @@ use super::scope::Meaning;
 use super::types::Contents;
 use super::{Checked, Checker, Reported};
 use crate::features::Feature;
-use crate::tree::{ExprId, Qualifiers, StmtKind, Storage, Type, TypeId, Variable, VariableId};
+use crate::tree::{
+    ExprId, Field, Qualifiers, StmtKind, Storage, Type, TypeId, Variable, VariableId,
+};
 
 /// What the declarators of one declaration share.
 struct Shared {
@@ -20,7 +22,6 @@ struct Shared {
 
 impl Checker<'_> {
     pub(super) fn add_variable(&mut self, variable: Variable) -> VariableId {
-        self.is_used.push(false);
         self.unit.variables.push(variable)
     }
 
@@ -76,7 +77,7 @@ impl Checker<'_> {
             (Word::Shared, Stage::Compute) => Ok(Storage::Shared),
             (Word::Attribute, Stage::Vertex) | (Word::Varying, Stage::Fragment) => Ok(Storage::In),
             (Word::Varying, Stage::Vertex) => Ok(Storage::Out),
-            (Word::In | Word::Out, Stage::Vertex | Stage::Fragment) => {
+            (Word::In | Word::Out, _) if stage != Stage::Compute => {
                 self.require(Feature::InOut, span)?;
                 Ok(if word == Word::In { Storage::In } else { Storage::Out })
             }
@@ -89,10 +90,13 @@ impl Checker<'_> {
 
     fn declarator(&mut self, shared: &Shared, declarator: &syntax::Declarator) -> Checked<()> {
         let syntax::Declarator { name, array, initializer, span } = *declarator;
-        self.refuse_builtin_redeclaration(name)?;
         self.ensure(shared.ty != TypeId::VOID, span, "a variable cannot be `void`")?;
         let mut ty = self.with_sizes(shared.ty, array)?;
-        let mut storage = shared.storage;
+        let (mut storage, qualifiers) = (shared.storage, shared.written.qualifiers);
+        if let Some(builtin) = self.redeclared_builtin(name).filter(|_| initializer.is_none()) {
+            let new = Field { name: name.symbol, span: name.span, ty, qualifiers };
+            return self.redeclare_variable(builtin, &shared.written, storage, new);
+        }
         let initializer = match initializer {
             Some(initializer) => {
                 let value = self.variable_initializer(initializer, ty, &mut storage)?;
@@ -101,21 +105,30 @@ impl Checker<'_> {
             }
             None => {
                 self.ensure(storage != Storage::Const, span, "a constant needs an initialiser")?;
-                self.check_unsized(ty, span)?;
+                match self.unit[ty] {
+                    Type::Array { element, .. }
+                        if self.is_per_vertex(storage, qualifiers.modifiers) =>
+                    {
+                        self.check_inner_sizes(element, span)?;
+                    }
+                    _ => self.check_unsized(ty, span)?,
+                }
                 None
             }
         };
-        self.limit_value_size(ty, span)?;
+        let mut declared = Field { name: name.symbol, span, ty, qualifiers };
         if matches!(storage, Storage::In | Storage::Out) {
-            self.in_out_type(&shared.written, storage, ty, span)?;
+            self.in_out_variable(&shared.written, storage, &mut declared)?;
         }
-        let precision = self.precision(shared.written.qualifiers.precision, ty, shared.span)?;
+        let Field { ty, qualifiers, .. } = declared;
+        self.limit_value_size(ty, span)?;
+        let precision = self.precision(qualifiers.precision, ty, shared.span)?;
         let mut variable = Variable {
             name: Some(name.symbol),
             span: name.span,
             ty,
             storage,
-            qualifiers: Qualifiers { precision, ..shared.written.qualifiers },
+            qualifiers: Qualifiers { precision, ..qualifiers },
             initializer,
             builtin: None,
         };
@@ -136,13 +149,13 @@ impl Checker<'_> {
     /// Checks a type that no initialiser completes.
     pub(super) fn check_unsized(&mut self, ty: TypeId, span: Span) -> Checked<()> {
         let Type::Array { element, length } = self.unit[ty] else { return Ok(()) };
+        self.check_inner_sizes(element, span)?;
+        length.map_or_else(|| self.require(Feature::ImplicitArraySize, span), |_| Ok(()))
+    }
+
+    fn check_inner_sizes(&mut self, element: TypeId, span: Span) -> Checked<()> {
         let message = "only the outermost size of an array may be left out";
-        self.ensure(!self.holds(element, Contents::UNSIZED), span, message)?;
-        if length.is_none() {
-            self.require(Feature::ImplicitArraySize, span)?;
-            self.implicit_sizes.are_used = true;
-        }
-        Ok(())
+        self.ensure(!self.holds(element, Contents::UNSIZED), span, message)
     }
 
     /// Checks an initialiser. A `const` local whose value is not constant becomes a plain local.

@@ -1,7 +1,8 @@
 //! Lowers global variables and interface blocks, with their qualifiers.
 
 use shakedown_ir::{
-    Decorations, Global, ImageFormat, InterfaceBlock, Packing, Qualifiers, Root, Shader, Storage,
+    Decorations, Global, ImageFormat, InterfaceBlock, Packing, Precision, Qualifiers, Root, Shader,
+    Storage, Usage,
 };
 
 use super::Context;
@@ -21,12 +22,14 @@ impl Context<'_> {
             if initializer.is_none() && variable.initializer.is_some() {
                 pending.push(id);
             }
+            let is_internal = matches!(storage, Storage::Private | Storage::Shared);
+            let kept = if is_internal { Usage::IMPLICITLY_SIZED } else { Usage::all() };
             let global = Global {
                 name: self.name(variable.name).into(),
                 ty: self.ty(&mut shader.types, variable.ty),
                 storage,
                 initializer,
-                decorations: decorations(&variable.qualifiers),
+                decorations: decorations(&variable.qualifiers, kept),
                 block,
             };
             let place = Place::new(Root::Global(shader.globals.add(global)));
@@ -43,7 +46,8 @@ impl Context<'_> {
             Some(tree::Packing::Std140) => Packing::Std140,
             Some(tree::Packing::Std430) => Packing::Std430,
         };
-        let members = block.fields.iter().map(|field| decorations(&field.qualifiers)).collect();
+        let members =
+            block.fields.iter().map(|field| decorations(&field.qualifiers, Usage::all())).collect();
         Some(InterfaceBlock { name: self.name(block.name).into(), packing, members })
     }
 }
@@ -64,8 +68,17 @@ fn storage(variable: &Variable, is_block: bool) -> Option<Storage> {
     })
 }
 
-fn decorations(source: &tree::Qualifiers) -> Decorations {
-    let &tree::Qualifiers { interpolation, memory, modifiers, layout, .. } = source;
+/// Of what the source does with the name, only `kept` is recorded.
+fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
+    let &tree::Qualifiers { precision, interpolation, memory, modifiers, layout } = source;
+    let usage = [
+        (Modifiers::USED, Usage::USED),
+        (Modifiers::WRITTEN, Usage::WRITTEN),
+        (Modifiers::IMPLICITLY_SIZED, Usage::IMPLICITLY_SIZED),
+        (Modifiers::REDECLARED, Usage::REDECLARED),
+        (Modifiers::IN_PER_VERTEX, Usage::IN_PER_VERTEX),
+    ];
+    let usage = usage.into_iter().filter(|pair| modifiers.contains(pair.0)).map(|pair| pair.1);
     let flags = [
         (layout.matrix_order == Some(MatrixOrder::RowMajor), Qualifiers::ROW_MAJOR),
         (memory.contains(Memory::COHERENT), Qualifiers::COHERENT),
@@ -79,6 +92,8 @@ fn decorations(source: &tree::Qualifiers) -> Decorations {
         (modifiers.contains(Modifiers::SAMPLE), Qualifiers::SAMPLE),
         (modifiers.contains(Modifiers::PATCH), Qualifiers::PATCH),
         (modifiers.contains(Modifiers::INVARIANT), Qualifiers::INVARIANT),
+        (interpolation == Some(Interpolation::Smooth), Qualifiers::SMOOTH),
+        (modifiers.contains(Modifiers::PRECISE), Qualifiers::PRECISE),
     ];
     Decorations {
         binding: layout.binding,
@@ -89,6 +104,10 @@ fn decorations(source: &tree::Qualifiers) -> Decorations {
         align: layout.align,
         format: layout.format.and_then(|format| ImageFormat::from_name(format.name())),
         qualifiers: flags.into_iter().filter_map(|(set, flag)| set.then_some(flag)).collect(),
-        ..Decorations::default()
+        stream: layout.stream,
+        xfb_buffer: layout.xfb_buffer,
+        xfb_offset: layout.xfb_offset,
+        precision: precision.and_then(|precision| Precision::from_name(precision.text())),
+        usage: kept & usage.collect(),
     }
 }

@@ -30,6 +30,8 @@ macro_rules! named_enum {
     };
 }
 
+pub(super) use named_enum;
+
 named_enum! {
     /// A builtin function, with all its overloads.
     Builtin {
@@ -95,10 +97,30 @@ named_enum! {
         LocalInvocationId "gl_LocalInvocationID", GlobalInvocationId "gl_GlobalInvocationID",
         LocalInvocationIndex "gl_LocalInvocationIndex",
 
-        VertexId "gl_VertexID", InstanceId "gl_InstanceID", Position "gl_Position",
-        PointSize "gl_PointSize",
+        VertexId "gl_VertexID", InstanceId "gl_InstanceID", InstanceIdArb "gl_InstanceIDARB",
+        DrawId "gl_DrawID", BaseVertex "gl_BaseVertex", BaseInstance "gl_BaseInstance",
+
+        Vertex "gl_Vertex", Normal "gl_Normal", Color "gl_Color",
+        SecondaryColor "gl_SecondaryColor", FogCoord "gl_FogCoord",
+        MultiTexCoord0 "gl_MultiTexCoord0", MultiTexCoord1 "gl_MultiTexCoord1",
+        MultiTexCoord2 "gl_MultiTexCoord2", MultiTexCoord3 "gl_MultiTexCoord3",
+        MultiTexCoord4 "gl_MultiTexCoord4", MultiTexCoord5 "gl_MultiTexCoord5",
+        MultiTexCoord6 "gl_MultiTexCoord6", MultiTexCoord7 "gl_MultiTexCoord7",
+
+        In "gl_in", Out "gl_out", Position "gl_Position", PointSize "gl_PointSize",
+        ClipDistance "gl_ClipDistance", CullDistance "gl_CullDistance", ClipVertex "gl_ClipVertex",
+        FrontColor "gl_FrontColor", BackColor "gl_BackColor",
+        FrontSecondaryColor "gl_FrontSecondaryColor", BackSecondaryColor "gl_BackSecondaryColor",
+        TexCoord "gl_TexCoord", FogFragCoord "gl_FogFragCoord",
+
+        PatchVerticesIn "gl_PatchVerticesIn", PrimitiveId "gl_PrimitiveID",
+        InvocationId "gl_InvocationID", TessLevelOuter "gl_TessLevelOuter",
+        TessLevelInner "gl_TessLevelInner", BoundingBox "gl_BoundingBox", TessCoord "gl_TessCoord",
+        PrimitiveIdIn "gl_PrimitiveIDIn", Layer "gl_Layer", ViewportIndex "gl_ViewportIndex",
 
         FragCoord "gl_FragCoord", FrontFacing "gl_FrontFacing", PointCoord "gl_PointCoord",
-        FragColor "gl_FragColor", FragData "gl_FragData", FragDepth "gl_FragDepth",
+        SampleId "gl_SampleID", SamplePosition "gl_SamplePosition", SampleMaskIn "gl_SampleMaskIn",
+        HelperInvocation "gl_HelperInvocation", FragColor "gl_FragColor", FragData "gl_FragData",
+        FragDepth "gl_FragDepth", SampleMask "gl_SampleMask",
     }
 }

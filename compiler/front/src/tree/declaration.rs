@@ -28,7 +28,8 @@ pub struct Variable {
     /// application sets another. Any other variable without one starts undefined.
     pub initializer: Option<ExprId>,
     /// Which builtin input or output this is. Builtin constants, `gl_WorkGroupSize` among them,
-    /// are ordinary [`Storage::Const`] variables.
+    /// are ordinary [`Storage::Const`] variables, and builtin uniforms are ordinary uniforms. The
+    /// members of `gl_PerVertex` are variables of their own, except in `gl_in` and `gl_out`.
     pub builtin: Option<BuiltinVariable>,
 }
 
@@ -94,9 +95,9 @@ bitflags! {
         const WRITEONLY = 1 << 4;
     }
 
-    /// The qualifiers that are either present or absent.
+    /// The qualifiers that are either present or absent, and what the source does with a name.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Modifiers: u8 {
+    pub struct Modifiers: u16 {
         /// `const`
         const CONST = 1;
         /// `invariant`
@@ -111,6 +112,14 @@ bitflags! {
         const PATCH = 1 << 5;
         /// Not written in the source: the outer array size is one more than the highest index used.
         const IMPLICITLY_SIZED = 1 << 6;
+        /// Some expression names it, whether or not that can run. Never set on a parameter.
+        const USED = 1 << 7;
+        /// Some expression writes it, whether or not that can run. Never set on a parameter.
+        const WRITTEN = 1 << 8;
+        /// It is a builtin that the source redeclares.
+        const REDECLARED = 1 << 9;
+        /// That redeclaration is a block with no instance name, such as `gl_PerVertex`.
+        const IN_PER_VERTEX = 1 << 10;
     }
 }
 
@@ -145,6 +154,12 @@ pub struct Layout {
     pub offset: Option<u32>,
     /// `align`, in bytes: a power of two.
     pub align: Option<u32>,
+    /// `stream`, written or inherited.
+    pub stream: Option<u32>,
+    /// `xfb_buffer`, written or inherited. It is present wherever `xfb_offset` is.
+    pub xfb_buffer: Option<u32>,
+    /// `xfb_offset`, in bytes. That of a block has been turned into those of its members.
+    pub xfb_offset: Option<u32>,
     /// Present, written or by default, on every uniform or buffer block variable.
     pub packing: Option<Packing>,
     /// Present, written or inherited, on every member of a uniform or buffer block. It applies to

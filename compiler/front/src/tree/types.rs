@@ -180,7 +180,7 @@ pub struct Field {
     /// Its type.
     pub ty: TypeId,
     /// A struct's member has only a precision. A block's member has already inherited the matrix
-    /// order, `align`, and the memory and interpolation qualifiers of its block.
+    /// order, `align`, `stream`, `xfb_buffer`, `patch` and the memory qualifiers of its block.
     pub qualifiers: Qualifiers,
 }
 

@@ -117,7 +117,7 @@ fn a_fragment_shader_has_inputs_outputs_and_discard() {
     let [kind, colour, position] = ["kind", "colour", "gl_FragCoord"].map(|it| global(&shader, it));
     assert_eq!((kind.storage, kind.decorations.qualifiers), (Storage::Input, Qualifiers::FLAT));
     assert_eq!((colour.storage, colour.decorations.location), (Storage::Output, Some(1)));
-    assert_eq!(position.storage, Storage::BuiltinOutput);
+    assert_eq!(position.storage, Storage::Builtin);
     let main = &shader.functions[shader.entry_point.unwrap()];
     assert!(main.blocks().any(|block| main.jump(block) == Some(Jump::Discard)));
 }
