@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Pattern, Scalar, ScalarKind, Texture, TextureFormat, ValueType};
+use crate::{Directive, Pattern, Scalar, ScalarKind, Texture, TextureFormat, ValueType};
 
 /// How a probe compares, with the observed value on the left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,20 +64,26 @@ pub enum Command {
     ProbeBuffer { binding: u32, offset: u32, comparison: Comparison, value: Scalar },
     /// `probe rgb`, `probe rgba`, and with no position `probe all rgb` and `probe all rgba`.
     ProbePixels { position: Option<[u32; 2]>, color: Vec<f32> },
+    /// `# shakedown ...`, which concerns linking.
+    Directive(Directive),
     /// Any other line, kept as written. It makes the test a skip.
     Unsupported(String),
 }
 
 /// The words of a line that are still to be read. Errors say what was expected.
-struct Words<'a>(&'a [&'a str]);
+pub(crate) struct Words<'a>(pub(crate) &'a [&'a str]);
 
 impl<'a> Words<'a> {
-    fn next<T>(&mut self, what: &str, read: impl Fn(&'a str) -> Option<T>) -> Result<T, String> {
+    pub(crate) fn next<T>(
+        &mut self,
+        what: &str,
+        read: impl Fn(&'a str) -> Option<T>,
+    ) -> Result<T, String> {
         let word = self.0.split_off_first().ok_or_else(|| format!("{what} is missing"))?;
         read(word).ok_or_else(|| format!("expected {what}, found `{}`", word.escape_debug()))
     }
 
-    fn number<T: FromStr>(&mut self, what: &str) -> Result<T, String> {
+    pub(crate) fn number<T: FromStr>(&mut self, what: &str) -> Result<T, String> {
         self.next(what, |word| word.parse().ok())
     }
 
@@ -257,6 +263,7 @@ impl fmt::Display for Command {
                     None => write!(f, "probe all {channels}{}", Spaced(color)),
                 }
             }
+            Self::Directive(directive) => write!(f, "{directive}"),
             Self::Unsupported(line) => f.write_str(line),
         }
     }

@@ -4,6 +4,7 @@
 
 mod command;
 mod config;
+mod directive;
 mod file;
 mod requirement;
 mod runner;
@@ -13,6 +14,7 @@ mod texture;
 
 pub use command::{Command, Comparison};
 pub use config::CompileTest;
+pub use directive::{Directive, Interface, Property};
 pub use file::{ParseError, ReadError, TestFile, decode, read_text};
 pub use requirement::Requirement;
 pub use runner::{Machine, Observed, Stop, run_script};

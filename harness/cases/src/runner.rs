@@ -134,7 +134,7 @@ impl<'a> Runner<'a> {
     fn run(&mut self, command: &'a Command) -> Result<(), Stop> {
         match *command {
             // The caller has judged linking, and counters matter only to shaders that use them.
-            Command::Link { .. } | Command::CreateCounters(_) => {}
+            Command::Link { .. } | Command::Directive(_) | Command::CreateCounters(_) => {}
             Command::Uniform { ty, ref name, ref values } => {
                 self.machine.set_uniform(name, self.block_element, ty, values)?;
             }

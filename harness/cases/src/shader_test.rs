@@ -5,7 +5,7 @@ use std::fmt;
 use shakedown_syntax::{Stage, Version};
 
 use crate::file::lines;
-use crate::{Command, ParseError, Requirement};
+use crate::{Command, Directive, ParseError, Requirement};
 
 /// One shader object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,12 +78,12 @@ impl ShaderTest {
         body: impl Iterator<Item = (u32, &'a str)>,
     ) -> Result<(), ParseError> {
         match header {
-            "require" => {
-                self.requirements.extend(code(body).map(|line| Requirement::parse(line.1)))
-            }
+            "require" => self
+                .requirements
+                .extend(body.filter_map(|line| code(line.1)).map(Requirement::parse)),
             "test" => {
-                for (line, text) in code(body) {
-                    let commands = Command::parse(text).map_err(|why| ParseError::at(line, why))?;
+                for (line, text) in body {
+                    let commands = script_line(text).map_err(|why| ParseError::at(line, why))?;
                     self.script.extend(commands.into_iter().map(|command| Step { line, command }));
                 }
             }
@@ -108,17 +108,30 @@ impl ShaderTest {
         })
     }
 
+    /// The `# shakedown` lines of the script, with their line numbers.
+    pub fn directives(&self) -> impl Iterator<Item = (u32, &Directive)> {
+        self.script.iter().filter_map(|step| match &step.command {
+            Command::Directive(directive) => Some((step.line, directive)),
+            _ => None,
+        })
+    }
+
     /// Whether the script says that the program must not link.
     pub fn expects_link_error(&self) -> bool {
         self.script.iter().any(|step| step.command == Command::Link { succeeds: false })
     }
 }
 
-/// The lines that hold something once `#` comments are gone.
-fn code<'a>(lines: impl Iterator<Item = (u32, &'a str)>) -> impl Iterator<Item = (u32, &'a str)> {
-    lines
-        .map(|(number, line)| (number, line.split_once('#').map_or(line, |split| split.0).trim()))
-        .filter(|(_, line)| !line.is_empty())
+/// What a line holds once its `#` comment is gone, if anything.
+fn code(line: &str) -> Option<&str> {
+    Some(line.split_once('#').map_or(line, |split| split.0).trim()).filter(|code| !code.is_empty())
+}
+
+fn script_line(line: &str) -> Result<Vec<Command>, String> {
+    match Directive::parse(line)? {
+        Some(directive) => Ok(vec![Command::Directive(directive)]),
+        None => code(line).map_or(Ok(Vec::new()), Command::parse),
+    }
 }
 
 impl fmt::Display for ShaderTest {

@@ -24,6 +24,7 @@ mod constant_calls;
 mod features;
 mod guard;
 mod interface;
+mod link;
 mod print;
 mod profile;
 mod revive;
@@ -39,7 +40,8 @@ pub use choices::seed_bytes;
 pub use constant_calls::ConstantCalls;
 pub use guard::{Census, Flaw, Tally};
 pub use interface::{Buffer, Image, Interface, Uniform};
-pub use print::{Listing, Site};
+pub use link::{link_rules, link_test};
+pub use print::{Listing, Site, Spread};
 pub use profile::Profile;
 pub use types::{Basic, Scalar, Value};
 

@@ -13,7 +13,7 @@ mod script;
 use arbitrary::Unstructured;
 use shakedown_cases::{ShaderTest, Stage, run_script};
 use shakedown_front::tree::Unit;
-use shakedown_generate::{Census, Profile, generate};
+use shakedown_generate::{Census, Profile, Program, generate};
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Mode, Options};
 
@@ -27,8 +27,10 @@ const LAST_ROUND_FOR_PRECISION: u32 = 12;
 const FUEL: u64 = 4_000_000;
 
 /// A self-checking test whose every operation is defined.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Generated {
+    /// The repaired program, whose text is the shader of `test`.
+    pub program: Program,
     /// The shader, its inputs, and probes for all of its results.
     pub test: ShaderTest,
     /// What it took to get there, and what is left of the program.
@@ -118,7 +120,7 @@ pub fn generate_test(
             statements_run: statements - ran.never_ran.len(),
         };
         test.script.extend(probes.into_iter().map(Into::into));
-        return Ok(Generated { test, statistics });
+        return Ok(Generated { program, test, statistics });
     }
 }
 

@@ -1,6 +1,7 @@
 //! Writes a program as GLSL, and remembers which part of the tree each piece of text came from.
 
 mod expression;
+mod objects;
 mod statement;
 
 use std::fmt::{Display, Write};
@@ -8,6 +9,8 @@ use std::ops::Range;
 
 use crate::ast::{Block, BlockKind, ExprId, FunctionId, Program, SizeStyle, Storage, VariableId};
 use crate::types::{Base, Scalar, Type};
+
+pub use objects::Spread;
 
 /// A part of a program that can be repaired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,8 +56,7 @@ impl Listing {
 impl Program {
     /// The program as GLSL.
     pub fn listing(&self) -> Listing {
-        let listing = Listing { text: String::new(), parts: Vec::new(), branches: Vec::new() };
-        let mut printer = Printer { program: self, listing, depth: 0 };
+        let mut printer = Printer::new(self);
         printer.program();
         printer.listing
     }
@@ -66,7 +68,12 @@ struct Printer<'a> {
     depth: usize,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(program: &'a Program) -> Self {
+        let listing = Listing { text: String::new(), parts: Vec::new(), branches: Vec::new() };
+        Self { program, listing, depth: 0 }
+    }
+
     fn text(&mut self, text: &str) {
         self.listing.text.push_str(text);
     }
@@ -100,18 +107,25 @@ impl Printer<'_> {
         }
     }
 
-    fn program(&mut self) {
-        let program = self.program;
-        self.show(format_args!("#version {}\nlayout(", program.profile.version()));
-        for (axis, size) in
-            ["local_size_x", ", local_size_y", ", local_size_z"].into_iter().zip(program.local_size)
+    fn version(&mut self) {
+        self.show(format_args!("#version {}\n", self.program.profile.version()));
+    }
+
+    fn local_size(&mut self) {
+        self.text("layout(");
+        for (axis, size) in ["local_size_x", ", local_size_y", ", local_size_z"]
+            .into_iter()
+            .zip(self.program.local_size)
         {
             if size > 1 || axis.ends_with('x') {
                 self.show(format_args!("{axis} = {size}"));
             }
         }
         self.text(") in;\n\n");
-        for (index, members) in program.structs.iter().enumerate() {
+    }
+
+    fn structs(&mut self) {
+        for (index, members) in self.program.structs.iter().enumerate() {
             self.show(format_args!("struct S{index} {{ "));
             for (member, &ty) in members.iter().enumerate() {
                 self.base(ty.base);
@@ -121,16 +135,26 @@ impl Printer<'_> {
             }
             self.text("};\n");
         }
+    }
+
+    fn image(&mut self, unit: usize) {
+        let (variable, image) = &self.program.images[unit];
+        self.show(format_args!("layout({}, binding = {unit}) ", image.format));
+        self.declaration(&[*variable]);
+        self.text(";\n");
+    }
+
+    fn program(&mut self) {
+        let program = self.program;
+        self.version();
+        self.local_size();
+        self.structs();
         for (binding, block) in program.blocks.iter().enumerate() {
             if !block.members.is_empty() {
                 self.block(binding, block);
             }
         }
-        for (unit, (variable, image)) in program.images.iter().enumerate() {
-            self.show(format_args!("layout({}, binding = {unit}) ", image.format));
-            self.declaration(&[*variable]);
-            self.text(";\n");
-        }
+        (0..program.images.len()).for_each(|unit| self.image(unit));
         for &global in &program.globals {
             self.declaration(&[global]);
             self.text(";\n");
@@ -220,10 +244,8 @@ impl Printer<'_> {
         }
     }
 
-    /// Variables of one type and storage, without the semicolon.
-    fn declaration(&mut self, variables: &[VariableId]) {
-        let first = &self.program[variables[0]];
-        self.text(match first.storage {
+    fn storage(&mut self, storage: Storage) {
+        self.text(match storage {
             Storage::Const => "const ",
             Storage::In => "in ",
             Storage::Out => "out ",
@@ -234,6 +256,12 @@ impl Printer<'_> {
             Storage::Member { is_row_major: Some(false), .. } => "layout(column_major) ",
             Storage::Member { is_row_major: None, .. } | Storage::Plain | Storage::Builtin => "",
         });
+    }
+
+    /// Variables of one type and storage, without the semicolon.
+    fn declaration(&mut self, variables: &[VariableId]) {
+        let first = &self.program[variables[0]];
+        self.storage(first.storage);
         let has_sized_type = first.size_style == SizeStyle::AfterType;
         if has_sized_type {
             self.ty(first.ty)

@@ -1,0 +1,159 @@
+//! The `# shakedown` lines of a script: what piglit cannot express, and so reads as comments.
+
+use std::fmt;
+
+use shakedown_syntax::Stage;
+
+use crate::command::Words;
+
+/// A set of named things in a linked program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interface {
+    /// `vert.in`, `tesc.in` and so on. A block goes by its block name.
+    Inputs(Stage),
+    /// `vert.out`.
+    Outputs(Stage),
+    /// `vert.global`: the variables with no storage qualifier.
+    Globals(Stage),
+    /// `uniform`: the default block and the members of uniform blocks, by their names in OpenGL.
+    Uniforms,
+    /// `buffer`: the members of storage blocks, likewise.
+    Buffers,
+}
+
+impl Interface {
+    fn from_name(name: &str) -> Option<Self> {
+        let of_stage = |stage| [Self::Inputs(stage), Self::Outputs(stage), Self::Globals(stage)];
+        let mut all =
+            Stage::ALL.into_iter().flat_map(of_stage).chain([Self::Uniforms, Self::Buffers]);
+        all.find(|interface| interface.to_string() == name)
+    }
+}
+
+impl fmt::Display for Interface {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Inputs(stage) => write!(f, "{}.in", stage.file_extension()),
+            Self::Outputs(stage) => write!(f, "{}.out", stage.file_extension()),
+            Self::Globals(stage) => write!(f, "{}.global", stage.file_extension()),
+            Self::Uniforms => f.write_str("uniform"),
+            Self::Buffers => f.write_str("buffer"),
+        }
+    }
+}
+
+/// A number that linking settles for a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Property {
+    Location,
+    Component,
+    Binding,
+    /// The outer size of an array.
+    Length,
+    Offset,
+    ArrayStride,
+    MatrixStride,
+}
+
+const PROPERTIES: [(Property, &str); 7] = [
+    (Property::Location, "location"),
+    (Property::Component, "component"),
+    (Property::Binding, "binding"),
+    (Property::Length, "length"),
+    (Property::Offset, "offset"),
+    (Property::ArrayStride, "array_stride"),
+    (Property::MatrixStride, "matrix_stride"),
+];
+
+impl fmt::Display for Property {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(PROPERTIES[*self as usize].1)
+    }
+}
+
+/// One `# shakedown` line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Directive {
+    /// `bind vert.in NAME LOCATION`, or `frag.out`: a location set through the API before linking.
+    Bind { interface: Interface, name: String, location: u32 },
+    /// `expect INTERFACE NAME PROPERTY=VALUE...`: the linked program has this variable.
+    Expect { interface: Interface, name: String, properties: Vec<(Property, u32)> },
+    /// `absent INTERFACE NAME`.
+    Absent { interface: Interface, name: String },
+    /// `breaks RULE`: why the program must not link.
+    Breaks(String),
+    /// `split`: the probes hold for the same program in one object.
+    Split,
+}
+
+impl Directive {
+    /// What the line starts with, after its `#`.
+    const MARK: &str = "shakedown";
+
+    /// Reads a line of a script. Any other line, or any other comment, gives `None`.
+    pub(crate) fn parse(line: &str) -> Result<Option<Self>, String> {
+        let comment = line.trim_start().strip_prefix('#').unwrap_or_default();
+        let words: Vec<&str> = comment.split_whitespace().collect();
+        let [Self::MARK, verb, rest @ ..] = &words[..] else { return Ok(None) };
+        let mut rest = Words(rest);
+        let directive = match *verb {
+            "bind" => {
+                let (interface, name) = variable(&mut rest)?;
+                if !matches!(
+                    interface,
+                    Interface::Inputs(Stage::Vertex) | Interface::Outputs(Stage::Fragment)
+                ) {
+                    return Err("only `vert.in` and `frag.out` can be bound".into());
+                }
+                Self::Bind { interface, name, location: rest.number("a location")? }
+            }
+            "expect" => {
+                let (interface, name) = variable(&mut rest)?;
+                let mut properties = Vec::new();
+                while !rest.0.is_empty() {
+                    properties.push(rest.next("a property such as location=1", property)?);
+                }
+                Self::Expect { interface, name, properties }
+            }
+            "absent" => {
+                let (interface, name) = variable(&mut rest)?;
+                Self::Absent { interface, name }
+            }
+            "breaks" => Self::Breaks(rest.next("a rule", |word| Some(word.to_owned()))?),
+            "split" => Self::Split,
+            _ => return Err(format!("`# {} {}` is not known", Self::MARK, verb.escape_debug())),
+        };
+        match rest.0 {
+            [] => Ok(Some(directive)),
+            [word, ..] => Err(format!("expected no more, found `{}`", word.escape_debug())),
+        }
+    }
+}
+
+fn variable(words: &mut Words) -> Result<(Interface, String), String> {
+    let interface = words.next("an interface such as vert.in", Interface::from_name)?;
+    Ok((interface, words.next("a name", |word| Some(word.to_owned()))?))
+}
+
+fn property(word: &str) -> Option<(Property, u32)> {
+    let (key, value) = word.split_once('=')?;
+    Some((PROPERTIES.iter().find(|row| row.1 == key)?.0, value.parse().ok()?))
+}
+
+impl fmt::Display for Directive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "# {} ", Self::MARK)?;
+        match self {
+            Self::Bind { interface, name, location } => {
+                write!(f, "bind {interface} {name} {location}")
+            }
+            Self::Expect { interface, name, properties } => {
+                write!(f, "expect {interface} {name}")?;
+                properties.iter().try_for_each(|(property, value)| write!(f, " {property}={value}"))
+            }
+            Self::Absent { interface, name } => write!(f, "absent {interface} {name}"),
+            Self::Breaks(rule) => write!(f, "breaks {rule}"),
+            Self::Split => f.write_str("split"),
+        }
+    }
+}

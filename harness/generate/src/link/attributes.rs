@@ -1,0 +1,172 @@
+//! Vertex inputs and fragment outputs, and the locations that they must get.
+
+use std::cmp::Reverse;
+
+use super::draft::{Draft, ObjectId, Stage, layout};
+use super::types::{NUMBERS, Type};
+use crate::types::{Basic, Scalar};
+
+const MAX_VARIABLES: u8 = 8;
+
+/// An end of the pipeline.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum End {
+    VertexInputs,
+    FragmentOutputs,
+}
+
+impl End {
+    fn stage(self) -> Stage {
+        if self == Self::VertexInputs { Stage::Vertex } else { Stage::Fragment }
+    }
+
+    fn direction(self) -> &'static str {
+        if self == Self::VertexInputs { "in" } else { "out" }
+    }
+
+    /// `gl_MaxVertexAttribs` or `gl_MaxDrawBuffers`, at the least that OpenGL allows.
+    fn locations(self) -> u32 {
+        if self == Self::VertexInputs { 16 } else { 8 }
+    }
+}
+
+#[derive(Clone)]
+struct Attribute {
+    name: String,
+    ty: Type,
+    /// From its layout qualifier.
+    explicit: Option<u32>,
+    /// From the API, which a layout qualifier overrides.
+    bound: Option<u32>,
+}
+
+impl Attribute {
+    /// Here even a `dvec4` takes only one location.
+    fn size(&self) -> u32 {
+        self.ty.total(|basic| basic.columns.into())
+    }
+}
+
+/// The location of each attribute, if they all fit below `limit` without overlap.
+fn assign(attributes: &[Attribute], limit: u32, with_api: bool) -> Option<Vec<u32>> {
+    let fixed = |index: usize| {
+        let Attribute { explicit, bound, .. } = attributes[index];
+        explicit.or(bound.filter(|_| with_api))
+    };
+    let attempt = |larger_first: bool| {
+        let mut order: Vec<usize> = (0..attributes.len()).collect();
+        let size = |index: usize| attributes[index].size();
+        order.sort_by_key(|&at| (fixed(at).is_none(), Reverse(larger_first.then(|| size(at)))));
+        let (mut locations, mut taken) = (vec![0; attributes.len()], Vec::new());
+        for index in order {
+            let candidates = fixed(index).map_or(0..limit, |first| first..first + 1);
+            let mut runs = candidates.map(|first| first..first + size(index));
+            let run =
+                runs.find(|run| run.end <= limit && !taken.iter().any(|at| run.contains(at)))?;
+            locations[index] = run.start;
+            taken.extend(run);
+        }
+        Some(locations)
+    };
+    attempt(false).or_else(|| attempt(true))
+}
+
+impl Draft<'_, '_> {
+    /// All the variables at one end, unless it has them already.
+    pub(super) fn attributes(&mut self, end: End) {
+        if self.used.ends.contains(&end) {
+            return;
+        }
+        self.used.ends.push(end);
+        let (mut attributes, mut locations) = (Vec::new(), Vec::new());
+        for _ in 0..self.choices.within(1..=MAX_VARIABLES) {
+            attributes.push(self.attribute(end));
+            // A `dvec4` may count twice towards the limit, and piglit binds nothing.
+            let weight: u32 = attributes.iter().map(|one| one.ty.varying_locations()).sum();
+            let is_portable =
+                weight <= end.locations() && assign(&attributes, end.locations(), false).is_some();
+            match assign(&attributes, end.locations(), true) {
+                Some(assigned) if is_portable => locations = assigned,
+                _ => drop(attributes.pop()),
+            }
+        }
+        if attributes.is_empty() {
+            return;
+        }
+        // Each object declares the first few, so their order does not depend on that of the objects.
+        let mut count = attributes.len();
+        for object in self.several(Some(end.stage()), 1) {
+            self.use_attributes(end, object, &attributes[..count]);
+            count = 1 + self.choices.below(attributes.len() as u32) as usize;
+        }
+        let interface = end.stage().interface(end.direction());
+        for (Attribute { name, bound, .. }, location) in attributes.iter().zip(locations) {
+            self.directives.extend(bound.map(|bound| format!("bind {interface} {name} {bound}")));
+            self.expect(&interface, name, &format!("location={location}"));
+        }
+    }
+
+    fn attribute(&mut self, end: End) -> Attribute {
+        let basic = match end {
+            End::VertexInputs => self.basic(NUMBERS),
+            End::FragmentOutputs => {
+                let scalar = self.choices.pick(&[Scalar::Float, Scalar::Int, Scalar::Uint]);
+                Basic::vector(scalar, self.choices.within(1..=4))
+            }
+        };
+        let length = self.choices.one_in(2).then(|| self.choices.within(1..=4).into());
+        let mut location =
+            |odds| self.choices.one_in(odds).then(|| self.choices.below(end.locations()));
+        let (explicit, bound) = (location(4), location(6));
+        Attribute { name: self.name("a"), ty: Type::Basic(basic).array(length), explicit, bound }
+    }
+
+    fn use_attributes(&mut self, end: End, object: ObjectId, attributes: &[Attribute]) {
+        for Attribute { name, ty, explicit, .. } in attributes {
+            let layout = layout(&[("location", *explicit)]);
+            let declaration = format!("{layout}{} {ty} {name};", end.direction());
+            self.objects[object].declarations.push(declaration);
+            match end {
+                End::VertexInputs => self.read(object, name, ty),
+                End::FragmentOutputs => self.write(object, name, ty),
+            }
+        }
+    }
+
+    fn vec4(&mut self, length: Option<u32>, explicit: Option<u32>) -> Attribute {
+        let ty = Type::vector(Scalar::Float, 4).array(length);
+        Attribute { name: self.name("a"), ty, explicit, bound: None }
+    }
+
+    /// Gives an end these variables and no others, each in an object of its own.
+    fn only(&mut self, end: End, attributes: [Attribute; 2]) {
+        self.used.ends.push(end);
+        let mut taken = Vec::new();
+        for attribute in attributes {
+            let object = self.object(end.stage(), &taken);
+            self.use_attributes(end, object, &[attribute]);
+            taken.push(object);
+        }
+    }
+
+    pub(super) fn two_locations(&mut self, end: End) {
+        let location = self.choices.below(end.locations() - 1);
+        let first = self.vec4(None, Some(location));
+        self.only(end, [Attribute { explicit: Some(location + 1), ..first.clone() }, first]);
+    }
+
+    /// An explicit location leaves two runs, and an array is one longer than the longer.
+    pub(super) fn no_room(&mut self, end: End) {
+        let location = 1 + self.choices.below(end.locations() - 2);
+        let longest_run = location.max(end.locations() - 1 - location);
+        let pair = [self.vec4(None, Some(location)), self.vec4(Some(longest_run + 1), None)];
+        self.only(end, pair);
+    }
+
+    pub(super) fn overlapping_colors(&mut self) {
+        let (first, length) = (self.choices.below(4), 1 + self.choices.below(4));
+        let pair =
+            [self.vec4(Some(length), Some(first)), self.vec4(None, Some(first + length - 1))];
+        self.only(End::FragmentOutputs, pair);
+    }
+}

@@ -1,0 +1,282 @@
+//! Outputs of one stage and inputs of the next.
+
+use super::draft::{Draft, ObjectId, Stage, layout};
+use super::types::{NUMBERS, Type};
+use crate::types::Scalar;
+
+/// OpenGL promises 16 locations between any two stages. One is left for builtins.
+const LOCATIONS: u32 = 15;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum VaryingFault {
+    /// An input that is read has no output.
+    Unmatched,
+    /// The input and the output differ in type.
+    Type,
+    /// Two objects give one output different types.
+    OutputType,
+    /// Two objects give one output different locations.
+    OutputLocation,
+    /// An output of another object starts at this one's last location.
+    Overlap,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum PackingFault {
+    Overlap,
+    /// An integer and a float share a location.
+    Type,
+}
+
+#[derive(Clone)]
+struct Varying {
+    name: String,
+    ty: Type,
+    /// Its type is a struct that stands for the block.
+    is_block: bool,
+    is_patch: bool,
+    interpolation: &'static str,
+    location: Option<u32>,
+    component: Option<u32>,
+}
+
+impl Varying {
+    /// What the API and the next stage call it.
+    fn public_name(&self) -> &str {
+        match &self.ty {
+            Type::Struct(block_name, _) if self.is_block => block_name,
+            _ => &self.name,
+        }
+    }
+}
+
+impl Draft<'_, '_> {
+    /// The index of a stage that has a next one.
+    fn boundary(&mut self) -> usize {
+        self.choices.below(self.stages.len() as u32 - 1) as usize
+    }
+
+    fn room(&self, boundary: usize) -> u32 {
+        let space = &self.used.varyings[boundary];
+        LOCATIONS - space.explicit - space.implicit
+    }
+
+    /// The first of `count` locations that follow those of the last call.
+    fn take_locations(&mut self, boundary: usize, count: u32) -> u32 {
+        let gap = u32::from(self.room(boundary) > count && self.choices.one_in(4));
+        let space = &mut self.used.varyings[boundary];
+        space.explicit += gap + count;
+        space.explicit - count
+    }
+
+    fn plain_varying(&mut self, ty: Type) -> Varying {
+        let interpolation = if ty.must_be_flat() { "flat " } else { "" };
+        let (name, location, component) = (self.name("v"), None, None);
+        Varying { name, ty, is_block: false, is_patch: false, interpolation, location, component }
+    }
+
+    /// A varying with no location yet, and its near miss, that both fit `room`.
+    fn varying_within(&mut self, room: u32) -> (Varying, Type) {
+        let is_block = self.choices.one_in(4);
+        let ty = match is_block {
+            true => Type::Struct(self.name("V"), self.members(NUMBERS, 1)),
+            false => self.ty(NUMBERS, 2),
+        };
+        let other = self.near_miss(&ty);
+        if ty.varying_locations().max(other.varying_locations()) > room {
+            let varying = self.plain_varying(Type::vector(Scalar::Float, 1));
+            return (varying, Type::vector(Scalar::Float, 2));
+        }
+        (Varying { is_block, ..self.plain_varying(ty) }, other)
+    }
+
+    pub(super) fn varying(&mut self, fault: Option<VaryingFault>) {
+        use VaryingFault::{OutputLocation, OutputType, Overlap, Unmatched};
+        let boundary = self.boundary();
+        let (producer, consumer) = (self.stages[boundary], self.stages[boundary + 1]);
+        let spare = u32::from(fault == Some(OutputLocation));
+        let Some(room @ 1..) = self.room(boundary).checked_sub(spare) else { return };
+        let (mut output, near_miss) = self.varying_within(room);
+        output.is_patch = producer == Stage::TessControl && self.choices.one_in(3);
+        let mut count = output.ty.varying_locations() + spare;
+        if matches!(fault, Some(VaryingFault::Type | OutputType)) {
+            count = count.max(near_miss.varying_locations());
+        }
+        if matches!(fault, Some(OutputLocation | Overlap)) || self.choices.one_in(2) {
+            output.location = Some(self.take_locations(boundary, count));
+        } else {
+            self.used.varyings[boundary].implicit += count;
+        }
+        let mut input = self.matching_input(&output);
+        let odd_output = match fault {
+            Some(OutputType) => Some(Varying { ty: near_miss, ..output.clone() }),
+            Some(OutputLocation) => {
+                Some(Varying { location: output.location.map(|first| first + 1), ..output.clone() })
+            }
+            Some(Overlap) => Some(Varying {
+                is_patch: output.is_patch,
+                location: output.location.map(|first| first + count - 1),
+                ..self.plain_varying(Type::vector(Scalar::Float, 4))
+            }),
+            Some(VaryingFault::Type) => {
+                input.ty = near_miss;
+                None
+            }
+            Some(Unmatched) | None => None,
+        };
+        if fault.is_none() && self.choices.one_in(8) {
+            // An input that is not read needs no output.
+            let object = self.object(consumer, &[]);
+            self.declare_varying(object, "in", &input);
+            return;
+        }
+        if fault != Some(Unmatched) {
+            let objects = self.produce(producer, &output, fault.is_some());
+            if let Some(odd) = odd_output {
+                let object = self.object(producer, &objects);
+                let variable = self.declare_varying(object, "out", &odd);
+                self.write(object, &variable, &odd.ty);
+            }
+        }
+        if fault.is_some() || !self.choices.one_in(4) {
+            self.consume(consumer, &input);
+        }
+    }
+
+    /// An input that differs from `output` only as far as it may.
+    fn matching_input(&mut self, output: &Varying) -> Varying {
+        let mut input = output.clone();
+        if output.is_block || output.location.is_some() && self.choices.one_in(3) {
+            input.name = self.name("v");
+        }
+        if !output.is_block && !output.is_patch && !output.ty.must_be_flat() {
+            input.interpolation = self.choices.pick(&["", "flat ", "noperspective ", "centroid "]);
+        }
+        input
+    }
+
+    /// Scalars and vectors, or arrays of them, that share their locations.
+    pub(super) fn packed_varyings(&mut self, fault: Option<PackingFault>) {
+        let boundary = self.boundary();
+        let (producer, consumer) = (self.stages[boundary], self.stages[boundary + 1]);
+        let length = self.choices.one_in(3).then_some(2);
+        if self.room(boundary) < length.unwrap_or(1) {
+            return;
+        }
+        let location = Some(self.take_locations(boundary, length.unwrap_or(1)));
+        let scalar = if fault.is_some() { Scalar::Int } else { self.choices.pick(NUMBERS) };
+        let width = if scalar == Scalar::Double { 2 } else { 1 };
+        // The first variable leaves room for a second.
+        let split = self.choices.within(1..=4 / width - 1);
+        let rest = self.choices.within(1..=4 / width - split);
+        let second = match fault {
+            None => (scalar, rest, split),
+            Some(PackingFault::Overlap) => (scalar, rest, split - 1),
+            Some(PackingFault::Type) => (Scalar::Float, rest, split),
+        };
+        let mut taken = Vec::new();
+        for (scalar, rows, start) in [(scalar, split, 0), second] {
+            let plain = self.plain_varying(Type::vector(scalar, rows).array(length));
+            let component = Some(u32::from(start * width));
+            let varying = Varying { location, component, interpolation: "flat ", ..plain };
+            if fault.is_none() {
+                self.produce(producer, &varying, false);
+                self.consume(consumer, &varying);
+                continue;
+            }
+            // Inside one object, it could be a compile error.
+            let object = self.object(producer, &taken);
+            let variable = self.declare_varying(object, "out", &varying);
+            self.write(object, &variable, &varying.ty);
+            taken.push(object);
+        }
+    }
+
+    /// An output that nothing uses, in an object without `main`. It survives unless it is a colour.
+    pub(super) fn stray_output(&mut self) {
+        let index = self.choices.below(self.stages.len() as u32) as usize;
+        let stage = self.stages[index];
+        if stage != Stage::Fragment && self.room(index) == 0 {
+            return;
+        }
+        let varying = self.plain_varying(Type::vector(Scalar::Float, 4));
+        let object = self.object(stage, &[index]);
+        self.declare_varying(object, "out", &varying);
+        if stage == Stage::Fragment {
+            self.directives.push(format!("absent {} {}", stage.interface("out"), varying.name));
+        } else {
+            self.used.varyings[index].implicit += 1;
+            self.expect_varying(stage, "out", &varying);
+        }
+    }
+
+    /// Declares an output in some objects of `stage`, and returns those.
+    fn produce(&mut self, stage: Stage, output: &Varying, must_write: bool) -> Vec<ObjectId> {
+        let objects = self.several(Some(stage), 1);
+        for &object in &objects {
+            let variable = self.declare_varying(object, "out", output);
+            match if must_write { 0 } else { self.choices.below(3) } {
+                0 => self.write(object, &variable, &output.ty),
+                1 => {}
+                _ => {
+                    let (name, body) =
+                        (self.name("uncalled"), output.ty.assignment(&variable, "1"));
+                    self.objects[object].functions.push(format!("void {name}() {{ {body} }}"));
+                }
+            }
+        }
+        self.expect_varying(stage, "out", output);
+        objects
+    }
+
+    fn consume(&mut self, stage: Stage, input: &Varying) {
+        for object in self.several(Some(stage), 1) {
+            let variable = self.declare_varying(object, "in", input);
+            self.read(object, &variable, &input.ty);
+        }
+        self.expect_varying(stage, "in", input);
+    }
+
+    fn expect_varying(&mut self, stage: Stage, direction: &str, varying: &Varying) {
+        let properties = [("location", varying.location), ("component", varying.component)];
+        let properties: String = properties
+            .iter()
+            .filter_map(|&(key, value)| Some(format!("{key}={} ", value?)))
+            .collect();
+        self.expect(&stage.interface(direction), varying.public_name(), &properties);
+    }
+
+    /// Returns an expression for the variable, or for one vertex's part of it.
+    fn declare_varying(&mut self, object: ObjectId, direction: &str, varying: &Varying) -> String {
+        let Varying { name, ty, is_patch, location, component, .. } = varying;
+        let (size, index) = match (self.objects[object].stage, direction) {
+            _ if *is_patch => (String::new(), ""),
+            (Stage::TessControl, "out") => {
+                (format!("[{}]", self.patch_size()), "[gl_InvocationID]")
+            }
+            (Stage::TessControl | Stage::TessEvaluation | Stage::Geometry, "in") => {
+                ("[]".into(), "[0]")
+            }
+            _ => (String::new(), ""),
+        };
+        let layout = layout(&[("location", *location), ("component", *component)]);
+        let (patch, interpolation) =
+            if *is_patch { ("patch ", "") } else { ("", varying.interpolation) };
+        let start = match ty {
+            Type::Struct(block_name, members) if varying.is_block => {
+                let mut text = format!("{patch}{direction} {block_name} {{");
+                for (member, ty) in members {
+                    self.define_structs(object, ty);
+                    text += &format!(" {interpolation}{ty} {member};");
+                }
+                text + " }"
+            }
+            _ => {
+                self.define_structs(object, ty);
+                format!("{patch}{interpolation}{direction} {ty}")
+            }
+        };
+        self.declare(object, format!("{layout}{start} {name}{size};"));
+        format!("{name}{index}")
+    }
+}
