@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use shakedown_oracles::{Failure, Profile, Target, Verdict};
 
 use crate::pool::Pool;
-use crate::protocol::{Case, Job};
+use crate::protocol::{Case, EditTally, Job};
 use crate::store::{Hit, Store};
 
 /// One of several disjoint shares of a campaign's seeds, written `I/N` and counted from 1.
@@ -69,6 +69,8 @@ pub struct Summary {
     pub programs: u64,
     /// Programs that passed or failed.
     pub conclusive: u64,
+    /// The edits of the scripts that ran to their end.
+    pub edits: EditTally,
     pub buckets: Vec<Bucket>,
     pub elapsed: Duration,
 }
@@ -117,6 +119,8 @@ impl Campaign {
                 unreachable!("a campaign runs only generated cases");
             };
             summary.programs += 1;
+            summary.edits.applied += outcome.edits.applied;
+            summary.edits.refused += outcome.edits.refused;
             match outcome.verdict {
                 Verdict::Pass => summary.conclusive += 1,
                 Verdict::Fail(failure) => {

@@ -12,5 +12,5 @@ mod worker;
 pub use campaign::{Bucket, Campaign, Seeds, Shard, Summary};
 pub use pool::Pool;
 pub use process::Outcome;
-pub use protocol::{Case, CaseFile, Job};
+pub use protocol::{Case, CaseFile, EditTally, Job};
 pub use worker::serve;

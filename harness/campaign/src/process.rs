@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use shakedown_oracles::{Failure, Kind, Verdict};
 
-use crate::protocol::{CaseFile, Job, Message, send};
+use crate::protocol::{CaseFile, EditTally, Job, Message, send};
 
 /// How long an interrupt can go unnoticed.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -24,6 +24,7 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// The generated case; `None` for a file, or if the generator itself died.
     pub case: Option<CaseFile>,
+    pub edits: EditTally,
 }
 
 impl Outcome {
@@ -79,7 +80,7 @@ impl WorkerProcess {
         // A dead worker shows below, as the end of its messages.
         let _ = send(&mut self.jobs, job);
         let started = Instant::now();
-        let (mut case, mut step) = (None, String::new());
+        let (mut case, mut step, mut edits) = (None, String::new(), EditTally::default());
         let verdict = loop {
             if stop.load(Ordering::Relaxed) {
                 return Ok(None);
@@ -87,6 +88,7 @@ impl WorkerProcess {
             match self.messages.recv_timeout(POLL_INTERVAL) {
                 Ok(Message::Case(file)) => case = Some(file),
                 Ok(Message::Step(name)) => step = name,
+                Ok(Message::Edits(tally)) => edits = tally,
                 Ok(Message::Done(verdict)) => break verdict,
                 Ok(Message::Panicked { message, file, line }) => {
                     let detail = format!("panicked at {file}:{line}: {message}");
@@ -101,7 +103,7 @@ impl WorkerProcess {
                 break Failure::new(Kind::Timeout, &step, detail).into();
             }
         };
-        Ok(Some(Outcome { verdict, case }))
+        Ok(Some(Outcome { verdict, case, edits }))
     }
 
     fn explain_death(&mut self, step: &str) -> Result<Failure> {

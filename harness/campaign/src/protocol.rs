@@ -30,12 +30,20 @@ pub struct CaseFile {
     pub extension: String,
 }
 
+/// What became of the edits of scripts.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct EditTally {
+    pub applied: u64,
+    pub refused: u64,
+}
+
 /// From a worker. It says what it is about to do, since it may not live to say so afterwards.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Message {
     /// The generated case that it works on from here on.
     Case(CaseFile),
     Step(String),
+    Edits(EditTally),
     Panicked {
         message: String,
         file: String,

@@ -76,6 +76,9 @@ impl Store {
                     write_atomically(&bucket, &format!("original.{extension}"), text)?;
                 }
                 write_atomically(&bucket, "failure.txt", &format!("{failure:#}\n"))?;
+                if let Some(graph) = &failure.graph {
+                    write_atomically(&bucket, "graph.dot", graph)?;
+                }
                 Finding {
                     format_version: FORMAT_VERSION,
                     target: target.name().to_owned(),

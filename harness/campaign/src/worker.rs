@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use shakedown_cases::TestFile;
 use shakedown_oracles::{Choices, Failure, Kind, Observer, Oracle, Pass, Profile, Verdict};
 
-use crate::protocol::{Case, CaseFile, Job, Message, send};
+use crate::protocol::{Case, CaseFile, EditTally, Job, Message, send};
 
 /// The usual size of a main thread's stack, so that what overflows here overflows for users too.
 const STACK_SIZE: usize = 8 << 20;
@@ -54,7 +54,9 @@ fn run_file(path: &Path, oracle: &Oracle) -> Verdict {
     Reporter.step("read");
     match TestFile::read(path) {
         Ok(Some(test)) => oracle.check_file(&test, &mut Reporter),
-        Ok(None) => Verdict::Skip("neither a .shader_test nor a shader with `[config]`".into()),
+        Ok(None) => {
+            Verdict::Skip("not a .shader_test, a .cfg_test or a shader with `[config]`".into())
+        }
         Err(error) => Failure::new(Kind::BadTest, "read", error.to_string()).into(),
     }
 }
@@ -75,5 +77,9 @@ impl Observer for Reporter {
 
     fn step(&mut self, name: &str) {
         report(&Message::Step(name.to_owned()));
+    }
+
+    fn edits(&mut self, applied: usize, refused: usize) {
+        report(&Message::Edits(EditTally { applied: applied as u64, refused: refused as u64 }));
     }
 }

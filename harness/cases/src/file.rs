@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::{CompileTest, Section, ShaderTest, Stage};
+use crate::{CfgTest, CompileTest, Section, ShaderTest, Stage};
 
 const MAX_FILE_SIZE: u64 = 64 << 20;
 
@@ -33,16 +33,17 @@ impl ParseError {
     }
 }
 
-/// A test in either format.
+/// A test in any format.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TestFile {
     Compile(CompileTest),
     Shader(ShaderTest),
+    Cfg(CfgTest),
 }
 
 impl TestFile {
     /// Reads the file in the format that its name gives. `None` means that it is no test: the name
-    /// is of neither format, or it is a shader with no `[config]` comment.
+    /// is of no format, or it is a shader with no `[config]` comment.
     pub fn read(path: &Path) -> Result<Option<Self>, ReadError> {
         let extension = match Stage::from_path(path) {
             Some(stage) => stage.file_extension().to_owned(),
@@ -62,6 +63,7 @@ impl TestFile {
         match self {
             Self::Compile(test) => test.shader.stage.file_extension(),
             Self::Shader(_) => ShaderTest::EXTENSION,
+            Self::Cfg(_) => CfgTest::EXTENSION,
         }
     }
 
@@ -70,13 +72,14 @@ impl TestFile {
         match self {
             Self::Compile(test) => std::slice::from_ref(&test.shader),
             Self::Shader(test) => &test.shaders,
+            Self::Cfg(_) => &[],
         }
     }
 
     /// What starts a comment line at the top of its text.
     pub fn comment_mark(&self) -> &'static str {
         match self {
-            Self::Compile(_) => "//",
+            Self::Compile(_) | Self::Cfg(_) => "//",
             Self::Shader(_) => "#",
         }
     }
@@ -87,6 +90,7 @@ impl fmt::Display for TestFile {
         match self {
             Self::Compile(test) => f.write_str(&test.shader.source),
             Self::Shader(test) => test.fmt(f),
+            Self::Cfg(test) => test.fmt(f),
         }
     }
 }
@@ -95,12 +99,14 @@ impl fmt::Display for TestFile {
 enum Format {
     Compile(Stage),
     Shader,
+    Cfg,
 }
 
 impl Format {
     fn of(extension: &str) -> Option<Self> {
         match extension {
             ShaderTest::EXTENSION => Some(Self::Shader),
+            CfgTest::EXTENSION => Some(Self::Cfg),
             _ => Stage::from_file_extension(extension).map(Self::Compile),
         }
     }
@@ -109,6 +115,10 @@ impl Format {
         Ok(match self {
             Self::Compile(stage) => CompileTest::parse(text, stage)?.map(TestFile::Compile),
             Self::Shader => Some(TestFile::Shader(ShaderTest::parse(text)?)),
+            Self::Cfg => {
+                let test = CfgTest::parse(text);
+                Some(TestFile::Cfg(test.map_err(|it| ParseError::at(it.line as u32, it.message))?))
+            }
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Test files in piglit's two formats, and the script runner that drives any [`Machine`].
+//! Test files in piglit's two formats and `.cfg_test`, and the script runner that drives any [`Machine`].
 //!
 //! This crate is unstable: depend on `shakedown` instead. It runs no compiler and no driver itself.
 
@@ -20,5 +20,6 @@ pub use requirement::Requirement;
 pub use runner::{Machine, Observed, Stop, run_script};
 pub use scalar::{Scalar, ScalarKind, ValueType};
 pub use shader_test::{Section, ShaderTest, Step};
+pub use shakedown_edits::CfgTest;
 pub use shakedown_syntax::{Stage, Version};
 pub use texture::{Pattern, Texture, TextureFormat};

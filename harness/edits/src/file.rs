@@ -28,7 +28,7 @@ const REFUSED: &str = "refused ";
 /// assert!(session.shader.to_string().contains("b1: // from b0 b1 to b1"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct CfgTest {
     /// The shader's text.
     pub shader: String,
@@ -119,6 +119,13 @@ impl fmt::Display for CfgTest {
         let Self { shader, function, steps } = self;
         writeln!(formatter, "{MAGIC} {FORMAT_VERSION}\n{shader}\n\nedit @{function}")?;
         steps.iter().try_for_each(|step| writeln!(formatter, "{step}"))
+    }
+}
+
+/// The file's text, which is what `cargo fuzz fmt` and proptest print.
+impl fmt::Debug for CfgTest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use shakedown_cases::{Requirement, Section};
 use shakedown_front::tree::Unit;
-use shakedown_ir::Shader;
+use shakedown_ir::{Shader, ValidationError};
 use shakedown_link::{LinkError, Program};
 use shakedown_syntax::{Extension, Options, Severity, Version};
 
@@ -97,9 +97,14 @@ pub(crate) fn link(shaders: &[Checked], observer: &mut dyn Observer) -> Result<P
 
 /// Checks every invariant of the IR that `step` gave. The evidence is the annotated listing.
 pub(crate) fn validate(shader: &Shader, step: &str) -> Result<(), Failure> {
-    shakedown_ir::validate(shader).map_err(|error| {
-        Failure::new(Kind::InvalidIr, step, error.to_string())
-            .caused_by(error.kind())
-            .with_evidence(error.listing(shader))
-    })
+    shakedown_ir::validate(shader).map_err(|error| invalid_ir(&error, shader, step))
+}
+
+pub(crate) fn invalid_ir(error: &ValidationError, shader: &Shader, step: &str) -> Failure {
+    let failure = Failure::new(Kind::InvalidIr, step, error.to_string()).caused_by(error.kind());
+    Failure {
+        evidence: error.listing(shader),
+        graph: error.graph(shader).map(Into::into),
+        ..failure
+    }
 }

@@ -3,7 +3,9 @@
 //! This crate is unstable: depend on `shakedown` instead. It knows no fuzz engine and starts no
 //! process; a panic or a hang of the compiler is for its caller to notice.
 
+mod behaviour;
 mod builtin;
+mod cfg;
 mod copy;
 mod front;
 mod generated;

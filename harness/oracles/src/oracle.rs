@@ -8,7 +8,7 @@ use shakedown_syntax::Extension;
 use crate::front::{self, Checked, Refusal};
 use crate::pipeline::Pipeline;
 use crate::run::{self, Fuel};
-use crate::{Failure, Kind, Verdict};
+use crate::{Failure, Kind, Verdict, cfg};
 
 /// What a case runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +41,8 @@ pub trait Observer {
     /// The generated case that the next steps work on, as a file's text and extension.
     fn case(&mut self, _text: &str, _extension: &str) {}
     fn step(&mut self, _name: &str) {}
+    /// How many edits of a script were made, and how many were rightly refused.
+    fn edits(&mut self, _applied: usize, _refused: usize) {}
 }
 
 impl Observer for () {}
@@ -60,11 +62,19 @@ impl Default for Oracle {
 }
 
 impl Oracle {
-    /// Runs a test in either format.
+    /// Runs a test in any format.
     pub fn check_file(&self, test: &TestFile, observer: &mut dyn Observer) -> Verdict {
         match test {
             TestFile::Compile(test) => conclude(self.compile_test(test, observer)),
             TestFile::Shader(test) => self.check_shader_test(test, observer),
+            TestFile::Cfg(test) => match self.target {
+                Target::Compiler => {
+                    conclude(cfg::check(test, self.passes, observer).map_err(Into::into))
+                }
+                Target::Reference => {
+                    Verdict::Skip("edits of IR, which the reference has none of".into())
+                }
+            },
         }
     }
 

@@ -1,7 +1,7 @@
 //! The kinds of case that a campaign can generate, and the generator behind each.
 
 use arbitrary::Unstructured;
-use shakedown_cases::{ShaderTest, TestFile};
+use shakedown_cases::{CfgTest, ShaderTest, TestFile};
 use shakedown_repair::{Error, generate_test};
 
 use crate::generated::Unfinished;
@@ -13,16 +13,19 @@ pub enum Profile {
     Compute,
     /// Builtin calls on constants.
     Const,
+    /// IR functions with scripts of edits.
+    Cfg,
 }
 
 impl Profile {
-    pub const ALL: &[Self] = &[Self::Compute, Self::Const];
+    pub const ALL: &[Self] = &[Self::Compute, Self::Const, Self::Cfg];
 
     /// The name on the command line and in campaign folders.
     pub fn name(self) -> &'static str {
         match self {
             Self::Compute => "compute",
             Self::Const => "const",
+            Self::Cfg => "cfg",
         }
     }
 
@@ -34,6 +37,7 @@ impl Profile {
     pub fn runs_on(self, target: Target) -> bool {
         match (self, target) {
             (Self::Compute | Self::Const, Target::Compiler | Target::Reference) => true,
+            (Self::Cfg, target) => target == Target::Compiler,
         }
     }
 
@@ -52,8 +56,17 @@ impl Profile {
         match self {
             Self::Compute => repaired(shakedown_generate::Profile::Compute, input, observer),
             Self::Const => crate::builtin::generate(input, observer),
+            Self::Cfg => Ok(TestFile::Cfg(edit_script(input, observer))),
         }
     }
+}
+
+/// An IR function with a script, whose edits are made as they are chosen.
+fn edit_script(input: &mut Unstructured, observer: &mut dyn Observer) -> CfgTest {
+    CfgTest::generate(input, &mut |draft| {
+        observer.case(&draft.to_string(), CfgTest::EXTENSION);
+        observer.step(draft.steps.last().map_or("generate", |step| step.name()));
+    })
 }
 
 /// A GLSL program with the reference's results as its probes.

@@ -97,12 +97,14 @@ pub struct Failure {
     pub detail: String,
     /// A unified diff of the IR around the step, or a listing; empty if there is no IR to show.
     pub evidence: String,
+    /// The control-flow graph of an invalid function, for Graphviz.
+    pub graph: Option<Box<str>>,
 }
 
 impl Failure {
     pub fn new(kind: Kind, step: &str, detail: impl Into<String>) -> Self {
         let (cause, evidence) = (String::new(), String::new());
-        Self { kind, step: step.to_owned(), cause, detail: detail.into(), evidence }
+        Self { kind, step: step.to_owned(), cause, detail: detail.into(), evidence, graph: None }
     }
 
     /// Takes the cause from the first line of `message`, less its numbers and quoted names.

@@ -1,5 +1,6 @@
 //! The oracles: their verdicts on known cases, and under proptest.
 
+mod cfg;
 mod copies;
 mod properties;
 mod regressions;

@@ -105,14 +105,18 @@ impl Progress {
 }
 
 fn tally(summary: &Summary) -> String {
-    let Summary { programs, conclusive, buckets, elapsed } = summary;
+    let Summary { programs, conclusive, edits, buckets, elapsed } = summary;
     let seconds = elapsed.as_secs_f64();
     let rate = *programs as f64 / seconds;
     let share = 100.0 * *conclusive as f64 / (*programs).max(1) as f64;
     let plural = if buckets.len() == 1 { "" } else { "s" };
+    let edits = match edits.applied + edits.refused {
+        0 => String::new(),
+        all => format!("{all} edits ({:.1}% applied), ", 100.0 * edits.applied as f64 / all as f64),
+    };
     format!(
         "{programs} programs in {seconds:.1} s ({rate:.0} a second), \
-         {conclusive} conclusive ({share:.1}%), {} finding{plural}",
+         {conclusive} conclusive ({share:.1}%), {edits}{} finding{plural}",
         buckets.len()
     )
 }
@@ -141,6 +145,8 @@ fn as_json(summary: &Summary, first_seed: u64, interrupted: bool) -> String {
     json!({
         "programs": summary.programs,
         "conclusive": summary.conclusive,
+        "edits": summary.edits.applied + summary.edits.refused,
+        "edits_applied": summary.edits.applied,
         "findings": summary.buckets.len(),
         "seconds": summary.elapsed.as_secs_f64(),
         "seed": first_seed,

@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
     count: u64,
     #[command(flatten)]
     profiles: Profiles,
-    /// Write PROFILE-SEED.shader_test files here, instead of one test to standard output
+    /// Write files named PROFILE-SEED here, instead of one test to standard output
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }

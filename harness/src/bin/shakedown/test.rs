@@ -10,7 +10,7 @@ use clap::Args;
 use serde::Serialize;
 use shakedown_campaign::{Case, Job};
 use shakedown_cases::{TestFile, decode};
-use shakedown_oracles::{Target, Verdict};
+use shakedown_oracles::{Failure, Target, Verdict};
 use walkdir::WalkDir;
 
 use crate::options::{Workers, target_parser};
@@ -18,7 +18,7 @@ use crate::{Status, printable};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// .shader_test files, shaders with a [config] comment, or folders to search for them
+    /// .shader_test and .cfg_test files, shaders with a [config] comment, or folders to search for them
     #[arg(value_name = "PATH", required_unless_present = "files_from")]
     paths: Vec<PathBuf>,
     /// Read more paths from this file, one a line; - is standard input
@@ -32,6 +32,9 @@ pub(crate) struct Arguments {
     /// Print one JSON object for each file
     #[arg(long)]
     json: bool,
+    /// Write the first broken control-flow graph to this file, for Graphviz
+    #[arg(long, value_name = "F")]
+    graph: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -49,6 +52,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     // Results wait here for their turn, so that the output does not depend on `--jobs`.
     let mut waiting = BTreeMap::new();
     let mut printed = 0;
+    let mut graph_file = arguments.graph.as_deref();
     arguments.workers.pool()?.run(jobs, |index, _, outcome| {
         waiting.insert(index, outcome.verdict);
         while let Some(verdict) = waiting.remove(&printed) {
@@ -58,6 +62,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
                 Verdict::Inconclusive(_) | Verdict::Skip(_) => tally.skipped += 1,
             }
             print_result(&files[printed], &verdict, arguments.json)?;
+            if let Verdict::Fail(Failure { graph: Some(graph), .. }) = &verdict
+                && let Some(file) = graph_file.take()
+            {
+                fs::write(file, &**graph)
+                    .with_context(|| format!("cannot write {}", file.display()))?;
+            }
             printed += 1;
         }
         Ok(())
@@ -111,7 +121,7 @@ fn find_files(arguments: &Arguments) -> Result<Vec<PathBuf>> {
     }
     ensure!(
         files.iter().any(|file| is_test_file(file)),
-        "found no test file: a test is a .shader_test, or a shader with a `[config]` comment"
+        "found no test file: a test is a .shader_test, a .cfg_test, or a shader with a `[config]` comment"
     );
     Ok(files)
 }

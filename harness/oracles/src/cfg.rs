@@ -1,0 +1,194 @@
+//! Replays a script of IR edits, with every oracle after every edit.
+//!
+//! A failure's step is the edit or the pass, and its cause starts with the oracle's name.
+
+mod dominance;
+mod meaning;
+mod repair;
+mod sequel;
+#[cfg(test)]
+mod tests;
+
+use std::fmt::Display;
+
+use shakedown_edits::{CfgTest, Edit, Session, Step};
+use shakedown_ir::{CloneError, Dominance, Shader, ValidationError, Violation};
+use shakedown_opt::{Pass, Schedule};
+
+use crate::behaviour::Behaviour;
+use crate::pipeline::{check_text_form, diff};
+use crate::{Failure, Kind, Observer, front};
+use repair::Reads;
+use sequel::Opening;
+
+/// How an edit is made. Tests put a faulty editor here.
+type Apply<'a> = &'a dyn Fn(&mut Session, &Edit) -> Result<(), CloneError>;
+
+pub(crate) fn check(
+    test: &CfgTest,
+    passes: &[Pass],
+    observer: &mut dyn Observer,
+) -> Result<(), Failure> {
+    check_with(test, &Session::apply, passes, observer)
+}
+
+fn check_with(
+    test: &CfgTest,
+    apply: Apply<'_>,
+    passes: &[Pass],
+    observer: &mut dyn Observer,
+) -> Result<(), Failure> {
+    let open = || Session::new(test).map_err(|why| Failure::new(Kind::BadTest, "read", why));
+    let mut replay = Replay { session: open()?, apply, is_ssa: true, opening: None };
+    front::validate(&replay.session.shader, "read")
+        .map_err(|failure| Failure { kind: Kind::BadTest, ..failure })?;
+
+    let mut run = |replay: &mut Replay<'_>, place: &str, step: &Step| {
+        observer.step(step.name());
+        replay.step(step).map_err(|failure| {
+            let detail = format!("{place}, `{step}`: {}", failure.detail);
+            Failure { step: step.name().into(), detail, ..failure }
+        })
+    };
+    for (number, step) in (1..).zip(&test.steps) {
+        run(&mut replay, &format!("edit {number}"), step)?;
+    }
+    // The passes take only valid IR without regions.
+    let regions =
+        replay.session.live_regions().map(|(number, _)| format!("delete_region r{number}"));
+    for line in regions.chain(["repair_ssa".into()]).collect::<Vec<_>>() {
+        run(&mut replay, "after the script", &Step { line, must_be_refused: false })?;
+    }
+    let refused = test.steps.iter().filter(|step| step.must_be_refused).count();
+    observer.edits(test.steps.len() - refused, refused);
+
+    check_text_form(&replay.session.shader, observer)?;
+    check_passes(&mut replay.session.shader, passes, observer)?;
+    check_passes(&mut open()?.shader, passes, observer)
+}
+
+/// A finding of the oracle of this name. The caller knows the step.
+fn finding(kind: Kind, oracle: &str, detail: impl Display) -> Failure {
+    Failure::new(kind, "", format!("{detail} [{oracle}]")).caused_by(oracle)
+}
+
+/// The validator recomputes the edges from the structure, and checks all other invariants.
+fn broken(error: &ValidationError, shader: &Shader) -> Failure {
+    let oracle = match error.violation {
+        Violation::MissingSuccessor(_)
+        | Violation::SurplusSuccessor(_)
+        | Violation::DuplicateSuccessor(_)
+        | Violation::SuccessorOrder
+        | Violation::MissingPredecessor(_)
+        | Violation::SurplusPredecessor(_)
+        | Violation::DuplicatePredecessor(_)
+        | Violation::JumpWithoutLoop => "edges",
+        _ => "invariants",
+    };
+    front::invalid_ir(error, shader, "").caused_by(&format!("{oracle}: {}", error.kind()))
+}
+
+struct Replay<'a> {
+    session: Session,
+    apply: Apply<'a>,
+    /// Whether definitions dominate their uses, which some edits need not keep.
+    is_ssa: bool,
+    /// The last edit, if the next may undo or complete it.
+    opening: Option<Opening>,
+}
+
+impl Replay<'_> {
+    fn step(&mut self, step: &Step) -> Result<(), Failure> {
+        let edit = self.session.read(&step.line);
+        let edit = edit.map_err(|why| Failure::new(Kind::BadTest, "", why))?;
+        let before = self.session.shader.to_string();
+        let checked = if step.must_be_refused { self.refusal(&edit) } else { self.change(&edit) };
+        checked.map_err(|mut failure| {
+            if failure.evidence.is_empty() {
+                failure.evidence = diff(&before, &self.session.shader.to_string(), step.name());
+            }
+            failure
+        })
+    }
+
+    fn refusal(&mut self, edit: &Edit) -> Result<(), Failure> {
+        let before = everything_stored(&self.session);
+        if (self.apply)(&mut self.session, edit).is_ok() {
+            return Err(finding(Kind::Accepted, "verdict", "it was made, but is not allowed"));
+        }
+        let shader = &self.session.shader;
+        shakedown_ir::validate_except_dominance(shader).map_err(|it| broken(&it, shader))?;
+        let after = everything_stored(&self.session);
+        if after == before {
+            return Ok(());
+        }
+        let failure =
+            finding(Kind::InvalidIr, "refusal", "it was refused, but changed the function");
+        Err(failure.with_evidence(diff(&before, &after, "the refusal")))
+    }
+
+    fn change(&mut self, edit: &Edit) -> Result<(), Failure> {
+        let session = &mut self.session;
+        let keeps_meaning = self.is_ssa && meaning::is_kept_by(edit, session);
+        let behaviour = keeps_meaning.then(|| Behaviour::of(&session.shader));
+        let reads = matches!(edit, Edit::RepairSsa).then(|| Reads::of(session.function()));
+        let closed = self.opening.take().filter(|opening| opening.is_closed_by(edit, session));
+        self.opening = Opening::of(edit, session, self.is_ssa);
+
+        (self.apply)(session, edit).map_err(|error| {
+            finding(Kind::Rejected, "verdict", format!("it is allowed, but was refused: {error}"))
+        })?;
+
+        let (shader, function) = (&session.shader, session.function());
+        let validated = shakedown_ir::validate(shader);
+        self.is_ssa = validated.is_ok();
+        if let Err(error) = validated {
+            shakedown_ir::validate_except_dominance(shader).map_err(|it| broken(&it, shader))?;
+            if reads.is_some() || (keeps_meaning && !meaning::reads_a_value(edit)) {
+                return Err(broken(&error, shader));
+            }
+        }
+        dominance::check(function, &Dominance::new(function))?;
+        reads.map_or(Ok(()), |reads| reads.check_repaired(shader, function))?;
+        closed.map_or(Ok(()), |opening| opening.check_closed(session))?;
+        behaviour.filter(|_| self.is_ssa).map_or(Ok(()), |it| meaning::check(&it, shader))
+    }
+}
+
+/// The text, and what it leaves out: regions, the order of edges, and use lists.
+fn everything_stored(session: &Session) -> String {
+    let function = session.function();
+    let blocks = function.block_arena().iter().map(|block| format!("{block:?}\n"));
+    let values = function.value_arena().iter().map(|value| format!("{value:?}\n"));
+    let regions = function.region_arena().iter().map(|region| format!("{region:?}\n"));
+    blocks.chain(values).chain(regions).chain([session.shader.to_string()]).collect()
+}
+
+/// Each pass must keep the shader valid and its meaning, whatever its shape.
+fn check_passes(
+    shader: &mut Shader,
+    passes: &[Pass],
+    observer: &mut dyn Observer,
+) -> Result<(), Failure> {
+    let behaviour = Behaviour::of(shader);
+    let (mut schedule, mut changed) = (Schedule::new(passes), true);
+    let mut before = shader.to_string();
+    while let Some(pass) = schedule.next_pass(changed) {
+        observer.step(pass.name);
+        changed = (pass.run)(shader);
+        let after = shader.to_string();
+        if changed || after != before {
+            let checked =
+                shakedown_ir::validate(shader).map_err(|it| broken(&it, shader)).and_then(|()| {
+                    meaning::check(&behaviour, shader)
+                        .map_err(|failure| failure.with_evidence(diff(&before, &after, pass.name)))
+                });
+            checked.map_err(|failure| Failure { step: pass.name.into(), ..failure })?;
+        }
+        before = after;
+    }
+    if schedule.converged() {
+        return Ok(());
+    }
+    Err(Failure::new(Kind::NoFixedPoint, "optimize", "the passes never stop changing the IR"))
+}
