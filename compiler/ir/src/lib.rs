@@ -18,6 +18,7 @@ pub mod interp;
 mod intrinsic;
 mod keyword;
 mod layout;
+pub mod limits;
 mod op;
 mod shader;
 mod stage_layout;
