@@ -7,6 +7,7 @@
 mod access;
 mod block;
 mod builtin;
+mod builtin_call;
 mod call;
 mod construct;
 mod counter;
@@ -31,10 +32,12 @@ mod redeclare;
 mod scope;
 mod stage_layout;
 mod statement;
+mod subroutine;
 mod switch;
 mod types;
 mod variable;
 
+use std::collections::BTreeMap;
 use std::mem;
 
 use rustc_hash::FxHashMap;
@@ -104,6 +107,9 @@ struct Checker<'a> {
     implicit_sizes: implicit_size::ImplicitSizes,
     blocks: block::Blocks,
     counter_buffers: counter::CounterBuffers,
+    /// By where they start: the `barrier` calls in a tessellation control shader's `main`.
+    patch_barriers: BTreeMap<u32, Span>,
+    subroutines: subroutine::Subroutines,
     /// The function being checked.
     body: statement::Body,
     /// The statements of all the lists that are still open, innermost last.
@@ -127,6 +133,8 @@ impl<'a> Checker<'a> {
             implicit_sizes: implicit_size::ImplicitSizes::default(),
             blocks: block::Blocks::default(),
             counter_buffers: Default::default(),
+            patch_barriers: BTreeMap::new(),
+            subroutines: subroutine::Subroutines::default(),
             body: statement::Body::default(),
             pending: Vec::new(),
             unit,
@@ -154,6 +162,7 @@ impl<'a> Checker<'a> {
         }
         self.size_implicit_arrays();
         self.check_offsets();
+        self.finish_subroutines();
         self.refuse_recursion();
         self.limit_builtin_arrays();
         self.check_fragment_outputs();
@@ -164,6 +173,11 @@ impl<'a> Checker<'a> {
     fn declaration(&mut self, id: syntax::DeclId) {
         let syntax::Decl { kind, span } = self.tree[id];
         let _reported = match kind {
+            syntax::DeclKind::Variables { ty, declarators }
+                if self.subroutine_qualifier(ty).is_some() =>
+            {
+                self.subroutine_uniforms(ty, declarators, span)
+            }
             syntax::DeclKind::Variables { ty, declarators } => {
                 self.variables(ty, declarators, span)
             }

@@ -100,6 +100,26 @@ features! {
 
     SamplerIndexing 400, 320, [ArbGpuShader5, OesGpuShader5] "a variable index into samplers";
     CounterIndexing 110, 320, [OesGpuShader5] "a variable index into atomic counters";
+    Counters 420, 310, [ArbShaderAtomicCounters] "an atomic counter";
+    NamedLookups 110, 100, [] "a look-up with its sampler in its name";
+    NamedLevelAnywhere 130, NEVER, [ArbShaderTextureLod] "a level of detail outside vertex shaders";
+    NamedGradients NEVER, NEVER, [ArbShaderTextureLod] "a look-up that ends in `GradARB`";
+    NamedRectangles NEVER, NEVER, [ArbTextureRectangle] "a look-up with `2DRect` in its name";
+    QueryLod 400, NEVER, [] "`textureQueryLod`";
+    ArbQueryLod NEVER, NEVER, [ArbTextureQueryLod] "`textureQueryLOD`";
+    QueryLevels 430, NEVER, [ArbTextureQueryLevels] "`textureQueryLevels`";
+    QuerySamples 450, NEVER, [] "asking for the number of samples";
+    Gather 400, 310, [ArbTextureGather, ArbGpuShader5] "a gather";
+    FullGather 400, 310, [ArbGpuShader5] "a gather with a component, a comparison or a rectangle";
+    GatherOffsets 400, 320, [ArbGpuShader5, OesGpuShader5] "a gather offset that is not constant";
+    Derivatives 110, 300, [OesStandardDerivatives] "a derivative";
+    DerivativeControl 450, NEVER, [ArbDerivativeControl] "a fine or coarse derivative";
+    InterpolateAt 400, 320, [ArbGpuShader5] "interpolating an input again";
+    InterpolatedSwizzle 440, NEVER, [] "interpolating a swizzle";
+    InterpolatedMember 110, NEVER, [] "interpolating a member that is selected with `.`";
+    StreamFunctions 400, NEVER, [ArbGpuShader5] "a function on a vertex stream";
+    SubroutineLayout 430, NEVER, [ArbExplicitUniformLocation] "`index` or `location` on a subroutine";
+    Functions460 460, NEVER, [] "a builtin function of GLSL 4.60";
     MatrixFunctions 120, 300, [] "`outerProduct` or `transpose`";
     Inverse 140, 300, [] "`inverse`";
     Determinant 150, 300, [] "`determinant`";
@@ -150,6 +170,8 @@ const REMOVED: &[(Feature, u16, u16)] = &[
     (Feature::FragColor, 420, 300),
     (Feature::FixedFunction, 140, NEVER),
     (Feature::InvariantInputs, NEVER, 300),
+    (Feature::NamedLookups, 420, 300),
+    (Feature::NamedLevelAnywhere, 420, 300),
 ];
 
 impl Feature {

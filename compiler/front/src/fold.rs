@@ -45,6 +45,23 @@ impl Folder {
         self.as_integer(folded?)
     }
 
+    /// Every `int` in a scalar, a vector or an array of those.
+    pub(crate) fn ints(&mut self, unit: &Unit, expr: ExprId) -> Folding<SmallVec<[i32; 8]>> {
+        let whole = [self.fold(unit, expr)?];
+        let elements = match whole {
+            [Folded::Aggregate(parts)] => self.values.parts(parts),
+            _ => &whole,
+        };
+        let mut ints = SmallVec::new();
+        for &element in elements {
+            let Folded::Number(number) = element else { return Err(FoldError::Undefined) };
+            for lane in self.values.components(number) {
+                ints.push(lane.word().ok_or(FoldError::Undefined)?.cast_signed());
+            }
+        }
+        Ok(ints)
+    }
+
     /// Where the results of [`Folder::fold`] live.
     pub(crate) fn values(&self) -> &Values {
         &self.values
@@ -97,9 +114,9 @@ impl Folder {
             ExprKind::Call { callee: Callee::Builtin(builtin), arguments } => {
                 self.call(unit, builtin, &unit[arguments], ty)?
             }
-            ExprKind::Call { callee: Callee::User(_), .. }
-            | ExprKind::Assign { .. }
-            | ExprKind::Increment { .. } => return Err(FoldError::NotConstant),
+            ExprKind::Call { .. } | ExprKind::Assign { .. } | ExprKind::Increment { .. } => {
+                return Err(FoldError::NotConstant);
+            }
         };
         Ok(Folded::Number(number))
     }
@@ -204,7 +221,11 @@ impl Folder {
                 Ok(self.values.constant(body.run(&lanes).ok_or(FoldError::NotConstant)?))
             }
             Implementation::Zero(ty) => Ok(self.values.number(ty, 0.0)),
-            Implementation::Atomic(_) | Implementation::Intrinsic(_) => Err(FoldError::NotConstant),
+            Implementation::Atomic(_)
+            | Implementation::Intrinsic(_)
+            | Implementation::WithZero(_)
+            | Implementation::CounterSubtract
+            | Implementation::Interpolate(_) => Err(FoldError::NotConstant),
         }
     }
 }

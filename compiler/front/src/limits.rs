@@ -1,5 +1,7 @@
 //! The checker's limits, beside those of [`shakedown_syntax::limits`]. Past one comes an error.
 
+use std::ops::RangeInclusive;
+
 /// The most scalar components in any type. Only a buffer block can be this large.
 pub const MAX_TYPE_COMPONENTS: u64 = 1 << 26;
 
@@ -20,6 +22,18 @@ pub const MAX_COUNTER_BINDINGS: u32 = 16;
 
 /// The largest buffer of atomic counters, in bytes.
 pub const MAX_COUNTER_BUFFER_BYTES: u32 = 1 << 14;
+
+/// The offsets that a texture look-up may add to each component of its position.
+pub const TEXEL_OFFSETS: RangeInclusive<i32> = -8..=7;
+
+/// The constant offsets that a gather may add.
+pub const GATHER_OFFSETS: RangeInclusive<i32> = -32..=31;
+
+/// The most functions with subroutine types in one object, and the limit of their indices.
+pub const MAX_SUBROUTINES: u32 = 256;
+
+/// The number of locations for subroutine uniforms.
+pub const MAX_SUBROUTINE_LOCATIONS: u64 = 1024;
 
 /// The most overloads of one function name.
 pub const MAX_OVERLOADS: usize = 1024;

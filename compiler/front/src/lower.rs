@@ -13,6 +13,8 @@ mod global;
 mod place;
 mod stage_layout;
 mod statement;
+mod subroutine;
+mod texture;
 mod types;
 
 use rustc_hash::FxHashMap;
@@ -47,8 +49,12 @@ pub fn lower(unit: &Unit) -> Shader {
     shader.entry_point = unit.main.map(|main| context.functions[main.index()]);
 
     for (id, function) in unit.functions.iter() {
-        if let Some(body) = function.body {
-            let declared = context.functions[id.index()];
+        let declared = context.functions[id.index()];
+        if let Some(implementations) = &function.implementations {
+            let mut lowering = FunctionLowering::new(&mut context, &mut shader, declared);
+            lowering.select_among(implementations);
+            lowering.finish();
+        } else if let Some(body) = function.body {
             let mut lowering = FunctionLowering::new(&mut context, &mut shader, declared);
             if unit.main == Some(id) {
                 lowering.initialize(&pending);
@@ -110,7 +116,8 @@ impl<'a> Context<'a> {
         let unit = self.unit;
         let types = &mut shader.types;
         let parameters = function.parameters.iter().map(|&it| self.ty(types, unit[it].ty));
-        let parameters = parameters.collect();
+        let is_selection = function.implementations.is_some();
+        let parameters = is_selection.then_some(Type::UINT).into_iter().chain(parameters).collect();
         let mut result = self.ty(types, function.return_type);
         let outputs: Vec<_> =
             outputs(unit, function).map(|it| self.ty(types, unit[it].ty)).collect();
@@ -118,7 +125,9 @@ impl<'a> Context<'a> {
             let returned = Some(result).filter(|&ty| ty != Type::Void);
             result = results_type(types, returned.into_iter().chain(outputs));
         }
-        shader.functions.add(Function::new(unit.name(function.name), parameters, result))
+        let mut declared = Function::new(unit.name(function.name), parameters, result);
+        declared.builtin = is_selection.then(|| subroutine::SELECTION.into());
+        shader.functions.add(declared)
     }
 }
 

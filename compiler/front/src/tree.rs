@@ -21,6 +21,7 @@ mod describe;
 mod expr;
 mod stage;
 mod stmt;
+mod texture;
 mod types;
 
 use std::ops::Index;
@@ -39,6 +40,7 @@ pub use expr::{
 pub use shakedown_syntax::tree::Precision;
 pub use stage::{DepthLayout, Modes, Primitive, Spacing, StageLayout, Winding};
 pub use stmt::{Arm, Case, Condition, Stmt, StmtId, StmtKind};
+pub use texture::{TextureArgument, TextureFunction, TextureOperation};
 pub use types::{
     Basic, Dimension, Field, Scalar, Struct, StructId, TextureType, Type, TypeId, Types,
 };

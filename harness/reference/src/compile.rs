@@ -129,7 +129,10 @@ impl<'a> Compiler<'a> {
                 ExprKind::Literal(_) | ExprKind::Variable(_) => false,
                 ExprKind::Assign { .. }
                 | ExprKind::Increment { .. }
-                | ExprKind::Call { callee: Callee::User(_), .. } => true,
+                | ExprKind::Call { callee: Callee::User(_) | Callee::Subroutine(_), .. } => true,
+                ExprKind::Call { callee: Callee::Texture(_), arguments } => {
+                    unit[arguments].iter().any(|argument| any(&[argument.expr]))
+                }
                 ExprKind::Field { base: operand, .. }
                 | ExprKind::Swizzle { base: operand, .. }
                 | ExprKind::Length(operand)

@@ -120,7 +120,7 @@ impl Shapes {
         let shape = match unit[ty] {
             Type::Void => Shape { form: Form::Struct(Vec::new()), size: 0, alignment: 1 },
             Type::Basic(basic) => rules.basic(basic, order),
-            Type::Sampler(_) | Type::Image(_) | Type::AtomicCounter => {
+            Type::Sampler(_) | Type::Image(_) | Type::AtomicCounter | Type::Subroutine(_) => {
                 rules.basic(Basic::scalar(Kind::Int), order)
             }
             Type::Array { element, length } => {

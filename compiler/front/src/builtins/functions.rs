@@ -1,8 +1,8 @@
 //! The table of builtin functions.
 
-use shakedown_syntax::Stage::Compute;
+use shakedown_syntax::Stage::{Compute, Fragment, Geometry, TessControl, Vertex};
 
-use super::signature::{Shape, Signature, Slot};
+use super::signature::{Properties, Shape, Signature, Slot};
 use crate::features::Feature;
 use crate::tree::Builtin::*;
 use crate::tree::Precision::{High, Low, Medium};
@@ -26,20 +26,27 @@ const VEC4: Slot = Slot::new(Shape::Fixed(4));
 const VEC: Slot = Slot::new(Shape::Vector);
 const MAT: Slot = Slot::new(Shape::Matrix);
 const SQUARE: Slot = Slot::new(Shape::Square);
-const IMAGE: Slot = Slot::new(Shape::Image2D);
+const IMAGE: Slot = Slot::new(Shape::Image);
+const COORDINATE: Slot = Slot::new(Shape::Coordinate).of(Int);
+const SAMPLE: Slot = Slot::new(Shape::Sample).of(Int);
+const COUNTER: Slot = Slot::new(Shape::Counter);
 const INT: Slot = SCALAR.of(Int);
 const UINT: Slot = SCALAR.of(Uint);
-const IVEC2: Slot = VEC2.of(Int);
 const BVEC: Slot = VEC.of(Bool);
 const ATOMIC: Slot = SCALAR.passed(Mode::InOut);
 const RESTRICTED: Memory = Memory::READONLY.union(Memory::WRITEONLY);
 
-/// `[builtins] over SCALARS: (parameters) -> result`, then any further properties.
+/// `[builtins] over SCALARS, (parameters) -> result`, then any further properties.
 macro_rules! signatures {
     ($([$($builtin:ident),*] over $scalars:expr, ($($parameter:expr),*) -> $result:expr
         $(, $property:ident($($value:expr)?))*;)*) => {
-        [$(Signature::new(&[$($builtin),*], $scalars, $result, &[$($parameter),*])
-            $(.$property($($value)?))*,)*]
+        [$(Signature {
+            builtins: &[$($builtin),*],
+            scalars: $scalars,
+            result: $result,
+            parameters: &[$($parameter),*],
+            properties: Properties::PURE$(.$property($($value)?))*,
+        },)*]
     };
 }
 
@@ -143,45 +150,55 @@ pub(super) static SIGNATURES: &[Signature] = &signatures! {
         needs(Feature::Atomics), on_memory_without(RESTRICTED);
     [AtomicCompSwap] over INTEGER, (ATOMIC, SCALAR, SCALAR) -> SCALAR,
         needs(Feature::Atomics), on_memory_without(RESTRICTED);
-    [ImageSize] over TEXEL, (IMAGE) -> IVEC2, needs(Feature::ImageSize), not_constant(), gives(High);
-    [ImageLoad] over TEXEL, (IMAGE, IVEC2) -> VEC4,
+    [ImageSize] over TEXEL, (IMAGE) -> Slot::new(Shape::Size).of(Int),
+        needs(Feature::ImageSize), not_constant(), gives(High);
+    [ImageSamples] over TEXEL, (Slot::new(Shape::MultisampleImage)) -> INT,
+        needs(Feature::QuerySamples), not_constant();
+    [ImageLoad] over TEXEL, (IMAGE, COORDINATE, SAMPLE) -> VEC4,
         needs(Feature::Images), on_memory_without(Memory::WRITEONLY);
-    [ImageStore] over TEXEL, (IMAGE, IVEC2, VEC4) -> VOID,
+    [ImageStore] over TEXEL, (IMAGE, COORDINATE, SAMPLE, VEC4) -> VOID,
         needs(Feature::Images), on_memory_without(Memory::READONLY);
     [ImageAtomicAdd, ImageAtomicMin, ImageAtomicMax, ImageAtomicAnd, ImageAtomicOr, ImageAtomicXor,
-        ImageAtomicExchange] over INTEGER, (IMAGE, IVEC2, SCALAR) -> SCALAR,
+        ImageAtomicExchange] over INTEGER, (IMAGE, COORDINATE, SAMPLE, SCALAR) -> SCALAR,
         needs(Feature::ImageAtomics), on_memory_without(RESTRICTED), gives(High);
-    [ImageAtomicExchange] over &[Float], (IMAGE, IVEC2, SCALAR) -> SCALAR,
+    [ImageAtomicExchange] over &[Float], (IMAGE, COORDINATE, SAMPLE, SCALAR) -> SCALAR,
         needs(Feature::FloatImageExchange), on_memory_without(RESTRICTED), gives(High);
-    [ImageAtomicCompSwap] over INTEGER, (IMAGE, IVEC2, SCALAR, SCALAR) -> SCALAR,
+    [ImageAtomicCompSwap] over INTEGER, (IMAGE, COORDINATE, SAMPLE, SCALAR, SCALAR) -> SCALAR,
         needs(Feature::ImageAtomics), on_memory_without(RESTRICTED), gives(High);
 
-    // Barriers.
+    // Atomic counters.
+    [AtomicCounter, AtomicCounterIncrement, AtomicCounterDecrement] over PLAIN, (COUNTER) -> UINT,
+        needs(Feature::Counters), not_constant();
+    [AtomicCounterAdd, AtomicCounterSubtract, AtomicCounterMin, AtomicCounterMax, AtomicCounterAnd,
+        AtomicCounterOr, AtomicCounterXor, AtomicCounterExchange]
+        over PLAIN, (COUNTER, UINT) -> UINT, needs(Feature::Functions460), not_constant();
+    [AtomicCounterCompSwap] over PLAIN, (COUNTER, UINT, UINT) -> UINT,
+        needs(Feature::Functions460), not_constant();
+
+    // The functions of one stage.
+    [Ftransform] over &[Float], () -> VEC4,
+        needs(Feature::FixedFunction), only_in(Vertex), not_constant();
+    [EmitVertex, EndPrimitive] over PLAIN, () -> VOID, only_in(Geometry), not_constant();
+    [EmitStreamVertex, EndStreamPrimitive] over PLAIN, (INT) -> VOID,
+        needs(Feature::StreamFunctions), only_in(Geometry), not_constant();
+    [DFdx, DFdy, Fwidth] over &[Float], (GEN) -> GEN,
+        needs(Feature::Derivatives), only_in(Fragment), not_constant();
+    [DFdxFine, DFdyFine, FwidthFine, DFdxCoarse, DFdyCoarse, FwidthCoarse] over &[Float], (GEN) -> GEN,
+        needs(Feature::DerivativeControl), only_in(Fragment), not_constant();
+    [InterpolateAtCentroid] over &[Float], (GEN) -> GEN,
+        needs(Feature::InterpolateAt), only_in(Fragment), not_constant();
+    [InterpolateAtSample] over &[Float], (GEN, INT) -> GEN,
+        needs(Feature::InterpolateAt), only_in(Fragment), not_constant(), precision_of_first(1);
+    [InterpolateAtOffset] over &[Float], (GEN, VEC2) -> GEN,
+        needs(Feature::InterpolateAt), only_in(Fragment), not_constant(), precision_of_first(1);
+
+    // Votes and barriers.
+    [AnyInvocation, AllInvocations, AllInvocationsEqual] over &[Bool], (SCALAR) -> SCALAR,
+        needs(Feature::Functions460), not_constant();
+    [Barrier] over PLAIN, () -> VOID, only_in(TessControl), not_constant();
     [Barrier, MemoryBarrierShared, GroupMemoryBarrier] over PLAIN, () -> VOID,
         needs(Feature::ComputeStage), only_in(Compute), not_constant();
     [MemoryBarrierAtomicCounter, MemoryBarrierBuffer, MemoryBarrierImage] over PLAIN, () -> VOID,
         needs(Feature::Atomics), not_constant();
     [MemoryBarrier] over PLAIN, () -> VOID, needs(Feature::Images), not_constant();
 };
-
-/// How the names of the builtin functions that the table lacks begin.
-const PENDING: &[&str] = &[
-    "texture",
-    "texelFetch",
-    "shadow1D",
-    "shadow2D",
-    "dFdx",
-    "dFdy",
-    "fwidth",
-    "interpolateAt",
-    "atomicCounter",
-    "imageSamples",
-    "anyInvocation",
-    "allInvocations",
-    "ftransform",
-];
-
-/// Whether `name` may be a builtin function that is not supported yet.
-pub(crate) fn is_pending_function(name: &str) -> bool {
-    PENDING.iter().any(|prefix| name.starts_with(prefix))
-}

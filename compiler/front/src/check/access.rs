@@ -38,7 +38,10 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<ExprId> {
         let (base, index) = (self.expression(base), self.integer_value(index, "an index"));
-        let (base, index) = (base?, index?);
+        self.element(base?, index?, span)
+    }
+
+    pub(super) fn element(&mut self, base: ExprId, index: ExprId, span: Span) -> Checked<ExprId> {
         let Expr { ty: base_type, precision, is_constant, .. } = self.unit[base];
         let (ty, length) = self.require_elements(base_type, "can be indexed", span)?;
         let is_implicit = length.is_none() && !self.is_run_time_array(base);

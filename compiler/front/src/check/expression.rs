@@ -88,8 +88,7 @@ impl Checker<'_> {
             Syntax::Method { base, name } => return self.method(base, name, span),
             Syntax::Call { name, arguments } => return self.call(name, arguments, span),
             Syntax::Construct { ty, arguments } => {
-                let ty = self.existing_type(ty, "a constructor");
-                return self.constructor(ty, arguments, span);
+                return self.constructor_or_subroutine(ty, arguments, span);
             }
             Syntax::InitializerList(_) => {
                 return self.fail(span, "a list in braces can only be an initialiser");

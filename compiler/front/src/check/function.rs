@@ -12,29 +12,47 @@ use crate::builtins;
 use crate::features::Feature;
 use crate::limits::MAX_OVERLOADS;
 use crate::tree::{
-    Builtin, Function, FunctionId, Mode, Precision, Qualifiers, StmtId, Storage, Type, TypeId,
-    Variable, VariableId,
+    Function, FunctionId, Mode, Qualifiers, StmtId, Storage, Type, TypeId, Variable, VariableId,
 };
 
 impl Checker<'_> {
     pub(super) fn function(&mut self, function: syntax::Function, span: Span) -> Checked<()> {
-        if !self.scopes.is_global() {
+        let is_local_prototype = self.unit.version.number == 110 && function.body.is_none();
+        if !self.scopes.is_global() && !is_local_prototype {
             self.scopes.invalidate(function.name);
-            if self.unit.version.number == 110 {
-                return self.unsupported(span, "a prototype inside a function");
-            }
             return self.fail(span, "a function must be declared at global scope");
         }
         let was_invalid = self.scopes.meaning(function.name.symbol) == Some(Meaning::Invalid);
-        let result = self.return_type(function.return_type);
+        let subroutine = self.subroutine_qualifier(function.return_type);
+        let result = self.return_type(function.return_type, subroutine);
         let parameters: Vec<_> =
             self.tree[function.parameters].iter().map(|each| self.parameter(each)).collect();
-        let id = result.and_then(|(return_type, return_precision)| {
-            let parameters = parameters.iter().copied().collect::<Checked<_>>()?;
-            let Ident { symbol: name, span } = function.name;
-            let new =
-                Function { name, span, return_type, return_precision, parameters, body: None };
-            self.declare_function(function.name, new, function.body.is_some())
+        let id = result.and_then(|(return_type, qualifiers)| {
+            let new = Function {
+                name: function.name.symbol,
+                span: function.name.span,
+                return_type,
+                return_precision: qualifiers.precision,
+                parameters: parameters.iter().copied().collect::<Checked<_>>()?,
+                body: None,
+                implementations: None,
+            };
+            match (subroutine, function.body.is_some()) {
+                (None, is_definition) => self.declare_function(function.name, new, is_definition),
+                (Some(types), false) if types.is_empty() => {
+                    let is_global = self.scopes.is_global();
+                    self.ensure(is_global, span, "a subroutine type must be at global scope")?;
+                    self.subroutine_type(function.name, new)
+                }
+                (Some(types), true) if !types.is_empty() => {
+                    let id = self.declare_function(function.name, new, true)?;
+                    self.join_subroutine_types(id, types, qualifiers.layout.index).map(|()| id)
+                }
+                (Some(_), true) => self.fail(span, "a subroutine type cannot have a body"),
+                (Some(_), false) => {
+                    self.fail(span, "a function with subroutine types needs a body")
+                }
+            }
         });
         // A call might have been meant for the overload that is missing.
         if id.is_err() || was_invalid {
@@ -71,6 +89,7 @@ impl Checker<'_> {
     ) -> StmtId {
         self.body = body;
         let block = self.block(statements, span);
+        self.refuse_conditional_barriers(block);
         let body = std::mem::take(&mut self.body);
         if body.return_type.is_some_and(|ty| ty != TypeId::VOID) && !body.has_return {
             let message = format!(
@@ -82,10 +101,16 @@ impl Checker<'_> {
         block
     }
 
-    fn return_type(&mut self, full: syntax::FullType) -> Checked<(TypeId, Option<Precision>)> {
+    fn return_type(
+        &mut self,
+        full: syntax::FullType,
+        subroutine: Option<syntax::List<Ident>>,
+    ) -> Checked<(TypeId, Qualifiers)> {
         let span = self.tree[full.specifier].span;
         let written = self.qualifiers(full.qualifiers)?;
-        self.allow(&written, Kinds::PRECISION | Kinds::PRECISE, "a return type")?;
+        let mut allowed = Kinds::PRECISION | Kinds::PRECISE | Kinds::SUBROUTINE;
+        allowed.set(Kinds::INDEX, subroutine.is_some_and(|types| !types.is_empty()));
+        self.allow(&written, allowed, "a return type")?;
         let ty = if self.unit.version.at_least(NEVER, 300) {
             self.existing_type(full.specifier, "a return type")?
         } else {
@@ -94,7 +119,8 @@ impl Checker<'_> {
         self.ensure(!self.holds(ty, Contents::UNSIZED), span, "a returned array needs a size")?;
         self.check_copyable(ty, span, "returned")?;
         self.limit_value_size(ty, span)?;
-        Ok((ty, self.precision(written.qualifiers.precision, ty, span)?))
+        let precision = self.precision(written.qualifiers.precision, ty, span)?;
+        Ok((ty, Qualifiers { precision, ..written.qualifiers }))
     }
 
     fn parameter(&mut self, parameter: &syntax::Parameter) -> Checked<VariableId> {
@@ -163,7 +189,7 @@ impl Checker<'_> {
         } else {
             self.refuse_reserved(name)?;
         }
-        let unit = &mut self.unit;
+        let unit = &self.unit;
         let overloads = self.overloads.entry(name.symbol).or_default();
         let type_of = |&parameter: &VariableId| unit[parameter].ty;
         let is_same = |&old: &FunctionId| {
@@ -182,10 +208,14 @@ impl Checker<'_> {
             return self
                 .fail(name.span, format!("a function may have at most {MAX_OVERLOADS} overloads"));
         }
-        let id = unit.functions.push(new);
-        overloads.push(id);
-        self.calls.push(Vec::new());
+        let id = self.add_function(new);
+        self.overloads.entry(name.symbol).or_default().push(id);
         Ok(id)
+    }
+
+    pub(super) fn add_function(&mut self, function: Function) -> FunctionId {
+        self.calls.push(Vec::new());
+        self.unit.functions.push(function)
     }
 
     fn compare_with_earlier(
@@ -217,18 +247,15 @@ impl Checker<'_> {
         if !version.is_es() {
             return Ok(());
         }
-        let Some(builtin) = Builtin::from_name(self.unit.name(new.name)) else { return Ok(()) };
+        let name = self.unit.name(new.name);
         let types = || new.parameters.iter().map(|&id| self.unit[self.unit[id].ty]);
-        let clashes = builtins::overloads(builtin).iter().any(|overload| {
-            self.has(overload.feature, new.span)
+        let clashes = builtins::function(name).unwrap_or_default().iter().any(|overload| {
+            self.is_available(overload, new.span)
                 && (version.number >= 300
                     || overload.parameters.iter().map(|&(ty, _)| ty).eq(types()))
         });
         if clashes {
-            return self.fail(
-                new.span,
-                format!("{version} cannot redeclare the builtin `{}`", builtin.name()),
-            );
+            return self.fail(new.span, format!("{version} cannot redeclare the builtin `{name}`"));
         }
         Ok(())
     }

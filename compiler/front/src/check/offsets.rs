@@ -57,7 +57,11 @@ impl Measurer<'_> {
                 }
                 self.array(whole, 1)
             }
-            Type::Void | Type::Sampler(_) | Type::Image(_) | Type::AtomicCounter => {
+            Type::Void
+            | Type::Sampler(_)
+            | Type::Image(_)
+            | Type::AtomicCounter
+            | Type::Subroutine(_) => {
                 unreachable!("a block holds no such type")
             }
         };

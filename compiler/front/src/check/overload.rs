@@ -6,13 +6,13 @@ use smallvec::SmallVec;
 use super::Checker;
 use crate::builtins::Overload;
 use crate::features::Feature;
-use crate::tree::{Builtin, FunctionId, Mode, Scalar, Storage, Type};
+use crate::tree::{FunctionId, Mode, Scalar, Storage, Type};
 
 /// One function that a call may mean.
 #[derive(Clone, Copy)]
 pub(super) enum Candidate {
     User(FunctionId),
-    Builtin(Builtin, &'static Overload),
+    Builtin(&'static Overload),
 }
 
 pub(super) enum Choice {
@@ -55,7 +55,7 @@ impl Checker<'_> {
     fn parameter_count(&self, candidate: Candidate) -> usize {
         match candidate {
             Candidate::User(id) => self.unit[id].parameters.len(),
-            Candidate::Builtin(_, overload) => overload.parameters.len(),
+            Candidate::Builtin(overload) => overload.parameters.len(),
         }
     }
 
@@ -68,7 +68,7 @@ impl Checker<'_> {
                 };
                 (self.unit[parameter.ty], mode)
             }
-            Candidate::Builtin(_, overload) => overload.parameters[position],
+            Candidate::Builtin(overload) => overload.parameters[position],
         }
     }
 

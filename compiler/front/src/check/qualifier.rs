@@ -31,6 +31,7 @@ bitflags! {
         const PACKING = 1 << 13;
         const MATRIX_ORDER = 1 << 14;
         const FORMAT = 1 << 15;
+        const SUBROUTINE = 1 << 31;
         const LOCAL_SIZE = 1 << 16;
         const COMPONENT = 1 << 18;
         const STREAM = 1 << 19;
@@ -164,13 +165,15 @@ impl Checker<'_> {
                     })?;
                     continue;
                 }
-                QualifierKind::Subroutine(_) => return self.unsupported(span, "a subroutine"),
+                QualifierKind::Subroutine(_) => (Kinds::SUBROUTINE, "subroutine"),
             };
             if kind != Kinds::MEMORY {
                 if let Some(earlier) = written.find(kind) {
                     return self.fail(span, format!("`{text}` cannot follow `{}`", earlier.text));
                 }
-                self.check_order(&written, kind, span)?;
+                if kind != Kinds::SUBROUTINE {
+                    self.check_order(&written, kind, span)?;
+                }
             }
             written.add(Item { kind, text, span });
         }

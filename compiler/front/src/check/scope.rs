@@ -5,7 +5,7 @@ use shakedown_syntax::tree::Ident;
 use shakedown_syntax::{Diagnostic, Span, Symbol};
 
 use super::{Checked, Checker};
-use crate::tree::{Precision, TypeId, VariableId};
+use crate::tree::{FunctionId, Precision, TypeId, VariableId};
 
 /// What a name stands for.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,6 +18,7 @@ pub(super) enum Meaning {
     },
     Struct(TypeId),
     Function,
+    SubroutineType(FunctionId),
     /// The name of a block, which nothing can use.
     Block,
     /// Its declaration, or the lack of one, has been reported.
@@ -50,6 +51,11 @@ impl Scopes {
     pub(super) fn new(symbol_count: usize) -> Self {
         let bindings = vec![None; symbol_count];
         Self { bindings, precisions: FxHashMap::default(), undo: Vec::new(), depth: 0 }
+    }
+
+    /// Makes room for a name that the source does not have.
+    pub(super) fn admit(&mut self, symbol: Symbol) {
+        self.bindings.resize(self.bindings.len().max(symbol.index() + 1), None);
     }
 
     pub(super) fn is_global(&self) -> bool {
@@ -148,6 +154,7 @@ impl Checker<'_> {
             }
             Some(Meaning::Variable(_) | Meaning::Member { .. }) => "a variable",
             Some(Meaning::Struct(_)) => "a type",
+            Some(Meaning::SubroutineType(_)) => "a subroutine type",
             Some(Meaning::Function) => "a function",
             Some(Meaning::Block) => "the name of a block",
         };

@@ -302,7 +302,11 @@ impl Checker<'_> {
             Type::Basic(basic) if basic.scalar.is_integer() => Some(TypeId::INT),
             Type::Basic(basic) if basic.scalar == Scalar::Float => Some(TypeId::FLOAT),
             Type::Sampler(_) | Type::Image(_) | Type::AtomicCounter => Some(ty),
-            Type::Void | Type::Basic(_) | Type::Array { .. } | Type::Struct(_) => None,
+            Type::Void
+            | Type::Basic(_)
+            | Type::Array { .. }
+            | Type::Struct(_)
+            | Type::Subroutine(_) => None,
         }
     }
 

@@ -51,9 +51,6 @@ impl Checker<'_> {
         let written = written?;
         let storage = self.storage(&written, span)?;
         let plain = Kinds::PRECISION | Kinds::PRECISE;
-        let is_opaque = self.holds(ty, Contents::OPAQUE);
-        let message = "a variable of an opaque type must be a uniform or a parameter";
-        self.ensure(!is_opaque || storage == Storage::Uniform, span, message)?;
         match storage {
             Storage::Const => self.allow(&written, plain | Kinds::CONST, "a constant")?,
             Storage::Local => self.allow(&written, plain, "a local variable")?,
@@ -90,6 +87,9 @@ impl Checker<'_> {
 
     fn declarator(&mut self, shared: &Shared, declarator: &syntax::Declarator) -> Checked<()> {
         let syntax::Declarator { name, array, initializer, span } = *declarator;
+        let is_opaque = self.holds(shared.ty, Contents::OPAQUE);
+        let message = "a variable of an opaque type must be a uniform or a parameter";
+        self.ensure(!is_opaque || shared.storage == Storage::Uniform, span, message)?;
         self.ensure(shared.ty != TypeId::VOID, span, "a variable cannot be `void`")?;
         let mut ty = self.with_sizes(shared.ty, array)?;
         let (mut storage, qualifiers) = (shared.storage, shared.written.qualifiers);

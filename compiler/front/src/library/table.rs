@@ -1,6 +1,7 @@
 //! The table that maps each builtin function to its implementation.
 
-use shakedown_ir::{AtomicOp, Intrinsic, Numeric, Op, ScalarKind};
+use shakedown_ir::Granularity::{Any, Coarse, Fine};
+use shakedown_ir::{AtomicOp, Intrinsic, Numeric, Op, SamplePoint, ScalarKind};
 
 use super::Formula;
 use crate::operations::{numeric, widest};
@@ -21,6 +22,12 @@ pub(crate) enum Implementation {
     Atomic(AtomicOp),
     /// An intrinsic on the arguments.
     Intrinsic(Intrinsic),
+    /// An intrinsic on the `int` 0.
+    WithZero(Intrinsic),
+    /// An addition of the negated second argument to a counter.
+    CounterSubtract,
+    /// An interpolation of the place that is the first argument.
+    Interpolate(SamplePoint),
 }
 
 macro_rules! table {
@@ -28,9 +35,9 @@ macro_rules! table {
         namesakes: $($namesake:ident)*;
         operations: $($renamed:ident = $op:ident,)*;
         formulas: $($formula:ident)*;
-        atomics: $($memory:ident | $image:ident = $atomic:ident,)*;
-        intrinsics: $($called:ident = $intrinsic:ident,)*;
-        zero: $($noise:ident)* => $zero:expr;
+        atomics: $($memory:ident | $image:ident | $counter:ident = $atomic:ident,)*;
+        intrinsics: $($called:ident = $intrinsic:ident $(($immediate:expr))?,)*;
+        others: $($other:pat => $implementation:expr,)*;
     ) => {
         match $builtin {
             $(Builtin::$namesake => Implementation::Op(Op::$namesake),)*
@@ -40,8 +47,13 @@ macro_rules! table {
             $(Builtin::$image => {
                 Implementation::Intrinsic(Intrinsic::ImageAtomic(AtomicOp::$atomic))
             })*
-            $(Builtin::$called => Implementation::Intrinsic(Intrinsic::$intrinsic),)*
-            $(Builtin::$noise)|* => Implementation::Zero($zero),
+            $(Builtin::$counter => {
+                Implementation::Intrinsic(Intrinsic::CounterAtomic(AtomicOp::$atomic))
+            })*
+            $(Builtin::$called => {
+                Implementation::Intrinsic(Intrinsic::$intrinsic $(($immediate))?)
+            })*
+            $($other => $implementation,)*
         }
     };
 }
@@ -92,18 +104,28 @@ pub(crate) fn implementation(
                 OuterProduct Determinant Inverse
                 UaddCarry UsubBorrow UmulExtended ImulExtended;
             atomics:
-                AtomicAdd | ImageAtomicAdd = Add,
-                AtomicMin | ImageAtomicMin = Min,
-                AtomicMax | ImageAtomicMax = Max,
-                AtomicAnd | ImageAtomicAnd = And,
-                AtomicOr | ImageAtomicOr = Or,
-                AtomicXor | ImageAtomicXor = Xor,
-                AtomicExchange | ImageAtomicExchange = Exchange,
-                AtomicCompSwap | ImageAtomicCompSwap = CompareExchange,;
+                AtomicAdd | ImageAtomicAdd | AtomicCounterAdd = Add,
+                AtomicMin | ImageAtomicMin | AtomicCounterMin = Min,
+                AtomicMax | ImageAtomicMax | AtomicCounterMax = Max,
+                AtomicAnd | ImageAtomicAnd | AtomicCounterAnd = And,
+                AtomicOr | ImageAtomicOr | AtomicCounterOr = Or,
+                AtomicXor | ImageAtomicXor | AtomicCounterXor = Xor,
+                AtomicExchange | ImageAtomicExchange | AtomicCounterExchange = Exchange,
+                AtomicCompSwap | ImageAtomicCompSwap | AtomicCounterCompSwap = CompareExchange,;
             intrinsics:
                 ImageSize = ImageSize,
+                ImageSamples = ImageSamples,
                 ImageLoad = ImageLoad,
                 ImageStore = ImageStore,
+                AtomicCounter = CounterLoad,
+                AtomicCounterIncrement = CounterIncrement,
+                AtomicCounterDecrement = CounterDecrement,
+                DFdx = DerivativeX(Any), DFdy = DerivativeY(Any), Fwidth = DerivativeWidth(Any),
+                DFdxFine = DerivativeX(Fine), DFdxCoarse = DerivativeX(Coarse),
+                DFdyFine = DerivativeY(Fine), DFdyCoarse = DerivativeY(Coarse),
+                FwidthFine = DerivativeWidth(Fine), FwidthCoarse = DerivativeWidth(Coarse),
+                AnyInvocation = VoteAny, AllInvocations = VoteAll, AllInvocationsEqual = VoteEqual,
+                EmitStreamVertex = EmitVertex, EndStreamPrimitive = EndPrimitive,
                 Barrier = ControlBarrier,
                 MemoryBarrier = MemoryBarrier,
                 MemoryBarrierAtomicCounter = MemoryBarrierAtomicCounter,
@@ -111,7 +133,16 @@ pub(crate) fn implementation(
                 MemoryBarrierShared = MemoryBarrierShared,
                 MemoryBarrierImage = MemoryBarrierImage,
                 GroupMemoryBarrier = GroupMemoryBarrier,;
-            zero: Noise1 Noise2 Noise3 Noise4 => result();
+            others:
+                Builtin::Noise1 | Builtin::Noise2 | Builtin::Noise3 | Builtin::Noise4 =>
+                    Implementation::Zero(result()),
+                Builtin::EmitVertex => Implementation::WithZero(Intrinsic::EmitVertex),
+                Builtin::EndPrimitive => Implementation::WithZero(Intrinsic::EndPrimitive),
+                Builtin::AtomicCounterSubtract => Implementation::CounterSubtract,
+                Builtin::InterpolateAtCentroid => Implementation::Interpolate(SamplePoint::Centroid),
+                Builtin::InterpolateAtSample => Implementation::Interpolate(SamplePoint::Sample),
+                Builtin::InterpolateAtOffset => Implementation::Interpolate(SamplePoint::Offset),
+                Builtin::Ftransform => unreachable!("the checker replaces it by a product"),;
         },
     }
 }

@@ -1,10 +1,10 @@
-//! Every overload of every builtin lowers to valid IR, and folds to what it gives when it runs.
+//! Every overload that gives a constant expression folds to what it gives when it runs.
 
 use shakedown_ir::{Lane, Shader, interp, validate};
 use shakedown_syntax::{Options, Stage};
 
-use crate::builtins::{Overload, overloads};
-use crate::tree::{Basic, Builtin, Mode, Scalar, Type};
+use crate::builtins::{self, Overload};
+use crate::tree::{Basic, Builtin, Scalar, Type};
 use crate::{analyze, lower};
 
 fn lowered(declarations: &str) -> Shader {
@@ -30,53 +30,33 @@ fn constant(builtin: Builtin, basic: Basic, position: usize) -> String {
     format!("{basic}({})", (0..basic.components()).map(component).collect::<Vec<_>>().join(", "))
 }
 
-/// A function `run` that calls the overload on variables, and if it can, `folded` on constants.
+/// A function `run` that calls the overload on variables, and `folded` on constants.
 fn program(builtin: Builtin, overload: &Overload) -> String {
-    let (mut globals, mut locals) = (String::new(), String::new());
-    let (mut variables, mut constants) = (Vec::new(), Vec::new());
-    for (position, &(ty, mode)) in overload.parameters.iter().enumerate() {
-        let name = format!("argument{position}");
-        match (ty, mode) {
-            (Type::Basic(basic), Mode::InOut) => globals += &format!("shared {basic} {name};"),
-            (Type::Basic(basic), _) => {
-                let value = constant(builtin, basic, position);
-                locals += &format!("{basic} {name} = {value};");
-                constants.push(value);
-            }
-            (Type::Image(image), _) => {
-                let (format, prefix) = match image.scalar {
-                    Scalar::Int => ("r32i", "i"),
-                    Scalar::Uint => ("r32ui", "u"),
-                    _ => ("r32f", ""),
-                };
-                globals += &format!("layout({format}) uniform {prefix}image2D {name};");
-            }
-            _ => panic!("{} has a new kind of parameter", builtin.name()),
-        }
+    let (mut locals, mut variables, mut constants) = (String::new(), Vec::new(), Vec::new());
+    for (position, &(ty, _)) in overload.parameters.iter().enumerate() {
+        let Type::Basic(basic) = ty else { panic!("{} takes a resource", builtin.name()) };
+        let (name, value) = (format!("argument{position}"), constant(builtin, basic, position));
+        locals += &format!("{basic} {name} = {value};");
         variables.push(name);
+        constants.push(value);
     }
     let function = |name: &str, locals: &str, arguments: &[String]| {
         let call = format!("{}({})", builtin.name(), arguments.join(", "));
-        match overload.result {
-            Type::Basic(result) => format!("{result} {name}() {{ {locals} return {call}; }}\n"),
-            _ => format!("void {name}() {{ {locals} {call}; }}\n"),
-        }
+        let Type::Basic(result) = overload.result else { panic!("{call} has no result") };
+        format!("{result} {name}() {{ {locals} return {call}; }}\n")
     };
-    let folded = overload.signature.is_constant.then(|| function("folded", "", &constants));
-    globals + &function("run", &locals, &variables) + &folded.unwrap_or_default()
+    function("run", &locals, &variables) + &function("folded", "", &constants)
 }
 
 #[test]
-fn every_overload_lowers_and_folds_to_what_it_computes() {
+fn every_constant_overload_folds_to_what_it_computes() {
     for &builtin in Builtin::ALL {
-        for overload in overloads(builtin) {
+        let overloads = builtins::function(builtin.name()).unwrap().iter();
+        for overload in overloads.filter(|overload| overload.properties.is_constant) {
             let source = program(builtin, overload);
             let shader = lowered(&source);
             let find = |name| shader.functions.iter().find(|(_, function)| function.name == name);
-            let (Some((run, _)), Some((folded, body))) = (find("run"), find("folded")) else {
-                assert!(!overload.signature.is_constant);
-                continue;
-            };
+            let ((run, _), (folded, body)) = (find("run").unwrap(), find("folded").unwrap());
             assert_eq!(body.values().count(), 1, "only a return is left of\n{source}");
             let [run, folded] = [run, folded].map(|it| interp::call(&shader, it, &[], 1 << 16));
             assert_eq!(run, folded, "{source}");

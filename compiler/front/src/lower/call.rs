@@ -1,13 +1,13 @@
 //! Lowers calls to user functions and builtins, with their copy-in and copy-out.
 
-use shakedown_ir::{AtomicOp, Numeric, Operand};
+use shakedown_ir::{AtomicOp, Intrinsic, Numeric, Operand};
 use smallvec::SmallVec;
 
 use super::function::FunctionLowering;
 use super::place::Access;
 use crate::library::{Body, Formula, Implementation, implementation};
 use crate::operations::{Arithmetic, numeric};
-use crate::tree::{Argument, Callee, Mode, TypeId};
+use crate::tree::{Argument, Callee, ExprId, Mode, Type, TypeId, UnaryOp};
 
 type Operands = SmallVec<[Operand; 4]>;
 
@@ -20,6 +20,10 @@ impl FunctionLowering<'_, '_> {
     ) -> Operand {
         let builtin = match callee {
             Callee::Builtin(builtin) => builtin,
+            Callee::Texture(function) => return self.texture(function, arguments, result),
+            Callee::Subroutine(selector) => {
+                return self.call_subroutine(selector, arguments, result);
+            }
             Callee::User(function) => {
                 let function = self.context.functions[function.index()];
                 return self.with_copies(arguments, result, |this, inputs| {
@@ -46,12 +50,37 @@ impl FunctionLowering<'_, '_> {
                 arguments.iter().for_each(|argument| self.effects(argument.expr));
                 self.builder.number(ty, 0.0)
             }
+            Implementation::WithZero(intrinsic) => {
+                let zero = self.builder.int(0);
+                self.builder.intrinsic(intrinsic, &[zero])
+            }
+            Implementation::CounterSubtract => {
+                let mut inputs = self.inputs(arguments);
+                inputs[1] = self.builder.unary(UnaryOp::Negate, inputs[1]);
+                self.builder.intrinsic(Intrinsic::CounterAtomic(AtomicOp::Add), &inputs)
+            }
+            Implementation::Interpolate(point) => self.interpolate(point, arguments),
             Implementation::Atomic(op) => self.atomic(op, arguments),
             Implementation::Intrinsic(intrinsic) => {
                 let inputs = self.inputs(arguments);
                 self.builder.intrinsic(intrinsic, &inputs)
             }
         }
+    }
+
+    fn call_subroutine(
+        &mut self,
+        selector: ExprId,
+        arguments: &[Argument],
+        result: TypeId,
+    ) -> Operand {
+        let Type::Subroutine(prototype) = self.unit.type_of(selector) else {
+            unreachable!("only a subroutine uniform is called")
+        };
+        let (selection, index) = (self.context.functions[prototype.index()], self.value(selector));
+        self.with_copies(arguments, result, |this, inputs| {
+            this.builder.call(selection, &[&[index], inputs].concat())
+        })
     }
 
     fn inputs(&mut self, arguments: &[Argument]) -> Operands {

@@ -18,6 +18,9 @@ impl Context<'_> {
             let variable = &unit[id];
             let block = self.block(variable);
             let Some(storage) = storage(variable, block.is_some()) else { continue };
+            let is_subroutine =
+                matches!(unit[unit.types.innermost(variable.ty)], tree::Type::Subroutine(_));
+            let storage = if is_subroutine { Storage::Subroutine } else { storage };
             let initializer = variable.initializer.and_then(|value| self.constant(shader, value));
             if initializer.is_none() && variable.initializer.is_some() {
                 pending.push(id);

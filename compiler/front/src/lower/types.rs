@@ -31,6 +31,7 @@ impl Context<'_> {
             }
             tree::Type::Sampler(texture) => Type::Opaque(Opaque::Sampler(image_shape(texture))),
             tree::Type::Image(texture) => Type::Opaque(Opaque::Image(image_shape(texture))),
+            tree::Type::Subroutine(_) => Type::UINT,
             tree::Type::AtomicCounter => Type::Opaque(Opaque::AtomicCounter),
         };
         *self.types[id.index()].insert(ty)

@@ -33,7 +33,8 @@ macro_rules! named_enum {
 pub(super) use named_enum;
 
 named_enum! {
-    /// A builtin function, with all its overloads.
+    /// A builtin function, with all its overloads, other than a texture function. `ftransform` is
+    /// never in a tree, which has the product of the matrix and the vertex in its place.
     Builtin {
         Radians "radians", Degrees "degrees", Sin "sin", Cos "cos", Tan "tan", Asin "asin",
         Acos "acos", Atan "atan", Sinh "sinh", Cosh "cosh", Tanh "tanh", Asinh "asinh",
@@ -57,7 +58,7 @@ named_enum! {
         UnpackDouble2x32 "unpackDouble2x32",
 
         Length "length", Distance "distance", Dot "dot", Cross "cross", Normalize "normalize",
-        FaceForward "faceforward", Reflect "reflect", Refract "refract",
+        FaceForward "faceforward", Reflect "reflect", Refract "refract", Ftransform "ftransform",
 
         MatrixCompMult "matrixCompMult", OuterProduct "outerProduct", Transpose "transpose",
         Determinant "determinant", Inverse "inverse",
@@ -77,11 +78,31 @@ named_enum! {
         AtomicAnd "atomicAnd", AtomicOr "atomicOr", AtomicXor "atomicXor",
         AtomicExchange "atomicExchange", AtomicCompSwap "atomicCompSwap",
 
-        ImageSize "imageSize", ImageLoad "imageLoad", ImageStore "imageStore",
+        AtomicCounter "atomicCounter", AtomicCounterIncrement "atomicCounterIncrement",
+        AtomicCounterDecrement "atomicCounterDecrement", AtomicCounterAdd "atomicCounterAdd",
+        AtomicCounterSubtract "atomicCounterSubtract", AtomicCounterMin "atomicCounterMin",
+        AtomicCounterMax "atomicCounterMax", AtomicCounterAnd "atomicCounterAnd",
+        AtomicCounterOr "atomicCounterOr", AtomicCounterXor "atomicCounterXor",
+        AtomicCounterExchange "atomicCounterExchange",
+        AtomicCounterCompSwap "atomicCounterCompSwap",
+
+        ImageSize "imageSize", ImageSamples "imageSamples",
+        ImageLoad "imageLoad", ImageStore "imageStore",
         ImageAtomicAdd "imageAtomicAdd", ImageAtomicMin "imageAtomicMin",
         ImageAtomicMax "imageAtomicMax", ImageAtomicAnd "imageAtomicAnd",
         ImageAtomicOr "imageAtomicOr", ImageAtomicXor "imageAtomicXor",
         ImageAtomicExchange "imageAtomicExchange", ImageAtomicCompSwap "imageAtomicCompSwap",
+
+        EmitVertex "EmitVertex", EndPrimitive "EndPrimitive", EmitStreamVertex "EmitStreamVertex",
+        EndStreamPrimitive "EndStreamPrimitive",
+
+        DFdx "dFdx", DFdy "dFdy", Fwidth "fwidth", DFdxFine "dFdxFine", DFdyFine "dFdyFine",
+        FwidthFine "fwidthFine", DFdxCoarse "dFdxCoarse", DFdyCoarse "dFdyCoarse",
+        FwidthCoarse "fwidthCoarse", InterpolateAtCentroid "interpolateAtCentroid",
+        InterpolateAtSample "interpolateAtSample", InterpolateAtOffset "interpolateAtOffset",
+
+        AnyInvocation "anyInvocation", AllInvocations "allInvocations",
+        AllInvocationsEqual "allInvocationsEqual",
 
         Barrier "barrier", MemoryBarrier "memoryBarrier",
         MemoryBarrierAtomicCounter "memoryBarrierAtomicCounter",

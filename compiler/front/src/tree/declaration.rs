@@ -253,4 +253,7 @@ pub struct Function {
     /// A block; `None` if this object has only a prototype, so that a call is left to the linker.
     /// Reaching the end returns, with an undefined value unless the type is `void`.
     pub body: Option<StmtId>,
+    /// Present if this is a subroutine type, which has no body: the functions of that type, each
+    /// with the index by which a uniform chooses it.
+    pub implementations: Option<Vec<(u32, FunctionId)>>,
 }

@@ -63,6 +63,7 @@ impl Unit {
                 Type::Struct(id) => self[id].name.map_or("struct", |name| self.name(name)).into(),
                 Type::Sampler(texture) => texture.name("sampler"),
                 Type::Image(texture) => texture.name("image"),
+                Type::Subroutine(id) => self.name(self[id].name).into(),
                 Type::AtomicCounter => "atomic_uint".into(),
             };
             return name + &sizes;

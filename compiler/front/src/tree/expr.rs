@@ -2,7 +2,7 @@
 
 use shakedown_syntax::Span;
 
-use super::{Builtin, FunctionId, Id, List, Mode, Precision, TypeId, VariableId};
+use super::{Builtin, FunctionId, Id, List, Mode, Precision, TextureFunction, TypeId, VariableId};
 
 /// An expression. Each has at most one user.
 pub type ExprId = Id<Expr>;
@@ -141,7 +141,8 @@ pub enum ExprKind {
     /// places, in an order that GLSL leaves open and Shakedown takes from left to right.
     ///
     /// The first argument of an `atomic*` builtin is `inout`, but is not copied: the operation
-    /// works on that place, which is in a buffer or shared variable.
+    /// works on that place, which is in a buffer or shared variable. The first argument of an
+    /// `interpolateAt*` builtin is a place in an input.
     Call {
         /// What is called.
         callee: Callee,
@@ -250,6 +251,12 @@ pub enum Callee {
     /// A builtin function. The parameter types of the arguments tell the overload; scalars are not
     /// widened, so `min(vec3, float)` has a scalar second argument.
     Builtin(Builtin),
+    /// A texture function. Its offsets and its component are constant expressions, except for the
+    /// one offset of a gather.
+    Texture(TextureFunction),
+    /// The function that this subroutine uniform, or element of one, has chosen. It is evaluated
+    /// before the arguments. The call is undefined if no function of its type has that index.
+    Subroutine(ExprId),
 }
 
 /// An argument of a call.

@@ -5,7 +5,7 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 use shakedown_syntax::{Span, Symbol};
 
-use super::{Arena, Id, Qualifiers};
+use super::{Arena, FunctionId, Id, Qualifiers};
 
 /// An interned type: two ids of one unit are equal exactly when the types are.
 pub type TypeId = Id<Type>;
@@ -156,6 +156,9 @@ pub enum Type {
     Image(TextureType),
     /// `atomic_uint`
     AtomicCounter,
+    /// A subroutine type, with the function that stands for it. Only a uniform has it, and holds
+    /// the index of a function.
+    Subroutine(FunctionId),
 }
 
 /// A struct or the body of an interface block.

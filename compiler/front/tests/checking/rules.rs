@@ -58,4 +58,5 @@ macro_rules! tables {
     )*};
 }
 
+tables!(textures, opaque, subroutines);
 tables!(expressions, declarations, functions, statements, resources, versions, stages);

@@ -70,6 +70,10 @@ impl Compiler<'_> {
     pub(super) fn call(&mut self, expr: &Expr, callee: Callee, arguments: &[Argument], used: bool) {
         let builtin = match callee {
             Callee::Builtin(builtin) => builtin,
+            Callee::Texture(_) | Callee::Subroutine(_) => {
+                self.emit(Instruction::Unsupported, expr.span);
+                return;
+            }
             Callee::User(function) => {
                 let outputs = self.arguments(arguments, None);
                 self.emit(Instruction::Call(function.index() as u32), expr.span);

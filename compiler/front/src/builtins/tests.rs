@@ -1,0 +1,156 @@
+//! Every overload, in every version and stage that has it, checks and lowers to valid IR.
+
+use std::fmt::Write;
+
+use shakedown_syntax::{Extension, Options, Profile, Stage, Version};
+
+use super::{Overload, function, function_names};
+use crate::features::Feature;
+use crate::tree::{Callee, Mode, Scalar, Type, Unit};
+use crate::{analyze, lower};
+
+/// A version and a stage, with no extension or with all that it can have.
+struct Target {
+    version: Version,
+    stage: Stage,
+    is_extended: bool,
+}
+
+impl Target {
+    fn has(&self, feature: Feature) -> bool {
+        let mut extensions = feature.extensions().iter();
+        feature.is_in(self.version)
+            || (self.is_extended && extensions.any(|it| it.is_available_in(self.version)))
+    }
+
+    fn source(&self, declarations: &str) -> String {
+        let mut source = match (self.version.number, self.version.profile) {
+            (number @ 300.., Profile::Es) => format!("#version {number} es\n"),
+            (number @ 150.., Profile::Compatibility) => {
+                format!("#version {number} compatibility\n")
+            }
+            (number, _) => format!("#version {number}\n"),
+        };
+        let extensions = Extension::ALL.iter().filter(|it| it.is_available_in(self.version));
+        for extension in extensions.filter(|_| self.is_extended) {
+            writeln!(source, "#extension {extension} : enable").unwrap();
+        }
+        source + if self.version.is_es() { "precision highp float;\n" } else { "" } + declarations
+    }
+
+    fn accepts(&self, declarations: &str) -> bool {
+        !analyze(&self.source(declarations), &Options::new(self.stage)).1.has_errors()
+    }
+}
+
+/// The declarations of one variable for each type of argument, and the calls that use them.
+struct Program<'a> {
+    target: &'a Target,
+    /// Only for naming types.
+    unit: Unit,
+    /// Each variable, and whether the target has its type.
+    variables: Vec<(String, bool)>,
+    globals: String,
+    calls: String,
+}
+
+impl Program<'_> {
+    /// `None` if the target lacks the type.
+    fn variable(&mut self, ty: Type, qualifiers: &str) -> Option<String> {
+        let id = self.unit.types.intern(ty);
+        let type_name = self.unit.type_name(id);
+        let prefix = qualifiers.replace(|letter: char| !letter.is_ascii_alphanumeric(), "");
+        let name = format!("the_{prefix}{type_name}");
+        if let Some(&(_, exists)) = self.variables.iter().find(|(known, _)| *known == name) {
+            return exists.then_some(name);
+        }
+        let is_precise = self.target.version.is_es() && !matches!(ty, Type::Basic(_));
+        let precision = if is_precise { "highp" } else { "" };
+        let mut declaration = format!("{qualifiers} {precision} {type_name} {name};\n");
+        if qualifiers == "buffer" {
+            declaration = format!("buffer Of_{name} {{ {type_name} {name}; }};\n");
+        }
+        let exists = self.target.accepts(&declaration);
+        self.globals += if exists { &declaration } else { "" };
+        self.variables.push((name.clone(), exists));
+        exists.then_some(name)
+    }
+
+    fn argument(&mut self, name: &str, overload: &Overload, position: usize) -> Option<String> {
+        let is_constant = matches!(overload.callee, Callee::Texture(_)) || name.contains("Stream");
+        match overload.parameters[position] {
+            (Type::Basic(basic), _) if is_constant => Some(format!("{basic}(1)")),
+            (Type::Array { .. }, _) => {
+                Some("ivec2[4](ivec2(0), ivec2(1), ivec2(2), ivec2(3))".into())
+            }
+            (ty, _) if position == 0 && name.starts_with("interpolate") => self.variable(ty, "in"),
+            (ty, Mode::InOut) => self.variable(ty, "buffer"),
+            (ty @ Type::Basic(_), _) => self.variable(ty, ""),
+            (ty @ Type::Image(image), _) => match image.scalar {
+                Scalar::Int => self.variable(ty, "layout(r32i) uniform"),
+                Scalar::Uint => self.variable(ty, "layout(r32ui) uniform"),
+                _ => self.variable(ty, "layout(r32f) uniform"),
+            },
+            (ty @ Type::AtomicCounter, _) => self.variable(ty, "layout(binding = 0) uniform"),
+            (ty, _) => self.variable(ty, "uniform"),
+        }
+    }
+
+    /// Whether the target has the types that a call needs.
+    fn call(&mut self, name: &str, overload: &Overload) -> Option<()> {
+        let positions = 0..overload.parameters.len();
+        let arguments: Option<Vec<_>> =
+            positions.map(|position| self.argument(name, overload, position)).collect();
+        let target = match overload.result {
+            Type::Void => String::new(),
+            result => self.variable(result, "")? + " = ",
+        };
+        writeln!(self.calls, "{target}{name}({});", arguments?.join(", ")).ok()
+    }
+}
+
+/// Calls every overload that `target` has, and notes which those are.
+fn lower_all(target: &Target, was_called: &mut [bool]) {
+    let mut program = Program {
+        target,
+        unit: Unit::new(target.version, target.stage, Default::default()),
+        variables: Vec::new(),
+        globals: String::new(),
+        calls: String::new(),
+    };
+    for ((name, overload), was_called) in all_overloads().zip(was_called) {
+        let properties = overload.properties;
+        if target.has(properties.feature) && properties.stage.is_none_or(|it| it == target.stage) {
+            *was_called |= program.call(name, overload).is_some();
+        }
+    }
+    let source = target.source(&format!("{}void main() {{\n{}}}", program.globals, program.calls));
+    let (unit, diagnostics) = analyze(&source, &Options::new(target.stage));
+    let place = format!("{} {}", target.version, target.stage);
+    assert!(!diagnostics.has_errors(), "{}", diagnostics.render(&place, &source));
+    shakedown_ir::validate(&lower(&unit)).expect(&place);
+}
+
+fn all_overloads() -> impl Iterator<Item = (&'static str, &'static Overload)> {
+    function_names().flat_map(|name| function(name).unwrap().iter().map(move |it| (name, it)))
+}
+
+#[test]
+fn every_overload_lowers_wherever_it_is_available() {
+    let desktop = Version::DESKTOP_NUMBERS.into_iter().map(Version::desktop);
+    let compatibility = Version { number: 460, profile: Profile::Compatibility };
+    let mut was_called = vec![false; all_overloads().count()];
+    for version in desktop.chain(Version::ES_NUMBERS.map(Version::es)).chain([compatibility]) {
+        for stage in Stage::ALL {
+            for is_extended in [false, true] {
+                let target = Target { version, stage, is_extended };
+                if target.accepts("void main() {}") {
+                    lower_all(&target, &mut was_called);
+                }
+            }
+        }
+    }
+    for ((name, overload), was_called) in all_overloads().zip(was_called) {
+        assert!(was_called, "no target has {name}{:?}", overload.parameters);
+    }
+}
