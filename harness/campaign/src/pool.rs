@@ -36,7 +36,8 @@ impl Pool {
         let jobs = Mutex::new(jobs.enumerate());
         let next_job = || jobs.lock().expect("making a job does not panic").next();
         thread::scope(|scope| {
-            let (sender, outcomes) = mpsc::channel();
+            // Bounded, or workers that outrun `finished` would leave a backlog that outlasts a stop.
+            let (sender, outcomes) = mpsc::sync_channel(self.workers.get());
             for _ in 0..self.workers.get() {
                 let sender = sender.clone();
                 scope.spawn(move || {

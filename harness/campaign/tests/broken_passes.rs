@@ -4,11 +4,12 @@ use std::hint::black_box;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, fs, iter, thread};
 
 use libtest_mimic::{Arguments, Trial};
-use shakedown_campaign::{Campaign, Pool, Seeds, Shard, Summary, serve};
+use shakedown_campaign::{Campaign, Case, Job, Pool, Seeds, Shard, Summary, serve};
 use shakedown_cases::TestFile;
 use shakedown_ir::{Cursor, Editor, Op, Opcode, Shader, Use, User, Value};
 use shakedown_oracles::{Kind, Oracle, PASSES, Pass, Profile, Target, Verdict};
@@ -70,13 +71,16 @@ fn passes_with(name: &str) -> &'static [Pass] {
     passes.leak()
 }
 
-fn fuzz(fault: &str, count: u64, folder: &Path) -> anyhow::Result<Summary> {
-    let pool = Pool {
-        command: vec![env::current_exe()?.into(), "worker".into(), fault.into()],
+fn pool(fault: &str) -> Pool {
+    Pool {
+        command: vec![env::current_exe().unwrap().into(), "worker".into(), fault.into()],
         workers: NonZeroUsize::MIN.saturating_add(1),
         time_limit: Duration::from_secs(if fault == "hang" { 3 } else { 120 }),
         stop: Arc::default(),
-    };
+    }
+}
+
+fn fuzz(fault: &str, count: u64, folder: &Path) -> anyhow::Result<Summary> {
     let campaign = Campaign {
         targets: vec![Target::Compiler],
         profiles: vec![Profile::Compute],
@@ -84,7 +88,7 @@ fn fuzz(fault: &str, count: u64, folder: &Path) -> anyhow::Result<Summary> {
         time: None,
         folder: folder.to_owned(),
     };
-    campaign.run(&pool, |_| {})
+    campaign.run(&pool(fault), |_| {})
 }
 
 fn fault_is_found(name: &str, kind: Kind, detail: &str) {
@@ -128,6 +132,18 @@ fn a_folder_keeps_its_findings_and_refuses_a_newer_format() {
     assert_eq!(fs::read_to_string(bucket.join("finding.json")).unwrap(), newer);
 }
 
+fn workers_wait_for_a_slow_consumer() {
+    let started = AtomicUsize::new(0);
+    let job = Job { case: Case::File("no-test".into()), target: Target::Compiler };
+    let jobs = iter::repeat_n(job, 1000).inspect(|_| _ = started.fetch_add(1, Ordering::Relaxed));
+    let outcome = pool("none").run(jobs, |_, _, _| {
+        thread::sleep(Duration::from_millis(300));
+        anyhow::bail!("disk full")
+    });
+    assert_eq!(outcome.unwrap_err().to_string(), "disk full");
+    assert!(started.into_inner() <= 8);
+}
+
 fn shards_split_the_seeds() {
     let seeds = |shard: &str| {
         let seeds = Seeds { first: 10, count: Some(7), shard: shard.parse().unwrap() };
@@ -159,6 +175,7 @@ fn main() -> anyhow::Result<()> {
             "a_folder_keeps_its_findings",
             a_folder_keeps_its_findings_and_refuses_a_newer_format,
         ),
+        trial("workers_wait_for_a_slow_consumer", workers_wait_for_a_slow_consumer),
         trial("shards_split_the_seeds", shards_split_the_seeds),
     ]);
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
