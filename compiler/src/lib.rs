@@ -43,4 +43,4 @@ pub mod reflection;
 pub use diagnostic::{Diagnostic, Error, Severity};
 pub use object::{Object, Preprocessed, compile, preprocess};
 pub use options::{Options, Stage, Version};
-pub use program::{Program, link};
+pub use program::{LinkOptions, Program, link, link_with};

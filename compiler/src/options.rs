@@ -3,10 +3,12 @@
 use std::fmt;
 use std::path::Path;
 
+use serde::Serialize;
 use shakedown_syntax as syntax;
 
 /// A programmable stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stage {
     /// `.vert`

@@ -1,21 +1,73 @@
 //! Links objects, and optimises the result.
 
-use shakedown_ir::Shader;
 use std::fmt;
+
+use shakedown_ir::Shader;
+use shakedown_link::OutputLocation;
 
 use crate::reflection::Reflection;
 use crate::{Error, Object};
+
+/// Links objects into a program, which shares nothing with them. It is [`link_with`] the default
+/// options.
+///
+/// # Errors
+///
+/// If the objects do not form a valid program.
+pub fn link(objects: &[&Object]) -> Result<Program, Error> {
+    link_with(objects, &LinkOptions::default())
+}
 
 /// Links objects into a program, which shares nothing with them.
 ///
 /// # Errors
 ///
-/// If the objects do not form a valid program. Stages other than compute are
-/// [not supported yet](Error::is_unsupported).
-pub fn link(objects: &[&Object]) -> Result<Program, Error> {
+/// If the objects do not form a valid program, or a bound location does not fit.
+pub fn link_with(objects: &[&Object], options: &LinkOptions) -> Result<Program, Error> {
     let shaders: Vec<_> = objects.iter().map(|object| &object.shader).collect();
-    let linked = shakedown_link::link(&shaders).map_err(|error| Error::from_link(&error))?;
+    let linked = shakedown_link::link_with(&shaders, &options.inner)
+        .map_err(|error| Error::from_link(&error))?;
     Ok(Program { reflection: Reflection::new(&linked.reflection), stages: linked.stages })
+}
+
+/// What an application sets on a program before it links it. Start from [`LinkOptions::default`].
+///
+/// A location in a shader's text wins over one bound here. A name that the program does not
+/// declare is ignored, and binding a name again replaces its location.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkOptions {
+    inner: shakedown_link::Options,
+}
+
+impl LinkOptions {
+    /// Says whether the program may be one part of a pipeline, like `GL_PROGRAM_SEPARABLE`. If so,
+    /// it needs no particular stage.
+    #[must_use]
+    pub fn separable(mut self, separable: bool) -> Self {
+        self.inner.separable = separable;
+        self
+    }
+
+    /// Gives a vertex input its location, like `glBindAttribLocation`.
+    #[must_use]
+    pub fn bind_vertex_input(mut self, name: impl Into<String>, location: u32) -> Self {
+        self.inner.input_locations.insert(name.into(), location);
+        self
+    }
+
+    /// Gives a fragment output its location and index, like `glBindFragDataLocationIndexed`. The
+    /// index is 0, except for the second source of blending.
+    #[must_use]
+    pub fn bind_fragment_output(
+        mut self,
+        name: impl Into<String>,
+        location: u32,
+        index: u32,
+    ) -> Self {
+        self.inner.output_locations.insert(name.into(), OutputLocation { location, index });
+        self
+    }
 }
 
 /// A linked program.
@@ -37,7 +89,7 @@ impl Program {
         self.stages.iter().map(Shader::to_string).collect::<Vec<_>>().join("\n")
     }
 
-    /// Its uniforms and blocks, as an application sees them.
+    /// Its inputs, outputs, uniforms and blocks, as an application sees them.
     pub fn reflection(&self) -> &Reflection {
         &self.reflection
     }

@@ -9,6 +9,8 @@ use serde::Serialize;
 use shakedown_ir::{Dimension, ImageShape, Numeric, Opaque, ScalarKind, Type};
 use shakedown_link as link;
 
+use crate::Stage;
+
 /// The resources of a program.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -19,6 +21,42 @@ pub struct Reflection {
     pub uniform_blocks: Vec<Block>,
     /// `buffer` blocks.
     pub storage_blocks: Vec<Block>,
+    /// The stages, in pipeline order.
+    pub stages: Vec<StageInterface>,
+}
+
+/// What belongs to one stage. Builtins are not listed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct StageInterface {
+    /// The stage.
+    pub stage: Stage,
+    /// Its `in` variables and the members of its `in` blocks.
+    pub inputs: Vec<Variable>,
+    /// Its `out` variables and the members of its `out` blocks.
+    pub outputs: Vec<Variable>,
+}
+
+/// One entry of a stage's inputs or outputs. The dimension of a per-vertex array is left out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Variable {
+    /// Its name in OpenGL, which starts with the block name if its block has an instance name.
+    pub name: String,
+    /// Its GLSL type, or that of its elements.
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// Its length, if it is an array.
+    pub array_length: Option<u32>,
+    /// Its first location. A vertex input or fragment output that the shader never uses has none
+    /// if there is no room for all.
+    pub location: Option<u32>,
+    /// Its first component in each location.
+    pub component: u32,
+    /// For a fragment output, the input of the blend equation that it feeds; otherwise 0.
+    pub index: u32,
+    /// Whether there is one for each patch.
+    pub patch: bool,
 }
 
 /// One entry of the default uniform block.
@@ -92,8 +130,31 @@ impl Reflection {
             uniforms: source.uniforms.iter().map(uniform).collect(),
             uniform_blocks: source.uniform_blocks.iter().map(block).collect(),
             storage_blocks: source.storage_blocks.iter().map(block).collect(),
+            stages: source.stages.iter().map(stage_interface).collect(),
         }
     }
+}
+
+fn stage_interface(source: &link::StageInterface) -> StageInterface {
+    let stage = match source.stage {
+        shakedown_ir::Stage::Vertex => Stage::Vertex,
+        shakedown_ir::Stage::TessControl => Stage::TessControl,
+        shakedown_ir::Stage::TessEvaluation => Stage::TessEvaluation,
+        shakedown_ir::Stage::Geometry => Stage::Geometry,
+        shakedown_ir::Stage::Fragment => Stage::Fragment,
+        shakedown_ir::Stage::Compute => Stage::Compute,
+    };
+    StageInterface {
+        stage,
+        inputs: source.inputs.iter().map(variable).collect(),
+        outputs: source.outputs.iter().map(variable).collect(),
+    }
+}
+
+fn variable(source: &link::Variable) -> Variable {
+    let &link::Variable { ref name, ty, array_length, location, component, index, patch } = source;
+    let type_name = numeric_name(ty);
+    Variable { name: name.clone(), type_name, array_length, location, component, index, patch }
 }
 
 fn uniform(source: &link::Uniform) -> Uniform {

@@ -148,6 +148,8 @@ bitflags::bitflags! {
         /// It is a builtin output that the source lists in a `gl_PerVertex` block with no instance
         /// name. Each member of such a block is a global of its own.
         const IN_PER_VERTEX = 1 << 4;
+        /// It is a private variable whose initialiser is not constant, and so runs before `main`.
+        const COMPUTED_INITIALIZER = 1 << 5;
     }
 }
 

@@ -1,18 +1,35 @@
 //! Shakedown's GLSL linker: objects into stages, and stages into a program with its reflection.
 //!
 //! This crate is internal to Shakedown and its API is unstable. It knows only the IR: nothing of
-//! GLSL's syntax, the front end or the harness. So far it links compute shaders only.
+//! GLSL's syntax, the front end or the harness. `docs/linking.md` gives the rules.
 
+mod bindable;
 mod blocks;
+mod builtins;
+mod declaration;
 mod error;
+mod feedback;
+mod globals;
+mod interfaces;
+mod locations;
+mod measure;
 mod merge;
 mod names;
+mod options;
+mod pipeline;
+mod ports;
 mod reflection;
+mod resources;
 mod set_uniform;
+mod stage_layout;
 mod uniforms;
+mod varyings;
 
 pub use error::LinkError;
-pub use reflection::{ArrayLayout, Block, BlockMember, Reflection, Uniform};
+pub use options::{Options, OutputLocation};
+pub use reflection::{
+    ArrayLayout, Block, BlockMember, Reflection, StageInterface, Uniform, Variable,
+};
 pub use set_uniform::UniformError;
 
 use shakedown_ir::{Shader, Stage};
@@ -28,8 +45,9 @@ pub const MAX_BLOCKS: u32 = 96;
 
 /// A linked program. It shares nothing with the objects that it was made from.
 pub struct Program {
-    /// One shader for each stage that has objects, in pipeline order. Every uniform has its
-    /// location, every uniform block its binding, and every block member its offset.
+    /// One shader for each stage that has objects, in pipeline order. Every uniform, input and
+    /// output has the location that the reflection gives, every uniform block its binding, and
+    /// every block member its offset.
     pub stages: Vec<Shader>,
     /// What an application sees of the program. It stays true whatever passes run on the stages.
     pub reflection: Reflection,
@@ -42,24 +60,23 @@ impl Program {
     }
 }
 
-/// Links objects, which must be valid IR, and leaves them unchanged.
+/// [`link_with`] the default options.
 pub fn link(objects: &[&Shader]) -> Result<Program, LinkError> {
-    let is_compute = |object: &&Shader| object.stage == Stage::Compute;
-    match (objects.iter().any(is_compute), objects.iter().all(is_compute)) {
-        (true, true) => {}
-        (true, false) => return Err(LinkError::ComputeWithOtherStages),
-        (false, false) => return Err(LinkError::Unsupported("stages other than compute")),
-        (false, true) => return Err(LinkError::NoObjects),
-    }
-    let mut shader = merge::merge(objects)?;
-    if shader.layout.local_size.is_none() {
-        return Err(LinkError::MissingLocalSize);
+    link_with(objects, &Options::default())
+}
+
+/// Links objects, which must be valid IR, and leaves them unchanged.
+pub fn link_with(objects: &[&Shader], options: &Options) -> Result<Program, LinkError> {
+    let version = pipeline::version(objects)?;
+    let mut stages = Vec::new();
+    for group in pipeline::group(objects, version, options.separable)? {
+        let mut stage = merge::merge(&group)?;
+        builtins::check_stage(&stage.shader, version)?;
+        feedback::lay_out(&mut stage.shader)?;
+        stages.push(stage);
     }
     let mut names = names::Names::default();
-    let reflection = Reflection {
-        uniforms: uniforms::assign(&mut shader, &mut names)?,
-        uniform_blocks: blocks::lay_out_uniform_blocks(&mut shader, &mut names)?,
-        storage_blocks: blocks::lay_out_storage_blocks(&mut shader, &mut names)?,
-    };
-    Ok(Program { stages: vec![shader], reflection })
+    let mut reflection = resources::link(&mut stages, version, &mut names)?;
+    reflection.stages = interfaces::link(&mut stages, version, options, &mut names)?;
+    Ok(Program { stages: stages.into_iter().map(|stage| stage.shader).collect(), reflection })
 }

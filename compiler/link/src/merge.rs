@@ -2,64 +2,66 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakedown_ir::{
-    Cloner, Cursor, Decorations, Editor, Function, FunctionId, Global, GlobalId, Opcode, Recursion,
-    Remap, Shader, Storage, Type,
+    Cloner, Cursor, Editor, Function, FunctionId, GlobalId, Opcode, Recursion, Remap, Root, Shader,
+    Stage, Storage, Type,
 };
 
-use crate::LinkError;
+use crate::globals::{Globals, check_member_names};
+use crate::{LinkError, builtins, stage_layout};
 
 /// The function in which an object without `main` runs the initialisers of its globals.
 const INITIALIZER: &str = "gl_initialize";
 
-/// The name by which objects know one global. Each kind of block has a name space of its own.
-type GlobalKey<'a> = (&'a str, Option<Storage>);
-
-/// `None` for a temporary of the compiler.
-fn global_key(global: &Global) -> Option<GlobalKey<'_>> {
-    match &global.block {
-        Some(block) => Some((&block.name, Some(global.storage))),
-        None => (!global.name.is_empty()).then_some((&global.name, None)),
-    }
+/// The objects of one stage as one shader.
+pub(crate) struct Merged {
+    pub(crate) shader: Shader,
+    /// The globals that its functions name.
+    pub(crate) active: FxHashSet<GlobalId>,
 }
 
 struct Merger<'a> {
     stage: Shader,
-    globals: FxHashMap<GlobalKey<'a>, GlobalId>,
+    globals: Globals<'a>,
+    /// The globals that the object with `main` declares.
+    beside_main: FxHashSet<GlobalId>,
     functions: FxHashMap<(&'a str, Vec<Type>), FunctionId>,
     initializers: Vec<FunctionId>,
 }
 
 /// One shader with the globals of `objects`, which are not empty, and the functions that run.
-pub(crate) fn merge(objects: &[&Shader]) -> Result<Shader, LinkError> {
-    if objects.len() > 1 && objects.iter().any(|object| object.version.es) {
-        return Err(LinkError::SeveralEsObjects);
-    }
+pub(crate) fn merge(objects: &[&Shader]) -> Result<Merged, LinkError> {
+    builtins::check_objects(objects)?;
     let newest = objects.iter().max_by_key(|object| object.version.number);
     let newest = newest.ok_or(LinkError::NoObjects)?;
     let mut merger = Merger {
         stage: Shader::new(newest.stage, newest.version),
-        globals: FxHashMap::default(),
+        globals: Globals::default(),
+        beside_main: FxHashSet::default(),
         functions: FxHashMap::default(),
         initializers: Vec::new(),
     };
     objects.iter().try_for_each(|object| merger.add(object))?;
-    let Merger { mut stage, initializers, .. } = merger;
-    let main = stage.entry_point.ok_or(LinkError::MissingMain)?;
+    let Merger { mut stage, initializers, beside_main, .. } = merger;
+    let main = stage.entry_point.ok_or(LinkError::MissingMain(stage.stage))?;
     let mut editor = Editor::new(&mut stage, main);
     for &initializer in initializers.iter().rev() {
         editor.insert(Cursor::Start(editor.function().entry()), Opcode::Call(initializer), &[])?;
     }
     keep_called_functions(&mut stage, main)?;
-    Ok(stage)
+    stage_layout::complete(&mut stage)?;
+    check_member_names(&stage)?;
+    let active = active_globals(&stage);
+    drop_globals(&mut stage, |id| active.contains(&id) || beside_main.contains(&id))?;
+    Ok(Merged { shader: stage, active })
 }
 
 impl<'a> Merger<'a> {
     fn add(&mut self, object: &'a Shader) -> Result<(), LinkError> {
-        join(&mut self.stage.layout.local_size, object.layout.local_size)
-            .map_err(|(first, second)| LinkError::LocalSizeMismatch(first, second))?;
+        stage_layout::combine(&mut self.stage, &object.layout)?;
         let mut remap = Remap::default();
         for id in object.globals.handles() {
-            self.add_global(object, id, &mut remap)?;
+            let copy = self.globals.add(object, id, &mut self.stage, &mut remap)?;
+            self.beside_main.extend(object.entry_point.map(|_| copy));
         }
         for id in object.functions.handles() {
             self.declare_function(object, id, &mut remap)?;
@@ -75,39 +77,6 @@ impl<'a> Merger<'a> {
             }
         }
         Ok(())
-    }
-
-    fn add_global(
-        &mut self,
-        object: &'a Shader,
-        id: GlobalId,
-        remap: &mut Remap,
-    ) -> Result<(), LinkError> {
-        let global = &object.globals[id];
-        let key = global_key(global);
-        let mut cloner = Cloner::new(object, &mut self.stage, remap);
-        let Some((&(name, _), &known)) = key.and_then(|key| self.globals.get_key_value(&key))
-        else {
-            let copy = cloner.global(id)?;
-            self.globals.extend(key.map(|key| (key, copy)));
-            return Ok(());
-        };
-        let ty = cloner.ty(global.ty)?;
-        let initializer = global.initializer.map(|id| cloner.constant(id)).transpose()?;
-        remap.globals.insert(id, known);
-        let known = &mut self.stage.globals[known];
-        let checks = [
-            ("storage qualifiers", known.storage == global.storage),
-            ("types", known.ty == ty),
-            ("layouts", known.block == global.block),
-            ("instance names", known.name.is_empty() == global.name.is_empty()),
-            ("initialisers", join(&mut known.initializer, initializer).is_ok()),
-            ("qualifiers", join_decorations(&mut known.decorations, global.decorations)),
-        ];
-        match checks.into_iter().find(|&(_, agree)| !agree) {
-            Some((what, _)) => Err(LinkError::Mismatch { name: name.into(), what }),
-            None => Ok(()),
-        }
     }
 
     fn declare_function(
@@ -137,28 +106,22 @@ impl<'a> Merger<'a> {
     }
 }
 
-/// Joins what one object or another may leave out; fails with the two values if they differ.
-fn join<T: Copy + PartialEq>(known: &mut Option<T>, new: Option<T>) -> Result<(), (T, T)> {
-    *known = known.or(new);
-    known.zip(new).filter(|(known, new)| known != new).map_or(Ok(()), Err)
+fn active_globals(stage: &Shader) -> FxHashSet<GlobalId> {
+    let instructions = stage.functions.iter().flat_map(|(_, it)| it.value_arena().iter());
+    let global = |root| if let Root::Global(id) = root { Some(id) } else { None };
+    instructions.filter_map(|(_, instruction)| global(instruction.opcode().root()?)).collect()
 }
 
-/// Whether the two agree.
-fn join_decorations(known: &mut Decorations, new: Decorations) -> bool {
-    let Decorations {
-        binding, location, component, index, offset, align, format, qualifiers, ..
-    } = new;
-    let numbers = [
-        (&mut known.binding, binding),
-        (&mut known.location, location),
-        (&mut known.component, component),
-        (&mut known.index, index),
-        (&mut known.offset, offset),
-        (&mut known.align, align),
-    ];
-    numbers.into_iter().all(|(known, new)| join(known, new).is_ok())
-        && known.format == format
-        && known.qualifiers == qualifiers
+/// An output that only an object without `main` declares stays, since the next stage may declare
+/// it too. No stage follows the fragment stage, where it would only take up a draw buffer.
+fn drop_globals(stage: &mut Shader, is_needed: impl Fn(GlobalId) -> bool) -> Result<(), LinkError> {
+    for id in stage.globals.handles().collect::<Vec<_>>() {
+        let is_output = stage.globals[id].storage == Storage::Output;
+        if is_output && stage.stage == Stage::Fragment && !is_needed(id) {
+            stage.globals.remove(id).map_err(|error| LinkError::InvalidObject(error.into()))?;
+        }
+    }
+    Ok(())
 }
 
 /// Recursion is an error anywhere; a missing body only where `main` can reach it.

@@ -4,7 +4,7 @@
 //! spelt out, as in `s.a[2].b`, and an innermost array is one entry whose name ends in `[0]`.
 //! Everything that is declared is listed, in order of declaration, whether or not it is used.
 
-use shakedown_ir::{Numeric, Type};
+use shakedown_ir::{Numeric, Stage, Type};
 
 /// The resources of a program.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,6 +15,39 @@ pub struct Reflection {
     pub uniform_blocks: Vec<Block>,
     /// `buffer` blocks.
     pub storage_blocks: Vec<Block>,
+    /// The stages, in pipeline order.
+    pub stages: Vec<StageInterface>,
+}
+
+/// What belongs to one stage. Builtins are not listed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StageInterface {
+    /// The stage.
+    pub stage: Stage,
+    /// Its `in` variables and the members of its `in` blocks.
+    pub inputs: Vec<Variable>,
+    /// Its `out` variables and the members of its `out` blocks.
+    pub outputs: Vec<Variable>,
+}
+
+/// One entry of a stage's inputs or outputs. The dimension of a per-vertex array is left out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    /// Its name in OpenGL, which starts with the block name if its block has an instance name.
+    pub name: String,
+    /// Its type, or that of its elements.
+    pub ty: Numeric,
+    /// Its length, if it is an array.
+    pub array_length: Option<u32>,
+    /// Its first location. A vertex input or fragment output that the shader never uses has none
+    /// if there is no room for all.
+    pub location: Option<u32>,
+    /// Its first component in each location.
+    pub component: u32,
+    /// For a fragment output, the input of the blend equation that it feeds; otherwise 0.
+    pub index: u32,
+    /// Whether there is one for each patch.
+    pub patch: bool,
 }
 
 /// One entry of the default uniform block.

@@ -75,14 +75,17 @@ fn a_stage_needs_one_main_and_one_local_size() {
     let whole = format!("{SIZED}\n {MAIN}");
     let cases: [(&[&str], &str); 7] = [
         (&[], "there is nothing to link"),
-        (&[SIZED], "no shader defines `main`"),
+        (&[SIZED], "no compute shader defines `main`"),
         (&[&whole, &whole], "`main` is defined in more than one shader"),
         (&[&format!("{UNSIZED}\n {MAIN}")], "no compute shader declares a local size"),
         (
             &[&whole, "shader compute 450 local_size 1 2 1"],
             "the compute shaders declare different local sizes, [1, 1, 1] and [1, 2, 1]",
         ),
-        (&[&whole, "shader compute 310 es"], "GLSL ES allows only one shader per stage"),
+        (
+            &["shader compute 310 es", "shader compute 310 es"],
+            "GLSL ES allows only one shader per stage",
+        ),
         (
             &[&whole, "shader vertex 450"],
             "a compute shader cannot be linked with shaders of other stages",
@@ -92,7 +95,6 @@ fn a_stage_needs_one_main_and_one_local_size() {
         let error = link_texts(objects).err().unwrap();
         assert_eq!((error.to_string().as_str(), error.is_unsupported()), (expected, false));
     }
-    assert!(link_texts(&["shader vertex 450"]).err().unwrap().is_unsupported());
 }
 
 #[test]
@@ -112,13 +114,9 @@ fn objects_must_agree() {
     };
     for (first, second, what) in [
         ("global private @x: int", "global shared @x: int", "storage qualifiers"),
-        ("global private @x: [int; 2]", "global private @x: [int; 3]", "types"),
+        ("global private @x: [int; 2]", "global private @x: [int; 3]", "array sizes"),
         ("global uniform @x: int = 1", "global uniform @x: int = 2", "initialisers"),
-        (
-            "global uniform @x: int (location 1)",
-            "global uniform @x: int (location 2)",
-            "qualifiers",
-        ),
+        ("global uniform @x: int (location 1)", "global uniform @x: int (location 2)", "locations"),
         (&block("a", "std140"), &block("b", "std430"), "layouts"),
         (&block("a", "std140"), &block("", "std140"), "instance names"),
         ("fn @x(): int", "fn @x(): uint", "return types"),

@@ -1,0 +1,185 @@
+//! The rules for `gl_` variables that only several shaders together can break.
+
+use shakedown_ir::limits::MAX_CLIP_AND_CULL_DISTANCES;
+use shakedown_ir::{Decorations, Modes, Qualifiers, Shader, Stage, Storage, Usage, Version};
+
+use crate::LinkError;
+use crate::declaration::{INTERPOLATION, Item, items, items_in};
+
+const PER_VERTEX: &str = "gl_PerVertex";
+
+/// The members of `gl_PerVertex` in any profile.
+const PER_VERTEX_MEMBERS: [&str; 11] = [
+    "gl_Position",
+    "gl_PointSize",
+    "gl_ClipDistance",
+    "gl_CullDistance",
+    "gl_ClipVertex",
+    "gl_FrontColor",
+    "gl_BackColor",
+    "gl_FrontSecondaryColor",
+    "gl_BackSecondaryColor",
+    "gl_TexCoord",
+    "gl_FogFragCoord",
+];
+
+/// Outputs, and the fragment input that each feeds.
+const COLORS: [(&str, &str); 4] = [
+    ("gl_FrontColor", "gl_Color"),
+    ("gl_BackColor", "gl_Color"),
+    ("gl_FrontSecondaryColor", "gl_SecondaryColor"),
+    ("gl_BackSecondaryColor", "gl_SecondaryColor"),
+];
+
+/// In GLSL ES 1.00: outputs, and the fragment input that can be invariant only if each is.
+const INVARIANCE_SOURCES: [(&str, &str); 2] =
+    [("gl_Position", "gl_FragCoord"), ("gl_PointSize", "gl_PointCoord")];
+
+fn find<'a>(shader: &'a Shader, storage: Storage, name: &str) -> Option<Item<'a>> {
+    items_in(shader, storage).find(|item| item.name == name)
+}
+
+/// Those of a builtin that the shader never mentions are empty.
+fn decorations(shader: &Shader, storage: Storage, name: &str) -> Decorations {
+    find(shader, storage, name).map(|item| *item.decorations).unwrap_or_default()
+}
+
+fn has(shader: &Shader, storage: Storage, name: &str, usage: Usage) -> bool {
+    decorations(shader, storage, name).usage.contains(usage)
+}
+
+/// What a shader does with its input or its output `gl_PerVertex` block.
+#[derive(PartialEq)]
+enum PerVertex<'a> {
+    /// It uses a member without redeclaring the block.
+    Predeclared,
+    /// It redeclares the block with these members, here sorted.
+    Redeclared(Vec<&'a str>),
+}
+
+/// `None` if the shader neither uses nor redeclares the block.
+fn per_vertex(shader: &Shader, storage: Storage) -> Option<PerVertex<'_>> {
+    let (mut redeclared, mut used) = (Vec::new(), false);
+    for (_, global) in shader.globals.iter().filter(|(_, global)| global.storage == storage) {
+        let usage = global.decorations.usage;
+        let is_block = global.block.is_some();
+        if usage.contains(if is_block { Usage::REDECLARED } else { Usage::IN_PER_VERTEX }) {
+            redeclared.extend(items(&shader.types, global).iter().map(|item| item.name));
+        }
+        let is_member =
+            storage == Storage::BuiltinOutput && PER_VERTEX_MEMBERS.contains(&&*global.name);
+        used |= (is_block || is_member) && usage.contains(Usage::USED);
+    }
+    redeclared.sort_unstable();
+    if redeclared.is_empty() {
+        return used.then_some(PerVertex::Predeclared);
+    }
+    Some(PerVertex::Redeclared(redeclared))
+}
+
+/// Checks that the shaders on one interface see the same `gl_PerVertex`.
+fn check_per_vertex<'a>(blocks: impl Iterator<Item = PerVertex<'a>>) -> Result<(), LinkError> {
+    match blocks.collect::<Vec<_>>().array_windows().find(|[first, second]| first != second) {
+        None => Ok(()),
+        Some(pair) if pair.contains(&PerVertex::Predeclared) => {
+            Err(LinkError::NotRedeclared(PER_VERTEX))
+        }
+        Some(_) => Err(LinkError::Mismatch { name: PER_VERTEX.into(), what: "members" }),
+    }
+}
+
+/// Checks that the objects of a stage redeclare builtins alike.
+pub(crate) fn check_objects(objects: &[&Shader]) -> Result<(), LinkError> {
+    for storage in [Storage::Builtin, Storage::BuiltinOutput] {
+        check_per_vertex(objects.iter().filter_map(|object| per_vertex(object, storage)))?;
+    }
+    let conventions = Modes::ORIGIN_UPPER_LEFT | Modes::PIXEL_CENTER_INTEGER;
+    for (storage, name, needs_it) in [
+        (Storage::Builtin, "gl_FragCoord", Usage::USED),
+        (Storage::BuiltinOutput, "gl_FragDepth", Usage::WRITTEN),
+    ] {
+        let (redeclaring, others): (Vec<&Shader>, Vec<_>) =
+            objects.iter().partition(|object| has(object, storage, name, Usage::REDECLARED));
+        let Some(first) = redeclaring.first() else { continue };
+        if others.iter().any(|object| has(object, storage, name, needs_it)) {
+            return Err(LinkError::NotRedeclared(name));
+        }
+        let differs = |it: &&Shader| conventions.intersects(it.layout.modes ^ first.layout.modes);
+        if storage == Storage::Builtin && redeclaring.iter().any(differs) {
+            return Err(LinkError::Mismatch { name: name.into(), what: "layouts" });
+        }
+    }
+    Ok(())
+}
+
+/// Checks what the objects of a stage do with its builtins between them.
+pub(crate) fn check_stage(shader: &Shader, version: Version) -> Result<(), LinkError> {
+    let output = |name, usage| has(shader, Storage::BuiltinOutput, name, usage);
+    let needs_position = shader.stage == Stage::Vertex && !version.es && version.number < 140;
+    if needs_position && !output("gl_Position", Usage::WRITTEN) {
+        return Err(LinkError::PositionNotWritten);
+    }
+    let exclusive = |first: &str, second: &str| LinkError::Exclusive(first.into(), second.into());
+    let distances = ["gl_ClipDistance", "gl_CullDistance"];
+    if output("gl_ClipVertex", Usage::USED)
+        && let Some(distance) = distances.into_iter().find(|name| output(name, Usage::USED))
+    {
+        return Err(exclusive("gl_ClipVertex", distance));
+    }
+    if shader.stage == Stage::Fragment {
+        let is_written = |item: &Item| item.decorations.usage.contains(Usage::WRITTEN);
+        let own = items_in(shader, Storage::Output).find(is_written).map(|item| item.name);
+        let builtins = ["gl_FragColor", "gl_FragData"].into_iter();
+        let mut written = builtins.filter(|name| output(name, Usage::WRITTEN)).chain(own);
+        if let (Some(first), Some(second)) = (written.next(), written.next()) {
+            return Err(exclusive(first, second));
+        }
+    }
+    for storage in [Storage::Builtin, Storage::BuiltinOutput] {
+        let arrays = distances.iter().filter_map(|name| find(shader, storage, name));
+        let used = arrays.filter(|array| array.decorations.usage.contains(Usage::USED));
+        let count = used.filter_map(|array| shader.types.part_count(array.ty)).sum();
+        let what = "clip and cull distances";
+        LinkError::check_limit(shader.stage, what, count, MAX_CLIP_AND_CULL_DISTANCES)?;
+    }
+    Ok(())
+}
+
+/// Checks the builtins that pass from one stage to the next.
+pub(crate) fn check_interface(
+    producer: &Shader,
+    consumer: &Shader,
+    version: Version,
+    separable: bool,
+) -> Result<(), LinkError> {
+    let blocks =
+        [per_vertex(producer, Storage::BuiltinOutput), per_vertex(consumer, Storage::Builtin)];
+    let must_redeclare = separable && !version.es && version.number >= 150;
+    if must_redeclare && blocks.contains(&Some(PerVertex::Predeclared)) {
+        return Err(LinkError::SeparableWithoutRedeclaration);
+    }
+    check_per_vertex(blocks.into_iter().flatten())?;
+    let ends = |output, input| {
+        let output = decorations(producer, Storage::BuiltinOutput, output);
+        (output, decorations(consumer, Storage::Builtin, input))
+    };
+    for (output, input) in COLORS.into_iter().filter(|_| version.number < 440) {
+        let (written, read) = ends(output, input);
+        if written.usage.contains(Usage::WRITTEN)
+            && read.usage.contains(Usage::USED)
+            && INTERPOLATION.intersects(written.qualifiers ^ read.qualifiers)
+        {
+            let (output, input) = (output.into(), input.into());
+            let (producer, consumer) = (producer.stage, consumer.stage);
+            let what = "interpolation qualifiers";
+            return Err(LinkError::InterfaceMismatch { producer, output, consumer, input, what });
+        }
+    }
+    for (output, input) in INVARIANCE_SOURCES.into_iter().filter(|_| version.number == 100) {
+        let (written, read) = ends(output, input);
+        if (read.qualifiers - written.qualifiers).contains(Qualifiers::INVARIANT) {
+            return Err(LinkError::InvariantWithoutSource { input, output });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,80 @@
+//! Questions about one global that several rules ask.
+
+use shakedown_ir::{
+    Aggregate, Decorations, Global, Member, Qualifiers, Shader, Stage, Storage, Type, Types,
+};
+
+/// The qualifiers that choose a kind of interpolation. `smooth` is what none of them means too.
+pub(crate) const INTERPOLATION: Qualifiers =
+    Qualifiers::SMOOTH.union(Qualifiers::FLAT).union(Qualifiers::NOPERSPECTIVE);
+
+/// The name by which other shaders and the application know a global.
+pub(crate) fn public_name(global: &Global) -> &str {
+    global.block.as_ref().map_or(&global.name, |block| &block.name)
+}
+
+/// The element type and length of an array.
+pub(crate) fn as_array(types: &Types, ty: Type) -> Option<(Type, Option<u32>)> {
+    match *types.aggregate(ty)? {
+        Aggregate::Array { element, length } => Some((element, length)),
+        Aggregate::Struct { .. } => None,
+    }
+}
+
+/// What `ty` is an array of, however deeply, and the lengths from the outermost in.
+pub(crate) fn dimensions(types: &Types, mut ty: Type) -> (Type, Vec<Option<u32>>) {
+    let mut lengths = Vec::new();
+    while let Some((element, length)) = as_array(types, ty) {
+        lengths.push(length);
+        ty = element;
+    }
+    (ty, lengths)
+}
+
+/// The members of a struct, or of the struct that `ty` is an array of.
+pub(crate) fn members(types: &Types, ty: Type) -> &[Member] {
+    match types.aggregate(dimensions(types, ty).0) {
+        Some(Aggregate::Struct { members, .. }) => members,
+        _ => &[],
+    }
+}
+
+/// A variable that is not a block, or a member of a block.
+#[derive(Clone, Copy)]
+pub(crate) struct Item<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) ty: Type,
+    pub(crate) decorations: &'a Decorations,
+}
+
+/// The members of a block; of any other global, itself.
+pub(crate) fn items<'a>(types: &'a Types, global: &'a Global) -> Vec<Item<'a>> {
+    let Some(block) = &global.block else {
+        return vec![Item { name: &global.name, ty: global.ty, decorations: &global.decorations }];
+    };
+    let pairs = members(types, global.ty).iter().zip(&block.members);
+    pairs.map(|(Member { name, ty }, decorations)| Item { name, ty: *ty, decorations }).collect()
+}
+
+/// The items of every global with this storage.
+pub(crate) fn items_in(shader: &Shader, storage: Storage) -> impl Iterator<Item = Item<'_>> {
+    let globals = shader.globals.iter().filter(move |(_, global)| global.storage == storage);
+    globals.flat_map(|(_, global)| items(&shader.types, global))
+}
+
+/// Whether a global is an array with an element for each vertex of a primitive or patch.
+pub(crate) fn is_per_vertex(stage: Stage, global: &Global) -> bool {
+    let is_input = match (global.storage, &global.block) {
+        (Storage::Input, _) | (Storage::Builtin, Some(_)) => true,
+        (Storage::Output, _) | (Storage::BuiltinOutput, Some(_)) => false,
+        _ => return false,
+    };
+    let arrayed = match stage {
+        Stage::TessControl => true,
+        Stage::TessEvaluation | Stage::Geometry => is_input,
+        Stage::Vertex | Stage::Fragment | Stage::Compute => false,
+    };
+    let first_member = global.block.as_ref().and_then(|block| block.members.first());
+    let mut decorations = first_member.into_iter().chain([&global.decorations]);
+    arrayed && !decorations.any(|it| it.qualifiers.contains(Qualifiers::PATCH))
+}

@@ -1,0 +1,43 @@
+//! Goes down the pipeline, from the vertex inputs to the fragment outputs.
+
+use shakedown_ir::{Stage, Storage, Version};
+
+use crate::merge::Merged;
+use crate::names::Names;
+use crate::ports::{Port, publish};
+use crate::varyings::{Interface, place_open_end};
+use crate::{LinkError, Options, StageInterface, bindable, builtins};
+
+/// Matches each stage with the next, and gives every input and output its location.
+pub(crate) fn link(
+    stages: &mut [Merged],
+    version: Version,
+    options: &Options,
+    names: &mut Names,
+) -> Result<Vec<StageInterface>, LinkError> {
+    let mut list = |storage| -> Result<Vec<_>, _> {
+        stages.iter().map(|stage| Port::list(stage, storage, names)).collect()
+    };
+    let (mut inputs, mut outputs) = (list(Storage::Input)?, list(Storage::Output)?);
+    let last = stages.len() - 1;
+    match stages[0].shader.stage {
+        Stage::Vertex => bindable::place_vertex_inputs(&mut inputs[0], version, options)?,
+        stage => place_open_end(stage, &mut inputs[0])?,
+    }
+    for (at, [producer, consumer]) in stages.array_windows().enumerate() {
+        let (producer, consumer) = (&producer.shader, &consumer.shader);
+        builtins::check_interface(producer, consumer, version, options.separable)?;
+        Interface { producer: producer.stage, consumer: consumer.stage, version }
+            .connect(&mut outputs[at], &mut inputs[at + 1])?;
+    }
+    match stages[last].shader.stage {
+        Stage::Fragment => bindable::place_fragment_outputs(&mut outputs[last], version, options)?,
+        stage => place_open_end(stage, &mut outputs[last])?,
+    }
+    let describe = |(Merged { shader, .. }, (inputs, outputs)): (&mut Merged, _)| StageInterface {
+        stage: shader.stage,
+        inputs: publish(shader, inputs),
+        outputs: publish(shader, outputs),
+    };
+    Ok(stages.iter_mut().zip(inputs.into_iter().zip(outputs)).map(describe).collect())
+}

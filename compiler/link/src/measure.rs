@@ -1,0 +1,76 @@
+//! How much of each resource a type takes.
+
+use shakedown_ir::{Aggregate, Opaque, ScalarKind, Type, Types};
+
+/// What a type holds. The counts saturate.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Measure {
+    /// Its size with no padding but that which puts doubles at multiples of 8.
+    pub(crate) bytes: u32,
+    pub(crate) samplers: u32,
+    pub(crate) images: u32,
+    pub(crate) counters: u32,
+    pub(crate) has_double: bool,
+    pub(crate) has_matrix: bool,
+}
+
+impl Measure {
+    /// This, followed by `count` times `part`.
+    pub(crate) fn append(self, part: Self, count: u32) -> Self {
+        let add = |total: u32, each: u32| total.saturating_add(each.saturating_mul(count));
+        Self {
+            bytes: add(part.align(self.bytes), part.bytes),
+            samplers: add(self.samplers, part.samplers),
+            images: add(self.images, part.images),
+            counters: add(self.counters, part.counters),
+            has_double: self.has_double || part.has_double,
+            has_matrix: self.has_matrix || part.has_matrix,
+        }
+    }
+
+    /// The size of its widest scalar.
+    pub(crate) fn alignment(self) -> u32 {
+        if self.has_double { 8 } else { 4 }
+    }
+
+    fn align(self, offset: u32) -> u32 {
+        offset.checked_next_multiple_of(self.alignment()).unwrap_or(u32::MAX)
+    }
+}
+
+/// The measures of the types of one shader, each computed once.
+#[derive(Default)]
+pub(crate) struct Measures(Vec<Option<Measure>>);
+
+impl Measures {
+    pub(crate) fn of(&mut self, types: &Types, ty: Type) -> Measure {
+        let none = Measure::default();
+        let id = match ty {
+            Type::Aggregate(id) => id,
+            Type::Void => return none,
+            Type::Opaque(Opaque::Sampler(_)) => return Measure { samplers: 1, ..none },
+            Type::Opaque(Opaque::Image(_)) => return Measure { images: 1, ..none },
+            Type::Opaque(Opaque::AtomicCounter) => return Measure { counters: 1, ..none },
+            Type::Numeric(ty) => {
+                let bytes = ty.kind.bytes() * u32::from(ty.columns * ty.rows);
+                let has_double = ty.kind == ScalarKind::Double;
+                return Measure { bytes, has_double, has_matrix: ty.is_matrix(), ..none };
+            }
+        };
+        self.0.resize(types.aggregates().slot_count(), None);
+        if let Some(known) = self.0[id.index()] {
+            return known;
+        }
+        let mut measure = match &types[id] {
+            Aggregate::Array { element, length } => {
+                none.append(self.of(types, *element), length.unwrap_or(1))
+            }
+            Aggregate::Struct { members, .. } => {
+                members.iter().fold(none, |sum, member| sum.append(self.of(types, member.ty), 1))
+            }
+        };
+        measure.bytes = measure.align(measure.bytes);
+        self.0[id.index()] = Some(measure);
+        measure
+    }
+}

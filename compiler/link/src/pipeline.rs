@@ -1,0 +1,53 @@
+//! Which stages and versions may form a program.
+
+use shakedown_ir::{Shader, Stage, Version};
+
+use crate::LinkError;
+
+/// A stage, another that it needs unless the program is separable, and whether only in GLSL ES.
+const COMPANIONS: [(Stage, Stage, bool); 7] = [
+    (Stage::TessControl, Stage::Vertex, false),
+    (Stage::TessEvaluation, Stage::Vertex, false),
+    (Stage::Geometry, Stage::Vertex, false),
+    (Stage::Vertex, Stage::Fragment, true),
+    (Stage::Fragment, Stage::Vertex, true),
+    (Stage::TessControl, Stage::TessEvaluation, true),
+    (Stage::TessEvaluation, Stage::TessControl, true),
+];
+
+/// The version whose rules hold between stages: the newest of any object.
+pub(crate) fn version(objects: &[&Shader]) -> Result<Version, LinkError> {
+    let versions = || objects.iter().map(|object| object.version);
+    let newest = versions().max_by_key(|version| version.number).ok_or(LinkError::NoObjects)?;
+    if versions().any(|version| version.es != newest.es) {
+        return Err(LinkError::EsWithDesktop);
+    }
+    match versions().find(|&version| version.es && version != newest) {
+        Some(older) => Err(LinkError::EsVersions(older.number, newest.number)),
+        None => Ok(newest),
+    }
+}
+
+/// The objects of each stage that has any, in pipeline order.
+pub(crate) fn group<'a>(
+    objects: &[&'a Shader],
+    version: Version,
+    separable: bool,
+) -> Result<Vec<Vec<&'a Shader>>, LinkError> {
+    let of_stage = |stage| objects.iter().copied().filter(move |object| object.stage == stage);
+    let has = |stage| of_stage(stage).next().is_some();
+    let mut groups: Vec<Vec<_>> = Stage::ALL.iter().map(|&it| of_stage(it).collect()).collect();
+    groups.retain(|group| !group.is_empty());
+    if has(Stage::Compute) && groups.len() > 1 {
+        return Err(LinkError::ComputeWithOtherStages);
+    }
+    if version.es && groups.iter().any(|group| group.len() > 1) {
+        return Err(LinkError::SeveralEsObjects);
+    }
+    for (stage, needed, only_es) in COMPANIONS {
+        if !separable && (version.es || !only_es) && has(stage) && !has(needed) {
+            return Err(LinkError::MissingStage { stage, needed });
+        }
+    }
+    Ok(groups)
+}

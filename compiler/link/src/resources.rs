@@ -1,0 +1,98 @@
+//! The uniforms and blocks of a program, which all its stages share, and each stage's limits.
+
+use shakedown_ir::limits::{
+    MAX_ATOMIC_COUNTERS, MAX_IMAGES, MAX_SAMPLERS, MAX_SHARED_BYTES, MAX_UNIFORM_COMPONENTS,
+};
+use shakedown_ir::{Cloner, Decorations, GlobalId, Remap, Shader, Storage, Version};
+
+use crate::globals::{Globals, check_member_names};
+use crate::measure::{Measure, Measures};
+use crate::merge::Merged;
+use crate::names::Names;
+use crate::{LinkError, Reflection, blocks, uniforms};
+
+/// Joins the resources of all stages in a shader of their own, lays them out there, and copies the
+/// result back. The reflection that it gives lists no stages yet.
+pub(crate) fn link(
+    stages: &mut [Merged],
+    version: Version,
+    names: &mut Names,
+) -> Result<Reflection, LinkError> {
+    let mut shared = Shader::new(stages[0].shader.stage, version);
+    let mut globals = Globals::default();
+    let mut pairs_by_stage = Vec::new();
+    for Merged { shader, .. } in stages.iter() {
+        let (mut remap, mut pairs) = (Remap::default(), Vec::new());
+        for (id, global) in shader.globals.iter() {
+            if let Storage::Uniform | Storage::UniformBlock | Storage::BufferBlock = global.storage
+            {
+                pairs.push((id, globals.add(shader, id, &mut shared, &mut remap)?));
+            }
+        }
+        pairs_by_stage.push(pairs);
+    }
+    check_member_names(&shared)?;
+    let reflection = Reflection {
+        uniforms: uniforms::assign(&mut shared, names)?,
+        uniform_blocks: blocks::lay_out_uniform_blocks(&mut shared, names)?,
+        storage_blocks: blocks::lay_out_storage_blocks(&mut shared, names)?,
+        stages: Vec::new(),
+    };
+    for (stage, pairs) in stages.iter_mut().zip(pairs_by_stage) {
+        copy_back(&shared, &mut stage.shader, &pairs)?;
+        check_limits(stage)?;
+    }
+    Ok(reflection)
+}
+
+/// `pairs` holds each resource of `stage` with what it became in `shared`.
+fn copy_back(
+    shared: &Shader,
+    stage: &mut Shader,
+    pairs: &[(GlobalId, GlobalId)],
+) -> Result<(), LinkError> {
+    let mut remap = Remap::default();
+    for &(own, joined) in pairs {
+        let joined = &shared.globals[joined];
+        let mut cloner = Cloner::new(shared, stage, &mut remap);
+        let ty = cloner.ty(joined.ty)?;
+        let initializer = joined.initializer.map(|id| cloner.constant(id)).transpose()?;
+        let own = &mut stage.globals[own];
+        (own.ty, own.initializer) = (ty, initializer);
+        copy_layout(&joined.decorations, &mut own.decorations);
+        if let (Some(joined), Some(own)) = (&joined.block, &mut own.block) {
+            joined
+                .members
+                .iter()
+                .zip(&mut own.members)
+                .for_each(|(from, to)| copy_layout(from, to));
+        }
+    }
+    Ok(())
+}
+
+fn copy_layout(from: &Decorations, to: &mut Decorations) {
+    (to.location, to.binding, to.offset) = (from.location, from.binding, from.offset);
+}
+
+/// Only what `main` can reach counts.
+fn check_limits(Merged { shader, active }: &Merged) -> Result<(), LinkError> {
+    let mut measures = Measures::default();
+    let mut total = |storage| {
+        let used =
+            shader.globals.iter().filter(|(id, it)| it.storage == storage && active.contains(id));
+        used.fold(Measure::default(), |sum, (_, it)| {
+            sum.append(measures.of(&shader.types, it.ty), 1)
+        })
+    };
+    let (uniforms, shared) = (total(Storage::Uniform), total(Storage::Shared));
+    [
+        ("components of uniforms outside blocks", uniforms.bytes / 4, MAX_UNIFORM_COMPONENTS),
+        ("samplers", uniforms.samplers, MAX_SAMPLERS),
+        ("images", uniforms.images, MAX_IMAGES),
+        ("atomic counters", uniforms.counters, MAX_ATOMIC_COUNTERS),
+        ("bytes of `shared` variables", shared.bytes, MAX_SHARED_BYTES),
+    ]
+    .into_iter()
+    .try_for_each(|(what, count, limit)| LinkError::check_limit(shader.stage, what, count, limit))
+}
