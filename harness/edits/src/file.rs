@@ -8,6 +8,7 @@ use crate::Session;
 
 const MAGIC: &str = "cfg_test";
 const FORMAT_VERSION: u32 = 1;
+const CHECK_COPIES: &str = "check_copies";
 const REFUSED: &str = "refused ";
 
 /// A shader, and a script of edits.
@@ -36,6 +37,8 @@ pub struct CfgTest {
     pub function: String,
     /// The edits, in order.
     pub steps: Vec<Step>,
+    /// Whether the last line is `check_copies`, which asks for the oracles for copies too.
+    pub checks_copies: bool,
 }
 
 /// One line of a script. What its names mean is known only once the edits before it are made.
@@ -88,19 +91,21 @@ impl CfgTest {
             shakedown_ir::parse(&shader).map_err(|it| error(header + it.line, it.message))?;
         Session::open(parsed, function).map_err(|message| error(divider, message))?;
 
-        let steps = code.map(|(index, line)| {
+        let mut code: Vec<_> = code.collect();
+        let checks_copies = code.pop_if(|(_, line)| *line == CHECK_COPIES).is_some();
+        let steps = code.into_iter().map(|(index, line)| {
             let edit = line.strip_prefix(REFUSED).map(str::trim_start);
             let step = Step { line: edit.unwrap_or(line).into(), must_be_refused: edit.is_some() };
             crate::read::reader(step.name()).map_err(|message| error(index, message))?;
             Ok(step)
         });
         let steps = steps.collect::<Result<_, _>>()?;
-        Ok(Self { shader: shader.trim().into(), function: function.into(), steps })
+        Ok(Self { shader: shader.trim().into(), function: function.into(), steps, checks_copies })
     }
 
     pub(crate) fn without_edits(shader: &Shader, function: &str) -> Self {
         let shader = shader.to_string().trim().into();
-        Self { shader, function: function.into(), steps: Vec::new() }
+        Self { shader, function: function.into(), steps: Vec::new(), checks_copies: false }
     }
 }
 
@@ -116,9 +121,10 @@ fn check_version(line: &str) -> Result<(), String> {
 
 impl fmt::Display for CfgTest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { shader, function, steps } = self;
+        let Self { shader, function, steps, checks_copies } = self;
         writeln!(formatter, "{MAGIC} {FORMAT_VERSION}\n{shader}\n\nedit @{function}")?;
-        steps.iter().try_for_each(|step| writeln!(formatter, "{step}"))
+        steps.iter().try_for_each(|step| writeln!(formatter, "{step}"))?;
+        if *checks_copies { writeln!(formatter, "{CHECK_COPIES}") } else { Ok(()) }
     }
 }
 

@@ -17,7 +17,7 @@ use shakedown_opt::{Pass, Schedule};
 
 use crate::behaviour::Behaviour;
 use crate::pipeline::{check_text_form, diff};
-use crate::{Failure, Kind, Observer, front};
+use crate::{Failure, Kind, Observer, copy, front};
 use repair::Reads;
 use sequel::Opening;
 
@@ -63,6 +63,9 @@ fn check_with(
     observer.edits(test.steps.len() - refused, refused);
 
     check_text_form(&replay.session.shader, observer)?;
+    if test.checks_copies {
+        copy::check_ir(&mut replay.session.shader, observer)?;
+    }
     check_passes(&mut replay.session.shader, passes, observer)?;
     check_passes(&mut open()?.shader, passes, observer)
 }

@@ -3,6 +3,7 @@
 //! Nothing here shares logic with the cloner: copies are compared with their sources side by side,
 //! through the IR's public accessors.
 
+mod case;
 mod image;
 mod ownership;
 mod range;
@@ -11,11 +12,13 @@ mod swap;
 mod tests;
 mod whole;
 
+pub use case::CopyChoices;
 pub(crate) use ownership::check_ownership;
 pub(crate) use swap::{MARKER, Scrutiny};
 
 use shakedown_ir::{CloneError, Shader, clone_function, clone_shader};
 
+use crate::behaviour::Behaviour;
 use crate::pipeline::diff;
 use crate::{Failure, Kind, Observer};
 
@@ -127,6 +130,17 @@ pub(crate) fn check(
     step("clone-body", &|shader| range::into_other_functions(shader, text))?;
     step("import", &|shader| whole::imports(shader, text))?;
     step(SHADER_STEP, &|shader| whole::shader(shader, text, run, clone_shader))
+}
+
+/// As [`check`], for a shader that has no script to say how it should run.
+pub(crate) fn check_ir(shader: &mut Shader, observer: &mut dyn Observer) -> Result<(), Failure> {
+    let behaviour = Behaviour::of(shader);
+    // A copy may not even refine poison, or take another number of steps.
+    let run = |copy: &Shader| match Behaviour::of(copy) {
+        same if same == behaviour => Ok(()),
+        other => Err(format!("the source gives {behaviour:?}, but the copy {other:?}")),
+    };
+    check(shader, &run, observer)
 }
 
 /// FNV-1a. It is written out because stored cases must make the same choices in every release.

@@ -16,6 +16,7 @@ mod run;
 mod source;
 mod verdict;
 
+pub use copy::CopyChoices;
 pub use generated::{Choices, ChoicesOf, Unfinished};
 pub use oracle::{Observer, Oracle, Target};
 pub use profile::Profile;

@@ -5,7 +5,7 @@ use std::fs;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use shakedown_cases::TestFile;
-use shakedown_oracles::{Choices, Observer, Oracle, Profile, Verdict};
+use shakedown_oracles::{Choices, CopyChoices, Observer, Oracle, Profile, Verdict};
 
 use crate::{files_in, seeded};
 
@@ -25,6 +25,11 @@ fn passes(verdict: Verdict) -> Result<(), TestCaseError> {
 
 proptest! {
     #![proptest_config(seeded(192))]
+
+    #[test]
+    fn copies_of_ir_never_alias(choices in vec(any::<u8>(), 0..600).prop_map(CopyChoices)) {
+        passes(Oracle::default().check_defined(&choices.test(), &mut ()))?;
+    }
 
     #[test]
     fn folded_builtins_are_right_and_belong_to_the_caller(choices in choices(Profile::Const, 300)) {
@@ -53,15 +58,26 @@ impl Observer for Steps {
     }
 }
 
-#[test]
-fn the_seeds_of_builtin_const_pass_every_oracle_once_printed() {
-    for path in files_in("corpus/builtin_const") {
-        let choices = Choices { profile: Profile::Const, bytes: fs::read(&path).unwrap() };
-        let test = TestFile::parse(&format!("{choices:?}"), "shader_test").unwrap().unwrap();
+/// Replays what `cargo fuzz fmt` prints for each seed, which must go through these steps.
+fn replay_seeds(target: &str, extension: &str, print: fn(Vec<u8>) -> String, more_steps: &[&str]) {
+    for path in files_in(&format!("corpus/{target}")) {
+        let test = TestFile::parse(&print(fs::read(&path).unwrap()), extension).unwrap().unwrap();
         let mut steps = Steps::default();
         assert_eq!(Oracle::default().check_file(&test, &mut steps), Verdict::Pass, "{path:?}");
-        for step in ["clone-range", "clone-function", "import", "clone-shader", "recompile"] {
+        let sizes = ["clone-range", "clone-function", "clone-body", "import", "clone-shader"];
+        for step in sizes.iter().chain(more_steps) {
             assert!(steps.0.iter().any(|name| name == step), "{path:?} skips {step}");
         }
     }
+}
+
+#[test]
+fn the_seeds_of_the_clone_target_pass_once_printed() {
+    replay_seeds("clone", "cfg_test", |bytes| format!("{:?}", CopyChoices(bytes)), &["inline"]);
+}
+
+#[test]
+fn the_seeds_of_the_builtin_const_target_pass_once_printed() {
+    let print = |bytes| format!("{:?}", Choices { profile: Profile::Const, bytes });
+    replay_seeds("builtin_const", "shader_test", print, &["recompile", "ir-text"]);
 }
