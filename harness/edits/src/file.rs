@@ -75,6 +75,11 @@ impl CfgTest {
     /// What the name of such a file ends in.
     pub const EXTENSION: &str = "cfg_test";
 
+    /// The first word of each edit that a script can make.
+    pub fn edit_names() -> impl Iterator<Item = &'static str> {
+        crate::read::EDITS.iter().map(|row| row.0)
+    }
+
     /// Reads a file's text. The arguments of an edit are read when it is made.
     pub fn parse(text: &str) -> Result<Self, ParseError> {
         let lines: Vec<&str> = text.lines().collect();

@@ -1,0 +1,4 @@
+//! The generators and the `.cfg_test` format.
+
+mod format;
+mod generators;
