@@ -25,8 +25,8 @@ constants! {
     VectorLimits: MaxVertexUniformVectors[256], MaxFragmentUniformVectors[256], MaxVaryingVectors[15];
     InterfaceVectorLimits: MaxVertexOutputVectors[16], MaxFragmentInputVectors[15];
     ClipLimits: MaxClipDistances[MAX_DISTANCES], MaxVaryingComponents[60];
-    TexelOffsetLimits: MinProgramTexelOffset[*crate::limits::TEXEL_OFFSETS.start()],
-        MaxProgramTexelOffset[*crate::limits::TEXEL_OFFSETS.end()];
+    TexelOffsetLimits: MinProgramTexelOffset[*TEXEL_OFFSETS.start()],
+        MaxProgramTexelOffset[*TEXEL_OFFSETS.end()];
     InterfaceLimits: MaxVertexOutputComponents[64], MaxFragmentInputComponents[128],
         MaxGeometryVaryingComponents[64];
     GeometryStage: MaxGeometryInputComponents[64], MaxGeometryOutputComponents[128],

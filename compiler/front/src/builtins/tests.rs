@@ -81,7 +81,8 @@ impl Program<'_> {
         match overload.parameters[position] {
             (Type::Basic(basic), _) if is_constant => Some(format!("{basic}(1)")),
             (Type::Array { .. }, _) => {
-                Some("ivec2[4](ivec2(0), ivec2(1), ivec2(2), ivec2(3))".into())
+                let list = "ivec2[4](ivec2(0), ivec2(1), ivec2(2), ivec2(3))";
+                self.target.has(Feature::ArrayValues).then(|| list.into())
             }
             (ty, _) if position == 0 && name.starts_with("interpolate") => self.variable(ty, "in"),
             (ty, Mode::InOut) => self.variable(ty, "buffer"),

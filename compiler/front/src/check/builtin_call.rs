@@ -1,5 +1,7 @@
 //! What a call of a builtin function demands beyond the types of its arguments.
 
+use std::ops::RangeInclusive;
+
 use shakedown_syntax::tree::Ident;
 use shakedown_syntax::{Span, Stage, Symbol};
 
@@ -8,10 +10,10 @@ use super::{Checked, Checker};
 use crate::builtins::{self, Overload, ResultPrecision};
 use crate::features::Feature;
 use crate::fold::FoldError;
-use crate::limits::{GATHER_OFFSETS, MAX_STREAMS, TEXEL_OFFSETS};
+use crate::limits::{GATHER_OFFSETS, TEXEL_OFFSETS};
 use crate::tree::{
     Argument, Basic, BinaryOp, Builtin, Callee, Expr, ExprId, ExprKind, Memory, Mode, Scalar,
-    StmtId, StmtKind, Storage, TextureArgument, TextureFunction, TextureOperation, Type,
+    StmtId, StmtKind, Storage, TextureArgument, TextureFunction, TextureOperation, Type, Unit,
 };
 
 const BARRIER_PLACE: &str =
@@ -32,18 +34,15 @@ impl Checker<'_> {
     ) -> Checked<ExprId> {
         let properties = overload.properties;
         self.require_stage_of(name, overload, span)?;
-        let subject = |unit: &crate::tree::Unit| format!("this form of `{}`", unit.name(name));
+        let subject = |unit: &Unit| format!("this form of `{}`", unit.name(name));
         self.require_for(overload.properties.feature, span, subject)?;
         match overload.callee {
             Callee::Texture(function) => self.check_texture_arguments(function, arguments)?,
             Callee::Builtin(Builtin::Ftransform) => return self.fixed_transform(span),
             Callee::Builtin(Builtin::Barrier) => self.note_barrier(span)?,
             Callee::Builtin(Builtin::EmitStreamVertex | Builtin::EndStreamPrimitive) => {
-                self.require_constant_in(
-                    arguments[0].expr,
-                    "a stream",
-                    0..=MAX_STREAMS.cast_signed() - 1,
-                )?;
+                // Which streams there are is for the linker to say.
+                self.require_constant_in(arguments[0].expr, "a stream", i32::MIN..=i32::MAX)?;
             }
             Callee::Builtin(
                 Builtin::InterpolateAtCentroid
@@ -144,7 +143,7 @@ impl Checker<'_> {
         &mut self,
         expr: ExprId,
         what: &str,
-        range: std::ops::RangeInclusive<i32>,
+        range: RangeInclusive<i32>,
     ) -> Checked<()> {
         let values = match self.unit[expr].is_constant {
             true => self.folder.ints(&self.unit, expr),
