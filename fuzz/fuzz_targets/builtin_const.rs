@@ -2,10 +2,6 @@
 
 #![no_main]
 
-use shakedown_oracles::{ChoicesOf, Oracle, Profile, Verdict};
+use shakedown_oracles::BuiltinConstInput;
 
-libfuzzer_sys::fuzz_target!(|choices: ChoicesOf<{ Profile::Const as usize }>| {
-    if let Verdict::Fail(failure) = Oracle::default().check_generated(&choices.0, &mut ()) {
-        panic!("{}\n{failure:#}", failure.signature());
-    }
-});
+libfuzzer_sys::fuzz_target!(|input: BuiltinConstInput| input.assert_passes());

@@ -2,11 +2,6 @@
 
 #![no_main]
 
-use shakedown_cases::{CfgTest, TestFile};
-use shakedown_oracles::{Oracle, Verdict};
+use shakedown_oracles::CfgEditInput;
 
-libfuzzer_sys::fuzz_target!(|test: CfgTest| {
-    if let Verdict::Fail(failure) = Oracle::default().check_defined(&TestFile::Cfg(test), &mut ()) {
-        panic!("{}\n{failure:#}", failure.signature());
-    }
-});
+libfuzzer_sys::fuzz_target!(|input: CfgEditInput| input.assert_passes());

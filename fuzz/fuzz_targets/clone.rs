@@ -2,10 +2,6 @@
 
 #![no_main]
 
-use shakedown_oracles::{CopyChoices, Oracle, Verdict};
+use shakedown_oracles::CloneInput;
 
-libfuzzer_sys::fuzz_target!(|choices: CopyChoices| {
-    if let Verdict::Fail(failure) = Oracle::default().check_defined(&choices.test(), &mut ()) {
-        panic!("{}\n{failure:#}", failure.signature());
-    }
-});
+libfuzzer_sys::fuzz_target!(|input: CloneInput| input.assert_passes());

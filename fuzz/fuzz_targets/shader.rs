@@ -2,10 +2,6 @@
 
 #![no_main]
 
-use shakedown_oracles::{Choices, Oracle, Verdict};
+use shakedown_oracles::ShaderInput;
 
-libfuzzer_sys::fuzz_target!(|choices: Choices| {
-    if let Verdict::Fail(failure) = Oracle::default().check_generated(&choices, &mut ()) {
-        panic!("{failure:#}");
-    }
-});
+libfuzzer_sys::fuzz_target!(|input: ShaderInput| input.assert_passes());

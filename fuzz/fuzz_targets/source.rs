@@ -2,10 +2,6 @@
 
 #![no_main]
 
-use shakedown_oracles::Oracle;
+use shakedown_oracles::SourceInput;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Err(failure) = Oracle::default().check_source(&shakedown_cases::decode(bytes), &mut ()) {
-        panic!("{failure:#}");
-    }
-});
+libfuzzer_sys::fuzz_target!(|input: SourceInput| input.assert_passes());

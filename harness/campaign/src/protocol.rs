@@ -12,6 +12,8 @@ use shakedown_oracles::{Target, Verdict};
 pub enum Case {
     /// The program that this seed gives in the profile of this name.
     Generated { seed: u64, profile: String },
+    /// The test that the cargo-fuzz target of this name makes of these bytes.
+    FuzzInput { fuzz_target: String, bytes: Vec<u8> },
     /// A test file's path, which need not be Unicode.
     File(OsString),
 }

@@ -6,7 +6,9 @@ use std::{io, panic, process, thread};
 
 use anyhow::{Context, Result};
 use shakedown_cases::TestFile;
-use shakedown_oracles::{Choices, Failure, Kind, Observer, Oracle, Pass, Profile, Verdict};
+use shakedown_oracles::{
+    Choices, Failure, FuzzTarget, Kind, Observer, Oracle, Pass, Profile, Verdict,
+};
 
 use crate::protocol::{Case, CaseFile, EditTally, Job, Message, send};
 
@@ -46,6 +48,9 @@ fn run(case: &Case, oracle: &Oracle) -> Verdict {
                 Profile::from_name(profile).expect("the parent names only known profiles");
             oracle.check_generated(&Choices::for_seed(&[profile], *seed), &mut Reporter)
         }
+        Case::FuzzInput { fuzz_target, bytes } => FuzzTarget::from_name(fuzz_target)
+            .expect("the parent names only known fuzz targets")
+            .check(bytes, oracle, &mut Reporter),
         Case::File(path) => run_file(Path::new(path), oracle),
     }
 }

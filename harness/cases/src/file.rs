@@ -8,6 +8,7 @@ use std::path::Path;
 
 use crate::{CfgTest, CompileTest, Section, ShaderTest, Stage};
 
+const SOURCE_EXTENSION: &str = "source_test";
 const MAX_FILE_SIZE: u64 = 64 << 20;
 
 /// Why a test file could not be read.
@@ -39,6 +40,8 @@ pub enum TestFile {
     Compile(CompileTest),
     Shader(ShaderTest),
     Cfg(CfgTest),
+    /// Any text: a compiler may reject it, but must not go wrong on it.
+    Source(String),
 }
 
 impl TestFile {
@@ -64,6 +67,7 @@ impl TestFile {
             Self::Compile(test) => test.shader.stage.file_extension(),
             Self::Shader(_) => ShaderTest::EXTENSION,
             Self::Cfg(_) => CfgTest::EXTENSION,
+            Self::Source(_) => SOURCE_EXTENSION,
         }
     }
 
@@ -72,14 +76,14 @@ impl TestFile {
         match self {
             Self::Compile(test) => std::slice::from_ref(&test.shader),
             Self::Shader(test) => &test.shaders,
-            Self::Cfg(_) => &[],
+            Self::Cfg(_) | Self::Source(_) => &[],
         }
     }
 
     /// What starts a comment line at the top of its text.
     pub fn comment_mark(&self) -> &'static str {
         match self {
-            Self::Compile(_) | Self::Cfg(_) => "//",
+            Self::Compile(_) | Self::Cfg(_) | Self::Source(_) => "//",
             Self::Shader(_) => "#",
         }
     }
@@ -91,6 +95,7 @@ impl fmt::Display for TestFile {
             Self::Compile(test) => f.write_str(&test.shader.source),
             Self::Shader(test) => test.fmt(f),
             Self::Cfg(test) => test.fmt(f),
+            Self::Source(text) => f.write_str(text),
         }
     }
 }
@@ -100,12 +105,14 @@ enum Format {
     Compile(Stage),
     Shader,
     Cfg,
+    Source,
 }
 
 impl Format {
     fn of(extension: &str) -> Option<Self> {
         match extension {
             ShaderTest::EXTENSION => Some(Self::Shader),
+            SOURCE_EXTENSION => Some(Self::Source),
             CfgTest::EXTENSION => Some(Self::Cfg),
             _ => Stage::from_file_extension(extension).map(Self::Compile),
         }
@@ -115,6 +122,7 @@ impl Format {
         Ok(match self {
             Self::Compile(stage) => CompileTest::parse(text, stage)?.map(TestFile::Compile),
             Self::Shader => Some(TestFile::Shader(ShaderTest::parse(text)?)),
+            Self::Source => Some(TestFile::Source(text.to_owned())),
             Self::Cfg => {
                 let test = CfgTest::parse(text);
                 Some(TestFile::Cfg(test.map_err(|it| ParseError::at(it.line as u32, it.message))?))

@@ -5,7 +5,7 @@ mod point;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use arbitrary::{Arbitrary, Unstructured};
+use arbitrary::Unstructured;
 use shakedown_ir::{validate, validate_except_dominance};
 
 use crate::choices::Choices;
@@ -54,12 +54,6 @@ impl CfgTest {
             is_ssa = still_ssa;
         }
         test
-    }
-}
-
-impl<'a> Arbitrary<'a> for CfgTest {
-    fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
-        Ok(Self::generate(input, &mut |_| {}))
     }
 }
 

@@ -12,7 +12,7 @@ mod swap;
 mod tests;
 mod whole;
 
-pub use case::CopyChoices;
+pub(crate) use case::generate;
 pub(crate) use ownership::check_ownership;
 pub(crate) use swap::{MARKER, Scrutiny};
 

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use arbitrary::{Arbitrary, Unstructured};
 use shakedown_cases::TestFile;
 
 use crate::{Failure, Kind, Observer, Oracle, Profile, Verdict};
 
 /// The bytes that drive a generator. `Debug` shows the test that they give, which is what
-/// `cargo fuzz fmt` and proptest print.
+/// proptest prints.
 #[derive(Clone)]
 pub struct Choices {
     pub profile: Profile,
@@ -24,6 +23,13 @@ pub struct Unfinished {
     pub verdict: Verdict,
 }
 
+impl Unfinished {
+    /// The test, finished or not.
+    pub(crate) fn or_test(made: Result<TestFile, Self>) -> TestFile {
+        made.unwrap_or_else(|unfinished| *unfinished.draft)
+    }
+}
+
 impl Choices {
     /// The choices of one seed in a campaign of `profiles`.
     pub fn for_seed(profiles: &[Profile], seed: u64) -> Self {
@@ -34,45 +40,28 @@ impl Choices {
     /// The case that these choices give.
     pub fn generate(&self, observer: &mut dyn Observer) -> Result<TestFile, Unfinished> {
         observer.step("generate");
-        self.profile.generate(&mut Unstructured::new(&self.bytes), observer)
-    }
-}
-
-/// All the input, for the profile `compute`.
-impl<'a> Arbitrary<'a> for Choices {
-    fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
-        Ok(Self { profile: Profile::Compute, bytes: input.bytes(input.len())?.to_vec() })
+        self.profile.generate(&self.bytes, observer)
     }
 }
 
 impl fmt::Debug for Choices {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.generate(&mut ()).unwrap_or_else(|unfinished| *unfinished.draft))
-    }
-}
-
-/// A fuzz target's input for one profile, as in `ChoicesOf<{ Profile::Const as usize }>`.
-#[derive(Clone)]
-pub struct ChoicesOf<const PROFILE: usize>(pub Choices);
-
-impl<'a, const PROFILE: usize> Arbitrary<'a> for ChoicesOf<PROFILE> {
-    fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
-        let profile = Profile::ALL.iter().find(|&&profile| profile as usize == PROFILE);
-        let profile = *profile.expect("the parameter is a profile's number");
-        Ok(Self(Choices { profile, ..input.arbitrary()? }))
-    }
-}
-
-impl<const PROFILE: usize> fmt::Debug for ChoicesOf<PROFILE> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        write!(f, "{}", Unfinished::or_test(self.generate(&mut ())))
     }
 }
 
 impl Oracle {
     /// Generates a case and checks it.
     pub fn check_generated(&self, choices: &Choices, observer: &mut dyn Observer) -> Verdict {
-        match choices.generate(observer) {
+        self.check_made(choices.generate(observer), observer)
+    }
+
+    pub(crate) fn check_made(
+        &self,
+        made: Result<TestFile, Unfinished>,
+        observer: &mut dyn Observer,
+    ) -> Verdict {
+        match made {
             Ok(test) => self.check_defined(&test, observer),
             // It must still compile to valid IR.
             Err(Unfinished { draft, verdict }) => match self.check_defined(&draft, observer) {

@@ -8,6 +8,7 @@ mod builtin;
 mod cfg;
 mod copy;
 mod front;
+mod fuzz_target;
 mod generated;
 mod oracle;
 mod pipeline;
@@ -16,8 +17,8 @@ mod run;
 mod source;
 mod verdict;
 
-pub use copy::CopyChoices;
-pub use generated::{Choices, ChoicesOf, Unfinished};
+pub use fuzz_target::*;
+pub use generated::{Choices, Unfinished};
 pub use oracle::{Observer, Oracle, Target};
 pub use profile::Profile;
 pub use shakedown_opt::{PASSES, Pass};

@@ -67,6 +67,12 @@ impl Oracle {
         match test {
             TestFile::Compile(test) => conclude(self.compile_test(test, observer)),
             TestFile::Shader(test) => self.check_shader_test(test, observer),
+            TestFile::Source(_) if self.target == Target::Reference => {
+                Verdict::Skip("raw text, which only the compiler is tested on".into())
+            }
+            TestFile::Source(text) => {
+                conclude(self.check_source(text, observer).map_err(Into::into))
+            }
             TestFile::Cfg(test) => match self.target {
                 Target::Compiler => {
                     conclude(cfg::check(test, self.passes, observer).map_err(Into::into))

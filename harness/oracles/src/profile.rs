@@ -50,23 +50,24 @@ impl Profile {
 
     pub(crate) fn generate(
         self,
-        input: &mut Unstructured,
+        bytes: &[u8],
         observer: &mut dyn Observer,
     ) -> Result<TestFile, Unfinished> {
+        let input = &mut Unstructured::new(bytes);
         match self {
             Self::Compute => repaired(shakedown_generate::Profile::Compute, input, observer),
             Self::Const => crate::builtin::generate(input, observer),
-            Self::Cfg => Ok(TestFile::Cfg(edit_script(input, observer))),
+            Self::Cfg => Ok(TestFile::Cfg(CfgTest::generate(input, &mut |draft| {
+                report_draft(draft, observer)
+            }))),
         }
     }
 }
 
-/// An IR function with a script, whose edits are made as they are chosen.
-fn edit_script(input: &mut Unstructured, observer: &mut dyn Observer) -> CfgTest {
-    CfgTest::generate(input, &mut |draft| {
-        observer.case(&draft.to_string(), CfgTest::EXTENSION);
-        observer.step(draft.steps.last().map_or("generate", |step| step.name()));
-    })
+/// Edits are made as they are chosen, so each may be the one that crashes.
+pub(crate) fn report_draft(draft: &CfgTest, observer: &mut dyn Observer) {
+    observer.case(&draft.to_string(), CfgTest::EXTENSION);
+    observer.step(draft.steps.last().map_or("generate", |step| step.name()));
 }
 
 /// A GLSL program with the reference's results as its probes.

@@ -1,5 +1,6 @@
 //! The command line, run as users run it.
 
+mod artifact;
 mod compile;
 mod fuzz;
 mod piglit;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use arbitrary::{Arbitrary, Unstructured};
+use arbitrary::Unstructured;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use shakedown_cases::TestFile;
@@ -30,16 +30,6 @@ proptest! {
         if let Verdict::Fail(failure) = verdict(test) {
             prop_assert!(false, "{}\n{:#}", failure.signature(), failure);
         }
-    }
-}
-
-#[test]
-fn the_seeds_of_the_cfg_edit_target_pass() {
-    for path in files_in("corpus/cfg_edit") {
-        let bytes = fs::read(&path).unwrap();
-        let test = CfgTest::arbitrary_take_rest(Unstructured::new(&bytes)).unwrap();
-        assert!(!test.steps.is_empty(), "{path:?}");
-        assert_eq!(verdict(test), Verdict::Pass, "{path:?}");
     }
 }
 

@@ -5,7 +5,9 @@ use std::fs;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use shakedown_cases::TestFile;
-use shakedown_oracles::{Choices, CopyChoices, Observer, Oracle, Profile, Verdict};
+use shakedown_oracles::{
+    BuiltinConstInput, Choices, CloneInput, FuzzTarget, Observer, Oracle, Profile, Verdict,
+};
 
 use crate::{files_in, seeded};
 
@@ -27,8 +29,8 @@ proptest! {
     #![proptest_config(seeded(192))]
 
     #[test]
-    fn copies_of_ir_never_alias(choices in vec(any::<u8>(), 0..600).prop_map(CopyChoices)) {
-        passes(Oracle::default().check_defined(&choices.test(), &mut ()))?;
+    fn copies_of_ir_never_alias(input in vec(any::<u8>(), 0..600).prop_map(CloneInput)) {
+        passes(CloneInput::TARGET.check(&input.0, &Oracle::default(), &mut ()))?;
     }
 
     #[test]
@@ -58,12 +60,11 @@ impl Observer for Steps {
     }
 }
 
-/// Replays what `cargo fuzz fmt` prints for each seed, which must go through these steps.
-fn replay_seeds(target: &str, extension: &str, print: fn(Vec<u8>) -> String, more_steps: &[&str]) {
-    for path in files_in(&format!("corpus/{target}")) {
-        let test = TestFile::parse(&print(fs::read(&path).unwrap()), extension).unwrap().unwrap();
+/// Each seed of `target` must go through these steps.
+fn replay_seeds(target: FuzzTarget, more_steps: &[&str]) {
+    for path in files_in(&format!("corpus/{}", target.name)) {
         let mut steps = Steps::default();
-        assert_eq!(Oracle::default().check_file(&test, &mut steps), Verdict::Pass, "{path:?}");
+        target.check(&fs::read(&path).unwrap(), &Oracle::default(), &mut steps);
         let sizes = ["clone-range", "clone-function", "clone-body", "import", "clone-shader"];
         for step in sizes.iter().chain(more_steps) {
             assert!(steps.0.iter().any(|name| name == step), "{path:?} skips {step}");
@@ -72,12 +73,7 @@ fn replay_seeds(target: &str, extension: &str, print: fn(Vec<u8>) -> String, mor
 }
 
 #[test]
-fn the_seeds_of_the_clone_target_pass_once_printed() {
-    replay_seeds("clone", "cfg_test", |bytes| format!("{:?}", CopyChoices(bytes)), &["inline"]);
-}
-
-#[test]
-fn the_seeds_of_the_builtin_const_target_pass_once_printed() {
-    let print = |bytes| format!("{:?}", Choices { profile: Profile::Const, bytes });
-    replay_seeds("builtin_const", "shader_test", print, &["recompile", "ir-text"]);
+fn the_seeds_reach_every_size_of_copy() {
+    replay_seeds(CloneInput::TARGET, &["inline"]);
+    replay_seeds(BuiltinConstInput::TARGET, &["recompile", "ir-text"]);
 }

@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use arbitrary::{Arbitrary, Unstructured};
-use shakedown_cases::{TestFile, read_text};
-use shakedown_oracles::{Choices, Oracle, Target, Verdict};
+use shakedown_cases::TestFile;
+use shakedown_oracles::{FuzzTarget, Oracle, Target, Verdict};
 
 use crate::files_in;
 
@@ -15,7 +14,7 @@ fn every_regression_test_passes() {
         let Some(test) = TestFile::read(&path).unwrap() else { continue };
         for target in Target::ALL {
             let verdict = Oracle { target, ..Oracle::default() }.check_file(&test, &mut ());
-            // The reference gives no link verdicts.
+            // The reference only runs compute shaders.
             let excused = target == Target::Reference && matches!(verdict, Verdict::Skip(_));
             assert!(verdict == Verdict::Pass || excused, "{path:?} on {target:?}: {verdict:#?}");
         }
@@ -25,19 +24,11 @@ fn every_regression_test_passes() {
 }
 
 #[test]
-fn the_seeds_of_the_source_target_pass() {
-    for path in files_in("corpus/source") {
-        let text = read_text(&path).unwrap();
-        assert_eq!(Oracle::default().check_source(&text, &mut ()), Ok(()), "{path:?}");
-    }
-}
-
-#[test]
-fn the_seeds_of_the_shader_target_pass() {
-    for path in files_in("corpus/shader") {
-        let bytes = fs::read(&path).unwrap();
-        let choices = Choices::arbitrary_take_rest(Unstructured::new(&bytes)).unwrap();
-        let verdict = Oracle::default().check_generated(&choices, &mut ());
-        assert!(!matches!(verdict, Verdict::Fail(_)), "{path:?}: {verdict:#?}");
+fn the_seeds_of_every_fuzz_target_pass() {
+    for target in FuzzTarget::ALL {
+        for path in files_in(&format!("corpus/{}", target.name)) {
+            let verdict = target.check(&fs::read(&path).unwrap(), &Oracle::default(), &mut ());
+            assert_eq!(verdict, Verdict::Pass, "{path:?}");
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The `shakedown` command.
 
+mod artifact;
 mod compile;
 mod fuzz;
 mod generate;
@@ -35,6 +36,8 @@ enum Command {
     Test(test::Arguments),
     /// Compile shaders
     Compile(compile::Arguments),
+    /// Turn cargo-fuzz artifacts into files that `test` replays
+    Artifact(artifact::Arguments),
     /// List the targets
     Targets,
     /// Run cases for a parent `shakedown`
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
         Command::Gen(arguments) => generate::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),
+        Command::Artifact(arguments) => artifact::run(&arguments),
         Command::Targets => list_targets(),
         Command::Worker => {
             shakedown_campaign::serve(shakedown_oracles::PASSES).map(|()| Status::AllWell)

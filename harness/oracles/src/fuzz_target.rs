@@ -1,0 +1,77 @@
+//! What each cargo-fuzz target makes of its input, stated once for the target itself, for
+//! `cargo fuzz fmt` and for `shakedown artifact`.
+
+use std::fmt;
+
+use arbitrary::{Arbitrary, Unstructured};
+use shakedown_cases::{TestFile, decode};
+
+use crate::{Observer, Oracle, Profile, Unfinished, Verdict, copy};
+
+/// A cargo-fuzz target: a way from bytes to a test.
+#[derive(Clone, Copy)]
+pub struct FuzzTarget {
+    pub name: &'static str,
+    generate: fn(&[u8], &mut dyn Observer) -> Result<TestFile, Unfinished>,
+}
+
+macro_rules! fuzz_targets {
+    ($($input:ident $name:literal => $generate:expr,)*) => {
+        impl FuzzTarget {
+            pub const ALL: &[Self] = &[$($input::TARGET),*];
+        }
+
+        $(
+            #[doc = concat!("The input of the target `", $name, "`. `Debug` shows its test.")]
+            #[derive(Clone)]
+            pub struct $input(pub Vec<u8>);
+
+            impl $input {
+                pub const TARGET: FuzzTarget = FuzzTarget { name: $name, generate: $generate };
+
+                /// Panics, as a fuzz engine wants, if an oracle fails.
+                pub fn assert_passes(&self) {
+                    Self::TARGET.assert_passes(&self.0);
+                }
+            }
+
+            impl<'a> Arbitrary<'a> for $input {
+                fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
+                    input.bytes(input.len()).map(|bytes| Self(bytes.to_vec()))
+                }
+            }
+
+            impl fmt::Debug for $input {
+                fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                    write!(f, "{}", Unfinished::or_test((Self::TARGET.generate)(&self.0, &mut ())))
+                }
+            }
+        )*
+    };
+}
+
+fuzz_targets! {
+    SourceInput "source" => |bytes, _| Ok(TestFile::Source(decode(bytes).into_owned())),
+    ShaderInput "shader" => |bytes, observer| Profile::Compute.generate(bytes, observer),
+    CfgEditInput "cfg_edit" => |bytes, observer| Profile::Cfg.generate(bytes, observer),
+    CloneInput "clone" => |bytes, observer| Ok(copy::generate(bytes, observer)),
+    BuiltinConstInput "builtin_const" => |bytes, observer| Profile::Const.generate(bytes, observer),
+}
+
+impl FuzzTarget {
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|target| target.name == name)
+    }
+
+    /// Checks the test that `bytes` give.
+    pub fn check(self, bytes: &[u8], oracle: &Oracle, observer: &mut dyn Observer) -> Verdict {
+        observer.step("generate");
+        oracle.check_made((self.generate)(bytes, observer), observer)
+    }
+
+    fn assert_passes(self, bytes: &[u8]) {
+        if let Verdict::Fail(failure) = self.check(bytes, &Oracle::default(), &mut ()) {
+            panic!("{}\n{failure:#}", failure.signature());
+        }
+    }
+}
