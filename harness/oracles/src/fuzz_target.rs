@@ -12,7 +12,7 @@ use crate::{Observer, Oracle, Profile, Unfinished, Verdict, copy};
 #[derive(Clone, Copy)]
 pub struct FuzzTarget {
     pub name: &'static str,
-    generate: fn(&[u8], &mut dyn Observer) -> Result<TestFile, Unfinished>,
+    generate: fn(&[u8], &mut dyn Observer) -> Result<TestFile, Box<Unfinished>>,
 }
 
 macro_rules! fuzz_targets {

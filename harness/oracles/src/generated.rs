@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use shakedown_cases::TestFile;
+use shakedown_cases::{ShaderTest, TestFile};
 
 use crate::{Failure, Kind, Observer, Oracle, Profile, Verdict};
 
@@ -18,15 +18,19 @@ pub struct Choices {
 #[derive(Debug)]
 pub struct Unfinished {
     /// It is valid, but checks no result.
-    pub draft: Box<TestFile>,
+    pub draft: TestFile,
     /// A failure of the front end, or why the results stayed unknown.
     pub verdict: Verdict,
 }
 
 impl Unfinished {
+    pub(crate) fn new(draft: ShaderTest, verdict: Verdict) -> Box<Self> {
+        Box::new(Self { draft: TestFile::Shader(draft), verdict })
+    }
+
     /// The test, finished or not.
-    pub(crate) fn or_test(made: Result<TestFile, Self>) -> TestFile {
-        made.unwrap_or_else(|unfinished| *unfinished.draft)
+    pub(crate) fn or_test(made: Result<TestFile, Box<Self>>) -> TestFile {
+        made.unwrap_or_else(|unfinished| unfinished.draft)
     }
 }
 
@@ -38,7 +42,7 @@ impl Choices {
     }
 
     /// The case that these choices give.
-    pub fn generate(&self, observer: &mut dyn Observer) -> Result<TestFile, Unfinished> {
+    pub fn generate(&self, observer: &mut dyn Observer) -> Result<TestFile, Box<Unfinished>> {
         observer.step("generate");
         self.profile.generate(&self.bytes, observer)
     }
@@ -58,14 +62,14 @@ impl Oracle {
 
     pub(crate) fn check_made(
         &self,
-        made: Result<TestFile, Unfinished>,
+        made: Result<TestFile, Box<Unfinished>>,
         observer: &mut dyn Observer,
     ) -> Verdict {
         match made {
             Ok(test) => self.check_defined(&test, observer),
             // It must still compile to valid IR.
-            Err(Unfinished { draft, verdict }) => match self.check_defined(&draft, observer) {
-                Verdict::Pass => verdict,
+            Err(unfinished) => match self.check_defined(&unfinished.draft, observer) {
+                Verdict::Pass => unfinished.verdict,
                 other => other,
             },
         }

@@ -52,7 +52,7 @@ impl Profile {
         self,
         bytes: &[u8],
         observer: &mut dyn Observer,
-    ) -> Result<TestFile, Unfinished> {
+    ) -> Result<TestFile, Box<Unfinished>> {
         let input = &mut Unstructured::new(bytes);
         match self {
             Self::Compute => repaired(shakedown_generate::Profile::Compute, input, observer),
@@ -75,7 +75,7 @@ fn repaired(
     profile: shakedown_generate::Profile,
     input: &mut Unstructured,
     observer: &mut dyn Observer,
-) -> Result<TestFile, Unfinished> {
+) -> Result<TestFile, Box<Unfinished>> {
     let generated = generate_test(input, profile, &mut |draft| {
         observer.case(&draft.to_string(), ShaderTest::EXTENSION);
         observer.step("repair");
@@ -84,13 +84,12 @@ fn repaired(
         Ok(generated) => Ok(TestFile::Shader(generated.test)),
         Err(Error::Rejected { test, message, diagnostics }) => {
             let failure = Failure::new(Kind::Rejected, "check", diagnostics).caused_by(&message);
-            Err(Unfinished { draft: Box::new(TestFile::Shader(*test)), verdict: failure.into() })
+            Err(Unfinished::new(*test, failure.into()))
         }
         Err(Error::Inconclusive { mut test, reason }) => {
             // Running it would prove nothing.
             test.script.clear();
-            let verdict = Verdict::Inconclusive(reason);
-            Err(Unfinished { draft: Box::new(TestFile::Shader(*test)), verdict })
+            Err(Unfinished::new(*test, Verdict::Inconclusive(reason)))
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::{Observer, Unfinished, Verdict, front};
 pub(crate) fn generate(
     input: &mut Unstructured,
     observer: &mut dyn Observer,
-) -> Result<TestFile, Unfinished> {
+) -> Result<TestFile, Box<Unfinished>> {
     let calls = ConstantCalls::new(input);
     let section = |is_known: &dyn Fn(&str) -> bool| {
         Section::new(Stage::Compute, format!("{}{MARKER}\n", calls.source(is_known)))
@@ -34,7 +34,7 @@ pub(crate) fn generate(
             test.shaders = vec![section(&|result| known.iter().any(|name| name == result))];
             Ok(TestFile::Shader(test))
         }
-        Err(verdict) => Err(Unfinished { draft: Box::new(TestFile::Shader(test)), verdict }),
+        Err(verdict) => Err(Unfinished::new(test, verdict)),
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use shakedown_oracles::{Choices, Profile, Unfinished};
+use shakedown_oracles::{Choices, Profile};
 
 use crate::options::{Profiles, random_seed};
 use crate::{Status, note};
@@ -62,8 +62,8 @@ fn next_test(
                 let text = format!("{mark} Made by Shakedown {version}: {command}\n{test}");
                 return Ok((format!("{profile}-{seed}.{extension}"), text));
             }
-            Err(Unfinished { verdict, .. }) => {
-                note(&format!("passing over seed {seed}: {}", verdict.detail()));
+            Err(unfinished) => {
+                note(&format!("passing over seed {seed}: {}", unfinished.verdict.detail()));
             }
         }
     }
