@@ -230,25 +230,38 @@ impl<'input, 'data> Body<'_, 'input, 'data> {
 
     fn repeat(&mut self, is_counted: bool, depth: usize) {
         let (before, after) = (self.block, self.open_loop());
-        let (header, phis) = (self.block, self.add_phis());
+        let phis = self.add_phis();
+        let swapped =
+            self.choices.one_in(4).then(|| [self.add_phi(Type::INT), self.add_phi(Type::INT)]);
         let counter = is_counted.then(|| self.count_rounds());
         self.list(depth);
         // Only now are the back edges known. They may bring one phi to another, or to itself.
         self.choose_sources(&phis);
-        if let Some((counter, next)) = counter {
-            let zero = self.shader.constants.int(0).into();
-            for source in self.function()[header].predecessors().to_vec() {
-                let operand = if source == before { zero } else { Operand::Value(next) };
-                self.editor().set_phi_source(counter, source, operand).expect(ALLOWED);
+        if let Some([one, other]) = swapped {
+            for (phi, next) in [(one, other), (other, one)] {
+                let first = self.picker(before).operand(Type::INT);
+                self.set_sources(phi, before, first, next);
             }
         }
+        if let Some((counter, next)) = counter {
+            let zero = self.shader.constants.int(0).into();
+            self.set_sources(counter, before, zero, next);
+        }
         self.merge_at(after);
+    }
+
+    /// Makes a phi of a loop give `first` from the block `before` it, and `next` in later rounds.
+    fn set_sources(&mut self, phi: Value, before: BlockId, first: Operand, next: Value) {
+        for source in self.function()[self.function()[phi].block()].predecessors().to_vec() {
+            let operand = if source == before { first } else { next.into() };
+            self.editor().set_phi_source(phi, source, operand).expect(ALLOWED);
+        }
     }
 
     /// Starts a loop with a counter and its test. Returns the counter and its next value.
     fn count_rounds(&mut self) -> (Value, Value) {
         let header = self.block;
-        let counter = self.editor().insert_phi(header, Type::INT).expect(ALLOWED);
+        let counter = self.add_phi(Type::INT);
         let rounds = self.choices.below(4) as i32;
         let [one, rounds] = [1, rounds].map(|it| Operand::Constant(self.shader.constants.int(it)));
         let next = self.append(Draft::new(Opcode::Op(Op::Add), vec![counter.into(), one]));
@@ -270,11 +283,16 @@ impl<'input, 'data> Body<'_, 'input, 'data> {
         }
     }
 
+    fn add_phi(&mut self, ty: Type) -> Value {
+        let block = self.block;
+        self.editor().insert_phi(block, ty).expect(ALLOWED)
+    }
+
     fn add_phis(&mut self) -> Vec<Value> {
-        let (block, count) = (self.block, self.choices.below(3));
+        let count = self.choices.below(3);
         let add = |_| {
             let ty = self.choices.weighted(&self.types);
-            self.editor().insert_phi(block, ty).expect(ALLOWED)
+            self.add_phi(ty)
         };
         (0..count).map(add).collect()
     }

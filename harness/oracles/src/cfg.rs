@@ -12,7 +12,7 @@ mod tests;
 use std::fmt::Display;
 
 use shakedown_edits::{CfgTest, Edit, Session, Step};
-use shakedown_ir::{CloneError, Dominance, Shader, ValidationError, Violation};
+use shakedown_ir::{CloneError, Dominance, Instruction, Shader, Site, ValidationError};
 use shakedown_opt::{Pass, Schedule};
 
 use crate::behaviour::Behaviour;
@@ -40,8 +40,13 @@ fn check_with(
 ) -> Result<(), Failure> {
     let open = || Session::new(test).map_err(|why| Failure::new(Kind::BadTest, "read", why));
     let mut replay = Replay { session: open()?, apply, is_ssa: true, opening: None };
-    front::validate(&replay.session.shader, "read")
-        .map_err(|failure| Failure { kind: Kind::BadTest, ..failure })?;
+    let shader = &replay.session.shader;
+    shakedown_ir::validate(shader).map_err(|error| {
+        // A text does not state its edges, so they are never its fault.
+        let kind =
+            if matches!(error.site, Site::Block(_)) { Kind::InvalidIr } else { Kind::BadTest };
+        Failure { kind, step: "read".into(), ..broken(&error, shader) }
+    })?;
 
     let mut run = |replay: &mut Replay<'_>, place: &str, step: &Step| {
         observer.step(step.name());
@@ -75,17 +80,18 @@ fn finding(kind: Kind, oracle: &str, detail: impl Display) -> Failure {
     Failure::new(kind, "", format!("{detail} [{oracle}]")).caused_by(oracle)
 }
 
-/// The validator recomputes the edges from the structure, and checks all other invariants.
+/// The validator is three oracles: it recomputes the edges from the structure, holds the phis
+/// against them, and checks all other invariants.
 fn broken(error: &ValidationError, shader: &Shader) -> Failure {
-    let oracle = match error.violation {
-        Violation::MissingSuccessor(_)
-        | Violation::SurplusSuccessor(_)
-        | Violation::DuplicateSuccessor(_)
-        | Violation::SuccessorOrder
-        | Violation::MissingPredecessor(_)
-        | Violation::SurplusPredecessor(_)
-        | Violation::DuplicatePredecessor(_)
-        | Violation::JumpWithoutLoop => "edges",
+    let is_phi = |value| {
+        shader
+            .functions
+            .iter()
+            .any(|it| it.1.value_arena().get(value).is_ok_and(Instruction::is_phi))
+    };
+    let oracle = match error.site {
+        Site::Block(_) => "edges",
+        Site::Instruction(value) if is_phi(value) => "phis",
         _ => "invariants",
     };
     front::invalid_ir(error, shader, "").caused_by(&format!("{oracle}: {}", error.kind()))

@@ -44,6 +44,11 @@ const FAULTS: &[(&str, &str, &str)] = &[
         "set_operand b3.1 1 %2",
         "invalid-ir in insert_phi: invariants: not-dominated",
     ),
+    (
+        "insert_phi b3 int",
+        "set_phi_source %3 b2 %2",
+        "invalid-ir in insert_phi: phis: not-dominated",
+    ),
     ("insert_if end:b1 true", "set_phi_source %3 b1 0", "wrong-code in insert_if: meaning"),
     ("insert_if end:b1 true", "insert_loop end:b1", "wrong-code in insert_if: meaning"),
     (
@@ -112,7 +117,7 @@ fn a_broken_graph_is_shown_as_a_listing_and_drawn() {
         Err(CloneError::UnmappedValue)
     };
     let failure = check_with(&test("refused remove %0"), &faulty, PASSES, &mut ()).unwrap_err();
-    assert_eq!(failure.signature(), "invalid-ir in remove: edges: jump-without-loop");
+    assert_eq!(failure.signature(), "invalid-ir in remove: invariants: jump-without-loop");
     assert!(failure.evidence.contains("  break\n// ^^^ error"), "{failure:#}");
     assert!(failure.graph.unwrap().starts_with("digraph \"main\""));
 }
