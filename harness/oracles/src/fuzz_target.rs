@@ -6,13 +6,13 @@ use std::fmt;
 use arbitrary::{Arbitrary, Unstructured};
 use shakedown_cases::{TestFile, decode};
 
-use crate::{Observer, Oracle, Profile, Unfinished, Verdict, copy};
+use crate::{Made, Observer, Oracle, Profile, Unfinished, Verdict, copy};
 
 /// A cargo-fuzz target: a way from bytes to a test.
 #[derive(Clone, Copy)]
 pub struct FuzzTarget {
     pub name: &'static str,
-    generate: fn(&[u8], &mut dyn Observer) -> Result<TestFile, Box<Unfinished>>,
+    generate: fn(&[u8], &mut dyn Observer) -> Made,
 }
 
 macro_rules! fuzz_targets {

@@ -14,6 +14,9 @@ pub struct Choices {
     pub bytes: Vec<u8>,
 }
 
+/// What a generator gives.
+pub type Made = Result<TestFile, Box<Unfinished>>;
+
 /// A generated program that did not become a self-checking test.
 #[derive(Debug)]
 pub struct Unfinished {
@@ -29,7 +32,7 @@ impl Unfinished {
     }
 
     /// The test, finished or not.
-    pub(crate) fn or_test(made: Result<TestFile, Box<Self>>) -> TestFile {
+    pub(crate) fn or_test(made: Made) -> TestFile {
         made.unwrap_or_else(|unfinished| unfinished.draft)
     }
 }
@@ -42,7 +45,7 @@ impl Choices {
     }
 
     /// The case that these choices give.
-    pub fn generate(&self, observer: &mut dyn Observer) -> Result<TestFile, Box<Unfinished>> {
+    pub fn generate(&self, observer: &mut dyn Observer) -> Made {
         observer.step("generate");
         self.profile.generate(&self.bytes, observer)
     }
@@ -60,11 +63,7 @@ impl Oracle {
         self.check_made(choices.generate(observer), observer)
     }
 
-    pub(crate) fn check_made(
-        &self,
-        made: Result<TestFile, Box<Unfinished>>,
-        observer: &mut dyn Observer,
-    ) -> Verdict {
+    pub(crate) fn check_made(&self, made: Made, observer: &mut dyn Observer) -> Verdict {
         match made {
             Ok(test) => self.check_defined(&test, observer),
             // It must still compile to valid IR.

@@ -18,7 +18,7 @@ mod source;
 mod verdict;
 
 pub use fuzz_target::*;
-pub use generated::{Choices, Unfinished};
+pub use generated::{Choices, Made, Unfinished};
 pub use oracle::{Observer, Oracle, Target};
 pub use profile::Profile;
 pub use shakedown_opt::{PASSES, Pass};

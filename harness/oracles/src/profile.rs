@@ -5,7 +5,7 @@ use shakedown_cases::{CfgTest, ShaderTest, TestFile};
 use shakedown_repair::{Error, generate_test};
 
 use crate::generated::Unfinished;
-use crate::{Failure, Kind, Observer, Target, Verdict};
+use crate::{Failure, Kind, Made, Observer, Target, Verdict};
 
 /// A kind of generated case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,11 +48,7 @@ impl Profile {
         profiles[(scrambled % profiles.len() as u64) as usize]
     }
 
-    pub(crate) fn generate(
-        self,
-        bytes: &[u8],
-        observer: &mut dyn Observer,
-    ) -> Result<TestFile, Box<Unfinished>> {
+    pub(crate) fn generate(self, bytes: &[u8], observer: &mut dyn Observer) -> Made {
         let input = &mut Unstructured::new(bytes);
         match self {
             Self::Compute => repaired(shakedown_generate::Profile::Compute, input, observer),
@@ -75,7 +71,7 @@ fn repaired(
     profile: shakedown_generate::Profile,
     input: &mut Unstructured,
     observer: &mut dyn Observer,
-) -> Result<TestFile, Box<Unfinished>> {
+) -> Made {
     let generated = generate_test(input, profile, &mut |draft| {
         observer.case(&draft.to_string(), ShaderTest::EXTENSION);
         observer.step("repair");

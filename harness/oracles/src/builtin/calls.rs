@@ -10,13 +10,10 @@ use shakedown_machines::ReferenceMachine;
 use crate::copy::MARKER;
 use crate::run::{self, Fuel};
 use crate::source::probed_kind;
-use crate::{Observer, Unfinished, Verdict, front};
+use crate::{Made, Observer, Unfinished, Verdict, front};
 
 /// The case of the profile `const` that `input` stands for.
-pub(crate) fn generate(
-    input: &mut Unstructured,
-    observer: &mut dyn Observer,
-) -> Result<TestFile, Box<Unfinished>> {
+pub(crate) fn generate(input: &mut Unstructured, observer: &mut dyn Observer) -> Made {
     let calls = ConstantCalls::new(input);
     let section = |is_known: &dyn Fn(&str) -> bool| {
         Section::new(Stage::Compute, format!("{}{MARKER}\n", calls.source(is_known)))
