@@ -204,7 +204,7 @@ pub(crate) struct SavedSource {
 pub struct Function {
     /// Its name in the source; overloads share it.
     pub name: String,
-    /// The builtin that this is the library body of.
+    /// The builtin function or the operator that this implements.
     pub builtin: Option<String>,
     /// The types of its parameters.
     pub parameters: Vec<Type>,

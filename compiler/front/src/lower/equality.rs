@@ -26,7 +26,7 @@ impl Context<'_> {
         let count = shader.types.part_count(ty).expect("only sized values are compared");
         let is_array = shader.types.element(ty).is_some();
         let mut function = Function::new("equal", vec![ty; 2], Type::BOOL);
-        function.builtin = Some("equal".into());
+        function.builtin = Some("==".into());
         let function = shader.functions.add(function);
         let mut builder = Builder::new(shader, function);
         let operands = [builder.parameters()[0], builder.parameters()[1]];
