@@ -82,17 +82,20 @@ pub(crate) fn link(shaders: &[Checked], observer: &mut dyn Observer) -> Result<P
     let objects: Vec<Shader> =
         shaders.iter().map(|shader| lower(shader, observer)).collect::<Result<_, _>>()?;
     observer.step("link");
-    let program = shakedown_link::link(&objects.iter().collect::<Vec<_>>()).map_err(|error| {
-        let message = error.to_string();
-        let failure = |kind| Failure::new(kind, "link", &message).caused_by(&message);
-        match error {
-            LinkError::InvalidObject(_) => failure(Kind::InvalidIr).into(),
-            _ if error.is_unsupported() => Verdict::Skip(message).into(),
-            _ => Refusal::Rejected(failure(Kind::Rejected)),
-        }
-    })?;
+    let program = shakedown_link::link(&objects.iter().collect::<Vec<_>>())
+        .map_err(|error| link_refusal(&error, "link"))?;
     program.stages.iter().try_for_each(|stage| validate(stage, "link"))?;
     Ok(program)
+}
+
+pub(crate) fn link_refusal(error: &LinkError, step: &str) -> Refusal {
+    let message = error.to_string();
+    let failure = |kind| Failure::new(kind, step, &message).caused_by(&message);
+    match error {
+        LinkError::InvalidObject(_) => failure(Kind::InvalidIr).into(),
+        _ if error.is_unsupported() => Verdict::Skip(message).into(),
+        _ => Refusal::Rejected(failure(Kind::Rejected)),
+    }
 }
 
 /// Checks every invariant of the IR that `step` gave. The evidence is the annotated listing.

@@ -56,6 +56,7 @@ fuzz_targets! {
     CfgEditInput "cfg_edit" => |bytes, observer| Profile::Cfg.generate(bytes, observer),
     CloneInput "clone" => |bytes, observer| Ok(copy::generate(bytes, observer)),
     BuiltinConstInput "builtin_const" => |bytes, observer| Profile::Const.generate(bytes, observer),
+    LinkInput "link" => |bytes, observer| Profile::Link.generate(bytes, observer),
 }
 
 impl FuzzTarget {

@@ -10,6 +10,7 @@ mod copy;
 mod front;
 mod fuzz_target;
 mod generated;
+mod link;
 mod oracle;
 mod pipeline;
 mod profile;

@@ -8,7 +8,7 @@ use shakedown_syntax::Extension;
 use crate::front::{self, Checked, Refusal};
 use crate::pipeline::Pipeline;
 use crate::run::{self, Fuel};
-use crate::{Failure, Kind, Verdict, cfg};
+use crate::{Failure, Kind, Verdict, cfg, link};
 
 /// What a case runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,11 +116,14 @@ impl Oracle {
         let shaders: Result<Vec<Checked>, _> = test.shaders.iter().map(check).collect();
         let shaders = shaders.map_err(Refusal::into_verdict)?;
         let fuel = Fuel::FOR_TESTS;
+        let pipeline =
+            Pipeline { shaders: &shaders, script: &test.script, passes: self.passes, fuel };
         match (self.target, test.expects_link_error()) {
+            (Target::Compiler, _) if link::concerns(test) => link::check(test, &pipeline, observer),
             (Target::Compiler, true) => expect_rejection(front::link(&shaders, observer), "link"),
-            (Target::Compiler, false) => {
-                let script = &test.script;
-                Pipeline { shaders: &shaders, script, passes: self.passes, fuel }.check(observer)
+            (Target::Compiler, false) => pipeline.check(observer),
+            (Target::Reference, _) if test.directives().next().is_some() => {
+                Err(reference_does_not_link())
             }
             (Target::Reference, true) => Err(reference_does_not_link()),
             (Target::Reference, false) => {

@@ -56,6 +56,18 @@ impl Pipeline<'_> {
         Err(failure.into())
     }
 
+    /// Checks the stages of a program that its script only links.
+    pub(crate) fn check_without_running(
+        &self,
+        stages: Vec<Shader>,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Failure> {
+        stages.into_iter().try_for_each(|mut stage| {
+            check_text_form(&stage, observer)?;
+            self.optimize(&mut stage, observer)
+        })
+    }
+
     fn scrutiny(&self) -> Scrutiny {
         Scrutiny::of(self.shaders.iter().map(|shader| &*shader.section.source))
     }

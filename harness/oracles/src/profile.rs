@@ -2,7 +2,7 @@
 
 use arbitrary::Unstructured;
 use shakedown_cases::{CfgTest, ShaderTest, TestFile};
-use shakedown_repair::{Error, generate_test};
+use shakedown_repair::{Error, Generated, generate_test};
 
 use crate::generated::Unfinished;
 use crate::{Failure, Kind, Made, Observer, Target, Verdict};
@@ -15,6 +15,8 @@ pub enum Profile {
     Const,
     /// IR functions with scripts of edits.
     Cfg,
+    /// Programs of several objects and stages.
+    Link,
 }
 
 impl Profile {
@@ -26,6 +28,7 @@ impl Profile {
             Self::Compute => "compute",
             Self::Const => "const",
             Self::Cfg => "cfg",
+            Self::Link => "link",
         }
     }
 
@@ -37,7 +40,7 @@ impl Profile {
     pub fn runs_on(self, target: Target) -> bool {
         match (self, target) {
             (Self::Compute | Self::Const, Target::Compiler | Target::Reference) => true,
-            (Self::Cfg, target) => target == Target::Compiler,
+            (Self::Cfg | Self::Link, target) => target == Target::Compiler,
         }
     }
 
@@ -51,11 +54,13 @@ impl Profile {
     pub(crate) fn generate(self, bytes: &[u8], observer: &mut dyn Observer) -> Made {
         let input = &mut Unstructured::new(bytes);
         match self {
-            Self::Compute => repaired(shakedown_generate::Profile::Compute, input, observer),
+            Self::Compute => repaired(shakedown_generate::Profile::Compute, input, observer)
+                .map(|generated| TestFile::Shader(generated.test)),
             Self::Const => crate::builtin::generate(input, observer),
             Self::Cfg => Ok(TestFile::Cfg(CfgTest::generate(input, &mut |draft| {
                 report_draft(draft, observer)
             }))),
+            Self::Link => crate::link::generate(input, observer),
         }
     }
 }
@@ -67,17 +72,17 @@ pub(crate) fn report_draft(draft: &CfgTest, observer: &mut dyn Observer) {
 }
 
 /// A GLSL program with the reference's results as its probes.
-fn repaired(
+pub(crate) fn repaired(
     profile: shakedown_generate::Profile,
     input: &mut Unstructured,
     observer: &mut dyn Observer,
-) -> Made {
+) -> Result<Generated, Box<Unfinished>> {
     let generated = generate_test(input, profile, &mut |draft| {
         observer.case(&draft.to_string(), ShaderTest::EXTENSION);
         observer.step("repair");
     });
     match generated {
-        Ok(generated) => Ok(TestFile::Shader(generated.test)),
+        Ok(generated) => Ok(generated),
         Err(Error::Rejected { test, message, diagnostics }) => {
             let failure = Failure::new(Kind::Rejected, "check", diagnostics).caused_by(&message);
             Err(Unfinished::new(*test, failure.into()))

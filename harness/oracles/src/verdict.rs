@@ -54,6 +54,8 @@ pub enum Kind {
     RoundTrip,
     /// A copy is not its source's equal, or is not independent of it.
     BadCopy,
+    /// A linked program is not what its objects dictate.
+    WrongLink,
     /// The passes kept changing the IR.
     NoFixedPoint,
     /// A step's output ran differently from the reference.
@@ -74,6 +76,7 @@ impl Kind {
             Self::InvalidIr => "invalid-ir",
             Self::RoundTrip => "round-trip",
             Self::BadCopy => "bad-copy",
+            Self::WrongLink => "wrong-link",
             Self::NoFixedPoint => "no-fixed-point",
             Self::WrongCode => "wrong-code",
             Self::Mismatch => "mismatch",

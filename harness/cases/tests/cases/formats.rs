@@ -138,3 +138,34 @@ fn files_read_alike_however_they_were_saved() {
         assert_eq!(TestFile::read(&path).unwrap().as_ref(), Some(&clean), "{name}");
     }
 }
+
+#[test]
+fn directives_are_written_as_they_were_read() {
+    let text = |script: &str| format!("[require]\nGLSL >= 4.50\n\n[test]\n{script}\n");
+    let every_directive = text(
+        "# shakedown bind frag.out color 2\n\
+         # shakedown expect tesc.in corner\n\
+         # shakedown expect buffer B.m[0] offset=16 length=2 array_stride=32 matrix_stride=16\n\
+         # shakedown absent comp.global total\n\
+         # shakedown breaks recursion\n\
+         # shakedown split",
+    );
+    let test = ShaderTest::parse(&every_directive).unwrap();
+    assert_eq!((test.directives().count(), test.to_string()), (6, every_directive));
+    for comment in ["# expect nothing", "# shakedown", "link success # shakedown split"] {
+        assert_eq!(ShaderTest::parse(&text(comment)).unwrap().directives().count(), 0);
+    }
+    let malformed = [
+        "expects vert.in a",
+        "expect vertex.in a",
+        "expect vert.in",
+        "expect vert.in a location",
+        "expect vert.in a place=1",
+        "bind geom.in a 1",
+        "bind vert.in a -1",
+        "split twice",
+    ];
+    for words in malformed {
+        assert!(ShaderTest::parse(&text(&format!("# shakedown {words}"))).is_err(), "{words}");
+    }
+}

@@ -1,0 +1,154 @@
+//! The oracles of linking. Each has its own step in a failure's signature.
+
+mod model;
+#[cfg(test)]
+mod tests;
+
+use arbitrary::Unstructured;
+use shakedown_cases::{Command, Directive, Section, ShaderTest, Stage, TestFile};
+use shakedown_generate::Spread;
+use shakedown_ir::Shader;
+use shakedown_link::{LinkError, Options, Program};
+
+use crate::copy::check_ownership;
+use crate::front::{self, Checked, Refusal};
+use crate::pipeline::{Pipeline, diff};
+use crate::profile::repaired;
+use crate::{Failure, Kind, Made, Observer, Verdict};
+
+const MODEL: &str = "link-model";
+const INPUTS: &str = "link-inputs";
+const TWICE: &str = "link-twice";
+const ORDER: &str = "link-order";
+const SPLIT: &str = "link-split";
+
+/// One case in this many is a compute program split into objects, which costs far more.
+const SPLIT_ODDS: u8 = 8;
+
+/// What links. The objects are mutable only so that a test can show a change to be caught.
+type Linker<'a> = &'a dyn Fn(&mut [Shader], &Options) -> Result<Program, LinkError>;
+
+fn real_linker(objects: &mut [Shader], options: &Options) -> Result<Program, LinkError> {
+    shakedown_link::link_with(&objects.iter().collect::<Vec<_>>(), options)
+}
+
+/// A case of the profile `link`.
+pub(crate) fn generate(input: &mut Unstructured, observer: &mut dyn Observer) -> Made {
+    if input.arbitrary::<u8>().unwrap_or(0) % SPLIT_ODDS != SPLIT_ODDS - 1 {
+        let test = ShaderTest::parse(&shakedown_generate::link_test(input));
+        return Ok(TestFile::Shader(test.expect("the generator writes whole tests")));
+    }
+    let spread = Spread::new(input);
+    let whole = repaired(shakedown_generate::Profile::Compute, input, observer)?;
+    let objects = whole.program.objects(&spread).into_iter();
+    let mut test = whole.test;
+    test.shaders = objects.map(|source| Section::new(Stage::Compute, source)).collect();
+    test.script.insert(0, Command::Directive(Directive::Split).into());
+    Ok(TestFile::Shader(test))
+}
+
+/// Whether there is more to linking `test` than to linking one object.
+pub(crate) fn concerns(test: &ShaderTest) -> bool {
+    test.shaders.len() > 1 || test.directives().next().is_some()
+}
+
+/// Checks the linking of a test, and then the rest of its way through the compiler.
+pub(crate) fn check(
+    test: &ShaderTest,
+    pipeline: &Pipeline,
+    observer: &mut dyn Observer,
+) -> Result<(), Verdict> {
+    let Some(program) = check_linker(test, pipeline.shaders, &real_linker, observer)? else {
+        return Ok(());
+    };
+    let only_links =
+        |command: &Command| matches!(command, Command::Link { .. } | Command::Directive(_));
+    if test.script.iter().all(|step| only_links(&step.command)) {
+        return Ok(pipeline.check_without_running(program.stages, observer)?);
+    }
+    let is_split = test.directives().any(|(_, directive)| *directive == Directive::Split);
+    pipeline.check(observer).map_err(|verdict| match verdict {
+        // The reference, which cannot run several objects, has vouched for the probes.
+        Verdict::Fail(Failure { kind: Kind::Mismatch, detail: why, .. })
+        | Verdict::Undefined(why)
+            if is_split =>
+        {
+            Failure::new(Kind::WrongCode, SPLIT, why).with_evidence(listing(&program.stages)).into()
+        }
+        other => other,
+    })
+}
+
+/// Returns the program, or none if it was rightly refused.
+fn check_linker(
+    test: &ShaderTest,
+    shaders: &[Checked],
+    linker: Linker,
+    observer: &mut dyn Observer,
+) -> Result<Option<Program>, Verdict> {
+    let objects = shaders.iter().map(|shader| front::lower(shader, observer));
+    let mut objects: Vec<Shader> =
+        objects.collect::<Result<_, _>>().map_err(Refusal::into_verdict)?;
+    let options = model::options(test);
+    let before = listing(&objects);
+
+    observer.step("link");
+    let first = linker(&mut objects, &options);
+    for stage in first.iter().flat_map(|program| &program.stages) {
+        check_ownership(stage).map_err(|broken| broken.in_step("link"))?;
+        front::validate(stage, "link")?;
+    }
+    same(INPUTS, &before, &listing(&objects), "linking changed an object")?;
+    model::check(test, &first)?;
+
+    observer.step(TWICE);
+    let second = linker(&mut objects, &options);
+    same(TWICE, &outcome(&first), &outcome(&second), "the same objects link differently")?;
+
+    observer.step(ORDER);
+    check_orders(&mut objects, &first, &|objects| linker(objects, &options))?;
+    Ok(first.ok())
+}
+
+/// Reversing swaps every pair of objects. Rotating then gives them new neighbours and a new first.
+fn check_orders(
+    objects: &mut [Shader],
+    first: &Result<Program, LinkError>,
+    link: &dyn Fn(&mut [Shader]) -> Result<Program, LinkError>,
+) -> Result<(), Failure> {
+    type Reorder = fn(&mut [Shader]);
+    let orders: [(&str, Reorder); 2] = [
+        ("reversed", <[Shader]>::reverse),
+        ("reversed and cut in the middle", |objects| objects.rotate_left(objects.len() / 2)),
+    ];
+    for (name, reorder) in orders {
+        reorder(objects);
+        let (detail, error) = match (first, link(objects)) {
+            (Ok(_), Err(error)) => ("do not link", error.to_string()),
+            (Err(error), Ok(_)) => ("link, and in their own order they do not", error.to_string()),
+            _ => continue,
+        };
+        let detail = format!("{name}, the objects {detail}: {error}");
+        return Err(Failure::new(Kind::WrongLink, ORDER, detail).caused_by(&error));
+    }
+    Ok(())
+}
+
+fn listing(shaders: &[Shader]) -> String {
+    shaders.iter().map(Shader::to_string).collect()
+}
+
+/// All that a link gives, as text.
+fn outcome(linked: &Result<Program, LinkError>) -> String {
+    match linked {
+        Ok(program) => format!("{}{:#?}\n", listing(&program.stages), program.reflection),
+        Err(error) => format!("{error}\n"),
+    }
+}
+
+fn same(step: &str, first: &str, second: &str, otherwise: &str) -> Result<(), Failure> {
+    if first == second {
+        return Ok(());
+    }
+    Err(Failure::new(Kind::WrongLink, step, otherwise).with_evidence(diff(first, second, step)))
+}
