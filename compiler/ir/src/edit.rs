@@ -218,6 +218,19 @@ impl<'a> Editor<'a> {
 
     /// Inserts a phi first in `block`. Its sources are poison, in the order of the block's
     /// predecessors.
+    ///
+    /// ```
+    /// # use shakedown_ir::{Editor, Type, parse};
+    /// let mut shader = parse("shader compute 450  fn @f() { if true { b1: } else { b2: } b3: }")?;
+    /// let (id, one) = (shader.functions.handles().next().unwrap(), shader.constants.int(1));
+    /// let mut editor = Editor::new(&mut shader, id);
+    /// let blocks: Vec<_> = editor.function().blocks().collect();
+    ///
+    /// let phi = editor.insert_phi(blocks[3], Type::INT)?;
+    /// editor.set_phi_source(phi, blocks[1], one.into())?;
+    /// assert!(shader.to_string().contains("phi b1: 1, b2: int(poison)"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn insert_phi(&mut self, block: BlockId, ty: Type) -> Result<Value, EditError> {
         self.function().check_in_body(block)?;
         self.typing().value_type(ty)?;
@@ -253,6 +266,19 @@ impl<'a> Editor<'a> {
     }
 
     /// Replaces every use of `value` and removes it.
+    ///
+    /// ```
+    /// # use shakedown_ir::{EditError, Editor, parse};
+    /// let mut shader = parse("shader compute 450  fn @f(): int { %0: int = add 1, 2  return %0 }")?;
+    /// let (id, three) = (shader.functions.handles().next().unwrap(), shader.constants.int(3));
+    /// let mut editor = Editor::new(&mut shader, id);
+    /// let sum = editor.function().values().next().unwrap();
+    ///
+    /// assert_eq!(editor.remove(sum), Err(EditError::StillUsed));
+    /// editor.replace(sum, three.into())?;
+    /// assert!(shader.to_string().contains("to exit\n  return 3"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn replace(&mut self, value: Value, replacement: Operand) -> Result<(), EditError> {
         self.function().check_in_body(self.function().values.get(value)?.block)?;
         self.replace_uses(value, replacement)?;

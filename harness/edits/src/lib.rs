@@ -11,6 +11,7 @@ mod names;
 mod read;
 mod script;
 mod shader;
+mod shorten;
 
 pub use edit::{Edit, Session};
 pub use file::{CfgTest, ParseError, Step};

@@ -59,7 +59,7 @@ impl CfgTest {
 
 /// Makes an edit, and tells whether definitions dominate their uses after it. `None` if the editor
 /// went wrong, which is for the oracles to report when they replay the script.
-fn advance(session: &mut Session, step: &Step) -> Option<bool> {
+pub(crate) fn advance(session: &mut Session, step: &Step) -> Option<bool> {
     let edit = session.read(&step.line).ok()?;
     let outcome = catch_unwind(AssertUnwindSafe(|| session.apply(&edit))).ok()?;
     if outcome.is_err() != step.must_be_refused {

@@ -126,6 +126,18 @@ impl Editor<'_> {
     }
 
     /// Extracts a range and deletes it.
+    ///
+    /// ```
+    /// # use shakedown_ir::{Cursor, Editor, parse};
+    /// let mut shader = parse("shader compute 450  fn @f(): int { %0: int = add 1, 2  return %0 }")?;
+    /// let id = shader.functions.handles().next().unwrap();
+    /// let mut editor = Editor::new(&mut shader, id);
+    /// let block = editor.function().entry();
+    ///
+    /// editor.delete(Cursor::Start(block), Cursor::BeforeJump(block))?;
+    /// assert!(shader.to_string().contains("return int(poison)"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn delete(&mut self, start: Cursor, end: Cursor) -> Result<(), EditError> {
         let region = self.extract(start, end)?;
         self.delete_region(region)

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use arbitrary::{Arbitrary, Unstructured};
+use arbitrary::Unstructured;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use shakedown_edits::{CfgTest, Session, generate_shader};
@@ -92,7 +92,7 @@ fn scripts_read_back_cover_every_edit_and_mostly_apply() {
     let (mut made, mut refusals) = (HashSet::new(), BTreeSet::new());
     let (mut applied, mut all) = (0, 0);
     for seed in 0..200 {
-        let test = CfgTest::arbitrary(&mut Unstructured::new(&bytes(seed, 1024))).unwrap();
+        let test = CfgTest::generate(&mut Unstructured::new(&bytes(seed, 1024)), &mut |_| {});
         assert_eq!(CfgTest::parse(&test.to_string()).unwrap(), test);
         let mut session = Session::new(&test).unwrap();
         for step in &test.steps {
@@ -110,4 +110,24 @@ fn scripts_read_back_cover_every_edit_and_mostly_apply() {
     // Each variant of `EditError`, and two kinds of type error.
     assert_eq!(refusals.len(), 12, "{refusals:#?}");
     assert!((80..95).contains(&(100 * applied / all)), "{applied} of {all}");
+}
+
+#[test]
+fn a_script_that_starts_later_ends_alike() {
+    let ending = |test: &CfgTest| {
+        let mut session = Session::new(test).unwrap();
+        for step in &test.steps {
+            let edit = session.read(&step.line).unwrap();
+            assert_eq!(session.apply(&edit).is_err(), step.must_be_refused, "{step} in\n{test}");
+        }
+        session.shader.to_string()
+    };
+    let mut shortened = 0;
+    for seed in 0..30 {
+        let test = CfgTest::generate(&mut Unstructured::new(&bytes(seed, 512)), &mut |_| {});
+        let short = test.clone().with_last_edits(2);
+        assert_eq!(ending(&short), ending(&test));
+        shortened += usize::from(short.steps.len() == 2 && test.steps.len() > 2);
+    }
+    assert!(shortened > 10, "{shortened}");
 }

@@ -15,10 +15,14 @@ fn verdict(test: CfgTest) -> Verdict {
     Oracle::default().check_defined(&TestFile::Cfg(test), &mut ())
 }
 
-/// Each edit has choices of its own, so that a failure shrinks to the few edits that it needs.
+/// Each edit has choices of its own, so that a failure shrinks to the few edits that it needs. Last,
+/// the number of edits to keep shrinks, and the others move into the shader. It starts far above
+/// the length of a script.
 fn scripts() -> impl Strategy<Value = CfgTest> {
-    (vec(any::<EditChoices>(), 0..24), vec(any::<u8>(), 0..300)).prop_map(|(edits, shader)| {
+    let edits = vec(any::<EditChoices>(), 0..24);
+    (vec(any::<u8>(), 0..300), edits, 0..10_000_usize).prop_map(|(shader, edits, kept)| {
         CfgTest::from_choices(&mut Unstructured::new(&shader), &edits, &mut |_| {})
+            .with_last_edits(kept)
     })
 }
 

@@ -9,18 +9,20 @@ use crate::files_in;
 
 #[test]
 fn every_regression_test_passes() {
-    let mut replayed = 0;
+    let (mut replayed, mut failures) = (0, String::new());
     for path in files_in("regressions") {
         let Some(test) = TestFile::read(&path).unwrap() else { continue };
         for target in Target::ALL {
             let verdict = Oracle { target, ..Oracle::default() }.check_file(&test, &mut ());
             // The reference only runs compute shaders.
             let excused = target == Target::Reference && matches!(verdict, Verdict::Skip(_));
-            assert!(verdict == Verdict::Pass || excused, "{path:?} on {target:?}: {verdict:#?}");
+            if verdict != Verdict::Pass && !excused {
+                failures += &format!("{path:?} on {target:?}: {verdict:#?}\n");
+            }
         }
         replayed += 1;
     }
-    assert!(replayed > 0);
+    assert!(replayed > 0 && failures.is_empty(), "{failures}");
 }
 
 #[test]
