@@ -35,6 +35,20 @@ pub struct StageInterface {
     pub inputs: Vec<Variable>,
     /// Its `out` variables and the members of its `out` blocks.
     pub outputs: Vec<Variable>,
+    /// Its subroutine uniforms.
+    pub subroutine_uniforms: Vec<SubroutineUniform>,
+}
+
+/// A subroutine uniform, or an array of them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SubroutineUniform {
+    /// Its name in OpenGL.
+    pub name: String,
+    /// Its length, if it is an array. Elements have consecutive locations.
+    pub array_length: Option<u32>,
+    /// Its first location among the subroutine uniforms of its stage.
+    pub location: u32,
 }
 
 /// One entry of a stage's inputs or outputs. The dimension of a per-vertex array is left out.
@@ -148,7 +162,13 @@ fn stage_interface(source: &link::StageInterface) -> StageInterface {
         stage,
         inputs: source.inputs.iter().map(variable).collect(),
         outputs: source.outputs.iter().map(variable).collect(),
+        subroutine_uniforms: source.subroutine_uniforms.iter().map(subroutine_uniform).collect(),
     }
+}
+
+fn subroutine_uniform(source: &link::SubroutineUniform) -> SubroutineUniform {
+    let &link::SubroutineUniform { ref name, array_length, location } = source;
+    SubroutineUniform { name: name.clone(), array_length, location }
 }
 
 fn variable(source: &link::Variable) -> Variable {

@@ -150,6 +150,9 @@ bitflags::bitflags! {
         const IN_PER_VERTEX = 1 << 4;
         /// It is a private variable whose initialiser is not constant, and so runs before `main`.
         const COMPUTED_INITIALIZER = 1 << 5;
+        /// It is a private variable that only records the value of a `const` global, so that the
+        /// linker can compare it with those of other objects. No code names it.
+        const CONSTANT = 1 << 6;
     }
 }
 

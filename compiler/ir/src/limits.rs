@@ -15,6 +15,8 @@ pub const MAX_VARYING_COMPONENTS: u32 = 4 * MAX_VARYING_LOCATIONS;
 pub const MAX_PATCH_COMPONENTS: u32 = 120;
 /// Clip distances and cull distances together.
 pub const MAX_CLIP_AND_CULL_DISTANCES: u32 = 8;
+/// Vertex streams that a geometry shader can emit to.
+pub const MAX_STREAMS: u32 = 4;
 /// Components in the stride of a transform feedback buffer.
 pub const MAX_XFB_COMPONENTS: u32 = 128;
 /// Components of the default uniform block that one stage uses.

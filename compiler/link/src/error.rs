@@ -1,6 +1,6 @@
 //! Why a program does not link.
 
-use shakedown_ir::limits::MAX_DUAL_SOURCE_DRAW_BUFFERS;
+use shakedown_ir::limits::{MAX_DUAL_SOURCE_DRAW_BUFFERS, MAX_STREAMS};
 use shakedown_ir::{CloneError, EditError, Stage, XFB_BUFFERS};
 
 use crate::{MAX_BLOCKS, MAX_UNIFORM_LOCATIONS};
@@ -188,6 +188,12 @@ pub enum LinkError {
         "`{0}` must have index 0, or index 1 and a location below {MAX_DUAL_SOURCE_DRAW_BUFFERS}"
     )]
     BlendIndex(String),
+    /// A geometry shader emits to this stream, which is out of range.
+    #[error("there is no vertex stream {0}: streams are numbered from 0 and below {MAX_STREAMS}")]
+    NoSuchStream(i64),
+    /// A geometry shader emits lines or triangles to this stream.
+    #[error("a geometry shader that emits to stream {0} must have the output primitive `points`")]
+    StreamNeedsPoints(i64),
     /// Two captured outputs have a byte in common.
     #[error("`{first}` and `{second}` overlap in transform feedback buffer {buffer}")]
     CapturesOverlap {

@@ -1,11 +1,30 @@
-//! Checks the layout of the transform feedback buffers that a stage declares.
+//! Checks the vertex streams of a stage, and the layout of its transform feedback buffers.
 
-use shakedown_ir::limits::MAX_XFB_COMPONENTS;
-use shakedown_ir::{Shader, Storage, XFB_BUFFERS};
+use shakedown_ir::limits::{MAX_STREAMS, MAX_XFB_COMPONENTS};
+use shakedown_ir::{Intrinsic, Opcode, Primitive, Shader, Storage, XFB_BUFFERS};
 
 use crate::LinkError;
 use crate::declaration::{dimensions, is_per_vertex, items};
 use crate::measure::Measures;
+
+/// Checks the streams that a geometry shader emits to.
+pub(crate) fn check_streams(shader: &Shader) -> Result<(), LinkError> {
+    for (_, instruction) in shader.functions.iter().flat_map(|(_, it)| it.value_arena().iter()) {
+        if let Opcode::Intrinsic(Intrinsic::EmitVertex | Intrinsic::EndPrimitive) =
+            instruction.opcode()
+            && let Some(constant) = instruction.operands()[0].constant()
+            && let Some(stream) = shader.constants[constant].integer()
+        {
+            if !(0..MAX_STREAMS.into()).contains(&stream) {
+                return Err(LinkError::NoSuchStream(stream));
+            }
+            if stream != 0 && shader.layout.output_primitive != Some(Primitive::Points) {
+                return Err(LinkError::StreamNeedsPoints(stream));
+            }
+        }
+    }
+    Ok(())
+}
 
 /// An output that is written to a buffer. Sizes are in bytes.
 struct Capture<'a> {

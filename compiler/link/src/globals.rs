@@ -81,7 +81,8 @@ struct Joiner<'a> {
 
 impl Joiner<'_> {
     fn join(&mut self, known: &mut Global, new: &Global) -> Agreed {
-        agree(known.storage == new.storage, "storage qualifiers")?;
+        let storage = |it: &Global| (it.storage, it.decorations.usage & Usage::CONSTANT);
+        agree(storage(known) == storage(new), "storage qualifiers")?;
         let mut new_ty = new.ty;
         let mut free = Qualifiers::SMOOTH | Qualifiers::PRECISE;
         if let (Some(block), Some(new_block)) = (&mut known.block, &new.block) {

@@ -6,9 +6,9 @@ use crate::merge::Merged;
 use crate::names::Names;
 use crate::ports::{Port, publish};
 use crate::varyings::{Interface, place_open_end};
-use crate::{LinkError, Options, StageInterface, bindable, builtins};
+use crate::{LinkError, Options, StageInterface, bindable, builtins, subroutines};
 
-/// Matches each stage with the next, and gives every input and output its location.
+/// Matches each stage with the next, and gives locations to all that belongs to one stage.
 pub(crate) fn link(
     stages: &mut [Merged],
     version: Version,
@@ -34,10 +34,13 @@ pub(crate) fn link(
         Stage::Fragment => bindable::place_fragment_outputs(&mut outputs[last], version, options)?,
         stage => place_open_end(stage, &mut outputs[last])?,
     }
-    let describe = |(Merged { shader, .. }, (inputs, outputs)): (&mut Merged, _)| StageInterface {
-        stage: shader.stage,
-        inputs: publish(shader, inputs),
-        outputs: publish(shader, outputs),
+    let describe = |(Merged { shader, .. }, (inputs, outputs)): (&mut Merged, _)| {
+        Ok(StageInterface {
+            stage: shader.stage,
+            inputs: publish(shader, inputs),
+            outputs: publish(shader, outputs),
+            subroutine_uniforms: subroutines::assign(shader, names)?,
+        })
     };
-    Ok(stages.iter_mut().zip(inputs.into_iter().zip(outputs)).map(describe).collect())
+    stages.iter_mut().zip(inputs.into_iter().zip(outputs)).map(describe).collect()
 }

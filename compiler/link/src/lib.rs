@@ -22,13 +22,15 @@ mod reflection;
 mod resources;
 mod set_uniform;
 mod stage_layout;
+mod subroutines;
 mod uniforms;
 mod varyings;
 
 pub use error::LinkError;
 pub use options::{Options, OutputLocation};
 pub use reflection::{
-    ArrayLayout, Block, BlockMember, Reflection, StageInterface, Uniform, Variable,
+    ArrayLayout, Block, BlockMember, Reflection, StageInterface, SubroutineUniform, Uniform,
+    Variable,
 };
 pub use set_uniform::UniformError;
 
@@ -72,6 +74,7 @@ pub fn link_with(objects: &[&Shader], options: &Options) -> Result<Program, Link
     for group in pipeline::group(objects, version, options.separable)? {
         let mut stage = merge::merge(&group)?;
         builtins::check_stage(&stage.shader, version)?;
+        feedback::check_streams(&stage.shader)?;
         feedback::lay_out(&mut stage.shader)?;
         stages.push(stage);
     }

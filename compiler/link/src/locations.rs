@@ -1,5 +1,7 @@
 //! Which locations of an interface are taken, and what may share one.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use shakedown_ir::Qualifiers;
 
@@ -24,11 +26,14 @@ impl Locations {
 
     /// Takes the locations of the ports that have them already.
     pub(crate) fn reserve(&mut self, ports: &[Port]) -> Result<(), LinkError> {
+        placed(ports).try_for_each(|leaf| self.reserve_range(&leaf.name, leaf.location..leaf.end()))
+    }
+
+    /// Takes the locations of `name`, whether or not they are free.
+    pub(crate) fn reserve_range(&mut self, name: &str, range: Range<u32>) -> Result<(), LinkError> {
         let limit = self.0.len() as u32;
-        for leaf in placed(ports) {
-            let range = self.0.get_mut(leaf.location as usize..leaf.end() as usize);
-            range.ok_or_else(|| LinkError::NoRoom { name: leaf.name.clone(), limit })?.fill(true);
-        }
+        let taken = self.0.get_mut(range.start as usize..range.end as usize);
+        taken.ok_or_else(|| LinkError::NoRoom { name: name.into(), limit })?.fill(true);
         Ok(())
     }
 

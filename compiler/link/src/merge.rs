@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakedown_ir::{
     Cloner, Cursor, Editor, Function, FunctionId, GlobalId, Opcode, Recursion, Remap, Root, Shader,
-    Stage, Storage, Type,
+    Stage, Storage, Type, Usage,
 };
 
 use crate::globals::{Globals, check_member_names};
-use crate::{LinkError, builtins, stage_layout};
+use crate::{LinkError, builtins, stage_layout, subroutines};
 
 /// The function in which an object without `main` runs the initialisers of its globals.
 const INITIALIZER: &str = "gl_initialize";
@@ -31,6 +31,7 @@ struct Merger<'a> {
 /// One shader with the globals of `objects`, which are not empty, and the functions that run.
 pub(crate) fn merge(objects: &[&Shader]) -> Result<Merged, LinkError> {
     builtins::check_objects(objects)?;
+    subroutines::check_objects(objects)?;
     let newest = objects.iter().max_by_key(|object| object.version.number);
     let newest = newest.ok_or(LinkError::NoObjects)?;
     let mut merger = Merger {
@@ -51,7 +52,7 @@ pub(crate) fn merge(objects: &[&Shader]) -> Result<Merged, LinkError> {
     stage_layout::complete(&mut stage)?;
     check_member_names(&stage)?;
     let active = active_globals(&stage);
-    drop_globals(&mut stage, |id| active.contains(&id) || beside_main.contains(&id))?;
+    drop_unused_globals(&mut stage, &active, &beside_main)?;
     Ok(Merged { shader: stage, active })
 }
 
@@ -112,12 +113,22 @@ fn active_globals(stage: &Shader) -> FxHashSet<GlobalId> {
     instructions.filter_map(|(_, instruction)| global(instruction.opcode().root()?)).collect()
 }
 
-/// An output that only an object without `main` declares stays, since the next stage may declare
-/// it too. No stage follows the fragment stage, where it would only take up a draw buffer.
-fn drop_globals(stage: &mut Shader, is_needed: impl Fn(GlobalId) -> bool) -> Result<(), LinkError> {
-    for id in stage.globals.handles().collect::<Vec<_>>() {
-        let is_output = stage.globals[id].storage == Storage::Output;
-        if is_output && stage.stage == Stage::Fragment && !is_needed(id) {
+/// Named constants are there only to be compared. An output that only an object without `main`
+/// declares stays, since the next stage may declare it too; but no stage follows the fragment
+/// stage, where it would only take up a draw buffer.
+fn drop_unused_globals(
+    stage: &mut Shader,
+    active: &FxHashSet<GlobalId>,
+    beside_main: &FxHashSet<GlobalId>,
+) -> Result<(), LinkError> {
+    for id in stage.globals.handles().filter(|id| !active.contains(id)).collect::<Vec<_>>() {
+        let global = &stage.globals[id];
+        let is_dropped = match global.storage {
+            Storage::Private => global.decorations.usage.contains(Usage::CONSTANT),
+            Storage::Output => stage.stage == Stage::Fragment && !beside_main.contains(&id),
+            _ => false,
+        };
+        if is_dropped {
             stage.globals.remove(id).map_err(|error| LinkError::InvalidObject(error.into()))?;
         }
     }

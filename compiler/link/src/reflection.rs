@@ -28,6 +28,19 @@ pub struct StageInterface {
     pub inputs: Vec<Variable>,
     /// Its `out` variables and the members of its `out` blocks.
     pub outputs: Vec<Variable>,
+    /// Its subroutine uniforms.
+    pub subroutine_uniforms: Vec<SubroutineUniform>,
+}
+
+/// A subroutine uniform, or an array of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SubroutineUniform {
+    /// Its name in OpenGL.
+    pub name: String,
+    /// Its length, if it is an array. Elements have consecutive locations.
+    pub array_length: Option<u32>,
+    /// Its first location among the subroutine uniforms of its stage.
+    pub location: u32,
 }
 
 /// One entry of a stage's inputs or outputs. The dimension of a per-vertex array is left out.

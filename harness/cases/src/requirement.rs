@@ -23,6 +23,12 @@ pub enum Requirement {
     Glsl(Version),
     /// `GL_ARB_x`, or `!GL_ARB_x` when it must be absent.
     Extension { name: String, present: bool },
+    /// `INT GL_MAX_X >= 8`, with or without `INT`.
+    Limit { name: String, minimum: u32 },
+    /// `SEPARABLE PROGRAM ENABLED`: the shaders form one separable program.
+    Separable,
+    /// `SSO ENABLED`: each stage is a separable program of its own.
+    SeparateStages,
     /// Any other line, kept as written.
     Other(String),
 }
@@ -36,6 +42,12 @@ impl Requirement {
                 parse_version(version).map_or_else(other, Self::Glsl)
             }
             ["GL", .., ">=", _] => Self::Context(words[1..].join(" ")),
+            ["INT", name, ">=", minimum] | [name, ">=", minimum] if name.starts_with("GL_MAX_") => {
+                let limit = |minimum| Self::Limit { name: name.to_owned(), minimum };
+                minimum.parse().map_or_else(|_| other(), limit)
+            }
+            ["SEPARABLE", "PROGRAM", "ENABLED"] => Self::Separable,
+            ["SSO", "ENABLED"] => Self::SeparateStages,
             [word] if word.trim_start_matches('!').starts_with("GL_") => Self::extension(word),
             _ => other(),
         }
@@ -57,6 +69,9 @@ impl fmt::Display for Requirement {
             }
             Self::Extension { name, present: true } => f.write_str(name),
             Self::Extension { name, present: false } => write!(f, "!{name}"),
+            Self::Limit { name, minimum } => write!(f, "INT {name} >= {minimum}"),
+            Self::Separable => f.write_str("SEPARABLE PROGRAM ENABLED"),
+            Self::SeparateStages => f.write_str("SSO ENABLED"),
             Self::Other(line) => f.write_str(line),
         }
     }

@@ -7,6 +7,17 @@ use shakedown_syntax::{Stage, Version};
 use crate::file::lines;
 use crate::{Command, Directive, ParseError, Requirement};
 
+/// What `[vertex shader passthrough]` stands for, in any version.
+const PASSTHROUGH: &str = "\
+#if __VERSION__ < 130
+attribute
+#else
+in
+#endif
+vec4 piglit_vertex;
+void main() { gl_Position = piglit_vertex; }
+";
+
 /// One shader object.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Section {
@@ -86,6 +97,11 @@ impl ShaderTest {
                     let commands = script_line(text).map_err(|why| ParseError::at(line, why))?;
                     self.script.extend(commands.into_iter().map(|command| Step { line, command }));
                 }
+            }
+            "vertex shader passthrough" => {
+                self.shaders.push(Section::new(Stage::Vertex, PASSTHROUGH.into()));
+                // The text that follows is no part of the shader.
+                body.for_each(drop);
             }
             _ => {
                 let source = body.flat_map(|(_, line)| [line, "\n"]).collect();

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{Command, CompileTest, Requirement, ShaderTest, TestFile};
+use shakedown_ir::limits;
 use shakedown_opt::{PASSES, Pass};
 use shakedown_syntax::Extension;
 
@@ -158,14 +159,35 @@ fn meet(requirements: &[Requirement]) -> Result<(), Verdict> {
         Requirement::Extension { name, present } => {
             *present && !Extension::ALL.iter().any(|extension| extension.name() == name)
         }
-        Requirement::Other(_) => true,
+        Requirement::Limit { name, minimum } => limit(name).is_none_or(|limit| limit < *minimum),
+        Requirement::Separable | Requirement::SeparateStages | Requirement::Other(_) => true,
     });
     unmet.map_or(Ok(()), |unmet| Err(Verdict::Skip(format!("the requirement `{unmet}`"))))
 }
 
+/// The compiler's value for a limit of OpenGL, if it has one.
+fn limit(name: &str) -> Option<u32> {
+    const STAGES: [&str; 6] =
+        ["VERTEX_", "TESS_CONTROL_", "TESS_EVALUATION_", "GEOMETRY_", "FRAGMENT_", "COMPUTE_"];
+    let name = name.strip_prefix("GL_MAX_")?;
+    Some(match STAGES.iter().find_map(|stage| name.strip_prefix(stage)).unwrap_or(name) {
+        "ATTRIBS" => limits::MAX_VERTEX_ATTRIBS,
+        "VARYING_COMPONENTS" | "INPUT_COMPONENTS" | "OUTPUT_COMPONENTS" => {
+            limits::MAX_VARYING_COMPONENTS
+        }
+        "UNIFORM_COMPONENTS" => limits::MAX_UNIFORM_COMPONENTS,
+        "TEXTURE_IMAGE_UNITS" => limits::MAX_SAMPLERS,
+        "IMAGE_UNIFORMS" => limits::MAX_IMAGES,
+        "ATOMIC_COUNTERS" => limits::MAX_ATOMIC_COUNTERS,
+        "UNIFORM_BLOCKS" | "SHADER_STORAGE_BLOCKS" => shakedown_link::MAX_BLOCKS,
+        _ => return None,
+    })
+}
+
 /// Skips a test with a section or a command that is not implemented, before any of it runs.
 fn understand(test: &ShaderTest) -> Result<(), Verdict> {
-    if let Some((header, _)) = test.other_sections.first() {
+    // Vertex data matters only to commands that draw, and those are not implemented.
+    if let Some((header, _)) = test.other_sections.iter().find(|it| it.0 != "vertex data") {
         return Err(Verdict::Skip(format!("the section `[{header}]`")));
     }
     for step in &test.script {

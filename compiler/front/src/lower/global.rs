@@ -17,28 +17,43 @@ impl Context<'_> {
         for &id in &unit.globals {
             let variable = &unit[id];
             let block = self.block(variable);
-            let Some(storage) = storage(variable, block.is_some()) else { continue };
+            let Some(storage) = storage(variable, block.is_some()) else {
+                self.record_constant(shader, variable);
+                continue;
+            };
             let is_subroutine =
                 matches!(unit[unit.types.innermost(variable.ty)], tree::Type::Subroutine(_));
             let storage = if is_subroutine { Storage::Subroutine } else { storage };
             let initializer = variable.initializer.and_then(|value| self.constant(shader, value));
-            if initializer.is_none() && variable.initializer.is_some() {
-                pending.push(id);
-            }
             let is_internal = matches!(storage, Storage::Private | Storage::Shared);
             let kept = if is_internal { Usage::IMPLICITLY_SIZED } else { Usage::all() };
+            let mut decorations = decorations(&variable.qualifiers, kept);
+            if initializer.is_none() && variable.initializer.is_some() {
+                decorations.usage |= Usage::COMPUTED_INITIALIZER;
+                pending.push(id);
+            }
             let global = Global {
                 name: self.name(variable.name).into(),
                 ty: self.ty(&mut shader.types, variable.ty),
                 storage,
                 initializer,
-                decorations: decorations(&variable.qualifiers, kept),
+                decorations,
                 block,
             };
             let place = Place::new(Root::Global(shader.globals.add(global)));
             self.variables[id.index()] = Some(Access::Place(place));
         }
         pending
+    }
+
+    /// Code reads the value of a `const` global, never its name. The linker needs both.
+    fn record_constant(&mut self, shader: &mut Shader, variable: &Variable) {
+        let name = self.name(variable.name);
+        let value = variable.initializer.filter(|_| !name.starts_with("gl_"));
+        let Some(value) = value.and_then(|value| self.constant(shader, value)) else { return };
+        let mut global = Global::new(name, shader.constants[value].ty, Storage::Private);
+        (global.initializer, global.decorations.usage) = (Some(value), Usage::CONSTANT);
+        shader.globals.add(global);
     }
 
     fn block(&self, variable: &Variable) -> Option<InterfaceBlock> {

@@ -7,7 +7,9 @@ use std::{fs, slice};
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use shakedown_cases::read_text;
-use shakedown_compiler::{Diagnostic, Error, Object, Options, Stage, compile, link, preprocess};
+use shakedown_compiler::{
+    Diagnostic, Error, LinkOptions, Object, Options, Stage, compile, link_with, preprocess,
+};
 
 use crate::{Status, note};
 
@@ -123,8 +125,10 @@ fn build(sources: &[Source], arguments: &Arguments, options: &Options) -> Option
         return Some(String::new());
     }
     let names: Vec<&str> = sources.iter().map(|source| source.name.as_str()).collect();
-    let linked =
-        link(&objects).inspect_err(|error| note(&format!("{}: {error}", names.join(", "))));
+    // A lone file that is linked only to be shown needs no other stages.
+    let options = LinkOptions::default().separable(!arguments.link && objects.len() == 1);
+    let linked = link_with(&objects, &options)
+        .inspect_err(|error| note(&format!("{}: {error}", names.join(", "))));
     let mut program = linked.ok()?;
     if arguments.level > 0 {
         program.optimize();
