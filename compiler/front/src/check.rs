@@ -203,12 +203,6 @@ impl<'a> Checker<'a> {
         self.report(Diagnostic::error(span, message))
     }
 
-    /// Refuses what may be valid GLSL, but is not covered.
-    #[cold]
-    fn unsupported<T>(&mut self, span: Span, what: impl Into<String>) -> Checked<T> {
-        self.report(Diagnostic::unsupported(span, what.into() + " is not supported yet"))
-    }
-
     /// Fails with `message` unless `holds`.
     fn ensure(&mut self, holds: bool, span: Span, message: &str) -> Checked<()> {
         if holds { Ok(()) } else { self.fail(span, message) }

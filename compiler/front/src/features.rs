@@ -49,6 +49,8 @@ features! {
     ScalarSwizzle 420, NEVER, [ArbShadingLanguage420pack] "a swizzle of a scalar";
     VectorLength 420, 310, [ArbShadingLanguage420pack] "`length()` of a vector or matrix";
     ArrayValues 120, 300, [] "using an array as a whole";
+    NestedArrayValues 110, 300, [] "using a struct with an array as a whole";
+    ImplicitLength 430, NEVER, [ArbShaderStorageBufferObject] "`length()` of an array with no size";
     ArrayTypes 120, 100, [] "an array size after the type";
     ArrayOutParameters 120, 100, [] "an array as an `out` or `inout` parameter";
     ArraysOfArrays 430, 310, [ArbArraysOfArrays] "an array of arrays";
@@ -62,7 +64,7 @@ features! {
     OneNameSpace 120, 100, [] "one name space for functions and variables";
     OverloadsKeepBuiltins 130, 100, [] "overloading a builtin without hiding it";
     RepeatedPrototype 110, 300, [] "a second prototype of a function";
-    LoopBodySharesScope 130, 100, [] "a loop body in the scope of its header";
+    LoopBodySharesScope 130, 100, [] "a loop body in braces in the scope of its header";
     AnyQualifierOrder 420, 310, [ArbShadingLanguage420pack] "this order of qualifiers";
     RepeatedLayout 420, 310, [ArbShadingLanguage420pack] "a second `layout`";
     RepeatedLayoutValue 420, 300, [ArbShadingLanguage420pack, ArbEnhancedLayouts] "a second value for a layout qualifier";
@@ -154,7 +156,6 @@ features! {
     FixedFunction 110, NEVER, [ArbCompatibility] "the fixed-function pipeline";
     VectorLimits 410, 100, [] "a limit counted in vectors";
     InterfaceVectorLimits NEVER, 300, [] "an interface limit counted in vectors";
-    ClipLimits 130, NEVER, [] "a limit of GLSL 1.30";
     TexelOffsetLimits 130, 300, [] "a texel offset limit";
     InterfaceLimits 150, NEVER, [] "an interface limit counted in components";
     Viewports 410, NEVER, [] "a second viewport";
@@ -170,6 +171,7 @@ const REMOVED: &[(Feature, u16, u16)] = &[
     (Feature::FragColor, 420, 300),
     (Feature::FixedFunction, 140, NEVER),
     (Feature::InvariantInputs, NEVER, 300),
+    (Feature::ImplicitLength, 460, NEVER),
     (Feature::NamedLookups, 420, 300),
     (Feature::NamedLevelAnywhere, 420, 300),
 ];

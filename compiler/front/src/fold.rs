@@ -231,7 +231,7 @@ impl Folder {
 }
 
 /// What `operand.length()` gives, unless that is known only at run time.
-fn static_length(unit: &Unit, operand: ExprId) -> Option<i32> {
+pub(crate) fn static_length(unit: &Unit, operand: ExprId) -> Option<i32> {
     match unit.type_of(operand) {
         Type::Array { length, .. } => length.map(u32::cast_signed),
         Type::Basic(basic) if basic.is_matrix() => Some(basic.columns.into()),

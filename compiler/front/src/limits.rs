@@ -56,18 +56,6 @@ pub const MAX_GEOMETRY_INVOCATIONS: u32 = 32;
 /// The number of vertex streams.
 pub const MAX_STREAMS: u32 = 4;
 
-/// The number of transform feedback buffers.
-pub const MAX_XFB_BUFFERS: u32 = 4;
-
-/// The most bytes that one vertex takes in a transform feedback buffer.
-pub const MAX_XFB_STRIDE: u32 = 256;
-
-/// The size of `gl_FragData`.
-pub const MAX_DRAW_BUFFERS: u32 = 8;
-
-/// The most clip planes, clip distances and cull distances.
-pub const MAX_DISTANCES: u32 = 8;
-
 /// The number of fixed-function texture coordinates.
 pub const MAX_TEXTURE_COORDS: u32 = 8;
 

@@ -126,7 +126,7 @@ pub enum Opcode {
     Store(Root),
     /// `[path.., value]` or `[path.., expected, value]`: updates a place and gives its old value.
     Atomic(AtomicOp, Root),
-    /// `[path..]`: the length of a run-time sized array, as an `int`.
+    /// `[path..]`: the length of an array, as an `int`. It may be run-time sized.
     ArrayLength(Root),
     /// `[path..]` or `[path.., sample or offset]`: a fragment input at another point of its pixel.
     Interpolate(SamplePoint, Root),

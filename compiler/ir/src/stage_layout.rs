@@ -105,5 +105,7 @@ bitflags::bitflags! {
         const PIXEL_CENTER_INTEGER = 1 << 4;
         /// Some `blend_support_*` qualifier asks for advanced blending.
         const BLEND_SUPPORT = 1 << 5;
+        /// `#pragma STDGL invariant(all)`, which leaves the qualifiers of outputs as written.
+        const INVARIANT_ALL = 1 << 6;
     }
 }

@@ -254,7 +254,7 @@ impl Typing<'_> {
                 Ok(ty)
             }
             Opcode::ArrayLength(_) => match self.shader.types.aggregate(ty) {
-                Some(Aggregate::Array { length: None, .. }) => Ok(Type::INT),
+                Some(Aggregate::Array { .. }) => Ok(Type::INT),
                 _ => Err(TypeError::OperandType),
             },
             _ => self.value_type(ty),

@@ -61,7 +61,7 @@ struct Group {
     keyword: Versions,
     /// Where the words are reserved when they are not keywords.
     reserved: Versions,
-    /// Any of these makes the words keywords.
+    /// Any of these makes the words keywords, or plain names if they are never keywords.
     extensions: ExtensionSet,
     words: &'static str,
 }
@@ -158,8 +158,8 @@ static GROUPS: &[Group] = &[
     group(NOWHERE, since(130, 100), &[], "superp"),
     group(NOWHERE, since(130, 300), &[], "common partition active filter"),
     group(NOWHERE, since(420, 300), &[], "resource"),
-    group(NOWHERE, Versions(110..140, 100..300), &[], "packed"),
-    group(NOWHERE, Versions(130..140, NEVER..NEVER), &[], "row_major"),
+    group(NOWHERE, Versions(110..140, 100..300), &[ArbUniformBufferObject], "packed"),
+    group(NOWHERE, Versions(130..140, NEVER..NEVER), &[ArbUniformBufferObject], "row_major"),
     group(NOWHERE, Versions(130..420, NEVER..NEVER), &[],
         "image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow"),
 ];
@@ -185,7 +185,7 @@ impl Word {
     #[inline]
     pub(crate) fn kind(&self, version: Version, enabled: ExtensionSet) -> Option<TokenKind> {
         if self.group.keyword.contains(version) || self.group.extensions.intersects(enabled) {
-            self.keyword
+            self.keyword.or(Some(TokenKind::Identifier))
         } else {
             (!self.group.reserved.contains(version)).then_some(TokenKind::Identifier)
         }

@@ -42,6 +42,7 @@ impl CompileTest {
                 }
                 ("check_link", [link @ ("true" | "false")]) => check_link = *link == "true",
                 ("glsl_version", [version, ..]) => {
+                    let version = version.strip_suffix("compatibility").unwrap_or(version);
                     let version = parse_version(version).ok_or_else(bad_line)?;
                     requirements.push(Requirement::Glsl(version));
                 }

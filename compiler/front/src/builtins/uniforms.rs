@@ -1,8 +1,10 @@
 //! The tables of builtin uniforms and of their struct types.
 
+use shakedown_ir::limits::MAX_CLIP_AND_CULL_DISTANCES;
+
 use super::variables::{FLOAT, VEC3, VEC4};
 use crate::features::Feature::{self, Always, FixedFunction, SampleShading};
-use crate::limits::{MAX_DISTANCES, MAX_LIGHTS, MAX_TEXTURE_COORDS, MAX_TEXTURE_UNITS};
+use crate::limits::{MAX_LIGHTS, MAX_TEXTURE_COORDS, MAX_TEXTURE_UNITS};
 use crate::tree::{Basic, Precision, Scalar, TypeId};
 
 const MAT3: TypeId = Basic::matrix(Scalar::Float, 3, 3).id();
@@ -97,7 +99,7 @@ fn fixed_function(name: &str) -> Option<(Element, Option<u32>)> {
     Some(match name {
         "NormalMatrix" => (Basic(MAT3), None),
         "NormalScale" => (Basic(FLOAT), None),
-        "ClipPlane" => (Basic(VEC4), Some(MAX_DISTANCES)),
+        "ClipPlane" => (Basic(VEC4), Some(MAX_CLIP_AND_CULL_DISTANCES)),
         "TextureEnvColor" => (Basic(VEC4), Some(MAX_TEXTURE_UNITS)),
         "EyePlaneS" | "EyePlaneT" | "EyePlaneR" | "EyePlaneQ" | "ObjectPlaneS" | "ObjectPlaneT"
         | "ObjectPlaneR" | "ObjectPlaneQ" => (Basic(VEC4), Some(MAX_TEXTURE_COORDS)),

@@ -1,9 +1,10 @@
 //! The table of builtin inputs and outputs.
 
+use shakedown_ir::limits::{MAX_CLIP_AND_CULL_DISTANCES as MAX_DISTANCES, MAX_DRAW_BUFFERS};
 use shakedown_syntax::Stage::{self, *};
 
 use crate::features::Feature::{self, *};
-use crate::limits::{MAX_DISTANCES, MAX_DRAW_BUFFERS, MAX_TEXTURE_COORDS};
+use crate::limits::MAX_TEXTURE_COORDS;
 use crate::tree::Precision::{self, High, Low, Medium};
 use crate::tree::Storage::{self, In, Out};
 use crate::tree::{Basic, BuiltinVariable, Scalar, TypeId};

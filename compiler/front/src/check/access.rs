@@ -53,7 +53,7 @@ impl Checker<'_> {
                     .fail(index_span, format!("index {value} is out of range for `{name}`"));
             }
             Ok(value) if is_implicit => self.note_index(base, value as u32),
-            Err(_) if is_implicit && !self.is_vertex_output(base) => {
+            Err(_) if is_implicit && !self.takes_any_index(base) => {
                 return self.fail(index_span, "an array with no size needs a constant index");
             }
             Err(_) if !is_fixed => self.check_variable_index(base, index_span)?,
@@ -128,6 +128,7 @@ impl Checker<'_> {
             }
             Type::Struct(id) => {
                 if let Some(&field) = self.field_positions.get(&(id, name.symbol)) {
+                    self.require_builtin_member(name)?;
                     return Ok(self.field(base, id, field, span));
                 }
             }
@@ -186,11 +187,12 @@ impl Checker<'_> {
             if ty.basic().is_some() { Feature::VectorLength } else { Feature::ArrayValues };
         self.require(feature, span)?;
         let is_constant = length.is_some();
-        self.ensure(
-            is_constant || self.is_run_time_array(base),
-            span,
-            "this array has no size yet",
-        )?;
+        // A per-vertex array gets its size from a layout, which must come first.
+        let is_known_later = || {
+            self.is_run_time_array(base)
+                || (self.has(Feature::ImplicitLength, span) && !self.is_whole_vertex_array(base))
+        };
+        self.ensure(is_constant || is_known_later(), span, "this array has no size yet")?;
         let kind = ExprKind::Length(base);
         Ok(self.add(Expr { kind, ty: TypeId::INT, span, precision: None, is_constant }))
     }

@@ -105,7 +105,8 @@ impl Checker<'_> {
         Ok(Field { name: name.symbol, span: name.span, ty, qualifiers })
     }
 
-    /// The type of `gl_in` or `gl_out`, with every member that this version has.
+    /// The type of `gl_in` or `gl_out`. In desktop GLSL it has the members of every version, so
+    /// that objects of different versions agree on it.
     fn vertex_array(&mut self, storage: Storage, name: Ident) -> Checked<TypeId> {
         if !self.is_per_vertex(storage, Modifiers::empty()) {
             return self.absent_from_stage(name);
@@ -114,7 +115,7 @@ impl Checker<'_> {
         let mut fields = Vec::new();
         for &member in BuiltinVariable::ALL {
             if let Some(row) = builtins::per_vertex_member(member)
-                && self.has(row.feature, span)
+                && (!self.unit.version.is_es() || self.has(row.feature, span))
             {
                 let symbol = self.unit.interner.intern(member.name());
                 fields.push(self.builtin_field(row, Ident { symbol, span })?);
@@ -124,6 +125,13 @@ impl Checker<'_> {
         let block = self.add_struct(Struct { name, is_block: true, fields }, span)?;
         let array = self.array_of(block, None, span)?;
         self.size_per_vertex(storage, array, span)
+    }
+
+    /// Checks that this version has `member`, if that is a member of `gl_in` or `gl_out`.
+    pub(super) fn require_builtin_member(&mut self, member: Ident) -> Checked<()> {
+        let builtin = BuiltinVariable::from_name(self.unit.name(member.symbol));
+        let row = builtin.and_then(builtins::per_vertex_member);
+        row.map_or(Ok(()), |row| self.require_builtin(member, row.feature))
     }
 
     fn builtin_uniform(&mut self, uniform: Uniform, name: Ident) -> Checked<Variable> {
@@ -174,9 +182,12 @@ impl Checker<'_> {
     fn builtin_constant(
         &mut self,
         name: Ident,
-        components: impl Iterator<Item = Literal>,
+        components: impl Iterator<Item = Literal> + Clone,
     ) -> Variable {
         let span = name.span;
+        let fits = |value| matches!(value, Literal::Int(value) if i16::try_from(value).is_ok());
+        let precision =
+            if components.clone().all(fits) { Precision::Medium } else { Precision::High };
         let components: SmallVec<[ExprId; 3]> =
             components.map(|value| self.literal(value, span)).collect();
         let (value, precision) = match self.unit[components[0]].ty.basic() {
@@ -184,7 +195,7 @@ impl Checker<'_> {
                 let ty = Basic::vector(scalar, components.len() as u8).id();
                 (self.construct(ty, &components, span), Precision::High)
             }
-            _ => (components[0], Precision::Medium),
+            _ => (components[0], precision),
         };
         let mut variable = self.predeclared(name, self.unit[value].ty, Storage::Const, precision);
         variable.qualifiers.modifiers = Modifiers::CONST;

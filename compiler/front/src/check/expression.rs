@@ -195,10 +195,10 @@ impl Checker<'_> {
             let name = self.unit.type_name(ty);
             return self.fail(span, format!("the opaque type `{name}` cannot be {used}"));
         }
-        if self.holds(ty, Contents::ARRAY) {
-            self.require(Feature::ArrayValues, span)
-        } else {
-            Ok(())
+        match self.unit[ty] {
+            Type::Array { .. } => self.require(Feature::ArrayValues, span),
+            _ if self.holds(ty, Contents::ARRAY) => self.require(Feature::NestedArrayValues, span),
+            _ => Ok(()),
         }
     }
 

@@ -1,12 +1,12 @@
 //! The vertex streams and transform feedback buffers that outputs go to.
 
+use shakedown_ir::XFB_BUFFERS;
 use shakedown_syntax::Span;
 
 use super::qualifier::Written;
 use super::stage_layout::agree;
 use super::types::Contents;
 use super::{Checked, Checker};
-use crate::limits::MAX_XFB_BUFFERS;
 use crate::tree::{Field, Layout, Storage, TypeId};
 
 impl Checker<'_> {
@@ -126,7 +126,7 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let mut layouts = fields.iter().map(|field| field.qualifiers.layout);
         let first = layouts.find_map(|layout| layout.xfb_offset.and(layout.xfb_buffer));
-        let fits = first.is_none_or(|first| u64::from(first) + count <= MAX_XFB_BUFFERS.into());
+        let fits = first.is_none_or(|first| u64::from(first) + count <= XFB_BUFFERS as u64);
         self.ensure(fits, span, "this array of blocks goes past the last feedback buffer")
     }
 }

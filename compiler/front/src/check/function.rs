@@ -155,7 +155,7 @@ impl Checker<'_> {
                 span,
                 "an opaque type cannot be an `out` or `inout` parameter",
             )?;
-            if self.holds(ty, Contents::ARRAY) {
+            if let Type::Array { .. } = self.unit[ty] {
                 self.require(Feature::ArrayOutParameters, span)?;
             }
         }

@@ -8,6 +8,7 @@ use super::qualifier::{Kinds, Written};
 use super::redeclare::IN_BUILTIN_BLOCK;
 use super::types::Contents;
 use super::{Checked, Checker};
+use crate::builtins::Block;
 use crate::features::Feature;
 use crate::tree::{Field, Modifiers, Qualifiers, Storage, Struct, Type, TypeId};
 
@@ -20,8 +21,12 @@ impl Checker<'_> {
         storage: Storage,
     ) -> Checked<TypeId> {
         let span = block.name.span;
-        let is_builtin = self.redeclared_block(block.name).is_some();
+        let builtin = self.redeclared_block(block.name);
+        let (is_builtin, is_fragment) = (builtin.is_some(), self.unit.stage == Stage::Fragment);
         self.in_out_block_qualifiers(written, storage, is_builtin, span)?;
+        if builtin.is_some_and(|builtin| (builtin == Block::PerFragment) != is_fragment) {
+            return self.absent_from_stage(block.name);
+        }
         let lines = self.each(&self.tree[block.members], |checker, line| {
             checker.in_out_member(line, written, storage, is_builtin)
         })?;
@@ -43,6 +48,8 @@ impl Checker<'_> {
                 each_vertex = element;
             }
         }
+        let message = "a builtin block has no array size but the number of vertices";
+        self.ensure(!is_builtin || each_vertex == body, span, message)?;
         let count = self.block_count(each_vertex, span)?;
         self.limit_value_size(ty, span)?;
         self.limit_feedback_buffers(&fields, count, span)?;
@@ -91,6 +98,7 @@ impl Checker<'_> {
         }
         self.in_out_qualifiers(&written, storage)?;
         self.refuse_builtin_layout(&written)?;
+        self.refuse_interpolated_patch(&written, block.qualifiers.modifiers)?;
         let qualifiers = Qualifiers {
             modifiers: written.qualifiers.modifiers | block.qualifiers.modifiers,
             layout: self.member_output_layout(&written, block.qualifiers.layout, line.span)?,

@@ -132,7 +132,20 @@ impl Checker<'_> {
             (Stage::TessControl, Storage::Out) | (Stage::TessEvaluation, Storage::In)
         );
         let message = "`patch` is only for what goes between the two tessellation shaders";
-        self.ensure(is_allowed, item.span, message)
+        self.ensure(is_allowed, item.span, message)?;
+        self.refuse_interpolated_patch(written, Modifiers::PATCH)
+    }
+
+    /// `modifiers` are those of the declaration, or of its block.
+    pub(super) fn refuse_interpolated_patch(
+        &mut self,
+        written: &Written,
+        modifiers: Modifiers,
+    ) -> Checked<()> {
+        if !modifiers.contains(Modifiers::PATCH) {
+            return Ok(());
+        }
+        self.allow(written, Kinds::INTERPOLATION.complement(), "what is declared `patch`")
     }
 
     /// Completes the type and layout of an input or output of the shader's own, outside a block.

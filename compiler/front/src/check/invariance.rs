@@ -7,7 +7,7 @@ use super::qualifier::Kinds;
 use super::scope::Meaning;
 use super::{Checked, Checker};
 use crate::features::Feature;
-use crate::tree::{BuiltinVariable, Modifiers, Storage, Type, Variable, VariableId};
+use crate::tree::{BuiltinVariable, Modes, Modifiers, Storage, Type, Variable};
 
 impl Checker<'_> {
     pub(super) fn check_invariant(&mut self, storage: Storage, span: Span) -> Checked<()> {
@@ -78,22 +78,6 @@ impl Checker<'_> {
             self.diagnostics
                 .error(pragma.span, "`invariant(all)` is not allowed in a fragment shader");
         }
-        for position in 0..self.unit.globals.len() {
-            let id = self.unit.globals[position];
-            if self.unit[id].storage == Storage::Out {
-                self.make_invariant(id);
-            }
-        }
-    }
-
-    fn make_invariant(&mut self, id: VariableId) {
-        match self.element_kind(self.unit[id].ty) {
-            Type::Struct(block) if self.unit[block].is_block => {
-                for field in &mut self.unit.types.structs[block].fields {
-                    field.qualifiers.modifiers |= Modifiers::INVARIANT;
-                }
-            }
-            _ => self.unit.variables[id].qualifiers.modifiers |= Modifiers::INVARIANT,
-        }
+        self.unit.layout.modes |= Modes::INVARIANT_ALL;
     }
 }

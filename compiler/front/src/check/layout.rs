@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use shakedown_ir::XFB_BUFFERS;
+use shakedown_ir::limits::MAX_XFB_COMPONENTS;
 use shakedown_syntax::tree::{self as syntax, Ident};
 use shakedown_syntax::{Span, Stage};
 
@@ -10,7 +12,7 @@ use super::{Checked, Checker};
 use crate::features::Feature::{self, *};
 use crate::limits::{
     MAX_BINDINGS, MAX_GEOMETRY_INVOCATIONS, MAX_GEOMETRY_VERTICES, MAX_LOCAL_SIZE,
-    MAX_PATCH_VERTICES, MAX_STREAMS, MAX_XFB_BUFFERS, MAX_XFB_STRIDE,
+    MAX_PATCH_VERTICES, MAX_STREAMS,
 };
 use crate::tree::{
     DepthLayout, ExprKind, ImageFormat, MatrixOrder, Modes, Packing, Primitive, Spacing, Type,
@@ -41,6 +43,7 @@ macro_rules! numbers {
 }
 
 const ANY: u32 = u32::MAX;
+const LAST_BUFFER: u32 = XFB_BUFFERS as u32 - 1;
 
 // Where a row says `Always`, the feature depends on what is declared.
 numbers! {
@@ -51,9 +54,9 @@ numbers! {
     offset OFFSET Always 0..=ANY => [qualifiers.layout.offset];
     align ALIGN Always 0..=ANY => [qualifiers.layout.align];
     stream STREAM Streams 0..=MAX_STREAMS - 1 => [qualifiers.layout.stream];
-    xfb_buffer XFB_BUFFER EnhancedLayouts 0..=MAX_XFB_BUFFERS - 1 => [qualifiers.layout.xfb_buffer];
+    xfb_buffer XFB_BUFFER EnhancedLayouts 0..=LAST_BUFFER => [qualifiers.layout.xfb_buffer];
     xfb_offset XFB_OFFSET EnhancedLayouts 0..=ANY => [qualifiers.layout.xfb_offset];
-    xfb_stride XFB_STRIDE EnhancedLayouts 0..=MAX_XFB_STRIDE => [xfb_stride];
+    xfb_stride XFB_STRIDE EnhancedLayouts 0..=4 * MAX_XFB_COMPONENTS => [xfb_stride];
     local_size_x LOCAL_SIZE Always 1..=MAX_LOCAL_SIZE[0] => [local_size[0]];
     local_size_y LOCAL_SIZE Always 1..=MAX_LOCAL_SIZE[1] => [local_size[1]];
     local_size_z LOCAL_SIZE Always 1..=MAX_LOCAL_SIZE[2] => [local_size[2]];

@@ -89,10 +89,13 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Whether `array` is a whole per-vertex output, which takes any index even with no size.
-    pub(super) fn is_vertex_output(&self, array: ExprId) -> bool {
-        matches!(self.unit[array].kind, ExprKind::Variable(id)
-            if self.unit[id].storage == Storage::Out && self.is_vertex_array(&self.unit[id]))
+    pub(super) fn is_whole_vertex_array(&self, array: ExprId) -> bool {
+        matches!(self.unit[array].kind, ExprKind::Variable(id) if self.is_vertex_array(&self.unit[id]))
+    }
+
+    /// A tessellation control shader may index its outputs freely before they have a size.
+    pub(super) fn takes_any_index(&self, array: ExprId) -> bool {
+        self.unit.stage == Stage::TessControl && self.is_whole_vertex_array(array)
     }
 
     /// An invocation of a tessellation control shader may write only its own vertex.

@@ -1,7 +1,7 @@
 //! Redeclarations of builtin variables and blocks.
 
+use shakedown_syntax::Span;
 use shakedown_syntax::tree::{self as syntax, Ident};
-use shakedown_syntax::{Span, Stage};
 
 use super::qualifier::{Kinds, Written};
 use super::{Checked, Checker};
@@ -71,6 +71,9 @@ impl Checker<'_> {
         }
         if old.qualifiers.modifiers.contains(Modifiers::IN_PER_VERTEX) {
             return self.fail(name.span, format!("`{text}` is already redeclared in its block"));
+        }
+        if purpose == Purpose::Listing && self.has(Feature::InOutBlocks, name.span) {
+            return self.fail(name.span, format!("`{text}` can be redeclared only in its block"));
         }
         let (feature, kinds) = purpose.rules();
         self.require_for(feature, name.span, |_| format!("redeclaring `{text}` outside a block"))?;
@@ -177,14 +180,7 @@ impl Checker<'_> {
         block: syntax::InterfaceBlock,
         new: Variable,
     ) -> Checked<()> {
-        let (stage, span) = (self.unit.stage, block.name.span);
-        let exists = match builtin {
-            Block::PerVertex => stage != Stage::Fragment,
-            Block::PerFragment => stage == Stage::Fragment,
-        };
-        if !exists {
-            return self.absent_from_stage(block.name);
-        }
+        let span = block.name.span;
         let is_arrayed = self.is_per_vertex(new.storage, Modifiers::empty());
         let wanted = is_arrayed.then(|| vertex_array(new.storage));
         if new.name.map(|name| self.unit.name(name)) != wanted.map(BuiltinVariable::name) {

@@ -149,7 +149,8 @@ impl Checker<'_> {
         let step = step.map(|step| self.value(step)).transpose();
         self.body.loops += 1;
         let shares_scope = self.has(Feature::LoopBodySharesScope, self.tree[body].span);
-        let body = if shares_scope { self.unscoped(body) } else { self.nested(body) };
+        let is_block = matches!(self.tree[body].kind, syntax::StmtKind::Block(_));
+        let body = if shares_scope || !is_block { self.unscoped(body) } else { self.nested(body) };
         self.body.loops -= 1;
         Ok(StmtKind::Loop { condition: condition?, test_first: true, body, step: step? })
     }

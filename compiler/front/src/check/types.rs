@@ -6,7 +6,7 @@ use shakedown_syntax::{Span, Stage};
 
 use super::qualifier::Kinds;
 use super::scope::Meaning;
-use super::{Checked, Checker, location, opaque};
+use super::{Checked, Checker, opaque};
 use crate::features::Feature;
 use crate::limits::{MAX_TYPE_COMPONENTS, MAX_TYPE_DEPTH, MAX_VALUE_COMPONENTS};
 use crate::tree::{Basic, Field, Precision, Qualifiers, Scalar, Struct, TextureType, Type, TypeId};
@@ -35,8 +35,6 @@ pub(super) struct Facts {
     pub(super) components: u64,
     /// The levels of arrays and structs.
     pub(super) depth: u32,
-    /// The locations that it takes between stages.
-    pub(super) locations: u64,
     /// Its size in a transform feedback buffer.
     pub(super) packed_bytes: u64,
 }
@@ -57,13 +55,12 @@ impl Facts {
             Scalar::Double => Contents::DOUBLE,
         };
         contents.set(Contents::MATRIX, basic.is_matrix());
-        let (columns, width) = (u64::from(basic.columns), u64::from(location::width(basic)));
+        let components = basic.components() as u64;
         Self {
             contents,
-            components: basic.components() as u64,
+            components,
             depth: 0,
-            locations: columns * width.div_ceil(4),
-            packed_bytes: columns * width * 4,
+            packed_bytes: components * contents.packed_alignment(),
         }
     }
 }
@@ -131,9 +128,9 @@ impl Checker<'_> {
             facts.contents |= Contents::UNSIZED;
             self.implicit_sizes.are_used = true;
         }
-        for total in [&mut facts.components, &mut facts.locations, &mut facts.packed_bytes] {
-            *total *= u64::from(length.unwrap_or(1));
-        }
+        let count = u64::from(length.unwrap_or(1));
+        facts.components *= count;
+        facts.packed_bytes *= count;
         facts.depth += 1;
         self.intern(Type::Array { element, length }, facts, span)
     }
@@ -287,7 +284,6 @@ impl Checker<'_> {
             facts.contents |= inner.contents;
             facts.components += inner.components;
             facts.depth = facts.depth.max(inner.depth + 1);
-            facts.locations += inner.locations;
             facts.packed_bytes = inner.packed_bytes
                 + facts.packed_bytes.next_multiple_of(inner.contents.packed_alignment());
         }

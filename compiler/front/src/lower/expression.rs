@@ -1,11 +1,11 @@
 //! Lowers expressions, evaluating operands from left to right.
 
-use shakedown_ir::{Op, Opcode, Operand, Type};
+use shakedown_ir::{Op, Opcode, Operand, Root, Type};
 use smallvec::SmallVec;
 
 use super::function::FunctionLowering;
 use super::place::Access;
-use crate::fold::{Link, operator_chain};
+use crate::fold::{Link, operator_chain, static_length};
 use crate::operations::Arithmetic;
 use crate::tree::{BinaryOp, ExprId, ExprKind, LogicalOp, TypeId};
 
@@ -59,8 +59,12 @@ impl FunctionLowering<'_, '_> {
 
     fn length(&mut self, operand: ExprId) -> Operand {
         let Access::Place(array) = self.access(operand) else {
-            unreachable!("a length is constant unless its array is in a buffer")
+            unreachable!("a length is constant unless its array is a place")
         };
+        // Linking may still enlarge an implicitly sized global, but not a local.
+        if let (Root::Local(_), Some(length)) = (array.root, static_length(self.unit, operand)) {
+            return self.builder.int(length);
+        }
         self.builder.append(Opcode::ArrayLength(array.root), &array.path)
     }
 

@@ -3,7 +3,6 @@
 use bitflags::bitflags;
 
 use super::builtin::named_enum;
-use crate::limits::MAX_XFB_BUFFERS;
 
 /// The layout of a graphics stage, as far as this object declares it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +24,7 @@ pub struct StageLayout {
     /// The layout with which `gl_FragDepth` is redeclared.
     pub depth: Option<DepthLayout>,
     /// By transform feedback buffer: its `xfb_stride`.
-    pub xfb_strides: [Option<u32>; MAX_XFB_BUFFERS as usize],
+    pub xfb_strides: [Option<u32>; 4],
     /// The qualifiers that take no value.
     pub modes: Modes,
 }
@@ -73,5 +72,7 @@ bitflags! {
         const PIXEL_CENTER_INTEGER = 1 << 3;
         /// Any of `blend_support_*`.
         const BLEND_SUPPORT = 1 << 4;
+        /// `#pragma STDGL invariant(all)`, which leaves the qualifiers of outputs as written.
+        const INVARIANT_ALL = 1 << 5;
     }
 }

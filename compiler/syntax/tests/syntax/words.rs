@@ -22,6 +22,7 @@ fn a_word_is_a_name_until_a_version_or_extension_takes_it() {
         ("300 es", "attribute", "reserved"),
         ("130", "packed", "reserved"),
         ("140", "packed", name),
+        ("130\n#extension GL_ARB_uniform_buffer_object : enable", "packed", name),
         ("460", "goto", "reserved"),
         ("110", "sampler2DRect", "the keyword"),
         ("110\n#extension GL_ARB_texture_rectangle : disable", "sampler2DRect", "reserved"),

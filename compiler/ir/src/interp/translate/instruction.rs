@@ -67,9 +67,7 @@ impl Body<'_, '_> {
                 self.write(place, updated)?;
             }
             Opcode::Interpolate(..) => return Err(Trap::Unsupported("interpolation")),
-            Opcode::ArrayLength(root) => {
-                self.place(root, path).and_then(|place| self.array_length(place, to.start))?;
-            }
+            Opcode::ArrayLength(root) => self.array_length(root, path, to.start)?,
             Opcode::Call(callee) => self.call(callee, to, operands)?,
             Opcode::Intrinsic(intrinsic) => self.intrinsic(intrinsic, to, operands)?,
             // Only a return has an operand. Control moves when the block is left.

@@ -184,8 +184,22 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn array_length(&mut self, place: Place, to: Slot) -> Translated {
-        let Place::Buffer { kind, address, field } = place else {
+    pub(super) fn array_length(&mut self, root: Root, path: &[Operand], to: Slot) -> Translated {
+        let shader = self.outer.shader;
+        let whole = match root {
+            Root::Local(id) => self.function[id].ty,
+            Root::Global(id) => shader.globals[id].ty,
+        };
+        let array = path.iter().try_fold(whole, |ty, &index| {
+            let member = || shader.types.part(ty, self.known_index(index, u32::MAX)?);
+            shader.types.element(ty).or_else(member)
+        });
+        if let Some(length) = shader.types.part_count(array.ok_or(NO_SUCH_PART)?) {
+            let from = self.outer.literal(Lane::from(length))?;
+            self.emit(Action::Move { to, from });
+            return Ok(());
+        }
+        let Place::Buffer { kind, address, field } = self.place(root, path)? else {
             return Err(Trap::Malformed("an array outside a block has no length"));
         };
         let stride = self.outer.layouts().stride(field).ok_or(NO_SUCH_PART)? / 4;
