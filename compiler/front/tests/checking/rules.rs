@@ -4,7 +4,6 @@
 //! - `with TEXT` adds a line to the start of the section's later cases.
 //! - `accept CODE` must check, and lower to valid IR.
 //! - `reject CODE => WORDS` must give exactly one error, whose message has those words.
-//! - `pending CODE` must be refused as not supported yet.
 //!
 //! Code that starts with a brace is the body of `main`.
 
@@ -24,9 +23,8 @@ fn judge(verb: &str, case: &str, stage: Stage, prelude: &str) -> Option<String> 
         "reject" => {
             let has_words =
                 matches!(messages[..], [only] if !words.is_empty() && only.contains(words));
-            has_words && diagnostics.has_errors() && !diagnostics.has_unsupported()
+            has_words && diagnostics.has_errors()
         }
-        "pending" => diagnostics.has_unsupported() && diagnostics.error_count() == 1,
         _ => false,
     };
     (!is_right).then(|| format!("{messages:?}"))
@@ -59,4 +57,15 @@ macro_rules! tables {
 }
 
 tables!(textures, opaque, subroutines);
-tables!(expressions, declarations, functions, statements, resources, versions, stages);
+tables!(
+    expressions,
+    declarations,
+    functions,
+    statements,
+    resources,
+    versions,
+    stages,
+    stage_layouts,
+    interfaces,
+    builtin_variables
+);

@@ -5,6 +5,7 @@ mod expressions;
 mod interface;
 mod library;
 mod size;
+mod stages;
 mod statements;
 
 use shakedown_front::{analyze, lower};

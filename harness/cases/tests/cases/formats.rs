@@ -96,6 +96,14 @@ fn a_malformed_command_is_an_error_with_its_line() {
 }
 
 #[test]
+fn a_config_version_may_name_the_compatibility_profile() {
+    let text =
+        "// [config]\n// expect_result: pass\n// glsl_version: 1.50compatibility\n// [end config]";
+    let test = CompileTest::parse(text, Stage::Vertex).unwrap().unwrap();
+    assert_eq!(test.requirements, [Requirement::Glsl(Version::desktop(150))]);
+}
+
+#[test]
 fn a_config_comment_is_read_in_either_comment_style() {
     let settings =
         ["expect_result: fail", "glsl_version: 3.00 es", "require_extensions: GL_A !GL_B"];
