@@ -37,7 +37,7 @@ mod switch;
 mod types;
 mod variable;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::mem;
 
 use rustc_hash::FxHashMap;
@@ -47,7 +47,7 @@ use smallvec::SmallVec;
 
 use crate::features::Feature;
 use crate::fold::Folder;
-use crate::tree::{FunctionId, StmtId, StructId, Unit};
+use crate::tree::{ExprId, FunctionId, StmtId, StructId, Unit};
 
 /// Parses and checks one shader object.
 ///
@@ -107,8 +107,8 @@ struct Checker<'a> {
     implicit_sizes: implicit_size::ImplicitSizes,
     blocks: block::Blocks,
     counter_buffers: counter::CounterBuffers,
-    /// By where they start: the `barrier` calls in a tessellation control shader's `main`.
-    patch_barriers: BTreeMap<u32, Span>,
+    /// The `barrier` calls in a tessellation control shader's `main`.
+    patch_barriers: BTreeSet<ExprId>,
     subroutines: subroutine::Subroutines,
     /// The function being checked.
     body: statement::Body,
@@ -133,7 +133,7 @@ impl<'a> Checker<'a> {
             implicit_sizes: implicit_size::ImplicitSizes::default(),
             blocks: block::Blocks::default(),
             counter_buffers: Default::default(),
-            patch_barriers: BTreeMap::new(),
+            patch_barriers: BTreeSet::new(),
             subroutines: subroutine::Subroutines::default(),
             body: statement::Body::default(),
             pending: Vec::new(),

@@ -102,6 +102,7 @@ features! {
 
     SamplerIndexing 400, 320, [ArbGpuShader5, OesGpuShader5] "a variable index into samplers";
     CounterIndexing 110, 320, [OesGpuShader5] "a variable index into atomic counters";
+    DroppingRestrict 420, 310, [] "passing a `restrict` image to a parameter without that";
     Counters 420, 310, [ArbShaderAtomicCounters] "an atomic counter";
     NamedLookups 110, 100, [] "a look-up with its sampler in its name";
     NamedLevelAnywhere 130, NEVER, [ArbShaderTextureLod] "a level of detail outside vertex shaders";

@@ -18,13 +18,19 @@ pub enum UniformError {
 }
 
 impl Reflection {
-    /// Resources with a buffer of zeros for every uniform block.
+    /// Resources with a buffer of zeros for every uniform block and every binding of counters.
     pub fn resources(&self) -> Resources {
         let mut resources = Resources::default();
         for block in &self.uniform_blocks {
             for &binding in &block.bindings {
                 buffer_for(&mut resources, block, binding);
             }
+        }
+        for uniform in &self.uniforms {
+            let (Some(binding), Some(offset)) = (uniform.binding, uniform.offset) else { continue };
+            let end = offset as usize / 4 + uniform.array_length.unwrap_or(1) as usize;
+            let buffer = resources.counter_buffers.entry(binding).or_default();
+            buffer.resize(end.max(buffer.len()), Some(0));
         }
         resources
     }

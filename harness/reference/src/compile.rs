@@ -1,6 +1,7 @@
 //! Translates a typed tree to [`Code`]: variables, functions and what the other modules share.
 
 mod call;
+mod counter;
 mod expr;
 mod place;
 mod stmt;
@@ -150,6 +151,7 @@ impl<'a> Compiler<'a> {
                 ExprKind::Call { callee: Callee::Builtin(builtin), arguments } => {
                     self.code.has_barriers |= builtin == Builtin::Barrier;
                     call::writes_image(builtin)
+                        || counter::function(builtin).is_some()
                         || (unit[arguments].iter())
                             .any(|argument| argument.mode != Mode::In || any(&[argument.expr]))
                 }
@@ -164,6 +166,9 @@ impl<'a> Compiler<'a> {
             && matches!(variable.storage, Storage::Uniform | Storage::Buffer)
         {
             return self.allocate_block(id);
+        }
+        if variable.storage == Storage::Uniform && self.is_counter(variable.ty) {
+            return self.allocate_counters(id);
         }
         let (shape, size) = (self.flat_shape(variable.ty), self.size(variable.ty));
         let (space, used) = match variable.storage {

@@ -8,7 +8,7 @@ use crate::layout::{Form, ShapeId, Shapes};
 use crate::resources::{Binding, Buffer, Resources};
 use crate::value::{Kind, Scalar};
 
-/// A uniform or buffer block, or one element of an array of blocks.
+/// A uniform or buffer block, one element of an array of blocks, or a uniform of atomic counters.
 #[derive(Clone, Debug)]
 pub struct Block {
     /// The name of the block, not of its instance.
@@ -165,7 +165,7 @@ impl Interface {
 
     fn find_in_block(&self, block: &Block, name: &str) -> Option<Member> {
         match block.binding {
-            Binding::Storage(_) => None,
+            Binding::Storage(_) | Binding::Counters(_) => None,
             _ if block.has_instance_name => self.find(block.shape, name.strip_prefix(&block.name)?),
             _ => self.find(block.shape, &format!(".{name}")),
         }

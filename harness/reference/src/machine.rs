@@ -83,7 +83,12 @@ pub(crate) fn dispatch(
 ) -> Run {
     for block in program.blocks() {
         if !matches!(block.binding, Binding::Storage(_)) {
-            resources.buffers.entry(block.binding).or_insert_with(|| Buffer::new(block.size));
+            let buffer = resources.buffers.entry(block.binding);
+            let buffer = buffer.or_insert_with(|| Buffer::new(block.size));
+            // Several uniforms share a buffer of counters.
+            if matches!(block.binding, Binding::Counters(_)) && buffer.size() < block.size {
+                buffer.words.resize(block.size as usize / 4, Value::ZERO);
+            }
         }
     }
     let is_parallel = (program.local_size, groups) != ([1; 3], [1; 3]);

@@ -14,6 +14,8 @@ use crate::value::{Kind, Scalar, Value, from_bits, to_bits, words};
 pub enum Binding {
     Storage(u32),
     Uniform(u32),
+    /// A buffer of atomic counters.
+    Counters(u32),
     /// The buffer of a uniform block with no `binding` qualifier, by its place in the program.
     Unbound(u32),
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use rustc_hash::FxHashMap;
 use shakedown_syntax::{Extension, Options, Profile, Stage, Version};
 
 use super::{Overload, function, function_names};
@@ -48,22 +49,20 @@ struct Program<'a> {
     target: &'a Target,
     /// Only for naming types.
     unit: Unit,
-    /// Each variable, and whether the target has its type.
-    variables: Vec<(String, bool)>,
+    /// By type and qualifiers: the name, or `None` if the target lacks the type.
+    variables: FxHashMap<(Type, &'static str), Option<String>>,
     globals: String,
     calls: String,
 }
 
 impl Program<'_> {
     /// `None` if the target lacks the type.
-    fn variable(&mut self, ty: Type, qualifiers: &str) -> Option<String> {
-        let id = self.unit.types.intern(ty);
-        let type_name = self.unit.type_name(id);
-        let prefix = qualifiers.replace(|letter: char| !letter.is_ascii_alphanumeric(), "");
-        let name = format!("the_{prefix}{type_name}");
-        if let Some(&(_, exists)) = self.variables.iter().find(|(known, _)| *known == name) {
-            return exists.then_some(name);
+    fn variable(&mut self, ty: Type, qualifiers: &'static str) -> Option<String> {
+        if let Some(known) = self.variables.get(&(ty, qualifiers)) {
+            return known.clone();
         }
+        let id = self.unit.types.intern(ty);
+        let (type_name, name) = (self.unit.type_name(id), format!("v{}", self.variables.len()));
         let is_precise = self.target.version.is_es() && !matches!(ty, Type::Basic(_));
         let precision = if is_precise { "highp" } else { "" };
         let mut declaration = format!("{qualifiers} {precision} {type_name} {name};\n");
@@ -72,8 +71,7 @@ impl Program<'_> {
         }
         let exists = self.target.accepts(&declaration);
         self.globals += if exists { &declaration } else { "" };
-        self.variables.push((name.clone(), exists));
-        exists.then_some(name)
+        self.variables.entry((ty, qualifiers)).or_insert(exists.then_some(name)).clone()
     }
 
     fn argument(&mut self, name: &str, overload: &Overload, position: usize) -> Option<String> {
@@ -110,19 +108,22 @@ impl Program<'_> {
     }
 }
 
-/// Calls every overload that `target` has, and notes which those are.
+/// Calls every overload that `target` has and that has not been called, and notes which those are.
 fn lower_all(target: &Target, was_called: &mut [bool]) {
     let mut program = Program {
         target,
         unit: Unit::new(target.version, target.stage, Default::default()),
-        variables: Vec::new(),
+        variables: FxHashMap::default(),
         globals: String::new(),
         calls: String::new(),
     };
     for ((name, overload), was_called) in all_overloads().zip(was_called) {
         let properties = overload.properties;
-        if target.has(properties.feature) && properties.stage.is_none_or(|it| it == target.stage) {
-            *was_called |= program.call(name, overload).is_some();
+        if !*was_called
+            && target.has(properties.feature)
+            && properties.stage.is_none_or(|it| it == target.stage)
+        {
+            *was_called = program.call(name, overload).is_some();
         }
     }
     let source = target.source(&format!("{}void main() {{\n{}}}", program.globals, program.calls));
@@ -140,18 +141,20 @@ fn all_overloads() -> impl Iterator<Item = (&'static str, &'static Overload)> {
 fn every_overload_lowers_wherever_it_is_available() {
     let desktop = Version::DESKTOP_NUMBERS.into_iter().map(Version::desktop);
     let compatibility = Version { number: 460, profile: Profile::Compatibility };
-    let mut was_called = vec![false; all_overloads().count()];
+    let mut is_anywhere = vec![false; all_overloads().count()];
     for version in desktop.chain(Version::ES_NUMBERS.map(Version::es)).chain([compatibility]) {
         for stage in Stage::ALL {
+            let mut was_called = vec![false; is_anywhere.len()];
             for is_extended in [false, true] {
                 let target = Target { version, stage, is_extended };
                 if target.accepts("void main() {}") {
                     lower_all(&target, &mut was_called);
                 }
             }
+            is_anywhere.iter_mut().zip(was_called).for_each(|(anywhere, here)| *anywhere |= here);
         }
     }
-    for ((name, overload), was_called) in all_overloads().zip(was_called) {
-        assert!(was_called, "no target has {name}{:?}", overload.parameters);
+    for ((name, overload), is_anywhere) in all_overloads().zip(is_anywhere) {
+        assert!(is_anywhere, "no target has {name}{:?}", overload.parameters);
     }
 }

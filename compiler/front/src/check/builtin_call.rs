@@ -39,7 +39,6 @@ impl Checker<'_> {
         match overload.callee {
             Callee::Texture(function) => self.check_texture_arguments(function, arguments)?,
             Callee::Builtin(Builtin::Ftransform) => return self.fixed_transform(span),
-            Callee::Builtin(Builtin::Barrier) => self.note_barrier(span)?,
             Callee::Builtin(Builtin::EmitStreamVertex | Builtin::EndStreamPrimitive) => {
                 // Which streams there are is for the linker to say.
                 self.require_constant_in(arguments[0].expr, "a stream", i32::MIN..=i32::MAX)?;
@@ -65,7 +64,11 @@ impl Checker<'_> {
         let ty = self.unit.types.intern(overload.result);
         let arguments = self.unit.arguments.push_list(arguments.iter().copied());
         let kind = ExprKind::Call { callee: overload.callee, arguments };
-        Ok(self.add(Expr { kind, ty, span, precision, is_constant }))
+        let call = self.add(Expr { kind, ty, span, precision, is_constant });
+        if overload.callee == Callee::Builtin(Builtin::Barrier) {
+            self.note_barrier(call, span)?;
+        }
+        Ok(call)
     }
 
     fn require_stage_of(&mut self, name: Symbol, overload: &Overload, span: Span) -> Checked<()> {
@@ -197,13 +200,13 @@ impl Checker<'_> {
         Ok(self.operation(kind, Basic::vector(Scalar::Float, 4).id(), span, &[left, right]))
     }
 
-    fn note_barrier(&mut self, span: Span) -> Checked<()> {
+    fn note_barrier(&mut self, call: ExprId, span: Span) -> Checked<()> {
         if self.unit.stage != Stage::TessControl {
             return Ok(());
         }
-        let is_main = self.body.function.is_none_or(|id| self.unit[id].name == Symbol::MAIN);
+        let is_main = self.body.function.is_some_and(|id| self.unit[id].name == Symbol::MAIN);
         self.ensure(is_main && !self.body.has_return, span, BARRIER_PLACE)?;
-        self.patch_barriers.insert(span.start, span);
+        self.patch_barriers.insert(call);
         Ok(())
     }
 
@@ -223,14 +226,11 @@ impl Checker<'_> {
         while let Some(expr) = exprs.pop() {
             match self.unit[expr].kind {
                 ExprKind::Sequence(operands) => exprs.extend(&self.unit[operands]),
-                ExprKind::Call { callee: Callee::Builtin(Builtin::Barrier), .. } => {
-                    self.patch_barriers.remove(&self.unit[expr].span.start);
-                }
-                _ => {}
+                _ => drop(self.patch_barriers.remove(&expr)),
             }
         }
-        for span in std::mem::take(&mut self.patch_barriers).into_values() {
-            self.diagnostics.error(span, BARRIER_PLACE);
+        for call in std::mem::take(&mut self.patch_barriers) {
+            self.diagnostics.error(self.unit[call].span, BARRIER_PLACE);
         }
     }
 }

@@ -137,7 +137,10 @@ impl Checker<'_> {
                 && let Some(place) = self.place(argument.expr)
             {
                 let kept = self.unit[self.unit[function].parameters[position]].qualifiers.memory;
-                let lost = place.memory - kept - Memory::RESTRICT;
+                let mut lost = place.memory - kept;
+                if self.has(Feature::DroppingRestrict, span) {
+                    lost -= Memory::RESTRICT;
+                }
                 let message = "the parameter lacks a memory qualifier that this image has";
                 self.ensure(lost.is_empty(), self.unit[argument.expr].span, message)?;
             }

@@ -1,6 +1,7 @@
 //! Lowers GLSL, validates the IR and runs it on the IR interpreter.
 
 mod builtins;
+mod calls;
 mod expressions;
 mod interface;
 mod library;

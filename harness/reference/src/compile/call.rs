@@ -80,6 +80,9 @@ impl Compiler<'_> {
                 return self.copy_out(expr, &outputs);
             }
         };
+        if let Some(function) = super::counter::function(builtin) {
+            return self.counter_call(expr, builtin, function, arguments, used);
+        }
         let Some((first, rest)) = arguments.split_first() else {
             self.emit(barrier(builtin), expr.span);
             return;

@@ -62,6 +62,11 @@ impl Compiler<'_> {
         let (unit, expr) = (self.unit, &self.unit[id]);
         let span = expr.span;
         match expr.kind {
+            // A counter is a place here, so it cannot be passed to a user function.
+            _ if self.is_counter(expr.ty) => {
+                self.emit(Instruction::Unsupported, span);
+                return;
+            }
             ExprKind::Assign { op, target, value } => {
                 return self.assign(expr, op, target, value, keep);
             }

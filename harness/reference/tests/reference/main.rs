@@ -1,5 +1,6 @@
 //! Runs small shaders on the reference.
 
+mod counters;
 mod hazards;
 mod interface;
 mod intervals;

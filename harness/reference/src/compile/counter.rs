@@ -1,0 +1,91 @@
+//! Atomic counters, which are words in buffers of their own.
+
+use shakedown_front::tree::{Argument, BinaryOp, Builtin, Expr, Type, TypeId, UnaryOp, VariableId};
+
+use super::place::Place;
+use super::{Compiler, MAX_BLOCKS};
+use crate::arithmetic::{Function, Operation};
+use crate::code::{Address, Atomic, AtomicOp, Instruction, Space};
+use crate::hazard::{Doubt, Reason};
+use crate::interface::Block;
+use crate::layout::{OFFSET_BITS, Rules};
+use crate::resources::Binding;
+use crate::value::{Kind, Value};
+
+/// Each function: its operation, and the operand that it implies.
+const FUNCTIONS: [(Builtin, AtomicOp, Option<i32>); 12] = [
+    (Builtin::AtomicCounter, AtomicOp::Add, Some(0)),
+    (Builtin::AtomicCounterIncrement, AtomicOp::Add, Some(1)),
+    (Builtin::AtomicCounterDecrement, AtomicOp::Add, Some(-1)),
+    (Builtin::AtomicCounterAdd, AtomicOp::Add, None),
+    (Builtin::AtomicCounterSubtract, AtomicOp::Add, None),
+    (Builtin::AtomicCounterMin, AtomicOp::Min, None),
+    (Builtin::AtomicCounterMax, AtomicOp::Max, None),
+    (Builtin::AtomicCounterAnd, AtomicOp::And, None),
+    (Builtin::AtomicCounterOr, AtomicOp::Or, None),
+    (Builtin::AtomicCounterXor, AtomicOp::Xor, None),
+    (Builtin::AtomicCounterExchange, AtomicOp::Exchange, None),
+    (Builtin::AtomicCounterCompSwap, AtomicOp::CompareSwap, None),
+];
+
+/// The operation of a function on a counter, and the operand that it implies.
+pub(super) fn function(builtin: Builtin) -> Option<(AtomicOp, Option<i32>)> {
+    FUNCTIONS.iter().find(|entry| entry.0 == builtin).map(|&(_, op, implied)| (op, implied))
+}
+
+impl Compiler<'_> {
+    /// Whether `ty` is a counter or an array of them.
+    pub(super) fn is_counter(&self, ty: TypeId) -> bool {
+        self.unit[self.unit.types.innermost(ty)] == Type::AtomicCounter
+    }
+
+    pub(super) fn allocate_counters(&mut self, id: VariableId) -> Result<(), Doubt> {
+        let variable = &self.unit[id];
+        let position = self.interface.blocks.len();
+        if position >= MAX_BLOCKS {
+            return Err(Doubt { reason: Reason::Memory, span: variable.span });
+        }
+        let shape = self.interface.shapes.of(self.unit, variable.ty, Rules::Std430);
+        let layout = variable.qualifiers.layout;
+        let offset = layout.offset.unwrap_or(0);
+        self.interface.blocks.push(Block {
+            name: variable.name.map_or("", |name| self.unit.name(name)).to_owned(),
+            has_instance_name: false,
+            element: 0,
+            binding: Binding::Counters(layout.binding.unwrap_or(0)),
+            size: offset + self.interface.shapes[shape].size * 4,
+            shape,
+        });
+        let address = Address::new(Space::Buffer, ((position as u32) << OFFSET_BITS) + offset / 4);
+        self.places.push(Place::new(address, shape));
+        Ok(())
+    }
+
+    pub(super) fn counter_call(
+        &mut self,
+        call: &Expr,
+        builtin: Builtin,
+        (op, implied): (AtomicOp, Option<i32>),
+        arguments: &[Argument],
+        used: bool,
+    ) {
+        let (span, uint) = (call.span, super::expr::basic(call.ty));
+        let place = self.place(arguments[0].expr);
+        arguments[1..].iter().for_each(|argument| self.value(argument.expr));
+        if let Some(operand) = implied {
+            self.emit(Instruction::Push(Value::from_int(operand)), span);
+        } else if builtin == Builtin::AtomicCounterSubtract {
+            let negate = Operation::new(Function::Unary(UnaryOp::Negate), &[uint], uint);
+            self.emit(Instruction::Compute(negate), span);
+        }
+        self.code.uses_atomic_results |= used;
+        let (address, atomic) = (self.scalar_address(place), Atomic { op, kind: Kind::Uint });
+        self.emit(Instruction::Atomic { address, atomic, used }, span);
+        // Only this function gives the new value.
+        if builtin == Builtin::AtomicCounterDecrement {
+            let subtract = Operation::new(Function::Binary(BinaryOp::Subtract), &[uint; 2], uint);
+            self.emit(Instruction::Push(Value::from_int(1)), span);
+            self.emit(Instruction::Compute(subtract), span);
+        }
+    }
+}
