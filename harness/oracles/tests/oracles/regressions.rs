@@ -1,28 +1,31 @@
 //! Replays what is stored in the repository.
 
 use std::fs;
+use std::panic::catch_unwind;
 
 use shakedown_cases::TestFile;
 use shakedown_oracles::{FuzzTarget, Oracle, Target, Verdict};
 
 use crate::files_in;
 
+/// Goes on after a failure or a panic, since one fault may break several files.
 #[test]
 fn every_regression_test_passes() {
-    let (mut replayed, mut failures) = (0, String::new());
+    let (mut replayed, mut failures) = (0, Vec::new());
     for path in files_in("regressions") {
         let Some(test) = TestFile::read(&path).unwrap() else { continue };
         for target in Target::ALL {
-            let verdict = Oracle { target, ..Oracle::default() }.check_file(&test, &mut ());
-            // The reference only runs compute shaders.
-            let excused = target == Target::Reference && matches!(verdict, Verdict::Skip(_));
-            if verdict != Verdict::Pass && !excused {
-                failures += &format!("{path:?} on {target:?}: {verdict:#?}\n");
+            match catch_unwind(|| Oracle { target, ..Oracle::default() }.check_file(&test, &mut ()))
+            {
+                Ok(Verdict::Pass) => {}
+                // The reference only runs compute shaders.
+                Ok(Verdict::Skip(_)) if target == Target::Reference => {}
+                outcome => failures.push(format!("{path:?} on {target:?}: {outcome:#?}")),
             }
         }
         replayed += 1;
     }
-    assert!(replayed > 0 && failures.is_empty(), "{failures}");
+    assert!(replayed > 0 && failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]
