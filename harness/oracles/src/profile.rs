@@ -20,7 +20,7 @@ pub enum Profile {
 }
 
 impl Profile {
-    pub const ALL: &[Self] = &[Self::Compute, Self::Const, Self::Cfg];
+    pub const ALL: &[Self] = &[Self::Compute, Self::Const, Self::Cfg, Self::Link];
 
     /// The name on the command line and in campaign folders.
     pub fn name(self) -> &'static str {

@@ -170,3 +170,22 @@ impl Draft<'_, '_> {
         self.only(End::FragmentOutputs, pair);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn attribute(size: u32, explicit: Option<u32>, bound: Option<u32>) -> Attribute {
+        let ty = Type::vector(Scalar::Double, 4).array(Some(size));
+        Attribute { name: String::new(), ty, explicit, bound }
+    }
+
+    #[test]
+    fn larger_ones_go_first_only_if_declaration_order_does_not_fit() {
+        let around = |fixed| [attribute(1, None, None), attribute(4, None, None), fixed];
+        assert_eq!(assign(&around(attribute(1, Some(5), Some(0))), 8, true), Some(vec![0, 1, 5]));
+        assert_eq!(assign(&around(attribute(1, None, Some(4))), 8, true), Some(vec![5, 0, 4]));
+        assert_eq!(assign(&around(attribute(1, None, Some(4))), 8, false), Some(vec![0, 1, 5]));
+        assert_eq!(assign(&around(attribute(2, Some(3), None)), 8, true), None);
+    }
+}

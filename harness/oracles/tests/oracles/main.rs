@@ -2,6 +2,7 @@
 
 mod cfg;
 mod copies;
+mod links;
 mod properties;
 mod regressions;
 mod verdicts;
