@@ -33,7 +33,8 @@ pub const GATHER_OFFSETS: RangeInclusive<i32> = -32..=31;
 pub const MAX_SUBROUTINES: u32 = 256;
 
 /// The number of locations for subroutine uniforms.
-pub const MAX_SUBROUTINE_LOCATIONS: u64 = 1024;
+pub const MAX_SUBROUTINE_LOCATIONS: u64 =
+    shakedown_ir::limits::MAX_SUBROUTINE_UNIFORM_LOCATIONS as u64;
 
 /// The most overloads of one function name.
 pub const MAX_OVERLOADS: usize = 1024;
@@ -54,7 +55,7 @@ pub const MAX_GEOMETRY_VERTICES: u32 = 256;
 pub const MAX_GEOMETRY_INVOCATIONS: u32 = 32;
 
 /// The number of vertex streams.
-pub const MAX_STREAMS: u32 = 4;
+pub const MAX_STREAMS: u32 = shakedown_ir::limits::MAX_STREAMS;
 
 /// The number of fixed-function texture coordinates.
 pub const MAX_TEXTURE_COORDS: u32 = 8;

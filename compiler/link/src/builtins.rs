@@ -88,7 +88,7 @@ fn check_per_vertex<'a>(blocks: impl Iterator<Item = PerVertex<'a>>) -> Result<(
     }
 }
 
-/// Checks that the objects of a stage redeclare builtins alike.
+/// Checks that the objects of a stage redeclare and use builtins alike.
 pub(crate) fn check_objects(objects: &[&Shader]) -> Result<(), LinkError> {
     for storage in [Storage::Builtin, Storage::BuiltinOutput] {
         check_per_vertex(objects.iter().filter_map(|object| per_vertex(object, storage)))?;
@@ -109,7 +109,22 @@ pub(crate) fn check_objects(objects: &[&Shader]) -> Result<(), LinkError> {
             return Err(LinkError::Mismatch { name: name.into(), what: "layouts" });
         }
     }
-    Ok(())
+    check_color_outputs(objects)
+}
+
+/// There are three ways to give a fragment its colours, and a stage may use one.
+fn check_color_outputs(objects: &[&Shader]) -> Result<(), LinkError> {
+    let fragment = || objects.iter().filter(|object| object.stage == Stage::Fragment);
+    let mut own = fragment().flat_map(|object| items_in(object, Storage::Output));
+    let own = own.find(|item| item.decorations.usage.contains(Usage::WRITTEN));
+    let is_written =
+        |name: &&str| fragment().any(|it| has(it, Storage::BuiltinOutput, name, Usage::WRITTEN));
+    let builtins = ["gl_FragColor", "gl_FragData"].into_iter().filter(is_written);
+    let mut written = builtins.chain(own.map(|item| item.name));
+    match (written.next(), written.next()) {
+        (Some(first), Some(second)) => Err(LinkError::Exclusive(first.into(), second.into())),
+        _ => Ok(()),
+    }
 }
 
 /// Checks what the objects of a stage do with its builtins between them.
@@ -119,21 +134,11 @@ pub(crate) fn check_stage(shader: &Shader, version: Version) -> Result<(), LinkE
     if needs_position && !output("gl_Position", Usage::WRITTEN) {
         return Err(LinkError::PositionNotWritten);
     }
-    let exclusive = |first: &str, second: &str| LinkError::Exclusive(first.into(), second.into());
     let distances = ["gl_ClipDistance", "gl_CullDistance"];
     if output("gl_ClipVertex", Usage::USED)
         && let Some(distance) = distances.into_iter().find(|name| output(name, Usage::USED))
     {
-        return Err(exclusive("gl_ClipVertex", distance));
-    }
-    if shader.stage == Stage::Fragment {
-        let is_written = |item: &Item| item.decorations.usage.contains(Usage::WRITTEN);
-        let own = items_in(shader, Storage::Output).find(is_written).map(|item| item.name);
-        let builtins = ["gl_FragColor", "gl_FragData"].into_iter();
-        let mut written = builtins.filter(|name| output(name, Usage::WRITTEN)).chain(own);
-        if let (Some(first), Some(second)) = (written.next(), written.next()) {
-            return Err(exclusive(first, second));
-        }
+        return Err(LinkError::Exclusive("gl_ClipVertex".into(), distance.into()));
     }
     for storage in [Storage::Builtin, Storage::BuiltinOutput] {
         let arrays = distances.iter().filter_map(|name| find(shader, storage, name));

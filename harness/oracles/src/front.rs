@@ -77,12 +77,29 @@ pub(crate) fn lower(shader: &Checked, observer: &mut dyn Observer) -> Result<Sha
     Ok(object)
 }
 
+/// Lowers and links one shader, whatever other stages a whole program would need beside it.
+pub(crate) fn link_alone(
+    shader: &Checked,
+    observer: &mut dyn Observer,
+) -> Result<Program, Refusal> {
+    let options = shakedown_link::Options { separable: true, ..Default::default() };
+    link_with(std::slice::from_ref(shader), &options, observer)
+}
+
 /// Lowers and links.
 pub(crate) fn link(shaders: &[Checked], observer: &mut dyn Observer) -> Result<Program, Refusal> {
+    link_with(shaders, &shakedown_link::Options::default(), observer)
+}
+
+fn link_with(
+    shaders: &[Checked],
+    options: &shakedown_link::Options,
+    observer: &mut dyn Observer,
+) -> Result<Program, Refusal> {
     let objects: Vec<Shader> =
         shaders.iter().map(|shader| lower(shader, observer)).collect::<Result<_, _>>()?;
     observer.step("link");
-    let program = shakedown_link::link(&objects.iter().collect::<Vec<_>>())
+    let program = shakedown_link::link_with(&objects.iter().collect::<Vec<_>>(), options)
         .map_err(|error| link_refusal(&error, "link"))?;
     program.stages.iter().try_for_each(|stage| validate(stage, "link"))?;
     Ok(program)

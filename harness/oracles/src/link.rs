@@ -5,7 +5,7 @@ mod model;
 mod tests;
 
 use arbitrary::Unstructured;
-use shakedown_cases::{Command, Directive, Section, ShaderTest, Stage, TestFile};
+use shakedown_cases::{Command, Directive, Requirement, Section, ShaderTest, Stage, TestFile};
 use shakedown_generate::Spread;
 use shakedown_ir::Shader;
 use shakedown_link::{LinkError, Options, Program};
@@ -49,7 +49,9 @@ pub(crate) fn generate(input: &mut Unstructured, observer: &mut dyn Observer) ->
 
 /// Whether there is more to linking `test` than to linking one object.
 pub(crate) fn concerns(test: &ShaderTest) -> bool {
-    test.shaders.len() > 1 || test.directives().next().is_some()
+    test.shaders.len() > 1
+        || test.directives().next().is_some()
+        || test.requirements.contains(&Requirement::Separable)
 }
 
 /// Checks the linking of a test, and then the rest of its way through the compiler.

@@ -1,7 +1,7 @@
 //! Gives the verdict on a test file.
 
 use serde::{Deserialize, Serialize};
-use shakedown_cases::{Command, CompileTest, Requirement, ShaderTest, TestFile};
+use shakedown_cases::{Command, CompileTest, Requirement, ShaderTest, Stage, TestFile};
 use shakedown_ir::limits;
 use shakedown_opt::{PASSES, Pass};
 use shakedown_syntax::Extension;
@@ -98,7 +98,7 @@ impl Oracle {
                     (Target::Reference, false) => Ok(()),
                     (Target::Reference, true) => Err(reference_does_not_link().into()),
                     (Target::Compiler, false) => front::lower(&one, observer).map(drop),
-                    (Target::Compiler, true) => front::link(&[one], observer).map(drop),
+                    (Target::Compiler, true) => front::link_alone(&one, observer).map(drop),
                 }
             });
         let step = if test.check_link { "link" } else { "check" };
@@ -112,6 +112,9 @@ impl Oracle {
     fn shader_test(&self, test: &ShaderTest, observer: &mut dyn Observer) -> Result<(), Verdict> {
         meet(&test.requirements)?;
         understand(test)?;
+        if test.requirements.contains(&Requirement::SeparateStages) {
+            return self.separate_stages(test, observer);
+        }
         let version = test.glsl_version();
         let check = |section| front::check(section, version, &test.requirements, observer);
         let shaders: Result<Vec<Checked>, _> = test.shaders.iter().map(check).collect();
@@ -132,6 +135,38 @@ impl Oracle {
                 run.outcome.map_err(|stop| run::verdict_for(stop, "reference"))
             }
         }
+    }
+
+    /// Makes each stage a separable program. `link error` holds if it holds for any of them.
+    fn separate_stages(
+        &self,
+        test: &ShaderTest,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Verdict> {
+        let program = |stage| {
+            let mut program = test.clone();
+            program.shaders.retain(|section| section.stage == stage);
+            program.requirements.retain(|it| *it != Requirement::SeparateStages);
+            program.requirements.push(Requirement::Separable);
+            Some(program).filter(|program| !program.shaders.is_empty())
+        };
+        let programs: Vec<_> = Stage::ALL.into_iter().filter_map(program).collect();
+        let only_links = test.script.iter().all(|it| matches!(it.command, Command::Link { .. }));
+        if programs.len() > 1 && !only_links {
+            return Err(Verdict::Skip("running several separable programs".into()));
+        }
+        let mut outcome = Ok(());
+        for program in &programs {
+            outcome = self.shader_test(program, observer);
+            let links = match &outcome {
+                Ok(()) => !test.expects_link_error(),
+                Err(verdict) => matches!(verdict, Verdict::Fail(it) if it.kind == Kind::Accepted),
+            };
+            if !links {
+                break;
+            }
+        }
+        outcome
     }
 }
 
@@ -160,7 +195,8 @@ fn meet(requirements: &[Requirement]) -> Result<(), Verdict> {
             *present && !Extension::ALL.iter().any(|extension| extension.name() == name)
         }
         Requirement::Limit { name, minimum } => limit(name).is_none_or(|limit| limit < *minimum),
-        Requirement::Separable | Requirement::SeparateStages | Requirement::Other(_) => true,
+        Requirement::Separable | Requirement::SeparateStages => false,
+        Requirement::Other(_) => true,
     });
     unmet.map_or(Ok(()), |unmet| Err(Verdict::Skip(format!("the requirement `{unmet}`"))))
 }

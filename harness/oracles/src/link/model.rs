@@ -1,6 +1,6 @@
 //! Compares the outcome of linking with what a test says of it.
 
-use shakedown_cases::{Directive, Interface, Property, ShaderTest, Stage};
+use shakedown_cases::{Directive, Interface, Property, Requirement, ShaderTest, Stage};
 use shakedown_ir::{Aggregate, Shader, Storage};
 use shakedown_link::{Block, LinkError, Options, OutputLocation, Program};
 
@@ -8,9 +8,10 @@ use super::{MODEL, listing};
 use crate::front::{self, Refusal};
 use crate::{Failure, Kind, Verdict};
 
-/// What the test's `bind` lines ask for.
+/// What the test's requirements and `bind` lines ask for.
 pub(super) fn options(test: &ShaderTest) -> Options {
-    let mut options = Options::default();
+    let separable = test.requirements.contains(&Requirement::Separable);
+    let mut options = Options { separable, ..Options::default() };
     for (_, directive) in test.directives() {
         if let Directive::Bind { interface, name, location } = directive {
             let (name, location) = (name.clone(), *location);

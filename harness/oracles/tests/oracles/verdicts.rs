@@ -105,3 +105,33 @@ fn a_signature_leaves_out_what_is_particular_to_a_case() {
         "crash in lower: index # of _ is past #"
     );
 }
+
+#[test]
+fn requirements_and_sections_of_link_tests() {
+    const GEOMETRY: &str = "[geometry shader]
+        layout(points) in; layout(points, max_vertices = 1) out; void main() {}";
+    const PASSTHROUGH: &str = "[vertex shader passthrough]";
+    const UNMATCHED: &str = "[vertex shader passthrough]\n[fragment shader]
+        in float x; void main() { gl_FragDepth = x; }";
+    const NO_MAIN: &str = "[vertex shader]\nvoid f() {}\n[fragment shader]\nvoid main() {}";
+    for (requirement, sections, script, status) in [
+        ("", PASSTHROUGH, "link success", "pass"),
+        ("", "[vertex shader passthrough]\n[vertex data]\na/float/1", "link success", "pass"),
+        ("", "[vertex shader passthrough]\n[vertex data]", "draw arrays GL_POINTS 0 1", "skip"),
+        ("INT GL_MAX_VERTEX_ATTRIBS >= 16", PASSTHROUGH, "link success", "pass"),
+        ("GL_MAX_VERTEX_ATTRIBS >= 17", PASSTHROUGH, "link success", "skip"),
+        ("INT GL_MAX_LIGHT_YEARS >= 1", PASSTHROUGH, "link success", "skip"),
+        ("", GEOMETRY, "link success", "fail"),
+        ("SEPARABLE PROGRAM ENABLED", GEOMETRY, "link success", "pass"),
+        ("SEPARABLE PROGRAM ENABLED", UNMATCHED, "link error", "pass"),
+        ("SSO ENABLED", UNMATCHED, "link success", "pass"),
+        ("SSO ENABLED", UNMATCHED, "link error", "fail"),
+        ("SSO ENABLED", UNMATCHED, "clear", "skip"),
+        ("SSO ENABLED", NO_MAIN, "link error", "pass"),
+        ("SSO ENABLED", NO_MAIN, "link success", "fail"),
+    ] {
+        let text = format!("[require]\nGLSL >= 1.50\n{requirement}\n{sections}\n[test]\n{script}");
+        let test = TestFile::Shader(ShaderTest::parse(&text).unwrap());
+        assert_eq!(Oracle::default().check_file(&test, &mut ()).status(), status, "{text}");
+    }
+}
