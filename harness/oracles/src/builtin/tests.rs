@@ -73,10 +73,10 @@ fn generated_calls_cover_what_can_be_folded_and_are_mostly_probed() {
         probed += known.iter().filter(|name| name.starts_with("folded")).count();
         sizes += source.matches(".length()").count();
     }
-    // The arithmetic builtins come first in the list, and those with outputs are never constant.
-    let with_outputs = ["modf", "frexp", "uaddCarry", "usubBorrow", "umulExtended", "imulExtended"];
+    // The arithmetic builtins come first in the list. These have outputs or read an input.
+    let never_constant = "modf frexp ftransform uaddCarry usubBorrow umulExtended imulExtended";
     let arithmetic = Builtin::ALL.iter().take_while(|&&builtin| builtin <= Builtin::FindMsb);
     let missed: Vec<_> = arithmetic.filter(|it| !called.contains(it)).map(|it| it.name()).collect();
-    assert_eq!(missed, with_outputs);
+    assert_eq!(missed.join(" "), never_constant);
     assert!(probed * 10 > results * 7 && sizes > 50, "{probed} of {results}; {sizes} sizes");
 }
