@@ -198,7 +198,13 @@ fn meet(requirements: &[Requirement]) -> Result<(), Verdict> {
         Requirement::Separable | Requirement::SeparateStages => false,
         Requirement::Other(_) => true,
     });
-    unmet.map_or(Ok(()), |unmet| Err(Verdict::Skip(format!("the requirement `{unmet}`"))))
+    match unmet {
+        None => Ok(()),
+        Some(Requirement::Extension { name, .. }) => {
+            Err(Verdict::Skip(format!("the extension `{name}`")))
+        }
+        Some(other) => Err(Verdict::Skip(format!("the requirement `{other}`"))),
+    }
 }
 
 /// The compiler's value for a limit of OpenGL, if it has one.
