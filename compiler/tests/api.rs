@@ -1,7 +1,9 @@
 //! The public API, as a user meets it.
 
 use serde_json::json;
-use shakedown_compiler::{Object, Options, Severity, Stage, Version, compile, link, preprocess};
+use shakedown_compiler::{
+    LinkOptions, Object, Options, Severity, Stage, Version, compile, link, link_with, preprocess,
+};
 
 fn compute(source: &str) -> Object {
     let source = format!("#version 450\n{source}");
@@ -46,11 +48,9 @@ fn warnings_are_kept() {
 
 #[test]
 fn what_is_not_supported_is_told_from_what_is_wrong() {
-    let options = Options::default();
-    let source = "#version 450\nsubroutine void Kind();\nvoid main() {}";
-    assert!(compile("a.vert", source, Stage::Vertex, &options).unwrap_err().is_unsupported());
-    let vertex = compile("a.vert", "void main() {}", Stage::Vertex, &options).unwrap();
-    assert!(link(&[&vertex]).unwrap_err().is_unsupported());
+    let subroutine =
+        |name| compute(&format!("subroutine void Kind(); subroutine(Kind) void {name}() {{}}"));
+    assert!(link(&[&subroutine("one"), &subroutine("two")]).unwrap_err().is_unsupported());
     let error = link(&[&compute("layout(local_size_x = 1) in;")]).unwrap_err();
     assert_eq!((error.is_unsupported(), error.diagnostics()[0].line()), (false, None));
 }
@@ -105,6 +105,29 @@ fn reflection_serialises() {
             { "name": "Data.rest[0]", "type": "int", "offset": 24, "array": endless,
               "top_level_array": endless, "matrix_stride": null, "row_major": false },
         ]}],
+        "stages": [{ "stage": "compute", "inputs": [], "outputs": [], "subroutine_uniforms": [] }],
     });
     assert_eq!(json!(link(&[&object]).unwrap().reflection()), expected);
+}
+
+#[test]
+fn the_interface_of_a_stage_serialises() {
+    let source = "#version 450
+        layout(vertices = 2) out;
+        layout(location = 3, component = 2) in vec2 a[][4];
+        patch out int b;
+        subroutine void Kind();
+        subroutine uniform Kind c;
+        void main() {}";
+    let object = compile("a.tesc", source, Stage::TessControl, &Options::default()).unwrap();
+    let program = link_with(&[&object], &LinkOptions::default().separable(true)).unwrap();
+    let expected = json!([{
+        "stage": "tess_control",
+        "inputs": [{ "name": "a[0]", "type": "vec2", "array_length": 4,
+                     "location": 3, "component": 2, "index": 0, "patch": false }],
+        "outputs": [{ "name": "b", "type": "int", "array_length": null,
+                      "location": 0, "component": 0, "index": 0, "patch": true }],
+        "subroutine_uniforms": [{ "name": "c", "array_length": null, "location": 0 }],
+    }]);
+    assert_eq!(json!(program.reflection().stages), expected);
 }

@@ -119,7 +119,7 @@ impl<'a> Declared<'a> {
                 return Err(LinkError::MisalignedOffset { member: name(index), alignment });
             }
             if index > 0 && offset < self.layouts.end(self.fields[index - 1]) {
-                return Err(LinkError::Overlap(name(index), name(index - 1)));
+                return Err(LinkError::Overlap(name(index), name(index - 1), "bytes"));
             }
         }
         Ok(())

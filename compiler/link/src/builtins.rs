@@ -150,6 +150,12 @@ pub(crate) fn check_stage(shader: &Shader, version: Version) -> Result<(), LinkE
     Ok(())
 }
 
+/// The qualifiers that every output of a shader has, whether or not they are written.
+pub(crate) fn implied_qualifiers(shader: &Shader) -> Qualifiers {
+    let is_invariant = shader.layout.modes.contains(Modes::INVARIANT_ALL);
+    if is_invariant { Qualifiers::INVARIANT } else { Qualifiers::empty() }
+}
+
 /// Checks the builtins that pass from one stage to the next.
 pub(crate) fn check_interface(
     producer: &Shader,
@@ -182,7 +188,9 @@ pub(crate) fn check_interface(
     }
     for (output, input) in INVARIANCE_SOURCES.into_iter().filter(|_| version.number == 100) {
         let (written, read) = ends(output, input);
-        if (read.qualifiers - written.qualifiers).contains(Qualifiers::INVARIANT) {
+        if (read.qualifiers - written.qualifiers - implied_qualifiers(producer))
+            .contains(Qualifiers::INVARIANT)
+        {
             return Err(LinkError::InvariantWithoutSource { input, output });
         }
     }

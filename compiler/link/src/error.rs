@@ -82,8 +82,11 @@ pub enum LinkError {
     /// A member of a block with no instance name has the name of something else.
     #[error("`{0}` is a member of a block with no instance name, and is also declared outside it")]
     MemberNameTaken(String),
+    /// This array in a buffer block has no size, and no index gives it one.
+    #[error("`{0}` is not the last member of its buffer block, so it needs a size")]
+    NeverSized(String),
     /// A per-vertex array does not fit the layout of its stage.
-    #[error("`{name}` needs {length} elements, but the layout gives it {vertices} vertices")]
+    #[error("`{name}` is sized or indexed for {length} vertices, but the layout has {vertices}")]
     VertexCount {
         /// The variable or block.
         name: String,
@@ -250,8 +253,8 @@ pub enum LinkError {
         limit: u32,
     },
     /// Two uniforms have a location in common, two atomic counters a word, or two members a byte.
-    #[error("`{0}` overlaps `{1}`")]
-    Overlap(String, String),
+    #[error("`{0}` overlaps `{1}`: each needs {2} of its own")]
+    Overlap(String, String, &'static str),
     /// An explicit offset is not a multiple of the member's base alignment.
     #[error("the offset of `{member}` must be a multiple of {alignment}")]
     MisalignedOffset {

@@ -11,8 +11,27 @@ use crate::LinkError;
 use crate::declaration::{INTERPOLATION, as_array, dimensions, items, public_name};
 use crate::measure::Measures;
 
-/// Fails with what differs, in the plural.
-type Agreed<T = ()> = Result<T, &'static str>;
+/// How two declarations differ.
+struct Difference {
+    /// The member of a block, if that is where.
+    member: Option<String>,
+    /// What differs, in the plural.
+    what: &'static str,
+}
+
+type Agreed<T = ()> = Result<T, Difference>;
+
+/// The kinds of qualifier that two declarations must agree on. The last takes what is left.
+const QUALIFIER_KINDS: [(Qualifiers, &str); 5] = [
+    (INTERPOLATION, "interpolation qualifiers"),
+    (
+        Qualifiers::CENTROID.union(Qualifiers::SAMPLE).union(Qualifiers::PATCH),
+        "auxiliary qualifiers",
+    ),
+    (Qualifiers::INVARIANT, "`invariant` qualifiers"),
+    (Qualifiers::ROW_MAJOR, "matrix orders"),
+    (Qualifiers::all(), "memory qualifiers"),
+];
 
 /// The name by which shaders know one global. Each kind of block has a name space of its own.
 type Key<'a> = (&'a str, Option<Storage>);
@@ -59,7 +78,10 @@ impl<'a> Globals<'a> {
         check_initializers(known_global, &new)?;
         Joiner { types, measures: &mut self.measures, version: *version }
             .join(known_global, &new)
-            .map_err(|what| LinkError::Mismatch { name: public_name(global).into(), what })?;
+            .map_err(|Difference { member, what }| {
+                let path = [public_name(global)].into_iter().chain(member.as_deref());
+                LinkError::Mismatch { name: path.collect::<Vec<_>>().join("."), what }
+            })?;
         Ok(known)
     }
 }
@@ -127,23 +149,36 @@ impl Joiner<'_> {
             Some(Aggregate::Struct { members: new_members, .. }),
         ) = (inner(known_ty), inner(new_ty))
         else {
-            return Err("types");
+            return differ("types");
         };
         let names = new_members.iter().map(|member| &member.name);
         agree(members.iter().map(|member| &member.name).eq(names), "members")?;
         let known = members.iter_mut().zip(&mut known.members);
-        for ((Member { ty, .. }, known), (member, new)) in
-            known.zip(new_members.iter().zip(&new.members))
+        for ((member, known), (new_member, new)) in known.zip(new_members.iter().zip(&new.members))
         {
-            *ty = self.ty((*ty, known), (member.ty, new)).map_err(|_| "member types")?;
-            agree((known.offset, known.align) == (new.offset, new.align), "member offsets")?;
-            agree(known.location == new.location, "member locations")?;
-            let mut free = Qualifiers::SMOOTH | Qualifiers::PRECISE;
-            free.set(Qualifiers::ROW_MAJOR, !self.measures.of(self.types, *ty).has_matrix);
-            free.set(Qualifiers::INVARIANT, member.name.starts_with("gl_"));
-            decorations(known, new, free).map_err(|_| "member qualifiers")?;
+            self.member(member, known, new_member.ty, new).map_err(|difference| Difference {
+                member: Some(member.name.clone()),
+                ..difference
+            })?;
         }
         Ok(self.types.structure(name, members))
+    }
+
+    fn member(
+        &mut self,
+        member: &mut Member,
+        known: &mut Decorations,
+        new_ty: Type,
+        new: &Decorations,
+    ) -> Agreed {
+        member.ty = self.ty((member.ty, known), (new_ty, new))?;
+        // Unlike a variable, a member cannot leave these to another declaration.
+        agree((known.offset, known.align) == (new.offset, new.align), "offsets or alignments")?;
+        agree(known.location == new.location, "locations")?;
+        let mut free = Qualifiers::SMOOTH | Qualifiers::PRECISE;
+        free.set(Qualifiers::ROW_MAJOR, !self.measures.of(self.types, member.ty).has_matrix);
+        free.set(Qualifiers::INVARIANT, member.name.starts_with("gl_"));
+        decorations(known, new, free)
     }
 
     fn with_innermost(&mut self, ty: Type, innermost: Type) -> Type {
@@ -158,7 +193,7 @@ impl Joiner<'_> {
         }
         let arrays = as_array(self.types, first.0).zip(as_array(self.types, second.0));
         let Some(((element, Some(length)), (second_element, Some(second_length)))) = arrays else {
-            return Err("types");
+            return differ("types");
         };
         agree(element == second_element, "types")?;
         let (shorter, longer) =
@@ -209,7 +244,9 @@ fn decorations(known: &mut Decorations, new: &Decorations, free: Qualifiers) -> 
         agree(join(known, new).is_ok(), what)?;
     }
     agree(known.format == format, "formats")?;
-    agree(free.contains(known.qualifiers ^ qualifiers), "qualifiers")?;
+    for (kind, what) in QUALIFIER_KINDS {
+        agree(!kind.intersects((known.qualifiers ^ qualifiers) - free), what)?;
+    }
     known.qualifiers |= qualifiers;
     let implicit = (known.usage & usage).contains(Usage::IMPLICITLY_SIZED);
     known.usage |= usage;
@@ -218,7 +255,11 @@ fn decorations(known: &mut Decorations, new: &Decorations, free: Qualifiers) -> 
 }
 
 fn agree(agreed: bool, what: &'static str) -> Agreed {
-    if agreed { Ok(()) } else { Err(what) }
+    if agreed { Ok(()) } else { differ(what) }
+}
+
+fn differ<T>(what: &'static str) -> Agreed<T> {
+    Err(Difference { member: None, what })
 }
 
 /// Joins what one shader or another may leave out; fails with the two values if they differ.

@@ -27,7 +27,8 @@ pub(crate) fn link(
     for (at, [producer, consumer]) in stages.array_windows().enumerate() {
         let (producer, consumer) = (&producer.shader, &consumer.shader);
         builtins::check_interface(producer, consumer, version, options.separable)?;
-        Interface { producer: producer.stage, consumer: consumer.stage, version }
+        let exempt = builtins::implied_qualifiers(producer);
+        Interface { producer: producer.stage, consumer: consumer.stage, version, exempt }
             .connect(&mut outputs[at], &mut inputs[at + 1])?;
     }
     match stages[last].shader.stage {

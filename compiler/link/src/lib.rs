@@ -6,6 +6,7 @@
 mod bindable;
 mod blocks;
 mod builtins;
+mod dead_calls;
 mod declaration;
 mod error;
 mod feedback;

@@ -7,7 +7,7 @@ use shakedown_ir::{
 };
 
 use crate::globals::{Globals, check_member_names};
-use crate::{LinkError, builtins, stage_layout, subroutines};
+use crate::{LinkError, builtins, dead_calls, stage_layout, subroutines};
 
 /// The function in which an object without `main` runs the initialisers of its globals.
 const INITIALIZER: &str = "gl_initialize";
@@ -24,7 +24,8 @@ struct Merger<'a> {
     globals: Globals<'a>,
     /// The globals that the object with `main` declares.
     beside_main: FxHashSet<GlobalId>,
-    functions: FxHashMap<(&'a str, Vec<Type>), FunctionId>,
+    /// By name, parameters, and whether it stands for a subroutine type.
+    functions: FxHashMap<(&'a str, Vec<Type>, bool), FunctionId>,
     initializers: Vec<FunctionId>,
 }
 
@@ -69,6 +70,9 @@ impl<'a> Merger<'a> {
         }
         for (id, function) in object.functions.iter().filter(|(_, function)| function.defined) {
             let copy = Cloner::new(object, &mut self.stage, &mut remap).declare(id)?;
+            if subroutines::is_selection(function) && !subroutines::has_choices(function) {
+                continue;
+            }
             if self.stage.functions[copy].defined {
                 return Err(LinkError::DuplicateFunction(function.name.clone()));
             }
@@ -88,13 +92,14 @@ impl<'a> Merger<'a> {
     ) -> Result<(), LinkError> {
         let Function { name, builtin, parameters, result, .. } = &object.functions[id];
         let mut cloner = Cloner::new(object, &mut self.stage, remap);
-        if builtin.is_some() || name == INITIALIZER {
+        let is_selection = subroutines::is_selection(&object.functions[id]);
+        if (builtin.is_some() && !is_selection) || name == INITIALIZER {
             let copy = cloner.declare(id)?;
             self.initializers.extend(builtin.is_none().then_some(copy));
             return Ok(());
         }
         let parameters = parameters.iter().map(|&ty| cloner.ty(ty)).collect::<Result<_, _>>()?;
-        let (key, result) = ((name.as_str(), parameters), cloner.ty(*result)?);
+        let (key, result) = ((name.as_str(), parameters, is_selection), cloner.ty(*result)?);
         let Some(&known) = self.functions.get(&key) else {
             self.functions.insert(key, cloner.declare(id)?);
             return Ok(());
@@ -137,6 +142,7 @@ fn drop_unused_globals(
 
 /// Recursion is an error anywhere; a missing body only where `main` can reach it.
 fn keep_called_functions(stage: &mut Shader, main: FunctionId) -> Result<(), LinkError> {
+    dead_calls::remove(stage)?;
     let recursive = |Recursion(id)| LinkError::Recursion(stage.functions[id].name.clone());
     let all = stage.callees_first(stage.functions.handles()).map_err(recursive)?;
     let called = stage.callees_first([main]).map_err(recursive)?;

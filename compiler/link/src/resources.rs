@@ -3,8 +3,9 @@
 use shakedown_ir::limits::{
     MAX_ATOMIC_COUNTERS, MAX_IMAGES, MAX_SAMPLERS, MAX_SHARED_BYTES, MAX_UNIFORM_COMPONENTS,
 };
-use shakedown_ir::{Cloner, Decorations, GlobalId, Remap, Shader, Storage, Version};
+use shakedown_ir::{Cloner, Decorations, GlobalId, Remap, Shader, Storage, Usage, Version};
 
+use crate::declaration::items_in;
 use crate::globals::{Globals, check_member_names};
 use crate::measure::{Measure, Measures};
 use crate::merge::Merged;
@@ -32,6 +33,7 @@ pub(crate) fn link(
         pairs_by_stage.push(pairs);
     }
     check_member_names(&shared)?;
+    check_buffer_arrays(&shared)?;
     let reflection = Reflection {
         uniforms: uniforms::assign(&mut shared, names)?,
         uniform_blocks: blocks::lay_out_uniform_blocks(&mut shared, names)?,
@@ -43,6 +45,14 @@ pub(crate) fn link(
         check_limits(stage)?;
     }
     Ok(reflection)
+}
+
+/// Only the last member of a buffer block can wait until run time for its size.
+fn check_buffer_arrays(shared: &Shader) -> Result<(), LinkError> {
+    let size_and_use = Usage::IMPLICITLY_SIZED | Usage::USED;
+    let never_sized = items_in(shared, Storage::BufferBlock)
+        .find(|member| member.decorations.usage & size_and_use == Usage::IMPLICITLY_SIZED);
+    never_sized.map_or(Ok(()), |member| Err(LinkError::NeverSized(member.name.into())))
 }
 
 /// `pairs` holds each resource of `stage` with what it became in `shared`.

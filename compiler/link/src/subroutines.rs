@@ -1,23 +1,32 @@
-//! Gives locations to subroutine uniforms, which belong to their stage.
+//! Subroutine types across objects, and the locations of a stage's subroutine uniforms.
 
 use shakedown_ir::limits::MAX_SUBROUTINE_UNIFORM_LOCATIONS;
-use shakedown_ir::{Shader, Storage};
+use shakedown_ir::{Function, Shader, Storage};
 
 use crate::declaration::{as_array, dimensions};
 use crate::locations::Locations;
 use crate::names::Names;
 use crate::{LinkError, SubroutineUniform};
 
-/// Marks a function that picks among the functions of one subroutine type.
-const SELECTION: &str = "subroutine";
+/// Whether a function stands for a subroutine type, and picks among the functions of that type.
+pub(crate) fn is_selection(function: &Function) -> bool {
+    function.builtin.as_deref() == Some("subroutine")
+}
 
-/// An object numbers its subroutines by itself, and picks only among its own.
+/// Whether its object has functions for a selection to pick. If not, it is a mere declaration.
+pub(crate) fn has_choices(selection: &Function) -> bool {
+    selection.callees().next().is_some()
+}
+
+/// Each object numbers its subroutines by itself, so only one may have any.
 pub(crate) fn check_objects(objects: &[&Shader]) -> Result<(), LinkError> {
-    let has_types = |object: &&&Shader| {
-        object.functions.iter().any(|(_, it)| it.builtin.as_deref() == Some(SELECTION))
+    let has_subroutines = |object: &&&Shader| {
+        object.functions.iter().any(|(_, it)| is_selection(it) && has_choices(it))
     };
-    if objects.iter().filter(has_types).count() > 1 {
-        return Err(LinkError::Unsupported("subroutine types in several shaders of one stage"));
+    if objects.iter().filter(has_subroutines).count() > 1 {
+        return Err(LinkError::Unsupported(
+            "subroutine functions from several shaders of one stage",
+        ));
     }
     Ok(())
 }

@@ -31,8 +31,8 @@ pub(crate) fn assign(shader: &mut Shader, names: &mut Names) -> Result<Vec<Unifo
         }
         flattened.push((id, entries));
     }
-    check_disjoint(&mut explicit)?;
-    check_disjoint(&mut counters)?;
+    check_disjoint(&mut explicit, "locations")?;
+    check_disjoint(&mut counters, "offsets")?;
     let mut free = explicit.last().map_or(0, |(_, locations, _)| locations.end);
     let mut uniforms = Vec::new();
     for (id, mut entries) in flattened {
@@ -73,10 +73,13 @@ fn flatten(
 }
 
 /// Sorts named ranges, and fails if two with the same binding overlap.
-fn check_disjoint(ranges: &mut [(u32, Range<u32>, &str)]) -> Result<(), LinkError> {
+fn check_disjoint(
+    ranges: &mut [(u32, Range<u32>, &str)],
+    what: &'static str,
+) -> Result<(), LinkError> {
     ranges.sort_by_key(|(binding, range, _)| (*binding, range.start));
     match ranges.array_windows().find(|[a, b]| a.0 == b.0 && b.1.start < a.1.end) {
-        Some([first, second]) => Err(LinkError::Overlap(second.2.into(), first.2.into())),
+        Some([first, second]) => Err(LinkError::Overlap(second.2.into(), first.2.into(), what)),
         None => Ok(()),
     }
 }

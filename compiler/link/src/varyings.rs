@@ -23,6 +23,8 @@ pub(crate) struct Interface {
     pub(crate) producer: Stage,
     pub(crate) consumer: Stage,
     pub(crate) version: Version,
+    /// Qualifiers that need not match here, whatever the version says.
+    pub(crate) exempt: Qualifiers,
 }
 
 impl Interface {
@@ -62,7 +64,7 @@ impl Interface {
             let namesake = by_name.get(&(input.is_block, &input.name)).copied();
             let located = by_location.get(&(input.is_block, input.start())).copied();
             let source = match (input.is_block, input.is_placed) {
-                (true, true) => namesake.or(located),
+                (true, true) => located.or(namesake),
                 (true, false) => namesake,
                 (false, true) => located,
                 (false, false) => namesake.filter(|&at| !outputs[at].is_placed),
@@ -82,9 +84,14 @@ impl Interface {
     }
 
     fn check_pair(&self, output: &Port, input: &Port) -> Result<(), LinkError> {
-        if !shape(output).eq(shape(input)) {
-            let what = if input.is_block { "members or array sizes" } else { "types" };
-            return Err(self.mismatch(&output.name, &input.name, what));
+        if let Some(at) = shape(output).zip(shape(input)).position(|(left, right)| left != right) {
+            let (written, read) = (&output.leaves[at], &input.leaves[at]);
+            let same_path = written.name[output.name.len()..] == read.name[input.name.len()..];
+            let what = if same_path { "types" } else { "member names or dimensions" };
+            return Err(self.mismatch(&written.name, &read.name, what));
+        }
+        if output.leaves.len() != input.leaves.len() {
+            return Err(self.mismatch(&output.name, &input.name, "numbers of members or elements"));
         }
         if output.is_placed != input.is_placed {
             return Err(self.mismatch(&output.name, &input.name, "locations"));
@@ -112,9 +119,10 @@ impl Interface {
             return Some("locations");
         }
         let Version { number, es } = self.version;
+        let differing = (written.qualifiers ^ read.qualifiers) - self.exempt;
         MATCHING_QUALIFIERS.into_iter().find_map(|(qualifiers, desktop_end, es_end, what)| {
             let applies = number < if es { es_end } else { desktop_end };
-            (applies && qualifiers.intersects(written.qualifiers ^ read.qualifiers)).then_some(what)
+            (applies && qualifiers.intersects(differing)).then_some(what)
         })
     }
 

@@ -17,8 +17,8 @@ fn globals_are_joined() {
         ("450 <vert> const int c = 2; <vert> const int c = 3;", "`c` is declared with different initialisers"),
         ("450 <vert> const int c = 2; <vert> int c = 2;", "different storage qualifiers"),
         ("450 <vert> smooth out float x; <vert> precise out float x;", LINKS),
-        ("450 <vert> flat out float x; <vert> out float x;", "different qualifiers"),
-        ("450 <vert> invariant out float x; <vert> out float x;", "different qualifiers"),
+        ("450 <vert> flat out float x; <vert> out float x;", "different interpolation qualifiers"),
+        ("450 <vert> invariant out float x; <vert> out float x;", "different `invariant` qualifiers"),
         ("450 <vert> layout(location = 1) out float x; <vert> out float x;", LINKS),
         ("450 <vert> layout(location = 1) out float x; <vert> layout(location = 2) out float x;", "locations"),
         ("450 <vert> layout(location = 1, component = 1) out float x; <vert> layout(location = 1) out float x;",
@@ -29,8 +29,8 @@ fn globals_are_joined() {
             "different streams"),
         ("450 <vert> out A { float x; } a; <vert> out A { float x; };", LINKS),
         ("450 <vert> out A { float x; } a; <vert> out A { float y; } a;", "different members"),
-        ("450 <vert> out A { float x; } a; <vert> out A { vec2 x; } a;", "different member types"),
-        ("450 <vert> out A { float x; } a; <vert> out A { flat float x; } a;", "different member qualifiers"),
+        ("450 <vert> out A { float x; } a; <vert> out A { vec2 x; } a;", "`A.x` is declared with different types"),
+        ("450 <vert> out A { float x; } a; <vert> out A { centroid float x; } a;", "different auxiliary"),
         ("450 <vert> out A { float x; } a; <vert> out A { float x; } a[2];", "different types"),
         ("450 <vert> out A { float x; }; <vert> out B { float x; };", "`x` is a member of a block with no"),
         ("450 <vert> out A { float x; }; <vert> out float x;", "`x` is a member of a block with no"),
@@ -45,7 +45,7 @@ fn implicit_sizes_grow_to_fit() {
         ("450 <vert> float a[]; void f() { a[3] = 0.0; } <vert> float a[3];", "different array sizes"),
         ("450 <vert> float a[]; <vert> float a[3]; <vert> float a[4];", "different array sizes"),
         ("450 <vert> float a[]; <vert> int a[3];", "different types"),
-        ("450 <vert> out A { float a[]; }; void f() { a[4] = 0.0; } <vert> out A { float a[2]; };", "member types"),
+        ("450 <vert> out A { float a[]; }; void f() { a[4] = 0.0; } <vert> out A { float a[2]; };", "array sizes"),
     ]);
     let program = "450 <vert> out float a[]; out B { float b[]; }; void f() { a[4] = b[1]; }
         <vert> out float a[]; out B { float b[]; }; void g() { a[1] = b[6]; }";
@@ -73,10 +73,10 @@ fn stage_layouts_are_combined() {
         ("450 <vert> <tese> layout(equal_spacing) in; <tese> layout(fractional_odd_spacing) in;", "spacings"),
         ("450 <vert> <geom> layout(lines) in; layout(points, max_vertices = 1) out;
             <geom> vec4 f() { return gl_in[1].gl_Position; }", LINKS),
-        ("450 <vert> <geom> POINTS <geom> in float a[2];", "`a` needs 2 elements, but the layout gives it 1"),
-        ("450 <vert> <geom> POINTS <geom> vec4 f() { return gl_in[1].gl_Position; }", "needs 2 elements"),
+        ("450 <vert> <geom> POINTS <geom> in float a[2];", "`a` is sized or indexed for 2 vertices, but the layout has 1"),
+        ("450 <vert> <geom> POINTS <geom> vec4 f() { return gl_in[1].gl_Position; }", "for 2 vertices"),
         ("450 <vert> <tesc> CONTROL <tesc> out float a[]; patch out float b[7];", LINKS),
-        ("450 <vert> <tesc> CONTROL <tesc> out float a[2];", "`a` needs 2 elements, but the layout gives it 3"),
+        ("450 <vert> <tesc> CONTROL <tesc> out float a[2];", "for 2 vertices, but the layout has 3"),
     ]);
 }
 
@@ -99,7 +99,7 @@ fn builtins_are_used_alike() {
             "`gl_PerVertex` is declared with different members"),
         ("450 <vert> <geom> POINTS vec4 f() { return gl_in[0].gl_Position; }
             <geom 150 compatibility> vec4 g() { return gl_in[0].gl_FrontColor; }", LINKS),
-        ("130 <vert> flat out vec4 gl_FrontColor; <vert> smooth out vec4 gl_FrontColor;", "different qualifiers"),
+        ("130 <vert> flat out vec4 gl_FrontColor; <vert> smooth out vec4 gl_FrontColor;", "different interpolation"),
         ("130 <vert>", "the vertex shader must write `gl_Position`"),
         ("130 <vert> <vert> void f() { gl_Position.x = 0.0; }", LINKS),
         ("140 <vert>", LINKS),
@@ -127,6 +127,19 @@ fn outputs_of_objects_without_main_survive_in_every_stage_but_the_last() {
     let outputs = program.reflection().stages.iter().flat_map(|stage| &stage.outputs);
     let names: Vec<_> = outputs.map(|output| &output.name).collect();
     assert_eq!(names, ["v", "c", "e", "g", "beside", "called"]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_call_that_a_constant_rules_out_needs_no_callee() {
+    let program = |body: &str| format!("450 <frag> uniform bool u; float f(); void g(); void main() {{ {body} }}");
+    check(&[
+        (&program("if (sqrt(4.0) != 2.0) { if (true) g(); else g(); gl_FragDepth = f(); }"), LINKS),
+        (&program("if (true) discard; else if (u) g();"), LINKS),
+        (&program("if (false) discard; else g();"), "`g` is called but never defined"),
+        (&program("if (true) discard; else g(); f();"), "`f` is called but never defined"),
+        (&program("if (u) g();"), "`g` is called but never defined"),
+    ]);
 }
 
 #[test]

@@ -27,10 +27,13 @@ fn stages_share_their_uniforms() {
         ("450 <vert> uniform B { int m; } a[2]; <frag> uniform B { int m; } a[3];", "different array sizes"),
         ("450 <vert> layout(std140) buffer B { int m; }; <frag> layout(std430) buffer B { int m; };", "different layouts"),
         ("450 <vert> layout(row_major) uniform B { vec4 m; }; <frag> uniform B { vec4 m; };", LINKS),
-        ("450 <vert> layout(row_major) uniform B { mat4 m; }; <frag> uniform B { mat4 m; };", "member qualifiers"),
+        ("450 <vert> layout(row_major) uniform B { mat4 m; }; <frag> uniform B { mat4 m; };", "matrix orders"),
+        ("450 <vert> readonly buffer B { int m; }; <frag> buffer B { int m; };", "different memory qualifiers"),
+        ("450 <vert> buffer B { int m[], n; };", "`m` is not the last member of its buffer block"),
+        ("450 <vert> buffer B { int m[], n; }; <frag> buffer B { int m[], n; }; int f() { return m[1]; }", LINKS),
         ("450 <vert> readonly buffer B { int m; }; <frag> buffer B { readonly int m; };", LINKS),
         ("450 <vert> layout(std140) uniform B { layout(offset = 0) int m; }; <frag> layout(std140) uniform B { int m; };",
-            "member offsets"),
+            "`B.m` is declared with different offsets"),
         ("450 <vert> uniform B { int m; }; <frag> uniform int m;", "`m` is a member of a block with no instance name"),
     ]);
 }
@@ -64,8 +67,23 @@ fn subroutine_uniforms_belong_to_their_stage() {
     assert_eq!(uniforms, [("a[0]", 2), ("b", 0), ("c", 1), ("a", 0)]);
     check(&[
         (&format!("450 <vert> {KIND} subroutine uniform Kind a[1024], b;"), "`b` does not fit"),
-        (&format!("450 <vert> {KIND} <vert> subroutine void Kind();"), "not supported"),
+        (
+            &format!(
+                "450 <vert> {KIND} <vert> subroutine void Kind(); subroutine(Kind) void two() {{}}"
+            ),
+            "not supported",
+        ),
     ]);
+}
+
+#[test]
+fn a_subroutine_uniform_picks_among_the_functions_of_another_object() {
+    const CALLER: &str =
+        "<vert> subroutine void Kind(); subroutine uniform Kind u; void main() { u(); }";
+    let program =
+        format!("450 {CALLER} <vert> subroutine void Kind(); subroutine(Kind) void one() {{}}");
+    assert!(link(&program, &LinkOptions::default()).unwrap().ir().contains("call @one"));
+    check(&[(&format!("450 {CALLER}"), "`Kind` is called but never defined")]);
 }
 
 /// Each program declares `SIZE` of something, and uses it.

@@ -140,7 +140,7 @@ fn a_block_that_cannot_be_laid_out_is_an_error() {
     let too_large = "block `B` is larger than the limit of 1048576 bytes";
     let cases: [(&[&str], &str); 5] = [
         (&["vec3 (offset 8)"], "the offset of `a` must be a multiple of 16"),
-        (&["[int; 2]", "int (offset 20)"], "`b` overlaps `a`"),
+        (&["[int; 2]", "int (offset 20)"], "`b` overlaps `a`: each needs bytes of its own"),
         (&["[vec4; 65537]"], too_large),
         (&["[[dmat4x4; 4000000000]; 4000000000]", "int"], too_large),
         (&["int (offset 4294967292)", "vec4"], too_large),

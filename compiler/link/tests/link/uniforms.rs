@@ -39,8 +39,14 @@ fn uniforms_that_do_not_fit_are_errors() {
     let long_name = "x".repeat(4000);
     let no_room = "`a` does not fit in the 131072 uniform locations";
     for (declarations, expected) in [
-        ("@a: [int; 2] (location 1)\n global uniform @b: int (location 2)", "`b` overlaps `a`"),
-        ("@a: [atomic_uint; 2]\n global uniform @b: atomic_uint (offset 4)", "`b` overlaps `a`"),
+        (
+            "@a: [int; 2] (location 1)\n global uniform @b: int (location 2)",
+            "`b` overlaps `a`: each needs locations of its own",
+        ),
+        (
+            "@a: [atomic_uint; 2]\n global uniform @b: atomic_uint (offset 4)",
+            "`b` overlaps `a`: each needs offsets of its own",
+        ),
         ("@a: [int; 4000000000]", no_room),
         ("@a: int (location 4294967295)", no_room),
         ("@a: [#Long; 4000000000]", "`a` has too many members and elements to list"),
