@@ -3,7 +3,7 @@
 mod values;
 
 use rustc_hash::FxHashMap;
-use shakedown_ir::{Lane, Numeric, Op, ScalarKind};
+use shakedown_ir::{Intrinsic, Lane, Numeric, Op, ScalarKind};
 use smallvec::SmallVec;
 
 pub(crate) use values::{Folded, Values};
@@ -221,6 +221,11 @@ impl Folder {
                 Ok(self.values.constant(body.run(&lanes).ok_or(FoldError::NotConstant)?))
             }
             Implementation::Zero(ty) => Ok(self.values.number(ty, 0.0)),
+            Implementation::Intrinsic(
+                Intrinsic::DerivativeX(_)
+                | Intrinsic::DerivativeY(_)
+                | Intrinsic::DerivativeWidth(_),
+            ) => Ok(self.values.number(self.values.shape(inputs[0]), 0.0)),
             Implementation::Atomic(_)
             | Implementation::Intrinsic(_)
             | Implementation::WithZero(_)

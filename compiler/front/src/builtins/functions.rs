@@ -182,7 +182,7 @@ pub(super) static SIGNATURES: &[Signature] = &signatures! {
     [EmitStreamVertex, EndStreamPrimitive] over PLAIN, (INT) -> VOID,
         needs(Feature::StreamFunctions), only_in(Geometry), not_constant();
     [DFdx, DFdy, Fwidth] over &[Float], (GEN) -> GEN,
-        needs(Feature::Derivatives), only_in(Fragment), not_constant();
+        needs(Feature::Derivatives), only_in(Fragment);
     [DFdxFine, DFdyFine, FwidthFine, DFdxCoarse, DFdyCoarse, FwidthCoarse] over &[Float], (GEN) -> GEN,
         needs(Feature::DerivativeControl), only_in(Fragment), not_constant();
     [InterpolateAtCentroid] over &[Float], (GEN) -> GEN,

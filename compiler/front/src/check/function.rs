@@ -8,7 +8,7 @@ use super::scope::Meaning;
 use super::statement::Body;
 use super::types::Contents;
 use super::{Checked, Checker};
-use crate::builtins;
+use crate::builtins::{self, Overload};
 use crate::features::Feature;
 use crate::limits::MAX_OVERLOADS;
 use crate::tree::{
@@ -241,22 +241,33 @@ impl Checker<'_> {
         self.report(error.with_note_at(old.span, "the earlier declaration"))
     }
 
-    /// GLSL ES 1.00 can overload a builtin but not replace it. Later ES versions can do neither.
-    fn refuse_builtin_redefinition(&mut self, new: &Function) -> Checked<()> {
-        let version = self.unit.version;
-        if !version.is_es() {
+    /// From GLSL ES 3.00 the builtin functions are in the global scope, so nothing else there can
+    /// have one of their names.
+    pub(super) fn refuse_builtin_function_name(&mut self, name: Ident) -> Checked<()> {
+        if !self.scopes.is_global() || !self.unit.version.at_least(NEVER, 300) {
             return Ok(());
         }
-        let name = self.unit.name(new.name);
+        let clashes = self.available_builtins(name.symbol, name.span).next().is_some();
+        if clashes { self.builtin_redeclared(name.symbol, name.span) } else { Ok(()) }
+    }
+
+    /// GLSL ES 1.00 can overload a builtin, but not replace it.
+    fn refuse_builtin_redefinition(&mut self, new: &Function) -> Checked<()> {
         let types = || new.parameters.iter().map(|&id| self.unit[self.unit[id].ty]);
-        let clashes = builtins::function(name).unwrap_or_default().iter().any(|overload| {
-            self.is_available(overload, new.span)
-                && (version.number >= 300
-                    || overload.parameters.iter().map(|&(ty, _)| ty).eq(types()))
-        });
-        if clashes {
-            return self.fail(new.span, format!("{version} cannot redeclare the builtin `{name}`"));
-        }
-        Ok(())
+        let clashes = self.unit.version.is_es()
+            && self
+                .available_builtins(new.name, new.span)
+                .any(|overload| overload.parameters.iter().map(|&(ty, _)| ty).eq(types()));
+        if clashes { self.builtin_redeclared(new.name, new.span) } else { Ok(()) }
+    }
+
+    fn available_builtins(&self, name: Symbol, span: Span) -> impl Iterator<Item = &Overload> {
+        let overloads = builtins::function(self.unit.name(name)).unwrap_or_default();
+        overloads.iter().filter(move |overload| self.is_available(overload, span))
+    }
+
+    fn builtin_redeclared(&mut self, name: Symbol, span: Span) -> Checked<()> {
+        let (version, name) = (self.unit.version, self.unit.name(name));
+        self.fail(span, format!("{version} cannot redeclare the builtin `{name}`"))
     }
 }

@@ -31,8 +31,8 @@ bitflags! {
         const PACKING = 1 << 13;
         const MATRIX_ORDER = 1 << 14;
         const FORMAT = 1 << 15;
-        const SUBROUTINE = 1 << 31;
         const LOCAL_SIZE = 1 << 16;
+        const SUBROUTINE = 1 << 17;
         const COMPONENT = 1 << 18;
         const STREAM = 1 << 19;
         const XFB_BUFFER = 1 << 20;

@@ -120,6 +120,7 @@ impl Checker<'_> {
     /// Adds a name to the innermost scope.
     pub(super) fn declare(&mut self, name: Ident, meaning: Meaning) -> Checked<()> {
         self.refuse_reserved(name)?;
+        self.refuse_builtin_function_name(name)?;
         if let Some(earlier) = self.scopes.local(name.symbol) {
             // Overloads share a name, and so may blocks of different interfaces.
             let may_repeat = matches!(meaning, Meaning::Function | Meaning::Block);

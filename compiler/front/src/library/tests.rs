@@ -52,7 +52,9 @@ fn program(builtin: Builtin, overload: &Overload) -> String {
 fn every_constant_overload_folds_to_what_it_computes() {
     for &builtin in Builtin::ALL {
         let overloads = builtins::function(builtin.name()).unwrap().iter();
-        for overload in overloads.filter(|overload| overload.properties.is_constant) {
+        // The interpreter cannot run a derivative, which only fragment shaders have.
+        let can_run = |it: &&Overload| it.properties.is_constant && it.properties.stage.is_none();
+        for overload in overloads.filter(can_run) {
             let source = program(builtin, overload);
             let shader = lowered(&source);
             let find = |name| shader.functions.iter().find(|(_, function)| function.name == name);
