@@ -54,7 +54,10 @@ fn shader_test(choices: &Choices) -> ShaderTest {
 #[test]
 fn every_rule_is_broken_by_some_case_that_is_refused() {
     let mut unseen: BTreeSet<&str> = shakedown_generate::link_rules().collect();
-    for seed in 0..3000 {
+    for seed in 0..10_000 {
+        if unseen.is_empty() {
+            break;
+        }
         let mut choices = Choices::for_seed(&[Profile::Link], seed);
         choices.bytes[0] = 0;
         // The fault comes first, so this leaves little else to be refused for.
