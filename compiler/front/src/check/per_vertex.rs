@@ -9,14 +9,10 @@ use crate::tree::{
     BuiltinVariable, ExprId, ExprKind, Modifiers, Primitive, Storage, Type, TypeId, Variable,
 };
 
-/// What a geometry shader can read, and how many vertices that has.
-pub(super) const GEOMETRY_INPUTS: [(Primitive, u32); 5] = [
-    (Primitive::Points, 1),
-    (Primitive::Lines, 2),
-    (Primitive::Triangles, 3),
-    (Primitive::LinesAdjacency, 4),
-    (Primitive::TrianglesAdjacency, 6),
-];
+/// The number of vertices in `primitive`, if a geometry shader can read it.
+pub(super) fn input_vertices(primitive: Primitive) -> Option<u32> {
+    shakedown_ir::Primitive::from_name(primitive.name())?.input_vertices()
+}
 
 impl Checker<'_> {
     /// Whether a declaration of the shader's own with these qualifiers must be such an array.
@@ -38,10 +34,7 @@ impl Checker<'_> {
     pub(super) fn vertex_count(&self, storage: Storage) -> Option<u32> {
         let layout = &self.unit.layout;
         match (self.unit.stage, storage) {
-            (Stage::Geometry, _) => {
-                let mut inputs = GEOMETRY_INPUTS.into_iter();
-                inputs.find(|input| Some(input.0) == layout.input_primitive).map(|input| input.1)
-            }
+            (Stage::Geometry, _) => layout.input_primitive.and_then(input_vertices),
             (_, Storage::In) => Some(MAX_PATCH_VERTICES),
             _ => layout.vertices,
         }
