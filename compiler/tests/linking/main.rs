@@ -42,7 +42,7 @@ fn link(program: &str, options: &LinkOptions) -> Result<Program, String> {
     let reversed = link_with(&objects.iter().rev().collect::<Vec<_>>(), options);
     assert_eq!(linked.is_ok(), reversed.is_ok(), "{program}");
     assert_eq!(print(), before, "{program}");
-    for stage in linked.iter().flat_map(|linked| stage_listings(linked)) {
+    for stage in linked.iter().flat_map(stage_listings) {
         shakedown_ir::validate(&shakedown_ir::parse(&stage).unwrap()).unwrap();
     }
     linked.map_err(|error| error.diagnostics()[0].message().to_owned())
