@@ -116,7 +116,7 @@ pub(crate) fn warnings(
     };
     let converted = diagnostics.iter().map(convert).collect();
     if diagnostics.has_errors() {
-        return Err(Error { diagnostics: converted, unsupported: diagnostics.has_unsupported() });
+        return Err(Error { diagnostics: converted, unsupported: false });
     }
     Ok(converted)
 }

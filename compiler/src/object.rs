@@ -11,8 +11,7 @@ use crate::{Diagnostic, Error, Options, Stage};
 ///
 /// # Errors
 ///
-/// If the text is not valid GLSL, is past one of the compiler's limits, or uses something that is
-/// [not supported yet](Error::is_unsupported).
+/// If the text is not valid GLSL, or is past one of the compiler's limits.
 pub fn compile(name: &str, source: &str, stage: Stage, options: &Options) -> Result<Object, Error> {
     let (unit, diagnostics) = shakedown_front::analyze(source, &options.inner(stage));
     let warnings = warnings(&diagnostics, name, source)?;

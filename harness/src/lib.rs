@@ -30,12 +30,15 @@ use shakedown_oracles::{Choices, Oracle, Verdict};
 pub enum Profile {
     /// One GLSL 4.50 compute shader.
     Compute,
+    /// One compute shader of builtin calls on constants, to test constant folding.
+    Const,
 }
 
 impl Profile {
     fn inner(self) -> shakedown_oracles::Profile {
         match self {
             Self::Compute => shakedown_oracles::Profile::Compute,
+            Self::Const => shakedown_oracles::Profile::Const,
         }
     }
 }

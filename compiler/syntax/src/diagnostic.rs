@@ -32,29 +32,18 @@ pub struct Diagnostic {
     pub span: Span,
     /// Advice and related places.
     pub notes: Vec<Note>,
-    is_unsupported: bool,
 }
 
 impl Diagnostic {
     /// An error at `span`.
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { severity: Severity::Error, message, span, notes: Vec::new(), is_unsupported: false }
-    }
-
-    /// An error for GLSL at `span` that may be valid but that the compiler does not cover.
-    pub fn unsupported(span: Span, message: impl Into<String>) -> Self {
-        Self { is_unsupported: true, ..Self::error(span, message) }
+        Self { severity: Severity::Error, message, span, notes: Vec::new() }
     }
 
     /// A warning at `span`.
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(span, message) }
-    }
-
-    /// Whether the error is the compiler's lack of a feature, so that the shader may be valid.
-    pub fn is_unsupported(&self) -> bool {
-        self.is_unsupported
     }
 
     /// Adds advice.
@@ -79,7 +68,6 @@ pub struct Diagnostics {
     kept: Vec<Diagnostic>,
     errors: usize,
     warnings: usize,
-    has_unsupported: bool,
 }
 
 impl Diagnostics {
@@ -90,7 +78,6 @@ impl Diagnostics {
             Severity::Error => &mut self.errors,
         };
         *count += 1;
-        self.has_unsupported |= diagnostic.is_unsupported;
         if *count <= MAX_DIAGNOSTICS {
             self.kept.push(diagnostic);
         }
@@ -111,11 +98,6 @@ impl Diagnostics {
     /// Whether there is any error.
     pub fn has_errors(&self) -> bool {
         self.errors > 0
-    }
-
-    /// Whether any error, kept or not, is [`Diagnostic::unsupported`].
-    pub fn has_unsupported(&self) -> bool {
-        self.has_unsupported
     }
 
     /// The number of errors, including those that were not kept.

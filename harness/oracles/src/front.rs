@@ -59,10 +59,6 @@ pub(crate) fn check<'a>(
     if !diagnostics.has_errors() {
         return Ok(Checked { section, options, unit });
     }
-    // Other errors may only follow from what is not supported.
-    if let Some(unsupported) = diagnostics.iter().find(|found| found.is_unsupported()) {
-        return Err(Verdict::Skip(unsupported.message.clone()).into());
-    }
     let name = format!("{} shader", section.stage);
     let rendered = diagnostics.render_at(&name, &section.source, section.first_line);
     let first_error = diagnostics.iter().find(|found| found.severity == Severity::Error);

@@ -1,41 +1,106 @@
 //! Checks against piglit, which is in the folder that `PIGLIT_DIR` names.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
+use serde_json::Value;
+use shakedown_cases::{self as cases, Requirement, ShaderTest, Step, TestFile};
 use walkdir::WalkDir;
 
-use crate::Folder;
+use crate::{Folder, Ran};
 
 fn piglit() -> PathBuf {
     env::var_os("PIGLIT_DIR").expect("PIGLIT_DIR names piglit's folder").into()
 }
 
-/// Each status of piglit's generated compute tests on `target`.
-fn compute_statuses(target: &str) -> Vec<String> {
-    let tests = piglit().join("generated_tests/spec/glsl-4.30/execution/built-in-functions");
-    let files = WalkDir::new(tests).into_iter().map(Result::unwrap);
-    let compute = files.filter(|file| file.file_name().to_string_lossy().starts_with("cs-"));
-    let list: String = compute.map(|file| format!("{}\n", file.path().display())).collect();
-    let arguments = format!("test --files-from - --json --target {target}");
-    let lines = Folder::with(&[]).run_with_input(&arguments, &list).exits(0).json_lines();
-    assert!(lines.len() > 1400, "only {} tests", lines.len());
-    lines.iter().map(|line| line["status"].as_str().unwrap().to_owned()).collect()
+/// The tests that `wanted` picks by their contents, as paths below piglit's folder.
+fn tests_where(wanted: impl Fn(&TestFile) -> bool) -> Vec<PathBuf> {
+    let root = piglit();
+    let folders = ["tests", "generated_tests"].map(|folder| WalkDir::new(root.join(folder)));
+    // `vs_in` holds two gigabytes of near copies of one test that draws.
+    let entries = folders.into_iter().flat_map(|folder| {
+        folder.sort_by_file_name().into_iter().filter_entry(|entry| entry.file_name() != "vs_in")
+    });
+    entries
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| TestFile::read(path).ok().flatten().is_some_and(|test| wanted(&test)))
+        .map(|path| path.strip_prefix(&root).unwrap().to_owned())
+        .collect()
+}
+
+/// The script of a shader test in GLSL; empty for any other test.
+fn script(test: &TestFile) -> &[Step] {
+    match test {
+        TestFile::Shader(test) if test.glsl_version().is_some() => &test.script,
+        _ => &[],
+    }
+}
+
+fn is_compute_test(test: &TestFile) -> bool {
+    let TestFile::Shader(ShaderTest { requirements, .. }) = test else { return false };
+    script(test).iter().any(|step| matches!(step.command, cases::Command::Compute(_)))
+        && !requirements.iter().any(|needed| matches!(needed, Requirement::Extension { .. }))
+}
+
+/// The result of each test, as `test --json` gives it.
+fn results(tests: &[PathBuf], target: &str) -> Vec<Value> {
+    let list: String = tests.iter().map(|path| format!("{}\n", path.display())).collect();
+    let folder = Folder::with(&[("list", &list)]);
+    let mut command = folder.command(&format!("test --json --target {target} --files-from"));
+    command.arg(folder.path().join("list")).current_dir(piglit());
+    let lines = Ran::from(command.output().unwrap()).json_lines();
+    assert_eq!(lines.len(), tests.len());
+    lines
+}
+
+fn count(results: &[Value], status: &str) -> usize {
+    results.iter().filter(|result| result["status"] == status).count()
+}
+
+/// Every test passes, needs an extension that the compiler does not have, or is on the list; and
+/// nothing on the list passes.
+fn assert_only_listed_failures(results: &[Value], list: &str) {
+    let listed = list.lines().filter(|line| !line.starts_with('#'));
+    let mut listed: BTreeSet<&str> = listed.map(|line| line.split_once(": ").unwrap().0).collect();
+    let unexpected = results.iter().filter(|result| {
+        let lacks_extension = result["detail"].as_str().unwrap().starts_with("the extension `");
+        let excused = lacks_extension || listed.remove(result["file"].as_str().unwrap());
+        (result["status"] == "pass") == excused || result["status"] == "crash"
+    });
+    let unexpected: Vec<String> = unexpected.map(Value::to_string).collect();
+    assert!(unexpected.is_empty() && listed.is_empty(), "{unexpected:#?}\nnot run: {listed:#?}");
 }
 
 #[test]
 #[ignore = "needs piglit"]
-fn compute_tests_pass_on_the_compiler() {
-    assert!(compute_statuses("self").iter().all(|status| status == "pass"));
+fn compile_tests_get_the_right_verdict() {
+    let results = results(&tests_where(|test| matches!(test, TestFile::Compile(_))), "self");
+    assert_only_listed_failures(&results, include_str!("../../../regressions/piglit/compile.txt"));
+    assert!(count(&results, "pass") > 10_800);
 }
 
 #[test]
 #[ignore = "needs piglit"]
-fn compute_tests_pass_or_stay_open_on_the_reference() {
-    let statuses = compute_statuses("reference");
-    let passed = statuses.iter().filter(|status| *status == "pass").count();
-    assert!(passed * 10 >= statuses.len() * 9, "{passed} of {}", statuses.len());
+fn link_tests_get_the_right_verdict() {
+    let is_link = |step: &Step| matches!(step.command, cases::Command::Link { .. });
+    let tests = tests_where(|test| !script(test).is_empty() && script(test).iter().all(is_link));
+    let results = results(&tests, "self");
+    assert_only_listed_failures(&results, include_str!("../../../regressions/piglit/link.txt"));
+    assert!(count(&results, "pass") > 400);
+}
+
+#[test]
+#[ignore = "needs piglit"]
+fn compute_tests_pass_on_the_compiler_and_never_fail_on_the_reference() {
+    let tests = tests_where(is_compute_test);
+    assert!(tests.len() > 1400, "only {} tests", tests.len());
+    assert_only_listed_failures(&results(&tests, "self"), "");
+    let on_reference = results(&tests, "reference");
+    let passed = count(&on_reference, "pass");
+    assert_eq!(passed + count(&on_reference, "inconclusive"), tests.len());
+    assert!(passed * 100 >= tests.len() * 95, "{passed} of {}", tests.len());
 }
 
 /// Mesa has bugs that the generator finds, so a few files may fail; none may be misread.

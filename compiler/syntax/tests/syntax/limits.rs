@@ -115,11 +115,3 @@ fn diagnostics_are_capped_and_warnings_hide_no_error() {
     }
     assert_rejected(&[(&("#undef a__b\n".repeat(1_000) + "#error late"), "late")]);
 }
-
-#[test]
-fn an_unsupported_feature_is_remembered_past_the_cap() {
-    let mut diagnostics = parse(&"#error\n".repeat(MAX_DIAGNOSTICS)).diagnostics;
-    assert!(!diagnostics.has_unsupported());
-    diagnostics.push(Diagnostic::unsupported(Span::default(), "not covered"));
-    assert!(diagnostics.has_unsupported());
-}
