@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let bytes = seed_bytes(seed);
         let test =
             match generate_test(&mut Unstructured::new(&bytes), Profile::Compute, &mut |_| {}) {
-                Ok(Generated { test, statistics }) => {
+                Ok(Generated { test, statistics, .. }) => {
                     figures.push(statistics);
                     test
                 }
