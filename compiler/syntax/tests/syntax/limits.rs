@@ -4,7 +4,7 @@ use shakedown_syntax::limits::{
     MAX_DIAGNOSTICS, MAX_ES_IDENTIFIER_BYTES, MAX_MACRO_DEPTH, MAX_MACRO_PARAMETERS, MAX_NESTING,
     MAX_SOURCE_BYTES,
 };
-use shakedown_syntax::{Diagnostic, Span, print};
+use shakedown_syntax::print;
 
 use crate::grammar::first_expression;
 use crate::{assert_expands, assert_rejected, in_main, parse, parse_valid};
