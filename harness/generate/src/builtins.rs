@@ -215,7 +215,7 @@ mod table {
         "cross", REAL, Only(3), [SAME, SAME] => SAME;
         "reflect", REAL, UpToVectors, [SAME, SAME] => SAME;
         "faceforward", REAL, UpToVectors, [SAME, SAME, SAME] => SAME;
-        "refract", FLOAT, UpToVectors, [SAME, SAME, ONE.within(Unit)] => SAME;
+        "refract", REAL, UpToVectors, [SAME, SAME, ONE.of(Float).within(Unit)] => SAME;
         "matrixCompMult", REAL, Matrices, [SAME, SAME] => SAME;
         "outerProduct", REAL, Matrices, [slot(Shape::Column), slot(Shape::Row)] => SAME;
         "transpose", REAL, Matrices, [slot(Shape::Transposed)] => SAME;
