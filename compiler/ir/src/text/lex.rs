@@ -47,7 +47,7 @@ impl<'a> Tokens<'a> {
             let mut rest = content.split("//").next().unwrap_or_default().trim_start();
             while let Some(first) = rest.chars().next() {
                 let mut length = first.len_utf8();
-                if in_word(first) || "%$@#".contains(first) {
+                if in_word(first) || "%$@#&".contains(first) {
                     length += rest[1..].find(|c| !in_word(c)).unwrap_or(rest.len() - 1);
                 }
                 all.push(Token { text: &rest[..length], line });

@@ -27,10 +27,11 @@ pub fn parse(text: &str) -> Result<Shader, ParseError> {
         let keyword = tokens.take();
         match keyword.text {
             "struct" => parser.structure(tokens)?,
+            "const" => parser.scope.define_constant(tokens, &mut parser.shader.constants)?,
             "global" => parser.global(tokens)?,
             "fn" => parser.function(tokens)?,
             "" => break,
-            _ => return Err(keyword.unexpected("`struct`, `global` or `fn`")),
+            _ => return Err(keyword.unexpected("`struct`, `const`, `global` or `fn`")),
         }
     }
     parser.shader.types = parser.scope.types;

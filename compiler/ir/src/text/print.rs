@@ -18,6 +18,9 @@ use crate::{
     Shader, Site, Type, ValidationError,
 };
 
+/// A longer aggregate constant gets a name, or the text would grow with its size times its uses.
+const MAX_INLINE_CONSTANT_BYTES: usize = 256;
+
 impl fmt::Display for Shader {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&print(self, None))
@@ -83,8 +86,9 @@ struct Printer<'a> {
     /// The error, until it has been shown.
     error: Option<&'a ValidationError>,
     out: String,
-    /// The structs met so far, in the order in which the text first needs them.
-    struct_lines: String,
+    /// The structs and long constants met so far, in the order in which the text first needs them.
+    definitions: String,
+    long_constants: FxHashMap<ConstantId, usize>,
     structs: Spellings<'a, AggregateId>,
     globals: Spellings<'a, GlobalId>,
     functions: Spellings<'a, FunctionId>,
@@ -96,7 +100,8 @@ impl<'a> Printer<'a> {
             shader,
             error,
             out: String::new(),
-            struct_lines: String::new(),
+            definitions: String::new(),
+            long_constants: FxHashMap::default(),
             structs: Spellings::new('#'),
             globals: Spellings::new('@'),
             functions: Spellings::new('@'),
@@ -132,7 +137,7 @@ impl<'a> Printer<'a> {
             text.push_str(" es");
         }
         super::stage_layout::write(&mut text, layout)?;
-        Ok(text + "\n" + &self.struct_lines + &self.out)
+        Ok(text + "\n" + &self.definitions + &self.out)
     }
 
     /// Ends a line, and shows the error if this is its site.
@@ -259,7 +264,7 @@ impl<'a> Printer<'a> {
                         write!(printer.out, ".{}: ", escaped(&member.name))?;
                         printer.ty(member.ty)
                     })?;
-                    writeln!(self.struct_lines, "{} }}", self.out.drain(start..).as_str())?;
+                    writeln!(self.definitions, "{} }}", self.out.drain(start..).as_str())?;
                 }
                 self.out.write_str(self.structs.get(id))
             }
@@ -277,6 +282,10 @@ impl<'a> Printer<'a> {
         {
             return self.out.write_str(&literal);
         }
+        if let Some(number) = self.long_constants.get(&id) {
+            return write!(self.out, "&{number}");
+        }
+        let start = self.out.len();
         self.ty(*ty)?;
         self.out.push('(');
         match value {
@@ -288,7 +297,15 @@ impl<'a> Printer<'a> {
                 self.separated(parts.iter().copied(), Self::constant)?
             }
         }
-        self.out.write_str(")")
+        self.out.push(')');
+        let is_long = self.out.len() - start > MAX_INLINE_CONSTANT_BYTES;
+        if is_long && matches!(value, ConstantValue::Aggregate(_)) {
+            let number = self.long_constants.len();
+            self.long_constants.insert(id, number);
+            writeln!(self.definitions, "const &{number} = {}", self.out.drain(start..).as_str())?;
+            write!(self.out, "&{number}")?;
+        }
+        Ok(())
     }
 
     fn component(&mut self, kind: ScalarKind, lane: Lane) -> fmt::Result {

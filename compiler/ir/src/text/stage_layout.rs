@@ -41,7 +41,7 @@ pub(super) fn write(out: &mut String, layout: &StageLayout) -> fmt::Result {
 
 pub(super) fn read(tokens: &mut Tokens<'_>) -> Parsed<StageLayout> {
     let mut layout = StageLayout::default();
-    while !matches!(tokens.peek().text, "struct" | "global" | "fn" | "") {
+    while !matches!(tokens.peek().text, "struct" | "const" | "global" | "fn" | "") {
         let word = tokens.take();
         match word.text {
             "local_size" => {
@@ -67,7 +67,7 @@ pub(super) fn read(tokens: &mut Tokens<'_>) -> Parsed<StageLayout> {
                 } else {
                     let mode = Modes::from_name(&text.to_ascii_uppercase());
                     layout.modes |=
-                        mode.ok_or_else(|| word.unexpected("`struct`, `global` or `fn`"))?;
+                        mode.ok_or_else(|| word.unexpected("`struct`, `const`, `global` or `fn`"))?;
                 }
             }
         }

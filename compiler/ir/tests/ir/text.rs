@@ -24,6 +24,18 @@ fn names_of_values_and_blocks_do_not_reach_the_output() {
 }
 
 #[test]
+fn a_long_constant_is_written_once() {
+    let table = format!("[int; 100]({})", ["7"; 100].join(", "));
+    let pair = format!("[[int; 100]; 2]({table}, {table})");
+    let text = shader(&format!("global private @g: [[int; 100]; 2] = {pair}")).to_string();
+    let expected = format!(
+        "const &0 = {table}\nglobal private @g: [[int; 100]; 2] = [[int; 100]; 2](&0, &0)\n"
+    );
+    assert!(text.ends_with(&expected), "{text}");
+    assert_eq!(parse(&text).unwrap().to_string(), text);
+}
+
+#[test]
 fn errors_give_the_line() {
     for (text, message) in [
         ("fn @f() {\n jump }", "line 3: expected an instruction, found `jump`"),
@@ -33,6 +45,7 @@ fn errors_give_the_line() {
         ("fn @f() { %0: int = phi b9: 1 }", "line 2: expected a block's label, found `b9`"),
         ("fn @f() { discard\n b1: }", "line 3: a label must come first in its block"),
         ("fn @f() entry {} fn @g() entry {}", "line 2: there is already an entry point"),
+        ("const &0 = &0", "line 2: expected a constant defined above, found `&0`"),
         ("global private @g: #S", "line 2: expected a type, found `#S`"),
         (
             "global private @g: int = 2147483648",
@@ -44,7 +57,7 @@ fn errors_give_the_line() {
             "global private @\\ff: int",
             "line 2: expected a name that starts with `@`, found `@\\\\ff`",
         ),
-        ("é", "line 2: expected `struct`, `global` or `fn`, found `é`"),
+        ("é", "line 2: expected `struct`, `const`, `global` or `fn`, found `é`"),
     ] {
         let error = parse(&format!("shader compute 450\n{text}")).unwrap_err();
         assert_eq!(error.to_string(), message);
@@ -54,7 +67,9 @@ fn errors_give_the_line() {
 #[test]
 fn deep_types_and_constants_are_refused() {
     let arrays = format!("{}int{}", "[".repeat(10_000), "; 1]".repeat(10_000));
-    for text in [arrays, format!("int = {}", "[int; 1](".repeat(10_000))] {
+    let named: String = (0..600).map(|n| format!(" const &{} = [int; 1](&{n})", n + 1)).collect();
+    let constants = format!("int = {}", "[int; 1](".repeat(10_000));
+    for text in [arrays, constants, format!("int const &0 = 0{named}")] {
         let error = parse(&format!("shader compute 450 global private @g: {text}")).unwrap_err();
         assert_eq!(error.message, "types and constants nest at most 512 deep");
     }

@@ -11,14 +11,18 @@ use crate::{
 /// How deep types and constants may nest. Code that takes them apart is recursive.
 const MAX_DEPTH: u32 = 512;
 
-/// The types read so far.
+/// The types and named constants read so far.
 #[derive(Default)]
 pub(super) struct TypeScope<'a> {
     pub(super) types: Types,
     pub(super) structs: Names<'a, Type>,
     /// By aggregate: how deep it nests.
     depths: Vec<u32>,
+    constants: Names<'a, Nested>,
 }
+
+/// A constant, and how deep it nests.
+type Nested = (ConstantId, u32);
 
 fn within_limit(depth: u32, at: Token<'_>) -> Parsed<u32> {
     if depth > MAX_DEPTH {
@@ -77,7 +81,20 @@ impl<'a> TypeScope<'a> {
         tokens: &mut Tokens<'a>,
         constants: &mut Constants,
     ) -> Parsed<ConstantId> {
-        self.nested_constant(tokens, constants, 0)
+        Ok(self.nested_constant(tokens, constants, 0)?.0)
+    }
+
+    /// `&name = constant`
+    pub(super) fn define_constant(
+        &mut self,
+        tokens: &mut Tokens<'a>,
+        constants: &mut Constants,
+    ) -> Parsed {
+        let spelling = tokens.peek();
+        tokens.name('&')?;
+        tokens.expect("=")?;
+        let constant = self.nested_constant(tokens, constants, 0)?;
+        self.constants.define(spelling, constant)
     }
 
     fn nested_constant(
@@ -85,11 +102,14 @@ impl<'a> TypeScope<'a> {
         tokens: &mut Tokens<'a>,
         constants: &mut Constants,
         depth: u32,
-    ) -> Parsed<ConstantId> {
+    ) -> Parsed<Nested> {
         let first = tokens.peek();
+        if first.text.starts_with('&') {
+            return self.constants.get(tokens.take(), "a constant defined above");
+        }
         if let Some((kind, lane)) = parse_literal(first.text) {
             tokens.take();
-            return Ok(constants.splat(Numeric::scalar(kind), lane));
+            return Ok((constants.splat(Numeric::scalar(kind), lane), 0));
         }
         if first.text.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
             return Err(first.unexpected("a literal in range"));
@@ -98,14 +118,16 @@ impl<'a> TypeScope<'a> {
         tokens.expect("(")?;
         if tokens.look_ahead(1).text == ")" && tokens.eat("poison") {
             tokens.take();
-            return Ok(constants.poison(ty));
+            return Ok((constants.poison(ty), 0));
         }
         if let Type::Numeric(ty) = ty {
-            return numeric_constant(tokens, constants, ty);
+            return Ok((numeric_constant(tokens, constants, ty)?, 0));
         }
         let depth = within_limit(depth + 1, first)?;
         let parts = tokens.list(")", |tokens| self.nested_constant(tokens, constants, depth))?;
-        Ok(constants.aggregate(ty, parts))
+        let (parts, depths): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+        let own_depth = within_limit(depths.into_iter().max().unwrap_or(0) + 1, first)?;
+        Ok((constants.aggregate(ty, parts), own_depth))
     }
 }
 
