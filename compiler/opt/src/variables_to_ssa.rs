@@ -2,7 +2,7 @@
 //!
 //! A load of a part becomes extracts from the whole value, and a store to a part becomes inserts.
 //! A local stays in memory if an array or a matrix of it is indexed by anything but a constant in
-//! range, or if a single element of a long array is stored.
+//! range, if a single element of a long array is stored, or if its phis would be too large.
 
 mod reaching;
 
@@ -22,11 +22,11 @@ pub(crate) fn run(shader: &mut Shader) -> bool {
 }
 
 fn promote_locals(editor: &mut Editor<'_>) -> bool {
-    let (locals, accesses) = promotable(editor.shader(), editor.function());
+    let (mut locals, mut accesses) = promotable(editor.shader(), editor.function());
     if locals.is_empty() {
         return false;
     }
-    let reaching = Reaching::of(editor.function(), &accesses);
+    let reaching = Reaching::of(editor.function(), &mut locals, &mut accesses);
     let mut values =
         Values { stored: vec![None; accesses.len()], phis: vec![None; reaching.merges.len()] };
     // A new phi goes first in its block, so this leaves them in the order of the locals.
@@ -46,10 +46,10 @@ fn promote_locals(editor: &mut Editor<'_>) -> bool {
             allowed(editor.set_operand(Use { user, index }, operand));
         }
     }
-    for local in locals {
+    for &local in &locals {
         allowed(editor.remove_local(local));
     }
-    true
+    !locals.is_empty()
 }
 
 /// The locals that can be promoted, and their loads and stores in text order.

@@ -7,6 +7,10 @@
 use shakedown_ir::{BlockId, Construct, Dominance, Function, LocalId, Step, Value};
 use smallvec::{SmallVec, smallvec};
 
+/// Without this bound, a switch with a variable for each case would need a number of phi sources
+/// that grows with the square of its size.
+const MAX_SOURCES_PER_ACCESS: usize = 64;
+
 /// A load or a store of a local. A store to a part both reads and writes.
 pub(super) struct Access {
     pub(super) instruction: Value,
@@ -50,10 +54,16 @@ fn lists<T: Clone>(count: usize) -> Lists<T> {
 }
 
 impl Reaching {
-    /// `accesses` are in text order.
-    pub(super) fn of(function: &Function, accesses: &[Access]) -> Self {
+    /// `accesses` are in text order. A local whose merges are too large is taken out of both lists.
+    pub(super) fn of(
+        function: &Function,
+        locals: &mut Vec<LocalId>,
+        accesses: &mut Vec<Access>,
+    ) -> Self {
         let dominance = Dominance::new(function);
-        let merges = place_merges(function, &dominance, accesses);
+        let (merges, is_costly) = place_merges(function, &dominance, accesses);
+        locals.retain(|local| !is_costly[local.index()]);
+        accesses.retain(|access| !is_costly[access.local.index()]);
         let mut reaching = Self { read_by: vec![Definition::None; accesses.len()], merges };
         reaching.connect(function, &dominance, accesses);
         reaching.mark_needed();
@@ -126,14 +136,21 @@ struct Extent {
     last_read: Option<u32>,
     /// A block that sets it before any read and dominates every access. No merge outside matters.
     initialized_in: Option<BlockId>,
+    access_count: usize,
 }
 
-fn place_merges(function: &Function, dominance: &Dominance, accesses: &[Access]) -> Vec<Merge> {
+/// The merges, and by local whether it got none because they would have too many sources.
+fn place_merges(
+    function: &Function,
+    dominance: &Dominance,
+    accesses: &[Access],
+) -> (Vec<Merge>, Vec<bool>) {
     let horizons = horizons(function);
     let mut extents = vec![Extent::default(); function.locals.slot_count()];
     for access in accesses {
         let (block, extent) =
             (function[access.instruction].block(), &mut extents[access.local.index()]);
+        extent.access_count += 1;
         if extent.stored_in.last() == Some(&block) || !dominance.is_reachable(block) {
             continue;
         }
@@ -148,24 +165,34 @@ fn place_merges(function: &Function, dominance: &Dominance, accesses: &[Access])
 
     let frontiers = dominance.frontiers(function);
     let (mut merges, mut merged) = (Vec::new(), vec![None; frontiers.len()]);
+    let mut is_costly = vec![false; extents.len()];
     for local in function.locals.handles() {
-        let Extent { stored_in: pending, last_read, initialized_in } = &mut extents[local.index()];
+        let Extent { stored_in: pending, last_read, initialized_in, access_count } =
+            &mut extents[local.index()];
+        let (first_merge, mut source_count) = (merges.len(), 0);
         let matters = |block: BlockId| {
             last_read.is_some_and(|horizon| horizons[block.index()] <= horizon)
                 && initialized_in
                     .is_none_or(|home| home != block && dominance.dominates(home, block))
         };
-        while let Some(definition) = pending.pop().filter(|_| last_read.is_some()) {
+        'search: while let Some(definition) = pending.pop().filter(|_| last_read.is_some()) {
             for &block in &frontiers[definition.index()] {
                 if matters(block) && merged[block.index()].replace(local) != Some(local) {
-                    let sources = smallvec![Definition::None; function[block].predecessors().len()];
+                    let predecessor_count = function[block].predecessors().len();
+                    source_count += predecessor_count;
+                    if source_count > *access_count * MAX_SOURCES_PER_ACCESS {
+                        is_costly[local.index()] = true;
+                        merges.truncate(first_merge);
+                        break 'search;
+                    }
+                    let sources = smallvec![Definition::None; predecessor_count];
                     merges.push(Merge { local, block, sources, needed: false });
                     pending.push(block);
                 }
             }
         }
     }
-    merges
+    (merges, is_costly)
 }
 
 /// By block: a number that never falls along an edge. It rises in text order, but is the same all

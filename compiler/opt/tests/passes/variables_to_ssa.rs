@@ -108,3 +108,12 @@ fn aggregates() {
         ("vec2", "local $m: mat2x2 | %0: vec2 = load $m[%i] | return %0", UNCHANGED),
     ]);
 }
+
+#[test]
+fn a_local_whose_phis_would_be_too_large_stays() {
+    let exits = "if %c { break } ".repeat(200);
+    let body = format!(
+        "local $x: int | loop {{ {exits} store $x, %i | break }} %0: int = load $x | return %0"
+    );
+    check(PASS, &[("int", &body, UNCHANGED)]);
+}
