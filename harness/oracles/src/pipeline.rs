@@ -156,6 +156,7 @@ impl Pipeline<'_> {
         let mut schedule = Schedule::new(self.passes);
         let (mut changed, mut last_to_change) = (true, "optimize");
         let (scrutiny, mut swaps) = (self.scrutiny(), 0);
+        let (mut steps, mut size_halfway) = (0, 0);
         while let Some(pass) = schedule.next_pass(changed) {
             if changed && let Some(step) = scrutiny.swap(shader, swaps, observer)? {
                 swaps += 1;
@@ -167,8 +168,13 @@ impl Pipeline<'_> {
                 last_to_change = pass.name;
             }
             after_each(shader, pass.name, changed, observer)?;
+            steps += 1;
+            if steps == self.passes.len() * (Schedule::MAX_ROUNDS / 2) {
+                size_halfway = instruction_count(shader);
+            }
         }
-        if schedule.converged() {
+        // A chain that takes one round for each link is long, but it is no loop.
+        if schedule.converged() || instruction_count(shader) < size_halfway {
             return Ok(());
         }
         Err(Failure::new(
@@ -191,6 +197,10 @@ impl Pipeline<'_> {
         let run = run::on_ir(shader, reflection, self.script, fuel, observer);
         run.outcome.map_err(|stop| wrong_code(step, &stop).with_evidence(shader.to_string()))
     }
+}
+
+fn instruction_count(shader: &Shader) -> usize {
+    shader.functions.iter().map(|(_, function)| function.value_arena().len()).sum()
 }
 
 fn wrong_code(step: &str, stop: &Stop) -> Failure {

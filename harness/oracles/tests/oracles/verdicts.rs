@@ -135,3 +135,13 @@ fn requirements_and_sections_of_link_tests() {
         assert_eq!(Oracle::default().check_file(&test, &mut ()).status(), status, "{text}");
     }
 }
+
+#[test]
+fn a_chain_that_outlasts_the_optimiser_is_no_finding() {
+    let link = |n: usize| format!("int t{0}[1]; t{0}[t{n}[0]] = 0; ", n + 1);
+    let chain: String = (0..120).map(link).collect();
+    let body = format!("void main() {{ int t0[1]; t0[0] = 0; {chain} b = t120[0] + 42; }}");
+    for verdict in verdicts(&shader_test(&body, "probe ssbo int 0 4 == 42")) {
+        assert_eq!(verdict.status(), "pass", "{verdict:?}");
+    }
+}
