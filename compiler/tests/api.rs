@@ -131,3 +131,63 @@ fn the_interface_of_a_stage_serialises() {
     }]);
     assert_eq!(json!(program.reflection().stages), expected);
 }
+
+#[test]
+fn a_byte_order_mark_and_carriage_returns_change_nothing() {
+    let saved = "\u{feff}#version 450\r\nint a = __LINE__;\r\nvoid main() {}";
+    let object = compile("saved.comp", saved, Stage::Compute, &Options::default()).unwrap();
+    assert_eq!(object.ir(), compute("int a = __LINE__;\nvoid main() {}\n").ir());
+}
+
+/// The length of the optimised IR's text.
+fn optimized_size(globals: &str, body: &str) -> usize {
+    let header = "layout(local_size_x = 1) in; buffer B { int i, o; };";
+    let source = format!("{header} {globals} void main() {{ {body} }}");
+    let mut program = link(&[&compute(&source)]).unwrap();
+    program.optimize();
+    program.ir().len()
+}
+
+fn numbered(count: usize, piece: impl Fn(usize) -> String) -> String {
+    (0..count).map(piece).collect()
+}
+
+#[test]
+fn long_and_deep_code_goes_through_every_step() {
+    let arms = numbered(2_000, |n| format!("if (i == {n}) a = {n}; else "));
+    let calls = numbered(2_000, |n| format!("void f{}() {{ if (i > {n}) f{n}(); }}", n + 1));
+    for (globals, body, least) in [
+        (String::new(), format!("o = i{};", " + i".repeat(9_999)), 10_000),
+        (String::new(), format!("int a; {arms} a = i; o = a;"), 2_000),
+        (format!("void f0() {{ o = 1; }} {calls}"), "f2000();".into(), 2_000),
+        (String::new(), format!("{} o++;", "while (i > o) ".repeat(250)), 250),
+        (String::new(), format!("o = {} 0;", "i > o ? i : ".repeat(250)), 250),
+    ] {
+        assert!(optimized_size(&globals, &body) > least * 10, "{body:.80}");
+    }
+}
+
+#[test]
+fn the_ir_grows_in_proportion_to_the_source() {
+    let variable_for_each_case = |count| {
+        let variables = numbered(count, |n| format!("int a{n} = 0;"));
+        let cases = numbered(count, |n| format!("case {n}: a{n} = 1; break;"));
+        let uses = numbered(count, |n| format!("o += a{n};"));
+        optimized_size("", &format!("{variables} switch (i) {{ {cases} }} {uses}"))
+    };
+    let table_used_often = |count| {
+        let table = format!("const int t[] = {{ {} }};", numbered(count, |n| format!("{n},")));
+        optimized_size(&format!("{table} int u[{count}];"), &"u = t; o += u[i];".repeat(count))
+    };
+    let doubled_constant = |count| {
+        let level =
+            |n| format!("struct S{0} {{ S{n} a, b; }}; const S{0} c{0} = {{ c{n}, c{n} }};", n + 1);
+        let depth = count / 40;
+        let levels = numbered(depth, level);
+        let globals = format!("struct S0 {{ int a; }}; const S0 c0 = {{ 1 }}; {levels}");
+        optimized_size(&format!("{globals} S{depth} g;"), &format!("g = c{depth};"))
+    };
+    for size in [variable_for_each_case, table_used_often, doubled_constant] {
+        assert!(size(800) < 3 * size(400), "{} and {}", size(400), size(800));
+    }
+}

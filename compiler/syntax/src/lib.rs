@@ -22,7 +22,7 @@ mod words;
 pub use diagnostic::{Diagnostic, Diagnostics, Note, Severity};
 pub use extension::{Behavior, Extension, ExtensionDirective, ExtensionSet, ExtensionState};
 pub use parse::parse;
-pub use preprocess::preprocess;
+pub use preprocess::{ZERO_BYTE_MESSAGE, preprocess};
 pub use print::print;
 pub use span::{LineIndex, Location, Span};
 pub use symbol::{Interner, Symbol};

@@ -3,6 +3,9 @@
 /// The largest source text, in bytes.
 pub const MAX_SOURCE_BYTES: usize = 8 << 20;
 
+/// The most tokens after preprocessing. It bounds the memory of all later steps.
+pub const MAX_TOKENS: usize = 1 << 20;
+
 /// The deepest nesting of statements, expressions and structures, all counted together.
 ///
 /// It bounds the recursion of any walk that follows [`Tree::binary_chain`](crate::tree::Tree::binary_chain)

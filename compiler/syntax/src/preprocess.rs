@@ -14,10 +14,14 @@ use group::Conditional;
 pub use text::preprocess;
 
 use crate::lexer::Lexer;
-use crate::limits::{MAX_MACRO_TOKENS, MAX_SOURCE_BYTES};
+use crate::limits::{MAX_MACRO_TOKENS, MAX_SOURCE_BYTES, MAX_TOKENS};
 use crate::token::{Token, TokenKind};
 use crate::tree::Tree;
 use crate::{Diagnostics, ExtensionSet, Interner, LineIndex, Options, Parsed, Span};
+
+/// The error for text with a zero byte, which GLSL allows not even in a comment.
+pub const ZERO_BYTE_MESSAGE: &str = "the text has a zero byte (U+0000); if it is UTF-16 with no \
+    byte order mark, save it as UTF-8";
 
 /// A limit was passed and reported, and nothing more is read.
 struct Stopped;
@@ -66,6 +70,11 @@ pub(crate) fn run(source: &str, options: &Options<'_>) -> (Vec<Token>, Parsed) {
         shader.diagnostics.error(Span::default(), message);
         return (nothing(), shader);
     }
+    if let Some(offset) = source.find('\0') {
+        let span = Span::new(offset as u32, offset as u32 + 1);
+        shader.diagnostics.error(span, ZERO_BYTE_MESSAGE);
+        return (nothing(), shader);
+    }
     let mut preprocessor = Preprocessor {
         source,
         lexer: Lexer::new(source),
@@ -108,6 +117,10 @@ impl Preprocessor<'_> {
                     return Ok(());
                 }
                 _ => self.output.push(token),
+            }
+            if self.output.len() > MAX_TOKENS {
+                let message = format!("the shader has more than the limit of {MAX_TOKENS} tokens");
+                return Err(self.stop(token.span, message));
             }
         }
     }

@@ -6,6 +6,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use shakedown_syntax::ZERO_BYTE_MESSAGE;
+
 use crate::{CfgTest, CompileTest, Section, ShaderTest, Stage};
 
 const SOURCE_EXTENSION: &str = "source_test";
@@ -119,6 +121,11 @@ impl Format {
     }
 
     fn parse(self, text: &str) -> Result<Option<TestFile>, ParseError> {
+        if !matches!(self, Self::Source)
+            && let Some((line, _)) = lines(text).find(|(_, content)| content.contains('\0'))
+        {
+            return Err(ParseError::at(line, ZERO_BYTE_MESSAGE));
+        }
         Ok(match self {
             Self::Compile(stage) => CompileTest::parse(text, stage)?.map(TestFile::Compile),
             Self::Shader => Some(TestFile::Shader(ShaderTest::parse(text)?)),

@@ -2,7 +2,7 @@
 
 use shakedown_syntax::limits::{
     MAX_DIAGNOSTICS, MAX_ES_IDENTIFIER_BYTES, MAX_MACRO_DEPTH, MAX_MACRO_PARAMETERS, MAX_NESTING,
-    MAX_SOURCE_BYTES,
+    MAX_SOURCE_BYTES, MAX_TOKENS,
 };
 use shakedown_syntax::print;
 
@@ -99,6 +99,7 @@ fn sizes_are_limited() {
     parse_valid(&format!("#version 110\nint {name}x;"));
     assert_rejected(&[
         (&" ".repeat(MAX_SOURCE_BYTES + 1), "larger than the limit"),
+        (&";".repeat(MAX_TOKENS + 1), "limit of 1048576 tokens"),
         (&format!("#define F({})", parameters(MAX_MACRO_PARAMETERS + 1)), "limit"),
         (&format!("#version 100\nint {name}x;"), "limits names"),
         (&format!("#version 100\n#define {name}x"), "limits names"),

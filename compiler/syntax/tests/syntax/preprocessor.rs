@@ -22,6 +22,8 @@ fn comments_continuations_and_line_endings() {
         ("int é;", "U+00E9"),
         ("int a \\ \n;", "the character `\\`"),
         ("int a\0;", "U+0000"),
+        ("// a\0b", "U+0000"),
+        ("#\0v\0e\0", "UTF-16"),
         ("int a; # define B", "start of a line"),
     ]);
 }

@@ -148,6 +148,15 @@ fn files_read_alike_however_they_were_saved() {
 }
 
 #[test]
+fn utf16_with_no_mark_is_named_as_the_cause() {
+    let text: String = EVERY_COMMAND.chars().flat_map(|c| [c, '\0']).collect();
+    for extension in ["shader_test", "frag"] {
+        let error = TestFile::parse(&text, extension).unwrap_err();
+        assert!(error.message.contains("UTF-16"), "{error}");
+    }
+}
+
+#[test]
 fn directives_are_written_as_they_were_read() {
     let text = |script: &str| format!("[require]\nGLSL >= 4.50\n\n[test]\n{script}\n");
     let every_directive = text(
