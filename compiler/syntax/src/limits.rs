@@ -4,7 +4,7 @@
 pub const MAX_SOURCE_BYTES: usize = 8 << 20;
 
 /// The most tokens after preprocessing. It bounds the memory of all later steps.
-pub const MAX_TOKENS: usize = 1 << 20;
+pub const MAX_TOKENS: usize = 1 << 19;
 
 /// The deepest nesting of statements, expressions and structures, all counted together.
 ///

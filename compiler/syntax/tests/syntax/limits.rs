@@ -99,7 +99,7 @@ fn sizes_are_limited() {
     parse_valid(&format!("#version 110\nint {name}x;"));
     assert_rejected(&[
         (&" ".repeat(MAX_SOURCE_BYTES + 1), "larger than the limit"),
-        (&";".repeat(MAX_TOKENS + 1), "limit of 1048576 tokens"),
+        (&";".repeat(MAX_TOKENS + 1), "limit of 524288 tokens"),
         (&format!("#define F({})", parameters(MAX_MACRO_PARAMETERS + 1)), "limit"),
         (&format!("#version 100\nint {name}x;"), "limits names"),
         (&format!("#version 100\n#define {name}x"), "limits names"),
