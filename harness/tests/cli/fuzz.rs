@@ -1,3 +1,4 @@
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Command;
 
@@ -49,4 +50,14 @@ fn generated_files_pass_and_fail_with_a_wrong_probe() {
         let ran = wrong.run(&format!("test . --json --target {target}")).exits(1);
         assert_eq!(ran.json_lines()[0]["status"], "fail");
     }
+}
+
+#[test]
+fn gen_writes_edit_scripts_only_when_asked() {
+    let folder = Folder::with(&[]);
+    folder.run("gen --seed 1 --count 16 --out all").exits(0);
+    let files = fs::read_dir(folder.path().join("all")).unwrap().map(|file| file.unwrap().path());
+    assert_eq!(files.filter(|file| file.extension().unwrap() == "shader_test").count(), 16);
+    folder.run("gen --seed 1 --profile cfg --out cfg").exits(0);
+    folder.run("test cfg/cfg-1.cfg_test").exits(0);
 }

@@ -30,7 +30,11 @@ pub(crate) struct Arguments {
 const MAX_SEEDS_PASSED_OVER: usize = 100;
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
-    let profiles = arguments.profiles.chosen();
+    let mut profiles = arguments.profiles.chosen();
+    if profiles.len() > 1 {
+        // Unless they are asked for by name, edit scripts stay out: no driver runs them.
+        profiles.retain(|&profile| profile != Profile::Cfg);
+    }
     let first = arguments.seed.unwrap_or_else(random_seed);
     let mut seeds = (0..).map(|offset| first.wrapping_add(offset));
     let Some(folder) = &arguments.out else {
