@@ -19,7 +19,7 @@ mod types;
 
 use rustc_hash::FxHashMap;
 use shakedown_ir::{
-    self as ir, ConstantId, Function, FunctionId, GlobalId, Numeric, Shader, Type, Version,
+    self as ir, ConstantId, Function, FunctionId, GlobalId, Numeric, Passing, Shader, Type, Version,
 };
 use shakedown_syntax::{Stage, Symbol};
 
@@ -121,11 +121,18 @@ impl<'a> Context<'a> {
         let mut result = self.ty(types, function.return_type);
         let outputs: Vec<_> =
             outputs(unit, function).map(|it| self.ty(types, unit[it].ty)).collect();
+        let mut passing = Vec::new();
         if !outputs.is_empty() {
+            passing.extend(function.parameters.iter().map(|&it| match unit[it].storage {
+                Storage::Parameter(Mode::Out) => Passing::Out,
+                Storage::Parameter(Mode::InOut) => Passing::InOut,
+                _ => Passing::In,
+            }));
             let returned = Some(result).filter(|&ty| ty != Type::Void);
             result = results_type(types, returned.into_iter().chain(outputs));
         }
         let mut declared = Function::new(unit.name(function.name), parameters, result);
+        declared.passing = passing;
         declared.builtin = is_selection.then(|| subroutine::SELECTION.into());
         shader.functions.add(declared)
     }

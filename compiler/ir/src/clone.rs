@@ -248,6 +248,7 @@ fn declaration(source: &Function, scope: &mut impl ShaderScope) -> Result<Functi
     let (parameters, result) = signature(source, scope)?;
     let mut copy = Function::new(source.name.clone(), parameters, result);
     copy.builtin.clone_from(&source.builtin);
+    copy.passing.clone_from(&source.passing);
     Ok(copy)
 }
 

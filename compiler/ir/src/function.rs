@@ -9,6 +9,7 @@ use std::ops::Index;
 use smallvec::SmallVec;
 
 use crate::instruction::Operands;
+use crate::keyword::keywords;
 use crate::{Arena, Handle, Instruction, Jump, Opcode, Operand, Type, Value};
 
 /// Names a function of a shader.
@@ -198,6 +199,15 @@ pub(crate) struct SavedSource {
     pub(crate) operand: Operand,
 }
 
+keywords! {
+    /// The qualifier of a parameter in the source.
+    Passing {
+        In = "in",
+        Out = "out",
+        InOut = "inout",
+    }
+}
+
 /// A function: the owner of values, blocks and locals. Index it with any of their handles.
 ///
 /// Its body changes only through an [`Editor`](crate::Editor). Like a shader it is not `Clone`.
@@ -208,6 +218,9 @@ pub struct Function {
     pub builtin: Option<String>,
     /// The types of its parameters.
     pub parameters: Vec<Type>,
+    /// How the source passes each parameter, which objects must agree on; empty if all are `in`.
+    /// The IR itself passes only values.
+    pub passing: Vec<Passing>,
     /// The type of its result. Reaching the end of the body returns poison.
     pub result: Type,
     /// False for a mere declaration, whose body is empty.
@@ -235,6 +248,7 @@ impl Function {
             name: name.into(),
             builtin: None,
             parameters,
+            passing: Vec::new(),
             result,
             defined: false,
             locals: Arena::default(),

@@ -37,7 +37,7 @@ pub use edit::{Cursor, EditError, Editor};
 pub use eval::{Lane, Lanes};
 pub use function::{
     Block, BlockId, Construct, Function, FunctionId, If, IfId, List, Local, LocalId, Loop, LoopId,
-    Parent, Region, RegionId,
+    Parent, Passing, Region, RegionId,
 };
 pub use global::{
     Decorations, Global, GlobalId, ImageFormat, InterfaceBlock, Packing, Precision, Qualifiers,

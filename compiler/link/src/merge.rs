@@ -90,7 +90,7 @@ impl<'a> Merger<'a> {
         id: FunctionId,
         remap: &mut Remap,
     ) -> Result<(), LinkError> {
-        let Function { name, builtin, parameters, result, .. } = &object.functions[id];
+        let Function { name, builtin, parameters, passing, result, .. } = &object.functions[id];
         let mut cloner = Cloner::new(object, &mut self.stage, remap);
         let is_selection = subroutines::is_selection(&object.functions[id]);
         if (builtin.is_some() && !is_selection) || name == INITIALIZER {
@@ -104,6 +104,9 @@ impl<'a> Merger<'a> {
             self.functions.insert(key, cloner.declare(id)?);
             return Ok(());
         };
+        if self.stage.functions[known].passing != *passing {
+            return Err(LinkError::Mismatch { name: name.clone(), what: "parameter qualifiers" });
+        }
         if self.stage.functions[known].result != result {
             return Err(LinkError::Mismatch { name: name.clone(), what: "return types" });
         }

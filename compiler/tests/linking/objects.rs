@@ -39,6 +39,19 @@ fn globals_are_joined() {
 
 #[test]
 #[rustfmt::skip]
+fn a_function_passes_its_parameters_alike_in_every_object() {
+    let differ = "`f` is declared with different parameter qualifiers";
+    check(&[
+        ("450 <vert> void f(int, out int); <vert> void f(in int a, out int b) { b = a; }", LINKS),
+        ("450 <vert> void f(out int a); <vert> void f(inout int a) { a++; }", differ),
+        ("450 <vert> void f(int a); <vert> void f(out int a) { a = 1; }", differ),
+        ("450 <vert> void f(int a, out int b); <vert> void f(out int a, int b) { a = b; }", differ),
+        ("450 <vert> int f(int a); <vert> void f(int a) {}", "different return types"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
 fn implicit_sizes_grow_to_fit() {
     check(&[
         ("450 <vert> float a[]; void f() { a[2] = 0.0; } <vert> float a[3];", LINKS),

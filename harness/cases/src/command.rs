@@ -208,7 +208,12 @@ fn parse_buffer_probe(kind: ScalarKind, mut words: Words) -> Result<Command, Str
     let comparison = words.next("a comparison such as ==", |word| {
         COMPARISONS.iter().find(|row| row.1 == word).map(|row| row.0)
     })?;
-    Ok(Command::ProbeBuffer { binding, offset, comparison, value: words.scalar(kind)? })
+    let value = words.scalar(kind)?;
+    // Ignoring it, as piglit does, would pass a value that was never checked.
+    if words.scalar(kind).is_ok() {
+        return Err("a probe takes one value; give each its own line".into());
+    }
+    Ok(Command::ProbeBuffer { binding, offset, comparison, value })
 }
 
 /// Values with a space before each.

@@ -30,9 +30,9 @@ impl CompileTest {
                 let shader = Section::new(stage, text.to_owned());
                 return Ok(Some(Self { shader, expect_pass, check_link, requirements }));
             }
-            let bad_line = || {
+            let expected = |what: &str| {
                 let line = line.escape_debug();
-                ParseError::at(number, format!("`{line}` is not a `[config]` setting"))
+                ParseError::at(number, format!("expected {what}, found `{line}`"))
             };
             let (key, value) = line.split_once(':').unwrap_or((line, ""));
             match (key.trim(), &value.split_whitespace().collect::<Vec<_>>()[..]) {
@@ -43,13 +43,16 @@ impl CompileTest {
                 ("check_link", [link @ ("true" | "false")]) => check_link = *link == "true",
                 ("glsl_version", [version, ..]) => {
                     let version = version.strip_suffix("compatibility").unwrap_or(version);
-                    let version = parse_version(version).ok_or_else(bad_line)?;
+                    let version =
+                        parse_version(version).ok_or_else(|| expected("a version of GLSL"))?;
                     requirements.push(Requirement::Glsl(version));
                 }
                 ("require_extensions", names) => {
                     requirements.extend(names.iter().copied().map(Requirement::extension));
                 }
-                _ => return Err(bad_line()),
+                ("expect_result", _) => return Err(expected("`pass` or `fail`")),
+                ("check_link", _) => return Err(expected("`true` or `false`")),
+                _ => return Err(expected("a setting or `[end config]`")),
             }
         }
         Err(ParseError::at(start, "`[config]` has no `[end config]`"))

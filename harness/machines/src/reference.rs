@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use shakedown_cases::{
-    Command, Comparison, Machine, Observed, Scalar, ScalarKind, Section, Stop, TextureFormat,
-    ValueType,
+    Command, Comparison, Machine, Observed, Scalar, ScalarKind, Section, Stage, Stop,
+    TextureFormat, ValueType,
 };
 use shakedown_front::tree::Unit;
 use shakedown_reference as reference;
@@ -31,6 +31,9 @@ pub struct ReferenceMachine<'a> {
 impl<'a> ReferenceMachine<'a> {
     /// `unit` is the checked `section`. The fuel in `options` has to last for all dispatches.
     pub fn new(section: &'a Section, unit: &Unit, options: Options) -> Result<Self, Stop> {
+        if section.stage != Stage::Compute {
+            return Err(Stop::Unsupported(format!("a {} shader on the reference", section.stage)));
+        }
         let program = Program::new(unit).map_err(|doubt| stop_for(section, doubt))?;
         Ok(Self { section, program, resources: Resources::default(), options, last_run: None })
     }

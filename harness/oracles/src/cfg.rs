@@ -145,7 +145,11 @@ impl Replay<'_> {
         self.opening = Opening::of(edit, session, self.is_ssa);
 
         (self.apply)(session, edit).map_err(|error| {
-            finding(Kind::Rejected, "verdict", format!("it is allowed, but was refused: {error}"))
+            finding(
+                Kind::Rejected,
+                "verdict",
+                format!("the editor refused it, but the line does not say `refused`: {error}"),
+            )
         })?;
 
         let (shader, function) = (&session.shader, session.function());

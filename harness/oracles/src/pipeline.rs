@@ -118,8 +118,13 @@ impl Pipeline<'_> {
             (_, Stop::Unsupported(what)) => Verdict::Skip(what),
             (Ok(()), stop) => wrong_code("lower", &stop).with_evidence(shader.to_string()).into(),
             (Err(Stop::Undefined(why)), _) => Verdict::Undefined(why),
-            (Err(Stop::Inconclusive(why)), Stop::Mismatch(_) | Stop::Undefined(_)) => {
-                Verdict::Inconclusive(why)
+            (Err(Stop::Inconclusive(why)), Stop::Undefined(_)) => Verdict::Inconclusive(why),
+            (Err(Stop::Inconclusive(why) | Stop::Unsupported(why)), Stop::Mismatch(saw)) => {
+                let detail = format!("{saw}\nThe reference cannot tell who is right: {why}");
+                Failure::new(Kind::Mismatch, "interpret", detail).into()
+            }
+            (Err(Stop::Unsupported(what)), Stop::Undefined(seen)) => {
+                Verdict::Undefined(format!("{seen}; the reference cannot find the cause: {what}"))
             }
             (Err(_), stop) => run::verdict_for(stop, "interpret"),
         }

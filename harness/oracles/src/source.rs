@@ -54,7 +54,7 @@ impl Oracle {
     }
 }
 
-/// Checks that text which parses is printed as text that parses to the same tree.
+/// Checks that text which parses is printed as text that parses, and then prints the same.
 fn check_printer(section: &Section, observer: &mut dyn Observer) -> Result<(), Failure> {
     const STEP: &str = "print";
     observer.step(STEP);

@@ -7,7 +7,7 @@ use shakedown_front::tree::{BuiltinVariable, Precision};
 use shakedown_syntax::Span;
 
 use crate::arithmetic::Operation;
-use crate::hazard::Cause;
+use crate::hazard::{Cause, Fault};
 use crate::image::ImageFormat;
 use crate::layout::Part;
 use crate::value::{Kind, Value};
@@ -184,6 +184,8 @@ pub(crate) enum Instruction {
     /// Pushes the `count` scalars that a function did not return.
     MissingReturn(u32),
     Unsupported,
+    /// Behaviour that is undefined, or may be, whatever the values.
+    Fault(Fault),
     Halt,
 }
 

@@ -2,6 +2,7 @@
 
 mod call;
 mod counter;
+mod effects;
 mod expr;
 mod place;
 mod stmt;
@@ -18,6 +19,7 @@ use crate::interface::{Block, Interface, Uniform};
 use crate::layout::{Form, OFFSET_BITS, Rules, ShapeId};
 use crate::resources::Binding;
 use crate::value::Value;
+use effects::Effects;
 use place::Place;
 
 /// The most buffers of one program: their slots have to fit above the offset in an address.
@@ -29,8 +31,8 @@ struct Compiler<'a> {
     interface: Interface,
     /// By variable.
     places: Vec<Place>,
-    /// By expression: whether it may write to anything.
-    has_effects: Vec<bool>,
+    /// By expression.
+    effects: Vec<Effects>,
     function: Option<&'a Function>,
     /// The jumps that wait for the end of each enclosing loop or switch, and of each loop body.
     breaks: Vec<Vec<u32>>,
@@ -46,13 +48,15 @@ pub(crate) fn compile(unit: &Unit) -> Result<(Code, Interface), Doubt> {
         code: Code::default(),
         interface: Interface::default(),
         places: Vec::with_capacity(unit.variables.len()),
-        has_effects: Vec::with_capacity(unit.exprs.len()),
+        effects: effects::survey(unit),
         function: None,
         breaks: Vec::new(),
         continues: Vec::new(),
         too_large: None,
     };
-    compiler.survey_expressions();
+    compiler.code.has_barriers = unit.exprs.iter().any(|(_, expr)| {
+        matches!(expr.kind, ExprKind::Call { callee: Callee::Builtin(Builtin::Barrier), .. })
+    });
     for variable in unit.variables.ids() {
         compiler.allocate(variable)?;
     }
@@ -122,42 +126,9 @@ impl<'a> Compiler<'a> {
         offset
     }
 
-    fn survey_expressions(&mut self) {
-        let unit = self.unit;
-        for (_, expr) in unit.exprs.iter() {
-            let any = |operands: &[ExprId]| operands.iter().any(|id| self.has_effects[id.index()]);
-            let has_effects = match expr.kind {
-                ExprKind::Literal(_) | ExprKind::Variable(_) => false,
-                ExprKind::Assign { .. }
-                | ExprKind::Increment { .. }
-                | ExprKind::Call { callee: Callee::User(_) | Callee::Subroutine(_), .. } => true,
-                ExprKind::Call { callee: Callee::Texture(_), arguments } => {
-                    unit[arguments].iter().any(|argument| any(&[argument.expr]))
-                }
-                ExprKind::Field { base: operand, .. }
-                | ExprKind::Swizzle { base: operand, .. }
-                | ExprKind::Length(operand)
-                | ExprKind::Convert(operand)
-                | ExprKind::Unary { operand, .. } => any(&[operand]),
-                ExprKind::Index { base: left, index: right }
-                | ExprKind::Binary { left, right, .. }
-                | ExprKind::Logical { left, right, .. } => any(&[left, right]),
-                ExprKind::Conditional { condition, then, otherwise } => {
-                    any(&[condition, then, otherwise])
-                }
-                ExprKind::Construct(operands) | ExprKind::Sequence(operands) => {
-                    any(&unit[operands])
-                }
-                ExprKind::Call { callee: Callee::Builtin(builtin), arguments } => {
-                    self.code.has_barriers |= builtin == Builtin::Barrier;
-                    call::writes_image(builtin)
-                        || counter::function(builtin).is_some()
-                        || (unit[arguments].iter())
-                            .any(|argument| argument.mode != Mode::In || any(&[argument.expr]))
-                }
-            };
-            self.has_effects.push(has_effects);
-        }
+    /// Whether an expression may write to anything.
+    fn has_effects(&self, id: ExprId) -> bool {
+        self.effects[id.index()] != Effects::None
     }
 
     fn allocate(&mut self, id: VariableId) -> Result<(), Doubt> {

@@ -39,6 +39,7 @@ pub enum Cause {
     RoundingTie,
     OperandOrder,
     CopyOutOrder,
+    EffectInLength,
     PrecisionRange,
     ImageFormatMismatch,
     DataRace,
@@ -69,6 +70,7 @@ impl fmt::Display for Cause {
             Self::RoundingTie => "a value halfway between two integers is rounded",
             Self::OperandOrder => "one operand changes a variable that another operand uses",
             Self::CopyOutOrder => "two output arguments give one variable different values",
+            Self::EffectInLength => "the operand of a constant `length()` has a side effect",
             Self::PrecisionRange => "a value is outside the range of `mediump` or `lowp`",
             Self::ImageFormatMismatch => "an image is used with another format than its own",
             Self::DataRace => "two invocations use the same memory without synchronisation",
@@ -94,7 +96,7 @@ pub enum Reason {
     Rounding,
     /// The bits of an interval, or of a zero, whose sign is not trusted.
     Bits,
-    /// Part of an interval would be this hazard.
+    /// Part of an interval would be this hazard, or some path through a function would.
     Possibly(Cause),
     /// The specification gives no precision for these arguments.
     NoPrecision,
@@ -116,7 +118,7 @@ impl fmt::Display for Reason {
             Self::Comparison => "rounding errors decide a comparison",
             Self::Rounding => "rounding errors decide a discrete result",
             Self::Bits => "the bits of a floating-point value are not fixed",
-            Self::Possibly(cause) => return write!(f, "rounding errors may lead to this: {cause}"),
+            Self::Possibly(cause) => return write!(f, "this may be undefined: {cause}"),
             Self::NoPrecision => "no precision is specified for these operands",
             Self::WideInterval => "rounding errors may be as large as the result",
             Self::InvocationOrder => "a result depends on the order of invocations",

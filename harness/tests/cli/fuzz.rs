@@ -19,8 +19,8 @@ fn a_campaign_ends_with_its_summary() {
 
 #[test]
 fn findings_make_it_exit_1() {
-    // No case ends in no time.
-    let ran = Folder::with(&[]).run("fuzz --seed 1 --count 1 --timeout 0s --json").exits(1);
+    // No case ends in a nanosecond.
+    let ran = Folder::with(&[]).run("fuzz --seed 1 --count 1 --timeout 1ns --json").exits(1);
     assert_eq!(ran.json_lines()[0]["buckets"][0]["kind"], "timeout");
 }
 
@@ -39,10 +39,10 @@ fn an_interrupt_ends_it_with_a_summary() {
 #[test]
 fn generated_files_pass_and_fail_with_a_wrong_probe() {
     let folder = Folder::with(&[]);
-    folder.run("gen --seed 5 --count 3 --out made").exits(0);
+    folder.run("gen --seed 5 --count 3 --profile compute --out made").exits(0);
     assert_eq!(folder.run("test made").exits(0).stdout, "3 passed, 0 failed, 0 skipped\n");
     let text = folder.read("made/compute-6.shader_test");
-    assert_eq!(folder.run("gen --seed 6").exits(0).stdout, text);
+    assert_eq!(folder.run("gen --seed 6 --profile compute").exits(0).stdout, text);
 
     let (before, after) = text.rsplit_once(" == ").unwrap();
     let wrong = Folder::with(&[("wrong.shader_test", &format!("{before} != {after}"))]);

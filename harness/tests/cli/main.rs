@@ -95,6 +95,8 @@ fn wrong_usage_exits_2_and_names_the_cause() {
         ("fuzz --target nonesuch", "possible values: self"),
         ("fuzz --profile nonesuch", "possible values: all"),
         ("fuzz --time soon", "--time"),
+        ("fuzz --timeout 0s", "more than zero"),
+        ("compile plain/a.frag -D=3", "bad `-D`"),
         ("fuzz --jobs 0", "--jobs"),
         ("fuzz --shard 0/2", "from 1 to N"),
         ("fuzz --out file", "cannot write to file"),

@@ -9,7 +9,7 @@ use super::lex::{ParseError, Parsed, Token, Tokens};
 use super::names::{numbered, unescaped};
 use crate::{
     Aggregate, Decorations, Function, FunctionId, Global, GlobalId, ImageFormat, InterfaceBlock,
-    Member, Packing, Precision, Qualifiers, Shader, Stage, Storage, Type, Usage, Version,
+    Member, Packing, Passing, Precision, Qualifiers, Shader, Stage, Storage, Type, Usage, Version,
 };
 use terms::TypeScope;
 
@@ -125,6 +125,11 @@ impl<'a> Parser<'a> {
         function.parameters = tokens.list(")", |tokens| self.scope.ty(tokens))?;
         if tokens.peek().text == ":" {
             function.result = self.scope.annotation(tokens)?;
+        }
+        if tokens.eat("passing") {
+            tokens.expect("(")?;
+            function.passing =
+                tokens.list(")", |tokens| tokens.read("in, out or inout", Passing::from_name))?;
         }
         if tokens.eat("builtin") {
             function.builtin = Some(tokens.name('.')?);

@@ -203,6 +203,10 @@ impl<'a> Printer<'a> {
             self.out.push_str(": ");
             self.ty(function.result)?;
         }
+        if !function.passing.is_empty() {
+            let names: Vec<_> = function.passing.iter().map(|passing| passing.name()).collect();
+            write!(self.out, " passing({})", names.join(", "))?;
+        }
         if let Some(builtin) = &function.builtin {
             write!(self.out, " builtin .{}", escaped(builtin))?;
         }

@@ -125,6 +125,7 @@ pub(super) fn check_function(shader: &Shader, function: &Function) -> Checked {
     let Function {
         name: _,
         builtin: _,
+        passing: _,
         parameters,
         result,
         defined,

@@ -87,6 +87,7 @@ fn a_malformed_command_is_an_error_with_its_line() {
         ("uniform vec2 v 1.0 x", "expected a value of type float, found `x`"),
         ("ssbo 0 subdata int 0 4294967296", "expected a value of type int, found `4294967296`"),
         ("ssbo 0 subdata float 0 1,5", "expected a value of type float, found `1,5`"),
+        ("probe ssbo int 0 0 == 1 2", "a probe takes one value; give each its own line"),
         ("probe ssbo int 0 0 = 1", "expected a comparison such as ==, found `=`"),
     ] {
         assert_eq!(commands(line), Err(format!("line 4: {error}")));

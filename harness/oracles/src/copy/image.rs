@@ -63,8 +63,8 @@ impl Image<'_> {
             let locals = function.locals.iter().map(|(_, local)| local.ty);
             function.parameters.iter().copied().chain([function.result]).chain(locals).collect()
         };
-        let is_alike = (&source.name, &source.builtin, source.defined)
-            == (&copy.name, &copy.builtin, copy.defined)
+        let is_alike = (&source.name, &source.builtin, &source.passing, source.defined)
+            == (&copy.name, &copy.builtin, &copy.passing, copy.defined)
             && pairwise(&types(source), &types(copy), |&a, &b| self.same_type(a, b));
         Equivalence.require(is_alike, "the copy is declared differently")?;
         self.check()

@@ -53,6 +53,22 @@ fn a_result_that_rounding_decides_is_inconclusive_on_the_reference() {
 }
 
 #[test]
+fn a_wrong_probe_fails_on_the_compiler_even_if_the_reference_cannot_tell() {
+    let test = shader_test("void main() { b = int(float(a) / 2.0); }", "probe ssbo int 0 4 == 77");
+    assert_eq!(verdicts(&test).map(|verdict| verdict.status()), ["fail", "inconclusive"]);
+}
+
+#[test]
+fn a_constant_length_is_known_only_if_its_operand_calls_pure_functions() {
+    for (statement, status) in [("int t = 0; t++;", "pass"), ("a++;", "inconclusive")] {
+        let functions =
+            format!("void h() {{ {statement} }} int[2] g() {{ h(); return int[](7, 8); }}");
+        let body = format!("{functions} void main() {{ b = g().length(); }}");
+        assert_eq!(verdicts(&shader_test(&body, "probe ssbo int 0 4 == 2"))[1].status(), status);
+    }
+}
+
+#[test]
 fn link_errors_are_expected_or_are_failures() {
     let undefined_call = "void g(); void main() { g(); }";
     for (body, script, status) in [

@@ -6,10 +6,11 @@ use shakedown_front::tree::{
 use shakedown_syntax::Span;
 use smallvec::SmallVec;
 
-use super::Compiler;
+use super::{Compiler, Effects};
 use crate::arithmetic::{Function, Operation};
 use crate::code::Instruction;
 use crate::float::{Float, Format};
+use crate::hazard::{Cause, Fault};
 use crate::value::{Kind, Value};
 
 impl Operation {
@@ -95,7 +96,7 @@ impl Compiler<'_> {
             | ExprKind::Index { .. }
             | ExprKind::Swizzle { .. } => {
                 // An index that changes the element it selects may run before or after the read.
-                let unordered = self.has_effects[id.index()];
+                let unordered = self.has_effects(id);
                 self.emit_if(unordered, Instruction::FirstOperand, span);
                 let place = self.place(id);
                 self.emit_if(unordered, Instruction::SecondOperand, span);
@@ -163,6 +164,16 @@ impl Compiler<'_> {
     }
 
     fn length(&mut self, expr: &Expr, operand: ExprId) {
+        let effects = self.effects[operand.index()];
+        if expr.is_constant
+            && let Err(fault) = Fault::check(
+                Cause::EffectInLength,
+                effects == Effects::Certain,
+                effects == Effects::Possible,
+            )
+        {
+            self.emit(Instruction::Fault(fault), expr.span);
+        }
         let place = (!expr.is_constant).then(|| self.place(operand));
         let length = match (self.unit.type_of(operand), place) {
             (Type::Array { length: Some(length), .. }, _) => length,
@@ -230,8 +241,7 @@ impl Compiler<'_> {
         while let kind @ (ExprKind::Binary { left, .. } | ExprKind::Logical { left, .. }) =
             unit[leftmost].kind
         {
-            let unordered =
-                matches!(kind, ExprKind::Binary { .. }) && self.has_effects[leftmost.index()];
+            let unordered = matches!(kind, ExprKind::Binary { .. }) && self.has_effects(leftmost);
             self.emit_if(unordered, Instruction::FirstOperand, unit[leftmost].span);
             links.push(leftmost);
             leftmost = left;
@@ -241,7 +251,7 @@ impl Compiler<'_> {
             let expr = &unit[id];
             match expr.kind {
                 ExprKind::Binary { op, left, right } => {
-                    self.binary(expr, op, left, right, self.has_effects[id.index()]);
+                    self.binary(expr, op, left, right, self.has_effects(id));
                 }
                 ExprKind::Logical { op, left, right } => {
                     let decisive = op == LogicalOp::Or;
@@ -320,7 +330,7 @@ impl Compiler<'_> {
     ) {
         let (place, stored) = (self.place(target), &self.unit[target]);
         if let Some(op) = op {
-            let unordered = self.has_effects[value.index()];
+            let unordered = self.has_effects(value);
             self.emit_if(unordered, Instruction::FirstOperand, expr.span);
             self.load(place, stored.span);
             self.narrow(stored.ty, stored.precision, stored.span);

@@ -150,7 +150,7 @@ impl Compiler<'_> {
             ExprKind::Literal(Literal::Uint(index)) => Some(index),
             _ => None,
         };
-        let unordered = literal.is_none() && self.has_effects[id.index()];
+        let unordered = literal.is_none() && self.has_effects(id);
         self.emit_if(unordered, Instruction::FirstOperand, span);
         let place = self.place(base);
         let Some((steps, view)) = self.steps(place) else {

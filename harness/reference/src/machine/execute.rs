@@ -89,6 +89,9 @@ impl Machine<'_> {
                 Instruction::Unsupported => {
                     return Err(self.journal.give_up(Reason::Unsupported, span));
                 }
+                Instruction::Fault(fault) => {
+                    self.journal.decide(Value::from_fault(fault, span))?;
+                }
                 Instruction::Barrier => return Ok(Pause::Barrier),
                 Instruction::Halt => return Ok(Pause::Halt),
             }

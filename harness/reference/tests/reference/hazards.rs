@@ -135,6 +135,7 @@ fn order_of_evaluation() {
         (OperandOrder, "int x = 1, y = 1;\ni = x++ + $;", "x", "y"),
         (OperandOrder, "int x = 1, y = 1;\ni = $ * 2 + 1 - (x = 3);", "x", "y"),
         (OperandOrder, "ivec2 v = ivec2(1);\ni = v.$ - v.x--;", "x", "y"),
+        (EffectInLength, "int x = 0, a[2][3];\ni = a[x$].length();", "++", " + 9"),
         (OperandOrder, "int x = 1, y = 1;\nx += $++;", "x", "y"),
         (OperandOrder, "int a[2] = int[](0, 0);\ni = a[a[$]++];", "0", "1"),
         (OperandOrder, "i = atomicAdd(list[0], 1) - list[$];", "0", "1"),

@@ -68,6 +68,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
         options.define(name, value)
     });
+    if let Err(error) = preprocess("-D", "", Stage::Vertex, &options) {
+        bail!("bad `-D`: {}", error.diagnostics()[0].message());
+    }
     let programs: Vec<&[Source]> = if arguments.link && arguments.emit != Emit::Preprocessed {
         vec![&sources]
     } else {

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{env, thread};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use shakedown_campaign::Pool;
@@ -69,8 +69,11 @@ pub(crate) fn target_parser() -> impl TypedValueParser<Value = Target> {
 }
 
 /// Reads `90s`, `1h 30m`, or a bare number of seconds.
-pub(crate) fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
-    text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text))
+pub(crate) fn duration(text: &str) -> Result<Duration> {
+    let seconds = text.parse().map(Duration::from_secs);
+    let duration = seconds.or_else(|_| humantime::parse_duration(text))?;
+    ensure!(!duration.is_zero(), "it must be more than zero");
+    Ok(duration)
 }
 
 /// A seed short enough to type, and exact in every JSON reader.

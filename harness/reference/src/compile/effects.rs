@@ -1,0 +1,119 @@
+//! Finds which expressions write to something.
+
+use shakedown_front::tree::{Builtin, Callee, ExprId, ExprKind, Mode, Storage, Unit};
+
+use super::{call, counter};
+
+/// Whether evaluating an expression writes to anything.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Effects {
+    None,
+    /// It calls a function of the shader that writes on some path.
+    Possible,
+    Certain,
+}
+
+/// The effects of every expression.
+pub(super) fn survey(unit: &Unit) -> Vec<Effects> {
+    let impure = impure_functions(unit);
+    let mut all: Vec<Effects> = Vec::with_capacity(unit.exprs.len());
+    for (_, expr) in unit.exprs.iter() {
+        let of = |id: ExprId| all[id.index()];
+        let most = |ids: &[ExprId]| ids.iter().copied().map(of).fold(Effects::None, Ord::max);
+        all.push(match expr.kind {
+            ExprKind::Literal(_) | ExprKind::Variable(_) => Effects::None,
+            ExprKind::Assign { .. } | ExprKind::Increment { .. } => Effects::Certain,
+            ExprKind::Field { base: operand, .. }
+            | ExprKind::Swizzle { base: operand, .. }
+            | ExprKind::Length(operand)
+            | ExprKind::Convert(operand)
+            | ExprKind::Unary { operand, .. } => of(operand),
+            ExprKind::Index { base: left, index: right }
+            | ExprKind::Binary { left, right, .. }
+            | ExprKind::Logical { left, right, .. } => most(&[left, right]),
+            ExprKind::Conditional { condition, then, otherwise } => {
+                most(&[condition, then, otherwise])
+            }
+            ExprKind::Construct(operands) | ExprKind::Sequence(operands) => most(&unit[operands]),
+            ExprKind::Call { callee, arguments } => {
+                let own = match callee {
+                    Callee::User(function) if impure[function.index()] => Effects::Possible,
+                    Callee::Subroutine(_) => Effects::Possible,
+                    Callee::Builtin(builtin) if writes_memory(builtin) => Effects::Certain,
+                    Callee::User(_) | Callee::Builtin(_) | Callee::Texture(_) => Effects::None,
+                };
+                let of_arguments = unit[arguments].iter().map(|argument| match argument.mode {
+                    Mode::In => of(argument.expr),
+                    Mode::Out | Mode::InOut => Effects::Certain,
+                });
+                of_arguments.fold(own, Ord::max)
+            }
+        });
+    }
+    all
+}
+
+fn writes_memory(builtin: Builtin) -> bool {
+    call::writes_image(builtin) || counter::function(builtin).is_some()
+}
+
+/// By function: whether it, or one that it calls, changes more than its own variables.
+fn impure_functions(unit: &Unit) -> Vec<bool> {
+    let functions = unit.functions.iter();
+    let mut bodies: Vec<_> =
+        functions.filter_map(|(id, function)| Some((unit[function.body?].span, id))).collect();
+    bodies.sort_unstable();
+    let mut callers = vec![Vec::new(); unit.functions.len()];
+    let undefined = unit.functions.iter().filter(|(_, function)| function.body.is_none());
+    let mut pending: Vec<_> = undefined.map(|(id, _)| id).collect();
+    for (_, expr) in unit.exprs.iter() {
+        // Bodies that come from one macro call have the same span, so there may be several.
+        let earlier = &bodies[..bodies.partition_point(|(body, _)| body.start <= expr.span.start)];
+        let around = earlier.iter().rev().take_while(|(body, _)| expr.span.end <= body.end);
+        let around = around.map(|&(_, function)| function);
+        if let ExprKind::Call { callee: Callee::User(callee), .. } = expr.kind {
+            callers[callee.index()].extend(around.clone());
+        }
+        if reaches_outside(unit, expr.kind) {
+            pending.extend(around);
+        }
+    }
+    let mut impure = vec![false; unit.functions.len()];
+    while let Some(function) = pending.pop() {
+        impure[function.index()] = true;
+        pending.append(&mut callers[function.index()]);
+    }
+    impure
+}
+
+/// Whether this node itself changes what another function can see. A barrier lets others do so.
+fn reaches_outside(unit: &Unit, kind: ExprKind) -> bool {
+    match kind {
+        ExprKind::Assign { target, .. } | ExprKind::Increment { target, .. } => {
+            !is_local(unit, target)
+        }
+        ExprKind::Call {
+            callee: Callee::Builtin(Builtin::Barrier) | Callee::Subroutine(_),
+            ..
+        } => true,
+        ExprKind::Call { callee: Callee::Builtin(builtin), .. } if writes_memory(builtin) => true,
+        ExprKind::Call { arguments, .. } => {
+            unit[arguments].iter().any(|it| it.mode != Mode::In && !is_local(unit, it.expr))
+        }
+        _ => false,
+    }
+}
+
+fn is_local(unit: &Unit, mut place: ExprId) -> bool {
+    loop {
+        place = match unit[place].kind {
+            ExprKind::Field { base, .. }
+            | ExprKind::Index { base, .. }
+            | ExprKind::Swizzle { base, .. } => base,
+            ExprKind::Variable(variable) => {
+                return matches!(unit[variable].storage, Storage::Local | Storage::Parameter(_));
+            }
+            _ => return false,
+        };
+    }
+}
