@@ -39,6 +39,13 @@ impl Refusal {
     }
 }
 
+/// Whether a test needs this extension to be absent.
+pub(crate) fn is_switched_off(extension: &str, requirements: &[Requirement]) -> bool {
+    requirements.iter().any(|requirement| {
+        matches!(requirement, Requirement::Extension { name, present: false } if name == extension)
+    })
+}
+
 /// Preprocesses, parses and checks, without the extensions that `requirements` rule out.
 pub(crate) fn check<'a>(
     section: &'a Section,
@@ -47,11 +54,7 @@ pub(crate) fn check<'a>(
     observer: &mut dyn Observer,
 ) -> Result<Checked<'a>, Refusal> {
     observer.step("check");
-    let is_allowed = |extension: &Extension| {
-        !requirements.iter().any(|requirement| {
-            matches!(requirement, Requirement::Extension { name, present: false } if name == extension.name())
-        })
-    };
+    let is_allowed = |extension: &Extension| !is_switched_off(extension.name(), requirements);
     let mut options = Options::new(section.stage);
     options.default_version = default_version.unwrap_or(options.default_version);
     options.extensions = options.extensions.iter().filter(is_allowed).collect();

@@ -192,7 +192,8 @@ fn meet(requirements: &[Requirement]) -> Result<(), Verdict> {
         Requirement::Context(_) | Requirement::Glsl(_) => false,
         // One that must be absent is switched off.
         Requirement::Extension { name, present } => {
-            *present && !Extension::ALL.iter().any(|extension| extension.name() == name)
+            let is_known = Extension::ALL.iter().any(|extension| extension.name() == name);
+            *present && (!is_known || front::is_switched_off(name, requirements))
         }
         Requirement::Limit { name, minimum } => limit(name).is_none_or(|limit| limit < *minimum),
         Requirement::Separable | Requirement::SeparateStages => false,

@@ -32,10 +32,9 @@ fn tests_where(wanted: impl Fn(&TestFile) -> bool) -> Vec<PathBuf> {
 
 /// The script of a shader test in GLSL; empty for any other test.
 fn script(test: &TestFile) -> &[Step] {
-    match test {
-        TestFile::Shader(test) if test.glsl_version().is_some() => &test.script,
-        _ => &[],
-    }
+    let TestFile::Shader(test) = test else { return &[] };
+    let has_spirv = test.other_sections.iter().any(|(header, _)| header.ends_with("spirv"));
+    if test.glsl_version().is_some() && !has_spirv { &test.script } else { &[] }
 }
 
 fn is_compute_test(test: &TestFile) -> bool {

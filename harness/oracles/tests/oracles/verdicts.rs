@@ -91,6 +91,7 @@ fn compile_tests_need_the_verdict_that_they_name() {
         ("fail", "void main() { b = 1.5; }", "pass"),
         ("pass", "void helper() {}", "pass"),
         ("pass\n// check_link: true", "void helper() {}", "fail"),
+        ("pass\n// require_extensions: !GL_ARB_gpu_shader5 GL_ARB_gpu_shader5", "", "skip"),
         ("fail\n// require_extensions: GL_NONE_such", "void main() { b = 1.5; }", "skip"),
     ] {
         let text = format!("// [config]\n// expect_result: {settings}\n// [end config]\n");
