@@ -47,6 +47,7 @@ use smallvec::SmallVec;
 
 use crate::features::Feature;
 use crate::fold::Folder;
+use crate::limits::MAX_EXPRESSION_COMPONENTS;
 use crate::tree::{ExprId, FunctionId, StmtId, StructId, Unit};
 
 /// Parses and checks one shader object.
@@ -78,8 +79,21 @@ pub fn check(mut parsed: Parsed) -> (Unit, Diagnostics) {
     if checker.require_stage().is_ok() {
         checker.translation_unit();
     }
+    if let Some(span) = first_expression_past_limit(&checker.unit) {
+        let limit = MAX_EXPRESSION_COMPONENTS;
+        let message = format!("all expressions together may have at most {limit} components");
+        checker.diagnostics.error(span, message);
+    }
     checker.diagnostics.sort();
     (checker.unit, checker.diagnostics)
+}
+
+fn first_expression_past_limit(unit: &Unit) -> Option<Span> {
+    let mut components = 0;
+    unit.exprs.iter().find_map(|(_, expr)| {
+        components += expr.ty.basic().map_or(0, |basic| basic.components());
+        (components > MAX_EXPRESSION_COMPONENTS).then_some(expr.span)
+    })
 }
 
 /// Proof that an error has been reported.

@@ -8,6 +8,10 @@ pub const MAX_TYPE_COMPONENTS: u64 = 1 << 26;
 /// The most scalar components in a value, or in a variable that is not a buffer block.
 pub const MAX_VALUE_COMPONENTS: u64 = 1 << 20;
 
+/// The most components of all scalar, vector and matrix expressions together. The size of the IR
+/// follows this, where a token of matrix code can give many instructions.
+pub const MAX_EXPRESSION_COMPONENTS: usize = 1 << 21;
+
 /// The deepest nesting of arrays and structs in a type.
 pub const MAX_TYPE_DEPTH: u32 = 64;
 

@@ -65,6 +65,10 @@ fn each_limit_is_named() {
             "a block may have at most 1073741824 bytes",
         ),
         (nested_structs(MAX_TYPE_DEPTH + 1), "arrays and structs may nest at most 64 deep"),
+        (
+            format!("mat4 m; void main() {{ m = m{}; }}", " + m".repeat(66_000)),
+            "all expressions together may have at most 2097152 components",
+        ),
         (overloads(MAX_OVERLOADS + 1), "a function may have at most 1024 overloads"),
     ];
     for (shader, message) in cases {
