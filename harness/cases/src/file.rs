@@ -131,7 +131,8 @@ impl Format {
             Self::Shader => Some(TestFile::Shader(ShaderTest::parse(text)?)),
             Self::Source => Some(TestFile::Source(text.to_owned())),
             Self::Cfg => {
-                let test = CfgTest::parse(text);
+                let text: String = lines(text).flat_map(|(_, line)| [line, "\n"]).collect();
+                let test = CfgTest::parse(&text);
                 Some(TestFile::Cfg(test.map_err(|it| ParseError::at(it.line as u32, it.message))?))
             }
         })

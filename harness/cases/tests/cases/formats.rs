@@ -187,3 +187,11 @@ fn directives_are_written_as_they_were_read() {
         assert!(ShaderTest::parse(&text(&format!("# shakedown {words}"))).is_err(), "{words}");
     }
 }
+
+#[test]
+fn an_edit_script_reads_alike_with_any_line_ends() {
+    let text =
+        "// Note.\ncfg_test 1\nshader compute 450\nfn @f() { b0: }\nedit @f\ninsert_loop end:b0\n";
+    let read = |end| TestFile::parse(&text.replace('\n', end), "cfg_test").unwrap().unwrap();
+    assert_eq!([read("\r"), read("\r\n")], [read("\n"), read("\n")]);
+}
