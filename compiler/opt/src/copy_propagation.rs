@@ -6,10 +6,11 @@ use shakedown_ir::{
 };
 use smallvec::SmallVec;
 
+use crate::Fired;
 use crate::origin::{Origin, origin_of_part};
 use crate::rewrite::{allowed, each_function, insert_before, replace_each};
 
-pub(crate) fn run(shader: &mut Shader) -> bool {
+pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
     each_function(shader, |editor| remove_trivial_phis(editor) | replace_each(editor, simplify))
 }
 

@@ -4,9 +4,10 @@
 use shakedown_ir::{Editor, Function, LocalId, Opcode, Operand, Root, Shader, Step, Value};
 use smallvec::SmallVec;
 
+use crate::Fired;
 use crate::rewrite::{allowed, each_function};
 
-pub(crate) fn run(shader: &mut Shader) -> bool {
+pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
     each_function(shader, remove_dead_code)
 }
 

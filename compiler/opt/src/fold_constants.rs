@@ -9,13 +9,14 @@ use shakedown_ir::{
 };
 use smallvec::SmallVec;
 
+use crate::Fired;
 use crate::origin::{Origin, origin_of_part};
 use crate::rewrite::{each_function, insert_before, replace_each};
 
 /// An insert into a longer constant is left alone, since each would copy all of it.
 const MAX_COPIED_PARTS: u32 = 256;
 
-pub(crate) fn run(shader: &mut Shader) -> bool {
+pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
     each_function(shader, |editor| replace_each(editor, fold))
 }
 

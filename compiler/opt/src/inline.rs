@@ -11,6 +11,7 @@ use shakedown_ir::{
     BodyRemap, Cursor, Editor, Function, FunctionId, Opcode, Operand, Root, Shader, Value,
 };
 
+use crate::Fired;
 use crate::rewrite::allowed;
 use size::Sizes;
 
@@ -19,7 +20,7 @@ const MAX_COPIED_SIZE: u64 = 2048;
 /// Up to this size, a function that calls no other is inlined however many calls it has.
 const MAX_LEAF_SIZE: u64 = 32;
 
-pub(crate) fn run(shader: &mut Shader) -> bool {
+pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
     // Without an entry point, any function may be called from another object.
     let is_whole = shader.entry_point.is_some();
     let roots: Vec<FunctionId> = match shader.entry_point {

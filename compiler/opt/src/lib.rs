@@ -8,6 +8,7 @@
 
 mod copy_propagation;
 mod dead_code;
+mod fired;
 mod fold_constants;
 mod inline;
 mod origin;
@@ -15,6 +16,7 @@ mod pipeline;
 mod rewrite;
 mod variables_to_ssa;
 
+pub use fired::Fired;
 pub use pipeline::{Schedule, optimize};
 
 use shakedown_ir::Shader;
@@ -24,15 +26,34 @@ use shakedown_ir::Shader;
 pub struct Pass {
     /// Its name in reports.
     pub name: &'static str,
-    /// Runs it, and tells whether it changed anything.
-    pub run: fn(&mut Shader) -> bool,
+    /// The names of its rules, which may be none.
+    pub rules: &'static [&'static str],
+    /// Runs it, notes the rules that fire, and tells whether it changed anything.
+    pub run: fn(&mut Shader, &mut Fired) -> bool,
+}
+
+impl Pass {
+    /// A pass without named rules.
+    pub const fn new(name: &'static str, run: fn(&mut Shader, &mut Fired) -> bool) -> Self {
+        Self { name, rules: &[], run }
+    }
+
+    /// The pass with the names of the rules that it notes in [`Fired`].
+    pub const fn with_rules(self, rules: &'static [&'static str]) -> Self {
+        Self { rules, ..self }
+    }
+
+    /// Runs it without counting, and tells whether it changed anything.
+    pub fn apply(&self, shader: &mut Shader) -> bool {
+        (self.run)(shader, &mut Fired::default())
+    }
 }
 
 /// Every pass, in the order of the standard pipeline. They are correct in any order.
 pub const PASSES: &[Pass] = &[
-    Pass { name: "variables-to-ssa", run: variables_to_ssa::run },
-    Pass { name: "fold-constants", run: fold_constants::run },
-    Pass { name: "copy-propagation", run: copy_propagation::run },
-    Pass { name: "dead-code", run: dead_code::run },
-    Pass { name: "inline", run: inline::run },
+    Pass::new("variables-to-ssa", variables_to_ssa::run),
+    Pass::new("fold-constants", fold_constants::run),
+    Pass::new("copy-propagation", copy_propagation::run),
+    Pass::new("dead-code", dead_code::run),
+    Pass::new("inline", inline::run),
 ];

@@ -8,7 +8,7 @@ use crate::{PASSES, Pass};
 pub fn optimize(shader: &mut Shader) {
     let (mut schedule, mut changed) = (Schedule::new(PASSES), true);
     while let Some(pass) = schedule.next_pass(changed) {
-        changed = (pass.run)(shader);
+        changed = pass.apply(shader);
     }
 }
 
@@ -22,7 +22,7 @@ pub fn optimize(shader: &mut Shader) {
 /// let mut shader = shakedown_ir::parse(text)?;
 /// let (mut schedule, mut changed) = (Schedule::new(PASSES), true);
 /// while let Some(pass) = schedule.next_pass(changed) {
-///     changed = (pass.run)(&mut shader);
+///     changed = pass.apply(&mut shader);
 ///     shakedown_ir::validate(&shader)?;
 /// }
 /// assert!(schedule.converged() && shader.to_string().contains("return 3"));

@@ -3,7 +3,10 @@
 use shakedown_ir::{Cursor, EditError, Editor, FunctionId, Opcode, Operand, Shader, Value};
 
 /// Runs `pass` on each defined function, and tells whether it changed any.
-pub(crate) fn each_function(shader: &mut Shader, pass: fn(&mut Editor<'_>) -> bool) -> bool {
+pub(crate) fn each_function(
+    shader: &mut Shader,
+    mut pass: impl FnMut(&mut Editor<'_>) -> bool,
+) -> bool {
     let defined = shader.functions.iter().filter(|(_, function)| function.defined);
     let functions: Vec<FunctionId> = defined.map(|(id, _)| id).collect();
     let mut changed = false;
@@ -18,7 +21,7 @@ pub(crate) fn each_function(shader: &mut Shader, pass: fn(&mut Editor<'_>) -> bo
 /// that is a new instruction is simplified in turn.
 pub(crate) fn replace_each(
     editor: &mut Editor<'_>,
-    simplify: fn(&mut Editor<'_>, Value) -> Option<Operand>,
+    mut simplify: impl FnMut(&mut Editor<'_>, Value) -> Option<Operand>,
 ) -> bool {
     let mut pending: Vec<Value> = editor.function().values().collect();
     pending.reverse();

@@ -11,13 +11,14 @@ use shakedown_ir::{
 };
 use smallvec::SmallVec;
 
+use crate::Fired;
 use crate::rewrite::{allowed, each_function, insert_before};
 use reaching::{Access, Definition, Reaching};
 
 /// An insert copies its whole aggregate, where a store to memory would write one part.
 const MAX_INSERTED_PARTS: u32 = 64;
 
-pub(crate) fn run(shader: &mut Shader) -> bool {
+pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
     each_function(shader, promote_locals)
 }
 

@@ -16,13 +16,17 @@ use shakedown_oracles::{Kind, Oracle, PASSES, Pass, Profile, Target, Verdict};
 
 /// Each broken pass, with the kind of finding that it must give and a part of its detail.
 const FAULTS: [(Pass, Kind, &str); 7] = [
-    (Pass { name: "miscompile", run: xor_to_or }, Kind::WrongCode, "probe ssbo"),
-    (Pass { name: "silent", run: |shader| xor_to_or(shader) & false }, Kind::WrongCode, "probe"),
-    (Pass { name: "self-use", run: use_own_result }, Kind::InvalidIr, "before its definition"),
-    (Pass { name: "restless", run: |_| true }, Kind::NoFixedPoint, "never stop"),
-    (Pass { name: "panic", run: |_| panic!("on purpose") }, Kind::Crash, "on purpose"),
-    (Pass { name: "recurse", run: recurse }, Kind::Crash, "stack overflow"),
-    (Pass { name: "hang", run: hang }, Kind::Timeout, "still running"),
+    (Pass::new("miscompile", |shader, _| xor_to_or(shader)), Kind::WrongCode, "probe ssbo"),
+    (Pass::new("silent", |shader, _| xor_to_or(shader) & false), Kind::WrongCode, "probe"),
+    (
+        Pass::new("self-use", |shader, _| use_own_result(shader)),
+        Kind::InvalidIr,
+        "before its definition",
+    ),
+    (Pass::new("restless", |_, _| true), Kind::NoFixedPoint, "never stop"),
+    (Pass::new("panic", |_, _| panic!("on purpose")), Kind::Crash, "on purpose"),
+    (Pass::new("recurse", |shader, _| recurse(shader)), Kind::Crash, "stack overflow"),
+    (Pass::new("hang", |shader, _| hang(shader)), Kind::Timeout, "still running"),
 ];
 
 fn each_xor(shader: &mut Shader, mut edit: impl FnMut(&mut Editor, Value)) -> bool {

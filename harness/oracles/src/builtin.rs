@@ -79,7 +79,7 @@ fn compile(source: &str, options: &Options, passes: &[Pass]) -> Compiled {
     let [lowered, mut optimized] = [(); 2].map(|()| shakedown_front::lower(&unit));
     let (mut schedule, mut changed) = (Schedule::new(passes), true);
     while let Some(pass) = schedule.next_pass(changed) {
-        changed = (pass.run)(&mut optimized);
+        changed = pass.apply(&mut optimized);
     }
     [lowered, optimized]
 }

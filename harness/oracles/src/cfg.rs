@@ -188,7 +188,7 @@ fn check_passes(
     let mut before = shader.to_string();
     while let Some(pass) = schedule.next_pass(changed) {
         observer.step(pass.name);
-        changed = (pass.run)(shader);
+        changed = pass.apply(shader);
         let after = shader.to_string();
         if changed || after != before {
             let checked =

@@ -168,7 +168,7 @@ impl Pipeline<'_> {
                 after_each(shader, step, false, observer)?;
             }
             observer.step(pass.name);
-            changed = (pass.run)(shader);
+            changed = pass.apply(shader);
             if changed {
                 last_to_change = pass.name;
             }

@@ -6,9 +6,9 @@ use crate::{assert_valid, function};
 fn survivors(body: &str) -> String {
     let mut shader = function("void", body);
     let pass = PASSES.iter().find(|pass| pass.name == "dead-code").unwrap();
-    assert!((pass.run)(&mut shader), "`%s` is never used");
+    assert!(pass.apply(&mut shader), "`%s` is never used");
     assert_valid(&shader);
-    assert!(!(pass.run)(&mut shader));
+    assert!(!pass.apply(&mut shader));
     let text = shader.to_string();
     let lines = text.lines().filter(|line| line.starts_with("  ") && !line.contains("//"));
     lines.map(str::trim).collect::<Vec<_>>().join(" | ")

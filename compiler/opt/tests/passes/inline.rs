@@ -12,7 +12,7 @@ fn shader(functions: &str) -> Shader {
 }
 
 fn inline(shader: &mut Shader) -> bool {
-    let changed = (PASSES.iter().find(|pass| pass.name == "inline").unwrap().run)(shader);
+    let changed = PASSES.iter().find(|pass| pass.name == "inline").unwrap().apply(shader);
     assert_valid(shader);
     changed
 }

@@ -48,10 +48,10 @@ fn check(pass: &str, cases: &[(&str, &str, &str)]) {
     let pass = PASSES.iter().find(|it| it.name == pass).unwrap();
     for &(result, before, after) in cases {
         let mut shader = function(result, before);
-        assert_eq!((pass.run)(&mut shader), after != UNCHANGED, "{before}");
+        assert_eq!(pass.apply(&mut shader), after != UNCHANGED, "{before}");
         assert_valid(&shader);
         let expected = function(result, if after == UNCHANGED { before } else { after });
         assert!(shader.to_string() == expected.to_string(), "{before}\nbecame\n{shader}");
-        assert!(!(pass.run)(&mut shader), "{before}");
+        assert!(!pass.apply(&mut shader), "{before}");
     }
 }

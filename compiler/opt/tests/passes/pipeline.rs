@@ -6,7 +6,7 @@ use crate::{assert_valid, function};
 fn run(shader: &mut shakedown_ir::Shader, passes: &[Pass]) -> (Vec<&'static str>, bool) {
     let (mut schedule, mut changed, mut steps) = (Schedule::new(passes), true, Vec::new());
     while let Some(pass) = schedule.next_pass(changed) {
-        changed = (pass.run)(shader);
+        changed = pass.apply(shader);
         assert_valid(shader);
         steps.extend(changed.then_some(pass.name));
     }
@@ -48,7 +48,7 @@ fn the_number_of_rounds_does_not_grow_with_a_chain() {
 
 #[test]
 fn a_pass_that_never_settles_is_cut_off() {
-    let restless = [Pass { name: "restless", run: |_| true }];
+    let restless = [Pass::new("restless", |_, _| true)];
     let (steps, converged) = run(&mut function("void", ""), &restless);
     assert_eq!((steps.len(), converged), (Schedule::MAX_ROUNDS, false));
     assert_eq!(run(&mut function("void", ""), &[]), (vec![], true));

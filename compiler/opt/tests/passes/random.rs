@@ -149,7 +149,7 @@ proptest! {
         prop_assert!(!expected.concat().contains(&Lane::POISON));
         for pass in order {
             let before = shader.to_string();
-            let changed = (pass.run)(&mut shader);
+            let changed = pass.apply(&mut shader);
             assert_valid(&shader);
             prop_assert_eq!(changed, shader.to_string() != before, "{}", pass.name);
             prop_assert_eq!(&results(&shader), &expected, "{} on\n{}", pass.name, before);

@@ -142,7 +142,7 @@ fn a_pass_that_changes_the_result_is_named_even_if_it_denies_a_change() {
         store.into_iter().for_each(|store| editor.remove(store).unwrap());
         false
     }
-    let passes = [PASSES[0], Pass { name: "drop-stores", run: drop_stores }];
+    let passes = [PASSES[0], Pass::new("drop-stores", |shader, _| drop_stores(shader))];
     let failure = check(&test(""), &passes, &mut ()).unwrap_err();
     assert_eq!(failure.signature(), "wrong-code in drop-stores: meaning");
 }

@@ -107,8 +107,10 @@ fn the_source_oracle_compares_results_with_the_reference() {
         *shader = shakedown_ir::parse(&text.replace("= add ", "= sub ")).unwrap();
         text.contains("= add ")
     }
-    let broken =
-        Oracle { passes: &[Pass { name: "bad", run: subtract_instead }], ..Oracle::default() };
+    let broken = Oracle {
+        passes: const { &[Pass::new("bad", |shader, _| subtract_instead(shader))] },
+        ..Oracle::default()
+    };
     let text = shader("void main() { b += a; }");
     assert_eq!(Oracle::default().check_source(&text, &mut ()), Ok(()));
     assert_eq!(broken.check_source(&text, &mut ()).unwrap_err().signature(), "wrong-code in bad");
