@@ -1,0 +1,47 @@
+//! What is made smaller, and who says whether it is still interesting.
+
+use shakedown_cases::{Command, Stage, Version};
+
+/// One shader object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// The caller's number for it. Objects are dropped and merged, but keep this and their order.
+    pub origin: usize,
+    /// The stage that it is for.
+    pub stage: Stage,
+    /// Its GLSL.
+    pub text: String,
+}
+
+/// Shader objects, with the `[test]` section if they come from a `.shader_test`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    /// At least one.
+    pub sources: Vec<Source>,
+    /// The version of a source with no `#version`.
+    pub default_version: Version,
+    /// Empty for plain shader files.
+    pub script: Vec<Command>,
+}
+
+/// The checks that cost next to nothing. It refuses a candidate, or returns it with new values in
+/// its probes. A refusal says nothing about the bug, so the search looks for another way.
+pub type Filter<'a> = &'a dyn Fn(Case) -> Option<Case>;
+
+/// The slow test.
+pub trait Judge {
+    /// Finds the earliest interesting candidate. All of them have passed the [`Filter`]. Each is
+    /// made on the assumption that those before it are not interesting, so a judge may read ahead.
+    fn first_interesting(&mut self, candidates: &mut dyn Iterator<Item = Case>) -> Answer;
+}
+
+/// What a [`Judge`] found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// The candidate at this position, counted from 0, is interesting and no earlier one is.
+    Interesting(usize),
+    /// No candidate is interesting.
+    Nothing,
+    /// The search must end now.
+    Stop,
+}
