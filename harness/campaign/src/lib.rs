@@ -11,6 +11,7 @@ mod worker;
 
 pub use campaign::{Bucket, Campaign, Seeds, Shard, Summary};
 pub use pool::Pool;
-pub use process::Outcome;
+pub use process::{Outcome, WorkerProcess};
 pub use protocol::{Case, CaseFile, EditTally, Job};
+pub use store::write_atomically;
 pub use worker::serve;

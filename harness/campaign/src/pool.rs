@@ -56,8 +56,13 @@ impl Pool {
         })
     }
 
-    /// A time-out counts only if it happens twice, so a stalled machine raises no false alarm.
-    fn run_job(&self, worker: &mut Option<WorkerProcess>, job: &Job) -> Result<Option<Outcome>> {
+    /// Runs one job on `worker`, which is started if need be; `None` if the pool was stopped. A
+    /// time-out counts only if it happens twice, so a stalled machine raises no false alarm.
+    pub fn run_job(
+        &self,
+        worker: &mut Option<WorkerProcess>,
+        job: &Job,
+    ) -> Result<Option<Outcome>> {
         match self.attempt(worker, job)? {
             Some(Outcome {
                 verdict: Verdict::Fail(Failure { kind: Kind::Timeout, .. }), ..

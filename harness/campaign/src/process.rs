@@ -34,7 +34,8 @@ impl Outcome {
     }
 }
 
-pub(crate) struct WorkerProcess {
+/// A running worker, which ends when this is dropped.
+pub struct WorkerProcess {
     child: Child,
     jobs: ChildStdin,
     messages: Receiver<Message>,

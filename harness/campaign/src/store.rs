@@ -73,11 +73,11 @@ impl Store {
             Some(finding) => finding,
             None => {
                 if let Some(CaseFile { text, extension }) = case {
-                    write_atomically(&bucket, &format!("original.{extension}"), text)?;
+                    write_atomically(&bucket, format!("original.{extension}"), text)?;
                 }
-                write_atomically(&bucket, "failure.txt", &format!("{failure:#}\n"))?;
+                write_atomically(&bucket, "failure.txt", format!("{failure:#}\n"))?;
                 if let Some(graph) = &failure.graph {
-                    write_atomically(&bucket, "graph.dot", graph)?;
+                    write_atomically(&bucket, "graph.dot", &**graph)?;
                 }
                 Finding {
                     format_version: FORMAT_VERSION,
@@ -98,11 +98,7 @@ impl Store {
             finding.seeds.push(seed);
         }
         // Written last: a bucket without it is unfinished, and is written again.
-        write_atomically(
-            &bucket,
-            "finding.json",
-            &(serde_json::to_string_pretty(&finding)? + "\n"),
-        )?;
+        write_atomically(&bucket, "finding.json", serde_json::to_string_pretty(&finding)? + "\n")?;
         Ok(bucket)
     }
 }
@@ -142,15 +138,21 @@ fn bucket_name(target: Target, failure: &Failure) -> String {
     name.replace(|character: char| !character.is_ascii_alphanumeric(), "-")
 }
 
-fn write_atomically(folder: &Path, name: &str, text: &str) -> Result<()> {
+/// Replaces a file in one step, so that no reader and no crash sees a part of it.
+pub fn write_atomically(
+    folder: &Path,
+    name: impl AsRef<Path>,
+    contents: impl AsRef<[u8]>,
+) -> Result<()> {
+    let path = folder.join(name);
     let write = || -> Result<()> {
         fs::create_dir_all(folder)?;
         // `File::create_new` leaves the permissions to the umask, as for any other output.
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.write_all(text.as_bytes())?;
+        file.write_all(contents.as_ref())?;
         file.as_file().sync_all()?;
-        file.persist(folder.join(name))?;
+        file.persist(&path)?;
         Ok(())
     };
-    write().with_context(|| format!("cannot write {}", folder.join(name).display()))
+    write().with_context(|| format!("cannot write {}", path.display()))
 }
