@@ -107,5 +107,8 @@ bitflags::bitflags! {
         const BLEND_SUPPORT = 1 << 5;
         /// `#pragma STDGL invariant(all)`, which leaves the qualifiers of outputs as written.
         const INVARIANT_ALL = 1 << 6;
+        /// The source says `precise` somewhere. All arithmetic of the stage then has to keep its
+        /// order and may not be fused, which is more than GLSL asks.
+        const PRECISE = 1 << 7;
     }
 }

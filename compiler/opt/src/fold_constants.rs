@@ -60,7 +60,16 @@ fn constant_part(editor: &mut Editor<'_>, whole: Operand, index: u32) -> Option<
         Origin::Whole(part) => return part.constant(),
         Origin::PartOf(whole, index) => (whole.constant()?, index),
     };
-    let Shader { types, constants, .. } = editor.shader_mut();
+    part_of_constant(editor.shader_mut(), whole, index)
+}
+
+/// Part `index` of a constant, if it has such a part.
+pub(crate) fn part_of_constant(
+    shader: &mut Shader,
+    whole: ConstantId,
+    index: u32,
+) -> Option<ConstantId> {
+    let Shader { types, constants, .. } = shader;
     let ty = types.part(constants[whole].ty, index)?;
     match &constants[whole].value {
         ConstantValue::Poison => Some(constants.poison(ty)),

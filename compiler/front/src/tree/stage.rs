@@ -74,5 +74,7 @@ bitflags! {
         const BLEND_SUPPORT = 1 << 4;
         /// `#pragma STDGL invariant(all)`, which leaves the qualifiers of outputs as written.
         const INVARIANT_ALL = 1 << 5;
+        /// Some declaration says `precise`.
+        const PRECISE = 1 << 6;
     }
 }

@@ -1,0 +1,61 @@
+//! Removes a store whose value nothing can read.
+
+use shakedown_ir::{Editor, Shader};
+
+use crate::Fired;
+use crate::fired::rules;
+use crate::memory::{
+    Access, Space, Time, Timeline, WINDOW, covered_path, is_synchronized, may_overlap,
+};
+use crate::rewrite::{allowed, each_function};
+
+rules! {
+    /// Another store is sure to replace it first.
+    Overwritten = "overwritten",
+    /// It writes a part of a local that is not read again.
+    LastOfLocal = "last-of-local",
+}
+
+pub(crate) fn run(shader: &mut Shader, fired: &mut Fired) -> bool {
+    each_function(shader, |editor| remove_dead_stores(editor, fired))
+}
+
+fn remove_dead_stores(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
+    let timeline = Timeline::of(editor.shader(), editor.function());
+    let mut dead = Vec::new();
+    for store in timeline.accesses.iter().filter(|access| !access.reads) {
+        if let Some(rule) = why_dead(editor, &timeline, store) {
+            fired.rule(rule);
+            dead.push(store.instruction);
+        }
+    }
+    dead.iter().for_each(|&store| allowed(editor.remove(store)));
+    !dead.is_empty()
+}
+
+fn why_dead(editor: &Editor<'_>, timeline: &Timeline, store: &Access) -> Option<Rule> {
+    let (shader, function) = (editor.shader(), editor.function());
+    let instruction = &function[store.instruction];
+    if is_synchronized(shader, instruction) {
+        return None;
+    }
+    let may_read = |other: &Access| {
+        other.reads && may_overlap(shader, &function[other.instruction], instruction)
+    };
+    for later in timeline.during(store.group, store.time + 1..Time::MAX).take(WINDOW) {
+        if may_read(later) {
+            return None;
+        }
+        if !later.reads
+            && later.in_loop == store.in_loop
+            && later.inevitable_since < store.time
+            && covered_path(shader, &function[later.instruction], instruction).is_some()
+        {
+            let is_seen = timeline.has_fence(store.space, store.time..later.time);
+            return (!is_seen).then_some(Rule::Overwritten);
+        }
+    }
+    let mut rest = timeline.during(store.group, timeline.earliest_after(store)..Time::MAX);
+    let is_last = store.space == Space::Local && rest.len() <= WINDOW && !rest.any(may_read);
+    is_last.then_some(Rule::LastOfLocal)
+}

@@ -1,0 +1,185 @@
+//! The accesses of a function to writable memory, in text order, for the passes that remove them.
+//!
+//! Control flow is structured, so all that can run between a point and one that it dominates lies
+//! between them in the text, or later in a loop that holds only the second.
+
+mod alias;
+
+use std::ops::Range;
+
+use shakedown_ir::{Construct, Function, Intrinsic, Jump, Opcode, Root, Shader, Step, Value};
+
+pub(crate) use alias::{Space, covered_path, is_synchronized, may_overlap};
+
+/// How many accesses are compared with each, which keeps the passes linear.
+pub(crate) const WINDOW: usize = 64;
+
+/// A place in the text.
+pub(crate) type Time = u32;
+
+/// A load, a store or an atomic operation.
+#[derive(Clone, Copy)]
+pub(crate) struct Access {
+    pub(crate) instruction: Value,
+    pub(crate) time: Time,
+    pub(crate) space: Space,
+    /// Accesses can overlap only if they are in one group.
+    pub(crate) group: usize,
+    pub(crate) reads: bool,
+    pub(crate) writes: bool,
+    /// The index of the innermost loop around it.
+    pub(crate) in_loop: Option<usize>,
+    /// Control that is in the same loop from this time on is sure to get here.
+    pub(crate) inevitable_since: Time,
+}
+
+struct Loop {
+    times: Range<Time>,
+    parent: Option<usize>,
+    outermost: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Timeline {
+    pub(crate) accesses: Vec<Access>,
+    /// The indices of the accesses, sorted by group and then by time.
+    by_group: Vec<usize>,
+    loops: Vec<Loop>,
+    /// By space: when something may read or write all of it.
+    fences: [Vec<Time>; Space::COUNT],
+}
+
+impl Timeline {
+    pub(crate) fn of(shader: &Shader, function: &Function) -> Self {
+        let mut timeline = Self::default();
+        // The start of each open list or of its last break or continue, and the last return.
+        let (mut lists, mut left_at, mut returned_at) = (vec![0], vec![0], 0);
+        let (mut time, mut in_loop) = (0, None);
+        for step in function.walk(function.body()) {
+            time += 1;
+            match step {
+                Step::If(_) => lists.push(time),
+                Step::Else(_) => *lists.last_mut().expect("an if is open") = time,
+                Step::Loop(_) => {
+                    lists.push(time);
+                    left_at.push(0);
+                    in_loop = Some(timeline.open_loop(time, in_loop));
+                }
+                Step::End(construct) => {
+                    lists.pop();
+                    if let (Construct::Loop(_), Some(index)) = (construct, in_loop) {
+                        left_at.pop();
+                        timeline.loops[index].times.end = time;
+                        in_loop = timeline.loops[index].parent;
+                    }
+                }
+                Step::Block(block) => {
+                    let since = lists[lists.len() - 1].max(left_at[left_at.len() - 1]);
+                    for value in function.instructions(block) {
+                        time += 1;
+                        let opcode = function[value].opcode();
+                        timeline.note(shader, opcode, value, time, in_loop, since.max(returned_at));
+                    }
+                    match function.jump(block) {
+                        Some(Jump::Return | Jump::Discard) => returned_at = time,
+                        Some(_) => *left_at.last_mut().expect("a loop is open") = time,
+                        None => {}
+                    }
+                }
+            }
+        }
+        timeline.by_group = (0..timeline.accesses.len()).collect();
+        timeline.by_group.sort_by_key(|&index| timeline.accesses[index].group);
+        timeline
+    }
+
+    fn open_loop(&mut self, time: Time, parent: Option<usize>) -> usize {
+        let index = self.loops.len();
+        let outermost = parent.map_or(index, |parent| self.loops[parent].outermost);
+        self.loops.push(Loop { times: time..time, parent, outermost });
+        index
+    }
+
+    fn note(
+        &mut self,
+        shader: &Shader,
+        opcode: &Opcode,
+        instruction: Value,
+        time: Time,
+        in_loop: Option<usize>,
+        inevitable_since: Time,
+    ) {
+        for &space in fenced_by(opcode) {
+            self.fences[space as usize].push(time);
+        }
+        let (root, reads, writes) = match *opcode {
+            Opcode::Load(root) => (root, true, false),
+            Opcode::Store(root) => (root, false, true),
+            Opcode::Atomic(_, root) => (root, true, true),
+            _ => return,
+        };
+        let Some(space) = Space::of(shader, root) else { return };
+        let group = match root {
+            _ if space == Space::Buffer => 0,
+            Root::Global(id) => 2 * id.index() + 1,
+            Root::Local(id) => 2 * id.index() + 2,
+        };
+        let access =
+            Access { instruction, time, space, group, reads, writes, in_loop, inevitable_since };
+        self.accesses.push(access);
+    }
+
+    /// The accesses of `group` within `times`, in order.
+    pub(crate) fn during(
+        &self,
+        group: usize,
+        times: Range<Time>,
+    ) -> impl ExactSizeIterator<Item = &Access> {
+        let [start, end] = [times.start, times.end].map(|time| {
+            self.by_group.partition_point(|&index| {
+                (self.accesses[index].group, self.accesses[index].time) < (group, time)
+            })
+        });
+        self.by_group[start..end.max(start)].iter().map(|&index| &self.accesses[index])
+    }
+
+    pub(crate) fn has_fence(&self, space: Space, times: Range<Time>) -> bool {
+        let fences = &self.fences[space as usize];
+        let first = fences.partition_point(|&time| time < times.start);
+        fences.get(first).is_some_and(|&time| time < times.end)
+    }
+
+    /// The end of the outermost loop that holds `access` and starts after `since`. That of a loop
+    /// further out serves too, and bounds the search in a deep nest.
+    pub(crate) fn horizon(&self, access: &Access, since: Time) -> Time {
+        let around = std::iter::successors(access.in_loop, |&index| self.loops[index].parent);
+        let later = around.take_while(|&index| self.loops[index].times.start > since);
+        match later.take(WINDOW).enumerate().last() {
+            None => access.time,
+            Some((depth, index)) if depth + 1 < WINDOW => self.loops[index].times.end,
+            Some((_, index)) => self.loops[self.loops[index].outermost].times.end,
+        }
+    }
+
+    /// The earliest point in the text that can run after `access`.
+    pub(crate) fn earliest_after(&self, access: &Access) -> Time {
+        let outermost = access.in_loop.map(|index| &self.loops[self.loops[index].outermost]);
+        outermost.map_or(access.time, |it| it.times.start)
+    }
+}
+
+/// The spaces that an instruction may read or write as a whole, or that other invocations may
+/// while it runs.
+fn fenced_by(opcode: &Opcode) -> &'static [Space] {
+    use Space::{Buffer, Output, Private, Shared};
+    match opcode {
+        Opcode::Call(_) => &[Private, Shared, Buffer, Output],
+        // Invocations hand data to each other by way of atomic operations.
+        Opcode::Atomic(..) => &[Shared, Buffer],
+        Opcode::Intrinsic(Intrinsic::EmitVertex) => &[Output],
+        // An image or a counter may be a view of a buffer.
+        Opcode::Intrinsic(Intrinsic::ImageLoad | Intrinsic::CounterLoad) => &[Buffer],
+        Opcode::Intrinsic(intrinsic) if intrinsic.has_effect() => &[Shared, Buffer, Output],
+        _ => &[],
+    }
+}
