@@ -42,5 +42,5 @@ pub mod reflection;
 
 pub use diagnostic::{Diagnostic, Error, Severity};
 pub use object::{Object, Preprocessed, compile, preprocess};
-pub use options::{Options, Stage, Version};
+pub use options::{Options, Stage, TargetEnv, Version};
 pub use program::{LinkOptions, Program, link, link_with};

@@ -90,6 +90,17 @@ impl Version {
     }
 }
 
+/// The API that shaders are compiled for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TargetEnv {
+    /// OpenGL or OpenGL ES.
+    #[default]
+    OpenGl,
+    /// Vulkan, with the changes that `GL_KHR_vulkan_glsl` makes to the language.
+    Vulkan,
+}
+
 /// How to compile. Start from [`Options::default`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -98,6 +109,8 @@ pub struct Options {
     pub defines: Vec<(String, String)>,
     /// The version of a shader that has no `#version`. `None` is GLSL 1.10, as the language says.
     pub default_version: Option<Version>,
+    /// The API to compile for. All objects of a program need the same one.
+    pub target_env: TargetEnv,
 }
 
 impl Options {
@@ -108,9 +121,20 @@ impl Options {
         self
     }
 
+    /// Chooses the API to compile for.
+    #[must_use]
+    pub fn target_env(mut self, target_env: TargetEnv) -> Self {
+        self.target_env = target_env;
+        self
+    }
+
     pub(crate) fn inner(&self, stage: Stage) -> syntax::Options<'_> {
         let standard = syntax::Options::new(stage.inner());
         let default_version = self.default_version.map_or(standard.default_version, |it| it.0);
-        syntax::Options { defines: &self.defines, default_version, ..standard }
+        let environment = match self.target_env {
+            TargetEnv::OpenGl => syntax::Environment::OpenGl,
+            TargetEnv::Vulkan => syntax::Environment::Vulkan,
+        };
+        syntax::Options { defines: &self.defines, environment, default_version, ..standard }
     }
 }

@@ -6,7 +6,7 @@
 //! in bytes. When serialised, fields keep their names, except that `type_name` becomes `type`.
 
 use serde::Serialize;
-use shakedown_ir::{Dimension, ImageShape, Numeric, Opaque, ScalarKind, Type};
+use shakedown_ir::{Dimension, ImageShape, Numeric, Opaque, Type};
 use shakedown_link as link;
 
 use crate::Stage;
@@ -84,8 +84,11 @@ pub struct Uniform {
     pub type_name: String,
     /// Its length, if it is an array. Elements have consecutive locations.
     pub array_length: Option<u32>,
-    /// Its first location; an atomic counter has none.
+    /// Its first location; an atomic counter has none, and nor has any uniform in Vulkan.
     pub location: Option<u32>,
+    /// Its descriptor set, in Vulkan. It is not serialised if there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set: Option<u32>,
     /// Its first unit or, for an atomic counter, its buffer binding, if it declares one.
     pub binding: Option<u32>,
     /// For an atomic counter, its offset.
@@ -98,8 +101,16 @@ pub struct Uniform {
 pub struct Block {
     /// The block name, not the instance name.
     pub name: String,
+    /// Its descriptor set, in Vulkan. It is not serialised if there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set: Option<u32>,
+    /// Whether it holds Vulkan's push constants, and so has no set and no binding. It is
+    /// serialised only if true.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub push_constant: bool,
     /// The binding of each element; one entry if it is not an array. If none is declared, a
-    /// storage block has 0 and a uniform block gets the lowest that are free.
+    /// storage block has 0 and a uniform block gets the lowest that are free. In Vulkan all
+    /// elements have the same one, by default the lowest that is free in the set.
     pub bindings: Vec<u32>,
     /// The smallest buffer that holds it, with one element for a run-time sized array.
     pub size: u32,
@@ -173,33 +184,36 @@ fn subroutine_uniform(source: &link::SubroutineUniform) -> SubroutineUniform {
 
 fn variable(source: &link::Variable) -> Variable {
     let &link::Variable { ref name, ty, array_length, location, component, index, patch } = source;
-    let type_name = numeric_name(ty);
+    let type_name = short_name(ty);
     Variable { name: name.clone(), type_name, array_length, location, component, index, patch }
 }
 
 fn uniform(source: &link::Uniform) -> Uniform {
-    let &link::Uniform { ref name, ty, array_length, location, binding, offset } = source;
+    let &link::Uniform { ref name, ty, array_length, location, set, binding, offset } = source;
     let type_name = match ty {
-        Type::Numeric(ty) => numeric_name(ty),
+        Type::Numeric(ty) => short_name(ty),
         Type::Opaque(Opaque::Image(shape)) => texture_name("image", shape),
         Type::Opaque(Opaque::Sampler(shape)) => texture_name("sampler", shape),
+        Type::Opaque(Opaque::Texture(shape)) => texture_name("texture", shape),
+        Type::Opaque(Opaque::SamplerState { shadow: false }) => "sampler".into(),
+        Type::Opaque(Opaque::SamplerState { shadow: true }) => "samplerShadow".into(),
         Type::Opaque(Opaque::AtomicCounter) => "atomic_uint".into(),
         Type::Void | Type::Aggregate(_) => unreachable!("the linker flattens uniforms"),
     };
-    Uniform { name: name.clone(), type_name, array_length, location, binding, offset }
+    Uniform { name: name.clone(), type_name, array_length, location, set, binding, offset }
 }
 
 fn block(source: &link::Block) -> Block {
-    let link::Block { name, bindings, size, members } = source;
+    let &link::Block { ref name, set, push_constant, ref bindings, size, ref members } = source;
     let members = members.iter().map(member).collect();
-    Block { name: name.clone(), bindings: bindings.clone(), size: *size, members }
+    Block { name: name.clone(), set, push_constant, bindings: bindings.clone(), size, members }
 }
 
 fn member(source: &link::BlockMember) -> Member {
     let array = |link::ArrayLayout { length, stride }| Array { length, stride };
     Member {
         name: source.name.clone(),
-        type_name: numeric_name(source.ty),
+        type_name: short_name(source.ty),
         offset: source.offset,
         array: source.array.map(array),
         top_level_array: source.top_level_array.map(array),
@@ -208,24 +222,12 @@ fn member(source: &link::BlockMember) -> Member {
     }
 }
 
-/// The scalar's name, and the letter that other types of its kind start with.
-fn kind_names(kind: ScalarKind) -> (&'static str, &'static str) {
-    match kind {
-        ScalarKind::Bool => ("bool", "b"),
-        ScalarKind::Int => ("int", "i"),
-        ScalarKind::Uint => ("uint", "u"),
-        ScalarKind::Float => ("float", ""),
-        ScalarKind::Double => ("double", "d"),
-    }
-}
-
-fn numeric_name(Numeric { kind, columns, rows }: Numeric) -> String {
-    let (scalar, prefix) = kind_names(kind);
-    match (columns, rows) {
-        (1, 1) => scalar.into(),
-        (1, _) => format!("{prefix}vec{rows}"),
-        _ if columns == rows => format!("{prefix}mat{rows}"),
-        _ => format!("{prefix}mat{columns}x{rows}"),
+/// A square matrix has its short name.
+fn short_name(ty: Numeric) -> String {
+    if ty.is_matrix() && ty.columns == ty.rows {
+        format!("{}mat{}", ty.kind.prefix(), ty.rows)
+    } else {
+        ty.to_string()
     }
 }
 
@@ -241,5 +243,5 @@ fn texture_name(family: &str, shape: ImageShape) -> String {
     };
     let suffixes = [(shape.multisampled, "MS"), (shape.arrayed, "Array"), (shape.shadow, "Shadow")];
     let suffixes = suffixes.into_iter().filter_map(|(present, suffix)| present.then_some(suffix));
-    [kind_names(shape.kind).1, family, dimension].into_iter().chain(suffixes).collect()
+    [shape.kind.prefix(), family, dimension].into_iter().chain(suffixes).collect()
 }

@@ -36,6 +36,7 @@ mod subroutine;
 mod switch;
 mod types;
 mod variable;
+mod vulkan;
 
 use std::collections::BTreeSet;
 use std::mem;
@@ -70,7 +71,12 @@ pub fn analyze(text: &str, options: &Options<'_>) -> (Unit, Diagnostics) {
 ///
 /// After a syntax error nothing is checked, since the missing parts would cause false errors.
 pub fn check(mut parsed: Parsed) -> (Unit, Diagnostics) {
-    let unit = Unit::new(parsed.version, parsed.stage, mem::take(&mut parsed.interner));
+    let unit = Unit::new(
+        parsed.version,
+        parsed.stage,
+        parsed.environment,
+        mem::take(&mut parsed.interner),
+    );
     let diagnostics = mem::take(&mut parsed.diagnostics);
     if diagnostics.has_errors() {
         return (unit, diagnostics);
@@ -181,6 +187,7 @@ impl<'a> Checker<'a> {
         self.limit_builtin_arrays();
         self.check_fragment_outputs();
         self.apply_invariant_pragma();
+        self.require_locations();
     }
 
     /// Checks a declaration. A local one leaves its statements in `pending`.
@@ -222,10 +229,12 @@ impl<'a> Checker<'a> {
         if holds { Ok(()) } else { self.fail(span, message) }
     }
 
-    /// Whether the version, or an extension that is enabled at `span`, provides `feature`.
+    /// Whether the API, the version or an extension that is enabled at `span` provides `feature`.
     fn has(&self, feature: Feature, span: Span) -> bool {
-        feature.is_in(self.unit.version)
-            || self.parsed.extensions_at(span.start).enabled.intersects(feature.extensions())
+        feature.settled_by(self.unit.environment).unwrap_or_else(|| {
+            feature.is_in(self.unit.version)
+                || self.parsed.extensions_at(span.start).enabled.intersects(feature.extensions())
+        })
     }
 
     fn require(&mut self, feature: Feature, span: Span) -> Checked<()> {
@@ -239,22 +248,21 @@ impl<'a> Checker<'a> {
         span: Span,
         subject: impl FnOnce(&Unit) -> String,
     ) -> Checked<()> {
-        let version = self.unit.version;
-        if feature.is_in(version) {
+        let Unit { version, environment, .. } = self.unit;
+        if feature.settled_by(environment).unwrap_or_else(|| feature.is_in(version)) {
             return Ok(());
+        }
+        if !self.has(feature, span) {
+            let requirement = feature.requirement(version, environment);
+            return self.fail(span, format!("{} {requirement}", subject(&self.unit)));
         }
         let state = self.parsed.extensions_at(span.start);
-        if state.enabled.without(state.warned).intersects(feature.extensions()) {
-            return Ok(());
+        if !state.enabled.without(state.warned).intersects(feature.extensions())
+            && let Some(extension) = feature.extensions().intersection(state.warned).iter().next()
+        {
+            self.diagnostics.warning(span, format!("{} uses {extension}", subject(&self.unit)));
         }
-        let subject = subject(&self.unit);
-        match feature.extensions().iter().find(|&extension| state.warned.contains(extension)) {
-            Some(extension) => {
-                self.diagnostics.warning(span, format!("{subject} uses {extension}"));
-                Ok(())
-            }
-            None => self.fail(span, format!("{subject} {}", feature.requirement(version))),
-        }
+        Ok(())
     }
 
     /// Applies `check` to every item, even after one has failed, so that all errors are reported.

@@ -1,8 +1,8 @@
-//! The one table of what depends on the language version or on an extension.
+//! The one table of what depends on the language version, an extension or the API.
 //!
 //! Keywords, and so the names of types, are gated by the parser.
 
-use shakedown_syntax::{Extension, ExtensionSet, NEVER, Profile, Version};
+use shakedown_syntax::{Environment, Extension, ExtensionSet, NEVER, Profile, Version};
 
 /// The versions and extensions that provide a feature.
 struct Gate {
@@ -33,6 +33,9 @@ macro_rules! features {
 features! {
     Always 110, 100, [] "the base language";
     Desktop 110, NEVER, [] "this part of desktop GLSL";
+    OpenGl 110, 100, [] "this part of OpenGL's GLSL";
+    Vulkan NEVER, NEVER, [] "this part of Vulkan's GLSL";
+    Precisions NEVER, 100, [] "a precision that has a meaning";
 
     ComputeStage 430, 310, [ArbComputeShader] "a compute shader";
     GeometryStage 150, 320, [OesGeometryShader] "a geometry shader";
@@ -104,6 +107,8 @@ features! {
     CounterIndexing 110, 320, [OesGpuShader5] "a variable index into atomic counters";
     DroppingRestrict 420, 310, [] "passing a `restrict` image to a parameter without that";
     Counters 420, 310, [ArbShaderAtomicCounters] "an atomic counter";
+    CounterBarrier 430, 310, [ArbShaderStorageBufferObject, ArbComputeShader] "`memoryBarrierAtomicCounter`";
+    Noise 110, NEVER, [] "a noise function";
     NamedLookups 110, 100, [] "a look-up with its sampler in its name";
     NamedLevelAnywhere 130, NEVER, [ArbShaderTextureLod] "a level of detail outside vertex shaders";
     NamedGradients NEVER, NEVER, [ArbShaderTextureLod] "a look-up that ends in `GradARB`";
@@ -150,6 +155,7 @@ features! {
     FragmentLayer 430, 320, [OesGeometryShader] "`gl_Layer` in a fragment shader";
     FragmentViewport 430, NEVER, [] "`gl_ViewportIndex` in a fragment shader";
     SampleShading 400, 320, [ArbSampleShading] "a variable about samples";
+    SampleCount 400, 320, [ArbSampleShading] "`gl_NumSamples`";
     SampleMaskIn 400, 320, [ArbGpuShader5] "`gl_SampleMaskIn`";
     HelperInvocation 450, 310, [] "`gl_HelperInvocation`";
     FragDepth 110, 300, [] "`gl_FragDepth`";
@@ -178,6 +184,20 @@ const REMOVED: &[(Feature, u16, u16)] = &[
 ];
 
 impl Feature {
+    /// Whether `environment` has it, if that does not depend on the version or the extensions.
+    pub(crate) fn settled_by(self, environment: Environment) -> Option<bool> {
+        use Feature::*;
+        match self {
+            Vulkan => Some(environment == Environment::Vulkan),
+            _ if environment == Environment::OpenGl => None,
+            MemberPlacement | Precisions => Some(true),
+            OpenGl | FixedFunction | CounterBarrier | Noise | SampleCount | VertexId
+            | InstanceId | InstanceIdArb | NamedLookups | NamedLevelAnywhere | NamedGradients
+            | NamedRectangles => Some(false),
+            _ => None,
+        }
+    }
+
     fn gate(self) -> &'static Gate {
         &GATES[self as usize]
     }
@@ -203,7 +223,12 @@ impl Feature {
     }
 
     /// Why a shader of `version` lacks it, as the rest of a sentence.
-    pub(crate) fn requirement(self, version: Version) -> String {
+    pub(crate) fn requirement(self, version: Version, environment: Environment) -> String {
+        match (self.settled_by(environment), environment) {
+            (Some(_), Environment::OpenGl) => return "is only for Vulkan".into(),
+            (Some(_), Environment::Vulkan) => return "is not available in Vulkan".into(),
+            (None, _) => {}
+        }
         let gate = self.gate();
         let number = if version.is_es() { gate.es } else { gate.desktop };
         let is_ahead = number != NEVER && !self.is_removed_from(version);

@@ -21,6 +21,12 @@ pub const MAX_BLOCK_BYTES: u64 = 1 << 30;
 /// The number of binding points for each of uniform blocks, buffer blocks, samplers and images.
 pub const MAX_BINDINGS: u64 = 256;
 
+/// The number of descriptor sets in Vulkan.
+pub const MAX_DESCRIPTOR_SETS: u32 = 32;
+
+/// The number of bindings in one descriptor set.
+pub const MAX_SET_BINDINGS: u64 = 1 << 16;
+
 /// The number of binding points for atomic counters.
 pub const MAX_COUNTER_BINDINGS: u32 = 16;
 

@@ -19,9 +19,10 @@ mod types;
 
 use rustc_hash::FxHashMap;
 use shakedown_ir::{
-    self as ir, ConstantId, Function, FunctionId, GlobalId, Numeric, Passing, Shader, Type, Version,
+    self as ir, ConstantId, Function, FunctionId, GlobalId, INITIALIZER, Numeric, Passing, Shader,
+    Type, Version,
 };
-use shakedown_syntax::{Stage, Symbol};
+use shakedown_syntax::{Environment, Stage, Symbol};
 
 pub(crate) use types::results_type;
 
@@ -31,13 +32,14 @@ use crate::tree::{self, Mode, Storage, Unit, VariableId};
 use function::FunctionLowering;
 use place::Access;
 
-/// The function that runs the global initialisers of an object without `main`.
-const INITIALIZER: &str = "gl_initialize";
-
 /// The IR of a unit that was checked without errors.
 pub fn lower(unit: &Unit) -> Shader {
     let version = Version { number: unit.version.number, es: unit.version.is_es() };
     let mut shader = Shader::new(stage(unit.stage), version);
+    shader.environment = match unit.environment {
+        Environment::OpenGl => ir::Environment::OpenGl,
+        Environment::Vulkan => ir::Environment::Vulkan,
+    };
     shader.layout = stage_layout::lower(unit);
     let mut context = Context::new(unit);
     let pending = context.declare_globals(&mut shader);

@@ -26,7 +26,7 @@ mod types;
 
 use std::ops::Index;
 
-use shakedown_syntax::{Interner, Stage, Symbol, Version};
+use shakedown_syntax::{Environment, Interner, Stage, Symbol, Version};
 
 pub use arena::{Arena, Id, List};
 pub use builtin::{Builtin, BuiltinVariable};
@@ -52,6 +52,8 @@ pub struct Unit {
     pub version: Version,
     /// The stage it was checked for.
     pub stage: Stage,
+    /// The API it was checked for.
+    pub environment: Environment,
     /// The work group size, if this compute object declares it.
     pub local_size: Option<[u32; 3]>,
     /// The layout of any other stage.
@@ -83,10 +85,16 @@ pub struct Unit {
 
 impl Unit {
     /// An object with no declarations.
-    pub(crate) fn new(version: Version, stage: Stage, interner: Interner) -> Self {
+    pub(crate) fn new(
+        version: Version,
+        stage: Stage,
+        environment: Environment,
+        interner: Interner,
+    ) -> Self {
         Self {
             version,
             stage,
+            environment,
             local_size: None,
             layout: StageLayout::default(),
             interner,

@@ -59,9 +59,18 @@ pub enum CloneError {
 
 /// A copy of a whole shader that shares nothing with it. Detached regions are left out.
 pub fn clone_shader(source: &Shader) -> Result<(Shader, Remap), CloneError> {
-    let Shader { stage, version, layout, types: _, constants: _, globals, functions, entry_point } =
-        source;
-    let mut target = Shader { layout: *layout, ..Shader::new(*stage, *version) };
+    let Shader {
+        stage: _,
+        version: _,
+        environment: _,
+        layout,
+        types: _,
+        constants: _,
+        globals,
+        functions,
+        entry_point,
+    } = source;
+    let mut target = Shader { layout: *layout, ..source.empty_like() };
     let mut remap = Remap::default();
     let mut cloner = Cloner::new(source, &mut target, &mut remap);
     for global in globals.handles() {

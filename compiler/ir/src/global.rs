@@ -94,6 +94,8 @@ keywords! {
 /// The qualifiers of a global or of a block member.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Decorations {
+    /// `layout(set)`, in Vulkan only.
+    pub set: Option<u32>,
     /// `layout(binding)`.
     pub binding: Option<u32>,
     /// `layout(location)`.
@@ -114,7 +116,7 @@ pub struct Decorations {
     pub xfb_offset: Option<u32>,
     /// The format of an image.
     pub format: Option<ImageFormat>,
-    /// The written or default precision, in GLSL ES only.
+    /// The written or default precision, in GLSL ES and Vulkan only.
     pub precision: Option<Precision>,
     /// The qualifiers that take no value.
     pub qualifiers: Qualifiers,
@@ -188,6 +190,8 @@ bitflags::bitflags! {
         const SMOOTH = 1 << 12;
         /// `precise`.
         const PRECISE = 1 << 13;
+        /// `layout(push_constant)`, on a uniform block in Vulkan.
+        const PUSH_CONSTANT = 1 << 14;
     }
 }
 

@@ -24,6 +24,11 @@ enum Slot {
     Stream,
     Image,
     Sampler,
+    Texture,
+    /// A `sampler` or a `samplerShadow`.
+    State,
+    /// A sampler with the texture's shape that compares depths.
+    ShadowSampler,
     Counter,
     /// An integer coordinate of the image.
     Coordinate,
@@ -180,6 +185,11 @@ intrinsics! {
     /// `[image, coordinate, sample?, expected?, value]`: gives the old value.
     ImageAtomic(op: AtomicOp) = "image_atomic"
         [Image, Coordinate, Sample, AtomicData] -> Component, Writes;
+
+    /// `[texture, sampler state]`: a sampler, which only the look-ups below may use.
+    Combine = "combine" [Texture, State] -> Sampler, Reads;
+    /// `[texture, sampler state]`: such a sampler that compares depths.
+    CombineShadow = "combine_shadow" [Texture, State] -> ShadowSampler, Reads;
 
     /// A filtered look-up. With neither a level nor gradients, the level of detail follows from
     /// the derivatives of the coordinate in a fragment shader, and is 0 in any other.

@@ -48,7 +48,7 @@ pub use instruction::{Instruction, Jump, Opcode, Operand, Root, Swizzle, Use, Us
 pub use intrinsic::{Granularity, Intrinsic, SamplePoint, TextureOptions};
 pub use layout::{Field, Layouts};
 pub use op::{AtomicOp, Numeric, Op, Properties, ScalarKind};
-pub use shader::{Shader, Stage, Version};
+pub use shader::{Environment, INITIALIZER, Shader, Stage, Version};
 pub use stage_layout::{DepthLayout, Modes, Primitive, Spacing, StageLayout, Winding, XFB_BUFFERS};
 pub use text::{ParseError, parse};
 pub use types::{Aggregate, AggregateId, Dimension, ImageShape, Member, Opaque, Type, Types};

@@ -15,6 +15,18 @@ keywords! {
     }
 }
 
+/// The API that a shader is compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Environment {
+    /// OpenGL or OpenGL ES.
+    OpenGl,
+    /// Vulkan.
+    Vulkan,
+}
+
+/// The function in which an object without `main` runs the initialisers of its globals.
+pub const INITIALIZER: &str = "gl_initialize";
+
 /// The language version of the source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Version {
@@ -33,6 +45,8 @@ pub struct Shader {
     pub stage: Stage,
     /// The version of its source.
     pub version: Version,
+    /// The API that it is for.
+    pub environment: Environment,
     /// The layout of its stage.
     pub layout: StageLayout,
     /// Its arrays and structs.
@@ -48,11 +62,12 @@ pub struct Shader {
 }
 
 impl Shader {
-    /// An empty shader.
+    /// An empty shader for OpenGL.
     pub fn new(stage: Stage, version: Version) -> Self {
         Self {
             stage,
             version,
+            environment: Environment::OpenGl,
             layout: StageLayout::default(),
             types: Types::default(),
             constants: Constants::default(),
@@ -60,6 +75,11 @@ impl Shader {
             functions: Arena::default(),
             entry_point: None,
         }
+    }
+
+    /// An empty shader with the stage, version and environment of this one.
+    pub fn empty_like(&self) -> Self {
+        Self { environment: self.environment, ..Self::new(self.stage, self.version) }
     }
 
     /// The type of an operand in `function`.

@@ -99,7 +99,7 @@ bitflags::bitflags! {
         const POINT_MODE = 1 << 1;
         /// `early_fragment_tests`.
         const EARLY_FRAGMENT_TESTS = 1 << 2;
-        /// `gl_FragCoord` is redeclared with `origin_upper_left`.
+        /// `gl_FragCoord` is redeclared with `origin_upper_left`, or the shader is for Vulkan.
         const ORIGIN_UPPER_LEFT = 1 << 3;
         /// `gl_FragCoord` is redeclared with `pixel_center_integer`.
         const PIXEL_CENTER_INTEGER = 1 << 4;

@@ -62,11 +62,18 @@ pub enum Opaque {
     Image(ImageShape),
     /// `sampler2D` and its kin: a texture with its sampler.
     Sampler(ImageShape),
+    /// `texture2D` and its kin: a texture alone. Its shape is never `shadow`.
+    Texture(ImageShape),
+    /// `sampler` or `samplerShadow`: a sampler alone.
+    SamplerState {
+        /// It is `samplerShadow`, which changes only the name.
+        shadow: bool,
+    },
     /// `atomic_uint`.
     AtomicCounter,
 }
 
-/// What the name of an image or sampler type says.
+/// What the name of an image, texture or sampler type says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageShape {
     /// The kind of a texel's components: float, int or uint.

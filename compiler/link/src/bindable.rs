@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use shakedown_ir::Version;
 use shakedown_ir::limits::{MAX_DRAW_BUFFERS, MAX_DUAL_SOURCE_DRAW_BUFFERS, MAX_VERTEX_ATTRIBS};
+use shakedown_ir::{Environment, Version};
 
 use crate::locations::{Locations, check_aliasing};
 use crate::ports::Port;
@@ -13,6 +13,7 @@ use crate::{LinkError, Options};
 pub(crate) fn place_vertex_inputs(
     ports: &mut [Port],
     version: Version,
+    environment: Environment,
     options: &Options,
 ) -> Result<(), LinkError> {
     for port in ports.iter_mut() {
@@ -22,7 +23,8 @@ pub(crate) fn place_vertex_inputs(
     }
     place_the_rest(ports, MAX_VERTEX_ATTRIBS)?;
     // Elsewhere they may alias, as long as no run of the shader reads both.
-    if version.es && version.number >= 300 { check_aliasing(ports) } else { Ok(()) }
+    let is_strict = environment == Environment::Vulkan || (version.es && version.number >= 300);
+    if is_strict { check_aliasing(ports) } else { Ok(()) }
 }
 
 pub(crate) fn place_fragment_outputs(

@@ -1,9 +1,11 @@
 //! Lays out uniform and storage blocks, and gives them bindings.
 
 use shakedown_ir::{
-    Aggregate, Field, Global, GlobalId, InterfaceBlock, Layouts, Member, Shader, Storage, Types,
+    Aggregate, Decorations, Environment, Field, Global, GlobalId, InterfaceBlock, Layouts, Member,
+    Shader, Storage, Types,
 };
 
+use crate::declaration::is_pushed;
 use crate::names::Names;
 use crate::{
     ArrayLayout, Block, BlockMember, LinkError, MAX_BLOCKS, MAX_STORAGE_BLOCK_SIZE,
@@ -18,19 +20,26 @@ pub(crate) fn lay_out_storage_blocks(
     Ok(blocks.into_iter().map(|(_, block)| block).collect())
 }
 
-/// A block that declares no binding gets the lowest free ones.
 pub(crate) fn lay_out_uniform_blocks(
     shader: &mut Shader,
     names: &mut Names,
 ) -> Result<Vec<Block>, LinkError> {
     let mut blocks = lay_out(shader, Storage::UniformBlock, MAX_UNIFORM_BLOCK_SIZE, names)?;
+    if shader.environment == Environment::OpenGl {
+        bind_the_rest(shader, &mut blocks)?;
+    }
+    Ok(blocks.into_iter().map(|(_, block)| block).collect())
+}
+
+/// A uniform block that declares no binding gets the lowest free ones.
+fn bind_the_rest(shader: &mut Shader, blocks: &mut [(GlobalId, Block)]) -> Result<(), LinkError> {
     let mut taken = [false; MAX_BLOCKS as usize];
-    for (id, block) in &blocks {
+    for (id, block) in &*blocks {
         if shader.globals[*id].decorations.binding.is_some() {
             block.bindings.iter().for_each(|&binding| taken[binding as usize] = true);
         }
     }
-    for (id, block) in &mut blocks {
+    for (id, block) in blocks {
         let (binding, count) = (&mut shader.globals[*id].decorations.binding, block.bindings.len());
         if binding.is_none() {
             let first = taken.windows(count).position(|run| !run.contains(&true));
@@ -40,7 +49,7 @@ pub(crate) fn lay_out_uniform_blocks(
             block.bindings = (first as u32..).take(count).collect();
         }
     }
-    Ok(blocks.into_iter().map(|(_, block)| block).collect())
+    Ok(())
 }
 
 /// Describes the blocks of one kind, and records the offsets of their members in the shader.
@@ -52,24 +61,30 @@ fn lay_out(
 ) -> Result<Vec<(GlobalId, Block)>, LinkError> {
     let (types, globals) = (&shader.types, &mut shader.globals);
     let ids: Vec<_> = globals.handles().filter(|&id| globals[id].storage == storage).collect();
-    let layouts = Layouts::new(types);
+    let (layouts, is_opengl) = (Layouts::new(types), shader.environment == Environment::OpenGl);
     let (mut blocks, mut total) = (Vec::new(), 0_u32);
     for id in ids {
         let global = &globals[id];
         let Some(declared) = Declared::new(types, &layouts, global) else { continue };
         let (name, size) = (declared.block.name.clone(), layouts.block_size(&declared.fields));
-        let first_binding = global.decorations.binding;
+        let Decorations { set, binding: first_binding, .. } = global.decorations;
         total = total.saturating_add(declared.count);
-        if total.max(first_binding.unwrap_or(0).saturating_add(declared.count)) > MAX_BLOCKS {
+        let end = first_binding.unwrap_or(0).saturating_add(declared.count);
+        if total > MAX_BLOCKS || (is_opengl && end > MAX_BLOCKS) {
             return Err(LinkError::TooManyBlocks(name));
         }
         if size > limit {
             return Err(LinkError::BlockTooLarge { block: name, limit });
         }
-        declared.check_offsets()?;
-        let binding = |element| first_binding.map_or(0, |first| first + element);
-        let bindings = (0..declared.count).map(binding).collect();
-        blocks.push((id, Block { name, bindings, size, members: declared.flatten(names)? }));
+        declared.check_offsets(is_opengl)?;
+        let binding = |element| match first_binding {
+            _ if !is_opengl => first_binding,
+            Some(first) => Some(first + element),
+            None => Some(0),
+        };
+        let bindings = (0..declared.count).filter_map(binding).collect();
+        let (push_constant, members) = (is_pushed(&global.decorations), declared.flatten(names)?);
+        blocks.push((id, Block { name, set, push_constant, bindings, size, members }));
         let fields = declared.fields;
         let members = globals[id].block.iter_mut().flat_map(|block| &mut block.members);
         for (decorations, field) in members.zip(fields) {
@@ -108,7 +123,8 @@ impl<'a> Declared<'a> {
         }
     }
 
-    fn check_offsets(&self) -> Result<(), LinkError> {
+    /// Offsets must rise if the block `is_ordered`.
+    fn check_offsets(&self, is_ordered: bool) -> Result<(), LinkError> {
         let name = |index: usize| self.members[index].name.clone();
         for (index, (&field, decorations)) in
             self.fields.iter().zip(&self.block.members).enumerate()
@@ -118,7 +134,7 @@ impl<'a> Declared<'a> {
             if offset % alignment != 0 {
                 return Err(LinkError::MisalignedOffset { member: name(index), alignment });
             }
-            if index > 0 && offset < self.layouts.end(self.fields[index - 1]) {
+            if is_ordered && index > 0 && offset < self.layouts.end(self.fields[index - 1]) {
                 return Err(LinkError::Overlap(name(index), name(index - 1), "bytes"));
             }
         }

@@ -13,6 +13,11 @@ pub(crate) fn public_name(global: &Global) -> &str {
     global.block.as_ref().map_or(&global.name, |block| &block.name)
 }
 
+/// Whether these are the decorations of a block of push constants.
+pub(crate) fn is_pushed(decorations: &Decorations) -> bool {
+    decorations.qualifiers.contains(Qualifiers::PUSH_CONSTANT)
+}
+
 /// The element type and length of an array.
 pub(crate) fn as_array(types: &Types, ty: Type) -> Option<(Type, Option<u32>)> {
     match *types.aggregate(ty)? {

@@ -23,6 +23,9 @@ pub enum LinkError {
     /// A GLSL ES object is linked with another of its stage.
     #[error("GLSL ES allows only one shader per stage")]
     SeveralEsObjects,
+    /// Objects for OpenGL are mixed with objects for Vulkan.
+    #[error("shaders for OpenGL cannot be linked with shaders for Vulkan")]
+    MixedEnvironments,
     /// GLSL ES is mixed with desktop GLSL.
     #[error("GLSL ES shaders cannot be linked with desktop GLSL shaders")]
     EsWithDesktop,

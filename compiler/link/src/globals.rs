@@ -8,7 +8,7 @@ use shakedown_ir::{
 };
 
 use crate::LinkError;
-use crate::declaration::{INTERPOLATION, as_array, dimensions, items, public_name};
+use crate::declaration::{INTERPOLATION, as_array, dimensions, is_pushed, items, public_name};
 use crate::measure::Measures;
 
 /// How two declarations differ.
@@ -110,6 +110,7 @@ impl Joiner<'_> {
         if let (Some(block), Some(new_block)) = (&mut known.block, &new.block) {
             if matches!(new.storage, Storage::UniformBlock | Storage::BufferBlock) {
                 agree(known.name.is_empty() == new.name.is_empty(), "instance names")?;
+                agree(is_pushed(&known.decorations) == is_pushed(&new.decorations), "layouts")?;
                 agree(block.packing == new_block.packing, "layouts")?;
             }
             let joined = self.members(block, known.ty, new_block, new.ty)?;
@@ -206,6 +207,7 @@ impl Joiner<'_> {
 /// `free` are the qualifiers on which the two need not agree.
 fn decorations(known: &mut Decorations, new: &Decorations, free: Qualifiers) -> Agreed {
     let &Decorations {
+        set,
         binding,
         location,
         component,
@@ -221,6 +223,7 @@ fn decorations(known: &mut Decorations, new: &Decorations, free: Qualifiers) -> 
         usage,
     } = new;
     let same = |known: Option<u32>, new: Option<u32>| known.unwrap_or(0) == new.unwrap_or(0);
+    agree(same(known.set, set), "descriptor sets")?;
     if known.location.is_some() && location.is_some() {
         agree(same(known.component, component), "components")?;
         agree(same(known.index, index), "indices")?;

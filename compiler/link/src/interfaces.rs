@@ -21,7 +21,12 @@ pub(crate) fn link(
     let (mut inputs, mut outputs) = (list(Storage::Input)?, list(Storage::Output)?);
     let last = stages.len() - 1;
     match stages[0].shader.stage {
-        Stage::Vertex => bindable::place_vertex_inputs(&mut inputs[0], version, options)?,
+        Stage::Vertex => bindable::place_vertex_inputs(
+            &mut inputs[0],
+            version,
+            stages[0].shader.environment,
+            options,
+        )?,
         stage => place_open_end(stage, &mut inputs[0])?,
     }
     for (at, [producer, consumer]) in stages.array_windows().enumerate() {

@@ -8,6 +8,7 @@ mod blocks;
 mod builtins;
 mod dead_calls;
 mod declaration;
+mod descriptors;
 mod error;
 mod feedback;
 mod globals;
@@ -50,7 +51,8 @@ pub const MAX_BLOCKS: u32 = 96;
 pub struct Program {
     /// One shader for each stage that has objects, in pipeline order. Every uniform, input and
     /// output has the location that the reflection gives, every uniform block its binding, and
-    /// every block member its offset.
+    /// every block member its offset. In Vulkan, every resource but a block of push constants has
+    /// a set and a binding, and none has a location.
     pub stages: Vec<Shader>,
     /// What an application sees of the program. It stays true whatever passes run on the stages.
     pub reflection: Reflection,

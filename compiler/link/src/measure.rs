@@ -47,8 +47,10 @@ impl Measures {
         let none = Measure::default();
         let id = match ty {
             Type::Aggregate(id) => id,
-            Type::Void => return none,
-            Type::Opaque(Opaque::Sampler(_)) => return Measure { samplers: 1, ..none },
+            Type::Void | Type::Opaque(Opaque::SamplerState { .. }) => return none,
+            Type::Opaque(Opaque::Sampler(_) | Opaque::Texture(_)) => {
+                return Measure { samplers: 1, ..none };
+            }
             Type::Opaque(Opaque::Image(_)) => return Measure { images: 1, ..none },
             Type::Opaque(Opaque::AtomicCounter) => return Measure { counters: 1, ..none },
             Type::Numeric(ty) => {

@@ -2,15 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakedown_ir::{
-    Cloner, Cursor, Editor, Function, FunctionId, GlobalId, Opcode, Recursion, Remap, Root, Shader,
-    Stage, Storage, Type, Usage,
+    Cloner, Cursor, Editor, Function, FunctionId, GlobalId, INITIALIZER, Opcode, Recursion, Remap,
+    Root, Shader, Stage, Storage, Type, Usage,
 };
 
 use crate::globals::{Globals, check_member_names};
 use crate::{LinkError, builtins, dead_calls, stage_layout, subroutines};
-
-/// The function in which an object without `main` runs the initialisers of its globals.
-const INITIALIZER: &str = "gl_initialize";
 
 /// The objects of one stage as one shader.
 pub(crate) struct Merged {
@@ -36,7 +33,7 @@ pub(crate) fn merge(objects: &[&Shader]) -> Result<Merged, LinkError> {
     let newest = objects.iter().max_by_key(|object| object.version.number);
     let newest = newest.ok_or(LinkError::NoObjects)?;
     let mut merger = Merger {
-        stage: Shader::new(newest.stage, newest.version),
+        stage: newest.empty_like(),
         globals: Globals::default(),
         beside_main: FxHashSet::default(),
         functions: FxHashMap::default(),

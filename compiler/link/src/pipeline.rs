@@ -19,6 +19,9 @@ const COMPANIONS: [(Stage, Stage, bool); 7] = [
 pub(crate) fn version(objects: &[&Shader]) -> Result<Version, LinkError> {
     let versions = || objects.iter().map(|object| object.version);
     let newest = versions().max_by_key(|version| version.number).ok_or(LinkError::NoObjects)?;
+    if objects.iter().any(|object| object.environment != objects[0].environment) {
+        return Err(LinkError::MixedEnvironments);
+    }
     if versions().any(|version| version.es != newest.es) {
         return Err(LinkError::EsWithDesktop);
     }

@@ -1,8 +1,8 @@
 //! The inputs and outputs of a stage, flattened to what occupies locations.
 
 use shakedown_ir::{
-    Aggregate, Decorations, Global, GlobalId, Numeric, Qualifiers, ScalarKind, Shader, Stage,
-    Storage, Type, Usage,
+    Aggregate, Decorations, Environment, Global, GlobalId, Numeric, Qualifiers, ScalarKind, Shader,
+    Stage, Storage, Type, Usage,
 };
 
 use crate::declaration::{as_array, is_per_vertex, public_name};
@@ -35,7 +35,7 @@ pub(crate) struct Leaf {
     pub(crate) index: u32,
     pub(crate) stream: u32,
     pub(crate) qualifiers: Qualifiers,
-    /// 2 for a `dvec3` or `dvec4` that is not a vertex input, otherwise 1.
+    /// 2 for a `dvec3` or `dvec4` that is not a vertex input of OpenGL, otherwise 1.
     pub(crate) locations_per_column: u32,
 }
 
@@ -130,7 +130,8 @@ fn leaves(shader: &Shader, global: &Global, names: &mut Names) -> Result<Vec<Lea
                 _ => Piece { ty, is_first: whole.is_first && at == 0, ..whole },
             })
         })?;
-    let is_attribute = (shader.stage, global.storage) == (Stage::Vertex, Storage::Input);
+    let is_attribute = (shader.stage, global.storage) == (Stage::Vertex, Storage::Input)
+        && shader.environment == Environment::OpenGl;
     let mut next = global.decorations.location.unwrap_or(0);
     let leaf = |(name, piece): (String, Piece)| {
         let (ty, array_length) = as_array(types, piece.ty).unwrap_or((piece.ty, None));

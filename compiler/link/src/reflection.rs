@@ -72,8 +72,10 @@ pub struct Uniform {
     pub ty: Type,
     /// Its length, if it is an array. Elements have consecutive locations.
     pub array_length: Option<u32>,
-    /// Its first location; atomic counters have none.
+    /// Its first location; atomic counters and the uniforms of Vulkan have none.
     pub location: Option<u32>,
+    /// Its descriptor set, in Vulkan.
+    pub set: Option<u32>,
     /// Its first unit or, for an atomic counter, its buffer binding, if it declares one.
     pub binding: Option<u32>,
     /// For an atomic counter, its offset in bytes.
@@ -85,9 +87,14 @@ pub struct Uniform {
 pub struct Block {
     /// The block name, not the instance name.
     pub name: String,
+    /// Its descriptor set, in Vulkan.
+    pub set: Option<u32>,
+    /// Whether it holds Vulkan's push constants, and so has no set and no binding.
+    pub push_constant: bool,
     /// The binding of each element, with the last index changing fastest; one entry if it is not
     /// an array. A storage block that declares none has 0, as in OpenGL. Such a uniform block gets
-    /// the lowest free bindings, as if the application had set them.
+    /// the lowest free bindings, as if the application had set them. In Vulkan all elements
+    /// have the same one.
     pub bindings: Vec<u32>,
     /// The smallest buffer that holds it, in bytes, with one element for a run-time sized array.
     pub size: u32,

@@ -3,14 +3,16 @@
 use shakedown_ir::limits::{
     MAX_ATOMIC_COUNTERS, MAX_IMAGES, MAX_SAMPLERS, MAX_SHARED_BYTES, MAX_UNIFORM_COMPONENTS,
 };
-use shakedown_ir::{Cloner, Decorations, GlobalId, Remap, Shader, Storage, Usage, Version};
+use shakedown_ir::{
+    Cloner, Decorations, Environment, GlobalId, Remap, Shader, Storage, Usage, Version,
+};
 
-use crate::declaration::items_in;
+use crate::declaration::{is_pushed, items_in};
 use crate::globals::{Globals, check_member_names};
 use crate::measure::{Measure, Measures};
 use crate::merge::Merged;
 use crate::names::Names;
-use crate::{LinkError, Reflection, blocks, uniforms};
+use crate::{LinkError, Reflection, blocks, descriptors, uniforms};
 
 /// Joins the resources of all stages in a shader of their own, lays them out there, and copies the
 /// result back. The reflection that it gives lists no stages yet.
@@ -19,7 +21,7 @@ pub(crate) fn link(
     version: Version,
     names: &mut Names,
 ) -> Result<Reflection, LinkError> {
-    let mut shared = Shader::new(stages[0].shader.stage, version);
+    let mut shared = Shader { version, ..stages[0].shader.empty_like() };
     let mut globals = Globals::default();
     let mut pairs_by_stage = Vec::new();
     for Merged { shader, .. } in stages.iter() {
@@ -34,6 +36,9 @@ pub(crate) fn link(
     }
     check_member_names(&shared)?;
     check_buffer_arrays(&shared)?;
+    if shared.environment == Environment::Vulkan {
+        descriptors::assign(&mut shared);
+    }
     let reflection = Reflection {
         uniforms: uniforms::assign(&mut shared, names)?,
         uniform_blocks: blocks::lay_out_uniform_blocks(&mut shared, names)?,
@@ -82,10 +87,11 @@ fn copy_back(
 }
 
 fn copy_layout(from: &Decorations, to: &mut Decorations) {
-    (to.location, to.binding, to.offset) = (from.location, from.binding, from.offset);
+    (to.set, to.binding) = (from.set, from.binding);
+    (to.location, to.offset) = (from.location, from.offset);
 }
 
-/// Only what `main` can reach counts.
+/// Apart from push constants, only what `main` can reach counts.
 fn check_limits(Merged { shader, active }: &Merged) -> Result<(), LinkError> {
     let mut measures = Measures::default();
     let mut total = |storage| {
@@ -96,7 +102,9 @@ fn check_limits(Merged { shader, active }: &Merged) -> Result<(), LinkError> {
         })
     };
     let (uniforms, shared) = (total(Storage::Uniform), total(Storage::Shared));
+    let pushed = shader.globals.iter().filter(|(_, it)| is_pushed(&it.decorations)).count();
     [
+        ("blocks of push constants", pushed as u32, 1),
         ("components of uniforms outside blocks", uniforms.bytes / 4, MAX_UNIFORM_COMPONENTS),
         ("samplers", uniforms.samplers, MAX_SAMPLERS),
         ("images", uniforms.images, MAX_IMAGES),

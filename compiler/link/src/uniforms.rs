@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use shakedown_ir::{Global, Opaque, Shader, Storage, Type, Types};
+use shakedown_ir::{Decorations, Global, Opaque, Shader, Storage, Type, Types};
 
 use crate::names::Names;
 use crate::{LinkError, MAX_UNIFORM_LOCATIONS, Uniform};
@@ -54,7 +54,7 @@ fn flatten(
     global: &Global,
     names: &mut Names,
 ) -> Result<(Vec<Uniform>, u32), LinkError> {
-    let (binding, offset) = (global.decorations.binding, global.decorations.offset.unwrap_or(0));
+    let Decorations { set, binding, offset, .. } = global.decorations;
     let mut count = 0_u32;
     let parts = names.flatten(types, &global.name, global.ty, |ty, index| types.part(ty, index))?;
     let entries = parts.into_iter().map(|(name, whole)| {
@@ -63,11 +63,15 @@ fn flatten(
         let before = count;
         count = count.saturating_add(array_length.unwrap_or(1));
         if ty == COUNTER {
-            let offset = Some(offset.saturating_add(before.saturating_mul(COUNTER_BYTES)));
-            return Uniform { name, ty, array_length, location: None, binding, offset };
+            let offset =
+                Some(offset.unwrap_or(0).saturating_add(before.saturating_mul(COUNTER_BYTES)));
+            return Uniform { name, ty, array_length, location: None, set, binding, offset };
+        }
+        if set.is_some() {
+            return Uniform { name, ty, array_length, location: None, set, binding, offset: None };
         }
         let binding = binding.map(|first| first.saturating_add(before));
-        Uniform { name, ty, array_length, location: Some(before), binding, offset: None }
+        Uniform { name, ty, array_length, location: Some(before), set, binding, offset: None }
     });
     Ok((entries.collect(), count))
 }

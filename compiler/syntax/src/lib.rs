@@ -26,13 +26,15 @@ pub use preprocess::{ZERO_BYTE_MESSAGE, preprocess};
 pub use print::print;
 pub use span::{LineIndex, Location, Span};
 pub use symbol::{Interner, Symbol};
-pub use version::{NEVER, Profile, Stage, Version};
+pub use version::{Environment, NEVER, Profile, Stage, Version};
 
 /// What the caller decides about a shader.
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
     /// The stage it is for.
     pub stage: Stage,
+    /// The API it is for.
+    pub environment: Environment,
     /// Macros to define first, as name and replacement text, like `-D`.
     pub defines: &'a [(String, String)],
     /// The version of a shader that has no `#version`.
@@ -42,10 +44,16 @@ pub struct Options<'a> {
 }
 
 impl Options<'_> {
-    /// No macros, GLSL 1.10 by default, and every known extension.
+    /// OpenGL, no macros, GLSL 1.10 by default, and every known extension.
     pub fn new(stage: Stage) -> Self {
         let default_version = Version::desktop(110);
-        Self { stage, defines: &[], default_version, extensions: ExtensionSet::ALL }
+        Self {
+            stage,
+            environment: Environment::OpenGl,
+            defines: &[],
+            default_version,
+            extensions: ExtensionSet::ALL,
+        }
     }
 }
 
@@ -76,6 +84,8 @@ pub struct Parsed {
     pub interner: Interner,
     /// The stage given in the options.
     pub stage: Stage,
+    /// The API given in the options.
+    pub environment: Environment,
     /// The version, stated or by default.
     pub version: Version,
     /// The extensions that this shader may enable, each of which has a macro.

@@ -13,7 +13,10 @@ use crate::limits::{MAX_ES_IDENTIFIER_BYTES, MAX_NESTING};
 use crate::token::{Token, TokenKind};
 use crate::tree::{Decl, DeclKind, Ident, Tree};
 use crate::words::Word;
-use crate::{Diagnostic, Diagnostics, Interner, Options, Parsed, Span, Version, preprocess};
+use crate::{
+    Diagnostic, Diagnostics, Environment, Interner, Options, Parsed, Profile, Span, Version,
+    preprocess,
+};
 
 /// Preprocesses and parses a shader. Any text gives a tree and diagnostics.
 ///
@@ -26,6 +29,14 @@ use crate::{Diagnostic, Diagnostics, Interner, Options, Parsed, Span, Version, p
 /// ```
 pub fn parse(source: &str, options: &Options<'_>) -> Parsed {
     let (mut tokens, mut shader) = preprocess::run(source, options);
+    let Parsed { environment, version, .. } = shader;
+    let suits_vulkan = version.at_least(140, 310) && version.profile != Profile::Compatibility;
+    if environment == Environment::Vulkan && !suits_vulkan {
+        let message = "Vulkan needs a `#version` from 140 or 310 es on, without `compatibility`";
+        shader.diagnostics.error(Span::default(), message);
+        shader.diagnostics.sort();
+        return shader;
+    }
     classify(&mut tokens, &mut shader);
     shader.tree.reserve_for_tokens(tokens.len());
     let mut parser = Parser {
@@ -53,7 +64,7 @@ fn classify(tokens: &mut [Token], shader: &mut Parsed) {
     for token in tokens {
         let kind = match token.kind {
             TokenKind::Identifier => match Word::of(token.symbol) {
-                Some(word) => word.kind(shader.version, enabled),
+                Some(word) => word.kind(shader.version, enabled, shader.environment),
                 None if is_es && token.text(&shader.interner).len() > MAX_ES_IDENTIFIER_BYTES => {
                     None
                 }
@@ -76,6 +87,9 @@ fn unusable(token: Token, shader: &Parsed) -> Diagnostic {
     let text = token.text(&shader.interner);
     let error = |message: String| Diagnostic::error(token.span, message);
     if let Some(word) = Word::of(token.symbol) {
+        if word.is_subpass_input() {
+            return error("subpass inputs are not supported".into());
+        }
         let reserved = error(format!("`{text}` is a reserved word in {}", shader.version));
         return word.advice(shader.version).into_iter().fold(reserved, Diagnostic::with_note);
     }

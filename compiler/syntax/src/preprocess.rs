@@ -58,6 +58,7 @@ pub(crate) fn run(source: &str, options: &Options<'_>) -> (Vec<Token>, Parsed) {
         tree: Tree::default(),
         interner: Interner::default(),
         stage: options.stage,
+        environment: options.environment,
         version: options.default_version,
         supported_extensions: ExtensionSet::EMPTY,
         extensions: Vec::new(),

@@ -33,6 +33,8 @@ fixed_symbols! {
     pub(crate) DEFINED "defined",
     pub(crate) ZERO "0",
     pub(crate) ONE "1",
+    pub(crate) HUNDRED "100",
+    pub(crate) VULKAN_MACRO "VULKAN",
     pub(crate) LINE_MACRO "__LINE__",
     pub(crate) FILE_MACRO "__FILE__",
     pub(crate) VERSION_MACRO "__VERSION__",

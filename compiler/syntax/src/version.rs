@@ -1,4 +1,4 @@
-//! Shader stages, language versions and profiles.
+//! Shader stages, target environments, language versions and profiles.
 
 use std::fmt;
 use std::path::Path;
@@ -65,6 +65,15 @@ impl fmt::Display for Stage {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.name())
     }
+}
+
+/// The API that a shader is compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Environment {
+    /// OpenGL or OpenGL ES.
+    OpenGl,
+    /// Vulkan, whose GLSL is that of `GL_KHR_vulkan_glsl`.
+    Vulkan,
 }
 
 /// The flavour of the language.

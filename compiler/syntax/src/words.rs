@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use crate::Extension::{self, *};
 use crate::token::{Keyword, TokenKind};
 use crate::tree::{BuiltinType, Dimension, Precision, QualifierWord, Scalar};
-use crate::{ExtensionSet, Interner, NEVER, Symbol, Version};
+use crate::{Environment, ExtensionSet, Interner, NEVER, Symbol, Version};
 
 /// Defines an enum of words, with conversions to and from their text.
 macro_rules! word_enum {
@@ -63,6 +63,8 @@ struct Group {
     reserved: Versions,
     /// Any of these makes the words keywords, or plain names if they are never keywords.
     extensions: ExtensionSet,
+    /// Whether Vulkan takes the words, in every version.
+    is_of_vulkan: bool,
     words: &'static str,
 }
 
@@ -72,7 +74,17 @@ const fn group(
     extensions: &[Extension],
     words: &'static str,
 ) -> Group {
-    Group { keyword, reserved, extensions: ExtensionSet::of(extensions), words }
+    Group {
+        keyword,
+        reserved,
+        extensions: ExtensionSet::of(extensions),
+        is_of_vulkan: false,
+        words,
+    }
+}
+
+const fn vulkan(words: &'static str) -> Group {
+    Group { is_of_vulkan: true, ..group(NOWHERE, NOWHERE, &[], words) }
 }
 
 const LAYOUT_EXTENSIONS: &[Extension] = &[
@@ -151,6 +163,14 @@ static GROUPS: &[Group] = &[
         "image2DRect iimage2DRect uimage2DRect image2DMS iimage2DMS uimage2DMS \
          image2DMSArray iimage2DMSArray uimage2DMSArray"),
 
+    vulkan("sampler samplerShadow \
+         texture1D itexture1D utexture1D texture1DArray itexture1DArray utexture1DArray \
+         texture2D itexture2D utexture2D texture2DArray itexture2DArray utexture2DArray \
+         texture2DMS itexture2DMS utexture2DMS texture2DMSArray itexture2DMSArray utexture2DMSArray \
+         textureCube itextureCube utextureCube textureCubeArray itextureCubeArray utextureCubeArray \
+         texture3D itexture3D utexture3D textureBuffer itextureBuffer utextureBuffer"),
+    vulkan("subpassInput isubpassInput usubpassInput subpassInputMS isubpassInputMS usubpassInputMS"),
+
     group(NOWHERE, ALWAYS, &[],
         "asm class union enum typedef template this goto inline noinline public static extern \
          external interface long short half fixed unsigned input output hvec2 hvec3 hvec4 \
@@ -183,12 +203,25 @@ impl Word {
 
     /// The kind of token that the word is, or `None` if it is reserved.
     #[inline]
-    pub(crate) fn kind(&self, version: Version, enabled: ExtensionSet) -> Option<TokenKind> {
-        if self.group.keyword.contains(version) || self.group.extensions.intersects(enabled) {
+    pub(crate) fn kind(
+        &self,
+        version: Version,
+        enabled: ExtensionSet,
+        environment: Environment,
+    ) -> Option<TokenKind> {
+        if self.group.is_of_vulkan && environment == Environment::Vulkan {
+            self.keyword
+        } else if self.group.keyword.contains(version) || self.group.extensions.intersects(enabled)
+        {
             self.keyword.or(Some(TokenKind::Identifier))
         } else {
             (!self.group.reserved.contains(version)).then_some(TokenKind::Identifier)
         }
+    }
+
+    /// Whether it names a kind of subpass input.
+    pub(crate) fn is_subpass_input(&self) -> bool {
+        self.group.is_of_vulkan && self.keyword.is_none()
     }
 
     /// Advice on what would make this word a keyword, in a shader where it is not.
@@ -257,6 +290,8 @@ fn builtin_type(word: &str) -> Option<BuiltinType> {
     ];
     match word {
         "void" => Some(BuiltinType::Void),
+        "sampler" => Some(BuiltinType::SamplerState { shadow: false }),
+        "samplerShadow" => Some(BuiltinType::SamplerState { shadow: true }),
         "atomic_uint" => Some(BuiltinType::AtomicUint),
         _ => SCALARS.into_iter().find_map(|(name, prefix, scalar)| {
             if word == name {
@@ -282,7 +317,8 @@ fn type_made_of(scalar: Scalar, word: &str) -> Option<BuiltinType> {
     }
     let (word, shadow) = word.strip_suffix("Shadow").map_or((word, false), |rest| (rest, true));
     let (word, arrayed) = word.strip_suffix("Array").map_or((word, false), |rest| (rest, true));
-    let dimension = match word.strip_prefix("sampler").or_else(|| word.strip_prefix("image"))? {
+    let family = ["sampler", "texture", "image"].into_iter().find(|it| word.starts_with(it))?;
+    let dimension = match &word[family.len()..] {
         "1D" => Dimension::D1,
         "2D" => Dimension::D2,
         "3D" => Dimension::D3,
@@ -292,9 +328,9 @@ fn type_made_of(scalar: Scalar, word: &str) -> Option<BuiltinType> {
         "2DMS" => Dimension::Multisample,
         _ => return None,
     };
-    if word.starts_with("sampler") {
-        Some(BuiltinType::Sampler { scalar, dimension, arrayed, shadow })
-    } else {
-        (!shadow).then_some(BuiltinType::Image { scalar, dimension, arrayed })
+    match family {
+        "sampler" => Some(BuiltinType::Sampler { scalar, dimension, arrayed, shadow }),
+        "texture" => Some(BuiltinType::Texture { scalar, dimension, arrayed }),
+        _ => (!shadow).then_some(BuiltinType::Image { scalar, dimension, arrayed }),
     }
 }

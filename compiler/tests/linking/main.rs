@@ -1,14 +1,17 @@
 //! Links programs written in GLSL.
 //!
 //! A program is a version and then its objects, each after a tag such as `<vert>`. A stage in which
-//! no object mentions `main` gets an empty one.
+//! no object mentions `main` gets an empty one. `vulkan` before a version compiles for Vulkan.
 
 mod locations;
 mod objects;
 mod resources;
 mod stages;
+mod vulkan;
 
-use shakedown_compiler::{LinkOptions, Object, Options, Program, Stage, compile, link_with};
+use shakedown_compiler::{
+    LinkOptions, Object, Options, Program, Stage, TargetEnv, compile, link_with,
+};
 
 /// What a case expects when it links.
 const LINKS: &str = "it links";
@@ -26,6 +29,10 @@ fn objects(program: &str) -> Vec<Object> {
         let has_main = same_stage.clone().any(|(_, (_, source))| source.contains("main"));
         let needs_main = !has_main && same_stage.next().is_some_and(|first| first.0 == at);
         let main = if needs_main { "void main() {}" } else { "" };
+        let (options, version) = match version.strip_prefix("vulkan ") {
+            Some(version) => (options.clone().target_env(TargetEnv::Vulkan), version),
+            None => (options.clone(), version),
+        };
         let text = format!("#version {version}\n{source}\n{main}");
         compile(tag, &text, Stage::from_extension(extension).unwrap(), &options)
             .unwrap_or_else(|error| panic!("{program}\n{error}"))

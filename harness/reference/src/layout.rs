@@ -120,9 +120,12 @@ impl Shapes {
         let shape = match unit[ty] {
             Type::Void => Shape { form: Form::Struct(Vec::new()), size: 0, alignment: 1 },
             Type::Basic(basic) => rules.basic(basic, order),
-            Type::Sampler(_) | Type::Image(_) | Type::AtomicCounter | Type::Subroutine(_) => {
-                rules.basic(Basic::scalar(Kind::Int), order)
-            }
+            Type::Sampler(_)
+            | Type::Image(_)
+            | Type::Texture(_)
+            | Type::SamplerState { .. }
+            | Type::AtomicCounter
+            | Type::Subroutine(_) => rules.basic(Basic::scalar(Kind::Int), order),
             Type::Array { element, length } => {
                 let is_block = matches!(unit[element], Type::Struct(id) if unit[id].is_block);
                 let element = self.ordered(unit, element, rules, order);

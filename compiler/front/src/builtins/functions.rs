@@ -139,10 +139,10 @@ pub(super) static SIGNATURES: &[Signature] = &signatures! {
         needs(Feature::BitFunctions), gives(Low);
 
     // Noise.
-    [Noise1] over &[Float], (GEN) -> SCALAR, needs(Feature::Desktop), not_constant();
-    [Noise2] over &[Float], (GEN) -> VEC2, needs(Feature::Desktop), not_constant();
-    [Noise3] over &[Float], (GEN) -> VEC3, needs(Feature::Desktop), not_constant();
-    [Noise4] over &[Float], (GEN) -> VEC4, needs(Feature::Desktop), not_constant();
+    [Noise1] over &[Float], (GEN) -> SCALAR, needs(Feature::Noise), not_constant();
+    [Noise2] over &[Float], (GEN) -> VEC2, needs(Feature::Noise), not_constant();
+    [Noise3] over &[Float], (GEN) -> VEC3, needs(Feature::Noise), not_constant();
+    [Noise4] over &[Float], (GEN) -> VEC4, needs(Feature::Noise), not_constant();
 
     // Memory.
     [AtomicAdd, AtomicMin, AtomicMax, AtomicAnd, AtomicOr, AtomicXor, AtomicExchange]
@@ -198,7 +198,9 @@ pub(super) static SIGNATURES: &[Signature] = &signatures! {
     [Barrier] over PLAIN, () -> VOID, only_in(TessControl), not_constant();
     [Barrier, MemoryBarrierShared, GroupMemoryBarrier] over PLAIN, () -> VOID,
         needs(Feature::ComputeStage), only_in(Compute), not_constant();
-    [MemoryBarrierAtomicCounter, MemoryBarrierBuffer, MemoryBarrierImage] over PLAIN, () -> VOID,
+    [MemoryBarrierAtomicCounter] over PLAIN, () -> VOID,
+        needs(Feature::CounterBarrier), not_constant();
+    [MemoryBarrierBuffer, MemoryBarrierImage] over PLAIN, () -> VOID,
         needs(Feature::Atomics), not_constant();
     [MemoryBarrier] over PLAIN, () -> VOID, needs(Feature::Images), not_constant();
 };

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
-use shakedown_syntax::{Extension, Options, Profile, Stage, Version};
+use shakedown_syntax::{Environment, Extension, Options, Profile, Stage, Version};
 
 use super::{Overload, function, function_names};
 use crate::features::Feature;
@@ -112,7 +112,7 @@ impl Program<'_> {
 fn lower_all(target: &Target, was_called: &mut [bool]) {
     let mut program = Program {
         target,
-        unit: Unit::new(target.version, target.stage, Default::default()),
+        unit: Unit::new(target.version, target.stage, Environment::OpenGl, Default::default()),
         variables: FxHashMap::default(),
         globals: String::new(),
         calls: String::new(),

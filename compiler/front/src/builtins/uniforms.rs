@@ -3,7 +3,7 @@
 use shakedown_ir::limits::MAX_CLIP_AND_CULL_DISTANCES;
 
 use super::variables::{FLOAT, VEC3, VEC4};
-use crate::features::Feature::{self, Always, FixedFunction, SampleShading};
+use crate::features::Feature::{self, FixedFunction, OpenGl, SampleCount};
 use crate::limits::{MAX_LIGHTS, MAX_TEXTURE_COORDS, MAX_TEXTURE_UNITS};
 use crate::tree::{Basic, Precision, Scalar, TypeId};
 
@@ -37,7 +37,7 @@ macro_rules! structures {
 }
 
 structures! {
-    DEPTH_RANGE "gl_DepthRangeParameters" Always { FLOAT "near far diff" }
+    DEPTH_RANGE "gl_DepthRangeParameters" OpenGl { FLOAT "near far diff" }
     POINT "gl_PointParameters" FixedFunction {
         FLOAT "size sizeMin sizeMax fadeThresholdSize distanceConstantAttenuation \
             distanceLinearAttenuation distanceQuadraticAttenuation"
@@ -76,8 +76,8 @@ pub(crate) struct Uniform {
 pub(crate) fn uniform(name: &str) -> Option<Uniform> {
     let name = name.strip_prefix("gl_")?;
     let (feature, precision, (element, length)) = match name {
-        "DepthRange" => (Always, Precision::High, (Element::Struct(DEPTH_RANGE), None)),
-        "NumSamples" => (SampleShading, Precision::Low, (Element::Basic(TypeId::INT), None)),
+        "DepthRange" => (OpenGl, Precision::High, (Element::Struct(DEPTH_RANGE), None)),
+        "NumSamples" => (SampleCount, Precision::Low, (Element::Basic(TypeId::INT), None)),
         _ => (FixedFunction, Precision::High, matrix(name).or_else(|| fixed_function(name))?),
     };
     Some(Uniform { element, length, feature, precision })

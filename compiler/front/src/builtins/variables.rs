@@ -129,6 +129,7 @@ declarations! {
     [Vertex] In INT VertexId: VertexId;
     [Vertex] In INT InstanceId: InstanceId;
     [Vertex] In INT InstanceIdArb: InstanceIdArb;
+    [Vertex] In INT VertexIndex, InstanceIndex: Vulkan;
     [Vertex] In INT DrawId, BaseVertex, BaseInstance: DrawParameters;
     [Vertex] In VEC4 Vertex, Color, SecondaryColor, MultiTexCoord0, MultiTexCoord1, MultiTexCoord2,
         MultiTexCoord3, MultiTexCoord4, MultiTexCoord5, MultiTexCoord6, MultiTexCoord7: FixedFunction;

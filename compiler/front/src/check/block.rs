@@ -52,9 +52,16 @@ impl Checker<'_> {
         let is_buffer = storage == Storage::Buffer;
         self.require(if is_buffer { Feature::BufferBlocks } else { Feature::UniformBlocks }, span)?;
         let (own, defaults) = (written.qualifiers.layout, *self.blocks.defaults(storage));
-        let packing = own.packing.or(defaults.packing).unwrap_or(Packing::Shared);
+        let default = match defaults.packing {
+            _ if own.is_push_constant => Packing::Std430,
+            Some(declared) => declared,
+            None if !self.is_vulkan() => Packing::Shared,
+            None if is_buffer => Packing::Std430,
+            None => Packing::Std140,
+        };
+        let packing = own.packing.unwrap_or(default);
         self.ensure(
-            is_buffer || packing != Packing::Std430,
+            is_buffer || own.is_push_constant || packing != Packing::Std430,
             span,
             "`std430` is only for buffer blocks",
         )?;
@@ -117,11 +124,15 @@ impl Checker<'_> {
     ) -> Checked<TypeId> {
         let span = block.name.span;
         let common = Kinds::STORAGE | Kinds::PRECISE | Kinds::PACKING | Kinds::MATRIX_ORDER;
-        let common = common | Kinds::BINDING | Kinds::ALIGN;
+        let (common, bound) = (common | Kinds::ALIGN, Kinds::SET | Kinds::BINDING);
         if storage == Storage::Buffer {
-            self.allow(written, common | Kinds::MEMORY, "a buffer block")?;
+            self.allow(written, common | bound | Kinds::MEMORY, "a buffer block")?;
+        } else if written.qualifiers.layout.is_push_constant {
+            self.allow(written, common | Kinds::PUSH_CONSTANT, "a block of push constants")?;
+            let is_single = block.instance.is_none_or(|instance| instance.array.is_empty());
+            self.ensure(is_single, span, "a block of push constants cannot be an array")?;
         } else {
-            self.allow(written, common, "a uniform block")?;
+            self.allow(written, common | bound, "a uniform block")?;
         }
         written.qualifiers.layout = self.block_layout(written, storage, span)?;
         let layout = written.qualifiers.layout;

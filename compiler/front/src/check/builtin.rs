@@ -203,7 +203,9 @@ impl Checker<'_> {
     }
 
     fn builtin_qualifiers(&self, ty: TypeId, precision: Precision) -> Qualifiers {
-        let has_precision = self.unit.version.is_es() && self.precision_key(ty).is_some();
+        let has_precision =
+            self.has(Feature::Precisions, Span::default()) && self.precision_key(ty).is_some();
+        let precision = if self.unit.version.is_es() { precision } else { Precision::High };
         Qualifiers { precision: has_precision.then_some(precision), ..Qualifiers::default() }
     }
 

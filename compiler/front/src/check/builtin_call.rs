@@ -59,7 +59,9 @@ impl Checker<'_> {
             ResultPrecision::Arguments(count) => {
                 values.take(count).filter_map(|value| value.precision).max()
             }
-            ResultPrecision::Fixed(precision) => self.unit.version.is_es().then_some(precision),
+            ResultPrecision::Fixed(precision) => {
+                self.has(Feature::Precisions, span).then_some(precision)
+            }
         };
         let ty = self.unit.types.intern(overload.result);
         let arguments = self.unit.arguments.push_list(arguments.iter().copied());

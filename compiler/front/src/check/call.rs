@@ -133,6 +133,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<ExprId> {
         for (position, argument) in arguments.iter().enumerate() {
+            self.refuse_combined_argument(argument.expr)?;
             if self.holds(argument.parameter_type, Contents::OPAQUE)
                 && let Some(place) = self.place(argument.expr)
             {

@@ -31,6 +31,11 @@ impl Checker<'_> {
                     checker.coerce(argument, part, "this argument")
                 })
             }
+            Type::Sampler(sampler) if self.is_vulkan() => self.combine(sampler, &arguments, span),
+            Type::Texture(_) => {
+                let name = self.unit.type_name(ty);
+                self.fail(span, format!("in Vulkan `{name}` is a type; the function is `texture`"))
+            }
             _ => self.fail(span, format!("`{}` has no constructor", self.unit.type_name(ty))),
         }
     }

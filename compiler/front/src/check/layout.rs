@@ -11,8 +11,8 @@ use super::qualifier::{Item, Kinds, Written};
 use super::{Checked, Checker};
 use crate::features::Feature::{self, *};
 use crate::limits::{
-    MAX_BINDINGS, MAX_GEOMETRY_INVOCATIONS, MAX_GEOMETRY_VERTICES, MAX_LOCAL_SIZE,
-    MAX_PATCH_VERTICES, MAX_STREAMS,
+    MAX_BINDINGS, MAX_DESCRIPTOR_SETS, MAX_GEOMETRY_INVOCATIONS, MAX_GEOMETRY_VERTICES,
+    MAX_LOCAL_SIZE, MAX_PATCH_VERTICES, MAX_SET_BINDINGS, MAX_STREAMS,
 };
 use crate::tree::{
     DepthLayout, ExprKind, ImageFormat, MatrixOrder, Modes, Packing, Primitive, Spacing, Type,
@@ -47,6 +47,7 @@ const LAST_BUFFER: u32 = XFB_BUFFERS as u32 - 1;
 
 // Where a row says `Always`, the feature depends on what is declared.
 numbers! {
+    set SET Vulkan 0..=MAX_DESCRIPTOR_SETS - 1 => [qualifiers.layout.set];
     binding BINDING Binding 0..=ANY => [qualifiers.layout.binding];
     location LOCATION Always 0..=ANY => [qualifiers.layout.location];
     component COMPONENT EnhancedLayouts 0..=3 => [qualifiers.layout.component];
@@ -76,6 +77,7 @@ enum Word {
     Winding(Winding),
     Depth(DepthLayout),
     Mode(Modes, Kinds, Feature),
+    PushConstant,
 }
 
 const BLEND: Word = Word::Mode(Modes::BLEND_SUPPORT, Kinds::BLEND, AdvancedBlending);
@@ -86,6 +88,7 @@ const WORDS: &[(&str, Word)] = &[
     ("packed", Word::Packing(Packing::Packed)),
     ("std140", Word::Packing(Packing::Std140)),
     ("std430", Word::Packing(Packing::Std430)),
+    ("push_constant", Word::PushConstant),
     ("row_major", Word::MatrixOrder(MatrixOrder::RowMajor)),
     ("column_major", Word::MatrixOrder(MatrixOrder::ColumnMajor)),
     ("point_mode", Word::Mode(Modes::POINT_MODE, Kinds::POINT_MODE, Always)),
@@ -113,6 +116,15 @@ const WORDS: &[(&str, Word)] = &[
     ("blend_support_all_equations", BLEND),
 ];
 
+/// The layout qualifiers of Vulkan that the compiler lacks, and what they are for.
+const UNSUPPORTED: &[(&str, &str)] = &[
+    ("constant_id", "specialisation constants"),
+    ("local_size_x_id", "specialisation constants"),
+    ("local_size_y_id", "specialisation constants"),
+    ("local_size_z_id", "specialisation constants"),
+    ("input_attachment_index", "subpass inputs"),
+];
+
 impl Word {
     fn find(text: &str) -> Option<(&'static str, Self)> {
         (WORDS.iter().copied().find(|word| word.0 == text))
@@ -131,6 +143,14 @@ impl Word {
         }
         let (layout, stage) = (&mut written.qualifiers.layout, &mut written.stage);
         match self {
+            Self::Packing(packing @ (Packing::Shared | Packing::Packed)) => {
+                layout.packing = Some(packing);
+                (Kinds::PACKING, OpenGl)
+            }
+            Self::PushConstant => {
+                layout.is_push_constant = true;
+                (Kinds::PUSH_CONSTANT, Vulkan)
+            }
             Self::Packing(packing) => set(&mut layout.packing, packing, Kinds::PACKING),
             Self::MatrixOrder(order) => set(&mut layout.matrix_order, order, Kinds::MATRIX_ORDER),
             Self::Format(format) => set(&mut layout.format, format, Kinds::FORMAT),
@@ -180,7 +200,11 @@ impl Checker<'_> {
             (Some(_), _, None) => return self.fail(span, format!("`{text}` needs a value")),
             (_, Some(_), Some(_)) => return self.fail(span, format!("`{text}` takes no value")),
             (None, None, _) => {
-                return self.fail(span, format!("the layout qualifier `{text}` does not exist"));
+                let message = match UNSUPPORTED.iter().find(|(name, _)| *name == text) {
+                    Some((_, purpose)) => format!("{purpose} are not supported"),
+                    None => format!("the layout qualifier `{text}` does not exist"),
+                };
+                return self.fail(span, message);
             }
         };
         written.add(Item { kind, text, span });
@@ -231,14 +255,17 @@ impl Checker<'_> {
         mut ty: TypeId,
         span: Span,
     ) -> Checked<()> {
+        let limit = if self.is_vulkan() { MAX_SET_BINDINGS } else { MAX_BINDINGS };
         let mut count = 1;
-        while let Type::Array { element, length } = self.unit[ty] {
+        while let Type::Array { element, length } = self.unit[ty]
+            && !self.is_vulkan()
+        {
             count *= u64::from(length.unwrap_or(1));
             ty = element;
         }
-        if u64::from(first.unwrap_or(0)) + count <= MAX_BINDINGS {
+        if u64::from(first.unwrap_or(0)) + count <= limit {
             return Ok(());
         }
-        self.fail(span, format!("this goes past the last of the {MAX_BINDINGS} binding points"))
+        self.fail(span, format!("this goes past the last of the {limit} binding points"))
     }
 }

@@ -3,7 +3,7 @@
 //! The result is only a verdict. The linker and the reference each lay blocks out themselves.
 
 use rustc_hash::FxHashMap;
-use shakedown_syntax::Diagnostic;
+use shakedown_syntax::{Diagnostic, Environment};
 
 use super::Checker;
 use crate::limits::MAX_BLOCK_BYTES;
@@ -60,6 +60,8 @@ impl Measurer<'_> {
             Type::Void
             | Type::Sampler(_)
             | Type::Image(_)
+            | Type::Texture(_)
+            | Type::SamplerState { .. }
             | Type::AtomicCounter
             | Type::Subroutine(_) => {
                 unreachable!("a block holds no such type")
@@ -71,7 +73,8 @@ impl Measurer<'_> {
 
     /// The first member that is misplaced.
     fn check(&mut self, block: &Struct) -> Result<(), Diagnostic> {
-        let mut end = 0;
+        let is_ordered = self.unit.environment == Environment::OpenGl;
+        let (mut end, mut placed) = (0, Vec::new());
         for field in &block.fields {
             let layout = field.qualifiers.layout;
             let fail = |message: String| Err(Diagnostic::error(field.span, message));
@@ -83,7 +86,7 @@ impl Measurer<'_> {
                         "offset {offset} is not a multiple of this member's alignment, {alignment}"
                     ));
                 }
-                Some(offset) if offset < end => {
+                Some(offset) if is_ordered && offset < end => {
                     return fail(format!(
                         "offset {offset} is before the end of the previous member, {end}"
                     ));
@@ -94,8 +97,15 @@ impl Measurer<'_> {
             if end > MAX_BLOCK_BYTES {
                 return fail(format!("a block may have at most {MAX_BLOCK_BYTES} bytes"));
             }
+            let is_endless = matches!(self.unit[field.ty], Type::Array { length: None, .. });
+            placed.push((end - size, if is_endless { u64::MAX } else { end }, field));
         }
-        Ok(())
+        placed.sort_by_key(|&(start, ..)| start);
+        let overlap = placed.array_windows().find(|[first, second]| second.0 < first.1);
+        overlap.map_or(Ok(()), |[(.., first), (.., second)]| {
+            let message = format!("this member lies within `{}`", self.unit.name(first.name));
+            Err(Diagnostic::error(second.span, message))
+        })
     }
 }
 

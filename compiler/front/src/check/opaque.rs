@@ -1,4 +1,4 @@
-//! Samplers, images and atomic counters: their types, declarations and arrays.
+//! Samplers, textures, images and atomic counters: their types, declarations and arrays.
 
 use shakedown_syntax::Span;
 use shakedown_syntax::tree as syntax;
@@ -35,6 +35,13 @@ pub(super) fn dimension(dimension: syntax::Dimension) -> Dimension {
 
 impl Checker<'_> {
     pub(super) fn opaque_type(&mut self, ty: Type, span: Span) -> Checked<TypeId> {
+        match ty {
+            Type::AtomicCounter => self.require_opengl("an atomic counter", span)?,
+            Type::Sampler(it) | Type::Image(it) if it.dimension == Dimension::Rectangle => {
+                self.require_opengl("a rectangle texture", span)?;
+            }
+            _ => {}
+        }
         self.intern(
             ty,
             Facts { contents: Contents::OPAQUE, components: 1, ..Facts::default() },
@@ -47,16 +54,17 @@ impl Checker<'_> {
         self.unit[self.unit.types.innermost(ty)]
     }
 
-    /// The precision of an opaque type for which no `precision` statement is in force.
+    /// The precision of a type for which no `precision` statement is in force.
     pub(super) fn predeclared_precision(&self, ty: TypeId) -> Option<Precision> {
         match self.unit[ty] {
-            Type::Sampler(TextureType {
-                scalar: Scalar::Float,
-                dimension: Dimension::Two | Dimension::Cube,
-                arrayed: false,
-                shadow: false,
-            }) => Some(Precision::Low),
-            Type::AtomicCounter => Some(Precision::High),
+            _ if !self.unit.version.is_es() => Some(Precision::High),
+            Type::Sampler(texture) | Type::Texture(texture) => {
+                let TextureType { scalar, dimension, arrayed, shadow } = texture;
+                let is_plain = scalar == Scalar::Float && !arrayed && !shadow;
+                let has_default = is_plain && matches!(dimension, Dimension::Two | Dimension::Cube);
+                has_default.then_some(Precision::Low)
+            }
+            Type::SamplerState { .. } | Type::AtomicCounter => Some(Precision::High),
             _ => None,
         }
     }
@@ -80,11 +88,12 @@ impl Checker<'_> {
         ty: TypeId,
         span: Span,
     ) -> Checked<()> {
+        let bound = common | Kinds::SET | Kinds::BINDING;
         match self.element_kind(ty) {
-            Type::Sampler(_) => self.allow(written, common | Kinds::BINDING, "a sampler"),
+            Type::Sampler(_) | Type::SamplerState { .. } => self.allow(written, bound, "a sampler"),
+            Type::Texture(_) => self.allow(written, bound, "a texture"),
             Type::Image(image) => {
-                let own = Kinds::BINDING | Kinds::FORMAT | Kinds::MEMORY;
-                self.allow(written, common | own, "an image")?;
+                self.allow(written, bound | Kinds::FORMAT | Kinds::MEMORY, "an image")?;
                 self.image_format(written, image.scalar, span)
             }
             Type::AtomicCounter => {
@@ -92,7 +101,10 @@ impl Checker<'_> {
                 self.allow(written, allowed, "an atomic counter")?;
                 self.start_counters(written, span)
             }
-            _ => self.allow(written, common, "a plain uniform"),
+            _ => {
+                self.require_opengl("a uniform that is neither opaque nor in a block", span)?;
+                self.allow(written, common, "a plain uniform")
+            }
         }
     }
 
@@ -121,7 +133,7 @@ impl Checker<'_> {
     pub(super) fn bind_opaque(&mut self, variable: &mut Variable) -> Checked<()> {
         match self.element_kind(variable.ty) {
             Type::AtomicCounter => self.place_counters(variable),
-            Type::Sampler(_) | Type::Image(_) => {
+            Type::Sampler(_) | Type::Image(_) | Type::Texture(_) | Type::SamplerState { .. } => {
                 self.limit_bindings(variable.qualifiers.layout.binding, variable.ty, variable.span)
             }
             _ => Ok(()),
@@ -132,7 +144,9 @@ impl Checker<'_> {
     pub(super) fn check_opaque_index(&mut self, array: TypeId, span: Span) -> Checked<()> {
         match self.element_kind(array) {
             // The restriction came with GLSL 1.30 and ES 3.00, and was later lifted.
-            Type::Sampler(_) if self.unit.version.at_least(130, 300) => {
+            Type::Sampler(_) | Type::Texture(_) | Type::SamplerState { .. }
+                if self.unit.version.at_least(130, 300) =>
+            {
                 self.require(Feature::SamplerIndexing, span)
             }
             Type::Image(_) => self.require(Feature::ResourceIndexing, span),

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Checked, Checker};
 use crate::features::Feature;
-use crate::tree::{Interpolation, Memory, Modifiers, Primitive, Qualifiers, StageLayout};
+use crate::tree::{Interpolation, Memory, Modes, Modifiers, Primitive, Qualifiers, StageLayout};
 
 bitflags! {
     /// The classes of qualifier, for saying which ones a declaration takes.
@@ -49,6 +49,8 @@ bitflags! {
         const ORIGIN = 1 << 31;
         const DEPTH = 1 << 32;
         const BLEND = 1 << 33;
+        const SET = 1 << 34;
+        const PUSH_CONSTANT = 1 << 35;
 
         const FEEDBACK = Self::XFB_BUFFER.bits() | Self::XFB_OFFSET.bits() | Self::XFB_STRIDE.bits();
     }
@@ -165,7 +167,10 @@ impl Checker<'_> {
                     })?;
                     continue;
                 }
-                QualifierKind::Subroutine(_) => (Kinds::SUBROUTINE, "subroutine"),
+                QualifierKind::Subroutine(_) => {
+                    self.require_opengl("a subroutine", span)?;
+                    (Kinds::SUBROUTINE, "subroutine")
+                }
             };
             if kind != Kinds::MEMORY {
                 if let Some(earlier) = written.find(kind) {
@@ -176,6 +181,9 @@ impl Checker<'_> {
                 }
             }
             written.add(Item { kind, text, span });
+        }
+        if written.kinds.contains(Kinds::PRECISE) {
+            self.unit.layout.modes |= Modes::PRECISE;
         }
         Ok(written)
     }

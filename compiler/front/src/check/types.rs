@@ -213,6 +213,14 @@ impl Checker<'_> {
                 let sampler = TextureType { scalar, dimension, arrayed, shadow };
                 self.opaque_type(Type::Sampler(sampler), span)
             }
+            BuiltinType::Texture { scalar: texel, dimension, arrayed } => {
+                let (scalar, dimension) = (scalar(texel), opaque::dimension(dimension));
+                let texture = TextureType { scalar, dimension, arrayed, shadow: false };
+                self.opaque_type(Type::Texture(texture), span)
+            }
+            BuiltinType::SamplerState { shadow } => {
+                self.opaque_type(Type::SamplerState { shadow }, span)
+            }
             BuiltinType::AtomicUint => self.opaque_type(Type::AtomicCounter, span),
         }
     }
@@ -241,6 +249,9 @@ impl Checker<'_> {
         };
         let is_counter = self.element_kind(ty) == Type::AtomicCounter;
         self.ensure(!is_counter, member.span, "an atomic counter cannot be in a struct")?;
+        if self.holds(ty, Contents::OPAQUE) {
+            self.require_opengl("an opaque type in a struct", member.span)?;
+        }
         let fields = self.fields(member, ty, written.qualifiers, false)?;
         for field in &fields {
             let is_sized = !self.holds(field.ty, Contents::UNSIZED);
@@ -297,7 +308,11 @@ impl Checker<'_> {
         match self.unit[ty] {
             Type::Basic(basic) if basic.scalar.is_integer() => Some(TypeId::INT),
             Type::Basic(basic) if basic.scalar == Scalar::Float => Some(TypeId::FLOAT),
-            Type::Sampler(_) | Type::Image(_) | Type::AtomicCounter => Some(ty),
+            Type::Sampler(_)
+            | Type::Image(_)
+            | Type::Texture(_)
+            | Type::SamplerState { .. }
+            | Type::AtomicCounter => Some(ty),
             Type::Void
             | Type::Basic(_)
             | Type::Array { .. }
@@ -320,7 +335,7 @@ impl Checker<'_> {
             (None, Some(_)) => {
                 self.fail(span, format!("`{}` cannot have a precision", self.unit.type_name(ty)))
             }
-            (Some(key), _) if self.unit.version.is_es() => {
+            (Some(key), _) if self.has(Feature::Precisions, span) => {
                 let precision = written
                     .or_else(|| self.scopes.precision(key))
                     .or_else(|| self.predeclared_precision(key));
@@ -337,7 +352,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn predeclare_precisions(&mut self) {
-        if self.unit.stage == Stage::Fragment {
+        if self.unit.stage == Stage::Fragment && self.unit.version.is_es() {
             self.scopes.set_precision(TypeId::INT, Precision::Medium);
         } else {
             self.scopes.set_precision(TypeId::INT, Precision::High);

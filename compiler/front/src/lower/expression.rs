@@ -1,6 +1,6 @@
 //! Lowers expressions, evaluating operands from left to right.
 
-use shakedown_ir::{Op, Opcode, Operand, Root, Type};
+use shakedown_ir::{Intrinsic, Op, Opaque, Opcode, Operand, Root, Type};
 use smallvec::SmallVec;
 
 use super::function::FunctionLowering;
@@ -72,6 +72,11 @@ impl FunctionLowering<'_, '_> {
         let arguments: SmallVec<[_; 4]> = arguments.iter().map(|&it| self.value(it)).collect();
         match self.ty(ty) {
             Type::Numeric(ty) => self.builder.constructor(ty, &arguments),
+            Type::Opaque(Opaque::Sampler(shape)) => {
+                let combine =
+                    if shape.shadow { Intrinsic::CombineShadow } else { Intrinsic::Combine };
+                self.builder.intrinsic(combine, &arguments)
+            }
             ty => self.builder.construct(ty, &arguments),
         }
     }

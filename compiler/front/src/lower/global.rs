@@ -112,8 +112,10 @@ fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
         (modifiers.contains(Modifiers::INVARIANT), Qualifiers::INVARIANT),
         (interpolation == Some(Interpolation::Smooth), Qualifiers::SMOOTH),
         (modifiers.contains(Modifiers::PRECISE), Qualifiers::PRECISE),
+        (layout.is_push_constant, Qualifiers::PUSH_CONSTANT),
     ];
     Decorations {
+        set: layout.set,
         binding: layout.binding,
         location: layout.location,
         component: layout.component,

@@ -1,7 +1,7 @@
 //! Lowers the layout of the stage. The tree and the IR both name its words as GLSL does.
 
 use shakedown_ir::{DepthLayout, Modes, Primitive, Spacing, StageLayout, Winding};
-use shakedown_syntax::Profile;
+use shakedown_syntax::{Environment, Profile, Stage};
 
 use crate::tree::{self, Unit};
 
@@ -11,6 +11,9 @@ pub(super) fn lower(unit: &Unit) -> StageLayout {
     let mut modes: Modes =
         layout.modes.iter_names().filter_map(|(name, _)| Modes::from_name(name)).collect();
     modes.set(Modes::COMPATIBILITY, unit.version.profile == Profile::Compatibility);
+    if unit.environment == Environment::Vulkan && unit.stage == Stage::Fragment {
+        modes |= Modes::ORIGIN_UPPER_LEFT;
+    }
     StageLayout {
         local_size: unit.local_size,
         input_primitive: primitive(layout.input_primitive),

@@ -31,6 +31,8 @@ impl Context<'_> {
             }
             tree::Type::Sampler(texture) => Type::Opaque(Opaque::Sampler(image_shape(texture))),
             tree::Type::Image(texture) => Type::Opaque(Opaque::Image(image_shape(texture))),
+            tree::Type::Texture(texture) => Type::Opaque(Opaque::Texture(image_shape(texture))),
+            tree::Type::SamplerState { shadow } => Type::Opaque(Opaque::SamplerState { shadow }),
             tree::Type::Subroutine(_) => Type::UINT,
             tree::Type::AtomicCounter => Type::Opaque(Opaque::AtomicCounter),
         };

@@ -119,6 +119,7 @@ named_enum! {
         LocalInvocationIndex "gl_LocalInvocationIndex",
 
         VertexId "gl_VertexID", InstanceId "gl_InstanceID", InstanceIdArb "gl_InstanceIDARB",
+        VertexIndex "gl_VertexIndex", InstanceIndex "gl_InstanceIndex",
         DrawId "gl_DrawID", BaseVertex "gl_BaseVertex", BaseInstance "gl_BaseInstance",
 
         Vertex "gl_Vertex", Normal "gl_Normal", Color "gl_Color",

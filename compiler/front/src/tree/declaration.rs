@@ -126,8 +126,8 @@ bitflags! {
 /// The qualifiers of a variable or member, apart from its storage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Qualifiers {
-    /// In GLSL ES, the written or default precision of a type that has one. Always `None` in
-    /// desktop GLSL, where the qualifiers mean nothing.
+    /// In GLSL ES and Vulkan, the written or default precision of a type that has one. Always
+    /// `None` in desktop OpenGL, where the qualifiers mean nothing.
     pub precision: Option<Precision>,
     /// The interpolation, if written.
     pub interpolation: Option<Interpolation>,
@@ -148,7 +148,11 @@ pub struct Layout {
     pub component: Option<u32>,
     /// `index`
     pub index: Option<u32>,
-    /// `binding`. The elements of an array take consecutive bindings.
+    /// `set`
+    pub set: Option<u32>,
+    /// `push_constant`
+    pub is_push_constant: bool,
+    /// `binding`. In OpenGL the elements of an array take consecutive bindings.
     pub binding: Option<u32>,
     /// `offset`, in bytes. It is applied before `align`.
     pub offset: Option<u32>,

@@ -63,6 +63,9 @@ impl Unit {
                 Type::Struct(id) => self[id].name.map_or("struct", |name| self.name(name)).into(),
                 Type::Sampler(texture) => texture.name("sampler"),
                 Type::Image(texture) => texture.name("image"),
+                Type::Texture(texture) => texture.name("texture"),
+                Type::SamplerState { shadow: false } => "sampler".into(),
+                Type::SamplerState { shadow: true } => "samplerShadow".into(),
                 Type::Subroutine(id) => self.name(self[id].name).into(),
                 Type::AtomicCounter => "atomic_uint".into(),
             };

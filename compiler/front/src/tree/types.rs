@@ -129,7 +129,7 @@ pub struct TextureType {
     pub dimension: Dimension,
     /// Whether it has layers.
     pub arrayed: bool,
-    /// Whether a look-up compares depths. Never set for an image.
+    /// Whether a look-up compares depths. Set only for a sampler.
     pub shadow: bool,
 }
 
@@ -154,6 +154,13 @@ pub enum Type {
     Sampler(TextureType),
     /// An image.
     Image(TextureType),
+    /// A texture without a sampler, in Vulkan.
+    Texture(TextureType),
+    /// `sampler` or `samplerShadow`, in Vulkan.
+    SamplerState {
+        /// Whether it is the latter.
+        shadow: bool,
+    },
     /// `atomic_uint`
     AtomicCounter,
     /// A subroutine type, with the function that stands for it. Only a uniform has it, and holds

@@ -1,6 +1,7 @@
 //! Runs the tables in `rules/`, which have one case on each line.
 //!
-//! - `[comp 310 es]` starts a section, with its stage and version.
+//! - `[comp 310 es]` starts a section, with its stage and version. A last word `vulkan` makes it
+//!   one for Vulkan.
 //! - `with TEXT` adds a line to the start of the section's later cases.
 //! - `accept CODE` must check, and lower to valid IR.
 //! - `reject CODE => WORDS` must give exactly one error, whose message has those words.
@@ -8,13 +9,13 @@
 //! Code that starts with a brace is the body of `main`.
 
 use shakedown_front::{analyze, lower};
-use shakedown_syntax::{Options, Stage};
+use shakedown_syntax::{Environment, Options, Stage};
 
 /// What is wrong with the outcome of one case, if anything.
-fn judge(verb: &str, case: &str, stage: Stage, prelude: &str) -> Option<String> {
+fn judge(verb: &str, case: &str, options: &Options<'_>, prelude: &str) -> Option<String> {
     let (code, words) = case.split_once(" => ").unwrap_or((case, ""));
     let head = if code.starts_with('{') { "void main() " } else { "" };
-    let (unit, diagnostics) = analyze(&format!("{prelude}{head}{code}"), &Options::new(stage));
+    let (unit, diagnostics) = analyze(&format!("{prelude}{head}{code}"), options);
     let messages = super::messages(&diagnostics);
     let is_right = match verb {
         "accept" if !diagnostics.has_errors() => {
@@ -31,16 +32,20 @@ fn judge(verb: &str, case: &str, stage: Stage, prelude: &str) -> Option<String> 
 }
 
 fn run(table: &str) {
-    let (mut stage, mut prelude) = (Stage::Compute, String::new());
+    let (mut options, mut prelude) = (Options::new(Stage::Compute), String::new());
     let mut failures = String::new();
     for line in table.lines().filter(|line| !line.is_empty()) {
         let (verb, rest) = line.split_once(' ').unwrap();
         if let Some(extension) = verb.strip_prefix('[') {
-            stage = Stage::from_file_extension(extension).unwrap();
-            prelude = format!("#version {}\n", rest.trim_end_matches(']'));
+            options = Options::new(Stage::from_file_extension(extension).unwrap());
+            if rest.ends_with("vulkan]") {
+                options.environment = Environment::Vulkan;
+            }
+            prelude =
+                format!("#version {}\n", rest.trim_end_matches("vulkan]").trim_end_matches(']'));
         } else if verb == "with" {
             prelude += &format!("{rest}\n");
-        } else if let Some(outcome) = judge(verb, rest, stage, &prelude) {
+        } else if let Some(outcome) = judge(verb, rest, &options, &prelude) {
             failures += &format!("{line}\n    gave {outcome}\n");
         }
     }
@@ -56,7 +61,7 @@ macro_rules! tables {
     )*};
 }
 
-tables!(textures, opaque, subroutines);
+tables!(textures, opaque, subroutines, vulkan);
 tables!(
     expressions,
     declarations,

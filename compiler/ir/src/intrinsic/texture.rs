@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Immediate, Intrinsic};
-use crate::{Dimension, ImageShape};
+use crate::{Dimension, ImageShape, ScalarKind};
 
 bitflags::bitflags! {
     /// The optional operands of a look-up, whose operands come in this order:
@@ -83,6 +83,7 @@ impl Intrinsic {
             }
             Self::TextureLevels | Self::TextureLod => return shape.has_levels(),
             Self::TextureSamples | Self::ImageSamples => return shape.multisampled,
+            Self::CombineShadow => return shape.is_filtered() && shape.kind == ScalarKind::Float,
             _ => return true,
         };
         if is_cube || shape.arrayed {

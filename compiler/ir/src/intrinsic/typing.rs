@@ -28,7 +28,9 @@ impl Remaining<'_> {
 
     fn shape(&self) -> Typed<ImageShape> {
         match self.first.ok_or(TypeError::OperandCount)? {
-            Type::Opaque(Opaque::Image(shape) | Opaque::Sampler(shape)) => Ok(shape),
+            Type::Opaque(
+                Opaque::Image(shape) | Opaque::Sampler(shape) | Opaque::Texture(shape),
+            ) => Ok(shape),
             _ => Err(TypeError::OperandType),
         }
     }
@@ -48,6 +50,11 @@ impl Remaining<'_> {
             Slot::Counter => Type::Opaque(Opaque::AtomicCounter),
             Slot::Image => Type::Opaque(Opaque::Image(shape?)),
             Slot::Sampler => Type::Opaque(Opaque::Sampler(shape?)),
+            Slot::Texture => Type::Opaque(Opaque::Texture(shape?)),
+            Slot::State => Type::Opaque(Opaque::SamplerState { shadow: false }),
+            Slot::ShadowSampler => {
+                Type::Opaque(Opaque::Sampler(ImageShape { shadow: true, ..shape? }))
+            }
             Slot::Coordinate => Type::vector(ScalarKind::Int, shape?.coordinate_count()),
             Slot::Position | Slot::Lookup => {
                 Type::vector(ScalarKind::Float, shape?.position_count())
@@ -63,6 +70,11 @@ impl Remaining<'_> {
         match (slot, intrinsic) {
             (Slot::Sample, _) => self.take_times(self.shape()?.multisampled, Type::INT),
             (Slot::Level, _) => self.take_times(self.shape()?.has_levels(), Type::INT),
+            (Slot::State, _) => {
+                let state = self.typing.operand(self.next()?)?;
+                let fits = matches!(state, Type::Opaque(Opaque::SamplerState { .. }));
+                require(fits, TypeError::OperandType)
+            }
             (Slot::Stream, _) => constant(self.take(Type::INT)?),
             (Slot::AtomicData, Intrinsic::CounterAtomic(op)) => {
                 self.take_times(op.arity(), Type::UINT)

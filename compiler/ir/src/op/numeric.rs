@@ -1,5 +1,7 @@
 //! The types that operations work on: scalars, vectors and matrices.
 
+use std::fmt;
+
 /// The type of one component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ScalarKind {
@@ -18,6 +20,16 @@ pub enum ScalarKind {
 impl ScalarKind {
     /// Every kind.
     pub const ALL: [Self; 5] = [Self::Bool, Self::Int, Self::Uint, Self::Float, Self::Double];
+
+    /// The name of its scalar in GLSL.
+    pub const fn name(self) -> &'static str {
+        ["bool", "int", "uint", "float", "double"][self as usize]
+    }
+
+    /// What the names of its other types start with in GLSL.
+    pub const fn prefix(self) -> &'static str {
+        ["b", "i", "u", "", "d"][self as usize]
+    }
 
     /// Whether this is `Int` or `Uint`.
     pub const fn is_integer(self) -> bool {
@@ -110,5 +122,17 @@ impl Numeric {
     pub const fn is_valid(self) -> bool {
         matches!((self.columns, self.rows), (1, 1..=4))
             || (matches!((self.columns, self.rows), (2..=4, 2..=4)) && self.kind.is_real())
+    }
+}
+
+/// `int`, `uvec3` or `dmat2x2`.
+impl fmt::Display for Numeric {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = self.kind.prefix();
+        match (self.columns, self.rows) {
+            (1, 1) => formatter.write_str(self.kind.name()),
+            (1, rows) => write!(formatter, "{prefix}vec{rows}"),
+            (columns, rows) => write!(formatter, "{prefix}mat{columns}x{rows}"),
+        }
     }
 }

@@ -4,29 +4,10 @@ use std::fmt::{self, Display, Write};
 
 use crate::{Decorations, Lane, Numeric, ScalarKind};
 
-/// Each kind's scalar name, and the prefix of its vectors and matrices.
-const KINDS: [(ScalarKind, &str, &str); 5] = [
-    (ScalarKind::Bool, "bool", "b"),
-    (ScalarKind::Int, "int", "i"),
-    (ScalarKind::Uint, "uint", "u"),
-    (ScalarKind::Float, "float", ""),
-    (ScalarKind::Double, "double", "d"),
-];
-
-/// `int`, `uvec3` or `dmat2x4`.
-pub(super) fn numeric_name(ty: Numeric) -> impl Display {
-    let (_, scalar, prefix) = KINDS[ty.kind as usize];
-    fmt::from_fn(move |formatter| match (ty.columns, ty.rows) {
-        (1, 1) => formatter.write_str(scalar),
-        (1, rows) => write!(formatter, "{prefix}vec{rows}"),
-        (columns, rows) => write!(formatter, "{prefix}mat{columns}x{rows}"),
-    })
-}
-
 pub(super) fn numeric_named(word: &str) -> Option<Numeric> {
-    KINDS.into_iter().find_map(|(kind, scalar, prefix)| {
-        let ty = match word.strip_prefix(prefix).map(str::as_bytes) {
-            _ if word == scalar => Numeric::scalar(kind),
+    ScalarKind::ALL.into_iter().find_map(|kind| {
+        let ty = match word.strip_prefix(kind.prefix()).map(str::as_bytes) {
+            _ if word == kind.name() => Numeric::scalar(kind),
             Some(&[b'v', b'e', b'c', rows @ b'2'..=b'4']) => Numeric::vector(kind, rows - b'0'),
             Some(&[b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4']) => {
                 Numeric::matrix(kind, columns - b'0', rows - b'0')
@@ -70,8 +51,9 @@ pub(super) fn parse_literal(word: &str) -> Option<(ScalarKind, Lane)> {
 }
 
 /// The decorations that take a number, by name.
-pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Option<u32>); 9] {
+pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Option<u32>); 10] {
     let Decorations {
+        set,
         binding,
         location,
         component,
@@ -87,6 +69,7 @@ pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Op
         usage: _,
     } = decorations;
     [
+        ("set", set),
         ("binding", binding),
         ("location", location),
         ("component", component),

@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use super::lex::{ParseError, Parsed, Token, Tokens};
 use super::names::{numbered, unescaped};
 use crate::{
-    Aggregate, Decorations, Function, FunctionId, Global, GlobalId, ImageFormat, InterfaceBlock,
-    Member, Packing, Passing, Precision, Qualifiers, Shader, Stage, Storage, Type, Usage, Version,
+    Aggregate, Decorations, Environment, Function, FunctionId, Global, GlobalId, ImageFormat,
+    InterfaceBlock, Member, Packing, Passing, Precision, Qualifiers, Shader, Stage, Storage, Type,
+    Usage, Version,
 };
 use terms::TypeScope;
 
@@ -72,6 +73,9 @@ fn header(tokens: &mut Tokens<'_>) -> Parsed<Shader> {
     tokens.expect("shader")?;
     let stage = tokens.read("a stage", Stage::from_name)?;
     let mut shader = Shader::new(stage, Version { number: tokens.number()?, es: tokens.eat("es") });
+    if tokens.eat("vulkan") {
+        shader.environment = Environment::Vulkan;
+    }
     shader.layout = super::stage_layout::read(tokens)?;
     Ok(shader)
 }

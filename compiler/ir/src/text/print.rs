@@ -11,10 +11,10 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::names::{escaped, literal, numbered, numeric_name};
+use super::names::{escaped, literal, numbered};
 use crate::{
-    Aggregate, AggregateId, BlockId, Constant, ConstantId, ConstantValue, Decorations, Function,
-    FunctionId, Global, GlobalId, ImageShape, InterfaceBlock, Lane, Numeric, Opaque, ScalarKind,
+    Aggregate, AggregateId, BlockId, Constant, ConstantId, ConstantValue, Decorations, Environment,
+    Function, FunctionId, Global, GlobalId, ImageShape, InterfaceBlock, Lane, Opaque, ScalarKind,
     Shader, Site, Type, ValidationError,
 };
 
@@ -112,6 +112,7 @@ impl<'a> Printer<'a> {
         let Shader {
             stage,
             version,
+            environment,
             layout,
             types: _,
             constants: _,
@@ -135,6 +136,9 @@ impl<'a> Printer<'a> {
         let mut text = format!("shader {} {}", stage.name(), version.number);
         if version.es {
             text.push_str(" es");
+        }
+        if *environment == Environment::Vulkan {
+            text.push_str(" vulkan");
         }
         super::stage_layout::write(&mut text, layout)?;
         Ok(text + "\n" + &self.definitions + &self.out)
@@ -229,17 +233,21 @@ impl<'a> Printer<'a> {
     fn ty(&mut self, ty: Type) -> fmt::Result {
         match ty {
             Type::Void => self.out.write_str("void"),
-            Type::Numeric(numeric) => write!(self.out, "{}", numeric_name(numeric)),
+            Type::Numeric(numeric) => write!(self.out, "{numeric}"),
             Type::Opaque(Opaque::AtomicCounter) => self.out.write_str("atomic_uint"),
             Type::Opaque(Opaque::Image(shape)) => self.image_shape("image", shape),
             Type::Opaque(Opaque::Sampler(shape)) => self.image_shape("sampler", shape),
+            Type::Opaque(Opaque::Texture(shape)) => self.image_shape("texture", shape),
+            Type::Opaque(Opaque::SamplerState { shadow }) => {
+                self.out.write_str(if shadow { "shadow_state" } else { "sampler_state" })
+            }
             Type::Aggregate(id) => self.aggregate(id),
         }
     }
 
     fn image_shape(&mut self, word: &str, shape: ImageShape) -> fmt::Result {
         let ImageShape { kind, dimension, arrayed, multisampled, shadow } = shape;
-        write!(self.out, "{word}<{} {}", numeric_name(Numeric::scalar(kind)), dimension.name())?;
+        write!(self.out, "{word}<{} {}", kind.name(), dimension.name())?;
         for (set, word) in
             [(arrayed, " arrayed"), (multisampled, " multisampled"), (shadow, " shadow")]
         {

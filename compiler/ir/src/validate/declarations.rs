@@ -3,7 +3,7 @@
 use super::{Fault, Locate, Site, Violation, ensure};
 use crate::{
     Aggregate, Constant, ConstantValue, Function, Global, InterfaceBlock, Lane, Local, Member,
-    Opaque, ScalarKind, Shader, Storage, Type, Types,
+    Opaque, Qualifiers, ScalarKind, Shader, Storage, Type, Types,
 };
 
 type Checked = Result<(), Violation>;
@@ -12,6 +12,7 @@ pub(super) fn check_shader(shader: &Shader) -> Result<(), Fault> {
     let Shader {
         stage: _,
         version: _,
+        environment: _,
         layout: _,
         types,
         constants,
@@ -42,10 +43,13 @@ fn check_type(types: &Types, ty: Type) -> Checked {
     let well_formed = match ty {
         Type::Void => false,
         Type::Numeric(numeric) => numeric.is_valid(),
-        Type::Opaque(Opaque::Image(shape) | Opaque::Sampler(shape)) => {
+        Type::Opaque(Opaque::Texture(shape)) if shape.shadow => false,
+        Type::Opaque(Opaque::Image(shape) | Opaque::Sampler(shape) | Opaque::Texture(shape)) => {
             shape.kind == ScalarKind::Float || shape.kind.is_integer()
         }
-        Type::Opaque(Opaque::AtomicCounter) | Type::Aggregate(_) => true,
+        Type::Opaque(Opaque::AtomicCounter | Opaque::SamplerState { .. }) | Type::Aggregate(_) => {
+            true
+        }
     };
     ensure(well_formed, Violation::MalformedType)
 }
@@ -97,7 +101,7 @@ fn check_constant(shader: &Shader, Constant { ty, value }: &Constant) -> Checked
 }
 
 fn check_global(shader: &Shader, global: &Global) -> Checked {
-    let &Global { name: _, ty, storage, initializer, decorations: _, ref block } = global;
+    let &Global { name: _, ty, storage, initializer, decorations, ref block } = global;
     let types = &shader.types;
     match storage {
         Storage::Private | Storage::Shared => check_sized_type(types, ty)?,
@@ -118,7 +122,8 @@ fn check_global(shader: &Shader, global: &Global) -> Checked {
                 Some(Aggregate::Struct { members, .. }) if members.len() == decorated.len())
         }
     };
-    ensure(fits, Violation::MalformedBlock)
+    let is_pushed = decorations.qualifiers.contains(Qualifiers::PUSH_CONSTANT);
+    ensure(fits && (!is_pushed || storage == Storage::UniformBlock), Violation::MalformedBlock)
 }
 
 pub(super) fn check_function(shader: &Shader, function: &Function) -> Checked {

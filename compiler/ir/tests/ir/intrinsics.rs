@@ -9,6 +9,8 @@ global uniform @cube: sampler<float cube>
 global uniform @rect: sampler<float rect>
 global uniform @many: sampler<float 2d multisampled>
 global uniform @counter: atomic_uint
+global uniform @alone: texture<float 2d> (set 1, binding 2)
+global uniform @state: sampler_state
 global uniform @scale: float
 global input @color: vec2
 global input @number: int
@@ -24,10 +26,12 @@ b0:
   %7: vec3 = parameter.1
   %8: ivec2 = parameter.2
   %9: int = parameter.3
+  %10: texture<float 2d> = load @alone
+  %11: sampler_state = load @state
 ";
 
 fn text(stage: &str, instruction: &str) -> String {
-    let head = if instruction.contains(" = ") { "%10: " } else { "" };
+    let head = if instruction.contains(" = ") { "%12: " } else { "" };
     format!("shader {stage} 450{GLOBALS}  {head}{instruction}\n}}")
 }
 
@@ -48,6 +52,8 @@ fn valid_instructions_print_as_they_are_written() {
         ("fragment", true, "vec3 = derivative_y.coarse %7"),
         ("vertex", true, "bool = vote_equal true"),
         ("vertex", false, "uint = counter_atomic.compare_exchange %5, 1u, 2u"),
+        ("vertex", false, "sampler<float 2d> = combine %10, %11"),
+        ("vertex", false, "sampler<float 2d shadow> = combine_shadow %10, %11"),
         ("geometry", false, "emit_vertex 1"),
         ("fragment", false, "float = interpolate.centroid @color[1]"),
         ("fragment", false, "vec2 = interpolate.offset @color, %6"),
@@ -83,6 +89,9 @@ fn each_typing_rule_can_fail() {
         ("fragment", "vec4 = texture_sample %4, %6", "does not fit"),
         ("fragment", "ivec4 = texture_fetch %0, %8", "does not fit"),
         ("fragment", "ivec4 = texture_gather.offsets %0, %6, ivec2(0, 0), 0", "does not fit"),
+        ("fragment", "sampler<int 2d> = combine %0, %11", "does not fit"),
+        ("fragment", "sampler<float 2d> = combine %10, %10", "does not fit"),
+        ("fragment", "vec4 = texture_sample %10, %6", "does not fit"),
         ("fragment", "int = texture_samples %0", "does not fit"),
         ("fragment", "int = texture_levels %3", "does not fit"),
         ("fragment", "ivec2 = derivative_x.fine %8", "does not fit"),

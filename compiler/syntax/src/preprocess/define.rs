@@ -9,7 +9,7 @@ use crate::lexer::Lexer;
 use crate::limits::{MAX_ES_IDENTIFIER_BYTES, MAX_MACRO_PARAMETERS};
 use crate::token::{Token, TokenKind};
 use crate::words::VOCABULARY;
-use crate::{Diagnostic, Profile, Span, Symbol};
+use crate::{Diagnostic, Environment, Profile, Span, Symbol};
 
 type Parameters = SmallVec<[Symbol; 4]>;
 
@@ -108,6 +108,9 @@ impl Preprocessor<'_> {
             .iter()
             .map(|it| VOCABULARY.extension_macros[it as usize]);
         self.macros.predefine(Symbol::ONE, extensions.chain(flags));
+        if self.shader.environment == Environment::Vulkan {
+            self.macros.predefine(Symbol::HUNDRED, [Symbol::VULKAN_MACRO]);
+        }
         // Expansion supplies the values of these three.
         let computed = [Symbol::LINE_MACRO, Symbol::FILE_MACRO, Symbol::VERSION_MACRO];
         self.macros.predefine(Symbol::ZERO, computed);

@@ -59,6 +59,10 @@ pub enum BuiltinType {
     Sampler { scalar: Scalar, dimension: Dimension, arrayed: bool, shadow: bool },
     /// `uimage2D` and the like.
     Image { scalar: Scalar, dimension: Dimension, arrayed: bool },
+    /// `itexture2DArray` and the like, in Vulkan.
+    Texture { scalar: Scalar, dimension: Dimension, arrayed: bool },
+    /// `sampler` or `samplerShadow`, in Vulkan.
+    SamplerState { shadow: bool },
     /// `atomic_uint`
     AtomicUint,
 }

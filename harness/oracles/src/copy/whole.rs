@@ -56,7 +56,7 @@ pub(super) fn functions(
 /// Imports everything, last first, into a shader that has types and constants of its own. So a
 /// handle that is not translated is in range, and names something else.
 pub(super) fn imports(source: &Shader, text: &str) -> Checked {
-    let mut target = Shader::new(source.stage, source.version);
+    let mut target = source.empty_like();
     for length in 1..4 {
         let decoy = target.types.array(Type::BOOL, Some(length));
         target.constants.poison(decoy);

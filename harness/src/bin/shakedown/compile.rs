@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use shakedown_cases::read_text;
 use shakedown_compiler::{
-    Diagnostic, Error, LinkOptions, Object, Options, Stage, compile, link_with, preprocess,
+    Diagnostic, Error, LinkOptions, Object, Options, Stage, TargetEnv, compile, link_with,
+    preprocess,
 };
 
 use crate::{Status, note};
@@ -24,6 +25,9 @@ pub(crate) struct Arguments {
     /// Link all the files as one program
     #[arg(long)]
     link: bool,
+    /// The API to compile for
+    #[arg(long, value_name = "ENV", value_enum, default_value_t = Api::Opengl)]
+    target_env: Api,
     /// 1 runs the optimiser
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 0, overrides_with = "level",
           value_parser = clap::value_parser!(u8).range(0..=1))]
@@ -47,6 +51,12 @@ enum Emit {
     Reflection,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Api {
+    Opengl,
+    Vulkan,
+}
+
 fn stage(name: &str) -> Result<Stage, &'static str> {
     Stage::from_extension(name).ok_or("expected vert, tesc, tese, geom, frag or comp")
 }
@@ -64,7 +74,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         ensure!(arguments.emit != Emit::None, "`-o` needs `--emit`, to say what to write");
         refuse_to_overwrite(output, &arguments.files)?;
     }
-    let options = arguments.defines.iter().fold(Options::default(), |options, define| {
+    let options = Options::default().target_env(match arguments.target_env {
+        Api::Opengl => TargetEnv::OpenGl,
+        Api::Vulkan => TargetEnv::Vulkan,
+    });
+    let options = arguments.defines.iter().fold(options, |options, define| {
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
         options.define(name, value)
     });

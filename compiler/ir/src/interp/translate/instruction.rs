@@ -221,7 +221,9 @@ impl Body<'_, '_> {
                 self.update(op, to.start, &operands[1..], updated)?;
                 self.write(counter, updated)?;
             }
-            Intrinsic::TextureSample(_)
+            Intrinsic::Combine
+            | Intrinsic::CombineShadow
+            | Intrinsic::TextureSample(_)
             | Intrinsic::TextureFetch(_)
             | Intrinsic::TextureGather(_)
             | Intrinsic::TextureSize

@@ -143,7 +143,10 @@ impl Translator<'_> {
 fn default_handle(global: &Global, opaque: Opaque, element: u32) -> Lane {
     let binding = global.decorations.binding;
     match opaque {
-        Opaque::Image(_) | Opaque::Sampler(_) => {
+        Opaque::Image(_)
+        | Opaque::Sampler(_)
+        | Opaque::Texture(_)
+        | Opaque::SamplerState { .. } => {
             binding.map_or(0, |first| first.saturating_add(element)).into()
         }
         Opaque::AtomicCounter => {

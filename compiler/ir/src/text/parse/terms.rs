@@ -63,6 +63,9 @@ impl<'a> TypeScope<'a> {
             "atomic_uint" => Type::Opaque(Opaque::AtomicCounter),
             "image" => Type::Opaque(Opaque::Image(image_shape(tokens)?)),
             "sampler" => Type::Opaque(Opaque::Sampler(image_shape(tokens)?)),
+            "texture" => Type::Opaque(Opaque::Texture(image_shape(tokens)?)),
+            "sampler_state" => Type::Opaque(Opaque::SamplerState { shadow: false }),
+            "shadow_state" => Type::Opaque(Opaque::SamplerState { shadow: true }),
             text => match numeric_named(text) {
                 Some(numeric) => numeric.into(),
                 None => self.structs.get(word, "a type")?,

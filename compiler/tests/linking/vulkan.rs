@@ -1,0 +1,71 @@
+//! Programs for Vulkan.
+
+use shakedown_compiler::LinkOptions;
+
+use super::{LINKS, check, link};
+
+#[test]
+fn rules_between_objects() {
+    check(&[
+        ("450 <vert> <frag vulkan 450>", "cannot be linked with shaders for Vulkan"),
+        (
+            "vulkan 450 <vert> layout(set = 1) uniform sampler s; <frag> uniform sampler s;",
+            "descriptor sets",
+        ),
+        ("vulkan 450 <vert> uniform lowp sampler2D s; <frag> uniform sampler2D s;", "precisions"),
+        (
+            "vulkan 450 <vert> layout(push_constant) uniform A { int a; }; \
+             <frag> layout(push_constant) uniform B { int b; };",
+            LINKS,
+        ),
+        (
+            "vulkan 450 <vert> layout(push_constant) uniform A { int a; }; \
+             <vert> layout(push_constant) uniform B { int b; };",
+            "blocks of push constants",
+        ),
+        (
+            "vulkan 450 <vert> layout(push_constant, std140) uniform A { int a; }; \
+             <frag> uniform A { int a; };",
+            "layouts",
+        ),
+        ("450 <vert> layout(location = 0) in vec4 a; layout(location = 0) in vec4 b;", LINKS),
+        (
+            "vulkan 450 <vert> layout(location = 0) in vec4 a; layout(location = 0) in vec4 b;",
+            "location",
+        ),
+        (
+            "vulkan 450 <vert> layout(location = 0) in dvec4 a; layout(location = 1) in vec4 b;",
+            "location",
+        ),
+    ]);
+}
+
+#[test]
+fn every_resource_gets_one_binding_in_its_set() {
+    let source = "vulkan 450 <frag>
+        uniform texture2D textures[2][3];
+        layout(binding = 1) uniform samplerShadow depth;
+        layout(set = 2, binding = 200) uniform Many { float a[2]; float b; } many[3];
+        layout(push_constant) uniform Pushed { float a[2]; float b; } pushed;
+        buffer Data { layout(offset = 32) int late; layout(offset = 0) int early; };
+        layout(set = 2) buffer Other { int other; };
+        void main() { precise float sum; }";
+    let program = link(source, &LinkOptions::default()).unwrap();
+    let reflection = program.reflection();
+    let uniforms = reflection.uniforms.iter();
+    let uniforms: Vec<_> =
+        uniforms.map(|it| (it.type_name.as_str(), it.set, it.binding, it.location)).collect();
+    let texture = ("texture2D", Some(0), Some(0), None);
+    assert_eq!(uniforms, [texture, texture, ("samplerShadow", Some(0), Some(1), None)]);
+    let blocks = reflection.uniform_blocks.iter().chain(&reflection.storage_blocks);
+    let blocks: Vec<_> =
+        blocks.map(|it| (it.set, &it.bindings[..], it.push_constant, it.size)).collect();
+    let expected: [(_, &[u32], _, _); 4] = [
+        (Some(2), &[200; 3], false, 48),
+        (None, &[], true, 16),
+        (Some(0), &[2], false, 48),
+        (Some(2), &[0], false, 16),
+    ];
+    assert_eq!(blocks, expected);
+    assert!(program.ir().starts_with("shader fragment 450 vulkan origin_upper_left precise\n"));
+}
