@@ -5,7 +5,8 @@ use std::str::FromStr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use shakedown_oracles::{Failure, Profile, Target, Verdict};
+use shakedown_oracles::{Failure, Profile, Verdict};
+use shakedown_targets::Target;
 
 use crate::pool::Pool;
 use crate::protocol::{Case, EditTally, Job};
@@ -88,19 +89,23 @@ pub struct Campaign {
 }
 
 impl Campaign {
-    fn profiles_by_target(&self) -> Result<Vec<(Target, Vec<Profile>)>> {
-        let runnable = |&target: &Target| {
+    /// Each target, with its version and those of the profiles that it can run.
+    fn plan(&self, pool: &Pool) -> Result<Vec<(Target, String, Vec<Profile>)>> {
+        let runnable = |target: &Target| {
+            let description = pool.require(target)?;
             let mut profiles = self.profiles.clone();
-            profiles.retain(|profile| profile.runs_on(target));
-            ensure!(!profiles.is_empty(), "the target `{}` cannot run this profile", target.name());
-            Ok((target, profiles))
+            profiles.retain(|&profile| description.runs(profile));
+            let which = if self.profiles.len() == 1 { "this" } else { "any" };
+            let name = target.name();
+            ensure!(!profiles.is_empty(), "the target `{name}` cannot run {which} profile");
+            Ok((target.clone(), description.version, profiles))
         };
         self.targets.iter().map(runnable).collect()
     }
 
     /// Runs the campaign, and calls `progress` after each case. Each finding is on disk by then.
     pub fn run(&self, pool: &Pool, mut progress: impl FnMut(&Summary)) -> Result<Summary> {
-        let plan = self.profiles_by_target()?;
+        let plan = self.plan(pool)?;
         let store = Store::open(&self.folder)?;
         let started = Instant::now();
         let jobs = self
@@ -108,9 +113,9 @@ impl Campaign {
             .iter()
             .take_while(|_| self.time.is_none_or(|time| started.elapsed() < time))
             .flat_map(|seed| {
-                plan.iter().map(move |(target, profiles)| {
+                plan.iter().map(move |(target, _, profiles)| {
                     let profile = Profile::for_seed(profiles, seed).name().to_owned();
-                    Job { case: Case::Generated { seed, profile }, target: *target }
+                    Job { case: Case::Generated { seed, profile }, target: target.clone() }
                 })
             });
         let mut summary = Summary::default();
@@ -125,8 +130,10 @@ impl Campaign {
                 Verdict::Pass => summary.conclusive += 1,
                 Verdict::Fail(failure) => {
                     let (seed, case) = (*seed, outcome.case.as_ref());
-                    let folder =
-                        store.record(&Hit { target, profile, seed, case, failure: &failure })?;
+                    let planned = plan.iter().find(|planned| planned.0 == target);
+                    let (target, version, _) = planned.expect("every job comes from the plan");
+                    let hit = Hit { target, version, profile, seed, case, failure: &failure };
+                    let folder = store.record(&hit)?;
                     summary.add_failure(Bucket { folder, failure, seed, count: 1 });
                 }
                 Verdict::Undefined(_) | Verdict::Inconclusive(_) | Verdict::Skip(_) => {}

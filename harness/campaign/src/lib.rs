@@ -3,6 +3,7 @@
 //! This crate is unstable: depend on `shakedown` instead. It knows nothing of the command line.
 
 mod campaign;
+mod outside;
 mod pool;
 mod process;
 mod protocol;
@@ -13,5 +14,6 @@ pub use campaign::{Bucket, Campaign, Seeds, Shard, Summary};
 pub use pool::Pool;
 pub use process::{Outcome, WorkerProcess};
 pub use protocol::{Case, CaseFile, EditTally, Job};
+pub use shakedown_targets::Target;
 pub use store::write_atomically;
 pub use worker::serve;

@@ -1,5 +1,6 @@
 //! Spreads jobs over worker processes.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,11 +8,15 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use shakedown_oracles::{Failure, Kind, Verdict};
+use shakedown_targets::{Description, Target};
 
 use crate::process::{Outcome, WorkerProcess};
-use crate::protocol::Job;
+use crate::protocol::{Case, Job};
+
+/// Loading a driver may take longer than a case is allowed to.
+const TIME_TO_OPEN: Duration = Duration::from_secs(60);
 
 /// A set of workers that are started when needed, and again after a crash or a hang.
 #[derive(Clone, Debug)]
@@ -41,9 +46,10 @@ impl Pool {
             for _ in 0..self.workers.get() {
                 let sender = sender.clone();
                 scope.spawn(move || {
-                    let mut worker = None;
+                    let mut workers = BTreeMap::new();
                     while let Some((index, job)) = next_job()
-                        && let Some(outcome) = self.run_job(&mut worker, &job).transpose()
+                        && let worker = workers.entry(job.target.name().to_owned()).or_default()
+                        && let Some(outcome) = self.run_job(worker, &job).transpose()
                         && sender.send((index, job, outcome)).is_ok()
                     {}
                 });
@@ -56,23 +62,48 @@ impl Pool {
         })
     }
 
-    /// Runs one job on `worker`, which is started if need be; `None` if the pool was stopped. A
-    /// time-out counts only if it happens twice, so a stalled machine raises no false alarm.
+    /// Opens a target in a worker. An error says what is missing, and what to do about it.
+    pub fn describe(&self, target: &Target) -> Result<Description> {
+        if let Some(own) = target.own() {
+            return Ok(Description::of_own(own));
+        }
+        let mut worker = WorkerProcess::spawn(&self.command, target)?;
+        let job = Job { case: Case::Nothing, target: target.clone() };
+        match worker.run(&job, self.time_limit.max(TIME_TO_OPEN), &self.stop)? {
+            Some(Outcome { verdict: Verdict::Fail(it), .. }) => bail!("opening it: {}", it.detail),
+            _ => worker.description.take().context("interrupted"),
+        }
+    }
+
+    /// As [`Pool::describe`], for a target that the work cannot do without.
+    pub fn require(&self, target: &Target) -> Result<Description> {
+        self.describe(target).with_context(|| format!("the target `{}` is missing", target.name()))
+    }
+
+    /// Runs one job on `worker`, which is started if need be; `None` if the pool was stopped.
+    ///
+    /// A time-out counts only if it happens twice, so a stalled machine raises no false alarm. A
+    /// driver's crash counts only in a new worker, where no earlier case can be the cause.
     pub fn run_job(
         &self,
         worker: &mut Option<WorkerProcess>,
         job: &Job,
     ) -> Result<Option<Outcome>> {
+        let has_history = worker.is_some() && job.target.own().is_none();
         match self.attempt(worker, job)? {
-            Some(Outcome {
-                verdict: Verdict::Fail(Failure { kind: Kind::Timeout, .. }), ..
-            }) => self.attempt(worker, job),
+            Some(Outcome { verdict: Verdict::Fail(Failure { kind, .. }), .. })
+                if kind == Kind::Timeout || kind == Kind::Crash && has_history =>
+            {
+                self.attempt(worker, job)
+            }
             outcome => Ok(outcome),
         }
     }
 
     fn attempt(&self, slot: &mut Option<WorkerProcess>, job: &Job) -> Result<Option<Outcome>> {
-        let mut worker = slot.take().map_or_else(|| WorkerProcess::spawn(&self.command), Ok)?;
+        let running = slot.take().filter(|worker| worker.target == job.target);
+        let spawn = || WorkerProcess::spawn(&self.command, &job.target);
+        let mut worker = running.map_or_else(spawn, Ok)?;
         let outcome = worker.run(job, self.time_limit, &self.stop)?;
         if outcome.as_ref().is_some_and(|outcome| !outcome.lost_worker()) {
             *slot = Some(worker);

@@ -2,21 +2,26 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use rustix::process::{Pid, Signal, kill_process_group};
 use shakedown_oracles::{Failure, Kind, Verdict};
+use shakedown_targets::{Description, Target};
+use tempfile::TempDir;
 
 use crate::protocol::{CaseFile, EditTally, Job, Message, send};
 
 /// How long an interrupt can go unnoticed.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// How much of the end of a dead worker's output is searched for its last words.
+const LAST_WORDS_BYTES: u64 = 4096;
 
 /// How a job ended.
 #[derive(Clone, Debug)]
@@ -37,22 +42,31 @@ impl Outcome {
 /// A running worker, which ends when this is dropped.
 pub struct WorkerProcess {
     child: Child,
+    status: Option<ExitStatus>,
+    pub(crate) target: Target,
+    /// Known from its first job on, unless the target is Shakedown itself.
+    pub(crate) description: Option<Description>,
     jobs: ChildStdin,
     messages: Receiver<Message>,
     /// A file rather than a pipe, so that a talkative worker never blocks.
     stderr: File,
+    /// Its `TMPDIR`, since a worker that is killed cannot clean up.
+    _scratch: TempDir,
 }
 
 impl WorkerProcess {
-    pub(crate) fn spawn(command: &[OsString]) -> Result<Self> {
+    pub(crate) fn spawn(command: &[OsString], target: &Target) -> Result<Self> {
         let (program, arguments) = command.split_first().context("the worker command is empty")?;
         let stderr = tempfile::tempfile().context("cannot create a temporary file")?;
+        let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
         let mut child = Command::new(program)
             .args(arguments)
             // Ctrl-C must reach only the parent, or it would look like a crash.
             .process_group(0)
             // A backtrace would bury the line that says why it died.
             .env_remove("RUST_BACKTRACE")
+            .env("TMPDIR", scratch.path())
+            .envs(target.environment())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(stderr.try_clone()?)
@@ -68,7 +82,8 @@ impl WorkerProcess {
                 .filter_map(|line| serde_json::from_slice(&line).ok())
                 .try_for_each(|message| sender.send(message))
         });
-        Ok(Self { child, jobs, messages, stderr })
+        let (status, target, description) = (None, target.clone(), None);
+        Ok(Self { child, status, target, description, jobs, messages, stderr, _scratch: scratch })
     }
 
     /// Runs one job; `None` if `stop` was set first. After that, or a lost worker, drop `self`.
@@ -78,6 +93,9 @@ impl WorkerProcess {
         time_limit: Duration,
         stop: &AtomicBool,
     ) -> Result<Option<Outcome>> {
+        // What it said of earlier cases must not be taken for its last words.
+        self.stderr.set_len(0)?;
+        self.stderr.rewind()?;
         // A dead worker shows below, as the end of its messages.
         let _ = send(&mut self.jobs, job);
         let started = Instant::now();
@@ -87,6 +105,8 @@ impl WorkerProcess {
                 return Ok(None);
             }
             match self.messages.recv_timeout(POLL_INTERVAL) {
+                Ok(Message::Opened(description)) => self.description = Some(description),
+                Ok(Message::Missing(why)) => bail!(why),
                 Ok(Message::Case(file)) => case = Some(file),
                 Ok(Message::Step(name)) => step = name,
                 Ok(Message::Edits(tally)) => edits = tally,
@@ -108,9 +128,10 @@ impl WorkerProcess {
     }
 
     fn explain_death(&mut self, step: &str) -> Result<Failure> {
-        let status = self.child.wait()?;
+        let status = self.end()?;
         let mut bytes = Vec::new();
-        self.stderr.rewind()?;
+        let length = self.stderr.metadata()?.len();
+        self.stderr.seek(SeekFrom::Start(length.saturating_sub(LAST_WORDS_BYTES)))?;
         self.stderr.read_to_end(&mut bytes)?;
         let stderr = String::from_utf8_lossy(&bytes);
         let last_words =
@@ -120,14 +141,28 @@ impl WorkerProcess {
         if step.is_empty() {
             bail!("before it began a case, {detail}");
         }
-        Ok(Failure::new(Kind::Crash, step, &detail).caused_by(&detail))
+        // Only a program that ends itself says why. Before a fault, it was talking of other things.
+        let cause = match status.signal() {
+            Some(signal) if signal != Signal::ABORT.as_raw() => status.to_string(),
+            _ => detail.clone(),
+        };
+        Ok(Failure::new(Kind::Crash, step, detail).caused_by(&cause))
+    }
+
+    /// Ends the worker, and the tools that it has started.
+    fn end(&mut self) -> Result<ExitStatus> {
+        if let Some(status) = self.status {
+            return Ok(status);
+        }
+        // Until the worker is waited for, no other group can have its number. It may be empty.
+        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        Ok(*self.status.insert(self.child.wait()?))
     }
 }
 
 impl Drop for WorkerProcess {
     fn drop(&mut self) {
-        // Both fail only if it has already been waited for.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        // Nothing more can be done about a worker that cannot be waited for.
+        let _ = self.end();
     }
 }

@@ -5,7 +5,8 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::{Target, Verdict};
+use shakedown_oracles::Verdict;
+use shakedown_targets::{Description, Target};
 
 /// Where a case comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +17,8 @@ pub enum Case {
     FuzzInput { fuzz_target: String, bytes: Vec<u8> },
     /// A test file's path, which need not be Unicode.
     File(OsString),
+    /// No case: the worker only opens the target.
+    Nothing,
 }
 
 /// One case on one target.
@@ -42,6 +45,10 @@ pub struct EditTally {
 /// From a worker. It says what it is about to do, since it may not live to say so afterwards.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Message {
+    /// It has opened its target, which is not Shakedown itself.
+    Opened(Description),
+    /// It cannot: why, and what to do.
+    Missing(String),
     /// The generated case that it works on from here on.
     Case(CaseFile),
     Step(String),

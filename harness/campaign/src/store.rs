@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::{Failure, Target};
+use shakedown_oracles::Failure;
+use shakedown_targets::Target;
 
 use crate::protocol::CaseFile;
 
@@ -31,7 +32,8 @@ struct Finding {
 
 /// One failed case of a campaign.
 pub(crate) struct Hit<'a> {
-    pub(crate) target: Target,
+    pub(crate) target: &'a Target,
+    pub(crate) version: &'a str,
     pub(crate) profile: &'a str,
     pub(crate) seed: u64,
     pub(crate) case: Option<&'a CaseFile>,
@@ -67,7 +69,7 @@ impl Store {
     }
 
     fn update_bucket(&self, hit: &Hit) -> Result<PathBuf> {
-        let Hit { target, profile, seed, case, failure } = *hit;
+        let Hit { target, version, profile, seed, case, failure } = *hit;
         let bucket = self.findings.join(bucket_name(target, failure));
         let mut finding = match read_finding(&bucket)? {
             Some(finding) => finding,
@@ -82,7 +84,7 @@ impl Store {
                 Finding {
                     format_version: FORMAT_VERSION,
                     target: target.name().to_owned(),
-                    target_version: env!("CARGO_PKG_VERSION").to_owned(),
+                    target_version: version.to_owned(),
                     kind: failure.kind.name().to_owned(),
                     step: failure.step.clone(),
                     signature: failure.signature(),
@@ -129,7 +131,7 @@ fn read_finding(bucket: &Path) -> Result<Option<Finding>> {
 
 /// Readable, and unique through a hash of the signature. The hash is FNV-1a, spelled out because
 /// stored folders depend on it never changing.
-fn bucket_name(target: Target, failure: &Failure) -> String {
+fn bucket_name(target: &Target, failure: &Failure) -> String {
     let hash = failure
         .signature()
         .bytes()

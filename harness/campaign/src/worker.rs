@@ -1,27 +1,36 @@
 //! The worker's side: runs jobs from standard input, and reports on standard output.
 
+use std::fs::File;
+use std::os::fd::AsFd;
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
 use std::{io, panic, process, thread};
 
 use anyhow::{Context, Result};
+use rustix::process::{Signal, getpid, kill_process_group};
 use shakedown_cases::TestFile;
 use shakedown_oracles::{
     Choices, Failure, FuzzTarget, Kind, Observer, Oracle, Pass, Profile, Verdict,
 };
+use shakedown_targets::Target;
 
+use crate::outside;
 use crate::protocol::{Case, CaseFile, EditTally, Job, Message, send};
 
 /// The usual size of a main thread's stack, so that what overflows here overflows for users too.
 const STACK_SIZE: usize = 8 << 20;
 /// A runaway allocation must end the worker, not the machine.
-const ADDRESS_SPACE_LIMIT: u64 = 4 << 30;
+const MEMORY_LIMIT: u64 = 4 << 30;
 
-/// Serves jobs until standard input ends, with `passes` as the optimiser of the target `self`.
+/// What was standard output. Whatever a driver prints there goes to standard error instead.
+static PARENT: OnceLock<Mutex<File>> = OnceLock::new();
+
+/// Serves jobs of one target until standard input ends, with `passes` as the optimiser of the target `self`.
 /// The process should then exit, even if a job still runs: its parent has gone.
 pub fn serve(passes: &'static [Pass]) -> Result<()> {
-    // Best effort: a stricter limit may be in force, and not every system has this one.
-    let _ = rlimit::Resource::AS.set(ADDRESS_SPACE_LIMIT, ADDRESS_SPACE_LIMIT);
+    let parent = io::stdout().as_fd().try_clone_to_owned()?;
+    PARENT.get_or_init(|| Mutex::new(parent.into()));
+    rustix::stdio::dup2_stdout(io::stderr())?;
     panic::set_hook(Box::new(|info| {
         let (file, line) = info.location().map_or(("", 0), |at| (at.file(), at.line()));
         let message = info.payload_as_str().unwrap_or("panicked").to_owned();
@@ -30,15 +39,33 @@ pub fn serve(passes: &'static [Pass]) -> Result<()> {
     }));
     let (sender, jobs) = mpsc::channel::<Job>();
     thread::Builder::new().name("case".into()).stack_size(STACK_SIZE).spawn(move || {
-        for job in jobs {
-            let oracle = Oracle { target: job.target, passes };
+        let mut session = None;
+        for (index, job) in jobs.into_iter().enumerate() {
+            if index == 0 {
+                limit_memory(&job.target);
+            }
+            let Some(target) = job.target.own() else {
+                report(&outside::run(&job, &mut session));
+                continue;
+            };
+            let oracle = Oracle { target, passes };
             report(&Message::Done(run(&job.case, &oracle)));
         }
     })?;
     for line in io::stdin().lines() {
         sender.send(serde_json::from_str(&line?).context("this is not a job")?)?;
     }
+    // No parent is left to end a tool that hangs. This fails unless a parent made it a group.
+    let _ = kill_process_group(getpid(), Signal::KILL);
     Ok(())
+}
+
+/// Drivers reserve far more address space than they use, so only writable memory counts.
+fn limit_memory(target: &Target) {
+    if target.limits_memory() {
+        // Best effort: a stricter limit may be in force, and not every system has this one.
+        let _ = rlimit::Resource::DATA.set(MEMORY_LIMIT, MEMORY_LIMIT);
+    }
 }
 
 fn run(case: &Case, oracle: &Oracle) -> Verdict {
@@ -52,6 +79,7 @@ fn run(case: &Case, oracle: &Oracle) -> Verdict {
             .expect("the parent names only known fuzz targets")
             .check(bytes, oracle, &mut Reporter),
         Case::File(path) => run_file(Path::new(path), oracle),
+        Case::Nothing => Verdict::Pass,
     }
 }
 
@@ -66,14 +94,15 @@ fn run_file(path: &Path, oracle: &Oracle) -> Verdict {
     }
 }
 
-fn report(message: &Message) {
-    if send(&mut io::stdout().lock(), message).is_err() {
+pub(crate) fn report(message: &Message) {
+    let parent = PARENT.get().expect("`serve` sets it first");
+    if send(&mut *parent.lock().unwrap_or_else(PoisonError::into_inner), message).is_err() {
         // Nobody is listening any more.
         process::exit(1);
     }
 }
 
-struct Reporter;
+pub(crate) struct Reporter;
 
 impl Observer for Reporter {
     fn case(&mut self, text: &str, extension: &str) {

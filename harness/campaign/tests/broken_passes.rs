@@ -86,7 +86,7 @@ fn pool(fault: &str) -> Pool {
 
 fn fuzz(fault: &str, count: u64, folder: &Path) -> anyhow::Result<Summary> {
     let campaign = Campaign {
-        targets: vec![Target::Compiler],
+        targets: vec![Target::Compiler.into()],
         profiles: vec![Profile::Compute],
         seeds: Seeds { first: 1, count: Some(count), shard: Shard::WHOLE },
         time: None,
@@ -138,7 +138,7 @@ fn a_folder_keeps_its_findings_and_refuses_a_newer_format() {
 
 fn workers_wait_for_a_slow_consumer() {
     let started = AtomicUsize::new(0);
-    let job = Job { case: Case::File("no-test".into()), target: Target::Compiler };
+    let job = Job { case: Case::File("no-test".into()), target: Target::Compiler.into() };
     let jobs = iter::repeat_n(job, 1000).inspect(|_| _ = started.fetch_add(1, Ordering::Relaxed));
     let outcome = pool("none").run(jobs, |_, _, _| {
         thread::sleep(Duration::from_millis(300));

@@ -50,12 +50,16 @@ impl TestFile {
     /// Reads the file in the format that its name gives. `None` means that it is no test: the name
     /// is of no format, or it is a shader with no `[config]` comment.
     pub fn read(path: &Path) -> Result<Option<Self>, ReadError> {
-        let extension = match Stage::from_path(path) {
+        let Some(format) = Format::of(&Self::extension_of(path)) else { return Ok(None) };
+        Ok(format.parse(&read_text(path)?)?)
+    }
+
+    /// The part of a file's name that gives its format, for [`TestFile::parse`].
+    pub fn extension_of(path: &Path) -> String {
+        match Stage::from_path(path) {
             Some(stage) => stage.file_extension().to_owned(),
             None => path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase(),
-        };
-        let Some(format) = Format::of(&extension) else { return Ok(None) };
-        Ok(format.parse(&read_text(path)?)?)
+        }
     }
 
     /// Reads the text of a file with this extension, as [`TestFile::read`] would.

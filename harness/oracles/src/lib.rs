@@ -20,7 +20,7 @@ mod verdict;
 
 pub use fuzz_target::*;
 pub use generated::{Choices, Made, Unfinished};
-pub use oracle::{Observer, Oracle, Target};
+pub use oracle::{Observer, Oracle, Target, understand};
 pub use profile::Profile;
 pub use shakedown_opt::{PASSES, Pass};
 pub use verdict::{Failure, Kind, Verdict};

@@ -228,7 +228,7 @@ fn limit(name: &str) -> Option<u32> {
 }
 
 /// Skips a test with a section or a command that is not implemented, before any of it runs.
-fn understand(test: &ShaderTest) -> Result<(), Verdict> {
+pub fn understand(test: &ShaderTest) -> Result<(), Verdict> {
     // Vertex data matters only to commands that draw, and those are not implemented.
     if let Some((header, _)) = test.other_sections.iter().find(|it| it.0 != "vertex data") {
         return Err(Verdict::Skip(format!("the section `[{header}]`")));

@@ -64,5 +64,5 @@ fn job(file: &Path, fuzz_target: Option<&str>) -> Result<Job> {
             format!("the folder of {} names no fuzz target; give `--fuzz-target`", file.display())
         })?;
     let case = Case::FuzzInput { fuzz_target: fuzz_target.name.to_owned(), bytes };
-    Ok(Job { case, target: Target::Compiler })
+    Ok(Job { case, target: Target::Compiler.into() })
 }

@@ -10,9 +10,9 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 use shakedown_campaign::{Campaign, Seeds, Shard, Summary};
-use shakedown_oracles::Target;
+use shakedown_targets::Target;
 
-use crate::options::{Profiles, Workers, duration, random_seed, target_parser};
+use crate::options::{Profiles, Workers, duration, random_seed};
 use crate::{Status, note, printable};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
@@ -21,8 +21,8 @@ const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// What to test; repeat it for several
-    #[arg(long = "target", value_name = "T", default_value = "self", value_parser = target_parser())]
+    /// What to test, from `shakedown targets`; repeat it for several
+    #[arg(long = "target", value_name = "T", default_value = "self")]
     targets: Vec<Target>,
     /// Start no case after this long, such as 90s or 8h [default: 30s, or no limit with --count]
     #[arg(long, value_name = "DURATION", value_parser = duration)]
@@ -52,7 +52,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
     let Arguments { targets, time, count, seed, profiles, workers, shard, out, json } = arguments;
     let first = seed.or(shard.map(|_| 0)).unwrap_or_else(random_seed);
     let campaign = Campaign {
-        targets: Target::ALL.into_iter().filter(|target| targets.contains(target)).collect(),
+        targets: without_repeats(targets),
         profiles: profiles.chosen(),
         seeds: Seeds { first, count, shard: shard.unwrap_or(Shard::WHOLE) },
         time: time.or(count.is_none().then_some(DEFAULT_TIME)),
@@ -73,6 +73,12 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
     let text = if json { as_json(&summary, first, interrupted) } else { as_text(&summary) };
     writeln!(io::stdout(), "{text}")?;
     Ok(Status::failed_if(!summary.buckets.is_empty()))
+}
+
+fn without_repeats(mut targets: Vec<Target>) -> Vec<Target> {
+    targets.sort_by(|a, b| a.name().cmp(b.name()));
+    targets.dedup();
+    targets
 }
 
 struct Progress {

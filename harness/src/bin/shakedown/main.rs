@@ -5,14 +5,13 @@ mod compile;
 mod fuzz;
 mod generate;
 mod options;
+mod targets;
 mod test;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::{Parser, Subcommand};
-use shakedown_oracles::Target;
 
 /// A GLSL compiler, and the fuzzers that test it.
 #[derive(Parser)]
@@ -38,7 +37,7 @@ enum Command {
     Compile(compile::Arguments),
     /// Turn cargo-fuzz artifacts into files that `test` replays
     Artifact(artifact::Arguments),
-    /// List the targets
+    /// List the targets, with their versions or what to install
     Targets,
     /// Run cases for a parent `shakedown`
     #[command(hide = true)]
@@ -65,7 +64,7 @@ fn main() -> ExitCode {
         Command::Test(arguments) => test::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Artifact(arguments) => artifact::run(&arguments),
-        Command::Targets => list_targets(),
+        Command::Targets => targets::run(),
         Command::Worker => {
             shakedown_campaign::serve(shakedown_oracles::PASSES).map(|()| Status::AllWell)
         }
@@ -82,14 +81,6 @@ fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
-}
-
-fn list_targets() -> Result<Status> {
-    for target in Target::ALL {
-        let (name, version) = (target.name(), env!("CARGO_PKG_VERSION"));
-        writeln!(io::stdout(), "{name:<10} {version}  {}", target.description())?;
-    }
-    Ok(Status::AllWell)
 }
 
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.

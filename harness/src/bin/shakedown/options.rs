@@ -9,9 +9,9 @@ use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
 use shakedown_campaign::Pool;
-use shakedown_oracles::{Profile, Target};
+use shakedown_oracles::Profile;
 
 /// More workers than this are a slip of the finger, and would exhaust the system's threads.
 const MAX_JOBS: i64 = 4096;
@@ -27,6 +27,9 @@ pub(crate) struct Workers {
 }
 
 impl Workers {
+    /// For a command that has no such options.
+    pub(crate) const ONE: Self = Self { jobs: Some(1), timeout: Duration::ZERO };
+
     /// A pool that Ctrl-C, or a request to terminate, stops in good order.
     pub(crate) fn pool(&self) -> Result<Pool> {
         let program = env::current_exe().context("cannot find this program, to start workers")?;
@@ -59,13 +62,6 @@ fn profile_names() -> PossibleValuesParser {
     PossibleValuesParser::new(
         ["all"].into_iter().chain(Profile::ALL.iter().map(|profile| profile.name())),
     )
-}
-
-pub(crate) fn target_parser() -> impl TypedValueParser<Value = Target> {
-    PossibleValuesParser::new(Target::ALL.map(Target::name)).map(|name| {
-        let named = Target::ALL.into_iter().find(|target| target.name() == name);
-        named.expect("only these names get this far")
-    })
 }
 
 /// Reads `90s`, `1h 30m`, or a bare number of seconds.

@@ -10,10 +10,11 @@ use clap::Args;
 use serde::Serialize;
 use shakedown_campaign::{Case, Job};
 use shakedown_cases::{TestFile, decode};
-use shakedown_oracles::{Failure, Target, Verdict};
+use shakedown_oracles::{Failure, Verdict};
+use shakedown_targets::Target;
 use walkdir::WalkDir;
 
-use crate::options::{Workers, target_parser};
+use crate::options::Workers;
 use crate::{Status, printable};
 
 #[derive(Args)]
@@ -24,8 +25,8 @@ pub(crate) struct Arguments {
     /// Read more paths from this file, one a line; - is standard input
     #[arg(long, value_name = "F")]
     files_from: Option<PathBuf>,
-    /// What to run them on
-    #[arg(long, value_name = "T", default_value = "self", value_parser = target_parser())]
+    /// What to run them on, from `shakedown targets`
+    #[arg(long, value_name = "T", default_value = "self")]
     target: Target,
     #[command(flatten)]
     workers: Workers,
@@ -46,14 +47,17 @@ struct Tally {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let files = find_files(arguments)?;
-    let jobs =
-        files.iter().map(|file| Job { case: Case::File(file.into()), target: arguments.target });
+    let pool = arguments.workers.pool()?;
+    pool.require(&arguments.target)?;
+    let jobs = files
+        .iter()
+        .map(|file| Job { case: Case::File(file.into()), target: arguments.target.clone() });
     let mut tally = Tally::default();
     // Results wait here for their turn, so that the output does not depend on `--jobs`.
     let mut waiting = BTreeMap::new();
     let mut printed = 0;
     let mut graph_file = arguments.graph.as_deref();
-    arguments.workers.pool()?.run(jobs, |index, _, outcome| {
+    pool.run(jobs, |index, _, outcome| {
         waiting.insert(index, outcome.verdict);
         while let Some(verdict) = waiting.remove(&printed) {
             match verdict {

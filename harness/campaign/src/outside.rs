@@ -1,0 +1,43 @@
+//! The worker's side of a target that is other people's code.
+
+use std::path::Path;
+
+use shakedown_cases::{TestFile, read_text};
+use shakedown_oracles::{Choices, Failure, Kind, Observer, Profile, Verdict};
+use shakedown_targets::Session;
+
+use crate::protocol::{Case, Job, Message};
+use crate::worker::{Reporter, report};
+
+/// Runs a job, and returns the last message about it. The first job opens `session`.
+pub(crate) fn run(job: &Job, session: &mut Option<Session>) -> Message {
+    let session = match session {
+        Some(session) => session,
+        None => match Session::open(&job.target) {
+            Ok(opened) => {
+                report(&Message::Opened(opened.description()));
+                session.insert(opened)
+            }
+            Err(why) => return Message::Missing(why),
+        },
+    };
+    Message::Done(match &job.case {
+        Case::Generated { seed, profile } => {
+            let profile =
+                Profile::from_name(profile).expect("the parent names only known profiles");
+            session.check_generated(&Choices::for_seed(&[profile], *seed), &mut Reporter)
+        }
+        Case::File(path) => {
+            let path = Path::new(path);
+            Reporter.step("read");
+            match read_text(path) {
+                Ok(text) => session.check(&text, &TestFile::extension_of(path), &mut Reporter),
+                Err(error) => {
+                    Failure::new(Kind::BadTest, "read", format!("cannot read it: {error}")).into()
+                }
+            }
+        }
+        Case::FuzzInput { .. } => Verdict::Skip("inputs of cargo-fuzz on this target".into()),
+        Case::Nothing => Verdict::Pass,
+    })
+}

@@ -1,0 +1,207 @@
+//! An OpenGL or OpenGL ES context on headless EGL, and what it supports.
+//!
+//! Every call of OpenGL needs a current context. A [`Gl`] makes its own current when it opens,
+//! cannot leave its thread, and refuses to share that thread with another; the SAFETY comments
+//! call this "the context is current".
+
+mod objects;
+mod program;
+mod uniforms;
+
+use glow::HasContext;
+use khronos_egl as egl;
+use shakedown_cases::{Requirement, Stop, Version};
+
+pub use program::{GlProgram, GlShader, Linking};
+
+type Egl = egl::DynamicInstance<egl::EGL1_5>;
+
+const PLATFORM_SURFACELESS: egl::Enum = 0x31DD;
+
+macro_rules! limits {
+    ($($name:ident)*) => { &[$((stringify!($name), glow::$name)),*] };
+}
+
+/// The limits that a test may require. Each is a single integer.
+const LIMITS: &[(&str, u32)] = limits! {
+    MAX_VERTEX_ATTRIBS MAX_VARYING_COMPONENTS MAX_VERTEX_OUTPUT_COMPONENTS
+    MAX_GEOMETRY_INPUT_COMPONENTS MAX_GEOMETRY_OUTPUT_COMPONENTS MAX_FRAGMENT_INPUT_COMPONENTS
+    MAX_VERTEX_UNIFORM_COMPONENTS MAX_FRAGMENT_UNIFORM_COMPONENTS MAX_COMPUTE_UNIFORM_COMPONENTS
+    MAX_VERTEX_UNIFORM_BLOCKS MAX_FRAGMENT_UNIFORM_BLOCKS MAX_COMPUTE_UNIFORM_BLOCKS
+    MAX_VERTEX_SHADER_STORAGE_BLOCKS MAX_FRAGMENT_SHADER_STORAGE_BLOCKS
+    MAX_COMPUTE_SHADER_STORAGE_BLOCKS MAX_SHADER_STORAGE_BUFFER_BINDINGS
+    MAX_VERTEX_ATOMIC_COUNTERS MAX_FRAGMENT_ATOMIC_COUNTERS MAX_COMPUTE_ATOMIC_COUNTERS
+    MAX_VERTEX_IMAGE_UNIFORMS MAX_FRAGMENT_IMAGE_UNIFORMS MAX_COMPUTE_IMAGE_UNIFORMS
+    MAX_IMAGE_UNITS MAX_TEXTURE_IMAGE_UNITS MAX_VERTEX_TEXTURE_IMAGE_UNITS
+    MAX_COMPUTE_TEXTURE_IMAGE_UNITS MAX_COMPUTE_SHARED_MEMORY_SIZE
+    MAX_COMPUTE_WORK_GROUP_INVOCATIONS MAX_DRAW_BUFFERS MAX_CLIP_DISTANCES MAX_VERTEX_STREAMS
+};
+
+/// Which OpenGL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    Desktop,
+    Es,
+}
+
+/// A context, current on the thread that opened it.
+pub struct Gl {
+    calls: glow::Context,
+    egl: Egl,
+    display: egl::Display,
+    context: egl::Context,
+    has_compatibility: bool,
+    /// The newest GLSL, such as 450.
+    glsl: u16,
+    description: String,
+}
+
+impl Gl {
+    /// Opens the newest context that the driver has: with the compatibility profile, unless the
+    /// core profile has a newer version. An error says what is missing.
+    pub fn open(api: Api) -> Result<Self, String> {
+        if api == Api::Es {
+            return Self::open_with(api, &[egl::CONTEXT_MAJOR_VERSION, 3, egl::NONE]);
+        }
+        let core = [egl::CONTEXT_MAJOR_VERSION, 3, egl::CONTEXT_MINOR_VERSION, 2, egl::NONE];
+        // No core profile is newer than this.
+        let newest = 460;
+        let compatibility = match Self::open_with(api, &[egl::NONE]) {
+            Ok(gl) if gl.glsl >= newest => return Ok(gl),
+            opened => opened.map_or(0, |gl| gl.glsl),
+        };
+        if let Some(gl) = Self::open_with(api, &core).ok().filter(|gl| gl.glsl > compatibility) {
+            return Ok(gl);
+        }
+        Self::open_with(api, &[egl::NONE])
+    }
+
+    fn open_with(api: Api, attributes: &[egl::Int]) -> Result<Self, String> {
+        // SAFETY: the system's libEGL has the interface that the crate declares for it.
+        let egl = unsafe { Egl::load_required() }
+            .map_err(|error| format!("cannot load EGL 1.5: {error}"))?;
+        if egl.get_current_context().is_some() {
+            return Err("this thread already has a context".into());
+        }
+        let display = open_display(&egl).ok_or("EGL has no display that works")?;
+        let (egl_api, renderable) = match api {
+            Api::Desktop => (egl::OPENGL_API, egl::OPENGL_BIT),
+            Api::Es => (egl::OPENGL_ES_API, egl::OPENGL_ES3_BIT),
+        };
+        let failed = |error| format!("EGL gives no context: {error}");
+        egl.bind_api(egl_api).map_err(failed)?;
+        let wanted =
+            [egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RENDERABLE_TYPE, renderable, egl::NONE];
+        let config = egl.choose_first_config(display, &wanted).map_err(failed)?;
+        let config = config.ok_or("EGL has no configuration for this API")?;
+        let context = egl.create_context(display, config, None, attributes).map_err(failed)?;
+        egl.make_current(display, None, None, Some(context)).map_err(failed)?;
+        let load = |name: &str| egl.get_proc_address(name).map_or(std::ptr::null(), |f| f as _);
+        // SAFETY: the context is current, and the functions come from its own loader.
+        let calls = unsafe { glow::Context::from_loader_function(load) };
+        let [version, renderer, glsl] =
+            [glow::VERSION, glow::RENDERER, glow::SHADING_LANGUAGE_VERSION]
+                // SAFETY: the context is current, and every version has these strings.
+                .map(|name| unsafe { calls.get_parameter_string(name) });
+        Ok(Self {
+            has_compatibility: api == Api::Desktop && attributes == [egl::NONE],
+            glsl: glsl.split(' ').find_map(hundredths).unwrap_or(0),
+            description: format!("{version}, {renderer}"),
+            calls,
+            egl,
+            display,
+            context,
+        })
+    }
+
+    /// The driver's version and its renderer.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// Whether it is OpenGL ES.
+    pub fn is_es(&self) -> bool {
+        self.calls.version().is_embedded
+    }
+
+    /// Whether the context has what a line of `[require]` asks for.
+    pub fn meets(&self, requirement: &Requirement) -> bool {
+        match requirement {
+            Requirement::Glsl(version @ Version { number, .. }) => {
+                version.is_es() == self.is_es() && *number <= self.glsl
+            }
+            Requirement::Context(text) => match text.split(' ').collect::<Vec<_>>()[..] {
+                [">=", version] | ["CORE", ">=", version] => !self.is_es() && self.is(version),
+                ["COMPAT", ">=", version] => self.has_compatibility && self.is(version),
+                ["ES", ">=", version] => self.is_es() && self.is(version),
+                _ => false,
+            },
+            Requirement::Extension { name, present } => self.has_extension(name) == *present,
+            Requirement::Limit { name, minimum } => {
+                let limit = LIMITS.iter().find(|row| name.strip_prefix("GL_") == Some(row.0));
+                limit.is_some_and(|row| self.limit(row.1) >= *minimum)
+            }
+            Requirement::Separable | Requirement::SeparateStages => {
+                self.is(if self.is_es() { "3.1" } else { "4.1" })
+                    || self.has_extension("GL_ARB_separate_shader_objects")
+            }
+            Requirement::Other(_) => false,
+        }
+    }
+
+    /// Whether the context's version is at least this.
+    fn is(&self, version: &str) -> bool {
+        let own = self.calls.version();
+        hundredths(version).is_some_and(|it| own.major * 100 + own.minor * 10 >= it.into())
+    }
+
+    fn has_extension(&self, name: &str) -> bool {
+        self.calls.supported_extensions().contains(name)
+    }
+
+    /// One of [`LIMITS`]; 0 if the context does not have it.
+    fn limit(&self, name: u32) -> u32 {
+        // SAFETY: the context is current, and each of these limits is one integer.
+        let value = unsafe { self.calls.get_parameter_i32(name) };
+        if self.error().is_some() { 0 } else { value.cast_unsigned() }
+    }
+
+    /// Takes the error that the calls since the last look have raised.
+    fn error(&self) -> Option<u32> {
+        // SAFETY: the context is current.
+        Some(unsafe { self.calls.get_error() }).filter(|&error| error != glow::NO_ERROR)
+    }
+
+    /// An error here means that a script asks for more than the context has.
+    fn check(&self, what: impl FnOnce() -> String) -> Result<(), Stop> {
+        self.error().map_or(Ok(()), |error| {
+            Err(Stop::Unsupported(format!("{}, which gives the GL error {error:#06x}", what())))
+        })
+    }
+}
+
+impl Drop for Gl {
+    fn drop(&mut self) {
+        // Nothing can be done about a failure.
+        let _ = self.egl.make_current(self.display, None, None, None);
+        let _ = self.egl.destroy_context(self.display, self.context);
+    }
+}
+
+/// Mesa's surfaceless platform, or else the default display, which other drivers run headless.
+fn open_display(egl: &Egl) -> Option<egl::Display> {
+    let works = |display: &egl::Display| egl.initialize(*display).is_ok();
+    // SAFETY: the surfaceless platform takes the default display and no attributes.
+    let surfaceless = unsafe {
+        egl.get_platform_display(PLATFORM_SURFACELESS, egl::DEFAULT_DISPLAY, &[egl::ATTRIB_NONE])
+    };
+    // SAFETY: the default display is always a valid argument.
+    let default = || unsafe { egl.get_display(egl::DEFAULT_DISPLAY) };
+    surfaceless.ok().filter(works).or_else(|| default().filter(works))
+}
+
+/// Reads `4.5` or `4.50` as 450.
+fn hundredths(version: &str) -> Option<u16> {
+    let (major, minor) = version.split_once('.')?;
+    format!("{major}{minor:0<2}").parse().ok()
+}

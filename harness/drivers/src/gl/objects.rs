@@ -1,0 +1,135 @@
+//! Buffers and textures. Dropping one deletes it, which also unbinds it.
+
+use glow::{HasContext, PixelPackData, PixelUnpackData};
+use shakedown_cases::Stop;
+
+use super::Gl;
+use crate::image::{Channel, Image};
+
+pub(super) struct Buffer<'a> {
+    gl: &'a Gl,
+    name: glow::Buffer,
+}
+
+impl<'a> Buffer<'a> {
+    /// A copy of `bytes`, bound at `binding` of `target`.
+    pub(super) fn new(gl: &'a Gl, target: u32, binding: u32, bytes: &[u8]) -> Result<Self, Stop> {
+        // SAFETY: the context is current.
+        let name = unsafe { gl.calls.create_buffer() }.map_err(Stop::Unsupported)?;
+        let buffer = Self { gl, name };
+        // SAFETY: the context is current, and the size is the slice's own.
+        unsafe {
+            gl.calls.bind_buffer_base(target, binding, Some(name));
+            gl.calls.buffer_data_u8_slice(target, bytes, glow::DYNAMIC_COPY);
+        }
+        gl.check(|| format!("a buffer of {} bytes at binding {binding}", bytes.len()))?;
+        Ok(buffer)
+    }
+
+    /// Fills `bytes` from the start of the buffer.
+    pub(super) fn read(&self, bytes: &mut [u8]) -> Result<(), Stop> {
+        let (calls, target) = (&self.gl.calls, glow::COPY_READ_BUFFER);
+        let Ok(length @ 1..) = i32::try_from(bytes.len()) else { return Ok(()) };
+        // SAFETY: the context is current. A mapping that is not null has `length` bytes, and
+        // lasts until it is unmapped.
+        unsafe {
+            calls.bind_buffer(target, Some(self.name));
+            let mapped = calls.map_buffer_range(target, 0, length, glow::MAP_READ_BIT);
+            if !mapped.is_null() {
+                bytes.copy_from_slice(std::slice::from_raw_parts(mapped, bytes.len()));
+                calls.unmap_buffer(target);
+            }
+        }
+        self.gl.check(|| "reading a buffer back".into())
+    }
+}
+
+impl Drop for Buffer<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the context is current, and nothing else owns the name.
+        unsafe { self.gl.calls.delete_buffer(self.name) }
+    }
+}
+
+pub(super) struct Texture<'a> {
+    gl: &'a Gl,
+    name: glow::Texture,
+}
+
+/// The `format` and `type` with which OpenGL transfers texels of so many channels.
+fn transfer(channel: Channel, channels: usize) -> (u32, u32) {
+    let (real, integer) = match channels {
+        1 => (glow::RED, glow::RED_INTEGER),
+        2 => (glow::RG, glow::RG_INTEGER),
+        _ => (glow::RGBA, glow::RGBA_INTEGER),
+    };
+    match channel {
+        Channel::Float => (real, glow::FLOAT),
+        Channel::Int => (integer, glow::INT),
+        Channel::Unorm8 => (real, glow::UNSIGNED_BYTE),
+    }
+}
+
+impl<'a> Texture<'a> {
+    /// A copy of `image`, on the texture unit and the image unit of this number.
+    pub(super) fn new(gl: &'a Gl, unit: u32, image: &Image) -> Result<Self, Stop> {
+        let (calls, target) = (&gl.calls, glow::TEXTURE_2D);
+        // SAFETY: the context is current.
+        let name = unsafe { calls.create_texture() }.map_err(Stop::Unsupported)?;
+        let texture = Self { gl, name };
+        let [width, height] = image.size.map(u32::cast_signed);
+        let (format, ty) = transfer(image.format.channel, image.format.channels);
+        let texels = PixelUnpackData::Slice(Some(&image.bytes));
+        // SAFETY: the context is current. The image has all its texels, and each is a multiple of
+        // four bytes, so the default alignment adds nothing to a row.
+        unsafe {
+            calls.active_texture(glow::TEXTURE0 + unit);
+            calls.bind_texture(target, Some(name));
+            calls.tex_storage_2d(target, 1, image.format.gl, width, height);
+            calls.tex_sub_image_2d(target, 0, 0, 0, width, height, format, ty, texels);
+            for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
+                calls.tex_parameter_i32(target, filter, glow::NEAREST.cast_signed());
+            }
+            for wrap in [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T] {
+                calls.tex_parameter_i32(target, wrap, glow::CLAMP_TO_EDGE.cast_signed());
+            }
+            let access = glow::READ_WRITE;
+            calls.bind_image_texture(unit, Some(name), 0, false, 0, access, image.format.gl);
+        }
+        gl.check(|| format!("the image on unit {unit}"))?;
+        Ok(texture)
+    }
+
+    /// Copies the texture into the image that it was made from.
+    pub(super) fn read(&self, image: &mut Image) -> Result<(), Stop> {
+        let (calls, target) = (&self.gl.calls, glow::READ_FRAMEBUFFER);
+        let [width, height] = image.size.map(u32::cast_signed);
+        // OpenGL ES reads all four channels or none.
+        let (channel, channels) = (image.format.channel, image.format.channels);
+        let (format, ty) = transfer(channel, 4);
+        let mut wide = vec![0; image.bytes.len() / channels * 4];
+        // SAFETY: the context is current.
+        let framebuffer = unsafe { calls.create_framebuffer() }.map_err(Stop::Unsupported)?;
+        // SAFETY: the context is current, and `wide` has four channels for every texel.
+        unsafe {
+            calls.bind_framebuffer(target, Some(framebuffer));
+            let attachment = glow::COLOR_ATTACHMENT0;
+            calls.framebuffer_texture_2d(target, attachment, glow::TEXTURE_2D, Some(self.name), 0);
+            let texels = PixelPackData::Slice(Some(&mut wide));
+            calls.read_pixels(0, 0, width, height, format, ty, texels);
+            calls.delete_framebuffer(framebuffer);
+        }
+        let texels = image.bytes.chunks_mut(channels * channel.size());
+        for (texel, wide) in texels.zip(wide.chunks(4 * channel.size())) {
+            texel.copy_from_slice(&wide[..texel.len()]);
+        }
+        self.gl.check(|| "reading an image back".into())
+    }
+}
+
+impl Drop for Texture<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the context is current, and nothing else owns the name.
+        unsafe { self.gl.calls.delete_texture(self.name) }
+    }
+}

@@ -1,0 +1,79 @@
+//! Images in host memory, and the names of their formats in each API.
+
+use ash::vk::Format as Vk;
+use shakedown_cases::{Scalar, Stop, TextureFormat};
+
+/// How a format holds one component.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Channel {
+    Float,
+    Int,
+    Unorm8,
+}
+
+impl Channel {
+    pub(crate) fn size(self) -> usize {
+        if self == Self::Unorm8 { 1 } else { 4 }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Format {
+    pub(crate) channel: Channel,
+    pub(crate) channels: usize,
+    pub(crate) gl: u32,
+    pub(crate) vulkan: Vk,
+}
+
+const FORMATS: [(&str, Channel, usize, u32, Vk); 7] = [
+    ("r32f", Channel::Float, 1, glow::R32F, Vk::R32_SFLOAT),
+    ("rg32f", Channel::Float, 2, glow::RG32F, Vk::R32G32_SFLOAT),
+    ("rgba32f", Channel::Float, 4, glow::RGBA32F, Vk::R32G32B32A32_SFLOAT),
+    ("r32i", Channel::Int, 1, glow::R32I, Vk::R32_SINT),
+    ("rg32i", Channel::Int, 2, glow::RG32I, Vk::R32G32_SINT),
+    ("rgba32i", Channel::Int, 4, glow::RGBA32I, Vk::R32G32B32A32_SINT),
+    ("rgba8", Channel::Unorm8, 4, glow::RGBA8, Vk::R8G8B8A8_UNORM),
+];
+
+/// A 2D image. `bytes` holds exactly its texels, row by row with no padding.
+pub(crate) struct Image {
+    pub(crate) size: [u32; 2],
+    pub(crate) format: Format,
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Image {
+    pub(crate) fn new(
+        size: [u32; 2],
+        format: &TextureFormat,
+        texels: &mut dyn Iterator<Item = [Scalar; 4]>,
+    ) -> Result<Self, Stop> {
+        let row = FORMATS.into_iter().find(|row| row.0 == format.qualifier());
+        let (_, channel, channels, gl, vulkan) =
+            row.ok_or_else(|| Stop::Unsupported(format!("the texture format {format}")))?;
+        let mut bytes = Vec::new();
+        for component in texels.flat_map(|texel| texel.into_iter().take(channels)) {
+            match channel {
+                Channel::Unorm8 => bytes.push((component.to_f64() * 255.0).round() as u8),
+                _ => bytes.extend((component.to_bits() as u32).to_ne_bytes()),
+            }
+        }
+        bytes.resize(size[0] as usize * size[1] as usize * channels * channel.size(), 0);
+        Ok(Self { size, format: Format { channel, channels, gl, vulkan }, bytes })
+    }
+
+    /// A texel of a floating-point or normalised format.
+    pub(crate) fn texel(&self, [x, y]: [u32; 2]) -> [f32; 4] {
+        let Format { channel, channels, .. } = self.format;
+        let first = (y as usize * self.size[0] as usize + x as usize) * channels;
+        let stored = self.bytes.chunks(channel.size()).skip(first).take(channels);
+        let mut texel = [0.0, 0.0, 0.0, 1.0];
+        for (component, bytes) in texel.iter_mut().zip(stored) {
+            *component = match bytes.try_into() {
+                Ok(word) => f32::from_ne_bytes(word),
+                Err(_) => f32::from(bytes[0]) / 255.0,
+            };
+        }
+        texel
+    }
+}

@@ -1,0 +1,15 @@
+//! OpenGL, OpenGL ES and Vulkan drivers as [machines](shakedown_cases::Machine) that test scripts
+//! can drive. Their libraries are loaded at run time.
+//!
+//! This crate is unstable: depend on `shakedown` instead. It judges nothing, and must never know
+//! Shakedown's compiler. It is the only crate with `unsafe` code. It answers for its own pointers
+//! and handles, not for what a driver does with a shader: use it in a process that may die.
+
+mod gl;
+mod image;
+mod machine;
+mod vulkan;
+
+pub use gl::{Api, Gl, GlProgram, GlShader, Linking};
+pub use machine::{Device, DriverMachine, Memory};
+pub use vulkan::{Bindings, Vulkan};

@@ -1,0 +1,252 @@
+//! Builds a compute pipeline, and runs it once.
+
+use std::collections::BTreeMap;
+use std::slice;
+
+use ash::prelude::VkResult;
+use ash::vk::DescriptorType as Kind;
+use ash::{Device, vk};
+use shakedown_cases::Stop;
+
+use super::Vulkan;
+use super::module::{require, within};
+use super::resources::{Buffer, Objects, StorageImage, WHOLE_IMAGE};
+use crate::Memory;
+
+/// All that a module declares. It is in descriptor set 0, and no two share a binding.
+#[derive(Default)]
+pub struct Bindings {
+    /// The contents of each uniform block.
+    pub uniform_blocks: BTreeMap<u32, Vec<u8>>,
+    /// The least size of each storage block, for one that the script gives no buffer.
+    pub storage_blocks: BTreeMap<u32, u32>,
+    pub images: Vec<u32>,
+}
+
+/// What is bound for one dispatch.
+#[derive(Default)]
+struct Bound {
+    buffers: Vec<(u32, Kind, Buffer)>,
+    images: Vec<(u32, StorageImage)>,
+}
+
+impl Vulkan {
+    /// Runs the entry point `main` of a valid module on `memory`, and waits for it. `step` hears
+    /// `pipeline` before the driver compiles the module, and `run` before it runs it.
+    pub fn dispatch(
+        &self,
+        module: &[u32],
+        bindings: &Bindings,
+        groups: [u32; 3],
+        memory: &mut Memory,
+        step: &mut dyn FnMut(&str),
+    ) -> Result<(), Stop> {
+        self.check_module(module)?;
+        let mut objects = Objects::new(self);
+        self.check_limits(&objects, bindings, groups, memory)?;
+        let mut run = || {
+            let bound = bind(&mut objects, bindings, memory)?;
+            let (layout, set) = describe(&mut objects, &bound)?;
+            step("pipeline");
+            let pipeline = compile(&mut objects, module, layout)?;
+            step("run");
+            submit(&mut objects, &bound, (pipeline, layout, set), groups).map(|()| bound)
+        };
+        let bound = run().map_err(|error| Stop::Mismatch(format!("failed with {error:?}")))?;
+        // SAFETY: `objects` keeps each buffer mapped, and the device is done with it.
+        let read =
+            |from: &Buffer, to: &mut Vec<u8>| to.copy_from_slice(unsafe { from.bytes.as_ref() });
+        for (binding, kind, buffer) in &bound.buffers {
+            let bytes = memory.buffers.get_mut(binding).filter(|_| *kind == Kind::STORAGE_BUFFER);
+            bytes.into_iter().for_each(|bytes| read(buffer, bytes));
+        }
+        for (unit, image) in &bound.images {
+            memory.images.entry(*unit).and_modify(|it| read(&image.staging, &mut it.bytes));
+        }
+        Ok(())
+    }
+
+    fn check_limits(
+        &self,
+        objects: &Objects,
+        Bindings { uniform_blocks, storage_blocks, images }: &Bindings,
+        groups: [u32; 3],
+        memory: &Memory,
+    ) -> Result<(), Stop> {
+        let limits = &self.properties.limits;
+        require(within(groups, limits.max_compute_work_group_count), "so many work groups")?;
+        let counts = [uniform_blocks.len(), storage_blocks.len(), images.len()].map(|it| it as u32);
+        let most = [
+            limits.max_per_stage_descriptor_uniform_buffers,
+            limits.max_per_stage_descriptor_storage_buffers,
+            limits.max_per_stage_descriptor_storage_images,
+        ];
+        require(within(counts, most), "so many blocks or images")?;
+        let fits = |block: &Vec<u8>| block.len() <= limits.max_uniform_buffer_range as usize;
+        require(uniform_blocks.values().all(fits), "so large a uniform block")?;
+        let fits = |&size: &u32| size <= limits.max_storage_buffer_range;
+        require(storage_blocks.values().all(fits), "so large a storage block")?;
+        images.iter().try_for_each(|unit| match memory.images.get(unit) {
+            Some(image) => require(objects.supports(image), "an image of this format and size"),
+            None => Err(Stop::Unsupported(format!("an image with no texture on its unit {unit}"))),
+        })
+    }
+}
+
+fn bind(objects: &mut Objects, bindings: &Bindings, memory: &Memory) -> VkResult<Bound> {
+    let mut bound = Bound::default();
+    for (&binding, bytes) in &bindings.uniform_blocks {
+        bound.buffers.push((binding, Kind::UNIFORM_BUFFER, objects.buffer(bytes)?));
+    }
+    for (&binding, &size) in &bindings.storage_blocks {
+        let buffer = match memory.buffers.get(&binding) {
+            Some(bytes) => objects.buffer(bytes),
+            None => objects.buffer(&vec![0; size as usize]),
+        };
+        bound.buffers.push((binding, Kind::STORAGE_BUFFER, buffer?));
+    }
+    for unit in &bindings.images {
+        bound.images.push((*unit, objects.image(&memory.images[unit])?));
+    }
+    Ok(bound)
+}
+
+/// A descriptor set that holds `bound`, and the layout of a pipeline that uses it.
+fn describe(
+    objects: &mut Objects,
+    bound: &Bound,
+) -> VkResult<(vk::PipelineLayout, vk::DescriptorSet)> {
+    let device = &objects.vulkan.device;
+    let buffers = bound.buffers.iter().map(|&(binding, kind, _)| (binding, kind));
+    let images = bound.images.iter().map(|image| (image.0, Kind::STORAGE_IMAGE));
+    let entry = |(binding, kind)| {
+        let entry = vk::DescriptorSetLayoutBinding::default().binding(binding);
+        entry.descriptor_type(kind).descriptor_count(1).stage_flags(vk::ShaderStageFlags::COMPUTE)
+    };
+    let entries: Vec<_> = buffers.chain(images).map(entry).collect();
+    let sizes = [Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::STORAGE_IMAGE]
+        .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: entries.len().max(1) as u32 });
+    // SAFETY: each object is new, each `info` borrows what it points to, and the pool has room.
+    let (layout, set) = unsafe {
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
+        let set_layout = device.create_descriptor_set_layout(&info, None)?;
+        let set_layouts = [objects.own(set_layout, Device::destroy_descriptor_set_layout)];
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts);
+        let layout = device.create_pipeline_layout(&info, None)?;
+        objects.own(layout, Device::destroy_pipeline_layout);
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+        let pool = device.create_descriptor_pool(&info, None)?;
+        objects.own(pool, Device::destroy_descriptor_pool);
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool);
+        (layout, device.allocate_descriptor_sets(&info.set_layouts(&set_layouts))?[0])
+    };
+    let write = |binding, kind, write: vk::WriteDescriptorSet| {
+        let write = write.dst_set(set).dst_binding(binding).descriptor_type(kind);
+        // SAFETY: the set has this binding with this kind, and what it is given is alive.
+        unsafe { device.update_descriptor_sets(&[write], &[]) }
+    };
+    for &(binding, kind, Buffer { handle, .. }) in &bound.buffers {
+        let info = [vk::DescriptorBufferInfo::default().buffer(handle).range(vk::WHOLE_SIZE)];
+        write(binding, kind, vk::WriteDescriptorSet::default().buffer_info(&info));
+    }
+    for (binding, image) in &bound.images {
+        let info = vk::DescriptorImageInfo::default().image_view(image.view);
+        let info = [info.image_layout(vk::ImageLayout::GENERAL)];
+        write(*binding, Kind::STORAGE_IMAGE, vk::WriteDescriptorSet::default().image_info(&info));
+    }
+    Ok((layout, set))
+}
+
+fn compile(
+    objects: &mut Objects,
+    words: &[u32],
+    layout: vk::PipelineLayout,
+) -> VkResult<vk::Pipeline> {
+    let device = &objects.vulkan.device;
+    let info = vk::ShaderModuleCreateInfo::default().code(words);
+    // SAFETY: `info` borrows the words, and the module is new.
+    let module = unsafe {
+        objects.own(device.create_shader_module(&info, None)?, Device::destroy_shader_module)
+    };
+    let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE);
+    let stage = stage.module(module).name(c"main");
+    let info = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout)];
+    // SAFETY: the module and the layout are alive, and the pipeline is new.
+    unsafe {
+        let made = device.create_compute_pipelines(vk::PipelineCache::null(), &info, None);
+        Ok(objects.own(made.map_err(|(_, error)| error)?[0], Device::destroy_pipeline))
+    }
+}
+
+/// Copies the images in, dispatches, copies them out, and waits.
+fn submit(
+    objects: &mut Objects,
+    bound: &Bound,
+    (pipeline, layout, set): (vk::Pipeline, vk::PipelineLayout, vk::DescriptorSet),
+    [x, y, z]: [u32; 3],
+) -> VkResult<()> {
+    let Vulkan { device, queue_family, .. } = objects.vulkan;
+    let (general, compute) = (vk::ImageLayout::GENERAL, vk::PipelineBindPoint::COMPUTE);
+    let info = vk::CommandPoolCreateInfo::default().queue_family_index(*queue_family);
+    // SAFETY: the pool is new, and frees the buffer with itself.
+    let commands = unsafe {
+        let pool = device.create_command_pool(&info, None)?;
+        objects.own(pool, Device::destroy_command_pool);
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool);
+        device.allocate_command_buffers(&info.command_buffer_count(1))?[0]
+    };
+    let images = || bound.images.iter().map(|(_, image)| image);
+    let to_general: Vec<_> = images().map(to_general_layout).collect();
+    let barrier = |images: &[vk::ImageMemoryBarrier]| {
+        let memory = [vk::MemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
+            .dst_access_mask(ANY_ACCESS | vk::AccessFlags::HOST_READ)];
+        let (from, flags) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::DependencyFlags::empty());
+        let to = from | vk::PipelineStageFlags::HOST;
+        // SAFETY: it is called only while `commands` is being recorded.
+        unsafe { device.cmd_pipeline_barrier(commands, from, to, flags, &memory, &[], images) }
+    };
+    // SAFETY: all that the commands name is alive until the queue is idle, and each staging buffer
+    // has the size of its image. Only this thread uses the queue, since `Vulkan` is not `Sync`.
+    unsafe {
+        device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default())?;
+        barrier(&to_general);
+        for image @ StorageImage { handle, staging, .. } in images() {
+            let whole = [whole_copy(image)];
+            device.cmd_copy_buffer_to_image(commands, staging.handle, *handle, general, &whole);
+        }
+        barrier(&[]);
+        device.cmd_bind_pipeline(commands, compute, pipeline);
+        device.cmd_bind_descriptor_sets(commands, compute, layout, 0, &[set], &[]);
+        device.cmd_dispatch(commands, x, y, z);
+        barrier(&[]);
+        for image @ StorageImage { handle, staging, .. } in images() {
+            let whole = [whole_copy(image)];
+            device.cmd_copy_image_to_buffer(commands, *handle, general, staging.handle, &whole);
+        }
+        barrier(&[]);
+        device.end_command_buffer(commands)?;
+        let queue = device.get_device_queue(*queue_family, 0);
+        let work = vk::SubmitInfo::default().command_buffers(slice::from_ref(&commands));
+        device.queue_submit(queue, &[work], vk::Fence::null())?;
+        device.queue_wait_idle(queue)
+    }
+}
+
+const ANY_ACCESS: vk::AccessFlags = vk::AccessFlags::from_raw(
+    vk::AccessFlags::MEMORY_READ.as_raw() | vk::AccessFlags::MEMORY_WRITE.as_raw(),
+);
+
+fn to_general_layout(image: &StorageImage) -> vk::ImageMemoryBarrier<'static> {
+    vk::ImageMemoryBarrier::default()
+        .image(image.handle)
+        .subresource_range(WHOLE_IMAGE)
+        .new_layout(vk::ImageLayout::GENERAL)
+        .dst_access_mask(ANY_ACCESS)
+}
+
+fn whole_copy(image: &StorageImage) -> vk::BufferImageCopy {
+    let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR);
+    let copy = vk::BufferImageCopy::default().image_subresource(layers.layer_count(1));
+    copy.image_extent(image.extent)
+}

@@ -1,0 +1,59 @@
+//! Decides whether a failure is the target's fault or the test's.
+
+use shakedown_cases::{Directive, ShaderTest, Stop};
+use shakedown_oracles::{Failure, Kind, Observer, Oracle, Target, Verdict};
+
+/// The verdict on a run that stopped after `step`. The step is blamed for a wrong result only if
+/// the reference passes the same test.
+pub(crate) fn judge_run(
+    test: &ShaderTest,
+    stop: Stop,
+    step: &str,
+    observer: &mut dyn Observer,
+) -> Verdict {
+    let saw = match stop {
+        Stop::Mismatch(saw) => saw,
+        Stop::BadScript(why) => return Failure::new(Kind::BadTest, step, why).into(),
+        Stop::Undefined(why) => return Verdict::Undefined(why),
+        Stop::Inconclusive(why) => return Verdict::Inconclusive(why),
+        Stop::Unsupported(what) => return Verdict::Skip(what),
+    };
+    let mismatch = |why| Failure::new(Kind::Mismatch, step, format!("{saw}\n{why}")).into();
+    // The reference cannot run several objects, but has vouched for these probes.
+    let is_split = test.directives().any(|(_, directive)| *directive == Directive::Split);
+    let reference = Oracle { target: Target::Reference, ..Oracle::default() };
+    match if is_split { Verdict::Pass } else { reference.check_shader_test(test, observer) } {
+        Verdict::Pass => Failure::new(Kind::WrongCode, step, saw).into(),
+        Verdict::Fail(failure) => mismatch(format!("The reference fails it too: {failure}")),
+        Verdict::Skip(what) => mismatch(format!("The reference cannot tell who is right: {what}")),
+        open @ (Verdict::Undefined(_) | Verdict::Inconclusive(_)) => open,
+    }
+}
+
+/// Holds what `step` said of a program against what the test expects. `refusal` is its log.
+pub(crate) fn judge_verdict(
+    refusal: Option<&str>,
+    expects_error: bool,
+    step: &str,
+) -> Result<(), Verdict> {
+    match (refusal, expects_error) {
+        (None, false) | (Some(_), true) => Ok(()),
+        (None, true) => Err(Failure::new(Kind::Accepted, step, "the test expects an error").into()),
+        (Some(log), false) => Err(rejected(log, step)),
+    }
+}
+
+/// The failure of a step that refused a valid program.
+pub(crate) fn rejected(log: &str, step: &str) -> Verdict {
+    with_log(Kind::Rejected, step, log).into()
+}
+
+/// A failure whose cause is the first error in a tool's log.
+pub(crate) fn with_log(kind: Kind, step: &str, log: &str) -> Failure {
+    let lines = || log.lines().map(str::trim).filter(|line| !line.is_empty());
+    let error = lines().find(|line| line.to_ascii_lowercase().contains("error"));
+    let line = error.or_else(|| lines().next()).unwrap_or("no message");
+    // Mesa quotes names as `x', and other tools as 'x'.
+    let line = line.replace("n't ", "nt ").replace('\'', "`");
+    Failure::new(kind, step, log.trim()).caused_by(&line)
+}

@@ -1,0 +1,14 @@
+//! Names the targets, and gives the verdicts of those that are other people's: drivers and tool
+//! chains. `docs/targets.md` describes them.
+//!
+//! This crate is unstable: depend on `shakedown` instead. It knows nothing of workers or campaigns;
+//! a crash of a driver, or a hang, is for its caller to notice.
+
+mod blame;
+mod config;
+mod gl;
+mod session;
+mod target;
+
+pub use session::{Description, Session};
+pub use target::Target;

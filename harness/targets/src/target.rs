@@ -1,0 +1,101 @@
+//! What a case runs on, as data that a worker can be sent.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
+use shakedown_oracles::Target as Own;
+
+use crate::config;
+
+/// A cached shader is not compiled again, which would hide a crash when it is replayed.
+const NO_SHADER_CACHES: [(&str, &str); 2] =
+    [("MESA_SHADER_CACHE_DISABLE", "true"), ("__GL_SHADER_DISK_CACHE", "0")];
+
+/// A built-in target, or one from `shakedown.toml`. `parse` finds one by its name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Target {
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+    pub(crate) environment: BTreeMap<String, String>,
+    pub(crate) limits_memory: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Kind {
+    Own(Own),
+    Gl,
+    Gles,
+}
+
+impl From<Own> for Target {
+    fn from(own: Own) -> Self {
+        Self::new(own.name(), Kind::Own(own))
+    }
+}
+
+impl FromStr for Target {
+    type Err = anyhow::Error;
+
+    /// A broken `shakedown.toml` does not stand in the way of a built-in target.
+    fn from_str(name: &str) -> Result<Self> {
+        if let Some(target) = Self::built_in().find(|target| target.name == name) {
+            return Ok(target);
+        }
+        let all = Self::all()?;
+        let names: Vec<_> = all.iter().map(Self::name).collect();
+        let unknown = anyhow!("there is no such target [possible values: {}]", names.join(", "));
+        all.into_iter().find(|target| target.name == name).ok_or(unknown)
+    }
+}
+
+impl Target {
+    pub(crate) fn new(name: &str, kind: Kind) -> Self {
+        let environment = NO_SHADER_CACHES.map(|(name, value)| (name.into(), value.into())).into();
+        Self { name: name.to_owned(), kind, environment, limits_memory: true }
+    }
+
+    pub(crate) fn built_in() -> impl Iterator<Item = Self> {
+        let outside = [("gl", Kind::Gl), ("gles", Kind::Gles)];
+        let outside = outside.map(|(name, kind)| Self::new(name, kind));
+        Own::ALL.map(Self::from).into_iter().chain(outside)
+    }
+
+    /// The built-in targets, then those of `shakedown.toml` in the current folder.
+    pub fn all() -> Result<Vec<Self>> {
+        Ok(Self::built_in().chain(config::read()?).collect())
+    }
+
+    /// The name on the command line and in campaign folders.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Which part of Shakedown it is; `None` for other people's code, which needs a
+    /// [`Session`](crate::Session).
+    pub fn own(&self) -> Option<Own> {
+        if let Kind::Own(own) = self.kind { Some(own) } else { None }
+    }
+
+    /// The variables that its workers get, on top of those that they inherit.
+    pub fn environment(&self) -> &BTreeMap<String, String> {
+        &self.environment
+    }
+
+    /// Whether a worker that allocates without end should be stopped.
+    pub fn limits_memory(&self) -> bool {
+        self.limits_memory
+    }
+
+    /// What to do if it is missing.
+    pub(crate) fn remedy(&self) -> &'static str {
+        match self.kind {
+            Kind::Own(_) => "it is part of Shakedown",
+            Kind::Gl => "install EGL and a driver (Debian: libegl1 libegl-mesa0 libgl1-mesa-dri)",
+            Kind::Gles => {
+                "install EGL and a driver (Debian: libegl1 libegl-mesa0 libgles2 libgl1-mesa-dri)"
+            }
+        }
+    }
+}
