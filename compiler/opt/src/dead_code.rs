@@ -5,7 +5,7 @@ use shakedown_ir::{Editor, Function, LocalId, Opcode, Operand, Root, Shader, Ste
 use smallvec::SmallVec;
 
 use crate::Fired;
-use crate::rewrite::{allowed, each_function};
+use crate::rewrite::{allowed, each_function, has_effect};
 
 pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
     each_function(shader, remove_dead_code)
@@ -13,7 +13,7 @@ pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
 
 fn remove_dead_code(editor: &mut Editor<'_>) -> bool {
     let function = editor.function();
-    let live = Liveness::of(function);
+    let live = Liveness::of(editor.shader(), function);
     let dead: Vec<Value> = function.values().filter(|value| !live.values[value.index()]).collect();
     let unread: Vec<LocalId> =
         function.locals.handles().filter(|it| !live.locals[it.index()]).collect();
@@ -38,7 +38,7 @@ struct Liveness {
 }
 
 impl Liveness {
-    fn of(function: &Function) -> Self {
+    fn of(shader: &Shader, function: &Function) -> Self {
         let mut pending: Vec<Operand> = Vec::new();
         let mut stores = vec![SmallVec::<[Operand; 2]>::new(); function.locals.slot_count()];
         for step in function.walk(function.body()) {
@@ -50,7 +50,7 @@ impl Liveness {
                             Opcode::Store(Root::Local(local)) => {
                                 stores[local.index()].push(value.into())
                             }
-                            opcode if opcode.has_effect() => pending.push(value.into()),
+                            opcode if has_effect(shader, opcode) => pending.push(value.into()),
                             _ => {}
                         }
                     }

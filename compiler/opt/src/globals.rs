@@ -29,9 +29,8 @@ struct Accesses {
 }
 
 pub(crate) fn run(shader: &mut Shader, fired: &mut Fired) -> bool {
-    let is_internal = |id: &GlobalId| {
-        matches!(shader.globals[*id].storage, Storage::Private | Storage::Shared)
-    };
+    let is_internal =
+        |id: &GlobalId| matches!(shader.globals[*id].storage, Storage::Private | Storage::Shared);
     let globals: Vec<GlobalId> = shader.globals.handles().filter(is_internal).collect();
     // A function that another object defines may name any global.
     let is_whole = shader.functions.iter().all(|(_, function)| function.defined);
@@ -41,8 +40,8 @@ pub(crate) fn run(shader: &mut Shader, fired: &mut Fired) -> bool {
     let (accesses, mut changed) = (accesses(shader), false);
     for id in globals {
         let Accesses { ref all, load_count, store_count } = accesses[id.index()];
-        let is_plain = shader.globals[id].storage == Storage::Private
-            && load_count + store_count == all.len();
+        let is_plain =
+            shader.globals[id].storage == Storage::Private && load_count + store_count == all.len();
         let rule = if store_count == all.len() {
             all.iter().for_each(|&(at, store)| allowed(Editor::new(shader, at).remove(store)));
             shader.globals.remove(id).expect("each is listed once");
@@ -90,9 +89,8 @@ fn accesses(shader: &Shader) -> Vec<Accesses> {
 /// Replaces a load from a global that keeps its first value, if it is known what it reads.
 fn fold_load(shader: &mut Shader, global: GlobalId, function: FunctionId, load: Value) -> bool {
     let instruction = &shader.functions[function][load];
-    let index = |operand: &Operand| {
-        u32::try_from(shader.constants[operand.constant()?].integer()?).ok()
-    };
+    let index =
+        |operand: &Operand| u32::try_from(shader.constants[operand.constant()?].integer()?).ok();
     let path: Option<SmallVec<[u32; 4]>> = instruction.operands().iter().map(index).collect();
     let ty = instruction.ty();
     let value: Option<ConstantId> = match shader.globals[global].initializer {

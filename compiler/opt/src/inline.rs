@@ -12,6 +12,7 @@ use shakedown_ir::{
 };
 
 use crate::Fired;
+use crate::dead_functions::keep_only;
 use crate::rewrite::allowed;
 use size::Sizes;
 
@@ -39,15 +40,6 @@ pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
         shader.functions.remove(id).expect("each is listed once");
     }
     !inlined.is_empty() || shader.functions.len() < function_count
-}
-
-fn keep_only(shader: &mut Shader, kept: &[FunctionId]) {
-    let mut others = vec![None; shader.functions.slot_count()];
-    shader.functions.handles().for_each(|id| others[id.index()] = Some(id));
-    kept.iter().for_each(|id| others[id.index()] = None);
-    for id in others.into_iter().flatten() {
-        shader.functions.remove(id).expect("the handle was just listed");
-    }
 }
 
 /// How many calls each function has, by its index.

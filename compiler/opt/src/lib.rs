@@ -6,16 +6,26 @@
 //! This crate is internal to Shakedown and its API is unstable. It knows only the IR: nothing of
 //! GLSL, the linker or the harness.
 
+mod algebra;
+mod composites;
 mod copy_propagation;
 mod dead_code;
+mod dead_functions;
+mod dead_stores;
 mod fired;
 mod fold_constants;
+mod forward_loads;
+mod globals;
 mod inline;
+mod memory;
 mod origin;
 mod pipeline;
 mod rewrite;
+mod split_aggregates;
+mod value_numbering;
 mod variables_to_ssa;
 
+pub use algebra::{Domain, RULES, Rule, Term};
 pub use fired::Fired;
 pub use pipeline::{Schedule, optimize};
 
@@ -51,9 +61,17 @@ impl Pass {
 
 /// Every pass, in the order of the standard pipeline. They are correct in any order.
 pub const PASSES: &[Pass] = &[
+    Pass::new("dead-functions", dead_functions::run),
+    Pass::new("globals", globals::run).with_rules(globals::RULES),
+    Pass::new("split-aggregates", split_aggregates::run),
     Pass::new("variables-to-ssa", variables_to_ssa::run),
     Pass::new("fold-constants", fold_constants::run),
     Pass::new("copy-propagation", copy_propagation::run),
+    Pass::new("composites", composites::run).with_rules(composites::RULES),
+    Pass::new("value-numbering", value_numbering::run),
+    Pass::new("forward-loads", forward_loads::run).with_rules(forward_loads::RULES),
+    Pass::new("algebra", algebra::run).with_rules(algebra::NAMES),
+    Pass::new("dead-stores", dead_stores::run).with_rules(dead_stores::RULES),
     Pass::new("dead-code", dead_code::run),
     Pass::new("inline", inline::run),
 ];

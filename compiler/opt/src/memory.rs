@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use shakedown_ir::{Construct, Function, Intrinsic, Jump, Opcode, Root, Shader, Step, Value};
 
+use crate::rewrite::has_effect;
 pub(crate) use alias::{Space, covered_path, is_synchronized, may_overlap};
 
 /// How many accesses are compared with each, which keeps the passes linear.
@@ -109,7 +110,7 @@ impl Timeline {
         in_loop: Option<usize>,
         inevitable_since: Time,
     ) {
-        for &space in fenced_by(opcode) {
+        for &space in fenced_by(shader, opcode) {
             self.fences[space as usize].push(time);
         }
         let (root, reads, writes) = match *opcode {
@@ -170,10 +171,10 @@ impl Timeline {
 
 /// The spaces that an instruction may read or write as a whole, or that other invocations may
 /// while it runs.
-fn fenced_by(opcode: &Opcode) -> &'static [Space] {
+fn fenced_by(shader: &Shader, opcode: &Opcode) -> &'static [Space] {
     use Space::{Buffer, Output, Private, Shared};
     match opcode {
-        Opcode::Call(_) => &[Private, Shared, Buffer, Output],
+        Opcode::Call(_) if has_effect(shader, opcode) => &[Private, Shared, Buffer, Output],
         // Invocations hand data to each other by way of atomic operations.
         Opcode::Atomic(..) => &[Shared, Buffer],
         Opcode::Intrinsic(Intrinsic::EmitVertex) => &[Output],

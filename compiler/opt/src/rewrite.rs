@@ -37,6 +37,17 @@ pub(crate) fn replace_each(
     changed
 }
 
+/// Whether an instruction must run even if nothing uses its result. The functions that implement
+/// builtins and operators only compute a value, unless they choose a subroutine.
+pub(crate) fn has_effect(shader: &Shader, opcode: &Opcode) -> bool {
+    match *opcode {
+        Opcode::Call(callee) => {
+            shader.functions[callee].builtin.as_deref().is_none_or(|name| name == "subroutine")
+        }
+        _ => opcode.has_effect(),
+    }
+}
+
 /// Inserts an instruction before `value`.
 #[track_caller]
 pub(crate) fn insert_before(

@@ -83,23 +83,25 @@ fn split(editor: &mut Editor<'_>, local: LocalId, accesses: &[Value]) -> BTreeMa
     let mut parts = Parts { whole: local, locals: BTreeMap::new() };
     for &access in accesses {
         let instruction = &editor.function()[access];
-        let (loaded, is_load) =
-            (instruction.ty(), matches!(instruction.opcode(), Opcode::Load(_)));
+        let (loaded, is_load) = (instruction.ty(), matches!(instruction.opcode(), Opcode::Load(_)));
         let is_whole = instruction.path_and_data().0.is_empty();
         let operands = SmallVec::<[Operand; 4]>::from_slice(instruction.operands());
         let indices = 0..editor.shader().types.part_count(ty).unwrap_or(0);
         let result = if !is_whole {
-            let index = operands[0].constant().and_then(|it| editor.shader().constants[it].integer());
+            let index =
+                operands[0].constant().and_then(|it| editor.shader().constants[it].integer());
             match index.and_then(|it| u32::try_from(it).ok()).filter(|it| indices.contains(it)) {
                 Some(index) => Some(parts.access(editor, access, index, &operands[1..])),
                 None => is_load.then(|| editor.poison(loaded)),
             }
         } else if is_load {
-            let pieces: Vec<_> = indices.map(|index| parts.access(editor, access, index, &[])).collect();
+            let pieces: Vec<_> =
+                indices.map(|index| parts.access(editor, access, index, &[])).collect();
             Some(allowed(editor.insert_construct(Cursor::Before(access), ty, &pieces)).into())
         } else {
             for index in indices {
-                let piece = editor.insert(Cursor::Before(access), Opcode::Extract(index), &operands);
+                let piece =
+                    editor.insert(Cursor::Before(access), Opcode::Extract(index), &operands);
                 parts.access(editor, access, index, &[allowed(piece).into()]);
             }
             None

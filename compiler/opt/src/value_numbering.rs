@@ -8,7 +8,7 @@ use shakedown_ir::{
 };
 
 use crate::Fired;
-use crate::rewrite::{allowed, each_function};
+use crate::rewrite::{allowed, each_function, has_effect};
 
 pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
     let mut latest = FxHashMap::default();
@@ -60,7 +60,7 @@ enum Reach {
 /// `None` for what has an effect, or reads memory that can change.
 fn reach(shader: &Shader, opcode: &Opcode) -> Option<Reach> {
     match *opcode {
-        _ if opcode.has_effect() => None,
+        _ if has_effect(shader, opcode) => None,
         Opcode::Load(Root::Global(id)) if !shader.globals[id].storage.is_writable() => {
             Some(Reach::Dominated)
         }

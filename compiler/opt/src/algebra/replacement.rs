@@ -110,7 +110,9 @@ fn plan_operands(
 }
 
 fn is_choice(op: Op, operands: &[Planned]) -> bool {
-    op == Op::Select && operands[0].ty == Type::BOOL
+    op == Op::Select
+        && operands[0].ty == Type::BOOL
+        && !operands[1].ty.numeric().is_some_and(Numeric::is_scalar)
 }
 
 /// Regrouping must not bring an overflow, or a subnormal that may be flushed, where none was.

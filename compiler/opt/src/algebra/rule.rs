@@ -75,7 +75,8 @@ pub struct Rule {
 /// const HALVE: Rule = rule!("halve" UINTS: (Div X A) => (ShiftRight X 1), if (Equal A 2));
 ///
 /// let text = "shader compute 450
-///     fn @f(uint): uint { %0: uint = parameter.0  %1: uint = div %0, 2u  return %1 }";
+///     fn @f(uint): uint { %0: uint = parameter.0
+///         %1: uint = div %0, 2u  return %1 }";
 /// let mut shader = shakedown_ir::parse(text)?;
 /// assert!(HALVE.apply(&mut shader) && shader.to_string().contains("shr %0, 1u"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())

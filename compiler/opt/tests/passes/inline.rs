@@ -5,7 +5,9 @@ use shakedown_opt::{PASSES, optimize};
 use crate::assert_valid;
 
 fn shader(functions: &str) -> Shader {
-    let text = format!("shader compute 450  global private @out: int\n{functions}");
+    let text = format!(
+        "shader compute 450  global private @out: int global shared @total: int\n{functions}"
+    );
     let shader = parse(&text.replace(" | ", "\n")).unwrap_or_else(|error| panic!("{error}"));
     assert_valid(&shader);
     shader
@@ -122,11 +124,11 @@ fn a_large_function_is_inlined_only_at_its_only_call() {
     }
 }
 
-/// `depth` functions, each of which stores, and calls the one before it `calls` times.
+/// `depth` functions, each of which counts, and calls the one before it `calls` times.
 fn call_tree(depth: usize, calls: usize) -> Shader {
     let link = |n: usize| {
         format!(
-            "fn @f{}() {{ store @out, 1 | {} }}\n",
+            "fn @f{}() {{ %0: int = atomic.add @total, 1 | {} }}\n",
             n + 1,
             format!("call @f{n} | ").repeat(calls)
         )

@@ -1,11 +1,17 @@
 //! Tests of the passes, on text IR.
 
+mod algebra;
+mod composites;
 mod copy_propagation;
 mod dead_code;
 mod fold_constants;
+mod globals;
 mod inline;
+mod memory;
 mod pipeline;
 mod random;
+mod split_aggregates;
+mod value_numbering;
 mod variables_to_ssa;
 
 use shakedown_ir::{Shader, parse, validate};
@@ -45,13 +51,26 @@ const UNCHANGED: &str = "";
 /// Runs a pass on each `(result type, body)`, and compares with the expected body. In both, ` | `
 /// ends a line. The pass must report truly whether it changed anything, and be done in one run.
 fn check(pass: &str, cases: &[(&str, &str, &str)]) {
-    let pass = PASSES.iter().find(|it| it.name == pass).unwrap();
     for &(result, before, after) in cases {
-        let mut shader = function(result, before);
-        assert_eq!(pass.apply(&mut shader), after != UNCHANGED, "{before}");
-        assert_valid(&shader);
-        let expected = function(result, if after == UNCHANGED { before } else { after });
-        assert!(shader.to_string() == expected.to_string(), "{before}\nbecame\n{shader}");
-        assert!(!pass.apply(&mut shader), "{before}");
+        check_case(pass, |body| function(result, body), before, after);
     }
+}
+
+/// The same for `(before, after)`, each of which takes the place of `BODY` in a shader's text.
+fn check_in(pass: &str, template: &str, cases: &[(&str, &str)]) {
+    let build = |body: &str| {
+        let shader = parse(&template.replace("BODY", body).replace(" | ", "\n"));
+        shader.inspect(assert_valid).unwrap_or_else(|error| panic!("{error} in {body}"))
+    };
+    cases.iter().for_each(|(before, after)| check_case(pass, build, before, after));
+}
+
+fn check_case(pass: &str, build: impl Fn(&str) -> Shader, before: &str, after: &str) {
+    let pass = PASSES.iter().find(|it| it.name == pass).unwrap();
+    let mut shader = build(before);
+    assert_eq!(pass.apply(&mut shader), after != UNCHANGED, "{before}\nbecame\n{shader}");
+    assert_valid(&shader);
+    let expected = build(if after == UNCHANGED { before } else { after });
+    assert!(shader.to_string() == expected.to_string(), "{before}\nbecame\n{shader}");
+    assert!(!pass.apply(&mut shader), "{before}");
 }

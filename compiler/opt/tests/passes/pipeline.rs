@@ -21,7 +21,8 @@ fn a_folded_index_lets_an_array_leave_memory() {
          return %1",
     );
     let steps = ["fold-constants", "dead-code", "variables-to-ssa", "fold-constants"];
-    assert_eq!(run(&mut shader, PASSES), (steps.to_vec(), true));
+    let passes: Vec<Pass> = PASSES.iter().copied().filter(|it| steps.contains(&it.name)).collect();
+    assert_eq!(run(&mut shader, &passes), (steps.to_vec(), true));
     assert!(shader.to_string().ends_with("to exit\n  return 7\n}\n"), "{shader}");
 }
 
