@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -57,6 +58,7 @@ impl Seeds {
 #[derive(Clone, Debug)]
 pub struct Bucket {
     pub folder: PathBuf,
+    pub target: Target,
     /// The first failure of this run, and its seed.
     pub failure: Failure,
     pub seed: u64,
@@ -104,14 +106,16 @@ impl Campaign {
     }
 
     /// Runs the campaign, and calls `progress` after each case. Each finding is on disk by then.
+    /// While `progress` runs, no case starts and the campaign's time stands still.
     pub fn run(&self, pool: &Pool, mut progress: impl FnMut(&Summary)) -> Result<Summary> {
         let plan = self.plan(pool)?;
         let store = Store::open(&self.folder)?;
-        let started = Instant::now();
+        let started = Mutex::new(Instant::now());
+        let started = || started.lock().expect("a panic of `progress` ends the campaign");
         let jobs = self
             .seeds
             .iter()
-            .take_while(|_| self.time.is_none_or(|time| started.elapsed() < time))
+            .take_while(|_| started().elapsed() < self.time.unwrap_or(Duration::MAX))
             .flat_map(|seed| {
                 plan.iter().map(move |(target, _, profiles)| {
                     let profile = Profile::for_seed(profiles, seed).name().to_owned();
@@ -134,15 +138,23 @@ impl Campaign {
                     let (target, version, _) = planned.expect("every job comes from the plan");
                     let hit = Hit { target, version, profile, seed, case, failure: &failure };
                     let folder = store.record(&hit)?;
-                    summary.add_failure(Bucket { folder, failure, seed, count: 1 });
+                    summary.add_failure(Bucket {
+                        folder,
+                        target: target.clone(),
+                        failure,
+                        seed,
+                        count: 1,
+                    });
                 }
                 Verdict::Undefined(_) | Verdict::Inconclusive(_) | Verdict::Skip(_) => {}
             }
+            let mut started = started();
             summary.elapsed = started.elapsed();
             progress(&summary);
+            *started = Instant::now() - summary.elapsed;
             Ok(())
         })?;
-        summary.elapsed = started.elapsed();
+        summary.elapsed = started().elapsed();
         Ok(summary)
     }
 }

@@ -13,7 +13,7 @@ mod worker;
 pub use campaign::{Bucket, Campaign, Seeds, Shard, Summary};
 pub use pool::Pool;
 pub use process::{Outcome, WorkerProcess};
-pub use protocol::{Case, CaseFile, EditTally, Job};
+pub use protocol::{Case, CaseFile, EditTally, Job, send};
 pub use shakedown_targets::Target;
 pub use store::write_atomically;
 pub use worker::serve;

@@ -61,7 +61,8 @@ pub(crate) enum Message {
     Done(Verdict),
 }
 
-pub(crate) fn send(to: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+/// Writes one message.
+pub fn send(to: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(value)?;
     line.push(b'\n');
     to.write_all(&line)?;

@@ -10,7 +10,6 @@ use shakedown_syntax::ZERO_BYTE_MESSAGE;
 
 use crate::{CfgTest, CompileTest, Section, ShaderTest, Stage};
 
-const SOURCE_EXTENSION: &str = "source_test";
 const MAX_FILE_SIZE: u64 = 64 << 20;
 
 /// Why a test file could not be read.
@@ -47,6 +46,9 @@ pub enum TestFile {
 }
 
 impl TestFile {
+    /// What the name of a [`TestFile::Source`] ends in.
+    pub const SOURCE_EXTENSION: &str = "source_test";
+
     /// Reads the file in the format that its name gives. `None` means that it is no test: the name
     /// is of no format, or it is a shader with no `[config]` comment.
     pub fn read(path: &Path) -> Result<Option<Self>, ReadError> {
@@ -73,7 +75,7 @@ impl TestFile {
             Self::Compile(test) => test.shader.stage.file_extension(),
             Self::Shader(_) => ShaderTest::EXTENSION,
             Self::Cfg(_) => CfgTest::EXTENSION,
-            Self::Source(_) => SOURCE_EXTENSION,
+            Self::Source(_) => Self::SOURCE_EXTENSION,
         }
     }
 
@@ -118,7 +120,7 @@ impl Format {
     fn of(extension: &str) -> Option<Self> {
         match extension {
             ShaderTest::EXTENSION => Some(Self::Shader),
-            SOURCE_EXTENSION => Some(Self::Source),
+            TestFile::SOURCE_EXTENSION => Some(Self::Source),
             CfgTest::EXTENSION => Some(Self::Cfg),
             _ => Stage::from_file_extension(extension).map(Self::Compile),
         }

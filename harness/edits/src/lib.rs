@@ -12,9 +12,12 @@ mod read;
 mod script;
 mod shader;
 mod shorten;
+mod simplify;
+mod twins;
 
 pub use edit::{Edit, Session};
 pub use file::{CfgTest, ParseError, Step};
 pub use instruction::Draft;
 pub use script::EditChoices;
 pub use shader::generate_shader;
+pub use simplify::Simplification;

@@ -55,14 +55,14 @@ impl Session {
         }
     }
 
-    fn block_named(&self, word: &str) -> Option<BlockId> {
+    pub(crate) fn block_named(&self, word: &str) -> Option<BlockId> {
         match word {
             "exit" => Some(self.function().exit()),
             _ => self.function().blocks().nth(word.strip_prefix('b')?.parse().ok()?),
         }
     }
 
-    fn instruction_named(&self, word: &str) -> Option<Value> {
+    pub(crate) fn instruction_named(&self, word: &str) -> Option<Value> {
         if let Some(number) = word.strip_prefix('%') {
             return numbered_values(self.function()).nth(number.parse().ok()?);
         }

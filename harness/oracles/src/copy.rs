@@ -14,7 +14,8 @@ mod whole;
 
 pub(crate) use case::generate;
 pub(crate) use ownership::check_ownership;
-pub(crate) use swap::{MARKER, Scrutiny};
+pub(crate) use swap::Scrutiny;
+pub use swap::{MARKER, checks_copies};
 
 use shakedown_ir::{CloneError, Shader, clone_function, clone_shader};
 

@@ -18,6 +18,7 @@ mod run;
 mod source;
 mod verdict;
 
+pub use copy::{MARKER as COPIES_MARKER, checks_copies};
 pub use fuzz_target::*;
 pub use generated::{Choices, Made, Unfinished};
 pub use oracle::{Observer, Oracle, Target, understand};

@@ -110,8 +110,13 @@ impl Failure {
         Self { kind, step: step.to_owned(), cause, detail: detail.into(), evidence, graph: None }
     }
 
-    /// Takes the cause from the first line of `message`, less its numbers and quoted names.
+    /// Takes the cause from `message`.
     pub fn caused_by(self, message: &str) -> Self {
+        Self { cause: Self::cause_in(message), ..self }
+    }
+
+    /// The first line of `message`, less its numbers and quoted names.
+    pub fn cause_in(message: &str) -> String {
         let line = message.lines().next().unwrap_or_default();
         let unquoted = line.split(['`', '"']).step_by(2).collect::<Vec<_>>().join("_");
         let mut cause = String::new();
@@ -122,7 +127,7 @@ impl Failure {
                 cause.push('#');
             }
         }
-        Self { cause, ..self }
+        cause
     }
 
     pub fn with_evidence(self, evidence: String) -> Self {

@@ -6,8 +6,14 @@ use super::{Broken, Rule, SHADER_STEP, check_ownership, fingerprint};
 use crate::pipeline::{TEXT_STEP, read_back};
 use crate::{Failure, Observer};
 
-/// A shader with this comment always gets [`Scrutiny::Full`].
-pub(crate) const MARKER: &str = "// shakedown: check copies";
+/// A shader with this comment always gets every oracle for copies.
+pub const MARKER: &str = "// shakedown: check copies";
+
+/// Whether the target `self` checks any copies of a case with these shaders. Without the marker,
+/// that changes with their text.
+pub fn checks_copies<'a>(sources: impl Iterator<Item = &'a str> + Clone) -> bool {
+    Scrutiny::of(sources) != Scrutiny::None
+}
 
 /// What a case goes through besides the passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

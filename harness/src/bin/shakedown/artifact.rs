@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use shakedown_campaign::{Case, CaseFile, Job};
+use shakedown_campaign::{Case, CaseFile, Job, Outcome};
 use shakedown_oracles::{FuzzTarget, Target};
 
 use crate::options::Workers;
@@ -28,7 +28,7 @@ pub(crate) struct Arguments {
     workers: Workers,
 }
 
-fn fuzz_target_names() -> PossibleValuesParser {
+pub(crate) fn fuzz_target_names() -> PossibleValuesParser {
     PossibleValuesParser::new(FuzzTarget::ALL.iter().map(|target| target.name))
 }
 
@@ -41,20 +41,24 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     }
     arguments.workers.pool()?.run(jobs.into_iter(), |index, _, outcome| {
         let file = &arguments.files[index];
-        let CaseFile { text, extension } = outcome.case.with_context(|| {
-            format!("{} gives no test: {}", file.display(), outcome.verdict.detail())
-        })?;
+        let status = outcome.verdict.status();
+        let CaseFile { text, extension } = test_of(file, outcome)?;
         let name = arguments.out.as_ref().zip(file.file_name());
         let path = name.map_or(file.clone(), |(out, name)| out.join(name));
         let path = path.with_added_extension(extension);
         fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
-        note(&format!("{}: {}", outcome.verdict.status(), file.display()));
+        note(&format!("{status}: {}", file.display()));
         Ok(writeln!(io::stdout(), "{}", printable(&path.to_string_lossy()))?)
     })?;
     Ok(Status::AllWell)
 }
 
-fn job(file: &Path, fuzz_target: Option<&str>) -> Result<Job> {
+pub(crate) fn test_of(file: &Path, outcome: Outcome) -> Result<CaseFile> {
+    let why = || format!("{} gives no test: {}", file.display(), outcome.verdict.detail());
+    outcome.case.with_context(why)
+}
+
+pub(crate) fn job(file: &Path, fuzz_target: Option<&str>) -> Result<Job> {
     let cannot_read = || format!("cannot read {}", file.display());
     let bytes = fs::read(file).with_context(cannot_read)?;
     let path = std::path::absolute(file).with_context(cannot_read)?;

@@ -7,17 +7,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
-use shakedown_campaign::{Campaign, Seeds, Shard, Summary};
+use shakedown_campaign::{Bucket, Campaign, Pool, Seeds, Shard, Summary};
+use shakedown_reduce::{Test, reduce_bucket};
 use shakedown_targets::Target;
 
-use crate::options::{Profiles, Workers, duration, random_seed};
-use crate::{Status, note, printable};
+use crate::options::{Profiles, Workers, duration, duration_or_zero, random_seed};
+use crate::status_line::StatusLine;
+use crate::{Status, note, printable, reduce};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
-/// How often progress is written when standard error is a log rather than a terminal.
-const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -40,6 +39,9 @@ pub(crate) struct Arguments {
     /// Run only every Nth seed, starting with the Ith
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// How long to reduce the first case of each bucket, on top of --time; 0 reduces none
+    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = duration_or_zero)]
+    reduce_time: Duration,
     /// The campaign folder; findings already in it are kept
     #[arg(long, value_name = "DIR", default_value = "shakedown-out")]
     out: PathBuf,
@@ -49,7 +51,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<Status> {
-    let Arguments { targets, time, count, seed, profiles, workers, shard, out, json } = arguments;
+    let Arguments { targets, time, count, seed, profiles, workers, shard, reduce_time, out, json } =
+        arguments;
     let first = seed.or(shard.map(|_| 0)).unwrap_or_else(random_seed);
     let campaign = Campaign {
         targets: without_repeats(targets),
@@ -62,10 +65,18 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
     let names: Vec<_> = campaign.targets.iter().map(|target| target.name()).collect();
     note(&format!("fuzzing {} from seed {first} with --jobs {}", names.join(", "), pool.workers));
 
-    let mut progress = Progress::new()?;
-    let summary = campaign.run(&pool, |summary| progress.update(summary));
-    progress.bar.finish_and_clear();
-    let summary = summary?;
+    let (mut line, mut announced) = (StatusLine::new()?, 0);
+    let summary = campaign.run(&pool, |summary| {
+        for bucket in &summary.buckets[announced..] {
+            line.note(&format!("seed {}: {}", bucket.seed, bucket.failure.signature()));
+            if !reduce_time.is_zero() {
+                reduce_new_bucket(bucket, &pool, reduce_time, &mut line);
+            }
+        }
+        announced = summary.buckets.len();
+        line.show(|| tally(summary));
+    })?;
+    drop(line);
     let interrupted = pool.stop.load(Ordering::Relaxed);
     if interrupted {
         note("interrupted; what was found is kept");
@@ -81,32 +92,19 @@ fn without_repeats(mut targets: Vec<Target>) -> Vec<Target> {
     targets
 }
 
-struct Progress {
-    bar: ProgressBar,
-    announced_buckets: usize,
-    next_log: Duration,
-}
-
-impl Progress {
-    fn new() -> Result<Self> {
-        let style = ProgressStyle::with_template("{spinner} {wide_msg}")?;
-        let bar = ProgressBar::new_spinner().with_style(style);
-        bar.enable_steady_tick(Duration::from_millis(100));
-        Ok(Self { bar, announced_buckets: 0, next_log: LOG_INTERVAL })
-    }
-
-    fn update(&mut self, summary: &Summary) {
-        for bucket in &summary.buckets[self.announced_buckets..] {
-            let signature = bucket.failure.signature();
-            self.bar.suspend(|| note(&format!("seed {}: {signature}", bucket.seed)));
+/// A bucket that cannot be reduced is still a finding, so the campaign goes on.
+fn reduce_new_bucket(bucket: &Bucket, pool: &Pool, time: Duration, line: &mut StatusLine) {
+    let reduction = reduce::reduction(Test::Target(bucket.target.clone()), pool, Some(time));
+    let outcome = reduce_bucket(&bucket.folder, &reduction, &mut |progress| {
+        line.show(|| format!("  reducing: {}", reduce::tally(progress)));
+    });
+    match outcome {
+        Ok(None) => {}
+        Ok(Some(ending)) => {
+            let verb = if ending.finished { "reduced" } else { "partly reduced" };
+            line.note(&format!("  {verb} to {}", reduce::tally(&ending)));
         }
-        self.announced_buckets = summary.buckets.len();
-        if !self.bar.is_hidden() {
-            self.bar.set_message(tally(summary));
-        } else if summary.elapsed >= self.next_log {
-            self.next_log = summary.elapsed + LOG_INTERVAL;
-            note(&tally(summary));
-        }
+        Err(error) => line.note(&format!("  not reduced: {error:#}")),
     }
 }
 

@@ -4,7 +4,10 @@ mod artifact;
 mod compile;
 mod fuzz;
 mod generate;
+mod keep;
 mod options;
+mod reduce;
+mod status_line;
 mod targets;
 mod test;
 
@@ -33,6 +36,10 @@ enum Command {
     Gen(generate::Arguments),
     /// Run test files, and folders of them
     Test(test::Arguments),
+    /// Make a failing case as small as it can be
+    Reduce(reduce::Arguments),
+    /// File a reduced case under regressions/, where `cargo test` replays it
+    Keep(keep::Arguments),
     /// Compile shaders
     Compile(compile::Arguments),
     /// Turn cargo-fuzz artifacts into files that `test` replays
@@ -42,6 +49,9 @@ enum Command {
     /// Run cases for a parent `shakedown`
     #[command(hide = true)]
     Worker,
+    /// Make and check candidates for a parent `shakedown`
+    #[command(hide = true, name = reduce::HELPER)]
+    ReduceHelper,
 }
 
 /// How a command ended that could do its job.
@@ -62,6 +72,9 @@ fn main() -> ExitCode {
         Command::Fuzz(arguments) => fuzz::run(arguments),
         Command::Gen(arguments) => generate::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
+        Command::Reduce(arguments) => reduce::run(&arguments),
+        Command::Keep(arguments) => keep::run(&arguments),
+        Command::ReduceHelper => shakedown_reduce::serve().map(|()| Status::AllWell),
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Artifact(arguments) => artifact::run(&arguments),
         Command::Targets => targets::run(),

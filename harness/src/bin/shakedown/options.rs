@@ -11,24 +11,26 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use shakedown_campaign::Pool;
+use shakedown_cases::Stage;
 use shakedown_oracles::Profile;
 
 /// More workers than this are a slip of the finger, and would exhaust the system's threads.
 const MAX_JOBS: i64 = 4096;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub(crate) struct Workers {
     /// Worker processes [default: one per core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
     jobs: Option<u16>,
-    /// Time limit for one case
-    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = duration)]
-    timeout: Duration,
+    /// Time limit for one case [default: 10s]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub(crate) timeout: Option<Duration>,
 }
 
 impl Workers {
     /// For a command that has no such options.
-    pub(crate) const ONE: Self = Self { jobs: Some(1), timeout: Duration::ZERO };
+    pub(crate) const ONE: Self = Self { jobs: Some(1), timeout: None };
 
     /// A pool that Ctrl-C, or a request to terminate, stops in good order.
     pub(crate) fn pool(&self) -> Result<Pool> {
@@ -41,7 +43,7 @@ impl Workers {
         let interrupted = Arc::clone(&stop);
         ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
         let command = vec![program.into(), "worker".into()];
-        Ok(Pool { command, workers, time_limit: self.timeout, stop })
+        Ok(Pool { command, workers, time_limit: self.timeout.unwrap_or(DEFAULT_TIMEOUT), stop })
     }
 }
 
@@ -64,12 +66,19 @@ fn profile_names() -> PossibleValuesParser {
     )
 }
 
+pub(crate) fn stage(name: &str) -> Result<Stage, &'static str> {
+    Stage::from_file_extension(name).ok_or("expected vert, tesc, tese, geom, frag or comp")
+}
+
 /// Reads `90s`, `1h 30m`, or a bare number of seconds.
 pub(crate) fn duration(text: &str) -> Result<Duration> {
-    let seconds = text.parse().map(Duration::from_secs);
-    let duration = seconds.or_else(|_| humantime::parse_duration(text))?;
+    let duration = duration_or_zero(text)?;
     ensure!(!duration.is_zero(), "it must be more than zero");
     Ok(duration)
+}
+
+pub(crate) fn duration_or_zero(text: &str) -> Result<Duration> {
+    Ok(text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text))?)
 }
 
 /// A seed short enough to type, and exact in every JSON reader.

@@ -1,0 +1,201 @@
+//! The steps that make a test smaller: fewer edits, and less in the shader that they start from.
+
+use std::ops::Range;
+
+use shakedown_ir::{
+    BlockId, Construct, Cursor, EditError, Editor, Function, List, Operand, Type, Value, validate,
+};
+
+use crate::twins::Twins;
+use crate::{CfgTest, Session};
+
+/// One way to make a test smaller, for [`CfgTest::simplified`].
+#[derive(Clone, Debug)]
+pub struct Simplification(Way);
+
+#[derive(Clone, Debug)]
+enum Way {
+    KeepFirstEdits(usize),
+    /// Makes the others part of the shader.
+    KeepLastEdits(usize),
+    DropEdits(Range<usize>),
+    /// With no edits, any function can be the one to edit, and the old one can go.
+    EditOther(String),
+    SkipCopies,
+    /// Declarations, which no edit names by position.
+    DropLines(Range<usize>),
+    /// Of the function at this position.
+    Change(usize, Change),
+}
+
+/// Blocks and instructions go by their positions in the text.
+#[derive(Clone, Copy, Debug)]
+enum Change {
+    /// Deletes from the start of one block to the end of another in its list.
+    Delete(usize, usize),
+    /// Removes the construct after a block.
+    RemoveConstruct(usize),
+    /// Puts the list at this position of the construct after a block in its place.
+    Unwrap(usize, usize),
+    Remove(usize, Substitute),
+}
+
+/// What the uses of a removed instruction read instead.
+#[derive(Clone, Copy, Debug)]
+enum Substitute {
+    Constant,
+    Operand,
+}
+
+impl CfgTest {
+    /// Whether its shader is valid before any edit.
+    pub fn starts_valid(&self) -> bool {
+        Session::new(self).is_ok_and(|session| validate(&session.shader).is_ok())
+    }
+
+    /// What might make it smaller, large steps first.
+    pub fn simplifications(&self) -> Vec<Simplification> {
+        let Ok(Session { shader, .. }) = Session::new(self) else { return Vec::new() };
+        let count = self.steps.len();
+        let mut ways: Vec<_> = (0..count).map(Way::KeepFirstEdits).collect();
+        ways.extend((0..count).map(Way::KeepLastEdits));
+        for length in (1..=count.min(2)).rev() {
+            ways.extend((0..=count - length).map(|start| Way::DropEdits(start..start + length)));
+        }
+        ways.push(Way::SkipCopies);
+        if count == 0 {
+            ways.extend(shader.functions.iter().map(|it| Way::EditOther(it.1.name.clone())));
+        }
+        ways.extend(declarations(&self.shader).into_iter().rev().map(Way::DropLines));
+        for changes in [changes_of_structure, changes_of_instructions] {
+            for (position, (_, function)) in shader.functions.iter().enumerate() {
+                ways.extend(changes(function).into_iter().map(|it| Way::Change(position, it)));
+            }
+        }
+        ways.into_iter().map(Simplification).collect()
+    }
+
+    /// The test after one step, if that makes it smaller and leaves its shader valid.
+    pub fn simplified(&self, Simplification(way): &Simplification) -> Option<Self> {
+        let mut test = self.clone();
+        match way {
+            Way::KeepFirstEdits(count) => test.steps.truncate(*count),
+            Way::KeepLastEdits(count) => test = test.with_last_edits(*count),
+            Way::DropEdits(dropped) => test.steps = Twins::new(self)?.translate(self, dropped)?,
+            Way::EditOther(name) => {
+                let old = format!("fn @{}(", self.function);
+                let starts_old = |it: &Range<usize>| {
+                    self.shader.lines().nth(it.start).is_some_and(|line| line.starts_with(&old))
+                };
+                let lines = declarations(&self.shader).into_iter().find(starts_old)?;
+                (test.shader, test.function) = (without(&self.shader, &lines), name.clone());
+            }
+            Way::SkipCopies => test.checks_copies = false,
+            Way::DropLines(lines) => test.shader = without(&self.shader, lines),
+            Way::Change(function, change) => {
+                let mut twins = Twins::new(self)?;
+                let shader = &mut twins.changed.shader;
+                let id = shader.functions.handles().nth(*function)?;
+                apply(*change, &mut Editor::new(shader, id)).ok()?;
+                test.shader = shader.to_string().trim().into();
+                test.steps = twins.translate(self, &(0..0))?;
+            }
+        }
+        (test.weight() < self.weight() && test.starts_valid()).then_some(test)
+    }
+
+    fn weight(&self) -> (usize, bool, usize) {
+        (self.steps.len(), self.checks_copies, self.shader.lines().count())
+    }
+}
+
+/// The lines of each function, local, global and struct of a printed shader.
+fn declarations(shader: &str) -> Vec<Range<usize>> {
+    let (mut found, mut function_start) = (Vec::new(), 0);
+    for (number, line) in shader.lines().enumerate() {
+        match line.split_whitespace().next() {
+            Some("fn") if line.ends_with('{') => function_start = number,
+            Some("fn" | "local" | "global" | "struct") => found.push(number..number + 1),
+            _ if line == "}" => found.push(function_start..number + 1),
+            _ => {}
+        }
+    }
+    found
+}
+
+fn without(text: &str, dropped: &Range<usize>) -> String {
+    let kept = text.lines().enumerate().filter(|(number, _)| !dropped.contains(number));
+    let mut lines: Vec<_> = kept.map(|(_, line)| line).collect();
+    lines.dedup_by(|line, previous| line.is_empty() && previous.is_empty());
+    lines.join("\n").trim().into()
+}
+
+fn changes_of_structure(function: &Function) -> Vec<Change> {
+    let blocks: Vec<_> = function.blocks().collect();
+    let mut changes = Vec::new();
+    for (position, &block) in blocks.iter().enumerate() {
+        let is_in_list = |other: &BlockId| function[*other].parent() == function[block].parent();
+        let last = blocks.iter().rposition(is_in_list).unwrap_or(position);
+        changes.push(Change::Delete(position, last));
+        if let Some(construct) = function[block].next() {
+            changes.extend([Change::RemoveConstruct(position), Change::Delete(position, position)]);
+            let lists = 0..lists(function, construct).len();
+            changes.extend(lists.map(|list| Change::Unwrap(position, list)));
+        }
+    }
+    changes
+}
+
+fn changes_of_instructions(function: &Function) -> Vec<Change> {
+    let both = |at| [Substitute::Constant, Substitute::Operand].map(|it| Change::Remove(at, it));
+    (0..function.values().count()).rev().flat_map(both).collect()
+}
+
+fn lists(function: &Function, construct: Construct) -> Vec<List> {
+    match construct {
+        Construct::If(id) => vec![function[id].then_list(), function[id].else_list()],
+        Construct::Loop(id) => vec![function[id].body()],
+    }
+}
+
+fn apply(change: Change, editor: &mut Editor) -> Result<(), EditError> {
+    let function = editor.function();
+    let block = |position| function.blocks().nth(position).expect("it was counted");
+    let construct = |position| function[block(position)].next().expect("it was seen");
+    match change {
+        Change::Delete(first, last) => {
+            editor.delete(Cursor::Start(block(first)), Cursor::End(block(last)))
+        }
+        Change::RemoveConstruct(before) => editor.remove_construct(construct(before)),
+        Change::Unwrap(before, list) => {
+            let construct = construct(before);
+            let List { first, last } = lists(function, construct)[list];
+            let region = editor.extract(Cursor::Start(first), Cursor::BeforeJump(last))?;
+            let place = Cursor::BeforeJump(editor.function().block_before(construct));
+            editor.reinsert(region, place)?;
+            editor.remove_construct(construct)
+        }
+        Change::Remove(position, substitute) => {
+            let value = function.values().nth(position).expect("it was counted");
+            remove(editor, value, substitute)
+        }
+    }
+}
+
+fn remove(editor: &mut Editor, value: Value, substitute: Substitute) -> Result<(), EditError> {
+    let instruction = &editor.function()[value];
+    let ty = instruction.ty();
+    if instruction.uses().is_empty() {
+        return editor.remove(value);
+    }
+    let fits = |operand: &Operand| editor.type_of(*operand) == ty && *operand != value.into();
+    let operand = instruction.operands().iter().copied().find(fits);
+    let replacement = match (substitute, operand, ty) {
+        (Substitute::Operand, Some(operand), _) => operand,
+        (Substitute::Operand, None, Type::BOOL) => editor.shader_mut().constants.bool(false).into(),
+        (_, _, Type::BOOL) => editor.shader_mut().constants.bool(true).into(),
+        (_, _, Type::INT) => editor.shader_mut().constants.int(1).into(),
+        _ => editor.poison(ty),
+    };
+    editor.replace(value, replacement)
+}

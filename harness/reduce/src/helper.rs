@@ -1,0 +1,176 @@
+//! The reducer's side of its helper process. A helper that dies or hangs has said no, and the next
+//! question starts another.
+
+mod cfg;
+mod claims;
+mod guard;
+mod program;
+mod protocol;
+mod rules;
+mod server;
+
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use shakedown_campaign::send;
+
+use crate::files::Files;
+use crate::input::Input;
+use crate::search::{Clock, Search};
+use crate::trial::POLL_INTERVAL;
+use protocol::{Reply, Request};
+use rules::Rules;
+pub(crate) use rules::{Level, Needs};
+pub use server::serve;
+
+/// For checking one case.
+const CHECK_TIME_LIMIT: Duration = Duration::from_secs(10);
+/// For finding a candidate, which may take many checks.
+const STEP_TIME_LIMIT: Duration = Duration::from_secs(60);
+
+pub(crate) struct Helper<'a> {
+    command: &'a [OsString],
+    clock: Clock<'a>,
+    process: Option<Process>,
+    rules: Rules,
+}
+
+impl<'a> Helper<'a> {
+    /// Learns from the original what candidates must be like. Also returns the original as the
+    /// typed steps write it, if they can, and whether its expected results have changed.
+    pub(crate) fn prepare(
+        command: &'a [OsString],
+        clock: Clock<'a>,
+        input: &Input,
+        needs: Needs,
+    ) -> Result<(Self, Option<(Files, bool)>)> {
+        let rules = Rules::new(input.format.clone(), needs);
+        let mut helper = Self { command, clock, process: None, rules };
+        // One level at a time, so that a crash costs only the levels from there on.
+        for level in Level::ABOVE_BYTES {
+            let request = Request::Survey(helper.rules.clone(), input.files.clone(), level);
+            match helper.ask(&request, CHECK_TIME_LIMIT)? {
+                Some(Reply::Surveyed(rules)) => helper.rules = rules,
+                _ => helper.rules.dies_at = Some(level),
+            }
+            if helper.rules.floor < level {
+                break;
+            }
+        }
+        if let Some(objection) = helper.rules.objection() {
+            bail!(objection);
+        }
+        let request = Request::Tidy(helper.rules.clone(), input.files.clone());
+        let tidied = match helper.ask(&request, CHECK_TIME_LIMIT)? {
+            Some(Reply::Tidied(tidied)) => tidied,
+            _ => None,
+        };
+        Ok((helper, tidied))
+    }
+
+    /// How far the original gets.
+    pub(crate) fn floor(&self) -> Level {
+        self.rules.floor
+    }
+
+    /// The candidate with its probes brought up to date, unless it is not worth a slow test.
+    pub(crate) fn admit(&mut self, files: Files) -> Result<Option<Files>> {
+        if self.floor() == Level::Bytes {
+            return Ok(Some(files));
+        }
+        Ok(match self.ask(&Request::Admit(self.rules.clone(), files), CHECK_TIME_LIMIT)? {
+            Some(Reply::Candidate(admitted)) => admitted,
+            _ => None,
+        })
+    }
+
+    /// Runs the steps that know the language. Tells whether they left nothing to cut as text.
+    pub(crate) fn shrink(&mut self, search: &mut Search) -> Result<bool> {
+        if self.floor() < Level::Read || self.rules.dies_at == Some(Level::Parses) {
+            return Ok(false);
+        }
+        let mut request = Request::Shrink(self.rules.clone(), search.current.clone());
+        loop {
+            match self.ask(&request, STEP_TIME_LIMIT)? {
+                Some(Reply::Round) => {}
+                Some(Reply::Shrunk { is_minimal }) => return Ok(is_minimal),
+                _ => return Ok(false),
+            }
+            let chosen = search.first_interesting(|| {
+                Ok(match self.ask(&Request::Next, STEP_TIME_LIMIT)? {
+                    Some(Reply::Candidate(candidate)) => candidate,
+                    _ => None,
+                })
+            })?;
+            if self.process.is_none() {
+                return Ok(false);
+            }
+            request = Request::Chosen(chosen);
+        }
+    }
+
+    /// `None` if the helper died or hung.
+    fn ask(&mut self, request: &Request, time_limit: Duration) -> Result<Option<Reply>> {
+        let mut process = self.process.take().map_or_else(|| Process::spawn(self.command), Ok)?;
+        // A dead helper shows below, as the end of its replies.
+        let _ = send(&mut process.requests, request);
+        let started = Instant::now();
+        while started.elapsed() < time_limit {
+            self.clock.check()?;
+            match process.replies.recv_timeout(POLL_INTERVAL) {
+                Ok(reply) => {
+                    self.process = Some(process);
+                    return Ok(Some(reply));
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        Ok(None)
+    }
+}
+
+struct Process {
+    child: Child,
+    requests: ChildStdin,
+    replies: Receiver<Reply>,
+}
+
+impl Process {
+    fn spawn(command: &[OsString]) -> Result<Self> {
+        let (program, arguments) = command.split_first().context("the helper command is empty")?;
+        let mut child = Command::new(program)
+            .args(arguments)
+            // Ctrl-C must reach only the parent, or it would look like a crash.
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .with_context(|| format!("cannot start {}", program.display()))?;
+        let requests = child.stdin.take().expect("standard input is piped");
+        let stdout = BufReader::new(child.stdout.take().expect("standard output is piped"));
+        let (sender, replies) = mpsc::channel();
+        thread::spawn(move || {
+            // Other lines are somebody's debugging output.
+            let lines = stdout.split(b'\n').map_while(Result::ok);
+            let mut replies = lines.filter_map(|line| serde_json::from_slice(&line).ok());
+            replies.try_for_each(|reply| sender.send(reply).ok())
+        });
+        Ok(Self { child, requests, replies })
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Both fail only if it has already been waited for.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,253 @@
+//! Keeps the `expect` and `absent` lines of a script true without asking the linker, which is what
+//! they test. A line stays while the declarations that it rests on are those of the original.
+
+use std::collections::BTreeSet;
+use std::hash::Hash;
+
+use serde::{Deserialize, Serialize};
+use shakedown_cases::{Command, Directive, Interface, Property, Stage};
+use shakedown_front::tree::{Field, Storage, Type, TypeId, Unit, Variable};
+use shakedown_shrink::Case;
+
+use crate::files::fingerprint;
+
+/// The locations that every implementation has for vertex inputs and for fragment outputs.
+const LOCATIONS: [(Interface, u32); 2] =
+    [(Interface::Inputs(Stage::Vertex), 16), (Interface::Outputs(Stage::Fragment), 8)];
+
+/// Fingerprints of what the original's lines state, each with its grounds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Claims(BTreeSet<u64>);
+
+impl Claims {
+    pub(super) fn of(case: &Case, units: &[Unit]) -> Self {
+        let program = Program { case, units };
+        let mut claims = BTreeSet::new();
+        for directive in program.directives() {
+            if let Directive::Expect { interface, name, properties } = directive {
+                let stated = properties.iter().map(|&it| program.property(*interface, name, it));
+                claims.extend(stated);
+            }
+            claims.extend(program.presence(directive));
+        }
+        Self(claims)
+    }
+
+    /// Gives automatic locations their new values, and drops what may have become untrue.
+    pub(super) fn update(&self, case: &mut Case, units: &[Unit]) {
+        let program = Program { case, units };
+        let updated = case.script.iter().filter_map(|command| match command {
+            Command::Directive(directive) => {
+                self.updated(directive, &program).map(Command::Directive)
+            }
+            other => Some(other.clone()),
+        });
+        case.script = updated.collect();
+    }
+
+    fn updated(&self, directive: &Directive, program: &Program) -> Option<Directive> {
+        if program.presence(directive).is_some_and(|claim| !self.0.contains(&claim)) {
+            return None;
+        }
+        let mut directive = directive.clone();
+        if let Directive::Expect { interface, name, properties } = &mut directive {
+            properties.retain_mut(|(property, value)| match program.location(*interface, name) {
+                Some(location) if *property == Property::Location => {
+                    *value = location;
+                    true
+                }
+                _ => self.0.contains(&program.property(*interface, name, (*property, *value))),
+            });
+        }
+        Some(directive)
+    }
+}
+
+struct Program<'a> {
+    case: &'a Case,
+    units: &'a [Unit],
+}
+
+/// A global of one object.
+#[derive(Clone, Copy)]
+struct Global<'a>(&'a Unit, &'a Variable);
+
+impl<'a> Program<'a> {
+    fn directives(&self) -> impl Iterator<Item = &'a Directive> {
+        self.case.script.iter().filter_map(|command| match command {
+            Command::Directive(directive) => Some(directive),
+            _ => None,
+        })
+    }
+
+    fn globals(&self, interface: Interface) -> impl Iterator<Item = Global<'a>> {
+        let (stage, storage) = match interface {
+            Interface::Inputs(stage) => (Some(stage), Storage::In),
+            Interface::Outputs(stage) => (Some(stage), Storage::Out),
+            Interface::Globals(stage) => (Some(stage), Storage::Global),
+            Interface::Uniforms => (None, Storage::Uniform),
+            Interface::Buffers => (None, Storage::Buffer),
+        };
+        let units = self.units.iter().filter(move |unit| stage.is_none_or(|it| it == unit.stage));
+        let all =
+            units.flat_map(|unit| unit.globals.iter().map(move |&id| Global(unit, &unit[id])));
+        all.filter(move |global| global.1.storage == storage && global.1.builtin.is_none())
+    }
+
+    /// The different declarations of the variable or the member that a name in a script is part of.
+    fn declarations(&self, interface: Interface, name: &str) -> BTreeSet<String> {
+        self.globals(interface).filter_map(|global| global.describe(name)).collect()
+    }
+
+    /// All that could matter to an interface: the text of its stage, and the `bind` lines.
+    fn everything(&self, interface: Interface) -> impl Hash {
+        let stages: Vec<_> = self.globals(interface).map(|global| global.0.stage).collect();
+        let sources = self.case.sources.iter().filter(|source| stages.contains(&source.stage));
+        let binds = self.directives().filter(|it| matches!(it, Directive::Bind { .. }));
+        let binds: Vec<_> = binds.map(Directive::to_string).collect();
+        (sources.map(|source| source.text.as_str()).collect::<Vec<_>>(), binds)
+    }
+
+    /// Whether some fragment output stays only if a called function names it.
+    fn may_lose_outputs(&self, interface: Interface) -> bool {
+        let with_main =
+            |name| self.globals(interface).any(|it| it.0.main.is_some() && it.name() == name);
+        interface == Interface::Outputs(Stage::Fragment)
+            && !self.globals(interface).all(|global| with_main(global.name()))
+    }
+
+    /// The claim that a variable is there, or is not; `None` for a line that makes neither.
+    fn presence(&self, directive: &Directive) -> Option<u64> {
+        let (is_there, interface, name) = match directive {
+            Directive::Expect { interface, name, .. } => (true, *interface, name),
+            Directive::Absent { interface, name } => (false, *interface, name),
+            _ => return None,
+        };
+        let declarations = self.declarations(interface, name);
+        let subject = (is_there, interface.to_string(), name);
+        if !is_there {
+            return Some(fingerprint(&(subject, self.everything(interface))));
+        }
+        let is_certain = !declarations.is_empty() && !self.may_lose_outputs(interface);
+        match is_certain && matches!(interface, Interface::Inputs(_) | Interface::Outputs(_)) {
+            true => None,
+            false if is_certain => Some(fingerprint(&(subject, declarations))),
+            false => Some(fingerprint(&(subject, declarations, self.everything(interface)))),
+        }
+    }
+
+    fn property(
+        &self,
+        interface: Interface,
+        name: &str,
+        (property, value): (Property, u32),
+    ) -> u64 {
+        let is_placed = |global: Global| global.1.qualifiers.layout.location.is_some();
+        let is_automatic = property == Property::Location
+            && !self.globals(interface).any(|global| global.name() == name && is_placed(global));
+        let context = is_automatic.then(|| self.everything(interface));
+        let statement = format!("{interface} {name} {property}={value}");
+        fingerprint(&(statement, self.declarations(interface, name), context))
+    }
+
+    /// Where a vertex input or a fragment output goes, if order of declaration settles that.
+    fn location(&self, interface: Interface, name: &str) -> Option<u32> {
+        let (_, limit) = LOCATIONS.iter().find(|row| row.0 == interface)?;
+        if self.may_lose_outputs(interface) {
+            return None;
+        }
+        let mut variables: Vec<(&str, u32, Option<u32>)> = Vec::new();
+        for global in self.globals(interface) {
+            let (size, written) =
+                (global.locations(global.1.ty)?, global.1.qualifiers.layout.location);
+            match variables.iter_mut().find(|known| known.0 == global.name()) {
+                Some(known) => *known = (known.0, known.1.max(size), known.2.or(written)),
+                None => variables.push((global.name(), size, written)),
+            }
+        }
+        for directive in self.directives() {
+            if let Directive::Bind { interface: bound, name, location } = directive
+                && let Some(known) =
+                    variables.iter_mut().find(|it| it.0 == name && *bound == interface)
+            {
+                known.2.get_or_insert(*location);
+            }
+        }
+        for index in 0..variables.len() {
+            let (_, size, given) = variables[index];
+            let is_free = |&start: &u32| {
+                let overlaps =
+                    |at: u32, length: u32| at < start + size && start < at.saturating_add(length);
+                !variables.iter().any(|other| other.2.is_some_and(|at| overlaps(at, other.1)))
+            };
+            variables[index].2 =
+                Some(given.or_else(|| (0..=limit.checked_sub(size)?).find(is_free))?);
+        }
+        variables.iter().find(|variable| variable.0 == name)?.2
+    }
+}
+
+impl<'a> Global<'a> {
+    fn block(self) -> Option<(&'a str, &'a [Field])> {
+        let mut ty = self.1.ty;
+        while let Type::Array { element, .. } = self.0[ty] {
+            ty = element;
+        }
+        let Type::Struct(id) = self.0[ty] else { return None };
+        let block = Some(&self.0[id]).filter(|it| it.is_block)?;
+        Some((self.0.name(block.name?), &block.fields))
+    }
+
+    /// A block goes by its block name.
+    fn name(self) -> &'a str {
+        let own = || self.1.name.map_or("", |name| self.0.name(name));
+        self.block().map_or_else(own, |block| block.0)
+    }
+
+    /// Its type and layout, if `path` names it or a part of it. Later members of a block do not
+    /// move earlier ones, so they are left out.
+    fn describe(self, path: &str) -> Option<String> {
+        let Self(unit, variable) = self;
+        let mut words = path
+            .split(['.', '[', ']'])
+            .filter(|it| it.starts_with(|first: char| !first.is_ascii_digit()));
+        let is_member_of_block = matches!(variable.storage, Storage::Uniform | Storage::Buffer);
+        let layout = variable.qualifiers.layout;
+        match self.block() {
+            Some((block, fields)) if is_member_of_block => {
+                if variable.name.is_some() && words.next()? != block {
+                    return None;
+                }
+                let member = words.next()?;
+                let index = fields.iter().position(|field| unit.name(field.name) == member)?;
+                Some(format!("{layout:?} {}", self.spell_fields(&fields[..=index])))
+            }
+            _ => (words.next()? == self.name())
+                .then(|| format!("{layout:?} {}", self.spell(variable.ty))),
+        }
+    }
+
+    fn spell(self, ty: TypeId) -> String {
+        match self.0[ty] {
+            Type::Array { element, length } => format!("{length:?} {}", self.spell(element)),
+            Type::Struct(id) => self.spell_fields(&self.0[id].fields),
+            _ => self.0.type_name(ty),
+        }
+    }
+
+    fn spell_fields(self, fields: &[Field]) -> String {
+        let spell = |field: &Field| {
+            let (name, layout) = (self.0.name(field.name), field.qualifiers.layout);
+            format!("{layout:?} {} {name};", self.spell(field.ty))
+        };
+        format!("{{{}}}", fields.iter().map(spell).collect::<String>())
+    }
+
+    fn locations(self, ty: TypeId) -> Option<u32> {
+        match self.0[ty] {
+            Type::Basic(basic) => Some(basic.columns.into()),
+            Type::Array { element, length } => self.locations(element)?.checked_mul(length?),
+            _ => None,
+        }
+    }
+}

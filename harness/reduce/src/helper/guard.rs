@@ -1,0 +1,152 @@
+//! The reference's guard: a candidate must be defined, and its probes get the reference's values.
+
+use shakedown_cases::{
+    Command, Comparison, Machine, Observed, Scalar, ScalarKind, Section, Step, Stop, run_script,
+};
+use shakedown_front::tree::Unit;
+use shakedown_machines::ReferenceMachine;
+use shakedown_reference::{Binding, Kind, Mode, Options};
+use shakedown_shrink::Case;
+
+use super::program::{Form, Frame};
+
+/// As much as `shakedown test` allows.
+const FUEL_FOR_ORIGINAL: u64 = 50_000_000;
+/// Added to each buffer of a plain shader, for a run-time array.
+const SPARE_BYTES: u32 = 1024;
+
+/// Whether there is any behaviour that could be undefined.
+pub(super) fn runs_anything(frame: &Frame, case: &Case) -> bool {
+    let runs = |command: &Command| {
+        matches!(
+            command,
+            Command::Compute(_)
+                | Command::ProbeBuffer { .. }
+                | Command::ProbePixels { .. }
+                | Command::Unsupported(_)
+        )
+    };
+    matches!(frame.form, Form::Shaders(_)) || case.script.iter().any(runs)
+}
+
+/// The fuel for candidates, or why the original is not known to be defined. It is little more than
+/// the original needs, since many candidates never end.
+pub(super) fn fuel_for(frame: &Frame, case: &Case, units: &[Unit]) -> Result<u64, String> {
+    let (_, used) = run(frame, case, units, FUEL_FOR_ORIGINAL).map_err(describe)?;
+    Ok(4 * used + 20_000)
+}
+
+/// The script, with probes that every conforming implementation passes.
+pub(super) fn true_script(
+    frame: &Frame,
+    case: &Case,
+    units: &[Unit],
+    fuel: u64,
+) -> Result<Vec<Command>, Stop> {
+    run(frame, case, units, fuel).map(|(script, _)| script)
+}
+
+fn describe(stop: Stop) -> String {
+    match stop {
+        Stop::Unsupported(what) => format!("it does not implement {what}"),
+        Stop::Undefined(why) => format!("its behaviour is undefined: {why}"),
+        other => other.detail().to_owned(),
+    }
+}
+
+/// Returns the script with true probes, and the fuel that it takes.
+fn run(frame: &Frame, case: &Case, units: &[Unit], fuel: u64) -> Result<(Vec<Command>, u64), Stop> {
+    if !runs_anything(frame, case) {
+        return Ok((case.script.clone(), 0));
+    }
+    let ([source], [unit]) = (&case.sources[..], units) else {
+        return Err(Stop::Unsupported("running several shaders".into()));
+    };
+    let section = Section::new(source.stage, source.text.clone());
+    let new_machine = || ReferenceMachine::new(&section, unit, Options { fuel, mode: Mode::Judge });
+    if let Form::Shaders(_) = frame.form {
+        let mut machine = new_machine()?;
+        run_on_zeros(&mut machine)?;
+        return Ok((Vec::new(), fuel - machine.fuel()));
+    }
+    let is_probe = |command: &Command| matches!(command, Command::ProbeBuffer { .. });
+    let (mut script, mut actions, mut used) = (Vec::new(), Vec::<Step>::new(), 0);
+    // A script runs only from its start, so each row of probes gets a run of its own.
+    for part in case.script.chunk_by(|left, right| !is_probe(left) || is_probe(right)) {
+        let (commands, probes) = part.split_at(part.partition_point(|it| !is_probe(it)));
+        script.extend_from_slice(commands);
+        actions.extend(commands.iter().cloned().map(Step::from));
+        let mut machine = new_machine()?;
+        run_script(&actions, &mut machine)?;
+        used = fuel - machine.fuel();
+        let mut row = Vec::new();
+        for probe in probes {
+            row.extend(true_probes(probe, &script, &machine)?);
+        }
+        row.dedup();
+        script.extend(row);
+    }
+    Ok((script, used))
+}
+
+/// A plain shader has no script, so one work group runs on buffers of zeros.
+fn run_on_zeros(machine: &mut ReferenceMachine) -> Result<(), Stop> {
+    let mut results = Vec::new();
+    for block in machine.program().blocks().to_vec() {
+        let Binding::Storage(binding) = block.binding else { continue };
+        let size = block.size.saturating_add(SPARE_BYTES);
+        run_script(&[Command::CreateBuffer { binding, size }.into()], machine)?;
+        results.extend((0..size).step_by(4).map(|offset| (binding, offset)));
+    }
+    machine.dispatch([1; 3])?;
+    results.into_iter().try_for_each(|(binding, offset)| {
+        match machine.read_buffer(binding, offset, ScalarKind::Uint) {
+            Observed::Undefined(why) => Err(Stop::Undefined(why)),
+            _ => Ok(()),
+        }
+    })
+}
+
+/// The probes that stand for one, which follows the commands `before`.
+fn true_probes(
+    probe: &Command,
+    before: &[Command],
+    machine: &ReferenceMachine,
+) -> Result<Vec<Command>, Stop> {
+    let &Command::ProbeBuffer { binding, offset, comparison, value } = probe else {
+        return Ok(vec![probe.clone()]);
+    };
+    let kind = value.kind();
+    let size = before.iter().rev().find_map(|command| match *command {
+        Command::CreateBuffer { binding: created, size } if created == binding => Some(size),
+        _ => None,
+    });
+    let size = size.filter(|&size| offset % 4 == 0 && offset.saturating_add(kind.size()) <= size);
+    let size = size.ok_or_else(|| Stop::BadScript(format!("`{probe}` is outside its buffer")))?;
+    let mut probes = machine.probes(binding, offset, kind);
+    match machine.read_buffer(binding, offset, kind) {
+        Observed::Undefined(why) => return Err(Stop::Undefined(why)),
+        Observed::Unknown(why) => return Err(Stop::Inconclusive(why)),
+        // Any bits but zeros stand for true.
+        Observed::Exact(seen) if seen.to_bits() != 0 && is_bool(machine, binding, size, offset) => {
+            let (comparison, value) = (Comparison::NotEqual, Scalar::Int(0));
+            probes = vec![Command::ProbeBuffer { binding, offset, comparison, value }];
+        }
+        Observed::Exact(_) => {}
+        // Each bound has its own probe, and the failure may need only one.
+        Observed::Range(..) => match comparison {
+            Comparison::Greater | Comparison::GreaterOrEqual => probes.truncate(1),
+            Comparison::Less | Comparison::LessOrEqual => drop(probes.remove(0)),
+            Comparison::Equal | Comparison::NotEqual => {}
+        },
+    }
+    Ok(probes)
+}
+
+fn is_bool(machine: &ReferenceMachine, binding: u32, size: u32, offset: u32) -> bool {
+    let program = machine.program();
+    let blocks = program.blocks().iter().filter(|it| it.binding == Binding::Storage(binding));
+    blocks
+        .flat_map(|block| program.members(block, size))
+        .any(|member| member.ty.scalar == Kind::Bool && member.offsets().any(|at| at == offset))
+}

@@ -1,0 +1,171 @@
+//! From files to the case that the typed steps see, and back.
+
+use shakedown_cases::{CompileTest, Requirement, Section, ShaderTest, Version, decode};
+use shakedown_oracles::COPIES_MARKER;
+use shakedown_shrink::{Case, Source};
+
+use crate::files::Files;
+use crate::input::{Format, sections};
+
+const CONFIG: [&str; 2] = ["[config]", "[end config]"];
+const SCRIPT_HEADER: &str = "\n[test]\n";
+
+/// All that the files hold besides the GLSL and the script.
+#[derive(Clone, Debug)]
+pub(super) struct Frame {
+    pub(super) requirements: Vec<Requirement>,
+    pub(super) form: Form,
+    /// The comments at the top of a shader test that are [settings](is_setting).
+    settings: Vec<String>,
+    /// Whether the first shader has the comment that asks for the oracles for copies.
+    pub(super) checks_copies: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Form {
+    /// So many plain files.
+    Shaders(usize),
+    CompileTest {
+        expect_pass: bool,
+        check_link: bool,
+        config: String,
+        is_on_top: bool,
+    },
+    ShaderTest {
+        other_sections: Vec<(String, String)>,
+        has_script_header: bool,
+    },
+}
+
+impl Frame {
+    /// `None` if the files are malformed, or hold no shader.
+    pub(super) fn read(format: &Format, files: &Files) -> Option<(Self, Case)> {
+        let mut case = Case {
+            sources: Vec::new(),
+            default_version: Version::desktop(110),
+            script: Vec::new(),
+        };
+        let (mut requirements, mut form) = (Vec::new(), Form::Shaders(files.0.len()));
+        let (mut shaders, mut settings) = (Vec::new(), Vec::new());
+        match format {
+            Format::Shaders(stages) => {
+                shaders = sections(stages, files);
+                if let ([(_, shader)], 1) = (&mut shaders[..], stages.len())
+                    && let Ok(Some(test)) = CompileTest::parse(&shader.source, shader.stage)
+                {
+                    form = take_config(&mut shader.source, &test)?;
+                    requirements = test.requirements;
+                }
+            }
+            Format::ShaderTest => {
+                let text = decode(&files.0[0]);
+                let test = ShaderTest::parse(&text).ok()?;
+                case.default_version = test.glsl_version().unwrap_or(case.default_version);
+                case.script.extend(test.script.into_iter().map(|step| step.command));
+                shaders.extend(test.shaders.into_iter().enumerate());
+                requirements = test.requirements;
+                settings.extend(test.header.into_iter().filter(|line| is_setting(line)));
+                let has_script_header = text.contains(SCRIPT_HEADER.trim());
+                form = Form::ShaderTest { other_sections: test.other_sections, has_script_header };
+            }
+            Format::CfgTest | Format::Text => {}
+        }
+        let checks_copies = shaders.iter().any(|it| it.1.source.contains(COPIES_MARKER));
+        case.sources.extend(shaders.into_iter().map(|(origin, Section { stage, source, .. })| {
+            Source { origin, stage, text: source.replace(COPIES_MARKER, "") }
+        }));
+        (!case.sources.is_empty())
+            .then_some((Self { requirements, form, settings, checks_copies }, case))
+    }
+
+    pub(super) fn write(&self, case: &Case) -> Files {
+        let mut texts: Vec<_> = case.sources.iter().map(|source| source.text.clone()).collect();
+        if self.checks_copies {
+            texts[0] = format!("{}\n{COPIES_MARKER}\n", texts[0].trim_end());
+        }
+        match &self.form {
+            Form::Shaders(count) => {
+                let mut files = vec![Vec::new(); *count];
+                for (source, text) in case.sources.iter().zip(texts) {
+                    files[source.origin] = text.into_bytes();
+                }
+                Files(files)
+            }
+            Form::CompileTest { config, is_on_top: true, .. } => {
+                Files::single(format!("{config}{}", texts[0]))
+            }
+            Form::CompileTest { config, .. } => {
+                Files::single(format!("{}\n{config}", texts[0].trim_end()))
+            }
+            Form::ShaderTest { other_sections, has_script_header } => {
+                let requirement = |requirement: &Requirement| match requirement {
+                    Requirement::Glsl(_) => Requirement::Glsl(case.default_version),
+                    other => other.clone(),
+                };
+                let section = |(source, text): (&Source, _)| Section::new(source.stage, text);
+                let test = ShaderTest {
+                    header: self.settings.clone(),
+                    requirements: self.requirements.iter().map(requirement).collect(),
+                    shaders: case.sources.iter().zip(texts).map(section).collect(),
+                    other_sections: other_sections.clone(),
+                    script: case.script.iter().cloned().map(Into::into).collect(),
+                };
+                let text = test.to_string();
+                let bare = text.strip_suffix(SCRIPT_HEADER).filter(|_| !has_script_header);
+                Files::single(bare.unwrap_or(&text).to_owned())
+            }
+        }
+    }
+
+    /// The frames with one part less.
+    pub(super) fn smaller(&self, case: &Case) -> Vec<Self> {
+        let mut frames = Vec::new();
+        if self.checks_copies {
+            frames.push(Self { checks_copies: false, ..self.clone() });
+        }
+        frames.extend(
+            each_less_one(&self.settings).map(|settings| Self { settings, ..self.clone() }),
+        );
+        let Form::ShaderTest { other_sections, has_script_header } = &self.form else {
+            return frames;
+        };
+        let with = |other_sections, has_script_header| Self {
+            form: Form::ShaderTest { other_sections, has_script_header },
+            ..self.clone()
+        };
+        frames.extend(each_less_one(other_sections).map(|rest| with(rest, *has_script_header)));
+        if *has_script_header && case.script.is_empty() {
+            frames.push(with(other_sections.clone(), false));
+        }
+        // A test needs one requirement, and piglit takes the version from there.
+        let states_version =
+            |rest: &Vec<_>| rest.iter().any(|it| matches!(it, Requirement::Glsl(_)));
+        let fewer = each_less_one(&self.requirements).filter(states_version);
+        frames.extend(fewer.map(|requirements| Self { requirements, ..self.clone() }));
+        frames
+    }
+}
+
+/// Whether a comment at the top of a test may be meant for a target, as `spirv-opt: --ccp` is.
+pub(super) fn is_setting(comment: &str) -> bool {
+    comment.split_whitespace().next().is_some_and(|word| word.ends_with(':'))
+}
+
+fn each_less_one<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
+    (0..items.len()).map(|index| [&items[..index], &items[index + 1..]].concat())
+}
+
+/// Moves the settings out of their comment, where the typed steps would lose them.
+fn take_config(source: &mut String, test: &CompileTest) -> Option<Form> {
+    let start = source.find(CONFIG[0])?;
+    let end = start + source[start..].find(CONFIG[1])? + CONFIG[1].len();
+    let is_mark = |character: char| character.is_whitespace() || "/*".contains(character);
+    let lines = source[start..end].split(['\n', '\r']).map(|line| line.trim_matches(is_mark));
+    let config =
+        lines.filter(|line| !line.is_empty()).flat_map(|line| ["// ", line, "\n"]).collect();
+    // Some compilers take no comment before the `#version` of GLSL ES.
+    let is_on_top = !source[..start].contains("#version");
+    source.replace_range(start..end, "");
+    let CompileTest { expect_pass, check_link, .. } = *test;
+    Some(Form::CompileTest { expect_pass, check_link, config, is_on_top })
+}

@@ -1,0 +1,241 @@
+//! The quick checks that keep hopeless and untrue candidates from the slow test.
+
+use serde::{Deserialize, Serialize};
+use shakedown_cases::{Command, Requirement};
+use shakedown_front::tree::Unit;
+use shakedown_oracles::{Failure, checks_copies};
+use shakedown_shrink::{Case, Source};
+use shakedown_syntax::{Extension, Options, Severity};
+
+use super::claims::Claims;
+use super::program::{Form, Frame};
+use super::{cfg, guard};
+use crate::files::Files;
+use crate::input::Format;
+
+/// How far a case gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Level {
+    /// It is not even a file of its format.
+    Bytes,
+    Read,
+    /// The parser returns, with or without errors.
+    Parses,
+    Compiles,
+    Links,
+    /// The reference knows its results.
+    Defined,
+}
+
+impl Level {
+    pub(super) const ABOVE_BYTES: [Self; 5] =
+        [Self::Read, Self::Parses, Self::Compiles, Self::Links, Self::Defined];
+}
+
+/// What the kind of test and of failure ask of every candidate.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Needs {
+    /// If it runs anything, it must be defined.
+    pub(crate) guard: bool,
+    /// Likewise, provided that the original is.
+    pub(crate) guard_if_possible: bool,
+    /// The failure is that it is accepted, so it must stay invalid.
+    pub(crate) invalid: bool,
+    /// The test links even a lone shader.
+    pub(crate) link: bool,
+    /// The target `self` must check its copies if it checks the original's.
+    pub(crate) same_scrutiny: bool,
+}
+
+/// What has been learnt from the original.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Rules {
+    pub(super) format: Format,
+    needs: Needs,
+    /// The original's level, which candidates must reach.
+    pub(super) floor: Level,
+    /// The level on the way to which the original ends the helper.
+    pub(super) dies_at: Option<Level>,
+    /// Why the original gets no further.
+    obstacle: Option<String>,
+    /// The error that it expects and gets, less what is particular to the case.
+    expected_error: Option<String>,
+    runs_anything: bool,
+    claims: Claims,
+    /// The steps that the reference may take.
+    fuel: u64,
+}
+
+impl Rules {
+    pub(super) fn new(format: Format, needs: Needs) -> Self {
+        Self {
+            format,
+            needs,
+            floor: Level::Bytes,
+            dies_at: None,
+            obstacle: None,
+            expected_error: None,
+            runs_anything: false,
+            claims: Claims::default(),
+            fuel: 0,
+        }
+    }
+
+    /// Why no smaller case could be trusted, once the survey is over.
+    pub(super) fn objection(&self) -> Option<String> {
+        if self.needs.invalid && self.expected_error.is_none() && self.format != Format::CfgTest {
+            return Some(
+                "it fails by being accepted, and Shakedown's compiler does not reject it either, so \
+                 nothing could tell whether a smaller case is still invalid; use `--test` with a \
+                 script that also asks a compiler that rejects it"
+                    .into(),
+            );
+        }
+        (self.needs.guard && self.runs_anything && self.floor < Level::Defined).then(|| {
+            let why = self.obstacle.as_deref().unwrap_or("Shakedown crashes or hangs on it");
+            format!(
+                "the reference cannot vouch for the input, and so for no smaller case: {why}\n\
+                 `--test` without `--guard` reduces it all the same"
+            )
+        })
+    }
+
+    /// Raises the floor to `level` if the original, which has all lower ones, gets there.
+    pub(super) fn survey(mut self, files: &Files, level: Level) -> Self {
+        let Some((frame, case)) = Frame::read(&self.format, files) else {
+            if self.format == Format::CfgTest && level == Level::Read && cfg::read(files).is_some()
+            {
+                self.floor = level;
+            }
+            return self;
+        };
+        let outcome = match level {
+            Level::Bytes | Level::Read => {
+                self.runs_anything = guard::runs_anything(&frame, &case);
+                Ok(())
+            }
+            Level::Parses => {
+                for source in &case.sources {
+                    shakedown_syntax::parse(&source.text, &options(&frame, &case, source));
+                }
+                Ok(())
+            }
+            Level::Compiles => compile(&frame, &case).map(|units| {
+                self.claims = Claims::of(&case, &units);
+            }),
+            Level::Links => {
+                compile(&frame, &case).and_then(|units| self.link(&frame, &case, &units))
+            }
+            Level::Defined if self.needs.guard || self.needs.guard_if_possible => {
+                compile(&frame, &case)
+                    .and_then(|units| guard::fuel_for(&frame, &case, &units))
+                    .map(|fuel| self.fuel = fuel)
+            }
+            Level::Defined => return self,
+        };
+        match outcome {
+            Ok(()) => self.floor = level,
+            Err(why) => {
+                let is_expected = level < Level::Defined && expects_error(&frame, &case);
+                self.expected_error = is_expected.then(|| Failure::cause_in(&why));
+                self.obstacle = Some(why);
+            }
+        }
+        self
+    }
+
+    /// The original as the typed steps write it, and whether its expected results have changed.
+    pub(super) fn tidy(&self, files: &Files) -> Option<(Files, bool)> {
+        if self.format == Format::CfgTest {
+            return cfg::read(files).map(|test| (cfg::write(&test, files), false));
+        }
+        let (mut frame, case) = Frame::read(&self.format, files)?;
+        let texts = case.sources.iter().map(|source| source.text.as_str());
+        frame.checks_copies |=
+            self.needs.same_scrutiny && self.floor >= Level::Compiles && checks_copies(texts);
+        let admitted = self.admit(&frame, case.clone())?;
+        Some((frame.write(&admitted), admitted.script != case.script))
+    }
+
+    /// As [`Rules::admit`], but keeps the bytes as they are if it can.
+    pub(super) fn admit_files(&self, files: Files) -> Option<Files> {
+        if self.format == Format::CfgTest {
+            return cfg::read(&files).map(|_| files);
+        }
+        let (frame, case) = Frame::read(&self.format, &files)?;
+        let admitted = self.admit(&frame, case.clone())?;
+        Some(if admitted.script == case.script { files } else { frame.write(&admitted) })
+    }
+
+    /// The candidate with the results that it should give, if it gets as far as the original.
+    pub(super) fn admit(&self, frame: &Frame, mut case: Case) -> Option<Case> {
+        let expected_error = self.expected_error.as_ref();
+        if expected_error.is_some() && !expects_error(frame, &case) && self.needs.link {
+            // It would say that an invalid program must link.
+            return None;
+        }
+        let is_expected = |error: Option<String>| {
+            expected_error.is_none()
+                || error.map(|it| Failure::cause_in(&it)).as_ref() == expected_error
+        };
+        if self.floor < Level::Compiles {
+            return (expected_error.is_none() || is_expected(compile(frame, &case).err()))
+                .then_some(case);
+        }
+        let units = compile(frame, &case).ok()?;
+        if self.floor >= Level::Links {
+            self.link(frame, &case, &units).ok()?;
+        } else if expected_error.is_some() && !is_expected(self.link(frame, &case, &units).err()) {
+            return None;
+        }
+        self.claims.update(&mut case, &units);
+        if self.floor == Level::Defined {
+            case.script = guard::true_script(frame, &case, &units, self.fuel).ok()?;
+        }
+        Some(case)
+    }
+
+    /// Links what the test would link.
+    fn link(&self, frame: &Frame, case: &Case, units: &[Unit]) -> Result<(), String> {
+        let is_one_stage = case.sources.iter().all(|it| it.stage == case.sources[0].stage);
+        let separable = match frame.form {
+            Form::Shaders(1) if !self.needs.link => return Ok(()),
+            Form::CompileTest { check_link: false, .. } => return Ok(()),
+            Form::Shaders(_) | Form::CompileTest { .. } => is_one_stage,
+            Form::ShaderTest { .. } => [Requirement::Separable, Requirement::SeparateStages]
+                .iter()
+                .any(|requirement| frame.requirements.contains(requirement)),
+        };
+        let objects: Vec<_> = units.iter().map(shakedown_front::lower).collect();
+        let options = shakedown_link::Options { separable, ..Default::default() };
+        let linked = shakedown_link::link_with(&objects.iter().collect::<Vec<_>>(), &options);
+        linked.map(drop).map_err(|error| error.to_string())
+    }
+}
+
+fn expects_error(frame: &Frame, case: &Case) -> bool {
+    matches!(frame.form, Form::CompileTest { expect_pass: false, .. })
+        || case.script.contains(&Command::Link { succeeds: false })
+}
+
+fn options(frame: &Frame, case: &Case, source: &Source) -> Options<'static> {
+    let is_allowed = |extension: &Extension| {
+        !frame.requirements.iter().any(|requirement| {
+            matches!(requirement, Requirement::Extension { name, present: false } if name == extension.name())
+        })
+    };
+    let mut options = Options::new(source.stage);
+    options.default_version = case.default_version;
+    options.extensions = options.extensions.iter().filter(is_allowed).collect();
+    options
+}
+
+/// An error is the message of the first one.
+fn compile(frame: &Frame, case: &Case) -> Result<Vec<Unit>, String> {
+    let compile = |source: &Source| {
+        let (unit, found) = shakedown_front::analyze(&source.text, &options(frame, case, source));
+        let error = found.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
+        error.map_or(Ok(unit), |error| Err(error.message.clone()))
+    };
+    case.sources.iter().map(compile).collect()
+}

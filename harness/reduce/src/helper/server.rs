@@ -1,0 +1,126 @@
+//! The helper's side: answers requests from standard input on standard output.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, Receiver};
+use std::{io, process, thread};
+
+use anyhow::{Context, Result};
+use shakedown_campaign::send;
+use shakedown_shrink::{Answer, Case, Judge};
+
+use super::cfg;
+use super::program::Frame;
+use super::protocol::{Reply, Request};
+use super::rules::{Level, Rules};
+use crate::files::Files;
+use crate::input::Format;
+
+/// Far more than a worker has, so that a case which overflows there may still be parsed here.
+const STACK_SIZE: usize = 128 << 20;
+/// A runaway allocation must end the helper, not the machine.
+const ADDRESS_SPACE_LIMIT: u64 = 4 << 30;
+/// What the typed steps remove at once, unless the failure depends on it.
+const PREPROCESSOR_MARKS: [&str; 5] = ["//", "/*", "#define", "#if", "\\"];
+
+/// Serves a [`Reduction`](crate::Reduction) until standard input ends. The process should then
+/// exit, even if it is still at work: its parent has gone.
+pub fn serve() -> Result<()> {
+    // Best effort: a stricter limit may be in force, and not every system has this one.
+    let _ = rlimit::Resource::AS.set(ADDRESS_SPACE_LIMIT, ADDRESS_SPACE_LIMIT);
+    let (sender, requests) = mpsc::channel();
+    thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
+        let parent = Parent { requests };
+        let _ = catch_unwind(AssertUnwindSafe(|| parent.answer_all()));
+        process::exit(1);
+    })?;
+    for line in io::stdin().lines() {
+        sender.send(serde_json::from_str(&line?).context("this is not a request")?)?;
+    }
+    Ok(())
+}
+
+/// For work on a candidate, where a panic of the compiler only rules that candidate out.
+pub(super) fn unless_it_panics<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok().flatten()
+}
+
+pub(super) struct Parent {
+    requests: Receiver<Request>,
+}
+
+impl Parent {
+    fn answer_all(&self) {
+        for request in &self.requests {
+            reply(&match request {
+                Request::Survey(rules, files, level) => {
+                    Reply::Surveyed(rules.survey(&files, level))
+                }
+                Request::Tidy(rules, files) => Reply::Tidied(rules.tidy(&files)),
+                Request::Admit(rules, files) => {
+                    Reply::Candidate(unless_it_panics(|| rules.admit_files(files)))
+                }
+                Request::Shrink(rules, files) => {
+                    let is_minimal = match rules.format {
+                        Format::CfgTest => cfg::shrink(&files, self),
+                        _ => self.shrink_glsl(&rules, &files),
+                    };
+                    Reply::Shrunk { is_minimal }
+                }
+                Request::Next | Request::Chosen(_) => unreachable!("no round has begun"),
+            });
+        }
+    }
+
+    /// Has the parent find the earliest interesting candidate, and returns its position.
+    pub(super) fn round(&self, candidates: &mut dyn Iterator<Item = Files>) -> Option<usize> {
+        reply(&Reply::Round);
+        loop {
+            match self.requests.recv() {
+                Ok(Request::Next) => reply(&Reply::Candidate(candidates.next())),
+                Ok(Request::Chosen(position)) => return position,
+                _ => process::exit(1),
+            }
+        }
+    }
+
+    fn shrink_glsl(&self, rules: &Rules, files: &Files) -> bool {
+        let Some((mut frame, case)) = Frame::read(&rules.format, files) else { return false };
+        let filter = |case| unless_it_panics(|| rules.admit(&frame, case));
+        let mut judge = Framed { parent: self, frame: &frame };
+        judge.first_interesting(&mut filter(case.clone()).into_iter());
+        self.shrink_frame(rules, &mut frame, &case);
+        let is_plain = |text: &str| !PREPROCESSOR_MARKS.iter().any(|mark| text.contains(mark));
+        rules.floor >= Level::Compiles && case.sources.iter().all(|source| is_plain(&source.text))
+    }
+
+    fn shrink_frame(&self, rules: &Rules, frame: &mut Frame, case: &Case) {
+        loop {
+            let mut smaller = frame.smaller(case);
+            smaller.retain(|it| unless_it_panics(|| rules.admit(it, case.clone())).is_some());
+            match self.round(&mut smaller.iter().map(|frame| frame.write(case))) {
+                Some(position) => *frame = smaller.swap_remove(position),
+                None => return,
+            }
+        }
+    }
+}
+
+fn reply(reply: &Reply) {
+    if send(&mut io::stdout().lock(), reply).is_err() {
+        // Nobody is listening any more.
+        process::exit(1);
+    }
+}
+
+/// The parent as the judge of GLSL that goes into files of this form.
+struct Framed<'a> {
+    parent: &'a Parent,
+    frame: &'a Frame,
+}
+
+impl Judge for Framed<'_> {
+    fn first_interesting(&mut self, candidates: &mut dyn Iterator<Item = Case>) -> Answer {
+        let chosen = self.parent.round(&mut candidates.map(|case| self.frame.write(&case)));
+        chosen.map_or(Answer::Nothing, Answer::Interesting)
+    }
+}

@@ -1,0 +1,128 @@
+//! A user's command as the slow test, run as C-Reduce and C-Vise run theirs.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::os::unix::process::CommandExt;
+use std::path::{self, Path};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use anyhow::{Context, Result, ensure};
+use rustix::fs::{Access, access};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+
+use super::{POLL_INTERVAL, Symptom, Tester, Trial};
+use crate::files::Files;
+
+/// How much of the end of a test's output a message shows, in bytes.
+const SHOWN_OUTPUT: u64 = 1000;
+/// A command with one of these is shell code, which says itself where the paths go.
+const SHELL_MARKS: [char; 8] = ['|', '&', ';', '<', '>', '$', '`', '\n'];
+/// What a shell exits with when it finds no such command.
+const NOT_FOUND: i32 = 127;
+
+#[derive(Clone)]
+pub(crate) struct Script<'a> {
+    /// For `sh -c`. Paths reach it only as parameters, so no name is ever read as code.
+    code: String,
+    /// Its `$0`.
+    anchor: OsString,
+    names: &'a [OsString],
+    abandon: &'a AtomicBool,
+}
+
+impl<'a> Script<'a> {
+    pub(crate) fn new(
+        command: &OsStr,
+        names: &'a [OsString],
+        abandon: &'a AtomicBool,
+    ) -> Result<Self> {
+        let file = Path::new(command);
+        let (code, anchor) = if file.is_file() {
+            let is_executable = access(file, Access::EXEC_OK).is_ok();
+            ensure!(is_executable, "{} is not executable; try `chmod +x`", file.display());
+            // The shell also runs a script that has no `#!` line.
+            (r#""$0" "$@""#.to_owned(), path::absolute(file)?)
+        } else {
+            let command = command.to_str().context("the test is no file, and is not UTF-8")?.trim();
+            let program = command.split_whitespace().next().context("the test is empty")?;
+            let is_relative = program.contains('/') && !program.starts_with('/');
+            let folder = if is_relative && Path::new(program).is_file() { r#""$0"/"# } else { "" };
+            let paths = if command.contains(SHELL_MARKS) { "" } else { r#" "$@""# };
+            (format!("{folder}{command}{paths}"), env::current_dir()?)
+        };
+        Ok(Self { code, anchor: anchor.into(), names, abandon })
+    }
+
+    /// Waits for the test, and then ends whatever it started. `None` if it had to be ended too.
+    fn finish(&self, mut child: Child, time_limit: Duration) -> Result<Option<ExitStatus>> {
+        let (group, started) = (Pid::from_child(&child), Instant::now());
+        let (running, ended) = mpsc::channel::<()>();
+        let in_time = thread::scope(|scope| {
+            scope.spawn(move || {
+                // It is not reaped yet, so that no other process can take its group's number.
+                let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+                let _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(group), options));
+                drop(running);
+            });
+            let in_time = loop {
+                if ended.recv_timeout(POLL_INTERVAL) != Err(RecvTimeoutError::Timeout) {
+                    break true;
+                }
+                if started.elapsed() > time_limit || self.abandon.load(Ordering::Relaxed) {
+                    break false;
+                }
+            };
+            // It fails only if nothing is left.
+            let _ = kill_process_group(group, Signal::KILL);
+            in_time
+        });
+        Ok(in_time.then_some(child.wait()?))
+    }
+}
+
+impl Tester for Script<'_> {
+    fn test(&mut self, files: &Files, time_limit: Duration) -> Result<Trial> {
+        let folder = tempfile::Builder::new().prefix("shakedown-").tempdir();
+        let folder = folder.context("cannot create a folder for the test")?;
+        let paths: Vec<_> = self.names.iter().map(|name| folder.path().join(name)).collect();
+        for (path, bytes) in paths.iter().zip(&files.0) {
+            fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        // A file rather than a pipe, which would block a talkative test.
+        let mut output = tempfile::tempfile().context("cannot create a temporary file")?;
+        let child = Command::new("/bin/sh")
+            .args([OsStr::new("-c"), OsStr::new(&self.code), &self.anchor])
+            .args(&paths)
+            .current_dir(folder.path())
+            .process_group(0)
+            .stdin(Stdio::null())
+            .stdout(output.try_clone()?)
+            .stderr(output.try_clone()?)
+            .spawn()
+            .context("cannot start /bin/sh")?;
+        let ending = match self.finish(child, time_limit)? {
+            Some(status) if status.success() => {
+                return Ok(Trial { symptom: Some(Symptom::default()), ..Trial::default() });
+            }
+            Some(status) if status.code() == Some(NOT_FOUND) => format!(
+                "ended with {status}; it runs in a fresh folder, so other files need full paths"
+            ),
+            Some(status) => format!("ended with {status}"),
+            None => format!("was still running after {time_limit:?}; see `--timeout`"),
+        };
+        let report = format!("the test {ending}\n{}", last_words(&mut output)?);
+        Ok(Trial { symptom: None, report: report.trim_end().to_owned() })
+    }
+}
+
+fn last_words(output: &mut File) -> Result<String> {
+    let mut bytes = Vec::new();
+    output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(SHOWN_OUTPUT)))?;
+    output.take(SHOWN_OUTPUT).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,100 @@
+//! `shakedown keep`.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use shakedown_campaign::{Pool, write_atomically};
+use shakedown_cases::{Stage, TestFile};
+use shakedown_oracles::{Failure, Kind, Target, Verdict};
+use shakedown_reduce::{Input, case_of_bucket, verdict_on};
+
+use crate::options::{Workers, stage};
+use crate::{Status, note, printable};
+
+/// Where a name with no folder goes.
+const DEFAULT_FOLDER: &str = "compiler";
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// A reduced test file, the shaders of one program, or the folder of a bucket
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Its name without extension, such as upstream/lost-store; the folder is `compiler` unless given
+    #[arg(long, value_name = "NAME")]
+    name: PathBuf,
+    /// The folder whose tests `cargo test` replays
+    #[arg(long, value_name = "DIR", default_value = "regressions")]
+    regressions: PathBuf,
+    /// The stage of a shader whose name gives none: vert, tesc, tese, geom, frag or comp
+    #[arg(long, value_name = "S", value_parser = stage)]
+    stage: Option<Stage>,
+    #[command(flatten)]
+    workers: Workers,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    let Arguments { files, name, regressions, stage, workers } = arguments;
+    ensure!(
+        regressions.is_dir(),
+        "there is no folder {}; run this at the top of a checkout, or give `--regressions`",
+        regressions.display()
+    );
+    let stays_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
+    ensure!(stays_inside, "`--name` must be a path below {}", regressions.display());
+    let files = match &files[..] {
+        [bucket] if bucket.is_dir() => vec![case_of_bucket(bucket)?],
+        _ => files.clone(),
+    };
+    let (extension, bytes, verdict) = replayable(&files, *stage, &workers.pool()?)?;
+
+    let folder = name.parent().filter(|folder| *folder != Path::new(""));
+    let folder = regressions.join(folder.unwrap_or(Path::new(DEFAULT_FOLDER)));
+    let name = Path::new(name.file_name().unwrap_or_default()).with_added_extension(extension);
+    let path = folder.join(&name);
+    ensure!(fs::symlink_metadata(&path).is_err(), "{} exists; give another name", path.display());
+    write_atomically(&folder, name, bytes)?;
+    if let Verdict::Fail(failure) = verdict {
+        note(&format!("`cargo test` fails until this is fixed: {}", failure.signature()));
+    }
+    writeln!(io::stdout(), "{}", printable(&path.to_string_lossy()))?;
+    Ok(Status::AllWell)
+}
+
+/// The extension and the contents of a test that a correct compiler passes, and its verdict now.
+fn replayable(
+    files: &[PathBuf],
+    stage: Option<Stage>,
+    pool: &Pool,
+) -> Result<(&'static str, Vec<u8>, Verdict)> {
+    let input = Input::read(files, stage)?;
+    let (mut extension, mut bytes) = input.as_test()?;
+    let run = |target: Target, extension, bytes: &[u8]| {
+        verdict_on(&target.into(), extension, bytes, pool, &mut None)?.context("interrupted")
+    };
+    let mut verdict = run(Target::Compiler, extension, &bytes)?;
+    // Nothing says that such a shader is valid, so rejecting it must do.
+    if let (false, [file], Verdict::Fail(Failure { kind, step, .. })) =
+        (input.is_test(), files, &verdict)
+        && (matches!(kind, Kind::Rejected | Kind::BadTest) || step == "check")
+    {
+        (extension, bytes) = (TestFile::SOURCE_EXTENSION, fs::read(file)?);
+        verdict = run(Target::Compiler, extension, &bytes)?;
+    }
+    let on_reference = run(Target::Reference, extension, &bytes)?;
+    let on_reference = Some(&on_reference).filter(|it| !matches!(it, Verdict::Skip(_)));
+    for verdict in [&verdict].into_iter().chain(on_reference) {
+        match verdict {
+            Verdict::Pass => {}
+            Verdict::Fail(failure) if !matches!(failure.kind, Kind::BadTest | Kind::Mismatch) => {}
+            _ => bail!(
+                "`cargo test` could never pass it, since it gives `{}`: {}",
+                verdict.status(),
+                verdict.detail()
+            ),
+        }
+    }
+    Ok((extension, bytes, verdict))
+}

@@ -1,0 +1,160 @@
+//! `shakedown reduce`.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::{ArgGroup, Args};
+use serde_json::json;
+use shakedown_campaign::{CaseFile, Pool, Target};
+use shakedown_cases::Stage;
+use shakedown_reduce::{Input, Output, Progress, Reduction, Size, Test};
+
+use crate::options::{Workers, duration, stage};
+use crate::status_line::StatusLine;
+use crate::{Status, artifact, note, printable};
+
+/// The hidden command that runs [`shakedown_reduce::serve`].
+pub(crate) const HELPER: &str = "reduce-helper";
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("judge").required(true))]
+#[command(mut_arg("timeout", |timeout| timeout.help(
+    "Time limit for one test [default: 10s on a target; for a script, 10 times its first run]"
+)))]
+pub(crate) struct Arguments {
+    /// A test file, a cargo-fuzz artifact, or the shaders of one program; they are never changed
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Keep the failure that the case has on this target
+    #[arg(long, value_name = "T", group = "judge")]
+    target: Option<Target>,
+    /// Keep what makes this script or shell command exit with 0, as in C-Reduce and C-Vise
+    #[arg(long, value_name = "COMMAND", group = "judge")]
+    test: Option<OsString>,
+    /// With --test, let the reference refuse undefined candidates and recompute the probes
+    #[arg(long, conflicts_with = "target")]
+    guard: bool,
+    /// Where the result goes [default: NAME.reduced.EXT, or for several files the folder `reduced`]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// The stage of a shader whose name gives none: vert, tesc, tese, geom, frag or comp
+    #[arg(long, value_name = "S", value_parser = stage)]
+    stage: Option<Stage>,
+    /// The fuzz target of an artifact [default: the name of its folder]
+    #[arg(long, value_name = "NAME", conflicts_with = "test", value_parser = artifact::fuzz_target_names())]
+    fuzz_target: Option<String>,
+    /// Stop after this long, with the best case so far
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    time: Option<Duration>,
+    #[command(flatten)]
+    workers: Workers,
+    /// End with one JSON object instead of the summary
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    let pool = arguments.workers.pool()?;
+    let (input, first_path) = read_input(arguments, &pool)?;
+    let mut protected = arguments.files.clone();
+    protected.extend(arguments.test.iter().map(PathBuf::from));
+    let path = arguments.output.clone().unwrap_or_else(|| match arguments.files.len() {
+        1 => beside(&first_path),
+        _ => first_path.with_file_name("reduced"),
+    });
+    let output = Output::new(&path, &input, &protected)?;
+    let test = match &arguments.target {
+        Some(target) => Test::Target(target.clone()),
+        None => Test::Command {
+            command: arguments.test.clone().expect("one of the two is required"),
+            guard: arguments.guard,
+        },
+    };
+    let reduction = Reduction {
+        time_limit: arguments.workers.timeout,
+        ..reduction(test, &pool, arguments.time)
+    };
+
+    let (mut line, mut is_announced) = (StatusLine::new()?, false);
+    let ending = reduction.run(&input, &output, &mut |progress| {
+        if let Some(signature) = progress.signature.as_ref().filter(|_| !is_announced) {
+            line.note(&format!("keeping: {signature}"));
+            is_announced = true;
+        }
+        line.show(|| tally(progress));
+    })?;
+    drop(line);
+    let interrupted = pool.stop.load(Ordering::Relaxed);
+    if !ending.finished {
+        note(if interrupted { "interrupted; the best case so far is kept" } else { "out of time" });
+    }
+    let text = if arguments.json {
+        as_json(&ending, output.path())
+    } else {
+        printable(&format!("{}: {}", output.path().display(), tally(&ending)))
+    };
+    writeln!(io::stdout(), "{text}")?;
+    Ok(Status::AllWell)
+}
+
+/// A reduction whose helper is this program, as the pool's workers are.
+pub(crate) fn reduction(test: Test, pool: &Pool, time: Option<Duration>) -> Reduction {
+    let helper = vec![pool.command[0].clone(), HELPER.into()];
+    Reduction { test, pool: pool.clone(), helper, time_limit: None, time }
+}
+
+/// Also gives the path of the first file, which for an artifact is that of its test.
+fn read_input(arguments: &Arguments, pool: &Pool) -> Result<(Input, PathBuf)> {
+    let input = Input::read(&arguments.files, arguments.stage)?;
+    let fuzz_target = arguments.fuzz_target.as_deref();
+    // A script gets the bytes as they are, since it may well run the fuzz target itself.
+    if let ([file], Some(_)) = (&arguments.files[..], &arguments.target)
+        && (fuzz_target.is_some() || !input.has_known_format())
+    {
+        let job = artifact::job(file, fuzz_target).context("if it is a shader, give `--stage`")?;
+        let outcome = pool.run_job(&mut None, &job)?.context("interrupted")?;
+        let CaseFile { text, extension } = artifact::test_of(file, outcome)?;
+        let path = file.with_added_extension(extension);
+        return Ok((Input::of_text(path.file_name().unwrap_or_default().into(), text), path));
+    }
+    Ok((input, arguments.files[0].clone()))
+}
+
+/// `a.frag.glsl` gives `a.reduced.frag.glsl`, so that the name still tells the format.
+fn beside(input: &Path) -> PathBuf {
+    let name = input.file_name().unwrap_or_default().as_bytes();
+    let is_wrapped = Stage::from_path(input).is_some()
+        && input.extension().is_some_and(|it| it.eq_ignore_ascii_case("glsl"));
+    let mut dots = (1..name.len()).rev().filter(|&at| name[at] == b'.');
+    let (stem, extension) = name.split_at(dots.nth(is_wrapped.into()).unwrap_or(name.len()));
+    input.with_file_name(OsString::from_vec([stem, b".reduced", extension].concat()))
+}
+
+pub(crate) fn tally(progress: &Progress) -> String {
+    let Progress { tests, original, best: Size { bytes, lines, tokens }, elapsed, .. } = progress;
+    format!(
+        "{lines} lines, {tokens} tokens, {bytes} bytes (from {}, {}, {}) after {tests} tests in {:.1} s",
+        original.lines,
+        original.tokens,
+        original.bytes,
+        elapsed.as_secs_f64()
+    )
+}
+
+fn as_json(ending: &Progress, output: &Path) -> String {
+    json!({
+        "output": output.to_string_lossy(),
+        "signature": ending.signature,
+        "tests": ending.tests,
+        "seconds": ending.elapsed.as_secs_f64(),
+        "original": ending.original,
+        "reduced": ending.best,
+        "finished": ending.finished,
+    })
+    .to_string()
+}
