@@ -1,0 +1,189 @@
+//! Functions and calls.
+//!
+//! A function that takes samplers, images or counters is emitted once for each choice of uniforms
+//! that it is called with, because a SPIR-V type says more about a resource than the IR's does.
+
+use rustc_hash::FxHashMap;
+use shakedown_ir::{Function, FunctionId, Jump, Numeric, Operand, Stage, Type};
+use smallvec::SmallVec;
+use spirv::{FunctionControl, Op, StorageClass};
+
+use super::Body;
+use super::operation::library_instruction;
+use super::resources::Resource;
+use crate::Cause;
+use crate::context::{Context, Stored};
+use crate::module::{Id, NO_ID, Section, Target, Words};
+
+const MAX_PARAMETERS: usize = 255;
+
+/// A function, and the uniforms behind the parameters that hold resources. An index that is known
+/// only at run time has no id here; it is passed after the other arguments.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Instance {
+    function: FunctionId,
+    resources: SmallVec<[(u32, Resource); 1]>,
+}
+
+#[derive(Default)]
+pub(super) struct Calls {
+    instances: FxHashMap<Instance, Id>,
+    waiting: Vec<(Instance, Id)>,
+    /// Those of the function that is being emitted.
+    parameters: Vec<Id>,
+    /// Only a fragment shader has `OpKill`. In another, a function that discards sets this variable
+    /// and returns, and so does each of its callers.
+    discarded: Option<Id>,
+}
+
+impl Calls {
+    pub(super) fn parameter(&self, index: u32) -> Id {
+        self.parameters[index as usize]
+    }
+}
+
+/// Emits `main` and all that it calls, and gives its id.
+pub(crate) fn emit_functions(context: &mut Context, main: FunctionId) -> Id {
+    let shader = context.shader;
+    let mut body = Body {
+        context,
+        function: &shader.functions[main],
+        calls: Calls::default(),
+        variables: Section::default(),
+        prologue: Section::default(),
+        code: Section::default(),
+        values: Vec::new(),
+        flow: Default::default(),
+        memory: Default::default(),
+        resources: Default::default(),
+    };
+    let mut callees = shader.functions.iter().filter(|&(id, _)| id != main);
+    if shader.stage != Stage::Fragment && callees.any(|(_, callee)| discards(callee)) {
+        body.calls.discarded = Some(body.declare_discarded());
+    }
+    let entry_point = body.instance(Instance { function: main, resources: SmallVec::new() });
+    while let Some((instance, id)) = body.calls.waiting.pop()
+        && !body.context.has_failed()
+    {
+        body.emit_function(instance, id);
+    }
+    entry_point
+}
+
+fn discards(function: &Function) -> bool {
+    let ends = function[function.exit()].predecessors();
+    ends.iter().any(|&block| function.jump(block) == Some(Jump::Discard))
+}
+
+impl Body<'_, '_> {
+    fn instance(&mut self, instance: Instance) -> Id {
+        *self.calls.instances.entry(instance).or_insert_with_key(|instance| {
+            let id = self.context.module.fresh_id();
+            self.calls.waiting.push((instance.clone(), id));
+            id
+        })
+    }
+
+    fn emit_function(&mut self, instance: Instance, id: Id) {
+        let function = &self.context.shader.functions[instance.function];
+        if !function.defined {
+            return self.context.refuse(Cause::MissingBody, &function.name);
+        }
+        self.function = function;
+        self.values.clear();
+        self.values.resize(function.value_arena().slot_count(), NO_ID);
+        self.memory.reset(function);
+        self.emit_header(instance, id);
+        let entry = self.context.module.fresh_id();
+        self.emit_blocks(entry);
+        let functions = &mut self.context.module.functions;
+        functions.push(Op::Label, &[entry]);
+        for section in [&mut self.variables, &mut self.prologue, &mut self.code] {
+            functions.append(section);
+        }
+        functions.push(Op::FunctionEnd, &[]);
+    }
+
+    fn emit_header(&mut self, Instance { mut resources, .. }: Instance, id: Id) {
+        let (function, context) = (self.function, &mut *self.context);
+        let mut signature = Words::from_slice(&[context.ty(function.result)]);
+        let mut ids = Words::new();
+        let mut declare = |context: &mut Context, ty| {
+            signature.push(context.ty(ty));
+            ids.push(context.module.fresh_id());
+            ids[ids.len() - 1]
+        };
+        self.calls.parameters.clear();
+        for &ty in &function.parameters {
+            let is_passed = !context.contents(ty).is_only_resources();
+            self.calls.parameters.push(if is_passed { declare(context, ty) } else { NO_ID });
+        }
+        for (index, ty) in resources.iter_mut().flat_map(|(_, it)| it.computed_indices()) {
+            *index = declare(context, ty);
+        }
+        self.resources.reset(resources);
+        if ids.len() > MAX_PARAMETERS {
+            context.refuse(Cause::ManyParameters, &function.name);
+        }
+        let module = &mut context.module;
+        let ty = module.ty(Op::TypeFunction, &signature);
+        module.name(Target::Whole(id), &function.name);
+        module.functions.push(Op::Function, &[signature[0], id, FunctionControl::NONE.bits(), ty]);
+        for (&ty, id) in signature[1..].iter().zip(ids) {
+            module.functions.push(Op::FunctionParameter, &[ty, id]);
+        }
+    }
+
+    pub(super) fn call(&mut self, ty: Type, callee: FunctionId, arguments: &[Operand]) -> Id {
+        if let Some(form) = library_instruction(&self.context.shader.functions[callee]) {
+            let arguments = self.operands(arguments);
+            return self.emit_form(form, ty, &arguments);
+        }
+        let mut instance = Instance { function: callee, resources: SmallVec::new() };
+        let mut words = Words::from_slice(&[NO_ID]);
+        for (position, &argument) in (0..).zip(arguments) {
+            let contents = self.context.contents(self.type_of(argument));
+            if contents.has_resources {
+                instance.resources.extend(self.resource(argument).map(|it| (position, it)));
+            }
+            if !contents.is_only_resources() {
+                words.push(self.operand(argument));
+            }
+        }
+        for (index, _) in instance.resources.iter_mut().flat_map(|(_, it)| it.computed_indices()) {
+            words.push(std::mem::replace(index, NO_ID));
+        }
+        words[0] = self.instance(instance);
+        let result = self.emit(Op::FunctionCall, ty, &words);
+        if let Some(discarded) = self.calls.discarded {
+            let condition = self.emit(Op::Load, Type::BOOL, &[discarded]);
+            self.return_if(condition);
+        }
+        result
+    }
+
+    fn declare_discarded(&mut self) -> Id {
+        let flag = Stored::plain(Type::BOOL);
+        let initial = self.context.splat(Numeric::BOOL, false.into());
+        self.context.declare("discarded", StorageClass::Private, flag, Some(initial)).id
+    }
+
+    pub(super) fn discard(&mut self) {
+        if self.context.shader.stage == Stage::Fragment {
+            return self.leave(Op::Kill, &[]);
+        }
+        if let Some(discarded) = self.calls.discarded {
+            let set = self.context.splat(Numeric::BOOL, true.into());
+            self.emit_effect(Op::Store, &[discarded, set]);
+        }
+        self.return_poison();
+    }
+
+    pub(super) fn return_poison(&mut self) {
+        if self.function.result == Type::Void {
+            return self.leave(Op::Return, &[]);
+        }
+        let poison = self.context.undefined(self.function.result);
+        self.leave(Op::ReturnValue, &[poison]);
+    }
+}

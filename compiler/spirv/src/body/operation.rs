@@ -1,0 +1,234 @@
+//! The IR's pure operations, and the library functions that are one instruction.
+
+use shakedown_ir::{
+    Function, Lane, Numeric, Op as Operation, Operand, Properties, ScalarKind, Type,
+};
+use spirv::{Decoration, GlslStd450Op as Glsl, Op};
+
+use super::Body;
+use crate::module::{Id, Target, Words};
+
+/// An instruction that takes an operation's operands as they are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Core(Op),
+    Extended(Glsl),
+}
+
+/// The instructions that `precise` keeps from being fused or regrouped.
+const CONTRACTIBLE: [Form; 12] = [
+    Form::Core(Op::FAdd),
+    Form::Core(Op::FSub),
+    Form::Core(Op::FMul),
+    Form::Core(Op::FDiv),
+    Form::Core(Op::FMod),
+    Form::Core(Op::Dot),
+    Form::Core(Op::VectorTimesScalar),
+    Form::Core(Op::MatrixTimesScalar),
+    Form::Core(Op::MatrixTimesVector),
+    Form::Core(Op::VectorTimesMatrix),
+    Form::Core(Op::MatrixTimesMatrix),
+    Form::Extended(Glsl::Fma),
+];
+
+/// Picks by the kind of the first operand: `bool`, `int`, `uint` or real.
+macro_rules! by_kind {
+    ($kind:expr, $set:ident: $($bool:ident,)? [$int:ident, $uint:ident, $real:ident]) => {
+        match $kind {
+            $(ScalarKind::Bool => $set::$bool,)?
+            ScalarKind::Int => $set::$int,
+            ScalarKind::Uint => $set::$uint,
+            _ => $set::$real,
+        }
+    };
+}
+
+macro_rules! forms {
+    (
+        core: $($core:ident = $core_op:ident,)*;
+        core_by_kind: $($varied:ident = $($bool:ident)? [$($varied_op:ident),*],)*;
+        namesakes: $($namesake:ident)*;
+        extended: $($extended:ident = $extended_op:ident,)*;
+        extended_by_kind: $($chosen:ident = [$($chosen_op:ident),*],)*;
+    ) => {
+        /// The one instruction that does `op` on operands of `kind`. For an operation with two
+        /// results in SPIR-V, it gives both; for a conversion, it is the one between numbers.
+        fn form(op: Operation, kind: ScalarKind) -> Form {
+            match op {
+                $(Operation::$core => Form::Core(Op::$core_op),)*
+                $(Operation::$varied => {
+                    Form::Core(by_kind!(kind, Op: $($bool,)? [$($varied_op),*]))
+                })*
+                $(Operation::$namesake => Form::Extended(Glsl::$namesake),)*
+                $(Operation::$extended => Form::Extended(Glsl::$extended_op),)*
+                $(Operation::$chosen => Form::Extended(by_kind!(kind, Glsl: [$($chosen_op),*])),)*
+            }
+        }
+    };
+}
+
+forms! {
+    core:
+        IsNan = IsNan, IsInf = IsInf,
+        LogicalNot = LogicalNot, LogicalAnd = LogicalAnd, LogicalOr = LogicalOr,
+        LogicalXor = LogicalNotEqual, Any = Any, All = All, Select = Select,
+        BitNot = Not, BitAnd = BitwiseAnd, BitOr = BitwiseOr, BitXor = BitwiseXor,
+        ShiftLeft = ShiftLeftLogical, BitfieldInsert = BitFieldInsert, BitReverse = BitReverse,
+        BitCount = BitCount,
+        BitcastToInt = Bitcast, BitcastToUint = Bitcast, BitcastToFloat = Bitcast,
+        Dot = Dot, MatrixTimesVector = MatrixTimesVector, VectorTimesMatrix = VectorTimesMatrix,
+        MatrixTimesMatrix = MatrixTimesMatrix, Transpose = Transpose,;
+    core_by_kind:
+        Neg = [SNegate, SNegate, FNegate],
+        Add = [IAdd, IAdd, FAdd],
+        Sub = [ISub, ISub, FSub],
+        Mul = [IMul, IMul, FMul],
+        Div = [SDiv, UDiv, FDiv],
+        Rem = [SMod, UMod, FMod],
+        MulHigh = [SMulExtended, UMulExtended, Nop],
+        Equal = LogicalEqual [IEqual, IEqual, FOrdEqual],
+        NotEqual = LogicalNotEqual [INotEqual, INotEqual, FUnordNotEqual],
+        Less = [SLessThan, ULessThan, FOrdLessThan],
+        LessEqual = [SLessThanEqual, ULessThanEqual, FOrdLessThanEqual],
+        Greater = [SGreaterThan, UGreaterThan, FOrdGreaterThan],
+        GreaterEqual = [SGreaterThanEqual, UGreaterThanEqual, FOrdGreaterThanEqual],
+        ShiftRight = [ShiftRightArithmetic, ShiftRightLogical, Nop],
+        BitfieldExtract = [BitFieldSExtract, BitFieldUExtract, Nop],
+        ToBool = [INotEqual, INotEqual, FUnordNotEqual],
+        ToInt = Select [Nop, Bitcast, ConvertFToS],
+        ToUint = Select [Bitcast, Nop, ConvertFToU],
+        ToFloat = Select [ConvertSToF, ConvertUToF, FConvert],
+        ToDouble = Select [ConvertSToF, ConvertUToF, FConvert],;
+    namesakes:
+        Fma Floor Ceil Trunc Round RoundEven Fract Ldexp Sqrt InverseSqrt Exp Exp2 Log Log2 Pow
+        Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh
+        PackUnorm2x16 PackSnorm2x16 PackUnorm4x8 PackSnorm4x8 PackHalf2x16 PackDouble2x32
+        UnpackUnorm2x16 UnpackSnorm2x16 UnpackUnorm4x8 UnpackSnorm4x8 UnpackHalf2x16
+        UnpackDouble2x32;
+    extended:
+        FindLsb = FindILsb, FrexpSignificand = FrexpStruct, FrexpExponent = FrexpStruct,;
+    extended_by_kind:
+        FindMsb = [FindSMsb, FindUMsb, FindUMsb],
+        Min = [SMin, UMin, NMin],
+        Max = [SMax, UMax, NMax],
+        Clamp = [SClamp, UClamp, NClamp],
+        Abs = [SAbs, SAbs, FAbs],
+        Sign = [SSign, SSign, FSign],;
+}
+
+/// The instruction that does all that a function of the builtin library does, if there is one.
+pub(super) fn library_instruction(function: &Function) -> Option<Form> {
+    Some(match function.builtin.as_deref()? {
+        "radians" => Form::Extended(Glsl::Radians),
+        "degrees" => Form::Extended(Glsl::Degrees),
+        "mod" => Form::Core(Op::FMod),
+        "modf" => Form::Extended(Glsl::ModfStruct),
+        "mix" => Form::Extended(Glsl::FMix),
+        "step" => Form::Extended(Glsl::Step),
+        "smoothstep" => Form::Extended(Glsl::SmoothStep),
+        "frexp" => Form::Extended(Glsl::FrexpStruct),
+        "length" => Form::Extended(Glsl::Length),
+        "distance" => Form::Extended(Glsl::Distance),
+        "cross" => Form::Extended(Glsl::Cross),
+        "normalize" => Form::Extended(Glsl::Normalize),
+        "faceforward" => Form::Extended(Glsl::FaceForward),
+        "reflect" => Form::Extended(Glsl::Reflect),
+        "refract" => Form::Extended(Glsl::Refract),
+        "outerProduct" => Form::Core(Op::OuterProduct),
+        "determinant" => Form::Extended(Glsl::Determinant),
+        "inverse" => Form::Extended(Glsl::MatrixInverse),
+        "uaddCarry" => Form::Core(Op::IAddCarry),
+        "usubBorrow" => Form::Core(Op::ISubBorrow),
+        _ => return None,
+    })
+}
+
+/// The component that stands for `true` among numbers of `kind`.
+fn one(kind: ScalarKind) -> Lane {
+    match kind {
+        ScalarKind::Float => 1.0_f32.into(),
+        ScalarKind::Double => 1.0_f64.into(),
+        ScalarKind::Bool | ScalarKind::Int | ScalarKind::Uint => 1_u32.into(),
+    }
+}
+
+impl Body<'_, '_> {
+    pub(super) fn operation(&mut self, op: Operation, ty: Type, operands: &[Operand]) -> Id {
+        let (Type::Numeric(result), Type::Numeric(first)) = (ty, self.type_of(operands[0])) else {
+            unreachable!("operations work on scalars, vectors and matrices")
+        };
+        if op == Operation::Mul
+            && let Some((at, scalar)) = self.scaling(result, operands)
+        {
+            let op = if result.is_matrix() { Op::MatrixTimesScalar } else { Op::VectorTimesScalar };
+            let factors = self.operands(&[operands[1 - at], scalar]);
+            return self.emit_form(Form::Core(op), ty, &factors);
+        }
+        if !result.is_matrix() || !op.properties().contains(Properties::COMPONENTWISE) {
+            let operands = self.operands(operands);
+            return self.operate(op, result, first, &operands);
+        }
+        let mut columns = Words::new();
+        for index in 0..result.columns {
+            let parts = operands.iter().map(|&matrix| self.column(first.column(), matrix, index));
+            let parts: Words = parts.collect();
+            columns.push(self.operate(op, result.column(), first.column(), &parts));
+        }
+        self.emit(Op::CompositeConstruct, ty, &columns)
+    }
+
+    /// Does an operation whose first operand has the type `first`.
+    pub(super) fn operate(
+        &mut self,
+        op: Operation,
+        result: Numeric,
+        first: Numeric,
+        ids: &[Id],
+    ) -> Id {
+        let (form, ty) = (form(op, first.kind), result.into());
+        match op {
+            Operation::ToBool => {
+                let zero = self.context.splat(first, Lane::ZERO);
+                self.emit_form(form, ty, &[ids[0], zero])
+            }
+            _ if form == Form::Core(Op::Select) && op != Operation::Select => {
+                let [one, zero] =
+                    [one(result.kind), Lane::ZERO].map(|it| self.context.splat(result, it));
+                self.emit_form(form, ty, &[ids[0], one, zero])
+            }
+            Operation::MulHigh => self.one_of_two(form, [first, first], 1, ids),
+            Operation::FrexpSignificand | Operation::FrexpExponent => {
+                let results = [first, first.with_kind(ScalarKind::Int)];
+                self.one_of_two(form, results, (op == Operation::FrexpExponent).into(), ids)
+            }
+            _ => self.emit_form(form, ty, ids),
+        }
+    }
+
+    /// Result `wanted` of an instruction that gives a struct of two.
+    fn one_of_two(&mut self, form: Form, results: [Numeric; 2], wanted: u32, ids: &[Id]) -> Id {
+        let types = results.map(|ty| self.context.numeric_type(ty));
+        let pair = self.context.module.ty(Op::TypeStruct, &types);
+        let both = match form {
+            Form::Core(op) => self.shared(op, pair, ids),
+            Form::Extended(op) => {
+                let set = self.context.module.extended_set();
+                self.shared(Op::ExtInst, pair, &[set, op as u32, ids[0]])
+            }
+        };
+        self.emit_as(Op::CompositeExtract, types[wanted as usize], &[both, wanted])
+    }
+
+    #[inline]
+    pub(super) fn emit_form(&mut self, form: Form, ty: Type, operands: &[Id]) -> Id {
+        let ty = self.context.ty(ty);
+        let id = match form {
+            Form::Core(op) => self.emit_as(op, ty, operands),
+            Form::Extended(op) => self.emit_extended(op, ty, operands),
+        };
+        if self.context.is_precise && CONTRACTIBLE.contains(&form) {
+            self.context.module.decorate(Target::Whole(id), Decoration::NoContraction, &[]);
+        }
+        id
+    }
+}

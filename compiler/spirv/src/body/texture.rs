@@ -1,0 +1,160 @@
+//! Texture look-ups and queries. Each gives `None` if its sampler is poison.
+
+use shakedown_ir::{
+    Dimension, ImageShape, Lane, Numeric, Opaque, Operand, ScalarKind, Stage, TextureOptions, Type,
+};
+use spirv::{Capability, ImageOperands, Op};
+
+use super::Body;
+use crate::module::{Id, Words};
+
+/// By whether it is projected, compares depths, and is given its level of detail.
+const SAMPLING: [[[Op; 2]; 2]; 2] = [
+    [
+        [Op::ImageSampleImplicitLod, Op::ImageSampleExplicitLod],
+        [Op::ImageSampleDrefImplicitLod, Op::ImageSampleDrefExplicitLod],
+    ],
+    [
+        [Op::ImageSampleProjImplicitLod, Op::ImageSampleProjExplicitLod],
+        [Op::ImageSampleProjDrefImplicitLod, Op::ImageSampleProjDrefExplicitLod],
+    ],
+];
+
+/// The options that have operands, which come in this order in both the IR and SPIR-V.
+const OPTIONS: [(TextureOptions, ImageOperands, usize); 5] = [
+    (TextureOptions::BIAS, ImageOperands::BIAS, 1),
+    (TextureOptions::LEVEL, ImageOperands::LOD, 1),
+    (TextureOptions::GRADIENTS, ImageOperands::GRAD, 2),
+    (TextureOptions::OFFSET, ImageOperands::CONST_OFFSET, 1),
+    (TextureOptions::OFFSETS, ImageOperands::CONST_OFFSETS, 1),
+];
+
+/// The operands of a look-up.
+struct Lookup {
+    /// Those that its instruction always has.
+    required: Words,
+    mask: ImageOperands,
+    optional: Words,
+}
+
+impl Body<'_, '_> {
+    fn shape(&self, sampler: Operand) -> ImageShape {
+        let Type::Opaque(Opaque::Sampler(shape)) = self.type_of(sampler) else {
+            unreachable!("a texture instruction takes a sampler first")
+        };
+        shape
+    }
+
+    /// The texture with its sampler.
+    fn sampled_image(&mut self, sampler: Operand) -> Option<Id> {
+        let resource = self.resource(sampler)?;
+        self.load_resource(&resource.place)
+    }
+
+    /// The texture alone.
+    fn texture(&mut self, sampler: Operand) -> Option<Id> {
+        let resource = self.resource(sampler)?;
+        let loaded = self.load_resource(&resource.place)?;
+        let ty = self.context.texture_type(self.shape(sampler));
+        Some(self.shared(Op::Image, ty, &[loaded]))
+    }
+
+    fn lookup(&mut self, image: Id, options: TextureOptions, operands: &[Operand]) -> Lookup {
+        let (leading, mut rest) =
+            operands[1..].split_at(1 + usize::from(self.shape(operands[0]).shadow));
+        let mut required = self.operands(leading);
+        required.insert(0, image);
+        let mut lookup = Lookup { required, mask: ImageOperands::NONE, optional: Words::new() };
+        for (option, mut bit, count) in OPTIONS.into_iter().filter(|row| options.contains(row.0)) {
+            let own = rest.split_off(..count).expect("valid IR has an operand for each option");
+            let is_offset = option.intersects(TextureOptions::OFFSET | TextureOptions::OFFSETS);
+            match own[0].constant() {
+                Some(offset) if is_offset => lookup.optional.push(self.context.constant(offset)),
+                None if is_offset => {
+                    bit = ImageOperands::OFFSET;
+                    lookup.optional.push(self.operand(own[0]));
+                }
+                _ => lookup.optional.extend(self.operands(own)),
+            }
+            lookup.mask |= bit;
+        }
+        if lookup.mask.intersects(ImageOperands::OFFSET | ImageOperands::CONST_OFFSETS) {
+            self.context.module.require(Capability::ImageGatherExtended);
+        }
+        lookup
+    }
+
+    fn look_up(&mut self, op: Op, ty: Type, lookup: Lookup) -> Option<Id> {
+        let Lookup { required: mut words, mask, optional } = lookup;
+        if !mask.is_empty() {
+            words.push(mask.bits());
+            words.extend(optional);
+        }
+        Some(self.emit(op, ty, &words))
+    }
+
+    pub(super) fn sample(
+        &mut self,
+        options: TextureOptions,
+        ty: Type,
+        operands: &[Operand],
+    ) -> Option<Id> {
+        let (shape, image) = (self.shape(operands[0]), self.sampled_image(operands[0])?);
+        let mut lookup = self.lookup(image, options, operands);
+        let explicit = ImageOperands::LOD | ImageOperands::GRAD;
+        // Other stages have no derivatives, and read the base level. A rectangle takes no level.
+        if self.context.shader.stage != Stage::Fragment && !lookup.mask.intersects(explicit) {
+            let (bit, count) = match shape.dimension {
+                Dimension::Rect => (ImageOperands::GRAD, 2),
+                _ => (ImageOperands::LOD, 1),
+            };
+            let zero = self.context.splat(Numeric::vector(ScalarKind::Float, count), Lane::ZERO);
+            lookup.mask |= bit;
+            lookup.optional.insert_from_slice(0, &[zero; 2][..count.into()]);
+        }
+        let ops = SAMPLING[usize::from(options.contains(TextureOptions::PROJECTED))];
+        let op = ops[usize::from(shape.shadow)][usize::from(lookup.mask.intersects(explicit))];
+        self.look_up(op, ty, lookup)
+    }
+
+    pub(super) fn fetch(
+        &mut self,
+        options: TextureOptions,
+        ty: Type,
+        operands: &[Operand],
+    ) -> Option<Id> {
+        let texture = self.texture(operands[0])?;
+        let mut lookup = self.lookup(texture, options, operands);
+        if self.shape(operands[0]).multisampled {
+            lookup.mask |= ImageOperands::SAMPLE;
+            lookup.optional.push(self.operand(*operands.last()?));
+        }
+        self.look_up(Op::ImageFetch, ty, lookup)
+    }
+
+    pub(super) fn gather(
+        &mut self,
+        options: TextureOptions,
+        ty: Type,
+        operands: &[Operand],
+    ) -> Option<Id> {
+        let image = self.sampled_image(operands[0])?;
+        let mut lookup = self.lookup(image, options, operands);
+        if self.shape(operands[0]).shadow {
+            return self.look_up(Op::ImageDrefGather, ty, lookup);
+        }
+        lookup.required.push(self.context.constant(operands.last()?.constant()?));
+        self.look_up(Op::ImageGather, ty, lookup)
+    }
+
+    pub(super) fn query(&mut self, op: Op, ty: Type, operands: &[Operand]) -> Option<Id> {
+        let image = match op {
+            Op::ImageQueryLod => self.sampled_image(operands[0])?,
+            _ => self.texture(operands[0])?,
+        };
+        self.context.module.require(Capability::ImageQuery);
+        let mut words = self.operands(&operands[1..]);
+        words.insert(0, image);
+        Some(self.emit(op, ty, &words))
+    }
+}

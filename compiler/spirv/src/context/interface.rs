@@ -1,0 +1,206 @@
+//! The inputs and outputs of a stage, and their decorations.
+
+use shakedown_ir::limits::MAX_VARYING_LOCATIONS;
+use shakedown_ir::{
+    Aggregate, Decorations, Global, InterfaceBlock, Modes, Numeric, Qualifiers, ScalarKind, Shader,
+    Stage, Storage, Type,
+};
+use spirv::{BuiltIn, Capability, Decoration, StorageClass};
+
+use super::{Context, Stored, Variable};
+use crate::Cause;
+use crate::module::{Id, Target};
+
+const QUALIFIERS: [(Qualifiers, Decoration); 6] = [
+    (Qualifiers::FLAT, Decoration::Flat),
+    (Qualifiers::NOPERSPECTIVE, Decoration::NoPerspective),
+    (Qualifiers::CENTROID, Decoration::Centroid),
+    (Qualifiers::SAMPLE, Decoration::Sample),
+    (Qualifiers::PATCH, Decoration::Patch),
+    (Qualifiers::INVARIANT, Decoration::Invariant),
+];
+
+/// The inputs and outputs that have been declared.
+#[derive(Default)]
+pub(super) struct Interface {
+    pub(super) variables: Vec<Id>,
+    pub(super) builtins: Vec<(BuiltIn, Variable)>,
+    /// Some output goes to a transform feedback buffer.
+    pub(super) captures: bool,
+    /// By location, a bit for each component that a vertex input has.
+    attributes: [u8; MAX_VARYING_LOCATIONS as usize],
+}
+
+fn decorations(global: &Global) -> impl Iterator<Item = &Decorations> {
+    global.block.iter().flat_map(|block| &block.members).chain([&global.decorations])
+}
+
+fn is_patch(global: &Global) -> bool {
+    decorations(global).any(|it| it.qualifiers.contains(Qualifiers::PATCH))
+}
+
+/// Whether some output is on another stream than the first.
+pub(super) fn has_streams(shader: &Shader) -> bool {
+    let mut all = shader.globals.iter().flat_map(|(_, global)| decorations(global));
+    shader.stage == Stage::Geometry && all.any(|it| it.stream.is_some_and(|stream| stream > 0))
+}
+
+/// Whether an output that is never written still has to be declared.
+fn is_observable(stage: Stage, global: &Global) -> bool {
+    match global.storage {
+        Storage::Output => stage != Stage::Fragment && global.decorations.location.is_some(),
+        Storage::BuiltinOutput => global.block.is_none() && global.decorations.xfb_offset.is_some(),
+        _ => false,
+    }
+}
+
+impl Context<'_> {
+    /// The next stage may declare them, and transform feedback may capture them.
+    pub(super) fn declare_unwritten_outputs(&mut self) {
+        let shader = self.shader;
+        for (id, _) in shader.globals.iter().filter(|(_, it)| is_observable(shader.stage, it)) {
+            self.variable(id);
+        }
+    }
+
+    /// Declares an input or output that has a location.
+    pub(super) fn declare_port(&mut self, global: &Global, class: StorageClass) -> Variable {
+        let mut own = global.decorations;
+        let first = own.location.unwrap_or(0);
+        let mut end = first.saturating_add(self.location_count(self.for_one_vertex(global)));
+        let mut stored = Stored::plain(global.ty);
+        if let Some(block) = &global.block {
+            let innermost = self.port_block(global, block, class);
+            if block.members.iter().any(|member| member.location.is_some()) {
+                (own.location, end) = (None, self.locate_members(innermost, block, first));
+            }
+            stored = self.within_arrays(global.ty, innermost);
+            own.qualifiers = if is_patch(global) { Qualifiers::PATCH } else { Qualifiers::empty() };
+        }
+        if end > MAX_VARYING_LOCATIONS {
+            let name = global.block.as_ref().map_or(&global.name, |block| &block.name);
+            self.refuse(Cause::Location, name);
+        } else if self.is_vulkan()
+            && (self.shader.stage, class) == (Stage::Vertex, StorageClass::Input)
+        {
+            self.claim_attributes(global, first..end);
+        }
+        let variable = self.declare(&global.name, class, stored, None);
+        let target = Target::Whole(variable.id);
+        self.decorate_if(target, Decoration::Location, own.location);
+        self.decorate_if(target, Decoration::Index, own.index);
+        if global.block.is_none() {
+            self.decorate_item(target, &own, class);
+        } else {
+            self.decorate_qualifiers(target, own.qualifiers);
+        }
+        self.decorate_destination(target, global);
+        variable
+    }
+
+    fn port_block(
+        &mut self,
+        global: &Global,
+        block: &InterfaceBlock,
+        class: StorageClass,
+    ) -> Stored {
+        let ty = self.dimensions(global.ty).0;
+        let parts = self.members(ty).iter().map(|member| Stored::plain(member.ty)).collect();
+        let stored = self.stored_struct(ty, &block.name, parts);
+        let id = self.stored_type(stored);
+        self.module.decorate(Target::Whole(id), Decoration::Block, &[]);
+        for (index, member) in (0..).zip(&block.members) {
+            self.decorate_item(Target::Member(id, index), member, class);
+        }
+        stored
+    }
+
+    /// If one member has a location, all must. Gives the end of the highest.
+    fn locate_members(&mut self, stored: Stored, block: &InterfaceBlock, first: u32) -> u32 {
+        let (id, mut next, mut end) = (self.stored_type(stored), first, 0);
+        for ((index, member), own) in (0..).zip(self.members(stored.ty)).zip(&block.members) {
+            let location = own.location.unwrap_or(next);
+            self.module.decorate(Target::Member(id, index), Decoration::Location, &[location]);
+            next = location.saturating_add(self.location_count(member.ty));
+            end = end.max(next);
+        }
+        end
+    }
+
+    /// The decorations of a variable that is not a block, or of a member of a block.
+    pub(super) fn decorate_item(&mut self, target: Target, own: &Decorations, class: StorageClass) {
+        let mut qualifiers = own.qualifiers;
+        if class == StorageClass::Input {
+            qualifiers -= Qualifiers::INVARIANT;
+        } else if self.shader.layout.modes.contains(Modes::INVARIANT_ALL) {
+            qualifiers |= Qualifiers::INVARIANT;
+        }
+        self.decorate_qualifiers(target, qualifiers);
+        self.decorate_if(target, Decoration::Component, own.component);
+        self.decorate_if(target, Decoration::Offset, own.xfb_offset);
+    }
+
+    fn decorate_qualifiers(&mut self, target: Target, qualifiers: Qualifiers) {
+        if qualifiers.contains(Qualifiers::SAMPLE) {
+            self.module.require(Capability::SampleRateShading);
+        }
+        for (_, decoration) in QUALIFIERS.iter().filter(|row| qualifiers.contains(row.0)) {
+            self.module.decorate(target, *decoration, &[]);
+        }
+    }
+
+    /// The stream and the transform feedback buffer of an output.
+    pub(super) fn decorate_destination(&mut self, target: Target, global: &Global) {
+        if let Some(stream @ 1..) = decorations(global).find_map(|it| it.stream) {
+            self.module.require(Capability::GeometryStreams);
+            self.module.decorate(target, Decoration::Stream, &[stream]);
+        }
+        if let Some(captured) = decorations(global).find(|it| it.xfb_offset.is_some()) {
+            let buffer = captured.xfb_buffer.unwrap_or(0);
+            let stride = self.shader.layout.xfb_strides.get(buffer as usize).copied().flatten();
+            self.interface.captures = true;
+            self.module.decorate(target, Decoration::XfbBuffer, &[buffer]);
+            self.decorate_if(target, Decoration::XfbStride, stride);
+        }
+    }
+
+    /// The type of a port without the dimension that counts vertices.
+    fn for_one_vertex(&self, global: &Global) -> Type {
+        let is_arrayed = match self.shader.stage {
+            Stage::TessControl => true,
+            Stage::TessEvaluation | Stage::Geometry => global.storage == Storage::Input,
+            Stage::Vertex | Stage::Fragment | Stage::Compute => false,
+        };
+        let element = self.shader.types.element(global.ty);
+        element.filter(|_| is_arrayed && !is_patch(global)).unwrap_or(global.ty)
+    }
+
+    fn location_count(&self, ty: Type) -> u32 {
+        match (ty, self.shader.types.aggregate(ty)) {
+            (Type::Numeric(Numeric { kind, columns, rows }), _) => {
+                u32::from(columns) << u32::from(kind == ScalarKind::Double && rows > 2)
+            }
+            (_, Some(&Aggregate::Array { element, length })) => {
+                self.location_count(element).saturating_mul(length.unwrap_or(1))
+            }
+            _ => {
+                let counts = self.members(ty).iter().map(|member| self.location_count(member.ty));
+                counts.fold(0, u32::saturating_add)
+            }
+        }
+    }
+
+    /// OpenGL lets vertex inputs alias, and fits a `dvec4` in one location. Vulkan does neither.
+    fn claim_attributes(&mut self, global: &Global, locations: std::ops::Range<u32>) {
+        let column = self.dimensions(global.ty).0.numeric();
+        let count = column.map_or(4, |ty| u32::from(ty.rows) * ty.kind.bytes() / 4);
+        let all = ((1_u32 << count) - 1) << global.decorations.component.unwrap_or(0);
+        for (location, half) in locations.zip([0, if count > 4 { 4 } else { 0 }].iter().cycle()) {
+            let components = (all >> half & 0xF) as u8;
+            if self.interface.attributes[location as usize] & components != 0 {
+                self.refuse(Cause::AliasedInput, &global.name);
+            }
+            self.interface.attributes[location as usize] |= components;
+        }
+    }
+}

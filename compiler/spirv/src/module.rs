@@ -1,0 +1,206 @@
+//! The words of a module, section by section.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, StorageClass};
+
+use crate::Cause;
+
+/// The `<id>` of a result.
+pub(crate) type Id = u32;
+
+/// No result has this id.
+pub(crate) const NO_ID: Id = 0;
+
+/// Operands that are gathered before their instruction is written.
+pub(crate) type Words = SmallVec<[u32; 8]>;
+
+const VERSION_1_0: u32 = 0x0001_0000;
+const MAX_ID_BOUND: Id = 0x003F_FFFF;
+const MAX_NAME_BYTES: usize = 65_535;
+
+/// The capabilities that SPIR-V 1.0 has only through an extension.
+const EXTENSIONS: [(Capability, &str); 3] = [
+    (Capability::SubgroupVoteKHR, "SPV_KHR_subgroup_vote"),
+    (Capability::DrawParameters, "SPV_KHR_shader_draw_parameters"),
+    (Capability::AtomicStorageOps, "SPV_KHR_shader_atomic_counter_ops"),
+];
+
+/// A run of instructions.
+#[derive(Default)]
+pub(crate) struct Section {
+    pub(crate) words: Vec<u32>,
+    /// Some instruction is too long for its word count.
+    overflowed: bool,
+}
+
+impl Section {
+    #[inline]
+    pub(crate) fn push(&mut self, op: Op, operands: &[u32]) {
+        self.push_joined(op, operands, &[]);
+    }
+
+    /// Adds an instruction whose operands are `head` and then `tail`.
+    #[inline]
+    pub(crate) fn push_joined(&mut self, op: Op, head: &[u32], tail: &[u32]) {
+        let count = 1 + head.len() + tail.len();
+        self.overflowed |= count > u16::MAX.into();
+        self.words.reserve(count);
+        self.words.push((count as u32) << 16 | op as u32);
+        self.words.extend_from_slice(head);
+        self.words.extend_from_slice(tail);
+    }
+
+    /// Moves the instructions of `other` here, and leaves it ready for reuse.
+    pub(crate) fn append(&mut self, other: &mut Self) {
+        self.overflowed |= other.overflowed;
+        self.words.append(&mut other.words);
+    }
+}
+
+/// A literal string: its bytes, then zeros up to the end of a word.
+pub(crate) fn string(text: &str) -> Words {
+    let (whole, rest) = text.as_bytes().as_chunks();
+    let mut last = [0; 4];
+    last[..rest.len()].copy_from_slice(rest);
+    whole.iter().chain([&last]).map(|&bytes| u32::from_le_bytes(bytes)).collect()
+}
+
+/// What a name or a decoration is attached to.
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    Whole(Id),
+    /// A struct type, and the number of one of its members.
+    Member(Id, u32),
+}
+
+/// A module that is being written.
+#[derive(Default)]
+pub(crate) struct Module {
+    last_id: Id,
+    capabilities: SmallVec<[Capability; 8]>,
+    /// `GLSL.std.450`, once it is used.
+    extended_set: Option<Id>,
+    /// The entry point and its execution modes.
+    pub(crate) entry_point: Section,
+    names: Section,
+    decorations: Section,
+    /// Types, constants and global variables.
+    pub(crate) declarations: Section,
+    pub(crate) functions: Section,
+    /// By opcode, result type and operands.
+    interned: FxHashMap<Words, Id>,
+}
+
+impl Module {
+    #[inline]
+    pub(crate) fn fresh_id(&mut self) -> Id {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.last_id >= MAX_ID_BOUND
+    }
+
+    pub(crate) fn require(&mut self, capability: Capability) {
+        if !self.capabilities.contains(&capability) {
+            self.capabilities.push(capability);
+        }
+    }
+
+    pub(crate) fn extended_set(&mut self) -> Id {
+        let id = self.extended_set.unwrap_or_else(|| self.fresh_id());
+        *self.extended_set.insert(id)
+    }
+
+    /// A type that is distinct from every other, so that it can have decorations of its own.
+    pub(crate) fn distinct_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        let id = self.fresh_id();
+        self.declarations.push_joined(op, &[id], operands);
+        id
+    }
+
+    /// The one type with these operands.
+    pub(crate) fn ty(&mut self, op: Op, operands: &[u32]) -> Id {
+        self.constant(op, NO_ID, operands)
+    }
+
+    pub(crate) fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
+        self.ty(Op::TypePointer, &[class as u32, pointee])
+    }
+
+    /// The one constant of type `ty` with these operands.
+    pub(crate) fn constant(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let mut key = Words::from_slice(&[op as u32, ty]);
+        key.extend_from_slice(operands);
+        *self.interned.entry(key).or_insert_with(|| {
+            self.last_id += 1;
+            let head = [ty, self.last_id];
+            self.declarations.push_joined(op, &head[usize::from(ty == NO_ID)..], operands);
+            self.last_id
+        })
+    }
+
+    /// Names mean nothing, so one that a literal cannot hold is left out.
+    pub(crate) fn name(&mut self, target: Target, name: &str) {
+        if name.is_empty() || name.len() > MAX_NAME_BYTES || name.contains('\0') {
+            return;
+        }
+        match target {
+            Target::Whole(id) => self.names.push_joined(Op::Name, &[id], &string(name)),
+            Target::Member(id, member) => {
+                self.names.push_joined(Op::MemberName, &[id, member], &string(name));
+            }
+        }
+    }
+
+    pub(crate) fn decorate(&mut self, target: Target, decoration: Decoration, operands: &[u32]) {
+        let decoration = decoration as u32;
+        match target {
+            Target::Whole(id) => {
+                self.decorations.push_joined(Op::Decorate, &[id, decoration], operands);
+            }
+            Target::Member(id, member) => {
+                let head = [id, member, decoration];
+                self.decorations.push_joined(Op::MemberDecorate, &head, operands);
+            }
+        }
+    }
+
+    /// Joins the sections in the order that the specification lays down.
+    pub(crate) fn finish(self) -> Result<Vec<u32>, Cause> {
+        let sections = [
+            &self.entry_point,
+            &self.names,
+            &self.decorations,
+            &self.declarations,
+            &self.functions,
+        ];
+        if self.is_full() {
+            return Err(Cause::ManyIds);
+        }
+        if sections.iter().any(|section| section.overflowed) {
+            return Err(Cause::LongInstruction);
+        }
+        let (generator, schema) = (0, 0);
+        let words = vec![spirv::MAGIC_NUMBER, VERSION_1_0, generator, self.last_id + 1, schema];
+        let mut whole = Section { words, overflowed: false };
+        for &capability in &self.capabilities {
+            whole.push(Op::Capability, &[capability as u32]);
+        }
+        for (_, extension) in EXTENSIONS.iter().filter(|row| self.capabilities.contains(&row.0)) {
+            whole.push(Op::Extension, &string(extension));
+        }
+        if let Some(id) = self.extended_set {
+            whole.push_joined(Op::ExtInstImport, &[id], &string("GLSL.std.450"));
+        }
+        let models = [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
+        whole.push(Op::MemoryModel, &models);
+        whole.words.reserve_exact(sections.iter().map(|section| section.words.len()).sum());
+        for section in sections {
+            whole.words.extend_from_slice(&section.words);
+        }
+        Ok(whole.words)
+    }
+}
