@@ -55,7 +55,8 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// Why a shader did not compile or a program did not link. It displays as all its diagnostics.
+/// Why a shader did not compile, or a program did not link or has no SPIR-V. It displays as all its
+/// diagnostics.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     diagnostics: Vec<Diagnostic>,
@@ -75,13 +76,17 @@ impl Error {
     }
 
     pub(crate) fn from_link(error: &LinkError) -> Self {
+        Self { unsupported: error.is_unsupported(), ..Self::without_place(error) }
+    }
+
+    pub(crate) fn without_place(error: &dyn fmt::Display) -> Self {
         let diagnostic = Diagnostic {
             severity: Severity::Error,
             message: error.to_string(),
             location: None,
             rendered: format!("error: {error}"),
         };
-        Self { diagnostics: vec![diagnostic], unsupported: error.is_unsupported() }
+        Self { diagnostics: vec![diagnostic], unsupported: false }
     }
 }
 

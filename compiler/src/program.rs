@@ -1,4 +1,4 @@
-//! Links objects, and optimises the result.
+//! Links objects, optimises the result, and emits it.
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use shakedown_ir::Shader;
 use shakedown_link::OutputLocation;
 
 use crate::reflection::Reflection;
-use crate::{Error, Object};
+use crate::{Error, Object, Stage};
 
 /// Links objects into a program, which shares nothing with them. It is [`link_with`] the default
 /// options.
@@ -87,6 +87,31 @@ impl Program {
     /// The IR of every stage, as text for people to read. The format may change in any release.
     pub fn ir(&self) -> String {
         self.stages.iter().map(Shader::to_string).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The words of a SPIR-V 1.0 module for one stage, for the API that the objects were compiled
+    /// for. Its entry point is `main`, and its locations and bindings are those of the reflection.
+    ///
+    /// ```
+    /// use shakedown_compiler::{Options, Stage, TargetEnv, compile, link};
+    ///
+    /// let source = "#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}";
+    /// let options = Options::default().target_env(TargetEnv::Vulkan);
+    /// let program = link(&[&compile("empty.comp", source, Stage::Compute, &options)?])?;
+    /// assert_eq!(program.spirv(Stage::Compute)?[0], 0x0723_0203);
+    /// # Ok::<(), shakedown_compiler::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the program has no such stage, or the stage uses something that SPIR-V cannot express for
+    /// that API.
+    pub fn spirv(&self, stage: Stage) -> Result<Vec<u32>, Error> {
+        let position = self.reflection.stages.iter().position(|it| it.stage == stage);
+        let missing = || Error::without_place(&format_args!("the program has no {stage} shader"));
+        let shader = &self.stages[position.ok_or_else(missing)?];
+        shakedown_spirv::emit(shader, shader.environment)
+            .map_err(|error| Error::without_place(&error))
     }
 
     /// Its inputs, outputs, uniforms and blocks, as an application sees them.

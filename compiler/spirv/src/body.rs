@@ -9,6 +9,7 @@ mod memory;
 mod operation;
 mod phi;
 mod resources;
+mod share;
 mod texture;
 
 pub(crate) use function::emit_functions;
@@ -34,6 +35,7 @@ struct Body<'c, 'a> {
     flow: control::Flow,
     memory: memory::Memory,
     resources: resources::Resources,
+    shared: share::Shared,
 }
 
 impl Body<'_, '_> {

@@ -12,19 +12,18 @@ mod variables;
 pub(crate) use stored::Stored;
 pub(crate) use variables::Variable;
 
-use shakedown_ir::Shader;
+use shakedown_ir::{Environment, Shader};
 use spirv::Capability;
 
 use crate::module::{Id, Module, NO_ID};
-use crate::{Cause, Environment, Error};
+use crate::{Cause, Error};
 
 /// A module, and what each part of its shader has become.
 pub(crate) struct Context<'a> {
     pub(crate) shader: &'a Shader,
     pub(crate) module: Module,
     environment: Environment,
-    /// Something in the source is `precise`.
-    pub(crate) is_precise: bool,
+
     /// Some output is on another stream than the first.
     pub(crate) has_streams: bool,
     types: types::Table,
@@ -47,9 +46,6 @@ impl<'a> Context<'a> {
             shader,
             module,
             environment,
-            is_precise: shader.globals.iter().any(|(_, it)| {
-                it.decorations.qualifiers.contains(shakedown_ir::Qualifiers::PRECISE)
-            }),
             has_streams: interface::has_streams(shader),
             types: types::Table::new(&shader.types),
             stored: stored::Table::new(&shader.types),

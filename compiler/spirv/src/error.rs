@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Environment;
+use shakedown_ir::Environment;
 
 /// The first thing in a shader that SPIR-V cannot express in an environment.
 #[derive(Clone, Debug, PartialEq, Eq)]

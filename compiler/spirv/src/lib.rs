@@ -10,21 +10,17 @@ mod module;
 
 pub use error::{Cause, Error};
 
-use shakedown_ir::Shader;
-
-/// The API that will consume a module.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Environment {
-    /// OpenGL.
-    OpenGl,
-    /// Vulkan.
-    Vulkan,
-}
+use shakedown_ir::{Environment, Shader};
 
 /// The words of a SPIR-V 1.0 module for one linked stage, which must be valid IR.
 ///
-/// `environment` need not be the one that the source was written for.
+/// A shader that was compiled for OpenGL can be emitted for Vulkan too, with all its bindings in
+/// set 0. One that was compiled for Vulkan is only for Vulkan.
 pub fn emit(shader: &Shader, environment: Environment) -> Result<Vec<u32>, Error> {
+    assert!(
+        shader.environment == Environment::OpenGl || environment == Environment::Vulkan,
+        "a shader for Vulkan cannot be emitted for OpenGL"
+    );
     let mut context = context::Context::new(shader, environment);
     let Some(main) = shader.entry_point else {
         return Err(Error { cause: Cause::MissingBody, name: "main".into(), environment });

@@ -83,7 +83,7 @@ impl Flow {
         self.scopes.binary_search(&scope).is_ok()
     }
 
-    fn current_label(&self) -> Id {
+    pub(super) fn current_label(&self) -> Id {
         self.label.expect("only code that can be reached is emitted")
     }
 

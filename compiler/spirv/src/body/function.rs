@@ -56,6 +56,7 @@ pub(crate) fn emit_functions(context: &mut Context, main: FunctionId) -> Id {
         flow: Default::default(),
         memory: Default::default(),
         resources: Default::default(),
+        shared: Default::default(),
     };
     let mut callees = shader.functions.iter().filter(|&(id, _)| id != main);
     if shader.stage != Stage::Fragment && callees.any(|(_, callee)| discards(callee)) {

@@ -22,6 +22,7 @@ impl Body<'_, '_> {
             ImageLoad | ImageStore | ImageSize | ImageSamples | ImageAtomic(_) => {
                 self.image_access(intrinsic, ty, operands)
             }
+            Combine | CombineShadow => unreachable!("a resource is emitted where it is used"),
             TextureSample(options) => self.sample(options, ty, operands),
             TextureFetch(options) => self.fetch(options, ty, operands),
             TextureGather(options) => self.gather(options, ty, operands),
@@ -69,7 +70,7 @@ impl Body<'_, '_> {
     pub(super) fn load_resource(&mut self, place: &Place) -> Option<Id> {
         let pointer = self.uniform_pointer(place)?;
         let ty = self.context.stored_type(pointer.stored);
-        Some(self.shared(Op::Load, ty, &[pointer.id]))
+        Some(self.shared_in_block(Op::Load, ty, &[pointer.id]))
     }
 
     fn image_access(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[Operand]) -> Option<Id> {

@@ -1,12 +1,11 @@
 //! Turns places into pointers, and emits the instructions that name a place.
 
-use rustc_hash::FxHashMap;
 use shakedown_ir::{AtomicOp, Function, Instruction, Operand, Root, SamplePoint, Storage, Type};
 use smallvec::SmallVec;
-use spirv::{Capability, GlslStd450Op, Op, Scope as Visibility, StorageClass};
+use spirv::{Capability, GlslStd450Op, Op, Scope, StorageClass};
 
 use super::Body;
-use super::control::Scope;
+use super::share::Reach;
 use crate::Cause;
 use crate::context::{Stored, Variable};
 use crate::module::{Id, NO_ID, Target, Words};
@@ -38,8 +37,6 @@ pub(super) struct Memory {
     /// By local; `NO_ID` until it is used.
     locals: Vec<Id>,
     variable_count: usize,
-    /// Pure instructions that the back end has added, by opcode and operands.
-    shared: FxHashMap<Words, (Id, Scope)>,
 }
 
 impl Memory {
@@ -51,38 +48,6 @@ impl Memory {
 }
 
 impl Body<'_, '_> {
-    /// Emits a pure instruction, unless an equal one dominates this point.
-    pub(super) fn shared(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        self.shared_with(op, operands, false, |_| ty)
-    }
-
-    /// The type is asked for only if the instruction is new. One that `is_constant` reads nothing but
-    /// variables and constants, so it goes at the start of the function.
-    fn shared_with(
-        &mut self,
-        op: Op,
-        operands: &[u32],
-        is_constant: bool,
-        ty: impl FnOnce(&mut Self) -> Id,
-    ) -> Id {
-        let mut key = Words::from_slice(operands);
-        key.push(op as u32);
-        if let Some(&(id, scope)) = self.memory.shared.get(&key)
-            && self.flow.is_within(scope)
-        {
-            return id;
-        }
-        let (ty, id) = (ty(self), self.context.module.fresh_id());
-        let (section, scope) = if is_constant {
-            (&mut self.prologue, self.flow.outermost_scope())
-        } else {
-            (&mut self.code, self.flow.scope())
-        };
-        section.push_joined(op, &[ty, id], operands);
-        self.memory.shared.insert(key, (id, scope));
-        id
-    }
-
     /// Declares a variable of the function.
     pub(super) fn temporary(&mut self, ty: Type) -> Pointer {
         self.memory.variable_count += 1;
@@ -149,7 +114,7 @@ impl Body<'_, '_> {
             return Some(Pointer { id, class, stored });
         }
         let is_known = |index: &Index| matches!(index, Index::Known(_));
-        let is_constant = path.iter().all(is_known);
+        let reach = if path.iter().all(is_known) { Reach::Function } else { Reach::Dominated };
         if let Some(capability) = dynamic_indexing
             && !path.iter().take(self.context.dimensions(stored.ty).1).all(is_known)
         {
@@ -166,9 +131,8 @@ impl Body<'_, '_> {
             let member = if let Index::Known(known) = index { known } else { 0 };
             stored = self.context.stored_part(stored, member);
         }
-        let id = self.shared_with(Op::AccessChain, &words, is_constant, |body| {
-            body.pointer_type(class, stored)
-        });
+        let id = self
+            .shared_within(reach, Op::AccessChain, &words, |body| body.pointer_type(class, stored));
         Some(Pointer { id, class, stored })
     }
 
@@ -239,8 +203,8 @@ impl Body<'_, '_> {
             return self.context.undefined(instruction.ty());
         };
         let is_shared = pointer.class == StorageClass::Workgroup;
-        let visibility = if is_shared { Visibility::Workgroup } else { Visibility::Device };
-        self.update(op, instruction.ty(), pointer.id, visibility, data)
+        let scope = if is_shared { Scope::Workgroup } else { Scope::Device };
+        self.update(op, instruction.ty(), pointer.id, scope, data)
     }
 
     pub(super) fn array_length(&mut self, root: Root, path: &[Operand]) -> Id {

@@ -1,7 +1,7 @@
 //! The IR's pure operations, and the library functions that are one instruction.
 
 use shakedown_ir::{
-    Function, Lane, Numeric, Op as Operation, Operand, Properties, ScalarKind, Type,
+    Function, Lane, Modes, Numeric, Op as Operation, Operand, Properties, ScalarKind, Type,
 };
 use spirv::{Decoration, GlslStd450Op as Glsl, Op};
 
@@ -226,7 +226,8 @@ impl Body<'_, '_> {
             Form::Core(op) => self.emit_as(op, ty, operands),
             Form::Extended(op) => self.emit_extended(op, ty, operands),
         };
-        if self.context.is_precise && CONTRACTIBLE.contains(&form) {
+        if self.context.shader.layout.modes.contains(Modes::PRECISE) && CONTRACTIBLE.contains(&form)
+        {
             self.context.module.decorate(Target::Whole(id), Decoration::NoContraction, &[]);
         }
         id

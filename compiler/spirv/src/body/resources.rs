@@ -4,7 +4,7 @@
 //! until it is used, and then it is loaded from its uniform.
 
 use rustc_hash::FxHashMap;
-use shakedown_ir::{GlobalId, Opcode, Operand, Root, Storage, Type, Value};
+use shakedown_ir::{GlobalId, Intrinsic, Opcode, Operand, Root, Storage, Type, Value};
 
 use super::Body;
 use super::control::Scope;
@@ -23,12 +23,15 @@ pub(super) struct Place {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Resource {
     pub(super) place: Place,
+    /// The sampler that a texture has been combined with.
+    pub(super) sampler: Option<Place>,
 }
 
 impl Resource {
     /// The indices that are known only at run time, with their types.
     pub(super) fn computed_indices(&mut self) -> impl Iterator<Item = (&mut Id, Type)> {
-        self.place.path.iter_mut().filter_map(|index| match index {
+        let places = [&mut self.place].into_iter().chain(&mut self.sampler);
+        places.flat_map(|place| &mut place.path).filter_map(|index| match index {
             Index::Known(_) => None,
             Index::Computed { id, is_signed } => {
                 Some((id, if *is_signed { Type::INT } else { Type::UINT }))
@@ -88,6 +91,10 @@ impl Body<'_, '_> {
                 self.common_resource(wholes)
             }
             Opcode::Choose | Opcode::Phi(_) => self.common_source(value),
+            Opcode::Intrinsic(Intrinsic::Combine | Intrinsic::CombineShadow) => {
+                let pair = self.resource(operands[0]).zip(self.resource(operands[1]));
+                pair.map(|(texture, state)| Resource { sampler: Some(state.place), ..texture })
+            }
             _ => self.untraced(),
         };
         self.resources.values.extend(resource.map(|resource| (value, resource)));
@@ -113,7 +120,7 @@ impl Body<'_, '_> {
         if let Root::Global(global) = root
             && self.context.shader.globals[global].storage == Storage::Uniform
         {
-            return Some(Resource { place: Place { global, path } });
+            return Some(Resource { place: Place { global, path }, sampler: None });
         }
         let (resource, scope) = self.resources.variables.get(&root)?;
         if self.flow.is_within(*scope) {

@@ -48,15 +48,22 @@ impl Body<'_, '_> {
     /// The texture with its sampler.
     fn sampled_image(&mut self, sampler: Operand) -> Option<Id> {
         let resource = self.resource(sampler)?;
-        self.load_resource(&resource.place)
+        let loaded = self.load_resource(&resource.place)?;
+        let Some(state) = &resource.sampler else { return Some(loaded) };
+        let (state, ty) =
+            (self.load_resource(state)?, self.context.sampled_image_type(self.shape(sampler)));
+        Some(self.shared_in_block(Op::SampledImage, ty, &[loaded, state]))
     }
 
     /// The texture alone.
     fn texture(&mut self, sampler: Operand) -> Option<Id> {
         let resource = self.resource(sampler)?;
         let loaded = self.load_resource(&resource.place)?;
+        if resource.sampler.is_some() {
+            return Some(loaded);
+        }
         let ty = self.context.texture_type(self.shape(sampler));
-        Some(self.shared(Op::Image, ty, &[loaded]))
+        Some(self.shared_in_block(Op::Image, ty, &[loaded]))
     }
 
     fn lookup(&mut self, image: Id, options: TextureOptions, operands: &[Operand]) -> Lookup {

@@ -38,6 +38,8 @@ impl Context<'_> {
         match opaque {
             Opaque::Image(shape) => self.image_type(shape, Purpose::Storage, format),
             Opaque::Sampler(shape) => self.sampled_image_type(shape),
+            Opaque::Texture(shape) => self.texture_type(shape),
+            Opaque::SamplerState { .. } => self.module.ty(Op::TypeSampler, &[]),
             Opaque::AtomicCounter => self.numeric_type(Numeric::UINT),
         }
     }

@@ -108,6 +108,9 @@ impl Context<'_> {
         for (index, member) in (0..).zip(&block.members) {
             self.decorate_memory(Target::Member(ty, index), member.qualifiers);
         }
+        if global.decorations.qualifiers.contains(Qualifiers::PUSH_CONSTANT) {
+            return self.declare(&global.name, StorageClass::PushConstant, stored, None);
+        }
         self.declare_resource(global, StorageClass::Uniform, stored, Some(indexing))
     }
 
@@ -185,7 +188,8 @@ impl Context<'_> {
         let variable = self.declare(&global.name, class, stored, None);
         let target = Target::Whole(variable.id);
         if self.is_vulkan() {
-            self.module.decorate(target, Decoration::DescriptorSet, &[0]);
+            let set = global.decorations.set.unwrap_or(0);
+            self.module.decorate(target, Decoration::DescriptorSet, &[set]);
         }
         let binding = global.decorations.binding.unwrap_or(0);
         self.module.decorate(target, Decoration::Binding, &[binding]);

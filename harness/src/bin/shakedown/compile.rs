@@ -1,18 +1,21 @@
 //! `shakedown compile`.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::{fs, slice};
+mod destination;
 
-use anyhow::{Context, Result, bail, ensure};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::slice;
+
+use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use shakedown_cases::read_text;
 use shakedown_compiler::{
-    Diagnostic, Error, LinkOptions, Object, Options, Stage, TargetEnv, compile, link_with,
+    Diagnostic, Error, LinkOptions, Object, Options, Program, Stage, TargetEnv, compile, link_with,
     preprocess,
 };
 
 use crate::{Status, note};
+use destination::Destination;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -35,10 +38,11 @@ pub(crate) struct Arguments {
     /// Define a macro, as 1 if there is no value
     #[arg(short = 'D', value_name = "NAME[=V]")]
     defines: Vec<String>,
-    /// What to write; ir and reflection link a lone file too
+    /// What to write; ir, spirv and reflection link a lone file too
     #[arg(long, value_enum, default_value_t = Emit::None)]
     emit: Emit,
-    /// Write it to this file instead of standard output
+    /// Write it to this file instead of standard output; for SPIR-V it may be a folder, which gets
+    /// one FILE.spv for each module
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 }
@@ -48,6 +52,7 @@ enum Emit {
     None,
     Preprocessed,
     Ir,
+    Spirv,
     Reflection,
 }
 
@@ -62,6 +67,7 @@ fn stage(name: &str) -> Result<Stage, &'static str> {
 }
 
 struct Source {
+    path: PathBuf,
     name: String,
     text: String,
     stage: Stage,
@@ -70,10 +76,7 @@ struct Source {
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let sources: Vec<Source> =
         arguments.files.iter().map(|path| read(path, arguments.stage)).collect::<Result<_>>()?;
-    if let Some(output) = &arguments.output {
-        ensure!(arguments.emit != Emit::None, "`-o` needs `--emit`, to say what to write");
-        refuse_to_overwrite(output, &arguments.files)?;
-    }
+
     let options = Options::default().target_env(match arguments.target_env {
         Api::Opengl => TargetEnv::OpenGl,
         Api::Vulkan => TargetEnv::Vulkan,
@@ -90,18 +93,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     } else {
         sources.iter().map(slice::from_ref).collect()
     };
+    let destination = Destination::new(arguments, &programs)?;
     let results: Vec<_> =
         programs.iter().map(|sources| build(sources, arguments, &options)).collect();
     let failed = results.contains(&None);
-    let emitted: String = results.into_iter().flatten().collect();
-    match &arguments.output {
-        // Part of a result must not replace a whole one.
-        Some(_) if failed => {}
-        Some(path) => {
-            fs::write(path, emitted).with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        None => io::stdout().write_all(emitted.as_bytes())?,
-    }
+    destination.write(&results.into_iter().flatten().flatten().collect::<Vec<_>>(), failed)?;
     Ok(Status::failed_if(failed))
 }
 
@@ -113,33 +109,31 @@ fn read(path: &Path, stage: Option<Stage>) -> Result<Source> {
             "cannot tell the stage of {name}: end its name in .vert, .comp..., or give `--stage`"
         );
     };
-    Ok(Source { name, text, stage })
+    Ok(Source { path: path.into(), name, text, stage })
 }
 
-fn refuse_to_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let Ok(existing) = output.canonicalize() else { return Ok(()) };
-    let is_input =
-        inputs.iter().any(|input| input.canonicalize().is_ok_and(|path| path == existing));
-    ensure!(!is_input, "`-o` would overwrite the input {}", output.display());
-    Ok(())
+/// The first file of each stage of a program.
+fn stages(program: &[Source]) -> impl Iterator<Item = &Source> {
+    let mut seen = HashSet::new();
+    program.iter().filter(move |source| seen.insert(source.stage))
 }
 
-/// Shows what is wrong, and gives the text to emit if nothing is.
-fn build(sources: &[Source], arguments: &Arguments, options: &Options) -> Option<String> {
-    if let ([Source { name, text, stage }], Emit::Preprocessed) = (sources, arguments.emit) {
+/// Shows what is wrong. If nothing is, gives the text to emit, or a module for each of [`stages`].
+fn build(sources: &[Source], arguments: &Arguments, options: &Options) -> Option<Vec<Vec<u8>>> {
+    if let ([Source { name, text, stage, .. }], Emit::Preprocessed) = (sources, arguments.emit) {
         let preprocessed = report(preprocess(name, text, *stage, options))?;
         warn(preprocessed.warnings());
-        return Some(preprocessed.text().to_owned());
+        return Some(vec![preprocessed.text().into()]);
     }
     // Every file gets its diagnostics, even after one has failed.
     let objects: Vec<Option<Object>> = sources
         .iter()
-        .map(|Source { name, text, stage }| report(compile(name, text, *stage, options)))
+        .map(|Source { name, text, stage, .. }| report(compile(name, text, *stage, options)))
         .inspect(|object| object.iter().for_each(|object| warn(object.warnings())))
         .collect();
     let objects: Vec<&Object> = objects.iter().map(Option::as_ref).collect::<Option<_>>()?;
     if !arguments.link && arguments.emit == Emit::None {
-        return Some(String::new());
+        return Some(Vec::new());
     }
     let names: Vec<&str> = sources.iter().map(|source| source.name.as_str()).collect();
     // A lone file that is linked only to be shown needs no other stages.
@@ -150,13 +144,24 @@ fn build(sources: &[Source], arguments: &Arguments, options: &Options) -> Option
     if arguments.level > 0 {
         program.optimize();
     }
-    Some(match arguments.emit {
+    let text = match arguments.emit {
         Emit::None | Emit::Preprocessed => String::new(),
         Emit::Ir => program.ir(),
+        Emit::Spirv => return modules(&program, sources),
         Emit::Reflection => {
             serde_json::to_string_pretty(program.reflection()).expect("it is plain data") + "\n"
         }
-    })
+    };
+    Some(vec![text.into()])
+}
+
+fn modules(program: &Program, sources: &[Source]) -> Option<Vec<Vec<u8>>> {
+    let module = |Source { name, stage, .. }: &Source| {
+        let words = program.spirv(*stage).inspect_err(|error| note(&format!("{name}: {error}")));
+        Some(words.ok()?.into_iter().flat_map(u32::to_le_bytes).collect())
+    };
+    // Every stage gets its error, even after one has failed.
+    stages(sources).map(module).collect::<Vec<_>>().into_iter().collect()
 }
 
 fn report<T>(result: Result<T, Error>) -> Option<T> {
