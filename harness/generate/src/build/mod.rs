@@ -5,6 +5,7 @@ mod calls;
 mod conditions;
 mod declarations;
 mod expressions;
+mod idioms;
 mod images;
 mod library;
 mod literals;

@@ -96,6 +96,11 @@ impl Builder<'_, '_> {
         let basic = ty.basic().filter(|basic| {
             !basic.is_matrix() && (basic.is_scalar() || basic.scalar != Scalar::Bool)
         })?;
+        if self.choices.one_in(2)
+            && let Some(idiom) = self.idiom(basic)
+        {
+            return Some(idiom);
+        }
         let depth = if ty == Type::BOOL { 1 } else { depth.min(1) };
         let before = self.size();
         let atoms = self.in_mode(Mode::Pure, |builder| {

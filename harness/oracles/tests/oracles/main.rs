@@ -5,6 +5,7 @@ mod copies;
 mod links;
 mod properties;
 mod regressions;
+mod rules;
 mod verdicts;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,292 @@
+//! Formulas that algebraic rules look for, and their near misses, from a table.
+
+use super::{Builder, Mode};
+use crate::ast::{Binary, ExprId, Op, Unary};
+use crate::builtins::BUILTINS;
+use crate::features::Feature;
+use crate::guard::ANCHOR;
+use crate::types::Scalar::{self, Bool, Double, Float, Int, Uint};
+use crate::types::{Basic, Type, Value};
+
+/// Formulas in prefix notation. Commas separate the alternatives for one word.
+///
+/// `x`, `y` and `z` are values, `a` and `b` any constants, `k` and `m` constants from 1 to 8, and
+/// `i` an index below 2. A number has the values' type, unless it ends in `i` or `u`. `vec2`,
+/// `mat2` and the names of scalars are constructors.
+struct Group {
+    scalars: &'static [Scalar],
+    /// Whether the values may be vectors.
+    takes_vectors: bool,
+    formulas: &'static [&'static str],
+}
+
+const LETTERS: [&str; 7] = ["x", "y", "z", "a", "b", "k", "m"];
+const NUMBERS: &[Scalar] = &[Int, Uint, Float, Double];
+
+const GROUPS: &[Group] = &[
+    Group {
+        scalars: NUMBERS,
+        takes_vectors: true,
+        formulas: &[
+            "+,-,*,/ x 1,-1,x,k",
+            "+,-,* x 0",
+            "-,/ 0 x",
+            "neg +,-,*,/ x y,k",
+            "neg / k x",
+            "+,-,*,/ neg x k",
+            "+,-,*,/ neg x neg y",
+            "+,- +,- x y x,y",
+            "- x +,- x y",
+            "+,-,* +,-,* x a b",
+            "+,- - a x b",
+            "- a +,- x,b x,b",
+            "*,/ *,/ x y y",
+            "* / k x m",
+            "+,- * x y * x z",
+            "+ * x a x",
+            "min,max min,max x y x,y",
+            "min,max min,max x a b",
+            "min,max x x",
+            "clamp clamp x 0 k 0 k,m",
+        ],
+    },
+    Group {
+        scalars: &[Int, Uint],
+        takes_vectors: true,
+        formulas: &[
+            "&,|,^ x 0,-1,x",
+            "&,|,^ &,|,^ x y x,y",
+            "&,|,^ &,|,^ x k m",
+            "& | x k k,m",
+            "&,|,^,+ ~ x x,a",
+            "&,| ~ x ~ y",
+            "~,neg ~,neg x",
+            "| & x y & x z",
+            "<<,>> x 0",
+            "<<,>> 0 & x 31",
+            "<<,>>,* <<,>>,* x k k,m",
+            "& >> x 24 255,127",
+            "% % & x 255 k m",
+            "% x x,y",
+            "bitfieldReverse bitfieldReverse x",
+            "int,uint int,uint x",
+            "floor float & x 255",
+        ],
+    },
+    Group {
+        scalars: &[Int, Float, Double],
+        takes_vectors: true,
+        formulas: &["abs,sign abs,sign,neg x"],
+    },
+    Group {
+        scalars: &[Float, Double],
+        takes_vectors: true,
+        formulas: &["fma x y,0,1 z,0", "floor,int floor,trunc x"],
+    },
+    Group {
+        scalars: &[Float],
+        takes_vectors: true,
+        formulas: &[
+            "pow x 1,2",
+            "float double x",
+            "float double int x",
+            "intBitsToFloat floatBitsToInt x",
+            "uintBitsToFloat floatBitsToUint x",
+            "floatBitsToUint uintBitsToFloat | uint x 1073741824u",
+            "floatBitsToInt intBitsToFloat | int x 1073741824i",
+        ],
+    },
+    Group {
+        scalars: NUMBERS,
+        takes_vectors: false,
+        formulas: &[
+            "<,<=,==,!= x x",
+            "<,<=,>,>= x 0",
+            "! <,<=,==,!= x y",
+            "<,<= neg x neg y",
+            "==,!= + x a b",
+            "==,!= - x y 0",
+            "< & uint x 7u 8u,4u",
+            "? <,<=,==,!= x y x y",
+            "? <,<=,==,!= x y y x",
+            "mix x y <,<=,>,>=,==,!= x,y x,y",
+            "[] vec2 x x,y i",
+        ],
+    },
+    Group {
+        scalars: &[Float, Double],
+        takes_vectors: false,
+        formulas: &[
+            "dot vec2 x y vec2 0 0,1",
+            "==,!= mat2 x y 1 1,2 mat2 y x 1 1",
+            "==,!= mat2 x y x y mat2 y z y z",
+            "transpose transpose mat2 x y z a",
+        ],
+    },
+    Group {
+        scalars: &[Bool],
+        takes_vectors: false,
+        formulas: &[
+            "==,!=,^^,&&,|| x 0,1,x",
+            "! ! x",
+            "mix 0,1,x 0,1,x x",
+            "mix x,y x,y x",
+            "mix y z ! x",
+            "mix 1 mix y z x x",
+            "mix mix y z x 0 x",
+            "==,!= mix 1i 2i x 1i,3i",
+            "bool,uint,float int,uint,float x",
+        ],
+    },
+];
+
+const OPERATORS: [Binary; 19] = {
+    use Binary::*;
+    [
+        Multiply,
+        Divide,
+        Remainder,
+        Add,
+        Subtract,
+        ShiftLeft,
+        ShiftRight,
+        Less,
+        Greater,
+        LessOrEqual,
+        GreaterOrEqual,
+        Equal,
+        NotEqual,
+        BitAnd,
+        BitXor,
+        BitOr,
+        And,
+        Xor,
+        Or,
+    ]
+};
+
+/// What is left of a formula, and what its letters stand for.
+struct Formula {
+    words: std::str::Split<'static, char>,
+    basic: Basic,
+    letters: [Option<ExprId>; LETTERS.len()],
+}
+
+impl Builder<'_, '_> {
+    /// One formula of the table, converted to `wanted`, which is no matrix.
+    pub(super) fn idiom(&mut self, wanted: Basic) -> Option<ExprId> {
+        let formulas =
+            GROUPS.iter().flat_map(|group| group.formulas.iter().map(move |it| (group, it)));
+        let (group, text) = self.choices.pick(&formulas.collect::<Vec<_>>());
+        let lacks = |word, has: bool| !has && text.contains(word);
+        if self.mode == Mode::Constant
+            || !group.scalars.iter().any(|&scalar| self.has_scalar(scalar))
+            || lacks("double", self.has_scalar(Double))
+            || lacks("mat2", self.has(Feature::Matrix))
+        {
+            return None;
+        }
+        let scalar = match group.scalars.contains(&wanted.scalar) {
+            true => wanted.scalar,
+            false => self.scalar_where(|scalar| group.scalars.contains(&scalar)),
+        };
+        let basic = Basic::vector(scalar, if group.takes_vectors { wanted.rows } else { 1 });
+        let letters = [None; LETTERS.len()];
+        let result = self.spell(&mut Formula { words: text.split(' '), basic, letters });
+        Some(self.program.convert(result, wanted.into()))
+    }
+
+    fn letter(&mut self, name: &str, basic: Basic) -> ExprId {
+        match name {
+            "a" | "b" => self.literal(basic.into()),
+            "k" | "m" => {
+                let number = self.choices.within(1..=8);
+                self.program.filled(basic.into(), number.into())
+            }
+            _ => {
+                // A constant could be a divisor of zero, which a compiler may reject.
+                let leaf = self.in_mode(Mode::Pure, |builder| builder.leaf(basic.into()));
+                if !self.program[leaf].is_constant {
+                    return leaf;
+                }
+                let anchor = self.program.name(ANCHOR);
+                self.program.convert(anchor, basic.into())
+            }
+        }
+    }
+
+    /// The expression that starts at the next word.
+    fn spell(&mut self, formula: &mut Formula) -> ExprId {
+        let alternatives = formula.words.next().expect("a formula is complete").split(',');
+        let word = self.choices.pick(&alternatives.collect::<Vec<_>>());
+        if let Some(index) = LETTERS.iter().position(|&letter| letter == word) {
+            let letter =
+                formula.letters[index].get_or_insert_with(|| self.letter(word, formula.basic));
+            return self.program.copy(*letter);
+        }
+        if word == "i" {
+            return self.in_mode(Mode::Pure, |builder| builder.small(2));
+        }
+        if let Ok(number) = word.trim_end_matches(['i', 'u']).parse::<i32>() {
+            let basic = match word.chars().last() {
+                Some('i') => formula.basic.with_scalar(Int),
+                Some('u') => formula.basic.with_scalar(Uint),
+                _ => formula.basic,
+            };
+            let literal = self.program.literal(match basic.scalar {
+                Uint => Value::Uint(number.cast_unsigned()),
+                scalar => Value::new(scalar, number.into()),
+            });
+            return self.program.convert(literal, basic.into());
+        }
+        let first = self.spell(formula);
+        let (op, ty, arity) = meaning(word, self.basic_of(first));
+        let operands: Vec<ExprId> =
+            std::iter::once(first).chain((1..arity).map(|_| self.spell(formula))).collect();
+        let ty = if op == Op::Conditional { self.program[operands[1]].ty } else { ty };
+        if op == Op::Construct && arity == 1 {
+            return self.program.convert(first, ty);
+        }
+        self.program.add(op, ty, operands)
+    }
+
+    fn basic_of(&self, id: ExprId) -> Basic {
+        self.program[id].ty.basic().expect("a formula has only basic types")
+    }
+}
+
+/// The operation that a word names, with its result and its number of operands.
+fn meaning(word: &str, first: Basic) -> (Op, Type, usize) {
+    let convert = |scalar| (Op::Construct, first.with_scalar(scalar), 1);
+    let (op, result, arity) = match word {
+        "neg" => (Op::Unary(Unary::Negate), first, 1),
+        "~" => (Op::Unary(Unary::Complement), first, 1),
+        "!" => (Op::Unary(Unary::Not), first, 1),
+        "?" => (Op::Conditional, first, 3),
+        "[]" => (Op::Index, first.with_rows(1), 2),
+        "vec2" => (Op::Construct, first.with_rows(2), 2),
+        "mat2" => (Op::Construct, Basic { columns: 2, rows: 2, ..first }, 4),
+        "bool" => convert(Bool),
+        "int" => convert(Int),
+        "uint" => convert(Uint),
+        "float" => convert(Float),
+        "double" => convert(Double),
+        _ => match OPERATORS.into_iter().find(|op| op.syntax().0 == word) {
+            Some(op) if matches!(word, "<" | "<=" | ">" | ">=" | "==" | "!=") => {
+                (Op::Binary(op), Basic::vector(Bool, 1), 2)
+            }
+            Some(op) => (Op::Binary(op), first, 2),
+            None => builtin(word, first),
+        },
+    };
+    (op, result.into(), arity)
+}
+
+fn builtin(name: &str, first: Basic) -> (Op, Basic, usize) {
+    let call = BUILTINS.iter().filter(|builtin| builtin.name == name).find_map(|builtin| {
+        let fits = |generic: &&Basic| builtin.parameters[0].resolve(**generic) == first;
+        let result = builtin.result.resolve(*builtin.overloads.iter().find(fits)?);
+        Some((Op::Builtin(builtin), result, builtin.parameters.len()))
+    });
+    call.expect("a formula calls only builtins that fit")
+}
