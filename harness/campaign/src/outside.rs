@@ -15,7 +15,7 @@ pub(crate) fn run(job: &Job, session: &mut Option<Session>) -> Message {
         Some(session) => session,
         None => match Session::open(&job.target) {
             Ok(opened) => {
-                report(&Message::Opened(opened.description()));
+                report(&Message::Opened(opened.description().clone()));
                 session.insert(opened)
             }
             Err(why) => return Message::Missing(why),

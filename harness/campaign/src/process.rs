@@ -3,17 +3,17 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use shakedown_oracles::{Failure, Kind, Verdict};
-use shakedown_targets::{Description, Target};
+use shakedown_targets::{Description, Target, crash};
 use tempfile::TempDir;
 
 use crate::protocol::{CaseFile, EditTally, Job, Message, send};
@@ -98,7 +98,7 @@ impl WorkerProcess {
         self.stderr.rewind()?;
         // A dead worker shows below, as the end of its messages.
         let _ = send(&mut self.jobs, job);
-        let started = Instant::now();
+        let mut started = Instant::now();
         let (mut case, mut step, mut edits) = (None, String::new(), EditTally::default());
         let verdict = loop {
             if stop.load(Ordering::Relaxed) {
@@ -108,7 +108,13 @@ impl WorkerProcess {
                 Ok(Message::Opened(description)) => self.description = Some(description),
                 Ok(Message::Missing(why)) => bail!(why),
                 Ok(Message::Case(file)) => case = Some(file),
-                Ok(Message::Step(name)) => step = name,
+                Ok(Message::Step(name)) => {
+                    // Finding the guilty step of a tool chain takes many runs.
+                    if job.target.own().is_none() {
+                        started = Instant::now();
+                    }
+                    step = name;
+                }
                 Ok(Message::Edits(tally)) => edits = tally,
                 Ok(Message::Done(verdict)) => break verdict,
                 Ok(Message::Panicked { message, file, line }) => {
@@ -133,20 +139,9 @@ impl WorkerProcess {
         let length = self.stderr.metadata()?.len();
         self.stderr.seek(SeekFrom::Start(length.saturating_sub(LAST_WORDS_BYTES)))?;
         self.stderr.read_to_end(&mut bytes)?;
-        let stderr = String::from_utf8_lossy(&bytes);
-        let last_words =
-            stderr.lines().rfind(|line| !line.is_empty() && !line.starts_with("note:"));
-        let detail =
-            format!("the worker ended with {status}: {}", last_words.unwrap_or("no message"));
-        if step.is_empty() {
-            bail!("before it began a case, {detail}");
-        }
-        // Only a program that ends itself says why. Before a fault, it was talking of other things.
-        let cause = match status.signal() {
-            Some(signal) if signal != Signal::ABORT.as_raw() => status.to_string(),
-            _ => detail.clone(),
-        };
-        Ok(Failure::new(Kind::Crash, step, detail).caused_by(&cause))
+        let failure = crash("the worker", status, &String::from_utf8_lossy(&bytes), step);
+        ensure!(!step.is_empty(), "before it began a case, {}", failure.detail);
+        Ok(failure)
     }
 
     /// Ends the worker, and the tools that it has started.

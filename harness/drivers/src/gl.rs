@@ -40,7 +40,8 @@ const LIMITS: &[(&str, u32)] = limits! {
 /// Which OpenGL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
-    Desktop,
+    Core,
+    Compatibility,
     Es,
 }
 
@@ -50,33 +51,15 @@ pub struct Gl {
     egl: Egl,
     display: egl::Display,
     context: egl::Context,
-    has_compatibility: bool,
+    api: Api,
     /// The newest GLSL, such as 450.
     glsl: u16,
     description: String,
 }
 
 impl Gl {
-    /// Opens the newest context that the driver has: with the compatibility profile, unless the
-    /// core profile has a newer version. An error says what is missing.
+    /// Opens the newest version that the driver has. An error says what is missing.
     pub fn open(api: Api) -> Result<Self, String> {
-        if api == Api::Es {
-            return Self::open_with(api, &[egl::CONTEXT_MAJOR_VERSION, 3, egl::NONE]);
-        }
-        let core = [egl::CONTEXT_MAJOR_VERSION, 3, egl::CONTEXT_MINOR_VERSION, 2, egl::NONE];
-        // No core profile is newer than this.
-        let newest = 460;
-        let compatibility = match Self::open_with(api, &[egl::NONE]) {
-            Ok(gl) if gl.glsl >= newest => return Ok(gl),
-            opened => opened.map_or(0, |gl| gl.glsl),
-        };
-        if let Some(gl) = Self::open_with(api, &core).ok().filter(|gl| gl.glsl > compatibility) {
-            return Ok(gl);
-        }
-        Self::open_with(api, &[egl::NONE])
-    }
-
-    fn open_with(api: Api, attributes: &[egl::Int]) -> Result<Self, String> {
         // SAFETY: the system's libEGL has the interface that the crate declares for it.
         let egl = unsafe { Egl::load_required() }
             .map_err(|error| format!("cannot load EGL 1.5: {error}"))?;
@@ -84,10 +67,14 @@ impl Gl {
             return Err("this thread already has a context".into());
         }
         let display = open_display(&egl).ok_or("EGL has no display that works")?;
-        let (egl_api, renderable) = match api {
-            Api::Desktop => (egl::OPENGL_API, egl::OPENGL_BIT),
-            Api::Es => (egl::OPENGL_ES_API, egl::OPENGL_ES3_BIT),
+        let (egl_api, renderable, [major, minor]) = match api {
+            // From 3.2 on, the default profile is the core one.
+            Api::Core => (egl::OPENGL_API, egl::OPENGL_BIT, [3, 2]),
+            Api::Compatibility => (egl::OPENGL_API, egl::OPENGL_BIT, [2, 0]),
+            Api::Es => (egl::OPENGL_ES_API, egl::OPENGL_ES3_BIT, [3, 0]),
         };
+        let attributes =
+            &[egl::CONTEXT_MAJOR_VERSION, major, egl::CONTEXT_MINOR_VERSION, minor, egl::NONE];
         let failed = |error| format!("EGL gives no context: {error}");
         egl.bind_api(egl_api).map_err(failed)?;
         let wanted =
@@ -104,7 +91,7 @@ impl Gl {
                 // SAFETY: the context is current, and every version has these strings.
                 .map(|name| unsafe { calls.get_parameter_string(name) });
         Ok(Self {
-            has_compatibility: api == Api::Desktop && attributes == [egl::NONE],
+            api,
             glsl: glsl.split(' ').find_map(hundredths).unwrap_or(0),
             description: format!("{version}, {renderer}"),
             calls,
@@ -119,9 +106,12 @@ impl Gl {
         &self.description
     }
 
-    /// Whether it is OpenGL ES.
-    pub fn is_es(&self) -> bool {
-        self.calls.version().is_embedded
+    pub fn api(&self) -> Api {
+        self.api
+    }
+
+    fn is_es(&self) -> bool {
+        self.api == Api::Es
     }
 
     /// Whether the context has what a line of `[require]` asks for.
@@ -131,8 +121,9 @@ impl Gl {
                 version.is_es() == self.is_es() && *number <= self.glsl
             }
             Requirement::Context(text) => match text.split(' ').collect::<Vec<_>>()[..] {
-                [">=", version] | ["CORE", ">=", version] => !self.is_es() && self.is(version),
-                ["COMPAT", ">=", version] => self.has_compatibility && self.is(version),
+                [">=", version] => !self.is_es() && self.is(version),
+                ["CORE", ">=", version] => self.api == Api::Core && self.is(version),
+                ["COMPAT", ">=", version] => self.api == Api::Compatibility && self.is(version),
                 ["ES", ">=", version] => self.is_es() && self.is(version),
                 _ => false,
             },

@@ -34,21 +34,10 @@ impl Machine for IrMachine<'_> {
         &mut self,
         name: &str,
         block_element: u32,
-        ValueType { kind, columns, rows }: ValueType,
+        ty: ValueType,
         values: &[Scalar],
     ) -> Result<(), Stop> {
-        let kind = match kind {
-            ScalarKind::Int => shakedown_ir::ScalarKind::Int,
-            ScalarKind::Uint => shakedown_ir::ScalarKind::Uint,
-            ScalarKind::Float => shakedown_ir::ScalarKind::Float,
-            ScalarKind::Double => shakedown_ir::ScalarKind::Double,
-        };
-        let lanes: Vec<Lane> = values.iter().copied().map(lane).collect();
-        let value = Lanes::new(Numeric { kind, columns, rows }, &lanes)
-            .expect("a command has one value for each component");
-        self.reflection
-            .set_uniform(&mut self.resources, name, block_element, value)
-            .map_err(|error| Stop::BadScript(error.to_string()))
+        set_uniform(self.reflection, &mut self.resources, name, block_element, ty, values)
     }
 
     fn create_buffer(&mut self, binding: u32, size: u32) {
@@ -98,6 +87,29 @@ impl Machine for IrMachine<'_> {
         self.fuel -= used;
         Ok(())
     }
+}
+
+/// [`Machine::set_uniform`], for any machine that keeps its uniforms as the linker lays them out.
+pub fn set_uniform(
+    reflection: &Reflection,
+    resources: &mut Resources,
+    name: &str,
+    block_element: u32,
+    ValueType { kind, columns, rows }: ValueType,
+    values: &[Scalar],
+) -> Result<(), Stop> {
+    let kind = match kind {
+        ScalarKind::Int => shakedown_ir::ScalarKind::Int,
+        ScalarKind::Uint => shakedown_ir::ScalarKind::Uint,
+        ScalarKind::Float => shakedown_ir::ScalarKind::Float,
+        ScalarKind::Double => shakedown_ir::ScalarKind::Double,
+    };
+    let lanes: Vec<Lane> = values.iter().copied().map(lane).collect();
+    let value = Lanes::new(Numeric { kind, columns, rows }, &lanes)
+        .expect("a command has one value for each component");
+    reflection
+        .set_uniform(resources, name, block_element, value)
+        .map_err(|error| Stop::BadScript(error.to_string()))
 }
 
 fn lane(value: Scalar) -> Lane {

@@ -6,7 +6,7 @@
 mod ir;
 mod reference;
 
-pub use ir::IrMachine;
+pub use ir::{IrMachine, set_uniform};
 pub use reference::ReferenceMachine;
 
 use shakedown_cases::{Stop, TextureFormat};

@@ -21,7 +21,7 @@ mod verdict;
 pub use copy::{MARKER as COPIES_MARKER, checks_copies};
 pub use fuzz_target::*;
 pub use generated::{Choices, Made, Unfinished};
-pub use oracle::{Observer, Oracle, Target, understand};
+pub use oracle::{Observer, Oracle, Target, meet, understand};
 pub use profile::Profile;
 pub use shakedown_opt::{PASSES, Pass};
 pub use verdict::{Failure, Kind, Verdict};

@@ -187,7 +187,7 @@ fn expect_rejection<T>(built: Result<T, Refusal>, step: &str) -> Result<(), Verd
 }
 
 /// Skips a test that needs more than the compiler has.
-fn meet(requirements: &[Requirement]) -> Result<(), Verdict> {
+pub fn meet(requirements: &[Requirement]) -> Result<(), Verdict> {
     let unmet = requirements.iter().find(|requirement| match requirement {
         Requirement::Context(_) | Requirement::Glsl(_) => false,
         // One that must be absent is switched off.

@@ -50,6 +50,8 @@ pub enum Kind {
     Accepted,
     /// A step broke an invariant of the IR.
     InvalidIr,
+    /// A step wrote SPIR-V that `spirv-val` refuses.
+    InvalidSpirv,
     /// Printed GLSL or IR did not read back as what was printed.
     RoundTrip,
     /// A copy is not its source's equal, or is not independent of it.
@@ -74,6 +76,7 @@ impl Kind {
             Self::Rejected => "rejected",
             Self::Accepted => "accepted",
             Self::InvalidIr => "invalid-ir",
+            Self::InvalidSpirv => "invalid-spirv",
             Self::RoundTrip => "round-trip",
             Self::BadCopy => "bad-copy",
             Self::WrongLink => "wrong-link",

@@ -1,6 +1,6 @@
 //! Decides whether a failure is the target's fault or the test's.
 
-use shakedown_cases::{Directive, ShaderTest, Stop};
+use shakedown_cases::{CompileTest, Directive, ShaderTest, Stop};
 use shakedown_oracles::{Failure, Kind, Observer, Oracle, Target, Verdict};
 
 /// The verdict on a run that stopped after `step`. The step is blamed for a wrong result only if
@@ -30,17 +30,40 @@ pub(crate) fn judge_run(
     }
 }
 
-/// Holds what `step` said of a program against what the test expects. `refusal` is its log.
-pub(crate) fn judge_verdict(
-    refusal: Option<&str>,
-    expects_error: bool,
+/// Holds what `step` said of a shader against what its test expects. An error is its log.
+pub(crate) fn judge_compile_test(
+    verdict: Result<(), String>,
+    test: &CompileTest,
     step: &str,
 ) -> Result<(), Verdict> {
-    match (refusal, expects_error) {
+    match (verdict, test.expect_pass) {
+        (Ok(()), true) | (Err(_), false) => Ok(()),
+        (Ok(()), false) => Err(accepted(None, step)),
+        (Err(log), true) => Err(rejected(&log, step)),
+    }
+}
+
+/// Likewise for a program. `refusal` is the log if it did not link.
+pub(crate) fn judge_link(
+    refusal: Option<&str>,
+    test: &ShaderTest,
+    step: &str,
+) -> Result<(), Verdict> {
+    let rule = test.directives().find_map(|(_, directive)| match directive {
+        Directive::Breaks(rule) => Some(rule.as_str()),
+        _ => None,
+    });
+    match (refusal, test.expects_link_error()) {
         (None, false) | (Some(_), true) => Ok(()),
-        (None, true) => Err(Failure::new(Kind::Accepted, step, "the test expects an error").into()),
+        (None, true) => Err(accepted(rule, step)),
         (Some(log), false) => Err(rejected(log, step)),
     }
+}
+
+fn accepted(rule: Option<&str>, step: &str) -> Verdict {
+    let detail = rule.map_or(String::new(), |rule| format!(": {rule}"));
+    let failure = Failure::new(Kind::Accepted, step, format!("the test expects an error{detail}"));
+    failure.caused_by(rule.unwrap_or_default()).into()
 }
 
 /// The failure of a step that refused a valid program.

@@ -1,49 +1,83 @@
 //! The targets `gl` and `gles`.
 
 use std::borrow::Cow;
+use std::slice;
 
 use shakedown_cases::{
     Command, CompileTest, Directive, Interface, Requirement, Section, ShaderTest, Stage, Version,
     run_script,
 };
-use shakedown_drivers::{DriverMachine, Gl, GlShader, Linking};
-use shakedown_oracles::{Observer, Verdict, understand};
+use shakedown_drivers::{Api, DriverMachine, Gl, GlShader, Linking};
+use shakedown_oracles::{Observer, Verdict};
 
 use crate::blame;
 
+/// The worker's one context. It is replaced when a test needs the other profile of desktop OpenGL.
+pub(crate) struct Context(Option<Gl>);
+
+impl Context {
+    pub(crate) fn new(gl: Gl) -> Self {
+        Self(Some(gl))
+    }
+
+    /// As in piglit, a test gets the core profile if it can run there.
+    fn meeting(
+        &mut self,
+        requirements: &[Requirement],
+        shaders: &[Section],
+    ) -> Result<&Gl, Verdict> {
+        let needs_compatibility = requirements.iter().any(|requirement| match requirement {
+            Requirement::Glsl(version) => !version.is_es() && version.number < 140,
+            Requirement::Context(text) => text.starts_with("COMPAT"),
+            Requirement::Extension { name, present } => *present && name == "GL_ARB_compatibility",
+            _ => false,
+        });
+        let names_it = |line: &str| line.contains("version") && line.contains("compatibility");
+        let is_named = shaders.iter().any(|shader| shader.source.lines().any(names_it));
+        let api = match &self.0 {
+            Some(gl) if gl.api() == Api::Es => Api::Es,
+            _ if needs_compatibility || is_named => Api::Compatibility,
+            _ => Api::Core,
+        };
+        let kept = self.0.take().filter(|gl| gl.api() == api);
+        let gl = self.0.insert(kept.map_or_else(|| Gl::open(api), Ok).map_err(Verdict::Skip)?);
+        meet(requirements, |it| gl.meets(it))?;
+        Ok(gl)
+    }
+}
+
 pub(crate) fn compile_test(
-    gl: &Gl,
+    context: &mut Context,
     test: &CompileTest,
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
-    meet(gl, &test.requirements)?;
+    let gl = context.meeting(&test.requirements, slice::from_ref(&test.shader))?;
     let shader = create(gl, test.shader.stage)?;
     observer.step("compile");
     let compiled = shader.compile(&test.shader.source);
     if compiled.is_err() || !test.check_link {
-        return blame::judge_verdict(compiled.err().as_deref(), !test.expect_pass, "compile");
+        return blame::judge_compile_test(compiled, test, "compile");
     }
     // Other shaders cannot be a whole program by themselves.
     let separable = match test.shader.stage {
         Stage::Compute => false,
-        Stage::Vertex | Stage::Fragment => gl.is_es(),
+        Stage::Vertex | Stage::Fragment => gl.api() == Api::Es,
         _ => true,
     };
     if separable {
-        meet(gl, &[Requirement::Separable])?;
+        meet(&[Requirement::Separable], |it| gl.meets(it))?;
     }
     observer.step("link");
     let linked = gl.link(&[shader], &Linking { separable, ..Linking::default() });
-    blame::judge_verdict(linked.err().as_deref(), !test.expect_pass, "link")
+    blame::judge_compile_test(linked.map(drop), test, "link")
 }
 
 pub(crate) fn shader_test(
-    gl: &Gl,
+    context: &mut Context,
     test: &ShaderTest,
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
-    meet(gl, &test.requirements)?;
-    understand(test)?;
+    let gl = context.meeting(&test.requirements, &test.shaders)?;
     let linking = linking(gl, test)?;
     observer.step("compile");
     let compile = |section: &Section| {
@@ -55,11 +89,10 @@ pub(crate) fn shader_test(
     observer.step("link");
     let linked = gl.link(&shaders, &linking);
     let refusal = linked.as_ref().err().map(String::as_str);
-    blame::judge_verdict(refusal, test.expects_link_error(), "link")?;
+    blame::judge_link(refusal, test, "link")?;
     let Ok(program) = linked else { return Ok(()) };
     observer.step("run");
     let outcome = run_script(&test.script, &mut DriverMachine::new(program));
-    drop(shaders);
     outcome.map_err(|stop| blame::judge_run(test, stop, "run", observer))?;
     refuse_queries(test)
 }
@@ -86,8 +119,12 @@ pub(crate) fn with_version(section: &Section, version: Option<Version>) -> Cow<'
     }
 }
 
-fn meet(gl: &Gl, requirements: &[Requirement]) -> Result<(), Verdict> {
-    match requirements.iter().find(|requirement| !gl.meets(requirement)) {
+/// Skips a test with a requirement that is not met.
+pub(crate) fn meet(
+    requirements: &[Requirement],
+    is_met: impl Fn(&Requirement) -> bool,
+) -> Result<(), Verdict> {
+    match requirements.iter().find(|requirement| !is_met(requirement)) {
         Some(unmet) => Err(Verdict::Skip(format!("the requirement `{unmet}`"))),
         None => Ok(()),
     }
@@ -111,7 +148,9 @@ fn linking<'a>(gl: &Gl, test: &'a ShaderTest) -> Result<Linking<'a>, Verdict> {
         };
         match interface {
             Interface::Inputs(_) => linking.vertex_inputs.push((name, *location)),
-            _ if gl.is_es() => return Err(Verdict::Skip("binding an output in ES".into())),
+            _ if gl.api() == Api::Es => {
+                return Err(Verdict::Skip("binding an output in ES".into()));
+            }
             _ => linking.fragment_outputs.push((name, *location)),
         }
     }

@@ -5,10 +5,18 @@
 //! a crash of a driver, or a hang, is for its caller to notice.
 
 mod blame;
+mod compiler;
 mod config;
 mod gl;
+mod modules;
+mod optimizer;
+mod own;
+mod portable;
 mod session;
 mod target;
+mod tool;
+mod vulkan;
 
 pub use session::{Description, Session};
 pub use target::Target;
+pub use tool::crash;

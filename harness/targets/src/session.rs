@@ -1,12 +1,23 @@
 //! A target that has been opened: what it is, and its verdict on a case.
 
+use arbitrary::Unstructured;
 use serde::{Deserialize, Serialize};
-use shakedown_cases::{Requirement, TestFile, Version};
+use shakedown_cases::{Requirement, ShaderTest, TestFile, Version};
 use shakedown_drivers::{Api, Gl};
-use shakedown_oracles::{Choices, Failure, Kind, Observer, Profile, Target as Own, Verdict};
+use shakedown_oracles::{
+    Choices, Failure, Kind, Observer, Profile, Target as Own, Verdict, meet, understand,
+};
 
-use crate::gl;
+use crate::compiler::Compiler;
+use crate::modules::Modules;
+use crate::optimizer::{self, Optimizer};
+use crate::portable::Portable;
 use crate::target::{self, Target};
+use crate::{gl, own, vulkan};
+
+const INSTALL_EGL: &str = "install EGL and a driver (Debian: libegl1 libegl-mesa0 libgl1-mesa-dri)";
+/// A list of passes is chosen by this many bytes from the end of a case's choices.
+const BYTES_FOR_PASSES: usize = 32;
 
 /// What a target turns out to be on this machine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,59 +43,160 @@ impl Description {
     }
 }
 
+/// What a target can be given.
+#[derive(Default)]
+struct Abilities {
+    /// It runs compute shaders of GLSL 4.50 in full.
+    runs_desktop: bool,
+    /// It takes any IR, as SPIR-V.
+    takes_ir: bool,
+}
+
+impl Abilities {
+    fn suffice_for(&self, profile: Profile) -> bool {
+        match profile {
+            Profile::Compute | Profile::Const => self.runs_desktop,
+            Profile::Cfg => self.takes_ir,
+            Profile::Link => false,
+        }
+    }
+}
+
 /// An outside target, with its driver loaded and its programs found. A thread can have only one.
-pub struct Session(Opened);
+pub struct Session {
+    opened: Opened,
+    description: Description,
+}
 
 enum Opened {
-    Gl(Gl),
+    Gl(Box<gl::Context>),
+    /// A target whose SPIR-V, from this source, runs on Vulkan.
+    Spirv(Source, Box<Modules>),
+}
+
+enum Source {
+    Own,
+    Compiler(Compiler),
+    Optimizer(Optimizer),
 }
 
 impl Session {
     /// An error says what is missing, and what to do about it.
     pub fn open(target: &Target) -> Result<Self, String> {
-        let opened = match &target.kind {
-            target::Kind::Own(_) => Err("it needs no session".into()),
-            target::Kind::Gl => Gl::open(Api::Desktop).map(Opened::Gl),
-            target::Kind::Gles => Gl::open(Api::Es).map(Opened::Gl),
+        let (source, version) = match &target.kind {
+            target::Kind::Own(_) => return Err("it is no outside target".into()),
+            target::Kind::Gl => return Self::open_gl(Api::Core),
+            target::Kind::Gles => return Self::open_gl(Api::Es),
+            target::Kind::Vulkan => (Source::Own, String::new()),
+            target::Kind::Compiler(it) => (Source::Compiler((**it).clone()), it.ask_version()?),
+            target::Kind::Optimizer(program) => {
+                let optimizer = Optimizer::open(program)?;
+                let version = optimizer.version.clone();
+                (Source::Optimizer(optimizer), version)
+            }
         };
-        opened.map(Self).map_err(|why| format!("{why}; {}", target.remedy()))
+        let modules = Modules::open(&target.validator);
+        let version = match &source {
+            Source::Own => modules.vulkan.as_ref()?.description(),
+            Source::Compiler(compiler) if compiler.spirv.is_empty() => version,
+            _ => modules.validator.as_ref().map(|_| modules.describe(&version))?,
+        };
+        let has_doubles = modules.vulkan.as_ref().map_or(true, |vulkan| vulkan.has_doubles());
+        let is_full = match &source {
+            Source::Compiler(it) => !it.is_basic && !(it.spirv.is_empty() && it.check.is_empty()),
+            _ => true,
+        };
+        let abilities = Abilities {
+            runs_desktop: is_full && has_doubles,
+            takes_ir: matches!(source, Source::Optimizer(_)),
+        };
+        let description = Description::new(version, |profile| abilities.suffice_for(profile));
+        Ok(Self { opened: Opened::Spirv(source, modules.into()), description })
     }
 
-    pub fn description(&self) -> Description {
-        match &self.0 {
-            Opened::Gl(gl) => Description::new(gl.description().into(), |profile| match profile {
-                Profile::Compute | Profile::Const => {
-                    gl.meets(&Requirement::Glsl(Version::desktop(450)))
-                }
-                Profile::Cfg | Profile::Link => false,
-            }),
-        }
+    fn open_gl(api: Api) -> Result<Self, String> {
+        let gl = Gl::open(api).map_err(|why| format!("{why}; {INSTALL_EGL}"))?;
+        let has = |version| gl.meets(&Requirement::Glsl(version));
+        let abilities = Abilities { runs_desktop: has(Version::desktop(450)), takes_ir: false };
+        let version = gl.description().to_owned();
+        let description = Description::new(version, |profile| abilities.suffice_for(profile));
+        Ok(Self { opened: Opened::Gl(gl::Context::new(gl).into()), description })
+    }
+
+    pub fn description(&self) -> &Description {
+        &self.description
     }
 
     /// Runs the text of a test file that has this extension.
-    pub fn check(&self, text: &str, extension: &str, observer: &mut dyn Observer) -> Verdict {
-        let test = match TestFile::parse(text, extension) {
-            Ok(Some(test)) => test,
-            Ok(None) => return Verdict::Skip("a file that holds no test".into()),
-            Err(error) => return Failure::new(Kind::BadTest, "read", error.to_string()).into(),
-        };
-        let outcome = match (&self.0, &test) {
-            (Opened::Gl(gl), TestFile::Compile(test)) => gl::compile_test(gl, test, observer),
-            (Opened::Gl(gl), TestFile::Shader(test)) => gl::shader_test(gl, test, observer),
-            _ => Err(Verdict::Skip(format!("`.{extension}` files on this target"))),
-        };
-        outcome.err().unwrap_or(Verdict::Pass)
+    pub fn check(&mut self, text: &str, extension: &str, observer: &mut dyn Observer) -> Verdict {
+        match TestFile::parse(text, extension) {
+            Ok(Some(test)) => self.check_test(&test, text, observer).err().unwrap_or(Verdict::Pass),
+            Ok(None) => Verdict::Skip("a file that holds no test".into()),
+            Err(error) => Failure::new(Kind::BadTest, "read", error.to_string()).into(),
+        }
+    }
+
+    fn check_test(
+        &mut self,
+        test: &TestFile,
+        text: &str,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Verdict> {
+        if let TestFile::Shader(test) = test {
+            understand(test)?;
+        }
+        match (&mut self.opened, test) {
+            (Opened::Gl(context), TestFile::Compile(it)) => gl::compile_test(context, it, observer),
+            (Opened::Gl(context), TestFile::Shader(it)) => gl::shader_test(context, it, observer),
+            (Opened::Spirv(Source::Compiler(compiler), _), TestFile::Compile(test)) => {
+                compiler.compile_test(test, observer)
+            }
+            (Opened::Spirv(Source::Compiler(compiler), modules), TestFile::Shader(test)) => {
+                compiler.shader_test(modules, test, observer)
+            }
+            (Opened::Spirv(Source::Own, modules), TestFile::Shader(test)) => {
+                vulkan::check(modules, &for_own_compiler(test, observer)?, observer)
+            }
+            (Opened::Spirv(Source::Optimizer(optimizer), modules), TestFile::Shader(test)) => {
+                let case = for_own_compiler(test, observer)?;
+                let input = own::emit(&case.program.stages[0], observer)?;
+                optimizer.check(modules, &input, Some(&case), text, observer)
+            }
+            // It is not run, since an index out of range is harmless only in the IR.
+            (Opened::Spirv(Source::Optimizer(optimizer), modules), TestFile::Cfg(test)) => {
+                let input = own::emit(&own::edited(test, observer)?, observer)?;
+                optimizer.check(modules, &input, None, text, observer)
+            }
+            (_, TestFile::Compile(_)) => Err(Verdict::Skip("compile tests on this target".into())),
+            _ => Err(Verdict::Skip(format!("`.{}` files on this target", test.extension()))),
+        }
     }
 
     /// Generates a case and runs it. It goes through its text, so that a stored case is exactly
     /// what ran.
-    pub fn check_generated(&self, choices: &Choices, observer: &mut dyn Observer) -> Verdict {
-        let test = match choices.generate(observer) {
+    pub fn check_generated(&mut self, choices: &Choices, observer: &mut dyn Observer) -> Verdict {
+        let mut test = match choices.generate(observer) {
             Ok(test) => test,
             Err(unfinished) => return unfinished.verdict,
         };
-        let text = test.to_string();
+        if let (Opened::Spirv(..), TestFile::Shader(original)) = (&self.opened, &test)
+            && let Ok(portable) = Portable::new(original, observer)
+        {
+            test = TestFile::Shader(portable.test);
+        }
+        let mut text = test.to_string();
+        if let Opened::Spirv(Source::Optimizer(_), _) = self.opened {
+            let tail = &choices.bytes[choices.bytes.len().saturating_sub(BYTES_FOR_PASSES)..];
+            let passes = optimizer::random_comment(&mut Unstructured::new(tail));
+            text = format!("{} {passes}\n{text}", test.comment_mark());
+        }
         observer.case(&text, test.extension());
         self.check(&text, test.extension(), observer)
     }
+}
+
+/// A test for a target that starts with Shakedown's compiler, which is why it may fail as on `self`.
+fn for_own_compiler(test: &ShaderTest, observer: &mut dyn Observer) -> Result<Portable, Verdict> {
+    meet(&test.requirements)?;
+    Portable::new(test, observer).or_else(|skip| own::check(test, observer).and(Err(skip)))
 }

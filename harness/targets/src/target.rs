@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use shakedown_oracles::Target as Own;
 
+use crate::compiler::Compiler;
 use crate::config;
 
 /// A cached shader is not compiled again, which would hide a crash when it is replayed.
@@ -20,6 +21,8 @@ pub struct Target {
     pub(crate) kind: Kind,
     pub(crate) environment: BTreeMap<String, String>,
     pub(crate) limits_memory: bool,
+    /// The program that validates SPIR-V.
+    pub(crate) validator: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +30,10 @@ pub(crate) enum Kind {
     Own(Own),
     Gl,
     Gles,
+    Vulkan,
+    Compiler(Box<Compiler>),
+    /// With its program.
+    Optimizer(String),
 }
 
 impl From<Own> for Target {
@@ -53,11 +60,24 @@ impl FromStr for Target {
 impl Target {
     pub(crate) fn new(name: &str, kind: Kind) -> Self {
         let environment = NO_SHADER_CACHES.map(|(name, value)| (name.into(), value.into())).into();
-        Self { name: name.to_owned(), kind, environment, limits_memory: true }
+        Self {
+            name: name.to_owned(),
+            kind,
+            environment,
+            limits_memory: true,
+            validator: "spirv-val".into(),
+        }
     }
 
     pub(crate) fn built_in() -> impl Iterator<Item = Self> {
-        let outside = [("gl", Kind::Gl), ("gles", Kind::Gles)];
+        let outside = [
+            ("gl", Kind::Gl),
+            ("gles", Kind::Gles),
+            ("vulkan", Kind::Vulkan),
+            ("glslang", Kind::Compiler(Compiler::glslang().into())),
+            ("spirv-opt", Kind::Optimizer("spirv-opt".into())),
+            ("naga", Kind::Compiler(Compiler::naga().into())),
+        ];
         let outside = outside.map(|(name, kind)| Self::new(name, kind));
         Own::ALL.map(Self::from).into_iter().chain(outside)
     }
@@ -86,16 +106,5 @@ impl Target {
     /// Whether a worker that allocates without end should be stopped.
     pub fn limits_memory(&self) -> bool {
         self.limits_memory
-    }
-
-    /// What to do if it is missing.
-    pub(crate) fn remedy(&self) -> &'static str {
-        match self.kind {
-            Kind::Own(_) => "it is part of Shakedown",
-            Kind::Gl => "install EGL and a driver (Debian: libegl1 libegl-mesa0 libgl1-mesa-dri)",
-            Kind::Gles => {
-                "install EGL and a driver (Debian: libegl1 libegl-mesa0 libgles2 libgl1-mesa-dri)"
-            }
-        }
     }
 }

@@ -117,5 +117,8 @@ fn wrong_usage_exits_2_and_names_the_cause() {
 fn targets_are_listed() {
     let listed = Folder::with(&[]).run("targets").exits(0).stdout;
     let names: Vec<_> = listed.lines().filter_map(|line| line.split(' ').next()).collect();
-    assert_eq!(names, ["self", "reference", "gl", "gles"]);
+    assert_eq!(
+        names,
+        ["self", "reference", "gl", "gles", "vulkan", "glslang", "spirv-opt", "naga"]
+    );
 }

@@ -14,19 +14,19 @@ use super::resources::{Buffer, Objects, StorageImage, WHOLE_IMAGE};
 use crate::Memory;
 
 /// All that a module declares. It is in descriptor set 0, and no two share a binding.
-#[derive(Default)]
+/// An array of blocks has one binding, and takes the script's buffers from that number on.
 pub struct Bindings {
-    /// The contents of each uniform block.
-    pub uniform_blocks: BTreeMap<u32, Vec<u8>>,
-    /// The least size of each storage block, for one that the script gives no buffer.
-    pub storage_blocks: BTreeMap<u32, u32>,
+    /// The contents of each element of each uniform block.
+    pub uniform_blocks: BTreeMap<u32, Vec<Vec<u8>>>,
+    /// The least size of each element of each storage block.
+    pub storage_blocks: BTreeMap<u32, Vec<u32>>,
     pub images: Vec<u32>,
 }
 
 /// What is bound for one dispatch.
 #[derive(Default)]
 struct Bound {
-    buffers: Vec<(u32, Kind, Buffer)>,
+    buffers: Vec<(u32, Kind, Vec<Buffer>)>,
     images: Vec<(u32, StorageImage)>,
 }
 
@@ -56,9 +56,10 @@ impl Vulkan {
         // SAFETY: `objects` keeps each buffer mapped, and the device is done with it.
         let read =
             |from: &Buffer, to: &mut Vec<u8>| to.copy_from_slice(unsafe { from.bytes.as_ref() });
-        for (binding, kind, buffer) in &bound.buffers {
-            let bytes = memory.buffers.get_mut(binding).filter(|_| *kind == Kind::STORAGE_BUFFER);
-            bytes.into_iter().for_each(|bytes| read(buffer, bytes));
+        for (first, _, buffers) in bound.buffers.iter().filter(|it| it.1 == Kind::STORAGE_BUFFER) {
+            for (binding, buffer) in (*first..).zip(buffers) {
+                memory.buffers.entry(binding).and_modify(|bytes| read(buffer, bytes));
+            }
         }
         for (unit, image) in &bound.images {
             memory.images.entry(*unit).and_modify(|it| read(&image.staging, &mut it.bytes));
@@ -75,7 +76,10 @@ impl Vulkan {
     ) -> Result<(), Stop> {
         let limits = &self.properties.limits;
         require(within(groups, limits.max_compute_work_group_count), "so many work groups")?;
-        let counts = [uniform_blocks.len(), storage_blocks.len(), images.len()].map(|it| it as u32);
+        let uniform_blocks = || uniform_blocks.values().flatten();
+        let storage_blocks = || storage_blocks.values().flatten();
+        let counts =
+            [uniform_blocks().count(), storage_blocks().count(), images.len()].map(|it| it as u32);
         let most = [
             limits.max_per_stage_descriptor_uniform_buffers,
             limits.max_per_stage_descriptor_storage_buffers,
@@ -83,9 +87,9 @@ impl Vulkan {
         ];
         require(within(counts, most), "so many blocks or images")?;
         let fits = |block: &Vec<u8>| block.len() <= limits.max_uniform_buffer_range as usize;
-        require(uniform_blocks.values().all(fits), "so large a uniform block")?;
+        require(uniform_blocks().all(fits), "so large a uniform block")?;
         let fits = |&size: &u32| size <= limits.max_storage_buffer_range;
-        require(storage_blocks.values().all(fits), "so large a storage block")?;
+        require(storage_blocks().all(fits), "so large a storage block")?;
         images.iter().try_for_each(|unit| match memory.images.get(unit) {
             Some(image) => require(objects.supports(image), "an image of this format and size"),
             None => Err(Stop::Unsupported(format!("an image with no texture on its unit {unit}"))),
@@ -95,15 +99,17 @@ impl Vulkan {
 
 fn bind(objects: &mut Objects, bindings: &Bindings, memory: &Memory) -> VkResult<Bound> {
     let mut bound = Bound::default();
-    for (&binding, bytes) in &bindings.uniform_blocks {
-        bound.buffers.push((binding, Kind::UNIFORM_BUFFER, objects.buffer(bytes)?));
+    for (&binding, elements) in &bindings.uniform_blocks {
+        let buffers = elements.iter().map(|bytes| objects.buffer(bytes));
+        bound.buffers.push((binding, Kind::UNIFORM_BUFFER, buffers.collect::<Result<_, _>>()?));
     }
-    for (&binding, &size) in &bindings.storage_blocks {
-        let buffer = match memory.buffers.get(&binding) {
+    for (&first, sizes) in &bindings.storage_blocks {
+        // A script need not make a buffer for a block that is never used.
+        let buffers = (first..).zip(sizes).map(|(at, &size)| match memory.buffers.get(&at) {
             Some(bytes) => objects.buffer(bytes),
             None => objects.buffer(&vec![0; size as usize]),
-        };
-        bound.buffers.push((binding, Kind::STORAGE_BUFFER, buffer?));
+        });
+        bound.buffers.push((first, Kind::STORAGE_BUFFER, buffers.collect::<Result<_, _>>()?));
     }
     for unit in &bindings.images {
         bound.images.push((*unit, objects.image(&memory.images[unit])?));
@@ -117,15 +123,19 @@ fn describe(
     bound: &Bound,
 ) -> VkResult<(vk::PipelineLayout, vk::DescriptorSet)> {
     let device = &objects.vulkan.device;
-    let buffers = bound.buffers.iter().map(|&(binding, kind, _)| (binding, kind));
-    let images = bound.images.iter().map(|image| (image.0, Kind::STORAGE_IMAGE));
-    let entry = |(binding, kind)| {
-        let entry = vk::DescriptorSetLayoutBinding::default().binding(binding);
-        entry.descriptor_type(kind).descriptor_count(1).stage_flags(vk::ShaderStageFlags::COMPUTE)
+    let buffers = bound.buffers.iter().map(|(binding, kind, all)| (*binding, *kind, all.len()));
+    let images = bound.images.iter().map(|image| (image.0, Kind::STORAGE_IMAGE, 1));
+    let entry = |(binding, kind, count)| {
+        vk::DescriptorSetLayoutBinding::default()
+            .binding(binding)
+            .descriptor_type(kind)
+            .descriptor_count(count as u32)
+            .stage_flags(vk::ShaderStageFlags::COMPUTE)
     };
     let entries: Vec<_> = buffers.chain(images).map(entry).collect();
+    let descriptor_count = entries.iter().map(|entry| entry.descriptor_count).sum::<u32>().max(1);
     let sizes = [Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::STORAGE_IMAGE]
-        .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: entries.len().max(1) as u32 });
+        .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
     // SAFETY: each object is new, each `info` borrows what it points to, and the pool has room.
     let (layout, set) = unsafe {
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
@@ -145,9 +155,10 @@ fn describe(
         // SAFETY: the set has this binding with this kind, and what it is given is alive.
         unsafe { device.update_descriptor_sets(&[write], &[]) }
     };
-    for &(binding, kind, Buffer { handle, .. }) in &bound.buffers {
-        let info = [vk::DescriptorBufferInfo::default().buffer(handle).range(vk::WHOLE_SIZE)];
-        write(binding, kind, vk::WriteDescriptorSet::default().buffer_info(&info));
+    for (binding, kind, buffers) in &bound.buffers {
+        let whole = vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE);
+        let info: Vec<_> = buffers.iter().map(|buffer| whole.buffer(buffer.handle)).collect();
+        write(*binding, *kind, vk::WriteDescriptorSet::default().buffer_info(&info));
     }
     for (binding, image) in &bound.images {
         let info = vk::DescriptorImageInfo::default().image_view(image.view);

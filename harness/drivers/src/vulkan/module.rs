@@ -13,12 +13,14 @@ const MODE_LOCAL_SIZE: u32 = 17;
 type Feature = fn(&vk::PhysicalDeviceFeatures) -> vk::Bool32;
 
 /// The capabilities that a module may declare, and the feature that each needs.
-const CAPABILITIES: [(u32, &str, Feature); 9] = [
+const CAPABILITIES: [(u32, &str, Feature); 11] = [
     (0, "Matrix", |_| vk::TRUE),
     (1, "Shader", |_| vk::TRUE),
     (10, "Float64", |it| it.shader_float64),
     (11, "Int64", |it| it.shader_int64),
     (22, "Int16", |it| it.shader_int16),
+    (28, "UniformBufferArrayDynamicIndexing", |it| it.shader_uniform_buffer_array_dynamic_indexing),
+    (30, "StorageBufferArrayDynamicIndexing", |it| it.shader_storage_buffer_array_dynamic_indexing),
     (49, "StorageImageExtendedFormats", |it| it.shader_storage_image_extended_formats),
     (50, "ImageQuery", |_| vk::TRUE),
     (55, "StorageImageReadWithoutFormat", |it| it.shader_storage_image_read_without_format),

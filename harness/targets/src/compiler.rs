@@ -1,0 +1,216 @@
+//! Command-line compilers: glslang, naga, and those of `shakedown.toml`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use shakedown_cases::{Command, CompileTest, Directive, Requirement, Section, ShaderTest, Version};
+use shakedown_oracles::{Observer, Verdict};
+
+use crate::modules::{self, Modules};
+use crate::own::Module;
+use crate::portable::Portable;
+use crate::tool::{self, Scratch};
+use crate::{blame, gl};
+
+pub(crate) const INPUT: &str = "{input}";
+pub(crate) const OUTPUT: &str = "{output}";
+const STAGE: &str = "{stage}";
+
+/// A compiler's commands, each a program and its arguments. One that it lacks is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Compiler {
+    /// What its failures are blamed on.
+    pub(crate) step: String,
+    pub(crate) version: Vec<String>,
+    /// Gives OpenGL's verdict on one shader.
+    pub(crate) check: Vec<String>,
+    /// Gives OpenGL's verdict on a program.
+    pub(crate) link: Vec<String>,
+    /// Turns a compute shader into SPIR-V for Vulkan.
+    pub(crate) spirv: Vec<String>,
+    /// The phrases by which it says that it lacks a feature.
+    pub(crate) unsupported: Vec<String>,
+    /// It takes only the language of the profile `basic`.
+    pub(crate) is_basic: bool,
+    /// What to do if it is missing.
+    pub(crate) remedy: String,
+}
+
+fn strings(words: &[&str]) -> Vec<String> {
+    words.iter().map(|&word| word.to_owned()).collect()
+}
+
+impl Compiler {
+    pub(crate) fn glslang() -> Self {
+        let program = "glslangValidator";
+        Self {
+            step: "glslang".into(),
+            version: strings(&[program, "--version"]),
+            check: strings(&[program, INPUT]),
+            link: strings(&[program, "-l", INPUT]),
+            spirv: strings(&[program, "-V", INPUT, "-o", OUTPUT]),
+            unsupported: strings(&[
+                "Missing functionality",
+                "UNIMPLEMENTED",
+                "not implemented",
+                "not yet implemented",
+                "extension not supported",
+                "version not supported",
+                "only partially supported",
+            ]),
+            is_basic: false,
+            remedy: "install glslang (Debian: glslang-tools)".into(),
+        }
+    }
+
+    pub(crate) fn naga() -> Self {
+        let program = "naga";
+        let input = ["--input-kind", "glsl", "--shader-stage", "compute", INPUT];
+        Self {
+            step: program.into(),
+            version: strings(&[program, "--version"]),
+            spirv: strings(&[&[program], &input[..], &[OUTPUT]].concat()),
+            unsupported: strings(&[
+                "Not implemented",
+                "not implemented",
+                "not yet implemented",
+                "NotSupported",
+                "not supported",
+                "nsupported",
+                "Invalid version",
+                "Invalid profile",
+            ]),
+            is_basic: true,
+            remedy: "install it with `cargo install naga-cli`".into(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn commands(&mut self) -> [&mut Vec<String>; 4] {
+        [&mut self.version, &mut self.check, &mut self.link, &mut self.spirv]
+    }
+
+    /// Its version. An error says why it cannot be run.
+    pub(crate) fn ask_version(&self) -> Result<String, String> {
+        let log = tool::ask(&self.version).map_err(|why| format!("{why}; {}", self.remedy))?;
+        Ok(tool::first_line(&log).to_owned())
+    }
+
+    pub(crate) fn compile_test(
+        &self,
+        test: &CompileTest,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Verdict> {
+        meet(&test.requirements)?;
+        let command = if test.check_link { &self.link } else { &self.check };
+        let shaders = std::slice::from_ref(&test.shader);
+        let verdict = self.run(command, shaders, None, &Scratch::new()?, observer)?;
+        blame::judge_compile_test(verdict, test, &self.step)
+    }
+
+    pub(crate) fn shader_test(
+        &self,
+        modules: &Modules,
+        test: &ShaderTest,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Verdict> {
+        meet(&test.requirements)?;
+        let is_verdict = |it: &Command| matches!(it, Command::Link { .. } | Command::Directive(_));
+        let only_links = test.script.iter().all(|step| is_verdict(&step.command));
+        let case = match self.spirv[..] {
+            [] => Err(Verdict::Skip("running a shader, with no `spirv` command".into())),
+            _ => Portable::new(test, observer),
+        };
+        match case {
+            Ok(case) => {
+                let module = self.emit(modules, &case, observer)?;
+                let outcome = modules.run(&case, &module, observer);
+                outcome.map_err(|stop| modules.blame(&case, stop, &self.step, observer))
+            }
+            Err(_) if only_links => self.link_test(test, observer),
+            // It must at least take the program.
+            Err(skip) if self.spirv.is_empty() => self.check_each(test, observer).and(Err(skip)),
+            Err(skip) => Err(skip),
+        }
+    }
+
+    /// Its SPIR-V for `case`, once that is known to be valid.
+    pub(crate) fn emit(
+        &self,
+        modules: &Modules,
+        case: &Portable,
+        observer: &mut dyn Observer,
+    ) -> Result<Module, Verdict> {
+        let scratch = Scratch::new()?;
+        let verdict = self.run(&self.spirv, &case.test.shaders, None, &scratch, observer)?;
+        verdict.map_err(|log| blame::rejected(&log, &self.step))?;
+        let module = modules::read(&output(&scratch), &self.step)?;
+        modules.validate(&module, &self.step, observer).map(|()| module)
+    }
+
+    fn check_each(&self, test: &ShaderTest, observer: &mut dyn Observer) -> Result<(), Verdict> {
+        test.shaders.chunks(1).try_for_each(|one| {
+            let scratch = Scratch::new()?;
+            let verdict = self.run(&self.check, one, test.glsl_version(), &scratch, observer)?;
+            verdict.map_err(|log| blame::rejected(&log, &self.step))
+        })
+    }
+
+    fn link_test(&self, test: &ShaderTest, observer: &mut dyn Observer) -> Result<(), Verdict> {
+        if test.directives().any(|(_, directive)| matches!(directive, Directive::Bind { .. })) {
+            return Err(Verdict::Skip("locations that an application binds".into()));
+        }
+        if test.expects_link_error() {
+            self.check_each(test, observer)?;
+        }
+        let scratch = Scratch::new()?;
+        let verdict =
+            self.run(&self.link, &test.shaders, test.glsl_version(), &scratch, observer)?;
+        blame::judge_link(verdict.err().as_deref(), test, &self.step)?;
+        gl::refuse_queries(test)
+    }
+
+    /// Runs one of its commands, and returns its log if it refuses the shaders.
+    fn run(
+        &self,
+        command: &[String],
+        shaders: &[Section],
+        version: Option<Version>,
+        scratch: &Scratch,
+        observer: &mut dyn Observer,
+    ) -> Result<Result<(), String>, Verdict> {
+        if command.is_empty() {
+            return Err(Verdict::Skip("a test for which this compiler has no command".into()));
+        }
+        let write = |(index, section): (usize, &Section)| {
+            let name = format!("shader{index}.{}", section.stage.file_extension());
+            scratch.write(&name, gl::with_version(section, version).as_bytes())
+        };
+        let inputs = shaders.iter().enumerate().map(write).collect::<Result<Vec<_>, _>>()?;
+        let mut words: Vec<OsString> = Vec::new();
+        for word in command {
+            // A word that names the input is repeated for each.
+            let count = if word.contains(INPUT) { inputs.len() } else { 1 };
+            words.extend(inputs.iter().zip(shaders).take(count).map(|(input, section)| {
+                let word = word.replace(STAGE, section.stage.file_extension());
+                let word = word.replace(OUTPUT, &output(scratch).to_string_lossy());
+                word.replace(INPUT, &input.to_string_lossy()).into()
+            }));
+        }
+        observer.step(&self.step);
+        scratch.run(&words)?.verdict(&self.unsupported, &self.step)
+    }
+}
+
+fn output(scratch: &Scratch) -> PathBuf {
+    scratch.path("output.spv")
+}
+
+/// A tool cannot be asked what it has. If it lacks a version or an extension, it says so itself.
+fn meet(requirements: &[Requirement]) -> Result<(), Verdict> {
+    gl::meet(requirements, |requirement| {
+        use Requirement::{Context, Extension, Glsl};
+        matches!(requirement, Context(_) | Glsl(_) | Extension { present: true, .. })
+    })
+}

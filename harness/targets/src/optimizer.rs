@@ -1,0 +1,188 @@
+//! The target `spirv-opt`: runs a list of passes on Shakedown's SPIR-V, and finds the guilty one.
+
+mod passes;
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use shakedown_cases::Stop;
+use shakedown_oracles::{Failure, Kind, Observer, Verdict};
+
+pub(crate) use passes::random_comment;
+
+use crate::blame;
+use crate::modules::{self, INSTALL_TOOLS, Modules};
+use crate::own::Module;
+use crate::portable::Portable;
+use crate::tool::{self, Scratch};
+
+const STEP: &str = "spirv-opt";
+/// A list that takes longer is run again pass by pass, so that a time-out names its pass.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// The passes before the guilty one are cut down with at most this many runs.
+const MAX_CUTS: usize = 24;
+/// The phrases by which it refuses a module that is valid.
+const UNSUPPORTED: [&str; 4] =
+    ["Run dead branch elimination", "not supported", "not implemented", "Unknown flag"];
+
+pub(crate) struct Optimizer {
+    program: String,
+    pub(crate) version: String,
+    /// The passes of each of [`passes::LEVELS`].
+    levels: [Vec<String>; 2],
+}
+
+impl Optimizer {
+    pub(crate) fn open(program: &str) -> Result<Self, String> {
+        let ask =
+            |flag| tool::ask(&[program, flag]).map_err(|why| format!("{why}; {INSTALL_TOOLS}"));
+        let version = tool::first_line(&ask("--version")?).to_owned();
+        let help = ask("--help")?;
+        let levels = passes::LEVELS.map(|level| passes::of_level(&help, level));
+        Ok(Self { program: program.to_owned(), version, levels })
+    }
+
+    /// Optimises `input` with the list in a test's `text`. The output is run if there is a `case`.
+    pub(crate) fn check(
+        &self,
+        modules: &Modules,
+        input: &[u32],
+        case: Option<&Portable>,
+        text: &str,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Verdict> {
+        let list = passes::read(text, &self.levels.concat()).map_err(|word| {
+            Failure::new(Kind::BadTest, "read", format!("`{word}` is no pass that a test may name"))
+        })?;
+        modules.validate(input, "spirv", observer)?;
+        let mut trial = Trial { optimizer: self, modules, input, case, observer };
+        let failure = match trial.run(&list) {
+            Err(Verdict::Fail(failure)) if failure.step == STEP => failure,
+            outcome => return outcome,
+        };
+        let Some(case) = case.filter(|_| failure.kind == Kind::WrongCode) else {
+            return Err(trial.cut_down(list, failure).into());
+        };
+        match modules.blame(case, Stop::Mismatch(failure.detail), STEP, trial.observer) {
+            Verdict::Fail(failure) if failure.kind == Kind::WrongCode && failure.step == STEP => {
+                Err(trial.cut_down(list, failure).into())
+            }
+            other => Err(other),
+        }
+    }
+
+    /// `list` with the passes of each level in its place.
+    fn spell_out<'a>(&'a self, list: &[&'a str]) -> Vec<&'a str> {
+        let spell_out = |&flag: &&'a str| {
+            let level = passes::LEVELS.iter().zip(&self.levels).find(|level| *level.0 == flag);
+            match level.filter(|level| !level.1.is_empty()) {
+                Some((_, passes)) => passes.iter().map(String::as_str).collect(),
+                None => vec![flag],
+            }
+        };
+        list.iter().flat_map(spell_out).collect()
+    }
+}
+
+/// One module, on which lists are tried.
+struct Trial<'a> {
+    optimizer: &'a Optimizer,
+    modules: &'a Modules,
+    input: &'a [u32],
+    case: Option<&'a Portable>,
+    observer: &'a mut dyn Observer,
+}
+
+impl Trial<'_> {
+    fn run(&mut self, list: &[&str]) -> Result<(), Verdict> {
+        let output = self.optimize(list)?;
+        self.modules.validate(&output, STEP, self.observer)?;
+        match self.case.map(|case| (case, self.modules.run(case, &output, self.observer))) {
+            Some((_, Err(Stop::Mismatch(saw)))) => {
+                Err(Failure::new(Kind::WrongCode, STEP, saw).into())
+            }
+            Some((case, Err(stop))) => Err(blame::judge_run(&case.test, stop, STEP, self.observer)),
+            _ => Ok(()),
+        }
+    }
+
+    fn optimize(&mut self, list: &[&str]) -> Result<Module, Verdict> {
+        let scratch = Scratch::new()?;
+        let input = scratch.write("input.spv", &modules::bytes(self.input))?;
+        let output = scratch.path("output.spv");
+        let command = |list: &[&str]| {
+            let mut command: Vec<OsString> = vec![(&self.optimizer.program).into()];
+            command.extend(list.iter().map(OsString::from));
+            command.extend([input.clone().into(), "-o".into(), output.clone().into()]);
+            command
+        };
+        self.observer.step(STEP);
+        let ran = match scratch.run_for(&command(list), PATIENCE)? {
+            Some(ran) => ran,
+            None => {
+                let passes = self.optimizer.spell_out(list);
+                for (index, pass) in passes.iter().enumerate() {
+                    self.observer.step(step_of(pass));
+                    scratch.run(&command(&passes[..=index]))?;
+                }
+                self.observer.step(STEP);
+                scratch.run(&command(list))?
+            }
+        };
+        ran.verdict(&UNSUPPORTED, STEP)?.map_err(|log| blame::rejected(&log, STEP))?;
+        modules::read(&output, STEP)
+    }
+
+    fn failure(&mut self, list: &[&str]) -> Option<Failure> {
+        match self.run(list) {
+            Err(Verdict::Fail(failure)) if failure.step == STEP => Some(failure),
+            _ => None,
+        }
+    }
+
+    /// Finds a pass of a failing list whose input is right and whose output is not, and then drops
+    /// the passes before it that it does not need to fail.
+    fn cut_down(&mut self, given: Vec<&str>, mut failure: Failure) -> Failure {
+        let mut list = self.optimizer.spell_out(&given);
+        // The help may be out of date on what a level stands for.
+        if list != given && self.failure(&list).is_none() {
+            list = given;
+        }
+        let mut passing = 0;
+        while list.len() - passing > 1 {
+            let middle = passing.midpoint(list.len());
+            match self.failure(&list[..middle]) {
+                Some(earlier) => {
+                    failure = earlier;
+                    list.truncate(middle);
+                }
+                None => passing = middle,
+            }
+        }
+        let Some(guilty) = list.pop() else { return failure };
+        let (mut chunk, mut at) = (list.len(), 0);
+        for _ in 0..MAX_CUTS {
+            if at >= list.len() {
+                (chunk, at) = (chunk / 2, 0);
+            }
+            if chunk == 0 || list.is_empty() {
+                break;
+            }
+            let shorter = [&list[..at], &list[list.len().min(at + chunk)..]].concat();
+            let found = self.failure(&[&shorter[..], &[guilty]].concat());
+            match found.filter(|it| it.signature() == failure.signature()) {
+                Some(same) if shorter.is_empty() || self.failure(&shorter).is_none() => {
+                    (failure, list) = (same, shorter);
+                }
+                _ => at += chunk,
+            }
+        }
+        list.push(guilty);
+        let detail = format!("with `{STEP} {}`: {}", list.join(" "), failure.detail);
+        Failure { step: step_of(guilty).into(), detail, ..failure }
+    }
+}
+
+fn step_of(pass: &str) -> &str {
+    passes::name(pass).trim_start_matches('-')
+}

@@ -1,0 +1,85 @@
+//! Shakedown's own compiler, as the source of a test's layout and of SPIR-V to compare with.
+
+use shakedown_cases::{CfgTest, Section, ShaderTest, Stage};
+use shakedown_edits::Session;
+use shakedown_ir::Shader;
+use shakedown_link::Program;
+use shakedown_oracles::{Observer, Oracle, Verdict};
+use shakedown_syntax::{Environment, Options, Severity};
+
+/// A module, in words.
+pub(crate) type Module = Vec<u32>;
+
+/// The one compute shader of a test.
+pub(crate) fn compute_shader(test: &ShaderTest) -> Option<&Section> {
+    match &test.shaders[..] {
+        [section] if section.stage == Stage::Compute => Some(section),
+        _ => None,
+    }
+}
+
+pub(crate) fn options(test: &ShaderTest, environment: Environment) -> Options<'static> {
+    let mut options = Options::new(Stage::Compute);
+    options.default_version = test.glsl_version().unwrap_or(options.default_version);
+    Options { environment, ..options }
+}
+
+/// Compiles and links a test that has one compute shader. An error is the first message.
+pub(crate) fn link(test: &ShaderTest, environment: Environment) -> Result<Program, String> {
+    let source = &compute_shader(test).ok_or("anything but one compute shader")?.source;
+    let (unit, diagnostics) = shakedown_front::analyze(source, &options(test, environment));
+    if let Some(error) = diagnostics.iter().find(|found| found.severity == Severity::Error) {
+        return Err(error.message.clone());
+    }
+    let object = shakedown_front::lower(&unit);
+    shakedown_link::link_with(&[&object], &Default::default()).map_err(|error| error.to_string())
+}
+
+/// SPIR-V for Vulkan.
+pub(crate) fn emit(shader: &Shader, observer: &mut dyn Observer) -> Result<Module, Verdict> {
+    observer.step("spirv");
+    let emitted = shakedown_spirv::emit(shader, shakedown_ir::Environment::Vulkan);
+    emitted.map_err(|error| Verdict::Skip(error.to_string()))
+}
+
+/// SPIR-V at `-O1`, for a test that [links](link).
+pub(crate) fn emit_optimized(
+    test: &ShaderTest,
+    observer: &mut dyn Observer,
+) -> Result<Module, Verdict> {
+    observer.step("optimize");
+    let mut program = link(test, Environment::OpenGl).map_err(Verdict::Skip)?;
+    shakedown_opt::optimize(&mut program.stages[0]);
+    emit(&program.stages[0], observer)
+}
+
+/// The failure, if the target `self` has one.
+pub(crate) fn check(test: &ShaderTest, observer: &mut dyn Observer) -> Result<(), Verdict> {
+    match Oracle::default().check_shader_test(test, observer) {
+        failure @ Verdict::Fail(_) => Err(failure),
+        _ => Ok(()),
+    }
+}
+
+/// The shader after a script's edits. Judging them is left to the target `self`.
+pub(crate) fn edited(test: &CfgTest, observer: &mut dyn Observer) -> Result<Shader, Verdict> {
+    observer.step("edit");
+    let edit = || -> Result<Shader, String> {
+        let mut session = Session::new(test)?;
+        shakedown_ir::validate(&session.shader).map_err(|error| error.to_string())?;
+        let apply = |session: &mut Session, line: &str| {
+            let edit = session.read(line)?;
+            session.apply(&edit).map_err(|error| error.to_string())
+        };
+        for step in test.steps.iter().filter(|step| !step.must_be_refused) {
+            apply(&mut session, &step.line)?;
+        }
+        for number in session.live_regions().map(|region| region.0).collect::<Vec<_>>() {
+            apply(&mut session, &format!("delete_region r{number}"))?;
+        }
+        apply(&mut session, "repair_ssa")?;
+        shakedown_ir::validate(&session.shader).map_err(|error| error.to_string())?;
+        Ok(session.shader)
+    };
+    edit().map_err(|why| Verdict::Skip(format!("a script that fails on the target `self`: {why}")))
+}

@@ -1,0 +1,128 @@
+//! Rewrites a compute test so that it means the same in OpenGL and in Vulkan.
+//!
+//! Vulkan has no loose uniforms, one space of bindings for all kinds of resource, and other default
+//! layouts. The result is still a plain `.shader_test`, and rewriting it again changes nothing.
+
+mod source;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use shakedown_cases::{Command, Scalar, ShaderTest};
+use shakedown_ir::{Dimension, Opaque, Type};
+use shakedown_link::{Program, Reflection};
+use shakedown_oracles::{Observer, Verdict};
+use shakedown_syntax::Environment;
+
+use crate::{gl, own};
+
+/// A test that both APIs take.
+pub(crate) struct Portable {
+    pub(crate) test: ShaderTest,
+    /// It is linked for OpenGL, where each element of an array of blocks has a binding of its own.
+    pub(crate) program: Program,
+}
+
+impl Portable {
+    /// Skips a test that Vulkan cannot express.
+    pub(crate) fn new(original: &ShaderTest, observer: &mut dyn Observer) -> Result<Self, Verdict> {
+        let skip = |what: String| Verdict::Skip(format!("not for Vulkan: {what}"));
+        observer.step("rewrite");
+        if original.expects_link_error() || original.directives().next().is_some() {
+            return Err(skip("a test of linking".into()));
+        }
+        let mut program = own::link(original, Environment::OpenGl).map_err(skip)?;
+        let test = rewrite(original, &program.reflection).map_err(skip)?;
+        if test.shaders != original.shaders {
+            program = own::link(&test, Environment::OpenGl).map_err(skip)?;
+        }
+        own::link(&test, Environment::Vulkan).map_err(skip)?;
+        Ok(Self { test, program })
+    }
+}
+
+/// The bindings of the rewritten shader.
+#[derive(Default)]
+struct Plan {
+    /// By the name of each block and image.
+    bindings: BTreeMap<String, u32>,
+    taken: BTreeSet<u32>,
+}
+
+impl Plan {
+    /// Takes `count` bindings from `wanted` on or, if one is taken, past all others.
+    fn take(&mut self, wanted: u32, count: u32) -> u32 {
+        let is_free = self.taken.range(wanted..wanted + count).next().is_none();
+        let first = if is_free { wanted } else { self.taken.last().map_or(0, |last| last + 1) };
+        self.taken.extend(first..first + count);
+        first
+    }
+}
+
+fn rewrite(original: &ShaderTest, reflection: &Reflection) -> Result<ShaderTest, String> {
+    let mut test = original.clone();
+    let mut plan = Plan::default();
+    for block in &reflection.storage_blocks {
+        if block.bindings.iter().any(|&binding| !plan.taken.insert(binding)) {
+            return Err("storage blocks that share a binding".into());
+        }
+        plan.bindings.insert(block.name.clone(), block.bindings[0]);
+    }
+    move_images(&mut test, reflection, &mut plan)?;
+    for block in &reflection.uniform_blocks {
+        let binding = plan.take(block.bindings[0], block.bindings.len() as u32);
+        plan.bindings.insert(block.name.clone(), binding);
+    }
+    let set = original.script.iter().filter_map(|step| match &step.command {
+        Command::Uniform { name, .. } => name.split(['.', '[']).next(),
+        _ => None,
+    });
+    let text = gl::with_version(&original.shaders[0], original.glsl_version());
+    test.shaders[0].source = source::rewrite(&text, &set.collect(), &mut plan)?;
+    Ok(test)
+}
+
+/// Moves all units of the script past the storage blocks, if an image would share a binding.
+fn move_images(
+    test: &mut ShaderTest,
+    reflection: &Reflection,
+    plan: &mut Plan,
+) -> Result<(), String> {
+    let mut units = BTreeMap::new();
+    for uniform in &reflection.uniforms {
+        match (uniform.ty, uniform.array_length) {
+            (Type::Numeric(_), _) => {}
+            (Type::Opaque(Opaque::Image(shape)), None)
+                if shape.dimension == Dimension::D2 && !shape.arrayed && !shape.multisampled =>
+            {
+                units.insert(uniform.name.clone(), uniform.binding.unwrap_or(0));
+            }
+            _ => return Err(format!("the type of `{}`", uniform.name)),
+        }
+    }
+    // In OpenGL a script may give an image its unit.
+    test.script.retain(|step| match &step.command {
+        Command::Uniform { name, values, .. } => match (units.get_mut(name), &values[..]) {
+            (Some(unit), &[Scalar::Int(value @ 0..)]) => {
+                *unit = value.cast_unsigned();
+                false
+            }
+            _ => true,
+        },
+        _ => true,
+    });
+    let collides = units.values().any(|unit| plan.taken.contains(unit));
+    let shift = plan.taken.last().filter(|_| collides).map_or(0, |last| last + 1);
+    for (name, unit) in units {
+        plan.taken.insert(unit + shift);
+        plan.bindings.insert(name, unit + shift);
+    }
+    for step in &mut test.script {
+        if let Command::CreateTexture { unit, .. }
+        | Command::BindImage { unit, .. }
+        | Command::BindFramebuffer { unit } = &mut step.command
+        {
+            *unit = unit.saturating_add(shift);
+        }
+    }
+    Ok(())
+}
