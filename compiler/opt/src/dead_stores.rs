@@ -4,9 +4,7 @@ use shakedown_ir::{Editor, Shader};
 
 use crate::Fired;
 use crate::fired::rules;
-use crate::memory::{
-    Access, Space, Time, Timeline, WINDOW, covered_path, is_synchronized, may_overlap,
-};
+use crate::memory::{Access, Space, Time, Timeline, WINDOW};
 use crate::rewrite::{allowed, each_function};
 
 rules! {
@@ -24,7 +22,7 @@ fn remove_dead_stores(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
     let timeline = Timeline::of(editor.shader(), editor.function());
     let mut dead = Vec::new();
     for store in timeline.accesses.iter().filter(|access| !access.reads) {
-        if let Some(rule) = why_dead(editor, &timeline, store) {
+        if let Some(rule) = why_dead(&timeline, store) {
             fired.rule(rule);
             dead.push(store.instruction);
         }
@@ -33,15 +31,11 @@ fn remove_dead_stores(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
     !dead.is_empty()
 }
 
-fn why_dead(editor: &Editor<'_>, timeline: &Timeline, store: &Access) -> Option<Rule> {
-    let (shader, function) = (editor.shader(), editor.function());
-    let instruction = &function[store.instruction];
-    if is_synchronized(shader, instruction) {
+fn why_dead(timeline: &Timeline, store: &Access) -> Option<Rule> {
+    if store.place.is_synchronized {
         return None;
     }
-    let may_read = |other: &Access| {
-        other.reads && may_overlap(shader, &function[other.instruction], instruction)
-    };
+    let may_read = |other: &Access| other.reads && other.place.may_overlap(&store.place);
     for later in timeline.during(store.group, store.time + 1..Time::MAX).take(WINDOW) {
         if may_read(later) {
             return None;
@@ -49,7 +43,7 @@ fn why_dead(editor: &Editor<'_>, timeline: &Timeline, store: &Access) -> Option<
         if !later.reads
             && later.in_loop == store.in_loop
             && later.inevitable_since < store.time
-            && covered_path(shader, &function[later.instruction], instruction).is_some()
+            && later.place.path_to(&store.place).is_some()
         {
             let is_seen = timeline.has_fence(store.space, store.time..later.time);
             return (!is_seen).then_some(Rule::Overwritten);

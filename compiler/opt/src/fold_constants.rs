@@ -5,13 +5,13 @@
 //! propagation, a chain such as `v.x += 1; v.x += 1; ...` would take one round per link.
 
 use shakedown_ir::{
-    ConstantId, ConstantValue, Editor, Lane, Lanes, Op, Opcode, Operand, Shader, Type, Value,
+    ConstantId, ConstantValue, Editor, Lane, Lanes, Op, Opcode, Operand, Shader, Type, User, Value,
 };
 use smallvec::SmallVec;
 
 use crate::Fired;
 use crate::origin::{Origin, origin_of_part};
-use crate::rewrite::{each_function, insert_before, replace_each};
+use crate::rewrite::{allowed, each_function, insert_before, replace_each};
 
 /// An insert into a longer constant is left alone, since each would copy all of it.
 const MAX_COPIED_PARTS: u32 = 256;
@@ -52,6 +52,27 @@ fn fold(editor: &mut Editor<'_>, value: Value) -> Option<Operand> {
     let operands: SmallVec<[ConstantId; 4]> = operands.collect::<Option<_>>()?;
     let (opcode, ty) = (instruction.opcode().clone(), instruction.ty());
     evaluate(editor.shader_mut(), &opcode, ty, &operands).map(Operand::Constant)
+}
+
+/// Replaces `value`, and at once folds all that a constant makes constant. A chain through another
+/// pass would otherwise take one round for each link.
+pub(crate) fn replace_and_fold(editor: &mut Editor<'_>, value: Value, replacement: Operand) {
+    let mut pending = SmallVec::<[Value; 8]>::new();
+    let mut next = Some((value, replacement));
+    loop {
+        if let Some((value, replacement)) = next {
+            let uses = editor.function()[value].uses().iter();
+            let uses = uses.take_while(|_| replacement.constant().is_some());
+            pending.extend(uses.filter_map(|at| match at.user {
+                User::Instruction(user) => Some(user),
+                User::If(_) => None,
+            }));
+            allowed(editor.replace(value, replacement));
+        }
+        let Some(user) = pending.pop() else { return };
+        let is_live = editor.function().value_arena().contains(user);
+        next = is_live.then(|| fold(editor, user)).flatten().map(|folded| (user, folded));
+    }
 }
 
 /// Part `index` of `whole`, if that much of it is constant.

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 
 use crate::Fired;
 use crate::fired::rules;
-use crate::memory::{Access, Space, Timeline, WINDOW, covered_path, is_synchronized, may_overlap};
+use crate::fold_constants::{part_of_constant, replace_and_fold};
+use crate::memory::{Access, Index, Space, Timeline, WINDOW};
 use crate::rewrite::{allowed, each_function, insert_before};
 
 rules! {
@@ -23,20 +24,24 @@ pub(crate) fn run(shader: &mut Shader, fired: &mut Fired) -> bool {
 }
 
 fn forward(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
-    let timeline = Timeline::of(editor.shader(), editor.function());
+    let mut timeline = Timeline::of(editor.shader(), editor.function());
     if timeline.accesses.len() < 2 {
         return false;
     }
     let dominance = Dominance::new(editor.function());
-    let (mut kept, mut changed) = (FxHashMap::<usize, Vec<&Access>>::default(), false);
-    for access in &timeline.accesses {
+    let (mut kept, mut changed) = (FxHashMap::<usize, Vec<usize>>::default(), false);
+    for index in 0..timeline.accesses.len() {
+        let Access { place, instruction, .. } = &mut timeline.accesses[index];
+        place.refresh(editor.shader(), &editor.function()[*instruction]);
+        let access = &timeline.accesses[index];
         let earlier = kept.entry(access.group).or_default();
-        let rule = known_content(editor, &dominance, earlier, access)
-            .filter(|(source, _)| lasts(editor, &timeline, source, access))
+        let nearest = earlier.iter().rev().take(WINDOW).map(|&it| &timeline.accesses[it]);
+        let rule = known_content(editor, &dominance, nearest, access)
+            .filter(|(source, _)| lasts(&timeline, source, access))
             .and_then(|(source, path)| reuse(editor, source, &path, access));
         match rule {
             Some(rule) => fired.rule(rule),
-            None => earlier.push(access),
+            None => earlier.push(index),
         }
         changed |= rule.is_some();
     }
@@ -56,25 +61,23 @@ fn content(editor: &Editor<'_>, access: &Access) -> Operand {
 fn known_content<'a>(
     editor: &Editor<'_>,
     dominance: &Dominance,
-    earlier: &[&'a Access],
+    nearest: impl Iterator<Item = &'a Access>,
     access: &Access,
 ) -> Option<(&'a Access, Path)> {
-    let (shader, function) = (editor.shader(), editor.function());
-    let instruction = &function[access.instruction];
+    let block = |access: &Access| editor.function()[access.instruction].block();
     let is_plain = |access: &Access| access.reads != access.writes;
-    if !is_plain(access) || is_synchronized(shader, instruction) {
+    if !is_plain(access) || access.place.is_synchronized {
         return None;
     }
-    for &source in earlier.iter().rev().take(WINDOW) {
-        let candidate = &function[source.instruction];
+    for source in nearest {
         if is_plain(source)
-            && let Some(rest) = covered_path(shader, candidate, instruction)
-            && dominance.dominates(candidate.block(), instruction.block())
+            && let Some(rest) = source.place.path_to(&access.place)
+            && dominance.dominates(block(source), block(access))
             && let Some(path) = static_path(editor, content(editor, source), rest)
         {
             return Some((source, path));
         }
-        if source.writes && may_overlap(shader, candidate, instruction) {
+        if source.writes && source.place.may_overlap(&access.place) {
             return None;
         }
     }
@@ -82,28 +85,24 @@ fn known_content<'a>(
 }
 
 /// The indices, if they are constants that pick a part of `whole`.
-fn static_path(editor: &Editor<'_>, whole: Operand, indices: &[Operand]) -> Option<Path> {
-    let (shader, mut ty) = (editor.shader(), editor.type_of(whole));
-    let step = |index: &Operand| {
-        let index = u32::try_from(shader.constants[index.constant()?].integer()?).ok()?;
-        ty = shader.types.part(ty, index)?;
+fn static_path(editor: &Editor<'_>, whole: Operand, indices: &[Index]) -> Option<Path> {
+    let mut ty = editor.type_of(whole);
+    let step = |&index: &Index| {
+        let Index::Known(index) = index else { return None };
+        let index = u32::try_from(index).ok()?;
+        ty = editor.shader().types.part(ty, index)?;
         Some(index)
     };
     indices.iter().map(step).collect()
 }
 
 /// Whether neither a fence nor an earlier round of a loop can change the place after `source`.
-fn lasts(editor: &Editor<'_>, timeline: &Timeline, source: &Access, access: &Access) -> bool {
-    let (shader, function) = (editor.shader(), editor.function());
+fn lasts(timeline: &Timeline, source: &Access, access: &Access) -> bool {
     let horizon = timeline.horizon(access, source.time);
     let mut later = timeline.during(access.group, access.time + 1..horizon);
-    let overwrites = |other: &Access| {
-        other.writes
-            && may_overlap(shader, &function[other.instruction], &function[access.instruction])
-    };
     !timeline.has_fence(access.space, source.time..horizon)
         && later.len() <= WINDOW
-        && !later.any(overwrites)
+        && !later.any(|other| other.writes && other.place.may_overlap(&access.place))
 }
 
 fn reuse(editor: &mut Editor<'_>, source: &Access, path: &[u32], access: &Access) -> Option<Rule> {
@@ -119,9 +118,12 @@ fn reuse(editor: &mut Editor<'_>, source: &Access, path: &[u32], access: &Access
         });
     }
     let part = path.iter().fold(known, |whole, &index| {
-        insert_before(editor, access.instruction, Opcode::Extract(index), &[whole])
+        match whole.constant().and_then(|it| part_of_constant(editor.shader_mut(), it, index)) {
+            Some(part) => part.into(),
+            None => insert_before(editor, access.instruction, Opcode::Extract(index), &[whole]),
+        }
     });
-    allowed(editor.replace(access.instruction, part));
+    replace_and_fold(editor, access.instruction, part);
     Some(match path {
         [] if source.writes => Rule::AfterStore,
         [] => Rule::AfterLoad,

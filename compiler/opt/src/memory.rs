@@ -3,14 +3,14 @@
 //! Control flow is structured, so all that can run between a point and one that it dominates lies
 //! between them in the text, or later in a loop that holds only the second.
 
-mod alias;
+mod place;
 
 use std::ops::Range;
 
 use shakedown_ir::{Construct, Function, Intrinsic, Jump, Opcode, Root, Shader, Step, Value};
 
 use crate::rewrite::has_effect;
-pub(crate) use alias::{Space, covered_path, is_synchronized, may_overlap};
+pub(crate) use place::{Index, Place, Space};
 
 /// How many accesses are compared with each, which keeps the passes linear.
 pub(crate) const WINDOW: usize = 64;
@@ -19,9 +19,9 @@ pub(crate) const WINDOW: usize = 64;
 pub(crate) type Time = u32;
 
 /// A load, a store or an atomic operation.
-#[derive(Clone, Copy)]
 pub(crate) struct Access {
     pub(crate) instruction: Value,
+    pub(crate) place: Place,
     pub(crate) time: Time,
     pub(crate) space: Space,
     /// Accesses can overlap only if they are in one group.
@@ -78,8 +78,14 @@ impl Timeline {
                     let since = lists[lists.len() - 1].max(left_at[left_at.len() - 1]);
                     for value in function.instructions(block) {
                         time += 1;
-                        let opcode = function[value].opcode();
-                        timeline.note(shader, opcode, value, time, in_loop, since.max(returned_at));
+                        timeline.note(
+                            shader,
+                            function,
+                            value,
+                            time,
+                            in_loop,
+                            since.max(returned_at),
+                        );
                     }
                     match function.jump(block) {
                         Some(Jump::Return | Jump::Discard) => returned_at = time,
@@ -104,12 +110,13 @@ impl Timeline {
     fn note(
         &mut self,
         shader: &Shader,
-        opcode: &Opcode,
+        function: &Function,
         instruction: Value,
         time: Time,
         in_loop: Option<usize>,
         inevitable_since: Time,
     ) {
+        let opcode = function[instruction].opcode();
         for &space in fenced_by(shader, opcode) {
             self.fences[space as usize].push(time);
         }
@@ -125,8 +132,18 @@ impl Timeline {
             Root::Global(id) => 2 * id.index() + 1,
             Root::Local(id) => 2 * id.index() + 2,
         };
-        let access =
-            Access { instruction, time, space, group, reads, writes, in_loop, inevitable_since };
+        let place = Place::new(shader, root, &function[instruction]);
+        let access = Access {
+            instruction,
+            place,
+            time,
+            space,
+            group,
+            reads,
+            writes,
+            in_loop,
+            inevitable_since,
+        };
         self.accesses.push(access);
     }
 

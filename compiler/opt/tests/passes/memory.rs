@@ -80,6 +80,11 @@ fn forwarding_follows_control_flow_and_parts() {
         "forward-loads",
         SHADER,
         &[
+            (
+                "store @p, 1 | %0: int = load @p | %1: int = add %0, 1 | store $l[%1], 7
+                 %2: int = load $l[2] | return %2",
+                "store @p, 1 | store $l[2], 7 | return 7",
+            ),
             ("if %c { store @p, 1 } %0: int = load @p", UNCHANGED),
             (
                 "%0: int = load @s | if %c { %1: int = load @s | return %1 }",
