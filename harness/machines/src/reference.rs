@@ -35,7 +35,12 @@ impl<'a> ReferenceMachine<'a> {
             return Err(Stop::Unsupported(format!("a {} shader on the reference", section.stage)));
         }
         let program = Program::new(unit).map_err(|doubt| stop_for(section, doubt))?;
-        Ok(Self { section, program, resources: Resources::default(), options, last_run: None })
+        Ok(Self::with_program(section, program, options))
+    }
+
+    /// Like [`Self::new`], for a `program` that has been made from `section` already.
+    pub fn with_program(section: &'a Section, program: Program, options: Options) -> Self {
+        Self { section, program, resources: Resources::default(), options, last_run: None }
     }
 
     pub fn program(&self) -> &Program {

@@ -166,6 +166,11 @@ pub(crate) enum Instruction {
 
     /// Counts a run of the statement with this number.
     Statement(u32),
+    /// Traces the top `count` scalars as the value of the expression with this index.
+    Trace {
+        expression: u32,
+        count: u32,
+    },
     Jump(u32),
     /// Pops a condition and jumps if it is `when`.
     Branch {
@@ -202,6 +207,8 @@ pub(crate) struct Code {
     pub(crate) parts: Vec<Part>,
     pub(crate) picks: Vec<u8>,
     pub(crate) statements: Vec<Span>,
+    /// The number of expressions if they are traced, or else 0.
+    pub(crate) traced: usize,
     /// [`Space::Constant`] before any initialiser has run.
     pub(crate) constants: Vec<Value>,
     pub(crate) private_size: u32,

@@ -41,11 +41,11 @@ struct Compiler<'a> {
     too_large: Option<Span>,
 }
 
-pub(crate) fn compile(unit: &Unit) -> Result<(Code, Interface), Doubt> {
+pub(crate) fn compile(unit: &Unit, is_traced: bool) -> Result<(Code, Interface), Doubt> {
     let main = unit.main.ok_or(Doubt { reason: Reason::Unsupported, span: Span::default() })?;
     let mut compiler = Compiler {
         unit,
-        code: Code::default(),
+        code: Code { traced: if is_traced { unit.exprs.len() } else { 0 }, ..Code::default() },
         interface: Interface::default(),
         places: Vec::with_capacity(unit.variables.len()),
         effects: effects::survey(unit),
@@ -197,7 +197,10 @@ impl<'a> Compiler<'a> {
         if first.saturating_add(count) > MAX_BLOCKS || shapes[body].size > MAX_CELLS {
             return Err(Doubt { reason: Reason::Memory, span: variable.span });
         }
-        let name = unit.types.block(variable.ty).and_then(|block| block.name);
+        let block = unit.types.block(variable.ty);
+        let (name, last) = (block.and_then(|it| it.name), block.and_then(|it| it.fields.last()));
+        let has_runtime_array =
+            last.is_some_and(|last| matches!(unit[last.ty], Type::Array { length: None, .. }));
         for element in 0..count as u32 {
             let number = layout.binding.map(|binding| binding.saturating_add(element));
             let binding = match (variable.storage, number) {
@@ -207,6 +210,7 @@ impl<'a> Compiler<'a> {
             };
             self.interface.blocks.push(Block {
                 name: name.map_or("", |name| unit.name(name)).to_owned(),
+                has_runtime_array,
                 has_instance_name: variable.name.is_some(),
                 element,
                 binding,

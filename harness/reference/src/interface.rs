@@ -18,6 +18,8 @@ pub struct Block {
     pub binding: Binding,
     /// The bytes up to the end of the last member, or up to the start of a run-time array.
     pub size: u32,
+    /// Whether its last member is an array whose length follows from the size of the buffer.
+    pub has_runtime_array: bool,
     pub(crate) has_instance_name: bool,
     pub(crate) shape: ShapeId,
 }

@@ -25,9 +25,18 @@ impl Program {
     /// Prepares a unit that was checked without errors. It fails if that is not a whole compute
     /// shader, or if its variables exceed the memory cap.
     pub fn new(unit: &Unit) -> Result<Self, Doubt> {
+        Self::prepare(unit, false)
+    }
+
+    /// Like [`Self::new`], but each dispatch also reports [`Run::first_values`], for more fuel.
+    pub fn traced(unit: &Unit) -> Result<Self, Doubt> {
+        Self::prepare(unit, true)
+    }
+
+    fn prepare(unit: &Unit, is_traced: bool) -> Result<Self, Doubt> {
         let local_size = (unit.local_size.filter(|_| unit.stage == Stage::Compute))
             .ok_or(Doubt { reason: Reason::Unsupported, span: Span::default() })?;
-        let (code, interface) = compile(unit)?;
+        let (code, interface) = compile(unit, is_traced)?;
         Ok(Self { code, interface, local_size, is_es: unit.version.is_es() })
     }
 

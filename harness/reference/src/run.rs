@@ -3,6 +3,7 @@
 use shakedown_syntax::Span;
 
 use crate::hazard::{Doubt, Hazard};
+use crate::value::Value;
 
 /// What happens after a hazard or an open decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,13 +41,17 @@ pub enum Verdict {
 }
 
 /// The report of one dispatch.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Run {
     pub verdict: Verdict,
     /// Every distinct hazard that ran, whether or not it reached a result, in order of occurrence.
     pub hazards: Vec<Hazard>,
     /// Every distinct place where a result became open or very wide, in order of occurrence.
     pub doubts: Vec<Doubt>,
+    /// For a [traced](crate::Program::traced) program, by the index of each expression: the scalars
+    /// of the first value that it had. There are none if it never ran, was a place that was not read
+    /// whole, was not used, or was very large.
+    pub first_values: Vec<Vec<Value>>,
     pub statistics: Statistics,
 }
 

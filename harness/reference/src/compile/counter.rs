@@ -50,6 +50,7 @@ impl Compiler<'_> {
         let offset = layout.offset.unwrap_or(0);
         self.interface.blocks.push(Block {
             name: variable.name.map_or("", |name| self.unit.name(name)).to_owned(),
+            has_runtime_array: false,
             has_instance_name: false,
             element: 0,
             binding: Binding::Counters(layout.binding.unwrap_or(0)),

@@ -13,6 +13,9 @@ use crate::float::{Float, Format};
 use crate::hazard::{Cause, Fault};
 use crate::value::{Kind, Value};
 
+/// A larger value is left out of a trace.
+const MAX_TRACED_SCALARS: u32 = 256;
+
 impl Operation {
     /// An operation at full precision with one result.
     pub(super) fn new(function: Function, operands: &[Basic], result: Basic) -> Self {
@@ -56,6 +59,16 @@ impl Compiler<'_> {
     /// Pushes the value of an expression.
     pub(super) fn value(&mut self, id: ExprId) {
         self.evaluate(id, true);
+        self.trace(id);
+    }
+
+    /// Records the value on top of the stack as that of `id`, if the program is traced.
+    fn trace(&mut self, id: ExprId) {
+        if self.code.traced > 0 && !self.is_counter(self.unit[id].ty) {
+            let (expression, count) = (id.index() as u32, self.size(self.unit[id].ty));
+            let trace = Instruction::Trace { expression, count };
+            self.emit_if(count <= MAX_TRACED_SCALARS, trace, self.unit[id].span);
+        }
     }
 
     /// Evaluates an expression, and leaves its value on the stack if `keep` is set.
@@ -267,6 +280,7 @@ impl Compiler<'_> {
             }
             if id != top {
                 self.narrow(expr.ty, expr.precision, expr.span);
+                self.trace(id);
             }
         }
     }

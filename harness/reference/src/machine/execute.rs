@@ -65,6 +65,7 @@ impl Machine<'_> {
                 Instruction::SecondOperand => self.current.operands.switch(),
                 Instruction::EndOperands => self.end_operands(span)?,
                 Instruction::Statement(number) => self.journal.counts[number as usize] += 1,
+                Instruction::Trace { expression, count } => self.trace(expression, count),
                 Instruction::Jump(target) => self.current.next = target as usize,
                 Instruction::Branch { when, target } => {
                     if (self.pop_decided()? != 0) == when {
@@ -122,6 +123,14 @@ impl Machine<'_> {
         let stack = &mut self.current.stack;
         stack.copy_within(end.., start);
         stack.truncate(stack.len() - (end - start));
+    }
+
+    fn trace(&mut self, expression: u32, count: u32) {
+        let start = self.below(count);
+        let first = &mut self.journal.first_values[expression as usize];
+        if first.is_empty() {
+            first.extend(&self.current.stack[start..]);
+        }
     }
 
     fn shuffle(&mut self, count: u32, picks: &[u8]) {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use shakedown_syntax::Span;
 
 use super::Flow;
+use crate::code::Code;
 use crate::hazard::{Cause, Doubt, Fault, Hazard, Reason};
 use crate::run::{Mode, Options, Run, Statistics, Verdict};
 use crate::value::Value;
@@ -41,17 +42,22 @@ pub(super) struct Journal {
     first_guess: Option<Verdict>,
     /// By statement: how often it started.
     pub(super) counts: Vec<u64>,
+    /// See [`Run::first_values`].
+    pub(super) first_values: Vec<Vec<Value>>,
 }
 
 impl Journal {
-    pub(super) fn new(options: Options, statements: usize) -> Self {
-        let (hazards, doubts, counts) = (Distinct::new(), Distinct::new(), vec![0; statements]);
-        Self { options, steps: 0, hazards, doubts, first_guess: None, counts }
+    pub(super) fn new(options: Options, code: &Code) -> Self {
+        let (hazards, doubts) = (Distinct::new(), Distinct::new());
+        let (counts, first_values) =
+            (vec![0; code.statements.len()], vec![Vec::new(); code.traced]);
+        Self { options, steps: 0, hazards, doubts, first_guess: None, counts, first_values }
     }
 
     /// Prepares for another attempt, which draws on the same fuel.
     pub(super) fn restart(&mut self) {
         self.counts.fill(0);
+        self.first_values.iter_mut().for_each(Vec::clear);
     }
 
     pub(super) fn finish(self, ending: Flow, statements: &[Span]) -> Run {
@@ -60,6 +66,7 @@ impl Journal {
             verdict: self.first_guess.or(ending.err()).unwrap_or(Verdict::Finished),
             hazards: self.hazards.items,
             doubts: self.doubts.items,
+            first_values: self.first_values,
             statistics: Statistics {
                 steps: self.steps,
                 statements_executed: self.counts.iter().sum(),

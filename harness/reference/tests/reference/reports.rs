@@ -1,6 +1,6 @@
 //! Surveys, statistics and limits.
 
-use shakedown_reference::{Cause, Mode, Options, Reason, Verdict};
+use shakedown_reference::{Cause, Mode, Options, Program, Reason, Verdict};
 
 use crate::{Fixture, prepare, shader};
 
@@ -71,4 +71,24 @@ fn too_much_memory_is_refused_before_the_run() {
     let variables: String = (0..9).map(|n| format!("vec4 v{n}[65536];")).collect();
     let text = format!("#version 450\nlayout(local_size_x = 1) in; void main() {{ {variables} }}");
     assert_eq!(prepare(&text).err().map(|doubt| doubt.reason), Some(Reason::Memory));
+}
+
+#[test]
+fn a_traced_run_has_the_first_value_of_each_expression() {
+    let text = "#version 450\nlayout(local_size_x = 1) in;\n\
+        void main() { for (int n = 2; n < 5; n++) { ivec2 v = ivec2(n * 3 + 1, n); } \
+        if (false) { int m = 6 / 2; } }";
+    let options = shakedown_syntax::Options::new(shakedown_syntax::Stage::Compute);
+    let (unit, _) = shakedown_front::analyze(text, &options);
+    let run =
+        |program: Program| program.dispatch(&mut Default::default(), [1; 3], Options::default());
+    let values = run(Program::traced(&unit).unwrap()).first_values;
+    let cases: [(&str, &[i32]); 4] =
+        [("n * 3", &[6]), ("n * 3 + 1", &[7]), ("ivec2(n * 3 + 1, n)", &[7, 2]), ("6 / 2", &[])];
+    for (source, expected) in cases {
+        let (id, _) = unit.exprs.iter().find(|(_, it)| &text[it.span.range()] == source).unwrap();
+        let expected: Vec<_> = expected.iter().copied().map(crate::int).collect();
+        assert_eq!(values[id.index()], expected, "{source}");
+    }
+    assert!(run(Program::new(&unit).unwrap()).first_values.is_empty());
 }
