@@ -24,6 +24,15 @@ pub struct Case {
     pub script: Vec<Command>,
 }
 
+/// How much of Shakedown may look at the sources.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Analysis {
+    /// The parser, the checker and the reference.
+    Full,
+    /// Only the parser, for a case on which the others crash or hang.
+    SyntaxOnly,
+}
+
 /// The checks that cost next to nothing. It refuses a candidate, or returns it with new values in
 /// its probes. A refusal says nothing about the bug, so the search looks for another way.
 pub type Filter<'a> = &'a dyn Fn(Case) -> Option<Case>;

@@ -1,8 +1,23 @@
 //! The steps that make a GLSL case smaller, and the order in which they are tried.
+//! `docs/reducing.md` describes both.
 //!
 //! This crate is unstable: depend on `shakedown` instead. It does no I/O, and must never know how a
 //! candidate is tested, nor lowering, the passes or the IR.
 
+mod apply;
+mod candidate;
 mod case;
+mod constant;
+mod edit;
+mod memory;
+mod names;
+mod plan;
+mod run;
+mod script;
+mod search;
+mod steps;
+mod study;
+mod tree;
 
-pub use case::{Answer, Case, Filter, Judge, Source};
+pub use case::{Analysis, Answer, Case, Filter, Judge, Source};
+pub use search::shrink;

@@ -1,0 +1,126 @@
+//! Spells constants that can stand for an expression.
+
+use shakedown_front::tree::{Basic, Scalar, Type, TypeId, Unit};
+use shakedown_reference::Value;
+
+use crate::study::Study;
+use crate::tree::import::float_literal;
+use crate::tree::{Kind, Node, Piece};
+
+/// No constant with more literals than this is made.
+const MAX_LITERALS: usize = 256;
+
+/// Which value a constant gets.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Choice {
+    /// The one that the expression had at run time. Without a run it is 0 for an index, and else 1,
+    /// which unlike 0 is a safe divisor and does not let a product fold away.
+    Traced,
+    /// Like `Traced`, but a vector or matrix is made from its first component.
+    Short,
+    /// Zero or one in every component.
+    All(bool),
+}
+
+/// A constant with the type of the expression `node`, and its number of tokens.
+pub(crate) fn constant(study: &Study, node: Node, choice: Choice) -> Option<(Piece, usize)> {
+    let (values, default) = match choice {
+        Choice::All(one) => (&[][..], one),
+        _ => (study.value(node), !(node.parent().is(Kind::Index) && node.rank() == 1)),
+    };
+    let Some((unit, ty)) = study.typed(node) else {
+        return Some((literal(Scalar::Int, f64::from(default)), 1));
+    };
+    let mut speller = Speller { unit, values, default, choice, literals: 0, tokens: 0 };
+    Some((speller.spell(ty)?, speller.tokens))
+}
+
+pub(crate) fn literal(scalar: Scalar, number: f64) -> Piece {
+    let text = |text: String| Piece::leaf(Kind::Literal, &text);
+    match scalar {
+        Scalar::Int if number == f64::from(i32::MIN) => text("0x80000000".into()),
+        _ if number < 0.0 => Piece::named(Kind::Prefix, "-", [literal(scalar, -number)]),
+        Scalar::Bool => text((number != 0.0).to_string()),
+        Scalar::Int => text(number.to_string()),
+        Scalar::Uint => text(format!("{number}u")),
+        Scalar::Float => float_literal(number.abs() as f32, ""),
+        Scalar::Double => float_literal(number.abs(), "lf"),
+    }
+}
+
+/// The number that a traced scalar stands for: the middle, if it is an interval.
+pub(crate) fn number(value: Value, scalar: Scalar) -> Option<f64> {
+    match value {
+        Value::Bits(bits) if scalar == Scalar::Int => Some(bits.cast_signed().into()),
+        Value::Bits(bits) => Some(bits.into()),
+        Value::Float(float) => {
+            Some(float.bounds().0.midpoint(float.bounds().1)).filter(|it| it.is_finite())
+        }
+        Value::Unknown(_) | Value::Undefined(_) => None,
+    }
+}
+
+/// A type with all its array sizes, unless it has no name.
+pub(crate) fn type_piece(unit: &Unit, mut ty: TypeId) -> Option<Piece> {
+    let mut sizes = Vec::new();
+    while let Type::Array { element, length } = unit[ty] {
+        sizes.push(Piece::new(Kind::Size, [literal(Scalar::Int, length?.into())]));
+        ty = element;
+    }
+    if matches!(unit[ty], Type::Struct(id) if unit[id].name.is_none() || unit[id].is_block) {
+        return None;
+    }
+    Some(Piece::named(Kind::Type, &unit.type_name(ty), [Piece::new(Kind::Sizes, sizes)]))
+}
+
+struct Speller<'a> {
+    unit: &'a Unit,
+    /// The traced scalars that are still to be spelled.
+    values: &'a [Value],
+    default: bool,
+    choice: Choice,
+    literals: usize,
+    tokens: usize,
+}
+
+impl Speller<'_> {
+    fn spell(&mut self, ty: TypeId) -> Option<Piece> {
+        let unit = self.unit;
+        let parts: Vec<Piece> = match unit[ty] {
+            _ if self.literals > MAX_LITERALS => return None,
+            Type::Basic(basic) if basic.is_scalar() => return self.components(basic).pop(),
+            Type::Basic(basic) => self.components(basic),
+            Type::Array { element, length } => {
+                self.tokens += 3;
+                (0..length?).map(|_| self.spell(element)).collect::<Option<_>>()?
+            }
+            Type::Struct(id) => {
+                unit[id].fields.iter().map(|field| self.spell(field.ty)).collect::<Option<_>>()?
+            }
+            _ => return None,
+        };
+        self.tokens += 2 + parts.len();
+        let name = type_piece(unit, ty)?;
+        Some(match unit[ty] {
+            Type::Struct(_) => Piece::named(Kind::Call, &name.text, parts),
+            _ => Piece::new(Kind::Construct, [name].into_iter().chain(parts)),
+        })
+    }
+
+    fn components(&mut self, basic: Basic) -> Vec<Piece> {
+        let mut numbers: Vec<Option<f64>> = (0..basic.components())
+            .map(|_| number(*self.values.split_off_first()?, basic.scalar))
+            .collect();
+        let is_uniform = numbers.iter().all(|&number| number == numbers[0]);
+        if self.choice == Choice::Short
+            || (is_uniform && (!basic.is_matrix() || numbers[0].is_none()))
+        {
+            numbers.truncate(1);
+        }
+        let numbers = numbers.into_iter().map(|number| number.unwrap_or(self.default.into()));
+        let pieces: Vec<_> = numbers.map(|number| literal(basic.scalar, number)).collect();
+        self.literals += pieces.len();
+        self.tokens += pieces.iter().map(|piece| 1 + piece.children.len()).sum::<usize>();
+        pieces
+    }
+}

@@ -1,0 +1,138 @@
+//! One way to make a case smaller, said as changes to nodes and commands.
+
+use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
+
+use rustc_hash::FxBuildHasher;
+use shakedown_cases::Command;
+
+use crate::names::Entity;
+use crate::script::path::Rule;
+use crate::study::Study;
+use crate::tree::{Kind, Label, Node, Piece};
+
+/// Names an edit from one version of a case to the next.
+pub(crate) type Key = u64;
+
+/// What happens to a node.
+#[derive(Clone, Debug)]
+pub(crate) enum Change {
+    /// It leaves the list that it is in.
+    Remove,
+    /// An expression loses its meaning. The smallest one around it that can becomes a constant, or
+    /// else the statement goes.
+    Orphan,
+    Rename(String),
+    Replace(Vec<Piece>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Edit {
+    pub(crate) key: Key,
+    /// By position.
+    pub(crate) changes: Vec<(usize, Change)>,
+    /// By index in the script: what takes the place of a command.
+    pub(crate) commands: Vec<(usize, Option<Command>)>,
+    /// How the names in the script follow the changes.
+    pub(crate) rules: Vec<Rule>,
+    /// If the edit fails, the bug needs this node.
+    pub(crate) subject: Option<Label>,
+    /// The positions that the edit does away with. It is not tried if the bug needs one of them.
+    pub(crate) losses: Vec<Range<usize>>,
+}
+
+impl Edit {
+    /// `identity` must not depend on positions, which every accepted edit shifts.
+    pub(crate) fn new(identity: impl Hash) -> Self {
+        Self { key: FxBuildHasher.hash_one(identity), ..Self::default() }
+    }
+
+    pub(crate) fn change(&mut self, node: Node, change: Change) {
+        self.changes.push((node.position, change));
+    }
+
+    pub(crate) fn remove(&mut self, node: Node) {
+        self.change(node, Change::Remove);
+    }
+
+    pub(crate) fn replace(&mut self, node: Node, pieces: impl IntoIterator<Item = Piece>) {
+        self.change(node, Change::Replace(pieces.into_iter().collect()));
+    }
+
+    pub(crate) fn replacing(identity: impl Hash, node: Node, piece: Piece) -> Self {
+        let mut edit = Self::new((identity, node.label()));
+        edit.replace(node, [piece]);
+        edit
+    }
+
+    /// Notes that of all inside `node` only `kept` and the nodes on the way to it may stay.
+    pub(crate) fn keeping_only(mut self, node: Node, kept: Node) -> Self {
+        for inner in kept.ancestry().take_while(|&inner| inner != node) {
+            let others = inner.parent().children().filter(|&other| other != inner);
+            self.losses.extend(others.map(Node::range));
+        }
+        self
+    }
+
+    /// Removes a statement, a declaration or any item of a list, and repairs the uses of what it
+    /// declares. Declarations of the same things elsewhere go too.
+    pub(crate) fn removing(study: &Study, node: Node) -> Self {
+        let mut edit = Self::new(("remove", node.label()));
+        edit.subject = Some(node.label());
+        edit.losses.push(node.range());
+        edit.remove(node);
+        declared_by(study, node).into_iter().for_each(|entity| edit.forget(study, entity));
+        edit
+    }
+
+    /// Removes every declaration of `entity`, and repairs its uses.
+    pub(crate) fn forget(&mut self, study: &Study, entity: Entity) {
+        for declaration in study.declarations(entity) {
+            self.remove(declaration);
+            self.losses.push(declaration.range());
+        }
+        study.uses(entity).for_each(|used| self.orphan(used));
+        let Some(declaration) = study.declarations(entity).next() else { return };
+        let (rank, lists): (_, Vec<Node>) = match declaration.owner() {
+            Some(owner) if owner.is(Kind::Struct) => {
+                let rank = owner.members().take_while(|&member| member != declaration).count();
+                (rank, constructors(study, owner).collect())
+            }
+            _ if declaration.parent().is(Kind::Parameters) => {
+                let function = study.entity(declaration.parent().parent());
+                (declaration.rank(), function.into_iter().flat_map(|it| study.uses(it)).collect())
+            }
+            _ => return,
+        };
+        for argument in lists.into_iter().filter_map(|list| list.get(rank)) {
+            self.remove(argument);
+            self.losses.push(argument.range());
+        }
+    }
+
+    pub(crate) fn orphan(&mut self, used: Node) {
+        if used.kind().is_expression() {
+            self.change(used, Change::Orphan);
+            self.losses.push(used.whole_access().range());
+        }
+    }
+}
+
+/// The constructors and initialiser lists of a structure.
+pub(crate) fn constructors<'a>(study: &'a Study, of: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+    let calls = study.entity(of).into_iter().flat_map(|entity| study.uses(entity));
+    let lists = study.all(Kind::List).filter(move |&it| study.struct_name(it) == Some(of.text()));
+    calls.filter(|used| used.is(Kind::Call)).chain(lists)
+}
+
+/// What `node` declares for the code around it.
+pub(crate) fn declared_by(study: &Study, node: Node) -> Vec<Entity> {
+    let declarations: Vec<Node> = match node.kind() {
+        Kind::Variables if node.parent().is(Kind::Parameters) => vec![node],
+        Kind::Variables => node.children().skip(2).collect(),
+        Kind::Block => node.members().chain(node.get(2)).collect(),
+        Kind::Function | Kind::Declarator | Kind::Struct => vec![node],
+        _ => Vec::new(),
+    };
+    declarations.into_iter().filter_map(|declaration| study.entity(declaration)).collect()
+}

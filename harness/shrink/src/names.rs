@@ -1,0 +1,195 @@
+//! Finds what each name means, also in text that does not compile and across objects.
+
+use rustc_hash::FxHashMap;
+use shakedown_cases::Stage;
+
+use crate::study::{Health, Study};
+use crate::tree::{Kind, Node};
+
+/// A variable, parameter, member, function, structure or block, with all its declarations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Entity(pub(crate) usize);
+
+#[derive(Default)]
+pub(crate) struct Names {
+    /// By position.
+    entities: Vec<Option<Entity>>,
+    /// These two are by entity, and hold positions. A parameter is declared by its `Variables`.
+    declarations: Vec<Vec<usize>>,
+    uses: Vec<Vec<usize>>,
+}
+
+impl Names {
+    pub(crate) fn resolve(study: &Study) -> Self {
+        let names = Self { entities: vec![None; study.tree.len()], ..Self::default() };
+        let (known, scopes, members) = Default::default();
+        let mut resolver = Resolver { study, names, known, scopes, members, bound: Vec::new() };
+        for object in study.tree.root().children() {
+            resolver.visit(object);
+        }
+        resolver.names
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.uses.len()
+    }
+
+    pub(crate) fn entity(&self, node: Node) -> Option<Entity> {
+        self.entities[node.position]
+    }
+
+    pub(crate) fn declarations(&self, entity: Entity) -> &[usize] {
+        &self.declarations[entity.0]
+    }
+
+    pub(crate) fn uses(&self, entity: Entity) -> &[usize] {
+        &self.uses[entity.0]
+    }
+}
+
+/// Declarations with equal keys declare one entity.
+#[derive(PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Local(usize),
+    /// With no stage, all stages share it.
+    Global(Option<Stage>, &'a str),
+    Type(&'a str),
+    Member(&'a str, &'a str),
+    Function(Stage, &'a str, Vec<&'a str>),
+    Parameter(Entity, usize),
+}
+
+struct Resolver<'a> {
+    study: &'a Study,
+    names: Names,
+    known: FxHashMap<Key<'a>, Entity>,
+    /// The meanings of each name, innermost last.
+    scopes: FxHashMap<&'a str, Vec<Entity>>,
+    /// The names in `scopes`, in the order in which they were declared.
+    bound: Vec<&'a str>,
+    /// The latest member of each name, for a base whose type is not known.
+    members: FxHashMap<&'a str, Entity>,
+}
+
+impl<'a> Resolver<'a> {
+    fn declare(&mut self, node: Node, key: Key<'a>) -> Entity {
+        let names = &mut self.names;
+        let entity = *self.known.entry(key).or_insert_with(|| {
+            names.declarations.push(Vec::new());
+            names.uses.push(Vec::new());
+            Entity(names.uses.len() - 1)
+        });
+        names.declarations[entity.0].push(node.position);
+        names.entities[node.position] = Some(entity);
+        entity
+    }
+
+    fn bind(&mut self, name: &'a str, entity: Entity) {
+        self.scopes.entry(name).or_default().push(entity);
+        self.bound.push(name);
+    }
+
+    fn visit(&mut self, node: Node<'a>) {
+        let outer = self.bound.len();
+        if node.is(Kind::Function) {
+            return self.function(node);
+        }
+        node.children().for_each(|child| self.visit(child));
+        match node.kind() {
+            Kind::Declarator => self.declarator(node),
+            Kind::Struct if node.text().is_empty() => {}
+            Kind::Struct => {
+                let entity = self.declare(node, Key::Type(node.text()));
+                self.bind(node.text(), entity);
+            }
+            Kind::Block => _ = self.declare(node, Key::Type(node.text())),
+            Kind::Name | Kind::Type | Kind::Call | Kind::Field | Kind::Item => {
+                if let Some(entity) = self.meaning(node) {
+                    self.names.entities[node.position] = Some(entity);
+                    self.names.uses[entity.0].push(node.position);
+                }
+            }
+            Kind::Object { .. } | Kind::Compound | Kind::If | Kind::For | Kind::While => {
+                self.leave_scope(outer);
+            }
+            _ => {}
+        }
+    }
+
+    fn leave_scope(&mut self, outer: usize) {
+        for name in self.bound.drain(outer..) {
+            self.scopes.get_mut(name).and_then(Vec::pop);
+        }
+    }
+
+    fn meaning(&self, node: Node<'a>) -> Option<Entity> {
+        let (study, name) = (self.study, node.text());
+        let in_scope = self.scopes.get(name).and_then(|meanings| meanings.last().copied());
+        let is_function =
+            |entity| study.tree.at(self.names.declarations(entity)[0]).is(Kind::Function);
+        match node.kind() {
+            Kind::Field => match study.struct_name(node.child(0)) {
+                Some(owner) => self.known.get(&Key::Member(owner, name)).copied(),
+                None if study.ty(node.child(0)).is_some() => None,
+                None => self.members.get(name).copied(),
+            },
+            Kind::Call if study.object(node).health == Health::Compiles => {
+                match study.facts[node.position].callee {
+                    // The checker names the definition, which may come later.
+                    Some(callee) => self.known.get(&self.signature(study.tree.at(callee))).copied(),
+                    None => in_scope.filter(|&entity| !is_function(entity)),
+                }
+            }
+            Kind::Item if node.parent().text() != "subroutine" => None,
+            _ => in_scope,
+        }
+    }
+
+    fn signature(&self, function: Node<'a>) -> Key<'a> {
+        let parameters = function.get(2).into_iter().flat_map(Node::children);
+        let types = parameters.flat_map(|parameter| {
+            let sizes = [Some(parameter.child(1)), parameter.get(2)].into_iter().flatten();
+            let sizes = sizes.flat_map(|sized| sized.child(0).children());
+            [parameter.child(1).text()].into_iter().chain(sizes.map(|it| self.study.spelling(it)))
+        });
+        Key::Function(function.object().1, function.text(), types.collect())
+    }
+
+    fn function(&mut self, function: Node<'a>) {
+        function.children().take(2).for_each(|child| self.visit(child));
+        let entity = self.declare(function, self.signature(function));
+        self.bind(function.text(), entity);
+        let outer = self.bound.len();
+        for parameter in function.child(2).children() {
+            parameter.children().take(2).for_each(|child| self.visit(child));
+            let variable = self.declare(parameter, Key::Parameter(entity, parameter.rank()));
+            if let Some(declarator) = parameter.get(2) {
+                self.visit(declarator.child(0));
+                self.names.entities[declarator.position] = Some(variable);
+                self.bind(declarator.text(), variable);
+            }
+        }
+        function.get(3).into_iter().for_each(|body| self.visit(body));
+        self.leave_scope(outer);
+    }
+
+    fn declarator(&mut self, node: Node<'a>) {
+        const SHARED: [&str; 6] = ["uniform", "buffer", "in", "out", "varying", "attribute"];
+        let (name, declaration) = (node.text(), node.parent());
+        let key = match node.owner() {
+            Some(owner) => Key::Member(owner.text(), name),
+            None if declaration.is_global() => {
+                let is_shared = SHARED.iter().any(|word| declaration.has_qualifier(word));
+                Key::Global((!is_shared).then(|| node.object().1), name)
+            }
+            None => Key::Local(node.position),
+        };
+        let entity = self.declare(node, key);
+        match node.owner() {
+            Some(owner) if owner.is(Kind::Struct) || owner.get(2).is_some() => {
+                self.members.insert(name, entity);
+            }
+            _ => self.bind(name, entity),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Chooses which edits of a step to try together, so that few tests find those that lose the bug.
+//!
+//! A batch is a run from the front of the open edits. It doubles after a success. After a failure,
+//! halving finds the first edit that is to blame, and batches start again at half their size.
+
+use rustc_hash::FxHashSet;
+
+use crate::Filter;
+use crate::apply::Changes;
+use crate::candidate::{self, Candidate};
+use crate::edit::{Edit, Key};
+use crate::memory::{Memory, Needs};
+use crate::steps::{Pace, Step};
+use crate::study::Study;
+
+/// The state of one step. A copy goes with each candidate, to carry on from if that is interesting.
+#[derive(Clone)]
+pub(crate) struct Plan {
+    pub(crate) memory: Memory,
+    /// How many edits the next batch has, once the first has been chosen.
+    batch_size: Option<usize>,
+    /// Edits that lose the bug together.
+    suspects: FxHashSet<Key>,
+    /// Edits that the cheap checks refused.
+    refused: FxHashSet<Key>,
+    has_found_blame: bool,
+}
+
+impl Plan {
+    pub(crate) fn new(memory: Memory) -> Self {
+        let (suspects, refused) = Default::default();
+        Self { memory, batch_size: None, suspects, refused, has_found_blame: false }
+    }
+}
+
+/// The candidates of a step for one version of the case, each assuming that those before it failed.
+pub(crate) struct Candidates<'a> {
+    pub(crate) plan: Plan,
+    step: &'a Step,
+    best: &'a Study,
+    edits: &'a [Edit],
+    needs: Needs,
+    filter: Filter<'a>,
+}
+
+impl<'a> Candidates<'a> {
+    pub(crate) fn new(
+        plan: Plan,
+        step: &'a Step,
+        best: &'a Study,
+        edits: &'a [Edit],
+        filter: Filter<'a>,
+    ) -> Self {
+        Self { needs: plan.memory.needs(best), plan, step, best, edits, filter }
+    }
+
+    fn blame(&mut self, edit: &Edit, is_certain: bool) {
+        let plan = &mut self.plan;
+        plan.memory.blame(edit, is_certain.then(|| self.best.measure().tokens));
+        plan.suspects.clear();
+        plan.batch_size = plan.batch_size.map(|size| size.div_ceil(2));
+        plan.has_found_blame = true;
+        self.needs = plan.memory.needs(self.best);
+    }
+
+    /// The edits to try next, which are none at the end of the step.
+    fn wanted(&mut self) -> Vec<&'a Edit> {
+        loop {
+            let Plan { memory, suspects, refused, .. } = &self.plan;
+            let is_open =
+                |it: &&Edit| !refused.contains(&it.key) && memory.is_open(it, &self.needs);
+            let open: Vec<&Edit> = self.edits.iter().filter(is_open).collect();
+            let suspects: Vec<_> =
+                open.iter().copied().filter(|it| suspects.contains(&it.key)).collect();
+            match suspects[..] {
+                [] => return self.fresh_batch(open),
+                [last] => self.blame(last, false),
+                _ => return suspects[..suspects.len() / 2].to_vec(),
+            }
+        }
+    }
+
+    fn fresh_batch(&mut self, mut open: Vec<&'a Edit>) -> Vec<&'a Edit> {
+        let plan = &mut self.plan;
+        plan.suspects.clear();
+        let Pace::Halving { needed } = self.step.pace else { return open };
+        // An edit that failed once will most likely fail again, so it goes alone.
+        let fresh = open.iter().take_while(|edit| !plan.memory.is_forgiven(edit)).count();
+        let size = *plan.batch_size.get_or_insert(open.len() / (needed + 1));
+        let most = if needed > 0 && !plan.has_found_blame { open.len() / 2 } else { open.len() };
+        open.truncate(size.min(most).min(fresh).max(1));
+        open
+    }
+
+    fn make(&self, batch: &[&Edit]) -> Option<Candidate> {
+        let memory = &self.plan.memory;
+        let sweeps = self.step.sweeps && !batch.iter().any(|edit| memory.is_forgiven(edit));
+        candidate::make(self.best, batch, sweeps.then_some(memory), self.filter)
+    }
+
+    /// The most of `wanted` that passes the cheap checks, found by halving.
+    fn admit(&mut self, mut wanted: Vec<&'a Edit>) -> Option<(Vec<&'a Edit>, Candidate)> {
+        let mut changes = Changes::default();
+        wanted.retain(|edit| changes.add(edit));
+        let (mut batch, mut made, mut parts) = (Vec::new(), None, vec![&wanted[..]]);
+        while let Some(part) = parts.pop() {
+            let larger = [&batch[..], part].concat();
+            match (self.make(&larger), part) {
+                (Some(candidate), _) => (batch, made) = (larger, Some(candidate)),
+                (None, [edit]) => _ = self.plan.refused.insert(edit.key),
+                (None, _) => parts.extend([&part[part.len() / 2..], &part[..part.len() / 2]]),
+            }
+        }
+        Some((batch, made?))
+    }
+}
+
+impl Iterator for Candidates<'_> {
+    /// A candidate, and the plan if it is interesting.
+    type Item = (Study, Plan);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (batch, candidate) = loop {
+            let wanted = Some(self.wanted()).filter(|wanted| !wanted.is_empty())?;
+            if let Some(admitted) = self.admit(wanted) {
+                break admitted;
+            }
+        };
+        let mut on_success = self.plan.clone();
+        if on_success.suspects.is_empty() {
+            on_success.batch_size = Some(2 * batch.len());
+        }
+        batch.iter().for_each(|edit| _ = on_success.suspects.remove(&edit.key));
+        match batch[..] {
+            _ if self.step.pace == Pace::AllOrNothing => {
+                self.plan.refused.extend(self.edits.iter().map(|edit| edit.key));
+            }
+            [edit] => self.blame(edit, !candidate.is_swept),
+            _ => self.plan.suspects = batch.iter().map(|edit| edit.key).collect(),
+        }
+        Some((candidate.study, on_success))
+    }
+}

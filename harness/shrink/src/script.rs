@@ -1,0 +1,55 @@
+//! Makes the `[test]` section follow the changes to its shaders.
+
+pub(crate) mod buffers;
+pub(crate) mod path;
+mod uniforms;
+
+use shakedown_cases::{Command, Directive, Scalar, ScalarKind};
+use shakedown_front::tree::Scalar as Kind;
+
+use crate::study::Study;
+use path::Rule;
+
+/// The script of `new`, which was written for the shaders of `old`, made to fit its own shaders.
+/// `None` if the script would no longer mean what it did.
+pub(crate) fn follow(old: &Study, new: &Study, rules: &[Rule]) -> Option<Vec<Command>> {
+    let commands = new.script.iter().filter_map(|command| match command {
+        Command::Uniform { name, .. } => {
+            if uniforms::find(old, name).is_none() {
+                return Some(command.clone());
+            }
+            uniforms::follow(new, &path::rewrite(name, rules)?, command)
+        }
+        Command::Directive(directive) => {
+            let mut renamed = directive.clone();
+            if let Directive::Bind { name, .. }
+            | Directive::Expect { name, .. }
+            | Directive::Absent { name, .. } = &mut renamed
+            {
+                *name = path::rewrite(name, rules)?;
+            }
+            Some(Command::Directive(renamed))
+        }
+        _ => Some(command.clone()),
+    });
+    buffers::follow(old, new, commands.collect(), rules)
+}
+
+/// How a script spells a component of this type.
+fn script_kind(kind: Kind) -> ScalarKind {
+    match kind {
+        Kind::Bool | Kind::Int => ScalarKind::Int,
+        Kind::Uint => ScalarKind::Uint,
+        Kind::Float => ScalarKind::Float,
+        Kind::Double => ScalarKind::Double,
+    }
+}
+
+fn convert(value: Scalar, kind: Kind) -> Scalar {
+    match script_kind(kind) {
+        ScalarKind::Int => Scalar::Int(value.to_f64() as i32),
+        ScalarKind::Uint => Scalar::Uint(value.to_f64() as u32),
+        ScalarKind::Float => Scalar::Float(value.to_f64() as f32),
+        ScalarKind::Double => Scalar::Double(value.to_f64()),
+    }
+}

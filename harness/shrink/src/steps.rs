@@ -1,0 +1,86 @@
+//! The steps, in the order in which they are tried. Each lists the edits of one kind.
+
+mod commands;
+mod control;
+pub(crate) mod dead;
+mod declarations;
+mod expressions;
+mod inline;
+mod merge;
+mod objects;
+mod rename;
+mod types;
+
+use crate::edit::Edit;
+use crate::memory::Needs;
+use crate::study::Study;
+
+/// How the edits of a step are put in batches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// One test of all of them.
+    AllOrNothing,
+    /// The first batch suits a case whose bug is lost by about `needed` of them.
+    Halving { needed: usize },
+}
+
+pub(crate) struct Step {
+    /// An edit that includes another comes after it.
+    pub(crate) edits: fn(&Study, &Needs) -> Vec<Edit>,
+    pub(crate) pace: Pace,
+    /// Whether the code that the edits leave dead goes in the same candidate.
+    pub(crate) sweeps: bool,
+}
+
+const fn once(edits: fn(&Study, &Needs) -> Vec<Edit>) -> Step {
+    Step { edits, pace: Pace::AllOrNothing, sweeps: false }
+}
+
+const fn halving(edits: fn(&Study, &Needs) -> Vec<Edit>, needed: usize) -> Step {
+    Step { edits, pace: Pace::Halving { needed }, sweeps: false }
+}
+
+impl Step {
+    const fn sweeping(self) -> Self {
+        Self { sweeps: true, ..self }
+    }
+}
+
+/// Bold guesses, each of which settles much with one test.
+pub(crate) const OPENING: &[Step] = &[
+    halving(objects::expand, 0),
+    once(commands::checks),
+    once(commands::invocations),
+    once(control::all_bodies),
+    once(control::never_ran),
+];
+
+/// Repeated until the case stays the same.
+pub(crate) const ROUND: &[Step] = &[
+    halving(objects::expand, 0),
+    halving(objects::stages, 1),
+    halving(objects::objects, 1),
+    halving(objects::verbatim_parts, 3),
+    halving(dead::everywhere, 0),
+    halving(declarations::results, 1).sweeping(),
+    halving(control::statements, 2).sweeping(),
+    halving(control::unwrap, 1).sweeping(),
+    halving(commands::invocations, 0).sweeping(),
+    halving(expressions::constants, 2).sweeping(),
+    halving(expressions::operands, 1).sweeping(),
+    halving(dead::everywhere, 0),
+    halving(declarations::declarations, 0).sweeping(),
+    halving(inline::functions, 0).sweeping(),
+    halving(inline::variables, 0).sweeping(),
+    halving(types::aggregates, 0).sweeping(),
+    halving(expressions::conversions, 1).sweeping(),
+    halving(types::narrower, 0).sweeping(),
+    halving(merge::containers, 0),
+    halving(merge::variables, 1).sweeping(),
+    halving(commands::probes, 1),
+    halving(commands::commands, 0),
+    halving(declarations::details, 0),
+];
+
+/// For the reader.
+pub(crate) const CLOSING: &[Step] = &[halving(expressions::literals, 0), once(rename::names)];

@@ -1,0 +1,92 @@
+//! Steps on statements and control flow.
+
+use crate::edit::Edit;
+use crate::memory::Needs;
+use crate::study::Study;
+use crate::tree::{Kind, Node, Piece};
+
+/// Empties every function, in case the bug is in the declarations. Probes would then pass.
+pub(super) fn all_bodies(study: &Study, _: &Needs) -> Vec<Edit> {
+    let mut edit = Edit::new("all bodies");
+    for function in study.all(Kind::Function).filter(|_| !study.has_probes()) {
+        match function.get(3) {
+            Some(body) if function.text() == "main" => {
+                body.children().for_each(|it| edit.remove(it))
+            }
+            _ => study.entity(function).into_iter().for_each(|it| edit.forget(study, it)),
+        }
+    }
+    vec![edit]
+}
+
+/// Drops the statements that the reference never reached.
+pub(super) fn never_ran(study: &Study, _: &Needs) -> Vec<Edit> {
+    let is_outermost = |node: Node| !node.parent().ancestry().any(|outer| study.never_ran(outer));
+    let idle =
+        study.nodes().filter(|&it| it.is_statement() && study.never_ran(it) && is_outermost(it));
+    idle.map(|statement| Edit::removing(study, statement)).collect()
+}
+
+/// Drops statements, labels, functions and the variables of a declaration that has several.
+pub(super) fn statements(study: &Study, _: &Needs) -> Vec<Edit> {
+    let removable = study.nodes().filter(|&node| match node.kind() {
+        Kind::Function => node.get(3).is_some() && node.text() != "main",
+        Kind::Declarator => node.parent().is_statement() && node.parent().get(3).is_some(),
+        Kind::Empty | Kind::Compound => false,
+        _ => node.is_statement(),
+    });
+    removable.map(|node| Edit::removing(study, node)).collect()
+}
+
+/// Puts a part of a branch, loop, switch or block in the place of the whole.
+pub(super) fn unwrap(study: &Study, _: &Needs) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for node in study.nodes().filter(|node| node.is_statement()) {
+        let has_code =
+            |part: &Node| !matches!(part.kind(), Kind::Empty | Kind::Compound) || !part.is_leaf();
+        let is_part = |part: &Node| part.is_body() || (node.is(Kind::Switch) && part.rank() == 1);
+        let mut bodies: Vec<Node> = node.children().filter(is_part).filter(has_code).collect();
+        bodies.sort_by_key(|&body| body.subtree().any(|it| it.rank() == 0 && study.never_ran(it)));
+        edits.extend(bodies.iter().map(|&body| only_body(node, body)));
+        match node.kind() {
+            Kind::Compound if node.children().any(|inner| inner.is(Kind::Variables)) => {
+                let mut edit = Edit::new(("scope", node.label()));
+                edit.replace(node, node.children().map(Node::moved));
+                edits.push(edit);
+            }
+            Kind::If if bodies.len() == 1 && bodies[0].rank() == 2 => {
+                let flipped = node.with([node.child(0).moved(), bodies[0].moved()]);
+                edits.push(Edit::replacing("flip", node, flipped));
+            }
+            _ => {}
+        }
+        let declarators =
+            node.children().filter(|it| it.is(Kind::Declarator) && node.get(3).is_none());
+        let unused = declarators
+            .filter(|&it| study.entity(it).is_some_and(|it| study.uses(it).next().is_none()));
+        let headers = node.children().filter(|_| bodies.is_empty() && !node.is(Kind::Statement));
+        let values = unused.flat_map(Node::children).chain(headers);
+        for value in values.filter(|it| it.kind().is_expression() && !it.is_leaf()) {
+            let alone = Piece::new(Kind::Statement, [value.moved()]);
+            edits.push(Edit::replacing(("alone", value.label()), node, alone));
+        }
+    }
+    edits
+}
+
+/// Runs `body` once and always, without the jumps and labels that belong to `node`.
+fn only_body(node: Node, body: Node) -> Edit {
+    let mut edit = Edit::new(("unwrap", node.label(), body.rank()));
+    let start = node.get(0).filter(|start| node.is(Kind::For) && !start.is(Kind::Empty));
+    edit.replace(node, start.into_iter().chain([body]).map(Node::moved));
+    let lost = node.children().filter(|&part| part != body && Some(part) != start);
+    edit.losses.extend(lost.map(Node::range));
+    for inner in body.subtree() {
+        let is_label = inner.is(Kind::Label) && inner.parent() == body;
+        if is_label || inner.jump_target() == Some(node) {
+            edit.remove(inner);
+            edit.losses.push(inner.range());
+        }
+    }
+    edit
+}

@@ -1,0 +1,203 @@
+//! Drops all that cannot reach a result, and braces that do nothing.
+//!
+//! Liveness ignores the order of statements: a variable is live if live code names it, and a
+//! statement is live if it writes to a live variable or has another effect.
+
+use shakedown_cases::Command;
+
+use crate::edit::{Edit, declared_by};
+use crate::memory::Needs;
+use crate::names::Entity;
+use crate::study::Study;
+use crate::tree::print::takes_else;
+use crate::tree::{Kind, Node};
+
+/// The builtin functions that do more than return a value have one of these in their names.
+const EFFECTS: [&str; 7] =
+    ["atomic", "Atomic", "imageStore", "arrier", "Emit", "Primitive", "Interlock"];
+
+/// The dead code, and the members of blocks that nothing names.
+pub(super) fn everywhere(study: &Study, needs: &Needs) -> Vec<Edit> {
+    edits(study, needs, true)
+}
+
+/// The dead code. Members stay, since without them the others move.
+pub(crate) fn in_code(study: &Study, needs: &Needs) -> Vec<Edit> {
+    edits(study, needs, false)
+}
+
+fn edits(study: &Study, needs: &Needs, with_members: bool) -> Vec<Edit> {
+    let liveness = Liveness::of(study, needs);
+    let is_live = |node: Node| liveness.nodes[node.position];
+    let edits = study.nodes().filter_map(|node| {
+        if is_live(node) {
+            return without_braces(node);
+        }
+        let may_go = match (node.kind(), node.owner()) {
+            (Kind::Declarator, Some(owner)) => {
+                with_members && owner.is(Kind::Block) && is_live(owner)
+            }
+            (Kind::Declarator, None) => {
+                let list = node.parent();
+                is_live(list) && list.is(Kind::Variables) && is_unit(list)
+            }
+            (Kind::Empty | Kind::Compound, _) if node.is_body() && node.rank() != 2 => {
+                !node.is(Kind::Empty) && is_live(node.parent())
+            }
+            _ => is_unit(node) && is_live(node.parent()),
+        };
+        may_go.then(|| Edit::removing(study, node))
+    });
+    edits.collect()
+}
+
+/// Whether a node is a statement or a global declaration.
+fn is_unit(node: Node) -> bool {
+    node.is_statement() || node.is_global()
+}
+
+fn without_braces(node: Node) -> Option<Edit> {
+    (node.is(Kind::Compound) && node.is_statement()).then_some(())?;
+    let has_else = node.parent().is(Kind::If) && !node.is_last();
+    let is_needed = node.children().any(|inner| inner.is(Kind::Variables))
+        || (node.is_body() && node.get(1).is_some())
+        || (has_else && node.children().any(takes_else));
+    let mut edit = Edit::new(("braces", node.label()));
+    edit.replace(node, node.children().map(Node::moved));
+    (!is_needed).then_some(edit)
+}
+
+struct Liveness<'a> {
+    study: &'a Study,
+    /// By position. Only statements, declarations and what holds them are marked.
+    nodes: Vec<bool>,
+    /// By entity: whether live code names it, and whether it is a function that has an effect.
+    entities: Vec<bool>,
+    has_effect: Vec<bool>,
+    is_changed: bool,
+}
+
+impl<'a> Liveness<'a> {
+    fn of(study: &'a Study, needs: &Needs) -> Self {
+        let (nodes, entities) = (vec![false; study.tree.len()], vec![false; study.names.len()]);
+        let mut liveness =
+            Self { study, nodes, has_effect: entities.clone(), entities, is_changed: true };
+        for node in needs.0.iter().map(|&position| study.tree.at(position)) {
+            liveness.keep(node);
+            if !matches!(node.kind(), Kind::Object { .. } | Kind::Function) {
+                node.subtree().for_each(|inner| liveness.keep(inner));
+            }
+        }
+        study.nodes().filter(|&node| is_root(node)).for_each(|root| liveness.keep(root));
+        let results = results(study);
+        while std::mem::take(&mut liveness.is_changed) {
+            study.nodes().for_each(|node| liveness.visit(node, &results));
+        }
+        liveness
+    }
+
+    fn visit(&mut self, node: Node, results: &[bool]) {
+        let study = self.study;
+        if let Some(entity) = study.entity(node)
+            && self.entities[entity.0]
+            && !node.kind().is_expression()
+            && !matches!(node.kind(), Kind::Type | Kind::Item)
+        {
+            self.keep(node);
+        }
+        let is_place = study.is_written(node) && !node.is_base();
+        let written = is_place.then(|| study.variable_of(node));
+        let is_effect = match (node.kind(), written) {
+            (_, Some(variable)) => variable.is_none_or(|it| results[it.0] || self.entities[it.0]),
+            (Kind::Call, _) => match study.entity(node) {
+                Some(function) => self.has_effect[function.0],
+                None => EFFECTS.iter().any(|part| node.text().contains(part)),
+            },
+            (Kind::Jump, _) => node.jump_target().is_none_or(|target| self.nodes[target.position]),
+            (Kind::Label, _) => self.nodes[node.parent().position],
+            _ => false,
+        };
+        if !is_effect || self.nodes[node.position] {
+            return;
+        }
+        let global = node.global();
+        if self.nodes[global.position] || !global.is(Kind::Function) {
+            self.keep(node);
+        } else if let Some(function) = study.entity(global) {
+            let is_own = |variable| {
+                study
+                    .declarations(variable)
+                    .all(|it| !it.is_global() && it.global().is(Kind::Function))
+            };
+            let is_private = written.flatten().is_some_and(is_own)
+                || node.is(Kind::Label)
+                || (node.is(Kind::Jump) && node.text() != "discard");
+            self.is_changed |=
+                !is_private && !std::mem::replace(&mut self.has_effect[function.0], true);
+        }
+    }
+
+    /// Marks a node and all around it, with what each of them cannot do without.
+    fn keep(&mut self, node: Node) {
+        for outer in node.ancestry() {
+            if std::mem::replace(&mut self.nodes[outer.position], true) {
+                return;
+            }
+            self.is_changed = true;
+            if let Some(entity) = self.study.entity(outer) {
+                self.entities[entity.0] = true;
+            }
+            let is_optional = |child: Node| {
+                let is_listed = child.is(Kind::Declarator) && outer.is(Kind::Variables);
+                let is_member =
+                    child.is(Kind::Variables) && child.parent().parent().is(Kind::Block);
+                let in_struct = child.owner().is_some_and(|owner| owner.is(Kind::Struct));
+                let is_body = child.is(Kind::Compound) && outer.is(Kind::Switch);
+                outer.is(Kind::Program)
+                    || is_unit(child)
+                    || is_member
+                    || is_body
+                    || (is_listed && !in_struct)
+            };
+            outer
+                .children()
+                .filter(|&child| !is_optional(child))
+                .for_each(|child| self.keep(child));
+        }
+    }
+}
+
+fn is_root(node: Node) -> bool {
+    match node.kind() {
+        Kind::Object { .. } | Kind::Directive | Kind::Verbatim => true,
+        Kind::Defaults => node.get(1).is_none(),
+        Kind::Function => node.text() == "main" || node.has_qualifier("subroutine"),
+        Kind::Variables => node.has_qualifier("precision"),
+        _ => false,
+    }
+}
+
+/// By entity: whether a write to it can be seen from outside.
+fn results(study: &Study) -> Vec<bool> {
+    let probed: Option<Vec<&str>> = study.layout().filter(|_| study.has_probes()).map(|layout| {
+        let names = study.script.iter().filter_map(|command| match *command {
+            Command::ProbeBuffer { binding, offset, .. } => layout.name(binding, offset),
+            _ => None,
+        });
+        names.filter_map(|(path, _)| path.split(['.', '[']).next()).collect()
+    });
+    let mut results = vec![false; study.names.len()];
+    for global in study.nodes().filter(|node| node.is_global()) {
+        let is_buffer = global.has_qualifier("buffer");
+        if is_buffer || global.has_qualifier("out") || global.has_qualifier("varying") {
+            let is_probed = |entity: Entity| {
+                let mut names = study.declarations(entity).map(Node::text);
+                probed.as_ref().is_none_or(|probed| names.any(|name| probed.contains(&name)))
+            };
+            for entity in declared_by(study, global) {
+                results[entity.0] |= !is_buffer || is_probed(entity);
+            }
+        }
+    }
+    results
+}

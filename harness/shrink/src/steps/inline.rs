@@ -1,0 +1,132 @@
+//! Steps that put a function's body or a variable's value where it is used.
+
+use crate::constant::type_piece;
+use crate::edit::{Change, Edit};
+use crate::memory::Needs;
+use crate::names::Entity;
+use crate::study::Study;
+use crate::tree::{Kind, Node, Piece};
+
+/// Inlines a function that has one call, or that only returns an expression and has no parameters.
+pub(super) fn functions(study: &Study, _: &Needs) -> Vec<Edit> {
+    let definitions = study.all(Kind::Function).filter(|function| function.get(3).is_some());
+    definitions.filter_map(|function| inline(study, function)).collect()
+}
+
+fn inline(study: &Study, function: Node) -> Option<Edit> {
+    let (entity, body) = (study.entity(function)?, function.child(3));
+    let calls: Vec<Node> = study.uses(entity).collect();
+    let returns = |statement: &Node| statement.is(Kind::Jump) && statement.text() == "return";
+    let last = body.children().last().filter(returns);
+    let result = last.and_then(|last| last.get(0));
+    let mut edit = Edit::new(("inline", function.label()));
+    study.declarations(entity).for_each(|declaration| edit.remove(declaration));
+    let call = match (&calls[..], result) {
+        (&[call], _) if call.is(Kind::Call) && !function.contains(call) => call,
+        ([_, ..], Some(result)) if function.child(2).is_leaf() && body.get(1).is_none() => {
+            calls.iter().for_each(|&call| edit.replace(call, [result.moved()]));
+            return Some(edit);
+        }
+        _ => return None,
+    };
+    let mut statements = Vec::new();
+    for (parameter, argument) in function.child(2).children().zip(call.children()) {
+        let (Some(name), Some(variable)) = (parameter.get(2), study.entity(parameter)) else {
+            continue;
+        };
+        let is_output = parameter.has_qualifier("out") || parameter.has_qualifier("inout");
+        if is_output
+            || study.uses(variable).all(|used| !study.is_written(used))
+                && is_cheap(study, variable, argument)
+        {
+            study.uses(variable).for_each(|used| edit.replace(used, [argument.moved()]));
+        } else {
+            let declarator = name.with([name.child(0).moved(), argument.moved()]);
+            let head = [Piece::new(Kind::Qualifiers, []), parameter.child(1).moved(), declarator];
+            statements.push(Piece::new(Kind::Variables, head));
+        }
+    }
+    statements.extend(body.children().filter(|&it| Some(it) != last).map(Node::moved));
+    // The caller returns in their place, which is near enough for a test to decide.
+    for early in body.subtree().filter(|it| returns(it) && Some(*it) != last) {
+        early.get(0).into_iter().for_each(|value| edit.remove(value));
+    }
+    match result {
+        Some(result) => edit.replace(call, [result.moved()]),
+        None => edit.change(call, Change::Orphan),
+    }
+    if !statements.is_empty() {
+        let statement = call.ancestry().find(|outer| outer.is_statement())?;
+        edit.replace(statement, statements.into_iter().chain([statement.moved()]));
+    }
+    Some(edit)
+}
+
+/// Whether a copy of `value` for each use of `variable` takes about as much room as a declaration.
+fn is_cheap(study: &Study, variable: Entity, value: Node) -> bool {
+    const DECLARATION_TOKENS: usize = 4;
+    let (uses, tokens) = (study.uses(variable).count(), study.tokens(value));
+    uses * (tokens - 1) <= tokens + DECLARATION_TOKENS
+}
+
+/// Moves the value of an initialiser or an assignment to the reads that follow it.
+pub(super) fn variables(study: &Study, _: &Needs) -> Vec<Edit> {
+    let edits = study.nodes().filter_map(|node| match node.kind() {
+        Kind::Declarator => initializer(study, node),
+        Kind::Assign if node.parent().is(Kind::Statement) => assignment(study, node),
+        _ => None,
+    });
+    edits.collect()
+}
+
+/// The reads of `variable` from `start` on, up to the end of the first expression that writes it.
+fn reads_after(study: &Study, variable: Entity, start: usize) -> Vec<Node<'_>> {
+    let later = || study.uses(variable).filter(move |used| used.position >= start);
+    let write = later().find(|&used| study.is_written(used));
+    let end = write.map_or(usize::MAX, |write| write.whole_access().parent().range().end);
+    later().filter(|&used| used.position < end && !study.is_written(used)).collect()
+}
+
+fn initializer(study: &Study, declarator: Node) -> Option<Edit> {
+    let (variable, value) = (study.entity(declarator)?, declarator.get(1)?);
+    let reads = reads_after(study, variable, declarator.range().end);
+    let is_all = reads.len() == study.uses(variable).count();
+    let mut edit = Edit::new(("forward", declarator.label()));
+    let copy = match study.typed(*reads.first()?) {
+        Some((unit, ty)) if value.is(Kind::List) => Piece::new(
+            Kind::Construct,
+            [type_piece(unit, ty)?].into_iter().chain(value.children().map(Node::moved)),
+        ),
+        _ => value.moved(),
+    };
+    reads.into_iter().for_each(|read| edit.replace(read, [copy.clone()]));
+    if is_all {
+        edit.remove(declarator);
+    } else {
+        edit.replace(declarator, [declarator.with([declarator.child(0).moved()])]);
+    }
+    Some(edit)
+}
+
+fn assignment(study: &Study, assignment: Node) -> Option<Edit> {
+    let (statement, target, value) =
+        (assignment.parent(), assignment.child(0), assignment.child(1));
+    let variable = study.variable_of(target)?;
+    let mut edit = Edit::new(("forward", assignment.label()));
+    edit.remove(statement);
+    let reads = reads_after(study, variable, statement.range().end).into_iter();
+    let is_target = |&place: &Node| study.spelling(place) == study.spelling(target);
+    let reads: Vec<Node> = reads
+        .filter_map(|read| read.ancestry().take(target.range().len()).find(is_target))
+        .collect();
+    reads.iter().for_each(|&read| edit.replace(read, [value.moved()]));
+    // `T v; v = value;` becomes `T v = value;`.
+    let declarator =
+        study.declarations(variable).find(|it| it.is(Kind::Declarator) && it.owner().is_none());
+    if reads.is_empty() {
+        let declarator = declarator.filter(|_| target.is(Kind::Name))?;
+        edit.replace(declarator, [declarator.with([declarator.child(0).moved(), value.moved()])]);
+        edit.losses.extend(declarator.get(1).map(Node::range));
+    }
+    Some(edit)
+}

@@ -1,0 +1,111 @@
+//! Steps that make one thing of two, or take away a container.
+
+use crate::edit::{Change, Edit, declared_by};
+use crate::memory::Needs;
+use crate::script::path::Rule;
+use crate::study::{Study, is_verbatim};
+use crate::tree::{Kind, Node, Piece};
+
+/// Merges objects of a stage and buffer blocks, and drops instance names and other blocks' braces.
+pub(super) fn containers(study: &Study, _: &Needs) -> Vec<Edit> {
+    let objects: Vec<Node> = study.tree.root().children().filter(|&it| !is_verbatim(it)).collect();
+    let mut edits = Vec::new();
+    for (index, &object) in objects.iter().enumerate() {
+        let earlier = objects[..index].iter().rfind(|it| it.object().1 == object.object().1);
+        edits.extend(earlier.map(|&earlier| join_objects(study, earlier, object)));
+    }
+    for (entity, block) in study.entities().filter(|entity| entity.1.is(Kind::Block)) {
+        let copies: Vec<Node> = study.declarations(entity).collect();
+        if copies.iter().any(|copy| copy.get(2).is_some()) {
+            edits.extend(without_instance(study, &copies));
+        } else if !block.has_qualifier("buffer") {
+            edits.push(without_block(&copies));
+        } else if let Some(first) =
+            block.parent().children().find(|it| it.is(Kind::Block) && it.has_qualifier("buffer"))
+            && first != block
+        {
+            let mut edit = Edit::new(("join", block.label()));
+            let lines = first.child(1).children().chain(block.child(1).children());
+            edit.replace(first.child(1), [first.child(1).with(lines.map(Node::moved))]);
+            edit.remove(block);
+            edits.push(edit);
+        }
+    }
+    edits
+}
+
+fn join_objects(study: &Study, first: Node, second: Node) -> Edit {
+    let is_new = |&global: &Node| {
+        let is_definition = global.is(Kind::Function) && global.get(3).is_some();
+        let declared = declared_by(study, global);
+        let in_first =
+            declared.iter().flat_map(|&it| study.declarations(it)).any(|it| first.contains(it));
+        let is_repeated =
+            first.children().any(|other| study.spelling(other) == study.spelling(global));
+        is_definition || !(in_first || is_repeated || global.text().starts_with("#version"))
+    };
+    let mut globals: Vec<Node> = first.children().chain(second.children().filter(is_new)).collect();
+    globals.sort_by_key(|global| (!global.is(Kind::Directive), global.text() == "main"));
+    let mut edit = Edit::replacing(
+        ("join", second.label()),
+        first,
+        first.with(globals.into_iter().map(Node::moved)),
+    );
+    edit.replace(second, []);
+    edit
+}
+
+fn without_instance(study: &Study, copies: &[Node]) -> Option<Edit> {
+    let mut edit = Edit::new(("instance", copies[0].label()));
+    for instance in copies.iter().filter_map(|copy| copy.get(2)) {
+        edit.remove(instance);
+        for used in study.uses(study.entity(instance)?) {
+            let field = Some(used.parent()).filter(|parent| parent.is(Kind::Field))?;
+            edit.replace(field, [Piece { kind: Kind::Name, ..field.with([]) }]);
+        }
+    }
+    edit.rules.push(Rule::Skip(copies[0].text().to_owned()));
+    Some(edit)
+}
+
+/// `uniform B { int a; };` becomes `uniform int a;`.
+fn without_block(copies: &[Node]) -> Edit {
+    let mut edit = Edit::new(("dissolve", copies[0].label()));
+    for &block in copies {
+        let words = || block.child(0).children().filter(|it| it.is(Kind::Word)).map(Node::moved);
+        let variables = block.child(1).children().map(|line| {
+            let rest = line.children().skip(1).map(Node::moved);
+            line.with([Piece::new(Kind::Qualifiers, words())].into_iter().chain(rest))
+        });
+        edit.replace(block, variables);
+    }
+    edit
+}
+
+/// Uses an earlier variable of the same type in the place of a later one.
+pub(super) fn variables(study: &Study, _: &Needs) -> Vec<Edit> {
+    let named = study.entities().filter_map(|(entity, declarator)| {
+        let used = study.uses(entity).find(|used| used.is(Kind::Name))?;
+        let ty = (study.facts[used.position].object, study.ty(used)?);
+        declarator.is(Kind::Declarator).then_some((entity, declarator, ty))
+    });
+    let named: Vec<_> = named.collect();
+    let mut edits = Vec::new();
+    for (index, &(entity, declarator, ty)) in named.iter().enumerate() {
+        let is_visible = |other: Node| {
+            other.global().is(Kind::Block) || other.parent().parent().contains(declarator)
+        };
+        // The first declared is most often an input, whose value a compiler cannot fold away.
+        let other = named[index + 1..].iter().rfind(|other| other.2 == ty && is_visible(other.1));
+        if let Some(&(_, other, _)) = other {
+            let mut edit = Edit::new(("unify", declarator.label(), other.label()));
+            study.declarations(entity).for_each(|declaration| edit.remove(declaration));
+            study
+                .uses(entity)
+                .for_each(|used| edit.change(used, Change::Rename(other.text().to_owned())));
+            edit.losses.extend(declarator.get(1).map(Node::range));
+            edits.push(edit);
+        }
+    }
+    edits
+}

@@ -1,0 +1,62 @@
+//! Steps on whole objects, and on text that is kept as the user wrote it.
+
+use shakedown_cases::Stage;
+
+use crate::edit::Edit;
+use crate::memory::Needs;
+use crate::study::{Study, is_verbatim, parse};
+use crate::tree::import::import;
+use crate::tree::{Kind, Node};
+
+/// Expands macros and drops comments, which opens an object to all other steps.
+pub(super) fn expand(study: &Study, _: &Needs) -> Vec<Edit> {
+    let verbatim = study.tree.root().children().filter(|&object| is_verbatim(object));
+    let expanded = verbatim.filter_map(|object| {
+        let source = &study.object(object).source;
+        let globals = import(&source.text, &parse(source, study.default_version)?)?;
+        Some(Edit::replacing("expand", object, object.with(globals)))
+    });
+    expanded.collect()
+}
+
+/// Drops declarations, statements and lines of an object whose expansion lost the bug.
+pub(super) fn verbatim_parts(study: &Study, _: &Needs) -> Vec<Edit> {
+    let parts = study.all(Kind::Verbatim).filter(|part| !part.is_global());
+    let parts = parts.filter(|&part| study.tokens(part) > 0);
+    parts.map(|part| Edit::removing(study, part)).collect()
+}
+
+/// Drops all objects of a stage.
+pub(super) fn stages(study: &Study, _: &Needs) -> Vec<Edit> {
+    let stages = Stage::ALL.into_iter().filter_map(|stage| {
+        let mut edit = Edit::new(("stage", stage));
+        for object in study.tree.root().children().filter(|it| it.object().1 == stage) {
+            edit.remove(object);
+            edit.losses.push(object.range());
+        }
+        (!edit.changes.is_empty()).then_some(edit)
+    });
+    stages.collect()
+}
+
+/// Drops one of several objects of a stage, with the calls of the functions that only it defines.
+pub(super) fn objects(study: &Study, _: &Needs) -> Vec<Edit> {
+    let all = || study.tree.root().children();
+    let has_sibling =
+        |object: &Node| all().any(|it| it != *object && it.object().1 == object.object().1);
+    let is_definition = |global: &Node| global.is(Kind::Function) && global.get(3).is_some();
+    let has_main =
+        |object: &Node| object.children().any(|it| is_definition(&it) && it.text() == "main");
+    let mut objects: Vec<_> = all().filter(has_sibling).collect();
+    objects.sort_by_key(has_main);
+    let edits = objects.into_iter().map(|object| {
+        let mut edit = Edit::removing(study, object);
+        for entity in object.children().filter(is_definition).filter_map(|it| study.entity(it)) {
+            if study.declarations(entity).filter(is_definition).all(|it| object.contains(it)) {
+                edit.forget(study, entity);
+            }
+        }
+        edit
+    });
+    edits.collect()
+}

@@ -1,0 +1,72 @@
+//! Gives short names to all that the shaders declare.
+
+use rustc_hash::FxHashSet;
+use shakedown_cases::{Command, Stage};
+
+use crate::edit::{Change, Edit};
+use crate::memory::Needs;
+use crate::script::path::Rule;
+use crate::study::{Study, is_verbatim};
+use crate::tree::{Kind, Node};
+
+/// The letters for each kind of name. When they run out they are used again, with a number.
+fn letters(declaration: Node) -> &'static str {
+    match declaration.kind() {
+        Kind::Function => "fgh",
+        Kind::Struct => "STU",
+        Kind::Block => "BCD",
+        _ => "abcdeijkmnpqrstuvw",
+    }
+}
+
+/// One spelling is renamed alike everywhere, so no name comes to hide another.
+pub(super) fn names(study: &Study, _: &Needs) -> Vec<Edit> {
+    if study.tree.root().children().any(is_verbatim) {
+        return Vec::new();
+    }
+    let is_declaration = |node: &Node| {
+        matches!(node.kind(), Kind::Declarator | Kind::Function | Kind::Struct | Kind::Block)
+    };
+    let (named, others): (Vec<Node>, Vec<Node>) =
+        study.nodes().rev().partition(|&it| study.entity(it).is_some());
+    let mut taken: FxHashSet<String> =
+        others.iter().filter(|it| !it.is(Kind::Field)).map(|it| it.text().to_owned()).collect();
+    for command in &study.script {
+        if let Command::Unsupported(line) = command {
+            taken.extend(line.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned));
+        }
+    }
+    taken.extend(
+        named.iter().filter(|&&node| is_fixed(study, node)).map(|node| node.text().to_owned()),
+    );
+    let kept = taken.clone();
+    let mut pairs: Vec<(String, String)> = Vec::new();
+    for declaration in named.iter().copied().filter(is_declaration) {
+        let old = declaration.text();
+        if !kept.contains(old) && pairs.iter().all(|pair| pair.0 != old) {
+            let numbers = [String::new()].into_iter().chain((2..).map(|it: usize| it.to_string()));
+            let mut all = numbers.flat_map(|number| {
+                letters(declaration).chars().map(move |it| format!("{it}{number}"))
+            });
+            pairs
+                .extend(all.find(|new| taken.insert(new.clone())).map(|new| (old.to_owned(), new)));
+        }
+    }
+    let mut edit = Edit::new("names");
+    for node in named {
+        if let Some((_, new)) = pairs.iter().find(|pair| pair.0 == node.text()) {
+            edit.change(node, Change::Rename(new.clone()));
+        }
+    }
+    edit.rules.push(Rule::Rename(pairs));
+    vec![edit]
+}
+
+/// Whether something outside the shaders knows this name, as `[vertex data]` knows attributes.
+fn is_fixed(study: &Study, node: Node) -> bool {
+    let (name, global) = (node.text(), node.global());
+    let is_attribute = node.object().1 == Stage::Vertex
+        && (global.has_qualifier("in") || global.has_qualifier("attribute"))
+        && study.script.iter().any(|command| matches!(command, Command::Unsupported(_)));
+    name == "main" || name.starts_with("gl_") || is_attribute
+}

@@ -1,0 +1,209 @@
+//! Steps that make types simpler: arrays, structures, matrices and vectors.
+
+use std::collections::BTreeSet;
+
+use shakedown_front::tree::{Basic, Scalar, Type};
+
+use crate::constant::{literal, number};
+use crate::edit::{Change, Edit, constructors};
+use crate::memory::Needs;
+use crate::names::Entity;
+use crate::script::path::Rule;
+use crate::study::Study;
+use crate::tree::{Kind, Node, Piece};
+
+/// Turns an array into one of its elements, and a structure of one member into that member.
+pub(super) fn aggregates(study: &Study, _: &Needs) -> Vec<Edit> {
+    let edits = study.entities().filter_map(|(entity, node)| match node.kind() {
+        Kind::Struct => flatten(study, entity, node),
+        _ => one_element(study, entity, node),
+    });
+    edits.collect()
+}
+
+/// The outermost size of a variable, member, parameter or function result.
+fn outer_size(declaration: Node) -> Option<Node> {
+    let (declarator, ty) = match declaration.kind() {
+        Kind::Declarator => {
+            let list = Some(declaration.parent())
+                .filter(|it| it.is(Kind::Variables) && it.get(3).is_none());
+            (Some(declaration), list.map(|list| list.child(1)))
+        }
+        Kind::Variables => (declaration.get(2), declaration.get(1)),
+        Kind::Function => (None, declaration.get(1)),
+        _ => return None,
+    };
+    declarator.into_iter().chain(ty).find_map(|sized| sized.child(0).get(0))
+}
+
+/// The value of an index: as written, or else the first that it had.
+fn index_value(study: &Study, index: Node) -> Option<u32> {
+    let traced = || Some(number(*study.value(index).first()?, Scalar::Uint)? as u32);
+    index.text().trim_end_matches('u').parse().ok().or_else(traced)
+}
+
+fn one_element(study: &Study, entity: Entity, first: Node) -> Option<Edit> {
+    let mut edit = Edit::new(("element", first.label()));
+    let indexed = || study.uses(entity).filter(|it| it.is_base() && it.parent().is(Kind::Index));
+    let index = indexed().find_map(|used| index_value(study, used.parent().child(1))).unwrap_or(0);
+    let mut wholes = Vec::new();
+    for declaration in study.declarations(entity) {
+        edit.remove(outer_size(declaration)?);
+        match declaration.kind() {
+            Kind::Declarator => wholes.extend(declaration.get(1)),
+            Kind::Function => {
+                wholes.extend(declaration.subtree().filter(|it| it.parent().is(Kind::Jump)))
+            }
+            _ => {}
+        }
+    }
+    for used in study.uses(entity) {
+        let user = used.parent();
+        match (user.kind(), used.rank()) {
+            (Kind::Index, 0) => {
+                edit.replace(user, [used.moved()]);
+                edit.losses.push(user.child(1).range());
+            }
+            (Kind::Method, _) => edit.orphan(user),
+            (Kind::Assign, 0) => wholes.push(user.child(1)),
+            _ => {}
+        }
+    }
+    for whole in wholes.into_iter().filter(|it| matches!(it.kind(), Kind::Construct | Kind::List)) {
+        let element = whole.operands().nth(index as usize).or(whole.operands().next())?;
+        edit.replace(whole, [element.moved()]);
+    }
+    edit.rules.push(Rule::Element { array: first.text().to_owned(), index });
+    Some(edit)
+}
+
+fn flatten(study: &Study, entity: Entity, structure: Node) -> Option<Edit> {
+    let [member] = structure.members().collect::<Vec<_>>()[..] else { return None };
+    let inner = Some(member.parent().child(1)).filter(|ty| ty.is(Kind::Type))?;
+    let mut edit = Edit::new(("flatten", structure.label()));
+    let own_sizes = || member.child(0).children().chain(inner.child(0).children());
+    for ty in study.uses(entity).filter(|it| it.is(Kind::Type)).chain(study.declarations(entity)) {
+        if ty.is(Kind::Struct) && ty.parent().get(2).is_none() {
+            edit.remove(ty.parent());
+        } else {
+            let sizes =
+                Piece::new(Kind::Sizes, ty.child(0).children().chain(own_sizes()).map(Node::moved));
+            edit.replace(ty, [Piece::named(Kind::Type, inner.text(), [sizes])]);
+        }
+    }
+    for wrapper in study.uses(study.entity(member)?).chain(constructors(study, structure)) {
+        edit.replace(wrapper, [wrapper.get(0)?.moved()]);
+    }
+    edit.rules.push(Rule::Skip(member.text().to_owned()));
+    Some(edit)
+}
+
+/// Changes a type everywhere at once: arrays lose elements, matrices become vectors, vectors become
+/// scalars, and `uint` becomes `int`.
+pub(super) fn narrower(study: &Study, _: &Needs) -> Vec<Edit> {
+    let lengths: BTreeSet<u32> =
+        study.nodes().filter_map(|node| listed_length(study, node)).collect();
+    let shorter = lengths.into_iter().flat_map(|from| (1..from.min(3)).map(move |to| (from, to)));
+    let mut edits: Vec<Edit> = shorter.map(|(from, to)| shorten(study, from, to)).collect();
+    let written: BTreeSet<&str> = study.all(Kind::Type).map(Node::text).collect();
+    for scalar in Scalar::ALL {
+        let shapes = (1..=4)
+            .flat_map(|columns| (2..=4).map(move |rows| Basic::matrix(scalar, columns, rows)));
+        for from in shapes.filter(|shape| written.contains(shape.to_string().as_str())) {
+            let to = Basic::vector(scalar, if from.is_matrix() { from.rows } else { 1 });
+            edits.push(narrow(study, from, to));
+        }
+    }
+    edits.extend(written.contains("uint").then(|| signed(study)));
+    edits
+}
+
+fn length(study: &Study, node: Node) -> Option<u32> {
+    let (unit, ty) = study.typed(node)?;
+    let Type::Array { length, .. } = unit[ty] else { return None };
+    length
+}
+
+/// The length of an array whose elements `node` lists.
+fn listed_length(study: &Study, node: Node) -> Option<u32> {
+    length(study, node).filter(|_| matches!(node.kind(), Kind::Construct | Kind::List))
+}
+
+fn shorten(study: &Study, from: u32, to: u32) -> Edit {
+    let mut edit = Edit::new(("shorten", from, to));
+    for node in study.nodes() {
+        let is_index = node.rank() == 1 && node.parent().is(Kind::Index);
+        if node.parent().is(Kind::Size) && index_value(study, node) == Some(from) {
+            edit.replace(node, [literal(Scalar::Int, to.into())]);
+        } else if is_index
+            && node.is(Kind::Literal)
+            && length(study, node.parent().child(0)) == Some(from)
+        {
+            edit.replace(
+                node,
+                [literal(Scalar::Int, (index_value(study, node).unwrap_or(0) % to).into())],
+            );
+        } else if listed_length(study, node) == Some(from) {
+            for surplus in node.operands().skip(to as usize) {
+                edit.remove(surplus);
+                edit.losses.push(surplus.range());
+            }
+        }
+    }
+    edit
+}
+
+fn narrow(study: &Study, from: Basic, to: Basic) -> Edit {
+    let mut edit = Edit::new(("narrow", from));
+    let (old, new) = (from.to_string(), to.to_string());
+    for node in study.nodes() {
+        let base = node.get(0).filter(|&base| base.is_base() && study.basic(base) == Some(from));
+        // A builtin variable keeps its type.
+        let is_builtin = |base: Node| base.is(Kind::Name) && study.entity(base).is_none();
+        match (node.kind(), base.filter(|&base| !is_builtin(base)), study.basic(node)) {
+            (Kind::Type, ..) if node.text() == old => {
+                edit.change(node, Change::Rename(new.clone()))
+            }
+            (_, Some(base), Some(own)) => {
+                let fits = own == to || own == from || study.is_written(node);
+                let piece = if fits {
+                    base.moved()
+                } else {
+                    Piece::construct(&own.to_string(), [base.moved()])
+                };
+                edit.replace(node, [piece]);
+                edit.losses.extend(node.get(1).map(Node::range));
+            }
+            (Kind::Field, _, Some(own)) if own == from && study.entity(node).is_none() => {
+                edit.change(node, Change::Rename(node.text()[..1].to_owned()));
+            }
+            (Kind::Construct, _, Some(own)) if own == from => {
+                let Some(first) = node.get(1) else { continue };
+                let is_exact = study.basic(first) == Some(to);
+                edit.replace(
+                    node,
+                    [if is_exact {
+                        first.moved()
+                    } else {
+                        Piece::construct(&new, [first.moved()])
+                    }],
+                );
+            }
+            _ => {}
+        }
+    }
+    edit
+}
+
+fn signed(study: &Study) -> Edit {
+    let mut edit = Edit::new("signed");
+    for node in study.nodes() {
+        let signed = match node.kind() {
+            Kind::Type => node.text().strip_prefix('u').filter(|&rest| rest == "int"),
+            Kind::Literal => node.text().strip_suffix('u'),
+            _ => None,
+        };
+        signed.into_iter().for_each(|text| edit.change(node, Change::Rename(text.to_owned())));
+    }
+    edit
+}

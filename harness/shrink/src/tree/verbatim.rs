@@ -1,0 +1,59 @@
+//! Cuts source text into nested parts without changing a byte, for a bug that needs its macros,
+//! comments or spelling.
+
+use std::ops::Range;
+
+use shakedown_syntax::tree::{DeclKind, Function, StmtId, StmtKind, Tree};
+
+use super::{Kind, Piece};
+
+/// `source` as its declarations and statements, with what lies between them line by line.
+pub(crate) fn split(source: &str, tree: &Tree) -> Piece {
+    let globals = tree.globals.iter().map(|&id| match tree[id].kind {
+        DeclKind::Function(Function { body: Some(body), .. }) => {
+            (tree[id].span.range(), tree[body].to_vec())
+        }
+        _ => (tree[id].span.range(), Vec::new()),
+    });
+    part(source, tree, 0..source.len(), globals.collect())
+}
+
+/// Where a declaration or statement is, and the statements right inside it.
+type Extent = (Range<usize>, Vec<StmtId>);
+
+fn extent(tree: &Tree, id: StmtId) -> Extent {
+    let inner = match tree[id].kind {
+        StmtKind::Block(body) | StmtKind::Switch { body, .. } => tree[body].to_vec(),
+        StmtKind::If { arms, otherwise } => {
+            tree[arms].iter().map(|arm| arm.body).chain(otherwise).collect()
+        }
+        StmtKind::While { body, .. }
+        | StmtKind::DoWhile { body, .. }
+        | StmtKind::For { body, .. } => {
+            vec![body]
+        }
+        _ => Vec::new(),
+    };
+    (tree[id].span.range(), inner)
+}
+
+fn part(source: &str, tree: &Tree, whole: Range<usize>, inner: Vec<Extent>) -> Piece {
+    let lines = |gap: Range<usize>| {
+        source[gap].split_inclusive('\n').map(|line| Piece::leaf(Kind::Verbatim, line))
+    };
+    if inner.is_empty() && whole.len() < source.len() {
+        return Piece::leaf(Kind::Verbatim, &source[whole]);
+    }
+    let (mut parts, mut done) = (Vec::new(), whole.start);
+    for (range, statements) in inner {
+        // All statements that one macro makes have its span.
+        if done <= range.start && range.start < range.end && range.end <= whole.end {
+            parts.extend(lines(done..range.start));
+            done = range.end;
+            let statements = statements.into_iter().map(|id| extent(tree, id));
+            parts.push(part(source, tree, range, statements.collect()));
+        }
+    }
+    parts.extend(lines(done..whole.end));
+    Piece::new(Kind::Verbatim, parts)
+}
