@@ -156,6 +156,11 @@ impl<'a> Editor<'a> {
         &self.shader.functions[self.id]
     }
 
+    /// The handle of the function being edited.
+    pub fn function_id(&self) -> FunctionId {
+        self.id
+    }
+
     /// The type of an operand.
     #[track_caller]
     pub fn type_of(&self, operand: Operand) -> Type {

@@ -1,66 +1,15 @@
-//! Removes instructions that only pass on a value that exists already: phis with one real source,
-//! and chains that take a value apart and put it together again.
+//! Removes instructions that only pass on a value that exists already: chains that take a value
+//! apart and put it together again.
 
-use shakedown_ir::{
-    Dominance, Editor, Function, Op, Opcode, Operand, Shader, Swizzle, User, Value,
-};
+use shakedown_ir::{Editor, Function, Op, Opcode, Operand, Shader, Swizzle, Value};
 use smallvec::SmallVec;
 
 use crate::Fired;
 use crate::origin::{Origin, origin_of_part};
-use crate::rewrite::{allowed, each_function, insert_before, replace_each};
+use crate::rewrite::{each_function, insert_before, replace_each};
 
 pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
-    each_function(shader, |editor| remove_trivial_phis(editor) | replace_each(editor, simplify))
-}
-
-fn remove_trivial_phis(editor: &mut Editor<'_>) -> bool {
-    let function = editor.function();
-    let mut pending: Vec<Value> =
-        function.blocks().flat_map(|block| function.phis(block)).collect();
-    if pending.is_empty() {
-        return false;
-    }
-    pending.reverse();
-    let dominance = Dominance::new(function);
-    let mut changed = false;
-    while let Some(phi) = pending.pop() {
-        if !editor.function().value_arena().contains(phi) {
-            continue;
-        }
-        if let Some(source) = only_source(editor, &dominance, phi) {
-            let function = editor.function();
-            pending.extend(function[phi].uses().iter().filter_map(|at| match at.user {
-                User::Instruction(user) if function[user].is_phi() => Some(user),
-                User::Instruction(_) | User::If(_) => None,
-            }));
-            allowed(editor.replace(phi, source));
-            changed = true;
-        }
-    }
-    changed
-}
-
-/// What can stand for a phi whose sources, but for itself, poison and those that never run, agree.
-fn only_source(editor: &mut Editor<'_>, dominance: &Dominance, phi: Value) -> Option<Operand> {
-    let (function, constants) = (editor.function(), &editor.shader().constants);
-    let is_poison =
-        |operand: Operand| operand.constant().is_some_and(|it| constants[it].is_poison());
-    let mut sources = function[phi].phi_sources().filter_map(|(block, operand)| {
-        let matters = dominance.is_reachable(block) && operand != phi.into() && !is_poison(operand);
-        matters.then_some(operand)
-    });
-    let (block, ty) = (function[phi].block(), function[phi].ty());
-    let source = sources.next();
-    if !sources.all(|other| Some(other) == source) {
-        return None;
-    }
-    drop(sources);
-    let Some(source) = source else { return Some(editor.poison(ty)) };
-    // A value that arrives by only some of the edges need not be defined on the others.
-    let home = source.value().map(|value| function[value].block());
-    let available = home.is_none_or(|home| home != block && dominance.dominates(home, block));
-    available.then_some(source)
+    each_function(shader, |editor| replace_each(editor, simplify))
 }
 
 fn simplify(editor: &mut Editor<'_>, value: Value) -> Option<Operand> {

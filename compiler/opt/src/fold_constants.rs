@@ -20,7 +20,8 @@ pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
     each_function(shader, |editor| replace_each(editor, fold))
 }
 
-fn fold(editor: &mut Editor<'_>, value: Value) -> Option<Operand> {
+/// What a value can be replaced by, which may be a new instruction before it.
+pub(crate) fn fold(editor: &mut Editor<'_>, value: Value) -> Option<Operand> {
     let instruction = &editor.function()[value];
     match (instruction.opcode(), instruction.operands()) {
         (Opcode::ExtractDynamic, &[vector, Operand::Constant(index)]) => {

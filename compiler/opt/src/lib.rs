@@ -7,21 +7,30 @@
 //! GLSL, the linker or the harness.
 
 mod algebra;
+mod clean_phis;
 mod composites;
+mod control;
 mod copy_propagation;
 mod dead_code;
+mod dead_control_flow;
 mod dead_functions;
 mod dead_stores;
 mod fired;
+mod flatten_ifs;
 mod fold_constants;
 mod forward_loads;
 mod globals;
+mod hoist_invariants;
+mod induction;
 mod inline;
 mod memory;
 mod origin;
 mod pipeline;
 mod rewrite;
+mod simplify_jumps;
+mod speculation;
 mod split_aggregates;
+mod unroll_loops;
 mod value_numbering;
 mod variables_to_ssa;
 
@@ -74,4 +83,10 @@ pub const PASSES: &[Pass] = &[
     Pass::new("dead-stores", dead_stores::run).with_rules(dead_stores::RULES),
     Pass::new("dead-code", dead_code::run),
     Pass::new("inline", inline::run),
+    Pass::new("clean-phis", clean_phis::run).with_rules(clean_phis::RULES),
+    Pass::new("dead-control-flow", dead_control_flow::run).with_rules(dead_control_flow::RULES),
+    Pass::new("simplify-jumps", simplify_jumps::run).with_rules(simplify_jumps::RULES),
+    Pass::new("flatten-ifs", flatten_ifs::run).with_rules(flatten_ifs::RULES),
+    Pass::new("unroll-loops", unroll_loops::run).with_rules(unroll_loops::RULES),
+    Pass::new("hoist-invariants", hoist_invariants::run).with_rules(hoist_invariants::RULES),
 ];

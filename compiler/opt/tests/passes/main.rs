@@ -1,16 +1,22 @@
 //! Tests of the passes, on text IR.
 
 mod algebra;
+mod clean_phis;
 mod composites;
 mod copy_propagation;
 mod dead_code;
+mod dead_control_flow;
+mod flatten_ifs;
 mod fold_constants;
 mod globals;
+mod hoist_invariants;
 mod inline;
 mod memory;
 mod pipeline;
 mod random;
+mod simplify_jumps;
 mod split_aggregates;
+mod unroll_loops;
 mod value_numbering;
 mod variables_to_ssa;
 

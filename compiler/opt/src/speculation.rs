@@ -1,0 +1,69 @@
+//! Tells which instructions may run where the source would not have run them.
+//!
+//! In the IR any instruction without an effect may, since the worst it gives is poison. In SPIR-V
+//! an index out of range and an integer division by zero are undefined behaviour.
+
+use shakedown_ir::{Function, Op, Opcode, Operand, Root, Shader, Storage, Type, Value};
+
+/// Whether an instruction has no effect, depends on no other invocation and cannot go wrong.
+pub(crate) fn can_speculate(shader: &Shader, function: &Function, value: Value) -> bool {
+    let (instruction, operands) = (&function[value], function[value].operands());
+    if !can_move(shader, function, value) {
+        return false;
+    }
+    match *instruction.opcode() {
+        Opcode::Op(Op::Div | Op::Rem) => {
+            instruction.ty().numeric().is_some_and(|ty| ty.kind.is_real())
+                || is_positive_constant(shader, operands[1])
+        }
+        Opcode::ExtractDynamic | Opcode::InsertDynamic => false,
+        Opcode::Load(Root::Local(local)) => is_in_range(shader, function[local].ty, operands),
+        Opcode::Load(Root::Global(global)) => {
+            is_in_range(shader, shader.globals[global].ty, operands)
+        }
+        _ => true,
+    }
+}
+
+/// Whether an instruction depends only on its operands, and on memory that no other invocation
+/// writes. A value that names a resource stays where it is.
+pub(crate) fn can_move(shader: &Shader, function: &Function, value: Value) -> bool {
+    match *function[value].opcode() {
+        _ if matches!(function[value].ty(), Type::Opaque(_)) => false,
+        Opcode::Load(Root::Global(global)) => {
+            let storage = shader.globals[global].storage;
+            storage == Storage::Private || !storage.is_writable()
+        }
+        Opcode::Load(Root::Local(_))
+        | Opcode::Op(_)
+        | Opcode::Construct
+        | Opcode::Extract(_)
+        | Opcode::Insert(_)
+        | Opcode::ExtractDynamic
+        | Opcode::InsertDynamic
+        | Opcode::Shuffle(_)
+        | Opcode::Choose => true,
+        Opcode::Parameter(_)
+        | Opcode::Store(_)
+        | Opcode::Atomic(..)
+        | Opcode::ArrayLength(_)
+        | Opcode::Interpolate(..)
+        | Opcode::Call(_)
+        | Opcode::Phi(_)
+        | Opcode::Intrinsic(_)
+        | Opcode::Jump(_) => false,
+    }
+}
+
+fn is_positive_constant(shader: &Shader, operand: Operand) -> bool {
+    let lanes = operand.constant().and_then(|constant| shader.constants[constant].lanes());
+    lanes.is_some_and(|all| all.iter().all(|lane| lane.word().is_some_and(|it| it as i32 > 0)))
+}
+
+fn is_in_range(shader: &Shader, whole: Type, path: &[Operand]) -> bool {
+    let part = |ty, index: &Operand| {
+        let index = u32::try_from(shader.constants[index.constant()?].integer()?).ok()?;
+        shader.types.part_count(ty).and(shader.types.part(ty, index))
+    };
+    path.iter().try_fold(whole, part).is_some()
+}
