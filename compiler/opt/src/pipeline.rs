@@ -28,12 +28,13 @@ pub fn optimize(shader: &mut Shader) {
 /// assert!(schedule.converged() && shader.to_string().contains("return 3"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Schedule<'a> {
     passes: &'a [Pass],
     steps: usize,
     /// How many of the latest steps changed nothing.
     idle_steps: usize,
+    repeats: bool,
 }
 
 impl<'a> Schedule<'a> {
@@ -42,7 +43,12 @@ impl<'a> Schedule<'a> {
 
     /// Goes through `passes` round after round.
     pub fn new(passes: &'a [Pass]) -> Self {
-        Self { passes, steps: 0, idle_steps: 0 }
+        Self { passes, steps: 0, idle_steps: 0, repeats: true }
+    }
+
+    /// Goes through `passes` once.
+    pub fn once(passes: &'a [Pass]) -> Self {
+        Self { repeats: false, ..Self::new(passes) }
     }
 
     /// The next pass, given whether the last one changed the shader; the first call ignores that.
@@ -58,8 +64,8 @@ impl<'a> Schedule<'a> {
         Some(&self.passes[(self.steps - 1) % self.passes.len()])
     }
 
-    /// Whether every pass has seen the present shader and left it alone.
+    /// Whether every pass has seen the present shader and left it alone, or its one round is over.
     pub fn converged(&self) -> bool {
-        self.idle_steps == self.passes.len()
+        self.passes.len() == if self.repeats { self.idle_steps } else { self.steps }
     }
 }

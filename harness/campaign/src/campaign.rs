@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use shakedown_oracles::{Failure, Profile, Verdict};
 use shakedown_targets::Target;
 
+use crate::Firings;
 use crate::pool::Pool;
 use crate::protocol::{Case, EditTally, Job};
 use crate::store::{Hit, Store};
@@ -74,6 +75,8 @@ pub struct Summary {
     pub conclusive: u64,
     /// The edits of the scripts that ran to their end.
     pub edits: EditTally,
+    /// What the optimiser of `self` did.
+    pub firings: Firings,
     pub buckets: Vec<Bucket>,
     pub elapsed: Duration,
 }
@@ -130,6 +133,7 @@ impl Campaign {
             summary.programs += 1;
             summary.edits.applied += outcome.edits.applied;
             summary.edits.refused += outcome.edits.refused;
+            summary.firings.merge(outcome.firings);
             match outcome.verdict {
                 Verdict::Pass => summary.conclusive += 1,
                 Verdict::Fail(failure) => {

@@ -3,6 +3,7 @@
 //! This crate is unstable: depend on `shakedown` instead. It knows nothing of the command line.
 
 mod campaign;
+mod firings;
 mod outside;
 mod pool;
 mod process;
@@ -11,6 +12,7 @@ mod store;
 mod worker;
 
 pub use campaign::{Bucket, Campaign, Seeds, Shard, Summary};
+pub use firings::Firings;
 pub use pool::Pool;
 pub use process::{Outcome, WorkerProcess};
 pub use protocol::{Case, CaseFile, EditTally, Job, send};

@@ -25,13 +25,15 @@ pub(crate) fn run(job: &Job, session: &mut Option<Session>) -> Message {
         Case::Generated { seed, profile } => {
             let profile =
                 Profile::from_name(profile).expect("the parent names only known profiles");
-            session.check_generated(&Choices::for_seed(&[profile], *seed), &mut Reporter)
+            session.check_generated(&Choices::for_seed(&[profile], *seed), &mut Reporter::default())
         }
         Case::File(path) => {
             let path = Path::new(path);
-            Reporter.step("read");
+            Reporter::default().step("read");
             match read_text(path) {
-                Ok(text) => session.check(&text, &TestFile::extension_of(path), &mut Reporter),
+                Ok(text) => {
+                    session.check(&text, &TestFile::extension_of(path), &mut Reporter::default())
+                }
                 Err(error) => {
                     Failure::new(Kind::BadTest, "read", format!("cannot read it: {error}")).into()
                 }

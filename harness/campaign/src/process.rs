@@ -16,6 +16,7 @@ use shakedown_oracles::{Failure, Kind, Verdict};
 use shakedown_targets::{Description, Target, crash};
 use tempfile::TempDir;
 
+use crate::Firings;
 use crate::protocol::{CaseFile, EditTally, Job, Message, send};
 
 /// How long an interrupt can go unnoticed.
@@ -30,6 +31,7 @@ pub struct Outcome {
     /// The generated case; `None` for a file, or if the generator itself died.
     pub case: Option<CaseFile>,
     pub edits: EditTally,
+    pub firings: Firings,
 }
 
 impl Outcome {
@@ -100,6 +102,7 @@ impl WorkerProcess {
         let _ = send(&mut self.jobs, job);
         let mut started = Instant::now();
         let (mut case, mut step, mut edits) = (None, String::new(), EditTally::default());
+        let mut firings = Firings::default();
         let verdict = loop {
             if stop.load(Ordering::Relaxed) {
                 return Ok(None);
@@ -116,6 +119,7 @@ impl WorkerProcess {
                     step = name;
                 }
                 Ok(Message::Edits(tally)) => edits = tally,
+                Ok(Message::Firings(counts)) => firings = counts,
                 Ok(Message::Done(verdict)) => break verdict,
                 Ok(Message::Panicked { message, file, line }) => {
                     let detail = format!("panicked at {file}:{line}: {message}");
@@ -130,7 +134,7 @@ impl WorkerProcess {
                 break Failure::new(Kind::Timeout, &step, detail).into();
             }
         };
-        Ok(Some(Outcome { verdict, case, edits }))
+        Ok(Some(Outcome { verdict, case, edits, firings }))
     }
 
     fn explain_death(&mut self, step: &str) -> Result<Failure> {

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use shakedown_oracles::Verdict;
 use shakedown_targets::{Description, Target};
 
+use crate::Firings;
+
 /// Where a case comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Case {
@@ -53,6 +55,7 @@ pub(crate) enum Message {
     Case(CaseFile),
     Step(String),
     Edits(EditTally),
+    Firings(Firings),
     Panicked {
         message: String,
         file: String,

@@ -10,10 +10,11 @@ use anyhow::{Context, Result};
 use rustix::process::{Signal, getpid, kill_process_group};
 use shakedown_cases::TestFile;
 use shakedown_oracles::{
-    Choices, Failure, FuzzTarget, Kind, Observer, Oracle, Pass, Profile, Verdict,
+    Choices, Failure, Fired, FuzzTarget, Kind, Observer, Oracle, Pass, Profile, Verdict,
 };
 use shakedown_targets::Target;
 
+use crate::Firings;
 use crate::outside;
 use crate::protocol::{Case, CaseFile, EditTally, Job, Message, send};
 
@@ -49,7 +50,10 @@ pub fn serve(passes: &'static [Pass]) -> Result<()> {
                 continue;
             };
             let oracle = Oracle { target, passes };
-            report(&Message::Done(run(&job.case, &oracle)));
+            let mut reporter = Reporter::default();
+            let verdict = run(&job.case, &oracle, &mut reporter);
+            report(&Message::Firings(reporter.firings));
+            report(&Message::Done(verdict));
         }
     })?;
     for line in io::stdin().lines() {
@@ -68,25 +72,25 @@ fn limit_memory(target: &Target) {
     }
 }
 
-fn run(case: &Case, oracle: &Oracle) -> Verdict {
+fn run(case: &Case, oracle: &Oracle, reporter: &mut Reporter) -> Verdict {
     match case {
         Case::Generated { seed, profile } => {
             let profile =
                 Profile::from_name(profile).expect("the parent names only known profiles");
-            oracle.check_generated(&Choices::for_seed(&[profile], *seed), &mut Reporter)
+            oracle.check_generated(&Choices::for_seed(&[profile], *seed), reporter)
         }
         Case::FuzzInput { fuzz_target, bytes } => FuzzTarget::from_name(fuzz_target)
             .expect("the parent names only known fuzz targets")
-            .check(bytes, oracle, &mut Reporter),
-        Case::File(path) => run_file(Path::new(path), oracle),
+            .check(bytes, oracle, reporter),
+        Case::File(path) => run_file(Path::new(path), oracle, reporter),
         Case::Nothing => Verdict::Pass,
     }
 }
 
-fn run_file(path: &Path, oracle: &Oracle) -> Verdict {
-    Reporter.step("read");
+fn run_file(path: &Path, oracle: &Oracle, reporter: &mut Reporter) -> Verdict {
+    reporter.step("read");
     match TestFile::read(path) {
-        Ok(Some(test)) => oracle.check_file(&test, &mut Reporter),
+        Ok(Some(test)) => oracle.check_file(&test, reporter),
         Ok(None) => {
             Verdict::Skip("not a .shader_test, a .cfg_test or a shader with `[config]`".into())
         }
@@ -102,7 +106,11 @@ pub(crate) fn report(message: &Message) {
     }
 }
 
-pub(crate) struct Reporter;
+#[derive(Default)]
+pub(crate) struct Reporter {
+    /// These wait for the end of the case, to keep the messages few.
+    firings: Firings,
+}
 
 impl Observer for Reporter {
     fn case(&mut self, text: &str, extension: &str) {
@@ -111,6 +119,10 @@ impl Observer for Reporter {
 
     fn step(&mut self, name: &str) {
         report(&Message::Step(name.to_owned()));
+    }
+
+    fn fired(&mut self, pass: &Pass, rules: &Fired) {
+        self.firings.record(pass, rules);
     }
 
     fn edits(&mut self, applied: usize, refused: usize) {

@@ -70,8 +70,12 @@ fn hang(_: &mut Shader) -> bool {
 
 /// The real passes, with the broken one of this name, if there is one, among them.
 fn passes_with(name: &str) -> &'static [Pass] {
+    FAULTS.iter().find(|fault| fault.0.name == name).map_or(PASSES, |fault| with(fault.0))
+}
+
+fn with(extra: Pass) -> &'static [Pass] {
     let mut passes = PASSES.to_vec();
-    passes.splice(1..1, FAULTS.iter().map(|fault| fault.0).filter(|pass| pass.name == name));
+    passes.insert(1, extra);
     passes.leak()
 }
 
@@ -95,7 +99,7 @@ fn fuzz(fault: &str, count: u64, folder: &Path) -> anyhow::Result<Summary> {
     campaign.run(&pool(fault), |_| {})
 }
 
-fn fault_is_found(name: &str, kind: Kind, detail: &str) {
+fn fault_is_found(name: &'static str, kind: Kind, detail: &str) {
     let folder = tempfile::tempdir().unwrap();
     // Three cases on two workers need a restart; the subtler faults need some luck.
     let count = if matches!(kind, Kind::WrongCode | Kind::InvalidIr) { 16 } else { 3 };
@@ -107,7 +111,8 @@ fn fault_is_found(name: &str, kind: Kind, detail: &str) {
     let report = fs::read_to_string(bucket.folder.join("failure.txt")).unwrap();
     assert!(report.contains(detail), "{report}");
     let case = TestFile::read(&bucket.folder.join("original.shader_test")).unwrap().unwrap();
-    assert_eq!(Oracle::default().check_file(&case, &mut ()), Verdict::Pass);
+    let harmless = Oracle { passes: with(Pass::new(name, |_, _| false)), ..Oracle::default() };
+    assert_eq!(harmless.check_file(&case, &mut ()), Verdict::Pass);
     if matches!(kind, Kind::WrongCode | Kind::InvalidIr) {
         assert!(report.contains(&format!("--- before {name}\n+++ after {name}\n@@")), "{report}");
         let broken = Oracle { passes: passes_with(name), ..Oracle::default() };

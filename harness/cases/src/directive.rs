@@ -84,6 +84,8 @@ pub enum Directive {
     Breaks(String),
     /// `split`: the probes hold for the same program in one object.
     Split,
+    /// `pass NAME`: the next step of an order of passes, which runs besides the standard one.
+    Pass(String),
 }
 
 impl Directive {
@@ -121,6 +123,7 @@ impl Directive {
             }
             "breaks" => Self::Breaks(rest.next("a rule", |word| Some(word.to_owned()))?),
             "split" => Self::Split,
+            "pass" => Self::Pass(rest.next("a pass", |word| Some(word.to_owned()))?),
             _ => return Err(format!("`# {} {}` is not known", Self::MARK, verb.escape_debug())),
         };
         match rest.0 {
@@ -154,6 +157,7 @@ impl fmt::Display for Directive {
             Self::Absent { interface, name } => write!(f, "absent {interface} {name}"),
             Self::Breaks(rule) => write!(f, "breaks {rule}"),
             Self::Split => f.write_str("split"),
+            Self::Pass(name) => write!(f, "pass {name}"),
         }
     }
 }

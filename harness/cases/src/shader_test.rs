@@ -124,9 +124,10 @@ impl ShaderTest {
         })
     }
 
-    /// The `# shakedown` lines of the script, with their line numbers.
+    /// The `# shakedown` lines of the script that concern linking, with their line numbers.
     pub fn directives(&self) -> impl Iterator<Item = (u32, &Directive)> {
         self.script.iter().filter_map(|step| match &step.command {
+            Command::Directive(Directive::Pass(_)) => None,
             Command::Directive(directive) => Some((step.line, directive)),
             _ => None,
         })

@@ -9,6 +9,7 @@ use crate::Session;
 const MAGIC: &str = "cfg_test";
 const FORMAT_VERSION: u32 = 1;
 const CHECK_COPIES: &str = "check_copies";
+const PASS: &str = "pass ";
 const REFUSED: &str = "refused ";
 
 /// A shader, and a script of edits.
@@ -37,6 +38,8 @@ pub struct CfgTest {
     pub function: String,
     /// The edits, in order.
     pub steps: Vec<Step>,
+    /// The names in the `pass` lines: an order of passes that runs besides the standard one.
+    pub pass_order: Vec<String>,
     /// Whether the last line is `check_copies`, which asks for the oracles for copies too.
     pub checks_copies: bool,
 }
@@ -98,6 +101,9 @@ impl CfgTest {
 
         let mut code: Vec<_> = code.collect();
         let checks_copies = code.pop_if(|(_, line)| *line == CHECK_COPIES).is_some();
+        let pass_order = code.iter().filter_map(|(_, line)| line.strip_prefix(PASS));
+        let pass_order = pass_order.map(|name| name.trim().to_owned()).collect();
+        code.retain(|(_, line)| !line.starts_with(PASS));
         let steps = code.into_iter().map(|(index, line)| {
             let edit = line.strip_prefix(REFUSED).map(str::trim_start);
             let step = Step { line: edit.unwrap_or(line).into(), must_be_refused: edit.is_some() };
@@ -105,12 +111,19 @@ impl CfgTest {
             Ok(step)
         });
         let steps = steps.collect::<Result<_, _>>()?;
-        Ok(Self { shader: shader.trim().into(), function: function.into(), steps, checks_copies })
+        let (shader, function) = (shader.trim().into(), function.into());
+        Ok(Self { shader, function, steps, pass_order, checks_copies })
     }
 
     pub(crate) fn without_edits(shader: &Shader, function: &str) -> Self {
         let shader = shader.to_string().trim().into();
-        Self { shader, function: function.into(), steps: Vec::new(), checks_copies: false }
+        Self {
+            shader,
+            function: function.into(),
+            steps: Vec::new(),
+            pass_order: Vec::new(),
+            checks_copies: false,
+        }
     }
 }
 
@@ -126,9 +139,10 @@ fn check_version(line: &str) -> Result<(), String> {
 
 impl fmt::Display for CfgTest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { shader, function, steps, checks_copies } = self;
+        let Self { shader, function, steps, pass_order, checks_copies } = self;
         writeln!(formatter, "{MAGIC} {FORMAT_VERSION}\n{shader}\n\nedit @{function}")?;
         steps.iter().try_for_each(|step| writeln!(formatter, "{step}"))?;
+        pass_order.iter().try_for_each(|name| writeln!(formatter, "{PASS}{name}"))?;
         if *checks_copies { writeln!(formatter, "{CHECK_COPIES}") } else { Ok(()) }
     }
 }

@@ -19,8 +19,8 @@ impl CfgTest {
             if let Some(steps) = rest.collect()
                 && validate(&session.shader).is_ok()
             {
-                let started_later = Self::without_edits(&session.shader, &self.function);
-                shortest = Self { steps, checks_copies: self.checks_copies, ..started_later };
+                let shader = Self::without_edits(&session.shader, &self.function).shader;
+                shortest = Self { shader, steps, ..shortest };
             }
         }
         shortest

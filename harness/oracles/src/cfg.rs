@@ -16,7 +16,8 @@ use shakedown_ir::{CloneError, Dominance, Instruction, Shader, Site, ValidationE
 use shakedown_opt::{Pass, Schedule};
 
 use crate::behaviour::Behaviour;
-use crate::pipeline::{check_text_form, diff};
+use crate::order::run_pass;
+use crate::pipeline::{check_text_form, diff, read_back};
 use crate::{Failure, Kind, Observer, copy, front};
 use repair::Reads;
 use sequel::Opening;
@@ -27,15 +28,17 @@ type Apply<'a> = &'a dyn Fn(&mut Session, &Edit) -> Result<(), CloneError>;
 pub(crate) fn check(
     test: &CfgTest,
     passes: &[Pass],
+    order: &[Pass],
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
-    check_with(test, &Session::apply, passes, observer)
+    check_with(test, &Session::apply, passes, order, observer)
 }
 
 fn check_with(
     test: &CfgTest,
     apply: Apply<'_>,
     passes: &[Pass],
+    order: &[Pass],
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
     let open = || Session::new(test).map_err(|why| Failure::new(Kind::BadTest, "read", why));
@@ -71,8 +74,11 @@ fn check_with(
     if test.checks_copies {
         copy::check_ir(&mut replay.session.shader, observer)?;
     }
-    check_passes(&mut replay.session.shader, passes, observer)?;
-    check_passes(&mut open()?.shader, passes, observer)
+    let edited = &mut replay.session.shader;
+    let unoptimized = (!order.is_empty()).then(|| read_back(edited, observer)).transpose()?;
+    check_passes(edited, Schedule::new(passes), observer)?;
+    check_passes(&mut open()?.shader, Schedule::new(passes), observer)?;
+    unoptimized.map_or(Ok(()), |mut copy| check_passes(&mut copy, Schedule::once(order), observer))
 }
 
 /// A finding of the oracle of this name. The caller knows the step.
@@ -180,15 +186,13 @@ fn everything_stored(session: &Session) -> String {
 /// Each pass must keep the shader valid and its meaning, whatever its shape.
 fn check_passes(
     shader: &mut Shader,
-    passes: &[Pass],
+    mut schedule: Schedule<'_>,
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
     let behaviour = Behaviour::of(shader);
-    let (mut schedule, mut changed) = (Schedule::new(passes), true);
-    let mut before = shader.to_string();
+    let (mut before, mut changed) = (shader.to_string(), true);
     while let Some(pass) = schedule.next_pass(changed) {
-        observer.step(pass.name);
-        changed = pass.apply(shader);
+        changed = run_pass(pass, shader, observer);
         let after = shader.to_string();
         if changed || after != before {
             let checked =

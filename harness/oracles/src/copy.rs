@@ -145,7 +145,7 @@ pub(crate) fn check_ir(shader: &mut Shader, observer: &mut dyn Observer) -> Resu
 }
 
 /// FNV-1a. It is written out because stored cases must make the same choices in every release.
-fn fingerprint(bytes: impl Iterator<Item = u8>) -> u32 {
+pub(crate) fn fingerprint(bytes: impl Iterator<Item = u8>) -> u32 {
     let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     (bytes.fold(0xcbf2_9ce4_8422_2325, mix) >> 24) as u32
 }

@@ -67,7 +67,7 @@ impl FuzzTarget {
     /// Checks the test that `bytes` give.
     pub fn check(self, bytes: &[u8], oracle: &Oracle, observer: &mut dyn Observer) -> Verdict {
         observer.step("generate");
-        oracle.check_made((self.generate)(bytes, observer), observer)
+        oracle.check_made((self.generate)(bytes, observer), bytes, observer)
     }
 
     fn assert_passes(self, bytes: &[u8]) {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use shakedown_cases::{ShaderTest, TestFile};
 
-use crate::{Failure, Kind, Observer, Oracle, Profile, Verdict};
+use crate::{Failure, Kind, Observer, Oracle, Profile, Target, Verdict, order};
 
 /// The bytes that drive a generator. `Debug` shows the test that they give, which is what
 /// proptest prints.
@@ -60,12 +60,23 @@ impl fmt::Debug for Choices {
 impl Oracle {
     /// Generates a case and checks it.
     pub fn check_generated(&self, choices: &Choices, observer: &mut dyn Observer) -> Verdict {
-        self.check_made(choices.generate(observer), observer)
+        self.check_made(choices.generate(observer), &choices.bytes, observer)
     }
 
-    pub(crate) fn check_made(&self, made: Made, observer: &mut dyn Observer) -> Verdict {
+    /// Checks what a generator made of `bytes`.
+    pub(crate) fn check_made(
+        &self,
+        made: Made,
+        bytes: &[u8],
+        observer: &mut dyn Observer,
+    ) -> Verdict {
         match made {
-            Ok(test) => self.check_defined(&test, observer),
+            Ok(mut test) => {
+                if self.target == Target::Compiler {
+                    order::add_order(&mut test, bytes, self.passes);
+                }
+                self.check_defined(&test, observer)
+            }
             // It must still compile to valid IR.
             Err(unfinished) => match self.check_defined(&unfinished.draft, observer) {
                 Verdict::Pass => unfinished.verdict,

@@ -1,15 +1,15 @@
 //! Gives the verdict on a test file.
 
 use serde::{Deserialize, Serialize};
-use shakedown_cases::{Command, CompileTest, Requirement, ShaderTest, Stage, TestFile};
+use shakedown_cases::{Command, CompileTest, Directive, Requirement, ShaderTest, Stage, TestFile};
 use shakedown_ir::limits;
-use shakedown_opt::{PASSES, Pass};
+use shakedown_opt::{Fired, PASSES, Pass};
 use shakedown_syntax::Extension;
 
 use crate::front::{self, Checked, Refusal};
 use crate::pipeline::Pipeline;
 use crate::run::{self, Fuel};
-use crate::{Failure, Kind, Verdict, cfg, link};
+use crate::{Failure, Kind, Verdict, cfg, link, order};
 
 /// What a case runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +44,8 @@ pub trait Observer {
     fn step(&mut self, _name: &str) {}
     /// How many edits of a script were made, and how many were rightly refused.
     fn edits(&mut self, _applied: usize, _refused: usize) {}
+    /// A pass has changed the shader, by these rules.
+    fn fired(&mut self, _pass: &Pass, _rules: &Fired) {}
 }
 
 impl Observer for () {}
@@ -75,9 +77,12 @@ impl Oracle {
                 conclude(self.check_source(text, observer).map_err(Into::into))
             }
             TestFile::Cfg(test) => match self.target {
-                Target::Compiler => {
-                    conclude(cfg::check(test, self.passes, observer).map_err(Into::into))
-                }
+                Target::Compiler => match order::named(&test.pass_order, self.passes) {
+                    Ok(order) => conclude(
+                        cfg::check(test, self.passes, &order, observer).map_err(Into::into),
+                    ),
+                    Err(skip) => skip,
+                },
                 Target::Reference => {
                     Verdict::Skip("edits of IR, which the reference has none of".into())
                 }
@@ -151,7 +156,9 @@ impl Oracle {
             Some(program).filter(|program| !program.shaders.is_empty())
         };
         let programs: Vec<_> = Stage::ALL.into_iter().filter_map(program).collect();
-        let only_links = test.script.iter().all(|it| matches!(it.command, Command::Link { .. }));
+        let only_links = test.script.iter().all(|it| {
+            matches!(it.command, Command::Link { .. } | Command::Directive(Directive::Pass(_)))
+        });
         if programs.len() > 1 && !only_links {
             return Err(Verdict::Skip("running several separable programs".into()));
         }

@@ -2,7 +2,8 @@
 //!
 //! The quick check validates after each pass that changed something, and runs only the first and
 //! the last IR. When it fails, a replay checks and runs the output of every pass. A share of
-//! the cases also has its copies checked, and is swapped for a copy between passes.
+//! the cases also has its copies checked, and is swapped for a copy between passes. A case with an
+//! order of its own then goes through that in the same way.
 
 use shakedown_cases::{Step, Stop};
 use shakedown_ir::Shader;
@@ -13,7 +14,7 @@ use similar::TextDiff;
 use crate::copy::{self, Scrutiny};
 use crate::front::{self, Checked, Refusal};
 use crate::run::{self, Fuel, Run};
-use crate::{Failure, Kind, Observer, Verdict, builtin};
+use crate::{Failure, Kind, Observer, Verdict, builtin, order};
 
 pub(crate) struct Pipeline<'a> {
     pub(crate) shaders: &'a [Checked<'a>],
@@ -24,6 +25,7 @@ pub(crate) struct Pipeline<'a> {
 
 impl Pipeline<'_> {
     pub(crate) fn check(&self, observer: &mut dyn Observer) -> Result<(), Verdict> {
+        let order = order::named(order::names_in(self.script), self.passes)?;
         let checks_copies = self.scrutiny() == Scrutiny::Full;
         for shader in self.shaders.iter().filter(|_| checks_copies) {
             builtin::check_object(&shader.unit, observer)?;
@@ -35,16 +37,31 @@ impl Pipeline<'_> {
             return Err(self.judge_first_ir(&shader, stop, first.used, observer));
         }
         let fuel = first.used.with_ample_margin();
+        self.check_passes(&mut shader, &reflection, Schedule::new(self.passes), fuel, observer)?;
+        if checks_copies {
+            self.check_copies(&mut shader, &reflection, fuel, observer)?;
+        }
+        check_text_form(&shader, observer)?;
+        if order.is_empty() {
+            return Ok(());
+        }
+        let (mut shader, _) = self.link(observer)?;
+        self.check_passes(&mut shader, &reflection, Schedule::once(&order), fuel, observer)
+    }
+
+    fn check_passes(
+        &self,
+        shader: &mut Shader,
+        reflection: &Reflection,
+        schedule: Schedule<'_>,
+        fuel: Fuel,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Verdict> {
         let quick = self
-            .optimize(&mut shader, observer)
-            .and_then(|()| self.check_output(&shader, &reflection, "optimize", fuel, observer));
-        let Err(failure) = quick else {
-            if checks_copies {
-                self.check_copies(&mut shader, &reflection, fuel, observer)?;
-            }
-            return Ok(check_text_form(&shader, observer)?);
-        };
-        let failure = self.replay(fuel, observer)?.unwrap_or(failure);
+            .optimize(shader, schedule.clone(), observer)
+            .and_then(|()| self.check_output(shader, reflection, "optimize", fuel, observer));
+        let Err(failure) = quick else { return Ok(()) };
+        let failure = self.replay(schedule, fuel, observer)?.unwrap_or(failure);
         if failure.kind == Kind::WrongCode {
             // A pass may change what a program does where the language leaves that open.
             match self.on_reference(observer).outcome {
@@ -61,11 +78,14 @@ impl Pipeline<'_> {
         &self,
         stages: Vec<Shader>,
         observer: &mut dyn Observer,
-    ) -> Result<(), Failure> {
-        stages.into_iter().try_for_each(|mut stage| {
-            check_text_form(&stage, observer)?;
-            self.optimize(&mut stage, observer)
-        })
+    ) -> Result<(), Verdict> {
+        let order = order::named(order::names_in(self.script), self.passes)?;
+        for mut stage in stages {
+            let mut copy = read_back(&stage, observer)?;
+            self.optimize(&mut stage, Schedule::new(self.passes), observer)?;
+            self.optimize(&mut copy, Schedule::once(&order), observer)?;
+        }
+        Ok(())
     }
 
     fn scrutiny(&self) -> Scrutiny {
@@ -130,35 +150,46 @@ impl Pipeline<'_> {
         }
     }
 
-    fn optimize(&self, shader: &mut Shader, observer: &mut dyn Observer) -> Result<(), Failure> {
-        self.run_passes(shader, observer, |shader, step, changed, _| {
+    fn optimize(
+        &self,
+        shader: &mut Shader,
+        schedule: Schedule<'_>,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Failure> {
+        self.run_passes(shader, schedule, observer, |shader, step, changed, _| {
             if changed { front::validate(shader, step) } else { Ok(()) }
         })
     }
 
     /// Finds the first pass with a wrong output, whether or not it admits to a change.
-    fn replay(&self, fuel: Fuel, observer: &mut dyn Observer) -> Result<Option<Failure>, Verdict> {
+    fn replay(
+        &self,
+        schedule: Schedule<'_>,
+        fuel: Fuel,
+        observer: &mut dyn Observer,
+    ) -> Result<Option<Failure>, Verdict> {
         let (mut shader, reflection) = self.link(observer)?;
         let mut before = shader.to_string();
-        let outcome = self.run_passes(&mut shader, observer, |shader, step, _, observer| {
-            let checked = self.check_output(shader, &reflection, step, fuel, observer);
-            checked.map_err(|failure| {
-                let evidence = diff(&before, &failure.evidence, step);
-                failure.with_evidence(evidence)
-            })?;
-            before = shader.to_string();
-            Ok(())
-        });
+        let outcome =
+            self.run_passes(&mut shader, schedule, observer, |shader, step, _, observer| {
+                let checked = self.check_output(shader, &reflection, step, fuel, observer);
+                checked.map_err(|failure| {
+                    let evidence = diff(&before, &failure.evidence, step);
+                    failure.with_evidence(evidence)
+                })?;
+                before = shader.to_string();
+                Ok(())
+            });
         Ok(outcome.err())
     }
 
     fn run_passes(
         &self,
         shader: &mut Shader,
+        mut schedule: Schedule<'_>,
         observer: &mut dyn Observer,
         mut after_each: impl FnMut(&Shader, &str, bool, &mut dyn Observer) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let mut schedule = Schedule::new(self.passes);
         let (mut changed, mut last_to_change) = (true, "optimize");
         let (scrutiny, mut swaps) = (self.scrutiny(), 0);
         let (mut steps, mut size_halfway) = (0, 0);
@@ -167,8 +198,7 @@ impl Pipeline<'_> {
                 swaps += 1;
                 after_each(shader, step, false, observer)?;
             }
-            observer.step(pass.name);
-            changed = pass.apply(shader);
+            changed = order::run_pass(pass, shader, observer);
             if changed {
                 last_to_change = pass.name;
             }

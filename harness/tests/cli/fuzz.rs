@@ -11,10 +11,14 @@ fn a_campaign_ends_with_its_summary() {
     let [summary] = &summary[..] else { panic!("{summary:?}") };
     assert_eq!([&summary["programs"], &summary["conclusive"], &summary["findings"]], [5, 5, 0]);
     assert!(summary["seconds"].as_f64().unwrap() > 0.0);
+    let pass = &summary["passes"]["dead-control-flow"];
+    assert!(pass["fired"].as_u64() > Some(0) && pass["rules"]["single-trip"].is_u64(), "{pass}");
 
     let text =
         folder.run("fuzz --seed 1 --count 2 --target self --target reference").exits(0).stdout;
-    assert!(text.starts_with("4 programs in ") && text.ends_with("0 findings\n"), "{text}");
+    let (fired, tally) = text.split_once('\n').unwrap();
+    assert!(tally.starts_with("4 programs in ") && tally.ends_with("0 findings\n"), "{text}");
+    assert!(fired.contains(" rules fired; never: "), "{text}");
 }
 
 #[test]

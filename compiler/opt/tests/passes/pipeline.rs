@@ -43,7 +43,7 @@ fn the_number_of_rounds_does_not_grow_with_a_chain() {
         ),
     );
     let (steps, converged) = run(&mut shader, PASSES);
-    assert!(converged && steps.len() <= 8, "{steps:?}");
+    assert!(converged && steps.len() <= PASSES.len(), "{steps:?}");
     assert!(shader.to_string().contains("return 300"));
 }
 

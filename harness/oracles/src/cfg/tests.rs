@@ -97,7 +97,7 @@ const FAULTS: &[(&str, &str, &str)] = &[
 fn each_oracle_catches_its_fault() {
     for &(script, instead, signature) in FAULTS {
         let test = test(script);
-        assert_eq!(check(&test, PASSES, &mut ()), Ok(()), "{script}");
+        assert_eq!(check(&test, PASSES, &[], &mut ()), Ok(()), "{script}");
         let made = std::cell::Cell::new(0);
         let faulty = |session: &mut Session, edit: &Edit| {
             if made.replace(made.get() + 1) + 1 != test.steps.len() {
@@ -105,7 +105,7 @@ fn each_oracle_catches_its_fault() {
             }
             instead.split("; ").try_for_each(|line| make(session, line))
         };
-        let failure = check_with(&test, &faulty, PASSES, &mut ()).expect_err(instead);
+        let failure = check_with(&test, &faulty, PASSES, &[], &mut ()).expect_err(instead);
         assert_eq!(failure.signature(), signature, "{instead}: {failure:#}");
     }
 }
@@ -116,7 +116,8 @@ fn a_broken_graph_is_shown_as_a_listing_and_drawn() {
         session.shader = shakedown_ir::parse("shader compute 450  fn @main() { break }").unwrap();
         Err(CloneError::UnmappedValue)
     };
-    let failure = check_with(&test("refused remove %0"), &faulty, PASSES, &mut ()).unwrap_err();
+    let failure =
+        check_with(&test("refused remove %0"), &faulty, PASSES, &[], &mut ()).unwrap_err();
     assert_eq!(failure.signature(), "invalid-ir in remove: invariants: jump-without-loop");
     assert!(failure.evidence.contains("  break\n// ^^^ error"), "{failure:#}");
     assert!(failure.graph.unwrap().starts_with("digraph \"main\""));
@@ -143,13 +144,15 @@ fn a_pass_that_changes_the_result_is_named_even_if_it_denies_a_change() {
         false
     }
     let passes = [PASSES[0], Pass::new("drop-stores", |shader, _| drop_stores(shader))];
-    let failure = check(&test(""), &passes, &mut ()).unwrap_err();
+    let failure = check(&test(""), &passes, &[], &mut ()).unwrap_err();
     assert_eq!(failure.signature(), "wrong-code in drop-stores: meaning");
+    assert_eq!(check(&test(""), PASSES, &passes, &mut ()), Err(failure));
 }
 
 #[test]
 fn a_line_that_names_nothing_is_the_tests_fault() {
-    let failure = check(&test("insert_loop end:b0; remove_jump b9"), PASSES, &mut ()).unwrap_err();
+    let failure =
+        check(&test("insert_loop end:b0; remove_jump b9"), PASSES, &[], &mut ()).unwrap_err();
     let expected = "edit 2, `remove_jump b9`: expected a block of the function, found `b9`";
     assert_eq!((failure.kind.name(), &*failure.to_string()), ("bad-test", expected));
 }

@@ -79,7 +79,9 @@ fn check_directive(program: &Program, directive: &Directive) -> Result<(), (Stri
             Some(_) => Err(("surplus".into(), "it is there".into())),
             None => Ok(()),
         },
-        Directive::Bind { .. } | Directive::Breaks(_) | Directive::Split => Ok(()),
+        Directive::Bind { .. } | Directive::Breaks(_) | Directive::Split | Directive::Pass(_) => {
+            Ok(())
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use shakedown_targets::Target;
 
 use crate::options::{Profiles, Workers, duration, duration_or_zero, random_seed};
 use crate::status_line::StatusLine;
-use crate::{Status, note, printable, reduce};
+use crate::{Status, firings, note, printable, reduce};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
@@ -109,7 +109,7 @@ fn reduce_new_bucket(bucket: &Bucket, pool: &Pool, time: Duration, line: &mut St
 }
 
 fn tally(summary: &Summary) -> String {
-    let Summary { programs, conclusive, edits, buckets, elapsed } = summary;
+    let Summary { programs, conclusive, edits, buckets, elapsed, .. } = summary;
     let seconds = elapsed.as_secs_f64();
     let rate = *programs as f64 / seconds;
     let share = 100.0 * *conclusive as f64 / (*programs).max(1) as f64;
@@ -133,7 +133,8 @@ fn as_text(summary: &Summary) -> String {
             bucket.count, bucket.seed
         )
     });
-    printable(&buckets.chain([tally(summary)]).collect::<String>())
+    let fired = firings::as_text(&summary.firings).map(|line| line + "\n");
+    printable(&buckets.chain(fired).chain([tally(summary)]).collect::<String>())
 }
 
 fn as_json(summary: &Summary, first_seed: u64, interrupted: bool) -> String {
@@ -155,6 +156,7 @@ fn as_json(summary: &Summary, first_seed: u64, interrupted: bool) -> String {
         "seconds": summary.elapsed.as_secs_f64(),
         "seed": first_seed,
         "interrupted": interrupted,
+        "passes": firings::as_json(&summary.firings),
         "buckets": buckets.collect::<Vec<_>>(),
     })
     .to_string()

@@ -2,6 +2,7 @@
 
 mod artifact;
 mod compile;
+mod firings;
 mod fuzz;
 mod generate;
 mod keep;
