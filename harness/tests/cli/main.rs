@@ -4,6 +4,7 @@ mod artifact;
 mod compile;
 mod fuzz;
 mod piglit;
+mod reduce;
 mod test;
 
 use std::fs;

@@ -1,0 +1,129 @@
+//! Reductions with a broken pass in the workers, or a front end that ends the helper.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, fs};
+
+use libtest_mimic::{Arguments, Trial};
+use shakedown_campaign::{Campaign, Pool, Seeds, Shard};
+use shakedown_cases::TestFile;
+use shakedown_ir::{Editor, Op, Opcode, Shader};
+use shakedown_oracles::{Oracle, Pass, Profile, Target, Verdict};
+use shakedown_reduce::{Input, Output, Reduction, Test, case_of_bucket, reduce_bucket};
+
+const BROKEN: &[Pass] = &[Pass::new("forget", |shader, _| forget_subtractions(shader))];
+
+fn forget_subtractions(shader: &mut Shader) -> bool {
+    let mut changed = false;
+    for id in shader.functions.handles().collect::<Vec<_>>() {
+        let mut editor = Editor::new(shader, id);
+        for value in editor.function().values().collect::<Vec<_>>() {
+            let instruction = &editor.function()[value];
+            if let (Opcode::Op(Op::Sub), &[left, _]) =
+                (instruction.opcode(), instruction.operands())
+            {
+                changed |= editor.replace(value, left).is_ok();
+            }
+        }
+    }
+    changed
+}
+
+fn this_program_as(role: &str) -> Vec<OsString> {
+    vec![env::current_exe().unwrap().into(), role.into()]
+}
+
+fn reduction(test: Test) -> Reduction {
+    let pool = Pool {
+        command: this_program_as("worker"),
+        workers: NonZeroUsize::MIN,
+        time_limit: Duration::from_secs(120),
+        stop: Arc::default(),
+    };
+    Reduction { test, pool, helper: this_program_as("helper"), time_limit: None, time: None }
+}
+
+/// The first bucket's reduced case, which must fail as the original does, and only with the fault.
+fn reduced_finding(profile: Profile) -> TestFile {
+    let folder = tempfile::tempdir().unwrap();
+    let reduction = reduction(Test::Target(Target::Compiler.into()));
+    let found = (1..40).find_map(|first| {
+        let campaign = Campaign {
+            targets: vec![Target::Compiler.into()],
+            profiles: vec![profile],
+            seeds: Seeds { first, count: Some(1), shard: Shard::WHOLE },
+            time: None,
+            folder: folder.path().to_owned(),
+        };
+        campaign.run(&reduction.pool, |_| {}).unwrap().buckets.pop()
+    });
+    let bucket = found.expect("some case subtracts");
+    let ending = reduce_bucket(&bucket.folder, &reduction, &mut |_| {}).unwrap().unwrap();
+    assert!(ending.finished && ending.best.tokens < ending.original.tokens, "{ending:?}");
+    assert!(reduce_bucket(&bucket.folder, &reduction, &mut |_| {}).unwrap().is_none());
+
+    let path = case_of_bucket(&bucket.folder).unwrap();
+    assert_eq!(path.file_stem().unwrap(), "reduced");
+    let test = TestFile::read(&path).unwrap().unwrap();
+    let verdict = Oracle { passes: BROKEN, ..Oracle::default() }.check_file(&test, &mut ());
+    let Verdict::Fail(failure) = verdict else { panic!("{verdict:?}\n{test}") };
+    assert_eq!(failure.signature(), bucket.failure.signature());
+    assert_eq!(Oracle::default().check_file(&test, &mut ()), Verdict::Pass, "{test}");
+    test
+}
+
+fn wrong_code_stays_a_true_report() {
+    let test = reduced_finding(Profile::Compute);
+    assert!(test.shaders()[0].source.lines().count() <= 15, "{test}");
+    assert!(test.to_string().matches("probe").count() <= 2, "{test}");
+    let reference = Oracle { target: Target::Reference, ..Oracle::default() };
+    assert_eq!(reference.check_file(&test, &mut ()), Verdict::Pass, "{test}");
+}
+
+fn an_edit_script_and_its_shader_both_shrink() {
+    let TestFile::Cfg(test) = reduced_finding(Profile::Cfg) else { panic!("it is no script") };
+    assert!(test.steps.is_empty() && test.shader.lines().count() <= 20, "{test}");
+}
+
+/// The helper gets requests up to the first that contains `fatal`, and then does `death`.
+fn survives(fatal: &str, death: &str) {
+    let filter = format!(
+        r#"while IFS= read -r line; do
+            case $line in *{fatal}*) {death};; esac; printf '%s\n' "$line"
+        done | "$0" "$1""#
+    );
+    let mut reduction = reduction(Test::Command { command: "grep -q cos".into(), guard: false });
+    reduction.helper.splice(0..0, ["sh", "-c", &filter].map(OsString::from));
+    let source = "uniform float u;\nvoid main() { gl_FragColor = vec4(cos(u), u, 1.0, 2.0); }\n";
+    let input = Input::of_text("a.frag".into(), source.into());
+    let folder = tempfile::tempdir().unwrap();
+    let output = Output::new(folder.path(), &input, &[]).unwrap();
+    let ending = reduction.run(&input, &output, &mut |_| {}).unwrap();
+    let result = fs::read_to_string(output.path()).unwrap();
+    assert!(ending.finished && result.contains("cos") && !result.contains("2.0"), "{result}");
+}
+
+fn main() -> anyhow::Result<()> {
+    match env::args().nth(1).as_deref() {
+        Some("worker") => return shakedown_campaign::serve(BROKEN),
+        Some("helper") => return shakedown_reduce::serve(),
+        _ => {}
+    }
+    let tests: [(&str, fn()); 6] = [
+        ("wrong_code_stays_a_true_report", wrong_code_stays_a_true_report),
+        ("an_edit_script_and_its_shader_both_shrink", an_edit_script_and_its_shader_both_shrink),
+        ("survives_a_crash_of_the_parser", || survives("Survey*Parses", "exit")),
+        ("survives_a_hang_of_the_parser", || survives("Survey*Parses", "continue")),
+        ("survives_a_crash_of_the_checker", || survives("Survey*Compiles", "exit")),
+        ("survives_a_crash_in_a_step", || survives("Next", "exit")),
+    ];
+    let trials = tests.map(|(name, test)| {
+        Trial::test(name, move || {
+            test();
+            Ok(())
+        })
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.into()).exit()
+}

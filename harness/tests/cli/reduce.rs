@@ -1,0 +1,362 @@
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
+
+use crate::{Folder, Ran};
+
+const FRAGMENT: &str = "\
+#version 330
+// Lights one pixel.
+#define GAIN 2.0
+uniform float level;
+in vec4 tint;
+out vec4 color;
+float twice(float x) { return x * GAIN; }
+void main() {
+    float sum = 0.0;
+    for (int i = 0; i < 4; i++) {
+        if (level > 0.5) { sum += atan(twice(level)); } else { sum -= 1.0; }
+    }
+    color = tint * sum;
+}
+";
+const VERTEX: &str = "\
+#version 330
+in vec4 position;
+out vec4 tint;
+void main() { tint = fract(position) + 1.0; gl_Position = position; }
+";
+const COMPUTE: &str = "\
+[require]
+GLSL >= 4.50
+
+[compute shader]
+layout(local_size_x = 1) in;
+layout(std430, binding = 0) buffer Io { int given; int result; };
+void main() {
+  int divisor = 3;
+  result = (given + 9) / divisor;
+}
+
+[test]
+ssbo 0 8
+ssbo 0 subdata int 0 6
+compute 1 1 1
+probe ssbo int 0 4 == 5
+";
+
+impl Folder {
+    /// Writes `./test`, in which `$HERE` is this folder and `$SHAKEDOWN` the program.
+    fn with_test(self, code: &str) -> Self {
+        let (here, program) = (self.path().display(), env!("CARGO_BIN_EXE_shakedown"));
+        let path = self.path().join("test");
+        // Copied by a child, since a file that any thread has open for writing cannot be run.
+        let text = format!("#!/bin/sh\nHERE='{here}' SHAKEDOWN='{program}'\n{code}\n");
+        fs::write(path.with_extension("text"), text).unwrap();
+        assert!(
+            Command::new("cp")
+                .arg(path.with_extension("text"))
+                .arg(&path)
+                .status()
+                .unwrap()
+                .success()
+        );
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+        self
+    }
+
+    fn wait_for(&self, name: &str) {
+        let appears = (0..6000).any(|_| {
+            sleep(Duration::from_millis(10));
+            self.path().join(name).exists()
+        });
+        assert!(appears, "no {name}");
+    }
+
+    fn with_fifo(self, name: &str) -> Self {
+        assert!(Command::new("mkfifo").arg(self.path().join(name)).status().unwrap().success());
+        self
+    }
+}
+
+#[test]
+fn only_new_candidates_that_compile_are_tested_whatever_the_jobs() {
+    let results = [1, 3].map(|jobs| {
+        let folder = Folder::with(&[("a.frag", FRAGMENT), ("seen/.keep", "")]).with_test(
+            r#"cmp a.frag "$1" && cp a.frag "$HERE/seen/$$.frag" && grep -q atan a.frag"#,
+        );
+        let ran = folder.run(&format!("reduce a.frag --test ./test -j {jobs} --json")).exits(0);
+        let (summary, result) = (ran.json_lines().remove(0), folder.read("a.reduced.frag"));
+        assert_eq!(folder.read("a.frag"), FRAGMENT);
+        assert!(
+            result.contains("atan") && summary["reduced"]["tokens"].as_u64() < Some(25),
+            "{result}"
+        );
+        assert_eq!(summary["reduced"]["bytes"], result.len());
+
+        let seen = fs::read_dir(folder.path().join("seen")).unwrap().map(|it| it.unwrap().path());
+        let mut seen: Vec<_> = seen.filter(|path| path.metadata().unwrap().len() > 0).collect();
+        assert!(folder.command("compile").args(&seen).output().unwrap().status.success());
+        // The original may run twice, and the result does, to show a flaky test.
+        let mut texts: Vec<_> = seen.drain(..).map(|it| fs::read_to_string(it).unwrap()).collect();
+        texts.retain(|text| *text != FRAGMENT && *text != result);
+        let count = texts.len();
+        texts.sort();
+        texts.dedup();
+        assert!(count > 5 && texts.len() == count, "{} of {count} differ", texts.len());
+        result
+    });
+    assert_eq!(results[0], results[1]);
+}
+
+#[test]
+fn any_bytes_are_cut_down_to_what_matters() {
+    let folder =
+        Folder::with(&[]).with_test("od -An -tx1 \"$1\" | tr -d ' \\n' | grep -q 'ff.*7d'");
+    fs::write(folder.path().join("a.frag"), b"void f( { x\xffy[0\0] = (1; } }\n#if\n").unwrap();
+    folder.run("reduce a.frag --test ./test -o out").exits(0);
+    assert_eq!(fs::read(folder.path().join("out")).unwrap(), b"\xff}");
+}
+
+#[test]
+fn a_name_is_never_shell_code() {
+    let name = "$(touch pwned) `touch pwned`;'.txt";
+    let folder =
+        Folder::with(&[(name, "a bug here"), ("sub/test", "")]).with_test(r#"grep -q "$1" "$2""#);
+    for test in ["grep -q bug", r#"cat "$1" | grep -q bug"#, "./test bug"] {
+        let ran = folder.command("reduce -o out --test").args([test, name]).output().unwrap();
+        Ran::from(ran).exits(0);
+        assert_eq!(folder.read("out"), "bug", "{test}");
+    }
+}
+
+#[test]
+fn a_kill_at_any_moment_leaves_files_that_fail_together() {
+    let files = [("a.vert", VERTEX), ("a.frag", FRAGMENT), ("scratch/.keep", "")];
+    // The reducer dies within a few milliseconds of the end of this test, so often while it writes.
+    let code = r#"grep -q fract a.vert && grep -q atan a.frag || exit 1
+        echo >>"$HERE/passed"
+        [ "$(wc -l <"$HERE/passed")" -lt "$MOMENT" ] || touch "$HERE/now""#;
+    for moment in 2..10 {
+        let folder = Folder::with(&files).with_test(code);
+        let mut command = folder.command("reduce a.vert a.frag --test ./test -j 2 -o out");
+        command.env("MOMENT", moment.to_string()).env("TMPDIR", folder.path().join("scratch"));
+        let mut child = command.spawn().unwrap();
+        folder.wait_for("now");
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(
+            folder.read("out/a.vert").contains("fract")
+                && folder.read("out/a.frag").contains("atan")
+        );
+        folder.run("compile --link out/a.vert out/a.frag").exits(0);
+    }
+}
+
+#[test]
+fn a_test_that_hangs_is_ended_with_its_grandchildren() {
+    // Reading the pipe ends only once no process has it open.
+    let code = r#"grep -q bug "$1" && exit; [ -s "$1" ] || exit 1
+        [ -e "$HERE/hung" ] && exit 1
+        (sleep 600 >"$HERE/pipe" & wait) & touch "$HERE/hung"; wait"#;
+    for is_interrupted in [false, true] {
+        let folder = Folder::with(&[("a.txt", "a bug here")]).with_test(code).with_fifo("pipe");
+        let timeout = if is_interrupted { "1h" } else { "3s" };
+        let arguments = format!("reduce a.txt --test ./test -j 1 --json --timeout {timeout}");
+        let child = folder.command(&arguments).spawn().unwrap();
+        let mut pipe = File::open(folder.path().join("pipe")).unwrap();
+        if is_interrupted {
+            let kill =
+                Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()]).status();
+            assert!(kill.unwrap().success());
+        }
+        pipe.read_to_end(&mut Vec::new()).unwrap();
+        let ran = Ran::from(child.wait_with_output().unwrap()).exits(0);
+        assert_eq!(ran.json_lines()[0]["finished"], !is_interrupted);
+        assert!(folder.read("a.reduced.txt").contains("bug"));
+    }
+}
+
+#[test]
+fn a_useless_test_is_named_as_such() {
+    let once = r#"grep -q bug "$1" && mkdir "$HERE/ran""#;
+    let once_each =
+        r#"grep -q bug "$1" && { cmp "$1" "$HERE/a.txt" || mkdir "$HERE/$(cksum <"$1")"; }"#;
+    for (code, message) in [
+        (
+            "echo no such luck; exit 3",
+            "not interesting: the test ended with exit status: 3\nno such luck",
+        ),
+        ("./helper", "other files need full paths"),
+        (r#"grep -q bug "$HERE/a.txt""#, "also passes on an empty file"),
+        (once, "flaky: the input was interesting at first"),
+        (once_each, "flaky: the result, a.reduced.txt, was interesting at first"),
+    ] {
+        let folder = Folder::with(&[("a.txt", "a bug here")]).with_test(code);
+        assert_eq!(folder.run("reduce a.txt --test ./test").exits(2).says(message).stdout, "");
+    }
+}
+
+#[test]
+fn wrong_usage_changes_nothing() {
+    let wrong_probe = COMPUTE.replace("== 5", "== 6");
+    let accepted = "// [config]\n// expect_result: fail\n// [end config]\nvoid main() {}\n";
+    let folder = Folder::with(&[
+        ("a.frag", FRAGMENT),
+        ("a.vert", VERTEX),
+        ("sub/a.frag", ""),
+        ("a.glsl", ""),
+        ("wrong.shader_test", &wrong_probe),
+        ("accepted.vert", accepted),
+    ]);
+    let folder = folder.with_test("test -s a.frag");
+    symlink("a.frag", folder.path().join("soft")).unwrap();
+    fs::hard_link(folder.path().join("a.frag"), folder.path().join("hard")).unwrap();
+    for (arguments, cause) in [
+        ("a.frag", "--target"),
+        ("a.frag --test ./test -o a.frag", "would overwrite a.frag"),
+        ("a.frag --test ./test -o soft", "would overwrite a.frag"),
+        ("a.frag --test ./test -o hard", "would overwrite a.frag"),
+        ("a.frag --test ./test -o .", "would overwrite a.frag"),
+        ("a.frag --test ./test -o test", "would overwrite ./test"),
+        ("a.frag a.vert --test ./test -o sub/..", "would overwrite"),
+        ("a.vert a.glsl --test ./test -o sub", "a folder of their own"),
+        ("a.frag sub/a.frag --test ./test", "two of the files are named a.frag"),
+        ("a.frag --test a.vert", "not executable"),
+        ("a.frag --test ./test --guard", "does not implement a fragment shader"),
+        ("a.glsl --target self", "--stage"),
+        ("a.frag --target self", "not interesting: `self` gives `pass`"),
+        ("wrong.shader_test --target self", "the test itself may be wrong"),
+        ("accepted.vert --target self", "still invalid"),
+    ] {
+        folder.run(&format!("reduce {arguments}")).exits(2).says(cause);
+        assert_eq!(folder.read("a.frag"), FRAGMENT);
+    }
+}
+
+#[test]
+fn the_guard_keeps_a_test_defined_and_its_probes_true() {
+    let code = r#"grep -q / "$1" && grep -q '^probe' "$1" && grep -q '^compute' "$1" || exit 1
+        cp "$1" "$HERE/seen/$$.shader_test""#;
+    let folder = Folder::with(&[("a.shader_test", COMPUTE), ("seen/.keep", "")]).with_test(code);
+    folder.run("reduce a.shader_test --test ./test --guard").exits(0);
+    assert!(folder.read("a.reduced.shader_test").len() < COMPUTE.len() - 60);
+    assert!(folder.run("test seen --target reference").exits(0).stdout.ends_with(" 0 skipped\n"));
+
+    let undefined = COMPUTE.replace("= 3", "= given - 6");
+    let folder = Folder::with(&[("a.shader_test", &undefined), ("seen/.keep", "")]).with_test(code);
+    folder.run("reduce a.shader_test --test ./test --guard").exits(2).says("undefined: line");
+    folder.run("reduce a.shader_test --target reference").exits(0).says("keeping: undefined");
+    folder.run("test a.reduced.shader_test --target reference").exits(1);
+}
+
+#[test]
+fn a_rejected_shader_keeps_its_error_and_can_be_filed() {
+    let source = FRAGMENT.replace("sum -= 1.0", "break; continue; level = 1.0");
+    let config = "/* [config]\n * expect_result: pass\n * [end config] */\n";
+    let folder = Folder::with(&[
+        ("plain.frag.glsl", &source),
+        ("config.frag", &format!("{config}{source}")),
+        ("regressions/.keep", ""),
+    ]);
+    let ran = folder.run("reduce plain.frag.glsl --target self").exits(0).says("rejected in check");
+    assert!(ran.stdout.starts_with("plain.reduced.frag.glsl: "), "{}", ran.stdout);
+    assert!(folder.read("plain.reduced.frag.glsl").len() < 50);
+    folder.run("compile plain.reduced.frag.glsl").exits(1).says("uniform");
+    folder.run("reduce config.frag --target self").exits(0);
+
+    let kept = folder.run("keep plain.reduced.frag.glsl --name plain").exits(0).stdout;
+    assert_eq!(kept, "regressions/compiler/plain.source_test\n");
+    assert_eq!(folder.run("test regressions").exits(0).stdout, "1 passed, 0 failed, 0 skipped\n");
+    folder.run("keep config.reduced.frag --name front/config").exits(0).says("fails until");
+    folder.run("test regressions/front/config.frag").exits(1);
+}
+
+#[test]
+fn only_what_a_correct_compiler_passes_is_filed() {
+    let folder = Folder::with(&[
+        ("a.vert", VERTEX),
+        ("a.frag", FRAGMENT),
+        ("bucket/original.shader_test", ""),
+        ("bucket/reduced.shader_test", COMPUTE),
+        ("skip.shader_test", &format!("{COMPUTE}juggle\n")),
+        ("wrong.shader_test", &COMPUTE.replace("== 5", "== 6")),
+        ("regressions/.keep", ""),
+    ]);
+    folder.run("keep a.vert a.frag --name pair").exits(0);
+    folder.run("keep bucket --name upstream/sum").exits(0);
+    assert_eq!(folder.read("regressions/upstream/sum.shader_test"), COMPUTE);
+    for (arguments, cause) in [
+        ("bucket --name pair", "exists"),
+        ("bucket --name ../up", "below regressions"),
+        ("bucket --name a --regressions nowhere", "no folder nowhere"),
+        ("skip.shader_test --name a", "juggle"),
+        ("wrong.shader_test --name a", "could never pass"),
+    ] {
+        folder.run(&format!("keep {arguments}")).exits(2).says(cause);
+    }
+    assert_eq!(folder.run("test regressions").exits(0).stdout, "2 passed, 0 failed, 0 skipped\n");
+}
+
+#[test]
+fn an_artifact_is_reduced_as_its_test() {
+    let folder = Folder::with(&[("source/crash-1", "void main() { }")]);
+    folder.run("reduce source/crash-1 --target self").exits(2).says("`self` gives `pass`");
+    folder.run("reduce source/crash-1 --target reference").exits(2).says("raw text");
+}
+
+#[test]
+fn expectations_of_linking_stay_true() {
+    let test = "\
+[require]\nGLSL >= 4.50\n
+[vertex shader]
+in mat2 turn;
+layout(location = 3) in vec4 fixed_place;
+in vec4 position[2];
+layout(std140) uniform Light { vec3 axis; float level; vec2 unused; };
+void main() { gl_Position = position[1] * level; }\n
+[test]
+# shakedown expect vert.in position location=4
+# shakedown expect uniform level offset=12
+link success\n";
+    let code = r#"cp "$1" "$HERE/seen/$$.shader_test"; grep -q 'position location=' "$1" && grep -q offset= "$1""#;
+    let folder = Folder::with(&[("a.shader_test", test), ("seen/.keep", "")]).with_test(code);
+    folder.run("reduce a.shader_test --test ./test --guard").exits(0);
+    let result = folder.read("a.reduced.shader_test");
+    assert!(result.contains("position location=0") && result.contains("offset=12"), "{result}");
+    let verdicts = folder.run("test seen --json").json_lines();
+    let failed: Vec<_> = verdicts.iter().filter(|line| line["status"] != "pass").collect();
+    assert_eq!(failed.len(), 1, "only the empty file may fail: {failed:?}");
+}
+
+#[test]
+fn edits_are_renumbered_as_their_shader_shrinks() {
+    let test = "\
+// target: --a-setting
+cfg_test 1
+shader compute 450
+fn @unused() { b0: }
+fn @f() { b0: %0: int = add 1, 2 if true { b1: } else { b2: } b3: loop { b4: %1: int = mul %0, 3 break } b5: }
+edit @f
+insert_loop end:b1
+extract start:b1 end:b1
+extract before:%1 after:%1
+remove_jump b6
+reinsert r1 start:b6
+";
+    let code = r#"grep -q mul "$1" && grep -q ^reinsert "$1" && "$SHAKEDOWN" test -j 1 "$1""#;
+    let folder = Folder::with(&[("a.cfg_test", test)]).with_test(code);
+    folder.run("reduce a.cfg_test --test ./test").exits(0);
+    let result = folder.read("a.reduced.cfg_test");
+    assert!(
+        result.starts_with("// target: --a-setting\n") && !result.contains("unused"),
+        "{result}"
+    );
+    assert!(
+        result.ends_with("edit @f\nextract before:%0 after:%0\nreinsert r0 start:b0\n"),
+        "{result}"
+    );
+}
