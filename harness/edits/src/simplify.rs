@@ -22,6 +22,7 @@ enum Way {
     /// With no edits, any function can be the one to edit, and the old one can go.
     EditOther(String),
     SkipCopies,
+    DropPasses(Range<usize>),
     /// Declarations, which no edit names by position.
     DropLines(Range<usize>),
     /// Of the function at this position.
@@ -63,6 +64,9 @@ impl CfgTest {
             ways.extend((0..=count - length).map(|start| Way::DropEdits(start..start + length)));
         }
         ways.push(Way::SkipCopies);
+        let passes = self.pass_order.len();
+        ways.extend((0..passes).map(|kept| Way::DropPasses(kept..passes)));
+        ways.extend((0..passes).map(|index| Way::DropPasses(index..index + 1)));
         if count == 0 {
             ways.extend(shader.functions.iter().map(|it| Way::EditOther(it.1.name.clone())));
         }
@@ -91,6 +95,7 @@ impl CfgTest {
                 (test.shader, test.function) = (without(&self.shader, &lines), name.clone());
             }
             Way::SkipCopies => test.checks_copies = false,
+            Way::DropPasses(dropped) => drop(test.pass_order.drain(dropped.clone())),
             Way::DropLines(lines) => test.shader = without(&self.shader, lines),
             Way::Change(function, change) => {
                 let mut twins = Twins::new(self)?;
@@ -105,7 +110,8 @@ impl CfgTest {
     }
 
     fn weight(&self) -> (usize, bool, usize) {
-        (self.steps.len(), self.checks_copies, self.shader.lines().count())
+        let lines = self.shader.lines().count() + self.pass_order.len();
+        (self.steps.len(), self.checks_copies, lines)
     }
 }
 

@@ -21,7 +21,7 @@ use anyhow::{Context, Result, bail};
 use shakedown_campaign::send;
 
 use crate::files::Files;
-use crate::input::Input;
+use crate::input::{Format, Input};
 use crate::search::{Clock, Search};
 use crate::trial::POLL_INTERVAL;
 use protocol::{Reply, Request};
@@ -57,7 +57,7 @@ impl<'a> Helper<'a> {
             let request = Request::Survey(helper.rules.clone(), input.files.clone(), level);
             match helper.ask(&request, CHECK_TIME_LIMIT)? {
                 Some(Reply::Surveyed(rules)) => helper.rules = rules,
-                _ => helper.rules.dies_at = Some(level),
+                _ => helper.rules.is_syntax_only = level != Level::Links,
             }
             if helper.rules.floor < level {
                 break;
@@ -92,15 +92,26 @@ impl<'a> Helper<'a> {
 
     /// Runs the steps that know the language. Tells whether they left nothing to cut as text.
     pub(crate) fn shrink(&mut self, search: &mut Search) -> Result<bool> {
-        if self.floor() < Level::Read || self.rules.dies_at == Some(Level::Parses) {
-            return Ok(false);
+        let needed = if self.rules.format == Format::CfgTest { Level::Read } else { Level::Parses };
+        while self.floor() >= needed {
+            if let Some(is_minimal) = self.run_rounds(search)? {
+                return Ok(is_minimal);
+            }
+            if std::mem::replace(&mut self.rules.is_syntax_only, true) {
+                break;
+            }
         }
+        Ok(false)
+    }
+
+    /// `None` if the helper died or hung on the way.
+    fn run_rounds(&mut self, search: &mut Search) -> Result<Option<bool>> {
         let mut request = Request::Shrink(self.rules.clone(), search.current.clone());
         loop {
             match self.ask(&request, STEP_TIME_LIMIT)? {
                 Some(Reply::Round) => {}
-                Some(Reply::Shrunk { is_minimal }) => return Ok(is_minimal),
-                _ => return Ok(false),
+                Some(Reply::Shrunk { is_minimal }) => return Ok(Some(is_minimal)),
+                _ => return Ok(None),
             }
             let chosen = search.first_interesting(|| {
                 Ok(match self.ask(&Request::Next, STEP_TIME_LIMIT)? {
@@ -109,7 +120,7 @@ impl<'a> Helper<'a> {
                 })
             })?;
             if self.process.is_none() {
-                return Ok(false);
+                return Ok(None);
             }
             request = Request::Chosen(chosen);
         }

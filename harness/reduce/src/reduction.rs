@@ -116,30 +116,23 @@ impl Reduction {
         let symptom = self.check_original(input, search)?;
         let needs = self.needs(&symptom)?;
         let (mut helper, tidied) = Helper::prepare(&self.helper, search.clock, input, needs)?;
-        let mut may_shrink = start_from(tidied, search)?;
+        if start_from(tidied, search)? && helper.shrink(search)? {
+            return check_result(input, search);
+        }
         loop {
-            if may_shrink && helper.shrink(search)? {
-                break;
-            }
-            let mut has_cut = false;
+            let tokens = search.progress.best.tokens;
             for unit in Unit::coarse() {
-                has_cut |= cut(unit, search, &mut helper)?;
+                cut(unit, search, &mut helper)?;
             }
-            // In a program that compiles, bytes could only spoil the layout.
-            if !has_cut
-                && (helper.floor() >= Level::Compiles || !cut(Unit::Bytes, search, &mut helper)?)
-            {
+            if search.progress.best.tokens == tokens || helper.shrink(search)? {
                 break;
             }
-            may_shrink = true;
         }
-        if search.best != input.files {
-            let best = search.best.clone();
-            let (trial, _) = search.test(&best)?;
-            let result = format!("the result, {},", search.output.path().display());
-            check_repeats(&result, &trial, search)?;
+        // In a program that compiles, bytes could only spoil the layout.
+        while helper.floor() < Level::Compiles && cut(Unit::Bytes, search, &mut helper)? {
+            cut(Unit::Tokens, search, &mut helper)?;
         }
-        Ok(())
+        check_result(input, search)
     }
 
     fn check_original(&self, input: &Input, search: &mut Search) -> Result<Symptom> {
@@ -204,6 +197,14 @@ fn start_from(tidied: Option<(Files, bool)>, search: &mut Search) -> Result<bool
          the test is at fault; see `shakedown test --target reference`"
     );
     Ok(false)
+}
+
+fn check_result(input: &Input, search: &mut Search) -> Result<()> {
+    if search.best == input.files {
+        return Ok(());
+    }
+    let (trial, _) = search.test(&search.best.clone())?;
+    check_repeats(&format!("the result, {},", search.output.path().display()), &trial, search)
 }
 
 fn check_repeats(what: &str, trial: &Trial, search: &Search) -> Result<()> {

@@ -54,8 +54,8 @@ pub(super) struct Rules {
     needs: Needs,
     /// The original's level, which candidates must reach.
     pub(super) floor: Level,
-    /// The level on the way to which the original ends the helper.
-    pub(super) dies_at: Option<Level>,
+    /// Whether the checker or the reference may end the helper.
+    pub(super) is_syntax_only: bool,
     /// Why the original gets no further.
     obstacle: Option<String>,
     /// The error that it expects and gets, less what is particular to the case.
@@ -72,7 +72,7 @@ impl Rules {
             format,
             needs,
             floor: Level::Bytes,
-            dies_at: None,
+            is_syntax_only: false,
             obstacle: None,
             expected_error: None,
             runs_anything: false,

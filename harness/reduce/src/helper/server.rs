@@ -6,7 +6,7 @@ use std::{io, process, thread};
 
 use anyhow::{Context, Result};
 use shakedown_campaign::send;
-use shakedown_shrink::{Answer, Case, Judge};
+use shakedown_shrink::{Analysis, Answer, Case, Judge, shrink};
 
 use super::cfg;
 use super::program::Frame;
@@ -86,8 +86,8 @@ impl Parent {
     fn shrink_glsl(&self, rules: &Rules, files: &Files) -> bool {
         let Some((mut frame, case)) = Frame::read(&rules.format, files) else { return false };
         let filter = |case| unless_it_panics(|| rules.admit(&frame, case));
-        let mut judge = Framed { parent: self, frame: &frame };
-        judge.first_interesting(&mut filter(case.clone()).into_iter());
+        let analysis = if rules.is_syntax_only { Analysis::SyntaxOnly } else { Analysis::Full };
+        let case = shrink(case, analysis, &filter, &mut Framed { parent: self, frame: &frame });
         self.shrink_frame(rules, &mut frame, &case);
         let is_plain = |text: &str| !PREPROCESSOR_MARKS.iter().any(|mark| text.contains(mark));
         rules.floor >= Level::Compiles && case.sources.iter().all(|source| is_plain(&source.text))
