@@ -3,6 +3,7 @@
 //! This crate is internal to Shakedown and its API is unstable. It knows only the IR: nothing of
 //! GLSL's syntax, the front end or the harness. `docs/linking.md` gives the rules.
 
+mod allocator;
 mod bindable;
 mod blocks;
 mod builtins;

@@ -9,7 +9,7 @@ use crate::LinkError;
 use crate::ports::{Leaf, Port};
 
 /// The qualifiers on which the variables in one location must agree.
-const SHARED_QUALIFIERS: Qualifiers = Qualifiers::FLAT
+pub(crate) const SHARED_QUALIFIERS: Qualifiers = Qualifiers::FLAT
     .union(Qualifiers::NOPERSPECTIVE)
     .union(Qualifiers::CENTROID)
     .union(Qualifiers::SAMPLE)

@@ -104,6 +104,12 @@ impl Port {
         self.leaves.iter().map(Leaf::end).max().unwrap_or(0)
     }
 
+    /// As [`Port::place`], and moves it to a component of each location.
+    pub(crate) fn place_at(&mut self, (first, component): (u32, u32)) {
+        self.place(first);
+        self.leaves[0].component = component;
+    }
+
     /// Gives it consecutive locations from `first`.
     pub(crate) fn place(&mut self, first: u32) {
         self.is_placed = true;
@@ -164,6 +170,9 @@ pub(crate) fn publish(shader: &mut Shader, ports: Vec<Port>) -> Vec<Variable> {
         if port.is_placed {
             let first = &port.leaves[0];
             global.decorations.location.get_or_insert(first.location);
+            if first.component != 0 && !port.is_block {
+                global.decorations.component = Some(first.component);
+            }
             if first.index != 0 {
                 global.decorations.index = Some(first.index);
             }

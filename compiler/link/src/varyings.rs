@@ -1,12 +1,12 @@
 //! Matches the outputs of one stage with the inputs of the next, and gives both their locations.
 
 use rustc_hash::FxHashMap;
-use shakedown_ir::limits::{MAX_PATCH_COMPONENTS, MAX_VARYING_COMPONENTS, MAX_VARYING_LOCATIONS};
+use shakedown_ir::limits::{MAX_PATCH_COMPONENTS, MAX_VARYING_COMPONENTS};
 use shakedown_ir::{Qualifiers, Stage, Usage, Version};
 
 use crate::LinkError;
+use crate::allocator::Allocator;
 use crate::declaration::INTERPOLATION;
-use crate::locations::{Locations, check_aliasing};
 use crate::ports::{Leaf, Port};
 
 /// Qualifiers that must match below a version of desktop GLSL, and below one of GLSL ES.
@@ -36,13 +36,18 @@ impl Interface {
     ) -> Result<(), LinkError> {
         let mut allocator = Allocator::around(&[outputs, inputs])?;
         let sources = self.find_sources(outputs, inputs)?;
-        allocator.place(outputs);
+        let mut readers = vec![None; outputs.len()];
+        for (&source, reader) in sources.iter().zip(own_readers(inputs)) {
+            source.into_iter().for_each(|at| readers[at] = reader);
+        }
+        allocator.place(outputs, &readers);
         for (input, source) in inputs.iter_mut().zip(sources) {
             if let Some(source) = source.filter(|_| !input.is_placed) {
-                input.place(outputs[source].start().0);
+                input.place_at(outputs[source].start());
             }
         }
-        allocator.place(inputs);
+        let readers = own_readers(inputs);
+        allocator.place(inputs, &readers);
         // Outputs that nothing reads cost nothing.
         check_components(self.consumer, inputs)
     }
@@ -140,35 +145,14 @@ fn shape(port: &Port) -> impl Iterator<Item = impl PartialEq> {
 
 /// Gives locations to inputs or outputs whose other side is not in the program.
 pub(crate) fn place_open_end(stage: Stage, ports: &mut [Port]) -> Result<(), LinkError> {
-    Allocator::around(&[ports])?.place(ports);
+    let readers = own_readers(ports);
+    Allocator::around(&[ports])?.place(ports, &readers);
     check_components(stage, ports)
 }
 
-/// Gives each port whole locations. The limit is on components, so a program with many small
-/// varyings gets more locations than a shader could name.
-struct Allocator {
-    nameable: Locations,
-    next_beyond: u32,
-}
-
-impl Allocator {
-    /// Checks the explicit locations on each side of an interface, and keeps clear of them.
-    fn around(sides: &[&[Port]]) -> Result<Self, LinkError> {
-        let mut nameable = Locations::new(MAX_VARYING_LOCATIONS);
-        for ports in sides {
-            nameable.reserve(ports)?;
-            check_aliasing(ports)?;
-        }
-        Ok(Self { nameable, next_beyond: MAX_VARYING_LOCATIONS })
-    }
-
-    fn place(&mut self, ports: &mut [Port]) {
-        for port in ports.iter_mut().filter(|port| !port.is_placed) {
-            let first = self.nameable.take(port.end()).unwrap_or(self.next_beyond);
-            port.place(first);
-            self.next_beyond = self.next_beyond.max(port.end());
-        }
-    }
+/// For ports that are read, if at all, as they are declared.
+fn own_readers(ports: &[Port]) -> Vec<Option<Qualifiers>> {
+    ports.iter().map(|port| port.is_active.then_some(port.leaves[0].qualifiers)).collect()
 }
 
 fn check_components(stage: Stage, ports: &[Port]) -> Result<(), LinkError> {
