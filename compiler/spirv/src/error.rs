@@ -52,7 +52,7 @@ causes! {
     ManyMembers "a struct with more than 16,383 members",
     ManyParameters "a function with more than 255 parameters",
     ManyVariables "more than 65,535 global or 524,287 local variables",
-    ManyIds "more than 4,194,303 results",
+    ManyIds "more than 4,194,302 results",
 }
 
 impl fmt::Display for Error {

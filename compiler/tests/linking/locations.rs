@@ -85,6 +85,29 @@ fn both_ends_of_a_varying_get_one_location() {
 
 #[test]
 #[rustfmt::skip]
+fn varyings_are_packed_only_if_they_do_not_fit() {
+    // `V` is `out` and then `in`. The fragment shader reads those that are listed.
+    for (declarations, read, expected) in [
+        ("V float a[30], b; V vec2 c;", "a, b, c", "a[0]@0 b@30 c@31"),
+        ("V float a[31], b; V vec2 c;", "a, b, c", "a[0]@1 b@0.2 c@0"),
+        ("V float a[32], b[32], c[32], d[32];", "a, b, c, d", "a[0]@0 b[0]@0.1 c[0]@0.2 d[0]@0.3"),
+        ("V float a[30]; flat V float b; flat V int c; V float d;", "a, b, c, d", "a[0]@0 b@30 c@31 d@0.1"),
+        ("flat V double a[20], b[20];", "a, b", "a[0]@0 b[0]@0.2"),
+        ("V vec4 unread[30]; V vec4 a[3];", "a", "unread[0]@32 a[0]@0"),
+        ("V mat2 a[16]; V float b;", "a, b", "a[0]@0 b@32"),
+    ] {
+        let [outputs, inputs] = ["out", "in"].map(|word| declarations.replace('V', word));
+        let reads: String = read.split(", ").map(|name| format!("f({name}); ")).collect();
+        let program = format!("450 <vert> {outputs} <frag> {inputs}\n#define f(x) if (x == x) discard\nvoid main() {{ {reads} }}");
+        assert_eq!(places(&program, &LinkOptions::default()), format!("{expected} {expected}"), "{program}");
+    }
+    let program = "450 <vert> out float a[32], b; <frag> in float a[32], b;";
+    let listing = link(program, &LinkOptions::default()).unwrap().ir();
+    assert_eq!(listing.matches("component 1").count(), 2, "{listing}");
+}
+
+#[test]
+#[rustfmt::skip]
 fn locations_are_shared_only_by_what_is_alike() {
     let pair = |stage: &str, first: &str, place: &str, second: &str| {
         format!("450 <{stage}> layout(location = 0) {first} a; layout(location = {place}) {second} b;")

@@ -17,7 +17,7 @@ use shakedown_opt::{Pass, Schedule};
 
 use crate::behaviour::Behaviour;
 use crate::order::run_pass;
-use crate::pipeline::{check_text_form, diff, read_back};
+use crate::pipeline::{check_text_form, diff, emit_spirv, read_back};
 use crate::{Failure, Kind, Observer, copy, front};
 use repair::Reads;
 use sequel::Opening;
@@ -71,6 +71,7 @@ fn check_with(
     observer.edits(test.steps.len() - refused, refused);
 
     check_text_form(&replay.session.shader, observer)?;
+    emit_spirv(&replay.session.shader, observer);
     if test.checks_copies {
         copy::check_ir(&mut replay.session.shader, observer)?;
     }

@@ -32,6 +32,7 @@ impl Pipeline<'_> {
         }
         let (mut shader, reflection) = self.link(observer)?;
         check_text_form(&shader, observer)?;
+        emit_spirv(&shader, observer);
         let first = run::on_ir(&shader, &reflection, self.script, self.fuel, observer);
         if let Err(stop) = first.outcome {
             return Err(self.judge_first_ir(&shader, stop, first.used, observer));
@@ -60,7 +61,10 @@ impl Pipeline<'_> {
         let quick = self
             .optimize(shader, schedule.clone(), observer)
             .and_then(|()| self.check_output(shader, reflection, "optimize", fuel, observer));
-        let Err(failure) = quick else { return Ok(()) };
+        let Err(failure) = quick else {
+            emit_spirv(shader, observer);
+            return Ok(());
+        };
         let failure = self.replay(schedule, fuel, observer)?.unwrap_or(failure);
         if failure.kind == Kind::WrongCode {
             // A pass may change what a program does where the language leaves that open.
@@ -82,7 +86,9 @@ impl Pipeline<'_> {
         let order = order::named(order::names_in(self.script), self.passes)?;
         for mut stage in stages {
             let mut copy = read_back(&stage, observer)?;
+            emit_spirv(&stage, observer);
             self.optimize(&mut stage, Schedule::new(self.passes), observer)?;
+            emit_spirv(&stage, observer);
             self.optimize(&mut copy, Schedule::once(&order), observer)?;
         }
         Ok(())
@@ -240,6 +246,12 @@ fn instruction_count(shader: &Shader) -> usize {
 
 fn wrong_code(step: &str, stop: &Stop) -> Failure {
     Failure::new(Kind::WrongCode, step, stop.detail())
+}
+
+/// Runs the back end, so that its panics and hangs are findings. It may refuse a valid shader.
+pub(crate) fn emit_spirv(shader: &Shader, observer: &mut dyn Observer) {
+    observer.step("spirv");
+    drop(shakedown_spirv::emit(shader, shader.environment));
 }
 
 /// Checks that the IR's text reads back as valid IR with the same text.

@@ -31,6 +31,57 @@ fn each_form_is_emitted() {
     assert_eq!(reflection["storage_blocks"][0]["members"][1]["offset"], 16);
 }
 
+const VERTEX: &str = "#version 450\nout vec4 tint; void main() { tint = vec4(1); }";
+const FRAGMENT: &str = "#version 450\nin vec4 tint; out vec4 color; void main() { color = tint; }";
+const OLD: &str = "void main() { gl_Position = gl_Vertex; }";
+
+#[test]
+fn one_module_goes_to_a_file_or_a_pipe() {
+    let folder = Folder::with(&[("a.comp", SHADER)]);
+    folder.run("compile a.comp -DSCALE=4.0 --emit spirv -o a.spv").exits(0);
+    let stored = fs::read(folder.path().join("a.spv")).unwrap();
+    assert_eq!(stored[..4], [0x03, 0x02, 0x23, 0x07]);
+    let piped = |options| {
+        let arguments = format!("compile a.comp -DSCALE=4.0 --emit spirv {options}");
+        folder.command(&arguments).output().unwrap().stdout
+    };
+    assert_eq!(piped(""), stored);
+    assert!((20..stored.len()).contains(&piped("-O1").len()));
+    assert!(piped("--target-env vulkan").len() > stored.len());
+}
+
+#[test]
+fn several_modules_go_to_a_folder_or_nowhere() {
+    let folder = Folder::with(&[
+        ("a.vert", VERTEX),
+        ("a.frag", FRAGMENT),
+        ("more.frag", "#version 450\nvoid helper() {}"),
+        ("other/a.vert", VERTEX),
+        ("old.vert", OLD),
+        ("out/a.frag.spv", "earlier"),
+    ]);
+    let run = |arguments| folder.run(&format!("compile --emit spirv {arguments}"));
+    let written = || {
+        let entries = fs::read_dir(folder.path().join("out")).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
+        names.sort();
+        names
+    };
+    assert_eq!(run("a.vert a.frag").exits(2).says("2 SPIR-V modules").stdout, "");
+    run("--link a.vert a.frag -o one.spv").exits(2).says("must name a folder");
+    run("a.vert other/a.vert -o out").exits(2).says("would both be written to");
+    run("--stage frag a.frag out/a.frag.spv -o out").exits(2).says("would overwrite the input");
+    run("a.frag old.vert -o out")
+        .exits(1)
+        .says("old.vert: error: SPIR-V for OpenGL cannot express");
+    assert_eq!((written().len(), folder.read("out/a.frag.spv").as_str()), (1, "earlier"));
+
+    run("--link a.frag more.frag a.vert -o out").exits(0);
+    assert_eq!(written(), ["a.frag.spv", "a.vert.spv"]);
+    let fragment = fs::read(folder.path().join("out/a.frag.spv")).unwrap();
+    assert!(fragment.windows(5).any(|bytes| bytes == b"color"));
+}
+
 #[test]
 fn objects_link_into_one_program() {
     let main = "#version 450\nlayout(local_size_x = 1) in; void work(); void main() { work(); }";

@@ -160,7 +160,9 @@ impl Body<'_, '_> {
             let element = types.element(ty)?;
             match (index, self.context.element_count(element)) {
                 (Index::Known(known), _) if !self.is_in_range(ty, known) => return None,
-                (Index::Known(known), stride) => known_sum += known * stride,
+                (Index::Known(known), stride) => {
+                    known_sum = known.saturating_mul(stride).saturating_add(known_sum)
+                }
                 (Index::Computed { id, .. }, 1) => terms.push(id),
                 (Index::Computed { id, .. }, stride) => {
                     let stride = self.context.int(stride);

@@ -48,7 +48,10 @@ pub(super) fn has_streams(shader: &Shader) -> bool {
 /// Whether an output that is never written still has to be declared.
 fn is_observable(stage: Stage, global: &Global) -> bool {
     match global.storage {
-        Storage::Output => stage != Stage::Fragment && global.decorations.location.is_some(),
+        Storage::Output => {
+            let location = global.decorations.location;
+            stage != Stage::Fragment && location.is_some_and(|first| first < MAX_VARYING_LOCATIONS)
+        }
         Storage::BuiltinOutput => global.block.is_none() && global.decorations.xfb_offset.is_some(),
         _ => false,
     }
@@ -136,7 +139,7 @@ impl Context<'_> {
             qualifiers |= Qualifiers::INVARIANT;
         }
         self.decorate_qualifiers(target, qualifiers);
-        self.decorate_if(target, Decoration::Component, own.component);
+        self.decorate_if(target, Decoration::Component, own.component.filter(|&first| first > 0));
         self.decorate_if(target, Decoration::Offset, own.xfb_offset);
     }
 

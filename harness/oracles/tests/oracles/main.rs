@@ -6,6 +6,7 @@ mod links;
 mod properties;
 mod regressions;
 mod rules;
+mod spirv;
 mod verdicts;
 
 use std::path::{Path, PathBuf};
