@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use crate::Fired;
 use crate::control::{Positions, back_edges, tidy};
 use crate::fired::rules;
-use crate::rewrite::{allowed, each_function};
+use crate::rewrite::{allowed, each_function, has_effect};
 use crate::speculation::{can_move, can_speculate};
 
 rules! {
@@ -39,7 +39,7 @@ struct Around {
 
 fn hoist(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
     let function = editor.function();
-    let (writes, mut loops, mut changed) = (Writes::new(function), Vec::<Around>::new(), false);
+    let (writes, mut loops, mut changed) = (Writes::new(editor.shader(), function), Vec::<Around>::new(), false);
     for step in function.walk(function.body()).collect::<Vec<_>>() {
         let function = editor.function();
         match step {
@@ -58,7 +58,7 @@ fn hoist(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
                 while let Some(value) = next {
                     let instruction = &editor.function()[value];
                     next = instruction.next();
-                    is_always_run &= !instruction.opcode().has_effect();
+                    is_always_run &= !has_effect(editor.shader(), instruction.opcode());
                     if let Some((to, rule)) = target(editor, value, &loops, &writes, is_always_run)
                     {
                         move_to_end(editor, value, to);
@@ -119,13 +119,13 @@ struct Writes {
 }
 
 impl Writes {
-    fn new(function: &Function) -> Self {
+    fn new(shader: &Shader, function: &Function) -> Self {
         let positions = Positions::new(function);
         let (mut by_root, mut calls) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
         for value in function.values() {
             let list = match *function[value].opcode() {
                 Opcode::Store(root) | Opcode::Atomic(_, root) => by_root.entry(root).or_default(),
-                Opcode::Call(_) => &mut calls,
+                ref call @ Opcode::Call(_) if has_effect(shader, call) => &mut calls,
                 _ => continue,
             };
             list.push(positions.of(function[value].block()));

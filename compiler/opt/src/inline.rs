@@ -2,7 +2,9 @@
 //! not reach.
 //!
 //! A function is inlined at all of its calls or at none, so it pays for its copies only once: a
-//! call tree grows in proportion to its text, however often the pass runs.
+//! call tree grows in proportion to its text, however often the pass runs. The exception is a
+//! builtin such as `normalize`, whose call is one instruction to a back end: it is inlined only
+//! where it will fold.
 
 mod returns;
 mod size;
@@ -13,6 +15,7 @@ use shakedown_ir::{
 
 use crate::Fired;
 use crate::dead_functions::keep_only;
+use crate::fired::rules;
 use crate::rewrite::allowed;
 use size::Sizes;
 
@@ -21,7 +24,17 @@ const MAX_COPIED_SIZE: u64 = 2048;
 /// Up to this size, a function that calls no other is inlined however many calls it has.
 const MAX_LEAF_SIZE: u64 = 32;
 
-pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
+/// The builtins and operators with a body that no single instruction stands for.
+const COMPOUND_BUILTINS: [&str; 4] = ["==", "subroutine", "imulExtended", "umulExtended"];
+
+rules! {
+    OnlyCall = "only-call",
+    Small = "small",
+    /// A builtin whose arguments are constant.
+    ConstantArguments = "constant-arguments",
+}
+
+pub(crate) fn run(shader: &mut Shader, fired: &mut Fired) -> bool {
     // Without an entry point, any function may be called from another object.
     let is_whole = shader.entry_point.is_some();
     let roots: Vec<FunctionId> = match shader.entry_point {
@@ -32,14 +45,35 @@ pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
     let function_count = shader.functions.len();
     if is_whole {
         keep_only(shader, &order);
-        inline_only_calls(shader, &order);
+        inline_only_calls(shader, &order, fired);
         order.retain(|&id| shader.functions.contains(id));
     }
-    let inlined = inline_small_functions(shader, &order);
+    let folds = inline_constant_builtins(shader, &order, fired);
+    let inlined = inline_small_functions(shader, &order, fired);
     for &id in inlined.iter().filter(|_| is_whole) {
         shader.functions.remove(id).expect("each is listed once");
     }
-    !inlined.is_empty() || shader.functions.len() < function_count
+    folds || !inlined.is_empty() || shader.functions.len() < function_count
+}
+
+fn is_one_instruction(function: &Function) -> bool {
+    function.builtin.as_deref().is_some_and(|name| !COMPOUND_BUILTINS.contains(&name))
+}
+
+fn inline_constant_builtins(shader: &mut Shader, callers: &[FunctionId], fired: &mut Fired) -> bool {
+    let mut changed = false;
+    for &caller in callers {
+        let function = &shader.functions[caller];
+        for (call, callee) in calls(function, function.values()).into_iter().rev() {
+            let (arguments, body) = (shader.functions[caller][call].operands(), &shader.functions[callee]);
+            if body.defined && is_one_instruction(body) && arguments.iter().all(|it| it.constant().is_some()) {
+                inline(shader, caller, call, callee);
+                fired.rule(Rule::ConstantArguments);
+                changed = true;
+            }
+        }
+    }
+    changed
 }
 
 /// How many calls each function has, by its index.
@@ -53,7 +87,7 @@ fn call_counts(shader: &Shader) -> Vec<u64> {
 
 /// Callees go first, so that a function is measured with all that was inlined into it. Returns
 /// those that were inlined.
-fn inline_small_functions(shader: &mut Shader, callees_first: &[FunctionId]) -> Vec<FunctionId> {
+fn inline_small_functions(shader: &mut Shader, callees_first: &[FunctionId], fired: &mut Fired) -> Vec<FunctionId> {
     let (sizes, counts) = (Sizes::new(&shader.types), call_counts(shader));
     let mut is_small = vec![false; counts.len()];
     for &id in callees_first {
@@ -61,10 +95,11 @@ fn inline_small_functions(shader: &mut Shader, callees_first: &[FunctionId]) -> 
         for (call, callee) in calls(function, function.values()).into_iter().rev() {
             if is_small[callee.index()] {
                 inline(shader, id, call, callee);
+                fired.rule(Rule::Small);
             }
         }
         let (function, count) = (&shader.functions[id], counts[id.index()]);
-        if function.defined && count > 0 {
+        if function.defined && count > 0 && !is_one_instruction(function) {
             let size = sizes.function(function);
             is_small[id.index()] = size.saturating_mul(count) <= MAX_COPIED_SIZE
                 || (size <= MAX_LEAF_SIZE && function.callees().next().is_none());
@@ -74,13 +109,15 @@ fn inline_small_functions(shader: &mut Shader, callees_first: &[FunctionId]) -> 
 }
 
 /// Callers go first, so that a long chain of calls is copied once and not once for each link.
-fn inline_only_calls(shader: &mut Shader, callees_first: &[FunctionId]) {
+fn inline_only_calls(shader: &mut Shader, callees_first: &[FunctionId], fired: &mut Fired) {
     let counts = call_counts(shader);
     for &caller in callees_first.iter().rev() {
         let Ok(function) = shader.functions.get(caller) else { continue };
         let mut pending = calls(function, function.values());
         while let Some((call, callee)) = pending.pop() {
-            if shader.functions[callee].defined && counts[callee.index()] == 1 {
+            let body = &shader.functions[callee];
+            if body.defined && counts[callee.index()] == 1 && !is_one_instruction(body) {
+                fired.rule(Rule::OnlyCall);
                 let remap = inline(shader, caller, call, callee);
                 let callee = shader.functions.remove(callee).expect("a callee is the shader's");
                 let copies = callee.values().filter(|&value| called(&callee, value).is_some());

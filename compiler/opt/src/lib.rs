@@ -82,7 +82,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("algebra", algebra::run).with_rules(algebra::NAMES),
     Pass::new("dead-stores", dead_stores::run).with_rules(dead_stores::RULES),
     Pass::new("dead-code", dead_code::run),
-    Pass::new("inline", inline::run),
+    Pass::new("inline", inline::run).with_rules(inline::RULES),
     Pass::new("clean-phis", clean_phis::run).with_rules(clean_phis::RULES),
     Pass::new("dead-control-flow", dead_control_flow::run).with_rules(dead_control_flow::RULES),
     Pass::new("simplify-jumps", simplify_jumps::run).with_rules(simplify_jumps::RULES),

@@ -5,6 +5,8 @@
 
 use shakedown_ir::{Function, Op, Opcode, Operand, Root, Shader, Storage, Type, Value};
 
+use crate::rewrite::has_effect;
+
 /// Whether an instruction has no effect, depends on no other invocation and cannot go wrong.
 pub(crate) fn can_speculate(shader: &Shader, function: &Function, value: Value) -> bool {
     let (instruction, operands) = (&function[value], function[value].operands());
@@ -34,6 +36,7 @@ pub(crate) fn can_move(shader: &Shader, function: &Function, value: Value) -> bo
             let storage = shader.globals[global].storage;
             storage == Storage::Private || !storage.is_writable()
         }
+        ref call @ Opcode::Call(_) => !has_effect(shader, call),
         Opcode::Load(Root::Local(_))
         | Opcode::Op(_)
         | Opcode::Construct
@@ -48,7 +51,6 @@ pub(crate) fn can_move(shader: &Shader, function: &Function, value: Value) -> bo
         | Opcode::Atomic(..)
         | Opcode::ArrayLength(_)
         | Opcode::Interpolate(..)
-        | Opcode::Call(_)
         | Opcode::Phi(_)
         | Opcode::Intrinsic(_)
         | Opcode::Jump(_) => false,

@@ -4,14 +4,14 @@
 //! only by itself in the next round, or by other unused ifs.
 
 use shakedown_ir::{
-    BlockId, Construct, Editor, Function, Jump, Lane, LoopId, Opcode, Operand, Use, User, Value,
+    BlockId, Construct, Editor, Function, Jump, Lane, LoopId, Opcode, Operand, Shader, Use, User, Value,
 };
 
 use super::Rule;
 use crate::Fired;
 use crate::control::{Positions, block_of, construct_around, inner_first};
 use crate::induction::{Counter, Induction, Trips};
-use crate::rewrite::allowed;
+use crate::rewrite::{allowed, has_effect};
 
 pub(super) fn remove(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
     let constructs = inner_first(editor.function());
@@ -19,7 +19,7 @@ pub(super) fn remove(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
         return false;
     }
     let positions = Positions::new(editor.function());
-    let (mut needed, mut changed) = (Needed::new(editor.function()), false);
+    let (mut needed, mut changed) = (Needed::new(editor.shader(), editor.function()), false);
     for &construct in &constructs {
         let Construct::Loop(id) = construct else { continue };
         let (shader, function) = (editor.shader(), editor.function());
@@ -88,11 +88,11 @@ struct Needed {
 }
 
 impl Needed {
-    fn new(function: &Function) -> Self {
+    fn new(shader: &Shader, function: &Function) -> Self {
         // A break or a continue is needed only if its loop is.
         let effects = function.values().filter(|&value| match function[value].opcode() {
             Opcode::Jump(Jump::Break | Jump::Continue) => false,
-            opcode => opcode.has_effect(),
+            opcode => has_effect(shader, opcode),
         });
         Self {
             is_value: vec![false; function.value_arena().slot_count()],

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::Rule;
 use crate::control::{back_edges, falls_through};
+use crate::rewrite::has_effect;
 
 const MAX_ROUNDS: usize = 64;
 /// The most that all copies may cost before they are folded.
@@ -217,6 +218,9 @@ impl<'a> Run<'a> {
             {
                 (Known::Constant, true)
             }
+            call @ Opcode::Call(_) if !has_effect(self.shader, call) && self.are_constant(operands) => {
+(Known::Constant, true)
+}
             Opcode::Load(Root::Local(_)) | Opcode::Store(Root::Local(_)) => {
                 let path = instruction.path_and_data().0;
                 self.has_constant_index |=
