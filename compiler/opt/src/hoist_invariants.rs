@@ -39,7 +39,8 @@ struct Around {
 
 fn hoist(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
     let function = editor.function();
-    let (writes, mut loops, mut changed) = (Writes::new(editor.shader(), function), Vec::<Around>::new(), false);
+    let (writes, mut loops, mut changed) =
+        (Writes::new(editor.shader(), function), Vec::<Around>::new(), false);
     for step in function.walk(function.body()).collect::<Vec<_>>() {
         let function = editor.function();
         match step {

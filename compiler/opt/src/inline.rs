@@ -60,13 +60,21 @@ fn is_one_instruction(function: &Function) -> bool {
     function.builtin.as_deref().is_some_and(|name| !COMPOUND_BUILTINS.contains(&name))
 }
 
-fn inline_constant_builtins(shader: &mut Shader, callers: &[FunctionId], fired: &mut Fired) -> bool {
+fn inline_constant_builtins(
+    shader: &mut Shader,
+    callers: &[FunctionId],
+    fired: &mut Fired,
+) -> bool {
     let mut changed = false;
     for &caller in callers {
         let function = &shader.functions[caller];
         for (call, callee) in calls(function, function.values()).into_iter().rev() {
-            let (arguments, body) = (shader.functions[caller][call].operands(), &shader.functions[callee]);
-            if body.defined && is_one_instruction(body) && arguments.iter().all(|it| it.constant().is_some()) {
+            let (arguments, body) =
+                (shader.functions[caller][call].operands(), &shader.functions[callee]);
+            if body.defined
+                && is_one_instruction(body)
+                && arguments.iter().all(|it| it.constant().is_some())
+            {
                 inline(shader, caller, call, callee);
                 fired.rule(Rule::ConstantArguments);
                 changed = true;
@@ -87,7 +95,11 @@ fn call_counts(shader: &Shader) -> Vec<u64> {
 
 /// Callees go first, so that a function is measured with all that was inlined into it. Returns
 /// those that were inlined.
-fn inline_small_functions(shader: &mut Shader, callees_first: &[FunctionId], fired: &mut Fired) -> Vec<FunctionId> {
+fn inline_small_functions(
+    shader: &mut Shader,
+    callees_first: &[FunctionId],
+    fired: &mut Fired,
+) -> Vec<FunctionId> {
     let (sizes, counts) = (Sizes::new(&shader.types), call_counts(shader));
     let mut is_small = vec![false; counts.len()];
     for &id in callees_first {

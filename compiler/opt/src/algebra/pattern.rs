@@ -33,7 +33,9 @@ impl Subject {
             }
         }
         let subject = Self { value, op, is_commutative: is_commutative(op), heads };
-        (heads != [Head::Constant; Op::MAX_ARITY]).then_some(subject)
+        // On a constant condition, the rules that put constants into the arms would never stop.
+        let deciding = if op == Op::Select { &heads[..1] } else { &heads[..] };
+        deciding.iter().any(|&head| head != Head::Constant).then_some(subject)
     }
 
     fn may_match(&self, pattern: &Term) -> bool {

@@ -4,7 +4,8 @@
 //! only by itself in the next round, or by other unused ifs.
 
 use shakedown_ir::{
-    BlockId, Construct, Editor, Function, Jump, Lane, LoopId, Opcode, Operand, Shader, Use, User, Value,
+    BlockId, Construct, Editor, Function, Jump, Lane, LoopId, Opcode, Operand, Shader, Use, User,
+    Value,
 };
 
 use super::Rule;

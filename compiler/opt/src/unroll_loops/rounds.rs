@@ -218,9 +218,11 @@ impl<'a> Run<'a> {
             {
                 (Known::Constant, true)
             }
-            call @ Opcode::Call(_) if !has_effect(self.shader, call) && self.are_constant(operands) => {
-(Known::Constant, true)
-}
+            call @ Opcode::Call(_)
+                if !has_effect(self.shader, call) && self.are_constant(operands) =>
+            {
+                (Known::Constant, true)
+            }
             Opcode::Load(Root::Local(_)) | Opcode::Store(Root::Local(_)) => {
                 let path = instruction.path_and_data().0;
                 self.has_constant_index |=

@@ -89,3 +89,10 @@ fn reals_are_regrouped_unless_the_stage_forbids_it() {
         check_in("algebra", &shader(header), &[(sum, UNCHANGED), exact]);
     }
 }
+
+#[test]
+fn a_select_on_a_constant_is_left_to_folding() {
+    let bodies = ["choose false, %c, false", "choose true, true, %c"]
+        .map(|select| format!("%0: bool = {select} | return %0"));
+    bodies.iter().for_each(|body| check("algebra", &[("bool", body, UNCHANGED)]));
+}

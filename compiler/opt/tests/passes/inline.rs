@@ -138,6 +138,22 @@ fn call_tree(depth: usize, calls: usize) -> Shader {
 }
 
 #[test]
+fn a_builtin_that_is_one_instruction_is_inlined_only_on_constants() {
+    for (name, argument, stays) in
+        [("length", "%0", true), ("length", "2", false), ("==", "%0", false)]
+    {
+        let mut shader = shader(&format!(
+            "fn @body(int): int {{ %0: int = parameter.0 | return %0 }}
+             fn @main() entry {{ %0: int = load @total | %1: int = call @body {argument} }}"
+        ));
+        let body = shader.functions.handles().next().unwrap();
+        shader.functions[body].builtin = Some(name.into());
+        assert_eq!(inline(&mut shader), !stays, "{name}({argument})");
+        assert_eq!(shader.to_string().contains("call"), stays);
+    }
+}
+
+#[test]
 fn a_call_tree_grows_only_with_its_text() {
     let mut shader = call_tree(100, 2);
     optimize(&mut shader);
