@@ -6,7 +6,7 @@ use crate::edit::Edit;
 use crate::memory::Memory;
 use crate::script;
 use crate::steps::dead;
-use crate::study::Study;
+use crate::study::{Measure, Study};
 
 /// Removing dead code can leave more of it, such as braces around one statement.
 const SWEEPS: usize = 3;
@@ -18,10 +18,11 @@ pub(crate) struct Candidate {
 }
 
 /// Applies `edits`, which fit together. With a memory, the code that they leave dead goes too,
-/// except what the bug is known to need. `None` unless the result is smaller, compiles as far as
+/// except what the bug is known to need. `None` unless the result is below `limit`, compiles as far as
 /// `best` does, ends if that ends, and passes the filter.
 pub(crate) fn make(
     best: &Study,
+    limit: Measure,
     edits: &[&Edit],
     sweep: Option<&Memory>,
     filter: Filter,
@@ -38,7 +39,7 @@ pub(crate) fn make(
     }
     let rules: Vec<_> = edits.iter().flat_map(|edit| edit.rules.iter().cloned()).collect();
     study.script = script::follow(best, &study, &rules)?;
-    (study.measure() < best.measure()).then_some(())?;
+    (study.measure() < limit).then_some(())?;
     // An endless loop would cost a whole time-out in the slow test.
     let ending = best.trace.as_ref().filter(|trace| !trace.is_out_of_fuel);
     if ending.is_some() || best.trace.is_none() {
@@ -48,7 +49,7 @@ pub(crate) fn make(
         return None;
     }
     study.script = filter(study.case())?.script;
-    (study.measure() < best.measure()).then_some(Candidate { study, is_swept })
+    (study.measure() < limit).then_some(Candidate { study, is_swept })
 }
 
 fn apply(study: &Study, edits: &[&Edit]) -> Option<Study> {

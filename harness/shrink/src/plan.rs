@@ -11,7 +11,7 @@ use crate::candidate::{self, Candidate};
 use crate::edit::{Edit, Key};
 use crate::memory::{Memory, Needs};
 use crate::steps::{Pace, Step};
-use crate::study::Study;
+use crate::study::{Measure, Study};
 
 /// The state of one step. A copy goes with each candidate, to carry on from if that is interesting.
 #[derive(Clone)]
@@ -38,6 +38,7 @@ pub(crate) struct Candidates<'a> {
     pub(crate) plan: Plan,
     step: &'a Step,
     best: &'a Study,
+    measure: Measure,
     edits: &'a [Edit],
     needs: Needs,
     filter: Filter<'a>,
@@ -51,12 +52,20 @@ impl<'a> Candidates<'a> {
         edits: &'a [Edit],
         filter: Filter<'a>,
     ) -> Self {
-        Self { needs: plan.memory.needs(best), plan, step, best, edits, filter }
+        Self {
+            needs: plan.memory.needs(best),
+            measure: best.measure(),
+            plan,
+            step,
+            best,
+            edits,
+            filter,
+        }
     }
 
     fn blame(&mut self, edit: &Edit, is_certain: bool) {
         let plan = &mut self.plan;
-        plan.memory.blame(edit, is_certain.then(|| self.best.measure().tokens));
+        plan.memory.blame(edit, is_certain.then(|| self.measure.tokens));
         plan.suspects.clear();
         plan.batch_size = plan.batch_size.map(|size| size.div_ceil(2));
         plan.has_found_blame = true;
@@ -95,7 +104,7 @@ impl<'a> Candidates<'a> {
     fn make(&self, batch: &[&Edit]) -> Option<Candidate> {
         let memory = &self.plan.memory;
         let sweeps = self.step.sweeps && !batch.iter().any(|edit| memory.is_forgiven(edit));
-        candidate::make(self.best, batch, sweeps.then_some(memory), self.filter)
+        candidate::make(self.best, self.measure, batch, sweeps.then_some(memory), self.filter)
     }
 
     /// The most of `wanted` that passes the cheap checks, found by halving.

@@ -45,11 +45,12 @@ fn script_kind(kind: Kind) -> ScalarKind {
     }
 }
 
-fn convert(value: Scalar, kind: Kind) -> Scalar {
+/// A number as a script gives it to a component of this type.
+pub(crate) fn scalar(number: f64, kind: Kind) -> Scalar {
     match script_kind(kind) {
-        ScalarKind::Int => Scalar::Int(value.to_f64() as i32),
-        ScalarKind::Uint => Scalar::Uint(value.to_f64() as u32),
-        ScalarKind::Float => Scalar::Float(value.to_f64() as f32),
-        ScalarKind::Double => Scalar::Double(value.to_f64()),
+        ScalarKind::Int => Scalar::Int(number as i32),
+        ScalarKind::Uint => Scalar::Uint(number as u32),
+        ScalarKind::Float => Scalar::Float(number as f32),
+        ScalarKind::Double => Scalar::Double(number),
     }
 }

@@ -4,11 +4,14 @@ mod commands;
 mod control;
 pub(crate) mod dead;
 mod declarations;
+mod details;
 mod expressions;
 mod inline;
 mod merge;
 mod objects;
 mod rename;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use crate::edit::Edit;
@@ -50,6 +53,7 @@ impl Step {
 pub(crate) const OPENING: &[Step] = &[
     halving(objects::expand, 0),
     once(commands::checks),
+    halving(commands::runs, 1),
     once(commands::invocations),
     once(control::all_bodies),
     once(control::never_ran),
@@ -79,8 +83,11 @@ pub(crate) const ROUND: &[Step] = &[
     halving(merge::variables, 1).sweeping(),
     halving(commands::probes, 1),
     halving(commands::commands, 0),
-    halving(declarations::details, 0),
+    halving(details::details, 0),
+    halving(commands::inputs, 0).sweeping(),
+    halving(details::spellings, 0).sweeping(),
 ];
 
 /// For the reader.
-pub(crate) const CLOSING: &[Step] = &[halving(expressions::literals, 0), once(rename::names)];
+pub(crate) const CLOSING: &[Step] =
+    &[halving(expressions::literals, 0), once(merge::neighbours), once(rename::names)];

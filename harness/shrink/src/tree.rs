@@ -317,6 +317,10 @@ impl<'a> Node<'a> {
         matches!(self.parent().kind(), Kind::Object { .. })
     }
 
+    pub(crate) fn is_definition(self) -> bool {
+        self.is(Kind::Function) && self.get(3).is_some()
+    }
+
     /// The declaration or function at global scope that it is part of, or else the node itself.
     pub(crate) fn global(self) -> Self {
         self.ancestry().find(|node| node.is_global()).unwrap_or(self)

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use shakedown_cases::Command;
 use shakedown_reference::{Binding, Member, Program};
 
-use super::convert;
 use super::path::{self, Rule};
+use super::scalar;
 use crate::study::Study;
 
 /// The members of a larger buffer are not listed, so its commands stay as they are.
@@ -99,8 +99,11 @@ pub(super) fn follow(
     let is_heir = |old: &Buffer, new: &Buffer| {
         old.element == new.element && path::rewrite(&old.name, rules).as_ref() == Some(&new.name)
     };
-    let tail = |buffer: &Buffer| before.buffers.iter().find(|old| is_heir(old, buffer))?.tail;
-    let after = Layout::new(&program, |buffer| tail(buffer).unwrap_or(0));
+    let after =
+        Layout::new(&program, |new| match before.buffers.iter().find(|old| is_heir(old, new)) {
+            Some(old) => old.tail.unwrap_or(old.fixed.saturating_sub(new.fixed)),
+            None => 0,
+        });
     let Some(after) = after.filter(|after| after != before) else { return Some(commands) };
     if after.has_aliases() && !before.has_aliases() {
         return None;
@@ -162,7 +165,7 @@ fn relocate(
         {
             (*binding, *offset) = (to, at);
             if old.ty.scalar != new.ty.scalar {
-                *value = convert(*value, new.ty.scalar);
+                *value = scalar(value.to_f64(), new.ty.scalar);
             }
         }
         command

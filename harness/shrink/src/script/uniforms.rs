@@ -3,7 +3,7 @@
 use shakedown_cases::{Command, ValueType};
 use shakedown_front::tree::{Basic, Modifiers, Scalar, Storage, Type, TypeId, Unit, Variable};
 
-use super::{convert, path, script_kind};
+use super::{path, scalar, script_kind};
 use crate::study::Study;
 
 /// The type of the uniform that `name` leads to, and whether any object uses its variable.
@@ -52,8 +52,8 @@ pub(super) fn follow(study: &Study, name: &str, command: &Command) -> Option<Com
     // A `bool` may be given as any kind of number.
     let kind = if basic.scalar == Scalar::Bool { ty.kind } else { script_kind(basic.scalar) };
     let values = values.iter().cycle().take(basic.components());
-    let values =
-        values.map(|&value| if kind == ty.kind { value } else { convert(value, basic.scalar) });
+    let values = values
+        .map(|&value| if kind == ty.kind { value } else { scalar(value.to_f64(), basic.scalar) });
     let ty = ValueType { kind, columns: basic.columns, rows: basic.rows };
     Some(Command::Uniform { ty, name: name.to_owned(), values: values.collect() })
 }

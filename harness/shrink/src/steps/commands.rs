@@ -3,11 +3,12 @@
 use shakedown_cases::{Command, Directive};
 use shakedown_front::tree::Scalar;
 
-use crate::constant::literal;
+use crate::constant::{literal, number};
 use crate::edit::Edit;
 use crate::memory::Needs;
+use crate::script;
 use crate::study::{Study, is_probe};
-use crate::tree::Kind;
+use crate::tree::{Kind, Node};
 
 fn is_check(command: &Command) -> bool {
     is_probe(command)
@@ -89,4 +90,64 @@ pub(super) fn commands(study: &Study, _: &Needs) -> Vec<Edit> {
         }));
     }
     edits
+}
+
+/// Replaces an expression by the one input in it, and gives that input the expression's value.
+pub(super) fn inputs(study: &Study, _: &Needs) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for (index, command) in study.script.iter().enumerate() {
+        let name = match command {
+            Command::Uniform { name, .. } => Some(name.as_str()),
+            &Command::WriteBuffer { binding, offset, .. } => {
+                study.layout().and_then(|layout| layout.name(binding, offset)).map(|it| it.0)
+            }
+            _ => None,
+        };
+        for input in study.all(Kind::Name).filter(|it| Some(it.text()) == name) {
+            let is_alone =
+                |outer: &Node| outer.subtree().filter(|it| it.is(Kind::Name)).count() == 1;
+            let around =
+                input.ancestry().skip(1).take_while(|it| it.kind().is_expression() && is_alone(it));
+            edits.extend(around.filter_map(|outer| {
+                let basic = study
+                    .basic(outer)
+                    .filter(|&it| it.is_scalar() && Some(it) == study.basic(input))?;
+                let traced = number(*study.value(outer).first()?, basic.scalar)?;
+                let mut changed = command.clone();
+                if let Command::Uniform { values, .. } = &mut changed {
+                    values.fill(script::scalar(traced, basic.scalar));
+                } else if let Command::WriteBuffer { value, .. } = &mut changed {
+                    *value = script::scalar(traced, basic.scalar);
+                }
+                let mut edit = Edit::replacing("input", outer, input.moved());
+                edit.commands.push((index, Some(changed)));
+                Some(edit)
+            }));
+        }
+    }
+    edits
+}
+
+/// In a script that runs the program again and again, drops a run with its probes and with the
+/// uniforms that the next run sets anew.
+pub(super) fn runs(study: &Study, _: &Needs) -> Vec<Edit> {
+    let starts_with = |command: &Command, words: &[&str]| matches!(command, Command::Unsupported(line) if words.iter().any(|it| line.starts_with(it)));
+    let is_end =
+        |command: &Command| is_probe(command) || starts_with(command, &["probe", "relative probe"]);
+    let numbered: Vec<_> = study.script.iter().enumerate().collect();
+    let runs: Vec<_> =
+        numbered.chunk_by(|left, right| !is_end(left.1) || is_end(right.1)).collect();
+    let edits = runs.iter().enumerate().rev().filter(|_| runs.len() > 1).map(|(number, run)| {
+        let mut edit = Edit::new(run.iter().map(|it| it.1.to_string()).collect::<Vec<_>>());
+        let own = run.iter().filter(|(_, command)| match (command, runs.get(number + 1)) {
+            (Command::Uniform { name, .. }, Some(next)) => next
+                .iter()
+                .any(|it| matches!(it.1, Command::Uniform { name: set, .. } if set == name)),
+            (Command::Uniform { .. } | Command::Compute(_), _) => true,
+            _ => is_end(command) || starts_with(command, &["draw"]),
+        });
+        edit.commands.extend(own.map(|&(index, _)| (index, None)));
+        edit
+    });
+    edits.collect()
 }

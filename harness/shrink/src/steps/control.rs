@@ -30,7 +30,7 @@ pub(super) fn never_ran(study: &Study, _: &Needs) -> Vec<Edit> {
 /// Drops statements, labels, functions and the variables of a declaration that has several.
 pub(super) fn statements(study: &Study, _: &Needs) -> Vec<Edit> {
     let removable = study.nodes().filter(|&node| match node.kind() {
-        Kind::Function => node.get(3).is_some() && node.text() != "main",
+        Kind::Function => node.is_definition() && node.text() != "main",
         Kind::Declarator => node.parent().is_statement() && node.parent().get(3).is_some(),
         Kind::Empty | Kind::Compound => false,
         _ => node.is_statement(),
@@ -46,7 +46,7 @@ pub(super) fn unwrap(study: &Study, _: &Needs) -> Vec<Edit> {
             |part: &Node| !matches!(part.kind(), Kind::Empty | Kind::Compound) || !part.is_leaf();
         let is_part = |part: &Node| part.is_body() || (node.is(Kind::Switch) && part.rank() == 1);
         let mut bodies: Vec<Node> = node.children().filter(is_part).filter(has_code).collect();
-        bodies.sort_by_key(|&body| body.subtree().any(|it| it.rank() == 0 && study.never_ran(it)));
+        bodies.sort_by_key(|&body| body.subtree().take(2).any(|it| study.never_ran(it)));
         edits.extend(bodies.iter().map(|&body| only_body(node, body)));
         match node.kind() {
             Kind::Compound if node.children().any(|inner| inner.is(Kind::Variables)) => {

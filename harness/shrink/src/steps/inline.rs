@@ -9,8 +9,44 @@ use crate::tree::{Kind, Node, Piece};
 
 /// Inlines a function that has one call, or that only returns an expression and has no parameters.
 pub(super) fn functions(study: &Study, _: &Needs) -> Vec<Edit> {
-    let definitions = study.all(Kind::Function).filter(|function| function.get(3).is_some());
-    definitions.filter_map(|function| inline(study, function)).collect()
+    let definitions = study.nodes().filter(|node| node.is_definition());
+    definitions
+        .filter_map(|function| inline(study, function).or_else(|| into_main(study, function)))
+        .collect()
+}
+
+/// A function that nothing calls, and that the bug needs, takes the place of an empty `main`.
+fn into_main(study: &Study, function: Node) -> Option<Edit> {
+    let entity = study.entity(function).filter(|&it| study.uses(it).next().is_none())?;
+    let mut siblings =
+        function.parent().children().filter(|it| it.is_definition() && *it != function);
+    let main = siblings.find(|it| it.text() == "main" && it.child(3).is_leaf())?;
+    let mut edit = Edit::new(("into main", function.label()));
+    study.declarations(entity).for_each(|declaration| edit.remove(declaration));
+    let variables = function.child(2).children().map(|parameter| {
+        let rest = parameter.children().skip(1).map(Node::moved);
+        parameter.with([Piece::new(Kind::Qualifiers, [])].into_iter().chain(rest))
+    });
+    let statements = variables.chain(function.child(3).children().map(Node::moved));
+    edit.replace(main.child(3), [main.child(3).with(statements)]);
+    for result in function.subtree().filter(|it| it.parent().is(Kind::Jump)) {
+        edit.replace(result.parent(), [Piece::new(Kind::Statement, [result.moved()])]);
+    }
+    Some(edit)
+}
+
+/// `value` for the place of `read`, with a constructor if it has another type or none of its own.
+fn copy_for(study: &Study, read: Node, value: Node) -> Piece {
+    let ty = study.typed(read).and_then(|(unit, ty)| type_piece(unit, ty));
+    let arguments: Vec<Node> =
+        if value.is(Kind::List) { value.children().collect() } else { vec![value] };
+    match ty.filter(|_| value.is(Kind::List) || study.basic(read) != study.basic(value)) {
+        Some(ty) => Piece::new(
+            Kind::Construct,
+            [ty].into_iter().chain(arguments.into_iter().map(Node::moved)),
+        ),
+        None => value.moved(),
+    }
 }
 
 fn inline(study: &Study, function: Node) -> Option<Edit> {
@@ -92,14 +128,8 @@ fn initializer(study: &Study, declarator: Node) -> Option<Edit> {
     let reads = reads_after(study, variable, declarator.range().end);
     let is_all = reads.len() == study.uses(variable).count();
     let mut edit = Edit::new(("forward", declarator.label()));
-    let copy = match study.typed(*reads.first()?) {
-        Some((unit, ty)) if value.is(Kind::List) => Piece::new(
-            Kind::Construct,
-            [type_piece(unit, ty)?].into_iter().chain(value.children().map(Node::moved)),
-        ),
-        _ => value.moved(),
-    };
-    reads.into_iter().for_each(|read| edit.replace(read, [copy.clone()]));
+    reads.first()?;
+    reads.into_iter().for_each(|read| edit.replace(read, [copy_for(study, read, value)]));
     if is_all {
         edit.remove(declarator);
     } else {
@@ -115,18 +145,37 @@ fn assignment(study: &Study, assignment: Node) -> Option<Edit> {
     let mut edit = Edit::new(("forward", assignment.label()));
     edit.remove(statement);
     let reads = reads_after(study, variable, statement.range().end).into_iter();
+    let reads = reads.filter(|&read| is_in_scope(study, value, read));
     let is_target = |&place: &Node| study.spelling(place) == study.spelling(target);
     let reads: Vec<Node> = reads
         .filter_map(|read| read.ancestry().take(target.range().len()).find(is_target))
         .collect();
-    reads.iter().for_each(|&read| edit.replace(read, [value.moved()]));
+    reads.iter().for_each(|&read| edit.replace(read, [copy_for(study, read, value)]));
     // `T v; v = value;` becomes `T v = value;`.
     let declarator =
         study.declarations(variable).find(|it| it.is(Kind::Declarator) && it.owner().is_none());
     if reads.is_empty() {
-        let declarator = declarator.filter(|_| target.is(Kind::Name))?;
+        let declarator =
+            declarator.filter(|&it| target.is(Kind::Name) && is_in_scope(study, value, it))?;
         edit.replace(declarator, [declarator.with([declarator.child(0).moved(), value.moved()])]);
         edit.losses.extend(declarator.get(1).map(Node::range));
     }
     Some(edit)
+}
+
+/// Whether all that `value` names is declared at `place`.
+fn is_in_scope(study: &Study, value: Node, place: Node) -> bool {
+    let names = value.subtree().filter(|it| matches!(it.kind(), Kind::Name | Kind::Call));
+    names.filter_map(|name| study.entity(name)).all(|entity| {
+        study.declarations(entity).any(|declaration| {
+            let is_scope = |it: &Node| {
+                matches!(
+                    it.kind(),
+                    Kind::Compound | Kind::For | Kind::Function | Kind::Object { .. }
+                )
+            };
+            let scope = declaration.parent().ancestry().find(is_scope);
+            declaration.range().end <= place.position && scope.is_some_and(|it| it.contains(place))
+        })
+    })
 }

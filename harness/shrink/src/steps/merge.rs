@@ -36,13 +36,13 @@ pub(super) fn containers(study: &Study, _: &Needs) -> Vec<Edit> {
 
 fn join_objects(study: &Study, first: Node, second: Node) -> Edit {
     let is_new = |&global: &Node| {
-        let is_definition = global.is(Kind::Function) && global.get(3).is_some();
         let declared = declared_by(study, global);
         let in_first =
             declared.iter().flat_map(|&it| study.declarations(it)).any(|it| first.contains(it));
         let is_repeated =
             first.children().any(|other| study.spelling(other) == study.spelling(global));
-        is_definition || !(in_first || is_repeated || global.text().starts_with("#version"))
+        global.is_definition()
+            || !(in_first || is_repeated || global.text().starts_with("#version"))
     };
     let mut globals: Vec<Node> = first.children().chain(second.children().filter(is_new)).collect();
     globals.sort_by_key(|global| (!global.is(Kind::Directive), global.text() == "main"));
@@ -105,6 +105,37 @@ pub(super) fn variables(study: &Study, _: &Needs) -> Vec<Edit> {
                 .for_each(|used| edit.change(used, Change::Rename(other.text().to_owned())));
             edit.losses.extend(declarator.get(1).map(Node::range));
             edits.push(edit);
+        }
+    }
+    edits
+}
+
+/// `int a; int b;` becomes `int a, b;`.
+pub(super) fn neighbours(study: &Study, _: &Needs) -> Vec<Edit> {
+    let head = |line: Node| {
+        let is_plain =
+            line.is(Kind::Variables) && line.get(2).is_some() && line.child(1).is(Kind::Type);
+        let is_placed = |qualifiers: Node| qualifiers.children().any(|it| it.is(Kind::Layout));
+        (is_plain && !is_placed(line.child(0)))
+            .then(|| [0, 1].map(|rank| study.spelling(line.child(rank))))
+    };
+    let mut edits = Vec::new();
+    for list in study
+        .nodes()
+        .filter(|it| matches!(it.kind(), Kind::Object { .. } | Kind::Members | Kind::Compound))
+    {
+        let lines: Vec<Node> = list.children().collect();
+        for run in lines.chunk_by(|&left, &right| head(left).is_some() && head(left) == head(right))
+        {
+            let [first, rest @ ..] = run else { continue };
+            if !rest.is_empty() {
+                let parts =
+                    first.children().chain(rest.iter().flat_map(|line| line.children().skip(2)));
+                let mut edit =
+                    Edit::replacing("neighbours", *first, first.with(parts.map(Node::moved)));
+                rest.iter().for_each(|&line| edit.remove(line));
+                edits.push(edit);
+            }
         }
     }
     edits

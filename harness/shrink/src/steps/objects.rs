@@ -44,15 +44,20 @@ pub(super) fn objects(study: &Study, _: &Needs) -> Vec<Edit> {
     let all = || study.tree.root().children();
     let has_sibling =
         |object: &Node| all().any(|it| it != *object && it.object().1 == object.object().1);
-    let is_definition = |global: &Node| global.is(Kind::Function) && global.get(3).is_some();
     let has_main =
-        |object: &Node| object.children().any(|it| is_definition(&it) && it.text() == "main");
+        |object: &Node| object.children().any(|it| it.is_definition() && it.text() == "main");
     let mut objects: Vec<_> = all().filter(has_sibling).collect();
     objects.sort_by_key(has_main);
     let edits = objects.into_iter().map(|object| {
         let mut edit = Edit::removing(study, object);
-        for entity in object.children().filter(is_definition).filter_map(|it| study.entity(it)) {
-            if study.declarations(entity).filter(is_definition).all(|it| object.contains(it)) {
+        for entity in
+            object.children().filter(|it| it.is_definition()).filter_map(|it| study.entity(it))
+        {
+            if study
+                .declarations(entity)
+                .filter(|it| it.is_definition())
+                .all(|it| object.contains(it))
+            {
                 edit.forget(study, entity);
             }
         }

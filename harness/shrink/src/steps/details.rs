@@ -1,0 +1,187 @@
+//! Steps that save a few tokens each, once little else is left.
+
+use shakedown_front::tree::Scalar;
+
+use crate::constant::literal;
+use crate::edit::{Change, Edit, declared_by};
+use crate::memory::Needs;
+use crate::study::Study;
+use crate::tree::{Kind, Node, Piece};
+
+const STORAGE: [&str; 7] = ["uniform", "buffer", "shared", "in", "out", "inout", "const"];
+/// Each comparison with its negation.
+const OPPOSITES: [(&str, &str); 6] =
+    [("<", ">="), (">=", "<"), (">", "<="), ("<=", ">"), ("==", "!="), ("!=", "==")];
+
+/// Drops qualifiers, initialisers, array sizes, clauses of `for`, directives, unused names and an
+/// empty `main`. Those that matter least come first.
+pub(super) fn details(study: &Study, _: &Needs) -> Vec<Edit> {
+    let mut edits: Vec<(bool, Edit)> = Vec::new();
+    for node in study.nodes() {
+        let (mut edit, parent) = (Edit::new(("detail", node.label())), node.parent());
+        let matters = node.is(Kind::Function) || STORAGE.contains(&node.text());
+        let is_unused = study.entity(node).is_some_and(|it| study.uses(it).next().is_none());
+        match (node.kind(), parent.kind()) {
+            (Kind::Item, _) if fixes_offsets(study, node) => continue,
+            (Kind::Word | Kind::Item, _) => {
+                edits.extend(with_twins(study, node).map(|edit| (matters, edit)));
+                edit.remove(node);
+            }
+            (Kind::Directive | Kind::Defaults, _) | (_, Kind::Size) => edit.remove(node),
+            (Kind::Function, _) if node.get(3).is_some_and(Node::is_leaf) => edit.remove(node),
+            (Kind::Empty, _) => continue,
+            (_, Kind::For) if node.rank() < 3 => edit.remove(node),
+            (_, Kind::Declarator) if node.rank() == 1 => {
+                edit.remove(node);
+                edit.losses.push(node.range());
+            }
+            (Kind::Declarator, Kind::Block) if is_unused => edit.remove(node),
+            (Kind::Declarator, _) if is_unused && parent.parent().is(Kind::Parameters) => {
+                edit.replace(parent, [parent.with(parent.children().take(2).map(Node::moved))]);
+            }
+            _ => continue,
+        }
+        edits.push((matters, edit));
+    }
+    edits.sort_by_key(|edit| edit.0);
+    edits.into_iter().map(|edit| edit.1).collect()
+}
+
+/// Drops a qualifier from all declarations of one thing, since they may have to agree.
+fn with_twins(study: &Study, qualifier: Node) -> Option<Edit> {
+    let declaration = qualifier.ancestry().find(|it| it.is(Kind::Qualifiers))?.parent();
+    let entity = study.entity(declaration).or_else(|| declared_by(study, declaration).pop())?;
+    let holders =
+        study.declarations(entity).map(|it| if it.is(Kind::Declarator) { it.parent() } else { it });
+    let qualifiers = holders.flat_map(|holder| holder.child(0).subtree());
+    let twins: Vec<Node> = qualifiers.filter(|it| it.text() == qualifier.text()).collect();
+    let mut edit = Edit::new(("twins", qualifier.label()));
+    twins.iter().for_each(|&twin| edit.remove(twin));
+    (twins.len() > 1 && twins.last() == Some(&qualifier)).then_some(edit)
+}
+
+/// Whether a probe could miss its member without this layout item. The offsets in a `shared` or
+/// `packed` block are up to the driver, so the test would fail for no fault of it.
+fn fixes_offsets(study: &Study, item: Node) -> bool {
+    let global = item.global();
+    let is_lone_vector = |member: Node| {
+        let ty = member.parent().child(1);
+        let is_array = !ty.child(0).is_leaf() || !member.child(0).is_leaf();
+        ty.is(Kind::Type) && !is_array && study.entity(ty).is_none() && !ty.text().contains("mat")
+    };
+    let is_trivial = global.is(Kind::Block)
+        && global.members().count() == 1
+        && global.members().all(is_lone_vector);
+    matches!(item.text(), "std140" | "std430")
+        && global.has_qualifier("buffer")
+        && study.has_probes()
+        && !is_trivial
+}
+
+/// Says the same, or nearly, in a shorter way.
+pub(super) fn spellings(study: &Study, _: &Needs) -> Vec<Edit> {
+    let edits = study.nodes().filter_map(|node| match node.kind() {
+        Kind::For | Kind::While | Kind::Do => as_while(node),
+        Kind::Function => as_void(study, node),
+        Kind::Qualifiers => one_layout(node),
+        Kind::Layout => one_dimension(node),
+        Kind::Word if node.text() == "flat" => as_float(study, node),
+        _ => None,
+    });
+    edits.collect()
+}
+
+/// `for (; c;)` and `for (;;) { if (!c) break; ... }` become `while (c)`.
+fn as_while(node: Node) -> Option<Edit> {
+    let body = node.children().find(|child| child.is_body())?;
+    let mut clauses = node.children().filter(|&it| it != body && !it.is(Kind::Empty));
+    let condition = clauses.next().filter(|it| it.text() != "true");
+    let mut edit = Edit::new(("while", node.label()));
+    let test = match condition {
+        Some(condition)
+            if condition.kind().is_expression()
+                && condition.rank() == 1
+                && clauses.next().is_none() =>
+        {
+            condition.moved()
+        }
+        Some(_) => return None,
+        None => {
+            let is_exit = |it: &Node| {
+                it.is(Kind::If)
+                    && it.child(1).jump_target().is_some()
+                    && it.child(1).text() == "break"
+                    && it.child(1).is_last()
+            };
+            let exit = body.children().find(is_exit)?;
+            edit.remove(exit);
+            negation(exit.child(0))
+        }
+    };
+    edit.replace(node, [Piece::new(Kind::While, [test, body.moved()])]);
+    Some(edit)
+}
+
+fn negation(condition: Node) -> Piece {
+    match OPPOSITES.iter().find(|pair| pair.0 == condition.text()) {
+        Some(pair) => Piece::named(condition.kind(), pair.1, condition.children().map(Node::moved)),
+        None if condition.text() == "!" => condition.child(0).moved(),
+        None => Piece::named(Kind::Prefix, "!", [condition.moved()]),
+    }
+}
+
+/// A function whose result nothing takes returns none.
+fn as_void(study: &Study, function: Node) -> Option<Edit> {
+    let entity = study.entity(function).filter(|_| function.is_definition())?;
+    (function.child(1).text() != "void" && study.uses(entity).all(Node::is_discarded))
+        .then_some(())?;
+    let mut edit = Edit::new(("void", function.label()));
+    study
+        .declarations(entity)
+        .for_each(|it| edit.replace(it.child(1), [Piece::plain_type("void")]));
+    for result in function.subtree().filter(|it| it.parent().is(Kind::Jump)) {
+        let is_last = result.parent().parent() == function.child(3);
+        edit.remove(if is_last { result.parent() } else { result });
+        edit.losses.push(result.range());
+    }
+    Some(edit)
+}
+
+/// `layout(a) layout(b)` becomes `layout(a, b)`.
+fn one_layout(qualifiers: Node) -> Option<Edit> {
+    let layouts =
+        || qualifiers.children().filter(|it| it.is(Kind::Layout) && it.text() == "layout");
+    let first = layouts().next().filter(|_| layouts().count() > 1)?;
+    let mut edit = Edit::replacing(
+        "layout",
+        first,
+        first.with(layouts().flat_map(Node::children).map(Node::moved)),
+    );
+    layouts().skip(1).for_each(|later| edit.remove(later));
+    Some(edit)
+}
+
+/// A work group gets all its invocations in a row.
+fn one_dimension(layout: Node) -> Option<Edit> {
+    let is_size = |item: Node| item.text().starts_with("local_size_");
+    (layout.children().all(is_size) && layout.get(1).is_some()).then_some(())?;
+    let sizes = layout.children().map(|item| item.get(0)?.text().parse::<f64>().ok());
+    let count = literal(Scalar::Int, sizes.product::<Option<f64>>()?);
+    Some(Edit::replacing(
+        "row",
+        layout,
+        layout.with([Piece::named(Kind::Item, "local_size_x", [count])]),
+    ))
+}
+
+/// A `float` needs no `flat`.
+fn as_float(study: &Study, flat: Node) -> Option<Edit> {
+    let declaration = Some(flat.parent().parent()).filter(|it| it.is(Kind::Variables))?;
+    let mut edit = Edit::new(("float", flat.label()));
+    let copies = study.declarations(study.entity(declaration.get(2)?)?).map(Node::parent);
+    for copy in copies.filter(|copy| copy.is(Kind::Variables) && copy.child(1).is(Kind::Type)) {
+        edit.change(copy.child(1), Change::Rename("float".into()));
+        copy.child(0).children().filter(|it| it.text() == "flat").for_each(|it| edit.remove(it));
+    }
+    Some(edit)
+}

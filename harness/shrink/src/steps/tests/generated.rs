@@ -1,0 +1,62 @@
+//! The steps on generated programs, whose candidates should seldom be refused for not compiling.
+
+use arbitrary::Unstructured;
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{RngCore, SeedableRng};
+use shakedown_generate::Profile;
+
+use super::{Edits, expanded};
+use crate::apply::Changes;
+use crate::memory::Needs;
+use crate::steps::{control, dead, declarations, expressions, inline};
+use crate::study::{Health, Study};
+
+const EDITS_PER_PROGRAM: usize = 8;
+
+fn program(seed: u64) -> Study {
+    let mut bytes = vec![0; 2048];
+    ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
+    let mut input = Unstructured::new(&bytes);
+    expanded(
+        shakedown_repair::generate_test(&mut input, Profile::Compute, &mut |_| {}).unwrap().test,
+    )
+}
+
+#[test]
+fn edits_nearly_always_compile() {
+    let programs: Vec<Study> = (0..8).map(program).collect();
+    let steps: [(&str, Edits); 8] = [
+        ("dead", dead::everywhere),
+        ("results", declarations::results),
+        ("statements", control::statements),
+        ("unwrap", control::unwrap),
+        ("constants", expressions::constants),
+        ("operands", expressions::operands),
+        ("declarations", declarations::declarations),
+        ("variables", inline::variables),
+    ];
+    for (name, step) in steps {
+        let (mut made, mut compiled) = (0, 0);
+        for study in &programs {
+            let edits = step(study, &Needs::default());
+            for edit in edits.iter().step_by(1 + edits.len() / EDITS_PER_PROGRAM) {
+                let mut changes = Changes::default();
+                assert!(changes.add(edit));
+                let changed = changes.apply(study).map(|tree| study.successor(tree, Vec::new()));
+                made += 1;
+                compiled +=
+                    usize::from(changed.is_some_and(|it| it.objects[0].health == Health::Compiles));
+            }
+        }
+        assert!(made >= 10 && compiled * 10 >= made * 9, "{name}: {compiled} of {made}");
+    }
+}
+
+#[test]
+fn every_expression_finds_its_type() {
+    for study in (0..8).map(program) {
+        for node in study.nodes().filter(|node| node.kind().is_expression()) {
+            assert!(study.ty(node).is_some(), "{}", study.spelling(node));
+        }
+    }
+}

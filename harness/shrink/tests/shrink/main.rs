@@ -1,0 +1,5 @@
+//! Whole reductions, with predicates as the slow test.
+
+mod examples;
+mod properties;
+mod support;
