@@ -1,6 +1,8 @@
 //! Campaigns on a compiler with a broken pass: each fault must be found, named and stored.
 
+use std::hash::{BuildHasher, RandomState};
 use std::hint::black_box;
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,13 +11,14 @@ use std::time::Duration;
 use std::{env, fs, iter, thread};
 
 use libtest_mimic::{Arguments, Trial};
+use rustix::process::{Signal, getpid, kill_process};
 use shakedown_campaign::{Campaign, Case, Job, Pool, Seeds, Shard, Summary, serve};
 use shakedown_cases::TestFile;
 use shakedown_ir::{Cursor, Editor, Op, Opcode, Shader, Use, User, Value};
 use shakedown_oracles::{Kind, Oracle, PASSES, Pass, Profile, Target, Verdict};
 
 /// Each broken pass, with the kind of finding that it must give and a part of its detail.
-const FAULTS: [(Pass, Kind, &str); 7] = [
+const FAULTS: [(Pass, Kind, &str); 8] = [
     (Pass::new("miscompile", |shader, _| xor_to_or(shader)), Kind::WrongCode, "probe ssbo"),
     (Pass::new("silent", |shader, _| xor_to_or(shader) & false), Kind::WrongCode, "probe"),
     (
@@ -26,8 +29,11 @@ const FAULTS: [(Pass, Kind, &str); 7] = [
     (Pass::new("restless", |_, _| true), Kind::NoFixedPoint, "never stop"),
     (Pass::new("panic", |_, _| panic!("on purpose")), Kind::Crash, "on purpose"),
     (Pass::new("recurse", |shader, _| recurse(shader)), Kind::Crash, "stack overflow"),
+    (Pass::new("fault", |_, _| fault()), Kind::Crash, "SIGILL"),
     (Pass::new("hang", |shader, _| hang(shader)), Kind::Timeout, "still running"),
 ];
+
+const CHATTER: Pass = Pass::new("chatter", |_, _| chatter());
 
 fn each_xor(shader: &mut Shader, mut edit: impl FnMut(&mut Editor, Value)) -> bool {
     let mut changed = false;
@@ -62,6 +68,24 @@ fn recurse(shader: &mut Shader) -> bool {
     frame[0] && black_box(recurse(black_box(shader)))
 }
 
+/// Prints what a driver might: bytes that are no text, a message of the protocol, half a line.
+fn chatter() -> bool {
+    let mut stdout = io::stdout();
+    stdout.write_all(b"\xff\0\n{\"Done\":{\"Skip\":\"\"}}\n").unwrap();
+    let letters = RandomState::new().hash_one(()).to_ne_bytes().map(|byte| b'a' + byte % 26);
+    stdout.write_all(&letters).and_then(|()| stdout.flush()).unwrap();
+    false
+}
+
+/// Its last words differ each time, but its signature must not.
+fn fault() -> bool {
+    chatter();
+    kill_process(getpid(), Signal::ILL).unwrap();
+    loop {
+        thread::park();
+    }
+}
+
 fn hang(_: &mut Shader) -> bool {
     loop {
         thread::park();
@@ -70,7 +94,8 @@ fn hang(_: &mut Shader) -> bool {
 
 /// The real passes, with the broken one of this name, if there is one, among them.
 fn passes_with(name: &str) -> &'static [Pass] {
-    FAULTS.iter().find(|fault| fault.0.name == name).map_or(PASSES, |fault| with(fault.0))
+    let mut extras = FAULTS.iter().map(|fault| fault.0).chain([CHATTER]);
+    extras.find(|pass| pass.name == name).map_or(PASSES, with)
 }
 
 fn with(extra: Pass) -> &'static [Pass] {
@@ -124,6 +149,11 @@ fn the_real_passes_give_no_finding() {
     let folder = tempfile::tempdir().unwrap();
     let summary = fuzz("none", 16, folder.path()).unwrap();
     assert!(summary.buckets.is_empty() && summary.conclusive >= 15, "{summary:#?}");
+}
+
+fn a_worker_may_print_garbage() {
+    let summary = fuzz("chatter", 4, tempfile::tempdir().unwrap().path()).unwrap();
+    assert!(summary.buckets.is_empty() && summary.conclusive == 4, "{summary:#?}");
 }
 
 fn a_folder_keeps_its_findings_and_refuses_a_newer_format() {
@@ -185,6 +215,7 @@ fn main() -> anyhow::Result<()> {
             a_folder_keeps_its_findings_and_refuses_a_newer_format,
         ),
         trial("workers_wait_for_a_slow_consumer", workers_wait_for_a_slow_consumer),
+        trial("a_worker_may_print_garbage", a_worker_may_print_garbage),
         trial("shards_split_the_seeds", shards_split_the_seeds),
     ]);
     libtest_mimic::run(&Arguments::from_args(), trials).exit()

@@ -3,6 +3,8 @@
 use shakedown_cases::{CompileTest, Directive, ShaderTest, Stop};
 use shakedown_oracles::{Failure, Kind, Observer, Oracle, Target, Verdict};
 
+use crate::own;
+
 /// The verdict on a run that stopped after `step`. The step is blamed for a wrong result only if
 /// the reference passes the same test.
 pub(crate) fn judge_run(
@@ -64,6 +66,17 @@ fn accepted(rule: Option<&str>, step: &str) -> Verdict {
     let detail = rule.map_or(String::new(), |rule| format!(": {rule}"));
     let failure = Failure::new(Kind::Accepted, step, format!("the test expects an error{detail}"));
     failure.caused_by(rule.unwrap_or_default()).into()
+}
+
+/// The verdict on a step that refused a shader of `test`, which it may do if it needs a constant.
+pub(crate) fn refused_shader(log: &str, test: &ShaderTest, step: &str) -> Verdict {
+    let failure = with_log(Kind::Rejected, step, log);
+    match own::optional_constant(test).filter(|_| failure.cause.contains("constant")) {
+        Some(name) => {
+            Verdict::Skip(format!("`{name}` in a constant expression, which is optional"))
+        }
+        None => failure.into(),
+    }
 }
 
 /// The failure of a step that refused a valid program.

@@ -144,7 +144,7 @@ impl Compiler {
     ) -> Result<Module, Verdict> {
         let scratch = Scratch::new()?;
         let verdict = self.run(&self.spirv, &case.test.shaders, None, &scratch, observer)?;
-        verdict.map_err(|log| blame::rejected(&log, &self.step))?;
+        verdict.map_err(|log| blame::refused_shader(&log, &case.test, &self.step))?;
         let module = modules::read(&output(&scratch), &self.step)?;
         modules.validate(&module, &self.step, observer).map(|()| module)
     }
@@ -153,7 +153,7 @@ impl Compiler {
         test.shaders.chunks(1).try_for_each(|one| {
             let scratch = Scratch::new()?;
             let verdict = self.run(&self.check, one, test.glsl_version(), &scratch, observer)?;
-            verdict.map_err(|log| blame::rejected(&log, &self.step))
+            verdict.map_err(|log| blame::refused_shader(&log, test, &self.step))
         })
     }
 

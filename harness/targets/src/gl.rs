@@ -83,7 +83,7 @@ pub(crate) fn shader_test(
     let compile = |section: &Section| {
         let shader = create(gl, section.stage)?;
         let compiled = shader.compile(&with_version(section, test.glsl_version()));
-        compiled.map(|()| shader).map_err(|log| blame::rejected(&log, "compile"))
+        compiled.map(|()| shader).map_err(|log| blame::refused_shader(&log, test, "compile"))
     };
     let shaders = test.shaders.iter().map(compile).collect::<Result<Vec<_>, _>>()?;
     observer.step("link");

@@ -2,6 +2,7 @@
 
 use shakedown_cases::{CfgTest, Section, ShaderTest, Stage};
 use shakedown_edits::Session;
+use shakedown_front::tree::{Callee, ExprKind};
 use shakedown_ir::Shader;
 use shakedown_link::Program;
 use shakedown_oracles::{Observer, Oracle, Verdict};
@@ -11,14 +12,14 @@ use shakedown_syntax::{Environment, Options, Severity};
 pub(crate) type Module = Vec<u32>;
 
 /// The one compute shader of a test.
-pub(crate) fn compute_shader(test: &ShaderTest) -> Option<&Section> {
+fn compute_shader(test: &ShaderTest) -> Option<&Section> {
     match &test.shaders[..] {
         [section] if section.stage == Stage::Compute => Some(section),
         _ => None,
     }
 }
 
-pub(crate) fn options(test: &ShaderTest, environment: Environment) -> Options<'static> {
+fn options(test: &ShaderTest, environment: Environment) -> Options<'static> {
     let mut options = Options::new(Stage::Compute);
     options.default_version = test.glsl_version().unwrap_or(options.default_version);
     Options { environment, ..options }
@@ -33,6 +34,21 @@ pub(crate) fn link(test: &ShaderTest, environment: Environment) -> Result<Progra
     }
     let object = shakedown_front::lower(&unit);
     shakedown_link::link_with(&[&object], &Default::default()).map_err(|error| error.to_string())
+}
+
+/// A builtin that a desktop test calls on constants, although GLSL leaves it to each compiler
+/// whether that is a constant expression.
+pub(crate) fn optional_constant(test: &ShaderTest) -> Option<&'static str> {
+    const REQUIRED: &str = "radians degrees sin cos asin acos pow exp log exp2 log2 sqrt \
+        inversesqrt abs sign floor trunc round ceil mod min max clamp length dot normalize";
+    test.glsl_version().filter(|version| !version.is_es())?;
+    let source = &compute_shader(test)?.source;
+    let (unit, _) = shakedown_front::analyze(source, &options(test, Environment::OpenGl));
+    let mut called = unit.exprs.iter().filter_map(|(_, expr)| match expr.kind {
+        ExprKind::Call { callee: Callee::Builtin(it), .. } if expr.is_constant => Some(it.name()),
+        _ => None,
+    });
+    called.find(|name| !REQUIRED.split(' ').any(|required| required == *name))
 }
 
 /// SPIR-V for Vulkan.

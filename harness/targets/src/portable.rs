@@ -4,10 +4,12 @@
 //! layouts. The result is still a plain `.shader_test`, and rewriting it again changes nothing.
 
 mod source;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use shakedown_cases::{Command, Scalar, ShaderTest};
+use shakedown_cases::{Command, Directive, Scalar, ShaderTest};
 use shakedown_ir::{Dimension, Opaque, Type};
 use shakedown_link::{Program, Reflection};
 use shakedown_oracles::{Observer, Verdict};
@@ -27,7 +29,8 @@ impl Portable {
     pub(crate) fn new(original: &ShaderTest, observer: &mut dyn Observer) -> Result<Self, Verdict> {
         let skip = |what: String| Verdict::Skip(format!("not for Vulkan: {what}"));
         observer.step("rewrite");
-        if original.expects_link_error() || original.directives().next().is_some() {
+        let of_linking = |(_, it): (_, &Directive)| !matches!(it, Directive::Pass(_));
+        if original.expects_link_error() || original.directives().any(of_linking) {
             return Err(skip("a test of linking".into()));
         }
         let mut program = own::link(original, Environment::OpenGl).map_err(skip)?;

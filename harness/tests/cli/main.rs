@@ -2,10 +2,12 @@
 
 mod artifact;
 mod compile;
+mod drivers;
 mod fuzz;
 mod piglit;
 mod reduce;
 mod test;
+mod tools;
 
 use std::fs;
 use std::io::Write;
