@@ -79,6 +79,11 @@ impl<'a> Helper<'a> {
         self.rules.floor
     }
 
+    /// Lets candidates have another error than the original, if that was only to save slow tests.
+    pub(crate) fn relax(&mut self) -> bool {
+        self.rules.relax()
+    }
+
     /// The candidate with its probes brought up to date, unless it is not worth a slow test.
     pub(crate) fn admit(&mut self, files: Files) -> Result<Option<Files>> {
         if self.floor() == Level::Bytes {

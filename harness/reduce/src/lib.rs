@@ -11,6 +11,7 @@ mod cuts;
 mod files;
 mod helper;
 mod input;
+mod order;
 mod output;
 mod reduction;
 mod search;

@@ -1,4 +1,4 @@
-//! One reduction from start to end: the checks of the test, and the order of the kinds of step.
+//! One reduction from start to end: its options, and the checks of the test itself.
 
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -10,10 +10,10 @@ use anyhow::{Result, bail, ensure};
 use shakedown_campaign::{Pool, Target};
 use shakedown_oracles::Kind;
 
-use crate::cuts::{Unit, without};
 use crate::files::Files;
-use crate::helper::{Helper, Level, Needs};
+use crate::helper::{Helper, Needs};
 use crate::input::Input;
+use crate::order::take_steps;
 use crate::output::Output;
 use crate::search::{Clock, Progress, Search, Stopped, Trials};
 use crate::trial::{self, OnTarget, Script, Symptom, Tester, Trial};
@@ -23,6 +23,8 @@ const FIRST_TIME_LIMIT: Duration = Duration::from_secs(300);
 /// Later runs get this many times what the first took, and no less than the minimum.
 const TIME_LIMIT_FACTOR: u32 = 10;
 const MIN_TIME_LIMIT: Duration = Duration::from_secs(5);
+/// How many times sooner a candidate for a hang on a target is taken to hang.
+const HASTE: u32 = 10;
 
 /// What says whether a candidate is interesting.
 #[derive(Clone, Debug)]
@@ -84,6 +86,7 @@ impl Reduction {
                 report,
                 progress: Progress { original: size, best: size, ..Progress::default() },
                 wanted: None,
+                is_provisional: false,
                 current: input.files.clone(),
                 best: input.files.clone(),
             };
@@ -116,22 +119,15 @@ impl Reduction {
         let symptom = self.check_original(input, search)?;
         let needs = self.needs(&symptom)?;
         let (mut helper, tidied) = Helper::prepare(&self.helper, search.clock, input, needs)?;
-        if start_from(tidied, search)? && helper.shrink(search)? {
-            return check_result(input, search);
+        let mut steps = |search: &mut Search| {
+            let is_tidy = start_from(tidied.clone(), search)?;
+            take_steps(search, &mut helper, is_tidy)
+        };
+        let is_hang = symptom.kind == Some(Kind::Timeout) && self.time_limit.is_none();
+        if is_hang && in_haste(search, &mut steps)? {
+            return Ok(());
         }
-        loop {
-            let tokens = search.progress.best.tokens;
-            for unit in Unit::coarse() {
-                cut(unit, search, &mut helper)?;
-            }
-            if search.progress.best.tokens == tokens || helper.shrink(search)? {
-                break;
-            }
-        }
-        // In a program that compiles, bytes could only spoil the layout.
-        while helper.floor() < Level::Compiles && cut(Unit::Bytes, search, &mut helper)? {
-            cut(Unit::Tokens, search, &mut helper)?;
-        }
+        steps(search)?;
         check_result(input, search)
     }
 
@@ -167,13 +163,32 @@ impl Reduction {
             ),
             (Test::Target(target), kind) => Needs {
                 guard: kind == Some(Kind::WrongCode),
-                guard_if_possible: kind.is_some(),
                 invalid: kind == Some(Kind::Accepted),
-                link: true,
-                same_scrutiny: target.own() == Some(shakedown_oracles::Target::Compiler),
+                on_target: true,
+                on_self: target.own() == Some(shakedown_oracles::Target::Compiler),
             },
         })
     }
+}
+
+/// Every success with a hang costs the whole time limit, so this takes `steps` with a shorter one.
+/// Their result counts only if it outlasts the real limit too, and this tells whether it does.
+fn in_haste(search: &mut Search, steps: &mut dyn FnMut(&mut Search) -> Result<()>) -> Result<bool> {
+    let (time_limit, clock) = (search.trials.time_limit, search.clock);
+    (search.trials.time_limit, search.is_provisional) = (time_limit / HASTE, true);
+    let outcome = steps(search);
+    (search.trials.time_limit, search.is_provisional) = (time_limit, false);
+    let result = std::mem::replace(&mut search.current, search.best.clone());
+    // Being out of time must not lose all that was gained.
+    search.clock.time = None;
+    let holds = result != search.best && search.test(&result)?.0.symptom == search.wanted;
+    search.clock = clock;
+    if holds {
+        search.accept(result)?;
+        return outcome.map(|()| true);
+    }
+    search.forget_trials()?;
+    Ok(false)
 }
 
 /// The second test is of the case as the typed steps write it, since only if that fails need the
@@ -215,36 +230,4 @@ fn check_repeats(what: &str, trial: &Trial, search: &Search) -> Result<()> {
         trial.report
     );
     Ok(())
-}
-
-/// Cuts runs of one unit out of each file, long runs first. Tells whether any could go.
-fn cut(unit: Unit, search: &mut Search, helper: &mut Helper) -> Result<bool> {
-    let mut has_cut = false;
-    for file in 0..search.current.0.len() {
-        for (length, stride) in unit.runs(unit.cuts(&search.current.0[file]).len()) {
-            let mut resume_at = Some(0);
-            while let Some(first) = resume_at {
-                let base = search.current.clone();
-                let cuts = unit.cuts(&base.0[file]);
-                let (mut starts, mut offered) = ((first..cuts.len()).step_by(stride), Vec::new());
-                let chosen = search.first_interesting(|| {
-                    for start in &mut starts {
-                        let mut candidate = base.clone();
-                        let run = &cuts[start..cuts.len().min(start + length)];
-                        candidate.0[file] = without(&base.0[file], run);
-                        // New probes can undo a cut, and the search must end.
-                        let is_smaller = |it: &Files| it.size().bytes < base.size().bytes;
-                        if let Some(admitted) = helper.admit(candidate)?.filter(is_smaller) {
-                            offered.push(start);
-                            return Ok(Some(admitted));
-                        }
-                    }
-                    Ok(None)
-                })?;
-                resume_at = chosen.map(|position| offered[position]);
-                has_cut |= chosen.is_some();
-            }
-        }
-    }
-    Ok(has_cut)
 }

@@ -81,6 +81,8 @@ pub(crate) struct Search<'a> {
     pub(crate) progress: Progress,
     /// The original's, once that is known to be interesting.
     pub(crate) wanted: Option<Symptom>,
+    /// Whether the time limit is too short to trust, so that nothing may go to disk.
+    pub(crate) is_provisional: bool,
     /// What the steps work on. A step such as inlining may make it larger for a while.
     pub(crate) current: Files,
     /// What is on disk.
@@ -143,13 +145,22 @@ impl Search<'_> {
     /// Goes on from a case that is interesting.
     pub(crate) fn accept(&mut self, files: Files) -> Result<()> {
         let size = files.size();
-        if size.tokens <= self.progress.best.tokens {
+        if !self.is_provisional && size.tokens <= self.progress.best.tokens {
             self.output.write(&files)?;
             self.best.clone_from(&files);
             self.progress.best = size;
         }
         self.current = files;
         self.show_progress();
+        Ok(())
+    }
+
+    /// For when the time limit has changed.
+    pub(crate) fn forget_trials(&mut self) -> Result<()> {
+        while !self.trials.running.is_empty() {
+            self.wait()?;
+        }
+        self.trials.symptoms.clear();
         Ok(())
     }
 

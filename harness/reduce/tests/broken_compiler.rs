@@ -4,16 +4,23 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use libtest_mimic::{Arguments, Trial};
 use shakedown_campaign::{Campaign, Pool, Seeds, Shard};
 use shakedown_cases::TestFile;
 use shakedown_ir::{Editor, Op, Opcode, Shader};
 use shakedown_oracles::{Oracle, Pass, Profile, Target, Verdict};
-use shakedown_reduce::{Input, Output, Reduction, Test, case_of_bucket, reduce_bucket};
+use shakedown_reduce::{Input, Output, Progress, Reduction, Test, case_of_bucket, reduce_bucket};
 
 const BROKEN: &[Pass] = &[Pass::new("forget", |shader, _| forget_subtractions(shader))];
+
+const HANGING: &[Pass] = &[Pass::new("hang", |shader, _| {
+    while forget_subtractions(shader) {
+        thread::sleep(Duration::MAX);
+    }
+    false
+})];
 
 fn forget_subtractions(shader: &mut Shader) -> bool {
     let mut changed = false;
@@ -87,6 +94,24 @@ fn an_edit_script_and_its_shader_both_shrink() {
     assert!(test.steps.is_empty() && test.shader.lines().count() <= 20, "{test}");
 }
 
+fn a_hang_is_confirmed_with_the_whole_time_limit() {
+    let mut reduction = reduction(Test::Target(Target::Compiler.into()));
+    reduction.pool.command = this_program_as("hanging-worker");
+    reduction.pool.time_limit = Duration::from_secs(3);
+    let source = "uniform float u, v;\nvoid main() { gl_FragDepth = sin(u) - u; }\n";
+    let (result, ending) = reduce(&reduction, source);
+    assert_eq!(ending.signature.as_deref(), Some("timeout in hang"));
+    assert!(result.contains('-') && ending.best.tokens < ending.original.tokens, "{result}");
+}
+
+fn reduce(reduction: &Reduction, source: &str) -> (String, Progress) {
+    let input = Input::of_text("a.frag".into(), source.into());
+    let folder = tempfile::tempdir().unwrap();
+    let output = Output::new(folder.path(), &input, &[]).unwrap();
+    let ending = reduction.run(&input, &output, &mut |_| {}).unwrap();
+    (fs::read_to_string(output.path()).unwrap(), ending)
+}
+
 /// The helper gets requests up to the first that contains `fatal`, and then does `death`.
 fn survives(fatal: &str, death: &str) {
     let filter = format!(
@@ -97,23 +122,21 @@ fn survives(fatal: &str, death: &str) {
     let mut reduction = reduction(Test::Command { command: "grep -q cos".into(), guard: false });
     reduction.helper.splice(0..0, ["sh", "-c", &filter].map(OsString::from));
     let source = "uniform float u;\nvoid main() { gl_FragColor = vec4(cos(u), u, 1.0, 2.0); }\n";
-    let input = Input::of_text("a.frag".into(), source.into());
-    let folder = tempfile::tempdir().unwrap();
-    let output = Output::new(folder.path(), &input, &[]).unwrap();
-    let ending = reduction.run(&input, &output, &mut |_| {}).unwrap();
-    let result = fs::read_to_string(output.path()).unwrap();
+    let (result, ending) = reduce(&reduction, source);
     assert!(ending.finished && result.contains("cos") && !result.contains("2.0"), "{result}");
 }
 
 fn main() -> anyhow::Result<()> {
     match env::args().nth(1).as_deref() {
         Some("worker") => return shakedown_campaign::serve(BROKEN),
+        Some("hanging-worker") => return shakedown_campaign::serve(HANGING),
         Some("helper") => return shakedown_reduce::serve(),
         _ => {}
     }
-    let tests: [(&str, fn()); 6] = [
+    let tests: [(&str, fn()); 7] = [
         ("wrong_code_stays_a_true_report", wrong_code_stays_a_true_report),
         ("an_edit_script_and_its_shader_both_shrink", an_edit_script_and_its_shader_both_shrink),
+        ("a_hang_is_confirmed_with_the_whole_time_limit", a_hang_is_confirmed_with_the_whole_time_limit),
         ("survives_a_crash_of_the_parser", || survives("Survey*Parses", "exit")),
         ("survives_a_hang_of_the_parser", || survives("Survey*Parses", "continue")),
         ("survives_a_crash_of_the_checker", || survives("Survey*Compiles", "exit")),

@@ -37,14 +37,13 @@ impl Level {
 pub(crate) struct Needs {
     /// If it runs anything, it must be defined.
     pub(crate) guard: bool,
-    /// Likewise, provided that the original is.
-    pub(crate) guard_if_possible: bool,
     /// The failure is that it is accepted, so it must stay invalid.
     pub(crate) invalid: bool,
-    /// The test links even a lone shader.
-    pub(crate) link: bool,
-    /// The target `self` must check its copies if it checks the original's.
-    pub(crate) same_scrutiny: bool,
+    /// No script vouches for it, so it must stay as true a test as the original. A target links
+    /// even a lone shader, and runs only what a script of commands says.
+    pub(crate) on_target: bool,
+    /// That target checks the copies of some cases only.
+    pub(crate) on_self: bool,
 }
 
 /// What has been learnt from the original.
@@ -81,6 +80,13 @@ impl Rules {
         }
     }
 
+    /// The case without its `link error`, if only a script says what that must be.
+    pub(super) fn without_verdict(&self, case: &Case) -> Option<Case> {
+        let mut smaller = case.clone();
+        smaller.script.retain(|command| *command != Command::Link { succeeds: false });
+        (smaller != *case && !self.needs.on_target && self.expected_error.is_none()).then_some(smaller)
+    }
+
     /// Why no smaller case could be trusted, once the survey is over.
     pub(super) fn objection(&self) -> Option<String> {
         if self.needs.invalid && self.expected_error.is_none() && self.format != Format::CfgTest {
@@ -100,6 +106,11 @@ impl Rules {
         })
     }
 
+    /// Tells whether there was an error to keep that a script can judge by itself.
+    pub(super) fn relax(&mut self) -> bool {
+        !self.needs.on_target && self.expected_error.take().is_some()
+    }
+
     /// Raises the floor to `level` if the original, which has all lower ones, gets there.
     pub(super) fn survey(mut self, files: &Files, level: Level) -> Self {
         let Some((frame, case)) = Frame::read(&self.format, files) else {
@@ -111,7 +122,8 @@ impl Rules {
         };
         let outcome = match level {
             Level::Bytes | Level::Read => {
-                self.runs_anything = guard::runs_anything(&frame, &case);
+                let is_only_compiled = self.needs.on_target && self.format != Format::ShaderTest;
+                self.runs_anything = !is_only_compiled && guard::runs_anything(&frame, &case);
                 Ok(())
             }
             Level::Parses => {
@@ -126,7 +138,7 @@ impl Rules {
             Level::Links => {
                 compile(&frame, &case).and_then(|units| self.link(&frame, &case, &units))
             }
-            Level::Defined if self.needs.guard || self.needs.guard_if_possible => {
+            Level::Defined if self.runs_anything && (self.needs.guard || self.needs.on_target) => {
                 compile(&frame, &case)
                     .and_then(|units| guard::fuel_for(&frame, &case, &units))
                     .map(|fuel| self.fuel = fuel)
@@ -152,7 +164,7 @@ impl Rules {
         let (mut frame, case) = Frame::read(&self.format, files)?;
         let texts = case.sources.iter().map(|source| source.text.as_str());
         frame.checks_copies |=
-            self.needs.same_scrutiny && self.floor >= Level::Compiles && checks_copies(texts);
+            self.needs.on_self && self.floor >= Level::Compiles && checks_copies(texts);
         let admitted = self.admit(&frame, case.clone())?;
         Some((frame.write(&admitted), admitted.script != case.script))
     }
@@ -170,7 +182,7 @@ impl Rules {
     /// The candidate with the results that it should give, if it gets as far as the original.
     pub(super) fn admit(&self, frame: &Frame, mut case: Case) -> Option<Case> {
         let expected_error = self.expected_error.as_ref();
-        if expected_error.is_some() && !expects_error(frame, &case) && self.needs.link {
+        if expected_error.is_some() && !expects_error(frame, &case) {
             // It would say that an invalid program must link.
             return None;
         }
@@ -199,7 +211,7 @@ impl Rules {
     fn link(&self, frame: &Frame, case: &Case, units: &[Unit]) -> Result<(), String> {
         let is_one_stage = case.sources.iter().all(|it| it.stage == case.sources[0].stage);
         let separable = match frame.form {
-            Form::Shaders(1) if !self.needs.link => return Ok(()),
+            Form::Shaders(1) if !self.needs.on_target => return Ok(()),
             Form::CompileTest { check_link: false, .. } => return Ok(()),
             Form::Shaders(_) | Form::CompileTest { .. } => is_one_stage,
             Form::ShaderTest { .. } => [Requirement::Separable, Requirement::SeparateStages]

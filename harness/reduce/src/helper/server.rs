@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver};
-use std::{io, process, thread};
+use std::{io, iter, process, thread};
 
 use anyhow::{Context, Result};
 use shakedown_campaign::send;
@@ -87,7 +87,12 @@ impl Parent {
         let Some((mut frame, case)) = Frame::read(&rules.format, files) else { return false };
         let filter = |case| unless_it_panics(|| rules.admit(&frame, case));
         let analysis = if rules.is_syntax_only { Analysis::SyntaxOnly } else { Analysis::Full };
-        let case = shrink(case, analysis, &filter, &mut Framed { parent: self, frame: &frame });
+        let mut case = shrink(case, analysis, &filter, &mut Framed { parent: self, frame: &frame });
+        if let Some(smaller) = rules.without_verdict(&case)
+            && self.round(&mut iter::once(frame.write(&smaller))).is_some()
+        {
+            case = smaller;
+        }
         self.shrink_frame(rules, &mut frame, &case);
         let is_plain = |text: &str| !PREPROCESSOR_MARKS.iter().any(|mark| text.contains(mark));
         rules.floor >= Level::Compiles && case.sources.iter().all(|source| is_plain(&source.text))
