@@ -22,7 +22,6 @@ pub(super) fn details(study: &Study, _: &Needs) -> Vec<Edit> {
         let matters = node.is(Kind::Function) || STORAGE.contains(&node.text());
         let is_unused = study.entity(node).is_some_and(|it| study.uses(it).next().is_none());
         match (node.kind(), parent.kind()) {
-            (Kind::Item, _) if fixes_offsets(study, node) => continue,
             (Kind::Word | Kind::Item, _) => {
                 edits.extend(with_twins(study, node).map(|edit| (matters, edit)));
                 edit.remove(node);
@@ -58,24 +57,6 @@ fn with_twins(study: &Study, qualifier: Node) -> Option<Edit> {
     let mut edit = Edit::new(("twins", qualifier.label()));
     twins.iter().for_each(|&twin| edit.remove(twin));
     (twins.len() > 1 && twins.last() == Some(&qualifier)).then_some(edit)
-}
-
-/// Whether a probe could miss its member without this layout item. The offsets in a `shared` or
-/// `packed` block are up to the driver, so the test would fail for no fault of it.
-fn fixes_offsets(study: &Study, item: Node) -> bool {
-    let global = item.global();
-    let is_lone_vector = |member: Node| {
-        let ty = member.parent().child(1);
-        let is_array = !ty.child(0).is_leaf() || !member.child(0).is_leaf();
-        ty.is(Kind::Type) && !is_array && study.entity(ty).is_none() && !ty.text().contains("mat")
-    };
-    let is_trivial = global.is(Kind::Block)
-        && global.members().count() == 1
-        && global.members().all(is_lone_vector);
-    matches!(item.text(), "std140" | "std430")
-        && global.has_qualifier("buffer")
-        && study.has_probes()
-        && !is_trivial
 }
 
 /// Says the same, or nearly, in a shorter way.

@@ -22,7 +22,7 @@ fn cases_of_every_kind_shrink() {
         (
             "#define ONE 1\n#define TWO 2\nint a = TWO;\nvoid main() {\n  a++;\n  if (a > 1) { a--; a = ONE; }\n}\n",
             &["= ONE"],
-            "#define ONE 1 #define TWO 2 int a = TWO; void main() { if (a > 1) { a = ONE; } }",
+            "#define ONE 1 #define TWO 2 int a = TWO; void main() { { a = ONE; } }",
         ),
         (
             "int a = 1; void f(int b) { while (b > 0) { a += missing(b * 2, a) - 1; } } void main() { f(a); }",
@@ -63,7 +63,11 @@ fn no_candidate_loops_for_ever() {
         void main() { for (int i = 0; i < 3; i++) r += i; }\n[test]\nssbo 0 16\ncompute 1 1 1";
     let has_loop = |case: &Case| {
         let stop = run(case, &case.script, |_| ()).err();
-        assert!(!stop.is_some_and(|it| it.detail().contains("fuel")), "{}", one_line(case));
+        assert!(
+            !stop.is_some_and(|it| it.detail().contains("too many steps")),
+            "{}",
+            one_line(case)
+        );
         ["for (", "r += ", "ssbo", "compute"].iter().all(|needle| one_line(case).contains(needle))
     };
     let mut bench = Bench::new(&has_loop);

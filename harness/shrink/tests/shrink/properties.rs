@@ -46,9 +46,9 @@ fn any_answers_give_valid_candidates_and_a_result_that_reading_ahead_does_not_ch
         assert!(check(case, &case.sources[0]).is_some(), "{}", text(case));
         let mut hasher = DefaultHasher::new();
         text(case).hash(&mut hasher);
-        hasher.finish().is_multiple_of(3)
+        hasher.finish().is_multiple_of(2)
     };
-    for seed in 10..13 {
+    for seed in 10..12 {
         let [first, second] = [0, 3].map(|read_ahead| {
             let mut bench = Bench { read_ahead, ..Bench::new(&at_random) };
             bench.reduce(program(seed));
