@@ -27,7 +27,7 @@ fn cases_of_every_kind_shrink() {
         (
             "int a = 1; void f(int b) { while (b > 0) { a += missing(b * 2, a) - 1; } } void main() { f(a); }",
             &["missing("],
-            "void f() { missing(1, 1); }",
+            "void main() { missing(1, 1); }",
         ),
         ("void main( { ]", &["main"], "void main( { ]"),
         (
