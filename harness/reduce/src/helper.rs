@@ -3,7 +3,9 @@
 
 mod cfg;
 mod claims;
+mod globals;
 mod guard;
+mod outline;
 mod program;
 mod protocol;
 mod rules;

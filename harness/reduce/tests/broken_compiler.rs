@@ -136,7 +136,10 @@ fn main() -> anyhow::Result<()> {
     let tests: [(&str, fn()); 7] = [
         ("wrong_code_stays_a_true_report", wrong_code_stays_a_true_report),
         ("an_edit_script_and_its_shader_both_shrink", an_edit_script_and_its_shader_both_shrink),
-        ("a_hang_is_confirmed_with_the_whole_time_limit", a_hang_is_confirmed_with_the_whole_time_limit),
+        (
+            "a_hang_is_confirmed_with_the_whole_time_limit",
+            a_hang_is_confirmed_with_the_whole_time_limit,
+        ),
         ("survives_a_crash_of_the_parser", || survives("Survey*Parses", "exit")),
         ("survives_a_hang_of_the_parser", || survives("Survey*Parses", "continue")),
         ("survives_a_crash_of_the_checker", || survives("Survey*Compiles", "exit")),

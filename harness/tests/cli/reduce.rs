@@ -333,6 +333,23 @@ link success\n";
 }
 
 #[test]
+fn a_program_that_should_link_keeps_what_its_error_names() {
+    let folder = Folder::with(&[
+        (
+            "a.vert",
+            &VERTEX
+                .replace("vec4 tint", "vec4 spare; out vec3 tint")
+                .replace("fract(position)", "position.xyz"),
+        ),
+        ("a.frag", FRAGMENT),
+    ]);
+    folder.run("reduce a.vert a.frag --target self").exits(0).says("rejected in link");
+    let (vertex, fragment) = (folder.read("reduced/a.vert"), folder.read("reduced/a.frag"));
+    assert!(vertex.contains("vec3 tint") && fragment.contains("vec4 tint"), "{vertex}{fragment}");
+    assert!(!vertex.contains("spare") && !fragment.contains("sum"), "{vertex}{fragment}");
+}
+
+#[test]
 fn edits_are_renumbered_as_their_shader_shrinks() {
     let test = "\
 // target: --a-setting

@@ -6,9 +6,10 @@ use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{Command, Directive, Interface, Property, Stage};
-use shakedown_front::tree::{Field, Storage, Type, TypeId, Unit, Variable};
+use shakedown_front::tree::{Storage, Unit};
 use shakedown_shrink::Case;
 
+use super::globals::{Global, globals, names_in_use};
 use crate::files::fingerprint;
 
 /// The locations that every implementation has for vertex inputs and for fragment outputs.
@@ -21,7 +22,7 @@ pub(super) struct Claims(BTreeSet<u64>);
 
 impl Claims {
     pub(super) fn of(case: &Case, units: &[Unit]) -> Self {
-        let program = Program { case, units };
+        let program = Program::new(case, units);
         let mut claims = BTreeSet::new();
         for directive in program.directives() {
             if let Directive::Expect { interface, name, properties } = directive {
@@ -35,7 +36,10 @@ impl Claims {
 
     /// Gives automatic locations their new values, and drops what may have become untrue.
     pub(super) fn update(&self, case: &mut Case, units: &[Unit]) {
-        let program = Program { case, units };
+        if !case.script.iter().any(|command| matches!(command, Command::Directive(_))) {
+            return;
+        }
+        let program = Program::new(case, units);
         let updated = case.script.iter().filter_map(|command| match command {
             Command::Directive(directive) => {
                 self.updated(directive, &program).map(Command::Directive)
@@ -65,14 +69,22 @@ impl Claims {
 
 struct Program<'a> {
     case: &'a Case,
-    units: &'a [Unit],
+    /// Those that the linked program has.
+    globals: Vec<Global<'a>>,
 }
 
-/// A global of one object.
-#[derive(Clone, Copy)]
-struct Global<'a>(&'a Unit, &'a Variable);
-
 impl<'a> Program<'a> {
+    fn new(case: &'a Case, units: &'a [Unit]) -> Self {
+        // A fragment output of an object without `main` stays only if it is in use.
+        let is_output = |it: &Global| it.0.stage == Stage::Fragment && it.1.storage == Storage::Out;
+        let mut kept = names_in_use(units, Stage::Fragment);
+        kept.extend(
+            globals(units).filter(|it| is_output(it) && it.0.main.is_some()).map(Global::name),
+        );
+        let globals = globals(units).filter(|it| !is_output(it) || kept.contains(it.name()));
+        Self { case, globals: globals.collect() }
+    }
+
     fn directives(&self) -> impl Iterator<Item = &'a Directive> {
         self.case.script.iter().filter_map(|command| match command {
             Command::Directive(directive) => Some(directive),
@@ -88,10 +100,8 @@ impl<'a> Program<'a> {
             Interface::Uniforms => (None, Storage::Uniform),
             Interface::Buffers => (None, Storage::Buffer),
         };
-        let units = self.units.iter().filter(move |unit| stage.is_none_or(|it| it == unit.stage));
-        let all =
-            units.flat_map(|unit| unit.globals.iter().map(move |&id| Global(unit, &unit[id])));
-        all.filter(move |global| global.1.storage == storage && global.1.builtin.is_none())
+        let is_in_stage = move |global: &Global| stage.is_none_or(|it| it == global.0.stage);
+        self.globals.iter().copied().filter(move |it| it.1.storage == storage && is_in_stage(it))
     }
 
     /// The different declarations of the variable or the member that a name in a script is part of.
@@ -108,15 +118,8 @@ impl<'a> Program<'a> {
         (sources.map(|source| source.text.as_str()).collect::<Vec<_>>(), binds)
     }
 
-    /// Whether some fragment output stays only if a called function names it.
-    fn may_lose_outputs(&self, interface: Interface) -> bool {
-        let with_main =
-            |name| self.globals(interface).any(|it| it.0.main.is_some() && it.name() == name);
-        interface == Interface::Outputs(Stage::Fragment)
-            && !self.globals(interface).all(|global| with_main(global.name()))
-    }
-
-    /// The claim that a variable is there, or is not; `None` for a line that makes neither.
+    /// The claim that a variable is there, or is not. `None` for a line that makes neither, or that
+    /// needs no other grounds than the declarations of an input or an output.
     fn presence(&self, directive: &Directive) -> Option<u64> {
         let (is_there, interface, name) = match directive {
             Directive::Expect { interface, name, .. } => (true, *interface, name),
@@ -124,16 +127,12 @@ impl<'a> Program<'a> {
             _ => return None,
         };
         let declarations = self.declarations(interface, name);
-        let subject = (is_there, interface.to_string(), name);
-        if !is_there {
-            return Some(fingerprint(&(subject, self.everything(interface))));
+        let is_as_declared = is_there != declarations.is_empty();
+        if is_as_declared && matches!(interface, Interface::Inputs(_) | Interface::Outputs(_)) {
+            return None;
         }
-        let is_certain = !declarations.is_empty() && !self.may_lose_outputs(interface);
-        match is_certain && matches!(interface, Interface::Inputs(_) | Interface::Outputs(_)) {
-            true => None,
-            false if is_certain => Some(fingerprint(&(subject, declarations))),
-            false => Some(fingerprint(&(subject, declarations, self.everything(interface)))),
-        }
+        let context = (!is_as_declared).then(|| self.everything(interface));
+        Some(fingerprint(&(is_there, interface.to_string(), name, declarations, context)))
     }
 
     fn property(
@@ -153,9 +152,6 @@ impl<'a> Program<'a> {
     /// Where a vertex input or a fragment output goes, if order of declaration settles that.
     fn location(&self, interface: Interface, name: &str) -> Option<u32> {
         let (_, limit) = LOCATIONS.iter().find(|row| row.0 == interface)?;
-        if self.may_lose_outputs(interface) {
-            return None;
-        }
         let mut variables: Vec<(&str, u32, Option<u32>)> = Vec::new();
         for global in self.globals(interface) {
             let (size, written) =
@@ -184,70 +180,5 @@ impl<'a> Program<'a> {
                 Some(given.or_else(|| (0..=limit.checked_sub(size)?).find(is_free))?);
         }
         variables.iter().find(|variable| variable.0 == name)?.2
-    }
-}
-
-impl<'a> Global<'a> {
-    fn block(self) -> Option<(&'a str, &'a [Field])> {
-        let mut ty = self.1.ty;
-        while let Type::Array { element, .. } = self.0[ty] {
-            ty = element;
-        }
-        let Type::Struct(id) = self.0[ty] else { return None };
-        let block = Some(&self.0[id]).filter(|it| it.is_block)?;
-        Some((self.0.name(block.name?), &block.fields))
-    }
-
-    /// A block goes by its block name.
-    fn name(self) -> &'a str {
-        let own = || self.1.name.map_or("", |name| self.0.name(name));
-        self.block().map_or_else(own, |block| block.0)
-    }
-
-    /// Its type and layout, if `path` names it or a part of it. Later members of a block do not
-    /// move earlier ones, so they are left out.
-    fn describe(self, path: &str) -> Option<String> {
-        let Self(unit, variable) = self;
-        let mut words = path
-            .split(['.', '[', ']'])
-            .filter(|it| it.starts_with(|first: char| !first.is_ascii_digit()));
-        let is_member_of_block = matches!(variable.storage, Storage::Uniform | Storage::Buffer);
-        let layout = variable.qualifiers.layout;
-        match self.block() {
-            Some((block, fields)) if is_member_of_block => {
-                if variable.name.is_some() && words.next()? != block {
-                    return None;
-                }
-                let member = words.next()?;
-                let index = fields.iter().position(|field| unit.name(field.name) == member)?;
-                Some(format!("{layout:?} {}", self.spell_fields(&fields[..=index])))
-            }
-            _ => (words.next()? == self.name())
-                .then(|| format!("{layout:?} {}", self.spell(variable.ty))),
-        }
-    }
-
-    fn spell(self, ty: TypeId) -> String {
-        match self.0[ty] {
-            Type::Array { element, length } => format!("{length:?} {}", self.spell(element)),
-            Type::Struct(id) => self.spell_fields(&self.0[id].fields),
-            _ => self.0.type_name(ty),
-        }
-    }
-
-    fn spell_fields(self, fields: &[Field]) -> String {
-        let spell = |field: &Field| {
-            let (name, layout) = (self.0.name(field.name), field.qualifiers.layout);
-            format!("{layout:?} {} {name};", self.spell(field.ty))
-        };
-        format!("{{{}}}", fields.iter().map(spell).collect::<String>())
-    }
-
-    fn locations(self, ty: TypeId) -> Option<u32> {
-        match self.0[ty] {
-            Type::Basic(basic) => Some(basic.columns.into()),
-            Type::Array { element, length } => self.locations(element)?.checked_mul(length?),
-            _ => None,
-        }
     }
 }

@@ -8,6 +8,7 @@ use shakedown_shrink::{Case, Source};
 use shakedown_syntax::{Extension, Options, Severity};
 
 use super::claims::Claims;
+use super::outline::Outline;
 use super::program::{Form, Frame};
 use super::{cfg, guard};
 use crate::files::Files;
@@ -61,6 +62,8 @@ pub(super) struct Rules {
     expected_error: Option<String>,
     runs_anything: bool,
     claims: Claims,
+    /// Counts only if the original does not link though it should.
+    outline: Option<Outline>,
     /// The steps that the reference may take.
     fuel: u64,
 }
@@ -76,6 +79,7 @@ impl Rules {
             expected_error: None,
             runs_anything: false,
             claims: Claims::default(),
+            outline: None,
             fuel: 0,
         }
     }
@@ -84,7 +88,8 @@ impl Rules {
     pub(super) fn without_verdict(&self, case: &Case) -> Option<Case> {
         let mut smaller = case.clone();
         smaller.script.retain(|command| *command != Command::Link { succeeds: false });
-        (smaller != *case && !self.needs.on_target && self.expected_error.is_none()).then_some(smaller)
+        (smaller != *case && !self.needs.on_target && self.expected_error.is_none())
+            .then_some(smaller)
     }
 
     /// Why no smaller case could be trusted, once the survey is over.
@@ -134,10 +139,14 @@ impl Rules {
             }
             Level::Compiles => compile(&frame, &case).map(|units| {
                 self.claims = Claims::of(&case, &units);
+                let should_link = self.needs.on_target && !expects_error(&frame, &case);
+                self.outline = should_link.then(|| Outline::of(&units, ""));
             }),
-            Level::Links => {
-                compile(&frame, &case).and_then(|units| self.link(&frame, &case, &units))
-            }
+            Level::Links => compile(&frame, &case).and_then(|units| {
+                self.link(&frame, &case, &units).inspect_err(|error| {
+                    self.outline = self.outline.take().map(|_| Outline::of(&units, error));
+                })
+            }),
             Level::Defined if self.runs_anything && (self.needs.guard || self.needs.on_target) => {
                 compile(&frame, &case)
                     .and_then(|units| guard::fuel_for(&frame, &case, &units))
@@ -197,7 +206,9 @@ impl Rules {
         let units = compile(frame, &case).ok()?;
         if self.floor >= Level::Links {
             self.link(frame, &case, &units).ok()?;
-        } else if expected_error.is_some() && !is_expected(self.link(frame, &case, &units).err()) {
+        } else if expected_error.is_some() && !is_expected(self.link(frame, &case, &units).err())
+            || self.outline.as_ref().is_some_and(|outline| !outline.fits(&units))
+        {
             return None;
         }
         self.claims.update(&mut case, &units);
