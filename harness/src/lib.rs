@@ -30,8 +30,12 @@ use shakedown_oracles::{Choices, Oracle, Verdict};
 pub enum Profile {
     /// One GLSL 4.50 compute shader.
     Compute,
-    /// One compute shader of builtin calls on constants, to test constant folding.
+    /// One compute shader of builtins and operators on constants, to test constant folding.
     Const,
+    /// One GLSL ES 3.10 or 3.20 compute shader, with precision qualifiers.
+    Es,
+    /// One compute shader full of macros and conditional groups.
+    Preprocessor,
 }
 
 impl Profile {
@@ -39,6 +43,8 @@ impl Profile {
         match self {
             Self::Compute => shakedown_oracles::Profile::Compute,
             Self::Const => shakedown_oracles::Profile::Const,
+            Self::Es => shakedown_oracles::Profile::Es,
+            Self::Preprocessor => shakedown_oracles::Profile::Preprocessor,
         }
     }
 }

@@ -45,6 +45,15 @@ pub use types::{
     Basic, Dimension, Field, Scalar, Struct, StructId, TextureType, Type, TypeId, Types,
 };
 
+/// What precision statements say of the numeric types, if anything.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DefaultPrecisions {
+    /// For `int` and `uint`.
+    pub int: Option<Precision>,
+    /// For `float`.
+    pub float: Option<Precision>,
+}
+
 /// One checked shader object.
 #[derive(Debug)]
 pub struct Unit {
@@ -58,6 +67,8 @@ pub struct Unit {
     pub local_size: Option<[u32; 3]>,
     /// The layout of any other stage.
     pub layout: StageLayout,
+    /// The lowest defaults that precision statements set, in any scope.
+    pub lowest_defaults: DefaultPrecisions,
     /// The text of every name.
     pub interner: Interner,
     /// Every type.
@@ -97,6 +108,7 @@ impl Unit {
             environment,
             local_size: None,
             layout: StageLayout::default(),
+            lowest_defaults: DefaultPrecisions::default(),
             interner,
             types: Types::default(),
             variables: Arena::default(),

@@ -1,8 +1,10 @@
 //! Compile tests: a shader whose `[config]` comment says whether it must compile.
 
+use std::ops::Range;
+
 use crate::file::lines;
 use crate::requirement::parse_version;
-use crate::{ParseError, Requirement, Section, Stage};
+use crate::{ParseError, Requirement, Section, Stage, Version};
 
 /// A shader and the verdict that a compiler must give on it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +17,51 @@ pub struct CompileTest {
     pub requirements: Vec<Requirement>,
 }
 
+/// The one line that keeps a shader from compiling. The comment under it names the rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BrokenRule {
+    pub name: String,
+    /// The bytes of the line in the shader.
+    pub line: Range<usize>,
+    /// The same test with that line mended, which must compile.
+    pub twin: CompileTest,
+}
+
+impl BrokenRule {
+    const MARK: &str = "// shakedown breaks ";
+    const SEPARATOR: &str = "; mended:";
+
+    /// The comment that goes under a line which breaks the rule `name`.
+    pub fn comment(name: &str, mended_line: &str) -> String {
+        format!("{}{name}{} {}", Self::MARK, Self::SEPARATOR, mended_line.trim()).trim_end().into()
+    }
+}
+
 impl CompileTest {
+    /// The `[config]` comment of a shader that must not compile. GLSL ES lets a compiler keep any
+    /// error until it links.
+    pub fn failing_config(version: Version) -> String {
+        let (major, minor, is_es) = (version.number / 100, version.number % 100, version.is_es());
+        format!(
+            "// [config]\n// expect_result: fail\n// glsl_version: {major}.{minor:02}\n\
+             // check_link: {is_es}\n// [end config]\n"
+        )
+    }
+
+    /// What a `// shakedown breaks` comment says, in a test that expects an error.
+    pub fn broken_rule(&self) -> Option<BrokenRule> {
+        const LINE_ENDS: [char; 2] = ['\n', '\r'];
+        let source = &self.shader.source;
+        let (before, rest) = source.split_once(BrokenRule::MARK).filter(|_| !self.expect_pass)?;
+        let (comment, after) = rest.split_at(rest.find(LINE_ENDS).unwrap_or(rest.len()));
+        let (name, mended) = comment.split_once(BrokenRule::SEPARATOR)?;
+        let end = before.trim_end().len();
+        let start = before[..end].rfind(LINE_ENDS).map_or(0, |at| at + 1);
+        let mut twin = Self { expect_pass: true, ..self.clone() };
+        twin.shader.source = format!("{}{}\n{after}", &source[..start], mended.trim());
+        Some(BrokenRule { name: name.to_owned(), line: start..end, twin })
+    }
+
     /// Reads a shader's text; `None` if it has no `[config]` comment.
     pub fn parse(text: &str, stage: Stage) -> Result<Option<Self>, ParseError> {
         let mut lines = lines(text).map(|(number, line)| (number, without_comment_marks(line)));

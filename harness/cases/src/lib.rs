@@ -13,7 +13,7 @@ mod shader_test;
 mod texture;
 
 pub use command::{Command, Comparison};
-pub use config::CompileTest;
+pub use config::{BrokenRule, CompileTest};
 pub use directive::{Directive, Interface, Property};
 pub use file::{ParseError, ReadError, TestFile, decode, read_text};
 pub use requirement::Requirement;

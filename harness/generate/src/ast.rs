@@ -2,9 +2,10 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::Profile;
+use crate::Version;
 use crate::builtins::Builtin;
 use crate::interface::Image;
+use crate::precision::Precisions;
 use crate::types::{Type, Value};
 
 macro_rules! id {
@@ -36,12 +37,12 @@ id!(FunctionId, Function, functions);
 /// that reach them; [`Program::repair`] guards those.
 #[derive(Debug)]
 pub struct Program {
-    pub(crate) profile: Profile,
+    /// The language that it is written in.
+    pub version: Version,
     pub(crate) local_size: [u8; 3],
     pub(crate) groups: [u8; 3],
     /// The members of each struct.
     pub(crate) structs: Vec<Vec<Type>>,
-    /// A storage block's index is its binding.
     pub(crate) blocks: Vec<Block>,
     pub(crate) images: Vec<(VariableId, Image)>,
     /// Global variables outside blocks, each after those that its initialiser reads.
@@ -52,6 +53,7 @@ pub struct Program {
     pub(crate) expressions: Vec<Expr>,
     /// Conditions that nothing else relies on, so that they may still be negated.
     pub(crate) free_conditions: Vec<ExprId>,
+    pub(crate) precisions: Precisions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +74,21 @@ pub(crate) struct Block {
     /// A memory qualifier with a space after it, or nothing.
     pub(crate) qualifier: &'static str,
     pub(crate) members: Vec<VariableId>,
+    /// It is an array of this many blocks, if that is more than one.
+    pub(crate) count: u8,
+    /// The `align` of the members that have none of their own.
+    pub(crate) align: Option<u32>,
+}
+
+/// Where a member of a block is, beyond what follows from its type and order.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Placement {
+    pub(crate) offset: Option<u32>,
+    pub(crate) align: Option<u32>,
+    /// In an array of blocks, the one whose member the program uses.
+    pub(crate) element: u8,
+    /// That index is computed at run time, alike in all invocations.
+    pub(crate) is_element_computed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,12 +131,13 @@ pub(crate) struct Variable {
     pub(crate) initializer: Option<ExprId>,
     /// What the test puts in a block member or uniform, scalar by scalar.
     pub(crate) contents: Vec<Value>,
+    pub(crate) placement: Placement,
 }
 
 impl Variable {
     pub(crate) fn new(name: String, ty: Type, storage: Storage) -> Self {
-        let size_style = SizeStyle::AfterName;
-        Self { name, ty, storage, size_style, initializer: None, contents: Vec::new() }
+        let (size_style, placement) = (SizeStyle::AfterName, Placement::default());
+        Self { name, ty, storage, size_style, initializer: None, contents: Vec::new(), placement }
     }
 
     pub(crate) fn is_run_time_array(&self) -> bool {

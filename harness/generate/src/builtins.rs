@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use crate::Version;
 use crate::types::{Basic, Scalar};
 
 /// The values of an argument for which a builtin is defined and precise.
@@ -113,6 +114,11 @@ pub(crate) struct Builtin {
 }
 
 impl Builtin {
+    /// Whether the language has it, for the types that the language has.
+    pub(crate) fn is_in(&self, version: Version) -> bool {
+        (self.name, version) != ("fma", Version::Es310)
+    }
+
     pub(crate) fn has_outputs(&self) -> bool {
         self.parameters.iter().any(|slot| slot.domain == Domain::Output)
     }

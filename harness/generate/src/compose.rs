@@ -1,13 +1,14 @@
 //! Short ways to add nodes to a program. None of them makes a choice.
 
-use crate::Profile;
+use crate::Version;
 use crate::ast::{Binary, Expr, ExprId, Op, Program, Storage, Unary, Variable, VariableId};
+use crate::precision::Precisions;
 use crate::types::{Base, Type, Value};
 
 impl Program {
-    pub(crate) fn new(profile: Profile, local_size: [u8; 3], groups: [u8; 3]) -> Self {
+    pub(crate) fn new(version: Version, local_size: [u8; 3], groups: [u8; 3]) -> Self {
         Self {
-            profile,
+            version,
             local_size,
             groups,
             structs: Vec::new(),
@@ -18,6 +19,7 @@ impl Program {
             variables: Vec::new(),
             expressions: Vec::new(),
             free_conditions: Vec::new(),
+            precisions: Precisions::default(),
         }
     }
 

@@ -1,8 +1,9 @@
-//! Shaders that call builtins on constants, wherever a compiler folds them.
+//! Shaders that apply builtins, operators and constructors to constants, wherever a compiler folds them.
 //!
 //! Nothing is guarded: a call may be undefined for its arguments, but its result is only stored.
 
 mod arguments;
+mod operators;
 
 use std::fmt::Write;
 
@@ -39,6 +40,7 @@ const PLACES: [Place; 7] = [
 ];
 
 /// An expression, spelled with literals and with uniforms that hold the same values.
+#[derive(Clone)]
 struct Twins {
     constant: String,
     run_time: String,
@@ -52,7 +54,7 @@ struct Call {
     uniforms: Option<String>,
 }
 
-/// A GLSL 4.50 compute shader that stores the results of builtin calls in the members of its only
+/// A GLSL 4.50 compute shader that stores the results of builtin calls, operators and constructors in the members of its only
 /// buffer block, at binding 0. It needs no input.
 pub struct ConstantCalls(Vec<Call>);
 
@@ -159,14 +161,19 @@ fn foldable() -> impl Iterator<Item = &'static Builtin> {
 
 impl Writer<'_, '_> {
     fn outermost_call(&mut self) -> Call {
-        let builtin = self.choices.pick(&foldable().collect::<Vec<_>>());
-        let overload = self.choices.pick(&builtin.overloads);
         let place = self.choices.pick(&PLACES);
         // Without a twin, nothing may import the builtin's body.
         let has_twin = self.choices.one_in(2);
-        let text = self.call(builtin, overload, 0);
+        let (ty, text) = if self.choices.one_in(3) {
+            let ty = self.any_type();
+            (ty, self.operation(ty, 0))
+        } else {
+            let builtin = self.choices.pick(&foldable().collect::<Vec<_>>());
+            let overload = self.choices.pick(&builtin.overloads);
+            (builtin.result.resolve(overload), self.call(builtin, overload, 0))
+        };
         let uniforms = Some(std::mem::take(&mut self.uniforms)).filter(|_| has_twin);
-        Call { ty: builtin.result.resolve(overload), text, place, uniforms }
+        Call { ty, text, place, uniforms }
     }
 
     fn call(&mut self, builtin: &Builtin, overload: Basic, depth: u32) -> Twins {
@@ -183,6 +190,9 @@ impl Writer<'_, '_> {
     fn argument(&mut self, ty: Basic, domain: Domain, depth: u32) -> Twins {
         let odds = if domain == Domain::Any { 5 } else { 16 };
         if depth < MAX_NESTING && self.choices.one_in(odds) {
+            if self.choices.one_in(2) {
+                return self.operation(ty, depth + 1);
+            }
             let overloads = foldable().flat_map(|it| it.overloads.iter().map(move |&on| (it, on)));
             let fitting: Vec<_> =
                 overloads.filter(|(it, on)| it.result.resolve(*on) == ty).collect();
@@ -191,6 +201,11 @@ impl Writer<'_, '_> {
             }
         }
         let constant = arguments::literal(&mut self.choices, ty, domain);
+        self.leaf(ty, constant)
+    }
+
+    /// A constant, and a uniform that holds it.
+    fn leaf(&mut self, ty: Basic, constant: String) -> Twins {
         let run_time = format!("u{}", self.leaves);
         self.leaves += 1;
         self.uniforms += &format!("uniform {ty} {run_time} = {constant};\n");

@@ -128,19 +128,34 @@ features! {
     Divergence: 14, 4;
     /// An index, shift count or loop bound computed from any integer.
     WildOperand: 3, 3;
+    /// `offset` and `align` in a block.
+    ExplicitOffset: 8, 1;
+    BlockArray: 14, 1;
 }
+
+/// What GLSL ES lacks. Its images need storage that piglit's runner does not make.
+pub(crate) const DESKTOP_ONLY: [Feature; 6] = [
+    Feature::Double,
+    Feature::ImplicitConversion,
+    Feature::InitializerList,
+    Feature::ExplicitOffset,
+    Feature::ImageLoad,
+    Feature::ImageStore,
+];
 
 /// The weights of one program.
 pub(crate) struct Weights(Vec<u32>);
 
 impl Weights {
-    pub(crate) fn draw(choices: &mut Choices) -> Self {
+    pub(crate) fn draw(choices: &mut Choices, forbidden: &[Feature]) -> Self {
         let weights = FEATURES.iter().map(|&(weight, quarters)| {
             let is_on = choices.below(4) >= 4 - quarters;
             let doubled = choices.pick(&[2, 2, 2, 2, 1, 1, 4, 4]);
             if is_on { (weight * doubled).div_ceil(2) } else { 0 }
         });
-        Self(weights.collect())
+        let mut weights: Vec<_> = weights.collect();
+        forbidden.iter().for_each(|&feature| weights[feature as usize] = 0);
+        Self(weights)
     }
 
     pub(crate) fn of(&self, feature: Feature) -> u32 {

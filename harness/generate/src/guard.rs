@@ -82,6 +82,10 @@ impl Program {
             }
             Part::Expression(id) => {
                 let earlier = self[id].repairs;
+                // Where a guard was not enough, the fault may lie with a low precision.
+                if earlier == 1 && self.raise_precisions(site.0) {
+                    return true;
+                }
                 self[id].repairs = earlier.saturating_add(1);
                 let is_guarded = match (flaw, earlier) {
                     (_, 3..) => false,
@@ -197,7 +201,7 @@ impl Program {
     }
 
     /// The last resort. Returns false for what has no operation to remove.
-    fn remove(&mut self, id: ExprId) -> bool {
+    pub(crate) fn remove(&mut self, id: ExprId) -> bool {
         let Expr { op, ty, .. } = self[id];
         match op {
             Op::Assign(Some(_)) => {

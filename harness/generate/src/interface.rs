@@ -1,7 +1,7 @@
 //! What a test has to set up for a program and where it finds the results, with the generator's own
 //! std140 and std430 layout.
 
-use crate::ast::{Block, BlockKind, Program, Storage, Variable};
+use crate::ast::{Block, BlockKind, Program, Storage, Variable, VariableId};
 use crate::types::{Base, Basic, Scalar, Type, Value};
 
 /// The resources of a program, with their first contents.
@@ -24,6 +24,8 @@ pub struct Uniform {
     pub ty: Basic,
     /// Column by column.
     pub values: Vec<Value>,
+    /// In an array of uniform blocks, the one that it is in; otherwise 0.
+    pub element: u8,
 }
 
 /// A storage buffer. It starts out as zeros, apart from `inputs`.
@@ -113,7 +115,7 @@ impl Program {
         for variable in self.globals.iter().map(|&id| &self[id]) {
             self.list_uniform(&variable.name, variable, &mut uniforms);
         }
-        for (binding, block) in (0..).zip(&self.blocks) {
+        for (index, block) in self.blocks.iter().enumerate() {
             if block.kind == BlockKind::Uniform {
                 let prefix = block.instance.as_ref().map(|_| format!("{}.", block.name));
                 for member in block.members.iter().map(|&id| &self[id]) {
@@ -121,7 +123,7 @@ impl Program {
                     self.list_uniform(&name, member, &mut uniforms);
                 }
             } else if !block.members.is_empty() {
-                buffers.push(self.buffer(binding, block));
+                buffers.extend((0..block.count).map(|element| self.buffer(index, element)));
             }
         }
         let images = self.images.iter().map(|image| image.1).collect();
@@ -130,7 +132,9 @@ impl Program {
 
     fn list_uniform(&self, name: &str, variable: &Variable, uniforms: &mut Vec<Uniform>) {
         if !variable.contents.is_empty() {
+            let first = uniforms.len();
             self.flatten(name.to_owned(), variable.ty, &mut &variable.contents[..], uniforms);
+            uniforms[first..].iter_mut().for_each(|it| it.element = variable.placement.element);
         }
     }
 
@@ -138,7 +142,7 @@ impl Program {
         if let Some(ty) = ty.basic() {
             let (own, rest) = values.split_at(ty.components().into());
             *values = rest;
-            return uniforms.push(Uniform { name, ty, values: own.to_vec() });
+            return uniforms.push(Uniform { name, ty, values: own.to_vec(), element: 0 });
         }
         for (index, part) in self.parts(ty).into_iter().enumerate() {
             let name = match ty.base {
@@ -149,19 +153,54 @@ impl Program {
         }
     }
 
-    fn buffer(&self, binding: u32, block: &Block) -> Buffer {
+    /// The first binding of the block at `index`.
+    pub(crate) fn binding(&self, index: usize) -> u32 {
+        self.blocks[..index].iter().map(|block| u32::from(block.count)).sum()
+    }
+
+    fn layout(&self, block: &Block, member: VariableId) -> Layout<'_> {
+        let is_row_major = match self[member].storage {
+            Storage::Member { is_row_major: Some(own), .. } => own,
+            _ => block.is_row_major,
+        };
+        Layout { program: self, is_std140: block.is_std140, is_row_major }
+    }
+
+    pub(crate) fn base_alignment(&self, block: &Block, member: VariableId) -> u32 {
+        self.layout(block, member).alignment(self[member].ty)
+    }
+
+    fn actual_alignment(&self, block: &Block, member: VariableId) -> u32 {
+        let written = self[member].placement.align.or(block.align);
+        self.base_alignment(block, member).max(written.unwrap_or(1))
+    }
+
+    /// Appends the offset of each scalar of a member that comes after `end`, and returns its own end.
+    pub(crate) fn place(
+        &self,
+        block: &Block,
+        member: VariableId,
+        end: u32,
+        scalars: &mut Vec<(u32, Scalar)>,
+    ) -> u32 {
+        let start = self[member].placement.offset.unwrap_or(end);
+        let start = start.next_multiple_of(self.actual_alignment(block, member));
+        self.layout(block, member).place(self[member].ty, start, scalars)
+    }
+
+    /// The buffer for one element of the block at `index`.
+    fn buffer(&self, index: usize, element: u8) -> Buffer {
+        let (block, binding) = (&self.blocks[index], self.binding(index) + u32::from(element));
         let mut buffer = Buffer { binding, size: 0, inputs: Vec::new(), results: Vec::new() };
         let mut alignment = 16;
-        for member in block.members.iter().map(|&id| &self[id]) {
-            let is_row_major = match member.storage {
-                Storage::Member { is_row_major: Some(own), .. } => own,
-                _ => block.is_row_major,
-            };
-            let layout = Layout { program: self, is_std140: block.is_std140, is_row_major };
+        for &member in &block.members {
             let mut scalars = Vec::new();
-            buffer.size = layout.place(member.ty, buffer.size, &mut scalars);
-            alignment = alignment.max(layout.alignment(member.ty));
-            let inputs = scalars.iter().zip(&member.contents);
+            buffer.size = self.place(block, member, buffer.size, &mut scalars);
+            alignment = alignment.max(self.actual_alignment(block, member));
+            if self[member].placement.element != element {
+                continue;
+            }
+            let inputs = scalars.iter().zip(&self[member].contents);
             buffer.inputs.extend(inputs.map(|(&(offset, _), &value)| (offset, value)));
             if block.kind == BlockKind::Results {
                 buffer.results.extend(scalars);

@@ -24,7 +24,10 @@ mod constant_calls;
 mod features;
 mod guard;
 mod interface;
+mod invalid;
 mod link;
+mod precision;
+mod preprocessor;
 mod print;
 mod profile;
 mod revive;
@@ -40,14 +43,19 @@ pub use choices::seed_bytes;
 pub use constant_calls::ConstantCalls;
 pub use guard::{Census, Flaw, Tally};
 pub use interface::{Buffer, Image, Interface, Uniform};
+pub use invalid::BrokenShader;
 pub use link::{link_rules, link_test};
+pub use preprocessor::MacroShader;
 pub use print::{Listing, Site, Spread};
-pub use profile::Profile;
+pub use profile::{Profile, Version};
 pub use types::{Basic, Scalar, Value};
 
 /// The program that `input` stands for.
 pub fn generate(input: &mut Unstructured, profile: Profile) -> Program {
     let mut program = build::program(choices::Choices(input), profile);
     terminate::bound_loops(&mut program, &mut choices::Choices(input));
+    if program.version.is_es() {
+        program.choose_precisions(&mut choices::Choices(input));
+    }
     program
 }

@@ -46,7 +46,20 @@ pub(crate) fn is_switched_off(extension: &str, requirements: &[Requirement]) -> 
     })
 }
 
-/// Preprocesses, parses and checks, without the extensions that `requirements` rule out.
+/// How to compile `section` without the extensions that `requirements` rule out.
+pub(crate) fn options(
+    section: &Section,
+    default_version: Option<Version>,
+    requirements: &[Requirement],
+) -> Options<'static> {
+    let is_allowed = |extension: &Extension| !is_switched_off(extension.name(), requirements);
+    let mut options = Options::new(section.stage);
+    options.default_version = default_version.unwrap_or(options.default_version);
+    options.extensions = options.extensions.iter().filter(is_allowed).collect();
+    options
+}
+
+/// Preprocesses, parses and checks.
 pub(crate) fn check<'a>(
     section: &'a Section,
     default_version: Option<Version>,
@@ -54,10 +67,7 @@ pub(crate) fn check<'a>(
     observer: &mut dyn Observer,
 ) -> Result<Checked<'a>, Refusal> {
     observer.step("check");
-    let is_allowed = |extension: &Extension| !is_switched_off(extension.name(), requirements);
-    let mut options = Options::new(section.stage);
-    options.default_version = default_version.unwrap_or(options.default_version);
-    options.extensions = options.extensions.iter().filter(is_allowed).collect();
+    let options = options(section, default_version, requirements);
     let (unit, diagnostics) = shakedown_front::analyze(&section.source, &options);
     if !diagnostics.has_errors() {
         return Ok(Checked { section, options, unit });

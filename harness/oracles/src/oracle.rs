@@ -9,7 +9,7 @@ use shakedown_syntax::Extension;
 use crate::front::{self, Checked, Refusal};
 use crate::pipeline::Pipeline;
 use crate::run::{self, Fuel};
-use crate::{Failure, Kind, Verdict, cfg, link, order};
+use crate::{Failure, Kind, Verdict, cfg, invalid, link, order};
 
 /// What a case runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,10 +108,15 @@ impl Oracle {
             });
         let step = if test.check_link { "link" } else { "check" };
         if test.expect_pass {
-            built.map_err(Refusal::into_verdict)
-        } else {
-            expect_rejection(built, step)
+            return built.map_err(Refusal::into_verdict);
         }
+        if built.is_ok() {
+            return Err(Failure::accepted(step, test).into());
+        }
+        expect_rejection(built, step)?;
+        let Some(rule) = test.broken_rule() else { return Ok(()) };
+        self.compile_test(&rule.twin, observer)?;
+        Ok(invalid::check_place(test, &rule)?)
     }
 
     fn shader_test(&self, test: &ShaderTest, observer: &mut dyn Observer) -> Result<(), Verdict> {

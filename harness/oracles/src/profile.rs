@@ -11,16 +11,30 @@ use crate::{Failure, Kind, Made, Observer, Target, Verdict};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
     Compute,
-    /// Builtin calls on constants.
+    /// Builtins, operators and constructors on constants.
     Const,
     /// IR functions with scripts of edits.
     Cfg,
     /// Programs of several objects and stages.
     Link,
+    /// GLSL ES compute shaders, with precision qualifiers.
+    Es,
+    /// Macros and conditional groups with a known expansion.
+    Preprocessor,
+    /// Valid programs with one rule broken.
+    Invalid,
 }
 
 impl Profile {
-    pub const ALL: &[Self] = &[Self::Compute, Self::Const, Self::Cfg, Self::Link];
+    pub const ALL: &[Self] = &[
+        Self::Compute,
+        Self::Const,
+        Self::Cfg,
+        Self::Link,
+        Self::Es,
+        Self::Preprocessor,
+        Self::Invalid,
+    ];
 
     /// The name on the command line and in campaign folders.
     pub fn name(self) -> &'static str {
@@ -29,6 +43,9 @@ impl Profile {
             Self::Const => "const",
             Self::Cfg => "cfg",
             Self::Link => "link",
+            Self::Es => "es",
+            Self::Preprocessor => "preprocessor",
+            Self::Invalid => "invalid",
         }
     }
 
@@ -39,8 +56,11 @@ impl Profile {
     /// Whether `target` can run its cases.
     pub fn runs_on(self, target: Target) -> bool {
         match (self, target) {
-            (Self::Compute | Self::Const, Target::Compiler | Target::Reference) => true,
-            (Self::Cfg | Self::Link, target) => target == Target::Compiler,
+            (
+                Self::Compute | Self::Const | Self::Es | Self::Preprocessor,
+                Target::Compiler | Target::Reference,
+            ) => true,
+            (Self::Cfg | Self::Link | Self::Invalid, target) => target == Target::Compiler,
         }
     }
 
@@ -61,7 +81,25 @@ impl Profile {
                 report_draft(draft, observer)
             }))),
             Self::Link => crate::link::generate(input, observer),
+            Self::Es => repaired(shakedown_generate::Profile::Es, input, observer)
+                .map(|generated| TestFile::Shader(generated.test)),
+            Self::Preprocessor => {
+                let language = any_language(input);
+                Ok(crate::preprocessor::generate(input, language))
+            }
+            Self::Invalid => {
+                let language = any_language(input);
+                Ok(crate::invalid::generate(input, language))
+            }
         }
+    }
+}
+
+/// Desktop GLSL, or one time in four GLSL ES.
+fn any_language(input: &mut Unstructured) -> shakedown_generate::Profile {
+    match input.arbitrary::<u8>().unwrap_or(0) % 4 {
+        3 => shakedown_generate::Profile::Es,
+        _ => shakedown_generate::Profile::Compute,
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use shakedown_cases::CompileTest;
 
 /// The outcome of one case on one target.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,6 +112,15 @@ impl Failure {
     pub fn new(kind: Kind, step: &str, detail: impl Into<String>) -> Self {
         let (cause, evidence) = (String::new(), String::new());
         Self { kind, step: step.to_owned(), cause, detail: detail.into(), evidence, graph: None }
+    }
+
+    /// The failure of a compiler that took a shader which `test` expects it to reject. The cause is
+    /// the broken rule, if the test names it.
+    pub fn accepted(step: &str, test: &CompileTest) -> Self {
+        let cause = test.broken_rule().map(|rule| rule.name).unwrap_or_default();
+        let separator = if cause.is_empty() { "" } else { ": " };
+        let detail = format!("the test expects an error{separator}{cause}");
+        Self { cause, ..Self::new(Kind::Accepted, step, detail) }
     }
 
     /// Takes the cause from `message`.

@@ -5,11 +5,12 @@ mod counter;
 mod effects;
 mod expr;
 mod place;
+mod precision;
 mod stmt;
 
 use shakedown_front::tree::{
-    Builtin, Callee, ExprId, ExprKind, Function, Mode, Packing, Storage, Type, TypeId, Unit,
-    VariableId,
+    Builtin, Callee, ExprId, ExprKind, Function, Mode, Packing, Precision, Storage, Type, TypeId,
+    Unit, VariableId,
 };
 use shakedown_syntax::Span;
 
@@ -33,6 +34,8 @@ struct Compiler<'a> {
     places: Vec<Place>,
     /// By expression.
     effects: Vec<Effects>,
+    /// By expression: its own, or the one that it has inherited so far.
+    precisions: Vec<Option<Precision>>,
     function: Option<&'a Function>,
     /// The jumps that wait for the end of each enclosing loop or switch, and of each loop body.
     breaks: Vec<Vec<u32>>,
@@ -49,6 +52,7 @@ pub(crate) fn compile(unit: &Unit, is_traced: bool) -> Result<(Code, Interface),
         interface: Interface::default(),
         places: Vec::with_capacity(unit.variables.len()),
         effects: effects::survey(unit),
+        precisions: unit.exprs.iter().map(|(_, expr)| expr.precision).collect(),
         function: None,
         breaks: Vec::new(),
         continues: Vec::new(),
@@ -251,6 +255,7 @@ impl<'a> Compiler<'a> {
         let variable = &self.unit[id];
         match variable.initializer {
             Some(initializer) => {
+                self.inherit(initializer, variable.qualifiers.precision);
                 self.value(initializer);
                 self.store(self.places[id.index()], false, variable.span);
             }

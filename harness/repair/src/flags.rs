@@ -5,6 +5,14 @@ use shakedown_reference::{Cause, Reason, Run};
 
 /// Repairs each flagged site once. Returns whether the program changed.
 pub(crate) fn repair(program: &mut Program, listing: &Listing, run: &Run) -> bool {
+    // Such values spoil what is computed from them, so they come first.
+    let certain =
+        run.hazards.iter().filter(|it| it.cause == Cause::PrecisionRange).map(|it| it.span);
+    let possible =
+        run.doubts.iter().filter(|it| it.reason == Reason::Possibly(Cause::PrecisionRange));
+    if program.widen(listing, certain.chain(possible.map(|it| it.span)).map(|span| span.range())) {
+        return true;
+    }
     let hazards = run
         .hazards
         .iter()

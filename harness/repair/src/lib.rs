@@ -17,6 +17,8 @@ use shakedown_generate::{Census, Profile, Program, generate};
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Mode, Options};
 
+pub use script::{language, requirements};
+
 /// A program that needs more runs of the reference than this is given up.
 const MAX_ROUNDS: u32 = 40;
 /// In the first rounds, getting more code to run comes before guards, since it changes the values.
@@ -84,7 +86,7 @@ pub fn generate_test(
 ) -> Result<Generated, Error> {
     let mut program = generate(input, profile);
     let interface = program.interface();
-    let mut test = script::without_probes(profile, &interface);
+    let mut test = script::without_probes(program.version, &interface);
     let mut rounds = 0;
     loop {
         rounds += 1;

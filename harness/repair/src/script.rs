@@ -5,11 +5,28 @@ use shakedown_cases::{
     ShaderTest, Stage, Texture, TextureFormat, ValueType, Version,
 };
 use shakedown_generate as generate;
-use shakedown_generate::{Interface, Profile, Value};
+use shakedown_generate::{Interface, Value};
 use shakedown_machines::ReferenceMachine;
 
+/// The generator's version as test files name it.
+pub fn language(version: generate::Version) -> Version {
+    if version.is_es() { Version::es(version.number()) } else { Version::desktop(version.number()) }
+}
+
+/// What a test in this version of the language asks of its runner.
+pub fn requirements(version: generate::Version) -> Vec<Requirement> {
+    let number = version.number();
+    let context = || Requirement::Context(format!("ES >= {}.{}", number / 100, number / 10 % 10));
+    version
+        .is_es()
+        .then(context)
+        .into_iter()
+        .chain([Requirement::Glsl(language(version))])
+        .collect()
+}
+
 /// A test that sets up and dispatches a shader whose text is still empty.
-pub(crate) fn without_probes(profile: Profile, interface: &Interface) -> ShaderTest {
+pub(crate) fn without_probes(version: generate::Version, interface: &Interface) -> ShaderTest {
     let mut commands = Vec::new();
     for buffer in &interface.buffers {
         let binding = buffer.binding;
@@ -21,15 +38,21 @@ pub(crate) fn without_probes(profile: Profile, interface: &Interface) -> ShaderT
             value: scalar(value),
         }));
     }
-    commands.extend(interface.uniforms.iter().map(|uniform| Command::Uniform {
-        ty: ValueType {
-            kind: kind(uniform.ty.scalar),
-            columns: uniform.ty.columns,
-            rows: uniform.ty.rows,
-        },
-        name: uniform.name.clone(),
-        values: uniform.values.iter().copied().map(scalar).collect(),
-    }));
+    let mut element = 0;
+    for uniform in &interface.uniforms {
+        if std::mem::replace(&mut element, uniform.element) != uniform.element {
+            commands.push(Command::BlockArrayIndex(element.into()));
+        }
+        commands.push(Command::Uniform {
+            ty: ValueType {
+                kind: kind(uniform.ty.scalar),
+                columns: uniform.ty.columns,
+                rows: uniform.ty.rows,
+            },
+            name: uniform.name.clone(),
+            values: uniform.values.iter().copied().map(scalar).collect(),
+        });
+    }
     for (unit, image) in (0..).zip(&interface.images) {
         let format = TextureFormat::from_qualifier(image.format);
         let pattern = match format.kind() {
@@ -45,7 +68,7 @@ pub(crate) fn without_probes(profile: Profile, interface: &Interface) -> ShaderT
     }
     commands.push(Command::Compute(interface.groups));
     ShaderTest {
-        requirements: vec![Requirement::Glsl(Version::desktop(profile.version()))],
+        requirements: requirements(version),
         shaders: vec![Section::new(Stage::Compute, String::new())],
         script: commands.into_iter().map(Into::into).collect(),
         ..ShaderTest::default()

@@ -40,7 +40,7 @@ pub(crate) fn judge_compile_test(
 ) -> Result<(), Verdict> {
     match (verdict, test.expect_pass) {
         (Ok(()), true) | (Err(_), false) => Ok(()),
-        (Ok(()), false) => Err(accepted(None, step)),
+        (Ok(()), false) => Err(Failure::accepted(step, test).into()),
         (Err(log), true) => Err(rejected(&log, step)),
     }
 }

@@ -48,6 +48,12 @@ impl Description {
 struct Abilities {
     /// It runs compute shaders of GLSL 4.50 in full.
     runs_desktop: bool,
+    /// Likewise for GLSL ES 3.10.
+    runs_es: bool,
+    /// It has a preprocessor of its own. Cases in a language that it lacks are skipped.
+    preprocesses: bool,
+    /// It gives OpenGL's verdict on a shader.
+    checks: bool,
     /// It takes any IR, as SPIR-V.
     takes_ir: bool,
 }
@@ -56,6 +62,9 @@ impl Abilities {
     fn suffice_for(&self, profile: Profile) -> bool {
         match profile {
             Profile::Compute | Profile::Const => self.runs_desktop,
+            Profile::Es => self.runs_es,
+            Profile::Preprocessor => self.preprocesses,
+            Profile::Invalid => self.checks,
             Profile::Cfg => self.takes_ir,
             Profile::Link => false,
         }
@@ -108,6 +117,9 @@ impl Session {
         };
         let abilities = Abilities {
             runs_desktop: is_full && has_doubles,
+            runs_es: is_full,
+            preprocesses: matches!(&source, Source::Compiler(it) if !it.spirv.is_empty()),
+            checks: matches!(&source, Source::Compiler(it) if !it.check.is_empty()),
             takes_ir: matches!(source, Source::Optimizer(_)),
         };
         let description = Description::new(version, |profile| abilities.suffice_for(profile));
@@ -117,7 +129,10 @@ impl Session {
     fn open_gl(api: Api) -> Result<Self, String> {
         let gl = Gl::open(api).map_err(|why| format!("{why}; {INSTALL_EGL}"))?;
         let has = |version| gl.meets(&Requirement::Glsl(version));
-        let abilities = Abilities { runs_desktop: has(Version::desktop(450)), takes_ir: false };
+        let (runs_desktop, runs_es) = (has(Version::desktop(450)), has(Version::es(310)));
+        let checks = runs_desktop || runs_es;
+        let abilities =
+            Abilities { runs_desktop, runs_es, preprocesses: checks, checks, takes_ir: false };
         let version = gl.description().to_owned();
         let description = Description::new(version, |profile| abilities.suffice_for(profile));
         Ok(Self { opened: Opened::Gl(gl::Context::new(gl).into()), description })

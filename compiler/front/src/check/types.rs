@@ -370,6 +370,12 @@ impl Checker<'_> {
         self.ensure(self.precision_key(ty) == Some(ty), self.tree[specifier].span, message)?;
         self.check_opaque_precision(precision, ty, self.tree[specifier].span)?;
         self.scopes.set_precision(ty, precision);
+        let lowest = match ty.basic().map(|basic| basic.scalar) {
+            Some(Scalar::Int) => &mut self.unit.lowest_defaults.int,
+            Some(Scalar::Float) => &mut self.unit.lowest_defaults.float,
+            _ => return Ok(()),
+        };
+        *lowest = Some(lowest.map_or(precision, |earlier| earlier.min(precision)));
         Ok(())
     }
 }

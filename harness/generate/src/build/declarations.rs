@@ -14,6 +14,7 @@ impl Builder<'_, '_> {
                 self.constant_variable()
             } else if self.has(Feature::Global) && self.choices.one_in(3) {
                 let mode = self.choices.pick(&[Mode::Constant, Mode::Constant, Mode::Pure]);
+                let mode = if self.is_es() { Mode::Constant } else { mode };
                 self.in_mode(mode, |builder| builder.initialized_variable("g"))
             } else {
                 continue;
@@ -114,8 +115,8 @@ impl Builder<'_, '_> {
                 Facts { known: Some(number), ..Facts::default() },
             );
         }
-        // Only a local `const` may be computed at run time.
-        let mode = if self.mode == Mode::Any && self.choices.one_in(4) {
+        // Only a local `const` of desktop GLSL may be computed at run time.
+        let mode = if self.mode == Mode::Any && !self.is_es() && self.choices.one_in(4) {
             Mode::Any
         } else {
             Mode::Constant

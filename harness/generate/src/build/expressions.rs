@@ -99,8 +99,9 @@ impl Builder<'_, '_> {
     }
 
     fn length(&mut self) -> Option<ExprId> {
-        let sized = self
-            .visible(|id, facts| facts.owner.is_none() && self.program[id].ty.indexed().is_some());
+        let has_length = |ty: Type| ty.is_array() || ty.indexed().is_some() && !self.is_es();
+        let sized =
+            self.visible(|id, facts| facts.owner.is_none() && has_length(self.program[id].ty));
         let run_time = sized.iter().copied().find(|&id| self.program[id].is_run_time_array());
         let variable = run_time
             .filter(|_| self.choices.one_in(2))

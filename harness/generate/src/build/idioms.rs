@@ -182,6 +182,7 @@ impl Builder<'_, '_> {
         if self.mode == Mode::Constant
             || !group.scalars.iter().any(|&scalar| self.has_scalar(scalar))
             || lacks("double", self.has_scalar(Double))
+            || BUILTINS.iter().any(|it| lacks(it.name, it.is_in(self.program.version)))
             || lacks("mat2", self.has(Feature::Matrix))
         {
             return None;

@@ -13,6 +13,7 @@ mod loops;
 mod operators;
 mod parallel;
 mod patterns;
+mod placement;
 mod places;
 mod resources;
 mod results;
@@ -27,7 +28,7 @@ use scope::{Accesses, Facts};
 use crate::Profile;
 use crate::ast::{ExprId, Function, Program, VariableId};
 use crate::choices::Choices;
-use crate::features::{Feature, Weights};
+use crate::features::{DESKTOP_ONLY, Feature, Weights};
 use crate::guard::ANCHOR;
 use crate::types::Type;
 
@@ -143,13 +144,14 @@ struct Builder<'a, 'data> {
 }
 
 pub(crate) fn program(mut choices: Choices, profile: Profile) -> Program {
-    let weights = Weights::draw(&mut choices);
+    let version = profile.version(&mut choices);
+    let weights = Weights::draw(&mut choices, if version.is_es() { &DESKTOP_ONLY } else { &[] });
     let size_limit = choices.pick(&SIZES);
     let (local_size, groups) = parallel::dispatch_shape(&mut choices);
     let mut builder = Builder {
         choices,
         weights,
-        program: Program::new(profile, local_size, groups),
+        program: Program::new(version, local_size, groups),
         facts: Vec::new(),
         summaries: Vec::new(),
         globals: Vec::new(),
@@ -170,6 +172,7 @@ pub(crate) fn program(mut choices: Choices, profile: Profile) -> Program {
     builder.mode = Mode::Any;
     builder.size_limit += builder.size() / 2;
     builder.main();
+    builder.place_members();
     builder.program
 }
 
@@ -188,6 +191,10 @@ impl Builder<'_, '_> {
 
     fn has(&self, feature: Feature) -> bool {
         self.weights.of(feature) > 0
+    }
+
+    fn is_es(&self) -> bool {
+        self.program.version.is_es()
     }
 
     fn size(&self) -> u32 {
@@ -239,7 +246,8 @@ impl Builder<'_, '_> {
         self.observe_scope(&mut body);
         self.observe_globals(&mut body);
         body.extend(self.store_checksum());
-        let body = self.echo_uniforms().into_iter().chain(body).collect();
+        let start = self.number_invocation().into_iter().chain(self.echo_uniforms());
+        let body = start.chain(body).collect();
         self.finish_results();
         let (name, parameters) = ("main".to_owned(), Vec::new());
         let main = Function { name, result: Type::VOID, parameters, body, has_prototype: false };

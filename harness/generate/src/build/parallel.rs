@@ -92,6 +92,13 @@ impl Builder<'_, '_> {
         self.globals.extend([position, invocation]);
     }
 
+    /// In GLSL ES the initialiser of a global is constant, so `main` computes the index instead.
+    pub(super) fn number_invocation(&mut self) -> Option<Statement> {
+        let invocation = self.invocation.filter(|_| self.is_es())?;
+        let index = self.program[invocation].initializer.take()?;
+        Some(self.set(invocation, index))
+    }
+
     fn procedure(&mut self, name: &'static str) -> Statement {
         Statement::Expression(self.program.add(Op::Named(name), Type::VOID, Vec::new()))
     }

@@ -72,7 +72,10 @@ impl Builder<'_, '_> {
     }
 
     fn select_components(&mut self, value: ExprId, vector: Basic, rows: u8, usage: Use) -> ExprId {
-        if vector.rows == rows && !self.choices.one_in(if rows == 1 { 32 } else { 3 }) {
+        let has_no_swizzle = vector.is_scalar() && self.is_es();
+        if has_no_swizzle
+            || vector.rows == rows && !self.choices.one_in(if rows == 1 { 32 } else { 3 })
+        {
             return value;
         }
         if rows == 1 && vector.rows > 1 && self.choices.one_in(4) {

@@ -30,6 +30,8 @@ impl Builder<'_, '_> {
                 is_row_major: self.chance(Feature::RowMajor),
                 qualifier: self.choices.pick(&qualifiers),
                 members: Vec::new(),
+                count: 1,
+                align: None,
             };
             self.program.blocks.push(block);
         }
@@ -104,10 +106,14 @@ impl Builder<'_, '_> {
         values: impl Fn(&mut Self, Type) -> Vec<Value>,
     ) -> VariableId {
         let scalars = self.program.scalar_count(ty);
+        // In a program with a uniform block, piglit's runner drops the last index from the name of
+        // a default-block uniform, so it cannot set the elements of an array.
+        let is_settable = !self.has(Feature::UniformBlock) || !self.has_part(ty, Type::is_array);
+        let may_initialize = !self.is_es();
         let sources = [
             (Feature::StorageInput, true),
             (Feature::UniformBlock, true),
-            (Feature::DefaultUniform, scalars <= 9),
+            (Feature::DefaultUniform, scalars <= 9 && (is_settable || may_initialize)),
         ];
         let source = self.choose(&sources);
         let may_diverge = source != Some(Feature::DefaultUniform)
@@ -122,10 +128,10 @@ impl Builder<'_, '_> {
         if source == Some(Feature::DefaultUniform) {
             self.program.globals.push(input);
         }
-        // In a program with a uniform block, piglit's runner drops the last index from the name of
-        // a default-block uniform, so it cannot set the elements of an array.
-        let is_settable = !self.has(Feature::UniformBlock) || !self.has_part(ty, Type::is_array);
-        if source == Some(Feature::DefaultUniform) && (!is_settable || self.choices.one_in(2)) {
+        if source == Some(Feature::DefaultUniform)
+            && may_initialize
+            && (!is_settable || self.choices.one_in(2))
+        {
             self.program[input].initializer =
                 Some(self.program.constant(ty, &mut contents.into_iter()));
         } else {

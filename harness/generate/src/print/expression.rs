@@ -1,7 +1,7 @@
 //! Writes expressions with only the parentheses that the grammar needs.
 
 use super::{Part, Printer};
-use crate::ast::{Expr, ExprId, Op, Storage, Unary, VariableId};
+use crate::ast::{Block, Expr, ExprId, Op, Placement, Storage, Unary, VariableId};
 use crate::types::Value;
 
 // The binary operators bind between `CONDITIONAL` and `PREFIX`.
@@ -142,9 +142,17 @@ impl Printer<'_> {
     fn variable(&mut self, id: VariableId) {
         let variable = &self.program[id];
         if let Storage::Member { block, .. } = variable.storage
-            && let Some(instance) = &self.program.blocks[usize::from(block)].instance
+            && let Block { instance: Some(instance), count, .. } =
+                &self.program.blocks[usize::from(block)]
         {
             self.text(instance);
+            let Placement { element, is_element_computed, .. } = variable.placement;
+            if is_element_computed {
+                let excess = self.program.groups[0] - element;
+                self.show(format_args!("[gl_NumWorkGroups.x - {excess}u]"));
+            } else if *count > 1 {
+                self.show(format_args!("[{element}]"));
+            }
             self.text(".");
         }
         self.text(&variable.name);

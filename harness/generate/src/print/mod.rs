@@ -7,7 +7,10 @@ mod statement;
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
-use crate::ast::{Block, BlockKind, ExprId, FunctionId, Program, SizeStyle, Storage, VariableId};
+use crate::ast::{
+    Block, BlockKind, ExprId, FunctionId, Placement, Program, SizeStyle, Storage, VariableId,
+};
+use crate::precision::Holder;
 use crate::types::{Base, Scalar, Type};
 
 pub use objects::Spread;
@@ -48,8 +51,13 @@ pub(crate) struct Branch {
 impl Listing {
     /// The innermost site whose text covers the bytes of `range`.
     pub fn site(&self, range: Range<usize>) -> Option<Site> {
-        let covers = |text: &Range<usize>| text.start <= range.start && range.end <= text.end;
-        self.parts.iter().find(|(text, _)| covers(text)).map(|&(_, part)| Site(part))
+        self.covering(range).next().map(Site)
+    }
+
+    /// The parts whose text covers the bytes of `range`, from the innermost.
+    pub(crate) fn covering(&self, range: Range<usize>) -> impl Iterator<Item = Part> {
+        let covers = move |text: &Range<usize>| text.start <= range.start && range.end <= text.end;
+        self.parts.iter().filter(move |(text, _)| covers(text)).map(|&(_, part)| part)
     }
 }
 
@@ -108,7 +116,10 @@ impl<'a> Printer<'a> {
     }
 
     fn version(&mut self) {
-        self.show(format_args!("#version {}\n", self.program.profile.version()));
+        self.show(format_args!("#version {}\n", self.program.version));
+        for (ty, precision) in self.program.precisions.statements() {
+            self.show(format_args!("precision {precision} {ty};\n"));
+        }
     }
 
     fn local_size(&mut self) {
@@ -128,6 +139,7 @@ impl<'a> Printer<'a> {
         for (index, members) in self.program.structs.iter().enumerate() {
             self.show(format_args!("struct S{index} {{ "));
             for (member, &ty) in members.iter().enumerate() {
+                self.precision(ty, [Holder::Member(index as u8, member as u8)]);
                 self.base(ty.base);
                 self.show(format_args!(" m{member}"));
                 self.sizes(ty, SizeStyle::AfterName);
@@ -149,9 +161,9 @@ impl<'a> Printer<'a> {
         self.version();
         self.local_size();
         self.structs();
-        for (binding, block) in program.blocks.iter().enumerate() {
+        for (index, block) in program.blocks.iter().enumerate() {
             if !block.members.is_empty() {
-                self.block(binding, block);
+                self.block(index, block);
             }
         }
         (0..program.images.len()).for_each(|unit| self.image(unit));
@@ -172,9 +184,13 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn block(&mut self, binding: usize, block: &Block) {
+    fn block(&mut self, index: usize, block: &Block) {
+        let binding = self.program.binding(index);
         self.text(if block.is_std140 { "layout(std140" } else { "layout(std430" });
         self.text(if block.is_row_major { ", row_major" } else { "" });
+        if let Some(align) = block.align {
+            self.show(format_args!(", align = {align}"));
+        }
         // The test runner binds uniform blocks by itself.
         match block.kind {
             BlockKind::Uniform => self.text(") uniform"),
@@ -183,10 +199,17 @@ impl<'a> Printer<'a> {
         self.show(format_args!(" {} {{\n", block.name));
         for &member in &block.members {
             self.text("  ");
+            let Placement { offset, align, .. } = self.program[member].placement;
+            for (name, value) in [("offset", offset), ("align", align)] {
+                value.inspect(|value| self.show(format_args!("layout({name} = {value}) ")));
+            }
             self.declaration(&[member]);
             self.text(";\n");
         }
         match &block.instance {
+            Some(instance) if block.count > 1 => {
+                self.show(format_args!("}} {instance}[{}];\n", block.count));
+            }
             Some(instance) => self.show(format_args!("}} {instance};\n")),
             None => self.text("};\n"),
         }
@@ -194,6 +217,7 @@ impl<'a> Printer<'a> {
 
     fn signature(&mut self, id: FunctionId) {
         let function = &self.program[id];
+        self.precision(function.result, [Holder::Result(id)]);
         self.ty(function.result);
         self.show(format_args!(" {}(", function.name));
         self.separated(&function.parameters, |printer, id| printer.declaration(&[id]));
@@ -215,6 +239,13 @@ impl<'a> Printer<'a> {
         }
         self.depth -= 1;
         self.rest_of_block(&program[id].body);
+    }
+
+    /// The qualifier for one declaration of `holders`, unless the default says the same.
+    fn precision(&mut self, ty: Type, holders: impl IntoIterator<Item = Holder>) {
+        if let Some(precision) = self.program.precisions.qualifier(ty, holders) {
+            self.show(format_args!("{precision} "));
+        }
     }
 
     fn base(&mut self, base: Base) {
@@ -262,6 +293,7 @@ impl<'a> Printer<'a> {
     fn declaration(&mut self, variables: &[VariableId]) {
         let first = &self.program[variables[0]];
         self.storage(first.storage);
+        self.precision(first.ty, variables.iter().copied().map(Holder::Variable));
         let has_sized_type = first.size_style == SizeStyle::AfterType;
         if has_sized_type {
             self.ty(first.ty)

@@ -64,10 +64,10 @@ impl Program {
                 pieces.push(printer.piece(|printer| printer.image(unit)));
             }
         }
-        for (binding, block) in self.blocks.iter().enumerate().rev() {
-            let is_home = !block.members.is_empty() && spread.home(binding) == object;
+        for (index, block) in self.blocks.iter().enumerate().rev() {
+            let is_home = !block.members.is_empty() && spread.home(index) == object;
             if is_home || block.members.iter().any(|&member| printer.uses(member)) {
-                pieces.push(printer.piece(|printer| printer.block(binding, block)));
+                pieces.push(printer.piece(|printer| printer.block(index, block)));
             }
         }
         pieces.push(printer.piece(Printer::structs));

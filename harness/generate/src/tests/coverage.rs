@@ -11,6 +11,7 @@ const TEXTS: &[&str] = &[
     "bool |uint |double |bvec3 |ivec2 |uvec4 |dvec3 |mat2 |mat3x4 |dmat2x3 |struct S|][|[] = |] = {",
     "const int N|const vec|gl_WorkGroupSize|.length()|(in |out |inout |\nuniform |) uniform Settings",
     "std140, binding|std430|row_major, binding|layout(row_major) |layout(column_major) |[];|} inputs;",
+    "layout(offset = |layout(align = |, align = |} results[2];|} settings[2];|inputs[gl_NumWorkGroups",
     "local_size_y|local_size_z|gl_WorkGroupID|gl_GlobalInvocationID|shared | barrier();|memoryBarrier();",
     "atomicAdd(|atomicMin(|atomicMax(|atomicAnd(|atomicOr(|atomicXor(|atomicExchange(|atomicCompSwap(",
     " image2D|iimage2D|imageLoad(|imageStore(|imageSize(|imageAtomicAdd(|imageAtomicCompSwap(",

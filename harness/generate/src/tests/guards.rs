@@ -2,7 +2,7 @@
 
 use crate::ast::{Binary, ExprId, Function, Op, Program, Statement, Storage, Variable};
 use crate::types::{Scalar, Type};
-use crate::{Flaw, Profile};
+use crate::{Flaw, Version};
 
 /// The text of an expression after each of `count` repairs.
 fn repairs(
@@ -11,7 +11,7 @@ fn repairs(
     count: usize,
     build: fn(&mut Program, ExprId, ExprId) -> ExprId,
 ) -> Vec<String> {
-    let mut program = Program::new(Profile::Compute, [1; 3], [1; 3]);
+    let mut program = Program::new(Version::Desktop450, [1; 3], [1; 3]);
     let [_, left, right] = [("anchor", Type::INT), ("a", ty), ("b", ty)].map(|(name, ty)| {
         let variable = program.add_variable(Variable::new(name.to_owned(), ty, Storage::Plain));
         program.name(variable)

@@ -3,6 +3,7 @@
 mod cfg;
 mod copies;
 mod links;
+mod profiles;
 mod properties;
 mod regressions;
 mod rules;

@@ -3,7 +3,7 @@
 use shakedown_front::tree::{BinaryOp, Builtin, Precision};
 
 use super::{Failure, Operands, Operation, Outcome, UNSUPPORTED};
-use crate::hazard::{Cause, Fault};
+use crate::hazard::{Cause, Fault, Reason};
 use crate::value::{Kind, Value};
 
 /// The number that `bits` stand for.
@@ -101,6 +101,10 @@ impl Operands<'_> {
                 operand(0)? & !mask | (operand(1)? << offset) & mask
             }
             Builtin::BitfieldReverse => self.bits(0, index)?.reverse_bits().into(),
+            // How many sign bits there are is up to the implementation.
+            Builtin::BitCount if self.operation.precision < Precision::High && operand(0)? < 0 => {
+                return Err(Fault::Open(Reason::Possibly(Cause::PrecisionRange)).into());
+            }
             Builtin::BitCount => self.bits(0, index)?.count_ones().into(),
             Builtin::FindLsb => match operand(0)? {
                 0 => -1,

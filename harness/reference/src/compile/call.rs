@@ -1,7 +1,7 @@
 //! Translates calls of user functions and builtins.
 
 use shakedown_front::tree::{
-    Argument, Basic, BinaryOp, Builtin, Callee, Dimension, Expr, ExprId, ExprKind, Mode, Precision,
+    Argument, Basic, BinaryOp, Builtin, Callee, Dimension, Expr, ExprId, ExprKind, Mode,
     Qualifiers, Type, UnaryOp,
 };
 use smallvec::SmallVec;
@@ -75,7 +75,7 @@ impl Compiler<'_> {
                 return;
             }
             Callee::User(function) => {
-                let outputs = self.arguments(arguments, None);
+                let outputs = self.arguments(arguments);
                 self.emit(Instruction::Call(function.index() as u32), expr.span);
                 return self.copy_out(expr, &outputs);
             }
@@ -91,7 +91,7 @@ impl Compiler<'_> {
         self.code.uses_atomic_results |= atomic.is_some() && used;
         let instruction = match (self.unit.type_of(first.expr), atomic) {
             (Type::Image(image), _) if image.dimension == Dimension::Two && !image.arrayed => {
-                self.arguments(arguments, None);
+                self.arguments(arguments);
                 let image = self.image_use(first.expr, image.scalar);
                 match (builtin, atomic) {
                     (_, Some(atomic)) => Instruction::ImageAtomic { image, atomic, used },
@@ -103,7 +103,7 @@ impl Compiler<'_> {
             }
             (Type::Basic(_), Some(atomic)) => {
                 let place = self.place(first.expr);
-                self.arguments(rest, None);
+                self.arguments(rest);
                 Instruction::Atomic { address: self.scalar_address(place), atomic, used }
             }
             (Type::Basic(_), None) => return self.pure_call(expr, builtin, arguments),
@@ -113,12 +113,11 @@ impl Compiler<'_> {
     }
 
     /// Pushes the inputs, and returns where the outputs go.
-    fn arguments<'b>(&mut self, all: &'b [Argument], precision: Option<Precision>) -> Outputs<'b> {
+    fn arguments<'b>(&mut self, all: &'b [Argument]) -> Outputs<'b> {
         let mut outputs = Outputs::new();
         for argument in all {
             if argument.mode == Mode::In {
                 self.value(argument.expr);
-                self.narrow_operand(argument.expr, precision);
                 continue;
             }
             let (place, expr) = (self.place(argument.expr), &self.unit[argument.expr]);
@@ -147,13 +146,11 @@ impl Compiler<'_> {
     }
 
     fn pure_call(&mut self, expr: &Expr, builtin: Builtin, arguments: &[Argument]) {
-        let unit = self.unit;
         let inputs = arguments.iter().filter(|argument| argument.mode == Mode::In);
         let operands: SmallVec<[Basic; 4]> =
             inputs.clone().map(|input| basic(input.parameter_type)).collect();
-        let precision =
-            inputs.map(|input| unit[input.expr].precision).fold(expr.precision, Ord::max);
-        let outputs = self.arguments(arguments, precision);
+        let precision = self.of_call(expr, builtin, inputs);
+        let outputs = self.arguments(arguments);
         if builtin == Builtin::Transpose {
             let (columns, rows) = (usize::from(operands[0].columns), usize::from(operands[0].rows));
             let picks = (0..columns * rows).map(|index| index % columns * rows + index / columns);
@@ -162,7 +159,7 @@ impl Compiler<'_> {
         let result = expr.ty.basic();
         let function = pure_function(builtin, &operands);
         let operation = Operation {
-            precision: precision.unwrap_or(Precision::High),
+            precision,
             results: u8::from(result.is_some()) + outputs.len() as u8,
             is_constant: expr.is_constant,
             ..Operation::new(function, &operands, result.unwrap_or(operands[0]))

@@ -75,6 +75,7 @@ impl Compiler<'_> {
     pub(super) fn evaluate(&mut self, id: ExprId, keep: bool) {
         let (unit, expr) = (self.unit, &self.unit[id]);
         let span = expr.span;
+        self.hand_down(id);
         match expr.kind {
             // A counter is a place here, so it cannot be passed to a user function.
             _ if self.is_counter(expr.ty) => {
@@ -132,7 +133,7 @@ impl Compiler<'_> {
             ExprKind::Call { callee, arguments } => self.call(expr, callee, &unit[arguments], keep),
         }
         if keep {
-            self.narrow(expr.ty, expr.precision, span);
+            self.narrow(expr.ty, self.precision(id), span);
         } else {
             let count = self.size(expr.ty);
             self.emit_if(count > 0, Instruction::Pop(count), span);
@@ -152,14 +153,6 @@ impl Compiler<'_> {
         {
             let count = self.size(ty);
             self.emit(Instruction::Narrow { count, kind, precision }, span);
-        }
-    }
-
-    /// An operand without a precision, such as a literal, takes that of its operation.
-    pub(super) fn narrow_operand(&mut self, operand: ExprId, precision: Option<Precision>) {
-        let operand = &self.unit[operand];
-        if operand.precision.is_none() {
-            self.narrow(operand.ty, precision, operand.span);
         }
     }
 
@@ -256,6 +249,7 @@ impl Compiler<'_> {
         {
             let unordered = matches!(kind, ExprKind::Binary { .. }) && self.has_effects(leftmost);
             self.emit_if(unordered, Instruction::FirstOperand, unit[leftmost].span);
+            self.hand_down(leftmost);
             links.push(leftmost);
             leftmost = left;
         }
@@ -279,7 +273,7 @@ impl Compiler<'_> {
                 _ => {}
             }
             if id != top {
-                self.narrow(expr.ty, expr.precision, expr.span);
+                self.narrow(expr.ty, self.precision(id), expr.span);
                 self.trace(id);
             }
         }
@@ -289,13 +283,11 @@ impl Compiler<'_> {
     fn binary(&mut self, expr: &Expr, op: BinaryOp, left: ExprId, right: ExprId, unordered: bool) {
         let (unit, span) = (self.unit, expr.span);
         let precision = match op {
-            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => unit[left].precision,
-            _ => unit[left].precision.max(unit[right].precision),
+            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => self.precision(left),
+            _ => self.precision(left).max(self.precision(right)),
         };
-        self.narrow_operand(left, precision);
         self.emit_if(unordered, Instruction::SecondOperand, span);
         self.value(right);
-        self.narrow_operand(right, precision);
         self.emit_if(unordered, Instruction::EndOperands, span);
         if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
             let count = self.size(unit[left].ty);

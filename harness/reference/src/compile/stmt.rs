@@ -49,6 +49,7 @@ impl Compiler<'_> {
             }
             StmtKind::Return(value) => {
                 if let Some(value) = value {
+                    self.inherit(value, self.function.and_then(|it| it.return_precision));
                     self.value(value);
                 }
                 self.leave(span);

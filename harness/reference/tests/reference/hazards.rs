@@ -158,6 +158,9 @@ fn reduced_precision() {
         (PrecisionRange, "mediump float m = f + 128.0;\nf = m * $;", "128.0", "64.0"),
         (PrecisionRange, "lowp float l = f + 1.0;\nf = l + $;", "1.0", "0.5"),
         (PrecisionRange, "mediump int g() { return i + $; }\nvoid main() {\ni = g(); //!\n}", "40000", "4"),
+        (PrecisionRange, "mediump int m;\nm = int(i == 0) * $ / 1000; i = m;", "40000", "4000"),
+        (PrecisionRange, "precision mediump int;\ni = int(int(i == 0) * $ > 5);", "40000", "4000"),
+        (BitFieldOutOfRange, "mediump int m = i;\ni = bitfieldExtract(m, i + $, 4);", "13", "12"),
         (ShiftOutOfRange, "mediump int m = i;\ni = m >> $;", "16", "15"),
     ]);
 }

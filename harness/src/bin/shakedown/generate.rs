@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use shakedown_cases::TestFile;
 use shakedown_oracles::{Choices, Profile};
 
 use crate::options::{Profiles, random_seed};
@@ -32,8 +33,8 @@ const MAX_SEEDS_PASSED_OVER: usize = 100;
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let mut profiles = arguments.profiles.chosen();
     if profiles.len() > 1 {
-        // Unless they are asked for by name, edit scripts stay out: no driver runs them.
-        profiles.retain(|&profile| profile != Profile::Cfg);
+        // Unless they are asked for by name, cases that are no `.shader_test` stay out.
+        profiles.retain(|profile| !matches!(profile, Profile::Cfg | Profile::Invalid));
     }
     let first = arguments.seed.unwrap_or_else(random_seed);
     let mut seeds = (0..).map(|offset| first.wrapping_add(offset));
@@ -63,7 +64,12 @@ fn next_test(
             Ok(test) => {
                 let (mark, extension) = (test.comment_mark(), test.extension());
                 let command = format!("shakedown gen --profile {profile} --seed {seed}");
-                let text = format!("{mark} Made by Shakedown {version}: {command}\n{test}");
+                let origin = format!("{mark} Made by Shakedown {version}: {command}\n");
+                let text = match test {
+                    // Nothing may come before the `#version` of GLSL ES.
+                    TestFile::Compile(_) => format!("{test}{origin}"),
+                    _ => format!("{origin}{test}"),
+                };
                 return Ok((format!("{profile}-{seed}.{extension}"), text));
             }
             Err(unfinished) => {

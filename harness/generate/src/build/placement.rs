@@ -1,0 +1,53 @@
+//! Once the blocks have all their members: arrays of blocks, and explicit offsets and alignments.
+
+use super::Builder;
+use crate::features::Feature;
+
+const ALIGNMENTS: [u32; 6] = [4, 8, 16, 32, 64, 256];
+
+impl Builder<'_, '_> {
+    pub(super) fn place_members(&mut self) {
+        for index in 0..self.program.blocks.len() {
+            if self.program.blocks[index].members.is_empty() {
+                continue;
+            }
+            if self.chance(Feature::BlockArray) {
+                self.make_array(index);
+            }
+            if self.has(Feature::ExplicitOffset) {
+                self.leave_gaps(index);
+            }
+        }
+    }
+
+    /// Two is the most that lets both storage blocks be arrays within the limits of OpenGL ES.
+    fn make_array(&mut self, index: usize) {
+        let block = &mut self.program.blocks[index];
+        block.count = 2;
+        block.instance = Some(block.name.to_lowercase());
+        for member in block.members.clone() {
+            let is_element_computed = !self.is_es() && self.choices.one_in(4);
+            let placement = &mut self.program[member].placement;
+            placement.element = self.choices.within(0..=1);
+            placement.is_element_computed = is_element_computed;
+        }
+    }
+
+    fn leave_gaps(&mut self, index: usize) {
+        if self.choices.one_in(4) {
+            self.program.blocks[index].align = Some(self.choices.pick(&ALIGNMENTS));
+        }
+        let mut end = 0;
+        for member in self.program.blocks[index].members.clone() {
+            if self.chance(Feature::ExplicitOffset) {
+                let step = self.program.base_alignment(&self.program.blocks[index], member);
+                let offset = u32::next_multiple_of(end, step) + step * self.choices.below(4);
+                self.program[member].placement.offset = Some(offset);
+            }
+            if self.chance(Feature::ExplicitOffset) {
+                self.program[member].placement.align = Some(self.choices.pick(&ALIGNMENTS));
+            }
+            end = self.program.place(&self.program.blocks[index], member, end, &mut Vec::new());
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Shaders that break one rule: the profile `invalid`, and what is checked beyond their rejection.
+
+use arbitrary::Unstructured;
+use shakedown_cases::{BrokenRule, CompileTest, Stage, TestFile};
+use shakedown_generate::{BrokenShader, Profile};
+use shakedown_repair::language;
+use shakedown_syntax::Severity;
+
+use crate::{Failure, Kind, front};
+
+/// The case that `input` stands for, in the language of `profile`.
+pub(crate) fn generate(input: &mut Unstructured, profile: Profile) -> TestFile {
+    let BrokenShader { rule, version, before, broken_line, mended_line, after } =
+        BrokenShader::new(input, profile);
+    let comment = BrokenRule::comment(rule, &mended_line);
+    // It comes last, since nothing may come before the `#version` of GLSL ES.
+    let config = CompileTest::failing_config(language(version));
+    let text = format!("{before}{broken_line}\n{comment}\n{after}\n{config}");
+    let test = CompileTest::parse(&text, Stage::Compute).ok().flatten();
+    TestFile::Compile(test.expect("the text has a `[config]` comment"))
+}
+
+/// The first error of a rejected shader must be on the line that breaks the rule.
+pub(crate) fn check_place(test: &CompileTest, rule: &BrokenRule) -> Result<(), Failure> {
+    let source = &test.shader.source;
+    let options = front::options(&test.shader, None, &test.requirements);
+    let (_, diagnostics) = shakedown_front::analyze(source, &options);
+    let first = diagnostics.iter().find(|found| found.severity == Severity::Error);
+    let on_line = rule.line.start..=rule.line.end;
+    if first.is_some_and(|error| on_line.contains(&error.span.range().start)) {
+        return Ok(());
+    }
+    let detail = format!(
+        "the first error is not on the line that breaks {}\n{}",
+        rule.name,
+        diagnostics.render("shader", source)
+    );
+    Err(Failure { cause: rule.name.clone(), ..Failure::new(Kind::Rejected, "error-place", detail) })
+}
