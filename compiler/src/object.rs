@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use shakedown_front::tree::Unit;
 use shakedown_ir::Shader;
 
 use crate::diagnostic::warnings;
@@ -15,12 +16,12 @@ use crate::{Diagnostic, Error, Options, Stage};
 pub fn compile(name: &str, source: &str, stage: Stage, options: &Options) -> Result<Object, Error> {
     let (unit, diagnostics) = shakedown_front::analyze(source, &options.inner(stage));
     let warnings = warnings(&diagnostics, name, source)?;
-    Ok(Object { shader: shakedown_front::lower(&unit), stage, warnings })
+    Ok(Object { unit, stage, warnings })
 }
 
 /// A compiled shader, which can be linked into any number of programs.
 pub struct Object {
-    pub(crate) shader: Shader,
+    unit: Unit,
     stage: Stage,
     warnings: Vec<Diagnostic>,
 }
@@ -38,7 +39,12 @@ impl Object {
 
     /// Its IR, as text for people to read. The format may change in any release.
     pub fn ir(&self) -> String {
-        self.shader.to_string()
+        self.lower().to_string()
+    }
+
+    /// Each link lowers afresh. That costs less than a copy, and nothing if the shader is only checked.
+    pub(crate) fn lower(&self) -> Shader {
+        shakedown_front::lower(&self.unit)
     }
 }
 

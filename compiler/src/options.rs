@@ -55,6 +55,17 @@ impl Stage {
         }
     }
 
+    pub(crate) fn from_ir(stage: shakedown_ir::Stage) -> Self {
+        match stage {
+            shakedown_ir::Stage::Vertex => Self::Vertex,
+            shakedown_ir::Stage::TessControl => Self::TessControl,
+            shakedown_ir::Stage::TessEvaluation => Self::TessEvaluation,
+            shakedown_ir::Stage::Geometry => Self::Geometry,
+            shakedown_ir::Stage::Fragment => Self::Fragment,
+            shakedown_ir::Stage::Compute => Self::Compute,
+        }
+    }
+
     fn inner(self) -> syntax::Stage {
         match self {
             Self::Vertex => syntax::Stage::Vertex,

@@ -1,6 +1,7 @@
 //! Links objects, optimises the result, and emits it.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use shakedown_ir::Shader;
 use shakedown_link::OutputLocation;
@@ -24,10 +25,10 @@ pub fn link(objects: &[&Object]) -> Result<Program, Error> {
 ///
 /// If the objects do not form a valid program, or a bound location does not fit.
 pub fn link_with(objects: &[&Object], options: &LinkOptions) -> Result<Program, Error> {
-    let shaders: Vec<_> = objects.iter().map(|object| &object.shader).collect();
-    let linked = shakedown_link::link_with(&shaders, &options.inner)
+    let shaders = objects.iter().map(|object| object.lower()).collect();
+    let linked = shakedown_link::link_owned(shaders, &options.inner)
         .map_err(|error| Error::from_link(&error))?;
-    Ok(Program { reflection: Reflection::new(&linked.reflection), stages: linked.stages })
+    Ok(Program { stages: linked.stages, resources: linked.reflection, reflection: OnceLock::new() })
 }
 
 /// What an application sets on a program before it links it. Start from [`LinkOptions::default`].
@@ -73,7 +74,8 @@ impl LinkOptions {
 /// A linked program.
 pub struct Program {
     stages: Vec<Shader>,
-    reflection: Reflection,
+    resources: shakedown_link::Reflection,
+    reflection: OnceLock<Reflection>,
 }
 
 impl Program {
@@ -107,7 +109,7 @@ impl Program {
     /// If the program has no such stage, or the stage uses something that SPIR-V cannot express for
     /// that API.
     pub fn spirv(&self, stage: Stage) -> Result<Vec<u32>, Error> {
-        let position = self.reflection.stages.iter().position(|it| it.stage == stage);
+        let position = self.stages.iter().position(|it| Stage::from_ir(it.stage) == stage);
         let missing = || Error::without_place(&format_args!("the program has no {stage} shader"));
         let shader = &self.stages[position.ok_or_else(missing)?];
         shakedown_spirv::emit(shader, shader.environment)
@@ -116,13 +118,13 @@ impl Program {
 
     /// Its inputs, outputs, uniforms and blocks, as an application sees them.
     pub fn reflection(&self) -> &Reflection {
-        &self.reflection
+        self.reflection.get_or_init(|| Reflection::new(&self.resources))
     }
 }
 
 impl fmt::Debug for Program {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut program = formatter.debug_struct("Program");
-        program.field("reflection", &self.reflection).finish_non_exhaustive()
+        program.field("reflection", self.reflection()).finish_non_exhaustive()
     }
 }

@@ -161,16 +161,8 @@ impl Reflection {
 }
 
 fn stage_interface(source: &link::StageInterface) -> StageInterface {
-    let stage = match source.stage {
-        shakedown_ir::Stage::Vertex => Stage::Vertex,
-        shakedown_ir::Stage::TessControl => Stage::TessControl,
-        shakedown_ir::Stage::TessEvaluation => Stage::TessEvaluation,
-        shakedown_ir::Stage::Geometry => Stage::Geometry,
-        shakedown_ir::Stage::Fragment => Stage::Fragment,
-        shakedown_ir::Stage::Compute => Stage::Compute,
-    };
     StageInterface {
-        stage,
+        stage: Stage::from_ir(source.stage),
         inputs: source.inputs.iter().map(variable).collect(),
         outputs: source.outputs.iter().map(variable).collect(),
         subroutine_uniforms: source.subroutine_uniforms.iter().map(subroutine_uniform).collect(),

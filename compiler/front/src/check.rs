@@ -43,7 +43,9 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 use shakedown_syntax::tree as syntax;
-use shakedown_syntax::{Diagnostic, Diagnostics, Options, Parsed, Span, Stage, Symbol};
+use shakedown_syntax::{
+    Diagnostic, Diagnostics, ExtensionState, Options, Parsed, Span, Stage, Symbol,
+};
 use smallvec::SmallVec;
 
 use crate::features::Feature;
@@ -71,7 +73,7 @@ pub fn analyze(text: &str, options: &Options<'_>) -> (Unit, Diagnostics) {
 ///
 /// After a syntax error nothing is checked, since the missing parts would cause false errors.
 pub fn check(mut parsed: Parsed) -> (Unit, Diagnostics) {
-    let unit = Unit::new(
+    let mut unit = Unit::new(
         parsed.version,
         parsed.stage,
         parsed.environment,
@@ -81,6 +83,7 @@ pub fn check(mut parsed: Parsed) -> (Unit, Diagnostics) {
     if diagnostics.has_errors() {
         return (unit, diagnostics);
     }
+    unit.reserve_for(&parsed.tree);
     let mut checker = Checker::new(&parsed, unit, diagnostics);
     if checker.require_stage().is_ok() {
         checker.translation_unit();
@@ -95,6 +98,10 @@ pub fn check(mut parsed: Parsed) -> (Unit, Diagnostics) {
 }
 
 fn first_expression_past_limit(unit: &Unit) -> Option<Span> {
+    const MOST_IN_ONE: usize = 16;
+    if unit.exprs.len() * MOST_IN_ONE <= MAX_EXPRESSION_COMPONENTS {
+        return None;
+    }
     let mut components = 0;
     unit.exprs.iter().find_map(|(_, expr)| {
         components += expr.ty.basic().map_or(0, |basic| basic.components());
@@ -111,17 +118,19 @@ type Checked<T> = Result<T, Reported>;
 struct Checker<'a> {
     parsed: &'a Parsed,
     tree: &'a syntax::Tree,
+    /// Every `#extension` comes before the code, so they are the same throughout.
+    extensions: ExtensionState,
     unit: Unit,
     diagnostics: Diagnostics,
     folder: Folder,
     scopes: scope::Scopes,
-    /// By type id.
+    /// By [`TypeId::declared_index`](crate::tree::TypeId::declared_index).
     facts: Vec<types::Facts>,
     field_positions: FxHashMap<(StructId, Symbol), u32>,
     builtins: builtin::Builtins,
     interface: interface::Interface,
     /// The user functions of each name.
-    overloads: FxHashMap<Symbol, Vec<FunctionId>>,
+    overloads: FxHashMap<Symbol, SmallVec<[FunctionId; 2]>>,
     /// By function id: what it calls, and where.
     calls: Vec<Vec<(FunctionId, Span)>>,
     implicit_sizes: implicit_size::ImplicitSizes,
@@ -130,6 +139,8 @@ struct Checker<'a> {
     /// The `barrier` calls in a tessellation control shader's `main`.
     patch_barriers: BTreeSet<ExprId>,
     subroutines: subroutine::Subroutines,
+    /// Whether any declaration so far says `writeonly`. Until one does, all can be read.
+    has_writeonly: bool,
     /// The function being checked.
     body: statement::Body,
     /// The statements of all the lists that are still open, innermost last.
@@ -141,6 +152,8 @@ impl<'a> Checker<'a> {
         Self {
             parsed,
             tree: &parsed.tree,
+            extensions: parsed.extensions_at(u32::MAX),
+            has_writeonly: false,
             diagnostics,
             folder: Folder::default(),
             scopes: scope::Scopes::new(unit.interner.symbol_count()),
@@ -156,7 +169,7 @@ impl<'a> Checker<'a> {
             patch_barriers: BTreeSet::new(),
             subroutines: subroutine::Subroutines::default(),
             body: statement::Body::default(),
-            pending: Vec::new(),
+            pending: Vec::with_capacity(32),
             unit,
         }
     }
@@ -225,40 +238,53 @@ impl<'a> Checker<'a> {
     }
 
     /// Fails with `message` unless `holds`.
+    #[inline]
     fn ensure(&mut self, holds: bool, span: Span, message: &str) -> Checked<()> {
         if holds { Ok(()) } else { self.fail(span, message) }
     }
 
-    /// Whether the API, the version or an extension that is enabled at `span` provides `feature`.
-    fn has(&self, feature: Feature, span: Span) -> bool {
+    /// Whether the API, the version or an enabled extension provides `feature`.
+    #[inline(always)]
+    fn has(&self, feature: Feature) -> bool {
         feature.settled_by(self.unit.environment).unwrap_or_else(|| {
             feature.is_in(self.unit.version)
-                || self.parsed.extensions_at(span.start).enabled.intersects(feature.extensions())
+                || self.extensions.enabled.intersects(feature.extensions())
         })
     }
 
+    #[inline(always)]
     fn require(&mut self, feature: Feature, span: Span) -> Checked<()> {
-        self.require_for(feature, span, |_| feature.description().into())
+        self.require_for(feature, span, move |_| feature.description().into())
     }
 
     /// Like [`Self::require`], with other words for what needs the feature.
+    #[inline(always)]
     fn require_for(
         &mut self,
         feature: Feature,
         span: Span,
-        subject: impl FnOnce(&Unit) -> String,
+        subject: impl Fn(&Unit) -> String,
     ) -> Checked<()> {
         let Unit { version, environment, .. } = self.unit;
         if feature.settled_by(environment).unwrap_or_else(|| feature.is_in(version)) {
             return Ok(());
         }
-        if !self.has(feature, span) {
-            let requirement = feature.requirement(version, environment);
+        self.require_extension(feature, span, &subject)
+    }
+
+    fn require_extension(
+        &mut self,
+        feature: Feature,
+        span: Span,
+        subject: &dyn Fn(&Unit) -> String,
+    ) -> Checked<()> {
+        if !self.has(feature) {
+            let requirement = feature.requirement(self.unit.version, self.unit.environment);
             return self.fail(span, format!("{} {requirement}", subject(&self.unit)));
         }
-        let state = self.parsed.extensions_at(span.start);
-        if !state.enabled.without(state.warned).intersects(feature.extensions())
-            && let Some(extension) = feature.extensions().intersection(state.warned).iter().next()
+        let ExtensionState { enabled, warned } = self.extensions;
+        if !enabled.without(warned).intersects(feature.extensions())
+            && let Some(extension) = feature.extensions().intersection(warned).iter().next()
         {
             self.diagnostics.warning(span, format!("{} uses {extension}", subject(&self.unit)));
         }
@@ -271,8 +297,12 @@ impl<'a> Checker<'a> {
         items: &[T],
         mut check: impl FnMut(&mut Self, T) -> Checked<U>,
     ) -> Checked<SmallVec<[U; 4]>> {
-        let results: SmallVec<_> =
-            items.iter().filter_map(|&item| check(self, item).ok()).collect();
+        let mut results = SmallVec::new();
+        for &item in items {
+            if let Ok(result) = check(self, item) {
+                results.push(result);
+            }
+        }
         if results.len() == items.len() { Ok(results) } else { Err(Reported) }
     }
 }

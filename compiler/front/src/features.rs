@@ -173,18 +173,9 @@ features! {
     SampleLimits 450, 320, [] "`gl_MaxSamples`";
 }
 
-/// Features that later versions dropped, with the first core and ES versions that lack them.
-const REMOVED: &[(Feature, u16, u16)] = &[
-    (Feature::FragColor, 420, 300),
-    (Feature::FixedFunction, 140, NEVER),
-    (Feature::InvariantInputs, NEVER, 300),
-    (Feature::ImplicitLength, 460, NEVER),
-    (Feature::NamedLookups, 420, 300),
-    (Feature::NamedLevelAnywhere, 420, 300),
-];
-
 impl Feature {
     /// Whether `environment` has it, if that does not depend on the version or the extensions.
+    #[inline]
     pub(crate) fn settled_by(self, environment: Environment) -> Option<bool> {
         use Feature::*;
         match self {
@@ -202,12 +193,21 @@ impl Feature {
         &GATES[self as usize]
     }
 
+    #[inline]
     fn is_removed_from(self, version: Version) -> bool {
-        version.profile != Profile::Compatibility
-            && REMOVED.iter().any(|&(gone, core, es)| gone == self && version.at_least(core, es))
+        // The first core and ES versions that lack it.
+        let (core, es) = match self {
+            Self::FragColor | Self::NamedLookups | Self::NamedLevelAnywhere => (420, 300),
+            Self::FixedFunction => (140, NEVER),
+            Self::InvariantInputs => (NEVER, 300),
+            Self::ImplicitLength => (460, NEVER),
+            _ => return false,
+        };
+        version.profile != Profile::Compatibility && version.at_least(core, es)
     }
 
     /// Whether `version` has this feature without any extension.
+    #[inline]
     pub(crate) fn is_in(self, version: Version) -> bool {
         version.at_least(self.gate().desktop, self.gate().es) && !self.is_removed_from(version)
     }

@@ -27,6 +27,17 @@ pub(crate) enum FoldError {
 
 type Folding<T = Folded> = Result<T, FoldError>;
 
+/// The type and the value of a literal.
+pub(crate) fn component(literal: Literal) -> (Numeric, Lane) {
+    match literal {
+        Literal::Bool(value) => (Numeric::BOOL, value.into()),
+        Literal::Int(value) => (Numeric::INT, value.into()),
+        Literal::Uint(value) => (Numeric::UINT, value.into()),
+        Literal::Float(value) => (Numeric::FLOAT, value.into()),
+        Literal::Double(value) => (Numeric::DOUBLE, value.into()),
+    }
+}
+
 /// Folds the expressions of one unit, which may grow between calls.
 #[derive(Default)]
 pub(crate) struct Folder {
@@ -74,7 +85,10 @@ impl Folder {
         }
         let ty = unit[expr].ty;
         let number = match unit[expr].kind {
-            ExprKind::Literal(literal) => self.literal(literal),
+            ExprKind::Literal(literal) => {
+                let (ty, lane) = component(literal);
+                self.values.scalar(ty, lane)
+            }
             ExprKind::Variable(variable) => return self.variable(unit, variable),
             ExprKind::Field { base, field } => {
                 let base = self.fold(unit, base)?;
@@ -133,16 +147,6 @@ impl Folder {
         let word = self.values.components(number)[0].word().ok_or(FoldError::Undefined)?;
         let signed = self.values.shape(number).kind == ScalarKind::Int;
         Ok(if signed { word.cast_signed().into() } else { word.into() })
-    }
-
-    fn literal(&mut self, literal: Literal) -> Number {
-        match literal {
-            Literal::Bool(value) => self.values.scalar(Numeric::BOOL, value),
-            Literal::Int(value) => self.values.scalar(Numeric::INT, value),
-            Literal::Uint(value) => self.values.scalar(Numeric::UINT, value),
-            Literal::Float(value) => self.values.scalar(Numeric::FLOAT, value),
-            Literal::Double(value) => self.values.scalar(Numeric::DOUBLE, value),
-        }
     }
 
     /// Goes through the variables in order, so that a long chain of them needs no deep recursion.

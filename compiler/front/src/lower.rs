@@ -41,6 +41,8 @@ pub fn lower(unit: &Unit) -> Shader {
         Environment::Vulkan => ir::Environment::Vulkan,
     };
     shader.layout = stage_layout::lower(unit);
+    shader.globals.reserve(unit.globals.len());
+    shader.functions.reserve(unit.functions.len());
     let mut context = Context::new(unit);
     let pending = context.declare_globals(&mut shader);
     context.functions = unit
@@ -78,7 +80,7 @@ pub fn lower(unit: &Unit) -> Shader {
 struct Context<'a> {
     unit: &'a Unit,
     folder: Folder,
-    /// By the tree's ids, filled on first use.
+    /// By the declared index of the tree's types, filled on first use.
     types: Vec<Option<Type>>,
     /// By the tree's ids; a local is filled in at its first mention.
     variables: Vec<Option<Access>>,
@@ -98,8 +100,8 @@ impl<'a> Context<'a> {
         Self {
             unit,
             folder: Folder::default(),
-            types: vec![None; unit.types.id_limit()],
-            variables: vec![None; unit.variables.len()],
+            types: vec![None; unit.types.declared_count()],
+            variables: unit.variables.ids().map(|_| None).collect(),
             functions: Vec::new(),
             aggregates: FxHashMap::default(),
             tables: FxHashMap::default(),

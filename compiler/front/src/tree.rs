@@ -125,7 +125,19 @@ impl Unit {
         }
     }
 
+    /// Makes room in the busiest arenas for what ordinary code with this syntax gives.
+    pub(crate) fn reserve_for(&mut self, tree: &shakedown_syntax::tree::Tree) {
+        let expressions = tree.expression_count();
+        self.exprs.reserve(expressions * 3 / 2);
+        self.expr_lists.reserve(expressions / 4);
+        self.stmts.reserve(expressions / 4);
+        self.stmt_lists.reserve(expressions / 4);
+        self.variables.reserve(tree.declarator_count() + tree.globals.len());
+        self.globals.reserve(tree.globals.len() * 2);
+    }
+
     /// The text of a name.
+    #[inline]
     pub fn name(&self, symbol: Symbol) -> &str {
         self.interner.resolve(symbol)
     }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::edit::Position;
 use crate::{
     AtomicOp, BlockId, Construct, Cursor, EditError, Editor, Function, FunctionId, IfId, Intrinsic,
     Jump, LocalId, LoopId, Op, Opcode, Operand, Root, Shader, Swizzle, Type, TypeError,
@@ -31,6 +32,11 @@ impl<'a> Builder<'a> {
             .map(|index| builder.append(Opcode::Parameter(index), &[]))
             .collect();
         builder
+    }
+
+    /// Makes room for about this many instructions.
+    pub fn reserve(&mut self, instructions: usize) {
+        self.editor.parts().0.values.reserve(instructions);
     }
 
     /// Ends the function, reporting the first edit that was refused.
@@ -95,8 +101,8 @@ impl<'a> Builder<'a> {
 
     /// Appends any instruction but a phi, a jump or a `Construct`.
     pub fn append(&mut self, opcode: Opcode, operands: &[Operand]) -> Operand {
-        let cursor = self.open_end();
-        let result = self.editor.insert(cursor, opcode, operands);
+        let at = self.open_end();
+        let result = self.editor.insert_at(at, opcode, operands, None);
         self.operand(result)
     }
 
@@ -107,8 +113,8 @@ impl<'a> Builder<'a> {
 
     /// A vector from scalars and vectors, a matrix from columns, an array or a struct.
     pub fn construct(&mut self, ty: Type, parts: &[Operand]) -> Operand {
-        let cursor = self.open_end();
-        let result = self.editor.insert_construct(cursor, ty, parts);
+        let at = self.open_end();
+        let result = self.editor.insert_at(at, Opcode::Construct, parts, Some(ty));
         self.operand(result)
     }
 
@@ -245,12 +251,13 @@ impl<'a> Builder<'a> {
 
     /// The end of a block that takes instructions. Two blocks are never side by side, so after a
     /// jump an empty if comes between.
-    fn open_end(&mut self) -> Cursor {
+    #[inline]
+    fn open_end(&mut self) -> Position {
         if self.has_jumped() {
             let filler = self.filler_if();
             self.block = self.function().block_after(Construct::If(filler));
         }
-        Cursor::End(self.block)
+        Position::end(self.block)
     }
 
     fn filler_if(&mut self) -> IfId {
@@ -269,5 +276,7 @@ impl<'a> Builder<'a> {
 }
 
 fn joined(path: &[Operand], data: &[Operand]) -> SmallVec<[Operand; 8]> {
-    path.iter().chain(data).copied().collect()
+    let mut joined = SmallVec::new();
+    path.iter().chain(data).for_each(|&operand| joined.push(operand));
+    joined
 }

@@ -30,17 +30,38 @@ pub enum ConstantValue {
     Aggregate(Box<[ConstantId]>),
 }
 
+/// Enough for a small shader.
+const USUAL_SCALARS: usize = 14;
+
 /// The constants of one shader. Each comes after its parts.
 #[derive(Default)]
 pub struct Constants {
     arena: Arena<Constant>,
-    known: FxHashMap<Constant, ConstantId>,
+    /// Most constants are scalars, which have a key that is cheaper to hash and to store.
+    scalars: FxHashMap<(ScalarKind, Lane), ConstantId>,
+    others: FxHashMap<Constant, ConstantId>,
 }
 
 impl Constants {
     pub(crate) fn intern(&mut self, ty: Type, value: ConstantValue) -> ConstantId {
-        let entry = self.known.entry(Constant { ty, value });
+        if let (Type::Numeric(ty), ConstantValue::Numeric(lanes)) = (ty, &value)
+            && let (true, &[lane]) = (ty.is_scalar(), &lanes[..])
+        {
+            return self.scalar(ty.kind, lane);
+        }
+        let entry = self.others.entry(Constant { ty, value });
         *entry.or_insert_with_key(|constant| self.arena.add(constant.clone()))
+    }
+
+    fn scalar(&mut self, kind: ScalarKind, lane: Lane) -> ConstantId {
+        if self.scalars.capacity() == 0 {
+            self.scalars.reserve(USUAL_SCALARS);
+            self.arena.reserve(USUAL_SCALARS);
+        }
+        *self.scalars.entry((kind, lane)).or_insert_with(|| {
+            let value = ConstantValue::Numeric(SmallVec::from_slice(&[lane]));
+            self.arena.add(Constant { ty: Type::scalar(kind), value })
+        })
     }
 
     /// The undefined value of a type.
@@ -61,6 +82,9 @@ impl Constants {
     pub fn splat(&mut self, ty: Numeric, lane: Lane) -> ConstantId {
         if lane.is_poison() {
             return self.poison(ty.into());
+        }
+        if ty.is_scalar() {
+            return self.scalar(ty.kind, lane);
         }
         self.intern(ty.into(), ConstantValue::Numeric(SmallVec::from_elem(lane, ty.components())))
     }

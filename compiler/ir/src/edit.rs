@@ -45,7 +45,7 @@ pub(crate) struct Position {
 }
 
 impl Position {
-    fn end(block: BlockId) -> Self {
+    pub(crate) fn end(block: BlockId) -> Self {
         Self { block, next: None }
     }
 }
@@ -152,6 +152,7 @@ impl<'a> Editor<'a> {
     }
 
     /// The function being edited.
+    #[inline]
     pub fn function(&self) -> &Function {
         &self.shader.functions[self.id]
     }
@@ -163,6 +164,7 @@ impl<'a> Editor<'a> {
 
     /// The type of an operand.
     #[track_caller]
+    #[inline]
     pub fn type_of(&self, operand: Operand) -> Type {
         self.shader.type_of(self.function(), operand)
     }
@@ -210,12 +212,24 @@ impl<'a> Editor<'a> {
         operands: &[Operand],
         stated: Option<Type>,
     ) -> Result<Value, EditError> {
-        if matches!(opcode, Opcode::Phi(_) | Opcode::Jump(_)) {
-            return Err(EditError::WrongEdit);
-        }
         let at = self.function().resolve(cursor)?;
         if self.function().follows_jump(at) {
             return Err(EditError::AfterJump);
+        }
+        self.insert_at(at, opcode, operands, stated)
+    }
+
+    /// `at` is in the body, and neither before a phi nor after a jump.
+    #[inline]
+    pub(crate) fn insert_at(
+        &mut self,
+        at: Position,
+        opcode: Opcode,
+        operands: &[Operand],
+        stated: Option<Type>,
+    ) -> Result<Value, EditError> {
+        if matches!(opcode, Opcode::Phi(_) | Opcode::Jump(_)) {
+            return Err(EditError::WrongEdit);
         }
         let ty = self.typing().result(&opcode, operands, stated)?;
         Ok(self.parts().0.add_instruction(at, opcode, ty, operands))

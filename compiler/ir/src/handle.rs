@@ -95,7 +95,13 @@ impl<T> Default for Arena<T> {
 }
 
 impl<T> Arena<T> {
+    /// Makes room for this many more items.
+    pub fn reserve(&mut self, additional: usize) {
+        self.slots.reserve(additional);
+    }
+
     /// Adds an item.
+    #[inline]
     pub fn add(&mut self, item: T) -> Handle<T> {
         let handle = self.upcoming();
         self.slots.push(Some(item));

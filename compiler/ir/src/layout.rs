@@ -4,6 +4,8 @@
 //! std430 if they are buffer blocks, and std140 otherwise. Everything is in bytes, and saturates at
 //! `u32::MAX`, which no linked block reaches.
 
+use smallvec::SmallVec;
+
 use crate::{Aggregate, Global, Numeric, Packing, Qualifiers, Storage, Type, Types};
 
 /// The alignment of a `vec4`, which std140 gives to every array and struct.
@@ -57,7 +59,7 @@ struct Extent {
 struct AggregateLayout {
     extent: Extent,
     /// Empty for an array.
-    member_offsets: Vec<u32>,
+    member_offsets: SmallVec<[u32; 8]>,
 }
 
 fn round_up(offset: u32, alignment: u32) -> u32 {
@@ -99,7 +101,7 @@ pub struct Layouts<'a> {
 impl<'a> Layouts<'a> {
     /// Lays out every type, in time linear in their number.
     pub fn new(types: &'a Types) -> Self {
-        let mut layouts = Self { types, aggregates: Vec::new() };
+        let mut layouts = Self { types, aggregates: Vec::with_capacity(types.aggregates().len()) };
         for (_, aggregate) in types.aggregates().iter() {
             let variants =
                 std::array::from_fn(|index| layouts.lay_out(aggregate, Rules::from_index(index)));
@@ -109,7 +111,7 @@ impl<'a> Layouts<'a> {
     }
 
     fn lay_out(&self, aggregate: &Aggregate, rules: Rules) -> AggregateLayout {
-        let mut member_offsets = Vec::new();
+        let mut member_offsets = SmallVec::new();
         let extent = match aggregate {
             Aggregate::Array { element, length } => {
                 rules.array(self.extent(*element, rules), length.unwrap_or(1))

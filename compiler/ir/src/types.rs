@@ -1,8 +1,9 @@
 //! Types: small `Copy` values, with arrays and structs interned in their shader.
 
+use std::hash::BuildHasher;
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::keyword::keywords;
 use crate::{Arena, Handle, HandleError, Numeric, ScalarKind};
@@ -157,22 +158,28 @@ pub struct Member {
 #[derive(Default)]
 pub struct Types {
     aggregates: Arena<Aggregate>,
-    known: FxHashMap<Aggregate, AggregateId>,
+    /// By hash.
+    known: FxHashMap<u64, AggregateId>,
     unsized_slots: Vec<bool>,
 }
 
 impl Types {
     /// The one handle of the type that `aggregate` describes.
     pub fn intern(&mut self, aggregate: Aggregate) -> AggregateId {
-        if let Some(&known) = self.known.get(&aggregate) {
-            return known;
+        // Types whose hashes collide take the next free numbers, so the table needs no copy of them.
+        let mut hash = FxBuildHasher.hash_one(&aggregate);
+        while let Some(&known) = self.known.get(&hash) {
+            if self.aggregates[known] == aggregate {
+                return known;
+            }
+            hash = hash.wrapping_add(1);
         }
         self.unsized_slots.push(match &aggregate {
             Aggregate::Array { element, length } => length.is_none() || !self.is_sized(*element),
             Aggregate::Struct { members, .. } => members.iter().any(|it| !self.is_sized(it.ty)),
         });
-        let handle = self.aggregates.add(aggregate.clone());
-        self.known.insert(aggregate, handle);
+        let handle = self.aggregates.add(aggregate);
+        self.known.insert(hash, handle);
         handle
     }
 

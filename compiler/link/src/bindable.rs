@@ -62,6 +62,9 @@ fn binding<T: Copy>(bindings: &BTreeMap<String, T>, port: &Port) -> Option<T> {
 fn place_the_rest(ports: &mut [Port], limit: u32) -> Result<(), LinkError> {
     let mut free = Locations::new(limit);
     free.reserve(ports)?;
+    if ports.iter().all(|port| port.is_placed) {
+        return Ok(());
+    }
     let fit = |order: &[usize]| -> Result<Vec<(usize, u32)>, usize> {
         let mut free = free.clone();
         order.iter().map(|&at| Ok((at, free.take(ports[at].end()).ok_or(at)?))).collect()

@@ -61,6 +61,9 @@ fn lay_out(
 ) -> Result<Vec<(GlobalId, Block)>, LinkError> {
     let (types, globals) = (&shader.types, &mut shader.globals);
     let ids: Vec<_> = globals.handles().filter(|&id| globals[id].storage == storage).collect();
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
     let (layouts, is_opengl) = (Layouts::new(types), shader.environment == Environment::OpenGl);
     let (mut blocks, mut total) = (Vec::new(), 0_u32);
     for id in ids {
@@ -142,9 +145,8 @@ impl<'a> Declared<'a> {
     }
 
     fn flatten(&self, names: &mut Names) -> Result<Vec<BlockMember>, LinkError> {
-        let named = !self.global.name.is_empty();
-        let prefix = if named { format!("{}.", self.block.name) } else { String::new() };
-        let mut flattened = Vec::new();
+        let prefix = if self.global.name.is_empty() { ["", ""] } else { [&self.block.name, "."] };
+        let mut flattened = Vec::with_capacity(self.members.len());
         for (member, &top) in self.members.iter().zip(&self.fields) {
             let top_level_array = self.array(top);
             let abridged = self.global.storage == Storage::BufferBlock && top_level_array.is_some();
@@ -154,7 +156,7 @@ impl<'a> Declared<'a> {
                     .filter(|_| index == 0 || !(abridged && field == top))
             };
             let parts =
-                names.flatten(self.types, &format!("{prefix}{}", member.name), top, part)?;
+                names.flatten(self.types, &[prefix[0], prefix[1], &member.name], top, part)?;
             flattened.extend(parts.into_iter().filter_map(|(name, whole)| {
                 let array = self.array(whole);
                 let element = array.and(self.layouts.part(whole, 0)).unwrap_or(whole);

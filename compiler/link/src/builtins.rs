@@ -64,7 +64,7 @@ fn per_vertex(shader: &Shader, storage: Storage) -> Option<PerVertex<'_>> {
         let usage = global.decorations.usage;
         let is_block = global.block.is_some();
         if usage.contains(if is_block { Usage::REDECLARED } else { Usage::IN_PER_VERTEX }) {
-            redeclared.extend(items(&shader.types, global).iter().map(|item| item.name));
+            redeclared.extend(items(&shader.types, global).map(|item| item.name));
         }
         let is_member =
             storage == Storage::BuiltinOutput && PER_VERTEX_MEMBERS.contains(&&*global.name);
@@ -90,6 +90,13 @@ fn check_per_vertex<'a>(blocks: impl Iterator<Item = PerVertex<'a>>) -> Result<(
 
 /// Checks that the objects of a stage redeclare and use builtins alike.
 pub(crate) fn check_objects(objects: &[&Shader]) -> Result<(), LinkError> {
+    if objects.len() > 1 {
+        check_redeclarations(objects)?;
+    }
+    check_color_outputs(objects)
+}
+
+fn check_redeclarations(objects: &[&Shader]) -> Result<(), LinkError> {
     for storage in [Storage::Builtin, Storage::BuiltinOutput] {
         check_per_vertex(objects.iter().filter_map(|object| per_vertex(object, storage)))?;
     }
@@ -109,7 +116,7 @@ pub(crate) fn check_objects(objects: &[&Shader]) -> Result<(), LinkError> {
             return Err(LinkError::Mismatch { name: name.into(), what: "layouts" });
         }
     }
-    check_color_outputs(objects)
+    Ok(())
 }
 
 /// There are three ways to give a fragment its colours, and a stage may use one.

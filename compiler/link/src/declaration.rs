@@ -13,6 +13,11 @@ pub(crate) fn public_name(global: &Global) -> &str {
     global.block.as_ref().map_or(&global.name, |block| &block.name)
 }
 
+/// Whether the application supplies a global to the whole program.
+pub(crate) fn is_resource(global: &Global) -> bool {
+    matches!(global.storage, Storage::Uniform | Storage::UniformBlock | Storage::BufferBlock)
+}
+
 /// Whether these are the decorations of a block of push constants.
 pub(crate) fn is_pushed(decorations: &Decorations) -> bool {
     decorations.qualifiers.contains(Qualifiers::PUSH_CONSTANT)
@@ -38,9 +43,10 @@ pub(crate) fn dimensions(types: &Types, mut ty: Type) -> (Type, Vec<Option<u32>>
 
 /// The members of a struct, or of the struct that `ty` is an array of.
 pub(crate) fn members(types: &Types, ty: Type) -> &[Member] {
-    match types.aggregate(dimensions(types, ty).0) {
+    match types.aggregate(ty) {
+        Some(&Aggregate::Array { element, .. }) => members(types, element),
         Some(Aggregate::Struct { members, .. }) => members,
-        _ => &[],
+        None => &[],
     }
 }
 
@@ -53,12 +59,16 @@ pub(crate) struct Item<'a> {
 }
 
 /// The members of a block; of any other global, itself.
-pub(crate) fn items<'a>(types: &'a Types, global: &'a Global) -> Vec<Item<'a>> {
-    let Some(block) = &global.block else {
-        return vec![Item { name: &global.name, ty: global.ty, decorations: &global.decorations }];
+pub(crate) fn items<'a>(types: &'a Types, global: &'a Global) -> impl Iterator<Item = Item<'a>> {
+    let Global { name, ty, decorations, block, .. } = global;
+    let itself = block.is_none().then_some(Item { name, ty: *ty, decorations });
+    let pairs = match block {
+        Some(block) => members(types, *ty).iter().zip(&block.members[..]),
+        None => [].iter().zip(&[][..]),
     };
-    let pairs = members(types, global.ty).iter().zip(&block.members);
-    pairs.map(|(Member { name, ty }, decorations)| Item { name, ty: *ty, decorations }).collect()
+    pairs
+        .map(|(Member { name, ty }, decorations)| Item { name, ty: *ty, decorations })
+        .chain(itself)
 }
 
 /// The items of every global with this storage.

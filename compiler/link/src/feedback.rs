@@ -1,7 +1,7 @@
 //! Checks the vertex streams of a stage, and the layout of its transform feedback buffers.
 
 use shakedown_ir::limits::{MAX_STREAMS, MAX_XFB_COMPONENTS};
-use shakedown_ir::{Intrinsic, Opcode, Primitive, Shader, Storage, XFB_BUFFERS};
+use shakedown_ir::{Intrinsic, Opcode, Primitive, Shader, Stage, Storage, XFB_BUFFERS};
 
 use crate::LinkError;
 use crate::declaration::{dimensions, is_per_vertex, items};
@@ -9,6 +9,9 @@ use crate::measure::Measures;
 
 /// Checks the streams that a geometry shader emits to.
 pub(crate) fn check_streams(shader: &Shader) -> Result<(), LinkError> {
+    if shader.stage != Stage::Geometry {
+        return Ok(());
+    }
     for (_, instruction) in shader.functions.iter().flat_map(|(_, it)| it.value_arena().iter()) {
         if let Opcode::Intrinsic(Intrinsic::EmitVertex | Intrinsic::EndPrimitive) =
             instruction.opcode()

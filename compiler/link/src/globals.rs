@@ -1,7 +1,7 @@
 //! Joins the declarations that several shaders make of one global: the objects of a stage, or the
 //! stages of a program.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use shakedown_ir::{
     Aggregate, Cloner, Decorations, Global, GlobalId, InterfaceBlock, Member, Qualifiers, Remap,
     Shader, Storage, Type, Types, Usage, Version,
@@ -277,7 +277,10 @@ pub(crate) fn join<T: Copy + PartialEq>(
 /// The members of a block with no instance name share a name space with the variables of their
 /// interface, whichever shaders declare them.
 pub(crate) fn check_member_names(shader: &Shader) -> Result<(), LinkError> {
-    let mut names = FxHashSet::default();
+    if !shader.globals.iter().any(|(_, it)| it.block.is_some() && it.name.is_empty()) {
+        return Ok(());
+    }
+    let mut names = FxHashSet::with_capacity_and_hasher(shader.globals.len(), FxBuildHasher);
     for (_, global) in shader.globals.iter() {
         let interface = match global.storage {
             Storage::Uniform | Storage::UniformBlock => Storage::Uniform,

@@ -37,7 +37,7 @@ pub use reflection::{
 };
 pub use set_uniform::UniformError;
 
-use shakedown_ir::{Shader, Stage};
+use shakedown_ir::{Shader, Stage, Version};
 
 /// The most locations that the default uniform block may use, and the bound on explicit ones.
 pub const MAX_UNIFORM_LOCATIONS: u32 = 1 << 17;
@@ -74,9 +74,30 @@ pub fn link(objects: &[&Shader]) -> Result<Program, LinkError> {
 /// Links objects, which must be valid IR, and leaves them unchanged.
 pub fn link_with(objects: &[&Shader], options: &Options) -> Result<Program, LinkError> {
     let version = pipeline::version(objects)?;
-    let mut stages = Vec::new();
-    for group in pipeline::group(objects, version, options.separable)? {
-        let mut stage = merge::merge(&group)?;
+    let groups = pipeline::group(objects, version, options.separable)?;
+    link_stages(groups.iter().map(|group| merge::merge(group)), version, options)
+}
+
+/// Gives what [`link_with`] does, but uses the objects up. If each is alone in its stage, none has
+/// to be copied.
+pub fn link_owned(mut objects: Vec<Shader>, options: &Options) -> Result<Program, LinkError> {
+    let borrowed: Vec<_> = objects.iter().collect();
+    let version = pipeline::version(&borrowed)?;
+    if pipeline::group(&borrowed, version, options.separable)?.len() < objects.len() {
+        return link_with(&borrowed, options);
+    }
+    objects.sort_by_key(|object| object.stage as u8);
+    link_stages(objects.into_iter().map(merge::adopt), version, options)
+}
+
+fn link_stages(
+    merged: impl Iterator<Item = Result<merge::Merged, LinkError>>,
+    version: Version,
+    options: &Options,
+) -> Result<Program, LinkError> {
+    let mut stages = Vec::with_capacity(merged.size_hint().0);
+    for stage in merged {
+        let mut stage = stage?;
         builtins::check_stage(&stage.shader, version)?;
         feedback::check_streams(&stage.shader)?;
         feedback::lay_out(&mut stage.shader)?;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use shakedown_ir::Qualifiers;
+use smallvec::{SmallVec, smallvec};
 
 use crate::LinkError;
 use crate::ports::{Leaf, Port};
@@ -17,11 +18,11 @@ pub(crate) const SHARED_QUALIFIERS: Qualifiers = Qualifiers::FLAT
 
 /// For each location of an interface, whether anything is in it.
 #[derive(Clone)]
-pub(crate) struct Locations(Vec<bool>);
+pub(crate) struct Locations(SmallVec<[bool; 32]>);
 
 impl Locations {
     pub(crate) fn new(count: u32) -> Self {
-        Self(vec![false; count as usize])
+        Self(smallvec![false; count as usize])
     }
 
     /// Takes the locations of the ports that have them already.
@@ -52,6 +53,10 @@ fn placed(ports: &[Port]) -> impl Iterator<Item = &Leaf> {
 /// Checks ports that have been reserved: no two have a component in common, and those that share
 /// a location are alike.
 pub(crate) fn check_aliasing(ports: &[Port]) -> Result<(), LinkError> {
+    // As declared, they are usually one after another.
+    if placed(ports).zip(placed(ports).skip(1)).all(|(first, next)| first.end() <= next.location) {
+        return Ok(());
+    }
     let mut holders: FxHashMap<(u32, u32), [Option<&Leaf>; 4]> = FxHashMap::default();
     for leaf in placed(ports) {
         for location in leaf.location..leaf.end() {

@@ -1,6 +1,6 @@
 //! Copies the objects of one stage into one shader, joining what they declare in common.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use shakedown_ir::{
     Cloner, Cursor, Editor, Function, FunctionId, GlobalId, INITIALIZER, Opcode, Recursion, Remap,
     Root, Shader, Stage, Storage, Type, Usage,
@@ -46,11 +46,30 @@ pub(crate) fn merge(objects: &[&Shader]) -> Result<Merged, LinkError> {
     for &initializer in initializers.iter().rev() {
         editor.insert(Cursor::Start(editor.function().entry()), Opcode::Call(initializer), &[])?;
     }
+    finish(stage, main, |id| beside_main.contains(&id))
+}
+
+/// What [`merge`] makes of one object, without the copy.
+pub(crate) fn adopt(object: Shader) -> Result<Merged, LinkError> {
+    // Merging turns a selection with nothing to pick into a declaration.
+    if object.functions.iter().any(|(_, function)| subroutines::is_selection(function)) {
+        return merge(&[&object]);
+    }
+    builtins::check_objects(&[&object])?;
+    let main = object.entry_point.ok_or(LinkError::MissingMain(object.stage))?;
+    finish(object, main, |_| true)
+}
+
+fn finish(
+    mut stage: Shader,
+    main: FunctionId,
+    is_beside_main: impl Fn(GlobalId) -> bool,
+) -> Result<Merged, LinkError> {
     keep_called_functions(&mut stage, main)?;
     stage_layout::complete(&mut stage)?;
     check_member_names(&stage)?;
     let active = active_globals(&stage);
-    drop_unused_globals(&mut stage, &active, &beside_main)?;
+    drop_unused_globals(&mut stage, &active, is_beside_main)?;
     Ok(Merged { shader: stage, active })
 }
 
@@ -115,7 +134,9 @@ impl<'a> Merger<'a> {
 fn active_globals(stage: &Shader) -> FxHashSet<GlobalId> {
     let instructions = stage.functions.iter().flat_map(|(_, it)| it.value_arena().iter());
     let global = |root| if let Root::Global(id) = root { Some(id) } else { None };
-    instructions.filter_map(|(_, instruction)| global(instruction.opcode().root()?)).collect()
+    let mut active = FxHashSet::with_capacity_and_hasher(stage.globals.len(), FxBuildHasher);
+    active.extend(instructions.filter_map(|(_, instruction)| global(instruction.opcode().root()?)));
+    active
 }
 
 /// Named constants are there only to be compared. An output that only an object without `main`
@@ -124,13 +145,13 @@ fn active_globals(stage: &Shader) -> FxHashSet<GlobalId> {
 fn drop_unused_globals(
     stage: &mut Shader,
     active: &FxHashSet<GlobalId>,
-    beside_main: &FxHashSet<GlobalId>,
+    is_beside_main: impl Fn(GlobalId) -> bool,
 ) -> Result<(), LinkError> {
     for id in stage.globals.handles().filter(|id| !active.contains(id)).collect::<Vec<_>>() {
         let global = &stage.globals[id];
         let is_dropped = match global.storage {
             Storage::Private => global.decorations.usage.contains(Usage::CONSTANT),
-            Storage::Output => stage.stage == Stage::Fragment && !beside_main.contains(&id),
+            Storage::Output => stage.stage == Stage::Fragment && !is_beside_main(id),
             _ => false,
         };
         if is_dropped {
@@ -142,15 +163,23 @@ fn drop_unused_globals(
 
 /// Recursion is an error anywhere; a missing body only where `main` can reach it.
 fn keep_called_functions(stage: &mut Shader, main: FunctionId) -> Result<(), LinkError> {
+    let makes_calls = |function: &Function| {
+        function.value_arena().iter().any(|(_, it)| matches!(it.opcode(), Opcode::Call(_)))
+    };
+    if stage.functions.len() == 1 && !makes_calls(&stage.functions[main]) {
+        return Ok(());
+    }
     dead_calls::remove(stage)?;
     let recursive = |Recursion(id)| LinkError::Recursion(stage.functions[id].name.clone());
-    let all = stage.callees_first(stage.functions.handles()).map_err(recursive)?;
     let called = stage.callees_first([main]).map_err(recursive)?;
+    let mut is_called = vec![false; stage.functions.slot_count()];
+    called.iter().for_each(|id| is_called[id.index()] = true);
+    let uncalled: Vec<_> = stage.functions.handles().filter(|id| !is_called[id.index()]).collect();
+    stage.callees_first(uncalled.iter().copied()).map_err(recursive)?;
     if let Some(&missing) = called.iter().find(|&&id| !stage.functions[id].defined) {
         return Err(LinkError::UndefinedFunction(stage.functions[missing].name.clone()));
     }
-    let called: FxHashSet<_> = called.into_iter().collect();
-    for id in all.into_iter().filter(|id| !called.contains(id)) {
+    for id in uncalled {
         stage.functions.remove(id).map_err(|error| LinkError::InvalidObject(error.into()))?;
     }
     Ok(())

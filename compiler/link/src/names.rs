@@ -1,6 +1,7 @@
 //! Flattens variables to the names by which OpenGL lists their parts.
 
 use shakedown_ir::{Aggregate, Type, Types};
+use smallvec::{SmallVec, smallvec};
 
 use crate::LinkError;
 
@@ -35,17 +36,18 @@ impl Part for shakedown_ir::Field {
 
 impl Names {
     /// The parts of `whole` that are not aggregates, or are arrays of such, each with its name.
+    /// The name of `whole` comes in pieces.
     /// `part` gives an aggregate's parts by index, until it gives `None`.
     pub(crate) fn flatten<P: Part>(
         &mut self,
         types: &Types,
-        variable: &str,
+        variable: &[&str],
         whole: P,
         part: impl Fn(P, u32) -> Option<P>,
-    ) -> Result<Vec<(String, P)>, LinkError> {
-        let (mut entries, mut name) = (Vec::new(), variable.to_owned());
+    ) -> Result<SmallVec<[(String, P); 1]>, LinkError> {
+        let (mut entries, mut name) = (SmallVec::new(), variable.concat());
         // A part, the index of the next of its own parts, and the length of its name.
-        let mut pending = vec![(whole, 0, name.len())];
+        let mut pending: SmallVec<[_; 4]> = smallvec![(whole, 0, name.len())];
         while let Some((current, index, length)) = pending.pop() {
             name.truncate(length);
             match types.aggregate(current.ty()) {
@@ -68,9 +70,12 @@ impl Names {
             }
             self.bytes += name.len() + ENTRY_BYTES;
             if self.bytes > MAX_BYTES {
-                return Err(LinkError::TooManyNames(variable.into()));
+                return Err(LinkError::TooManyNames(variable.concat()));
             }
-            entries.push((name.clone(), current));
+            entries.push((
+                if pending.is_empty() { std::mem::take(&mut name) } else { name.clone() },
+                current,
+            ));
         }
         Ok(entries)
     }

@@ -1,6 +1,7 @@
 //! Which stages and versions may form a program.
 
 use shakedown_ir::{Shader, Stage, Version};
+use smallvec::SmallVec;
 
 use crate::LinkError;
 
@@ -36,11 +37,11 @@ pub(crate) fn group<'a>(
     objects: &[&'a Shader],
     version: Version,
     separable: bool,
-) -> Result<Vec<Vec<&'a Shader>>, LinkError> {
+) -> Result<SmallVec<[SmallVec<[&'a Shader; 2]>; 2]>, LinkError> {
     let of_stage = |stage| objects.iter().copied().filter(move |object| object.stage == stage);
     let has = |stage| of_stage(stage).next().is_some();
-    let mut groups: Vec<Vec<_>> = Stage::ALL.iter().map(|&it| of_stage(it).collect()).collect();
-    groups.retain(|group| !group.is_empty());
+    let present = Stage::ALL.iter().filter(|&&stage| has(stage));
+    let groups: SmallVec<[SmallVec<_>; 2]> = present.map(|&it| of_stage(it).collect()).collect();
     if has(Stage::Compute) && groups.len() > 1 {
         return Err(LinkError::ComputeWithOtherStages);
     }

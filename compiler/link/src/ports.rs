@@ -127,7 +127,7 @@ fn leaves(shader: &Shader, global: &Global, names: &mut Names) -> Result<Vec<Lea
     }
     let decorations = global.block.is_none().then_some(&global.decorations);
     let pieces =
-        names.flatten(types, name, Piece { ty, decorations, is_first: true }, |whole, at| {
+        names.flatten(types, &[name], Piece { ty, decorations, is_first: true }, |whole, at| {
             let ty = types.part(whole.ty, at)?;
             Some(match (whole.decorations, types.aggregate(whole.ty), &global.block) {
                 (None, Some(Aggregate::Struct { .. }), Some(block)) => {
@@ -180,7 +180,11 @@ pub(crate) fn publish(shader: &mut Shader, ports: Vec<Port>) -> Vec<Variable> {
         // Without an instance name, members go by their own names.
         let prefix = if global.name.is_empty() { port.name.len() + 1 } else { 0 };
         variables.extend(port.leaves.into_iter().map(|leaf| Variable {
-            name: leaf.name.get(prefix..).unwrap_or_default().into(),
+            name: if prefix == 0 {
+                leaf.name
+            } else {
+                leaf.name.get(prefix..).unwrap_or_default().into()
+            },
             ty: leaf.ty,
             array_length: leaf.array_length,
             location: port.is_placed.then_some(leaf.location),

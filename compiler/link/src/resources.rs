@@ -7,49 +7,56 @@ use shakedown_ir::{
     Cloner, Decorations, Environment, GlobalId, Remap, Shader, Storage, Usage, Version,
 };
 
-use crate::declaration::{is_pushed, items_in};
+use crate::declaration::{is_pushed, is_resource, items_in};
 use crate::globals::{Globals, check_member_names};
 use crate::measure::{Measure, Measures};
 use crate::merge::Merged;
 use crate::names::Names;
 use crate::{LinkError, Reflection, blocks, descriptors, uniforms};
 
-/// Joins the resources of all stages in a shader of their own, lays them out there, and copies the
-/// result back. The reflection that it gives lists no stages yet.
+/// Joins the resources of several stages in a shader of their own, lays them out there, and copies
+/// the result back. The reflection that it gives lists no stages yet.
 pub(crate) fn link(
     stages: &mut [Merged],
     version: Version,
     names: &mut Names,
 ) -> Result<Reflection, LinkError> {
+    if let [only] = stages {
+        let reflection = lay_out(&mut only.shader, names)?;
+        return check_limits(only).map(|()| reflection);
+    }
     let mut shared = Shader { version, ..stages[0].shader.empty_like() };
     let mut globals = Globals::default();
     let mut pairs_by_stage = Vec::new();
     for Merged { shader, .. } in stages.iter() {
         let (mut remap, mut pairs) = (Remap::default(), Vec::new());
         for (id, global) in shader.globals.iter() {
-            if let Storage::Uniform | Storage::UniformBlock | Storage::BufferBlock = global.storage
-            {
+            if is_resource(global) {
                 pairs.push((id, globals.add(shader, id, &mut shared, &mut remap)?));
             }
         }
         pairs_by_stage.push(pairs);
     }
     check_member_names(&shared)?;
-    check_buffer_arrays(&shared)?;
-    if shared.environment == Environment::Vulkan {
-        descriptors::assign(&mut shared);
-    }
-    let reflection = Reflection {
-        uniforms: uniforms::assign(&mut shared, names)?,
-        uniform_blocks: blocks::lay_out_uniform_blocks(&mut shared, names)?,
-        storage_blocks: blocks::lay_out_storage_blocks(&mut shared, names)?,
-        stages: Vec::new(),
-    };
+    let reflection = lay_out(&mut shared, names)?;
     for (stage, pairs) in stages.iter_mut().zip(pairs_by_stage) {
         copy_back(&shared, &mut stage.shader, &pairs)?;
         check_limits(stage)?;
     }
     Ok(reflection)
+}
+
+fn lay_out(shader: &mut Shader, names: &mut Names) -> Result<Reflection, LinkError> {
+    check_buffer_arrays(shader)?;
+    if shader.environment == Environment::Vulkan {
+        descriptors::assign(shader);
+    }
+    Ok(Reflection {
+        uniforms: uniforms::assign(shader, names)?,
+        uniform_blocks: blocks::lay_out_uniform_blocks(shader, names)?,
+        storage_blocks: blocks::lay_out_storage_blocks(shader, names)?,
+        stages: Vec::new(),
+    })
 }
 
 /// Only the last member of a buffer block can wait until run time for its size.

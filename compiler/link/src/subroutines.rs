@@ -55,7 +55,7 @@ pub(crate) fn assign(
             first.ok_or_else(|| LinkError::NoRoom { name: global.name.clone(), limit })?;
         global.decorations.location = first;
         for (name, ty) in
-            names.flatten(types, &global.name, global.ty, |ty, at| types.part(ty, at))?
+            names.flatten(types, &[&global.name], global.ty, |ty, at| types.part(ty, at))?
         {
             let array_length = as_array(types, ty).and_then(|(_, length)| length);
             uniforms.push(SubroutineUniform { name, array_length, location });

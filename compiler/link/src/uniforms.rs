@@ -56,7 +56,8 @@ fn flatten(
 ) -> Result<(Vec<Uniform>, u32), LinkError> {
     let Decorations { set, binding, offset, .. } = global.decorations;
     let mut count = 0_u32;
-    let parts = names.flatten(types, &global.name, global.ty, |ty, index| types.part(ty, index))?;
+    let parts =
+        names.flatten(types, &[&global.name], global.ty, |ty, index| types.part(ty, index))?;
     let entries = parts.into_iter().map(|(name, whole)| {
         let element = types.aggregate(whole).and(types.element(whole));
         let (ty, array_length) = (element.unwrap_or(whole), element.and(types.part_count(whole)));

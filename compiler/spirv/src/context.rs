@@ -40,7 +40,7 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(crate) fn new(shader: &'a Shader, environment: Environment) -> Self {
-        let mut module = Module::default();
+        let mut module = Module::new();
         module.require(Capability::Shader);
         Self {
             shader,

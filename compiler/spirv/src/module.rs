@@ -1,6 +1,6 @@
 //! The words of a module, section by section.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, StorageClass};
 
@@ -16,6 +16,9 @@ pub(crate) const NO_ID: Id = 0;
 pub(crate) type Words = SmallVec<[u32; 8]>;
 
 const VERSION_1_0: u32 = 0x0001_0000;
+const USUAL_WORDS: usize = 256;
+/// What usually comes before the first section.
+const PREAMBLE_WORDS: usize = 32;
 const MAX_ID_BOUND: Id = 0x003F_FFFF;
 const MAX_NAME_BYTES: usize = 65_535;
 
@@ -27,7 +30,6 @@ const EXTENSIONS: [(Capability, &str); 3] = [
 ];
 
 /// A run of instructions.
-#[derive(Default)]
 pub(crate) struct Section {
     pub(crate) words: Vec<u32>,
     /// Some instruction is too long for its word count.
@@ -35,20 +37,26 @@ pub(crate) struct Section {
 }
 
 impl Section {
+    /// A section with room for a small shader, since growing by steps costs more than the writing.
+    pub(crate) fn roomy() -> Self {
+        Self { words: Vec::with_capacity(USUAL_WORDS), overflowed: false }
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, op: Op, operands: &[u32]) {
         self.push_joined(op, operands, &[]);
     }
 
     /// Adds an instruction whose operands are `head` and then `tail`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_joined(&mut self, op: Op, head: &[u32], tail: &[u32]) {
         let count = 1 + head.len() + tail.len();
         self.overflowed |= count > u16::MAX.into();
         self.words.reserve(count);
         self.words.push((count as u32) << 16 | op as u32);
         self.words.extend_from_slice(head);
-        self.words.extend_from_slice(tail);
+        // Most tails are too short for a call of `memcpy` to pay.
+        tail.iter().for_each(|&word| self.words.push(word));
     }
 
     /// Moves the instructions of `other` here, and leaves it ready for reuse.
@@ -61,9 +69,10 @@ impl Section {
 /// A literal string: its bytes, then zeros up to the end of a word.
 pub(crate) fn string(text: &str) -> Words {
     let (whole, rest) = text.as_bytes().as_chunks();
-    let mut last = [0; 4];
-    last[..rest.len()].copy_from_slice(rest);
-    whole.iter().chain([&last]).map(|&bytes| u32::from_le_bytes(bytes)).collect()
+    let mut words = Words::new();
+    whole.iter().for_each(|&bytes| words.push(u32::from_le_bytes(bytes)));
+    words.push(rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)));
+    words
 }
 
 /// What a name or a decoration is attached to.
@@ -75,7 +84,6 @@ pub(crate) enum Target {
 }
 
 /// A module that is being written.
-#[derive(Default)]
 pub(crate) struct Module {
     last_id: Id,
     capabilities: SmallVec<[Capability; 8]>,
@@ -90,9 +98,26 @@ pub(crate) struct Module {
     pub(crate) functions: Section,
     /// By opcode, result type and operands.
     interned: FxHashMap<Words, Id>,
+    /// The same for those with at most two operands, which are most and are cheaper to compare.
+    interned_short: FxHashMap<[u32; 4], Id>,
 }
 
 impl Module {
+    pub(crate) fn new() -> Self {
+        Self {
+            last_id: NO_ID,
+            capabilities: SmallVec::new(),
+            extended_set: None,
+            entry_point: Section::roomy(),
+            names: Section::roomy(),
+            decorations: Section::roomy(),
+            declarations: Section::roomy(),
+            functions: Section::roomy(),
+            interned: FxHashMap::default(),
+            interned_short: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher),
+        }
+    }
+
     #[inline]
     pub(crate) fn fresh_id(&mut self) -> Id {
         self.last_id += 1;
@@ -132,14 +157,26 @@ impl Module {
 
     /// The one constant of type `ty` with these operands.
     pub(crate) fn constant(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        let mut key = Words::from_slice(&[op as u32, ty]);
-        key.extend_from_slice(operands);
-        *self.interned.entry(key).or_insert_with(|| {
+        let tag = (operands.len() as u32) << 16 | op as u32;
+        let id = match *operands {
+            [] => self.interned_short.entry([tag, ty, 0, 0]).or_insert(NO_ID),
+            [only] => self.interned_short.entry([tag, ty, only, 0]).or_insert(NO_ID),
+            [first, second] => self.interned_short.entry([tag, ty, first, second]).or_insert(NO_ID),
+            _ => {
+                let mut key = Words::from_slice(&[op as u32, ty]);
+                key.extend_from_slice(operands);
+                self.interned.entry(key).or_insert(NO_ID)
+            }
+        };
+        if *id == NO_ID {
             self.last_id += 1;
-            let head = [ty, self.last_id];
-            self.declarations.push_joined(op, &head[usize::from(ty == NO_ID)..], operands);
-            self.last_id
-        })
+            *id = self.last_id;
+            match ty {
+                NO_ID => self.declarations.push_joined(op, &[*id], operands),
+                _ => self.declarations.push_joined(op, &[ty, *id], operands),
+            }
+        }
+        *id
     }
 
     /// Names mean nothing, so one that a literal cannot hold is left out.
@@ -184,7 +221,9 @@ impl Module {
             return Err(Cause::LongInstruction);
         }
         let (generator, schema) = (0, 0);
-        let words = vec![spirv::MAGIC_NUMBER, VERSION_1_0, generator, self.last_id + 1, schema];
+        let length: usize = sections.iter().map(|section| section.words.len()).sum();
+        let mut words = Vec::with_capacity(length + PREAMBLE_WORDS);
+        words.extend([spirv::MAGIC_NUMBER, VERSION_1_0, generator, self.last_id + 1, schema]);
         let mut whole = Section { words, overflowed: false };
         for &capability in &self.capabilities {
             whole.push(Op::Capability, &[capability as u32]);
@@ -197,7 +236,6 @@ impl Module {
         }
         let models = [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
         whole.push(Op::MemoryModel, &models);
-        whole.words.reserve_exact(sections.iter().map(|section| section.words.len()).sum());
         for section in sections {
             whole.words.extend_from_slice(&section.words);
         }

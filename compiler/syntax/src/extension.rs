@@ -151,6 +151,13 @@ impl ExtensionSet {
     pub fn iter(self) -> impl Iterator<Item = Extension> {
         Extension::ALL.iter().copied().filter(move |&extension| self.contains(extension))
     }
+
+    /// Those that a shader of `version` may enable.
+    pub(crate) fn available_in(self, version: Version) -> Self {
+        // With no branch, this loop over a constant is unrolled.
+        let bit = |&it: &Extension| u64::from(it.is_available_in(version)) << it as u32;
+        Self(self.0 & Extension::ALL.iter().map(bit).sum::<u64>())
+    }
 }
 
 impl FromIterator<Extension> for ExtensionSet {

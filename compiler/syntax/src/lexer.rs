@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::limits::MAX_TOKENS;
 use crate::token::{Token, TokenKind};
 use crate::tree::BinaryOp;
 use crate::{Interner, Span, Symbol};
@@ -53,6 +54,47 @@ impl<'a> Lexer<'a> {
             self.skip_blanks();
         }
         self.token(before, interner)
+    }
+
+    /// Appends what [`Self::next`] would give, for as long as that is plain code. It stops before
+    /// a comment, a directive, a macro, a stray character or the limit on tokens.
+    ///
+    /// Nearly every token comes this way, in a loop that keeps its state in registers.
+    pub(crate) fn take_plain(
+        &mut self,
+        interner: &mut Interner,
+        output: &mut Vec<Token>,
+        is_macro: impl Fn(Symbol) -> bool,
+    ) {
+        let Cow::Borrowed(text) = self.text else { return };
+        let (mut position, mut rest) = (self.position, &text.as_bytes()[self.position..]);
+        while output.len() < MAX_TOKENS {
+            let mut start = position;
+            while let [b' ' | b'\n' | b'\t' | b'\r', after @ ..] = rest {
+                (start, rest) = (start + 1, after);
+            }
+            let (kind, length) = scan(rest);
+            let symbol = match kind {
+                TokenKind::Identifier | TokenKind::Number => {
+                    let symbol = interner.intern_part(text, start..start + length);
+                    if is_macro(symbol) {
+                        break;
+                    }
+                    symbol
+                }
+                TokenKind::Stray | TokenKind::Paste | TokenKind::End => break,
+                TokenKind::Binary(BinaryOp::Divide) if matches!(rest, [_, b'/' | b'*', ..]) => {
+                    break;
+                }
+                _ => Symbol::EMPTY,
+            };
+            let span = Span::new(start as u32, (start + length) as u32);
+            output
+                .push(Token { follows_space: start > position, ..Token::new(kind, symbol, span) });
+            (position, rest) = (start + length, &rest[length..]);
+        }
+        self.at_line_start &= position == self.position;
+        self.position = position;
     }
 
     /// The next token of this line, or [`TokenKind::End`], which is not consumed.
@@ -170,7 +212,7 @@ fn join_lines(source: &str) -> (Cow<'_, str>, Vec<Splice>) {
 }
 
 /// The kind and length of the token that `text` starts with.
-#[inline]
+#[inline(always)]
 pub(crate) fn scan(text: &[u8]) -> (TokenKind, usize) {
     use BinaryOp::*;
     use TokenKind::*;

@@ -10,6 +10,9 @@ pub(crate) enum Literal {
 
 /// The value of the number token `text`, or the rule that it breaks.
 pub(crate) fn read(text: &str) -> Result<Literal, &'static str> {
+    if let &[digit @ b'0'..=b'9'] = text.as_bytes() {
+        return Ok(Literal::Integer { value: (digit - b'0').into(), is_unsigned: false });
+    }
     let (digits, radix) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (&text[2..], 16),
         bytes if bytes.iter().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => return float(text),

@@ -12,7 +12,7 @@ mod types;
 use crate::limits::{MAX_ES_IDENTIFIER_BYTES, MAX_NESTING};
 use crate::token::{Token, TokenKind};
 use crate::tree::{Decl, DeclKind, Ident, Tree};
-use crate::words::Word;
+use crate::words::{VOCABULARY, Word};
 use crate::{
     Diagnostic, Diagnostics, Environment, Interner, Options, Parsed, Profile, Span, Version,
     preprocess,
@@ -61,9 +61,10 @@ pub fn parse(source: &str, options: &Options<'_>) -> Parsed {
 fn classify(tokens: &mut [Token], shader: &mut Parsed) {
     let enabled = shader.extensions_at(u32::MAX).enabled;
     let is_es = shader.version.is_es();
+    let vocabulary = &*VOCABULARY;
     for token in tokens {
         let kind = match token.kind {
-            TokenKind::Identifier => match Word::of(token.symbol) {
+            TokenKind::Identifier => match vocabulary.word(token.symbol) {
                 Some(word) => word.kind(shader.version, enabled, shader.environment),
                 None if is_es && token.text(&shader.interner).len() > MAX_ES_IDENTIFIER_BYTES => {
                     None

@@ -89,7 +89,7 @@ pub(crate) fn run(source: &str, options: &Options<'_>) -> (Vec<Token>, Parsed) {
         lines: OnceCell::new(),
         line_shift: 0,
         source_string: 0,
-        output: Vec::with_capacity(source.len() / 3),
+        output: Vec::with_capacity(source.len() / 2),
     };
     match preprocessor.file(options) {
         Ok(()) => (preprocessor.output, preprocessor.shader),
@@ -100,11 +100,13 @@ pub(crate) fn run(source: &str, options: &Options<'_>) -> (Vec<Token>, Parsed) {
 impl Preprocessor<'_> {
     fn file(&mut self, options: &Options<'_>) -> Step {
         self.leading_version();
-        let version = self.shader.version;
-        self.shader.supported_extensions =
-            options.extensions.iter().filter(|it| it.is_available_in(version)).collect();
+        self.shader.supported_extensions = options.extensions.available_in(self.shader.version);
         self.predefine(options.defines);
         loop {
+            if self.pending.is_empty() {
+                let is_macro = |name| self.macros.is_defined(name);
+                self.lexer.take_plain(&mut self.shader.interner, &mut self.output, is_macro);
+            }
             let token = self.next_unexpanded();
             match token.kind {
                 TokenKind::Identifier if self.macros.is_defined(token.symbol) => {

@@ -167,11 +167,18 @@ arenas! {
 impl Tree {
     /// Makes room in the busiest arenas for what `tokens` tokens of ordinary code give.
     pub(crate) fn reserve_for_tokens(&mut self, tokens: usize) {
-        self.expressions.reserve(tokens / 2);
-        self.expression_ids.reserve(tokens / 8);
-        self.statements.reserve(tokens / 12);
-        self.statement_ids.reserve(tokens / 12);
-        self.types.reserve(tokens / 12);
+        self.expressions.reserve(tokens * 2 / 3);
+        self.expression_ids.reserve(tokens / 6);
+        self.statements.reserve(tokens / 10);
+        self.statement_ids.reserve(tokens / 10);
+        self.types.reserve(tokens / 6);
+        // These are denser in small shaders.
+        let few = tokens / 16 + 8;
+        self.globals.reserve(few);
+        self.declarations.reserve(few);
+        self.declarators.reserve(few);
+        self.qualifiers.reserve(few);
+        self.layout_items.reserve(8);
     }
 
     /// Stores `node`.
@@ -185,13 +192,19 @@ impl Tree {
     pub(crate) fn add_list<T: Node>(&mut self, nodes: &[T]) -> List<T> {
         let arena = T::arena(self);
         let start = arena.len() as u32;
-        arena.extend_from_slice(nodes);
+        // Most lists are too short for a call of `memcpy` to pay.
+        nodes.iter().for_each(|&node| arena.push(node));
         List { start, end: arena.len() as u32, item: PhantomData }
     }
 
     /// The number of expressions, which bounds [`Id::index`] of every [`ExprId`].
     pub fn expression_count(&self) -> usize {
         self.expressions.len()
+    }
+
+    /// The number of names that declarations of variables and members declare.
+    pub fn declarator_count(&self) -> usize {
+        self.declarators.len()
     }
 
     /// Flattens binary operators nested to the left, without recursion.

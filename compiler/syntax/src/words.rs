@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use crate::Extension::{self, *};
+use crate::symbol::Table;
 use crate::token::{Keyword, TokenKind};
 use crate::tree::{BuiltinType, Dimension, Precision, QualifierWord, Scalar};
-use crate::{Environment, ExtensionSet, Interner, NEVER, Symbol, Version};
+use crate::{Environment, ExtensionSet, NEVER, Symbol, Version};
 
 /// Defines an enum of words, with conversions to and from their text.
 macro_rules! word_enum {
@@ -198,7 +199,7 @@ impl Word {
     /// The entry for `symbol`, which may come from any interner.
     #[inline]
     pub(crate) fn of(symbol: Symbol) -> Option<&'static Self> {
-        VOCABULARY.words.get(symbol.index())?.as_ref()
+        VOCABULARY.word(symbol)
     }
 
     /// The kind of token that the word is, or `None` if it is reserved.
@@ -243,16 +244,23 @@ impl Word {
 
 /// The words of the language, interned once per process.
 pub(crate) struct Vocabulary {
-    pub(crate) interner: Interner,
+    pub(crate) table: Table,
     /// By symbol.
     words: Vec<Option<Word>>,
     /// By extension.
     pub(crate) extension_macros: Vec<Symbol>,
 }
 
+impl Vocabulary {
+    #[inline]
+    pub(crate) fn word(&self, symbol: Symbol) -> Option<&Word> {
+        self.words.get(symbol.index())?.as_ref()
+    }
+}
+
 pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let mut interner = Interner::with_fixed_names();
-    let mut words = Vec::new();
+    let mut table = Table::with_fixed_names();
+    let mut words = Vec::with_capacity(512);
     for group in GROUPS {
         for text in group.words.split(' ') {
             let builtin_type = builtin_type(text);
@@ -261,13 +269,13 @@ pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
                 .or_else(|| Keyword::from_text(text).map(TokenKind::Keyword))
                 .or_else(|| QualifierWord::from_text(text).map(TokenKind::Qualifier))
                 .or_else(|| Precision::from_text(text).map(TokenKind::Precision));
-            let symbol = interner.intern(text);
-            words.resize(interner.symbol_count(), None);
+            let symbol = table.intern(text);
+            words.resize(table.end() as usize, None);
             words[symbol.index()] = Some(Word { group, text, keyword, builtin_type });
         }
     }
-    let extension_macros = Extension::ALL.iter().map(|it| interner.intern(it.name())).collect();
-    Vocabulary { interner, words, extension_macros }
+    let extension_macros = Extension::ALL.iter().map(|it| table.intern(it.name())).collect();
+    Vocabulary { table, words, extension_macros }
 });
 
 impl BuiltinType {

@@ -20,6 +20,7 @@ const MODEL: &str = "link-model";
 const INPUTS: &str = "link-inputs";
 const TWICE: &str = "link-twice";
 const ORDER: &str = "link-order";
+const OWNED: &str = "link-owned";
 const SPLIT: &str = "link-split";
 
 /// One case in this many is a compute program split into objects, which costs far more.
@@ -88,9 +89,11 @@ fn check_linker(
     linker: Linker,
     observer: &mut dyn Observer,
 ) -> Result<Option<Program>, Verdict> {
-    let objects = shaders.iter().map(|shader| front::lower(shader, observer));
-    let mut objects: Vec<Shader> =
-        objects.collect::<Result<_, _>>().map_err(Refusal::into_verdict)?;
+    let lower = |observer: &mut dyn Observer| {
+        let objects = shaders.iter().map(|shader| front::lower(shader, observer));
+        objects.collect::<Result<Vec<_>, _>>().map_err(Refusal::into_verdict)
+    };
+    let mut objects = lower(observer)?;
     let options = model::options(test);
     let before = listing(&objects);
 
@@ -109,6 +112,11 @@ fn check_linker(
 
     observer.step(ORDER);
     check_orders(&mut objects, &first, &|objects| linker(objects, &options))?;
+
+    let objects = lower(observer)?;
+    observer.step(OWNED);
+    let owned = shakedown_link::link_owned(objects, &options);
+    same(OWNED, &outcome(&first), &outcome(&owned), "linking without copies differs")?;
     Ok(first.ok())
 }
 

@@ -190,7 +190,7 @@ impl Checker<'_> {
         // A per-vertex array gets its size from a layout, which must come first.
         let is_known_later = || {
             self.is_run_time_array(base)
-                || (self.has(Feature::ImplicitLength, span) && !self.is_whole_vertex_array(base))
+                || (self.has(Feature::ImplicitLength) && !self.is_whole_vertex_array(base))
         };
         self.ensure(is_constant || is_known_later(), span, "this array has no size yet")?;
         let kind = ExprKind::Length(base);

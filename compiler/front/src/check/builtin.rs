@@ -115,7 +115,7 @@ impl Checker<'_> {
         let mut fields = Vec::new();
         for &member in BuiltinVariable::ALL {
             if let Some(row) = builtins::per_vertex_member(member)
-                && (!self.unit.version.is_es() || self.has(row.feature, span))
+                && (!self.unit.version.is_es() || self.has(row.feature))
             {
                 let symbol = self.unit.interner.intern(member.name());
                 fields.push(self.builtin_field(row, Ident { symbol, span })?);
@@ -203,8 +203,7 @@ impl Checker<'_> {
     }
 
     fn builtin_qualifiers(&self, ty: TypeId, precision: Precision) -> Qualifiers {
-        let has_precision =
-            self.has(Feature::Precisions, Span::default()) && self.precision_key(ty).is_some();
+        let has_precision = self.has(Feature::Precisions) && self.precision_key(ty).is_some();
         let precision = if self.unit.version.is_es() { precision } else { Precision::High };
         Qualifiers { precision: has_precision.then_some(precision), ..Qualifiers::default() }
     }

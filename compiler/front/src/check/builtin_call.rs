@@ -20,9 +20,9 @@ const BARRIER_PLACE: &str =
     "in this stage `barrier` must be in `main`, outside control flow and before any `return`";
 
 impl Checker<'_> {
-    pub(super) fn is_available(&self, overload: &Overload, span: Span) -> bool {
+    pub(super) fn is_available(&self, overload: &Overload) -> bool {
         overload.properties.stage.is_none_or(|stage| stage == self.unit.stage)
-            && self.has(overload.properties.feature, span)
+            && self.has(overload.properties.feature)
     }
 
     pub(super) fn builtin_call(
@@ -54,14 +54,12 @@ impl Checker<'_> {
         let values = arguments.iter().map(|argument| &self.unit[argument.expr]);
         let is_constant = properties.is_constant
             && values.clone().all(|value| value.is_constant)
-            && self.has(Feature::ConstantBuiltinCalls, span);
+            && self.has(Feature::ConstantBuiltinCalls);
         let precision = match properties.precision {
             ResultPrecision::Arguments(count) => {
                 values.take(count).filter_map(|value| value.precision).max()
             }
-            ResultPrecision::Fixed(precision) => {
-                self.has(Feature::Precisions, span).then_some(precision)
-            }
+            ResultPrecision::Fixed(precision) => self.has(Feature::Precisions).then_some(precision),
         };
         let ty = self.unit.types.intern(overload.result);
         let arguments = self.unit.arguments.push_list(arguments.iter().copied());

@@ -34,11 +34,11 @@ impl Checker<'_> {
         let text = self.unit.name(name.symbol);
         let is_user = self.overloads.contains_key(&name.symbol);
         let builtin = builtins::function(text)
-            .filter(|_| !is_user || self.has(Feature::OverloadsKeepBuiltins, span));
+            .filter(|_| !is_user || self.has(Feature::OverloadsKeepBuiltins));
         let is_known = is_user || builtin.is_some();
         match meaning {
             Some(Meaning::Function) | None if is_known => {}
-            Some(Meaning::Variable(_)) if is_known && !self.has(Feature::OneNameSpace, span) => {}
+            Some(Meaning::Variable(_)) if is_known && !self.has(Feature::OneNameSpace) => {}
             _ => return self.misused(name, "function"),
         }
         let arguments = arguments?;
@@ -65,13 +65,25 @@ impl Checker<'_> {
             arguments.iter().map(|&argument| self.unit.type_of(argument)).collect();
         let users =
             self.overloads.get(&name.symbol).into_iter().flatten().map(|&id| Candidate::User(id));
-        let available = builtins.iter().filter(|overload| self.is_available(overload, span));
+        let is_exact = |overload: &&Overload| {
+            let parameters = &overload.parameters;
+            parameters.len() == types.len()
+                && parameters.iter().zip(&types).all(|(it, ty)| it.0 == *ty)
+        };
+        // The usual case, which needs no ranking.
+        if users.clone().next().is_none()
+            && let Some(overload) =
+                builtins.iter().filter(is_exact).find(|it| self.is_available(it))
+        {
+            return Ok(Candidate::Builtin(overload));
+        }
+        let available = builtins.iter().filter(|overload| self.is_available(overload));
         let (available, builtins) =
             (available.map(Candidate::Builtin), builtins.iter().map(Candidate::Builtin));
-        let problem = match self.choose(users.chain(available), &types, span) {
+        let problem = match self.choose(users.chain(available), &types) {
             Choice::One(candidate) => return Ok(candidate),
             Choice::Ambiguous => "more than one overload of",
-            Choice::NoMatch => match self.choose(builtins, &types, span) {
+            Choice::NoMatch => match self.choose(builtins, &types) {
                 // It is of another version or stage, which `builtin_call` will say.
                 Choice::One(candidate) => return Ok(candidate),
                 _ => "no overload of",
@@ -102,8 +114,11 @@ impl Checker<'_> {
         arguments: &[ExprId],
         candidate: Candidate,
     ) -> Checked<SmallVec<[Argument; 4]>> {
-        let arguments = arguments.iter().enumerate();
-        arguments.map(|(position, &expr)| self.pass(expr, candidate, position)).collect()
+        let mut passed = SmallVec::new();
+        for (position, &expr) in arguments.iter().enumerate() {
+            passed.push(self.pass(expr, candidate, position)?);
+        }
+        Ok(passed)
     }
 
     fn pass(
@@ -139,7 +154,7 @@ impl Checker<'_> {
             {
                 let kept = self.unit[self.unit[function].parameters[position]].qualifiers.memory;
                 let mut lost = place.memory - kept;
-                if self.has(Feature::DroppingRestrict, span) {
+                if self.has(Feature::DroppingRestrict) {
                     lost -= Memory::RESTRICT;
                 }
                 let message = "the parameter lacks a memory qualifier that this image has";

@@ -12,8 +12,8 @@ use crate::tree::Variable;
 
 const COUNTER_BYTES: u32 = 4;
 
-/// The state of each binding point.
-pub(super) type CounterBuffers = [CounterBuffer; MAX_COUNTER_BINDINGS as usize];
+/// The state of each binding point that is in use.
+pub(super) type CounterBuffers = BTreeMap<u32, CounterBuffer>;
 
 #[derive(Default)]
 pub(super) struct CounterBuffer {
@@ -36,7 +36,7 @@ impl Checker<'_> {
         if let Some(offset) = layout.offset {
             let message = "the `offset` of a counter must be a multiple of 4";
             self.ensure(offset.is_multiple_of(COUNTER_BYTES), span, message)?;
-            self.counter_buffers[binding as usize].next_offset = offset;
+            self.counter_buffers.entry(binding).or_default().next_offset = offset;
         }
         Ok(())
     }
@@ -47,7 +47,7 @@ impl Checker<'_> {
         self.ensure(!self.holds(ty, Contents::UNSIZED), span, "an array of counters needs a size")?;
         let layout = &mut variable.qualifiers.layout;
         let bytes = self.facts(ty).components * u64::from(COUNTER_BYTES);
-        let buffer = &mut self.counter_buffers[layout.binding.unwrap_or(0) as usize];
+        let buffer = self.counter_buffers.entry(layout.binding.unwrap_or(0)).or_default();
         let start = buffer.next_offset;
         let Ok(end @ ..=MAX_COUNTER_BUFFER_BYTES) = u32::try_from(u64::from(start) + bytes) else {
             let limit = MAX_COUNTER_BUFFER_BYTES;

@@ -15,6 +15,7 @@ use crate::tree::{
 
 impl Checker<'_> {
     /// Adds an operation, which is constant if all `operands` are and has their highest precision.
+    #[inline(always)]
     pub(super) fn operation(
         &mut self,
         kind: ExprKind,
@@ -37,6 +38,7 @@ impl Checker<'_> {
     }
 
     /// Adds `expr`, without its precision if its type has none.
+    #[inline(always)]
     pub(super) fn add(&mut self, mut expr: Expr) -> ExprId {
         expr.precision = expr.precision.filter(|_| self.precision_key(expr.ty).is_some());
         self.unit.exprs.push(expr)
@@ -94,7 +96,9 @@ impl Checker<'_> {
                 return self.fail(span, "a list in braces can only be an initialiser");
             }
         };
-        self.require(feature, span)?;
+        if feature != Feature::Always {
+            self.require(feature, span)?;
+        }
         Ok(self.literal(literal, span))
     }
 
@@ -130,27 +134,28 @@ impl Checker<'_> {
     }
 
     /// Whether components of type `from` convert implicitly to `to`, or are that already.
-    pub(super) fn promotes(&self, from: Scalar, to: Scalar, span: Span) -> bool {
+    pub(super) fn promotes(&self, from: Scalar, to: Scalar) -> bool {
         let feature = match to {
             _ if from == to => return true,
             _ if from == Scalar::Bool || from > to => return false,
             Scalar::Uint => Feature::ConversionToUint,
             _ => Feature::ConversionToFloat,
         };
-        self.has(feature, span)
+        self.has(feature)
     }
 
     /// Whether `from` converts implicitly to `to`, or is that already.
-    pub(super) fn converts(&self, from: Type, to: Type, span: Span) -> bool {
+    pub(super) fn converts(&self, from: Type, to: Type) -> bool {
         match (from, to) {
             (Type::Basic(from), Type::Basic(to)) => {
-                from.with_scalar(to.scalar) == to && self.promotes(from.scalar, to.scalar, span)
+                from.with_scalar(to.scalar) == to && self.promotes(from.scalar, to.scalar)
             }
             _ => from == to,
         }
     }
 
     /// Gives a scalar, vector or matrix other components, if it does not have them already.
+    #[inline]
     pub(super) fn convert(&mut self, expr: ExprId, to: Scalar) -> ExprId {
         let Expr { ty, span, .. } = self.unit[expr];
         match ty.basic() {
@@ -168,7 +173,7 @@ impl Checker<'_> {
             return Ok(expr);
         }
         if let Some(Basic { scalar, .. }) = wanted.basic()
-            && self.converts(self.unit[ty], self.unit[wanted], span)
+            && self.converts(self.unit[ty], self.unit[wanted])
         {
             return Ok(self.convert(expr, scalar));
         }

@@ -182,7 +182,7 @@ impl Checker<'_> {
             self.ensure(is_plain, name.span, "`main` must be declared as `void main()`")?;
         }
         self.refuse_builtin_redefinition(&new)?;
-        if self.has(Feature::OneNameSpace, name.span)
+        if self.has(Feature::OneNameSpace)
             || matches!(self.scopes.meaning(name.symbol), Some(Meaning::Struct(_)))
         {
             self.declare(name, Meaning::Function)?;
@@ -247,7 +247,7 @@ impl Checker<'_> {
         if !self.scopes.is_global() || !self.unit.version.at_least(NEVER, 300) {
             return Ok(());
         }
-        let clashes = self.available_builtins(name.symbol, name.span).next().is_some();
+        let clashes = self.available_builtins(name.symbol).next().is_some();
         if clashes { self.builtin_redeclared(name.symbol, name.span) } else { Ok(()) }
     }
 
@@ -256,14 +256,14 @@ impl Checker<'_> {
         let types = || new.parameters.iter().map(|&id| self.unit[self.unit[id].ty]);
         let clashes = self.unit.version.is_es()
             && self
-                .available_builtins(new.name, new.span)
+                .available_builtins(new.name)
                 .any(|overload| overload.parameters.iter().map(|&(ty, _)| ty).eq(types()));
         if clashes { self.builtin_redeclared(new.name, new.span) } else { Ok(()) }
     }
 
-    fn available_builtins(&self, name: Symbol, span: Span) -> impl Iterator<Item = &Overload> {
+    fn available_builtins(&self, name: Symbol) -> impl Iterator<Item = &Overload> {
         let overloads = builtins::function(self.unit.name(name)).unwrap_or_default();
-        overloads.iter().filter(move |overload| self.is_available(overload, span))
+        overloads.iter().filter(move |overload| self.is_available(overload))
     }
 
     fn builtin_redeclared(&mut self, name: Symbol, span: Span) -> Checked<()> {

@@ -185,7 +185,7 @@ impl Checker<'_> {
         let stage = self.unit.stage;
         let port = Port::of(stage, storage);
         let mut forbidden = port.forbidden();
-        forbidden.set(Contents::INTEGER, !self.has(Feature::Integers, span));
+        forbidden.set(Contents::INTEGER, !self.has(Feature::Integers));
         if self.holds(ty, forbidden) {
             let (what, name) = (port.description(), self.unit.type_name(ty));
             return self.fail(span, format!("{what} cannot have the type `{name}`"));
@@ -200,7 +200,7 @@ impl Checker<'_> {
         }
         let must_be_flat = match (stage, storage) {
             (Stage::Fragment, Storage::In) => true,
-            (Stage::Vertex, Storage::Out) => !self.has(Feature::SmoothIntegerOutputs, span),
+            (Stage::Vertex, Storage::Out) => !self.has(Feature::SmoothIntegerOutputs),
             _ => false,
         };
         let is_wrong = must_be_flat

@@ -17,7 +17,7 @@ impl Checker<'_> {
             // An input may repeat the qualifier of its source.
             (Storage::In, stage)
                 if !matches!(stage, Stage::Vertex | Stage::Compute)
-                    && self.has(Feature::InvariantInputs, span) =>
+                    && self.has(Feature::InvariantInputs) =>
             {
                 Ok(())
             }
@@ -74,7 +74,7 @@ impl Checker<'_> {
         let Some(pragma) = pragmas.find(|pragma| pragma.text == "STDGL invariant(all)") else {
             return;
         };
-        if self.unit.stage == Stage::Fragment && !self.has(Feature::InvariantInputs, pragma.span) {
+        if self.unit.stage == Stage::Fragment && !self.has(Feature::InvariantInputs) {
             self.diagnostics
                 .error(pragma.span, "`invariant(all)` is not allowed in a fragment shader");
         }

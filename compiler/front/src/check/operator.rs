@@ -197,8 +197,7 @@ impl Checker<'_> {
         if matches!(rule, Rule::Integer(_) | Rule::Shift(_)) {
             self.require(Feature::IntegerOperators, span)?;
         }
-        let converted =
-            if let Rule::Shift(_) = rule { operands } else { self.balance(operands, span) };
+        let converted = if let Rule::Shift(_) = rule { operands } else { self.balance(operands) };
         let [left, right] = converted.map(|operand| self.unit[operand].ty);
         if let Rule::Equality(op) = rule
             && left == right
@@ -219,13 +218,13 @@ impl Checker<'_> {
     }
 
     /// Converts one operand to the other's component type, if an implicit conversion can.
-    fn balance(&mut self, operands: [ExprId; 2], span: Span) -> [ExprId; 2] {
+    fn balance(&mut self, operands: [ExprId; 2]) -> [ExprId; 2] {
         let [Some(left), Some(right)] = operands.map(|operand| self.unit[operand].ty.basic())
         else {
             return operands;
         };
         let (narrow, wide) = (left.scalar.min(right.scalar), left.scalar.max(right.scalar));
-        if narrow == wide || !self.promotes(narrow, wide, span) {
+        if narrow == wide || !self.promotes(narrow, wide) {
             return operands;
         }
         operands.map(|operand| self.convert(operand, wide))
@@ -275,7 +274,7 @@ impl Checker<'_> {
         let (condition, then, otherwise) =
             (self.condition(condition), self.value(then), self.value(otherwise));
         let (condition, choices) = (condition?, [then?, otherwise?]);
-        let [then, otherwise] = self.balance(choices, span);
+        let [then, otherwise] = self.balance(choices);
         let ty = self.unit[then].ty;
         if ty != self.unit[otherwise].ty {
             let [then, otherwise] = choices.map(|choice| self.unit.type_name(self.unit[choice].ty));
@@ -301,7 +300,7 @@ impl Checker<'_> {
             Ok(operand)
         })?;
         let last = operands[operands.len() - 1];
-        let is_constant = !self.has(Feature::SequenceIsNeverConstant, span)
+        let is_constant = !self.has(Feature::SequenceIsNeverConstant)
             && operands.iter().all(|&operand| self.unit[operand].is_constant);
         let kind = ExprKind::Sequence(self.unit.expr_lists.push_list(operands));
         Ok(self.add(Expr { kind, span, is_constant, ..self.unit[last] }))

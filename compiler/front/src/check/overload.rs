@@ -1,6 +1,5 @@
 //! Chooses among the overloads of a function.
 
-use shakedown_syntax::Span;
 use smallvec::SmallVec;
 
 use super::Checker;
@@ -72,12 +71,7 @@ impl Checker<'_> {
         }
     }
 
-    fn conversion(
-        &self,
-        argument: Type,
-        (parameter, mode): (Type, Mode),
-        span: Span,
-    ) -> Option<Conversion> {
+    fn conversion(&self, argument: Type, (parameter, mode): (Type, Mode)) -> Option<Conversion> {
         let (from, to) = match mode {
             _ if argument == parameter => return Some(Conversion::Exact),
             Mode::In => (argument, parameter),
@@ -86,7 +80,7 @@ impl Checker<'_> {
             Mode::InOut => return None,
         };
         let (Type::Basic(source), Type::Basic(target)) = (from, to) else { return None };
-        self.converts(from, to, span).then_some(match (source.scalar, target.scalar) {
+        self.converts(from, to).then_some(match (source.scalar, target.scalar) {
             (Scalar::Float, _) => Conversion::FloatToDouble,
             (_, Scalar::Float) => Conversion::IntegerToFloat,
             (_, Scalar::Double) => Conversion::IntegerToDouble,
@@ -99,7 +93,6 @@ impl Checker<'_> {
         &self,
         candidates: impl Iterator<Item = Candidate> + Clone,
         arguments: &[Type],
-        span: Span,
     ) -> Choice {
         let candidates =
             candidates.filter(|&candidate| self.parameter_count(candidate) == arguments.len());
@@ -114,7 +107,7 @@ impl Checker<'_> {
         let mut matches = Vec::<(Candidate, Conversions)>::new();
         for candidate in candidates {
             let conversions = arguments.iter().enumerate().map(|(position, &argument)| {
-                self.conversion(argument, self.parameter_of(candidate, position), span)
+                self.conversion(argument, self.parameter_of(candidate, position))
             });
             if let Some(conversions) = conversions.collect() {
                 let is_replaced = matches!(candidate, Candidate::Builtin(..))
@@ -131,7 +124,7 @@ impl Checker<'_> {
         let Some((best, conversions)) = best else { return Choice::NoMatch };
         let beaten = matches.iter().filter(|(_, other)| is_better(conversions, other)).count();
         let is_clear =
-            beaten + 1 == matches.len() && (beaten == 0 || self.has(Feature::BestOverload, span));
+            beaten + 1 == matches.len() && (beaten == 0 || self.has(Feature::BestOverload));
         if is_clear { Choice::One(*best) } else { Choice::Ambiguous }
     }
 }

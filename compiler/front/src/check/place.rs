@@ -86,7 +86,14 @@ impl Checker<'_> {
         self.limit_value_size(ty, span)
     }
 
+    #[inline(always)]
     pub(super) fn check_readable(&mut self, expr: ExprId) -> Checked<()> {
+        let is_plain = !self.has_writeonly && self.unit[expr].ty.declared_index().is_none();
+        if is_plain { Ok(()) } else { self.check_special_read(expr) }
+    }
+
+    #[inline(never)]
+    fn check_special_read(&mut self, expr: ExprId) -> Checked<()> {
         self.check_whole(expr)?;
         let Expr { ty, span, .. } = self.unit[expr];
         // The qualifiers of an image are about its texels, not about the handle.

@@ -182,6 +182,7 @@ impl Checker<'_> {
             }
             written.add(Item { kind, text, span });
         }
+        self.has_writeonly |= written.qualifiers.memory.contains(Memory::WRITEONLY);
         if written.kinds.contains(Kinds::PRECISE) {
             self.unit.layout.modes |= Modes::PRECISE;
         }

@@ -13,6 +13,9 @@ impl Checker<'_> {
     /// Reports the call that closes each cycle. The search keeps its own stack, since a chain of
     /// calls can be as long as the shader.
     pub(super) fn refuse_recursion(&mut self) {
+        if self.calls.iter().all(Vec::is_empty) {
+            return;
+        }
         let mut visits = vec![Visit::NotYet; self.calls.len()];
         let mut path = Vec::new();
         for root in 0..self.calls.len() {

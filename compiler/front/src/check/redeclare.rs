@@ -72,7 +72,7 @@ impl Checker<'_> {
         if old.qualifiers.modifiers.contains(Modifiers::IN_PER_VERTEX) {
             return self.fail(name.span, format!("`{text}` is already redeclared in its block"));
         }
-        if purpose == Purpose::Listing && self.has(Feature::InOutBlocks, name.span) {
+        if purpose == Purpose::Listing && self.has(Feature::InOutBlocks) {
             return self.fail(name.span, format!("`{text}` can be redeclared only in its block"));
         }
         let (feature, kinds) = purpose.rules();

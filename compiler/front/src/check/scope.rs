@@ -1,8 +1,8 @@
 //! Nested scopes: what each name means, and the default precisions.
 
-use rustc_hash::FxHashMap;
 use shakedown_syntax::tree::Ident;
 use shakedown_syntax::{Diagnostic, Span, Symbol};
+use smallvec::SmallVec;
 
 use super::{Checked, Checker};
 use crate::tree::{FunctionId, Precision, TypeId, VariableId};
@@ -32,30 +32,39 @@ pub(super) struct Binding {
     depth: u32,
 }
 
-/// How to restore the enclosing scope.
-enum Undo {
-    Scope,
-    Name(Symbol, Option<Binding>),
-    Precision(TypeId, Option<Precision>),
+/// A binding, and what to restore when its scope ends.
+struct Entry {
+    binding: Binding,
+    symbol: Symbol,
+    hidden: u32,
 }
 
 pub(super) struct Scopes {
-    /// By symbol: its innermost binding.
-    bindings: Vec<Option<Binding>>,
-    precisions: FxHashMap<TypeId, Option<Precision>>,
-    undo: Vec<Undo>,
+    /// The bindings of all open scopes, innermost last.
+    entries: Vec<Entry>,
+    /// By symbol: the place of its innermost binding in `entries`, counted from 1, or else 0.
+    innermost: Vec<u32>,
+    /// The default precisions of all open scopes, each with its depth, innermost last. A scope has
+    /// at most one for a type.
+    precisions: SmallVec<[(u32, TypeId, Precision); 4]>,
     depth: u32,
 }
 
 impl Scopes {
     pub(super) fn new(symbol_count: usize) -> Self {
-        let bindings = vec![None; symbol_count];
-        Self { bindings, precisions: FxHashMap::default(), undo: Vec::new(), depth: 0 }
+        let (entries, innermost) = (Vec::with_capacity(32), vec![0; symbol_count]);
+        Self { entries, innermost, precisions: SmallVec::new(), depth: 0 }
     }
 
     /// Makes room for a name that the source does not have.
     pub(super) fn admit(&mut self, symbol: Symbol) {
-        self.bindings.resize(self.bindings.len().max(symbol.index() + 1), None);
+        self.innermost.resize(self.innermost.len().max(symbol.index() + 1), 0);
+    }
+
+    #[inline]
+    fn binding(&self, symbol: Symbol) -> Option<Binding> {
+        let place = (self.innermost[symbol.index()] as usize).checked_sub(1)?;
+        Some(self.entries[place].binding)
     }
 
     pub(super) fn is_global(&self) -> bool {
@@ -63,18 +72,19 @@ impl Scopes {
     }
 
     pub(super) fn meaning(&self, symbol: Symbol) -> Option<Meaning> {
-        self.bindings[symbol.index()].map(|binding| binding.meaning)
+        self.binding(symbol).map(|binding| binding.meaning)
     }
 
     /// The binding of `symbol` in the innermost scope itself.
     pub(super) fn local(&self, symbol: Symbol) -> Option<Binding> {
-        self.bindings[symbol.index()].filter(|binding| binding.depth == self.depth)
+        self.binding(symbol).filter(|binding| binding.depth == self.depth)
     }
 
     pub(super) fn bind(&mut self, name: Ident, meaning: Meaning) {
         let binding = Binding { meaning, span: name.span, depth: self.depth };
-        let hidden = self.bindings[name.symbol.index()].replace(binding);
-        self.undo.push(Undo::Name(name.symbol, hidden));
+        let place = self.entries.len() as u32 + 1;
+        let hidden = std::mem::replace(&mut self.innermost[name.symbol.index()], place);
+        self.entries.push(Entry { binding, symbol: name.symbol, hidden });
     }
 
     /// Silences the uses of a name whose declaration failed.
@@ -83,35 +93,29 @@ impl Scopes {
     }
 
     pub(super) fn precision(&self, ty: TypeId) -> Option<Precision> {
-        self.precisions.get(&ty).copied().flatten()
+        self.precisions.iter().rfind(|&&(_, of, _)| of == ty).map(|&(.., precision)| precision)
     }
 
     pub(super) fn set_precision(&mut self, ty: TypeId, precision: Precision) {
-        let hidden = self.precisions.insert(ty, Some(precision)).flatten();
-        self.undo.push(Undo::Precision(ty, hidden));
-    }
-
-    fn enter(&mut self) {
-        self.depth += 1;
-        self.undo.push(Undo::Scope);
+        self.precisions.retain(|&mut (depth, of, _)| (depth, of) != (self.depth, ty));
+        self.precisions.push((self.depth, ty, precision));
     }
 
     fn leave(&mut self) {
-        self.depth -= 1;
-        while let Some(undo) = self.undo.pop() {
-            match undo {
-                Undo::Scope => break,
-                Undo::Name(symbol, hidden) => self.bindings[symbol.index()] = hidden,
-                Undo::Precision(ty, hidden) => drop(self.precisions.insert(ty, hidden)),
-            }
+        while let Some(entry) = self.entries.pop_if(|it| it.binding.depth == self.depth) {
+            self.innermost[entry.symbol.index()] = entry.hidden;
         }
+        while self.precisions.last().is_some_and(|&(depth, ..)| depth == self.depth) {
+            self.precisions.pop();
+        }
+        self.depth -= 1;
     }
 }
 
 impl Checker<'_> {
     /// Runs `check` in a new scope.
     pub(super) fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        self.scopes.enter();
+        self.scopes.depth += 1;
         let result = check(self);
         self.scopes.leave();
         result

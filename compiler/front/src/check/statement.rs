@@ -148,7 +148,7 @@ impl Checker<'_> {
         let condition = condition.map(|condition| self.loop_condition(condition)).transpose();
         let step = step.map(|step| self.value(step)).transpose();
         self.body.loops += 1;
-        let shares_scope = self.has(Feature::LoopBodySharesScope, self.tree[body].span);
+        let shares_scope = self.has(Feature::LoopBodySharesScope);
         let is_block = matches!(self.tree[body].kind, syntax::StmtKind::Block(_));
         let body = if shares_scope || !is_block { self.unscoped(body) } else { self.nested(body) };
         self.body.loops -= 1;

@@ -234,7 +234,7 @@ impl Checker<'_> {
         };
         let candidate = Candidate::User(prototype);
         let types: Vec<_> = arguments.iter().map(|&argument| self.unit.type_of(argument)).collect();
-        let Choice::One(_) = self.choose([candidate].into_iter(), &types, span) else {
+        let Choice::One(_) = self.choose([candidate].into_iter(), &types) else {
             return self.mismatch("no function of the subroutine uniform", name, &arguments, span);
         };
         let arguments = self.pass_all(&arguments, candidate)?;

@@ -79,7 +79,9 @@ impl Checker<'_> {
     pub(super) fn facts(&self, ty: TypeId) -> Facts {
         match ty.basic() {
             Some(basic) => Facts::of_basic(basic),
-            None => self.facts.get(ty.index()).copied().unwrap_or_default(),
+            None => {
+                ty.declared_index().and_then(|it| self.facts.get(it)).copied().unwrap_or_default()
+            }
         }
     }
 
@@ -99,8 +101,10 @@ impl Checker<'_> {
             return self.fail(span, message);
         }
         let id = self.unit.types.intern(ty);
-        self.facts.resize(self.unit.types.id_limit(), Facts::default());
-        self.facts[id.index()] = facts;
+        if let Some(index) = id.declared_index() {
+            self.facts.resize(self.facts.len().max(index + 1), Facts::default());
+            self.facts[index] = facts;
+        }
         Ok(id)
     }
 
@@ -335,7 +339,7 @@ impl Checker<'_> {
             (None, Some(_)) => {
                 self.fail(span, format!("`{}` cannot have a precision", self.unit.type_name(ty)))
             }
-            (Some(key), _) if self.has(Feature::Precisions, span) => {
+            (Some(key), _) if self.has(Feature::Precisions) => {
                 let precision = written
                     .or_else(|| self.scopes.precision(key))
                     .or_else(|| self.predeclared_precision(key));

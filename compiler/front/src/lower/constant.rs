@@ -3,14 +3,20 @@
 use shakedown_ir::{ConstantId, Global, GlobalId, Shader, Storage, Type};
 
 use super::Context;
-use crate::fold::Folded;
-use crate::tree::ExprId;
+use crate::fold::{Folded, component};
+use crate::tree::{ExprId, ExprKind};
 
 impl Context<'_> {
     /// The value of `expr`, if it is a constant expression.
+    #[inline]
     pub(super) fn constant(&mut self, shader: &mut Shader, expr: ExprId) -> Option<ConstantId> {
-        if !self.unit[expr].is_constant {
-            return None;
+        if self.unit[expr].is_constant { self.fold(shader, expr) } else { None }
+    }
+
+    fn fold(&mut self, shader: &mut Shader, expr: ExprId) -> Option<ConstantId> {
+        if let ExprKind::Literal(literal) = self.unit[expr].kind {
+            let (ty, lane) = component(literal);
+            return Some(shader.constants.splat(ty, lane));
         }
         let folded = self.folder.fold(self.unit, expr).ok()?;
         let ty = self.ty(&mut shader.types, self.unit[expr].ty);

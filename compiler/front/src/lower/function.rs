@@ -8,6 +8,9 @@ use super::statement::Breakable;
 use super::{Context, outputs};
 use crate::tree::{self, Mode, StmtId, Storage, TypeId, Unit, VariableId};
 
+/// How much source text gives one instruction, in dense code.
+const BYTES_PER_INSTRUCTION: usize = 6;
+
 /// The state of lowering one function.
 pub(super) struct FunctionLowering<'a, 'unit> {
     pub(super) unit: &'unit Unit,
@@ -49,6 +52,9 @@ impl<'a, 'unit> FunctionLowering<'a, 'unit> {
     }
 
     pub(super) fn define(&mut self, function: &tree::Function, body: StmtId) {
+        let span = self.unit[body].span;
+        let estimate = span.end.saturating_sub(span.start) as usize / BYTES_PER_INSTRUCTION;
+        self.builder.reserve(estimate.min(self.unit.exprs.len()));
         self.outputs = outputs(self.unit, function).collect();
         for (index, &parameter) in function.parameters.iter().enumerate() {
             let argument = self.builder.parameters()[index];

@@ -1,5 +1,6 @@
 //! Lowers global variables and interface blocks, with their qualifiers.
 
+use bitflags::Flags;
 use shakedown_ir::{
     Decorations, Global, ImageFormat, InterfaceBlock, Packing, Precision, Qualifiers, Root, Shader,
     Storage, Usage,
@@ -90,13 +91,12 @@ fn storage(variable: &Variable, is_block: bool) -> Option<Storage> {
 fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
     let &tree::Qualifiers { precision, interpolation, memory, modifiers, layout } = source;
     let usage = [
-        (Modifiers::USED, Usage::USED),
-        (Modifiers::WRITTEN, Usage::WRITTEN),
-        (Modifiers::IMPLICITLY_SIZED, Usage::IMPLICITLY_SIZED),
-        (Modifiers::REDECLARED, Usage::REDECLARED),
-        (Modifiers::IN_PER_VERTEX, Usage::IN_PER_VERTEX),
+        (modifiers.contains(Modifiers::USED), Usage::USED),
+        (modifiers.contains(Modifiers::WRITTEN), Usage::WRITTEN),
+        (modifiers.contains(Modifiers::IMPLICITLY_SIZED), Usage::IMPLICITLY_SIZED),
+        (modifiers.contains(Modifiers::REDECLARED), Usage::REDECLARED),
+        (modifiers.contains(Modifiers::IN_PER_VERTEX), Usage::IN_PER_VERTEX),
     ];
-    let usage = usage.into_iter().filter(|pair| modifiers.contains(pair.0)).map(|pair| pair.1);
     let flags = [
         (layout.matrix_order == Some(MatrixOrder::RowMajor), Qualifiers::ROW_MAJOR),
         (memory.contains(Memory::COHERENT), Qualifiers::COHERENT),
@@ -123,11 +123,19 @@ fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
         offset: layout.offset,
         align: layout.align,
         format: layout.format.and_then(|format| ImageFormat::from_name(format.name())),
-        qualifiers: flags.into_iter().filter_map(|(set, flag)| set.then_some(flag)).collect(),
+        qualifiers: those_set(flags),
         stream: layout.stream,
         xfb_buffer: layout.xfb_buffer,
         xfb_offset: layout.xfb_offset,
         precision: precision.and_then(|precision| Precision::from_name(precision.text())),
-        usage: kept & usage.collect(),
+        usage: kept & those_set(usage),
     }
+}
+
+/// The union of the flags that are paired with `true`.
+#[inline]
+fn those_set<F: Flags + Copy, const N: usize>(flags: [(bool, F); N]) -> F {
+    flags
+        .iter()
+        .fold(F::empty(), |all, &(is_set, flag)| all.union(if is_set { flag } else { F::empty() }))
 }

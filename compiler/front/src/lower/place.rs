@@ -10,10 +10,17 @@ use crate::tree::{ExprId, ExprKind, TypeId};
 type Components = SmallVec<[u8; 4]>;
 
 /// A part of a variable, whose indices have been evaluated.
-#[derive(Clone)]
 pub(super) struct Place {
     pub(super) root: Root,
     pub(super) path: SmallVec<[Operand; 3]>,
+}
+
+// A derived clone would go element by element.
+impl Clone for Place {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { root: self.root, path: SmallVec::from_slice(&self.path) }
+    }
 }
 
 impl Place {

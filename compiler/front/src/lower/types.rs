@@ -8,7 +8,8 @@ use crate::tree::{self, Basic, TextureType, TypeId};
 
 impl Context<'_> {
     pub(super) fn ty(&mut self, types: &mut Types, id: TypeId) -> Type {
-        if let Some(known) = self.types[id.index()] {
+        let index = id.declared_index();
+        if let Some(known) = index.and_then(|index| self.types[index]) {
             return known;
         }
         let unit = self.unit;
@@ -36,7 +37,7 @@ impl Context<'_> {
             tree::Type::Subroutine(_) => Type::UINT,
             tree::Type::AtomicCounter => Type::Opaque(Opaque::AtomicCounter),
         };
-        *self.types[id.index()].insert(ty)
+        index.map_or(ty, |index| *self.types[index].insert(ty))
     }
 }
 

@@ -99,6 +99,10 @@ impl<T> Arena<T> {
         self.ids().zip(&self.0)
     }
 
+    pub(crate) fn reserve(&mut self, additional: usize) {
+        self.0.reserve(additional);
+    }
+
     pub(crate) fn push(&mut self, item: T) -> Id<T> {
         self.0.push(item);
         Id::new(self.len() - 1)

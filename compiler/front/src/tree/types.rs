@@ -197,7 +197,7 @@ pub struct Field {
 const SHAPES: usize = 16;
 
 /// `void` and the basic types, at the positions that [`Basic::id`] computes.
-const FIXED: [Type; 1 + Scalar::ALL.len() * SHAPES] = {
+static FIXED: [Type; 1 + Scalar::ALL.len() * SHAPES] = {
     let mut types = [Type::Void; _];
     let mut index = 0;
     while index < Scalar::ALL.len() * SHAPES {
@@ -223,7 +223,14 @@ impl TypeId {
     /// `double`
     pub const DOUBLE: Self = Basic::scalar(Scalar::Double).id();
 
+    /// Its place among the types that are not `void` or basic, for dense side tables.
+    #[inline]
+    pub(crate) fn declared_index(self) -> Option<usize> {
+        self.index().checked_sub(FIXED.len())
+    }
+
     /// The scalar, vector or matrix that this id stands for, if it is one.
+    #[inline]
     pub fn basic(self) -> Option<Basic> {
         match FIXED.get(self.index()) {
             Some(&Type::Basic(basic)) => Some(basic),
@@ -233,25 +240,23 @@ impl TypeId {
 }
 
 /// The types of one unit.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Types {
-    types: Arena<Type>,
+    /// Those that follow the fixed ones.
+    declared: Vec<Type>,
     ids: FxHashMap<Type, TypeId>,
     pub(crate) structs: Arena<Struct>,
-}
-
-impl Default for Types {
-    fn default() -> Self {
-        let mut types = Arena::default();
-        types.push_list(FIXED);
-        Self { types, ids: FxHashMap::default(), structs: Arena::default() }
-    }
 }
 
 impl Types {
     /// One more than the highest id, for dense side tables.
     pub fn id_limit(&self) -> usize {
-        self.types.len()
+        FIXED.len() + self.declared.len()
+    }
+
+    /// One more than the highest [`TypeId::declared_index`].
+    pub(crate) fn declared_count(&self) -> usize {
+        self.declared.len()
     }
 
     /// The id of a type, which is added if it is new.
@@ -259,7 +264,10 @@ impl Types {
         match ty {
             Type::Void => TypeId::VOID,
             Type::Basic(basic) => basic.id(),
-            _ => *self.ids.entry(ty).or_insert_with(|| self.types.push(ty)),
+            _ => *self.ids.entry(ty).or_insert_with(|| {
+                self.declared.push(ty);
+                Id::new(FIXED.len() + self.declared.len() - 1)
+            }),
         }
     }
 
@@ -283,8 +291,9 @@ impl Types {
 impl Index<TypeId> for Types {
     type Output = Type;
 
+    #[inline]
     fn index(&self, id: TypeId) -> &Type {
-        &self.types[id]
+        id.declared_index().map_or_else(|| &FIXED[id.index()], |index| &self.declared[index])
     }
 }
 

@@ -3,7 +3,7 @@
 //! A [`Plan`] first reads the source and translates every handle that the span does not define.
 //! Only that can fail, so a failed copy changes no function, and source and target may be the same.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{BodyRemap, CloneError};
@@ -42,6 +42,9 @@ enum Item {
 /// Everything needed to build a copy, without a borrow of the source.
 pub(super) struct Plan(Vec<Item>);
 
+/// The values that a span defines, each with its place among them.
+type Inside = FxHashMap<Value, usize>;
+
 /// Reads a span into a [`Plan`].
 pub(super) struct Reader<'a, S> {
     pub(super) source: &'a Function,
@@ -57,32 +60,44 @@ impl<S: ShaderScope> Reader<'_, S> {
         let copied = |block| {
             span.instructions(source, block).filter(|&it| substitutes.values.get(it).is_none())
         };
-        let inside: FxHashSet<Value> = source.blocks_in(span.blocks()).flat_map(copied).collect();
-        let mut items = Vec::with_capacity(inside.len());
+        let values: Vec<Value> = source.blocks_in(span.blocks()).flat_map(copied).collect();
+        let mut inside = Inside::with_capacity_and_hasher(values.len(), FxBuildHasher);
+        inside.extend(values.iter().copied().zip(0..));
+        let (mut items, mut done) = (Vec::with_capacity(values.len() * 3 / 2), 0);
         for step in source.walk(span.blocks()) {
             match step {
                 Step::Block(block) => {
                     items.push(Item::Block(block));
-                    for value in copied(block) {
-                        items.push(self.instruction(value, &inside)?);
+                    while let Some(&value) =
+                        values.get(done).filter(|&&it| source[it].block == block)
+                    {
+                        items.push(self.instruction(value, &inside, done)?);
+                        done += 1;
                     }
                 }
                 Step::If(id) => {
-                    items.push(Item::If(id, self.input(source[id].condition(), &inside)?))
+                    items.push(Item::If(id, self.input(source[id].condition(), &inside, done)?))
                 }
                 Step::Else(id) => items.push(Item::Else(id)),
                 Step::Loop(id) => items.push(Item::Loop(id)),
                 Step::End(construct) => items.push(Item::End(construct)),
             }
         }
-        check_order(&items)?;
         Ok(Plan(items))
     }
 
-    fn instruction(&mut self, value: Value, inside: &FxHashSet<Value>) -> Result<Item, CloneError> {
+    fn instruction(
+        &mut self,
+        value: Value,
+        inside: &Inside,
+        done: usize,
+    ) -> Result<Item, CloneError> {
         let instruction = &self.source[value];
-        let inputs = instruction.operands().iter().map(|&operand| self.input(operand, inside));
-        let inputs = inputs.collect::<Result<_, _>>()?;
+        let done = if instruction.is_phi() { inside.len() } else { done };
+        let mut inputs = SmallVec::new();
+        for &operand in instruction.operands() {
+            inputs.push(self.input(operand, inside, done)?);
+        }
         let mut opcode = instruction.opcode.clone();
         match &mut opcode {
             Opcode::Load(root)
@@ -116,10 +131,23 @@ impl<S: ShaderScope> Reader<'_, S> {
         self.substitutes.locals.get(local).copied().or(itself).ok_or(CloneError::UnmappedLocal)
     }
 
-    fn input(&mut self, operand: Operand, inside: &FxHashSet<Value>) -> Result<Input, CloneError> {
+    /// Of the span's own values, the first `done` may be used. Edits may leave a use before its
+    /// definition for a while, but only a phi's can be copied.
+    fn input(
+        &mut self,
+        operand: Operand,
+        inside: &Inside,
+        done: usize,
+    ) -> Result<Input, CloneError> {
         match operand {
             Operand::Constant(constant) => Ok(Input::Ready(self.scope.constant(constant)?.into())),
-            Operand::Value(value) if inside.contains(&value) => Ok(Input::CopyOf(value)),
+            Operand::Value(value) if let Some(&place) = inside.get(&value) => {
+                if place < done {
+                    Ok(Input::CopyOf(value))
+                } else {
+                    Err(CloneError::UseBeforeDefinition)
+                }
+            }
             Operand::Value(value) => {
                 let itself = Some(operand).filter(|_| self.in_place);
                 let substitute = self.substitutes.values.get(value).copied().or(itself);
@@ -127,24 +155,6 @@ impl<S: ShaderScope> Reader<'_, S> {
             }
         }
     }
-}
-
-/// Edits may leave a use before its definition for a while; only a phi's can be copied.
-fn check_order(items: &[Item]) -> Result<(), CloneError> {
-    let mut defined = FxHashSet::default();
-    for item in items {
-        let (inputs, result) = match item {
-            Item::Instruction { source, opcode: Opcode::Phi(_), .. } => (&[][..], Some(*source)),
-            Item::Instruction { source, inputs, .. } => (&inputs[..], Some(*source)),
-            Item::If(_, condition) => (std::slice::from_ref(condition), None),
-            Item::Block(_) | Item::Else(_) | Item::Loop(_) | Item::End(_) => continue,
-        };
-        if inputs.iter().any(|it| matches!(it, Input::CopyOf(value) if !defined.contains(value))) {
-            return Err(CloneError::UseBeforeDefinition);
-        }
-        defined.extend(result);
-    }
-    Ok(())
 }
 
 impl Plan {
@@ -158,6 +168,9 @@ impl Plan {
 
     /// Builds the copy and records it in `remap`.
     pub(super) fn build(self, target: &mut Assembler<'_>, remap: &mut BodyRemap) {
+        let count = self.opcodes().count();
+        remap.values.reserve(count);
+        target.function.values.reserve(count);
         let (first, mut phis) = (target.block, Vec::new());
         for item in self.0 {
             match item {

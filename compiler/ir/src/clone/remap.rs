@@ -21,6 +21,10 @@ impl<T, C> HandleMap<T, C> {
         self.0.insert(source, copy);
     }
 
+    pub(super) fn reserve(&mut self, additional: usize) {
+        self.0.reserve(additional);
+    }
+
     pub(super) fn remove(&mut self, source: Handle<T>) -> Option<C> {
         self.0.remove(&source)
     }

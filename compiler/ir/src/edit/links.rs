@@ -14,20 +14,29 @@ impl Function {
         ty: Type,
         operands: &[Operand],
     ) -> Value {
-        let value = self.values.add(Instruction {
-            opcode,
-            ty,
-            operands: Operands::default(),
-            uses: SmallVec::new(),
-            block: at.block,
-            previous: None,
-            next: None,
-        });
-        self.place(value, at);
-        for &operand in operands {
-            self.push_operand(User::Instruction(value), operand);
+        let value = self.values.upcoming();
+        let block = &mut self.blocks[at.block];
+        let previous = match at.next {
+            Some(next) => self.values[next].previous.replace(value),
+            None => block.last.replace(value),
+        };
+        match previous {
+            Some(previous) => self.values[previous].next = Some(value),
+            None => block.first = Some(value),
         }
-        value
+        let mut linked = Operands::default();
+        for (index, &operand) in (0..).zip(operands) {
+            let mut position = 0;
+            if let Operand::Value(used) = operand {
+                let uses = &mut self.values[used].uses;
+                position = uses.len() as u32;
+                uses.push(Use { user: User::Instruction(value), index });
+            }
+            linked.list.push(operand);
+            linked.use_positions.push(position);
+        }
+        let (uses, Position { block, next }) = (SmallVec::new(), at);
+        self.values.add(Instruction { opcode, ty, operands: linked, uses, block, previous, next })
     }
 
     /// Deletes an instruction that has no uses but its own.

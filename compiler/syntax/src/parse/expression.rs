@@ -55,6 +55,12 @@ impl Parser<'_> {
 
     fn assignment(&mut self) -> Parse<ExprId> {
         let start = self.position;
+        // A lone name or number need not go down through every level of precedence.
+        if matches!(self.kind(), TokenKind::Identifier | TokenKind::Number)
+            && self.is_last_of_expression()
+        {
+            return self.primary();
+        }
         let target = self.conditional()?;
         let op = match self.kind() {
             TokenKind::Assign => None,
@@ -64,6 +70,11 @@ impl Parser<'_> {
         self.advance();
         let value = self.nested(Self::assignment)?;
         self.finish(start, ExprKind::Assign { op, target, value })
+    }
+
+    fn is_last_of_expression(&self) -> bool {
+        use TokenKind::{CloseBracket, CloseParen, Comma, Semicolon};
+        matches!(self.kind_ahead(1), CloseBracket | CloseParen | Comma | Semicolon)
     }
 
     /// An expression with no assignment or comma outside parentheses.
@@ -110,21 +121,24 @@ impl Parser<'_> {
     }
 
     fn postfix(&mut self) -> Parse<ExprId> {
+        use TokenKind::{Decrement, Dot, Increment, OpenBracket};
         let start = self.position;
         let mut base = self.primary()?;
         loop {
-            let kind = if self.eat(TokenKind::OpenBracket) {
-                let index = self.nested(Self::expression)?;
-                self.expect(TokenKind::CloseBracket)?;
-                ExprKind::Index { base, index }
-            } else if self.eat(TokenKind::Dot) {
-                self.selection(base)?
-            } else if self.eat(TokenKind::Increment) {
-                ExprKind::Unary { op: UnaryOp::PostIncrement, operand: base }
-            } else if self.eat(TokenKind::Decrement) {
-                ExprKind::Unary { op: UnaryOp::PostDecrement, operand: base }
-            } else {
+            let token = self.kind();
+            if !matches!(token, OpenBracket | Dot | Increment | Decrement) {
                 return Ok(base);
+            }
+            self.advance();
+            let kind = match token {
+                OpenBracket => {
+                    let index = self.nested(Self::expression)?;
+                    self.expect(TokenKind::CloseBracket)?;
+                    ExprKind::Index { base, index }
+                }
+                Dot => self.selection(base)?,
+                Increment => ExprKind::Unary { op: UnaryOp::PostIncrement, operand: base },
+                _ => ExprKind::Unary { op: UnaryOp::PostDecrement, operand: base },
             };
             base = self.finish(start, kind)?;
         }
@@ -150,12 +164,11 @@ impl Parser<'_> {
             }
             TokenKind::Identifier => {
                 self.advance();
-                if self.kind() == TokenKind::OpenParen {
-                    let name = Ident { symbol: token.symbol, span: token.span };
-                    ExprKind::Call { name, arguments: self.arguments()? }
-                } else {
-                    ExprKind::Name(token.symbol)
+                if self.kind() != TokenKind::OpenParen {
+                    return self.store(ExprKind::Name(token.symbol), token.span);
                 }
+                let name = Ident { symbol: token.symbol, span: token.span };
+                ExprKind::Call { name, arguments: self.arguments()? }
             }
             TokenKind::Number => self.number()?,
             TokenKind::BuiltinType => self.constructor()?,
@@ -254,14 +267,14 @@ impl Parser<'_> {
     }
 
     /// Stores the expression that began at `start` and ends with the last token taken.
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, start: usize, kind: ExprKind) -> Parse<ExprId> {
         self.store(kind, self.span_from(start))
     }
 
     /// A chain such as `a.x.x` grows without the parser recursing, so the limit on nesting is applied
     /// to each finished node as well.
-    #[inline]
+    #[inline(always)]
     fn store(&mut self, kind: ExprKind, span: Span) -> Parse<ExprId> {
         let height = self.height(kind);
         if self.depth + usize::from(height) > MAX_NESTING {
@@ -271,7 +284,7 @@ impl Parser<'_> {
         Ok(self.tree.add(Expr { kind, span }))
     }
 
-    #[inline]
+    #[inline(always)]
     fn height(&self, kind: ExprKind) -> u16 {
         let above = |child: ExprId| self.heights[child.index()] + 1;
         let above_all =

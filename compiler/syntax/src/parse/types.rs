@@ -30,6 +30,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn qualifiers(&mut self) -> Parse<List<Qualifier>> {
+        if matches!(self.kind(), TokenKind::BuiltinType | TokenKind::Identifier) {
+            return Ok(List::EMPTY);
+        }
         let mut qualifiers = SmallVec::<[Qualifier; 4]>::new();
         loop {
             let start = self.position;

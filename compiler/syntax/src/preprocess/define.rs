@@ -22,18 +22,13 @@ pub(super) struct Macro {
     defined_at: Option<Span>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Binding {
-    /// An index into [`Macros::definitions`].
-    definition: Option<u32>,
-    is_expanding: bool,
-}
-
 /// Definitions are never removed, so a call survives an `#undef` among its arguments.
 #[derive(Default)]
 pub(super) struct Macros {
+    /// By symbol: its place in `definitions`, counted from 1, or else 0.
+    bindings: Vec<u32>,
     /// By symbol.
-    bindings: Vec<Binding>,
+    expanding: Vec<bool>,
     pub(super) definitions: Vec<Macro>,
     pub(super) bodies: Vec<Token>,
 }
@@ -42,7 +37,7 @@ impl Macros {
     /// The index in `definitions` of the macro `name`.
     #[inline]
     pub(super) fn find(&self, name: Symbol) -> Option<usize> {
-        Some(self.bindings.get(name.index())?.definition? as usize)
+        (*self.bindings.get(name.index())? as usize).checked_sub(1)
     }
 
     #[inline]
@@ -51,23 +46,16 @@ impl Macros {
     }
 
     pub(super) fn is_expanding(&self, name: Symbol) -> bool {
-        self.bindings.get(name.index()).is_some_and(|binding| binding.is_expanding)
+        self.expanding.get(name.index()) == Some(&true)
     }
 
     pub(super) fn set_expanding(&mut self, name: Symbol, is_expanding: bool) {
-        self.binding(name).is_expanding = is_expanding;
-    }
-
-    fn binding(&mut self, name: Symbol) -> &mut Binding {
-        if self.bindings.len() <= name.index() {
-            self.bindings.resize((name.index() + 1).next_power_of_two(), Binding::default());
-        }
-        &mut self.bindings[name.index()]
+        *entry(&mut self.expanding, name) = is_expanding;
     }
 
     /// Defines `name` as the last of the definitions.
     fn bind_to_last(&mut self, name: Symbol) {
-        self.binding(name).definition = Some(self.definitions.len() as u32 - 1);
+        *entry(&mut self.bindings, name) = self.definitions.len() as u32;
     }
 
     fn predefine(&mut self, number: Symbol, names: impl IntoIterator<Item = Symbol>) {
@@ -85,6 +73,15 @@ impl Macros {
         };
         old.parameters == new.parameters && spelling(old).eq(spelling(new))
     }
+}
+
+/// The entry for `name` in a table by symbol, which grows to have it.
+#[inline]
+fn entry<T: Copy + Default>(table: &mut Vec<T>, name: Symbol) -> &mut T {
+    if table.len() <= name.index() {
+        table.resize((name.index() + 1).next_power_of_two(), T::default());
+    }
+    &mut table[name.index()]
 }
 
 impl Preprocessor<'_> {
@@ -107,6 +104,7 @@ impl Preprocessor<'_> {
             .supported_extensions
             .iter()
             .map(|it| VOCABULARY.extension_macros[it as usize]);
+        self.macros.bindings = vec![0; self.shader.interner.symbol_count()];
         self.macros.predefine(Symbol::ONE, extensions.chain(flags));
         if self.shader.environment == Environment::Vulkan {
             self.macros.predefine(Symbol::HUNDRED, [Symbol::VULKAN_MACRO]);
@@ -180,7 +178,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn undefine(&mut self, directive: Span, line: &[Token]) -> Result<(), Diagnostic> {
         let (name, rest) = self.name_to_change(directive, line)?;
-        self.macros.binding(name.symbol).definition = None;
+        *entry(&mut self.macros.bindings, name.symbol) = 0;
         self.expect_end(rest)
     }
 
