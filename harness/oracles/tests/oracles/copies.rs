@@ -75,5 +75,5 @@ fn replay_seeds(target: FuzzTarget, more_steps: &[&str]) {
 #[test]
 fn the_seeds_reach_every_size_of_copy() {
     replay_seeds(CloneInput::TARGET, &["inline"]);
-    replay_seeds(BuiltinConstInput::TARGET, &["recompile", "ir-text"]);
+    replay_seeds(BuiltinConstInput::TARGET, &["recompile", "ir-text", "spirv"]);
 }
