@@ -24,6 +24,7 @@ mod hoist_invariants;
 mod induction;
 mod inline;
 mod memory;
+mod narrow_loads;
 mod origin;
 mod pipeline;
 mod rewrite;
@@ -82,6 +83,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("algebra", algebra::run).with_rules(algebra::NAMES),
     Pass::new("dead-stores", dead_stores::run).with_rules(dead_stores::RULES),
     Pass::new("dead-code", dead_code::run),
+    Pass::new("narrow-loads", narrow_loads::run),
     Pass::new("inline", inline::run).with_rules(inline::RULES),
     Pass::new("clean-phis", clean_phis::run).with_rules(clean_phis::RULES),
     Pass::new("dead-control-flow", dead_control_flow::run).with_rules(dead_control_flow::RULES),

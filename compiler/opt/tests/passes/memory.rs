@@ -1,4 +1,4 @@
-//! Forwarding of loads, and dead stores.
+//! Forwarding and narrowing of loads, and dead stores.
 
 use crate::{UNCHANGED, check_in};
 
@@ -126,6 +126,22 @@ fn a_dead_store_needs_a_later_one_on_every_path() {
             ("loop { %0: int = load @o | store @o, 1 | if %c { break } } store @o, 2", UNCHANGED),
             ("%0: int = load $l[%i] | store $l[0], 1", "%0: int = load $l[%i]"),
             ("loop { %0: int = load $l[%i] | store $l[0], 1 }", UNCHANGED),
+        ],
+    );
+}
+
+#[test]
+fn only_the_extracted_parts_are_loaded() {
+    let whole = "%0: #B = load @b[%i] | store @a[0], 1 | %1: [ivec2; 4] = extract.1 %0";
+    check_in(
+        "narrow-loads",
+        SHADER,
+        &[
+            (
+                &format!("{whole} | %2: ivec2 = extract.3 %1 | %3: int = extract.0 %2 | return %3"),
+                "%0: ivec2 = load @b[%i][1][3] | store @a[0], 1 | %1: int = extract.0 %0 | return %1",
+            ),
+            (&format!("{whole} | store @a, %0"), UNCHANGED),
         ],
     );
 }
