@@ -17,6 +17,10 @@ use crate::Fired;
 use crate::rewrite::{each_function, replace_each};
 use pattern::Subject;
 
+/// How often one run rewrites one instruction. Rules that undo each other then show as a missing
+/// fixed point, and not as a hang.
+const MAX_STREAK: u32 = 16;
+
 /// By operation: the indices of the rules whose patterns start with it.
 static BY_OPERATION: LazyLock<Vec<Vec<usize>>> = LazyLock::new(|| {
     let mut lists = vec![Vec::new(); Op::ALL.len()];
@@ -30,13 +34,16 @@ static BY_OPERATION: LazyLock<Vec<Vec<usize>>> = LazyLock::new(|| {
 
 pub(crate) fn run(shader: &mut Shader, fired: &mut Fired) -> bool {
     let (is_strict, by_operation) = (is_strict(shader), &*BY_OPERATION);
-    let mut simplify = |editor: &mut Editor<'_>, value: Value| {
-        let subject = Subject::of(editor, value)?;
-        by_operation[subject.op as usize].iter().find_map(|&index| {
-            rewrite(editor, &RULES[index], &subject, is_strict).inspect(|_| fired.rule(index))
+    each_function(shader, |editor| {
+        let (old_slots, mut streak) = (editor.function().value_arena().slot_count(), 0);
+        replace_each(editor, |editor, value| {
+            streak = if value.index() < old_slots { 0 } else { streak + 1 };
+            let subject = Subject::of(editor, value).filter(|_| streak < MAX_STREAK)?;
+            by_operation[subject.op as usize].iter().find_map(|&index| {
+                rewrite(editor, &RULES[index], &subject, is_strict).inspect(|_| fired.rule(index))
+            })
         })
-    };
-    each_function(shader, |editor| replace_each(editor, &mut simplify))
+    })
 }
 
 impl Rule {

@@ -6,7 +6,7 @@ mod values;
 
 use shakedown_ir::ScalarKind::{Bool, Float, Int, Uint};
 use shakedown_ir::{Lane, ScalarKind};
-use shakedown_opt::{Domain, RULES, Rule, rule};
+use shakedown_opt::{Domain, PASSES, RULES, Rule, rule};
 use shakedown_reference::{Binding, Buffer, Options, Program, Resources, Value, Verdict};
 use shakedown_syntax::Stage;
 
@@ -98,6 +98,20 @@ fn every_algebraic_rule_holds() {
     });
     let failures: Vec<String> = failures.collect();
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
+/// In a random order of passes, a variable may be a constant that has not been folded.
+#[test]
+fn no_pattern_is_rewritten_for_ever() {
+    let algebra = PASSES.iter().find(|pass| pass.name == "algebra").unwrap();
+    let mut dice = Dice::new(8);
+    for instance in RULES.iter().flat_map(Instance::all) {
+        for _ in 0..dice.cases {
+            let inputs = dice.inputs(instance.operand_types(), false);
+            let (mut shader, _) = instance.shader(&inputs, false, || dice.below(2) == 0);
+            assert!((0..4).any(|_| !algebra.apply(&mut shader)), "{}\n{shader}", instance.glsl());
+        }
+    }
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use shakedown_ir::ScalarKind::{Bool, Double, Float, Int, Uint};
 use shakedown_ir::{
-    Builder, Function, Jump, Lane, Lanes, Numeric, Op, Operand, ScalarKind, Shader, Stage, Version,
-    interp,
+    Builder, Function, FunctionId, Jump, Lane, Lanes, Numeric, Op, Operand, ScalarKind, Shader,
+    Stage, Version, interp,
 };
 use shakedown_opt::{Rule, Term};
 
@@ -116,22 +116,34 @@ impl<'a> Instance<'a> {
         self.typed(&self.rule.pattern, self.result).unwrap()
     }
 
-    /// The pattern's value before and after the rule, if that fires.
-    pub(super) fn run(&self, inputs: &[Vec<Lane>], negative_zero: bool) -> Option<[Vec<Lane>; 2]> {
+    /// A function that returns the pattern. Its constants, and the variables that `is_known`
+    /// picks, are `inputs`.
+    pub(super) fn shader(
+        &self,
+        inputs: &[Vec<Lane>],
+        negative_zero: bool,
+        mut is_known: impl FnMut() -> bool,
+    ) -> (Shader, FunctionId) {
         let mut shader = Shader::new(Stage::Compute, Version { number: 450, es: false });
         let parameters = self.operand_types().map(Into::into).collect();
         let id = shader.functions.add(Function::new("f", parameters, self.result.into()));
         let mut builder = Builder::new(&mut shader, id);
         let mut operands = BTreeMap::new();
         for (index, (&slot, &(ty, is_constant))) in self.operands.iter().enumerate() {
-            let constant = builder.shader_mut().constants.numeric(Lanes::new(ty, &inputs[index])?);
+            let lanes = Lanes::new(ty, &inputs[index]).unwrap();
+            let constant = builder.shader_mut().constants.numeric(lanes).into();
             let parameter = builder.parameters()[index];
-            operands.insert(slot, if is_constant { constant.into() } else { parameter });
+            operands.insert(slot, if is_constant || is_known() { constant } else { parameter });
         }
         let result = self.pattern().emit(&mut builder, &operands, negative_zero);
         builder.jump(Jump::Return, Some(result));
         builder.finish().unwrap();
+        (shader, id)
+    }
 
+    /// The pattern's value before and after the rule, if that fires.
+    pub(super) fn run(&self, inputs: &[Vec<Lane>], negative_zero: bool) -> Option<[Vec<Lane>; 2]> {
+        let (mut shader, id) = self.shader(inputs, negative_zero, || false);
         let call = |shader: &Shader| interp::call(shader, id, &inputs.concat(), 1000).unwrap();
         let before = call(&shader);
         self.rule.apply(&mut shader).then(|| [before, call(&shader)])
