@@ -59,7 +59,10 @@ const GROUPS: &[Group] = &[
             "&,|,^ &,|,^ x k m",
             "& | x k k,m",
             "&,|,^,+ ~ x x,a",
+            "&,| x ~ x",
             "&,| ~ x ~ y",
+            "<< >> x k k",
+            ">> << uint x 4u 4u,3u",
             "~,neg ~,neg x",
             "| & x y & x z",
             "<<,>> x 0",
@@ -81,7 +84,7 @@ const GROUPS: &[Group] = &[
     Group {
         scalars: &[Float, Double],
         takes_vectors: true,
-        formulas: &["fma x y,0,1 z,0", "floor,int floor,trunc x"],
+        formulas: &["fma x y,0,1 z,0", "/ neg x neg y", "* / x y y", "floor,int floor,trunc x"],
     },
     Group {
         scalars: &[Float],
@@ -89,6 +92,7 @@ const GROUPS: &[Group] = &[
         formulas: &[
             "pow x 1,2",
             "float double x",
+            "float double + x y",
             "float double int x",
             "intBitsToFloat floatBitsToInt x",
             "uintBitsToFloat floatBitsToUint x",
@@ -120,6 +124,7 @@ const GROUPS: &[Group] = &[
             "dot vec2 x y vec2 0 0,1",
             "==,!= mat2 x y 1 1,2 mat2 y x 1 1",
             "==,!= mat2 x y x y mat2 y z y z",
+            "== mat2 x x x x mat2 a y a y",
             "transpose transpose mat2 x y z a",
         ],
     },

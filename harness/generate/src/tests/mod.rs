@@ -26,7 +26,7 @@ fn a_seed_gives_the_same_program_on_every_machine() {
     let digest = texts
         .flat_map(String::into_bytes)
         .fold(0u64, |digest, byte| digest.wrapping_mul(131).wrapping_add(byte.into()));
-    expect!["fd33364db356d341"].assert_eq(&format!("{digest:016x}"));
+    expect!["968e86133d712bdf"].assert_eq(&format!("{digest:016x}"));
 }
 
 #[test]
