@@ -116,8 +116,8 @@ impl Reduction {
     }
 
     fn reduce(&self, input: &Input, search: &mut Search) -> Result<()> {
-        let symptom = self.check_original(input, search)?;
-        let needs = self.needs(&symptom)?;
+        let (symptom, failed_probe) = self.check_original(input, search)?;
+        let needs = Needs { failed_probe, ..self.needs(&symptom)? };
         let (mut helper, tidied) = Helper::prepare(&self.helper, search.clock, input, needs)?;
         let mut steps = |search: &mut Search| {
             let is_tidy = start_from(tidied.clone(), search)?;
@@ -131,7 +131,12 @@ impl Reduction {
         check_result(input, search)
     }
 
-    fn check_original(&self, input: &Input, search: &mut Search) -> Result<Symptom> {
+    /// Returns its symptom, and the probe that went wrong.
+    fn check_original(
+        &self,
+        input: &Input,
+        search: &mut Search,
+    ) -> Result<(Symptom, Option<String>)> {
         let (trial, took) = search.test(&input.files)?;
         let Some(symptom) = trial.symptom else {
             bail!("the input is not interesting: {}", trial.report);
@@ -150,7 +155,7 @@ impl Reduction {
                 input.names[0].display()
             );
         }
-        Ok(symptom)
+        Ok((symptom, trial.failed_probe))
     }
 
     fn needs(&self, symptom: &Symptom) -> Result<Needs> {
@@ -166,6 +171,7 @@ impl Reduction {
                 invalid: kind == Some(Kind::Accepted),
                 on_target: true,
                 on_self: target.own() == Some(shakedown_oracles::Target::Compiler),
+                failed_probe: None,
             },
         })
     }

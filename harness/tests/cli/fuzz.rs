@@ -1,8 +1,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::Command;
 
-use crate::{Folder, Ran};
+use crate::{Folder, Ran, interrupt};
 
 #[test]
 fn a_campaign_ends_with_its_summary() {
@@ -34,8 +33,7 @@ fn an_interrupt_ends_it_with_a_summary() {
     let mut child = folder.command("fuzz --seed 1 --time 1h --json").spawn().unwrap();
     // The first line comes once the signal is handled.
     BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
-    let kill = Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()]).status();
-    assert!(kill.unwrap().success());
+    interrupt(&child);
     let ran = Ran::from(child.wait_with_output().unwrap()).exits(0).says("interrupted");
     assert_eq!(ran.json_lines()[0]["interrupted"], true);
 }

@@ -12,7 +12,7 @@ mod tools;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -89,6 +89,12 @@ impl Ran {
     fn json_lines(&self) -> Vec<Value> {
         self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
+}
+
+/// Does what Ctrl-C does.
+fn interrupt(child: &Child) {
+    let kill = Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()]).status();
+    assert!(kill.unwrap().success());
 }
 
 #[test]

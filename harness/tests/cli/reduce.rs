@@ -5,8 +5,15 @@ use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::{Folder, Ran};
+use crate::tools::compile_test;
+use crate::{Folder, Ran, interrupt};
 
+const MOCK: &str = "\
+[targets.mock]
+kind = 'command'
+version = ['echo', 'mock 1.0']
+check = ['./tool', '{input}']
+";
 const FRAGMENT: &str = "\
 #version 330
 // Lights one pixel.
@@ -169,9 +176,7 @@ fn a_test_that_hangs_is_ended_with_its_grandchildren() {
         let child = folder.command(&arguments).spawn().unwrap();
         let mut pipe = File::open(folder.path().join("pipe")).unwrap();
         if is_interrupted {
-            let kill =
-                Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()]).status();
-            assert!(kill.unwrap().success());
+            interrupt(&child);
         }
         pipe.read_to_end(&mut Vec::new()).unwrap();
         let ran = Ran::from(child.wait_with_output().unwrap()).exits(0);
@@ -303,9 +308,46 @@ fn only_what_a_correct_compiler_passes_is_filed() {
 
 #[test]
 fn an_artifact_is_reduced_as_its_test() {
-    let folder = Folder::with(&[("source/crash-1", "void main() { }")]);
-    folder.run("reduce source/crash-1 --target self").exits(2).says("`self` gives `pass`");
-    folder.run("reduce source/crash-1 --target reference").exits(2).says("raw text");
+    let files = [("builtin_const/crash-1", &*"Any bytes at all will do. 0189".repeat(9))];
+    let folder = Folder::with_tool(MOCK, "\ngrep -q main \"$1\" && kill -SEGV $$", &files);
+    folder.run("reduce builtin_const/crash-1 --target mock").exits(0).says("crash in compile");
+    let result = "builtin_const/crash-1.reduced.shader_test";
+    assert!(folder.read(result).lines().count() < 10, "{}", folder.read(result));
+    folder.run(&format!("test {result} --target mock")).exits(1);
+    folder.run(&format!("test {result}")).exits(0);
+}
+
+#[test]
+fn an_accepted_shader_stays_invalid() {
+    let test =
+        compile_test("fail", &FRAGMENT.replace("#version 330", "").replace("sum -=", "level -="));
+    let folder = Folder::with_tool(MOCK, "\nexit 0", &[("a.frag", &test)]);
+    folder.run("reduce a.frag --target mock").exits(0).says("accepted in compile");
+    assert!(!folder.read("a.reduced.frag").contains("atan"));
+    folder.run("compile a.reduced.frag").exits(1).says("uniform");
+}
+
+#[test]
+fn a_campaign_reduces_its_finding_and_keeps_it_when_interrupted() {
+    // Its third run is a candidate, after the campaign's and that of the original.
+    let tool = r#"
+        echo >>runs; [ "$(wc -l <runs)" = "$STALL" ] && touch stalled && sleep 600
+        grep -q main "$1" && kill -SEGV $$"#;
+    for is_interrupted in [false, true] {
+        let folder = Folder::with_tool(MOCK, tool, &[]);
+        let mut command = folder.command("fuzz --target mock --profile const --seed 1 --count 1 -j 1 --timeout 1h --reduce-time 1h --json");
+        let child = command.env("STALL", if is_interrupted { "3" } else { "" }).spawn().unwrap();
+        if is_interrupted {
+            folder.wait_for("stalled");
+            interrupt(&child);
+        }
+        let summary = Ran::from(child.wait_with_output().unwrap()).exits(1).json_lines().remove(0);
+        let bucket = summary["buckets"][0]["folder"].as_str().unwrap();
+        let [original, reduced] =
+            ["original", "reduced"].map(|it| folder.read(&format!("{bucket}/{it}.shader_test")));
+        assert_eq!(reduced.len() < original.len() / 4, !is_interrupted, "{reduced}");
+        folder.run(&format!("test {bucket}/reduced.shader_test --target mock")).exits(1);
+    }
 }
 
 #[test]

@@ -34,7 +34,7 @@ impl Level {
 }
 
 /// What the kind of test and of failure ask of every candidate.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Needs {
     /// If it runs anything, it must be defined.
     pub(crate) guard: bool,
@@ -45,6 +45,8 @@ pub(crate) struct Needs {
     pub(crate) on_target: bool,
     /// That target checks the copies of some cases only.
     pub(crate) on_self: bool,
+    /// The one probe that it probably needs.
+    pub(crate) failed_probe: Option<String>,
 }
 
 /// What has been learnt from the original.
@@ -82,6 +84,16 @@ impl Rules {
             outline: None,
             fuel: 0,
         }
+    }
+
+    /// The case with only the probe that went wrong. Finding that by halves would take several of
+    /// the slowest tests, those of the whole shader.
+    pub(super) fn with_failed_probe(&self, case: &Case) -> Option<Case> {
+        let failed = self.needs.failed_probe.as_ref()?;
+        let has_failed = |command: &Command| command.to_string() == *failed;
+        let mut smaller = case.clone();
+        smaller.script.retain(|it| !matches!(it, Command::ProbeBuffer { .. }) || has_failed(it));
+        (smaller != *case && smaller.script.iter().any(has_failed)).then_some(smaller)
     }
 
     /// The case without its `link error`, if only a script says what that must be.

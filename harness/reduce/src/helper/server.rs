@@ -87,12 +87,13 @@ impl Parent {
         let Some((mut frame, case)) = Frame::read(&rules.format, files) else { return false };
         let filter = |case| unless_it_panics(|| rules.admit(&frame, case));
         let analysis = if rules.is_syntax_only { Analysis::SyntaxOnly } else { Analysis::Full };
-        let mut case = shrink(case, analysis, &filter, &mut Framed { parent: self, frame: &frame });
-        if let Some(smaller) = rules.without_verdict(&case)
-            && self.round(&mut iter::once(frame.write(&smaller))).is_some()
-        {
-            case = smaller;
-        }
+        let attempt = |step: fn(&Rules, &Case) -> Option<Case>, case: Case| {
+            let is_interesting = |it: &Case| self.round(&mut iter::once(frame.write(it))).is_some();
+            step(rules, &case).filter(is_interesting).unwrap_or(case)
+        };
+        let case = attempt(Rules::with_failed_probe, case);
+        let case = shrink(case, analysis, &filter, &mut Framed { parent: self, frame: &frame });
+        let case = attempt(Rules::without_verdict, case);
         self.shrink_frame(rules, &mut frame, &case);
         let is_plain = |text: &str| !PREPROCESSOR_MARKS.iter().any(|mark| text.contains(mark));
         rules.floor >= Level::Compiles && case.sources.iter().all(|source| is_plain(&source.text))

@@ -116,7 +116,7 @@ impl Tester for Script<'_> {
             None => format!("was still running after {time_limit:?}; see `--timeout`"),
         };
         let report = format!("the test {ending}\n{}", last_words(&mut output)?);
-        Ok(Trial { symptom: None, report: report.trim_end().to_owned() })
+        Ok(Trial { report: report.trim_end().to_owned(), ..Trial::default() })
     }
 }
 

@@ -32,7 +32,8 @@ impl Tester for OnTarget<'_> {
         let Some(verdict) = verdict else { return Ok(Trial::default()) };
         let report = format!("`{}` gives `{}`", self.target.name(), verdict.status());
         let report = format!("{report}\n{}", verdict.detail()).trim_end().to_owned();
-        Ok(Trial { symptom: symptom(&verdict), report })
+        let failed_probe = report.split('`').find(|it| it.starts_with("probe ")).map(str::to_owned);
+        Ok(Trial { symptom: symptom(&verdict), failed_probe, report })
     }
 }
 
