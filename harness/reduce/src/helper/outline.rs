@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use shakedown_front::tree::{StageLayout, Unit};
+use shakedown_front::tree::Unit;
 use shakedown_syntax::Stage;
 
 use super::globals::{Global, globals};
@@ -42,14 +42,17 @@ impl Outline {
 
 /// For each stage, what some object of it has to provide: `main`, and its layout.
 fn stages(units: &[Unit]) -> impl Iterator<Item = u64> {
+    const PARTS: [fn(&Unit) -> bool; 6] = [
+        |unit| unit.main.is_some(),
+        |unit| unit.local_size.is_some(),
+        |unit| unit.layout.input_primitive.is_some(),
+        |unit| unit.layout.output_primitive.is_some(),
+        |unit| unit.layout.max_vertices.is_some(),
+        |unit| unit.layout.vertices.is_some(),
+    ];
     units.iter().map(|&Unit { stage, .. }| {
-        let objects = || units.iter().filter(|unit| unit.stage == stage);
-        let layouts = objects().map(|unit| &unit.layout);
-        let needed =
-            layouts.filter(|it| NEED_VERTICES.contains(&stage) && **it != StageLayout::default());
-        let needed: BTreeSet<_> = needed.map(|layout| format!("{layout:?}")).collect();
-        let has_main = objects().any(|unit| unit.main.is_some());
-        fingerprint(&(stage as u8, has_main, objects().any(|it| it.local_size.is_some()), needed))
+        let provided = PARTS.map(|has| units.iter().any(|unit| unit.stage == stage && has(unit)));
+        fingerprint(&(stage as u8, provided))
     })
 }
 

@@ -1,7 +1,7 @@
 //! The quick checks that keep hopeless and untrue candidates from the slow test.
 
 use serde::{Deserialize, Serialize};
-use shakedown_cases::{Command, Requirement};
+use shakedown_cases::{Command, Requirement, decode};
 use shakedown_front::tree::Unit;
 use shakedown_oracles::{Failure, checks_copies};
 use shakedown_shrink::{Case, Source};
@@ -195,7 +195,11 @@ impl Rules {
         if self.format == Format::CfgTest {
             return cfg::read(&files).map(|_| files);
         }
-        let (frame, case) = Frame::read(&self.format, &files)?;
+        let (frame, mut case) = Frame::read(&self.format, &files)?;
+        if let Form::CompileTest { .. } = frame.form {
+            // A cut may have taken the comment marks from its settings.
+            case.sources[0].text = decode(&files.0[0]).into_owned();
+        }
         let admitted = self.admit(&frame, case.clone())?;
         Some(if admitted.script == case.script { files } else { frame.write(&admitted) })
     }
