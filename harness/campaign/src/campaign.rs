@@ -100,6 +100,9 @@ impl Campaign {
             let description = pool.require(target)?;
             let mut profiles = self.profiles.clone();
             profiles.retain(|&profile| description.runs(profile));
+            if profiles.contains(&Profile::Compute) {
+                profiles.retain(|&profile| profile != Profile::Basic);
+            }
             let which = if self.profiles.len() == 1 { "this" } else { "any" };
             let name = target.name();
             ensure!(!profiles.is_empty(), "the target `{name}` cannot run {which} profile");

@@ -119,6 +119,13 @@ impl Builtin {
         (self.name, version) != ("fma", Version::Es310)
     }
 
+    /// Whether the profile `basic` has this overload.
+    pub(crate) fn is_basic(&self, generic: Basic) -> bool {
+        const GEOMETRIC: [&str; 5] = ["dot", "normalize", "faceforward", "reflect", "refract"];
+        let is_scalar_geometry = generic.is_scalar() && GEOMETRIC.contains(&self.name);
+        !self.has_outputs() && self.name != "matrixCompMult" && !is_scalar_geometry
+    }
+
     pub(crate) fn has_outputs(&self) -> bool {
         self.parameters.iter().any(|slot| slot.domain == Domain::Output)
     }

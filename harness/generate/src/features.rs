@@ -143,6 +143,30 @@ pub(crate) const DESKTOP_ONLY: [Feature; 6] = [
     Feature::ImageStore,
 ];
 
+/// What the profile `basic` leaves out.
+pub(crate) const BEYOND_BASIC: [Feature; 20] = [
+    Feature::Bool,
+    Feature::Double,
+    Feature::Array,
+    Feature::ArrayOfArrays,
+    Feature::Length,
+    Feature::CodeAfterJump,
+    Feature::DefaultUniform,
+    Feature::AtomicStatement,
+    Feature::AtomicResult,
+    Feature::SharedReduction,
+    Feature::MemoryBarrier,
+    Feature::ImageLoad,
+    Feature::ImageStore,
+    Feature::ConstVariable,
+    Feature::ConstantExpression,
+    Feature::Prototype,
+    Feature::RunTimeArray,
+    Feature::RowMajor,
+    Feature::ExplicitOffset,
+    Feature::BlockArray,
+];
+
 /// The weights of one program.
 pub(crate) struct Weights(Vec<u32>);
 

@@ -11,12 +11,14 @@ pub enum Profile {
     Compute,
     /// One GLSL ES 3.10 or 3.20 compute shader, with precision qualifiers.
     Es,
+    /// As `Compute`, in the part of the language that a young compiler such as naga has.
+    Basic,
 }
 
 impl Profile {
     pub(crate) fn version(self, choices: &mut Choices) -> Version {
         match self {
-            Self::Compute => Version::Desktop450,
+            Self::Compute | Self::Basic => Version::Desktop450,
             Self::Es => choices.pick(&[Version::Es310, Version::Es320]),
         }
     }

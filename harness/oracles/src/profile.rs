@@ -23,6 +23,8 @@ pub enum Profile {
     Preprocessor,
     /// Valid programs with one rule broken.
     Invalid,
+    /// Compute shaders in the part of the language that naga has.
+    Basic,
 }
 
 impl Profile {
@@ -34,6 +36,7 @@ impl Profile {
         Self::Es,
         Self::Preprocessor,
         Self::Invalid,
+        Self::Basic,
     ];
 
     /// The name on the command line and in campaign folders.
@@ -46,6 +49,7 @@ impl Profile {
             Self::Es => "es",
             Self::Preprocessor => "preprocessor",
             Self::Invalid => "invalid",
+            Self::Basic => "basic",
         }
     }
 
@@ -57,7 +61,7 @@ impl Profile {
     pub fn runs_on(self, target: Target) -> bool {
         match (self, target) {
             (
-                Self::Compute | Self::Const | Self::Es | Self::Preprocessor,
+                Self::Compute | Self::Const | Self::Es | Self::Preprocessor | Self::Basic,
                 Target::Compiler | Target::Reference,
             ) => true,
             (Self::Cfg | Self::Link | Self::Invalid, target) => target == Target::Compiler,
@@ -82,6 +86,8 @@ impl Profile {
             }))),
             Self::Link => crate::link::generate(input, observer),
             Self::Es => repaired(shakedown_generate::Profile::Es, input, observer)
+                .map(|generated| TestFile::Shader(generated.test)),
+            Self::Basic => repaired(shakedown_generate::Profile::Basic, input, observer)
                 .map(|generated| TestFile::Shader(generated.test)),
             Self::Preprocessor => {
                 let language = any_language(input);

@@ -89,6 +89,8 @@ pub(crate) fn with_log(kind: Kind, step: &str, log: &str) -> Failure {
     let lines = || log.lines().map(str::trim).filter(|line| !line.is_empty());
     let error = lines().find(|line| line.to_ascii_lowercase().contains("error"));
     let line = error.or_else(|| lines().next()).unwrap_or("no message");
+    // naga ends a chain of causes with the most particular.
+    let line = lines().filter_map(|line| line.strip_prefix("= ")).next_back().unwrap_or(line);
     // Mesa quotes names as `x', and other tools as 'x'.
     let line = line.replace("n't ", "nt ").replace('\'', "`");
     Failure::new(kind, step, log.trim()).caused_by(&line)

@@ -44,10 +44,11 @@ impl Description {
 }
 
 /// What a target can be given.
-#[derive(Default)]
 struct Abilities {
     /// It runs compute shaders of GLSL 4.50 in full.
     runs_desktop: bool,
+    /// Likewise for the part of it that the profile `basic` uses.
+    runs_basic: bool,
     /// Likewise for GLSL ES 3.10.
     runs_es: bool,
     /// It has a preprocessor of its own. Cases in a language that it lacks are skipped.
@@ -62,6 +63,7 @@ impl Abilities {
     fn suffice_for(&self, profile: Profile) -> bool {
         match profile {
             Profile::Compute | Profile::Const => self.runs_desktop,
+            Profile::Basic => self.runs_basic,
             Profile::Es => self.runs_es,
             Profile::Preprocessor => self.preprocesses,
             Profile::Invalid => self.checks,
@@ -110,13 +112,15 @@ impl Session {
             Source::Compiler(compiler) if compiler.spirv.is_empty() => version,
             _ => modules.validator.as_ref().map(|_| modules.describe(&version))?,
         };
-        let has_doubles = modules.vulkan.as_ref().map_or(true, |vulkan| vulkan.has_doubles());
-        let is_full = match &source {
-            Source::Compiler(it) => !it.is_basic && !(it.spirv.is_empty() && it.check.is_empty()),
-            _ => true,
+        let lacks_doubles = modules.vulkan.as_ref().is_ok_and(|vulkan| !vulkan.has_doubles());
+        let (takes_programs, is_full) = match &source {
+            Source::Compiler(it) if it.spirv.is_empty() && it.check.is_empty() => (false, false),
+            Source::Compiler(it) => (true, !it.is_basic),
+            _ => (true, true),
         };
         let abilities = Abilities {
-            runs_desktop: is_full && has_doubles,
+            runs_desktop: is_full && !lacks_doubles,
+            runs_basic: takes_programs,
             runs_es: is_full,
             preprocesses: matches!(&source, Source::Compiler(it) if !it.spirv.is_empty()),
             checks: matches!(&source, Source::Compiler(it) if !it.check.is_empty()),
@@ -131,8 +135,14 @@ impl Session {
         let has = |version| gl.meets(&Requirement::Glsl(version));
         let (runs_desktop, runs_es) = (has(Version::desktop(450)), has(Version::es(310)));
         let checks = runs_desktop || runs_es;
-        let abilities =
-            Abilities { runs_desktop, runs_es, preprocesses: checks, checks, takes_ir: false };
+        let abilities = Abilities {
+            runs_desktop,
+            runs_basic: runs_desktop,
+            runs_es,
+            preprocesses: checks,
+            checks,
+            takes_ir: false,
+        };
         let version = gl.description().to_owned();
         let description = Description::new(version, |profile| abilities.suffice_for(profile));
         Ok(Self { opened: Opened::Gl(gl::Context::new(gl).into()), description })

@@ -34,6 +34,8 @@ fn run(command: &[impl AsRef<OsStr>], patience: Duration) -> Result<Option<Ran>,
         let (mut output, sink) = io::pipe()?;
         let mut child = Command::new(program)
             .args(&command[1..])
+            // Colours and the logging of Rust programs would get into signatures.
+            .envs([("NO_COLOR", "1"), ("RUST_LOG", "off")])
             .stdin(Stdio::null())
             .stdout(sink.try_clone()?)
             .stderr(sink)

@@ -26,6 +26,8 @@ impl Builder<'_, '_> {
             }
             5..=7 => {
                 let ty = self.any_type();
+                let is_vector = ty.basic().is_some_and(|basic| !basic.is_matrix());
+                let ty = if self.is_basic && !is_vector { Type::INT } else { ty };
                 self.comparison(&[Binary::NotEqual, Binary::Equal], ty, depth)
             }
             8 => {

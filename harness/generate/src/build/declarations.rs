@@ -14,7 +14,7 @@ impl Builder<'_, '_> {
                 self.constant_variable()
             } else if self.has(Feature::Global) && self.choices.one_in(3) {
                 let mode = self.choices.pick(&[Mode::Constant, Mode::Constant, Mode::Pure]);
-                let mode = if self.is_es() { Mode::Constant } else { mode };
+                let mode = if self.has_constant_globals() { Mode::Constant } else { mode };
                 self.in_mode(mode, |builder| builder.initialized_variable("g"))
             } else {
                 continue;
@@ -99,6 +99,7 @@ impl Builder<'_, '_> {
         }
         // A plain variable with a literal value is a constant that only the optimiser sees.
         let (ty, depth) = (self.any_type(), if self.choices.one_in(6) { 0 } else { self.depth() });
+        let depth = if self.is_basic && prefix == "g" { 0 } else { depth };
         let value = if depth == 0 { self.literal(ty) } else { self.initializer(ty, depth) };
         self.typed_variable(prefix, ty, value, Storage::Plain, Facts::mutable())
     }

@@ -188,7 +188,8 @@ impl Builder<'_, '_> {
             || !group.scalars.iter().any(|&scalar| self.has_scalar(scalar))
             || lacks("double", self.has_scalar(Double))
             || BUILTINS.iter().any(|it| lacks(it.name, it.is_in(self.program.version)))
-            || lacks("mat2", self.has(Feature::Matrix))
+            || lacks("mat2", self.has(Feature::Matrix) && !self.is_basic)
+            || lacks("neg", !self.is_basic)
         {
             return None;
         }

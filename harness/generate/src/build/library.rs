@@ -15,6 +15,7 @@ impl Builder<'_, '_> {
         });
         let all = callable
             .flat_map(|builtin| builtin.overloads.iter().map(move |&generic| (builtin, generic)));
+        let all = all.filter(|&(builtin, generic)| !self.is_basic || builtin.is_basic(generic));
         all.filter(|&(builtin, generic)| holds(builtin, generic) && self.has_scalar(generic.scalar))
             .collect()
     }

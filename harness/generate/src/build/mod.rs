@@ -28,7 +28,7 @@ use scope::{Accesses, Facts};
 use crate::Profile;
 use crate::ast::{ExprId, Function, Program, VariableId};
 use crate::choices::Choices;
-use crate::features::{DESKTOP_ONLY, Feature, Weights};
+use crate::features::{BEYOND_BASIC, DESKTOP_ONLY, Feature, Weights};
 use crate::guard::ANCHOR;
 use crate::types::Type;
 
@@ -119,6 +119,8 @@ impl Frame {
 struct Builder<'a, 'data> {
     choices: Choices<'a, 'data>,
     weights: Weights,
+    /// Whether it stays within [`Profile::Basic`].
+    is_basic: bool,
     program: Program,
     /// By variable.
     facts: Vec<Facts>,
@@ -145,12 +147,18 @@ struct Builder<'a, 'data> {
 
 pub(crate) fn program(mut choices: Choices, profile: Profile) -> Program {
     let version = profile.version(&mut choices);
-    let weights = Weights::draw(&mut choices, if version.is_es() { &DESKTOP_ONLY } else { &[] });
+    let forbidden: &[Feature] = match profile {
+        Profile::Compute => &[],
+        Profile::Es => &DESKTOP_ONLY,
+        Profile::Basic => &BEYOND_BASIC,
+    };
+    let weights = Weights::draw(&mut choices, forbidden);
     let size_limit = choices.pick(&SIZES);
     let (local_size, groups) = parallel::dispatch_shape(&mut choices);
     let mut builder = Builder {
         choices,
         weights,
+        is_basic: profile == Profile::Basic,
         program: Program::new(version, local_size, groups),
         facts: Vec::new(),
         summaries: Vec::new(),
@@ -195,6 +203,11 @@ impl Builder<'_, '_> {
 
     fn is_es(&self) -> bool {
         self.program.version.is_es()
+    }
+
+    /// Whether the initialiser of a global must be a constant expression.
+    fn has_constant_globals(&self) -> bool {
+        self.is_es() || self.is_basic
     }
 
     fn size(&self) -> u32 {

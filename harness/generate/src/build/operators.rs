@@ -38,6 +38,7 @@ impl Builder<'_, '_> {
         match self.choices.below(8) {
             0 => Unary::Plus,
             1..=3 if scalar.is_integer() => Unary::Complement,
+            _ if self.is_basic && scalar == Scalar::Uint => Unary::Complement,
             _ => Unary::Negate,
         }
     }

@@ -88,13 +88,13 @@ impl Builder<'_, '_> {
         let sizes = self.program.constant(vector, &mut sizes);
         let size = self.holding("", sizes, Storage::Const, Facts::default());
         self.program[size].name = "gl_WorkGroupSize".to_owned();
-        self.globals.extend(self.choices.one_in(4).then_some(size));
+        self.globals.extend((self.choices.one_in(4) && !self.is_basic).then_some(size));
         self.globals.extend([position, invocation]);
     }
 
-    /// In GLSL ES the initialiser of a global is constant, so `main` computes the index instead.
+    /// Where the initialiser of a global must be constant, `main` computes the index instead.
     pub(super) fn number_invocation(&mut self) -> Option<Statement> {
-        let invocation = self.invocation.filter(|_| self.is_es())?;
+        let invocation = self.invocation.filter(|_| self.has_constant_globals())?;
         let index = self.program[invocation].initializer.take()?;
         Some(self.set(invocation, index))
     }
@@ -109,7 +109,7 @@ impl Builder<'_, '_> {
     }
 
     fn barrier(&mut self, out: &mut Vec<Statement>) {
-        if self.choices.one_in(3) {
+        if self.choices.one_in(3) && !self.is_basic {
             out.push(self.procedure("memoryBarrierShared"));
         }
         out.push(self.procedure("barrier"));

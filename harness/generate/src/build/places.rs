@@ -72,7 +72,7 @@ impl Builder<'_, '_> {
     }
 
     fn select_components(&mut self, value: ExprId, vector: Basic, rows: u8, usage: Use) -> ExprId {
-        let has_no_swizzle = vector.is_scalar() && self.is_es();
+        let has_no_swizzle = vector.is_scalar() && (self.is_es() || self.is_basic);
         if has_no_swizzle
             || vector.rows == rows && !self.choices.one_in(if rows == 1 { 32 } else { 3 })
         {

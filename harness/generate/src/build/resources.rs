@@ -4,7 +4,7 @@ use super::Builder;
 use super::scope::Facts;
 use crate::ast::{Block, BlockKind, SizeStyle, Statement, Storage, VariableId};
 use crate::features::Feature;
-use crate::types::{Basic, Type, Value};
+use crate::types::{Basic, Scalar, Type, Value};
 
 /// Every program has these blocks, in this order, and prints those that got a member.
 const BLOCKS: [(BlockKind, &str, &str); 3] = [
@@ -19,6 +19,7 @@ impl Builder<'_, '_> {
     pub(super) fn declare_resources(&mut self) {
         for (kind, name, instance) in BLOCKS {
             let qualifiers = match kind {
+                BlockKind::Results if self.is_basic => [""; 7],
                 BlockKind::Results => ["", "", "", "", "coherent ", "restrict ", "volatile "],
                 _ => ["", "", "", "readonly ", "readonly ", "restrict ", "readonly restrict "],
             };
@@ -80,7 +81,7 @@ impl Builder<'_, '_> {
     pub(super) fn input(&mut self, ty: Type) -> Option<VariableId> {
         let scalars: usize =
             self.program.variables.iter().map(|variable| variable.contents.len()).sum();
-        if scalars >= MAX_INPUT_SCALARS {
+        if scalars >= MAX_INPUT_SCALARS || self.is_basic && ty.scalar() == Some(Scalar::Bool) {
             return None;
         }
         let ty =

@@ -89,6 +89,10 @@ impl Builder<'_, '_> {
             ty = self.choices.pick(&self.program.parts(ty));
         }
         value = self.select(value, ty, Use::Read);
+        if let Some(basic) = ty.basic().filter(|it| self.is_basic && it.scalar == Scalar::Bool) {
+            ty = basic.with_scalar(Scalar::Uint).into();
+            value = self.program.convert(value, ty);
+        }
         if ty.basic().is_some_and(|basic| basic.is_scalar() && !basic.scalar.is_floating())
             && let Some(mixed) = self.mix_in(value)
         {

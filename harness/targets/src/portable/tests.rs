@@ -69,12 +69,12 @@ fn generated_tests_keep_their_results_and_are_rewritten_once() {
     let reference = Oracle { target: Target::Reference, ..Oracle::default() };
     let mut changed = 0;
     for seed in 0..24 {
-        let choices = Choices::for_seed(&[Profile::Compute, Profile::Const], seed);
+        let choices = Choices::for_seed(&[Profile::Compute, Profile::Const, Profile::Basic], seed);
         let Ok(TestFile::Shader(original)) = choices.generate(&mut ()) else { continue };
         let once = Portable::new(&original, &mut ()).unwrap().test;
         assert_eq!(reference.check_shader_test(&once, &mut ()), Verdict::Pass, "{once}");
         assert_eq!(Portable::new(&once, &mut ()).unwrap().test, once);
         changed += usize::from(once != original);
     }
-    assert!(changed >= 12, "{changed}");
+    assert!(changed >= 8, "{changed}");
 }
