@@ -54,6 +54,11 @@ impl Memory {
             && !edit.losses.iter().any(|lost| needs.any_in(lost.clone()))
     }
 
+    /// Has `edit` tried again by itself.
+    pub(crate) fn retry(&mut self, edit: &Edit) {
+        self.forgiven.insert(edit.key);
+    }
+
     pub(crate) fn is_forgiven(&self, edit: &Edit) -> bool {
         self.forgiven.contains(&edit.key)
     }

@@ -24,12 +24,21 @@ pub(crate) struct Plan {
     /// Edits that the cheap checks refused.
     refused: FxHashSet<Key>,
     has_found_blame: bool,
+    /// The last edit was interesting only with the code that it left dead.
+    pub(crate) has_left_dead_code: bool,
 }
 
 impl Plan {
     pub(crate) fn new(memory: Memory) -> Self {
         let (suspects, refused) = Default::default();
-        Self { memory, batch_size: None, suspects, refused, has_found_blame: false }
+        Self {
+            memory,
+            batch_size: None,
+            suspects,
+            refused,
+            has_found_blame: false,
+            has_left_dead_code: false,
+        }
     }
 }
 
@@ -65,11 +74,22 @@ impl<'a> Candidates<'a> {
 
     fn blame(&mut self, edit: &Edit, is_certain: bool) {
         let plan = &mut self.plan;
-        plan.memory.blame(edit, is_certain.then(|| self.measure.tokens));
+        plan.memory.blame(edit, is_certain.then_some(self.measure.tokens));
         plan.suspects.clear();
         plan.batch_size = plan.batch_size.map(|size| size.div_ceil(2));
         plan.has_found_blame = true;
         self.needs = plan.memory.needs(self.best);
+    }
+
+    /// Whether most of the case went as dead code. The bug may have been in that, as in a function
+    /// that lost its caller, so the edit deserves a test without it.
+    fn has_swept_most(&self, candidate: &Candidate) -> bool {
+        candidate.is_swept && 2 * candidate.study.measure().tokens < self.measure.tokens
+    }
+
+    fn retry(&mut self, edit: &Edit) {
+        self.plan.suspects.clear();
+        self.plan.memory.retry(edit);
     }
 
     /// The edits to try next, which are none at the end of the step.
@@ -83,6 +103,10 @@ impl<'a> Candidates<'a> {
                 open.iter().copied().filter(|it| suspects.contains(&it.key)).collect();
             match suspects[..] {
                 [] => return self.fresh_batch(open),
+
+                [last] if self.make(&[last]).is_some_and(|it| self.has_swept_most(&it)) => {
+                    self.retry(last);
+                }
                 [last] => self.blame(last, false),
                 _ => return suspects[..suspects.len() / 2].to_vec(),
             }
@@ -140,10 +164,13 @@ impl Iterator for Candidates<'_> {
             on_success.batch_size = Some(2 * batch.len());
         }
         batch.iter().for_each(|edit| _ = on_success.suspects.remove(&edit.key));
+        on_success.has_left_dead_code = self.step.sweeps && self.plan.memory.is_forgiven(batch[0]);
+
         match batch[..] {
             _ if self.step.pace == Pace::AllOrNothing => {
                 self.plan.refused.extend(self.edits.iter().map(|edit| edit.key));
             }
+            [edit] if self.has_swept_most(&candidate) => self.retry(edit),
             [edit] => self.blame(edit, !candidate.is_swept),
             _ => self.plan.suspects = batch.iter().map(|edit| edit.key).collect(),
         }

@@ -2,7 +2,7 @@
 
 use crate::memory::Memory;
 use crate::plan::{Candidates, Plan};
-use crate::steps::{CLOSING, OPENING, ROUND, Step};
+use crate::steps::{CLOSING, DEAD_CODE, OPENING, ROUND, Step};
 use crate::study::Study;
 use crate::{Analysis, Answer, Case, Filter, Judge};
 
@@ -60,6 +60,12 @@ impl Search<'_> {
                     return Ok(());
                 }
                 Answer::Stop => return Err(Stopped),
+            }
+            if plan.has_left_dead_code {
+                // Until the bug has been found in it, every sweep would take it away.
+                self.memory = plan.memory;
+                self.step(&DEAD_CODE)?;
+                plan = Plan::new(std::mem::take(&mut self.memory));
             }
         }
     }

@@ -49,6 +49,8 @@ impl Step {
     }
 }
 
+pub(crate) const DEAD_CODE: Step = halving(dead::everywhere, 0);
+
 /// Bold guesses, each of which settles much with one test.
 pub(crate) const OPENING: &[Step] = &[
     halving(objects::expand, 0),
@@ -65,14 +67,14 @@ pub(crate) const ROUND: &[Step] = &[
     halving(objects::stages, 1),
     halving(objects::objects, 1),
     halving(objects::verbatim_parts, 3),
-    halving(dead::everywhere, 0),
+    DEAD_CODE,
     halving(declarations::results, 1).sweeping(),
     halving(control::statements, 2).sweeping(),
     halving(control::unwrap, 1).sweeping(),
     halving(commands::invocations, 0).sweeping(),
     halving(expressions::constants, 2).sweeping(),
     halving(expressions::operands, 1).sweeping(),
-    halving(dead::everywhere, 0),
+    DEAD_CODE,
     halving(declarations::declarations, 0).sweeping(),
     halving(inline::functions, 0).sweeping(),
     halving(inline::variables, 0).sweeping(),

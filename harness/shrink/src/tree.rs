@@ -5,6 +5,7 @@
 
 pub(crate) mod import;
 pub(crate) mod print;
+mod shape;
 pub(crate) mod verbatim;
 
 use std::ops::Range;
@@ -308,97 +309,5 @@ impl<'a> Node<'a> {
         let Slot { kind, ref text, label, .. } = *self.slot();
         let children = children.into_iter().collect();
         Piece { kind, text: text.clone(), label: Some(label), children }
-    }
-}
-
-/// Questions about GLSL that the shape of the tree answers.
-impl<'a> Node<'a> {
-    pub(crate) fn is_global(self) -> bool {
-        matches!(self.parent().kind(), Kind::Object { .. })
-    }
-
-    pub(crate) fn is_definition(self) -> bool {
-        self.is(Kind::Function) && self.get(3).is_some()
-    }
-
-    /// The declaration or function at global scope that it is part of, or else the node itself.
-    pub(crate) fn global(self) -> Self {
-        self.ancestry().find(|node| node.is_global()).unwrap_or(self)
-    }
-
-    /// The object that holds it, and its stage. Only the root has none.
-    pub(crate) fn object(self) -> (Self, Stage) {
-        let object = self.ancestry().find_map(|node| match node.kind() {
-            Kind::Object { stage, .. } => Some((node, stage)),
-            _ => None,
-        });
-        object.expect("every node but the root is in an object")
-    }
-
-    /// Whether it is the one statement that a branch or a loop controls.
-    pub(crate) fn is_body(self) -> bool {
-        matches!(
-            (self.parent().kind(), self.rank()),
-            (Kind::If, 1 | 2) | (Kind::While, 1) | (Kind::Do, 0) | (Kind::For, 3)
-        )
-    }
-
-    /// Whether it stands where any statement may.
-    pub(crate) fn is_statement(self) -> bool {
-        self.is_body() || self.parent().is(Kind::Compound)
-    }
-
-    /// Whether it is an expression whose value nothing takes.
-    pub(crate) fn is_discarded(self) -> bool {
-        match self.parent().kind() {
-            Kind::Statement => true,
-            Kind::For => self.rank() == 2,
-            Kind::Sequence => !self.is_last(),
-            _ => false,
-        }
-    }
-
-    /// Whether its parent selects a part of it.
-    pub(crate) fn is_base(self) -> bool {
-        self.rank() == 0 && self.parent().kind().is_access()
-    }
-
-    /// For `a` in `a[i].x`, the whole of that.
-    pub(crate) fn whole_access(self) -> Self {
-        self.ancestry().find(|node| !node.is_base()).unwrap_or(self)
-    }
-
-    /// For `a[i].x`: that, `a[i]` and `a`.
-    pub(crate) fn bases(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(self), |node| node.kind().is_access().then(|| node.child(0)))
-    }
-
-    /// The loop or switch that a `break` or `continue` belongs to.
-    pub(crate) fn jump_target(self) -> Option<Self> {
-        let is_break = self.text() == "break";
-        (self.is(Kind::Jump) && (is_break || self.text() == "continue")).then_some(())?;
-        self.ancestry().find(|node| node.kind().is_loop() || (is_break && node.is(Kind::Switch)))
-    }
-
-    /// Whether a declaration has this qualifier or layout item.
-    pub(crate) fn has_qualifier(self, word: &str) -> bool {
-        let qualifiers = self.get(0).filter(|first| first.is(Kind::Qualifiers));
-        qualifiers.is_some_and(|all| all.subtree().any(|node| node.text() == word))
-    }
-
-    /// The declarators of the members of a structure or block.
-    pub(crate) fn members(self) -> impl Iterator<Item = Self> {
-        self.child(1).children().flat_map(|line| line.children().skip(2))
-    }
-
-    /// The structure or block of which this declarator is a member.
-    pub(crate) fn owner(self) -> Option<Self> {
-        let list = self.parent().parent();
-        (self.is(Kind::Declarator) && list.is(Kind::Members)).then(|| list.parent())
-    }
-
-    /// The arguments of a call or constructor, or else all children.
-    pub(crate) fn operands(self) -> impl Iterator<Item = Self> {
-        self.children().skip(usize::from(self.is(Kind::Construct)))
     }
 }

@@ -74,14 +74,22 @@ struct Liveness<'a> {
     /// By entity: whether live code names it, and whether it is a function that has an effect.
     entities: Vec<bool>,
     has_effect: Vec<bool>,
+    /// Live entities whose declarations are still to be marked.
+    newly_live: Vec<Entity>,
     is_changed: bool,
 }
 
 impl<'a> Liveness<'a> {
     fn of(study: &'a Study, needs: &Needs) -> Self {
         let (nodes, entities) = (vec![false; study.tree.len()], vec![false; study.names.len()]);
-        let mut liveness =
-            Self { study, nodes, has_effect: entities.clone(), entities, is_changed: true };
+        let mut liveness = Self {
+            study,
+            nodes,
+            has_effect: entities.clone(),
+            entities,
+            newly_live: Vec::new(),
+            is_changed: true,
+        };
         for node in needs.0.iter().map(|&position| study.tree.at(position)) {
             liveness.keep(node);
             if !matches!(node.kind(), Kind::Object { .. } | Kind::Function) {
@@ -91,19 +99,20 @@ impl<'a> Liveness<'a> {
         study.nodes().filter(|&node| is_root(node)).for_each(|root| liveness.keep(root));
         let results = results(study);
         while std::mem::take(&mut liveness.is_changed) {
-            study.nodes().for_each(|node| liveness.visit(node, &results));
+            // Effects spread from callees to callers, and liveness the other way.
+            study
+                .nodes()
+                .rev()
+                .chain(study.nodes())
+                .for_each(|node| liveness.visit(node, &results));
         }
         liveness
     }
 
     fn visit(&mut self, node: Node, results: &[bool]) {
         let study = self.study;
-        if let Some(entity) = study.entity(node)
-            && self.entities[entity.0]
-            && !node.kind().is_expression()
-            && !matches!(node.kind(), Kind::Type | Kind::Item)
-        {
-            self.keep(node);
+        while let Some(entity) = self.newly_live.pop() {
+            study.declarations(entity).for_each(|declaration| self.keep(declaration));
         }
         let is_place = study.is_written(node) && !node.is_base();
         let written = is_place.then(|| study.variable_of(node));
@@ -144,8 +153,10 @@ impl<'a> Liveness<'a> {
                 return;
             }
             self.is_changed = true;
-            if let Some(entity) = self.study.entity(outer) {
-                self.entities[entity.0] = true;
+            if let Some(entity) = self.study.entity(outer)
+                && !std::mem::replace(&mut self.entities[entity.0], true)
+            {
+                self.newly_live.push(entity);
             }
             let is_optional = |child: Node| {
                 let is_listed = child.is(Kind::Declarator) && outer.is(Kind::Variables);

@@ -2,7 +2,7 @@
 
 use shakedown_shrink::{Analysis, Answer, Case, Judge, shrink};
 
-use crate::support::{Bench, case, one_line, run};
+use crate::support::{Bench, case, one_line, run, text};
 
 /// Reduces `input` while its text has all of `needles`.
 fn reduced(input: &str, needles: &[&str], analysis: Analysis) -> String {
@@ -90,4 +90,19 @@ fn stopping_gives_the_best_case_so_far() {
     let mut judge = Impatient(None);
     let result = shrink(case("int a; /* why */ int b;"), Analysis::Full, &Some, &mut judge);
     assert_eq!(Some(result), judge.0);
+}
+
+#[test]
+fn a_chain_of_calls_to_the_bug_costs_few_tests() {
+    let mut input = String::from("out float r; float f0(float a) { return sinh(a); }\n");
+    input.extend((1..40).map(|n| format!("float f{n}(float a) {{ return f{}(a) + a; }}\n", n - 1)));
+    let input = format!("[fragment shader]\n{input}void main() {{ r = f39(1.0); }}");
+    let has_both = |case: &Case| ["sinh", "r = "].iter().all(|it| one_line(case).contains(it));
+    let mut bench = Bench::new(&has_both);
+    let result = text(&bench.reduce(case(&input)));
+    assert!(
+        result.lines().count() <= 6 && bench.tested.len() <= 50,
+        "{} tests: {result}",
+        bench.tested.len()
+    );
 }
