@@ -95,7 +95,12 @@ impl Expansion<'_> {
         let (parameters, body) = (definition.parameters.as_deref(), &definition.body);
         let parameters = parameters.unwrap_or_default();
         let has_none = parameters.is_empty() && arguments.iter().all(Vec::is_empty);
-        if arguments.len() != parameters.len() && !(has_none && arguments.len() == 1) {
+        let fits = match arguments {
+            [] | [_] if has_none => true,
+            // GLSL refers to C++ of 1998, where an argument without tokens is undefined.
+            _ => arguments.len() == parameters.len() && !arguments.iter().any(Vec::is_empty),
+        };
+        if !fits {
             return None;
         }
         let is_paste = |at: usize| body.get(at).is_some_and(|text| text == "##");
@@ -103,9 +108,7 @@ impl Expansion<'_> {
         for (at, text) in body.iter().enumerate().filter(|&(at, _)| !is_paste(at)) {
             let follows_paste = at > 0 && is_paste(at - 1);
             let mut tokens = match parameters.iter().position(|parameter| parameter == text) {
-                Some(index) if follows_paste || is_paste(at + 1) => {
-                    Some(arguments[index].clone()).filter(|tokens| !tokens.is_empty())?
-                }
+                Some(index) if follows_paste || is_paste(at + 1) => arguments[index].clone(),
                 Some(index) => self.scan(arguments[index].clone())?,
                 None => vec![Token::new(text)],
             };

@@ -19,7 +19,8 @@ pub(super) const HELPERS: [&str; 12] = [
 ];
 
 /// The forms of each symbol, between ` ; `. The first never recurs, and a form may be repeated to
-/// make it likelier. `$parameter` is one of the macro that is being defined.
+/// make it likelier. One that starts with `?` is in few shaders: most compilers get it wrong, which
+/// would hide their other faults. `$parameter` is one of the macro that is being defined.
 const RULES: [(&str, &str); 19] = [
     ("$sum", "$term ; $term ; $term $operator $sum ; $term $operator $term"),
     (
@@ -44,15 +45,15 @@ const RULES: [(&str, &str); 19] = [
         "ID ( $leaf ) ; ID ( $unary ) ( $sum ) ; $unary EMPTY ( $sum ) ; EMPTY $term EMPTY ; \
          DEFER ( $unary ) ( $sum ) ; ID ( DEFER ( $unary ) ( $sum ) ) ; FIRST ( $sum , $unused ) ; \
          SECOND ( $unused , $sum ) ; APPLY ( $unary , $sum ) ; APPLY ( ID , $sum ) ; \
-         CALL ( f2 , ( $sum , $sum ) ) ; CALL ( $object , ) ; INFIX ( $sum , $operator , $sum ) ; \
-         SIGNED ( $sign , $term ) ; SIGNED ( , $term ) ; SIGNED ( EMPTY , $term ) ; ID ( ) $term",
+         CALL ( f2 , ( $sum , $sum ) ) ; CALL ( $object , EMPTY ) ; INFIX ( $sum , $operator , $sum ) ; \
+         SIGNED ( $sign , $term ) ; SIGNED ( EMPTY , $term ) ; ID ( EMPTY ) $term",
     ),
-    ("$unused", "0 ;  ; ( , ) ; ( $sum , ( 1 , 2 ) ) ; + * ; f2 ; { undeclared }"),
+    ("$unused", "0 ; EMPTY ; ( , ) ; ( $sum , ( 1 , 2 ) ) ; + * ; ?f2 ; { undeclared }"),
     (
         "$paste",
         "CAT ( m , $digit ) ; CAT ( m , d ) ; XCAT ( m , d ) ; CAT ( f , 1 ) ( $sum ) ; \
          CAT ( $digit , 0 ) ; XCAT ( d , d ) ; CAT ( $term + m , 1 * $term ) ; JOIN ( 1 , 0 , $digit ) ; \
-         JOIN ( FI , R , ST ) ( $sum , FIRST ) ; INFIX ( $leaf , CAT ( < , < ) , $digit ) ; m ## $digit ; $digit ## 7",
+         JOIN ( FI , R , ST ) ( $sum , 0 ) ; INFIX ( $leaf , CAT ( < , < ) , $digit ) ; m ## $digit ; $digit ## 7",
     ),
     (
         "$test",
@@ -62,10 +63,10 @@ const RULES: [(&str, &str); 19] = [
     (
         "$fact",
         "$number ; $term ; $term ; defined $name ; defined ( $name ) ; ! $fact ; ( $test ) ; \
-         ( $sum $relation $sum ) ; ( $fact && 1 / 0 ) ; ( $fact || 1 % 0 )",
+         ( $sum $relation $sum ) ; ?( $fact && 1 / 0 ) ; ?( $fact || 1 % 0 )",
     ),
     ("$relation", "== ; != ; < ; > ; <= ; >="),
-    ("$name", "m0 ; $object ; $unary ; f2 ; d ; EMPTY ; $predefined ; GL_ES ; GL_core_profile"),
+    ("$name", "m0 ; $object ; $unary ; f2 ; d ; EMPTY ; __VERSION__ ; ?$predefined ; GL_ES ; GL_core_profile"),
     ("$line", "40 ; 1 ; 1000 ; 65536 ; ID ( 77 ) ; 9 3 ; 200 $digit"),
 ];
 
@@ -89,10 +90,12 @@ pub(super) struct Setting<'a> {
 impl Grammar {
     pub(super) fn draw(choices: &mut Choices, has_pasting: bool) -> Self {
         let rules = RULES.map(|(symbol, forms)| {
-            let forms = forms.split(" ; ").enumerate().filter(|&(index, form)| {
-                (index == 0 || !choices.one_in(4)) && (has_pasting || form != "$paste")
+            let forms = forms.split(" ; ").enumerate().filter(|&(index, form)| match form {
+                "$paste" if !has_pasting => false,
+                _ if form.starts_with('?') => choices.one_in(16),
+                _ => index == 0 || !choices.one_in(4),
             });
-            (symbol, forms.map(|(_, form)| form).collect())
+            (symbol, forms.map(|(_, form)| form.trim_start_matches('?')).collect())
         });
         Self(rules.into())
     }

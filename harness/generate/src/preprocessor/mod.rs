@@ -32,21 +32,17 @@ const PARAMETERS: [&str; 3] = ["x y z", "m1 x m0", "x xx d"];
 /// Lines that change nothing.
 const IDLE: [&str; 4] = ["#", "#pragma unknown m0 f2(", "#undef never_defined", ""];
 /// What a skipped group may hold.
-const JUNK: [&str; 14] = [
+const JUNK: [&str; 10] = [
     "skipped = 1;",
     "#error skipped",
     "#define m0 999",
     "#undef f1",
-    "#define",
     "#line 5",
-    "#version 100",
     "#extension GL_no_such_extension : require",
-    "#no_such_directive",
     "} ) f2(1, ",
     "ID(1, 2) endif",
     "#if 1 +\n#else\n#error skipped\n#endif",
     "#ifdef m0\n#elif 1 / 0\n#endif",
-    "#ifndef\n#endif",
 ];
 
 const MAX_ITEMS: u8 = 32;

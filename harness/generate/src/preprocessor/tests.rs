@@ -28,7 +28,7 @@ fn macros_are_replaced_by_the_rules() {
         ("f0 + f0 ( )", "f0 + 7"),
         ("DEFER ( f0 ) ( )", "f0 ( )"),
         ("ID ( DEFER ( f0 ) ( ) )", "7"),
-        ("SECOND ( ( 1 , 2 ) , 3 ) SIGNED ( , 4 )", "3 ( 4 )"),
+        ("SECOND ( ( 1 , 2 ) , 3 ) SIGNED ( EMPTY , 4 )", "3 ( 4 )"),
         ("CAT ( m , d ) XCAT ( m , d ) CAT ( m , 0 )", "md m3 m0 + 1"),
         ("defined d + defined ( m3 )", "1 + 0"),
     ] {
@@ -39,7 +39,7 @@ fn macros_are_replaced_by_the_rules() {
 #[test]
 fn errors_and_unspecified_results_have_no_expansion() {
     for text in
-        ["ID ( 1 , 2 )", "f0 ( 1 )", "ID ( 1", "CAT ( + , 1 )", "CAT ( , 1 )", "g1 ( 1 ) ( g1 )"]
+        ["ID ( 1 , 2 )", "f0 ( 1 )", "ID ( 1", "CAT ( + , 1 )", "ID ( )", "g1 ( 1 ) ( g1 )"]
     {
         assert_eq!(expansion(text), None, "{text}");
     }
@@ -69,7 +69,7 @@ fn every_directive_and_helper_comes_up() {
     let text: String = (0..60).map(|seed| shader(seed).source).collect();
     let helpers = HELPERS.map(|text| format!("#define {}", helper(text).name));
     let others = ["#ifdef", "#elif", "#undef m", "#line", "defined", "__LINE__", "\\\n", "/*\n"];
-    for piece in helpers.iter().map(String::as_str).chain(others).chain(JUNK.into_iter().take(9)) {
+    for piece in helpers.iter().map(String::as_str).chain(others).chain(JUNK.map(|junk| &junk[..5])) {
         assert!(text.contains(piece), "{piece}");
     }
 }

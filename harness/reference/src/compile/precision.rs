@@ -18,14 +18,14 @@ impl Compiler<'_> {
         *own = own.or(precision);
     }
 
-    /// Passes the precision of an operation on to its operands. A constant expression with no
-    /// precision of its own is evaluated in full.
+    /// Passes the precision of an operation on to its operands. If there is none, they get the
+    /// default of their type, but a constant expression is evaluated in full.
     pub(super) fn hand_down(&mut self, id: ExprId) {
         let (unit, expr) = (self.unit, &self.unit[id]);
         if !unit.version.is_es() {
             return;
         }
-        let outer = if expr.is_constant { expr.precision } else { self.precision(id) };
+        let outer = self.precision(id);
         let is_bool = expr.ty.basic().is_some_and(|basic| basic.scalar == Scalar::Bool);
         let mut share = |operands: &[ExprId], precision: Option<Precision>| {
             for &operand in operands {
