@@ -35,6 +35,9 @@ rules! {
 }
 
 pub(crate) fn run(shader: &mut Shader, fired: &mut Fired) -> bool {
+    if !has_candidate(shader) {
+        return false;
+    }
     // Without an entry point, any function may be called from another object.
     let is_whole = shader.entry_point.is_some();
     let roots: Vec<FunctionId> = match shader.entry_point {
@@ -56,6 +59,22 @@ pub(crate) fn run(shader: &mut Shader, fired: &mut Fired) -> bool {
     folds || !inlined.is_empty() || shader.functions.len() < function_count
 }
 
+/// A quick test, since all but the first runs on a shader tend to find nothing.
+fn has_candidate(shader: &Shader) -> bool {
+    shader.functions.len() > 1
+        && shader.functions.iter().any(|(_, function)| {
+            function.values().any(|value| {
+                called(function, value).is_some_and(|callee| {
+                    !is_one_instruction(&shader.functions[callee]) || has_constant_arguments(function, value)
+                })
+            })
+        })
+}
+
+fn has_constant_arguments(function: &Function, call: Value) -> bool {
+    function[call].operands().iter().all(|argument| argument.constant().is_some())
+}
+
 fn is_one_instruction(function: &Function) -> bool {
     function.builtin.as_deref().is_some_and(|name| !COMPOUND_BUILTINS.contains(&name))
 }
@@ -69,11 +88,10 @@ fn inline_constant_builtins(
     for &caller in callers {
         let function = &shader.functions[caller];
         for (call, callee) in calls(function, function.values()).into_iter().rev() {
-            let (arguments, body) =
-                (shader.functions[caller][call].operands(), &shader.functions[callee]);
+            let body = &shader.functions[callee];
             if body.defined
                 && is_one_instruction(body)
-                && arguments.iter().all(|it| it.constant().is_some())
+                && has_constant_arguments(&shader.functions[caller], call)
             {
                 inline(shader, caller, call, callee);
                 fired.rule(Rule::ConstantArguments);

@@ -72,10 +72,13 @@ impl Pass {
 /// Every pass, in the order of the standard pipeline. They are correct in any order.
 pub const PASSES: &[Pass] = &[
     Pass::new("dead-functions", dead_functions::run),
+    Pass::new("inline", inline::run).with_rules(inline::RULES),
     Pass::new("globals", globals::run).with_rules(globals::RULES),
     Pass::new("split-aggregates", split_aggregates::run),
     Pass::new("variables-to-ssa", variables_to_ssa::run),
     Pass::new("fold-constants", fold_constants::run),
+    Pass::new("clean-phis", clean_phis::run).with_rules(clean_phis::RULES),
+    Pass::new("dead-control-flow", dead_control_flow::run).with_rules(dead_control_flow::RULES),
     Pass::new("copy-propagation", copy_propagation::run),
     Pass::new("composites", composites::run).with_rules(composites::RULES),
     Pass::new("value-numbering", value_numbering::run),
@@ -84,9 +87,6 @@ pub const PASSES: &[Pass] = &[
     Pass::new("dead-stores", dead_stores::run).with_rules(dead_stores::RULES),
     Pass::new("dead-code", dead_code::run),
     Pass::new("narrow-loads", narrow_loads::run),
-    Pass::new("inline", inline::run).with_rules(inline::RULES),
-    Pass::new("clean-phis", clean_phis::run).with_rules(clean_phis::RULES),
-    Pass::new("dead-control-flow", dead_control_flow::run).with_rules(dead_control_flow::RULES),
     Pass::new("simplify-jumps", simplify_jumps::run).with_rules(simplify_jumps::RULES),
     Pass::new("flatten-ifs", flatten_ifs::run).with_rules(flatten_ifs::RULES),
     Pass::new("unroll-loops", unroll_loops::run).with_rules(unroll_loops::RULES),

@@ -184,26 +184,47 @@ fn everything_stored(session: &Session) -> String {
     blocks.chain(values).chain(regions).chain([session.shader.to_string()]).collect()
 }
 
-/// Each pass must keep the shader valid and its meaning, whatever its shape.
+/// Each pass must keep the shader valid and its meaning, whatever its shape. The quick check runs
+/// only the last IR. When it fails, a replay runs the output of every pass.
 fn check_passes(
+    shader: &mut Shader,
+    schedule: Schedule<'_>,
+    observer: &mut dyn Observer,
+) -> Result<(), Failure> {
+    let (behaviour, first) = (Behaviour::of(shader), shader.to_string());
+    let validate = |shader: &Shader| shakedown_ir::validate(shader).map_err(|it| broken(&it, shader));
+    let quick = run_passes(shader, schedule.clone(), observer, |shader, _, changed| {
+        if changed { validate(shader) } else { Ok(()) }
+    });
+    let last = || validate(shader).and_then(|()| meaning::check(&behaviour, shader));
+    let in_any_pass = |failure| Failure { step: "optimize".into(), ..failure };
+    let Err(failure) = quick.and_then(|()| last().map_err(in_any_pass)) else { return Ok(()) };
+
+    let mut shader = shakedown_ir::parse(&first).expect("the text form has been checked");
+    let mut before = first;
+    run_passes(&mut shader, schedule, observer, |shader, step, _| {
+        validate(shader)?;
+        let after = shader.to_string();
+        meaning::check(&behaviour, shader)
+            .map_err(|failure| failure.with_evidence(diff(&before, &after, step)))?;
+        before = after;
+        Ok(())
+    })?;
+    Err(failure)
+}
+
+/// `after_each` is told the pass's name, and whether it admits to a change.
+fn run_passes(
     shader: &mut Shader,
     mut schedule: Schedule<'_>,
     observer: &mut dyn Observer,
+    mut after_each: impl FnMut(&Shader, &str, bool) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    let behaviour = Behaviour::of(shader);
-    let (mut before, mut changed) = (shader.to_string(), true);
+    let mut changed = true;
     while let Some(pass) = schedule.next_pass(changed) {
         changed = run_pass(pass, shader, observer);
-        let after = shader.to_string();
-        if changed || after != before {
-            let checked =
-                shakedown_ir::validate(shader).map_err(|it| broken(&it, shader)).and_then(|()| {
-                    meaning::check(&behaviour, shader)
-                        .map_err(|failure| failure.with_evidence(diff(&before, &after, pass.name)))
-                });
-            checked.map_err(|failure| Failure { step: pass.name.into(), ..failure })?;
-        }
-        before = after;
+        after_each(shader, pass.name, changed)
+            .map_err(|failure| Failure { step: pass.name.into(), ..failure })?;
     }
     if schedule.converged() {
         return Ok(());
