@@ -65,7 +65,8 @@ fn has_candidate(shader: &Shader) -> bool {
         && shader.functions.iter().any(|(_, function)| {
             function.values().any(|value| {
                 called(function, value).is_some_and(|callee| {
-                    !is_one_instruction(&shader.functions[callee]) || has_constant_arguments(function, value)
+                    !is_one_instruction(&shader.functions[callee])
+                        || has_constant_arguments(function, value)
                 })
             })
         })

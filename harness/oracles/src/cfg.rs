@@ -192,7 +192,8 @@ fn check_passes(
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
     let (behaviour, first) = (Behaviour::of(shader), shader.to_string());
-    let validate = |shader: &Shader| shakedown_ir::validate(shader).map_err(|it| broken(&it, shader));
+    let validate =
+        |shader: &Shader| shakedown_ir::validate(shader).map_err(|it| broken(&it, shader));
     let quick = run_passes(shader, schedule.clone(), observer, |shader, _, changed| {
         if changed { validate(shader) } else { Ok(()) }
     });

@@ -166,6 +166,7 @@ fn directives_are_written_as_they_were_read() {
          # shakedown expect buffer B.m[0] offset=16 length=2 array_stride=32 matrix_stride=16\n\
          # shakedown absent comp.global total\n\
          # shakedown breaks recursion\n\
+         # shakedown pass inline\n\
          # shakedown split",
     );
     let test = ShaderTest::parse(&every_directive).unwrap();

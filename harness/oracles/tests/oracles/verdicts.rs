@@ -2,7 +2,7 @@
 
 use shakedown_cases::{CompileTest, ShaderTest, Stage, TestFile};
 use shakedown_ir::Shader;
-use shakedown_oracles::{Failure, Kind, Oracle, Pass, Target, Verdict};
+use shakedown_oracles::{Failure, Kind, Oracle, PASSES, Pass, Target, Verdict};
 
 fn shader(body: &str) -> String {
     format!(
@@ -114,6 +114,30 @@ fn the_source_oracle_compares_results_with_the_reference() {
     let text = shader("void main() { b += a; }");
     assert_eq!(Oracle::default().check_source(&text, &mut ()), Ok(()));
     assert_eq!(broken.check_source(&text, &mut ()).unwrap_err().signature(), "wrong-code in bad");
+}
+
+#[test]
+fn a_stored_order_of_passes_is_checked_besides_the_standard_one() {
+    // The standard order leaves it no local.
+    let picky = Pass::new("picky", |shader, _| {
+        let text = shader.to_string();
+        let has_local = text.contains("local $");
+        if has_local {
+            *shader = shakedown_ir::parse(&text.replace("= add ", "= sub ")).unwrap();
+        }
+        has_local
+    });
+    let oracle = Oracle { passes: [PASSES, &[picky]].concat().leak(), ..Oracle::default() };
+    let verdict = |order: &[&str]| {
+        let lines: String = order.iter().map(|name| format!("# shakedown pass {name}\n")).collect();
+        let body = "void main() { int x = a; b = x + 36; }";
+        oracle.check_file(&shader_test(body, &(lines + "probe ssbo int 0 4 == 42")), &mut ())
+    };
+    assert_eq!(verdict(&[]), Verdict::Pass);
+    assert_eq!(verdict(&["variables-to-ssa", "picky"]), Verdict::Pass);
+    assert_eq!(verdict(&["missing"]), Verdict::Skip("the pass `missing`".into()));
+    let Verdict::Fail(failure) = verdict(&["dead-code", "picky", "inline"]) else { panic!() };
+    assert_eq!(failure.signature(), "wrong-code in picky");
 }
 
 #[test]
