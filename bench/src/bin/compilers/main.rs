@@ -1,0 +1,87 @@
+//! Runs Shakedown's compiler beside glslang, naga and spirv-opt on the same shaders, and prints a
+//! Markdown table. `docs/performance.md` gives the method.
+
+mod corpus;
+mod in_process;
+mod measure;
+mod peers;
+mod port;
+mod scaling;
+mod table;
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+
+use corpus::Corpus;
+use measure::Tool;
+use peers::Bench;
+
+#[derive(Parser)]
+#[command(about = "Times Shakedown's compiler beside its peers")]
+struct Arguments {
+    /// A release build of the same sources as this benchmark
+    #[arg(long, value_name = "PROGRAM", default_value = "shakedown")]
+    shakedown: PathBuf,
+    /// Also known as glslangValidator
+    #[arg(long, value_name = "PROGRAM", default_value = "glslang")]
+    glslang: PathBuf,
+    /// The optimiser of SPIRV-Tools
+    #[arg(long, value_name = "PROGRAM", default_value = "spirv-opt")]
+    spirv_opt: PathBuf,
+    /// The folder with piglit's `tests` and `generated_tests`
+    #[arg(long, value_name = "DIR", env = "PIGLIT_DIR")]
+    #[arg(default_value = "/usr/lib/x86_64-linux-gnu/piglit")]
+    piglit: PathBuf,
+    /// Measure only this work; may be repeated
+    #[arg(long, value_name = "WORK")]
+    only: Vec<Work>,
+    /// How often each measurement is taken; the least counts
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Work {
+    Check,
+    Translate,
+    Process,
+    Optimize,
+    Scale,
+}
+
+fn main() -> Result<()> {
+    if let Ok(request) = env::var(scaling::REQUEST) {
+        return scaling::answer(&request);
+    }
+    let arguments = Arguments::parse();
+    let folder = tempfile::tempdir()?;
+    let bench = Bench {
+        shakedown: Tool::find(arguments.shakedown, "shakedown")?,
+        glslang: Tool::find(arguments.glslang, "glslang")?,
+        spirv_opt: Tool::find(arguments.spirv_opt, "spirv-opt")?,
+        folder: folder.path(),
+        rounds: arguments.rounds,
+    };
+    let corpora = [Corpus::generated(), Corpus::piglit(&arguments.piglit)?];
+    println!("{}", table::HEADER);
+    let is_wanted = |work: &&Work| arguments.only.is_empty() || arguments.only.contains(work);
+    for work in Work::value_variants().iter().filter(is_wanted) {
+        let compare = match work {
+            Work::Check => Bench::check,
+            Work::Translate => Bench::translate,
+            Work::Process => Bench::whole_process,
+            Work::Optimize => Bench::optimize,
+            Work::Scale => {
+                scaling::rows(bench.rounds)?.iter().for_each(|row| println!("{row}"));
+                continue;
+            }
+        };
+        for corpus in &corpora {
+            compare(&bench, corpus)?.iter().for_each(|row| println!("{row}"));
+        }
+    }
+    Ok(())
+}
