@@ -1,0 +1,13 @@
+#version 450
+// Mesa 22.3.6 and 26.2.3, and glslang 16.6: an invalid shader is accepted.
+// GLSL 4.50, "Assignments": a unary expression is no l-value, and using it as one is a compile-time
+// error.
+// [config]
+// expect_result: fail
+// glsl_version: 4.50
+// [end config]
+layout(local_size_x = 1) in;
+void main() {
+  int a;
+  (+a) = 1;
+}

@@ -1,0 +1,10 @@
+#version 450
+// Mesa 22.3.6 and 26.2.3: an invalid shader is accepted.
+// GLSL 4.50, "Shared Variables": they may not have initializers.
+// [config]
+// expect_result: fail
+// glsl_version: 4.50
+// [end config]
+layout(local_size_x = 1) in;
+shared int a = 1;
+void main() {}
