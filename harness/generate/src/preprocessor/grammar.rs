@@ -19,7 +19,7 @@ pub(super) const HELPERS: [&str; 12] = [
 ];
 
 /// The forms of each symbol, between ` ; `. The first never recurs, and a form may be repeated to
-/// make it likelier. One that starts with `?` is in few shaders: most compilers get it wrong, which
+/// make it likelier. One that starts with `?` is in few shaders: common compilers get it wrong, which
 /// would hide their other faults. `$parameter` is one of the macro that is being defined.
 const RULES: [(&str, &str); 19] = [
     ("$sum", "$term ; $term ; $term $operator $sum ; $term $operator $term"),
@@ -52,8 +52,8 @@ const RULES: [(&str, &str); 19] = [
     (
         "$paste",
         "CAT ( m , $digit ) ; CAT ( m , d ) ; XCAT ( m , d ) ; CAT ( f , 1 ) ( $sum ) ; \
-         CAT ( $digit , 0 ) ; XCAT ( d , d ) ; CAT ( $term + m , 1 * $term ) ; JOIN ( 1 , 0 , $digit ) ; \
-         JOIN ( FI , R , ST ) ( $sum , 0 ) ; INFIX ( $leaf , CAT ( < , < ) , $digit ) ; m ## $digit ; $digit ## 7",
+         ?CAT ( $digit , 0 ) ; ?XCAT ( d , d ) ; CAT ( $term + m , 1 * $term ) ; ?JOIN ( 1 , 0 , $digit ) ; \
+         JOIN ( FI , R , ST ) ( $sum , FIRST ( 0 , 1 ) ) ; INFIX ( $leaf , CAT ( < , < ) , $digit ) ; m ## $digit ; ?$digit ## 7",
     ),
     (
         "$test",
