@@ -82,6 +82,10 @@ impl Expansion<'_> {
                 (arguments, at_end) = collect_arguments(&mut unread)?;
                 context.doubtful |= context.active & !at_end.active;
                 context.active = at_end.active;
+                arguments
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|it| it.context.doubtful |= context.doubtful);
             }
             context.active |= own;
             let replacement = self.substitute(definition, &arguments)?;

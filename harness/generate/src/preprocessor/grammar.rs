@@ -66,7 +66,7 @@ const RULES: [(&str, &str); 19] = [
          ( $sum $relation $sum ) ; ?( $fact && 1 / 0 ) ; ?( $fact || 1 % 0 )",
     ),
     ("$relation", "== ; != ; < ; > ; <= ; >="),
-    ("$name", "m0 ; $object ; $unary ; f2 ; d ; EMPTY ; __VERSION__ ; ?$predefined ; GL_ES ; GL_core_profile"),
+    ("$name", "m0 ; $object ; $unary ; f2 ; d ; EMPTY ; ?$predefined ; GL_ES ; GL_core_profile"),
     ("$line", "40 ; 1 ; 1000 ; 65536 ; ID ( 77 ) ; 9 3 ; 200 $digit"),
 ];
 

@@ -38,9 +38,15 @@ fn macros_are_replaced_by_the_rules() {
 
 #[test]
 fn errors_and_unspecified_results_have_no_expansion() {
-    for text in
-        ["ID ( 1 , 2 )", "f0 ( 1 )", "ID ( 1", "CAT ( + , 1 )", "ID ( )", "g1 ( 1 ) ( g1 )"]
-    {
+    for text in [
+        "ID ( 1 , 2 )",
+        "f0 ( 1 )",
+        "ID ( 1",
+        "CAT ( + , 1 )",
+        "ID ( )",
+        "ID ( f1 ) ( ID ( 2 ) )",
+        "g1 ( 1 ) ( g1 )",
+    ] {
         assert_eq!(expansion(text), None, "{text}");
     }
 }
@@ -69,7 +75,8 @@ fn every_directive_and_helper_comes_up() {
     let text: String = (0..60).map(|seed| shader(seed).source).collect();
     let helpers = HELPERS.map(|text| format!("#define {}", helper(text).name));
     let others = ["#ifdef", "#elif", "#undef m", "#line", "defined", "__LINE__", "\\\n", "/*\n"];
-    for piece in helpers.iter().map(String::as_str).chain(others).chain(JUNK.map(|junk| &junk[..5])) {
+    for piece in helpers.iter().map(String::as_str).chain(others).chain(JUNK.map(|junk| &junk[..5]))
+    {
         assert!(text.contains(piece), "{piece}");
     }
 }

@@ -48,6 +48,17 @@ proptest! {
     }
 }
 
+/// A slip in a rare form would be a false alarm, so this takes many cases and only checks them.
+#[test]
+fn every_name_in_a_macro_shader_is_declared() {
+    for seed in 0..300 {
+        let test = case(Profile::Preprocessor, seed);
+        let options = shakedown_syntax::Options::new(Stage::Compute);
+        let (_, diagnostics) = shakedown_front::analyze(&test.shaders()[0].source, &options);
+        assert!(!diagnostics.has_errors(), "{test}");
+    }
+}
+
 #[test]
 fn every_rule_is_refused_on_its_line_and_its_twin_compiles() {
     let mut unseen: BTreeSet<_> = BrokenShader::rules().collect();
