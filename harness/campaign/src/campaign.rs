@@ -1,18 +1,25 @@
-//! A campaign: which seeds run where, and the tally of what they gave.
+//! A campaign: which seeds run where, and for how long.
 
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use shakedown_oracles::{Failure, Profile, Verdict};
+use shakedown_oracles::Profile;
 use shakedown_targets::Target;
 
-use crate::Firings;
-use crate::pool::Pool;
-use crate::protocol::{Case, EditTally, Job};
-use crate::store::{Hit, Store};
+use crate::store::Store;
+use crate::triage::{Desk, Hands};
+use crate::{Pool, Summary, Triage};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// Reductions may go on for this part of the campaign's time after it, and at least the minimum.
+const GRACE_DIVISOR: u32 = 10;
+const MIN_GRACE: Duration = Duration::from_secs(10);
 
 /// One of several disjoint shares of a campaign's seeds, written `I/N` and counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,34 +62,15 @@ impl Seeds {
     }
 }
 
-/// Failures with one signature on one target.
-#[derive(Clone, Debug)]
-pub struct Bucket {
-    pub folder: PathBuf,
-    pub target: Target,
-    /// The first failure of this run, and its seed.
-    pub failure: Failure,
-    pub seed: u64,
-    /// Cases in this run.
-    pub count: u64,
-}
-
-/// The tally so far. A program counts once for each target that ran it.
-#[derive(Clone, Debug, Default)]
-pub struct Summary {
-    pub programs: u64,
-    /// Programs that passed or failed.
-    pub conclusive: u64,
-    /// The edits of the scripts that ran to their end.
-    pub edits: EditTally,
-    /// What the optimiser of `self` did.
-    pub firings: Firings,
-    pub buckets: Vec<Bucket>,
-    pub elapsed: Duration,
+/// A target, with its version and those of the campaign's profiles that it can run.
+pub(crate) struct Planned {
+    pub(crate) target: Target,
+    pub(crate) version: String,
+    pub(crate) profiles: Vec<Profile>,
 }
 
 /// What to fuzz, and for how long.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Campaign {
     pub targets: Vec<Target>,
     /// Each seed gets one of these that the target can run.
@@ -91,11 +79,11 @@ pub struct Campaign {
     /// No case starts after this long.
     pub time: Option<Duration>,
     pub folder: PathBuf,
+    pub triage: Triage,
 }
 
 impl Campaign {
-    /// Each target, with its version and those of the profiles that it can run.
-    fn plan(&self, pool: &Pool) -> Result<Vec<(Target, String, Vec<Profile>)>> {
+    fn plan(&self, pool: &Pool) -> Result<Vec<Planned>> {
         let runnable = |target: &Target| {
             let description = pool.require(target)?;
             let mut profiles = self.profiles.clone();
@@ -106,72 +94,61 @@ impl Campaign {
             let which = if self.profiles.len() == 1 { "this" } else { "any" };
             let name = target.name();
             ensure!(!profiles.is_empty(), "the target `{name}` cannot run {which} profile");
-            Ok((target.clone(), description.version, profiles))
+            Ok(Planned { target: target.clone(), version: description.version, profiles })
         };
         self.targets.iter().map(runnable).collect()
     }
 
-    /// Runs the campaign, and calls `progress` after each case. Each finding is on disk by then.
-    /// While `progress` runs, no case starts and the campaign's time stands still.
-    pub fn run(&self, pool: &Pool, mut progress: impl FnMut(&Summary)) -> Result<Summary> {
+    /// Runs the campaign, and calls `progress` often, at times with a line about a finding. Each
+    /// finding is on disk by then.
+    pub fn run(
+        &self,
+        pool: &Pool,
+        mut progress: impl FnMut(&Summary, Option<&str>),
+    ) -> Result<Summary> {
         let plan = self.plan(pool)?;
-        let store = Store::open(&self.folder)?;
-        let started = Mutex::new(Instant::now());
-        let started = || started.lock().expect("a panic of `progress` ends the campaign");
-        let jobs = self
+        let started = Instant::now();
+        let end = self.time.and_then(|time| {
+            started.checked_add(time.saturating_add((time / GRACE_DIVISOR).max(MIN_GRACE)))
+        });
+        let desk = Desk::open(&self.triage, pool, &plan, Store::open(&self.folder)?, end)?;
+        let seeds = self
             .seeds
             .iter()
-            .take_while(|_| started().elapsed() < self.time.unwrap_or(Duration::MAX))
-            .flat_map(|seed| {
-                plan.iter().map(move |(target, _, profiles)| {
-                    let profile = Profile::for_seed(profiles, seed).name().to_owned();
-                    Job { case: Case::Generated { seed, profile }, target: target.clone() }
-                })
-            });
-        let mut summary = Summary::default();
-        pool.run(jobs, |_, Job { case, target }, outcome| {
-            let Case::Generated { seed, profile } = &case else {
-                unreachable!("a campaign runs only generated cases");
-            };
-            summary.programs += 1;
-            summary.edits.applied += outcome.edits.applied;
-            summary.edits.refused += outcome.edits.refused;
-            summary.firings.merge(outcome.firings);
-            match outcome.verdict {
-                Verdict::Pass => summary.conclusive += 1,
-                Verdict::Fail(failure) => {
-                    let (seed, case) = (*seed, outcome.case.as_ref());
-                    let planned = plan.iter().find(|planned| planned.0 == target);
-                    let (target, version, _) = planned.expect("every job comes from the plan");
-                    let hit = Hit { target, version, profile, seed, case, failure: &failure };
-                    let folder = store.record(&hit)?;
-                    summary.add_failure(Bucket {
-                        folder,
-                        target: target.clone(),
-                        failure,
-                        seed,
-                        count: 1,
-                    });
+            .take_while(|_| started.elapsed() < self.time.unwrap_or(Duration::MAX));
+        let cases = seeds.flat_map(|seed| plan.iter().map(move |planned| (planned, seed)));
+        let cases = Mutex::new(cases.fuse());
+        let next_case = || cases.lock().expect("making a case does not panic").next();
+        let work = |mut hands: Hands| {
+            while !pool.stop.load(Ordering::Relaxed) {
+                if desk.reduce_next(false, &mut hands)? {
+                    continue;
                 }
-                Verdict::Undefined(_) | Verdict::Inconclusive(_) | Verdict::Skip(_) => {}
+                match next_case() {
+                    Some((planned, seed)) => desk.fuzz(planned, seed, &mut hands)?,
+                    None if desk.reduce_next(true, &mut hands)? => {}
+                    None => break,
+                }
             }
-            let mut started = started();
-            summary.elapsed = started.elapsed();
-            progress(&summary);
-            *started = Instant::now() - summary.elapsed;
-            Ok(())
+            anyhow::Ok(())
+        };
+        thread::scope(|scope| {
+            let (sender, notes) = mpsc::channel();
+            let stop_others = |_: &_| pool.stop.store(true, Ordering::Relaxed);
+            let spawn =
+                |notes| scope.spawn(move || work(Hands::new(notes)).inspect_err(stop_others));
+            let threads: Vec<_> = vec![sender; pool.workers.get()].into_iter().map(spawn).collect();
+            loop {
+                let note = match notes.recv_timeout(PROGRESS_INTERVAL) {
+                    Err(RecvTimeoutError::Disconnected) => break,
+                    received => received.ok(),
+                };
+                let summary = &mut desk.state().summary;
+                summary.elapsed = started.elapsed();
+                progress(summary, note.as_deref());
+            }
+            threads.into_iter().try_for_each(|it| it.join().expect("a job does not panic"))
         })?;
-        summary.elapsed = started().elapsed();
-        Ok(summary)
-    }
-}
-
-impl Summary {
-    fn add_failure(&mut self, hit: Bucket) {
-        self.conclusive += 1;
-        match self.buckets.iter_mut().find(|bucket| bucket.folder == hit.folder) {
-            Some(bucket) => bucket.count += 1,
-            None => self.buckets.push(hit),
-        }
+        Ok(Summary { elapsed: started.elapsed(), ..desk.close()? })
     }
 }

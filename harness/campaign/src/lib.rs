@@ -2,20 +2,31 @@
 //!
 //! This crate is unstable: depend on `shakedown` instead. It knows nothing of the command line.
 
+mod baseline;
 mod campaign;
+mod features;
 mod firings;
+mod key;
 mod outside;
 mod pool;
 mod process;
 mod protocol;
+mod report;
 mod store;
+mod summary;
+mod triage;
 mod worker;
 
-pub use campaign::{Bucket, Campaign, Seeds, Shard, Summary};
+pub use baseline::Baseline;
+pub use campaign::{Campaign, Seeds, Shard};
+pub use features::Features;
 pub use firings::Firings;
+pub use key::Key;
 pub use pool::Pool;
 pub use process::{Outcome, WorkerProcess};
 pub use protocol::{Case, CaseFile, EditTally, Job, send};
 pub use shakedown_targets::Target;
-pub use store::write_atomically;
+pub use store::files::{REDUCED, best_case, write_atomically};
+pub use summary::{Bucket, Reduced, Standing, Summary};
+pub use triage::{Reducer, Triage};
 pub use worker::serve;

@@ -40,6 +40,6 @@ pub(crate) fn run(job: &Job, session: &mut Option<Session>) -> Message {
             }
         }
         Case::FuzzInput { .. } => Verdict::Skip("inputs of cargo-fuzz on this target".into()),
-        Case::Nothing => Verdict::Pass,
+        Case::Nothing | Case::FeaturesOf(_) | Case::RecipeFor { .. } => Verdict::Pass,
     })
 }

@@ -100,7 +100,12 @@ impl Pool {
         }
     }
 
-    fn attempt(&self, slot: &mut Option<WorkerProcess>, job: &Job) -> Result<Option<Outcome>> {
+    /// As [`Pool::run_job`], but runs the job only once.
+    pub(crate) fn attempt(
+        &self,
+        slot: &mut Option<WorkerProcess>,
+        job: &Job,
+    ) -> Result<Option<Outcome>> {
         let running = slot.take().filter(|worker| worker.target == job.target);
         let spawn = || WorkerProcess::spawn(&self.command, &job.target);
         let mut worker = running.map_or_else(spawn, Ok)?;

@@ -13,11 +13,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use shakedown_oracles::{Failure, Kind, Verdict};
-use shakedown_targets::{Description, Target, crash};
+use shakedown_targets::{Description, Recipe, Target, crash};
 use tempfile::TempDir;
 
-use crate::Firings;
 use crate::protocol::{CaseFile, EditTally, Job, Message, send};
+use crate::{Features, Firings};
 
 /// How long an interrupt can go unnoticed.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -32,9 +32,16 @@ pub struct Outcome {
     pub case: Option<CaseFile>,
     pub edits: EditTally,
     pub firings: Firings,
+    /// The answers to the jobs that ask for them.
+    pub(crate) features: Option<Features>,
+    pub(crate) recipe: Option<Recipe>,
 }
 
 impl Outcome {
+    pub(crate) fn failure(&self) -> Option<&Failure> {
+        if let Verdict::Fail(failure) = &self.verdict { Some(failure) } else { None }
+    }
+
     /// Whether the worker had to be ended, or ended itself.
     pub(crate) fn lost_worker(&self) -> bool {
         matches!(self.verdict, Verdict::Fail(Failure { kind: Kind::Crash | Kind::Timeout, .. }))
@@ -102,7 +109,7 @@ impl WorkerProcess {
         let _ = send(&mut self.jobs, job);
         let mut started = Instant::now();
         let (mut case, mut step, mut edits) = (None, String::new(), EditTally::default());
-        let mut firings = Firings::default();
+        let (mut firings, mut features, mut recipe) = (Firings::default(), None, None);
         let verdict = loop {
             if stop.load(Ordering::Relaxed) {
                 return Ok(None);
@@ -120,6 +127,8 @@ impl WorkerProcess {
                 }
                 Ok(Message::Edits(tally)) => edits = tally,
                 Ok(Message::Firings(counts)) => firings = counts,
+                Ok(Message::Features(found)) => features = Some(found),
+                Ok(Message::Recipe(found)) => recipe = Some(found),
                 Ok(Message::Done(verdict)) => break verdict,
                 Ok(Message::Panicked { message, file, line }) => {
                     let detail = format!("panicked at {file}:{line}: {message}");
@@ -134,7 +143,7 @@ impl WorkerProcess {
                 break Failure::new(Kind::Timeout, &step, detail).into();
             }
         };
-        Ok(Some(Outcome { verdict, case, edits, firings }))
+        Ok(Some(Outcome { verdict, case, edits, firings, features, recipe }))
     }
 
     fn explain_death(&mut self, step: &str) -> Result<Failure> {

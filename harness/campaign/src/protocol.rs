@@ -5,10 +5,10 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::Verdict;
-use shakedown_targets::{Description, Target};
+use shakedown_oracles::{Failure, Verdict};
+use shakedown_targets::{Description, Recipe, Target};
 
-use crate::Firings;
+use crate::{Features, Firings};
 
 /// Where a case comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +19,10 @@ pub enum Case {
     FuzzInput { fuzz_target: String, bytes: Vec<u8> },
     /// A test file's path, which need not be Unicode.
     File(OsString),
+    /// A test that is not run: the worker finds its features.
+    FeaturesOf(CaseFile),
+    /// A test that is not run: the worker tells how to see its failure without Shakedown.
+    RecipeFor { file: CaseFile, failure: Box<Failure> },
     /// No case: the worker only opens the target.
     Nothing,
 }
@@ -31,7 +35,7 @@ pub struct Job {
 }
 
 /// A generated case, as a file.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CaseFile {
     pub text: String,
     pub extension: String,
@@ -56,6 +60,8 @@ pub(crate) enum Message {
     Step(String),
     Edits(EditTally),
     Firings(Firings),
+    Features(Features),
+    Recipe(Recipe),
     Panicked {
         message: String,
         file: String,

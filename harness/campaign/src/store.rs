@@ -1,49 +1,38 @@
-//! A campaign folder on disk. `docs/campaigns.md` describes the format.
+//! A campaign folder on disk. `docs/commands.md` describes the format.
+
+pub(crate) mod files;
+mod finding;
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
-use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use anyhow::{Context, Result};
 use shakedown_oracles::Failure;
-use shakedown_targets::Target;
 
-use crate::protocol::CaseFile;
+use crate::{CaseFile, Key, Reduced};
+use files::{FAILURE, GRAPH, ORIGINAL, REDUCED, write_atomically};
+pub(crate) use finding::Finding;
 
-const FORMAT_VERSION: u32 = 1;
-/// How many seeds a bucket lists. Its count goes on.
-const MAX_SEEDS: usize = 100;
-
-/// `finding.json`.
-#[derive(Debug, Serialize, Deserialize)]
-struct Finding {
-    format_version: u32,
-    target: String,
-    target_version: String,
-    kind: String,
-    step: String,
-    signature: String,
-    detail: String,
-    profile: String,
-    seeds: Vec<u64>,
-    count: u64,
-}
+/// How many of a bucket's later cases are kept, to check that they are the same bug.
+const MAX_OTHERS: u64 = 20;
 
 /// One failed case of a campaign.
 pub(crate) struct Hit<'a> {
-    pub(crate) target: &'a Target,
-    pub(crate) version: &'a str,
-    pub(crate) profile: &'a str,
-    pub(crate) seed: u64,
+    pub(crate) finding: Finding,
     pub(crate) case: Option<&'a CaseFile>,
     pub(crate) failure: &'a Failure,
 }
 
+/// A folder, and the `finding.json` in it.
+pub(crate) type Entry = (PathBuf, Finding);
+
 /// A campaign folder, which several campaigns may share.
 pub(crate) struct Store {
     findings: PathBuf,
-    lock: File,
+    /// Each unsorted case has a folder here, in the form of a bucket.
+    waiting: PathBuf,
+    lock: Mutex<File>,
 }
 
 impl Store {
@@ -53,108 +42,176 @@ impl Store {
         let findings = folder.join("findings");
         let cannot_write = || format!("cannot write to {}", folder.display());
         fs::create_dir_all(&findings).with_context(cannot_write)?;
-        let lock = File::create(folder.join("lock")).with_context(cannot_write)?;
-        for bucket in fs::read_dir(&findings)? {
-            read_finding(&bucket?.path())?;
-        }
-        Ok(Self { findings, lock })
+        let lock = File::create(folder.join("lock")).with_context(cannot_write)?.into();
+        Ok(Self { findings, waiting: folder.join("waiting"), lock })
     }
 
-    /// Adds a case to its bucket, and returns the bucket's folder. The first case stays.
-    pub(crate) fn record(&self, hit: &Hit) -> Result<PathBuf> {
-        self.lock.lock().context("cannot lock the campaign folder")?;
-        let bucket = self.update_bucket(hit);
-        self.lock.unlock()?;
-        bucket
+    /// Keeps out other threads, and other campaigns.
+    fn locked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let file = self.lock.lock().expect("a panic ends the campaign");
+        file.lock().context("cannot lock the campaign folder")?;
+        let outcome = work();
+        file.unlock()?;
+        outcome
     }
 
-    fn update_bucket(&self, hit: &Hit) -> Result<PathBuf> {
-        let Hit { target, version, profile, seed, case, failure } = *hit;
-        let bucket = self.findings.join(bucket_name(target, failure));
-        let mut finding = match read_finding(&bucket)? {
-            Some(finding) => finding,
-            None => {
-                if let Some(CaseFile { text, extension }) = case {
-                    write_atomically(&bucket, format!("original.{extension}"), text)?;
-                }
-                write_atomically(&bucket, "failure.txt", format!("{failure:#}\n"))?;
-                if let Some(graph) = &failure.graph {
-                    write_atomically(&bucket, "graph.dot", &**graph)?;
-                }
-                Finding {
-                    format_version: FORMAT_VERSION,
-                    target: target.name().to_owned(),
-                    target_version: version.to_owned(),
-                    kind: failure.kind.name().to_owned(),
-                    step: failure.step.clone(),
-                    signature: failure.signature(),
-                    detail: failure.detail.clone(),
-                    profile: profile.to_owned(),
-                    seeds: Vec::new(),
-                    count: 0,
-                }
+    pub(crate) fn buckets(&self) -> Result<Vec<Entry>> {
+        self.locked(|| read_all(&self.findings))
+    }
+
+    pub(crate) fn waiting(&self) -> Result<Vec<Entry>> {
+        self.locked(|| read_all(&self.waiting))
+    }
+
+    pub(crate) fn folder_of(&self, key: &Key) -> PathBuf {
+        self.findings.join(key.folder_name())
+    }
+
+    /// Adds a case to its bucket. The first case stays.
+    pub(crate) fn record(&self, hit: &Hit) -> Result<Entry> {
+        self.locked(|| add(self.folder_of(&hit.finding.key()), hit))
+    }
+
+    /// Keeps a recorded case by itself too, until it is sorted.
+    pub(crate) fn keep_waiting(&self, hit: &Hit) -> Result<Entry> {
+        let Hit { finding, .. } = hit;
+        let name = format!("{}-{}", finding.key().folder_name(), case_name(finding));
+        self.locked(|| add(self.waiting.join(name), hit))
+    }
+
+    /// Changes a bucket or a waiting case, unless another campaign has taken it away.
+    pub(crate) fn update(&self, folder: &Path, change: impl FnOnce(&mut Finding)) -> Result<()> {
+        self.locked(|| {
+            let Some(mut finding) = Finding::read(folder)? else { return Ok(()) };
+            change(&mut finding);
+            finding.write(folder)?;
+            if folder.starts_with(&self.waiting) {
+                self.show_waiting_case(&finding.key())?;
             }
-        };
-        finding.count = finding.count.saturating_add(1);
-        if finding.seeds.len() < MAX_SEEDS && !finding.seeds.contains(&seed) {
-            finding.seeds.push(seed);
+            Ok(())
+        })
+    }
+
+    /// Moves a waiting case to the bucket of `key`; `None` if another campaign has moved it.
+    pub(crate) fn sort(&self, from: &Path, key: &Key, reduced: Reduced) -> Result<Option<Entry>> {
+        self.locked(|| {
+            let Some(case) = Finding::read(from)? else { return Ok(None) };
+            let bucket = self.folder_of(key);
+            let finding = match Finding::read(&bucket)? {
+                Some(mut finding) => {
+                    finding.absorb(&case);
+                    if let Some(best) = files::best_case(from)?
+                        && finding.count <= MAX_OTHERS + 1
+                    {
+                        let other = bucket.join("others").join(case_name(&case));
+                        files::copy(&best, &with_extension_of(&other, &best))?;
+                    }
+                    finding
+                }
+                None => {
+                    copy_case(from, &bucket)?;
+                    let mut finding = case.clone();
+                    (finding.features, finding.flaky) = (key.features.clone(), key.flaky);
+                    (finding.unsorted, finding.reduced) = (false, Some(reduced));
+                    finding
+                }
+            };
+            finding.write(&bucket)?;
+            Finding::remove(from)?;
+            self.withdraw(&case)?;
+            Ok(Some((bucket, finding)))
+        })
+    }
+
+    /// Takes a case that no longer waits out of the bucket of its signature.
+    fn withdraw(&self, case: &Finding) -> Result<()> {
+        let bucket = self.folder_of(&case.key());
+        let Some(mut finding) = Finding::read(&bucket)? else { return Ok(()) };
+        finding.count = finding.count.saturating_sub(case.count);
+        if finding.unsorted {
+            if finding.count == 0 {
+                return Finding::remove(&bucket);
+            }
+            finding.seeds.retain(|seed| *seed != case.seed());
         }
-        // Written last: a bucket without it is unfinished, and is written again.
-        write_atomically(&bucket, "finding.json", serde_json::to_string_pretty(&finding)? + "\n")?;
-        Ok(bucket)
+        finding.write(&bucket)?;
+        self.show_waiting_case(&case.key())
+    }
+
+    /// Makes an unsorted bucket show one of the cases that still wait, if any a partly reduced one.
+    fn show_waiting_case(&self, key: &Key) -> Result<()> {
+        let bucket = self.folder_of(key);
+        let Some(shown) = Finding::read(&bucket)?.filter(|it| it.unsorted) else { return Ok(()) };
+        let waiting = read_all(&self.waiting)?.into_iter().filter(|it| it.1.key() == *key);
+        let rank =
+            |case: &Finding| (case.reduced != Some(Reduced::Partly), case.seed() != shown.seed());
+        let Some((from, mut case)) = waiting.min_by_key(|it| rank(&it.1)) else { return Ok(()) };
+        copy_case(&from, &bucket)?;
+        case.count = 0;
+        case.absorb(&shown);
+        case.write(&bucket)
+    }
+
+    /// Gives a bucket that has no reduced case a copy of its original.
+    pub(crate) fn stand_in_for_reduced(&self, bucket: &Path) -> Result<()> {
+        self.locked(|| {
+            let Some(mut finding) = Finding::read(bucket)? else { return Ok(()) };
+            let (Some(original), None) =
+                (files::find_case(bucket, ORIGINAL)?, files::find_case(bucket, REDUCED)?)
+            else {
+                return Ok(());
+            };
+            finding.reduced.get_or_insert(Reduced::NotYet);
+            finding.write(bucket)?;
+            files::copy(&original, &with_extension_of(&bucket.join(REDUCED), &original))
+        })
     }
 }
 
-fn read_finding(bucket: &Path) -> Result<Option<Finding>> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format_version: u32,
-    }
+fn read_all(parent: &Path) -> Result<Vec<Entry>> {
+    let folders = if parent.exists() { files::entries(parent)? } else { Vec::new() };
+    let read = |folder: PathBuf| Ok(Finding::read(&folder)?.map(|finding| (folder, finding)));
+    folders.into_iter().map(read).filter_map(Result::transpose).collect()
+}
 
-    let path = bucket.join("finding.json");
-    let cannot_read = || format!("cannot read {}", path.display());
-    let text = match fs::read(&path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(None);
+fn add(folder: PathBuf, Hit { finding: new, case, failure }: &Hit) -> Result<Entry> {
+    let finding = match Finding::read(&folder)? {
+        Some(mut finding) => {
+            finding.absorb(new);
+            finding
         }
-        read => read.with_context(cannot_read)?,
+        None => {
+            if let Some(CaseFile { text, extension }) = case {
+                write_atomically(&folder, format!("{ORIGINAL}.{extension}"), text)?;
+            }
+            write_atomically(&folder, FAILURE, format!("{failure:#}\n"))?;
+            if let Some(graph) = &failure.graph {
+                write_atomically(&folder, GRAPH, &**graph)?;
+            }
+            new.clone()
+        }
     };
-    let text = shakedown_cases::decode(&text);
-    let Versioned { format_version } = serde_json::from_str(&text).with_context(cannot_read)?;
-    ensure!(
-        format_version <= FORMAT_VERSION,
-        "{} has format {format_version}, from a newer Shakedown; this one reads up to {FORMAT_VERSION}",
-        path.display()
-    );
-    serde_json::from_str(&text).with_context(cannot_read)
+    finding.write(&folder)?;
+    Ok((folder, finding))
 }
 
-/// Readable, and unique through a hash of the signature. The hash is FNV-1a, spelled out because
-/// stored folders depend on it never changing.
-fn bucket_name(target: &Target, failure: &Failure) -> String {
-    let hash = failure
-        .signature()
-        .bytes()
-        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    let name = format!("{}-{}-{}-{hash:08x}", target.name(), failure.kind.name(), failure.step);
-    name.replace(|character: char| !character.is_ascii_alphanumeric(), "-")
+/// Makes the first case of `to` that of `from`.
+fn copy_case(from: &Path, to: &Path) -> Result<()> {
+    let mut copies = Vec::new();
+    for file in files::of_case(from)? {
+        let copy = to.join(file.file_name().unwrap_or_default());
+        files::copy(&file, &copy)?;
+        copies.push(copy);
+    }
+    let mut stale = files::of_case(to)?.into_iter().filter(|file| !copies.contains(file));
+    Ok(stale.try_for_each(fs::remove_file)?)
 }
 
-/// Replaces a file in one step, so that no reader and no crash sees a part of it.
-pub fn write_atomically(
-    folder: &Path,
-    name: impl AsRef<Path>,
-    contents: impl AsRef<[u8]>,
-) -> Result<()> {
-    let path = folder.join(name);
-    let write = || -> Result<()> {
-        fs::create_dir_all(folder)?;
-        // `File::create_new` leaves the permissions to the umask, as for any other output.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.write_all(contents.as_ref())?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+fn case_name(case: &Finding) -> String {
+    let profile = case.profile.replace(|it: char| !it.is_ascii_alphanumeric(), "-");
+    format!("{profile}-{}", case.seed())
+}
+
+fn with_extension_of(path: &Path, other: &Path) -> PathBuf {
+    path.with_extension(other.extension().unwrap_or_default())
 }

@@ -12,11 +12,10 @@ use shakedown_cases::TestFile;
 use shakedown_oracles::{
     Choices, Failure, Fired, FuzzTarget, Kind, Observer, Oracle, Pass, Profile, Verdict,
 };
-use shakedown_targets::Target;
+use shakedown_targets::{Recipe, Target};
 
-use crate::Firings;
-use crate::outside;
 use crate::protocol::{Case, CaseFile, EditTally, Job, Message, send};
+use crate::{Features, Firings, outside};
 
 /// The usual size of a main thread's stack, so that what overflows here overflows for users too.
 const STACK_SIZE: usize = 8 << 20;
@@ -45,6 +44,10 @@ pub fn serve(passes: &'static [Pass]) -> Result<()> {
             if index == 0 {
                 limit_memory(&job.target);
             }
+            if answer_question(&job) {
+                report(&Message::Done(Verdict::Pass));
+                continue;
+            }
             let Some(target) = job.target.own() else {
                 report(&outside::run(&job, &mut session));
                 continue;
@@ -62,6 +65,24 @@ pub fn serve(passes: &'static [Pass]) -> Result<()> {
     // No parent is left to end a tool that hangs. This fails unless a parent made it a group.
     let _ = kill_process_group(getpid(), Signal::KILL);
     Ok(())
+}
+
+/// Tells whether the job only asks about a case, which needs no open target.
+fn answer_question(job: &Job) -> bool {
+    let answer = match &job.case {
+        Case::FeaturesOf(CaseFile { text, extension }) => {
+            Reporter::default().step("features");
+            let test = TestFile::parse(text, extension).ok().flatten();
+            test.map(|test| Message::Features(Features::of(&test)))
+        }
+        Case::RecipeFor { file, failure } => {
+            Reporter::default().step("recipe");
+            Recipe::new(&job.target, &file.text, &file.extension, failure).map(Message::Recipe)
+        }
+        _ => return false,
+    };
+    answer.iter().for_each(report);
+    true
 }
 
 /// Drivers reserve far more address space than they use, so only writable memory counts.
@@ -83,7 +104,7 @@ fn run(case: &Case, oracle: &Oracle, reporter: &mut Reporter) -> Verdict {
             .expect("the parent names only known fuzz targets")
             .check(bytes, oracle, reporter),
         Case::File(path) => run_file(Path::new(path), oracle, reporter),
-        Case::Nothing => Verdict::Pass,
+        Case::Nothing | Case::FeaturesOf(_) | Case::RecipeFor { .. } => Verdict::Pass,
     }
 }
 

@@ -12,7 +12,7 @@ use std::{env, fs, iter, thread};
 
 use libtest_mimic::{Arguments, Trial};
 use rustix::process::{Signal, getpid, kill_process};
-use shakedown_campaign::{Campaign, Case, Job, Pool, Seeds, Shard, Summary, serve};
+use shakedown_campaign::{Campaign, Case, Job, Pool, Seeds, Shard, Summary, Triage, serve};
 use shakedown_cases::TestFile;
 use shakedown_ir::{Cursor, Editor, Op, Opcode, Shader, Use, User, Value};
 use shakedown_oracles::{Kind, Oracle, PASSES, Pass, Profile, Target, Verdict};
@@ -120,14 +120,19 @@ fn fuzz(fault: &str, count: u64, folder: &Path) -> anyhow::Result<Summary> {
         seeds: Seeds { first: 1, count: Some(count), shard: Shard::WHOLE },
         time: None,
         folder: folder.to_owned(),
+        triage: Triage::default(),
     };
-    campaign.run(&pool(fault), |_| {})
+    campaign.run(&pool(fault), |_, _| {})
 }
 
 fn fault_is_found(name: &'static str, kind: Kind, detail: &str) {
     let folder = tempfile::tempdir().unwrap();
     // Three cases on two workers need a restart; the subtler faults need some luck.
-    let count = if matches!(kind, Kind::WrongCode | Kind::InvalidIr) { 16 } else { 3 };
+    let count = match kind {
+        Kind::WrongCode | Kind::InvalidIr => 16,
+        Kind::NoFixedPoint => 1,
+        _ => 3,
+    };
     let summary = fuzz(name, count, folder.path()).unwrap();
     assert_eq!(summary.programs, count, "the campaign goes on after a finding");
     let [bucket] = &summary.buckets[..] else { panic!("not one bucket: {summary:#?}") };

@@ -1,42 +1,41 @@
-//! The cases in a campaign's bucket.
+//! Reduces the cases of a campaign.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
+use std::slice;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use shakedown_campaign::{Pool, REDUCED, Reducer, Target, best_case};
 
-use crate::{Input, Output, Progress, Reduction};
+use crate::{Input, Output, Reduction, Test};
 
-const ORIGINAL: &str = "original";
-const REDUCED: &str = "reduced";
-
-/// Reduces a bucket's `original.EXT` into `reduced.EXT`; `None` if it has no case, or has both.
-pub fn reduce_bucket(
-    bucket: &Path,
-    reduction: &Reduction,
-    report: &mut dyn FnMut(&Progress),
-) -> Result<Option<Progress>> {
-    let (Some(original), None) = (find(bucket, ORIGINAL)?, find(bucket, REDUCED)?) else {
-        return Ok(None);
-    };
-    let reduced = bucket.join(REDUCED).with_extension(original.extension().unwrap_or_default());
-    let paths = [original];
-    let input = Input::read(&paths, None)?;
-    let output = Output::new(&reduced, &input, &paths)?;
-    // The campaign has seen it fail, so the bucket is whole even if no test ends in time.
-    output.write(&input.files)?;
-    reduction.run(&input, &output, report).map(Some)
+/// The reducer of a campaign.
+pub struct BucketReducer {
+    /// A program that calls [`serve`](crate::serve), and its arguments.
+    pub helper: Vec<OsString>,
 }
 
-/// A bucket's reduced case, or else its original.
-pub fn case_of_bucket(bucket: &Path) -> Result<PathBuf> {
-    let case = find(bucket, REDUCED)?.or(find(bucket, ORIGINAL)?);
-    case.with_context(|| format!("{} is no bucket with a case", bucket.display()))
-}
-
-fn find(bucket: &Path, stem: &str) -> Result<Option<PathBuf>> {
-    let entries = fs::read_dir(bucket).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let entries = entries.with_context(|| format!("cannot read {}", bucket.display()))?;
-    let paths = entries.iter().map(fs::DirEntry::path);
-    Ok(paths.filter(|path| path.file_stem().is_some_and(|it| it == stem)).min())
+impl Reducer for BucketReducer {
+    fn reduce(
+        &self,
+        folder: &Path,
+        target: &Target,
+        pool: &Pool,
+        time: Duration,
+        watch: &mut dyn FnMut(usize),
+    ) -> Result<bool> {
+        let best = best_case(folder)?.context("the bucket has no case")?;
+        let reduced = folder.join(REDUCED).with_extension(best.extension().unwrap_or_default());
+        let input = Input::read(slice::from_ref(&best), None)?;
+        let output = Output::new(&reduced, &input, &[])?;
+        let reduction = Reduction {
+            test: Test::Target(target.clone()),
+            pool: pool.clone(),
+            helper: self.helper.clone(),
+            time_limit: None,
+            time: Some(time),
+        };
+        Ok(reduction.run(&input, &output, &mut |progress| watch(progress.best.bytes))?.finished)
+    }
 }

@@ -17,7 +17,7 @@ mod reduction;
 mod search;
 mod trial;
 
-pub use bucket::{case_of_bucket, reduce_bucket};
+pub use bucket::BucketReducer;
 pub use files::Size;
 pub use helper::serve;
 pub use input::Input;

@@ -7,11 +7,11 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use libtest_mimic::{Arguments, Trial};
-use shakedown_campaign::{Campaign, Pool, Seeds, Shard};
+use shakedown_campaign::{Campaign, Pool, Reduced, Seeds, Shard, Triage, best_case};
 use shakedown_cases::TestFile;
 use shakedown_ir::{Editor, Op, Opcode, Shader};
 use shakedown_oracles::{Oracle, Pass, Profile, Target, Verdict};
-use shakedown_reduce::{Input, Output, Progress, Reduction, Test, case_of_bucket, reduce_bucket};
+use shakedown_reduce::{BucketReducer, Input, Output, Progress, Reduction, Test};
 
 const BROKEN: &[Pass] = &[Pass::new("forget", |shader, _| forget_subtractions(shader))];
 
@@ -63,15 +63,19 @@ fn reduced_finding(profile: Profile) -> TestFile {
             seeds: Seeds { first, count: Some(1), shard: Shard::WHOLE },
             time: None,
             folder: folder.path().to_owned(),
+            triage: Triage {
+                reducer: Some(Arc::new(BucketReducer { helper: reduction.helper.clone() })),
+                reduce_time: Duration::MAX,
+                reduce_share: 100,
+                ..Triage::default()
+            },
         };
-        campaign.run(&reduction.pool, |_| {}).unwrap().buckets.pop()
+        campaign.run(&reduction.pool, |_, _| {}).unwrap().buckets.pop()
     });
     let bucket = found.expect("some case subtracts");
-    let ending = reduce_bucket(&bucket.folder, &reduction, &mut |_| {}).unwrap().unwrap();
-    assert!(ending.finished && ending.best.tokens < ending.original.tokens, "{ending:?}");
-    assert!(reduce_bucket(&bucket.folder, &reduction, &mut |_| {}).unwrap().is_none());
+    assert!(bucket.reduced == Reduced::Fully && bucket.key.features.is_some(), "{bucket:?}");
 
-    let path = case_of_bucket(&bucket.folder).unwrap();
+    let path = best_case(&bucket.folder).unwrap().unwrap();
     assert_eq!(path.file_stem().unwrap(), "reduced");
     let test = TestFile::read(&path).unwrap().unwrap();
     let verdict = Oracle { passes: BROKEN, ..Oracle::default() }.check_file(&test, &mut ());

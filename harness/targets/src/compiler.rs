@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use shakedown_cases::{Command, CompileTest, Directive, Requirement, Section, ShaderTest, Version};
+use shakedown_cases::{
+    Command, CompileTest, Directive, Requirement, Section, ShaderTest, Stage, Version,
+};
 use shakedown_oracles::{Observer, Verdict};
 
 use crate::modules::{self, Modules};
@@ -184,23 +186,34 @@ impl Compiler {
             return Err(Verdict::Skip("a test for which this compiler has no command".into()));
         }
         let write = |(index, section): (usize, &Section)| {
-            let name = format!("shader{index}.{}", section.stage.file_extension());
-            scratch.write(&name, gl::with_version(section, version).as_bytes())
+            let source = gl::with_version(section, version);
+            let path = scratch.write(&file_name(index, section.stage), source.as_bytes());
+            path.map(|path| (path.to_string_lossy().into_owned(), section.stage))
         };
         let inputs = shaders.iter().enumerate().map(write).collect::<Result<Vec<_>, _>>()?;
-        let mut words: Vec<OsString> = Vec::new();
-        for word in command {
-            // A word that names the input is repeated for each.
-            let count = if word.contains(INPUT) { inputs.len() } else { 1 };
-            words.extend(inputs.iter().zip(shaders).take(count).map(|(input, section)| {
-                let word = word.replace(STAGE, section.stage.file_extension());
-                let word = word.replace(OUTPUT, &output(scratch).to_string_lossy());
-                word.replace(INPUT, &input.to_string_lossy()).into()
-            }));
-        }
+        let words = expand(command, &inputs, &output(scratch).to_string_lossy());
+        let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
         observer.step(&self.step);
         scratch.run(&words)?.verdict(&self.unsupported, &self.step)
     }
+}
+
+pub(crate) fn file_name(index: usize, stage: Stage) -> String {
+    format!("shader{index}.{}", stage.file_extension())
+}
+
+/// Fills in a command. A word that names the input is repeated for each.
+pub(crate) fn expand(command: &[String], inputs: &[(String, Stage)], output: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for word in command {
+        let count = if word.contains(INPUT) { inputs.len() } else { 1 };
+        words.extend(inputs.iter().take(count).map(|(input, stage)| {
+            word.replace(STAGE, stage.file_extension())
+                .replace(OUTPUT, output)
+                .replace(INPUT, input)
+        }));
+    }
+    words
 }
 
 fn output(scratch: &Scratch) -> PathBuf {

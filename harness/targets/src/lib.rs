@@ -12,11 +12,13 @@ mod modules;
 mod optimizer;
 mod own;
 mod portable;
+mod recipe;
 mod session;
 mod target;
 mod tool;
 mod vulkan;
 
+pub use recipe::Recipe;
 pub use session::{Description, Session};
 pub use target::Target;
 pub use tool::crash;

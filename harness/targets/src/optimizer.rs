@@ -183,6 +183,15 @@ impl Trial<'_> {
     }
 }
 
+/// The passes that `failure` has been cut down to, or else the list in a test's `text`.
+pub(crate) fn passes_of<'a>(failure: &'a Failure, text: &'a str) -> Vec<&'a str> {
+    let quoted = failure.detail.strip_prefix("with `").and_then(|rest| rest.split('`').next());
+    match quoted.and_then(|command| command.strip_prefix(STEP)) {
+        Some(list) => list.split_whitespace().collect(),
+        None => passes::read(text, &[]).unwrap_or_default(),
+    }
+}
+
 fn step_of(pass: &str) -> &str {
     passes::name(pass).trim_start_matches('-')
 }

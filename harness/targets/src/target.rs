@@ -11,7 +11,7 @@ use crate::compiler::Compiler;
 use crate::config;
 
 /// A cached shader is not compiled again, which would hide a crash when it is replayed.
-const NO_SHADER_CACHES: [(&str, &str); 2] =
+pub(crate) const NO_SHADER_CACHES: [(&str, &str); 2] =
     [("MESA_SHADER_CACHE_DISABLE", "true"), ("__GL_SHADER_DISK_CACHE", "0")];
 
 /// A built-in target, or one from `shakedown.toml`. `parse` finds one by its name.

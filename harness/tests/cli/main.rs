@@ -8,6 +8,7 @@ mod piglit;
 mod reduce;
 mod test;
 mod tools;
+mod triage;
 
 use std::fs;
 use std::io::Write;
@@ -107,6 +108,10 @@ fn wrong_usage_exits_2_and_names_the_cause() {
         ("fuzz --timeout 0s", "more than zero"),
         ("compile plain/a.frag -D=3", "bad `-D`"),
         ("fuzz --jobs 0", "--jobs"),
+        ("fuzz --reduce-share 101", "--reduce-share"),
+        ("fuzz --update-baseline", "--baseline"),
+        ("fuzz --baseline absent.toml", "cannot read the baseline absent.toml"),
+        ("fuzz --baseline file/known.toml --update-baseline", "cannot update the baseline"),
         ("fuzz --shard 0/2", "from 1 to N"),
         ("fuzz --out file", "cannot write to file"),
         ("gen --count 2", "--out"),

@@ -329,14 +329,14 @@ fn an_accepted_shader_stays_invalid() {
 
 #[test]
 fn a_campaign_reduces_its_finding_and_keeps_it_when_interrupted() {
-    // Its third run is a candidate, after the campaign's and that of the original.
+    // Its fifth run is a candidate, after the campaign's three and that of the original.
     let tool = r#"
         echo >>runs; [ "$(wc -l <runs)" = "$STALL" ] && touch stalled && sleep 600
         grep -q main "$1" && kill -SEGV $$"#;
     for is_interrupted in [false, true] {
         let folder = Folder::with_tool(MOCK, tool, &[]);
         let mut command = folder.command("fuzz --target mock --profile const --seed 1 --count 1 -j 1 --timeout 1h --reduce-time 1h --json");
-        let child = command.env("STALL", if is_interrupted { "3" } else { "" }).spawn().unwrap();
+        let child = command.env("STALL", if is_interrupted { "5" } else { "" }).spawn().unwrap();
         if is_interrupted {
             folder.wait_for("stalled");
             interrupt(&child);

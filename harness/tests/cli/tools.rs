@@ -83,7 +83,7 @@ pub(crate) fn compile_test(result: &str, body: &str) -> String {
     format!("// [config]\n// expect_result: {result}\n// [end config]\n#version 450\n{body}\n")
 }
 
-const MOCK: &str = "[targets.mock]\nkind = 'command'\nversion = ['echo', 'mock 1.0']\n";
+pub(crate) const MOCK: &str = "[targets.mock]\nkind = 'command'\nversion = ['echo', 'mock 1.0']\n";
 
 #[test]
 fn a_compiler_gets_each_verdict() {

@@ -6,10 +6,10 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use shakedown_campaign::{Pool, write_atomically};
+use shakedown_campaign::{Pool, best_case, write_atomically};
 use shakedown_cases::{Stage, TestFile};
 use shakedown_oracles::{Failure, Kind, Target, Verdict};
-use shakedown_reduce::{Input, case_of_bucket, verdict_on};
+use shakedown_reduce::{Input, verdict_on};
 
 use crate::options::{Workers, stage};
 use crate::{Status, note, printable};
@@ -45,7 +45,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let stays_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
     ensure!(stays_inside, "`--name` must be a path below {}", regressions.display());
     let files = match &files[..] {
-        [bucket] if bucket.is_dir() => vec![case_of_bucket(bucket)?],
+        [bucket] if bucket.is_dir() => {
+            let case = best_case(bucket)?;
+            vec![case.with_context(|| format!("{} is no bucket with a case", bucket.display()))?]
+        }
         _ => files.clone(),
     };
     let (extension, bytes, verdict) = replayable(&files, *stage, &workers.pool()?)?;

@@ -76,8 +76,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         },
     };
     let reduction = Reduction {
+        test,
+        pool: pool.clone(),
+        helper: helper(&pool),
         time_limit: arguments.workers.timeout,
-        ..reduction(test, &pool, arguments.time)
+        time: arguments.time,
     };
 
     let (mut line, mut is_announced) = (StatusLine::new()?, false);
@@ -102,10 +105,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     Ok(Status::AllWell)
 }
 
-/// A reduction whose helper is this program, as the pool's workers are.
-pub(crate) fn reduction(test: Test, pool: &Pool, time: Option<Duration>) -> Reduction {
-    let helper = vec![pool.command[0].clone(), HELPER.into()];
-    Reduction { test, pool: pool.clone(), helper, time_limit: None, time }
+/// The helper of a reduction is this program, as the pool's workers are.
+pub(crate) fn helper(pool: &Pool) -> Vec<OsString> {
+    vec![pool.command[0].clone(), HELPER.into()]
 }
 
 /// Also gives the path of the first file, which for an artifact is that of its test.
@@ -135,7 +137,7 @@ fn beside(input: &Path) -> PathBuf {
     input.with_file_name(OsString::from_vec([stem, b".reduced", extension].concat()))
 }
 
-pub(crate) fn tally(progress: &Progress) -> String {
+fn tally(progress: &Progress) -> String {
     let Progress { tests, original, best: Size { bytes, lines, tokens }, elapsed, .. } = progress;
     format!(
         "{lines} lines, {tokens} tokens, {bytes} bytes (from {}, {}, {}) after {tests} tests in {:.1} s",

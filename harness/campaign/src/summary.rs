@@ -1,0 +1,127 @@
+//! The tally of a campaign.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use shakedown_oracles::Failure;
+use shakedown_targets::Target;
+
+use crate::{EditTally, Firings, Key};
+
+/// What a failure means for the campaign's result, the least serious first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// It did not happen again in a new worker.
+    Unconfirmed,
+    /// The baseline lists its bucket.
+    Known,
+    /// It is not reduced, but has all the features of a bucket that the baseline lists.
+    ProbablyKnown,
+    /// It fails the campaign.
+    New,
+}
+
+impl Standing {
+    /// The `status` of `shakedown fuzz --json`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unconfirmed => "unconfirmed",
+            Self::Known => "known",
+            Self::ProbablyKnown => "probably-known",
+            Self::New => "new",
+        }
+    }
+}
+
+/// How far a bucket's case has been reduced. The names are stored in campaign folders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reduced {
+    NotYet,
+    Partly,
+    Fully,
+    /// Nothing can tell whether a smaller case is still a true report.
+    Refused,
+}
+
+/// The failures of one run that are taken for one bug, or that are not sorted yet.
+#[derive(Clone, Debug)]
+pub struct Bucket {
+    pub key: Key,
+    pub folder: PathBuf,
+    pub target: Target,
+    /// The target's.
+    pub version: String,
+    /// The first failure of this run, and its seed.
+    pub failure: Failure,
+    pub seed: u64,
+    /// Whether its cases need reducing before they can be told apart.
+    pub is_unsorted: bool,
+    pub reduced: Reduced,
+    /// The cases of this run. No count is zero.
+    pub(crate) cases: BTreeMap<Standing, u64>,
+}
+
+impl Bucket {
+    /// Its cases in this run.
+    pub fn count(&self) -> u64 {
+        self.cases.values().sum()
+    }
+
+    /// That of its most serious case.
+    pub fn standing(&self) -> Standing {
+        *self.cases.keys().next_back().expect("a bucket has a case")
+    }
+}
+
+/// The tally so far. A program counts once for each target that ran it.
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    pub programs: u64,
+    /// Programs that passed or failed.
+    pub conclusive: u64,
+    /// The edits of the scripts that ran to their end.
+    pub edits: EditTally,
+    /// What the optimiser of `self` did.
+    pub firings: Firings,
+    pub buckets: Vec<Bucket>,
+    /// The seeds of slow cases that were given up, because hangs had had their share of the time.
+    pub cut_short: Vec<u64>,
+    /// The time that reductions took, summed over all jobs.
+    pub reducing: Duration,
+    pub elapsed: Duration,
+}
+
+impl Summary {
+    /// Whether any bucket fails the campaign.
+    pub fn has_new_findings(&self) -> bool {
+        self.buckets.iter().any(|bucket| bucket.standing() == Standing::New)
+    }
+
+    pub(crate) fn bucket(&mut self, folder: &Path) -> Option<&mut Bucket> {
+        self.buckets.iter_mut().find(|bucket| bucket.folder == folder)
+    }
+
+    /// Adds the cases of `found`, and tells whether this run had none in that bucket.
+    pub(crate) fn add(&mut self, found: Bucket) -> bool {
+        let Some(bucket) = self.bucket(&found.folder) else {
+            self.buckets.push(found);
+            return true;
+        };
+        for (standing, count) in found.cases {
+            *bucket.cases.entry(standing).or_default() += count;
+        }
+        false
+    }
+
+    /// Takes back a case that turns out to belong elsewhere.
+    pub(crate) fn withdraw(&mut self, key: &Key, standing: Standing) {
+        for bucket in self.buckets.iter_mut().filter(|bucket| bucket.key == *key) {
+            bucket.cases.entry(standing).and_modify(|count| *count -= 1);
+            bucket.cases.retain(|_, count| *count > 0);
+        }
+        self.buckets.retain(|bucket| !bucket.cases.is_empty());
+    }
+}

@@ -1,0 +1,225 @@
+//! From a failed case to its bucket. `docs/triage.md` describes the rules.
+
+mod backlog;
+mod confirm;
+mod intake;
+mod sort;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use shakedown_oracles::Failure;
+use shakedown_targets::Target;
+
+use crate::campaign::Planned;
+use crate::report::Report;
+use crate::store::files::{self, REDUCED, REPORT};
+use crate::store::{Entry, Finding, Store};
+use crate::{
+    Baseline, Bucket, Case, CaseFile, Features, Job, Key, Pool, Reduced, Standing, Summary,
+    WorkerProcess, write_atomically,
+};
+use backlog::Backlog;
+
+/// The least time limit for a question about a case, which is no test of the target.
+const TIME_TO_STUDY: Duration = Duration::from_secs(60);
+
+/// Makes the case of a bucket smaller.
+pub trait Reducer: Send + Sync {
+    /// Reduces the best case in `folder` into its reduced one, and tells whether it came to an end
+    /// within `time`. `watch` is called often, with the size of the case on disk.
+    fn reduce(
+        &self,
+        folder: &Path,
+        target: &Target,
+        pool: &Pool,
+        time: Duration,
+        watch: &mut dyn FnMut(usize),
+    ) -> Result<bool>;
+}
+
+/// What a campaign does about its failures.
+#[derive(Clone, Default)]
+pub struct Triage {
+    pub baseline: Baseline,
+    /// With none, nothing is reduced.
+    pub reducer: Option<Arc<dyn Reducer>>,
+    /// For one case.
+    pub reduce_time: Duration,
+    /// How many hundredths of the time reductions may take. At 100, every failure is reduced.
+    pub reduce_share: u8,
+}
+
+/// The triage of one run, which all its threads share.
+pub(crate) struct Desk<'a> {
+    options: &'a Triage,
+    pool: &'a Pool,
+    plan: &'a [Planned],
+    store: Store,
+    /// When reductions must end.
+    end: Option<Instant>,
+    state: Mutex<State>,
+}
+
+pub(crate) struct State {
+    pub(crate) summary: Summary,
+    backlog: Backlog,
+    /// The buckets with features, in the baseline and in the folder.
+    sorted: Vec<Key>,
+    /// For each signature, how many cases in a row have failed on every run.
+    confirmed: BTreeMap<Key, u32>,
+}
+
+/// What one thread has to itself.
+pub(crate) struct Hands {
+    /// By the name of their target.
+    workers: BTreeMap<String, Option<WorkerProcess>>,
+    /// The worker that finds features.
+    reader: Option<WorkerProcess>,
+    notes: Sender<String>,
+}
+
+impl Hands {
+    /// `notes` gets a line about each finding.
+    pub(crate) fn new(notes: Sender<String>) -> Self {
+        Self { workers: BTreeMap::new(), reader: None, notes }
+    }
+
+    fn note(&self, text: String) {
+        // The campaign listens until its threads have ended.
+        let _ = self.notes.send(text);
+    }
+}
+
+impl<'a> Desk<'a> {
+    pub(crate) fn open(
+        options: &'a Triage,
+        pool: &'a Pool,
+        plan: &'a [Planned],
+        store: Store,
+        end: Option<Instant>,
+    ) -> Result<Self> {
+        let stored = store.buckets()?.into_iter().map(|(_, finding)| finding.key());
+        let keys = stored.chain(options.baseline.keys.iter().cloned());
+        let state = Mutex::new(State {
+            summary: Summary::default(),
+            backlog: Backlog::new(options.reduce_share, pool.workers),
+            sorted: keys.filter(|key| key.features.is_some()).collect(),
+            confirmed: BTreeMap::new(),
+        });
+        let desk = Self { options, pool, plan, store, end, state };
+        if options.reducer.is_some() {
+            desk.resume()?;
+        }
+        Ok(desk)
+    }
+
+    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("a panic ends the campaign")
+    }
+
+    fn planned(&self, target: &str) -> Option<&Planned> {
+        self.plan.iter().find(|planned| planned.target.name() == target)
+    }
+
+    /// A pool for questions about a case, which Ctrl-C must not leave unanswered.
+    fn study_pool(&self) -> Pool {
+        let time_limit = self.pool.time_limit.max(TIME_TO_STUDY);
+        Pool { time_limit, stop: Arc::default(), ..self.pool.clone() }
+    }
+
+    /// A case that ends the worker has none.
+    fn features(&self, case: &CaseFile, reader: &mut Option<WorkerProcess>) -> Result<Features> {
+        let target = shakedown_oracles::Target::Compiler.into();
+        let job = Job { case: Case::FeaturesOf(case.clone()), target };
+        let outcome = self.study_pool().attempt(reader, &job)?;
+        Ok(outcome.and_then(|outcome| outcome.features).unwrap_or_default())
+    }
+
+    /// That of a case which has failed again. `unsorted` has its features if it needs reducing.
+    fn standing(&self, key: &Key, unsorted: Option<&Features>) -> Standing {
+        let baseline = &self.options.baseline;
+        let may_be_listed =
+            |case: &Features| key.features_among(&baseline.keys).any(|it| case.may_show(it));
+        if baseline.lists(key) {
+            Standing::Known
+        } else if unsorted.is_some_and(may_be_listed) {
+            Standing::ProbablyKnown
+        } else {
+            Standing::New
+        }
+    }
+
+    /// Counts a case that has been stored, and tells whether it is this run's first in its bucket.
+    fn count(
+        &self,
+        (folder, finding): &Entry,
+        failure: &Failure,
+        seed: u64,
+        standing: Standing,
+    ) -> Result<bool> {
+        let planned = self.planned(&finding.target).expect("only planned targets have cases");
+        let key = finding.key();
+        let bucket = Bucket {
+            is_unsorted: !key.flaky
+                && key.features.is_none()
+                && crate::key::needs_features(failure),
+            key,
+            folder: folder.clone(),
+            target: planned.target.clone(),
+            version: planned.version.clone(),
+            failure: failure.clone(),
+            seed,
+            reduced: how_reduced(folder, finding)?,
+            cases: [(standing, 1)].into(),
+        };
+        Ok(self.state().summary.add(bucket))
+    }
+
+    /// Writes the bug report of a bucket, whose best case gives `failure`.
+    fn write_report(&self, folder: &Path, failure: &Failure) -> Result<()> {
+        let Some(finding) = Finding::read(folder)? else { return Ok(()) };
+        let Some(planned) = self.planned(&finding.target) else { return Ok(()) };
+        let (case, mut recipe) = (files::read_best_case(folder)?, None);
+        if let Some(file) = case.clone() {
+            let case = Case::RecipeFor { file, failure: failure.clone().into() };
+            let job = Job { case, target: planned.target.clone() };
+            recipe = self.study_pool().attempt(&mut None, &job)?.and_then(|it| it.recipe);
+        }
+        let report = Report { finding: &finding, failure, case: case.as_ref(), recipe };
+        write_atomically(folder, REPORT, report.to_string())
+    }
+
+    /// Completes the folder of each bucket, and returns the tally.
+    pub(crate) fn close(&self) -> Result<Summary> {
+        let mut summary = self.state().summary.clone();
+        for bucket in &mut summary.buckets {
+            let Some(finding) = Finding::read(&bucket.folder)? else { continue };
+            bucket.reduced = how_reduced(&bucket.folder, &finding)?;
+            if finding.unsorted {
+                (bucket.seed, bucket.failure.detail) = (finding.seed(), finding.detail.clone());
+            }
+            if self.options.reducer.is_some() {
+                self.store.stand_in_for_reduced(&bucket.folder)?;
+            }
+            if !bucket.folder.join(REPORT).exists() {
+                let failure = Failure { detail: finding.detail, ..bucket.failure.clone() };
+                self.write_report(&bucket.folder, &failure)?;
+            }
+        }
+        Ok(summary)
+    }
+}
+
+/// Older folders do not say, but have a reduced case if there has been a reduction.
+fn how_reduced(bucket: &Path, finding: &Finding) -> Result<Reduced> {
+    Ok(match finding.reduced {
+        Some(reduced) => reduced,
+        None if files::find_case(bucket, REDUCED)?.is_some() => Reduced::Fully,
+        None => Reduced::NotYet,
+    })
+}

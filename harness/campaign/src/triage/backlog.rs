@@ -1,0 +1,207 @@
+//! Chooses which case to reduce next, and whether the time can be spared.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use shakedown_oracles::{Failure, Kind};
+
+use crate::{Features, Key, Standing};
+
+/// How many cases of one signature may wait. More are only counted, with their seeds.
+const MAX_WAITING: usize = 100;
+/// After so many reductions in a row that gave no new bucket, a signature's cases are unpromising.
+/// Suspects are those that may show the bug of a bucket.
+const PATIENCE_WITH_SUSPECTS: u32 = 2;
+const PATIENCE: u32 = 5;
+/// Unpromising cases get this part of the share of reduction.
+const UNPROMISING_PART: f64 = 0.25;
+
+/// A case to reduce.
+#[derive(Clone, Debug)]
+pub(super) struct Task {
+    /// A bucket, or a waiting case.
+    pub(super) folder: PathBuf,
+    /// That of its signature.
+    pub(super) key: Key,
+    pub(super) failure: Failure,
+    pub(super) seed: u64,
+    /// As it is counted in the summary; `None` if an earlier run found it.
+    pub(super) standing: Option<Standing>,
+    /// Those of a waiting case as it stands; `None` for a bucket.
+    pub(super) features: Option<Features>,
+    /// Whether it has all the features of a bucket with its signature.
+    pub(super) is_suspect: bool,
+    pub(super) bytes: usize,
+}
+
+/// What a campaign has left.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Outlook {
+    /// Whether there are no more seeds to run, so that a reduction keeps none waiting.
+    pub(super) is_idle: bool,
+    /// Whether there is too little time for the tests of a hang.
+    pub(super) is_hurried: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Backlog {
+    /// Of all time, from 0 to 1.
+    share: f64,
+    /// How many reductions may run at once while there are seeds.
+    slots: usize,
+    tasks: Vec<Task>,
+    /// The signatures at work. Each has one reduction at a time, since the next learns from it.
+    running: Vec<Key>,
+    /// For each signature, the reductions since the last that gave a bucket. Suspects count apart,
+    /// so that a frequent bug does not discourage the search for a rare one.
+    streaks: BTreeMap<(Key, bool), u32>,
+    /// The time of all jobs that went into running cases, and the part that hangs took.
+    pub(super) fuzzing: Duration,
+    pub(super) hanging: Duration,
+    /// Likewise for reductions, and those that gave no bucket.
+    pub(super) reducing: Duration,
+    fruitless: Duration,
+}
+
+impl Backlog {
+    pub(super) fn new(percent: u8, jobs: NonZeroUsize) -> Self {
+        let share = f64::from(percent) / 100.0;
+        Self { share, slots: (share * jobs.get() as f64).ceil() as usize, ..Self::default() }
+    }
+
+    /// Whether there is no limit, so that nothing depends on how long anything takes.
+    pub(super) fn is_exhaustive(&self) -> bool {
+        self.share >= 1.0
+    }
+
+    fn affords(&self, spent: Duration, share: f64) -> bool {
+        self.is_exhaustive() || spent <= (self.fuzzing + self.reducing).mul_f64(share)
+    }
+
+    pub(super) fn affords_hangs(&self) -> bool {
+        self.is_exhaustive() || self.hanging <= self.fuzzing.mul_f64(UNPROMISING_PART)
+    }
+
+    /// Cases that cannot be a known bug have room of their own.
+    pub(super) fn has_room_for(&self, key: &Key, is_suspect: bool) -> bool {
+        let alike = self.tasks.iter().filter(|it| it.key == *key && it.is_suspect == is_suspect);
+        self.is_exhaustive() || alike.count() < MAX_WAITING
+    }
+
+    /// Adds a task, or replaces that of an earlier run for the same case.
+    pub(super) fn push(&mut self, task: Task) {
+        self.tasks.retain(|it| it.folder != task.folder);
+        self.tasks.push(task);
+    }
+
+    fn streak(&self, task: &Task) -> u32 {
+        self.streaks.get(&(task.key.clone(), task.is_suspect)).copied().unwrap_or(0)
+    }
+
+    fn is_promising(&self, task: &Task) -> bool {
+        let patience = if task.is_suspect { PATIENCE_WITH_SUSPECTS } else { PATIENCE };
+        task.standing != Some(Standing::Known) && self.streak(task) < patience
+    }
+
+    /// The most promising task, if it is its turn. Call [`Backlog::finish`] after it.
+    pub(super) fn take(&mut self, Outlook { is_idle, is_hurried }: Outlook) -> Option<Task> {
+        let has_turn = self.running.len() < self.slots && self.affords(self.reducing, self.share);
+        if !has_turn && !is_idle {
+            return None;
+        }
+        let takes_any = self.affords(self.fruitless, self.share * UNPROMISING_PART);
+        let is_open = |task: &Task| {
+            let is_too_slow = is_hurried && task.failure.kind == Kind::Timeout;
+            !is_too_slow
+                && !self.running.contains(&task.key)
+                && (takes_any || self.is_promising(task))
+        };
+        let open = self.tasks.iter().enumerate().filter(|(_, task)| is_open(task));
+        let (index, _) = open.min_by_key(|(_, task)| {
+            (!self.is_promising(task), task.is_suspect, self.streak(task), task.bytes)
+        })?;
+        let task = self.tasks.remove(index);
+        self.running.push(task.key.clone());
+        Some(task)
+    }
+
+    pub(super) fn finish(&mut self, task: &Task, took: Duration, is_fruitful: bool) {
+        self.running.retain(|key| *key != task.key);
+        self.reducing += took;
+        let streak = self.streaks.entry((task.key.clone(), task.is_suspect)).or_default();
+        *streak = if is_fruitful { 0 } else { *streak + 1 };
+        if !is_fruitful {
+            self.fruitless += took;
+        }
+    }
+
+    /// Marks the cases that may belong in a new bucket.
+    pub(super) fn suspect(&mut self, bucket: &Key) {
+        for task in self.tasks.iter_mut().filter(|task| task.key.has_signature_of(bucket)) {
+            let both = task.features.as_ref().zip(bucket.features.as_ref());
+            task.is_suspect |= both.is_some_and(|(case, bucket)| case.may_show(bucket));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    fn task(seed: u64, features: &str) -> Task {
+        let failure = Failure::new(Kind::WrongCode, "run", "");
+        Task {
+            folder: seed.to_string().into(),
+            key: Key::of("gl", &failure),
+            failure,
+            seed,
+            standing: Some(Standing::New),
+            features: Some(features.into()),
+            is_suspect: features.contains("switch"),
+            bytes: 0,
+        }
+    }
+
+    /// Runs 1,000 cases of a second, which all fail, and one of them with a rare bug. A reduction
+    /// takes ten seconds. Returns the time of reductions, and the case after which the rare one ran.
+    fn simulate(percent: u8) -> (u64, Option<u64>) {
+        let (mut backlog, mut rare) = (Backlog::new(percent, NonZeroUsize::MIN), None);
+        for seed in 0..1000 {
+            let found = task(seed, if seed == 700 { "ldexp()" } else { "loop, switch" });
+            backlog.fuzzing += SECOND;
+            if backlog.has_room_for(&found.key, found.is_suspect) {
+                backlog.push(found);
+            }
+            while let Some(task) = backlog.take(Outlook::default()) {
+                rare = rare.or((task.seed == 700).then_some(seed));
+                backlog.finish(&task, 10 * SECOND, task.seed % 700 == 0);
+            }
+        }
+        (backlog.reducing.as_secs(), rare)
+    }
+
+    #[test]
+    fn a_frequent_bug_takes_little_time_and_keeps_no_other_waiting() {
+        let (seconds, rare) = simulate(50);
+        assert!((100..200).contains(&seconds), "{seconds}");
+        assert_eq!(rare, Some(700));
+        assert_eq!(simulate(100), (10_000, Some(700)));
+    }
+
+    #[test]
+    fn new_bugs_wait_for_their_share_unless_the_seeds_have_ended() {
+        let mut backlog = Backlog::new(50, NonZeroUsize::MIN);
+        for (seed, features) in [(1, "loop"), (2, "loop, shift"), (3, "shift")] {
+            backlog.push(task(seed, features));
+        }
+        let first = backlog.take(Outlook::default()).unwrap();
+        backlog.finish(&first, SECOND, true);
+        backlog.suspect(&Key { features: first.features, ..first.key });
+        assert!(backlog.take(Outlook::default()).is_none());
+        assert_eq!(backlog.take(Outlook { is_idle: true, is_hurried: false }).unwrap().seed, 3);
+    }
+}

@@ -1,0 +1,54 @@
+//! Runs a failure again in new workers, where no earlier case can be its cause.
+
+use anyhow::Result;
+use shakedown_oracles::{Failure, Kind};
+
+use crate::{Job, Outcome, Pool};
+
+/// So many runs that agree confirm a failure.
+const RUNS_TO_AGREE: usize = 2;
+/// So many runs with no failure leave it unconfirmed.
+const RUNS_TO_GIVE_UP: usize = 4;
+
+/// How often a failure happens in a new worker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Repeats {
+    Always,
+    Sometimes,
+    Never,
+}
+
+pub(super) fn is_hang(outcome: &Outcome) -> bool {
+    outcome.failure().is_some_and(|failure| failure.kind == Kind::Timeout)
+}
+
+/// The outcome that stands for `job`, whose `first` run failed; `None` if the pool was stopped.
+pub(super) fn confirm(
+    pool: &Pool,
+    job: &Job,
+    mut first: Outcome,
+) -> Result<Option<(Outcome, Repeats)>> {
+    // A time-out that happens once is a stalled machine, and not even a flaky finding.
+    if is_hang(&first) {
+        let Some(second) = pool.attempt(&mut None, job)? else { return Ok(None) };
+        if is_hang(&second) || second.failure().is_none() {
+            return Ok(Some((second, Repeats::Always)));
+        }
+        first = second;
+    }
+    let mut failed = Vec::new();
+    for run in 1..=RUNS_TO_GIVE_UP {
+        let Some(outcome) = pool.attempt(&mut None, job)? else { return Ok(None) };
+        if outcome.failure().is_some() && !is_hang(&outcome) {
+            failed.push(outcome);
+        }
+        if run >= RUNS_TO_AGREE && !failed.is_empty() {
+            let signature = |outcome: &Outcome| outcome.failure().map(Failure::signature);
+            let agreeing = failed.iter().filter(|it| signature(it) == signature(&failed[0]));
+            let repeats =
+                if agreeing.count() == run { Repeats::Always } else { Repeats::Sometimes };
+            return Ok(Some((failed.swap_remove(0), repeats)));
+        }
+    }
+    Ok(Some((first, Repeats::Never)))
+}

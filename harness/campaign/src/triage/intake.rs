@@ -1,0 +1,152 @@
+//! Runs a case, and stores it if it fails.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use shakedown_oracles::{Failure, Kind, Profile, Verdict};
+
+use super::backlog::Task;
+use super::confirm::{Repeats, confirm, is_hang};
+use super::{Desk, Hands, how_reduced};
+use crate::campaign::Planned;
+use crate::key::needs_features;
+use crate::store::{Entry, Finding, Hit, files};
+use crate::{Case, CaseFile, Features, Job, Key, Outcome, Pool, Reduced, Standing};
+
+/// Once so many cases in a row have confirmed a signature, the next are not run again on the spot.
+const TRUSTED_AFTER: u32 = 10;
+/// While hangs are over their share, a case gets this part of its time, but at least the minimum.
+const HASTE: u32 = 10;
+const MIN_HASTY_LIMIT: Duration = Duration::from_secs(1);
+
+impl Desk<'_> {
+    /// Runs one seed on one target.
+    pub(crate) fn fuzz(&self, planned: &Planned, seed: u64, hands: &mut Hands) -> Result<()> {
+        let started = Instant::now();
+        let profile = Profile::for_seed(&planned.profiles, seed).name();
+        let case = Case::Generated { seed, profile: profile.to_owned() };
+        let job = Job { case, target: planned.target.clone() };
+        let Some((outcome, repeats)) = self.run(&job, seed, hands)? else { return Ok(()) };
+        let has_hung = is_hang(&outcome);
+        if let Some(failure) = outcome.failure() {
+            let flaky = repeats != Repeats::Always;
+            let key = Key { flaky, ..Key::of(planned.target.name(), failure) };
+            let finding = Finding::new(&key, &planned.version, failure, profile, seed);
+            self.record(Hit { finding, case: outcome.case.as_ref(), failure }, repeats, hands)?;
+        }
+        let state = &mut *self.state();
+        let (summary, took) = (&mut state.summary, started.elapsed());
+        summary.programs += 1;
+        summary.conclusive +=
+            u64::from(matches!(outcome.verdict, Verdict::Pass | Verdict::Fail(_)));
+        summary.edits.applied += outcome.edits.applied;
+        summary.edits.refused += outcome.edits.refused;
+        summary.firings.merge(outcome.firings);
+        state.backlog.fuzzing += took;
+        state.backlog.hanging += if has_hung { took } else { Duration::ZERO };
+        Ok(())
+    }
+
+    /// `None` if the pool was stopped before the case had a result.
+    fn run(&self, job: &Job, seed: u64, hands: &mut Hands) -> Result<Option<(Outcome, Repeats)>> {
+        let worker = hands.workers.entry(job.target.name().to_owned()).or_default();
+        let hasty = self.hasty_pool(job);
+        let pool = hasty.as_ref().unwrap_or(self.pool);
+        let Some(mut first) = pool.attempt(worker, job)? else { return Ok(None) };
+        if hasty.is_some() && is_hang(&first) {
+            self.state().summary.cut_short.push(seed);
+            first.verdict = Verdict::Inconclusive("it was cut short".into());
+        }
+        let Some(failure) = first.failure() else { return Ok(Some((first, Repeats::Always))) };
+        let key = Key::of(job.target.name(), failure);
+        if self.state().confirmed.get(&key) >= Some(&TRUSTED_AFTER) && !is_hang(&first) {
+            return Ok(Some((first, Repeats::Always)));
+        }
+        let Some((outcome, repeats)) = confirm(self.pool, job, first.clone())? else {
+            return Ok((!is_hang(&first)).then_some((first, Repeats::Never)));
+        };
+        let is_same = outcome.failure().is_some_and(|it| it.signature() == key.signature);
+        let mut state = self.state();
+        let streak = state.confirmed.entry(key).or_default();
+        *streak = if is_same && repeats == Repeats::Always { *streak + 1 } else { 0 };
+        Ok(Some((outcome, repeats)))
+    }
+
+    /// The pool with a shorter time limit, if the target hangs so often that it needs one.
+    fn hasty_pool(&self, job: &Job) -> Option<Pool> {
+        let time_limit = (self.pool.time_limit / HASTE).max(MIN_HASTY_LIMIT);
+        let state = self.state();
+        let mut buckets = state.summary.buckets.iter();
+        let is_needed = time_limit < self.pool.time_limit
+            && !state.backlog.affords_hangs()
+            && buckets.any(|it| it.failure.kind == Kind::Timeout && it.target == job.target);
+        is_needed.then(|| Pool { time_limit, ..self.pool.clone() })
+    }
+
+    fn record(&self, mut hit: Hit, repeats: Repeats, hands: &mut Hands) -> Result<()> {
+        let (key, seed, failure) = (hit.finding.key(), hit.finding.seed(), hit.failure);
+        let reducible = hit.case.filter(|_| !key.flaky);
+        let unsorted = reducible.filter(|_| needs_features(failure));
+        hit.finding.unsorted = unsorted.is_some();
+        let bucket = self.store.record(&hit)?;
+        let features = unsorted.map(|case| self.features(case, &mut hands.reader)).transpose()?;
+        let standing = match repeats {
+            Repeats::Never => Standing::Unconfirmed,
+            _ => self.standing(&key, features.as_ref()),
+        };
+        let is_first = self.count(&bucket, failure, seed, standing)?;
+        if is_first {
+            let mark = if key.flaky { "flaky " } else { "" };
+            hands.note(format!("seed {seed}: {mark}{}", key.signature));
+        }
+        let Some(case) = reducible else { return Ok(()) };
+        let entry = match &features {
+            Some(features) => {
+                let is_suspect = self.is_suspect(&key, features);
+                if !self.state().backlog.has_room_for(&key, is_suspect) {
+                    return Ok(());
+                }
+                self.store.keep_waiting(&hit)?
+            }
+            None if is_first => bucket,
+            None => return Ok(()),
+        };
+        self.enqueue(entry, failure.clone(), case, features, Some(standing))
+    }
+
+    /// Takes up the cases that earlier campaigns have left waiting.
+    pub(super) fn resume(&self) -> Result<()> {
+        let mut reader = None;
+        for (folder, finding) in self.store.waiting()? {
+            if self.planned(&finding.target).is_some()
+                && let Some(failure) = finding.failure()
+                && let Some(case) = files::read_best_case(&folder)?
+            {
+                let features = self.features(&case, &mut reader)?;
+                self.enqueue((folder, finding), failure, &case, Some(features), None)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_suspect(&self, key: &Key, case: &Features) -> bool {
+        key.features_among(&self.state().sorted).any(|bucket| case.may_show(bucket))
+    }
+
+    fn enqueue(
+        &self,
+        (folder, finding): Entry,
+        failure: Failure,
+        case: &CaseFile,
+        features: Option<Features>,
+        standing: Option<Standing>,
+    ) -> Result<()> {
+        if matches!(how_reduced(&folder, &finding)?, Reduced::NotYet | Reduced::Partly) {
+            let (key, seed, bytes) = (finding.key(), finding.seed(), case.text.len());
+            let is_suspect = features.as_ref().is_some_and(|case| self.is_suspect(&key, case));
+            let task = Task { folder, key, failure, seed, standing, features, is_suspect, bytes };
+            self.state().backlog.push(task);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,242 @@
+//! Reduces a case, and moves it to the bucket that its features give.
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use shakedown_oracles::{Failure, Kind};
+use shakedown_targets::Target;
+
+use super::backlog::{Outlook, Task};
+use super::{Desk, Hands, Reducer};
+use crate::store::Finding;
+use crate::store::files::{self, REDUCED};
+use crate::{Case, Features, Job, Key, Pool, Reduced, Standing};
+
+/// Reducing a hang takes so many time limits for checking its first and its last case alone.
+const LIMITS_FOR_A_HANG: u32 = 4;
+
+/// How a reduction ended.
+enum Ending {
+    /// The best case fails so, in a new worker.
+    Solid(Reduced, Failure),
+    /// Before its end, it had only the features of this bucket.
+    Recognized(Features),
+    /// The best case did not fail again.
+    Flaky,
+}
+
+impl Desk<'_> {
+    /// Reduces a case if it is the turn of one, and tells whether it was.
+    pub(crate) fn reduce_next(&self, is_idle: bool, hands: &mut Hands) -> Result<bool> {
+        let started = Instant::now();
+        let left = self.end.map_or(Duration::MAX, |end| end.saturating_duration_since(started));
+        let Some(reducer) = self.options.reducer.as_deref().filter(|_| !left.is_zero()) else {
+            return Ok(false);
+        };
+        let is_hurried = left < self.pool.time_limit.saturating_mul(LIMITS_FOR_A_HANG);
+        let Some(task) = self.state().backlog.take(Outlook { is_idle, is_hurried }) else {
+            return Ok(false);
+        };
+        let is_fruitful = match self.reduce(&task, reducer, left, hands) {
+            Ok(ending) => self.settle(&task, ending, hands),
+            Err(error) => Err(error),
+        };
+        // Another campaign on the same folder may have sorted the case meanwhile.
+        let is_gone = |error| if task.folder.exists() { Err(error) } else { Ok(false) };
+        let is_fruitful = is_fruitful.or_else(is_gone)?;
+        let mut state = self.state();
+        state.backlog.finish(&task, started.elapsed(), is_fruitful);
+        state.summary.reducing = state.backlog.reducing;
+        Ok(true)
+    }
+
+    fn reduce(
+        &self,
+        task: &Task,
+        reducer: &dyn Reducer,
+        time_left: Duration,
+        hands: &mut Hands,
+    ) -> Result<Ending> {
+        let target = &self.planned(&task.key.target).expect("tasks come from the plan").target;
+        // One job wastes no test on guessing ahead, and leaves the others to the campaign.
+        let pool = Pool { workers: NonZeroUsize::MIN, stop: Arc::default(), ..self.pool.clone() };
+        let (mut size, mut recognized) = (0, None);
+        let mut watch = |new_size| {
+            if std::mem::replace(&mut size, new_size) != new_size && recognized.is_none() {
+                recognized = self.recognize(task, hands);
+            }
+            let must_stop = recognized.is_some() || self.pool.stop.load(Ordering::Relaxed);
+            pool.stop.store(must_stop, Ordering::Relaxed);
+        };
+        let (time, started) = (self.options.reduce_time.min(time_left), Instant::now());
+        let outcome = reducer.reduce(&task.folder, target, &pool, time, &mut watch);
+        if let Some(bucket) = recognized {
+            return Ok(Ending::Recognized(bucket));
+        }
+        let reduced = match outcome {
+            Ok(true) => Reduced::Fully,
+            Ok(false) => Reduced::Partly,
+            Err(_) if pool.stop.load(Ordering::Relaxed) || started.elapsed() > time => {
+                return Ok(Ending::Solid(Reduced::Partly, task.failure.clone()));
+            }
+            Err(error) => {
+                hands.note(format!("seed {}: not reduced: {error:#}", task.seed));
+                Reduced::Refused
+            }
+        };
+        self.check(task, target, reduced)
+    }
+
+    /// The bucket to which a partly reduced case has come down. A fault shows again later.
+    fn recognize(&self, task: &Task, hands: &mut Hands) -> Option<Features> {
+        let buckets: Vec<_> = task.key.features_among(&self.state().sorted).cloned().collect();
+        if buckets.is_empty() {
+            return None;
+        }
+        let case = files::read_best_case(&task.folder).ok()??;
+        let features = self.features(&case, &mut hands.reader).ok()?;
+        buckets.into_iter().find(|bucket| features.has_come_down_to(bucket))
+    }
+
+    /// Runs the best case in a new worker, since the reducer's may have been spoilt by another.
+    fn check(&self, task: &Task, target: &Target, reduced: Reduced) -> Result<Ending> {
+        let Task { failure, folder, .. } = task;
+        // A hang ends its worker, so the reducer has seen that in a new one.
+        let is_checked = failure.kind == Kind::Timeout && reduced != Reduced::Refused;
+        let outcome = match files::best_case(folder)?.filter(|_| !is_checked) {
+            Some(path) => {
+                let job = Job { case: Case::File(path.into()), target: target.clone() };
+                self.pool.run_job(&mut None, &job)?
+            }
+            None => None,
+        };
+        let Some(outcome) = outcome else { return Ok(Ending::Solid(reduced, failure.clone())) };
+        Ok(match outcome.failure() {
+            // Not the cause: that of an accepted shader is in a comment, which reduction drops.
+            Some(again) if (again.kind, &again.step) == (failure.kind, &failure.step) => {
+                Ending::Solid(reduced, again.clone())
+            }
+            _ => Ending::Flaky,
+        })
+    }
+
+    /// Files the case, and tells whether that has given anything new.
+    fn settle(&self, task: &Task, ending: Ending, hands: &mut Hands) -> Result<bool> {
+        let Task { folder, key, seed, .. } = task;
+        let with = |features| Key { features: Some(features), ..key.clone() };
+        let (key, reduced, failure) = match ending {
+            Ending::Recognized(bucket) => (with(bucket), Reduced::Partly, None),
+            Ending::Solid(Reduced::Fully, failure) if task.features.is_some() => {
+                let essence = self.features_now(task, hands)?.essence();
+                (with(self.nearest(key, essence)), Reduced::Fully, Some(failure))
+            }
+            Ending::Solid(reduced, failure) => {
+                self.leave(task, reduced, &failure, hands)?;
+                return Ok(reduced == Reduced::Fully);
+            }
+            Ending::Flaky => {
+                files::find_case(folder, REDUCED)?.map(fs::remove_file).transpose()?;
+                if task.features.is_none() {
+                    hands.note(format!("seed {seed}: its reduced case is flaky, and is dropped"));
+                    return self
+                        .leave(task, Reduced::Refused, &task.failure, hands)
+                        .map(|()| false);
+                }
+                (Key { flaky: true, ..key.clone() }, Reduced::Refused, None)
+            }
+        };
+        self.file(task, &key, reduced, failure, hands)
+    }
+
+    fn features_now(&self, task: &Task, hands: &mut Hands) -> Result<Features> {
+        let case = files::read_best_case(&task.folder)?;
+        case.map_or(Ok(Features::default()), |case| self.features(&case, &mut hands.reader))
+    }
+
+    /// The features of the bucket that is most like `essence`, or else those of a new one.
+    fn nearest(&self, key: &Key, essence: Features) -> Features {
+        let state = self.state();
+        let rate = |bucket: &Features| Some((bucket.likeness(&essence)?, bucket.clone()));
+        let nearest = key.features_among(&state.sorted).filter_map(rate).max();
+        nearest.map_or(essence, |(_, bucket)| bucket)
+    }
+
+    /// Notes how far a case has come that stays where it is.
+    fn leave(
+        &self,
+        task: &Task,
+        reduced: Reduced,
+        failure: &Failure,
+        hands: &mut Hands,
+    ) -> Result<()> {
+        let Task { folder, key, seed, .. } = task;
+        self.store.update(folder, |finding| finding.reduced = Some(reduced))?;
+        self.write_report(folder, failure)?;
+        match reduced {
+            Reduced::Fully => hands.note(format!("seed {seed}: reduced")),
+            Reduced::Partly => hands.note(format!("seed {seed}: partly reduced")),
+            Reduced::NotYet | Reduced::Refused => {}
+        }
+        // It may have lost the features that made it look known.
+        if let (Some(_), Some(before)) = (&task.features, task.standing) {
+            let standing = self.standing(key, Some(&self.features_now(task, hands)?));
+            let bucket = self.store.folder_of(key);
+            if let Some(finding) = Finding::read(&bucket)? {
+                self.count(&(bucket, finding), &task.failure, *seed, standing)?;
+                self.state().summary.withdraw(key, before);
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves a waiting case to the bucket of `key`, and tells whether nobody knew that bucket.
+    /// `failure` is that of the reduced case, if it has been run.
+    fn file(
+        &self,
+        task: &Task,
+        key: &Key,
+        reduced: Reduced,
+        failure: Option<Failure>,
+        hands: &mut Hands,
+    ) -> Result<bool> {
+        let Some(bucket) = self.store.sort(&task.folder, key, reduced)? else { return Ok(false) };
+        let is_new = !key.flaky && !self.state().sorted.contains(key);
+        // An earlier run's case that has stopped failing may have met a mended compiler.
+        let is_doubtful = key.flaky && task.standing.is_none();
+        let standing = if is_doubtful { Standing::Unconfirmed } else { self.standing(key, None) };
+        if bucket.1.seeds == [task.seed] {
+            let failure = match failure {
+                Some(failure) => failure,
+                None => self.failure_in(&bucket.0, task)?,
+            };
+            self.write_report(&bucket.0, &failure)?;
+        }
+        if self.count(&bucket, &task.failure, task.seed, standing)? {
+            let features = key.features.as_ref().map_or("flaky".into(), Features::to_string);
+            hands.note(format!("seed {}: sorted as {} [{features}]", task.seed, key.signature));
+        }
+        let mut state = self.state();
+        if let Some(before) = task.standing {
+            state.summary.withdraw(&task.key, before);
+        }
+        if is_new {
+            state.sorted.push(key.clone());
+            state.backlog.suspect(key);
+        }
+        Ok(is_new)
+    }
+
+    /// How the best case of a bucket fails, for its report.
+    fn failure_in(&self, bucket: &std::path::Path, task: &Task) -> Result<Failure> {
+        let target = &self.planned(&task.key.target).expect("tasks come from the plan").target;
+        let moved = Task { folder: bucket.to_owned(), ..task.clone() };
+        Ok(match self.check(&moved, target, Reduced::Partly)? {
+            Ending::Solid(_, failure) => failure,
+            Ending::Recognized(_) | Ending::Flaky => task.failure.clone(),
+        })
+    }
+}

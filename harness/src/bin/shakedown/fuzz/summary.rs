@@ -1,0 +1,115 @@
+//! What `shakedown fuzz` prints at its end.
+
+use serde_json::json;
+use shakedown_campaign::{Bucket, Reduced, Standing, Summary};
+
+use crate::{firings, printable};
+
+/// One line, which also shows the progress.
+pub(super) fn tally(summary: &Summary) -> String {
+    let Summary { programs, conclusive, edits, buckets, elapsed, .. } = summary;
+    let seconds = elapsed.as_secs_f64();
+    let rate = *programs as f64 / seconds;
+    let share = 100.0 * *conclusive as f64 / (*programs).max(1) as f64;
+    let plural = if buckets.len() == 1 { "" } else { "s" };
+    let edits = match edits.applied + edits.refused {
+        0 => String::new(),
+        all => format!("{all} edits ({:.1}% applied), ", 100.0 * edits.applied as f64 / all as f64),
+    };
+    let new = match new_findings(summary) {
+        new if new == buckets.len() => String::new(),
+        new => format!(" ({new} new)"),
+    };
+    format!(
+        "{programs} programs in {seconds:.1} s ({rate:.0} a second), \
+         {conclusive} conclusive ({share:.1}%), {edits}{} finding{plural}{new}",
+        buckets.len()
+    )
+}
+
+fn new_findings(summary: &Summary) -> usize {
+    summary.buckets.iter().filter(|bucket| bucket.standing() == Standing::New).count()
+}
+
+fn unsorted_cases(summary: &Summary) -> u64 {
+    summary.buckets.iter().filter(|bucket| bucket.is_unsorted).map(Bucket::count).sum()
+}
+
+fn describe(bucket: &Bucket) -> String {
+    let mut marks = Vec::new();
+    marks.extend(bucket.key.flaky.then_some("flaky"));
+    marks.extend(match bucket.standing() {
+        Standing::New => None,
+        Standing::Known => Some("known"),
+        Standing::ProbablyKnown => Some("probably known"),
+        Standing::Unconfirmed => Some("did not fail again, so it does not count"),
+    });
+    marks.extend(bucket.is_unsorted.then_some("unsorted, so it may be several bugs"));
+    marks.extend(match bucket.reduced {
+        Reduced::Fully => None,
+        Reduced::Partly => Some("partly reduced"),
+        Reduced::NotYet | Reduced::Refused => Some("not reduced"),
+    });
+    let features = bucket.key.features.as_ref().map(|it| format!("  features: {it}\n"));
+    format!(
+        "{}\n{}  cases: {}, first at seed {}{}\n  {}\n\n",
+        bucket.failure,
+        features.unwrap_or_default(),
+        bucket.count(),
+        bucket.seed,
+        marks.iter().flat_map(|mark| ["; ", mark]).collect::<String>(),
+        bucket.folder.display()
+    )
+}
+
+pub(super) fn as_text(summary: &Summary) -> String {
+    let mut buckets: Vec<_> = summary.buckets.iter().collect();
+    // What matters most is nearest to the prompt.
+    buckets.sort_by_key(|bucket| bucket.standing());
+    let mut text: String = buckets.into_iter().map(describe).collect();
+    if let unsorted @ 1.. = unsorted_cases(summary) {
+        text += &format!(
+            "cases left unsorted: {unsorted}; the same command with `--count 0 --reduce-share 100` \
+             goes on with them\n"
+        );
+    }
+    if let cut_short @ 1.. = summary.cut_short.len() {
+        text += &format!("slow cases cut short, as hangs took too much time: {cut_short}\n");
+    }
+    text.extend(firings::as_text(&summary.firings).map(|line| line + "\n"));
+    printable(&(text + &tally(summary)))
+}
+
+pub(super) fn as_json(summary: &Summary, first_seed: u64, interrupted: bool) -> String {
+    let buckets = summary.buckets.iter().map(|bucket| {
+        json!({
+            "folder": bucket.folder.to_string_lossy(),
+            "kind": bucket.failure.kind.name(),
+            "step": bucket.failure.step,
+            "signature": bucket.key.signature,
+            "count": bucket.count(),
+            "status": bucket.standing().name(),
+            "features": bucket.key.features,
+            "flaky": bucket.key.flaky,
+            "unsorted": bucket.is_unsorted,
+            "reduced": bucket.reduced,
+        })
+    });
+    json!({
+        "programs": summary.programs,
+        "conclusive": summary.conclusive,
+        "edits": summary.edits.applied + summary.edits.refused,
+        "edits_applied": summary.edits.applied,
+        "findings": summary.buckets.len(),
+        "new_findings": new_findings(summary),
+        "unsorted": unsorted_cases(summary),
+        "cut_short": summary.cut_short,
+        "seconds": summary.elapsed.as_secs_f64(),
+        "seconds_reducing": summary.reducing.as_secs_f64(),
+        "seed": first_seed,
+        "interrupted": interrupted,
+        "passes": firings::as_json(&summary.firings),
+        "buckets": buckets.collect::<Vec<_>>(),
+    })
+    .to_string()
+}

@@ -1,0 +1,169 @@
+//! How to see a failure without Shakedown: the commands of the target's own tools.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use shakedown_cases::{CompileTest, Requirement, Section, Stage, TestFile, Version};
+use shakedown_oracles::{Failure, Kind};
+
+use crate::compiler::{self, Compiler};
+use crate::own::{self, Module};
+use crate::portable::Portable;
+use crate::target::{self, Target};
+use crate::tool::Scratch;
+use crate::{gl, modules, optimizer};
+
+const OUTPUT: &str = "output.spv";
+const DISPATCH: &str = "To see it, dispatch the module on Vulkan with the resources of the `[test]` \
+    section, each at its binding in set 0. None of these tools runs a module.";
+
+/// What a bug report says to do with its test file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Recipe {
+    /// The names and contents of the other files that the commands read.
+    pub files: Vec<(String, String)>,
+    pub environment: BTreeMap<String, String>,
+    /// Each is a program and its arguments.
+    pub commands: Vec<Vec<String>>,
+    /// What the commands leave to the reader, in Markdown.
+    pub remark: Option<String>,
+}
+
+impl Recipe {
+    /// The name of the test file, less its extension.
+    pub const STEM: &str = "bug";
+
+    /// For the text of a test that fails so on `target`. It runs Shakedown's compiler, and so
+    /// belongs in a worker. `None` if the test gets too little way for any command.
+    pub fn new(target: &Target, text: &str, extension: &str, failure: &Failure) -> Option<Self> {
+        let test = TestFile::parse(text, extension).ok()??;
+        let file = format!("{}.{extension}", Self::STEM);
+        let mut recipe = Self { environment: target.environment.clone(), ..Self::default() };
+        match &target.kind {
+            target::Kind::Own(_) => {
+                recipe.run(&["shakedown", "test", &file, "--target", &target.name])
+            }
+            target::Kind::Gl => recipe.piglit(&test, &file, ["", ""]),
+            target::Kind::Gles => recipe.piglit(&test, &file, ["_gles3", "_gles2"]),
+            target::Kind::Compiler(compiler) => recipe.compiler(compiler, &test, &file, failure),
+            target::Kind::Optimizer(program) => {
+                let input = recipe.assemble(target, "input", &plain_module(&test)?)?;
+                let passes = optimizer::passes_of(failure, text);
+                recipe.run(&[&[&**program], &passes[..], &[&input, "-o", OUTPUT]].concat());
+            }
+            target::Kind::Vulkan => recipe.vulkan(target, &test, failure)?,
+        }
+        if !matches!(target.kind, target::Kind::Gl | target::Kind::Gles) {
+            let is_own_setting =
+                |name: &str| target::NO_SHADER_CACHES.iter().all(|it| it.0 != name);
+            recipe.environment.retain(|name, _| is_own_setting(name));
+            let is_run =
+                failure.kind == Kind::WrongCode || failure.step.starts_with(modules::DRIVER);
+            let has_output = recipe.commands.iter().flatten().any(|word| word.contains(OUTPUT));
+            if has_output && (is_run || failure.kind == Kind::InvalidSpirv) {
+                recipe.run(&[&target.validator, "--target-env", "vulkan1.1", OUTPUT]);
+            }
+            recipe.remark = (is_run && target.own().is_none()).then(|| DISPATCH.into());
+        }
+        Some(recipe)
+    }
+
+    fn run(&mut self, words: &[&str]) {
+        self.commands.push(words.iter().map(|&word| word.to_owned()).collect());
+    }
+
+    /// The suffixes are those of piglit's two programs for this API.
+    fn piglit(&mut self, test: &TestFile, file: &str, [runner, parser]: [&str; 2]) {
+        self.environment.insert("PIGLIT_PLATFORM".into(), "surfaceless_egl".into());
+        self.remark = Some("The program is part of piglit.".into());
+        let TestFile::Compile(CompileTest { expect_pass, check_link, requirements, .. }) = test
+        else {
+            return self.run(&[&format!("shader_runner{runner}"), file, "-auto", "-fbo"]);
+        };
+        let mut words = vec![format!("glslparsertest{parser}")];
+        words.extend(check_link.then(|| "--check-link".into()));
+        words.extend([file, if *expect_pass { "pass" } else { "fail" }].map(str::to_owned));
+        words.extend(requirements.iter().map(|requirement| match requirement {
+            Requirement::Glsl(Version { number, .. }) => {
+                format!("{}.{:02}", number / 100, number % 100)
+            }
+            other => other.to_string(),
+        }));
+        self.commands.push(words);
+    }
+
+    fn compiler(&mut self, compiler: &Compiler, test: &TestFile, file: &str, failure: &Failure) {
+        let test = match test {
+            TestFile::Compile(test) => {
+                let command = if test.check_link { &compiler.link } else { &compiler.check };
+                let inputs = [(file.to_owned(), test.shader.stage)];
+                return self.commands.push(compiler::expand(command, &inputs, OUTPUT));
+            }
+            TestFile::Shader(test) => test,
+            TestFile::Cfg(_) | TestFile::Source(_) => return,
+        };
+        if let Some(case) = Portable::new(test, &mut ()).ok().filter(|_| !compiler.spirv.is_empty())
+        {
+            let inputs = self.shaders(&case.test.shaders, None);
+            return self.commands.push(compiler::expand(&compiler.spirv, &inputs, OUTPUT));
+        }
+        let inputs = self.shaders(&test.shaders, test.glsl_version());
+        if !compiler.check.is_empty() && failure.kind != Kind::Accepted {
+            let check = |input| compiler::expand(&compiler.check, input, OUTPUT);
+            self.commands.extend(inputs.chunks(1).map(check));
+        }
+        if !compiler.link.is_empty() {
+            self.commands.push(compiler::expand(&compiler.link, &inputs, OUTPUT));
+        }
+    }
+
+    /// Adds each shader as a file, and returns their names and stages.
+    fn shaders(&mut self, shaders: &[Section], version: Option<Version>) -> Vec<(String, Stage)> {
+        let add = |(index, shader): (_, &Section)| {
+            let name = compiler::file_name(index, shader.stage);
+            self.files.push((name.clone(), gl::with_version(shader, version).into_owned()));
+            (name, shader.stage)
+        };
+        shaders.iter().enumerate().map(add).collect()
+    }
+
+    /// A wrong result names its level. A crash may be at either.
+    fn vulkan(&mut self, target: &Target, test: &TestFile, failure: &Failure) -> Option<()> {
+        if !failure.detail.starts_with("at -O1") {
+            self.assemble(target, "plain", &plain_module(test)?)?;
+        }
+        if let (TestFile::Shader(test), false) = (test, failure.detail.starts_with("at -O0")) {
+            let case = Portable::new(test, &mut ()).ok()?;
+            self.assemble(target, "optimized", &own::emit_optimized(&case.test, &mut ()).ok()?)?;
+        }
+        Some(())
+    }
+
+    /// Adds a module as text, and the command that makes a binary of it, whose name it returns.
+    fn assemble(&mut self, target: &Target, stem: &str, module: &[u32]) -> Option<String> {
+        let sibling = |name| match target.validator.strip_suffix("spirv-val") {
+            Some(folder) => format!("{folder}{name}"),
+            None => String::from(name),
+        };
+        let (text, binary) = (format!("{stem}.spvasm"), format!("{stem}.spv"));
+        let scratch = Scratch::new().ok()?;
+        let file = scratch.write(&binary, &modules::bytes(module)).ok()?;
+        let command = [sibling("spirv-dis").into(), "--raw-id".into(), file.into()];
+        let listing = scratch.run(&command).ok().filter(|ran| ran.status.success())?.log;
+        let options = ["--target-env", "spv1.0", "--preserve-numeric-ids", &text, "-o", &binary];
+        self.run(&[&[&*sibling("spirv-as")], &options[..]].concat());
+        self.files.push((text, listing));
+        Some(binary)
+    }
+}
+
+/// Shakedown's SPIR-V at `-O0`.
+fn plain_module(test: &TestFile) -> Option<Module> {
+    match test {
+        TestFile::Shader(test) => {
+            own::emit(&Portable::new(test, &mut ()).ok()?.program.stages[0], &mut ()).ok()
+        }
+        TestFile::Cfg(test) => own::emit(&own::edited(test, &mut ()).ok()?, &mut ()).ok(),
+        TestFile::Compile(_) | TestFile::Source(_) => None,
+    }
+}
