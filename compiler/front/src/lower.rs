@@ -30,7 +30,7 @@ use crate::fold::{Folded, Folder};
 use crate::library::Formula;
 use crate::tree::{self, Mode, Storage, Unit, VariableId};
 use function::FunctionLowering;
-use place::Access;
+use place::Home;
 
 /// The IR of a unit that was checked without errors.
 pub fn lower(unit: &Unit) -> Shader {
@@ -83,7 +83,7 @@ struct Context<'a> {
     /// By the declared index of the tree's types, filled on first use.
     types: Vec<Option<Type>>,
     /// By the tree's ids; a local is filled in at its first mention.
-    variables: Vec<Option<Access>>,
+    variables: Vec<Option<Home>>,
     /// By the tree's ids.
     functions: Vec<FunctionId>,
     aggregates: FxHashMap<Folded, ConstantId>,
@@ -101,7 +101,7 @@ impl<'a> Context<'a> {
             unit,
             folder: Folder::default(),
             types: vec![None; unit.types.declared_count()],
-            variables: unit.variables.ids().map(|_| None).collect(),
+            variables: vec![None; unit.variables.len()],
             functions: Vec::new(),
             aggregates: FxHashMap::default(),
             tables: FxHashMap::default(),

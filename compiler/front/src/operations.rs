@@ -54,6 +54,10 @@ pub(crate) trait Arithmetic {
         if !op.properties().contains(Properties::COMPONENTWISE) {
             return self.apply(op, operands);
         }
+        let scalars = operands.iter().filter(|&&operand| self.shape(operand).is_scalar()).count();
+        if scalars == 0 || scalars == operands.len() {
+            return self.apply(op, operands);
+        }
         let shape = widest(operands.iter().map(|&operand| self.shape(operand)));
         let operands: SmallVec<[_; Op::MAX_ARITY]> =
             operands.iter().map(|&operand| self.spread(operand, shape)).collect();

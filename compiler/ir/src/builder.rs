@@ -34,9 +34,11 @@ impl<'a> Builder<'a> {
         builder
     }
 
-    /// Makes room for about this many instructions.
+    /// Makes room for about this many instructions, and for the blocks that they usually fill.
     pub fn reserve(&mut self, instructions: usize) {
-        self.editor.parts().0.values.reserve(instructions);
+        let function = self.editor.parts().0;
+        function.values.reserve(instructions);
+        function.blocks.reserve(instructions / 8);
     }
 
     /// Ends the function, reporting the first edit that was refused.
@@ -45,16 +47,19 @@ impl<'a> Builder<'a> {
     }
 
     /// The shader.
+    #[inline]
     pub fn shader(&self) -> &Shader {
         self.editor.shader()
     }
 
     /// The shader, to add types, constants, globals and functions to it.
+    #[inline]
     pub fn shader_mut(&mut self) -> &mut Shader {
         self.editor.shader_mut()
     }
 
     /// The function being built.
+    #[inline]
     pub fn function(&self) -> &Function {
         self.editor.function()
     }
@@ -65,11 +70,13 @@ impl<'a> Builder<'a> {
     }
 
     /// Whether the current block ends in a jump, so that what comes next cannot run.
+    #[inline]
     pub fn has_jumped(&self) -> bool {
         self.function().jump(self.block).is_some()
     }
 
     /// The type of an operand.
+    #[inline]
     pub fn type_of(&self, operand: Operand) -> Type {
         self.editor.type_of(operand)
     }
@@ -95,6 +102,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A constant `int`.
+    #[inline]
     pub fn int(&mut self, value: i32) -> Operand {
         self.shader_mut().constants.int(value).into()
     }
@@ -107,6 +115,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A pure operation.
+    #[inline]
     pub fn op(&mut self, op: Op, operands: &[Operand]) -> Operand {
         self.append(Opcode::Op(op), operands)
     }
@@ -152,6 +161,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Reads a place.
+    #[inline]
     pub fn load(&mut self, root: Root, path: &[Operand]) -> Operand {
         self.append(Opcode::Load(root), path)
     }
@@ -266,10 +276,12 @@ impl<'a> Builder<'a> {
         id.expect("the end of a block in the body takes an if")
     }
 
+    #[inline]
     fn note<T>(&mut self, result: Result<T, EditError>) -> Option<T> {
         result.map_err(|error| *self.error.get_or_insert(error)).ok()
     }
 
+    #[inline]
     fn operand(&mut self, result: Result<impl Into<Operand>, EditError>) -> Operand {
         self.note(result).map_or_else(|| self.poison(Type::Void), Into::into)
     }

@@ -79,6 +79,7 @@ impl Constants {
     }
 
     /// A scalar, vector or matrix whose components are all the same.
+    #[inline]
     pub fn splat(&mut self, ty: Numeric, lane: Lane) -> ConstantId {
         if lane.is_poison() {
             return self.poison(ty.into());
@@ -104,6 +105,7 @@ impl Constants {
     }
 
     /// An `int`.
+    #[inline]
     pub fn int(&mut self, value: i32) -> ConstantId {
         self.splat(Numeric::INT, value.into())
     }
@@ -156,6 +158,7 @@ impl Constant {
     }
 
     /// The value of an `int` or a `uint` that is not poison.
+    #[inline]
     pub fn integer(&self) -> Option<i64> {
         let ConstantValue::Numeric(lanes) = &self.value else { return None };
         let bits = lanes.first()?.bits()?;

@@ -142,11 +142,13 @@ impl<'a> Editor<'a> {
     }
 
     /// The shader.
+    #[inline]
     pub fn shader(&self) -> &Shader {
         self.shader
     }
 
     /// The shader, to add types, constants, globals and functions to it.
+    #[inline]
     pub fn shader_mut(&mut self) -> &mut Shader {
         self.shader
     }
@@ -384,10 +386,12 @@ impl<'a> Editor<'a> {
         Ok(function.add_loop(constants, at))
     }
 
+    #[inline]
     fn typing(&self) -> Typing<'_> {
         Typing { shader: self.shader, function: self.function() }
     }
 
+    #[inline]
     pub(crate) fn parts(&mut self) -> (&mut Function, &mut Constants) {
         (&mut self.shader.functions[self.id], &mut self.shader.constants)
     }

@@ -303,6 +303,7 @@ impl Function {
     }
 
     /// The instructions of a block, in order.
+    #[inline]
     pub fn instructions(&self, block: BlockId) -> impl Iterator<Item = Value> {
         successors(self[block].first, |&value| self[value].next)
     }
@@ -313,6 +314,7 @@ impl Function {
     }
 
     /// The jump that ends a block.
+    #[inline]
     pub fn jump(&self, block: BlockId) -> Option<Jump> {
         match self[self[block].last?].opcode {
             Opcode::Jump(jump) => Some(jump),
@@ -329,6 +331,7 @@ impl Function {
     }
 
     /// The block after a construct.
+    #[inline]
     pub fn block_after(&self, construct: Construct) -> BlockId {
         match construct {
             Construct::If(id) => self[id].after,

@@ -103,8 +103,14 @@ impl<T> Arena<T> {
     /// Adds an item.
     #[inline]
     pub fn add(&mut self, item: T) -> Handle<T> {
+        self.add_with(|| item)
+    }
+
+    /// Adds an item that is made once there is room, so that a large one needs no copy.
+    #[inline(always)]
+    pub(crate) fn add_with(&mut self, make: impl FnOnce() -> T) -> Handle<T> {
         let handle = self.upcoming();
-        self.slots.push(Some(item));
+        self.slots.extend(std::iter::once_with(|| Some(make())));
         self.live += 1;
         handle
     }

@@ -142,6 +142,7 @@ pub enum Opcode {
 
 impl Opcode {
     /// The root of the place that a memory instruction names.
+    #[inline]
     pub fn root(&self) -> Option<Root> {
         match *self {
             Self::Load(root)
@@ -154,6 +155,7 @@ impl Opcode {
     }
 
     /// How many operands follow the path of a memory instruction.
+    #[inline]
     pub(crate) fn data_count(&self) -> usize {
         match self {
             Self::Store(_) | Self::Interpolate(SamplePoint::Sample | SamplePoint::Offset, _) => 1,
@@ -234,17 +236,20 @@ impl Instruction {
     }
 
     /// What it reads.
+    #[inline]
     pub fn operands(&self) -> &[Operand] {
         &self.operands.list
     }
 
     /// The operands of a memory instruction, split into the path and the data after it.
+    #[inline]
     pub fn path_and_data(&self) -> (&[Operand], &[Operand]) {
         let operands = self.operands();
         operands.split_at(operands.len().saturating_sub(self.opcode.data_count()))
     }
 
     /// Every operand that reads its result, in no meaningful order.
+    #[inline]
     pub fn uses(&self) -> &[Use] {
         &self.uses
     }

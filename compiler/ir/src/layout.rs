@@ -4,6 +4,8 @@
 //! std430 if they are buffer blocks, and std140 otherwise. Everything is in bytes, and saturates at
 //! `u32::MAX`, which no linked block reaches.
 
+use std::cell::OnceCell;
+
 use smallvec::SmallVec;
 
 use crate::{Aggregate, Global, Numeric, Packing, Qualifiers, Storage, Type, Types};
@@ -19,10 +21,6 @@ struct Rules {
 }
 
 impl Rules {
-    fn from_index(index: usize) -> Self {
-        Self { std430: index & 2 != 0, row_major: index & 1 != 0 }
-    }
-
     fn index(self) -> usize {
         usize::from(self.std430) * 2 + usize::from(self.row_major)
     }
@@ -35,6 +33,14 @@ impl Rules {
     fn array(self, element: Extent, length: u32) -> Extent {
         let alignment = self.aggregate_alignment(element.alignment);
         Extent { size: round_up(element.size, alignment).saturating_mul(length), alignment }
+    }
+
+    fn extent(self, ty: Type, aggregates: &[AggregateLayout]) -> Extent {
+        match ty {
+            Type::Numeric(numeric) => self.numeric(numeric),
+            Type::Aggregate(id) => aggregates[id.index()].extent,
+            Type::Void | Type::Opaque(_) => Extent { size: 0, alignment: 1 },
+        }
     }
 
     fn numeric(self, ty: Numeric) -> Extent {
@@ -94,32 +100,37 @@ impl Field {
 /// The layouts of all the types of one shader.
 pub struct Layouts<'a> {
     types: &'a Types,
-    /// By aggregate, then by [`Rules::index`].
-    aggregates: Vec<[AggregateLayout; 4]>,
+    /// By [`Rules::index`], then by aggregate. Most shaders need only one or two sets of rules.
+    aggregates: [OnceCell<Vec<AggregateLayout>>; 4],
 }
 
 impl<'a> Layouts<'a> {
-    /// Lays out every type, in time linear in their number.
+    /// The first question about a set of rules lays out every type, in time linear in their number.
     pub fn new(types: &'a Types) -> Self {
-        let mut layouts = Self { types, aggregates: Vec::with_capacity(types.aggregates().len()) };
-        for (_, aggregate) in types.aggregates().iter() {
-            let variants =
-                std::array::from_fn(|index| layouts.lay_out(aggregate, Rules::from_index(index)));
-            layouts.aggregates.push(variants);
-        }
-        layouts
+        Self { types, aggregates: Default::default() }
     }
 
-    fn lay_out(&self, aggregate: &Aggregate, rules: Rules) -> AggregateLayout {
+    fn under(&self, rules: Rules) -> &[AggregateLayout] {
+        self.aggregates[rules.index()].get_or_init(|| {
+            let mut known = Vec::with_capacity(self.types.aggregates().len());
+            for (_, aggregate) in self.types.aggregates().iter() {
+                known.push(Self::lay_out(aggregate, rules, &known));
+            }
+            known
+        })
+    }
+
+    /// `known` has the layouts of the earlier aggregates.
+    fn lay_out(aggregate: &Aggregate, rules: Rules, known: &[AggregateLayout]) -> AggregateLayout {
         let mut member_offsets = SmallVec::new();
         let extent = match aggregate {
             Aggregate::Array { element, length } => {
-                rules.array(self.extent(*element, rules), length.unwrap_or(1))
+                rules.array(rules.extent(*element, known), length.unwrap_or(1))
             }
             Aggregate::Struct { members, .. } => {
                 let (mut end, mut alignment) = (0, rules.aggregate_alignment(1));
                 for member in members {
-                    let extent = self.extent(member.ty, rules);
+                    let extent = rules.extent(member.ty, known);
                     let offset = round_up(end, extent.alignment);
                     member_offsets.push(offset);
                     end = offset.saturating_add(extent.size);
@@ -132,11 +143,8 @@ impl<'a> Layouts<'a> {
     }
 
     fn extent(&self, ty: Type, rules: Rules) -> Extent {
-        match ty {
-            Type::Numeric(numeric) => rules.numeric(numeric),
-            Type::Aggregate(id) => self.aggregates[id.index()][rules.index()].extent,
-            Type::Void | Type::Opaque(_) => Extent { size: 0, alignment: 1 },
-        }
+        let known = if let Type::Aggregate(_) = ty { self.under(rules) } else { &[] };
+        rules.extent(ty, known)
     }
 
     /// The members of a block, or of each block in an array; none for any other global.
@@ -200,7 +208,7 @@ impl<'a> Layouts<'a> {
         let distance = match (self.stride(field), field.ty) {
             (Some(stride), _) => stride.saturating_mul(index),
             (None, Type::Aggregate(id)) => {
-                self.aggregates[id.index()][field.rules.index()].member_offsets[index as usize]
+                self.under(field.rules)[id.index()].member_offsets[index as usize]
             }
             (None, _) => return None,
         };

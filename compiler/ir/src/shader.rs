@@ -84,6 +84,7 @@ impl Shader {
 
     /// The type of an operand in `function`.
     #[track_caller]
+    #[inline]
     pub fn type_of(&self, function: &Function, operand: Operand) -> Type {
         match operand {
             Operand::Value(value) => function[value].ty(),

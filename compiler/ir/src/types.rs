@@ -42,6 +42,7 @@ impl Type {
     }
 
     /// The shape of a scalar, vector or matrix.
+    #[inline]
     pub fn numeric(self) -> Option<Numeric> {
         match self {
             Self::Numeric(numeric) => Some(numeric),
@@ -199,6 +200,7 @@ impl Types {
     }
 
     /// The description of `ty`, if it is one of this shader's arrays or structs.
+    #[inline]
     pub fn aggregate(&self, ty: Type) -> Option<&Aggregate> {
         match ty {
             Type::Aggregate(handle) => self.aggregates.get(handle).ok(),
@@ -215,12 +217,14 @@ impl Types {
     }
 
     /// Whether `ty` holds no run-time sized array, so that a value can have it.
+    #[inline]
     pub fn is_sized(&self, ty: Type) -> bool {
         !matches!(ty, Type::Aggregate(id) if self.unsized_slots.get(id.index()) == Some(&true))
     }
 
     /// The number of elements, members, columns or components of `ty`; `None` for a run-time
     /// sized array and for a type without parts.
+    #[inline]
     pub fn part_count(&self, ty: Type) -> Option<u32> {
         match ty {
             Type::Numeric(Numeric { columns: 1, rows: 1, .. }) => None,
@@ -234,6 +238,7 @@ impl Types {
     }
 
     /// The type of every element, column or component of an array, matrix or vector.
+    #[inline]
     pub fn element(&self, ty: Type) -> Option<Type> {
         match ty {
             Type::Numeric(Numeric { columns: 1, rows: 1, .. }) => None,
@@ -247,6 +252,7 @@ impl Types {
     }
 
     /// The type of part `index` of `ty`, if there is such a part.
+    #[inline]
     pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
         if let Some(Aggregate::Struct { members, .. }) = self.aggregate(ty) {
             return members.get(index as usize).map(|member| member.ty);

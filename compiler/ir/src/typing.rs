@@ -146,11 +146,13 @@ impl Typing<'_> {
         }
     }
 
+    #[inline]
     pub(crate) fn expect(self, operand: Operand, ty: Type) -> Typed<()> {
         require(self.operand(operand)? == ty, TypeError::OperandType)
     }
 
     /// `ty`, if a value can have it.
+    #[inline]
     pub(crate) fn value_type(self, ty: Type) -> Typed {
         self.shader.types.check_owner(ty)?;
         let well_formed = ty != Type::Void && ty.numeric().is_none_or(Numeric::is_valid);
@@ -163,6 +165,7 @@ impl Typing<'_> {
         operands.iter().zip(types).try_for_each(|(&operand, &ty)| self.expect(operand, ty))
     }
 
+    #[inline]
     fn expect_index(self, operand: Operand) -> Typed<()> {
         require(matches!(self.operand(operand)?, Type::INT | Type::UINT), TypeError::OperandType)
     }

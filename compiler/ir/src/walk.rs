@@ -25,15 +25,26 @@ impl Function {
         successors(Some(Step::Block(range.first)), move |&step| match step {
             Step::Block(block) if block == range.last => None,
             Step::Block(block) => self.step_after(block),
-            Step::If(id) => Some(Step::Block(self[id].then_list.first)),
-            Step::Else(id) => Some(Step::Block(self[id].else_list.first)),
-            Step::Loop(id) => Some(Step::Block(self[id].body.first)),
-            Step::End(construct) => Some(Step::Block(self.block_after(construct))),
+            _ => Some(Step::Block(self.block_at(step))),
         })
     }
 
+    /// The block that a step is, or leads to.
+    #[inline(always)]
+    fn block_at(&self, step: Step) -> BlockId {
+        match step {
+            Step::Block(block) => block,
+            Step::If(id) => self[id].then_list.first,
+            Step::Else(id) => self[id].else_list.first,
+            Step::Loop(id) => self[id].body.first,
+            Step::End(construct) => self.block_after(construct),
+        }
+    }
+
+    #[inline(always)]
     fn step_after(&self, block: BlockId) -> Option<Step> {
-        match (self[block].next, self[block].parent) {
+        let block = &self[block];
+        match (block.next, block.parent) {
             (Some(Construct::If(id)), _) => Some(Step::If(id)),
             (Some(Construct::Loop(id)), _) => Some(Step::Loop(id)),
             (None, Parent::Then(id)) => Some(Step::Else(id)),
@@ -45,9 +56,8 @@ impl Function {
 
     /// The blocks of `range`, nested ones included, in text order.
     pub fn blocks_in(&self, range: List) -> impl Iterator<Item = BlockId> {
-        self.walk(range).filter_map(|step| match step {
-            Step::Block(block) => Some(block),
-            Step::If(_) | Step::Else(_) | Step::Loop(_) | Step::End(_) => None,
+        successors(Some(range.first), move |&block| {
+            if block == range.last { None } else { Some(self.block_at(self.step_after(block)?)) }
         })
     }
 

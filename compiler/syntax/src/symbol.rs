@@ -79,7 +79,10 @@ impl Interner {
     #[inline(always)]
     pub(crate) fn intern_part(&mut self, text: &str, range: Range<usize>) -> Symbol {
         let name = Name::new(&text.as_bytes()[range.clone()]);
-        match self.words.find(name).or_else(|_| self.own.find(name)) {
+        if let Ok(word) = self.words.find(name) {
+            return word;
+        }
+        match self.own.find(name) {
             Ok(symbol) => symbol,
             Err(slot) => self.own.insert(&text[range], name.key, slot),
         }

@@ -147,7 +147,8 @@ impl Format {
 
 /// A file's text. A file over 64 MiB is refused.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
+    // Most files then take one read.
+    let mut bytes = Vec::with_capacity(16 << 10);
     File::open(path)?.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_SIZE {
         return Err(io::Error::other(format!(

@@ -10,8 +10,7 @@ use shakedown_compiler::Stage;
 use shakedown_generate::{Profile, generate, seed_bytes};
 use walkdir::WalkDir;
 
-/// So many because naga accepts so few.
-const SEEDS: u64 = 20_000;
+const SEEDS: u64 = 300;
 /// From each of piglit's two folders.
 const PIGLIT_FILES: usize = 500;
 
@@ -43,10 +42,10 @@ pub struct Corpus {
 }
 
 impl Corpus {
-    /// The programs of the profile `compute`, without the guards that only running them needs.
-    pub fn generated() -> Self {
+    /// The programs of a profile, without the guards that only running them needs.
+    pub fn generated(profile: Profile) -> Self {
         let shader = |seed| {
-            let program = generate(&mut Unstructured::new(&seed_bytes(seed)), Profile::Compute);
+            let program = generate(&mut Unstructured::new(&seed_bytes(seed)), profile);
             Shader { text: program.listing().text, stage: Stage::Compute, extension: "comp" }
         };
         Self { name: "generated", shaders: (0..SEEDS).map(shader).collect() }

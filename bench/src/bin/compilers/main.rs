@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
+use shakedown_generate::Profile;
 
 use corpus::Corpus;
 use measure::Tool;
@@ -65,7 +66,7 @@ fn main() -> Result<()> {
         folder: folder.path(),
         rounds: arguments.rounds,
     };
-    let corpora = [Corpus::generated(), Corpus::piglit(&arguments.piglit)?];
+    let piglit = Corpus::piglit(&arguments.piglit)?;
     println!("{}", table::HEADER);
     let is_wanted = |work: &&Work| arguments.only.is_empty() || arguments.only.contains(work);
     for work in Work::value_variants().iter().filter(is_wanted) {
@@ -79,7 +80,9 @@ fn main() -> Result<()> {
                 continue;
             }
         };
-        for corpus in &corpora {
+        // naga accepts about one full program in a thousand.
+        let profile = if *work == Work::Translate { Profile::Basic } else { Profile::Compute };
+        for corpus in [&Corpus::generated(profile), &piglit] {
             compare(&bench, corpus)?.iter().for_each(|row| println!("{row}"));
         }
     }

@@ -11,21 +11,9 @@ const STAND_INS: [(&str, &str, &str); 2] = [
     ("gl_Vertex", "ported_vertex", "layout(location = 15) in vec4 ported_vertex;"),
 ];
 
-/// Qualifiers that naga lacks.
-const DROPPED: [&str; 7] = [
-    "restrict ",
-    "coherent ",
-    "volatile ",
-    "precise ",
-    ", row_major",
-    "layout(row_major) ",
-    "layout(column_major) ",
-];
-
 pub fn to_vulkan(text: &str, is_vertex: bool) -> String {
     let mut ported = String::from("#version 450\n");
-    let mut text = DROPPED.iter().fold(text.to_owned(), |text, word| text.replace(word, ""));
-    text = text.replace("(const ", "(").replace(", const ", ", ");
+    let mut text = text.to_owned();
     for (builtin, name, declaration) in STAND_INS {
         if text.contains(builtin) {
             text = text.replace(builtin, name);

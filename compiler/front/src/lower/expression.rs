@@ -18,10 +18,11 @@ impl FunctionLowering<'_, '_> {
         let unit = self.unit;
         match unit[expr].kind {
             ExprKind::Literal(_) => unreachable!("a literal is a constant expression"),
-            ExprKind::Variable(_)
-            | ExprKind::Field { .. }
-            | ExprKind::Index { .. }
-            | ExprKind::Swizzle { .. } => {
+            ExprKind::Variable(variable) => {
+                let access = self.variable(variable);
+                self.read(&access)
+            }
+            ExprKind::Field { .. } | ExprKind::Index { .. } | ExprKind::Swizzle { .. } => {
                 let access = self.access(expr);
                 self.read(&access)
             }

@@ -3,7 +3,7 @@
 use shakedown_ir::{Builder, FunctionId, Jump, Operand, Root, Shader, Type};
 use smallvec::SmallVec;
 
-use super::place::{Access, Place};
+use super::place::{Access, Home, Place};
 use super::statement::Breakable;
 use super::{Context, outputs};
 use crate::tree::{self, Mode, StmtId, Storage, TypeId, Unit, VariableId};
@@ -59,7 +59,7 @@ impl<'a, 'unit> FunctionLowering<'a, 'unit> {
         for (index, &parameter) in function.parameters.iter().enumerate() {
             let argument = self.builder.parameters()[index];
             if let Type::Opaque(_) = self.builder.type_of(argument) {
-                self.context.variables[parameter.index()] = Some(Access::Value(argument));
+                self.context.variables[parameter.index()] = Some(Home::Argument(argument));
                 continue;
             }
             let local = self.variable(parameter);
@@ -110,12 +110,14 @@ impl<'a, 'unit> FunctionLowering<'a, 'unit> {
     /// Where a variable is. A local is made at its first mention, which may precede its
     /// declaration: the step of a loop can be emitted above the condition that declares one.
     pub(super) fn variable(&mut self, variable: VariableId) -> Access {
-        if let Some(known) = &self.context.variables[variable.index()] {
-            return known.clone();
+        let home = self.context.variables[variable.index()].unwrap_or_else(|| {
+            let ty = self.ty(self.unit[variable].ty);
+            let local = self.builder.local(self.context.name(self.unit[variable].name), ty);
+            *self.context.variables[variable.index()].insert(Home::Memory(Root::Local(local)))
+        });
+        match home {
+            Home::Memory(root) => Access::Place(Place::new(root)),
+            Home::Argument(value) => Access::Value(value),
         }
-        let ty = self.ty(self.unit[variable].ty);
-        let local = self.builder.local(self.context.name(self.unit[variable].name), ty);
-        let access = Access::Place(Place::new(Root::Local(local)));
-        self.context.variables[variable.index()].insert(access).clone()
     }
 }

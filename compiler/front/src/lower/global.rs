@@ -1,13 +1,12 @@
 //! Lowers global variables and interface blocks, with their qualifiers.
 
-use bitflags::Flags;
 use shakedown_ir::{
     Decorations, Global, ImageFormat, InterfaceBlock, Packing, Precision, Qualifiers, Root, Shader,
     Storage, Usage,
 };
 
 use super::Context;
-use super::place::{Access, Place};
+use super::place::Home;
 use crate::tree::{self, Interpolation, MatrixOrder, Memory, Modifiers, Variable, VariableId};
 
 impl Context<'_> {
@@ -41,8 +40,8 @@ impl Context<'_> {
                 decorations,
                 block,
             };
-            let place = Place::new(Root::Global(shader.globals.add(global)));
-            self.variables[id.index()] = Some(Access::Place(place));
+            let root = Root::Global(shader.globals.add(global));
+            self.variables[id.index()] = Some(Home::Memory(root));
         }
         pending
     }
@@ -90,30 +89,28 @@ fn storage(variable: &Variable, is_block: bool) -> Option<Storage> {
 /// Of what the source does with the name, only `kept` is recorded.
 fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
     let &tree::Qualifiers { precision, interpolation, memory, modifiers, layout } = source;
-    let usage = [
-        (modifiers.contains(Modifiers::USED), Usage::USED),
-        (modifiers.contains(Modifiers::WRITTEN), Usage::WRITTEN),
-        (modifiers.contains(Modifiers::IMPLICITLY_SIZED), Usage::IMPLICITLY_SIZED),
-        (modifiers.contains(Modifiers::REDECLARED), Usage::REDECLARED),
-        (modifiers.contains(Modifiers::IN_PER_VERTEX), Usage::IN_PER_VERTEX),
-    ];
-    let flags = [
-        (layout.matrix_order == Some(MatrixOrder::RowMajor), Qualifiers::ROW_MAJOR),
-        (memory.contains(Memory::COHERENT), Qualifiers::COHERENT),
-        (memory.contains(Memory::VOLATILE), Qualifiers::VOLATILE),
-        (memory.contains(Memory::RESTRICT), Qualifiers::RESTRICT),
-        (memory.contains(Memory::READONLY), Qualifiers::READONLY),
-        (memory.contains(Memory::WRITEONLY), Qualifiers::WRITEONLY),
-        (interpolation == Some(Interpolation::Flat), Qualifiers::FLAT),
-        (interpolation == Some(Interpolation::NoPerspective), Qualifiers::NOPERSPECTIVE),
-        (modifiers.contains(Modifiers::CENTROID), Qualifiers::CENTROID),
-        (modifiers.contains(Modifiers::SAMPLE), Qualifiers::SAMPLE),
-        (modifiers.contains(Modifiers::PATCH), Qualifiers::PATCH),
-        (modifiers.contains(Modifiers::INVARIANT), Qualifiers::INVARIANT),
-        (interpolation == Some(Interpolation::Smooth), Qualifiers::SMOOTH),
-        (modifiers.contains(Modifiers::PRECISE), Qualifiers::PRECISE),
-        (layout.is_push_constant, Qualifiers::PUSH_CONSTANT),
-    ];
+    let mut usage = Usage::empty();
+    usage.set(Usage::USED, modifiers.contains(Modifiers::USED));
+    usage.set(Usage::WRITTEN, modifiers.contains(Modifiers::WRITTEN));
+    usage.set(Usage::IMPLICITLY_SIZED, modifiers.contains(Modifiers::IMPLICITLY_SIZED));
+    usage.set(Usage::REDECLARED, modifiers.contains(Modifiers::REDECLARED));
+    usage.set(Usage::IN_PER_VERTEX, modifiers.contains(Modifiers::IN_PER_VERTEX));
+    let mut qualifiers = Qualifiers::empty();
+    qualifiers.set(Qualifiers::ROW_MAJOR, layout.matrix_order == Some(MatrixOrder::RowMajor));
+    qualifiers.set(Qualifiers::COHERENT, memory.contains(Memory::COHERENT));
+    qualifiers.set(Qualifiers::VOLATILE, memory.contains(Memory::VOLATILE));
+    qualifiers.set(Qualifiers::RESTRICT, memory.contains(Memory::RESTRICT));
+    qualifiers.set(Qualifiers::READONLY, memory.contains(Memory::READONLY));
+    qualifiers.set(Qualifiers::WRITEONLY, memory.contains(Memory::WRITEONLY));
+    qualifiers.set(Qualifiers::FLAT, interpolation == Some(Interpolation::Flat));
+    qualifiers.set(Qualifiers::NOPERSPECTIVE, interpolation == Some(Interpolation::NoPerspective));
+    qualifiers.set(Qualifiers::CENTROID, modifiers.contains(Modifiers::CENTROID));
+    qualifiers.set(Qualifiers::SAMPLE, modifiers.contains(Modifiers::SAMPLE));
+    qualifiers.set(Qualifiers::PATCH, modifiers.contains(Modifiers::PATCH));
+    qualifiers.set(Qualifiers::INVARIANT, modifiers.contains(Modifiers::INVARIANT));
+    qualifiers.set(Qualifiers::SMOOTH, interpolation == Some(Interpolation::Smooth));
+    qualifiers.set(Qualifiers::PRECISE, modifiers.contains(Modifiers::PRECISE));
+    qualifiers.set(Qualifiers::PUSH_CONSTANT, layout.is_push_constant);
     Decorations {
         set: layout.set,
         binding: layout.binding,
@@ -123,19 +120,11 @@ fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
         offset: layout.offset,
         align: layout.align,
         format: layout.format.and_then(|format| ImageFormat::from_name(format.name())),
-        qualifiers: those_set(flags),
+        qualifiers,
         stream: layout.stream,
         xfb_buffer: layout.xfb_buffer,
         xfb_offset: layout.xfb_offset,
         precision: precision.and_then(|precision| Precision::from_name(precision.text())),
-        usage: kept & those_set(usage),
+        usage: kept & usage,
     }
-}
-
-/// The union of the flags that are paired with `true`.
-#[inline]
-fn those_set<F: Flags + Copy, const N: usize>(flags: [(bool, F); N]) -> F {
-    flags
-        .iter()
-        .fold(F::empty(), |all, &(is_set, flag)| all.union(if is_set { flag } else { F::empty() }))
 }

@@ -10,17 +10,10 @@ use crate::tree::{ExprId, ExprKind, TypeId};
 type Components = SmallVec<[u8; 4]>;
 
 /// A part of a variable, whose indices have been evaluated.
+#[derive(Clone)]
 pub(super) struct Place {
     pub(super) root: Root,
     pub(super) path: SmallVec<[Operand; 3]>,
-}
-
-// A derived clone would go element by element.
-impl Clone for Place {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { root: self.root, path: SmallVec::from_slice(&self.path) }
-    }
 }
 
 impl Place {
@@ -34,8 +27,15 @@ impl Place {
     }
 }
 
+/// Where a variable is.
+#[derive(Clone, Copy)]
+pub(super) enum Home {
+    Memory(Root),
+    /// An opaque parameter, which is never written.
+    Argument(Operand),
+}
+
 /// An evaluated expression that, if it is in memory, has not been read yet.
-#[derive(Clone)]
 pub(super) enum Access {
     Value(Operand),
     Place(Place),

@@ -24,7 +24,17 @@ impl Function {
             Some(previous) => self.values[previous].next = Some(value),
             None => block.first = Some(value),
         }
-        let mut linked = Operands::default();
+        // Filling it in where it lies saves a copy of the whole instruction.
+        let Position { block, next } = at;
+        self.values.add_with(|| Instruction {
+            opcode,
+            ty,
+            operands: Operands::default(),
+            uses: SmallVec::new(),
+            block,
+            previous,
+            next,
+        });
         for (index, &operand) in (0..).zip(operands) {
             let mut position = 0;
             if let Operand::Value(used) = operand {
@@ -32,11 +42,11 @@ impl Function {
                 position = uses.len() as u32;
                 uses.push(Use { user: User::Instruction(value), index });
             }
+            let linked = &mut self.values[value].operands;
             linked.list.push(operand);
             linked.use_positions.push(position);
         }
-        let (uses, Position { block, next }) = (SmallVec::new(), at);
-        self.values.add(Instruction { opcode, ty, operands: linked, uses, block, previous, next })
+        value
     }
 
     /// Deletes an instruction that has no uses but its own.

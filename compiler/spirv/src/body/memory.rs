@@ -62,7 +62,7 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn path(&mut self, operands: &[Operand]) -> Path {
-        let index = |&operand: &Operand| match operand {
+        let mut index = |&operand: &Operand| match operand {
             Operand::Constant(constant) => {
                 let known = self.context.shader.constants[constant].integer();
                 Index::Known(known.and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX))
@@ -72,10 +72,15 @@ impl Body<'_, '_> {
                 Index::Computed { id: self.operand(operand), is_signed }
             }
         };
-        operands.iter().map(index).collect()
+        let mut path = Path::new();
+        operands.iter().for_each(|operand| path.push(index(operand)));
+        path
     }
 
     fn place(&mut self, root: Root, path: &[Operand]) -> Option<Pointer> {
+        if path.is_empty() {
+            return self.pointer(root, &[]);
+        }
         let path = self.path(path);
         self.pointer(root, &path)
     }

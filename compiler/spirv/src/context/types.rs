@@ -113,6 +113,7 @@ impl Context<'_> {
         &mut self.types.numerics[kind as usize][usize::from(columns - 1)][usize::from(rows - 1)]
     }
 
+    #[cold]
     fn declare_numeric(&mut self, ty: Numeric) -> Id {
         if ty.is_matrix() {
             let column = self.numeric_type(ty.column());

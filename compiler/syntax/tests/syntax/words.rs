@@ -83,3 +83,33 @@ fn a_file_name_gives_the_stage() {
         assert_eq!(Stage::from_path(Path::new(path)), expected, "{path}");
     }
 }
+
+#[test]
+fn names_of_any_length_keep_their_own_symbols() {
+    let mut interner = shakedown_syntax::Interner::default();
+    let padded = |number: usize| format!("{number:_>width$}", width = number % 12);
+    let alike = ["\0", "\0\0", "\0a", "a", "seven77", "eight888", "texture2", "texture2D_"];
+    let names: Vec<String> = (0..5_000).map(padded).chain(alike.map(String::from)).collect();
+    let symbols: Vec<_> = names.iter().map(|name| interner.intern(name)).collect();
+    for (name, symbol) in names.iter().zip(symbols) {
+        assert_eq!((interner.resolve(symbol), interner.get(name)), (name.as_str(), Some(symbol)));
+    }
+    assert_eq!(interner.get("absent"), None);
+}
+
+/// A line continuation anywhere keeps the lexer out of its loop for plain code.
+#[test]
+fn plain_code_is_read_as_any_other() {
+    let options = shakedown_syntax::Options::new(shakedown_syntax::Stage::Vertex);
+    for text in [
+        "#define N 1+\nint a=N 2,b = a/ 2;a/=.5e+1/*c*/ //d\n\r\n\t#undef N\n N\x0b--x",
+        "a # b\n # define c d\nc ## c $ é /",
+        "a\n/* */#error e\nb /* open",
+    ] {
+        let read = |text: &str| {
+            let (text, diagnostics) = shakedown_syntax::preprocess(text, &options);
+            (text, diagnostics.iter().map(|it| it.message.clone()).collect::<Vec<_>>())
+        };
+        assert_eq!(read(text), read(&format!("{text}\\\n")), "{text}");
+    }
+}
