@@ -161,7 +161,11 @@ fn long_and_deep_code_goes_through_every_step() {
         (String::new(), format!("int a; {arms} a = i; o = a;"), 2_000),
         (format!("void f0() {{ o = 1; }} {calls}"), "f2000();".into(), 2_000),
         (String::new(), format!("{} o++;", "while (i > o) ".repeat(250)), 250),
-        (String::new(), format!("o = {} 0;", "i > o ? i : ".repeat(250)), 250),
+        (
+            String::new(),
+            format!("o = {} 0;", numbered(250, |n| format!("i > {n} ? o + {n} : "))),
+            250,
+        ),
     ] {
         assert!(optimized_size(&globals, &body) > least * 10, "{body:.80}");
     }
