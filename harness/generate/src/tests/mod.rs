@@ -75,7 +75,8 @@ fn a_seed_has_bytes_to_spare() {
 #[test]
 fn repetitive_input_gives_a_bounded_program() {
     for pattern in (0..=255).flat_map(|byte| [[byte, byte], [byte, 3]]) {
-        let length = from_bytes(&pattern.repeat(50_000)).listing().text.len();
-        assert!(length < 80_000, "{pattern:?} gives {length} bytes");
+        let count = from_bytes(&pattern.repeat(50_000)).listing().parts.len();
+        // At worst each expression starts a variable, which takes a dozen more to observe.
+        assert!(count < 20_000, "{pattern:?} gives {count} expressions and declarations");
     }
 }
