@@ -74,7 +74,7 @@ impl<'a> Context<'a> {
 
     /// The module whose entry point is the function `main`.
     pub(crate) fn finish(mut self, main: Id) -> Result<Vec<u32>, Error> {
-        self.declare_unwritten_outputs();
+        self.declare_observable_ports();
         self.declare_entry_point(main);
         let Self { module, error, environment, .. } = self;
         let unnamed = |cause| Error { cause, name: String::new(), environment };

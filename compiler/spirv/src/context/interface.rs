@@ -3,7 +3,7 @@
 use shakedown_ir::limits::MAX_VARYING_LOCATIONS;
 use shakedown_ir::{
     Aggregate, Decorations, Global, InterfaceBlock, Modes, Numeric, Qualifiers, ScalarKind, Shader,
-    Stage, Storage, Type,
+    Stage, Storage, Type, Usage,
 };
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
@@ -35,8 +35,13 @@ fn decorations(global: &Global) -> impl Iterator<Item = &Decorations> {
     global.block.iter().flat_map(|block| &block.members).chain([&global.decorations])
 }
 
+/// Whether a variable, or any member of a block, has a qualifier.
+fn has(global: &Global, qualifier: Qualifiers) -> bool {
+    decorations(global).any(|it| it.qualifiers.contains(qualifier))
+}
+
 fn is_patch(global: &Global) -> bool {
-    decorations(global).any(|it| it.qualifiers.contains(Qualifiers::PATCH))
+    has(global, Qualifiers::PATCH)
 }
 
 /// Whether some output is on another stream than the first.
@@ -45,21 +50,26 @@ pub(super) fn has_streams(shader: &Shader) -> bool {
     shader.stage == Stage::Geometry && all.any(|it| it.stream.is_some_and(|stream| stream > 0))
 }
 
-/// Whether an output that is never written still has to be declared.
+/// Whether an input or output that no instruction names still has to be declared. The next stage
+/// or transform feedback may expect an output, and the static use of some inputs turns on sample
+/// shading.
 fn is_observable(stage: Stage, global: &Global) -> bool {
+    let is_used = decorations(global).any(|it| it.usage.contains(Usage::USED));
     match global.storage {
         Storage::Output => {
             let location = global.decorations.location;
             stage != Stage::Fragment && location.is_some_and(|first| first < MAX_VARYING_LOCATIONS)
         }
         Storage::BuiltinOutput => global.block.is_none() && global.decorations.xfb_offset.is_some(),
+        Storage::Builtin => matches!(&*global.name, "gl_SampleID" | "gl_SamplePosition") && is_used,
+        Storage::Input => stage == Stage::Fragment && is_used && has(global, Qualifiers::SAMPLE),
         _ => false,
     }
 }
 
 impl Context<'_> {
-    /// The next stage may declare them, and transform feedback may capture them.
-    pub(super) fn declare_unwritten_outputs(&mut self) {
+    /// Declares the inputs and outputs that matter even if no instruction names them.
+    pub(super) fn declare_observable_ports(&mut self) {
         let shader = self.shader;
         for (id, _) in shader.globals.iter().filter(|(_, it)| is_observable(shader.stage, it)) {
             self.variable(id);
