@@ -22,11 +22,12 @@ pub struct Output {
 
 impl Output {
     /// Refuses a place where writing would change or hide one of `protected`, or lose other files.
-    /// A lone file goes into `path` under its own name if that is a folder.
+    /// A lone file goes into `path` under its own name if that is a folder or ends in `/`.
     pub fn new(path: &Path, input: &Input, protected: &[PathBuf]) -> Result<Self> {
         let names = input.names.clone();
+        let is_folder = path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
         let (path, written) = match &names[..] {
-            [name] if path.is_dir() => (path.join(name), vec![path.join(name)]),
+            [name] if is_folder => (path.join(name), vec![path.join(name)]),
             [_] => (path.to_owned(), vec![path.to_owned()]),
             _ => (path.to_owned(), names.iter().map(|name| path.join(name)).collect()),
         };

@@ -1,6 +1,7 @@
 //! One reduction from start to end: its options, and the checks of the test itself.
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -16,7 +17,7 @@ use crate::input::Input;
 use crate::order::take_steps;
 use crate::output::Output;
 use crate::search::{Clock, Progress, Search, Stopped, Trials};
-use crate::trial::{self, OnTarget, Script, Symptom, Tester, Trial};
+use crate::trial::{self, OnTarget, Script, Symptom, Tester, Trial, words_of};
 
 /// For a script's first run; C-Vise allows as much.
 const FIRST_TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -37,6 +38,14 @@ pub enum Test {
         /// Whether the reference must find each candidate defined, and recompute its probes.
         guard: bool,
     },
+}
+
+impl Test {
+    /// All that may be the path of a file which it needs.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let Self::Command { command, .. } = self else { return Vec::new() };
+        words_of(command).chain([Path::new(command)]).map(PathBuf::from).collect()
+    }
 }
 
 /// How to reduce.
@@ -94,7 +103,11 @@ impl Reduction {
             abandon.store(true, Ordering::Relaxed);
             let finished = match outcome {
                 Ok(()) => true,
-                Err(error) if error.is::<Stopped>() && search.wanted.is_some() => false,
+                Err(error) if error.is::<Stopped>() && search.wanted.is_some() => {
+                    // It may have stopped while an earlier result was still being spared.
+                    output.write(&search.best)?;
+                    false
+                }
                 Err(error) => return Err(error),
             };
             Ok(Progress { finished, elapsed: clock.started.elapsed(), ..search.progress })
@@ -119,6 +132,7 @@ impl Reduction {
         let (symptom, failed_probe) = self.check_original(input, search)?;
         let needs = Needs { failed_probe, ..self.needs(&symptom)? };
         let (mut helper, tidied) = Helper::prepare(&self.helper, search.clock, input, needs)?;
+        search.accept(input.files.clone())?;
         let mut steps = |search: &mut Search| {
             let is_tidy = start_from(tidied.clone(), search)?;
             take_steps(search, &mut helper, is_tidy)
@@ -143,7 +157,10 @@ impl Reduction {
         };
         search.wanted = Some(symptom.clone());
         search.progress.signature.clone_from(&symptom.signature);
-        search.accept(input.files.clone())?;
+        // An earlier result is spared until it is clear that this reduction can begin.
+        if !search.output.path().exists() {
+            search.accept(input.files.clone())?;
+        }
         if let Test::Command { .. } = self.test {
             let usual = (took * TIME_LIMIT_FACTOR).max(MIN_TIME_LIMIT);
             search.trials.time_limit = self.time_limit.unwrap_or(usual);

@@ -12,7 +12,7 @@ use anyhow::Result;
 use shakedown_oracles::Kind;
 
 use crate::files::Files;
-pub(crate) use script::Script;
+pub(crate) use script::{Script, words_of};
 pub(crate) use target::OnTarget;
 pub use target::verdict_on;
 

@@ -1,6 +1,7 @@
 //! What is made smaller, and who says whether it is still interesting.
 
 use shakedown_cases::{Command, Stage, Version};
+use shakedown_syntax::Environment;
 
 /// One shader object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +21,8 @@ pub struct Case {
     pub sources: Vec<Source>,
     /// The version of a source with no `#version`.
     pub default_version: Version,
+    /// The API that all sources are for.
+    pub environment: Environment,
     /// Empty for plain shader files.
     pub script: Vec<Command>,
 }

@@ -28,7 +28,7 @@ pub(crate) enum Pace {
 }
 
 pub(crate) struct Step {
-    /// An edit that includes another comes after it.
+    /// An edit that includes another comes after it, unless it is of verbatim text.
     pub(crate) edits: fn(&Study, &Needs) -> Vec<Edit>,
     pub(crate) pace: Pace,
     /// Whether the code that the edits leave dead goes in the same candidate.

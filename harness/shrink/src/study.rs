@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rustc_hash::FxHashMap;
 use shakedown_cases::{Command, Version};
 use shakedown_front::tree::{Basic, Callee, ExprId, ExprKind, Mode, Type, TypeId, Unit};
-use shakedown_syntax::{Options, Parsed, Span};
+use shakedown_syntax::{Environment, Options, Parsed, Span};
 
 use crate::names::{Entity, Names};
 use crate::run::Trace;
@@ -55,10 +55,17 @@ pub(crate) struct Fact {
     pub(crate) is_written: bool,
 }
 
+/// What a source does not say of its own language.
+#[derive(Clone, Copy)]
+pub(crate) struct Dialect {
+    default_version: Version,
+    environment: Environment,
+}
+
 pub(crate) struct Study {
     pub(crate) tree: Tree,
     pub(crate) script: Vec<Command>,
-    pub(crate) default_version: Version,
+    pub(crate) dialect: Dialect,
     pub(crate) analysis: Analysis,
     pub(crate) objects: Vec<Object>,
     pub(crate) facts: Vec<Fact>,
@@ -73,15 +80,16 @@ pub(crate) fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
-pub(crate) fn parse(source: &Source, default_version: Version) -> Option<Parsed> {
-    let options = Options { default_version, ..Options::new(source.stage) };
+pub(crate) fn parse(source: &Source, dialect: Dialect) -> Option<Parsed> {
+    let Dialect { default_version, environment } = dialect;
+    let options = Options { default_version, environment, ..Options::new(source.stage) };
     let parsed = unless_it_panics(|| shakedown_syntax::parse(&source.text, &options));
     parsed.filter(|parsed| !parsed.diagnostics.has_errors())
 }
 
 impl Object {
-    fn new(source: Source, default_version: Version, analysis: Analysis) -> Self {
-        let Some(parsed) = parse(&source, default_version) else {
+    fn new(source: Source, dialect: Dialect, analysis: Analysis) -> Self {
+        let Some(parsed) = parse(&source, dialect) else {
             return Self { source, health: Health::Unreadable, unit: None };
         };
         let checked = match analysis {
@@ -97,54 +105,47 @@ impl Object {
 impl Study {
     /// Every object starts verbatim.
     pub(crate) fn of(case: Case, analysis: Analysis) -> Self {
+        let dialect =
+            Dialect { default_version: case.default_version, environment: case.environment };
         let objects = case.sources.iter().map(|source| {
-            let text = match parse(source, case.default_version) {
+            let text = match parse(source, dialect) {
                 Some(parsed) => verbatim::split(&source.text, &parsed.tree),
                 None => Piece::leaf(Kind::Verbatim, &source.text),
             };
             Piece::new(Kind::Object { origin: source.origin, stage: source.stage }, [text])
         });
         let tree = Tree::new(Piece::new(Kind::Program, objects), 0);
-        Self::new(tree, case.script, case.default_version, analysis)
+        Self::new(tree, case.script, dialect, analysis)
     }
 
     /// A later version of the case.
     pub(crate) fn successor(&self, tree: Tree, script: Vec<Command>) -> Self {
-        Self::new(tree, script, self.default_version, self.analysis)
+        Self::new(tree, script, self.dialect, self.analysis)
     }
 
-    fn new(tree: Tree, script: Vec<Command>, default_version: Version, analysis: Analysis) -> Self {
+    fn new(tree: Tree, script: Vec<Command>, dialect: Dialect, analysis: Analysis) -> Self {
         let mut extents = vec![Extent::default(); tree.len()];
         let mut facts = vec![Fact::default(); tree.len()];
         let mut objects = Vec::new();
         for node in tree.root().children() {
             if let Kind::Object { origin, stage } = node.kind() {
                 let source = Source { origin, stage, text: print(node, &mut extents) };
-                let object = Object::new(source, default_version, analysis);
+                let object = Object::new(source, dialect, analysis);
                 note_facts(node, object.unit.as_ref(), &extents, &mut facts);
                 objects.push(object);
             }
         }
         let (names, trace, layout) = (Names::default(), None, OnceCell::new());
-        let mut study = Self {
-            tree,
-            script,
-            default_version,
-            analysis,
-            objects,
-            facts,
-            names,
-            trace,
-            extents,
-            layout,
-        };
+        let mut study =
+            Self { tree, script, dialect, analysis, objects, facts, names, trace, extents, layout };
         study.names = Names::resolve(&study);
         study
     }
 
     pub(crate) fn case(&self) -> Case {
         let sources = self.objects.iter().map(|object| object.source.clone()).collect();
-        Case { sources, default_version: self.default_version, script: self.script.clone() }
+        let Dialect { default_version, environment } = self.dialect;
+        Case { sources, default_version, environment, script: self.script.clone() }
     }
 
     /// Probes count by place and not by value or form, which follow from the shader.

@@ -227,6 +227,8 @@ fn wrong_usage_changes_nothing() {
         ("a.frag --test ./test -o hard", "would overwrite a.frag"),
         ("a.frag --test ./test -o .", "would overwrite a.frag"),
         ("a.frag --test ./test -o test", "would overwrite ./test"),
+        ("a.frag --test ./test&&true -o test", "would overwrite ./test"),
+        ("a.frag --test true<a.vert -o a.vert", "would overwrite a.vert"),
         ("a.frag a.vert --test ./test -o sub/..", "would overwrite"),
         ("a.vert a.glsl --test ./test -o sub", "a folder of their own"),
         ("a.frag sub/a.frag --test ./test", "two of the files are named a.frag"),
@@ -292,7 +294,7 @@ fn only_what_a_correct_compiler_passes_is_filed() {
         ("regressions/.keep", ""),
     ]);
     folder.run("keep a.vert a.frag --name pair").exits(0);
-    folder.run("keep bucket --name upstream/sum").exits(0);
+    folder.run("keep bucket --name upstream/sum.shader_test").exits(0);
     assert_eq!(folder.read("regressions/upstream/sum.shader_test"), COMPUTE);
     for (arguments, cause) in [
         ("bucket --name pair", "exists"),
@@ -418,4 +420,59 @@ reinsert r1 start:b6
         result.ends_with("edit @f\nextract before:%0 after:%0\nreinsert r0 start:b0\n"),
         "{result}"
     );
+}
+
+#[test]
+fn an_earlier_result_outlives_a_reduction_that_cannot_begin() {
+    let folder = Folder::with(&[("a.frag", FRAGMENT), ("a.reduced.frag", "earlier")]);
+    let folder = folder.with_test("grep -q atan a.frag");
+    for arguments in ["false", "true", "./test --guard"] {
+        folder.run(&format!("reduce a.frag --test {arguments}")).exits(2);
+        assert_eq!(folder.read("a.reduced.frag"), "earlier", "{arguments}");
+    }
+    folder.run("reduce a.frag --test ./test").exits(0);
+    folder.run("reduce a.frag --test ./test -o new/").exits(0);
+    assert_eq!(folder.read("a.reduced.frag"), folder.read("new/a.frag"));
+}
+
+#[test]
+fn a_script_that_cannot_start_is_explained() {
+    let folder = Folder::with(&[("a.txt", "a bug"), ("dos", "#!/bin/sh\r\ntrue\r\n")]);
+    fs::set_permissions(folder.path().join("dos"), fs::Permissions::from_mode(0o755)).unwrap();
+    for (test, cause) in [("./dos", "ends in CRLF"), ("cat dos", "other files need full paths")] {
+        let ran = folder.command("reduce a.txt --test").arg(test).output().unwrap();
+        Ran::from(ran).exits(2).says(cause);
+    }
+}
+
+#[test]
+fn vulkan_glsl_gets_the_typed_steps_and_stays_valid() {
+    let shader = "\
+#version 450
+layout(push_constant) uniform Push { float gain; vec2 at; };
+layout(set = 1, binding = 0) uniform texture2D picture;
+layout(set = 1, binding = 1) uniform sampler linear;
+layout(location = 0) out vec4 color;
+void main() { color = gain * texture(sampler2D(picture, linear), at); }
+";
+    let folder = Folder::with(&[("a.frag", shader)]).with_test("grep -q push_constant a.frag");
+    folder.run("reduce a.frag --test ./test --guard").exits(2).says("Vulkan GLSL");
+    let ran = folder.run("reduce a.frag --test ./test --json").exits(0);
+    assert!(ran.json_lines()[0]["reduced"]["tokens"].as_u64() < Some(20));
+    folder.run("compile --target-env vulkan a.reduced.frag").exits(0);
+}
+
+#[test]
+fn a_comment_is_found_among_many_functions() {
+    let function = |number: usize| {
+        let callee = number / 2;
+        format!(
+            "// note{number}.\nfloat f{number}(float x) {{\n  if (x > 1.0) {{\n    x = f{callee}(x);\n  }}\n  return x;\n}}\n"
+        )
+    };
+    let functions: String = (1..200).map(function).collect();
+    let shader = format!("float f0(float x) {{ return x; }}\n{functions}");
+    let folder = Folder::with(&[("a.frag", &shader)]).with_test("grep -qF note77. a.frag");
+    folder.run("reduce a.frag --test ./test").exits(0);
+    assert_eq!(folder.read("a.reduced.frag").trim(), "// note77.");
 }

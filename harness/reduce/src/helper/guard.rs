@@ -7,6 +7,7 @@ use shakedown_front::tree::Unit;
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Binding, Kind, Mode, Options};
 use shakedown_shrink::Case;
+use shakedown_syntax::Environment;
 
 use super::program::{Form, Frame};
 
@@ -58,6 +59,9 @@ fn describe(stop: Stop) -> String {
 fn run(frame: &Frame, case: &Case, units: &[Unit], fuel: u64) -> Result<(Vec<Command>, u64), Stop> {
     if !runs_anything(frame, case) {
         return Ok((case.script.clone(), 0));
+    }
+    if case.environment == Environment::Vulkan {
+        return Err(Stop::Unsupported("Vulkan GLSL".into()));
     }
     let ([source], [unit]) = (&case.sources[..], units) else {
         return Err(Stop::Unsupported("running several shaders".into()));

@@ -3,6 +3,7 @@
 use shakedown_cases::{CompileTest, Requirement, Section, ShaderTest, Version, decode};
 use shakedown_oracles::COPIES_MARKER;
 use shakedown_shrink::{Case, Source};
+use shakedown_syntax::Environment;
 
 use crate::files::Files;
 use crate::input::{Format, sections};
@@ -43,6 +44,7 @@ impl Frame {
         let mut case = Case {
             sources: Vec::new(),
             default_version: Version::desktop(110),
+            environment: Environment::OpenGl,
             script: Vec::new(),
         };
         let (mut requirements, mut form) = (Vec::new(), Form::Shaders(files.0.len()));

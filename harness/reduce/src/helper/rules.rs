@@ -5,7 +5,7 @@ use shakedown_cases::{Command, Requirement, decode};
 use shakedown_front::tree::Unit;
 use shakedown_oracles::{Failure, checks_copies};
 use shakedown_shrink::{Case, Source};
-use shakedown_syntax::{Extension, Options, Severity};
+use shakedown_syntax::{Environment, Extension, Options, Severity};
 
 use super::claims::Claims;
 use super::outline::Outline;
@@ -58,6 +58,8 @@ pub(super) struct Rules {
     pub(super) floor: Level,
     /// Whether the checker or the reference may end the helper.
     pub(super) is_syntax_only: bool,
+    /// Whether the original compiles only as Vulkan GLSL.
+    is_for_vulkan: bool,
     /// Why the original gets no further.
     obstacle: Option<String>,
     /// The error that it expects and gets, less what is particular to the case.
@@ -77,6 +79,7 @@ impl Rules {
             needs,
             floor: Level::Bytes,
             is_syntax_only: false,
+            is_for_vulkan: false,
             obstacle: None,
             expected_error: None,
             runs_anything: false,
@@ -84,6 +87,15 @@ impl Rules {
             outline: None,
             fuel: 0,
         }
+    }
+
+    /// As [`Frame::read`], for the API of the original.
+    pub(super) fn read(&self, files: &Files) -> Option<(Frame, Case)> {
+        let (frame, mut case) = Frame::read(&self.format, files)?;
+        if self.is_for_vulkan {
+            case.environment = Environment::Vulkan;
+        }
+        Some((frame, case))
     }
 
     /// The case with only the probe that went wrong. Finding that by halves would take several of
@@ -130,13 +142,23 @@ impl Rules {
 
     /// Raises the floor to `level` if the original, which has all lower ones, gets there.
     pub(super) fn survey(mut self, files: &Files, level: Level) -> Self {
-        let Some((frame, case)) = Frame::read(&self.format, files) else {
+        let Some((frame, mut case)) = self.read(files) else {
             if self.format == Format::CfgTest && level == Level::Read && cfg::read(files).is_some()
             {
                 self.floor = level;
             }
             return self;
         };
+        // Test files and targets take the GLSL of OpenGL, but a script may run any compiler.
+        if level == Level::Compiles
+            && matches!(frame.form, Form::Shaders(_))
+            && !self.needs.on_target
+        {
+            let for_vulkan = Case { environment: Environment::Vulkan, ..case.clone() };
+            if compile(&frame, &case).is_err() && compile(&frame, &for_vulkan).is_ok() {
+                (case, self.is_for_vulkan) = (for_vulkan, true);
+            }
+        }
         let outcome = match level {
             Level::Bytes | Level::Read => {
                 let is_only_compiled = self.needs.on_target && self.format != Format::ShaderTest;
@@ -182,7 +204,7 @@ impl Rules {
         if self.format == Format::CfgTest {
             return cfg::read(files).map(|test| (cfg::write(&test, files), false));
         }
-        let (mut frame, case) = Frame::read(&self.format, files)?;
+        let (mut frame, case) = self.read(files)?;
         let texts = case.sources.iter().map(|source| source.text.as_str());
         frame.checks_copies |=
             self.needs.on_self && self.floor >= Level::Compiles && checks_copies(texts);
@@ -195,7 +217,7 @@ impl Rules {
         if self.format == Format::CfgTest {
             return cfg::read(&files).map(|_| files);
         }
-        let (frame, mut case) = Frame::read(&self.format, &files)?;
+        let (frame, mut case) = self.read(&files)?;
         if let Form::CompileTest { .. } = frame.form {
             // A cut may have taken the comment marks from its settings.
             case.sources[0].text = decode(&files.0[0]).into_owned();
@@ -265,6 +287,7 @@ fn options(frame: &Frame, case: &Case, source: &Source) -> Options<'static> {
     };
     let mut options = Options::new(source.stage);
     options.default_version = case.default_version;
+    options.environment = case.environment;
     options.extensions = options.extensions.iter().filter(is_allowed).collect();
     options
 }

@@ -84,7 +84,7 @@ impl Parent {
     }
 
     fn shrink_glsl(&self, rules: &Rules, files: &Files) -> bool {
-        let Some((mut frame, case)) = Frame::read(&rules.format, files) else { return false };
+        let Some((mut frame, case)) = rules.read(files) else { return false };
         let filter = |case| unless_it_panics(|| rules.admit(&frame, case));
         let analysis = if rules.is_syntax_only { Analysis::SyntaxOnly } else { Analysis::Full };
         let attempt = |step: fn(&Rules, &Case) -> Option<Case>, case: Case| {

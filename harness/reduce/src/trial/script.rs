@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::os::unix::process::CommandExt;
 use std::path::{self, Path};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -31,6 +31,8 @@ pub(crate) struct Script<'a> {
     code: String,
     /// Its `$0`.
     anchor: OsString,
+    /// Whether the command names a file that the folder of a test will not have.
+    has_stray_path: bool,
     names: &'a [OsString],
     abandon: &'a AtomicBool,
 }
@@ -45,6 +47,11 @@ impl<'a> Script<'a> {
         let (code, anchor) = if file.is_file() {
             let is_executable = access(file, Access::EXEC_OK).is_ok();
             ensure!(is_executable, "{} is not executable; try `chmod +x`", file.display());
+            ensure!(
+                !has_crlf_shebang(file),
+                "{} cannot run, since its `#!` line ends in CRLF; save it with LF",
+                file.display()
+            );
             // The shell also runs a script that has no `#!` line.
             (r#""$0" "$@""#.to_owned(), path::absolute(file)?)
         } else {
@@ -55,7 +62,11 @@ impl<'a> Script<'a> {
             let paths = if command.contains(SHELL_MARKS) { "" } else { r#" "$@""# };
             (format!("{folder}{command}{paths}"), env::current_dir()?)
         };
-        Ok(Self { code, anchor: anchor.into(), names, abandon })
+        let is_stray = |path: &Path| {
+            path.is_relative() && path.is_file() && !names.iter().any(|name| path.ends_with(name))
+        };
+        let has_stray_path = words_of(command).skip(1).any(is_stray);
+        Ok(Self { code, anchor: anchor.into(), has_stray_path, names, abandon })
     }
 
     /// Waits for the test, and then ends whatever it started. `None` if it had to be ended too.
@@ -109,7 +120,7 @@ impl Tester for Script<'_> {
             Some(status) if status.success() => {
                 return Ok(Trial { symptom: Some(Symptom::default()), ..Trial::default() });
             }
-            Some(status) if status.code() == Some(NOT_FOUND) => format!(
+            Some(status) if self.has_stray_path || status.code() == Some(NOT_FOUND) => format!(
                 "ended with {status}; it runs in a fresh folder, so other files need full paths"
             ),
             Some(status) => format!("ended with {status}"),
@@ -118,6 +129,19 @@ impl Tester for Script<'_> {
         let report = format!("the test {ending}\n{}", last_words(&mut output)?);
         Ok(Trial { report: report.trim_end().to_owned(), ..Trial::default() })
     }
+}
+
+/// The words of a command, any of which may name a file.
+pub(crate) fn words_of(command: &OsStr) -> impl Iterator<Item = &Path> {
+    let is_gap = |it: char| it.is_whitespace() || SHELL_MARKS.contains(&it) || "'\"".contains(it);
+    let words = command.to_str().unwrap_or_default().split(is_gap);
+    words.filter(|word| !word.is_empty()).map(Path::new)
+}
+
+fn has_crlf_shebang(script: &Path) -> bool {
+    let first_line =
+        File::open(script).ok().and_then(|it| BufReader::new(it).split(b'\n').next()?.ok());
+    first_line.is_some_and(|line| line.starts_with(b"#!") && line.ends_with(b"\r"))
 }
 
 fn last_words(output: &mut File) -> Result<String> {

@@ -1,5 +1,7 @@
 //! Steps on whole objects, and on text that is kept as the user wrote it.
 
+use std::cmp::Reverse;
+
 use shakedown_cases::Stage;
 
 use crate::edit::Edit;
@@ -13,7 +15,7 @@ pub(super) fn expand(study: &Study, _: &Needs) -> Vec<Edit> {
     let verbatim = study.tree.root().children().filter(|&object| is_verbatim(object));
     let expanded = verbatim.filter_map(|object| {
         let source = &study.object(object).source;
-        let globals = import(&source.text, &parse(source, study.default_version)?)?;
+        let globals = import(&source.text, &parse(source, study.dialect)?)?;
         Some(Edit::replacing("expand", object, object.with(globals)))
     });
     expanded.collect()
@@ -22,8 +24,10 @@ pub(super) fn expand(study: &Study, _: &Needs) -> Vec<Edit> {
 /// Drops declarations, statements and lines of an object whose expansion lost the bug.
 pub(super) fn verbatim_parts(study: &Study, _: &Needs) -> Vec<Edit> {
     let parts = study.all(Kind::Verbatim).filter(|part| !part.is_global());
-    let parts = parts.filter(|&part| study.tokens(part) > 0);
-    parts.map(|part| Edit::removing(study, part)).collect()
+    let mut parts: Vec<_> = parts.filter(|&part| study.tokens(part) > 0).collect();
+    // A whole comes before its parts, since a batch that ends among them would hardly ever parse.
+    parts.sort_by_key(|part| (Reverse(part.range().end), part.position));
+    parts.into_iter().map(|part| Edit::removing(study, part)).collect()
 }
 
 /// Drops all objects of a stage.

@@ -5,6 +5,7 @@ mod generated;
 mod interface;
 
 use shakedown_cases::{ShaderTest, Stage, Version};
+use shakedown_syntax::Environment;
 
 use super::objects;
 use crate::edit::Edit;
@@ -18,7 +19,12 @@ fn expanded(test: ShaderTest) -> Study {
     let sources = test.shaders.into_iter().enumerate();
     let sources = sources.map(|(origin, it)| Source { origin, stage: it.stage, text: it.source });
     let script = test.script.into_iter().map(|step| step.command).collect();
-    let case = Case { sources: sources.collect(), default_version: Version::desktop(450), script };
+    let case = Case {
+        sources: sources.collect(),
+        default_version: Version::desktop(450),
+        environment: Environment::OpenGl,
+        script,
+    };
     let mut verbatim = Study::of(case, Analysis::Full);
     verbatim.run(None);
     all_at_once(&verbatim, objects::expand).expect("the case parses")

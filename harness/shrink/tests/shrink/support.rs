@@ -7,6 +7,7 @@ use shakedown_front::tree::Unit;
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::Options;
 use shakedown_shrink::{Analysis, Answer, Case, Judge, Source, shrink};
+use shakedown_syntax::Environment;
 
 /// A `.shader_test` without its `[require]` section, or else one compute shader.
 pub(crate) fn case(text: &str) -> Case {
@@ -19,7 +20,7 @@ pub(crate) fn from_test(test: ShaderTest) -> Case {
     let sources = test.shaders.into_iter().enumerate();
     let sources = sources.map(|(origin, it)| Source { origin, stage: it.stage, text: it.source });
     let script = test.script.into_iter().map(|step| step.command).collect();
-    Case { sources: sources.collect(), default_version, script }
+    Case { sources: sources.collect(), default_version, environment: Environment::OpenGl, script }
 }
 
 /// The sources, each after its stage unless that is compute, and then the commands.

@@ -55,7 +55,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
 
     let folder = name.parent().filter(|folder| *folder != Path::new(""));
     let folder = regressions.join(folder.unwrap_or(Path::new(DEFAULT_FOLDER)));
-    let name = Path::new(name.file_name().unwrap_or_default()).with_added_extension(extension);
+    let mut name = PathBuf::from(name.file_name().unwrap_or_default());
+    if name.extension().is_none_or(|given| given != extension) {
+        name.add_extension(extension);
+    }
     let path = folder.join(&name);
     ensure!(fs::symlink_metadata(&path).is_err(), "{} exists; give another name", path.display());
     write_atomically(&folder, name, bytes)?;
@@ -79,10 +82,15 @@ fn replayable(
     };
     let mut verdict = run(Target::Compiler, extension, &bytes)?;
     // Nothing says that such a shader is valid, so rejecting it must do.
-    if let (false, [file], Verdict::Fail(Failure { kind, step, .. })) =
+    if let (false, [file], Verdict::Fail(failure @ Failure { kind, step, .. })) =
         (input.is_test(), files, &verdict)
         && (matches!(kind, Kind::Rejected | Kind::BadTest) || step == "check")
     {
+        note(&format!(
+            "its test will not ask that it compiles, since it gives `{}`; if it is valid, file it \
+             with a [config] comment that says `expect_result: pass`",
+            failure.signature()
+        ));
         (extension, bytes) = (TestFile::SOURCE_EXTENSION, fs::read(file)?);
         verdict = run(Target::Compiler, extension, &bytes)?;
     }

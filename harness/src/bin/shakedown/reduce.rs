@@ -61,13 +61,10 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let pool = arguments.workers.pool()?;
     let (input, first_path) = read_input(arguments, &pool)?;
-    let mut protected = arguments.files.clone();
-    protected.extend(arguments.test.iter().map(PathBuf::from));
     let path = arguments.output.clone().unwrap_or_else(|| match arguments.files.len() {
         1 => beside(&first_path),
         _ => first_path.with_file_name("reduced"),
     });
-    let output = Output::new(&path, &input, &protected)?;
     let test = match &arguments.target {
         Some(target) => Test::Target(target.clone()),
         None => Test::Command {
@@ -75,6 +72,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             guard: arguments.guard,
         },
     };
+    let protected = [arguments.files.clone(), test.paths()].concat();
+    let output = Output::new(&path, &input, &protected)?;
     let reduction = Reduction {
         test,
         pool: pool.clone(),
