@@ -275,8 +275,11 @@ fn a_rejected_shader_keeps_its_error_and_can_be_filed() {
     folder.run("compile plain.reduced.frag.glsl").exits(1).says("uniform");
     folder.run("reduce config.frag --target self").exits(0);
 
-    let kept = folder.run("keep plain.reduced.frag.glsl --name plain").exits(0).stdout;
-    assert_eq!(kept, "regressions/compiler/plain.source_test\n");
+    let kept = folder.run("keep plain.reduced.frag.glsl --name plain").exits(0);
+    assert_eq!(
+        kept.says("will not ask that it compiles").stdout,
+        "regressions/compiler/plain.source_test\n"
+    );
     assert_eq!(folder.run("test regressions").exits(0).stdout, "1 passed, 0 failed, 0 skipped\n");
     folder.run("keep config.reduced.frag --name front/config").exits(0).says("fails until");
     folder.run("test regressions/front/config.frag").exits(1);
@@ -439,7 +442,11 @@ fn an_earlier_result_outlives_a_reduction_that_cannot_begin() {
 fn a_script_that_cannot_start_is_explained() {
     let folder = Folder::with(&[("a.txt", "a bug"), ("dos", "#!/bin/sh\r\ntrue\r\n")]);
     fs::set_permissions(folder.path().join("dos"), fs::Permissions::from_mode(0o755)).unwrap();
-    for (test, cause) in [("./dos", "ends in CRLF"), ("cat dos", "other files need full paths")] {
+    for (test, cause) in [
+        ("./dos", "ends in CRLF"),
+        ("cat dos", "other files need full paths"),
+        ("grep bug$", "no path is added"),
+    ] {
         let ran = folder.command("reduce a.txt --test").arg(test).output().unwrap();
         Ran::from(ran).exits(2).says(cause);
     }

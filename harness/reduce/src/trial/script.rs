@@ -24,6 +24,8 @@ const SHOWN_OUTPUT: u64 = 1000;
 const SHELL_MARKS: [char; 8] = ['|', '&', ';', '<', '>', '$', '`', '\n'];
 /// What a shell exits with when it finds no such command.
 const NOT_FOUND: i32 = 127;
+const STRAY_PATH: &str = "it runs in a fresh folder, so other files need full paths";
+const NO_PATH: &str = r#"it is shell code, to which no path is added; write "$@" for the paths"#;
 
 #[derive(Clone)]
 pub(crate) struct Script<'a> {
@@ -31,8 +33,8 @@ pub(crate) struct Script<'a> {
     code: String,
     /// Its `$0`.
     anchor: OsString,
-    /// Whether the command names a file that the folder of a test will not have.
-    has_stray_path: bool,
+    /// What the command itself suggests as the cause of a failure.
+    hint: Option<&'static str>,
     names: &'a [OsString],
     abandon: &'a AtomicBool,
 }
@@ -65,8 +67,11 @@ impl<'a> Script<'a> {
         let is_stray = |path: &Path| {
             path.is_relative() && path.is_file() && !names.iter().any(|name| path.ends_with(name))
         };
+        let is_named = words_of(command).any(|word| names.iter().any(|name| word.ends_with(name)));
+        let has_paths = is_named || ["$@", "$*", "$1", "${"].iter().any(|it| code.contains(it));
         let has_stray_path = words_of(command).skip(1).any(is_stray);
-        Ok(Self { code, anchor: anchor.into(), has_stray_path, names, abandon })
+        let hint = has_stray_path.then_some(STRAY_PATH).or((!has_paths).then_some(NO_PATH));
+        Ok(Self { code, anchor: anchor.into(), hint, names, abandon })
     }
 
     /// Waits for the test, and then ends whatever it started. `None` if it had to be ended too.
@@ -120,10 +125,10 @@ impl Tester for Script<'_> {
             Some(status) if status.success() => {
                 return Ok(Trial { symptom: Some(Symptom::default()), ..Trial::default() });
             }
-            Some(status) if self.has_stray_path || status.code() == Some(NOT_FOUND) => format!(
-                "ended with {status}; it runs in a fresh folder, so other files need full paths"
-            ),
-            Some(status) => format!("ended with {status}"),
+            Some(status) => {
+                let hint = (status.code() == Some(NOT_FOUND)).then_some(STRAY_PATH).or(self.hint);
+                format!("ended with {status}{}", hint.map_or(String::new(), |it| format!("; {it}")))
+            }
             None => format!("was still running after {time_limit:?}; see `--timeout`"),
         };
         let report = format!("the test {ending}\n{}", last_words(&mut output)?);
