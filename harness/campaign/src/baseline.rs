@@ -79,7 +79,7 @@ impl Baseline {
 
     /// Returns the buckets that it did not list. An entry for unsorted cases stands for any bug
     /// with their signature, so it is made only if no bucket with that signature has features.
-    fn add<'a>(mut self, buckets: &'a [Bucket]) -> Vec<&'a Bucket> {
+    fn add(mut self, buckets: &[Bucket]) -> Vec<&Bucket> {
         let mut new: Vec<_> = buckets.iter().filter(|it| it.standing() == Standing::New).collect();
         new.sort_by_key(|bucket| (bucket.is_unsorted, &bucket.key));
         new.retain(|Bucket { key, is_unsorted, .. }| {

@@ -10,6 +10,16 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// What the typed tree has no trace of: a piece of text, and its feature.
+const PREPROCESSING: [(&str, &str); 7] = [
+    ("#define", "#define"),
+    ("#undef", "#undef"),
+    ("#if", "#if"),
+    ("#line", "#line"),
+    ("##", "##"),
+    ("__LINE__", "__LINE__"),
+    ("\\\n", "line continuation"),
+];
 /// What almost any way of observing a bug brings along.
 const GLUE: &[&str] = &[
     "add",
@@ -45,6 +55,7 @@ const TELLING: &[&str] = &[
     "index of swizzle",
     "line continuation",
     "row_major",
+    "swap",
     "swizzle of scalar",
     "uniform initializer",
 ];
@@ -85,7 +96,12 @@ impl Features {
     }
 
     /// Those by which a reduced case is bucketed: glue counts only where there is little else.
+    /// The code around a macro is never simplified, so beside one no code counts at all.
     pub(crate) fn essence(&self) -> Self {
+        let is_textual = |name: &&String| PREPROCESSING.iter().any(|(_, it)| it == name);
+        if self.0.iter().any(|name| is_textual(&name)) {
+            return Self(self.0.iter().filter(is_textual).cloned().collect());
+        }
         if total(self.notable()) < ENOUGH_WEIGHT {
             return self.clone();
         }
@@ -111,9 +127,11 @@ impl Features {
         self.essence() == *bucket
     }
 
-    /// The one that says most.
+    /// The words of the one that says most.
     pub(crate) fn headline(&self) -> Option<&str> {
-        self.0.iter().rev().max_by_key(|name| weight(name)).map(String::as_str)
+        let named = self.0.iter().rev().filter(|name| name.contains(char::is_alphabetic));
+        let name = named.max_by_key(|name| weight(name))?;
+        Some(name.trim_matches(|character: char| !character.is_alphanumeric()))
     }
 }
 

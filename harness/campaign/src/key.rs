@@ -72,7 +72,7 @@ impl Key {
         let place = self.signature.split(": ").next().unwrap_or_default();
         name += &format!("-{}", place.replacen(" in ", "-", 1));
         if let Some(features) = &self.features {
-            name += &format!("-{}", features.headline().unwrap_or("plain").trim_end_matches("()"));
+            name += &format!("-{}", features.headline().unwrap_or("plain"));
             hashed += &format!("\n{features}");
         }
         let hash = hashed

@@ -51,6 +51,9 @@ impl Report<'_> {
         if let Some(probe) = detail.split('`').find(|part| part.starts_with("probe ")) {
             write!(f, "\n{}", block("text", probe))?;
         }
+        if *kind == Kind::Accepted {
+            return writeln!(f, "\n## Actual\n\nIt is accepted.");
+        }
         let lines: Vec<_> = detail.lines().take(MAX_OUTPUT_LINES).collect();
         write!(f, "\n## Actual\n\n{}", block("text", &lines.join("\n")))
     }

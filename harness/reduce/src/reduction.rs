@@ -186,6 +186,7 @@ impl Reduction {
             (Test::Target(target), kind) => Needs {
                 guard: kind == Some(Kind::WrongCode),
                 invalid: kind == Some(Kind::Accepted),
+                valid: kind == Some(Kind::Rejected) && target.own().is_none(),
                 on_target: true,
                 on_self: target.own() == Some(shakedown_oracles::Target::Compiler),
                 failed_probe: None,

@@ -483,3 +483,21 @@ fn a_comment_is_found_among_many_functions() {
     folder.run("reduce a.frag --test ./test").exits(0);
     assert_eq!(folder.read("a.reduced.frag").trim(), "// note77.");
 }
+
+#[test]
+fn a_shader_that_may_be_invalid_is_not_reduced_for_being_rejected() {
+    let test = compile_test("pass", "void main() { absent(); }");
+    let folder = Folder::with_tool(MOCK, "\necho error; exit 1", &[("a.frag", &test)]);
+    folder.run("reduce a.frag --target mock").exits(2).says("it may be invalid");
+}
+
+#[test]
+fn a_shader_keeps_its_version_line_while_it_counts_lines() {
+    let test = crate::tools::PRODUCT
+        .replace("shader]\n", "shader]\n#version 450\n")
+        .replace("*= factor", "= __LINE__")
+        .replace("== 42", "== 5");
+    let folder = Folder::with(&[("a.shader_test", &test)]).with_test("grep -q __LINE__ \"$1\"");
+    folder.run("reduce a.shader_test --test ./test --guard").exits(0);
+    assert!(folder.read("a.reduced.shader_test").contains("#version"));
+}

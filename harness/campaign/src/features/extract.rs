@@ -9,18 +9,8 @@ use shakedown_front::tree::{
 };
 use shakedown_syntax::Options;
 
-use super::Features;
+use super::{Features, PREPROCESSING};
 
-/// What the tree has no trace of: a piece of text, and its feature.
-const PREPROCESSING: [(&str, &str); 7] = [
-    ("#define", "#define"),
-    ("#undef", "#undef"),
-    ("#if", "#if"),
-    ("#line", "#line"),
-    ("##", "##"),
-    ("__LINE__", "__LINE__"),
-    ("\\\n", "line continuation"),
-];
 /// Builtins that compilers treat as one: the start of their names, and their feature.
 const FAMILIES: [(&str, &str); 9] = [
     ("atomicCounter", "atomicCounter()"),
@@ -67,8 +57,10 @@ impl Features {
 
     fn add_shader(&mut self, shader: &Section, version: Option<Version>) {
         self.add_if(shader.stage != Stage::Compute, &format!("{} shader", shader.stage));
+        let unspaced = shader.source.replace([' ', '\t', '\r'], "");
+        let joined = unspaced.replace("\\\n", "");
         for (text, name) in PREPROCESSING {
-            self.add_if(shader.source.contains(text), name);
+            self.add_if(unspaced.contains(text) || joined.contains(text), name);
         }
         let mut options = Options::new(shader.stage);
         options.default_version = version.unwrap_or(options.default_version);
@@ -102,6 +94,7 @@ impl Walk<'_> {
             self.statement(body, Nesting::default());
         }
         self.found.add_if(self.loops > 1, "loops");
+        self.found.add_if(has_swap(unit), "swap");
         unit.variables.iter().for_each(|(_, variable)| self.variable(variable));
         unit.exprs.iter().for_each(|(id, expr)| self.expression(id, expr));
     }
@@ -255,7 +248,13 @@ impl Walk<'_> {
         self.found.add(match base.kind {
             ExprKind::Variable(_) | ExprKind::Field { .. } | ExprKind::Index { .. } => return,
             ExprKind::Swizzle { .. } => "index of swizzle",
-            ExprKind::Construct(_) => "index of constructor",
+            // Compilers turn a constructor of one scalar or vector into a swizzle.
+            ExprKind::Construct(parts) => match self.unit[parts] {
+                [part] if self.unit[part].ty.basic().is_some_and(|it| !it.is_matrix()) => {
+                    "index of constructor"
+                }
+                _ => "index of value",
+            },
             _ => "index of value",
         });
     }
@@ -274,6 +273,25 @@ impl Walk<'_> {
             }
         }
     }
+}
+
+/// Whether two variables are copied into each other, directly or through a third.
+fn has_swap(unit: &Unit) -> bool {
+    let variable = |id: ExprId| match unit[id].kind {
+        ExprKind::Variable(variable) => Some(variable),
+        _ => None,
+    };
+    let initialized = unit.variables.iter().filter_map(|(to, it)| Some((to, it.initializer?)));
+    let assigned = unit.exprs.iter().filter_map(|(_, expr)| match expr.kind {
+        ExprKind::Assign { op: None, target, value } => Some((variable(target)?, value)),
+        _ => None,
+    });
+    let copies = initialized.chain(assigned).filter_map(|(to, from)| Some((to, variable(from)?)));
+    let copies: BTreeSet<_> = copies.filter(|(to, from)| to != from).collect();
+    copies.iter().any(|&(first, second)| {
+        let mut thirds = copies.iter().filter(|copy| copy.0 == second).map(|copy| copy.1);
+        thirds.any(|third| third == first || copies.contains(&(third, first)))
+    })
 }
 
 fn is_jump(kind: StmtKind) -> bool {

@@ -40,6 +40,8 @@ pub(crate) struct Needs {
     pub(crate) guard: bool,
     /// The failure is that it is accepted, so it must stay invalid.
     pub(crate) invalid: bool,
+    /// The failure is that another compiler rejects it, so it must stay valid.
+    pub(crate) valid: bool,
     /// No script vouches for it, so it must stay as true a test as the original. A target links
     /// even a lone shader, and runs only what a script of commands says.
     pub(crate) on_target: bool,
@@ -123,6 +125,13 @@ impl Rules {
                 "it fails by being accepted, and Shakedown's compiler does not reject it either, so \
                  nothing could tell whether a smaller case is still invalid; use `--test` with a \
                  script that also asks a compiler that rejects it"
+                    .into(),
+            );
+        }
+        if self.needs.valid && self.floor < Level::Compiles && self.format != Format::CfgTest {
+            return Some(
+                "it fails by being rejected, and Shakedown's compiler does not accept it either, so \
+                 it may be invalid; `--test` reduces it all the same"
                     .into(),
             );
         }
@@ -233,6 +242,9 @@ impl Rules {
             // It would say that an invalid program must link.
             return None;
         }
+        if self.needs.guard && !self.needs.on_self && lines_may_move(frame, &case) {
+            return None;
+        }
         let is_expected = |error: Option<String>| {
             expected_error.is_none()
                 || error.map(|it| Failure::cause_in(&it)).as_ref() == expected_error
@@ -272,6 +284,15 @@ impl Rules {
         let linked = shakedown_link::link_with(&objects.iter().collect::<Vec<_>>(), &options);
         linked.map(drop).map_err(|error| error.to_string())
     }
+}
+
+/// A runner puts a `#version` line before a shader that has none, which changes `__LINE__`.
+fn lines_may_move(frame: &Frame, case: &Case) -> bool {
+    let may_move = |source: &Source| {
+        let text = source.text.replace("\\\n", "");
+        text.contains("__LINE__") && !text.contains("version")
+    };
+    matches!(frame.form, Form::ShaderTest { .. }) && case.sources.iter().any(may_move)
 }
 
 fn expects_error(frame: &Frame, case: &Case) -> bool {
