@@ -37,6 +37,7 @@ const GLUE: &[&str] = &[
     "logical",
     "multiply",
     "prefix operator",
+    "run-time array",
     "swizzle",
     "uint",
     "uniform",
@@ -65,7 +66,7 @@ const ORDINARY_BUILTINS: &[&str] =
 
 const GLUE_WEIGHT: u32 = 1;
 const ORDINARY_WEIGHT: u32 = 3;
-const TELLING_WEIGHT: u32 = 8;
+const TELLING_WEIGHT: u32 = 12;
 /// Features that weigh this much without the glue say enough.
 const ENOUGH_WEIGHT: u32 = 2 * ORDINARY_WEIGHT;
 /// Two sets are alike if what they share is this many hundredths of the weight of their union.

@@ -14,7 +14,7 @@ fn of_main(body: &str) -> Features {
 
 /// Each row is one bug, as different reductions might leave it.
 const BUGS: [&[&str]; 11] = [
-    &["a = v.yx[1];", "uint r = uint(v.wzy[0] + 7); b = int(r);", "a = v.zz[b];"],
+    &["a = v.yx[1];", "uint r = uint(v.wzy[0] + 7); b = int(r);", "a = v.zz[gl_WorkGroupID.x];"],
     &["a = ivec2(b)[1];", "if (ivec4(a)[3] < 2) b++;"],
     &["atomicAdd(a.x, 5);", "b = atomicMax(a.r, -1);"],
     &["atomicAdd(a, 5);", "atomicXor(v.y, b);"],
