@@ -6,7 +6,7 @@ use shakedown_syntax::Version;
 
 /// Reads `4.50`. The number alone tells GLSL ES from desktop GLSL.
 pub(crate) fn parse_version(text: &str) -> Option<Version> {
-    let (major, minor) = text.split_once('.').filter(|(_, minor)| minor.len() <= 2)?;
+    let (major, minor) = text.split_once('.').filter(|(_, minor)| matches!(minor.len(), 1 | 2))?;
     let number = format!("{major}{minor:0<2}").parse().ok()?;
     if Version::ES_NUMBERS.contains(&number) {
         return Some(Version::es(number));
