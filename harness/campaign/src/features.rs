@@ -54,7 +54,6 @@ const TELLING: &[&str] = &[
     "explicit offset",
     "index of constructor",
     "index of swizzle",
-    "line continuation",
     "row_major",
     "swap",
     "swizzle of scalar",

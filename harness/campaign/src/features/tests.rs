@@ -13,7 +13,7 @@ fn of_main(body: &str) -> Features {
 }
 
 /// Each row is one bug, as different reductions might leave it.
-const BUGS: [&[&str]; 11] = [
+const BUGS: [&[&str]; 12] = [
     &["a = v.yx[1];", "uint r = uint(v.wzy[0] + 7); b = int(r);", "a = v.zz[gl_WorkGroupID.x];"],
     &["a = ivec2(b)[1];", "if (ivec4(a)[3] < 2) b++;"],
     &["atomicAdd(a.x, 5);", "b = atomicMax(a.r, -1);"],
@@ -25,6 +25,10 @@ const BUGS: [&[&str]; 11] = [
     &["while (a < 3) { a++; if (b == 0) continue; b--; }"],
     &["a = bitCount(b);", "v = bitCount(uvec4(v) ^ 3u);"],
     &["a = findMSB(b);"],
+    &[
+        "\n#define C(x, y) x ## y\nC(a, ) = 1;",
+        "\n#define C(x, y) x##y\n#ifdef d\n# e\\\nndif\nC(, b) %= 3;",
+    ],
     &["a = __LINE__;", "const int c = 3; a = -findMSB(__LINE__) * c;"],
     &[
         "int c[2] = int[](a, b), d[2] = c; while (a < 3) { int e[2] = c; c = d; d = e; a++; } b = c[b];",
