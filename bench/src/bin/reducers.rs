@@ -118,7 +118,9 @@ fn reduce(tool: Tool, case: &Case, folder: &Path) -> Result<()> {
         fs::remove_dir_all(folder)?;
     }
     if !case.is_interesting(&fs::read(&case.file)?, &folder.join("check"))? {
-        return Err(format!("{} does not fail here: see {}", case.name, case.script.display()).into());
+        return Err(
+            format!("{} does not fail here: see {}", case.name, case.script.display()).into()
+        );
     }
     let file = name_of(&case.file);
     fs::copy(&case.file, folder.join(file))?;
@@ -140,7 +142,9 @@ fn reduce(tool: Tool, case: &Case, folder: &Path) -> Result<()> {
     let seconds = start.elapsed().as_secs_f64().min(CAP_SECONDS.parse()?);
 
     let stopped_early = !status.success() && seconds < CAP_SECONDS.parse()?;
-    if stopped_early || !case.is_interesting(&fs::read(folder.join(result))?, &folder.join("check"))? {
+    if stopped_early
+        || !case.is_interesting(&fs::read(folder.join(result))?, &folder.join("check"))?
+    {
         return Err(format!("{} failed: see {}", tool.program(), folder.display()).into());
     }
     fs::copy(folder.join(result), folder.join("result"))?;

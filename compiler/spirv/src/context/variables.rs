@@ -177,9 +177,12 @@ impl Context<'_> {
         innermost: Stored,
         dynamic_indexing: Option<Capability>,
     ) -> Variable {
-        let dimensions = self.dimensions(global.ty).1;
-        // Vulkan has no arrays of arrays of descriptors.
-        let flattened = if self.is_vulkan() && dimensions > 1 { dimensions } else { 0 };
+        let (element, dimensions) = self.dimensions(global.ty);
+        // Vulkan has no arrays of arrays of descriptors, and `spirv-val` refuses memory qualifiers
+        // on an array of arrays of images.
+        let needs_one_dimension =
+            self.is_vulkan() || matches!(element, Type::Opaque(Opaque::Image(_)));
+        let flattened = if needs_one_dimension && dimensions > 1 { dimensions } else { 0 };
         let stored = if flattened > 0 {
             self.stored_array(global.ty, innermost, Some(self.element_count(global.ty)))
         } else {
