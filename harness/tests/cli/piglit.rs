@@ -102,18 +102,27 @@ fn compute_tests_pass_on_the_compiler_and_never_fail_on_the_reference() {
     assert!(passed * 100 >= tests.len() * 95, "{passed} of {}", tests.len());
 }
 
-/// Mesa has bugs that the generator finds, so a few files may fail; none may be misread.
 #[test]
 #[ignore = "needs piglit and Mesa"]
 fn generated_files_run_on_shader_runner() {
-    const COUNT: usize = 40;
+    generated_files_run_on("shader_runner", "all", 40);
+}
+
+#[test]
+#[ignore = "needs piglit and Mesa"]
+fn generated_es_files_run_on_shader_runner_for_es() {
+    generated_files_run_on("shader_runner_gles3", "es", 20);
+}
+
+/// Mesa has bugs that the generator finds, so a few files may fail; none may be misread.
+fn generated_files_run_on(runner: &str, profile: &str, count: usize) {
     let folder = Folder::with(&[]);
-    folder.run(&format!("gen --seed 1 --count {COUNT} --out .")).exits(0);
+    folder.run(&format!("gen --seed 1 --count {count} --profile {profile} --out .")).exits(0);
     let mut passed = 0;
     for file in fs::read_dir(folder.path()).unwrap() {
         let output = Command::new("timeout")
             .arg("60")
-            .args([piglit().join("bin/shader_runner"), file.unwrap().path()])
+            .args([piglit().join("bin").join(runner), file.unwrap().path()])
             .args(["-auto", "-fbo"])
             .envs([("PIGLIT_PLATFORM", "surfaceless_egl"), ("MESA_SHADER_CACHE_DISABLE", "true")])
             .output()
@@ -124,5 +133,5 @@ fn generated_files_run_on_shader_runner() {
         }
         passed += usize::from(said.contains(r#"{"result": "pass" }"#));
     }
-    assert!(passed * 10 >= COUNT * 8, "only {passed} of {COUNT} pass");
+    assert!(passed * 10 >= count * 8, "only {passed} of {count} pass");
 }

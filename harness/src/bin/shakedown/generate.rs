@@ -33,10 +33,10 @@ const MAX_SEEDS_PASSED_OVER: usize = 100;
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let mut profiles = arguments.profiles.chosen();
     if profiles.len() > 1 {
-        // Unless they are asked for by name, cases that are no `.shader_test` stay out, and so does
-        // `basic`, which is a part of `compute`.
+        // Unless they are asked for by name, cases that piglit's desktop `shader_runner` cannot run
+        // stay out, and so does `basic`, which is a part of `compute`.
         profiles
-            .retain(|profile| !matches!(profile, Profile::Cfg | Profile::Invalid | Profile::Basic));
+            .retain(|profile| matches!(profile, Profile::Compute | Profile::Const | Profile::Link));
     }
     let first = arguments.seed.unwrap_or_else(random_seed);
     let mut seeds = (0..).map(|offset| first.wrapping_add(offset));
