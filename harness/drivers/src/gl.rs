@@ -37,6 +37,13 @@ const LIMITS: &[(&str, u32)] = limits! {
     MAX_COMPUTE_WORK_GROUP_INVOCATIONS MAX_DRAW_BUFFERS MAX_CLIP_DISTANCES MAX_VERTEX_STREAMS
 };
 
+/// The extensions by which a desktop context takes GLSL ES, newest first, with its version.
+const ES_EXTENSIONS: [(&str, u16); 3] = [
+    ("GL_ARB_ES3_2_compatibility", 320),
+    ("GL_ARB_ES3_1_compatibility", 310),
+    ("GL_ARB_ES3_compatibility", 300),
+];
+
 /// Which OpenGL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
@@ -52,7 +59,11 @@ pub struct Gl {
     display: egl::Display,
     context: egl::Context,
     api: Api,
-    /// The newest GLSL, such as 450.
+    /// Whether a desktop context stands in for one of OpenGL ES.
+    is_stand_in: bool,
+    /// The version of `api`, such as 450.
+    version: u16,
+    /// The newest GLSL, likewise.
     glsl: u16,
     description: String,
 }
@@ -60,6 +71,22 @@ pub struct Gl {
 impl Gl {
     /// Opens the newest version that the driver has. An error says what is missing.
     pub fn open(api: Api) -> Result<Self, String> {
+        Self::open_exactly(api).or_else(|why| match api {
+            Api::Es => Self::open_stand_in().ok_or(why),
+            Api::Core | Api::Compatibility => Err(why),
+        })
+    }
+
+    /// A desktop context that takes GLSL ES, for a driver that was built without OpenGL ES.
+    fn open_stand_in() -> Option<Self> {
+        let mut gl = Self::open_exactly(Api::Core).ok()?;
+        let (extension, version) = ES_EXTENSIONS.into_iter().find(|it| gl.has_extension(it.0))?;
+        (gl.api, gl.is_stand_in, gl.version, gl.glsl) = (Api::Es, true, version, version);
+        gl.description += &format!(", with no ES context: GLSL ES through {extension}");
+        Some(gl)
+    }
+
+    fn open_exactly(api: Api) -> Result<Self, String> {
         // SAFETY: the system's libEGL has the interface that the crate declares for it.
         let egl = unsafe { Egl::load_required() }
             .map_err(|error| format!("cannot load EGL 1.5: {error}"))?;
@@ -92,6 +119,8 @@ impl Gl {
                 .map(|name| unsafe { calls.get_parameter_string(name) });
         Ok(Self {
             api,
+            is_stand_in: false,
+            version: (calls.version().major * 100 + calls.version().minor * 10) as u16,
             glsl: glsl.split(' ').find_map(hundredths).unwrap_or(0),
             description: format!("{version}, {renderer}"),
             calls,
@@ -108,6 +137,11 @@ impl Gl {
 
     pub fn api(&self) -> Api {
         self.api
+    }
+
+    /// Whether it is a desktop context, though its [`api`](Self::api) is OpenGL ES.
+    pub fn is_stand_in(&self) -> bool {
+        self.is_stand_in
     }
 
     fn is_es(&self) -> bool {
@@ -142,8 +176,7 @@ impl Gl {
 
     /// Whether the context's version is at least this.
     fn is(&self, version: &str) -> bool {
-        let own = self.calls.version();
-        hundredths(version).is_some_and(|it| own.major * 100 + own.minor * 10 >= it.into())
+        hundredths(version).is_some_and(|it| self.version >= it)
     }
 
     fn has_extension(&self, name: &str) -> bool {

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use shakedown_cases::{CompileTest, Requirement, Section, Stage, TestFile, Version};
+use shakedown_cases::{CompileTest, Requirement, Section, ShaderTest, Stage, TestFile, Version};
+use shakedown_drivers::{Api, Gl};
 use shakedown_oracles::{Failure, Kind};
 
 use crate::compiler::{self, Compiler};
@@ -44,6 +45,13 @@ impl Recipe {
                 recipe.run(&["shakedown", "test", &file, "--target", &target.name])
             }
             target::Kind::Gl => recipe.piglit(&test, &file, ["", ""]),
+            target::Kind::Gles if Gl::open(Api::Es).is_ok_and(|gl| gl.is_stand_in()) => {
+                let file = match &test {
+                    TestFile::Shader(test) => recipe.for_desktop(test),
+                    _ => file,
+                };
+                recipe.piglit(&test, &file, ["", ""]);
+            }
             target::Kind::Gles => recipe.piglit(&test, &file, ["_gles3", "_gles2"]),
             target::Kind::Compiler(compiler) => recipe.compiler(compiler, &test, &file, failure),
             target::Kind::Optimizer(program) => {
@@ -70,6 +78,20 @@ impl Recipe {
 
     fn run(&mut self, words: &[&str]) {
         self.commands.push(words.iter().map(|&word| word.to_owned()).collect());
+    }
+
+    /// Adds a test of GLSL ES as piglit's desktop runner takes it, and returns the file's name.
+    fn for_desktop(&mut self, test: &ShaderTest) -> String {
+        let mut copy = test.clone();
+        for shader in &mut copy.shaders {
+            shader.source = gl::with_version(shader, test.glsl_version()).into_owned();
+        }
+        copy.requirements
+            .retain(|it| !matches!(it, Requirement::Context(_) | Requirement::Glsl(_)));
+        copy.requirements.insert(0, Requirement::Glsl(Version::desktop(450)));
+        let name = format!("piglit.{}", ShaderTest::EXTENSION);
+        self.files.push((name.clone(), copy.to_string()));
+        name
     }
 
     /// The suffixes are those of piglit's two programs for this API.
