@@ -1,8 +1,6 @@
 //! A campaign: which seeds run where, and for how long.
 
 use std::path::PathBuf;
-use std::str::FromStr;
-use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -12,54 +10,25 @@ use anyhow::{Result, ensure};
 use shakedown_oracles::Profile;
 use shakedown_targets::Target;
 
-use crate::store::Store;
+use crate::store::{Run, RunFile, RunTarget, Store};
 use crate::triage::{Desk, Hands};
-use crate::{Pool, Summary, Triage};
+use crate::{Pool, Seeds, Summary, Triage};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// A killed campaign has to repeat the cases of at most this long.
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
 /// Reductions may go on for this part of the campaign's time after it, and at least the minimum.
 const GRACE_DIVISOR: u32 = 10;
 const MIN_GRACE: Duration = Duration::from_secs(10);
 
-/// One of several disjoint shares of a campaign's seeds, written `I/N` and counted from 1.
+/// Whether a campaign goes on with a run in its folder that has its targets, profiles and shard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shard {
-    index: u32,
-    total: u32,
-}
-
-impl Shard {
-    pub const WHOLE: Self = Self { index: 1, total: 1 };
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.split_once('/')
-            .and_then(|(index, total)| {
-                Some(Self { index: index.parse().ok()?, total: total.parse().ok()? })
-            })
-            .filter(|shard| (1..=shard.total).contains(&shard.index))
-            .ok_or("expected I/N with I from 1 to N, such as 2/8")
-    }
-}
-
-/// A shard's share of consecutive seeds.
-#[derive(Clone, Copy, Debug)]
-pub struct Seeds {
-    pub first: u64,
-    /// How many seeds all shards have together; `None` for no end.
-    pub count: Option<u64>,
-    pub shard: Shard,
-}
-
-impl Seeds {
-    pub fn iter(self) -> impl Iterator<Item = u64> {
-        (u64::from(self.shard.index - 1)..self.count.unwrap_or(u64::MAX))
-            .step_by(self.shard.total as usize)
-            .map(move |offset| self.first.wrapping_add(offset))
-    }
+pub enum Start {
+    Afresh,
+    /// With the latest such run, if there is one.
+    ResumeLatest,
+    /// With the latest that also has its first seed.
+    ResumeSameSeed,
 }
 
 /// A target, with its version and those of the campaign's profiles that it can run.
@@ -69,6 +38,16 @@ pub(crate) struct Planned {
     pub(crate) profiles: Vec<Profile>,
 }
 
+impl Planned {
+    fn record(&self) -> RunTarget {
+        RunTarget {
+            name: self.target.name().to_owned(),
+            version: self.version.clone(),
+            profiles: self.profiles.iter().map(|profile| profile.name().to_owned()).collect(),
+        }
+    }
+}
+
 /// What to fuzz, and for how long.
 #[derive(Clone)]
 pub struct Campaign {
@@ -76,7 +55,8 @@ pub struct Campaign {
     /// Each seed gets one of these that the target can run.
     pub profiles: Vec<Profile>,
     pub seeds: Seeds,
-    /// No case starts after this long.
+    pub start: Start,
+    /// No case starts after this long, counting the time before a resumption.
     pub time: Option<Duration>,
     pub folder: PathBuf,
     pub triage: Triage,
@@ -99,35 +79,49 @@ impl Campaign {
         self.targets.iter().map(runnable).collect()
     }
 
-    /// Runs the campaign, and calls `progress` often, at times with a line about a finding. Each
-    /// finding is on disk by then.
+    /// The run to make, its file, and whether it is a resumed one.
+    fn open_run(&self, plan: &[Planned], store: &mut Store) -> Result<(Run, RunFile, bool)> {
+        let new = Run::new(plan.iter().map(Planned::record).collect(), self.seeds);
+        let is_wanted = |old: &Run| {
+            old.has_plan_of(&new)
+                && (self.start == Start::ResumeLatest || old.seeds.first == new.seeds.first)
+        };
+        if self.start != Start::Afresh
+            && let Some((mut old, file)) = store.resume(is_wanted)?
+        {
+            (old.targets, old.seeds.count) = (new.targets, new.seeds.count);
+            return Ok((old, file, true));
+        }
+        store.start(&new).map(|file| (new, file, false))
+    }
+
+    /// Runs the campaign, and calls `progress` often, at times with a line about the run or a
+    /// finding. Each finding is on disk by then.
     pub fn run(
         &self,
         pool: &Pool,
         mut progress: impl FnMut(&Summary, Option<&str>),
     ) -> Result<Summary> {
         let plan = self.plan(pool)?;
-        let started = Instant::now();
+        let mut store = Store::open(&self.folder)?;
+        let (run, run_file, is_resumed) = self.open_run(&plan, &mut store)?;
+        let headline = headline(&run, is_resumed, pool);
+        let (started, before) = (Instant::now(), Duration::try_from_secs_f64(run.seconds)?);
+        let elapsed = || before + started.elapsed();
         let end = self.time.and_then(|time| {
-            started.checked_add(time.saturating_add((time / GRACE_DIVISOR).max(MIN_GRACE)))
+            let grace = (time / GRACE_DIVISOR).max(MIN_GRACE);
+            started.checked_add(time.saturating_sub(before).saturating_add(grace))
         });
-        let desk = Desk::open(&self.triage, pool, &plan, Store::open(&self.folder)?, end)?;
-        let seeds = self
-            .seeds
-            .iter()
-            .take_while(|_| started.elapsed() < self.time.unwrap_or(Duration::MAX));
-        let cases = seeds.flat_map(|seed| plan.iter().map(move |planned| (planned, seed)));
-        let cases = Mutex::new(cases.fuse());
-        let next_case = || cases.lock().expect("making a case does not panic").next();
+        let desk = Desk::open(&self.triage, pool, &plan, store, (run, is_resumed), end)?;
+        progress(&desk.state().summary, Some(&headline));
         let work = |mut hands: Hands| {
             while !pool.stop.load(Ordering::Relaxed) {
-                if desk.reduce_next(false, &mut hands)? {
-                    continue;
-                }
-                match next_case() {
-                    Some((planned, seed)) => desk.fuzz(planned, seed, &mut hands)?,
-                    None if desk.reduce_next(true, &mut hands)? => {}
-                    None => break,
+                let has_time = elapsed() < self.time.unwrap_or(Duration::MAX);
+                let has_worked = desk.reduce_next(false, &mut hands)?
+                    || has_time && desk.fuzz_next(&mut hands)?
+                    || desk.reduce_next(true, &mut hands)?;
+                if !has_worked {
+                    break;
                 }
             }
             anyhow::Ok(())
@@ -138,17 +132,33 @@ impl Campaign {
             let spawn =
                 |notes| scope.spawn(move || work(Hands::new(notes)).inspect_err(stop_others));
             let threads: Vec<_> = vec![sender; pool.workers.get()].into_iter().map(spawn).collect();
+            let mut saved = Instant::now();
             loop {
                 let note = match notes.recv_timeout(PROGRESS_INTERVAL) {
                     Err(RecvTimeoutError::Disconnected) => break,
                     received => received.ok(),
                 };
+                if saved.elapsed() >= CHECKPOINT_INTERVAL {
+                    run_file.write(desk.checkpoint(elapsed())).inspect_err(stop_others)?;
+                    saved = Instant::now();
+                }
                 let summary = &mut desk.state().summary;
-                summary.elapsed = started.elapsed();
+                summary.elapsed = elapsed();
                 progress(summary, note.as_deref());
             }
             threads.into_iter().try_for_each(|it| it.join().expect("a job does not panic"))
         })?;
-        Ok(Summary { elapsed: started.elapsed(), ..desk.close()? })
+        run_file.write(desk.checkpoint(elapsed()))?;
+        Ok(Summary { elapsed: elapsed(), ..desk.close()? })
     }
+}
+
+fn headline(run: &Run, is_resumed: bool, pool: &Pool) -> String {
+    let names: Vec<_> = run.targets.iter().map(|target| target.name.as_str()).collect();
+    let (names, first, jobs) = (names.join(", "), run.seeds.first, pool.workers);
+    let resumed = match is_resumed {
+        true => format!(", resuming after {} programs", run.tally.programs),
+        false => String::new(),
+    };
+    format!("fuzzing {names} from seed {first} with --jobs {jobs}{resumed}")
 }

@@ -91,6 +91,10 @@ fn total<'a>(names: impl Iterator<Item = &'a String>) -> u32 {
 }
 
 impl Features {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
     fn notable(&self) -> impl Iterator<Item = &String> {
         self.0.iter().filter(|name| weight(name) > GLUE_WEIGHT)
     }
@@ -140,7 +144,7 @@ impl fmt::Display for Features {
         if self.0.is_empty() {
             return f.write_str("no features");
         }
-        f.write_str(&Vec::from_iter(self.0.iter().map(String::as_str)).join(", "))
+        f.write_str(&Vec::from_iter(self.names()).join(", "))
     }
 }
 

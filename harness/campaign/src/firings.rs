@@ -5,16 +5,15 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use shakedown_oracles::{Fired, Pass};
 
-/// Counts by the name of a pass.
+/// Counts by the name of a pass. What never fired is left out.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Firings(BTreeMap<String, Counts>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Counts {
     /// The runs that changed something.
-    runs: u64,
-    /// By a rule's index.
-    rules: Vec<u64>,
+    fired: u64,
+    rules: BTreeMap<String, u64>,
 }
 
 impl Firings {
@@ -25,31 +24,38 @@ impl Firings {
 
     /// How many runs of a pass changed something.
     pub fn of_pass(&self, pass: &Pass) -> u64 {
-        self.0.get(pass.name).map_or(0, |counts| counts.runs)
+        self.0.get(pass.name).map_or(0, |counts| counts.fired)
     }
 
     /// Each rule of a pass, with how often it fired.
     pub fn of_rules(&self, pass: &Pass) -> impl Iterator<Item = (&'static str, u64)> {
-        let counts = self.0.get(pass.name).into_iter().flat_map(|counts| &counts.rules);
-        pass.rules.iter().copied().zip(counts.copied().chain(std::iter::repeat(0)))
+        let counts = self.0.get(pass.name);
+        let count = move |rule| counts.and_then(|it| it.rules.get(rule)).copied().unwrap_or(0);
+        pass.rules.iter().map(move |&rule| (rule, count(rule)))
     }
 
     pub(crate) fn record(&mut self, pass: &Pass, fired: &Fired) {
         let counts = self.0.entry(pass.name.to_owned()).or_default();
-        counts.add(1, (0..pass.rules.len()).map(|index| fired.count(index)));
+        counts.fired += 1;
+        let rules = pass.rules.iter().enumerate().map(|(index, rule)| (rule, fired.count(index)));
+        let fired_rules = rules.filter(|&(_, count)| count > 0);
+        add_counts(&mut counts.rules, fired_rules.map(|(&rule, count)| (rule.to_owned(), count)));
     }
 
     pub(crate) fn merge(&mut self, other: Self) {
-        for (name, Counts { runs, rules }) in other.0 {
-            self.0.entry(name).or_default().add(runs, rules.into_iter());
+        for (name, Counts { fired, rules }) in other.0 {
+            let counts = self.0.entry(name).or_default();
+            counts.fired += fired;
+            add_counts(&mut counts.rules, rules);
         }
     }
 }
 
-impl Counts {
-    fn add(&mut self, runs: u64, rules: impl ExactSizeIterator<Item = u64>) {
-        self.runs += runs;
-        self.rules.resize(self.rules.len().max(rules.len()), 0);
-        self.rules.iter_mut().zip(rules).for_each(|(total, count)| *total += count);
+pub(crate) fn add_counts(
+    totals: &mut BTreeMap<String, u64>,
+    counts: impl IntoIterator<Item = (String, u64)>,
+) {
+    for (name, count) in counts {
+        *totals.entry(name).or_default() += count;
     }
 }

@@ -65,6 +65,13 @@ impl Key {
         keys.iter().filter(|it| it.has_signature_of(self)).filter_map(|it| it.features.as_ref())
     }
 
+    /// That of the bucket among `keys` whose features are most like its own, or else itself.
+    pub(crate) fn nearest_among(self, keys: &[Self]) -> Self {
+        let rate = |it: &Features| Some((it.likeness(self.features.as_ref()?)?, it.clone()));
+        let nearest = self.features_among(keys).filter_map(rate).max();
+        Self { features: nearest.map(|(_, features)| features).or(self.features), ..self }
+    }
+
     /// The name of its folder: readable, and unique through a hash. The hash is FNV-1a, spelled out
     /// because stored folders depend on it never changing.
     pub(crate) fn folder_name(&self) -> String {

@@ -2,18 +2,24 @@
 
 pub(crate) mod files;
 mod finding;
+mod run;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use shakedown_oracles::Failure;
 
 use crate::{CaseFile, Key, Reduced};
-use files::{FAILURE, GRAPH, ORIGINAL, REDUCED, write_atomically};
-pub(crate) use finding::Finding;
+use files::{ORIGINAL, REDUCED, write_atomically};
+pub use finding::Finding;
+pub(crate) use run::RunFile;
+pub use run::{Run, RunTarget};
 
+const FINDINGS: &str = "findings";
+const RUNS: &str = "runs";
+const LOCK: &str = "lock";
 /// How many of a bucket's later cases are kept, to check that they are the same bug.
 const MAX_OTHERS: u64 = 20;
 
@@ -32,18 +38,45 @@ pub(crate) struct Store {
     findings: PathBuf,
     /// Each unsorted case has a folder here, in the form of a bucket.
     waiting: PathBuf,
+    runs: PathBuf,
     lock: Mutex<File>,
+    /// How a bucket takes in a case.
+    absorb: fn(&mut Finding, &Finding),
 }
 
 impl Store {
     /// Creates the folder or reopens it, so that one that cannot be used is refused before the
     /// campaign has anything to lose.
     pub(crate) fn open(folder: &Path) -> Result<Self> {
-        let findings = folder.join("findings");
+        let findings = folder.join(FINDINGS);
         let cannot_write = || format!("cannot write to {}", folder.display());
         fs::create_dir_all(&findings).with_context(cannot_write)?;
-        let lock = File::create(folder.join("lock")).with_context(cannot_write)?.into();
-        Ok(Self { findings, waiting: folder.join("waiting"), lock })
+        let lock = File::create(folder.join(LOCK)).with_context(cannot_write)?.into();
+        let (waiting, runs) = (folder.join("waiting"), folder.join(RUNS));
+        Ok(Self { findings, waiting, runs, lock, absorb: Finding::absorb })
+    }
+
+    pub(crate) fn start(&self, run: &Run) -> Result<RunFile> {
+        self.locked(|| {
+            let file = RunFile::create(&self.runs)?;
+            file.write(run.clone()).map(|()| file)
+        })
+    }
+
+    /// Claims the latest run that is `wanted`, if there is one.
+    pub(crate) fn resume(
+        &mut self,
+        wanted: impl Fn(&Run) -> bool,
+    ) -> Result<Option<(Run, RunFile)>> {
+        let resumed = self.locked(|| {
+            let latest = Run::read_all(&self.runs)?.into_iter().rfind(|(_, run)| wanted(run));
+            latest.map(|(folder, run)| Ok((run, RunFile::claim(folder)?))).transpose()
+        })?;
+        if resumed.is_some() {
+            // The cases since its last checkpoint run again, and may have been stored.
+            self.absorb = Finding::absorb_new;
+        }
+        Ok(resumed)
     }
 
     /// Keeps out other threads, and other campaigns.
@@ -69,14 +102,37 @@ impl Store {
 
     /// Adds a case to its bucket. The first case stays.
     pub(crate) fn record(&self, hit: &Hit) -> Result<Entry> {
-        self.locked(|| add(self.folder_of(&hit.finding.key()), hit))
+        self.locked(|| self.add(self.folder_of(&hit.finding.key()), hit))
     }
 
     /// Keeps a recorded case by itself too, until it is sorted.
     pub(crate) fn keep_waiting(&self, hit: &Hit) -> Result<Entry> {
         let Hit { finding, .. } = hit;
         let name = format!("{}-{}", finding.key().folder_name(), case_name(finding));
-        self.locked(|| add(self.waiting.join(name), hit))
+        self.locked(|| self.add(self.waiting.join(name), hit))
+    }
+
+    fn add(&self, folder: PathBuf, Hit { finding: new, case, failure }: &Hit) -> Result<Entry> {
+        let finding = match Finding::read(&folder)? {
+            Some(mut finding) => {
+                (self.absorb)(&mut finding, new);
+                finding
+            }
+            None => {
+                // A killed campaign may have left some files of another case.
+                if folder.exists() {
+                    fs::remove_dir_all(&folder)
+                        .with_context(|| format!("cannot remove {}", folder.display()))?;
+                }
+                if let Some(CaseFile { text, extension }) = case {
+                    write_atomically(&folder, format!("{ORIGINAL}.{extension}"), text)?;
+                }
+                files::write_failure(&folder, failure)?;
+                new.clone()
+            }
+        };
+        finding.write(&folder)?;
+        Ok((folder, finding))
     }
 
     /// Changes a bucket or a waiting case, unless another campaign has taken it away.
@@ -99,7 +155,7 @@ impl Store {
             let bucket = self.folder_of(key);
             let finding = match Finding::read(&bucket)? {
                 Some(mut finding) => {
-                    finding.absorb(&case);
+                    (self.absorb)(&mut finding, &case);
                     if let Some(best) = files::best_case(from)?
                         && finding.count <= MAX_OTHERS + 1
                     {
@@ -168,31 +224,23 @@ impl Store {
     }
 }
 
-fn read_all(parent: &Path) -> Result<Vec<Entry>> {
-    let folders = if parent.exists() { files::entries(parent)? } else { Vec::new() };
-    let read = |folder: PathBuf| Ok(Finding::read(&folder)?.map(|finding| (folder, finding)));
-    folders.into_iter().map(read).filter_map(Result::transpose).collect()
+/// The runs in a campaign folder, and what `read` makes of each bucket. It writes nothing.
+pub(crate) fn read_folder<T>(
+    folder: &Path,
+    read: impl Fn(PathBuf, Finding) -> Result<T>,
+) -> Result<(Vec<Run>, Vec<T>)> {
+    let holds_any = [FINDINGS, RUNS].iter().any(|name| folder.join(name).is_dir());
+    ensure!(holds_any, "{} is no campaign folder: it has no `{FINDINGS}`", folder.display());
+    // It keeps a running campaign from moving cases meanwhile. A copy of a folder may have none.
+    let lock = File::open(folder.join(LOCK)).ok();
+    lock.iter().try_for_each(File::lock_shared).context("cannot lock the campaign folder")?;
+    let runs = Run::read_all(&folder.join(RUNS))?.into_iter().map(|(_, run)| run).collect();
+    let buckets = read_all(&folder.join(FINDINGS))?.into_iter();
+    Ok((runs, buckets.map(|(folder, finding)| read(folder, finding)).collect::<Result<_>>()?))
 }
 
-fn add(folder: PathBuf, Hit { finding: new, case, failure }: &Hit) -> Result<Entry> {
-    let finding = match Finding::read(&folder)? {
-        Some(mut finding) => {
-            finding.absorb(new);
-            finding
-        }
-        None => {
-            if let Some(CaseFile { text, extension }) = case {
-                write_atomically(&folder, format!("{ORIGINAL}.{extension}"), text)?;
-            }
-            write_atomically(&folder, FAILURE, format!("{failure:#}\n"))?;
-            if let Some(graph) = &failure.graph {
-                write_atomically(&folder, GRAPH, &**graph)?;
-            }
-            new.clone()
-        }
-    };
-    finding.write(&folder)?;
-    Ok((folder, finding))
+fn read_all(parent: &Path) -> Result<Vec<Entry>> {
+    files::read_each(parent, Finding::read)
 }
 
 /// Makes the first case of `to` that of `from`.

@@ -1,4 +1,4 @@
-//! The tally of a campaign.
+//! The result of a run.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use shakedown_oracles::Failure;
 use shakedown_targets::Target;
 
-use crate::{EditTally, Firings, Key};
+use crate::{Key, Tally};
 
 /// What a failure means for the campaign's result, the least serious first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,16 +76,11 @@ impl Bucket {
     }
 }
 
-/// The tally so far. A program counts once for each target that ran it.
+/// What a run has done so far.
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
-    pub programs: u64,
-    /// Programs that passed or failed.
-    pub conclusive: u64,
-    /// The edits of the scripts that ran to their end.
-    pub edits: EditTally,
-    /// What the optimiser of `self` did.
-    pub firings: Firings,
+    pub first_seed: u64,
+    pub tally: Tally,
     pub buckets: Vec<Bucket>,
     /// The seeds of slow cases that were given up, because hangs had had their share of the time.
     pub cut_short: Vec<u64>,

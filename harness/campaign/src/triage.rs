@@ -3,6 +3,7 @@
 mod backlog;
 mod confirm;
 mod intake;
+mod resume;
 mod sort;
 
 use std::collections::BTreeMap;
@@ -18,7 +19,7 @@ use shakedown_targets::Target;
 use crate::campaign::Planned;
 use crate::report::Report;
 use crate::store::files::{self, REDUCED, REPORT};
-use crate::store::{Entry, Finding, Store};
+use crate::store::{Entry, Finding, Run, Store};
 use crate::{
     Baseline, Bucket, Case, CaseFile, Features, Job, Key, Pool, Reduced, Standing, Summary,
     WorkerProcess, write_atomically,
@@ -67,6 +68,8 @@ pub(crate) struct Desk<'a> {
 
 pub(crate) struct State {
     pub(crate) summary: Summary,
+    /// Its tally is that of the summary.
+    run: Run,
     backlog: Backlog,
     /// The buckets with features, in the baseline and in the folder.
     sorted: Vec<Key>,
@@ -101,21 +104,30 @@ impl<'a> Desk<'a> {
         pool: &'a Pool,
         plan: &'a [Planned],
         store: Store,
+        (run, is_resumed): (Run, bool),
         end: Option<Instant>,
     ) -> Result<Self> {
         let stored = store.buckets()?.into_iter().map(|(_, finding)| finding.key());
         let keys = stored.chain(options.baseline.keys.iter().cloned());
+        let (first_seed, tally) = (run.seeds.first, run.tally.clone());
         let state = Mutex::new(State {
-            summary: Summary::default(),
+            summary: Summary { first_seed, tally, ..Summary::default() },
+            run,
             backlog: Backlog::new(options.reduce_share, pool.workers),
             sorted: keys.filter(|key| key.features.is_some()).collect(),
             confirmed: BTreeMap::new(),
         });
         let desk = Self { options, pool, plan, store, end, state };
-        if options.reducer.is_some() {
-            desk.resume()?;
-        }
+        desk.take_up(is_resumed)?;
         Ok(desk)
+    }
+
+    /// The run as far as it has come.
+    pub(crate) fn checkpoint(&self, elapsed: Duration) -> Run {
+        let State { summary, run, .. } = &*self.state();
+        let mut run = run.clone();
+        (run.tally, run.seconds) = (summary.tally.clone(), elapsed.as_secs_f64());
+        run
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
@@ -157,14 +169,20 @@ impl<'a> Desk<'a> {
     /// Counts a case that has been stored, and tells whether it is this run's first in its bucket.
     fn count(
         &self,
-        (folder, finding): &Entry,
+        entry: &Entry,
         failure: &Failure,
         seed: u64,
         standing: Standing,
     ) -> Result<bool> {
+        let bucket = Bucket { cases: [(standing, 1)].into(), ..self.bucket(entry, failure, seed)? };
+        Ok(self.state().summary.add(bucket))
+    }
+
+    /// A stored bucket as the summary has it, with no case yet.
+    fn bucket(&self, (folder, finding): &Entry, failure: &Failure, seed: u64) -> Result<Bucket> {
         let planned = self.planned(&finding.target).expect("only planned targets have cases");
         let key = finding.key();
-        let bucket = Bucket {
+        Ok(Bucket {
             is_unsorted: !key.flaky
                 && key.features.is_none()
                 && crate::key::needs_features(failure),
@@ -175,9 +193,8 @@ impl<'a> Desk<'a> {
             failure: failure.clone(),
             seed,
             reduced: how_reduced(folder, finding)?,
-            cases: [(standing, 1)].into(),
-        };
-        Ok(self.state().summary.add(bucket))
+            cases: BTreeMap::new(),
+        })
     }
 
     /// Writes the bug report of a bucket, whose best case gives `failure`.
@@ -194,7 +211,7 @@ impl<'a> Desk<'a> {
         write_atomically(folder, REPORT, report.to_string())
     }
 
-    /// Completes the folder of each bucket, and returns the tally.
+    /// Completes the folder of each bucket, and returns the summary.
     pub(crate) fn close(&self) -> Result<Summary> {
         let mut summary = self.state().summary.clone();
         for bucket in &mut summary.buckets {

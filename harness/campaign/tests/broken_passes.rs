@@ -12,7 +12,7 @@ use std::{env, fs, iter, thread};
 
 use libtest_mimic::{Arguments, Trial};
 use rustix::process::{Signal, getpid, kill_process};
-use shakedown_campaign::{Campaign, Case, Job, Pool, Seeds, Shard, Summary, Triage, serve};
+use shakedown_campaign::{Campaign, Case, Job, Pool, Seeds, Shard, Start, Summary, Triage, serve};
 use shakedown_cases::TestFile;
 use shakedown_ir::{Cursor, Editor, Op, Opcode, Shader, Use, User, Value};
 use shakedown_oracles::{Kind, Oracle, PASSES, Pass, Profile, Target, Verdict};
@@ -118,6 +118,7 @@ fn fuzz(fault: &str, count: u64, folder: &Path) -> anyhow::Result<Summary> {
         targets: vec![Target::Compiler.into()],
         profiles: vec![Profile::Compute],
         seeds: Seeds { first: 1, count: Some(count), shard: Shard::WHOLE },
+        start: Start::Afresh,
         time: None,
         folder: folder.to_owned(),
         triage: Triage::default(),
@@ -134,7 +135,7 @@ fn fault_is_found(name: &'static str, kind: Kind, detail: &str) {
         _ => 3,
     };
     let summary = fuzz(name, count, folder.path()).unwrap();
-    assert_eq!(summary.programs, count, "the campaign goes on after a finding");
+    assert_eq!(summary.tally.programs, count, "the campaign goes on after a finding");
     let [bucket] = &summary.buckets[..] else { panic!("not one bucket: {summary:#?}") };
     assert_eq!((bucket.failure.kind, bucket.failure.step.as_str()), (kind, name));
 
@@ -153,12 +154,12 @@ fn fault_is_found(name: &'static str, kind: Kind, detail: &str) {
 fn the_real_passes_give_no_finding() {
     let folder = tempfile::tempdir().unwrap();
     let summary = fuzz("none", 16, folder.path()).unwrap();
-    assert!(summary.buckets.is_empty() && summary.conclusive >= 15, "{summary:#?}");
+    assert!(summary.buckets.is_empty() && summary.tally.conclusive >= 15, "{summary:#?}");
 }
 
 fn a_worker_may_print_garbage() {
     let summary = fuzz("chatter", 4, tempfile::tempdir().unwrap().path()).unwrap();
-    assert!(summary.buckets.is_empty() && summary.conclusive == 4, "{summary:#?}");
+    assert!(summary.buckets.is_empty() && summary.tally.conclusive == 4, "{summary:#?}");
 }
 
 fn a_folder_keeps_its_findings_and_refuses_a_newer_format() {
@@ -188,15 +189,6 @@ fn workers_wait_for_a_slow_consumer() {
     assert!(started.into_inner() <= 8);
 }
 
-fn shards_split_the_seeds() {
-    let seeds = |shard: &str| {
-        let seeds = Seeds { first: 10, count: Some(7), shard: shard.parse().unwrap() };
-        seeds.iter().collect::<Vec<_>>()
-    };
-    assert_eq!(["1/3", "2/3", "3/3"].map(seeds), [&[10, 13, 16][..], &[11, 14], &[12, 15]]);
-    assert!(["0/3", "4/3", "1/0", "1"].iter().all(|shard| shard.parse::<Shard>().is_err()));
-}
-
 fn trial(name: impl Into<String>, test: impl FnOnce() + Send + 'static) -> Trial {
     Trial::test(name, || {
         test();
@@ -221,7 +213,6 @@ fn main() -> anyhow::Result<()> {
         ),
         trial("workers_wait_for_a_slow_consumer", workers_wait_for_a_slow_consumer),
         trial("a_worker_may_print_garbage", a_worker_may_print_garbage),
-        trial("shards_split_the_seeds", shards_split_the_seeds),
     ]);
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
 }

@@ -44,6 +44,7 @@ impl Verdict {
 
 /// The ways in which a case fails. Their names are stored in campaign folders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Kind {
     /// A valid program was rejected.
     Rejected,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use libtest_mimic::{Arguments, Trial};
-use shakedown_campaign::{Campaign, Pool, Reduced, Seeds, Shard, Triage, best_case};
+use shakedown_campaign::{Campaign, Pool, Reduced, Seeds, Shard, Start, Triage, best_case};
 use shakedown_cases::TestFile;
 use shakedown_ir::{Editor, Op, Opcode, Shader};
 use shakedown_oracles::{Oracle, Pass, Profile, Target, Verdict};
@@ -61,6 +61,7 @@ fn reduced_finding(profile: Profile) -> TestFile {
             targets: vec![Target::Compiler.into()],
             profiles: vec![profile],
             seeds: Seeds { first, count: Some(1), shard: Shard::WHOLE },
+            start: Start::Afresh,
             time: None,
             folder: folder.path().to_owned(),
             triage: Triage {

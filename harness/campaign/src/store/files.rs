@@ -1,10 +1,13 @@
-//! The files in a bucket's folder.
+//! The files of a campaign folder.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use shakedown_oracles::Failure;
 
 use crate::CaseFile;
 
@@ -12,16 +15,60 @@ use crate::CaseFile;
 pub(super) const ORIGINAL: &str = "original";
 /// The name of the smallest form of a bucket's first case, less its extension.
 pub const REDUCED: &str = "reduced";
-pub(super) const FAILURE: &str = "failure.txt";
-pub(super) const GRAPH: &str = "graph.dot";
+pub(crate) const FAILURE: &str = "failure.txt";
+pub(crate) const GRAPH: &str = "graph.dot";
 pub(crate) const REPORT: &str = "report.md";
 
 /// The paths in a folder, in order.
-pub(super) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let paths = fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<_> = paths.with_context(|| format!("cannot read {}", folder.display()))?;
     paths.sort();
     Ok(paths)
+}
+
+/// What `read` finds in each folder of `parent`, which need not exist.
+pub(super) fn read_each<T>(
+    parent: &Path,
+    read: impl Fn(&Path) -> Result<Option<T>>,
+) -> Result<Vec<(PathBuf, T)>> {
+    let folders = if parent.exists() { entries(parent)? } else { Vec::new() };
+    let read = |folder: PathBuf| Ok(read(&folder)?.map(|found| (folder, found)));
+    folders.into_iter().map(read).filter_map(Result::transpose).collect()
+}
+
+/// A record of a format up to `newest`; `None` if there is no such file.
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format_version: u32,
+    }
+
+    let cannot_read = || format!("cannot read {}", path.display());
+    let text = match fs::read(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        read => read.with_context(cannot_read)?,
+    };
+    let text = shakedown_cases::decode(&text);
+    let Versioned { format_version } = serde_json::from_str(&text).with_context(cannot_read)?;
+    ensure!(
+        format_version <= newest,
+        "{} has format {format_version}, from a newer Shakedown; this one reads up to {newest}",
+        path.display()
+    );
+    serde_json::from_str(&text).with_context(cannot_read)
+}
+
+pub(super) fn write_json(folder: &Path, name: &str, record: &impl Serialize) -> Result<()> {
+    write_atomically(folder, name, serde_json::to_string_pretty(record)? + "\n")
+}
+
+/// Stores how a bucket's best case fails.
+pub(crate) fn write_failure(bucket: &Path, failure: &Failure) -> Result<()> {
+    write_atomically(bucket, FAILURE, format!("{failure:#}\n"))?;
+    failure.graph.iter().try_for_each(|graph| write_atomically(bucket, GRAPH, &**graph))
 }
 
 /// A bucket's [`ORIGINAL`] or [`REDUCED`] case, in whichever format it is.

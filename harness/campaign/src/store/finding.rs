@@ -1,15 +1,15 @@
 //! `finding.json`.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::ops::Not;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shakedown_oracles::{Failure, Kind};
 
-use super::write_atomically;
+use super::files::{read_json, write_json};
+use super::run::now;
 use crate::{Features, Key, Reduced};
 
 const FILE: &str = "finding.json";
@@ -18,28 +18,35 @@ const FORMAT_VERSION: u32 = 1;
 /// How many seeds a bucket lists. Its count goes on.
 const MAX_SEEDS: usize = 100;
 
+/// A bucket, or a case that waits to be sorted.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Finding {
+pub struct Finding {
     format_version: u32,
-    pub(crate) target: String,
-    pub(crate) target_version: String,
-    kind: String,
-    step: String,
-    signature: String,
-    pub(crate) detail: String,
-    pub(crate) profile: String,
-    pub(crate) seeds: Vec<u64>,
-    pub(crate) count: u64,
+    pub target: String,
+    pub target_version: String,
+    pub kind: Kind,
+    pub step: String,
+    pub signature: String,
+    pub detail: String,
+    pub profile: String,
+    pub seeds: Vec<u64>,
+    pub count: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) features: Option<Features>,
+    pub features: Option<Features>,
     #[serde(default, skip_serializing_if = "Not::not")]
-    pub(crate) flaky: bool,
+    pub flaky: bool,
+    /// Whether none of its cases has failed a second time.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub unconfirmed: bool,
     /// Whether it stands for cases that wait for their reduction, and changes as they leave.
     #[serde(default, skip_serializing_if = "Not::not")]
-    pub(crate) unsorted: bool,
+    pub unsorted: bool,
     /// Missing in older folders.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) reduced: Option<Reduced>,
+    pub reduced: Option<Reduced>,
+    /// When its first case was found, in seconds since 1970. Missing in older folders.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub found: Option<u64>,
 }
 
 impl Finding {
@@ -55,7 +62,7 @@ impl Finding {
             format_version: FORMAT_VERSION,
             target: key.target.clone(),
             target_version: version.to_owned(),
-            kind: failure.kind.name().to_owned(),
+            kind: failure.kind,
             step: failure.step.clone(),
             signature: key.signature.clone(),
             detail: failure.detail.clone(),
@@ -64,8 +71,10 @@ impl Finding {
             count: 1,
             features: key.features.clone(),
             flaky: key.flaky,
+            unconfirmed: false,
             unsorted: false,
             reduced: Some(Reduced::NotYet),
+            found: Some(now()),
         }
     }
 
@@ -74,12 +83,10 @@ impl Finding {
         Key { target, signature, features, flaky }
     }
 
-    /// Its failure, if that is of a kind that waits to be sorted.
-    pub(crate) fn failure(&self) -> Option<Failure> {
-        let kinds = [Kind::WrongCode, Kind::Timeout, Kind::Crash];
-        let kind = kinds.into_iter().find(|kind| kind.name() == self.kind)?;
+    /// That of its first case, less the evidence.
+    pub(crate) fn failure(&self) -> Failure {
         let cause = self.signature.split_once(": ").map_or("", |split| split.1).to_owned();
-        Some(Failure { cause, ..Failure::new(kind, &self.step, &self.detail) })
+        Failure { cause, ..Failure::new(self.kind, &self.step, &self.detail) }
     }
 
     /// That of its first case.
@@ -87,7 +94,25 @@ impl Finding {
         self.seeds.first().copied().unwrap_or_default()
     }
 
+    /// How many of its cases came after its list of seeds was full.
+    pub(crate) fn unlisted(&self) -> u64 {
+        match self.seeds.len() {
+            MAX_SEEDS.. => self.count.saturating_sub(self.seeds.len() as u64),
+            _ => 0,
+        }
+    }
+
+    /// As [`Finding::absorb`], but a seed that both list counts once.
+    pub(crate) fn absorb_new(&mut self, other: &Self) {
+        let repeated = other.seeds.iter().filter(|seed| self.seeds.contains(seed)).count();
+        self.absorb(other);
+        self.count = self.count.saturating_sub(repeated as u64);
+    }
+
     pub(super) fn absorb(&mut self, other: &Self) {
+        self.unconfirmed &= other.unconfirmed;
+        // An older folder's bucket was found before any that says when.
+        self.found = self.found.min(other.found);
         self.count = self.count.saturating_add(other.count);
         for seed in &other.seeds {
             if self.seeds.len() < MAX_SEEDS && !self.seeds.contains(seed) {
@@ -98,7 +123,7 @@ impl Finding {
 
     /// It is written last: a folder without it is unfinished, and is written again.
     pub(super) fn write(&self, bucket: &Path) -> Result<()> {
-        write_atomically(bucket, FILE, serde_json::to_string_pretty(self)? + "\n")
+        write_json(bucket, FILE, self)
     }
 
     /// Removes its folder, so that what a crash leaves of it is not taken for a bucket.
@@ -108,28 +133,6 @@ impl Finding {
     }
 
     pub(crate) fn read(bucket: &Path) -> Result<Option<Self>> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format_version: u32,
-        }
-
-        let path = bucket.join(FILE);
-        let cannot_read = || format!("cannot read {}", path.display());
-        let text = match fs::read(&path) {
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                return Ok(None);
-            }
-            read => read.with_context(cannot_read)?,
-        };
-        let text = shakedown_cases::decode(&text);
-        let Versioned { format_version } = serde_json::from_str(&text).with_context(cannot_read)?;
-        ensure!(
-            format_version <= FORMAT_VERSION,
-            "{} has format {format_version}, from a newer Shakedown; this one reads up to {FORMAT_VERSION}",
-            path.display()
-        );
-        serde_json::from_str(&text).with_context(cannot_read)
+        read_json(&bucket.join(FILE), FORMAT_VERSION)
     }
 }

@@ -10,18 +10,28 @@ use super::confirm::{Repeats, confirm, is_hang};
 use super::{Desk, Hands, how_reduced};
 use crate::campaign::Planned;
 use crate::key::needs_features;
-use crate::store::{Entry, Finding, Hit, files};
-use crate::{Case, CaseFile, Features, Job, Key, Outcome, Pool, Reduced, Standing};
+use crate::store::{Entry, Finding, Hit};
+use crate::{Case, CaseFile, Features, Job, Key, Outcome, Pool, Reduced, Standing, Tally};
 
 /// Once so many cases in a row have confirmed a signature, the next are not run again on the spot.
 const TRUSTED_AFTER: u32 = 10;
 /// While hangs are over their share, a case gets this part of its time, but at least the minimum.
 const HASTE: u32 = 10;
 const MIN_HASTY_LIMIT: Duration = Duration::from_secs(1);
+/// The features of a run's first cases are counted, and then of few, since that takes a parse.
+const ALWAYS_SAMPLED: u64 = 100;
+/// It is prime, so that it meets every target.
+const SAMPLE_INTERVAL: u64 = 53;
 
 impl Desk<'_> {
-    /// Runs one seed on one target.
-    pub(crate) fn fuzz(&self, planned: &Planned, seed: u64, hands: &mut Hands) -> Result<()> {
+    /// Runs the next case if there is one, and tells whether there was.
+    pub(crate) fn fuzz_next(&self, hands: &mut Hands) -> Result<bool> {
+        let started = self.state().run.start_case();
+        let Some((number, target, seed)) = started else { return Ok(false) };
+        self.fuzz(number, &self.plan[target], seed, hands).map(|()| true)
+    }
+
+    fn fuzz(&self, number: u64, planned: &Planned, seed: u64, hands: &mut Hands) -> Result<()> {
         let started = Instant::now();
         let profile = Profile::for_seed(&planned.profiles, seed).name();
         let case = Case::Generated { seed, profile: profile.to_owned() };
@@ -34,14 +44,12 @@ impl Desk<'_> {
             let finding = Finding::new(&key, &planned.version, failure, profile, seed);
             self.record(Hit { finding, case: outcome.case.as_ref(), failure }, repeats, hands)?;
         }
-        let state = &mut *self.state();
-        let (summary, took) = (&mut state.summary, started.elapsed());
-        summary.programs += 1;
-        summary.conclusive +=
-            u64::from(matches!(outcome.verdict, Verdict::Pass | Verdict::Fail(_)));
-        summary.edits.applied += outcome.edits.applied;
-        summary.edits.refused += outcome.edits.refused;
-        summary.firings.merge(outcome.firings);
+        let is_sampled = number < ALWAYS_SAMPLED || number.is_multiple_of(SAMPLE_INTERVAL);
+        let sample = outcome.case.as_ref().filter(|_| is_sampled);
+        let features = sample.map(|case| self.features(case, &mut hands.reader)).transpose()?;
+        let (state, took) = (&mut *self.state(), started.elapsed());
+        state.summary.tally.add(Tally::of(outcome, features));
+        state.run.progress.finish(number);
         state.backlog.fuzzing += took;
         state.backlog.hanging += if has_hung { took } else { Duration::ZERO };
         Ok(())
@@ -88,6 +96,7 @@ impl Desk<'_> {
         let reducible = hit.case.filter(|_| !key.flaky);
         let unsorted = reducible.filter(|_| needs_features(failure));
         hit.finding.unsorted = unsorted.is_some();
+        hit.finding.unconfirmed = repeats == Repeats::Never;
         let bucket = self.store.record(&hit)?;
         let features = unsorted.map(|case| self.features(case, &mut hands.reader)).transpose()?;
         let standing = match repeats {
@@ -114,26 +123,11 @@ impl Desk<'_> {
         self.enqueue(entry, failure.clone(), case, features, Some(standing))
     }
 
-    /// Takes up the cases that earlier campaigns have left waiting.
-    pub(super) fn resume(&self) -> Result<()> {
-        let mut reader = None;
-        for (folder, finding) in self.store.waiting()? {
-            if self.planned(&finding.target).is_some()
-                && let Some(failure) = finding.failure()
-                && let Some(case) = files::read_best_case(&folder)?
-            {
-                let features = self.features(&case, &mut reader)?;
-                self.enqueue((folder, finding), failure, &case, Some(features), None)?;
-            }
-        }
-        Ok(())
-    }
-
     fn is_suspect(&self, key: &Key, case: &Features) -> bool {
         key.features_among(&self.state().sorted).any(|bucket| case.may_show(bucket))
     }
 
-    fn enqueue(
+    pub(super) fn enqueue(
         &self,
         (folder, finding): Entry,
         failure: Failure,

@@ -118,6 +118,7 @@ impl Desk<'_> {
         Ok(match outcome.failure() {
             // Not the cause: that of an accepted shader is in a comment, which reduction drops.
             Some(again) if (again.kind, &again.step) == (failure.kind, &failure.step) => {
+                files::write_failure(folder, again)?;
                 Ending::Solid(reduced, again.clone())
             }
             _ => Ending::Flaky,
@@ -132,7 +133,7 @@ impl Desk<'_> {
             Ending::Recognized(bucket) => (with(bucket), Reduced::Partly, None),
             Ending::Solid(Reduced::Fully, failure) if task.features.is_some() => {
                 let essence = self.features_now(task, hands)?.essence();
-                (with(self.nearest(key, essence)), Reduced::Fully, Some(failure))
+                (with(essence).nearest_among(&self.state().sorted), Reduced::Fully, Some(failure))
             }
             Ending::Solid(reduced, failure) => {
                 self.leave(task, reduced, &failure, hands)?;
@@ -155,14 +156,6 @@ impl Desk<'_> {
     fn features_now(&self, task: &Task, hands: &mut Hands) -> Result<Features> {
         let case = files::read_best_case(&task.folder)?;
         case.map_or(Ok(Features::default()), |case| self.features(&case, &mut hands.reader))
-    }
-
-    /// The features of the bucket that is most like `essence`, or else those of a new one.
-    fn nearest(&self, key: &Key, essence: Features) -> Features {
-        let state = self.state();
-        let rate = |bucket: &Features| Some((bucket.likeness(&essence)?, bucket.clone()));
-        let nearest = key.features_among(&state.sorted).filter_map(rate).max();
-        nearest.map_or(essence, |(_, bucket)| bucket)
     }
 
     /// Notes how far a case has come that stays where it is.

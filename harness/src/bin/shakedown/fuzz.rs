@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use shakedown_campaign::{Baseline, Campaign, Pool, Seeds, Shard, Triage};
+use shakedown_campaign::{Baseline, Campaign, Pool, Seeds, Shard, Start, Triage};
 use shakedown_reduce::BucketReducer;
 use shakedown_targets::Target;
 
@@ -46,6 +46,9 @@ pub(crate) struct Arguments {
     /// The campaign folder; findings already in it are kept
     #[arg(long, value_name = "DIR", default_value = "shakedown-out")]
     out: PathBuf,
+    /// Go on with the folder's last run of this command, if it has one
+    #[arg(long)]
+    resume: bool,
     /// End with one JSON object instead of the summary
     #[arg(long)]
     json: bool,
@@ -84,20 +87,34 @@ impl TriageArguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<Status> {
-    let Arguments { targets, time, count, seed, profiles, workers, shard, triage, out, json } =
-        arguments;
+    let Arguments {
+        targets,
+        time,
+        count,
+        seed,
+        profiles,
+        workers,
+        shard,
+        triage,
+        out,
+        resume,
+        json,
+    } = arguments;
     let first = seed.or(shard.map(|_| 0)).unwrap_or_else(random_seed);
     let pool = workers.pool()?;
     let campaign = Campaign {
         targets: without_repeats(targets),
         profiles: profiles.chosen(),
         seeds: Seeds { first, count, shard: shard.unwrap_or(Shard::WHOLE) },
+        start: match (resume, seed) {
+            (false, _) => Start::Afresh,
+            (true, None) => Start::ResumeLatest,
+            (true, Some(_)) => Start::ResumeSameSeed,
+        },
         time: time.or(count.is_none().then_some(DEFAULT_TIME)),
         folder: out,
         triage: triage.read(&pool)?,
     };
-    let names: Vec<_> = campaign.targets.iter().map(|target| target.name()).collect();
-    note(&format!("fuzzing {} from seed {first} with --jobs {}", names.join(", "), pool.workers));
 
     let mut line = StatusLine::new()?;
     let summary = campaign.run(&pool, |summary, news| {
@@ -114,7 +131,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
         note(&format!("buckets added to {}: {added}", path.display()));
     }
     let text = match json {
-        true => summary::as_json(&summary, first, interrupted),
+        true => summary::as_json(&summary, interrupted),
         false => summary::as_text(&summary),
     };
     writeln!(io::stdout(), "{text}")?;

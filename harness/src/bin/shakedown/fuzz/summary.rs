@@ -1,13 +1,14 @@
 //! What `shakedown fuzz` prints at its end.
 
 use serde_json::json;
-use shakedown_campaign::{Bucket, Reduced, Standing, Summary};
+use shakedown_campaign::{Bucket, Reduced, Standing, Summary, Tally};
 
 use crate::{firings, printable};
 
 /// One line, which also shows the progress.
 pub(super) fn tally(summary: &Summary) -> String {
-    let Summary { programs, conclusive, edits, buckets, elapsed, .. } = summary;
+    let Summary { tally: Tally { programs, conclusive, edits, .. }, buckets, elapsed, .. } =
+        summary;
     let seconds = elapsed.as_secs_f64();
     let rate = *programs as f64 / seconds;
     let share = 100.0 * *conclusive as f64 / (*programs).max(1) as f64;
@@ -76,11 +77,11 @@ pub(super) fn as_text(summary: &Summary) -> String {
     if let cut_short @ 1.. = summary.cut_short.len() {
         text += &format!("slow cases cut short, as hangs took too much time: {cut_short}\n");
     }
-    text.extend(firings::as_text(&summary.firings).map(|line| line + "\n"));
+    text.extend(firings::as_text(&summary.tally.passes).map(|line| line + "\n"));
     printable(&(text + &tally(summary)))
 }
 
-pub(super) fn as_json(summary: &Summary, first_seed: u64, interrupted: bool) -> String {
+pub(super) fn as_json(summary: &Summary, interrupted: bool) -> String {
     let buckets = summary.buckets.iter().map(|bucket| {
         json!({
             "folder": bucket.folder.to_string_lossy(),
@@ -96,19 +97,19 @@ pub(super) fn as_json(summary: &Summary, first_seed: u64, interrupted: bool) -> 
         })
     });
     json!({
-        "programs": summary.programs,
-        "conclusive": summary.conclusive,
-        "edits": summary.edits.applied + summary.edits.refused,
-        "edits_applied": summary.edits.applied,
+        "programs": summary.tally.programs,
+        "conclusive": summary.tally.conclusive,
+        "edits": summary.tally.edits.applied + summary.tally.edits.refused,
+        "edits_applied": summary.tally.edits.applied,
         "findings": summary.buckets.len(),
         "new_findings": new_findings(summary),
         "unsorted": unsorted_cases(summary),
         "cut_short": summary.cut_short,
         "seconds": summary.elapsed.as_secs_f64(),
         "seconds_reducing": summary.reducing.as_secs_f64(),
-        "seed": first_seed,
+        "seed": summary.first_seed,
         "interrupted": interrupted,
-        "passes": firings::as_json(&summary.firings),
+        "passes": firings::as_json(&summary.tally.passes),
         "buckets": buckets.collect::<Vec<_>>(),
     })
     .to_string()

@@ -1,0 +1,123 @@
+//! `run.json`: what one `shakedown fuzz` was asked to do, and how far it has come.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::files::{self, read_json, write_json};
+use crate::seeds::Progress;
+use crate::{Seeds, Tally};
+
+const FILE: &str = "run.json";
+/// Fields that a reader may ignore are added without a new version.
+const FORMAT_VERSION: u32 = 1;
+
+/// One run of a campaign, with all its resumptions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Run {
+    format_version: u32,
+    /// In seconds since 1970.
+    pub started: u64,
+    /// When it was last stored.
+    pub updated: u64,
+    /// How long it has run.
+    pub seconds: f64,
+    pub targets: Vec<RunTarget>,
+    pub seeds: Seeds,
+    pub(crate) progress: Progress,
+    pub tally: Tally,
+}
+
+/// A target of a run, with its version and the profiles that it gets.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunTarget {
+    pub name: String,
+    pub version: String,
+    pub profiles: Vec<String>,
+}
+
+impl Run {
+    pub(crate) fn new(targets: Vec<RunTarget>, seeds: Seeds) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            started: now(),
+            updated: now(),
+            seconds: 0.0,
+            targets,
+            seeds,
+            progress: Progress::default(),
+            tally: Tally::default(),
+        }
+    }
+
+    /// Whether both give the same case the same number, if they start from the same seed.
+    pub(crate) fn has_plan_of(&self, other: &Self) -> bool {
+        let plan = |run: &Self| -> Vec<_> {
+            run.targets.iter().map(|it| (it.name.clone(), it.profiles.clone())).collect()
+        };
+        self.seeds.shard == other.seeds.shard && plan(self) == plan(other)
+    }
+
+    /// Starts a case, and gives its number, the index of its target, and its seed.
+    pub(crate) fn start_case(&mut self) -> Option<(u64, usize, u64)> {
+        let (seeds, targets) = (self.seeds, self.targets.len() as u64);
+        self.progress.start(|number| {
+            Some((number, (number % targets) as usize, seeds.at(number / targets)?))
+        })
+    }
+
+    /// Whether it has finished this case; `None` if the case is not one of its own.
+    pub(crate) fn has_finished(&self, target: &str, seed: u64) -> Option<bool> {
+        let index = self.targets.iter().position(|it| it.name == target)? as u64;
+        let first = self.seeds.position(seed)?.checked_mul(self.targets.len() as u64)?;
+        Some(self.progress.has_finished(first.checked_add(index)?))
+    }
+
+    /// Each run in `parent` with its folder, the oldest first.
+    pub(super) fn read_all(parent: &Path) -> Result<Vec<(PathBuf, Self)>> {
+        let mut runs = files::read_each(parent, Self::read)?;
+        runs.sort_by_key(|(_, run)| run.started);
+        Ok(runs)
+    }
+
+    fn read(folder: &Path) -> Result<Option<Self>> {
+        read_json(&folder.join(FILE), FORMAT_VERSION)
+    }
+}
+
+/// The right to write a run's record. It ends with the process, however that ends.
+pub(crate) struct RunFile {
+    folder: PathBuf,
+    _lock: File,
+}
+
+impl RunFile {
+    /// Takes the first free number in `parent`, which must be locked.
+    pub(super) fn create(parent: &Path) -> Result<Self> {
+        let mut folders = (1_u64..).map(|number| parent.join(number.to_string()));
+        Self::claim(folders.find(|folder| !folder.exists()).expect("numbers do not end"))
+    }
+
+    pub(super) fn claim(folder: PathBuf) -> Result<Self> {
+        let cannot_write = || format!("cannot write to {}", folder.display());
+        fs::create_dir_all(&folder).with_context(cannot_write)?;
+        let lock = File::create(folder.join("lock")).with_context(cannot_write)?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => bail!("{} is still running", folder.display()),
+            locked => locked.with_context(cannot_write)?,
+        }
+        Ok(Self { folder, _lock: lock })
+    }
+
+    pub(crate) fn write(&self, run: Run) -> Result<()> {
+        write_json(&self.folder, FILE, &Run { updated: now(), ..run })
+    }
+}
+
+/// The time in seconds since 1970.
+pub(super) fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+}
