@@ -1,27 +1,23 @@
 //! The reference as a machine.
 
-use std::fmt::Display;
+mod sources;
 
 use shakedown_cases::{
-    Command, Comparison, Machine, Observed, Scalar, ScalarKind, Section, Stage, Stop,
-    TextureFormat, ValueType,
+    Command, Comparison, Machine, Observed, Scalar, ScalarKind, Section, Stop, TextureFormat,
+    ValueType,
 };
 use shakedown_front::tree::Unit;
 use shakedown_reference as reference;
 use shakedown_reference::{
-    Binding, Buffer, Doubt, Hazard, Image, ImageFormat, Kind, Options, Program, Reason, Resources,
-    Run, Value, Verdict,
+    Binding, Buffer, Image, ImageFormat, Kind, Options, Program, Resources, Run, Value, Verdict,
 };
-use shakedown_syntax::{LineIndex, Span};
 
 use crate::unsupported_format;
+use sources::Sources;
 
-/// How much of a source line a message quotes, in characters.
-const MAX_QUOTE: usize = 120;
-
-/// A checked compute shader on the reference, with its resources.
+/// A checked program on the reference, with its resources.
 pub struct ReferenceMachine<'a> {
-    section: &'a Section,
+    sections: Vec<&'a Section>,
     program: Program,
     resources: Resources,
     options: Options,
@@ -29,18 +25,22 @@ pub struct ReferenceMachine<'a> {
 }
 
 impl<'a> ReferenceMachine<'a> {
-    /// `unit` is the checked `section`. The fuel in `options` has to last for all dispatches.
-    pub fn new(section: &'a Section, unit: &Unit, options: Options) -> Result<Self, Stop> {
-        if section.stage != Stage::Compute {
-            return Err(Stop::Unsupported(format!("a {} shader on the reference", section.stage)));
+    /// Each unit is its checked section. The fuel in `options` has to last for the whole script.
+    pub fn new(objects: &[(&'a Section, &Unit)], options: Options) -> Result<Self, Stop> {
+        let (sections, units): (Vec<_>, Vec<_>) = objects.iter().copied().unzip();
+        match Program::new(&units) {
+            Ok(program) => Ok(Self::with_program(&sections, program, options)),
+            Err(doubt) => {
+                let locate = &|span| Program::locate_in(&units, span);
+                Err(Sources { sections: &sections, locate }.stop_for(doubt))
+            }
         }
-        let program = Program::new(unit).map_err(|doubt| stop_for(section, doubt))?;
-        Ok(Self::with_program(section, program, options))
     }
 
-    /// Like [`Self::new`], for a `program` that has been made from `section` already.
-    pub fn with_program(section: &'a Section, program: Program, options: Options) -> Self {
-        Self { section, program, resources: Resources::default(), options, last_run: None }
+    /// Like [`Self::new`], for a `program` that has been made from `sections` already.
+    pub fn with_program(sections: &[&'a Section], program: Program, options: Options) -> Self {
+        let (sections, resources) = (sections.to_vec(), Resources::default());
+        Self { sections, program, resources, options, last_run: None }
     }
 
     pub fn program(&self) -> &Program {
@@ -74,6 +74,20 @@ impl<'a> ReferenceMachine<'a> {
         }
     }
 
+    fn explain<T>(&self, describe: impl FnOnce(Sources) -> T) -> T {
+        describe(Sources { sections: &self.sections, locate: &|span| self.program.locate(span) })
+    }
+
+    fn outcome(&self, verdict: Verdict) -> Result<(), Stop> {
+        match verdict {
+            Verdict::Finished => Ok(()),
+            Verdict::Undefined(hazard) => {
+                Err(Stop::Undefined(self.explain(|it| it.hazard(hazard))))
+            }
+            Verdict::Inconclusive(doubt) => Err(self.explain(|it| it.stop_for(doubt))),
+        }
+    }
+
     fn observe(&self, value: Value, kind: ScalarKind) -> Observed {
         match value {
             Value::Bits(bits) => Observed::Exact(Scalar::from_bits(kind, bits.into())),
@@ -82,12 +96,8 @@ impl<'a> ReferenceMachine<'a> {
                 (Some(point), _) => Observed::Exact(Scalar::Float(point as f32)),
                 (None, _) => Observed::Range(float.bounds().0, float.bounds().1),
             },
-            Value::Unknown(Doubt { reason, span }) => {
-                Observed::Unknown(describe(self.section, reason, span))
-            }
-            Value::Undefined(Hazard { cause, span, .. }) => {
-                Observed::Undefined(describe(self.section, cause, span))
-            }
+            Value::Unknown(doubt) => Observed::Unknown(self.explain(|it| it.doubt(doubt))),
+            Value::Undefined(hazard) => Observed::Undefined(self.explain(|it| it.hazard(hazard))),
         }
     }
 }
@@ -142,13 +152,8 @@ impl Machine for ReferenceMachine<'_> {
     fn dispatch(&mut self, groups: [u32; 3]) -> Result<(), Stop> {
         let run = self.program.dispatch(&mut self.resources, groups, self.options);
         self.options.fuel = self.options.fuel.saturating_sub(run.statistics.steps);
-        match self.last_run.insert(run).verdict {
-            Verdict::Finished => Ok(()),
-            Verdict::Undefined(Hazard { cause, span, .. }) => {
-                Err(Stop::Undefined(describe(self.section, cause, span)))
-            }
-            Verdict::Inconclusive(doubt) => Err(stop_for(self.section, doubt)),
-        }
+        let verdict = self.last_run.insert(run).verdict;
+        self.outcome(verdict)
     }
 }
 
@@ -164,23 +169,4 @@ fn input(value: Scalar) -> reference::Scalar {
 fn round_down(bound: f64) -> f32 {
     let nearest = bound as f32;
     if f64::from(nearest) > bound { nearest.next_down() } else { nearest }
-}
-
-fn stop_for(section: &Section, Doubt { reason, span }: Doubt) -> Stop {
-    let description = describe(section, reason, span);
-    match reason {
-        Reason::Unsupported => Stop::Unsupported(description),
-        _ => Stop::Inconclusive(description),
-    }
-}
-
-/// Says `what` happened, with the file's line and the text at fault if there is any.
-fn describe(section: &Section, what: impl Display, span: Span) -> String {
-    let Some(text) = section.source.get(span.range()).filter(|text| !text.is_empty()) else {
-        return what.to_string();
-    };
-    let line = LineIndex::new(&section.source).line(span.start) + section.first_line - 1;
-    let quote: String = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let ellipsis = if quote.chars().count() > MAX_QUOTE { "..." } else { "" };
-    format!("line {line}: {what}: `{quote:.MAX_QUOTE$}{ellipsis}`")
 }

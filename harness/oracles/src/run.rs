@@ -40,13 +40,8 @@ pub(crate) fn on_reference(
     observer: &mut dyn Observer,
 ) -> Run {
     observer.step("reference");
-    let machine = match shaders {
-        [Checked { section, unit, .. }] => {
-            ReferenceMachine::new(section, unit, fuel.reference_options())
-        }
-        _ => Err(Stop::Unsupported("several shaders on the reference".into())),
-    };
-    match machine {
+    let objects: Vec<_> = shaders.iter().map(|shader| (shader.section, &shader.unit)).collect();
+    match ReferenceMachine::new(&objects, fuel.reference_options()) {
         Ok(mut machine) => {
             Run { outcome: run_script(script, &mut machine), used: Fuel(fuel.0 - machine.fuel()) }
         }

@@ -77,7 +77,7 @@ fn check_printer(section: &Section, observer: &mut dyn Observer) -> Result<(), F
 /// A script that fills the shader's buffers, runs one work group, and probes every result that
 /// the reference knows; `None` if the run is undefined or inconclusive.
 fn script_from_reference(Checked { section, unit, .. }: &Checked) -> Option<Vec<Step>> {
-    let mut machine = ReferenceMachine::new(section, unit, FUEL.reference_options()).ok()?;
+    let mut machine = ReferenceMachine::new(&[(section, unit)], FUEL.reference_options()).ok()?;
     let program = machine.program();
     let (mut commands, mut numbers) = (Vec::new(), Vec::new());
     let mut bound = Vec::new();

@@ -184,7 +184,7 @@ impl Operands<'_> {
 const UNSUPPORTED: Fault = Fault::Open(Reason::Unsupported);
 
 /// A known value as a float. Bits in its place are the guess of a survey, which has no type.
-fn as_float(value: &Value) -> Option<Float> {
+pub(crate) fn as_float(value: &Value) -> Option<Float> {
     match *value {
         Value::Float(float) => Some(float),
         Value::Bits(guess) => Some(Float::exact(guess.into(), Format::Single)),

@@ -7,7 +7,7 @@ use shakedown_front::tree::{BuiltinVariable, Precision};
 use shakedown_syntax::Span;
 
 use crate::arithmetic::Operation;
-use crate::hazard::{Cause, Fault};
+use crate::hazard::{Cause, Fault, Reason};
 use crate::image::ImageFormat;
 use crate::layout::Part;
 use crate::value::{Kind, Value};
@@ -94,6 +94,22 @@ pub(crate) struct Writes {
 }
 
 #[derive(Clone, Copy, Debug)]
+pub(crate) enum Slope {
+    X,
+    Y,
+    /// `fwidth`
+    Width,
+}
+
+/// Replaces the top `count` scalars by their derivatives.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Derivative {
+    pub(crate) slope: Slope,
+    pub(crate) is_fine: bool,
+    pub(crate) count: u8,
+}
+
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Instruction {
     Push(Value),
     Pop(u32),
@@ -158,6 +174,12 @@ pub(crate) enum Instruction {
     },
     MemoryBarrier(Writes),
     Barrier,
+    /// Waits for the other fragments of the quad.
+    Derivative(Derivative),
+    /// These two pop the number of a stream.
+    Emit,
+    EndPrimitive,
+    Discard,
 
     /// These three surround two operands that may be evaluated in either order.
     FirstOperand,
@@ -168,6 +190,7 @@ pub(crate) enum Instruction {
     Statement(u32),
     /// Traces the top `count` scalars as the value of the expression with this index.
     Trace {
+        object: u32,
         expression: u32,
         count: u32,
     },
@@ -179,7 +202,8 @@ pub(crate) enum Instruction {
     },
     /// Pops a label. If the selector below equals it, pops that too and jumps.
     Case(u32),
-    /// These three count iterations, which tell one dynamic instance of a barrier from another.
+    /// These three count iterations, which tell one dynamic instance of a barrier or derivative
+    /// from another.
     EnterLoop,
     NextIteration,
     ExitLoop,
@@ -188,7 +212,7 @@ pub(crate) enum Instruction {
     Return,
     /// Pushes the `count` scalars that a function did not return.
     MissingReturn(u32),
-    Unsupported,
+    GiveUp(Reason),
     /// Behaviour that is undefined, or may be, whatever the values.
     Fault(Fault),
     Halt,
@@ -197,25 +221,36 @@ pub(crate) enum Instruction {
 /// A translated program.
 #[derive(Debug, Default)]
 pub(crate) struct Code {
-    /// They start with those that run once per dispatch and fill [`Space::Constant`].
     pub(crate) instructions: Vec<Instruction>,
     /// The span of each instruction.
     pub(crate) spans: Vec<Span>,
-    /// Where each invocation starts.
-    pub(crate) entry: u32,
+    /// Where the parts start that run once per dispatch or draw, and fill [`Space::Constant`].
+    pub(crate) setups: Vec<u32>,
     pub(crate) functions: Vec<u32>,
     pub(crate) parts: Vec<Part>,
     pub(crate) picks: Vec<u8>,
     pub(crate) statements: Vec<Span>,
-    /// The number of expressions if they are traced, or else 0.
-    pub(crate) traced: usize,
+    /// The number of expressions in each object, if they are traced.
+    pub(crate) traced: Vec<usize>,
     /// [`Space::Constant`] before any initialiser has run.
     pub(crate) constants: Vec<Value>,
     pub(crate) private_size: u32,
     /// The declaration of each shared variable and the address past its end, in ascending order.
     pub(crate) shared: Vec<(Span, u32)>,
-    pub(crate) has_barriers: bool,
     pub(crate) uses_atomic_results: bool,
+}
+
+impl Instruction {
+    pub(crate) const UNSUPPORTED: Self = Self::GiveUp(Reason::Unsupported);
+}
+
+impl Code {
+    /// Returns the position of the instruction.
+    pub(crate) fn emit(&mut self, instruction: Instruction, span: Span) -> u32 {
+        self.instructions.push(instruction);
+        self.spans.push(span);
+        self.instructions.len() as u32 - 1
+    }
 }
 
 impl Steps {

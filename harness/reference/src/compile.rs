@@ -1,41 +1,69 @@
-//! Translates a typed tree to [`Code`]: variables, functions and what the other modules share.
+//! Translates typed trees to [`Code`]: objects, functions and what the other modules share.
 
 mod call;
 mod counter;
 mod effects;
 mod expr;
+mod globals;
 mod place;
 mod precision;
+mod stages;
 mod stmt;
+mod variables;
 
+use rustc_hash::FxHashMap;
 use shakedown_front::tree::{
-    Builtin, Callee, ExprId, ExprKind, Function, Mode, Packing, Precision, Storage, Type, TypeId,
-    Unit, VariableId,
+    Builtin, Callee, ExprId, ExprKind, Function, Mode, Precision, Storage, Type, TypeId, Unit,
+    VariableId,
 };
-use shakedown_syntax::Span;
+use shakedown_syntax::{Span, Stage};
 
-use crate::code::{Address, Code, Instruction, MAX_CELLS, Space};
+use crate::code::{Code, Instruction, MAX_CELLS};
 use crate::hazard::{Cause, Doubt, Reason};
-use crate::interface::{Block, Interface, Uniform};
-use crate::layout::{Form, OFFSET_BITS, Rules, ShapeId};
-use crate::resources::Binding;
-use crate::value::Value;
+use crate::interface::Interface;
+use crate::layout::{Rules, ShapeId};
+use crate::object::Object;
+use crate::shader::Shader;
 use effects::Effects;
+use globals::Declaration;
 use place::Place;
 
-/// The most buffers of one program: their slots have to fit above the offset in an address.
-const MAX_BLOCKS: usize = (1 << (32 - OFFSET_BITS)) - 1;
+/// What is made of all objects together.
+#[derive(Debug, Default)]
+pub(crate) struct Compiled {
+    pub(crate) code: Code,
+    pub(crate) interface: Interface,
+    /// In the order of their stages.
+    pub(crate) shaders: Vec<Shader>,
+}
 
+/// A variable that several objects may declare, as one of them sees it.
+#[derive(Clone, Copy)]
+struct Global {
+    place: Place,
+    /// Whether this is the declaration that gives it its first value.
+    is_owner: bool,
+}
+
+/// By the position of an object, and its variable.
+type Globals = FxHashMap<(usize, VariableId), Global>;
+
+/// The translation of one object.
 struct Compiler<'a> {
+    object: Object<'a>,
     unit: &'a Unit,
-    code: Code,
-    interface: Interface,
+    code: &'a mut Code,
+    interface: &'a mut Interface,
+    /// The position of the object's first function in [`Code::functions`].
+    first_function: usize,
     /// By variable.
     places: Vec<Place>,
     /// By expression.
     effects: Vec<Effects>,
     /// By expression: its own, or the one that it has inherited so far.
     precisions: Vec<Option<Precision>>,
+    /// Whether invocations meet, and so have to tell one iteration of a loop from another.
+    counts_iterations: bool,
     function: Option<&'a Function>,
     /// The jumps that wait for the end of each enclosing loop or switch, and of each loop body.
     breaks: Vec<Vec<u32>>,
@@ -44,35 +72,95 @@ struct Compiler<'a> {
     too_large: Option<Span>,
 }
 
-pub(crate) fn compile(unit: &Unit, is_traced: bool) -> Result<(Code, Interface), Doubt> {
-    let main = unit.main.ok_or(Doubt { reason: Reason::Unsupported, span: Span::default() })?;
-    let mut compiler = Compiler {
-        unit,
-        code: Code { traced: if is_traced { unit.exprs.len() } else { 0 }, ..Code::default() },
-        interface: Interface::default(),
-        places: Vec::with_capacity(unit.variables.len()),
-        effects: effects::survey(unit),
-        precisions: unit.exprs.iter().map(|(_, expr)| expr.precision).collect(),
-        function: None,
-        breaks: Vec::new(),
-        continues: Vec::new(),
-        too_large: None,
-    };
-    compiler.code.has_barriers = unit.exprs.iter().any(|(_, expr)| {
-        matches!(expr.kind, ExprKind::Call { callee: Callee::Builtin(Builtin::Barrier), .. })
-    });
-    for variable in unit.variables.ids() {
-        compiler.allocate(variable)?;
+/// Where the code of one object is.
+struct Translation {
+    instructions: std::ops::Range<usize>,
+    first_function: usize,
+    /// The functions that start its globals: those with constant values, and then the others.
+    initializers: [u32; 2],
+}
+
+pub(crate) fn compile(objects: &[Object], is_traced: bool) -> Result<Compiled, Doubt> {
+    let mut compiled = Compiled::default();
+    if is_traced {
+        compiled.code.traced = objects.iter().map(|object| object.unit.exprs.len()).collect();
     }
-    compiler.constants();
-    compiler.code.entry = compiler.here();
-    unit.globals.iter().for_each(|&global| compiler.start_global(global));
-    compiler.emit(Instruction::Call(main.index() as u32), unit[main].span);
-    compiler.emit(Instruction::Halt, unit[main].span);
-    unit.functions.iter().for_each(|(_, function)| compiler.function(function));
-    match compiler.too_large {
-        Some(span) => Err(Doubt { reason: Reason::Memory, span }),
-        None => Ok((compiler.code, compiler.interface)),
+    compiled.shaders = stages::shaders(objects)?;
+    let mut globals = Globals::default();
+    for declarations in globals::gather(objects) {
+        let (place, shape) = compiled.allocate(&declarations)?;
+        compiled.add_ports(&declarations, shape, place.address.offset);
+        let owner = declarations.iter().position(|it| it.variable.initializer.is_some());
+        for (position, Declaration { object, id, .. }) in declarations.into_iter().enumerate() {
+            let is_owner = position == owner.unwrap_or(0);
+            globals.insert((object.position, id), Global { place, is_owner });
+        }
+    }
+    let counts_iterations = objects.iter().any(|object| has_barriers(object.unit));
+    let translations = (objects.iter())
+        .map(|&object| compiled.translate(object, &globals, counts_iterations))
+        .collect::<Result<Vec<_>, _>>()?;
+    for [prototype, definition] in globals::resolve_prototypes(objects)? {
+        let position =
+            |(object, function): (usize, usize)| translations[object].first_function + function;
+        compiled.code.functions[position(prototype)] =
+            compiled.code.functions[position(definition)];
+    }
+    compiled.finish_stages(objects, &translations)?;
+    Ok(compiled)
+}
+
+fn has_barriers(unit: &Unit) -> bool {
+    unit.exprs.iter().any(|(_, expr)| {
+        matches!(expr.kind, ExprKind::Call { callee: Callee::Builtin(Builtin::Barrier), .. })
+    })
+}
+
+impl Compiled {
+    fn translate(
+        &mut self,
+        object: Object,
+        globals: &Globals,
+        has_barriers: bool,
+    ) -> Result<Translation, Doubt> {
+        let unit = object.unit;
+        let global = |id| globals.get(&(object.position, id));
+        let mut places = Vec::with_capacity(unit.variables.len());
+        for (id, variable) in unit.variables.iter() {
+            places.push(match global(id) {
+                Some(global) => global.place,
+                None => self.allocate(&[Declaration { object, id, variable }])?.0,
+            });
+        }
+        let (start, first_function) = (self.code.instructions.len(), self.code.functions.len());
+        let mut compiler = Compiler {
+            object,
+            unit,
+            code: &mut self.code,
+            interface: &mut self.interface,
+            first_function,
+            places,
+            effects: effects::survey(unit),
+            precisions: unit.exprs.iter().map(|(_, expr)| expr.precision).collect(),
+            counts_iterations: has_barriers || unit.stage == Stage::Fragment,
+            function: None,
+            breaks: Vec::new(),
+            continues: Vec::new(),
+            too_large: None,
+        };
+        let is_owned = |&id: &VariableId| global(id).is_none_or(|global| global.is_owner);
+        compiler.constants(unit.variables.ids().filter(is_owned));
+        unit.functions.iter().for_each(|(_, function)| compiler.function(function));
+        let owned = unit.globals.iter().copied().filter(is_owned);
+        let initializers = [
+            compiler.initializer(owned.clone(), Compiler::start_global),
+            compiler.initializer(owned, Compiler::compute_global),
+        ];
+        if let Some(span) = compiler.too_large {
+            return Err(Doubt { reason: Reason::Memory, span: object.span(span) });
+        }
+        let instructions = start..self.code.instructions.len();
+        Ok(Translation { instructions, first_function, initializers })
     }
 }
 
@@ -83,9 +171,7 @@ impl<'a> Compiler<'a> {
 
     /// Returns the position of the instruction.
     fn emit(&mut self, instruction: Instruction, span: Span) -> u32 {
-        self.code.instructions.push(instruction);
-        self.code.spans.push(span);
-        self.here() - 1
+        self.code.emit(instruction, self.object.span(span))
     }
 
     /// Makes the jump at `position` go to the next instruction.
@@ -100,7 +186,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn flat_shape(&mut self, ty: TypeId) -> ShapeId {
-        self.interface.shapes.of(self.unit, ty, Rules::Flat)
+        self.interface.shapes.of(self.object, ty, Rules::Flat)
     }
 
     /// The number of scalars in a value.
@@ -135,119 +221,54 @@ impl<'a> Compiler<'a> {
         self.effects[id.index()] != Effects::None
     }
 
-    fn allocate(&mut self, id: VariableId) -> Result<(), Doubt> {
-        let variable = &self.unit[id];
-        if self.unit.types.block(variable.ty).is_some()
-            && matches!(variable.storage, Storage::Uniform | Storage::Buffer)
-        {
-            return self.allocate_block(id);
-        }
-        if variable.storage == Storage::Uniform && self.is_counter(variable.ty) {
-            return self.allocate_counters(id);
-        }
-        let (shape, size) = (self.flat_shape(variable.ty), self.size(variable.ty));
-        let (space, used) = match variable.storage {
-            Storage::Const | Storage::Uniform | Storage::Buffer => {
-                (Space::Constant, self.code.constants.len() as u32)
-            }
-            Storage::Shared => (Space::Shared, self.code.shared.last().map_or(0, |last| last.1)),
-            Storage::Local | Storage::Parameter(_) => (Space::Local, self.code.private_size),
-            Storage::Global | Storage::In | Storage::Out => (Space::Global, self.code.private_size),
-        };
-        if !self.fits(used as usize, size, variable.span) {
-            return Err(Doubt { reason: Reason::Memory, span: variable.span });
-        }
-        match space {
-            Space::Constant if variable.storage == Storage::Uniform => {
-                self.allocate_uniform(id, shape);
-            }
-            Space::Constant => self.code.constants.resize((used + size) as usize, Value::ZERO),
-            Space::Shared => self.code.shared.push((variable.span, used + size)),
-            _ => self.code.private_size += size,
-        }
-        self.places.push(Place::new(Address::new(space, used), shape));
-        Ok(())
-    }
-
-    /// A uniform starts as zero, and an image as its binding.
-    fn allocate_uniform(&mut self, id: VariableId, shape: ShapeId) {
-        let variable = &self.unit[id];
-        let name = variable.name.map_or("", |name| self.unit.name(name)).to_owned();
-        let offset = self.code.constants.len() as u32;
-        self.interface.uniforms.push(Uniform { name, shape, offset });
-        let mut parts = Vec::new();
-        self.interface.shapes.parts(shape, 0, None, &mut parts);
-        self.code.constants.extend(parts.iter().map(
-            |part| match variable.qualifiers.layout.binding {
-                Some(binding) => Value::Bits(binding.saturating_add(part.offset)),
-                None => Value::zero_or_one(false, part.kind),
-            },
-        ));
-    }
-
-    fn allocate_block(&mut self, id: VariableId) -> Result<(), Doubt> {
-        let (unit, variable) = (self.unit, &self.unit[id]);
-        let layout = variable.qualifiers.layout;
-        let is_tight =
-            variable.storage == Storage::Buffer && layout.packing != Some(Packing::Std140);
-        let rules = if is_tight { Rules::Std430 } else { Rules::Std140 };
-        let shapes = &mut self.interface.shapes;
-        let shape = shapes.of(unit, variable.ty, rules);
-        let (mut body, mut count) = (shape, 1_usize);
-        while let Form::Array { element, length, .. } = shapes[body].form {
-            (body, count) = (element, count.saturating_mul(length.unwrap_or(1) as usize));
-        }
-        let first = self.interface.blocks.len();
-        if first.saturating_add(count) > MAX_BLOCKS || shapes[body].size > MAX_CELLS {
-            return Err(Doubt { reason: Reason::Memory, span: variable.span });
-        }
-        let block = unit.types.block(variable.ty);
-        let (name, last) = (block.and_then(|it| it.name), block.and_then(|it| it.fields.last()));
-        let has_runtime_array =
-            last.is_some_and(|last| matches!(unit[last.ty], Type::Array { length: None, .. }));
-        for element in 0..count as u32 {
-            let number = layout.binding.map(|binding| binding.saturating_add(element));
-            let binding = match (variable.storage, number) {
-                (Storage::Buffer, _) => Binding::Storage(number.unwrap_or(0)),
-                (_, Some(number)) => Binding::Uniform(number),
-                (_, None) => Binding::Unbound(first as u32 + element),
-            };
-            self.interface.blocks.push(Block {
-                name: name.map_or("", |name| unit.name(name)).to_owned(),
-                has_runtime_array,
-                has_instance_name: variable.name.is_some(),
-                element,
-                binding,
-                size: shapes[body].size * 4,
-                shape: body,
-            });
-        }
-        let address = Address::new(Space::Buffer, (first as u32) << OFFSET_BITS);
-        self.places.push(Place::new(address, shape).qualified(variable.qualifiers));
-        Ok(())
-    }
-
-    /// The code that runs once per dispatch. A constant may depend on any with a lower id.
-    fn constants(&mut self) {
-        for storage in [Storage::Const, Storage::Uniform] {
-            for (id, variable) in self.unit.variables.iter() {
-                if variable.storage == storage && variable.initializer.is_some() {
-                    self.declare(id);
-                }
-            }
-        }
+    /// The code that runs once per dispatch or draw. A constant may depend on any with a lower id.
+    fn constants(&mut self, variables: impl Iterator<Item = VariableId>) {
+        self.code.setups.push(self.here());
+        let unit = self.unit;
+        let (constants, uniforms): (Vec<_>, Vec<_>) = variables
+            .filter(|&id| matches!(unit[id].storage, Storage::Const | Storage::Uniform))
+            .filter(|&id| unit[id].initializer.is_some())
+            .partition(|&id| unit[id].storage == Storage::Const);
+        constants.into_iter().chain(uniforms).for_each(|id| self.declare(id));
         self.emit(Instruction::Halt, Span::default());
+    }
+
+    /// Adds a function that does `each` to the globals, and returns its position.
+    fn initializer(
+        &mut self,
+        globals: impl Iterator<Item = VariableId>,
+        each: fn(&mut Self, VariableId),
+    ) -> u32 {
+        self.code.functions.push(self.here());
+        globals.for_each(|id| each(self, id));
+        self.emit(Instruction::Return, Span::default());
+        self.code.functions.len() as u32 - 1
+    }
+
+    /// Whether a global's initialiser may look at others, in any object.
+    fn is_computed(&self, id: VariableId) -> bool {
+        self.unit[id].initializer.is_some_and(|initializer| !self.unit[initializer].is_constant)
     }
 
     fn start_global(&mut self, id: VariableId) {
         let variable = &self.unit[id];
         match (variable.storage, variable.builtin) {
-            (Storage::In, Some(builtin)) => {
+            (Storage::In, Some(builtin)) if self.unit.stage == Stage::Compute => {
                 self.emit(Instruction::Input(builtin), variable.span);
                 self.store(self.places[id.index()], false, variable.span);
             }
-            (Storage::Global | Storage::In | Storage::Out, _) => self.declare(id),
+            (Storage::Out, _) => self.unset(id, Cause::UnwrittenOutput),
+            (Storage::Global, _) if self.is_computed(id) => {
+                self.unset(id, Cause::UninitializedVariable);
+            }
+            (Storage::Global, _) => self.declare(id),
             _ => {}
+        }
+    }
+
+    fn compute_global(&mut self, id: VariableId) {
+        if self.is_computed(id) {
+            self.declare(id);
         }
     }
 
@@ -264,15 +285,17 @@ impl<'a> Compiler<'a> {
     }
 
     fn unset(&mut self, id: VariableId, cause: Cause) {
-        let (offset, count) = (self.places[id.index()].address.offset, self.size(self.unit[id].ty));
-        self.emit(Instruction::Unset { offset, count, cause }, self.unit[id].span);
+        let span = self.unit[id].span;
+        let access = self.access(self.places[id.index()], span);
+        let (offset, count) = (access.address.offset, access.count);
+        self.emit(Instruction::Unset { offset, count, cause }, span);
     }
 
     /// A function pops its input arguments, and pushes its result and then its output arguments.
     fn function(&mut self, function: &'a Function) {
         self.code.functions.push(self.here());
         let Some(body) = function.body else {
-            self.emit(Instruction::Unsupported, function.span);
+            self.emit(Instruction::GiveUp(Reason::Unlinked), function.span);
             return;
         };
         self.function = Some(function);

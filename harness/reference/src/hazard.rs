@@ -9,9 +9,11 @@ use shakedown_syntax::Span;
 pub struct Hazard {
     pub cause: Cause,
     /// The expression at fault: the operator, call, index or read. For an unwritten `out`
-    /// parameter it is the parameter, and for a missing return the function's name.
+    /// parameter it is the parameter, and for a missing return the function's name. Like every span
+    /// that the reference reports, it is one of the [whole program](crate::Program::locate).
     pub span: Span,
     /// The name in the declaration of the variable that had no value, where that is the cause.
+    /// It may be in an earlier stage. For [`Cause::OutputAfterEmit`] it is the call.
     pub declaration: Option<Span>,
 }
 
@@ -44,6 +46,11 @@ pub enum Cause {
     ImageFormatMismatch,
     DataRace,
     DivergentBarrier,
+    DivergentDerivative,
+    UnwrittenOutput,
+    OutputAfterEmit,
+    UnmatchedInput,
+    TooManyVertices,
 }
 
 impl fmt::Display for Cause {
@@ -75,6 +82,11 @@ impl fmt::Display for Cause {
             Self::ImageFormatMismatch => "an image is used with another format than its own",
             Self::DataRace => "two invocations use the same memory without synchronisation",
             Self::DivergentBarrier => "only part of a workgroup reaches a barrier",
+            Self::DivergentDerivative => "a derivative is taken where neighbouring pixels diverge",
+            Self::UnwrittenOutput => "an output is used that was never written",
+            Self::OutputAfterEmit => "an output is used that was not written after `EmitVertex()`",
+            Self::UnmatchedInput => "an input is read that no output of the stage before matches",
+            Self::TooManyVertices => "more than `max_vertices` vertices are emitted",
         })
     }
 }
@@ -106,10 +118,14 @@ pub enum Reason {
     InvocationOrder,
     /// The alpha of a texel outside an image.
     MissingTexel,
+    /// OpenGL leaves this to the implementation, as it does the pixels on the edge of a primitive.
+    Pipeline,
     Fuel,
     Memory,
     /// The reference does not implement this.
     Unsupported,
+    /// The objects lack a definition or a layout, or disagree on one.
+    Unlinked,
 }
 
 impl fmt::Display for Reason {
@@ -123,9 +139,11 @@ impl fmt::Display for Reason {
             Self::WideInterval => "rounding errors may be as large as the result",
             Self::InvocationOrder => "a result depends on the order of invocations",
             Self::MissingTexel => "the alpha of a texel outside the image is not fixed",
+            Self::Pipeline => "OpenGL leaves this to the implementation",
             Self::Fuel => "the run took too many steps",
             Self::Memory => "the run needs too much memory",
             Self::Unsupported => "the reference does not implement this",
+            Self::Unlinked => "the objects do not make a whole program",
         })
     }
 }

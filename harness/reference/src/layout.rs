@@ -1,8 +1,11 @@
 //! Where the scalars of a variable lie: side by side, or by the `std140` or `std430` rules.
 
 use rustc_hash::FxHashMap;
-use shakedown_front::tree::{Basic, MatrixOrder, Precision, Struct, Type, TypeId, Unit};
+use shakedown_front::tree::{
+    self, Basic, Interpolation, MatrixOrder, Modifiers, Precision, Type, TypeId,
+};
 
+use crate::object::Object;
 use crate::value::{Kind, words};
 
 /// The address of a block member has its buffer's slot above this many bits of word offset.
@@ -50,6 +53,26 @@ pub(crate) struct Field {
     pub(crate) offset: u32,
     pub(crate) shape: ShapeId,
     pub(crate) precision: Option<Precision>,
+    pub(crate) interpolation: Option<Interpolation>,
+}
+
+/// The type that one object gives a variable or a member of a block.
+#[derive(Clone, Copy)]
+pub(crate) struct Declared<'a> {
+    pub(crate) object: Object<'a>,
+    pub(crate) ty: TypeId,
+    /// Whether it is an implicitly sized array, which another object may make longer.
+    pub(crate) may_grow: bool,
+}
+
+impl<'a> Declared<'a> {
+    fn fixed(object: Object<'a>, ty: TypeId) -> Self {
+        Self { object, ty, may_grow: false }
+    }
+
+    fn form(self) -> Type {
+        self.object.unit[self.ty]
+    }
 }
 
 /// One scalar of a shape.
@@ -63,7 +86,8 @@ pub(crate) struct Part {
 #[derive(Debug, Default)]
 pub(crate) struct Shapes {
     shapes: Vec<Shape>,
-    known: FxHashMap<(TypeId, Rules, MatrixOrder), ShapeId>,
+    /// By the position of an object, and a type that only that object has a say in.
+    known: FxHashMap<(usize, TypeId, Rules, MatrixOrder), ShapeId>,
 }
 
 impl std::ops::Index<ShapeId> for Shapes {
@@ -109,15 +133,31 @@ impl Rules {
 }
 
 impl Shapes {
-    pub(crate) fn of(&mut self, unit: &Unit, ty: TypeId, rules: Rules) -> ShapeId {
-        self.ordered(unit, ty, rules, MatrixOrder::ColumnMajor)
+    pub(crate) fn of(&mut self, object: Object, ty: TypeId, rules: Rules) -> ShapeId {
+        self.merged(&[Declared::fixed(object, ty)], rules).expect("a type agrees with itself")
     }
 
-    fn ordered(&mut self, unit: &Unit, ty: TypeId, rules: Rules, order: MatrixOrder) -> ShapeId {
-        if let Some(&id) = self.known.get(&(ty, rules, order)) {
-            return id;
+    /// The one shape that all declarations of a variable use, unless they disagree.
+    pub(crate) fn merged(&mut self, all: &[Declared], rules: Rules) -> Option<ShapeId> {
+        self.ordered(all, rules, MatrixOrder::ColumnMajor)
+    }
+
+    fn ordered(&mut self, all: &[Declared], rules: Rules, order: MatrixOrder) -> Option<ShapeId> {
+        let (first @ Declared { object, ty, .. }, others) = (all[0], &all[1..]);
+        let is_block = object.unit.types.block(ty).is_some();
+        let may_differ = is_block || all.iter().any(|declared| declared.may_grow);
+        if !may_differ && !others.iter().all(|it| object.same_type(ty, it.object, it.ty)) {
+            return None;
         }
-        let shape = match unit[ty] {
+        let all = if may_differ { all } else { &all[..1] };
+        let key = (all.len() == 1).then_some((object.position, ty, rules, order));
+        if let Some(&id) = key.and_then(|key| self.known.get(&key)) {
+            return Some(id);
+        }
+        let shape = match first.form() {
+            Type::Array { .. } => self.array(all, rules, order)?,
+            Type::Struct(_) => self.structure(all, rules, order)?,
+            _ if all.len() > 1 => return None,
             Type::Void => Shape { form: Form::Struct(Vec::new()), size: 0, alignment: 1 },
             Type::Basic(basic) => rules.basic(basic, order),
             Type::Sampler(_)
@@ -126,42 +166,68 @@ impl Shapes {
             | Type::SamplerState { .. }
             | Type::AtomicCounter
             | Type::Subroutine(_) => rules.basic(Basic::scalar(Kind::Int), order),
-            Type::Array { element, length } => {
-                let is_block = matches!(unit[element], Type::Struct(id) if unit[id].is_block);
-                let element = self.ordered(unit, element, rules, order);
-                let alignment = rules.aggregate_alignment(self[element].alignment);
-                let stride = if is_block {
-                    1 << OFFSET_BITS
-                } else {
-                    round_up(self[element].size, alignment)
-                };
-                let size = stride.saturating_mul(length.unwrap_or(0));
-                Shape { form: Form::Array { element, length, stride }, size, alignment }
-            }
-            Type::Struct(id) => self.structure(unit, &unit[id], rules, order),
         };
         let id = ShapeId(self.shapes.len() as u32);
         self.shapes.push(shape);
-        self.known.insert((ty, rules, order), id);
-        id
+        self.known.extend(key.map(|key| (key, id)));
+        Some(id)
     }
 
-    fn structure(&mut self, unit: &Unit, body: &Struct, rules: Rules, order: MatrixOrder) -> Shape {
+    fn array(&mut self, all: &[Declared], rules: Rules, order: MatrixOrder) -> Option<Shape> {
+        let (mut elements, mut lengths) = (Vec::new(), Vec::new());
+        for declared in all {
+            let Type::Array { element, length } = declared.form() else { return None };
+            elements.push(Declared::fixed(declared.object, element));
+            lengths.push(length);
+        }
+        let length = *lengths.iter().max()?;
+        if all.iter().zip(lengths).any(|(declared, own)| own != length && !declared.may_grow) {
+            return None;
+        }
+        let unit = all[0].object.unit;
+        let is_block = matches!(elements[0].form(), Type::Struct(id) if unit[id].is_block);
+        let element = self.ordered(&elements, rules, order)?;
+        let alignment = rules.aggregate_alignment(self[element].alignment);
+        let stride = if is_block && rules != Rules::Flat {
+            1 << OFFSET_BITS
+        } else {
+            round_up(self[element].size, alignment)
+        };
+        let size = stride.saturating_mul(length.unwrap_or(0));
+        Some(Shape { form: Form::Array { element, length, stride }, size, alignment })
+    }
+
+    /// Members match by name, since each object may redeclare a builtin block with other ones.
+    fn structure(&mut self, all: &[Declared], rules: Rules, order: MatrixOrder) -> Option<Shape> {
+        let mut members: Vec<(&str, &tree::Field, Vec<Declared>)> = Vec::new();
+        let mut positions = FxHashMap::default();
+        for &declared @ Declared { object, .. } in all {
+            let Type::Struct(body) = declared.form() else { return None };
+            for field in &object.unit[body].fields {
+                let name = object.unit.name(field.name);
+                let position = *positions.entry(name).or_insert_with(|| {
+                    members.push((name, field, Vec::new()));
+                    members.len() - 1
+                });
+                let may_grow = field.qualifiers.modifiers.contains(Modifiers::IMPLICITLY_SIZED);
+                members[position].2.push(Declared { object, ty: field.ty, may_grow });
+            }
+        }
         let (mut end, mut alignment) = (0, rules.aggregate_alignment(1));
-        let mut fields = Vec::with_capacity(body.fields.len());
-        for field in &body.fields {
-            let layout = field.qualifiers.layout;
-            let shape = self.ordered(unit, field.ty, rules, layout.matrix_order.unwrap_or(order));
+        let mut fields = Vec::with_capacity(members.len());
+        for (name, field, types) in members {
+            let tree::Qualifiers { layout, precision, interpolation, .. } = field.qualifiers;
+            let shape = self.ordered(&types, rules, layout.matrix_order.unwrap_or(order))?;
             let needed = self[shape].alignment.max(layout.align.unwrap_or(0) / 4);
             let offset = round_up(layout.offset.map_or(end, |bytes| bytes / 4), needed);
             end = offset.saturating_add(self[shape].size);
             alignment = alignment.max(self[shape].alignment);
-            let name = unit.name(field.name).to_owned();
-            fields.push(Field { name, offset, shape, precision: field.qualifiers.precision });
+            fields.push(Field { name: name.to_owned(), offset, shape, precision, interpolation });
         }
         // A block has no neighbour to pad for.
-        let size = if body.is_block { end } else { round_up(end, alignment) };
-        Shape { form: Form::Struct(fields), size, alignment }
+        let is_block = all[0].object.unit.types.block(all[0].ty).is_some();
+        let size = if is_block { end } else { round_up(end, alignment) };
+        Some(Shape { form: Form::Struct(fields), size, alignment })
     }
 
     /// Appends the scalars of a shape that starts at `start`, in the order of its value.

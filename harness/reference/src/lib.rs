@@ -1,8 +1,9 @@
 //! Shakedown's reference: an interpreter of the typed tree that says what every conforming
 //! implementation has to compute, and where the specification leaves that open or undefined.
 //!
-//! Make a [`Program`] from a checked shader, fill [`Resources`], [dispatch](Program::dispatch), and
-//! read [`Value`]s back. `docs/reference.md` describes the verdicts and the precision model.
+//! Make a [`Program`] from checked shaders, fill [`Resources`], [dispatch](Program::dispatch) or start
+//! a [`Drawing`], and read [`Value`]s back. `docs/reference.md` describes the verdicts and the
+//! precision model.
 //!
 //! This crate is internal and its API is unstable. It must not inherit the compiler's mistakes, so
 //! it must never know constant folding, lowering, the linker, the passes or the IR.
@@ -16,16 +17,20 @@ mod image;
 mod interface;
 mod layout;
 mod machine;
+mod object;
 mod program;
 mod resources;
 mod run;
+mod shader;
 mod value;
 
 pub use float::Float;
 pub use hazard::{Cause, Doubt, Hazard, Reason};
 pub use image::{Image, ImageFormat};
 pub use interface::{Block, Member, UniformError};
+pub use machine::{Drawing, Shaded, Shading};
 pub use program::Program;
 pub use resources::{Binding, Buffer, Resources};
 pub use run::{Mode, Options, Run, Statistics, Verdict};
+pub use shader::{Port, Ports, Shader};
 pub use value::{Kind, Scalar, Value};

@@ -1,29 +1,33 @@
-//! Runs the workgroups of a dispatch, one invocation at a time from barrier to barrier.
+//! The machine, and how it runs the workgroups of a dispatch: one invocation at a time, from
+//! barrier to barrier.
 
 mod atomic;
+mod drawing;
 mod execute;
 mod images;
 mod journal;
 mod memory;
 mod order;
+mod quads;
 mod races;
 
 use rustc_hash::FxHashSet;
-use shakedown_syntax::Span;
+use shakedown_syntax::{Span, Stage};
 
 use crate::code::{MAX_CELLS, Writes};
-use crate::hazard::{Cause, Hazard, Reason};
+use crate::hazard::{Cause, Reason};
 use crate::image::Image;
 use crate::program::Program;
-use crate::resources::{Binding, Buffer, Resources};
+use crate::resources::{Buffer, Resources, Uniforms};
 use crate::run::{Options, Run, Verdict};
 use crate::value::Value;
+pub use drawing::{Drawing, Shaded, Shading};
 use journal::Journal;
 use memory::Cell;
 use order::OperandLog;
 use races::{Contended, Races};
 
-/// `Err` ends the dispatch.
+/// `Err` ends the dispatch or the draw.
 type Flow<T = ()> = Result<T, Verdict>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,31 +40,53 @@ struct Frame {
 /// The state of one invocation.
 #[derive(Debug, Default)]
 struct Invocation {
-    /// Its `gl_LocalInvocationIndex`.
+    /// Its `gl_LocalInvocationIndex`, or its place in a quad.
     index: u32,
+    is_helper: bool,
     /// The position of its next instruction.
     next: usize,
     stack: Vec<Value>,
     memory: Vec<Value>,
     frames: Vec<Frame>,
-    /// The iteration that each enclosing loop is in, if the program has barriers.
-    iterations: Vec<u32>,
+    /// Where each enclosing loop starts and the iteration that it is in, if invocations can meet.
+    iterations: Vec<[u32; 2]>,
     operands: OperandLog,
     pending: Writes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Pause {
+    /// It waits for other invocations, at a barrier or a derivative.
     Barrier,
+    Emit,
+    EndPrimitive,
+    Discard,
     Halt,
+}
+
+/// What a machine hands on to the next one.
+#[derive(Debug)]
+struct State {
+    constants: Vec<Value>,
+    current: Invocation,
+    spare: Vec<Invocation>,
+    races: Races,
+}
+
+impl State {
+    fn new(races: Races) -> Self {
+        Self { constants: Vec::new(), current: Invocation::default(), spare: Vec::new(), races }
+    }
 }
 
 struct Machine<'a> {
     program: &'a Program,
+    stage: Stage,
     groups: [u32; 3],
     group: [u32; 3],
     constants: Vec<Value>,
     shared: Vec<Value>,
+    uniforms: &'a Uniforms,
     buffers: Vec<&'a mut Buffer>,
     /// By block: its position in `buffers`. Several blocks may share a buffer.
     slots: Vec<Option<usize>>,
@@ -71,7 +97,7 @@ struct Machine<'a> {
     spare: Vec<Invocation>,
     /// The cells that the output arguments of the current call have written.
     copied_out: FxHashSet<Cell>,
-    races: Races<'a>,
+    races: Races,
     journal: &'a mut Journal,
 }
 
@@ -81,16 +107,7 @@ pub(crate) fn dispatch(
     groups: [u32; 3],
     options: Options,
 ) -> Run {
-    for block in program.blocks() {
-        if !matches!(block.binding, Binding::Storage(_)) {
-            let buffer = resources.buffers.entry(block.binding);
-            let buffer = buffer.or_insert_with(|| Buffer::new(block.size));
-            // Several uniforms share a buffer of counters.
-            if matches!(block.binding, Binding::Counters(_)) && buffer.size() < block.size {
-                buffer.words.resize(block.size as usize / 4, Value::ZERO);
-            }
-        }
-    }
+    resources.provide_buffers(program.blocks());
     let is_parallel = (program.local_size, groups) != ([1; 3], [1; 3]);
     let before = (is_parallel && program.code.uses_atomic_results).then(|| resources.clone());
     let mut contended = Contended::default();
@@ -98,8 +115,10 @@ pub(crate) fn dispatch(
     // The first invocation cannot know that a later one competes for an atomic's result. If one
     // did, the dispatch starts again with that knowledge.
     loop {
-        let races = Races::new(is_parallel, groups == [1; 3], &mut contended);
-        let ending = run_once(program, resources, groups, races, &mut journal);
+        let state = State::new(Races::new(is_parallel, groups == [1; 3], contended));
+        let mut machine = Machine::new(program, resources, state, &mut journal);
+        let ending = machine.run_groups(groups);
+        contended = machine.races.contended;
         let must_repeat = std::mem::take(&mut contended.gave_wrong_result);
         match &before {
             Some(before) if must_repeat && ending.is_ok() => resources.clone_from(before),
@@ -109,55 +128,77 @@ pub(crate) fn dispatch(
     }
 }
 
-fn run_once<'a>(
-    program: &'a Program,
-    resources: &'a mut Resources,
-    groups: [u32; 3],
-    races: Races<'a>,
-    journal: &'a mut Journal,
-) -> Flow {
-    let Resources { buffers, images, uniforms } = resources;
-    let slot = |binding| buffers.keys().position(|&bound| bound == binding);
-    let mut machine = Machine {
-        program,
-        groups,
-        group: [0; 3],
-        constants: program.code.constants.clone(),
-        shared: Vec::new(),
-        slots: program.blocks().iter().map(|block| slot(block.binding)).collect(),
-        buffers: buffers.values_mut().collect(),
-        images: images.iter_mut().map(|(&unit, image)| (unit, image)).collect(),
-        current: Invocation::default(),
-        spare: Vec::new(),
-        copied_out: FxHashSet::default(),
-        races,
-        journal,
-    };
-    machine.start(0, 0);
-    machine.execute()?;
-    for uniform in &program.interface.uniforms {
-        let size = program.interface.shapes[uniform.shape].size;
-        for (&index, scalar) in uniforms.get(&uniform.name).iter().flat_map(|set| set.range(..size))
-        {
-            machine.constants[(uniform.offset + index) as usize] =
-                scalar.value().unwrap_or_else(|fault| Value::from_fault(fault, Span::default()));
+impl<'a> Machine<'a> {
+    fn new(
+        program: &'a Program,
+        resources: &'a mut Resources,
+        State { constants, current, spare, races }: State,
+        journal: &'a mut Journal,
+    ) -> Self {
+        let Resources { buffers, images, uniforms } = resources;
+        let slot = |binding| buffers.keys().position(|&bound| bound == binding);
+        Self {
+            program,
+            stage: Stage::Compute,
+            groups: [0; 3],
+            group: [0; 3],
+            constants,
+            shared: Vec::new(),
+            uniforms,
+            slots: program.blocks().iter().map(|block| slot(block.binding)).collect(),
+            buffers: buffers.values_mut().collect(),
+            images: images.iter_mut().map(|(&unit, image)| (unit, image)).collect(),
+            current,
+            spare,
+            copied_out: FxHashSet::default(),
+            races,
+            journal,
         }
     }
-    if groups.contains(&0) {
-        return Ok(());
+
+    fn into_state(self) -> State {
+        let Self { constants, current, spare, races, .. } = self;
+        State { constants, current, spare, races }
     }
-    for z in 0..groups[2] {
-        for y in 0..groups[1] {
-            for x in 0..groups[0] {
-                machine.group = [x, y, z];
-                machine.run_group()?;
+
+    /// Computes the constants, and gives each uniform its initial value or the one that was set.
+    fn set_constants(&mut self) -> Flow {
+        let Program { code, interface, .. } = self.program;
+        self.constants.clone_from(&code.constants);
+        for &setup in &code.setups {
+            self.start(0, setup);
+            self.execute()?;
+        }
+        for uniform in &interface.uniforms {
+            let size = interface.shapes[uniform.shape].size;
+            let set = self.uniforms.get(&uniform.name);
+            for (&index, &scalar) in set.iter().flat_map(|set| set.range(..size)) {
+                self.constants[(uniform.offset + index) as usize] = scalar.into();
             }
         }
+        Ok(())
     }
-    Ok(())
-}
 
-impl Machine<'_> {
+    fn run_groups(&mut self, groups: [u32; 3]) -> Flow {
+        let Some(shader) = self.program.shader(Stage::Compute) else {
+            return Err(self.journal.give_up(Reason::Unlinked, Span::default()));
+        };
+        self.groups = groups;
+        self.set_constants()?;
+        if groups.contains(&0) {
+            return Ok(());
+        }
+        for z in 0..groups[2] {
+            for y in 0..groups[1] {
+                for x in 0..groups[0] {
+                    self.group = [x, y, z];
+                    self.run_group(shader.entry)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The span of the instruction that is running.
     fn span(&self) -> Span {
         self.program.code.spans[self.current.next - 1]
@@ -167,22 +208,26 @@ impl Machine<'_> {
     fn start(&mut self, index: u32, entry: u32) {
         let current = &mut self.current;
         (current.index, current.next, current.pending) = (index, entry as usize, Writes::default());
+        // `discard` leaves these as they are.
+        current.stack.clear();
+        current.frames.clear();
+        current.iterations.clear();
+        current.operands.clear();
         current.memory.resize(self.program.code.private_size as usize, Value::ZERO);
     }
 
-    fn run_group(&mut self) -> Flow {
+    fn run_group(&mut self, entry: u32) -> Flow {
         let code = &self.program.code;
         self.shared.clear();
         for &(span, end) in &code.shared {
             self.journal.burn(end - self.shared.len() as u32, span)?;
-            let unset = Hazard { cause: Cause::UninitializedShared, span, declaration: None };
-            self.shared.resize(end as usize, Value::Undefined(unset));
+            self.shared.resize(end as usize, Value::unset(Cause::UninitializedShared, span));
         }
         self.races.start_group();
         let count = self.program.local_size.into_iter().fold(1, u32::saturating_mul);
         let mut waiting = Vec::new();
         for index in 0..count {
-            self.start(index, code.entry);
+            self.start(index, entry);
             self.run_to_barrier(&mut waiting)?;
         }
         let mut running = count as usize;
@@ -205,14 +250,17 @@ impl Machine<'_> {
     }
 
     fn run_to_barrier(&mut self, waiting: &mut Vec<Invocation>) -> Flow {
-        if self.execute()? == Pause::Barrier {
-            let size = self.current.memory.len() + self.current.stack.len();
-            if (waiting.len() + 1) * size > MAX_CELLS as usize {
-                return Err(self.journal.give_up(Reason::Memory, self.span()));
-            }
-            let next = self.spare.pop().unwrap_or_default();
-            waiting.push(std::mem::replace(&mut self.current, next));
+        if self.execute()? == Pause::Barrier { self.set_aside(waiting) } else { Ok(()) }
+    }
+
+    /// Moves the current invocation to those that wait.
+    fn set_aside(&mut self, waiting: &mut Vec<Invocation>) -> Flow {
+        let size = self.current.memory.len() + self.current.stack.len();
+        if (waiting.len() + 1) * size > MAX_CELLS as usize {
+            return Err(self.journal.give_up(Reason::Memory, self.span()));
         }
+        let next = self.spare.pop().unwrap_or_default();
+        waiting.push(std::mem::replace(&mut self.current, next));
         Ok(())
     }
 }

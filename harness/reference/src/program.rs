@@ -1,43 +1,85 @@
-//! A checked shader, made ready to run.
+//! Checked shaders, made ready to run.
 
 use shakedown_front::tree::Unit;
 use shakedown_syntax::{Span, Stage};
 
 use crate::code::Code;
-use crate::compile::compile;
+use crate::compile::{Compiled, compile};
 use crate::hazard::{Doubt, Reason};
 use crate::interface::{Block, Interface, Member, UniformError};
 use crate::machine;
+use crate::object::Object;
 use crate::resources::Resources;
 use crate::run::{Options, Run};
+use crate::shader::Shader;
 use crate::value::Scalar;
 
-/// A compute shader that can be dispatched any number of times.
+/// All objects of all stages, which can be dispatched or drawn with any number of times.
 #[derive(Debug)]
 pub struct Program {
     pub(crate) code: Code,
     pub(crate) interface: Interface,
+    shaders: Vec<Shader>,
+    /// By object: where its spans start.
+    starts: Vec<u32>,
     pub(crate) local_size: [u32; 3],
-    pub(crate) is_es: bool,
+    is_es: bool,
 }
 
 impl Program {
-    /// Prepares a unit that was checked without errors. It fails if that is not a whole compute
-    /// shader, or if its variables exceed the memory cap.
-    pub fn new(unit: &Unit) -> Result<Self, Doubt> {
-        Self::prepare(unit, false)
+    /// Prepares units that were checked without errors. It fails if their variables exceed the
+    /// memory cap, or if they do not fit together, though it does not look for all link errors.
+    pub fn new(units: &[&Unit]) -> Result<Self, Doubt> {
+        Self::prepare(units, false)
     }
 
-    /// Like [`Self::new`], but each dispatch also reports [`Run::first_values`], for more fuel.
-    pub fn traced(unit: &Unit) -> Result<Self, Doubt> {
-        Self::prepare(unit, true)
+    /// Like [`Self::new`], but each run also reports [`Run::first_values`], for more fuel.
+    pub fn traced(units: &[&Unit]) -> Result<Self, Doubt> {
+        Self::prepare(units, true)
     }
 
-    fn prepare(unit: &Unit, is_traced: bool) -> Result<Self, Doubt> {
-        let local_size = (unit.local_size.filter(|_| unit.stage == Stage::Compute))
-            .ok_or(Doubt { reason: Reason::Unsupported, span: Span::default() })?;
-        let (code, interface) = compile(unit, is_traced)?;
-        Ok(Self { code, interface, local_size, is_es: unit.version.is_es() })
+    fn prepare(units: &[&Unit], is_traced: bool) -> Result<Self, Doubt> {
+        let local_size = units.iter().find_map(|unit| unit.local_size);
+        if local_size.is_none() && units.iter().any(|unit| unit.stage == Stage::Compute) {
+            return Err(Doubt { reason: Reason::Unlinked, span: Span::default() });
+        }
+        let objects = Object::all(units);
+        let Compiled { code, interface, shaders } = compile(&objects, is_traced)?;
+        Ok(Self {
+            code,
+            interface,
+            shaders,
+            starts: objects.iter().map(|object| object.start).collect(),
+            local_size: local_size.unwrap_or([1; 3]),
+            is_es: units.iter().any(|unit| unit.version.is_es()),
+        })
+    }
+
+    /// The position of the object that a reported span is in, and the span in that object's text.
+    /// The spans of the first object stay as they are.
+    pub fn locate(&self, span: Span) -> (usize, Span) {
+        Self::locate_among(&self.starts, span)
+    }
+
+    /// Like [`Self::locate`], for the span of a refusal to prepare `units`.
+    pub fn locate_in(units: &[&Unit], span: Span) -> (usize, Span) {
+        let starts: Vec<u32> = Object::all(units).iter().map(|object| object.start).collect();
+        Self::locate_among(&starts, span)
+    }
+
+    fn locate_among(starts: &[u32], span: Span) -> (usize, Span) {
+        let object = starts.partition_point(|&start| start <= span.start).saturating_sub(1);
+        let start = starts.get(object).copied().unwrap_or(0);
+        (object, Span::new(span.start - start, span.end - start))
+    }
+
+    pub fn shader(&self, stage: Stage) -> Option<&Shader> {
+        self.shaders.iter().find(|shader| shader.stage == stage)
+    }
+
+    /// Whether it is in GLSL ES.
+    pub fn is_es(&self) -> bool {
+        self.is_es
     }
 
     /// Runs a grid of workgroups. A uniform block without a buffer gets one of zeros.

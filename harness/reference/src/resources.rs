@@ -7,6 +7,7 @@ use shakedown_syntax::Span;
 use crate::float::Format;
 use crate::hazard::{Cause, Fault};
 use crate::image::Image;
+use crate::interface::Block;
 use crate::value::{Kind, Scalar, Value, from_bits, to_bits, words};
 
 /// Where a buffer is bound.
@@ -26,8 +27,24 @@ pub struct Resources {
     pub buffers: BTreeMap<Binding, Buffer>,
     /// Images by unit.
     pub images: BTreeMap<u32, Image>,
-    /// The default-block uniforms that have been set, by variable name and then by scalar.
-    pub(crate) uniforms: BTreeMap<String, BTreeMap<u32, Scalar>>,
+    pub(crate) uniforms: Uniforms,
+}
+
+/// The default-block uniforms that have been set, by variable name and then by scalar.
+pub(crate) type Uniforms = BTreeMap<String, BTreeMap<u32, Scalar>>;
+
+impl Resources {
+    /// Gives each uniform block and atomic counter that has no buffer one of zeros.
+    pub(crate) fn provide_buffers(&mut self, blocks: &[Block]) {
+        for block in blocks.iter().filter(|block| !matches!(block.binding, Binding::Storage(_))) {
+            let buffer = self.buffers.entry(block.binding);
+            let buffer = buffer.or_insert_with(|| Buffer::new(block.size));
+            // Several uniforms share a buffer of counters.
+            if matches!(block.binding, Binding::Counters(_)) && buffer.size() < block.size {
+                buffer.words.resize(block.size as usize / 4, Value::ZERO);
+            }
+        }
+    }
 }
 
 /// A buffer object.

@@ -40,7 +40,7 @@ pub enum Verdict {
     Inconclusive(Doubt),
 }
 
-/// The report of one dispatch.
+/// The report of one dispatch, or of all draws of a [`Drawing`](crate::Drawing).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
     pub verdict: Verdict,
@@ -48,10 +48,10 @@ pub struct Run {
     pub hazards: Vec<Hazard>,
     /// Every distinct place where a result became open or very wide, in order of occurrence.
     pub doubts: Vec<Doubt>,
-    /// For a [traced](crate::Program::traced) program, by the index of each expression: the scalars
-    /// of the first value that it had. There are none if it never ran, was a place that was not read
-    /// whole, was not used, or was very large.
-    pub first_values: Vec<Vec<Value>>,
+    /// For a [traced](crate::Program::traced) program, by object and then by the index of each
+    /// expression: the scalars of the first value that it had. There are none if it never ran, was
+    /// a place that was not read whole, was not used, or was very large.
+    pub first_values: Vec<Vec<Vec<Value>>>,
     pub statistics: Statistics,
 }
 

@@ -3,6 +3,7 @@
 pub use shakedown_front::tree::Scalar as Kind;
 use shakedown_syntax::Span;
 
+use crate::arithmetic::as_float;
 use crate::float::{Float, Format};
 use crate::hazard::{Cause, Doubt, Fault, Hazard, Reason};
 
@@ -41,6 +42,22 @@ impl Value {
     /// Whether this is a number or an interval, rather than unknown or undefined.
     pub fn is_known(&self) -> bool {
         matches!(self, Self::Bits(_) | Self::Float(_))
+    }
+
+    /// A `float` anywhere between these bounds.
+    pub fn between(low: f64, high: f64) -> Self {
+        Float::rounded(low, high, Format::Single)
+            .map_or_else(|fault| Self::from_fault(fault, Span::default()), Self::Float)
+    }
+
+    /// The bounds of a `float` or `double` that is known.
+    pub fn bounds(&self) -> Option<(f64, f64)> {
+        as_float(self).map(|float| float.bounds())
+    }
+
+    /// What a variable holds in place of a value, until a read takes the blame.
+    pub fn unset(cause: Cause, declaration: Span) -> Self {
+        Self::from_fault(Fault::Undefined(cause), declaration)
     }
 
     /// The value that stands for a failed operation at `span`.
@@ -108,6 +125,12 @@ impl Scalar {
 
     pub(crate) fn value(self) -> Result<Value, Fault> {
         from_bits(self.bits(), self.kind())
+    }
+}
+
+impl From<Scalar> for Value {
+    fn from(scalar: Scalar) -> Self {
+        scalar.value().unwrap_or_else(|fault| Self::from_fault(fault, Span::default()))
     }
 }
 

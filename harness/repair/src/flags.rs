@@ -48,6 +48,11 @@ fn flaw_for_doubt(reason: Reason) -> Option<Flaw> {
         Reason::Possibly(cause) => Some(flaw_for(cause)),
         Reason::NoPrecision | Reason::WideInterval => Some(Flaw::TooLarge),
         Reason::MissingTexel => Some(Flaw::Undefined),
-        Reason::InvocationOrder | Reason::Fuel | Reason::Memory | Reason::Unsupported => None,
+        Reason::InvocationOrder
+        | Reason::Pipeline
+        | Reason::Fuel
+        | Reason::Memory
+        | Reason::Unsupported
+        | Reason::Unlinked => None,
     }
 }

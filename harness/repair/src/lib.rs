@@ -99,7 +99,7 @@ pub fn generate_test(
             reason: reason.to_owned(),
         };
         let options = Options { fuel: FUEL, mode: Mode::Survey };
-        let mut machine = ReferenceMachine::new(&test.shaders[0], &unit, options)
+        let mut machine = ReferenceMachine::new(&[(&test.shaders[0], &unit)], options)
             .map_err(|stop| give_up(stop.detail()))?;
         let outcome = run_script(&test.script, &mut machine);
         let is_settled = outcome.is_ok() && rounds >= LAST_ROUND_FOR_PRECISION;

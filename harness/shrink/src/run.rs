@@ -29,7 +29,7 @@ impl Study {
         let [Object { health: Health::Compiles, unit: Some(unit), .. }] = &self.objects[..] else {
             return None;
         };
-        unless_it_panics(|| Program::traced(unit).ok())?
+        unless_it_panics(|| Program::traced(&[unit]).ok())?
     }
 
     /// Fills in the trace, if the reference can run the case. `earlier` bounds the fuel.
@@ -45,7 +45,7 @@ impl Study {
         let section =
             Section::new(self.objects[0].source.stage, self.objects[0].source.text.clone());
         let options = Options { fuel, mode: Mode::Judge };
-        let mut machine = ReferenceMachine::with_program(&section, self.program()?, options);
+        let mut machine = ReferenceMachine::with_program(&[&section], self.program()?, options);
         let commands = self.script.iter().filter(|command| !is_probe(command));
         let script: Vec<Step> = commands.cloned().map(Step::from).collect();
         let is_finished = run_script(&script, &mut machine).is_ok();
@@ -55,7 +55,7 @@ impl Study {
             is_finished,
             fuel_used: fuel - machine.fuel(),
             never_ran: run.statistics.never_ran.iter().copied().collect(),
-            values: run.first_values.clone(),
+            values: run.first_values[0].clone(),
         })
     }
 

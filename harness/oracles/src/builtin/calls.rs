@@ -44,7 +44,8 @@ pub(super) fn script(
     observer.step("reference");
     let stopped = |stop| run::verdict_for(stop, "reference");
     let options = Fuel::FOR_TESTS.reference_options();
-    let mut machine = ReferenceMachine::new(section, &checked.unit, options).map_err(stopped)?;
+    let mut machine =
+        ReferenceMachine::new(&[(section, &checked.unit)], options).map_err(stopped)?;
     let block = &machine.program().blocks()[0];
     let results = machine.program().members(block, block.size);
     let commands =

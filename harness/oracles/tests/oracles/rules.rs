@@ -45,7 +45,7 @@ fn expected(program: &Program, instance: &Instance, inputs: &[Vec<Lane>]) -> Vec
 fn try_rule(rule: &Rule, cases: u32) -> Result<usize, String> {
     let (mut dice, mut judged) = (Dice::new(cases), 0);
     for instance in Instance::all(rule) {
-        let program = Program::new(&analyze(&instance.glsl())).unwrap();
+        let program = Program::new(&[&analyze(&instance.glsl())]).unwrap();
         let (kind, is_exact) = (instance.result.kind, instance.is_exact());
         for case in 0..dice.cases {
             let inputs = dice.inputs(instance.operand_types(), case % 8 == 7);

@@ -67,7 +67,8 @@ fn run(frame: &Frame, case: &Case, units: &[Unit], fuel: u64) -> Result<(Vec<Com
         return Err(Stop::Unsupported("running several shaders".into()));
     };
     let section = Section::new(source.stage, source.text.clone());
-    let new_machine = || ReferenceMachine::new(&section, unit, Options { fuel, mode: Mode::Judge });
+    let new_machine =
+        || ReferenceMachine::new(&[(&section, unit)], Options { fuel, mode: Mode::Judge });
     if let Form::Shaders(_) = frame.form {
         let mut machine = new_machine()?;
         run_on_zeros(&mut machine)?;

@@ -90,7 +90,7 @@ fn smoothstep(start: Float, end: Float, x: Float) -> Result<Float, Fault> {
 // Where these return an operand, they keep its history: a compiler that sees through the call
 // may regroup across it.
 impl Float {
-    pub(super) fn abs(self) -> Self {
+    pub(crate) fn abs(self) -> Self {
         match self.bounds() {
             (low, _) if low >= 0.0 => self,
             (_, high) if high <= 0.0 => self.negate(),

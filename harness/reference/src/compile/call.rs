@@ -10,9 +10,9 @@ use super::Compiler;
 use super::expr::basic;
 use super::place::{Place, is_coherent};
 use crate::arithmetic::{Function, Operation};
-use crate::code::{Atomic, AtomicOp, ImageUse, Instruction, Writes};
+use crate::code::{Atomic, AtomicOp, Derivative, ImageUse, Instruction, Slope, Writes};
 use crate::image::ImageFormat;
-use crate::value::Kind;
+use crate::value::{Kind, Value};
 
 type Outputs<'a> = SmallVec<[(&'a Argument, Place); 2]>;
 
@@ -44,9 +44,27 @@ fn barrier(builtin: Builtin) -> Instruction {
         Builtin::MemoryBarrierBuffer => (true, false),
         Builtin::MemoryBarrierImage => (false, true),
         Builtin::MemoryBarrierShared | Builtin::MemoryBarrierAtomicCounter => (false, false),
-        _ => return Instruction::Unsupported,
+        _ => return Instruction::UNSUPPORTED,
     };
     Instruction::MemoryBarrier(Writes { buffers, images })
+}
+
+/// The instruction for a builtin that only a stage that draws has.
+fn of_drawing(builtin: Builtin, result: Basic) -> Option<Instruction> {
+    let (slope, is_fine) = match builtin {
+        Builtin::EmitVertex | Builtin::EmitStreamVertex => return Some(Instruction::Emit),
+        Builtin::EndPrimitive | Builtin::EndStreamPrimitive => {
+            return Some(Instruction::EndPrimitive);
+        }
+        Builtin::DFdx | Builtin::DFdxCoarse => (Slope::X, false),
+        Builtin::DFdy | Builtin::DFdyCoarse => (Slope::Y, false),
+        Builtin::Fwidth | Builtin::FwidthCoarse => (Slope::Width, false),
+        Builtin::DFdxFine => (Slope::X, true),
+        Builtin::DFdyFine => (Slope::Y, true),
+        Builtin::FwidthFine => (Slope::Width, true),
+        _ => return None,
+    };
+    Some(Instruction::Derivative(Derivative { slope, is_fine, count: result.rows }))
 }
 
 /// Some builtins are operators by another name.
@@ -71,17 +89,27 @@ impl Compiler<'_> {
         let builtin = match callee {
             Callee::Builtin(builtin) => builtin,
             Callee::Texture(_) | Callee::Subroutine(_) => {
-                self.emit(Instruction::Unsupported, expr.span);
+                self.emit(Instruction::UNSUPPORTED, expr.span);
                 return;
             }
             Callee::User(function) => {
                 let outputs = self.arguments(arguments);
-                self.emit(Instruction::Call(function.index() as u32), expr.span);
+                self.emit(
+                    Instruction::Call((self.first_function + function.index()) as u32),
+                    expr.span,
+                );
                 return self.copy_out(expr, &outputs);
             }
         };
         if let Some(function) = super::counter::function(builtin) {
             return self.counter_call(expr, builtin, function, arguments, used);
+        }
+        if let Some(instruction) = of_drawing(builtin, basic(expr.ty)) {
+            self.arguments(arguments);
+            // The stream is 0 unless it is named.
+            self.emit_if(arguments.is_empty(), Instruction::Push(Value::ZERO), expr.span);
+            self.emit(instruction, expr.span);
+            return;
         }
         let Some((first, rest)) = arguments.split_first() else {
             self.emit(barrier(builtin), expr.span);
@@ -98,7 +126,7 @@ impl Compiler<'_> {
                     (Builtin::ImageSize, _) => Instruction::ImageSize,
                     (Builtin::ImageLoad, _) => Instruction::ImageLoad(image),
                     (Builtin::ImageStore, _) => Instruction::ImageStore(image),
-                    _ => Instruction::Unsupported,
+                    _ => Instruction::UNSUPPORTED,
                 }
             }
             (Type::Basic(_), Some(atomic)) => {
@@ -107,7 +135,7 @@ impl Compiler<'_> {
                 Instruction::Atomic { address: self.scalar_address(place), atomic, used }
             }
             (Type::Basic(_), None) => return self.pure_call(expr, builtin, arguments),
-            _ => Instruction::Unsupported,
+            _ => Instruction::UNSUPPORTED,
         };
         self.emit(instruction, expr.span);
     }

@@ -1,15 +1,10 @@
 //! Atomic counters, which are words in buffers of their own.
 
-use shakedown_front::tree::{Argument, BinaryOp, Builtin, Expr, Type, TypeId, UnaryOp, VariableId};
+use shakedown_front::tree::{Argument, BinaryOp, Builtin, Expr, Type, TypeId, UnaryOp};
 
-use super::place::Place;
-use super::{Compiler, MAX_BLOCKS};
+use super::Compiler;
 use crate::arithmetic::{Function, Operation};
-use crate::code::{Address, Atomic, AtomicOp, Instruction, Space};
-use crate::hazard::{Doubt, Reason};
-use crate::interface::Block;
-use crate::layout::{OFFSET_BITS, Rules};
-use crate::resources::Binding;
+use crate::code::{Atomic, AtomicOp, Instruction};
 use crate::value::{Kind, Value};
 
 /// Each function: its operation, and the operand that it implies.
@@ -37,29 +32,6 @@ impl Compiler<'_> {
     /// Whether `ty` is a counter or an array of them.
     pub(super) fn is_counter(&self, ty: TypeId) -> bool {
         self.unit[self.unit.types.innermost(ty)] == Type::AtomicCounter
-    }
-
-    pub(super) fn allocate_counters(&mut self, id: VariableId) -> Result<(), Doubt> {
-        let variable = &self.unit[id];
-        let position = self.interface.blocks.len();
-        if position >= MAX_BLOCKS {
-            return Err(Doubt { reason: Reason::Memory, span: variable.span });
-        }
-        let shape = self.interface.shapes.of(self.unit, variable.ty, Rules::Std430);
-        let layout = variable.qualifiers.layout;
-        let offset = layout.offset.unwrap_or(0);
-        self.interface.blocks.push(Block {
-            name: variable.name.map_or("", |name| self.unit.name(name)).to_owned(),
-            has_runtime_array: false,
-            has_instance_name: false,
-            element: 0,
-            binding: Binding::Counters(layout.binding.unwrap_or(0)),
-            size: offset + self.interface.shapes[shape].size * 4,
-            shape,
-        });
-        let address = Address::new(Space::Buffer, ((position as u32) << OFFSET_BITS) + offset / 4);
-        self.places.push(Place::new(address, shape));
-        Ok(())
     }
 
     pub(super) fn counter_call(

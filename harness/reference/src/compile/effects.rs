@@ -93,7 +93,9 @@ fn reaches_outside(unit: &Unit, kind: ExprKind) -> bool {
             !is_local(unit, target)
         }
         ExprKind::Call {
-            callee: Callee::Builtin(Builtin::Barrier) | Callee::Subroutine(_),
+            callee:
+                Callee::Builtin(Builtin::Barrier | Builtin::EmitVertex | Builtin::EmitStreamVertex)
+                | Callee::Subroutine(_),
             ..
         } => true,
         ExprKind::Call { callee: Callee::Builtin(builtin), .. } if writes_memory(builtin) => true,

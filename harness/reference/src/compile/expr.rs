@@ -64,9 +64,10 @@ impl Compiler<'_> {
 
     /// Records the value on top of the stack as that of `id`, if the program is traced.
     fn trace(&mut self, id: ExprId) {
-        if self.code.traced > 0 && !self.is_counter(self.unit[id].ty) {
+        if !self.code.traced.is_empty() && !self.is_counter(self.unit[id].ty) {
             let (expression, count) = (id.index() as u32, self.size(self.unit[id].ty));
-            let trace = Instruction::Trace { expression, count };
+            let trace =
+                Instruction::Trace { object: self.object.position as u32, expression, count };
             self.emit_if(count <= MAX_TRACED_SCALARS, trace, self.unit[id].span);
         }
     }
@@ -79,7 +80,7 @@ impl Compiler<'_> {
         match expr.kind {
             // A counter is a place here, so it cannot be passed to a user function.
             _ if self.is_counter(expr.ty) => {
-                self.emit(Instruction::Unsupported, span);
+                self.emit(Instruction::UNSUPPORTED, span);
                 return;
             }
             ExprKind::Assign { op, target, value } => {

@@ -76,8 +76,12 @@ impl Compiler<'_> {
                 else {
                     return self.unsupported_place(place, expr.span);
                 };
-                (place.inner(fields[field].offset, View::Whole(fields[field].shape)))
-                    .qualified(self.unit[body].fields[field].qualifiers)
+                let declared = &self.unit[body].fields[field];
+                // Another object may have given a builtin block more members.
+                let name = self.unit.name(declared.name);
+                let mut candidates = fields[field..].iter().chain(&fields[..field]);
+                let field = candidates.find(|it| it.name == name).unwrap_or(&fields[field]);
+                place.inner(field.offset, View::Whole(field.shape)).qualified(declared.qualifiers)
             }
             ExprKind::Swizzle { base, swizzle } => {
                 let place = self.place(base);
@@ -103,7 +107,7 @@ impl Compiler<'_> {
     }
 
     fn unsupported_place(&mut self, place: Place, span: Span) -> Place {
-        self.emit(Instruction::Unsupported, span);
+        self.emit(Instruction::UNSUPPORTED, span);
         place
     }
 
@@ -179,7 +183,7 @@ impl Compiler<'_> {
             Some((Steps::Array { stride, .. }, _)) => {
                 Instruction::RuntimeLength { base: place.address, stride }
             }
-            _ => Instruction::Unsupported,
+            _ => Instruction::UNSUPPORTED,
         };
         self.emit(instruction, span);
     }

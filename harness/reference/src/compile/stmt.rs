@@ -13,7 +13,7 @@ impl Compiler<'_> {
         let (kind, span) = (unit[id].kind, unit[id].span);
         if !matches!(kind, StmtKind::Block(_)) {
             self.emit(Instruction::Statement(self.code.statements.len() as u32), span);
-            self.code.statements.push(span);
+            self.code.statements.push(self.object.span(span));
         }
         match kind {
             StmtKind::Block(body) => unit[body].iter().for_each(|&inner| self.statement(inner)),
@@ -55,7 +55,7 @@ impl Compiler<'_> {
                 self.leave(span);
             }
             StmtKind::Discard => {
-                self.emit(Instruction::Unsupported, span);
+                self.emit(Instruction::Discard, span);
             }
         }
     }
@@ -73,10 +73,11 @@ impl Compiler<'_> {
         step: Option<ExprId>,
         span: Span,
     ) {
-        let counted = self.code.has_barriers;
+        let counted = self.counts_iterations;
         self.emit_if(counted, Instruction::EnterLoop, span);
         let to_test = test_first.then(|| self.emit(Instruction::Jump(0), span));
         let target = self.here();
+        self.emit_if(counted, Instruction::NextIteration, span);
         self.breaks.push(Vec::new());
         self.continues.push(Vec::new());
         self.statement(body);
@@ -85,7 +86,6 @@ impl Compiler<'_> {
         if let Some(step) = step {
             self.evaluate(step, false);
         }
-        self.emit_if(counted, Instruction::NextIteration, span);
         if let Some(to_test) = to_test {
             self.land(to_test);
         }

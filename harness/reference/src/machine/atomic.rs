@@ -1,6 +1,6 @@
 //! Atomic updates of shared variables, buffers and texels.
 
-use shakedown_syntax::Span;
+use shakedown_syntax::{Span, Stage};
 
 use super::memory::Cell;
 use super::races::Touch;
@@ -77,7 +77,10 @@ impl Machine<'_> {
         span: Span,
     ) -> Flow {
         self.touch(cell, Touch::Atomic, true, span)?;
-        let fixed = self.races.update(cell, atomic, self.current.index, used);
+        let mut fixed = self.races.update(cell, atomic, self.current.index, used);
+        // A draw is not repeated to learn who competes, and a vertex may be shaded more than once.
+        fixed.result &= self.stage == Stage::Compute;
+        fixed.stored &= matches!(self.stage, Stage::Compute | Stage::Fragment);
         let needs_old = used || atomic.op != AtomicOp::Exchange;
         let old = if needs_old { self.read(cell, atomic.kind, span) } else { Value::ZERO };
         // Undefined is worse than unknown, so it stays.

@@ -6,11 +6,11 @@ use shakedown_syntax::Span;
 use super::{Flow, Frame, Machine, Pause};
 use crate::arithmetic::{Failure, Function, Operands, Operation, all_equal, narrow};
 use crate::code::Instruction;
-use crate::hazard::{Cause, Fault, Hazard, Reason};
+use crate::hazard::{Cause, Fault, Reason};
 use crate::value::{Kind, Value};
 
 impl Machine<'_> {
-    /// Runs the current invocation until it ends or reaches a barrier.
+    /// Runs the current invocation until it ends, or needs the pipeline or other invocations.
     pub(super) fn execute(&mut self) -> Flow<Pause> {
         let code = &self.program.code;
         loop {
@@ -41,7 +41,7 @@ impl Machine<'_> {
                 }
                 Instruction::Unset { offset, count, cause } => {
                     self.journal.charge(count);
-                    let unset = Value::Undefined(Hazard { cause, span, declaration: None });
+                    let unset = Value::unset(cause, span);
                     self.current.memory[offset as usize..][..count as usize].fill(unset);
                 }
                 Instruction::Index { ref base, steps, temporary } => {
@@ -65,7 +65,9 @@ impl Machine<'_> {
                 Instruction::SecondOperand => self.current.operands.switch(),
                 Instruction::EndOperands => self.end_operands(span)?,
                 Instruction::Statement(number) => self.journal.counts[number as usize] += 1,
-                Instruction::Trace { expression, count } => self.trace(expression, count),
+                Instruction::Trace { object, expression, count } => {
+                    self.trace(object, expression, count)
+                }
                 Instruction::Jump(target) => self.current.next = target as usize,
                 Instruction::Branch { when, target } => {
                     if (self.pop_decided()? != 0) == when {
@@ -73,9 +75,11 @@ impl Machine<'_> {
                     }
                 }
                 Instruction::Case(target) => self.case(target)?,
-                Instruction::EnterLoop => self.current.iterations.push(0),
+                Instruction::EnterLoop => {
+                    self.current.iterations.push([self.current.next as u32, 0])
+                }
                 Instruction::NextIteration => {
-                    if let Some(iteration) = self.current.iterations.last_mut() {
+                    if let Some([_, iteration]) = self.current.iterations.last_mut() {
                         *iteration = iteration.wrapping_add(1);
                     }
                 }
@@ -87,13 +91,14 @@ impl Machine<'_> {
                     let value = self.journal.settle(missing, span);
                     self.push_copies(value, count);
                 }
-                Instruction::Unsupported => {
-                    return Err(self.journal.give_up(Reason::Unsupported, span));
-                }
+                Instruction::GiveUp(reason) => return Err(self.journal.give_up(reason, span)),
                 Instruction::Fault(fault) => {
                     self.journal.decide(Value::from_fault(fault, span))?;
                 }
-                Instruction::Barrier => return Ok(Pause::Barrier),
+                Instruction::Barrier | Instruction::Derivative(_) => return Ok(Pause::Barrier),
+                Instruction::Emit => return Ok(Pause::Emit),
+                Instruction::EndPrimitive => return Ok(Pause::EndPrimitive),
+                Instruction::Discard => return Ok(Pause::Discard),
                 Instruction::Halt => return Ok(Pause::Halt),
             }
         }
@@ -125,9 +130,9 @@ impl Machine<'_> {
         stack.truncate(stack.len() - (end - start));
     }
 
-    fn trace(&mut self, expression: u32, count: u32) {
+    fn trace(&mut self, object: u32, expression: u32, count: u32) {
         let start = self.below(count);
-        let first = &mut self.journal.first_values[expression as usize];
+        let first = &mut self.journal.first_values[object as usize][expression as usize];
         if first.is_empty() {
             first.extend(&self.current.stack[start..]);
         }

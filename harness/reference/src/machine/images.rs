@@ -59,7 +59,7 @@ impl Machine<'_> {
         if let Some(texel) = texel {
             self.touch(texel.cell(), Touch::Read, declared.coherent, span)?;
             loaded = self.images[texel.image].1.texels[texel.index];
-        } else if self.program.is_es
+        } else if self.program.is_es()
             || !image.is_some_and(|image| self.images[image].1.format.has_alpha())
         {
             loaded[3] = self.journal.settle(Err(Fault::Open(Reason::MissingTexel)), span);
@@ -72,6 +72,9 @@ impl Machine<'_> {
         let mut channels = [(); 4].map(|()| self.pop());
         channels.reverse();
         let (_, Some(texel)) = self.pop_texel(declared, span)? else { return Ok(()) };
+        if self.current.is_helper {
+            return Ok(());
+        }
         self.touch(texel.cell(), Touch::Write, declared.coherent, span)?;
         let image = &mut *self.images[texel.image].1;
         for (channel, value) in channels.into_iter().enumerate() {

@@ -14,7 +14,7 @@ use crate::value::Value;
 const GUESS: Value = Value::Bits(1);
 
 /// Distinct items in the order in which they came.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Distinct<T> {
     items: Vec<T>,
     seen: FxHashSet<T>,
@@ -32,7 +32,7 @@ impl<T: Copy + Eq + std::hash::Hash> Distinct<T> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Journal {
     options: Options,
     steps: u64,
@@ -43,21 +43,21 @@ pub(super) struct Journal {
     /// By statement: how often it started.
     pub(super) counts: Vec<u64>,
     /// See [`Run::first_values`].
-    pub(super) first_values: Vec<Vec<Value>>,
+    pub(super) first_values: Vec<Vec<Vec<Value>>>,
 }
 
 impl Journal {
     pub(super) fn new(options: Options, code: &Code) -> Self {
         let (hazards, doubts) = (Distinct::new(), Distinct::new());
-        let (counts, first_values) =
-            (vec![0; code.statements.len()], vec![Vec::new(); code.traced]);
+        let counts = vec![0; code.statements.len()];
+        let first_values = code.traced.iter().map(|&count| vec![Vec::new(); count]).collect();
         Self { options, steps: 0, hazards, doubts, first_guess: None, counts, first_values }
     }
 
     /// Prepares for another attempt, which draws on the same fuel.
     pub(super) fn restart(&mut self) {
         self.counts.fill(0);
-        self.first_values.iter_mut().for_each(Vec::clear);
+        self.first_values.iter_mut().flatten().for_each(Vec::clear);
     }
 
     pub(super) fn finish(self, ending: Flow, statements: &[Span]) -> Run {
@@ -74,6 +74,10 @@ impl Journal {
                 never_ran: never_ran.map(|(&span, _)| span).collect(),
             },
         }
+    }
+
+    pub(super) fn steps(&self) -> u64 {
+        self.steps
     }
 
     /// Uses fuel. The next [`Self::burn`] notices if it has run out.

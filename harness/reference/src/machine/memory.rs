@@ -9,6 +9,7 @@ use crate::arithmetic::narrow;
 use crate::code::{Access, Address, MAX_CELLS, Space, Steps};
 use crate::hazard::{Cause, Fault, Hazard, Reason};
 use crate::layout::{OFFSET_BITS, Part};
+use crate::shader::Shader;
 use crate::value::{Kind, Value, words};
 
 const OFFSET_MASK: u32 = (1 << OFFSET_BITS) - 1;
@@ -23,16 +24,16 @@ pub(super) enum Cell {
 
 /// Whether a variable holds this in place of a value, before any read has been blamed for it.
 fn is_unset(hazard: &Hazard) -> bool {
-    use Cause::{
-        SkippedInitializer, UninitializedShared, UninitializedVariable, UnwrittenOutParameter,
-    };
     hazard.declaration.is_none()
         && matches!(
             hazard.cause,
-            UninitializedVariable
-                | UninitializedShared
-                | UnwrittenOutParameter
-                | SkippedInitializer
+            Cause::UninitializedVariable
+                | Cause::UninitializedShared
+                | Cause::UnwrittenOutParameter
+                | Cause::SkippedInitializer
+                | Cause::UnwrittenOutput
+                | Cause::OutputAfterEmit
+                | Cause::UnmatchedInput
         )
 }
 
@@ -88,6 +89,7 @@ impl Machine<'_> {
     pub(super) fn write(&mut self, cell: Cell, kind: Kind, value: Value, span: Span) -> Flow {
         match cell {
             Cell::Variable(space, offset) => self.variables(space)[offset as usize] = value,
+            _ if self.current.is_helper => {}
             Cell::Word { buffer, word } => {
                 if let Err(cause) = self.buffers[usize::from(buffer)].store(word, kind, value) {
                     self.journal.damage(cause, span)?;
@@ -108,6 +110,7 @@ impl Machine<'_> {
         match cell {
             Cell::Variable(Space::Shared, _) => {}
             Cell::Variable(..) => return Ok(()),
+            _ if current.is_helper => return Ok(()),
             Cell::Word { .. } => current.pending.buffers |= writes,
             Cell::Texel { .. } => current.pending.images |= writes,
         }
@@ -252,6 +255,17 @@ impl Machine<'_> {
             }
         }
         self.store(access, false, span)
+    }
+
+    /// Takes away the values of all outputs, as emitting a vertex does.
+    pub(super) fn unset_outputs(&mut self, shader: &Shader) {
+        let unset = Value::unset(Cause::OutputAfterEmit, self.span());
+        let current = &mut self.current;
+        for offset in shader.outputs.cells() {
+            current.memory[offset] = unset;
+            let cell = Cell::Variable(Space::Global, offset as u32);
+            current.operands.log(cell, true, current.frames.len());
+        }
     }
 
     /// The number of elements that fit between `start` and the end of its buffer.

@@ -21,6 +21,11 @@ pub(super) struct OperandLog {
 }
 
 impl OperandLog {
+    pub(super) fn clear(&mut self) {
+        self.pairs.clear();
+        self.accesses.clear();
+    }
+
     pub(super) fn is_open(&self) -> bool {
         !self.pairs.is_empty()
     }

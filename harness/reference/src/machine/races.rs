@@ -62,7 +62,7 @@ pub(super) struct Fixed {
 }
 
 #[derive(Debug)]
-pub(super) struct Races<'a> {
+pub(super) struct Races {
     is_parallel: bool,
     is_one_group: bool,
     phase: u32,
@@ -72,11 +72,11 @@ pub(super) struct Races<'a> {
     images_visible: u32,
     histories: FxHashMap<Cell, History>,
     updates: FxHashMap<Contest, Updates>,
-    contended: &'a mut Contended,
+    pub(super) contended: Contended,
 }
 
-impl<'a> Races<'a> {
-    pub(super) fn new(is_parallel: bool, is_one_group: bool, contended: &'a mut Contended) -> Self {
+impl Races {
+    pub(super) fn new(is_parallel: bool, is_one_group: bool, contended: Contended) -> Self {
         Self {
             is_parallel,
             is_one_group,

@@ -76,7 +76,7 @@ fn prepare(text: &str) -> Result<Program, shakedown_reference::Doubt> {
     let options = shakedown_syntax::Options::new(Stage::Compute);
     let (unit, diagnostics) = shakedown_front::analyze(text, &options);
     assert!(!diagnostics.has_errors(), "{}", diagnostics.render("test.comp", text));
-    Program::new(&unit)
+    Program::new(&[&unit])
 }
 
 /// Makes statements into a shader, unless they come with a `main`.

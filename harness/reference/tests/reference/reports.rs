@@ -82,13 +82,13 @@ fn a_traced_run_has_the_first_value_of_each_expression() {
     let (unit, _) = shakedown_front::analyze(text, &options);
     let run =
         |program: Program| program.dispatch(&mut Default::default(), [1; 3], Options::default());
-    let values = run(Program::traced(&unit).unwrap()).first_values;
+    let values = run(Program::traced(&[&unit]).unwrap()).first_values;
     let cases: [(&str, &[i32]); 4] =
         [("n * 3", &[6]), ("n * 3 + 1", &[7]), ("ivec2(n * 3 + 1, n)", &[7, 2]), ("6 / 2", &[])];
     for (source, expected) in cases {
         let (id, _) = unit.exprs.iter().find(|(_, it)| &text[it.span.range()] == source).unwrap();
         let expected: Vec<_> = expected.iter().copied().map(crate::int).collect();
-        assert_eq!(values[id.index()], expected, "{source}");
+        assert_eq!(values[0][id.index()], expected, "{source}");
     }
-    assert!(run(Program::new(&unit).unwrap()).first_values.is_empty());
+    assert!(run(Program::new(&[&unit]).unwrap()).first_values.is_empty());
 }

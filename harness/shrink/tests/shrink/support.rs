@@ -55,7 +55,7 @@ pub(crate) fn run<T>(
     let section = Section::new(Stage::Compute, case.sources[0].text.clone());
     let unit = check(case, &case.sources[0]).ok_or(Stop::Unsupported("errors".into()))?;
     let options = Options { fuel: 1_000_000, ..Options::default() };
-    let mut machine = ReferenceMachine::new(&section, &unit, options)?;
+    let mut machine = ReferenceMachine::new(&[(&section, &unit)], options)?;
     run_script(&script.iter().cloned().map(Step::from).collect::<Vec<_>>(), &mut machine)?;
     Ok(look(&machine))
 }

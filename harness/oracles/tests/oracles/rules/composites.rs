@@ -74,7 +74,7 @@ fn every_rule_fires_and_keeps_the_result() {
         let source = source(&mut dice);
         let (unit, mut resources) = (analyze(&source), Resources::default());
         resources.buffers.insert(Binding::Storage(0), Buffer::new(16));
-        Program::new(&unit).unwrap().dispatch(&mut resources, [1; 3], Options::default());
+        Program::new(&[&unit]).unwrap().dispatch(&mut resources, [1; 3], Options::default());
         let expected =
             [0, 4, 8, 12].map(|at| resources.buffers[&Binding::Storage(0)].read(at, Kind::Int));
 

@@ -1,0 +1,202 @@
+//! Puts the objects of each stage together, and matches its inputs with the outputs before it.
+
+use rustc_hash::FxHashMap;
+use shakedown_front::tree::{BuiltinVariable, Modifiers, StageLayout, Storage};
+use shakedown_syntax::{Span, Stage};
+
+use super::globals::Declaration;
+use super::variables::given;
+use super::{Compiled, Translation};
+use crate::code::{Instruction, Space};
+use crate::hazard::{Doubt, Reason};
+use crate::layout::{Form, ShapeId, Shapes};
+use crate::object::Object;
+use crate::shader::{Port, Ports, Shader};
+
+/// What an input and an output must have in common to match.
+#[derive(PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Name(&'a str),
+    Place { location: u32, component: u32 },
+}
+
+fn refusal(reason: Reason) -> Doubt {
+    Doubt { reason, span: Span::default() }
+}
+
+/// A shader for each stage, so far with only its layout.
+pub(super) fn shaders(objects: &[Object]) -> Result<Vec<Shader>, Doubt> {
+    let mut shaders = Vec::new();
+    for stage in Stage::ALL {
+        let units = objects.iter().map(|object| object.unit).filter(|unit| unit.stage == stage);
+        let Some(layout) = units.map(|unit| unit.layout).reduce(either) else { continue };
+        match stage {
+            Stage::TessControl | Stage::TessEvaluation => return Err(refusal(Reason::Unsupported)),
+            Stage::Compute if !shaders.is_empty() => return Err(refusal(Reason::Unlinked)),
+            _ => {}
+        }
+        shaders.push(Shader {
+            stage,
+            layout,
+            inputs: Ports::default(),
+            outputs: Ports::default(),
+            needs_quads: false,
+            has_side_effects: false,
+            entry: 0,
+        });
+    }
+    Ok(shaders)
+}
+
+/// Joins the parts of two layouts that a draw looks at.
+fn either(first: StageLayout, second: StageLayout) -> StageLayout {
+    StageLayout {
+        input_primitive: first.input_primitive.or(second.input_primitive),
+        output_primitive: first.output_primitive.or(second.output_primitive),
+        max_vertices: first.max_vertices.or(second.max_vertices),
+        invocations: first.invocations.or(second.invocations),
+        depth: first.depth.or(second.depth),
+        modes: first.modes | second.modes,
+        ..first
+    }
+}
+
+impl Compiled {
+    /// Lists a global that starts at the cell `offset`, if it is an input or an output.
+    pub(super) fn add_ports(&mut self, declarations: &[Declaration], shape: ShapeId, offset: u32) {
+        let first = declarations[0];
+        let (stage, storage) = (first.object.unit.stage, first.variable.storage);
+        let (ports, used) = match (self.shaders.iter_mut().find(|it| it.stage == stage), storage) {
+            (Some(shader), Storage::In) => (&mut shader.inputs, Modifiers::USED),
+            (Some(shader), Storage::Out) => (&mut shader.outputs, Modifiers::WRITTEN),
+            _ => return,
+        };
+        ports.offset = offset as usize - ports.size();
+        let mut qualifiers = declarations.iter().map(|it| it.variable.qualifiers);
+        let whole = Port {
+            name: first.name().to_owned(),
+            builtin: first.variable.builtin,
+            scalars: 0..0,
+            element: None,
+            location: given(declarations, |layout| layout.location),
+            component: given(declarations, |layout| layout.component).unwrap_or(0),
+            index: given(declarations, |layout| layout.index).unwrap_or(0),
+            interpolation: qualifiers.clone().find_map(|it| it.interpolation),
+            vertex: 0,
+            is_used: qualifiers.any(|it| it.modifiers.contains(used)),
+            source: None,
+            span: first.span(),
+        };
+        let shapes = &self.interface.shapes;
+        let (shape, vertices) = match (stage, storage, &shapes[shape].form) {
+            (Stage::Geometry, Storage::In, &Form::Array { element, length: Some(length), .. }) => {
+                (element, length as usize)
+            }
+            _ => (shape, 1),
+        };
+        let add = if first.is_block() { Ports::add_block } else { Ports::add };
+        (0..vertices)
+            .for_each(|vertex| add(ports, shapes, shape, Port { vertex, ..whole.clone() }));
+    }
+
+    /// Gives each stage its first instructions and the sources of its inputs.
+    pub(super) fn finish_stages(
+        &mut self,
+        objects: &[Object],
+        translations: &[Translation],
+    ) -> Result<(), Doubt> {
+        let mut before = &Ports::default();
+        for shader in &mut self.shaders {
+            let stage = shader.stage;
+            let own = objects.iter().zip(translations).filter(|it| it.0.unit.stage == stage);
+            let mut mains = own.clone().filter_map(|it| Some((it, it.0.unit.main?)));
+            let (Some(((object, translation), main)), None) = (mains.next(), mains.next()) else {
+                return Err(refusal(Reason::Unlinked));
+            };
+            for (_, Translation { instructions, .. }) in own.clone() {
+                self.code.instructions[instructions.clone()].iter().for_each(|it| shader.note(it));
+            }
+            shader.entry = self.code.instructions.len() as u32;
+            let span = object.span(object.unit[main].span);
+            let initializers = |phase: usize| own.clone().map(move |it| it.1.initializers[phase]);
+            let main = (translation.first_function + main.index()) as u32;
+            for function in initializers(0).chain(initializers(1)).chain([main]) {
+                self.code.emit(Instruction::Call(function), span);
+            }
+            self.code.emit(Instruction::Halt, span);
+            shader.inputs.match_with(before);
+            before = &shader.outputs;
+        }
+        Ok(())
+    }
+}
+
+impl Shader {
+    fn note(&mut self, instruction: &Instruction) {
+        match instruction {
+            Instruction::Derivative(_) => self.needs_quads = true,
+            Instruction::Store { access, .. } | Instruction::CopyOut { access, .. } => {
+                self.has_side_effects |= access.address.space == Space::Buffer;
+            }
+            Instruction::Atomic { .. }
+            | Instruction::ImageStore(_)
+            | Instruction::ImageAtomic { .. } => self.has_side_effects = true,
+            _ => {}
+        }
+    }
+}
+
+impl Ports {
+    fn add(&mut self, shapes: &Shapes, mut shape: ShapeId, port: Port) {
+        let scalars = self.size()..self.size() + shapes[shape].size as usize;
+        let element = loop {
+            match shapes[shape].form {
+                Form::Basic { basic, .. } => break Some(basic),
+                Form::Array { element, .. } => shape = element,
+                Form::Struct(_) => break None,
+            }
+        };
+        self.ports.push(Port { scalars, element, ..port });
+    }
+
+    /// Adds each member of a block, or of an array of blocks.
+    fn add_block(&mut self, shapes: &Shapes, shape: ShapeId, block: Port) {
+        match shapes[shape].form {
+            Form::Basic { .. } => {}
+            Form::Array { element, length, .. } => {
+                for index in 0..length.unwrap_or(0) {
+                    let name = format!("{}[{index}]", block.name);
+                    self.add_block(shapes, element, Port { name, ..block.clone() });
+                }
+            }
+            Form::Struct(ref fields) => {
+                for field in fields {
+                    let member = Port {
+                        name: format!("{}.{}", block.name, field.name),
+                        builtin: BuiltinVariable::from_name(&field.name),
+                        location: None,
+                        interpolation: field.interpolation.or(block.interpolation),
+                        ..block.clone()
+                    };
+                    self.add(shapes, field.shape, member);
+                }
+            }
+        }
+    }
+
+    fn match_with(&mut self, outputs: &Self) {
+        let by_key: FxHashMap<_, _> = outputs.ports.iter().map(|port| (key(port), port)).collect();
+        for input in self.ports.iter_mut().filter(|input| input.builtin.is_none()) {
+            let ty = |port: &Port| (port.element, port.scalars.len());
+            let output = by_key.get(&key(input)).filter(|output| ty(output) == ty(input));
+            input.source = output.map(|output| output.scalars.clone());
+        }
+    }
+}
+
+fn key(port: &Port) -> Key<'_> {
+    match port.location {
+        Some(location) => Key::Place { location, component: port.component },
+        None => Key::Name(&port.name),
+    }
+}

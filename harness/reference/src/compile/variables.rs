@@ -1,0 +1,141 @@
+//! Gives each variable its memory. A global gets it once, for all of its declarations.
+
+use shakedown_front::tree::{Layout, Packing, Storage, Type};
+use smallvec::SmallVec;
+
+use super::Compiled;
+use super::globals::Declaration;
+use super::place::Place;
+use crate::code::{Address, MAX_CELLS, Space};
+use crate::hazard::{Doubt, Reason};
+use crate::interface::{Block, Uniform};
+use crate::layout::{Form, OFFSET_BITS, Rules, ShapeId};
+use crate::resources::Binding;
+use crate::value::Value;
+
+/// The most buffers of one program: their slots have to fit above the offset in an address.
+const MAX_BLOCKS: usize = (1 << (32 - OFFSET_BITS)) - 1;
+
+/// A layout qualifier, which only some of the declarations need to have.
+pub(super) fn given(
+    declarations: &[Declaration],
+    qualifier: fn(&Layout) -> Option<u32>,
+) -> Option<u32> {
+    declarations.iter().find_map(|it| qualifier(&it.variable.qualifiers.layout))
+}
+
+impl Compiled {
+    pub(super) fn allocate(
+        &mut self,
+        declarations: &[Declaration],
+    ) -> Result<(Place, ShapeId), Doubt> {
+        let first = declarations[0];
+        let (unit, variable) = (first.object.unit, first.variable);
+        let is_counter = variable.storage == Storage::Uniform
+            && unit[unit.types.innermost(variable.ty)] == Type::AtomicCounter;
+        let rules = match (variable.storage, variable.qualifiers.layout.packing) {
+            _ if is_counter => Rules::Std430,
+            (Storage::Uniform, _) if first.is_block() => Rules::Std140,
+            (Storage::Buffer, Some(Packing::Std140)) => Rules::Std140,
+            (Storage::Buffer, _) => Rules::Std430,
+            _ => Rules::Flat,
+        };
+        let doubt = |reason| Doubt { reason, span: first.span() };
+        let declared: SmallVec<[_; 2]> = declarations.iter().map(|it| it.declared()).collect();
+        let shape = self.interface.shapes.merged(&declared, rules);
+        let shape = shape.ok_or_else(|| doubt(Reason::Unlinked))?;
+        let place = match rules {
+            _ if is_counter => self.allocate_counters(declarations, shape),
+            Rules::Flat => self.allocate_cells(declarations, shape),
+            Rules::Std140 | Rules::Std430 => self.allocate_block(declarations, shape),
+        };
+        Ok((place.ok_or_else(|| doubt(Reason::Memory))?, shape))
+    }
+
+    fn allocate_cells(&mut self, declarations: &[Declaration], shape: ShapeId) -> Option<Place> {
+        let (code, storage) = (&mut self.code, declarations[0].variable.storage);
+        let (space, used) = match storage {
+            Storage::Const | Storage::Uniform | Storage::Buffer => {
+                (Space::Constant, code.constants.len() as u32)
+            }
+            Storage::Shared => (Space::Shared, code.shared.last().map_or(0, |last| last.1)),
+            Storage::Local | Storage::Parameter(_) => (Space::Local, code.private_size),
+            Storage::Global | Storage::In | Storage::Out => (Space::Global, code.private_size),
+        };
+        let end = used.checked_add(self.interface.shapes[shape].size)?;
+        match space {
+            _ if end > MAX_CELLS => return None,
+            Space::Constant if storage == Storage::Uniform => {
+                self.allocate_uniform(declarations, shape);
+            }
+            Space::Constant => code.constants.resize(end as usize, Value::ZERO),
+            Space::Shared => code.shared.push((declarations[0].span(), end)),
+            _ => code.private_size = end,
+        }
+        Some(Place::new(Address::new(space, used), shape))
+    }
+
+    /// A uniform starts as zero, and a sampler or image as its binding.
+    fn allocate_uniform(&mut self, declarations: &[Declaration], shape: ShapeId) {
+        let (name, offset) = (declarations[0].name().to_owned(), self.code.constants.len() as u32);
+        self.interface.uniforms.push(Uniform { name, shape, offset });
+        let mut parts = Vec::new();
+        self.interface.shapes.parts(shape, 0, None, &mut parts);
+        let binding = given(declarations, |layout| layout.binding);
+        self.code.constants.extend(parts.iter().map(|part| match binding {
+            Some(binding) => Value::Bits(binding.saturating_add(part.offset)),
+            None => Value::zero_or_one(false, part.kind),
+        }));
+    }
+
+    fn allocate_block(&mut self, declarations: &[Declaration], shape: ShapeId) -> Option<Place> {
+        let (shapes, variable) = (&self.interface.shapes, declarations[0].variable);
+        let (mut body, mut count) = (shape, 1_usize);
+        while let Form::Array { element, length, .. } = shapes[body].form {
+            (body, count) = (element, count.saturating_mul(length.unwrap_or(1) as usize));
+        }
+        let first = self.interface.blocks.len();
+        if first.saturating_add(count) > MAX_BLOCKS || shapes[body].size > MAX_CELLS {
+            return None;
+        }
+        let has_runtime_array = matches!(&shapes[body].form, Form::Struct(fields) if fields
+            .iter()
+            .any(|field| matches!(shapes[field.shape].form, Form::Array { length: None, .. })));
+        let binding = given(declarations, |layout| layout.binding);
+        for element in 0..count as u32 {
+            let number = binding.map(|binding| binding.saturating_add(element));
+            let binding = match (variable.storage, number) {
+                (Storage::Buffer, _) => Binding::Storage(number.unwrap_or(0)),
+                (_, Some(number)) => Binding::Uniform(number),
+                (_, None) => Binding::Unbound(first as u32 + element),
+            };
+            self.interface.blocks.push(Block {
+                name: declarations[0].name().to_owned(),
+                has_runtime_array,
+                has_instance_name: variable.name.is_some(),
+                element,
+                binding,
+                size: shapes[body].size * 4,
+                shape: body,
+            });
+        }
+        let address = Address::new(Space::Buffer, (first as u32) << OFFSET_BITS);
+        Some(Place::new(address, shape).qualified(variable.qualifiers))
+    }
+
+    fn allocate_counters(&mut self, declarations: &[Declaration], shape: ShapeId) -> Option<Place> {
+        let position = Some(self.interface.blocks.len()).filter(|&it| it < MAX_BLOCKS)?;
+        let offset = given(declarations, |layout| layout.offset).unwrap_or(0);
+        self.interface.blocks.push(Block {
+            name: declarations[0].name().to_owned(),
+            has_runtime_array: false,
+            has_instance_name: false,
+            element: 0,
+            binding: Binding::Counters(given(declarations, |layout| layout.binding).unwrap_or(0)),
+            size: offset + self.interface.shapes[shape].size * 4,
+            shape,
+        });
+        let address = Address::new(Space::Buffer, ((position as u32) << OFFSET_BITS) + offset / 4);
+        Some(Place::new(address, shape))
+    }
+}

@@ -1,0 +1,78 @@
+//! One stage of a program, with its inputs and outputs.
+
+use std::ops::Range;
+
+use shakedown_front::tree::{Basic, BuiltinVariable, Interpolation, StageLayout};
+use shakedown_syntax::{Span, Stage};
+
+use crate::hazard::Cause;
+use crate::value::Value;
+
+/// All objects of one stage.
+#[derive(Debug)]
+pub struct Shader {
+    pub stage: Stage,
+    /// What any of the objects declares.
+    pub layout: StageLayout,
+    pub inputs: Ports,
+    pub outputs: Ports,
+    /// Whether it takes derivatives, perhaps in a texture look-up.
+    pub needs_quads: bool,
+    /// Whether it writes to a buffer or an image.
+    pub has_side_effects: bool,
+    /// Where each invocation starts.
+    pub(crate) entry: u32,
+}
+
+/// The inputs or the outputs of a stage. Their scalars make one list.
+#[derive(Debug, Default)]
+pub struct Ports {
+    pub ports: Vec<Port>,
+    /// Where that list starts in an invocation's memory.
+    pub(crate) offset: usize,
+}
+
+/// An input or output variable, or one member of a block. An input of a geometry shader is one
+/// port for each vertex.
+#[derive(Clone, Debug)]
+pub struct Port {
+    /// That of the variable, or such as `Block[1].member`.
+    pub name: String,
+    pub builtin: Option<BuiltinVariable>,
+    /// Its part of the list of scalars.
+    pub scalars: Range<usize>,
+    /// Its type or that of its innermost elements, unless that is a struct.
+    pub element: Option<Basic>,
+    /// A block's member has none, since blocks match by name.
+    pub location: Option<u32>,
+    pub component: u32,
+    /// The `index` of a fragment output.
+    pub index: u32,
+    pub interpolation: Option<Interpolation>,
+    /// The vertex of the primitive, for an input of a geometry shader. Otherwise 0.
+    pub vertex: usize,
+    /// Whether some expression names an input, or writes an output.
+    pub is_used: bool,
+    /// For an input that is no builtin: the scalars of the stage before that it gets, if any.
+    pub source: Option<Range<usize>>,
+    pub(crate) span: Span,
+}
+
+impl Ports {
+    /// The number of scalars.
+    pub fn size(&self) -> usize {
+        self.ports.last().map_or(0, |port| port.scalars.end)
+    }
+
+    /// The part of an invocation's memory that they take.
+    pub(crate) fn cells(&self) -> Range<usize> {
+        self.offset..self.offset + self.size()
+    }
+}
+
+impl Port {
+    /// What each scalar of an input holds if nothing feeds it.
+    pub fn unmatched(&self) -> Value {
+        Value::unset(Cause::UnmatchedInput, self.span)
+    }
+}
