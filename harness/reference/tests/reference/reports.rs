@@ -52,7 +52,7 @@ fn limits_make_a_run_inconclusive() {
         (1, [1; 3], "for (;;) {}", Reason::Fuel),
         (1, [u32::MAX; 3], "", Reason::Fuel),
         (1024, [1; 3], "int big[60000]; barrier();", Reason::Memory),
-        (1, [1; 3], "void elsewhere(); void main() { elsewhere(); }", Reason::Unsupported),
+        (1, [1; 3], "void elsewhere(); void main() { elsewhere(); }", Reason::Unlinked),
     ];
     for (invocations, groups, source, reason) in cases {
         let mut fixture = Fixture::with_header("450", invocations, &shader(source));
