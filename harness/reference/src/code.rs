@@ -131,6 +131,11 @@ pub(crate) enum Instruction {
         kind: Kind,
         precision: Precision,
     },
+    /// Makes undefined those of the top `count` integers whose magnitude has more than `bits` bits.
+    Limit {
+        count: u32,
+        bits: u32,
+    },
     Input(BuiltinVariable),
 
     Load(Access),

@@ -86,19 +86,10 @@ pub(crate) fn compile(objects: &[Object], is_traced: bool) -> Result<Compiled, D
         compiled.code.traced = objects.iter().map(|object| object.unit.exprs.len()).collect();
     }
     compiled.shaders = stages::shaders(objects)?;
-    let mut globals = Globals::default();
-    for declarations in globals::gather(objects) {
-        let (place, shape) = compiled.allocate(&declarations)?;
-        compiled.add_ports(&declarations, shape, place.address.offset);
-        let owner = declarations.iter().position(|it| it.variable.initializer.is_some());
-        for (position, Declaration { object, id, .. }) in declarations.into_iter().enumerate() {
-            let is_owner = position == owner.unwrap_or(0);
-            globals.insert((object.position, id), Global { place, is_owner });
-        }
-    }
-    let counts_iterations = objects.iter().any(|object| has_barriers(object.unit));
+    let globals = compiled.allocate_globals(objects)?;
+    let has_barriers = objects.iter().any(|object| has_barriers(object.unit));
     let translations = (objects.iter())
-        .map(|&object| compiled.translate(object, &globals, counts_iterations))
+        .map(|&object| compiled.translate(object, &globals, has_barriers))
         .collect::<Result<Vec<_>, _>>()?;
     for [prototype, definition] in globals::resolve_prototypes(objects)? {
         let position =
@@ -110,6 +101,13 @@ pub(crate) fn compile(objects: &[Object], is_traced: bool) -> Result<Compiled, D
     Ok(compiled)
 }
 
+/// The uniforms and blocks of objects that need not make a program.
+pub(crate) fn interface(objects: &[Object]) -> Result<Compiled, Doubt> {
+    let mut compiled = Compiled::default();
+    compiled.allocate_globals(objects)?;
+    Ok(compiled)
+}
+
 fn has_barriers(unit: &Unit) -> bool {
     unit.exprs.iter().any(|(_, expr)| {
         matches!(expr.kind, ExprKind::Call { callee: Callee::Builtin(Builtin::Barrier), .. })
@@ -117,6 +115,20 @@ fn has_barriers(unit: &Unit) -> bool {
 }
 
 impl Compiled {
+    fn allocate_globals(&mut self, objects: &[Object]) -> Result<Globals, Doubt> {
+        let mut globals = Globals::default();
+        for declarations in globals::gather(objects) {
+            let (place, shape) = self.allocate(&declarations)?;
+            self.add_ports(&declarations, shape, place.address.offset);
+            let owner = declarations.iter().position(|it| it.variable.initializer.is_some());
+            for (position, Declaration { object, id, .. }) in declarations.into_iter().enumerate() {
+                let is_owner = position == owner.unwrap_or(0);
+                globals.insert((object.position, id), Global { place, is_owner });
+            }
+        }
+        Ok(globals)
+    }
+
     fn translate(
         &mut self,
         object: Object,

@@ -78,7 +78,7 @@ impl fmt::Display for Cause {
             Self::OperandOrder => "one operand changes a variable that another operand uses",
             Self::CopyOutOrder => "two output arguments give one variable different values",
             Self::EffectInLength => "the operand of a constant `length()` has a side effect",
-            Self::PrecisionRange => "a value is outside the range of `mediump` or `lowp`",
+            Self::PrecisionRange => "a value is outside the range that its precision guarantees",
             Self::ImageFormatMismatch => "an image is used with another format than its own",
             Self::DataRace => "two invocations use the same memory without synchronisation",
             Self::DivergentBarrier => "only part of a workgroup reaches a barrier",

@@ -4,7 +4,7 @@ use shakedown_front::tree::Unit;
 use shakedown_syntax::{Span, Stage};
 
 use crate::code::Code;
-use crate::compile::{Compiled, compile};
+use crate::compile::{self, Compiled, compile};
 use crate::hazard::{Doubt, Reason};
 use crate::interface::{Block, Interface, Member, UniformError};
 use crate::machine;
@@ -30,21 +30,29 @@ impl Program {
     /// Prepares units that were checked without errors. It fails if their variables exceed the
     /// memory cap, or if they do not fit together, though it does not look for all link errors.
     pub fn new(units: &[&Unit]) -> Result<Self, Doubt> {
-        Self::prepare(units, false)
+        Self::prepare(units, |objects| compile(objects, false))
     }
 
     /// Like [`Self::new`], but each run also reports [`Run::first_values`], for more fuel.
     pub fn traced(units: &[&Unit]) -> Result<Self, Doubt> {
-        Self::prepare(units, true)
+        Self::prepare(units, |objects| compile(objects, true))
     }
 
-    fn prepare(units: &[&Unit], is_traced: bool) -> Result<Self, Doubt> {
+    /// Only the uniforms and blocks of any units. It has no shader to run.
+    pub fn of_interface(units: &[&Unit]) -> Result<Self, Doubt> {
+        Self::prepare(units, compile::interface)
+    }
+
+    fn prepare(
+        units: &[&Unit],
+        make: fn(&[Object]) -> Result<Compiled, Doubt>,
+    ) -> Result<Self, Doubt> {
+        let objects = Object::all(units);
+        let Compiled { code, interface, shaders } = make(&objects)?;
         let local_size = units.iter().find_map(|unit| unit.local_size);
-        if local_size.is_none() && units.iter().any(|unit| unit.stage == Stage::Compute) {
+        if local_size.is_none() && shaders.iter().any(|shader| shader.stage == Stage::Compute) {
             return Err(Doubt { reason: Reason::Unlinked, span: Span::default() });
         }
-        let objects = Object::all(units);
-        let Compiled { code, interface, shaders } = compile(&objects, is_traced)?;
         Ok(Self {
             code,
             interface,

@@ -147,11 +147,22 @@ impl Compiler<'_> {
         self.emit(Instruction::Branch { when, target: 0 }, self.unit[condition].span)
     }
 
-    /// Reduces the value on top of the stack to `mediump` or `lowp`.
+    /// Reduces the value on top of the stack to `mediump` or `lowp`, or to the integers that every
+    /// implementation has before GLSL 1.30 and GLSL ES 3.00.
     pub(super) fn narrow(&mut self, ty: TypeId, precision: Option<Precision>, span: Span) {
-        if let Some(precision @ (Precision::Low | Precision::Medium)) = precision
-            && let Some(Basic { scalar: kind, .. }) = self.unit.types.innermost(ty).basic()
-        {
+        let Some(Basic { scalar: kind, .. }) = self.unit.types.innermost(ty).basic() else {
+            return;
+        };
+        let precision = precision.unwrap_or(Precision::High);
+        if kind == Kind::Int && !self.unit.version.at_least(130, 300) {
+            let bits = match precision {
+                Precision::Low => 8,
+                Precision::Medium => 10,
+                Precision::High => 16,
+            };
+            let count = self.size(ty);
+            self.emit(Instruction::Limit { count, bits }, span);
+        } else if precision != Precision::High {
             let count = self.size(ty);
             self.emit(Instruction::Narrow { count, kind, precision }, span);
         }

@@ -33,6 +33,7 @@ impl Machine<'_> {
                 Instruction::Narrow { count, kind, precision } => {
                     self.narrow(count, kind, precision, span);
                 }
+                Instruction::Limit { count, bits } => self.limit(count, bits, span),
                 Instruction::Input(builtin) => self.input(builtin, span)?,
                 Instruction::Load(ref access) => self.load(access, span)?,
                 Instruction::Store { ref access, keep } => self.store(access, keep, span)?,
@@ -203,6 +204,15 @@ impl Machine<'_> {
         let start = self.below(count);
         for value in &mut self.current.stack[start..] {
             *value = self.journal.settle(narrow(*value, kind, precision), span);
+        }
+    }
+
+    fn limit(&mut self, count: u32, bits: u32, span: Span) {
+        let start = self.below(count);
+        for value in &mut self.current.stack[start..] {
+            if matches!(*value, Value::Bits(int) if int.cast_signed().unsigned_abs() >> bits != 0) {
+                *value = self.journal.settle(Err(Fault::Undefined(Cause::PrecisionRange)), span);
+            }
         }
     }
 

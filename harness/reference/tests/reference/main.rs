@@ -5,9 +5,11 @@ mod hazards;
 mod interface;
 mod intervals;
 mod language;
+mod objects;
 mod parallel;
 mod reports;
 
+use shakedown_front::tree::Unit;
 use shakedown_reference::{
     Binding, Buffer, Kind, Options, Program, Resources, Run, Value, Verdict,
 };
@@ -72,11 +74,15 @@ impl Fixture {
     }
 }
 
+fn check(stage: Stage, text: &str) -> Unit {
+    let (unit, diagnostics) =
+        shakedown_front::analyze(text, &shakedown_syntax::Options::new(stage));
+    assert!(!diagnostics.has_errors(), "{}", diagnostics.render("test", text));
+    unit
+}
+
 fn prepare(text: &str) -> Result<Program, shakedown_reference::Doubt> {
-    let options = shakedown_syntax::Options::new(Stage::Compute);
-    let (unit, diagnostics) = shakedown_front::analyze(text, &options);
-    assert!(!diagnostics.has_errors(), "{}", diagnostics.render("test.comp", text));
-    Program::new(&[&unit])
+    Program::new(&[&check(Stage::Compute, text)])
 }
 
 /// Makes statements into a shader, unless they come with a `main`.
