@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use crate::Version;
 use crate::builtins::Builtin;
+use crate::drawing::{Drawing, StageCode};
 use crate::interface::Image;
 use crate::precision::Precisions;
 use crate::types::{Type, Value};
@@ -39,15 +40,23 @@ id!(FunctionId, Function, functions);
 pub struct Program {
     /// The language that it is written in.
     pub version: Version,
+    /// What a graphics program draws.
+    pub drawing: Option<Drawing>,
+    /// The stages of a graphics program.
+    pub(crate) stages: Vec<StageCode>,
+    /// Whether it has `discard` statements, and they are still in force.
+    pub(crate) discards: bool,
     pub(crate) local_size: [u8; 3],
     pub(crate) groups: [u8; 3],
     /// The members of each struct.
     pub(crate) structs: Vec<Vec<Type>>,
+    /// The members of each block between two stages.
+    pub(crate) varying_blocks: Vec<Vec<Type>>,
     pub(crate) blocks: Vec<Block>,
     pub(crate) images: Vec<(VariableId, Image)>,
     /// Global variables outside blocks, each after those that its initialiser reads.
     pub(crate) globals: Vec<VariableId>,
-    /// Callees come before their callers, so `main` is last.
+    /// Callees come before their callers, so `main` is the last of its stage.
     pub(crate) functions: Vec<Function>,
     pub(crate) variables: Vec<Variable>,
     pub(crate) expressions: Vec<Expr>,
@@ -80,7 +89,7 @@ pub(crate) struct Block {
     pub(crate) align: Option<u32>,
 }
 
-/// Where a member of a block is, beyond what follows from its type and order.
+/// Where a member of a block, an input or an output is, beyond what its type and order say.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Placement {
     pub(crate) offset: Option<u32>,
@@ -89,6 +98,10 @@ pub(crate) struct Placement {
     pub(crate) element: u8,
     /// That index is computed at run time, alike in all invocations.
     pub(crate) is_element_computed: bool,
+    pub(crate) location: Option<u32>,
+    pub(crate) component: Option<u32>,
+    /// The qualifiers of its floats, each with a space after it.
+    pub(crate) interpolation: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +114,9 @@ pub(crate) enum Storage {
     InOut,
     Uniform,
     Shared,
+    /// Of the stage.
+    Input,
+    Output,
     /// In the block of this index. Its own matrix layout, if any, is row-major or not.
     Member {
         block: u8,
@@ -174,6 +190,7 @@ pub(crate) enum Statement {
     Loop(Box<Loop>),
     Break,
     Continue,
+    Discard,
     Return(Option<ExprId>),
 }
 
@@ -303,6 +320,8 @@ pub(crate) enum Op {
     /// The components, of which the expression's type says how many count, and the set of letters.
     Swizzle([u8; 4], u8),
     Length,
+    /// Fixed text, in which `$0` and `$1` stand for operands. Each repair moves on to the next text.
+    Template(&'static [&'static str]),
 }
 
 #[derive(Clone, Debug)]

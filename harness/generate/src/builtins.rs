@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use crate::Version;
 use crate::types::{Basic, Scalar};
+use crate::version::Since;
 
 /// The values of an argument for which a builtin is defined and precise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,12 +112,43 @@ pub(crate) struct Builtin {
     pub(crate) parameters: &'static [Slot],
     /// The generic type of each overload.
     pub(crate) overloads: Vec<Basic>,
+    since: Since,
 }
+
+/// The builtins that came later than the language.
+const LATECOMERS: [(Since, &str); 11] = [
+    (Since(120, 300), "outerProduct transpose"),
+    (Since(130, 300), "sinh cosh tanh asinh acosh atanh trunc round roundEven modf isnan isinf"),
+    (Since(140, 300), "inverse"),
+    (Since(150, 300), "determinant"),
+    (Since::FLOAT_BITS, "floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat"),
+    (Since(400, 300), "packUnorm2x16 unpackUnorm2x16"),
+    (Since(400, 310), "packUnorm4x8 packSnorm4x8 unpackUnorm4x8 unpackSnorm4x8 frexp ldexp"),
+    (Since(400, 310), "uaddCarry usubBorrow umulExtended imulExtended bitCount findLSB findMSB"),
+    (Since(400, 310), "bitfieldExtract bitfieldInsert bitfieldReverse"),
+    (Since(400, 320), "fma"),
+    (Since(420, 300), "packSnorm2x16 unpackSnorm2x16 packHalf2x16 unpackHalf2x16"),
+];
 
 impl Builtin {
     /// Whether the language has it, for the types that the language has.
     pub(crate) fn is_in(&self, version: Version) -> bool {
-        (self.name, version) != ("fma", Version::Es310)
+        version.has(self.since)
+    }
+
+    /// Whether the language has this overload, given that it has the component type.
+    pub(crate) fn has_overload(&self, version: Version, generic: Basic) -> bool {
+        let selects = self.parameters.last().is_some_and(|slot| slot.scalar == Some(Scalar::Bool));
+        self.is_in(version)
+            && version.has(match generic.scalar {
+                _ if generic.is_matrix() && generic.columns != generic.rows => {
+                    Since::NON_SQUARE_MATRICES
+                }
+                Scalar::Float | Scalar::Double if selects => Since::FULL_INTEGERS,
+                _ if selects => Since::INTEGER_MIX,
+                Scalar::Int if self.result.scalar.is_none() => Since::FULL_INTEGERS,
+                _ => Since::ALWAYS,
+            })
     }
 
     /// Whether the profile `basic` has this overload.
@@ -140,7 +172,9 @@ pub(crate) static BUILTINS: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
         names.split(' ').map(move |name| {
             let overloads = scalars.iter().copied().flat_map(shapes);
             let overloads = overloads.filter(|&basic| sizes.contains(basic)).collect();
-            Builtin { name, result, parameters, overloads }
+            let late = LATECOMERS.iter().find(|row| row.1.split(' ').any(|late| late == name));
+            let since = late.map_or(Since::ALWAYS, |row| row.0);
+            Builtin { name, result, parameters, overloads, since }
         })
     });
     builtins.collect()

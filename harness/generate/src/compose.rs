@@ -3,15 +3,20 @@
 use crate::Version;
 use crate::ast::{Binary, Expr, ExprId, Op, Program, Storage, Unary, Variable, VariableId};
 use crate::precision::Precisions;
-use crate::types::{Base, Type, Value};
+use crate::types::{Base, Basic, Scalar, Type, Value};
+use crate::version::Since;
 
 impl Program {
     pub(crate) fn new(version: Version, local_size: [u8; 3], groups: [u8; 3]) -> Self {
         Self {
             version,
+            drawing: None,
+            stages: Vec::new(),
+            discards: false,
             local_size,
             groups,
             structs: Vec::new(),
+            varying_blocks: Vec::new(),
             blocks: Vec::new(),
             images: Vec::new(),
             globals: Vec::new(),
@@ -82,10 +87,11 @@ impl Program {
         self.add(Op::Construct, ty, parts)
     }
 
-    /// The types of a struct's members; none for any other type.
+    /// The types of the members of a struct or a block; none for any other type.
     pub(crate) fn members(&self, ty: Type) -> &[Type] {
         match ty.base {
             Base::Struct(index) if !ty.is_array() => &self.structs[usize::from(index)],
+            Base::Block(index) if !ty.is_array() => &self.varying_blocks[usize::from(index)],
             _ => &[],
         }
     }
@@ -104,6 +110,32 @@ impl Program {
             (Some(basic), _) => basic.components().into(),
             (_, Some((element, count))) => u32::from(count) * self.scalar_count(element),
             _ => self.members(ty).iter().map(|&member| self.scalar_count(member)).sum(),
+        }
+    }
+
+    /// How many locations, or vectors of uniforms, a value takes.
+    pub(crate) fn locations(&self, ty: Type) -> u32 {
+        let of_parts = || self.parts(ty).into_iter().map(|part| self.locations(part)).sum();
+        ty.basic().map_or_else(of_parts, Basic::locations)
+    }
+
+    pub(crate) fn has_part(&self, ty: Type, holds: fn(Type) -> bool) -> bool {
+        holds(ty) || self.parts(ty).into_iter().any(|part| self.has_part(part, holds))
+    }
+
+    /// One element, member, column or component.
+    pub(crate) fn part(&mut self, whole: ExprId, index: u8) -> ExprId {
+        let ty = self[whole].ty;
+        let part = self.parts(ty)[usize::from(index)];
+        match (ty.indexed(), ty.basic()) {
+            (None, _) => self.add(Op::Member(index), part, vec![whole]),
+            (_, Some(Basic { columns: 1, .. })) => {
+                self.add(Op::Swizzle([index; 4], 0), part, vec![whole])
+            }
+            _ => {
+                let index = self.number(Type::INT, index);
+                self.index(Op::Index, whole, index)
+            }
         }
     }
 
@@ -150,8 +182,16 @@ impl Program {
     }
 
     /// A builtin whose result has the type of `first`, with literals as its other arguments.
+    /// Where the version has it only for floats, integers take that way.
     pub(crate) fn named(&mut self, name: &'static str, first: ExprId, rest: &[f64]) -> ExprId {
         let ty = self[first].ty;
+        if let Some(basic) =
+            ty.basic().filter(|_| ty.is_integer() && !self.version.has(Since::FULL_INTEGERS))
+        {
+            let real = self.convert(first, basic.with_scalar(Scalar::Float).into());
+            let result = self.named(name, real, rest);
+            return self.convert(result, ty);
+        }
         let mut operands = vec![first];
         operands.extend(rest.iter().map(|&number| self.number(ty, number)));
         self.add(Op::Named(name), ty, operands)

@@ -2,6 +2,8 @@
 //! testing), so that rare combinations come up in strength.
 
 use crate::choices::Choices;
+use crate::version::Since;
+use crate::{Profile, Version};
 
 macro_rules! features {
     ($($(#[$doc:meta])* $name:ident: $weight:literal, $quarters:literal;)*) => {
@@ -131,20 +133,45 @@ features! {
     /// `offset` and `align` in a block.
     ExplicitOffset: 8, 1;
     BlockArray: 14, 1;
+
+    // Only graphics programs draw these, so they come last.
+    Discard: 5, 2;
+    Derivative: 10, 2;
 }
 
-/// What GLSL ES lacks. Its images need storage that piglit's runner does not make.
-pub(crate) const DESKTOP_ONLY: [Feature; 6] = [
-    Feature::Double,
-    Feature::ImplicitConversion,
-    Feature::InitializerList,
-    Feature::ExplicitOffset,
+/// What only some versions have. Images in GLSL ES need storage that piglit's runner does not make.
+const VERSIONED: [(Feature, Since); 16] = [
+    (Feature::Uint, Since::FULL_INTEGERS),
+    (Feature::Bitwise, Since::FULL_INTEGERS),
+    (Feature::Shift, Since::FULL_INTEGERS),
+    (Feature::Switch, Since::FULL_INTEGERS),
+    (Feature::CheckedUse, Since::FULL_INTEGERS),
+    (Feature::Double, Since::DOUBLES),
+    (Feature::Length, Since::ARRAY_VALUES),
+    (Feature::ArrayOfArrays, Since::ARRAYS_OF_ARRAYS),
+    (Feature::ImplicitConversion, Since::CONVERSION_TO_FLOAT),
+    (Feature::InitializerList, Since::GENERAL_INITIALIZERS),
+    (Feature::UniformBlock, Since::UNIFORM_BLOCKS),
+    (Feature::BlockArray, Since::BLOCK_INSTANCES),
+    (Feature::ExplicitOffset, Since::ENHANCED_LAYOUTS),
+    (Feature::ImageLoad, Since::DESKTOP),
+    (Feature::ImageStore, Since::DESKTOP),
+    (Feature::Derivative, Since::DERIVATIVES),
+];
+
+/// What needs memory that OpenGL does not promise to every graphics stage.
+const COMPUTE_ONLY: [Feature; 7] = [
+    Feature::StorageInput,
+    Feature::RunTimeArray,
+    Feature::AtomicStatement,
+    Feature::AtomicResult,
+    Feature::MemoryBarrier,
     Feature::ImageLoad,
     Feature::ImageStore,
 ];
 
 /// What the profile `basic` leaves out.
-pub(crate) const BEYOND_BASIC: [Feature; 20] = [
+const BEYOND_BASIC: [Feature; 20] = [
     Feature::Bool,
     Feature::Double,
     Feature::Array,
@@ -171,14 +198,21 @@ pub(crate) const BEYOND_BASIC: [Feature; 20] = [
 pub(crate) struct Weights(Vec<u32>);
 
 impl Weights {
-    pub(crate) fn draw(choices: &mut Choices, forbidden: &[Feature]) -> Self {
-        let weights = FEATURES.iter().map(|&(weight, quarters)| {
+    pub(crate) fn draw(choices: &mut Choices, profile: Profile, version: Version) -> Self {
+        let (count, forbidden): (_, &[_]) = match profile {
+            Profile::Compute | Profile::Es => (Feature::Discard as usize, &[]),
+            Profile::Basic => (Feature::Discard as usize, &BEYOND_BASIC),
+            Profile::Graphics => (FEATURES.len(), &COMPUTE_ONLY),
+        };
+        let weights = FEATURES[..count].iter().map(|&(weight, quarters)| {
             let is_on = choices.below(4) >= 4 - quarters;
             let doubled = choices.pick(&[2, 2, 2, 2, 1, 1, 4, 4]);
             if is_on { (weight * doubled).div_ceil(2) } else { 0 }
         });
         let mut weights: Vec<_> = weights.collect();
-        forbidden.iter().for_each(|&feature| weights[feature as usize] = 0);
+        weights.resize(FEATURES.len(), 0);
+        let lacking = VERSIONED.iter().filter(|row| !version.has(row.1)).map(|row| &row.0);
+        forbidden.iter().chain(lacking).for_each(|&feature| weights[feature as usize] = 0);
         Self(weights)
     }
 

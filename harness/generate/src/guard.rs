@@ -5,6 +5,7 @@ use crate::ast::{Binary, Expr, ExprId, Op, Program, Statement, Storage, Variable
 use crate::builtins::{Domain, Slot};
 use crate::print::{Listing, Part, Site};
 use crate::types::{Scalar, Type};
+use crate::version::Since;
 
 /// The first variable of every program is an `int` input from 1 to 3 that is always in scope.
 pub(crate) const ANCHOR: VariableId = VariableId(0);
@@ -80,6 +81,7 @@ impl Program {
                 }
                 is_missing
             }
+            Part::Expression(id) if matches!(self[id].op, Op::Template(_)) => self.coarsen(id),
             Part::Expression(id) => {
                 let earlier = self[id].repairs;
                 // Where a guard was not enough, the fault may lie with a low precision.
@@ -98,6 +100,18 @@ impl Program {
                 is_guarded || self.remove(id)
             }
         }
+    }
+
+    /// Gives a template its next text, or if it has none does so for its last operand.
+    pub(crate) fn coarsen(&mut self, id: ExprId) -> bool {
+        let Expr { op: Op::Template(texts), repairs, ref operands, .. } = self[id] else {
+            return false;
+        };
+        if usize::from(repairs) + 1 == texts.len() {
+            return self.coarsen(operands[operands.len() - 1]);
+        }
+        self[id].repairs += 1;
+        true
     }
 
     fn wrap(&mut self, id: ExprId, at: usize, wrap: impl FnOnce(&mut Self, ExprId) -> ExprId) {
@@ -120,7 +134,8 @@ impl Program {
             }
             (_, Some(Binary::Divide | Binary::Remainder)) => {
                 self.wrap(id, 1, |program, divisor| {
-                    if program[divisor].ty.is_integer() && earlier == 0 {
+                    let has_bits = program.version.has(Since::FULL_INTEGERS);
+                    if program[divisor].ty.is_integer() && has_bits && earlier == 0 {
                         program.with_number(Binary::BitOr, divisor, 1)
                     } else {
                         program.restrict(divisor, Domain::Positive)
@@ -238,7 +253,7 @@ impl Program {
 
     /// Brings an integer into `0..count`.
     pub(crate) fn below(&mut self, value: ExprId, count: u8) -> ExprId {
-        if count.is_power_of_two() && count > 1 {
+        if count.is_power_of_two() && count > 1 && self.version.has(Since::FULL_INTEGERS) {
             self.with_number(Binary::BitAnd, value, count - 1)
         } else if self[value].ty.scalar() == Some(Scalar::Uint) {
             self.with_number(Binary::Remainder, value, count)

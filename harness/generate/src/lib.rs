@@ -21,11 +21,13 @@ mod builtins;
 mod choices;
 mod compose;
 mod constant_calls;
+mod drawing;
 mod features;
 mod guard;
 mod interface;
 mod invalid;
 mod link;
+mod locations;
 mod precision;
 mod preprocessor;
 mod print;
@@ -35,20 +37,23 @@ mod terminate;
 #[cfg(test)]
 mod tests;
 mod types;
+mod version;
 
 use arbitrary::Unstructured;
 
 pub use ast::Program;
 pub use choices::seed_bytes;
 pub use constant_calls::ConstantCalls;
+pub use drawing::{Attribute, Drawing, Stage};
 pub use guard::{Census, Flaw, Tally};
 pub use interface::{Buffer, Image, Interface, Uniform};
 pub use invalid::BrokenShader;
 pub use link::{link_rules, link_test};
 pub use preprocessor::MacroShader;
 pub use print::{Listing, Site, Spread};
-pub use profile::{Profile, Version};
+pub use profile::Profile;
 pub use types::{Basic, Scalar, Value};
+pub use version::Version;
 
 /// The program that `input` stands for.
 pub fn generate(input: &mut Unstructured, profile: Profile) -> Program {

@@ -39,13 +39,22 @@ pub(crate) struct Precisions {
     default_float: Precision,
     /// All that are not `highp`.
     reduced: BTreeMap<Holder, Precision>,
+    /// Variables that are never reduced.
+    kept_high: Vec<VariableId>,
 }
 
 impl Precisions {
-    /// The defaults that differ from those of the language, by type.
-    pub(crate) fn statements(&self) -> impl Iterator<Item = (&'static str, Precision)> + use<> {
+    pub(crate) fn keep_high(&mut self, variable: VariableId) {
+        self.kept_high.push(variable);
+    }
+
+    /// The defaults by type: `all` of them, or those that are not `highp`.
+    pub(crate) fn statements(
+        &self,
+        all: bool,
+    ) -> impl Iterator<Item = (&'static str, Precision)> + use<> {
         let defaults = [("int", self.default_int), ("float", self.default_float)];
-        defaults.into_iter().filter(|default| default.1 != Precision::High)
+        defaults.into_iter().filter(move |default| all || default.1 != Precision::High)
     }
 
     /// What one declaration of `holders` has to say.
@@ -90,7 +99,8 @@ impl Program {
         self.precisions.default_int = choices.pick(&[High, High, High, Medium]);
         self.precisions.default_float = choices.pick(&[High, Medium]);
         let variables = (0..self.variables.len() as u32).map(VariableId);
-        let variables = variables.filter(|&id| self.is_declared(id));
+        let variables = variables
+            .filter(|&id| self.is_declared(id) && !self.precisions.kept_high.contains(&id));
         let mut holders: Vec<_> = variables.map(|id| (Holder::Variable(id), self[id].ty)).collect();
         let functions = (0..self.functions.len() as u32).map(FunctionId);
         holders.extend(functions.map(|id| (Holder::Result(id), self[id].result)));
@@ -120,6 +130,11 @@ impl Program {
 
     /// The members of a struct type, at any depth.
     fn members_of(&self, ty: Type, holders: &mut Vec<Holder>) {
+        if let Base::Block(index) = ty.base {
+            self.varying_blocks[usize::from(index)]
+                .iter()
+                .for_each(|&it| self.members_of(it, holders));
+        }
         let Base::Struct(index) = ty.base else { return };
         for (at, &member) in (0..).zip(&self.structs[usize::from(index)]) {
             holders.push(Holder::Member(index, at));
@@ -168,12 +183,18 @@ impl Program {
     /// Makes room for the values that left the range of their precision at these bytes of
     /// `listing`. Returns whether the program changed.
     pub fn widen(&mut self, listing: &Listing, places: impl Iterator<Item = Range<usize>>) -> bool {
-        let (mut holders, mut has_removed) = (Vec::new(), false);
+        let (mut holders, mut digests, mut has_removed) = (Vec::new(), Vec::new(), false);
         for place in places {
             // An operand with no precision takes it from what is around it.
             let parts =
                 listing.covering(place).flat_map(|part| [Some(part), self.initialized_by(part)]);
             let parts: Vec<_> = parts.flatten().collect();
+            if let Some(&Part::Expression(id)) = parts.first()
+                && self.is_scaled_digest(id)
+            {
+                digests.push(id);
+                continue;
+            }
             match parts.iter().map(|&part| self.reduced_in(part)).find(|found| !found.is_empty()) {
                 Some(found) => holders.extend(found),
                 // The precision is that of a builtin's result, or a default.
@@ -184,7 +205,16 @@ impl Program {
                 }
             }
         }
-        self.precisions.raise(holders) || has_removed
+        digests.sort_unstable();
+        digests.dedup();
+        let has_coarsened = digests.into_iter().fold(false, |any, id| self.coarsen(id) | any);
+        self.precisions.raise(holders) || has_removed || has_coarsened
+    }
+
+    /// Whether it is a template that leaves a range by its own arithmetic, not by a conversion.
+    fn is_scaled_digest(&self, id: ExprId) -> bool {
+        let Expr { op, operands, .. } = &self[id];
+        matches!(op, Op::Template(_)) && self[operands[0]].ty != Type::UINT
     }
 
     fn initialized_by(&self, part: Part) -> Option<Part> {

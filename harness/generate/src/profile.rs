@@ -1,7 +1,6 @@
 //! The kinds of program that can be generated.
 
-use std::fmt;
-
+use crate::Version;
 use crate::choices::Choices;
 
 /// A kind of program: its language version, its stages and what it is meant to stress.
@@ -13,43 +12,22 @@ pub enum Profile {
     Es,
     /// As `Compute`, in the part of the language that a young compiler such as naga has.
     Basic,
+    /// A vertex, perhaps a geometry, and a fragment stage, in any version.
+    Graphics,
 }
+
+/// The versions that have most come up most.
+const DESKTOP_NUMBERS: [u16; 16] =
+    [450, 450, 450, 450, 440, 440, 430, 420, 410, 400, 330, 150, 140, 130, 120, 110];
+const ES_NUMBERS: [u16; 6] = [320, 320, 310, 300, 300, 100];
 
 impl Profile {
     pub(crate) fn version(self, choices: &mut Choices) -> Version {
         match self {
-            Self::Compute | Self::Basic => Version::Desktop450,
-            Self::Es => choices.pick(&[Version::Es310, Version::Es320]),
+            Self::Compute | Self::Basic => Version::desktop(450),
+            Self::Es => Version::es(choices.pick(&[310, 320])),
+            Self::Graphics if choices.one_in(3) => Version::es(choices.pick(&ES_NUMBERS)),
+            Self::Graphics => Version::desktop(choices.pick(&DESKTOP_NUMBERS)),
         }
-    }
-}
-
-/// A version of the language. It displays as what follows `#version`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Version {
-    Desktop450,
-    Es310,
-    Es320,
-}
-
-impl Version {
-    /// The value of `__VERSION__`.
-    pub fn number(self) -> u16 {
-        match self {
-            Self::Desktop450 => 450,
-            Self::Es310 => 310,
-            Self::Es320 => 320,
-        }
-    }
-
-    /// Whether it is one of GLSL ES.
-    pub fn is_es(self) -> bool {
-        self != Self::Desktop450
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.number(), if self.is_es() { " es" } else { "" })
     }
 }

@@ -61,6 +61,11 @@ impl Basic {
         self.columns * self.rows
     }
 
+    /// The locations that it takes between two stages.
+    pub(crate) fn locations(self) -> u32 {
+        u32::from(self.columns) * if self.scalar == Scalar::Double && self.rows > 2 { 2 } else { 1 }
+    }
+
     pub(crate) fn is_scalar(self) -> bool {
         self.rows == 1
     }
@@ -97,6 +102,8 @@ pub(crate) enum Base {
     Basic(Basic),
     /// An index into the program's structs.
     Struct(u8),
+    /// An index into its blocks between stages.
+    Block(u8),
     /// A 2D image with texels of this type.
     Image(Scalar),
 }

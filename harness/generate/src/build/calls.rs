@@ -8,11 +8,13 @@ use super::{Builder, Frame};
 use crate::ast::{ExprId, Function, FunctionId, Op, Statement, Storage, VariableId};
 use crate::features::Feature;
 use crate::types::Type;
+use crate::version::Since;
 
 const MAX_FUNCTIONS: usize = 7;
 const MAX_CALL_DEPTH: u8 = 3;
 
 /// What a caller has to know of a function beyond its signature.
+#[derive(Default)]
 pub(super) struct Summary {
     /// Its accesses to global variables, with those of its callees.
     globals: Accesses,
@@ -25,12 +27,13 @@ pub(super) struct Summary {
 impl Builder<'_, '_> {
     /// A call that gives `result`, or anything if that is `None`.
     pub(super) fn call(&mut self, result: Option<Type>, depth: u8) -> Option<ExprId> {
-        let functions = (0..self.summaries.len() as u32).map(FunctionId);
+        let first = self.program.stages.last().map_or(0, |code| code.functions.end);
+        let functions = (first as u32..self.summaries.len() as u32).map(FunctionId);
         let gives_result =
             |&id: &FunctionId| result.is_none_or(|result| self.program[id].result == result);
         let callable: Vec<_> =
             functions.filter(gives_result).filter(|&id| self.may_call(id)).collect();
-        let may_define = self.summaries.len() < MAX_FUNCTIONS
+        let may_define = self.summaries.len() - first < MAX_FUNCTIONS
             && self.frame.call_depth < MAX_CALL_DEPTH
             && self.has_room();
         let (function, arguments, outputs) =
@@ -227,7 +230,7 @@ impl Builder<'_, '_> {
             return self.end_with_return(out);
         }
         self.observe_scope(out);
-        if draw == 5 {
+        if draw == 5 && self.allows(Since::ANY_LOOP_OR_INDEX) {
             return out.push(self.loop_ending_with(Self::end_with_return).into());
         }
         let has_else = draw == 6;

@@ -98,7 +98,7 @@ impl Builder<'_, '_> {
             0 => {
                 let noise = self.in_mode(Mode::Pure, |builder| builder.expression(ty, 0));
                 let mixed = self.program.binary(Binary::Add, left, noise);
-                left = self.program.with_number(Binary::BitAnd, mixed, 1);
+                left = self.program.below(mixed, 2);
                 (self.choices.pick(&[Binary::Equal, Binary::NotEqual]), self.program.number(ty, 0))
             }
             1 => (self.choices.pick(&[Binary::Equal, Binary::NotEqual]), self.small_of(ty, limit)),

@@ -6,6 +6,7 @@ use super::{Builder, Mode};
 use crate::ast::{ExprId, Op, SizeStyle, Statement, Storage, VariableId};
 use crate::features::Feature;
 use crate::types::Type;
+use crate::version::Since;
 
 impl Builder<'_, '_> {
     pub(super) fn declare_globals(&mut self) {
@@ -116,8 +117,11 @@ impl Builder<'_, '_> {
                 Facts { known: Some(number), ..Facts::default() },
             );
         }
-        // Only a local `const` of desktop GLSL may be computed at run time.
-        let mode = if self.mode == Mode::Any && !self.is_es() && self.choices.one_in(4) {
+        // Only a local `const` may be computed at run time.
+        let mode = if self.mode == Mode::Any
+            && self.allows(Since::GENERAL_INITIALIZERS)
+            && self.choices.one_in(4)
+        {
             Mode::Any
         } else {
             Mode::Constant
@@ -160,10 +164,17 @@ impl Builder<'_, '_> {
 
     /// A variable without an initialiser, and mostly some way of giving it a value.
     fn declare_then_assign(&mut self, out: &mut Vec<Statement>) {
-        let ty = self.any_type();
+        let mut ty = self.any_type();
+        if !self.allows(Since::ARRAY_VALUES) && self.has(Feature::Array) {
+            // Here no other declaration can give an array its values.
+            ty = self.array_of(ty);
+        }
         let variable = self.variable("v", ty, Storage::Plain, Facts::mutable());
         out.push(Statement::Declare(vec![variable]));
         match (self.choices.below(6), ty.indexed()) {
+            (_, Some((_, count))) if !self.is_value(ty) => {
+                out.push(self.filling_loop(variable, count))
+            }
             (0, _) => {}
             (1..=3, Some((_, count))) => out.push(self.filling_loop(variable, count)),
             (1..=4, _) => {

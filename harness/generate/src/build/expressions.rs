@@ -5,13 +5,17 @@ use super::{Builder, Mode};
 use crate::ast::{Binary, ExprId, Op, Unary};
 use crate::features::Feature;
 use crate::types::{Basic, Scalar, Type};
+use crate::version::Since;
 
 impl Builder<'_, '_> {
     /// An expression of exactly type `ty`, with about `depth` levels of operations.
     pub(super) fn expression(&mut self, ty: Type, depth: u8) -> ExprId {
         self.work += self.frame.flow.repeats * self.program.scalar_count(ty).div_ceil(2);
+        // Any operation may need a guard, which calls a builtin.
+        let may_operate = self.mode > Mode::Constant || self.allows(Since::CONSTANT_CALLS);
         let operation = depth
             .checked_sub(1)
+            .filter(|_| may_operate)
             .and_then(|depth| self.nested(|builder| builder.operation(ty, depth)));
         operation.inspect(|&operation| self.remember(operation)).unwrap_or_else(|| self.leaf(ty))
     }
@@ -90,7 +94,8 @@ impl Builder<'_, '_> {
         let mut whole = self.any_type();
         if whole == ty || !self.contains(whole, ty, Use::Read) {
             whole = match basic.is_matrix() {
-                true => self.array_of(ty),
+                true if self.allows(Since::ARRAY_VALUES) => self.array_of(ty),
+                true => return None,
                 false => basic.with_rows(self.choices.within(2..=4)).into(),
             };
         }
@@ -99,7 +104,9 @@ impl Builder<'_, '_> {
     }
 
     fn length(&mut self) -> Option<ExprId> {
-        let has_length = |ty: Type| ty.is_array() || ty.indexed().is_some() && !self.is_es();
+        let has_length = |ty: Type| {
+            ty.is_array() || ty.indexed().is_some() && self.allows(Since::GENERAL_SELECTORS)
+        };
         let sized =
             self.visible(|id, facts| facts.owner.is_none() && has_length(self.program[id].ty));
         let run_time = sized.iter().copied().find(|&id| self.program[id].is_run_time_array());
@@ -126,12 +133,12 @@ impl Builder<'_, '_> {
         let other = self.scalar_where(|scalar| scalar != basic.scalar);
         let only = match self.choices.below(6) {
             0 | 1 if !basic.is_matrix() || other.is_floating() => basic.with_scalar(other),
-            2 if basic.is_matrix() => Basic {
+            2 if basic.is_matrix() && self.allows(Since::NON_SQUARE_MATRICES) => Basic {
                 columns: self.choices.within(2..=4),
                 rows: self.choices.within(2..=4),
                 ..basic
             },
-            2 => Basic::vector(other, self.choices.within(basic.rows..=4)),
+            2 if !basic.is_matrix() => Basic::vector(other, self.choices.within(basic.rows..=4)),
             _ if basic.is_scalar() => basic.with_scalar(other),
             3 => basic.with_rows(1),
             _ => return self.pieces(basic, other, depth),

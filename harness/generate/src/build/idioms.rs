@@ -7,6 +7,7 @@ use crate::features::Feature;
 use crate::guard::ANCHOR;
 use crate::types::Scalar::{self, Bool, Double, Float, Int, Uint};
 use crate::types::{Basic, Type, Value};
+use crate::version::Since;
 
 /// Formulas in prefix notation. Commas separate the alternatives for one word.
 ///
@@ -200,7 +201,20 @@ impl Builder<'_, '_> {
         let basic = Basic::vector(scalar, if group.takes_vectors { wanted.rows } else { 1 });
         let letters = [None; LETTERS.len()];
         let result = self.spell(&mut Formula { words: text.split(' '), basic, letters });
-        Some(self.program.convert(result, wanted.into()))
+        self.is_in_version(result).then(|| self.program.convert(result, wanted.into()))
+    }
+
+    /// Whether the language has every type and operation of a formula.
+    fn is_in_version(&self, formula: ExprId) -> bool {
+        use Binary::*;
+        self.program.all(formula, &mut |node| match node.op {
+            Op::Builtin(builtin) => {
+                builtin.has_overload(self.program.version, self.basic_of(node.operands[0]))
+            }
+            Op::Binary(Remainder | ShiftLeft | ShiftRight | BitAnd | BitXor | BitOr)
+            | Op::Unary(Unary::Complement) => self.allows(Since::FULL_INTEGERS),
+            _ => node.ty.scalar() != Some(Uint) || self.allows(Since::FULL_INTEGERS),
+        })
     }
 
     fn letter(&mut self, name: &str, basic: Basic) -> ExprId {

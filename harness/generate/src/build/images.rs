@@ -43,7 +43,7 @@ impl Builder<'_, '_> {
             .filter(|format| format.1 == scalar && (format.2 || !is_writable))
             .collect();
         let (format, ..) = self.choices.pick_any(&formats)?;
-        let width = if is_writable { self.invocations() } else { self.choices.within(2..=5) };
+        let width = if is_writable { self.invocations } else { self.choices.within(2..=5) };
         let fill = [(); 2].map(|()| self.choices.within(0..=99).into());
         let image = Image {
             format,

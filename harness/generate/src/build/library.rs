@@ -9,15 +9,17 @@ use crate::types::{Basic, Type, Value};
 impl Builder<'_, '_> {
     /// The overloads that this program may call here, of which `holds` is true.
     fn overloads(&self, holds: impl Fn(&Builtin, Basic) -> bool) -> Vec<(&'static Builtin, Basic)> {
-        let callable = BUILTINS.iter().filter(|builtin| {
-            builtin.is_in(self.program.version)
-                && (self.mode == Mode::Any || !builtin.has_outputs())
-        });
+        let callable =
+            BUILTINS.iter().filter(|builtin| self.mode == Mode::Any || !builtin.has_outputs());
         let all = callable
             .flat_map(|builtin| builtin.overloads.iter().map(move |&generic| (builtin, generic)));
         let all = all.filter(|&(builtin, generic)| !self.is_basic || builtin.is_basic(generic));
-        all.filter(|&(builtin, generic)| holds(builtin, generic) && self.has_scalar(generic.scalar))
-            .collect()
+        all.filter(|&(builtin, generic)| {
+            holds(builtin, generic)
+                && self.has_scalar(generic.scalar)
+                && builtin.has_overload(self.program.version, generic)
+        })
+        .collect()
     }
 
     pub(super) fn builtin(&mut self, ty: Type, depth: u8) -> Option<ExprId> {

@@ -4,6 +4,7 @@ use super::Builder;
 use crate::ast::{Binary, ExprId, Op};
 use crate::features::Feature;
 use crate::types::{Scalar, Type, Value};
+use crate::version::Since;
 
 const EDGE_INTEGERS: [u32; 12] = [
     0x8000_0000,
@@ -26,6 +27,9 @@ impl Builder<'_, '_> {
     pub(super) fn value(&mut self, scalar: Scalar) -> Value {
         match scalar {
             Scalar::Bool => Value::Bool(self.choices.one_in(2)),
+            Scalar::Int if !self.allows(Since::FULL_INTEGERS) => {
+                Value::Int(self.integer_bits(scalar).cast_signed() % 100)
+            }
             Scalar::Int | Scalar::Uint => Value::from_bits(scalar, self.integer_bits(scalar)),
             Scalar::Float | Scalar::Double => Value::new(scalar, self.real_number()),
         }
@@ -107,7 +111,10 @@ impl Builder<'_, '_> {
         let named = self.visible(|id, facts| {
             let variable = &self.program[id];
             facts.known.is_some()
-                || variable.ty.is_array() && facts.owner.is_none() && !variable.is_run_time_array()
+                || variable.ty.is_array()
+                    && self.allows(Since::ARRAY_VALUES)
+                    && facts.owner.is_none()
+                    && !variable.is_run_time_array()
         });
         let (base, base_value) = match self.choices.pick_any(&named) {
             Some(variable) => {

@@ -7,6 +7,7 @@ use super::{Builder, Mode};
 use crate::ast::{Binary, ExprId, Loop, LoopForm, Op, Statement, Storage, Unary, VariableId};
 use crate::features::Feature;
 use crate::types::{Scalar, Type, Value};
+use crate::version::Since;
 
 /// How often one invocation may run a statement, over all loops around it.
 const MAX_REPEATS: u32 = 64;
@@ -48,6 +49,9 @@ impl Builder<'_, '_> {
     pub(super) fn any_loop(&mut self, out: &mut Vec<Statement>) {
         let most = (MAX_REPEATS / self.frame.flow.repeats).clamp(1, 9) as u8;
         let passes = self.choices.pick(&[2, 2, 3, 3, 3, 4, 4, 4, 5, 6, 9, 1]).min(most);
+        if !self.allows(Since::ANY_LOOP_OR_INDEX) {
+            return out.push(self.plain_for(passes, |builder, _, out| builder.statements(out)));
+        }
         let carried = (self.has(Feature::Rotation) && self.choices.one_in(5)).then(|| {
             let ty = self.any_type();
             [(); 2].map(|()| {
@@ -101,7 +105,17 @@ impl Builder<'_, '_> {
         self.sequence_point();
         let ty = self.integer_type();
         let mut facts = Facts::bounded(passes);
-        let (start, relation, bound, step) = match self.choices.below(16) {
+        let draw = match self.choices.below(16) {
+            13.. if !self.allows(Since::FULL_INTEGERS) => {
+                if self.has(Feature::Float) {
+                    14
+                } else {
+                    0
+                }
+            }
+            draw => draw,
+        };
+        let (start, relation, bound, step) = match draw {
             0..=6 => {
                 let bound = self.bound(ty, passes);
                 (
@@ -193,6 +207,9 @@ impl Builder<'_, '_> {
             _ => None,
         };
         match short_forms.filter(|_| !self.choices.one_in(6)) {
+            Some([postfix, _]) if !self.allows(Since::ANY_LOOP_OR_INDEX) => {
+                self.program.unary(postfix, target)
+            }
             Some(forms) => self.program.unary(self.choices.pick(&forms), target),
             None => {
                 let amount = self.program.number(self.program[counter].ty, step.1);
@@ -203,7 +220,7 @@ impl Builder<'_, '_> {
 
     /// Compares `value`, which is the counter or its step, with the bound, either way round.
     fn test(&mut self, value: ExprId, relation: Binary, bound: ExprId) -> ExprId {
-        if self.choices.one_in(6) {
+        if self.allows(Since::ANY_LOOP_OR_INDEX) && self.choices.one_in(6) {
             self.program.compare(relation.mirrored(), bound, value)
         } else {
             self.program.compare(relation, value, bound)

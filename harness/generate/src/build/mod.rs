@@ -4,6 +4,8 @@
 mod calls;
 mod conditions;
 mod declarations;
+mod digest;
+mod ends;
 mod expressions;
 mod idioms;
 mod images;
@@ -19,18 +21,21 @@ mod resources;
 mod results;
 mod scope;
 mod small;
+mod stages;
 mod statements;
 mod types;
+mod varyings;
 
 use calls::Summary;
 use scope::{Accesses, Facts};
 
-use crate::Profile;
-use crate::ast::{ExprId, Function, Program, VariableId};
+use crate::ast::{ExprId, Function, Program, Statement, VariableId};
 use crate::choices::Choices;
-use crate::features::{BEYOND_BASIC, DESKTOP_ONLY, Feature, Weights};
+use crate::features::{Feature, Weights};
 use crate::guard::ANCHOR;
 use crate::types::Type;
+use crate::version::Since;
+use crate::{Profile, Stage};
 
 /// How many expressions all invocations together may evaluate before loops and calls stop coming.
 const MAX_WORK: u32 = 24_000;
@@ -122,6 +127,11 @@ struct Builder<'a, 'data> {
     /// Whether it stays within [`Profile::Basic`].
     is_basic: bool,
     program: Program,
+    /// The stage that is being built, and how many of its invocations have a number of their own.
+    stage: Stage,
+    invocations: u8,
+    /// `main` has got past the statements that all invocations must reach together.
+    is_late: bool,
     /// By variable.
     facts: Vec<Facts>,
     /// By function.
@@ -136,30 +146,37 @@ struct Builder<'a, 'data> {
     work: u32,
     /// An invocation's index in its workgroup.
     local_index: VariableId,
-    /// An invocation's index in the dispatch, if there are several.
+    /// An invocation's index in the dispatch or the draw, if there are several.
     invocation: Option<VariableId>,
-    /// Integer results are mixed into this variable, which ends up in `checksum_result`.
+    /// Results are mixed into this variable. That of a compute shader ends up in `checksum_result`.
     checksum: VariableId,
     checksum_result: VariableId,
+    /// The assignments that take the checksum out of a graphics stage.
+    ending: Vec<ExprId>,
+    /// `gl_FragCoord`.
+    position: VariableId,
+    /// The stage has an input or output block without an instance name.
+    has_nameless_block: bool,
     /// Variables that all invocations update, each with one commutative atomic function.
     contended: Vec<(VariableId, &'static str)>,
 }
 
 pub(crate) fn program(mut choices: Choices, profile: Profile) -> Program {
     let version = profile.version(&mut choices);
-    let forbidden: &[Feature] = match profile {
-        Profile::Compute => &[],
-        Profile::Es => &DESKTOP_ONLY,
-        Profile::Basic => &BEYOND_BASIC,
-    };
-    let weights = Weights::draw(&mut choices, forbidden);
+    let weights = Weights::draw(&mut choices, profile, version);
     let size_limit = choices.pick(&SIZES);
-    let (local_size, groups) = parallel::dispatch_shape(&mut choices);
+    let (stage, (local_size, groups)) = match profile {
+        Profile::Graphics => (Stage::Vertex, ([1; 3], [1; 3])),
+        _ => (Stage::Compute, parallel::dispatch_shape(&mut choices)),
+    };
     let mut builder = Builder {
         choices,
         weights,
         is_basic: profile == Profile::Basic,
         program: Program::new(version, local_size, groups),
+        stage,
+        invocations: local_size.iter().chain(&groups).product(),
+        is_late: false,
         facts: Vec::new(),
         summaries: Vec::new(),
         globals: Vec::new(),
@@ -172,14 +189,18 @@ pub(crate) fn program(mut choices: Choices, profile: Profile) -> Program {
         invocation: None,
         checksum: ANCHOR,
         checksum_result: ANCHOR,
+        position: ANCHOR,
+        ending: Vec::new(),
+        has_nameless_block: false,
         contended: Vec::new(),
     };
     builder.declare_structs();
     builder.declare_resources();
-    builder.declare_globals();
-    builder.mode = Mode::Any;
-    builder.size_limit += builder.size() / 2;
-    builder.main();
+    if stage == Stage::Compute {
+        builder.compute()
+    } else {
+        builder.graphics()
+    }
     builder.place_members();
     builder.program
 }
@@ -201,13 +222,17 @@ impl Builder<'_, '_> {
         self.weights.of(feature) > 0
     }
 
+    fn allows(&self, since: Since) -> bool {
+        self.program.version.has(since)
+    }
+
     fn is_es(&self) -> bool {
         self.program.version.is_es()
     }
 
     /// Whether the initialiser of a global must be a constant expression.
     fn has_constant_globals(&self) -> bool {
-        self.is_es() || self.is_basic
+        !self.allows(Since::GENERAL_INITIALIZERS) || self.is_basic
     }
 
     fn size(&self) -> u32 {
@@ -220,7 +245,7 @@ impl Builder<'_, '_> {
 
     /// Whether the current point may evaluate `cost` more expressions each time that it runs.
     fn can_afford(&self, cost: u32) -> bool {
-        self.work + cost * self.frame.flow.repeats < MAX_WORK / u32::from(self.invocations())
+        self.work + cost * self.frame.flow.repeats < MAX_WORK / u32::from(self.invocations)
     }
 
     /// Builds one level of an expression, unless that would pass the limits.
@@ -244,26 +269,40 @@ impl Builder<'_, '_> {
         built
     }
 
-    fn main(&mut self) {
+    fn compute(&mut self) {
+        self.declare_globals();
+        self.mode = Mode::Any;
+        self.size_limit += self.size() / 2;
         let mut body = Vec::new();
-        for _ in 0..self.choices.below(4) {
-            self.declaration(&mut body);
-        }
-        // An invocation that has returned would miss a barrier, so barriers come first.
-        let last_barrier = self.size_limit * self.choices.pick(&[2, 3, 4, 4]) / 4;
-        while self.has_room() {
-            let is_late = self.size() > last_barrier;
-            (self.frame.flow.may_return, self.frame.flow.is_lockstep) = (is_late, !is_late);
-            self.statement(&mut body);
-        }
-        self.observe_scope(&mut body);
-        self.observe_globals(&mut body);
-        body.extend(self.store_checksum());
+        self.rest_of_main(0, &mut body);
         let start = self.number_invocation().into_iter().chain(self.echo_uniforms());
         let body = start.chain(body).collect();
         self.finish_results();
+        self.add_main(body);
+    }
+
+    /// Adds statements while the size grows from `start` to its limit, and stores the results.
+    fn rest_of_main(&mut self, start: u32, body: &mut Vec<Statement>) {
+        for _ in 0..self.choices.below(4) {
+            self.declaration(body);
+        }
+        // An invocation that has returned would miss a barrier or a derivative, so those come first.
+        let last_early = start + (self.size_limit - start) * self.choices.pick(&[2, 3, 4, 4]) / 4;
+        while self.has_room() {
+            self.is_late = self.size() > last_early;
+            (self.frame.flow.may_return, self.frame.flow.is_lockstep) =
+                (self.is_late, !self.is_late);
+            self.statement(body);
+        }
+        self.observe_scope(body);
+        self.observe_globals(body);
+        body.extend(self.store_checksum());
+    }
+
+    fn add_main(&mut self, body: Vec<Statement>) {
         let (name, parameters) = ("main".to_owned(), Vec::new());
         let main = Function { name, result: Type::VOID, parameters, body, has_prototype: false };
         self.program.functions.push(main);
+        self.summaries.push(Summary::default());
     }
 }

@@ -4,6 +4,7 @@ use super::Builder;
 use crate::ast::{Binary, ExprId, Op, Unary};
 use crate::features::Feature;
 use crate::types::{Basic, Scalar, Type, Value};
+use crate::version::Since;
 
 impl Builder<'_, '_> {
     pub(super) fn operator(&mut self, ty: Type, depth: u8) -> Option<ExprId> {
@@ -37,7 +38,7 @@ impl Builder<'_, '_> {
     pub(super) fn prefix_operator(&mut self, scalar: Scalar) -> Unary {
         match self.choices.below(8) {
             0 => Unary::Plus,
-            1..=3 if scalar.is_integer() => Unary::Complement,
+            1..=3 if scalar.is_integer() && self.allows(Since::FULL_INTEGERS) => Unary::Complement,
             _ if self.is_basic && scalar == Scalar::Uint => Unary::Complement,
             _ => Unary::Negate,
         }
@@ -45,7 +46,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn number_operator(&mut self, scalar: Scalar) -> Binary {
         use Binary::*;
-        let is_integer = scalar.is_integer();
+        let is_integer = scalar.is_integer() && self.allows(Since::FULL_INTEGERS);
         let group = self.choose(&[
             (Feature::Arithmetic, true),
             (Feature::Division, true),
@@ -63,6 +64,7 @@ impl Builder<'_, '_> {
 
     fn operand_types(&mut self, op: Binary, result: Basic) -> (Basic, Basic) {
         let (scalar, inner) = (result.with_rows(1), self.choices.within(2..=4));
+        let inner = if self.allows(Since::NON_SQUARE_MATRICES) { inner } else { result.rows };
         let is_product = op == Binary::Multiply && result.scalar.is_floating();
         match self.choices.below(6) {
             _ if result.is_scalar() => (result, result),

@@ -50,18 +50,8 @@ impl Builder<'_, '_> {
         self.program.local_size.iter().product()
     }
 
-    pub(super) fn invocations(&self) -> u8 {
-        self.local_invocations() * self.program.groups.iter().product::<u8>()
-    }
-
-    fn builtin_variable(&mut self, name: &str, ty: Type, facts: Facts) -> VariableId {
-        let variable = self.variable("", ty, Storage::Builtin, facts);
-        self.program[variable].name = name.to_owned();
-        variable
-    }
-
     pub(super) fn declare_invocation_variables(&mut self) {
-        let (local, all) = (self.local_invocations(), self.invocations());
+        let (local, all) = (self.local_invocations(), self.invocations);
         self.local_index =
             self.builtin_variable("gl_LocalInvocationIndex", Type::UINT, Facts::bounded(local));
         if all == 1 {
@@ -99,7 +89,7 @@ impl Builder<'_, '_> {
         Some(self.set(invocation, index))
     }
 
-    fn procedure(&mut self, name: &'static str) -> Statement {
+    pub(super) fn procedure(&mut self, name: &'static str) -> Statement {
         Statement::Expression(self.program.add(Op::Named(name), Type::VOID, Vec::new()))
     }
 

@@ -5,6 +5,7 @@ use super::scope::Facts;
 use super::{Builder, Mode};
 use crate::ast::{Binary, ExprId, Op, Statement, Unary, VariableId};
 use crate::types::{Basic, Scalar, Type, Value};
+use crate::version::Since;
 
 /// A formula copies its atoms, so formulas within large atoms would grow exponentially.
 const MAX_ATOM_SIZE: u32 = 60;
@@ -128,7 +129,7 @@ impl Builder<'_, '_> {
             _ if is_bool => {
                 self.choices.pick(&[Binary::And, Binary::Or, Binary::Xor, Binary::Equal])
             }
-            2 => {
+            2 if basic.scalar.is_floating() || self.allows(Since::FULL_INTEGERS) => {
                 let right = self.formula_operand(basic, atoms, depth);
                 let name = self.choices.pick(&["min", "max"]);
                 return self.program.add(Op::Named(name), ty, vec![left, right]);
@@ -166,7 +167,7 @@ impl Builder<'_, '_> {
 
     /// Two variables take each other's values, or a vector takes its own components.
     pub(super) fn rotation(&mut self, out: &mut Vec<Statement>) {
-        let targets = self.targets(|_, _| true);
+        let targets = self.targets(|builder, id| builder.is_value(builder.value_type(id)));
         let Some(first) = self.choices.pick_recent(&targets) else { return };
         let ty = self.value_type(first);
         let partners = self.targets(|builder, id| id != first && builder.value_type(id) == ty);

@@ -1,6 +1,7 @@
 //! Once the blocks have all their members: arrays of blocks, and explicit offsets and alignments.
 
 use super::Builder;
+use crate::Stage;
 use crate::features::Feature;
 
 const ALIGNMENTS: [u32; 6] = [4, 8, 16, 32, 64, 256];
@@ -26,7 +27,8 @@ impl Builder<'_, '_> {
         block.count = 2;
         block.instance = Some(block.name.to_lowercase());
         for member in block.members.clone() {
-            let is_element_computed = !self.is_es() && self.choices.one_in(4);
+            let is_element_computed =
+                self.stage == Stage::Compute && !self.is_es() && self.choices.one_in(4);
             let placement = &mut self.program[member].placement;
             placement.element = self.choices.within(0..=1);
             placement.is_element_computed = is_element_computed;

@@ -3,6 +3,7 @@
 use super::{Builder, Mode};
 use crate::ast::{ExprId, Op, VariableId};
 use crate::types::{Basic, Type};
+use crate::version::Since;
 
 /// Whether a selection will be written, which forbids repeated components.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,7 +73,8 @@ impl Builder<'_, '_> {
     }
 
     fn select_components(&mut self, value: ExprId, vector: Basic, rows: u8, usage: Use) -> ExprId {
-        let has_no_swizzle = vector.is_scalar() && (self.is_es() || self.is_basic);
+        let has_no_swizzle =
+            vector.is_scalar() && (!self.allows(Since::GENERAL_SELECTORS) || self.is_basic);
         if has_no_swizzle
             || vector.rows == rows && !self.choices.one_in(if rows == 1 { 32 } else { 3 })
         {
@@ -113,7 +115,7 @@ impl Builder<'_, '_> {
             };
             return basic.with_rows(rows).into();
         }
-        if self.choices.one_in(4) {
+        if self.is_value(whole) && self.choices.one_in(4) {
             return whole;
         }
         let part = self.choices.pick(&self.program.parts(whole));

@@ -2,9 +2,11 @@
 
 use super::Builder;
 use super::scope::Facts;
+use crate::Stage;
 use crate::ast::{Block, BlockKind, SizeStyle, Statement, Storage, VariableId};
 use crate::features::Feature;
 use crate::types::{Basic, Scalar, Type, Value};
+use crate::version::Since;
 
 /// Every program has these blocks, in this order, and prints those that got a member.
 const BLOCKS: [(BlockKind, &str, &str); 3] = [
@@ -14,6 +16,8 @@ const BLOCKS: [(BlockKind, &str, &str); 3] = [
 ];
 /// No input is added once there are this many scalars, each of which is a line of the test.
 const MAX_INPUT_SCALARS: usize = 120;
+/// Each graphics stage may add this many vectors to the default block. OpenGL 2.0 promises 16.
+const UNIFORM_VECTORS_PER_STAGE: u32 = 8;
 
 impl Builder<'_, '_> {
     pub(super) fn declare_resources(&mut self) {
@@ -26,7 +30,8 @@ impl Builder<'_, '_> {
             let block = Block {
                 kind,
                 name: name.to_owned(),
-                instance: self.choices.one_in(5).then(|| instance.to_owned()),
+                instance: (self.allows(Since::BLOCK_INSTANCES) && self.choices.one_in(5))
+                    .then(|| instance.to_owned()),
                 is_std140: kind == BlockKind::Uniform || self.choices.one_in(3),
                 is_row_major: self.chance(Feature::RowMajor),
                 qualifier: self.choices.pick(&qualifiers),
@@ -35,6 +40,12 @@ impl Builder<'_, '_> {
                 align: None,
             };
             self.program.blocks.push(block);
+        }
+        if self.stage != Stage::Compute {
+            let value =
+                |builder: &mut Self, _| vec![Value::Int(builder.choices.within(1..=3).into())];
+            self.any_input(Type::INT, Facts::bounded(4), value);
+            return;
         }
         let anchor = self.member(BlockKind::Inputs, "in", Type::INT, Facts::bounded(4));
         self.program[anchor].contents = vec![Value::Int(self.choices.within(1..=3).into())];
@@ -51,8 +62,18 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn has_part(&self, ty: Type, holds: fn(Type) -> bool) -> bool {
-        holds(ty) || self.program.parts(ty).into_iter().any(|part| self.has_part(part, holds))
+    fn fits_default_block(&self, ty: Type) -> bool {
+        let program = &self.program;
+        let uniforms =
+            program.globals.iter().filter(|&&id| program[id].storage == Storage::Uniform);
+        let used = || uniforms.map(|&id| program.locations(program[id].ty)).sum::<u32>();
+        self.stage == Stage::Compute
+            || used() + program.locations(ty)
+                <= UNIFORM_VECTORS_PER_STAGE * (program.stages.len() as u32 + 1)
+    }
+
+    pub(super) fn has_room_for_input(&self, ty: Type) -> bool {
+        self.has(Feature::UniformBlock) || self.fits_default_block(ty)
     }
 
     /// A new member, last but for a run-time array. With an owner, it is an array of
@@ -64,10 +85,11 @@ impl Builder<'_, '_> {
         ty: Type,
         facts: Facts,
     ) -> VariableId {
-        let has_matrix = self.has_part(ty, |part| part.basic().is_some_and(Basic::is_matrix));
+        let has_matrix =
+            self.program.has_part(ty, |part| part.basic().is_some_and(Basic::is_matrix));
         let has_own_layout = has_matrix && self.chance(Feature::RowMajor);
         let is_row_major = has_own_layout.then(|| self.choices.one_in(2));
-        let ty = if facts.owner.is_some() { ty.array(self.invocations()) } else { ty };
+        let ty = if facts.owner.is_some() { ty.array(self.invocations) } else { ty };
         let member =
             self.variable(prefix, ty, Storage::Member { block: kind as u8, is_row_major }, facts);
         let members = &self.program.blocks[kind as usize].members;
@@ -86,7 +108,7 @@ impl Builder<'_, '_> {
         }
         let ty =
             if self.has(Feature::Array) && self.choices.one_in(6) { self.array_of(ty) } else { ty };
-        Some(self.any_input(ty, Facts::default(), Self::values))
+        self.has_room_for_input(ty).then(|| self.any_input(ty, Facts::default(), Self::values))
     }
 
     /// A new input in `0..limit`.
@@ -109,16 +131,21 @@ impl Builder<'_, '_> {
         let scalars = self.program.scalar_count(ty);
         // In a program with a uniform block, piglit's runner drops the last index from the name of
         // a default-block uniform, so it cannot set the elements of an array.
-        let is_settable = !self.has(Feature::UniformBlock) || !self.has_part(ty, Type::is_array);
-        let may_initialize = !self.is_es();
+        let is_settable =
+            !self.has(Feature::UniformBlock) || !self.program.has_part(ty, Type::is_array);
+        let may_initialize = self.allows(Since::UNIFORM_INITIALIZERS);
         let sources = [
             (Feature::StorageInput, true),
             (Feature::UniformBlock, true),
-            (Feature::DefaultUniform, scalars <= 9 && (is_settable || may_initialize)),
+            (
+                Feature::DefaultUniform,
+                scalars <= 9 && (is_settable || may_initialize) && self.fits_default_block(ty),
+            ),
         ];
-        let source = self.choose(&sources);
+        let source = self.choose(&sources).or(Some(Feature::DefaultUniform));
         let may_diverge = source != Some(Feature::DefaultUniform)
-            && scalars * u32::from(self.invocations()) <= 24;
+            && scalars * u32::from(self.invocations) <= 24
+            && (!ty.is_array() || self.allows(Since::ARRAYS_OF_ARRAYS));
         facts.owner = self.invocation.filter(|_| may_diverge && self.chance(Feature::Divergence));
         let input = match source {
             Some(Feature::UniformBlock) => self.member(BlockKind::Uniform, "u", ty, facts),

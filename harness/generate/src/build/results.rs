@@ -1,11 +1,13 @@
 //! Gets computed values to where the test can probe them.
 //!
 //! Integers are mixed into a checksum, which keeps every pass of a loop. Other values get a member
-//! of the results block, since floats are known only within bounds.
+//! of the results block, since floats are known only within bounds. A graphics stage has no such
+//! block, and digests them too.
 
 use super::Builder;
 use super::places::Use;
 use super::scope::Facts;
+use crate::Stage;
 use crate::ast::{Binary, BlockKind, ExprId, SizeStyle, Statement, Storage, VariableId};
 use crate::features::Feature;
 use crate::types::{Scalar, Type};
@@ -27,11 +29,16 @@ impl Builder<'_, '_> {
     }
 
     /// What has to come before `main` ends.
-    pub(super) fn store_checksum(&mut self) -> Option<Statement> {
-        (self.checksum != self.checksum_result).then(|| {
+    pub(super) fn store_checksum(&mut self) -> Vec<Statement> {
+        if self.stage == Stage::Compute && self.checksum != self.checksum_result {
             let (target, value) = (self.read(self.checksum_result), self.read(self.checksum));
-            Statement::Expression(self.program.assign(None, target, value))
-        })
+            return vec![Statement::Expression(self.program.assign(None, target, value))];
+        }
+        self.ending.iter().map(|&id| Statement::Expression(self.program.copy(id))).collect()
+    }
+
+    pub(super) fn checksum_type(&self) -> Type {
+        self.value_type(self.checksum)
     }
 
     /// A new result of each invocation. It starts as zero.
@@ -44,12 +51,13 @@ impl Builder<'_, '_> {
         let members = &self.program.blocks[BlockKind::Results as usize].members;
         let used: u32 =
             members.iter().map(|&id| self.program.scalar_count(self.program[id].ty)).sum();
-        used + self.program.scalar_count(ty) * u32::from(self.invocations()) <= MAX_RESULT_SCALARS
+        used + self.program.scalar_count(ty) * u32::from(self.invocations) <= MAX_RESULT_SCALARS
     }
 
     /// A new result that later statements may read and change.
     pub(super) fn open_result(&mut self, ty: Type) -> Option<VariableId> {
-        let is_allowed = !self.frame.is_pure && self.has_room_for_result(ty);
+        let is_allowed =
+            self.stage == Stage::Compute && !self.frame.is_pure && self.has_room_for_result(ty);
         let result = is_allowed.then(|| self.result(ty))?;
         self.globals.push(result);
         Some(result)
@@ -70,6 +78,9 @@ impl Builder<'_, '_> {
     pub(super) fn mix_in(&mut self, value: ExprId) -> Option<Statement> {
         if !self.may_write(self.checksum) {
             return None;
+        }
+        if self.stage != Stage::Compute {
+            return Some(self.digest_scalar(value));
         }
         let (target, old) = (self.read(self.checksum), self.read(self.checksum));
         self.note_write(self.checksum);
@@ -111,7 +122,11 @@ impl Builder<'_, '_> {
             self.sequence_point();
             if std::mem::take(&mut self.facts_mut(variable).is_unseen) && !self.frame.is_pure {
                 let value = self.read(variable);
-                out.extend(self.observe(value));
+                if self.stage == Stage::Compute {
+                    out.extend(self.observe(value));
+                } else if self.may_write(self.checksum) {
+                    self.digest_some(value, out);
+                }
             }
         }
     }

@@ -77,6 +77,22 @@ impl Builder<'_, '_> {
         self.program.add_variable(Variable::new(name, ty, storage))
     }
 
+    pub(super) fn named_variable(
+        &mut self,
+        name: &str,
+        ty: Type,
+        storage: Storage,
+        facts: Facts,
+    ) -> VariableId {
+        let variable = self.variable("", ty, storage, facts);
+        self.program[variable].name = name.to_owned();
+        variable
+    }
+
+    pub(super) fn builtin_variable(&mut self, name: &str, ty: Type, facts: Facts) -> VariableId {
+        self.named_variable(name, ty, Storage::Builtin, facts)
+    }
+
     pub(super) fn facts(&self, variable: VariableId) -> Facts {
         self.facts[variable.0 as usize]
     }

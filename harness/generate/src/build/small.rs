@@ -5,6 +5,7 @@ use super::{Builder, Mode};
 use crate::ast::{Binary, ExprId, Op, Unary, VariableId};
 use crate::features::Feature;
 use crate::types::Type;
+use crate::version::Since;
 
 impl Builder<'_, '_> {
     /// An `int` or `uint` that is probably in `0..limit`.
@@ -19,6 +20,12 @@ impl Builder<'_, '_> {
         match self.choices.below(16) {
             _ if self.mode == Mode::Constant => None,
             0..=3 => None,
+            _ if !self.allows(Since::ANY_LOOP_OR_INDEX) => {
+                let counters = self.visible(|_, facts| {
+                    facts.is_local && facts.is_bounded && facts.below <= Some(limit)
+                });
+                self.choices.pick_recent(&counters).map(|counter| self.read(counter))
+            }
             _ if self.chance(Feature::WildOperand) => self.wild(),
             4..=11 => self.small_variable(limit).map(|variable| self.use_small(variable)),
             _ if limit < 2 => None,
@@ -47,7 +54,10 @@ impl Builder<'_, '_> {
         let fitting = self.visible(|id, facts| {
             facts.below.is_some_and(|below| below <= limit) && self.may_read(id)
         });
-        if limit > 1 && self.choices.below(3) as usize >= fitting.len() {
+        if limit > 1
+            && self.has_room_for_input(Type::INT)
+            && self.choices.below(3) as usize >= fitting.len()
+        {
             return Some(self.small_input(limit.min(8)));
         }
         self.choices.pick_recent(&fitting)
@@ -98,7 +108,7 @@ impl Builder<'_, '_> {
         let variable = self.choices.pick_any(&variables)?;
         let (ty, limit) = (self.program[variable].ty, self.facts(variable).below?);
         let target = self.read(variable);
-        let value = if self.choices.one_in(2) {
+        let value = if !self.allows(Since::FULL_INTEGERS) || self.choices.one_in(2) {
             self.small_of(ty, limit)
         } else {
             let current = self.read(variable);

@@ -3,9 +3,11 @@
 use super::Builder;
 use super::conditions::Leaning;
 use super::scope::Facts;
+use crate::Stage;
 use crate::ast::{Binary, Case, ExprId, Statement};
 use crate::features::Feature;
 use crate::types::{Type, Value};
+use crate::version::Since;
 
 const MAX_NESTING: u8 = 6;
 
@@ -39,6 +41,7 @@ impl Builder<'_, '_> {
             (Feature::SharedReduction, may_share),
             (Feature::LockstepLoop, may_share && self.can_afford(80)),
             (Feature::MemoryBarrier, has_effects),
+            (Feature::Derivative, self.stage == Stage::Fragment && flow.is_lockstep),
         ]);
         self.sequence_point();
         let before = out.len();
@@ -86,6 +89,10 @@ impl Builder<'_, '_> {
             Feature::SharedReduction => self.shared_reduction(out),
             Feature::LockstepLoop => out.push(self.lockstep_loop()),
             Feature::MemoryBarrier => out.push(self.memory_barrier()),
+            Feature::Derivative => {
+                let value = self.derivative();
+                self.keep(Some(value), out);
+            }
             _ => out.extend(self.assignment(depth)),
         }
     }
@@ -117,7 +124,7 @@ impl Builder<'_, '_> {
 
     fn trace(&mut self) -> Option<Statement> {
         self.sequence_point();
-        let mark = self.program.number(Type::UINT, self.choices.within(1..=99));
+        let mark = self.program.number(self.checksum_type(), self.choices.within(1..=99));
         self.mix_in(mark)
     }
 
@@ -142,7 +149,7 @@ impl Builder<'_, '_> {
 
     /// Whether the current point may run more than once, so that several arms can have their turn.
     fn runs_often(&self) -> bool {
-        self.frame.flow.repeats > 1 || self.invocations() > 1
+        self.frame.flow.repeats > 1 || self.invocations > 1
     }
 
     fn branch(&mut self) -> Statement {
@@ -198,12 +205,17 @@ impl Builder<'_, '_> {
             (Feature::Break, flow.may_break),
             (Feature::Continue, flow.may_continue),
             (Feature::Return, flow.may_return),
+            (Feature::Discard, self.may_discard()),
         ];
         match self.choose(&jumps) {
             Some(Feature::Break) => self.end_with(Statement::Break, out),
             Some(Feature::Continue) => {
                 self.frame.has_continued = true;
                 self.end_with(Statement::Continue, out);
+            }
+            Some(Feature::Discard) => {
+                self.program.discards = true;
+                self.end_with(Statement::Discard, out);
             }
             Some(_) => self.end_with_return(out),
             None => out.extend(self.trace()),
@@ -213,7 +225,13 @@ impl Builder<'_, '_> {
     pub(super) fn end_with_return(&mut self, out: &mut Vec<Statement>) {
         let (result, depth) = (self.frame.result, self.depth());
         self.sequence_point();
-        let value = (result != Type::VOID).then(|| self.converted(result, depth));
+        let value = (result != Type::VOID).then(|| {
+            let converted = self.convertible_to(result);
+            self.expression(
+                if self.allows(Since::CONVERSION_ON_RETURN) { converted } else { result },
+                depth,
+            )
+        });
         if self.frame.call_depth == 0 {
             self.observe_scope(out);
             out.extend(self.store_checksum());
@@ -228,7 +246,10 @@ impl Builder<'_, '_> {
         }
         // Stores on both sides of the jump tempt a compiler to drop the one that runs.
         let before = self.assignment(1);
-        let root = self.frame.last_target.filter(|_| before.is_some());
+        let root = self
+            .frame
+            .last_target
+            .filter(|&root| before.is_some() && self.is_value(self.value_type(root)));
         out.extend(before);
         self.observe_scope(out);
         out.push(jump);

@@ -3,6 +3,7 @@
 use super::Builder;
 use crate::features::Feature;
 use crate::types::{Base, Basic, Scalar, Type};
+use crate::version::Since;
 
 /// The most scalars in one value, which keeps initialisers readable.
 const MAX_SCALARS: u32 = 18;
@@ -43,8 +44,11 @@ impl Builder<'_, '_> {
     /// A type for a new value, often one that is in use, so that values meet.
     pub(super) fn any_type(&mut self) -> Type {
         if self.choices.one_in(2) {
-            let variables = self
-                .visible(|id, facts| facts.is_writable && !self.program[id].is_run_time_array());
+            let variables = self.visible(|id, facts| {
+                facts.is_writable
+                    && !self.program[id].is_run_time_array()
+                    && self.is_value(self.value_type(id))
+            });
             if let Some(variable) = self.choices.pick_recent(&variables) {
                 return self.value_type(variable);
             }
@@ -52,8 +56,20 @@ impl Builder<'_, '_> {
         self.fresh_type()
     }
 
+    /// Whether an operand may have this type. Of other types only the parts can be used.
+    pub(super) fn is_value(&self, ty: Type) -> bool {
+        !matches!(ty.base, Base::Block(_)) && (!ty.is_array() || self.allows(Since::ARRAY_VALUES))
+    }
+
     pub(super) fn fresh_type(&mut self) -> Type {
-        self.shaped_type(true)
+        self.shaped_type(self.allows(Since::ARRAY_VALUES))
+    }
+
+    pub(super) fn matrix(&mut self, scalar: Scalar) -> Type {
+        let columns = self.choices.within(2..=4);
+        let is_any = self.allows(Since::NON_SQUARE_MATRICES) && self.choices.one_in(2);
+        let rows = if is_any { self.choices.within(2..=4) } else { columns };
+        Basic { scalar, columns, rows }.into()
     }
 
     fn shaped_type(&mut self, may_be_array: bool) -> Type {
@@ -68,12 +84,7 @@ impl Builder<'_, '_> {
         ]);
         match shape {
             Some(Feature::Vector) => Type::vector(scalar, self.choices.within(2..=4)),
-            Some(Feature::Matrix) => {
-                let columns = self.choices.within(2..=4);
-                let rows =
-                    if self.choices.one_in(2) { self.choices.within(2..=4) } else { columns };
-                Basic { scalar, columns, rows }.into()
-            }
+            Some(Feature::Matrix) => self.matrix(scalar),
             Some(Feature::Struct) => {
                 Type::new(Base::Struct(self.choices.below(self.program.structs.len() as u32) as u8))
             }
@@ -106,7 +117,12 @@ impl Builder<'_, '_> {
             return ty;
         };
         let narrower = self.choices.pick_any(basic.scalar.narrower());
-        let narrower = narrower.filter(|scalar| scalar.is_floating() || !basic.is_matrix());
+        let narrower = narrower.filter(|&scalar| match (scalar, basic.scalar) {
+            _ if basic.is_matrix() => scalar.is_floating(),
+            (_, Scalar::Uint) => self.allows(Since::CONVERSION_TO_UINT),
+            (Scalar::Uint, _) => self.allows(Since::FULL_INTEGERS),
+            _ => true,
+        });
         narrower.map_or(ty, |scalar| basic.with_scalar(scalar).into())
     }
 }

@@ -100,7 +100,8 @@ impl Printer<'_> {
                 self.text("]");
             }
             Op::Member(index) => {
-                self.suffixed(operands[0], ".m");
+                let is_nameless = matches!(self.program[operands[0]].op, Op::Variable(block) if self.program[block].name.is_empty());
+                self.suffixed(operands[0], if is_nameless { "m" } else { ".m" });
                 self.show(index);
             }
             Op::Swizzle(components, set) => {
@@ -112,6 +113,16 @@ impl Printer<'_> {
                 }
             }
             Op::Length => self.suffixed(operands[0], ".length()"),
+            Op::Template(texts) => self.template(texts[usize::from(expression.repairs)], operands),
+        }
+    }
+
+    fn template(&mut self, text: &str, operands: &[ExprId]) {
+        let mut pieces = text.split('$');
+        self.text(pieces.next().unwrap_or_default());
+        for piece in pieces {
+            self.operand(operands[usize::from(piece.starts_with('1'))], PREFIX);
+            self.text(&piece[1..]);
         }
     }
 

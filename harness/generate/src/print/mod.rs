@@ -2,14 +2,17 @@
 
 mod expression;
 mod objects;
+mod ports;
 mod statement;
 
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
 use crate::ast::{
-    Block, BlockKind, ExprId, FunctionId, Placement, Program, SizeStyle, Storage, VariableId,
+    Block, BlockKind, ExprId, FunctionId, Placement, Program, SizeStyle, Storage, Variable,
+    VariableId,
 };
+use crate::drawing::{Stage, StageCode};
 use crate::precision::Holder;
 use crate::types::{Base, Scalar, Type};
 
@@ -62,9 +65,14 @@ impl Listing {
 }
 
 impl Program {
-    /// The program as GLSL.
+    /// A compute program as GLSL.
     pub fn listing(&self) -> Listing {
-        let mut printer = Printer::new(self);
+        self.stage_listing(Stage::Compute)
+    }
+
+    /// One of its stages as one object.
+    pub fn stage_listing(&self, stage: Stage) -> Listing {
+        let mut printer = Printer::new(self, stage);
         printer.program();
         printer.listing
     }
@@ -72,14 +80,15 @@ impl Program {
 
 struct Printer<'a> {
     program: &'a Program,
+    code: StageCode,
     listing: Listing,
     depth: usize,
 }
 
 impl<'a> Printer<'a> {
-    fn new(program: &'a Program) -> Self {
+    fn new(program: &'a Program, stage: Stage) -> Self {
         let listing = Listing { text: String::new(), parts: Vec::new(), branches: Vec::new() };
-        Self { program, listing, depth: 0 }
+        Self { program, code: program.code_of(stage), listing, depth: 0 }
     }
 
     fn text(&mut self, text: &str) {
@@ -117,8 +126,22 @@ impl<'a> Printer<'a> {
 
     fn version(&mut self) {
         self.show(format_args!("#version {}\n", self.program.version));
-        for (ty, precision) in self.program.precisions.statements() {
+        // Only there do the defaults of the language differ from `highp`.
+        let needs_all = self.program.version.is_es() && self.code.stage == Stage::Fragment;
+        for (ty, precision) in self.program.precisions.statements(needs_all) {
             self.show(format_args!("precision {precision} {ty};\n"));
+        }
+    }
+
+    /// The layouts of the whole stage. One object has to have `all`; any may need that of the input.
+    fn stage_layouts(&mut self, all: bool) {
+        match self.code.layouts {
+            Some([input, output]) if all => {
+                self.show(format_args!("layout({input}) in;\nlayout({output}) out;\n"))
+            }
+            Some([input, _]) => self.show(format_args!("layout({input}) in;\n")),
+            None if all && self.code.stage == Stage::Compute => self.local_size(),
+            None => {}
         }
     }
 
@@ -159,7 +182,7 @@ impl<'a> Printer<'a> {
     fn program(&mut self) {
         let program = self.program;
         self.version();
-        self.local_size();
+        self.stage_layouts(true);
         self.structs();
         for (index, block) in program.blocks.iter().enumerate() {
             if !block.members.is_empty() {
@@ -167,11 +190,11 @@ impl<'a> Printer<'a> {
             }
         }
         (0..program.images.len()).for_each(|unit| self.image(unit));
-        for &global in &program.globals {
+        for global in program.globals_of(&self.code) {
             self.declaration(&[global]);
             self.text(";\n");
         }
-        let functions = (0..program.functions.len() as u32).map(FunctionId);
+        let functions = self.code.functions();
         let (late, early): (Vec<_>, Vec<_>) = functions.partition(|&id| program[id].has_prototype);
         for &function in &late {
             self.signature(function);
@@ -253,6 +276,7 @@ impl<'a> Printer<'a> {
             Base::Void => self.text("void"),
             Base::Basic(basic) => self.show(basic),
             Base::Struct(index) => self.show(format_args!("S{index}")),
+            Base::Block(_) => unreachable!("only the declaration of its variable names a block"),
             Base::Image(Scalar::Int) => self.text("iimage2D"),
             Base::Image(_) => self.text("image2D"),
         }
@@ -275,8 +299,9 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn storage(&mut self, storage: Storage) {
-        self.text(match storage {
+    fn storage(&mut self, variable: &Variable) {
+        self.text(match variable.storage {
+            Storage::Input | Storage::Output => return self.port_qualifiers(variable),
             Storage::Const => "const ",
             Storage::In => "in ",
             Storage::Out => "out ",
@@ -292,13 +317,13 @@ impl<'a> Printer<'a> {
     /// Variables of one type and storage, without the semicolon.
     fn declaration(&mut self, variables: &[VariableId]) {
         let first = &self.program[variables[0]];
-        self.storage(first.storage);
+        self.storage(first);
         self.precision(first.ty, variables.iter().copied().map(Holder::Variable));
         let has_sized_type = first.size_style == SizeStyle::AfterType;
-        if has_sized_type {
-            self.ty(first.ty)
-        } else {
-            self.base(first.ty.base)
+        match first.ty.base {
+            Base::Block(index) => self.varying_block(index, variables[0]),
+            _ if has_sized_type => self.ty(first.ty),
+            base => self.base(base),
         }
         self.text(" ");
         self.separated(variables, |printer, id| {

@@ -3,7 +3,8 @@
 use arbitrary::Unstructured;
 
 use super::{Part, Printer};
-use crate::ast::{FunctionId, Op, Program, Storage, VariableId};
+use crate::Stage;
+use crate::ast::{Op, Program, Storage, VariableId};
 use crate::choices::Choices;
 
 /// The object that holds each part of a program. The others declare only what they use.
@@ -14,7 +15,7 @@ pub struct Spread {
     homes: Vec<u8>,
     /// One object has every initialiser, since those of different objects run in no set order.
     initializers: u8,
-    local_size: u8,
+    layouts: u8,
 }
 
 impl Spread {
@@ -23,8 +24,8 @@ impl Spread {
         let mut choices = Choices(input);
         let count = choices.within(2..=4);
         let mut object = || choices.within(0..=count - 1);
-        let (initializers, local_size) = (object(), object());
-        Self { count, initializers, local_size, homes: (0..7).map(|_| object()).collect() }
+        let (initializers, layouts) = (object(), object());
+        Self { count, initializers, layouts, homes: (0..7).map(|_| object()).collect() }
     }
 
     /// Neighbours are apart even when the input has run out.
@@ -35,16 +36,16 @@ impl Spread {
 }
 
 impl Program {
-    /// The source of each object.
-    pub fn objects(&self, spread: &Spread) -> Vec<String> {
-        (0..spread.count).map(|object| self.object(spread, object)).collect()
+    /// The source of each object of a stage.
+    pub fn objects(&self, stage: Stage, spread: &Spread) -> Vec<String> {
+        (0..spread.count).filter_map(|object| self.object(stage, spread, object)).collect()
     }
 
     /// Printed from the end, since what comes later says what must be declared before it.
-    fn object(&self, spread: &Spread, object: u8) -> String {
-        let mut printer = Printer::new(self);
+    fn object(&self, stage: Stage, spread: &Spread, object: u8) -> Option<String> {
+        let mut printer = Printer::new(self, stage);
         let mut pieces = Vec::new();
-        let functions = (0..self.functions.len() as u32).map(FunctionId);
+        let functions = printer.code.functions();
         for id in functions.clone().filter(|id| spread.home(id.0 as usize) == object) {
             pieces.push(printer.piece(|printer| printer.function(id)) + "\n");
         }
@@ -53,7 +54,7 @@ impl Program {
                 pieces.push(printer.piece(|printer| printer.signature(id)) + ";\n");
             }
         }
-        for &id in self.globals.iter().rev() {
+        for id in self.globals_of(&printer.code).into_iter().rev() {
             let initializes = object == spread.initializers && self[id].initializer.is_some();
             if initializes || printer.uses(id) || spread.home(id.0 as usize) == object {
                 pieces.push(printer.piece(|printer| printer.shared_global(id, initializes)));
@@ -72,11 +73,13 @@ impl Program {
         }
         pieces.push(printer.piece(Printer::structs));
         let needs_size = pieces.iter().any(|piece| piece.contains("gl_WorkGroupSize"));
-        if needs_size || object == spread.local_size || pieces.iter().all(String::is_empty) {
-            pieces.push(printer.piece(Printer::local_size));
+        let all = needs_size || object == spread.layouts || pieces.iter().all(String::is_empty);
+        pieces.push(printer.piece(|printer| printer.stage_layouts(all)));
+        if pieces.iter().all(String::is_empty) {
+            return None;
         }
         pieces.push(printer.piece(Printer::version));
-        pieces.into_iter().rev().collect()
+        Some(pieces.into_iter().rev().collect())
     }
 }
 
@@ -103,7 +106,7 @@ impl Printer<'_> {
         if initializes || variable.initializer.is_none() || variable.storage == Storage::Const {
             self.declaration(&[id]);
         } else {
-            self.storage(variable.storage);
+            self.storage(variable);
             self.ty(variable.ty);
             self.show(format_args!(" {}", variable.name));
         }

@@ -26,7 +26,10 @@ fn ends_in_open_if(statement: &Statement) -> bool {
 fn jumps(statement: &Statement) -> bool {
     match statement {
         Statement::Block(statements) => statements.iter().any(jumps),
-        _ => matches!(statement, Statement::Break | Statement::Continue | Statement::Return(_)),
+        _ => matches!(
+            statement,
+            Statement::Break | Statement::Continue | Statement::Discard | Statement::Return(_)
+        ),
     }
 }
 
@@ -84,6 +87,7 @@ impl Printer<'_> {
             Statement::Expression(expression) => self.expression(*expression),
             Statement::Break => self.text("break"),
             Statement::Continue => self.text("continue"),
+            Statement::Discard => self.text(if self.program.discards { "discard" } else { "" }),
             Statement::Return(None) => self.text("return"),
             Statement::Return(Some(value)) => {
                 self.text("return ");

@@ -11,7 +11,7 @@ fn repairs(
     count: usize,
     build: fn(&mut Program, ExprId, ExprId) -> ExprId,
 ) -> Vec<String> {
-    let mut program = Program::new(Version::Desktop450, [1; 3], [1; 3]);
+    let mut program = Program::new(Version::desktop(450), [1; 3], [1; 3]);
     let [_, left, right] = [("anchor", Type::INT), ("a", ty), ("b", ty)].map(|(name, ty)| {
         let variable = program.add_variable(Variable::new(name.to_owned(), ty, Storage::Plain));
         program.name(variable)

@@ -7,7 +7,7 @@ use crate::types::{Base, Basic, Scalar, Type};
 /// The offsets of the scalars of `ty` when a float comes before it, and that of a float after it.
 fn offsets(ty: Type, is_std140: bool, is_row_major: bool) -> Vec<u32> {
     let float = Type::from(Scalar::Float);
-    let mut program = Program::new(Version::Desktop450, [1; 3], [1; 3]);
+    let mut program = Program::new(Version::desktop(450), [1; 3], [1; 3]);
     program.structs.push(vec![Type::vector(Scalar::Int, 2), float]);
     let storage = Storage::Member { block: 0, is_row_major: None };
     let members = [float, ty, float]

@@ -1,0 +1,160 @@
+//! The two ends of a graphics program: vertex inputs with their data, and fragment outputs.
+
+use super::Builder;
+use super::scope::Facts;
+use crate::ast::{Binary, ExprId, Op, Placement, Storage, VariableId};
+use crate::drawing::Attribute;
+use crate::locations::Locations;
+use crate::types::{Basic, Scalar, Type, Value};
+use crate::version::Since;
+
+pub(super) const VEC4: Type = Type::vector(Scalar::Float, 4);
+
+/// Four digits of four bits. OpenGL may round a colour either way, so the lower bits of a channel
+/// cannot be trusted.
+const COLOR: &[&str] =
+    &["fract($0 * vec4(0.0625, 0.00390625, 0.000244140625, 0.0000152587890625))"];
+const DEPTH: &[&str] = &["fract($0 * 0.00390625)"];
+
+impl Builder<'_, '_> {
+    /// Declares the inputs of the vertex stage: the position, the vertex's number, and any others.
+    pub(super) fn declare_attributes(
+        &mut self,
+        positions: Vec<Vec<Value>>,
+    ) -> (Vec<VariableId>, Vec<Attribute>) {
+        let vertices = positions.len();
+        let mut space = Locations::new(if self.allows(Since::IN_AND_OUT) { 16 } else { 8 });
+        // piglit's runner binds this name to location 0.
+        space.skip();
+        space.take_implicit(1);
+        let numbers = (0..vertices).map(|number| vec![Value::Float(number as f32)]).collect();
+        let fixed = [("piglit_vertex", VEC4, positions), ("number", Scalar::Float.into(), numbers)];
+        let (mut inputs, mut attributes) = (Vec::new(), Vec::new());
+        for (name, ty, values) in fixed {
+            let input = self.named_variable(name, ty, Storage::Input, Facts::default());
+            self.program.precisions.keep_high(input);
+            inputs.push(input);
+            attributes.extend(ty.basic().map(|ty| Attribute { name: name.to_owned(), ty, values }));
+        }
+        for _ in 0..self.choices.within(0..=3) {
+            inputs.extend(self.attribute(&mut space, vertices, &mut attributes));
+        }
+        inputs.iter().for_each(|&input| self.declare_anywhere(input));
+        (inputs, attributes)
+    }
+
+    fn attribute(
+        &mut self,
+        space: &mut Locations,
+        vertices: usize,
+        attributes: &mut Vec<Attribute>,
+    ) -> Option<VariableId> {
+        let element = self.port_basic(Since::ATTRIBUTE_DOUBLES);
+        let is_array = self.allows(Since::ATTRIBUTE_ARRAYS) && self.choices.one_in(4);
+        let ty = if is_array { element.array(2) } else { element };
+        let count = Some(self.program.locations(ty)).filter(|&count| count <= space.room())?;
+        let input = self.variable("a", ty, Storage::Input, Facts::default());
+        if self.allows(Since::END_LOCATIONS) && self.choices.one_in(2) {
+            let location = space.take_explicit(count, &mut self.choices);
+            self.program[input].placement.location = Some(location);
+        } else {
+            space.take_implicit(count);
+        }
+        for suffix in if is_array { &["[0]", "[1]"][..] } else { &[""] } {
+            let values = (0..vertices).map(|_| self.values(element)).collect();
+            let name = format!("{}{suffix}", self.program[input].name);
+            attributes.push(Attribute { name, ty: element.basic()?, values });
+        }
+        Some(input)
+    }
+
+    /// The checksum plus `salt`, as a float that is a whole number of less than `modulus`. That is
+    /// a prime, so that every bit counts.
+    pub(super) fn folded_checksum(&mut self, salt: u8, modulus: u32) -> ExprId {
+        let mut value = self.program.name(self.checksum);
+        if salt > 0 {
+            value = self.program.with_number(Binary::Add, value, 291 * u32::from(salt));
+        }
+        if self.allows(Since::FULL_INTEGERS) {
+            value = self.program.convert(value, Type::UINT);
+            value = self.program.with_number(Binary::Remainder, value, modulus);
+        }
+        self.program.convert(value, Scalar::Float.into())
+    }
+
+    /// The assignments that show the checksum in some colours, and perhaps in the depth.
+    pub(super) fn fragment_ending(&mut self, colors: u8, writes_depth: bool) -> Vec<ExprId> {
+        let show = |builder: &mut Self, texts, ty, salt| {
+            let folded = builder.folded_checksum(salt, 65521);
+            builder.template(texts, ty, &[folded])
+        };
+        let mut ending = Vec::new();
+        for (target, location, first) in self.color_targets(colors) {
+            let (mut value, ty) = (show(self, COLOR, VEC4, location), self.program[target].ty);
+            if ty != VEC4 {
+                let components = [0, 1, 2, 3].map(|offset| first + offset);
+                value = self.program.add(Op::Swizzle(components, 0), ty, vec![value]);
+            }
+            ending.push(self.program.assign(None, target, value));
+        }
+        if writes_depth {
+            let target = self.builtin_name("gl_FragDepth", Scalar::Float.into());
+            let value = show(self, DEPTH, Scalar::Float.into(), colors);
+            ending.push(self.program.assign(None, target, value));
+        }
+        ending
+    }
+
+    /// The places that together hold all colours, each with its location and first component.
+    fn color_targets(&mut self, colors: u8) -> Vec<(ExprId, u8, u8)> {
+        let elements = |builder: &mut Self, array: VariableId| {
+            let element = |location| {
+                let whole = builder.program.name(array);
+                (builder.program.part(whole, location), location, 0)
+            };
+            (0..colors).map(element).collect()
+        };
+        let is_lone = colors == 1 && !self.choices.one_in(3);
+        if is_lone && self.allows(Since::IN_AND_OUT) {
+            let output = self.color_output(VEC4, None, None);
+            return vec![(self.program.name(output), 0, 0)];
+        }
+        if is_lone {
+            return vec![(self.builtin_name("gl_FragColor", VEC4), 0, 0)];
+        }
+        if !self.allows(Since::END_LOCATIONS) {
+            let array = self.builtin_variable("gl_FragData", VEC4.array(colors), Facts::default());
+            return elements(self, array);
+        }
+        if self.choices.one_in(3) {
+            let array = self.color_output(VEC4.array(colors), Some(0), None);
+            return elements(self, array);
+        }
+        let mut targets = Vec::new();
+        for location in 0..colors {
+            let is_split = self.allows(Since::ENHANCED_LAYOUTS) && self.choices.one_in(2);
+            let split = if is_split { self.choices.within(1..=3) } else { 4 };
+            for (first, rows) in [(0, split), (split, 4 - split)].into_iter().filter(|it| it.1 > 0)
+            {
+                let ty = Basic::vector(Scalar::Float, rows).into();
+                let output = self.color_output(ty, Some(location), is_split.then_some(first));
+                targets.push((self.program.name(output), location, first));
+            }
+        }
+        targets
+    }
+
+    fn color_output(
+        &mut self,
+        ty: Type,
+        location: Option<u8>,
+        component: Option<u8>,
+    ) -> VariableId {
+        let output = self.variable("color", ty, Storage::Output, Facts::default());
+        let [location, component] = [location, component].map(|number| number.map(u32::from));
+        self.program[output].placement = Placement { location, component, ..Placement::default() };
+        self.program.precisions.keep_high(output);
+        self.declare_anywhere(output);
+        output
+    }
+}

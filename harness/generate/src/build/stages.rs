@@ -1,0 +1,313 @@
+//! The stages of a graphics program, and the primitives that it draws.
+//!
+//! The window has a few cells. In each, one triangle or three points cover the same three pixels.
+//! A geometry stage makes those out of any one primitive.
+
+use super::ends::VEC4;
+use super::scope::Facts;
+use super::varyings::Varying;
+use super::{Builder, Frame, Mode};
+use crate::ast::{Binary, ExprId, Op, Statement, Storage, VariableId};
+use crate::drawing::{Drawing, Stage, StageCode};
+use crate::features::Feature;
+use crate::types::{Basic, Scalar, Type, Value};
+use crate::version::Since;
+
+/// A mode of drawing, its name in a geometry stage, and its vertices.
+type Primitive = (&'static str, &'static str, u8);
+
+const PRIMITIVES: [Primitive; 5] = [
+    ("GL_POINTS", "points", 1),
+    ("GL_TRIANGLES", "triangles", 3),
+    ("GL_LINES", "lines", 2),
+    ("GL_LINES_ADJACENCY", "lines_adjacency", 4),
+    ("GL_TRIANGLES_ADJACENCY", "triangles_adjacency", 6),
+];
+
+/// The pixels of a cell, and the directions in which its vertices lie from the first.
+const CORNERS: [[u32; 2]; 3] = [[0, 0], [1, 0], [0, 1]];
+
+/// What covers the pixels of a cell.
+struct Cover {
+    primitive: Primitive,
+    /// In pixels: from the corner of the cell to the first vertex, and from there to the others.
+    inset: f32,
+    side: f32,
+    /// The layout of a geometry stage that emits it, and the position of vertex `$1` from `$0`.
+    layout: &'static str,
+    position: &'static [&'static str],
+}
+
+const TRIANGLE: Cover = Cover {
+    primitive: PRIMITIVES[1],
+    inset: 0.0,
+    side: 2.5,
+    layout: "triangle_strip, max_vertices = 3",
+    position: &["($0 + vec4($1 == 1, $1 == 2, 0, 0) * 0.3125) * float(1 + $1 / 2)"],
+};
+const POINTS: Cover = Cover {
+    primitive: PRIMITIVES[0],
+    inset: 0.5,
+    side: 1.0,
+    layout: "points, max_vertices = 4",
+    position: &["$0 + vec4($1 == 1, $1 == 2, 0, 0) * 0.125"],
+};
+
+/// It differs between the four pixels of any square.
+const FRAGMENT_NUMBER: &[&str] = &["int(fract($0.x * 0.25 + $0.y * 0.5) * 4.0)"];
+
+const DERIVATIVES: [&str; 9] = [
+    "dFdx",
+    "dFdy",
+    "fwidth",
+    "dFdxFine",
+    "dFdyFine",
+    "fwidthFine",
+    "dFdxCoarse",
+    "dFdyCoarse",
+    "fwidthCoarse",
+];
+
+/// The pixel at which a cell starts. One starts at an odd place, so that it spans several quads.
+fn cell_origin(cell: u8) -> [u32; 2] {
+    [[2, 2], [8, 4], [5, 9]][usize::from(cell)]
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn graphics(&mut self) {
+        let cover = if self.choices.one_in(3) { &POINTS } else { &TRIANGLE };
+        let has_geometry = self.allows(Since::GEOMETRY) && self.choices.one_in(3);
+        let taken = has_geometry.then(|| self.choices.pick(&PRIMITIVES));
+        let cells = self.choices.within(1..=if has_geometry { 2 } else { 3 });
+        let positions = self.positions(cover, cells, taken);
+        let has_more = self.allows(Since::SEVERAL_OUTPUTS);
+        let colors = if has_more { self.choices.pick(&[1, 1, 1, 2, 3]) } else { 1 };
+        // The textures that take several colours come without a depth buffer.
+        let writes_depth = has_more && colors == 1 && self.choices.one_in(3);
+        let size = self.size_limit / if has_geometry { 4 } else { 3 };
+
+        self.begin_stage(Stage::Vertex, positions.len() as u8);
+        let (inputs, attributes) = self.declare_attributes(positions);
+        let next = if has_geometry { Stage::Geometry } else { Stage::Fragment };
+        let sets_point_size = !has_geometry && cover.primitive == POINTS.primitive;
+        let mut varyings = self.vertex_stage(&inputs, next, sets_point_size, size);
+        if let Some(primitive) = taken {
+            self.begin_stage(Stage::Geometry, cells);
+            varyings = self.geometry_stage(&varyings, primitive, cover, size);
+        }
+        self.begin_stage(Stage::Fragment, 4);
+        self.ending = self.fragment_ending(colors, writes_depth);
+        self.fragment_stage(&varyings, size * 3 / 2);
+
+        let pixels = (0..cells).map(cell_origin);
+        let pixels = pixels.flat_map(|[x, y]| CORNERS.map(|[right, up]| [x + right, y + up]));
+        let (primitive, pixels) = (taken.unwrap_or(cover.primitive).0, pixels.collect());
+        self.program.drawing =
+            Some(Drawing { primitive, attributes, pixels, colors, writes_depth });
+    }
+
+    /// Each vertex of a primitive that a geometry stage has `taken` is at the first corner.
+    fn positions(&mut self, cover: &Cover, cells: u8, taken: Option<Primitive>) -> Vec<Vec<Value>> {
+        let mut positions = Vec::new();
+        for origin in (0..cells).map(cell_origin) {
+            let mut corners = taken.map_or(CORNERS.to_vec(), |it| vec![CORNERS[0]; it.2.into()]);
+            if self.choices.one_in(2) {
+                corners.reverse();
+            }
+            for corner in corners {
+                let [x, y] = [0, 1].map(|axis| {
+                    let pixels =
+                        origin[axis] as f32 + cover.inset + corner[axis] as f32 * cover.side;
+                    pixels * 2.0 / Drawing::WINDOW_SIZE as f32 - 1.0
+                });
+                let z = self.choices.pick(&[0.0, 0.5, -0.25]);
+                let w =
+                    if taken.is_some() { 1.0 } else { self.choices.pick(&[1.0, 1.0, 2.0, 0.5]) };
+                positions.push([x, y, z, 1.0].map(|part| Value::Float(part * w)).to_vec());
+            }
+        }
+        positions
+    }
+
+    /// Forgets all but the uniforms, and starts a checksum.
+    fn begin_stage(&mut self, stage: Stage, invocations: u8) {
+        self.globals = self.visible(|id, facts| {
+            matches!(self.program[id].storage, Storage::Uniform | Storage::Member { .. })
+                && facts.owner.is_none()
+        });
+        (self.stage, self.invocations, self.invocation) = (stage, invocations, None);
+        (self.frame, self.mode) = (Frame::new(Type::VOID, 0, 1), Mode::Pure);
+        (self.work, self.is_late, self.has_nameless_block) = (0, false, false);
+        let facts = Facts { is_writable: true, ..Facts::default() };
+        self.checksum = self.named_variable("hash", Type::INT, Storage::Plain, facts);
+        self.program[self.checksum].initializer = Some(self.program.number(Type::INT, 1));
+        self.program.precisions.keep_high(self.checksum);
+        self.program.globals.push(self.checksum);
+    }
+
+    /// Declares the other globals, and starts `main`, which first observes all `inputs`. What
+    /// follows may take `size` expressions.
+    fn begin_main(&mut self, number: ExprId, inputs: &[VariableId], size: u32) -> Vec<Statement> {
+        let invocation = self.holding("", number, Storage::Plain, Facts::bounded(self.invocations));
+        self.program[invocation].name = "id".to_owned();
+        self.program.globals.push(invocation);
+        self.invocation = Some(invocation);
+        self.globals.extend(inputs.iter().chain([&invocation]));
+        self.size_limit = self.size() + size;
+        self.declare_globals();
+        self.mode = Mode::Any;
+        let mut body = Vec::from_iter(self.number_invocation());
+        for &input in inputs {
+            let value = self.program.name(input);
+            self.digest_all(value, &mut body);
+        }
+        self.size_limit = self.size() + size;
+        body
+    }
+
+    /// Ends `main`. It starts by observing the stage's new uniforms that the test sets: setting
+    /// one that the driver has optimised away is an error.
+    fn end_stage(&mut self, body: Vec<Statement>, layouts: Option<[&'static str; 2]>) {
+        self.leave(0);
+        let starts = self.program.stages.last().map(|code| (code.globals.end, code.functions.end));
+        let (first_global, first_function) = starts.unwrap_or_default();
+        let mut uniforms = self.program.globals[first_global..].to_vec();
+        uniforms.retain(|&id| !self.program[id].contents.is_empty());
+
+        let mut start = Vec::new();
+        for uniform in uniforms {
+            let value = self.program.name(uniform);
+            self.digest_all(value, &mut start);
+        }
+
+        self.add_main(start.into_iter().chain(body).collect());
+        self.program.stages.push(StageCode {
+            stage: self.stage,
+            globals: first_global..self.program.globals.len(),
+            functions: first_function..self.program.functions.len(),
+            layouts,
+        });
+    }
+
+    /// Declares the outputs for `next`, of which the first takes the checksum in the end.
+    fn hand_on(&mut self, next: Stage) -> Vec<Varying> {
+        let varyings = self.declare_outputs(next);
+        let (target, value) =
+            (self.program.name(varyings[0].output), self.folded_checksum(0, 4093));
+        self.ending = vec![self.program.assign(None, target, value)];
+        varyings
+    }
+
+    pub(super) fn builtin_name(&mut self, name: &str, ty: Type) -> ExprId {
+        let variable = self.builtin_variable(name, ty, Facts::default());
+        self.program.name(variable)
+    }
+
+    fn set_builtin(&mut self, name: &str, value: ExprId) -> Statement {
+        let target = self.builtin_name(name, self.program[value].ty);
+        Statement::Expression(self.program.assign(None, target, value))
+    }
+
+    fn vertex_stage(
+        &mut self,
+        inputs: &[VariableId],
+        next: Stage,
+        sets_point_size: bool,
+        size: u32,
+    ) -> Vec<Varying> {
+        let varyings = self.hand_on(next);
+        let number = if self.allows(Since::FULL_INTEGERS) && self.choices.one_in(2) {
+            self.builtin_name("gl_VertexID", Type::INT)
+        } else {
+            let number = self.program.name(inputs[1]);
+            self.program.convert(number, Type::INT)
+        };
+        let mut body = self.begin_main(number, &inputs[1..], size);
+        let position = self.program.name(inputs[0]);
+        body.push(self.set_builtin("gl_Position", position));
+        if sets_point_size {
+            let one = self.program.literal(Value::Float(1.0));
+            body.push(self.set_builtin("gl_PointSize", one));
+        }
+        self.write_outputs(&varyings, &mut body);
+        self.size_limit = self.size() + size;
+        self.rest_of_main(self.size(), &mut body);
+        self.end_stage(body, None);
+        varyings
+    }
+
+    fn geometry_stage(
+        &mut self,
+        varyings: &[Varying],
+        (_, input_layout, vertices): Primitive,
+        cover: &Cover,
+        size: u32,
+    ) -> Vec<Varying> {
+        let inputs = self.declare_inputs(varyings, Some(vertices));
+        let varyings = self.hand_on(Stage::Fragment);
+        let number = self.builtin_name("gl_PrimitiveIDIn", Type::INT);
+        let mut body = self.begin_main(number, &inputs, size / 2);
+        while self.has_room() {
+            self.statement(&mut body);
+        }
+        self.observe_scope(&mut body);
+        // Every pass has to emit its vertex, which leaves the outputs without values.
+        body.push(self.plain_for(3, |builder, counter, out| {
+            (builder.frame.flow.may_break, builder.frame.flow.may_continue) = (false, false);
+            let vertex = builder.choices.below(vertices.into());
+            let first = builder.builtin_name(&format!("gl_in[{vertex}].gl_Position"), VEC4);
+            let operands = [first, builder.program.name(counter)];
+            let position = builder.template(cover.position, VEC4, &operands);
+            out.push(builder.set_builtin("gl_Position", position));
+            builder.write_outputs(&varyings, out);
+            builder.size_limit = builder.size() + size / 2;
+            let statements = builder.scoped(Self::statements);
+            out.push(Statement::Block(statements));
+            builder.observe_globals(out);
+            out.extend(builder.store_checksum());
+            out.push(builder.procedure("EmitVertex"));
+        }));
+        if self.choices.one_in(2) {
+            body.push(self.procedure("EndPrimitive"));
+        }
+        self.end_stage(body, Some([input_layout, cover.layout]));
+        varyings
+    }
+
+    fn fragment_stage(&mut self, varyings: &[Varying], size: u32) {
+        let mut inputs = self.declare_inputs(varyings, None);
+        let position = self.builtin_variable("gl_FragCoord", VEC4, Facts::default());
+        self.position = position;
+        if self.choices.one_in(3) {
+            inputs.push(position);
+        }
+        if self.choices.one_in(3) {
+            inputs.push(self.builtin_variable("gl_FrontFacing", Type::BOOL, Facts::default()));
+        }
+        let position = self.program.name(position);
+        let number = self.template(FRAGMENT_NUMBER, Type::INT, &[position]);
+        let mut body = self.begin_main(number, &inputs, size);
+        self.rest_of_main(self.size(), &mut body);
+        self.end_stage(body, None);
+    }
+
+    /// Whether `discard` is legal here. A derivative after it would be undefined.
+    pub(super) fn may_discard(&self) -> bool {
+        self.stage == Stage::Fragment && (self.is_late || !self.has(Feature::Derivative))
+    }
+
+    /// The derivative of any value, which often changes with the pixel's position.
+    pub(super) fn derivative(&mut self) -> ExprId {
+        let count = if self.allows(Since::FINE_DERIVATIVES) { DERIVATIVES.len() } else { 3 };
+        let name = self.choices.pick(&DERIVATIVES[..count]);
+        let basic = Basic::vector(Scalar::Float, self.choices.within(1..=4));
+        let depth = self.choices.within(0..=2);
+        let mut value = self.expression(basic.into(), depth);
+        if self.choices.one_in(2) {
+            let (position, axis) = (self.program.name(self.position), self.choices.within(0..=1));
+            let along = self.program.part(position, axis);
+            value = self.program.binary(Binary::Multiply, value, along);
+        }
+        self.program.add(Op::Named(name), basic.into(), vec![value])
+    }
+}

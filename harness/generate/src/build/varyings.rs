@@ -1,0 +1,255 @@
+//! The variables between two stages of a graphics program.
+
+use super::Builder;
+use super::scope::Facts;
+use crate::Stage;
+use crate::ast::{ExprId, Placement, SizeStyle, Statement, Storage, VariableId};
+use crate::locations::Locations;
+use crate::types::{Base, Scalar, Type};
+use crate::version::Since;
+
+/// The most locations of one varying.
+const MAX_LOCATIONS: u32 = 7;
+
+/// The qualifiers that a float may have. Each ends in a space.
+const INTERPOLATIONS: [(&str, Since); 9] = [
+    ("", Since::ALWAYS),
+    ("smooth ", Since::IN_AND_OUT),
+    ("flat ", Since::IN_AND_OUT),
+    ("flat ", Since::IN_AND_OUT),
+    ("noperspective ", Since::NOPERSPECTIVE),
+    ("centroid ", Since::CENTROID),
+    ("flat centroid ", Since::IN_AND_OUT),
+    ("noperspective centroid ", Since::NOPERSPECTIVE),
+    ("sample ", Since::SAMPLE),
+];
+
+/// What the two stages do with a varying.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Used,
+    /// It is written, and the next stage declares it but does not read it.
+    Unread,
+    /// It is written, and the next stage does not declare it.
+    Undeclared,
+    /// Both stages declare it, and neither uses it.
+    Idle,
+}
+
+/// An output of a stage.
+#[derive(Clone, Copy)]
+pub(super) struct Varying {
+    pub(super) output: VariableId,
+    fate: Fate,
+}
+
+impl Builder<'_, '_> {
+    /// The outputs of the current stage. The first is a `float` for its checksum.
+    pub(super) fn declare_outputs(&mut self, next: Stage) -> Vec<Varying> {
+        // The least that each version promises, less one for the position.
+        let mut space = Locations::new(if self.allows(Since::IN_AND_OUT) { 15 } else { 7 });
+        space.take_implicit(1);
+        let checksum = self.output(Scalar::Float.into(), Placement::default());
+        self.program[checksum].name.insert_str(0, "hash_");
+        self.program.precisions.keep_high(checksum);
+        let mut varyings = vec![Varying { output: checksum, fate: Fate::Used }];
+        for _ in 0..self.choices.within(0..=6) {
+            let outputs = if self.allows(Since::ENHANCED_LAYOUTS) && self.choices.one_in(4) {
+                self.packed_outputs(&mut space, next)
+            } else {
+                Vec::from_iter(self.lone_output(&mut space, next))
+            };
+            for output in outputs {
+                let unused = [Fate::Unread, Fate::Undeclared, Fate::Idle];
+                let fate =
+                    if self.choices.one_in(4) { self.choices.pick(&unused) } else { Fate::Used };
+                varyings.push(Varying { output, fate });
+            }
+        }
+        varyings
+    }
+
+    fn output(&mut self, ty: Type, placement: Placement) -> VariableId {
+        let facts = Facts { is_writable: true, ..Facts::default() };
+        let output = self.variable("x", ty, Storage::Output, facts);
+        self.program[output].placement = placement;
+        self.declare_anywhere(output);
+        output
+    }
+
+    /// Puts an input or output before or after the others of the stage, so that the orders of two
+    /// stages differ.
+    pub(super) fn declare_anywhere(&mut self, variable: VariableId) {
+        let first = self.program.stages.last().map_or(0, |code| code.globals.end);
+        let place = if self.choices.one_in(2) { first } else { self.program.globals.len() };
+        self.program.globals.insert(place, variable);
+    }
+
+    /// Whether the outputs for `next` may be arrays, which a geometry stage makes arrays again.
+    fn has_array_outputs(&self, next: Stage) -> bool {
+        next != Stage::Geometry || self.allows(Since::ARRAYS_OF_ARRAYS) && !self.is_es()
+    }
+
+    fn lone_output(&mut self, space: &mut Locations, next: Stage) -> Option<VariableId> {
+        let structs = self.program.structs.len();
+        let is_block = self.allows(Since::GEOMETRY) && self.choices.one_in(3);
+        let ty = if is_block {
+            let members = (0..self.choices.within(1..=3)).map(|_| self.varying_type(1)).collect();
+            self.program.varying_blocks.push(members);
+            let block = Type::new(Base::Block(self.program.varying_blocks.len() as u8 - 1));
+            if self.choices.one_in(4) { block.array(2) } else { block }
+        } else {
+            self.varying_type(if self.is_es() && next == Stage::Geometry { 0 } else { 2 })
+        };
+        let count = self.program.locations(ty);
+        if count > space.room().min(MAX_LOCATIONS) || ty.is_array() && !self.has_array_outputs(next)
+        {
+            self.program.structs.truncate(structs);
+            return None;
+        }
+        let since = if is_block { Since::BLOCK_LOCATIONS } else { Since::VARYING_LOCATIONS };
+        let location = if self.allows(since) && self.choices.one_in(2) {
+            Some(space.take_explicit(count, &mut self.choices))
+        } else {
+            space.take_implicit(count);
+            None
+        };
+        let interpolation = self.interpolation();
+        let output = self.output(ty, Placement { location, interpolation, ..Placement::default() });
+        self.perhaps_drop_instance_name(output);
+        Some(output)
+    }
+
+    /// The members of all blocks have the same names, so only one block of a stage may do without.
+    fn perhaps_drop_instance_name(&mut self, variable: VariableId) {
+        let ty = self.program[variable].ty;
+        if matches!(ty.base, Base::Block(_))
+            && !ty.is_array()
+            && self.choices.one_in(2)
+            && !std::mem::replace(&mut self.has_nameless_block, true)
+        {
+            self.program[variable].name.clear();
+        }
+    }
+
+    /// Scalars and vectors, or arrays of them, that share their locations.
+    fn packed_outputs(&mut self, space: &mut Locations, next: Stage) -> Vec<VariableId> {
+        let is_array = self.has_array_outputs(next) && self.choices.one_in(3);
+        let count = 1 + u32::from(is_array);
+        if space.room() < count {
+            return Vec::new();
+        }
+        let location = Some(space.take_explicit(count, &mut self.choices));
+        let (scalar, interpolation) = (self.port_scalar(Since::DOUBLES), self.interpolation());
+        let width = if scalar == Scalar::Double { 2 } else { 1 };
+        let mut outputs = Vec::new();
+        let mut start = self.choices.within(0..=1);
+        while start < 4 / width {
+            let rows = self.choices.within(1..=4 / width - start);
+            let (ty, component) = (Type::vector(scalar, rows), Some(u32::from(start * width)));
+            let placement =
+                Placement { location, component, interpolation, ..Placement::default() };
+            outputs.push(self.output(if is_array { ty.array(2) } else { ty }, placement));
+            start += rows + u8::from(self.choices.one_in(4));
+        }
+        outputs
+    }
+
+    fn interpolation(&mut self) -> &'static str {
+        let (words, since) = self.choices.pick(&INTERPOLATIONS);
+        if self.allows(since) { words } else { "" }
+    }
+
+    /// The component type of an input or an output, which can be `double` since `doubles`.
+    pub(super) fn port_scalar(&mut self, doubles: Since) -> Scalar {
+        match self.choices.pick(&[Scalar::Float, Scalar::Float, Scalar::Int, Scalar::Uint]) {
+            _ if !self.allows(Since::IN_AND_OUT) => Scalar::Float,
+            _ if self.allows(doubles)
+                && self.has_scalar(Scalar::Double)
+                && self.choices.one_in(3) =>
+            {
+                Scalar::Double
+            }
+            scalar => scalar,
+        }
+    }
+
+    /// A scalar, a vector or a matrix.
+    pub(super) fn port_basic(&mut self, doubles: Since) -> Type {
+        match self.port_scalar(doubles) {
+            scalar if scalar.is_floating() && self.choices.one_in(4) => self.matrix(scalar),
+            scalar => Type::vector(scalar, self.choices.within(1..=4)),
+        }
+    }
+
+    /// A type with up to `depth` levels of arrays and structs.
+    fn varying_type(&mut self, depth: u8) -> Type {
+        let inner = if self.allows(Since::NESTED_VARYINGS) { depth.saturating_sub(1) } else { 0 };
+        match if depth == 0 { 0 } else { self.choices.below(4) } {
+            2 => match self.varying_type(inner) {
+                element if element.is_array() && !self.allows(Since::ARRAYS_OF_ARRAYS) => element,
+                element => element.array(self.choices.within(1..=3)),
+            },
+            3 if self.allows(Since::VARYING_STRUCTS) => {
+                let members = (0..self.choices.within(1..=3)).map(|_| self.varying_type(inner));
+                let members = members.collect();
+                self.program.structs.push(members);
+                Type::new(Base::Struct(self.program.structs.len() as u8 - 1))
+            }
+            _ => self.port_basic(Since::DOUBLES),
+        }
+    }
+
+    /// Declares the inputs for the outputs of the last stage, and returns those that may be read.
+    /// A geometry stage has them for several `vertices`.
+    pub(super) fn declare_inputs(
+        &mut self,
+        varyings: &[Varying],
+        vertices: Option<u8>,
+    ) -> Vec<VariableId> {
+        let mut readable = Vec::new();
+        for &Varying { output, fate } in varyings.iter().filter(|it| it.fate != Fate::Undeclared) {
+            let (ty, mut placement) = (self.program[output].ty, self.program[output].placement);
+            let is_block = matches!(ty.base, Base::Block(_));
+            let is_alone = !is_block && placement.component.is_none();
+            if self.allows(Since::UNMATCHED_INTERPOLATION) && is_alone && self.choices.one_in(4) {
+                placement.interpolation = self.interpolation();
+            }
+            let ty = vertices.map_or(ty, |count| ty.array(count));
+            let input = self.variable("y", ty, Storage::Input, Facts::default());
+            self.program[input].placement = placement;
+            if !is_block && (placement.location.is_none() || self.choices.one_in(2)) {
+                self.program[input].name = self.program[output].name.clone();
+            }
+            if vertices.is_some() && self.choices.one_in(2) {
+                self.program[input].size_style = SizeStyle::Implicit;
+            }
+            self.perhaps_drop_instance_name(input);
+            self.declare_anywhere(input);
+            readable.extend((fate == Fate::Used).then_some(input));
+        }
+        self.program.precisions.keep_high(readable[0]);
+        readable
+    }
+
+    /// Gives values to the outputs apart from the checksum's. Later statements may change them.
+    pub(super) fn write_outputs(&mut self, varyings: &[Varying], out: &mut Vec<Statement>) {
+        for varying in varyings[1..].iter().filter(|it| it.fate != Fate::Idle) {
+            let target = self.program.name(varying.output);
+            self.fill(target, out);
+            self.globals.push(varying.output);
+        }
+    }
+
+    fn fill(&mut self, target: ExprId, out: &mut Vec<Statement>) {
+        let ty = self.program[target].ty;
+        let odds = if self.program.scalar_count(ty) > 4 { 2 } else { 8 };
+        if !self.is_value(ty) || !self.program.parts(ty).is_empty() && self.choices.one_in(odds) {
+            return self.each_part(target, Self::fill, out);
+        }
+        self.sequence_point();
+        let depth = self.choices.within(0..=2);
+        let value = self.converted(ty, depth);
+        out.push(Statement::Expression(self.program.assign(None, target, value)));
+    }
+}

@@ -1,0 +1,64 @@
+//! Writes the declarations of a stage's inputs and outputs.
+
+use super::Printer;
+use crate::Stage;
+use crate::ast::{Placement, SizeStyle, Storage, Variable, VariableId};
+use crate::precision::Holder;
+use crate::types::{Base, Scalar, Type};
+use crate::version::Since;
+
+impl Printer<'_> {
+    /// All that comes before the precision of an input or an output.
+    pub(super) fn port_qualifiers(&mut self, variable: &Variable) {
+        match variable.placement {
+            Placement { location: Some(location), component: Some(component), .. } => {
+                self.show(format_args!("layout(location = {location}, component = {component}) "));
+            }
+            Placement { location: Some(location), .. } => {
+                self.show(format_args!("layout(location = {location}) "));
+            }
+            _ => {}
+        }
+        let is_attribute = self.code.stage == Stage::Vertex && variable.storage == Storage::Input;
+        if !is_attribute && !matches!(variable.ty.base, Base::Block(_)) {
+            self.text(self.interpolation(variable, variable.ty));
+        }
+        self.text(match self.program.version.has(Since::IN_AND_OUT) {
+            true => direction(variable),
+            false if is_attribute => "attribute ",
+            false => "varying ",
+        });
+    }
+
+    /// The qualifiers for a part of `variable` that has type `ty`.
+    fn interpolation(&self, variable: &Variable, ty: Type) -> &'static str {
+        let is_stepped = |part: Type| part.scalar().is_some_and(|scalar| scalar != Scalar::Float);
+        if self.program.has_part(ty, is_stepped) {
+            "flat "
+        } else {
+            variable.placement.interpolation
+        }
+    }
+
+    /// The name and the members of the block at `index`, as the type of the variable `id`.
+    pub(super) fn varying_block(&mut self, index: u8, id: VariableId) {
+        let (program, variable) = (self.program, &self.program[id]);
+        self.show(format_args!("B{index} {{ "));
+        for (member, &ty) in program.varying_blocks[usize::from(index)].iter().enumerate() {
+            let interpolation = self.interpolation(variable, ty);
+            self.text(interpolation);
+            // In early versions `centroid` is no qualifier by itself.
+            self.text(if interpolation.len() > "flat ".len() { direction(variable) } else { "" });
+            self.precision(ty, [Holder::Variable(id)]);
+            self.base(ty.base);
+            self.show(format_args!(" m{member}"));
+            self.sizes(ty, SizeStyle::AfterName);
+            self.text("; ");
+        }
+        self.text("}");
+    }
+}
+
+fn direction(variable: &Variable) -> &'static str {
+    if variable.storage == Storage::Input { "in " } else { "out " }
+}
