@@ -4,17 +4,13 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Deserialize;
+use shakedown_targets::read_toml;
 
 use crate::{Bucket, Key, Standing, write_atomically};
 
 const FORMAT_VERSION: u32 = 1;
-
-#[derive(Deserialize)]
-struct Versioned {
-    format_version: u32,
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,12 +35,7 @@ impl Baseline {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let Versioned { format_version } = toml::from_str(text)?;
-        ensure!(
-            format_version == FORMAT_VERSION,
-            "it has format {format_version}, but this Shakedown reads format {FORMAT_VERSION}"
-        );
-        let Contents { known: keys, .. } = toml::from_str(text)?;
+        let Contents { known: keys, .. } = read_toml(text, FORMAT_VERSION)?;
         Ok(Self { keys })
     }
 

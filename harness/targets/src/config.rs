@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::compiler::{Compiler, INPUT, OUTPUT};
 use crate::target::{Kind, Target};
@@ -54,13 +55,19 @@ pub(crate) fn read() -> Result<Vec<Target>> {
     .map_err(|error| anyhow!("{FILE}: {error:#}"))
 }
 
-fn parse(text: &str) -> Result<Vec<Target>> {
+/// Reads a file whose `format_version` must be `known`. That is checked first, since the keys of
+/// another format would only give a puzzling error.
+pub fn read_toml<T: DeserializeOwned>(text: &str, known: u32) -> Result<T> {
     let Versioned { format_version } = toml::from_str(text)?;
     ensure!(
-        format_version == FORMAT_VERSION,
-        "it has format {format_version}, but this Shakedown reads format {FORMAT_VERSION}"
+        format_version == known,
+        "it has format {format_version}, but this Shakedown reads format {known}"
     );
-    let Config { targets, .. } = toml::from_str(text)?;
+    Ok(toml::from_str(text)?)
+}
+
+fn parse(text: &str) -> Result<Vec<Target>> {
+    let Config { targets, .. } = read_toml(text, FORMAT_VERSION)?;
     let define =
         |(name, entry): (String, Entry)| define(&name, entry).context(format!("target `{name}`"));
     targets.into_iter().map(define).collect()

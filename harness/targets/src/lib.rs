@@ -18,6 +18,7 @@ mod target;
 mod tool;
 mod vulkan;
 
+pub use config::read_toml;
 pub use recipe::Recipe;
 pub use session::{Description, Session};
 pub use target::Target;
