@@ -14,6 +14,7 @@ mod process;
 mod protocol;
 mod report;
 mod seeds;
+mod stopwatch;
 mod store;
 mod summary;
 mod tally;

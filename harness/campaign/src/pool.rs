@@ -9,14 +9,11 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use shakedown_oracles::{Failure, Kind, Verdict};
+use shakedown_oracles::{Kind, Verdict};
 use shakedown_targets::{Description, Target};
 
 use crate::process::{Outcome, WorkerProcess};
 use crate::protocol::{Case, Job};
-
-/// Loading a driver may take longer than a case is allowed to.
-const TIME_TO_OPEN: Duration = Duration::from_secs(60);
 
 /// A set of workers that are started when needed, and again after a crash or a hang.
 #[derive(Clone, Debug)]
@@ -24,7 +21,7 @@ pub struct Pool {
     /// A program that calls [`serve`](crate::serve), and its arguments.
     pub command: Vec<OsString>,
     pub workers: NonZeroUsize,
-    /// For each case.
+    /// For each case. Time spent waiting for a processor does not count.
     pub time_limit: Duration,
     /// Set it to abandon the running jobs and start no more.
     pub stop: Arc<AtomicBool>,
@@ -69,7 +66,7 @@ impl Pool {
         }
         let mut worker = WorkerProcess::spawn(&self.command, target)?;
         let job = Job { case: Case::Nothing, target: target.clone() };
-        match worker.run(&job, self.time_limit.max(TIME_TO_OPEN), &self.stop)? {
+        match worker.run(&job, self.time_limit, &self.stop)? {
             Some(Outcome { verdict: Verdict::Fail(it), .. }) => bail!("opening it: {}", it.detail),
             _ => worker.description.take().context("interrupted"),
         }
@@ -82,20 +79,28 @@ impl Pool {
 
     /// Runs one job on `worker`, which is started if need be; `None` if the pool was stopped.
     ///
-    /// A time-out counts only if it happens twice, so a stalled machine raises no false alarm. A
-    /// driver's crash counts only in a new worker, where no earlier case can be the cause.
+    /// A time-out counts only if it happens twice, so a stalled disk raises no false alarm.
     pub fn run_job(
+        &self,
+        worker: &mut Option<WorkerProcess>,
+        job: &Job,
+    ) -> Result<Option<Outcome>> {
+        match self.try_job(worker, job)? {
+            Some(outcome) if outcome.is(Kind::Timeout) => self.attempt(worker, job),
+            outcome => Ok(outcome),
+        }
+    }
+
+    /// As [`Pool::run_job`], but believes the first time-out. A driver's crash still counts only in
+    /// a new worker, where no earlier case can be the cause.
+    pub fn try_job(
         &self,
         worker: &mut Option<WorkerProcess>,
         job: &Job,
     ) -> Result<Option<Outcome>> {
         let has_history = worker.is_some() && job.target.own().is_none();
         match self.attempt(worker, job)? {
-            Some(Outcome { verdict: Verdict::Fail(Failure { kind, .. }), .. })
-                if kind == Kind::Timeout || kind == Kind::Crash && has_history =>
-            {
-                self.attempt(worker, job)
-            }
+            Some(outcome) if has_history && outcome.is(Kind::Crash) => self.attempt(worker, job),
             outcome => Ok(outcome),
         }
     }

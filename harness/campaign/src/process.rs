@@ -8,7 +8,7 @@ use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -17,10 +17,13 @@ use shakedown_targets::{Description, Recipe, Target, crash};
 use tempfile::TempDir;
 
 use crate::protocol::{CaseFile, EditTally, Job, Message, send};
+use crate::stopwatch::Stopwatch;
 use crate::{Features, Firings};
 
 /// How long an interrupt can go unnoticed.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// Starting a worker and loading its driver may take longer than a case is allowed to.
+const TIME_TO_OPEN: Duration = Duration::from_secs(60);
 /// How much of the end of a dead worker's output is searched for its last words.
 const LAST_WORDS_BYTES: u64 = 4096;
 
@@ -42,9 +45,13 @@ impl Outcome {
         if let Verdict::Fail(failure) = &self.verdict { Some(failure) } else { None }
     }
 
+    pub(crate) fn is(&self, kind: Kind) -> bool {
+        self.failure().is_some_and(|failure| failure.kind == kind)
+    }
+
     /// Whether the worker had to be ended, or ended itself.
     pub(crate) fn lost_worker(&self) -> bool {
-        matches!(self.verdict, Verdict::Fail(Failure { kind: Kind::Crash | Kind::Timeout, .. }))
+        self.is(Kind::Crash) || self.is(Kind::Timeout)
     }
 }
 
@@ -107,7 +114,7 @@ impl WorkerProcess {
         self.stderr.rewind()?;
         // A dead worker shows below, as the end of its messages.
         let _ = send(&mut self.jobs, job);
-        let mut started = Instant::now();
+        let mut stopwatch = Stopwatch::start();
         let (mut case, mut step, mut edits) = (None, String::new(), EditTally::default());
         let (mut firings, mut features, mut recipe) = (Firings::default(), None, None);
         let verdict = loop {
@@ -120,8 +127,8 @@ impl WorkerProcess {
                 Ok(Message::Case(file)) => case = Some(file),
                 Ok(Message::Step(name)) => {
                     // Finding the guilty step of a tool chain takes many runs.
-                    if job.target.own().is_none() {
-                        started = Instant::now();
+                    if job.target.own().is_none() || step.is_empty() {
+                        stopwatch = Stopwatch::start();
                     }
                     step = name;
                 }
@@ -138,8 +145,9 @@ impl WorkerProcess {
                 Err(RecvTimeoutError::Disconnected) => break self.explain_death(&step)?.into(),
                 Err(RecvTimeoutError::Timeout) => {}
             }
-            if started.elapsed() > time_limit {
-                let detail = format!("still running after {time_limit:?}");
+            let limit = if step.is_empty() { time_limit.max(TIME_TO_OPEN) } else { time_limit };
+            if stopwatch.is_past(limit, self.child.id()) {
+                let detail = format!("still running after {limit:?}");
                 break Failure::new(Kind::Timeout, &step, detail).into();
             }
         };

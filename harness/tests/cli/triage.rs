@@ -17,6 +17,7 @@ case $BUG in
 first) [ "$runs" = 1 ] && kill -SEGV $$ ;;
 odd) [ $((runs % 2)) = 1 ] && kill -SEGV $$ ;;
 stall) [ "$runs" = 1 ] && sleep 600 ;;
+slow) sleep 4 ;;
 hang) sleep 600 ;;
 message) printf 'Assertion ``` | # "\033 failed\n'; kill -ABRT $$ ;;
 *) grep -q -e "$BUG" "$1" && kill -SEGV $$ ;;
@@ -72,8 +73,16 @@ fn a_failure_counts_only_if_it_happens_again() {
         assert_eq!(folder.finding(bucket)["flaky"], true);
         assert!(folder.file_of(bucket, "report.md").contains("**Flaky:**"));
     }
-    let ran = mock().campaign("stall", "--profile const --count 1 --timeout 5s").exits(0);
-    assert!(ran.stdout.contains(" 0 findings"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_stalled_or_slow_case_is_no_hang() {
+    for bug in ["stall", "slow"] {
+        let folder = mock();
+        let ran = folder.campaign(bug, "--profile const --count 1 --timeout 3s").exits(0);
+        assert!(ran.stdout.contains(" 0 findings"), "{}", ran.stdout);
+        assert_eq!(folder.read("runs").len(), 2, "the first run passes the limit");
+    }
 }
 
 #[test]

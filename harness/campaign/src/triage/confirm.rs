@@ -9,6 +9,8 @@ use crate::{Job, Outcome, Pool};
 const RUNS_TO_AGREE: usize = 2;
 /// So many runs with no failure leave it unconfirmed.
 const RUNS_TO_GIVE_UP: usize = 4;
+/// A time-out is a hang if the case also outlasts so many times the limit.
+const LIMITS_FOR_A_SLOW_CASE: u32 = 3;
 
 /// How often a failure happens in a new worker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +21,7 @@ pub(super) enum Repeats {
 }
 
 pub(super) fn is_hang(outcome: &Outcome) -> bool {
-    outcome.failure().is_some_and(|failure| failure.kind == Kind::Timeout)
+    outcome.is(Kind::Timeout)
 }
 
 /// The outcome that stands for `job`, whose `first` run failed; `None` if the pool was stopped.
@@ -28,7 +30,9 @@ pub(super) fn confirm(
     job: &Job,
     mut first: Outcome,
 ) -> Result<Option<(Outcome, Repeats)>> {
-    // A time-out that happens once is a stalled machine, and not even a flaky finding.
+    // A case that ends this time is slow or met a stalled machine, and is not even a flaky finding.
+    let time_limit = pool.time_limit.saturating_mul(LIMITS_FOR_A_SLOW_CASE);
+    let pool = if is_hang(&first) { &Pool { time_limit, ..pool.clone() } } else { pool };
     if is_hang(&first) {
         let Some(second) = pool.attempt(&mut None, job)? else { return Ok(None) };
         if is_hang(&second) || second.failure().is_none() {

@@ -50,7 +50,7 @@ pub fn verdict_on(
     let mut file = file.context("cannot create a temporary file")?;
     file.write_all(bytes).context("cannot write a temporary file")?;
     let job = Job { case: Case::File(file.path().into()), target: target.clone() };
-    Ok(pool.run_job(worker, &job)?.map(|outcome| outcome.verdict))
+    Ok(pool.try_job(worker, &job)?.map(|outcome| outcome.verdict))
 }
 
 fn symptom(verdict: &Verdict) -> Option<Symptom> {
