@@ -107,7 +107,7 @@ impl Operands<'_> {
         Ok(if float.format() == format { float } else { float.convert(format)? })
     }
 
-    /// An operand of a function that rounds.
+    /// An operand of a function that rounds, or of a conversion, which can show more digits.
     #[inline]
     fn number(self, operand: usize, index: usize) -> Outcome<Float> {
         let float = self.float(operand, index)?;
@@ -133,7 +133,7 @@ impl Operands<'_> {
             }
             Function::Unary(UnaryOp::Not) => Ok(Value::from_bool(self.bits(0, index)? == 0)),
             Function::Unary(UnaryOp::Complement) => Ok(Value::Bits(!self.bits(0, index)?)),
-            Function::Convert(kind) if floating => Ok(convert_float(self.float(0, index)?, kind)?),
+            Function::Convert(kind) if floating => Ok(convert_float(self.number(0, index)?, kind)?),
             Function::Convert(kind) => {
                 Ok(convert_integer(self.bits(0, index)?, self.operation.kind, kind)?)
             }

@@ -162,7 +162,7 @@ impl Compiler<'_> {
         for (index, &(argument, place)) in outputs.iter().rev().enumerate() {
             let ty = self.unit[argument.expr].ty;
             if let (Some(from), Some(to)) = (argument.parameter_type.basic(), ty.basic()) {
-                self.convert(from, to.scalar, self.unit[argument.expr].span);
+                self.convert(from, to.scalar, false, self.unit[argument.expr].span);
             }
             let access = self.access(place, call.span);
             let instruction = match outputs.len() {

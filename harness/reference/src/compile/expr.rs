@@ -121,7 +121,8 @@ impl Compiler<'_> {
             ExprKind::Length(operand) => self.length(expr, operand),
             ExprKind::Convert(operand) => {
                 self.value(operand);
-                self.convert(basic(unit[operand].ty), basic(expr.ty).scalar, span);
+                let Expr { ty, is_constant, .. } = unit[operand];
+                self.convert(basic(ty), basic(expr.ty).scalar, is_constant, span);
             }
             ExprKind::Construct(operands) => self.construct(expr, &unit[operands]),
             ExprKind::Unary { op, operand } => {
@@ -168,8 +169,9 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn convert(&mut self, from: Basic, to: Kind, span: Span) {
+    pub(super) fn convert(&mut self, from: Basic, to: Kind, is_constant: bool, span: Span) {
         let operation = Operation::new(Function::Convert(to), &[from], from.with_scalar(to));
+        let operation = Operation { is_constant, ..operation };
         self.emit_if(from.scalar != to, Instruction::Compute(operation), span);
     }
 
@@ -218,7 +220,7 @@ impl Compiler<'_> {
         if operands.len() == 1 && first.is_matrix() && target.is_matrix() {
             self.value(operands[0]);
             let (size, first_rows) = (first.components(), usize::from(first.rows));
-            self.convert(first, target.scalar, span);
+            self.convert(first, target.scalar, expr.is_constant, span);
             push(self, false);
             push(self, true);
             let pick = |index: usize| match (index / rows, index % rows) {
@@ -236,7 +238,8 @@ impl Compiler<'_> {
             let used = ty.components().min(wanted - given);
             let surplus = (ty.components() - used) as u32;
             self.emit_if(surplus > 0, Instruction::Pop(surplus), span);
-            self.convert(Basic::vector(ty.scalar, used as u8), target.scalar, span);
+            let from = Basic::vector(ty.scalar, used as u8);
+            self.convert(from, target.scalar, self.unit[operand].is_constant, span);
             given += used;
         }
         if given < wanted && target.is_matrix() {
