@@ -10,6 +10,6 @@ mod image;
 mod machine;
 mod vulkan;
 
-pub use gl::{Api, Gl, GlProgram, GlShader, Linking};
+pub use gl::{Api, Gl, GlProgram, GlShader, Linking, Resource};
 pub use machine::{Device, DriverMachine, Memory};
 pub use vulkan::{Bindings, Vulkan};

@@ -5,6 +5,17 @@ use shakedown_oracles::{Failure, Kind, Observer, Oracle, Target, Verdict};
 
 use crate::own;
 
+/// Whether the specification leaves it to each linker to enforce this rule of Shakedown's.
+fn is_open(rule: &str, test: &ShaderTest) -> bool {
+    match rule {
+        // Another linker may have more locations, or need fewer.
+        "vertex-input-room" | "fragment-output-room" => true,
+        // Only GLSL ES says that the bindings of a block must match.
+        "block-binding" => !test.glsl_version().is_some_and(|version| version.is_es()),
+        _ => false,
+    }
+}
+
 /// The verdict on a run that stopped after `step`. The step is blamed for a wrong result only if
 /// the reference passes the same test.
 pub(crate) fn judge_run(
@@ -51,14 +62,34 @@ pub(crate) fn judge_link(
     test: &ShaderTest,
     step: &str,
 ) -> Result<(), Verdict> {
-    let rule = test.directives().find_map(|(_, directive)| match directive {
+    match (refusal, test.expects_link_error(), broken_rule(test)) {
+        (None, false, _) | (Some(_), true, _) => Ok(()),
+        (None, true, Some(rule)) if is_open(rule, test) => {
+            Err(Verdict::Inconclusive(format!("a program that breaks {rule} may link")))
+        }
+        (None, true, rule) => Err(accepted(rule, step)),
+        (Some(log), false, _) => Err(rejected(log, step)),
+    }
+}
+
+/// What a `breaks` line names.
+pub(crate) fn broken_rule(test: &ShaderTest) -> Option<&str> {
+    test.directives().find_map(|(_, directive)| match directive {
         Directive::Breaks(rule) => Some(rule.as_str()),
         _ => None,
-    });
-    match (refusal, test.expects_link_error()) {
-        (None, false) | (Some(_), true) => Ok(()),
-        (None, true) => Err(accepted(rule, step)),
-        (Some(log), false) => Err(rejected(log, step)),
+    })
+}
+
+/// The verdict on a step that refused one object of a program. Many rules of linking let a compiler
+/// give the error as soon as it can tell.
+pub(crate) fn judge_refused_object(
+    log: &str,
+    test: &ShaderTest,
+    step: &str,
+) -> Result<(), Verdict> {
+    match broken_rule(test) {
+        Some(_) if test.expects_link_error() => Ok(()),
+        _ => Err(refused_shader(log, test, step)),
     }
 }
 

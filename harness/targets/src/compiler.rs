@@ -4,20 +4,22 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use shakedown_cases::{
-    Command, CompileTest, Directive, Requirement, Section, ShaderTest, Stage, Version,
-};
+use shakedown_cases::{CompileTest, Directive, Requirement, Section, ShaderTest, Stage, Version};
 use shakedown_oracles::{Observer, Verdict};
 
+use crate::interface::{self, Reflector};
 use crate::modules::{self, Modules};
 use crate::own::Module;
 use crate::portable::Portable;
-use crate::tool::{self, Scratch};
+use crate::tool::{self, Ran, Scratch};
 use crate::{blame, gl};
 
 pub(crate) const INPUT: &str = "{input}";
 pub(crate) const OUTPUT: &str = "{output}";
 const STAGE: &str = "{stage}";
+/// The rules of linking that a compiler need not check, since it may be given any part of a
+/// pipeline, and shaders of several.
+const RULES_OF_THE_API: [&str; 2] = ["varying-unmatched", "compute-with-graphics"];
 
 /// A compiler's commands, each a program and its arguments. One that it lacks is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +31,8 @@ pub(crate) struct Compiler {
     pub(crate) check: Vec<String>,
     /// Gives OpenGL's verdict on a program.
     pub(crate) link: Vec<String>,
+    /// The options with which `link` also prints glslang's reflection.
+    pub(crate) reflect: Vec<String>,
     /// Turns a compute shader into SPIR-V for Vulkan.
     pub(crate) spirv: Vec<String>,
     /// The phrases by which it says that it lacks a feature.
@@ -51,6 +55,13 @@ impl Compiler {
             version: strings(&[program, "--version"]),
             check: strings(&[program, INPUT]),
             link: strings(&[program, "-l", INPUT]),
+            reflect: strings(&[
+                "-q",
+                "--reflect-all-block-variables",
+                "--reflect-separate-buffers",
+                "--reflect-strict-array-suffix",
+                "--reflect-basic-array-suffix",
+            ]),
             spirv: strings(&[program, "-V", INPUT, "-o", OUTPUT]),
             unsupported: strings(&[
                 "Missing functionality",
@@ -118,8 +129,6 @@ impl Compiler {
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
         meet(&test.requirements)?;
-        let is_verdict = |it: &Command| matches!(it, Command::Link { .. } | Command::Directive(_));
-        let only_links = test.script.iter().all(|step| is_verdict(&step.command));
         let case = match self.spirv[..] {
             [] => Err(Verdict::Skip("running a shader, with no `spirv` command".into())),
             _ => Portable::new(test, observer),
@@ -130,9 +139,12 @@ impl Compiler {
                 let outcome = modules.run(&case, &module, observer);
                 outcome.map_err(|stop| modules.blame(&case, stop, &self.step, observer))
             }
-            Err(_) if only_links => self.link_test(test, observer),
+            Err(_) if gl::only_links(test) => self.link_test(test, observer),
             // It must at least take the program.
             Err(skip) if self.spirv.is_empty() => self.check_each(test, observer).and(Err(skip)),
+            Err(skip) if test.shaders.len() > 1 && !self.link.is_empty() => {
+                self.link_test(test, observer).and(Err(skip))
+            }
             Err(skip) => Err(skip),
         }
     }
@@ -160,17 +172,36 @@ impl Compiler {
     }
 
     fn link_test(&self, test: &ShaderTest, observer: &mut dyn Observer) -> Result<(), Verdict> {
-        if test.directives().any(|(_, directive)| matches!(directive, Directive::Bind { .. })) {
-            return Err(Verdict::Skip("locations that an application binds".into()));
+        let binds = test.directives().any(|(_, it)| matches!(it, Directive::Bind { .. }));
+        match blame::broken_rule(test) {
+            Some(rule) if RULES_OF_THE_API.contains(&rule) => {
+                return Err(Verdict::Skip(format!("the rule {rule}, which is OpenGL's to check")));
+            }
+            None if test.expects_link_error() && binds => {
+                return Err(Verdict::Skip("locations that an application binds".into()));
+            }
+            None if test.expects_link_error() => self.check_each(test, observer)?,
+            _ => {}
         }
-        if test.expects_link_error() {
-            self.check_each(test, observer)?;
-        }
-        let scratch = Scratch::new()?;
+        let command = self.link_command(test);
+        let Ran { status, log } = self.run_for_log(
+            &command,
+            &test.shaders,
+            test.glsl_version(),
+            &Scratch::new()?,
+            observer,
+        )?;
+        let (messages, reflection) = interface::split_glslang_log(&log);
         let verdict =
-            self.run(&self.link, &test.shaders, test.glsl_version(), &scratch, observer)?;
+            Ran { status, log: messages.into() }.verdict(&self.unsupported, &self.step)?;
         blame::judge_link(verdict.err().as_deref(), test, &self.step)?;
-        gl::refuse_queries(test)
+        let list = |it| Ok(interface::in_glslang_reflection(reflection, it));
+        interface::compare(test, Reflector::Tool, &self.step, &list)
+    }
+
+    /// It prints the reflection too if the test says what that must be.
+    pub(crate) fn link_command(&self, test: &ShaderTest) -> Vec<String> {
+        [&self.link[..], if interface::is_stated(test) { &self.reflect } else { &[] }].concat()
     }
 
     /// Runs one of its commands, and returns its log if it refuses the shaders.
@@ -182,6 +213,18 @@ impl Compiler {
         scratch: &Scratch,
         observer: &mut dyn Observer,
     ) -> Result<Result<(), String>, Verdict> {
+        self.run_for_log(command, shaders, version, scratch, observer)?
+            .verdict(&self.unsupported, &self.step)
+    }
+
+    fn run_for_log(
+        &self,
+        command: &[String],
+        shaders: &[Section],
+        version: Option<Version>,
+        scratch: &Scratch,
+        observer: &mut dyn Observer,
+    ) -> Result<Ran, Verdict> {
         if command.is_empty() {
             return Err(Verdict::Skip("a test for which this compiler has no command".into()));
         }
@@ -194,7 +237,7 @@ impl Compiler {
         let words = expand(command, &inputs, &output(scratch).to_string_lossy());
         let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
         observer.step(&self.step);
-        scratch.run(&words)?.verdict(&self.unsupported, &self.step)
+        scratch.run(&words)
     }
 }
 

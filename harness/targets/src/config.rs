@@ -125,6 +125,9 @@ fn of_kind(kind: &str) -> Result<Target> {
 /// Takes the keys of a compiler out of `entry`.
 fn configure(compiler: &mut Compiler, entry: &mut Entry) -> Result<()> {
     let program = entry.program.take_if(|_| entry.kind != COMMAND);
+    if entry.link.is_some() {
+        compiler.reflect.clear();
+    }
     let keys: [(_, _, &[&str]); 4] = [
         ("version", entry.version.take(), &[]),
         ("check", entry.check.take(), &[INPUT]),

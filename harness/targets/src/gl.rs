@@ -7,10 +7,12 @@ use shakedown_cases::{
     Command, CompileTest, Directive, Interface, Requirement, Section, ShaderTest, Stage, Version,
     run_script,
 };
-use shakedown_drivers::{Api, DriverMachine, Gl, GlShader, Linking};
+use shakedown_drivers::{Api, DriverMachine, Gl, GlProgram, GlShader, Linking, Resource};
 use shakedown_oracles::{Observer, Verdict};
 
 use crate::blame;
+use crate::declared::Declarations;
+use crate::interface::{self, Reflector};
 
 /// The worker's one context. It is replaced when a test needs the other profile of desktop OpenGL.
 pub(crate) struct Context(Option<Gl>);
@@ -68,7 +70,7 @@ pub(crate) fn compile_test(
         meet(&[Requirement::Separable], |it| gl.meets(it))?;
     }
     observer.step("link");
-    let linked = gl.link(&[shader], &Linking { separable, ..Linking::default() });
+    let linked = gl.link([&shader], &Linking { separable, ..Linking::default() });
     blame::judge_compile_test(linked.map(drop), test, "link")
 }
 
@@ -80,31 +82,66 @@ pub(crate) fn shader_test(
     let gl = context.meeting(&test.requirements, &test.shaders)?;
     let linking = linking(gl, test)?;
     observer.step("compile");
-    let compile = |section: &Section| {
+    let mut shaders = Vec::new();
+    for section in &test.shaders {
         let shader = create(gl, section.stage)?;
-        let compiled = shader.compile(&with_version(section, test.glsl_version()));
-        compiled.map(|()| shader).map_err(|log| blame::refused_shader(&log, test, "compile"))
-    };
-    let shaders = test.shaders.iter().map(compile).collect::<Result<Vec<_>, _>>()?;
+        match shader.compile(&with_version(section, test.glsl_version())) {
+            Ok(()) => shaders.push((section.stage, shader)),
+            Err(log) => return blame::judge_refused_object(&log, test, "compile"),
+        }
+    }
     observer.step("link");
-    let linked = gl.link(&shaders, &linking);
-    let refusal = linked.as_ref().err().map(String::as_str);
-    blame::judge_link(refusal, test, "link")?;
-    let Ok(program) = linked else { return Ok(()) };
+    let linked = link(gl, test, &shaders, &linking);
+    if linked.is_err() && !test.expects_link_error() {
+        meet(&Declarations::of(test).limits(), |it| gl.meets(it))?;
+    }
+    blame::judge_link(linked.as_ref().err().map(String::as_str), test, "link")?;
+    let Ok(mut programs) = linked else { return Ok(()) };
+    interface::compare(test, Reflector::Driver, "link", &|it| resources(&programs, it))?;
+    if programs.len() > 1 && !only_links(test) {
+        return Err(Verdict::Skip("running several separable programs".into()));
+    }
     observer.step("run");
-    let outcome = run_script(&test.script, &mut DriverMachine::new(program));
-    outcome.map_err(|stop| blame::judge_run(test, stop, "run", observer))?;
-    refuse_queries(test)
+    let outcome = run_script(&test.script, &mut DriverMachine::new(programs.remove(0).1));
+    outcome.map_err(|stop| blame::judge_run(test, stop, "run", observer))
 }
 
-/// Skips a test that says more of a linked program than its verdict.
-pub(crate) fn refuse_queries(test: &ShaderTest) -> Result<(), Verdict> {
-    let mut directives = test.directives();
-    match directives.find(|it| matches!(it.1, Directive::Expect { .. } | Directive::Absent { .. }))
-    {
-        Some((line, directive)) => Err(Verdict::Skip(format!("`{directive}` on line {line}"))),
-        None => Ok(()),
-    }
+/// A program with its first and its last stage.
+type Linked<'a> = ([Stage; 2], GlProgram<'a>);
+
+/// One program, or with `SSO ENABLED` one for each stage. An error is the driver's log.
+fn link<'a>(
+    gl: &'a Gl,
+    test: &ShaderTest,
+    shaders: &[(Stage, GlShader)],
+    linking: &Linking,
+) -> Result<Vec<Linked<'a>>, String> {
+    let mut stages = Stage::ALL.to_vec();
+    stages.retain(|&stage| shaders.iter().any(|shader| shader.0 == stage));
+    let is_apart = test.requirements.contains(&Requirement::SeparateStages);
+    let link = |stages: &[Stage]| {
+        let own = shaders.iter().filter(|shader| stages.contains(&shader.0));
+        let program = gl.link(own.map(|shader| &shader.1), linking)?;
+        Ok(([stages[0], stages[stages.len() - 1]], program))
+    };
+    stages.chunks(if is_apart { 1 } else { Stage::ALL.len() }).map(link).collect()
+}
+
+/// OpenGL lists only the inputs of a program's first stage, and the outputs of its last.
+fn resources(programs: &[Linked], interface: Interface) -> Result<Option<Vec<Resource>>, String> {
+    let lists = programs.iter().filter(|([first, last], _)| match interface {
+        Interface::Inputs(stage) => stage == *first,
+        Interface::Outputs(stage) => stage == *last,
+        Interface::Globals(_) => false,
+        Interface::Uniforms | Interface::Buffers => true,
+    });
+    let lists = lists.map(|it| it.1.resources(interface)).collect::<Result<Vec<_>, _>>()?;
+    Ok((!lists.is_empty()).then(|| lists.concat()))
+}
+
+/// Whether the script does no more than say what linking gives.
+pub(crate) fn only_links(test: &ShaderTest) -> bool {
+    test.script.iter().all(|it| matches!(it.command, Command::Link { .. } | Command::Directive(_)))
 }
 
 /// A shader with no `#version` takes it from `[require]`.
@@ -134,13 +171,14 @@ fn create(gl: &Gl, stage: Stage) -> Result<GlShader<'_>, Verdict> {
     gl.shader(stage).ok_or_else(|| Verdict::Skip(format!("{stage} shaders on this context")))
 }
 
+pub(crate) fn is_separable(test: &ShaderTest) -> bool {
+    test.requirements
+        .iter()
+        .any(|it| matches!(it, Requirement::Separable | Requirement::SeparateStages))
+}
+
 fn linking<'a>(gl: &Gl, test: &'a ShaderTest) -> Result<Linking<'a>, Verdict> {
-    let is_apart = test.requirements.contains(&Requirement::SeparateStages);
-    if is_apart && test.shaders.iter().any(|it| it.stage != test.shaders[0].stage) {
-        return Err(Verdict::Skip("several separable programs".into()));
-    }
-    let separable = is_apart || test.requirements.contains(&Requirement::Separable);
-    let mut linking = Linking { separable, ..Linking::default() };
+    let mut linking = Linking { separable: is_separable(test), ..Linking::default() };
     for step in &test.script {
         let Command::Directive(Directive::Bind { interface, name, location }) = &step.command
         else {

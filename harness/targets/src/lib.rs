@@ -7,7 +7,9 @@
 mod blame;
 mod compiler;
 mod config;
+mod declared;
 mod gl;
+mod interface;
 mod modules;
 mod optimizer;
 mod own;

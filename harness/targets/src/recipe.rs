@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use shakedown_cases::{CompileTest, Requirement, Section, ShaderTest, Stage, TestFile, Version};
+use shakedown_cases::{
+    Command, CompileTest, Directive, Requirement, Section, ShaderTest, Stage, TestFile, Version,
+};
 use shakedown_drivers::{Api, Gl};
 use shakedown_oracles::{Failure, Kind};
 
@@ -12,11 +14,14 @@ use crate::own::{self, Module};
 use crate::portable::Portable;
 use crate::target::{self, Target};
 use crate::tool::Scratch;
-use crate::{gl, modules, optimizer};
+use crate::{gl, interface, modules, optimizer};
 
 const OUTPUT: &str = "output.spv";
 const DISPATCH: &str = "To see it, dispatch the module on Vulkan with the resources of the `[test]` \
     section, each at its binding in set 0. None of these tools runs a module.";
+const BEYOND_PIGLIT: &str = "The program is part of piglit, which ignores `# shakedown` lines. `bind` \
+    stands for `glBindAttribLocation` or `glBindFragDataLocation` before linking, `binding` is what \
+    `glGetUniformiv` gives, and `absent` says that `glGetProgramResourceIndex` finds nothing.";
 
 /// What a bug report says to do with its test file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -44,15 +49,8 @@ impl Recipe {
             target::Kind::Own(_) => {
                 recipe.run(&["shakedown", "test", &file, "--target", &target.name])
             }
-            target::Kind::Gl => recipe.piglit(&test, &file, ["", ""]),
-            target::Kind::Gles if Gl::open(Api::Es).is_ok_and(|gl| gl.is_stand_in()) => {
-                let file = match &test {
-                    TestFile::Shader(test) => recipe.for_desktop(test),
-                    _ => file,
-                };
-                recipe.piglit(&test, &file, ["", ""]);
-            }
-            target::Kind::Gles => recipe.piglit(&test, &file, ["_gles3", "_gles2"]),
+            target::Kind::Gl => recipe.piglit(&test, file, failure, Api::Core),
+            target::Kind::Gles => recipe.piglit(&test, file, failure, Api::Es),
             target::Kind::Compiler(compiler) => recipe.compiler(compiler, &test, &file, failure),
             target::Kind::Optimizer(program) => {
                 let input = recipe.assemble(target, "input", &plain_module(&test)?)?;
@@ -80,28 +78,46 @@ impl Recipe {
         self.commands.push(words.iter().map(|&word| word.to_owned()).collect());
     }
 
-    /// Adds a test of GLSL ES as piglit's desktop runner takes it, and returns the file's name.
-    fn for_desktop(&mut self, test: &ShaderTest) -> String {
-        let mut copy = test.clone();
-        for shader in &mut copy.shaders {
-            shader.source = gl::with_version(shader, test.glsl_version()).into_owned();
-        }
-        copy.requirements
-            .retain(|it| !matches!(it, Requirement::Context(_) | Requirement::Glsl(_)));
-        copy.requirements.insert(0, Requirement::Glsl(Version::desktop(450)));
-        let name = format!("piglit.{}", ShaderTest::EXTENSION);
-        self.files.push((name.clone(), copy.to_string()));
-        name
-    }
-
-    /// The suffixes are those of piglit's two programs for this API.
-    fn piglit(&mut self, test: &TestFile, file: &str, [runner, parser]: [&str; 2]) {
+    fn piglit(&mut self, test: &TestFile, file: String, failure: &Failure, api: Api) {
         self.environment.insert("PIGLIT_PLATFORM".into(), "surfaceless_egl".into());
         self.remark = Some("The program is part of piglit.".into());
-        let TestFile::Compile(CompileTest { expect_pass, check_link, requirements, .. }) = test
-        else {
-            return self.run(&[&format!("shader_runner{runner}"), file, "-auto", "-fbo"]);
-        };
+        let has_es = api == Api::Es && Gl::open(api).is_ok_and(|gl| !gl.is_stand_in());
+        match test {
+            TestFile::Shader(test) => self.shader_runner(test, file, failure, has_es),
+            TestFile::Compile(test) => self.parser_test(test, &file, has_es),
+            TestFile::Cfg(_) | TestFile::Source(_) => {}
+        }
+    }
+
+    /// The test gets a copy if it needs a query, which only the desktop runner has, or if only that
+    /// runner can be given its GLSL ES.
+    fn shader_runner(
+        &mut self,
+        test: &ShaderTest,
+        mut file: String,
+        failure: &Failure,
+        has_es: bool,
+    ) {
+        let query = interface::piglit_query(failure);
+        let is_es = test.glsl_version().is_some_and(|version| version.is_es());
+        let runs_on_es = has_es && query.is_none();
+        let mut copy = if is_es && !runs_on_es { for_desktop(test) } else { test.clone() };
+        copy.script.extend(query.map(|it| Command::Unsupported(it.into()).into()));
+        if copy != *test {
+            file = format!("piglit.{}", ShaderTest::EXTENSION);
+            self.files.push((file.clone(), copy.to_string()));
+        }
+        let binds = test.directives().any(|(_, it)| matches!(it, Directive::Bind { .. }));
+        if binds || failure.kind == Kind::WrongLink && query.is_none() {
+            self.remark = Some(BEYOND_PIGLIT.into());
+        }
+        let runner = if runs_on_es { "shader_runner_gles3" } else { "shader_runner" };
+        self.run(&[runner, &file, "-auto", "-fbo"]);
+    }
+
+    fn parser_test(&mut self, test: &CompileTest, file: &str, has_es: bool) {
+        let CompileTest { expect_pass, check_link, requirements, .. } = test;
+        let parser = if has_es { "_gles2" } else { "" };
         let mut words = vec![format!("glslparsertest{parser}")];
         words.extend(check_link.then(|| "--check-link".into()));
         words.extend([file, if *expect_pass { "pass" } else { "fail" }].map(str::to_owned));
@@ -135,7 +151,7 @@ impl Recipe {
             self.commands.extend(inputs.chunks(1).map(check));
         }
         if !compiler.link.is_empty() {
-            self.commands.push(compiler::expand(&compiler.link, &inputs, OUTPUT));
+            self.commands.push(compiler::expand(&compiler.link_command(test), &inputs, OUTPUT));
         }
     }
 
@@ -177,6 +193,17 @@ impl Recipe {
         self.files.push((text, listing));
         Some(binary)
     }
+}
+
+/// A test of GLSL ES as piglit's desktop runner takes it.
+fn for_desktop(test: &ShaderTest) -> ShaderTest {
+    let mut copy = test.clone();
+    for shader in &mut copy.shaders {
+        shader.source = gl::with_version(shader, test.glsl_version()).into_owned();
+    }
+    copy.requirements.retain(|it| !matches!(it, Requirement::Context(_) | Requirement::Glsl(_)));
+    copy.requirements.insert(0, Requirement::Glsl(Version::desktop(450)));
+    copy
 }
 
 /// Shakedown's SPIR-V at `-O0`.

@@ -55,6 +55,8 @@ struct Abilities {
     preprocesses: bool,
     /// It gives OpenGL's verdict on a shader.
     checks: bool,
+    /// Likewise on a program.
+    links: bool,
     /// It takes any IR, as SPIR-V.
     takes_ir: bool,
 }
@@ -68,7 +70,7 @@ impl Abilities {
             Profile::Preprocessor => self.preprocesses,
             Profile::Invalid => self.checks,
             Profile::Cfg => self.takes_ir,
-            Profile::Link => false,
+            Profile::Link => self.links,
         }
     }
 }
@@ -124,6 +126,7 @@ impl Session {
             runs_es: is_full,
             preprocesses: matches!(&source, Source::Compiler(it) if !it.spirv.is_empty()),
             checks: matches!(&source, Source::Compiler(it) if !it.check.is_empty()),
+            links: matches!(&source, Source::Compiler(it) if !it.link.is_empty()),
             takes_ir: matches!(source, Source::Optimizer(_)),
         };
         let description = Description::new(version, |profile| abilities.suffice_for(profile));
@@ -141,6 +144,7 @@ impl Session {
             runs_es,
             preprocesses: checks,
             checks,
+            links: runs_desktop || has(Version::es(320)),
             takes_ir: false,
         };
         let version = gl.description().to_owned();

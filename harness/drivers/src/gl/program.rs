@@ -25,8 +25,8 @@ pub struct Linking<'a> {
 
 /// A program that linked.
 pub struct GlProgram<'a> {
-    gl: &'a Gl,
-    name: glow::Program,
+    pub(super) gl: &'a Gl,
+    pub(super) name: glow::Program,
     /// Looked up on first use, since many programs are only linked.
     uniforms: Option<Uniforms<'a>>,
 }
@@ -50,7 +50,11 @@ impl Gl {
     }
 
     /// Links shaders that compiled. An error is the driver's log.
-    pub fn link(&self, shaders: &[GlShader], linking: &Linking) -> Result<GlProgram<'_>, String> {
+    pub fn link<'s>(
+        &self,
+        shaders: impl IntoIterator<Item = &'s GlShader<'s>>,
+        linking: &Linking,
+    ) -> Result<GlProgram<'_>, String> {
         let calls = &self.calls;
         // SAFETY: the context is current.
         let name = unsafe { calls.create_program() }?;
@@ -64,7 +68,7 @@ impl Gl {
         }
         // SAFETY: the context is current, and the shaders are its own.
         let is_linked = unsafe {
-            shaders.iter().for_each(|shader| calls.attach_shader(name, shader.name));
+            shaders.into_iter().for_each(|shader| calls.attach_shader(name, shader.name));
             for &(input, location) in &linking.vertex_inputs {
                 calls.bind_attrib_location(name, location, input);
             }

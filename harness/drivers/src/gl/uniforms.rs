@@ -156,15 +156,11 @@ impl<'a> Uniforms<'a> {
 
 /// Zeros for one of a program's buffers of atomic counters.
 fn counter_buffer(gl: &Gl, program: glow::Program, index: u32) -> Result<Buffer<'_>, Stop> {
-    type Query =
-        unsafe extern "system" fn(u32, u32, u32, i32, &[u32; 2], i32, &mut i32, &mut [u32; 2]);
     let target = glow::ATOMIC_COUNTER_BUFFER;
-    // SAFETY: this is the function's type. `glow` has it, but gives it no room for the answers.
-    let query: Query =
-        unsafe { gl.function("glGetProgramResourceiv") }.map_err(Stop::Unsupported)?;
-    let (properties, mut answers) = ([glow::BUFFER_BINDING, glow::BUFFER_DATA_SIZE], [0; 2]);
-    // SAFETY: the context is current, and both arrays have the length that is passed.
-    unsafe { query(program.0.get(), target, index, 2, &properties, 2, &mut 0, &mut answers) };
-    let [binding, size] = answers;
-    Buffer::new(gl, target, binding, &vec![0; size as usize])
+    let ask = |property| gl.resource_property(program, target, index, property);
+    let (Some(binding), Some(size)) = (ask(glow::BUFFER_BINDING), ask(glow::BUFFER_DATA_SIZE))
+    else {
+        return Err(Stop::Unsupported("asking for a program's atomic counters".into()));
+    };
+    Buffer::new(gl, target, binding.cast_unsigned(), &vec![0; size as usize])
 }

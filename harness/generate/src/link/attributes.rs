@@ -24,9 +24,13 @@ impl End {
         if self == Self::VertexInputs { "in" } else { "out" }
     }
 
-    /// `gl_MaxVertexAttribs` or `gl_MaxDrawBuffers`, at the least that OpenGL allows.
-    fn locations(self) -> u32 {
-        if self == Self::VertexInputs { 16 } else { 8 }
+    /// `gl_MaxVertexAttribs` or `gl_MaxDrawBuffers`, at the least that the API allows.
+    fn locations(self, is_es: bool) -> u32 {
+        match self {
+            Self::VertexInputs => 16,
+            Self::FragmentOutputs if is_es => 4,
+            Self::FragmentOutputs => 8,
+        }
     }
 }
 
@@ -79,13 +83,13 @@ impl Draft<'_, '_> {
         }
         self.used.ends.push(end);
         let (mut attributes, mut locations) = (Vec::new(), Vec::new());
+        let limit = end.locations(self.is_es);
         for _ in 0..self.choices.within(1..=MAX_VARIABLES) {
             attributes.push(self.attribute(end));
             // A `dvec4` may count twice towards the limit, and piglit binds nothing.
             let weight: u32 = attributes.iter().map(|one| one.ty.varying_locations()).sum();
-            let is_portable =
-                weight <= end.locations() && assign(&attributes, end.locations(), false).is_some();
-            match assign(&attributes, end.locations(), true) {
+            let is_portable = weight <= limit && assign(&attributes, limit, false).is_some();
+            match assign(&attributes, limit, true) {
                 Some(assigned) if is_portable => locations = assigned,
                 _ => drop(attributes.pop()),
             }
@@ -114,10 +118,17 @@ impl Draft<'_, '_> {
                 Basic::vector(scalar, self.choices.within(1..=4))
             }
         };
-        let length = self.choices.one_in(2).then(|| self.choices.within(1..=4).into());
-        let mut location =
-            |odds| self.choices.one_in(odds).then(|| self.choices.below(end.locations()));
-        let (explicit, bound) = (location(4), location(6));
+        // GLSL ES has no arrays as vertex inputs, and its outputs state their locations.
+        let (is_single, is_placed) = match end {
+            End::VertexInputs => (self.is_es, false),
+            End::FragmentOutputs => (false, self.is_es),
+        };
+        let is_array = !is_single && self.choices.one_in(2);
+        let length = is_array.then(|| self.choices.within(1..=4).into());
+        let limit = end.locations(self.is_es);
+        let mut location = |odds| self.choices.one_in(odds).then(|| self.choices.below(limit));
+        let (explicit, bound) =
+            if is_placed { (location(1), None) } else { (location(4), location(6)) };
         Attribute { name: self.name("a"), ty: Type::Basic(basic).array(length), explicit, bound }
     }
 
@@ -150,15 +161,15 @@ impl Draft<'_, '_> {
     }
 
     pub(super) fn two_locations(&mut self, end: End) {
-        let location = self.choices.below(end.locations() - 1);
+        let location = self.choices.below(end.locations(self.is_es) - 1);
         let first = self.vec4(None, Some(location));
         self.only(end, [Attribute { explicit: Some(location + 1), ..first.clone() }, first]);
     }
 
     /// An explicit location leaves two runs, and an array is one longer than the longer.
     pub(super) fn no_room(&mut self, end: End) {
-        let location = 1 + self.choices.below(end.locations() - 2);
-        let longest_run = location.max(end.locations() - 1 - location);
+        let location = 1 + self.choices.below(end.locations(self.is_es) - 2);
+        let longest_run = location.max(end.locations(self.is_es) - 1 - location);
         let pair = [self.vec4(None, Some(location)), self.vec4(Some(longest_run + 1), None)];
         self.only(end, pair);
     }

@@ -6,6 +6,8 @@ use crate::types::{Basic, Scalar};
 
 /// OpenGL promises 8 storage blocks to a stage. An array of blocks takes up to 3.
 const LAST_FIRST_BINDING: u32 = 4;
+/// OpenGL ES promises only 4 bindings for them.
+const LAST_FIRST_ES_BINDING: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum BlockFault {
@@ -127,7 +129,8 @@ impl Draft<'_, '_> {
             Some(BlockFault::InstanceName) => None,
             _ => self.choices.one_in(4).then_some(2),
         };
-        let is_bound = fault == Some(BlockFault::Binding) || self.choices.one_in(2);
+        let may_be_bound = !self.is_es || self.used.block_bindings <= LAST_FIRST_ES_BINDING;
+        let is_bound = fault == Some(BlockFault::Binding) || may_be_bound && self.choices.one_in(2);
         let mut block = Block {
             name: self.name("B"),
             is_buffer,
@@ -139,7 +142,7 @@ impl Draft<'_, '_> {
         };
         self.used.block_bindings += length.unwrap_or(1) + u32::from(fault.is_some());
         // A fault may move members, and so make an explicit offset a compile error.
-        let end = self.add_members(&mut block, fault.is_none());
+        let end = self.add_members(&mut block, fault.is_none() && !self.is_es);
         if fault == Some(BlockFault::MatrixLayout) {
             let matrix = Basic { scalar: Scalar::Float, columns: 3, rows: 3 };
             block.members.push(self.plain_member(Type::Basic(matrix)));

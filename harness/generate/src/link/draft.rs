@@ -5,7 +5,12 @@ use super::layouts::Layout;
 use super::types::Type;
 use crate::choices::Choices;
 
-const VERSION: &str = "#version 450\n";
+/// The `[require]` lines of each language, and what its objects start with.
+const DESKTOP: [&str; 2] = ["GLSL >= 4.50\n", "#version 450\n"];
+const ES: [&str; 2] = [
+    "GL ES >= 3.2\nGLSL ES >= 3.20\n",
+    "#version 320 es\nprecision highp float;\nprecision highp int;\n",
+];
 const MAX_OBJECTS_PER_STAGE: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,6 +71,11 @@ pub(super) struct Object {
 
 pub(super) struct Draft<'a, 'data> {
     pub(super) choices: Choices<'a, 'data>,
+    /// GLSL ES 3.20, or else GLSL 4.50.
+    pub(super) is_es: bool,
+    is_separable: bool,
+    pub(super) pipeline: &'static [Stage],
+    /// Those of `pipeline` that the program has. Only a separable one may lack some.
     pub(super) stages: &'static [Stage],
     pub(super) objects: Vec<Object>,
     /// The whole text of objects that take no part in other features.
@@ -80,7 +90,7 @@ pub(super) struct Draft<'a, 'data> {
 /// What the features have taken of the program's limited resources.
 #[derive(Default)]
 pub(super) struct Used {
-    /// The locations between each stage and the next.
+    /// The locations between each stage of the pipeline and the next.
     pub(super) varyings: [VaryingSpace; 4],
     pub(super) ends: Vec<End>,
     pub(super) uniform_locations: u32,
@@ -97,9 +107,22 @@ pub(super) struct VaryingSpace {
 }
 
 impl<'a, 'data> Draft<'a, 'data> {
-    pub(super) fn new(choices: Choices<'a, 'data>, stages: &'static [Stage]) -> Self {
+    pub(super) fn new(
+        mut choices: Choices<'a, 'data>,
+        pipeline: &'static [Stage],
+        is_es: bool,
+        is_separable: bool,
+    ) -> Self {
+        let mut stages = pipeline;
+        if is_separable {
+            stages = &stages[choices.below(stages.len() as u32) as usize..];
+            stages = &stages[..=choices.below(stages.len() as u32) as usize];
+        }
         Self {
             choices,
+            is_es,
+            is_separable,
+            pipeline,
             stages,
             objects: stages.iter().map(|&stage| Object::new(stage, "main".into())).collect(),
             loners: Vec::new(),
@@ -123,7 +146,7 @@ impl<'a, 'data> Draft<'a, 'data> {
     /// An object of `stage` that is not `taken`, which may be a new one.
     pub(super) fn object(&mut self, stage: Stage, taken: &[ObjectId]) -> ObjectId {
         let mut options: Vec<ObjectId> = self.objects_of(stage).collect();
-        let has_room = options.len() < MAX_OBJECTS_PER_STAGE;
+        let has_room = !self.is_es && options.len() < MAX_OBJECTS_PER_STAGE;
         options.retain(|object| !taken.contains(object));
         let new = self.objects.len();
         if has_room || options.is_empty() {
@@ -137,11 +160,16 @@ impl<'a, 'data> Draft<'a, 'data> {
         chosen
     }
 
-    /// From `least` to three different objects, of `stage` or else of any stages.
+    /// From `least` to three different objects, of `stage` or else of any stages. GLSL ES may have
+    /// fewer to give.
     pub(super) fn several(&mut self, stage: Option<Stage>, least: u8) -> Vec<ObjectId> {
         let mut objects = Vec::new();
         for _ in 0..self.choices.within(least..=3) {
-            let stage = stage.unwrap_or_else(|| self.any_stage());
+            let mut stages = stage.map_or(self.stages.to_vec(), |stage| vec![stage]);
+            let is_taken =
+                |stage| objects.iter().any(|&it: &ObjectId| self.objects[it].stage == stage);
+            stages.retain(|&stage| !self.is_es || !is_taken(stage));
+            let Some(stage) = self.choices.pick_any(&stages) else { break };
             objects.push(self.object(stage, &objects));
         }
         objects
@@ -184,7 +212,8 @@ impl<'a, 'data> Draft<'a, 'data> {
             .map(|object| (self.objects[object].stage, self.source(object)))
             .collect();
         sections.append(&mut self.loners);
-        let mut text = String::from("[require]\nGLSL >= 4.50\n");
+        let separable = if self.is_separable { "SEPARABLE PROGRAM ENABLED\n" } else { "" };
+        let mut text = format!("[require]\n{}{separable}", self.language()[0]);
         while !sections.is_empty() {
             let (stage, source) =
                 sections.remove(self.choices.below(sections.len() as u32) as usize);
@@ -213,13 +242,30 @@ impl<'a, 'data> Draft<'a, 'data> {
             if object.stage == Stage::Compute {
                 lines.push("buffer Result { float result; };".into());
             }
-            statements.push(object.stage.words()[2].into());
+            let ending = object.stage.words()[2];
+            if self.is_separable && !self.is_es && ending.contains("gl_Position") {
+                lines.push("out gl_PerVertex { vec4 gl_Position; };".into());
+            }
+            statements.push(ending.into());
         }
         if !statements.is_empty() {
             lines.push(if has_main { "float sum = 0.0;" } else { "float sum;" }.into());
             lines.push(format!("void {}() {{\n  {}\n}}", object.entry, statements.join("\n  ")));
         }
-        desktop_source(&lines.join("\n"))
+        self.whole_object(&lines.join("\n"))
+    }
+
+    fn language(&self) -> [&'static str; 2] {
+        if self.is_es { ES } else { DESKTOP }
+    }
+
+    fn whole_object(&self, code: &str) -> String {
+        format!("{}{code}\n", self.language()[1])
+    }
+
+    /// Adds an object that holds only `code`.
+    pub(super) fn loner(&mut self, stage: Stage, code: &str) {
+        self.loners.push((stage, self.whole_object(code)));
     }
 }
 
@@ -228,11 +274,6 @@ impl Object {
         let [structs, declarations, functions, statements] = Default::default();
         Self { stage, entry, structs, declarations, functions, statements }
     }
-}
-
-/// A whole object that holds `code`.
-pub(super) fn desktop_source(code: &str) -> String {
-    format!("{VERSION}{code}\n")
 }
 
 /// `layout(...)` and a space, with those of the `ids` that have a value; nothing if none has.

@@ -1,6 +1,6 @@
 //! Calls from one object to another, and objects that cannot be part of the program.
 
-use super::draft::{Draft, ObjectId, Stage, desktop_source};
+use super::draft::{Draft, ObjectId, Stage};
 use super::types::{SCALARS, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,7 +112,7 @@ impl Draft<'_, '_> {
 
     pub(super) fn second_main(&mut self) {
         let stage = self.any_stage();
-        self.loners.push((stage, desktop_source("void main() {}")));
+        self.loner(stage, "void main() {}");
     }
 
     pub(super) fn es_object(&mut self) {
@@ -121,7 +121,6 @@ impl Draft<'_, '_> {
     }
 
     pub(super) fn compute_object(&mut self) {
-        let source = desktop_source("layout(local_size_x = 1) in;\nvoid main() {}");
-        self.loners.push((Stage::Compute, source));
+        self.loner(Stage::Compute, "layout(local_size_x = 1) in;\nvoid main() {}");
     }
 }

@@ -1,6 +1,6 @@
 //! The layouts of whole stages, which any of their objects may declare.
 
-use super::draft::{Draft, Stage, desktop_source};
+use super::draft::{Draft, Stage};
 
 /// One setting of a stage.
 struct Setting {
@@ -81,12 +81,13 @@ impl Draft<'_, '_> {
         let index = self.choices.below(self.layouts.len() as u32) as usize;
         let Layout { setting, value, is_declared } = &mut self.layouts[index];
         *is_declared = true;
-        self.loners.push((setting.stage, desktop_source(&setting.declaration(*value + 1))));
+        let (stage, contradiction) = (setting.stage, setting.declaration(*value + 1));
+        self.loner(stage, &contradiction);
     }
 
     /// No primitive has five vertices.
     pub(super) fn contradict_primitive(&mut self) {
         let declaration = format!("in float {}[5];", self.name("v"));
-        self.loners.push((Stage::Geometry, desktop_source(&declaration)));
+        self.loner(Stage::Geometry, &declaration);
     }
 }

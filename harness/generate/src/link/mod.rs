@@ -19,36 +19,45 @@ use arbitrary::Unstructured;
 use crate::choices::Choices;
 use attributes::End;
 use draft::{Draft, Stage};
-use rules::{Feature, Needs, RULES};
+use rules::{Feature, Need, RULES};
 
 const MAX_FEATURES: u8 = 12;
 
 /// The valid features, with their weights.
-const FEATURES: [(Needs, u32, Feature); 11] = [
-    (Needs::Graphics, 6, |draft| draft.varying(None)),
-    (Needs::Graphics, 3, |draft| draft.attributes(End::VertexInputs)),
-    (Needs::Graphics, 2, |draft| draft.attributes(End::FragmentOutputs)),
-    (Needs::Graphics, 2, |draft| draft.packed_varyings(None)),
-    (Needs::Graphics, 1, |draft| draft.stray_output()),
-    (Needs::Nothing, 3, |draft| draft.calls(None)),
-    (Needs::Nothing, 3, |draft| draft.global(None)),
-    (Needs::Nothing, 1, |draft| draft.implicit_array(false)),
-    (Needs::Nothing, 3, |draft| draft.uniform(None)),
-    (Needs::Nothing, 1, |draft| draft.sampler(false)),
-    (Needs::Nothing, 4, |draft| draft.block(None)),
-];
+const FEATURES: [(&[Need], u32, Feature); 11] = {
+    use Need::{Desktop, Graphics, Has};
+    [
+        (&[Graphics], 6, |draft| draft.varying(None)),
+        (&[Has(Stage::Vertex)], 3, |draft| draft.attributes(End::VertexInputs)),
+        (&[Has(Stage::Fragment)], 2, |draft| draft.attributes(End::FragmentOutputs)),
+        (&[Desktop, Graphics], 2, |draft| draft.packed_varyings(None)),
+        (&[Desktop, Graphics], 1, |draft| draft.stray_output()),
+        (&[Desktop], 3, |draft| draft.calls(None)),
+        (&[Desktop], 3, |draft| draft.global(None)),
+        (&[Desktop], 1, |draft| draft.implicit_array(false)),
+        (&[], 3, |draft| draft.uniform(None)),
+        (&[], 1, |draft| draft.sampler(false)),
+        (&[], 4, |draft| draft.block(None)),
+    ]
+};
 
 /// The text of a `.shader_test` that only links. It states the verdict, and in `# shakedown` lines
 /// either the one rule that is broken or the interface of the linked program.
 pub fn link_test(input: &mut Unstructured) -> String {
     let mut choices = Choices(input);
-    let stages = choices.pick(&Stage::PIPELINES);
-    let mut draft = Draft::new(choices, stages);
+    let (is_es, is_broken) = (choices.one_in(4), choices.one_in(3));
+    let has_both_or_neither =
+        |it: &[Stage]| it.contains(&Stage::TessControl) == it.contains(&Stage::TessEvaluation);
+    let mut pipelines = Stage::PIPELINES.to_vec();
+    pipelines.retain(|pipeline| !is_es || has_both_or_neither(pipeline));
+    let pipeline = choices.pick(&pipelines);
+    let is_separable = !is_broken && pipeline.len() > 1 && choices.one_in(3);
+    let mut draft = Draft::new(choices, pipeline, is_es, is_separable);
     draft.choose_layouts();
     // The fault comes first, while there is room for it.
     let mut broken = None;
-    if draft.choices.one_in(3) {
-        let rules: Vec<_> = RULES.iter().filter(|rule| rule.1.is_met(&draft)).collect();
+    if is_broken {
+        let rules: Vec<_> = RULES.iter().filter(|rule| draft.meets(rule.1)).collect();
         let (name, _, fault) = draft.choices.pick(&rules);
         fault(&mut draft);
         broken = Some(*name);
@@ -58,7 +67,7 @@ pub fn link_test(input: &mut Unstructured) -> String {
             break;
         }
         let features = FEATURES
-            .map(|(needs, weight, feature)| (feature, weight * u32::from(needs.is_met(&draft))));
+            .map(|(needs, weight, feature)| (feature, weight * u32::from(draft.meets(needs))));
         let feature = draft.choices.weighted(features.into_iter());
         feature.expect("some features need nothing")(&mut draft);
     }

@@ -11,71 +11,80 @@ use super::varyings::{PackingFault, VaryingFault};
 /// Adds something to a program.
 pub(super) type Feature = fn(&mut Draft);
 
-/// What a feature asks of the program's stages.
+/// Something that a feature asks of the program.
 #[derive(Clone, Copy)]
-pub(super) enum Needs {
-    Nothing,
+pub(super) enum Need {
+    Desktop,
+    Es,
     Graphics,
-    Geometry,
+    Has(Stage),
+    /// GLSL ES has only one for each stage.
+    TwoObjects,
     /// A stage that has a layout of its own.
     Layouts,
 }
 
-impl Needs {
-    pub(super) fn is_met(self, draft: &Draft) -> bool {
-        match self {
-            Self::Nothing => true,
-            Self::Graphics => draft.stages.contains(&Stage::Vertex),
-            Self::Geometry => draft.stages.contains(&Stage::Geometry),
-            Self::Layouts => !draft.layouts.is_empty(),
-        }
+impl Draft<'_, '_> {
+    pub(super) fn meets(&self, needs: &[Need]) -> bool {
+        needs.iter().all(|need| match need {
+            Need::Desktop => !self.is_es,
+            Need::Es => self.is_es,
+            Need::Graphics => self.stages != [Stage::Compute],
+            Need::Has(stage) => self.stages.contains(stage),
+            Need::TwoObjects => !self.is_es || self.stages.len() > 1,
+            Need::Layouts => !self.layouts.is_empty(),
+        })
     }
 }
 
 #[rustfmt::skip]
-pub(super) const RULES: &[(&str, Needs, Feature)] = {
-    use Needs::{Geometry, Graphics, Layouts, Nothing};
+pub(super) const RULES: &[(&str, &[Need], Feature)] = {
+    use {End::{FragmentOutputs, VertexInputs}, Stage::Geometry};
+    use {PackingFault::Overlap, VaryingFault::OutputLocation};
+    use Need::{Desktop, Es, Graphics, Has, Layouts, TwoObjects};
     &[
-        ("function-undefined", Nothing, |draft| draft.calls(Some(CallFault::Undefined))),
-        ("function-in-other-stage", Graphics, |draft| draft.calls(Some(CallFault::OtherStage))),
-        ("function-defined-twice", Nothing, |draft| draft.calls(Some(CallFault::DefinedTwice))),
-        ("recursion", Nothing, |draft| draft.calls(Some(CallFault::Recursion))),
-        ("main-missing", Nothing, |draft| draft.remove_main()),
-        ("main-twice", Nothing, |draft| draft.second_main()),
-        ("global-type", Nothing, |draft| draft.global(Some(GlobalFault::Type))),
-        ("global-initializer", Nothing, |draft| draft.global(Some(GlobalFault::Value))),
-        ("global-computed-twice", Nothing, |draft| draft.global(Some(GlobalFault::Computed))),
-        ("array-index", Nothing, |draft| draft.implicit_array(true)),
-        ("uniform-type", Nothing, |draft| draft.uniform(Some(UniformFault::Type))),
-        ("uniform-initializer", Nothing, |draft| draft.uniform(Some(UniformFault::Value))),
-        ("uniform-location", Nothing, |draft| draft.uniform(Some(UniformFault::Location))),
-        ("uniform-overlap", Nothing, |draft| draft.uniform(Some(UniformFault::Overlap))),
-        ("sampler-binding", Nothing, |draft| draft.sampler(true)),
-        ("block-member-type", Nothing, |draft| draft.block(Some(BlockFault::MemberType))),
-        ("block-member-name", Nothing, |draft| draft.block(Some(BlockFault::MemberName))),
-        ("block-member-count", Nothing, |draft| draft.block(Some(BlockFault::MemberCount))),
-        ("block-member-offset", Nothing, |draft| draft.block(Some(BlockFault::MemberOffset))),
-        ("block-matrix-layout", Nothing, |draft| draft.block(Some(BlockFault::MatrixLayout))),
-        ("block-packing", Nothing, |draft| draft.block(Some(BlockFault::Packing))),
-        ("block-binding", Nothing, |draft| draft.block(Some(BlockFault::Binding))),
-        ("block-array-size", Nothing, |draft| draft.block(Some(BlockFault::ArraySize))),
-        ("block-instance-name", Nothing, |draft| draft.block(Some(BlockFault::InstanceName))),
-        ("varying-unmatched", Graphics, |draft| draft.varying(Some(VaryingFault::Unmatched))),
-        ("varying-type", Graphics, |draft| draft.varying(Some(VaryingFault::Type))),
-        ("output-type", Graphics, |draft| draft.varying(Some(VaryingFault::OutputType))),
-        ("output-location", Graphics, |draft| draft.varying(Some(VaryingFault::OutputLocation))),
-        ("varying-overlap", Graphics, |draft| draft.varying(Some(VaryingFault::Overlap))),
-        ("component-overlap", Graphics, |draft| draft.packed_varyings(Some(PackingFault::Overlap))),
-        ("component-type", Graphics, |draft| draft.packed_varyings(Some(PackingFault::Type))),
-        ("vertex-input-location", Graphics, |draft| draft.two_locations(End::VertexInputs)),
-        ("vertex-input-room", Graphics, |draft| draft.no_room(End::VertexInputs)),
-        ("fragment-output-location", Graphics, |draft| draft.two_locations(End::FragmentOutputs)),
-        ("fragment-output-room", Graphics, |draft| draft.no_room(End::FragmentOutputs)),
-        ("fragment-output-overlap", Graphics, |draft| draft.overlapping_colors()),
-        ("layout-missing", Layouts, |draft| draft.remove_layout()),
-        ("layout-conflict", Layouts, |draft| draft.contradict_layout()),
-        ("geometry-input-size", Geometry, |draft| draft.contradict_primitive()),
-        ("es-with-desktop", Graphics, |draft| draft.es_object()),
-        ("compute-with-graphics", Graphics, |draft| draft.compute_object()),
+        ("function-undefined", &[Desktop], |it| it.calls(Some(CallFault::Undefined))),
+        ("function-in-other-stage", &[Desktop, Graphics], |it| it.calls(Some(CallFault::OtherStage))),
+        ("function-defined-twice", &[Desktop], |it| it.calls(Some(CallFault::DefinedTwice))),
+        ("recursion", &[Desktop], |it| it.calls(Some(CallFault::Recursion))),
+        ("main-missing", &[], |it| it.remove_main()),
+        ("main-twice", &[Desktop], |it| it.second_main()),
+        ("global-type", &[Desktop], |it| it.global(Some(GlobalFault::Type))),
+        ("global-initializer", &[Desktop], |it| it.global(Some(GlobalFault::Value))),
+        ("global-computed-twice", &[Desktop], |it| it.global(Some(GlobalFault::Computed))),
+        ("array-index", &[Desktop], |it| it.implicit_array(true)),
+        ("uniform-type", &[TwoObjects], |it| it.uniform(Some(UniformFault::Type))),
+        ("uniform-initializer", &[Desktop], |it| it.uniform(Some(UniformFault::Value))),
+        ("uniform-precision", &[Es, TwoObjects], |it| it.two_precisions()),
+        ("uniform-location", &[TwoObjects], |it| it.uniform(Some(UniformFault::Location))),
+        ("uniform-overlap", &[TwoObjects], |it| it.uniform(Some(UniformFault::Overlap))),
+        ("sampler-binding", &[TwoObjects], |it| it.sampler(true)),
+        ("block-member-type", &[TwoObjects], |it| it.block(Some(BlockFault::MemberType))),
+        ("block-member-name", &[TwoObjects], |it| it.block(Some(BlockFault::MemberName))),
+        ("block-member-count", &[TwoObjects], |it| it.block(Some(BlockFault::MemberCount))),
+        ("block-member-offset", &[Desktop], |it| it.block(Some(BlockFault::MemberOffset))),
+        ("block-matrix-layout", &[TwoObjects], |it| it.block(Some(BlockFault::MatrixLayout))),
+        ("block-packing", &[TwoObjects], |it| it.block(Some(BlockFault::Packing))),
+        ("block-binding", &[TwoObjects], |it| it.block(Some(BlockFault::Binding))),
+        ("block-array-size", &[TwoObjects], |it| it.block(Some(BlockFault::ArraySize))),
+        ("block-instance-name", &[TwoObjects], |it| it.block(Some(BlockFault::InstanceName))),
+        ("varying-unmatched", &[Graphics], |it| it.varying(Some(VaryingFault::Unmatched))),
+        ("varying-type", &[Graphics], |it| it.varying(Some(VaryingFault::Type))),
+        ("varying-flat", &[Es, Graphics], |it| it.varying(Some(VaryingFault::Interpolation))),
+        ("output-type", &[Desktop, Graphics], |it| it.varying(Some(VaryingFault::OutputType))),
+        ("output-location", &[Desktop, Graphics], |it| it.varying(Some(OutputLocation))),
+        ("varying-overlap", &[Desktop, Graphics], |it| it.varying(Some(VaryingFault::Overlap))),
+        ("component-overlap", &[Desktop, Graphics], |it| it.packed_varyings(Some(Overlap))),
+        ("component-type", &[Desktop, Graphics], |it| it.packed_varyings(Some(PackingFault::Type))),
+        ("vertex-input-location", &[Desktop, Graphics], |it| it.two_locations(VertexInputs)),
+        ("vertex-input-room", &[Desktop, Graphics], |it| it.no_room(VertexInputs)),
+        ("fragment-output-location", &[Desktop, Graphics], |it| it.two_locations(FragmentOutputs)),
+        ("fragment-output-room", &[Desktop, Graphics], |it| it.no_room(FragmentOutputs)),
+        ("fragment-output-overlap", &[Desktop, Graphics], |it| it.overlapping_colors()),
+        ("layout-missing", &[Layouts], |it| it.remove_layout()),
+        ("layout-conflict", &[Desktop, Layouts], |it| it.contradict_layout()),
+        ("geometry-input-size", &[Desktop, Has(Geometry)], |it| it.contradict_primitive()),
+        ("es-with-desktop", &[Desktop, Graphics], |it| it.es_object()),
+        ("compute-with-graphics", &[Graphics], |it| it.compute_object()),
     ]
 };

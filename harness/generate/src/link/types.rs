@@ -123,7 +123,10 @@ impl fmt::Display for Type {
 
 impl Draft<'_, '_> {
     pub(super) fn basic(&mut self, scalars: &[Scalar]) -> Basic {
-        let scalar = self.choices.pick(scalars);
+        let scalar = match self.choices.pick(scalars) {
+            Scalar::Double if self.is_es => Scalar::Float,
+            scalar => scalar,
+        };
         if scalar.is_floating() && self.choices.one_in(3) {
             let (columns, rows) = (self.choices.within(2..=4), self.choices.within(2..=4));
             return Basic { scalar, columns, rows };

@@ -1,7 +1,7 @@
 //! Variables of the default uniform block, which all objects of a program share.
 
 use super::draft::{Draft, layout};
-use super::types::{SCALARS, Type};
+use super::types::{NUMBERS, SCALARS, Type};
 use crate::types::Scalar;
 
 /// Far below what OpenGL promises, so that the other uniforms always have room.
@@ -36,7 +36,8 @@ impl Draft<'_, '_> {
             let (mut name, mut ty) = (name.clone(), ty.clone());
             // One location is enough.
             let mut location = first.filter(|_| index == 0 || self.choices.one_in(2));
-            let mut last = if fault.is_none() { self.spelling_of_one() } else { None };
+            let mut last =
+                if fault.is_none() && !self.is_es { self.spelling_of_one() } else { None };
             match (fault, index) {
                 (Some(Value), 0 | 1) => last = Some(["0", "1"][index]),
                 (Some(UniformFault::Type), 1) => ty = self.near_miss(&ty),
@@ -51,6 +52,17 @@ impl Draft<'_, '_> {
             let initializer = last.map_or(String::new(), |last| format!(" = {}", ty.value(last)));
             self.define_structs(object, &ty);
             self.declare(object, format!("{layout}uniform {ty} {name}{initializer};"));
+            self.read(object, &name, &ty);
+        }
+    }
+
+    /// In GLSL ES, all stages must give a uniform the same precision.
+    pub(super) fn two_precisions(&mut self) {
+        let (name, ty) = (self.name("u"), Type::Basic(self.basic(NUMBERS)));
+        for (index, object) in self.several(None, 2).into_iter().enumerate() {
+            let precision =
+                if index == 0 { self.choices.pick(&["mediump", "lowp"]) } else { "highp" };
+            self.declare(object, format!("uniform {precision} {ty} {name};"));
             self.read(object, &name, &ty);
         }
     }

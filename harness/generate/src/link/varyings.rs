@@ -13,6 +13,8 @@ pub(super) enum VaryingFault {
     Unmatched,
     /// The input and the output differ in type.
     Type,
+    /// In GLSL ES, only one of the two is `flat`.
+    Interpolation,
     /// Two objects give one output different types.
     OutputType,
     /// Two objects give one output different locations.
@@ -51,9 +53,12 @@ impl Varying {
 }
 
 impl Draft<'_, '_> {
-    /// The index of a stage that has a next one.
+    /// The index in the pipeline of a stage that has a next one. The program has either or both.
     fn boundary(&mut self) -> usize {
-        self.choices.below(self.stages.len() as u32 - 1) as usize
+        let touches =
+            |&at: &usize| self.pipeline[at..at + 2].iter().any(|it| self.stages.contains(it));
+        let boundaries: Vec<_> = (0..self.pipeline.len() - 1).filter(touches).collect();
+        self.choices.pick(&boundaries)
     }
 
     fn room(&self, boundary: usize) -> u32 {
@@ -76,11 +81,15 @@ impl Draft<'_, '_> {
     }
 
     /// A varying with no location yet, and its near miss, that both fit `room`.
-    fn varying_within(&mut self, room: u32) -> (Varying, Type) {
+    fn varying_within(&mut self, room: u32, is_per_vertex: bool) -> (Varying, Type) {
         let is_block = self.choices.one_in(4);
+        // GLSL ES nests no arrays or structs here, and is unclear on an array for each vertex.
         let ty = match is_block {
             true => Type::Struct(self.name("V"), self.members(NUMBERS, 1)),
-            false => self.ty(NUMBERS, 2),
+            false => match self.ty(NUMBERS, if self.is_es { 1 } else { 2 }) {
+                Type::Array(element, _) if self.is_es && is_per_vertex => *element,
+                ty => ty,
+            },
         };
         let other = self.near_miss(&ty);
         if ty.varying_locations().max(other.varying_locations()) > room {
@@ -91,13 +100,17 @@ impl Draft<'_, '_> {
     }
 
     pub(super) fn varying(&mut self, fault: Option<VaryingFault>) {
-        use VaryingFault::{OutputLocation, OutputType, Overlap, Unmatched};
+        use VaryingFault::{Interpolation, OutputLocation, OutputType, Overlap, Unmatched};
         let boundary = self.boundary();
-        let (producer, consumer) = (self.stages[boundary], self.stages[boundary + 1]);
+        let (producer, consumer) = (self.pipeline[boundary], self.pipeline[boundary + 1]);
         let spare = u32::from(fault == Some(OutputLocation));
         let Some(room @ 1..) = self.room(boundary).checked_sub(spare) else { return };
-        let (mut output, near_miss) = self.varying_within(room);
-        output.is_patch = producer == Stage::TessControl && self.choices.one_in(3);
+        // With no room it is a `float`, which need not be flat.
+        let room = if fault == Some(Interpolation) { 0 } else { room };
+        let is_patch = producer == Stage::TessControl && room > 0 && self.choices.one_in(3);
+        let (output, near_miss) =
+            self.varying_within(room, consumer != Stage::Fragment && !is_patch);
+        let mut output = Varying { is_patch, ..output };
         let mut count = output.ty.varying_locations() + spare;
         if matches!(fault, Some(VaryingFault::Type | OutputType)) {
             count = count.max(near_miss.varying_locations());
@@ -122,9 +135,13 @@ impl Draft<'_, '_> {
                 input.ty = near_miss;
                 None
             }
+            Some(Interpolation) => {
+                input.interpolation = "flat ";
+                None
+            }
             Some(Unmatched) | None => None,
         };
-        if fault.is_none() && self.choices.one_in(8) {
+        if fault.is_none() && self.stages.contains(&consumer) && self.choices.one_in(8) {
             // An input that is not read needs no output.
             let object = self.object(consumer, &[]);
             self.declare_varying(object, "in", &input);
@@ -150,7 +167,8 @@ impl Draft<'_, '_> {
             input.name = self.name("v");
         }
         if !output.is_block && !output.is_patch && !output.ty.must_be_flat() {
-            input.interpolation = self.choices.pick(&["", "flat ", "noperspective ", "centroid "]);
+            let qualifiers = ["", "centroid ", "flat ", "noperspective "];
+            input.interpolation = self.choices.pick(&qualifiers[..if self.is_es { 2 } else { 4 }]);
         }
         input
     }
@@ -158,7 +176,7 @@ impl Draft<'_, '_> {
     /// Scalars and vectors, or arrays of them, that share their locations.
     pub(super) fn packed_varyings(&mut self, fault: Option<PackingFault>) {
         let boundary = self.boundary();
-        let (producer, consumer) = (self.stages[boundary], self.stages[boundary + 1]);
+        let (producer, consumer) = (self.pipeline[boundary], self.pipeline[boundary + 1]);
         let length = self.choices.one_in(3).then_some(2);
         if self.room(boundary) < length.unwrap_or(1) {
             return;
@@ -194,13 +212,14 @@ impl Draft<'_, '_> {
 
     /// An output that nothing uses, in an object without `main`. It survives unless it is a colour.
     pub(super) fn stray_output(&mut self) {
-        let index = self.choices.below(self.stages.len() as u32) as usize;
-        let stage = self.stages[index];
+        let main = self.choices.below(self.stages.len() as u32) as usize;
+        let stage = self.stages[main];
+        let index = self.pipeline.iter().take_while(|&&it| it != stage).count();
         if stage != Stage::Fragment && self.room(index) == 0 {
             return;
         }
         let varying = self.plain_varying(Type::vector(Scalar::Float, 4));
-        let object = self.object(stage, &[index]);
+        let object = self.object(stage, &[main]);
         self.declare_varying(object, "out", &varying);
         if stage == Stage::Fragment {
             self.directives.push(format!("absent {} {}", stage.interface("out"), varying.name));
@@ -212,6 +231,9 @@ impl Draft<'_, '_> {
 
     /// Declares an output in some objects of `stage`, and returns those.
     fn produce(&mut self, stage: Stage, output: &Varying, must_write: bool) -> Vec<ObjectId> {
+        if !self.stages.contains(&stage) {
+            return Vec::new();
+        }
         let objects = self.several(Some(stage), 1);
         for &object in &objects {
             let variable = self.declare_varying(object, "out", output);
@@ -230,6 +252,9 @@ impl Draft<'_, '_> {
     }
 
     fn consume(&mut self, stage: Stage, input: &Varying) {
+        if !self.stages.contains(&stage) {
+            return;
+        }
         for object in self.several(Some(stage), 1) {
             let variable = self.declare_varying(object, "in", input);
             self.read(object, &variable, &input.ty);

@@ -1,0 +1,106 @@
+//! What a test's shaders declare, as far as that settles what another linker must do with them.
+
+use std::collections::BTreeMap;
+
+use shakedown_cases::{Interface, Requirement, Section, ShaderTest, Stage};
+use shakedown_front::tree::{Packing, Storage, Type, Unit, Variable};
+use shakedown_syntax::Options;
+
+/// Each stage with its part in the names of OpenGL's limits.
+const STAGES: [(Stage, &str); 6] = [
+    (Stage::Vertex, "VERTEX"),
+    (Stage::TessControl, "TESS_CONTROL"),
+    (Stage::TessEvaluation, "TESS_EVALUATION"),
+    (Stage::Geometry, "GEOMETRY"),
+    (Stage::Fragment, "FRAGMENT"),
+    (Stage::Compute, "COMPUTE"),
+];
+
+/// One object's declaration of an input, an output, a uniform or a block.
+pub(crate) struct Declared {
+    stage: Stage,
+    interface: Interface,
+    /// A block goes by its block name.
+    name: String,
+    /// What the names of its parts start with in OpenGL.
+    pub(crate) prefixes: Vec<String>,
+    pub(crate) has_location: bool,
+    /// Only a block of uniforms or of buffer variables has one.
+    pub(crate) packing: Option<Packing>,
+    /// The product of its array sizes.
+    elements: u32,
+}
+
+/// Those of all objects.
+pub(crate) struct Declarations(Vec<Declared>);
+
+impl Declarations {
+    pub(crate) fn of(test: &ShaderTest) -> Self {
+        let of_object = |section: &Section| {
+            let mut options = Options::new(section.stage);
+            options.default_version = test.glsl_version().unwrap_or(options.default_version);
+            let (unit, _) = shakedown_front::analyze(&section.source, &options);
+            unit.globals.iter().filter_map(|&id| declared(&unit, &unit[id])).collect::<Vec<_>>()
+        };
+        Self(test.shaders.iter().flat_map(of_object).collect())
+    }
+
+    /// Those of the variable that a `# shakedown` line names, or names a part of.
+    pub(crate) fn find(&self, interface: Interface, name: &str) -> Vec<&Declared> {
+        let is_named = |it: &Declared| match interface {
+            Interface::Uniforms | Interface::Buffers => {
+                it.prefixes.iter().any(|it| it == root(name))
+            }
+            _ => it.name == name,
+        };
+        self.0.iter().filter(|it| it.interface == interface && is_named(it)).collect()
+    }
+
+    /// The storage blocks that they need. OpenGL promises most stages none.
+    pub(crate) fn limits(&self) -> Vec<Requirement> {
+        let in_stage = |(stage, word)| {
+            let blocks = self.0.iter().filter(|it| it.interface == Interface::Buffers);
+            let blocks = blocks.filter(|it| it.stage == stage).map(|it| (&it.name, it.elements));
+            let blocks: BTreeMap<_, _> = blocks.collect();
+            (word, blocks.into_values().fold(0, u32::saturating_add))
+        };
+        let counts = STAGES.map(in_stage);
+        let combined = counts.iter().map(|count| count.1).fold(0, u32::saturating_add);
+        let limit = |(word, minimum)| Requirement::Limit {
+            name: format!("GL_MAX_{word}_SHADER_STORAGE_BLOCKS"),
+            minimum,
+        };
+        counts.into_iter().chain([("COMBINED", combined)]).map(limit).collect()
+    }
+}
+
+/// A name in OpenGL, up to its first selector.
+pub(crate) fn root(name: &str) -> &str {
+    name.split(['.', '[']).next().unwrap_or(name)
+}
+
+fn declared(unit: &Unit, variable: &Variable) -> Option<Declared> {
+    let interface = match variable.storage {
+        Storage::In => Interface::Inputs(unit.stage),
+        Storage::Out => Interface::Outputs(unit.stage),
+        Storage::Uniform => Interface::Uniforms,
+        Storage::Buffer => Interface::Buffers,
+        _ => return None,
+    };
+    let (mut ty, mut elements) = (variable.ty, 1_u32);
+    while let Type::Array { element, length } = unit[ty] {
+        (ty, elements) = (element, elements.saturating_mul(length.unwrap_or(1)));
+    }
+    let block = match unit[ty] {
+        Type::Struct(id) if unit[id].is_block => Some(&unit[id]),
+        _ => None,
+    };
+    let name = unit.name(block.map_or(variable.name, |block| block.name)?).to_owned();
+    let prefixes = match block.filter(|_| variable.name.is_none()) {
+        Some(block) => block.fields.iter().map(|field| unit.name(field.name).into()).collect(),
+        None => vec![name.clone()],
+    };
+    let layout = variable.qualifiers.layout;
+    let (has_location, packing) = (layout.location.is_some(), layout.packing);
+    Some(Declared { stage: unit.stage, interface, name, prefixes, has_location, packing, elements })
+}

@@ -1,0 +1,223 @@
+//! Holds the `expect` and `absent` lines of a test against another linker's reflection, but only
+//! as far as the specification fixes the answer.
+
+use shakedown_cases::{Directive, Interface, Property, ShaderTest, Stage};
+use shakedown_drivers::Resource;
+use shakedown_front::tree::Packing;
+use shakedown_oracles::{Failure, Kind, Verdict};
+
+use crate::declared::{Declarations, Declared, root};
+use crate::gl::is_separable;
+
+/// The command of piglit's `shader_runner` that compares a property.
+const PIGLIT_QUERY: &str = "verify program_interface_query";
+/// The first heading of glslang's reflection.
+const GLSLANG_UNIFORMS: &str = "Uniform reflection:";
+
+/// Whose reflection it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reflector {
+    Driver,
+    /// OpenGL's rules for what is active do not bind it.
+    Tool,
+}
+
+/// The variables of an interface, or `None` if they cannot be listed. An error is a missing feature.
+type List<'a> = &'a dyn Fn(Interface) -> Result<Option<Vec<Resource>>, String>;
+
+/// Whether the test says more of the linked program than its verdict.
+pub(crate) fn is_stated(test: &ShaderTest) -> bool {
+    test.directives()
+        .any(|(_, it)| matches!(it, Directive::Expect { .. } | Directive::Absent { .. }))
+}
+
+pub(crate) fn compare(
+    test: &ShaderTest,
+    reflector: Reflector,
+    step: &str,
+    list: List,
+) -> Result<(), Verdict> {
+    if !is_stated(test) {
+        return Ok(());
+    }
+    let declarations = Declarations::of(test);
+    let mut lists: Vec<(Interface, Option<Vec<Resource>>)> = Vec::new();
+    for (line, directive) in test.directives() {
+        let (interface, name, properties) = match directive {
+            Directive::Expect { interface, name, properties } => {
+                (*interface, name, Some(properties))
+            }
+            Directive::Absent { interface, name } => (*interface, name, None),
+            _ => continue,
+        };
+        if lists.iter().all(|known| known.0 != interface) {
+            lists.push((interface, list(interface).map_err(Verdict::Skip)?));
+        }
+        let listed = lists.iter().find(|known| known.0 == interface);
+        let Some((_, Some(resources))) = listed else { continue };
+        let declared = declarations.find(interface, name);
+        let subject = Subject { test, reflector, interface, name, declared };
+        let difference = match properties {
+            Some(properties) => subject.expect(resources, properties),
+            None => subject.absent(resources),
+        };
+        if let Some(Difference { cause, saw }) = difference {
+            let failure = Failure::new(
+                Kind::WrongLink,
+                step,
+                format!("line {line}: `{directive}`, but {saw}"),
+            );
+            return Err(failure.caused_by(&format!("{} {cause}", noun(interface))).into());
+        }
+    }
+    Ok(())
+}
+
+/// The line for a script by which piglit sees a failure of [`compare`], if it has one.
+pub(crate) fn piglit_query(failure: &Failure) -> Option<&str> {
+    failure.detail.split('`').find(|part| part.starts_with(PIGLIT_QUERY))
+}
+
+fn noun(interface: Interface) -> &'static str {
+    match interface {
+        Interface::Inputs(_) => "input",
+        Interface::Outputs(_) => "output",
+        Interface::Globals(_) => "global",
+        Interface::Uniforms => "uniform",
+        Interface::Buffers => "buffer",
+    }
+}
+
+struct Difference {
+    /// For the signature.
+    cause: String,
+    /// What is so instead.
+    saw: String,
+}
+
+/// The variable that one line is about.
+struct Subject<'a> {
+    test: &'a ShaderTest,
+    reflector: Reflector,
+    interface: Interface,
+    name: &'a str,
+    declared: Vec<&'a Declared>,
+}
+
+impl Subject<'_> {
+    fn expect(&self, resources: &[Resource], properties: &[(Property, u32)]) -> Option<Difference> {
+        let Some(resource) = self.find(resources) else {
+            // Any query shows it.
+            let (property, value) = properties.first().copied().unwrap_or((Property::Location, 0));
+            let saw = format!("it is not listed{}", self.query(self.name, property, value));
+            return self.must_be_listed().then(|| Difference { cause: "missing".into(), saw });
+        };
+        properties.iter().filter(|it| self.is_fixed(it.0)).find_map(|&(property, expected)| {
+            let value = resource.get(property).filter(|&it| i64::from(it) != expected.into())?;
+            let query = self.query(&resource.name, property, expected);
+            let saw = format!("its {property} is {value}{query}");
+            Some(Difference { cause: property.to_string(), saw })
+        })
+    }
+
+    /// Whatever is declared may count as active.
+    fn absent(&self, resources: &[Resource]) -> Option<Difference> {
+        let is_surplus = self.declared.is_empty() && self.find(resources).is_some();
+        is_surplus.then(|| Difference { cause: "surplus".into(), saw: "it is listed".into() })
+    }
+
+    /// For an input or an output, that is its first part.
+    fn find<'r>(&self, resources: &'r [Resource]) -> Option<&'r Resource> {
+        if matches!(self.interface, Interface::Uniforms | Interface::Buffers) {
+            return resources.iter().find(|resource| resource.name == self.name);
+        }
+        let is_part = |resource: &&Resource| {
+            let root = root(&resource.name);
+            let is_own = root == self.name
+                || self.declared.iter().any(|it| it.prefixes.iter().any(|prefix| prefix == root));
+            is_own && resource.name.split('[').skip(1).all(|index| index.starts_with("0]"))
+        };
+        resources.iter().filter(is_part).min_by_key(|resource| resource.get(Property::Location))
+    }
+
+    fn has_standard_layout(&self) -> bool {
+        self.declared.iter().any(|it| matches!(it.packing, Some(Packing::Std140 | Packing::Std430)))
+    }
+
+    /// These are active even if nothing uses them: the members of blocks with a standard layout,
+    /// and what a separable program passes to or takes from another.
+    fn must_be_listed(&self) -> bool {
+        let is_always_active = match self.interface {
+            Interface::Inputs(Stage::Vertex) | Interface::Outputs(Stage::Fragment) => false,
+            Interface::Inputs(_) | Interface::Outputs(_) => {
+                is_separable(self.test) && !self.declared.is_empty()
+            }
+            _ => self.has_standard_layout(),
+        };
+        is_always_active && self.reflector == Reflector::Driver
+    }
+
+    fn is_fixed(&self, property: Property) -> bool {
+        let is_placed = self.declared.iter().any(|it| it.has_location);
+        let is_in_block = self.declared.iter().any(|it| it.packing.is_some());
+        let is_bound = self.test.directives().any(|(_, directive)| {
+            matches!(directive, Directive::Bind { interface, name, .. }
+                if *interface == self.interface && name == self.name)
+        });
+        match property {
+            Property::Location => is_placed || is_bound,
+            Property::Component => is_placed,
+            Property::Binding => !is_in_block,
+            // Outside a block, only an atomic counter has one.
+            Property::Offset => !is_in_block || self.has_standard_layout(),
+            // Elsewhere, unused elements may be trimmed.
+            Property::Length | Property::ArrayStride | Property::MatrixStride => {
+                self.has_standard_layout()
+            }
+        }
+    }
+
+    /// A line that says how to ask a driver with piglit, or nothing.
+    fn query(&self, name: &str, property: Property, value: u32) -> String {
+        let names = Resource::query_names(self.interface, property);
+        names.filter(|_| self.reflector == Reflector::Driver).map_or(
+            String::new(),
+            |[interface, property]| {
+                format!("\nIn piglit: `{PIGLIT_QUERY} {interface} {name} {property} {value}`")
+            },
+        )
+    }
+}
+
+/// glslang's messages, and its reflection.
+pub(crate) fn split_glslang_log(log: &str) -> (&str, &str) {
+    log.split_at(log.find(GLSLANG_UNIFORMS).unwrap_or(log.len()))
+}
+
+/// Reads lines such as `B.m[0]: offset 32, type 8b65, size 2, binding -1, arrayStride 32`.
+pub(crate) fn in_glslang_reflection(text: &str, interface: Interface) -> Option<Vec<Resource>> {
+    const KEYS: [(&str, Property); 4] = [
+        ("offset", Property::Offset),
+        ("size", Property::Length),
+        ("binding", Property::Binding),
+        ("arrayStride", Property::ArrayStride),
+    ];
+    let heading = match interface {
+        Interface::Uniforms => GLSLANG_UNIFORMS,
+        Interface::Buffers => "Buffer variable reflection:",
+        _ => return None,
+    };
+    let property = |field: &str| {
+        let (key, value) = field.split_once(' ')?;
+        let property = KEYS.iter().find(|row| row.0 == key)?.1;
+        // It prints -1 for a binding that no qualifier states, which is 0 in OpenGL.
+        let least = if property == Property::Binding { 0 } else { i32::MIN };
+        Some((property, value.parse::<i32>().ok()?.max(least)))
+    };
+    let resource = |line: &str| {
+        let (name, fields) = line.split_once(": ")?;
+        let properties = fields.split(", ").filter_map(property).collect();
+        Some(Resource { name: name.to_owned(), properties })
+    };
+    Some(text.split_once(heading)?.1.lines().skip(1).map_while(resource).collect())
+}
