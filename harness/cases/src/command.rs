@@ -1,9 +1,19 @@
 //! The commands of a `[test]` section, read and written.
 
+mod area;
+mod draw;
+mod texture;
+
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Directive, Pattern, Scalar, ScalarKind, Texture, TextureFormat, ValueType};
+pub use area::Area;
+pub use draw::{Draw, Topology};
+
+use crate::{
+    Directive, Scalar, ScalarKind, Setting, Texture, TextureFormat, TextureParameter,
+    TextureTarget, ValueType,
+};
 
 /// How a probe compares, with the observed value on the left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,39 +41,110 @@ impl fmt::Display for Comparison {
     }
 }
 
+/// What a framebuffer is bound for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FramebufferRole {
+    Both,
+    /// Drawing and clearing.
+    Draw,
+    /// Probing.
+    Read,
+}
+
 /// One command of a script. Offsets and sizes are in bytes.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     /// `link success` or `link error`.
-    Link { succeeds: bool },
+    Link {
+        succeeds: bool,
+    },
     /// `uniform TYPE NAME VALUES`: a default-block uniform, or a member of a uniform block.
-    Uniform { ty: ValueType, name: String, values: Vec<Scalar> },
+    Uniform {
+        ty: ValueType,
+        name: String,
+        values: Vec<Scalar>,
+    },
     /// `ubo array index N`: the element of an array of blocks that `uniform` sets from here on.
     BlockArrayIndex(u32),
     /// `ssbo BINDING SIZE`, filled with zeros.
-    CreateBuffer { binding: u32, size: u32 },
+    CreateBuffer {
+        binding: u32,
+        size: u32,
+    },
     /// `ssbo BINDING subdata TYPE OFFSET VALUE`.
-    WriteBuffer { binding: u32, offset: u32, value: Scalar },
+    WriteBuffer {
+        binding: u32,
+        offset: u32,
+        value: Scalar,
+    },
     /// `atomic counters N`.
     CreateCounters(u32),
-    /// `texture rgbw` or `texture integer`.
-    CreateTexture { unit: u32, texture: Texture },
+    /// `atomic counter buffer BINDING N`.
+    CreateCounterBuffer {
+        binding: u32,
+        count: u32,
+    },
+    /// `atomic counter BINDING INDEX VALUE`.
+    WriteCounter {
+        binding: u32,
+        index: u32,
+        value: u32,
+    },
+    /// `texture KIND UNIT ...`.
+    CreateTexture {
+        unit: u32,
+        texture: Texture,
+    },
+    /// `texparameter TARGET ...`, on the unit of the latest `texture` command.
+    TextureParameter(TextureTarget, TextureParameter),
     /// `image texture UNIT FORMAT`.
-    BindImage { unit: u32, format: TextureFormat },
-    /// `fb tex 2d UNIT`: pixel probes and `clear` use this texture from here on.
-    BindFramebuffer { unit: u32 },
+    BindImage {
+        unit: u32,
+        format: TextureFormat,
+    },
+    /// `fb tex 2d UNITS`, or with no units `fb winsys`. A probe reads the first texture.
+    BindFramebuffer {
+        role: FramebufferRole,
+        units: Vec<u32>,
+    },
     /// `clear color R G B A`.
     ClearColor([f32; 4]),
+    /// `clear depth DEPTH`.
+    ClearDepth(f32),
     /// `clear`.
     Clear,
     /// `tolerance R G B A`, for pixel probes.
     Tolerance([f32; 4]),
     /// `compute X Y Z`.
     Compute([u32; 3]),
+    Set(Setting),
+    Draw(Draw),
+    /// `hint ...` or `memory barrier ...`, kept as written. No result may depend on a hint, and
+    /// every machine finishes a draw or a dispatch before the next command.
+    NoEffect(String),
     /// `probe ssbo TYPE BINDING OFFSET COMPARISON VALUE`.
-    ProbeBuffer { binding: u32, offset: u32, comparison: Comparison, value: Scalar },
-    /// `probe rgb`, `probe rgba`, and with no position `probe all rgb` and `probe all rgba`.
-    ProbePixels { position: Option<[u32; 2]>, color: Vec<f32> },
+    ProbeBuffer {
+        binding: u32,
+        offset: u32,
+        comparison: Comparison,
+        value: Scalar,
+    },
+    /// `probe atomic counter INDEX COMPARISON VALUE`, at binding 0.
+    ProbeCounter {
+        index: u32,
+        comparison: Comparison,
+        value: u32,
+    },
+    /// A probe of three or four channels.
+    ProbePixels {
+        area: Area,
+        color: Vec<f32>,
+    },
+    /// `probe depth X Y DEPTH`.
+    ProbeDepth {
+        position: [u32; 2],
+        depth: f32,
+    },
     /// `# shakedown ...`, which concerns linking.
     Directive(Directive),
     /// Any other line, kept as written. It makes the test a skip.
@@ -87,16 +168,48 @@ impl<'a> Words<'a> {
         self.next(what, |word| word.parse().ok())
     }
 
-    fn scalar(&mut self, kind: ScalarKind) -> Result<Scalar, String> {
+    pub(crate) fn scalar(&mut self, kind: ScalarKind) -> Result<Scalar, String> {
         self.next(&format!("a value of type {kind}"), |word| Scalar::parse(kind, word))
     }
 
-    fn color(&mut self, channels: usize) -> Result<Vec<f32>, String> {
-        (0..channels).map(|_| Ok(self.scalar(ScalarKind::Float)?.to_f64() as f32)).collect()
+    /// Passes over the next word if it is `word`.
+    pub(crate) fn take(&mut self, word: &str) -> bool {
+        self.0.first() == Some(&word) && self.0.split_off_first().is_some()
     }
 
-    fn rgba(&mut self) -> Result<[f32; 4], String> {
-        self.color(4).map(|color| std::array::from_fn(|channel| color[channel]))
+    pub(crate) fn float(&mut self) -> Result<f32, String> {
+        Ok(self.scalar(ScalarKind::Float)?.to_f64() as f32)
+    }
+
+    pub(crate) fn floats<const N: usize>(&mut self) -> Result<[f32; N], String> {
+        self.several(Self::float)
+    }
+
+    fn several<const N: usize>(
+        &mut self,
+        read: impl Fn(&mut Self) -> Result<f32, String>,
+    ) -> Result<[f32; N], String> {
+        let mut values = [0.0; N];
+        for value in &mut values {
+            *value = read(self)?;
+        }
+        Ok(values)
+    }
+
+    /// Coordinates, which are not negative.
+    fn fractions<const N: usize>(&mut self) -> Result<[f32; N], String> {
+        let read = |word: &str| word.parse().ok().filter(|&at: &f32| at >= 0.0);
+        self.several(|words| words.next("a coordinate", read))
+    }
+
+    fn position(&mut self) -> Result<[u32; 2], String> {
+        Ok(self.fractions()?.map(|at| at as u32))
+    }
+
+    fn comparison(&mut self) -> Result<Comparison, String> {
+        self.next("a comparison such as ==", |word| {
+            COMPARISONS.iter().find(|row| row.1 == word).map(|row| row.0)
+        })
     }
 
     fn format(&mut self) -> Result<TextureFormat, String> {
@@ -107,8 +220,9 @@ impl<'a> Words<'a> {
 impl Command {
     /// Reads one line. Words past the last argument are ignored, as piglit ignores them.
     pub(crate) fn parse(line: &str) -> Result<Vec<Self>, String> {
-        // Only a texture's sizes have punctuation. Elsewhere a comma may be a decimal comma.
-        let punctuation = if line.starts_with("texture") { "(),;" } else { ";" };
+        // Only these have punctuation. Elsewhere a comma may be a decimal comma.
+        let has_lists = ["texture", "relative", "probe rect"].iter().any(|it| line.starts_with(it));
+        let punctuation = if has_lists { "(),;" } else { ";" };
         let separator = |c: char| c.is_whitespace() || punctuation.contains(c);
         let words: Vec<&str> = line.split(separator).filter(|word| !word.is_empty()).collect();
         if let ["ssbo", binding, "subdata", kind, rest @ ..] = &words[..]
@@ -141,17 +255,20 @@ impl Command {
                 Self::CreateBuffer { binding, size: rest.number("a size")? }
             }
             ["atomic", "counters", ..] => Self::CreateCounters(after(2).number("a count")?),
-            ["texture", pattern @ ("rgbw" | "integer"), unit, ..] if !unit.contains('D') => {
-                parse_texture(pattern == "integer", after(2))?
+            ["atomic", "counter", "buffer", ..] => {
+                let mut rest = after(3);
+                let binding = rest.number("a binding")?;
+                Self::CreateCounterBuffer { binding, count: rest.number("a count")? }
+            }
+            ["atomic", "counter", ..] => {
+                let mut rest = after(2);
+                let (binding, index) = (rest.number("a binding")?, rest.number("an index")?);
+                Self::WriteCounter { binding, index, value: rest.number("a value")? }
             }
             ["image", "texture", ..] => {
                 let mut rest = after(2);
                 Self::BindImage { unit: rest.number("a unit")?, format: rest.format()? }
             }
-            ["fb", "tex", "2d", _] => Self::BindFramebuffer { unit: after(3).number("a unit")? },
-            ["clear", "color", ..] => Self::ClearColor(after(2).rgba()?),
-            ["clear"] => Self::Clear,
-            ["tolerance", ..] => Self::Tolerance(after(1).rgba()?),
             ["compute", "group", ..] => return Ok(None),
             ["compute", ..] => {
                 let mut rest = after(1);
@@ -162,17 +279,49 @@ impl Command {
                 let Some(kind) = ScalarKind::from_name(kind) else { return Ok(None) };
                 parse_buffer_probe(kind, after(3))?
             }
-            ["probe", "all", channels @ ("rgb" | "rgba"), ..] => {
-                Self::ProbePixels { position: None, color: after(3).color(channels.len())? }
+            ["probe", "atomic", "counter", index, ..] if index != "buffer" => {
+                let mut rest = after(3);
+                let (index, comparison) = (rest.number("an index")?, rest.comparison()?);
+                Self::ProbeCounter { index, comparison, value: rest.number("a value")? }
             }
-            ["probe", channels @ ("rgb" | "rgba"), ..] => {
-                let mut rest = after(2);
-                let mut coordinate = || rest.number::<f32>("a coordinate").map(|at| at as u32);
-                let position = Some([coordinate()?, coordinate()?]);
-                Self::ProbePixels { position, color: rest.color(channels.len())? }
-            }
-            _ => return Ok(None),
+            _ => return Self::parse_drawing(words),
         }))
+    }
+
+    fn parse_drawing(words: &[&str]) -> Result<Option<Self>, String> {
+        let after = |count: usize| Words(&words[count..]);
+        Ok(match *words {
+            ["texture", kind, ..] => texture::parse(kind, after(2))?,
+            ["texparameter", target, name, ..] => TextureTarget::from_word(target)
+                .zip(TextureParameter::parse(name, after(3))?)
+                .map(|(target, parameter)| Self::TextureParameter(target, parameter)),
+            ["fb", "draw", ref rest @ ..] => parse_framebuffer(FramebufferRole::Draw, rest)?,
+            ["fb", "read", ref rest @ ..] => parse_framebuffer(FramebufferRole::Read, rest)?,
+            ["fb", ref rest @ ..] => parse_framebuffer(FramebufferRole::Both, rest)?,
+            ["clear", "color", ..] => Some(Self::ClearColor(after(2).floats()?)),
+            ["clear", "depth", ..] => Some(Self::ClearDepth(after(2).float()?)),
+            ["clear"] => Some(Self::Clear),
+            ["tolerance", ..] => Some(Self::Tolerance(after(1).floats()?)),
+            ["draw", ref rest @ ..] => Draw::parse(rest)?.map(Self::Draw),
+            ["hint", _, _] | ["memory", "barrier", _] => Some(Self::NoEffect(words.join(" "))),
+            ["probe", "depth", ..] => {
+                let mut rest = after(2);
+                Some(Self::ProbeDepth { position: rest.position()?, depth: rest.float()? })
+            }
+            ["probe" | "relative", ..] => area::parse_probe(words)?,
+            _ => Setting::parse(words)?.map(Self::Set),
+        })
+    }
+
+    /// Whether it compares a result with an expected value.
+    pub fn is_probe(&self) -> bool {
+        matches!(
+            self,
+            Self::ProbeBuffer { .. }
+                | Self::ProbeCounter { .. }
+                | Self::ProbePixels { .. }
+                | Self::ProbeDepth { .. }
+        )
     }
 }
 
@@ -187,27 +336,22 @@ fn parse_writes(binding: u32, kind: ScalarKind, mut words: Words) -> Result<Vec<
     Ok(writes)
 }
 
-fn parse_texture(integer: bool, mut words: Words) -> Result<Command, String> {
-    let unit = words.number("a unit")?;
-    let (width, height) = (words.number("a width")?, words.number("a height")?);
-    let pattern = if integer {
-        Pattern::Coordinates { blue: words.number("blue")?, alpha: words.number("alpha")? }
-    } else {
-        Pattern::Quadrants
+fn parse_framebuffer(role: FramebufferRole, words: &[&str]) -> Result<Option<Command>, String> {
+    let units = match words {
+        ["winsys"] => Vec::new(),
+        // A unit of -1 leaves an attachment empty.
+        ["tex", "2d", units @ ..] if !units.contains(&"-1") => {
+            let mut rest = Words(units);
+            (0..units.len().max(1)).map(|_| rest.number("a unit")).collect::<Result<_, _>>()?
+        }
+        _ => return Ok(None),
     };
-    let format = if words.0.is_empty() && !integer {
-        TextureFormat::from_qualifier("rgba8")
-    } else {
-        words.format()?
-    };
-    Ok(Command::CreateTexture { unit, texture: Texture { width, height, format, pattern } })
+    Ok(Some(Command::BindFramebuffer { role, units }))
 }
 
 fn parse_buffer_probe(kind: ScalarKind, mut words: Words) -> Result<Command, String> {
     let (binding, offset) = (words.number("a binding")?, words.number("an offset")?);
-    let comparison = words.next("a comparison such as ==", |word| {
-        COMPARISONS.iter().find(|row| row.1 == word).map(|row| row.0)
-    })?;
+    let comparison = words.comparison()?;
     let value = words.scalar(kind)?;
     // Ignoring it, as piglit does, would pass a value that was never checked.
     if words.scalar(kind).is_ok() {
@@ -217,11 +361,20 @@ fn parse_buffer_probe(kind: ScalarKind, mut words: Words) -> Result<Command, Str
 }
 
 /// Values with a space before each.
-struct Spaced<'a, T>(&'a [T]);
+pub(crate) struct Spaced<'a, T>(pub(crate) &'a [T]);
 
 impl<T: fmt::Display> fmt::Display for Spaced<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|value| write!(f, " {value}"))
+    }
+}
+
+/// Values in parentheses, with commas between them.
+struct Listed<'a, T>(&'a [T]);
+
+impl<T: fmt::Display> fmt::Display for Listed<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({})", self.0.iter().map(T::to_string).collect::<Vec<_>>().join(", "))
     }
 }
 
@@ -243,17 +396,25 @@ impl fmt::Display for Command {
                 write!(f, "ssbo {binding} subdata {} {offset} {value}", value.kind())
             }
             Self::CreateCounters(count) => write!(f, "atomic counters {count}"),
-            Self::CreateTexture { unit, texture: Texture { width, height, format, pattern } } => {
-                let size = format_args!("{unit} ({width}, {height})");
-                match pattern {
-                    Pattern::Quadrants => write!(f, "texture rgbw {size} {format}"),
-                    Pattern::Coordinates { blue, alpha } => {
-                        write!(f, "texture integer {size} ({blue}, {alpha}) {format}")
-                    }
-                }
+            Self::CreateCounterBuffer { binding, count } => {
+                write!(f, "atomic counter buffer {binding} {count}")
             }
+            Self::WriteCounter { binding, index, value } => {
+                write!(f, "atomic counter {binding} {index} {value}")
+            }
+            Self::CreateTexture { unit, texture } => texture::write(*unit, texture, f),
+            Self::TextureParameter(target, it) => write!(f, "texparameter {target} {it}"),
             Self::BindImage { unit, format } => write!(f, "image texture {unit} {format}"),
-            Self::BindFramebuffer { unit } => write!(f, "fb tex 2d {unit}"),
+            Self::BindFramebuffer { role, units } => {
+                let role = match role {
+                    FramebufferRole::Both => "",
+                    FramebufferRole::Draw => " draw",
+                    FramebufferRole::Read => " read",
+                };
+                let kind = if units.is_empty() { "winsys" } else { "tex 2d" };
+                write!(f, "fb{role} {kind}{}", Spaced(units))
+            }
+            Self::ClearDepth(depth) => write!(f, "clear depth {depth}"),
             Self::ClearColor(color) => write!(f, "clear color{}", Spaced(color)),
             Self::Clear => f.write_str("clear"),
             Self::Tolerance(color) => write!(f, "tolerance{}", Spaced(color)),
@@ -261,15 +422,17 @@ impl fmt::Display for Command {
             Self::ProbeBuffer { binding, offset, comparison, value } => {
                 write!(f, "probe ssbo {} {binding} {offset} {comparison} {value}", value.kind())
             }
-            Self::ProbePixels { position, color } => {
-                let channels = &"rgba"[..color.len()];
-                match position {
-                    Some([x, y]) => write!(f, "probe {channels} {x} {y}{}", Spaced(color)),
-                    None => write!(f, "probe all {channels}{}", Spaced(color)),
-                }
+            Self::ProbeCounter { index, comparison, value } => {
+                write!(f, "probe atomic counter {index} {comparison} {value}")
             }
+            Self::ProbePixels { area, color } => area.write_probe(color, f),
+            Self::ProbeDepth { position: [x, y], depth } => {
+                write!(f, "probe depth {x} {y} {depth}")
+            }
+            Self::Set(setting) => write!(f, "{setting}"),
+            Self::Draw(draw) => write!(f, "{draw}"),
             Self::Directive(directive) => write!(f, "{directive}"),
-            Self::Unsupported(line) => f.write_str(line),
+            Self::NoEffect(line) | Self::Unsupported(line) => f.write_str(line),
         }
     }
 }

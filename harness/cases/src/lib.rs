@@ -2,24 +2,33 @@
 //!
 //! This crate is unstable: depend on `shakedown` instead. It runs no compiler and no driver itself.
 
+mod canvas;
 mod command;
 mod config;
 mod directive;
 mod file;
+mod keyword;
 mod requirement;
 mod runner;
+mod sampling;
 mod scalar;
 mod shader_test;
+mod state;
 mod texture;
+mod vertex_data;
 
-pub use command::{Command, Comparison};
+pub use canvas::{Canvas, DrawCall, Rect, Surface, SurfaceFormat, Visit};
+pub use command::{Area, Command, Comparison, Draw, FramebufferRole, Topology};
 pub use config::{BrokenRule, CompileTest};
 pub use directive::{Directive, Interface, Property};
 pub use file::{ParseError, ReadError, TestFile, decode, read_text};
-pub use requirement::Requirement;
-pub use runner::{Machine, Observed, Stop, run_script};
+pub use requirement::{Requirement, Setup};
+pub use runner::{Machine, Observed, Sighting, Stop, run_scene, run_script, survey};
+pub use sampling::{CompareFunction, DepthMode, Filter, Sampling, TextureParameter, Wrap};
 pub use scalar::{Scalar, ScalarKind, ValueType};
-pub use shader_test::{Section, ShaderTest, Step};
+pub use shader_test::{Scene, Section, ShaderTest, Step};
 pub use shakedown_edits::CfgTest;
 pub use shakedown_syntax::{Stage, Version};
-pub use texture::{Pattern, Texture, TextureFormat};
+pub use state::{Capability, DrawState, LightVector, PolygonMode, Projection, Setting};
+pub use texture::{Pattern, Texture, TextureFormat, TextureTarget};
+pub use vertex_data::{Column, VertexData};

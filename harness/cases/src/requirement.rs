@@ -14,6 +14,18 @@ pub(crate) fn parse_version(text: &str) -> Option<Version> {
     Version::DESKTOP_NUMBERS.contains(&number).then(|| Version::desktop(number))
 }
 
+/// A line that says how to run a test, which any target can meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setup {
+    /// `SIZE WIDTH HEIGHT`, of the window.
+    Size([u32; 2]),
+    /// `depthbuffer`: the window has one.
+    DepthBuffer,
+    /// `rlimit BYTES`, which keeps a runaway compiler from the machine's memory. Every worker
+    /// has a limit of its own for that.
+    MemoryLimit(u64),
+}
+
 /// One thing that a test needs from its target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Requirement {
@@ -22,13 +34,20 @@ pub enum Requirement {
     /// `GLSL >= 4.50`, which is also the version of shaders with no `#version`.
     Glsl(Version),
     /// `GL_ARB_x`, or `!GL_ARB_x` when it must be absent.
-    Extension { name: String, present: bool },
+    Extension {
+        name: String,
+        present: bool,
+    },
     /// `INT GL_MAX_X >= 8`, with or without `INT`.
-    Limit { name: String, minimum: u32 },
+    Limit {
+        name: String,
+        minimum: u32,
+    },
     /// `SEPARABLE PROGRAM ENABLED`: the shaders form one separable program.
     Separable,
     /// `SSO ENABLED`: each stage is a separable program of its own.
     SeparateStages,
+    Setup(Setup),
     /// Any other line, kept as written.
     Other(String),
 }
@@ -48,6 +67,14 @@ impl Requirement {
             }
             ["SEPARABLE", "PROGRAM", "ENABLED"] => Self::Separable,
             ["SSO", "ENABLED"] => Self::SeparateStages,
+            ["SIZE", width, height] => match (width.parse(), height.parse()) {
+                (Ok(width), Ok(height)) => Self::Setup(Setup::Size([width, height])),
+                _ => other(),
+            },
+            ["depthbuffer"] => Self::Setup(Setup::DepthBuffer),
+            ["rlimit", bytes] => {
+                bytes.parse().map_or_else(|_| other(), |it| Self::Setup(Setup::MemoryLimit(it)))
+            }
             [word] if word.trim_start_matches('!').starts_with("GL_") => Self::extension(word),
             _ => other(),
         }
@@ -72,6 +99,9 @@ impl fmt::Display for Requirement {
             Self::Limit { name, minimum } => write!(f, "INT {name} >= {minimum}"),
             Self::Separable => f.write_str("SEPARABLE PROGRAM ENABLED"),
             Self::SeparateStages => f.write_str("SSO ENABLED"),
+            Self::Setup(Setup::Size([width, height])) => write!(f, "SIZE {width} {height}"),
+            Self::Setup(Setup::DepthBuffer) => f.write_str("depthbuffer"),
+            Self::Setup(Setup::MemoryLimit(bytes)) => write!(f, "rlimit {bytes}"),
             Self::Other(line) => f.write_str(line),
         }
     }

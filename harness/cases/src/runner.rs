@@ -1,13 +1,22 @@
 //! Runs a script on a machine and judges its probes.
 
+mod frames;
+mod judge;
+
 use std::collections::BTreeMap;
 
-use crate::{Command, Comparison, Scalar, ScalarKind, Step, Texture, TextureFormat, ValueType};
+use frames::Frames;
+use judge::{Tally, judge, judge_pixel};
+
+use crate::{
+    Area, Canvas, Command, DrawState, Rect, Scalar, ScalarKind, Scene, Step, TextureFormat,
+    ValueType,
+};
 
 /// The largest buffer that a script may create, in bytes.
 const MAX_BUFFER_SIZE: u32 = 1 << 24;
-/// The most texels that one texture may have.
-const MAX_TEXELS: u64 = 1 << 20;
+/// The most counters in one buffer.
+const MAX_COUNTERS: u32 = 1 << 14;
 /// Bindings and units are below this.
 const MAX_BINDINGS: u32 = 96;
 /// piglit's tolerance for pixel probes.
@@ -74,31 +83,71 @@ pub trait Machine {
     /// A texel of an image with a floating-point or normalised format.
     fn read_texel(&self, unit: u32, position: [u32; 2]) -> [Observed; 4];
     fn dispatch(&mut self, groups: [u32; 3]) -> Result<(), Stop>;
+    /// What it draws with.
+    fn canvas(&mut self) -> Result<&mut dyn Canvas, Stop> {
+        Err(Stop::Unsupported("drawing and probing the window on this target".into()))
+    }
+    /// Creates a buffer of `count` atomic counters, all 0. A machine that keeps no counters between
+    /// commands leaves this and the next two as they are.
+    fn create_counters(&mut self, _binding: u32, _count: u32) {}
+    fn write_counter(&mut self, _binding: u32, _index: u32, _value: u32) -> Result<(), Stop> {
+        Err(Stop::Unsupported("setting an atomic counter on this target".into()))
+    }
+    fn read_counter(&self, _binding: u32, _index: u32) -> Result<Observed, Stop> {
+        Err(Stop::Unsupported("probing an atomic counter on this target".into()))
+    }
 }
 
 /// Runs `script` on a program that linked. An open probe does not end the run, since a later one
 /// may still fail.
-pub fn run_script(script: &[Step], machine: &mut dyn Machine) -> Result<(), Stop> {
-    let mut runner = Runner {
-        machine,
-        buffer_sizes: BTreeMap::new(),
-        textures: BTreeMap::new(),
-        framebuffer: None,
-        clear_color: None,
-        tolerance: [DEFAULT_TOLERANCE; 4],
-        block_element: 0,
-    };
-    let mut outcome = Ok(());
-    for step in script {
-        match runner.run(&step.command).map_err(|stop| locate(stop, step)) {
-            Ok(()) => {}
-            Err(open @ Stop::Inconclusive(_)) if !matches!(step.command, Command::Compute(_)) => {
-                outcome = outcome.and(Err(open));
-            }
-            Err(stop) => return Err(stop),
-        }
+pub fn run_scene(scene: Scene, script: &[Step], machine: &mut dyn Machine) -> Result<(), Stop> {
+    let mut runner = Runner::new(scene, machine);
+    let mut tally = Tally::default();
+    for (index, step) in script.iter().enumerate() {
+        let outcome = runner.run(&step.command, &script[index + 1..]);
+        let outcome = outcome.map_err(|stop| locate(stop, step));
+        if step.command.is_probe() { tally.add(outcome) } else { outcome }?;
     }
-    outcome
+    tally.outcome()
+}
+
+/// [`run_scene`] with piglit's usual window and no vertex data.
+pub fn run_script(script: &[Step], machine: &mut dyn Machine) -> Result<(), Stop> {
+    run_scene(Scene::default(), script, machine)
+}
+
+/// Pixels of one value that a probe has read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sighting {
+    /// The probe's index in the script.
+    pub step: usize,
+    pub area: Rect,
+    /// For `probe depth`, the depth is the first channel.
+    pub color: [Observed; 4],
+}
+
+/// Runs a script as [`run_scene`] does, but judges no probe: it tells what those of pixels see.
+pub fn survey(
+    scene: Scene,
+    script: &[Step],
+    machine: &mut dyn Machine,
+) -> Result<Vec<Sighting>, Stop> {
+    let mut runner = Runner::new(scene, machine);
+    let mut sightings = Vec::new();
+    for (index, step) in script.iter().enumerate() {
+        let mut note = |area, color: &[Observed; 4]| {
+            sightings.push(Sighting { step: index, area, color: color.clone() });
+            Ok(())
+        };
+        let outcome = match &step.command {
+            Command::ProbePixels { area, .. } => runner.read_colors(*area, &mut note),
+            Command::ProbeDepth { position, .. } => runner.read_depth(*position, &mut note),
+            probe if probe.is_probe() => Ok(()),
+            command => runner.run(command, &script[index + 1..]),
+        };
+        outcome.map_err(|stop| locate(stop, step))?;
+    }
+    Ok(sightings)
 }
 
 fn locate(stop: Stop, step: &Step) -> Stop {
@@ -122,19 +171,34 @@ fn check_binding(binding: u32) -> Result<(), Stop> {
 
 struct Runner<'a> {
     machine: &'a mut dyn Machine,
+    scene: Scene<'a>,
     buffer_sizes: BTreeMap<u32, u32>,
-    textures: BTreeMap<u32, &'a Texture>,
-    framebuffer: Option<u32>,
-    clear_color: Option<[f32; 4]>,
+    counter_counts: BTreeMap<u32, u32>,
+    frames: Frames<'a>,
+    state: DrawState,
     tolerance: [f32; 4],
     block_element: u32,
 }
 
 impl<'a> Runner<'a> {
-    fn run(&mut self, command: &'a Command) -> Result<(), Stop> {
+    fn new(scene: Scene<'a>, machine: &'a mut dyn Machine) -> Self {
+        Self {
+            machine,
+            scene,
+            buffer_sizes: BTreeMap::new(),
+            counter_counts: BTreeMap::new(),
+            frames: Frames::default(),
+            state: DrawState::default(),
+            tolerance: [DEFAULT_TOLERANCE; 4],
+            block_element: 0,
+        }
+    }
+
+    /// `later` is the rest of the script.
+    fn run(&mut self, command: &'a Command, later: &[Step]) -> Result<(), Stop> {
         match *command {
-            // The caller has judged linking, and counters matter only to shaders that use them.
-            Command::Link { .. } | Command::Directive(_) | Command::CreateCounters(_) => {}
+            // The caller has judged linking.
+            Command::Link { .. } | Command::Directive(_) | Command::NoEffect(_) => {}
             Command::Uniform { ty, ref name, ref values } => {
                 self.machine.set_uniform(name, self.block_element, ty, values)?;
             }
@@ -151,30 +215,51 @@ impl<'a> Runner<'a> {
                 self.check_access(binding, offset, value.kind())?;
                 self.machine.write_buffer(binding, offset, value);
             }
+            Command::CreateCounters(count) => self.create_counters(0, count)?,
+            Command::CreateCounterBuffer { binding, count } => {
+                self.create_counters(binding, count)?
+            }
+            Command::WriteCounter { binding, index, value } => {
+                self.check_counter(binding, index)?;
+                self.machine.write_counter(binding, index, value)?;
+            }
+            Command::TextureParameter(target, parameter) => {
+                self.set_parameter(target, parameter)?
+            }
             Command::CreateTexture { unit, ref texture } => self.create_texture(unit, texture)?,
             Command::BindImage { unit, ref format } => {
-                if self.texture(unit)?.format != *format {
+                if self.bind_image(unit)?.format != *format {
                     return Err(Stop::Unsupported(
                         "an image in another format than its texture".into(),
                     ));
                 }
             }
-            Command::BindFramebuffer { unit } => {
-                if self.texture(unit)?.format.kind() != ScalarKind::Float {
-                    return Err(Stop::Unsupported("an integer texture as the framebuffer".into()));
-                }
-                self.framebuffer = Some(unit);
-            }
-            Command::ClearColor(color) => self.clear_color = Some(color),
+            Command::BindFramebuffer { role, ref units } => self.bind_framebuffer(role, units)?,
+            Command::ClearColor(color) => self.frames.clear_color = Some(color),
+            Command::ClearDepth(depth) => self.frames.clear_depth = Some(depth),
             Command::Clear => self.clear()?,
             Command::Tolerance(tolerance) => self.tolerance = tolerance,
             Command::Compute(groups) => self.machine.dispatch(groups)?,
+            Command::Set(ref setting) => {
+                self.state.change(setting, self.draw_size()).map_err(Stop::BadScript)?;
+            }
+            Command::Draw(draw) => self.draw(draw, later)?,
             Command::ProbeBuffer { binding, offset, comparison, value } => {
                 self.check_access(binding, offset, value.kind())?;
                 let observed = self.machine.read_buffer(binding, offset, value.kind());
                 judge(&observed, comparison, value.to_f64())?;
             }
-            Command::ProbePixels { position, ref color } => self.probe_pixels(position, color)?,
+            Command::ProbeCounter { index, comparison, value } => {
+                self.check_counter(0, index)?;
+                judge(&self.machine.read_counter(0, index)?, comparison, value.into())?;
+            }
+            Command::ProbePixels { area, ref color } => self.probe_pixels(area, color)?,
+            Command::ProbeDepth { position, depth } => {
+                let tolerance = [DEFAULT_TOLERANCE; 4];
+                self.read_depth(position, &mut |_, it| {
+                    judge_pixel(it, &[depth], tolerance, position)
+                })?;
+            }
             Command::Unsupported(ref line) => return Err(Stop::Unsupported(format!("`{line}`"))),
         }
         Ok(())
@@ -190,92 +275,29 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn create_texture(&mut self, unit: u32, texture: &'a Texture) -> Result<(), Stop> {
-        check_binding(unit)?;
-        let texels = u64::from(texture.width) * u64::from(texture.height);
-        require((1..=MAX_TEXELS).contains(&texels), || {
-            format!("a texture has from 1 to {MAX_TEXELS} texels")
-        })?;
-        require(texture.pattern_fits_format(), || {
-            "`texture rgbw` takes no integer format, `texture integer` only 32-bit signed ones"
-                .into()
-        })?;
-        self.textures.insert(unit, texture);
-        let size = [texture.width, texture.height];
-        self.machine.set_image(unit, size, &texture.format, &mut texture.texels())
-    }
-
-    fn texture(&self, unit: u32) -> Result<&'a Texture, Stop> {
-        let missing = || Stop::BadScript(format!("no `texture` command has filled unit {unit}"));
-        self.textures.get(&unit).copied().ok_or_else(missing)
-    }
-
-    /// Clearing the window changes nothing that a script can probe.
-    fn clear(&mut self) -> Result<(), Stop> {
-        let (Some(unit), Some(color)) = (self.framebuffer, self.clear_color) else { return Ok(()) };
-        let Texture { width, height, format, .. } = self.texture(unit)?;
-        let mut texels = (0..width * height).map(|_| color.map(Scalar::Float));
-        self.machine.set_image(unit, [*width, *height], format, &mut texels)
-    }
-
-    fn probe_pixels(&self, position: Option<[u32; 2]>, color: &[f32]) -> Result<(), Stop> {
-        let Some(unit) = self.framebuffer else {
-            return Err(Stop::Unsupported("probing the window, with no `fb tex 2d`".into()));
-        };
-        let &Texture { width, height, .. } = self.texture(unit)?;
-        let Some([x, y]) = position else {
-            return (0..width * height).try_for_each(|index| {
-                self.probe_pixel(unit, [index % width, index / width], color)
-            });
-        };
-        require(x < width && y < height, || format!("the framebuffer is {width} by {height}"))?;
-        self.probe_pixel(unit, [x, y], color)
-    }
-
-    fn probe_pixel(&self, unit: u32, [x, y]: [u32; 2], color: &[f32]) -> Result<(), Stop> {
-        let texel = self.machine.read_texel(unit, [x, y]);
-        for (channel, &expected) in color.iter().enumerate() {
-            let (expected, tolerance) = (f64::from(expected), f64::from(self.tolerance[channel]));
-            judge(&texel[channel], Comparison::GreaterOrEqual, expected - tolerance)
-                .and_then(|()| {
-                    judge(&texel[channel], Comparison::LessOrEqual, expected + tolerance)
-                })
-                .map_err(|stop| match stop {
-                    Stop::Mismatch(saw) => {
-                        let channel = ["red", "green", "blue", "alpha"][channel];
-                        Stop::Mismatch(format!("{saw} as {channel} of pixel ({x}, {y})"))
-                    }
-                    other => other,
-                })?;
-        }
+    fn create_counters(&mut self, binding: u32, count: u32) -> Result<(), Stop> {
+        check_binding(binding)?;
+        require(count <= MAX_COUNTERS, || format!("the limit is {MAX_COUNTERS} counters"))?;
+        self.counter_counts.insert(binding, count);
+        self.machine.create_counters(binding, count);
         Ok(())
     }
-}
 
-/// Passes if every value that `observed` stands for compares as asked, and fails if none does.
-fn judge(observed: &Observed, comparison: Comparison, expected: f64) -> Result<(), Stop> {
-    let (low, high) = match observed {
-        Observed::Exact(value) => (value.to_f64(), value.to_f64()),
-        Observed::Range(low, high) => (*low, *high),
-        Observed::Undefined(cause) => return Err(Stop::Undefined(cause.clone())),
-        Observed::Unknown(why) => return Err(Stop::Inconclusive(why.clone())),
-    };
-    let (all_equal, some_equal) =
-        (low == expected && high == expected, (low..=high).contains(&expected));
-    let (all, some) = match comparison {
-        Comparison::Equal => (all_equal, some_equal),
-        Comparison::NotEqual => (!some_equal, !all_equal),
-        Comparison::Less => (high < expected, low < expected),
-        Comparison::LessOrEqual => (high <= expected, low <= expected),
-        Comparison::Greater => (low > expected, high > expected),
-        Comparison::GreaterOrEqual => (low >= expected, high >= expected),
-    };
-    match observed {
-        _ if all => Ok(()),
-        Observed::Exact(value) => Err(Stop::Mismatch(format!("saw {value}"))),
-        _ if some => {
-            Err(Stop::Inconclusive(format!("any value from {low:?} to {high:?} is allowed")))
+    fn check_counter(&self, binding: u32, index: u32) -> Result<(), Stop> {
+        let count = self.counter_counts.get(&binding).copied().unwrap_or(0);
+        require(index < count, || format!("binding {binding} has {count} counters"))
+    }
+
+    fn probe_pixels(&mut self, area: Area, color: &[f32]) -> Result<(), Stop> {
+        let (mut tally, tolerance) = (Tally::default(), self.tolerance);
+        let outcome = self.read_colors(area, &mut |run, seen| {
+            tally.add(judge_pixel(seen, color, tolerance, [run.x, run.y]))
+        });
+        match outcome.and(tally.outcome()) {
+            Err(Stop::Mismatch(saw)) if area == Area::AllAsWarning => {
+                Err(Stop::Inconclusive(format!("`probe warn` {saw}")))
+            }
+            outcome => outcome,
         }
-        _ => Err(Stop::Mismatch(format!("saw a value from {low:?} to {high:?}"))),
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use shakedown_syntax::{Stage, Version};
 
 use crate::file::lines;
-use crate::{Command, Directive, ParseError, Requirement};
+use crate::{Command, Directive, ParseError, Requirement, Setup, VertexData};
 
 /// What `[vertex shader passthrough]` stands for, in any version.
 const PASSTHROUGH: &str = "\
@@ -17,6 +17,8 @@ in
 vec4 piglit_vertex;
 void main() { gl_Position = piglit_vertex; }
 ";
+
+const VERTEX_DATA: &str = "vertex data";
 
 /// One shader object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +48,23 @@ impl From<Command> for Step {
     }
 }
 
+/// What a script draws with and on, which other sections than its own say.
+#[derive(Clone, Copy, Debug)]
+pub struct Scene<'a> {
+    /// The window's width and height.
+    pub size: [u32; 2],
+    pub has_depth: bool,
+    /// None if the vertex data is of a type that is not supported.
+    pub vertices: Option<&'a VertexData>,
+}
+
+impl Default for Scene<'_> {
+    fn default() -> Self {
+        const NO_VERTICES: &VertexData = &VertexData { columns: Vec::new(), rows: Vec::new() };
+        Self { size: [250; 2], has_depth: false, vertices: Some(NO_VERTICES) }
+    }
+}
+
 /// A whole `.shader_test` file. `Display` writes it so that piglit's `shader_runner` runs it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ShaderTest {
@@ -53,6 +72,7 @@ pub struct ShaderTest {
     pub header: Vec<String>,
     pub requirements: Vec<Requirement>,
     pub shaders: Vec<Section>,
+    pub vertex_data: VertexData,
     /// Sections that are kept but not understood, as header and body.
     pub other_sections: Vec<(String, String)>,
     pub script: Vec<Step>,
@@ -89,9 +109,26 @@ impl ShaderTest {
         body: impl Iterator<Item = (u32, &'a str)>,
     ) -> Result<(), ParseError> {
         match header {
-            "require" => self
-                .requirements
-                .extend(body.filter_map(|line| code(line.1)).map(Requirement::parse)),
+            "require" => {
+                let mut is_in_comment = false;
+                for line in body.filter_map(|line| code(line.1)) {
+                    is_in_comment |= line.starts_with("/*");
+                    if !is_in_comment {
+                        self.requirements.push(Requirement::parse(line));
+                    }
+                    is_in_comment &= !line.ends_with("*/");
+                }
+            }
+            VERTEX_DATA => {
+                let lines: Vec<_> = body.filter_map(|(at, line)| Some((at, code(line)?))).collect();
+                match VertexData::parse(lines.iter().copied())? {
+                    Some(data) => self.vertex_data = data,
+                    None => {
+                        let text = lines.iter().flat_map(|line| [line.1, "\n"]).collect();
+                        self.other_sections.push((header.to_owned(), text));
+                    }
+                }
+            }
             "test" => {
                 for (line, text) in body {
                     let commands = script_line(text).map_err(|why| ParseError::at(line, why))?;
@@ -122,6 +159,21 @@ impl ShaderTest {
             Requirement::Glsl(version) => Some(*version),
             _ => None,
         })
+    }
+
+    /// What [`run_scene`](crate::run_scene) needs besides the script.
+    pub fn scene(&self) -> Scene<'_> {
+        let is_understood = self.other_sections.iter().all(|section| section.0 != VERTEX_DATA);
+        let vertices = is_understood.then_some(&self.vertex_data);
+        let mut scene = Scene { vertices, ..Scene::default() };
+        for requirement in &self.requirements {
+            match requirement {
+                Requirement::Setup(Setup::Size(size)) => scene.size = *size,
+                Requirement::Setup(Setup::DepthBuffer) => scene.has_depth = true,
+                _ => {}
+            }
+        }
+        scene
     }
 
     /// The `# shakedown` lines of the script that concern linking, with their line numbers.
@@ -162,6 +214,9 @@ impl fmt::Display for ShaderTest {
         }
         for shader in &self.shaders {
             writeln!(f, "\n[{} shader]\n{}", shader.stage, shader.source.trim_end())?;
+        }
+        if !self.vertex_data.columns.is_empty() {
+            write!(f, "\n[{VERTEX_DATA}]\n{}", self.vertex_data)?;
         }
         for (header, body) in &self.other_sections {
             writeln!(f, "\n[{header}]\n{}", body.trim_end())?;

@@ -2,7 +2,25 @@
 
 use std::fmt;
 
+use crate::keyword::keywords;
 use crate::{Scalar, ScalarKind};
+
+/// The colours of the quadrants and of the levels, and then those that a volume has besides.
+const COLORS: [[f32; 4]; 8] = [
+    [1.0, 0.0, 0.0, 1.0],
+    [0.0, 1.0, 0.0, 1.0],
+    [0.0, 0.0, 1.0, 1.0],
+    [1.0, 1.0, 1.0, 1.0],
+    [1.0, 1.0, 0.0, 1.0],
+    [1.0, 0.0, 1.0, 1.0],
+    [0.0, 1.0, 1.0, 1.0],
+    [0.0, 0.0, 0.0, 1.0],
+];
+
+keywords! {
+    /// The shape of a texture. A unit holds one texture of each.
+    TextureTarget { D1 "1D", D2 "2D", D3 "3D", Rect "Rect" }
+}
 
 /// A sized internal format, held as the GLSL format qualifier that matches it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,9 +64,17 @@ pub enum Pattern {
     Quadrants,
     /// `texture integer`: a mix of each texel's position and two numbers that depends on the format.
     Coordinates { blue: i32, alpha: i32 },
+    /// `texture checkerboard`: the colour of the lower left and upper right quadrants, and the other.
+    Checkerboard([[f32; 4]; 2]),
+    /// `texture miptree`: a red, a green, a blue and a white level.
+    Levels,
+    /// `texture rgbw 3D`: two layers, with a colour for each octant.
+    Octants,
+    /// `texture shadow2D` and its like: depths from 0 on the left to 1 on the right.
+    Depths(TextureTarget),
 }
 
-/// A 2D texture with one level.
+/// A texture as a script creates it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
     pub width: u32,
@@ -58,16 +84,34 @@ pub struct Texture {
 }
 
 impl Texture {
-    /// The texel at `(x, y)`, before the format drops or rounds components.
-    pub fn texel(&self, x: u32, y: u32) -> [Scalar; 4] {
+    pub fn target(&self) -> TextureTarget {
         match self.pattern {
-            Pattern::Quadrants => match (x < self.width / 2, y < self.height / 2) {
-                (true, true) => [1.0, 0.0, 0.0, 1.0],
-                (false, true) => [0.0, 1.0, 0.0, 1.0],
-                (true, false) => [0.0, 0.0, 1.0, 1.0],
-                (false, false) => [1.0; 4],
+            Pattern::Octants => TextureTarget::D3,
+            Pattern::Depths(target) => target,
+            _ => TextureTarget::D2,
+        }
+    }
+
+    pub fn level_count(&self) -> u32 {
+        if self.pattern == Pattern::Levels { 4 } else { 1 }
+    }
+
+    /// The width, height and depth of a level that it has.
+    pub fn size(&self, level: u32) -> [u32; 3] {
+        let depth = if self.pattern == Pattern::Octants { 2 } else { 1 };
+        [self.width >> level, self.height >> level, depth]
+    }
+
+    /// A texel, before the format drops or rounds components. A depth is in each of them.
+    pub fn texel(&self, level: u32, [x, y, z]: [u32; 3]) -> [Scalar; 4] {
+        let (right, upper) = (usize::from(x >= self.width / 2), usize::from(y >= self.height / 2));
+        match self.pattern {
+            Pattern::Quadrants | Pattern::Octants => {
+                COLORS[right + 2 * upper + 4 * z as usize].map(Scalar::Float)
             }
-            .map(Scalar::Float),
+            Pattern::Checkerboard(colors) => colors[right ^ upper].map(Scalar::Float),
+            Pattern::Levels => COLORS[level as usize].map(Scalar::Float),
+            Pattern::Depths(_) => [Scalar::Float(x as f32 / (self.width.max(2) - 1) as f32); 4],
             Pattern::Coordinates { blue, alpha } => {
                 let (x, y) = (x.cast_signed(), y.cast_signed());
                 match self.format.qualifier() {
@@ -83,15 +127,18 @@ impl Texture {
     /// Whether piglit can fill this format with this pattern.
     pub(crate) fn pattern_fits_format(&self) -> bool {
         match self.pattern {
-            Pattern::Quadrants => self.format.kind() == ScalarKind::Float,
             Pattern::Coordinates { .. } => {
                 matches!(self.format.qualifier(), "r32i" | "rg32i" | "rgba32i")
             }
+            _ => self.format.kind() == ScalarKind::Float,
         }
     }
 
-    /// Every texel, row by row.
-    pub fn texels(&self) -> impl Iterator<Item = [Scalar; 4]> {
-        (0..self.height).flat_map(move |y| (0..self.width).map(move |x| self.texel(x, y)))
+    /// Every texel of a level, row by row and layer by layer.
+    pub fn texels(&self, level: u32) -> impl Iterator<Item = [Scalar; 4]> {
+        let [width, height, depth] = self.size(level);
+        (0..width * height * depth).map(move |index| {
+            self.texel(level, [index % width, index / width % height, index / (width * height)])
+        })
     }
 }

@@ -174,6 +174,7 @@ impl Gl {
                 self.is(if self.is_es() { "3.1" } else { "4.1" })
                     || self.has_extension("GL_ARB_separate_shader_objects")
             }
+            Requirement::Setup(_) => true,
             Requirement::Other(_) => false,
         }
     }

@@ -201,7 +201,7 @@ fn expect_rejection<T>(built: Result<T, Refusal>, step: &str) -> Result<(), Verd
 /// Skips a test that needs more than the compiler has.
 pub fn meet(requirements: &[Requirement]) -> Result<(), Verdict> {
     let unmet = requirements.iter().find(|requirement| match requirement {
-        Requirement::Context(_) | Requirement::Glsl(_) => false,
+        Requirement::Context(_) | Requirement::Glsl(_) | Requirement::Setup(_) => false,
         // One that must be absent is switched off.
         Requirement::Extension { name, present } => {
             let is_known = Extension::ALL.iter().any(|extension| extension.name() == name);
@@ -241,7 +241,7 @@ fn limit(name: &str) -> Option<u32> {
 
 /// Skips a test with a section or a command that is not implemented, before any of it runs.
 pub fn understand(test: &ShaderTest) -> Result<(), Verdict> {
-    // Vertex data matters only to commands that draw, and those are not implemented.
+    // Vertex data of a type that is not supported matters only to a command that draws it.
     if let Some((header, _)) = test.other_sections.iter().find(|it| it.0 != "vertex data") {
         return Err(Verdict::Skip(format!("the section `[{header}]`")));
     }

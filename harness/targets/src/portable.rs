@@ -120,12 +120,14 @@ fn move_images(
         plan.bindings.insert(name, unit + shift);
     }
     for step in &mut test.script {
-        if let Command::CreateTexture { unit, .. }
-        | Command::BindImage { unit, .. }
-        | Command::BindFramebuffer { unit } = &mut step.command
-        {
-            *unit = unit.saturating_add(shift);
-        }
+        let units = match &mut step.command {
+            Command::CreateTexture { unit, .. } | Command::BindImage { unit, .. } => {
+                std::slice::from_mut(unit)
+            }
+            Command::BindFramebuffer { units, .. } => units,
+            _ => continue,
+        };
+        units.iter_mut().for_each(|unit| *unit = unit.saturating_add(shift));
     }
     Ok(())
 }

@@ -18,7 +18,8 @@ SIZE 16 16
 void main() {}
 
 [vertex data]
-position/float/2
+position/float/vec2 m/double/dmat2x3/1 id/int/int
+0.5 1.0 1.0 2.0 3.0 -4
 
 [test]
 link success
@@ -40,7 +41,46 @@ compute 1 2 3
 probe ssbo float 1 0 <= 1.0000001
 probe rgb 3 0 0 1 0
 probe all rgba 0 1 0 1
+atomic counter buffer 1 3
+atomic counter 1 2 9
+probe atomic counter 0 < 4
+texture checkerboard 1 0 (8, 4) (0, 0.5, 0, 1) (1, 1, 0, 0)
+texture miptree 2
+texture rgbw 3D 0
+texture shadow1D 0 (32)
+texture shadowRect 0 (32, 4)
+texparameter 2D min nearest_mipmap_linear
+texparameter 2D mag linear
+texparameter Rect compare_func lequal
+texparameter 1D depth_mode alpha
+texparameter 3D wrap_r repeat
+texparameter 2D lod_bias 0.5
+fb draw tex 2d 0 1
+fb read winsys
+clear depth 0.5
+enable GL_DEPTH_TEST
+disable GL_CLIP_PLANE7
+clip plane 1 1 0 0 -0.5
+ortho
+ortho 0 1 0 2
+frustum -1 1 -1 1 1 3
+shade model flat
+color 1 0 0 1
+light 1 GL_DIFFUSE float 1 0 0 1
+polygon mode GL_FRONT_AND_BACK GL_LINE
+memory barrier GL_FRAMEBUFFER_BARRIER_BIT
 draw rect -1 -1 2 2
+draw rect ortho 4 0 4 4
+draw instanced rect ortho 3 4 0 4 4
+draw rect tex -1 -1 2 2 0 0 1 1
+draw arrays GL_QUADS 0 4
+draw arrays instanced GL_POINTS 1 2 3
+probe rect rgba (4, 0, 4, 4) (0, 1, 0, 1)
+probe warn all rgba 0 1 0 1
+relative probe rgb (0.25, 0.5) (0, 1, 0)
+relative probe rect rgb (0, 0, 0.5, 1) (0, 1, 0)
+probe depth 1 2 0.5
+draw rect patch -1 -1 2 2
 ";
 
 fn commands(script: &str) -> Result<Vec<Command>, String> {
@@ -61,7 +101,7 @@ fn every_command_is_understood_and_written_back() {
     assert_eq!(test.shaders[0].first_line, 10);
     let unsupported =
         test.script.iter().filter(|step| matches!(step.command, Command::Unsupported(_)));
-    assert_eq!(unsupported.map(|step| step.line).collect::<Vec<_>>(), [36]);
+    assert_eq!(unsupported.map(|step| step.line).collect::<Vec<_>>(), [76]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! From files to the case that the typed steps see, and back.
 
-use shakedown_cases::{CompileTest, Requirement, Section, ShaderTest, Version, decode};
+use shakedown_cases::{CompileTest, Requirement, Section, ShaderTest, Version, VertexData, decode};
 use shakedown_oracles::COPIES_MARKER;
 use shakedown_shrink::{Case, Source};
 use shakedown_syntax::Environment;
@@ -33,6 +33,7 @@ pub(super) enum Form {
         is_on_top: bool,
     },
     ShaderTest {
+        vertex_data: VertexData,
         other_sections: Vec<(String, String)>,
         has_script_header: bool,
     },
@@ -68,7 +69,11 @@ impl Frame {
                 requirements = test.requirements;
                 settings.extend(test.header.into_iter().filter(|line| is_setting(line)));
                 let has_script_header = text.contains(SCRIPT_HEADER.trim());
-                form = Form::ShaderTest { other_sections: test.other_sections, has_script_header };
+                form = Form::ShaderTest {
+                    vertex_data: test.vertex_data,
+                    other_sections: test.other_sections,
+                    has_script_header,
+                };
             }
             Format::CfgTest | Format::Text => {}
         }
@@ -99,7 +104,7 @@ impl Frame {
             Form::CompileTest { config, .. } => {
                 Files::single(format!("{}\n{config}", texts[0].trim_end()))
             }
-            Form::ShaderTest { other_sections, has_script_header } => {
+            Form::ShaderTest { vertex_data, other_sections, has_script_header } => {
                 let requirement = |requirement: &Requirement| match requirement {
                     Requirement::Glsl(_) => Requirement::Glsl(case.default_version),
                     other => other.clone(),
@@ -109,6 +114,7 @@ impl Frame {
                     header: self.settings.clone(),
                     requirements: self.requirements.iter().map(requirement).collect(),
                     shaders: case.sources.iter().zip(texts).map(section).collect(),
+                    vertex_data: vertex_data.clone(),
                     other_sections: other_sections.clone(),
                     script: case.script.iter().cloned().map(Into::into).collect(),
                 };
@@ -128,16 +134,25 @@ impl Frame {
         frames.extend(
             each_less_one(&self.settings).map(|settings| Self { settings, ..self.clone() }),
         );
-        let Form::ShaderTest { other_sections, has_script_header } = &self.form else {
+        let Form::ShaderTest { vertex_data, other_sections, has_script_header } = &self.form else {
             return frames;
         };
-        let with = |other_sections, has_script_header| Self {
-            form: Form::ShaderTest { other_sections, has_script_header },
+        let with = |vertex_data: &VertexData, other_sections, has_script_header| Self {
+            form: Form::ShaderTest {
+                vertex_data: vertex_data.clone(),
+                other_sections,
+                has_script_header,
+            },
             ..self.clone()
         };
-        frames.extend(each_less_one(other_sections).map(|rest| with(rest, *has_script_header)));
+        frames.extend(
+            each_less_one(other_sections).map(|rest| with(vertex_data, rest, *has_script_header)),
+        );
+        if !vertex_data.columns.is_empty() {
+            frames.push(with(&VertexData::default(), other_sections.clone(), *has_script_header));
+        }
         if *has_script_header && case.script.is_empty() {
-            frames.push(with(other_sections.clone(), false));
+            frames.push(with(vertex_data, other_sections.clone(), false));
         }
         // A test needs one requirement, and piglit takes the version from there.
         let states_version =

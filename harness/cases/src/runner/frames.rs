@@ -1,0 +1,361 @@
+//! Textures and framebuffers: clearing them, drawing to them and reading their pixels.
+
+use std::collections::BTreeMap;
+
+use super::{Runner, check_binding, require};
+use crate::{
+    Area, Column, Command, Draw, DrawCall, FramebufferRole, Pattern, Rect, Sampling, Scalar,
+    ScalarKind, Step, Stop, Surface, SurfaceFormat, Texture, TextureParameter, TextureTarget,
+    Topology, VertexData, Visit,
+};
+
+/// The most texels that one texture may have, and the most pixels of the window.
+const MAX_TEXELS: u64 = 1 << 20;
+/// The most textures in one framebuffer.
+const MAX_ATTACHMENTS: usize = 8;
+/// The most textures that a script may draw to.
+const MAX_SURFACES: usize = 32;
+/// The most vertices of one draw, over all its instances.
+const MAX_VERTICES: u64 = 1 << 14;
+/// A draw is told of this many probes one by one. If more follow it, all pixels count as probed.
+const MAX_LISTED_PROBES: usize = 1024;
+
+/// The 2D texture on a unit. Its pixels are those of the machine's image until the first draw
+/// to it, and from then on those of a surface.
+struct Unit<'a> {
+    texture: &'a Texture,
+    cleared_to: Option<[f32; 4]>,
+    is_image: bool,
+    surface: Option<Surface>,
+}
+
+/// What the runner knows of pixels.
+#[derive(Default)]
+pub(super) struct Frames<'a> {
+    units: BTreeMap<u32, Unit<'a>>,
+    /// The unit of the latest `texture` command.
+    active_unit: u32,
+    /// The units of the framebuffer that is drawn to; none for the window.
+    draw_units: &'a [u32],
+    read_unit: Option<u32>,
+    /// The window's colours and depths, once they are needed.
+    window: Option<(Surface, Option<Surface>)>,
+    surface_count: usize,
+    pub(super) clear_color: Option<[f32; 4]>,
+    pub(super) clear_depth: Option<f32>,
+}
+
+fn check_size(what: &str, [width, height]: [u32; 2]) -> Result<(), Stop> {
+    let count = u64::from(width) * u64::from(height);
+    require((1..=MAX_TEXELS).contains(&count), || {
+        format!("{what} has from 1 to {MAX_TEXELS} texels")
+    })
+}
+
+fn unsupported<T>(what: &str) -> Result<T, Stop> {
+    Err(Stop::Unsupported(what.into()))
+}
+
+impl<'a> Runner<'a> {
+    pub(super) fn create_texture(&mut self, unit: u32, texture: &'a Texture) -> Result<(), Stop> {
+        check_binding(unit)?;
+        let size = [texture.width, texture.height];
+        check_size("a texture", size)?;
+        require(texture.pattern_fits_format(), || {
+            "`texture rgbw` takes no integer format, `texture integer` only 32-bit signed ones"
+                .into()
+        })?;
+        let target = texture.target();
+        self.frames.active_unit = unit;
+        self.state.textures.insert((unit, target), (texture.clone(), Sampling::new(texture)));
+        if target != TextureTarget::D2 {
+            return Ok(());
+        }
+        if self.frames.draw_units.contains(&unit) || self.frames.read_unit == Some(unit) {
+            return unsupported("replacing a texture of the framebuffer");
+        }
+        self.state.overwritten_units.retain(|&other| other != unit);
+        let fresh = Unit { texture, cleared_to: None, is_image: false, surface: None };
+        self.frames.units.insert(unit, fresh);
+        if !texture.can_be_image() {
+            return Ok(());
+        }
+        self.machine.set_image(unit, size, &texture.format, &mut texture.texels(0))
+    }
+
+    pub(super) fn set_parameter(
+        &mut self,
+        target: TextureTarget,
+        parameter: TextureParameter,
+    ) -> Result<(), Stop> {
+        let unit = self.frames.active_unit;
+        let Some((_, sampling)) = self.state.textures.get_mut(&(unit, target)) else {
+            return Err(Stop::BadScript(format!("unit {unit} has no {target} texture")));
+        };
+        sampling.change(parameter);
+        Ok(())
+    }
+
+    /// The texture on a unit, to be used as an image or in a framebuffer.
+    fn unit(&mut self, unit: u32) -> Result<&mut Unit<'a>, Stop> {
+        match self.frames.units.get_mut(&unit) {
+            Some(found) if found.texture.can_be_image() => Ok(found),
+            Some(_) => unsupported("a texture of this kind as an image or a framebuffer"),
+            None => Err(Stop::BadScript(format!("no `texture` command has filled unit {unit}"))),
+        }
+    }
+
+    fn overwrite(&mut self, unit: u32) -> Result<&mut Unit<'a>, Stop> {
+        if !self.state.overwritten_units.contains(&unit) {
+            self.state.overwritten_units.push(unit);
+        }
+        self.unit(unit)
+    }
+
+    /// Returns the texture.
+    pub(super) fn bind_image(&mut self, unit: u32) -> Result<&'a Texture, Stop> {
+        let unit = self.overwrite(unit)?;
+        if unit.surface.is_some() {
+            return unsupported("drawing to an image");
+        }
+        unit.is_image = true;
+        Ok(unit.texture)
+    }
+
+    pub(super) fn bind_framebuffer(
+        &mut self,
+        role: FramebufferRole,
+        units: &'a [u32],
+    ) -> Result<(), Stop> {
+        require(units.len() <= MAX_ATTACHMENTS, || {
+            format!("a framebuffer has at most {MAX_ATTACHMENTS} textures")
+        })?;
+        for &unit in units {
+            if self.unit(unit)?.texture.format.kind() != ScalarKind::Float {
+                return unsupported("an integer texture as the framebuffer");
+            }
+            if self.size_of(Some(unit)) != self.size_of(Some(units[0])) {
+                return unsupported("a framebuffer whose textures differ in size");
+            }
+        }
+        if role != FramebufferRole::Read {
+            self.frames.draw_units = units;
+        }
+        if role != FramebufferRole::Draw {
+            self.frames.read_unit = units.first().copied();
+        }
+        Ok(())
+    }
+
+    /// The size of a texture that has been bound as a framebuffer, or of the window.
+    fn size_of(&self, unit: Option<u32>) -> [u32; 2] {
+        let texture = unit.map(|unit| self.frames.units[&unit].texture);
+        texture.map_or(self.scene.size, |texture| [texture.width, texture.height])
+    }
+
+    pub(super) fn draw_size(&self) -> [u32; 2] {
+        self.size_of(self.frames.draw_units.first().copied())
+    }
+
+    fn create_surface(&mut self, size: [u32; 2], format: SurfaceFormat) -> Result<Surface, Stop> {
+        let surface = Surface(self.frames.surface_count);
+        require(surface.0 < MAX_SURFACES, || format!("the limit is {MAX_SURFACES} framebuffers"))?;
+        self.machine.canvas()?.create_surface(size, format)?;
+        self.frames.surface_count += 1;
+        Ok(surface)
+    }
+
+    fn window(&mut self) -> Result<(Surface, Option<Surface>), Stop> {
+        if let Some(window) = self.frames.window {
+            return Ok(window);
+        }
+        let size = self.scene.size;
+        check_size("the window", size)?;
+        let colors = self.create_surface(size, SurfaceFormat::Rgba8)?;
+        let depths = self.scene.has_depth.then(|| self.create_surface(size, SurfaceFormat::Depth));
+        Ok(*self.frames.window.insert((colors, depths.transpose()?)))
+    }
+
+    /// Moves the pixels of a texture to a surface, if they are not there yet.
+    fn surface(&mut self, unit: u32) -> Result<Surface, Stop> {
+        let &mut Unit { texture, cleared_to, is_image, surface } = self.overwrite(unit)?;
+        let format = match (surface, texture.format.qualifier()) {
+            (Some(surface), _) => return Ok(surface),
+            _ if is_image => return unsupported("drawing to an image"),
+            (None, "rgba8") => SurfaceFormat::Rgba8,
+            (None, "rgba32f") => SurfaceFormat::Rgba32f,
+            _ => return unsupported(&format!("drawing to a {} texture", texture.format)),
+        };
+        let surface = self.create_surface([texture.width, texture.height], format)?;
+        let halves = |size: u32| [(0, size / 2), (size / 2, size - size / 2)];
+        for (y, height) in halves(texture.height) {
+            for (x, width) in halves(texture.width) {
+                let texel = || texture.texel(0, [x, y, 0]).map(|value| value.to_f64() as f32);
+                let color = cleared_to.unwrap_or_else(texel);
+                self.machine.canvas()?.fill(surface, Rect { x, y, width, height }, color)?;
+            }
+        }
+        self.unit(unit)?.surface = Some(surface);
+        Ok(surface)
+    }
+
+    /// As in piglit, only what has been given a value to clear to is cleared.
+    pub(super) fn clear(&mut self) -> Result<(), Stop> {
+        let (size, color) = (self.draw_size(), self.frames.clear_color);
+        let whole = Rect::whole(size);
+        // On a machine that does not draw, no script can probe the window.
+        if self.frames.draw_units.is_empty() && self.machine.canvas().is_ok() {
+            let (colors, depths) = self.window()?;
+            let depth = self.frames.clear_depth.map(|depth| [depth; 4]);
+            for (surface, value) in
+                [Some(colors).zip(color), depths.zip(depth)].into_iter().flatten()
+            {
+                self.machine.canvas()?.fill(surface, whole, value)?;
+            }
+        }
+        let Some(color) = color else { return Ok(()) };
+        for &number in self.frames.draw_units {
+            let unit = self.overwrite(number)?;
+            unit.cleared_to = Some(color);
+            match (unit.surface, unit.texture) {
+                (Some(surface), _) => self.machine.canvas()?.fill(surface, whole, color)?,
+                (None, Texture { format, .. }) => {
+                    let mut texels = whole.positions().map(|_| color.map(Scalar::Float));
+                    self.machine.set_image(number, size, format, &mut texels)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `later` is the rest of the script.
+    pub(super) fn draw(&mut self, draw: Draw, later: &[Step]) -> Result<(), Stop> {
+        let (colors, depth) = match self.frames.draw_units {
+            [] => self.window().map(|(colors, depths)| (vec![colors], depths))?,
+            units => (units.iter().map(|&it| self.surface(it)).collect::<Result<_, _>>()?, None),
+        };
+        let size = self.draw_size();
+        let corners = corners(draw, size);
+        let Some(vertices) = corners.as_ref().or(self.scene.vertices) else {
+            return unsupported("vertex data of this type");
+        };
+        let (topology, first, count, instances) = match draw {
+            Draw::Rect { instances, .. } => (Topology::TriangleStrip, 0, 4, instances),
+            Draw::TexturedRect { .. } => (Topology::TriangleStrip, 0, 4, 1),
+            Draw::Arrays { topology, first, count, instances } => {
+                (topology, first, count, instances)
+            }
+        };
+        let end = u64::from(first) + u64::from(count);
+        require(end.max(1) * u64::from(instances.max(1)) <= MAX_VERTICES, || {
+            format!("the limit is {MAX_VERTICES} vertices, over all instances")
+        })?;
+        require(vertices.columns.is_empty() || end <= vertices.rows.len() as u64, || {
+            format!("`[vertex data]` has {} rows", vertices.rows.len())
+        })?;
+        let probed = self.probed_by(later);
+        self.machine.canvas()?.draw(&DrawCall {
+            topology,
+            vertices,
+            is_rect: corners.is_some(),
+            first,
+            count,
+            instances,
+            state: &self.state,
+            size,
+            colors: &colors,
+            depth,
+            probed: &probed,
+        })
+    }
+
+    /// The pixels of the current framebuffer that these steps may read before they clear it.
+    fn probed_by(&self, steps: &[Step]) -> Vec<Rect> {
+        let size = self.draw_size();
+        let mut is_same_framebuffer = true;
+        let mut probed = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            match step.command {
+                _ if probed.len() > MAX_LISTED_PROBES || index > 16 * MAX_LISTED_PROBES => {
+                    return vec![Rect::whole(size)];
+                }
+                Command::ProbePixels { area, .. } => probed.push(area.on(size)),
+                Command::ProbeDepth { position, .. } => probed.push(Rect::pixel(position)),
+                Command::BindFramebuffer { .. } => is_same_framebuffer = false,
+                Command::Clear if is_same_framebuffer && self.clears_everything() => break,
+                _ => {}
+            }
+        }
+        probed
+    }
+
+    fn clears_everything(&self) -> bool {
+        self.frames.clear_color.is_some()
+            && (self.frames.clear_depth.is_some() || !self.scene.has_depth)
+    }
+
+    /// The pixels that a probe names, if the framebuffer has them.
+    fn locate(&self, area: Area) -> Result<Rect, Stop> {
+        let size @ [width, height] = self.size_of(self.frames.read_unit);
+        let rect = area.on(size);
+        let fits = rect.x.saturating_add(rect.width) <= width
+            && rect.y.saturating_add(rect.height) <= height;
+        require(fits, || format!("the framebuffer is {width} by {height}"))?;
+        require(rect.width > 0 && rect.height > 0, || "it probes no pixel".into())?;
+        Ok(rect)
+    }
+
+    pub(super) fn read_colors(&mut self, area: Area, visit: &mut Visit) -> Result<(), Stop> {
+        let surface = match self.frames.read_unit {
+            None => self.window()?.0,
+            Some(unit) => match self.unit(unit)?.surface {
+                Some(surface) => surface,
+                None => {
+                    return self.locate(area)?.positions().try_for_each(|position| {
+                        visit(Rect::pixel(position), &self.machine.read_texel(unit, position))
+                    });
+                }
+            },
+        };
+        let rect = self.locate(area)?;
+        self.machine.canvas()?.read(surface, rect, visit)
+    }
+
+    pub(super) fn read_depth(&mut self, position: [u32; 2], visit: &mut Visit) -> Result<(), Stop> {
+        let (None, (_, Some(surface))) = (self.frames.read_unit, self.window()?) else {
+            let why = "only the window has depths, if `[require]` has `depthbuffer`";
+            return Err(Stop::BadScript(why.into()));
+        };
+        let rect = self.locate(Area::Pixel(position))?;
+        self.machine.canvas()?.read(surface, rect, visit)
+    }
+}
+
+impl Texture {
+    fn can_be_image(&self) -> bool {
+        matches!(self.pattern, Pattern::Quadrants | Pattern::Coordinates { .. })
+    }
+}
+
+/// The triangle strip of a rectangle, on a framebuffer of this size.
+fn corners(draw: Draw, size: [u32; 2]) -> Option<VertexData> {
+    let (rect, coordinates) = match draw {
+        Draw::Arrays { .. } => return None,
+        Draw::TexturedRect { rect, coordinates } => (rect, Some(coordinates)),
+        Draw::Rect { rect, is_in_pixels: false, .. } => (rect, None),
+        Draw::Rect { rect, is_in_pixels: true, .. } => {
+            let [x, y, width, height] = [0, 1, 2, 3].map(|at| rect[at] / size[at % 2] as f32 * 2.0);
+            ([x - 1.0, y - 1.0, width, height], None)
+        }
+    };
+    let mut columns = vec![Column::new("piglit_vertex", ScalarKind::Float, 4)];
+    columns.extend(coordinates.map(|_| Column::new("piglit_texcoord", ScalarKind::Float, 2)));
+    let row = |index: usize| {
+        let corner = |[x, y, width, height]: [f32; 4]| {
+            [[x, x + width][index % 2], [y, y + height][index / 2]]
+        };
+        let position = corner(rect).into_iter().chain([0.0, 1.0]);
+        position.chain(coordinates.into_iter().flat_map(corner)).map(Scalar::Float).collect()
+    };
+    Some(VertexData { columns, rows: (0..4).map(row).collect() })
+}
