@@ -39,7 +39,7 @@ keywords! {
 
 keywords! {
     /// What lies beyond the edge of a texture.
-    Wrap { ClampToEdge "clamp_to_edge", Repeat "repeat" }
+    Wrap { ClampToEdge "clamp_to_edge", ClampToBorder "clamp_to_border", Repeat "repeat" }
 }
 
 const WRAP_NAMES: [&str; 3] = ["wrap_s", "wrap_t", "wrap_r"];
@@ -65,6 +65,7 @@ pub struct Sampling {
     pub compare: CompareFunction,
     pub depth_mode: DepthMode,
     pub wrap: [Wrap; 3],
+    pub border: [f32; 4],
     pub level_bias: f32,
 }
 
@@ -72,12 +73,14 @@ impl Sampling {
     /// What piglit gives a new texture.
     pub(crate) fn new(texture: &Texture) -> Self {
         let has_levels = texture.pattern == Pattern::Levels;
+        let has_border = matches!(texture.pattern, Pattern::Checkerboard(_));
         Self {
             minify: if has_levels { Filter::NearestMipmapNearest } else { Filter::Nearest },
             magnify: Filter::Nearest,
             compare: CompareFunction::Greater,
             depth_mode: DepthMode::Luminance,
-            wrap: [Wrap::ClampToEdge; 3],
+            wrap: [if has_border { Wrap::ClampToBorder } else { Wrap::ClampToEdge }; 3],
+            border: if has_border { [1.0, 0.0, 0.0, 1.0] } else { [0.0; 4] },
             level_bias: 0.0,
         }
     }
@@ -108,10 +111,10 @@ impl TextureParameter {
             }
             "lod_bias" => Self::LevelBias(value.float()?),
             _ => match WRAP_NAMES.iter().position(|&wrap| wrap == name) {
-                Some(axis) if !value.take("clamp_to_border") => {
+                Some(axis) => {
                     Self::Wrap(axis, value.next("a mode such as repeat", Wrap::from_word)?)
                 }
-                _ => return Ok(None),
+                None => return Ok(None),
             },
         }))
     }
