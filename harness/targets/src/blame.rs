@@ -122,7 +122,24 @@ pub(crate) fn with_log(kind: Kind, step: &str, log: &str) -> Failure {
     let line = error.or_else(|| lines().next()).unwrap_or("no message");
     // naga ends a chain of causes with the most particular.
     let line = lines().filter_map(|line| line.strip_prefix("= ")).next_back().unwrap_or(line);
+    // The types of the operands would give one bug a bucket for each of their combinations.
+    let line = line.split(" (of type ").next().unwrap_or(line);
     // Mesa quotes names as `x', and other tools as 'x'.
     let line = line.replace("n't ", "nt ").replace('\'', "`");
     Failure::new(kind, step, log.trim()).caused_by(&line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_types_of_operands_do_not_split_a_cause() {
+        let cause = |operands: &str| {
+            let log = format!("error: Function is invalid\n  = Modulo can't work with {operands}");
+            with_log(Kind::Rejected, "naga", &log).cause
+        };
+        assert_eq!(cause("[1] (of type Vector) and [2]"), "Modulo cant work with [#]");
+        assert_eq!(cause("[3] (of type Scalar) and [4]"), "Modulo cant work with [#]");
+    }
 }

@@ -61,6 +61,8 @@ impl Optimizer {
             outcome => return outcome,
         };
         let Some(case) = case.filter(|_| failure.kind == Kind::WrongCode) else {
+            // Running each shorter list's output would take most of the time, and clear no pass.
+            trial.case = None;
             return Err(trial.cut_down(list, failure).into());
         };
         match modules.blame(case, Stop::Mismatch(failure.detail), STEP, trial.observer) {
