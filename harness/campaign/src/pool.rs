@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use shakedown_oracles::{Kind, Verdict};
-use shakedown_targets::{Description, Target};
+use shakedown_targets::{Description, OUTPUT_STEP, Target};
 
 use crate::process::{Outcome, WorkerProcess};
 use crate::protocol::{Case, Job};
@@ -114,9 +114,18 @@ impl Pool {
         let running = slot.take().filter(|worker| worker.target == job.target);
         let spawn = || WorkerProcess::spawn(&self.command, &job.target);
         let mut worker = running.map_or_else(spawn, Ok)?;
-        let outcome = worker.run(job, self.time_limit, &self.stop)?;
+        let mut outcome = worker.run(job, self.time_limit, &self.stop)?;
         if outcome.as_ref().is_some_and(|outcome| !outcome.lost_worker()) {
             *slot = Some(worker);
+        }
+        if let Some(Outcome { verdict: Verdict::Fail(failure), .. }) = &mut outcome
+            && let Some(target) = job.target.witness_of_hang(failure)
+        {
+            match self.attempt(&mut None, &Job { case: job.case.clone(), target })? {
+                Some(Outcome { verdict: Verdict::Pass, .. }) => failure.step = OUTPUT_STEP.into(),
+                Some(_) => {}
+                None => return Ok(None),
+            }
         }
         Ok(outcome)
     }

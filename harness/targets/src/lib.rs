@@ -21,6 +21,7 @@ mod tool;
 mod vulkan;
 
 pub use config::read_toml;
+pub use modules::OUTPUT_STEP;
 pub use recipe::Recipe;
 pub use session::{Description, Session};
 pub use target::Target;

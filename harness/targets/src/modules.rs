@@ -16,6 +16,8 @@ use crate::tool::{self, Scratch};
 
 /// The step that stands for the Vulkan driver.
 pub(crate) const DRIVER: &str = "vulkan";
+/// The step of a hang that only a tool's output has.
+pub const OUTPUT_STEP: &str = "output";
 pub(crate) const INSTALL_TOOLS: &str = "install SPIRV-Tools (Debian: spirv-tools)";
 const INSTALL_VULKAN: &str = "install Vulkan and a driver (Debian: libvulkan1 mesa-vulkan-drivers)";
 const MAGIC: u32 = 0x0723_0203;

@@ -63,8 +63,9 @@ impl Recipe {
             let is_own_setting =
                 |name: &str| target::NO_SHADER_CACHES.iter().all(|it| it.0 != name);
             recipe.environment.retain(|name, _| is_own_setting(name));
-            let is_run =
-                failure.kind == Kind::WrongCode || failure.step.starts_with(modules::DRIVER);
+            let is_run = failure.kind == Kind::WrongCode
+                || failure.step.starts_with(modules::DRIVER)
+                || failure.step == modules::OUTPUT_STEP;
             let has_output = recipe.commands.iter().flatten().any(|word| word.contains(OUTPUT));
             if has_output && (is_run || failure.kind == Kind::InvalidSpirv) {
                 recipe.run(&[&target.validator, "--target-env", "vulkan1.1", OUTPUT]);

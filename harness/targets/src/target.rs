@@ -5,10 +5,11 @@ use std::str::FromStr;
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::Target as Own;
+use shakedown_oracles::{Failure, Target as Own};
 
 use crate::compiler::Compiler;
 use crate::config;
+use crate::modules::DRIVER;
 
 /// A cached shader is not compiled again, which would hide a crash when it is replayed.
 pub(crate) const NO_SHADER_CACHES: [(&str, &str); 2] =
@@ -96,6 +97,15 @@ impl Target {
     /// [`Session`](crate::Session).
     pub fn own(&self) -> Option<Own> {
         if let Kind::Own(own) = self.kind { Some(own) } else { None }
+    }
+
+    /// For a hang while a tool's output ran: the target that gives the same driver Shakedown's
+    /// SPIR-V. If that passes the case, the step to blame is [`OUTPUT_STEP`](crate::OUTPUT_STEP).
+    pub fn witness_of_hang(&self, failure: &Failure) -> Option<Self> {
+        let is_tool = matches!(self.kind, Kind::Compiler(_) | Kind::Optimizer(_));
+        let is_hang = failure.kind == shakedown_oracles::Kind::Timeout;
+        (is_tool && is_hang && failure.step == format!("{DRIVER}-run"))
+            .then(|| Self { kind: Kind::Vulkan, ..self.clone() })
     }
 
     /// The variables that its workers get, on top of those that they inherit.
