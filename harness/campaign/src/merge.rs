@@ -5,17 +5,33 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use shakedown_oracles::Kind;
 
 use crate::store::files::{self, FAILURE, GRAPH, REPORT};
 use crate::store::{Finding, Run, read_folder};
 use crate::{CaseFile, Key, Reduced, Tally};
+
+/// The most serious first. Those that are not listed would be the harness's own faults.
+const KINDS: [Kind; 11] = [
+    Kind::WrongCode,
+    Kind::Crash,
+    Kind::Timeout,
+    Kind::InvalidIr,
+    Kind::InvalidSpirv,
+    Kind::BadCopy,
+    Kind::WrongLink,
+    Kind::RoundTrip,
+    Kind::NoFixedPoint,
+    Kind::Rejected,
+    Kind::Accepted,
+];
 
 /// The contents of campaign folders.
 #[derive(Debug)]
 pub struct Merged {
     /// The oldest first.
     pub runs: Vec<Run>,
-    /// In the order of their targets and signatures.
+    /// The most serious kind first.
     pub buckets: Vec<MergedBucket>,
 }
 
@@ -74,7 +90,13 @@ fn sort(mut found: Vec<MergedBucket>) -> Vec<MergedBucket> {
             }
         }
     }
-    buckets.sort_by_cached_key(|bucket| bucket.finding.key());
+    buckets.sort_by_cached_key(|MergedBucket { finding, .. }| {
+        (
+            KINDS.iter().take_while(|kind| **kind != finding.kind).count(),
+            finding.flaky || finding.unsorted,
+            finding.key(),
+        )
+    });
     buckets
 }
 

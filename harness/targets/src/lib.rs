@@ -25,4 +25,4 @@ pub use modules::OUTPUT_STEP;
 pub use recipe::Recipe;
 pub use session::{Description, Session};
 pub use target::Target;
-pub use tool::crash;
+pub use tool::{BROKEN_ENVIRONMENT, crash};

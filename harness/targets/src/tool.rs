@@ -115,8 +115,11 @@ impl Ran {
 /// A folder for the files of one case. A fault of the environment makes the case inconclusive.
 pub(crate) struct Scratch(TempDir);
 
+/// How the reason of such a case begins.
+pub const BROKEN_ENVIRONMENT: &str = "the environment is broken";
+
 fn broken(error: impl std::fmt::Display) -> Verdict {
-    Verdict::Inconclusive(format!("the environment is broken: {error}"))
+    Verdict::Inconclusive(format!("{BROKEN_ENVIRONMENT}: {error}"))
 }
 
 impl Scratch {

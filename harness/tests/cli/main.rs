@@ -3,9 +3,12 @@
 mod artifact;
 mod compile;
 mod drivers;
+mod durability;
 mod fuzz;
 mod piglit;
 mod reduce;
+mod report;
+mod slurm;
 mod test;
 mod tools;
 mod triage;
@@ -114,6 +117,9 @@ fn wrong_usage_exits_2_and_names_the_cause() {
         ("fuzz --baseline file/known.toml --update-baseline", "cannot update the baseline"),
         ("fuzz --shard 0/2", "from 1 to N"),
         ("fuzz --out file", "cannot write to file"),
+        ("fuzz --junit file/results.xml", "cannot write file/results.xml"),
+        ("report absent", "cannot read absent"),
+        ("report plain", "plain is no campaign folder"),
         ("gen --count 2", "--out"),
         ("test missing.shader_test", "cannot read missing.shader_test"),
         ("test plain", "found no test file"),
@@ -135,4 +141,12 @@ fn targets_are_listed() {
         names,
         ["self", "reference", "gl", "gles", "vulkan", "glslang", "spirv-opt", "naga"]
     );
+}
+
+#[test]
+fn completions_offer_the_public_commands_and_their_options() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Folder::with(&[]).run(&format!("completions {shell}")).exits(0).stdout;
+        assert!(script.contains("update-baseline") && !script.contains("reduce-helper"), "{shell}");
+    }
 }

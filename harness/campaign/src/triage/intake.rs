@@ -1,9 +1,11 @@
 //! Runs a case, and stores it if it fails.
 
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use shakedown_oracles::{Failure, Kind, Profile, Verdict};
+use shakedown_targets::BROKEN_ENVIRONMENT;
 
 use super::backlog::Task;
 use super::confirm::{Repeats, confirm, is_hang};
@@ -37,12 +39,20 @@ impl Desk<'_> {
         let case = Case::Generated { seed, profile: profile.to_owned() };
         let job = Job { case, target: planned.target.clone() };
         let Some((outcome, repeats)) = self.run(&job, seed, hands)? else { return Ok(()) };
+        if let Verdict::Inconclusive(why) = &outcome.verdict {
+            // A full disk must not use up the seeds.
+            ensure!(!why.starts_with(BROKEN_ENVIRONMENT), "{why}");
+        }
         let has_hung = is_hang(&outcome);
         if let Some(failure) = outcome.failure() {
             let flaky = repeats != Repeats::Always;
             let key = Key { flaky, ..Key::of(planned.target.name(), failure) };
             let finding = Finding::new(&key, &planned.version, failure, profile, seed);
             self.record(Hit { finding, case: outcome.case.as_ref(), failure }, repeats, hands)?;
+        }
+        if repeats == Repeats::Never && self.pool.stop.load(Ordering::Relaxed) {
+            // It had no chance to fail again, and gets one if the run is resumed.
+            return Ok(());
         }
         let is_sampled = number < ALWAYS_SAMPLED || number.is_multiple_of(SAMPLE_INTERVAL);
         let sample = outcome.case.as_ref().filter(|_| is_sampled);
@@ -71,7 +81,9 @@ impl Desk<'_> {
             return Ok(Some((first, Repeats::Always)));
         }
         let Some((outcome, repeats)) = confirm(self.pool, job, first.clone())? else {
-            return Ok((!is_hang(&first)).then_some((first, Repeats::Never)));
+            // A batch system ends a job by signalling all its processes.
+            let is_doubtful = is_hang(&first) || failure.detail.contains("SIGTERM");
+            return Ok((!is_doubtful).then_some((first, Repeats::Never)));
         };
         let is_same = outcome.failure().is_some_and(|it| it.signature() == key.signature);
         let mut state = self.state();

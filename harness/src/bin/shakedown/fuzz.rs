@@ -14,7 +14,7 @@ use shakedown_campaign::{Baseline, Campaign, Pool, Seeds, Shard, Start, Triage};
 use shakedown_reduce::BucketReducer;
 use shakedown_targets::Target;
 
-use crate::options::{Profiles, Workers, duration, duration_or_zero, random_seed};
+use crate::options::{Junit, Profiles, Workers, duration, duration_or_zero, random_seed};
 use crate::status_line::StatusLine;
 use crate::{Status, note, reduce};
 
@@ -52,6 +52,8 @@ pub(crate) struct Arguments {
     /// End with one JSON object instead of the summary
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    junit: Junit,
 }
 
 #[derive(Args)]
@@ -99,6 +101,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
         out,
         resume,
         json,
+        junit,
     } = arguments;
     let first = seed.or(shard.map(|_| 0)).unwrap_or_else(random_seed);
     let pool = workers.pool()?;
@@ -115,7 +118,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
         folder: out,
         triage: triage.read(&pool)?,
     };
-
+    junit.prepare()?;
     let mut line = StatusLine::new()?;
     let summary = campaign.run(&pool, |summary, news| {
         news.into_iter().for_each(|news| line.note(news));
@@ -130,6 +133,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
         let added = Baseline::extend_file(path, &summary.buckets)?;
         note(&format!("buckets added to {}: {added}", path.display()));
     }
+    let results = summary::as_results(&summary, &campaign.targets, triage.update_baseline);
+    junit.write("shakedown fuzz", &results, summary.elapsed)?;
     let text = match json {
         true => summary::as_json(&summary, interrupted),
         false => summary::as_text(&summary),

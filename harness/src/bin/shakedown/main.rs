@@ -8,6 +8,7 @@ mod generate;
 mod keep;
 mod options;
 mod reduce;
+mod report;
 mod status_line;
 mod targets;
 mod test;
@@ -15,7 +16,9 @@ mod test;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use shakedown_report::printable;
 
 /// A GLSL compiler, and the fuzzers that test it.
 #[derive(Parser)]
@@ -41,12 +44,16 @@ enum Command {
     Reduce(reduce::Arguments),
     /// File a reduced case under regressions/, where `cargo test` replays it
     Keep(keep::Arguments),
+    /// Merge campaign folders into one HTML page
+    Report(report::Arguments),
     /// Compile shaders
     Compile(compile::Arguments),
     /// Turn cargo-fuzz artifacts into files that `test` replays
     Artifact(artifact::Arguments),
     /// List the targets, with their versions or what to install
     Targets,
+    /// Print a script that completes commands and options in a shell
+    Completions { shell: Shell },
     /// Run cases for a parent `shakedown`
     #[command(hide = true)]
     Worker,
@@ -79,6 +86,8 @@ fn main() -> ExitCode {
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Artifact(arguments) => artifact::run(&arguments),
         Command::Targets => targets::run(),
+        Command::Report(arguments) => report::run(&arguments),
+        Command::Completions { shell } => print_completions(shell),
         Command::Worker => {
             shakedown_campaign::serve(shakedown_oracles::PASSES).map(|()| Status::AllWell)
         }
@@ -97,21 +106,20 @@ fn main() -> ExitCode {
     }
 }
 
+fn print_completions(shell: Shell) -> anyhow::Result<Status> {
+    let all = Arguments::command();
+    // The generators would offer hidden commands too.
+    let public = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let mut command =
+        clap::Command::new("shakedown").version(env!("CARGO_PKG_VERSION")).subcommands(public);
+    // They panic if they cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "shakedown", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(Status::AllWell)
+}
+
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
 fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(text));
-}
-
-/// `text` with its control characters escaped, so that a file's name or contents cannot drive the
-/// terminal.
-fn printable(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() && !matches!(character, '\n' | '\t') {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
 }

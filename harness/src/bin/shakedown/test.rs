@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -11,10 +12,11 @@ use serde::Serialize;
 use shakedown_campaign::{Case, Job};
 use shakedown_cases::{TestFile, decode};
 use shakedown_oracles::{Failure, Verdict};
+use shakedown_report::{Counts, Ending, TestResult};
 use shakedown_targets::Target;
 use walkdir::WalkDir;
 
-use crate::options::Workers;
+use crate::options::{Junit, Workers, write_output};
 use crate::{Status, printable};
 
 #[derive(Args)]
@@ -33,16 +35,11 @@ pub(crate) struct Arguments {
     /// Print one JSON object for each file
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    junit: Junit,
     /// Write the first broken control-flow graph to this file, for Graphviz
     #[arg(long, value_name = "F")]
     graph: Option<PathBuf>,
-}
-
-#[derive(Default)]
-struct Tally {
-    passed: usize,
-    failed: usize,
-    skipped: usize,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
@@ -52,36 +49,48 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let jobs = files
         .iter()
         .map(|file| Job { case: Case::File(file.into()), target: arguments.target.clone() });
-    let mut tally = Tally::default();
+    arguments.junit.prepare()?;
+    let (mut results, started) = (Vec::new(), Instant::now());
     // Results wait here for their turn, so that the output does not depend on `--jobs`.
     let mut waiting = BTreeMap::new();
-    let mut printed = 0;
     let mut graph_file = arguments.graph.as_deref();
     pool.run(jobs, |index, _, outcome| {
         waiting.insert(index, outcome.verdict);
-        while let Some(verdict) = waiting.remove(&printed) {
-            match verdict {
-                Verdict::Pass => tally.passed += 1,
-                Verdict::Fail(_) | Verdict::Undefined(_) => tally.failed += 1,
-                Verdict::Inconclusive(_) | Verdict::Skip(_) => tally.skipped += 1,
-            }
-            print_result(&files[printed], &verdict, arguments.json)?;
+        while let Some(verdict) = waiting.remove(&results.len()) {
+            let file = &files[results.len()];
+            print_result(file, &verdict, arguments.json)?;
             if let Verdict::Fail(Failure { graph: Some(graph), .. }) = &verdict
-                && let Some(file) = graph_file.take()
+                && let Some(path) = graph_file.take()
             {
-                fs::write(file, &**graph)
-                    .with_context(|| format!("cannot write {}", file.display()))?;
+                write_output(path, graph)?;
             }
-            printed += 1;
+            let target = arguments.target.name().to_owned();
+            results.push(TestResult {
+                target,
+                name: file.display().to_string(),
+                ending: ending(verdict),
+            });
         }
         Ok(())
     })?;
-    let Tally { passed, failed, skipped } = tally;
+    arguments.junit.write("shakedown test", &results, started.elapsed())?;
+    let Counts { passed, failed, skipped } = Counts::of(&results);
     if !arguments.json {
         writeln!(io::stdout(), "{passed} passed, {failed} failed, {skipped} skipped")?;
     }
+    let printed = results.len();
     ensure!(printed == files.len(), "interrupted after {printed} of {} files", files.len());
     Ok(Status::failed_if(failed > 0))
+}
+
+fn ending(verdict: Verdict) -> Ending {
+    let kind = verdict.status();
+    match verdict {
+        Verdict::Pass => Ending::Passed,
+        Verdict::Fail(failure) => Ending::Failed { kind, text: format!("{failure:#}") },
+        Verdict::Undefined(text) => Ending::Failed { kind, text },
+        Verdict::Inconclusive(why) | Verdict::Skip(why) => Ending::Skipped { why },
+    }
 }
 
 fn print_result(file: &Path, verdict: &Verdict, json: bool) -> Result<()> {

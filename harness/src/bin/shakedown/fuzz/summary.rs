@@ -1,7 +1,8 @@
 //! What `shakedown fuzz` prints at its end.
 
 use serde_json::json;
-use shakedown_campaign::{Bucket, Reduced, Standing, Summary, Tally};
+use shakedown_campaign::{Bucket, Reduced, Standing, Summary, Tally, Target};
+use shakedown_report::{Ending, TestResult};
 
 use crate::{firings, printable};
 
@@ -79,6 +80,32 @@ pub(super) fn as_text(summary: &Summary) -> String {
     }
     text.extend(firings::as_text(&summary.tally.passes).map(|line| line + "\n"));
     printable(&(text + &tally(summary)))
+}
+
+/// One for each bucket, and one that passes for each target that has none.
+pub(super) fn as_results(
+    summary: &Summary,
+    targets: &[Target],
+    all_known: bool,
+) -> Vec<TestResult> {
+    let of_bucket = |bucket: &Bucket| {
+        let name = bucket.folder.file_name().unwrap_or_default().display().to_string();
+        let ending = match bucket.standing() {
+            Standing::New if !all_known => {
+                Ending::Failed { kind: bucket.failure.kind.name(), text: describe(bucket) }
+            }
+            Standing::New => Ending::Skipped { why: "added to the baseline".into() },
+            other => Ending::Skipped { why: other.name().into() },
+        };
+        TestResult { target: bucket.key.target.clone(), name, ending }
+    };
+    let is_clean = |target: &&Target| summary.buckets.iter().all(|it| it.target != **target);
+    let clean = targets.iter().filter(is_clean).map(|target| TestResult {
+        target: target.name().to_owned(),
+        name: "no findings".into(),
+        ending: Ending::Passed,
+    });
+    summary.buckets.iter().map(of_bucket).chain(clean).collect()
 }
 
 pub(super) fn as_json(summary: &Summary, interrupted: bool) -> String {

@@ -1,0 +1,50 @@
+//! `shakedown report`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::{Value, json};
+use shakedown_campaign::{Merged, MergedBucket};
+
+use crate::options::write_output;
+use crate::{Status, note};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// Campaign folders, such as those of the shards of one campaign
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<PathBuf>,
+    /// The page to write
+    #[arg(short, long, value_name = "OUT", default_value = "report.html")]
+    out: PathBuf,
+    /// Also print the merged buckets as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    let merged = Merged::read(&arguments.folders)?;
+    write_output(&arguments.out, &shakedown_report::page(&merged))?;
+    note(&format!("buckets in {}: {}", arguments.out.display(), merged.buckets.len()));
+    if arguments.json {
+        writeln!(io::stdout(), "{}", as_json(&merged))?;
+    }
+    Ok(Status::AllWell)
+}
+
+fn as_json(merged: &Merged) -> Value {
+    let buckets = merged.buckets.iter().map(|MergedBucket { finding, folders, .. }| {
+        let mut bucket = json!(finding);
+        bucket["folders"] = folders.iter().map(|folder| folder.to_string_lossy()).collect();
+        bucket
+    });
+    let tally = merged.tally();
+    json!({
+        "programs": tally.programs,
+        "conclusive": tally.conclusive,
+        "findings": merged.buckets.len(),
+        "buckets": buckets.collect::<Vec<_>>(),
+    })
+}
