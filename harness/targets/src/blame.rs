@@ -68,7 +68,7 @@ pub(crate) fn judge_link(
             Err(Verdict::Inconclusive(format!("a program that breaks {rule} may link")))
         }
         (None, true, rule) => Err(accepted(rule, step)),
-        (Some(log), false, _) => Err(rejected(log, step)),
+        (Some(log), false, _) => Err(refused_shader(log, test, step)),
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use shakedown_cases::{Interface, Requirement, Section, ShaderTest, Stage};
+use shakedown_cases::{Interface, Requirement, ShaderTest, Stage};
 use shakedown_front::tree::{Packing, Storage, Type, Unit, Variable};
-use shakedown_syntax::Options;
+
+use crate::own;
 
 /// Each stage with its part in the names of OpenGL's limits.
 const STAGES: [(Stage, &str); 6] = [
@@ -36,13 +37,10 @@ pub(crate) struct Declarations(Vec<Declared>);
 
 impl Declarations {
     pub(crate) fn of(test: &ShaderTest) -> Self {
-        let of_object = |section: &Section| {
-            let mut options = Options::new(section.stage);
-            options.default_version = test.glsl_version().unwrap_or(options.default_version);
-            let (unit, _) = shakedown_front::analyze(&section.source, &options);
+        let of_object = |unit: Unit| {
             unit.globals.iter().filter_map(|&id| declared(&unit, &unit[id])).collect::<Vec<_>>()
         };
-        Self(test.shaders.iter().flat_map(of_object).collect())
+        Self(own::objects(test).flat_map(of_object).collect())
     }
 
     /// Those of the variable that a `# shakedown` line names, or names a part of.

@@ -2,7 +2,7 @@
 
 use shakedown_cases::{CfgTest, Section, ShaderTest, Stage};
 use shakedown_edits::Session;
-use shakedown_front::tree::{Callee, ExprKind};
+use shakedown_front::tree::{Callee, ExprKind, Unit};
 use shakedown_ir::Shader;
 use shakedown_link::Program;
 use shakedown_oracles::{Observer, Oracle, Verdict};
@@ -19,8 +19,8 @@ fn compute_shader(test: &ShaderTest) -> Option<&Section> {
     }
 }
 
-fn options(test: &ShaderTest, environment: Environment) -> Options<'static> {
-    let mut options = Options::new(Stage::Compute);
+fn options(test: &ShaderTest, stage: Stage, environment: Environment) -> Options<'static> {
+    let mut options = Options::new(stage);
     options.default_version = test.glsl_version().unwrap_or(options.default_version);
     Options { environment, ..options }
 }
@@ -28,7 +28,8 @@ fn options(test: &ShaderTest, environment: Environment) -> Options<'static> {
 /// Compiles and links a test that has one compute shader. An error is the first message.
 pub(crate) fn link(test: &ShaderTest, environment: Environment) -> Result<Program, String> {
     let source = &compute_shader(test).ok_or("anything but one compute shader")?.source;
-    let (unit, diagnostics) = shakedown_front::analyze(source, &options(test, environment));
+    let options = options(test, Stage::Compute, environment);
+    let (unit, diagnostics) = shakedown_front::analyze(source, &options);
     if let Some(error) = diagnostics.iter().find(|found| found.severity == Severity::Error) {
         return Err(error.message.clone());
     }
@@ -42,13 +43,22 @@ pub(crate) fn optional_constant(test: &ShaderTest) -> Option<&'static str> {
     const REQUIRED: &str = "radians degrees sin cos asin acos pow exp log exp2 log2 sqrt \
         inversesqrt abs sign floor trunc round ceil mod min max clamp length dot normalize";
     test.glsl_version().filter(|version| !version.is_es())?;
-    let source = &compute_shader(test)?.source;
-    let (unit, _) = shakedown_front::analyze(source, &options(test, Environment::OpenGl));
-    let mut called = unit.exprs.iter().filter_map(|(_, expr)| match expr.kind {
-        ExprKind::Call { callee: Callee::Builtin(it), .. } if expr.is_constant => Some(it.name()),
-        _ => None,
-    });
-    called.find(|name| !REQUIRED.split(' ').any(|required| required == *name))
+    objects(test).find_map(|unit| {
+        let mut called = unit.exprs.iter().filter_map(|(_, expr)| match expr.kind {
+            ExprKind::Call { callee: Callee::Builtin(it), .. } if expr.is_constant => {
+                Some(it.name())
+            }
+            _ => None,
+        });
+        called.find(|name| !REQUIRED.split(' ').any(|required| required == *name))
+    })
+}
+
+/// What the checker makes of each shader, errors or not.
+pub(crate) fn objects(test: &ShaderTest) -> impl Iterator<Item = Unit> {
+    test.shaders.iter().map(|Section { stage, source, .. }| {
+        shakedown_front::analyze(source, &options(test, *stage, Environment::OpenGl)).0
+    })
 }
 
 /// SPIR-V for Vulkan.
