@@ -80,7 +80,7 @@ fn opengl_gets_each_verdict() {
         (TEST, &needing("INT GL_MAX_VERTEX_ATTRIBS >= 999"), "skip", "999"),
         (TEST, &needing("GL_EXT_nonesuch"), "skip", "GL_EXT_nonesuch"),
         (TEST, &PRODUCT.replace("compute 1 1", "compute 1 99999999"), "skip", "GL error"),
-        (TEST, &format!("{PRODUCT}draw rect 0 0 1 1"), "skip", "draw rect"),
+        (TEST, &format!("{PRODUCT}draw rect patch 0 0 1 1"), "skip", "draw rect"),
         ("frag", &compile_test("fail", "int x = 1.5;"), "pass", ""),
         ("frag", &compile_test("pass", "int x = 1.5;"), "fail", "rejected in compile"),
         ("frag", &compile_test("fail", "int x = 1;"), "fail", "accepted in compile"),

@@ -36,7 +36,7 @@ fn both_targets_agree_on_shader_tests() {
         ("void main() { int u; if (u > 0) b = 1; }", probe, "undefined", "line 7: a variable is"),
         ("void main() { int u[2]; a = u[a]; b = 42; }", probe, "pass", ""),
         ("void main() {}", "uniform int n 1", "fail", "the program has no uniform `n`"),
-        ("void main() {}", "draw rect 0 0 1 1", "skip", "`draw rect 0 0 1 1`"),
+        ("void main() {}", "draw rect patch 0 0 1 1", "skip", "`draw rect patch 0 0 1 1`"),
     ] {
         for verdict in verdicts(&shader_test(body, script)) {
             assert_eq!(verdict.status(), status, "{body}: {verdict:?}");
@@ -160,7 +160,7 @@ fn requirements_and_sections_of_link_tests() {
     for (requirement, sections, script, status) in [
         ("", PASSTHROUGH, "link success", "pass"),
         ("", "[vertex shader passthrough]\n[vertex data]\na/float/1", "link success", "pass"),
-        ("", "[vertex shader passthrough]\n[vertex data]", "draw arrays GL_POINTS 0 1", "skip"),
+        ("", "[vertex shader passthrough]\n[vertex data]", "draw arrays GL_PATCHES 0 1", "skip"),
         ("INT GL_MAX_VERTEX_ATTRIBS >= 16", PASSTHROUGH, "link success", "pass"),
         ("GL_MAX_VERTEX_ATTRIBS >= 17", PASSTHROUGH, "link success", "skip"),
         ("INT GL_MAX_LIGHT_YEARS >= 1", PASSTHROUGH, "link success", "skip"),
