@@ -58,11 +58,10 @@ impl Machine<'_> {
         span: Span,
     ) -> Flow {
         let operands = self.pop_atomic_operands(atomic);
-        match self.resolve(address).map(|offset| self.cell(address.space, offset)) {
-            Ok(Some(cell)) => return self.update(cell, atomic, operands, used, span),
-            Ok(None) => self.journal.damage(Cause::OutsideBuffer, span)?,
-            Err(undefined) => drop(self.journal.decide(undefined)?),
+        if let Some(cell) = self.cell(address.space, self.resolve(address)) {
+            return self.update(cell, atomic, operands, used, span);
         }
+        self.journal.damage(Cause::OutsideBuffer, span)?;
         self.current.stack.push(Value::ZERO);
         Ok(())
     }

@@ -119,7 +119,7 @@ impl Machine<'_> {
         self.journal.decide(value)
     }
 
-    pub(super) fn push_copies(&mut self, value: Value, count: u32) {
+    fn push_copies(&mut self, value: Value, count: u32) {
         self.journal.charge(count);
         self.current.stack.extend(std::iter::repeat_n(value, count as usize));
     }

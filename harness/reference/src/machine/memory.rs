@@ -9,6 +9,7 @@ use crate::arithmetic::narrow;
 use crate::code::{Access, Address, MAX_CELLS, Space, Steps};
 use crate::hazard::{Cause, Fault, Hazard, Reason};
 use crate::layout::{OFFSET_BITS, Part};
+use crate::run::Verdict;
 use crate::shader::Shader;
 use crate::value::{Kind, Value, words};
 
@@ -38,12 +39,11 @@ fn is_unset(hazard: &Hazard) -> bool {
 }
 
 impl Machine<'_> {
-    /// The offset of an address, or the undefined value that an index out of range left instead.
-    pub(super) fn resolve(&self, address: &Address) -> Result<u32, Value> {
+    /// The offset of an address.
+    pub(super) fn resolve(&self, address: &Address) -> u32 {
         match address.indexed_by.map(|temporary| &self.current.memory[temporary as usize]) {
-            None => Ok(address.offset),
-            Some(Value::Bits(offset)) => Ok(address.offset + offset),
-            Some(&undefined) => Err(undefined),
+            Some(Value::Bits(offset)) => address.offset + offset,
+            _ => address.offset,
         }
     }
 
@@ -162,13 +162,7 @@ impl Machine<'_> {
         if self.current.stack.len() > MAX_CELLS as usize {
             return Err(self.journal.give_up(Reason::Memory, span));
         }
-        let start = match self.resolve(&address) {
-            Ok(start) => start,
-            Err(undefined) => {
-                self.push_copies(undefined, count);
-                return Ok(());
-            }
-        };
+        let start = self.resolve(&address);
         self.journal.charge(count - 1);
         if self.is_plain(access) {
             let constant = address.space == Space::Constant;
@@ -188,6 +182,10 @@ impl Machine<'_> {
                 }
                 None => self.journal.settle(Err(Fault::Undefined(Cause::OutsideBuffer)), span),
             };
+            // Such a read may end the program, even if nothing uses its value.
+            if let Value::Undefined(hazard @ Hazard { cause: Cause::OutsideBuffer, .. }) = value {
+                return Err(Verdict::Undefined(hazard));
+            }
             self.current.stack.push(value);
         }
         Ok(())
@@ -196,19 +194,16 @@ impl Machine<'_> {
     pub(super) fn store(&mut self, access: &Access, keep: bool, span: Span) -> Flow {
         let first = self.below(access.count);
         self.journal.charge(access.count - 1);
-        match self.resolve(&access.address) {
-            Err(undefined) => drop(self.journal.decide(undefined)?),
-            Ok(start) if self.is_plain(access) && access.address.space != Space::Constant => {
-                let cells = &mut self.current.memory[start as usize..];
-                for (cell, value) in cells.iter_mut().zip(&self.current.stack[first..]) {
-                    *cell = *value;
-                }
+        let start = self.resolve(&access.address);
+        if self.is_plain(access) && access.address.space != Space::Constant {
+            let cells = &mut self.current.memory[start as usize..];
+            for (cell, value) in cells.iter_mut().zip(&self.current.stack[first..]) {
+                *cell = *value;
             }
-            Ok(start) => {
-                for index in 0..access.count {
-                    let value = self.current.stack[first + index as usize];
-                    self.store_scalar(access, start, self.part(access, index), value, span)?;
-                }
+        } else {
+            for index in 0..access.count {
+                let value = self.current.stack[first + index as usize];
+                self.store_scalar(access, start, self.part(access, index), value, span)?;
             }
         }
         if !keep {
@@ -240,18 +235,17 @@ impl Machine<'_> {
             self.copied_out.clear();
         }
         let first = self.below(access.count);
-        if let Ok(start) = self.resolve(&access.address) {
-            for index in 0..access.count {
-                let part = self.part(access, index);
-                let Some(cell) = self.cell(access.address.space, start + part.offset) else {
-                    break;
-                };
-                let position = first + index as usize;
-                let value = self.current.stack[position];
-                if !self.copied_out.insert(cell) && self.peek(cell, part.kind) != Ok(value) {
-                    let clash = Err(Fault::Undefined(Cause::CopyOutOrder));
-                    self.current.stack[position] = self.journal.settle(clash, span);
-                }
+        let start = self.resolve(&access.address);
+        for index in 0..access.count {
+            let part = self.part(access, index);
+            let Some(cell) = self.cell(access.address.space, start + part.offset) else {
+                break;
+            };
+            let position = first + index as usize;
+            let value = self.current.stack[position];
+            if !self.copied_out.insert(cell) && self.peek(cell, part.kind) != Ok(value) {
+                let clash = Err(Fault::Undefined(Cause::CopyOutOrder));
+                self.current.stack[position] = self.journal.settle(clash, span);
             }
         }
         self.store(access, false, span)
@@ -276,8 +270,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn push_length(&mut self, base: &Address, stride: u32) {
-        let length = self.resolve(base).map(|start| self.runtime_length(start, stride));
-        self.current.stack.push(length.map_or_else(|undefined| undefined, Value::Bits));
+        let length = self.runtime_length(self.resolve(base), stride);
+        self.current.stack.push(Value::Bits(length));
     }
 
     pub(super) fn index(
@@ -288,29 +282,22 @@ impl Machine<'_> {
         span: Span,
     ) -> Flow {
         let index = self.pop_decided()?;
-        self.current.memory[temporary as usize] = match self.resolve(base) {
-            Err(undefined) => undefined,
-            Ok(start) => {
-                let steps = match steps {
-                    Steps::Array { length: None, stride } => {
-                        Steps::Array { length: Some(self.runtime_length(start, stride)), stride }
-                    }
-                    _ => steps,
-                };
-                let offset = steps.offset(index).or_else(|| {
-                    let outside = Err(Fault::Undefined(Cause::IndexOutOfRange));
-                    // A survey goes on with the first element.
-                    self.journal
-                        .settle(outside, span)
-                        .is_known()
-                        .then(|| steps.offset(0).unwrap_or(0))
-                });
-                match offset {
-                    Some(offset) => Value::Bits(start - base.offset + offset),
-                    None => Value::from_fault(Fault::Undefined(Cause::IndexOutOfRange), span),
-                }
+        let start = self.resolve(base);
+        let steps = match steps {
+            Steps::Array { length: None, stride } => {
+                Steps::Array { length: Some(self.runtime_length(start, stride)), stride }
+            }
+            _ => steps,
+        };
+        let offset = match steps.offset(index) {
+            Some(offset) => offset,
+            None => {
+                // Even a read may end the program. A survey goes on with the first element.
+                self.journal.damage(Cause::IndexOutOfRange, span)?;
+                steps.offset(0).unwrap_or(0)
             }
         };
+        self.current.memory[temporary as usize] = Value::Bits(start - base.offset + offset);
         Ok(())
     }
 }

@@ -61,6 +61,8 @@ fn indices() {
     check("450", 1, &[
         (IndexOutOfRange, "int a[2] = int[](1, 2);\ni = a[i + $];", "2", "1"),
         (IndexOutOfRange, "list[i - $] = 1;", "1", "0"),
+        (IndexOutOfRange, "int unused = list[i - $];", "1", "0"),
+        (OutsideBuffer, "layout(binding = $) buffer B { int x; };\nvoid main() {\nint unused = x; //!\n}", "1", "0"),
         (IndexOutOfRange, "ivec4 v = ivec4(1);\ni = v.zy[i + $];", "2", "1"),
         (IndexOutOfRange, "mat2x3 m = mat2x3(1.0);\nf = m[i + $][i];", "2", "1"),
         (IndexOutOfRange, "int a[2][2] = int[][](int[](1, 2), int[](3, 4));\ni = a[0][i + $];", "2", "1"),
