@@ -71,9 +71,9 @@ pub struct Sampling {
 
 impl Sampling {
     /// What piglit gives a new texture.
-    pub(crate) fn new(texture: &Texture) -> Self {
+    pub(crate) fn new(texture: &Texture, is_es: bool) -> Self {
         let has_levels = texture.pattern == Pattern::Levels;
-        let has_border = matches!(texture.pattern, Pattern::Checkerboard(_));
+        let has_border = matches!(texture.pattern, Pattern::Checkerboard(_)) && !is_es;
         Self {
             minify: if has_levels { Filter::NearestMipmapNearest } else { Filter::Nearest },
             magnify: Filter::Nearest,

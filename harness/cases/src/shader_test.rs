@@ -54,6 +54,7 @@ pub struct Scene<'a> {
     /// The window's width and height.
     pub size: [u32; 2],
     pub has_depth: bool,
+    pub is_es: bool,
     /// None if the vertex data is of a type that is not supported.
     pub vertices: Option<&'a VertexData>,
 }
@@ -61,7 +62,7 @@ pub struct Scene<'a> {
 impl Default for Scene<'_> {
     fn default() -> Self {
         const NO_VERTICES: &VertexData = &VertexData { columns: Vec::new(), rows: Vec::new() };
-        Self { size: [250; 2], has_depth: false, vertices: Some(NO_VERTICES) }
+        Self { size: [250; 2], has_depth: false, is_es: false, vertices: Some(NO_VERTICES) }
     }
 }
 
@@ -165,7 +166,8 @@ impl ShaderTest {
     pub fn scene(&self) -> Scene<'_> {
         let is_understood = self.other_sections.iter().all(|section| section.0 != VERTEX_DATA);
         let vertices = is_understood.then_some(&self.vertex_data);
-        let mut scene = Scene { vertices, ..Scene::default() };
+        let is_es = self.glsl_version().is_some_and(|version| version.is_es());
+        let mut scene = Scene { is_es, vertices, ..Scene::default() };
         for requirement in &self.requirements {
             match requirement {
                 Requirement::Setup(Setup::Size(size)) => scene.size = *size,

@@ -109,7 +109,10 @@ impl Texture {
             Pattern::Quadrants | Pattern::Octants => {
                 COLORS[right + 2 * upper + 4 * z as usize].map(Scalar::Float)
             }
-            Pattern::Checkerboard(colors) => colors[right ^ upper].map(Scalar::Float),
+            Pattern::Checkerboard(colors) => {
+                let squares = x / (self.width / 2).max(1) + y / (self.height / 2).max(1);
+                colors[squares as usize % 2].map(Scalar::Float)
+            }
             Pattern::Levels => COLORS[level as usize].map(Scalar::Float),
             Pattern::Depths(_) => [Scalar::Float(x as f32 / (self.width.max(2) - 1) as f32); 4],
             Pattern::Coordinates { blue, alpha } => {

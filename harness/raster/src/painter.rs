@@ -94,9 +94,7 @@ impl<'a, S: Stages> Painter<'a, S> {
         let (wanted, seams) = (Vec::new(), BTreeMap::new());
         let mut painter =
             Self { call, context, layout, shader, surfaces, depth, wanted, seams, work_left };
-        painter.spend(
-            rects.iter().map(|it| it.height.min(call.size[1]) as usize).sum::<usize>() / 8,
-        )?;
+        painter.spend(rects.iter().map(|it| it.height.min(call.size[1]) as usize).sum())?;
         painter.wanted = runs(rects, call.size);
         Ok(painter)
     }

@@ -230,6 +230,12 @@ impl Shape {
 
     /// A line one pixel wide. OpenGL lets its fragments stray by a pixel, so no range is sure of one.
     pub(crate) fn line<N: Number>(corners: [&Corner; 2], size: [u32; 2]) -> Option<Self> {
+        let stray = if N::IS_RANGE { 1.0 + slack::<N>(&corners, size) } else { 0.0 };
+        let reach = stray + 0.5 + 1.0 / SNAP_STEPS;
+        // The least move of a vertex can move the place where the line meets a plane by any length.
+        if N::IS_RANGE && !corners.iter().all(|corner| corner.is_unclipped() && corner.w() > 0.0) {
+            return Some(Self::blur(&corners, reach, size));
+        }
         let mut kept = [0.0_f64, 1.0_f64];
         let [first, second] =
             corners.map(|it| it.in_viewport().into_iter().chain(it.distances.iter().copied()));
@@ -250,8 +256,7 @@ impl Shape {
         if !(0.0 <= kept[0] && kept[0] < kept[1] && ends.iter().all(|end| end.w() > 0.0)) {
             return None;
         }
-        let stray = if N::IS_RANGE { 1.0 + slack::<N>(&corners, size) } else { 0.0 };
-        let mut shape = Self { slack: stray, ..Self::blur(&ends.each_ref(), stray + 1.0, size) };
+        let mut shape = Self { slack: stray, ..Self::blur(&ends.each_ref(), reach, size) };
         let [start, end] =
             ends.each_ref().map(|end| end.snapped::<N>(size)).map(|[x, y, w]| [x / w, y / w]);
         let step = [end[0] - start[0], end[1] - start[1]];

@@ -67,7 +67,9 @@ impl<'a> Runner<'a> {
         })?;
         let target = texture.target();
         self.frames.active_unit = unit;
-        self.state.textures.insert((unit, target), (texture.clone(), Sampling::new(texture)));
+        self.state
+            .textures
+            .insert((unit, target), (texture.clone(), Sampling::new(texture, self.scene.is_es)));
         if target != TextureTarget::D2 {
             return Ok(());
         }
@@ -279,6 +281,7 @@ impl<'a> Runner<'a> {
                 _ if probed.len() > MAX_LISTED_PROBES || index > 16 * MAX_LISTED_PROBES => {
                     return vec![Rect::whole(size)];
                 }
+                Command::ProbePixels { area: Area::All, .. } => return vec![Rect::whole(size)],
                 Command::ProbePixels { area, .. } => probed.push(area.on(size)),
                 Command::ProbeDepth { position, .. } => probed.push(Rect::pixel(position)),
                 Command::BindFramebuffer { .. } => is_same_framebuffer = false,

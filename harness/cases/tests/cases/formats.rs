@@ -129,11 +129,40 @@ fn a_malformed_command_is_an_error_with_its_line() {
         ("ssbo 0 subdata float 0 1,5", "expected a value of type float, found `1,5`"),
         ("probe ssbo int 0 0 == 1 2", "a probe takes one value; give each its own line"),
         ("probe ssbo int 0 0 = 1", "expected a comparison such as ==, found `=`"),
+        ("draw rect -1 -1 2", "a value of type float is missing"),
+        ("draw arrays GL_TRIS 0 3", "expected a primitive such as GL_TRIANGLES, found `GL_TRIS`"),
+        ("probe rgb -1 0 0 0 0", "expected a coordinate, found `-1`"),
+        (
+            "texparameter 2D mag linear_mipmap_linear",
+            "expected nearest or linear, found `linear_mipmap_linear`",
+        ),
+        ("fb tex 2d", "a unit is missing"),
     ] {
         assert_eq!(commands(line), Err(format!("line 4: {error}")));
     }
     assert!(ShaderTest::parse("").is_err());
     assert_eq!(ShaderTest::parse("[require]\nGL >= 2.0\n[test\n").unwrap_err().line, 3);
+}
+
+#[test]
+fn malformed_vertex_data_is_an_error_with_its_line() {
+    let header = "expected a header such as `name/float/vec2`, found";
+    for (data, error) in [
+        ("p/float/5", format!("line 4: {header} `p/float/5`")),
+        ("m/float/mat2/2", format!("line 4: {header} `m/float/mat2/2`")),
+        ("p/float/2\n# A comment.\n0 0\n1", "line 7: a value of type float is missing".into()),
+        ("i/int/1\n0.5", "line 5: expected a value of type int, found `0.5`".into()),
+    ] {
+        let test = ShaderTest::parse(&format!("[require]\nGL >= 2.0\n[vertex data]\n{data}"));
+        assert_eq!(test.unwrap_err().to_string(), error);
+    }
+}
+
+#[test]
+fn a_comment_is_no_requirement() {
+    let test =
+        ShaderTest::parse("[require]\n/* One,\n two. */\nGLSL >= 1.10\n/* Three. */").unwrap();
+    assert_eq!(test.requirements, [Requirement::Glsl(Version::desktop(110))]);
 }
 
 #[test]

@@ -1,0 +1,7 @@
+//! The pipeline, driven by scripts, with closures for shaders.
+
+mod coverage;
+mod fragments;
+mod mock;
+mod scripts;
+mod textures;
