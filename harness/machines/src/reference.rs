@@ -1,27 +1,42 @@
 //! The reference as a machine.
 
+mod slots;
 mod sources;
+mod stages;
+mod textures;
+
+use std::cell::OnceCell;
 
 use shakedown_cases::{
-    Command, Comparison, Machine, Observed, Scalar, ScalarKind, Section, Stop, TextureFormat,
-    ValueType,
+    Canvas, Command, Comparison, Machine, Observed, Scalar, ScalarKind, Section, Stop,
+    TextureFormat, ValueType,
 };
 use shakedown_front::tree::Unit;
+use shakedown_raster::Fixture;
 use shakedown_reference as reference;
 use shakedown_reference::{
-    Binding, Buffer, Image, ImageFormat, Kind, Options, Program, Resources, Run, Value, Verdict,
+    Binding, Buffer, Drawing, Image, ImageFormat, Kind, Options, Program, Resources, Run, Shading,
+    Value, Verdict,
 };
 
 use crate::unsupported_format;
 use sources::Sources;
 
 /// A checked program on the reference, with its resources.
-pub struct ReferenceMachine<'a> {
+pub struct ReferenceMachine<'a>(Fixture<Interpreter<'a>>);
+
+struct Interpreter<'a> {
     sections: Vec<&'a Section>,
     program: Program,
     resources: Resources,
+    /// With the fuel that dispatches have left.
     options: Options,
-    last_run: Option<Run>,
+    /// There from the first draw on.
+    drawing: Option<Drawing>,
+    /// The latest invocations of a draw, whose allocations the next ones take over.
+    shadings: Vec<Shading>,
+    /// The report on draws is only made when it is asked for.
+    last_run: OnceCell<Run>,
 }
 
 impl<'a> ReferenceMachine<'a> {
@@ -39,22 +54,37 @@ impl<'a> ReferenceMachine<'a> {
 
     /// Like [`Self::new`], for a `program` that has been made from `sections` already.
     pub fn with_program(sections: &[&'a Section], program: Program, options: Options) -> Self {
-        let (sections, resources) = (sections.to_vec(), Resources::default());
-        Self { sections, program, resources, options, last_run: None }
+        Self(Fixture::new(Interpreter {
+            sections: sections.to_vec(),
+            program,
+            resources: Resources::default(),
+            options,
+            drawing: None,
+            shadings: Vec::new(),
+            last_run: OnceCell::new(),
+        }))
     }
 
     pub fn program(&self) -> &Program {
-        &self.program
+        &self.0.stages.program
     }
 
-    /// The report of the latest dispatch, however it ended.
+    /// The report of the latest dispatch, however it ended, or that of all draws so far.
+    ///
+    /// A survey goes on drawing after a guess, so its pixels count only if this says that it
+    /// finished.
     pub fn last_run(&self) -> Option<&Run> {
-        self.last_run.as_ref()
+        let Interpreter { program, drawing, last_run, .. } = &self.0.stages;
+        match drawing {
+            Some(drawing) => Some(last_run.get_or_init(|| drawing.report(program))),
+            None => last_run.get(),
+        }
     }
 
     /// The fuel that is left.
     pub fn fuel(&self) -> u64 {
-        self.options.fuel
+        let Interpreter { options, drawing, .. } = &self.0.stages;
+        options.fuel.saturating_sub(drawing.as_ref().map_or(0, Drawing::steps))
     }
 
     /// The tightest probes that every conforming implementation passes on one number of a buffer:
@@ -73,18 +103,18 @@ impl<'a> ReferenceMachine<'a> {
             Observed::Undefined(_) | Observed::Unknown(_) => Vec::new(),
         }
     }
+}
 
-    fn explain<T>(&self, describe: impl FnOnce(Sources) -> T) -> T {
+impl Interpreter<'_> {
+    fn words<T>(&self, describe: impl FnOnce(Sources) -> T) -> T {
         describe(Sources { sections: &self.sections, locate: &|span| self.program.locate(span) })
     }
 
     fn outcome(&self, verdict: Verdict) -> Result<(), Stop> {
         match verdict {
             Verdict::Finished => Ok(()),
-            Verdict::Undefined(hazard) => {
-                Err(Stop::Undefined(self.explain(|it| it.hazard(hazard))))
-            }
-            Verdict::Inconclusive(doubt) => Err(self.explain(|it| it.stop_for(doubt))),
+            Verdict::Undefined(hazard) => Err(Stop::Undefined(self.words(|it| it.hazard(hazard)))),
+            Verdict::Inconclusive(doubt) => Err(self.words(|it| it.stop_for(doubt))),
         }
     }
 
@@ -96,8 +126,8 @@ impl<'a> ReferenceMachine<'a> {
                 (Some(point), _) => Observed::Exact(Scalar::Float(point as f32)),
                 (None, _) => Observed::Range(float.bounds().0, float.bounds().1),
             },
-            Value::Unknown(doubt) => Observed::Unknown(self.explain(|it| it.doubt(doubt))),
-            Value::Undefined(hazard) => Observed::Undefined(self.explain(|it| it.hazard(hazard))),
+            Value::Unknown(doubt) => Observed::Unknown(self.words(|it| it.doubt(doubt))),
+            Value::Undefined(hazard) => Observed::Undefined(self.words(|it| it.hazard(hazard))),
         }
     }
 }
@@ -111,23 +141,27 @@ impl Machine for ReferenceMachine<'_> {
         values: &[Scalar],
     ) -> Result<(), Stop> {
         let values: Vec<_> = values.iter().copied().map(input).collect();
-        self.program
-            .set_uniform(&mut self.resources, name, block_element, &values)
+        let Interpreter { program, resources, .. } = &mut self.0.stages;
+        program
+            .set_uniform(resources, name, block_element, &values)
             .map_err(|error| Stop::BadScript(error.to_string()))
     }
 
     fn create_buffer(&mut self, binding: u32, size: u32) {
-        self.resources.buffers.insert(Binding::Storage(binding), Buffer::new(size));
+        self.0.stages.resources.buffers.insert(Binding::Storage(binding), Buffer::new(size));
     }
 
     fn write_buffer(&mut self, binding: u32, offset: u32, value: Scalar) {
-        let buffer = self.resources.buffers.entry(Binding::Storage(binding)).or_default();
+        let buffer = self.0.stages.resources.buffers.entry(Binding::Storage(binding)).or_default();
         buffer.write(offset, input(value));
     }
 
     fn read_buffer(&self, binding: u32, offset: u32, kind: ScalarKind) -> Observed {
         let read_as: Kind = input(Scalar::from_bits(kind, 0)).kind();
-        self.observe(self.resources.buffers[&Binding::Storage(binding)].read(offset, read_as), kind)
+        self.0.stages.observe(
+            self.0.stages.resources.buffers[&Binding::Storage(binding)].read(offset, read_as),
+            kind,
+        )
     }
 
     fn set_image(
@@ -140,20 +174,45 @@ impl Machine for ReferenceMachine<'_> {
         let known = ImageFormat::from_qualifier(format.qualifier());
         let known = known.ok_or_else(|| unsupported_format(format))?;
         let image = Image::new(known, size, texels.map(|texel| texel.map(input)));
-        self.resources.images.insert(unit, image);
+        self.0.stages.resources.images.insert(unit, image);
         Ok(())
     }
 
     fn read_texel(&self, unit: u32, position: [u32; 2]) -> [Observed; 4] {
-        let texel = self.resources.images[&unit].texel(position).expect("the runner checks bounds");
-        texel.map(|value| self.observe(value, ScalarKind::Float))
+        let texel = self.0.stages.resources.images[&unit]
+            .texel(position)
+            .expect("the runner checks bounds");
+        texel.map(|value| self.0.stages.observe(value, ScalarKind::Float))
     }
 
     fn dispatch(&mut self, groups: [u32; 3]) -> Result<(), Stop> {
-        let run = self.program.dispatch(&mut self.resources, groups, self.options);
-        self.options.fuel = self.options.fuel.saturating_sub(run.statistics.steps);
-        let verdict = self.last_run.insert(run).verdict;
-        self.outcome(verdict)
+        let interpreter = &mut self.0.stages;
+        let Interpreter { program, resources, options, last_run, .. } = interpreter;
+        let run = program.dispatch(resources, groups, *options);
+        options.fuel = options.fuel.saturating_sub(run.statistics.steps);
+        let verdict = run.verdict;
+        *last_run = run.into();
+        interpreter.outcome(verdict)
+    }
+
+    fn create_counters(&mut self, binding: u32, count: u32) {
+        let buffer = Buffer::new(count.saturating_mul(4));
+        self.0.stages.resources.buffers.insert(Binding::Counters(binding), buffer);
+    }
+
+    fn write_counter(&mut self, binding: u32, index: u32, value: u32) -> Result<(), Stop> {
+        let buffer = self.0.stages.resources.buffers.entry(Binding::Counters(binding)).or_default();
+        buffer.write(index * 4, reference::Scalar::Uint(value));
+        Ok(())
+    }
+
+    fn read_counter(&self, binding: u32, index: u32) -> Result<Observed, Stop> {
+        let buffer = &self.0.stages.resources.buffers[&Binding::Counters(binding)];
+        Ok(self.0.stages.observe(buffer.read(index * 4, Kind::Uint), ScalarKind::Uint))
+    }
+
+    fn canvas(&mut self) -> Result<&mut dyn Canvas, Stop> {
+        Ok(&mut self.0)
     }
 }
 

@@ -141,7 +141,7 @@ impl Oracle {
             }
             (Target::Reference, true) => Err(reference_does_not_link()),
             (Target::Reference, false) => {
-                let run = run::on_reference(&shaders, &test.script, fuel, observer);
+                let run = run::on_reference(&shaders, test.scene(), &test.script, fuel, observer);
                 run.outcome.map_err(|stop| run::verdict_for(stop, "reference"))
             }
         }

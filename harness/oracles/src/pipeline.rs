@@ -125,7 +125,7 @@ impl Pipeline<'_> {
     }
 
     fn on_reference(&self, observer: &mut dyn Observer) -> Run {
-        run::on_reference(self.shaders, self.script, self.fuel, observer)
+        run::on_reference(self.shaders, Default::default(), self.script, self.fuel, observer)
     }
 
     /// Asks the reference whether the shader or the compiler is why the first IR did not pass.

@@ -1,6 +1,6 @@
 //! Runs a script on the reference or on the IR interpreter.
 
-use shakedown_cases::{Step, Stop, run_script};
+use shakedown_cases::{Scene, Step, Stop, run_scene, run_script};
 use shakedown_ir::Shader;
 use shakedown_link::Reflection;
 use shakedown_machines::{IrMachine, ReferenceMachine};
@@ -35,6 +35,7 @@ pub(crate) struct Run {
 
 pub(crate) fn on_reference(
     shaders: &[Checked],
+    scene: Scene,
     script: &[Step],
     fuel: Fuel,
     observer: &mut dyn Observer,
@@ -42,9 +43,10 @@ pub(crate) fn on_reference(
     observer.step("reference");
     let objects: Vec<_> = shaders.iter().map(|shader| (shader.section, &shader.unit)).collect();
     match ReferenceMachine::new(&objects, fuel.reference_options()) {
-        Ok(mut machine) => {
-            Run { outcome: run_script(script, &mut machine), used: Fuel(fuel.0 - machine.fuel()) }
-        }
+        Ok(mut machine) => Run {
+            outcome: run_scene(scene, script, &mut machine),
+            used: Fuel(fuel.0 - machine.fuel()),
+        },
         Err(stop) => Run { outcome: Err(stop), used: Fuel(0) },
     }
 }

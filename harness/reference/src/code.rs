@@ -3,7 +3,7 @@
 //! A value of any type is a run of scalars on the stack. GLSL has no recursion, so every variable
 //! has one fixed address. Explicit state lets an invocation wait at a barrier.
 
-use shakedown_front::tree::{BuiltinVariable, Precision};
+use shakedown_front::tree::{BuiltinVariable, Precision, TextureOperation, TextureType};
 use shakedown_syntax::Span;
 
 use crate::arithmetic::Operation;
@@ -84,6 +84,20 @@ pub(crate) struct ImageUse {
     pub(crate) kind: Kind,
     pub(crate) format: Option<ImageFormat>,
     pub(crate) coherent: bool,
+}
+
+/// A texture function, and what lies on the stack above its unit, in this order.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TextureUse {
+    pub(crate) operation: TextureOperation,
+    pub(crate) sampler: TextureType,
+    pub(crate) coordinates: u8,
+    pub(crate) has_level: bool,
+    pub(crate) has_gradients: bool,
+    pub(crate) has_offset: bool,
+    pub(crate) has_bias: bool,
+    /// The number of scalars that replace them.
+    pub(crate) results: u8,
 }
 
 /// Which writes of an invocation a memory barrier completes, or which are still pending.
@@ -169,6 +183,7 @@ pub(crate) enum Instruction {
         atomic: Atomic,
         used: bool,
     },
+    Texture(TextureUse),
     ImageSize,
     ImageLoad(ImageUse),
     ImageStore(ImageUse),

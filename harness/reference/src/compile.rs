@@ -9,6 +9,7 @@ mod place;
 mod precision;
 mod stages;
 mod stmt;
+mod texture;
 mod variables;
 
 use rustc_hash::FxHashMap;

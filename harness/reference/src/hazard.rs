@@ -44,6 +44,7 @@ pub enum Cause {
     EffectInLength,
     PrecisionRange,
     ImageFormatMismatch,
+    TextureLookup,
     DataRace,
     DivergentBarrier,
     DivergentDerivative,
@@ -80,12 +81,13 @@ impl fmt::Display for Cause {
             Self::EffectInLength => "the operand of a constant `length()` has a side effect",
             Self::PrecisionRange => "a value is outside the range that its precision guarantees",
             Self::ImageFormatMismatch => "an image is used with another format than its own",
+            Self::TextureLookup => "the texture lacks this texel or level, or is of another kind",
             Self::DataRace => "two invocations use the same memory without synchronisation",
             Self::DivergentBarrier => "only part of a workgroup reaches a barrier",
             Self::DivergentDerivative => "a derivative is taken where neighbouring pixels diverge",
             Self::UnwrittenOutput => "an output is used that was never written",
             Self::OutputAfterEmit => "an output is used that was not written after `EmitVertex()`",
-            Self::UnmatchedInput => "an input is read that no output of the stage before matches",
+            Self::UnmatchedInput => "an input is read that nothing before this stage matches",
             Self::TooManyVertices => "more than `max_vertices` vertices are emitted",
         })
     }

@@ -28,7 +28,7 @@ pub use float::Float;
 pub use hazard::{Cause, Doubt, Hazard, Reason};
 pub use image::{Image, ImageFormat};
 pub use interface::{Block, Member, UniformError};
-pub use machine::{Drawing, Shaded, Shading};
+pub use machine::{Drawing, Lookup, Shaded, Shading, Textures};
 pub use program::Program;
 pub use resources::{Binding, Buffer, Resources};
 pub use run::{Mode, Options, Run, Statistics, Verdict};

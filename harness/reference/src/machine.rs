@@ -10,6 +10,7 @@ mod memory;
 mod order;
 mod quads;
 mod races;
+mod textures;
 
 use rustc_hash::FxHashSet;
 use shakedown_syntax::{Span, Stage};
@@ -26,6 +27,7 @@ use journal::Journal;
 use memory::Cell;
 use order::OperandLog;
 use races::{Contended, Races};
+pub use textures::{Lookup, Textures};
 
 /// `Err` ends the dispatch or the draw.
 type Flow<T = ()> = Result<T, Verdict>;
@@ -91,6 +93,7 @@ struct Machine<'a> {
     /// By block: its position in `buffers`. Several blocks may share a buffer.
     slots: Vec<Option<usize>>,
     images: Vec<(u32, &'a mut Image)>,
+    textures: &'a Textures<'a>,
     /// The invocation that is running.
     current: Invocation,
     /// Finished invocations, whose allocations the next ones take over.
@@ -148,6 +151,7 @@ impl<'a> Machine<'a> {
             slots: program.blocks().iter().map(|block| slot(block.binding)).collect(),
             buffers: buffers.values_mut().collect(),
             images: images.iter_mut().map(|(&unit, image)| (unit, image)).collect(),
+            textures: &|_| None,
             current,
             spare,
             copied_out: FxHashSet::default(),

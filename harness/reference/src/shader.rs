@@ -43,6 +43,7 @@ pub struct Port {
     pub scalars: Range<usize>,
     /// Its type or that of its innermost elements, unless that is a struct.
     pub element: Option<Basic>,
+    pub is_array: bool,
     /// A block's member has none, since blocks match by name.
     pub location: Option<u32>,
     pub component: u32,

@@ -88,7 +88,8 @@ impl Compiler<'_> {
     pub(super) fn call(&mut self, expr: &Expr, callee: Callee, arguments: &[Argument], used: bool) {
         let builtin = match callee {
             Callee::Builtin(builtin) => builtin,
-            Callee::Texture(_) | Callee::Subroutine(_) => {
+            Callee::Texture(function) => return self.texture_call(expr, function, arguments),
+            Callee::Subroutine(_) => {
                 self.emit(Instruction::UNSUPPORTED, expr.span);
                 return;
             }

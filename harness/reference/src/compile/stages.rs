@@ -78,6 +78,7 @@ impl Compiled {
             builtin: first.variable.builtin,
             scalars: 0..0,
             element: None,
+            is_array: false,
             location: given(declarations, |layout| layout.location),
             component: given(declarations, |layout| layout.component).unwrap_or(0),
             index: given(declarations, |layout| layout.index).unwrap_or(0),
@@ -149,6 +150,7 @@ impl Shader {
 impl Ports {
     fn add(&mut self, shapes: &Shapes, mut shape: ShapeId, port: Port) {
         let scalars = self.size()..self.size() + shapes[shape].size as usize;
+        let is_array = matches!(shapes[shape].form, Form::Array { .. });
         let element = loop {
             match shapes[shape].form {
                 Form::Basic { basic, .. } => break Some(basic),
@@ -156,7 +158,7 @@ impl Ports {
                 Form::Struct(_) => break None,
             }
         };
-        self.ports.push(Port { scalars, element, ..port });
+        self.ports.push(Port { scalars, element, is_array, ..port });
     }
 
     /// Adds each member of a block, or of an array of blocks.

@@ -4,7 +4,7 @@ use shakedown_syntax::{Span, Stage};
 
 use super::journal::Journal;
 use super::races::{Contended, Races};
-use super::{Flow, Machine, Pause, State};
+use super::{Flow, Machine, Pause, State, Textures};
 use crate::hazard::{Cause, Fault, Reason};
 use crate::program::Program;
 use crate::resources::Resources;
@@ -84,11 +84,12 @@ impl Drawing {
         &mut self,
         program: &Program,
         resources: &mut Resources,
+        textures: &Textures,
         shader: &Shader,
         shadings: &mut [Shading],
     ) -> Result<(), Verdict> {
         self.on_machine(program, resources, |machine| {
-            machine.stage = shader.stage;
+            (machine.stage, machine.textures) = (shader.stage, textures);
             machine.races.start_group();
             match shadings {
                 [vertex] if shader.stage != Stage::Fragment => machine.run_vertices(shader, vertex),

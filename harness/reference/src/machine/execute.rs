@@ -52,6 +52,7 @@ impl Machine<'_> {
                 Instruction::Atomic { ref address, atomic, used } => {
                     self.memory_atomic(address, atomic, used, span)?;
                 }
+                Instruction::Texture(texture) => self.texture(texture, span)?,
                 Instruction::ImageSize => self.image_size()?,
                 Instruction::ImageLoad(image) => self.image_load(image, span)?,
                 Instruction::ImageStore(image) => self.image_store(image, span)?,
