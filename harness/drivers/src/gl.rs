@@ -4,10 +4,22 @@
 //! cannot leave its thread, and refuses to share that thread with another; the SAFETY comments
 //! call this "the context is current".
 
+/// Calls a function that `glow` lacks, given each argument with its type. If the function is
+/// missing, it returns that error.
+macro_rules! call {
+    ($gl:expr, $name:ident($($argument:expr => $ty:ty),*)) => {
+        $gl.function::<unsafe extern "system" fn($($ty),*)>(stringify!($name))?($($argument),*)
+    };
+}
+
+mod canvas;
 mod objects;
 mod program;
 mod resources;
+mod sampled;
+mod state;
 mod uniforms;
+mod vertices;
 
 use glow::HasContext;
 use khronos_egl as egl;
@@ -182,6 +194,11 @@ impl Gl {
     /// Whether the context's version is at least this.
     fn is(&self, version: &str) -> bool {
         hundredths(version).is_some_and(|it| self.version >= it)
+    }
+
+    /// Whether it has compute shaders, and so memory barriers and queries of program interfaces.
+    fn has_compute(&self) -> bool {
+        self.is(if self.is_es() { "3.1" } else { "4.3" })
     }
 
     fn has_extension(&self, name: &str) -> bool {

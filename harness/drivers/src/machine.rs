@@ -1,21 +1,26 @@
 //! The machine that every driver shares. Buffers and images live in host memory and are on the
-//! device only during a dispatch, so no case can leave any behind for the next.
+//! device only during a dispatch or a draw, so no case can leave any behind for the next.
 
 use std::collections::BTreeMap;
 
-use shakedown_cases::{Machine, Observed, Scalar, ScalarKind, Stop, TextureFormat, ValueType};
+use shakedown_cases::{
+    Canvas, Machine, Observed, Scalar, ScalarKind, Stop, TextureFormat, ValueType,
+};
 
 use crate::image::Image;
 
-/// A script's storage buffers by binding, and its images by unit.
+const COUNTER_SIZE: usize = size_of::<u32>();
+
+/// A script's storage buffers and buffers of atomic counters by binding, and its images by unit.
 #[derive(Default)]
 pub struct Memory {
     pub(crate) buffers: BTreeMap<u32, Vec<u8>>,
+    pub(crate) counters: BTreeMap<u32, Vec<u8>>,
     pub(crate) images: BTreeMap<u32, Image>,
 }
 
 /// A program on a driver.
-pub trait Device {
+pub trait Device: Sized {
     /// As [`Machine::set_uniform`].
     fn set_uniform(
         &mut self,
@@ -26,12 +31,16 @@ pub trait Device {
     ) -> Result<(), Stop>;
     /// Runs work groups on `memory`, and waits for them.
     fn dispatch(&mut self, groups: [u32; 3], memory: &mut Memory) -> Result<(), Stop>;
+    /// What its machine draws with, if it does.
+    fn canvas(_machine: &mut DriverMachine<Self>) -> Option<&mut dyn Canvas> {
+        None
+    }
 }
 
 /// A [`Device`] with its memory.
 pub struct DriverMachine<D> {
-    device: D,
-    memory: Memory,
+    pub(crate) device: D,
+    pub(crate) memory: Memory,
 }
 
 impl<D: Device> DriverMachine<D> {
@@ -46,6 +55,15 @@ pub(crate) fn store(bytes: &mut [u8], value: Scalar) {
         Scalar::Double(value) => bytes[..8].copy_from_slice(&value.to_ne_bytes()),
         _ => bytes[..4].copy_from_slice(&(value.to_bits() as u32).to_ne_bytes()),
     }
+}
+
+/// Reads a value from the start of `bytes`.
+fn load(bytes: &[u8], kind: ScalarKind) -> Observed {
+    let bits = match kind {
+        ScalarKind::Double => u64::from_ne_bytes(std::array::from_fn(|index| bytes[index])),
+        _ => u32::from_ne_bytes(std::array::from_fn(|index| bytes[index])).into(),
+    };
+    Observed::Exact(Scalar::from_bits(kind, bits))
 }
 
 impl<D: Device> Machine for DriverMachine<D> {
@@ -68,12 +86,7 @@ impl<D: Device> Machine for DriverMachine<D> {
     }
 
     fn read_buffer(&self, binding: u32, offset: u32, kind: ScalarKind) -> Observed {
-        let bytes = &self.memory.buffers[&binding][offset as usize..];
-        let bits = match kind {
-            ScalarKind::Double => u64::from_ne_bytes(std::array::from_fn(|index| bytes[index])),
-            _ => u32::from_ne_bytes(std::array::from_fn(|index| bytes[index])).into(),
-        };
-        Observed::Exact(Scalar::from_bits(kind, bits))
+        load(&self.memory.buffers[&binding][offset as usize..], kind)
     }
 
     fn set_image(
@@ -93,5 +106,23 @@ impl<D: Device> Machine for DriverMachine<D> {
 
     fn dispatch(&mut self, groups: [u32; 3]) -> Result<(), Stop> {
         self.device.dispatch(groups, &mut self.memory)
+    }
+
+    fn canvas(&mut self) -> Result<&mut dyn Canvas, Stop> {
+        D::canvas(self).ok_or_else(|| Stop::Unsupported("drawing on this target".into()))
+    }
+
+    fn create_counters(&mut self, binding: u32, count: u32) {
+        self.memory.counters.insert(binding, vec![0; count as usize * COUNTER_SIZE]);
+    }
+
+    fn write_counter(&mut self, binding: u32, index: u32, value: u32) -> Result<(), Stop> {
+        let bytes = self.memory.counters.entry(binding).or_default();
+        store(&mut bytes[index as usize * COUNTER_SIZE..], Scalar::Uint(value));
+        Ok(())
+    }
+
+    fn read_counter(&self, binding: u32, index: u32) -> Result<Observed, Stop> {
+        Ok(load(&self.memory.counters[&binding][index as usize * COUNTER_SIZE..], ScalarKind::Uint))
     }
 }

@@ -5,7 +5,7 @@ use std::slice;
 
 use shakedown_cases::{
     Command, CompileTest, Directive, Interface, Requirement, Section, ShaderTest, Stage, Version,
-    run_script,
+    run_scene,
 };
 use shakedown_drivers::{Api, DriverMachine, Gl, GlProgram, GlShader, Linking, Resource};
 use shakedown_oracles::{Observer, Verdict};
@@ -102,7 +102,8 @@ pub(crate) fn shader_test(
         return Err(Verdict::Skip("running several separable programs".into()));
     }
     observer.step("run");
-    let outcome = run_script(&test.script, &mut DriverMachine::new(programs.remove(0).1));
+    let outcome =
+        run_scene(test.scene(), &test.script, &mut DriverMachine::new(programs.remove(0).1));
     outcome.map_err(|stop| blame::judge_run(test, stop, "run", observer))
 }
 

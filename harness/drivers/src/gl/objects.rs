@@ -1,4 +1,4 @@
-//! Buffers and textures. Dropping one deletes it, which also unbinds it.
+//! Buffers, textures and framebuffers. Dropping one deletes it, which also unbinds it.
 
 use glow::{HasContext, PixelPackData, PixelUnpackData};
 use shakedown_cases::Stop;
@@ -14,16 +14,23 @@ pub(super) struct Buffer<'a> {
 impl<'a> Buffer<'a> {
     /// A copy of `bytes`, bound at `binding` of `target`.
     pub(super) fn new(gl: &'a Gl, target: u32, binding: u32, bytes: &[u8]) -> Result<Self, Stop> {
+        let buffer = Self::filled(gl, target, bytes)?;
         // SAFETY: the context is current.
-        let name = unsafe { gl.calls.create_buffer() }.map_err(Stop::Unsupported)?;
-        let buffer = Self { gl, name };
-        // SAFETY: the context is current, and the size is the slice's own.
-        unsafe {
-            gl.calls.bind_buffer_base(target, binding, Some(name));
-            gl.calls.buffer_data_u8_slice(target, bytes, glow::DYNAMIC_COPY);
-        }
+        unsafe { gl.calls.bind_buffer_base(target, binding, Some(buffer.name)) };
         gl.check(|| format!("a buffer of {} bytes at binding {binding}", bytes.len()))?;
         Ok(buffer)
+    }
+
+    /// A copy of `bytes`, bound to `target`. The caller looks for an error.
+    pub(super) fn filled(gl: &'a Gl, target: u32, bytes: &[u8]) -> Result<Self, Stop> {
+        // SAFETY: the context is current.
+        let name = unsafe { gl.calls.create_buffer() }.map_err(Stop::Unsupported)?;
+        // SAFETY: the context is current, and the size is the slice's own.
+        unsafe {
+            gl.calls.bind_buffer(target, Some(name));
+            gl.calls.buffer_data_u8_slice(target, bytes, glow::DYNAMIC_COPY);
+        }
+        Ok(Self { gl, name })
     }
 
     /// Fills `bytes` from the start of the buffer.
@@ -57,7 +64,7 @@ pub(super) struct Texture<'a> {
 }
 
 /// The `format` and `type` with which OpenGL transfers texels of so many channels.
-fn transfer(channel: Channel, channels: usize) -> (u32, u32) {
+pub(super) fn transfer(channel: Channel, channels: usize) -> (u32, u32) {
     let (real, integer) = match channels {
         1 => (glow::RED, glow::RED_INTEGER),
         2 => (glow::RG, glow::RG_INTEGER),
@@ -71,20 +78,28 @@ fn transfer(channel: Channel, channels: usize) -> (u32, u32) {
 }
 
 impl<'a> Texture<'a> {
+    /// One with no texels, on `target` of a unit. The caller looks for an error.
+    pub(super) fn empty(gl: &'a Gl, unit: u32, target: u32) -> Result<Self, Stop> {
+        // SAFETY: the context is current.
+        let name = unsafe { gl.calls.create_texture() }.map_err(Stop::Unsupported)?;
+        // SAFETY: the context is current.
+        unsafe {
+            gl.calls.active_texture(glow::TEXTURE0 + unit);
+            gl.calls.bind_texture(target, Some(name));
+        }
+        Ok(Self { gl, name })
+    }
+
     /// A copy of `image`, on the texture unit and the image unit of this number.
     pub(super) fn new(gl: &'a Gl, unit: u32, image: &Image) -> Result<Self, Stop> {
         let (calls, target) = (&gl.calls, glow::TEXTURE_2D);
-        // SAFETY: the context is current.
-        let name = unsafe { calls.create_texture() }.map_err(Stop::Unsupported)?;
-        let texture = Self { gl, name };
+        let texture @ Self { name, .. } = Self::empty(gl, unit, target)?;
         let [width, height] = image.size.map(u32::cast_signed);
         let (format, ty) = transfer(image.format.channel, image.format.channels);
         let texels = PixelUnpackData::Slice(Some(&image.bytes));
         // SAFETY: the context is current. The image has all its texels, and each is a multiple of
         // four bytes, so the default alignment adds nothing to a row.
         unsafe {
-            calls.active_texture(glow::TEXTURE0 + unit);
-            calls.bind_texture(target, Some(name));
             calls.tex_storage_2d(target, 1, image.format.gl, width, height);
             calls.tex_sub_image_2d(target, 0, 0, 0, width, height, format, ty, texels);
             for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
@@ -108,16 +123,13 @@ impl<'a> Texture<'a> {
         let (channel, channels) = (image.format.channel, image.format.channels);
         let (format, ty) = transfer(channel, 4);
         let mut wide = vec![0; image.bytes.len() / channels * 4];
-        // SAFETY: the context is current.
-        let framebuffer = unsafe { calls.create_framebuffer() }.map_err(Stop::Unsupported)?;
+        let _framebuffer = Framebuffer::new(self.gl)?;
         // SAFETY: the context is current, and `wide` has four channels for every texel.
         unsafe {
-            calls.bind_framebuffer(target, Some(framebuffer));
             let attachment = glow::COLOR_ATTACHMENT0;
             calls.framebuffer_texture_2d(target, attachment, glow::TEXTURE_2D, Some(self.name), 0);
             let texels = PixelPackData::Slice(Some(&mut wide));
             calls.read_pixels(0, 0, width, height, format, ty, texels);
-            calls.delete_framebuffer(framebuffer);
         }
         let texels = image.bytes.chunks_mut(channels * channel.size());
         for (texel, wide) in texels.zip(wide.chunks(4 * channel.size())) {
@@ -131,5 +143,28 @@ impl Drop for Texture<'_> {
     fn drop(&mut self) {
         // SAFETY: the context is current, and nothing else owns the name.
         unsafe { self.gl.calls.delete_texture(self.name) }
+    }
+}
+
+pub(super) struct Framebuffer<'a> {
+    gl: &'a Gl,
+    name: glow::Framebuffer,
+}
+
+impl<'a> Framebuffer<'a> {
+    /// One with nothing attached, bound for drawing and reading.
+    pub(super) fn new(gl: &'a Gl) -> Result<Self, Stop> {
+        // SAFETY: the context is current.
+        let name = unsafe { gl.calls.create_framebuffer() }.map_err(Stop::Unsupported)?;
+        // SAFETY: the context is current.
+        unsafe { gl.calls.bind_framebuffer(glow::FRAMEBUFFER, Some(name)) };
+        Ok(Self { gl, name })
+    }
+}
+
+impl Drop for Framebuffer<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the context is current, and nothing else owns the name.
+        unsafe { self.gl.calls.delete_framebuffer(self.name) }
     }
 }

@@ -1,12 +1,14 @@
 //! Compiles, links and dispatches.
 
 use glow::HasContext;
-use shakedown_cases::{Scalar, Stage, Stop, ValueType};
+use shakedown_cases::{Canvas, Scalar, Stage, Stop, ValueType};
 
 use super::Gl;
+use super::canvas::Renderbuffer;
 use super::objects::{Buffer, Texture};
 use super::uniforms::Uniforms;
-use crate::{Device, Memory};
+use super::vertices::RECT_INPUTS;
+use crate::{Device, DriverMachine, Memory};
 
 /// A shader object.
 pub struct GlShader<'a> {
@@ -29,6 +31,16 @@ pub struct GlProgram<'a> {
     pub(super) name: glow::Program,
     /// Looked up on first use, since many programs are only linked.
     uniforms: Option<Uniforms<'a>>,
+    pub(super) surfaces: Vec<Renderbuffer<'a>>,
+}
+
+/// Copies of a script's memory, which are bound while it lives.
+pub(super) struct Bound<'a> {
+    gl: &'a Gl,
+    _blocks: Vec<Buffer<'a>>,
+    /// The storage buffers, and then those of counters.
+    buffers: Vec<Buffer<'a>>,
+    images: Vec<(u32, Texture<'a>)>,
 }
 
 impl Gl {
@@ -58,7 +70,7 @@ impl Gl {
         let calls = &self.calls;
         // SAFETY: the context is current.
         let name = unsafe { calls.create_program() }?;
-        let program = GlProgram { gl: self, name, uniforms: None };
+        let program = GlProgram { gl: self, name, uniforms: None, surfaces: Vec::new() };
         if linking.separable {
             type SetParameter = unsafe extern "system" fn(u32, u32, i32);
             // SAFETY: this is the function's type.
@@ -69,7 +81,9 @@ impl Gl {
         // SAFETY: the context is current, and the shaders are its own.
         let is_linked = unsafe {
             shaders.into_iter().for_each(|shader| calls.attach_shader(name, shader.name));
-            for &(input, location) in &linking.vertex_inputs {
+            for (input, location) in
+                RECT_INPUTS.into_iter().zip(0..).chain(linking.vertex_inputs.iter().copied())
+            {
                 calls.bind_attrib_location(name, location, input);
             }
             for &(output, location) in &linking.fragment_outputs {
@@ -126,6 +140,52 @@ impl<'a> GlProgram<'a> {
         let uniforms = self.uniforms.take().map_or_else(|| Uniforms::new(self.gl, self.name), Ok);
         Ok(self.uniforms.insert(uniforms?))
     }
+
+    /// Readies a dispatch or a draw, with the images of the units that `needs_image`.
+    pub(super) fn bind(
+        &mut self,
+        memory: &mut Memory,
+        needs_image: impl Fn(u32) -> bool,
+    ) -> Result<Bound<'a>, Stop> {
+        let (gl, uniforms) = (self.gl, self.uniforms()?);
+        for &(binding, size) in &uniforms.counters {
+            let bytes = memory.counters.entry(binding).or_default();
+            bytes.resize(size.max(bytes.len()), 0);
+        }
+        let kinds = [
+            (glow::SHADER_STORAGE_BUFFER, &memory.buffers),
+            (glow::ATOMIC_COUNTER_BUFFER, &memory.counters),
+        ];
+        let buffers = kinds.into_iter().flat_map(|(target, buffers)| {
+            buffers.iter().map(move |(&binding, bytes)| Buffer::new(gl, target, binding, bytes))
+        });
+        let images = memory.images.iter().filter(|image| needs_image(*image.0));
+        let images = images.map(|(&unit, image)| Ok((unit, Texture::new(gl, unit, image)?)));
+        Ok(Bound {
+            gl,
+            _blocks: uniforms.bind_blocks()?,
+            buffers: buffers.collect::<Result<_, _>>()?,
+            images: images.collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+impl Bound<'_> {
+    /// Waits for the shaders, and copies what they wrote to the memory that was bound.
+    pub(super) fn read_back(self, memory: &mut Memory) -> Result<(), Stop> {
+        // SAFETY: the context is current.
+        unsafe {
+            if self.gl.has_compute() {
+                self.gl.calls.memory_barrier(glow::ALL_BARRIER_BITS);
+            }
+            self.gl.calls.finish();
+        }
+        let buffers = memory.buffers.values_mut().chain(memory.counters.values_mut());
+        self.buffers.iter().zip(buffers).try_for_each(|(from, to)| from.read(to))?;
+        self.images.iter().try_for_each(|(unit, from)| {
+            from.read(memory.images.get_mut(unit).expect("it was bound"))
+        })
+    }
 }
 
 impl Device for GlProgram<'_> {
@@ -140,23 +200,15 @@ impl Device for GlProgram<'_> {
     }
 
     fn dispatch(&mut self, [x, y, z]: [u32; 3], memory: &mut Memory) -> Result<(), Stop> {
-        let gl = self.gl;
-        let _blocks = self.uniforms()?.bind_blocks()?;
-        let buffers = memory.buffers.iter();
-        let buffers = buffers
-            .map(|(&binding, bytes)| Buffer::new(gl, glow::SHADER_STORAGE_BUFFER, binding, bytes))
-            .collect::<Result<Vec<_>, _>>()?;
-        let textures = memory.images.iter().map(|(&unit, image)| Texture::new(gl, unit, image));
-        let textures = textures.collect::<Result<Vec<_>, _>>()?;
+        let bound = self.bind(memory, |_| true)?;
         // SAFETY: the context is current.
-        unsafe {
-            gl.calls.dispatch_compute(x, y, z);
-            gl.calls.memory_barrier(glow::ALL_BARRIER_BITS);
-            gl.calls.finish();
-        }
-        gl.check(|| format!("`compute {x} {y} {z}`"))?;
-        buffers.iter().zip(memory.buffers.values_mut()).try_for_each(|(from, to)| from.read(to))?;
-        textures.iter().zip(memory.images.values_mut()).try_for_each(|(from, to)| from.read(to))
+        unsafe { self.gl.calls.dispatch_compute(x, y, z) };
+        self.gl.check(|| format!("`compute {x} {y} {z}`"))?;
+        bound.read_back(memory)
+    }
+
+    fn canvas(machine: &mut DriverMachine<Self>) -> Option<&mut dyn Canvas> {
+        Some(machine)
     }
 }
 

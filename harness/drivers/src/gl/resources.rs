@@ -52,7 +52,7 @@ impl GlProgram<'_> {
         type Name = unsafe extern "system" fn(u32, u32, u32, i32, &mut i32, *mut u8);
         let (gl, program) = (self.gl, self.name.0.get());
         let Some((_, target)) = in_opengl(interface) else { return Ok(Vec::new()) };
-        if !gl.is(if gl.is_es() { "3.1" } else { "4.3" }) {
+        if !gl.has_compute() {
             return Err("program interface queries".into());
         }
         // SAFETY: these are the functions' types.
@@ -85,7 +85,7 @@ impl GlProgram<'_> {
     }
 
     /// The value of a uniform, which for a sampler or an image is its unit.
-    fn first_integer(&self, location: i32) -> Option<i32> {
+    pub(super) fn first_integer(&self, location: i32) -> Option<i32> {
         let location = glow::NativeUniformLocation(location.try_into().ok()?);
         // Room for a `dmat4`, even if a driver does not convert it.
         let mut components = [0; 32];

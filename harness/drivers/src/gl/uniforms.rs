@@ -15,8 +15,8 @@ pub(super) struct Uniforms<'a> {
     program: glow::Program,
     /// The name and the contents of each block. Its index is also its binding.
     blocks: Vec<(String, Vec<u8>)>,
-    /// They start at zero, and keep their values from one dispatch to the next.
-    _counters: Vec<Buffer<'a>>,
+    /// The binding and the size of each buffer of counters.
+    pub(super) counters: Vec<(u32, usize)>,
 }
 
 impl<'a> Uniforms<'a> {
@@ -35,11 +35,13 @@ impl<'a> Uniforms<'a> {
             (name, vec![0; size as usize])
         };
         let blocks = (0..count(glow::ACTIVE_UNIFORM_BLOCKS)).map(block).collect();
-        let counters = (0..count(glow::ACTIVE_ATOMIC_COUNTER_BUFFERS))
+        let counters =
+            if gl.has_compute() { count(glow::ACTIVE_ATOMIC_COUNTER_BUFFERS) } else { 0 };
+        let counters = (0..counters)
             .map(|index| counter_buffer(gl, program, index))
             .collect::<Result<_, _>>()?;
         gl.check(|| "asking for a program's blocks".into())?;
-        Ok(Self { gl, program, blocks, _counters: counters })
+        Ok(Self { gl, program, blocks, counters })
     }
 
     pub(super) fn bind_blocks(&self) -> Result<Vec<Buffer<'a>>, Stop> {
@@ -154,13 +156,13 @@ impl<'a> Uniforms<'a> {
     }
 }
 
-/// Zeros for one of a program's buffers of atomic counters.
-fn counter_buffer(gl: &Gl, program: glow::Program, index: u32) -> Result<Buffer<'_>, Stop> {
+/// The binding and the size of one of a program's buffers of atomic counters.
+fn counter_buffer(gl: &Gl, program: glow::Program, index: u32) -> Result<(u32, usize), Stop> {
     let target = glow::ATOMIC_COUNTER_BUFFER;
     let ask = |property| gl.resource_property(program, target, index, property);
     let (Some(binding), Some(size)) = (ask(glow::BUFFER_BINDING), ask(glow::BUFFER_DATA_SIZE))
     else {
         return Err(Stop::Unsupported("asking for a program's atomic counters".into()));
     };
-    Buffer::new(gl, target, binding.cast_unsigned(), &vec![0; size as usize])
+    Ok((binding.cast_unsigned(), size as usize))
 }

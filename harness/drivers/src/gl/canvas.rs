@@ -1,0 +1,188 @@
+//! Draws into off-screen surfaces. All that a call binds or enables, it undoes before it returns.
+
+use glow::{HasContext, PixelPackData};
+use shakedown_cases::{
+    Canvas, DrawCall, Observed, Rect, Scalar, Stop, Surface, SurfaceFormat, TextureTarget,
+    Topology, Visit,
+};
+
+use super::objects::Framebuffer;
+use super::sampled;
+use super::state::Applied;
+use super::vertices::VertexArray;
+use super::{Gl, GlProgram};
+use crate::DriverMachine;
+
+/// What a [`Surface`] stands for.
+pub(super) struct Renderbuffer<'a> {
+    gl: &'a Gl,
+    name: glow::Renderbuffer,
+    format: SurfaceFormat,
+}
+
+impl Drop for Renderbuffer<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the context is current, and nothing else owns the name.
+        unsafe { self.gl.calls.delete_renderbuffer(self.name) }
+    }
+}
+
+impl<'a> GlProgram<'a> {
+    /// Binds a framebuffer of these surfaces. Colours take the locations in their order.
+    fn bind_surfaces(&self, surfaces: &[Surface]) -> Result<Framebuffer<'a>, Stop> {
+        let (calls, target) = (&self.gl.calls, glow::FRAMEBUFFER);
+        let framebuffer = Framebuffer::new(self.gl)?;
+        let mut colors = Vec::new();
+        for &Renderbuffer { name, format, .. } in surfaces.iter().map(|it| &self.surfaces[it.0]) {
+            let mut point = glow::DEPTH_ATTACHMENT;
+            if format != SurfaceFormat::Depth {
+                point = glow::COLOR_ATTACHMENT0 + colors.len() as u32;
+                colors.push(point);
+            }
+            // SAFETY: the context is current.
+            unsafe { calls.framebuffer_renderbuffer(target, point, glow::RENDERBUFFER, Some(name)) }
+        }
+        // SAFETY: the context is current, and the list goes with its length.
+        unsafe { calls.draw_buffers(&colors) };
+        Ok(framebuffer)
+    }
+}
+
+impl Canvas for DriverMachine<GlProgram<'_>> {
+    fn create_surface(&mut self, size: [u32; 2], format: SurfaceFormat) -> Result<(), Stop> {
+        let gl = self.device.gl;
+        let [width, height] = size.map(u32::cast_signed);
+        let storage = match format {
+            SurfaceFormat::Rgba8 => glow::RGBA8,
+            SurfaceFormat::Rgba32f => glow::RGBA32F,
+            SurfaceFormat::Depth => glow::DEPTH_COMPONENT24,
+        };
+        // SAFETY: the context is current.
+        let name = unsafe { gl.calls.create_renderbuffer() }.map_err(Stop::Unsupported)?;
+        let surface = Surface(self.device.surfaces.len());
+        self.device.surfaces.push(Renderbuffer { gl, name, format });
+        // SAFETY: the context is current.
+        unsafe {
+            gl.calls.bind_renderbuffer(glow::RENDERBUFFER, Some(name));
+            gl.calls.renderbuffer_storage(glow::RENDERBUFFER, storage, width, height);
+        }
+        gl.check(|| format!("a framebuffer of {width} by {height} in {format:?}"))?;
+        // Its memory may hold the pixels of an earlier case.
+        self.fill(surface, Rect::whole(size), [0.0; 4])
+    }
+
+    fn fill(&mut self, surface: Surface, area: Rect, value: [f32; 4]) -> Result<(), Stop> {
+        let gl = self.device.gl;
+        let _framebuffer = self.device.bind_surfaces(&[surface])?;
+        let is_depth = self.device.surfaces[surface.0].format == SurfaceFormat::Depth;
+        let [x, y, width, height] = signed(area);
+        // SAFETY: the context is current, and `value` has all four channels.
+        unsafe {
+            gl.calls.enable(glow::SCISSOR_TEST);
+            gl.calls.scissor(x, y, width, height);
+            gl.calls.clear_buffer_f32_slice(
+                if is_depth { glow::DEPTH } else { glow::COLOR },
+                0,
+                &value,
+            );
+            gl.calls.disable(glow::SCISSOR_TEST);
+        }
+        gl.check(|| "clearing a framebuffer".into())
+    }
+
+    fn draw(&mut self, call: &DrawCall) -> Result<(), Stop> {
+        let (gl, program) = (self.device.gl, self.device.name);
+        let overwritten = &call.state.overwritten_units;
+        let images = sampled::image_units(&self.device, overwritten)?;
+        let bound = self.device.bind(&mut self.memory, |unit| images.contains(&unit))?;
+        let textures = call
+            .state
+            .textures
+            .iter()
+            .filter(|it| !overwritten.contains(&it.0.0) || it.0.1 != TextureTarget::D2);
+        let _textures = textures
+            .map(|(&(unit, _), (texture, sampling))| sampled::upload(gl, unit, texture, sampling))
+            .collect::<Result<Vec<_>, _>>()?;
+        let _framebuffer =
+            self.device.bind_surfaces(&[call.colors, call.depth.as_slice()].concat())?;
+        let _vertices = VertexArray::new(gl, program, call)?;
+        let _state = Applied::new(gl, call.state)?;
+        let [width, height] = call.size.map(u32::cast_signed);
+        let [first, count, instances] =
+            [call.first, call.count, call.instances].map(u32::cast_signed);
+        // SAFETY: the context is current, and every array of vertices is in a buffer object.
+        unsafe {
+            gl.calls.viewport(0, 0, width, height);
+            match instances {
+                1 => gl.calls.draw_arrays(mode(call.topology), first, count),
+                _ => gl.calls.draw_arrays_instanced(mode(call.topology), first, count, instances),
+            }
+        }
+        gl.check(|| format!("drawing {}", call.topology))?;
+        bound.read_back(&mut self.memory)
+    }
+
+    fn read(&mut self, surface: Surface, area: Rect, visit: &mut Visit) -> Result<(), Stop> {
+        let gl = self.device.gl;
+        let _framebuffer = self.device.bind_surfaces(&[surface])?;
+        let format = self.device.surfaces[surface.0].format;
+        // These are the forms in which OpenGL ES gives them.
+        let (channels, ty, size) = match format {
+            SurfaceFormat::Rgba8 => (glow::RGBA, glow::UNSIGNED_BYTE, 4),
+            SurfaceFormat::Rgba32f => (glow::RGBA, glow::FLOAT, 16),
+            SurfaceFormat::Depth => (glow::DEPTH_COMPONENT, glow::UNSIGNED_INT, 4),
+        };
+        let row_size = area.width as usize * size;
+        let mut bytes = vec![0; row_size * area.height as usize];
+        let [x, y, width, height] = signed(area);
+        let pixels = PixelPackData::Slice(Some(&mut bytes));
+        // SAFETY: the context is current, and `bytes` has room for rows that need no padding.
+        unsafe { gl.calls.read_pixels(x, y, width, height, channels, ty, pixels) };
+        gl.check(|| format!("reading a framebuffer in {format:?}"))?;
+        for (y, row) in (area.y..).zip(bytes.chunks(row_size.max(1))) {
+            let (pixels, mut x) = (row.chunks(size).collect::<Vec<_>>(), area.x);
+            for run in pixels.chunk_by(PartialEq::eq) {
+                let width = run.len() as u32;
+                visit(Rect { x, y, width, height: 1 }, &decode(format, run[0]))?;
+                x += width;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn signed(Rect { x, y, width, height }: Rect) -> [i32; 4] {
+    [x, y, width, height].map(u32::cast_signed)
+}
+
+fn decode(format: SurfaceFormat, pixel: &[u8]) -> [Observed; 4] {
+    let word = |index: usize| u32::from_ne_bytes(std::array::from_fn(|at| pixel[4 * index + at]));
+    std::array::from_fn(|channel| {
+        Observed::Exact(Scalar::Float(match format {
+            SurfaceFormat::Rgba8 => f32::from(pixel[channel]) / 255.0,
+            SurfaceFormat::Rgba32f => f32::from_bits(word(channel)),
+            SurfaceFormat::Depth => word(0) as f32 / u32::MAX as f32,
+        }))
+    })
+}
+
+fn mode(topology: Topology) -> u32 {
+    const QUAD_STRIP: u32 = 0x0008;
+    const POLYGON: u32 = 0x0009;
+    match topology {
+        Topology::Points => glow::POINTS,
+        Topology::Lines => glow::LINES,
+        Topology::LineLoop => glow::LINE_LOOP,
+        Topology::LineStrip => glow::LINE_STRIP,
+        Topology::Triangles => glow::TRIANGLES,
+        Topology::TriangleStrip => glow::TRIANGLE_STRIP,
+        Topology::TriangleFan => glow::TRIANGLE_FAN,
+        Topology::Quads => glow::QUADS,
+        Topology::QuadStrip => QUAD_STRIP,
+        Topology::Polygon => POLYGON,
+        Topology::LinesAdjacency => glow::LINES_ADJACENCY,
+        Topology::LineStripAdjacency => glow::LINE_STRIP_ADJACENCY,
+        Topology::TrianglesAdjacency => glow::TRIANGLES_ADJACENCY,
+        Topology::TriangleStripAdjacency => glow::TRIANGLE_STRIP_ADJACENCY,
+    }
+}
