@@ -11,7 +11,7 @@ use crate::{Features, Key, Standing};
 
 /// How many cases of one signature may wait. More are only counted, with their seeds.
 const MAX_WAITING: usize = 100;
-/// After so many reductions in a row that gave no new bucket, a signature's cases are unpromising.
+/// After so many reductions in a row that gave no new bucket, a sort of case is unpromising.
 /// Suspects are those that may show the bug of a bucket.
 const PATIENCE_WITH_SUSPECTS: u32 = 2;
 const PATIENCE: u32 = 5;
@@ -27,6 +27,7 @@ pub(super) struct Task {
     pub(super) key: Key,
     pub(super) failure: Failure,
     pub(super) seed: u64,
+    pub(super) profile: String,
     /// As it is counted in the summary; `None` if an earlier run found it.
     pub(super) standing: Option<Standing>,
     /// Those of a waiting case as it stands; `None` for a bucket.
@@ -34,6 +35,14 @@ pub(super) struct Task {
     /// Whether it has all the features of a bucket with its signature.
     pub(super) is_suspect: bool,
     pub(super) bytes: usize,
+}
+
+impl Task {
+    /// Profiles and suspects count apart, so that a frequent bug does not discourage the search for
+    /// a rare one.
+    fn sort(&self) -> (Key, String, bool) {
+        (self.key.clone(), self.profile.clone(), self.is_suspect)
+    }
 }
 
 /// What a campaign has left.
@@ -54,9 +63,8 @@ pub(super) struct Backlog {
     tasks: Vec<Task>,
     /// The signatures at work. Each has one reduction at a time, since the next learns from it.
     running: Vec<Key>,
-    /// For each signature, the reductions since the last that gave a bucket. Suspects count apart,
-    /// so that a frequent bug does not discourage the search for a rare one.
-    streaks: BTreeMap<(Key, bool), u32>,
+    /// For each sort of case, the reductions since the last that gave a bucket.
+    streaks: BTreeMap<(Key, String, bool), u32>,
     /// The time of all jobs that went into running cases, and the part that hangs took.
     pub(super) fuzzing: Duration,
     pub(super) hanging: Duration,
@@ -97,7 +105,7 @@ impl Backlog {
     }
 
     fn streak(&self, task: &Task) -> u32 {
-        self.streaks.get(&(task.key.clone(), task.is_suspect)).copied().unwrap_or(0)
+        self.streaks.get(&task.sort()).copied().unwrap_or(0)
     }
 
     fn is_promising(&self, task: &Task) -> bool {
@@ -130,7 +138,7 @@ impl Backlog {
     pub(super) fn finish(&mut self, task: &Task, took: Duration, is_fruitful: bool) {
         self.running.retain(|key| *key != task.key);
         self.reducing += took;
-        let streak = self.streaks.entry((task.key.clone(), task.is_suspect)).or_default();
+        let streak = self.streaks.entry(task.sort()).or_default();
         *streak = if is_fruitful { 0 } else { *streak + 1 };
         if !is_fruitful {
             self.fruitless += took;
@@ -159,6 +167,7 @@ mod tests {
             key: Key::of("gl", &failure),
             failure,
             seed,
+            profile: "compute".into(),
             standing: Some(Standing::New),
             features: Some(features.into()),
             is_suspect: features.contains("switch"),
@@ -190,6 +199,18 @@ mod tests {
         assert!((100..200).contains(&seconds), "{seconds}");
         assert_eq!(rare, Some(700));
         assert_eq!(simulate(100), (10_000, Some(700)));
+    }
+
+    #[test]
+    fn the_small_cases_of_one_profile_do_not_keep_another_waiting() {
+        let mut backlog = Backlog::new(100, NonZeroUsize::MIN);
+        backlog.push(Task { bytes: 9000, ..task(0, "switch") });
+        for seed in 1..10 {
+            backlog.push(Task { profile: "preprocessor".into(), ..task(seed, "switch") });
+        }
+        let first = backlog.take(Outlook::default()).unwrap();
+        backlog.finish(&first, SECOND, false);
+        assert_eq!((first.seed, backlog.take(Outlook::default()).unwrap().seed), (1, 0));
     }
 
     #[test]

@@ -150,7 +150,9 @@ impl Desk<'_> {
         if matches!(how_reduced(&folder, &finding)?, Reduced::NotYet | Reduced::Partly) {
             let (key, seed, bytes) = (finding.key(), finding.seed(), case.text.len());
             let is_suspect = features.as_ref().is_some_and(|case| self.is_suspect(&key, case));
-            let task = Task { folder, key, failure, seed, standing, features, is_suspect, bytes };
+            let profile = finding.profile;
+            let task =
+                Task { folder, key, failure, seed, profile, standing, features, is_suspect, bytes };
             self.state().backlog.push(task);
         }
         Ok(())
