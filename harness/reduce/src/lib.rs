@@ -9,6 +9,7 @@
 mod bucket;
 mod cuts;
 mod files;
+mod haste;
 mod helper;
 mod input;
 mod order;

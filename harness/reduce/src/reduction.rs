@@ -12,6 +12,7 @@ use shakedown_campaign::{Pool, Target};
 use shakedown_oracles::Kind;
 
 use crate::files::Files;
+use crate::haste;
 use crate::helper::{Helper, Needs};
 use crate::input::Input;
 use crate::order::take_steps;
@@ -24,8 +25,6 @@ const FIRST_TIME_LIMIT: Duration = Duration::from_secs(300);
 /// Later runs get this many times what the first took, and no less than the minimum.
 const TIME_LIMIT_FACTOR: u32 = 10;
 const MIN_TIME_LIMIT: Duration = Duration::from_secs(5);
-/// How many times sooner a candidate for a hang on a target is taken to hang.
-const HASTE: u32 = 10;
 
 /// What says whether a candidate is interesting.
 #[derive(Clone, Debug)]
@@ -95,7 +94,7 @@ impl Reduction {
                 report,
                 progress: Progress { original: size, best: size, ..Progress::default() },
                 wanted: None,
-                is_provisional: false,
+                haste: None,
                 current: input.files.clone(),
                 best: input.files.clone(),
             };
@@ -133,12 +132,10 @@ impl Reduction {
         let needs = Needs { failed_probe, ..self.needs(&symptom)? };
         let (mut helper, tidied) = Helper::prepare(&self.helper, search.clock, input, needs)?;
         search.accept(input.files.clone())?;
-        let mut steps = |search: &mut Search| {
-            let is_tidy = start_from(tidied.clone(), search)?;
-            take_steps(search, &mut helper, is_tidy)
-        };
+        let is_tidy = start_from(tidied, search)?;
+        let mut steps = |search: &mut Search| take_steps(search, &mut helper, is_tidy);
         let is_hang = symptom.kind == Some(Kind::Timeout) && self.time_limit.is_none();
-        if is_hang && in_haste(search, &mut steps)? {
+        if is_hang && haste::reduce(search, &mut steps)? {
             return Ok(());
         }
         steps(search)?;
@@ -193,26 +190,6 @@ impl Reduction {
             },
         })
     }
-}
-
-/// Every success with a hang costs the whole time limit, so this takes `steps` with a shorter one.
-/// Their result counts only if it outlasts the real limit too, and this tells whether it does.
-fn in_haste(search: &mut Search, steps: &mut dyn FnMut(&mut Search) -> Result<()>) -> Result<bool> {
-    let (time_limit, clock) = (search.trials.time_limit, search.clock);
-    (search.trials.time_limit, search.is_provisional) = (time_limit / HASTE, true);
-    let outcome = steps(search);
-    (search.trials.time_limit, search.is_provisional) = (time_limit, false);
-    let result = std::mem::replace(&mut search.current, search.best.clone());
-    // Being out of time must not lose all that was gained.
-    search.clock.time = None;
-    let holds = result != search.best && search.test(&result)?.0.symptom == search.wanted;
-    search.clock = clock;
-    if holds {
-        search.accept(result)?;
-        return outcome.map(|()| true);
-    }
-    search.forget_trials()?;
-    Ok(false)
 }
 
 /// The second test is of the case as the typed steps write it, since only if that fails need the

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 
 use crate::files::{Files, Size, fingerprint};
+use crate::haste::Haste;
 use crate::output::Output;
 use crate::trial::{Finished, POLL_INTERVAL, Request, Symptom, Trial};
 
@@ -81,8 +82,8 @@ pub(crate) struct Search<'a> {
     pub(crate) progress: Progress,
     /// The original's, once that is known to be interesting.
     pub(crate) wanted: Option<Symptom>,
-    /// Whether the time limit is too short to trust, so that nothing may go to disk.
-    pub(crate) is_provisional: bool,
+    /// While the time limit is too short to trust, nothing goes to disk.
+    pub(crate) haste: Option<Haste>,
     /// What the steps work on. A step such as inlining may make it larger for a while.
     pub(crate) current: Files,
     /// What is on disk.
@@ -145,7 +146,9 @@ impl Search<'_> {
     /// Goes on from a case that is interesting.
     pub(crate) fn accept(&mut self, files: Files) -> Result<()> {
         let size = files.size();
-        if !self.is_provisional && size.tokens <= self.progress.best.tokens {
+        if let Some(haste) = &mut self.haste {
+            haste.trail.push(files.clone());
+        } else if size.tokens <= self.progress.best.tokens {
             self.output.write(&files)?;
             self.best.clone_from(&files);
             self.progress.best = size;
@@ -171,7 +174,10 @@ impl Search<'_> {
     fn start(&mut self, key: u64, files: &Files) -> Result<()> {
         self.progress.tests += 1;
         self.trials.running.insert(key);
-        let request = Request { key, files: files.clone(), time_limit: self.trials.time_limit };
+        let time_limit = self.haste.as_ref().map_or(self.trials.time_limit, |haste| {
+            haste.limit(files.size().tokens as f64 / self.progress.original.tokens.max(1) as f64)
+        });
+        let request = Request { key, files: files.clone(), time_limit };
         self.trials.requests.send(request).ok().context("the threads that run tests have ended")
     }
 

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -16,9 +16,12 @@ use shakedown_reduce::{BucketReducer, Input, Output, Progress, Reduction, Test};
 const BROKEN: &[Pass] = &[Pass::new("forget", |shader, _| forget_subtractions(shader))];
 
 const HANGING: &[Pass] = &[Pass::new("hang", |shader, _| {
-    while forget_subtractions(shader) {
+    if forget_subtractions(shader) {
         thread::sleep(Duration::MAX);
     }
+    // This outlasts the first short limit of a reduction, and not the second.
+    static SLOW: Once = Once::new();
+    SLOW.call_once(|| thread::sleep(Duration::from_millis(600)));
     false
 })];
 

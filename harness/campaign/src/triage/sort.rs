@@ -16,7 +16,7 @@ use crate::store::Finding;
 use crate::store::files::{self, REDUCED};
 use crate::{Case, Features, Job, Key, Pool, Reduced, Standing};
 
-/// Reducing a hang takes so many time limits for checking its first and its last case alone.
+/// Reducing a hang takes so many time limits: three for checking its first and its last case alone.
 const LIMITS_FOR_A_HANG: u32 = 4;
 
 /// How a reduction ended.
