@@ -124,6 +124,8 @@ pub struct Sighting {
     pub area: Rect,
     /// For `probe depth`, the depth is the first channel.
     pub color: [Observed; 4],
+    /// How far the probe lets each channel be off.
+    pub tolerance: [f32; 4],
 }
 
 /// Runs a script as [`run_scene`] does, but judges no probe: it tells what those of pixels see.
@@ -135,8 +137,10 @@ pub fn survey(
     let mut runner = Runner::new(scene, machine);
     let mut sightings = Vec::new();
     for (index, step) in script.iter().enumerate() {
+        let is_depth = matches!(step.command, Command::ProbeDepth { .. });
+        let tolerance = if is_depth { [DEFAULT_TOLERANCE; 4] } else { runner.tolerance };
         let mut note = |area, color: &[Observed; 4]| {
-            sightings.push(Sighting { step: index, area, color: color.clone() });
+            sightings.push(Sighting { step: index, area, color: color.clone(), tolerance });
             Ok(())
         };
         let outcome = match &step.command {

@@ -33,6 +33,11 @@ impl Section {
     pub fn new(stage: Stage, source: String) -> Self {
         Self { stage, source, first_line: 1 }
     }
+
+    /// `[vertex shader passthrough]`.
+    pub fn passthrough() -> Self {
+        Self::new(Stage::Vertex, PASSTHROUGH.into())
+    }
 }
 
 /// A command with its line in the file, or 0 if it came from no file.
@@ -137,7 +142,7 @@ impl ShaderTest {
                 }
             }
             "vertex shader passthrough" => {
-                self.shaders.push(Section::new(Stage::Vertex, PASSTHROUGH.into()));
+                self.shaders.push(Section::passthrough());
                 // The text that follows is no part of the shader.
                 body.for_each(drop);
             }
@@ -215,7 +220,10 @@ impl fmt::Display for ShaderTest {
             writeln!(f, "{requirement}")?;
         }
         for shader in &self.shaders {
-            writeln!(f, "\n[{} shader]\n{}", shader.stage, shader.source.trim_end())?;
+            match (shader.stage, shader.source.as_str()) {
+                (Stage::Vertex, PASSTHROUGH) => writeln!(f, "\n[vertex shader passthrough]")?,
+                (stage, source) => writeln!(f, "\n[{stage} shader]\n{}", source.trim_end())?,
+            }
         }
         if !self.vertex_data.columns.is_empty() {
             write!(f, "\n[{VERTEX_DATA}]\n{}", self.vertex_data)?;

@@ -24,6 +24,7 @@ mod verdict;
 pub use copy::{MARKER as COPIES_MARKER, checks_copies};
 pub use fuzz_target::*;
 pub use generated::{Choices, Made, Unfinished};
+pub use link::model::options as link_options;
 pub use oracle::{Observer, Oracle, Target, meet, understand};
 pub use profile::Profile;
 pub use shakedown_opt::{Fired, PASSES, Pass};

@@ -1,6 +1,6 @@
 //! The oracles of linking. Each has its own step in a failure's signature.
 
-mod model;
+pub(crate) mod model;
 #[cfg(test)]
 mod tests;
 

@@ -128,8 +128,8 @@ impl Reduction {
     }
 
     fn reduce(&self, input: &Input, search: &mut Search) -> Result<()> {
-        let (symptom, failed_probe) = self.check_original(input, search)?;
-        let needs = Needs { failed_probe, ..self.needs(&symptom)? };
+        let (symptom, failed_check) = self.check_original(input, search)?;
+        let needs = Needs { failed_check, ..self.needs(&symptom)? };
         let (mut helper, tidied) = Helper::prepare(&self.helper, search.clock, input, needs)?;
         search.accept(input.files.clone())?;
         let is_tidy = start_from(tidied, search)?;
@@ -142,7 +142,7 @@ impl Reduction {
         check_result(input, search)
     }
 
-    /// Returns its symptom, and the probe that went wrong.
+    /// Returns its symptom, and the check that went wrong.
     fn check_original(
         &self,
         input: &Input,
@@ -169,7 +169,7 @@ impl Reduction {
                 input.names[0].display()
             );
         }
-        Ok((symptom, trial.failed_probe))
+        Ok((symptom, trial.failed_check))
     }
 
     fn needs(&self, symptom: &Symptom) -> Result<Needs> {
@@ -186,7 +186,7 @@ impl Reduction {
                 valid: kind == Some(Kind::Rejected) && target.own().is_none(),
                 on_target: true,
                 on_self: target.own() == Some(shakedown_oracles::Target::Compiler),
-                failed_probe: None,
+                failed_check: None,
             },
         })
     }

@@ -32,8 +32,8 @@ pub(crate) struct Symptom {
 #[derive(Debug, Default)]
 pub(crate) struct Trial {
     pub(crate) symptom: Option<Symptom>,
-    /// The probe that a target says went wrong.
-    pub(crate) failed_probe: Option<String>,
+    /// The probe or `expect` line that a target says went wrong.
+    pub(crate) failed_check: Option<String>,
     /// What happened, for a user who expected something else.
     pub(crate) report: String,
 }

@@ -1,10 +1,12 @@
 //! Makes a candidate from a batch of edits, and puts it through all the checks that cost little.
 
+use std::collections::BTreeSet;
+
 use crate::Filter;
 use crate::apply::Changes;
 use crate::edit::Edit;
 use crate::memory::Memory;
-use crate::script;
+use crate::script::{self, path::Rule, vertices};
 use crate::steps::dead;
 use crate::study::{Measure, Study};
 
@@ -18,8 +20,8 @@ pub(crate) struct Candidate {
 }
 
 /// Applies `edits`, which fit together. With a memory, the code that they leave dead goes too,
-/// except what the bug is known to need. `None` unless the result is below `limit`, compiles as far as
-/// `best` does, ends if that ends, and passes the filter.
+/// except what the bug is known to need, or all of it if the filter needs some. `None` unless the
+/// result is below `limit`, compiles as far as `best` does, ends if that ends, and passes the filter.
 pub(crate) fn make(
     best: &Study,
     limit: Measure,
@@ -27,18 +29,41 @@ pub(crate) fn make(
     sweep: Option<&Memory>,
     filter: Filter,
 ) -> Option<Candidate> {
-    let (mut study, mut is_swept) = (apply(best, edits)?, false);
+    let edited = apply(best, edits)?;
+    let mut swept = None;
     for memory in std::iter::repeat_n(sweep, SWEEPS).flatten() {
-        let needs = memory.needs(&study);
-        let dead = dead::in_code(&study, &needs);
-        let open: Vec<_> = dead.iter().filter(|edit| memory.is_open(edit, &needs)).collect();
-        match Some(open).filter(|it| !it.is_empty()).and_then(|open| apply(&study, &open)) {
-            Some(swept) => (study, is_swept) = (swept, true),
+        match without_dead_code(swept.as_ref().unwrap_or(&edited), memory) {
+            Some(smaller) => swept = Some(smaller),
             None => break,
         }
     }
     let rules: Vec<_> = edits.iter().flat_map(|edit| edit.rules.iter().cloned()).collect();
-    study.script = script::follow(best, &study, &rules)?;
+    let finish = |study, is_swept| {
+        Some(Candidate { study: check(best, study, &rules, limit, filter)?, is_swept })
+    };
+    // What a linker must reject or report is often dead code. What runs never is.
+    let has_second_chance = swept.is_none() || best.trace.is_none();
+    let swept = swept.and_then(|swept| finish(swept, true));
+    swept.or_else(|| finish(Some(edited).filter(|_| has_second_chance)?, false))
+}
+
+fn without_dead_code(study: &Study, memory: &Memory) -> Option<Study> {
+    let needs = memory.needs(study);
+    let dead = dead::in_code(study, &needs);
+    let open: Vec<_> = dead.iter().filter(|edit| memory.is_open(edit, &needs)).collect();
+    apply(study, Some(&open).filter(|open| !open.is_empty())?)
+}
+
+/// Makes the script follow the shaders, and runs the cheap checks.
+fn check(
+    best: &Study,
+    mut study: Study,
+    rules: &[Rule],
+    limit: Measure,
+    filter: Filter,
+) -> Option<Study> {
+    study.script = script::follow(best, &study, rules)?;
+    study.vertices = vertices::follow(best, &study, rules);
     (study.measure() < limit).then_some(())?;
     // An endless loop would cost a whole time-out in the slow test.
     let ending = best.trace.as_ref().filter(|trace| !trace.is_out_of_fuel);
@@ -48,19 +73,29 @@ pub(crate) fn make(
     if ending.is_some() && study.trace.as_ref().is_some_and(|trace| trace.is_out_of_fuel) {
         return None;
     }
+    // A probe of a pixel that nothing covers any more would pass.
+    if study.probes_colors() && best.shades_fragments() && !study.shades_fragments() {
+        return None;
+    }
     study.script = filter(study.case())?.script;
-    (study.measure() < limit).then_some(Candidate { study, is_swept })
+    (study.measure() < limit).then_some(study)
 }
 
 fn apply(study: &Study, edits: &[&Edit]) -> Option<Study> {
     let mut changes = Changes::default();
-    let mut script: Vec<_> = study.script.iter().cloned().map(Some).collect();
+    let mut commands: Vec<_> = study.script.iter().cloned().map(Some).collect();
+    let (mut script, mut rows) = (Vec::new(), BTreeSet::new());
     for edit in edits.iter().filter(|edit| changes.add(edit)) {
         for (index, command) in &edit.commands {
-            script[*index].clone_from(command);
+            commands[*index].clone_from(command);
         }
+        script.extend_from_slice(&edit.inputs);
+        rows.extend(&edit.rows);
     }
-    let changed = study.successor(changes.apply(study)?, script.into_iter().flatten().collect());
+    script.extend(commands.into_iter().flatten());
+    let mut data = study.vertices.clone();
+    vertices::drop_rows(&rows, &mut data, &mut script);
+    let changed = study.successor(changes.apply(study)?, script, data);
     let is_as_healthy = changed.objects.iter().all(|object| {
         let before = study.objects.iter().find(|it| it.source.origin == object.source.origin);
         before.is_none_or(|before| object.health >= before.health)

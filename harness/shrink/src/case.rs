@@ -1,7 +1,10 @@
 //! What is made smaller, and who says whether it is still interesting.
 
-use shakedown_cases::{Command, Stage, Version};
+use shakedown_cases::{Command, Scene, Section, ShaderTest, Stage, Version, VertexData};
 use shakedown_syntax::Environment;
+
+/// The attribute that `draw rect` fills.
+pub(crate) const POSITION: &str = "piglit_vertex";
 
 /// One shader object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +15,31 @@ pub struct Source {
     pub stage: Stage,
     /// Its GLSL.
     pub text: String,
+}
+
+impl Source {
+    /// Whether it is what `[vertex shader passthrough]` stands for, with or without its `#if`.
+    pub fn is_passthrough(&self) -> bool {
+        let original = Section::passthrough();
+        let common = original.source.split("#endif").last().unwrap_or_default();
+        let mut words = self.text.split_whitespace();
+        let is_expanded =
+            matches!(words.next(), Some("in" | "attribute")) && words.eq(common.split_whitespace());
+        self.stage == original.stage && (is_expanded || self.text == original.source)
+    }
+}
+
+/// What a script draws on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    size: [u32; 2],
+    has_depth: bool,
+}
+
+impl Window {
+    pub(crate) fn scene(self, vertices: &VertexData) -> Scene<'_> {
+        Scene { size: self.size, has_depth: self.has_depth, vertices: Some(vertices) }
+    }
 }
 
 /// Shader objects, with the `[test]` section if they come from a `.shader_test`.
@@ -25,6 +53,29 @@ pub struct Case {
     pub environment: Environment,
     /// Empty for plain shader files.
     pub script: Vec<Command>,
+    /// The `[vertex data]` section, if its types are known.
+    pub vertices: VertexData,
+    /// No step changes it.
+    pub window: Window,
+}
+
+impl From<&ShaderTest> for Case {
+    fn from(test: &ShaderTest) -> Self {
+        let Scene { size, has_depth, .. } = test.scene();
+        let source = |(origin, section): (usize, &Section)| Source {
+            origin,
+            stage: section.stage,
+            text: section.source.clone(),
+        };
+        Self {
+            sources: test.shaders.iter().enumerate().map(source).collect(),
+            default_version: test.glsl_version().unwrap_or(Version::desktop(110)),
+            environment: Environment::OpenGl,
+            script: test.script.iter().map(|step| step.command.clone()).collect(),
+            vertices: test.vertex_data.clone(),
+            window: Window { size, has_depth },
+        }
+    }
 }
 
 /// How much of Shakedown may look at the sources.

@@ -33,6 +33,10 @@ pub(crate) struct Edit {
     pub(crate) changes: Vec<(usize, Change)>,
     /// By index in the script: what takes the place of a command.
     pub(crate) commands: Vec<(usize, Option<Command>)>,
+    /// Commands that go before the script.
+    pub(crate) inputs: Vec<Command>,
+    /// The numbers of the vertices that leave the data and the draws.
+    pub(crate) rows: Vec<u32>,
     /// How the names in the script follow the changes.
     pub(crate) rules: Vec<Rule>,
     /// If the edit fails, the bug needs this node.
@@ -49,6 +53,10 @@ impl Edit {
 
     pub(crate) fn change(&mut self, node: Node, change: Change) {
         self.changes.push((node.position, change));
+    }
+
+    pub(crate) fn touches(&self, node: Node) -> bool {
+        self.changes.iter().any(|change| change.0 == node.position)
     }
 
     pub(crate) fn remove(&mut self, node: Node) {

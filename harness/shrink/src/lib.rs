@@ -19,5 +19,6 @@ mod steps;
 mod study;
 mod tree;
 
-pub use case::{Analysis, Answer, Case, Filter, Judge, Source};
+pub use case::{Analysis, Answer, Case, Filter, Judge, Source, Window};
 pub use search::shrink;
+pub use steps::commands::is_check;

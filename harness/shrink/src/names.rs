@@ -53,6 +53,8 @@ enum Key<'a> {
     Local(usize),
     /// With no stage, all stages share it.
     Global(Option<Stage>, &'a str),
+    /// An output of this stage and the inputs that match it, by the output's name or block name.
+    Varying(Stage, &'a str),
     Type(&'a str),
     Member(&'a str, &'a str),
     Function(Stage, &'a str, Vec<&'a str>),
@@ -173,15 +175,45 @@ impl<'a> Resolver<'a> {
         self.leave_scope(outer);
     }
 
+    fn global(&self, declarator: Node<'a>) -> Key<'a> {
+        let (declaration, stage) = (declarator.parent(), declarator.object().1);
+        let stages = self.study.objects.iter().map(|object| object.source.stage);
+        let earlier = stages.filter(|&it| (it as u8) < stage as u8).max_by_key(|&it| it as u8);
+        let name = if declaration.is(Kind::Block) { declaration } else { declarator }.text();
+        match earlier.filter(|_| declaration.is_input()) {
+            Some(earlier) => Key::Varying(earlier, self.source_of(name, stage, earlier)),
+            None if declaration.is_output() => Key::Varying(stage, name),
+            None => {
+                let is_shared =
+                    ["uniform", "buffer"].iter().any(|it| declaration.has_qualifier(it));
+                Key::Global((!is_shared).then_some(stage), declarator.text())
+            }
+        }
+    }
+
+    /// The name of the output of `earlier` that an input of `stage` matches.
+    fn source_of(&self, input: &'a str, stage: Stage, earlier: Stage) -> &'a str {
+        let study = self.study;
+        let place = |global: Node| {
+            let value = |item| global.layout_value(item).map(|it| study.spelling(it));
+            Some((value("location")?, value("component").unwrap_or("0")))
+        };
+        let placed = |stage| {
+            let objects = study.tree.root().children().filter(move |it| it.object().1 == stage);
+            let variables = objects.flat_map(Node::children).filter(|it| it.is(Kind::Variables));
+            variables.filter_map(|global| Some((global, place(global)?, global.get(2)?.text())))
+        };
+        let own = placed(stage).find(|it| it.2 == input && it.0.is_input());
+        let output =
+            own.and_then(|own| placed(earlier).find(|it| it.1 == own.1 && it.0.is_output()));
+        output.map_or(input, |output| output.2)
+    }
+
     fn declarator(&mut self, node: Node<'a>) {
-        const SHARED: [&str; 6] = ["uniform", "buffer", "in", "out", "varying", "attribute"];
         let (name, declaration) = (node.text(), node.parent());
         let key = match node.owner() {
             Some(owner) => Key::Member(owner.text(), name),
-            None if declaration.is_global() => {
-                let is_shared = SHARED.iter().any(|word| declaration.has_qualifier(word));
-                Key::Global((!is_shared).then(|| node.object().1), name)
-            }
+            None if declaration.is_global() => self.global(node),
             None => Key::Local(node.position),
         };
         let entity = self.declare(node, key);

@@ -128,7 +128,9 @@ impl<'a> Candidates<'a> {
     fn make(&self, batch: &[&Edit]) -> Option<Candidate> {
         let memory = &self.plan.memory;
         let sweeps = self.step.sweeps && !batch.iter().any(|edit| memory.is_forgiven(edit));
-        candidate::make(self.best, self.measure, batch, sweeps.then_some(memory), self.filter)
+        let sweep = sweeps.then_some(memory);
+        let made = candidate::make(self.best, self.measure, batch, sweep, self.filter)?;
+        (!self.step.keeps_results || made.study.probes().eq(self.best.probes())).then_some(made)
     }
 
     /// The most of `wanted` that passes the cheap checks, found by halving.

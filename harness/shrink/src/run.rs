@@ -1,35 +1,42 @@
 //! Runs a case on the reference, to learn which statements run and what values expressions have.
 
 use rustc_hash::FxHashSet;
-use shakedown_cases::{Command, Section, Step, run_script};
+use shakedown_cases::{Command, Section, Stage, Step, survey};
+use shakedown_front::tree::Unit;
 use shakedown_machines::ReferenceMachine;
-use shakedown_reference::{Mode, Options, Program, Reason, Value, Verdict};
+use shakedown_reference::{Doubt, Mode, Options, Program, Reason, Value, Verdict};
 use shakedown_syntax::Span;
 
-use crate::study::{Health, Object, Study, is_probe, unless_it_panics};
-use crate::tree::Node;
+use crate::study::{Health, Study, unless_it_panics};
+use crate::tree::{Kind, Node};
 
 /// The fuel of a candidate is this many times what the case before it used, plus [`SPARE_FUEL`].
 const FUEL_GROWTH: u64 = 4;
 const SPARE_FUEL: u64 = 20_000;
 
-/// What the last dispatch of the script did.
+/// What the last dispatch of the script did, or its draws. These shade only what a probe sees.
 pub(crate) struct Trace {
     pub(crate) is_out_of_fuel: bool,
     is_finished: bool,
     fuel_used: u64,
-    never_ran: FxHashSet<Span>,
-    /// By typed expression.
-    values: Vec<Vec<Value>>,
+    /// Statements, each with the index of its object.
+    never_ran: FxHashSet<(usize, Span)>,
+    /// By object, and then by typed expression.
+    values: Vec<Vec<Vec<Value>>>,
 }
 
 impl Study {
-    /// The program, if the case is one compute shader that compiles.
-    pub(crate) fn program(&self) -> Option<Program> {
-        let [Object { health: Health::Compiles, unit: Some(unit), .. }] = &self.objects[..] else {
-            return None;
-        };
-        unless_it_panics(|| Program::traced(&[unit]).ok())?
+    /// What `prepare` makes of the objects, if all of them compile.
+    pub(crate) fn program(
+        &self,
+        prepare: fn(&[&Unit]) -> Result<Program, Doubt>,
+    ) -> Option<Program> {
+        let units = self
+            .objects
+            .iter()
+            .map(|it| it.unit.as_ref().filter(|_| it.health == Health::Compiles));
+        let units: Vec<&Unit> = units.collect::<Option<_>>()?;
+        unless_it_panics(|| prepare(&units).ok())?
     }
 
     /// Fills in the trace, if the reference can run the case. `earlier` bounds the fuel.
@@ -41,28 +48,35 @@ impl Study {
     }
 
     fn trace_with(&self, fuel: u64) -> Option<Trace> {
-        self.script.iter().find(|command| matches!(command, Command::Compute(_)))?;
-        let section =
-            Section::new(self.objects[0].source.stage, self.objects[0].source.text.clone());
-        let options = Options { fuel, mode: Mode::Judge };
-        let mut machine = ReferenceMachine::with_program(&[&section], self.program()?, options);
-        let commands = self.script.iter().filter(|command| !is_probe(command));
-        let script: Vec<Step> = commands.cloned().map(Step::from).collect();
-        let is_finished = run_script(&script, &mut machine).is_ok();
+        self.script.iter().find(|it| matches!(it, Command::Compute(_) | Command::Draw(_)))?;
+        let sources = self.objects.iter().map(|object| &object.source);
+        let sections: Vec<_> = sources.map(|it| Section::new(it.stage, it.text.clone())).collect();
+        let (program, options) =
+            (self.program(Program::traced)?, Options { fuel, mode: Mode::Judge });
+        let mut machine =
+            ReferenceMachine::with_program(&Vec::from_iter(&sections), program, options);
+        let script: Vec<Step> = self.script.iter().cloned().map(Step::from).collect();
+        let is_finished = survey(self.window.scene(&self.vertices), &script, &mut machine).is_ok();
         let run = machine.last_run()?;
         Some(Trace {
             is_out_of_fuel: matches!(run.verdict, Verdict::Inconclusive(it) if it.reason == Reason::Fuel),
             is_finished,
             fuel_used: fuel - machine.fuel(),
-            never_ran: run.statistics.never_ran.iter().copied().collect(),
-            values: run.first_values[0].clone(),
+            never_ran: run
+                .statistics
+                .never_ran
+                .iter()
+                .map(|&it| machine.program().locate(it))
+                .collect(),
+            values: run.first_values.clone(),
         })
     }
 
     /// The scalars of the first value that an expression had, or none.
     pub(crate) fn value(&self, node: Node) -> &[Value] {
-        match (&self.trace, self.facts[node.position].typed) {
-            (Some(trace), Some(id)) => &trace.values[id.index()],
+        let fact = self.facts[node.position];
+        match (&self.trace, fact.typed) {
+            (Some(trace), Some(id)) => &trace.values[fact.object][id.index()],
             _ => &[],
         }
     }
@@ -70,6 +84,18 @@ impl Study {
     /// Whether a run went to its end without this statement.
     pub(crate) fn never_ran(&self, statement: Node) -> bool {
         let finished = self.trace.as_ref().filter(|trace| trace.is_finished);
-        finished.is_some_and(|trace| trace.never_ran.contains(&self.span(statement)))
+        let place = (self.facts[statement.position].object, self.span(statement));
+        finished.is_some_and(|trace| trace.never_ran.contains(&place))
+    }
+
+    /// Whether a run went to its end, and started the fragment shader on its way.
+    pub(crate) fn shades_fragments(&self) -> bool {
+        let mains = self.all(Kind::Function).filter(|it| it.is_definition() && it.text() == "main");
+        let bodies = mains.filter(|main| main.object().1 == Stage::Fragment).map(|it| it.child(3));
+        let mut statements = bodies.flat_map(Node::subtree).filter(|node| {
+            matches!(node.kind(), Kind::Statement | Kind::Jump) && node.is_statement()
+        });
+        self.trace.as_ref().is_some_and(|trace| trace.is_finished)
+            && statements.any(|statement| !self.never_ran(statement))
     }
 }

@@ -3,9 +3,10 @@
 pub(crate) mod buffers;
 pub(crate) mod path;
 mod uniforms;
+pub(crate) mod vertices;
 
 use shakedown_cases::{Command, Directive, Scalar, ScalarKind};
-use shakedown_front::tree::Scalar as Kind;
+use shakedown_front::tree::{Scalar as Kind, Storage};
 
 use crate::study::Study;
 use path::Rule;
@@ -15,7 +16,8 @@ use path::Rule;
 pub(crate) fn follow(old: &Study, new: &Study, rules: &[Rule]) -> Option<Vec<Command>> {
     let commands = new.script.iter().filter_map(|command| match command {
         Command::Uniform { name, .. } => {
-            if uniforms::find(old, name).is_none() {
+            if uniforms::find(old, Storage::Uniform, name).is_none() && old.script.contains(command)
+            {
                 return Some(command.clone());
             }
             uniforms::follow(new, &path::rewrite(name, rules)?, command)
@@ -36,7 +38,7 @@ pub(crate) fn follow(old: &Study, new: &Study, rules: &[Rule]) -> Option<Vec<Com
 }
 
 /// How a script spells a component of this type.
-fn script_kind(kind: Kind) -> ScalarKind {
+pub(crate) fn script_kind(kind: Kind) -> ScalarKind {
     match kind {
         Kind::Bool | Kind::Int => ScalarKind::Int,
         Kind::Uint => ScalarKind::Uint,

@@ -1,18 +1,21 @@
 //! The steps, in the order in which they are tried. Each lists the edits of one kind.
 
-mod commands;
+pub(crate) mod commands;
 mod control;
 pub(crate) mod dead;
 mod declarations;
 mod details;
+mod draws;
 mod expressions;
 mod inline;
 mod merge;
 mod objects;
 mod rename;
+mod stages;
 #[cfg(test)]
 mod tests;
 mod types;
+mod varyings;
 
 use crate::edit::Edit;
 use crate::memory::Needs;
@@ -33,19 +36,25 @@ pub(crate) struct Step {
     pub(crate) pace: Pace,
     /// Whether the code that the edits leave dead goes in the same candidate.
     pub(crate) sweeps: bool,
+    /// Whether an edit is left out if it changes what a probe expects.
+    pub(crate) keeps_results: bool,
 }
 
 const fn once(edits: fn(&Study, &Needs) -> Vec<Edit>) -> Step {
-    Step { edits, pace: Pace::AllOrNothing, sweeps: false }
+    Step { edits, pace: Pace::AllOrNothing, sweeps: false, keeps_results: false }
 }
 
 const fn halving(edits: fn(&Study, &Needs) -> Vec<Edit>, needed: usize) -> Step {
-    Step { edits, pace: Pace::Halving { needed }, sweeps: false }
+    Step { pace: Pace::Halving { needed }, ..once(edits) }
 }
 
 impl Step {
     const fn sweeping(self) -> Self {
         Self { sweeps: true, ..self }
+    }
+
+    const fn keeping_results(self) -> Self {
+        Self { keeps_results: true, ..self }
     }
 }
 
@@ -56,6 +65,9 @@ pub(crate) const OPENING: &[Step] = &[
     halving(objects::expand, 0),
     once(commands::checks),
     halving(commands::runs, 1),
+    once(draws::idle).keeping_results(),
+    halving(draws::one_color, 1).sweeping(),
+    halving(stages::fragment_alone, 0).sweeping(),
     once(commands::invocations),
     once(control::all_bodies),
     once(control::never_ran),
@@ -65,6 +77,7 @@ pub(crate) const OPENING: &[Step] = &[
 pub(crate) const ROUND: &[Step] = &[
     halving(objects::expand, 0),
     halving(objects::stages, 1),
+    halving(stages::fragment_alone, 0).sweeping(),
     halving(objects::objects, 1),
     halving(objects::verbatim_parts, 3),
     DEAD_CODE,
@@ -72,16 +85,21 @@ pub(crate) const ROUND: &[Step] = &[
     halving(control::statements, 2).sweeping(),
     halving(control::unwrap, 1).sweeping(),
     halving(commands::invocations, 0).sweeping(),
+    halving(draws::primitives, 0),
+    halving(draws::one_color, 1).sweeping(),
     halving(expressions::constants, 2).sweeping(),
     halving(expressions::operands, 1).sweeping(),
     DEAD_CODE,
+    halving(varyings::uniforms, 1).sweeping(),
     halving(declarations::declarations, 0).sweeping(),
     halving(inline::functions, 0).sweeping(),
     halving(inline::variables, 0).sweeping(),
     halving(types::aggregates, 0).sweeping(),
+    halving(varyings::components, 0).sweeping(),
     halving(expressions::conversions, 1).sweeping(),
     halving(types::narrower, 0).sweeping(),
     halving(merge::containers, 0),
+    halving(stages::fewer, 1).sweeping(),
     halving(merge::variables, 1).sweeping(),
     halving(commands::probes, 1),
     halving(commands::commands, 0),

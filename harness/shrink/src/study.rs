@@ -4,16 +4,17 @@ use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustc_hash::FxHashMap;
-use shakedown_cases::{Command, Version};
+use shakedown_cases::{Command, Version, VertexData};
 use shakedown_front::tree::{Basic, Callee, ExprId, ExprKind, Mode, Type, TypeId, Unit};
 use shakedown_syntax::{Environment, Options, Parsed, Span};
 
+use crate::case::POSITION;
 use crate::names::{Entity, Names};
 use crate::run::Trace;
 use crate::script::buffers::Layout;
 use crate::tree::print::{Extent, print};
 use crate::tree::{Kind, Node, Piece, Tree, verbatim};
-use crate::{Analysis, Case, Source};
+use crate::{Analysis, Case, Source, Window};
 
 /// How far our front end gets with an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +28,9 @@ pub(crate) enum Health {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Measure {
     verbatim_objects: usize,
-    /// Those of the shaders, and the words of the script.
+    /// In a program that draws: its inputs, with more for a vector and for a matrix.
+    inputs: usize,
+    /// Those of the shaders, and the words of the script and of the vertex data.
     pub(crate) tokens: usize,
     /// How often a variable is named.
     mentions: usize,
@@ -62,9 +65,17 @@ pub(crate) struct Dialect {
     environment: Environment,
 }
 
+impl Dialect {
+    fn of(case: &Case) -> Self {
+        Self { default_version: case.default_version, environment: case.environment }
+    }
+}
+
 pub(crate) struct Study {
     pub(crate) tree: Tree,
     pub(crate) script: Vec<Command>,
+    pub(crate) vertices: VertexData,
+    pub(crate) window: Window,
     pub(crate) dialect: Dialect,
     pub(crate) analysis: Analysis,
     pub(crate) objects: Vec<Object>,
@@ -105,8 +116,7 @@ impl Object {
 impl Study {
     /// Every object starts verbatim.
     pub(crate) fn of(case: Case, analysis: Analysis) -> Self {
-        let dialect =
-            Dialect { default_version: case.default_version, environment: case.environment };
+        let dialect = Dialect::of(&case);
         let objects = case.sources.iter().map(|source| {
             let text = match parse(source, dialect) {
                 Some(parsed) => verbatim::split(&source.text, &parsed.tree),
@@ -115,15 +125,17 @@ impl Study {
             Piece::new(Kind::Object { origin: source.origin, stage: source.stage }, [text])
         });
         let tree = Tree::new(Piece::new(Kind::Program, objects), 0);
-        Self::new(tree, case.script, dialect, analysis)
+        Self::new(tree, case, analysis)
     }
 
     /// A later version of the case.
-    pub(crate) fn successor(&self, tree: Tree, script: Vec<Command>) -> Self {
-        Self::new(tree, script, self.dialect, self.analysis)
+    pub(crate) fn successor(&self, tree: Tree, script: Vec<Command>, vertices: VertexData) -> Self {
+        Self::new(tree, self.case_with(Vec::new(), script, vertices), self.analysis)
     }
 
-    fn new(tree: Tree, script: Vec<Command>, dialect: Dialect, analysis: Analysis) -> Self {
+    /// `tree` takes the place of the sources of `case`.
+    fn new(tree: Tree, case: Case, analysis: Analysis) -> Self {
+        let dialect = Dialect::of(&case);
         let mut extents = vec![Extent::default(); tree.len()];
         let mut facts = vec![Fact::default(); tree.len()];
         let mut objects = Vec::new();
@@ -135,27 +147,47 @@ impl Study {
                 objects.push(object);
             }
         }
-        let (names, trace, layout) = (Names::default(), None, OnceCell::new());
-        let mut study =
-            Self { tree, script, dialect, analysis, objects, facts, names, trace, extents, layout };
+        let mut study = Self {
+            tree,
+            script: case.script,
+            vertices: case.vertices,
+            window: case.window,
+            dialect,
+            analysis,
+            objects,
+            facts,
+            names: Names::default(),
+            trace: None,
+            extents,
+            layout: OnceCell::new(),
+        };
         study.names = Names::resolve(&study);
         study
     }
 
     pub(crate) fn case(&self) -> Case {
         let sources = self.objects.iter().map(|object| object.source.clone()).collect();
-        let Dialect { default_version, environment } = self.dialect;
-        Case { sources, default_version, environment, script: self.script.clone() }
+        self.case_with(sources, self.script.clone(), self.vertices.clone())
     }
 
-    /// Probes count by place and not by value or form, which follow from the shader.
+    fn case_with(&self, sources: Vec<Source>, script: Vec<Command>, vertices: VertexData) -> Case {
+        let Dialect { default_version, environment } = self.dialect;
+        Case { sources, default_version, environment, script, vertices, window: self.window }
+    }
+
+    /// Probes count by place and not by value or form, which follow from the shader. A shader that
+    /// only passes the position through takes no room in a test.
     pub(crate) fn measure(&self) -> Measure {
         const PROBE: &str = "probe ssbo type binding offset == value";
+        const PIXEL_PROBE: &str = "probe channels x y color";
         let mut places = Vec::new();
-        let mut lines = Vec::new();
+        let mut lines = vec![self.vertices.to_string()];
         for command in &self.script {
             match *command {
                 Command::ProbeBuffer { binding, offset, .. } => places.push((binding, offset)),
+                Command::ProbePixels { .. } | Command::ProbeDepth { .. } => {
+                    lines.push(PIXEL_PROBE.to_owned());
+                }
                 _ => lines.push(command.to_string()),
             }
         }
@@ -164,9 +196,16 @@ impl Study {
         let texts = || self.objects.iter().map(|object| object.source.text.as_str()).chain(lines());
         let objects = || self.tree.root().children();
         let digits = texts().flat_map(str::bytes).filter(u8::is_ascii_digit);
+        let is_written_out = |&object: &Node| !self.object(object).source.is_passthrough();
         Measure {
             verbatim_objects: objects().filter(|&object| is_verbatim(object)).count(),
-            tokens: objects().map(|object| 1 + self.tokens(object)).sum::<usize>()
+            inputs: if self.draws() {
+                self.all(Kind::Declarator).map(input_weight).sum()
+            } else {
+                0
+            },
+            tokens: self.objects.len()
+                + objects().filter(is_written_out).map(|it| self.tokens(it)).sum::<usize>()
                 + lines().map(|line| line.split_whitespace().count()).sum::<usize>(),
             mentions: self.nodes().filter(|node| node.is(Kind::Name)).count(),
             bytes: texts().map(str::len).sum(),
@@ -255,17 +294,40 @@ impl Study {
         named().find(in_block).or_else(|| self.entity(root))
     }
 
+    /// `v[i]` for the `v` in that, if it has an element for each vertex. Otherwise `used` itself.
+    pub(crate) fn of_one_vertex<'a>(&self, used: Node<'a>) -> Node<'a> {
+        let mut declarations = self.entity(used).into_iter().flat_map(|it| self.declarations(it));
+        let is_per_vertex = |it: Node| it.is_per_vertex() && it.object().1 == used.object().1;
+        if used.is_base() && declarations.any(is_per_vertex) { used.parent() } else { used }
+    }
+
     pub(crate) fn layout(&self) -> Option<&Layout> {
         self.layout.get_or_init(|| Layout::of(self)).as_ref()
     }
 
+    pub(crate) fn probes(&self) -> impl Iterator<Item = &Command> {
+        self.script.iter().filter(|command| command.is_probe())
+    }
+
     pub(crate) fn has_probes(&self) -> bool {
-        self.script.iter().any(is_probe)
+        self.probes().next().is_some()
+    }
+
+    pub(crate) fn draws(&self) -> bool {
+        self.script.iter().any(|command| matches!(command, Command::Draw(_)))
+    }
+
+    pub(crate) fn probes_colors(&self) -> bool {
+        self.script.iter().any(|command| matches!(command, Command::ProbePixels { .. }))
     }
 }
 
-pub(crate) fn is_probe(command: &Command) -> bool {
-    matches!(command, Command::ProbeBuffer { .. } | Command::ProbePixels { .. })
+fn input_weight(declarator: Node) -> usize {
+    if !declarator.is_port() || !declarator.global().is_input() || declarator.text() == POSITION {
+        return 0;
+    }
+    let ty = declarator.parent().child(1).text();
+    1 + usize::from(ty.contains("vec")) + 2 * usize::from(ty.contains("mat"))
 }
 
 pub(crate) fn is_verbatim(object: Node) -> bool {

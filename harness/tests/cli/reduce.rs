@@ -373,7 +373,7 @@ link success\n";
     let folder = Folder::with(&[("a.shader_test", test), ("seen/.keep", "")]).with_test(code);
     folder.run("reduce a.shader_test --test ./test --guard").exits(0);
     let result = folder.read("a.reduced.shader_test");
-    assert!(result.contains("position location=0") && result.contains("offset=12"), "{result}");
+    assert!(result.contains("position location=0") && result.contains("offset=0"), "{result}");
     let verdicts = folder.run("test seen --json").json_lines();
     let failed: Vec<_> = verdicts.iter().filter(|line| line["status"] != "pass").collect();
     assert_eq!(failed.len(), 1, "only the empty file may fail: {failed:?}");
@@ -394,6 +394,42 @@ fn a_program_that_should_link_keeps_what_its_error_names() {
     let (vertex, fragment) = (folder.read("reduced/a.vert"), folder.read("reduced/a.frag"));
     assert!(vertex.contains("vec3 tint") && fragment.contains("vec4 tint"), "{vertex}{fragment}");
     assert!(!vertex.contains("spare") && !fragment.contains("sum"), "{vertex}{fragment}");
+}
+
+#[test]
+fn a_program_that_must_not_link_keeps_its_one_fault() {
+    let object = |stage: &str, packing: &str, body: &str| {
+        format!(
+            "[{stage} shader]\nstruct S {{ ivec3 spare; float level; }};\n\
+             layout({packing}) buffer B {{ vec2 idle; S s; }};\n{body}\n"
+        )
+    };
+    let test = format!(
+        "[require]\nGLSL >= 4.50\n{}{}{}[test]\n# shakedown breaks block-packing\nlink error\n",
+        object("fragment", "std140", "float f() { return s.level; }"),
+        object("fragment", "std430", "float f(); void main() { gl_FragDepth = f() + s.level; }"),
+        "[vertex shader]\nvoid main() { gl_Position = vec4(1); }\n",
+    );
+    let config = format!("{MOCK}link = ['./tool', '{{input}}']\n");
+    let folder = Folder::with_tool(&config, "\nexit 0", &[("a.shader_test", &test)]);
+    folder.run("reduce a.shader_test --target mock").exits(0).says("accepted in");
+    let result = folder.read("a.reduced.shader_test");
+    assert!(result.contains("breaks block-packing") && !result.contains("vec"), "{result}");
+    assert!(result.contains("main"), "{result}");
+    assert!(result.contains("return") || result.contains("gl_FragDepth"), "unused:\n{result}");
+    folder.run("test a.reduced.shader_test").exits(0);
+}
+
+#[test]
+fn a_test_of_glsl_es_stays_one() {
+    let test =
+        "[require]\nGL ES >= 3.0\nGLSL ES >= 3.00\n[vertex shader]\n// bug\nvoid main() {}\n";
+    let folder = Folder::with(&[("a.shader_test", test)]).with_test(
+        r#"grep -q bug "$1" && "$SHAKEDOWN" test "$1" --json | grep -q 'fragment shader'"#,
+    );
+    folder.run("reduce a.shader_test --test ./test").exits(0);
+    let result = folder.read("a.reduced.shader_test");
+    assert!(result.contains("GL ES >= 3.0\nGLSL ES >= 3.00"), "{result}");
 }
 
 #[test]

@@ -1,6 +1,40 @@
 //! Compares what a machine saw with what a probe expects.
 
-use crate::{Comparison, Observed, Stop};
+use crate::{Comparison, Observed, Sighting, Stop};
+
+/// A probe's value has at most this many decimals, unless only more would pass.
+const MAX_DECIMALS: i32 = 9;
+
+impl Sighting {
+    /// Judges these pixels as a probe of these channels would.
+    pub fn judge(&self, expected: &[f32]) -> Result<(), Stop> {
+        judge_pixel(&self.color, expected, self.tolerance, [self.area.x, self.area.y])
+    }
+
+    /// The values for a probe of the first `channels` that every allowed colour passes: short
+    /// decimals near the middle. It fails if a channel is undefined, unknown or too uncertain.
+    pub fn expected(&self, channels: usize) -> Result<Vec<f32>, Stop> {
+        let channel = |(seen, tolerance): (&Observed, f32)| {
+            let (low, high) = bounds(seen)?;
+            let (middle, slack) = (low.midpoint(high), f64::from(tolerance) - (high - low) / 2.0);
+            let scales = (0..=MAX_DECIMALS).map(|decimals| 10_f64.powi(decimals));
+            let mut rounded = scales.map(|scale| (middle * scale).round() / scale);
+            Ok(rounded.find(|it| (it - middle).abs() <= slack / 8.0).unwrap_or(middle) as f32)
+        };
+        let channels = self.color.iter().zip(self.tolerance).take(channels);
+        let expected = channels.map(channel).collect::<Result<Vec<_>, _>>()?;
+        self.judge(&expected).map(|()| expected)
+    }
+}
+
+fn bounds(observed: &Observed) -> Result<(f64, f64), Stop> {
+    match observed {
+        Observed::Exact(value) => Ok((value.to_f64(), value.to_f64())),
+        Observed::Range(low, high) => Ok((*low, *high)),
+        Observed::Undefined(cause) => Err(Stop::Undefined(cause.clone())),
+        Observed::Unknown(why) => Err(Stop::Inconclusive(why.clone())),
+    }
+}
 
 /// Judges each expected channel of the pixel at `(x, y)`. A wrong one outweighs an open one.
 pub(super) fn judge_pixel(
@@ -56,12 +90,7 @@ pub(super) fn judge(
     comparison: Comparison,
     expected: f64,
 ) -> Result<(), Stop> {
-    let (low, high) = match observed {
-        Observed::Exact(value) => (value.to_f64(), value.to_f64()),
-        Observed::Range(low, high) => (*low, *high),
-        Observed::Undefined(cause) => return Err(Stop::Undefined(cause.clone())),
-        Observed::Unknown(why) => return Err(Stop::Inconclusive(why.clone())),
-    };
+    let (low, high) = bounds(observed)?;
     let (all_equal, some_equal) =
         (low == expected && high == expected, (low..=high).contains(&expected));
     let (all, some) = match comparison {

@@ -1,5 +1,6 @@
 use shakedown_cases::{
-    Machine, Observed, Scalar, ScalarKind, ShaderTest, Stop, TextureFormat, ValueType, run_script,
+    Machine, Observed, Rect, Scalar, ScalarKind, ShaderTest, Sighting, Stop, TextureFormat,
+    ValueType, run_script,
 };
 
 /// Sees one value in every buffer, and keeps the texels of the last image that it was given.
@@ -111,4 +112,20 @@ fn integer_textures_are_filled_as_piglit_fills_them() {
         let (_, machine) = run(Observed::Range(0.0, 0.0), &script);
         assert_eq!(machine.texels[2 * 3 + 1], expected.map(Scalar::Int), "{format}");
     }
+}
+
+#[test]
+fn a_sighting_gives_short_values_that_pass_or_says_why_it_cannot() {
+    let expected = |red: Observed, tolerance: f32| {
+        let color = [red, Observed::Range(0.249, 0.252), exact(1.0), Observed::Unknown("?".into())];
+        let (area, tolerance) = (Rect::pixel([0, 0]), [tolerance, 0.01, 0.01, 0.01]);
+        Sighting { step: 0, area, color, tolerance }.expected(3)
+    };
+    fn exact(value: f32) -> Observed {
+        Observed::Exact(Scalar::Float(value))
+    }
+    assert_eq!(expected(exact(1.0 / 3.0), 0.01), Ok(vec![0.333, 0.25, 1.0]));
+    assert_eq!(expected(exact(1.0 / 3.0), 0.0), Ok(vec![1.0 / 3.0, 0.25, 1.0]));
+    assert!(matches!(expected(Observed::Range(0.1, 0.2), 0.01), Err(Stop::Inconclusive(_))));
+    assert_eq!(expected(Observed::Undefined("x".into()), 0.01), Err(Stop::Undefined("x".into())));
 }

@@ -9,7 +9,7 @@ use crate::front::{self, Refusal};
 use crate::{Failure, Kind, Verdict};
 
 /// What the test's requirements and `bind` lines ask for.
-pub(super) fn options(test: &ShaderTest) -> Options {
+pub fn options(test: &ShaderTest) -> Options {
     let separable = test.requirements.contains(&Requirement::Separable);
     let mut options = Options { separable, ..Options::default() };
     for (_, directive) in test.directives() {

@@ -1,15 +1,17 @@
 //! Keeps the `expect` and `absent` lines of a script true without asking the linker, which is what
-//! they test. A line stays while the declarations that it rests on are those of the original.
+//! they test. A value is worked out anew where that is simple. Any other stays while the
+//! declarations that it rests on are those of the original.
 
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{Command, Directive, Interface, Property, Stage};
-use shakedown_front::tree::{Storage, Unit};
+use shakedown_front::tree::{Storage, Type, Unit};
 use shakedown_shrink::Case;
 
 use super::globals::{Global, globals, names_in_use};
+use super::offsets::Offsets;
 use crate::files::fingerprint;
 
 /// The locations that every implementation has for vertex inputs and for fragment outputs.
@@ -34,7 +36,7 @@ impl Claims {
         Self(claims)
     }
 
-    /// Gives automatic locations their new values, and drops what may have become untrue.
+    /// Gives locations and offsets their new values, and drops what may have become untrue.
     pub(super) fn update(&self, case: &mut Case, units: &[Unit]) {
         if !case.script.iter().any(|command| matches!(command, Command::Directive(_))) {
             return;
@@ -55,12 +57,10 @@ impl Claims {
         }
         let mut directive = directive.clone();
         if let Directive::Expect { interface, name, properties } = &mut directive {
-            properties.retain_mut(|(property, value)| match program.location(*interface, name) {
-                Some(location) if *property == Property::Location => {
-                    *value = location;
-                    true
-                }
-                _ => self.0.contains(&program.property(*interface, name, (*property, *value))),
+            properties.retain_mut(|(property, value)| {
+                let known = program.value(*interface, name, *property).inspect(|it| *value = *it);
+                known.is_some()
+                    || self.0.contains(&program.property(*interface, name, (*property, *value)))
             });
         }
         Some(directive)
@@ -71,6 +71,7 @@ struct Program<'a> {
     case: &'a Case,
     /// Those that the linked program has.
     globals: Vec<Global<'a>>,
+    offsets: Offsets,
 }
 
 impl<'a> Program<'a> {
@@ -82,7 +83,9 @@ impl<'a> Program<'a> {
             globals(units).filter(|it| is_output(it) && it.0.main.is_some()).map(Global::name),
         );
         let globals = globals(units).filter(|it| !is_output(it) || kept.contains(it.name()));
-        Self { case, globals: globals.collect() }
+        let has_lines = case.script.iter().any(|it| matches!(it, Command::Directive(_)));
+        let offsets = if has_lines { Offsets::of(units) } else { Offsets::default() };
+        Self { case, globals: globals.collect(), offsets }
     }
 
     fn directives(&self) -> impl Iterator<Item = &'a Directive> {
@@ -119,7 +122,7 @@ impl<'a> Program<'a> {
     }
 
     /// The claim that a variable is there, or is not. `None` for a line that makes neither, or that
-    /// needs no other grounds than the declarations of an input or an output.
+    /// needs no other grounds than the declarations of an input, an output or a uniform's part.
     fn presence(&self, directive: &Directive) -> Option<u64> {
         let (is_there, interface, name) = match directive {
             Directive::Expect { interface, name, .. } => (true, *interface, name),
@@ -128,7 +131,10 @@ impl<'a> Program<'a> {
         };
         let declarations = self.declarations(interface, name);
         let is_as_declared = is_there != declarations.is_empty();
-        if is_as_declared && matches!(interface, Interface::Inputs(_) | Interface::Outputs(_)) {
+        let is_plain = matches!(interface, Interface::Inputs(_) | Interface::Outputs(_))
+            || self.offsets.get(interface, name, Property::Offset).is_some()
+            || (interface == Interface::Uniforms && self.whole(interface, name).next().is_some());
+        if is_as_declared && is_plain {
             return None;
         }
         let context = (!is_as_declared).then(|| self.everything(interface));
@@ -147,6 +153,28 @@ impl<'a> Program<'a> {
         let context = is_automatic.then(|| self.everything(interface));
         let statement = format!("{interface} {name} {property}={value}");
         fingerprint(&(statement, self.declarations(interface, name), context))
+    }
+
+    /// The declarations of the variable that `name` stands for as a whole. A uniform that has parts
+    /// goes only by their names.
+    fn whole(&self, interface: Interface, name: &str) -> impl Iterator<Item = Global<'a>> {
+        self.globals(interface).filter(move |global| {
+            let has_parts = matches!(global.0[global.1.ty], Type::Array { .. } | Type::Struct(_));
+            global.name() == name && !(has_parts && interface == Interface::Uniforms)
+        })
+    }
+
+    /// A property that a qualifier, the order of declaration or a standard layout settles.
+    fn value(&self, interface: Interface, name: &str, property: Property) -> Option<u32> {
+        let mut layouts = self.whole(interface, name).map(|global| global.1.qualifiers.layout);
+        match property {
+            Property::Location => {
+                layouts.find_map(|it| it.location).or_else(|| self.location(interface, name))
+            }
+            Property::Component => layouts.find_map(|it| it.component),
+            Property::Binding => layouts.find_map(|it| it.binding),
+            _ => self.offsets.get(interface, name, property),
+        }
     }
 
     /// Where a vertex input or a fragment output goes, if order of declaration settles that.

@@ -18,12 +18,14 @@ pub(super) fn globals(units: &[Unit]) -> impl Iterator<Item = Global<'_>> {
     all.filter(|global| global.1.builtin.is_none())
 }
 
+/// What tells a function from others, in any object.
+pub(super) fn signature(unit: &Unit, id: FunctionId) -> (String, Vec<String>) {
+    let types = unit[id].parameters.iter().map(|&it| unit.type_name(unit[it].ty));
+    (unit.name(unit[id].name).to_owned(), types.collect())
+}
+
 /// The globals that `main` of a stage names, or a function that it reaches.
 pub(super) fn names_in_use(units: &[Unit], stage: Stage) -> BTreeSet<&str> {
-    let signature = |unit: &Unit, id: FunctionId| {
-        let types = unit[id].parameters.iter().map(|&it| unit.type_name(unit[it].ty));
-        (unit.name(unit[id].name).to_owned(), types.collect::<Vec<_>>())
-    };
     let (mut names, mut called) = (BTreeSet::new(), vec![("main".to_owned(), Vec::new())]);
     let mut next = 0;
     while let Some(wanted) = called.get(next).cloned() {
@@ -67,6 +69,12 @@ impl<'a> Global<'a> {
     pub(super) fn name(self) -> &'a str {
         let own = || self.1.name.map_or("", |name| self.0.name(name));
         self.block().map_or_else(own, |block| block.0)
+    }
+
+    /// None unless it is a block.
+    pub(super) fn member_names(self) -> Vec<&'a str> {
+        let fields = self.block().into_iter().flat_map(|block| block.1);
+        fields.map(|field| self.0.name(field.name)).collect()
     }
 
     /// Its type and layout, if `path` names it or a part of it. Later members of a block do not

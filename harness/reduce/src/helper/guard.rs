@@ -1,7 +1,9 @@
 //! The reference's guard: a candidate must be defined, and its probes get the reference's values.
 
+use serde::{Deserialize, Serialize};
 use shakedown_cases::{
-    Command, Comparison, Machine, Observed, Scalar, ScalarKind, Section, Step, Stop, run_script,
+    Command, Comparison, Machine, Observed, Scalar, ScalarKind, Stage, Step, Stop, run_scene,
+    run_script,
 };
 use shakedown_front::tree::Unit;
 use shakedown_machines::ReferenceMachine;
@@ -9,32 +11,49 @@ use shakedown_reference::{Binding, Kind, Mode, Options};
 use shakedown_shrink::Case;
 use shakedown_syntax::Environment;
 
+use super::pixels;
 use super::program::{Form, Frame};
 
 /// As much as `shakedown test` allows.
 const FUEL_FOR_ORIGINAL: u64 = 50_000_000;
+/// The most that is spent on fragments which no probe sees, unless the failure may be a hang.
+const FUEL_FOR_UNSEEN: u64 = 5_000_000;
 /// Added to each buffer of a plain shader, for a run-time array.
 const SPARE_BYTES: u32 = 1024;
+
+/// How much the reference does for one case.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Effort {
+    fuel: u64,
+    /// Whether it shades all fragments, as a driver does, and not only those that a probe sees.
+    shades_all: bool,
+}
 
 /// Whether there is any behaviour that could be undefined.
 pub(super) fn runs_anything(frame: &Frame, case: &Case) -> bool {
     let runs = |command: &Command| {
-        matches!(
-            command,
-            Command::Compute(_)
-                | Command::ProbeBuffer { .. }
-                | Command::ProbePixels { .. }
-                | Command::Unsupported(_)
-        )
+        command.is_probe()
+            || matches!(command, Command::Compute(_) | Command::Draw(_) | Command::Unsupported(_))
     };
     matches!(frame.form, Form::Shaders(_)) || case.script.iter().any(runs)
 }
 
-/// The fuel for candidates, or why the original is not known to be defined. It is little more than
-/// the original needs, since many candidates never end.
-pub(super) fn fuel_for(frame: &Frame, case: &Case, units: &[Unit]) -> Result<u64, String> {
-    let (_, used) = run(frame, case, units, FUEL_FOR_ORIGINAL).map_err(describe)?;
-    Ok(4 * used + 20_000)
+/// The effort for candidates, or why the original is not known to be defined. Their fuel is little
+/// more than the original needs, since many of them never end.
+pub(super) fn effort_for(
+    frame: &Frame,
+    case: &Case,
+    units: &[Unit],
+    may_hang: bool,
+) -> Result<Effort, String> {
+    let attempt = |fuel, shades_all| {
+        let (_, used) = run(frame, case, units, Effort { fuel, shades_all })?;
+        Ok(Effort { fuel: 4 * used + 20_000, shades_all })
+    };
+    let draws = case.script.iter().any(|command| matches!(command, Command::Draw(_)));
+    let fuel = if may_hang { FUEL_FOR_ORIGINAL } else { FUEL_FOR_UNSEEN };
+    let thorough = draws.then(|| attempt(fuel, true)).filter(Result::is_ok);
+    thorough.unwrap_or_else(|| attempt(FUEL_FOR_ORIGINAL, false)).map_err(describe)
 }
 
 /// The script, with probes that every conforming implementation passes.
@@ -42,9 +61,9 @@ pub(super) fn true_script(
     frame: &Frame,
     case: &Case,
     units: &[Unit],
-    fuel: u64,
+    effort: Effort,
 ) -> Result<Vec<Command>, Stop> {
-    run(frame, case, units, fuel).map(|(script, _)| script)
+    run(frame, case, units, effort).map(|(script, _)| script)
 }
 
 fn describe(stop: Stop) -> String {
@@ -56,34 +75,48 @@ fn describe(stop: Stop) -> String {
 }
 
 /// Returns the script with true probes, and the fuel that it takes.
-fn run(frame: &Frame, case: &Case, units: &[Unit], fuel: u64) -> Result<(Vec<Command>, u64), Stop> {
+fn run(
+    frame: &Frame,
+    case: &Case,
+    units: &[Unit],
+    effort: Effort,
+) -> Result<(Vec<Command>, u64), Stop> {
     if !runs_anything(frame, case) {
         return Ok((case.script.clone(), 0));
     }
     if case.environment == Environment::Vulkan {
         return Err(Stop::Unsupported("Vulkan GLSL".into()));
     }
-    let ([source], [unit]) = (&case.sources[..], units) else {
-        return Err(Stop::Unsupported("running several shaders".into()));
-    };
-    let section = Section::new(source.stage, source.text.clone());
-    let new_machine =
-        || ReferenceMachine::new(&[(&section, unit)], Options { fuel, mode: Mode::Judge });
+    let (test, fuel) = (frame.test(case), effort.fuel);
+    let objects: Vec<_> = test.shaders.iter().zip(units).collect();
+    let new_machine = || ReferenceMachine::new(&objects, Options { fuel, mode: Mode::Judge });
     if let Form::Shaders(_) = frame.form {
+        if let Some(source) = case.sources.iter().find(|source| source.stage != Stage::Compute) {
+            return Err(Stop::Unsupported(format!("a {} shader with no script", source.stage)));
+        }
         let mut machine = new_machine()?;
         run_on_zeros(&mut machine)?;
         return Ok((Vec::new(), fuel - machine.fuel()));
     }
+    let (mut given, mut used) = (case.script.clone(), 0);
+    if given.iter().any(pixels::concerns) {
+        let mut machine = new_machine()?;
+        given = pixels::true_script(&test, effort.shades_all, &mut machine)?;
+        used = fuel - machine.fuel();
+        if given.iter().all(|command| pixels::concerns(command) || !command.is_probe()) {
+            return Ok((given, used));
+        }
+    }
     let is_probe = |command: &Command| matches!(command, Command::ProbeBuffer { .. });
-    let (mut script, mut actions, mut used) = (Vec::new(), Vec::<Step>::new(), 0);
+    let (mut script, mut actions) = (Vec::new(), Vec::<Step>::new());
     // A script runs only from its start, so each row of probes gets a run of its own.
-    for part in case.script.chunk_by(|left, right| !is_probe(left) || is_probe(right)) {
+    for part in given.chunk_by(|left, right| !is_probe(left) || is_probe(right)) {
         let (commands, probes) = part.split_at(part.partition_point(|it| !is_probe(it)));
         script.extend_from_slice(commands);
         actions.extend(commands.iter().cloned().map(Step::from));
         let mut machine = new_machine()?;
-        run_script(&actions, &mut machine)?;
-        used = fuel - machine.fuel();
+        run_scene(test.scene(), &actions, &mut machine)?;
+        used = used.max(fuel - machine.fuel());
         let mut row = Vec::new();
         for probe in probes {
             row.extend(true_probes(probe, &script, &machine)?);

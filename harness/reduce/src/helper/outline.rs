@@ -1,13 +1,13 @@
-//! Keeps a program valid when the linker cannot say whether it is, because the failure at hand is
-//! that it rejects or crashes on a valid program.
+//! Keeps the expected verdict of linking right where Shakedown's linker alone cannot: it may be the
+//! one that fails, it names only its first error, and it is lenient where others need not be.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use shakedown_front::tree::Unit;
+use shakedown_front::tree::{Callee, ExprKind, Modifiers, Unit};
 use shakedown_syntax::Stage;
 
-use super::globals::{Global, globals};
+use super::globals::{Global, globals, signature};
 use crate::files::fingerprint;
 
 const NEED_VERTICES: [Stage; 3] = [Stage::TessControl, Stage::TessEvaluation, Stage::Geometry];
@@ -17,27 +17,94 @@ const NEED_VERTICES: [Stage; 3] = [Stage::TessControl, Stage::TessEvaluation, St
 pub(super) struct Outline {
     stages: BTreeSet<u64>,
     has_needed_stages: bool,
-    /// The names that the linker's error quotes.
-    suspects: Vec<String>,
-    declarations_of_suspects: u64,
+    has_all_bodies: bool,
+    fault: Option<Fault>,
+}
+
+/// What is kept of the things that the linker's error quotes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Fault {
+    /// The test expects the error. Candidates have it too, about things in these roles.
+    Expected { roles: BTreeSet<u64> },
+    /// The linker is wrong, so its errors on candidates say nothing.
+    Unexpected { suspects: Vec<String>, declarations: u64 },
 }
 
 impl Outline {
-    pub(super) fn of(units: &[Unit], error: &str) -> Self {
-        let suspects: Vec<_> = error.split('`').skip(1).step_by(2).map(str::to_owned).collect();
+    pub(super) fn of(units: &[Unit]) -> Self {
         Self {
             stages: stages(units).collect(),
             has_needed_stages: has_needed_stages(units),
-            declarations_of_suspects: declarations(units, &suspects),
-            suspects,
+            has_all_bodies: has_all_bodies(units),
+            fault: None,
         }
     }
 
-    pub(super) fn fits(&self, units: &[Unit]) -> bool {
-        stages(units).all(|stage| self.stages.contains(&stage))
-            && (has_needed_stages(units) || !self.has_needed_stages)
-            && declarations(units, &self.suspects) == self.declarations_of_suspects
+    /// Takes note of the linker's error on the original.
+    pub(super) fn note_error(&mut self, units: &[Unit], error: &str, is_expected: bool) {
+        let suspects = quoted(error);
+        self.fault = Some(if is_expected {
+            Fault::Expected { roles: roles(units, &suspects) }
+        } else {
+            Fault::Unexpected { declarations: declarations(units, &suspects), suspects }
+        });
     }
+
+    /// `error` is the linker's on these units, if one is expected.
+    pub(super) fn fits(&self, units: &[Unit], error: Option<&str>) -> bool {
+        let has_same_fault = self.fault.as_ref().is_none_or(|fault| match fault {
+            Fault::Expected { roles: known } => {
+                roles(units, &quoted(error.unwrap_or_default())).is_subset(known)
+            }
+            Fault::Unexpected { suspects, declarations: known } => {
+                declarations(units, suspects) == *known
+            }
+        });
+        has_same_fault
+            && stages(units).all(|stage| self.stages.contains(&stage))
+            && (has_needed_stages(units) || !self.has_needed_stages)
+            && (has_all_bodies(units) || !self.has_all_bodies)
+    }
+}
+
+fn quoted(error: &str) -> Vec<String> {
+    error.split('`').skip(1).step_by(2).map(str::to_owned).collect()
+}
+
+/// What tells one rule from another with the same error: the storage of the globals with these
+/// names, and how the members of their declarations differ. Also whether each stage uses them,
+/// since a linker may be excused for overlooking what is unused.
+fn roles(units: &[Unit], names: &[String]) -> BTreeSet<u64> {
+    let mut roles = BTreeSet::new();
+    for name in names {
+        let copies: Vec<_> = globals(units).filter(|global| global.name() == name).collect();
+        let members: BTreeSet<_> = copies.iter().map(|copy| copy.member_names()).collect();
+        let counts: BTreeSet<_> = members.iter().map(Vec::len).collect();
+        for Global(unit, variable) in &copies {
+            let mut in_stage = copies.iter().filter(|other| other.0.stage == unit.stage);
+            let is_used = in_stage.any(|it| it.1.qualifiers.modifiers.contains(Modifiers::USED));
+            let storage = format!("{:?}", variable.storage);
+            roles.insert(fingerprint(&(storage, is_used, members.len() > 1, counts.len() > 1)));
+        }
+    }
+    roles
+}
+
+/// Whether all that is called is defined, even if `main` does not reach the call.
+fn has_all_bodies(units: &[Unit]) -> bool {
+    let mut defined = BTreeSet::new();
+    for unit in units {
+        let bodies = unit.functions.ids().filter(|&id| unit[id].body.is_some());
+        defined.extend(bodies.map(|id| (unit.stage as u8, signature(unit, id))));
+    }
+    units.iter().all(|unit| {
+        unit.exprs.iter().all(|(_, expr)| match expr.kind {
+            ExprKind::Call { callee: Callee::User(id), .. } => {
+                defined.contains(&(unit.stage as u8, signature(unit, id)))
+            }
+            _ => true,
+        })
+    })
 }
 
 /// For each stage, what some object of it has to provide: `main`, and its layout.

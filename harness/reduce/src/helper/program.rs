@@ -1,9 +1,8 @@
 //! From files to the case that the typed steps see, and back.
 
-use shakedown_cases::{CompileTest, Requirement, Section, ShaderTest, Version, VertexData, decode};
+use shakedown_cases::{CompileTest, Requirement, Section, ShaderTest, decode};
 use shakedown_oracles::COPIES_MARKER;
 use shakedown_shrink::{Case, Source};
-use shakedown_syntax::Environment;
 
 use crate::files::Files;
 use crate::input::{Format, sections};
@@ -11,7 +10,7 @@ use crate::input::{Format, sections};
 const CONFIG: [&str; 2] = ["[config]", "[end config]"];
 const SCRIPT_HEADER: &str = "\n[test]\n";
 
-/// All that the files hold besides the GLSL and the script.
+/// All that the files hold besides the GLSL, the script and the vertex data.
 #[derive(Clone, Debug)]
 pub(super) struct Frame {
     pub(super) requirements: Vec<Requirement>,
@@ -33,7 +32,6 @@ pub(super) enum Form {
         is_on_top: bool,
     },
     ShaderTest {
-        vertex_data: VertexData,
         other_sections: Vec<(String, String)>,
         has_script_header: bool,
     },
@@ -42,12 +40,7 @@ pub(super) enum Form {
 impl Frame {
     /// `None` if the files are malformed, or hold no shader.
     pub(super) fn read(format: &Format, files: &Files) -> Option<(Self, Case)> {
-        let mut case = Case {
-            sources: Vec::new(),
-            default_version: Version::desktop(110),
-            environment: Environment::OpenGl,
-            script: Vec::new(),
-        };
+        let mut case = Case::from(&ShaderTest::default());
         let (mut requirements, mut form) = (Vec::new(), Form::Shaders(files.0.len()));
         let (mut shaders, mut settings) = (Vec::new(), Vec::new());
         match format {
@@ -63,30 +56,29 @@ impl Frame {
             Format::ShaderTest => {
                 let text = decode(&files.0[0]);
                 let test = ShaderTest::parse(&text).ok()?;
-                case.default_version = test.glsl_version().unwrap_or(case.default_version);
-                case.script.extend(test.script.into_iter().map(|step| step.command));
+                case = Case::from(&test);
                 shaders.extend(test.shaders.into_iter().enumerate());
                 requirements = test.requirements;
                 settings.extend(test.header.into_iter().filter(|line| is_setting(line)));
                 let has_script_header = text.contains(SCRIPT_HEADER.trim());
-                form = Form::ShaderTest {
-                    vertex_data: test.vertex_data,
-                    other_sections: test.other_sections,
-                    has_script_header,
-                };
+                form = Form::ShaderTest { other_sections: test.other_sections, has_script_header };
             }
             Format::CfgTest | Format::Text => {}
         }
         let checks_copies = shaders.iter().any(|it| it.1.source.contains(COPIES_MARKER));
-        case.sources.extend(shaders.into_iter().map(|(origin, Section { stage, source, .. })| {
-            Source { origin, stage, text: source.replace(COPIES_MARKER, "") }
-        }));
+        let sources = shaders.into_iter().map(|(origin, Section { stage, source, .. })| Source {
+            origin,
+            stage,
+            text: source.replace(COPIES_MARKER, ""),
+        });
+        case.sources = sources.collect();
         (!case.sources.is_empty())
             .then_some((Self { requirements, form, settings, checks_copies }, case))
     }
 
     pub(super) fn write(&self, case: &Case) -> Files {
-        let mut texts: Vec<_> = case.sources.iter().map(|source| source.text.clone()).collect();
+        let mut test = self.test(case);
+        let mut texts: Vec<_> = test.shaders.iter().map(|shader| shader.source.clone()).collect();
         if self.checks_copies {
             texts[0] = format!("{}\n{COPIES_MARKER}\n", texts[0].trim_end());
         }
@@ -104,24 +96,35 @@ impl Frame {
             Form::CompileTest { config, .. } => {
                 Files::single(format!("{}\n{config}", texts[0].trim_end()))
             }
-            Form::ShaderTest { vertex_data, other_sections, has_script_header } => {
-                let requirement = |requirement: &Requirement| match requirement {
-                    Requirement::Glsl(_) => Requirement::Glsl(case.default_version),
-                    other => other.clone(),
-                };
-                let section = |(source, text): (&Source, _)| Section::new(source.stage, text);
-                let test = ShaderTest {
-                    header: self.settings.clone(),
-                    requirements: self.requirements.iter().map(requirement).collect(),
-                    shaders: case.sources.iter().zip(texts).map(section).collect(),
-                    vertex_data: vertex_data.clone(),
-                    other_sections: other_sections.clone(),
-                    script: case.script.iter().cloned().map(Into::into).collect(),
-                };
+            Form::ShaderTest { has_script_header, .. } => {
+                test.shaders.iter_mut().zip(texts).for_each(|(shader, text)| shader.source = text);
                 let text = test.to_string();
                 let bare = text.strip_suffix(SCRIPT_HEADER).filter(|_| !has_script_header);
                 Files::single(bare.unwrap_or(&text).to_owned())
             }
+        }
+    }
+
+    /// The case as a shader test, whatever the form of its files.
+    pub(super) fn test(&self, case: &Case) -> ShaderTest {
+        let requirement = |requirement: &Requirement| match requirement {
+            Requirement::Glsl(_) => Requirement::Glsl(case.default_version),
+            other => other.clone(),
+        };
+        let section = |source: &Source| match self.form {
+            Form::ShaderTest { .. } if source.is_passthrough() => Section::passthrough(),
+            _ => Section::new(source.stage, source.text.clone()),
+        };
+        ShaderTest {
+            header: self.settings.clone(),
+            requirements: self.requirements.iter().map(requirement).collect(),
+            shaders: case.sources.iter().map(section).collect(),
+            vertex_data: case.vertices.clone(),
+            other_sections: match &self.form {
+                Form::ShaderTest { other_sections, .. } => other_sections.clone(),
+                Form::Shaders(_) | Form::CompileTest { .. } => Vec::new(),
+            },
+            script: case.script.iter().cloned().map(Into::into).collect(),
         }
     }
 
@@ -134,32 +137,32 @@ impl Frame {
         frames.extend(
             each_less_one(&self.settings).map(|settings| Self { settings, ..self.clone() }),
         );
-        let Form::ShaderTest { vertex_data, other_sections, has_script_header } = &self.form else {
+        let Form::ShaderTest { other_sections, has_script_header } = &self.form else {
             return frames;
         };
-        let with = |vertex_data: &VertexData, other_sections, has_script_header| Self {
-            form: Form::ShaderTest {
-                vertex_data: vertex_data.clone(),
-                other_sections,
-                has_script_header,
-            },
+        let with = |other_sections, has_script_header| Self {
+            form: Form::ShaderTest { other_sections, has_script_header },
             ..self.clone()
         };
-        frames.extend(
-            each_less_one(other_sections).map(|rest| with(vertex_data, rest, *has_script_header)),
-        );
-        if !vertex_data.columns.is_empty() {
-            frames.push(with(&VertexData::default(), other_sections.clone(), *has_script_header));
-        }
+        frames.extend(each_less_one(other_sections).map(|rest| with(rest, *has_script_header)));
         if *has_script_header && case.script.is_empty() {
-            frames.push(with(vertex_data, other_sections.clone(), false));
+            frames.push(with(other_sections.clone(), false));
         }
-        // A test needs one requirement, and piglit takes the version from there.
-        let states_version =
-            |rest: &Vec<_>| rest.iter().any(|it| matches!(it, Requirement::Glsl(_)));
-        let fewer = each_less_one(&self.requirements).filter(states_version);
+        // A test needs one requirement, and piglit takes the version and the API from there.
+        let is_needed = |it: &&Requirement| matches!(it, Requirement::Glsl(_)) || asks_for_es(it);
+        let needed = |requirements: &[Requirement]| requirements.iter().filter(is_needed).count();
+        let fewer = each_less_one(&self.requirements)
+            .filter(|rest| needed(rest) == needed(&self.requirements).max(1));
         frames.extend(fewer.map(|requirements| Self { requirements, ..self.clone() }));
         frames
+    }
+}
+
+pub(super) fn asks_for_es(requirement: &Requirement) -> bool {
+    match requirement {
+        Requirement::Glsl(version) => version.is_es(),
+        Requirement::Context(context) => context.starts_with("ES"),
+        _ => false,
     }
 }
 

@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{Command, Requirement, decode};
 use shakedown_front::tree::Unit;
-use shakedown_oracles::{Failure, checks_copies};
-use shakedown_shrink::{Case, Source};
+use shakedown_oracles::{Failure, checks_copies, link_options};
+use shakedown_shrink::{Case, Source, is_check};
 use shakedown_syntax::{Environment, Extension, Options, Severity};
 
 use super::claims::Claims;
+use super::guard::Effort;
 use super::outline::Outline;
-use super::program::{Form, Frame};
+use super::program::{Form, Frame, asks_for_es};
 use super::{cfg, guard};
 use crate::files::Files;
 use crate::input::Format;
@@ -47,8 +48,8 @@ pub(crate) struct Needs {
     pub(crate) on_target: bool,
     /// That target checks the copies of some cases only.
     pub(crate) on_self: bool,
-    /// The one probe that it probably needs.
-    pub(crate) failed_probe: Option<String>,
+    /// The one probe or `expect` line that it probably needs.
+    pub(crate) failed_check: Option<String>,
 }
 
 /// What has been learnt from the original.
@@ -67,11 +68,12 @@ pub(super) struct Rules {
     /// The error that it expects and gets, less what is particular to the case.
     expected_error: Option<String>,
     runs_anything: bool,
+    /// Its `[require]` lines that make it a test of GLSL ES.
+    es_requirements: Vec<String>,
     claims: Claims,
-    /// Counts only if the original does not link though it should.
+    /// Only on a target.
     outline: Option<Outline>,
-    /// The steps that the reference may take.
-    fuel: u64,
+    effort: Effort,
 }
 
 impl Rules {
@@ -85,9 +87,10 @@ impl Rules {
             obstacle: None,
             expected_error: None,
             runs_anything: false,
+            es_requirements: Vec::new(),
             claims: Claims::default(),
             outline: None,
-            fuel: 0,
+            effort: Effort::default(),
         }
     }
 
@@ -100,13 +103,13 @@ impl Rules {
         Some((frame, case))
     }
 
-    /// The case with only the probe that went wrong. Finding that by halves would take several of
-    /// the slowest tests, those of the whole shader.
-    pub(super) fn with_failed_probe(&self, case: &Case) -> Option<Case> {
-        let failed = self.needs.failed_probe.as_ref()?;
+    /// The case with only the probe or `expect` line that went wrong. Finding that by halves would
+    /// take several of the slowest tests, those of the whole program.
+    pub(super) fn with_failed_check(&self, case: &Case) -> Option<Case> {
+        let failed = self.needs.failed_check.as_ref()?;
         let has_failed = |command: &Command| command.to_string() == *failed;
         let mut smaller = case.clone();
-        smaller.script.retain(|it| !matches!(it, Command::ProbeBuffer { .. }) || has_failed(it));
+        smaller.script.retain(|command| !is_check(command) || has_failed(command));
         (smaller != *case && smaller.script.iter().any(has_failed)).then_some(smaller)
     }
 
@@ -172,6 +175,9 @@ impl Rules {
             Level::Bytes | Level::Read => {
                 let is_only_compiled = self.needs.on_target && self.format != Format::ShaderTest;
                 self.runs_anything = !is_only_compiled && guard::runs_anything(&frame, &case);
+                let lines = frame.requirements.iter().filter(|it| asks_for_es(it));
+                self.es_requirements = lines.map(Requirement::to_string).collect();
+                self.es_requirements.retain(|line| decode(&files.0[0]).contains(line));
                 Ok(())
             }
             Level::Parses => {
@@ -182,18 +188,20 @@ impl Rules {
             }
             Level::Compiles => compile(&frame, &case).map(|units| {
                 self.claims = Claims::of(&case, &units);
-                let should_link = self.needs.on_target && !expects_error(&frame, &case);
-                self.outline = should_link.then(|| Outline::of(&units, ""));
+                let links = !matches!(frame.form, Form::CompileTest { check_link: false, .. });
+                self.outline = (self.needs.on_target && links).then(|| Outline::of(&units));
             }),
             Level::Links => compile(&frame, &case).and_then(|units| {
                 self.link(&frame, &case, &units).inspect_err(|error| {
-                    self.outline = self.outline.take().map(|_| Outline::of(&units, error));
+                    if let Some(outline) = &mut self.outline {
+                        outline.note_error(&units, error, expects_error(&frame, &case));
+                    }
                 })
             }),
             Level::Defined if self.runs_anything && (self.needs.guard || self.needs.on_target) => {
                 compile(&frame, &case)
-                    .and_then(|units| guard::fuel_for(&frame, &case, &units))
-                    .map(|fuel| self.fuel = fuel)
+                    .and_then(|units| guard::effort_for(&frame, &case, &units, !self.needs.guard))
+                    .map(|effort| self.effort = effort)
             }
             Level::Defined => return self,
         };
@@ -231,6 +239,9 @@ impl Rules {
             // A cut may have taken the comment marks from its settings.
             case.sources[0].text = decode(&files.0[0]).into_owned();
         }
+        // Shakedown's own reader lets `GLSL >= 3.20` mean GLSL ES, and piglit does not.
+        let names_api = |line: &String| decode(&files.0[0]).contains(line);
+        self.es_requirements.iter().all(names_api).then_some(())?;
         let admitted = self.admit(&frame, case.clone())?;
         Some(if admitted.script == case.script { files } else { frame.write(&admitted) })
     }
@@ -245,25 +256,21 @@ impl Rules {
         if self.needs.guard && !self.needs.on_self && lines_may_move(frame, &case) {
             return None;
         }
-        let is_expected = |error: Option<String>| {
-            expected_error.is_none()
-                || error.map(|it| Failure::cause_in(&it)).as_ref() == expected_error
-        };
+        let is_expected =
+            |error: Option<&str>| error.map(Failure::cause_in).as_ref() == expected_error;
         if self.floor < Level::Compiles {
-            return (expected_error.is_none() || is_expected(compile(frame, &case).err()))
-                .then_some(case);
+            return (expected_error.is_none()
+                || is_expected(compile(frame, &case).err().as_deref()))
+            .then_some(case);
         }
         let units = compile(frame, &case).ok()?;
-        if self.floor >= Level::Links {
-            self.link(frame, &case, &units).ok()?;
-        } else if expected_error.is_some() && !is_expected(self.link(frame, &case, &units).err())
-            || self.outline.as_ref().is_some_and(|outline| !outline.fits(&units))
-        {
-            return None;
-        }
+        let trusts_linker = self.floor >= Level::Links || expected_error.is_some();
+        let error = trusts_linker.then(|| self.link(frame, &case, &units).err()).flatten();
+        let fits = |outline: &Outline| outline.fits(&units, error.as_deref());
+        (is_expected(error.as_deref()) && self.outline.as_ref().is_none_or(fits)).then_some(())?;
         self.claims.update(&mut case, &units);
         if self.floor == Level::Defined {
-            case.script = guard::true_script(frame, &case, &units, self.fuel).ok()?;
+            case.script = guard::true_script(frame, &case, &units, self.effort).ok()?;
         }
         Some(case)
     }
@@ -280,7 +287,8 @@ impl Rules {
                 .any(|requirement| frame.requirements.contains(requirement)),
         };
         let objects: Vec<_> = units.iter().map(shakedown_front::lower).collect();
-        let options = shakedown_link::Options { separable, ..Default::default() };
+        let mut options = link_options(&frame.test(case));
+        options.separable = separable;
         let linked = shakedown_link::link_with(&objects.iter().collect::<Vec<_>>(), &options);
         linked.map(drop).map_err(|error| error.to_string())
     }

@@ -91,7 +91,7 @@ impl Parent {
             let is_interesting = |it: &Case| self.round(&mut iter::once(frame.write(it))).is_some();
             step(rules, &case).filter(is_interesting).unwrap_or(case)
         };
-        let case = attempt(Rules::with_failed_probe, case);
+        let case = attempt(Rules::with_failed_check, case);
         let case = shrink(case, analysis, &filter, &mut Framed { parent: self, frame: &frame });
         let case = attempt(Rules::without_verdict, case);
         self.shrink_frame(rules, &mut frame, &case);
@@ -102,7 +102,10 @@ impl Parent {
     fn shrink_frame(&self, rules: &Rules, frame: &mut Frame, case: &Case) {
         loop {
             let mut smaller = frame.smaller(case);
-            smaller.retain(|it| unless_it_panics(|| rules.admit(it, case.clone())).is_some());
+            // Another size of the window may give the probes other values.
+            smaller.retain(|it| {
+                unless_it_panics(|| rules.admit(it, case.clone())).as_ref() == Some(case)
+            });
             match self.round(&mut smaller.iter().map(|frame| frame.write(case))) {
                 Some(position) => *frame = smaller.swap_remove(position),
                 None => return,

@@ -11,6 +11,9 @@ use super::{Symptom, Tester, Trial};
 use crate::files::Files;
 use crate::input::Input;
 
+/// How the lines start that a failure quotes as the check which went wrong.
+const CHECKS: [&str; 3] = ["probe ", "relative probe ", "# shakedown "];
+
 pub(crate) struct OnTarget<'a> {
     target: Target,
     input: &'a Input,
@@ -32,8 +35,11 @@ impl Tester for OnTarget<'_> {
         let Some(verdict) = verdict else { return Ok(Trial::default()) };
         let report = format!("`{}` gives `{}`", self.target.name(), verdict.status());
         let report = format!("{report}\n{}", verdict.detail()).trim_end().to_owned();
-        let failed_probe = report.split('`').find(|it| it.starts_with("probe ")).map(str::to_owned);
-        Ok(Trial { symptom: symptom(&verdict), failed_probe, report })
+        let failed_check = report
+            .split('`')
+            .find(|it| CHECKS.iter().any(|start| it.starts_with(start)))
+            .map(str::to_owned);
+        Ok(Trial { symptom: symptom(&verdict), failed_check, report })
     }
 }
 

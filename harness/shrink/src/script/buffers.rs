@@ -38,7 +38,7 @@ pub(crate) struct Layout {
 impl Layout {
     /// The layout that the script of `study` assumes, if the reference can tell it.
     pub(crate) fn of(study: &Study) -> Option<Self> {
-        Self::new(&study.program()?, |buffer| {
+        Self::new(&study.program(Program::of_interface)?, |buffer| {
             let size = study.script.iter().find_map(|command| match *command {
                 Command::CreateBuffer { binding, size } if binding == buffer.binding => Some(size),
                 _ => None,
@@ -97,7 +97,7 @@ pub(super) fn follow(
     if new.has_probes() && has_open_offsets(new) && !has_open_offsets(old) {
         return None;
     }
-    let (Some(before), Some(program)) = (old.layout(), new.program()) else {
+    let (Some(before), Some(program)) = (old.layout(), new.program(Program::of_interface)) else {
         return Some(commands);
     };
     let is_heir = |old: &Buffer, new: &Buffer| {

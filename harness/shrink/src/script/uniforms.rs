@@ -1,19 +1,20 @@
 //! Keeps `uniform` commands in step with the uniforms. piglit fails on one that is not active.
 
-use shakedown_cases::{Command, ValueType};
+use shakedown_cases::{Command, Stage, ValueType};
 use shakedown_front::tree::{Basic, Modifiers, Scalar, Storage, Type, TypeId, Unit, Variable};
 
 use super::{path, scalar, script_kind};
 use crate::study::Study;
 
-/// The type of the uniform that `name` leads to, and whether any object uses its variable.
-pub(super) fn find(study: &Study, name: &str) -> Option<(Basic, bool)> {
+/// The type of the uniform or vertex input that `name` leads to, and whether any object uses its
+/// variable.
+pub(super) fn find(study: &Study, storage: Storage, name: &str) -> Option<(Basic, bool)> {
     let units = study.objects.iter().filter_map(|object| object.unit.as_ref());
+    let units = units.filter(|unit| storage != Storage::In || unit.stage == Stage::Vertex);
     let globals = units.flat_map(|unit| unit.globals.iter().map(move |&id| (unit, &unit[id])));
-    let found =
-        globals.filter(|global| global.1.storage == Storage::Uniform).filter_map(|(unit, it)| {
-            Some((follow_path(unit, it, name)?, it.qualifiers.modifiers.contains(Modifiers::USED)))
-        });
+    let found = globals.filter(|global| global.1.storage == storage).filter_map(|(unit, it)| {
+        Some((follow_path(unit, it, name)?, it.qualifiers.modifiers.contains(Modifiers::USED)))
+    });
     found.max_by_key(|found| found.1)
 }
 
@@ -48,7 +49,7 @@ fn element(unit: &Unit, ty: TypeId, indices: &str) -> Option<TypeId> {
 /// `command` for the uniform that is now called `name`, if that is still there and used.
 pub(super) fn follow(study: &Study, name: &str, command: &Command) -> Option<Command> {
     let Command::Uniform { ty, values, .. } = command else { return None };
-    let (basic, _) = find(study, name).filter(|found| found.1)?;
+    let (basic, _) = find(study, Storage::Uniform, name).filter(|found| found.1)?;
     // A `bool` may be given as any kind of number.
     let kind = if basic.scalar == Scalar::Bool { ty.kind } else { script_kind(basic.scalar) };
     let values = values.iter().cycle().take(basic.components());

@@ -7,11 +7,12 @@ use crate::constant::{literal, number};
 use crate::edit::Edit;
 use crate::memory::Needs;
 use crate::script;
-use crate::study::{Study, is_probe};
+use crate::study::Study;
 use crate::tree::{Kind, Node};
 
-fn is_check(command: &Command) -> bool {
-    is_probe(command)
+/// Whether a command is a probe, or an `expect` or `absent` line.
+pub fn is_check(command: &Command) -> bool {
+    command.is_probe()
         || matches!(
             command,
             Command::Directive(Directive::Expect { .. } | Directive::Absent { .. })
@@ -48,7 +49,7 @@ pub(super) fn invocations(study: &Study, _: &Needs) -> Vec<Edit> {
 }
 
 /// An edit for each of the chosen commands. The two bounds of a probe go together.
-fn dropping(study: &Study, is_chosen: fn(&Command) -> bool) -> Vec<Edit> {
+pub(super) fn dropping(study: &Study, is_chosen: fn(&Command) -> bool) -> Vec<Edit> {
     let mut edits: Vec<Edit> = Vec::new();
     for (index, command) in study.script.iter().enumerate().rev().filter(|it| is_chosen(it.1)) {
         let mut edit = match *command {
@@ -56,11 +57,13 @@ fn dropping(study: &Study, is_chosen: fn(&Command) -> bool) -> Vec<Edit> {
             | Command::WriteBuffer { binding, offset, .. } => {
                 // Names of members stay when their offsets change.
                 match study.layout().and_then(|layout| layout.name(binding, offset)) {
-                    Some(name) => Edit::new((is_probe(command), name)),
-                    None => Edit::new((is_probe(command), binding, offset)),
+                    Some(name) => Edit::new((command.is_probe(), name)),
+                    None => Edit::new((command.is_probe(), binding, offset)),
                 }
             }
             Command::CreateBuffer { binding, .. } => Edit::new(("buffer", binding)),
+            Command::ProbePixels { area, .. } => Edit::new(format!("{area:?}")),
+            Command::ProbeDepth { position, .. } => Edit::new(("depth", position)),
             _ => Edit::new(command.to_string()),
         };
         edit.commands.push((index, None));
@@ -81,6 +84,8 @@ pub(super) fn probes(study: &Study, _: &Needs) -> Vec<Edit> {
 pub(super) fn commands(study: &Study, _: &Needs) -> Vec<Edit> {
     let mut edits = dropping(study, |command| match command {
         Command::Link { succeeds } => *succeeds,
+        // A target may go by the rule that is broken.
+        Command::Directive(Directive::Breaks(_)) => false,
         Command::Compute(_) | Command::CreateBuffer { .. } => false,
         _ => !is_check(command),
     });
@@ -132,8 +137,9 @@ pub(super) fn inputs(study: &Study, _: &Needs) -> Vec<Edit> {
 /// uniforms that the next run sets anew.
 pub(super) fn runs(study: &Study, _: &Needs) -> Vec<Edit> {
     let starts_with = |command: &Command, words: &[&str]| matches!(command, Command::Unsupported(line) if words.iter().any(|it| line.starts_with(it)));
-    let is_end =
-        |command: &Command| is_probe(command) || starts_with(command, &["probe", "relative probe"]);
+    let is_end = |command: &Command| {
+        command.is_probe() || starts_with(command, &["probe", "relative probe"])
+    };
     let numbered: Vec<_> = study.script.iter().enumerate().collect();
     let runs: Vec<_> =
         numbered.chunk_by(|left, right| !is_end(left.1) || is_end(right.1)).collect();
@@ -143,7 +149,7 @@ pub(super) fn runs(study: &Study, _: &Needs) -> Vec<Edit> {
             (Command::Uniform { name, .. }, Some(next)) => next
                 .iter()
                 .any(|it| matches!(it.1, Command::Uniform { name: set, .. } if set == name)),
-            (Command::Uniform { .. } | Command::Compute(_), _) => true,
+            (Command::Uniform { .. } | Command::Compute(_) | Command::Draw(_), _) => true,
             _ => is_end(command) || starts_with(command, &["draw"]),
         });
         edit.commands.extend(own.map(|&(index, _)| (index, None)));

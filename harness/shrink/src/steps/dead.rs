@@ -3,7 +3,7 @@
 //! Liveness ignores the order of statements: a variable is live if live code names it, and a
 //! statement is live if it writes to a live variable or has another effect.
 
-use shakedown_cases::Command;
+use shakedown_cases::{Command, Stage};
 
 use crate::edit::{Edit, declared_by};
 use crate::memory::Needs;
@@ -190,7 +190,8 @@ fn is_root(node: Node) -> bool {
 
 /// By entity: whether a write to it can be seen from outside.
 fn results(study: &Study) -> Vec<bool> {
-    let probed: Option<Vec<&str>> = study.layout().filter(|_| study.has_probes()).map(|layout| {
+    let layout = study.has_probes().then(|| study.layout()).flatten();
+    let probed: Option<Vec<&str>> = layout.map(|layout| {
         let names = study.script.iter().filter_map(|command| match *command {
             Command::ProbeBuffer { binding, offset, .. } => layout.name(binding, offset),
             _ => None,
@@ -200,7 +201,9 @@ fn results(study: &Study) -> Vec<bool> {
     let mut results = vec![false; study.names.len()];
     for global in study.nodes().filter(|node| node.is_global()) {
         let is_buffer = global.has_qualifier("buffer");
-        if is_buffer || global.has_qualifier("out") || global.has_qualifier("varying") {
+        // A probe sees a varying only through the code that reads it.
+        let is_seen = global.object().1 == Stage::Fragment || !study.has_probes();
+        if is_buffer || (global.is_output() && is_seen) {
             let is_probed = |entity: Entity| {
                 let mut names = study.declarations(entity).map(Node::text);
                 probed.as_ref().is_none_or(|probed| names.any(|name| probed.contains(&name)))

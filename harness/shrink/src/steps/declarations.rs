@@ -9,7 +9,7 @@ use crate::tree::{Kind, Node};
 pub(super) fn results(study: &Study, _: &Needs) -> Vec<Edit> {
     let results = study.entities().filter(|&(entity, declarator)| {
         let global = declarator.global();
-        (global.has_qualifier("buffer") || global.has_qualifier("out"))
+        (global.has_qualifier("buffer") || global.is_output())
             && declarator.is(Kind::Declarator)
             && !declarator.parent().is(Kind::Block)
             && study.uses(entity).any(|used| study.is_written(used))

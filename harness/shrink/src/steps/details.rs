@@ -2,6 +2,7 @@
 
 use shakedown_front::tree::Scalar;
 
+use super::varyings;
 use crate::constant::literal;
 use crate::edit::{Change, Edit, declared_by};
 use crate::memory::Needs;
@@ -56,6 +57,10 @@ fn with_twins(study: &Study, qualifier: Node) -> Option<Edit> {
     let twins: Vec<Node> = qualifiers.filter(|it| it.text() == qualifier.text()).collect();
     let mut edit = Edit::new(("twins", qualifier.label()));
     twins.iter().for_each(|&twin| edit.remove(twin));
+    if qualifier.text() == "location" {
+        // From now on they match by name.
+        varyings::same_name(study, &mut edit, entity);
+    }
     (twins.len() > 1 && twins.last() == Some(&qualifier)).then_some(edit)
 }
 

@@ -115,10 +115,11 @@ pub(super) fn conversions(study: &Study, _: &Needs) -> Vec<Edit> {
             let (Some(outer), Some(inner)) = (study.basic(node), study.basic(operand)) else {
                 continue;
             };
-            if let Some(ty) = type_of_taker(study, node) {
+            let types = types_of_taker(study, node);
+            if !types.is_empty() {
                 let mut edit = hoist(node, operand);
                 edit.key = Edit::new(("retype", edit.key)).key;
-                edit.change(ty, Change::Rename(inner.to_string()));
+                types.iter().for_each(|&ty| edit.change(ty, Change::Rename(inner.to_string())));
                 edits.push(edit);
             }
             let converted = Piece::construct(&outer.to_string(), [operand.moved()]);
@@ -129,19 +130,20 @@ pub(super) fn conversions(study: &Study, _: &Needs) -> Vec<Edit> {
     edits
 }
 
-/// The type in the declaration of the variable or function that `value` is given to.
-fn type_of_taker<'a>(study: &'a Study, value: Node<'a>) -> Option<Node<'a>> {
+/// The types in the declarations of the variable or function that `value` is given to.
+fn types_of_taker<'a>(study: &'a Study, value: Node<'a>) -> Vec<Node<'a>> {
     let taker = value.parent();
-    let declaration = match taker.kind() {
-        Kind::Declarator => taker.parent(),
-        Kind::Jump => taker.global(),
+    let declarations = match taker.kind() {
+        Kind::Declarator => vec![taker.parent()],
+        Kind::Jump => vec![taker.global()],
         Kind::Assign => {
-            let variable = taker.child(0).bases().find_map(|base| study.entity(base))?;
-            study.declarations(variable).find(|it| it.is(Kind::Declarator))?.parent()
+            let variable = taker.child(0).bases().find_map(|base| study.entity(base));
+            let declarators = variable.into_iter().flat_map(|it| study.declarations(it));
+            declarators.filter(|it| it.is(Kind::Declarator)).map(Node::parent).collect()
         }
-        _ => return None,
+        _ => Vec::new(),
     };
-    declaration.get(1).filter(|ty| ty.is(Kind::Type))
+    declarations.iter().filter_map(|it| it.get(1)).filter(|ty| ty.is(Kind::Type)).collect()
 }
 
 /// Replaces long numbers by 1.

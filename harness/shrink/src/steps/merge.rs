@@ -1,5 +1,6 @@
 //! Steps that make one thing of two, or take away a container.
 
+use super::varyings;
 use crate::edit::{Change, Edit, declared_by};
 use crate::memory::Needs;
 use crate::script::path::Rule;
@@ -16,7 +17,11 @@ pub(super) fn containers(study: &Study, _: &Needs) -> Vec<Edit> {
     }
     for (entity, block) in study.entities().filter(|entity| entity.1.is(Kind::Block)) {
         let copies: Vec<Node> = study.declarations(entity).collect();
-        if copies.iter().any(|copy| copy.get(2).is_some()) {
+        let has_instance = copies.iter().any(|copy| copy.get(2).is_some());
+        if (block.is_input() || block.is_output()) && !block.text().starts_with("gl_") {
+            edits.push(varyings::without_block(study, &copies));
+            edits.extend(without_instance(study, &copies).filter(|_| has_instance));
+        } else if has_instance {
             edits.extend(without_instance(study, &copies));
         } else if !block.has_qualifier("buffer") {
             edits.push(without_block(&copies));
@@ -34,7 +39,8 @@ pub(super) fn containers(study: &Study, _: &Needs) -> Vec<Edit> {
     edits
 }
 
-fn join_objects(study: &Study, first: Node, second: Node) -> Edit {
+/// The globals of two objects without those that are repeated, in an order that may compile.
+pub(super) fn joined<'a>(study: &Study, first: Node<'a>, second: Node<'a>) -> Vec<Node<'a>> {
     let is_new = |&global: &Node| {
         let declared = declared_by(study, global);
         let in_first =
@@ -45,12 +51,15 @@ fn join_objects(study: &Study, first: Node, second: Node) -> Edit {
             || !(in_first || is_repeated || global.text().starts_with("#version"))
     };
     let mut globals: Vec<Node> = first.children().chain(second.children().filter(is_new)).collect();
-    globals.sort_by_key(|global| (!global.is(Kind::Directive), global.text() == "main"));
-    let mut edit = Edit::replacing(
-        ("join", second.label()),
-        first,
-        first.with(globals.into_iter().map(Node::moved)),
-    );
+    globals.sort_by_key(|it| {
+        (!it.is(Kind::Directive), !it.has_qualifier("precision"), it.text() == "main")
+    });
+    globals
+}
+
+fn join_objects(study: &Study, first: Node, second: Node) -> Edit {
+    let globals = joined(study, first, second).into_iter().map(Node::moved);
+    let mut edit = Edit::replacing(("join", second.label()), first, first.with(globals));
     edit.replace(second, []);
     edit
 }

@@ -16,6 +16,8 @@ pub(super) fn expand(study: &Study, _: &Needs) -> Vec<Edit> {
     let expanded = verbatim.filter_map(|object| {
         let source = &study.object(object).source;
         let globals = import(&source.text, &parse(source, study.dialect)?)?;
+        // It must stay without a `#version`, to be written as a mere header.
+        let globals = globals.into_iter().skip(usize::from(source.is_passthrough()));
         Some(Edit::replacing("expand", object, object.with(globals)))
     });
     expanded.collect()

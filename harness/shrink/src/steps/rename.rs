@@ -62,11 +62,14 @@ pub(super) fn names(study: &Study, _: &Needs) -> Vec<Edit> {
     vec![edit]
 }
 
-/// Whether something outside the shaders knows this name, as `[vertex data]` knows attributes.
+/// Whether something knows this name that the script cannot follow.
 fn is_fixed(study: &Study, node: Node) -> bool {
-    let (name, global) = (node.text(), node.global());
-    let is_attribute = node.object().1 == Stage::Vertex
-        && (global.has_qualifier("in") || global.has_qualifier("attribute"))
-        && study.script.iter().any(|command| matches!(command, Command::Unsupported(_)));
-    name == "main" || name.starts_with("gl_") || is_attribute
+    let name = node.text();
+    let has_column =
+        || study.vertices.columns.iter().any(|it| it.name.split('[').next() == Some(name));
+    let may_be_fed = |it: &Command| matches!(it, Command::Draw(_) | Command::Unsupported(_));
+    let is_attribute = node.object().1 == Stage::Vertex && node.global().is_input();
+    name == "main"
+        || ["gl_", "piglit_"].iter().any(|prefix| name.starts_with(prefix))
+        || (is_attribute && study.script.iter().any(may_be_fed) && !has_column())
 }

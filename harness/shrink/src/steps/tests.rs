@@ -1,31 +1,22 @@
 //! Each step by itself: what it makes of a case when all of its edits are interesting.
 
 mod code;
+mod drawing;
 mod generated;
 mod interface;
 
-use shakedown_cases::{ShaderTest, Stage, Version};
-use shakedown_syntax::Environment;
+use shakedown_cases::{Command, ShaderTest, Stage};
 
 use super::objects;
 use crate::edit::Edit;
 use crate::memory::Needs;
 use crate::study::Study;
-use crate::{Analysis, Case, Source, candidate};
+use crate::{Analysis, Case, candidate};
 
 type Edits = fn(&Study, &Needs) -> Vec<Edit>;
 
 fn expanded(test: ShaderTest) -> Study {
-    let sources = test.shaders.into_iter().enumerate();
-    let sources = sources.map(|(origin, it)| Source { origin, stage: it.stage, text: it.source });
-    let script = test.script.into_iter().map(|step| step.command).collect();
-    let case = Case {
-        sources: sources.collect(),
-        default_version: Version::desktop(450),
-        environment: Environment::OpenGl,
-        script,
-    };
-    let mut verbatim = Study::of(case, Analysis::Full);
+    let mut verbatim = Study::of(Case::from(&test), Analysis::Full);
     verbatim.run(None);
     all_at_once(&verbatim, objects::expand).expect("the case parses")
 }
@@ -64,7 +55,10 @@ fn check(step: Edits, rows: &[(&str, &str)]) {
             Stage::Compute => source.text.clone(),
             stage => format!("[{stage}] {}", source.text),
         });
-        let lines: Vec<_> = sources.chain(case.script.iter().map(|it| format!("| {it}"))).collect();
+        let data = case.vertices.to_string();
+        let data = data.lines().filter(|line| !line.is_empty()).map(str::to_owned);
+        let lines = data.chain(case.script.iter().map(Command::to_string));
+        let lines: Vec<_> = sources.chain(lines.map(|line| format!("| {line}"))).collect();
         let output = lines.join(" ").replace("#version 450", "");
         assert_eq!(output.split_whitespace().collect::<Vec<_>>().join(" "), expected, "{input}");
     }

@@ -21,7 +21,7 @@ pub(super) fn aggregates(study: &Study, _: &Needs) -> Vec<Edit> {
     edits.collect()
 }
 
-/// The outermost size of a variable, member, parameter or function result.
+/// The outermost size of a variable, member, parameter or function result, vertices aside.
 fn outer_size(declaration: Node) -> Option<Node> {
     let (declarator, ty) = match declaration.kind() {
         Kind::Declarator => {
@@ -33,18 +33,20 @@ fn outer_size(declaration: Node) -> Option<Node> {
         Kind::Function => (None, declaration.get(1)),
         _ => return None,
     };
-    declarator.into_iter().chain(ty).find_map(|sized| sized.child(0).get(0))
+    let mut sizes = declarator.into_iter().chain(ty).flat_map(|sized| sized.child(0).children());
+    sizes.nth(usize::from(declaration.is_per_vertex()))
 }
 
 /// The value of an index: as written, or else the first that it had.
-fn index_value(study: &Study, index: Node) -> Option<u32> {
+pub(super) fn index_value(study: &Study, index: Node) -> Option<u32> {
     let traced = || Some(number(*study.value(index).first()?, Scalar::Uint)? as u32);
     index.text().trim_end_matches('u').parse().ok().or_else(traced)
 }
 
 fn one_element(study: &Study, entity: Entity, first: Node) -> Option<Edit> {
     let mut edit = Edit::new(("element", first.label()));
-    let indexed = || study.uses(entity).filter(|it| it.is_base() && it.parent().is(Kind::Index));
+    let uses = || study.uses(entity).map(|used| study.of_one_vertex(used));
+    let indexed = || uses().filter(|it| it.is_base() && it.parent().is(Kind::Index));
     let index = indexed().find_map(|used| index_value(study, used.parent().child(1))).unwrap_or(0);
     let mut wholes = Vec::new();
     for declaration in study.declarations(entity) {
@@ -57,7 +59,7 @@ fn one_element(study: &Study, entity: Entity, first: Node) -> Option<Edit> {
             _ => {}
         }
     }
-    for used in study.uses(entity) {
+    for used in uses() {
         let user = used.parent();
         match (user.kind(), used.rank()) {
             (Kind::Index, 0) => {

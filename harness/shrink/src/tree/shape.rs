@@ -78,6 +78,46 @@ impl Node<'_> {
         qualifiers.is_some_and(|all| all.subtree().any(|node| node.text() == word))
     }
 
+    /// The value of a layout item of a declaration.
+    pub(crate) fn layout_value(self, name: &str) -> Option<Self> {
+        self.child(0).subtree().rfind(|it| it.is(Kind::Item) && it.text() == name)?.get(0)
+    }
+
+    pub(crate) fn is_precision(self) -> bool {
+        matches!(self.text(), "lowp" | "mediump" | "highp")
+    }
+
+    /// Whether a global declaration is of inputs of its stage.
+    pub(crate) fn is_input(self) -> bool {
+        self.has_qualifier("attribute")
+            || self.has_qualifier("in")
+            || (self.has_qualifier("varying") && self.object().1 == Stage::Fragment)
+    }
+
+    /// Whether a global declaration is of outputs of its stage.
+    pub(crate) fn is_output(self) -> bool {
+        self.has_qualifier("out") || (self.has_qualifier("varying") && !self.is_input())
+    }
+
+    /// Whether it is the declarator of a global variable or of a member of a block.
+    pub(crate) fn is_port(self) -> bool {
+        let is_variable = self.is(Kind::Declarator) && self.parent().is(Kind::Variables);
+        is_variable && self.owner().map_or(self.parent().is_global(), |it| it.is(Kind::Block))
+    }
+
+    /// Whether it is the declarator of an array that has an element for each vertex.
+    pub(crate) fn is_per_vertex(self) -> bool {
+        let global = self.parent();
+        if !self.is(Kind::Declarator) || !global.is_global() || global.has_qualifier("patch") {
+            return false;
+        }
+        match self.object().1 {
+            Stage::TessControl => global.is_input() || global.is_output(),
+            Stage::TessEvaluation | Stage::Geometry => global.is_input(),
+            _ => false,
+        }
+    }
+
     /// The declarators of the members of a structure or block.
     pub(crate) fn members(self) -> impl Iterator<Item = Self> {
         self.child(1).children().flat_map(|line| line.children().skip(2))

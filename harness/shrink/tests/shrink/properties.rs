@@ -9,14 +9,14 @@ use shakedown_cases::Command;
 use shakedown_generate::Profile;
 use shakedown_shrink::Case;
 
-use crate::support::{Bench, check, from_test, text};
+use crate::support::{Bench, check, text};
 
 fn program(seed: u64) -> Case {
     let mut bytes = vec![0; 2048];
     ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
     let mut input = Unstructured::new(&bytes);
-    from_test(
-        shakedown_repair::generate_test(&mut input, Profile::Compute, &mut |_| {}).unwrap().test,
+    Case::from(
+        &shakedown_repair::generate_test(&mut input, Profile::Compute, &mut |_| {}).unwrap().test,
     )
 }
 

@@ -2,25 +2,16 @@
 
 use std::collections::HashMap;
 
-use shakedown_cases::{Command, Section, ShaderTest, Stage, Step, Stop, Version, run_script};
+use shakedown_cases::{Command, Section, ShaderTest, Stage, Step, Stop, run_script};
 use shakedown_front::tree::Unit;
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::Options;
 use shakedown_shrink::{Analysis, Answer, Case, Judge, Source, shrink};
-use shakedown_syntax::Environment;
 
 /// A `.shader_test` without its `[require]` section, or else one compute shader.
 pub(crate) fn case(text: &str) -> Case {
     let header = if text.starts_with('[') { "" } else { "[compute shader]\n" };
-    from_test(ShaderTest::parse(&format!("[require]\nGLSL >= 4.50\n{header}{text}")).unwrap())
-}
-
-pub(crate) fn from_test(test: ShaderTest) -> Case {
-    let default_version = test.glsl_version().unwrap_or(Version::desktop(110));
-    let sources = test.shaders.into_iter().enumerate();
-    let sources = sources.map(|(origin, it)| Source { origin, stage: it.stage, text: it.source });
-    let script = test.script.into_iter().map(|step| step.command).collect();
-    Case { sources: sources.collect(), default_version, environment: Environment::OpenGl, script }
+    Case::from(&ShaderTest::parse(&format!("[require]\nGLSL >= 4.50\n{header}{text}")).unwrap())
 }
 
 /// The sources, each after its stage unless that is compute, and then the commands.

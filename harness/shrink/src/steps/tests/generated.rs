@@ -42,7 +42,9 @@ fn edits_nearly_always_compile() {
             for edit in edits.iter().step_by(1 + edits.len() / EDITS_PER_PROGRAM) {
                 let mut changes = Changes::default();
                 assert!(changes.add(edit));
-                let changed = changes.apply(study).map(|tree| study.successor(tree, Vec::new()));
+                let changed = changes
+                    .apply(study)
+                    .map(|tree| study.successor(tree, Vec::new(), Default::default()));
                 made += 1;
                 compiled +=
                     usize::from(changed.is_some_and(|it| it.objects[0].health == Health::Compiles));

@@ -119,7 +119,7 @@ fn a_probed_block_keeps_the_layout_that_fixes_its_offsets() {
         details::details,
         &[(
             &format!("layout(std430, binding = 0) buffer B {{ int r[2]; }}; {TEST}"),
-            "layout(std430) buffer B { int r[]; }; void main() { r[1] = 1; } | ssbo 0 16 | probe ssbo int 0 4 == 1",
+            "layout(std430) buffer B { int r[]; }; void main() { r[1] = 1; } | ssbo 0 8 | probe ssbo int 0 4 == 1",
         )],
     );
 }

@@ -1,0 +1,180 @@
+//! Steps on what one stage passes to the next. Each changes both sides at once.
+
+use std::collections::BTreeMap;
+
+use shakedown_cases::{Command, ValueType};
+use shakedown_front::tree::{Basic, Scalar};
+
+use super::types::index_value;
+use crate::case::POSITION;
+use crate::constant::{literal, number};
+use crate::edit::{Change, Edit};
+use crate::memory::Needs;
+use crate::names::Entity;
+use crate::script::{scalar, script_kind};
+use crate::study::Study;
+use crate::tree::{Kind, Node, Piece};
+
+const SWIZZLES: [&str; 3] = ["xyzw", "rgba", "stpq"];
+
+/// The inputs of all stages: variables and members of blocks, each with a declaration as an input.
+pub(super) fn inputs(study: &Study) -> impl Iterator<Item = (Entity, Node<'_>)> {
+    study.entities().filter_map(|(entity, _)| {
+        let is_input = |it: &Node| it.is_port() && it.global().is_input();
+        Some((entity, study.declarations(entity).find(is_input)?))
+    })
+}
+
+/// Turns an input into uniforms, which a compiler cannot fold away as it would constants.
+pub(super) fn uniforms(study: &Study, _: &Needs) -> Vec<Edit> {
+    let chosen = inputs(study).filter(|input| study.draws() && input.1.text() != POSITION);
+    let edits = chosen.map(|input| {
+        let mut edit = Edit::new(("uniform", input.1.label()));
+        as_uniforms(study, &mut edit, [input]);
+        edit
+    });
+    edits.collect()
+}
+
+/// Drops inputs. Each part of them that is read becomes a uniform with the value that it had.
+pub(super) fn as_uniforms<'a>(
+    study: &'a Study,
+    edit: &mut Edit,
+    inputs: impl IntoIterator<Item = (Entity, Node<'a>)>,
+) {
+    // By the position of the declaration that they go before, and then by what they stand for.
+    let mut uniforms: BTreeMap<usize, BTreeMap<&str, Piece>> = BTreeMap::new();
+    for (entity, input) in inputs {
+        edit.forget(study, entity);
+        let reads = study.uses(entity).filter(|used| used.object().1 == input.object().1);
+        for read in reads.map(Node::whole_access) {
+            let home = study.declarations(entity).find(|it| it.object() == read.object());
+            let (Some(home), Some((basic, values))) = (home, traced(study, read)) else { continue };
+            let known = uniforms.entry(home.global().position).or_default();
+            let declaration = known.entry(study.spelling(read)).or_insert_with(|| {
+                let (name, kind) = (format!("input{}", read.label()), script_kind(basic.scalar));
+                let declaration = uniform(study, read, basic, &name);
+                let ty = ValueType { kind, columns: basic.columns, rows: basic.rows };
+                edit.inputs.push(Command::Uniform { ty, name, values });
+                declaration
+            });
+            edit.replace(read, [Piece::leaf(Kind::Name, &declaration.children[2].text)]);
+        }
+    }
+    for (position, declarations) in uniforms {
+        let global = study.tree.at(position);
+        edit.replace(global, declarations.into_values().chain([global.moved()]));
+    }
+    // That a read cannot become a constant says nothing against this.
+    edit.losses.clear();
+}
+
+fn traced(study: &Study, read: Node) -> Option<(Basic, Vec<shakedown_cases::Scalar>)> {
+    let basic = study.basic(read).filter(|it| it.components() == study.value(read).len())?;
+    let values = study.value(read).iter().map(|&it| number(it, basic.scalar));
+    let values = values.map(|it| Some(scalar(it?, basic.scalar))).collect::<Option<_>>()?;
+    Some((basic, values))
+}
+
+fn uniform(study: &Study, read: Node, basic: Basic, name: &str) -> Piece {
+    let is_es = study.typed(read).is_some_and(|(unit, _)| unit.version.is_es());
+    let words = ["uniform"].into_iter().chain(is_es.then_some("highp"));
+    let qualifiers = Piece::new(Kind::Qualifiers, words.map(|it| Piece::leaf(Kind::Word, it)));
+    let declarator = Piece::named(Kind::Declarator, name, [Piece::new(Kind::Sizes, [])]);
+    Piece::new(Kind::Variables, [qualifiers, Piece::plain_type(&basic.to_string()), declarator])
+}
+
+/// Gives a variable the name of its first declaration in all objects. Those that match by location
+/// need not have it.
+pub(super) fn same_name(study: &Study, edit: &mut Edit, entity: Entity) {
+    let Some(name) = study.declarations(entity).next().map(Node::text) else { return };
+    let others = study.declarations(entity).chain(study.uses(entity));
+    for other in others.filter(|other| other.text() != name) {
+        edit.change(other, Change::Rename(name.to_owned()));
+    }
+}
+
+/// The members of a block of inputs or outputs become variables. `b[i].m` becomes `m[i]`.
+pub(super) fn without_block(study: &Study, copies: &[Node]) -> Edit {
+    let mut edit = Edit::new(("dissolve", copies[0].label()));
+    // Another block may have members of the same names.
+    let name = |member: Node| format!("{}_{}", member.text(), copies[0].label());
+    for &block in copies {
+        let outer_sizes = || block.get(2).into_iter().flat_map(|it| it.child(0).children());
+        let variables = block.members().map(|member| {
+            let line = member.parent();
+            let (precision, mut words): (Vec<Node>, Vec<Node>) = (line.child(0).children())
+                .chain(block.child(0).children())
+                .filter(|it| it.is(Kind::Word))
+                .partition(|it| it.is_precision());
+            words.dedup_by_key(|word| word.text());
+            let words = words.into_iter().chain(precision).map(Node::moved);
+            let sizes = outer_sizes().chain(member.child(0).children()).map(Node::moved);
+            let declarator =
+                Piece::named(Kind::Declarator, &name(member), [Piece::new(Kind::Sizes, sizes)]);
+            line.with([Piece::new(Kind::Qualifiers, words), line.child(1).moved(), declarator])
+        });
+        edit.replace(block, variables);
+    }
+    let members = copies[0].members().filter_map(|member| study.entity(member));
+    for used in members.flat_map(|member| study.uses(member)) {
+        let mut indices: Vec<Node> = used.bases().filter(|it| it.is(Kind::Index)).collect();
+        let mut piece = Piece::leaf(Kind::Name, &name(used));
+        while let Some(index) = indices.pop() {
+            piece = index.with([piece, index.child(1).moved()]);
+        }
+        edit.replace(used, [piece]);
+    }
+    edit
+}
+
+/// A varying keeps only the component or the column that is read first.
+pub(super) fn components(study: &Study, _: &Needs) -> Vec<Edit> {
+    let is_written = |entity| study.declarations(entity).any(|it| it.global().is_output());
+    let varyings = inputs(study).filter(|input| is_written(input.0));
+    varyings.filter_map(|(entity, input)| one_component(study, entity, input)).collect()
+}
+
+fn one_component(study: &Study, entity: Entity, input: Node) -> Option<Edit> {
+    let values: Vec<Node> = study.uses(entity).map(|used| study.of_one_vertex(used)).collect();
+    let whole = study.basic(*values.last()?).filter(|whole| !whole.is_scalar())?;
+    let part = Basic::vector(whole.scalar, if whole.is_matrix() { whole.rows } else { 1 });
+    let mut reads = values.iter().filter(|it| it.object().1 == input.object().1);
+    let chosen = reads.find_map(|&read| selected(study, read)).unwrap_or(0);
+    let mut edit = Edit::new(("component", input.label(), whole));
+    for ty in study.declarations(entity).map(|declarator| declarator.parent().child(1)) {
+        edit.change(ty, Change::Rename(part.to_string()));
+    }
+    for value in values {
+        let outer = if value.is_base() { value.parent() } else { value };
+        let (own, assignment) = (study.basic(outer)?, value.parent());
+        if !study.is_written(value) {
+            let widened = Piece::construct(&own.to_string(), [value.moved()]);
+            edit.replace(outer, [if own == part { value.moved() } else { widened }]);
+        } else if own == part && selected(study, value) == Some(chosen) {
+            edit.replace(outer, [value.moved()]);
+        } else if assignment.is(Kind::Assign) {
+            edit.replace(assignment.child(1), [select(assignment.child(1), whole, chosen)]);
+        } else {
+            edit.orphan(value);
+        }
+    }
+    Some(edit)
+}
+
+/// The first component or column that the access around `base` takes.
+fn selected(study: &Study, base: Node) -> Option<usize> {
+    let access = Some(base.parent()).filter(|_| base.is_base())?;
+    let index = match access.get(1) {
+        Some(index) => index_value(study, index)? as usize,
+        None => SWIZZLES.iter().find_map(|letters| letters.find(access.text().get(..1)?))?,
+    };
+    (index < 4).then_some(index)
+}
+
+fn select(value: Node, ty: Basic, index: usize) -> Piece {
+    if ty.is_matrix() {
+        return Piece::new(Kind::Index, [value.moved(), literal(Scalar::Int, index as f64)]);
+    }
+    Piece::named(Kind::Field, &SWIZZLES[0][index..=index], [value.moved()])
+}
