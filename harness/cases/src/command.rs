@@ -5,39 +5,25 @@ mod draw;
 mod texture;
 
 use std::fmt;
-use std::str::FromStr;
 
 pub use area::Area;
 pub use draw::{Draw, Topology};
 
+use crate::words::{Spaced, Words, keywords};
 use crate::{
     Directive, Scalar, ScalarKind, Setting, Texture, TextureFormat, TextureParameter,
     TextureTarget, ValueType,
 };
 
-/// How a probe compares, with the observed value on the left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-}
-
-const COMPARISONS: [(Comparison, &str); 6] = [
-    (Comparison::Equal, "=="),
-    (Comparison::NotEqual, "!="),
-    (Comparison::Less, "<"),
-    (Comparison::LessOrEqual, "<="),
-    (Comparison::Greater, ">"),
-    (Comparison::GreaterOrEqual, ">="),
-];
-
-impl fmt::Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(COMPARISONS[*self as usize].1)
+keywords! {
+    /// How a probe compares, with the observed value on the left.
+    Comparison {
+        Equal "==",
+        NotEqual "!=",
+        Less "<",
+        LessOrEqual "<=",
+        Greater ">",
+        GreaterOrEqual ">=",
     }
 }
 
@@ -149,72 +135,6 @@ pub enum Command {
     Directive(Directive),
     /// Any other line, kept as written. It makes the test a skip.
     Unsupported(String),
-}
-
-/// The words of a line that are still to be read. Errors say what was expected.
-pub(crate) struct Words<'a>(pub(crate) &'a [&'a str]);
-
-impl<'a> Words<'a> {
-    pub(crate) fn next<T>(
-        &mut self,
-        what: &str,
-        read: impl Fn(&'a str) -> Option<T>,
-    ) -> Result<T, String> {
-        let word = self.0.split_off_first().ok_or_else(|| format!("{what} is missing"))?;
-        read(word).ok_or_else(|| format!("expected {what}, found `{}`", word.escape_debug()))
-    }
-
-    pub(crate) fn number<T: FromStr>(&mut self, what: &str) -> Result<T, String> {
-        self.next(what, |word| word.parse().ok())
-    }
-
-    pub(crate) fn scalar(&mut self, kind: ScalarKind) -> Result<Scalar, String> {
-        self.next(&format!("a value of type {kind}"), |word| Scalar::parse(kind, word))
-    }
-
-    /// Passes over the next word if it is `word`.
-    pub(crate) fn take(&mut self, word: &str) -> bool {
-        self.0.first() == Some(&word) && self.0.split_off_first().is_some()
-    }
-
-    pub(crate) fn float(&mut self) -> Result<f32, String> {
-        Ok(self.scalar(ScalarKind::Float)?.to_f64() as f32)
-    }
-
-    pub(crate) fn floats<const N: usize>(&mut self) -> Result<[f32; N], String> {
-        self.several(Self::float)
-    }
-
-    fn several<const N: usize>(
-        &mut self,
-        read: impl Fn(&mut Self) -> Result<f32, String>,
-    ) -> Result<[f32; N], String> {
-        let mut values = [0.0; N];
-        for value in &mut values {
-            *value = read(self)?;
-        }
-        Ok(values)
-    }
-
-    /// Coordinates, which are not negative.
-    fn fractions<const N: usize>(&mut self) -> Result<[f32; N], String> {
-        let read = |word: &str| word.parse().ok().filter(|&at: &f32| at >= 0.0);
-        self.several(|words| words.next("a coordinate", read))
-    }
-
-    fn position(&mut self) -> Result<[u32; 2], String> {
-        Ok(self.fractions()?.map(|at| at as u32))
-    }
-
-    fn comparison(&mut self) -> Result<Comparison, String> {
-        self.next("a comparison such as ==", |word| {
-            COMPARISONS.iter().find(|row| row.1 == word).map(|row| row.0)
-        })
-    }
-
-    fn format(&mut self) -> Result<TextureFormat, String> {
-        self.next("a format such as GL_RGBA8", TextureFormat::from_gl_name)
-    }
 }
 
 impl Command {
@@ -358,24 +278,6 @@ fn parse_buffer_probe(kind: ScalarKind, mut words: Words) -> Result<Command, Str
         return Err("a probe takes one value; give each its own line".into());
     }
     Ok(Command::ProbeBuffer { binding, offset, comparison, value })
-}
-
-/// Values with a space before each.
-pub(crate) struct Spaced<'a, T>(pub(crate) &'a [T]);
-
-impl<T: fmt::Display> fmt::Display for Spaced<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|value| write!(f, " {value}"))
-    }
-}
-
-/// Values in parentheses, with commas between them.
-struct Listed<'a, T>(&'a [T]);
-
-impl<T: fmt::Display> fmt::Display for Listed<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({})", self.0.iter().map(T::to_string).collect::<Vec<_>>().join(", "))
-    }
 }
 
 impl fmt::Display for Command {

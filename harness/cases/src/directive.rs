@@ -4,7 +4,7 @@ use std::fmt;
 
 use shakedown_syntax::Stage;
 
-use crate::command::Words;
+use crate::words::Words;
 
 /// A set of named things in a linked program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,6 @@ mod command;
 mod config;
 mod directive;
 mod file;
-mod keyword;
 mod requirement;
 mod runner;
 mod sampling;
@@ -16,6 +15,7 @@ mod shader_test;
 mod state;
 mod texture;
 mod vertex_data;
+mod words;
 
 pub use canvas::{Canvas, DrawCall, Rect, Surface, SurfaceFormat, Visit};
 pub use command::{Area, Command, Comparison, Draw, FramebufferRole, Topology};

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use crate::command::Words;
-use crate::keyword::keywords;
+use crate::words::{Words, keywords};
 use crate::{Pattern, Texture};
 
 keywords! {

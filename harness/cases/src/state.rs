@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::command::{Spaced, Words};
-use crate::keyword::keywords;
+use crate::words::{Spaced, Words, keywords};
 use crate::{Sampling, Texture, TextureTarget};
 
 /// The number of user clip planes, and of lights.

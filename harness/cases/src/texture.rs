@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::keyword::keywords;
+use crate::words::keywords;
 use crate::{Scalar, ScalarKind};
 
 /// The colours of the quadrants and of the levels, and then those that a volume has besides.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::command::{Spaced, Words};
+use crate::words::{Spaced, Words};
 use crate::{ParseError, Scalar, ScalarKind, ValueType};
 
 /// An attribute, or one column of a matrix attribute.

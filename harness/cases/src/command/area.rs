@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::{Command, Listed, Spaced, Words};
+use super::Command;
 use crate::Rect;
+use crate::words::{Listed, Spaced, Words};
 
 /// The pixels that a probe reads.
 #[derive(Clone, Copy, Debug, PartialEq)]

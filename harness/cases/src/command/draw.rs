@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::{Spaced, Words};
-use crate::keyword::keywords;
+use crate::words::{Spaced, Words, keywords};
 
 keywords! {
     /// How vertices form primitives.

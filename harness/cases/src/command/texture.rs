@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Command, Listed, Words};
+use super::Command;
+use crate::words::{Listed, Words};
 use crate::{Pattern, Texture, TextureFormat, TextureTarget};
 
 /// Reads the words after `texture`.
