@@ -34,11 +34,13 @@ impl Source {
 pub struct Window {
     size: [u32; 2],
     has_depth: bool,
+    is_es: bool,
 }
 
 impl Window {
     pub(crate) fn scene(self, vertices: &VertexData) -> Scene<'_> {
-        Scene { size: self.size, has_depth: self.has_depth, vertices: Some(vertices) }
+        let Self { size, has_depth, is_es } = self;
+        Scene { size, has_depth, is_es, vertices: Some(vertices) }
     }
 }
 
@@ -61,7 +63,7 @@ pub struct Case {
 
 impl From<&ShaderTest> for Case {
     fn from(test: &ShaderTest) -> Self {
-        let Scene { size, has_depth, .. } = test.scene();
+        let Scene { size, has_depth, is_es, .. } = test.scene();
         let source = |(origin, section): (usize, &Section)| Source {
             origin,
             stage: section.stage,
@@ -73,7 +75,7 @@ impl From<&ShaderTest> for Case {
             environment: Environment::OpenGl,
             script: test.script.iter().map(|step| step.command.clone()).collect(),
             vertices: test.vertex_data.clone(),
-            window: Window { size, has_depth },
+            window: Window { size, has_depth, is_es },
         }
     }
 }
