@@ -86,8 +86,10 @@ impl Scalar {
     }
 
     /// Reads a number as piglit does: `0x` gives the bit pattern, for floats too, and either
-    /// integer kind takes the other's range.
+    /// integer kind takes the other's range and a suffix `u`.
     pub(crate) fn parse(kind: ScalarKind, word: &str) -> Option<Self> {
+        let is_integer = matches!(kind, ScalarKind::Int | ScalarKind::Uint);
+        let word = word.strip_suffix('u').filter(|_| is_integer).unwrap_or(word);
         if let Some(digits) = word.strip_prefix("0x") {
             let bits = u64::from_str_radix(digits, 16).ok()?;
             let value = Self::from_bits(kind, bits);
@@ -95,7 +97,10 @@ impl Scalar {
         }
         match kind {
             ScalarKind::Int | ScalarKind::Uint => {
-                let value: i64 = word.parse().ok()?;
+                let value: i64 = match word.strip_prefix("-0x") {
+                    Some(digits) => -i64::from(u32::from_str_radix(digits, 16).ok()?),
+                    None => word.parse().ok()?,
+                };
                 let fits = (i64::from(i32::MIN)..=i64::from(u32::MAX)).contains(&value);
                 fits.then(|| Self::from_bits(kind, value.cast_unsigned()))
             }

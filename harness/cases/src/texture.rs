@@ -68,6 +68,8 @@ pub enum Pattern {
     Checkerboard([[f32; 4]; 2]),
     /// `texture miptree`: a red, a green, a blue and a white level.
     Levels,
+    /// `texture rgbw 1D`: a red, a green, a blue and a white texel.
+    Stripes,
     /// `texture rgbw 3D`: two layers, with a colour for each octant.
     Octants,
     /// `texture shadow2D` and its like: depths from 0 on the left to 1 on the right.
@@ -86,6 +88,7 @@ pub struct Texture {
 impl Texture {
     pub fn target(&self) -> TextureTarget {
         match self.pattern {
+            Pattern::Stripes => TextureTarget::D1,
             Pattern::Octants => TextureTarget::D3,
             Pattern::Depths(target) => target,
             _ => TextureTarget::D2,
@@ -113,6 +116,7 @@ impl Texture {
                 let squares = x / (self.width / 2).max(1) + y / (self.height / 2).max(1);
                 colors[squares as usize % 2].map(Scalar::Float)
             }
+            Pattern::Stripes => COLORS[x as usize].map(Scalar::Float),
             Pattern::Levels => COLORS[level as usize].map(Scalar::Float),
             Pattern::Depths(_) => [Scalar::Float(x as f32 / (self.width.max(2) - 1) as f32); 4],
             Pattern::Coordinates { blue, alpha } => {

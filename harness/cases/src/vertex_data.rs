@@ -23,7 +23,7 @@ impl Column {
         Self { name: name.to_owned(), ty, matrix_column: 0 }
     }
 
-    /// None if the data needs a conversion, as bytes and half floats do.
+    /// None if the data needs a conversion, as bytes and half floats do, or a location.
     fn parse(header: &str) -> Result<Option<Self>, String> {
         let malformed = || {
             format!(
@@ -42,6 +42,8 @@ impl Column {
             Ok(_) => return Err(malformed()),
             Err(_) => ValueType::from_name(shape).filter(|ty| ty.kind == kind),
         };
+        // After any other type, the number is an offset from the location.
+        let ty = ty.filter(|ty| ty.columns > 1 || matrix_column == "0");
         let Some(ty) = ty else { return Ok(None) };
         let matrix_column = matrix_column.parse().ok().filter(|&column| column < ty.columns);
         Ok(Some(Self {

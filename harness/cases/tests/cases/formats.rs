@@ -46,6 +46,7 @@ atomic counter 1 2 9
 probe atomic counter 0 < 4
 texture checkerboard 1 0 (8, 4) (0, 0.5, 0, 1) (1, 1, 0, 0)
 texture miptree 2
+texture rgbw 1D 0
 texture rgbw 3D 0
 texture shadow1D 0 (32)
 texture shadowRect 0 (32, 4)
@@ -101,7 +102,7 @@ fn every_command_is_understood_and_written_back() {
     assert_eq!(test.shaders[0].first_line, 10);
     let unsupported =
         test.script.iter().filter(|step| matches!(step.command, Command::Unsupported(_)));
-    assert_eq!(unsupported.map(|step| step.line).collect::<Vec<_>>(), [76]);
+    assert_eq!(unsupported.map(|step| step.line).collect::<Vec<_>>(), [77]);
 }
 
 #[test]
@@ -110,6 +111,10 @@ fn numbers_are_read_as_piglit_reads_them() {
     for (line, expected) in [
         ("ssbo 0 subdata int 0 0xffffffff", vec![write(0, Scalar::Int(-1))]),
         ("ssbo 0 subdata int 0 4294967294 # wraps", vec![write(0, Scalar::Int(-2))]),
+        (
+            "ssbo 0 subdata int 0 -0x10 7u",
+            vec![write(0, Scalar::Int(-16)), write(4, Scalar::Int(7))],
+        ),
         ("ssbo 0 subdata float 4 0x3f800000", vec![write(4, Scalar::Float(1.0))]),
         (
             "ssbo 0 subdata double 8 1 -inf",
