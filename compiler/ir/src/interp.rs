@@ -3,12 +3,15 @@
 //! A shader is first translated to flat code. GLSL has no recursion, so every value, local and
 //! private variable gets fixed slots in one frame, and an invocation is that frame plus the place
 //! where it stopped. Invocations run one at a time, in order, from barrier to barrier.
+//! [`Executable`] runs compute shaders, and [`DrawingStage`] the stages that draw.
 //!
 //! Undefined behaviour gives poison: uninitialised memory holds it, and so does a read out of
 //! range, while a write out of range is dropped. Only a branch on poison, or a write at a poison
 //! index, stops the run.
 
 mod code;
+mod drawing;
+mod host;
 mod image;
 mod machine;
 mod resources;
@@ -16,11 +19,13 @@ mod resources;
 mod tests;
 mod translate;
 
+pub use drawing::DrawingStage;
+pub use host::{Host, Lookup, Port, Wire};
 pub use image::Image;
 pub use resources::{Buffer, Resources};
 
-use code::Code;
-use machine::Machine;
+use code::{Action, Code};
+use machine::{Invocation, Machine};
 
 use crate::{FunctionId, Lane, Shader, Stage};
 
@@ -66,7 +71,7 @@ impl Executable {
     /// Translates a linked compute shader, which must be valid IR.
     pub fn new(shader: &Shader) -> Result<Self, Trap> {
         if shader.stage != Stage::Compute {
-            return Err(Trap::Unsupported("stages other than compute"));
+            return Err(Trap::Unsupported("a dispatch without a compute shader"));
         }
         let main = shader.entry_point.ok_or(Trap::Malformed("it has no entry point"))?;
         let local_size = shader.layout.local_size.ok_or(Trap::Malformed("it has no local size"))?;
@@ -92,13 +97,15 @@ impl Executable {
         groups: [u32; 3],
         fuel: u64,
     ) -> Result<u64, Trap> {
-        let mut machine = Machine::new(&self.code, resources, fuel);
-        let mut invocations: Vec<_> = (0..self.frame_count).map(|_| machine.invocation()).collect();
+        let uniforms = self.code.uniform_values(resources);
+        let mut machine = Machine::new(&self.code, &uniforms, resources, fuel);
+        let mut invocations: Vec<_> =
+            (0..self.frame_count).map(|_| Invocation::new(&self.code)).collect();
         for group in grid(groups) {
             machine.start_group()?;
             for (index, local) in grid(self.local_size).enumerate() {
                 let invocation = &mut invocations[index % self.frame_count];
-                invocation.restart(groups, group, self.local_size, local);
+                invocation.restart_at(groups, group, self.local_size, local);
                 machine.run(invocation)?;
             }
             machine.finish_group(&mut invocations)?;
@@ -129,10 +136,13 @@ pub fn call(
     if arguments.len() != code.parameters.count as usize {
         return Err(Trap::Malformed("the arguments do not fit the function"));
     }
+    if code.actions.iter().any(|action| matches!(action, Action::Ask(_))) {
+        return Err(Trap::Unsupported("a call that needs a pipeline"));
+    }
     let mut resources = Resources::default();
-    let mut machine = Machine::new(&code, &mut resources, fuel);
-    let mut invocation = machine.invocation();
-    invocation.restart([1; 3], [0; 3], [1; 3], [0; 3]);
+    let mut machine = Machine::new(&code, &code.uniforms, &mut resources, fuel);
+    let mut invocation = Invocation::new(&code);
+    invocation.restart_at([1; 3], [0; 3], [1; 3], [0; 3]);
     invocation.frame[code.parameters.range()].copy_from_slice(arguments);
     machine.run(&mut invocation)?;
     machine.finish_group(std::slice::from_mut(&mut invocation))?;

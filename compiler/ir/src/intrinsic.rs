@@ -40,7 +40,7 @@ enum Slot {
     Level,
     /// Four components of the image's kind.
     Texel,
-    /// A texel, or a `float` if the sampler compares depths.
+    /// A texel, or a `float` if the sampler compares depths without [`TextureOptions::COLOR`].
     Filtered,
     /// The one or two scalars of the image's or counter's kind that the atomic operation takes.
     AtomicData,

@@ -1,6 +1,6 @@
 //! Lowers texture functions and interpolation.
 
-use shakedown_ir::{Intrinsic, Numeric, Opcode, Operand, SamplePoint, TextureOptions, Type};
+use shakedown_ir::{Intrinsic, Opcode, Operand, SamplePoint, TextureOptions};
 use smallvec::SmallVec;
 
 use super::function::FunctionLowering;
@@ -56,6 +56,7 @@ impl FunctionLowering<'_, '_> {
                     let component = sampler.coordinate_count().max(2);
                     operands.insert(2, self.builder.extract(packed, component.into()));
                 }
+                options.set(TextureOptions::COLOR, sampler.shadow && result != TypeId::FLOAT);
                 Intrinsic::TextureSample(options)
             }
             TextureOperation::Fetch => Intrinsic::TextureFetch(options),
@@ -65,13 +66,7 @@ impl FunctionLowering<'_, '_> {
             TextureOperation::QueryLevels => Intrinsic::TextureLevels,
             TextureOperation::QuerySamples => Intrinsic::TextureSamples,
         };
-        let value = self.builder.intrinsic(intrinsic, &operands);
-        let result = self.ty(result);
-        if self.builder.type_of(value) != Type::FLOAT || result == Type::FLOAT {
-            return value;
-        }
-        let one = self.builder.number(Numeric::FLOAT, 1.0);
-        self.builder.construct(result, &[value, value, value, one])
+        self.builder.intrinsic(intrinsic, &operands)
     }
 
     /// The position and the layer or divisor in `packed`, without a depth or unused components.

@@ -27,8 +27,7 @@ fn look_ups_put_each_argument_in_its_place() {
         (
             "sampler1DShadow",
             "shadow1DProj(s, p)",
-            "shuffle.03 %2; extract.2 %2; texture_sample.projected %1, %3, %4; \
-             construct %5, %5, %5, 1.0",
+            "shuffle.03 %2; extract.2 %2; texture_sample.projected.color %1, %3, %4",
         ),
         (
             "sampler2DArrayShadow",

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::{Lookup, Port, Resources};
 use crate::eval::Kernel;
 use crate::{Lane, Numeric, Op, ScalarKind};
 
@@ -94,6 +95,35 @@ pub(super) struct WholeOp {
     pub(super) operands: [Span; Op::MAX_ARITY],
 }
 
+/// What an invocation of a drawing stage pauses for.
+pub(super) enum Request {
+    /// The end of a round of a loop, where it waits for the rest of its quad.
+    NextRound,
+    EmitVertex {
+        stream: u32,
+    },
+    EndPrimitive {
+        stream: u32,
+    },
+    Lookup {
+        to: Span,
+        lookup: Lookup<Span>,
+    },
+    /// Axis 0 is x, and 1 is y.
+    Derivative {
+        to: Span,
+        of: Slot,
+        axis: u8,
+        is_coarse: bool,
+    },
+    /// The input at an address in the frame, at a `vec2` offset from the pixel's centre.
+    Interpolate {
+        to: Span,
+        address: Slot,
+        offset: Slot,
+    },
+}
+
 /// One step of the machine. Targets are indices into [`Code::actions`].
 pub(super) enum Action {
     Scalar {
@@ -179,7 +209,24 @@ pub(super) enum Action {
     Call(u32),
     Return,
     Barrier,
+    Ask(Box<Request>),
+    Discard,
     Halt,
+}
+
+impl Action {
+    /// Whether it changes something that outlives the run.
+    pub(super) fn has_effect(&self) -> bool {
+        matches!(self, Self::BufferStore(_) | Self::ImageStore { .. })
+    }
+}
+
+/// The scalars that enter a stage, or those that leave it.
+#[derive(Default)]
+pub(super) struct Ports {
+    pub(super) ports: Vec<Port>,
+    /// One for each port, in rising order.
+    pub(super) slots: Vec<Slot>,
 }
 
 /// A default-block uniform, or a part of one, that has a location to itself.
@@ -204,8 +251,30 @@ pub(super) struct Code {
     pub(super) uniform_leaves: Vec<UniformLeaf>,
     pub(super) cells: Vec<Cell>,
     pub(super) has_barrier: bool,
+    /// It takes derivatives, or interpolates at an offset.
+    pub(super) needs_quads: bool,
+    pub(super) inputs: Ports,
+    pub(super) outputs: Ports,
     /// The parameters of the outermost function, end to end.
     pub(super) parameters: Span,
     /// The result of the outermost function.
     pub(super) result: Span,
+}
+
+impl Code {
+    /// The default-block uniforms, with the values that the application has set.
+    pub(super) fn uniform_values(&self, resources: &Resources) -> Vec<Lane> {
+        let mut uniforms = self.uniforms.clone();
+        for leaf in &self.uniform_leaves {
+            if let Some(value) = resources.uniforms.get(&leaf.location) {
+                let lanes = &mut uniforms[leaf.span.range()];
+                if lanes.len() == value.len() {
+                    lanes.copy_from_slice(value);
+                } else {
+                    lanes.fill(Lane::POISON);
+                }
+            }
+        }
+        uniforms
+    }
 }

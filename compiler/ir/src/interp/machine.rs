@@ -1,7 +1,7 @@
 //! Runs flat code.
 
 use super::code::{
-    Action, Code, INPUT_STRIDE, INPUTS, NOWHERE, Slot, Space, Span, Texel, Transfer,
+    Action, Code, INPUT_STRIDE, INPUTS, NOWHERE, Request, Slot, Space, Span, Texel, Transfer,
 };
 use super::{Resources, Trap};
 use crate::eval::evaluate_whole;
@@ -16,11 +16,40 @@ pub(super) struct Invocation {
     /// Where each call in progress goes on, innermost last. Empty once the invocation has ended.
     resume: Vec<u32>,
     entry: u32,
+    pub(super) is_discarded: bool,
 }
 
 impl Invocation {
+    pub(super) fn new(code: &Code) -> Self {
+        Self { frame: code.frame.clone(), resume: vec![], entry: code.entry, is_discarded: false }
+    }
+
+    /// Makes it ready to start, with the inputs that its frame holds.
+    pub(super) fn restart(&mut self) {
+        self.abandon();
+        self.resume.push(self.entry);
+        self.is_discarded = false;
+    }
+
+    pub(super) fn abandon(&mut self) {
+        self.resume.clear();
+    }
+
+    /// Empty once it has ended. Within one round of each loop, a later place compares as greater.
+    pub(super) fn paused_at(&self) -> &[u32] {
+        &self.resume
+    }
+
+    /// What it has paused for.
+    pub(super) fn request<'a>(&self, code: &'a Code) -> &'a Request {
+        match self.resume.last().map(|&next| &code.actions[next as usize - 1]) {
+            Some(Action::Ask(request)) => request,
+            _ => unreachable!("a drawing stage pauses only to ask"),
+        }
+    }
+
     /// Makes this the invocation at `local` in work group `group`, about to start.
-    pub(super) fn restart(
+    pub(super) fn restart_at(
         &mut self,
         groups: [u32; 3],
         group: [u32; 3],
@@ -36,16 +65,18 @@ impl Invocation {
         for (lane, &input) in self.frame.iter_mut().zip(inputs.as_flattened()) {
             *lane = input.into();
         }
-        self.resume.push(self.entry);
+        self.restart();
     }
 }
 
-/// What the invocations of a dispatch have in common.
+/// What the invocations of a dispatch or a quad have in common.
 pub(super) struct Machine<'a> {
     code: &'a Code,
     resources: &'a mut Resources,
     shared: Vec<Lane>,
-    uniforms: Vec<Lane>,
+    uniforms: &'a [Lane],
+    /// The running invocation changes no buffer or image.
+    pub(super) is_helper: bool,
     pub(super) fuel: u64,
 }
 
@@ -59,28 +90,18 @@ fn span_at(address: u64, count: u32) -> Option<Span> {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn new(code: &'a Code, resources: &'a mut Resources, fuel: u64) -> Self {
-        let mut uniforms = code.uniforms.clone();
-        for leaf in &code.uniform_leaves {
-            if let Some(value) = resources.uniforms.get(&leaf.location) {
-                let lanes = &mut uniforms[leaf.span.range()];
-                if lanes.len() == value.len() {
-                    lanes.copy_from_slice(value);
-                } else {
-                    lanes.fill(Lane::POISON);
-                }
-            }
-        }
-        Self { code, resources, shared: code.shared.clone(), uniforms, fuel }
-    }
-
-    pub(super) fn invocation(&self) -> Invocation {
-        Invocation { frame: self.code.frame.clone(), resume: Vec::new(), entry: self.code.entry }
+    pub(super) fn new(
+        code: &'a Code,
+        uniforms: &'a [Lane],
+        resources: &'a mut Resources,
+        fuel: u64,
+    ) -> Self {
+        Self { code, resources, shared: code.shared.clone(), uniforms, is_helper: false, fuel }
     }
 
     pub(super) fn start_group(&mut self) -> Result<(), Trap> {
         self.shared.copy_from_slice(&self.code.shared);
-        self.burn(self.shared.len() as u64 / LANES_PER_FUEL)
+        self.burn_for_lanes(self.shared.len())
     }
 
     /// Takes invocations that have all stopped from barrier to barrier, until they end.
@@ -103,10 +124,15 @@ impl<'a> Machine<'a> {
 
     #[inline]
     fn burn_for(&mut self, moved: Span) -> Result<(), Trap> {
-        self.burn(u64::from(moved.count) / LANES_PER_FUEL)
+        self.burn_for_lanes(moved.count as usize)
     }
 
-    /// Runs an invocation to its next barrier or to its end.
+    #[inline]
+    pub(super) fn burn_for_lanes(&mut self, count: usize) -> Result<(), Trap> {
+        self.burn(count as u64 / LANES_PER_FUEL)
+    }
+
+    /// Runs an invocation to its next barrier or request, or to its end.
     pub(super) fn run(&mut self, invocation: &mut Invocation) -> Result<(), Trap> {
         let (frame, resume) = (&mut invocation.frame[..], &mut invocation.resume);
         let actions = &self.code.actions[..];
@@ -124,11 +150,12 @@ impl<'a> Machine<'a> {
                 },
                 Action::Call(target) => resume.push(std::mem::replace(&mut next, target)),
                 Action::Return => next = resume.pop().expect("only a called function returns"),
-                Action::Barrier => {
+                Action::Barrier | Action::Ask(_) => {
                     resume.push(next);
                     return Ok(());
                 }
-                Action::Halt => {
+                Action::Discard | Action::Halt => {
+                    invocation.is_discarded = matches!(action, Action::Discard);
                     resume.clear();
                     return Ok(());
                 }
@@ -173,6 +200,7 @@ impl<'a> Machine<'a> {
                 Action::Store { from, space, address } => {
                     self.store(frame, from, space, address)?
                 }
+                Action::BufferStore(_) | Action::ImageStore { .. } if self.is_helper => {}
                 Action::BufferLoad(transfer) => self.load_buffer(frame, transfer)?,
                 Action::BufferStore(transfer) => self.store_buffer(frame, transfer)?,
                 Action::Length { to, kind, address, stride } => {

@@ -1,6 +1,7 @@
 //! Runs shaders written as text IR.
 
 mod control;
+mod drawing;
 mod groups;
 mod images;
 mod memory;

@@ -2,6 +2,8 @@
 
 mod instruction;
 mod place;
+mod ports;
+mod request;
 mod sizes;
 mod variable;
 
@@ -9,11 +11,11 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Action, Code, INPUT_STRIDE, INPUTS, Slot, Span};
+use super::code::{Action, Code, INPUT_STRIDE, INPUTS, Request, Slot, Span};
 use super::{MAX_LANES, Trap};
 use crate::{
     BlockId, ConstantId, Construct, Field, Function, FunctionId, GlobalId, Jump, Lane, Layouts,
-    Operand, Shader, Type, Value,
+    Opcode, Operand, SamplePoint, Shader, Stage, Storage, Type, Usage, Value,
 };
 use sizes::Sizes;
 use variable::Variable;
@@ -41,7 +43,7 @@ struct Translator<'a> {
     variables: FxHashMap<GlobalId, Variable>,
     /// The first of the cells of each kind of field, keyed with offset 0.
     cells: FxHashMap<Field, u32>,
-    /// Gives private variables their first values.
+    /// Gives private variables and outputs their first values.
     prologue: Vec<Action>,
     /// Lanes and cells so far, to be kept below [`MAX_LANES`].
     reserved: usize,
@@ -62,7 +64,18 @@ pub(super) fn translate(shader: &Shader, root: FunctionId) -> Translated<Code> {
         reserved: 0,
     };
     translator.allocate((INPUTS.len() * INPUT_STRIDE) as u32)?;
-    for id in shader.callees_first([root]).map_err(|_| Trap::Malformed("it is recursive"))? {
+    let functions = shader.callees_first([root]).map_err(|_| Trap::Malformed("it is recursive"))?;
+    translator.code.needs_quads = shader.stage == Stage::Fragment
+        && functions.iter().any(|&id| needs_neighbours(&shader.functions[id]));
+    // The pipeline treats some builtins differently if the source writes them, reachably or not.
+    for (id, global) in shader.globals.iter().filter(|_| shader.entry_point == Some(root)) {
+        if global.storage == Storage::BuiltinOutput
+            && global.decorations.usage.contains(Usage::WRITTEN)
+        {
+            translator.variable(id)?;
+        }
+    }
+    for id in functions {
         let callable = Body::new(&mut translator, &shader.functions[id])?.translate()?;
         translator.callables.insert(id, callable);
     }
@@ -71,6 +84,13 @@ pub(super) fn translate(shader: &Shader, root: FunctionId) -> Translated<Code> {
     code.actions.extend(translator.prologue);
     code.actions.extend([Action::Call(start), Action::Halt]);
     Ok(code)
+}
+
+fn needs_neighbours(function: &Function) -> bool {
+    function.values().any(|value| match function[value].opcode() {
+        Opcode::Intrinsic(intrinsic) => intrinsic.is_convergent(),
+        opcode => matches!(opcode, Opcode::Interpolate(SamplePoint::Offset, _)),
+    })
 }
 
 impl Translator<'_> {
@@ -115,6 +135,8 @@ fn copy(to: Slot, from: Span) -> Action {
 #[derive(Clone, Default)]
 struct BlockInfo {
     start: u32,
+    /// For the first block of a loop that quads run, where jumps back to it go.
+    latch: Option<u32>,
     /// The slots of all its phis.
     phis: Span,
     /// The phis of its successors, each with what it takes from this block.
@@ -173,6 +195,11 @@ impl<'t, 'a> Body<'t, 'a> {
         function.blocks().try_for_each(|block| self.place_phis(block))?;
         let mut blocks = function.blocks().peekable();
         while let Some(block) = blocks.next() {
+            if let (true, Some(Construct::Loop(id))) =
+                (self.outer.code.needs_quads, function[block].previous())
+            {
+                self.add_latch(function[id].body().first);
+            }
             self.blocks[block.index()].start = self.outer.position();
             // The block before an if has two ways out, so their copies wait until here.
             if let &[before] = function[block].predecessors()
@@ -181,16 +208,25 @@ impl<'t, 'a> Body<'t, 'a> {
                 self.feed_phis(before, block)?;
             }
             function.instructions(block).try_for_each(|value| self.instruction(value))?;
-            self.leave(block, blocks.peek().copied())?;
+            // A latch may come between two blocks.
+            self.leave(block, blocks.peek().copied().filter(|_| !self.outer.code.needs_quads))?;
         }
         for (position, block) in self.jumps {
             if let Action::Goto(target) | Action::Branch { otherwise: target, .. } =
                 &mut self.outer.code.actions[position as usize]
             {
-                *target = self.blocks[block.index()].start;
+                let BlockInfo { start, latch, .. } = self.blocks[block.index()];
+                *target = latch.filter(|_| start <= position).unwrap_or(start);
             }
         }
         Ok(self.callable)
+    }
+
+    /// Ends a loop with the one way back to its start, so that a quad begins each round together.
+    fn add_latch(&mut self, header: BlockId) {
+        self.blocks[header.index()].latch = Some(self.outer.position());
+        self.ask(Request::NextRound);
+        self.emit(Action::Goto(self.blocks[header.index()].start));
     }
 
     fn emit(&mut self, action: Action) {
@@ -267,7 +303,7 @@ impl<'t, 'a> Body<'t, 'a> {
         let function = self.function;
         match (function.jump(block), function[block].next()) {
             (Some(Jump::Return), _) => self.emit(Action::Return),
-            (Some(Jump::Discard), _) => self.emit(Action::Halt),
+            (Some(Jump::Discard), _) => self.emit(Action::Discard),
             (None, Some(Construct::If(id))) => {
                 let condition = self.slot(function[id].condition())?;
                 let branch = Action::Branch { condition, otherwise: 0 };

@@ -29,6 +29,8 @@ bitflags::bitflags! {
         const OFFSET = 1 << 4;
         /// A constant array with an offset for each of the four texels of a gather.
         const OFFSETS = 1 << 5;
+        /// No operand: a comparison gives a `vec4`, as the depth mode of the texture lays it out.
+        const COLOR = 1 << 6;
     }
 }
 
@@ -91,6 +93,9 @@ impl Intrinsic {
         }
         if is_cube || !shape.is_filtered() {
             allowed -= offsets;
+        }
+        if shape.shadow && matches!(self, Self::TextureSample(_)) {
+            allowed |= Options::COLOR;
         }
         if !shape.has_levels() {
             allowed -= Options::BIAS | Options::LEVEL;

@@ -146,6 +146,11 @@ impl Typing<'_> {
         }
         row.operands.iter().try_for_each(|&slot| remaining.take_slot(slot, intrinsic))?;
         require(remaining.operands.len() == 0, TypeError::OperandCount)?;
-        remaining.type_of(row.result)
+        match intrinsic {
+            Intrinsic::TextureSample(options) if options.contains(TextureOptions::COLOR) => {
+                remaining.type_of(Slot::Texel)
+            }
+            _ => remaining.type_of(row.result),
+        }
     }
 }

@@ -121,7 +121,13 @@ impl Body<'_, '_> {
         }
         let ops = SAMPLING[usize::from(options.contains(TextureOptions::PROJECTED))];
         let op = ops[usize::from(shape.shadow)][usize::from(lookup.mask.intersects(explicit))];
-        self.look_up(op, ty, lookup)
+        if !options.contains(TextureOptions::COLOR) {
+            return self.look_up(op, ty, lookup);
+        }
+        // SPIR-V has no depth modes. This is OpenGL's initial one, luminance.
+        let result = self.look_up(op, Type::FLOAT, lookup)?;
+        let one = self.context.splat(Numeric::FLOAT, 1.0_f32.into());
+        Some(self.emit(Op::CompositeConstruct, ty, &[result, result, result, one]))
     }
 
     pub(super) fn fetch(

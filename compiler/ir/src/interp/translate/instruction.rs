@@ -1,16 +1,17 @@
 //! Translates single instructions.
 
 use super::place::Place;
+use super::request::{X, Y};
 use super::{Body, Translated, copy};
 use crate::eval::kernel;
 use crate::interp::Trap;
-use crate::interp::code::{Action, Slot, Space, Span, Texel, WholeOp};
+use crate::interp::code::{Action, Request, Slot, Space, Span, Texel, WholeOp};
 use crate::{
-    AtomicOp, Dimension, FunctionId, Intrinsic, Numeric, Op, Opaque, Opcode, Operand, ScalarKind,
-    Swizzle, Type, Value,
+    AtomicOp, Dimension, FunctionId, Intrinsic, Numeric, Op, Opaque, Opcode, Operand, SamplePoint,
+    ScalarKind, Stage, Swizzle, Type, Value,
 };
 
-const MISFIT: Trap = Trap::Malformed("an instruction does not fit its operands");
+pub(super) const MISFIT: Trap = Trap::Malformed("an instruction does not fit its operands");
 
 impl Body<'_, '_> {
     pub(super) fn instruction(&mut self, value: Value) -> Translated {
@@ -55,7 +56,11 @@ impl Body<'_, '_> {
                 let [condition, if_true, if_false] = self.slots(operands)?;
                 self.emit(Action::Choose { to, condition, if_true, if_false });
             }
-            Opcode::Load(root) => self.place(root, path).and_then(|place| self.read(place, to))?,
+            // A pixel has one sample, at its centre.
+            Opcode::Load(root)
+            | Opcode::Interpolate(SamplePoint::Centroid | SamplePoint::Sample, root) => {
+                self.place(root, path).and_then(|place| self.read(place, to))?;
+            }
             Opcode::Store(root) => {
                 let (place, from) = (self.place(root, path)?, self.span(data[0])?);
                 self.write(place, from)?;
@@ -66,7 +71,10 @@ impl Body<'_, '_> {
                 self.update(op, to.start, data, updated)?;
                 self.write(place, updated)?;
             }
-            Opcode::Interpolate(..) => return Err(Trap::Unsupported("interpolation")),
+            Opcode::Interpolate(SamplePoint::Offset, root) => {
+                let (input, offset) = (self.place(root, path)?, self.slot(data[0])?);
+                self.interpolate_at(input, to, offset)?;
+            }
             Opcode::ArrayLength(root) => self.array_length(root, path, to.start)?,
             Opcode::Call(callee) => self.call(callee, to, operands)?,
             Opcode::Intrinsic(intrinsic) => self.intrinsic(intrinsic, to, operands)?,
@@ -221,23 +229,36 @@ impl Body<'_, '_> {
                 self.update(op, to.start, &operands[1..], updated)?;
                 self.write(counter, updated)?;
             }
-            Intrinsic::Combine
-            | Intrinsic::CombineShadow
-            | Intrinsic::TextureSample(_)
+            Intrinsic::Combine | Intrinsic::CombineShadow => {
+                return Err(Trap::Unsupported("separate textures and samplers"));
+            }
+            Intrinsic::TextureSample(_)
             | Intrinsic::TextureFetch(_)
             | Intrinsic::TextureGather(_)
             | Intrinsic::TextureSize
             | Intrinsic::TextureLevels
             | Intrinsic::TextureSamples
-            | Intrinsic::TextureLod => return Err(Trap::Unsupported("textures")),
-            Intrinsic::DerivativeX(_)
-            | Intrinsic::DerivativeY(_)
-            | Intrinsic::DerivativeWidth(_) => return Err(Trap::Unsupported("derivatives")),
+            | Intrinsic::TextureLod => self.look_up(intrinsic, to, operands)?,
+            Intrinsic::DerivativeX(from) => {
+                self.slot(operands[0]).map(|of| self.derivative(X, from, to, of))?;
+            }
+            Intrinsic::DerivativeY(from) => {
+                self.slot(operands[0]).map(|of| self.derivative(Y, from, to, of))?;
+            }
+            Intrinsic::DerivativeWidth(from) => {
+                self.slot(operands[0]).and_then(|of| self.derivative_width(from, to, of))?;
+            }
             Intrinsic::VoteAny | Intrinsic::VoteAll | Intrinsic::VoteEqual => {
                 return Err(Trap::Unsupported("votes"));
             }
-            Intrinsic::EmitVertex | Intrinsic::EndPrimitive => {
-                return Err(Trap::Unsupported("geometry shaders"));
+            Intrinsic::EmitVertex => {
+                self.ask(Request::EmitVertex { stream: self.stream(operands[0])? });
+            }
+            Intrinsic::EndPrimitive => {
+                self.ask(Request::EndPrimitive { stream: self.stream(operands[0])? });
+            }
+            Intrinsic::ControlBarrier if self.outer.shader.stage != Stage::Compute => {
+                return Err(Trap::Unsupported("barriers outside compute shaders"));
             }
             Intrinsic::ControlBarrier => {
                 self.outer.code.has_barrier = true;

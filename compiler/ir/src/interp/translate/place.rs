@@ -40,7 +40,7 @@ const MAX_ARRAY_WORDS: u32 = 1 << 30;
 
 impl Body<'_, '_> {
     /// The value of an index that is a constant below `length`.
-    fn known_index(&self, index: Operand, length: u32) -> Option<u32> {
+    pub(super) fn known_index(&self, index: Operand, length: u32) -> Option<u32> {
         let index = self.outer.shader.constants[index.constant()?].integer()?;
         u32::try_from(index).ok().filter(|&index| index < length)
     }

@@ -9,7 +9,9 @@ use crate::interp::Trap;
 use crate::interp::code::{
     Action, BINDING_STRIDE, BufferKind, INPUT_STRIDE, INPUTS, Space, Span, UniformLeaf,
 };
-use crate::{ConstantId, ConstantValue, Field, Global, GlobalId, Lane, Opaque, Storage, Type};
+use crate::{
+    ConstantId, ConstantValue, Field, Global, GlobalId, Lane, Opaque, Stage, Storage, Type,
+};
 
 /// Where a variable lives.
 #[derive(Clone)]
@@ -66,9 +68,11 @@ impl Translator<'_> {
             Storage::Subroutine => return Err(Trap::Unsupported("subroutines")),
             Storage::UniformBlock => self.block(global, BufferKind::Uniform),
             Storage::BufferBlock => self.block(global, BufferKind::Storage),
-            Storage::Builtin => Variable::Lanes(Space::Frame, self.input(global)?),
-            Storage::Input | Storage::Output | Storage::BuiltinOutput => {
-                return Err(Trap::Unsupported("stage inputs and outputs"));
+            Storage::Builtin if self.shader.stage == Stage::Compute => {
+                Variable::Lanes(Space::Frame, self.input(global)?)
+            }
+            Storage::Input | Storage::Output | Storage::Builtin | Storage::BuiltinOutput => {
+                Variable::Lanes(Space::Frame, self.port(global)?)
             }
         };
         self.variables.insert(id, variable.clone());

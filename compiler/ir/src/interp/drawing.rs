@@ -1,0 +1,213 @@
+//! Runs vertex, geometry and fragment shaders.
+//!
+//! An invocation pauses at each [`Request`]. Of the four in a quad, those that are furthest behind
+//! go on first, so they all meet again wherever control flow is uniform.
+
+use super::code::{Action, Code, Request, Slot, Span};
+use super::machine::{Invocation, Machine};
+use super::{Host, MAX_LANES, Port, Resources, Trap, translate};
+use crate::{Lane, Shader, Stage};
+
+/// The invocations of a quad: x is the low bit of an invocation's number, and y the high one.
+const QUAD: usize = 4;
+
+/// A vertex, geometry or fragment shader made ready to run, any number of times.
+pub struct DrawingStage {
+    code: Code,
+    emits_vertices: bool,
+    uniforms: Vec<Lane>,
+    invocations: Vec<Invocation>,
+    outputs: Vec<Lane>,
+}
+
+impl DrawingStage {
+    /// Translates a linked stage, which must be valid IR.
+    pub fn new(shader: &Shader) -> Result<Self, Trap> {
+        match shader.stage {
+            Stage::Vertex | Stage::Geometry | Stage::Fragment => {}
+            Stage::TessControl | Stage::TessEvaluation => {
+                return Err(Trap::Unsupported("tessellation"));
+            }
+            Stage::Compute => return Err(Trap::Malformed("a compute shader cannot draw")),
+        }
+        let main = shader.entry_point.ok_or(Trap::Malformed("it has no entry point"))?;
+        let code = translate::translate(shader, main)?;
+        let count = if code.needs_quads { QUAD } else { 1 };
+        if code.frame.len() * count + code.uniforms.len() > MAX_LANES {
+            return Err(Trap::TooLarge);
+        }
+        Ok(Self {
+            emits_vertices: shader.stage == Stage::Geometry,
+            uniforms: code.uniforms.clone(),
+            invocations: (0..count).map(|_| Invocation::new(&code)).collect(),
+            outputs: Vec::new(),
+            code,
+        })
+    }
+
+    /// The inputs of which the code names any part.
+    pub fn inputs(&self) -> &[Port] {
+        &self.code.inputs.ports
+    }
+
+    /// The outputs of which the code names any part, and the builtins that the source writes.
+    pub fn outputs(&self) -> &[Port] {
+        &self.code.outputs.ports
+    }
+
+    /// Whether it takes derivatives or interpolates at an offset, so that each run is of a quad.
+    pub fn needs_quads(&self) -> bool {
+        self.code.needs_quads
+    }
+
+    /// Whether it may write to a buffer, an image or a counter.
+    pub fn has_effects(&self) -> bool {
+        self.code.actions.iter().any(Action::has_effect)
+    }
+
+    /// Takes the default-block uniforms for all later runs.
+    pub fn load_uniforms(&mut self, resources: &Resources) {
+        self.uniforms = self.code.uniform_values(resources);
+    }
+
+    /// Runs a quad if the stage needs that, and otherwise one invocation. `helpers` has a bit for
+    /// each invocation that runs only for the derivatives of the others.
+    pub fn run(
+        &mut self,
+        helpers: u8,
+        resources: &mut Resources,
+        host: &mut dyn Host,
+        fuel: &mut u64,
+    ) -> Result<(), Trap> {
+        let mut run = Run {
+            code: &self.code,
+            machine: Machine::new(&self.code, &self.uniforms, resources, *fuel),
+            invocations: &mut self.invocations,
+            outputs: &mut self.outputs,
+            helpers,
+            host,
+        };
+        let outcome = run.finish(self.emits_vertices);
+        *fuel = if outcome == Err(Trap::OutOfFuel) { 0 } else { run.machine.fuel };
+        outcome
+    }
+}
+
+/// One call of [`DrawingStage::run`].
+struct Run<'a> {
+    code: &'a Code,
+    machine: Machine<'a>,
+    invocations: &'a mut [Invocation],
+    outputs: &'a mut Vec<Lane>,
+    helpers: u8,
+    host: &'a mut dyn Host,
+}
+
+impl Run<'_> {
+    fn finish(&mut self, emits_vertices: bool) -> Result<(), Trap> {
+        let all = 0..self.invocations.len();
+        all.clone().try_for_each(|number| self.start(number))?;
+        while let Some(behind) = self.furthest_behind() {
+            let is_there = |it: &Invocation| it.paused_at() == self.invocations[behind].paused_at();
+            let there: [bool; QUAD] =
+                std::array::from_fn(|number| self.invocations.get(number).is_some_and(is_there));
+            let request = self.invocations[behind].request(self.code);
+            let mut group = all.clone().filter(|&number| there[number]);
+            let is_uniform = !there.contains(&false);
+            group.clone().try_for_each(|number| self.answer(number, request, is_uniform))?;
+            group.try_for_each(|number| self.go_on(number))?;
+        }
+        for number in all {
+            if !(emits_vertices || self.is_helper(number) || self.invocations[number].is_discarded)
+            {
+                self.output(number, 0)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_helper(&self, number: usize) -> bool {
+        self.helpers >> number & 1 == 1
+    }
+
+    fn furthest_behind(&self) -> Option<usize> {
+        let place = |number: &usize| self.invocations[*number].paused_at();
+        (0..self.invocations.len()).filter(|number| !place(number).is_empty()).min_by_key(place)
+    }
+
+    fn start(&mut self, number: usize) -> Result<(), Trap> {
+        let (invocation, slots) = (&mut self.invocations[number], &self.code.inputs.slots);
+        self.machine.burn_for_lanes(slots.len())?;
+        for (port, &slot) in slots.iter().enumerate() {
+            invocation.frame[slot as usize] = self.host.input(number, port, [0.0; 2]);
+        }
+        invocation.restart();
+        self.go_on(number)
+    }
+
+    fn go_on(&mut self, number: usize) -> Result<(), Trap> {
+        self.machine.is_helper = self.is_helper(number);
+        match self.machine.run(&mut self.invocations[number]) {
+            // This matters only if the others still need its values.
+            Err(Trap::BranchOnPoison | Trap::WriteAtPoison) if self.machine.is_helper => {
+                self.invocations[number].abandon();
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn output(&mut self, number: usize, stream: u32) -> Result<(), Trap> {
+        let (frame, slots) = (&self.invocations[number].frame, &self.code.outputs.slots);
+        self.outputs.clear();
+        self.outputs.extend(slots.iter().map(|&slot| frame[slot as usize]));
+        self.host.output(number, stream, self.outputs);
+        self.machine.burn_for_lanes(slots.len())
+    }
+
+    fn answer(&mut self, number: usize, request: &Request, is_uniform: bool) -> Result<(), Trap> {
+        match *request {
+            Request::NextRound => {}
+            Request::EmitVertex { stream } => {
+                self.output(number, stream)?;
+                for &slot in &self.code.outputs.slots {
+                    self.invocations[number].frame[slot as usize] = Lane::POISON;
+                }
+            }
+            Request::EndPrimitive { stream } => self.host.end_primitive(stream),
+            Request::Lookup { to, lookup } => {
+                let frame = &mut self.invocations[number].frame;
+                let result = self.host.look_up(&lookup.map(|span| &frame[span.range()]));
+                frame[to.range()].copy_from_slice(&result[..to.count as usize]);
+            }
+            Request::Derivative { to, of, axis, is_coarse } => {
+                let low = if is_coarse { 0 } else { number & !(1 << axis) };
+                for (to, of) in to.range().zip(of..) {
+                    let value = |number: usize| float(&self.invocations[number].frame, of);
+                    let difference = || Some(value(low | 1 << axis)? - value(low)?);
+                    self.invocations[number].frame[to] =
+                        is_uniform.then(difference).flatten().into();
+                }
+            }
+            Request::Interpolate { to, address, offset } => {
+                self.interpolate(number, to, address, offset);
+            }
+        }
+        Ok(())
+    }
+
+    fn interpolate(&mut self, number: usize, to: Span, address: Slot, offset: Slot) {
+        let frame = &mut self.invocations[number].frame;
+        let slot = frame[address as usize].bits().and_then(|slot| Slot::try_from(slot).ok());
+        let first = slot.and_then(|slot| self.code.inputs.slots.binary_search(&slot).ok());
+        let offset = float(frame, offset).zip(float(frame, offset + 1));
+        for (component, lane) in frame[to.range()].iter_mut().enumerate() {
+            let value = |(first, (x, y))| self.host.input(number, first + component, [x, y]);
+            *lane = first.zip(offset).map(value).into();
+        }
+    }
+}
+
+fn float(frame: &[Lane], slot: Slot) -> Option<f32> {
+    frame[slot as usize].word().map(f32::from_bits)
+}
