@@ -1,31 +1,57 @@
 //! The IR interpreter as a machine.
 
-use shakedown_cases::{Machine, Observed, Scalar, ScalarKind, Stop, TextureFormat, ValueType};
+mod drawing;
+mod texture;
+mod wiring;
+
+use shakedown_cases::{
+    Canvas, Machine, Observed, Scalar, ScalarKind, Stop, TextureFormat, ValueType,
+};
 use shakedown_ir::interp::{Executable, Image, Resources, Trap};
 use shakedown_ir::{ImageFormat, Lane, Lanes, Numeric, Shader};
 use shakedown_link::Reflection;
+use shakedown_raster::Fixture;
 
 use crate::unsupported_format;
+use drawing::Drawing;
 
-/// A linked compute shader, before or after any pass, with its resources.
-pub struct IrMachine<'a> {
-    /// An error waits for the first dispatch, since a script may only link.
-    executable: Result<Executable, Trap>,
+const UNDEFINED: &str = "a result is undefined";
+
+/// A linked program, before or after any pass, with its resources.
+pub struct IrMachine<'a>(Fixture<Interpreter<'a>>);
+
+/// An error in making the program ready waits for its first use, since a script may only link.
+struct Interpreter<'a> {
+    executable: Result<Executable, Stop>,
+    drawing: Result<Drawing, Stop>,
     reflection: &'a Reflection,
     resources: Resources,
     fuel: u64,
 }
 
 impl<'a> IrMachine<'a> {
-    /// `fuel` has to last for all dispatches.
-    pub fn new(shader: &Shader, reflection: &'a Reflection, fuel: u64) -> Self {
-        let resources = reflection.resources();
-        Self { executable: Executable::new(shader), reflection, resources, fuel }
+    /// `stages` come in pipeline order. `fuel` has to last for all dispatches and draws.
+    pub fn new(stages: &[&Shader], reflection: &'a Reflection, fuel: u64) -> Self {
+        Self(Fixture::new(Interpreter {
+            executable: Executable::new(stages[0]).map_err(stop_for),
+            drawing: Drawing::new(stages, reflection),
+            reflection,
+            resources: reflection.resources(),
+            fuel,
+        }))
     }
 
     /// The fuel that is left; none after a run that needed more.
     pub fn fuel(&self) -> u64 {
-        self.fuel
+        self.0.stages.fuel
+    }
+
+    fn resources(&self) -> &Resources {
+        &self.0.stages.resources
+    }
+
+    fn resources_mut(&mut self) -> &mut Resources {
+        &mut self.0.stages.resources
     }
 }
 
@@ -37,21 +63,22 @@ impl Machine for IrMachine<'_> {
         ty: ValueType,
         values: &[Scalar],
     ) -> Result<(), Stop> {
-        set_uniform(self.reflection, &mut self.resources, name, block_element, ty, values)
+        let Interpreter { reflection, resources, .. } = &mut self.0.stages;
+        set_uniform(reflection, resources, name, block_element, ty, values)
     }
 
     fn create_buffer(&mut self, binding: u32, size: u32) {
-        self.resources.storage_buffers.insert(binding, vec![Some(0); size as usize / 4]);
+        self.resources_mut().storage_buffers.insert(binding, vec![Some(0); size as usize / 4]);
     }
 
     fn write_buffer(&mut self, binding: u32, offset: u32, value: Scalar) {
-        let buffer = self.resources.storage_buffers.entry(binding).or_default();
+        let buffer = self.resources_mut().storage_buffers.entry(binding).or_default();
         let (first, count) = (offset as usize / 4, value.kind().size() as usize / 4);
         buffer[first..first + count].copy_from_slice(&lane(value).words()[..count]);
     }
 
     fn read_buffer(&self, binding: u32, offset: u32, kind: ScalarKind) -> Observed {
-        let words = &self.resources.storage_buffers[&binding][offset as usize / 4..];
+        let words = &self.resources().storage_buffers[&binding][offset as usize / 4..];
         let high = if kind == ScalarKind::Double { words[1] } else { Some(0) };
         observe(Lane::from_words([words[0], high]), kind)
     }
@@ -68,24 +95,44 @@ impl Machine for IrMachine<'_> {
         for (index, texel) in (0..).zip(texels) {
             image.store([index % width, index / width], texel.map(lane));
         }
-        self.resources.images.insert(unit, image);
+        self.resources_mut().images.insert(unit, image);
         Ok(())
     }
 
     fn read_texel(&self, unit: u32, position: [u32; 2]) -> [Observed; 4] {
-        self.resources.images[&unit].load(position).map(|lane| observe(lane, ScalarKind::Float))
+        self.resources().images[&unit].load(position).map(|lane| observe(lane, ScalarKind::Float))
     }
 
     fn dispatch(&mut self, groups: [u32; 3]) -> Result<(), Stop> {
-        let executable = self.executable.as_ref().map_err(stop_for)?;
-        let used = executable.dispatch(&mut self.resources, groups, self.fuel).map_err(|trap| {
+        let Interpreter { executable, resources, fuel, .. } = &mut self.0.stages;
+        let executable = executable.as_ref().map_err(Stop::clone)?;
+        let used = executable.dispatch(resources, groups, *fuel).map_err(|trap| {
             if trap == Trap::OutOfFuel {
-                self.fuel = 0;
+                *fuel = 0;
             }
-            stop_for(&trap)
+            stop_for(trap)
         })?;
-        self.fuel -= used;
+        *fuel -= used;
         Ok(())
+    }
+
+    fn canvas(&mut self) -> Result<&mut dyn Canvas, Stop> {
+        Ok(&mut self.0)
+    }
+
+    fn create_counters(&mut self, binding: u32, count: u32) {
+        self.resources_mut().counter_buffers.insert(binding, vec![Some(0); count as usize]);
+    }
+
+    fn write_counter(&mut self, binding: u32, index: u32, value: u32) -> Result<(), Stop> {
+        let counters = self.resources_mut().counter_buffers.entry(binding).or_default();
+        counters[index as usize] = Some(value);
+        Ok(())
+    }
+
+    fn read_counter(&self, binding: u32, index: u32) -> Result<Observed, Stop> {
+        let counter = self.resources().counter_buffers[&binding][index as usize];
+        Ok(observe(counter.into(), ScalarKind::Uint))
     }
 }
 
@@ -98,18 +145,30 @@ pub fn set_uniform(
     ValueType { kind, columns, rows }: ValueType,
     values: &[Scalar],
 ) -> Result<(), Stop> {
-    let kind = match kind {
-        ScalarKind::Int => shakedown_ir::ScalarKind::Int,
-        ScalarKind::Uint => shakedown_ir::ScalarKind::Uint,
-        ScalarKind::Float => shakedown_ir::ScalarKind::Float,
-        ScalarKind::Double => shakedown_ir::ScalarKind::Double,
-    };
     let lanes: Vec<Lane> = values.iter().copied().map(lane).collect();
-    let value = Lanes::new(Numeric { kind, columns, rows }, &lanes)
+    let value = Lanes::new(Numeric { kind: ir_kind(kind), columns, rows }, &lanes)
         .expect("a command has one value for each component");
     reflection
         .set_uniform(resources, name, block_element, value)
         .map_err(|error| Stop::BadScript(error.to_string()))
+}
+
+fn ir_kind(kind: ScalarKind) -> shakedown_ir::ScalarKind {
+    match kind {
+        ScalarKind::Int => shakedown_ir::ScalarKind::Int,
+        ScalarKind::Uint => shakedown_ir::ScalarKind::Uint,
+        ScalarKind::Float => shakedown_ir::ScalarKind::Float,
+        ScalarKind::Double => shakedown_ir::ScalarKind::Double,
+    }
+}
+
+/// What an input of this kind reads from vertex data. Only a `float` takes data of another type.
+fn attribute(value: Scalar, kind: shakedown_ir::ScalarKind) -> Lane {
+    match (kind, value) {
+        _ if kind == ir_kind(value.kind()) => lane(value),
+        (shakedown_ir::ScalarKind::Float, Scalar::Double(value)) => (value as f32).into(),
+        _ => Lane::POISON,
+    }
 }
 
 fn lane(value: Scalar) -> Lane {
@@ -119,11 +178,11 @@ fn lane(value: Scalar) -> Lane {
 fn observe(lane: Lane, kind: ScalarKind) -> Observed {
     match lane.bits() {
         Some(bits) => Observed::Exact(Scalar::from_bits(kind, bits)),
-        None => Observed::Undefined("a result is undefined".into()),
+        None => Observed::Undefined(UNDEFINED.into()),
     }
 }
 
-fn stop_for(trap: &Trap) -> Stop {
+fn stop_for(trap: Trap) -> Stop {
     match trap {
         Trap::OutOfFuel | Trap::TooLarge => Stop::Inconclusive(trap.to_string()),
         Trap::BranchOnPoison | Trap::WriteAtPoison | Trap::DivergentBarrier => {

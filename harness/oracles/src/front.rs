@@ -100,7 +100,7 @@ pub(crate) fn link(shaders: &[Checked], observer: &mut dyn Observer) -> Result<P
     link_with(shaders, &shakedown_link::Options::default(), observer)
 }
 
-fn link_with(
+pub(crate) fn link_with(
     shaders: &[Checked],
     options: &shakedown_link::Options,
     observer: &mut dyn Observer,

@@ -12,7 +12,7 @@ use shakedown_link::{LinkError, Options, Program};
 
 use crate::copy::check_ownership;
 use crate::front::{self, Checked, Refusal};
-use crate::pipeline::{Pipeline, diff};
+use crate::pipeline::{Pipeline, diff, listing};
 use crate::profile::repaired;
 use crate::{Failure, Kind, Made, Observer, Verdict};
 
@@ -70,13 +70,14 @@ pub(crate) fn check(
         return pipeline.check_without_running(program.stages, observer);
     }
     let is_split = test.directives().any(|(_, directive)| *directive == Directive::Split);
-    pipeline.check(observer).map_err(|verdict| match verdict {
+    let evidence = if is_split { listing(&program.stages) } else { String::new() };
+    pipeline.check_linked(program, observer).map_err(|verdict| match verdict {
         // The reference, which cannot run several objects, has vouched for the probes.
         Verdict::Fail(Failure { kind: Kind::Mismatch, detail: why, .. })
         | Verdict::Undefined(why)
             if is_split =>
         {
-            Failure::new(Kind::WrongCode, SPLIT, why).with_evidence(listing(&program.stages)).into()
+            Failure::new(Kind::WrongCode, SPLIT, why).with_evidence(evidence).into()
         }
         other => other,
     })
@@ -142,10 +143,6 @@ fn check_orders(
         return Err(Failure::new(Kind::WrongLink, ORDER, detail).caused_by(&error));
     }
     Ok(())
-}
-
-fn listing(shaders: &[Shader]) -> String {
-    shaders.iter().map(Shader::to_string).collect()
 }
 
 /// All that a link gives, as text.

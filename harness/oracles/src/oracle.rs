@@ -8,7 +8,7 @@ use shakedown_syntax::Extension;
 
 use crate::front::{self, Checked, Refusal};
 use crate::pipeline::Pipeline;
-use crate::run::{self, Fuel};
+use crate::run::{self, Fuel, Script};
 use crate::{Failure, Kind, Verdict, cfg, invalid, link, order};
 
 /// What a case runs on.
@@ -129,9 +129,14 @@ impl Oracle {
         let check = |section| front::check(section, version, &test.requirements, observer);
         let shaders: Result<Vec<Checked>, _> = test.shaders.iter().map(check).collect();
         let shaders = shaders.map_err(Refusal::into_verdict)?;
-        let fuel = Fuel::FOR_TESTS;
-        let pipeline =
-            Pipeline { shaders: &shaders, script: &test.script, passes: self.passes, fuel };
+        let (script, fuel) = (Script { scene: test.scene(), steps: &test.script }, Fuel::FOR_TESTS);
+        let pipeline = Pipeline {
+            shaders: &shaders,
+            link_options: link::model::options(test),
+            script,
+            passes: self.passes,
+            fuel,
+        };
         match (self.target, test.expects_link_error()) {
             (Target::Compiler, _) if link::concerns(test) => link::check(test, &pipeline, observer),
             (Target::Compiler, true) => expect_rejection(front::link(&shaders, observer), "link"),
@@ -141,32 +146,34 @@ impl Oracle {
             }
             (Target::Reference, true) => Err(reference_does_not_link()),
             (Target::Reference, false) => {
-                let run = run::on_reference(&shaders, test.scene(), &test.script, fuel, observer);
+                let run = run::on_reference(&shaders, script, fuel, observer);
                 run.outcome.map_err(|stop| run::verdict_for(stop, "reference"))
             }
         }
     }
 
     /// Makes each stage a separable program. `link error` holds if it holds for any of them.
+    /// Several stages then run as one program, which is the same if they can be linked so.
     fn separate_stages(
         &self,
         test: &ShaderTest,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
+        let mut whole = test.clone();
+        whole.requirements.retain(|it| *it != Requirement::SeparateStages);
+        whole.requirements.push(Requirement::Separable);
         let program = |stage| {
-            let mut program = test.clone();
+            let mut program = whole.clone();
             program.shaders.retain(|section| section.stage == stage);
-            program.requirements.retain(|it| *it != Requirement::SeparateStages);
-            program.requirements.push(Requirement::Separable);
+            program.script.retain(|step| {
+                matches!(
+                    step.command,
+                    Command::Link { .. } | Command::Directive(Directive::Pass(_))
+                )
+            });
             Some(program).filter(|program| !program.shaders.is_empty())
         };
         let programs: Vec<_> = Stage::ALL.into_iter().filter_map(program).collect();
-        let only_links = test.script.iter().all(|it| {
-            matches!(it.command, Command::Link { .. } | Command::Directive(Directive::Pass(_)))
-        });
-        if programs.len() > 1 && !only_links {
-            return Err(Verdict::Skip("running several separable programs".into()));
-        }
         let mut outcome = Ok(());
         for program in &programs {
             outcome = self.shader_test(program, observer);
@@ -175,10 +182,19 @@ impl Oracle {
                 Err(verdict) => matches!(verdict, Verdict::Fail(it) if it.kind == Kind::Accepted),
             };
             if !links {
-                break;
+                return outcome;
             }
         }
-        outcome
+        outcome?;
+        if programs.iter().all(|program| program.script.len() == test.script.len()) {
+            return Ok(());
+        }
+        self.shader_test(&whole, observer).map_err(|verdict| match verdict {
+            Verdict::Fail(Failure { kind: Kind::Rejected, detail, .. }) => Verdict::Skip(format!(
+                "running separable programs that do not link as one: {detail}"
+            )),
+            other => other,
+        })
     }
 }
 

@@ -1,68 +1,108 @@
 //! Checks a program on its way through the compiler, and names the first step that breaks it.
 //!
 //! The quick check validates after each pass that changed something, and runs only the first and
-//! the last IR. When it fails, a replay checks and runs the output of every pass. A share of
-//! the cases also has its copies checked, and is swapped for a copy between passes. A case with an
-//! order of its own then goes through that in the same way.
+//! the last IR. When it fails, a replay checks and runs the output of every pass, one stage after
+//! the other. A share of the cases also has its copies checked, and is swapped for a copy between
+//! passes. A case with an order of its own then goes through that in the same way.
 
-use shakedown_cases::{Step, Stop};
+use shakedown_cases::Stop;
 use shakedown_ir::Shader;
-use shakedown_link::Reflection;
+use shakedown_link::{Options, Program, Reflection};
 use shakedown_opt::{Pass, Schedule};
 use similar::TextDiff;
 
 use crate::copy::{self, Scrutiny};
 use crate::front::{self, Checked, Refusal};
-use crate::run::{self, Fuel, Run};
+use crate::run::{self, Fuel, Run, Script};
 use crate::{Failure, Kind, Observer, Verdict, builtin, order};
 
 pub(crate) struct Pipeline<'a> {
     pub(crate) shaders: &'a [Checked<'a>],
-    pub(crate) script: &'a [Step],
+    pub(crate) link_options: Options,
+    pub(crate) script: Script<'a>,
     pub(crate) passes: &'static [Pass],
     pub(crate) fuel: Fuel,
 }
 
+/// A program without the one stage that is being worked on.
+struct Rest<'a> {
+    earlier: &'a [Shader],
+    later: &'a [Shader],
+    reflection: &'a Reflection,
+}
+
+impl<'a> Rest<'a> {
+    fn split(program: &'a mut Program, at: usize) -> (&'a mut Shader, Self) {
+        let (earlier, from_there) = program.stages.split_at_mut(at);
+        let (stage, later) = from_there.split_first_mut().expect("the program has that stage");
+        (stage, Self { earlier, later, reflection: &program.reflection })
+    }
+
+    fn run_with(
+        &self,
+        stage: &Shader,
+        script: Script,
+        fuel: Fuel,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Stop> {
+        let stages: Vec<_> = self.earlier.iter().chain([stage]).chain(self.later).collect();
+        run::on_ir(&stages, self.reflection, script, fuel, observer).outcome
+    }
+}
+
 impl Pipeline<'_> {
     pub(crate) fn check(&self, observer: &mut dyn Observer) -> Result<(), Verdict> {
-        let order = order::named(order::names_in(self.script), self.passes)?;
+        self.check_linked(self.link(observer)?, observer)
+    }
+
+    /// Checks and runs what the shaders have been linked to.
+    pub(crate) fn check_linked(
+        &self,
+        mut program: Program,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Verdict> {
+        let order = order::named(order::names_in(self.script.steps), self.passes)?;
         let checks_copies = self.scrutiny() == Scrutiny::Full;
         for shader in self.shaders.iter().filter(|_| checks_copies) {
             builtin::check_object(&shader.unit, observer)?;
         }
-        let (mut shader, reflection) = self.link(observer)?;
-        check_text_form(&shader, observer)?;
-        emit_spirv(&shader, observer);
-        let first = run::on_ir(&shader, &reflection, self.script, self.fuel, observer);
+        let copies = program.stages.iter().map(|stage| read_back(stage, observer));
+        let copies = copies.collect::<Result<Vec<_>, _>>()?;
+        program.stages.iter().for_each(|stage| emit_spirv(stage, observer));
+        let first = self.on_ir(&program, self.fuel, observer);
         if let Err(stop) = first.outcome {
-            return Err(self.judge_first_ir(&shader, stop, first.used, observer));
+            return Err(self.judge_first_ir(&program, stop, first.used, observer));
         }
         let fuel = first.used.with_ample_margin();
-        self.check_passes(&mut shader, &reflection, Schedule::new(self.passes), fuel, observer)?;
+        self.check_passes(&mut program, &Schedule::new(self.passes), fuel, observer)?;
         if checks_copies {
-            self.check_copies(&mut shader, &reflection, fuel, observer)?;
+            self.check_copies(&mut program, fuel, observer)?;
         }
-        check_text_form(&shader, observer)?;
+        program.stages.iter().try_for_each(|stage| check_text_form(stage, observer))?;
         if order.is_empty() {
             return Ok(());
         }
-        let (mut shader, _) = self.link(observer)?;
-        self.check_passes(&mut shader, &reflection, Schedule::once(&order), fuel, observer)
+        program.stages = copies;
+        self.check_passes(&mut program, &Schedule::once(&order), fuel, observer)
     }
 
     fn check_passes(
         &self,
-        shader: &mut Shader,
-        reflection: &Reflection,
-        schedule: Schedule<'_>,
+        program: &mut Program,
+        schedule: &Schedule<'_>,
         fuel: Fuel,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
-        let quick = self
-            .optimize(shader, schedule.clone(), observer)
-            .and_then(|()| self.check_output(shader, reflection, "optimize", fuel, observer));
+        let optimized = program.stages.iter_mut().try_for_each(|stage| {
+            self.optimize(stage, schedule.clone(), observer)?;
+            front::validate(stage, "optimize")
+        });
+        let quick = optimized.and_then(|()| {
+            let outcome = self.on_ir(program, fuel, observer).outcome;
+            outcome.map_err(|stop| wrong_code("optimize", &stop, listing(&program.stages)))
+        });
         let Err(failure) = quick else {
-            emit_spirv(shader, observer);
+            program.stages.iter().for_each(|stage| emit_spirv(stage, observer));
             return Ok(());
         };
         let failure = self.replay(schedule, fuel, observer)?.unwrap_or(failure);
@@ -83,13 +123,15 @@ impl Pipeline<'_> {
         stages: Vec<Shader>,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
-        let order = order::named(order::names_in(self.script), self.passes)?;
+        let order = order::named(order::names_in(self.script.steps), self.passes)?;
         for mut stage in stages {
             let mut copy = read_back(&stage, observer)?;
             emit_spirv(&stage, observer);
             self.optimize(&mut stage, Schedule::new(self.passes), observer)?;
             emit_spirv(&stage, observer);
-            self.optimize(&mut copy, Schedule::once(&order), observer)?;
+            if !order.is_empty() {
+                self.optimize(&mut copy, Schedule::once(&order), observer)?;
+            }
         }
         Ok(())
     }
@@ -101,37 +143,40 @@ impl Pipeline<'_> {
     /// Checks the copies of the last IR, and that compiling again gives the same.
     fn check_copies(
         &self,
-        shader: &mut Shader,
-        reflection: &Reflection,
+        program: &mut Program,
         fuel: Fuel,
         observer: &mut dyn Observer,
     ) -> Result<(), Failure> {
-        let run = |copy: &Shader| {
-            let outcome = run::on_ir(copy, reflection, self.script, fuel, &mut ()).outcome;
-            outcome.map_err(|stop| stop.detail().to_owned())
-        };
-        copy::check(shader, &run, observer)?;
+        for at in 0..program.stages.len() {
+            let (stage, rest) = Rest::split(program, at);
+            let run = |copy: &Shader| {
+                let outcome = rest.run_with(copy, self.script, fuel, &mut ());
+                outcome.map_err(|stop| stop.detail().to_owned())
+            };
+            copy::check(stage, &run, observer)?;
+        }
         self.shaders.iter().try_for_each(|Checked { section, options, .. }| {
             builtin::check_history(&section.source, options, self.passes, observer)
         })
     }
 
-    fn link(&self, observer: &mut dyn Observer) -> Result<(Shader, Reflection), Verdict> {
-        let mut program = front::link(self.shaders, observer).map_err(Refusal::into_verdict)?;
-        match (program.stages.pop(), program.stages.is_empty()) {
-            (Some(shader), true) => Ok((shader, program.reflection)),
-            _ => Err(Verdict::Skip("running several stages".into())),
-        }
+    fn link(&self, observer: &mut dyn Observer) -> Result<Program, Verdict> {
+        front::link_with(self.shaders, &self.link_options, observer).map_err(Refusal::into_verdict)
+    }
+
+    fn on_ir(&self, program: &Program, fuel: Fuel, observer: &mut dyn Observer) -> Run {
+        let stages: Vec<_> = program.stages.iter().collect();
+        run::on_ir(&stages, &program.reflection, self.script, fuel, observer)
     }
 
     fn on_reference(&self, observer: &mut dyn Observer) -> Run {
-        run::on_reference(self.shaders, Default::default(), self.script, self.fuel, observer)
+        run::on_reference(self.shaders, self.script, self.fuel, observer)
     }
 
     /// Asks the reference whether the shader or the compiler is why the first IR did not pass.
     fn judge_first_ir(
         &self,
-        shader: &Shader,
+        program: &Program,
         stop: Stop,
         used: Fuel,
         observer: &mut dyn Observer,
@@ -142,7 +187,7 @@ impl Pipeline<'_> {
                 Verdict::Inconclusive(why)
             }
             (_, Stop::Unsupported(what)) => Verdict::Skip(what),
-            (Ok(()), stop) => wrong_code("lower", &stop).with_evidence(shader.to_string()).into(),
+            (Ok(()), stop) => wrong_code("lower", &stop, listing(&program.stages)).into(),
             (Err(Stop::Undefined(why)), _) => Verdict::Undefined(why),
             (Err(Stop::Inconclusive(why)), Stop::Undefined(_)) => Verdict::Inconclusive(why),
             (Err(Stop::Inconclusive(why) | Stop::Unsupported(why)), Stop::Mismatch(saw)) => {
@@ -170,22 +215,27 @@ impl Pipeline<'_> {
     /// Finds the first pass with a wrong output, whether or not it admits to a change.
     fn replay(
         &self,
-        schedule: Schedule<'_>,
+        schedule: &Schedule<'_>,
         fuel: Fuel,
         observer: &mut dyn Observer,
     ) -> Result<Option<Failure>, Verdict> {
-        let (mut shader, reflection) = self.link(observer)?;
-        let mut before = shader.to_string();
-        let outcome =
-            self.run_passes(&mut shader, schedule, observer, |shader, step, _, observer| {
-                let checked = self.check_output(shader, &reflection, step, fuel, observer);
+        let mut program = self.link(observer)?;
+        let outcome = (0..program.stages.len()).try_for_each(|at| {
+            let (stage, rest) = Rest::split(&mut program, at);
+            let mut before = stage.to_string();
+            self.run_passes(stage, schedule.clone(), observer, |stage, step, _, observer| {
+                let checked = front::validate(stage, step).and_then(|()| {
+                    let outcome = rest.run_with(stage, self.script, fuel, observer);
+                    outcome.map_err(|stop| wrong_code(step, &stop, stage.to_string()))
+                });
                 checked.map_err(|failure| {
                     let evidence = diff(&before, &failure.evidence, step);
                     failure.with_evidence(evidence)
                 })?;
-                before = shader.to_string();
+                before = stage.to_string();
                 Ok(())
-            });
+            })
+        });
         Ok(outcome.err())
     }
 
@@ -224,28 +274,18 @@ impl Pipeline<'_> {
             "the passes never stop changing the IR",
         ))
     }
-
-    /// Validates and runs what `step` gave. The evidence of a failure is the IR's listing.
-    fn check_output(
-        &self,
-        shader: &Shader,
-        reflection: &Reflection,
-        step: &str,
-        fuel: Fuel,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Failure> {
-        front::validate(shader, step)?;
-        let run = run::on_ir(shader, reflection, self.script, fuel, observer);
-        run.outcome.map_err(|stop| wrong_code(step, &stop).with_evidence(shader.to_string()))
-    }
 }
 
 fn instruction_count(shader: &Shader) -> usize {
     shader.functions.iter().map(|(_, function)| function.value_arena().len()).sum()
 }
 
-fn wrong_code(step: &str, stop: &Stop) -> Failure {
-    Failure::new(Kind::WrongCode, step, stop.detail())
+fn wrong_code(step: &str, stop: &Stop, listing: String) -> Failure {
+    Failure::new(Kind::WrongCode, step, stop.detail()).with_evidence(listing)
+}
+
+pub(crate) fn listing(shaders: &[Shader]) -> String {
+    shaders.iter().map(Shader::to_string).collect()
 }
 
 /// Runs the back end, so that its panics and hangs are findings. It may refuse a valid shader.

@@ -1,6 +1,6 @@
 //! Runs a script on the reference or on the IR interpreter.
 
-use shakedown_cases::{Scene, Step, Stop, run_scene, run_script};
+use shakedown_cases::{Scene, Step, Stop, run_scene};
 use shakedown_ir::Shader;
 use shakedown_link::Reflection;
 use shakedown_machines::{IrMachine, ReferenceMachine};
@@ -27,6 +27,13 @@ impl Fuel {
     }
 }
 
+/// The commands of a test, and what they draw with.
+#[derive(Clone, Copy)]
+pub(crate) struct Script<'a> {
+    pub(crate) scene: Scene<'a>,
+    pub(crate) steps: &'a [Step],
+}
+
 /// How a script ended, and what it took.
 pub(crate) struct Run {
     pub(crate) outcome: Result<(), Stop>,
@@ -35,32 +42,32 @@ pub(crate) struct Run {
 
 pub(crate) fn on_reference(
     shaders: &[Checked],
-    scene: Scene,
-    script: &[Step],
+    script: Script,
     fuel: Fuel,
     observer: &mut dyn Observer,
 ) -> Run {
     observer.step("reference");
     let objects: Vec<_> = shaders.iter().map(|shader| (shader.section, &shader.unit)).collect();
     match ReferenceMachine::new(&objects, fuel.reference_options()) {
-        Ok(mut machine) => Run {
-            outcome: run_scene(scene, script, &mut machine),
-            used: Fuel(fuel.0 - machine.fuel()),
-        },
+        Ok(mut machine) => {
+            let outcome = run_scene(script.scene, script.steps, &mut machine);
+            Run { outcome, used: Fuel(fuel.0 - machine.fuel()) }
+        }
         Err(stop) => Run { outcome: Err(stop), used: Fuel(0) },
     }
 }
 
 pub(crate) fn on_ir(
-    shader: &Shader,
+    stages: &[&Shader],
     reflection: &Reflection,
-    script: &[Step],
+    script: Script,
     fuel: Fuel,
     observer: &mut dyn Observer,
 ) -> Run {
     observer.step("interpret");
-    let mut machine = IrMachine::new(shader, reflection, fuel.0);
-    Run { outcome: run_script(script, &mut machine), used: Fuel(fuel.0 - machine.fuel()) }
+    let mut machine = IrMachine::new(stages, reflection, fuel.0);
+    let outcome = run_scene(script.scene, script.steps, &mut machine);
+    Run { outcome, used: Fuel(fuel.0 - machine.fuel()) }
 }
 
 /// The verdict on a run that stopped, when no compiler is to blame.

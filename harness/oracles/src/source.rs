@@ -1,14 +1,14 @@
 //! Checks arbitrary text: it gets diagnostics or compiles, and if it compiles it runs as the
 //! reference says.
 
-use shakedown_cases::{Command, Scalar, ScalarKind, Section, Stage, Step, run_script};
+use shakedown_cases::{Command, Scalar, ScalarKind, Scene, Section, Stage, Step, run_script};
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Binding, Kind as ComponentKind};
 use shakedown_syntax::{Options, parse, preprocess, print};
 
 use crate::front::{self, Checked, Refusal};
 use crate::pipeline::{Pipeline, check_text_form, same_text};
-use crate::run::Fuel;
+use crate::run::{Fuel, Script};
 use crate::{Failure, Kind, Observer, Oracle, Verdict};
 
 /// Little, since most of what a fuzzer mutates into a long run is an endless loop.
@@ -49,8 +49,14 @@ impl Oracle {
         observer.step("reference");
         let script = script_from_reference(&shaders[0]).unwrap_or_default();
         let fuel = FUEL.with_ample_margin();
-        Ok(Pipeline { shaders: &shaders, script: &script, passes: self.passes, fuel }
-            .check(observer)?)
+        Ok(Pipeline {
+            shaders: &shaders,
+            link_options: Default::default(),
+            script: Script { scene: Scene::default(), steps: &script },
+            passes: self.passes,
+            fuel,
+        }
+        .check(observer)?)
     }
 }
 
