@@ -76,6 +76,8 @@ pub enum Profile {
     Es,
     /// One compute shader full of macros and conditional groups.
     Preprocessor,
+    /// A vertex, perhaps a geometry, and a fragment stage that draw, in any version.
+    Graphics,
 }
 
 impl Profile {
@@ -85,6 +87,7 @@ impl Profile {
             Self::Const => shakedown_oracles::Profile::Const,
             Self::Es => shakedown_oracles::Profile::Es,
             Self::Preprocessor => shakedown_oracles::Profile::Preprocessor,
+            Self::Graphics => shakedown_oracles::Profile::Graphics,
         }
     }
 }

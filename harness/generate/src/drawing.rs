@@ -17,8 +17,8 @@ pub enum Stage {
 /// One draw call, and the pixels that it covers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Drawing {
-    /// The mode as OpenGL names it, such as `GL_POINTS`.
-    pub primitive: &'static str,
+    /// From 1 for points to 6 for triangles with adjacency.
+    pub vertices_per_primitive: u8,
     /// The vertex inputs, with arrays taken apart. The first is the position.
     pub attributes: Vec<Attribute>,
     /// Every pixel that gets a fragment. Each is well inside its primitive.

@@ -42,10 +42,10 @@ pub struct Census {
 }
 
 impl Program {
-    /// Counts the risky operations of the current `listing`.
-    pub fn census(&self, listing: &Listing) -> Census {
+    /// Counts the risky operations of the current `listings`.
+    pub fn census(&self, listings: &[Listing]) -> Census {
         let mut census = Census::default();
-        for (_, part) in &listing.parts {
+        for (_, part) in listings.iter().flat_map(|listing| &listing.parts) {
             let &Part::Expression(id) = part else { continue };
             let tally = match (self[id].op, operator(self[id].op)) {
                 (Op::Index, _) => &mut census.indices,

@@ -1,5 +1,7 @@
 //! The kinds of program that can be generated.
 
+use arbitrary::Unstructured;
+
 use crate::Version;
 use crate::choices::Choices;
 
@@ -22,6 +24,11 @@ const DESKTOP_NUMBERS: [u16; 16] =
 const ES_NUMBERS: [u16; 6] = [320, 320, 310, 300, 300, 100];
 
 impl Profile {
+    /// The version of the program that `bytes` give. Only the first two bytes count.
+    pub fn version_for(self, bytes: &[u8]) -> Version {
+        self.version(&mut Choices(&mut Unstructured::new(bytes)))
+    }
+
     pub(crate) fn version(self, choices: &mut Choices) -> Version {
         match self {
             Self::Compute | Self::Basic => Version::desktop(450),

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use shakedown_cases::{ShaderTest, TestFile};
+use shakedown_cases::{ShaderTest, TestFile, Version};
+use shakedown_repair::language;
 
 use crate::{Failure, Kind, Observer, Oracle, Profile, Target, Verdict, order};
 
@@ -42,6 +43,15 @@ impl Choices {
     pub fn for_seed(profiles: &[Profile], seed: u64) -> Self {
         let bytes = shakedown_generate::seed_bytes(seed);
         Self { profile: Profile::for_seed(profiles, seed), bytes }
+    }
+
+    /// The same choices if their language is one that a target `has`. If not, and the profile has
+    /// cases in all languages, the first later ones that give such a case.
+    pub fn in_language(&self, has: impl Fn(Version) -> bool) -> Self {
+        let version = |bytes| language(shakedown_generate::Profile::Graphics.version_for(bytes));
+        let mut tails = (0..self.bytes.len()).map(|start| &self.bytes[start..]);
+        let fitting = tails.find(|&tail| self.profile != Profile::Graphics || has(version(tail)));
+        Self { profile: self.profile, bytes: fitting.unwrap_or(&self.bytes).to_vec() }
     }
 
     /// The case that these choices give.

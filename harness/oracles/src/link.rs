@@ -41,9 +41,7 @@ pub(crate) fn generate(input: &mut Unstructured, observer: &mut dyn Observer) ->
     }
     let spread = Spread::new(input);
     let whole = repaired(shakedown_generate::Profile::Compute, input, observer)?;
-    let objects = whole.program.objects(shakedown_generate::Stage::Compute, &spread).into_iter();
-    let mut test = whole.test;
-    test.shaders = objects.map(|source| Section::new(Stage::Compute, source)).collect();
+    let mut test = whole.split(&spread);
     test.script.insert(0, Command::Directive(Directive::Split).into());
     Ok(TestFile::Shader(test))
 }

@@ -2,6 +2,7 @@
 
 use arbitrary::Unstructured;
 use shakedown_cases::{CfgTest, ShaderTest, TestFile};
+use shakedown_generate::Spread;
 use shakedown_repair::{Error, Generated, generate_test};
 
 use crate::generated::Unfinished;
@@ -25,6 +26,8 @@ pub enum Profile {
     Invalid,
     /// Compute shaders in the part of the language that naga has.
     Basic,
+    /// Vertex, geometry and fragment stages that draw, in any version.
+    Graphics,
 }
 
 impl Profile {
@@ -37,6 +40,7 @@ impl Profile {
         Self::Preprocessor,
         Self::Invalid,
         Self::Basic,
+        Self::Graphics,
     ];
 
     /// The name on the command line and in campaign folders.
@@ -50,6 +54,7 @@ impl Profile {
             Self::Preprocessor => "preprocessor",
             Self::Invalid => "invalid",
             Self::Basic => "basic",
+            Self::Graphics => "graphics",
         }
     }
 
@@ -61,7 +66,12 @@ impl Profile {
     pub fn runs_on(self, target: Target) -> bool {
         match (self, target) {
             (
-                Self::Compute | Self::Const | Self::Es | Self::Preprocessor | Self::Basic,
+                Self::Compute
+                | Self::Const
+                | Self::Es
+                | Self::Preprocessor
+                | Self::Basic
+                | Self::Graphics,
                 Target::Compiler | Target::Reference,
             ) => true,
             (Self::Cfg | Self::Link | Self::Invalid, target) => target == Target::Compiler,
@@ -89,6 +99,16 @@ impl Profile {
                 .map(|generated| TestFile::Shader(generated.test)),
             Self::Basic => repaired(shakedown_generate::Profile::Basic, input, observer)
                 .map(|generated| TestFile::Shader(generated.test)),
+            Self::Graphics => {
+                let whole = repaired(shakedown_generate::Profile::Graphics, input, observer)?;
+                let is_split =
+                    !whole.program.version.is_es() && input.arbitrary::<u8>().unwrap_or(0) % 3 > 0;
+                Ok(TestFile::Shader(if is_split {
+                    whole.split(&Spread::new(input))
+                } else {
+                    whole.test
+                }))
+            }
             Self::Preprocessor => {
                 let language = any_language(input);
                 Ok(crate::preprocessor::generate(input, language))

@@ -1,5 +1,5 @@
-//! Measures the generator over a range of seeds: `survey FIRST COUNT [FOLDER]`. With a folder, each
-//! test is also written there, whether or not it came out conclusive.
+//! Measures the generator over a range of seeds: `survey PROFILE FIRST COUNT [FOLDER]`. With a
+//! folder, each test is also written there, whether or not it came out conclusive.
 
 use std::time::Instant;
 
@@ -7,29 +7,36 @@ use arbitrary::Unstructured;
 use shakedown_generate::{Profile, Tally, seed_bytes};
 use shakedown_repair::{Error, Generated, generate_test};
 
+const USAGE: &str = "usage: survey compute|es|graphics FIRST COUNT [FOLDER]";
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [first, count, folder @ ..] = &arguments[..] else {
-        return Err("usage: survey FIRST COUNT [FOLDER]".into());
+    let [profile, first, count, folder @ ..] = &arguments[..] else {
+        return Err(USAGE.into());
+    };
+    let profile = match profile.as_str() {
+        "compute" => Profile::Compute,
+        "es" => Profile::Es,
+        "graphics" => Profile::Graphics,
+        _ => return Err(USAGE.into()),
     };
     let (first, count): (u64, u64) = (first.parse()?, count.parse()?);
     let (mut figures, mut sizes) = (Vec::new(), Vec::new());
     let start = Instant::now();
     for seed in first..first + count {
         let bytes = seed_bytes(seed);
-        let test =
-            match generate_test(&mut Unstructured::new(&bytes), Profile::Compute, &mut |_| {}) {
-                Ok(Generated { test, statistics, .. }) => {
-                    figures.push(statistics);
-                    test
-                }
-                Err(error) => {
-                    println!("seed {seed}: {error}");
-                    let (Error::Rejected { test, .. } | Error::Inconclusive { test, .. }) = error;
-                    *test
-                }
-            };
-        sizes.push(test.shaders[0].source.len());
+        let test = match generate_test(&mut Unstructured::new(&bytes), profile, &mut |_| {}) {
+            Ok(Generated { test, statistics, .. }) => {
+                figures.push(statistics);
+                test
+            }
+            Err(error) => {
+                println!("seed {seed}: {error}");
+                let (Error::Rejected { test, .. } | Error::Inconclusive { test, .. }) = error;
+                *test
+            }
+        };
+        sizes.push(test.shaders.iter().map(|shader| shader.source.len()).sum::<usize>());
         if let [folder] = folder {
             std::fs::write(format!("{folder}/{seed}.shader_test"), test.to_string())?;
         }

@@ -1,36 +1,67 @@
 //! Maps what the reference flagged to the generator's sites and flaws.
 
+use std::ops::Range;
+
 use shakedown_generate::{Flaw, Listing, Program};
 use shakedown_reference::{Cause, Reason, Run};
+use shakedown_syntax::Span;
 
-/// Repairs each flagged site once. Returns whether the program changed.
-pub(crate) fn repair(program: &mut Program, listing: &Listing, run: &Run) -> bool {
-    // Such values spoil what is computed from them, so they come first.
-    let certain =
-        run.hazards.iter().filter(|it| it.cause == Cause::PrecisionRange).map(|it| it.span);
-    let possible =
-        run.doubts.iter().filter(|it| it.reason == Reason::Possibly(Cause::PrecisionRange));
-    if program.widen(listing, certain.chain(possible.map(|it| it.span)).map(|span| span.range())) {
-        return true;
-    }
-    let hazards = run
-        .hazards
-        .iter()
-        .map(|hazard| (hazard.declaration.unwrap_or(hazard.span), flaw_for(hazard.cause)));
-    let doubts =
-        run.doubts.iter().filter_map(|doubt| Some((doubt.span, flaw_for_doubt(doubt.reason)?)));
-    let mut flags: Vec<_> = hazards
-        .chain(doubts)
-        .filter_map(|(span, flaw)| Some((listing.site(span.range())?, flaw)))
-        .collect();
-    flags.sort_unstable();
-    flags.dedup_by_key(|&mut (site, _)| site);
-    flags.into_iter().fold(false, |changed, (site, flaw)| program.repair(site, flaw) | changed)
+/// A run of the reference on one listing for each stage.
+#[derive(Clone, Copy)]
+pub(crate) struct Flags<'a> {
+    pub(crate) listings: &'a [Listing],
+    pub(crate) reference: &'a shakedown_reference::Program,
+    pub(crate) run: &'a Run,
 }
 
-/// Negates conditions that kept statements from running. Returns whether the program changed.
-pub(crate) fn revive(program: &mut Program, listing: &Listing, run: &Run) -> bool {
-    program.revive(listing, run.statistics.never_ran.iter().map(|span| span.range()))
+impl Flags<'_> {
+    /// Repairs each flagged site once. Returns whether the program changed.
+    pub(crate) fn repair(self, program: &mut Program) -> bool {
+        let Run { hazards, doubts, .. } = self.run;
+        // Such values spoil what is computed from them, so they come first.
+        let certain = hazards.iter().filter(|it| it.cause == Cause::PrecisionRange);
+        let possible =
+            doubts.iter().filter(|it| it.reason == Reason::Possibly(Cause::PrecisionRange));
+        let out_of_range = certain.map(|it| it.span).chain(possible.map(|it| it.span));
+        if self.change_each_stage(out_of_range, |listing, places| program.widen(listing, places)) {
+            return true;
+        }
+        let hazards = hazards
+            .iter()
+            .map(|hazard| (hazard.declaration.unwrap_or(hazard.span), flaw_for(hazard.cause)));
+        let doubts =
+            doubts.iter().filter_map(|doubt| Some((doubt.span, flaw_for_doubt(doubt.reason)?)));
+        let site = |span| {
+            let (stage, span) = self.reference.locate(span);
+            self.listings[stage].site(span.range())
+        };
+        let mut flags: Vec<_> =
+            hazards.chain(doubts).filter_map(|(span, flaw)| Some((site(span)?, flaw))).collect();
+        flags.sort_unstable();
+        flags.dedup_by_key(|&mut (site, _)| site);
+        flags.into_iter().fold(false, |changed, (site, flaw)| program.repair(site, flaw) | changed)
+    }
+
+    /// Negates conditions that kept statements from running. Returns whether the program changed.
+    pub(crate) fn revive(self, program: &mut Program) -> bool {
+        let never_ran = self.run.statistics.never_ran.iter().copied();
+        self.change_each_stage(never_ran, |listing, places| program.revive(listing, places))
+    }
+
+    /// Gives `change` each listing with those of `spans` that are in it. Returns whether any call
+    /// returned true.
+    fn change_each_stage(
+        self,
+        spans: impl Iterator<Item = Span>,
+        mut change: impl FnMut(&Listing, std::vec::IntoIter<Range<usize>>) -> bool,
+    ) -> bool {
+        let mut places = vec![Vec::new(); self.listings.len()];
+        for (stage, span) in spans.map(|span| self.reference.locate(span)) {
+            places[stage].push(span.range());
+        }
+        let stages = self.listings.iter().zip(places);
+        stages.fold(false, |changed, (listing, own)| change(listing, own.into_iter()) | changed)
+    }
 }
 
 fn flaw_for(cause: Cause) -> Flaw {

@@ -7,16 +7,18 @@
 //! This crate is unstable: depend on `shakedown` instead. It must never know lowering, the passes
 //! or the IR, whose results the probes judge.
 
+mod drawing;
 mod flags;
 mod script;
 
 use arbitrary::Unstructured;
-use shakedown_cases::{ShaderTest, Stage, run_script};
+use shakedown_cases::{Section, ShaderTest};
 use shakedown_front::tree::Unit;
-use shakedown_generate::{Census, Profile, Program, generate};
+use shakedown_generate::{Census, Profile, Program, Spread, generate};
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Mode, Options};
 
+use flags::Flags;
 pub use script::{language, requirements};
 
 /// A program that needs more runs of the reference than this is given up.
@@ -31,9 +33,9 @@ const FUEL: u64 = 4_000_000;
 /// A self-checking test whose every operation is defined.
 #[derive(Debug)]
 pub struct Generated {
-    /// The repaired program, whose text is the shader of `test`.
+    /// The repaired program, whose text is in `test`.
     pub program: Program,
-    /// The shader, its inputs, and probes for all of its results.
+    /// The shaders, their inputs, and probes for all of their results.
     pub test: ShaderTest,
     /// What it took to get there, and what is left of the program.
     pub statistics: Statistics,
@@ -46,7 +48,7 @@ pub struct Statistics {
     pub rounds: u32,
     /// The divisions, shifts and indices, and how many of them have a guard.
     pub census: Census,
-    /// The statements of the shader.
+    /// The statements of the shaders.
     pub statements: usize,
     /// Those that some invocation runs.
     pub statements_run: usize,
@@ -85,51 +87,78 @@ pub fn generate_test(
     on_draft: &mut dyn FnMut(&ShaderTest),
 ) -> Result<Generated, Error> {
     let mut program = generate(input, profile);
-    let interface = program.interface();
-    let mut test = script::without_probes(program.version, &interface);
+    let (interface, stages) = (program.interface(), program.stages());
+    let mut test = script::without_results(&program, &interface);
     let mut rounds = 0;
     loop {
         rounds += 1;
-        let listing = program.listing();
-        test.shaders[0].source.clone_from(&listing.text);
+        let listings: Vec<_> = stages.iter().map(|&stage| program.stage_listing(stage)).collect();
+        let sources = stages.iter().zip(&listings);
+        test.shaders =
+            sources.map(|(&stage, it)| script::section(stage, it.text.clone())).collect();
         on_draft(&test);
-        let unit = check(&test)?;
+        let units = test.shaders.iter().map(|shader| check(&test, shader));
+        let units = units.collect::<Result<Vec<_>, _>>()?;
         let give_up = |reason: &str| Error::Inconclusive {
             test: Box::new(test.clone()),
             reason: reason.to_owned(),
         };
         let options = Options { fuel: FUEL, mode: Mode::Survey };
-        let mut machine = ReferenceMachine::new(&[(&test.shaders[0], &unit)], options)
-            .map_err(|stop| give_up(stop.detail()))?;
-        let outcome = run_script(&test.script, &mut machine);
+        let objects: Vec<_> = test.shaders.iter().zip(&units).collect();
+        let mut machine =
+            ReferenceMachine::new(&objects, options).map_err(|stop| give_up(stop.detail()))?;
+        let outcome = match program.drawing {
+            Some(_) => drawing::probed_script(&test, &mut machine),
+            None => script::probed_script(&test, &interface, &mut machine),
+        };
         let is_settled = outcome.is_ok() && rounds >= LAST_ROUND_FOR_PRECISION;
-        if let Some(run) = machine.last_run()
+        let flags = machine.last_run().map(|run| Flags {
+            listings: &listings,
+            reference: machine.program(),
+            run,
+        });
+        if let Some(flags) = flags
             && !is_settled
             && rounds < MAX_ROUNDS
-            && (rounds <= REVIVING_ROUNDS && flags::revive(&mut program, &listing, run)
-                || flags::repair(&mut program, &listing, run))
+            && (rounds <= REVIVING_ROUNDS && flags.revive(&mut program)
+                || flags.repair(&mut program))
         {
             continue;
         }
-        outcome.map_err(|stop| give_up(stop.detail()))?;
-        let probes = script::probes(&interface, &machine).map_err(|reason| give_up(&reason))?;
-        let ran = &machine.last_run().expect("the script has a dispatch").statistics;
-        let (statements, census) = (ran.statements, program.census(&listing));
+        let script = outcome.map_err(|reason| give_up(&reason))?;
+        // Such a test checks little, and a driver could drop the inputs that it sets.
+        if drawing::shows_nothing(&script) && program.remove_discards() {
+            continue;
+        }
+        let ran = &machine.last_run().expect("the script runs the program").statistics;
+        let (statements, census) = (ran.statements, program.census(&listings));
         let statistics = Statistics {
             rounds,
             census,
             statements,
             statements_run: statements - ran.never_ran.len(),
         };
-        test.script.extend(probes.into_iter().map(Into::into));
+        test.script = script;
         return Ok(Generated { program, test, statistics });
     }
 }
 
-fn check(test: &ShaderTest) -> Result<Unit, Error> {
-    let source = &test.shaders[0].source;
+impl Generated {
+    /// The test with several objects for each stage, which only desktop GLSL allows.
+    pub fn split(self, spread: &Spread) -> ShaderTest {
+        let objects = self.program.stages().into_iter().flat_map(|stage| {
+            self.program
+                .objects(stage, spread)
+                .into_iter()
+                .map(move |it| script::section(stage, it))
+        });
+        ShaderTest { shaders: objects.collect(), ..self.test }
+    }
+}
+
+fn check(test: &ShaderTest, Section { stage, source, .. }: &Section) -> Result<Unit, Error> {
     let (unit, diagnostics) =
-        shakedown_front::analyze(source, &shakedown_syntax::Options::new(Stage::Compute));
+        shakedown_front::analyze(source, &shakedown_syntax::Options::new(*stage));
     match diagnostics
         .iter()
         .find(|diagnostic| diagnostic.severity == shakedown_syntax::Severity::Error)
@@ -138,7 +167,7 @@ fn check(test: &ShaderTest) -> Result<Unit, Error> {
         Some(first) => Err(Error::Rejected {
             test: Box::new(test.clone()),
             message: first.message.clone(),
-            diagnostics: diagnostics.render("generated.comp", source),
+            diagnostics: diagnostics.render(&format!("generated {stage} shader"), source),
         }),
     }
 }

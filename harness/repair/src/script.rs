@@ -2,11 +2,13 @@
 
 use shakedown_cases::{
     Command, Comparison, Machine, Observed, Pattern, Requirement, Scalar, ScalarKind, Section,
-    ShaderTest, Stage, Texture, TextureFormat, ValueType, Version,
+    ShaderTest, Stage, Step, Texture, TextureFormat, ValueType, Version, run_script,
 };
 use shakedown_generate as generate;
-use shakedown_generate::{Interface, Value};
+use shakedown_generate::{Basic, Interface, Program, Value};
 use shakedown_machines::ReferenceMachine;
+
+use crate::drawing::add_draw;
 
 /// The generator's version as test files name it.
 pub fn language(version: generate::Version) -> Version {
@@ -15,7 +17,8 @@ pub fn language(version: generate::Version) -> Version {
 
 /// What a test in this version of the language asks of its runner.
 pub fn requirements(version: generate::Version) -> Vec<Requirement> {
-    let number = version.number();
+    // Only from OpenGL ES 3.0 on does every fragment stage have `highp`.
+    let number = version.number().max(300);
     let context = || Requirement::Context(format!("ES >= {}.{}", number / 100, number / 10 % 10));
     version
         .is_es()
@@ -25,8 +28,8 @@ pub fn requirements(version: generate::Version) -> Vec<Requirement> {
         .collect()
 }
 
-/// A test that sets up and dispatches a shader whose text is still empty.
-pub(crate) fn without_probes(version: generate::Version, interface: &Interface) -> ShaderTest {
+/// A test that sets up and runs a program, but lacks its shaders and the values of its probes.
+pub(crate) fn without_results(program: &Program, interface: &Interface) -> ShaderTest {
     let mut commands = Vec::new();
     for buffer in &interface.buffers {
         let binding = buffer.binding;
@@ -44,11 +47,7 @@ pub(crate) fn without_probes(version: generate::Version, interface: &Interface) 
             commands.push(Command::BlockArrayIndex(element.into()));
         }
         commands.push(Command::Uniform {
-            ty: ValueType {
-                kind: kind(uniform.ty.scalar),
-                columns: uniform.ty.columns,
-                rows: uniform.ty.rows,
-            },
+            ty: value_type(uniform.ty),
             name: uniform.name.clone(),
             values: uniform.values.iter().copied().map(scalar).collect(),
         });
@@ -66,20 +65,36 @@ pub(crate) fn without_probes(version: generate::Version, interface: &Interface) 
             Command::BindImage { unit, format },
         ]);
     }
-    commands.push(Command::Compute(interface.groups));
-    ShaderTest {
-        requirements: requirements(version),
-        shaders: vec![Section::new(Stage::Compute, String::new())],
+    let mut test = ShaderTest {
+        requirements: requirements(program.version),
         script: commands.into_iter().map(Into::into).collect(),
         ..ShaderTest::default()
+    };
+    match &program.drawing {
+        Some(drawing) => add_draw(&mut test, drawing),
+        None => test.script.push(Command::Compute(interface.groups).into()),
     }
+    test
 }
 
-/// Probes for every result of a finished run, or why one of them is not known.
-pub(crate) fn probes(
+pub(crate) fn section(stage: generate::Stage, source: String) -> Section {
+    let stage = match stage {
+        generate::Stage::Vertex => Stage::Vertex,
+        generate::Stage::Geometry => Stage::Geometry,
+        generate::Stage::Fragment => Stage::Fragment,
+        generate::Stage::Compute => Stage::Compute,
+    };
+    Section::new(stage, source)
+}
+
+/// Runs a compute test, and returns its script with probes for every result, or why one of them is
+/// not known.
+pub(crate) fn probed_script(
+    test: &ShaderTest,
     interface: &Interface,
-    machine: &ReferenceMachine,
-) -> Result<Vec<Command>, String> {
+    machine: &mut ReferenceMachine,
+) -> Result<Vec<Step>, String> {
+    run_script(&test.script, machine).map_err(|stop| stop.detail().to_owned())?;
     let mut probes = Vec::new();
     for buffer in &interface.buffers {
         let binding = buffer.binding;
@@ -100,7 +115,11 @@ pub(crate) fn probes(
             }
         }
     }
-    Ok(probes)
+    Ok(test.script.iter().cloned().chain(probes.into_iter().map(Step::from)).collect())
+}
+
+pub(crate) fn value_type(ty: Basic) -> ValueType {
+    ValueType { kind: kind(ty.scalar), columns: ty.columns, rows: ty.rows }
 }
 
 fn kind(scalar: generate::Scalar) -> ScalarKind {
@@ -112,7 +131,7 @@ fn kind(scalar: generate::Scalar) -> ScalarKind {
     }
 }
 
-fn scalar(value: Value) -> Scalar {
+pub(crate) fn scalar(value: Value) -> Scalar {
     match value {
         Value::Bool(value) => Scalar::Int(value.into()),
         Value::Int(value) => Scalar::Int(value),

@@ -22,6 +22,10 @@ impl Context {
         Self(Some(gl))
     }
 
+    pub(crate) fn has(&self, language: Version) -> bool {
+        self.0.as_ref().is_some_and(|gl| gl.meets(&Requirement::Glsl(language)))
+    }
+
     /// As in piglit, a test gets the core profile if it can run there.
     fn meeting(
         &mut self,

@@ -57,6 +57,8 @@ struct Abilities {
     checks: bool,
     /// Likewise on a program.
     links: bool,
+    /// It draws, in some version of the language.
+    draws: bool,
     /// It takes any IR, as SPIR-V.
     takes_ir: bool,
 }
@@ -71,6 +73,7 @@ impl Abilities {
             Profile::Invalid => self.checks,
             Profile::Cfg => self.takes_ir,
             Profile::Link => self.links,
+            Profile::Graphics => self.draws,
         }
     }
 }
@@ -127,6 +130,7 @@ impl Session {
             preprocesses: matches!(&source, Source::Compiler(it) if !it.spirv.is_empty()),
             checks: matches!(&source, Source::Compiler(it) if !it.check.is_empty()),
             links: matches!(&source, Source::Compiler(it) if !it.link.is_empty()),
+            draws: false,
             takes_ir: matches!(source, Source::Optimizer(_)),
         };
         let description = Description::new(version, |profile| abilities.suffice_for(profile));
@@ -145,6 +149,7 @@ impl Session {
             preprocesses: checks,
             checks,
             links: runs_desktop || has(Version::es(320)),
+            draws: has(Version::desktop(110)) || has(Version::es(300)),
             takes_ir: false,
         };
         let version = gl.description().to_owned();
@@ -204,6 +209,10 @@ impl Session {
     /// Generates a case and runs it. It goes through its text, so that a stored case is exactly
     /// what ran.
     pub fn check_generated(&mut self, choices: &Choices, observer: &mut dyn Observer) -> Verdict {
+        let choices = match &self.opened {
+            Opened::Gl(context) => &choices.in_language(|version| context.has(version)),
+            Opened::Spirv(..) => choices,
+        };
         let mut test = match choices.generate(observer) {
             Ok(test) => test,
             Err(unfinished) => return unfinished.verdict,

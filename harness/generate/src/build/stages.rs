@@ -13,15 +13,15 @@ use crate::features::Feature;
 use crate::types::{Basic, Scalar, Type, Value};
 use crate::version::Since;
 
-/// A mode of drawing, its name in a geometry stage, and its vertices.
-type Primitive = (&'static str, &'static str, u8);
+/// The name of a primitive in a geometry stage, and its vertices.
+type Primitive = (&'static str, u8);
 
 const PRIMITIVES: [Primitive; 5] = [
-    ("GL_POINTS", "points", 1),
-    ("GL_TRIANGLES", "triangles", 3),
-    ("GL_LINES", "lines", 2),
-    ("GL_LINES_ADJACENCY", "lines_adjacency", 4),
-    ("GL_TRIANGLES_ADJACENCY", "triangles_adjacency", 6),
+    ("points", 1),
+    ("lines", 2),
+    ("triangles", 3),
+    ("lines_adjacency", 4),
+    ("triangles_adjacency", 6),
 ];
 
 /// The pixels of a cell, and the directions in which its vertices lie from the first.
@@ -29,7 +29,7 @@ const CORNERS: [[u32; 2]; 3] = [[0, 0], [1, 0], [0, 1]];
 
 /// What covers the pixels of a cell.
 struct Cover {
-    primitive: Primitive,
+    vertices_per_primitive: u8,
     /// In pixels: from the corner of the cell to the first vertex, and from there to the others.
     inset: f32,
     side: f32,
@@ -39,14 +39,14 @@ struct Cover {
 }
 
 const TRIANGLE: Cover = Cover {
-    primitive: PRIMITIVES[1],
+    vertices_per_primitive: 3,
     inset: 0.0,
     side: 2.5,
     layout: "triangle_strip, max_vertices = 3",
     position: &["($0 + vec4($1 == 1, $1 == 2, 0, 0) * 0.3125) * float(1 + $1 / 2)"],
 };
 const POINTS: Cover = Cover {
-    primitive: PRIMITIVES[0],
+    vertices_per_primitive: 1,
     inset: 0.5,
     side: 1.0,
     layout: "points, max_vertices = 4",
@@ -84,12 +84,12 @@ impl Builder<'_, '_> {
         let colors = if has_more { self.choices.pick(&[1, 1, 1, 2, 3]) } else { 1 };
         // The textures that take several colours come without a depth buffer.
         let writes_depth = has_more && colors == 1 && self.choices.one_in(3);
-        let size = self.size_limit / if has_geometry { 4 } else { 3 };
+        let size = self.size_limit / if has_geometry { 3 } else { 2 };
 
         self.begin_stage(Stage::Vertex, positions.len() as u8);
         let (inputs, attributes) = self.declare_attributes(positions);
         let next = if has_geometry { Stage::Geometry } else { Stage::Fragment };
-        let sets_point_size = !has_geometry && cover.primitive == POINTS.primitive;
+        let sets_point_size = !has_geometry && cover.vertices_per_primitive == 1;
         let mut varyings = self.vertex_stage(&inputs, next, sets_point_size, size);
         if let Some(primitive) = taken {
             self.begin_stage(Stage::Geometry, cells);
@@ -101,16 +101,17 @@ impl Builder<'_, '_> {
 
         let pixels = (0..cells).map(cell_origin);
         let pixels = pixels.flat_map(|[x, y]| CORNERS.map(|[right, up]| [x + right, y + up]));
-        let (primitive, pixels) = (taken.unwrap_or(cover.primitive).0, pixels.collect());
+        let (pixels, vertices_per_primitive) =
+            (pixels.collect(), taken.map_or(cover.vertices_per_primitive, |it| it.1));
         self.program.drawing =
-            Some(Drawing { primitive, attributes, pixels, colors, writes_depth });
+            Some(Drawing { vertices_per_primitive, attributes, pixels, colors, writes_depth });
     }
 
     /// Each vertex of a primitive that a geometry stage has `taken` is at the first corner.
     fn positions(&mut self, cover: &Cover, cells: u8, taken: Option<Primitive>) -> Vec<Vec<Value>> {
         let mut positions = Vec::new();
         for origin in (0..cells).map(cell_origin) {
-            let mut corners = taken.map_or(CORNERS.to_vec(), |it| vec![CORNERS[0]; it.2.into()]);
+            let mut corners = taken.map_or(CORNERS.to_vec(), |it| vec![CORNERS[0]; it.1.into()]);
             if self.choices.one_in(2) {
                 corners.reverse();
             }
@@ -239,7 +240,7 @@ impl Builder<'_, '_> {
     fn geometry_stage(
         &mut self,
         varyings: &[Varying],
-        (_, input_layout, vertices): Primitive,
+        (input_layout, vertices): Primitive,
         cover: &Cover,
         size: u32,
     ) -> Vec<Varying> {

@@ -175,11 +175,7 @@ impl Builder<'_, '_> {
     }
 
     /// A scalar, a vector or a matrix.
-    pub(super) fn port_basic(&mut self, doubles: Since) -> Type {
-        match self.port_scalar(doubles) {
-            scalar if scalar.is_floating() && self.choices.one_in(4) => self.matrix(scalar),
-            scalar => Type::vector(scalar, self.choices.within(1..=4)),
-        }
+    pub(super) fn port_basic(&mut self, scalar: Scalar) -> Type { if scalar.is_floating() && self.choices.one_in(4) { self.matrix(scalar) } else { Type::vector(scalar, self.choices.within(1..=4)) }
     }
 
     /// A type with up to `depth` levels of arrays and structs.
@@ -196,7 +192,7 @@ impl Builder<'_, '_> {
                 self.program.structs.push(members);
                 Type::new(Base::Struct(self.program.structs.len() as u8 - 1))
             }
-            _ => self.port_basic(Since::DOUBLES),
+            _ => { let scalar = self.port_scalar(Since::DOUBLES); self.port_basic(scalar) }
         }
     }
 
