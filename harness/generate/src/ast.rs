@@ -100,8 +100,9 @@ pub(crate) struct Placement {
     pub(crate) is_element_computed: bool,
     pub(crate) location: Option<u32>,
     pub(crate) component: Option<u32>,
-    /// The qualifiers of its floats, each with a space after it.
-    pub(crate) interpolation: &'static str,
+    /// Each is a qualifier with a space after it, or nothing. Only floats have this interpolation.
+pub(crate) interpolation: &'static str,
+pub(crate) auxiliary: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,6 +10,11 @@ pub(crate) struct Locations {
     next_explicit: u32,
 }
 
+impl Default for Locations {
+/// OpenGL 3.0 promises 16 between any two stages. One is left for builtins.
+fn default() -> Self { Self::new(15) }
+}
+
 impl Locations {
     pub(crate) const fn new(limit: u32) -> Self {
         Self { room: limit, next_explicit: 0 }

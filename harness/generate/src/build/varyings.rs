@@ -11,18 +11,12 @@ use crate::version::Since;
 /// The most locations of one varying.
 const MAX_LOCATIONS: u32 = 7;
 
-/// The qualifiers that a float may have. Each ends in a space.
-const INTERPOLATIONS: [(&str, Since); 9] = [
-    ("", Since::ALWAYS),
-    ("smooth ", Since::IN_AND_OUT),
-    ("flat ", Since::IN_AND_OUT),
-    ("flat ", Since::IN_AND_OUT),
-    ("noperspective ", Since::NOPERSPECTIVE),
-    ("centroid ", Since::CENTROID),
-    ("flat centroid ", Since::IN_AND_OUT),
-    ("noperspective centroid ", Since::NOPERSPECTIVE),
-    ("sample ", Since::SAMPLE),
-];
+/// A qualifier with a space after it, or nothing.
+type Qualifier = (&'static str, Since);
+
+const INTERPOLATIONS: [Qualifier; 4] = [("", Since::ALWAYS), ("smooth ", Since::IN_AND_OUT), ("flat ", Since::IN_AND_OUT), ("noperspective ", Since::NOPERSPECTIVE)];
+/// The specification says both that these must match between stages and that they need not.
+const AUXILIARIES: [Qualifier; 5] = [("", Since::ALWAYS),("", Since::ALWAYS),("", Since::ALWAYS), ("centroid ", Since::CENTROID), ("sample ", Since::SAMPLE)];
 
 /// What the two stages do with a varying.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,8 +40,8 @@ pub(super) struct Varying {
 impl Builder<'_, '_> {
     /// The outputs of the current stage. The first is a `float` for its checksum.
     pub(super) fn declare_outputs(&mut self, next: Stage) -> Vec<Varying> {
-        // The least that each version promises, less one for the position.
-        let mut space = Locations::new(if self.allows(Since::IN_AND_OUT) { 15 } else { 7 });
+        // OpenGL 2.0 promises 8, of which `gl_FragCoord` may take one.
+let mut space = if self.allows(Since::IN_AND_OUT) { Locations::default() } else { Locations::new(7) };
         space.take_implicit(1);
         let checksum = self.output(Scalar::Float.into(), Placement::default());
         self.program[checksum].name.insert_str(0, "hash_");
@@ -114,8 +108,8 @@ impl Builder<'_, '_> {
             space.take_implicit(count);
             None
         };
-        let interpolation = self.interpolation();
-        let output = self.output(ty, Placement { location, interpolation, ..Placement::default() });
+        let placement = self.placement(location);
+let output = self.output(ty, placement);
         self.perhaps_drop_instance_name(output);
         Some(output)
     }
@@ -140,7 +134,7 @@ impl Builder<'_, '_> {
             return Vec::new();
         }
         let location = Some(space.take_explicit(count, &mut self.choices));
-        let (scalar, interpolation) = (self.port_scalar(Since::DOUBLES), self.interpolation());
+        let (scalar, shared) = (self.port_scalar(Since::DOUBLES), self.placement(location));
         let width = if scalar == Scalar::Double { 2 } else { 1 };
         let mut outputs = Vec::new();
         let mut start = self.choices.within(0..=1);
@@ -148,17 +142,19 @@ impl Builder<'_, '_> {
             let rows = self.choices.within(1..=4 / width - start);
             let (ty, component) = (Type::vector(scalar, rows), Some(u32::from(start * width)));
             let placement =
-                Placement { location, component, interpolation, ..Placement::default() };
+                Placement { component, ..shared };
             outputs.push(self.output(if is_array { ty.array(2) } else { ty }, placement));
             start += rows + u8::from(self.choices.one_in(4));
         }
         outputs
     }
 
-    fn interpolation(&mut self) -> &'static str {
-        let (words, since) = self.choices.pick(&INTERPOLATIONS);
-        if self.allows(since) { words } else { "" }
-    }
+    fn placement(&mut self, location: Option<u32>) -> Placement {
+let (interpolation, auxiliary) = (self.qualifier(&INTERPOLATIONS), self.qualifier(&AUXILIARIES));
+Placement { location, interpolation, auxiliary, ..Placement::default() }
+}
+
+fn qualifier(&mut self, options: &[Qualifier]) -> &'static str { let (word, since) = self.choices.pick(options); if self.allows(since) { word } else { "" } }
 
     /// The component type of an input or an output, which can be `double` since `doubles`.
     pub(super) fn port_scalar(&mut self, doubles: Since) -> Scalar {
@@ -209,7 +205,7 @@ impl Builder<'_, '_> {
             let is_block = matches!(ty.base, Base::Block(_));
             let is_alone = !is_block && placement.component.is_none();
             if self.allows(Since::UNMATCHED_INTERPOLATION) && is_alone && self.choices.one_in(4) {
-                placement.interpolation = self.interpolation();
+                placement.interpolation = self.qualifier(&INTERPOLATIONS);
             }
             let ty = vertices.map_or(ty, |count| ty.array(count));
             let input = self.variable("y", ty, Storage::Input, Facts::default());

@@ -4,6 +4,7 @@ use super::attributes::End;
 use super::layouts::Layout;
 use super::types::Type;
 use crate::choices::Choices;
+use crate::locations::Locations;
 
 /// The `[require]` lines of each language, and what its objects start with.
 const DESKTOP: [&str; 2] = ["GLSL >= 4.50\n", "#version 450\n"];
@@ -91,19 +92,11 @@ pub(super) struct Draft<'a, 'data> {
 #[derive(Default)]
 pub(super) struct Used {
     /// The locations between each stage of the pipeline and the next.
-    pub(super) varyings: [VaryingSpace; 4],
+    pub(super) varyings: [Locations; 4],
     pub(super) ends: Vec<End>,
     pub(super) uniform_locations: u32,
     pub(super) samplers: u32,
     pub(super) block_bindings: u32,
-}
-
-#[derive(Default)]
-pub(super) struct VaryingSpace {
-    /// Explicit locations are below this.
-    pub(super) explicit: u32,
-    /// How many the linker has to find.
-    pub(super) implicit: u32,
 }
 
 impl<'a, 'data> Draft<'a, 'data> {

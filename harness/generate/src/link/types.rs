@@ -41,9 +41,7 @@ impl Type {
 
     /// The locations that it takes between two stages.
     pub(super) fn varying_locations(&self) -> u32 {
-        self.total(|Basic { scalar, columns, rows }| {
-            u32::from(columns) * if scalar == Scalar::Double && rows > 2 { 2 } else { 1 }
-        })
+        self.total(Basic::locations)
     }
 
     /// Whether it cannot be interpolated.

@@ -4,8 +4,7 @@ use super::draft::{Draft, ObjectId, Stage, layout};
 use super::types::{NUMBERS, Type};
 use crate::types::Scalar;
 
-/// OpenGL promises 16 locations between any two stages. One is left for builtins.
-const LOCATIONS: u32 = 15;
+
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum VaryingFault {
@@ -62,16 +61,12 @@ impl Draft<'_, '_> {
     }
 
     fn room(&self, boundary: usize) -> u32 {
-        let space = &self.used.varyings[boundary];
-        LOCATIONS - space.explicit - space.implicit
+        self.used.varyings[boundary].room()
     }
 
-    /// The first of `count` locations that follow those of the last call.
+    
     fn take_locations(&mut self, boundary: usize, count: u32) -> u32 {
-        let gap = u32::from(self.room(boundary) > count && self.choices.one_in(4));
-        let space = &mut self.used.varyings[boundary];
-        space.explicit += gap + count;
-        space.explicit - count
+        self.used.varyings[boundary].take_explicit(count, &mut self.choices)
     }
 
     fn plain_varying(&mut self, ty: Type) -> Varying {
@@ -118,7 +113,7 @@ impl Draft<'_, '_> {
         if matches!(fault, Some(OutputLocation | Overlap)) || self.choices.one_in(2) {
             output.location = Some(self.take_locations(boundary, count));
         } else {
-            self.used.varyings[boundary].implicit += count;
+            self.used.varyings[boundary].take_implicit(count);
         }
         let mut input = self.matching_input(&output);
         let odd_output = match fault {
@@ -224,7 +219,7 @@ impl Draft<'_, '_> {
         if stage == Stage::Fragment {
             self.directives.push(format!("absent {} {}", stage.interface("out"), varying.name));
         } else {
-            self.used.varyings[index].implicit += 1;
+            self.used.varyings[index].take_implicit(1);
             self.expect_varying(stage, "out", &varying);
         }
     }

@@ -21,7 +21,7 @@ impl Printer<'_> {
         }
         let is_attribute = self.code.stage == Stage::Vertex && variable.storage == Storage::Input;
         if !is_attribute && !matches!(variable.ty.base, Base::Block(_)) {
-            self.text(self.interpolation(variable, variable.ty));
+            self.interpolation(variable, variable.ty);
         }
         self.text(match self.program.version.has(Since::IN_AND_OUT) {
             true => direction(variable),
@@ -31,13 +31,11 @@ impl Printer<'_> {
     }
 
     /// The qualifiers for a part of `variable` that has type `ty`.
-    fn interpolation(&self, variable: &Variable, ty: Type) -> &'static str {
+    fn interpolation(&mut self, variable: &Variable, ty: Type) {
         let is_stepped = |part: Type| part.scalar().is_some_and(|scalar| scalar != Scalar::Float);
-        if self.program.has_part(ty, is_stepped) {
-            "flat "
-        } else {
-            variable.placement.interpolation
-        }
+        let must_be_flat = self.program.has_part(ty, is_stepped);
+        self.text(if must_be_flat { "flat " } else { variable.placement.interpolation });
+        self.text(variable.placement.auxiliary);
     }
 
     /// The name and the members of the block at `index`, as the type of the variable `id`.
@@ -45,10 +43,9 @@ impl Printer<'_> {
         let (program, variable) = (self.program, &self.program[id]);
         self.show(format_args!("B{index} {{ "));
         for (member, &ty) in program.varying_blocks[usize::from(index)].iter().enumerate() {
-            let interpolation = self.interpolation(variable, ty);
-            self.text(interpolation);
+            self.interpolation(variable, ty);
             // In early versions `centroid` is no qualifier by itself.
-            self.text(if interpolation.len() > "flat ".len() { direction(variable) } else { "" });
+            self.text(if variable.placement.auxiliary.is_empty() { "" } else { direction(variable) });
             self.precision(ty, [Holder::Variable(id)]);
             self.base(ty.base);
             self.show(format_args!(" m{member}"));

@@ -1,6 +1,7 @@
 //! Tests that need no checker. Those in `shakedown-repair` show that programs are valid and defined.
 
 mod coverage;
+mod graphics;
 mod guards;
 mod layout;
 
