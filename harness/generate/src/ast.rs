@@ -101,8 +101,8 @@ pub(crate) struct Placement {
     pub(crate) location: Option<u32>,
     pub(crate) component: Option<u32>,
     /// Each is a qualifier with a space after it, or nothing. Only floats have this interpolation.
-pub(crate) interpolation: &'static str,
-pub(crate) auxiliary: &'static str,
+    pub(crate) interpolation: &'static str,
+    pub(crate) auxiliary: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

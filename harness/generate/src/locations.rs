@@ -11,8 +11,10 @@ pub(crate) struct Locations {
 }
 
 impl Default for Locations {
-/// OpenGL 3.0 promises 16 between any two stages. One is left for builtins.
-fn default() -> Self { Self::new(15) }
+    /// OpenGL 3.0 promises 16 between any two stages. One is left for builtins.
+    fn default() -> Self {
+        Self::new(15)
+    }
 }
 
 impl Locations {

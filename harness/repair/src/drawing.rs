@@ -17,7 +17,7 @@ const CLEAR_DEPTH: f32 = 0.9;
 pub(crate) fn add_draw(test: &mut ShaderTest, drawing: &Drawing) {
     let size = Drawing::WINDOW_SIZE;
     // In OpenGL ES, piglit's runner can neither clear nor read depths.
-let has_depth = drawing.writes_depth && !test.glsl_version().is_some_and(|it| it.is_es());
+    let has_depth = drawing.writes_depth && !test.glsl_version().is_some_and(|it| it.is_es());
     test.requirements.push(Requirement::Setup(Setup::Size([size; 2])));
     test.vertex_data = vertex_data(&drawing.attributes);
     let bind = |units| Command::BindFramebuffer { role: FramebufferRole::Both, units };
@@ -29,7 +29,8 @@ let has_depth = drawing.writes_depth && !test.glsl_version().is_some_and(|it| it
         let create = |unit| Command::CreateTexture { unit, texture: texture.clone() };
         commands.extend(units.clone().map(create).chain([bind(units.clone().collect())]));
     }
-    if has_depth { test.requirements.push(Requirement::Setup(Setup::DepthBuffer));
+    if has_depth {
+        test.requirements.push(Requirement::Setup(Setup::DepthBuffer));
         let enable = Command::Set(Setting::Enable(Capability::DepthTest, true));
         commands.extend([enable, Command::ClearDepth(CLEAR_DEPTH)]);
     }

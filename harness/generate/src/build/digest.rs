@@ -73,11 +73,12 @@ impl Builder<'_, '_> {
         while self.program.scalar_count(self.program[value].ty) > MAX_OBSERVED_SCALARS {
             let count = self.program.parts(self.program[value].ty).len();
             let index = self.choices.below(count as u32);
-            value = self.program.part(value, index as u8); }
-let before = self.size();
-self.digest_all(value, out);
-// Observing is not to take the room of computing.
-self.size_limit += self.size() - before;
+            value = self.program.part(value, index as u8);
+        }
+        let before = self.size();
+        self.digest_all(value, out);
+        // Observing is not to take the room of computing.
+        self.size_limit += self.size() - before;
     }
 
     /// Has `build` treat each element, member, column or component, in a loop or one by one.

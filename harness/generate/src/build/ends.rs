@@ -50,8 +50,9 @@ impl Builder<'_, '_> {
         attributes: &mut Vec<Attribute>,
     ) -> Option<VariableId> {
         // In OpenGL ES, piglit's runner has only float attributes.
-let scalar = if self.is_es() { Scalar::Float } else { self.port_scalar(Since::ATTRIBUTE_DOUBLES) };
-let element = self.port_basic(scalar);
+        let scalar =
+            if self.is_es() { Scalar::Float } else { self.port_scalar(Since::ATTRIBUTE_DOUBLES) };
+        let element = self.port_basic(scalar);
         let is_array = self.allows(Since::ATTRIBUTE_ARRAYS) && self.choices.one_in(4);
         let ty = if is_array { element.array(2) } else { element };
         let count = Some(self.program.locations(ty)).filter(|&count| count <= space.room())?;

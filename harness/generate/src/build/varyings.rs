@@ -14,9 +14,20 @@ const MAX_LOCATIONS: u32 = 7;
 /// A qualifier with a space after it, or nothing.
 type Qualifier = (&'static str, Since);
 
-const INTERPOLATIONS: [Qualifier; 4] = [("", Since::ALWAYS), ("smooth ", Since::IN_AND_OUT), ("flat ", Since::IN_AND_OUT), ("noperspective ", Since::NOPERSPECTIVE)];
+const INTERPOLATIONS: [Qualifier; 4] = [
+    ("", Since::ALWAYS),
+    ("smooth ", Since::IN_AND_OUT),
+    ("flat ", Since::IN_AND_OUT),
+    ("noperspective ", Since::NOPERSPECTIVE),
+];
 /// The specification says both that these must match between stages and that they need not.
-const AUXILIARIES: [Qualifier; 5] = [("", Since::ALWAYS),("", Since::ALWAYS),("", Since::ALWAYS), ("centroid ", Since::CENTROID), ("sample ", Since::SAMPLE)];
+const AUXILIARIES: [Qualifier; 5] = [
+    ("", Since::ALWAYS),
+    ("", Since::ALWAYS),
+    ("", Since::ALWAYS),
+    ("centroid ", Since::CENTROID),
+    ("sample ", Since::SAMPLE),
+];
 
 /// What the two stages do with a varying.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +52,8 @@ impl Builder<'_, '_> {
     /// The outputs of the current stage. The first is a `float` for its checksum.
     pub(super) fn declare_outputs(&mut self, next: Stage) -> Vec<Varying> {
         // OpenGL 2.0 promises 8, of which `gl_FragCoord` may take one.
-let mut space = if self.allows(Since::IN_AND_OUT) { Locations::default() } else { Locations::new(7) };
+        let mut space =
+            if self.allows(Since::IN_AND_OUT) { Locations::default() } else { Locations::new(7) };
         space.take_implicit(1);
         let checksum = self.output(Scalar::Float.into(), Placement::default());
         self.program[checksum].name.insert_str(0, "hash_");
@@ -109,7 +121,7 @@ let mut space = if self.allows(Since::IN_AND_OUT) { Locations::default() } else 
             None
         };
         let placement = self.placement(location);
-let output = self.output(ty, placement);
+        let output = self.output(ty, placement);
         self.perhaps_drop_instance_name(output);
         Some(output)
     }
@@ -141,8 +153,7 @@ let output = self.output(ty, placement);
         while start < 4 / width {
             let rows = self.choices.within(1..=4 / width - start);
             let (ty, component) = (Type::vector(scalar, rows), Some(u32::from(start * width)));
-            let placement =
-                Placement { component, ..shared };
+            let placement = Placement { component, ..shared };
             outputs.push(self.output(if is_array { ty.array(2) } else { ty }, placement));
             start += rows + u8::from(self.choices.one_in(4));
         }
@@ -150,11 +161,15 @@ let output = self.output(ty, placement);
     }
 
     fn placement(&mut self, location: Option<u32>) -> Placement {
-let (interpolation, auxiliary) = (self.qualifier(&INTERPOLATIONS), self.qualifier(&AUXILIARIES));
-Placement { location, interpolation, auxiliary, ..Placement::default() }
-}
+        let (interpolation, auxiliary) =
+            (self.qualifier(&INTERPOLATIONS), self.qualifier(&AUXILIARIES));
+        Placement { location, interpolation, auxiliary, ..Placement::default() }
+    }
 
-fn qualifier(&mut self, options: &[Qualifier]) -> &'static str { let (word, since) = self.choices.pick(options); if self.allows(since) { word } else { "" } }
+    fn qualifier(&mut self, options: &[Qualifier]) -> &'static str {
+        let (word, since) = self.choices.pick(options);
+        if self.allows(since) { word } else { "" }
+    }
 
     /// The component type of an input or an output, which can be `double` since `doubles`.
     pub(super) fn port_scalar(&mut self, doubles: Since) -> Scalar {
@@ -171,7 +186,12 @@ fn qualifier(&mut self, options: &[Qualifier]) -> &'static str { let (word, sinc
     }
 
     /// A scalar, a vector or a matrix.
-    pub(super) fn port_basic(&mut self, scalar: Scalar) -> Type { if scalar.is_floating() && self.choices.one_in(4) { self.matrix(scalar) } else { Type::vector(scalar, self.choices.within(1..=4)) }
+    pub(super) fn port_basic(&mut self, scalar: Scalar) -> Type {
+        if scalar.is_floating() && self.choices.one_in(4) {
+            self.matrix(scalar)
+        } else {
+            Type::vector(scalar, self.choices.within(1..=4))
+        }
     }
 
     /// A type with up to `depth` levels of arrays and structs.
@@ -188,7 +208,10 @@ fn qualifier(&mut self, options: &[Qualifier]) -> &'static str { let (word, sinc
                 self.program.structs.push(members);
                 Type::new(Base::Struct(self.program.structs.len() as u8 - 1))
             }
-            _ => { let scalar = self.port_scalar(Since::DOUBLES); self.port_basic(scalar) }
+            _ => {
+                let scalar = self.port_scalar(Since::DOUBLES);
+                self.port_basic(scalar)
+            }
         }
     }
 

@@ -4,8 +4,6 @@ use super::draft::{Draft, ObjectId, Stage, layout};
 use super::types::{NUMBERS, Type};
 use crate::types::Scalar;
 
-
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum VaryingFault {
     /// An input that is read has no output.
@@ -64,7 +62,6 @@ impl Draft<'_, '_> {
         self.used.varyings[boundary].room()
     }
 
-    
     fn take_locations(&mut self, boundary: usize, count: u32) -> u32 {
         self.used.varyings[boundary].take_explicit(count, &mut self.choices)
     }

@@ -45,7 +45,11 @@ impl Printer<'_> {
         for (member, &ty) in program.varying_blocks[usize::from(index)].iter().enumerate() {
             self.interpolation(variable, ty);
             // In early versions `centroid` is no qualifier by itself.
-            self.text(if variable.placement.auxiliary.is_empty() { "" } else { direction(variable) });
+            self.text(if variable.placement.auxiliary.is_empty() {
+                ""
+            } else {
+                direction(variable)
+            });
             self.precision(ty, [Holder::Variable(id)]);
             self.base(ty.base);
             self.show(format_args!(" m{member}"));
