@@ -5,7 +5,7 @@ pub(crate) mod model;
 mod tests;
 
 use arbitrary::Unstructured;
-use shakedown_cases::{Command, Directive, Requirement, Section, ShaderTest, Stage, TestFile};
+use shakedown_cases::{Command, Directive, Requirement, ShaderTest, TestFile};
 use shakedown_generate::Spread;
 use shakedown_ir::Shader;
 use shakedown_link::{LinkError, Options, Program};

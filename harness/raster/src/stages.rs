@@ -56,7 +56,7 @@ pub struct Layout {
     /// The lengths of `gl_ClipDistance` and `gl_CullDistance` in that stage; 0 if not assigned.
     pub clip_distances: usize,
     pub cull_distances: usize,
-    /// In GLSL ES `gl_PointSize` always counts.
+    /// In GLSL ES the vertex stage's `gl_PointSize` always counts, and a geometry stage has none.
     pub is_es: bool,
 }
 

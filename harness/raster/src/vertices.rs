@@ -218,10 +218,14 @@ impl<S: Stages> Painter<'_, S> {
 
     /// The size of a point.
     fn width(&self, vertex: &[S::Number]) -> Result<Bounds, Stop> {
-        let has_shader = self.layout.has_vertex_shader || self.layout.geometry.is_some();
-        if !has_shader
-            || !(self.layout.is_es || self.call.state.is_enabled(Capability::ProgramPointSize))
-        {
+        let is_from_shader = match self.layout.is_es {
+            true => self.layout.geometry.is_none(),
+            false => {
+                (self.layout.has_vertex_shader || self.layout.geometry.is_some())
+                    && self.call.state.is_enabled(Capability::ProgramPointSize)
+            }
+        };
+        if !is_from_shader {
             return Ok(Bounds::exact(1));
         }
         self.needed(vertex, Builtin::PointSize, 0).map(|[width]| width)

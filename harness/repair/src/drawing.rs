@@ -35,7 +35,7 @@ pub(crate) fn add_draw(test: &mut ShaderTest, drawing: &Drawing) {
         commands.extend([enable, Command::ClearDepth(CLEAR_DEPTH)]);
     }
     let (topology, count) = (topology(drawing), test.vertex_data.rows.len() as u32);
-    commands.push(Command::Clear);
+    commands.extend([Command::ClearColor([0.0; 4]), Command::Clear]);
     commands.push(Command::Draw(Draw::Arrays { topology, first: 0, count, instances: 1 }));
     for unit in units {
         commands.extend((unit > 0).then(|| bind(vec![unit])));
