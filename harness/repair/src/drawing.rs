@@ -1,8 +1,8 @@
 //! Writes the commands that draw with a graphics program, and probe its pixels.
 
 use shakedown_cases::{
-    Area, Capability, Column, Command, Draw, FramebufferRole, Observed, Pattern, Requirement,
-    Setting, Setup, ShaderTest, Step, Texture, TextureFormat, Topology, VertexData, survey,
+    Area, Capability, Column, Command, Draw, FramebufferRole, Pattern, Requirement, Setting, Setup,
+    ShaderTest, Step, Stop, Texture, TextureFormat, Topology, VertexData, survey,
 };
 use shakedown_generate::{Attribute, Drawing};
 use shakedown_machines::ReferenceMachine;
@@ -78,8 +78,8 @@ pub(crate) fn probed_script(
     test: &ShaderTest,
     machine: &mut ReferenceMachine,
 ) -> Result<Vec<Step>, String> {
-    let sightings =
-        survey(test.scene(), &test.script, machine).map_err(|stop| stop.detail().to_owned())?;
+    let describe = |stop: Stop| stop.detail().to_owned();
+    let sightings = survey(test.scene(), &test.script, machine).map_err(describe)?;
     match machine.last_run().map(|run| run.verdict) {
         Some(Verdict::Undefined(hazard)) => return Err(hazard.cause.to_string()),
         Some(Verdict::Inconclusive(doubt)) => return Err(doubt.reason.to_string()),
@@ -92,14 +92,7 @@ pub(crate) fn probed_script(
             Command::ProbeDepth { depth, .. } => std::slice::from_mut(depth),
             _ => unreachable!("only those probes have sightings"),
         };
-        for (expected, seen) in expected.iter_mut().zip(sighting.color) {
-            let value = match seen {
-                Observed::Exact(value) => value.to_f64(),
-                Observed::Range(low, high) => low.midpoint(high),
-                Observed::Undefined(reason) | Observed::Unknown(reason) => return Err(reason),
-            };
-            *expected = ((value * 1000.0).round() / 1000.0) as f32;
-        }
+        expected.copy_from_slice(&sighting.expected(expected.len()).map_err(describe)?);
     }
     Ok(script)
 }
