@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use shakedown_front::tree::{
-    self, Basic, Interpolation, MatrixOrder, Modifiers, Precision, Type, TypeId,
+    self, Basic, MatrixOrder, Modifiers, Precision, Qualifiers, Type, TypeId,
 };
 
 use crate::object::Object;
@@ -52,8 +52,7 @@ pub(crate) struct Field {
     pub(crate) name: String,
     pub(crate) offset: u32,
     pub(crate) shape: ShapeId,
-    pub(crate) precision: Option<Precision>,
-    pub(crate) interpolation: Option<Interpolation>,
+    pub(crate) qualifiers: Qualifiers,
 }
 
 /// The type that one object gives a variable or a member of a block.
@@ -216,18 +215,29 @@ impl Shapes {
         let (mut end, mut alignment) = (0, rules.aggregate_alignment(1));
         let mut fields = Vec::with_capacity(members.len());
         for (name, field, types) in members {
-            let tree::Qualifiers { layout, precision, interpolation, .. } = field.qualifiers;
+            let qualifiers @ Qualifiers { layout, .. } = field.qualifiers;
             let shape = self.ordered(&types, rules, layout.matrix_order.unwrap_or(order))?;
             let needed = self[shape].alignment.max(layout.align.unwrap_or(0) / 4);
             let offset = round_up(layout.offset.map_or(end, |bytes| bytes / 4), needed);
             end = offset.saturating_add(self[shape].size);
             alignment = alignment.max(self[shape].alignment);
-            fields.push(Field { name: name.to_owned(), offset, shape, precision, interpolation });
+            fields.push(Field { name: name.to_owned(), offset, shape, qualifiers });
         }
         // A block has no neighbour to pad for.
         let is_block = all[0].object.unit.types.block(all[0].ty).is_some();
         let size = if is_block { end } else { round_up(end, alignment) };
         Some(Shape { form: Form::Struct(fields), size, alignment })
+    }
+
+    /// How many locations a shape takes between two stages.
+    pub(crate) fn locations(&self, shape: ShapeId) -> u32 {
+        match self[shape].form {
+            Form::Basic { basic, .. } => {
+                u32::from(basic.columns) * (words(basic.scalar) * u32::from(basic.rows)).div_ceil(4)
+            }
+            Form::Array { element, length, .. } => self.locations(element) * length.unwrap_or(0),
+            Form::Struct(ref fields) => fields.iter().map(|it| self.locations(it.shape)).sum(),
+        }
     }
 
     /// Appends the scalars of a shape that starts at `start`, in the order of its value.
@@ -255,7 +265,12 @@ impl Shapes {
             }
             Form::Struct(ref fields) => {
                 for field in fields {
-                    self.parts(field.shape, start + field.offset, field.precision, parts);
+                    self.parts(
+                        field.shape,
+                        start + field.offset,
+                        field.qualifiers.precision,
+                        parts,
+                    );
                 }
             }
         }

@@ -44,7 +44,7 @@ pub struct Port {
     /// Its type or that of its innermost elements, unless that is a struct.
     pub element: Option<Basic>,
     pub is_array: bool,
-    /// A block's member has none, since blocks match by name.
+    /// Its own, or what follows from that of its block. With one it matches by that and not by name.
     pub location: Option<u32>,
     pub component: u32,
     /// The `index` of a fragment output.

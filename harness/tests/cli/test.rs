@@ -45,3 +45,27 @@ fn paths_come_from_standard_input() {
     let ran = folder_of_cases().run_with_input("test --files-from - --target reference", list);
     assert_eq!(ran.exits(0).stdout, "2 passed, 0 failed, 0 skipped\n");
 }
+
+#[test]
+fn the_reference_names_the_line_and_the_cause_in_a_fragment_shader() {
+    let file = |statement: &str| {
+        format!(
+            "[require]\nGLSL >= 1.30\n\n[vertex shader passthrough]\n\n[fragment shader]\n\
+             uniform int pick;\nvoid main() {{\n    float unset, pair[2] = float[](0.0, 1.0);\n    \
+             {statement}\n}}\n\n\
+             [test]\nuniform int pick 2\ndraw rect -1 -1 2 2\nprobe all rgba 1 1 1 1\n"
+        )
+    };
+    for (statement, cause) in [
+        ("gl_FragColor = vec4(unset);", "a variable is read before it has a value: `unset`"),
+        ("if (unset > 0.0) discard;", "a variable is read before it has a value: `unset`"),
+        ("gl_FragColor = vec4(pair[pick]);", "an index is out of range: `pair[pick]`"),
+    ] {
+        let folder = Folder::with(&[("a.shader_test", &file(statement))]);
+        let stdout = folder.run("test a.shader_test --target reference").exits(1).stdout;
+        let expected = format!("undefined: a.shader_test: line 10: {cause} in the fragment shader");
+        assert!(stdout.starts_with(&expected), "{stdout}");
+    }
+    let folder = Folder::with(&[("a.shader_test", &file("gl_FragColor = vec4(pair[pick - 1]);"))]);
+    folder.run("test a.shader_test --target reference").exits(0);
+}

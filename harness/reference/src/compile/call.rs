@@ -105,6 +105,11 @@ impl Compiler<'_> {
         if let Some(function) = super::counter::function(builtin) {
             return self.counter_call(expr, builtin, function, arguments, used);
         }
+        // With one sample, which is at the centre, these give what the input holds anyway.
+        if let Builtin::InterpolateAtCentroid | Builtin::InterpolateAtSample = builtin {
+            self.value(arguments[0].expr);
+            return arguments[1..].iter().for_each(|sample| self.evaluate(sample.expr, false));
+        }
         if let Some(instruction) = of_drawing(builtin, basic(expr.ty)) {
             self.arguments(arguments);
             // The stream is 0 unless it is named.

@@ -9,7 +9,7 @@ use super::variables::given;
 use super::{Compiled, Translation};
 use crate::code::{Instruction, Space};
 use crate::hazard::{Doubt, Reason};
-use crate::layout::{Form, ShapeId, Shapes};
+use crate::layout::{Field, Form, ShapeId, Shapes};
 use crate::object::Object;
 use crate::shader::{Port, Ports, Shader};
 
@@ -162,25 +162,29 @@ impl Ports {
     }
 
     /// Adds each member of a block, or of an array of blocks.
-    fn add_block(&mut self, shapes: &Shapes, shape: ShapeId, block: Port) {
+    fn add_block(&mut self, shapes: &Shapes, shape: ShapeId, mut block: Port) {
+        let after = |location: Option<u32>, shape| location?.checked_add(shapes.locations(shape));
         match shapes[shape].form {
             Form::Basic { .. } => {}
             Form::Array { element, length, .. } => {
                 for index in 0..length.unwrap_or(0) {
                     let name = format!("{}[{index}]", block.name);
                     self.add_block(shapes, element, Port { name, ..block.clone() });
+                    block.location = after(block.location, element);
                 }
             }
             Form::Struct(ref fields) => {
-                for field in fields {
+                for Field { name, shape, qualifiers, .. } in fields {
                     let member = Port {
-                        name: format!("{}.{}", block.name, field.name),
-                        builtin: BuiltinVariable::from_name(&field.name),
-                        location: None,
-                        interpolation: field.interpolation.or(block.interpolation),
+                        name: format!("{}.{name}", block.name),
+                        builtin: BuiltinVariable::from_name(name),
+                        location: qualifiers.layout.location.or(block.location),
+                        component: qualifiers.layout.component.unwrap_or(0),
+                        interpolation: qualifiers.interpolation.or(block.interpolation),
                         ..block.clone()
                     };
-                    self.add(shapes, field.shape, member);
+                    block.location = after(member.location, *shape);
+                    self.add(shapes, *shape, member);
                 }
             }
         }

@@ -1,0 +1,3 @@
+//! Runs test files on the machines.
+
+mod reference;
