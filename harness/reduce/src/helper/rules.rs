@@ -253,7 +253,8 @@ impl Rules {
             // It would say that an invalid program must link.
             return None;
         }
-        if self.needs.guard && !self.needs.on_self && lines_may_move(frame, &case) {
+        let Needs { guard, valid, invalid, on_self, .. } = self.needs;
+        if (guard || valid || invalid) && !on_self && lines_may_move(frame, &case) {
             return None;
         }
         let is_expected =
