@@ -54,21 +54,25 @@ impl Declarations {
         self.0.iter().filter(|it| it.interface == interface && is_named(it)).collect()
     }
 
-    /// The storage blocks that they need. OpenGL promises most stages none.
+    /// What they need if all of them count as active, and not every driver has: storage blocks, of
+    /// which OpenGL promises most stages none, and locations for fragment outputs.
     pub(crate) fn limits(&self) -> Vec<Requirement> {
-        let in_stage = |(stage, word)| {
-            let blocks = self.0.iter().filter(|it| it.interface == Interface::Buffers);
-            let blocks = blocks.filter(|it| it.stage == stage).map(|it| (&it.name, it.elements));
-            let blocks: BTreeMap<_, _> = blocks.collect();
-            (word, blocks.into_values().fold(0, u32::saturating_add))
-        };
-        let counts = STAGES.map(in_stage);
-        let combined = counts.iter().map(|count| count.1).fold(0, u32::saturating_add);
-        let limit = |(word, minimum)| Requirement::Limit {
-            name: format!("GL_MAX_{word}_SHADER_STORAGE_BLOCKS"),
-            minimum,
-        };
-        counts.into_iter().chain([("COMBINED", combined)]).map(limit).collect()
+        let blocks = STAGES.map(|(stage, word)| (word, self.count(Interface::Buffers, stage)));
+        let combined = blocks.iter().map(|count| count.1).fold(0, u32::saturating_add);
+        let blocks = blocks.into_iter().chain([("COMBINED", combined)]);
+        let colors = self.count(Interface::Outputs(Stage::Fragment), Stage::Fragment);
+        blocks
+            .map(|(word, count)| (format!("GL_MAX_{word}_SHADER_STORAGE_BLOCKS"), count))
+            .chain([("GL_MAX_DRAW_BUFFERS".into(), colors)])
+            .map(|(name, minimum)| Requirement::Limit { name, minimum })
+            .collect()
+    }
+
+    /// The variables and array elements of one stage, however many objects declare each.
+    fn count(&self, interface: Interface, stage: Stage) -> u32 {
+        let declared = self.0.iter().filter(|it| it.interface == interface && it.stage == stage);
+        let distinct: BTreeMap<_, _> = declared.map(|it| (&it.name, it.elements)).collect();
+        distinct.into_values().fold(0, u32::saturating_add)
     }
 }
 
@@ -79,6 +83,7 @@ pub(crate) fn root(name: &str) -> &str {
 
 fn declared(unit: &Unit, variable: &Variable) -> Option<Declared> {
     let interface = match variable.storage {
+        _ if variable.builtin.is_some() => return None,
         Storage::In => Interface::Inputs(unit.stage),
         Storage::Out => Interface::Outputs(unit.stage),
         Storage::Uniform => Interface::Uniforms,

@@ -217,3 +217,22 @@ fn plain_module(test: &TestFile) -> Option<Module> {
         TestFile::Compile(_) | TestFile::Source(_) => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_query_goes_to_the_desktop_runner_in_a_copy_of_the_test() {
+        let text = "[require]\nGL ES >= 3.2\nGLSL ES >= 3.20\n[compute shader]\nvoid main() {}\n";
+        let query = "verify program_interface_query GL_UNIFORM zoom GL_OFFSET 4";
+        let failure = Failure::new(Kind::WrongLink, "link", format!("In piglit: `{query}`"));
+        let mut recipe = Recipe::default();
+        recipe.shader_runner(&ShaderTest::parse(text).unwrap(), "bug".into(), &failure, true);
+        assert_eq!(recipe.commands, [["shader_runner", "piglit.shader_test", "-auto", "-fbo"]]);
+        let copy = format!(
+            "[require]\nGLSL >= 4.50\n\n[compute shader]\n#version 320 es\nvoid main() {{}}\n\n[test]\n{query}\n"
+        );
+        assert_eq!(recipe.files, [("piglit.shader_test".into(), copy)]);
+    }
+}

@@ -47,7 +47,7 @@ fn upstream(name: &str) -> String {
 
 /// Runs each text, in a file of its extension and in one worker, and checks its status and detail.
 #[track_caller]
-fn expect(folder: &Folder, target: &str, cases: &[(&str, &str, &str, &str)]) {
+pub(crate) fn expect(folder: &Folder, target: &str, cases: &[(&str, &str, &str, &str)]) {
     let mut arguments = format!("--timeout 60s --target {target}");
     for (index, (extension, text, ..)) in cases.iter().enumerate() {
         std::fs::write(folder.path().join(format!("{index}.{extension}")), text).unwrap();
@@ -56,7 +56,7 @@ fn expect(folder: &Folder, target: &str, cases: &[(&str, &str, &str, &str)]) {
     folder.expect(&arguments, &cases.iter().map(|case| (case.2, case.3)).collect::<Vec<_>>());
 }
 
-const TEST: &str = "shader_test";
+pub(crate) const TEST: &str = "shader_test";
 
 #[test]
 #[ignore = "needs Mesa"]

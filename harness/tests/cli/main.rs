@@ -5,6 +5,7 @@ mod compile;
 mod drivers;
 mod durability;
 mod fuzz;
+mod opengl;
 mod piglit;
 mod reduce;
 mod report;

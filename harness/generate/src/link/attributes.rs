@@ -53,26 +53,32 @@ impl Attribute {
 
 /// The location of each attribute, if they all fit below `limit` without overlap.
 fn assign(attributes: &[Attribute], limit: u32, with_api: bool) -> Option<Vec<u32>> {
+    place(attributes, limit, with_api, false).or_else(|| place(attributes, limit, with_api, true))
+}
+
+/// Those with no fixed location go in order of declaration, or else `larger_first`.
+fn place(
+    attributes: &[Attribute],
+    limit: u32,
+    with_api: bool,
+    larger_first: bool,
+) -> Option<Vec<u32>> {
     let fixed = |index: usize| {
         let Attribute { explicit, bound, .. } = attributes[index];
         explicit.or(bound.filter(|_| with_api))
     };
-    let attempt = |larger_first: bool| {
-        let mut order: Vec<usize> = (0..attributes.len()).collect();
-        let size = |index: usize| attributes[index].size();
-        order.sort_by_key(|&at| (fixed(at).is_none(), Reverse(larger_first.then(|| size(at)))));
-        let (mut locations, mut taken) = (vec![0; attributes.len()], Vec::new());
-        for index in order {
-            let candidates = fixed(index).map_or(0..limit, |first| first..first + 1);
-            let mut runs = candidates.map(|first| first..first + size(index));
-            let run =
-                runs.find(|run| run.end <= limit && !taken.iter().any(|at| run.contains(at)))?;
-            locations[index] = run.start;
-            taken.extend(run);
-        }
-        Some(locations)
-    };
-    attempt(false).or_else(|| attempt(true))
+    let mut order: Vec<usize> = (0..attributes.len()).collect();
+    let size = |index: usize| attributes[index].size();
+    order.sort_by_key(|&at| (fixed(at).is_none(), Reverse(larger_first.then(|| size(at)))));
+    let (mut locations, mut taken) = (vec![0; attributes.len()], Vec::new());
+    for index in order {
+        let candidates = fixed(index).map_or(0..limit, |first| first..first + 1);
+        let mut runs = candidates.map(|first| first..first + size(index));
+        let run = runs.find(|run| run.end <= limit && !taken.iter().any(|at| run.contains(at)))?;
+        locations[index] = run.start;
+        taken.extend(run);
+    }
+    Some(locations)
 }
 
 impl Draft<'_, '_> {
@@ -88,7 +94,9 @@ impl Draft<'_, '_> {
             attributes.push(self.attribute(end));
             // A `dvec4` may count twice towards the limit, and piglit binds nothing.
             let weight: u32 = attributes.iter().map(|one| one.ty.varying_locations()).sum();
-            let is_portable = weight <= limit && assign(&attributes, limit, false).is_some();
+            // No linker has to find a fit that the usual order misses.
+            let fits = |with_api| place(&attributes, limit, with_api, true).is_some();
+            let is_portable = weight <= limit && fits(false) && fits(true);
             match assign(&attributes, limit, true) {
                 Some(assigned) if is_portable => locations = assigned,
                 _ => drop(attributes.pop()),
