@@ -63,6 +63,9 @@ fn next_test(
         let choices = Choices::for_seed(profiles, seed);
         let (profile, version) = (choices.profile.name(), env!("CARGO_PKG_VERSION"));
         match choices.generate(&mut ()) {
+            // As in `run`, the default is what the desktop runner takes.
+            Ok(TestFile::Shader(test))
+                if profiles.len() > 1 && test.glsl_version().is_some_and(|it| it.is_es()) => {}
             Ok(test) => {
                 let (mark, extension) = (test.comment_mark(), test.extension());
                 let command = format!("shakedown gen --profile {profile} --seed {seed}");
