@@ -79,7 +79,7 @@ impl Stopwatch {
         let since = now - std::mem::replace(&mut self.looked, now);
         if self.used_before.is_none() || !usage.is_awake {
             // One look must not decide, however long this process was itself held up.
-            self.idle += since.min(limit / 4);
+            self.idle += since.min(TICK.max(limit / 4));
         }
         let used = usage.used.saturating_sub(*self.used_before.get_or_insert(usage.used));
         // Many threads use processor time faster than the clock runs.
