@@ -120,7 +120,7 @@ impl Compiled {
         let mut globals = Globals::default();
         for declarations in globals::gather(objects) {
             let (place, shape) = self.allocate(&declarations)?;
-            self.add_ports(&declarations, shape, place.address.offset);
+            self.add_ports(&declarations, shape, place.address.offset)?;
             let owner = declarations.iter().position(|it| it.variable.initializer.is_some());
             for (position, Declaration { object, id, .. }) in declarations.into_iter().enumerate() {
                 let is_owner = position == owner.unwrap_or(0);

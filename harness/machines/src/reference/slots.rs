@@ -114,7 +114,7 @@ pub(super) fn receive_attribute(
         for column in 0..columns {
             let location = first.map(|it| it + index * u32::from(columns) + u32::from(column));
             let data = attributes.get(indexed.as_ref().unwrap_or(&port.name), column, location);
-            let data = data.into_iter().cycle().skip(port.component as usize);
+            let data = data.into_iter().skip(port.component as usize);
             values.extend(data.take(rows.into()).map(value));
         }
     }

@@ -13,6 +13,9 @@ use crate::layout::{Field, Form, ShapeId, Shapes};
 use crate::object::Object;
 use crate::shader::{Port, Ports, Shader};
 
+/// The most scalars in the inputs or the outputs of a stage: many times what OpenGL has to allow.
+const MAX_PORT_SCALARS: usize = 1 << 14;
+
 /// What an input and an output must have in common to match.
 #[derive(PartialEq, Eq, Hash)]
 enum Key<'a> {
@@ -63,14 +66,23 @@ fn either(first: StageLayout, second: StageLayout) -> StageLayout {
 
 impl Compiled {
     /// Lists a global that starts at the cell `offset`, if it is an input or an output.
-    pub(super) fn add_ports(&mut self, declarations: &[Declaration], shape: ShapeId, offset: u32) {
+    pub(super) fn add_ports(
+        &mut self,
+        declarations: &[Declaration],
+        shape: ShapeId,
+        offset: u32,
+    ) -> Result<(), Doubt> {
         let first = declarations[0];
         let (stage, storage) = (first.object.unit.stage, first.variable.storage);
         let (ports, used) = match (self.shaders.iter_mut().find(|it| it.stage == stage), storage) {
             (Some(shader), Storage::In) => (&mut shader.inputs, Modifiers::USED),
             (Some(shader), Storage::Out) => (&mut shader.outputs, Modifiers::WRITTEN),
-            _ => return,
+            _ => return Ok(()),
         };
+        let shapes = &self.interface.shapes;
+        if ports.size() + shapes[shape].size as usize > MAX_PORT_SCALARS {
+            return Err(Doubt { reason: Reason::Memory, span: first.span() });
+        }
         ports.offset = offset as usize - ports.size();
         let mut qualifiers = declarations.iter().map(|it| it.variable.qualifiers);
         let whole = Port {
@@ -88,7 +100,6 @@ impl Compiled {
             source: None,
             span: first.span(),
         };
-        let shapes = &self.interface.shapes;
         let (shape, vertices) = match (stage, storage, &shapes[shape].form) {
             (Stage::Geometry, Storage::In, &Form::Array { element, length: Some(length), .. }) => {
                 (element, length as usize)
@@ -98,6 +109,7 @@ impl Compiled {
         let add = if first.is_block() { Ports::add_block } else { Ports::add };
         (0..vertices)
             .for_each(|vertex| add(ports, shapes, shape, Port { vertex, ..whole.clone() }));
+        Ok(())
     }
 
     /// Gives each stage its first instructions and the sources of its inputs.

@@ -1,6 +1,7 @@
 //! Surveys, statistics and limits.
 
 use shakedown_reference::{Cause, Mode, Options, Program, Reason, Verdict};
+use shakedown_syntax::Stage;
 
 use crate::{Fixture, prepare, shader};
 
@@ -71,6 +72,8 @@ fn too_much_memory_is_refused_before_the_run() {
     let variables: String = (0..9).map(|n| format!("vec4 v{n}[65536];")).collect();
     let text = format!("#version 450\nlayout(local_size_x = 1) in; void main() {{ {variables} }}");
     assert_eq!(prepare(&text).err().map(|doubt| doubt.reason), Some(Reason::Memory));
+    let vertex = crate::check(Stage::Vertex, "varying vec4 many[5000]; void main() {}");
+    assert_eq!(Program::new(&[&vertex]).err().map(|doubt| doubt.reason), Some(Reason::Memory));
 }
 
 #[test]
@@ -78,7 +81,7 @@ fn a_traced_run_has_the_first_value_of_each_expression() {
     let text = "#version 450\nlayout(local_size_x = 1) in;\n\
         void main() { for (int n = 2; n < 5; n++) { ivec2 v = ivec2(n * 3 + 1, n); } \
         if (false) { int m = 6 / 2; } }";
-    let options = shakedown_syntax::Options::new(shakedown_syntax::Stage::Compute);
+    let options = shakedown_syntax::Options::new(Stage::Compute);
     let (unit, _) = shakedown_front::analyze(text, &options);
     let run =
         |program: Program| program.dispatch(&mut Default::default(), [1; 3], Options::default());
