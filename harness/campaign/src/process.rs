@@ -2,23 +2,20 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::io::{Read, Seek, SeekFrom};
+use std::process::{ChildStdin, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use rustix::process::{Pid, Signal, kill_process_group};
 use shakedown_oracles::{Failure, Kind, Verdict};
 use shakedown_targets::{Description, Recipe, Target, crash};
 use tempfile::TempDir;
 
 use crate::protocol::{CaseFile, EditTally, Job, Message, send};
 use crate::stopwatch::Stopwatch;
-use crate::{Features, Firings};
+use crate::{Features, Firings, ProcessGroup};
 
 /// How long an interrupt can go unnoticed.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -57,8 +54,8 @@ impl Outcome {
 
 /// A running worker, which ends when this is dropped.
 pub struct WorkerProcess {
-    child: Child,
-    status: Option<ExitStatus>,
+    /// It holds the tools that the worker starts too.
+    group: ProcessGroup,
     pub(crate) target: Target,
     /// Known from its first job on, unless the target is Shakedown itself.
     pub(crate) description: Option<Description>,
@@ -75,31 +72,17 @@ impl WorkerProcess {
         let (program, arguments) = command.split_first().context("the worker command is empty")?;
         let stderr = tempfile::tempfile().context("cannot create a temporary file")?;
         let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
-        let mut child = Command::new(program)
-            .args(arguments)
-            // Ctrl-C must reach only the parent, or it would look like a crash.
-            .process_group(0)
-            // A backtrace would bury the line that says why it died.
+        let mut command = Command::new(program);
+        command.args(arguments).stderr(stderr.try_clone()?);
+        // A backtrace would bury the line that says why it died.
+        command
             .env_remove("RUST_BACKTRACE")
             .env("TMPDIR", scratch.path())
-            .envs(target.environment())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(stderr.try_clone()?)
-            .spawn()
+            .envs(target.environment());
+        let (group, jobs, messages) = ProcessGroup::converse(&mut command)
             .with_context(|| format!("cannot start {}", program.display()))?;
-        let jobs = child.stdin.take().expect("standard input is piped");
-        let stdout = BufReader::new(child.stdout.take().expect("standard output is piped"));
-        let (sender, messages) = mpsc::channel();
-        thread::spawn(move || {
-            // Other lines are somebody's debugging output.
-            let lines = stdout.split(b'\n').map_while(Result::ok);
-            lines
-                .filter_map(|line| serde_json::from_slice(&line).ok())
-                .try_for_each(|message| sender.send(message))
-        });
-        let (status, target, description) = (None, target.clone(), None);
-        Ok(Self { child, status, target, description, jobs, messages, stderr, _scratch: scratch })
+        let (target, description) = (target.clone(), None);
+        Ok(Self { group, target, description, jobs, messages, stderr, _scratch: scratch })
     }
 
     /// Runs one job; `None` if `stop` was set first. After that, or a lost worker, drop `self`.
@@ -146,7 +129,7 @@ impl WorkerProcess {
                 Err(RecvTimeoutError::Timeout) => {}
             }
             let limit = if step.is_empty() { time_limit.max(TIME_TO_OPEN) } else { time_limit };
-            if stopwatch.is_past(limit, self.child.id()) {
+            if stopwatch.is_past(limit, self.group.id().as_raw_pid().unsigned_abs()) {
                 let detail = format!("still running after {limit:?}");
                 break Failure::new(Kind::Timeout, &step, detail).into();
             }
@@ -155,7 +138,7 @@ impl WorkerProcess {
     }
 
     fn explain_death(&mut self, step: &str) -> Result<Failure> {
-        let status = self.end()?;
+        let status = self.group.end()?;
         let mut bytes = Vec::new();
         let length = self.stderr.metadata()?.len();
         self.stderr.seek(SeekFrom::Start(length.saturating_sub(LAST_WORDS_BYTES)))?;
@@ -163,22 +146,5 @@ impl WorkerProcess {
         let failure = crash("the worker", status, &String::from_utf8_lossy(&bytes), step);
         ensure!(!step.is_empty(), "before it began a case, {}", failure.detail);
         Ok(failure)
-    }
-
-    /// Ends the worker, and the tools that it has started.
-    fn end(&mut self) -> Result<ExitStatus> {
-        if let Some(status) = self.status {
-            return Ok(status);
-        }
-        // Until the worker is waited for, no other group can have its number. It may be empty.
-        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        Ok(*self.status.insert(self.child.wait()?))
-    }
-}
-
-impl Drop for WorkerProcess {
-    fn drop(&mut self) {
-        // Nothing more can be done about a worker that cannot be waited for.
-        let _ = self.end();
     }
 }

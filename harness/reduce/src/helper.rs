@@ -14,15 +14,12 @@ mod rules;
 mod server;
 
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdin, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
+use std::process::{ChildStdin, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use shakedown_campaign::send;
+use shakedown_campaign::{ProcessGroup, send};
 
 use crate::files::Files;
 use crate::input::{Format, Input};
@@ -157,7 +154,7 @@ impl<'a> Helper<'a> {
 }
 
 struct Process {
-    child: Child,
+    _group: ProcessGroup,
     requests: ChildStdin,
     replies: Receiver<Reply>,
 }
@@ -165,32 +162,9 @@ struct Process {
 impl Process {
     fn spawn(command: &[OsString]) -> Result<Self> {
         let (program, arguments) = command.split_first().context("the helper command is empty")?;
-        let mut child = Command::new(program)
-            .args(arguments)
-            // Ctrl-C must reach only the parent, or it would look like a crash.
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .with_context(|| format!("cannot start {}", program.display()))?;
-        let requests = child.stdin.take().expect("standard input is piped");
-        let stdout = BufReader::new(child.stdout.take().expect("standard output is piped"));
-        let (sender, replies) = mpsc::channel();
-        thread::spawn(move || {
-            // Other lines are somebody's debugging output.
-            let lines = stdout.split(b'\n').map_while(Result::ok);
-            let mut replies = lines.filter_map(|line| serde_json::from_slice(&line).ok());
-            replies.try_for_each(|reply| sender.send(reply).ok())
-        });
-        Ok(Self { child, requests, replies })
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        // Both fail only if it has already been waited for.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        let (_group, requests, replies) =
+            ProcessGroup::converse(Command::new(program).args(arguments).stderr(Stdio::null()))
+                .with_context(|| format!("cannot start {}", program.display()))?;
+        Ok(Self { _group, requests, replies })
     }
 }

@@ -3,9 +3,8 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
-use std::os::unix::process::CommandExt;
 use std::path::{self, Path};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -13,7 +12,8 @@ use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 use rustix::fs::{Access, access};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use rustix::process::{WaitId, WaitIdOptions, waitid};
+use shakedown_campaign::ProcessGroup;
 
 use super::{POLL_INTERVAL, Symptom, Tester, Trial};
 use crate::files::Files;
@@ -75,14 +75,14 @@ impl<'a> Script<'a> {
     }
 
     /// Waits for the test, and then ends whatever it started. `None` if it had to be ended too.
-    fn finish(&self, mut child: Child, time_limit: Duration) -> Result<Option<ExitStatus>> {
-        let (group, started) = (Pid::from_child(&child), Instant::now());
+    fn finish(&self, mut group: ProcessGroup, time_limit: Duration) -> Result<Option<ExitStatus>> {
+        let (leader, started) = (group.id(), Instant::now());
         let (running, ended) = mpsc::channel::<()>();
-        let in_time = thread::scope(|scope| {
+        thread::scope(|scope| {
             scope.spawn(move || {
                 // It is not reaped yet, so that no other process can take its group's number.
                 let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
-                let _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(group), options));
+                let _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(leader), options));
                 drop(running);
             });
             let in_time = loop {
@@ -93,11 +93,8 @@ impl<'a> Script<'a> {
                     break false;
                 }
             };
-            // It fails only if nothing is left.
-            let _ = kill_process_group(group, Signal::KILL);
-            in_time
-        });
-        Ok(in_time.then_some(child.wait()?))
+            Ok(in_time.then_some(group.end()?))
+        })
     }
 }
 
@@ -111,17 +108,16 @@ impl Tester for Script<'_> {
         }
         // A file rather than a pipe, which would block a talkative test.
         let mut output = tempfile::tempfile().context("cannot create a temporary file")?;
-        let child = Command::new("/bin/sh")
+        let mut command = Command::new("/bin/sh");
+        command
             .args([OsStr::new("-c"), OsStr::new(&self.code), &self.anchor])
             .args(&paths)
             .current_dir(folder.path())
-            .process_group(0)
             .stdin(Stdio::null())
             .stdout(output.try_clone()?)
-            .stderr(output.try_clone()?)
-            .spawn()
-            .context("cannot start /bin/sh")?;
-        let ending = match self.finish(child, time_limit)? {
+            .stderr(output.try_clone()?);
+        let group = ProcessGroup::spawn(&mut command).context("cannot start /bin/sh")?;
+        let ending = match self.finish(group, time_limit)? {
             Some(status) if status.success() => {
                 return Ok(Trial { symptom: Some(Symptom::default()), ..Trial::default() });
             }
