@@ -2,6 +2,7 @@
 //! alike enough to show one bug.
 
 mod extract;
+mod pipeline;
 #[cfg(test)]
 mod tests;
 
@@ -31,7 +32,9 @@ const GLUE: &[&str] = &[
     "conversion",
     "do-while",
     "fall-through",
+    "flat",
     "float",
+    "fragment shader",
     "global",
     "if",
     "logical",
@@ -44,24 +47,40 @@ const GLUE: &[&str] = &[
     "uniform block",
     "vector",
     "vector index",
+    "vertex shader",
 ];
 /// What does not survive reduction unless the bug is about it. Builtin functions are such too.
 const TELLING: &[&str] = &[
     "##",
     "#line",
     "__LINE__",
+    "centroid",
+    "component",
     "continue in switch",
+    "discard in loop",
     "explicit offset",
     "index of constructor",
     "index of swizzle",
+    "invariant",
+    "noperspective",
     "row_major",
+    "sample",
     "swap",
     "swizzle of scalar",
     "uniform initializer",
 ];
 /// The builtins that generated programs use to stay defined and to store their results.
-const ORDINARY_BUILTINS: &[&str] =
-    &["abs()", "all()", "any()", "clamp()", "floatBitsToUint()", "max()", "min()", "mix()"];
+const ORDINARY_BUILTINS: &[&str] = &[
+    "abs()",
+    "all()",
+    "any()",
+    "clamp()",
+    "floatBitsToUint()",
+    "fract()",
+    "max()",
+    "min()",
+    "mix()",
+];
 
 const GLUE_WEIGHT: u32 = 1;
 const ORDINARY_WEIGHT: u32 = 3;

@@ -38,6 +38,8 @@ pub(crate) fn needs_features(failure: &Failure) -> bool {
     let cause = &failure.cause;
     let says_little = match failure.kind {
         Kind::WrongCode | Kind::Timeout => true,
+        // Shakedown's own checks of linking have steps that say more.
+        Kind::WrongLink => !failure.step.starts_with("link-"),
         Kind::Crash => {
             cause.starts_with("signal:") || EMPTY_WORDS.iter().any(|words| cause.contains(words))
         }

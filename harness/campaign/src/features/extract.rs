@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use shakedown_cases::{Section, Stage, TestFile, Version};
+use shakedown_cases::{Section, ShaderTest, Stage, TestFile};
 use shakedown_front::tree::{
     BinaryOp, BuiltinVariable, Callee, Expr, ExprId, ExprKind, MatrixOrder, Mode, Precision,
     Qualifiers, Scalar, StmtId, StmtKind, Storage, Type, TypeId, Unit, Variable,
 };
 use shakedown_syntax::Options;
 
+use super::pipeline::draws;
 use super::{Features, PREPROCESSING};
 
 /// Builtins that compilers treat as one: the start of their names, and their feature.
@@ -27,35 +28,39 @@ const FAMILIES: [(&str, &str); 9] = [
 impl Features {
     pub(crate) fn of(test: &TestFile) -> Self {
         let mut found = Self::default();
-        let version = match test {
-            TestFile::Shader(test) => test.glsl_version(),
+        let whole = match test {
+            TestFile::Shader(test) => Some(test),
             TestFile::Cfg(test) => {
                 test.steps.iter().for_each(|step| found.add(step.name()));
                 None
             }
             TestFile::Compile(_) | TestFile::Source(_) => None,
         };
-        let shaders = test.shaders();
+        let (shaders, passthrough) = (test.shaders(), Section::passthrough());
         for (index, shader) in shaders.iter().enumerate() {
             found.add_if(shaders[..index].iter().any(|it| it.stage == shader.stage), "objects");
-            found.add_shader(shader, version);
+            if shader.source != passthrough.source {
+                found.add_shader(shader, whole);
+            }
         }
+        whole.into_iter().for_each(|test| found.add_script(test));
         found
     }
 
-    fn add(&mut self, name: &str) {
+    pub(super) fn add(&mut self, name: &str) {
         if !self.0.contains(name) {
             self.0.insert(name.to_owned());
         }
     }
 
-    fn add_if(&mut self, holds: bool, name: &str) {
+    pub(super) fn add_if(&mut self, holds: bool, name: &str) {
         if holds {
             self.add(name);
         }
     }
 
-    fn add_shader(&mut self, shader: &Section, version: Option<Version>) {
+    fn add_shader(&mut self, shader: &Section, test: Option<&ShaderTest>) {
+        let (version, draws) = (test.and_then(ShaderTest::glsl_version), test.is_some_and(draws));
         self.add_if(shader.stage != Stage::Compute, &format!("{} shader", shader.stage));
         let unspaced = shader.source.replace([' ', '\t', '\r'], "");
         let joined = unspaced.replace("\\\n", "");
@@ -65,7 +70,7 @@ impl Features {
         let mut options = Options::new(shader.stage);
         options.default_version = version.unwrap_or(options.default_version);
         let (unit, _) = shakedown_front::analyze(&shader.source, &options);
-        Walk { unit: &unit, found: self, loops: 0, whole: BTreeSet::new() }.all();
+        Walk { unit: &unit, found: self, draws, loops: 0, whole: BTreeSet::new() }.all();
     }
 }
 
@@ -80,6 +85,8 @@ struct Nesting {
 struct Walk<'a> {
     unit: &'a Unit,
     found: &'a mut Features,
+    /// Whether the test draws.
+    draws: bool,
     loops: usize,
     /// The expressions whose value is not used.
     whole: BTreeSet<ExprId>,
@@ -138,7 +145,10 @@ impl Walk<'_> {
                 self.found.add("nested return");
             }
             StmtKind::Return(value) => self.found.add_if(value.is_none(), "return"),
-            StmtKind::Discard => self.found.add("discard"),
+            StmtKind::Discard => {
+                self.found.add("discard");
+                self.found.add_if(around.in_loop, "discard in loop");
+            }
         }
     }
 
@@ -160,7 +170,7 @@ impl Walk<'_> {
             Storage::Uniform => self.found.add("uniform"),
             Storage::Shared => self.found.add("shared"),
             Storage::Global => self.found.add("global"),
-            Storage::In | Storage::Out => self.found.add("varying"),
+            Storage::In | Storage::Out => self.found.add_port(self.unit, variable, self.draws),
             Storage::Parameter(Mode::Out | Mode::InOut) => self.found.add("out parameter"),
             Storage::Const | Storage::Local | Storage::Parameter(Mode::In) | Storage::Buffer => {}
         }

@@ -85,3 +85,30 @@ fn a_large_case_may_show_only_the_bugs_whose_features_it_has() {
     assert!(!case.may_show(&of_main("a = bitCount(b);").essence()));
     assert!(!case.may_show(&of_main("a *= b;").essence()));
 }
+
+#[test]
+fn a_program_that_draws_has_the_features_of_its_bug_and_not_of_drawing() {
+    let essence = |vertex: &str, inputs: &str, code: &str| {
+        let text = format!(
+            "[require]\nGLSL >= 4.50\n{vertex}\n[fragment shader]\n{inputs} out vec4 color;\n\
+             void main() {{ {code} color = vec4(a); }}\n[test]\ndraw rect -1 -1 2 2\n"
+        );
+        Features::of(&TestFile::parse(&text, "shader_test").unwrap().unwrap()).essence().to_string()
+    };
+    let alone = |code| essence("[vertex shader passthrough]", "uniform ivec4 v; int a;", code);
+    assert_eq!(alone("a = v.yx[1];"), of_main("a = v.yx[1];").essence().to_string());
+    assert_eq!(alone("while (a < v.x) discard;"), "discard, discard in loop, loop");
+    let passed = |declaration: &str, part: &str| {
+        let vertex = format!(
+            "[vertex shader]\nin vec4 piglit_vertex; out {declaration};\n\
+             void main() {{ {part} = 1.0; gl_Position = piglit_vertex; }}"
+        );
+        essence(&vertex, &format!("in {declaration};"), &format!("float a = {part};"))
+    };
+    assert_eq!(passed("float v[2]", "v[1]"), "varying, varying array");
+    assert_eq!(passed("B { centroid float v; }", "v"), "centroid, varying, varying block");
+    assert_eq!(
+        passed("layout(location = 0, component = 1) float v", "v"),
+        "component, location, varying"
+    );
+}
