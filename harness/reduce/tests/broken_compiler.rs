@@ -97,6 +97,15 @@ fn wrong_code_stays_a_true_report() {
     assert_eq!(reference.check_file(&test, &mut ()), Verdict::Pass, "{test}");
 }
 
+fn wrong_code_in_a_draw_comes_down_to_one_shader_and_one_probe() {
+    let test = reduced_finding(Profile::Graphics);
+    let text = test.to_string();
+    assert!(text.contains("[vertex shader passthrough]") && test.shaders().len() == 2, "{text}");
+    assert!(text.lines().count() <= 20 && text.matches("probe").count() == 1, "{text}");
+    let reference = Oracle { target: Target::Reference, ..Oracle::default() };
+    assert_eq!(reference.check_file(&test, &mut ()), Verdict::Pass, "{test}");
+}
+
 fn an_edit_script_and_its_shader_both_shrink() {
     let TestFile::Cfg(test) = reduced_finding(Profile::Cfg) else { panic!("it is no script") };
     assert!(test.steps.is_empty() && test.shader.lines().count() <= 20, "{test}");
@@ -141,7 +150,11 @@ fn main() -> anyhow::Result<()> {
         Some("helper") => return shakedown_reduce::serve(),
         _ => {}
     }
-    let tests: [(&str, fn()); 7] = [
+    let tests: [(&str, fn()); 8] = [
+        (
+            "wrong_code_in_a_draw_comes_down_to_one_shader_and_one_probe",
+            wrong_code_in_a_draw_comes_down_to_one_shader_and_one_probe,
+        ),
         ("wrong_code_stays_a_true_report", wrong_code_stays_a_true_report),
         ("an_edit_script_and_its_shader_both_shrink", an_edit_script_and_its_shader_both_shrink),
         (

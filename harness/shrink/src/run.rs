@@ -1,7 +1,7 @@
 //! Runs a case on the reference, to learn which statements run and what values expressions have.
 
 use rustc_hash::FxHashSet;
-use shakedown_cases::{Command, Section, Stage, Step, survey};
+use shakedown_cases::{Area, Command, Section, Stage, Step, survey};
 use shakedown_front::tree::Unit;
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Doubt, Mode, Options, Program, Reason, Value, Verdict};
@@ -14,7 +14,8 @@ use crate::tree::{Kind, Node};
 const FUEL_GROWTH: u64 = 4;
 const SPARE_FUEL: u64 = 20_000;
 
-/// What the last dispatch of the script did, or its draws. These shade only what a probe sees.
+/// What the last dispatch of the script did, or its draws. These shade what the probes see, or
+/// with no probes everything.
 pub(crate) struct Trace {
     pub(crate) is_out_of_fuel: bool,
     is_finished: bool,
@@ -55,7 +56,10 @@ impl Study {
             (self.program(Program::traced)?, Options { fuel, mode: Mode::Judge });
         let mut machine =
             ReferenceMachine::with_program(&Vec::from_iter(&sections), program, options);
-        let script: Vec<Step> = self.script.iter().cloned().map(Step::from).collect();
+        let mut script: Vec<Step> = self.script.iter().cloned().map(Step::from).collect();
+        if self.draws() && !self.has_probes() {
+            script.push(Command::ProbePixels { area: Area::All, color: Vec::new() }.into());
+        }
         let is_finished = survey(self.window.scene(&self.vertices), &script, &mut machine).is_ok();
         let run = machine.last_run()?;
         Some(Trace {

@@ -8,6 +8,7 @@ mod fuzz;
 mod opengl;
 mod piglit;
 mod reduce;
+mod reduce_drawing;
 mod report;
 mod slurm;
 mod test;

@@ -57,7 +57,7 @@ probe ssbo int 0 4 == 5
 
 impl Folder {
     /// Writes `./test`, in which `$HERE` is this folder and `$SHAKEDOWN` the program.
-    fn with_test(self, code: &str) -> Self {
+    pub(crate) fn with_test(self, code: &str) -> Self {
         let (here, program) = (self.path().display(), env!("CARGO_BIN_EXE_shakedown"));
         let path = self.path().join("test");
         // Copied by a child, since a file that any thread has open for writing cannot be run.

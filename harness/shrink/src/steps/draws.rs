@@ -91,9 +91,10 @@ pub(super) fn one_color(study: &Study, _: &Needs) -> Vec<Edit> {
 
 /// Moves the fragment output at location `kept` to location 0, and drops the writes of the others.
 fn only_output(study: &Study, edit: &mut Edit, kept: u32) {
+    let is_color = |it: &Node| it.object().1 == Stage::Fragment && it.global().is_output();
     for name in study.all(Kind::Name).filter(|name| name.object().1 == Stage::Fragment) {
         let declarations = study.entity(name).into_iter().flat_map(|it| study.declarations(it));
-        let outputs: Vec<Node> = declarations.filter(|it| it.global().is_output()).collect();
+        let outputs: Vec<Node> = declarations.filter(is_color).collect();
         if outputs.is_empty() && name.text() != "gl_FragData" {
             continue;
         }

@@ -43,7 +43,8 @@ pub(super) fn constants(study: &Study, _: &Needs) -> Vec<Edit> {
         let mut constants = choices.into_iter().filter_map(|choice| constant(study, node, choice));
         if let Some((piece, _)) = constants.find(|constant| constant.1 <= room) {
             let mut edit = Edit::replacing("constant", node, piece);
-            edit.subject = Some(node.label());
+            // That a constant cannot be shorter does not mean that it has to stay.
+            edit.subject = (!is_plain_constant(node)).then(|| node.label());
             edit.losses.push(node.range());
             edits.push(edit);
         }
@@ -88,6 +89,9 @@ pub(super) fn operands(study: &Study, _: &Needs) -> Vec<Edit> {
         edits.extend(operands.into_iter().map(|operand| hoist(node, operand)));
         if node.is(Kind::Construct) && node.get(2).is_some() && study.basic(node).is_some() {
             for kept in node.operands().filter(|&operand| !is_plain_constant(operand)) {
+                // The scalar in `vec2(x)` fills any vector, and the pair does not.
+                let is_splat = kept.is(Kind::Construct) && kept.get(2).is_none();
+                let kept = kept.get(1).filter(|_| is_splat).unwrap_or(kept);
                 let alone = node.with([node.child(0).moved(), kept.moved()]);
                 edits.push(
                     Edit::replacing(("splat", kept.label()), node, alone).keeping_only(node, kept),

@@ -32,9 +32,10 @@ pub(super) fn verbatim_parts(study: &Study, _: &Needs) -> Vec<Edit> {
     parts.into_iter().map(|part| Edit::removing(study, part)).collect()
 }
 
-/// Drops all objects of a stage.
+/// Drops all objects of a stage. Only the compatibility profile draws without a vertex stage.
 pub(super) fn stages(study: &Study, _: &Needs) -> Vec<Edit> {
-    let stages = Stage::ALL.into_iter().filter_map(|stage| {
+    let stages = Stage::ALL.into_iter().filter(|&it| it != Stage::Vertex || !study.draws());
+    let stages = stages.filter_map(|stage| {
         let mut edit = Edit::new(("stage", stage));
         for object in study.tree.root().children().filter(|it| it.object().1 == stage) {
             edit.remove(object);

@@ -56,22 +56,20 @@ pub(super) fn fragment_alone(study: &Study, _: &Needs) -> Vec<Edit> {
 }
 
 /// Moves the geometry shader's code to the vertex shader, and that to the fragment shader. A vertex
-/// shader that has to stay draws a rectangle. Each stage must have come down to one object.
+/// shader that has to stay draws a rectangle.
 pub(super) fn fewer(study: &Study, _: &Needs) -> Vec<Edit> {
     let objects = objects(study).unwrap_or_default();
-    let only = |stage| {
-        let mut own = objects.iter().copied().filter(|object| object.object().1 == stage);
-        own.next().filter(|_| own.next().is_none())
-    };
-    let (Some(vertex), Some(fragment)) = (only(Stage::Vertex), only(Stage::Fragment)) else {
-        return Vec::new();
-    };
-    let edits = match (objects.len(), only(Stage::Geometry)) {
-        (2, _) => [into_fragment(study, vertex, fragment), on_rectangle(study, vertex, None)],
-        (3, Some(geometry)) => {
+    let with_main =
+        |stage| objects.iter().copied().find(|&it| it.object().1 == stage && main_of(it).is_some());
+    let Some(vertex) = with_main(Stage::Vertex) else { return Vec::new() };
+    let edits = match with_main(Stage::Geometry) {
+        Some(geometry) => {
             [on_rectangle(study, vertex, Some(geometry)), into_vertex(study, vertex, geometry)]
         }
-        _ => [None, None],
+        None => [
+            with_main(Stage::Fragment).and_then(|fragment| into_fragment(study, vertex, fragment)),
+            on_rectangle(study, vertex, None),
+        ],
     };
     edits.into_iter().flatten().collect()
 }
