@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use shakedown_syntax::{Stage, Version};
+use shakedown_syntax::{Profile, Stage, Version};
 
 use crate::file::lines;
 use crate::{Command, Directive, ParseError, Requirement, Setup, VertexData};
@@ -161,7 +161,15 @@ impl ShaderTest {
 
     /// The version of shader sections that have no `#version`.
     pub fn glsl_version(&self) -> Option<Version> {
+        let is_compatible =
+            |it: &_| matches!(it, Requirement::Context(text) if text.starts_with("COMPAT"));
         self.requirements.iter().find_map(|requirement| match requirement {
+            // This version has no word for its profile, and takes that of the context.
+            Requirement::Glsl(Version { number: 140, .. })
+                if self.requirements.iter().any(is_compatible) =>
+            {
+                Some(Version { number: 140, profile: Profile::Compatibility })
+            }
             Requirement::Glsl(version) => Some(*version),
             _ => None,
         })

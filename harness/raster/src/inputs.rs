@@ -4,7 +4,6 @@ use std::array::from_fn;
 
 use shakedown_cases::{Capability, DrawCall};
 
-use crate::assembly::is_polygonal;
 use crate::bounds::{Bounds, weighted};
 use crate::shape::{Linear, Shape};
 use crate::{Builtin, FragmentLayout, Interpolation, Number};
@@ -110,10 +109,17 @@ impl<N: Number> Primitive<'_, N> {
             return Source::Constant(if is_exact { numbers[0] } else { rounded.to_number() });
         }
         match interpolation {
-            _ if N::IS_RANGE && is_polygonal(call.topology) => Source::Constant(N::unknown()),
+            // Such a vertex has no place in the window to measure from.
+            Interpolation::NoPerspective if N::IS_RANGE && self.is_behind_the_eye() => {
+                Source::Constant(N::unknown())
+            }
             Interpolation::NoPerspective => Source::NoPerspective(values),
             _ => Source::Smooth(values),
         }
+    }
+
+    fn is_behind_the_eye(&self) -> bool {
+        self.positions.iter().any(|[.., w]| w.low <= 0.0)
     }
 
     /// `gl_FragCoord.z`.

@@ -32,7 +32,7 @@ pub(crate) struct Painter<'a, S: Stages> {
     /// The depth surface, if depths are tested.
     depth: Option<Surface>,
     /// The row and the columns of each run of pixels to be painted, in order.
-    wanted: Vec<(u32, Range<u32>)>,
+    pub(crate) wanted: Vec<(u32, Range<u32>)>,
     seams: BTreeMap<[u32; 2], Seam>,
     work_left: &'a mut usize,
 }

@@ -285,8 +285,9 @@ impl Shape {
 
     pub(crate) fn point<N: Number>(corner: &Corner, width: Bounds, size: [u32; 2]) -> Option<Self> {
         let width = width.map(|width| if width > 1.0 { width.min(MAX_POINT_SIZE) } else { 1.0 });
-        // The compatibility profile rounds the size, and the others do not.
-        let widths = if N::IS_RANGE { width.hull(width.map(f64::round)) } else { width };
+        // The compatibility profile rounds the size, in some drivers not to the nearest.
+        let rounded = Bounds { low: width.low.floor(), high: width.high.ceil() };
+        let widths = if N::IS_RANGE { rounded } else { width };
         let slack = slack::<N>(&[corner], size) + widths.radius() / 2.0;
         let half = widths.middle() / 2.0;
         let mut shape = Self { slack, ..Self::blur(&[corner], half + slack + 1.0, size) };

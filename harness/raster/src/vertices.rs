@@ -59,6 +59,10 @@ impl<S: Stages> Painter<'_, S> {
         if is_polygonal(topology) && state.polygon_mode.is_some_and(|it| it != PolygonMode::Fill) {
             return Err(Stop::Unsupported(format!("`polygon mode` for {topology}")));
         }
+        if is_polygonal(topology) && S::Number::IS_RANGE {
+            let why = format!("OpenGL leaves open how {topology} is cut into triangles");
+            return Err(Stop::Inconclusive(why));
+        }
         for instance_id in 0..instances {
             let shade = |vertex_id| self.vertex(vertex_id, instance_id);
             let vertices: Vec<_> = (first..first + count).map(shade).collect::<Result<_, _>>()?;
@@ -112,6 +116,9 @@ impl<S: Stages> Painter<'_, S> {
     /// Draws a point, a line or a triangle. With no `id`, a geometry shader has emitted it.
     fn primitive(&mut self, vertices: &[&[S::Number]], id: Option<u32>) -> Result<(), Stop> {
         self.spend(SET_UP_WORK)?;
+        if self.wanted.is_empty() {
+            return Ok(());
+        }
         let corners: Vec<_> =
             vertices.iter().map(|it| self.corner(it)).collect::<Result<_, _>>()?;
         if self.is_culled(vertices, &corners)? {
@@ -186,13 +193,11 @@ impl<S: Stages> Painter<'_, S> {
                 let eye = self.needed(vertex, Builtin::ClipVertex, 0)?;
                 distances.push(dot::<S::Number>(eye, equation));
             } else if S::Number::IS_RANGE {
-                let why =
-                    format!("clip plane {plane} is enabled, and no shader writes its distance");
-                return Err(Stop::Undefined(why));
+                // GLSL 1.30 then clips the position, and the other versions define nothing.
+                let why = format!("no shader writes a distance for the enabled clip plane {plane}");
+                return Err(Stop::Inconclusive(why));
             } else if layout.clip_distances == 0 {
-                // Drivers then take the position back to eye coordinates.
-                let eye = self.context.projection()[1].map(|row| weighted(position, row));
-                distances.push(weighted(eye, equation));
+                distances.push(weighted(position, equation));
             }
         }
         Ok(Corner { position, distances })

@@ -164,6 +164,17 @@ fn malformed_vertex_data_is_an_error_with_its_line() {
 }
 
 #[test]
+fn only_glsl_1_40_takes_its_profile_from_the_context() {
+    for (context, number, is_plain) in
+        [("COMPAT", 140, false), ("CORE", 140, true), ("COMPAT", 150, true)]
+    {
+        let text = format!("[require]\nGL {context} >= 3.2\nGLSL >= 1.{}", number - 100);
+        let version = ShaderTest::parse(&text).unwrap().glsl_version();
+        assert_eq!(version == Some(Version::desktop(number)), is_plain, "{text}");
+    }
+}
+
+#[test]
 fn a_comment_is_no_requirement() {
     let test =
         ShaderTest::parse("[require]\n/* One,\n two. */\nGLSL >= 1.10\n/* Three. */").unwrap();

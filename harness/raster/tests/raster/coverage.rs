@@ -35,7 +35,6 @@ fn a_centre_on_an_edge_is_open_unless_two_triangles_share_the_edge() {
             "?##..... .?#..... ..?.....",
         ),
         ("draw arrays GL_TRIANGLE_STRIP 0 4", whole, whole),
-        ("draw arrays GL_QUAD_STRIP 0 4", whole, whole),
         ("draw rect ortho 0 0 3 3", whole, whole),
         ("draw rect ortho 1.5 0 2 1", ".##.....", ".?#?...."),
         ("draw rect ortho 1.47 0 2 1", ".##.....", ".?#?...."),
@@ -51,6 +50,29 @@ fn a_centre_on_an_edge_is_open_unless_two_triangles_share_the_edge() {
         assert_eq!(Mock::<Exact>::white().picture(&square, script), lowest(exact), "{script}");
         assert_eq!(Mock::<Ranged>::white().picture(&square, script), lowest(ranged), "{script}");
     }
+}
+
+#[test]
+fn polygons_are_cut_into_triangles() {
+    let square = plain(&[(0.0, 0.0), (2.0, 0.0), (2.0, 2.0), (0.0, 2.0), (0.0, 0.0), (2.0, 0.0)]);
+    let strip = plain(&[(0.0, 2.0), (0.0, 0.0), (2.0, 2.0), (2.0, 0.0), (9.0, 9.0)]);
+    for (vertices, draw) in
+        [(&square, "QUADS 0 6"), (&square, "POLYGON 1 4"), (&strip, "QUAD_STRIP 0 5")]
+    {
+        let script = format!("enable GL_CULL_FACE;draw arrays GL_{draw}");
+        assert_eq!(Mock::<Exact>::white().picture(vertices, &script), lowest("##...... ##......"));
+        assert_eq!(Mock::<Ranged>::white().status(vertices, &script), "open");
+    }
+}
+
+#[test]
+fn a_plane_with_no_distance_clips_the_position() {
+    let script = "ortho;clip plane 0 1 0 0 .5;enable GL_CLIP_PLANE0;draw rect ortho 0 0 8 1";
+    assert_eq!(Mock::<Exact>::white().picture("", script), lowest("..######"));
+    assert_eq!(
+        Mock::<Ranged>::white().status("", &format!("{script};probe rgb 0 0 0 0 0")),
+        "open"
+    );
 }
 
 #[test]

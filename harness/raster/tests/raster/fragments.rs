@@ -74,7 +74,7 @@ fn fixed_functions_stand_in_for_missing_stages() {
         || Mock::<Ranged>::white().with(|it| (it.has_vertex_shader, it.fragment) = (false, None));
     let probes = "probe rect rgba (1, 2, 3, 4) (.25, 1, 0, 1);probe rgba 4 2 0 0 0 0";
     mock().passes("", &format!("ortho;color .25 7 0 1;draw rect 1 2 3 4;{probes}"));
-    let script = "frustum -1 1 -1 1 1 3;draw arrays GL_QUADS 0 4";
+    let script = "frustum -1 1 -1 1 1 3;draw arrays GL_TRIANGLE_FAN 0 4";
     let far_square = "gl_Vertex/float/3;-2 -2 -2;-1 -2 -2;-1 -1.5 -2;-2 -1.5 -2";
     let probes =
         "probe rect rgba (0, 0, 2, 1) (1, 1, 1, 1);probe rgb 2 0 0 0 0;probe rgb 0 1 0 0 0";
