@@ -34,7 +34,7 @@ fn both_targets_agree_on_shader_tests() {
         ("void main() { b = c; }", probe, "fail", "void main() { b = c; }"),
         ("void main() { b = a / b; }", probe, "undefined", "line 7: a division by zero: `a / b`"),
         ("void main() { int u; if (u > 0) b = 1; }", probe, "undefined", "line 7: a variable is"),
-        ("void main() { int u[2]; a = u[a]; b = 42; }", probe, "pass", ""),
+        ("void main() { int u; a = u; b = 42; }", probe, "pass", ""),
         ("void main() {}", "uniform int n 1", "fail", "the program has no uniform `n`"),
         ("void main() {}", "draw rect patch 0 0 1 1", "skip", "`draw rect patch 0 0 1 1`"),
     ] {
@@ -43,6 +43,13 @@ fn both_targets_agree_on_shader_tests() {
             assert!(verdict.detail().contains(detail), "{body}: {verdict:?}");
         }
     }
+}
+
+#[test]
+fn a_read_out_of_range_is_harmless_only_in_the_ir() {
+    let test =
+        shader_test("void main() { int u[2]; a = u[a]; b = 42; }", "probe ssbo int 0 4 == 42");
+    assert_eq!(verdicts(&test).map(|verdict| verdict.status()), ["pass", "undefined"]);
 }
 
 #[test]
