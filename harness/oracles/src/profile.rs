@@ -101,12 +101,9 @@ impl Profile {
                 .map(|generated| TestFile::Shader(generated.test)),
             Self::Graphics => {
                 let whole = repaired(shakedown_generate::Profile::Graphics, input, observer)?;
-                let is_split =
-                    !whole.program.version.is_es() && input.arbitrary::<u8>().unwrap_or(0) % 3 > 0;
-                Ok(TestFile::Shader(if is_split {
-                    whole.split(&Spread::new(input))
-                } else {
-                    whole.test
+                Ok(TestFile::Shader(match Spread::for_graphics(input, whole.program.version) {
+                    Some(spread) => whole.split(&spread),
+                    None => whole.test,
                 }))
             }
             Self::Preprocessor => {

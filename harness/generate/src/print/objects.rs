@@ -3,9 +3,9 @@
 use arbitrary::Unstructured;
 
 use super::{Part, Printer};
-use crate::Stage;
 use crate::ast::{Op, Program, Storage, VariableId};
 use crate::choices::Choices;
+use crate::{Stage, Version};
 
 /// The object that holds each part of a program. The others declare only what they use.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Spread {
     /// One object has every initialiser, since those of different objects run in no set order.
     initializers: u8,
     layouts: u8,
+    /// Every declaration of a uniform has its initialiser.
+    repeats_uniforms: bool,
 }
 
 impl Spread {
@@ -25,7 +27,16 @@ impl Spread {
         let count = choices.within(2..=4);
         let mut object = || choices.within(0..=count - 1);
         let (initializers, layouts) = (object(), object());
-        Self { count, initializers, layouts, homes: (0..7).map(|_| object()).collect() }
+        let homes = (0..7).map(|_| object()).collect();
+        Self { count, initializers, layouts, homes, repeats_uniforms: false }
+    }
+
+    /// Mostly a spread, if the language allows one. Stages share so many uniforms that a linker which
+    /// mishandles a lone initialiser would fail on every program, so that is kept for a few.
+    pub fn for_graphics(input: &mut Unstructured, version: Version) -> Option<Self> {
+        let draw = Choices(input).below(24);
+        (!version.is_es() && draw >= 8)
+            .then(|| Self { repeats_uniforms: draw > 8, ..Self::new(input) })
     }
 
     /// Neighbours are apart even when the input has run out.
@@ -56,8 +67,11 @@ impl Program {
         }
         for id in self.globals_of(&printer.code).into_iter().rev() {
             let initializes = object == spread.initializers && self[id].initializer.is_some();
+            let repeats = spread.repeats_uniforms && self[id].storage == Storage::Uniform;
             if initializes || printer.uses(id) || spread.home(id.0 as usize) == object {
-                pieces.push(printer.piece(|printer| printer.shared_global(id, initializes)));
+                pieces.push(
+                    printer.piece(|printer| printer.shared_global(id, initializes || repeats)),
+                );
             }
         }
         for (unit, (id, _)) in self.images.iter().enumerate() {
