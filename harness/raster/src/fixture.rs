@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use shakedown_cases::{Canvas, DrawCall, Observed, Rect, Stop, Surface, SurfaceFormat, Visit};
+use shakedown_cases::{
+    Canvas, DrawCall, DrawState, Observed, Rect, Stop, Surface, SurfaceFormat, Visit,
+};
 
 use crate::bounds::Bounds;
 use crate::painter::Painter;
@@ -46,8 +48,11 @@ impl<S: Stages> Canvas for Fixture<S> {
         let Self { stages, surfaces, work_left } = self;
         let context = Context { state: call.state };
         let layout = stages.begin(&context)?;
-        let is_textured = layout.fragment.is_none() && !call.state.textures.is_empty();
-        if is_textured && call.state.textures.len() > call.state.overwritten_units.len() {
+        let DrawState { textures, overwritten_units, .. } = call.state;
+        // piglit enables each texture that it creates for the fixed function.
+        if layout.fragment.is_none()
+            && textures.keys().any(|(unit, _)| !overwritten_units.contains(unit))
+        {
             return Err(Stop::Unsupported("texturing with no fragment shader".into()));
         }
         Painter::new(stages, call, &context, &layout, surfaces, work_left)?.draw()

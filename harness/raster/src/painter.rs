@@ -120,7 +120,7 @@ impl<'a, S: Stages> Painter<'a, S> {
             let (y, columns) = self.wanted[index].clone();
             let [outer, inner] = primitive.shape.cover(y, columns);
             let one_by_one = outer.len() - if is_plain { inner.len() } else { 0 };
-            self.spend(1 + one_by_one + inner.len() / 64)?;
+            self.spend(1 + (one_by_one + inner.len() / 64) * self.call.colors.len())?;
             for x in (outer.start..inner.start).chain(inner.end..outer.end) {
                 self.paint_in_doubt(&mut brush, [x, y])?;
             }
