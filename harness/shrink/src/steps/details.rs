@@ -71,6 +71,9 @@ pub(super) fn spellings(study: &Study, _: &Needs) -> Vec<Edit> {
         Kind::Function => as_void(study, node),
         Kind::Qualifiers => one_layout(node),
         Kind::Layout => one_dimension(node),
+        Kind::Index if node.child(0).text() == "gl_FragData" && node.child(1).text() == "0" => {
+            Some(Edit::replacing("color", node, Piece::leaf(Kind::Name, "gl_FragColor")))
+        }
         Kind::Word if node.text() == "flat" => as_float(study, node),
         _ => None,
     });

@@ -50,7 +50,15 @@ pub(super) fn joined<'a>(study: &Study, first: Node<'a>, second: Node<'a>) -> Ve
         global.is_definition()
             || !(in_first || is_repeated || global.text().starts_with("#version"))
     };
-    let mut globals: Vec<Node> = first.children().chain(second.children().filter(is_new)).collect();
+    // Only one of the declarations of a variable need have the initialiser.
+    let initialized = |global: Node<'a>| {
+        let is_set =
+            |it: &Node| it.is(Kind::Variables) && it.get(2).and_then(|it| it.get(1)).is_some();
+        let is_same = |&other: &Node| declared_by(study, other) == declared_by(study, global);
+        [global].into_iter().chain(second.children()).filter(is_set).find(is_same).unwrap_or(global)
+    };
+    let mut globals: Vec<Node> =
+        first.children().map(initialized).chain(second.children().filter(is_new)).collect();
     globals.sort_by_key(|it| {
         (!it.is(Kind::Directive), !it.has_qualifier("precision"), it.text() == "main")
     });

@@ -86,7 +86,7 @@ fn vertex_data_follows_its_attributes() {
         void main() { gl_Position = vec4(place, turn); } | place/float/vec2 turn/float/vec2 \
         | 0.0 1.0 2.0 3.0 | 1.0 1.0 2.0 3.0 | draw arrays GL_POINTS 1 1";
     check(types::narrower, &[(PROGRAM, narrowed)]);
-    let without_inputs = "[vertex] void main() { gl_Position = vec4(vec2(1.0), vec2(1.0)); } \
+    let without_inputs = "[vertex] void main() { gl_Position = vec4(vec2(1.0), vec2(4.0, 5.0)); } \
         | draw arrays GL_POINTS 1 1";
     check(declarations::declarations, &[(PROGRAM, without_inputs)]);
 }
@@ -131,5 +131,17 @@ fn the_geometry_shader_moves_into_the_vertex_shader() {
                  | draw rect -1 -1 2 2",
             ),
         ],
+    );
+}
+
+#[test]
+fn merged_objects_keep_an_initializer_that_only_one_has() {
+    check(
+        merge::containers,
+        &[(
+            "[fragment shader]| float a; void main() { gl_FragDepth = a; } \
+             |[fragment shader]| float a = 1.0;",
+            "[fragment] float a = 1.0; void main() { gl_FragDepth = a; }",
+        )],
     );
 }
