@@ -14,7 +14,8 @@ const QUAD: usize = 4;
 /// A vertex, geometry or fragment shader made ready to run, any number of times.
 pub struct DrawingStage {
     code: Code,
-    emits_vertices: bool,
+    /// Present in a geometry shader.
+    max_vertices: Option<u32>,
     uniforms: Vec<Lane>,
     invocations: Vec<Invocation>,
     outputs: Vec<Lane>,
@@ -37,7 +38,7 @@ impl DrawingStage {
             return Err(Trap::TooLarge);
         }
         Ok(Self {
-            emits_vertices: shader.stage == Stage::Geometry,
+            max_vertices: shader.layout.max_vertices,
             uniforms: code.uniforms.clone(),
             invocations: (0..count).map(|_| Invocation::new(&code)).collect(),
             outputs: Vec::new(),
@@ -50,7 +51,7 @@ impl DrawingStage {
         &self.code.inputs.ports
     }
 
-    /// The outputs of which the code names any part, and the builtins that the source writes.
+    /// The outputs of which the code names any part.
     pub fn outputs(&self) -> &[Port] {
         &self.code.outputs.ports
     }
@@ -85,9 +86,10 @@ impl DrawingStage {
             invocations: &mut self.invocations,
             outputs: &mut self.outputs,
             helpers,
+            vertices_left: self.max_vertices,
             host,
         };
-        let outcome = run.finish(self.emits_vertices);
+        let outcome = run.finish();
         *fuel = if outcome == Err(Trap::OutOfFuel) { 0 } else { run.machine.fuel };
         outcome
     }
@@ -100,11 +102,13 @@ struct Run<'a> {
     invocations: &'a mut [Invocation],
     outputs: &'a mut Vec<Lane>,
     helpers: u8,
+    /// How many more a geometry shader may emit. Any after those are dropped.
+    vertices_left: Option<u32>,
     host: &'a mut dyn Host,
 }
 
 impl Run<'_> {
-    fn finish(&mut self, emits_vertices: bool) -> Result<(), Trap> {
+    fn finish(&mut self) -> Result<(), Trap> {
         let all = 0..self.invocations.len();
         all.clone().try_for_each(|number| self.start(number))?;
         while let Some(behind) = self.furthest_behind() {
@@ -117,9 +121,11 @@ impl Run<'_> {
             group.clone().try_for_each(|number| self.answer(number, request, is_uniform))?;
             group.try_for_each(|number| self.go_on(number))?;
         }
+        if self.vertices_left.is_some() {
+            return Ok(());
+        }
         for number in all {
-            if !(emits_vertices || self.is_helper(number) || self.invocations[number].is_discarded)
-            {
+            if !self.is_helper(number) && !self.invocations[number].is_discarded {
                 self.output(number, 0)?;
             }
         }
@@ -169,6 +175,8 @@ impl Run<'_> {
         match *request {
             Request::NextRound => {}
             Request::EmitVertex { stream } => {
+                let Some(left @ 1..) = &mut self.vertices_left else { return Ok(()) };
+                *left -= 1;
                 self.output(number, stream)?;
                 for &slot in &self.code.outputs.slots {
                     self.invocations[number].frame[slot as usize] = Lane::POISON;

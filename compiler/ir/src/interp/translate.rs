@@ -15,7 +15,7 @@ use super::code::{Action, Code, INPUT_STRIDE, INPUTS, Request, Slot, Span};
 use super::{MAX_LANES, Trap};
 use crate::{
     BlockId, ConstantId, Construct, Field, Function, FunctionId, GlobalId, Jump, Lane, Layouts,
-    Opcode, Operand, SamplePoint, Shader, Stage, Storage, Type, Usage, Value,
+    Opcode, Operand, SamplePoint, Shader, Stage, Type, Value,
 };
 use sizes::Sizes;
 use variable::Variable;
@@ -67,14 +67,6 @@ pub(super) fn translate(shader: &Shader, root: FunctionId) -> Translated<Code> {
     let functions = shader.callees_first([root]).map_err(|_| Trap::Malformed("it is recursive"))?;
     translator.code.needs_quads = shader.stage == Stage::Fragment
         && functions.iter().any(|&id| needs_neighbours(&shader.functions[id]));
-    // The pipeline treats some builtins differently if the source writes them, reachably or not.
-    for (id, global) in shader.globals.iter().filter(|_| shader.entry_point == Some(root)) {
-        if global.storage == Storage::BuiltinOutput
-            && global.decorations.usage.contains(Usage::WRITTEN)
-        {
-            translator.variable(id)?;
-        }
-    }
     for id in functions {
         let callable = Body::new(&mut translator, &shader.functions[id])?.translate()?;
         translator.callables.insert(id, callable);

@@ -41,7 +41,7 @@ fn valid_instructions_print_as_they_are_written() {
         ("fragment", true, "ivec4 = texture_sample %0, %6"),
         ("fragment", true, "ivec4 = texture_sample.projected.bias.offset %0, %7, 1.0, ivec2(1, 2)"),
         ("vertex", false, "float = texture_sample.gradients %1, %7, 0.5, %6, %6"),
-        ("vertex", false, "vec4 = texture_sample.color %1, %7, 0.5"),
+        ("fragment", true, "vec4 = texture_sample.color %1, %7, 0.5"),
         ("vertex", false, "vec4 = texture_sample.level %2, %7, 1.0"),
         ("vertex", false, "ivec4 = texture_fetch.level %0, %8, %9"),
         ("vertex", false, "vec4 = texture_fetch %4, %8, %9"),

@@ -33,8 +33,8 @@ impl Host for Recorder {
     }
 }
 
-fn stage(name: &str, declarations: &str, main: &str) -> DrawingStage {
-    let text = format!("shader {name} 450\n{declarations}\nfn @main() entry {{\n{main}\n}}");
+fn stage(header: &str, declarations: &str, main: &str) -> DrawingStage {
+    let text = format!("shader {header}\n{declarations}\nfn @main() entry {{\n{main}\n}}");
     let shader = parse(&text).unwrap();
     validate(&shader).unwrap();
     DrawingStage::new(&shader).unwrap()
@@ -51,7 +51,7 @@ const IN_AND_OUT: &str =
 
 /// What each fragment that is not discarded gives, where `%in` is 0, 1, 4 and 9.
 fn shade(main: &str) -> Vec<Option<f32>> {
-    let stage = stage("fragment", IN_AND_OUT, &format!("%in: float = load @in\n{main}"));
+    let stage = stage("fragment 450", IN_AND_OUT, &format!("%in: float = load @in\n{main}"));
     let outputs = record(stage, 0, &mut Resources::default()).outputs;
     outputs.into_iter().map(|(_, values)| values[0]).collect()
 }
@@ -74,7 +74,8 @@ fn scalars_lie_where_their_decorations_say() {
     ] {
         let ty = if declaration.contains("dvec") { "double" } else { "float" };
         let declarations = format!("{block}\n global input @in: {declaration}");
-        let stage = stage(name, &declarations, &format!("%in: {ty} = load @in{path}"));
+        let stage =
+            stage(&format!("{name} 450"), &declarations, &format!("%in: {ty} = load @in{path}"));
         let place = |port: &Port| match port.wire {
             Wire::Located { location, component, .. } => {
                 format!("{}:{location}.{component}", port.vertex)
@@ -135,7 +136,7 @@ fn helpers_change_no_memory_and_give_no_outputs() {
         %old: uint = counter_increment %counter
         %d: float = derivative_x.any 1.0
         store @out, %d";
-    let stage = stage("fragment", &declarations, main);
+    let stage = stage("fragment 450", &declarations, main);
     assert!(stage.has_effects());
     let mut resources = Resources::default();
     resources.counter_buffers.insert(0, defined(&[10]));
@@ -152,7 +153,7 @@ fn a_look_up_is_projected_and_then_gets_its_gradients() {
         %at: vec2 = construct %in, 2.0
         %texel: float = texture_sample.projected.bias %t, %at, 3.0, -1.0
         store @out, %texel";
-    let recorder = record(stage("fragment", &declarations, main), 0, &mut Resources::default());
+    let recorder = record(stage("fragment 450", &declarations, main), 0, &mut Resources::default());
     let Lookup { coordinate, depth, bias, level, gradients, .. } = &recorder.lookups[3];
     assert_eq!([coordinate, depth, bias], [&[Some(4.5)], &[Some(1.5)], &[Some(-1.0)]]);
     assert_eq!((level.len(), gradients), (0, &[vec![Some(2.5)], vec![Some(4.0)]]));
@@ -160,9 +161,10 @@ fn a_look_up_is_projected_and_then_gets_its_gradients() {
 }
 
 #[test]
-fn emitting_a_vertex_leaves_the_outputs_undefined() {
-    let main = "store @out, 2.0\n emit_vertex 0\n end_primitive 0\n emit_vertex 0";
-    let stage = stage("geometry", "global output @out: float (location 0)", main);
+fn emitting_leaves_the_outputs_undefined_and_stops_at_the_limit() {
+    let main = "store @out, 2.0\n emit_vertex 0\n end_primitive 0\n emit_vertex 0\n emit_vertex 0";
+    let stage =
+        stage("geometry 450 max_vertices 2", "global output @out: float (location 0)", main);
     let recorder = record(stage, 0, &mut Resources::default());
     assert_eq!(recorder.outputs, [(0, vec![Some(2.0)]), (0, vec![None])]);
     assert_eq!(recorder.strip_ends, [1]);
