@@ -161,9 +161,9 @@ impl Oracle {
     ) -> Result<(), Verdict> {
         let mut whole = test.clone();
         whole.requirements.retain(|it| *it != Requirement::SeparateStages);
-        whole.requirements.push(Requirement::Separable);
         let program = |stage| {
             let mut program = whole.clone();
+            program.requirements.push(Requirement::Separable);
             program.shaders.retain(|section| section.stage == stage);
             program.script.retain(|step| {
                 matches!(
@@ -189,6 +189,7 @@ impl Oracle {
         if programs.iter().all(|program| program.script.len() == test.script.len()) {
             return Ok(());
         }
+        whole.requirements.extend((programs.len() == 1).then_some(Requirement::Separable));
         self.shader_test(&whole, observer).map_err(|verdict| match verdict {
             Verdict::Fail(Failure { kind: Kind::Rejected, detail, .. }) => Verdict::Skip(format!(
                 "running separable programs that do not link as one: {detail}"
@@ -250,6 +251,7 @@ fn limit(name: &str) -> Option<u32> {
         "TEXTURE_IMAGE_UNITS" => limits::MAX_SAMPLERS,
         "IMAGE_UNIFORMS" => limits::MAX_IMAGES,
         "ATOMIC_COUNTERS" => limits::MAX_ATOMIC_COUNTERS,
+        "ATOMIC_COUNTER_BUFFERS" => shakedown_front::limits::MAX_COUNTER_BINDINGS,
         "UNIFORM_BLOCKS" | "SHADER_STORAGE_BLOCKS" => shakedown_link::MAX_BLOCKS,
         _ => return None,
     })

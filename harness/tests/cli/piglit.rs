@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::{env, fs};
 
 use serde_json::Value;
@@ -37,10 +38,23 @@ fn script(test: &TestFile) -> &[Step] {
     if test.glsl_version().is_some() && !has_spirv { &test.script } else { &[] }
 }
 
-fn is_compute_test(test: &TestFile) -> bool {
+/// Whether a test needs no extension, and has a command that `wanted` picks.
+fn is_core_test_with(test: &TestFile, wanted: fn(&cases::Command) -> bool) -> bool {
     let TestFile::Shader(ShaderTest { requirements, .. }) = test else { return false };
-    script(test).iter().any(|step| matches!(step.command, cases::Command::Compute(_)))
+    script(test).iter().any(|step| wanted(&step.command))
         && !requirements.iter().any(|needed| matches!(needed, Requirement::Extension { .. }))
+}
+
+fn is_compute_test(test: &TestFile) -> bool {
+    is_core_test_with(test, |command| matches!(command, cases::Command::Compute(_)))
+}
+
+/// The tests of the core language that draw, in `tests` or in `generated_tests`.
+fn drawing_tests(folder: &str) -> Vec<PathBuf> {
+    static ALL: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+        tests_where(|test| is_core_test_with(test, |it| matches!(it, cases::Command::Draw(_))))
+    });
+    ALL.iter().filter(|path| path.starts_with(folder)).cloned().collect()
 }
 
 /// The result of each test, as `test --json` gives it.
@@ -100,6 +114,22 @@ fn compute_tests_pass_on_the_compiler_and_never_fail_on_the_reference() {
     let passed = count(&on_reference, "pass");
     assert_eq!(passed + count(&on_reference, "inconclusive"), tests.len());
     assert!(passed * 100 >= tests.len() * 95, "{passed} of {}", tests.len());
+}
+
+#[test]
+#[ignore = "needs piglit"]
+fn drawing_tests_pass_on_the_compiler() {
+    let results = results(&drawing_tests("tests"), "self");
+    assert_only_listed_failures(&results, include_str!("../../../regressions/piglit/draw.txt"));
+    assert!(count(&results, "pass") > 1000);
+}
+
+#[test]
+#[ignore = "needs piglit"]
+fn generated_drawing_tests_pass_on_the_compiler() {
+    let results = results(&drawing_tests("generated_tests"), "self");
+    assert_only_listed_failures(&results, "");
+    assert!(count(&results, "pass") > 7000);
 }
 
 #[test]

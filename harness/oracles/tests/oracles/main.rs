@@ -2,6 +2,7 @@
 
 mod cfg;
 mod copies;
+mod drawing;
 mod graphics;
 mod links;
 mod profiles;
