@@ -27,9 +27,9 @@ impl<'a> VertexArray<'a> {
         // SAFETY: the context is current.
         unsafe { gl.calls.bind_vertex_array(Some(name)) };
         let location_of = |name: &str| {
-            // SAFETY: the context is current, and the name has no zero byte.
-            (!name.contains('\0'))
-                .then(|| unsafe { gl.calls.get_attrib_location(program, name) })?
+            let name = Some(name).filter(|name| !name.contains('\0'))?;
+            // SAFETY: the context is current.
+            unsafe { gl.calls.get_attrib_location(program, name) }
         };
         // As in piglit, a rectangle goes to the builtin inputs unless `piglit_vertex` is active.
         let is_builtin = gl.api == Api::Compatibility && location_of(RECT_INPUTS[0]).is_none();
