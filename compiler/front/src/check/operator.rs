@@ -171,9 +171,10 @@ impl Checker<'_> {
             ));
         }
         let (op, ty, [left, right]) = self.binary_typing(written, [left, right], span)?;
-        // The count of a shift has no say in the precision of the result.
+        // The specification lets the count of a shift raise its precision, and glslang does not. So
+        // the count decides only where the value has none, as in `65280 >> count`.
         let precision = match rule {
-            Rule::Shift(_) => self.unit[left].precision,
+            Rule::Shift(_) => self.unit[left].precision.or(self.unit[right].precision),
             _ => self.highest_precision(&[left, right]),
         };
         let is_constant = self.unit[left].is_constant && self.unit[right].is_constant;

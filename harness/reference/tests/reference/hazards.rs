@@ -163,6 +163,8 @@ fn reduced_precision() {
         (PrecisionRange, "mediump int m;\nm = int(i == 0) * $ / 1000; i = m;", "40000", "4000"),
         (PrecisionRange, "precision mediump int;\ni = int(int(i == 0) * $ > 5);", "40000", "4000"),
         (PrecisionRange, "mediump int m = i;\ni = m + $ % 3;", "40000", "4000"),
+        (PrecisionRange, "mediump int m = i;\ni = $ >> m;", "65280", "255"),
+        (PrecisionRange, "mediump int m = i;\ni = (1 << m) + $;", "40000", "4000"),
         (BitFieldOutOfRange, "mediump int m = i;\ni = bitfieldExtract(m, i + $, 4);", "13", "12"),
         (ShiftOutOfRange, "mediump int m = i;\ni = m >> $;", "16", "15"),
     ]);
