@@ -133,6 +133,18 @@ fn generated_drawing_tests_pass_on_the_compiler() {
 }
 
 #[test]
+#[ignore = "needs piglit"]
+fn generated_drawing_tests_never_fail_on_the_reference() {
+    let results = results(&drawing_tests("generated_tests"), "reference");
+    let list = include_str!("../../../regressions/piglit/reference.txt");
+    assert_only_listed_failures(&results, list);
+    let [passed, open, undefined] =
+        ["pass", "inconclusive", "undefined"].map(|status| count(&results, status));
+    assert_eq!(passed + open + undefined, results.len());
+    assert!(passed > 6500, "{passed} of {}", results.len());
+}
+
+#[test]
 #[ignore = "needs piglit and Mesa"]
 fn generated_files_run_on_shader_runner() {
     generated_files_run_on("shader_runner", "all", 40);
