@@ -18,16 +18,19 @@ const DEPTH: &[&str] = &["fract($0 * 0.00390625)"];
 
 impl Builder<'_, '_> {
     /// Declares the inputs of the vertex stage: the position, the vertex's number, and any others.
+    /// Each run of `alike` vertices differs only in position.
     pub(super) fn declare_attributes(
         &mut self,
         positions: Vec<Vec<Value>>,
+        alike: usize,
     ) -> (Vec<VariableId>, Vec<Attribute>) {
-        let vertices = positions.len();
         let mut space = Locations::new(if self.allows(Since::IN_AND_OUT) { 16 } else { 8 });
         // piglit's runner binds this name to location 0.
         space.skip();
         space.take_implicit(1);
-        let numbers = (0..vertices).map(|number| vec![Value::Float(number as f32)]).collect();
+        let numbers = (0..positions.len())
+            .map(|number| vec![Value::Float((number / alike) as f32)])
+            .collect();
         let fixed = [("piglit_vertex", VEC4, positions), ("number", Scalar::Float.into(), numbers)];
         let (mut inputs, mut attributes) = (Vec::new(), Vec::new());
         for (name, ty, values) in fixed {
@@ -37,7 +40,7 @@ impl Builder<'_, '_> {
             attributes.extend(ty.basic().map(|ty| Attribute { name: name.to_owned(), ty, values }));
         }
         for _ in 0..self.choices.within(0..=3) {
-            inputs.extend(self.attribute(&mut space, vertices, &mut attributes));
+            inputs.extend(self.attribute(&mut space, alike, &mut attributes));
         }
         inputs.iter().for_each(|&input| self.declare_anywhere(input));
         (inputs, attributes)
@@ -46,7 +49,7 @@ impl Builder<'_, '_> {
     fn attribute(
         &mut self,
         space: &mut Locations,
-        vertices: usize,
+        alike: usize,
         attributes: &mut Vec<Attribute>,
     ) -> Option<VariableId> {
         // In OpenGL ES, piglit's runner has only float attributes.
@@ -64,23 +67,24 @@ impl Builder<'_, '_> {
             space.take_implicit(count);
         }
         for suffix in if is_array { &["[0]", "[1]"][..] } else { &[""] } {
-            let values = (0..vertices).map(|_| self.values(element)).collect();
+            let values =
+                (0..self.invocations).flat_map(|_| vec![self.values(element); alike]).collect();
             let name = format!("{}{suffix}", self.program[input].name);
             attributes.push(Attribute { name, ty: element.basic()?, values });
         }
         Some(input)
     }
 
-    /// The checksum plus `salt`, as a float that is a whole number of less than `modulus`. That is
-    /// a prime, so that every bit counts.
-    pub(super) fn folded_checksum(&mut self, salt: u8, modulus: u32) -> ExprId {
+    /// The checksum plus `salt`, as a float that is a whole number of 16 bits. The modulus is prime,
+    /// so that every bit counts.
+    fn folded_checksum(&mut self, salt: u8) -> ExprId {
         let mut value = self.program.name(self.checksum);
         if salt > 0 {
             value = self.program.with_number(Binary::Add, value, 291 * u32::from(salt));
         }
         if self.allows(Since::FULL_INTEGERS) {
             value = self.program.convert(value, Type::UINT);
-            value = self.program.with_number(Binary::Remainder, value, modulus);
+            value = self.program.with_number(Binary::Remainder, value, 65521);
         }
         self.program.convert(value, Scalar::Float.into())
     }
@@ -88,7 +92,7 @@ impl Builder<'_, '_> {
     /// The assignments that show the checksum in some colours, and perhaps in the depth.
     pub(super) fn fragment_ending(&mut self, colors: u8, writes_depth: bool) -> Vec<ExprId> {
         let show = |builder: &mut Self, texts, ty, salt| {
-            let folded = builder.folded_checksum(salt, 65521);
+            let folded = builder.folded_checksum(salt);
             builder.template(texts, ty, &[folded])
         };
         let mut ending = Vec::new();

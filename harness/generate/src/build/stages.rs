@@ -79,18 +79,23 @@ impl Builder<'_, '_> {
         let has_geometry = self.allows(Since::GEOMETRY) && self.choices.one_in(3);
         let taken = has_geometry.then(|| self.choices.pick(&PRIMITIVES));
         let cells = self.choices.within(1..=if has_geometry { 2 } else { 3 });
-        let positions = self.positions(cover, cells, taken);
+        // Where nothing is `flat`, only equal values get through a triangle unblurred.
+        let is_even = !has_geometry
+            && cover.vertices_per_primitive == 3
+            && (!self.allows(Since::IN_AND_OUT) || self.choices.one_in(2));
+        let positions = self.positions(cover, cells, taken, !has_geometry && !is_even);
+        let alike = if is_even { CORNERS.len() } else { 1 };
         let has_more = self.allows(Since::SEVERAL_OUTPUTS);
         let colors = if has_more { self.choices.pick(&[1, 1, 1, 2, 3]) } else { 1 };
         // The textures that take several colours come without a depth buffer.
         let writes_depth = has_more && colors == 1 && self.choices.one_in(3);
         let size = self.size_limit / if has_geometry { 3 } else { 2 };
 
-        self.begin_stage(Stage::Vertex, positions.len() as u8);
-        let (inputs, attributes) = self.declare_attributes(positions);
+        self.begin_stage(Stage::Vertex, (positions.len() / alike) as u8);
+        let (inputs, attributes) = self.declare_attributes(positions, alike);
         let next = if has_geometry { Stage::Geometry } else { Stage::Fragment };
         let sets_point_size = !has_geometry && cover.vertices_per_primitive == 1;
-        let mut varyings = self.vertex_stage(&inputs, next, sets_point_size, size);
+        let mut varyings = self.vertex_stage(&inputs, next, sets_point_size, is_even, size);
         if let Some(primitive) = taken {
             self.begin_stage(Stage::Geometry, cells);
             varyings = self.geometry_stage(&varyings, primitive, cover, size);
@@ -108,7 +113,13 @@ impl Builder<'_, '_> {
     }
 
     /// Each vertex of a primitive that a geometry stage has `taken` is at the first corner.
-    fn positions(&mut self, cover: &Cover, cells: u8, taken: Option<Primitive>) -> Vec<Vec<Value>> {
+    fn positions(
+        &mut self,
+        cover: &Cover,
+        cells: u8,
+        taken: Option<Primitive>,
+        has_perspective: bool,
+    ) -> Vec<Vec<Value>> {
         let mut positions = Vec::new();
         for origin in (0..cells).map(cell_origin) {
             let mut corners = taken.map_or(CORNERS.to_vec(), |it| vec![CORNERS[0]; it.1.into()]);
@@ -123,7 +134,7 @@ impl Builder<'_, '_> {
                 });
                 let z = self.choices.pick(&[0.0, 0.5, -0.25]);
                 let w =
-                    if taken.is_some() { 1.0 } else { self.choices.pick(&[1.0, 1.0, 2.0, 0.5]) };
+                    if has_perspective { self.choices.pick(&[1.0, 1.0, 2.0, 0.5]) } else { 1.0 };
                 positions.push([x, y, z, 1.0].map(|part| Value::Float(part * w)).to_vec());
             }
         }
@@ -194,7 +205,8 @@ impl Builder<'_, '_> {
     fn hand_on(&mut self, next: Stage) -> Vec<Varying> {
         let varyings = self.declare_outputs(next);
         let (target, value) =
-            (self.program.name(varyings[0].output), self.folded_checksum(0, 4093));
+            (self.program.name(varyings[0].output), self.program.name(self.checksum));
+        let value = self.program.convert(value, self.program[target].ty);
         self.ending = vec![self.program.assign(None, target, value)];
         varyings
     }
@@ -214,10 +226,11 @@ impl Builder<'_, '_> {
         inputs: &[VariableId],
         next: Stage,
         sets_point_size: bool,
+        is_even: bool,
         size: u32,
     ) -> Vec<Varying> {
         let varyings = self.hand_on(next);
-        let number = if self.allows(Since::FULL_INTEGERS) && self.choices.one_in(2) {
+        let number = if !is_even && self.allows(Since::FULL_INTEGERS) && self.choices.one_in(2) {
             self.builtin_name("gl_VertexID", Type::INT)
         } else {
             let number = self.program.name(inputs[1]);

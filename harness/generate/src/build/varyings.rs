@@ -49,13 +49,14 @@ pub(super) struct Varying {
 }
 
 impl Builder<'_, '_> {
-    /// The outputs of the current stage. The first is a `float` for its checksum.
+    /// The outputs of the current stage. The first is for its checksum, and is `flat` if it can be.
     pub(super) fn declare_outputs(&mut self, next: Stage) -> Vec<Varying> {
         // OpenGL 2.0 promises 8, of which `gl_FragCoord` may take one.
         let mut space =
             if self.allows(Since::IN_AND_OUT) { Locations::default() } else { Locations::new(7) };
         space.take_implicit(1);
-        let checksum = self.output(Scalar::Float.into(), Placement::default());
+        let scalar = if self.allows(Since::IN_AND_OUT) { Scalar::Int } else { Scalar::Float };
+        let checksum = self.output(scalar.into(), Placement::default());
         self.program[checksum].name.insert_str(0, "hash_");
         self.program.precisions.keep_high(checksum);
         let mut varyings = vec![Varying { output: checksum, fate: Fate::Used }];
