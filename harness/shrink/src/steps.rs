@@ -100,6 +100,7 @@ pub(crate) const ROUND: &[Step] = &[
     halving(types::narrower, 0).sweeping(),
     halving(merge::containers, 0),
     halving(stages::fewer, 1).sweeping(),
+    halving(objects::plainer_stages, 1),
     halving(merge::variables, 1).sweeping(),
     halving(commands::probes, 1),
     halving(commands::commands, 0),

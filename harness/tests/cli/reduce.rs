@@ -421,6 +421,30 @@ fn a_program_that_must_not_link_keeps_its_one_fault() {
 }
 
 #[test]
+fn a_crash_does_not_keep_a_fault_of_linking_that_it_can_do_without() {
+    let test = "[require]\nGLSL >= 4.50\n[vertex shader]\nuniform int u; void main() {}\n\
+        [fragment shader]\nuniform float u; void main() { gl_FragDepth = atan(u); }\n\
+        [test]\n# shakedown breaks uniform-type\nlink error\n";
+    let config = format!("{MOCK}link = ['./tool', '{{input}}']\n");
+    let tool = "\ngrep -q atan \"$@\" && kill -SEGV $$; exit 0";
+    let folder = Folder::with_tool(&config, tool, &[("a.shader_test", test)]);
+    folder.run("reduce a.shader_test --target mock").exits(0).says("crash in");
+    let result = folder.read("a.reduced.shader_test");
+    assert!(!["vertex", "link error", "breaks"].iter().any(|it| result.contains(it)), "{result}");
+    folder.run("test a.reduced.shader_test").exits(0);
+}
+
+#[test]
+fn a_rejected_program_still_says_that_it_links() {
+    let config = format!("{MOCK}link = ['./tool', '{{input}}']\n");
+    let tool = "\ngrep -q divisor \"$@\" && echo error && exit 1; exit 0";
+    let folder = Folder::with_tool(&config, tool, &[("a.shader_test", COMPUTE)]);
+    folder.run("reduce a.shader_test --target mock").exits(0).says("rejected in");
+    let result = folder.read("a.reduced.shader_test");
+    assert!(result.ends_with("[test]\nlink success\n"), "{result}");
+}
+
+#[test]
 fn a_test_of_glsl_es_stays_one() {
     let test =
         "[require]\nGL ES >= 3.0\nGLSL ES >= 3.00\n[vertex shader]\n// bug\nvoid main() {}\n";

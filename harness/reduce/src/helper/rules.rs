@@ -1,7 +1,7 @@
 //! The quick checks that keep hopeless and untrue candidates from the slow test.
 
 use serde::{Deserialize, Serialize};
-use shakedown_cases::{Command, Requirement, decode};
+use shakedown_cases::{Command, Directive, Requirement, decode};
 use shakedown_front::tree::Unit;
 use shakedown_oracles::{Failure, checks_copies, link_options};
 use shakedown_shrink::{Case, Source, is_check};
@@ -116,7 +116,7 @@ impl Rules {
     /// The case without its `link error`, if only a script says what that must be.
     pub(super) fn without_verdict(&self, case: &Case) -> Option<Case> {
         let mut smaller = case.clone();
-        smaller.script.retain(|command| *command != Command::Link { succeeds: false });
+        smaller.script.retain(|command| !is_verdict(command));
         (smaller != *case && !self.needs.on_target && self.expected_error.is_none())
             .then_some(smaller)
     }
@@ -249,16 +249,15 @@ impl Rules {
     /// The candidate with the results that it should give, if it gets as far as the original.
     pub(super) fn admit(&self, frame: &Frame, mut case: Case) -> Option<Case> {
         let expected_error = self.expected_error.as_ref();
-        if expected_error.is_some() && !expects_error(frame, &case) {
-            // It would say that an invalid program must link.
-            return None;
-        }
+        // Without its verdict, a test would say that an invalid program must link.
+        let has_verdict = expected_error.is_none() || expects_error(frame, &case);
         let Needs { guard, valid, invalid, on_self, .. } = self.needs;
         if (guard || valid || invalid) && !on_self && lines_may_move(frame, &case) {
             return None;
         }
-        let is_expected =
-            |error: Option<&str>| error.map(Failure::cause_in).as_ref() == expected_error;
+        let is_expected = |error: Option<&str>| {
+            has_verdict && error.map(Failure::cause_in).as_ref() == expected_error
+        };
         if self.floor < Level::Compiles {
             return (expected_error.is_none()
                 || is_expected(compile(frame, &case).err().as_deref()))
@@ -268,8 +267,19 @@ impl Rules {
         let trusts_linker = self.floor >= Level::Links || expected_error.is_some();
         let error = trusts_linker.then(|| self.link(frame, &case, &units).err()).flatten();
         let fits = |outline: &Outline| outline.fits(&units, error.as_deref());
-        (is_expected(error.as_deref()) && self.outline.as_ref().is_none_or(fits)).then_some(())?;
+        self.outline.as_ref().is_none_or(fits).then_some(())?;
+        if !is_expected(error.as_deref()) {
+            // A crash need not depend on the program's fault.
+            let may_be_valid =
+                self.needs.on_target && !invalid && self.format == Format::ShaderTest;
+            (error.is_none() && may_be_valid && !self.runs_anything).then_some(())?;
+            case.script.retain(|command| !is_verdict(command));
+        }
         self.claims.update(&mut case, &units);
+        if valid && self.format == Format::ShaderTest && case.script.is_empty() {
+            // With no script, piglit passes a program that does not link.
+            case.script.push(Command::Link { succeeds: true });
+        }
         if self.floor == Level::Defined {
             case.script = guard::true_script(frame, &case, &units, self.effort).ok()?;
         }
@@ -302,6 +312,11 @@ fn lines_may_move(frame: &Frame, case: &Case) -> bool {
         text.contains("__LINE__") && !text.contains("version")
     };
     matches!(frame.form, Form::ShaderTest { .. }) && case.sources.iter().any(may_move)
+}
+
+/// Whether a command says that the program must not link, or why.
+fn is_verdict(command: &Command) -> bool {
+    matches!(command, Command::Link { succeeds: false } | Command::Directive(Directive::Breaks(_)))
 }
 
 fn expects_error(frame: &Frame, case: &Case) -> bool {

@@ -70,6 +70,7 @@ pub(super) fn spellings(study: &Study, _: &Needs) -> Vec<Edit> {
         Kind::For | Kind::While | Kind::Do => as_while(node),
         Kind::Function => as_void(study, node),
         Kind::Qualifiers => one_layout(node),
+        Kind::Defaults => one_default(node),
         Kind::Layout => one_dimension(node),
         Kind::Index if node.child(0).text() == "gl_FragData" && node.child(1).text() == "0" => {
             Some(Edit::replacing("color", node, Piece::leaf(Kind::Name, "gl_FragColor")))
@@ -147,6 +148,24 @@ fn one_layout(qualifiers: Node) -> Option<Edit> {
         first.with(layouts().flat_map(Node::children).map(Node::moved)),
     );
     layouts().skip(1).for_each(|later| edit.remove(later));
+    Some(edit)
+}
+
+/// `layout(a) out; layout(b) out;` becomes `layout(a, b) out;`.
+fn one_default(later: Node) -> Option<Edit> {
+    fn parts(global: Node<'_>) -> Option<(Node<'_>, &str)> {
+        let qualifiers = global.get(0).filter(|_| global.is(Kind::Defaults))?;
+        match qualifiers.children().collect::<Vec<_>>()[..] {
+            [layout, storage] if layout.is(Kind::Layout) => Some((layout, storage.text())),
+            _ => None,
+        }
+    }
+    let (layout, storage) = parts(later)?;
+    let mut earlier = later.parent().children().take(later.rank()).filter_map(parts);
+    let (first, _) = earlier.find(|other| other.1 == storage)?;
+    let items = first.children().chain(layout.children()).map(Node::moved);
+    let mut edit = Edit::replacing(("default", later.label()), first, first.with(items));
+    edit.remove(later);
     Some(edit)
 }
 

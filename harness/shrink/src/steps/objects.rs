@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use shakedown_cases::Stage;
+use shakedown_cases::{Command, Stage};
 
 use crate::edit::Edit;
 use crate::memory::Needs;
 use crate::study::{Study, is_verbatim, parse};
 use crate::tree::import::import;
-use crate::tree::{Kind, Node};
+use crate::tree::{Kind, Node, Piece};
 
 /// Expands macros and drops comments, which opens an object to all other steps.
 pub(super) fn expand(study: &Study, _: &Needs) -> Vec<Edit> {
@@ -44,6 +44,33 @@ pub(super) fn stages(study: &Study, _: &Needs) -> Vec<Edit> {
         (!edit.changes.is_empty()).then_some(edit)
     });
     stages.collect()
+}
+
+/// A geometry or tessellation stage becomes a vertex or fragment stage, which needs no layout. Only
+/// a test that does no more than link can have its stages changed so.
+pub(super) fn plainer_stages(study: &Study, _: &Needs) -> Vec<Edit> {
+    let only_links = |it: &Command| matches!(it, Command::Link { .. } | Command::Directive(_));
+    if study.script.is_empty() || !study.script.iter().all(only_links) {
+        return Vec::new();
+    }
+    let objects = |stage| study.tree.root().children().filter(move |it| it.object().1 == stage);
+    let mut edits = Vec::new();
+    for from in [Stage::TessControl, Stage::TessEvaluation, Stage::Geometry] {
+        for stage in [Stage::Vertex, Stage::Fragment] {
+            let mut edit = Edit::new(("plainer", from, stage));
+            for object in objects(from) {
+                let Kind::Object { origin, .. } = object.kind() else { continue };
+                let globals = object.children().filter(|it| !it.is(Kind::Defaults));
+                let kind = Kind::Object { origin, stage };
+                edit.replace(object, [Piece { kind, ..object.with(globals.map(Node::moved)) }]);
+            }
+            if !edit.changes.is_empty() {
+                objects(stage).for_each(|object| edit.remove(object));
+                edits.push(edit);
+            }
+        }
+    }
+    edits
 }
 
 /// Drops one of several objects of a stage, with the calls of the functions that only it defines.

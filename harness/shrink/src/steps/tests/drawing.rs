@@ -1,7 +1,7 @@
 //! The steps on what stages pass to each other, and on what a script draws.
 
 use super::check;
-use crate::steps::{declarations, details, draws, merge, rename, stages, types, varyings};
+use crate::steps::{declarations, details, draws, merge, objects, rename, stages, types, varyings};
 
 const POINTS: &str = "layout(points) in; layout(points, max_vertices = 1) out;";
 
@@ -144,4 +144,14 @@ fn merged_objects_keep_an_initializer_that_only_one_has() {
             "[fragment] float a = 1.0; void main() { gl_FragDepth = a; }",
         )],
     );
+}
+
+#[test]
+fn a_stage_needs_less_layout() {
+    const PROGRAM: &str = "[vertex shader]| void main() {} |[geometry shader]| layout(points) out; \
+        layout(lines) in; layout(max_vertices = 1) out; uniform int u; |[test]| link error";
+    check(objects::plainer_stages, &[(PROGRAM, "[vertex] uniform int u; | link error")]);
+    let merged = "[vertex] void main() {} [geometry] layout(points, max_vertices = 1) out; \
+        layout(lines) in; uniform int u; | link error";
+    check(details::spellings, &[(PROGRAM, merged)]);
 }
