@@ -565,11 +565,11 @@ fn a_shader_keeps_its_version_line_while_it_counts_lines() {
 #[test]
 fn a_rejected_case_keeps_the_line_numbers_that_make_it_valid() {
     let test = "[require]\nGLSL >= 4.50\n[vertex shader]\n#version 450\n\
-                int a, b[3 - __LINE__];\nvoid main() {}\n[test]\nlink success\n";
+                int a, b[3 - __LINE__];\nint idle;\nvoid main() {}\n[test]\nlink success\n";
     let config = format!("{}link = ['./tool', '{{input}}']", crate::tools::MOCK);
     let script = "\n! grep -q __LINE__ \"$1\"";
     let folder = Folder::with_tool(&config, script, &[("a.shader_test", test)]);
     folder.run("reduce a.shader_test --target mock --timeout 1h").exits(0);
     let reduced = folder.read("a.reduced.shader_test");
-    assert!(reduced.contains("#version") && reduced.len() < test.len(), "{reduced}");
+    assert!(reduced.contains("#version") && !reduced.contains("idle"), "{reduced}");
 }

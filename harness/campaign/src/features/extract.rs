@@ -70,7 +70,18 @@ impl Features {
         let mut options = Options::new(shader.stage);
         options.default_version = version.unwrap_or(options.default_version);
         let (unit, _) = shakedown_front::analyze(&shader.source, &options);
-        Walk { unit: &unit, found: self, draws, loops: 0, whole: BTreeSet::new() }.all();
+        // In a fragment shader of GLSL ES, every `int` is `mediump` by default.
+        let counts_precision = shader.stage != Stage::Fragment
+            || ["lowp", "mediump"].iter().any(|it| joined.contains(it));
+        Walk {
+            unit: &unit,
+            found: self,
+            draws,
+            counts_precision,
+            loops: 0,
+            whole: BTreeSet::new(),
+        }
+        .all();
     }
 }
 
@@ -87,6 +98,7 @@ struct Walk<'a> {
     found: &'a mut Features,
     /// Whether the test draws.
     draws: bool,
+    counts_precision: bool,
     loops: usize,
     /// The expressions whose value is not used.
     whole: BTreeSet<ExprId>,
@@ -180,7 +192,7 @@ impl Walk<'_> {
     fn declaration(&mut self, ty: TypeId, qualifiers: &Qualifiers) {
         let Qualifiers { precision, layout, .. } = qualifiers;
         let is_low = precision.is_some_and(|precision| precision != Precision::High);
-        self.found.add_if(is_low, "low precision");
+        self.found.add_if(is_low && self.counts_precision, "low precision");
         self.found.add_if(layout.offset.or(layout.align).is_some(), "explicit offset");
         let is_matrix = self.unit.types.innermost(ty).basic().is_some_and(|it| it.is_matrix());
         let is_row_major = layout.matrix_order == Some(MatrixOrder::RowMajor);
