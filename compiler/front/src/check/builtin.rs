@@ -100,7 +100,11 @@ impl Checker<'_> {
             Size::Fixed(length) => self.array_of(row.ty, Some(length), name.span)?,
             Size::AtMost(_) => self.array_of(row.ty, None, name.span)?,
         };
-        let mut qualifiers = self.builtin_qualifiers(ty, row.precision);
+        // In GLSL ES 1.00 no builtin input or output but the position is `highp`.
+        let is_reduced = !self.unit.version.at_least(110, 300)
+            && !row.variables.contains(&BuiltinVariable::Position);
+        let mut qualifiers =
+            self.builtin_qualifiers(ty, if is_reduced { Precision::Medium } else { row.precision });
         qualifiers.modifiers.set(Modifiers::PATCH, row.is_patch);
         Ok(Field { name: name.symbol, span: name.span, ty, qualifiers })
     }

@@ -110,6 +110,8 @@ impl Compiler<'_> {
         let labelled: Vec<Option<u32>> = (cases.iter())
             .map(|case| {
                 self.value(case.label?);
+                // In GLSL ES the comparison may be made at the selector's precision.
+                self.narrow(unit[selector].ty, unit[selector].precision, span);
                 Some(self.emit(Instruction::Case(0), span))
             })
             .collect();

@@ -165,6 +165,7 @@ fn reduced_precision() {
         (PrecisionRange, "mediump int m = i;\ni = m + $ % 3;", "40000", "4000"),
         (PrecisionRange, "mediump int m = i;\ni = $ >> m;", "65280", "255"),
         (PrecisionRange, "mediump int m = i;\ni = (1 << m) + $;", "40000", "4000"),
+        (PrecisionRange, "mediump int m = i;\nswitch (m) { case $: i = 1; }", "65536", "256"),
         (BitFieldOutOfRange, "mediump int m = i;\ni = bitfieldExtract(m, i + $, 4);", "13", "12"),
         (ShiftOutOfRange, "mediump int m = i;\ni = m >> $;", "16", "15"),
     ]);
