@@ -46,6 +46,11 @@ impl<'a> IrMachine<'a> {
         self.0.stages.fuel
     }
 
+    /// Whether an index has been out of range, even if no result depends on it.
+    pub fn has_strayed(&self) -> bool {
+        self.resources().has_strayed
+    }
+
     fn resources(&self) -> &Resources {
         &self.0.stages.resources
     }

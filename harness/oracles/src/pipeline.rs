@@ -13,7 +13,7 @@ use similar::TextDiff;
 
 use crate::copy::{self, Scrutiny};
 use crate::front::{self, Checked, Refusal};
-use crate::run::{self, Fuel, Run, Script};
+use crate::run::{self, Allowance, Fuel, Run, Script};
 use crate::{Failure, Kind, Observer, Verdict, builtin, order};
 
 pub(crate) struct Pipeline<'a> {
@@ -42,11 +42,12 @@ impl<'a> Rest<'a> {
         &self,
         stage: &Shader,
         script: Script,
-        fuel: Fuel,
+        allowance: Allowance,
         observer: &mut dyn Observer,
     ) -> Result<(), Stop> {
         let stages: Vec<_> = self.earlier.iter().chain([stage]).chain(self.later).collect();
-        run::on_ir(&stages, self.reflection, script, fuel, observer).outcome
+        run::on_ir(&stages, self.reflection, script, allowance.fuel, observer)
+            .outcome_within(allowance)
     }
 }
 
@@ -70,27 +71,27 @@ impl Pipeline<'_> {
         let copies = copies.collect::<Result<Vec<_>, _>>()?;
         program.stages.iter().for_each(|stage| emit_spirv(stage, observer));
         let first = self.on_ir(&program, self.fuel, observer);
+        let allowance = first.allowance();
         if let Err(stop) = first.outcome {
             return Err(self.judge_first_ir(&program, stop, first.used, observer));
         }
-        let fuel = first.used.with_ample_margin();
-        self.check_passes(&mut program, &Schedule::new(self.passes), fuel, observer)?;
+        self.check_passes(&mut program, &Schedule::new(self.passes), allowance, observer)?;
         if checks_copies {
-            self.check_copies(&mut program, fuel, observer)?;
+            self.check_copies(&mut program, allowance, observer)?;
         }
         program.stages.iter().try_for_each(|stage| check_text_form(stage, observer))?;
         if order.is_empty() {
             return Ok(());
         }
         program.stages = copies;
-        self.check_passes(&mut program, &Schedule::once(&order), fuel, observer)
+        self.check_passes(&mut program, &Schedule::once(&order), allowance, observer)
     }
 
     fn check_passes(
         &self,
         program: &mut Program,
         schedule: &Schedule<'_>,
-        fuel: Fuel,
+        allowance: Allowance,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
         let optimized = program.stages.iter_mut().try_for_each(|stage| {
@@ -98,14 +99,14 @@ impl Pipeline<'_> {
             front::validate(stage, "optimize")
         });
         let quick = optimized.and_then(|()| {
-            let outcome = self.on_ir(program, fuel, observer).outcome;
+            let outcome = self.on_ir(program, allowance.fuel, observer).outcome_within(allowance);
             outcome.map_err(|stop| wrong_code("optimize", &stop, listing(&program.stages)))
         });
         let Err(failure) = quick else {
             program.stages.iter().for_each(|stage| emit_spirv(stage, observer));
             return Ok(());
         };
-        let failure = self.replay(schedule, fuel, observer)?.unwrap_or(failure);
+        let failure = self.replay(schedule, allowance, observer)?.unwrap_or(failure);
         if failure.kind == Kind::WrongCode {
             // A pass may change what a program does where the language leaves that open.
             match self.on_reference(observer).outcome {
@@ -144,13 +145,13 @@ impl Pipeline<'_> {
     fn check_copies(
         &self,
         program: &mut Program,
-        fuel: Fuel,
+        allowance: Allowance,
         observer: &mut dyn Observer,
     ) -> Result<(), Failure> {
         for at in 0..program.stages.len() {
             let (stage, rest) = Rest::split(program, at);
             let run = |copy: &Shader| {
-                let outcome = rest.run_with(copy, self.script, fuel, &mut ());
+                let outcome = rest.run_with(copy, self.script, allowance, &mut ());
                 outcome.map_err(|stop| stop.detail().to_owned())
             };
             copy::check(stage, &run, observer)?;
@@ -216,7 +217,7 @@ impl Pipeline<'_> {
     fn replay(
         &self,
         schedule: &Schedule<'_>,
-        fuel: Fuel,
+        allowance: Allowance,
         observer: &mut dyn Observer,
     ) -> Result<Option<Failure>, Verdict> {
         let mut program = self.link(observer)?;
@@ -225,7 +226,7 @@ impl Pipeline<'_> {
             let mut before = stage.to_string();
             self.run_passes(stage, schedule.clone(), observer, |stage, step, _, observer| {
                 let checked = front::validate(stage, step).and_then(|()| {
-                    let outcome = rest.run_with(stage, self.script, fuel, observer);
+                    let outcome = rest.run_with(stage, self.script, allowance, observer);
                     outcome.map_err(|stop| wrong_code(step, &stop, stage.to_string()))
                 });
                 checked.map_err(|failure| {

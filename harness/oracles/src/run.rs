@@ -38,6 +38,29 @@ pub(crate) struct Script<'a> {
 pub(crate) struct Run {
     pub(crate) outcome: Result<(), Stop>,
     pub(crate) used: Fuel,
+    has_strayed: bool,
+}
+
+/// What a later IR may do, going by a run of the first.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    pub(crate) fuel: Fuel,
+    may_stray: bool,
+}
+
+impl Run {
+    pub(crate) fn allowance(&self) -> Allowance {
+        Allowance { fuel: self.used.with_ample_margin(), may_stray: self.has_strayed }
+    }
+
+    /// An index out of range is harmless in the IR, but in SPIR-V it may end the program.
+    pub(crate) fn outcome_within(self, allowance: Allowance) -> Result<(), Stop> {
+        self.outcome?;
+        match self.has_strayed && !allowance.may_stray {
+            true => Err(Stop::Undefined("an index is out of range, as none was before".into())),
+            false => Ok(()),
+        }
+    }
 }
 
 pub(crate) fn on_reference(
@@ -51,9 +74,9 @@ pub(crate) fn on_reference(
     match ReferenceMachine::new(&objects, fuel.reference_options()) {
         Ok(mut machine) => {
             let outcome = run_scene(script.scene, script.steps, &mut machine);
-            Run { outcome, used: Fuel(fuel.0 - machine.fuel()) }
+            Run { outcome, used: Fuel(fuel.0 - machine.fuel()), has_strayed: false }
         }
-        Err(stop) => Run { outcome: Err(stop), used: Fuel(0) },
+        Err(stop) => Run { outcome: Err(stop), used: Fuel(0), has_strayed: false },
     }
 }
 
@@ -67,7 +90,7 @@ pub(crate) fn on_ir(
     observer.step("interpret");
     let mut machine = IrMachine::new(stages, reflection, fuel.0);
     let outcome = run_scene(script.scene, script.steps, &mut machine);
-    Run { outcome, used: Fuel(fuel.0 - machine.fuel()) }
+    Run { outcome, used: Fuel(fuel.0 - machine.fuel()), has_strayed: machine.has_strayed() }
 }
 
 /// The verdict on a run that stopped, when no compiler is to blame.

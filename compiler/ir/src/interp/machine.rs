@@ -193,8 +193,9 @@ impl<'a> Machine<'a> {
                     replace(frame, vector, read(frame, component), read(frame, index));
                 }
                 Action::Index { to, base, index, length, stride } => {
-                    frame[to as usize] =
-                        element_address(read(frame, base), read(frame, index), length, stride);
+                    let index = read(frame, index);
+                    self.resources.has_strayed |= index.word().is_some_and(|it| it >= length);
+                    frame[to as usize] = element_address(read(frame, base), index, length, stride);
                 }
                 Action::Load { to, space, address } => self.load(frame, to, space, address)?,
                 Action::Store { from, space, address } => {

@@ -23,6 +23,8 @@ pub struct Resources {
     pub counter_buffers: BTreeMap<u32, Buffer>,
     /// Images by unit.
     pub images: BTreeMap<u32, Image>,
+    /// Whether any run has had an index past a static length, whatever came of that.
+    pub has_strayed: bool,
 }
 
 impl Resources {

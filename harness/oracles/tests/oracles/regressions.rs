@@ -18,7 +18,7 @@ fn every_regression_test_passes() {
             match catch_unwind(|| Oracle { target, ..Oracle::default() }.check_file(&test, &mut ()))
             {
                 Ok(Verdict::Pass) => {}
-                // The reference only runs compute shaders.
+                // The reference gives no link verdicts, and has no IR.
                 Ok(Verdict::Skip(_)) if target == Target::Reference => {}
                 outcome => failures.push(format!("{path:?} on {target:?}: {outcome:#?}")),
             }

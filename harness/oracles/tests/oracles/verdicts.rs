@@ -53,6 +53,21 @@ fn a_read_out_of_range_is_harmless_only_in_the_ir() {
 }
 
 #[test]
+fn a_pass_may_not_take_an_unused_read_out_of_range() {
+    let eager = Pass::new("eager", |shader, _| {
+        let text = shader.to_string();
+        *shader = shakedown_ir::parse(&text.replace("= lt ", "= gt ")).unwrap();
+        text.contains("= lt ")
+    });
+    let broken = Oracle { passes: vec![eager].leak(), ..Oracle::default() };
+    let body = "void main() { int u[2] = int[](1, 2), x; if (a < 2) x = u[a]; b = 42; }";
+    let test = shader_test(body, "probe ssbo int 0 4 == 42");
+    assert_eq!(Oracle::default().check_file(&test, &mut ()), Verdict::Pass);
+    let detail = broken.check_file(&test, &mut ()).detail();
+    assert_eq!(detail, "wrong-code in eager: an index is out of range, as none was before");
+}
+
+#[test]
 fn a_result_that_rounding_decides_is_inconclusive_on_the_reference() {
     let test =
         shader_test("void main() { f = exp(float(a)); }", "probe ssbo float 0 8 == 403.4288");
