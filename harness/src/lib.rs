@@ -116,6 +116,21 @@ impl TestCase {
         self.0.shaders().iter().map(|section| section.source.as_str())
     }
 
+    /// Each of its [shaders](Self::shaders), after the file extension of its stage, such as `frag`.
+    /// A stage may have several.
+    ///
+    /// ```
+    /// use shakedown::{Profile, TestCase};
+    ///
+    /// let case = TestCase::from_seed(Profile::Graphics, 7)?;
+    /// assert!(case.files().any(|(extension, glsl)| extension == "vert" && glsl.contains("gl_Position")));
+    /// # Ok::<(), shakedown::GenerateError>(())
+    /// ```
+    pub fn files(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let sections = self.0.shaders().iter();
+        sections.map(|section| (section.stage.file_extension(), section.source.as_str()))
+    }
+
     /// Runs it through Shakedown's own compiler, with every oracle.
     pub fn check(&self) -> Result<(), Failure> {
         match Oracle::default().check_defined(&self.0, &mut ()) {
