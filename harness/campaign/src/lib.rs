@@ -15,6 +15,7 @@ mod process;
 mod protocol;
 mod report;
 mod seeds;
+mod step_file;
 mod stopwatch;
 mod store;
 mod summary;

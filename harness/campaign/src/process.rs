@@ -14,6 +14,7 @@ use shakedown_targets::{Description, Recipe, Target, crash};
 use tempfile::TempDir;
 
 use crate::protocol::{CaseFile, EditTally, Job, Message, send};
+use crate::step_file::StepFile;
 use crate::stopwatch::Stopwatch;
 use crate::{Features, Firings, ProcessGroup};
 
@@ -63,6 +64,7 @@ pub struct WorkerProcess {
     messages: Receiver<Message>,
     /// A file rather than a pipe, so that a talkative worker never blocks.
     stderr: File,
+    step_file: StepFile,
     /// Its `TMPDIR`, since a worker that is killed cannot clean up.
     _scratch: TempDir,
 }
@@ -79,10 +81,21 @@ impl WorkerProcess {
             .env_remove("RUST_BACKTRACE")
             .env("TMPDIR", scratch.path())
             .envs(target.environment());
+        let step_file = StepFile::create(scratch.path(), &mut command)
+            .context("cannot create a temporary file")?;
         let (group, jobs, messages) = ProcessGroup::converse(&mut command)
             .with_context(|| format!("cannot start {}", program.display()))?;
         let (target, description) = (target.clone(), None);
-        Ok(Self { group, target, description, jobs, messages, stderr, _scratch: scratch })
+        Ok(Self {
+            group,
+            target,
+            description,
+            jobs,
+            messages,
+            stderr,
+            step_file,
+            _scratch: scratch,
+        })
     }
 
     /// Runs one job; `None` if `stop` was set first. After that, or a lost worker, drop `self`.
@@ -95,6 +108,7 @@ impl WorkerProcess {
         // What it said of earlier cases must not be taken for its last words.
         self.stderr.set_len(0)?;
         self.stderr.rewind()?;
+        self.step_file.clear().context("cannot write a temporary file")?;
         // A dead worker shows below, as the end of its messages.
         let _ = send(&mut self.jobs, job);
         let mut stopwatch = Stopwatch::start();
@@ -110,9 +124,7 @@ impl WorkerProcess {
                 Ok(Message::Case(file)) => case = Some(file),
                 Ok(Message::Step(name)) => {
                     // Finding the guilty step of a tool chain takes many runs.
-                    if job.target.own().is_none() || step.is_empty() {
-                        stopwatch = Stopwatch::start();
-                    }
+                    stopwatch = Stopwatch::start();
                     step = name;
                 }
                 Ok(Message::Edits(tally)) => edits = tally,
@@ -122,23 +134,28 @@ impl WorkerProcess {
                 Ok(Message::Done(verdict)) => break verdict,
                 Ok(Message::Panicked { message, file, line }) => {
                     let detail = format!("panicked at {file}:{line}: {message}");
-                    let failure = Failure::new(Kind::Crash, &step, detail);
+                    let failure = Failure::new(Kind::Crash, &self.last_step(step)?, detail);
                     break failure.caused_by(&format!("{file}: {message}")).into();
                 }
-                Err(RecvTimeoutError::Disconnected) => break self.explain_death(&step)?.into(),
+                Err(RecvTimeoutError::Disconnected) => break self.explain_death(step)?.into(),
                 Err(RecvTimeoutError::Timeout) => {}
             }
             let limit = if step.is_empty() { time_limit.max(TIME_TO_OPEN) } else { time_limit };
             if stopwatch.is_past(limit, self.group.id().as_raw_pid().unsigned_abs()) {
                 let detail = format!("still running after {limit:?}");
-                break Failure::new(Kind::Timeout, &step, detail).into();
+                break Failure::new(Kind::Timeout, &self.last_step(step)?, detail).into();
             }
         };
         Ok(Some(Outcome { verdict, case, edits, firings, features, recipe }))
     }
 
-    fn explain_death(&mut self, step: &str) -> Result<Failure> {
+    fn last_step(&self, announced: String) -> Result<String> {
+        Ok(self.step_file.read()?.unwrap_or(announced))
+    }
+
+    fn explain_death(&mut self, announced: String) -> Result<Failure> {
         let status = self.group.end()?;
+        let step = &self.last_step(announced)?;
         let mut bytes = Vec::new();
         let length = self.stderr.metadata()?.len();
         self.stderr.seek(SeekFrom::Start(length.saturating_sub(LAST_WORDS_BYTES)))?;

@@ -15,6 +15,7 @@ use shakedown_oracles::{
 use shakedown_targets::{Recipe, Target};
 
 use crate::protocol::{Case, CaseFile, EditTally, Job, Message, send};
+use crate::step_file::StepFile;
 use crate::{Features, Firings, outside};
 
 /// The usual size of a main thread's stack, so that what overflows here overflows for users too.
@@ -39,7 +40,7 @@ pub fn serve(passes: &'static [Pass]) -> Result<()> {
     }));
     let (sender, jobs) = mpsc::channel::<Job>();
     thread::Builder::new().name("case".into()).stack_size(STACK_SIZE).spawn(move || {
-        let mut session = None;
+        let (mut session, step_file) = (None, StepFile::from_parent());
         for (index, job) in jobs.into_iter().enumerate() {
             if index == 0 {
                 limit_memory(&job.target);
@@ -53,7 +54,7 @@ pub fn serve(passes: &'static [Pass]) -> Result<()> {
                 continue;
             };
             let oracle = Oracle { target, passes };
-            let mut reporter = Reporter::default();
+            let mut reporter = Reporter { step_file: step_file.as_ref(), ..Reporter::default() };
             let verdict = run(&job.case, &oracle, &mut reporter);
             report(&Message::Firings(reporter.firings));
             report(&Message::Done(verdict));
@@ -128,18 +129,25 @@ pub(crate) fn report(message: &Message) {
 }
 
 #[derive(Default)]
-pub(crate) struct Reporter {
+pub(crate) struct Reporter<'a> {
+    /// Takes every step but the first, which starts the parent's stopwatch.
+    step_file: Option<&'a StepFile>,
+    has_begun: bool,
     /// These wait for the end of the case, to keep the messages few.
     firings: Firings,
 }
 
-impl Observer for Reporter {
+impl Observer for Reporter<'_> {
     fn case(&mut self, text: &str, extension: &str) {
         report(&Message::Case(CaseFile { text: text.to_owned(), extension: extension.to_owned() }));
     }
 
     fn step(&mut self, name: &str) {
-        report(&Message::Step(name.to_owned()));
+        match self.step_file {
+            Some(file) if self.has_begun => file.write(name).expect("the parent made room for it"),
+            _ => report(&Message::Step(name.to_owned())),
+        }
+        self.has_begun = true;
     }
 
     fn fired(&mut self, pass: &Pass, rules: &Fired) {
