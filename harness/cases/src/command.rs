@@ -158,6 +158,9 @@ impl Command {
         Ok(Some(match *words {
             ["link", "success", ..] => Self::Link { succeeds: true },
             ["link", "error", ..] => Self::Link { succeeds: false },
+            ["verify", "program_interface_query", ref rest @ ..] => {
+                return Ok(Directive::from_query(rest).map(Self::Directive));
+            }
             ["uniform", ty, ..] => {
                 let Some(ty) = ValueType::from_name(ty) else { return Ok(None) };
                 let mut rest = after(2);

@@ -28,6 +28,16 @@ impl Interface {
             Stage::ALL.into_iter().flat_map(of_stage).chain([Self::Uniforms, Self::Buffers]);
         all.find(|interface| interface.to_string() == name)
     }
+
+    fn opengl_name(self) -> Option<&'static str> {
+        match self {
+            Self::Inputs(_) => Some("GL_PROGRAM_INPUT"),
+            Self::Outputs(_) => Some("GL_PROGRAM_OUTPUT"),
+            Self::Globals(_) => None,
+            Self::Uniforms => Some("GL_UNIFORM"),
+            Self::Buffers => Some("GL_BUFFER_VARIABLE"),
+        }
+    }
 }
 
 impl fmt::Display for Interface {
@@ -55,15 +65,24 @@ pub enum Property {
     MatrixStride,
 }
 
-const PROPERTIES: [(Property, &str); 7] = [
-    (Property::Location, "location"),
-    (Property::Component, "component"),
-    (Property::Binding, "binding"),
-    (Property::Length, "length"),
-    (Property::Offset, "offset"),
-    (Property::ArrayStride, "array_stride"),
-    (Property::MatrixStride, "matrix_stride"),
+/// Each with its name here, and in OpenGL if one query gives it.
+const PROPERTIES: [(Property, &str, Option<&str>); 7] = [
+    (Property::Location, "location", Some("GL_LOCATION")),
+    (Property::Component, "component", Some("GL_LOCATION_COMPONENT")),
+    (Property::Binding, "binding", None),
+    (Property::Length, "length", Some("GL_ARRAY_SIZE")),
+    (Property::Offset, "offset", Some("GL_OFFSET")),
+    (Property::ArrayStride, "array_stride", Some("GL_ARRAY_STRIDE")),
+    (Property::MatrixStride, "matrix_stride", Some("GL_MATRIX_STRIDE")),
 ];
+
+impl Property {
+    /// The command by which piglit compares it, if there is one.
+    pub fn query(self, interface: Interface, name: &str, value: u32) -> Option<String> {
+        let (interface, property) = (interface.opengl_name()?, PROPERTIES[self as usize].2?);
+        Some(format!("{} {interface} {name} {property} {value}", Directive::QUERY))
+    }
+}
 
 impl fmt::Display for Property {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -77,7 +96,13 @@ pub enum Directive {
     /// `bind vert.in NAME LOCATION`, or `frag.out`: a location set through the API before linking.
     Bind { interface: Interface, name: String, location: u32 },
     /// `expect INTERFACE NAME PROPERTY=VALUE...`: the linked program has this variable.
-    Expect { interface: Interface, name: String, properties: Vec<(Property, u32)> },
+    Expect {
+        interface: Interface,
+        name: String,
+        properties: Vec<(Property, u32)>,
+        /// It is written as piglit's [query](Self::QUERY).
+        is_query: bool,
+    },
     /// `absent INTERFACE NAME`.
     Absent { interface: Interface, name: String },
     /// `breaks RULE`: why the program must not link.
@@ -91,6 +116,20 @@ pub enum Directive {
 impl Directive {
     /// What the line starts with, after its `#`.
     const MARK: &str = "shakedown";
+
+    /// The command of piglit's that compares one property.
+    pub const QUERY: &str = "verify program_interface_query";
+
+    /// Reads the words after [`Self::QUERY`]. Those for inputs and outputs name no stage, and give
+    /// `None`, as do other properties.
+    pub(crate) fn from_query(words: &[&str]) -> Option<Self> {
+        let [interface, name, property, value] = *words else { return None };
+        let is_named = |it: &Interface| it.opengl_name() == Some(interface);
+        let interface = [Interface::Uniforms, Interface::Buffers].into_iter().find(is_named)?;
+        let property = PROPERTIES.iter().find(|row| row.2 == Some(property))?.0;
+        let properties = vec![(property, value.parse().ok()?)];
+        Some(Self::Expect { interface, name: name.to_owned(), properties, is_query: true })
+    }
 
     /// Reads a line of a script. Any other line, or any other comment, gives `None`.
     pub(crate) fn parse(line: &str) -> Result<Option<Self>, String> {
@@ -115,7 +154,7 @@ impl Directive {
                 while !rest.0.is_empty() {
                     properties.push(rest.next("a property such as location=1", property)?);
                 }
-                Self::Expect { interface, name, properties }
+                Self::Expect { interface, name, properties, is_query: false }
             }
             "absent" => {
                 let (interface, name) = variable(&mut rest)?;
@@ -145,12 +184,18 @@ fn property(word: &str) -> Option<(Property, u32)> {
 
 impl fmt::Display for Directive {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Self::Expect { interface, name, properties, is_query: true } = self
+            && let [(property, value)] = properties[..]
+            && let Some(query) = property.query(*interface, name, value)
+        {
+            return f.write_str(&query);
+        }
         write!(f, "# {} ", Self::MARK)?;
         match self {
             Self::Bind { interface, name, location } => {
                 write!(f, "bind {interface} {name} {location}")
             }
-            Self::Expect { interface, name, properties } => {
+            Self::Expect { interface, name, properties, .. } => {
                 write!(f, "expect {interface} {name}")?;
                 properties.iter().try_for_each(|(property, value)| write!(f, " {property}={value}"))
             }

@@ -57,7 +57,7 @@ impl<'a> Helper<'a> {
         for level in Level::ABOVE_BYTES {
             let request = Request::Survey(helper.rules.clone(), input.files.clone(), level);
             match helper.ask(&request, CHECK_TIME_LIMIT)? {
-                Some(Reply::Surveyed(rules)) => helper.rules = rules,
+                Some(Reply::Surveyed(rules)) => helper.rules = *rules,
                 _ => helper.rules.is_syntax_only = level != Level::Links,
             }
             if helper.rules.floor < level {

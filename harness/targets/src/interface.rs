@@ -9,8 +9,6 @@ use shakedown_oracles::{Failure, Kind, Verdict};
 use crate::declared::{Declarations, Declared, root};
 use crate::gl::is_separable;
 
-/// The command of piglit's `shader_runner` that compares a property.
-const PIGLIT_QUERY: &str = "verify program_interface_query";
 /// The first heading of glslang's reflection.
 const GLSLANG_UNIFORMS: &str = "Uniform reflection:";
 
@@ -44,7 +42,7 @@ pub(crate) fn compare(
     let mut lists: Vec<(Interface, Option<Vec<Resource>>)> = Vec::new();
     for (line, directive) in test.directives() {
         let (interface, name, properties) = match directive {
-            Directive::Expect { interface, name, properties } => {
+            Directive::Expect { interface, name, properties, .. } => {
                 (*interface, name, Some(properties))
             }
             Directive::Absent { interface, name } => (*interface, name, None),
@@ -75,7 +73,7 @@ pub(crate) fn compare(
 
 /// The line for a script by which piglit sees a failure of [`compare`], if it has one.
 pub(crate) fn piglit_query(failure: &Failure) -> Option<&str> {
-    failure.detail.split('`').find(|part| part.starts_with(PIGLIT_QUERY))
+    failure.detail.split('`').find(|part| part.starts_with(Directive::QUERY))
 }
 
 fn noun(interface: Interface) -> &'static str {
@@ -179,13 +177,9 @@ impl Subject<'_> {
 
     /// A line that says how to ask a driver with piglit, or nothing.
     fn query(&self, name: &str, property: Property, value: u32) -> String {
-        let names = Resource::query_names(self.interface, property);
-        names.filter(|_| self.reflector == Reflector::Driver).map_or(
-            String::new(),
-            |[interface, property]| {
-                format!("\nIn piglit: `{PIGLIT_QUERY} {interface} {name} {property} {value}`")
-            },
-        )
+        let query = property.query(self.interface, name, value);
+        let query = query.filter(|_| self.reflector == Reflector::Driver);
+        query.map(|query| format!("\nIn piglit: `{query}`")).unwrap_or_default()
     }
 }
 

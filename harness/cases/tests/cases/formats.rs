@@ -249,13 +249,15 @@ fn directives_are_written_as_they_were_read() {
         "# shakedown bind frag.out color 2\n\
          # shakedown expect tesc.in corner\n\
          # shakedown expect buffer B.m[0] offset=16 length=2 array_stride=32 matrix_stride=16\n\
+         verify program_interface_query GL_UNIFORM a[0] GL_OFFSET 4\n\
+         verify program_interface_query GL_UNIFORM a[0] GL_TYPE GL_INT\n\
          # shakedown absent comp.global total\n\
          # shakedown breaks recursion\n\
          # shakedown pass inline\n\
          # shakedown split",
     );
     let test = ShaderTest::parse(&every_directive).unwrap();
-    assert_eq!((test.directives().count(), test.to_string()), (6, every_directive));
+    assert_eq!((test.directives().count(), test.to_string()), (7, every_directive));
     for comment in ["# expect nothing", "# shakedown", "link success # shakedown split"] {
         assert_eq!(ShaderTest::parse(&text(comment)).unwrap().directives().count(), 0);
     }

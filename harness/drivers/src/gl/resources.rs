@@ -5,14 +5,14 @@ use shakedown_cases::{Interface, Property};
 
 use super::{Gl, GlProgram};
 
-/// The properties that one query gives, each with its name and its number in OpenGL.
-const QUERIES: [(Property, &str, u32); 6] = [
-    (Property::Location, "GL_LOCATION", glow::LOCATION),
-    (Property::Component, "GL_LOCATION_COMPONENT", glow::LOCATION_COMPONENT),
-    (Property::Length, "GL_ARRAY_SIZE", glow::ARRAY_SIZE),
-    (Property::Offset, "GL_OFFSET", glow::OFFSET),
-    (Property::ArrayStride, "GL_ARRAY_STRIDE", glow::ARRAY_STRIDE),
-    (Property::MatrixStride, "GL_MATRIX_STRIDE", glow::MATRIX_STRIDE),
+/// The properties that one query gives, each with its number in OpenGL.
+const QUERIES: [(Property, u32); 6] = [
+    (Property::Location, glow::LOCATION),
+    (Property::Component, glow::LOCATION_COMPONENT),
+    (Property::Length, glow::ARRAY_SIZE),
+    (Property::Offset, glow::OFFSET),
+    (Property::ArrayStride, glow::ARRAY_STRIDE),
+    (Property::MatrixStride, glow::MATRIX_STRIDE),
 ];
 
 /// An active variable of a linked program.
@@ -28,20 +28,15 @@ impl Resource {
     pub fn get(&self, property: Property) -> Option<i32> {
         self.properties.iter().find(|row| row.0 == property).map(|row| row.1)
     }
-
-    /// What OpenGL calls an interface and a property, if one query gives that.
-    pub fn query_names(interface: Interface, property: Property) -> Option<[&'static str; 2]> {
-        Some([in_opengl(interface)?.0, QUERIES.iter().find(|row| row.0 == property)?.1])
-    }
 }
 
-fn in_opengl(interface: Interface) -> Option<(&'static str, u32)> {
+fn in_opengl(interface: Interface) -> Option<u32> {
     match interface {
-        Interface::Inputs(_) => Some(("GL_PROGRAM_INPUT", glow::PROGRAM_INPUT)),
-        Interface::Outputs(_) => Some(("GL_PROGRAM_OUTPUT", glow::PROGRAM_OUTPUT)),
+        Interface::Inputs(_) => Some(glow::PROGRAM_INPUT),
+        Interface::Outputs(_) => Some(glow::PROGRAM_OUTPUT),
         Interface::Globals(_) => None,
-        Interface::Uniforms => Some(("GL_UNIFORM", glow::UNIFORM)),
-        Interface::Buffers => Some(("GL_BUFFER_VARIABLE", glow::BUFFER_VARIABLE)),
+        Interface::Uniforms => Some(glow::UNIFORM),
+        Interface::Buffers => Some(glow::BUFFER_VARIABLE),
     }
 }
 
@@ -51,7 +46,7 @@ impl GlProgram<'_> {
         type Count = unsafe extern "system" fn(u32, u32, u32, &mut i32);
         type Name = unsafe extern "system" fn(u32, u32, u32, i32, &mut i32, *mut u8);
         let (gl, program) = (self.gl, self.name.0.get());
-        let Some((_, target)) = in_opengl(interface) else { return Ok(Vec::new()) };
+        let Some(target) = in_opengl(interface) else { return Ok(Vec::new()) };
         if !gl.has_compute() {
             return Err("program interface queries".into());
         }
@@ -70,7 +65,7 @@ impl GlProgram<'_> {
             // SAFETY: the context is current, and `bytes` has the room that is passed.
             unsafe { name(program, target, index, room, &mut length, bytes.as_mut_ptr()) };
             bytes.truncate(length as usize);
-            let ask = |&(property, _, what): &(Property, &str, u32)| {
+            let ask = |&(property, what): &(Property, u32)| {
                 Some((property, gl.resource_property(self.name, target, index, what)?))
             };
             let properties = QUERIES.iter().filter_map(ask).collect();

@@ -58,7 +58,7 @@ pub(super) fn check(test: &ShaderTest, linked: &Result<Program, LinkError>) -> R
 /// An error is the cause for the signature, and what is so instead.
 fn check_directive(program: &Program, directive: &Directive) -> Result<(), (String, String)> {
     match directive {
-        Directive::Expect { interface, name, properties } => {
+        Directive::Expect { interface, name, properties, .. } => {
             let Some(variable) = find(program, *interface, name) else {
                 return Err(("missing".into(), "there is no such variable".into()));
             };

@@ -27,7 +27,7 @@ impl Claims {
         let program = Program::new(case, units);
         let mut claims = BTreeSet::new();
         for directive in program.directives() {
-            if let Directive::Expect { interface, name, properties } = directive {
+            if let Directive::Expect { interface, name, properties, .. } = directive {
                 let stated = properties.iter().map(|&it| program.property(*interface, name, it));
                 claims.extend(stated);
             }
@@ -56,7 +56,7 @@ impl Claims {
             return None;
         }
         let mut directive = directive.clone();
-        if let Directive::Expect { interface, name, properties } = &mut directive {
+        if let Directive::Expect { interface, name, properties, .. } = &mut directive {
             properties.retain_mut(|(property, value)| {
                 let known = program.value(*interface, name, *property).inspect(|it| *value = *it);
                 known.is_some()

@@ -25,7 +25,7 @@ pub(super) enum Request {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Reply {
-    Surveyed(Rules),
+    Surveyed(Box<Rules>),
     /// With whether its expected results have changed.
     Tidied(Option<(Files, bool)>),
     Candidate(Option<Files>),

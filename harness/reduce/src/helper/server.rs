@@ -53,7 +53,7 @@ impl Parent {
         for request in &self.requests {
             reply(&match request {
                 Request::Survey(rules, files, level) => {
-                    Reply::Surveyed(rules.survey(&files, level))
+                    Reply::Surveyed(Box::new(rules.survey(&files, level)))
                 }
                 Request::Tidy(rules, files) => Reply::Tidied(rules.tidy(&files)),
                 Request::Admit(rules, files) => {
