@@ -63,6 +63,15 @@ pub struct DrawCall<'a> {
     pub depth: Option<Surface>,
     /// No other pixel of this draw is read later. They may overlap, or reach past the surfaces.
     pub probed: &'a [Rect],
+    pub scope: Scope,
+}
+
+/// The fragments that must run to their end with no undefined behaviour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Probed,
+    /// As on a driver, which one that no probe sees can still crash or hang.
+    AllFragments,
 }
 
 /// Is told that all pixels of an area have one value.

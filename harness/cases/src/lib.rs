@@ -17,7 +17,7 @@ mod texture;
 mod vertex_data;
 mod words;
 
-pub use canvas::{Canvas, DrawCall, Rect, Surface, SurfaceFormat, Visit};
+pub use canvas::{Canvas, DrawCall, Rect, Scope, Surface, SurfaceFormat, Visit};
 pub use command::{Area, Command, Comparison, Draw, FramebufferRole, Topology};
 pub use config::{BrokenRule, CompileTest};
 pub use directive::{Directive, Interface, Property};

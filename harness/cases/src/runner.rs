@@ -9,7 +9,7 @@ use frames::Frames;
 use judge::{Tally, judge, judge_pixel};
 
 use crate::{
-    Area, Canvas, Command, DrawState, Rect, Scalar, ScalarKind, Scene, Step, TextureFormat,
+    Area, Canvas, Command, DrawState, Rect, Scalar, ScalarKind, Scene, Scope, Step, TextureFormat,
     ValueType,
 };
 
@@ -132,9 +132,10 @@ pub struct Sighting {
 pub fn survey(
     scene: Scene,
     script: &[Step],
+    scope: Scope,
     machine: &mut dyn Machine,
 ) -> Result<Vec<Sighting>, Stop> {
-    let mut runner = Runner::new(scene, machine);
+    let mut runner = Runner { scope, ..Runner::new(scene, machine) };
     let mut sightings = Vec::new();
     for (index, step) in script.iter().enumerate() {
         let is_depth = matches!(step.command, Command::ProbeDepth { .. });
@@ -176,6 +177,7 @@ fn check_binding(binding: u32) -> Result<(), Stop> {
 struct Runner<'a> {
     machine: &'a mut dyn Machine,
     scene: Scene<'a>,
+    scope: Scope,
     buffer_sizes: BTreeMap<u32, u32>,
     counter_counts: BTreeMap<u32, u32>,
     frames: Frames<'a>,
@@ -189,6 +191,7 @@ impl<'a> Runner<'a> {
         Self {
             machine,
             scene,
+            scope: Scope::Probed,
             buffer_sizes: BTreeMap::new(),
             counter_counts: BTreeMap::new(),
             frames: Frames::default(),

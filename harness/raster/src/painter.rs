@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use shakedown_cases::{Capability, DrawCall, Rect, Stop, Surface, SurfaceFormat};
+use shakedown_cases::{Capability, DrawCall, Rect, Scope, Stop, Surface, SurfaceFormat};
 
 use crate::inputs::{Primitive, Source};
 use crate::shader::{Outcome, Shaded, Shader};
@@ -79,7 +79,7 @@ impl<'a, S: Stages> Painter<'a, S> {
         work_left: &'a mut usize,
     ) -> Result<Self, Stop> {
         let formats = call.colors.iter().map(|surface| surfaces[surface.0].format).collect();
-        let shader = Shader::new(stages, layout, formats);
+        let shader = Shader::new(stages, layout, formats, call.scope);
         let depth = call.depth.filter(|_| call.state.is_enabled(Capability::DepthTest));
         let whole = [Rect::whole(call.size)];
         let rects = match shader.layout.has_side_effects {
@@ -88,8 +88,8 @@ impl<'a, S: Stages> Painter<'a, S> {
                     "a depth test of fragments that write memory".into(),
                 ));
             }
-            true => &whole,
-            false => call.probed,
+            false if call.scope == Scope::Probed => call.probed,
+            _ => &whole,
         };
         let (wanted, seams) = (Vec::new(), BTreeMap::new());
         let mut painter =

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use shakedown_cases::{Observed, Stop, SurfaceFormat};
+use shakedown_cases::{Observed, Scope, Stop, SurfaceFormat};
 
 use crate::bounds::Bounds;
 use crate::inputs::{Primitive, Source};
@@ -27,6 +27,7 @@ pub(crate) struct Shader<'a, S: Stages> {
     pub(crate) stages: &'a mut S,
     pub(crate) layout: FragmentLayout,
     is_fixed_function: bool,
+    scope: Scope,
     formats: Vec<SurfaceFormat>,
     /// The invocations of the latest run, and their outcomes.
     fragments: Vec<Fragment<S::Number>>,
@@ -40,7 +41,12 @@ fn unwritten<N: Number>(inputs: Vec<N>, is_helper: bool) -> Fragment<N> {
 
 impl<'a, S: Stages> Shader<'a, S> {
     /// `formats` are those of the colour surfaces.
-    pub(crate) fn new(stages: &'a mut S, program: &Layout, formats: Vec<SurfaceFormat>) -> Self {
+    pub(crate) fn new(
+        stages: &'a mut S,
+        program: &Layout,
+        formats: Vec<SurfaceFormat>,
+        scope: Scope,
+    ) -> Self {
         let layout = program.fragment.clone().unwrap_or_else(|| FragmentLayout {
             inputs: Builtin::Color.slots().map(|slot| (slot, Interpolation::ShadeModel)).collect(),
             ..FragmentLayout::default()
@@ -49,6 +55,7 @@ impl<'a, S: Stages> Shader<'a, S> {
         Self {
             stages,
             is_fixed_function: program.fragment.is_none(),
+            scope,
             formats,
             fragments: vec![fragment; if layout.needs_quads { 4 } else { 1 }],
             outcomes: Vec::new(),
@@ -99,7 +106,9 @@ impl<'a, S: Stages> Shader<'a, S> {
         } else {
             match self.stages.fragments(context, &mut self.fragments) {
                 // It counts only if a probe sees it: something else may yet cover the pixel.
-                Err(Stop::Undefined(why)) if !self.layout.has_side_effects => {
+                Err(Stop::Undefined(why))
+                    if self.scope == Scope::Probed && !self.layout.has_side_effects =>
+                {
                     let lost = pixel_of(Observed::Undefined(why));
                     let colors = vec![Rc::clone(&lost); self.formats.len()];
                     let shaded = Rc::new(Shaded { colors, depth: Some(lost) });

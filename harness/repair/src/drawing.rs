@@ -1,8 +1,8 @@
 //! Writes the commands that draw with a graphics program, and probe its pixels.
 
 use shakedown_cases::{
-    Area, Capability, Column, Command, Draw, FramebufferRole, Pattern, Requirement, Setting, Setup,
-    ShaderTest, Step, Stop, Texture, TextureFormat, Topology, VertexData, survey,
+    Area, Capability, Column, Command, Draw, FramebufferRole, Pattern, Requirement, Scope, Setting,
+    Setup, ShaderTest, Step, Stop, Texture, TextureFormat, Topology, VertexData, survey,
 };
 use shakedown_generate::{Attribute, Drawing};
 use shakedown_machines::ReferenceMachine;
@@ -79,7 +79,7 @@ pub(crate) fn probed_script(
     machine: &mut ReferenceMachine,
 ) -> Result<Vec<Step>, String> {
     let describe = |stop: Stop| stop.detail().to_owned();
-    let sightings = survey(test.scene(), &test.script, machine).map_err(describe)?;
+    let sightings = survey(test.scene(), &test.script, Scope::Probed, machine).map_err(describe)?;
     match machine.last_run().map(|run| run.verdict) {
         Some(Verdict::Undefined(hazard)) => return Err(hazard.cause.to_string()),
         Some(Verdict::Inconclusive(doubt)) => return Err(doubt.reason.to_string()),

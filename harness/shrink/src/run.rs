@@ -1,7 +1,7 @@
 //! Runs a case on the reference, to learn which statements run and what values expressions have.
 
 use rustc_hash::FxHashSet;
-use shakedown_cases::{Area, Command, Section, Stage, Step, survey};
+use shakedown_cases::{Area, Command, Scope, Section, Stage, Step, survey};
 use shakedown_front::tree::Unit;
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Doubt, Mode, Options, Program, Reason, Value, Verdict};
@@ -60,7 +60,8 @@ impl Study {
         if self.draws() && !self.has_probes() {
             script.push(Command::ProbePixels { area: Area::All, color: Vec::new() }.into());
         }
-        let is_finished = survey(self.window.scene(&self.vertices), &script, &mut machine).is_ok();
+        let is_finished =
+            survey(self.window.scene(&self.vertices), &script, Scope::Probed, &mut machine).is_ok();
         let run = machine.last_run()?;
         Some(Trace {
             is_out_of_fuel: matches!(run.verdict, Verdict::Inconclusive(it) if it.reason == Reason::Fuel),

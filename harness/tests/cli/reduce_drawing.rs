@@ -120,3 +120,16 @@ fn a_bug_between_two_stages_keeps_only_its_varying() {
          tex 2d 1 draw arrays GL_POINTS 0 1 probe rgba 5 5 0.5 0.5 0.5 0.5"
     );
 }
+
+#[test]
+fn a_fragment_that_no_probe_sees_stays_defined() {
+    let case = "[require]\nGLSL >= 4.50\nSIZE 16 16\n[vertex shader passthrough]\n\
+        [fragment shader]\nout vec4 color;\n\
+        void main() { mat4 m = mat4(1); color = m[int(gl_FragCoord.x) % 4]; }\n\
+        [test]\ndraw rect -1 -1 2 2\nprobe rgba 2 2 0 0 1 0\n";
+    let folder =
+        Folder::with(&[("a.shader_test", case)]).with_test(r#"grep -q '\[.*gl_Frag' "$1""#);
+    folder.run("reduce a.shader_test --test ./test --guard -j 1").exits(0);
+    let result = folder.read("a.reduced.shader_test");
+    assert!(result.contains('%'), "{result}");
+}

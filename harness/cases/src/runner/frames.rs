@@ -268,6 +268,7 @@ impl<'a> Runner<'a> {
             colors: &colors,
             depth,
             probed: &probed,
+            scope: self.scope,
         })
     }
 

@@ -3,8 +3,8 @@
 use std::array::from_fn;
 
 use shakedown_cases::{
-    Canvas, Machine, Observed, Scalar, ScalarKind, ShaderTest, Stop, TextureFormat, ValueType,
-    run_scene, survey,
+    Canvas, Machine, Observed, Scalar, ScalarKind, Scope, ShaderTest, Stop, TextureFormat,
+    ValueType, run_scene, survey,
 };
 use shakedown_raster::{
     Attributes, Builtin, Context, Fixture, Fragment, FragmentLayout, Interpolation, Layout, Number,
@@ -250,7 +250,9 @@ impl<const IS_RANGE: bool> Mock<Value<IS_RANGE>> {
     /// The red of each pixel after the script, from the lower left.
     pub(crate) fn reds(self, vertices: &str, script: &str) -> Vec<Observed> {
         let test = parse(vertices, &format!("{script};probe all rgb 0 0 0"));
-        let seen = survey(test.scene(), &test.script, &mut Drawing(Fixture::new(self))).unwrap();
+        let seen =
+            survey(test.scene(), &test.script, Scope::Probed, &mut Drawing(Fixture::new(self)))
+                .unwrap();
         seen.iter().flat_map(|it| it.area.positions().map(|_| it.color[0].clone())).collect()
     }
 

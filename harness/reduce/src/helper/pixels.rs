@@ -1,6 +1,6 @@
 //! Gives the probes of colours and depths the values that the reference sees.
 
-use shakedown_cases::{Area, Command, Machine, ShaderTest, Sighting, Step, Stop, survey};
+use shakedown_cases::{Area, Command, Machine, Scope, ShaderTest, Sighting, Stop, survey};
 
 /// Whether a command draws or probes pixels.
 pub(super) fn concerns(command: &Command) -> bool {
@@ -8,23 +8,16 @@ pub(super) fn concerns(command: &Command) -> bool {
 }
 
 /// The script of `test` with true probes of pixels. With `shades_all`, the fragments that no probe
-/// sees must also run to their end, though their colours may be anything.
+/// sees must also end with no undefined behaviour, though their colours may be anything.
 pub(super) fn true_script(
     test: &ShaderTest,
     shades_all: bool,
     machine: &mut dyn Machine,
 ) -> Result<Vec<Command>, Stop> {
-    let (mut steps, mut own) = (Vec::<Step>::new(), Vec::new());
-    for step in &test.script {
-        own.push(steps.len());
-        steps.push(step.clone());
-        if shades_all && matches!(step.command, Command::Draw(_)) {
-            steps.push(Command::ProbePixels { area: Area::All, color: Vec::new() }.into());
-        }
-    }
-    let sightings = survey(test.scene(), &steps, machine)?;
-    let rewritten = own.into_iter().map(|index| {
-        let mut command = steps[index].command.clone();
+    let scope = if shades_all { Scope::AllFragments } else { Scope::Probed };
+    let sightings = survey(test.scene(), &test.script, scope, machine)?;
+    let rewritten = test.script.iter().enumerate().map(|(index, step)| {
+        let mut command = step.command.clone();
         let later = &sightings[sightings.partition_point(|it| it.step < index)..];
         let seen = &later[..later.partition_point(|it| it.step == index)];
         rewrite(&mut command, seen).map(|()| command)
