@@ -39,7 +39,15 @@ const PLACES: [Place; 7] = [
     Place::ArraySize,
 ];
 
-/// An expression, spelled with literals and with uniforms that hold the same values.
+/// The variables from which a call is made a second time.
+#[derive(Clone, Copy)]
+enum Holders {
+    Uniforms,
+    /// Constants that only an optimiser sees.
+    Locals,
+}
+
+/// An expression, spelled with literals and with variables that hold the same values.
 #[derive(Clone)]
 struct Twins {
     constant: String,
@@ -50,8 +58,9 @@ struct Call {
     ty: Basic,
     text: Twins,
     place: Place,
-    /// The declarations of its uniforms, if it is also made at run time.
-    uniforms: Option<String>,
+    holders: Option<Holders>,
+    /// The declarations of those variables, with no qualifier.
+    variables: Vec<String>,
 }
 
 /// A GLSL 4.50 compute shader that stores the results of builtin calls, operators and constructors in the members of its only
@@ -61,7 +70,7 @@ pub struct ConstantCalls(Vec<Call>);
 impl ConstantCalls {
     /// The calls that `input` stands for: at least one, and more while it lasts.
     pub fn new(input: &mut Unstructured) -> Self {
-        let mut writer = Writer { choices: Choices(input), uniforms: String::new(), leaves: 0 };
+        let mut writer = Writer { choices: Choices(input), variables: Vec::new(), leaves: 0 };
         let mut calls = vec![writer.outermost_call()];
         while calls.len() < MAX_CALLS.into() && !writer.choices.is_exhausted() {
             calls.push(writer.outermost_call());
@@ -99,7 +108,7 @@ impl Text {
         call: &Call,
         is_known: &dyn Fn(&str) -> bool,
     ) -> std::fmt::Result {
-        let Call { ty, text: Twins { constant, run_time }, place, uniforms } = call;
+        let Call { ty, text: Twins { constant, run_time }, place, holders, variables } = call;
         let (name, result) = (format!("c{index}"), format!("folded{index}"));
         let value = match place {
             Place::Expression => constant.clone(),
@@ -131,8 +140,12 @@ impl Text {
         };
         let stored = if *place == Place::ArraySize { Basic::vector(Scalar::Int, 1) } else { *ty };
         self.store(stored, &result, &value)?;
-        let Some(uniforms) = uniforms else { return Ok(()) };
-        self.globals.push_str(uniforms);
+        let (text, start) = match holders {
+            None => return Ok(()),
+            Some(Holders::Uniforms) => (&mut self.globals, "uniform "),
+            Some(Holders::Locals) => (&mut self.body, "    "),
+        };
+        variables.iter().try_for_each(|variable| writeln!(text, "{start}{variable};"))?;
         self.store(*ty, &format!("computed{index}"), run_time)
     }
 
@@ -150,7 +163,7 @@ impl Text {
 struct Writer<'a, 'data> {
     choices: Choices<'a, 'data>,
     /// The declarations that the present call needs at run time.
-    uniforms: String,
+    variables: Vec<String>,
     leaves: usize,
 }
 
@@ -163,7 +176,7 @@ impl Writer<'_, '_> {
     fn outermost_call(&mut self) -> Call {
         let place = self.choices.pick(&PLACES);
         // Without a twin, nothing may import the builtin's body.
-        let has_twin = self.choices.one_in(2);
+        let holders = self.choices.pick(&[None, Some(Holders::Uniforms), Some(Holders::Locals)]);
         let (ty, text) = if self.choices.one_in(3) {
             let ty = self.any_type();
             (ty, self.operation(ty, 0))
@@ -172,8 +185,7 @@ impl Writer<'_, '_> {
             let overload = self.choices.pick(&builtin.overloads);
             (builtin.result.resolve(overload), self.call(builtin, overload, 0))
         };
-        let uniforms = Some(std::mem::take(&mut self.uniforms)).filter(|_| has_twin);
-        Call { ty, text, place, uniforms }
+        Call { ty, text, place, holders, variables: std::mem::take(&mut self.variables) }
     }
 
     fn call(&mut self, builtin: &Builtin, overload: Basic, depth: u32) -> Twins {
@@ -204,11 +216,11 @@ impl Writer<'_, '_> {
         self.leaf(ty, constant)
     }
 
-    /// A constant, and a uniform that holds it.
+    /// A constant, and a variable that holds it.
     fn leaf(&mut self, ty: Basic, constant: String) -> Twins {
         let run_time = format!("u{}", self.leaves);
         self.leaves += 1;
-        self.uniforms += &format!("uniform {ty} {run_time} = {constant};\n");
+        self.variables.push(format!("{ty} {run_time} = {constant}"));
         Twins { constant, run_time }
     }
 }

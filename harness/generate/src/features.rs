@@ -56,6 +56,8 @@ features! {
     Empty: 1, 1;
     Jump: 9, 4;
     CallStatement: 5, 3;
+    /// A call that changes a global, which is read before it, after it and in its argument.
+    WatchedCall: 5, 3;
     /// Variables that take each other's values.
     Rotation: 2, 3;
     /// Changes a variable that is used as an index.
@@ -63,6 +65,10 @@ features! {
     /// An expression whose value is dropped.
     Discarded: 1, 2;
     BuiltinStatement: 4, 3;
+    /// Two calls of a builtin whose arguments differ in one detail.
+    NearTwins: 3, 3;
+    /// Several formulas that simplifiers look for.
+    Idioms: 4, 3;
     AtomicStatement: 4, 1;
     ImageStore: 4, 1;
     SharedExchange: 8, 2;

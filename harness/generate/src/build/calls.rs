@@ -27,17 +27,13 @@ pub(super) struct Summary {
 impl Builder<'_, '_> {
     /// A call that gives `result`, or anything if that is `None`.
     pub(super) fn call(&mut self, result: Option<Type>, depth: u8) -> Option<ExprId> {
-        let first = self.program.stages.last().map_or(0, |code| code.functions.end);
-        let functions = (first as u32..self.summaries.len() as u32).map(FunctionId);
+        let functions = (self.first_function() as u32..self.summaries.len() as u32).map(FunctionId);
         let gives_result =
             |&id: &FunctionId| result.is_none_or(|result| self.program[id].result == result);
         let callable: Vec<_> =
             functions.filter(gives_result).filter(|&id| self.may_call(id)).collect();
-        let may_define = self.summaries.len() - first < MAX_FUNCTIONS
-            && self.frame.call_depth < MAX_CALL_DEPTH
-            && self.has_room();
         let (function, arguments, outputs) =
-            if may_define && (callable.is_empty() || self.choices.one_in(3)) {
+            if self.may_define() && (callable.is_empty() || self.choices.one_in(3)) {
                 self.call_new_function(result, depth)
             } else {
                 let function = self.choices.pick_any(&callable)?;
@@ -45,10 +41,76 @@ impl Builder<'_, '_> {
                 self.work += self.summaries[function.0 as usize].cost * self.frame.flow.repeats;
                 (function, arguments, outputs)
             };
+        Some(self.call_of(function, arguments, outputs))
+    }
+
+    /// The first of the current stage.
+    fn first_function(&self) -> usize {
+        self.program.stages.last().map_or(0, |code| code.functions.end)
+    }
+
+    fn may_define(&self) -> bool {
+        self.summaries.len() - self.first_function() < MAX_FUNCTIONS
+            && self.frame.call_depth < MAX_CALL_DEPTH
+            && self.has_room()
+    }
+
+    /// `a = g; f(x[g]); b = g;` where `f` changes `g`, so that no read may move or stand for another.
+    pub(super) fn watched_call(&mut self, out: &mut Vec<Statement>) {
+        if !self.may_define() {
+            return;
+        }
+        let start = self.program.number(Type::INT, self.choices.below(2));
+        let global = self.holding("g", start, Storage::Plain, Facts::mutable());
+        self.program.globals.push(global);
+        self.globals.push(global);
+        let before = self.read(global);
+        self.keep(Some(before), out);
+        self.sequence_point();
+        let place = self.element_at(global);
+        let arguments = Vec::from_iter(place.map(|place| place.expression));
+        let parameter =
+            |&argument: &ExprId| self.output_parameter(self.program[argument].ty, false);
+        let parameters = arguments.iter().map(parameter).collect();
+        let frame = Frame { assignee: Some(global), ..self.callee_frame(Type::VOID) };
+        let function = self.define(frame, parameters, false);
+        let outputs = Vec::from_iter(place.map(|place| place.root));
+        out.push(Statement::Expression(self.call_of(function, arguments, outputs)));
+        self.sequence_point();
+        let after = self.read(global);
+        self.keep(Some(after), out);
+    }
+
+    /// A place in an array, a vector or a matrix, at the index that a variable holds.
+    fn element_at(&mut self, index: VariableId) -> Option<Place> {
+        let wholes = self.targets(|builder, id| {
+            let variable = &builder.program[id];
+            variable.storage == Storage::Plain
+                && variable.ty.indexed().is_some_and(|(element, _)| builder.is_value(element))
+                && builder.allows(Since::ANY_LOOP_OR_INDEX)
+        });
+        let root = self.choices.pick_recent(&wholes)?;
+        let (whole, index) = (self.read(root), self.read(index));
+        Some(Place { root, expression: self.program.index(Op::Index, whole, index) })
+    }
+
+    fn callee_frame(&self, result: Type) -> Frame {
+        Frame {
+            callers: self.frame.callers.clone(),
+            ..Frame::new(result, self.frame.call_depth + 1, self.frame.flow.repeats)
+        }
+    }
+
+    fn call_of(
+        &mut self,
+        function: FunctionId,
+        arguments: Vec<ExprId>,
+        outputs: Vec<VariableId>,
+    ) -> ExprId {
         let Accesses { reads, writes } = self.summaries[function.0 as usize].globals.clone();
         reads.into_iter().for_each(|variable| self.note_read(variable));
         writes.into_iter().chain(outputs).for_each(|variable| self.note_write(variable));
-        Some(self.program.add(Op::Call(function), self.program[function].result, arguments))
+        self.program.add(Op::Call(function), self.program[function].result, arguments)
     }
 
     /// Arguments are evaluated before the body, so only the rest of the statement can conflict.
@@ -121,11 +183,7 @@ impl Builder<'_, '_> {
         let result = result
             .unwrap_or_else(|| if self.choices.one_in(2) { self.any_type() } else { Type::VOID });
         let is_pure = self.frame.is_pure || result != Type::VOID && self.choices.one_in(3);
-        let frame = Frame {
-            callers,
-            is_pure,
-            ..Frame::new(result, self.frame.call_depth + 1, self.frame.flow.repeats)
-        };
+        let frame = Frame { callers, is_pure, ..self.callee_frame(result) };
         (self.define(frame, parameters, is_overloadable), arguments, outputs)
     }
 
@@ -212,6 +270,10 @@ impl Builder<'_, '_> {
             if !self.choices.one_in(6) {
                 body.push(self.set(output, value));
             }
+        }
+        if let Some(global) = self.frame.assignee {
+            let place = self.place_in(global, self.program[global].ty);
+            body.push(Statement::Expression(self.update(place, 1)));
         }
         while self.has_room() && !self.choices.one_in(6) {
             self.statement(&mut body);

@@ -1,7 +1,7 @@
 //! Formulas that algebraic rules look for, and their near misses, from a table.
 
 use super::{Builder, Mode};
-use crate::ast::{Binary, ExprId, Op, Unary};
+use crate::ast::{Binary, ExprId, Op, Statement, Unary};
 use crate::builtins::BUILTINS;
 use crate::features::Feature;
 use crate::guard::ANCHOR;
@@ -179,6 +179,16 @@ struct Formula {
 }
 
 impl Builder<'_, '_> {
+    /// A run of formulas. There are hundreds, and expressions alone would try few in a program.
+    pub(super) fn idioms(&mut self, out: &mut Vec<Statement>) {
+        for _ in 0..self.choices.within(3..=7) {
+            self.sequence_point();
+            let scalar = self.scalar_where(|_| true);
+            let formula = self.idiom(Basic::vector(scalar, 1));
+            self.keep(formula, out);
+        }
+    }
+
     /// One formula of the table, converted to `wanted`, which is no matrix.
     pub(super) fn idiom(&mut self, wanted: Basic) -> Option<ExprId> {
         let formulas =

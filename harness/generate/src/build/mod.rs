@@ -89,6 +89,8 @@ struct Frame {
     /// Pure expressions, for repeating.
     recent: Vec<ExprId>,
     last_target: Option<VariableId>,
+    /// A global that the function starts by changing.
+    assignee: Option<VariableId>,
     /// How many expressions are being built around the current one.
     expression_nesting: u8,
 }
@@ -116,6 +118,7 @@ impl Frame {
             touched: Accesses::default(),
             recent: Vec::new(),
             last_target: None,
+            assignee: None,
             expression_nesting: 0,
         }
     }

@@ -70,6 +70,24 @@ impl Builder<'_, '_> {
         copy
     }
 
+    /// Two calls side by side, which a compiler must not take for the same.
+    pub(super) fn near_twins(&mut self, out: &mut Vec<Statement>) {
+        let Some(call) = self.in_mode(Mode::Pure, |builder| builder.any_builtin(0)) else { return };
+        let operands = self.program[call].operands.clone();
+        let position = self.choices.below(operands.len() as u32) as usize;
+        let operand = operands[position];
+        if let Some(vector) = self.program[operand].ty.basic()
+            && !vector.is_scalar()
+            && !vector.is_matrix()
+        {
+            self.program[call].operands[position] =
+                self.swizzle(operand, vector, vector.rows, Use::Read);
+        }
+        let twin = self.near_copy(call);
+        self.keep(Some(call), out);
+        self.keep(Some(twin), out);
+    }
+
     fn vary(&mut self, id: ExprId) {
         use Binary::*;
         let rows = |id: ExprId| self.program[id].ty.basic().map_or(1, |basic| basic.rows);

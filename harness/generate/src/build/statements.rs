@@ -31,10 +31,13 @@ impl Builder<'_, '_> {
             (Feature::Empty, true),
             (Feature::Jump, may_nest && (flow.may_break || flow.may_return)),
             (Feature::CallStatement, true),
+            (Feature::WatchedCall, has_effects && flow.repeats > 1),
             (Feature::Rotation, true),
             (Feature::IndexUpdate, true),
             (Feature::Discarded, true),
             (Feature::BuiltinStatement, true),
+            (Feature::NearTwins, true),
+            (Feature::Idioms, true),
             (Feature::AtomicStatement, has_effects),
             (Feature::ImageStore, has_effects),
             (Feature::SharedExchange, may_share),
@@ -73,6 +76,8 @@ impl Builder<'_, '_> {
                 let call = self.call(None, depth - 1);
                 self.keep(call, out);
             }
+            Feature::WatchedCall => self.watched_call(out),
+            Feature::Idioms => self.idioms(out),
             Feature::Rotation => self.rotation(out),
             Feature::IndexUpdate => out.extend(self.index_update().map(Statement::Expression)),
             Feature::Discarded => {
@@ -83,6 +88,7 @@ impl Builder<'_, '_> {
                 let call = self.any_builtin(depth - 1);
                 self.keep(call, out);
             }
+            Feature::NearTwins => self.near_twins(out),
             Feature::AtomicStatement => out.extend(self.contended_atomic()),
             Feature::ImageStore => self.image_write(out),
             Feature::SharedExchange => self.shared_exchange(out),

@@ -170,24 +170,24 @@ impl Draft<'_, '_> {
         let boundary = self.boundary();
         let (producer, consumer) = (self.pipeline[boundary], self.pipeline[boundary + 1]);
         let length = self.choices.one_in(3).then_some(2);
-        if self.room(boundary) < length.unwrap_or(1) {
+        // A `dvec3` leaves half of its second location.
+        let has_tail =
+            length.is_none() && fault != Some(PackingFault::Type) && self.choices.one_in(4);
+        let count = length.unwrap_or(1) + u32::from(has_tail);
+        if self.room(boundary) < count {
             return;
         }
-        let location = Some(self.take_locations(boundary, length.unwrap_or(1)));
-        let scalar = if fault.is_some() { Scalar::Int } else { self.choices.pick(NUMBERS) };
-        let width = if scalar == Scalar::Double { 2 } else { 1 };
-        // The first variable leaves room for a second.
-        let split = self.choices.within(1..=4 / width - 1);
-        let rest = self.choices.within(1..=4 / width - split);
-        let second = match fault {
-            None => (scalar, rest, split),
-            Some(PackingFault::Overlap) => (scalar, rest, split - 1),
-            Some(PackingFault::Type) => (Scalar::Float, rest, split),
+        let first = self.take_locations(boundary, count);
+        let parts = if has_tail {
+            let start = if fault.is_some() { 0 } else { 2 };
+            [(Scalar::Double, 3, first, None), (Scalar::Double, 1, first + 1, Some(start))]
+        } else {
+            self.halves(fault).map(|(scalar, rows, start)| (scalar, rows, first, Some(start)))
         };
         let mut taken = Vec::new();
-        for (scalar, rows, start) in [(scalar, split, 0), second] {
+        for (scalar, rows, location, component) in parts {
             let plain = self.plain_varying(Type::vector(scalar, rows).array(length));
-            let component = Some(u32::from(start * width));
+            let location = Some(location);
             let varying = Varying { location, component, interpolation: "flat ", ..plain };
             if fault.is_none() {
                 self.produce(producer, &varying, false);
@@ -200,6 +200,21 @@ impl Draft<'_, '_> {
             self.write(object, &variable, &varying.ty);
             taken.push(object);
         }
+    }
+
+    /// The scalar type, the rows and the first component of two variables in one location.
+    fn halves(&mut self, fault: Option<PackingFault>) -> [(Scalar, u8, u32); 2] {
+        let scalar = if fault.is_some() { Scalar::Int } else { self.choices.pick(NUMBERS) };
+        let width = if scalar == Scalar::Double { 2 } else { 1 };
+        // The first variable leaves room for a second.
+        let split = self.choices.within(1..=4 / width - 1);
+        let rest = self.choices.within(1..=4 / width - split);
+        let (second, start) = match fault {
+            None => (scalar, split),
+            Some(PackingFault::Overlap) => (scalar, split - 1),
+            Some(PackingFault::Type) => (Scalar::Float, split),
+        };
+        [(scalar, split, 0), (second, rest, u32::from(start * width))]
     }
 
     /// An output that nothing uses, in an object without `main`. It survives unless it is a colour.
