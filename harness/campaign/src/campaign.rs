@@ -84,12 +84,14 @@ impl Campaign {
         let new = Run::new(plan.iter().map(Planned::record).collect(), self.seeds);
         let is_wanted = |old: &Run| {
             old.has_plan_of(&new)
+                // A run of no cases only reduces what waits, and must not hide the one before it.
+                && old.seeds.count != Some(0)
                 && (self.start == Start::ResumeLatest || old.seeds.first == new.seeds.first)
         };
         if self.start != Start::Afresh
             && let Some((mut old, file)) = store.resume(is_wanted)?
         {
-            (old.targets, old.seeds.count) = (new.targets, new.seeds.count);
+            old.seeds.count = new.seeds.count;
             return Ok((old, file, true));
         }
         store.start(&new).map(|file| (new, file, false))
@@ -106,7 +108,7 @@ impl Campaign {
         let mut store = Store::open(&self.folder)?;
         let (run, run_file, is_resumed) = self.open_run(&plan, &mut store)?;
         let headline = headline(&run, is_resumed, pool);
-        let (started, before) = (Instant::now(), Duration::try_from_secs_f64(run.seconds)?);
+        let (started, before) = (Instant::now(), Duration::from_secs_f64(run.seconds));
         let elapsed = || before + started.elapsed();
         let end = self.time.and_then(|time| {
             let grace = (time / GRACE_DIVISOR).max(MIN_GRACE);

@@ -1,5 +1,6 @@
 //! Reads campaign folders as if one campaign had run all their seeds.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -62,8 +63,15 @@ impl Merged {
                 found.extend(its_buckets);
             }
         }
-        runs.sort_by_key(|run| run.started);
-        Ok(Self { runs, buckets: sort(found) })
+        // A copy of a folder has the same run, perhaps at an earlier point.
+        runs.sort_by_key(|run| (run.started, Reverse(run.tally.programs)));
+        let mut distinct: Vec<Run> = Vec::new();
+        for run in runs {
+            if !distinct.iter().any(|other| other.is_same_as(&run)) {
+                distinct.push(run);
+            }
+        }
+        Ok(Self { runs: distinct, buckets: sort(found) })
     }
 
     /// That of all runs.
@@ -122,7 +130,7 @@ impl MergedBucket {
             other.finding.features = self.finding.features.take();
             std::mem::swap(self, &mut other);
         }
-        self.finding.absorb_new(&other.finding);
+        self.finding.absorb_foreign(&other.finding);
         self.folders.append(&mut other.folders);
     }
 }

@@ -1,4 +1,4 @@
-//! A campaign folder on disk. `docs/commands.md` describes the format.
+//! A campaign folder on disk. `docs/campaigns.md` describes the format.
 
 pub(crate) mod files;
 mod finding;
@@ -14,6 +14,7 @@ use shakedown_oracles::Failure;
 use crate::{CaseFile, Key, Reduced};
 use files::{ORIGINAL, REDUCED, write_atomically};
 pub use finding::Finding;
+use finding::Share;
 pub(crate) use run::RunFile;
 pub use run::{Run, RunTarget};
 
@@ -40,8 +41,8 @@ pub(crate) struct Store {
     waiting: PathBuf,
     runs: PathBuf,
     lock: Mutex<File>,
-    /// How a bucket takes in a case.
-    absorb: fn(&mut Finding, &Finding),
+    /// The name of the run that has been started or resumed.
+    run: String,
 }
 
 impl Store {
@@ -53,14 +54,16 @@ impl Store {
         fs::create_dir_all(&findings).with_context(cannot_write)?;
         let lock = File::create(folder.join(LOCK)).with_context(cannot_write)?.into();
         let (waiting, runs) = (folder.join("waiting"), folder.join(RUNS));
-        Ok(Self { findings, waiting, runs, lock, absorb: Finding::absorb })
+        Ok(Self { findings, waiting, runs, lock, run: String::new() })
     }
 
-    pub(crate) fn start(&self, run: &Run) -> Result<RunFile> {
-        self.locked(|| {
+    pub(crate) fn start(&mut self, run: &Run) -> Result<RunFile> {
+        let file = self.locked(|| {
             let file = RunFile::create(&self.runs)?;
             file.write(run.clone()).map(|()| file)
-        })
+        })?;
+        self.run = file.name();
+        Ok(file)
     }
 
     /// Claims the latest run that is `wanted`, if there is one.
@@ -72,11 +75,15 @@ impl Store {
             let latest = Run::read_all(&self.runs)?.into_iter().rfind(|(_, run)| wanted(run));
             latest.map(|(folder, run)| Ok((run, RunFile::claim(folder)?))).transpose()
         })?;
-        if resumed.is_some() {
-            // The cases since its last checkpoint run again, and may have been stored.
-            self.absorb = Finding::absorb_new;
+        if let Some((_, file)) = &resumed {
+            self.run = file.name();
         }
         Ok(resumed)
+    }
+
+    /// The cases of a bucket that are this run's.
+    pub(crate) fn share_of<'a>(&self, finding: &'a Finding) -> Option<&'a Share> {
+        finding.runs.get(&self.run)
     }
 
     /// Keeps out other threads, and other campaigns.
@@ -112,10 +119,11 @@ impl Store {
         self.locked(|| self.add(self.waiting.join(name), hit))
     }
 
-    fn add(&self, folder: PathBuf, Hit { finding: new, case, failure }: &Hit) -> Result<Entry> {
+    fn add(&self, folder: PathBuf, Hit { finding, case, failure }: &Hit) -> Result<Entry> {
+        let new = finding.found_by(&self.run);
         let finding = match Finding::read(&folder)? {
             Some(mut finding) => {
-                (self.absorb)(&mut finding, new);
+                finding.absorb(&new);
                 finding
             }
             None => {
@@ -128,7 +136,7 @@ impl Store {
                     write_atomically(&folder, format!("{ORIGINAL}.{extension}"), text)?;
                 }
                 files::write_failure(&folder, failure)?;
-                new.clone()
+                new
             }
         };
         finding.write(&folder)?;
@@ -155,7 +163,7 @@ impl Store {
             let bucket = self.folder_of(key);
             let finding = match Finding::read(&bucket)? {
                 Some(mut finding) => {
-                    (self.absorb)(&mut finding, &case);
+                    finding.absorb(&case);
                     if let Some(best) = files::best_case(from)?
                         && finding.count <= MAX_OTHERS + 1
                     {
@@ -183,12 +191,9 @@ impl Store {
     fn withdraw(&self, case: &Finding) -> Result<()> {
         let bucket = self.folder_of(&case.key());
         let Some(mut finding) = Finding::read(&bucket)? else { return Ok(()) };
-        finding.count = finding.count.saturating_sub(case.count);
-        if finding.unsorted {
-            if finding.count == 0 {
-                return Finding::remove(&bucket);
-            }
-            finding.seeds.retain(|seed| *seed != case.seed());
+        finding.withdraw(case);
+        if finding.unsorted && finding.count == 0 {
+            return Finding::remove(&bucket);
         }
         finding.write(&bucket)?;
         self.show_waiting_case(&case.key())
@@ -204,6 +209,7 @@ impl Store {
         let Some((from, mut case)) = waiting.min_by_key(|it| rank(&it.1)) else { return Ok(()) };
         copy_case(&from, &bucket)?;
         case.count = 0;
+        case.runs.clear();
         case.absorb(&shown);
         case.write(&bucket)
     }

@@ -104,6 +104,32 @@ fn however_a_campaign_is_run_it_finds_the_same() {
 }
 
 #[test]
+fn a_resumed_run_counts_its_own_failures_and_no_others() {
+    let tool = "\n[ -e mended ] || kill -SEGV $$";
+    let folder = Folder::with_tool(&format!("{MOCK}check = ['./tool', '{{input}}']"), tool, &[]);
+    let fuzz = |options: &str| {
+        folder.run(&format!("fuzz --target mock --profile const --reduce-time 0 --json {options}"))
+    };
+    let cases = |options| fuzz(options).exits(1).json_lines()[0]["buckets"][0]["count"].clone();
+
+    // The first run fills the bucket's list of seeds.
+    assert_eq!(cases("--seed 0 --count 102"), 102);
+    assert_eq!(cases("--seed 0 --count 102 --resume"), 102);
+    assert_eq!(cases("--seed 500 --count 3"), 3);
+    fuzz("--count 0").exits(0);
+    assert_eq!(cases("--count 3 --resume"), 3);
+    assert_eq!(cases("--count 1 --resume"), 3);
+
+    fs::write(folder.path().join("mended"), "").unwrap();
+    fuzz("--seed 1 --count 2").exits(0);
+    fuzz("--seed 1 --count 2 --resume").exits(0).says("resuming after 2 programs");
+
+    let mut copy = Command::new("cp");
+    copy.args(["-r", "shakedown-out", "copy"]).current_dir(folder.path()).status().unwrap();
+    assert_eq!(folder.outcome_of("shakedown-out copy")["programs"], 107);
+}
+
+#[test]
 fn only_a_run_of_the_same_command_that_has_stopped_is_resumed() {
     let folder = Folder::with(&[]);
     let mut running = folder.command("fuzz --profile cfg --time 1h --jobs 1").spawn().unwrap();

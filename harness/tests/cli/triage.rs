@@ -89,7 +89,7 @@ fn a_stalled_or_slow_case_is_no_hang() {
 fn bugs_with_one_signal_get_a_bucket_each() {
     let folder = mock();
     let options =
-        "--profile basic --count 4 --timeout 1h --reduce-time 1h --reduce-share 100 --json";
+        "--profile basic --count 8 --timeout 1h --reduce-time 1h --reduce-share 100 --json";
     for (bug, feature) in [("switch", "switch"), ("<<", "shift")] {
         let summary = folder.campaign(bug, options).exits(1).json_lines().remove(0);
         let bucket = only_bucket(&summary);
@@ -215,5 +215,7 @@ fn a_folder_of_the_first_release_stays_whole() {
     let summary = folder.campaign("main", options).exits(1).json_lines().remove(0);
     let mut expected: Value = serde_json::from_str(FIRST_FORMAT).unwrap();
     (expected["count"], expected["seeds"]) = (json!(7), json!([1, 77, 2]));
-    assert_eq!(folder.finding(only_bucket(&summary)), expected);
+    let mut finding = folder.finding(only_bucket(&summary));
+    finding.as_object_mut().unwrap().remove("runs").unwrap();
+    assert_eq!(finding, expected);
 }

@@ -1,5 +1,6 @@
 //! `finding.json`.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Not;
 use std::path::Path;
@@ -47,6 +48,18 @@ pub struct Finding {
     /// When its first case was found, in seconds since 1970. Missing in older folders.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub found: Option<u64>,
+    /// By the name of a run's folder. Missing in older folders.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) runs: BTreeMap<String, Share>,
+}
+
+/// The cases of a bucket that one run has found, which it counts again when it is resumed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Share {
+    pub(crate) seeds: Vec<u64>,
+    /// How many came after the list of seeds was full.
+    pub(crate) unlisted: u64,
+    pub(crate) unconfirmed: bool,
 }
 
 impl Finding {
@@ -75,7 +88,14 @@ impl Finding {
             unsorted: false,
             reduced: Some(Reduced::NotYet),
             found: Some(now()),
+            runs: BTreeMap::new(),
         }
+    }
+
+    /// That of one case, credited to a run.
+    pub(super) fn found_by(&self, run: &str) -> Self {
+        let share = Share { seeds: self.seeds.clone(), unlisted: 0, unconfirmed: self.unconfirmed };
+        Self { runs: [(run.to_owned(), share)].into(), ..self.clone() }
     }
 
     pub(crate) fn key(&self) -> Key {
@@ -94,26 +114,53 @@ impl Finding {
         self.seeds.first().copied().unwrap_or_default()
     }
 
-    /// How many of its cases came after its list of seeds was full.
-    pub(crate) fn unlisted(&self) -> u64 {
-        match self.seeds.len() {
-            MAX_SEEDS.. => self.count.saturating_sub(self.seeds.len() as u64),
-            _ => 0,
-        }
-    }
-
-    /// As [`Finding::absorb`], but a seed that both list counts once.
-    pub(crate) fn absorb_new(&mut self, other: &Self) {
+    /// Takes in a bucket of another folder. A seed that both list counts once.
+    pub(crate) fn absorb_foreign(&mut self, other: &Self) {
         let repeated = other.seeds.iter().filter(|seed| self.seeds.contains(seed)).count();
-        self.absorb(other);
-        self.count = self.count.saturating_sub(repeated as u64);
+        self.add(other, repeated as u64);
     }
 
+    /// Takes in cases of the same folder. One that a resumed run has repeated counts once.
     pub(super) fn absorb(&mut self, other: &Self) {
+        let mut repeated = 0;
+        for (run, new) in &other.runs {
+            let empty = Share { seeds: Vec::new(), unlisted: 0, unconfirmed: true };
+            let share = self.runs.entry(run.clone()).or_insert(empty);
+            share.unconfirmed &= new.unconfirmed;
+            share.unlisted = share.unlisted.saturating_add(new.unlisted);
+            for seed in &new.seeds {
+                if share.seeds.contains(seed) {
+                    repeated += 1;
+                } else if share.seeds.len() < MAX_SEEDS {
+                    share.seeds.push(*seed);
+                } else {
+                    share.unlisted = share.unlisted.saturating_add(1);
+                }
+            }
+        }
+        self.add(other, repeated);
+    }
+
+    /// Takes out a case that has moved to another bucket.
+    pub(super) fn withdraw(&mut self, case: &Self) {
+        self.count = self.count.saturating_sub(case.count);
+        if self.unsorted {
+            self.seeds.retain(|seed| *seed != case.seed());
+        }
+        for (_, share) in self.runs.iter_mut().filter(|(run, _)| case.runs.contains_key(*run)) {
+            match share.seeds.iter().position(|seed| *seed == case.seed()) {
+                Some(index) => _ = share.seeds.remove(index),
+                None => share.unlisted = share.unlisted.saturating_sub(1),
+            }
+        }
+        self.runs.retain(|_, share| !share.seeds.is_empty() || share.unlisted > 0);
+    }
+
+    fn add(&mut self, other: &Self, repeated: u64) {
         self.unconfirmed &= other.unconfirmed;
         // An older folder's bucket was found before any that says when.
         self.found = self.found.min(other.found);
-        self.count = self.count.saturating_add(other.count);
+        self.count = self.count.saturating_add(other.count.saturating_sub(repeated));
         for seed in &other.seeds {
             if self.seeds.len() < MAX_SEEDS && !self.seeds.contains(seed) {
                 self.seeds.push(*seed);

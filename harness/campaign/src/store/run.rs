@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
@@ -32,7 +32,7 @@ pub struct Run {
 }
 
 /// A target of a run, with its version and the profiles that it gets.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunTarget {
     pub name: String,
     pub version: String,
@@ -53,12 +53,15 @@ impl Run {
         }
     }
 
-    /// Whether both give the same case the same number, if they start from the same seed.
+    /// Whether both run the same cases on the same versions, if they start from the same seed.
     pub(crate) fn has_plan_of(&self, other: &Self) -> bool {
-        let plan = |run: &Self| -> Vec<_> {
-            run.targets.iter().map(|it| (it.name.clone(), it.profiles.clone())).collect()
-        };
-        self.seeds.shard == other.seeds.shard && plan(self) == plan(other)
+        self.seeds.shard == other.seeds.shard && self.targets == other.targets
+    }
+
+    /// Whether both are records of one run.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        (self.started, self.seeds.first) == (other.started, other.seeds.first)
+            && self.has_plan_of(other)
     }
 
     /// Starts a case, and gives its number, the index of its target, and its seed.
@@ -84,7 +87,10 @@ impl Run {
     }
 
     fn read(folder: &Path) -> Result<Option<Self>> {
-        read_json(&folder.join(FILE), FORMAT_VERSION)
+        let path = folder.join(FILE);
+        let run: Option<Self> = read_json(&path, FORMAT_VERSION)?;
+        let time = run.as_ref().map(|run| Duration::try_from_secs_f64(run.seconds)).transpose();
+        time.map(|_| run).with_context(|| format!("cannot read `seconds` in {}", path.display()))
     }
 }
 
@@ -110,6 +116,10 @@ impl RunFile {
             locked => locked.with_context(cannot_write)?,
         }
         Ok(Self { folder, _lock: lock })
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     pub(crate) fn write(&self, run: Run) -> Result<()> {
