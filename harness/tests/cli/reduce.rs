@@ -397,6 +397,24 @@ fn a_program_that_should_link_keeps_what_its_error_names() {
 }
 
 #[test]
+fn an_input_that_must_not_link_stays_in_use() {
+    let config = format!("{MOCK}link = ['./tool', '{{input}}']\n");
+    for (input, read) in [("vec3 b[2]", "b[1].x"), ("B { vec3 m; } b", "b.m.x")] {
+        let test = format!(
+            "[require]\nGLSL >= 4.50\n[vertex shader]\nlayout(location = 0) out vec2 a[2];\n\
+             void main() {{ a[0] = vec2(1); }}\n[fragment shader]\n\
+             layout(location = 0) in {input};\nvoid main() {{ gl_FragDepth = {read}; }}\n\
+             [test]\n# shakedown breaks varying-type\nlink error\n"
+        );
+        let folder = Folder::with_tool(&config, "\nexit 0", &[("a.shader_test", &test)]);
+        folder.run("reduce a.shader_test --target mock").exits(0).says("accepted in");
+        let result = folder.read("a.reduced.shader_test");
+        let fragment = result.split_once("[fragment shader]").unwrap().1;
+        assert!(!fragment.contains("main() {}"), "{result}");
+    }
+}
+
+#[test]
 fn a_program_that_must_not_link_keeps_its_one_fault() {
     let object = |stage: &str, packing: &str, body: &str| {
         format!(

@@ -127,8 +127,8 @@ fn a_fragment_that_no_probe_sees_stays_defined() {
         [fragment shader]\nout vec4 color;\n\
         void main() { mat4 m = mat4(1); color = m[int(gl_FragCoord.x) % 4]; }\n\
         [test]\ndraw rect -1 -1 2 2\nprobe rgba 2 2 0 0 1 0\n";
-    let folder =
-        Folder::with(&[("a.shader_test", case)]).with_test(r#"grep -q '\[.*gl_Frag' "$1""#);
+    let test = r#"grep -q '\[.*gl_Frag' "$1" && grep -q '^draw rect -1 -1 2 2' "$1""#;
+    let folder = Folder::with(&[("a.shader_test", case)]).with_test(test);
     folder.run("reduce a.shader_test --test ./test --guard -j 1").exits(0);
     let result = folder.read("a.reduced.shader_test");
     assert!(result.contains('%'), "{result}");

@@ -71,6 +71,15 @@ impl<'a> Global<'a> {
         self.block().map_or_else(own, |block| block.0)
     }
 
+    /// Whether a linker's error may call it so: a block also by its instance, or else by a member.
+    pub(super) fn goes_by(self, name: &str) -> bool {
+        self.name() == name
+            || match self.1.name {
+                Some(instance) => self.0.name(instance) == name,
+                None => self.member_names().contains(&name),
+            }
+    }
+
     /// None unless it is a block.
     pub(super) fn member_names(self) -> Vec<&'a str> {
         let fields = self.block().into_iter().flat_map(|block| block.1);

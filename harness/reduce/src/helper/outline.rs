@@ -67,8 +67,10 @@ impl Outline {
     }
 }
 
+/// The names that an error quotes. An element or a member stands for its whole variable.
 fn quoted(error: &str) -> Vec<String> {
-    error.split('`').skip(1).step_by(2).map(str::to_owned).collect()
+    let paths = error.split('`').skip(1).step_by(2);
+    paths.filter_map(|path| path.split(['[', '.']).next()).map(str::to_owned).collect()
 }
 
 /// What tells one rule from another with the same error: the storage of the globals with these
@@ -77,7 +79,7 @@ fn quoted(error: &str) -> Vec<String> {
 fn roles(units: &[Unit], names: &[String]) -> BTreeSet<u64> {
     let mut roles = BTreeSet::new();
     for name in names {
-        let copies: Vec<_> = globals(units).filter(|global| global.name() == name).collect();
+        let copies: Vec<_> = globals(units).filter(|global| global.goes_by(name)).collect();
         let members: BTreeSet<_> = copies.iter().map(|copy| copy.member_names()).collect();
         let counts: BTreeSet<_> = members.iter().map(Vec::len).collect();
         for Global(unit, variable) in &copies {
@@ -137,11 +139,10 @@ fn has_needed_stages(units: &[Unit]) -> bool {
 fn declarations(units: &[Unit], names: &[String]) -> u64 {
     let is_named = |name: &str| names.iter().any(|it| it == name);
     let location = |global: Global| global.1.qualifiers.layout.location;
-    let locations: Vec<_> =
-        globals(units).filter(|it| is_named(it.name())).filter_map(location).collect();
-    let matters = |it: &Global| {
-        is_named(it.name()) || location(*it).is_some_and(|at| locations.contains(&at))
-    };
+    let has_name = |global: &Global| names.iter().any(|name| global.goes_by(name));
+    let locations: Vec<_> = globals(units).filter(has_name).filter_map(location).collect();
+    let matters =
+        |it: &Global| has_name(it) || location(*it).is_some_and(|at| locations.contains(&at));
     let mut found = BTreeSet::new();
     for global in globals(units).filter(matters) {
         let Global(unit, variable) = global;
