@@ -141,7 +141,10 @@ impl Command {
     /// Reads one line. Words past the last argument are ignored, as piglit ignores them.
     pub(crate) fn parse(line: &str) -> Result<Vec<Self>, String> {
         // Only these have punctuation. Elsewhere a comma may be a decimal comma.
-        let has_lists = ["texture", "relative", "probe rect"].iter().any(|it| line.starts_with(it));
+        let has_lists = matches!(
+            line.split_whitespace().take(2).collect::<Vec<_>>()[..],
+            ["texture" | "relative", ..] | ["probe", "rect"]
+        );
         let punctuation = if has_lists { "(),;" } else { ";" };
         let separator = |c: char| c.is_whitespace() || punctuation.contains(c);
         let words: Vec<&str> = line.split(separator).filter(|word| !word.is_empty()).collect();
