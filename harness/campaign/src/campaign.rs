@@ -85,7 +85,7 @@ impl Campaign {
         let is_wanted = |old: &Run| {
             old.has_plan_of(&new)
                 // A run of no cases only reduces what waits, and must not hide the one before it.
-                && old.seeds.count != Some(0)
+                && (old.seeds.count != Some(0) || old.tally.programs > 0)
                 && (self.start == Start::ResumeLatest || old.seeds.first == new.seeds.first)
         };
         if self.start != Start::Afresh

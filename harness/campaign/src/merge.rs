@@ -65,13 +65,11 @@ impl Merged {
         }
         // A copy of a folder has the same run, perhaps at an earlier point.
         runs.sort_by_key(|run| (run.started, Reverse(run.tally.programs)));
-        let mut distinct: Vec<Run> = Vec::new();
-        for run in runs {
-            if !distinct.iter().any(|other| other.is_same_as(&run)) {
-                distinct.push(run);
-            }
-        }
-        Ok(Self { runs: distinct, buckets: sort(found) })
+        let mut ids = BTreeSet::new();
+        runs.retain(|run| ids.insert(run.id.clone()));
+        let mut buckets = sort(found);
+        buckets.iter_mut().for_each(|bucket| bucket.finding.runs.clear());
+        Ok(Self { runs, buckets })
     }
 
     /// That of all runs.

@@ -41,7 +41,7 @@ pub(crate) struct Store {
     waiting: PathBuf,
     runs: PathBuf,
     lock: Mutex<File>,
-    /// The name of the run that has been started or resumed.
+    /// The id of the run that has been started or resumed.
     run: String,
 }
 
@@ -58,12 +58,11 @@ impl Store {
     }
 
     pub(crate) fn start(&mut self, run: &Run) -> Result<RunFile> {
-        let file = self.locked(|| {
+        self.run.clone_from(&run.id);
+        self.locked(|| {
             let file = RunFile::create(&self.runs)?;
             file.write(run.clone()).map(|()| file)
-        })?;
-        self.run = file.name();
-        Ok(file)
+        })
     }
 
     /// Claims the latest run that is `wanted`, if there is one.
@@ -75,8 +74,8 @@ impl Store {
             let latest = Run::read_all(&self.runs)?.into_iter().rfind(|(_, run)| wanted(run));
             latest.map(|(folder, run)| Ok((run, RunFile::claim(folder)?))).transpose()
         })?;
-        if let Some((_, file)) = &resumed {
-            self.run = file.name();
+        if let Some((run, _)) = &resumed {
+            self.run.clone_from(&run.id);
         }
         Ok(resumed)
     }

@@ -118,6 +118,7 @@ fn a_resumed_run_counts_its_own_failures_and_no_others() {
     assert_eq!(cases("--seed 500 --count 3"), 3);
     fuzz("--count 0").exits(0);
     assert_eq!(cases("--count 3 --resume"), 3);
+    assert_eq!(cases("--count 0 --resume"), 3);
     assert_eq!(cases("--count 1 --resume"), 3);
 
     fs::write(folder.path().join("mended"), "").unwrap();
@@ -126,7 +127,19 @@ fn a_resumed_run_counts_its_own_failures_and_no_others() {
 
     let mut copy = Command::new("cp");
     copy.args(["-r", "shakedown-out", "copy"]).current_dir(folder.path()).status().unwrap();
-    assert_eq!(folder.outcome_of("shakedown-out copy")["programs"], 107);
+    let merged = folder.outcome_of("shakedown-out copy");
+    assert_eq!((&merged["programs"], &merged), (&json!(107), &folder.outcome_of("copy")));
+}
+
+#[test]
+fn a_resumed_run_reduces_what_another_left_waiting() {
+    let tool = "\nkill -SEGV $$";
+    let folder = Folder::with_tool(&format!("{MOCK}check = ['./tool', '{{input}}']"), tool, &[]);
+    for options in ["--seed 9 --reduce-time 0", "--seed 0 --reduce-time 0", "--resume"] {
+        let fuzz = "fuzz --target mock --profile const --count 1 --reduce-share 100";
+        folder.run(&format!("{fuzz} {options}")).exits(1);
+    }
+    assert_eq!(fs::read_dir(folder.path().join("shakedown-out/waiting")).unwrap().count(), 0);
 }
 
 #[test]

@@ -397,14 +397,18 @@ fn a_program_that_should_link_keeps_what_its_error_names() {
 }
 
 #[test]
-fn an_input_that_must_not_link_stays_in_use() {
+fn what_must_not_link_stays_in_use() {
     let config = format!("{MOCK}link = ['./tool', '{{input}}']\n");
-    for (input, read) in [("vec3 b[2]", "b[1].x"), ("B { vec3 m; } b", "b.m.x")] {
+    let (output, input) = ("layout(location = 0) out vec2 a[2]", "layout(location = 0) in");
+    for (first, second, read) in [
+        (output, format!("{input} vec3 b[2]"), "b[1].x"),
+        (output, format!("{input} B {{ vec3 m; }} b"), "b.m.x"),
+        ("uniform float b", "uniform int b".to_owned(), "b"),
+    ] {
         let test = format!(
-            "[require]\nGLSL >= 4.50\n[vertex shader]\nlayout(location = 0) out vec2 a[2];\n\
-             void main() {{ a[0] = vec2(1); }}\n[fragment shader]\n\
-             layout(location = 0) in {input};\nvoid main() {{ gl_FragDepth = {read}; }}\n\
-             [test]\n# shakedown breaks varying-type\nlink error\n"
+            "[require]\nGLSL >= 4.50\n[vertex shader]\n{first};\nvoid main() {{}}\n\
+             [fragment shader]\n{second};\nvoid main() {{ gl_FragDepth = {read}; }}\n\
+             [test]\nlink error\n"
         );
         let folder = Folder::with_tool(&config, "\nexit 0", &[("a.shader_test", &test)]);
         folder.run("reduce a.shader_test --target mock").exits(0).says("accepted in");

@@ -48,7 +48,7 @@ pub struct Finding {
     /// When its first case was found, in seconds since 1970. Missing in older folders.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub found: Option<u64>,
-    /// By the name of a run's folder. Missing in older folders.
+    /// By the id of a run. Missing in older folders.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) runs: BTreeMap<String, Share>,
 }
@@ -60,6 +60,12 @@ pub(crate) struct Share {
     /// How many came after the list of seeds was full.
     pub(crate) unlisted: u64,
     pub(crate) unconfirmed: bool,
+}
+
+impl Share {
+    fn count(&self) -> u64 {
+        self.unlisted.saturating_add(self.seeds.len() as u64)
+    }
 }
 
 impl Finding {
@@ -114,10 +120,18 @@ impl Finding {
         self.seeds.first().copied().unwrap_or_default()
     }
 
-    /// Takes in a bucket of another folder. A seed that both list counts once.
+    /// Takes in a bucket of another folder. A seed or a run that both list counts once.
     pub(crate) fn absorb_foreign(&mut self, other: &Self) {
-        let repeated = other.seeds.iter().filter(|seed| self.seeds.contains(seed)).count();
-        self.add(other, repeated as u64);
+        let listed = other.seeds.iter().filter(|seed| self.seeds.contains(seed)).count();
+        let mut copied = 0_u64;
+        for (run, theirs) in &other.runs {
+            let ours = self.runs.get(run).map_or(0, Share::count);
+            copied = copied.saturating_add(ours.min(theirs.count()));
+            if ours < theirs.count() {
+                self.runs.insert(run.clone(), theirs.clone());
+            }
+        }
+        self.add(other, copied.max(listed as u64));
     }
 
     /// Takes in cases of the same folder. One that a resumed run has repeated counts once.

@@ -1,6 +1,7 @@
 //! `run.json`: what one `shakedown fuzz` was asked to do, and how far it has come.
 
 use std::fs::{self, File, TryLockError};
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -19,6 +20,8 @@ const FORMAT_VERSION: u32 = 1;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run {
     format_version: u32,
+    /// Tells it from other runs, in any folder. A copy of its folder has the same.
+    pub(crate) id: String,
     /// In seconds since 1970.
     pub started: u64,
     /// When it was last stored.
@@ -43,6 +46,7 @@ impl Run {
     pub(crate) fn new(targets: Vec<RunTarget>, seeds: Seeds) -> Self {
         Self {
             format_version: FORMAT_VERSION,
+            id: format!("{:016x}", RandomState::new().hash_one(SystemTime::now())),
             started: now(),
             updated: now(),
             seconds: 0.0,
@@ -56,12 +60,6 @@ impl Run {
     /// Whether both run the same cases on the same versions, if they start from the same seed.
     pub(crate) fn has_plan_of(&self, other: &Self) -> bool {
         self.seeds.shard == other.seeds.shard && self.targets == other.targets
-    }
-
-    /// Whether both are records of one run.
-    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
-        (self.started, self.seeds.first) == (other.started, other.seeds.first)
-            && self.has_plan_of(other)
     }
 
     /// Starts a case, and gives its number, the index of its target, and its seed.
@@ -116,10 +114,6 @@ impl RunFile {
             locked => locked.with_context(cannot_write)?,
         }
         Ok(Self { folder, _lock: lock })
-    }
-
-    pub(super) fn name(&self) -> String {
-        self.folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     pub(crate) fn write(&self, run: Run) -> Result<()> {

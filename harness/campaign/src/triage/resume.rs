@@ -16,16 +16,16 @@ impl Desk<'_> {
         let mut reader = None;
         for (folder, finding) in self.store.waiting()? {
             let (key, seed) = (finding.key(), finding.seed());
-            let has_finished = self.state().run.has_finished(&key.target, seed);
-            let is_own = self.store.share_of(&finding).is_some();
-            let will_run_again = is_resumed && has_finished == Some(false);
+            let own = self.store.share_of(&finding);
+            let has_finished = own.and_then(|_| self.state().run.has_finished(&key.target, seed));
+            let will_run_again = has_finished == Some(false);
             if will_run_again || self.planned(&key.target).is_none() {
                 continue;
             }
             let Some(case) = files::read_best_case(&folder)? else { continue };
             let (features, failure) = (self.features(&case, &mut reader)?, finding.failure());
-            let standing = (is_own && has_finished == Some(true))
-                .then(|| self.standing(&key, Some(&features)));
+            let standing =
+                (has_finished == Some(true)).then(|| self.standing(&key, Some(&features)));
             let bucket = self.store.folder_of(&key);
             if let (Some(standing), Some(unsorted)) = (standing, Finding::read(&bucket)?) {
                 self.count(&(bucket, unsorted), &failure, seed, standing)?;

@@ -25,9 +25,16 @@ pub(super) struct Outline {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Fault {
     /// The test expects the error. Candidates have it too, about things in these roles.
-    Expected { roles: BTreeSet<u64> },
+    Expected(Roles),
     /// The linker is wrong, so its errors on candidates say nothing.
     Unexpected { suspects: Vec<String>, declarations: u64 },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Roles {
+    kinds: BTreeSet<u64>,
+    /// How many names a stage declares and does not use, summed over the stages.
+    unused: usize,
 }
 
 impl Outline {
@@ -44,7 +51,7 @@ impl Outline {
     pub(super) fn note_error(&mut self, units: &[Unit], error: &str, is_expected: bool) {
         let suspects = quoted(error);
         self.fault = Some(if is_expected {
-            Fault::Expected { roles: roles(units, &suspects) }
+            Fault::Expected(roles(units, &suspects))
         } else {
             Fault::Unexpected { declarations: declarations(units, &suspects), suspects }
         });
@@ -53,8 +60,9 @@ impl Outline {
     /// `error` is the linker's on these units, if one is expected.
     pub(super) fn fits(&self, units: &[Unit], error: Option<&str>) -> bool {
         let has_same_fault = self.fault.as_ref().is_none_or(|fault| match fault {
-            Fault::Expected { roles: known } => {
-                roles(units, &quoted(error.unwrap_or_default())).is_subset(known)
+            Fault::Expected(known) => {
+                let found = roles(units, &quoted(error.unwrap_or_default()));
+                found.kinds.is_subset(&known.kinds) && found.unused <= known.unused
             }
             Fault::Unexpected { suspects, declarations: known } => {
                 declarations(units, suspects) == *known
@@ -76,8 +84,8 @@ fn quoted(error: &str) -> Vec<String> {
 /// What tells one rule from another with the same error: the storage of the globals with these
 /// names, and how the members of their declarations differ. Also whether each stage uses them,
 /// since a linker may be excused for overlooking what is unused.
-fn roles(units: &[Unit], names: &[String]) -> BTreeSet<u64> {
-    let mut roles = BTreeSet::new();
+fn roles(units: &[Unit], names: &[String]) -> Roles {
+    let (mut kinds, mut unused) = (BTreeSet::new(), BTreeSet::new());
     for name in names {
         let copies: Vec<_> = globals(units).filter(|global| global.goes_by(name)).collect();
         let members: BTreeSet<_> = copies.iter().map(|copy| copy.member_names()).collect();
@@ -86,10 +94,13 @@ fn roles(units: &[Unit], names: &[String]) -> BTreeSet<u64> {
             let mut in_stage = copies.iter().filter(|other| other.0.stage == unit.stage);
             let is_used = in_stage.any(|it| it.1.qualifiers.modifiers.contains(Modifiers::USED));
             let storage = format!("{:?}", variable.storage);
-            roles.insert(fingerprint(&(storage, is_used, members.len() > 1, counts.len() > 1)));
+            kinds.insert(fingerprint(&(storage, is_used, members.len() > 1, counts.len() > 1)));
+            if !is_used {
+                unused.insert((name, unit.stage as u8));
+            }
         }
     }
-    roles
+    Roles { kinds, unused: unused.len() }
 }
 
 /// Whether all that is called is defined, even if `main` does not reach the call.
