@@ -360,7 +360,10 @@ impl Float {
         let (low, high) = divisor.finite_bounds()?;
         let (least, greatest) = divisor.absolute_bounds();
         Fault::check(Cause::DivisionByZero, greatest == 0.0, least == 0.0)?;
-        if greatest > 1.0 / divisor.format.min_normal() && self.magnitude != 0.0 {
+        // A double's divisor has no wider range of known precision than a float's.
+        let tiny = divisor.format.min_normal().max(Format::Single.min_normal());
+        let is_tiny_double = divisor.format == Format::Double && least < tiny;
+        if (greatest > 1.0 / tiny || is_tiny_double) && self.magnitude != 0.0 {
             return Err(Fault::Open(Reason::NoPrecision));
         }
         self.times(divisor.approximately(1.0 / high, 1.0 / low, 2.5, 0.0)?)

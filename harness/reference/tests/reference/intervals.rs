@@ -192,6 +192,8 @@ fn an_open_result_is_unknown_until_it_decides_something() {
         ("int(sqrt(third * 3.0 - 1.0))", Reason::Possibly(Cause::Domain)),
         ("int(1e-30 * third * 1e30 * 1e30 * 1e-30)", Reason::Possibly(Cause::Overflow)),
         ("int(sin(f + 1e9))", Reason::NoPrecision),
+        ("int(1e-39lf / (double(f) + 1e-40lf))", Reason::NoPrecision),
+        ("int(1e41lf / (double(f) + 1e40lf))", Reason::NoPrecision),
     ];
     for (expression, reason) in cases {
         let source = format!("float third = (f + 1.0) / 3.0; i = 2 * {expression} + 1;");
