@@ -37,7 +37,7 @@ pub fn page(merged: &Merged) -> String {
                 @if buckets.is_empty() {
                     p { "Nothing was found." }
                 } @else {
-                    div.columns {
+                    div.overview {
                         section { h2 { "Buckets by target and kind" } (overview(buckets)) }
                         (timeline::section(merged))
                     }
