@@ -10,7 +10,7 @@ use libtest_mimic::{Arguments, Trial};
 use shakedown_campaign::{Campaign, Pool, Reduced, Seeds, Shard, Start, Triage, best_case};
 use shakedown_cases::TestFile;
 use shakedown_ir::{Editor, Op, Opcode, Shader};
-use shakedown_oracles::{Oracle, Pass, Profile, Target, Verdict};
+use shakedown_oracles::{Choices, Oracle, Pass, Profile, Target, Verdict};
 use shakedown_reduce::{BucketReducer, Input, Output, Progress, Reduction, Test};
 
 const BROKEN: &[Pass] = &[Pass::new("forget", |shader, _| forget_subtractions(shader))];
@@ -55,34 +55,38 @@ fn reduction(test: Test) -> Reduction {
     Reduction { test, pool, helper: this_program_as("helper"), time_limit: None, time: None }
 }
 
-/// The first bucket's reduced case, which must fail as the original does, and only with the fault.
-fn reduced_finding(profile: Profile) -> TestFile {
+/// The reduced case of the first failure whose detail has `symptom`. It must fail as the original
+/// does, and only with the fault.
+fn reduced_finding(profile: Profile, symptom: &str) -> TestFile {
     let folder = tempfile::tempdir().unwrap();
     let reduction = reduction(Test::Target(Target::Compiler.into()));
-    let found = (1..40).find_map(|first| {
-        let campaign = Campaign {
-            targets: vec![Target::Compiler.into()],
-            profiles: vec![profile],
-            seeds: Seeds { first, count: Some(1), shard: Shard::WHOLE },
-            start: Start::Afresh,
-            time: None,
-            folder: folder.path().to_owned(),
-            triage: Triage {
-                reducer: Some(Arc::new(BucketReducer { helper: reduction.helper.clone() })),
-                reduce_time: Duration::MAX,
-                reduce_share: 100,
-                ..Triage::default()
-            },
-        };
-        campaign.run(&reduction.pool, |_, _| {}).unwrap().buckets.pop()
-    });
-    let bucket = found.expect("some case subtracts");
+    let broken = || Oracle { passes: BROKEN, ..Oracle::default() };
+    let shows_symptom = |&seed: &u64| {
+        let Ok(test) = Choices::for_seed(&[profile], seed).generate(&mut ()) else { return false };
+        matches!(broken().check_file(&test, &mut ()), Verdict::Fail(it) if it.detail.contains(symptom))
+    };
+    let first = (1..40).find(shows_symptom).expect("some case subtracts");
+    let campaign = Campaign {
+        targets: vec![Target::Compiler.into()],
+        profiles: vec![profile],
+        seeds: Seeds { first, count: Some(1), shard: Shard::WHOLE },
+        start: Start::Afresh,
+        time: None,
+        folder: folder.path().to_owned(),
+        triage: Triage {
+            reducer: Some(Arc::new(BucketReducer { helper: reduction.helper.clone() })),
+            reduce_time: Duration::MAX,
+            reduce_share: 100,
+            ..Triage::default()
+        },
+    };
+    let bucket = campaign.run(&reduction.pool, |_, _| {}).unwrap().buckets.pop().unwrap();
     assert!(bucket.reduced == Reduced::Fully && bucket.key.features.is_some(), "{bucket:?}");
 
     let path = best_case(&bucket.folder).unwrap().unwrap();
     assert_eq!(path.file_stem().unwrap(), "reduced");
     let test = TestFile::read(&path).unwrap().unwrap();
-    let verdict = Oracle { passes: BROKEN, ..Oracle::default() }.check_file(&test, &mut ());
+    let verdict = broken().check_file(&test, &mut ());
     let Verdict::Fail(failure) = verdict else { panic!("{verdict:?}\n{test}") };
     assert_eq!(failure.signature(), bucket.failure.signature());
     assert_eq!(Oracle::default().check_file(&test, &mut ()), Verdict::Pass, "{test}");
@@ -90,7 +94,7 @@ fn reduced_finding(profile: Profile) -> TestFile {
 }
 
 fn wrong_code_stays_a_true_report() {
-    let test = reduced_finding(Profile::Compute);
+    let test = reduced_finding(Profile::Compute, "");
     assert!(test.shaders()[0].source.lines().count() <= 15, "{test}");
     assert!(test.to_string().matches("probe").count() <= 2, "{test}");
     let reference = Oracle { target: Target::Reference, ..Oracle::default() };
@@ -98,7 +102,8 @@ fn wrong_code_stays_a_true_report() {
 }
 
 fn wrong_code_in_a_draw_comes_down_to_one_shader_and_one_probe() {
-    let test = reduced_finding(Profile::Graphics);
+    // The fault also makes loops endless, and such a case needs no probe.
+    let test = reduced_finding(Profile::Graphics, " of pixel ");
     let text = test.to_string();
     assert!(text.contains("[vertex shader passthrough]") && test.shaders().len() == 2, "{text}");
     assert!(text.lines().count() <= 20 && text.matches("probe").count() == 1, "{text}");
@@ -107,7 +112,7 @@ fn wrong_code_in_a_draw_comes_down_to_one_shader_and_one_probe() {
 }
 
 fn an_edit_script_and_its_shader_both_shrink() {
-    let TestFile::Cfg(test) = reduced_finding(Profile::Cfg) else { panic!("it is no script") };
+    let TestFile::Cfg(test) = reduced_finding(Profile::Cfg, "") else { panic!("it is no script") };
     assert!(test.steps.is_empty() && test.shader.lines().count() <= 20, "{test}");
 }
 

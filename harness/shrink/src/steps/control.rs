@@ -64,7 +64,9 @@ pub(super) fn unwrap(study: &Study, _: &Needs) -> Vec<Edit> {
             node.children().filter(|it| it.is(Kind::Declarator) && node.get(3).is_none());
         let unused = declarators
             .filter(|&it| study.entity(it).is_some_and(|it| study.uses(it).next().is_none()));
-        let headers = node.children().filter(|_| bodies.is_empty() && !node.is(Kind::Statement));
+        let has_only_header =
+            bodies.is_empty() && !node.is(Kind::Statement) && !is_only_return(node);
+        let headers = node.children().filter(|_| has_only_header);
         let values = unused.flat_map(Node::children).chain(headers);
         for value in values.filter(|it| it.kind().is_expression() && !it.is_leaf()) {
             let alone = Piece::new(Kind::Statement, [value.moved()]);
@@ -72,6 +74,13 @@ pub(super) fn unwrap(study: &Study, _: &Needs) -> Vec<Edit> {
         }
     }
     edits
+}
+
+/// Whether its function would not compile without this statement.
+fn is_only_return(node: Node) -> bool {
+    let is_return = |it: &Node| it.is(Kind::Jump) && it.text() == "return";
+    let function = node.ancestry().find(|it| it.is(Kind::Function));
+    is_return(&node) && function.is_some_and(|it| it.subtree().filter(is_return).count() == 1)
 }
 
 /// Runs `body` once and always, without the jumps and labels that belong to `node`.

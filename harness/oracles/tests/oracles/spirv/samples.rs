@@ -90,7 +90,7 @@ fn core_set(test: &ShaderTest, is_generated: bool) -> Option<&'static str> {
     }
     test.script.iter().find_map(|step| match &step.command {
         Command::Compute(_) => Some("compute"),
-        Command::Unsupported(text) if is_generated && text.starts_with("draw ") => Some("draw-gen"),
+        Command::Draw(_) if is_generated => Some("draw-gen"),
         _ => None,
     })
 }
