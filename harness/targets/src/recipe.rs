@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{
-    Command, CompileTest, Directive, Requirement, Section, ShaderTest, Stage, TestFile, Version,
+    Area, Command, CompileTest, Directive, Requirement, Section, ShaderTest, Stage, TestFile,
+    Version,
 };
 use shakedown_drivers::{Api, Gl};
 use shakedown_oracles::{Failure, Kind};
@@ -90,8 +91,8 @@ impl Recipe {
         }
     }
 
-    /// The test gets a copy if it needs a query, which only the desktop runner has, or if only that
-    /// runner can be given its GLSL ES.
+    /// The test gets a copy if it needs a query, which only the desktop runner has, if only that
+    /// runner can be given its GLSL ES, or if the runner must be made to wait.
     fn shader_runner(
         &mut self,
         test: &ShaderTest,
@@ -104,6 +105,9 @@ impl Recipe {
         let runs_on_es = has_es && query.is_none();
         let mut copy = if is_es && !runs_on_es { for_desktop(test) } else { test.clone() };
         copy.script.extend(query.map(|it| Command::Unsupported(it.into()).into()));
+        if matches!(failure.kind, Kind::Crash | Kind::Timeout) && ends_with_unread_draw(test) {
+            copy.script.extend(probe_that_only_waits().map(Into::into));
+        }
         if copy != *test {
             file = format!("piglit.{}", ShaderTest::EXTENSION);
             self.files.push((file.clone(), copy.to_string()));
@@ -218,6 +222,19 @@ fn plain_module(test: &TestFile) -> Option<Module> {
     }
 }
 
+/// piglit exits without waiting for such a draw, so its fragments may never run.
+fn ends_with_unread_draw(test: &ShaderTest) -> bool {
+    let mut commands = test.script.iter().rev().map(|step| &step.command);
+    let last = commands.find(|command| command.is_probe() || matches!(command, Command::Draw(_)));
+    matches!(last, Some(Command::Draw(_)))
+}
+
+/// Any colour of the window passes it.
+fn probe_that_only_waits() -> [Command; 2] {
+    let probe = Command::ProbePixels { area: Area::Pixel([0, 0]), color: vec![0.0; 4] };
+    [Command::Tolerance([2.0; 4]), probe]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -234,5 +251,29 @@ mod tests {
             "[require]\nGLSL >= 4.50\n\n[compute shader]\n#version 320 es\nvoid main() {{}}\n\n[test]\n{query}\n"
         );
         assert_eq!(recipe.files, [("piglit.shader_test".into(), copy)]);
+    }
+
+    #[test]
+    fn piglit_is_made_to_wait_for_a_draw_that_crashes_or_hangs() {
+        const DRAW: &str = "draw rect -1 -1 2 2\n";
+        const PROBE: &str = "probe rgba 2 2 1 1 1 1\n";
+        let copied_script = |kind, script: &str| {
+            let text =
+                format!("[require]\nGLSL >= 1.10\n[vertex shader passthrough]\n[test]\n{script}");
+            let (test, failure) =
+                (ShaderTest::parse(&text).unwrap(), Failure::new(kind, "run", ""));
+            let mut recipe = Recipe::default();
+            recipe.shader_runner(&test, "bug".into(), &failure, false);
+            recipe.files.pop().map(|(_, copy)| copy.split_once("[test]\n").unwrap().1.to_owned())
+        };
+        for kind in [Kind::Crash, Kind::Timeout] {
+            for script in [DRAW, &format!("{DRAW}{PROBE}{DRAW}")] {
+                let waiting = format!("{script}tolerance 2 2 2 2\nprobe rgba 0 0 0 0 0 0\n");
+                assert_eq!(copied_script(kind, script), Some(waiting));
+            }
+            assert_eq!(copied_script(kind, &format!("{DRAW}{PROBE}")), None);
+            assert_eq!(copied_script(kind, "link success"), None);
+        }
+        assert_eq!(copied_script(Kind::Rejected, DRAW), None);
     }
 }
