@@ -380,6 +380,31 @@ link success\n";
 }
 
 #[test]
+fn the_location_of_a_part_of_a_uniform_is_recomputed() {
+    for (part, location) in [("lamps[1].turns[0]", 14), ("lamps[1].beam.width", 18)] {
+        let test = format!(
+            "[require]\nGLSL >= 4.50\n[vertex shader]
+struct Beam {{ vec3 axis; float width; }};
+struct Lamp {{ vec2 spare[2]; mat2 turns[3]; Beam beam; }};
+layout(location = 5) uniform Lamp lamps[2];
+void main() {{ gl_Position = vec4(atan(lamps[1].beam.width), lamps[1].turns[2][0], 1); }}
+[test]\n# shakedown expect uniform {part} location={location}\nlink success\n"
+        );
+        let code = format!(
+            r#"cp "$1" "$HERE/seen/$$.shader_test"; grep -qF 'uniform {part} location=' "$1""#
+        );
+        let folder = Folder::with(&[("a.shader_test", &test), ("seen/.keep", "")]).with_test(&code);
+        folder.run("reduce a.shader_test --test ./test --guard").exits(0);
+        let result = folder.read("a.reduced.shader_test");
+        assert!(!result.contains("atan") && !result.contains("spare"), "{result}");
+        assert!(!result.contains(&format!("location={location}")), "{result}");
+        let verdicts = folder.run("test seen --json").json_lines();
+        let failed: Vec<_> = verdicts.iter().filter(|line| line["status"] != "pass").collect();
+        assert_eq!(failed.len(), 1, "only the empty file may fail: {failed:?}");
+    }
+}
+
+#[test]
 fn a_program_that_should_link_keeps_what_its_error_names() {
     let folder = Folder::with(&[
         (

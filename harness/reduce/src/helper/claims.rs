@@ -7,7 +7,7 @@ use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{Command, Directive, Interface, Property, Stage};
-use shakedown_front::tree::{Storage, Type, Unit};
+use shakedown_front::tree::{Storage, Unit};
 use shakedown_shrink::Case;
 
 use super::globals::{Global, globals, names_in_use};
@@ -133,7 +133,7 @@ impl<'a> Program<'a> {
         let is_as_declared = is_there != declarations.is_empty();
         let is_plain = matches!(interface, Interface::Inputs(_) | Interface::Outputs(_))
             || self.offsets.get(interface, name, Property::Offset).is_some()
-            || (interface == Interface::Uniforms && self.whole(interface, name).next().is_some());
+            || (interface == Interface::Uniforms && self.uniform_parts(name).next().is_some());
         if is_as_declared && is_plain {
             return None;
         }
@@ -159,15 +159,25 @@ impl<'a> Program<'a> {
     /// goes only by their names.
     fn whole(&self, interface: Interface, name: &str) -> impl Iterator<Item = Global<'a>> {
         self.globals(interface).filter(move |global| {
-            let has_parts = matches!(global.0[global.1.ty], Type::Array { .. } | Type::Struct(_));
+            let has_parts = global.has_parts(global.1.ty);
             global.name() == name && !(has_parts && interface == Interface::Uniforms)
         })
+    }
+
+    /// The declarations of a uniform outside blocks that has this part, each with the number of
+    /// locations before the part.
+    fn uniform_parts(&self, name: &str) -> impl Iterator<Item = (Global<'a>, u32)> {
+        let uniforms = self.globals(Interface::Uniforms);
+        uniforms.filter_map(move |global| Some((global, global.uniform_locations_before(name)?)))
     }
 
     /// A property that a qualifier, the order of declaration or a standard layout settles.
     fn value(&self, interface: Interface, name: &str, property: Property) -> Option<u32> {
         let mut layouts = self.whole(interface, name).map(|global| global.1.qualifiers.layout);
         match property {
+            Property::Location if interface == Interface::Uniforms => self
+                .uniform_parts(name)
+                .find_map(|(it, before)| it.1.qualifiers.layout.location?.checked_add(before)),
             Property::Location => {
                 layouts.find_map(|it| it.location).or_else(|| self.location(interface, name))
             }

@@ -125,6 +125,52 @@ impl<'a> Global<'a> {
         format!("{{{}}}", fields.iter().map(spell).collect::<String>())
     }
 
+    /// How many locations of this uniform come before the part that OpenGL calls `path`.
+    pub(super) fn uniform_locations_before(self, path: &str) -> Option<u32> {
+        let mut words = path.split(['.', '[', ']']).filter(|it| !it.is_empty());
+        (self.block().is_none() && words.next()? == self.name()).then_some(())?;
+        let (mut ty, mut before) = (self.1.ty, 0u32);
+        for word in words {
+            let skipped;
+            (ty, skipped) = match self.0[ty] {
+                Type::Array { element, length } => {
+                    let index: u32 = word.parse().ok()?;
+                    // An innermost array is listed once, as its first element.
+                    let listed = if self.has_parts(element) { length? } else { 1 };
+                    (index < listed).then_some(())?;
+                    (element, self.uniform_locations(element)?.checked_mul(index)?)
+                }
+                Type::Struct(id) => {
+                    let fields = &self.0[id].fields;
+                    let index = fields.iter().position(|it| self.0.name(it.name) == word)?;
+                    (fields[index].ty, self.uniform_locations_of(&fields[..index])?)
+                }
+                _ => return None,
+            };
+            before = before.checked_add(skipped)?;
+        }
+        (!self.has_parts(ty)).then_some(before)
+    }
+
+    pub(super) fn has_parts(self, ty: TypeId) -> bool {
+        matches!(self.0[ty], Type::Array { .. } | Type::Struct(_))
+    }
+
+    /// Each innermost member or element takes one, even a matrix.
+    fn uniform_locations(self, ty: TypeId) -> Option<u32> {
+        match self.0[ty] {
+            Type::Array { element, length } => {
+                self.uniform_locations(element)?.checked_mul(length?)
+            }
+            Type::Struct(id) => self.uniform_locations_of(&self.0[id].fields),
+            _ => Some(1),
+        }
+    }
+
+    fn uniform_locations_of(self, fields: &[Field]) -> Option<u32> {
+        fields.iter().try_fold(0u32, |sum, it| sum.checked_add(self.uniform_locations(it.ty)?))
+    }
+
     pub(super) fn locations(self, ty: TypeId) -> Option<u32> {
         match self.0[ty] {
             Type::Basic(basic) => Some(basic.columns.into()),
