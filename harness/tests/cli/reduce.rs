@@ -355,6 +355,17 @@ fn a_campaign_reduces_its_finding_and_keeps_it_when_interrupted() {
     }
 }
 
+/// What the script `code` reduces `test` to. Each candidate that it is shown must pass on `self`.
+fn reduce_through_true_tests(test: &str, code: &str) -> String {
+    let code = format!(r#"cp "$1" "$HERE/seen/$$.shader_test"; {code}"#);
+    let folder = Folder::with(&[("a.shader_test", test), ("seen/.keep", "")]).with_test(&code);
+    folder.run("reduce a.shader_test --test ./test --guard").exits(0);
+    let verdicts = folder.run("test seen --json").json_lines();
+    let failed: Vec<_> = verdicts.iter().filter(|line| line["status"] != "pass").collect();
+    assert_eq!(failed.len(), 1, "only the empty file may fail: {failed:?}");
+    folder.read("a.reduced.shader_test")
+}
+
 #[test]
 fn expectations_of_linking_stay_true() {
     let test = "\
@@ -369,14 +380,9 @@ void main() { gl_Position = position[1] * level; }\n
 # shakedown expect vert.in position location=4
 # shakedown expect uniform level offset=12
 link success\n";
-    let code = r#"cp "$1" "$HERE/seen/$$.shader_test"; grep -q 'position location=' "$1" && grep -q offset= "$1""#;
-    let folder = Folder::with(&[("a.shader_test", test), ("seen/.keep", "")]).with_test(code);
-    folder.run("reduce a.shader_test --test ./test --guard").exits(0);
-    let result = folder.read("a.reduced.shader_test");
+    let code = r#"grep -q 'position location=' "$1" && grep -q offset= "$1""#;
+    let result = reduce_through_true_tests(test, code);
     assert!(result.contains("position location=0") && result.contains("offset=0"), "{result}");
-    let verdicts = folder.run("test seen --json").json_lines();
-    let failed: Vec<_> = verdicts.iter().filter(|line| line["status"] != "pass").collect();
-    assert_eq!(failed.len(), 1, "only the empty file may fail: {failed:?}");
 }
 
 #[test]
@@ -390,17 +396,10 @@ layout(location = 5) uniform Lamp lamps[2];
 void main() {{ gl_Position = vec4(atan(lamps[1].beam.width), lamps[1].turns[2][0], 1); }}
 [test]\n# shakedown expect uniform {part} location={location}\nlink success\n"
         );
-        let code = format!(
-            r#"cp "$1" "$HERE/seen/$$.shader_test"; grep -qF 'uniform {part} location=' "$1""#
-        );
-        let folder = Folder::with(&[("a.shader_test", &test), ("seen/.keep", "")]).with_test(&code);
-        folder.run("reduce a.shader_test --test ./test --guard").exits(0);
-        let result = folder.read("a.reduced.shader_test");
+        let code = format!(r#"grep -qF 'uniform {part} location=' "$1""#);
+        let result = reduce_through_true_tests(&test, &code);
         assert!(!result.contains("atan") && !result.contains("spare"), "{result}");
         assert!(!result.contains(&format!("location={location}")), "{result}");
-        let verdicts = folder.run("test seen --json").json_lines();
-        let failed: Vec<_> = verdicts.iter().filter(|line| line["status"] != "pass").collect();
-        assert_eq!(failed.len(), 1, "only the empty file may fail: {failed:?}");
     }
 }
 
