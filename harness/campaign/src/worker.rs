@@ -53,7 +53,7 @@ pub fn serve(passes: &'static [Pass]) -> Result<()> {
                 report(&outside::run(&job, &mut session));
                 continue;
             };
-            let oracle = Oracle { target, passes };
+            let oracle = Oracle { target, passes, ..Oracle::default() };
             let mut reporter = Reporter { step_file: step_file.as_ref(), ..Reporter::default() };
             let verdict = run(&job.case, &oracle, &mut reporter);
             report(&Message::Firings(reporter.firings));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use shakedown_cases::{Command, CompileTest, Directive, Requirement, ShaderTest, Stage, TestFile};
 use shakedown_ir::limits;
 use shakedown_opt::{Fired, PASSES, Pass};
-use shakedown_syntax::Extension;
+use shakedown_syntax::{Environment, Extension};
 
 use crate::front::{self, Checked, Refusal};
 use crate::pipeline::Pipeline;
@@ -56,11 +56,13 @@ pub struct Oracle {
     pub target: Target,
     /// The optimiser of [`Target::Compiler`].
     pub passes: &'static [Pass],
+    /// Whose precision the reference allows for.
+    pub api: Environment,
 }
 
 impl Default for Oracle {
     fn default() -> Self {
-        Self { target: Target::Compiler, passes: PASSES }
+        Self { target: Target::Compiler, passes: PASSES, api: Environment::OpenGl }
     }
 }
 

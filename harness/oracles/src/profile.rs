@@ -138,10 +138,11 @@ pub(crate) fn repaired(
     input: &mut Unstructured,
     observer: &mut dyn Observer,
 ) -> Result<Generated, Box<Unfinished>> {
-    let generated = generate_test(input, profile, &mut |draft| {
-        observer.case(&draft.to_string(), ShaderTest::EXTENSION);
-        observer.step("repair");
-    });
+    let generated =
+        generate_test(input, profile, shakedown_syntax::Environment::OpenGl, &mut |draft| {
+            observer.case(&draft.to_string(), ShaderTest::EXTENSION);
+            observer.step("repair");
+        });
     match generated {
         Ok(generated) => Ok(generated),
         Err(Error::Rejected { test, message, diagnostics }) => {

@@ -23,7 +23,7 @@ impl Fuel {
     }
 
     pub(crate) fn reference_options(self) -> Options {
-        Options { fuel: self.0, mode: Mode::Judge }
+        Options { fuel: self.0, mode: Mode::Judge, ..Options::default() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a dispatch is asked to do, and what it reports.
 
-use shakedown_syntax::Span;
+use shakedown_syntax::{Environment, Span};
 
 use crate::hazard::{Doubt, Hazard};
 use crate::value::Value;
@@ -21,11 +21,13 @@ pub struct Options {
     /// The most steps of all invocations together. A step is about one operator or one scalar moved.
     pub fuel: u64,
     pub mode: Mode,
+    /// Whose precision the results allow for. OpenGL ES goes by the version of the shaders.
+    pub api: Environment,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { fuel: 50_000_000, mode: Mode::Judge }
+        Self { fuel: 50_000_000, mode: Mode::Judge, api: Environment::OpenGl }
     }
 }
 

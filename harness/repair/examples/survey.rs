@@ -25,7 +25,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let start = Instant::now();
     for seed in first..first + count {
         let bytes = seed_bytes(seed);
-        let test = match generate_test(&mut Unstructured::new(&bytes), profile, &mut |_| {}) {
+        let test = match generate_test(
+            &mut Unstructured::new(&bytes),
+            profile,
+            shakedown_syntax::Environment::OpenGl,
+            &mut |_| {},
+        ) {
             Ok(Generated { test, statistics, .. }) => {
                 figures.push(statistics);
                 test

@@ -17,6 +17,7 @@ use shakedown_front::tree::Unit;
 use shakedown_generate::{Census, Profile, Program, Spread, generate};
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Mode, Options};
+use shakedown_syntax::Environment;
 
 use flags::Flags;
 pub use script::{language, requirements};
@@ -84,6 +85,7 @@ pub enum Error {
 pub fn generate_test(
     input: &mut Unstructured,
     profile: Profile,
+    api: Environment,
     on_draft: &mut dyn FnMut(&ShaderTest),
 ) -> Result<Generated, Error> {
     let mut program = generate(input, profile);
@@ -103,7 +105,7 @@ pub fn generate_test(
             test: Box::new(test.clone()),
             reason: reason.to_owned(),
         };
-        let options = Options { fuel: FUEL, mode: Mode::Survey };
+        let options = Options { fuel: FUEL, mode: Mode::Survey, api };
         let objects: Vec<_> = test.shaders.iter().zip(&units).collect();
         let mut machine =
             ReferenceMachine::new(&objects, options).map_err(|stop| give_up(stop.detail()))?;

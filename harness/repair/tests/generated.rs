@@ -18,7 +18,12 @@ static SAMPLE: LazyLock<Vec<(ShaderTest, Generated)>> =
 fn from_bytes(bytes: &[u8]) -> (ShaderTest, Generated) {
     let mut first = None;
     let mut keep_first = |draft: &ShaderTest| _ = first.get_or_insert_with(|| draft.clone());
-    let generated = generate_test(&mut Unstructured::new(bytes), Profile::Compute, &mut keep_first);
+    let generated = generate_test(
+        &mut Unstructured::new(bytes),
+        Profile::Compute,
+        shakedown_syntax::Environment::OpenGl,
+        &mut keep_first,
+    );
     let generated = generated.unwrap_or_else(|error| panic!("{error}"));
     (first.expect("every draft is shown"), generated)
 }

@@ -52,8 +52,10 @@ impl Study {
         self.script.iter().find(|it| matches!(it, Command::Compute(_) | Command::Draw(_)))?;
         let sources = self.objects.iter().map(|object| &object.source);
         let sections: Vec<_> = sources.map(|it| Section::new(it.stage, it.text.clone())).collect();
-        let (program, options) =
-            (self.program(Program::traced)?, Options { fuel, mode: Mode::Judge });
+        let (program, options) = (
+            self.program(Program::traced)?,
+            Options { fuel, mode: Mode::Judge, ..Options::default() },
+        );
         let mut machine =
             ReferenceMachine::with_program(&Vec::from_iter(&sections), program, options);
         let mut script: Vec<Step> = self.script.iter().cloned().map(Step::from).collect();

@@ -2,6 +2,7 @@
 
 use shakedown_cases::{CompileTest, Directive, ShaderTest, Stop};
 use shakedown_oracles::{Failure, Kind, Observer, Oracle, Target, Verdict};
+use shakedown_syntax::Environment;
 
 use crate::own;
 
@@ -20,6 +21,7 @@ fn is_open(rule: &str, test: &ShaderTest) -> bool {
 /// the reference passes the same test.
 pub(crate) fn judge_run(
     test: &ShaderTest,
+    api: Environment,
     stop: Stop,
     step: &str,
     observer: &mut dyn Observer,
@@ -34,7 +36,7 @@ pub(crate) fn judge_run(
     let mismatch = |why| Failure::new(Kind::Mismatch, step, format!("{saw}\n{why}")).into();
     // The reference cannot run several objects, but has vouched for these probes.
     let is_split = test.directives().any(|(_, directive)| *directive == Directive::Split);
-    let reference = Oracle { target: Target::Reference, ..Oracle::default() };
+    let reference = Oracle { target: Target::Reference, api, ..Oracle::default() };
     match if is_split { Verdict::Pass } else { reference.check_shader_test(test, observer) } {
         Verdict::Pass => Failure::new(Kind::WrongCode, step, saw).into(),
         Verdict::Fail(failure) => mismatch(format!("The reference fails it too: {failure}")),

@@ -9,6 +9,7 @@ use shakedown_cases::{
 };
 use shakedown_drivers::{Api, DriverMachine, Gl, GlProgram, GlShader, Linking, Resource};
 use shakedown_oracles::{Observer, Verdict};
+use shakedown_syntax::Environment;
 
 use crate::blame;
 use crate::declared::Declarations;
@@ -108,7 +109,7 @@ pub(crate) fn shader_test(
     observer.step("run");
     let outcome =
         run_scene(test.scene(), &test.script, &mut DriverMachine::new(programs.remove(0).1));
-    outcome.map_err(|stop| blame::judge_run(test, stop, "run", observer))
+    outcome.map_err(|stop| blame::judge_run(test, Environment::OpenGl, stop, "run", observer))
 }
 
 /// A program with its first and its last stage.

@@ -8,6 +8,7 @@ use shakedown_drivers::{Bindings, Device, DriverMachine, Memory, Vulkan};
 use shakedown_ir::interp::Resources;
 use shakedown_link::Reflection;
 use shakedown_oracles::{Failure, Kind, Observer, Verdict};
+use shakedown_syntax::Environment;
 
 use crate::blame;
 use crate::own::{self, Module};
@@ -115,7 +116,8 @@ impl Modules {
         step: &str,
         observer: &mut dyn Observer,
     ) -> Verdict {
-        let failure = match blame::judge_run(&case.test, stop, step, observer) {
+        let failure = match blame::judge_run(&case.test, Environment::Vulkan, stop, step, observer)
+        {
             Verdict::Fail(failure) if failure.kind == Kind::WrongCode => failure,
             other => return other,
         };

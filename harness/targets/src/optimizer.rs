@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use shakedown_cases::Stop;
 use shakedown_oracles::{Failure, Kind, Observer, Verdict};
+use shakedown_syntax::Environment;
 
 pub(crate) use passes::random_comment;
 
@@ -103,7 +104,9 @@ impl Trial<'_> {
             Some((_, Err(Stop::Mismatch(saw)))) => {
                 Err(Failure::new(Kind::WrongCode, STEP, saw).into())
             }
-            Some((case, Err(stop))) => Err(blame::judge_run(&case.test, stop, STEP, self.observer)),
+            Some((case, Err(stop))) => {
+                Err(blame::judge_run(&case.test, Environment::Vulkan, stop, STEP, self.observer))
+            }
             _ => Ok(()),
         }
     }

@@ -1,23 +1,22 @@
 //! A target that has been opened: what it is, and its verdict on a case.
 
-use arbitrary::Unstructured;
+mod generated;
+
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{Requirement, ShaderTest, TestFile, Version};
 use shakedown_drivers::{Api, Gl};
 use shakedown_oracles::{
-    Choices, Failure, Kind, Observer, Profile, Target as Own, Verdict, meet, understand,
+    Failure, Kind, Observer, Profile, Target as Own, Verdict, meet, understand,
 };
 
 use crate::compiler::Compiler;
 use crate::modules::Modules;
-use crate::optimizer::{self, Optimizer};
+use crate::optimizer::Optimizer;
 use crate::portable::Portable;
 use crate::target::{self, Target};
 use crate::{gl, own, vulkan};
 
 const INSTALL_EGL: &str = "install EGL and a driver (Debian: libegl1 libegl-mesa0 libgl1-mesa-dri)";
-/// A list of passes is chosen by this many bytes from the end of a case's choices.
-const BYTES_FOR_PASSES: usize = 32;
 
 /// What a target turns out to be on this machine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -204,32 +203,6 @@ impl Session {
             (_, TestFile::Compile(_)) => Err(Verdict::Skip("compile tests on this target".into())),
             _ => Err(Verdict::Skip(format!("`.{}` files on this target", test.extension()))),
         }
-    }
-
-    /// Generates a case and runs it. It goes through its text, so that a stored case is exactly
-    /// what ran.
-    pub fn check_generated(&mut self, choices: &Choices, observer: &mut dyn Observer) -> Verdict {
-        let choices = match &self.opened {
-            Opened::Gl(context) => &choices.in_language(|version| context.has(version)),
-            Opened::Spirv(..) => choices,
-        };
-        let mut test = match choices.generate(observer) {
-            Ok(test) => test,
-            Err(unfinished) => return unfinished.verdict,
-        };
-        if let (Opened::Spirv(..), TestFile::Shader(original)) = (&self.opened, &test)
-            && let Ok(portable) = Portable::new(original, observer)
-        {
-            test = TestFile::Shader(portable.test);
-        }
-        let mut text = test.to_string();
-        if let Opened::Spirv(Source::Optimizer(_), _) = self.opened {
-            let tail = &choices.bytes[choices.bytes.len().saturating_sub(BYTES_FOR_PASSES)..];
-            let passes = optimizer::random_comment(&mut Unstructured::new(tail));
-            text = format!("{} {passes}\n{text}", test.comment_mark());
-        }
-        observer.case(&text, test.extension());
-        self.check(&text, test.extension(), observer)
     }
 }
 

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use shakedown_oracles::{Failure, Target as Own};
+use shakedown_syntax::Environment;
 
 use crate::compiler::Compiler;
 use crate::config;
@@ -97,6 +98,14 @@ impl Target {
     /// [`Session`](crate::Session).
     pub fn own(&self) -> Option<Own> {
         if let Kind::Own(own) = self.kind { Some(own) } else { None }
+    }
+
+    /// Whose precision its results are held to.
+    pub fn api(&self) -> Environment {
+        match self.kind {
+            Kind::Own(_) | Kind::Gl | Kind::Gles => Environment::OpenGl,
+            Kind::Vulkan | Kind::Compiler(_) | Kind::Optimizer(_) => Environment::Vulkan,
+        }
     }
 
     /// For a hang while a tool's output ran: the target that gives the same driver Shakedown's

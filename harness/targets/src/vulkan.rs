@@ -2,6 +2,7 @@
 
 use shakedown_cases::{Command, Stop};
 use shakedown_oracles::{Failure, Kind, Observer, Verdict};
+use shakedown_syntax::Environment;
 
 use crate::compiler::Compiler;
 use crate::modules::{DRIVER, Modules};
@@ -32,7 +33,7 @@ fn check_level(
 ) -> Result<(), Verdict> {
     modules.validate(module, "spirv", observer)?;
     let Err(stop) = modules.run(case, module, observer) else { return Ok(()) };
-    let saw = match blame::judge_run(&case.test, stop, DRIVER, observer) {
+    let saw = match blame::judge_run(&case.test, Environment::Vulkan, stop, DRIVER, observer) {
         Verdict::Fail(failure) if failure.kind == Kind::WrongCode => failure.detail,
         other => return Err(other),
     };

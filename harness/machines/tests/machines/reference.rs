@@ -41,7 +41,9 @@ fn run_with<T>(
         unit
     }));
     let objects = Vec::from_iter(test.shaders.iter().zip(&units));
-    let mut machine = ReferenceMachine::new(&objects, Options { fuel: 100_000, mode }).unwrap();
+    let mut machine =
+        ReferenceMachine::new(&objects, Options { fuel: 100_000, mode, ..Options::default() })
+            .unwrap();
     let outcome = run_scene(test.scene(), &test.script, &mut machine);
     (outcome, look(machine.program(), machine.last_run().unwrap()))
 }

@@ -89,7 +89,9 @@ fn run(
     }
     let (test, fuel) = (frame.test(case), effort.fuel);
     let objects: Vec<_> = test.shaders.iter().zip(units).collect();
-    let new_machine = || ReferenceMachine::new(&objects, Options { fuel, mode: Mode::Judge });
+    let new_machine = || {
+        ReferenceMachine::new(&objects, Options { fuel, mode: Mode::Judge, ..Options::default() })
+    };
     if let Form::Shaders(_) = frame.form {
         if let Some(source) = case.sources.iter().find(|source| source.stage != Stage::Compute) {
             return Err(Stop::Unsupported(format!("a {} shader with no script", source.stage)));

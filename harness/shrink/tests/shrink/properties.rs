@@ -16,7 +16,14 @@ fn program(seed: u64) -> Case {
     ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
     let mut input = Unstructured::new(&bytes);
     Case::from(
-        &shakedown_repair::generate_test(&mut input, Profile::Compute, &mut |_| {}).unwrap().test,
+        &shakedown_repair::generate_test(
+            &mut input,
+            Profile::Compute,
+            shakedown_syntax::Environment::OpenGl,
+            &mut |_| {},
+        )
+        .unwrap()
+        .test,
     )
 }
 

@@ -18,7 +18,14 @@ fn program(seed: u64) -> Study {
     ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
     let mut input = Unstructured::new(&bytes);
     expanded(
-        shakedown_repair::generate_test(&mut input, Profile::Compute, &mut |_| {}).unwrap().test,
+        shakedown_repair::generate_test(
+            &mut input,
+            Profile::Compute,
+            shakedown_syntax::Environment::OpenGl,
+            &mut |_| {},
+        )
+        .unwrap()
+        .test,
     )
 }
 
