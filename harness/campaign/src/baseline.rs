@@ -1,14 +1,14 @@
 //! The file that lists known buckets. `docs/triage.md` describes the format.
 
-use std::fs;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
+use shakedown_output::write_atomically;
 use shakedown_targets::read_toml;
 
-use crate::{Bucket, Key, Standing, write_atomically};
+use crate::{Bucket, Key, Standing};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -46,7 +46,7 @@ impl Baseline {
             let mut text = match shakedown_cases::read_text(path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => {
                     let text = format!("format_version = {FORMAT_VERSION}\n");
-                    replace(path, &text).map(|()| text)?
+                    write_atomically(path, &text).map(|()| text)?
                 }
                 read => read?,
             };
@@ -61,7 +61,7 @@ impl Baseline {
             }
             if !added.is_empty() {
                 Self::parse(&text).context("its entries must be `[[known]]` tables")?;
-                replace(path, &text)?;
+                write_atomically(path, &text)?;
             }
             Ok(added.len())
         };
@@ -92,11 +92,4 @@ impl Baseline {
             is_alike && entry.has_signature_of(key) && (key.flaky || !entry.flaky)
         })
     }
-}
-
-fn replace(path: &Path, text: &str) -> Result<()> {
-    // Replacing a link would leave what it points to as it was.
-    let path: PathBuf = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let (folder, name) = path.parent().zip(path.file_name()).context("it is no file's name")?;
-    write_atomically(folder, name, text)
 }

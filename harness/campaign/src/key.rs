@@ -74,8 +74,7 @@ impl Key {
         Self { features: nearest.map(|(_, features)| features).or(self.features), ..self }
     }
 
-    /// The name of its folder: readable, and unique through a hash. The hash is FNV-1a, spelled out
-    /// because stored folders depend on it never changing.
+    /// The name of its folder: readable, and unique through a hash.
     pub(crate) fn folder_name(&self) -> String {
         let (mut name, mut hashed) = (self.target.clone(), self.signature.clone());
         let place = self.signature.split(": ").next().unwrap_or_default();
@@ -84,9 +83,7 @@ impl Key {
             name += &format!("-{}", features.headline().unwrap_or("plain"));
             hashed += &format!("\n{features}");
         }
-        let hash = hashed
-            .bytes()
-            .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        let hash = shakedown_output::stable_hash(hashed.as_bytes());
         let mark = if self.flaky { "-flaky" } else { "" };
         format!("{name}-{hash:08x}{mark}").replace(|it: char| !it.is_ascii_alphanumeric(), "-")
     }

@@ -35,7 +35,7 @@ pub use process::{Outcome, WorkerProcess};
 pub use protocol::{Case, CaseFile, EditTally, Job, send};
 pub use seeds::{Seeds, Shard};
 pub use shakedown_targets::Target;
-pub use store::files::{REDUCED, best_case, write_atomically};
+pub use store::files::{REDUCED, best_case};
 pub use store::{Finding, Run, RunTarget};
 pub use summary::{Bucket, Reduced, Standing, Summary};
 pub use tally::Tally;

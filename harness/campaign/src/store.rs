@@ -10,9 +10,10 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use shakedown_oracles::Failure;
+use shakedown_output::write_atomically;
 
 use crate::{CaseFile, Key, Reduced};
-use files::{ORIGINAL, REDUCED, write_atomically};
+use files::{ORIGINAL, REDUCED};
 pub use finding::Finding;
 use finding::Share;
 pub(crate) use run::RunFile;
@@ -132,7 +133,7 @@ impl Store {
                         .with_context(|| format!("cannot remove {}", folder.display()))?;
                 }
                 if let Some(CaseFile { text, extension }) = case {
-                    write_atomically(&folder, format!("{ORIGINAL}.{extension}"), text)?;
+                    write_atomically(folder.join(format!("{ORIGINAL}.{extension}")), text)?;
                 }
                 files::write_failure(&folder, failure)?;
                 new

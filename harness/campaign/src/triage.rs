@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use shakedown_oracles::Failure;
+use shakedown_output::write_atomically;
 use shakedown_targets::Target;
 
 use crate::campaign::Planned;
@@ -22,7 +23,7 @@ use crate::store::files::{self, REDUCED, REPORT};
 use crate::store::{Entry, Finding, Run, Store};
 use crate::{
     Baseline, Bucket, Case, CaseFile, Features, Job, Key, Pool, Reduced, Standing, Summary,
-    WorkerProcess, write_atomically,
+    WorkerProcess,
 };
 use backlog::Backlog;
 
@@ -208,7 +209,7 @@ impl<'a> Desk<'a> {
             recipe = self.study_pool().attempt(&mut None, &job)?.and_then(|it| it.recipe);
         }
         let report = Report { finding: &finding, failure, case: case.as_ref(), recipe };
-        write_atomically(folder, REPORT, report.to_string())
+        write_atomically(folder.join(REPORT), report.to_string())
     }
 
     /// Completes the folder of each bucket, and returns the summary.

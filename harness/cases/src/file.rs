@@ -64,6 +64,11 @@ impl TestFile {
         }
     }
 
+    /// Whether a file with this extension may hold a test.
+    pub fn has_format(extension: &str) -> bool {
+        Format::of(extension).is_some()
+    }
+
     /// Reads the text of a file with this extension, as [`TestFile::read`] would.
     pub fn parse(text: &str, extension: &str) -> Result<Option<Self>, ParseError> {
         Format::of(extension).map_or(Ok(None), |format| format.parse(text))

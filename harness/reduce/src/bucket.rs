@@ -28,7 +28,7 @@ impl Reducer for BucketReducer {
         let best = best_case(folder)?.context("the bucket has no case")?;
         let reduced = folder.join(REDUCED).with_extension(best.extension().unwrap_or_default());
         let input = Input::read(slice::from_ref(&best), None)?;
-        let output = Output::new(&reduced, &input, &[])?;
+        let output = Output::in_bucket(reduced);
         let reduction = Reduction {
             test: Test::Target(target.clone()),
             pool: pool.clone(),

@@ -1,55 +1,54 @@
 //! Where the best case so far is kept. Each version replaces the last in one step.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::MetadataExt;
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use rustix::fs::{CWD, RenameFlags, renameat_with};
-use shakedown_campaign::write_atomically;
+use shakedown_output::{Outputs, replace_folder, write_atomically};
 
 use crate::files::Files;
 use crate::input::Input;
+
+const OPTION: &str = "reduce -o";
 
 /// A file, or for a case of several files a folder that holds nothing else.
 #[derive(Clone, Debug)]
 pub struct Output {
     path: PathBuf,
-    names: Vec<OsString>,
+    place: Place,
+}
+
+#[derive(Clone, Debug)]
+enum Place {
+    File(shakedown_output::Output),
+    /// With the names of its files.
+    Folder(Vec<OsString>),
+    InBucket,
 }
 
 impl Output {
     /// Refuses a place where writing would change or hide one of `protected`, or lose other files.
     /// A lone file goes into `path` under its own name if that is a folder or ends in `/`.
     pub fn new(path: &Path, input: &Input, protected: &[PathBuf]) -> Result<Self> {
-        let names = input.names.clone();
+        let mut outputs = Outputs::sparing(protected);
         let is_folder = path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
-        let (path, written) = match &names[..] {
-            [name] if is_folder => (path.join(name), vec![path.join(name)]),
-            [_] => (path.to_owned(), vec![path.to_owned()]),
-            _ => (path.to_owned(), names.iter().map(|name| path.join(name)).collect()),
+        let [name] = &input.names[..] else {
+            for name in &input.names {
+                outputs.claim(OPTION, &path.join(name))?;
+            }
+            check_folder(path, &input.names)?;
+            return Ok(Self { path: path.to_owned(), place: Place::Folder(input.names.clone()) });
         };
-        for (written, kept) in
-            written.iter().flat_map(|it| protected.iter().map(move |to| (it, to)))
-        {
-            ensure!(
-                identity(written).is_none_or(|file| identity(kept) != Some(file)),
-                "writing {} would overwrite {}; give another `-o`",
-                written.display(),
-                kept.display()
-            );
-        }
-        if names.len() > 1 {
-            check_folder(&path, &names)?;
-        } else if let Ok(existing) = fs::metadata(&path) {
-            ensure!(existing.is_file(), "{} is not a regular file", path.display());
-        }
-        // Replacing a link would leave what it points to as it was.
-        let path = if path.is_symlink() { fs::canonicalize(&path).unwrap_or(path) } else { path };
-        ensure!(path.file_name().is_some(), "{} is no name to write to", path.display());
-        Ok(Self { path, names })
+        let path = if is_folder { path.join(name) } else { path.to_owned() };
+        ensure!(path.is_file() || !path.exists(), "{} is not a regular file", path.display());
+        Ok(Self { place: Place::File(outputs.claim(OPTION, &path)?), path })
+    }
+
+    /// The reduced case of a campaign's bucket.
+    pub(crate) fn in_bucket(path: PathBuf) -> Self {
+        Self { path, place: Place::InBucket }
     }
 
     /// The file or the folder.
@@ -58,39 +57,15 @@ impl Output {
     }
 
     pub(crate) fn write(&self, files: &Files) -> Result<()> {
-        let parent = self.path.parent().filter(|parent| !parent.as_os_str().is_empty());
-        let parent = parent.unwrap_or(Path::new("."));
-        match &files.0[..] {
-            [file] => write_atomically(parent, self.path.file_name().unwrap_or_default(), file),
-            _ => self
-                .replace_folder(parent, files)
-                .with_context(|| format!("cannot write {}", self.path.display())),
+        match &self.place {
+            Place::File(file) => file.write_durably(&files.0[0]),
+            Place::InBucket => write_atomically(&self.path, &files.0[0]),
+            Place::Folder(names) => {
+                check_folder(&self.path, names)?;
+                replace_folder(&self.path, names.iter().zip(&files.0), OPTION)
+            }
         }
     }
-
-    /// Files that were renamed one by one could be left as a mix of two versions.
-    fn replace_folder(&self, parent: &Path, files: &Files) -> Result<()> {
-        fs::create_dir_all(parent)?;
-        check_folder(&self.path, &self.names)?;
-        let scratch = tempfile::tempdir_in(parent)?;
-        let fresh = scratch.path().join("case");
-        fs::create_dir(&fresh)?;
-        for (name, bytes) in self.names.iter().zip(&files.0) {
-            let mut file = File::create_new(fresh.join(name))?;
-            file.write_all(bytes)?;
-            file.sync_all()?;
-        }
-        if !self.path.exists() {
-            return Ok(fs::rename(&fresh, &self.path)?);
-        }
-        renameat_with(CWD, &fresh, CWD, &self.path, RenameFlags::EXCHANGE).context(
-            "its file system cannot exchange two folders; give `-o` a place on a local one",
-        )
-    }
-}
-
-fn identity(path: &Path) -> Option<(u64, u64)> {
-    fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
 }
 
 fn check_folder(folder: &Path, names: &[OsString]) -> Result<()> {

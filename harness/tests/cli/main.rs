@@ -6,6 +6,7 @@ mod drivers;
 mod durability;
 mod fuzz;
 mod opengl;
+mod outputs;
 mod piglit;
 mod reduce;
 mod reduce_drawing;

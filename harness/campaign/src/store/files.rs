@@ -1,13 +1,14 @@
 //! The files of a campaign folder.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shakedown_oracles::Failure;
+use shakedown_output::write_atomically;
 
 use crate::CaseFile;
 
@@ -62,13 +63,13 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path, newest: u32) -> Result
 }
 
 pub(super) fn write_json(folder: &Path, name: &str, record: &impl Serialize) -> Result<()> {
-    write_atomically(folder, name, serde_json::to_string_pretty(record)? + "\n")
+    write_atomically(folder.join(name), serde_json::to_string_pretty(record)? + "\n")
 }
 
 /// Stores how a bucket's best case fails.
 pub(crate) fn write_failure(bucket: &Path, failure: &Failure) -> Result<()> {
-    write_atomically(bucket, FAILURE, format!("{failure:#}\n"))?;
-    failure.graph.iter().try_for_each(|graph| write_atomically(bucket, GRAPH, &**graph))
+    write_atomically(bucket.join(FAILURE), format!("{failure:#}\n"))?;
+    failure.graph.iter().try_for_each(|graph| write_atomically(bucket.join(GRAPH), &**graph))
 }
 
 /// A bucket's [`ORIGINAL`] or [`REDUCED`] case, in whichever format it is.
@@ -98,25 +99,5 @@ pub(super) fn of_case(bucket: &Path) -> Result<Vec<PathBuf>> {
 
 pub(super) fn copy(from: &Path, to: &Path) -> Result<()> {
     let bytes = fs::read(from).with_context(|| format!("cannot read {}", from.display()))?;
-    let (folder, name) = to.parent().zip(to.file_name()).expect("it is a file in a bucket");
-    write_atomically(folder, name, bytes)
-}
-
-/// Replaces a file in one step, so that no reader and no crash sees a part of it.
-pub fn write_atomically(
-    folder: &Path,
-    name: impl AsRef<Path>,
-    contents: impl AsRef<[u8]>,
-) -> Result<()> {
-    let path = folder.join(name);
-    let write = || -> Result<()> {
-        fs::create_dir_all(folder)?;
-        // `File::create_new` leaves the permissions to the umask, as for any other output.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.write_all(contents.as_ref())?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    write_atomically(to, bytes)
 }

@@ -9,8 +9,9 @@ use clap::Args;
 use clap::builder::PossibleValuesParser;
 use shakedown_campaign::{Case, CaseFile, Job, Outcome};
 use shakedown_oracles::{FuzzTarget, Target};
+use shakedown_output::write_new;
 
-use crate::options::Workers;
+use crate::options::{Workers, create_folder};
 use crate::{Status, note, printable};
 
 #[derive(Args)]
@@ -37,7 +38,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let jobs = arguments.files.iter().map(|file| job(file, arguments.fuzz_target.as_deref()));
     let jobs: Vec<Job> = jobs.collect::<Result<_>>()?;
     if let Some(out) = &arguments.out {
-        fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
+        create_folder(out)?;
     }
     arguments.workers.pool()?.run(jobs.into_iter(), |index, _, outcome| {
         let file = &arguments.files[index];
@@ -46,7 +47,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         let name = arguments.out.as_ref().zip(file.file_name());
         let path = name.map_or(file.clone(), |(out, name)| out.join(name));
         let path = path.with_added_extension(extension);
-        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        write_new(&path, text)?;
         note(&format!("{status}: {}", file.display()));
         Ok(writeln!(io::stdout(), "{}", printable(&path.to_string_lossy()))?)
     })?;

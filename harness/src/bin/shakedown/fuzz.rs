@@ -2,7 +2,6 @@
 
 mod summary;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -11,10 +10,12 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 use shakedown_campaign::{Baseline, Campaign, Pool, Seeds, Shard, Start, Triage};
+use shakedown_output::Outputs;
 use shakedown_reduce::BucketReducer;
 use shakedown_targets::Target;
 
-use crate::options::{Junit, Profiles, Workers, duration, duration_or_zero, random_seed};
+use crate::options::{Profiles, Workers, duration, duration_or_zero, random_seed};
+use crate::results::Junit;
 use crate::status_line::StatusLine;
 use crate::{Status, note, reduce};
 
@@ -104,6 +105,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
         junit,
     } = arguments;
     let first = seed.or(shard.map(|_| 0)).unwrap_or_else(random_seed);
+    let mut outputs = Outputs::sparing(&triage.baseline);
+    let results = junit.open(&mut outputs, json)?;
+    results.clear()?;
     let pool = workers.pool()?;
     let campaign = Campaign {
         targets: without_repeats(targets),
@@ -118,7 +122,6 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
         folder: out,
         triage: triage.read(&pool)?,
     };
-    junit.prepare()?;
     let mut line = StatusLine::new()?;
     let summary = campaign.run(&pool, |summary, news| {
         news.into_iter().for_each(|news| line.note(news));
@@ -133,13 +136,13 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
         let added = Baseline::extend_file(path, &summary.buckets)?;
         note(&format!("buckets added to {}: {added}", path.display()));
     }
-    let results = summary::as_results(&summary, &campaign.targets, triage.update_baseline);
-    junit.write("shakedown fuzz", &results, summary.elapsed)?;
+    let cases = summary::as_results(&summary, &campaign.targets, triage.update_baseline);
+    results.write("shakedown fuzz", &cases, summary.elapsed)?;
     let text = match json {
         true => summary::as_json(&summary, interrupted),
         false => summary::as_text(&summary),
     };
-    writeln!(io::stdout(), "{text}")?;
+    results.print(&text)?;
     Ok(Status::failed_if(summary.has_new_findings() && !triage.update_baseline))
 }
 

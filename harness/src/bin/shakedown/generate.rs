@@ -1,15 +1,15 @@
 //! `shakedown gen`.
 
-use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use shakedown_cases::TestFile;
 use shakedown_oracles::{Choices, Profile};
+use shakedown_output::write_new;
 
-use crate::options::{Profiles, random_seed};
+use crate::options::{Profiles, create_folder, random_seed};
 use crate::{Status, note};
 
 #[derive(Args)]
@@ -40,16 +40,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     }
     let first = arguments.seed.unwrap_or_else(random_seed);
     let mut seeds = (0..).map(|offset| first.wrapping_add(offset));
-    let Some(folder) = &arguments.out else {
+    let Some(folder) = arguments.out.as_ref().filter(|out| *out != Path::new("-")) else {
         ensure!(arguments.count == 1, "only one test fits on standard output; give `--out DIR`");
         write!(io::stdout(), "{}", next_test(&profiles, &mut seeds)?.1)?;
         return Ok(Status::AllWell);
     };
-    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    create_folder(folder)?;
     for _ in 0..arguments.count {
         let (name, text) = next_test(&profiles, &mut seeds)?;
-        let path = folder.join(name);
-        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        write_new(&folder.join(name), text)?;
     }
     Ok(Status::AllWell)
 }

@@ -6,12 +6,13 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use shakedown_campaign::{Pool, best_case, write_atomically};
+use shakedown_campaign::{Pool, best_case};
 use shakedown_cases::{Stage, TestFile};
 use shakedown_oracles::{Failure, Kind, Target, Verdict};
+use shakedown_output::write_new;
 use shakedown_reduce::{Input, verdict_on};
 
-use crate::options::{Workers, stage};
+use crate::options::{Workers, create_folder, stage};
 use crate::{Status, note, printable};
 
 /// Where a name with no folder goes.
@@ -61,7 +62,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     }
     let path = folder.join(&name);
     ensure!(fs::symlink_metadata(&path).is_err(), "{} exists; give another name", path.display());
-    write_atomically(&folder, name, bytes)?;
+    create_folder(&folder)?;
+    write_new(&path, bytes)?;
     if let Verdict::Fail(failure) = verdict {
         note(&format!("`cargo test` fails until this is fixed: {}", failure.signature()));
     }

@@ -9,6 +9,7 @@ mod keep;
 mod options;
 mod reduce;
 mod report;
+mod results;
 mod status_line;
 mod targets;
 mod test;

@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -14,7 +14,6 @@ use clap::builder::PossibleValuesParser;
 use shakedown_campaign::Pool;
 use shakedown_cases::Stage;
 use shakedown_oracles::Profile;
-use shakedown_report::TestResult;
 
 /// More workers than this are a slip of the finger, and would exhaust the system's threads.
 const MAX_JOBS: i64 = 4096;
@@ -62,28 +61,8 @@ impl Profiles {
     }
 }
 
-#[derive(Args)]
-pub(crate) struct Junit {
-    /// Also write the results to this file, as JUnit XML
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-}
-
-impl Junit {
-    /// Empties the file, so that a bad path shows at once and no older result outlives this run.
-    pub(crate) fn prepare(&self) -> Result<()> {
-        self.junit.iter().try_for_each(|path| write_output(path, ""))
-    }
-
-    pub(crate) fn write(&self, suite: &str, results: &[TestResult], time: Duration) -> Result<()> {
-        let write =
-            |path: &PathBuf| write_output(path, &shakedown_report::junit(suite, results, time));
-        self.junit.iter().try_for_each(write)
-    }
-}
-
-pub(crate) fn write_output(path: &Path, text: &str) -> Result<()> {
-    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+pub(crate) fn create_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
 }
 
 fn profile_names() -> PossibleValuesParser {

@@ -1,14 +1,14 @@
 //! `shakedown report`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
 use shakedown_campaign::{Merged, MergedBucket};
+use shakedown_output::Outputs;
 
-use crate::options::write_output;
 use crate::{Status, note};
 
 #[derive(Args)]
@@ -16,7 +16,7 @@ pub(crate) struct Arguments {
     /// Campaign folders, such as those of the shards of one campaign
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<PathBuf>,
-    /// The page to write
+    /// The page to write; - is standard output
     #[arg(short, long, value_name = "OUT", default_value = "report.html")]
     out: PathBuf,
     /// Also print the merged buckets as one JSON object
@@ -25,8 +25,13 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    let mut outputs = Outputs::sparing(&arguments.folders);
+    if arguments.json {
+        outputs.claim("report --json", Path::new("-"))?;
+    }
+    let page = outputs.claim("report -o", &arguments.out)?;
     let merged = Merged::read(&arguments.folders)?;
-    write_output(&arguments.out, &shakedown_report::page(&merged))?;
+    page.write(shakedown_report::page(&merged))?;
     note(&format!("buckets in {}: {}", arguments.out.display(), merged.buckets.len()));
     if arguments.json {
         writeln!(io::stdout(), "{}", as_json(&merged))?;

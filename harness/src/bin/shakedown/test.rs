@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -12,11 +12,13 @@ use serde::Serialize;
 use shakedown_campaign::{Case, Job};
 use shakedown_cases::{TestFile, decode};
 use shakedown_oracles::{Failure, Verdict};
+use shakedown_output::Outputs;
 use shakedown_report::{Counts, Ending, TestResult};
 use shakedown_targets::Target;
 use walkdir::WalkDir;
 
-use crate::options::{Junit, Workers, write_output};
+use crate::options::Workers;
+use crate::results::{Junit, Results};
 use crate::{Status, printable};
 
 #[derive(Args)]
@@ -44,25 +46,28 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let files = find_files(arguments)?;
+    let mut outputs = Outputs::sparing(files.iter().chain(&arguments.files_from));
+    let out = arguments.junit.open(&mut outputs, arguments.json)?;
+    let graph_file = arguments.graph.as_ref().map(|path| outputs.claim("--graph", path));
+    let mut graph_file = graph_file.transpose()?;
+    out.clear()?;
     let pool = arguments.workers.pool()?;
     pool.require(&arguments.target)?;
     let jobs = files
         .iter()
         .map(|file| Job { case: Case::File(file.into()), target: arguments.target.clone() });
-    arguments.junit.prepare()?;
     let (mut results, started) = (Vec::new(), Instant::now());
     // Results wait here for their turn, so that the output does not depend on `--jobs`.
     let mut waiting = BTreeMap::new();
-    let mut graph_file = arguments.graph.as_deref();
     pool.run(jobs, |index, _, outcome| {
         waiting.insert(index, outcome.verdict);
         while let Some(verdict) = waiting.remove(&results.len()) {
             let file = &files[results.len()];
-            print_result(file, &verdict, arguments.json)?;
+            print_result(&out, file, &verdict, arguments.json)?;
             if let Verdict::Fail(Failure { graph: Some(graph), .. }) = &verdict
-                && let Some(path) = graph_file.take()
+                && let Some(output) = graph_file.take()
             {
-                write_output(path, graph)?;
+                output.write(&**graph)?;
             }
             let target = arguments.target.name().to_owned();
             results.push(TestResult {
@@ -73,10 +78,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         }
         Ok(())
     })?;
-    arguments.junit.write("shakedown test", &results, started.elapsed())?;
+    out.write("shakedown test", &results, started.elapsed())?;
     let Counts { passed, failed, skipped } = Counts::of(&results);
     if !arguments.json {
-        writeln!(io::stdout(), "{passed} passed, {failed} failed, {skipped} skipped")?;
+        out.print(&format!("{passed} passed, {failed} failed, {skipped} skipped"))?;
     }
     let printed = results.len();
     ensure!(printed == files.len(), "interrupted after {printed} of {} files", files.len());
@@ -93,7 +98,7 @@ fn ending(verdict: Verdict) -> Ending {
     }
 }
 
-fn print_result(file: &Path, verdict: &Verdict, json: bool) -> Result<()> {
+fn print_result(out: &Results, file: &Path, verdict: &Verdict, json: bool) -> Result<()> {
     #[derive(Serialize)]
     struct Line<'a> {
         file: &'a str,
@@ -108,7 +113,7 @@ fn print_result(file: &Path, verdict: &Verdict, json: bool) -> Result<()> {
         Verdict::Fail(failure) => printable(&format!("{status}: {file}: {failure:#}")),
         _ => printable(&format!("{status}: {file}: {}", verdict.detail())),
     };
-    Ok(writeln!(io::stdout(), "{text}")?)
+    out.print(&text)
 }
 
 fn find_files(arguments: &Arguments) -> Result<Vec<PathBuf>> {

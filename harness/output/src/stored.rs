@@ -1,0 +1,47 @@
+//! Tells the files that users keep from what an earlier run of a command left.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use rustix::fs::{XattrFlags, fsetxattr, getxattr};
+use shakedown_cases::TestFile;
+
+use crate::draft::{behind_links, folder_of};
+use crate::stable_hash;
+
+/// A result of `reduce` looks like any other test, so an extended attribute says who wrote it.
+const MARK: &str = "user.shakedown.output";
+/// A folder with one of these is part of a campaign folder.
+const RECORDS: [&str; 2] = ["finding.json", "run.json"];
+
+/// What a file of this name would be, if it is one that users keep.
+pub(crate) fn kind(path: &Path) -> Option<&'static str> {
+    let of_name = |path: &Path| match &*TestFile::extension_of(path) {
+        "toml" => Some("a baseline or a configuration"),
+        extension if extension == "glsl" || TestFile::has_format(extension) => {
+            Some("a shader or a test")
+        }
+        _ => {
+            let is_recorded = RECORDS.iter().any(|name| folder_of(path).join(name).exists());
+            is_recorded.then_some("part of a campaign folder")
+        }
+    };
+    of_name(path).or_else(|| of_name(&behind_links(path)))
+}
+
+fn signature(command: &str, contents: &[u8]) -> String {
+    format!("{command} {} {:08x}", contents.len(), stable_hash(contents))
+}
+
+pub(crate) fn mark(file: &File, command: &str, contents: &[u8]) {
+    // A file that cannot be marked is only safer: the next run refuses to replace it.
+    let _ = fsetxattr(file, MARK, signature(command, contents).as_bytes(), XattrFlags::empty());
+}
+
+/// Whether `command` wrote the file, and nobody has changed it since.
+pub(crate) fn is_left_by(path: &Path, command: &str) -> bool {
+    let mut mark = [0; 64];
+    getxattr(path, MARK, &mut mark[..]).is_ok_and(|length| {
+        fs::read(path).is_ok_and(|it| signature(command, &it).as_bytes() == &mark[..length])
+    })
+}
