@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use shakedown_oracles::{Failure, Target as Own};
 use shakedown_syntax::Environment;
@@ -25,6 +25,8 @@ pub struct Target {
     pub(crate) limits_memory: bool,
     /// The program that validates SPIR-V.
     pub(crate) validator: String,
+    /// The number of the device to use, or a part of its name.
+    pub(crate) device: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,6 +70,7 @@ impl Target {
             environment,
             limits_memory: true,
             validator: "spirv-val".into(),
+            device: None,
         }
     }
 
@@ -87,6 +90,23 @@ impl Target {
     /// The built-in targets, then those of `shakedown.toml` in the current folder.
     pub fn all() -> Result<Vec<Self>> {
         Ok(Self::built_in().chain(config::read()?).collect())
+    }
+
+    /// The same target on the device of this number, or with this in its name. Whether there is one
+    /// shows when the target is opened.
+    pub fn with_device(self, device: &str) -> Result<Self> {
+        ensure!(self.has_device(), "the target `{}` uses no device", self.name);
+        ensure!(!device.trim().is_empty(), "a device is a number or a part of a name");
+        Ok(Self { device: Some(device.to_owned()), ..self })
+    }
+
+    /// Whether it runs shaders on a driver.
+    pub fn has_device(&self) -> bool {
+        match &self.kind {
+            Kind::Own(_) => false,
+            Kind::Compiler(compiler) => !compiler.spirv.is_empty(),
+            Kind::Gl | Kind::Gles | Kind::Vulkan | Kind::Optimizer(_) => true,
+        }
     }
 
     /// The name on the command line and in campaign folders.
