@@ -70,10 +70,8 @@ pub(crate) fn check(
     let is_split = test.directives().any(|(_, directive)| *directive == Directive::Split);
     let evidence = if is_split { listing(&program.stages) } else { String::new() };
     pipeline.check_linked(program, observer).map_err(|verdict| match verdict {
-        // The reference, which cannot run several objects, has vouched for the probes.
-        Verdict::Fail(Failure { kind: Kind::Mismatch, detail: why, .. })
-        | Verdict::Undefined(why)
-            if is_split =>
+        Verdict::Fail(Failure { kind: Kind::Mismatch, step, detail: why, .. })
+            if is_split && step == "interpret" =>
         {
             Failure::new(Kind::WrongCode, SPLIT, why).with_evidence(evidence).into()
         }

@@ -16,6 +16,8 @@ use crate::front::{self, Checked, Refusal};
 use crate::run::{self, Allowance, Fuel, Run, Script};
 use crate::{Failure, Kind, Observer, Verdict, builtin, order};
 
+const UNDECIDED: &str = "The reference cannot tell who is right";
+
 pub(crate) struct Pipeline<'a> {
     pub(crate) shaders: &'a [Checked<'a>],
     pub(crate) link_options: Options,
@@ -107,15 +109,20 @@ impl Pipeline<'_> {
             return Ok(());
         };
         let failure = self.replay(schedule, allowance, observer)?.unwrap_or(failure);
-        if failure.kind == Kind::WrongCode {
-            // A pass may change what a program does where the language leaves that open.
-            match self.on_reference(observer).outcome {
-                Err(Stop::Undefined(why)) => return Err(Verdict::Undefined(why)),
-                Err(Stop::Inconclusive(why)) => return Err(Verdict::Inconclusive(why)),
-                _ => {}
-            }
+        if failure.kind != Kind::WrongCode {
+            return Err(failure.into());
         }
-        Err(failure.into())
+        // A pass may change what a program does where the language leaves that open.
+        let doubt = match self.on_reference(observer).outcome {
+            Ok(()) => return Err(failure.into()),
+            Err(Stop::Undefined(why)) => return Err(Verdict::Undefined(why)),
+            Err(Stop::Inconclusive(why) | Stop::Unsupported(why)) => format!("{UNDECIDED}: {why}"),
+            Err(Stop::Mismatch(why) | Stop::BadScript(why)) => {
+                format!("The reference fails it too: {why}")
+            }
+        };
+        let detail = format!("after {}, {}\n{doubt}", failure.step, failure.detail);
+        Err(Failure { kind: Kind::Mismatch, detail, ..failure }.into())
     }
 
     /// Checks the stages of a program that its script only links.
@@ -190,13 +197,12 @@ impl Pipeline<'_> {
             (_, Stop::Unsupported(what)) => Verdict::Skip(what),
             (Ok(()), stop) => wrong_code("lower", &stop, listing(&program.stages)).into(),
             (Err(Stop::Undefined(why)), _) => Verdict::Undefined(why),
-            (Err(Stop::Inconclusive(why)), Stop::Undefined(_)) => Verdict::Inconclusive(why),
             (Err(Stop::Inconclusive(why) | Stop::Unsupported(why)), Stop::Mismatch(saw)) => {
-                let detail = format!("{saw}\nThe reference cannot tell who is right: {why}");
-                Failure::new(Kind::Mismatch, "interpret", detail).into()
+                Failure::new(Kind::Mismatch, "interpret", format!("{saw}\n{UNDECIDED}: {why}"))
+                    .into()
             }
-            (Err(Stop::Unsupported(what)), Stop::Undefined(seen)) => {
-                Verdict::Undefined(format!("{seen}; the reference cannot find the cause: {what}"))
+            (Err(Stop::Inconclusive(why) | Stop::Unsupported(why)), Stop::Undefined(seen)) => {
+                Verdict::Undefined(format!("{seen}; the reference cannot find the cause: {why}"))
             }
             (Err(_), stop) => run::verdict_for(stop, "interpret"),
         }
@@ -328,4 +334,46 @@ pub(crate) fn same_text(first: &str, second: &str, step: &str) -> Result<(), Fai
 pub(crate) fn diff(before: &str, after: &str, step: &str) -> String {
     let (old, new) = (format!("before {step}"), format!("after {step}"));
     TextDiff::from_lines(before, after).unified_diff().header(&old, &new).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use shakedown_cases::ShaderTest;
+
+    use super::*;
+    use crate::Oracle;
+
+    fn verdict(oracle: Oracle, body: &str) -> Verdict {
+        let text = format!(
+            "[require]\nGLSL >= 4.50\n[compute shader]\nlayout(local_size_x = 1) in;
+            layout(std430, binding = 0) buffer Io {{ int a; int b; }};\n{body}\n[test]
+            ssbo 0 8\nssbo 0 subdata int 0 6\ncompute 1 1 1\nprobe ssbo int 0 4 == 7"
+        );
+        oracle.check_shader_test(&ShaderTest::parse(&text).unwrap(), &mut ())
+    }
+
+    #[test]
+    fn a_probe_that_fails_after_a_pass_fails_and_accuses_only_if_the_reference_passes() {
+        let subtract = Pass::new("subtract", |shader, _| {
+            let text = shader.to_string();
+            *shader = shakedown_ir::parse(&text.replace("= add ", "= sub ")).unwrap();
+            text.contains("= add ")
+        });
+        let broken = Oracle { passes: vec![subtract].leak(), ..Oracle::default() };
+        for (body, signature) in [
+            ("void main() { b = a + 1; }", "wrong-code in subtract"),
+            ("void main() { b = int(float(a * 3) / 3.0) + 1; }", "mismatch in subtract"),
+        ] {
+            assert_eq!(verdict(Oracle::default(), body), Verdict::Pass);
+            let Verdict::Fail(failure) = verdict(broken, body) else { panic!("{body}") };
+            assert_eq!(failure.signature(), signature);
+            assert!(failure.detail.contains("saw 5"), "{failure}");
+        }
+    }
+
+    #[test]
+    fn an_undefined_result_is_undefined_even_if_the_reference_stops_before_it() {
+        let body = "void main() { int u; if (float(a) / 3.0 < 2.0) a = 1; b = u; }";
+        assert_eq!(verdict(Oracle::default(), body).status(), "undefined");
+    }
 }

@@ -1,6 +1,6 @@
 //! Decides whether a failure is the target's fault or the test's.
 
-use shakedown_cases::{CompileTest, Directive, ShaderTest, Stop};
+use shakedown_cases::{Command, CompileTest, Directive, ShaderTest, Stop};
 use shakedown_oracles::{Failure, Kind, Observer, Oracle, Target, Verdict};
 use shakedown_syntax::Environment;
 
@@ -17,8 +17,8 @@ fn is_open(rule: &str, test: &ShaderTest) -> bool {
     }
 }
 
-/// The verdict on a run that stopped after `step`. The step is blamed for a wrong result only if
-/// the reference passes the same test.
+/// The verdict on a run that stopped after `step`. A failed probe is a failure unless the shader is
+/// undefined, but the step is blamed for it only if the reference passes the same test.
 pub(crate) fn judge_run(
     test: &ShaderTest,
     api: Environment,
@@ -34,15 +34,25 @@ pub(crate) fn judge_run(
         Stop::Unsupported(what) => return Verdict::Skip(what),
     };
     let mismatch = |why| Failure::new(Kind::Mismatch, step, format!("{saw}\n{why}")).into();
-    // The reference cannot run several objects, but has vouched for these probes.
-    let is_split = test.directives().any(|(_, directive)| *directive == Directive::Split);
     let reference = Oracle { target: Target::Reference, api, ..Oracle::default() };
-    match if is_split { Verdict::Pass } else { reference.check_shader_test(test, observer) } {
+    match reference.check_shader_test(&for_results_only(test), observer) {
         Verdict::Pass => Failure::new(Kind::WrongCode, step, saw).into(),
         Verdict::Fail(failure) => mismatch(format!("The reference fails it too: {failure}")),
-        Verdict::Skip(what) => mismatch(format!("The reference cannot tell who is right: {what}")),
-        open @ (Verdict::Undefined(_) | Verdict::Inconclusive(_)) => open,
+        Verdict::Skip(why) | Verdict::Inconclusive(why) => {
+            mismatch(format!("The reference cannot tell who is right: {why}"))
+        }
+        undefined @ Verdict::Undefined(_) => undefined,
     }
+}
+
+/// `test` without the `# shakedown` lines that change no result, since the reference judges none.
+fn for_results_only(test: &ShaderTest) -> ShaderTest {
+    let mut test = test.clone();
+    test.script.retain(|step| match &step.command {
+        Command::Directive(directive) => matches!(directive, Directive::Bind { .. }),
+        _ => true,
+    });
+    test
 }
 
 /// Holds what `step` said of a shader against what its test expects. An error is its log.
@@ -134,6 +144,56 @@ pub(crate) fn with_log(kind: Kind, step: &str, log: &str) -> Failure {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const SAW: &str = "saw 5";
+
+    /// The signature or status, and the detail, after a driver has failed a probe for 7.
+    fn after_failed_probe(objects: &[&str], lines: &str) -> (String, String) {
+        let header = "[compute shader]\nlayout(local_size_x = 1) in;
+            layout(std430, binding = 0) buffer Io { int a; int b; };\n";
+        let shaders: String = objects.iter().map(|body| format!("{header}{body}\n")).collect();
+        let text = format!(
+            "[require]\nGLSL >= 4.50\n{shaders}[test]\n{lines}
+            ssbo 0 8\ncompute 1 1 1\nprobe ssbo int 0 4 == 7"
+        );
+        let (test, stop) = (ShaderTest::parse(&text).unwrap(), Stop::Mismatch(SAW.into()));
+        match judge_run(&test, Environment::OpenGl, stop, "run", &mut ()) {
+            Verdict::Fail(failure) => (failure.signature(), failure.detail),
+            other => (other.status().into(), other.detail()),
+        }
+    }
+
+    #[test]
+    fn a_failed_probe_fails_even_if_the_reference_cannot_tell() {
+        for body in [
+            "void main() { b = int(float(a + 14) / 2.0); }",
+            "void main() { b = 7; if (float(a + 6) / 3.0 < 2.0) b = 5; }",
+            "int x[1 << 20], y[1 << 20], z[1 << 20];
+            void main() { x[a] = 7; y[a] = x[a]; z[a] = y[a]; b = z[a]; }",
+            "subroutine int F(); subroutine(F) int g() { return 7; } subroutine uniform F f;
+            void main() { b = f(); }",
+        ] {
+            let (signature, detail) = after_failed_probe(&[body], "");
+            assert_eq!(signature, "mismatch in run", "{body}: {detail}");
+            assert!(detail.starts_with(&format!("{SAW}\nThe reference cannot tell")), "{detail}");
+        }
+    }
+
+    #[test]
+    fn the_reference_is_asked_about_a_program_of_several_objects() {
+        let caller = "int f(); void main() { b = f(); }";
+        for lines in ["", "# shakedown split", "# shakedown expect buffer b offset=4"] {
+            for (callee, expected) in [
+                ("int f() { return a + 7; }", "wrong-code in run"),
+                ("int f() { return a + 5; }", "mismatch in run"),
+                ("int f() { return int(float(a + 14) / 2.0); }", "mismatch in run"),
+                ("int f() { return 7 / a; }", "undefined"),
+            ] {
+                let (signature, detail) = after_failed_probe(&[caller, callee], lines);
+                assert_eq!(signature, expected, "{lines} {callee}: {detail}");
+            }
+        }
+    }
 
     #[test]
     fn the_types_of_operands_do_not_split_a_cause() {

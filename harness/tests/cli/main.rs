@@ -1,6 +1,7 @@
 //! The command line, run as users run it.
 
 mod artifact;
+mod blame;
 mod compile;
 mod drivers;
 mod durability;
