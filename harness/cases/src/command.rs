@@ -12,7 +12,7 @@ pub use draw::{Draw, Topology};
 use crate::words::{Spaced, Words, keywords};
 use crate::{
     Directive, Scalar, ScalarKind, Setting, Texture, TextureFormat, TextureParameter,
-    TextureTarget, ValueType,
+    TextureTarget, ValueType, lacking,
 };
 
 keywords! {
@@ -133,7 +133,7 @@ pub enum Command {
     },
     /// `# shakedown ...`, which concerns linking.
     Directive(Directive),
-    /// Any other line, kept as written. It makes the test a skip.
+    /// Any other command of piglit, kept as written. It makes the test a skip.
     Unsupported(String),
 }
 
@@ -153,7 +153,11 @@ impl Command {
         {
             return parse_writes(Words(&[binding]).number("a binding")?, kind, Words(rest));
         }
-        Ok(vec![Self::parse_single(&words)?.unwrap_or_else(|| Self::Unsupported(line.to_owned()))])
+        match Self::parse_single(&words)? {
+            Some(command) => Ok(vec![command]),
+            None if lacking::is_command(&words) => Ok(vec![Self::Unsupported(line.to_owned())]),
+            None => Err(lacking::misspelt("command", line)),
+        }
     }
 
     fn parse_single(words: &[&str]) -> Result<Option<Self>, String> {

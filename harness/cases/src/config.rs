@@ -65,9 +65,14 @@ impl CompileTest {
     /// Reads a shader's text; `None` if it has no `[config]` comment.
     pub fn parse(text: &str, stage: Stage) -> Result<Option<Self>, ParseError> {
         let mut lines = lines(text).map(|(number, line)| (number, without_comment_marks(line)));
-        let Some((start, _)) = lines.find(|(_, line)| line.starts_with("[config]")) else {
+        let marks = ["[config]", "expect_result:", "[end config]"];
+        let is_marked = |line: &str| marks.iter().any(|mark| line.starts_with(mark));
+        let Some((start, first)) = lines.find(|(_, line)| is_marked(line)) else {
             return Ok(None);
         };
+        if !first.starts_with("[config]") {
+            return Err(ParseError::at(start, "this line has no `[config]` before it"));
+        }
         let (mut expect_pass, mut check_link, mut requirements) = (None, false, Vec::new());
         for (number, line) in lines {
             if line.starts_with("[end config]") {

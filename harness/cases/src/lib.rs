@@ -7,6 +7,7 @@ mod command;
 mod config;
 mod directive;
 mod file;
+mod lacking;
 mod requirement;
 mod runner;
 mod sampling;

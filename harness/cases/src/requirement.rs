@@ -4,6 +4,8 @@ use std::fmt;
 
 use shakedown_syntax::Version;
 
+use crate::lacking;
+
 /// Reads `4.50`. The number alone tells GLSL ES from desktop GLSL.
 pub(crate) fn parse_version(text: &str) -> Option<Version> {
     let (major, minor) = text.split_once('.').filter(|(_, minor)| matches!(minor.len(), 1 | 2))?;
@@ -48,12 +50,21 @@ pub enum Requirement {
     /// `SSO ENABLED`: each stage is a separable program of its own.
     SeparateStages,
     Setup(Setup),
-    /// Any other line, kept as written.
+    /// Any other requirement of piglit, kept as written.
     Other(String),
 }
 
 impl Requirement {
-    pub(crate) fn parse(line: &str) -> Self {
+    pub(crate) fn parse(line: &str) -> Result<Self, String> {
+        match Self::read(line) {
+            Self::Other(_) if !lacking::is_requirement(line) => {
+                Err(lacking::misspelt("requirement", line))
+            }
+            requirement => Ok(requirement),
+        }
+    }
+
+    fn read(line: &str) -> Self {
         let words: Vec<&str> = line.split_whitespace().collect();
         let other = || Self::Other(line.to_owned());
         match words[..] {

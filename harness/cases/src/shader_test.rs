@@ -5,7 +5,7 @@ use std::fmt;
 use shakedown_syntax::{Profile, Stage, Version};
 
 use crate::file::lines;
-use crate::{Command, Directive, ParseError, Requirement, Setup, VertexData};
+use crate::{Command, Directive, ParseError, Requirement, Setup, VertexData, lacking};
 
 /// What `[vertex shader passthrough]` stands for, in any version.
 const PASSTHROUGH: &str = "\
@@ -117,10 +117,11 @@ impl ShaderTest {
         match header {
             "require" => {
                 let mut is_in_comment = false;
-                for line in body.filter_map(|line| code(line.1)) {
+                for (at, line) in body.filter_map(|(at, line)| Some((at, code(line)?))) {
                     is_in_comment |= line.starts_with("/*");
                     if !is_in_comment {
-                        self.requirements.push(Requirement::parse(line));
+                        let parsed = Requirement::parse(line);
+                        self.requirements.push(parsed.map_err(|why| ParseError::at(at, why))?);
                     }
                     is_in_comment &= !line.ends_with("*/");
                 }
@@ -152,7 +153,13 @@ impl ShaderTest {
                     Some(stage) => {
                         self.shaders.push(Section { stage, source, first_line: header_line + 1 });
                     }
-                    None => self.other_sections.push((header.to_owned(), source)),
+                    None if lacking::is_section(header) => {
+                        self.other_sections.push((header.to_owned(), source));
+                    }
+                    None => {
+                        let why = lacking::misspelt("section", &format!("[{header}]"));
+                        return Err(ParseError::at(header_line, why));
+                    }
                 }
             }
         }

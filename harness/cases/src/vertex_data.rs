@@ -36,11 +36,18 @@ impl Column {
             [name, stored, shape, matrix_column] => (name, stored, shape, matrix_column),
             _ => return Err(malformed()),
         };
-        let Some(kind) = ScalarKind::from_name(stored) else { return Ok(None) };
+        let Some(kind) = ScalarKind::from_name(stored) else {
+            return if crate::lacking::is_stored_type(stored) {
+                Ok(None)
+            } else {
+                Err(malformed())
+            };
+        };
         let ty = match shape.parse() {
             Ok(rows @ 1..=4) => Some(ValueType { kind, columns: 1, rows }),
             Ok(_) => return Err(malformed()),
-            Err(_) => ValueType::from_name(shape).filter(|ty| ty.kind == kind),
+            Err(_) => Some(ValueType::from_name(shape).ok_or_else(malformed)?)
+                .filter(|ty| ty.kind == kind),
         };
         // After any other type, the number is an offset from the location.
         let ty = ty.filter(|ty| ty.columns > 1 || matrix_column == "0");
