@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 use shakedown_oracles::Profile;
 use shakedown_targets::Target;
 
+use crate::store::files::Damage;
 use crate::store::{Run, RunFile, RunTarget, Store};
 use crate::triage::{Desk, Hands};
 use crate::{Pool, Seeds, Summary, Triage};
@@ -56,7 +57,7 @@ pub struct Campaign {
     pub profiles: Vec<Profile>,
     pub seeds: Seeds,
     pub start: Start,
-    /// No case starts after this long, counting the time before a resumption.
+    /// No case but the first starts after this long, counting the time before a resumption.
     pub time: Option<Duration>,
     pub folder: PathBuf,
     pub triage: Triage,
@@ -80,7 +81,12 @@ impl Campaign {
     }
 
     /// The run to make, its file, and whether it is a resumed one.
-    fn open_run(&self, plan: &[Planned], store: &mut Store) -> Result<(Run, RunFile, bool)> {
+    fn open_run(
+        &self,
+        plan: &[Planned],
+        store: &mut Store,
+        damage: &mut Damage,
+    ) -> Result<(Run, RunFile, bool)> {
         let new = Run::new(plan.iter().map(Planned::record).collect(), self.seeds);
         let is_wanted = |old: &Run| {
             old.has_plan_of(&new)
@@ -89,7 +95,7 @@ impl Campaign {
                 && (self.start == Start::ResumeLatest || old.seeds.first == new.seeds.first)
         };
         if self.start != Start::Afresh
-            && let Some((mut old, file)) = store.resume(is_wanted)?
+            && let Some((mut old, file)) = store.resume(is_wanted, damage)?
         {
             old.seeds.count = new.seeds.count;
             return Ok((old, file, true));
@@ -106,7 +112,8 @@ impl Campaign {
     ) -> Result<Summary> {
         let plan = self.plan(pool)?;
         let mut store = Store::open(&self.folder)?;
-        let (run, run_file, is_resumed) = self.open_run(&plan, &mut store)?;
+        let mut damage = Damage::new();
+        let (run, run_file, is_resumed) = self.open_run(&plan, &mut store, &mut damage)?;
         let headline = headline(&run, is_resumed, pool);
         let (started, before) = (Instant::now(), Duration::from_secs_f64(run.seconds));
         let elapsed = || before + started.elapsed();
@@ -114,13 +121,16 @@ impl Campaign {
             let grace = (time / GRACE_DIVISOR).max(MIN_GRACE);
             started.checked_add(time.saturating_sub(before).saturating_add(grace))
         });
-        let desk = Desk::open(&self.triage, pool, &plan, store, (run, is_resumed), end)?;
+        let desk = Desk::open(&self.triage, pool, &plan, store, (run, is_resumed), damage, end)?;
         progress(&desk.state().summary, Some(&headline));
+        for Planned { target, version, .. } in plan.iter().filter(|it| it.target.own().is_none()) {
+            progress(&desk.state().summary, Some(&format!("{}: {version}", target.name())));
+        }
         let work = |mut hands: Hands| {
             while !pool.stop.load(Ordering::Relaxed) {
                 let has_time = elapsed() < self.time.unwrap_or(Duration::MAX);
                 let has_worked = desk.reduce_next(false, &mut hands)?
-                    || has_time && desk.fuzz_next(&mut hands)?
+                    || desk.fuzz_next(has_time, &mut hands)?
                     || desk.reduce_next(true, &mut hands)?;
                 if !has_worked {
                     break;

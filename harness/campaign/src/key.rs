@@ -1,17 +1,15 @@
 //! What tells one bucket from another.
 
-use std::ops::Not;
-
-use serde::{Deserialize, Serialize};
 use shakedown_oracles::{Failure, Kind};
 
 use crate::Features;
 
 /// The steps that use Shakedown's front end, which finding a case's features needs too.
 const FRONT_END_STEPS: [&str; 3] = ["generate", "repair", "check"];
+const NO_MESSAGE: &str = "no message";
 /// The last words of a crash that many bugs share.
 const EMPTY_WORDS: [&str; 7] = [
-    "no message",
+    NO_MESSAGE,
     "Segmentation fault",
     "stack overflow",
     "stack smashing",
@@ -20,32 +18,38 @@ const EMPTY_WORDS: [&str; 7] = [
     "malloc()",
 ];
 
-/// The identity of a bucket, which is also how a baseline lists it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// The identity of a bucket.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     pub target: String,
     pub signature: String,
     /// Those of the reduced case, if the signature says too little and a case has been reduced.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub features: Option<Features>,
-    #[serde(default, skip_serializing_if = "Not::not")]
     pub flaky: bool,
 }
 
-/// Whether many bugs could have the signature of `failure`.
-pub(crate) fn needs_features(failure: &Failure) -> bool {
+fn says_little(failure: &Failure) -> bool {
     let cause = &failure.cause;
-    let says_little = match failure.kind {
+    match failure.kind {
         Kind::WrongCode | Kind::Timeout => true,
         // Shakedown's own checks of linking have steps that say more.
         Kind::WrongLink => !failure.step.starts_with("link-"),
         Kind::Crash => {
             cause.starts_with("signal:") || EMPTY_WORDS.iter().any(|words| cause.contains(words))
         }
+        Kind::Rejected => cause == NO_MESSAGE,
         _ => false,
-    };
-    says_little && !FRONT_END_STEPS.contains(&failure.step.as_str())
+    }
+}
+
+/// Whether many bugs could have the signature of `failure`.
+pub(crate) fn is_vague(failure: &Failure) -> bool {
+    says_little(failure) || matches!(failure.kind, Kind::Mismatch | Kind::BadTest)
+}
+
+/// Whether the signature is vague, and the features of a reduced case can say more.
+pub(crate) fn needs_features(failure: &Failure) -> bool {
+    says_little(failure) && !FRONT_END_STEPS.contains(&failure.step.as_str())
 }
 
 impl Key {

@@ -34,6 +34,8 @@ pub struct Merged {
     pub runs: Vec<Run>,
     /// The most serious kind first.
     pub buckets: Vec<MergedBucket>,
+    /// Why each bucket or run that is left out could not be read.
+    pub damage: BTreeSet<String>,
 }
 
 /// The buckets of one bug, with the files of the one whose case is reduced furthest.
@@ -55,10 +57,11 @@ impl Merged {
     /// Changes no folder. One that is named twice counts once.
     pub fn read(folders: &[PathBuf]) -> Result<Self> {
         let (mut runs, mut found, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let mut damage = BTreeSet::new();
         for folder in folders {
             let cannot_read = || format!("cannot read {}", folder.display());
             if seen.insert(fs::canonicalize(folder).with_context(cannot_read)?) {
-                let (its_runs, its_buckets) = read_folder(folder, MergedBucket::read)?;
+                let (its_runs, its_buckets) = read_folder(folder, MergedBucket::read, &mut damage)?;
                 runs.extend(its_runs);
                 found.extend(its_buckets);
             }
@@ -69,7 +72,7 @@ impl Merged {
         runs.retain(|run| ids.insert(run.id.clone()));
         let mut buckets = sort(found);
         buckets.iter_mut().for_each(|bucket| bucket.finding.runs.clear());
-        Ok(Self { runs, buckets })
+        Ok(Self { runs, buckets, damage })
     }
 
     /// That of all runs.

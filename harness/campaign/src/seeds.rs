@@ -97,6 +97,10 @@ impl Progress {
         Some(found)
     }
 
+    pub(crate) fn has_begun(&self) -> bool {
+        self.next > 0
+    }
+
     pub(crate) fn finish(&mut self, case: u64) {
         self.unfinished.remove(&case);
         self.running.remove(&case);

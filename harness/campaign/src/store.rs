@@ -13,7 +13,7 @@ use shakedown_oracles::Failure;
 use shakedown_output::write_atomically;
 
 use crate::{CaseFile, Key, Reduced};
-use files::{ORIGINAL, REDUCED};
+use files::{Damage, ORIGINAL, REDUCED};
 pub use finding::Finding;
 use finding::Share;
 pub(crate) use run::RunFile;
@@ -21,6 +21,7 @@ pub use run::{Run, RunTarget};
 
 const FINDINGS: &str = "findings";
 const RUNS: &str = "runs";
+const DAMAGED: &str = "damaged";
 const LOCK: &str = "lock";
 /// How many of a bucket's later cases are kept, to check that they are the same bug.
 const MAX_OTHERS: u64 = 20;
@@ -41,6 +42,8 @@ pub(crate) struct Store {
     /// Each unsorted case has a folder here, in the form of a bucket.
     waiting: PathBuf,
     runs: PathBuf,
+    /// What was in the way of a new bucket.
+    damaged: PathBuf,
     lock: Mutex<File>,
     /// The id of the run that has been started or resumed.
     run: String,
@@ -55,7 +58,14 @@ impl Store {
         fs::create_dir_all(&findings).with_context(cannot_write)?;
         let lock = File::create(folder.join(LOCK)).with_context(cannot_write)?.into();
         let (waiting, runs) = (folder.join("waiting"), folder.join(RUNS));
-        Ok(Self { findings, waiting, runs, lock, run: String::new() })
+        Ok(Self {
+            findings,
+            waiting,
+            runs,
+            damaged: folder.join(DAMAGED),
+            lock,
+            run: String::new(),
+        })
     }
 
     pub(crate) fn start(&mut self, run: &Run) -> Result<RunFile> {
@@ -70,9 +80,11 @@ impl Store {
     pub(crate) fn resume(
         &mut self,
         wanted: impl Fn(&Run) -> bool,
+        damage: &mut Damage,
     ) -> Result<Option<(Run, RunFile)>> {
         let resumed = self.locked(|| {
-            let latest = Run::read_all(&self.runs)?.into_iter().rfind(|(_, run)| wanted(run));
+            let latest =
+                Run::read_all(&self.runs, damage)?.into_iter().rfind(|(_, run)| wanted(run));
             latest.map(|(folder, run)| Ok((run, RunFile::claim(folder)?))).transpose()
         })?;
         if let Some((run, _)) = &resumed {
@@ -95,12 +107,12 @@ impl Store {
         outcome
     }
 
-    pub(crate) fn buckets(&self) -> Result<Vec<Entry>> {
-        self.locked(|| read_all(&self.findings))
+    pub(crate) fn buckets(&self, damage: &mut Damage) -> Result<Vec<Entry>> {
+        self.locked(|| read_all(&self.findings, damage))
     }
 
-    pub(crate) fn waiting(&self) -> Result<Vec<Entry>> {
-        self.locked(|| read_all(&self.waiting))
+    pub(crate) fn waiting(&self, damage: &mut Damage) -> Result<Vec<Entry>> {
+        self.locked(|| read_all(&self.waiting, damage))
     }
 
     pub(crate) fn folder_of(&self, key: &Key) -> PathBuf {
@@ -127,11 +139,7 @@ impl Store {
                 finding
             }
             None => {
-                // A killed campaign may have left some files of another case.
-                if folder.exists() {
-                    fs::remove_dir_all(&folder)
-                        .with_context(|| format!("cannot remove {}", folder.display()))?;
-                }
+                self.set_aside(&folder)?;
                 if let Some(CaseFile { text, extension }) = case {
                     write_atomically(folder.join(format!("{ORIGINAL}.{extension}")), text)?;
                 }
@@ -141,6 +149,15 @@ impl Store {
         };
         finding.write(&folder)?;
         Ok((folder, finding))
+    }
+
+    /// Makes way for a new bucket, where there is a damaged one or what a killed campaign left of one.
+    fn set_aside(&self, folder: &Path) -> Result<()> {
+        let Some(name) = folder.file_name().filter(|_| folder.exists()) else { return Ok(()) };
+        let mut places = (1_u64..).map(|it| self.damaged.join(format!("{}-{it}", name.display())));
+        let place = places.find(|place| !place.exists()).expect("numbers do not end");
+        let moved = fs::create_dir_all(&self.damaged).and_then(|()| fs::rename(folder, &place));
+        moved.with_context(|| format!("cannot move {} to {}", folder.display(), place.display()))
     }
 
     /// Changes a bucket or a waiting case, unless another campaign has taken it away.
@@ -173,6 +190,7 @@ impl Store {
                     finding
                 }
                 None => {
+                    self.set_aside(&bucket)?;
                     copy_case(from, &bucket)?;
                     let mut finding = case.clone();
                     (finding.features, finding.flaky) = (key.features.clone(), key.flaky);
@@ -203,7 +221,9 @@ impl Store {
     fn show_waiting_case(&self, key: &Key) -> Result<()> {
         let bucket = self.folder_of(key);
         let Some(shown) = Finding::read(&bucket)?.filter(|it| it.unsorted) else { return Ok(()) };
-        let waiting = read_all(&self.waiting)?.into_iter().filter(|it| it.1.key() == *key);
+        let waiting = read_all(&self.waiting, &mut Damage::new())?
+            .into_iter()
+            .filter(|it| it.1.key() == *key);
         let rank =
             |case: &Finding| (case.reduced != Some(Reduced::Partly), case.seed() != shown.seed());
         let Some((from, mut case)) = waiting.min_by_key(|it| rank(&it.1)) else { return Ok(()) };
@@ -234,19 +254,21 @@ impl Store {
 pub(crate) fn read_folder<T>(
     folder: &Path,
     read: impl Fn(PathBuf, Finding) -> Result<T>,
+    damage: &mut Damage,
 ) -> Result<(Vec<Run>, Vec<T>)> {
     let holds_any = [FINDINGS, RUNS].iter().any(|name| folder.join(name).is_dir());
     ensure!(holds_any, "{} is no campaign folder: it has no `{FINDINGS}`", folder.display());
     // It keeps a running campaign from moving cases meanwhile. A copy of a folder may have none.
     let lock = File::open(folder.join(LOCK)).ok();
     lock.iter().try_for_each(File::lock_shared).context("cannot lock the campaign folder")?;
-    let runs = Run::read_all(&folder.join(RUNS))?.into_iter().map(|(_, run)| run).collect();
-    let buckets = read_all(&folder.join(FINDINGS))?.into_iter();
-    Ok((runs, buckets.map(|(folder, finding)| read(folder, finding)).collect::<Result<_>>()?))
+    let runs = Run::read_all(&folder.join(RUNS), damage)?.into_iter().map(|(_, run)| run).collect();
+    let read = |it: &Path| Finding::read_whole(it)?.map(|found| read(it.into(), found)).transpose();
+    let buckets = files::read_each(&folder.join(FINDINGS), read, damage)?;
+    Ok((runs, buckets.into_iter().map(|(_, bucket)| bucket).collect()))
 }
 
-fn read_all(parent: &Path) -> Result<Vec<Entry>> {
-    files::read_each(parent, Finding::read)
+fn read_all(parent: &Path, damage: &mut Damage) -> Result<Vec<Entry>> {
+    files::read_each(parent, Finding::read_whole, damage)
 }
 
 /// Makes the first case of `to` that of `from`.

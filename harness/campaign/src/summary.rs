@@ -1,6 +1,6 @@
 //! The result of a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use shakedown_oracles::Failure;
 use shakedown_targets::Target;
 
+use crate::baseline::CaseId;
 use crate::{Key, Tally};
 
 /// What a failure means for the campaign's result, the least serious first.
@@ -15,10 +16,8 @@ use crate::{Key, Tally};
 pub enum Standing {
     /// It did not happen again in a new worker.
     Unconfirmed,
-    /// The baseline lists its bucket.
+    /// The baseline lists its bucket, or the case itself.
     Known,
-    /// It is not reduced, but has all the features of a bucket that the baseline lists.
-    ProbablyKnown,
     /// It fails the campaign.
     New,
 }
@@ -29,7 +28,6 @@ impl Standing {
         match self {
             Self::Unconfirmed => "unconfirmed",
             Self::Known => "known",
-            Self::ProbablyKnown => "probably-known",
             Self::New => "new",
         }
     }
@@ -62,6 +60,8 @@ pub struct Bucket {
     pub reduced: Reduced,
     /// The cases of this run. No count is zero.
     pub(crate) cases: BTreeMap<Standing, u64>,
+    /// Those that are new, if the bucket may be several bugs.
+    pub(crate) ids: BTreeSet<CaseId>,
 }
 
 impl Bucket {
@@ -76,6 +76,13 @@ impl Bucket {
     }
 }
 
+/// Why a run cannot vouch for a target, even if it has no finding.
+#[derive(Clone, Debug)]
+pub struct Undecided {
+    pub target: String,
+    pub why: String,
+}
+
 /// What a run has done so far.
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
@@ -84,6 +91,9 @@ pub struct Summary {
     pub buckets: Vec<Bucket>,
     /// The seeds of slow cases that were given up, because hangs had had their share of the time.
     pub cut_short: Vec<u64>,
+    pub undecided: Vec<Undecided>,
+    /// Why each bucket or run of the folder that is left out could not be read.
+    pub damage: BTreeSet<String>,
     /// The time that reductions took, summed over all jobs.
     pub reducing: Duration,
     pub elapsed: Duration,
@@ -105,6 +115,7 @@ impl Summary {
             self.buckets.push(found);
             return true;
         };
+        bucket.ids.extend(found.ids);
         for (standing, count) in found.cases {
             *bucket.cases.entry(standing).or_default() += count;
         }
@@ -112,8 +123,9 @@ impl Summary {
     }
 
     /// Takes back a case that turns out to belong elsewhere.
-    pub(crate) fn withdraw(&mut self, key: &Key, standing: Standing) {
+    pub(crate) fn withdraw(&mut self, key: &Key, standing: Standing, id: &CaseId) {
         for bucket in self.buckets.iter_mut().filter(|bucket| bucket.key == *key) {
+            bucket.ids.remove(id);
             bucket.cases.entry(standing).and_modify(|count| *count -= 1);
             bucket.cases.retain(|_, count| *count > 0);
         }

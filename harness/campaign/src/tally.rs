@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use shakedown_oracles::Verdict;
 
 use crate::firings::add_counts;
-use crate::{EditTally, Features, Firings, Outcome};
+use crate::{EditTally, Features, Firings, Outcome, Reasons};
 
 /// A program counts once for each target that ran it. The names are stored in campaign folders.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -14,6 +14,12 @@ pub struct Tally {
     pub programs: u64,
     /// Programs that passed or failed.
     pub conclusive: u64,
+    /// Programs that failed. Missing in older folders.
+    #[serde(default)]
+    pub(crate) failed: u64,
+    /// Why programs neither passed nor failed, by target. Missing in older folders.
+    #[serde(default)]
+    pub reasons: BTreeMap<String, Reasons>,
     /// The edits of the scripts that ran to their end.
     pub edits: EditTally,
     /// What the optimiser of `self` did.
@@ -24,12 +30,22 @@ pub struct Tally {
     pub features: BTreeMap<String, u64>,
 }
 
+pub(crate) fn is_conclusive(verdict: &Verdict) -> bool {
+    matches!(verdict, Verdict::Pass | Verdict::Fail(_))
+}
+
 impl Tally {
     /// That of one case, with its features if it is in the sample.
-    pub(crate) fn of(outcome: Outcome, features: Option<Features>) -> Self {
+    pub(crate) fn of(target: &str, outcome: Outcome, features: Option<Features>) -> Self {
+        let mut reasons = BTreeMap::<_, Reasons>::new();
+        if !is_conclusive(&outcome.verdict) {
+            reasons.entry(target.to_owned()).or_default().count(&outcome.verdict);
+        }
         Self {
             programs: 1,
-            conclusive: matches!(outcome.verdict, Verdict::Pass | Verdict::Fail(_)).into(),
+            conclusive: is_conclusive(&outcome.verdict).into(),
+            failed: outcome.failure().is_some().into(),
+            reasons,
             edits: outcome.edits,
             passes: outcome.firings,
             sampled: features.is_some().into(),
@@ -38,9 +54,14 @@ impl Tally {
     }
 
     pub(crate) fn add(&mut self, other: Self) {
-        let Self { programs, conclusive, edits, passes, sampled, features } = other;
+        let Self { programs, conclusive, failed, reasons, edits, passes, sampled, features } =
+            other;
         self.programs += programs;
         self.conclusive += conclusive;
+        self.failed += failed;
+        for (target, reasons) in reasons {
+            self.reasons.entry(target).or_default().add(reasons);
+        }
         self.edits.applied += edits.applied;
         self.edits.refused += edits.refused;
         self.passes.merge(passes);

@@ -6,7 +6,7 @@ mod intake;
 mod resume;
 mod sort;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -17,13 +17,14 @@ use shakedown_oracles::Failure;
 use shakedown_output::write_atomically;
 use shakedown_targets::Target;
 
+use crate::baseline::{CaseId, is_identified};
 use crate::campaign::Planned;
 use crate::report::Report;
-use crate::store::files::{self, REDUCED, REPORT};
+use crate::store::files::{self, Damage, REDUCED, REPORT};
 use crate::store::{Entry, Finding, Run, Store};
 use crate::{
     Baseline, Bucket, Case, CaseFile, Features, Job, Key, Pool, Reduced, Standing, Summary,
-    WorkerProcess,
+    Undecided, WorkerProcess,
 };
 use backlog::Backlog;
 
@@ -47,7 +48,8 @@ pub trait Reducer: Send + Sync {
 /// What a campaign does about its failures.
 #[derive(Clone, Default)]
 pub struct Triage {
-    pub baseline: Baseline,
+    /// With one, every failure is examined before the next case, since it may be all that fails.
+    pub baseline: Option<Baseline>,
     /// With none, nothing is reduced.
     pub reducer: Option<Arc<dyn Reducer>>,
     /// For one case.
@@ -76,6 +78,10 @@ pub(crate) struct State {
     sorted: Vec<Key>,
     /// For each signature, how many cases in a row have failed on every run.
     confirmed: BTreeMap<Key, u32>,
+    /// Whether a target has stopped deciding for good.
+    has_given_up: bool,
+    /// Failures that could not be examined, and so keep the run from passing.
+    doubts: Vec<Undecided>,
 }
 
 /// What one thread has to itself.
@@ -106,17 +112,20 @@ impl<'a> Desk<'a> {
         plan: &'a [Planned],
         store: Store,
         (run, is_resumed): (Run, bool),
+        mut damage: Damage,
         end: Option<Instant>,
     ) -> Result<Self> {
-        let stored = store.buckets()?.into_iter().map(|(_, finding)| finding.key());
-        let keys = stored.chain(options.baseline.keys.iter().cloned());
+        let stored = store.buckets(&mut damage)?.into_iter().map(|(_, finding)| finding.key());
+        let keys = stored.chain(options.baseline.iter().flat_map(Baseline::sorted));
         let (first_seed, tally) = (run.seeds.first, run.tally.clone());
         let state = Mutex::new(State {
-            summary: Summary { first_seed, tally, ..Summary::default() },
+            summary: Summary { first_seed, tally, damage, ..Summary::default() },
             run,
             backlog: Backlog::new(options.reduce_share, pool.workers),
             sorted: keys.filter(|key| key.features.is_some()).collect(),
             confirmed: BTreeMap::new(),
+            has_given_up: false,
+            doubts: Vec::new(),
         });
         let desk = Self { options, pool, plan, store, end, state };
         desk.take_up(is_resumed)?;
@@ -146,24 +155,22 @@ impl<'a> Desk<'a> {
     }
 
     /// A case that ends the worker has none.
-    fn features(&self, case: &CaseFile, reader: &mut Option<WorkerProcess>) -> Result<Features> {
+    fn features(
+        &self,
+        case: &CaseFile,
+        reader: &mut Option<WorkerProcess>,
+    ) -> Result<Option<Features>> {
         let target = shakedown_oracles::Target::Compiler.into();
         let job = Job { case: Case::FeaturesOf(case.clone()), target };
         let outcome = self.study_pool().attempt(reader, &job)?;
-        Ok(outcome.and_then(|outcome| outcome.features).unwrap_or_default())
+        Ok(outcome.and_then(|outcome| outcome.features))
     }
 
-    /// That of a case which has failed again. `unsorted` has its features if it needs reducing.
-    fn standing(&self, key: &Key, unsorted: Option<&Features>) -> Standing {
-        let baseline = &self.options.baseline;
-        let may_be_listed =
-            |case: &Features| key.features_among(&baseline.keys).any(|it| case.may_show(it));
-        if baseline.lists(key) {
-            Standing::Known
-        } else if unsorted.is_some_and(may_be_listed) {
-            Standing::ProbablyKnown
-        } else {
-            Standing::New
+    /// That of a case which has failed again.
+    fn standing(&self, key: &Key, failure: &Failure, id: Option<&CaseId>) -> Standing {
+        match &self.options.baseline {
+            Some(baseline) if baseline.excuses(key, failure, id) => Standing::Known,
+            _ => Standing::New,
         }
     }
 
@@ -172,10 +179,14 @@ impl<'a> Desk<'a> {
         &self,
         entry: &Entry,
         failure: &Failure,
-        seed: u64,
+        (seed, id): (u64, &CaseId),
         standing: Standing,
     ) -> Result<bool> {
-        let bucket = Bucket { cases: [(standing, 1)].into(), ..self.bucket(entry, failure, seed)? };
+        let mut bucket = self.bucket(entry, failure, seed)?;
+        bucket.cases.insert(standing, 1);
+        if standing == Standing::New && !is_identified(&bucket.key, failure) {
+            bucket.ids.insert(id.clone());
+        }
         Ok(self.state().summary.add(bucket))
     }
 
@@ -195,6 +206,7 @@ impl<'a> Desk<'a> {
             seed,
             reduced: how_reduced(folder, finding)?,
             cases: BTreeMap::new(),
+            ids: BTreeSet::new(),
         })
     }
 
@@ -215,6 +227,13 @@ impl<'a> Desk<'a> {
     /// Completes the folder of each bucket, and returns the summary.
     pub(crate) fn close(&self) -> Result<Summary> {
         let mut summary = self.state().summary.clone();
+        if !summary.has_new_findings() {
+            summary.undecided.append(&mut self.state().doubts);
+        }
+        for (target, decisions) in &self.state().run.decisions {
+            let fault = decisions.fault().map(|why| Undecided { target: target.clone(), why });
+            summary.undecided.extend(fault);
+        }
         for bucket in &mut summary.buckets {
             let Some(finding) = Finding::read(&bucket.folder)? else { continue };
             bucket.reduced = how_reduced(&bucket.folder, &finding)?;

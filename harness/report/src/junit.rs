@@ -23,6 +23,10 @@ pub enum Ending {
     Skipped {
         why: String,
     },
+    /// The run as a whole cannot be trusted. The first line of `why` is its message.
+    Undecided {
+        why: String,
+    },
 }
 
 /// How many results have each ending.
@@ -31,6 +35,7 @@ pub struct Counts {
     pub passed: usize,
     pub failed: usize,
     pub skipped: usize,
+    undecided: usize,
 }
 
 impl Counts {
@@ -41,6 +46,7 @@ impl Counts {
                 Ending::Passed => counts.passed += 1,
                 Ending::Failed { .. } => counts.failed += 1,
                 Ending::Skipped { .. } => counts.skipped += 1,
+                Ending::Undecided { .. } => counts.undecided += 1,
             }
         }
         counts
@@ -49,12 +55,12 @@ impl Counts {
 
 /// A document with one suite.
 pub fn junit(suite: &str, results: &[TestResult], time: Duration) -> String {
-    let Counts { failed, skipped, .. } = Counts::of(results);
+    let Counts { failed, skipped, undecided, .. } = Counts::of(results);
     let time = format!("{:.3}", time.as_secs_f64());
     let document = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
         testsuites {
-            testsuite name=(suite) tests=(results.len()) failures=(failed) errors="0"
+            testsuite name=(suite) tests=(results.len()) failures=(failed) errors=(undecided)
                 skipped=(skipped) time=(time) {
                 @for result in results { "\n" (test_case(result)) }
                 "\n"
@@ -74,7 +80,12 @@ fn test_case(TestResult { target, name, ending }: &TestResult) -> Markup {
                 Ending::Failed { kind, text } => {
                     failure type=(kind) message=(message(text)) { (printable(text)) }
                 }
-                Ending::Skipped { why } => skipped message=(message(why)) {}
+                Ending::Skipped { why } => skipped message=(message(why)) {
+                    @if why.contains('\n') { (printable(why)) }
+                }
+                Ending::Undecided { why } => {
+                    error type="undecided" message=(message(why)) { (printable(why)) }
+                }
             }
         }
     }

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, UNIX_EPOCH};
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use shakedown_campaign::{Merged, MergedBucket, Run, Tally};
+use shakedown_campaign::{Merged, MergedBucket, Reason, Run, Tally};
 
 use crate::printable;
 
@@ -19,7 +19,7 @@ const LAST_SECOND: u64 = 253_402_300_799;
 
 /// The whole page for these campaign folders.
 pub fn page(merged: &Merged) -> String {
-    let (Merged { runs, buckets }, tally) = (merged, merged.tally());
+    let (Merged { runs, buckets, damage }, tally) = (merged, merged.tally());
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -34,8 +34,12 @@ pub fn page(merged: &Merged) -> String {
             body {
                 h1 { "Shakedown report" }
                 (totals(merged, &tally))
+                @if !damage.is_empty() {
+                    h2 { "Damaged, and left out" }
+                    ul { @for why in damage { li { (why) } } }
+                }
                 @if buckets.is_empty() {
-                    p { "Nothing was found." }
+                    p { "Nothing was found" @if !damage.is_empty() { " in the rest" } "." }
                 } @else {
                     div.overview {
                         section { h2 { "Buckets by target and kind" } (overview(buckets)) }
@@ -46,6 +50,7 @@ pub fn page(merged: &Merged) -> String {
                         (bucket::details(index, bucket))
                     }
                 }
+                @if !tally.reasons.is_empty() { h2 { "Neither passed nor failed" } (reasons(&tally)) }
                 (coverage::sections(&tally))
                 @if !runs.is_empty() { h2 { "Runs" } (run_table(runs)) }
             }
@@ -55,7 +60,7 @@ pub fn page(merged: &Merged) -> String {
     printable(&page.into_string().replace("\r\n", "\n"))
 }
 
-fn totals(Merged { runs, buckets }: &Merged, tally: &Tally) -> Markup {
+fn totals(Merged { runs, buckets, .. }: &Merged, tally: &Tally) -> Markup {
     let failed: u64 = buckets.iter().map(|bucket| bucket.finding.count).sum();
     html! {
         dl.totals {
@@ -94,6 +99,19 @@ fn overview(buckets: &[MergedBucket]) -> Markup {
                             }
                         }
                     }
+                }
+            }
+        }
+    }
+}
+
+fn reasons(tally: &Tally) -> Markup {
+    html! {
+        table {
+            tr { th { "target" } th.number { "cases" } th { "status" } th { "such as" } }
+            @for (target, reasons) in &tally.reasons {
+                @for Reason { count, status, example } in reasons.sorted() {
+                    tr { td { (target) } td.number { (count) } td { (status) } td { (example) } }
                 }
             }
         }

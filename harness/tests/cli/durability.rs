@@ -122,8 +122,9 @@ fn a_resumed_run_counts_its_own_failures_and_no_others() {
     assert_eq!(cases("--count 1 --resume"), 3);
 
     fs::write(folder.path().join("mended"), "").unwrap();
-    fuzz("--seed 1 --count 2").exits(0);
-    fuzz("--seed 1 --count 2 --resume").exits(0).says("resuming after 2 programs");
+    // This tool cannot run a program, so one that it accepts is a skip.
+    fuzz("--seed 1 --count 2").exits(2).says("no case passed or failed");
+    fuzz("--seed 1 --count 2 --resume").exits(2).says("resuming after 2 programs");
 
     let mut copy = Command::new("cp");
     copy.args(["-r", "shakedown-out", "copy"]).current_dir(folder.path()).status().unwrap();

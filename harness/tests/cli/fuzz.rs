@@ -1,7 +1,8 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 
-use crate::{Folder, Ran, interrupt};
+use crate::{Folder, Ran, interrupt, signal};
 
 #[test]
 fn a_campaign_ends_with_its_summary() {
@@ -36,6 +37,30 @@ fn an_interrupt_ends_it_with_a_summary() {
     interrupt(&child);
     let ran = Ran::from(child.wait_with_output().unwrap()).exits(0).says("interrupted");
     assert_eq!(ran.json_lines()[0]["interrupted"], true);
+}
+
+#[test]
+fn a_signal_that_is_ignored_stays_so() {
+    for name in ["HUP", "INT", "TERM"] {
+        for (option, is_ignored) in [("--ignore-signal", true), ("--default-signal", false)] {
+            let config = format!("{}check = ['./tool', '{{input}}']", crate::tools::MOCK);
+            let tool = "\ngrep -q buffer \"$1\" || exit 0\nwhile [ -e hold ]; do sleep 0.02; done";
+            let folder = Folder::with_tool(&config, tool, &[("hold", "")]);
+            let mut command = Command::new("env");
+            command.args([&format!("{option}={name}"), env!("CARGO_BIN_EXE_shakedown")]);
+            command.args("fuzz --target mock --profile const --count 2 --json".split(' '));
+            command.current_dir(folder.path()).stdout(Stdio::piped()).stderr(Stdio::piped());
+            let mut child = command.spawn().unwrap();
+            BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+            signal(&child, name);
+            if is_ignored {
+                fs::remove_file(folder.path().join("hold")).unwrap();
+            }
+            let summary = Ran::from(child.wait_with_output().unwrap()).json_lines().remove(0);
+            assert_eq!(summary["interrupted"], !is_ignored, "{name}");
+            assert_eq!(summary["programs"], if is_ignored { 2 } else { 0 }, "{name}");
+        }
+    }
 }
 
 #[test]

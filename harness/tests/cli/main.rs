@@ -6,6 +6,7 @@ mod compile;
 mod drivers;
 mod durability;
 mod fuzz;
+mod gate;
 mod opengl;
 mod outputs;
 mod piglit;
@@ -16,6 +17,7 @@ mod slurm;
 mod test;
 mod tools;
 mod triage;
+mod undecided;
 
 use std::fs;
 use std::io::Write;
@@ -99,10 +101,15 @@ impl Ran {
     }
 }
 
-/// Does what Ctrl-C does.
+fn signal(child: &Child, name: &str) {
+    let mut kill = Command::new("sh");
+    kill.args(["-c", "kill -$0 $1", name, &child.id().to_string()]);
+    assert!(kill.status().unwrap().success());
+}
+
+/// Has the effect of Ctrl-C, whose own signal is ignored where the tests run in the background.
 fn interrupt(child: &Child) {
-    let kill = Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()]).status();
-    assert!(kill.unwrap().success());
+    signal(child, "TERM");
 }
 
 #[test]

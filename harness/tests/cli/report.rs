@@ -81,7 +81,7 @@ fn test_writes_a_junit_case_for_each_file() {
     let folder = Folder::with(&[
         ("a<\"&.shader_test", PRODUCT),
         ("b.shader_test", &PRODUCT.replace("42", "41")),
-        ("c.shader_test", &format!("{PRODUCT}{MARKUP}\n")),
+        ("c.shader_test", &format!("{PRODUCT}texcoord {MARKUP}\n")),
     ]);
     folder.run("test . --junit results.xml").exits(1);
     let expected = [("a<\"&", ""), ("b", "failure"), ("c", "skipped")]

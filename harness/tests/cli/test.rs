@@ -1,3 +1,5 @@
+use std::os::unix::fs::symlink;
+
 use crate::Folder;
 
 fn case(statement: &str, last_command: &str) -> String {
@@ -14,7 +16,7 @@ fn folder_of_cases() -> Folder {
         ("cases/a.shader_test", &case("x += 5;", probe)),
         ("cases/b.shader_test", &case("x += 6;", probe)),
         ("cases/c.shader_test", &case("x = 5 / x;", probe)),
-        ("cases/d.shader_test", &case("", "dance \u{1b}[2J")),
+        ("cases/d.shader_test", &case("", "texcoord \u{1b}[2J")),
         ("cases/e.shader_test", &case("", "compute 1")),
         ("cases/more/f.comp", "// [config]\n// expect_result: fail\n// [end config]\nint;;("),
         ("cases/more/no-test.comp", "void main() {}"),
@@ -35,6 +37,7 @@ fn json_has_a_line_for_each_test_in_order() {
 fn text_shows_what_did_not_pass_and_then_the_tally() {
     let stdout = folder_of_cases().run("test cases").exits(1).stdout;
     assert!(stdout.ends_with("\n2 passed, 3 failed, 1 skipped\n"), "{stdout}");
+    assert!(stdout.contains("\nskipped:\n  1 skip: the command `texcoord"), "{stdout}");
     assert!(stdout.contains("undefined: cases/c.shader_test: line 6: a division by zero"));
     assert!(!stdout.contains("a.shader_test") && !stdout.contains('\u{1b}'), "{stdout}");
 }
@@ -68,4 +71,42 @@ fn the_reference_names_the_line_and_the_cause_in_a_fragment_shader() {
     }
     let folder = Folder::with(&[("a.shader_test", &file("gl_FragColor = vec4(pair[pick - 1]);"))]);
     folder.run("test a.shader_test --target reference").exits(0);
+}
+
+#[test]
+fn what_is_misspelt_fails_with_its_line() {
+    let good = case("x += 5;", "probe ssbo int 0 0 == 5");
+    for (word, misspelt, line) in [
+        ("probe", "porbe", 10),
+        ("ssbo int", "sbo int", 10),
+        ("ssbo int", "ssbo itn", 10),
+        ("[test]", "[tset]", 7),
+        ("[compute shader]", "[Compute shader]", 3),
+        ("GLSL >=", "GLSL =>", 2),
+    ] {
+        let folder = Folder::with(&[("a.shader_test", &good.replace(word, misspelt))]);
+        let stdout = folder.run("test .").exits(1).stdout;
+        assert!(
+            stdout.contains(&format!("line {line}: `")) && stdout.contains(misspelt),
+            "{stdout}"
+        );
+    }
+    let shader = "// [cofnig]\n// expect_result: fail\n// [end config]\n";
+    let folder = Folder::with(&[("a.shader_test", &good), ("b.frag", shader)]);
+    assert!(folder.run("test .").exits(1).stdout.contains("b.frag: line 2: "));
+}
+
+#[test]
+fn links_are_followed_and_a_test_that_is_gone_fails() {
+    let folder = folder_of_cases();
+    std::fs::create_dir(folder.path().join("suite")).unwrap();
+    let link = |to, name| symlink(to, folder.path().join("suite").join(name)).unwrap();
+    for (to, name) in [("../cases/more", "linked"), ("linked", "twice"), (".", "loop"), ("x", "y")]
+    {
+        link(to, name);
+    }
+    let ran = folder.run("test suite").exits(0).says("suite/y leads nowhere");
+    assert_eq!(ran.stdout, "1 passed, 0 failed, 0 skipped\n");
+    link("gone", "z.shader_test");
+    assert!(folder.run("test suite").exits(1).stdout.contains("z.shader_test: cannot read it"));
 }

@@ -79,7 +79,8 @@ fn a_failure_counts_only_if_it_happens_again() {
 fn a_stalled_or_slow_case_is_no_hang() {
     for bug in ["stall", "slow"] {
         let folder = mock();
-        let ran = folder.campaign(bug, "--profile const --count 1 --timeout 3s").exits(0);
+        let ran = folder.campaign(bug, "--profile const --count 1 --timeout 3s");
+        let ran = ran.exits(2).says("1 skip: running a shader");
         assert!(ran.stdout.contains(" 0 findings"), "{}", ran.stdout);
         assert_eq!(folder.read("runs").len(), 2, "the first run passes the limit");
     }
@@ -147,9 +148,7 @@ fn a_baseline_excuses_its_buckets_and_no_others() {
     assert_eq!(status("vec", "", 1), "new", "the signature alone excuses nothing");
 
     let options = "--profile const --count 1 --reduce-time 0 --baseline known.toml";
-    assert!(folder.campaign("main", options).exits(0).stdout.contains("probably known"));
-    fs::write(&path, "format_version = 1\n[[known]]\ntarget = 'mock'\nsignature = 'crash in compile: signal: # (SIGSEGV)'\nfeatures = ['discard']").unwrap();
-    folder.campaign("main", options).exits(1);
+    assert!(folder.campaign("main", options).exits(1).stdout.contains("unsorted"));
     for (text, error) in [
         ("", "format_version"),
         ("format_version = 2\nlater = 1", "format 2"),

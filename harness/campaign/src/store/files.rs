@@ -1,5 +1,6 @@
 //! The files of a campaign folder.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -28,13 +29,37 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// A line for each bucket or run that cannot be read.
+pub(crate) type Damage = BTreeSet<String>;
+
+/// Unlike damage, it stops the work: passing over such a file would lose what it holds.
+#[derive(Debug, thiserror::Error)]
+#[error("{} has format {found}, from a newer Shakedown; this one reads up to {newest}", path.display())]
+struct NewerFormat {
+    path: PathBuf,
+    found: u32,
+    newest: u32,
+}
+
+/// Takes what cannot be read for absent, and notes it.
+pub(crate) fn unless_damaged<T>(read: Result<Option<T>>, damage: &mut Damage) -> Result<Option<T>> {
+    match read {
+        Err(error) if !error.is::<NewerFormat>() => {
+            damage.insert(format!("{error:#}"));
+            Ok(None)
+        }
+        read => read,
+    }
+}
+
 /// What `read` finds in each folder of `parent`, which need not exist.
 pub(super) fn read_each<T>(
     parent: &Path,
     read: impl Fn(&Path) -> Result<Option<T>>,
+    damage: &mut Damage,
 ) -> Result<Vec<(PathBuf, T)>> {
     let folders = if parent.exists() { entries(parent)? } else { Vec::new() };
-    let read = |folder: PathBuf| Ok(read(&folder)?.map(|found| (folder, found)));
+    let read = |folder: PathBuf| Ok(unless_damaged(read(&folder), damage)?.map(|it| (folder, it)));
     folders.into_iter().map(read).filter_map(Result::transpose).collect()
 }
 
@@ -56,8 +81,7 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path, newest: u32) -> Result
     let Versioned { format_version } = serde_json::from_str(&text).with_context(cannot_read)?;
     ensure!(
         format_version <= newest,
-        "{} has format {format_version}, from a newer Shakedown; this one reads up to {newest}",
-        path.display()
+        NewerFormat { path: path.into(), found: format_version, newest }
     );
     serde_json::from_str(&text).with_context(cannot_read)
 }
@@ -84,10 +108,18 @@ pub fn best_case(bucket: &Path) -> Result<Option<PathBuf>> {
 
 /// The contents of [`best_case`].
 pub(crate) fn read_best_case(bucket: &Path) -> Result<Option<CaseFile>> {
-    let Some(path) = best_case(bucket)? else { return Ok(None) };
-    let text = shakedown_cases::read_text(&path);
+    best_case(bucket)?.as_deref().map(read_case).transpose()
+}
+
+/// The contents of a bucket's first case.
+pub(crate) fn read_original(bucket: &Path) -> Result<Option<CaseFile>> {
+    find_case(bucket, ORIGINAL)?.as_deref().map(read_case).transpose()
+}
+
+fn read_case(path: &Path) -> Result<CaseFile> {
+    let text = shakedown_cases::read_text(path);
     let text = text.with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(Some(CaseFile { text, extension: shakedown_cases::TestFile::extension_of(&path) }))
+    Ok(CaseFile { text, extension: shakedown_cases::TestFile::extension_of(path) })
 }
 
 /// The files that describe a bucket's first case.

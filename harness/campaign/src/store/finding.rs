@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shakedown_oracles::{Failure, Kind};
 
-use super::files::{read_json, write_json};
+use super::files::{Damage, read_json, unless_damaged, write_json};
 use super::run::now;
 use crate::{Features, Key, Reduced};
 
@@ -193,7 +193,12 @@ impl Finding {
         removed.with_context(|| format!("cannot remove {}", bucket.display()))
     }
 
+    /// A damaged one counts as none. Listing the folder reports it.
     pub(crate) fn read(bucket: &Path) -> Result<Option<Self>> {
+        unless_damaged(Self::read_whole(bucket), &mut Damage::new())
+    }
+
+    pub(super) fn read_whole(bucket: &Path) -> Result<Option<Self>> {
         read_json(&bucket.join(FILE), FORMAT_VERSION)
     }
 }

@@ -1,5 +1,6 @@
 //! `run.json`: what one `shakedown fuzz` was asked to do, and how far it has come.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
@@ -8,7 +9,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, read_json, write_json};
+use super::files::{self, Damage, read_json, write_json};
+use crate::decisions::Decisions;
 use crate::seeds::Progress;
 use crate::{Seeds, Tally};
 
@@ -32,6 +34,9 @@ pub struct Run {
     pub seeds: Seeds,
     pub(crate) progress: Progress,
     pub tally: Tally,
+    /// By target. Missing in older folders.
+    #[serde(default)]
+    pub(crate) decisions: BTreeMap<String, Decisions>,
 }
 
 /// A target of a run, with its version and the profiles that it gets.
@@ -54,6 +59,7 @@ impl Run {
             seeds,
             progress: Progress::default(),
             tally: Tally::default(),
+            decisions: BTreeMap::new(),
         }
     }
 
@@ -78,8 +84,8 @@ impl Run {
     }
 
     /// Each run in `parent` with its folder, the oldest first.
-    pub(super) fn read_all(parent: &Path) -> Result<Vec<(PathBuf, Self)>> {
-        let mut runs = files::read_each(parent, Self::read)?;
+    pub(super) fn read_all(parent: &Path, damage: &mut Damage) -> Result<Vec<(PathBuf, Self)>> {
+        let mut runs = files::read_each(parent, Self::read, damage)?;
         runs.sort_by_key(|(_, run)| run.started);
         Ok(runs)
     }

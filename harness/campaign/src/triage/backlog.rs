@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use shakedown_oracles::{Failure, Kind};
 
+use crate::baseline::CaseId;
 use crate::{Features, Key, Standing};
 
 /// How many cases of one signature may wait. More are only counted, with their seeds.
@@ -28,6 +29,9 @@ pub(super) struct Task {
     pub(super) failure: Failure,
     pub(super) seed: u64,
     pub(super) profile: String,
+    pub(super) id: CaseId,
+    /// Whether the campaign's verdict waits for it, so that it comes before any new case.
+    pub(super) is_urgent: bool,
     /// As it is counted in the summary; `None` if an earlier run found it.
     pub(super) standing: Option<Standing>,
     /// Those of a waiting case as it stands; `None` for a bucket.
@@ -52,6 +56,8 @@ pub(super) struct Outlook {
     pub(super) is_idle: bool,
     /// Whether there is too little time for the tests of a hang.
     pub(super) is_hurried: bool,
+    /// Whether there is none at all.
+    pub(super) is_over: bool,
 }
 
 #[derive(Default)]
@@ -61,7 +67,7 @@ pub(super) struct Backlog {
     /// How many reductions may run at once while there are seeds.
     slots: usize,
     tasks: Vec<Task>,
-    /// The signatures at work. Each has one reduction at a time, since the next learns from it.
+    /// The signatures at work. Unless it is urgent, the next of each waits, to learn from it.
     running: Vec<Key>,
     /// For each sort of case, the reductions since the last that gave a bucket.
     streaks: BTreeMap<(Key, String, bool), u32>,
@@ -113,10 +119,17 @@ impl Backlog {
         task.standing != Some(Standing::Known) && self.streak(task) < patience
     }
 
-    /// The most promising task, if it is its turn. Call [`Backlog::finish`] after it.
-    pub(super) fn take(&mut self, Outlook { is_idle, is_hurried }: Outlook) -> Option<Task> {
+    /// An urgent task, or the most promising if it is its turn. Call [`Backlog::finish`] after it.
+    pub(super) fn take(&mut self, outlook: Outlook) -> Option<Task> {
+        let urgent = self.tasks.iter().position(|task| task.is_urgent);
+        let task = self.tasks.remove(urgent.or_else(|| self.most_promising(outlook))?);
+        self.running.push(task.key.clone());
+        Some(task)
+    }
+
+    fn most_promising(&self, Outlook { is_idle, is_hurried, is_over }: Outlook) -> Option<usize> {
         let has_turn = self.running.len() < self.slots && self.affords(self.reducing, self.share);
-        if !has_turn && !is_idle {
+        if is_over || !has_turn && !is_idle {
             return None;
         }
         let takes_any = self.affords(self.fruitless, self.share * UNPROMISING_PART);
@@ -130,13 +143,12 @@ impl Backlog {
         let (index, _) = open.min_by_key(|(_, task)| {
             (!self.is_promising(task), task.is_suspect, self.streak(task), task.bytes)
         })?;
-        let task = self.tasks.remove(index);
-        self.running.push(task.key.clone());
-        Some(task)
+        Some(index)
     }
 
     pub(super) fn finish(&mut self, task: &Task, took: Duration, is_fruitful: bool) {
-        self.running.retain(|key| *key != task.key);
+        let own = self.running.iter().position(|key| *key == task.key);
+        self.running.swap_remove(own.expect("it has been taken"));
         self.reducing += took;
         let streak = self.streaks.entry(task.sort()).or_default();
         *streak = if is_fruitful { 0 } else { *streak + 1 };
@@ -157,6 +169,7 @@ impl Backlog {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Finding;
 
     const SECOND: Duration = Duration::from_secs(1);
 
@@ -165,6 +178,8 @@ mod tests {
         Task {
             folder: seed.to_string().into(),
             key: Key::of("gl", &failure),
+            id: CaseId::new(None, &Finding::new(&Key::of("gl", &failure), "", &failure, "", seed)),
+            is_urgent: false,
             failure,
             seed,
             profile: "compute".into(),
@@ -223,6 +238,6 @@ mod tests {
         backlog.finish(&first, SECOND, true);
         backlog.suspect(&Key { features: first.features, ..first.key });
         assert!(backlog.take(Outlook::default()).is_none());
-        assert_eq!(backlog.take(Outlook { is_idle: true, is_hurried: false }).unwrap().seed, 3);
+        assert_eq!(backlog.take(Outlook { is_idle: true, ..Outlook::default() }).unwrap().seed, 3);
     }
 }

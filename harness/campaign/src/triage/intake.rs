@@ -9,11 +9,14 @@ use shakedown_targets::BROKEN_ENVIRONMENT;
 
 use super::backlog::Task;
 use super::confirm::{Repeats, confirm, is_hang};
-use super::{Desk, Hands, how_reduced};
+use super::{Desk, Hands, State, how_reduced};
+use crate::baseline::CaseId;
 use crate::campaign::Planned;
 use crate::key::needs_features;
 use crate::store::{Entry, Finding, Hit};
-use crate::{Case, CaseFile, Features, Job, Key, Outcome, Pool, Reduced, Standing, Tally};
+use crate::{
+    Case, CaseFile, Features, Job, Key, Outcome, Pool, Reduced, Standing, Tally, Triage, Undecided,
+};
 
 /// Once so many cases in a row have confirmed a signature, the next are not run again on the spot.
 const TRUSTED_AFTER: u32 = 10;
@@ -26,9 +29,14 @@ const ALWAYS_SAMPLED: u64 = 100;
 const SAMPLE_INTERVAL: u64 = 53;
 
 impl Desk<'_> {
-    /// Runs the next case if there is one, and tells whether there was.
-    pub(crate) fn fuzz_next(&self, hands: &mut Hands) -> Result<bool> {
-        let started = self.state().run.start_case();
+    /// Runs the next case if there is one, and tells whether there was. The first needs no time, so
+    /// that no campaign passes for having run nothing.
+    pub(crate) fn fuzz_next(&self, has_time: bool, hands: &mut Hands) -> Result<bool> {
+        let started = {
+            let State { run, has_given_up, .. } = &mut *self.state();
+            let may_start = !*has_given_up && (has_time || !run.progress.has_begun());
+            may_start.then(|| run.start_case()).flatten()
+        };
         let Some((number, target, seed)) = started else { return Ok(false) };
         self.fuzz(number, &self.plan[target], seed, hands).map(|()| true)
     }
@@ -56,9 +64,15 @@ impl Desk<'_> {
         }
         let is_sampled = number < ALWAYS_SAMPLED || number.is_multiple_of(SAMPLE_INTERVAL);
         let sample = outcome.case.as_ref().filter(|_| is_sampled);
-        let features = sample.map(|case| self.features(case, &mut hands.reader)).transpose()?;
+        let features =
+            sample.map(|case| self.features(case, &mut hands.reader)).transpose()?.flatten();
         let (state, took) = (&mut *self.state(), started.elapsed());
-        state.summary.tally.add(Tally::of(outcome, features));
+        let target = planned.target.name();
+        if !state.summary.cut_short.contains(&seed) {
+            let decisions = state.run.decisions.entry(target.to_owned()).or_default();
+            state.has_given_up |= decisions.count(profile, &outcome.verdict);
+        }
+        state.summary.tally.add(Tally::of(target, outcome, features));
         state.run.progress.finish(number);
         state.backlog.fuzzing += took;
         state.backlog.hanging += if has_hung { took } else { Duration::ZERO };
@@ -73,7 +87,8 @@ impl Desk<'_> {
         let Some(mut first) = pool.attempt(worker, job)? else { return Ok(None) };
         if hasty.is_some() && is_hang(&first) {
             self.state().summary.cut_short.push(seed);
-            first.verdict = Verdict::Inconclusive("it was cut short".into());
+            first.verdict =
+                Verdict::Inconclusive("it was cut short, as hangs took too much time".into());
         }
         let Some(failure) = first.failure() else { return Ok(Some((first, Repeats::Always))) };
         let key = Key::of(job.target.name(), failure);
@@ -82,8 +97,15 @@ impl Desk<'_> {
         }
         let Some((outcome, repeats)) = confirm(self.pool, job, first.clone())? else {
             // A batch system ends a job by signalling all its processes.
-            let is_doubtful = is_hang(&first) || failure.detail.contains("SIGTERM");
-            return Ok((!is_doubtful).then_some((first, Repeats::Never)));
+            if failure.detail.contains("SIGTERM") {
+                return Ok(None);
+            }
+            let why = format!(
+                "seed {seed} gave `{}`, and was interrupted before it ran again",
+                key.signature
+            );
+            self.state().doubts.push(Undecided { target: key.target, why });
+            return Ok((!is_hang(&first)).then_some((first, Repeats::Never)));
         };
         let is_same = outcome.failure().is_some_and(|it| it.signature() == key.signature);
         let mut state = self.state();
@@ -92,12 +114,14 @@ impl Desk<'_> {
         Ok(Some((outcome, repeats)))
     }
 
-    /// The pool with a shorter time limit, if the target hangs so often that it needs one.
+    /// The pool with a shorter time limit, if the target hangs so often that it needs one. Against a
+    /// baseline, a case that is cut short could be the only new hang.
     fn hasty_pool(&self, job: &Job) -> Option<Pool> {
         let time_limit = (self.pool.time_limit / HASTE).max(MIN_HASTY_LIMIT);
         let state = self.state();
         let mut buckets = state.summary.buckets.iter();
-        let is_needed = time_limit < self.pool.time_limit
+        let is_needed = self.options.baseline.is_none()
+            && time_limit < self.pool.time_limit
             && !state.backlog.affords_hangs()
             && buckets.any(|it| it.failure.kind == Kind::Timeout && it.target == job.target);
         is_needed.then(|| Pool { time_limit, ..self.pool.clone() })
@@ -111,11 +135,13 @@ impl Desk<'_> {
         hit.finding.unconfirmed = repeats == Repeats::Never;
         let bucket = self.store.record(&hit)?;
         let features = unsorted.map(|case| self.features(case, &mut hands.reader)).transpose()?;
+        let features = features.map(Option::unwrap_or_default);
+        let id = CaseId::new(hit.case, &hit.finding);
         let standing = match repeats {
             Repeats::Never => Standing::Unconfirmed,
-            _ => self.standing(&key, features.as_ref()),
+            _ => self.standing(&key, failure, Some(&id)),
         };
-        let is_first = self.count(&bucket, failure, seed, standing)?;
+        let is_first = self.count(&bucket, failure, (seed, &id), standing)?;
         if is_first {
             let mark = if key.flaky { "flaky " } else { "" };
             hands.note(format!("seed {seed}: {mark}{}", key.signature));
@@ -124,7 +150,9 @@ impl Desk<'_> {
         let entry = match &features {
             Some(features) => {
                 let is_suspect = self.is_suspect(&key, features);
-                if !self.state().backlog.has_room_for(&key, is_suspect) {
+                if !self.is_urgent(Some(standing))
+                    && !self.state().backlog.has_room_for(&key, is_suspect)
+                {
                     return Ok(());
                 }
                 self.store.keep_waiting(&hit)?
@@ -132,7 +160,13 @@ impl Desk<'_> {
             None if is_first => bucket,
             None => return Ok(()),
         };
-        self.enqueue(entry, failure.clone(), case, features, Some(standing))
+        self.enqueue(entry, failure.clone(), (case, id), features, Some(standing))
+    }
+
+    /// Whether an unsorted case fails the campaign unless it turns out to be in the baseline.
+    fn is_urgent(&self, standing: Option<Standing>) -> bool {
+        let Triage { baseline, reducer, .. } = self.options;
+        baseline.is_some() && reducer.is_some() && standing == Some(Standing::New)
     }
 
     fn is_suspect(&self, key: &Key, case: &Features) -> bool {
@@ -143,16 +177,28 @@ impl Desk<'_> {
         &self,
         (folder, finding): Entry,
         failure: Failure,
-        case: &CaseFile,
+        (case, id): (&CaseFile, CaseId),
         features: Option<Features>,
         standing: Option<Standing>,
     ) -> Result<()> {
         if matches!(how_reduced(&folder, &finding)?, Reduced::NotYet | Reduced::Partly) {
             let (key, seed, bytes) = (finding.key(), finding.seed(), case.text.len());
             let is_suspect = features.as_ref().is_some_and(|case| self.is_suspect(&key, case));
+            let is_urgent = features.is_some() && self.is_urgent(standing);
             let profile = finding.profile;
-            let task =
-                Task { folder, key, failure, seed, profile, standing, features, is_suspect, bytes };
+            let task = Task {
+                folder,
+                key,
+                failure,
+                seed,
+                profile,
+                id,
+                is_urgent,
+                standing,
+                features,
+                is_suspect,
+                bytes,
+            };
             self.state().backlog.push(task);
         }
         Ok(())

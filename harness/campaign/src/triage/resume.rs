@@ -1,10 +1,14 @@
 //! Takes up what a campaign folder holds from earlier runs.
 
+use std::path::Path;
+
 use anyhow::Result;
 
-use super::Desk;
-use crate::store::{Entry, Finding, files};
-use crate::{Standing, WorkerProcess};
+use super::{Desk, State};
+use crate::baseline::CaseId;
+use crate::store::files::{self, Damage};
+use crate::store::{Entry, Finding};
+use crate::{Bucket, CaseFile, Standing, Undecided};
 
 impl Desk<'_> {
     /// Queues the cases that wait. A resumed run also counts again what it had found, so that it
@@ -13,8 +17,8 @@ impl Desk<'_> {
         if !is_resumed && self.options.reducer.is_none() {
             return Ok(());
         }
-        let mut reader = None;
-        for (folder, finding) in self.store.waiting()? {
+        let (mut reader, mut damage) = (None, Damage::new());
+        for (folder, finding) in self.store.waiting(&mut damage)? {
             let (key, seed) = (finding.key(), finding.seed());
             let own = self.store.share_of(&finding);
             let has_finished = own.and_then(|_| self.state().run.has_finished(&key.target, seed));
@@ -22,26 +26,35 @@ impl Desk<'_> {
             if will_run_again || self.planned(&key.target).is_none() {
                 continue;
             }
-            let Some(case) = files::read_best_case(&folder)? else { continue };
-            let (features, failure) = (self.features(&case, &mut reader)?, finding.failure());
+            let Some((case, id)) = read_case(&folder, &finding, &mut damage)? else { continue };
+            let features = self.features(&case, &mut reader)?.unwrap_or_default();
+            let failure = finding.failure();
             let standing =
-                (has_finished == Some(true)).then(|| self.standing(&key, Some(&features)));
+                (has_finished == Some(true)).then(|| self.standing(&key, &failure, Some(&id)));
             let bucket = self.store.folder_of(&key);
             if let (Some(standing), Some(unsorted)) = (standing, Finding::read(&bucket)?) {
-                self.count(&(bucket, unsorted), &failure, seed, standing)?;
+                self.count(&(bucket, unsorted), &failure, (seed, &id), standing)?;
             }
-            self.enqueue((folder, finding), failure, &case, Some(features), standing)?;
+            self.enqueue((folder, finding), failure, (&case, id), Some(features), standing)?;
         }
         if is_resumed {
-            for bucket in self.store.buckets()? {
-                self.recount(bucket, &mut reader)?;
+            for bucket in self.store.buckets(&mut damage)? {
+                self.recount(bucket, &mut damage)?;
             }
+        }
+        let State { summary, doubts, .. } = &mut *self.state();
+        summary.damage.extend(damage);
+        let counted: u64 = summary.buckets.iter().map(Bucket::count).sum();
+        if !summary.damage.is_empty() && counted < summary.tally.failed {
+            let why = "a failure of this run was in a damaged bucket; run it without `--resume`";
+            let targets = self.plan.iter().map(|planned| planned.target.name().to_owned());
+            doubts.extend(targets.map(|target| Undecided { target, why: why.into() }));
         }
         Ok(())
     }
 
     /// Counts this run's cases in a bucket, except those that wait, which have been counted.
-    fn recount(&self, entry: Entry, reader: &mut Option<WorkerProcess>) -> Result<()> {
+    fn recount(&self, entry: Entry, damage: &mut Damage) -> Result<()> {
         let (folder, finding) = &entry;
         let Some(share) = self.store.share_of(finding) else { return Ok(()) };
         let is_done =
@@ -52,20 +65,35 @@ impl Desk<'_> {
         if count == 0 || self.planned(&finding.target).is_none() {
             return Ok(());
         }
-        let case = files::read_best_case(folder)?;
-        let unsorted = case.as_ref().filter(|_| finding.unsorted);
-        let features = unsorted.map(|case| self.features(case, reader)).transpose()?;
+        let (case, failure) = (read_case(folder, finding, damage)?, finding.failure());
+        // The folder has the text of one case only.
+        let is_alone = count == 1 && counted == 0 && share.seeds == [finding.seed()];
+        let id = case.as_ref().filter(|_| is_alone).map(|(_, id)| id);
         let standing = match share.unconfirmed {
             true => Standing::Unconfirmed,
-            false => self.standing(&finding.key(), features.as_ref()),
+            false => self.standing(&finding.key(), &failure, id),
         };
-        let (failure, seed) = (finding.failure(), share.seeds.first().copied());
-        let mut bucket = self.bucket(&entry, &failure, seed.unwrap_or(finding.seed()))?;
+        let seed = share.seeds.first().copied().unwrap_or(finding.seed());
+        let mut bucket = self.bucket(&entry, &failure, seed)?;
         bucket.cases.insert(standing, count);
+        bucket.ids.extend(id.cloned());
         self.state().summary.add(bucket);
         match case.filter(|_| !finding.unsorted && !finding.flaky && finding.features.is_none()) {
-            Some(case) => self.enqueue(entry, failure, &case, None, Some(standing)),
+            Some((case, id)) => self.enqueue(entry, failure, (&case, id), None, Some(standing)),
             None => Ok(()),
         }
     }
+}
+
+/// The best form of a bucket's first case, and the name that a baseline has for that case.
+fn read_case(
+    folder: &Path,
+    finding: &Finding,
+    damage: &mut Damage,
+) -> Result<Option<(CaseFile, CaseId)>> {
+    let read = || {
+        let id = CaseId::new(files::read_original(folder)?.as_ref(), finding);
+        Ok(files::read_best_case(folder)?.map(|case| (case, id)))
+    };
+    files::unless_damaged(read(), damage)
 }

@@ -12,7 +12,6 @@ use shakedown_targets::Target;
 
 use super::backlog::{Outlook, Task};
 use super::{Desk, Hands, Reducer};
-use crate::store::Finding;
 use crate::store::files::{self, REDUCED};
 use crate::{Case, Features, Job, Key, Pool, Reduced, Standing};
 
@@ -34,13 +33,13 @@ impl Desk<'_> {
     pub(crate) fn reduce_next(&self, is_idle: bool, hands: &mut Hands) -> Result<bool> {
         let started = Instant::now();
         let left = self.end.map_or(Duration::MAX, |end| end.saturating_duration_since(started));
-        let Some(reducer) = self.options.reducer.as_deref().filter(|_| !left.is_zero()) else {
+        let Some(reducer) = self.options.reducer.as_deref() else {
             return Ok(false);
         };
         let is_hurried = left < self.pool.time_limit.saturating_mul(LIMITS_FOR_A_HANG);
-        let Some(task) = self.state().backlog.take(Outlook { is_idle, is_hurried }) else {
-            return Ok(false);
-        };
+        let outlook = Outlook { is_idle, is_hurried, is_over: left.is_zero() };
+        let Some(task) = self.state().backlog.take(outlook) else { return Ok(false) };
+        let left = if task.is_urgent { Duration::MAX } else { left };
         let is_fruitful = match self.reduce(&task, reducer, left, hands) {
             Ok(ending) => self.settle(&task, ending, hands),
             Err(error) => Err(error),
@@ -98,7 +97,7 @@ impl Desk<'_> {
             return None;
         }
         let case = files::read_best_case(&task.folder).ok()??;
-        let features = self.features(&case, &mut hands.reader).ok()?;
+        let features = self.features(&case, &mut hands.reader).ok()??;
         buckets.into_iter().find(|bucket| features.has_come_down_to(bucket))
     }
 
@@ -131,8 +130,11 @@ impl Desk<'_> {
         let with = |features| Key { features: Some(features), ..key.clone() };
         let (key, reduced, failure) = match ending {
             Ending::Recognized(bucket) => (with(bucket), Reduced::Partly, None),
-            Ending::Solid(Reduced::Fully, failure) if task.features.is_some() => {
-                let essence = self.features_now(task, hands)?.essence();
+            Ending::Solid(Reduced::Fully, failure)
+                if task.features.is_some()
+                    && let Some(features) = self.features_now(task, hands)? =>
+            {
+                let essence = features.essence();
                 (with(essence).nearest_among(&self.state().sorted), Reduced::Fully, Some(failure))
             }
             Ending::Solid(reduced, failure) => {
@@ -153,9 +155,9 @@ impl Desk<'_> {
         self.file(task, &key, reduced, failure, hands)
     }
 
-    fn features_now(&self, task: &Task, hands: &mut Hands) -> Result<Features> {
+    fn features_now(&self, task: &Task, hands: &mut Hands) -> Result<Option<Features>> {
         let case = files::read_best_case(&task.folder)?;
-        case.map_or(Ok(Features::default()), |case| self.features(&case, &mut hands.reader))
+        case.map_or(Ok(None), |case| self.features(&case, &mut hands.reader))
     }
 
     /// Notes how far a case has come that stays where it is.
@@ -166,22 +168,13 @@ impl Desk<'_> {
         failure: &Failure,
         hands: &mut Hands,
     ) -> Result<()> {
-        let Task { folder, key, seed, .. } = task;
+        let Task { folder, seed, .. } = task;
         self.store.update(folder, |finding| finding.reduced = Some(reduced))?;
         self.write_report(folder, failure)?;
         match reduced {
             Reduced::Fully => hands.note(format!("seed {seed}: reduced")),
             Reduced::Partly => hands.note(format!("seed {seed}: partly reduced")),
             Reduced::NotYet | Reduced::Refused => {}
-        }
-        // It may have lost the features that made it look known.
-        if let (Some(_), Some(before)) = (&task.features, task.standing) {
-            let standing = self.standing(key, Some(&self.features_now(task, hands)?));
-            let bucket = self.store.folder_of(key);
-            if let Some(finding) = Finding::read(&bucket)? {
-                self.count(&(bucket, finding), &task.failure, *seed, standing)?;
-                self.state().summary.withdraw(key, before);
-            }
         }
         Ok(())
     }
@@ -200,7 +193,11 @@ impl Desk<'_> {
         let is_new = !key.flaky && !self.state().sorted.contains(key);
         // An earlier run's case that has stopped failing may have met a mended compiler.
         let is_doubtful = key.flaky && task.standing.is_none();
-        let standing = if is_doubtful { Standing::Unconfirmed } else { self.standing(key, None) };
+        let standing = if is_doubtful {
+            Standing::Unconfirmed
+        } else {
+            self.standing(key, &task.failure, Some(&task.id))
+        };
         if bucket.1.seeds == [task.seed] {
             let failure = match failure {
                 Some(failure) => failure,
@@ -208,13 +205,13 @@ impl Desk<'_> {
             };
             self.write_report(&bucket.0, &failure)?;
         }
-        if self.count(&bucket, &task.failure, task.seed, standing)? {
+        if self.count(&bucket, &task.failure, (task.seed, &task.id), standing)? {
             let features = key.features.as_ref().map_or("flaky".into(), Features::to_string);
             hands.note(format!("seed {}: sorted as {} [{features}]", task.seed, key.signature));
         }
         let mut state = self.state();
         if let Some(before) = task.standing {
-            state.summary.withdraw(&task.key, before);
+            state.summary.withdraw(&task.key, before, &task.id);
         }
         if is_new {
             state.sorted.push(key.clone());

@@ -9,7 +9,7 @@ const WIDTH: f64 = 500.0;
 const HEIGHT: f64 = 110.0;
 
 /// Nothing, for folders so old that they have no times.
-pub(super) fn section(Merged { runs, buckets }: &Merged) -> Markup {
+pub(super) fn section(Merged { runs, buckets, .. }: &Merged) -> Markup {
     let mut found: Vec<_> =
         buckets.iter().filter_map(|it| Some((it.finding.found?, &it.finding.signature))).collect();
     found.sort();

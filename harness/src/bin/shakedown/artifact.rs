@@ -3,8 +3,9 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use shakedown_campaign::{Case, CaseFile, Job, Outcome};
@@ -40,7 +41,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     if let Some(out) = &arguments.out {
         create_folder(out)?;
     }
-    arguments.workers.pool()?.run(jobs.into_iter(), |index, _, outcome| {
+    let pool = arguments.workers.pool()?;
+    pool.run(jobs.into_iter(), |index, _, outcome| {
         let file = &arguments.files[index];
         let status = outcome.verdict.status();
         let CaseFile { text, extension } = test_of(file, outcome)?;
@@ -51,6 +53,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         note(&format!("{status}: {}", file.display()));
         Ok(writeln!(io::stdout(), "{}", printable(&path.to_string_lossy()))?)
     })?;
+    ensure!(!pool.stop.load(Ordering::Relaxed), "interrupted");
     Ok(Status::AllWell)
 }
 

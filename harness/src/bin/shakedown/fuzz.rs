@@ -7,17 +7,17 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use shakedown_campaign::{Baseline, Campaign, Pool, Seeds, Shard, Start, Triage};
 use shakedown_output::Outputs;
 use shakedown_reduce::BucketReducer;
 use shakedown_targets::Target;
 
-use crate::options::{Profiles, Workers, duration, duration_or_zero, random_seed};
+use crate::options::{Device, Profiles, Workers, duration, duration_or_zero, random_seed};
 use crate::results::Junit;
 use crate::status_line::StatusLine;
-use crate::{Status, note, reduce};
+use crate::{Status, note, note_damage, reduce};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
@@ -26,6 +26,8 @@ pub(crate) struct Arguments {
     /// What to test, from `shakedown targets`; repeat it for several
     #[arg(long = "target", value_name = "T", default_value = "self")]
     targets: Vec<Target>,
+    #[command(flatten)]
+    device: Device,
     /// Start no case after this long, such as 90s or 8h [default: 30s, or no limit with --count]
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     time: Option<Duration>,
@@ -62,7 +64,7 @@ struct TriageArguments {
     /// How long to reduce one case; 0 reduces none
     #[arg(long, value_name = "DURATION", default_value = "2m", value_parser = duration_or_zero)]
     reduce_time: Duration,
-    /// How much of the time reductions may take; at 100 every failure is reduced
+    /// How much of the time reductions may take; at 100, or with --baseline, every failure is reduced
     #[arg(long, value_name = "PERCENT", default_value = "50", value_parser = clap::value_parser!(u8).range(1..=100))]
     reduce_share: u8,
     /// A file of known buckets, which do not fail the campaign
@@ -81,7 +83,7 @@ impl TriageArguments {
         }
         let reducer = BucketReducer { helper: reduce::helper(pool) };
         Ok(Triage {
-            baseline: self.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default(),
+            baseline: self.baseline.as_deref().map(Baseline::read).transpose()?,
             reducer: (!self.reduce_time.is_zero()).then(|| Arc::new(reducer) as _),
             reduce_time: self.reduce_time,
             reduce_share: self.reduce_share,
@@ -92,6 +94,7 @@ impl TriageArguments {
 pub(crate) fn run(arguments: Arguments) -> Result<Status> {
     let Arguments {
         targets,
+        device,
         time,
         count,
         seed,
@@ -109,8 +112,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
     let results = junit.open(&mut outputs, json)?;
     results.clear()?;
     let pool = workers.pool()?;
+    let targets = without_repeats(targets).into_iter().map(|target| device.apply(target));
     let campaign = Campaign {
-        targets: without_repeats(targets),
+        targets: targets.collect::<Result<_>>()?,
         profiles: profiles.chosen(),
         seeds: Seeds { first, count, shard: shard.unwrap_or(Shard::WHOLE) },
         start: match (resume, seed) {
@@ -128,6 +132,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
         line.show(|| summary::tally(summary));
     })?;
     drop(line);
+    note_damage(&summary.damage);
     let interrupted = pool.stop.load(Ordering::Relaxed);
     if interrupted {
         note("interrupted; what was found is kept");
@@ -143,6 +148,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
         false => summary::as_text(&summary),
     };
     results.print(&text)?;
+    let undecided: Vec<_> =
+        summary.undecided.iter().map(|it| summary::explain(it, &summary)).collect();
+    ensure!(undecided.is_empty(), "{}", undecided.join("\n"));
     Ok(Status::failed_if(summary.has_new_findings() && !triage.update_baseline))
 }
 

@@ -10,10 +10,12 @@ mod options;
 mod reduce;
 mod report;
 mod results;
+mod signals;
 mod status_line;
 mod targets;
 mod test;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -26,7 +28,8 @@ use shakedown_report::printable;
 #[command(
     version,
     after_help = "Exit status: 0 all is well; 1 a shader was rejected, a test failed or a \
-                  campaign has findings; 2 wrong usage or a broken environment."
+                  campaign has findings; 2 wrong usage, a broken environment, or a run in which nothing \
+                  passed or failed."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -123,4 +126,9 @@ fn print_completions(shell: Shell) -> anyhow::Result<Status> {
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
 fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(text));
+}
+
+/// Says which parts of a campaign folder could not be read.
+fn note_damage(damage: &BTreeSet<String>) {
+    damage.iter().for_each(|why| note(&format!("warning: damaged, and left out: {why}")));
 }

@@ -3,8 +3,6 @@
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -14,6 +12,9 @@ use clap::builder::PossibleValuesParser;
 use shakedown_campaign::Pool;
 use shakedown_cases::Stage;
 use shakedown_oracles::Profile;
+use shakedown_targets::Target;
+
+use crate::signals;
 
 /// More workers than this are a slip of the finger, and would exhaust the system's threads.
 const MAX_JOBS: i64 = 4096;
@@ -40,11 +41,25 @@ impl Workers {
             Some(jobs) => jobs,
             None => thread::available_parallelism().context("cannot count cores; give `--jobs`")?,
         };
-        let stop = Arc::new(AtomicBool::new(false));
-        let interrupted = Arc::clone(&stop);
-        ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
+        let stop = signals::stop_flag()?;
         let command = vec![program.into(), "worker".into()];
         Ok(Pool { command, workers, time_limit: self.timeout.unwrap_or(DEFAULT_TIMEOUT), stop })
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Device {
+    /// The device to run on: its number in `shakedown targets`, or a part of its name
+    #[arg(long, value_name = "D")]
+    device: Option<String>,
+}
+
+impl Device {
+    pub(crate) fn apply(&self, target: Target) -> Result<Target> {
+        match &self.device {
+            Some(device) => target.with_device(device),
+            None => Ok(target),
+        }
     }
 }
 

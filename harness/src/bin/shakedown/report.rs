@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use shakedown_campaign::{Merged, MergedBucket};
 use shakedown_output::Outputs;
 
-use crate::{Status, note};
+use crate::results::reasons_as_json;
+use crate::{Status, note, note_damage};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -31,6 +32,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     }
     let page = outputs.claim("report -o", &arguments.out)?;
     let merged = Merged::read(&arguments.folders)?;
+    note_damage(&merged.damage);
     page.write(shakedown_report::page(&merged))?;
     note(&format!("buckets in {}: {}", arguments.out.display(), merged.buckets.len()));
     if arguments.json {
@@ -49,6 +51,8 @@ fn as_json(merged: &Merged) -> Value {
     json!({
         "programs": tally.programs,
         "conclusive": tally.conclusive,
+        "reasons": reasons_as_json(&tally),
+        "damaged": merged.damage,
         "findings": merged.buckets.len(),
         "buckets": buckets.collect::<Vec<_>>(),
     })

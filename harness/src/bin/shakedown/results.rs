@@ -6,8 +6,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
+use serde_json::{Value, json};
+use shakedown_campaign::Tally;
 use shakedown_output::{Output, Outputs};
 use shakedown_report::TestResult;
+
+/// The name of the JUnit case that says why a run cannot be trusted.
+pub(crate) const WHOLE_RUN: &str = "the run as a whole";
 
 #[derive(Args)]
 pub(crate) struct Junit {
@@ -48,4 +53,9 @@ impl Results {
         let write = |junit: &Output| junit.write(shakedown_report::junit(suite, results, time));
         self.junit.iter().try_for_each(write)
     }
+}
+
+/// Why a campaign's cases neither passed nor failed, for each target.
+pub(crate) fn reasons_as_json(tally: &Tally) -> Value {
+    tally.reasons.iter().map(|(target, reasons)| (target, json!(reasons.sorted()))).collect()
 }

@@ -1,25 +1,23 @@
 //! `shakedown test`.
 
+mod files;
+
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail};
 use clap::Args;
 use serde::Serialize;
-use shakedown_campaign::{Case, Job};
-use shakedown_cases::{TestFile, decode};
+use shakedown_campaign::{Case, Job, Reasons};
 use shakedown_oracles::{Failure, Verdict};
 use shakedown_output::Outputs;
 use shakedown_report::{Counts, Ending, TestResult};
 use shakedown_targets::Target;
-use walkdir::WalkDir;
 
-use crate::options::Workers;
-use crate::results::{Junit, Results};
-use crate::{Status, printable};
+use crate::options::{Device, Workers};
+use crate::results::{Junit, Results, WHOLE_RUN};
+use crate::{Status, note, printable};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -33,6 +31,8 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "T", default_value = "self")]
     target: Target,
     #[command(flatten)]
+    device: Device,
+    #[command(flatten)]
     workers: Workers,
     /// Print one JSON object for each file
     #[arg(long)]
@@ -45,47 +45,59 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
-    let files = find_files(arguments)?;
-    let mut outputs = Outputs::sparing(files.iter().chain(&arguments.files_from));
-    let out = arguments.junit.open(&mut outputs, arguments.json)?;
-    let graph_file = arguments.graph.as_ref().map(|path| outputs.claim("--graph", path));
-    let mut graph_file = graph_file.transpose()?;
+    let Arguments { paths, files_from, target, device, workers, json, junit, graph } = arguments;
+    let files = files::find(paths, files_from.as_deref());
+    let mut outputs = Outputs::sparing(files.as_ref().unwrap_or(paths).iter().chain(files_from));
+    let out = junit.open(&mut outputs, *json)?;
+    let mut graph_file = graph.as_ref().map(|path| outputs.claim("--graph", path)).transpose()?;
     out.clear()?;
-    let pool = arguments.workers.pool()?;
-    pool.require(&arguments.target)?;
-    let jobs = files
-        .iter()
-        .map(|file| Job { case: Case::File(file.into()), target: arguments.target.clone() });
-    let (mut results, started) = (Vec::new(), Instant::now());
+    let (files, pool) = (files?, workers.pool()?);
+    let target = &device.apply(target.clone())?;
+    let version = pool.require(target)?.version;
+    if target.own().is_none() {
+        note(&format!("{}: {version}", target.name()));
+    }
+    let jobs =
+        files.iter().map(|file| Job { case: Case::File(file.into()), target: target.clone() });
+    let result = |name, ending| TestResult { target: target.name().to_owned(), name, ending };
+    let (mut results, mut reasons, started) = (Vec::new(), Reasons::default(), Instant::now());
     // Results wait here for their turn, so that the output does not depend on `--jobs`.
     let mut waiting = BTreeMap::new();
     pool.run(jobs, |index, _, outcome| {
         waiting.insert(index, outcome.verdict);
         while let Some(verdict) = waiting.remove(&results.len()) {
             let file = &files[results.len()];
-            print_result(&out, file, &verdict, arguments.json)?;
-            if let Verdict::Fail(Failure { graph: Some(graph), .. }) = &verdict
-                && let Some(output) = graph_file.take()
-            {
-                output.write(&**graph)?;
+            print_result(&out, file, &verdict, *json)?;
+            match &verdict {
+                Verdict::Fail(Failure { graph: Some(graph), .. }) => {
+                    graph_file.take().map(|output| output.write(&**graph)).transpose()?;
+                }
+                Verdict::Skip(_) | Verdict::Inconclusive(_) => reasons.count(&verdict),
+                _ => {}
             }
-            let target = arguments.target.name().to_owned();
-            results.push(TestResult {
-                target,
-                name: file.display().to_string(),
-                ending: ending(verdict),
-            });
+            results.push(result(file.display().to_string(), ending(verdict)));
         }
         Ok(())
     })?;
+    let Counts { passed, failed, skipped, .. } = Counts::of(&results);
+    let doubt = match results.len() {
+        ran if ran < files.len() => {
+            Some(format!("interrupted after {ran} of {} files", files.len()))
+        }
+        _ => (passed + failed == 0).then(|| format!("no test passed or failed{reasons}")),
+    };
+    results.extend(doubt.clone().map(|why| result(WHOLE_RUN.into(), Ending::Undecided { why })));
     out.write("shakedown test", &results, started.elapsed())?;
-    let Counts { passed, failed, skipped } = Counts::of(&results);
-    if !arguments.json {
+    if !json {
+        if skipped > 0 && doubt.is_none() {
+            out.print(&printable(&format!("skipped:{reasons}")))?;
+        }
         out.print(&format!("{passed} passed, {failed} failed, {skipped} skipped"))?;
     }
-    let printed = results.len();
-    ensure!(printed == files.len(), "interrupted after {printed} of {} files", files.len());
-    Ok(Status::failed_if(failed > 0))
+    match doubt {
+        Some(why) => bail!(why),
+        None => Ok(Status::failed_if(failed > 0)),
+    }
 }
 
 fn ending(verdict: Verdict) -> Ending {
@@ -114,46 +126,4 @@ fn print_result(out: &Results, file: &Path, verdict: &Verdict, json: bool) -> Re
         _ => printable(&format!("{status}: {file}: {}", verdict.detail())),
     };
     out.print(&text)
-}
-
-fn find_files(arguments: &Arguments) -> Result<Vec<PathBuf>> {
-    let mut paths = arguments.paths.clone();
-    if let Some(list) = &arguments.files_from {
-        let bytes = read_list(list).with_context(|| format!("cannot read {}", list.display()))?;
-        let text = decode(&bytes);
-        paths.extend(text.lines().filter(|line| !line.trim().is_empty()).map(PathBuf::from));
-    }
-    let mut files = Vec::new();
-    for path in paths {
-        let cannot_read = || format!("cannot read {}", path.display());
-        if !fs::metadata(&path).with_context(cannot_read)?.is_dir() {
-            files.push(path);
-            continue;
-        }
-        for entry in WalkDir::new(&path).sort_by_file_name() {
-            let file = entry.with_context(cannot_read)?.into_path();
-            if file.is_file() && is_test_file(&file) {
-                files.push(file);
-            }
-        }
-    }
-    ensure!(
-        files.iter().any(|file| is_test_file(file)),
-        "found no test file: a test is a .shader_test, a .cfg_test, or a shader with a `[config]` comment"
-    );
-    Ok(files)
-}
-
-/// A file that cannot be read counts, so that it is reported.
-fn is_test_file(path: &Path) -> bool {
-    !matches!(TestFile::read(path), Ok(None))
-}
-
-fn read_list(list: &Path) -> io::Result<Vec<u8>> {
-    if list != Path::new("-") {
-        return fs::read(list);
-    }
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

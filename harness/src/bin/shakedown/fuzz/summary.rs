@@ -1,9 +1,10 @@
 //! What `shakedown fuzz` prints at its end.
 
 use serde_json::json;
-use shakedown_campaign::{Bucket, Reduced, Standing, Summary, Tally, Target};
+use shakedown_campaign::{Bucket, Reduced, Standing, Summary, Tally, Target, Undecided};
 use shakedown_report::{Ending, TestResult};
 
+use crate::results::{WHOLE_RUN, reasons_as_json};
 use crate::{firings, printable};
 
 /// One line, which also shows the progress.
@@ -43,7 +44,6 @@ fn describe(bucket: &Bucket) -> String {
     marks.extend(match bucket.standing() {
         Standing::New => None,
         Standing::Known => Some("known"),
-        Standing::ProbablyKnown => Some("probably known"),
         Standing::Unconfirmed => Some("did not fail again, so it does not count"),
     });
     marks.extend(bucket.is_unsorted.then_some("unsorted, so it may be several bugs"));
@@ -78,11 +78,21 @@ pub(super) fn as_text(summary: &Summary) -> String {
     if let cut_short @ 1.. = summary.cut_short.len() {
         text += &format!("slow cases cut short, as hangs took too much time: {cut_short}\n");
     }
+    for (target, reasons) in &summary.tally.reasons {
+        text += &format!("neither passed nor failed on {target}: {}{reasons}\n", reasons.cases);
+    }
     text.extend(firings::as_text(&summary.tally.passes).map(|line| line + "\n"));
     printable(&(text + &tally(summary)))
 }
 
-/// One for each bucket, and one that passes for each target that has none.
+/// With the target's commonest reasons for not deciding.
+pub(super) fn explain(Undecided { target, why }: &Undecided, summary: &Summary) -> String {
+    let reasons = summary.tally.reasons.get(target).map(ToString::to_string);
+    format!("cannot vouch for {target}: {why}{}", reasons.unwrap_or_default())
+}
+
+/// One for each bucket and each doubt, one for each target's skipped cases, and one that passes for
+/// each target that has neither a bucket nor a doubt.
 pub(super) fn as_results(
     summary: &Summary,
     targets: &[Target],
@@ -99,13 +109,26 @@ pub(super) fn as_results(
         };
         TestResult { target: bucket.key.target.clone(), name, ending }
     };
-    let is_clean = |target: &&Target| summary.buckets.iter().all(|it| it.target != **target);
+    let is_clean = |target: &&Target| {
+        summary.buckets.iter().all(|it| it.target != **target)
+            && summary.undecided.iter().all(|it| it.target != target.name())
+    };
+    let undecided = summary.undecided.iter().map(|it| TestResult {
+        target: it.target.clone(),
+        name: WHOLE_RUN.into(),
+        ending: Ending::Undecided { why: explain(it, summary) },
+    });
+    let skipped = summary.tally.reasons.iter().map(|(target, reasons)| TestResult {
+        target: target.clone(),
+        name: "neither passed nor failed".into(),
+        ending: Ending::Skipped { why: format!("cases: {}{reasons}", reasons.cases) },
+    });
     let clean = targets.iter().filter(is_clean).map(|target| TestResult {
         target: target.name().to_owned(),
         name: "no findings".into(),
         ending: Ending::Passed,
     });
-    summary.buckets.iter().map(of_bucket).chain(clean).collect()
+    summary.buckets.iter().map(of_bucket).chain(undecided).chain(clean).chain(skipped).collect()
 }
 
 pub(super) fn as_json(summary: &Summary, interrupted: bool) -> String {
@@ -123,9 +146,14 @@ pub(super) fn as_json(summary: &Summary, interrupted: bool) -> String {
             "reduced": bucket.reduced,
         })
     });
+    let undecided =
+        summary.undecided.iter().map(|it| json!({ "target": it.target, "why": it.why }));
     json!({
         "programs": summary.tally.programs,
         "conclusive": summary.tally.conclusive,
+        "reasons": reasons_as_json(&summary.tally),
+        "undecided": undecided.collect::<Vec<_>>(),
+        "damaged": summary.damage,
         "edits": summary.tally.edits.applied + summary.tally.edits.refused,
         "edits_applied": summary.tally.edits.applied,
         "findings": summary.buckets.len(),

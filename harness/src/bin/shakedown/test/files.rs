@@ -1,0 +1,75 @@
+//! Finds the files that `shakedown test` runs.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use shakedown_cases::{TestFile, decode};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::note;
+
+/// `paths` and those in `list`, with the tests in each folder in its place.
+pub(super) fn find(paths: &[PathBuf], list: Option<&Path>) -> Result<Vec<PathBuf>> {
+    let mut paths = paths.to_vec();
+    if let Some(list) = list {
+        let bytes = read_list(list).with_context(|| format!("cannot read {}", list.display()))?;
+        let text = decode(&bytes);
+        paths.extend(text.lines().filter(|line| !line.trim().is_empty()).map(PathBuf::from));
+    }
+    let mut files = Vec::new();
+    for path in paths {
+        let cannot_read = || format!("cannot read {}", path.display());
+        match fs::metadata(&path).with_context(cannot_read)?.is_dir() {
+            true => search(&path, &mut files).with_context(cannot_read)?,
+            false => files.push(path),
+        }
+    }
+    ensure!(
+        files.iter().any(|file| is_test_file(file)),
+        "found no test file: a test is a .shader_test, a .cfg_test, or a shader with a `[config]` comment"
+    );
+    Ok(files)
+}
+
+/// Follows links, but enters no folder twice.
+fn search(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
+    let mut entered = HashSet::new();
+    let is_fresh = |entry: &DirEntry| {
+        let folder = entry.file_type().is_dir().then(|| entry.metadata().ok()).flatten();
+        folder.is_none_or(|it| entered.insert((it.dev(), it.ino())))
+    };
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(is_fresh) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_test_file(entry.path()) => {
+                files.push(entry.into_path());
+            }
+            Ok(_) => {}
+            Err(error) if error.loop_ancestor().is_some() => {}
+            Err(error) => match error.path().filter(|it| it.is_symlink() && !it.exists()) {
+                Some(link) if is_test_file(link) => files.push(link.into()),
+                Some(link) => note(&format!("warning: the link {} leads nowhere", link.display())),
+                None => return Err(error.into()),
+            },
+        }
+    }
+    Ok(())
+}
+
+/// A file that cannot be read counts, so that it is reported.
+fn is_test_file(path: &Path) -> bool {
+    !matches!(TestFile::read(path), Ok(None))
+}
+
+fn read_list(list: &Path) -> io::Result<Vec<u8>> {
+    if list != Path::new("-") {
+        return fs::read(list);
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
