@@ -14,6 +14,7 @@ mod reduce;
 mod reduce_drawing;
 mod report;
 mod slurm;
+mod stored;
 mod test;
 mod tools;
 mod triage;
