@@ -1,0 +1,241 @@
+//! Lowers a shader so that its IR keeps two things which Shakedown's compiler drops: the arithmetic
+//! of constant expressions, and which values are `mediump` or `lowp`.
+//!
+//! Such a value `x` becomes `x - TAG * 0` in the typed tree. That changes nothing where it is
+//! folded, and elsewhere [`Mark::of`] finds it again.
+
+use std::collections::HashMap;
+
+use shakedown_front::tree::{
+    BinaryOp, Builtin, Callee, Expr, ExprId, ExprKind, Literal, Mode, Precision, Scalar, Storage,
+    Unit,
+};
+use shakedown_ir::{Function, Op, Opcode, Operand, Shader, Value};
+use shakedown_syntax::Options;
+
+/// What is known of a value that is not `highp`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Mark {
+    pub(crate) is_low: bool,
+    /// Whether the operation that gives the value has that precision too.
+    pub(crate) is_computed: bool,
+}
+
+impl Mark {
+    const ALL: [Self; 4] = [
+        Self { is_low: false, is_computed: false },
+        Self { is_low: false, is_computed: true },
+        Self { is_low: true, is_computed: false },
+        Self { is_low: true, is_computed: true },
+    ];
+
+    fn tag(self) -> u32 {
+        13_577_530 + 2 * u32::from(self.is_low) + u32::from(self.is_computed)
+    }
+
+    /// The mark that an instruction puts on its first operand, if that is what it is for.
+    pub(crate) fn of(shader: &Shader, function: &Function, value: Value) -> Option<Self> {
+        if *function[value].opcode() != Opcode::Op(Op::Sub) {
+            return None;
+        }
+        let mut zero = &function[function[value].operands()[1].value()?];
+        while *zero.opcode() == Opcode::Construct {
+            zero = &function[zero.operands()[0].value()?];
+        }
+        let (Opcode::Op(Op::Mul), &[Operand::Constant(tag), Operand::Constant(_)]) =
+            (zero.opcode(), zero.operands())
+        else {
+            return None;
+        };
+        let word = shader.constants[tag].lanes()?[0].word()?;
+        Self::ALL.into_iter().find(|it| [it.tag(), (it.tag() as f32).to_bits()].contains(&word))
+    }
+}
+
+/// The IR of an object, or its errors. It `is_alone` if its stage has no other.
+pub(crate) fn lower(source: &str, options: &Options, is_alone: bool) -> Result<Shader, String> {
+    let (mut unit, diagnostics) = shakedown_front::analyze(source, options);
+    if diagnostics.has_errors() {
+        return Err(diagnostics.render("shader", source));
+    }
+    let count = unit.exprs.len();
+    if unit.version.is_es() {
+        // Only the checker can add nodes to a tree, so it is given some to spare.
+        let spare = "0;".repeat(count + 3 * 3 * Mark::ALL.len());
+        let padded = format!("{source}\nvoid mock_spare_nodes() {{ {spare} }}\n");
+        unit = shakedown_front::analyze(&padded, options).0;
+        let last = unit.functions.ids().last().expect("a function was just added");
+        unit.functions[last].body = None;
+    }
+    let mut own: Vec<ExprId> = unit.exprs.ids().collect();
+    let spare = own.split_off(count);
+    let folded = initializers_to_fold(&unit, is_alone);
+    let marks = marks(&unit, &own);
+    let mut tree = Tree { unit: &mut unit, spare, zeros: HashMap::new() };
+    let mut has_reals = vec![false; count];
+    for id in own {
+        has_reals[id.index()] = tree.unfold(id, &has_reals);
+        if let Some(mark) =
+            marks[id.index()].filter(|_| has_reals[id.index()] || !tree.unit[id].is_constant)
+        {
+            tree.mark(id, mark);
+        }
+    }
+    for id in folded {
+        unit.exprs[id].is_constant = true;
+    }
+    Ok(shakedown_front::lower(&unit))
+}
+
+/// Those that the linker needs as values. The uses of a `const` get copies of its initialiser.
+fn initializers_to_fold(unit: &Unit, is_alone: bool) -> Vec<ExprId> {
+    let needed = unit.variables.iter().filter(|(_, variable)| match variable.storage {
+        Storage::Const | Storage::Uniform => true,
+        Storage::Global => !is_alone,
+        _ => false,
+    });
+    needed.filter_map(|(_, it)| it.initializer).filter(|&it| unit[it].is_constant).collect()
+}
+
+fn scalar_of(unit: &Unit, id: ExprId) -> Option<Scalar> {
+    unit[id].ty.basic().map(|basic| basic.scalar)
+}
+
+/// The mark of each expression that is read and is not `highp`.
+fn marks(unit: &Unit, ids: &[ExprId]) -> Vec<Option<Mark>> {
+    let mark = |precision, is_computed| match precision {
+        Some(Precision::Low) => Some(Mark { is_low: true, is_computed }),
+        Some(Precision::Medium) => Some(Mark { is_low: false, is_computed }),
+        Some(Precision::High) | None => None,
+    };
+    let mut marks = Vec::with_capacity(ids.len());
+    for &id in ids {
+        let Expr { kind, precision, .. } = unit[id];
+        let is_computed = matches!(
+            kind,
+            ExprKind::Binary { .. } | ExprKind::Call { callee: Callee::Builtin(_), .. }
+        );
+        let is_number = scalar_of(unit, id).is_some_and(|it| it != Scalar::Bool);
+        marks.push(mark(precision, is_computed).filter(|_| is_number));
+        if is_computed {
+            // A float with no precision takes that of the other operands.
+            let operands = operands(unit, id);
+            let highest = operands.iter().filter_map(|&it| unit[it].precision).max();
+            let highest = highest.max(precision);
+            for operand in operands.into_iter().filter(|&it| unit[it].precision.is_none()) {
+                if scalar_of(unit, operand) == Some(Scalar::Float) && precision.is_some() {
+                    marks[operand.index()] = mark(highest, false);
+                }
+            }
+        }
+        for place in places(unit, id) {
+            marks[place.index()] = None;
+        }
+    }
+    marks
+}
+
+/// The operands that may have to stay places.
+fn places(unit: &Unit, id: ExprId) -> Vec<ExprId> {
+    match unit[id].kind {
+        ExprKind::Assign { target, .. } | ExprKind::Increment { target, .. } => vec![target],
+        ExprKind::Field { base, .. }
+        | ExprKind::Index { base, .. }
+        | ExprKind::Swizzle { base, .. }
+        | ExprKind::Length(base) => vec![base],
+        ExprKind::Call {
+            callee:
+                Callee::Builtin(
+                    Builtin::InterpolateAtCentroid
+                    | Builtin::InterpolateAtSample
+                    | Builtin::InterpolateAtOffset,
+                ),
+            arguments,
+        } => vec![unit[arguments][0].expr],
+        ExprKind::Call { arguments, .. } => {
+            unit[arguments].iter().filter(|it| it.mode != Mode::In).map(|it| it.expr).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The operands whose values an expression that may be constant depends on.
+fn operands(unit: &Unit, id: ExprId) -> Vec<ExprId> {
+    match unit[id].kind {
+        ExprKind::Literal(_)
+        | ExprKind::Variable(_)
+        | ExprKind::Length(_)
+        | ExprKind::Assign { .. }
+        | ExprKind::Increment { .. } => Vec::new(),
+        ExprKind::Field { base: operand, .. }
+        | ExprKind::Swizzle { base: operand, .. }
+        | ExprKind::Convert(operand)
+        | ExprKind::Unary { operand, .. } => vec![operand],
+        ExprKind::Index { base: left, index: right }
+        | ExprKind::Binary { left, right, .. }
+        | ExprKind::Logical { left, right, .. } => vec![left, right],
+        ExprKind::Conditional { condition, then, otherwise } => vec![condition, then, otherwise],
+        ExprKind::Construct(list) | ExprKind::Sequence(list) => unit[list].to_vec(),
+        ExprKind::Call { arguments, .. } => unit[arguments].iter().map(|it| it.expr).collect(),
+    }
+}
+
+struct Tree<'a> {
+    unit: &'a mut Unit,
+    spare: Vec<ExprId>,
+    /// Each `TAG * 0` that has been made.
+    zeros: HashMap<(Scalar, Mark), ExprId>,
+}
+
+impl Tree<'_> {
+    /// Leaves an expression to run time if it depends on a real number, and says whether it does.
+    fn unfold(&mut self, id: ExprId, has_reals: &[bool]) -> bool {
+        let unit = &mut *self.unit;
+        let definition = match unit[id].kind {
+            ExprKind::Variable(it) if unit[it].storage == Storage::Const => unit[it].initializer,
+            _ => None,
+        };
+        let is_real = scalar_of(unit, id).is_some_and(Scalar::is_floating);
+        let mut sources = operands(unit, id).into_iter().chain(definition);
+        if !is_real && !sources.any(|it| has_reals[it.index()]) {
+            return false;
+        }
+        let kind = unit[definition.unwrap_or(id)].kind;
+        unit.exprs[id] =
+            Expr { kind, is_constant: matches!(kind, ExprKind::Literal(_)), ..unit[id] };
+        true
+    }
+
+    fn mark(&mut self, id: ExprId, mark: Mark) {
+        let marked = self.unit[id];
+        let scalar = scalar_of(self.unit, id).expect("only numbers are marked");
+        let right = self.zero(scalar, mark, marked);
+        let kind = ExprKind::Binary { op: BinaryOp::Subtract, left: self.add(marked), right };
+        self.unit.exprs[id] = Expr { kind, is_constant: false, ..marked };
+    }
+
+    fn zero(&mut self, scalar: Scalar, mark: Mark, like: Expr) -> ExprId {
+        if let Some(&known) = self.zeros.get(&(scalar, mark)) {
+            return known;
+        }
+        let like = Expr { ty: shakedown_front::tree::Basic::scalar(scalar).id(), ..like };
+        let [left, right] = [mark.tag(), 0].map(|number| {
+            let kind = ExprKind::Literal(match scalar {
+                Scalar::Int => Literal::Int(number.cast_signed()),
+                Scalar::Uint => Literal::Uint(number),
+                _ => Literal::Float(number as f32),
+            });
+            self.add(Expr { kind, is_constant: true, ..like })
+        });
+        let kind = ExprKind::Binary { op: BinaryOp::Multiply, left, right };
+        let zero = self.add(Expr { kind, is_constant: false, ..like });
+        self.zeros.insert((scalar, mark), zero);
+        zero
+    }
+
+    fn add(&mut self, expr: Expr) -> ExprId {
+        let id = self.spare.pop().expect("there is a spare node for each expression");
+        self.unit.exprs[id] = expr;
+        id
+    }
+}

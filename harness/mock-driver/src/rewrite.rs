@@ -1,0 +1,173 @@
+//! Replaces the arithmetic of a linked stage with calls of the driver's own.
+
+mod emit;
+mod inputs;
+mod operations;
+
+use std::collections::HashMap;
+
+use shakedown_ir::{
+    Cursor, Editor, FunctionId, Granularity, Intrinsic, Modes, Op, Opcode, Operand, Remap, Root,
+    ScalarKind, Shader, Stage, Value, clone_function,
+};
+
+use crate::library::Format;
+use crate::precision::Mark;
+use crate::{Api, Driver, Perturbed};
+
+/// What the rewriting of one stage keeps from one instruction to the next.
+struct Rewriting<'a> {
+    driver: &'a Driver,
+    seed: u64,
+    interpolates: bool,
+    counts: &'a mut Perturbed,
+    imported: Remap,
+    /// For the body of a builtin, its copy for `mediump` calls.
+    medium_bodies: HashMap<FunctionId, FunctionId>,
+}
+
+/// One instruction that is being replaced. New ones go before it.
+struct Site<'a, 'b> {
+    stage: &'a mut Rewriting<'b>,
+    editor: Editor<'a>,
+    value: Value,
+    is_medium: bool,
+}
+
+pub(crate) fn perturb(
+    driver: &Driver,
+    shader: &mut Shader,
+    seed: u64,
+    interpolates: bool,
+    counts: &mut Perturbed,
+) {
+    let interpolates = interpolates && shader.stage == Stage::Fragment;
+    let (imported, medium_bodies) = Default::default();
+    let mut stage = Rewriting { driver, seed, interpolates, counts, imported, medium_bodies };
+    // The bodies of builtins come last, so that they are copied before they change.
+    let mut functions: Vec<_> = shader.functions.handles().collect();
+    functions.sort_by_key(|&it| shader.functions[it].builtin.is_some());
+    for function in functions {
+        stage.function(shader, function, false);
+    }
+}
+
+impl Rewriting<'_> {
+    /// Goes backwards, so that an instruction still sees the operations that feed it.
+    fn function(&mut self, shader: &mut Shader, id: FunctionId, is_all_medium: bool) {
+        let values: Vec<_> = shader.functions[id].values().collect();
+        let mut medium = None;
+        for value in values.into_iter().rev() {
+            let instruction = &shader.functions[id][value];
+            if instruction.uses().is_empty()
+                && matches!(instruction.opcode(), Opcode::Op(_) | Opcode::Construct)
+            {
+                Editor::new(shader, id).remove(value).expect("nothing uses it");
+                continue;
+            }
+            let mark = Mark::of(shader, &shader.functions[id], value);
+            let is_medium = is_all_medium || medium == Some(Operand::from(value));
+            if mark.is_some_and(|it| it.is_computed) {
+                medium = Some(instruction.operands()[0]);
+            }
+            let mut site = Site { stage: self, editor: Editor::new(shader, id), value, is_medium };
+            let replacement = match mark {
+                Some(mark) => Some(site.narrowed(mark)),
+                None => site.replacement(),
+            };
+            if let Some(replacement) = replacement {
+                site.editor.replace(value, replacement).expect("it has the same type");
+            }
+        }
+    }
+
+    fn medium_body(&mut self, shader: &mut Shader, body: FunctionId) -> FunctionId {
+        if let Some(&copy) = self.medium_bodies.get(&body) {
+            return copy;
+        }
+        let (copy, _) = clone_function(shader, body).expect("it is the shader's own");
+        self.function(shader, copy, true);
+        self.medium_bodies.insert(body, copy);
+        copy
+    }
+
+    /// Random bits that depend only on the case and on what they are for.
+    fn bits(&self, purpose: &str) -> u32 {
+        let mix = |state: u64, byte| {
+            (state ^ state >> 29 ^ u64::from(byte)).wrapping_mul(0xbf58_476d_1ce4_e5b9)
+        };
+        (purpose.bytes().chain([0; 2]).fold(self.seed, mix) >> 32) as u32
+    }
+}
+
+impl Site<'_, '_> {
+    fn replacement(&mut self) -> Option<Operand> {
+        let instruction = &self.editor.function()[self.value];
+        let (opcode, operands) = (instruction.opcode().clone(), instruction.operands().to_vec());
+        let opcode = match opcode {
+            Opcode::Op(op) => return self.operation(op, &operands),
+            Opcode::Load(Root::Global(input)) | Opcode::Interpolate(_, Root::Global(input)) => {
+                return self.input(input, opcode, &operands);
+            }
+            Opcode::Call(body) if self.is_medium => {
+                self.editor.shader().functions[body].builtin.as_ref()?;
+                Opcode::Call(self.stage.medium_body(self.editor.shader_mut(), body))
+            }
+            Opcode::Intrinsic(intrinsic) => Opcode::Intrinsic(self.derivative(intrinsic)?),
+            _ => return None,
+        };
+        Some(self.emit(opcode, &operands))
+    }
+
+    fn derivative(&mut self, intrinsic: Intrinsic) -> Option<Intrinsic> {
+        let from = if self.chooses("coarse") { Granularity::Coarse } else { Granularity::Fine };
+        let chosen = match intrinsic {
+            Intrinsic::DerivativeX(Granularity::Any) => Intrinsic::DerivativeX(from),
+            Intrinsic::DerivativeY(Granularity::Any) => Intrinsic::DerivativeY(from),
+            Intrinsic::DerivativeWidth(Granularity::Any) => Intrinsic::DerivativeWidth(from),
+            _ => return None,
+        };
+        self.count("derivative");
+        Some(chosen)
+    }
+
+    /// A marked value, with the least precision and range that it may have.
+    fn narrowed(&mut self, mark: Mark) -> Operand {
+        let value = self.editor.function()[self.value].operands()[0];
+        // Vulkan has one relaxed precision for both qualifiers.
+        let is_low = mark.is_low && self.stage.driver.api != Api::Vulkan;
+        let ty = self.numeric(value);
+        self.count(if is_low { "lowp" } else { "mediump" });
+        if ty.kind != ScalarKind::Float {
+            let constants = &mut self.editor.shader_mut().constants;
+            let field = [0, if is_low { 9 } else { 16 }].map(|it| constants.int(it).into());
+            return self.emit(Opcode::Op(Op::BitfieldExtract), &[value, field[0], field[1]]);
+        }
+        let name = if is_low { "low_precision" } else { "rounded" };
+        let lanes = self.widened(value).into_iter();
+        let lanes: Vec<_> = lanes.map(|lane| self.call(name, &[lane], Format::Medium)).collect();
+        self.assembled(ty, &lanes)
+    }
+
+    fn cursor(&self) -> Cursor {
+        Cursor::Before(self.value)
+    }
+
+    fn count(&mut self, kind: &'static str) {
+        *self.stage.counts.entry(kind).or_default() += 1;
+    }
+
+    /// One of the driver's habits, which half of all cases see.
+    fn chooses(&self, habit: &str) -> bool {
+        self.stage.bits(habit) & 1 == 1
+    }
+
+    /// A habit that `precise` forbids. The IR only says whether a stage has that qualifier at all.
+    fn rearranges(&self, habit: &str) -> bool {
+        !self.is_precise() && self.chooses(habit)
+    }
+
+    fn is_precise(&self) -> bool {
+        self.editor.shader().layout.modes.contains(Modes::PRECISE)
+    }
+}
