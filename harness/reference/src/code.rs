@@ -4,7 +4,7 @@
 //! has one fixed address. Explicit state lets an invocation wait at a barrier.
 
 use shakedown_front::tree::{BuiltinVariable, Precision, TextureOperation, TextureType};
-use shakedown_syntax::Span;
+use shakedown_syntax::{Span, Stage};
 
 use crate::arithmetic::Operation;
 use crate::hazard::{Cause, Fault, Reason};
@@ -35,6 +35,15 @@ pub(crate) struct Address {
     /// The temporary that holds a further offset.
     pub(crate) indexed_by: Option<u32>,
     pub(crate) coherent: bool,
+    pub(crate) restrict: bool,
+}
+
+/// A variable through which a buffer or an image is reached.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Alias {
+    /// The position of a block, or the address of an image uniform.
+    pub(crate) variable: u32,
+    pub(crate) restrict: bool,
 }
 
 /// The scalars that a load or store moves.
@@ -120,6 +129,10 @@ pub(crate) enum Slope {
 pub(crate) struct Derivative {
     pub(crate) slope: Slope,
     pub(crate) is_fine: bool,
+    /// Whether it is part of a texture look-up, whose result may not depend on it.
+    pub(crate) is_implicit: bool,
+    /// Whether it is of a higher order than the language defines.
+    pub(crate) is_too_high: bool,
     pub(crate) count: u8,
 }
 
@@ -168,6 +181,8 @@ pub(crate) enum Instruction {
         count: u32,
         cause: Cause,
     },
+    /// Checks that all invocations that get here together have the same index on top.
+    RequireUniform,
     /// Pops an index into the array or vector at `base`, and puts its offset in a temporary.
     Index {
         base: Address,
@@ -184,6 +199,11 @@ pub(crate) enum Instruction {
         used: bool,
     },
     Texture(TextureUse),
+    /// Notes that the top `count` scalars are the units of images that a uniform has named.
+    ReachImages {
+        alias: Alias,
+        count: u32,
+    },
     ImageSize,
     ImageLoad(ImageUse),
     ImageStore(ImageUse),
@@ -222,8 +242,8 @@ pub(crate) enum Instruction {
     },
     /// Pops a label. If the selector below equals it, pops that too and jumps.
     Case(u32),
-    /// These three count iterations, which tell one dynamic instance of a barrier or derivative
-    /// from another.
+    /// These three count iterations, which tell one dynamic instance of an instruction from
+    /// another.
     EnterLoop,
     NextIteration,
     ExitLoop,
@@ -258,6 +278,9 @@ pub(crate) struct Code {
     /// The declaration of each shared variable and the address past its end, in ascending order.
     pub(crate) shared: Vec<(Span, u32)>,
     pub(crate) uses_atomic_results: bool,
+    pub(crate) blocks_share_a_buffer: bool,
+    /// The stage of each object that has an [`Instruction::RequireUniform`].
+    pub(crate) comparing_stages: Vec<Stage>,
 }
 
 impl Instruction {

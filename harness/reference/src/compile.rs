@@ -5,14 +5,16 @@ mod counter;
 mod effects;
 mod expr;
 mod globals;
+mod open;
 mod place;
 mod precision;
 mod stages;
 mod stmt;
 mod texture;
+mod uniformity;
 mod variables;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shakedown_front::tree::{
     Builtin, Callee, ExprId, ExprKind, Function, Mode, Precision, Storage, Type, TypeId, Unit,
     VariableId,
@@ -24,6 +26,7 @@ use crate::hazard::{Cause, Doubt, Reason};
 use crate::interface::Interface;
 use crate::layout::{Rules, ShapeId};
 use crate::object::Object;
+use crate::resources::Binding;
 use crate::shader::Shader;
 use effects::Effects;
 use globals::Declaration;
@@ -63,6 +66,10 @@ struct Compiler<'a> {
     effects: Vec<Effects>,
     /// By expression: its own, or the one that it has inherited so far.
     precisions: Vec<Option<Precision>>,
+    /// The `Index` expressions on which the invocations are compared.
+    checked_indices: FxHashSet<ExprId>,
+    /// How many calls of derivative functions have been translated.
+    derivatives: usize,
     /// Whether invocations meet, and so have to tell one iteration of a loop from another.
     counts_iterations: bool,
     function: Option<&'a Function>,
@@ -88,9 +95,15 @@ pub(crate) fn compile(objects: &[Object], is_traced: bool) -> Result<Compiled, D
     }
     compiled.shaders = stages::shaders(objects)?;
     let globals = compiled.allocate_globals(objects)?;
-    let has_barriers = objects.iter().any(|object| has_barriers(object.unit));
-    let translations = (objects.iter())
-        .map(|&object| compiled.translate(object, &globals, has_barriers))
+    let mut bindings = FxHashSet::default();
+    compiled.code.blocks_share_a_buffer = (compiled.interface.blocks.iter())
+        .any(|it| matches!(it.binding, Binding::Storage(_)) && !bindings.insert(it.binding));
+    let checked: Vec<_> = objects.iter().map(|it| uniformity::checked_indices(it.unit)).collect();
+    // A loop in one object may call a function of another.
+    let invocations_meet = checked.iter().any(|indices| !indices.is_empty())
+        || objects.iter().any(|object| has_barriers(object.unit));
+    let translations = (objects.iter().zip(checked))
+        .map(|(&object, checked)| compiled.translate(object, &globals, checked, invocations_meet))
         .collect::<Result<Vec<_>, _>>()?;
     for [prototype, definition] in globals::resolve_prototypes(objects)? {
         let position =
@@ -134,7 +147,8 @@ impl Compiled {
         &mut self,
         object: Object,
         globals: &Globals,
-        has_barriers: bool,
+        checked_indices: FxHashSet<ExprId>,
+        invocations_meet: bool,
     ) -> Result<Translation, Doubt> {
         let unit = object.unit;
         let global = |id| globals.get(&(object.position, id));
@@ -145,6 +159,7 @@ impl Compiled {
                 None => self.allocate(&[Declaration { object, id, variable }])?.0,
             });
         }
+        self.code.comparing_stages.extend((!checked_indices.is_empty()).then_some(unit.stage));
         let (start, first_function) = (self.code.instructions.len(), self.code.functions.len());
         let mut compiler = Compiler {
             object,
@@ -155,7 +170,9 @@ impl Compiled {
             places,
             effects: effects::survey(unit),
             precisions: unit.exprs.iter().map(|(_, expr)| expr.precision).collect(),
-            counts_iterations: has_barriers || unit.stage == Stage::Fragment,
+            checked_indices,
+            derivatives: 0,
+            counts_iterations: invocations_meet || unit.stage == Stage::Fragment,
             function: None,
             breaks: Vec::new(),
             continues: Vec::new(),
@@ -288,6 +305,7 @@ impl<'a> Compiler<'a> {
     fn declare(&mut self, id: VariableId) {
         let variable = &self.unit[id];
         match variable.initializer {
+            Some(_) if self.is_limit(id) => self.declare_limit(id),
             Some(initializer) => {
                 self.inherit(initializer, variable.qualifiers.precision);
                 self.value(initializer);

@@ -26,7 +26,9 @@ pub enum Cause {
     SkippedInitializer,
     MissingReturn,
     IndexOutOfRange,
+    NonUniformIndex,
     OutsideBuffer,
+    RestrictAliased,
     DivisionByZero,
     DivisionOverflow,
     NegativeRemainder,
@@ -48,6 +50,7 @@ pub enum Cause {
     DataRace,
     DivergentBarrier,
     DivergentDerivative,
+    HigherDerivative,
     UnwrittenOutput,
     OutputAfterEmit,
     UnmatchedInput,
@@ -63,6 +66,10 @@ impl fmt::Display for Cause {
             Self::SkippedInitializer => "a variable is read after a switch skipped its initialiser",
             Self::MissingReturn => "a function ends without returning a value",
             Self::IndexOutOfRange => "an index is out of range",
+            Self::NonUniformIndex => {
+                "the index of a block or of an opaque type is not dynamically uniform"
+            }
+            Self::RestrictAliased => "memory is used through a `restrict` variable and another one",
             Self::OutsideBuffer => "a block member lies beyond the end of its buffer",
             Self::DivisionByZero => "a division by zero",
             Self::DivisionOverflow => "the lowest integer is divided by -1",
@@ -84,7 +91,8 @@ impl fmt::Display for Cause {
             Self::TextureLookup => "the texture lacks this texel or level, or is of another kind",
             Self::DataRace => "two invocations use the same memory without synchronisation",
             Self::DivergentBarrier => "only part of a workgroup reaches a barrier",
-            Self::DivergentDerivative => "a derivative is taken where neighbouring pixels diverge",
+            Self::DivergentDerivative => "a derivative is taken where fragments diverge",
+            Self::HigherDerivative => "a derivative of a derivative is taken in GLSL ES",
             Self::UnwrittenOutput => "an output is used that was never written",
             Self::OutputAfterEmit => "an output is used that was not written after `EmitVertex()`",
             Self::UnmatchedInput => "an input is read that nothing before this stage matches",

@@ -1,10 +1,12 @@
 //! The machine, and how it runs the workgroups of a dispatch: one invocation at a time, from
 //! barrier to barrier.
 
+mod aliases;
 mod atomic;
 mod drawing;
 mod execute;
 mod images;
+mod instances;
 mod journal;
 mod memory;
 mod order;
@@ -22,7 +24,9 @@ use crate::program::Program;
 use crate::resources::{Buffer, Resources, Uniforms};
 use crate::run::{Options, Run, Verdict};
 use crate::value::Value;
+use aliases::Aliases;
 pub use drawing::{Drawing, Shaded, Shading};
+use instances::Instances;
 use journal::Journal;
 use memory::Cell;
 use order::OperandLog;
@@ -73,11 +77,20 @@ struct State {
     current: Invocation,
     spare: Vec<Invocation>,
     races: Races,
+    instances: Instances,
+    aliases: Aliases,
 }
 
 impl State {
     fn new(races: Races) -> Self {
-        Self { constants: Vec::new(), current: Invocation::default(), spare: Vec::new(), races }
+        Self {
+            constants: Vec::new(),
+            current: Invocation::default(),
+            spare: Vec::new(),
+            races,
+            instances: Instances::default(),
+            aliases: Aliases::default(),
+        }
     }
 }
 
@@ -101,6 +114,8 @@ struct Machine<'a> {
     /// The cells that the output arguments of the current call have written.
     copied_out: FxHashSet<Cell>,
     races: Races,
+    instances: Instances,
+    aliases: Aliases,
     journal: &'a mut Journal,
 }
 
@@ -135,7 +150,7 @@ impl<'a> Machine<'a> {
     fn new(
         program: &'a Program,
         resources: &'a mut Resources,
-        State { constants, current, spare, races }: State,
+        State { constants, current, spare, races, instances, aliases }: State,
         journal: &'a mut Journal,
     ) -> Self {
         let Resources { buffers, images, uniforms } = resources;
@@ -156,13 +171,15 @@ impl<'a> Machine<'a> {
             spare,
             copied_out: FxHashSet::default(),
             races,
+            instances,
+            aliases,
             journal,
         }
     }
 
     fn into_state(self) -> State {
-        let Self { constants, current, spare, races, .. } = self;
-        State { constants, current, spare, races }
+        let Self { constants, current, spare, races, instances, aliases, .. } = self;
+        State { constants, current, spare, races, instances, aliases }
     }
 
     /// Computes the constants, and gives each uniform its initial value or the one that was set.
@@ -228,6 +245,7 @@ impl<'a> Machine<'a> {
             self.shared.resize(end as usize, Value::unset(Cause::UninitializedShared, span));
         }
         self.races.start_group();
+        self.instances = Instances::default();
         let count = self.program.local_size.into_iter().fold(1, u32::saturating_mul);
         let mut waiting = Vec::new();
         for index in 0..count {

@@ -1,16 +1,16 @@
 //! Translates calls of user functions and builtins.
 
 use shakedown_front::tree::{
-    Argument, Basic, BinaryOp, Builtin, Callee, Dimension, Expr, ExprId, ExprKind, Mode,
-    Qualifiers, Type, UnaryOp,
+    Argument, Basic, BinaryOp, Builtin, Callee, Dimension, Expr, ExprId, Memory, Mode, Qualifiers,
+    Storage, Type, UnaryOp,
 };
 use smallvec::SmallVec;
 
 use super::Compiler;
 use super::expr::basic;
-use super::place::{Place, is_coherent};
+use super::place::{Place, is_coherent, root};
 use crate::arithmetic::{Function, Operation};
-use crate::code::{Atomic, AtomicOp, Derivative, ImageUse, Instruction, Slope, Writes};
+use crate::code::{Alias, Atomic, AtomicOp, Derivative, ImageUse, Instruction, Slope, Writes};
 use crate::image::ImageFormat;
 use crate::value::{Kind, Value};
 
@@ -49,13 +49,18 @@ fn barrier(builtin: Builtin) -> Instruction {
     Instruction::MemoryBarrier(Writes { buffers, images })
 }
 
-/// The instruction for a builtin that only a stage that draws has.
-fn of_drawing(builtin: Builtin, result: Basic) -> Option<Instruction> {
-    let (slope, is_fine) = match builtin {
-        Builtin::EmitVertex | Builtin::EmitStreamVertex => return Some(Instruction::Emit),
-        Builtin::EndPrimitive | Builtin::EndStreamPrimitive => {
-            return Some(Instruction::EndPrimitive);
-        }
+/// The instruction for a builtin of geometry shaders.
+fn of_geometry(builtin: Builtin) -> Option<Instruction> {
+    match builtin {
+        Builtin::EmitVertex | Builtin::EmitStreamVertex => Some(Instruction::Emit),
+        Builtin::EndPrimitive | Builtin::EndStreamPrimitive => Some(Instruction::EndPrimitive),
+        _ => None,
+    }
+}
+
+/// What a derivative function takes, and whether it is a fine one.
+fn derivative(builtin: Builtin) -> Option<(Slope, bool)> {
+    Some(match builtin {
         Builtin::DFdx | Builtin::DFdxCoarse => (Slope::X, false),
         Builtin::DFdy | Builtin::DFdyCoarse => (Slope::Y, false),
         Builtin::Fwidth | Builtin::FwidthCoarse => (Slope::Width, false),
@@ -63,8 +68,7 @@ fn of_drawing(builtin: Builtin, result: Basic) -> Option<Instruction> {
         Builtin::DFdyFine => (Slope::Y, true),
         Builtin::FwidthFine => (Slope::Width, true),
         _ => return None,
-    };
-    Some(Instruction::Derivative(Derivative { slope, is_fine, count: result.rows }))
+    })
 }
 
 /// Some builtins are operators by another name.
@@ -110,7 +114,15 @@ impl Compiler<'_> {
             self.value(arguments[0].expr);
             return arguments[1..].iter().for_each(|sample| self.evaluate(sample.expr, false));
         }
-        if let Some(instruction) = of_drawing(builtin, basic(expr.ty)) {
+        if let Some((slope, is_fine)) = derivative(builtin) {
+            let is_too_high = self.operand_of_derivative(arguments[0].expr);
+            self.derivatives += 1;
+            let count = basic(expr.ty).rows;
+            let derivative = Derivative { slope, is_fine, is_implicit: false, is_too_high, count };
+            self.emit(Instruction::Derivative(derivative), expr.span);
+            return;
+        }
+        if let Some(instruction) = of_geometry(builtin) {
             self.arguments(arguments);
             // The stream is 0 unless it is named.
             self.emit_if(arguments.is_empty(), Instruction::Push(Value::ZERO), expr.span);
@@ -125,7 +137,11 @@ impl Compiler<'_> {
         self.code.uses_atomic_results |= atomic.is_some() && used;
         let instruction = match (self.unit.type_of(first.expr), atomic) {
             (Type::Image(image), _) if image.dimension == Dimension::Two && !image.arrayed => {
-                self.arguments(arguments);
+                // The size is not in the image's memory.
+                match builtin {
+                    Builtin::ImageSize => self.value(first.expr),
+                    _ => drop(self.arguments(arguments)),
+                }
                 let image = self.image_use(first.expr, image.scalar);
                 match (builtin, atomic) {
                     (_, Some(atomic)) => Instruction::ImageAtomic { image, atomic, used },
@@ -140,10 +156,18 @@ impl Compiler<'_> {
                 self.arguments(rest);
                 Instruction::Atomic { address: self.scalar_address(place), atomic, used }
             }
+            _ if builtin == Builtin::InterpolateAtOffset => Instruction::UNSUPPORTED,
             (Type::Basic(_), None) => return self.pure_call(expr, builtin, arguments),
             _ => Instruction::UNSUPPORTED,
         };
         self.emit(instruction, expr.span);
+    }
+
+    /// Pushes a value, and says whether its derivative is of a higher order than GLSL ES defines.
+    pub(super) fn operand_of_derivative(&mut self, operand: ExprId) -> bool {
+        let before = self.derivatives;
+        self.value(operand);
+        self.unit.version.is_es() && self.derivatives > before
     }
 
     /// Pushes the inputs, and returns where the outputs go.
@@ -152,6 +176,7 @@ impl Compiler<'_> {
         for argument in all {
             if argument.mode == Mode::In {
                 self.value(argument.expr);
+                self.reach_images(argument.expr);
                 continue;
             }
             let (place, expr) = (self.place(argument.expr), &self.unit[argument.expr]);
@@ -202,14 +227,23 @@ impl Compiler<'_> {
         self.copy_out(expr, &outputs);
     }
 
-    fn image_use(&self, mut image: ExprId, kind: Kind) -> ImageUse {
-        let qualifiers = loop {
-            match self.unit[image].kind {
-                ExprKind::Variable(variable) => break self.unit[variable].qualifiers,
-                ExprKind::Index { base, .. } => image = base,
-                _ => break Qualifiers::default(),
-            }
-        };
+    /// Tells the check of `restrict` of the argument on top of the stack, if it is an image uniform.
+    fn reach_images(&mut self, argument: ExprId) {
+        let (unit, Expr { ty, span, .. }) = (self.unit, self.unit[argument]);
+        if let Type::Image(_) = unit[unit.types.innermost(ty)]
+            && let Some(id) =
+                root(unit, argument).filter(|&id| unit[id].storage == Storage::Uniform)
+        {
+            let variable = self.places[id.index()].address.offset;
+            let restrict = unit[id].qualifiers.memory.contains(Memory::RESTRICT);
+            let (alias, count) = (Alias { variable, restrict }, self.size(ty));
+            self.emit(Instruction::ReachImages { alias, count }, span);
+        }
+    }
+
+    fn image_use(&self, image: ExprId, kind: Kind) -> ImageUse {
+        let variable = root(self.unit, image);
+        let qualifiers = variable.map_or_else(Qualifiers::default, |id| self.unit[id].qualifiers);
         let format =
             qualifiers.layout.format.and_then(|format| ImageFormat::from_qualifier(format.name()));
         ImageUse { kind, format, coherent: is_coherent(qualifiers) }

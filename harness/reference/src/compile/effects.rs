@@ -2,6 +2,7 @@
 
 use shakedown_front::tree::{Builtin, Callee, ExprId, ExprKind, Mode, Storage, Unit};
 
+use super::place::root;
 use super::{call, counter};
 
 /// Whether evaluating an expression writes to anything.
@@ -106,16 +107,7 @@ fn reaches_outside(unit: &Unit, kind: ExprKind) -> bool {
     }
 }
 
-fn is_local(unit: &Unit, mut place: ExprId) -> bool {
-    loop {
-        place = match unit[place].kind {
-            ExprKind::Field { base, .. }
-            | ExprKind::Index { base, .. }
-            | ExprKind::Swizzle { base, .. } => base,
-            ExprKind::Variable(variable) => {
-                return matches!(unit[variable].storage, Storage::Local | Storage::Parameter(_));
-            }
-            _ => return false,
-        };
-    }
+fn is_local(unit: &Unit, place: ExprId) -> bool {
+    let storage = root(unit, place).map(|variable| unit[variable].storage);
+    matches!(storage, Some(Storage::Local | Storage::Parameter(_)))
 }

@@ -1,6 +1,8 @@
 //! Translates variables, fields, indices and swizzles to addresses.
 
-use shakedown_front::tree::{ExprId, ExprKind, Literal, Memory, Precision, Qualifiers, Type};
+use shakedown_front::tree::{
+    ExprId, ExprKind, Literal, Memory, Precision, Qualifiers, Type, Unit, VariableId,
+};
 use shakedown_syntax::Span;
 
 use super::Compiler;
@@ -38,12 +40,30 @@ impl Components {
 
 impl Address {
     pub(super) fn new(space: Space, offset: u32) -> Self {
-        Self { space, offset, indexed_by: None, coherent: false }
+        Self { space, offset, indexed_by: None, coherent: false, restrict: false }
     }
 }
 
 pub(super) fn is_coherent(qualifiers: Qualifiers) -> bool {
     qualifiers.memory.intersects(Memory::COHERENT | Memory::VOLATILE)
+}
+
+/// An expression, and then each that it is a member, an element or a swizzle of.
+pub(super) fn selections(unit: &Unit, id: ExprId) -> impl Iterator<Item = ExprId> {
+    std::iter::successors(Some(id), |&id| match unit[id].kind {
+        ExprKind::Field { base, .. }
+        | ExprKind::Index { base, .. }
+        | ExprKind::Swizzle { base, .. } => Some(base),
+        _ => None,
+    })
+}
+
+/// The variable that an expression is, or is a part of.
+pub(super) fn root(unit: &Unit, id: ExprId) -> Option<VariableId> {
+    match unit[selections(unit, id).last()?].kind {
+        ExprKind::Variable(variable) => Some(variable),
+        _ => None,
+    }
 }
 
 impl Place {
@@ -53,6 +73,7 @@ impl Place {
 
     pub(super) fn qualified(mut self, qualifiers: Qualifiers) -> Self {
         self.address.coherent |= is_coherent(qualifiers);
+        self.address.restrict |= qualifiers.memory.contains(Memory::RESTRICT);
         Self { precision: qualifiers.precision, ..self }
     }
 
@@ -68,7 +89,12 @@ impl Compiler<'_> {
     pub(super) fn place(&mut self, id: ExprId) -> Place {
         let expr = &self.unit[id];
         match expr.kind {
-            ExprKind::Variable(variable) => self.places[variable.index()],
+            ExprKind::Variable(variable) => {
+                if let Some(reason) = self.obstacle(variable) {
+                    self.emit(Instruction::GiveUp(reason), expr.span);
+                }
+                self.places[variable.index()]
+            }
             ExprKind::Field { base, field } => {
                 let (place, field) = (self.place(base), field as usize);
                 let (Some(Form::Struct(fields)), Type::Struct(body)) =
@@ -166,6 +192,7 @@ impl Compiler<'_> {
         self.emit_if(unordered, Instruction::SecondOperand, span);
         self.value(index);
         self.emit_if(unordered, Instruction::EndOperands, span);
+        self.emit_if(self.checked_indices.contains(&id), Instruction::RequireUniform, span);
         let temporary = self.reserve(1, span);
         self.emit(Instruction::Index { base: place.address, steps, temporary }, span);
         Place { address: Address { indexed_by: Some(temporary), ..place.address }, view, ..place }

@@ -44,7 +44,7 @@ impl Compiler<'_> {
             results: basic(call.ty).rows,
         };
         for (argument, role) in all.iter().zip(function.arguments(sampler)) {
-            self.value(argument.expr);
+            let is_too_high = self.operand_of_derivative(argument.expr);
             match role {
                 TextureArgument::Coordinate => {
                     texture.coordinates = basic(argument.parameter_type).rows;
@@ -55,7 +55,8 @@ impl Compiler<'_> {
                     let is_implicit = operation == Sample && function.detail.is_none();
                     if is_implicit && self.unit.stage == Stage::Fragment {
                         texture.has_gradients = true;
-                        self.push_gradients(texture.coordinates, sampler.position_count(), span);
+                        let count = sampler.position_count();
+                        self.push_gradients(texture.coordinates, count, is_too_high, span);
                     }
                 }
                 TextureArgument::Level => texture.has_level = true,
@@ -76,11 +77,13 @@ impl Compiler<'_> {
     }
 
     /// Pushes the derivatives in x and in y of the first `count` of the top `coordinates` scalars.
-    fn push_gradients(&mut self, coordinates: u8, count: u8, span: Span) {
+    fn push_gradients(&mut self, coordinates: u8, count: u8, is_too_high: bool, span: Span) {
         for (slope, depth) in [(Slope::X, coordinates), (Slope::Y, coordinates + count)] {
             let depth = usize::from(depth);
             self.shuffle(depth, (0..depth).chain(0..count.into()), span);
-            self.emit(Instruction::Derivative(Derivative { slope, is_fine: false, count }), span);
+            let derivative =
+                Derivative { slope, is_fine: false, is_implicit: true, is_too_high, count };
+            self.emit(Instruction::Derivative(derivative), span);
         }
     }
 }

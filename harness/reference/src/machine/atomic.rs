@@ -59,6 +59,7 @@ impl Machine<'_> {
     ) -> Flow {
         let operands = self.pop_atomic_operands(atomic);
         if let Some(cell) = self.cell(address.space, self.resolve(address)) {
+            self.reach_word(cell, address, span)?;
             return self.update(cell, atomic, operands, used, span);
         }
         self.journal.damage(Cause::OutsideBuffer, span)?;

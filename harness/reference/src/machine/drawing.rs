@@ -61,7 +61,7 @@ impl Drawing {
         builtin: &dyn Fn(&str) -> Option<Vec<Value>>,
     ) -> Result<(), Verdict> {
         resources.provide_buffers(program.blocks());
-        self.state.races = Self::races();
+        self.state = State::new(Self::races());
         self.on_machine(program, resources, Machine::set_constants)?;
         let mut members = Vec::new();
         for uniform in program.interface.uniforms.iter().filter(|it| it.name.starts_with("gl_")) {

@@ -45,6 +45,7 @@ impl Machine<'_> {
                     let unset = Value::unset(cause, span);
                     self.current.memory[offset as usize..][..count as usize].fill(unset);
                 }
+                Instruction::RequireUniform => self.require_uniform(span)?,
                 Instruction::Index { ref base, steps, temporary } => {
                     self.index(base, steps, temporary, span)?;
                 }
@@ -53,6 +54,9 @@ impl Machine<'_> {
                     self.memory_atomic(address, atomic, used, span)?;
                 }
                 Instruction::Texture(texture) => self.texture(texture, span)?,
+                Instruction::ReachImages { alias, count } => {
+                    self.reach_images(alias, count, span)?
+                }
                 Instruction::ImageSize => self.image_size()?,
                 Instruction::ImageLoad(image) => self.image_load(image, span)?,
                 Instruction::ImageStore(image) => self.image_store(image, span)?,

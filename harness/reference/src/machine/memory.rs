@@ -133,6 +133,7 @@ impl Machine<'_> {
         span: Span,
     ) -> Flow {
         let coherent = access.address.coherent;
+        self.reach_word(cell, &access.address, span)?;
         self.touch(cell, touch, coherent, span)?;
         match cell {
             Cell::Word { buffer, word } if words(kind) == 2 => {

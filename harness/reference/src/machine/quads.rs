@@ -1,5 +1,7 @@
 //! Runs the fragments of a 2 by 2 quad side by side, and takes derivatives between them.
 
+use shakedown_syntax::Span;
+
 use super::drawing::Shading;
 use super::{Flow, Invocation, Machine, Pause};
 use crate::arithmetic::as_float;
@@ -12,22 +14,6 @@ use crate::value::Value;
 /// The bit of a fragment's index in its quad that says which column it is in, and which row.
 const COLUMN: usize = 1;
 const ROW: usize = 2;
-
-impl Invocation {
-    /// The calls and loop iterations that it is in, from the outside in, and then its instruction.
-    /// One that is behind another has the lesser path.
-    fn path(&self) -> Vec<usize> {
-        let mut path = Vec::new();
-        let mut outer = 0;
-        let calls = self.frames.iter().map(|frame| (frame.loops, frame.return_to));
-        for (loops, position) in calls.chain([(self.iterations.len(), self.next)]) {
-            path.extend(self.iterations[outer..loops].iter().flatten().map(|&it| it as usize));
-            path.push(position);
-            outer = loops;
-        }
-        path
-    }
-}
 
 impl Derivative {
     /// Its value at the fragment `index`, from the values of its operand in the quad.
@@ -53,18 +39,24 @@ impl Machine<'_> {
             self.start_shading(shader, index, shading);
             self.run_to_derivative(shader, shading, &mut waiting)?;
         }
+        let mut called = Vec::new();
         // Those that are ahead wait, since the others may yet join them after a branch.
         while let Some(last) = waiting.iter().map(Invocation::path).min() {
             let mut met: Vec<_> = waiting.extract_if(.., |it| it.path() == last).collect();
             met.sort_by_key(|invocation| invocation.index);
-            self.differentiate(&mut met);
+            let (code, position) = (&self.program.code, met[0].next - 1);
+            if let Instruction::Derivative(derivative) = code.instructions[position] {
+                self.differentiate(derivative, &mut met, code.spans[position]);
+                // If only part of the quad is here, the result is undefined already.
+                called.extend((met.len() == 4 && !derivative.is_implicit).then_some(last));
+            }
             for invocation in met {
                 let shading = &mut shadings[invocation.index as usize];
                 self.spare.push(std::mem::replace(&mut self.current, invocation));
                 self.run_to_derivative(shader, shading, &mut waiting)?;
             }
         }
-        Ok(())
+        self.require_same_derivatives(called)
     }
 
     fn run_to_derivative(
@@ -82,14 +74,13 @@ impl Machine<'_> {
     }
 
     /// Finishes the instruction at which these invocations have met.
-    fn differentiate(&mut self, met: &mut [Invocation]) {
-        let (code, position) = (&self.program.code, met[0].next - 1);
-        let Instruction::Derivative(derivative) = code.instructions[position] else { return };
+    fn differentiate(&mut self, derivative: Derivative, met: &mut [Invocation], span: Span) {
         for depth in 1..=usize::from(derivative.count) {
             let operand = |it: &Invocation| it.stack[it.stack.len() - depth];
             let quad = <&[_; 4]>::try_from(&*met).ok().map(|quad| quad.each_ref().map(operand));
             for invocation in met.iter_mut() {
                 let result = match quad.map(floats) {
+                    _ if derivative.is_too_high => Err(Fault::Undefined(Cause::HigherDerivative)),
                     None => Err(Fault::Undefined(Cause::DivergentDerivative)),
                     Some(Err(open)) => Ok(open),
                     Some(Ok(quad)) => {
@@ -97,7 +88,7 @@ impl Machine<'_> {
                     }
                 };
                 let slot = invocation.stack.len() - depth;
-                invocation.stack[slot] = self.journal.settle(result, code.spans[position]);
+                invocation.stack[slot] = self.journal.settle(result, span);
             }
         }
     }

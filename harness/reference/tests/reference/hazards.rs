@@ -172,6 +172,62 @@ fn reduced_precision() {
 }
 
 #[test]
+fn indices_that_are_not_dynamically_uniform() {
+    const ARRAYS: &str = "layout(binding = 1) uniform U { int v; int w[4]; } u[4];
+        layout(std430, binding = 0) buffer B { int v; int tail[]; } b[2];
+        layout(binding = 0) uniform atomic_uint counters[4];
+        layout(r32i) uniform iimage2D images[2][4];
+        struct S { sampler2D t; int v; }; uniform S s[4];
+        int get(int at) { return u[at].v; } //?
+        int size(S whole) { return whole.v; }";
+    let main = |body: &str| {
+        let arrays = ARRAYS.replace("//?", if body.contains("get(") { "//!" } else { "" });
+        &*format!("{arrays}\nvoid main() {{ int id = int(gl_LocalInvocationIndex);\n{body}\n}}")
+            .leak()
+    };
+    #[rustfmt::skip]
+    check("450", 4, &[
+        (NonUniformIndex, main("list[id] = u[$].v;"), "id", "id / 4"),
+        (NonUniformIndex, main("list[id] = $;"), "u[id].w[0]", "u[0].w[id]"),
+        (NonUniformIndex, main("list[id] = b[id / $].tail.length();"), "3", "4"),
+        (NonUniformIndex, main("atomicCounterIncrement(counters[id / $]);"), "2", "4"),
+        (NonUniformIndex, main("list[id] = imageSize(images[1][id / $]).x;"), "2", "4"),
+        (NonUniformIndex, main("list[id] = imageSize(images[id / $][1]).x;"), "2", "4"),
+        (NonUniformIndex, main("list[id] = $;"), "size(s[id])", "s[id].v"),
+        // Only those that get there count, and only in the same iteration and through the same calls.
+        (NonUniformIndex, main("if (id $ 2) list[id] = u[id].v;"), ">=", "=="),
+        (NonUniformIndex, main("for (int n = 0; n < 4 - id; n++) list[id] += u[n + $].v;"), "id", "0"),
+        (NonUniformIndex, main("for (int n = 0; n < 4; n++) if ($ == id) list[id] = u[id].v;"), "n + id", "n"),
+        (NonUniformIndex, main("list[id] = id < $ ? get(id) : get(3);"), "2", "1"),
+        (NonUniformIndex, main("barrier(); list[id] = u[id / $].v; barrier();"), "3", "4"),
+    ]);
+    #[rustfmt::skip]
+    check("320 es", 2, &[(
+        NonUniformIndex,
+        "uniform U { int v; } u[2];\nvoid main() { uint id = gl_LocalInvocationIndex;\nlist[id] = u[id / $].v;\n}",
+        "1u",
+        "2u",
+    )]);
+}
+
+#[test]
+fn restrict_variables_with_an_alias() {
+    let main =
+        |globals: &str, body: &str| &*format!("{globals}\nvoid main() {{\n{body} //!\n}}").leak();
+    let images = "layout(r32i, binding = 0) uniform restrict iimage2D a;
+        layout(r32i, binding = $) uniform iimage2D b[2];
+        void put(writeonly iimage2D image) {}";
+    #[rustfmt::skip]
+    check("450", 1, &[
+        (RestrictAliased, main("layout(std430) $ buffer B { int x; };", "x = 1; list[0] = i;"), "restrict", ""),
+        (RestrictAliased, main("layout(std430) buffer B { restrict int x; int y; };", "i = 1; f = 1.0; $ = 0;"), "x", "y"),
+        (RestrictAliased, main("layout(std430) restrict buffer B { int x[6]; };", "i = 1; atomicAdd(x[$], 1);"), "0", "2"),
+        (RestrictAliased, main(images, "imageAtomicAdd(a, ivec2(0), 1); imageAtomicAdd(b[0], ivec2(0), 1);"), "0", "1"),
+        (RestrictAliased, main(images, "put(b[0]); imageAtomicAdd(a, ivec2(0), 1);"), "0", "1"),
+    ]);
+}
+
+#[test]
 fn races() {
     let parallel = |globals: &str, body: &str| {
         let id = "int id = int(gl_LocalInvocationIndex);";

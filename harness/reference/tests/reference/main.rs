@@ -1,11 +1,13 @@
 //! Runs small shaders on the reference.
 
 mod counters;
+mod draws;
 mod hazards;
 mod interface;
 mod intervals;
 mod language;
 mod objects;
+mod open;
 mod parallel;
 mod reports;
 

@@ -76,6 +76,14 @@ fn nothing_orders_workgroups_or_carries_shared_values_between_them() {
 }
 
 #[test]
+fn an_index_has_to_be_uniform_only_within_its_workgroup() {
+    let source = "uniform U { int v; } u[2];
+        void main() { list[gl_GlobalInvocationID.x] = u[gl_WorkGroupID.x].v + 1; }";
+    let (fixture, verdict) = run(2, [2, 1, 1], source);
+    assert_eq!((verdict, fixture.list()), (Verdict::Finished, [int(1); 4]));
+}
+
+#[test]
 fn an_empty_grid_runs_nothing() {
     let (fixture, verdict) = run(1, [0, u32::MAX, u32::MAX], "void main() { i = 1; }");
     assert_eq!((verdict, fixture.int()), (Verdict::Finished, int(0)));

@@ -1,0 +1,54 @@
+//! Variables whose values are up to the implementation, or that the reference lacks.
+
+use shakedown_front::tree::{BuiltinVariable, Storage, VariableId};
+use shakedown_syntax::Stage;
+
+use super::Compiler;
+use crate::code::Instruction;
+use crate::hazard::{Fault, Reason};
+use crate::value::Value;
+
+impl<'a> Compiler<'a> {
+    fn name(&self, id: VariableId) -> &'a str {
+        self.unit[id].name.map_or("", |name| self.unit.name(name))
+    }
+
+    /// Whether it is a builtin constant such as `gl_MaxDrawBuffers`.
+    pub(super) fn is_limit(&self, id: VariableId) -> bool {
+        self.unit[id].storage == Storage::Const
+            && ["gl_Max", "gl_Min"].iter().any(|prefix| self.name(id).starts_with(prefix))
+    }
+
+    /// The checker has given it our compiler's value, but each implementation has its own.
+    pub(super) fn declare_limit(&mut self, id: VariableId) {
+        let variable = &self.unit[id];
+        let open =
+            Value::from_fault(Fault::Open(Reason::Pipeline), self.object.span(variable.span));
+        for _ in 0..self.size(variable.ty) {
+            self.emit(Instruction::Push(open), variable.span);
+        }
+        self.store(self.places[id.index()], false, variable.span);
+    }
+
+    /// Why a run cannot go on once it uses this variable.
+    pub(super) fn obstacle(&self, id: VariableId) -> Option<Reason> {
+        use BuiltinVariable::{SampleId, SampleMaskIn, SamplePosition};
+
+        let (unit, variable) = (self.unit, &self.unit[id]);
+        match (variable.storage, variable.builtin) {
+            (Storage::In, Some(SampleId | SampleMaskIn | SamplePosition)) => {
+                Some(Reason::Unsupported)
+            }
+            (Storage::Uniform, _) => match (self.name(id), unit.stage) {
+                ("gl_NumSamples", _) => Some(Reason::Unsupported),
+                // A dispatch has none of the state of a draw.
+                (name, Stage::Compute) if name.starts_with("gl_") => Some(Reason::Pipeline),
+                ("gl_DepthRange", Stage::Vertex | Stage::Geometry) => {
+                    unit.version.at_least(460, 320).then_some(Reason::Pipeline)
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
