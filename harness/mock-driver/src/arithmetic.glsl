@@ -96,6 +96,10 @@ double multiply(double a, double b, uint how) { return rounded(a * b, how); }
 double fused(double a, double b, double c, uint how) { return add(a * b, c, how); }
 double fraction(double x, uint how) { return add(x, -floor(x), how); }
 
+double blend(double x, double y, double weight, uint how) {
+    return fused(subtract(y, x, how), weight, x, how);
+}
+
 double multiply_loosely(double a, double b, uint how) {
     return within(a * b, DETERMINANT_ULPS * ulp(a * b, how), how);
 }
@@ -117,7 +121,9 @@ double root(double x, uint how) {
 }
 
 double exponential(float value, double x, uint how) {
-    return near(value, ((IS_MEDIUM ? 1.0LF : 3.0LF) + 2.0LF * abs(x)) * ulp(value, how), how);
+    double ulps = (IS_MEDIUM ? 1.0LF : 3.0LF) + 2.0LF * abs(x);
+    // So many ULP may reach from a subnormal past zero, which no hardware does.
+    return max(near(value, ulps * ulp(value, how), how), 0.0LF);
 }
 
 double logarithm(float value, double x, uint how) {
@@ -209,8 +215,9 @@ double after_unpacking(double x, double levels, uint how) {
     return divide(roundEven(x * levels), levels, how);
 }
 
+// A -1 may come from the integer below `-levels`, which is clamped.
 double after_unpacking_signed(double x, double levels, uint how) {
-    return clamp(after_unpacking(x, levels, how), -1.0LF, 1.0LF);
+    return mix(min(after_unpacking(x, levels, how), 1.0LF), x, x == -1.0LF);
 }
 
 double low_precision(double x, uint how) {

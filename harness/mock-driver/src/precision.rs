@@ -7,8 +7,8 @@
 use std::collections::HashMap;
 
 use shakedown_front::tree::{
-    BinaryOp, Builtin, Callee, Expr, ExprId, ExprKind, Literal, Mode, Precision, Scalar, Storage,
-    Unit,
+    Basic, BinaryOp, Builtin, Callee, Expr, ExprId, ExprKind, Literal, Mode, Precision, Scalar,
+    Storage, Unit,
 };
 use shakedown_ir::{Function, Op, Opcode, Operand, Shader, Value};
 use shakedown_syntax::Options;
@@ -17,20 +17,27 @@ use shakedown_syntax::Options;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Mark {
     pub(crate) is_low: bool,
-    /// Whether the operation that gives the value has that precision too.
-    pub(crate) is_computed: bool,
+    pub(crate) origin: Origin,
+}
+
+/// What else has the precision of a marked value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Origin {
+    Other,
+    /// The operation that gives it.
+    Operation,
+    /// The first operand of that operation, which is the target of a compound assignment.
+    Update,
 }
 
 impl Mark {
-    const ALL: [Self; 4] = [
-        Self { is_low: false, is_computed: false },
-        Self { is_low: false, is_computed: true },
-        Self { is_low: true, is_computed: false },
-        Self { is_low: true, is_computed: true },
-    ];
+    fn all() -> impl Iterator<Item = Self> {
+        let origins = [Origin::Other, Origin::Operation, Origin::Update].into_iter();
+        origins.flat_map(|origin| [false, true].map(|is_low| Self { is_low, origin }))
+    }
 
     fn tag(self) -> u32 {
-        13_577_530 + 2 * u32::from(self.is_low) + u32::from(self.is_computed)
+        13_577_530 + 2 * self.origin as u32 + u32::from(self.is_low)
     }
 
     /// The mark that an instruction puts on its first operand, if that is what it is for.
@@ -48,7 +55,7 @@ impl Mark {
             return None;
         };
         let word = shader.constants[tag].lanes()?[0].word()?;
-        Self::ALL.into_iter().find(|it| [it.tag(), (it.tag() as f32).to_bits()].contains(&word))
+        Self::all().find(|it| [it.tag(), (it.tag() as f32).to_bits()].contains(&word))
     }
 }
 
@@ -61,7 +68,8 @@ pub(crate) fn lower(source: &str, options: &Options, is_alone: bool) -> Result<S
     let count = unit.exprs.len();
     if unit.version.is_es() {
         // Only the checker can add nodes to a tree, so it is given some to spare.
-        let spare = "0;".repeat(count + 3 * 3 * Mark::ALL.len());
+        // Each `TAG * 0` takes three, and comes in three types.
+        let spare = "0;".repeat(count + 3 * 3 * Mark::all().count());
         let padded = format!("{source}\nvoid mock_spare_nodes() {{ {spare} }}\n");
         unit = shakedown_front::analyze(&padded, options).0;
         let last = unit.functions.ids().last().expect("a function was just added");
@@ -103,28 +111,30 @@ fn scalar_of(unit: &Unit, id: ExprId) -> Option<Scalar> {
 
 /// The mark of each expression that is read and is not `highp`.
 fn marks(unit: &Unit, ids: &[ExprId]) -> Vec<Option<Mark>> {
-    let mark = |precision, is_computed| match precision {
-        Some(Precision::Low) => Some(Mark { is_low: true, is_computed }),
-        Some(Precision::Medium) => Some(Mark { is_low: false, is_computed }),
+    let mark = |precision, origin| match precision {
+        Some(Precision::Low) => Some(Mark { is_low: true, origin }),
+        Some(Precision::Medium) => Some(Mark { is_low: false, origin }),
         Some(Precision::High) | None => None,
     };
     let mut marks = Vec::with_capacity(ids.len());
     for &id in ids {
         let Expr { kind, precision, .. } = unit[id];
-        let is_computed = matches!(
-            kind,
-            ExprKind::Binary { .. } | ExprKind::Call { callee: Callee::Builtin(_), .. }
-        );
+        let origin = match kind {
+            ExprKind::Binary { .. } | ExprKind::Call { callee: Callee::Builtin(_), .. } => {
+                Origin::Operation
+            }
+            ExprKind::Assign { op: Some(_), .. } => Origin::Update,
+            _ => Origin::Other,
+        };
         let is_number = scalar_of(unit, id).is_some_and(|it| it != Scalar::Bool);
-        marks.push(mark(precision, is_computed).filter(|_| is_number));
-        if is_computed {
+        marks.push(mark(precision, origin).filter(|_| is_number));
+        if origin == Origin::Operation && precision.is_some() {
             // A float with no precision takes that of the other operands.
             let operands = operands(unit, id);
-            let highest = operands.iter().filter_map(|&it| unit[it].precision).max();
-            let highest = highest.max(precision);
+            let highest = operands.iter().map(|&it| unit[it].precision).fold(precision, Ord::max);
             for operand in operands.into_iter().filter(|&it| unit[it].precision.is_none()) {
-                if scalar_of(unit, operand) == Some(Scalar::Float) && precision.is_some() {
-                    marks[operand.index()] = mark(highest, false);
+                if scalar_of(unit, operand) == Some(Scalar::Float) {
+                    marks[operand.index()] = mark(highest, Origin::Other);
                 }
             }
         }
@@ -218,7 +228,7 @@ impl Tree<'_> {
         if let Some(&known) = self.zeros.get(&(scalar, mark)) {
             return known;
         }
-        let like = Expr { ty: shakedown_front::tree::Basic::scalar(scalar).id(), ..like };
+        let like = Expr { ty: Basic::scalar(scalar).id(), ..like };
         let [left, right] = [mark.tag(), 0].map(|number| {
             let kind = ExprKind::Literal(match scalar {
                 Scalar::Int => Literal::Int(number.cast_signed()),

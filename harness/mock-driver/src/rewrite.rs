@@ -8,11 +8,11 @@ use std::collections::HashMap;
 
 use shakedown_ir::{
     Cursor, Editor, FunctionId, Granularity, Intrinsic, Modes, Op, Opcode, Operand, Remap, Root,
-    ScalarKind, Shader, Stage, Value, clone_function,
+    ScalarKind, Shader, Stage, Use, User, Value, clone_function,
 };
 
 use crate::library::Format;
-use crate::precision::Mark;
+use crate::precision::{Mark, Origin};
 use crate::{Api, Driver, Perturbed};
 
 /// What the rewriting of one stage keeps from one instruction to the next.
@@ -58,21 +58,23 @@ impl Rewriting<'_> {
         let values: Vec<_> = shader.functions[id].values().collect();
         let mut medium = None;
         for value in values.into_iter().rev() {
-            let instruction = &shader.functions[id][value];
-            if instruction.uses().is_empty()
-                && matches!(instruction.opcode(), Opcode::Op(_) | Opcode::Construct)
-            {
-                Editor::new(shader, id).remove(value).expect("nothing uses it");
-                continue;
-            }
             let mark = Mark::of(shader, &shader.functions[id], value);
             let is_medium = is_all_medium || medium == Some(Operand::from(value));
-            if mark.is_some_and(|it| it.is_computed) {
-                medium = Some(instruction.operands()[0]);
-            }
             let mut site = Site { stage: self, editor: Editor::new(shader, id), value, is_medium };
             let replacement = match mark {
-                Some(mark) => Some(site.narrowed(mark)),
+                Some(mark) => {
+                    let marked = site.editor.function()[value].operands()[0];
+                    match mark.origin {
+                        Origin::Operation => medium = Some(marked),
+                        Origin::Update => site.narrow_target(marked, mark),
+                        Origin::Other => {}
+                    }
+                    Some(if site.is_unused() { marked } else { site.narrowed(marked, mark) })
+                }
+                None if site.is_unused() => {
+                    site.editor.remove(value).expect("nothing uses it");
+                    None
+                }
                 None => site.replacement(),
             };
             if let Some(replacement) = replacement {
@@ -101,6 +103,13 @@ impl Rewriting<'_> {
 }
 
 impl Site<'_, '_> {
+    /// Whether it is arithmetic that its users have taken over, or that never had any.
+    fn is_unused(&self) -> bool {
+        let instruction = &self.editor.function()[self.value];
+        instruction.uses().is_empty()
+            && matches!(instruction.opcode(), Opcode::Op(_) | Opcode::Construct)
+    }
+
     fn replacement(&mut self) -> Option<Operand> {
         let instruction = &self.editor.function()[self.value];
         let (opcode, operands) = (instruction.opcode().clone(), instruction.operands().to_vec());
@@ -108,6 +117,12 @@ impl Site<'_, '_> {
             Opcode::Op(op) => return self.operation(op, &operands),
             Opcode::Load(Root::Global(input)) | Opcode::Interpolate(_, Root::Global(input)) => {
                 return self.input(input, opcode, &operands);
+            }
+            Opcode::Call(body)
+                if self.editor.shader().functions[body].builtin.as_deref() == Some("mix")
+                    && self.rearranges("blend") =>
+            {
+                return Some(self.blend(&operands));
             }
             Opcode::Call(body) if self.is_medium => {
                 self.editor.shader().functions[body].builtin.as_ref()?;
@@ -131,9 +146,18 @@ impl Site<'_, '_> {
         Some(chosen)
     }
 
+    /// Variables are narrowed where they are read, so `update` must read its target so too.
+    fn narrow_target(&mut self, update: Operand, mark: Mark) {
+        let update = update.value().expect("a compound assignment is an operation");
+        let own = std::mem::replace(&mut self.value, update);
+        let target = self.narrowed(self.editor.function()[update].operands()[0], mark);
+        let first = Use { user: User::Instruction(update), index: 0 };
+        self.editor.set_operand(first, target).expect("it has the same type");
+        self.value = own;
+    }
+
     /// A marked value, with the least precision and range that it may have.
-    fn narrowed(&mut self, mark: Mark) -> Operand {
-        let value = self.editor.function()[self.value].operands()[0];
+    fn narrowed(&mut self, value: Operand, mark: Mark) -> Operand {
         // Vulkan has one relaxed precision for both qualifiers.
         let is_low = mark.is_low && self.stage.driver.api != Api::Vulkan;
         let ty = self.numeric(value);

@@ -117,10 +117,7 @@ impl Site<'_, '_> {
     /// The operands of the operation `op`, if that gives `value`.
     fn operands_of(&self, value: Operand, op: Op) -> Option<[Operand; 2]> {
         let instruction = &self.editor.function()[value.value()?];
-        let (shader, function) = (self.editor.shader(), self.editor.function());
-        let is_marker = crate::precision::Mark::of(shader, function, value.value()?).is_some();
-        (*instruction.opcode() == Opcode::Op(op) && !is_marker)
-            .then(|| instruction.operands().try_into().ok())?
+        (*instruction.opcode() == Opcode::Op(op)).then(|| instruction.operands().try_into().ok())?
     }
 
     /// The result of an operation that is fused, split, regrouped or done by a reciprocal.
@@ -149,6 +146,15 @@ impl Site<'_, '_> {
             }
         }
         match op {
+            Op::Mul
+                if self.rearranges("distribute")
+                    && let Some([b, c]) = self.operands_of(operands[1], Op::Add) =>
+            {
+                self.count("distributed");
+                let [a, b, c] = [operands[0], b, c].map(|it| self.settled(it));
+                let terms = [b, c].map(|term| self.each(name, &[a.clone(), term], kind));
+                Some(self.each("add", &terms, kind))
+            }
             Op::Add | Op::Mul if self.rearranges("regroup") => {
                 let [a, b] = self.operands_of(operands[0], op)?;
                 self.count("regrouped");
@@ -171,6 +177,15 @@ impl Site<'_, '_> {
             }
             _ => None,
         }
+    }
+
+    /// `mix` by the formula that most hardware has.
+    pub(super) fn blend(&mut self, operands: &[Operand]) -> Operand {
+        self.count("distributed");
+        let ty = self.numeric(operands[0]);
+        let arguments: Vec<_> = operands.iter().map(|&it| self.settled(it)).collect();
+        let lanes = self.each("blend", &arguments, ty.kind);
+        self.assembled(ty, &lanes)
     }
 
     /// A product of linear algebra, whose left operand has so many `rows`.
@@ -199,6 +214,8 @@ impl Site<'_, '_> {
 
     fn unpack(&mut self, op: Op, operands: &[Operand], name: &str) -> Vec<Operand> {
         self.count("packing");
+        // The parameter is `highp`, and so is the division. Only its result may be narrower.
+        self.is_medium = false;
         let unpacked = self.emit(Opcode::Op(op), operands);
         let lanes = self.widened(unpacked);
         let levels = vec![self.number(levels(op).expect("it is normalised")); lanes.len()];

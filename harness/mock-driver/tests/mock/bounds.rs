@@ -73,6 +73,9 @@ fn what_is_exact_stays_exact() {
         (Api::Gl, "r = float(isinf(one * uintBitsToFloat(0x7f800000u)))", 1.0),
         (Api::Gl, "r = float(floatBitsToInt(one * 0.0))", 0.0),
         (Api::Gles, "mediump float m = one; r = m * (1025.0 * one)", 1025.0),
+        (Api::Gl, "r = unpackSnorm4x8(uint(128.0 * one)).x", -1.0),
+        (Api::Gl, "r = mix(one, 5.0, 0.25) * (one + 2.0)", 6.0),
+        (Api::Gles, "mediump float m = 0.1 * one; m -= m; r = m", 0.0),
         (Api::Gles, "mediump int i = int(-32768.0 * one); r = float(i >> 12)", -8.0),
     ] {
         assert_eq!(within(api, body, exact, 0.0), SEEDS, "{api:?} {body}");
@@ -83,6 +86,7 @@ fn what_is_exact_stays_exact() {
 fn what_is_open_goes_both_ways() {
     for (api, body, one_way) in [
         (Api::Gl, "r = one + 1e-30", 1.0),
+        (Api::Gl, "r = mix(1e20 * one, 1.0, one)", 1.0),
         (Api::Gl, "r = round(2.5 * one)", 2.0),
         (Api::Gl, "r = float(int(one) + 0x1000000)", 16_777_216.0),
         (Api::Gl, "r = float(one * 1e-40 > 0.0)", 0.0),
