@@ -9,6 +9,7 @@ mod block;
 mod builtin;
 mod builtin_call;
 mod call;
+mod constant;
 mod construct;
 mod counter;
 mod expression;
@@ -138,6 +139,8 @@ struct Checker<'a> {
     counter_buffers: counter::CounterBuffers,
     /// The `barrier` calls in a tessellation control shader's `main`.
     patch_barriers: BTreeSet<ExprId>,
+    /// The builtin calls that only the version keeps from giving constants.
+    unfolded_calls: BTreeSet<ExprId>,
     subroutines: subroutine::Subroutines,
     /// Whether any declaration so far says `writeonly`. Until one does, all can be read.
     has_writeonly: bool,
@@ -167,6 +170,7 @@ impl<'a> Checker<'a> {
             blocks: block::Blocks::default(),
             counter_buffers: Default::default(),
             patch_barriers: BTreeSet::new(),
+            unfolded_calls: BTreeSet::new(),
             subroutines: subroutine::Subroutines::default(),
             body: statement::Body::default(),
             pending: Vec::with_capacity(32),

@@ -113,6 +113,7 @@ features! {
     NamedLevelAnywhere 130, NEVER, [ArbShaderTextureLod] "a level of detail outside vertex shaders";
     NamedGradients NEVER, NEVER, [ArbShaderTextureLod] "a look-up that ends in `GradARB`";
     NamedRectangles NEVER, NEVER, [ArbTextureRectangle] "a look-up with `2DRect` in its name";
+    ArrayShadowOffset 130, NEVER, [] "`textureOffset` on a `sampler2DArrayShadow`";
     QueryLod 400, NEVER, [] "`textureQueryLod`";
     ArbQueryLod NEVER, NEVER, [ArbTextureQueryLod] "`textureQueryLOD`";
     QueryLevels 430, NEVER, [ArbTextureQueryLevels] "`textureQueryLevels`";

@@ -215,16 +215,24 @@ impl Family {
         } else if operation == QueryLod || arguments.contains(&Argument::Bias) {
             properties = properties.only_in(Stage::Fragment);
         }
-        let is_later_gather = self.feature == Feature::Gather
-            && (sampler.shadow
-                || sampler.dimension == Rectangle
-                || arguments.contains(&Argument::Component));
-        let feature = if is_later_gather { Feature::FullGather } else { self.feature };
         Overload {
             callee: Callee::Texture(self.function),
-            properties: properties.needs(feature),
+            properties: properties.needs(self.feature_for(sampler, arguments)),
             result,
             parameters: arguments.iter().map(|each| (parameter(each), Mode::In)).collect(),
+        }
+    }
+
+    /// What provides one overload, which some versions that have the others lack.
+    fn feature_for(&self, sampler: TextureType, arguments: &[Argument]) -> Feature {
+        let TextureType { dimension, arrayed, shadow, .. } = sampler;
+        let TextureFunction { operation, detail, offset, .. } = self.function;
+        let is_later_gather = self.feature == Feature::Gather
+            && (shadow || dimension == Rectangle || arguments.contains(&Argument::Component));
+        match (operation, detail, offset, dimension) {
+            _ if is_later_gather => Feature::FullGather,
+            (Sample, None, Some(_), Two) if arrayed && shadow => Feature::ArrayShadowOffset,
+            _ => self.feature,
         }
     }
 }

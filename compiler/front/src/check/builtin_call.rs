@@ -65,6 +65,9 @@ impl Checker<'_> {
         let arguments = self.unit.arguments.push_list(arguments.iter().copied());
         let kind = ExprKind::Call { callee: overload.callee, arguments };
         let call = self.add(Expr { kind, ty, span, precision, is_constant });
+        if properties.is_constant && !self.has(Feature::ConstantBuiltinCalls) {
+            self.unfolded_calls.insert(call);
+        }
         if overload.callee == Callee::Builtin(Builtin::Barrier) {
             self.note_barrier(call, span)?;
         }

@@ -244,7 +244,10 @@ impl Checker<'_> {
         let expr = self.integer_value(id, what)?;
         let problem = match self.evaluate(expr) {
             Ok(value) => return Ok((expr, value)),
-            Err(FoldError::NotConstant) => "must be a constant expression",
+            Err(FoldError::NotConstant) => {
+                self.blame_builtin_calls(expr)?;
+                "must be a constant expression"
+            }
             Err(FoldError::Undefined) => "has an undefined value",
         };
         self.fail(self.unit[expr].span, format!("{what} {problem}"))

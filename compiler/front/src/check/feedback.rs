@@ -3,7 +3,7 @@
 use shakedown_ir::XFB_BUFFERS;
 use shakedown_syntax::Span;
 
-use super::qualifier::Written;
+use super::qualifier::{Kinds, Written};
 use super::stage_layout::agree;
 use super::types::Contents;
 use super::{Checked, Checker};
@@ -29,6 +29,13 @@ impl Checker<'_> {
         layout.stream = layout.stream.or(defaults.stream);
         layout.xfb_buffer = layout.xfb_buffer.or(defaults.xfb_buffer);
         self.record_stride(written, layout.xfb_buffer, span)
+    }
+
+    /// Checks the qualifiers of a builtin block, or of one of its members.
+    pub(super) fn require_first_stream(&mut self, written: &Written) -> Checked<()> {
+        let Some(item) = written.find(Kinds::STREAM) else { return Ok(()) };
+        let is_first = written.qualifiers.layout.stream == Some(0);
+        self.ensure(is_first, item.span, "builtin outputs are always in stream 0")
     }
 
     fn record_stride(&mut self, written: &Written, buffer: Option<u32>, span: Span) -> Checked<()> {

@@ -78,7 +78,11 @@ impl Checker<'_> {
         self.check_patch(written, storage)?;
         if storage == Storage::Out {
             let mut layout = written.qualifiers.layout;
+            if is_builtin {
+                self.require_first_stream(written)?;
+            }
             self.inherit_output_layout(written, &mut layout, span)?;
+            layout.stream = layout.stream.filter(|_| !is_builtin);
             written.qualifiers.layout = layout;
         }
         Ok(())
@@ -95,6 +99,7 @@ impl Checker<'_> {
         self.gate(&written, Kinds::LOCATION, Feature::MemberLocation)?;
         if is_builtin {
             self.allow(&written, IN_BUILTIN_BLOCK, "a member of a builtin block")?;
+            self.require_first_stream(&written)?;
         }
         self.in_out_qualifiers(&written, storage)?;
         self.refuse_builtin_layout(&written)?;

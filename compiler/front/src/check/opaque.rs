@@ -64,7 +64,7 @@ impl Checker<'_> {
                 let has_default = is_plain && matches!(dimension, Dimension::Two | Dimension::Cube);
                 has_default.then_some(Precision::Low)
             }
-            Type::SamplerState { .. } | Type::AtomicCounter => Some(Precision::High),
+            Type::AtomicCounter => Some(Precision::High),
             _ => None,
         }
     }

@@ -183,10 +183,14 @@ impl Checker<'_> {
             Storage::Local => {}
             Storage::Global => self.require(Feature::RunTimeGlobalInitializer, span)?,
             Storage::Const if !self.scopes.is_global() => {
+                if !self.has(Feature::RunTimeConst) {
+                    self.blame_builtin_calls(value)?;
+                }
                 self.require(Feature::RunTimeConst, span)?;
                 *storage = Storage::Local;
             }
             _ => {
+                self.blame_builtin_calls(value)?;
                 let message =
                     "the initialiser of a uniform or global constant must be a constant expression";
                 return self.fail(span, message);
