@@ -6,6 +6,7 @@
 //! builtin such as `normalize`, whose call is one instruction to a back end: it is inlined only
 //! where it will fold.
 
+mod nesting;
 mod returns;
 mod size;
 
@@ -17,6 +18,7 @@ use crate::Fired;
 use crate::dead_functions::keep_only;
 use crate::fired::rules;
 use crate::rewrite::allowed;
+use nesting::{Call, calls, fits};
 use size::Sizes;
 
 /// The most that all copies of a function may measure together, unless it has a single call.
@@ -88,7 +90,7 @@ fn inline_constant_builtins(
     let mut changed = false;
     for &caller in callers {
         let function = &shader.functions[caller];
-        for (call, callee) in calls(function, function.values()).into_iter().rev() {
+        for Call { value: call, callee, .. } in calls(function).into_iter().rev() {
             let body = &shader.functions[callee];
             if body.defined
                 && is_one_instruction(body)
@@ -103,13 +105,22 @@ fn inline_constant_builtins(
     changed
 }
 
-/// How many calls each function has, by its index.
-fn call_counts(shader: &Shader) -> Vec<u64> {
-    let mut counts = vec![0; shader.functions.slot_count()];
-    for callee in shader.functions.iter().flat_map(|(_, function)| function.callees()) {
-        counts[callee.index()] += 1;
+/// The calls of one function.
+#[derive(Clone, Copy, Default)]
+struct Callers {
+    count: u64,
+    /// The depth of the deepest.
+    depth: u32,
+}
+
+/// By the index of the function that is called.
+fn callers(shader: &Shader) -> Vec<Callers> {
+    let mut all = vec![Callers::default(); shader.functions.slot_count()];
+    for call in shader.functions.iter().flat_map(|(_, function)| calls(function)) {
+        let known = &mut all[call.callee.index()];
+        *known = Callers { count: known.count + 1, depth: known.depth.max(call.depth) };
     }
-    counts
+    all
 }
 
 /// Callees go first, so that a function is measured with all that was inlined into it. Returns
@@ -119,18 +130,18 @@ fn inline_small_functions(
     callees_first: &[FunctionId],
     fired: &mut Fired,
 ) -> Vec<FunctionId> {
-    let (sizes, counts) = (Sizes::new(&shader.types), call_counts(shader));
-    let mut is_small = vec![false; counts.len()];
+    let (sizes, callers) = (Sizes::new(&shader.types), callers(shader));
+    let mut is_small = vec![false; callers.len()];
     for &id in callees_first {
         let function = &shader.functions[id];
-        for (call, callee) in calls(function, function.values()).into_iter().rev() {
+        for Call { value: call, callee, .. } in calls(function).into_iter().rev() {
             if is_small[callee.index()] {
                 inline(shader, id, call, callee);
                 fired.rule(Rule::Small);
             }
         }
-        let (function, count) = (&shader.functions[id], counts[id.index()]);
-        if function.defined && count > 0 && !is_one_instruction(function) {
+        let (function, Callers { count, depth }) = (&shader.functions[id], callers[id.index()]);
+        if function.defined && count > 0 && !is_one_instruction(function) && fits(function, depth) {
             let size = sizes.function(function);
             is_small[id.index()] = size.saturating_mul(count) <= MAX_COPIED_SIZE
                 || (size <= MAX_LEAF_SIZE && function.callees().next().is_none());
@@ -141,19 +152,21 @@ fn inline_small_functions(
 
 /// Callers go first, so that a long chain of calls is copied once and not once for each link.
 fn inline_only_calls(shader: &mut Shader, callees_first: &[FunctionId], fired: &mut Fired) {
-    let counts = call_counts(shader);
+    let callers = callers(shader);
     for &caller in callees_first.iter().rev() {
         let Ok(function) = shader.functions.get(caller) else { continue };
-        let mut pending = calls(function, function.values());
-        while let Some((call, callee)) = pending.pop() {
+        let mut pending = calls(function);
+        while let Some(Call { value, callee, depth }) = pending.pop() {
             let body = &shader.functions[callee];
-            if body.defined && counts[callee.index()] == 1 && !is_one_instruction(body) {
+            let is_only_call = callers[callee.index()].count == 1;
+            if body.defined && is_only_call && !is_one_instruction(body) && fits(body, depth) {
                 fired.rule(Rule::OnlyCall);
-                let remap = inline(shader, caller, call, callee);
+                let remap = inline(shader, caller, value, callee);
                 let callee = shader.functions.remove(callee).expect("a callee is the shader's");
-                let copies = callee.values().filter(|&value| called(&callee, value).is_some());
-                let copies = copies.filter_map(|value| remap.values.get(value)?.value());
-                pending.extend(calls(&shader.functions[caller], copies));
+                pending.extend(calls(&callee).into_iter().filter_map(|inner| {
+                    let value = remap.values.get(inner.value)?.value()?;
+                    Some(Call { value, depth: depth + inner.depth, ..inner })
+                }));
             }
         }
     }
@@ -164,12 +177,6 @@ fn called(function: &Function, value: Value) -> Option<FunctionId> {
         Opcode::Call(callee) => Some(callee),
         _ => None,
     }
-}
-
-/// The calls among `values`, with their callees. Take the last first: inlining moves the rest of
-/// the call's block, which is then short.
-fn calls(function: &Function, values: impl Iterator<Item = Value>) -> Vec<(Value, FunctionId)> {
-    values.filter_map(|value| Some((value, called(function, value)?))).collect()
 }
 
 /// Replaces one call, and tells what the callee's handles became.

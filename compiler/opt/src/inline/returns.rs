@@ -13,15 +13,19 @@ use crate::rewrite::allowed;
 /// of that return, if there is one.
 pub(super) fn leave_only_at_end(editor: &mut Editor<'_>) -> Option<Operand> {
     let function = editor.function();
-    let returns: Vec<Value> = function.blocks().filter_map(|it| return_of(function, it)).collect();
-    let last = function.body().last;
-    if returns.iter().any(|&it| function[it].block() != last)
-        || function.jump(last) == Some(Jump::Discard)
-    {
+    if needs_loop(function) {
+        let returns: Vec<_> = function.blocks().filter_map(|it| return_of(function, it)).collect();
         lower(editor, &returns);
     }
     let function = editor.function();
     function[return_of(function, function.body().last)?].operands().first().copied()
+}
+
+/// Whether [`leave_only_at_end`] would put the body into a loop.
+pub(super) fn needs_loop(function: &Function) -> bool {
+    let last = function.body().last;
+    function.jump(last) == Some(Jump::Discard)
+        || function.blocks().any(|block| block != last && return_of(function, block).is_some())
 }
 
 fn return_of(function: &Function, block: BlockId) -> Option<Value> {

@@ -171,3 +171,22 @@ fn a_long_chain_of_calls_is_inlined_in_one_run() {
     inline(&mut shader);
     assert_eq!((names(&shader), size(&shader)), (vec!["main"], 1000));
 }
+
+#[test]
+fn inlining_nests_no_deeper_than_64() {
+    for extra in ["", "call @f150 | "] {
+        let link = |n| {
+            let test = "%0: int = load @total | %1: bool = lt %0, 1";
+            format!("fn @f{}() {{ {test} | if %1 {{ | call @f{n} | }} | }}\n", n + 1)
+        };
+        let links: String = (0..200).map(link).collect();
+        let main = format!("fn @main() entry {{ {extra}call @f200 | }}");
+        let mut shader = shader(&format!("fn @f0() {{ }} {links} {main}"));
+        while inline(&mut shader) {}
+        // Each if is inside all the earlier ones of its function.
+        let listing = shader.to_string();
+        let depths = listing.split("fn @").map(|function| function.matches("if %").count());
+        assert_eq!(depths.max(), Some(64));
+        assert!(names(&shader).len() <= 5, "{:?}", names(&shader));
+    }
+}
