@@ -60,7 +60,15 @@ impl fmt::Display for Diagnostic {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     diagnostics: Vec<Diagnostic>,
-    unsupported: bool,
+    kind: Kind,
+}
+
+/// What a caller may want to tell apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Invalid,
+    Unsupported,
+    Unlocated,
 }
 
 impl Error {
@@ -72,11 +80,25 @@ impl Error {
     /// Whether the input uses something that this compiler does not support yet. If so it may be
     /// valid GLSL, and the other errors may only follow from that.
     pub fn is_unsupported(&self) -> bool {
-        self.unsupported
+        self.kind == Kind::Unsupported
+    }
+
+    /// Whether [`LinkOptions::auto_locations`](crate::LinkOptions::auto_locations) would lift it.
+    pub fn needs_locations(&self) -> bool {
+        self.kind == Kind::Unlocated
+    }
+
+    pub(crate) fn unlocated(varying: &str) -> Self {
+        let message = format_args!(
+            "`{varying}` has no `location`, and SPIR-V does not match varyings by name: \
+             link the stages together, or give each varying a location"
+        );
+        Self { kind: Kind::Unlocated, ..Self::without_place(&message) }
     }
 
     pub(crate) fn from_link(error: &LinkError) -> Self {
-        Self { unsupported: error.is_unsupported(), ..Self::without_place(error) }
+        let kind = if error.is_unsupported() { Kind::Unsupported } else { Kind::Invalid };
+        Self { kind, ..Self::without_place(error) }
     }
 
     pub(crate) fn without_place(error: &dyn fmt::Display) -> Self {
@@ -86,7 +108,7 @@ impl Error {
             location: None,
             rendered: format!("error: {error}"),
         };
-        Self { diagnostics: vec![diagnostic], unsupported: false }
+        Self { diagnostics: vec![diagnostic], kind: Kind::Invalid }
     }
 }
 
@@ -121,7 +143,7 @@ pub(crate) fn warnings(
     };
     let converted = diagnostics.iter().map(convert).collect();
     if diagnostics.has_errors() {
-        return Err(Error { diagnostics: converted, unsupported: false });
+        return Err(Error { diagnostics: converted, kind: Kind::Invalid });
     }
     Ok(converted)
 }

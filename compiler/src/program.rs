@@ -28,7 +28,12 @@ pub fn link_with(objects: &[&Object], options: &LinkOptions) -> Result<Program, 
     let shaders = objects.iter().map(|object| object.lower()).collect();
     let linked = shakedown_link::link_owned(shaders, &options.inner)
         .map_err(|error| Error::from_link(&error))?;
-    Ok(Program { stages: linked.stages, resources: linked.reflection, reflection: OnceLock::new() })
+    Ok(Program {
+        stages: linked.stages,
+        resources: linked.reflection,
+        reflection: OnceLock::new(),
+        auto_locations: options.auto_locations,
+    })
 }
 
 /// What an application sets on a program before it links it. Start from [`LinkOptions::default`].
@@ -39,6 +44,7 @@ pub fn link_with(objects: &[&Object], options: &LinkOptions) -> Result<Program, 
 #[non_exhaustive]
 pub struct LinkOptions {
     inner: shakedown_link::Options,
+    auto_locations: bool,
 }
 
 impl LinkOptions {
@@ -47,6 +53,15 @@ impl LinkOptions {
     #[must_use]
     pub fn separable(mut self, separable: bool) -> Self {
         self.inner.separable = separable;
+        self
+    }
+
+    /// Lets [`Program::spirv`] number the varyings that have no `location` and whose other stage is
+    /// not in the program, in order of declaration. SPIR-V matches varyings by location alone, so
+    /// the other stage must declare the same ones in the same order.
+    #[must_use]
+    pub fn auto_locations(mut self, auto_locations: bool) -> Self {
+        self.auto_locations = auto_locations;
         self
     }
 
@@ -76,6 +91,7 @@ pub struct Program {
     stages: Vec<Shader>,
     resources: shakedown_link::Reflection,
     reflection: OnceLock<Reflection>,
+    auto_locations: bool,
 }
 
 impl Program {
@@ -107,11 +123,18 @@ impl Program {
     /// # Errors
     ///
     /// If the program has no such stage, or the stage uses something that SPIR-V cannot express for
-    /// that API.
+    /// that API. Also if it has a varying with no `location` whose other stage is not in the
+    /// program, unless [`LinkOptions::auto_locations`] allows that.
     pub fn spirv(&self, stage: Stage) -> Result<Vec<u32>, Error> {
         let position = self.stages.iter().position(|it| Stage::from_ir(it.stage) == stage);
         let missing = || Error::without_place(&format_args!("the program has no {stage} shader"));
-        let shader = &self.stages[position.ok_or_else(missing)?];
+        let position = position.ok_or_else(missing)?;
+        if let Some(name) = &self.resources.stages[position].unmatched_varying
+            && !self.auto_locations
+        {
+            return Err(Error::unlocated(name));
+        }
+        let shader = &self.stages[position];
         shakedown_spirv::emit(shader, shader.environment)
             .map_err(|error| Error::without_place(&error))
     }

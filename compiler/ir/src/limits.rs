@@ -3,6 +3,8 @@
 
 /// Locations for vertex inputs.
 pub const MAX_VERTEX_ATTRIBS: u32 = 16;
+/// Locations for vertex inputs in Vulkan, where the device decides how many of them it has.
+pub const MAX_VULKAN_VERTEX_ATTRIBS: u32 = 64;
 /// Locations for fragment outputs.
 pub const MAX_DRAW_BUFFERS: u32 = 8;
 /// Locations for fragment outputs with `index = 1`.

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use shakedown_ir::limits::{MAX_DRAW_BUFFERS, MAX_DUAL_SOURCE_DRAW_BUFFERS, MAX_VERTEX_ATTRIBS};
+use shakedown_ir::limits::{
+    MAX_DRAW_BUFFERS, MAX_DUAL_SOURCE_DRAW_BUFFERS, MAX_VERTEX_ATTRIBS, MAX_VULKAN_VERTEX_ATTRIBS,
+};
 use shakedown_ir::{Environment, Version};
 
 use crate::locations::{Locations, check_aliasing};
@@ -21,9 +23,10 @@ pub(crate) fn place_vertex_inputs(
             port.place(location);
         }
     }
-    place_the_rest(ports, MAX_VERTEX_ATTRIBS)?;
+    let is_vulkan = environment == Environment::Vulkan;
+    place_the_rest(ports, if is_vulkan { MAX_VULKAN_VERTEX_ATTRIBS } else { MAX_VERTEX_ATTRIBS })?;
     // Elsewhere they may alias, as long as no run of the shader reads both.
-    let is_strict = environment == Environment::Vulkan || (version.es && version.number >= 300);
+    let is_strict = is_vulkan || (version.es && version.number >= 300);
     if is_strict { check_aliasing(ports) } else { Ok(()) }
 }
 

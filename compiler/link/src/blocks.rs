@@ -9,7 +9,7 @@ use crate::declaration::is_pushed;
 use crate::names::Names;
 use crate::{
     ArrayLayout, Block, BlockMember, LinkError, MAX_BLOCKS, MAX_STORAGE_BLOCK_SIZE,
-    MAX_UNIFORM_BLOCK_SIZE,
+    MAX_UNIFORM_BLOCK_SIZE, MAX_VULKAN_BLOCKS,
 };
 
 pub(crate) fn lay_out_storage_blocks(
@@ -24,8 +24,10 @@ pub(crate) fn lay_out_uniform_blocks(
     shader: &mut Shader,
     names: &mut Names,
 ) -> Result<Vec<Block>, LinkError> {
-    let mut blocks = lay_out(shader, Storage::UniformBlock, MAX_UNIFORM_BLOCK_SIZE, names)?;
-    if shader.environment == Environment::OpenGl {
+    let is_opengl = shader.environment == Environment::OpenGl;
+    let limit = if is_opengl { MAX_UNIFORM_BLOCK_SIZE } else { MAX_STORAGE_BLOCK_SIZE };
+    let mut blocks = lay_out(shader, Storage::UniformBlock, limit, names)?;
+    if is_opengl {
         bind_the_rest(shader, &mut blocks)?;
     }
     Ok(blocks.into_iter().map(|(_, block)| block).collect())
@@ -43,7 +45,8 @@ fn bind_the_rest(shader: &mut Shader, blocks: &mut [(GlobalId, Block)]) -> Resul
         let (binding, count) = (&mut shader.globals[*id].decorations.binding, block.bindings.len());
         if binding.is_none() {
             let first = taken.windows(count).position(|run| !run.contains(&true));
-            let first = first.ok_or_else(|| LinkError::TooManyBlocks(block.name.clone()))?;
+            let first =
+                first.ok_or_else(|| LinkError::TooManyBlocks(block.name.clone(), MAX_BLOCKS))?;
             taken[first..first + count].fill(true);
             *binding = Some(first as u32);
             block.bindings = (first as u32..).take(count).collect();
@@ -65,6 +68,7 @@ fn lay_out(
         return Ok(Vec::new());
     }
     let (layouts, is_opengl) = (Layouts::new(types), shader.environment == Environment::OpenGl);
+    let most = if is_opengl { MAX_BLOCKS } else { MAX_VULKAN_BLOCKS };
     let (mut blocks, mut total) = (Vec::new(), 0_u32);
     for id in ids {
         let global = &globals[id];
@@ -73,8 +77,8 @@ fn lay_out(
         let Decorations { set, binding: first_binding, .. } = global.decorations;
         total = total.saturating_add(declared.count);
         let end = first_binding.unwrap_or(0).saturating_add(declared.count);
-        if total > MAX_BLOCKS || (is_opengl && end > MAX_BLOCKS) {
-            return Err(LinkError::TooManyBlocks(name));
+        if total > most || (is_opengl && end > most) {
+            return Err(LinkError::TooManyBlocks(name, most));
         }
         if size > limit {
             return Err(LinkError::BlockTooLarge { block: name, limit });

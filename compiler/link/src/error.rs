@@ -3,7 +3,7 @@
 use shakedown_ir::limits::{MAX_DUAL_SOURCE_DRAW_BUFFERS, MAX_STREAMS};
 use shakedown_ir::{CloneError, EditError, Stage, XFB_BUFFERS};
 
-use crate::{MAX_BLOCKS, MAX_UNIFORM_LOCATIONS};
+use crate::MAX_UNIFORM_LOCATIONS;
 
 /// Why a program does not link. Names are as in the source.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -274,9 +274,9 @@ pub enum LinkError {
         /// The limit.
         limit: u32,
     },
-    /// This block is past [`MAX_BLOCKS`].
-    #[error("block `{0}` does not fit in the {MAX_BLOCKS} bindings of its kind")]
-    TooManyBlocks(String),
+    /// This block is past the limit on blocks, which follows its name.
+    #[error("block `{0}` does not fit in the {1} bindings of its kind")]
+    TooManyBlocks(String, u32),
     /// This uniform is past [`MAX_UNIFORM_LOCATIONS`].
     #[error("`{0}` does not fit in the {MAX_UNIFORM_LOCATIONS} uniform locations")]
     TooManyLocations(String),

@@ -1,6 +1,6 @@
 //! Goes down the pipeline, from the vertex inputs to the fragment outputs.
 
-use shakedown_ir::{Stage, Storage, Version};
+use shakedown_ir::{Stage, Storage, Usage, Version};
 
 use crate::merge::Merged;
 use crate::names::Names;
@@ -20,6 +20,7 @@ pub(crate) fn link(
     };
     let (mut inputs, mut outputs) = (list(Storage::Input)?, list(Storage::Output)?);
     let last = stages.len() - 1;
+    let (mut unmatched_input, mut unmatched_output) = (None, None);
     match stages[0].shader.stage {
         Stage::Vertex => bindable::place_vertex_inputs(
             &mut inputs[0],
@@ -27,7 +28,7 @@ pub(crate) fn link(
             stages[0].shader.environment,
             options,
         )?,
-        stage => place_open_end(stage, &mut inputs[0])?,
+        stage => unmatched_input = place_open_end(stage, &mut inputs[0], Usage::USED)?,
     }
     for (at, [producer, consumer]) in stages.array_windows().enumerate() {
         let (producer, consumer) = (&producer.shader, &consumer.shader);
@@ -38,15 +39,17 @@ pub(crate) fn link(
     }
     match stages[last].shader.stage {
         Stage::Fragment => bindable::place_fragment_outputs(&mut outputs[last], version, options)?,
-        stage => place_open_end(stage, &mut outputs[last])?,
+        stage => unmatched_output = place_open_end(stage, &mut outputs[last], Usage::empty())?,
     }
-    let describe = |(Merged { shader, .. }, (inputs, outputs)): (&mut Merged, _)| {
+    let describe = |(at, (Merged { shader, .. }, (inputs, outputs))): (_, (&mut Merged, _))| {
+        let unmatched = unmatched_input.take().or(unmatched_output.take_if(|_| at == last));
         Ok(StageInterface {
             stage: shader.stage,
             inputs: publish(shader, inputs),
             outputs: publish(shader, outputs),
             subroutine_uniforms: subroutines::assign(shader, names)?,
+            unmatched_varying: unmatched,
         })
     };
-    stages.iter_mut().zip(inputs.into_iter().zip(outputs)).map(describe).collect()
+    stages.iter_mut().zip(inputs.into_iter().zip(outputs)).enumerate().map(describe).collect()
 }

@@ -41,12 +41,15 @@ use shakedown_ir::{Shader, Stage, Version};
 
 /// The most locations that the default uniform block may use, and the bound on explicit ones.
 pub const MAX_UNIFORM_LOCATIONS: u32 = 1 << 17;
-/// The largest uniform block, in bytes.
+/// The largest uniform block of OpenGL, in bytes. In Vulkan it may be as large as a storage block.
 pub const MAX_UNIFORM_BLOCK_SIZE: u32 = 1 << 20;
 /// The largest shader storage block, in bytes, with one element for a run-time sized array.
 pub const MAX_STORAGE_BLOCK_SIZE: u32 = 1 << 30;
-/// The most blocks of each kind, counting every element of an array; and the bound on bindings.
+/// The most blocks of each kind in OpenGL, counting every element of an array; and the bound on
+/// bindings.
 pub const MAX_BLOCKS: u32 = 96;
+/// The most blocks of each kind in Vulkan. It only bounds the reflection, which lists each.
+pub const MAX_VULKAN_BLOCKS: u32 = 1 << 22;
 
 /// A linked program. It shares nothing with the objects that it was made from.
 pub struct Program {

@@ -30,6 +30,9 @@ pub struct StageInterface {
     pub outputs: Vec<Variable>,
     /// Its subroutine uniforms.
     pub subroutine_uniforms: Vec<SubroutineUniform>,
+    /// The first of its varyings that the linker numbered with no stage on the other side. Only
+    /// its name ties it to a stage of another program.
+    pub unmatched_varying: Option<String>,
 }
 
 /// A subroutine uniform, or an array of them.

@@ -98,8 +98,12 @@ fn copy_layout(from: &Decorations, to: &mut Decorations) {
     (to.location, to.offset) = (from.location, from.offset);
 }
 
-/// Apart from push constants, only what `main` can reach counts.
+/// In OpenGL only what `main` can reach counts. In Vulkan those limits are the device's to set.
 fn check_limits(Merged { shader, active }: &Merged) -> Result<(), LinkError> {
+    if shader.environment == Environment::Vulkan {
+        let pushed = shader.globals.iter().filter(|(_, it)| is_pushed(&it.decorations)).count();
+        return LinkError::check_limit(shader.stage, "blocks of push constants", pushed as u32, 1);
+    }
     let mut measures = Measures::default();
     let mut total = |storage| {
         let used =
@@ -109,9 +113,7 @@ fn check_limits(Merged { shader, active }: &Merged) -> Result<(), LinkError> {
         })
     };
     let (uniforms, shared) = (total(Storage::Uniform), total(Storage::Shared));
-    let pushed = shader.globals.iter().filter(|(_, it)| is_pushed(&it.decorations)).count();
     [
-        ("blocks of push constants", pushed as u32, 1),
         ("components of uniforms outside blocks", uniforms.bytes / 4, MAX_UNIFORM_COMPONENTS),
         ("samplers", uniforms.samplers, MAX_SAMPLERS),
         ("images", uniforms.images, MAX_IMAGES),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use shakedown_ir::{Decorations, Global, Opaque, Shader, Storage, Type, Types};
+use shakedown_ir::{Decorations, Environment, Global, Opaque, Shader, Storage, Type, Types};
 
 use crate::names::Names;
 use crate::{LinkError, MAX_UNIFORM_LOCATIONS, Uniform};
@@ -19,7 +19,7 @@ pub(crate) fn assign(shader: &mut Shader, names: &mut Names) -> Result<Vec<Unifo
         let decorations = global.decorations;
         total = total.saturating_add(count);
         let end = decorations.location.unwrap_or(0).saturating_add(count);
-        if total.max(end) > MAX_UNIFORM_LOCATIONS {
+        if shader.environment == Environment::OpenGl && total.max(end) > MAX_UNIFORM_LOCATIONS {
             return Err(LinkError::TooManyLocations(global.name.clone()));
         }
         if entries.iter().any(|entry| entry.ty == COUNTER) {

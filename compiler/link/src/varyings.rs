@@ -143,11 +143,18 @@ fn shape(port: &Port) -> impl Iterator<Item = impl PartialEq> {
     port.leaves.iter().map(|leaf| (&leaf.name[port.name.len()..], leaf.ty, leaf.array_length))
 }
 
-/// Gives locations to inputs or outputs whose other side is not in the program.
-pub(crate) fn place_open_end(stage: Stage, ports: &mut [Port]) -> Result<(), LinkError> {
+/// Gives locations to inputs or outputs whose other side is not in the program. Names the first
+/// that had none, and has all of `usage`.
+pub(crate) fn place_open_end(
+    stage: Stage,
+    ports: &mut [Port],
+    usage: Usage,
+) -> Result<Option<String>, LinkError> {
+    let unlocated = ports.iter().find(|port| !port.is_placed && port.usage.contains(usage));
+    let unlocated = unlocated.map(|port| port.name.clone());
     let readers = own_readers(ports);
     Allocator::around(&[ports])?.place(ports, &readers);
-    check_components(stage, ports)
+    check_components(stage, ports).map(|()| unlocated)
 }
 
 /// For ports that are read, if at all, as they are declared.

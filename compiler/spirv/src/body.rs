@@ -36,6 +36,7 @@ struct Body<'c, 'a> {
     memory: memory::Memory,
     resources: resources::Resources,
     shared: share::Shared,
+    converters: copy::Converters,
 }
 
 impl Body<'_, '_> {

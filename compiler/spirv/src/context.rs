@@ -1,6 +1,7 @@
 //! All that lies outside functions. Each thing is declared when it is first used.
 
 mod builtins;
+mod color;
 mod constants;
 mod entry_point;
 mod interface;
@@ -12,7 +13,7 @@ mod variables;
 pub(crate) use stored::Stored;
 pub(crate) use variables::Variable;
 
-use shakedown_ir::{Environment, Shader};
+use shakedown_ir::{Environment, GlobalId, Shader};
 use spirv::Capability;
 
 use crate::module::{Id, Module, NO_ID};
@@ -26,6 +27,8 @@ pub(crate) struct Context<'a> {
 
     /// Some output is on another stream than the first.
     pub(crate) has_streams: bool,
+    /// `gl_FragColor` or `gl_FragData`, if the stage writes one.
+    builtin_color: Option<GlobalId>,
     types: types::Table,
     stored: stored::Table<'a>,
     /// By constant; `NO_ID` until it is used.
@@ -47,6 +50,7 @@ impl<'a> Context<'a> {
             module,
             environment,
             has_streams: interface::has_streams(shader),
+            builtin_color: color::written_builtin(shader),
             types: types::Table::new(&shader.types),
             stored: stored::Table::new(&shader.types),
             constants: vec![NO_ID; shader.constants.arena().slot_count()],

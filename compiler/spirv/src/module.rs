@@ -100,6 +100,8 @@ pub(crate) struct Module {
     interned: FxHashMap<Words, Id>,
     /// The same for those with at most two operands, which are most and are cheaper to compare.
     interned_short: FxHashMap<[u32; 4], Id>,
+    /// The scalar constants of one word, by rising id.
+    scalars: Vec<(Id, u32)>,
 }
 
 impl Module {
@@ -115,6 +117,7 @@ impl Module {
             functions: Section::roomy(),
             interned: FxHashMap::default(),
             interned_short: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher),
+            scalars: Vec::with_capacity(16),
         }
     }
 
@@ -175,8 +178,17 @@ impl Module {
                 NO_ID => self.declarations.push_joined(op, &[*id], operands),
                 _ => self.declarations.push_joined(op, &[ty, *id], operands),
             }
+            if let (Op::Constant, &[bits]) = (op, operands) {
+                self.scalars.push((*id, bits));
+            }
         }
         *id
+    }
+
+    /// The bits of `id`, if it is a scalar constant of one word.
+    pub(crate) fn constant_bits(&self, id: Id) -> Option<u32> {
+        let position = self.scalars.binary_search_by_key(&id, |pair| pair.0).ok()?;
+        Some(self.scalars[position].1)
     }
 
     /// Names mean nothing, so one that a literal cannot hold is left out.

@@ -21,7 +21,7 @@ fn cases() -> impl Iterator<Item = (PathBuf, String)> {
 fn program(source: &str, stage: Stage, target_env: TargetEnv) -> Program {
     let object = compile("case", source, stage, &Options::default().target_env(target_env));
     let object = object.unwrap_or_else(|error| panic!("{error}"));
-    link_with(&[&object], &LinkOptions::default().separable(true)).unwrap()
+    link_with(&[&object], &LinkOptions::default().separable(true).auto_locations(true)).unwrap()
 }
 
 /// The disassembly, in which names, scalar types and scalar constants stand for their ids.
@@ -208,6 +208,72 @@ fn copying_a_larger_array_takes_no_more_code() {
         program(&source, Stage::Compute, TargetEnv::Vulkan).spirv(Stage::Compute).unwrap().len()
     };
     assert_eq!(size(100), size(100_000));
+}
+
+/// A shader that compares and copies a struct of `count` members, `count` times.
+fn wide_struct(count: usize, last_member: &str) -> Program {
+    let members: String = (0..count).map(|at| format!("int m{at}; ")).collect();
+    let copies: String = (0..count).map(|at| format!("if (a[{at}] != b) a[{at}] = b;")).collect();
+    let source = format!(
+        "#version 450\nlayout(local_size_x = 1) in;
+        struct S {{ {members}{last_member} }};
+        buffer Data {{ S b, a[]; }};
+        void main() {{ {copies} }}"
+    );
+    program(&source, Stage::Compute, TargetEnv::OpenGl)
+}
+
+#[test]
+fn copies_of_a_wide_struct_share_their_code() {
+    let size = |count| wide_struct(count, "bool last[2];").spirv(Stage::Compute).unwrap().len();
+    assert_eq!(size(200) - size(100), size(300) - size(200));
+}
+
+#[test]
+fn copies_stop_at_the_limit_on_results() {
+    // They would be 400 million instructions.
+    let error = wide_struct(8000, "int last[99];").spirv(Stage::Compute).unwrap_err();
+    assert!(error.to_string().contains("more than 4,194,302 results"), "{error}");
+}
+
+#[test]
+fn long_chains_of_calls_compile_at_both_levels() {
+    for link in ["if (a > 0) @(a + d[0]);", "if (a == 0) return; @(a + d[0]); d[1] += a;"] {
+        let function =
+            |at| format!("void f{}(int a) {{ {} }}", at + 1, link.replace('@', &format!("f{at}")));
+        let source = format!(
+            "#version 450\nlayout(local_size_x = 1) in; buffer Data {{ int d[]; }};
+            void f0(int a) {{ d[2] = a; }} {} void main() {{ f1030(d[3]); }}",
+            (0..1030).map(function).collect::<String>()
+        );
+        let mut program = program(&source, Stage::Compute, TargetEnv::OpenGl);
+        let unoptimized = program.spirv(Stage::Compute).unwrap();
+        program.optimize();
+        assert!(program.spirv(Stage::Compute).unwrap().len() < unoptimized.len());
+    }
+}
+
+#[test]
+fn the_last_value_of_gl_frag_color_reaches_every_draw_buffer() {
+    let source = "#version 140
+        void paint() { gl_FragColor = gl_FragCoord; }
+        void main() { paint(); if (gl_FrontFacing) return; gl_FragColor.y += 1.0; }";
+    let names = ["", "1", "2", "3", "4", "5", "6", "7"].map(|it| format!("%gl_FragColor{it}"));
+    let stores: String = names[1..].iter().map(|name| format!("OpStore {name} %\n")).collect();
+    let exit = format!("% = OpLoad % %gl_FragColor\n{stores}OpReturn\n");
+    for target_env in [TargetEnv::OpenGl, TargetEnv::Vulkan] {
+        let mut program = program(source, Stage::Fragment, target_env);
+        for _level in 0..2 {
+            let listing = listing(&program.spirv(Stage::Fragment).unwrap(), false);
+            for (location, name) in names.iter().enumerate() {
+                assert!(listing.contains(&format!("OpDecorate {name} Location {location}\n")));
+            }
+            let (main, others) = listing.split_once("OpFunctionEnd").unwrap();
+            assert!(main.contains(&exit) && !others.contains(&names[1]), "{listing}");
+            assert_eq!(main.matches("OpReturn").count(), main.matches(&exit).count(), "{listing}");
+            program.optimize();
+        }
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Where inputs and outputs go.
 
-use shakedown_compiler::LinkOptions;
 use shakedown_compiler::reflection::Variable;
+use shakedown_compiler::{LinkOptions, Stage};
 
 use crate::{LINKS, check, check_with, link};
 
@@ -131,4 +131,47 @@ fn locations_are_shared_only_by_what_is_alike() {
         ("450 <vert> layout(location = 31) out mat2 a;", "`a` does not fit in the 32 locations"),
         ("450 <frag> out float a[8], b; void main() { a[0] = b = 0.0; }", "`b` does not fit in the 8 locations"),
     ]);
+}
+
+#[test]
+fn spirv_numbers_a_varying_with_no_other_side_only_if_asked() {
+    // Each program, with the stages that are refused and the varying that is named.
+    let cases: [(&str, &[(Stage, &str)]); 8] = [
+        ("450 <vert> in vec4 p; out vec4 a, b;", &[(Stage::Vertex, "`a`")]),
+        (
+            "450 <frag> in vec4 a, b; out vec4 c; void main() { c = b; }",
+            &[(Stage::Fragment, "`b`")],
+        ),
+        (
+            "450 <vert> layout(location = 0) out vec4 a; out B { vec4 b; };",
+            &[(Stage::Vertex, "`B`")],
+        ),
+        (
+            "450 <vert> out vec4 a; <geom> POINTS in vec4 a[]; out vec4 b;",
+            &[(Stage::Geometry, "`b`")],
+        ),
+        (
+            "450 <tesc> CONTROL in vec4 a[]; void main() { a[0]; } <tese> EVALUATION out vec4 b;",
+            &[(Stage::TessControl, "`a`"), (Stage::TessEvaluation, "`b`")],
+        ),
+        ("450 <vert> in vec4 p; layout(location = 3) out vec4 a;", &[]),
+        ("450 <frag> in vec4 unused; out vec4 c;", &[]),
+        ("450 <vert> out vec4 a, b; <frag> in vec4 b; void main() { b; }", &[]),
+    ];
+    for (source, refused) in cases {
+        for is_asked in [false, true] {
+            let options = LinkOptions::default().separable(true).auto_locations(is_asked);
+            let program = link(source, &options).unwrap();
+            for stage in program.reflection().stages.iter().map(|it| it.stage) {
+                let expected = refused.iter().find(|it| it.0 == stage && !is_asked);
+                match (program.spirv(stage), expected) {
+                    (Ok(_), None) => {}
+                    (Err(error), Some((_, name))) => {
+                        assert!(error.needs_locations() && error.to_string().contains(name));
+                    }
+                    (outcome, _) => panic!("{source}, {stage}: {:?}", outcome.err()),
+                }
+            }
+        }
+    }
 }

@@ -69,3 +69,26 @@ fn every_resource_gets_one_binding_in_its_set() {
     assert_eq!(blocks, expected);
     assert!(program.ir().starts_with("shader fragment 450 vulkan origin_upper_left precise\n"));
 }
+
+#[test]
+fn the_limits_of_opengl_do_not_apply() {
+    for (object, limit) in [
+        ("<frag> uniform sampler2D s[33]; void main() { textureSize(s[1], 0); }", "samplers"),
+        ("<frag> writeonly uniform image2D i[33]; void main() { imageSize(i[1]); }", "images"),
+        ("<frag> uniform U { int a; } u[97];", "96 bindings"),
+        ("<frag> buffer B { int a; } b[97];", "96 bindings"),
+        ("<frag> uniform U { vec4 a[65537]; };", "1048576 bytes"),
+        ("<vert> layout(location = 63) in vec4 a;", "16"),
+        (
+            "<comp> layout(local_size_x = 1) in; shared int a[16385]; void main() { a[0] = 1; }",
+            "`shared`",
+        ),
+    ] {
+        check(&[(&format!("450 {object}"), limit), (&format!("vulkan 450 {object}"), LINKS)]);
+    }
+    check(&[
+        ("vulkan 450 <frag> uniform texture2D t[500000]; buffer B { int a; } b[500000];", LINKS),
+        ("vulkan 450 <frag> buffer B { int a; } b[5000000];", "4194304 bindings"),
+        ("vulkan 450 <vert> layout(location = 64) in vec4 a;", "64"),
+    ]);
+}

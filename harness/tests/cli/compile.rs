@@ -51,6 +51,21 @@ fn one_module_goes_to_a_file_or_a_pipe() {
 }
 
 #[test]
+fn stages_with_unlocated_varyings_are_linked_or_numbered_on_request() {
+    let folder = Folder::with(&[("a.vert", VERTEX), ("a.frag", FRAGMENT), ("out/keep", "")]);
+    let run = |arguments| folder.run(&format!("compile --emit spirv -o out {arguments}"));
+    let count = || fs::read_dir(folder.path().join("out")).unwrap().count();
+    let apart = run("a.vert a.frag").exits(1);
+    apart.says("a.vert: error: `tint` has no `location`").says("a.frag: error: `tint`");
+    run("--link a.vert").exits(1).says("link the stages together").says("`--auto-locations`");
+    assert_eq!(count(), 1);
+    run("--auto-locations a.vert a.frag").exits(0);
+    assert_eq!(count(), 3);
+    run("--link a.vert a.frag").exits(0);
+    folder.run("compile --emit reflection a.vert").exits(0);
+}
+
+#[test]
 fn several_modules_go_to_a_folder_or_nowhere() {
     let folder = Folder::with(&[
         ("a.vert", VERTEX),
@@ -71,7 +86,7 @@ fn several_modules_go_to_a_folder_or_nowhere() {
     run("--link a.vert a.frag -o one.spv").exits(2).says("must name a folder");
     run("a.vert other/a.vert -o out").exits(2).says("would both be written to");
     run("--stage frag a.frag out/a.frag.spv -o out").exits(2).says("would overwrite the input");
-    run("a.frag old.vert -o out")
+    run("--auto-locations a.frag old.vert -o out")
         .exits(1)
         .says("old.vert: error: SPIR-V for OpenGL cannot express");
     assert_eq!((written().len(), folder.read("out/a.frag.spv").as_str()), (1, "earlier"));

@@ -145,7 +145,7 @@ impl Body<'_, '_> {
             (Jump::Break, _) => self.branch(self.flow.innermost_loop().merge),
             (Jump::Continue, _) => self.branch(self.flow.innermost_loop().continue_target),
             (Jump::Discard, _) => self.discard(),
-            (Jump::Return, []) => self.leave(Op::Return, &[]),
+            (Jump::Return, []) => self.return_nothing(),
             (Jump::Return, &[result, ..]) => {
                 let result = self.operand(result);
                 self.leave(Op::ReturnValue, &[result]);

@@ -12,7 +12,7 @@ use super::Body;
 use super::operation::library_instruction;
 use super::resources::Resource;
 use crate::Cause;
-use crate::context::{Context, Stored};
+use crate::context::{Context, Stored, Variable};
 use crate::module::{Id, NO_ID, Section, Target, Words};
 
 const MAX_PARAMETERS: usize = 255;
@@ -34,6 +34,8 @@ pub(super) struct Calls {
     /// Only a fragment shader has `OpKill`. In another, a function that discards sets this variable
     /// and returns, and so does each of its callers.
     discarded: Option<Id>,
+    /// While `main` is emitted: `gl_FragColor`, and the outputs that get its last value.
+    broadcast: Option<(Variable, Vec<Id>)>,
 }
 
 impl Calls {
@@ -57,17 +59,21 @@ pub(crate) fn emit_functions(context: &mut Context, main: FunctionId) -> Id {
         memory: Default::default(),
         resources: Default::default(),
         shared: Default::default(),
+        converters: Default::default(),
     };
     let mut callees = shader.functions.iter().filter(|&(id, _)| id != main);
     if shader.stage != Stage::Fragment && callees.any(|(_, callee)| discards(callee)) {
         body.calls.discarded = Some(body.declare_discarded());
     }
+    body.calls.broadcast = body.context.declare_broadcast();
     let entry_point = body.instance(Instance { function: main, resources: SmallVec::new() });
     while let Some((instance, id)) = body.calls.waiting.pop()
         && !body.context.has_failed()
     {
         body.emit_function(instance, id);
+        body.calls.broadcast = None;
     }
+    body.emit_converters();
     entry_point
 }
 
@@ -97,6 +103,11 @@ impl Body<'_, '_> {
         self.emit_header(instance, id);
         let entry = self.context.module.fresh_id();
         self.emit_blocks(entry);
+        self.end_function(entry);
+    }
+
+    /// Moves the code after the function's header, with `entry` as the label of its first block.
+    pub(super) fn end_function(&mut self, entry: Id) {
         let functions = &mut self.context.module.functions;
         functions.push(Op::Label, &[entry]);
         for section in [&mut self.variables, &mut self.prologue, &mut self.code] {
@@ -126,11 +137,22 @@ impl Body<'_, '_> {
         if ids.len() > MAX_PARAMETERS {
             context.refuse(Cause::ManyParameters, &function.name);
         }
-        let module = &mut context.module;
-        let ty = module.ty(Op::TypeFunction, &signature);
-        module.name(Target::Whole(id), &function.name);
+        self.begin_function(id, &function.name, &signature, &ids);
+    }
+
+    /// `signature` has the type of the result, and then those of the `parameters`.
+    pub(super) fn begin_function(
+        &mut self,
+        id: Id,
+        name: &str,
+        signature: &[Id],
+        parameters: &[Id],
+    ) {
+        let module = &mut self.context.module;
+        let ty = module.ty(Op::TypeFunction, signature);
+        module.name(Target::Whole(id), name);
         module.functions.push(Op::Function, &[signature[0], id, FunctionControl::NONE.bits(), ty]);
-        for (&ty, id) in signature[1..].iter().zip(ids) {
+        for (&ty, &id) in signature[1..].iter().zip(parameters) {
             module.functions.push(Op::FunctionParameter, &[ty, id]);
         }
     }
@@ -180,9 +202,17 @@ impl Body<'_, '_> {
         self.return_poison();
     }
 
+    pub(super) fn return_nothing(&mut self) {
+        if let Some((color, copies)) = self.calls.broadcast.clone() {
+            let value = self.emit(Op::Load, color.stored.ty, &[color.id]);
+            copies.into_iter().for_each(|copy| self.code.push(Op::Store, &[copy, value]));
+        }
+        self.leave(Op::Return, &[]);
+    }
+
     pub(super) fn return_poison(&mut self) {
         if self.function.result == Type::Void {
-            return self.leave(Op::Return, &[]);
+            return self.return_nothing();
         }
         let poison = self.context.undefined(self.function.result);
         self.leave(Op::ReturnValue, &[poison]);

@@ -15,7 +15,7 @@ const MAX_LOCALS: usize = 524_287;
 /// One step of a path.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Index {
-    /// `u32::MAX`, which is in no range, if it is negative or poison.
+    /// Past `i32::MAX`, and so in no range, if it is negative or poison.
     Known(u32),
     Computed {
         id: Id,
@@ -68,8 +68,11 @@ impl Body<'_, '_> {
                 Index::Known(known.and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX))
             }
             Operand::Value(value) => {
-                let is_signed = self.function[value].ty() == Type::INT;
-                Index::Computed { id: self.operand(operand), is_signed }
+                let (id, is_signed) =
+                    (self.operand(operand), self.function[value].ty() == Type::INT);
+                // A value may need no instruction and turn out constant, as a phi of equal sources.
+                let known = self.context.module.constant_bits(id);
+                known.map_or(Index::Computed { id, is_signed }, Index::Known)
             }
         };
         let mut path = Path::new();

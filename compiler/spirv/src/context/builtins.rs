@@ -4,6 +4,7 @@
 use shakedown_ir::{Decorations, Global, Qualifiers, Stage, Storage, Type};
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
+use super::color::is_builtin_color;
 use super::{Context, Stored, Variable};
 use crate::Cause;
 use crate::module::Target;
@@ -72,10 +73,8 @@ fn class(global: &Global) -> StorageClass {
 impl Context<'_> {
     pub(super) fn declare_builtin(&mut self, global: &Global) -> Variable {
         let (name, stored) = (&*global.name, Stored::plain(global.ty));
-        if let "gl_FragColor" | "gl_FragData" = name {
-            let variable = self.declare(name, StorageClass::Output, stored, None);
-            self.module.decorate(Target::Whole(variable.id), Decoration::Location, &[0]);
-            return variable;
+        if is_builtin_color(global) {
+            return self.declare_color(name, global, 0);
         }
         let variable = self.builtin(name, class(global), &global.decorations, |_| stored);
         self.decorate_destination(Target::Whole(variable.id), global);

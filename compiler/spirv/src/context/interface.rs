@@ -1,6 +1,6 @@
 //! The inputs and outputs of a stage, and their decorations.
 
-use shakedown_ir::limits::MAX_VARYING_LOCATIONS;
+use shakedown_ir::limits::{MAX_VARYING_LOCATIONS, MAX_VULKAN_VERTEX_ATTRIBS};
 use shakedown_ir::{
     Aggregate, Decorations, Global, InterfaceBlock, Modes, Numeric, Qualifiers, ScalarKind, Shader,
     Stage, Storage, Type, Usage,
@@ -28,7 +28,7 @@ pub(super) struct Interface {
     /// Some output goes to a transform feedback buffer.
     pub(super) captures: bool,
     /// By location, a bit for each component that a vertex input has.
-    attributes: [u8; MAX_VARYING_LOCATIONS as usize],
+    attributes: Vec<u8>,
 }
 
 fn decorations(global: &Global) -> impl Iterator<Item = &Decorations> {
@@ -90,12 +90,11 @@ impl Context<'_> {
             stored = self.within_arrays(global.ty, innermost);
             own.qualifiers = if is_patch(global) { Qualifiers::PATCH } else { Qualifiers::empty() };
         }
-        if end > MAX_VARYING_LOCATIONS {
+        let is_attribute = (self.shader.stage, class) == (Stage::Vertex, StorageClass::Input);
+        if end > if is_attribute { MAX_VULKAN_VERTEX_ATTRIBS } else { MAX_VARYING_LOCATIONS } {
             let name = global.block.as_ref().map_or(&global.name, |block| &block.name);
             self.refuse(Cause::Location, name);
-        } else if self.is_vulkan()
-            && (self.shader.stage, class) == (Stage::Vertex, StorageClass::Input)
-        {
+        } else if self.is_vulkan() && is_attribute {
             self.claim_attributes(global, first..end);
         }
         let variable = self.declare(&global.name, class, stored, None);
@@ -208,6 +207,7 @@ impl Context<'_> {
         let column = self.dimensions(global.ty).0.numeric();
         let count = column.map_or(4, |ty| u32::from(ty.rows) * ty.kind.bytes() / 4);
         let all = ((1_u32 << count) - 1) << global.decorations.component.unwrap_or(0);
+        self.interface.attributes.resize(MAX_VULKAN_VERTEX_ATTRIBS as usize, 0);
         for (location, half) in locations.zip([0, if count > 4 { 4 } else { 0 }].iter().cycle()) {
             let components = (all >> half & 0xF) as u8;
             if self.interface.attributes[location as usize] & components != 0 {

@@ -21,6 +21,8 @@ pub(crate) struct Contents {
     pub(crate) has_resources: bool,
     /// How many scalars, vectors, matrices and resources there are, saturating.
     pub(crate) leaves: u32,
+    /// The most leaves in any one array.
+    pub(crate) largest_array: u32,
     depth: u32,
 }
 
@@ -36,6 +38,7 @@ impl Contents {
             has_bools: self.has_bools || part.has_bools,
             has_resources: self.has_resources || part.has_resources,
             leaves: self.leaves.saturating_add(part.leaves.saturating_mul(count)),
+            largest_array: self.largest_array.max(part.largest_array),
             depth: self.depth.max(part.depth + 1),
         }
     }
@@ -55,7 +58,8 @@ impl Table {
             let none = Contents::default();
             let contents = match aggregate {
                 Aggregate::Array { element, length } => {
-                    none.with(table.contents(*element), length.unwrap_or(1))
+                    let array = none.with(table.contents(*element), length.unwrap_or(1));
+                    Contents { largest_array: array.leaves, ..array }
                 }
                 Aggregate::Struct { members, .. } => {
                     members.iter().fold(none, |sum, member| sum.with(table.contents(member.ty), 1))

@@ -41,15 +41,19 @@ impl Context<'_> {
     #[inline]
     pub(crate) fn variable(&mut self, id: GlobalId) -> Variable {
         self.variables[id.index()].unwrap_or_else(|| {
-            let variable = self.declare_global(&self.shader.globals[id]);
+            let variable = self.declare_global(id);
             *self.variables[id.index()].insert(variable)
         })
     }
 
-    fn declare_global(&mut self, global: &Global) -> Variable {
+    fn declare_global(&mut self, id: GlobalId) -> Variable {
+        let global = &self.shader.globals[id];
         self.check_depth(global.ty);
         let (name, plain) = (&*global.name, Stored::plain(global.ty));
         match (global.storage, &global.block) {
+            _ if self.is_displaced_color(id) => {
+                self.declare(name, StorageClass::Private, plain, None)
+            }
             (Storage::Private, _) => {
                 let initializer = global.initializer.map(|constant| self.constant(constant));
                 self.declare(name, StorageClass::Private, plain, initializer)

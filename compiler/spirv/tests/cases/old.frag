@@ -1,4 +1,5 @@
 // has: OpDecorate %gl_FragData Location 0
+// lacks: OpLoad % %gl_FragData
 // has: OpDecorate %place Location 0
 // has: OpImageSampleProjImplicitLod
 // has: OpImageSampleDrefImplicitLod

@@ -28,6 +28,10 @@ pub(crate) struct Arguments {
     /// Link all the files as one program
     #[arg(long)]
     link: bool,
+    /// For SPIR-V, number varyings that have no location in order of declaration, even if the stage
+    /// on their other side is not linked in
+    #[arg(long)]
+    auto_locations: bool,
     /// The API to compile for
     #[arg(long, value_name = "ENV", value_enum, default_value_t = Api::Opengl)]
     target_env: Api,
@@ -137,7 +141,9 @@ fn build(sources: &[Source], arguments: &Arguments, options: &Options) -> Option
     }
     let names: Vec<&str> = sources.iter().map(|source| source.name.as_str()).collect();
     // A lone file that is linked only to be shown needs no other stages.
-    let options = LinkOptions::default().separable(!arguments.link && objects.len() == 1);
+    let options = LinkOptions::default()
+        .separable(!arguments.link && objects.len() == 1)
+        .auto_locations(arguments.auto_locations);
     let linked = link_with(&objects, &options)
         .inspect_err(|error| note(&format!("{}: {error}", names.join(", "))));
     let mut program = linked.ok()?;
@@ -157,7 +163,14 @@ fn build(sources: &[Source], arguments: &Arguments, options: &Options) -> Option
 
 fn modules(program: &Program, sources: &[Source]) -> Option<Vec<Vec<u8>>> {
     let module = |Source { name, stage, .. }: &Source| {
-        let words = program.spirv(*stage).inspect_err(|error| note(&format!("{name}: {error}")));
+        let words = program.spirv(*stage).inspect_err(|error| {
+            note(&format!("{name}: {error}"));
+            if error.needs_locations() {
+                note(
+                    "  `--link` matches them by name; `--auto-locations` numbers them as declared",
+                );
+            }
+        });
         Some(words.ok()?.into_iter().flat_map(u32::to_le_bytes).collect())
     };
     // Every stage gets its error, even after one has failed.
