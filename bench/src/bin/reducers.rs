@@ -3,6 +3,9 @@
 //!
 //! A whole run takes up to 100 minutes, so each measurement is kept in the output folder and is
 //! not taken again. Delete its folder to repeat one.
+//!
+//! `--brief` needs only what Debian has. It checks that the cases for Mesa still fail, and gives one
+//! of them to Shakedown and C-Vise for a few seconds.
 
 use std::error::Error;
 use std::fs;
@@ -11,14 +14,32 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use clap::{Parser, ValueEnum};
+
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const CAP_SECONDS: &str = "300";
+const CAP_SECONDS: f64 = 300.0;
+const BRIEF_CAP_SECONDS: f64 = 8.0;
+const BRIEF_CASE: &str = "link-mesa-block-mismatch";
 const SCRIPT: &str = "interesting.sh";
 /// Every tool calls this, which counts the call and hands over to the case's script.
 const COUNTING_SCRIPT: &str = "#!/bin/sh\necho >>\"$BENCH_COUNTER\"\nexec \"$BENCH_SCRIPT\"\n";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Parser)]
+#[command(about = "Runs Shakedown's reducer beside its peers")]
+struct Arguments {
+    /// The folder that keeps the measurements
+    #[arg(required_unless_present = "brief")]
+    output: Option<PathBuf>,
+    /// Measure only these, and print no table
+    tools: Vec<Tool>,
+    /// A check that the benchmark runs, and no measurement
+    #[arg(long, conflicts_with = "output")]
+    brief: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[value(rename_all = "lower")]
 enum Tool {
     Shakedown,
     CVise,
@@ -33,6 +54,14 @@ impl Tool {
             Tool::Shakedown => "shakedown",
             Tool::CVise => "cvise",
             Tool::ShrinkRay => "shrinkray",
+        }
+    }
+
+    fn title(self) -> &'static str {
+        match self {
+            Tool::Shakedown => "Shakedown",
+            Tool::CVise => "C-Vise",
+            Tool::ShrinkRay => "Shrink Ray",
         }
     }
 
@@ -77,6 +106,13 @@ impl Case {
         fs::remove_dir_all(scratch)?;
         Ok(status.success())
     }
+
+    fn require_failure(&self, scratch: &Path) -> Result<()> {
+        if self.is_interesting(&fs::read(&self.file)?, scratch)? {
+            return Ok(());
+        }
+        Err(format!("{} does not fail here: see {}", self.name, self.script.display()).into())
+    }
 }
 
 struct Measurement {
@@ -101,7 +137,8 @@ fn command(program: impl AsRef<std::ffi::OsStr>, folder: &Path) -> Command {
     let mut command = Command::new(program);
     command.current_dir(folder).stdin(Stdio::null()).stdout(Stdio::null());
     command.env("PIGLIT_PLATFORM", "surfaceless_egl").env("MESA_SHADER_CACHE_DISABLE", "true");
-    command.env("RUST_BACKTRACE", "0");
+    // Some of llvmpipe's bugs depend on its vector width.
+    command.env("RUST_BACKTRACE", "0").env("LP_NATIVE_VECTOR_WIDTH", "256");
     command
 }
 
@@ -113,15 +150,12 @@ fn count_tokens(text: &[u8]) -> f64 {
 }
 
 /// Reduces `case` in `folder`, and leaves there `result`, `tests` and, last of all, `seconds`.
-fn reduce(tool: Tool, case: &Case, folder: &Path) -> Result<()> {
+fn reduce(tool: Tool, case: &Case, folder: &Path, cap: f64) -> Result<()> {
     if folder.exists() {
         fs::remove_dir_all(folder)?;
     }
-    if !case.is_interesting(&fs::read(&case.file)?, &folder.join("check"))? {
-        return Err(
-            format!("{} does not fail here: see {}", case.name, case.script.display()).into()
-        );
-    }
+    case.require_failure(&folder.join("check"))?;
+    fs::write(folder.join("tests"), "")?;
     let file = name_of(&case.file);
     fs::copy(&case.file, folder.join(file))?;
     let script = folder.join("counted.sh");
@@ -132,16 +166,16 @@ fn reduce(tool: Tool, case: &Case, folder: &Path) -> Result<()> {
     let log = fs::File::create(folder.join("log"))?;
     let start = Instant::now();
     let status = command("timeout", folder)
-        .args(["--signal=INT", "--kill-after=5", CAP_SECONDS, tool.program()])
+        .args(["--signal=INT", "--kill-after=5", &cap.to_string(), tool.program()])
         .args(arguments)
         .env("BENCH_COUNTER", folder.join("tests"))
         .env("BENCH_SCRIPT", &case.script)
         .stdout(log.try_clone()?)
         .stderr(log)
         .status()?;
-    let seconds = start.elapsed().as_secs_f64().min(CAP_SECONDS.parse()?);
+    let seconds = start.elapsed().as_secs_f64().min(cap);
 
-    let stopped_early = !status.success() && seconds < CAP_SECONDS.parse()?;
+    let stopped_early = !status.success() && seconds < cap;
     if stopped_early
         || !case.is_interesting(&fs::read(folder.join(result))?, &folder.join("check"))?
     {
@@ -151,18 +185,18 @@ fn reduce(tool: Tool, case: &Case, folder: &Path) -> Result<()> {
     Ok(fs::write(folder.join("seconds"), seconds.to_string())?)
 }
 
-fn measure(tool: Tool, case: &Case, output: &Path) -> Result<Measurement> {
+fn measure(tool: Tool, case: &Case, output: &Path, cap: f64) -> Result<Measurement> {
     let folder = output.join(&case.name).join(tool.program());
     if !folder.join("seconds").exists() {
         eprintln!("{} on {}", tool.program(), case.name);
-        reduce(tool, case, &folder)?;
+        reduce(tool, case, &folder, cap)?;
     }
     let seconds: f64 = fs::read_to_string(folder.join("seconds"))?.parse()?;
     Ok(Measurement {
         tests: fs::metadata(folder.join("tests"))?.len() as f64,
         seconds,
         tokens: count_tokens(&fs::read(folder.join("result"))?),
-        capped: seconds >= CAP_SECONDS.parse()?,
+        capped: seconds >= cap,
     })
 }
 
@@ -171,17 +205,20 @@ fn median(mut values: Vec<f64>) -> f64 {
     (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
 }
 
-fn print_table(cases: &[Case], output: &Path) -> Result<()> {
+/// `tools` are Shakedown, C-Vise and any other peers, in that order.
+fn print_table(tools: &[Tool], cases: &[Case], output: &Path, cap: f64) -> Result<()> {
     let (mut tests, mut times, mut tokens) = (Vec::new(), Vec::new(), Vec::new());
-    println!("| case | tokens | Shakedown | C-Vise | Shrink Ray |\n|---|---|---|---|---|");
+    let titles: Vec<_> = tools.iter().map(|tool| tool.title()).collect();
+    println!("| case | tokens | {} |\n|---|---|{}", titles.join(" | "), "---|".repeat(tools.len()));
     for case in cases {
-        let [ours, cvise, shrink_ray] = Tool::ALL.map(|tool| measure(tool, case, output));
-        let (ours, cvise, shrink_ray) = (ours?, cvise?, shrink_ray?);
+        let row = tools.iter().map(|&tool| measure(tool, case, output, cap));
+        let row = row.collect::<Result<Vec<_>>>()?;
+        let (ours, cvise, peers) = (&row[0], &row[1], &row[1..]);
         tests.push(ours.tests / cvise.tests);
         times.push(ours.seconds / cvise.seconds);
-        tokens.push(ours.tokens / cvise.tokens.min(shrink_ray.tokens));
+        tokens.push(ours.tokens / peers.iter().map(|it| it.tokens).fold(f64::INFINITY, f64::min));
         print!("| `{}` | {} |", case.name, count_tokens(&fs::read(&case.file)?));
-        for Measurement { tests, seconds, tokens, capped } in [ours, cvise, shrink_ray] {
+        for Measurement { tests, seconds, tokens, capped } in row {
             let time = if capped { "cap".into() } else { format!("{seconds:.1} s") };
             print!(" {tokens} / {tests} / {time} |");
         }
@@ -197,20 +234,29 @@ fn print_table(cases: &[Case], output: &Path) -> Result<()> {
     Ok(())
 }
 
+fn run_briefly(mut cases: Vec<Case>) -> Result<()> {
+    // After a failure it stays, with the log that the error points to.
+    let output = tempfile::tempdir()?.keep();
+    // The others need newer tools than Debian's.
+    cases.retain(|case| case.file.extension().is_some_and(|it| it == "shader_test"));
+    cases.iter().try_for_each(|case| case.require_failure(&output.join("check")))?;
+    let case = cases.iter().find(|case| case.name == BRIEF_CASE).ok_or("the brief case is gone")?;
+    print_table(&Tool::ALL[..2], std::slice::from_ref(case), &output, BRIEF_CAP_SECONDS)?;
+    Ok(fs::remove_dir_all(output)?)
+}
+
 fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let (output, only) = arguments.split_first().ok_or("usage: reducers OUTPUT [TOOL]...")?;
-    let output = std::path::absolute(output)?;
+    let Arguments { output, tools, brief } = Arguments::parse();
     let folders = sorted_entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("reducers"))?;
     let cases = folders.iter().map(|folder| Case::read(folder)).collect::<Result<Vec<_>>>()?;
-    if only.is_empty() {
-        return print_table(&cases, &output);
+    let Some(output) = output.filter(|_| !brief) else { return run_briefly(cases) };
+    let output = std::path::absolute(output)?;
+    if tools.is_empty() {
+        return print_table(&Tool::ALL, &cases, &output, CAP_SECONDS);
     }
-    for name in only {
-        let tool = Tool::ALL.into_iter().find(|tool| tool.program() == name);
-        let tool = tool.ok_or_else(|| format!("no tool is called {name}"))?;
+    for tool in tools {
         for case in &cases {
-            measure(tool, case, &output)?;
+            measure(tool, case, &output, CAP_SECONDS)?;
         }
     }
     Ok(())

@@ -10,7 +10,7 @@ use shakedown_compiler::Stage;
 use shakedown_generate::{Profile, generate, seed_bytes};
 use walkdir::WalkDir;
 
-const SEEDS: u64 = 300;
+const SEEDS: usize = 300;
 /// From each of piglit's two folders.
 const PIGLIT_FILES: usize = 500;
 
@@ -43,19 +43,19 @@ pub struct Corpus {
 
 impl Corpus {
     /// The programs of a profile, without the guards that only running them needs.
-    pub fn generated(profile: Profile) -> Self {
+    pub fn generated(profile: Profile, divisor: usize) -> Self {
         let shader = |seed| {
             let program = generate(&mut Unstructured::new(&seed_bytes(seed)), profile);
             Shader { text: program.listing().text, stage: Stage::Compute, extension: "comp" }
         };
-        Self { name: "generated", shaders: (0..SEEDS).map(shader).collect() }
+        Self { name: "generated", shaders: (0..).take(SEEDS / divisor).map(shader).collect() }
     }
 
-    pub fn piglit(root: &Path) -> Result<Self> {
+    pub fn piglit(root: &Path, divisor: usize) -> Result<Self> {
         let mut sample = Vec::new();
         for folder in ["tests", "generated_tests"] {
             let tests = tests_in(&root.join(folder)).context("install piglit, or give --piglit")?;
-            let step = tests.len().div_ceil(PIGLIT_FILES);
+            let step = tests.len().div_ceil(PIGLIT_FILES / divisor);
             sample.extend(tests.into_iter().step_by(step));
         }
         let mut numbered: Vec<_> = sample.iter().enumerate().collect();

@@ -20,14 +20,17 @@ use corpus::Corpus;
 use measure::Tool;
 use peers::Bench;
 
+/// How many times smaller the samples and the scaled shaders of a brief run are.
+const BRIEF_DIVISOR: usize = 25;
+
 #[derive(Parser)]
 #[command(about = "Times Shakedown's compiler beside its peers")]
 struct Arguments {
     /// A release build of the same sources as this benchmark
     #[arg(long, value_name = "PROGRAM", default_value = "shakedown")]
     shakedown: PathBuf,
-    /// Also known as glslangValidator
-    #[arg(long, value_name = "PROGRAM", default_value = "glslang")]
+    /// Newer releases also call it glslang
+    #[arg(long, value_name = "PROGRAM", default_value = "glslangValidator")]
     glslang: PathBuf,
     /// The optimiser of SPIRV-Tools
     #[arg(long, value_name = "PROGRAM", default_value = "spirv-opt")]
@@ -42,6 +45,9 @@ struct Arguments {
     /// How often each measurement is taken; the least counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
+    /// Take every row once, on a few small shaders: a check that it runs, and no measurement
+    #[arg(long, conflicts_with = "rounds")]
+    brief: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -59,14 +65,16 @@ fn main() -> Result<()> {
     }
     let arguments = Arguments::parse();
     let folder = tempfile::tempdir()?;
+    let (rounds, divisor) =
+        if arguments.brief { (1, BRIEF_DIVISOR) } else { (arguments.rounds, 1) };
     let bench = Bench {
         shakedown: Tool::find(arguments.shakedown, "shakedown")?,
         glslang: Tool::find(arguments.glslang, "glslang")?,
         spirv_opt: Tool::find(arguments.spirv_opt, "spirv-opt")?,
         folder: folder.path(),
-        rounds: arguments.rounds,
+        rounds,
     };
-    let piglit = Corpus::piglit(&arguments.piglit)?;
+    let piglit = Corpus::piglit(&arguments.piglit, divisor)?;
     println!("{}", table::HEADER);
     let is_wanted = |work: &&Work| arguments.only.is_empty() || arguments.only.contains(work);
     for work in Work::value_variants().iter().filter(is_wanted) {
@@ -76,13 +84,13 @@ fn main() -> Result<()> {
             Work::Process => Bench::whole_process,
             Work::Optimize => Bench::optimize,
             Work::Scale => {
-                scaling::rows(bench.rounds)?.iter().for_each(|row| println!("{row}"));
+                scaling::rows(rounds, divisor)?.iter().for_each(|row| println!("{row}"));
                 continue;
             }
         };
         // naga accepts about one full program in a thousand.
         let profile = if *work == Work::Translate { Profile::Basic } else { Profile::Compute };
-        for corpus in [&Corpus::generated(profile), &piglit] {
+        for corpus in [&Corpus::generated(profile, divisor), &piglit] {
             compare(&bench, corpus)?.iter().for_each(|row| println!("{row}"));
         }
     }

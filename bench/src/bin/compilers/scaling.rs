@@ -76,20 +76,21 @@ impl Shape {
     }
 }
 
-pub fn rows(rounds: u32) -> Result<Vec<Row>> {
+pub fn rows(rounds: u32, divisor: usize) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     for (number, shape) in SHAPES.iter().enumerate() {
+        let pieces = shape.pieces / divisor;
         for level in 0..2 {
             let mut least = [(Duration::MAX, u64::MAX); 2];
             for _ in 0..rounds {
                 for (least, factor) in least.iter_mut().zip([1, 10]) {
-                    let (time, memory) = ask(number, shape.pieces * factor, level)?;
+                    let (time, memory) = ask(number, pieces * factor, level)?;
                     *least = (time.min(least.0), memory.min(least.1));
                 }
             }
             let times = least.map(|(time, _)| Quantity::Time(time));
             let memories = least.map(|(_, memory)| Quantity::Kibibytes(memory));
-            let size = shape.text(shape.pieces * 10).len() / 1000;
+            let size = shape.text(pieces * 10).len() / 1000;
             rows.extend([("time", times), ("memory", memories)].map(|(what, [small, large])| {
                 Row {
                     work: format!("ten times as large, `-O{level}`, {what}"),
