@@ -13,6 +13,8 @@ macro_rules! call {
 }
 
 mod canvas;
+mod display;
+mod errors;
 mod objects;
 mod program;
 mod resources;
@@ -21,16 +23,17 @@ mod state;
 mod uniforms;
 mod vertices;
 
+use std::cell::RefCell;
+
 use glow::HasContext;
 use khronos_egl as egl;
-use shakedown_cases::{Requirement, Stop, Version};
+use shakedown_cases::{Requirement, Version};
 
+pub use display::Display;
 pub use program::{GlProgram, GlShader, Linking};
 pub use resources::Resource;
 
-type Egl = egl::DynamicInstance<egl::EGL1_5>;
-
-const PLATFORM_SURFACELESS: egl::Enum = 0x31DD;
+use crate::Fault;
 
 macro_rules! limits {
     ($($name:ident)*) => { &[$((stringify!($name), glow::$name)),*] };
@@ -72,8 +75,7 @@ pub enum Api {
 /// A context, current on the thread that opened it.
 pub struct Gl {
     calls: glow::Context,
-    egl: Egl,
-    display: egl::Display,
+    display: Display,
     context: egl::Context,
     api: Api,
     /// Whether a desktop context stands in for one of OpenGL ES.
@@ -83,50 +85,31 @@ pub struct Gl {
     /// The newest GLSL, likewise.
     glsl: u16,
     description: String,
+    renderer: String,
+    reset_status: Option<errors::ResetStatus>,
+    fault: RefCell<Option<Fault>>,
 }
 
 impl Gl {
     /// Opens the newest version that the driver has. An error says what is missing.
-    pub fn open(api: Api) -> Result<Self, String> {
-        Self::open_exactly(api).or_else(|why| match api {
-            Api::Es => Self::open_stand_in().ok_or(why),
+    pub fn open(display: &Display, api: Api) -> Result<Self, String> {
+        Self::open_exactly(display, api).or_else(|why| match api {
+            Api::Es => Self::open_stand_in(display).ok_or(why),
             Api::Core | Api::Compatibility => Err(why),
         })
     }
 
     /// A desktop context that takes GLSL ES, for a driver that was built without OpenGL ES.
-    fn open_stand_in() -> Option<Self> {
-        let mut gl = Self::open_exactly(Api::Core).ok()?;
+    fn open_stand_in(display: &Display) -> Option<Self> {
+        let mut gl = Self::open_exactly(display, Api::Core).ok()?;
         let (extension, version) = ES_EXTENSIONS.into_iter().find(|it| gl.has_extension(it.0))?;
         (gl.api, gl.is_stand_in, gl.version, gl.glsl) = (Api::Es, true, version, version);
         gl.description += &format!(", with no ES context: GLSL ES through {extension}");
         Some(gl)
     }
 
-    fn open_exactly(api: Api) -> Result<Self, String> {
-        // SAFETY: the system's libEGL has the interface that the crate declares for it.
-        let egl = unsafe { Egl::load_required() }
-            .map_err(|error| format!("cannot load EGL 1.5: {error}"))?;
-        if egl.get_current_context().is_some() {
-            return Err("this thread already has a context".into());
-        }
-        let display = open_display(&egl).ok_or("EGL has no display that works")?;
-        let (egl_api, renderable, [major, minor]) = match api {
-            // From 3.2 on, the default profile is the core one.
-            Api::Core => (egl::OPENGL_API, egl::OPENGL_BIT, [3, 2]),
-            Api::Compatibility => (egl::OPENGL_API, egl::OPENGL_BIT, [2, 0]),
-            Api::Es => (egl::OPENGL_ES_API, egl::OPENGL_ES3_BIT, [3, 0]),
-        };
-        let attributes =
-            &[egl::CONTEXT_MAJOR_VERSION, major, egl::CONTEXT_MINOR_VERSION, minor, egl::NONE];
-        let failed = |error| format!("EGL gives no context: {error}");
-        egl.bind_api(egl_api).map_err(failed)?;
-        let wanted =
-            [egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RENDERABLE_TYPE, renderable, egl::NONE];
-        let config = egl.choose_first_config(display, &wanted).map_err(failed)?;
-        let config = config.ok_or("EGL has no configuration for this API")?;
-        let context = egl.create_context(display, config, None, attributes).map_err(failed)?;
-        egl.make_current(display, None, None, Some(context)).map_err(failed)?;
+    fn open_exactly(display: &Display, api: Api) -> Result<Self, String> {
+        let (egl, context) = (&display.egl, display.enter(api)?);
         let load = |name: &str| egl.get_proc_address(name).map_or(std::ptr::null(), |f| f as _);
         // SAFETY: the context is current, and the functions come from its own loader.
         let calls = unsafe { glow::Context::from_loader_function(load) };
@@ -134,22 +117,38 @@ impl Gl {
             [glow::VERSION, glow::RENDERER, glow::SHADING_LANGUAGE_VERSION]
                 // SAFETY: the context is current, and every version has these strings.
                 .map(|name| unsafe { calls.get_parameter_string(name) });
-        Ok(Self {
+        let mut gl = Self {
             api,
             is_stand_in: false,
             version: (calls.version().major * 100 + calls.version().minor * 10) as u16,
             glsl: glsl.split(' ').find_map(hundredths).unwrap_or(0),
             description: format!("{version}, {renderer}"),
+            renderer,
             calls,
-            egl,
-            display,
+            display: display.clone(),
             context,
-        })
+            reset_status: None,
+            fault: RefCell::default(),
+        };
+        gl.reset_status = gl.find_reset_status();
+        // `glow` may have asked for what this version lacks.
+        gl.error();
+        Ok(gl)
     }
 
     /// The driver's version and its renderer.
     pub fn description(&self) -> &str {
         &self.description
+    }
+
+    /// The name of the device.
+    pub fn renderer(&self) -> &str {
+        &self.renderer
+    }
+
+    /// The newest GLSL that it takes.
+    pub fn language(&self) -> Version {
+        if self.is_es() { Version::es(self.glsl) } else { Version::desktop(self.glsl) }
     }
 
     pub fn api(&self) -> Api {
@@ -212,39 +211,12 @@ impl Gl {
         let value = unsafe { self.calls.get_parameter_i32(name) };
         if self.error().is_some() { 0 } else { value.cast_unsigned() }
     }
-
-    /// Takes the error that the calls since the last look have raised.
-    fn error(&self) -> Option<u32> {
-        // SAFETY: the context is current.
-        Some(unsafe { self.calls.get_error() }).filter(|&error| error != glow::NO_ERROR)
-    }
-
-    /// An error here means that a script asks for more than the context has.
-    fn check(&self, what: impl FnOnce() -> String) -> Result<(), Stop> {
-        self.error().map_or(Ok(()), |error| {
-            Err(Stop::Unsupported(format!("{}, which gives the GL error {error:#06x}", what())))
-        })
-    }
 }
 
 impl Drop for Gl {
     fn drop(&mut self) {
-        // Nothing can be done about a failure.
-        let _ = self.egl.make_current(self.display, None, None, None);
-        let _ = self.egl.destroy_context(self.display, self.context);
+        self.display.leave(self.context);
     }
-}
-
-/// Mesa's surfaceless platform, or else the default display, which other drivers run headless.
-fn open_display(egl: &Egl) -> Option<egl::Display> {
-    let works = |display: &egl::Display| egl.initialize(*display).is_ok();
-    // SAFETY: the surfaceless platform takes the default display and no attributes.
-    let surfaceless = unsafe {
-        egl.get_platform_display(PLATFORM_SURFACELESS, egl::DEFAULT_DISPLAY, &[egl::ATTRIB_NONE])
-    };
-    // SAFETY: the default display is always a valid argument.
-    let default = || unsafe { egl.get_display(egl::DEFAULT_DISPLAY) };
-    surfaceless.ok().filter(works).or_else(|| default().filter(works))
 }
 
 /// Reads `4.5` or `4.50` as 450.

@@ -5,11 +5,14 @@
 //! Shakedown's compiler. It is the only crate with `unsafe` code. It answers for its own pointers
 //! and handles, not for what a driver does with a shader: use it in a process that may die.
 
+mod choice;
+mod fault;
 mod gl;
 mod image;
 mod machine;
 mod vulkan;
 
-pub use gl::{Api, Gl, GlProgram, GlShader, Linking, Resource};
+pub use fault::Fault;
+pub use gl::{Api, Display, Gl, GlProgram, GlShader, Linking, Resource};
 pub use machine::{Device, DriverMachine, Memory};
 pub use vulkan::{Bindings, Vulkan};

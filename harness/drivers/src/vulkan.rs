@@ -6,20 +6,21 @@ mod resources;
 
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::ops::Deref;
 
 use ash::vk;
 
 pub use dispatch::Bindings;
 
+use crate::choice;
+
 /// The newest version whose SPIR-V is taken.
 const API_VERSION: u32 = vk::API_VERSION_1_3;
 
-/// The first device that can run compute shaders. The loader's variables choose among several.
+/// A device that can run compute shaders.
 pub struct Vulkan {
     device: ash::Device,
-    instance: ash::Instance,
-    /// It keeps the library loaded.
-    _entry: ash::Entry,
+    instance: Instance,
     physical: vk::PhysicalDevice,
     queue_family: u32,
     properties: vk::PhysicalDeviceProperties,
@@ -28,34 +29,81 @@ pub struct Vulkan {
     _not_sync: PhantomData<Cell<()>>,
 }
 
-impl Vulkan {
-    /// Opens the device with all its features. An error says what is missing.
-    pub fn open() -> Result<Self, String> {
+/// The loader, with the drivers that it has found.
+struct Instance {
+    calls: ash::Instance,
+    /// It keeps the library loaded.
+    _entry: ash::Entry,
+}
+
+impl Instance {
+    fn open() -> Result<Self, String> {
         // SAFETY: the system's loader has the interface that the crate declares for it.
         let entry = unsafe { ash::Entry::load() }
             .map_err(|error| format!("cannot load Vulkan: {error}"))?;
         let application = vk::ApplicationInfo::default().api_version(API_VERSION);
         let info = vk::InstanceCreateInfo::default().application_info(&application);
         // SAFETY: `info` borrows all that it points to.
-        let instance = unsafe { entry.create_instance(&info, None) }
+        let calls = unsafe { entry.create_instance(&info, None) }
             .map_err(|error| format!("Vulkan has no driver that works: {error:?}"))?;
-        // SAFETY: after an error there is no device, and the instance is not used again.
-        let destroy = |_: &String| unsafe { instance.destroy_instance(None) };
-        Self::on_first_device(entry.clone(), &instance).inspect_err(destroy)
+        Ok(Self { calls, _entry: entry })
     }
 
-    fn on_first_device(entry: ash::Entry, instance: &ash::Instance) -> Result<Self, String> {
+    /// The devices that can run compute shaders, each with the family of such a queue.
+    fn devices(&self) -> Result<Vec<(vk::PhysicalDevice, u32)>, String> {
         // SAFETY: the instance is alive.
-        let devices = unsafe { instance.enumerate_physical_devices() }.unwrap_or_default();
+        let devices = unsafe { self.enumerate_physical_devices() }
+            .map_err(|error| format!("Vulkan lists no device: {error:?}"))?;
         let compute_queue = |physical| {
             // SAFETY: the device is the instance's own.
-            let queues = unsafe { instance.get_physical_device_queue_family_properties(physical) };
+            let queues = unsafe { self.get_physical_device_queue_family_properties(physical) };
             let family =
                 queues.iter().position(|it| it.queue_flags.contains(vk::QueueFlags::COMPUTE));
             Some((physical, family? as u32))
         };
-        let (physical, queue_family) =
-            devices.into_iter().find_map(compute_queue).ok_or("Vulkan has no compute device")?;
+        Ok(devices.into_iter().filter_map(compute_queue).collect())
+    }
+
+    /// That of one of its [devices](Self::devices).
+    fn name(&self, physical: vk::PhysicalDevice) -> String {
+        // SAFETY: the device is the instance's own.
+        let properties = unsafe { self.get_physical_device_properties(physical) };
+        properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+impl Deref for Instance {
+    type Target = ash::Instance;
+
+    fn deref(&self) -> &ash::Instance {
+        &self.calls
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: a `Vulkan` destroys its device before its instance is dropped.
+        unsafe { self.calls.destroy_instance(None) }
+    }
+}
+
+impl Vulkan {
+    /// A line for each device.
+    pub fn list() -> Vec<String> {
+        let Ok(instance) = Instance::open() else { return Vec::new() };
+        let devices = instance.devices().unwrap_or_default();
+        choice::list(devices.into_iter().map(|device| Ok(instance.name(device.0))))
+    }
+
+    /// Opens the device that `choice` names, or else the first, with all its features. An error says
+    /// what is missing.
+    pub fn open(choice: Option<&str>) -> Result<Self, String> {
+        let instance = Instance::open()?;
+        let devices = instance.devices()?;
+        let &(physical, queue_family) = match choice {
+            Some(choice) => choice::choose(&devices, choice, |it| Ok(instance.name(it.0)))?,
+            None => devices.first().ok_or("Vulkan has no compute device")?,
+        };
         // SAFETY: the device is the instance's own.
         let properties = unsafe { instance.get_physical_device_properties(physical) };
         // SAFETY: likewise.
@@ -69,11 +117,9 @@ impl Vulkan {
         // SAFETY: the queue family and the features are the device's own.
         let device = unsafe { instance.create_device(physical, &info, None) }
             .map_err(|error| format!("cannot open the Vulkan device: {error:?}"))?;
-        let instance = instance.clone();
         Ok(Self {
             device,
             instance,
-            _entry: entry,
             physical,
             queue_family,
             properties,
@@ -91,11 +137,14 @@ impl Vulkan {
             // SAFETY: the device is the instance's own, and its version has both structures.
             unsafe { self.instance.get_physical_device_properties2(self.physical, &mut all) };
         }
-        let [driver, device] =
-            [driver.driver_info_as_c_str(), self.properties.device_name_as_c_str()]
-                .map(|text| text.unwrap_or_default().to_string_lossy());
+        let driver = driver.driver_info_as_c_str().unwrap_or_default().to_string_lossy();
         let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
-        format!("Vulkan {major}.{minor} {driver}, {device}")
+        format!("Vulkan {major}.{minor} {driver}, {}", self.name())
+    }
+
+    /// The name of the device.
+    pub fn name(&self) -> String {
+        self.instance.name(self.physical)
     }
 
     /// Whether shaders may use `double`.
@@ -107,9 +156,6 @@ impl Vulkan {
 impl Drop for Vulkan {
     fn drop(&mut self) {
         // SAFETY: every object of the device is destroyed by the dispatch that made it.
-        unsafe {
-            self.device.destroy_device(None);
-            self.instance.destroy_instance(None);
-        }
+        unsafe { self.device.destroy_device(None) }
     }
 }

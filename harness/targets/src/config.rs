@@ -37,6 +37,7 @@ struct Entry {
     #[serde(default)]
     env: BTreeMap<String, String>,
     limit_memory: Option<bool>,
+    device: Option<Device>,
     program: Option<String>,
     validator: Option<String>,
     version: Option<Vec<String>>,
@@ -44,6 +45,13 @@ struct Entry {
     link: Option<Vec<String>>,
     spirv: Option<Vec<String>>,
     unsupported: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a device's number, or a part of its name")]
+enum Device {
+    Number(u32),
+    Name(String),
 }
 
 /// The targets of the file in the current folder, if there is one.
@@ -97,6 +105,11 @@ fn define(name: &str, mut entry: Entry) -> Result<Target> {
     if !matches!(target.kind, Kind::Gl | Kind::Gles) {
         target.validator = entry.validator.take().unwrap_or(target.validator);
     }
+    target = match entry.device {
+        Some(Device::Number(number)) => target.with_device(&number.to_string())?,
+        Some(Device::Name(part)) => target.with_device(&part)?,
+        None => target,
+    };
     let left = [
         ("program", entry.program.is_some()),
         ("validator", entry.validator.is_some()),

@@ -7,24 +7,50 @@ use shakedown_cases::{
     Command, CompileTest, Directive, Interface, Requirement, Section, ShaderTest, Stage, Version,
     run_scene,
 };
-use shakedown_drivers::{Api, DriverMachine, Gl, GlProgram, GlShader, Linking, Resource};
-use shakedown_oracles::{Observer, Verdict};
-use shakedown_syntax::Environment;
+use shakedown_drivers::{Api, Display, DriverMachine, Gl, GlProgram, GlShader, Linking, Resource};
+use shakedown_oracles::{Failure, Kind, Observer, Verdict};
+use shakedown_syntax::{Environment, Profile};
 
-use crate::blame;
 use crate::declared::Declarations;
 use crate::interface::{self, Reflector};
+use crate::{blame, fault};
 
-/// The worker's one context. It is replaced when a test needs the other profile of desktop OpenGL.
-pub(crate) struct Context(Option<Gl>);
+/// The step in which a context is opened, and asked what it has.
+const CONTEXT_STEP: &str = "context";
+
+/// The worker's one context. It is replaced after a fault, and when a test needs the other profile
+/// of desktop OpenGL.
+pub(crate) struct Context {
+    current: Option<Gl>,
+    display: Display,
+    /// These two are of the first context, so that no case depends on those before it.
+    api: Api,
+    language: Version,
+}
 
 impl Context {
-    pub(crate) fn new(gl: Gl) -> Self {
-        Self(Some(gl))
+    pub(crate) fn new(display: Display, gl: Gl) -> Self {
+        Self { display, api: gl.api(), language: gl.language(), current: Some(gl) }
     }
 
     pub(crate) fn has(&self, language: Version) -> bool {
-        self.0.as_ref().is_some_and(|gl| gl.meets(&Requirement::Glsl(language)))
+        language.is_es() == self.language.is_es() && language.number <= self.language.number
+    }
+
+    fn switch_to(&mut self, api: Api) -> Result<&Gl, Verdict> {
+        let kept = self.current.take().filter(|gl| gl.api() == api && gl.fault().is_none());
+        match kept.map_or_else(|| Gl::open(&self.display, api), Ok) {
+            Ok(gl) => Ok(self.current.insert(gl)),
+            // It gave one before. As a crash, this gets the case a new worker.
+            Err(why) if api == self.api => {
+                let detail = format!("{}: {why}", fault::LOST);
+                Err(Failure::new(Kind::Crash, CONTEXT_STEP, detail).caused_by(fault::LOST).into())
+            }
+            Err(why) => {
+                self.switch_to(self.api)?;
+                Err(Verdict::Skip(format!("the compatibility profile: {why}")))
+            }
+        }
     }
 
     /// As in piglit, a test gets the core profile if it can run there.
@@ -32,6 +58,7 @@ impl Context {
         &mut self,
         requirements: &[Requirement],
         shaders: &[Section],
+        observer: &mut dyn Observer,
     ) -> Result<&Gl, Verdict> {
         let needs_compatibility = requirements.iter().any(|requirement| match requirement {
             Requirement::Glsl(version) => !version.is_es() && version.number < 140,
@@ -41,16 +68,31 @@ impl Context {
         });
         let names_it = |line: &str| line.contains("version") && line.contains("compatibility");
         let is_named = shaders.iter().any(|shader| shader.source.lines().any(names_it));
-        let api = match &self.0 {
-            Some(gl) if gl.api() == Api::Es => Api::Es,
-            _ if needs_compatibility || is_named => Api::Compatibility,
-            _ => Api::Core,
+        let api = match self.api {
+            Api::Core if needs_compatibility || is_named => Api::Compatibility,
+            api => api,
         };
-        let kept = self.0.take().filter(|gl| gl.api() == api);
-        let gl = self.0.insert(kept.map_or_else(|| Gl::open(api), Ok).map_err(Verdict::Skip)?);
-        meet(requirements, |it| gl.meets(it))?;
+        observer.step(CONTEXT_STEP);
+        let gl = self.switch_to(api)?;
+        unless_faulty(gl, CONTEXT_STEP, meet(requirements, |it| gl.meets(it)))??;
         Ok(gl)
     }
+}
+
+/// What the driver answered in `step`, if it had no fault that makes its answers worthless.
+fn unless_faulty<T>(gl: &Gl, step: &str, answer: T) -> Result<T, Verdict> {
+    gl.fault().map_or(Ok(answer), |fault| Err(fault::verdict(&fault, step)))
+}
+
+/// The inner error is the driver's log.
+fn compile<'a>(
+    gl: &'a Gl,
+    stage: Stage,
+    source: &str,
+) -> Result<Result<GlShader<'a>, String>, Verdict> {
+    let shader = unless_faulty(gl, "compile", gl.shader(stage))?;
+    let shader = shader.ok_or_else(|| Verdict::Skip(format!("{stage} shaders on this context")))?;
+    unless_faulty(gl, "compile", shader.compile(source).map(|()| shader))
 }
 
 pub(crate) fn compile_test(
@@ -58,13 +100,12 @@ pub(crate) fn compile_test(
     test: &CompileTest,
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
-    let gl = context.meeting(&test.requirements, slice::from_ref(&test.shader))?;
-    let shader = create(gl, test.shader.stage)?;
+    let gl = context.meeting(&test.requirements, slice::from_ref(&test.shader), observer)?;
     observer.step("compile");
-    let compiled = shader.compile(&test.shader.source);
-    if compiled.is_err() || !test.check_link {
-        return blame::judge_compile_test(compiled, test, "compile");
-    }
+    let shader = match compile(gl, test.shader.stage, &test.shader.source)? {
+        Ok(shader) if test.check_link => shader,
+        compiled => return blame::judge_compile_test(compiled.map(drop), test, "compile"),
+    };
     // Other shaders cannot be a whole program by themselves.
     let separable = match test.shader.stage {
         Stage::Compute => false,
@@ -76,7 +117,7 @@ pub(crate) fn compile_test(
     }
     observer.step("link");
     let linked = gl.link([&shader], &Linking { separable, ..Linking::default() });
-    blame::judge_compile_test(linked.map(drop), test, "link")
+    blame::judge_compile_test(unless_faulty(gl, "link", linked.map(drop))?, test, "link")
 }
 
 pub(crate) fn shader_test(
@@ -84,31 +125,35 @@ pub(crate) fn shader_test(
     test: &ShaderTest,
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
-    let gl = context.meeting(&test.requirements, &test.shaders)?;
+    let gl = context.meeting(&test.requirements, &test.shaders, observer)?;
     let linking = linking(gl, test)?;
     observer.step("compile");
     let mut shaders = Vec::new();
     for section in &test.shaders {
-        let shader = create(gl, section.stage)?;
-        match shader.compile(&with_version(section, test.glsl_version())) {
-            Ok(()) => shaders.push((section.stage, shader)),
+        match compile(gl, section.stage, &with_version(section, test.glsl_version()))? {
+            Ok(shader) => shaders.push((section.stage, shader)),
             Err(log) => return blame::judge_refused_object(&log, test, "compile"),
         }
     }
     observer.step("link");
-    let linked = link(gl, test, &shaders, &linking);
+    let linked = unless_faulty(gl, "link", link(gl, test, &shaders, &linking))?;
     if linked.is_err() && !test.expects_link_error() {
         meet(&Declarations::of(test).limits(), |it| gl.meets(it))?;
     }
     blame::judge_link(linked.as_ref().err().map(String::as_str), test, "link")?;
     let Ok(mut programs) = linked else { return Ok(()) };
-    interface::compare(test, Reflector::Driver, "link", &|it| resources(&programs, it))?;
+    let compared =
+        interface::compare(test, Reflector::Driver, "link", &|it| resources(&programs, it));
+    unless_faulty(gl, "link", compared)??;
     if programs.len() > 1 && !only_links(test) {
         return Err(Verdict::Skip("running several separable programs".into()));
     }
     observer.step("run");
     let outcome =
         run_scene(test.scene(), &test.script, &mut DriverMachine::new(programs.remove(0).1));
+    // A crash in deleting them must not be blamed on the reference, which may run next.
+    drop((programs, shaders));
+    let outcome = unless_faulty(gl, "run", outcome)?;
     outcome.map_err(|stop| blame::judge_run(test, Environment::OpenGl, stop, "run", observer))
 }
 
@@ -155,10 +200,17 @@ pub(crate) fn with_version(section: &Section, version: Option<Version>) -> Cow<'
     let is_version = |rest: &str| rest.trim_start_matches([' ', '\t']).starts_with("version");
     match version {
         Some(version) if !section.source.split('#').skip(1).any(is_version) => {
-            let es = if version.is_es() && version.number >= 300 { " es" } else { "" };
-            format!("#version {}{es}\n{}", version.number, section.source).into()
+            format!("{}\n{}", version_line(version), section.source).into()
         }
         _ => section.source.as_str().into(),
+    }
+}
+
+pub(crate) fn version_line(Version { number, profile }: Version) -> String {
+    match profile {
+        Profile::Es if number >= 300 => format!("#version {number} es"),
+        Profile::Compatibility if number >= 150 => format!("#version {number} compatibility"),
+        _ => format!("#version {number}"),
     }
 }
 
@@ -171,10 +223,6 @@ pub(crate) fn meet(
         Some(unmet) => Err(Verdict::Skip(format!("the requirement `{unmet}`"))),
         None => Ok(()),
     }
-}
-
-fn create(gl: &Gl, stage: Stage) -> Result<GlShader<'_>, Verdict> {
-    gl.shader(stage).ok_or_else(|| Verdict::Skip(format!("{stage} shaders on this context")))
 }
 
 pub(crate) fn is_separable(test: &ShaderTest) -> bool {

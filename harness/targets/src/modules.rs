@@ -1,19 +1,21 @@
 //! Validates SPIR-V with `spirv-val`, and runs it on Vulkan.
 
+use std::cell::OnceCell;
 use std::fs;
 use std::path::Path;
 
 use shakedown_cases::{Scalar, Stop, ValueType, run_script};
-use shakedown_drivers::{Bindings, Device, DriverMachine, Memory, Vulkan};
+use shakedown_drivers::{Bindings, Device, DriverMachine, Fault, Memory, Vulkan};
 use shakedown_ir::interp::Resources;
 use shakedown_link::Reflection;
 use shakedown_oracles::{Failure, Kind, Observer, Verdict};
 use shakedown_syntax::Environment;
 
-use crate::blame;
 use crate::own::{self, Module};
 use crate::portable::Portable;
+use crate::target::Target;
 use crate::tool::{self, Scratch};
+use crate::{blame, fault, trivial};
 
 /// The step that stands for the Vulkan driver.
 pub(crate) const DRIVER: &str = "vulkan";
@@ -21,6 +23,7 @@ pub(crate) const DRIVER: &str = "vulkan";
 pub const OUTPUT_STEP: &str = "output";
 pub(crate) const INSTALL_TOOLS: &str = "install SPIRV-Tools (Debian: spirv-tools)";
 const INSTALL_VULKAN: &str = "install Vulkan and a driver (Debian: libvulkan1 mesa-vulkan-drivers)";
+const VALIDATOR_STEP: &str = "spirv-val";
 const MAGIC: u32 = 0x0723_0203;
 /// `spirv-val`'s oldest Vulkan for each minor version of SPIR-V.
 const ENVIRONMENTS: [&str; 7] = [
@@ -33,11 +36,12 @@ const ENVIRONMENTS: [&str; 7] = [
     "vulkan1.3",
 ];
 
-/// What judges a module. A target may lack either part.
+/// What judges a module.
 pub(crate) struct Modules {
-    /// The program, or why there is none.
-    pub(crate) validator: Result<String, String>,
+    validator: String,
+    /// The device, or why there is none.
     pub(crate) vulkan: Result<Vulkan, String>,
+    loss: OnceCell<Verdict>,
 }
 
 pub(crate) fn bytes(module: &[u32]) -> Vec<u8> {
@@ -57,12 +61,40 @@ pub(crate) fn read(path: &Path, step: &str) -> Result<Module, Verdict> {
 }
 
 impl Modules {
-    pub(crate) fn open(validator: &str) -> Self {
-        let validator = tool::ask(&[validator, "--version"]).map(|_| validator.to_owned());
-        Self {
-            validator: validator.map_err(|why| format!("{why}; {INSTALL_TOOLS}")),
-            vulkan: Vulkan::open().map_err(|why| format!("{why}; {INSTALL_VULKAN}")),
+    /// A tool can be checked in part without a device, unless one was chosen.
+    pub(crate) fn open(target: &Target) -> Result<Self, String> {
+        let validator = target.validator.clone();
+        let mut modules =
+            Self { validator, vulkan: Err("it makes no SPIR-V".into()), loss: OnceCell::new() };
+        if !target.has_device() {
+            return Ok(modules);
         }
+        modules.vulkan = match &target.device {
+            Some(choice) => Ok(Vulkan::open(Some(choice))?),
+            None => Vulkan::open(None).map_err(|why| format!("{why}; {INSTALL_VULKAN}")),
+        };
+        Ok(modules)
+    }
+
+    /// An error is a validator that is missing, or that refuses what is valid. No target can do
+    /// without one, since a driver may do anything with an invalid module.
+    pub(crate) fn vet_validator(&self) -> Result<(), String> {
+        tool::ask(&[&self.validator, "--version"])
+            .map_err(|why| format!("{why}; {INSTALL_TOOLS}"))?;
+        self.vet_for(ENVIRONMENTS[0])
+    }
+
+    fn vet_for(&self, environment: &str) -> Result<(), String> {
+        let verdict = self.run_validator(&trivial::MODULE, trivial::STEM, environment);
+        verdict.unwrap_or_else(|other| Err(other.detail())).map_err(|log| {
+            tool::unfit(&[&self.validator, "--target-env", environment], "a trivial module", &log)
+        })
+    }
+
+    /// The crash in which the device was lost. It outweighs any other verdict on its case, even if
+    /// it happened while a failure was being narrowed down.
+    pub(crate) fn loss(&self) -> Option<Verdict> {
+        self.loss.get().cloned()
     }
 
     /// `version`, and what its output runs on.
@@ -80,31 +112,52 @@ impl Modules {
         step: &str,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
-        const STEP: &str = "spirv-val";
-        let Ok(validator) = &self.validator else { return Ok(()) };
-        observer.step(STEP);
+        observer.step(VALIDATOR_STEP);
         let minor = module.get(1).map_or(0, |version| version >> 8 & 0xff) as usize;
         let environment = ENVIRONMENTS[minor.min(ENVIRONMENTS.len() - 1)];
-        let scratch = Scratch::new()?;
-        let file = scratch.write("module.spv", &bytes(module))?;
-        let command = [validator.into(), "--target-env".into(), environment.into(), file.into()];
-        let verdict = scratch.run(&command)?.verdict(&[""; 0], STEP)?;
-        verdict.map_err(|log| blame::with_log(Kind::InvalidSpirv, step, &log).into())
+        let Err(log) = self.run_validator(module, "module", environment)? else { return Ok(()) };
+        // An old validator may not know a new Vulkan.
+        self.vet_for(environment).map_err(tool::broken)?;
+        Err(blame::with_log(Kind::InvalidSpirv, step, &log).into())
     }
 
-    /// Runs the script of `case` with a valid module as its shader.
+    fn run_validator(
+        &self,
+        module: &[u32],
+        stem: &str,
+        environment: &str,
+    ) -> Result<Result<(), String>, Verdict> {
+        let scratch = Scratch::new()?;
+        let file = scratch.write(&format!("{stem}.spv"), &bytes(module))?;
+        let command =
+            [(&self.validator).into(), "--target-env".into(), environment.into(), file.into()];
+        scratch.run(&command)?.verdict(&[""; 0], VALIDATOR_STEP)
+    }
+
+    /// Runs the script of `case` with a valid module as its shader. The outer error is the verdict
+    /// on an error of the API.
     pub(crate) fn run(
         &self,
         case: &Portable,
         module: &[u32],
         observer: &mut dyn Observer,
-    ) -> Result<(), Stop> {
-        let missing = |why| Stop::Unsupported(format!("running the output: {why}"));
-        let vulkan = self.vulkan.as_ref().map_err(missing)?;
-        let reflection = &case.program.reflection;
+    ) -> Result<Result<(), Stop>, Verdict> {
+        self.loss().map_or(Ok(()), Err)?;
+        let vulkan = match &self.vulkan {
+            Ok(vulkan) => vulkan,
+            Err(why) => return Ok(Err(Stop::Unsupported(format!("running the output: {why}")))),
+        };
+        let (reflection, mut failed) = (&case.program.reflection, None);
         let uniforms = reflection.resources();
-        let program = Program { vulkan, module, reflection, uniforms, observer };
-        run_script(&case.test.script, &mut DriverMachine::new(program))
+        let program =
+            Program { vulkan, module, reflection, uniforms, observer, failed: &mut failed };
+        let outcome = run_script(&case.test.script, &mut DriverMachine::new(program));
+        let Some((fault, step)) = failed else { return Ok(outcome) };
+        let verdict = fault::verdict(&fault, &step);
+        if let Fault::Lost(_) = fault {
+            self.loss.get_or_init(|| verdict.clone());
+        }
+        Err(verdict)
     }
 
     /// The verdict on `step`, whose module `stop`ped. It is blamed for a wrong result only if the
@@ -124,7 +177,7 @@ impl Modules {
         let plain = own::emit(&case.program.stages[0], observer);
         for module in [plain, own::emit_optimized(&case.test, observer)] {
             let valid = module.and_then(|it| self.validate(&it, "spirv", observer).map(|()| it));
-            let (blamed, why) = match valid.map(|module| self.run(case, &module, observer)) {
+            let (blamed, why) = match valid.and_then(|module| self.run(case, &module, observer)) {
                 Ok(Ok(())) => continue,
                 Ok(Err(Stop::Mismatch(_))) => {
                     (DRIVER, "The driver gets Shakedown's SPIR-V wrong too.")
@@ -148,6 +201,8 @@ struct Program<'a> {
     reflection: &'a Reflection,
     uniforms: Resources,
     observer: &'a mut dyn Observer,
+    /// The error of the API that ended the script, and its step.
+    failed: &'a mut Option<(Fault, String)>,
 }
 
 impl Device for Program<'_> {
@@ -179,7 +234,14 @@ impl Device for Program<'_> {
                 .collect(),
             images: uniforms.iter().filter_map(|image| image.binding).collect(),
         };
-        let step = &mut |name: &str| self.observer.step(&format!("{DRIVER}-{name}"));
-        self.vulkan.dispatch(self.module, &bindings, groups, memory, step)
+        self.vulkan.check(self.module, &bindings, groups, memory)?;
+        let mut step = String::new();
+        let begin = &mut |name: &str| {
+            step = format!("{DRIVER}-{name}");
+            self.observer.step(&step);
+        };
+        self.vulkan
+            .dispatch(self.module, &bindings, groups, memory, begin)
+            .map_err(|fault| Stop::Inconclusive(self.failed.insert((fault, step)).0.to_string()))
     }
 }

@@ -3,6 +3,7 @@
 mod passes;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::time::Duration;
 
 use shakedown_cases::Stop;
@@ -11,11 +12,11 @@ use shakedown_syntax::Environment;
 
 pub(crate) use passes::random_comment;
 
-use crate::blame;
 use crate::modules::{self, INSTALL_TOOLS, Modules};
 use crate::own::Module;
 use crate::portable::Portable;
 use crate::tool::{self, Scratch};
+use crate::{blame, trivial};
 
 const STEP: &str = "spirv-opt";
 /// A list that takes longer is run again pass by pass, so that a time-out names its pass.
@@ -40,7 +41,29 @@ impl Optimizer {
         let version = tool::first_line(&ask("--version")?).to_owned();
         let help = ask("--help")?;
         let levels = passes::LEVELS.map(|level| passes::of_level(&help, level));
-        Ok(Self { program: program.to_owned(), version, levels })
+        let optimizer = Self { program: program.to_owned(), version, levels };
+        let verdict = optimizer.copy_trivial_module().unwrap_or_else(|other| Err(other.detail()));
+        verdict.map(|()| optimizer).map_err(|log| tool::unfit(&[program], "a trivial module", &log))
+    }
+
+    /// With no pass, nothing but a wrong setup can make it fail.
+    fn copy_trivial_module(&self) -> Result<Result<(), String>, Verdict> {
+        let scratch = Scratch::new()?;
+        let name = format!("{}.spv", trivial::STEM);
+        let input = scratch.write(&name, &modules::bytes(&trivial::MODULE))?;
+        let output = scratch.path("output.spv");
+        let verdict = scratch.run(&self.command(&[], &input, &output))?.verdict(&[""; 0], STEP)?;
+        if verdict.is_ok() {
+            modules::read(&output, STEP)?;
+        }
+        Ok(verdict)
+    }
+
+    fn command(&self, list: &[&str], input: &Path, output: &Path) -> Vec<OsString> {
+        let mut command: Vec<OsString> = vec![(&self.program).into()];
+        command.extend(list.iter().map(OsString::from));
+        command.extend([input.into(), "-o".into(), output.into()]);
+        command
     }
 
     /// Optimises `input` with the list in a test's `text`. The output is run if there is a `case`.
@@ -100,27 +123,18 @@ impl Trial<'_> {
     fn run(&mut self, list: &[&str]) -> Result<(), Verdict> {
         let output = self.optimize(list)?;
         self.modules.validate(&output, STEP, self.observer)?;
-        match self.case.map(|case| (case, self.modules.run(case, &output, self.observer))) {
-            Some((_, Err(Stop::Mismatch(saw)))) => {
-                Err(Failure::new(Kind::WrongCode, STEP, saw).into())
-            }
-            Some((case, Err(stop))) => {
-                Err(blame::judge_run(&case.test, Environment::Vulkan, stop, STEP, self.observer))
-            }
-            _ => Ok(()),
-        }
+        let Some(case) = self.case else { return Ok(()) };
+        self.modules.run(case, &output, self.observer)?.map_err(|stop| match stop {
+            Stop::Mismatch(saw) => Failure::new(Kind::WrongCode, STEP, saw).into(),
+            _ => blame::judge_run(&case.test, Environment::Vulkan, stop, STEP, self.observer),
+        })
     }
 
     fn optimize(&mut self, list: &[&str]) -> Result<Module, Verdict> {
         let scratch = Scratch::new()?;
         let input = scratch.write("input.spv", &modules::bytes(self.input))?;
         let output = scratch.path("output.spv");
-        let command = |list: &[&str]| {
-            let mut command: Vec<OsString> = vec![(&self.optimizer.program).into()];
-            command.extend(list.iter().map(OsString::from));
-            command.extend([input.clone().into(), "-o".into(), output.clone().into()]);
-            command
-        };
+        let command = |list: &[&str]| self.optimizer.command(list, &input, &output);
         self.observer.step(STEP);
         let ran = match scratch.run_for(&command(list), PATIENCE)? {
             Some(ran) => ran,

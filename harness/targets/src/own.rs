@@ -1,6 +1,6 @@
 //! Shakedown's own compiler, as the source of a test's layout and of SPIR-V to compare with.
 
-use shakedown_cases::{CfgTest, Section, ShaderTest, Stage};
+use shakedown_cases::{CfgTest, Section, ShaderTest, Stage, Version};
 use shakedown_edits::Session;
 use shakedown_front::tree::{Callee, ExprKind, Unit};
 use shakedown_ir::Shader;
@@ -19,22 +19,41 @@ fn compute_shader(test: &ShaderTest) -> Option<&Section> {
     }
 }
 
-fn options(test: &ShaderTest, stage: Stage, environment: Environment) -> Options<'static> {
+fn options(version: Option<Version>, stage: Stage, environment: Environment) -> Options<'static> {
     let mut options = Options::new(stage);
-    options.default_version = test.glsl_version().unwrap_or(options.default_version);
+    options.default_version = version.unwrap_or(options.default_version);
     Options { environment, ..options }
+}
+
+/// An error is the first message.
+fn analyze(source: &str, options: &Options) -> Result<Unit, String> {
+    let (unit, diagnostics) = shakedown_front::analyze(source, options);
+    let error = diagnostics.iter().find(|found| found.severity == Severity::Error);
+    error.map_or(Ok(unit), |error| Err(error.message.clone()))
 }
 
 /// Compiles and links a test that has one compute shader. An error is the first message.
 pub(crate) fn link(test: &ShaderTest, environment: Environment) -> Result<Program, String> {
     let source = &compute_shader(test).ok_or("anything but one compute shader")?.source;
-    let options = options(test, Stage::Compute, environment);
-    let (unit, diagnostics) = shakedown_front::analyze(source, &options);
-    if let Some(error) = diagnostics.iter().find(|found| found.severity == Severity::Error) {
-        return Err(error.message.clone());
-    }
+    let unit = analyze(source, &options(test.glsl_version(), Stage::Compute, environment))?;
     let object = shakedown_front::lower(&unit);
     shakedown_link::link_with(&[&object], &Default::default()).map_err(|error| error.to_string())
+}
+
+/// A skip if the shaders are valid only in Vulkan's own GLSL. No target can be held to them, since a
+/// test is read by OpenGL's rules.
+pub(crate) fn skip_of_vulkan_glsl(
+    shaders: &[Section],
+    version: Option<Version>,
+) -> Option<Verdict> {
+    let first_error = |environment| {
+        shaders.iter().find_map(|Section { stage, source, .. }| {
+            analyze(source, &options(version, *stage, environment)).err()
+        })
+    };
+    let why =
+        first_error(Environment::OpenGl).filter(|_| first_error(Environment::Vulkan).is_none())?;
+    Some(Verdict::Skip(format!("a test in Vulkan's own GLSL: {why}")))
 }
 
 /// A builtin that a desktop test calls on constants, although GLSL leaves it to each compiler
@@ -57,7 +76,8 @@ pub(crate) fn optional_constant(test: &ShaderTest) -> Option<&'static str> {
 /// What the checker makes of each shader, errors or not.
 pub(crate) fn objects(test: &ShaderTest) -> impl Iterator<Item = Unit> {
     test.shaders.iter().map(|Section { stage, source, .. }| {
-        shakedown_front::analyze(source, &options(test, *stage, Environment::OpenGl)).0
+        shakedown_front::analyze(source, &options(test.glsl_version(), *stage, Environment::OpenGl))
+            .0
     })
 }
 

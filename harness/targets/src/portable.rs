@@ -33,7 +33,10 @@ impl Portable {
         if original.expects_link_error() || original.directives().any(of_linking) {
             return Err(skip("a test of linking".into()));
         }
-        let mut program = own::link(original, Environment::OpenGl).map_err(skip)?;
+        let mut program = own::link(original, Environment::OpenGl).map_err(|why| {
+            own::skip_of_vulkan_glsl(&original.shaders, original.glsl_version())
+                .unwrap_or(skip(why))
+        })?;
         let test = rewrite(original, &program.reflection).map_err(skip)?;
         if test.shaders != original.shaders {
             program = own::link(&test, Environment::OpenGl).map_err(skip)?;

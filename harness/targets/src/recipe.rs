@@ -7,7 +7,7 @@ use shakedown_cases::{
     Area, Command, CompileTest, Directive, Requirement, Section, ShaderTest, Stage, TestFile,
     Version,
 };
-use shakedown_drivers::{Api, Gl};
+use shakedown_drivers::{Api, Display, Gl, Vulkan};
 use shakedown_oracles::{Failure, Kind};
 
 use crate::compiler::{self, Compiler};
@@ -23,6 +23,8 @@ const DISPATCH: &str = "To see it, dispatch the module on Vulkan with the resour
 const BEYOND_PIGLIT: &str = "The program is part of piglit, which ignores `# shakedown` lines. `bind` \
     stands for `glBindAttribLocation` or `glBindFragDataLocation` before linking, `binding` is what \
     `glGetUniformiv` gives, and `absent` says that `glGetProgramResourceIndex` finds nothing.";
+const CHOSEN_DEVICE: &str = "\n\nThe last command runs the test with Shakedown, on the device that \
+    it failed on. Other programs take the default device, which may be another.";
 
 /// What a bug report says to do with its test file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -50,8 +52,8 @@ impl Recipe {
             target::Kind::Own(_) => {
                 recipe.run(&["shakedown", "test", &file, "--target", &target.name])
             }
-            target::Kind::Gl => recipe.piglit(&test, file, failure, Api::Core),
-            target::Kind::Gles => recipe.piglit(&test, file, failure, Api::Es),
+            target::Kind::Gl => recipe.opengl(target, &test, &file, failure, Api::Core),
+            target::Kind::Gles => recipe.opengl(target, &test, &file, failure, Api::Es),
             target::Kind::Compiler(compiler) => recipe.compiler(compiler, &test, &file, failure),
             target::Kind::Optimizer(program) => {
                 let input = recipe.assemble(target, "input", &plain_module(&test)?)?;
@@ -72,6 +74,10 @@ impl Recipe {
                 recipe.run(&[&target.validator, "--target-env", "vulkan1.1", OUTPUT]);
             }
             recipe.remark = (is_run && target.own().is_none()).then(|| DISPATCH.into());
+            let device = target.device.as_deref().filter(|_| is_run);
+            if let Some(vulkan) = device.and_then(|choice| Vulkan::open(Some(choice)).ok()) {
+                recipe.on_device(target, &file, &vulkan.name());
+            }
         }
         Some(recipe)
     }
@@ -80,10 +86,40 @@ impl Recipe {
         self.commands.push(words.iter().map(|&word| word.to_owned()).collect());
     }
 
-    fn piglit(&mut self, test: &TestFile, file: String, failure: &Failure, api: Api) {
+    /// Adds the one command that can be told which device to use.
+    fn on_device(&mut self, target: &Target, file: &str, device: &str) {
+        let name = match target.kind {
+            target::Kind::Gl => "gl",
+            target::Kind::Gles => "gles",
+            target::Kind::Vulkan => "vulkan",
+            _ => &target.name,
+        };
+        self.run(&["shakedown", "test", file, "--target", name, "--device", device]);
+        *self.remark.get_or_insert_default() += CHOSEN_DEVICE;
+    }
+
+    fn opengl(
+        &mut self,
+        target: &Target,
+        test: &TestFile,
+        file: &str,
+        failure: &Failure,
+        api: Api,
+    ) {
+        let display = Display::open(api, target.device.as_deref()).ok();
+        let gl = display.as_ref().and_then(|display| Gl::open(display, api).ok());
+        let has_es = api == Api::Es && gl.as_ref().is_some_and(|gl| !gl.is_stand_in());
+        self.piglit(test, file.to_owned(), failure, has_es);
+        if display.is_some_and(|display| display.is_mesa_software()) {
+            self.environment.insert("LIBGL_ALWAYS_SOFTWARE".into(), "true".into());
+        } else if let Some(gl) = gl.filter(|_| target.device.is_some()) {
+            self.on_device(target, file, gl.renderer());
+        }
+    }
+
+    fn piglit(&mut self, test: &TestFile, file: String, failure: &Failure, has_es: bool) {
         self.environment.insert("PIGLIT_PLATFORM".into(), "surfaceless_egl".into());
         self.remark = Some("The program is part of piglit.".into());
-        let has_es = api == Api::Es && Gl::open(api).is_ok_and(|gl| !gl.is_stand_in());
         match test {
             TestFile::Shader(test) => self.shader_runner(test, file, failure, has_es),
             TestFile::Compile(test) => self.parser_test(test, &file, has_es),
@@ -163,7 +199,7 @@ impl Recipe {
     /// Adds each shader as a file, and returns their names and stages.
     fn shaders(&mut self, shaders: &[Section], version: Option<Version>) -> Vec<(String, Stage)> {
         let add = |(index, shader): (_, &Section)| {
-            let name = compiler::file_name(index, shader.stage);
+            let name = compiler::file_name(compiler::STEM, index, shader.stage);
             self.files.push((name.clone(), gl::with_version(shader, version).into_owned()));
             (name, shader.stage)
         };

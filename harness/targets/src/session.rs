@@ -4,31 +4,36 @@ mod generated;
 
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{Requirement, ShaderTest, TestFile, Version};
-use shakedown_drivers::{Api, Gl};
+use shakedown_drivers::{Api, Display, Gl, Vulkan};
 use shakedown_oracles::{
     Failure, Kind, Observer, Profile, Target as Own, Verdict, meet, understand,
 };
 
-use crate::compiler::Compiler;
+use crate::compiler::OpenCompiler;
 use crate::modules::Modules;
 use crate::optimizer::Optimizer;
 use crate::portable::Portable;
 use crate::target::{self, Target};
-use crate::{gl, own, vulkan};
+use crate::{gl, own, paths, vulkan};
 
 const INSTALL_EGL: &str = "install EGL and a driver (Debian: libegl1 libegl-mesa0 libgl1-mesa-dri)";
 
 /// What a target turns out to be on this machine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Description {
+    /// One line, which names the device too.
     pub version: String,
+    /// A line for each device of its API, if it is a driver and they were
+    /// [asked for](Target::listing_devices).
+    pub devices: Vec<String>,
     profiles: Vec<String>,
 }
 
 impl Description {
     fn new(version: String, runs: impl Fn(Profile) -> bool) -> Self {
         let profiles = Profile::ALL.iter().filter(|&&profile| runs(profile));
-        Self { version, profiles: profiles.map(|profile| profile.name().into()).collect() }
+        let profiles = profiles.map(|profile| profile.name().into()).collect();
+        Self { version, devices: Vec::new(), profiles }
     }
 
     /// That of a part of Shakedown.
@@ -91,44 +96,67 @@ enum Opened {
 
 enum Source {
     Own,
-    Compiler(Compiler),
+    Compiler(OpenCompiler),
     Optimizer(Optimizer),
 }
 
 impl Session {
     /// An error says what is missing, and what to do about it.
     pub fn open(target: &Target) -> Result<Self, String> {
-        let (source, version) = match &target.kind {
-            target::Kind::Own(_) => return Err("it is no outside target".into()),
-            target::Kind::Gl => return Self::open_gl(Api::Core),
-            target::Kind::Gles => return Self::open_gl(Api::Es),
-            target::Kind::Vulkan => (Source::Own, String::new()),
-            target::Kind::Compiler(it) => (Source::Compiler((**it).clone()), it.ask_version()?),
+        paths::check(&target.environment)?;
+        let devices = match target.kind {
+            _ if !target.lists_devices => Vec::new(),
+            target::Kind::Gl => Display::list(Api::Core),
+            target::Kind::Gles => Display::list(Api::Es),
+            target::Kind::Vulkan => Vulkan::list(),
+            _ => Vec::new(),
+        };
+        let mut session = match &target.kind {
+            target::Kind::Own(_) => Err("it is no outside target".into()),
+            target::Kind::Gl => Self::open_gl(target, Api::Core),
+            target::Kind::Gles => Self::open_gl(target, Api::Es),
+            target::Kind::Vulkan => Self::open_spirv(target, Source::Own),
+            target::Kind::Compiler(it) => {
+                Self::open_spirv(target, Source::Compiler(OpenCompiler::new((**it).clone())))
+            }
             target::Kind::Optimizer(program) => {
-                let optimizer = Optimizer::open(program)?;
-                let version = optimizer.version.clone();
-                (Source::Optimizer(optimizer), version)
+                Self::open_spirv(target, Source::Optimizer(Optimizer::open(program)?))
+            }
+        }?;
+        session.description.devices = devices;
+        Ok(session)
+    }
+
+    fn open_spirv(target: &Target, source: Source) -> Result<Self, String> {
+        let modules = Modules::open(target)?;
+        let (version, compiler) = match &source {
+            Source::Own => (modules.vulkan.as_ref()?.description(), None),
+            Source::Optimizer(optimizer) => (modules.describe(&optimizer.version), None),
+            Source::Compiler(open @ OpenCompiler { compiler, .. }) => {
+                let version = compiler.ask_version()?;
+                open.vet()?;
+                (
+                    if target.has_device() { modules.describe(&version) } else { version },
+                    Some(compiler),
+                )
             }
         };
-        let modules = Modules::open(&target.validator);
-        let version = match &source {
-            Source::Own => modules.vulkan.as_ref()?.description(),
-            Source::Compiler(compiler) if compiler.spirv.is_empty() => version,
-            _ => modules.validator.as_ref().map(|_| modules.describe(&version))?,
-        };
+        if target.has_device() {
+            modules.vet_validator()?;
+        }
         let lacks_doubles = modules.vulkan.as_ref().is_ok_and(|vulkan| !vulkan.has_doubles());
-        let (takes_programs, is_full) = match &source {
-            Source::Compiler(it) if it.spirv.is_empty() && it.check.is_empty() => (false, false),
-            Source::Compiler(it) => (true, !it.is_basic),
-            _ => (true, true),
+        let (takes_programs, is_full) = match compiler {
+            Some(it) if it.spirv.is_empty() && it.check.is_empty() => (false, false),
+            Some(it) => (true, !it.is_basic),
+            None => (true, true),
         };
         let abilities = Abilities {
             runs_desktop: is_full && !lacks_doubles,
             runs_basic: takes_programs,
             runs_es: is_full,
-            preprocesses: matches!(&source, Source::Compiler(it) if !it.spirv.is_empty()),
-            checks: matches!(&source, Source::Compiler(it) if !it.check.is_empty()),
-            links: matches!(&source, Source::Compiler(it) if !it.link.is_empty()),
+            preprocesses: compiler.is_some_and(|it| !it.spirv.is_empty()),
+            checks: compiler.is_some_and(|it| !it.check.is_empty()),
+            links: compiler.is_some_and(|it| !it.link.is_empty()),
             draws: false,
             takes_ir: matches!(source, Source::Optimizer(_)),
         };
@@ -136,8 +164,11 @@ impl Session {
         Ok(Self { opened: Opened::Spirv(source, modules.into()), description })
     }
 
-    fn open_gl(api: Api) -> Result<Self, String> {
-        let gl = Gl::open(api).map_err(|why| format!("{why}; {INSTALL_EGL}"))?;
+    fn open_gl(target: &Target, api: Api) -> Result<Self, String> {
+        let choice = target.device.as_deref();
+        let advise = |why| if choice.is_some() { why } else { format!("{why}; {INSTALL_EGL}") };
+        let display = Display::open(api, choice).map_err(advise)?;
+        let gl = Gl::open(&display, api).map_err(advise)?;
         let has = |version| gl.meets(&Requirement::Glsl(version));
         let (runs_desktop, runs_es) = (has(Version::desktop(450)), has(Version::es(310)));
         let checks = runs_desktop || runs_es;
@@ -153,7 +184,7 @@ impl Session {
         };
         let version = gl.description().to_owned();
         let description = Description::new(version, |profile| abilities.suffice_for(profile));
-        Ok(Self { opened: Opened::Gl(gl::Context::new(gl).into()), description })
+        Ok(Self { opened: Opened::Gl(gl::Context::new(display, gl).into()), description })
     }
 
     pub fn description(&self) -> &Description {
@@ -163,10 +194,35 @@ impl Session {
     /// Runs the text of a test file that has this extension.
     pub fn check(&mut self, text: &str, extension: &str, observer: &mut dyn Observer) -> Verdict {
         match TestFile::parse(text, extension) {
-            Ok(Some(test)) => self.check_test(&test, text, observer).err().unwrap_or(Verdict::Pass),
+            Ok(Some(test)) => {
+                let verdict = self.check_test(&test, text, observer).err().unwrap_or(Verdict::Pass);
+                self.overrule(&test, &verdict, observer).unwrap_or(verdict)
+            }
             Ok(None) => Verdict::Skip("a file that holds no test".into()),
             Err(error) => Failure::new(Kind::BadTest, "read", error.to_string()).into(),
         }
+    }
+
+    /// A verdict that takes the place of `verdict`.
+    fn overrule(
+        &self,
+        test: &TestFile,
+        verdict: &Verdict,
+        observer: &mut dyn Observer,
+    ) -> Option<Verdict> {
+        let Opened::Spirv(_, modules) = &self.opened else { return None };
+        let (shaders, version) = match (verdict, test) {
+            _ if modules.loss().is_some() => return modules.loss(),
+            (Verdict::Fail(Failure { kind: Kind::Rejected, .. }), TestFile::Shader(test)) => {
+                (&test.shaders[..], test.glsl_version())
+            }
+            (Verdict::Fail(Failure { kind: Kind::Rejected, .. }), TestFile::Compile(test)) => {
+                (std::slice::from_ref(&test.shader), None)
+            }
+            _ => return None,
+        };
+        observer.step("check");
+        own::skip_of_vulkan_glsl(shaders, version)
     }
 
     fn check_test(

@@ -9,8 +9,8 @@ use shakedown_oracles::{Failure, Target as Own};
 use shakedown_syntax::Environment;
 
 use crate::compiler::Compiler;
-use crate::config;
 use crate::modules::DRIVER;
+use crate::{config, fault};
 
 /// A cached shader is not compiled again, which would hide a crash when it is replayed.
 pub(crate) const NO_SHADER_CACHES: [(&str, &str); 2] =
@@ -27,6 +27,8 @@ pub struct Target {
     pub(crate) validator: String,
     /// The number of the device to use, or a part of its name.
     pub(crate) device: Option<String>,
+    /// Whether opening it also lists the devices that it could use.
+    pub(crate) lists_devices: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,6 +73,7 @@ impl Target {
             limits_memory: true,
             validator: "spirv-val".into(),
             device: None,
+            lists_devices: false,
         }
     }
 
@@ -98,6 +101,12 @@ impl Target {
         ensure!(self.has_device(), "the target `{}` uses no device", self.name);
         ensure!(!device.trim().is_empty(), "a device is a number or a part of a name");
         Ok(Self { device: Some(device.to_owned()), ..self })
+    }
+
+    /// The same target, whose [`Description`](crate::Description) has its API's devices. Learning
+    /// their names loads every driver, which no other worker should do.
+    pub fn listing_devices(self) -> Self {
+        Self { lists_devices: true, ..self }
     }
 
     /// Whether it runs shaders on a driver.
@@ -132,7 +141,9 @@ impl Target {
     /// SPIR-V. If that passes the case, the step to blame is [`OUTPUT_STEP`](crate::OUTPUT_STEP).
     pub fn witness_of_hang(&self, failure: &Failure) -> Option<Self> {
         let is_tool = matches!(self.kind, Kind::Compiler(_) | Kind::Optimizer(_));
-        let is_hang = failure.kind == shakedown_oracles::Kind::Timeout;
+        // A GPU that hangs is reset, and its device is lost.
+        let is_hang =
+            failure.kind == shakedown_oracles::Kind::Timeout || failure.cause == fault::LOST;
         (is_tool && is_hang && failure.step == format!("{DRIVER}-run"))
             .then(|| Self { kind: Kind::Vulkan, ..self.clone() })
     }

@@ -1,8 +1,7 @@
-//! Runs other people's programs, and reads how they ended. No command goes through a shell.
+//! Runs other people's programs, and reads their verdicts. No command goes through a shell.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
-use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc;
@@ -12,13 +11,18 @@ use std::{fs, thread};
 use shakedown_oracles::{Failure, Kind, Verdict};
 use tempfile::TempDir;
 
-/// How much of a program's output is kept.
+use crate::ending;
+
+/// How much of the start of a program's output is kept.
 const MAX_LOG_BYTES: u64 = 1 << 20;
-const SIGABRT: i32 = 6;
-/// A Rust program has this status after a panic.
-const PANIC_STATUS: i32 = 101;
-/// A script that wraps a program reports its signal as 128 plus the signal's number.
-const WRAPPED_SIGNALS: std::ops::Range<i32> = 129..160;
+/// Likewise of its end, where it says why it died.
+const LAST_WORDS_BYTES: u64 = 1 << 16;
+/// How many lines of its output a message shows.
+const MAX_SHOWN_LINES: usize = 12;
+/// The status of `timeout` when it has ended its command.
+const TIMED_OUT: i32 = 124;
+/// The statuses of a shell, `env` or a container's runner that could not start its command.
+const NOT_STARTED: std::ops::RangeInclusive<i32> = 125..=127;
 
 /// How a program ended.
 pub(crate) struct Ran {
@@ -31,22 +35,17 @@ pub(crate) struct Ran {
 fn run(command: &[impl AsRef<OsStr>], patience: Duration) -> Result<Option<Ran>, String> {
     let program = command.first().ok_or("the command is empty")?.as_ref();
     let run = || -> io::Result<_> {
-        let (mut output, sink) = io::pipe()?;
+        let (output, sink) = io::pipe()?;
         let mut child = Command::new(program)
             .args(&command[1..])
-            // Colours and the logging of Rust programs would get into signatures.
-            .envs([("NO_COLOR", "1"), ("RUST_LOG", "off")])
+            // Colours, translations and the logging of Rust programs would get into signatures.
+            .envs([("NO_COLOR", "1"), ("LANGUAGE", "C"), ("RUST_LOG", "off")])
             .stdin(Stdio::null())
             .stdout(sink.try_clone()?)
             .stderr(sink)
             .spawn()?;
         let (sender, log) = mpsc::channel();
-        thread::spawn(move || -> io::Result<()> {
-            let mut bytes = Vec::new();
-            output.by_ref().take(MAX_LOG_BYTES).read_to_end(&mut bytes)?;
-            io::copy(&mut output, &mut io::sink())?;
-            sender.send(bytes).map_err(io::Error::other)
-        });
+        thread::spawn(move || sender.send(read_both_ends(output)?).map_err(io::Error::other));
         let log = log.recv_timeout(patience).ok();
         if log.is_none() {
             child.kill()?;
@@ -55,6 +54,20 @@ fn run(command: &[impl AsRef<OsStr>], patience: Duration) -> Result<Option<Ran>,
         Ok(log.map(|bytes| Ran { status, log: String::from_utf8_lossy(&bytes).into_owned() }))
     };
     run().map_err(|error| format!("cannot run `{}`: {error}", program.display()))
+}
+
+fn read_both_ends(mut output: impl Read) -> io::Result<Vec<u8>> {
+    let mut read = |limit| {
+        let mut bytes = Vec::new();
+        output.by_ref().take(limit).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    let (start, mut end) = (read(MAX_LOG_BYTES)?, [Vec::new(), Vec::new()]);
+    while let more = read(LAST_WORDS_BYTES)?
+        && !more.is_empty()
+    {
+        end = [std::mem::take(&mut end[1]), more];
+    }
+    Ok([start, end.concat()].concat())
 }
 
 /// What a program prints when it is asked for its version or its help.
@@ -74,39 +87,43 @@ pub(crate) fn first_line(log: &str) -> &str {
     log.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or("no message")
 }
 
-/// The failure of a process that died in `step`. `who` names it, and `output` is what it printed.
-pub fn crash(who: &str, status: ExitStatus, output: &str, step: &str) -> Failure {
-    let mut lines = output.lines().filter(|line| !line.is_empty() && !line.starts_with("note:"));
-    // A panic gives its place, and then its message on a line of its own.
-    let panic = lines.clone().skip_while(|line| !line.contains(" panicked at ")).take(2);
-    let last_words = match panic.collect::<Vec<_>>()[..] {
-        [place, message] => format!("{} {message}", place.rsplit([' ', '/']).next().unwrap_or("")),
-        _ => lines.next_back().unwrap_or("no message").to_owned(),
-    };
-    let detail = format!("{who} ended with {status}: {last_words}");
-    // Only a program that ends itself says why. Before a fault, it was talking of other things.
-    let cause = match status.signal() {
-        Some(signal) if signal != SIGABRT => status.to_string(),
-        _ => detail.clone(),
-    };
-    Failure::new(Kind::Crash, step, detail).caused_by(&cause.replace(" (core dumped)", ""))
+/// The error of a target that cannot be opened, since `command` does not take `what`.
+pub(crate) fn unfit(command: &[impl AsRef<str>], what: &str, log: &str) -> String {
+    let words: Vec<_> = command.iter().map(AsRef::as_ref).collect();
+    let lines: Vec<_> = log.trim().lines().take(MAX_SHOWN_LINES).collect();
+    let said = if lines.is_empty() { "nothing".into() } else { lines.join("\n  ") };
+    format!(
+        "`{}` does not take {what}, so its verdicts mean nothing. It says:\n  {said}",
+        words.join(" ")
+    )
 }
 
 impl Ran {
-    /// Whether the tool took its input; if not, its log. An error is a crash, or a skip if the log
-    /// has one of the phrases by which the tool says that it lacks a feature.
+    /// Whether the tool took its input; if not, its log. An error is a crash, a wrapper's own failure,
+    /// or a skip if the log has one of the phrases by which the tool says that it lacks a feature.
     pub(crate) fn verdict(
         self,
         unsupported: &[impl AsRef<str>],
         step: &str,
     ) -> Result<Result<(), String>, Verdict> {
-        let is_signal = self.status.code().is_none_or(|code| WRAPPED_SIGNALS.contains(&code));
+        let said = || format!("{}: {}", self.status, first_line(&self.log));
+        match self.status.code() {
+            Some(TIMED_OUT) => {
+                let detail = format!("its wrapper ended it, with {}", said());
+                return Err(Failure::new(Kind::Timeout, step, detail).into());
+            }
+            Some(code) if NOT_STARTED.contains(&code) => {
+                return Err(broken(format!("the tool of {step} did not start, with {}", said())));
+            }
+            _ => {}
+        }
+        let is_signal = ending::signal(self.status).is_some();
         let lacks = |line: &&str| unsupported.iter().any(|phrase| line.contains(phrase.as_ref()));
         if let Some(line) = self.log.lines().find(lacks).filter(|_| !is_signal) {
             return Err(Verdict::Skip(format!("{step} says: {}", line.trim())));
         }
-        if is_signal || self.status.code() == Some(PANIC_STATUS) {
-            return Err(crash("it", self.status, &self.log, step).into());
+        if ending::is_crash(self.status, &self.log) {
+            return Err(ending::crash("it", self.status, &self.log, step).into());
         }
         Ok(if self.status.success() { Ok(()) } else { Err(self.log) })
     }
@@ -118,7 +135,7 @@ pub(crate) struct Scratch(TempDir);
 /// How the reason of such a case begins.
 pub const BROKEN_ENVIRONMENT: &str = "the environment is broken";
 
-fn broken(error: impl std::fmt::Display) -> Verdict {
+pub(crate) fn broken(error: impl std::fmt::Display) -> Verdict {
     Verdict::Inconclusive(format!("{BROKEN_ENVIRONMENT}: {error}"))
 }
 

@@ -4,7 +4,7 @@ use shakedown_cases::{Command, Stop};
 use shakedown_oracles::{Failure, Kind, Observer, Verdict};
 use shakedown_syntax::Environment;
 
-use crate::compiler::Compiler;
+use crate::compiler::{Compiler, OpenCompiler};
 use crate::modules::{DRIVER, Modules};
 use crate::portable::Portable;
 use crate::{blame, own};
@@ -32,7 +32,7 @@ fn check_level(
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
     modules.validate(module, "spirv", observer)?;
-    let Err(stop) = modules.run(case, module, observer) else { return Ok(()) };
+    let Err(stop) = modules.run(case, module, observer)? else { return Ok(()) };
     let saw = match blame::judge_run(&case.test, Environment::Vulkan, stop, DRIVER, observer) {
         Verdict::Fail(failure) if failure.kind == Kind::WrongCode => failure.detail,
         other => return Err(other),
@@ -57,6 +57,6 @@ fn second_opinion(
     case: &Portable,
     observer: &mut dyn Observer,
 ) -> Option<Result<(), Stop>> {
-    let module = Compiler::glslang().emit(modules, case, observer).ok()?;
-    Some(modules.run(case, &module, observer))
+    let module = OpenCompiler::new(Compiler::glslang()).emit(modules, case, observer).ok()?;
+    modules.run(case, &module, observer).ok()
 }

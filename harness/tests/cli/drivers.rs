@@ -79,7 +79,7 @@ fn opengl_gets_each_verdict() {
         (TEST, &needing("INT GL_MAX_VERTEX_ATTRIBS >= 16"), "pass", ""),
         (TEST, &needing("INT GL_MAX_VERTEX_ATTRIBS >= 999"), "skip", "999"),
         (TEST, &needing("GL_EXT_nonesuch"), "skip", "GL_EXT_nonesuch"),
-        (TEST, &PRODUCT.replace("compute 1 1", "compute 1 99999999"), "skip", "GL error"),
+        (TEST, &PRODUCT.replace("compute 1 1", "compute 1 99999999"), "skip", "GL_INVALID_VALUE"),
         (TEST, &format!("{PRODUCT}draw rect patch 0 0 1 1"), "skip", "draw rect"),
         ("frag", &compile_test("fail", "int x = 1.5;"), "pass", ""),
         ("frag", &compile_test("pass", "int x = 1.5;"), "fail", "rejected in compile"),
@@ -139,7 +139,7 @@ fn a_tool_is_blamed_for_its_own_output() {
              env = {{ REAL = '{real}', WHEN = '{when}', EDIT = 's/OpIMul/{opcode}/' }}"
         );
         expect(
-            &Folder::with_tool(&config, SPOILER, &[]),
+            &Folder::with_bare_tool(&config, SPOILER, &[]),
             "spoilt",
             &[(TEST, &test, "fail", detail)],
         );
@@ -155,7 +155,7 @@ fn an_endless_loop_that_a_tool_has_made_is_not_the_fault_of_the_driver() {
     let test = PRODUCT.replace("x *= factor;", body).replace("compute 1 1", "compute 9999 99");
     let config = "[targets.spoilt]\nkind = 'glslang'\nprogram = './tool'\n\
         env = { REAL = 'glslangValidator', WHEN = '-V', EDIT = 's/OpIMul/OpBitwiseAnd/' }";
-    Folder::with_tool(config, SPOILER, &[("loop.shader_test", &test)]).expect(
+    Folder::with_bare_tool(config, SPOILER, &[("loop.shader_test", &test)]).expect(
         "--timeout 5s --target spoilt loop.shader_test",
         &[("timeout", "timeout in output")],
     );
@@ -194,4 +194,30 @@ fn most_generated_programs_pass() {
             "{passed} on {target}: {buckets:?}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs Mesa, glslang and SPIRV-Tools"]
+fn a_wrong_option_of_glslang_is_no_rejection() {
+    let config =
+        "[targets.typo]\nkind = 'glslang'\ncheck = ['glslangValidator', '--nonesuch', '{input}']";
+    let fuzz =
+        Folder::with_tool(config, "", &[]).run("fuzz --target typo --profile invalid --count 1");
+    fuzz.exits(2).says("does not take a trivial").says("--nonesuch");
+}
+
+#[test]
+#[ignore = "needs Mesa and SPIRV-Tools"]
+fn the_null_device_of_radv_compiles_before_it_crashes() {
+    let config = "[targets.aco]\nkind = 'vulkan'\ndevice = 'radv navi21'\n\
+        env = { RADV_FORCE_FAMILY = 'navi21' }";
+    let cases = [(TEST, PRODUCT, "crash", "crash in vulkan-resources")];
+    expect(&Folder::with_tool(config, "", &[]), "aco", &cases);
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn the_software_device_can_be_chosen() {
+    let config = "[targets.soft]\nkind = 'gl'\ndevice = 'llvmpipe'";
+    expect(&Folder::with_tool(config, "", &[]), "soft", &[(TEST, PRODUCT, "pass", "")]);
 }

@@ -3,6 +3,7 @@
 mod artifact;
 mod blame;
 mod compile;
+mod devices;
 mod drivers;
 mod durability;
 mod fuzz;
@@ -18,6 +19,7 @@ mod stored;
 mod test;
 mod tools;
 mod triage;
+mod trust;
 mod undecided;
 
 use std::fs;

@@ -53,11 +53,23 @@ esac
 "#;
 
 /// Whatever is installed, these find no Vulkan driver.
-const NO_VULKAN: &str = "VK_DRIVER_FILES = 'none.json', VK_ICD_FILENAMES = 'none.json'";
+pub(crate) const NO_VULKAN: &str = "VK_DRIVER_FILES = '/dev/null', VK_ICD_FILENAMES = '/dev/null'";
+
+/// Whatever else a mock does, it takes the trivial shaders and modules by which it is vetted.
+const TAKES_TRIVIAL: &str = r#"
+case $* in
+*/trivial.spv\ -o\ *) exec cp "$1" "$3" ;;
+*/trivial[0-9].*) exit 0 ;;
+esac"#;
 
 impl Folder {
-    /// With `targets` in its `shakedown.toml`, and with `script` as the program `./tool`.
+    /// With a `./tool` that runs `script` for each case.
     pub(crate) fn with_tool(targets: &str, script: &str, files: &[(&str, &str)]) -> Self {
+        Self::with_bare_tool(targets, &format!("{TAKES_TRIVIAL}{script}"), files)
+    }
+
+    /// With `targets` in its `shakedown.toml`, and with `script` as the program `./tool`.
+    pub(crate) fn with_bare_tool(targets: &str, script: &str, files: &[(&str, &str)]) -> Self {
         let (config, script) =
             (format!("format_version = 1\n{targets}"), format!("#!/bin/sh{script}"));
         let folder =
@@ -208,6 +220,12 @@ fn mistakes_in_the_configuration_are_named() {
         (target("kind = 'command'\ncheck = ['cc', '{input}']"), "needs `version`"),
         (target("kind = 'command'\nversion = ['cc']"), "needs `check`"),
         (target("kind = 'naga'\nspirv = ['cc', '{input}']"), "`{output}`"),
+        (target("kind = 'gl'\ndevice = -1"), "a device's number"),
+        (target("kind = 'gl'\ndevice = ''"), "a number or a part of a name"),
+        (
+            target("kind = 'command'\nversion = ['cc']\ncheck = ['{input}']\ndevice = 0"),
+            "no device",
+        ),
         (target("kind = 'naga'\nunsupported = ['']"), "skip everything"),
     ] {
         let folder = Folder::with(&[("shakedown.toml", &config), ("a.shader_test", PRODUCT)]);

@@ -58,7 +58,7 @@ impl Canvas for DriverMachine<GlProgram<'_>> {
             SurfaceFormat::Depth => glow::DEPTH_COMPONENT24,
         };
         // SAFETY: the context is current.
-        let name = unsafe { gl.calls.create_renderbuffer() }.map_err(Stop::Unsupported)?;
+        let name = unsafe { gl.calls.create_renderbuffer() }.map_err(|why| gl.no_object(why))?;
         let surface = Surface(self.device.surfaces.len());
         self.device.surfaces.push(Renderbuffer { gl, name, format });
         // SAFETY: the context is current.
@@ -118,7 +118,9 @@ impl Canvas for DriverMachine<GlProgram<'_>> {
                 _ => gl.calls.draw_arrays_instanced(mode(call.topology), first, count, instances),
             }
         }
-        gl.check(|| format!("drawing {}", call.topology))?;
+        // A context need not have every topology, nor draw to every format.
+        let is_lack = |it| matches!(it, glow::INVALID_ENUM | glow::INVALID_FRAMEBUFFER_OPERATION);
+        gl.check_run(|| format!("drawing {}", call.topology), is_lack)?;
         bound.read_back(&mut self.memory)
     }
 

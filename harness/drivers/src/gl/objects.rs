@@ -4,6 +4,7 @@ use glow::{HasContext, PixelPackData, PixelUnpackData};
 use shakedown_cases::Stop;
 
 use super::Gl;
+use crate::Fault;
 use crate::image::{Channel, Image};
 
 pub(super) struct Buffer<'a> {
@@ -24,7 +25,7 @@ impl<'a> Buffer<'a> {
     /// A copy of `bytes`, bound to `target`. The caller looks for an error.
     pub(super) fn filled(gl: &'a Gl, target: u32, bytes: &[u8]) -> Result<Self, Stop> {
         // SAFETY: the context is current.
-        let name = unsafe { gl.calls.create_buffer() }.map_err(Stop::Unsupported)?;
+        let name = unsafe { gl.calls.create_buffer() }.map_err(|why| gl.no_object(why))?;
         // SAFETY: the context is current, and the size is the slice's own.
         unsafe {
             gl.calls.bind_buffer(target, Some(name));
@@ -39,15 +40,21 @@ impl<'a> Buffer<'a> {
         let Ok(length @ 1..) = i32::try_from(bytes.len()) else { return Ok(()) };
         // SAFETY: the context is current. A mapping that is not null has `length` bytes, and
         // lasts until it is unmapped.
-        unsafe {
+        let is_read = unsafe {
             calls.bind_buffer(target, Some(self.name));
             let mapped = calls.map_buffer_range(target, 0, length, glow::MAP_READ_BIT);
             if !mapped.is_null() {
                 bytes.copy_from_slice(std::slice::from_raw_parts(mapped, bytes.len()));
                 calls.unmap_buffer(target);
             }
+            !mapped.is_null()
+        };
+        self.gl.insist("reading a buffer back")?;
+        if is_read {
+            Ok(())
+        } else {
+            Err(self.gl.note(Fault::Other("a buffer is not mapped".into())))
         }
-        self.gl.check(|| "reading a buffer back".into())
     }
 }
 
@@ -81,7 +88,7 @@ impl<'a> Texture<'a> {
     /// One with no texels, on `target` of a unit. The caller looks for an error.
     pub(super) fn empty(gl: &'a Gl, unit: u32, target: u32) -> Result<Self, Stop> {
         // SAFETY: the context is current.
-        let name = unsafe { gl.calls.create_texture() }.map_err(Stop::Unsupported)?;
+        let name = unsafe { gl.calls.create_texture() }.map_err(|why| gl.no_object(why))?;
         // SAFETY: the context is current.
         unsafe {
             gl.calls.active_texture(glow::TEXTURE0 + unit);
@@ -155,7 +162,7 @@ impl<'a> Framebuffer<'a> {
     /// One with nothing attached, bound for drawing and reading.
     pub(super) fn new(gl: &'a Gl) -> Result<Self, Stop> {
         // SAFETY: the context is current.
-        let name = unsafe { gl.calls.create_framebuffer() }.map_err(Stop::Unsupported)?;
+        let name = unsafe { gl.calls.create_framebuffer() }.map_err(|why| gl.no_object(why))?;
         // SAFETY: the context is current.
         unsafe { gl.calls.bind_framebuffer(glow::FRAMEBUFFER, Some(name)) };
         Ok(Self { gl, name })

@@ -8,7 +8,7 @@ use super::canvas::Renderbuffer;
 use super::objects::{Buffer, Texture};
 use super::uniforms::Uniforms;
 use super::vertices::RECT_INPUTS;
-use crate::{Device, DriverMachine, Memory};
+use crate::{Device, DriverMachine, Fault, Memory};
 
 /// A shader object.
 pub struct GlShader<'a> {
@@ -57,24 +57,30 @@ impl Gl {
         // SAFETY: the context is current.
         let name = unsafe { self.calls.create_shader(kind) }.ok();
         let shader = name.map(|name| GlShader { gl: self, name });
-        let is_refused = self.error().is_some();
-        shader.filter(|_| !is_refused)
+        let error = self.error();
+        if error != Some(glow::INVALID_ENUM) && (error.is_some() || shader.is_none()) {
+            self.note(Fault::Other(format!("it makes no {stage} shader")));
+        }
+        shader.filter(|_| error.is_none())
     }
 
-    /// Links shaders that compiled. An error is the driver's log.
+    /// Links shaders that compiled. An error is the driver's log, unless there is a
+    /// [fault](Self::fault).
     pub fn link<'s>(
         &self,
         shaders: impl IntoIterator<Item = &'s GlShader<'s>>,
         linking: &Linking,
     ) -> Result<GlProgram<'_>, String> {
         let calls = &self.calls;
+        let fault = |why: &String| drop(self.no_object(why.clone()));
         // SAFETY: the context is current.
-        let name = unsafe { calls.create_program() }?;
+        let name = unsafe { calls.create_program() }.inspect_err(fault)?;
         let program = GlProgram { gl: self, name, uniforms: None, surfaces: Vec::new() };
         if linking.separable {
             type SetParameter = unsafe extern "system" fn(u32, u32, i32);
             // SAFETY: this is the function's type.
-            let set: SetParameter = unsafe { self.function("glProgramParameteri") }?;
+            let set: SetParameter =
+                unsafe { self.function("glProgramParameteri") }.inspect_err(fault)?;
             // SAFETY: the context is current.
             unsafe { set(name.0.get(), glow::PROGRAM_SEPARABLE, 1) };
         }
@@ -92,12 +98,19 @@ impl Gl {
             calls.link_program(name);
             calls.get_program_link_status(name)
         };
-        match self.error() {
-            Some(error) => Err(format!("linking gave the GL error {error:#06x}")),
-            None if is_linked => Ok(program),
-            // SAFETY: the context is current.
-            None => Err(unsafe { calls.get_program_info_log(name) }),
-        }
+        self.insist("linking").map_err(|stop| stop.detail().to_owned())?;
+        // SAFETY: the context is current.
+        if is_linked { Ok(program) } else { Err(unsafe { calls.get_program_info_log(name) }) }
+    }
+
+    /// Whether the context's limits allow so many work groups.
+    fn allows(&self, groups: [u32; 3]) -> bool {
+        // SAFETY: the context is current, and the limit is one integer for each axis.
+        let most = |axis| unsafe {
+            self.calls.get_parameter_indexed_i32(glow::MAX_COMPUTE_WORK_GROUP_COUNT, axis)
+        };
+        let fits = (0..).zip(groups).all(|(axis, count)| count <= most(axis).cast_unsigned());
+        self.error().is_none() && fits
     }
 
     /// A function that `glow` lacks.
@@ -105,14 +118,15 @@ impl Gl {
     /// # Safety
     /// `F` must be the pointer type of the function of this name.
     pub(super) unsafe fn function<F>(&self, name: &str) -> Result<F, String> {
-        let address = self.egl.get_proc_address(name).ok_or(format!("the function {name}"))?;
+        let address =
+            self.display.egl.get_proc_address(name).ok_or(format!("the function {name}"))?;
         // SAFETY: both are function pointers, and the caller answers for the type.
         Ok(unsafe { std::mem::transmute_copy(&address) })
     }
 }
 
 impl GlShader<'_> {
-    /// Compiles `source`. An error is the driver's log.
+    /// Compiles `source`. An error is the driver's log, unless there is a [fault](Gl::fault).
     pub fn compile(&self, source: &str) -> Result<(), String> {
         let calls = &self.gl.calls;
         // SAFETY: the context is current, and the source goes with its length.
@@ -203,7 +217,7 @@ impl Device for GlProgram<'_> {
         let bound = self.bind(memory, |_| true)?;
         // SAFETY: the context is current.
         unsafe { self.gl.calls.dispatch_compute(x, y, z) };
-        self.gl.check(|| format!("`compute {x} {y} {z}`"))?;
+        self.gl.check_run(|| format!("`compute {x} {y} {z}`"), |_| !self.gl.allows([x, y, z]))?;
         bound.read_back(memory)
     }
 

@@ -40,7 +40,7 @@ impl<'a> Uniforms<'a> {
         let counters = (0..counters)
             .map(|index| counter_buffer(gl, program, index))
             .collect::<Result<_, _>>()?;
-        gl.check(|| "asking for a program's blocks".into())?;
+        gl.insist("asking for a program's blocks")?;
         Ok(Self { gl, program, blocks, counters })
     }
 

@@ -22,7 +22,7 @@ pub(super) struct VertexArray<'a> {
 impl<'a> VertexArray<'a> {
     pub(super) fn new(gl: &'a Gl, program: glow::Program, call: &DrawCall) -> Result<Self, Stop> {
         // SAFETY: the context is current.
-        let name = unsafe { gl.calls.create_vertex_array() }.map_err(Stop::Unsupported)?;
+        let name = unsafe { gl.calls.create_vertex_array() }.map_err(|why| gl.no_object(why))?;
         let mut array = Self { gl, name, buffers: Vec::new() };
         // SAFETY: the context is current.
         unsafe { gl.calls.bind_vertex_array(Some(name)) };

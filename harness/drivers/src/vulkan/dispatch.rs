@@ -11,7 +11,7 @@ use shakedown_cases::Stop;
 use super::Vulkan;
 use super::module::{require, within};
 use super::resources::{Buffer, Objects, StorageImage, WHOLE_IMAGE};
-use crate::Memory;
+use crate::{Fault, Memory};
 
 /// All that a module declares. It is in descriptor set 0, and no two share a binding.
 /// An array of blocks has one binding, and takes the script's buffers from that number on.
@@ -31,8 +31,21 @@ struct Bound {
 }
 
 impl Vulkan {
-    /// Runs the entry point `main` of a valid module on `memory`, and waits for it. `step` hears
-    /// `pipeline` before the driver compiles the module, and `run` before it runs it.
+    /// Whether the device has all that a dispatch needs.
+    pub fn check(
+        &self,
+        module: &[u32],
+        bindings: &Bindings,
+        groups: [u32; 3],
+        memory: &Memory,
+    ) -> Result<(), Stop> {
+        self.check_module(module)?;
+        self.check_limits(bindings, groups, memory)
+    }
+
+    /// Runs the entry point `main` of a valid module on `memory`, and waits for it. The arguments
+    /// must have passed [`check`](Self::check). `step` hears `pipeline` before the driver compiles
+    /// the module, `resources` before it makes buffers and images, and `run` before it runs.
     pub fn dispatch(
         &self,
         module: &[u32],
@@ -40,19 +53,19 @@ impl Vulkan {
         groups: [u32; 3],
         memory: &mut Memory,
         step: &mut dyn FnMut(&str),
-    ) -> Result<(), Stop> {
-        self.check_module(module)?;
+    ) -> Result<(), Fault> {
+        let other = |error| fault(error, Fault::Other);
         let mut objects = Objects::new(self);
-        self.check_limits(&objects, bindings, groups, memory)?;
-        let mut run = || {
-            let bound = bind(&mut objects, bindings, memory)?;
-            let (layout, set) = describe(&mut objects, &bound)?;
-            step("pipeline");
-            let pipeline = compile(&mut objects, module, layout)?;
-            step("run");
-            submit(&mut objects, &bound, (pipeline, layout, set), groups).map(|()| bound)
-        };
-        let bound = run().map_err(|error| Stop::Mismatch(format!("failed with {error:?}")))?;
+        // This comes first, so that a device which can only compile still does that.
+        step("pipeline");
+        let (set_layout, layout) = lay_out(&mut objects, bindings).map_err(other)?;
+        let pipeline = compile(&mut objects, module, layout);
+        let pipeline = pipeline.map_err(|error| fault(error, Fault::NoPipeline))?;
+        step("resources");
+        let bound = bind(&mut objects, bindings, memory).map_err(other)?;
+        let set = describe(&mut objects, bindings, &bound, set_layout).map_err(other)?;
+        step("run");
+        submit(&mut objects, &bound, (pipeline, layout, set), groups).map_err(other)?;
         // SAFETY: `objects` keeps each buffer mapped, and the device is done with it.
         let read =
             |from: &Buffer, to: &mut Vec<u8>| to.copy_from_slice(unsafe { from.bytes.as_ref() });
@@ -69,7 +82,6 @@ impl Vulkan {
 
     fn check_limits(
         &self,
-        objects: &Objects,
         Bindings { uniform_blocks, storage_blocks, images }: &Bindings,
         groups: [u32; 3],
         memory: &Memory,
@@ -91,10 +103,25 @@ impl Vulkan {
         let fits = |&size: &u32| size <= limits.max_storage_buffer_range;
         require(storage_blocks().all(fits), "so large a storage block")?;
         images.iter().try_for_each(|unit| match memory.images.get(unit) {
-            Some(image) => require(objects.supports(image), "an image of this format and size"),
+            Some(image) => require(self.supports(image), "an image of this format and size"),
             None => Err(Stop::Unsupported(format!("an image with no texture on its unit {unit}"))),
         })
     }
+}
+
+/// `otherwise` is for the errors that say nothing of the device's state.
+fn fault(error: vk::Result, otherwise: fn(String) -> Fault) -> Fault {
+    let kind = match error {
+        vk::Result::ERROR_DEVICE_LOST => Fault::Lost,
+        vk::Result::ERROR_OUT_OF_HOST_MEMORY
+        | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
+        | vk::Result::ERROR_OUT_OF_POOL_MEMORY
+        | vk::Result::ERROR_FRAGMENTED_POOL
+        | vk::Result::ERROR_MEMORY_MAP_FAILED
+        | vk::Result::ERROR_TOO_MANY_OBJECTS => Fault::OutOfMemory,
+        _ => otherwise,
+    };
+    kind(format!("VK_{error:?}"))
 }
 
 fn bind(objects: &mut Objects, bindings: &Bindings, memory: &Memory) -> VkResult<Bound> {
@@ -117,14 +144,23 @@ fn bind(objects: &mut Objects, bindings: &Bindings, memory: &Memory) -> VkResult
     Ok(bound)
 }
 
-/// A descriptor set that holds `bound`, and the layout of a pipeline that uses it.
-fn describe(
+impl Bindings {
+    /// Each binding with its kind and its number of descriptors.
+    fn entries(&self) -> impl Iterator<Item = (u32, Kind, usize)> {
+        let uniform =
+            self.uniform_blocks.iter().map(|it| (*it.0, Kind::UNIFORM_BUFFER, it.1.len()));
+        let storage =
+            self.storage_blocks.iter().map(|it| (*it.0, Kind::STORAGE_BUFFER, it.1.len()));
+        uniform.chain(storage).chain(self.images.iter().map(|&it| (it, Kind::STORAGE_IMAGE, 1)))
+    }
+}
+
+/// The layouts of a descriptor set for `bindings`, and of a pipeline that uses it.
+fn lay_out(
     objects: &mut Objects,
-    bound: &Bound,
-) -> VkResult<(vk::PipelineLayout, vk::DescriptorSet)> {
+    bindings: &Bindings,
+) -> VkResult<(vk::DescriptorSetLayout, vk::PipelineLayout)> {
     let device = &objects.vulkan.device;
-    let buffers = bound.buffers.iter().map(|(binding, kind, all)| (*binding, *kind, all.len()));
-    let images = bound.images.iter().map(|image| (image.0, Kind::STORAGE_IMAGE, 1));
     let entry = |(binding, kind, count)| {
         vk::DescriptorSetLayoutBinding::default()
             .binding(binding)
@@ -132,23 +168,36 @@ fn describe(
             .descriptor_count(count as u32)
             .stage_flags(vk::ShaderStageFlags::COMPUTE)
     };
-    let entries: Vec<_> = buffers.chain(images).map(entry).collect();
-    let descriptor_count = entries.iter().map(|entry| entry.descriptor_count).sum::<u32>().max(1);
-    let sizes = [Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::STORAGE_IMAGE]
-        .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
-    // SAFETY: each object is new, each `info` borrows what it points to, and the pool has room.
-    let (layout, set) = unsafe {
+    let entries: Vec<_> = bindings.entries().map(entry).collect();
+    // SAFETY: each object is new, and each `info` borrows what it points to.
+    unsafe {
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
         let set_layout = device.create_descriptor_set_layout(&info, None)?;
         let set_layouts = [objects.own(set_layout, Device::destroy_descriptor_set_layout)];
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts);
         let layout = device.create_pipeline_layout(&info, None)?;
-        objects.own(layout, Device::destroy_pipeline_layout);
+        Ok((set_layout, objects.own(layout, Device::destroy_pipeline_layout)))
+    }
+}
+
+/// A descriptor set that holds `bound`.
+fn describe(
+    objects: &mut Objects,
+    bindings: &Bindings,
+    bound: &Bound,
+    layout: vk::DescriptorSetLayout,
+) -> VkResult<vk::DescriptorSet> {
+    let device = &objects.vulkan.device;
+    let descriptor_count = bindings.entries().map(|entry| entry.2 as u32).sum::<u32>().max(1);
+    let sizes = [Kind::UNIFORM_BUFFER, Kind::STORAGE_BUFFER, Kind::STORAGE_IMAGE]
+        .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
+    // SAFETY: the pool is new and has room, and each `info` borrows what it points to.
+    let set = unsafe {
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
         let pool = device.create_descriptor_pool(&info, None)?;
         objects.own(pool, Device::destroy_descriptor_pool);
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool);
-        (layout, device.allocate_descriptor_sets(&info.set_layouts(&set_layouts))?[0])
+        device.allocate_descriptor_sets(&info.set_layouts(&[layout]))?[0]
     };
     let write = |binding, kind, write: vk::WriteDescriptorSet| {
         let write = write.dst_set(set).dst_binding(binding).descriptor_type(kind);
@@ -165,7 +214,7 @@ fn describe(
         let info = [info.image_layout(vk::ImageLayout::GENERAL)];
         write(*binding, Kind::STORAGE_IMAGE, vk::WriteDescriptorSet::default().image_info(&info));
     }
-    Ok((layout, set))
+    Ok(set)
 }
 
 fn compile(

@@ -38,6 +38,19 @@ pub(super) const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRa
     layer_count: 1,
 };
 
+impl Vulkan {
+    /// Whether the device can store to such an image.
+    pub(super) fn supports(&self, image: &Image) -> bool {
+        let Vulkan { instance, physical, properties, .. } = self;
+        // SAFETY: the device is the instance's own.
+        let format = unsafe {
+            instance.get_physical_device_format_properties(*physical, image.format.vulkan)
+        };
+        format.optimal_tiling_features.contains(vk::FormatFeatureFlags::STORAGE_IMAGE)
+            && image.size.iter().all(|&size| size <= properties.limits.max_image_dimension2_d)
+    }
+}
+
 impl<'a> Objects<'a> {
     pub(super) fn new(vulkan: &'a Vulkan) -> Self {
         Self { vulkan, destructors: Vec::new() }
@@ -98,18 +111,7 @@ impl<'a> Objects<'a> {
         Ok(Buffer { handle, bytes: NonNull::slice_from_raw_parts(start, contents.len()) })
     }
 
-    /// Whether the device can store to such an image.
-    pub(super) fn supports(&self, image: &Image) -> bool {
-        let Vulkan { instance, physical, properties, .. } = self.vulkan;
-        // SAFETY: the device is the instance's own.
-        let format = unsafe {
-            instance.get_physical_device_format_properties(*physical, image.format.vulkan)
-        };
-        format.optimal_tiling_features.contains(vk::FormatFeatureFlags::STORAGE_IMAGE)
-            && image.size.iter().all(|&size| size <= properties.limits.max_image_dimension2_d)
-    }
-
-    /// An image that the device [supports](Self::supports), with its texels still to be copied in.
+    /// An image that the device [supports](Vulkan::supports), with its texels still to be copied in.
     pub(super) fn image(&mut self, image: &Image) -> VkResult<StorageImage> {
         use vk::ImageUsageFlags as Use;
         let device = &self.vulkan.device;

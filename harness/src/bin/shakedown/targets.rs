@@ -14,13 +14,22 @@ pub(crate) fn run() -> Result<Status> {
     let pool = Workers::ONE.pool()?;
     let width = targets.iter().map(|target| target.name().len()).fold(10, usize::max);
     for target in &targets {
-        let state = match (pool.describe(target), target.own()) {
+        // A driver that crashes while it is listed must not hide the one in use.
+        let found =
+            pool.describe(&target.clone().listing_devices()).or_else(|_| pool.describe(target));
+        let state = match (&found, target.own()) {
             (Ok(found), Some(own)) => format!("{}  {}", found.version, own.description()),
-            (Ok(found), None) => found.version,
-            (Err(error), _) => format!("missing: {error:#}").replace('\n', " "),
+            (Ok(found), None) => found.version.clone(),
+            (Err(error), _) => {
+                format!("missing: {error:#}").split_whitespace().collect::<Vec<_>>().join(" ")
+            }
         };
         ensure!(!pool.stop.load(Ordering::Relaxed), "interrupted");
         writeln!(io::stdout(), "{:<width$} {}", target.name(), printable(&state))?;
+        let devices = found.map(|found| found.devices).unwrap_or_default();
+        for device in devices.iter().filter(|_| devices.len() > 1) {
+            writeln!(io::stdout(), "{:<width$}   device {}", "", printable(device))?;
+        }
     }
     Ok(Status::AllWell)
 }

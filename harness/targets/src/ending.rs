@@ -1,0 +1,69 @@
+//! Reads how a process ended, and what it said of that.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+use shakedown_oracles::{Failure, Kind};
+
+const SIGABRT: i32 = 6;
+/// A Rust program has this status after a panic.
+const PANIC_STATUS: i32 = 101;
+/// A script that wraps a program reports its signal as 128 plus the signal's number.
+const WRAPPED_SIGNALS: std::ops::Range<i32> = 129..160;
+/// What shells say of a child that has aborted.
+const NOTICES_OF_AN_ABORT: [&str; 3] = ["Aborted", "Abort", "IOT"];
+
+/// The signal that ended the program, or the one that it wraps.
+pub(crate) fn signal(status: ExitStatus) -> Option<i32> {
+    let wrapped = status.code().filter(|code| WRAPPED_SIGNALS.contains(code));
+    status.signal().or(wrapped.map(|code| code - 128))
+}
+
+/// Whether a program that failed was not giving a verdict. A sanitizer exits with 1, as a compiler
+/// that rejects a shader does.
+pub(crate) fn is_crash(status: ExitStatus, output: &str) -> bool {
+    signal(status).is_some()
+        || status.code() == Some(PANIC_STATUS)
+        || !status.success() && sanitizer_summary(output).is_some()
+}
+
+/// The failure of a process that died in `step`. `who` names it, and `output` is what it printed.
+/// It is the same whether or not a script wraps the program.
+pub fn crash(who: &str, status: ExitStatus, output: &str, step: &str) -> Failure {
+    let (signal, is_wrapped) = (signal(status), status.signal().is_none());
+    let status = signal.map_or(status, ExitStatus::from_raw);
+    let is_notice = |line: &str| {
+        is_wrapped
+            && signal.is_some()
+            && line.split(' ').any(|it| NOTICES_OF_AN_ABORT.contains(&it))
+    };
+    let lines = output.lines().filter(|line| !line.is_empty() && !line.starts_with("note:"));
+    // A panic gives its place, and then its message on a line of its own.
+    let panic = lines.clone().skip_while(|line| !line.contains(" panicked at ")).take(2);
+    // A backtrace, or the script's own complaint, may follow it.
+    let assertion = lines.clone().rfind(|it| it.contains("ssertion") && it.contains("failed"));
+    let last_words = match (&panic.collect::<Vec<_>>()[..], assertion) {
+        ([place, message], _) => {
+            format!("{} {message}", place.rsplit([' ', '/']).next().unwrap_or(""))
+        }
+        // Its condition is quoted, but is no name from the case, which a cause leaves out.
+        (_, Some(assertion)) => assertion.replace(['`', '"'], "'"),
+        _ => {
+            let before_notice = lines.clone().take_while(|line| !is_notice(line)).last();
+            sanitizer_summary(output).or(before_notice).unwrap_or("no message").to_owned()
+        }
+    };
+    let detail = format!("{who} ended with {status}: {last_words}");
+    // Only a program that ends itself says why. Before a fault, it was talking of other things.
+    let cause = match signal {
+        Some(signal) if signal != SIGABRT => status.to_string(),
+        _ => detail.clone(),
+    };
+    Failure::new(Kind::Crash, step, detail).caused_by(&cause)
+}
+
+/// A leak is reported after the program's work is done, and so is no crash.
+fn sanitizer_summary(output: &str) -> Option<&str> {
+    let is_summary = |line: &&str| line.starts_with("SUMMARY: ") && line.contains("Sanitizer: ");
+    output.lines().filter(is_summary).find(|line| !line.contains(" leaked in "))
+}
