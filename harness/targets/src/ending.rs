@@ -30,33 +30,33 @@ pub(crate) fn is_crash(status: ExitStatus, output: &str) -> bool {
 /// The failure of a process that died in `step`. `who` names it, and `output` is what it printed.
 /// It is the same whether or not a script wraps the program.
 pub fn crash(who: &str, status: ExitStatus, output: &str, step: &str) -> Failure {
-    let (signal, is_wrapped) = (signal(status), status.signal().is_none());
+    let signal = signal(status);
+    let is_wrapped = signal != status.signal();
     let status = signal.map_or(status, ExitStatus::from_raw);
-    let is_notice = |line: &str| {
-        is_wrapped
-            && signal.is_some()
-            && line.split(' ').any(|it| NOTICES_OF_AN_ABORT.contains(&it))
-    };
-    let lines = output.lines().filter(|line| !line.is_empty() && !line.starts_with("note:"));
+    let is_said = |line: &&str| !line.is_empty() && !line.starts_with("note:");
+    let mut lines: Vec<_> = output.lines().filter(is_said).collect();
+    // From the shell's notice on, it is the script that speaks.
+    let is_notice = |line: &&str| line.split(' ').any(|it| NOTICES_OF_AN_ABORT.contains(&it));
+    if let Some(notice) = lines.iter().rposition(is_notice).filter(|_| is_wrapped) {
+        lines.truncate(notice);
+    }
     // A panic gives its place, and then its message on a line of its own.
-    let panic = lines.clone().skip_while(|line| !line.contains(" panicked at ")).take(2);
-    // A backtrace, or the script's own complaint, may follow it.
-    let assertion = lines.clone().rfind(|it| it.contains("ssertion") && it.contains("failed"));
-    let last_words = match (&panic.collect::<Vec<_>>()[..], assertion) {
-        ([place, message], _) => {
-            format!("{} {message}", place.rsplit([' ', '/']).next().unwrap_or(""))
-        }
-        // Its condition is quoted, but is no name from the case, which a cause leaves out.
-        (_, Some(assertion)) => assertion.replace(['`', '"'], "'"),
+    let panic = lines.iter().skip_while(|line| !line.contains(" panicked at ")).take(2);
+    // A backtrace may follow it.
+    let assertion = lines.iter().rfind(|it| it.contains("ssertion") && it.contains("failed"));
+    let last_words = match panic.collect::<Vec<_>>()[..] {
+        [place, message] => format!("{} {message}", place.rsplit([' ', '/']).next().unwrap_or("")),
         _ => {
-            let before_notice = lines.clone().take_while(|line| !is_notice(line)).last();
-            sanitizer_summary(output).or(before_notice).unwrap_or("no message").to_owned()
+            let reason = assertion.copied().or(sanitizer_summary(output));
+            reason.or(lines.last().copied()).unwrap_or("no message").to_owned()
         }
     };
     let detail = format!("{who} ended with {status}: {last_words}");
     // Only a program that ends itself says why. Before a fault, it was talking of other things.
     let cause = match signal {
         Some(signal) if signal != SIGABRT => status.to_string(),
+        // Its condition is quoted, but is no name from the case, which a cause leaves out.
+        _ if assertion == Some(&&*last_words) => detail.replace(['`', '"'], "'"),
         _ => detail.clone(),
     };
     Failure::new(Kind::Crash, step, detail).caused_by(&cause)

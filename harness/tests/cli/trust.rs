@@ -102,7 +102,7 @@ fn a_wrapper_changes_neither_the_detail_nor_the_signature_of_a_crash() {
     };
     let assertion = r#"echo "cc: emit.c:7: emit: Assertion \`is_ok' failed."; echo Stack dump"#;
     for (words, signal, kept) in [
-        (assertion, "ABRT", "emit: Assertion 'is_ok' failed."),
+        (assertion, "ABRT", "is_ok' failed."),
         ("yes | head -c 3000000; echo 'out of registers'", "ABRT", "out of registers"),
         ("echo compiling", "SEGV", "SIGSEGV"),
     ] {
