@@ -5,7 +5,7 @@ mod sources;
 mod stages;
 mod textures;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use shakedown_cases::{
     Canvas, Command, Comparison, Machine, Observed, Scalar, ScalarKind, Section, Stop,
@@ -15,9 +15,10 @@ use shakedown_front::tree::Unit;
 use shakedown_raster::Fixture;
 use shakedown_reference as reference;
 use shakedown_reference::{
-    Binding, Buffer, Drawing, Image, ImageFormat, Kind, Options, Program, Resources, Run, Shading,
-    Value, Verdict,
+    Binding, Buffer, Drawing, Float, Image, ImageFormat, Kind, Options, Program, Resources, Run,
+    Shading, Value, Verdict,
 };
+use shakedown_syntax::Span;
 
 use crate::unsupported_format;
 use sources::Sources;
@@ -37,6 +38,10 @@ struct Interpreter<'a> {
     shadings: Vec<Shading>,
     /// The report on draws is only made when it is asked for.
     last_run: OnceCell<Run>,
+    /// The widest interval among the results that probes have asked for.
+    widest_result: Cell<Option<Float>>,
+    /// Whether an unknown result or the end of a run has been given its reason.
+    has_named_doubt: Cell<bool>,
 }
 
 impl<'a> ReferenceMachine<'a> {
@@ -62,6 +67,8 @@ impl<'a> ReferenceMachine<'a> {
             drawing: None,
             shadings: Vec::new(),
             last_run: OnceCell::new(),
+            widest_result: Cell::new(None),
+            has_named_doubt: Cell::new(false),
         }))
     }
 
@@ -79,6 +86,14 @@ impl<'a> ReferenceMachine<'a> {
             Some(drawing) => Some(last_run.get_or_init(|| drawing.report(program))),
             None => last_run.get(),
         }
+    }
+
+    /// Why the least precise of the probed results is an interval. There is nothing to add if a
+    /// result was unknown or a run did not finish, since those come with their reason.
+    pub fn why_inexact(&self) -> Option<String> {
+        let interpreter = &self.0.stages;
+        let widest = interpreter.widest_result.get().filter(|_| !interpreter.has_named_doubt.get());
+        widest.map(|float| interpreter.words(|it| it.doubt(float.origin())))
     }
 
     /// The fuel that is left.
@@ -114,11 +129,24 @@ impl Interpreter<'_> {
         match verdict {
             Verdict::Finished => Ok(()),
             Verdict::Undefined(hazard) => Err(Stop::Undefined(self.words(|it| it.hazard(hazard)))),
-            Verdict::Inconclusive(doubt) => Err(self.words(|it| it.stop_for(doubt))),
+            Verdict::Inconclusive(doubt) => {
+                self.has_named_doubt.set(true);
+                Err(self.words(|it| it.stop_for(doubt)))
+            }
+        }
+    }
+
+    fn note_result(&self, value: Value) {
+        let Value::Float(float) = value else { return };
+        let width = |float: Float| float.bounds().1 - float.bounds().0;
+        let has_origin = float.origin().span != Span::default();
+        if has_origin && width(float) > self.widest_result.get().map_or(0.0, width) {
+            self.widest_result.set(Some(float));
         }
     }
 
     fn observe(&self, value: Value, kind: ScalarKind) -> Observed {
+        self.note_result(value);
         match value {
             Value::Bits(bits) => Observed::Exact(Scalar::from_bits(kind, bits.into())),
             Value::Float(float) => match (float.point(), kind) {
@@ -126,7 +154,10 @@ impl Interpreter<'_> {
                 (Some(point), _) => Observed::Exact(Scalar::Float(point as f32)),
                 (None, _) => Observed::Range(float.bounds().0, float.bounds().1),
             },
-            Value::Unknown(doubt) => Observed::Unknown(self.words(|it| it.doubt(doubt))),
+            Value::Unknown(doubt) => {
+                self.has_named_doubt.set(true);
+                Observed::Unknown(self.words(|it| it.doubt(doubt)))
+            }
             Value::Undefined(hazard) => Observed::Undefined(self.words(|it| it.hazard(hazard))),
         }
     }

@@ -4,7 +4,7 @@ use shakedown_cases::{Requirement, Section};
 use shakedown_front::tree::Unit;
 use shakedown_ir::{Shader, ValidationError};
 use shakedown_link::{LinkError, Program};
-use shakedown_syntax::{Extension, Options, Severity, Version};
+use shakedown_syntax::{Environment, Extension, Options, Severity, Version};
 
 use crate::{Failure, Kind, Observer, Verdict};
 
@@ -13,6 +13,21 @@ pub(crate) struct Checked<'a> {
     pub(crate) section: &'a Section,
     pub(crate) options: Options<'static>,
     pub(crate) unit: Unit,
+}
+
+impl Checked<'_> {
+    /// Gives `mediump` and `lowp` the meaning that they have for Vulkan, in desktop GLSL too.
+    pub(crate) fn relax_for_vulkan(&mut self) {
+        let is_relaxed = ["mediump", "lowp"].iter().any(|word| self.section.source.contains(word));
+        if !is_relaxed || self.unit.version.is_es() {
+            return;
+        }
+        let options = Options { environment: Environment::Vulkan, ..self.options.clone() };
+        let (unit, diagnostics) = shakedown_front::analyze(&self.section.source, &options);
+        if !diagnostics.has_errors() {
+            (self.options, self.unit) = (options, unit);
+        }
+    }
 }
 
 /// Why a step gave no result.

@@ -5,6 +5,7 @@ use std::fmt;
 
 use arbitrary::{Arbitrary, Unstructured};
 use shakedown_cases::{TestFile, decode};
+use shakedown_syntax::Environment::OpenGl;
 
 use crate::{Made, Observer, Oracle, Profile, Unfinished, Verdict, copy};
 
@@ -52,11 +53,11 @@ macro_rules! fuzz_targets {
 
 fuzz_targets! {
     SourceInput "source" => |bytes, _| Ok(TestFile::Source(decode(bytes).into_owned())),
-    ShaderInput "shader" => |bytes, observer| Profile::Compute.generate(bytes, observer),
-    CfgEditInput "cfg_edit" => |bytes, observer| Profile::Cfg.generate(bytes, observer),
+    ShaderInput "shader" => |bytes, observer| Profile::Compute.generate(bytes, OpenGl, observer),
+    CfgEditInput "cfg_edit" => |bytes, observer| Profile::Cfg.generate(bytes, OpenGl, observer),
     CloneInput "clone" => |bytes, observer| Ok(copy::generate(bytes, observer)),
-    BuiltinConstInput "builtin_const" => |bytes, observer| Profile::Const.generate(bytes, observer),
-    LinkInput "link" => |bytes, observer| Profile::Link.generate(bytes, observer),
+    BuiltinConstInput "builtin_const" => |bytes, observer| Profile::Const.generate(bytes, OpenGl, observer),
+    LinkInput "link" => |bytes, observer| Profile::Link.generate(bytes, OpenGl, observer),
 }
 
 impl FuzzTarget {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use shakedown_cases::{ShaderTest, TestFile, Version};
 use shakedown_repair::language;
+use shakedown_syntax::Environment;
 
 use crate::{Failure, Kind, Observer, Oracle, Profile, Target, Verdict, order};
 
@@ -54,10 +55,15 @@ impl Choices {
         Self { profile: self.profile, bytes: fitting.unwrap_or(&self.bytes).to_vec() }
     }
 
-    /// The case that these choices give.
+    /// The case that these choices give for OpenGL, or for OpenGL ES if it is in that language.
     pub fn generate(&self, observer: &mut dyn Observer) -> Made {
+        self.generate_for(Environment::OpenGl, observer)
+    }
+
+    /// The case that these choices give, with the guards and the probes that `api` needs.
+    pub fn generate_for(&self, api: Environment, observer: &mut dyn Observer) -> Made {
         observer.step("generate");
-        self.profile.generate(&self.bytes, observer)
+        self.profile.generate(&self.bytes, api, observer)
     }
 }
 
@@ -70,7 +76,7 @@ impl fmt::Debug for Choices {
 impl Oracle {
     /// Generates a case and checks it.
     pub fn check_generated(&self, choices: &Choices, observer: &mut dyn Observer) -> Verdict {
-        self.check_made(choices.generate(observer), &choices.bytes, observer)
+        self.check_made(choices.generate_for(self.api, observer), &choices.bytes, observer)
     }
 
     /// Checks what a generator made of `bytes`.

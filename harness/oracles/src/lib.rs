@@ -17,6 +17,7 @@ mod order;
 mod pipeline;
 mod preprocessor;
 mod profile;
+mod reference;
 mod run;
 mod source;
 mod verdict;

@@ -9,6 +9,7 @@ use shakedown_cases::{Command, Directive, Requirement, ShaderTest, TestFile};
 use shakedown_generate::Spread;
 use shakedown_ir::Shader;
 use shakedown_link::{LinkError, Options, Program};
+use shakedown_syntax::Environment;
 
 use crate::copy::check_ownership;
 use crate::front::{self, Checked, Refusal};
@@ -34,13 +35,17 @@ fn real_linker(objects: &mut [Shader], options: &Options) -> Result<Program, Lin
 }
 
 /// A case of the profile `link`.
-pub(crate) fn generate(input: &mut Unstructured, observer: &mut dyn Observer) -> Made {
+pub(crate) fn generate(
+    input: &mut Unstructured,
+    api: Environment,
+    observer: &mut dyn Observer,
+) -> Made {
     if input.arbitrary::<u8>().unwrap_or(0) % SPLIT_ODDS != SPLIT_ODDS - 1 {
         let test = ShaderTest::parse(&shakedown_generate::link_test(input));
         return Ok(TestFile::Shader(test.expect("the generator writes whole tests")));
     }
     let spread = Spread::new(input);
-    let whole = repaired(shakedown_generate::Profile::Compute, input, observer)?;
+    let whole = repaired(shakedown_generate::Profile::Compute, input, api, observer)?;
     let mut test = whole.split(&spread);
     test.script.insert(0, Command::Directive(Directive::Split).into());
     Ok(TestFile::Shader(test))

@@ -8,6 +8,7 @@ use shakedown_syntax::{Environment, Extension};
 
 use crate::front::{self, Checked, Refusal};
 use crate::pipeline::Pipeline;
+use crate::reference::Reference;
 use crate::run::{self, Fuel, Script};
 use crate::{Failure, Kind, Verdict, cfg, invalid, link, order};
 
@@ -97,6 +98,19 @@ impl Oracle {
         conclude(self.shader_test(test, observer))
     }
 
+    /// The `failure` of a target on a test that the reference passes, with a remark if that pass
+    /// rests on a bound that the API does not state.
+    pub fn qualify(
+        &self,
+        test: &ShaderTest,
+        failure: Failure,
+        observer: &mut dyn Observer,
+    ) -> Failure {
+        let Ok(shaders) = self.check_shaders(test, observer) else { return failure };
+        let (script, fuel) = (Script { scene: test.scene(), steps: &test.script }, Fuel::FOR_TESTS);
+        Reference { shaders: &shaders, script, fuel, api: self.api }.qualify(failure, observer)
+    }
+
     fn compile_test(&self, test: &CompileTest, observer: &mut dyn Observer) -> Result<(), Verdict> {
         meet(&test.requirements)?;
         let built =
@@ -127,10 +141,7 @@ impl Oracle {
         if test.requirements.contains(&Requirement::SeparateStages) {
             return self.separate_stages(test, observer);
         }
-        let version = test.glsl_version();
-        let check = |section| front::check(section, version, &test.requirements, observer);
-        let shaders: Result<Vec<Checked>, _> = test.shaders.iter().map(check).collect();
-        let shaders = shaders.map_err(Refusal::into_verdict)?;
+        let shaders = self.check_shaders(test, observer)?;
         let (script, fuel) = (Script { scene: test.scene(), steps: &test.script }, Fuel::FOR_TESTS);
         let pipeline = Pipeline {
             shaders: &shaders,
@@ -138,6 +149,7 @@ impl Oracle {
             script,
             passes: self.passes,
             fuel,
+            api: self.api,
         };
         match (self.target, test.expects_link_error()) {
             (Target::Compiler, _) if link::concerns(test) => link::check(test, &pipeline, observer),
@@ -148,10 +160,26 @@ impl Oracle {
             }
             (Target::Reference, true) => Err(reference_does_not_link()),
             (Target::Reference, false) => {
-                let run = run::on_reference(&shaders, script, fuel, observer);
+                let run =
+                    Reference { shaders: &shaders, script, fuel, api: self.api }.run(observer);
                 run.outcome.map_err(|stop| run::verdict_for(stop, "reference"))
             }
         }
+    }
+
+    fn check_shaders<'a>(
+        &self,
+        test: &'a ShaderTest,
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<Checked<'a>>, Verdict> {
+        let version = test.glsl_version();
+        let check = |section| front::check(section, version, &test.requirements, observer);
+        let shaders: Result<Vec<_>, _> = test.shaders.iter().map(check).collect();
+        let mut shaders = shaders.map_err(Refusal::into_verdict)?;
+        if (self.target, self.api) == (Target::Reference, Environment::Vulkan) {
+            shaders.iter_mut().for_each(Checked::relax_for_vulkan);
+        }
+        Ok(shaders)
     }
 
     /// Makes each stage a separable program. `link error` holds if it holds for any of them.

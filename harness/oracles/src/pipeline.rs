@@ -9,10 +9,12 @@ use shakedown_cases::Stop;
 use shakedown_ir::Shader;
 use shakedown_link::{Options, Program, Reflection};
 use shakedown_opt::{Pass, Schedule};
+use shakedown_syntax::Environment;
 use similar::TextDiff;
 
 use crate::copy::{self, Scrutiny};
 use crate::front::{self, Checked, Refusal};
+use crate::reference::Reference;
 use crate::run::{self, Allowance, Fuel, Run, Script};
 use crate::{Failure, Kind, Observer, Verdict, builtin, order};
 
@@ -24,6 +26,7 @@ pub(crate) struct Pipeline<'a> {
     pub(crate) script: Script<'a>,
     pub(crate) passes: &'static [Pass],
     pub(crate) fuel: Fuel,
+    pub(crate) api: Environment,
 }
 
 /// A program without the one stage that is being worked on.
@@ -113,8 +116,8 @@ impl Pipeline<'_> {
             return Err(failure.into());
         }
         // A pass may change what a program does where the language leaves that open.
-        let doubt = match self.on_reference(observer).outcome {
-            Ok(()) => return Err(failure.into()),
+        let doubt = match self.reference().run(observer).outcome {
+            Ok(()) => return Err(self.reference().qualify(failure, observer).into()),
             Err(Stop::Undefined(why)) => return Err(Verdict::Undefined(why)),
             Err(Stop::Inconclusive(why) | Stop::Unsupported(why)) => format!("{UNDECIDED}: {why}"),
             Err(Stop::Mismatch(why) | Stop::BadScript(why)) => {
@@ -177,8 +180,8 @@ impl Pipeline<'_> {
         run::on_ir(&stages, &program.reflection, self.script, fuel, observer)
     }
 
-    fn on_reference(&self, observer: &mut dyn Observer) -> Run {
-        run::on_reference(self.shaders, self.script, self.fuel, observer)
+    fn reference(&self) -> Reference<'_> {
+        Reference { shaders: self.shaders, script: self.script, fuel: self.fuel, api: self.api }
     }
 
     /// Asks the reference whether the shader or the compiler is why the first IR did not pass.
@@ -189,13 +192,16 @@ impl Pipeline<'_> {
         used: Fuel,
         observer: &mut dyn Observer,
     ) -> Verdict {
-        let reference = self.on_reference(observer);
+        let reference = self.reference().run(observer);
         match (reference.outcome, stop) {
             (Ok(()), Stop::Inconclusive(why)) if used.0 < reference.used.with_ample_margin().0 => {
                 Verdict::Inconclusive(why)
             }
             (_, Stop::Unsupported(what)) => Verdict::Skip(what),
-            (Ok(()), stop) => wrong_code("lower", &stop, listing(&program.stages)).into(),
+            (Ok(()), stop) => {
+                let failure = wrong_code("lower", &stop, listing(&program.stages));
+                self.reference().qualify(failure, observer).into()
+            }
             (Err(Stop::Undefined(why)), _) => Verdict::Undefined(why),
             (Err(Stop::Inconclusive(why) | Stop::Unsupported(why)), Stop::Mismatch(saw)) => {
                 Failure::new(Kind::Mismatch, "interpret", format!("{saw}\n{UNDECIDED}: {why}"))

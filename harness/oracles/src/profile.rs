@@ -4,6 +4,7 @@ use arbitrary::Unstructured;
 use shakedown_cases::{CfgTest, ShaderTest, TestFile};
 use shakedown_generate::Spread;
 use shakedown_repair::{Error, Generated, generate_test};
+use shakedown_syntax::Environment;
 
 use crate::generated::Unfinished;
 use crate::{Failure, Kind, Made, Observer, Target, Verdict};
@@ -85,22 +86,27 @@ impl Profile {
         profiles[(scrambled % profiles.len() as u64) as usize]
     }
 
-    pub(crate) fn generate(self, bytes: &[u8], observer: &mut dyn Observer) -> Made {
+    pub(crate) fn generate(
+        self,
+        bytes: &[u8],
+        api: Environment,
+        observer: &mut dyn Observer,
+    ) -> Made {
         let input = &mut Unstructured::new(bytes);
         match self {
-            Self::Compute => repaired(shakedown_generate::Profile::Compute, input, observer)
+            Self::Compute => repaired(shakedown_generate::Profile::Compute, input, api, observer)
                 .map(|generated| TestFile::Shader(generated.test)),
-            Self::Const => crate::builtin::generate(input, observer),
+            Self::Const => crate::builtin::generate(input, api, observer),
             Self::Cfg => Ok(TestFile::Cfg(CfgTest::generate(input, &mut |draft| {
                 report_draft(draft, observer)
             }))),
-            Self::Link => crate::link::generate(input, observer),
-            Self::Es => repaired(shakedown_generate::Profile::Es, input, observer)
+            Self::Link => crate::link::generate(input, api, observer),
+            Self::Es => repaired(shakedown_generate::Profile::Es, input, api, observer)
                 .map(|generated| TestFile::Shader(generated.test)),
-            Self::Basic => repaired(shakedown_generate::Profile::Basic, input, observer)
+            Self::Basic => repaired(shakedown_generate::Profile::Basic, input, api, observer)
                 .map(|generated| TestFile::Shader(generated.test)),
             Self::Graphics => {
-                let whole = repaired(shakedown_generate::Profile::Graphics, input, observer)?;
+                let whole = repaired(shakedown_generate::Profile::Graphics, input, api, observer)?;
                 Ok(TestFile::Shader(match Spread::for_graphics(input, whole.program.version) {
                     Some(spread) => whole.split(&spread),
                     None => whole.test,
@@ -136,13 +142,13 @@ pub(crate) fn report_draft(draft: &CfgTest, observer: &mut dyn Observer) {
 pub(crate) fn repaired(
     profile: shakedown_generate::Profile,
     input: &mut Unstructured,
+    api: Environment,
     observer: &mut dyn Observer,
 ) -> Result<Generated, Box<Unfinished>> {
-    let generated =
-        generate_test(input, profile, shakedown_syntax::Environment::OpenGl, &mut |draft| {
-            observer.case(&draft.to_string(), ShaderTest::EXTENSION);
-            observer.step("repair");
-        });
+    let generated = generate_test(input, profile, api, &mut |draft| {
+        observer.case(&draft.to_string(), ShaderTest::EXTENSION);
+        observer.step("repair");
+    });
     match generated {
         Ok(generated) => Ok(generated),
         Err(Error::Rejected { test, message, diagnostics }) => {

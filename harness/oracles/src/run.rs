@@ -1,12 +1,12 @@
-//! Runs a script on the reference or on the IR interpreter.
+//! Runs a script on the IR interpreter, and says how any run ended.
 
 use shakedown_cases::{Scene, Step, Stop, run_scene};
 use shakedown_ir::Shader;
 use shakedown_link::Reflection;
-use shakedown_machines::{IrMachine, ReferenceMachine};
+use shakedown_machines::IrMachine;
 use shakedown_reference::{Mode, Options};
+use shakedown_syntax::Environment;
 
-use crate::front::Checked;
 use crate::{Failure, Kind, Observer, Verdict};
 
 /// How many steps all dispatches of one run may take.
@@ -22,8 +22,8 @@ impl Fuel {
         Self(self.0.saturating_mul(100).saturating_add(10_000))
     }
 
-    pub(crate) fn reference_options(self) -> Options {
-        Options { fuel: self.0, mode: Mode::Judge, ..Options::default() }
+    pub(crate) fn reference_options(self, api: Environment) -> Options {
+        Options { fuel: self.0, mode: Mode::Judge, api }
     }
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct Script<'a> {
 pub(crate) struct Run {
     pub(crate) outcome: Result<(), Stop>,
     pub(crate) used: Fuel,
-    has_strayed: bool,
+    pub(crate) has_strayed: bool,
 }
 
 /// What a later IR may do, going by a run of the first.
@@ -60,23 +60,6 @@ impl Run {
             true => Err(Stop::Undefined("an index is out of range, as none was before".into())),
             false => Ok(()),
         }
-    }
-}
-
-pub(crate) fn on_reference(
-    shaders: &[Checked],
-    script: Script,
-    fuel: Fuel,
-    observer: &mut dyn Observer,
-) -> Run {
-    observer.step("reference");
-    let objects: Vec<_> = shaders.iter().map(|shader| (shader.section, &shader.unit)).collect();
-    match ReferenceMachine::new(&objects, fuel.reference_options()) {
-        Ok(mut machine) => {
-            let outcome = run_scene(script.scene, script.steps, &mut machine);
-            Run { outcome, used: Fuel(fuel.0 - machine.fuel()), has_strayed: false }
-        }
-        Err(stop) => Run { outcome: Err(stop), used: Fuel(0), has_strayed: false },
     }
 }
 

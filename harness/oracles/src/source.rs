@@ -4,7 +4,7 @@
 use shakedown_cases::{Command, Scalar, ScalarKind, Scene, Section, Stage, Step, run_script};
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Binding, Kind as ComponentKind};
-use shakedown_syntax::{Options, parse, preprocess, print};
+use shakedown_syntax::{Environment, Options, parse, preprocess, print};
 
 use crate::front::{self, Checked, Refusal};
 use crate::pipeline::{Pipeline, check_text_form, same_text};
@@ -47,7 +47,7 @@ impl Oracle {
         check_text_form(&front::lower(&shaders[0], observer)?, observer)?;
         front::link(&shaders, observer)?;
         observer.step("reference");
-        let script = script_from_reference(&shaders[0]).unwrap_or_default();
+        let script = script_from_reference(&shaders[0], self.api).unwrap_or_default();
         let fuel = FUEL.with_ample_margin();
         Ok(Pipeline {
             shaders: &shaders,
@@ -55,6 +55,7 @@ impl Oracle {
             script: Script { scene: Scene::default(), steps: &script },
             passes: self.passes,
             fuel,
+            api: self.api,
         }
         .check(observer)?)
     }
@@ -82,8 +83,12 @@ fn check_printer(section: &Section, observer: &mut dyn Observer) -> Result<(), F
 
 /// A script that fills the shader's buffers, runs one work group, and probes every result that
 /// the reference knows; `None` if the run is undefined or inconclusive.
-fn script_from_reference(Checked { section, unit, .. }: &Checked) -> Option<Vec<Step>> {
-    let mut machine = ReferenceMachine::new(&[(section, unit)], FUEL.reference_options()).ok()?;
+fn script_from_reference(
+    Checked { section, unit, .. }: &Checked,
+    api: Environment,
+) -> Option<Vec<Step>> {
+    let mut machine =
+        ReferenceMachine::new(&[(section, unit)], FUEL.reference_options(api)).ok()?;
     let program = machine.program();
     let (mut commands, mut numbers) = (Vec::new(), Vec::new());
     let mut bound = Vec::new();

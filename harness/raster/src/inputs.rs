@@ -29,8 +29,12 @@ pub(crate) enum Source<N> {
     Constant(N),
     /// A function of the window position, and its error.
     Plane(Linear, f64),
-    Smooth([Bounds; 3]),
-    NoPerspective([Bounds; 3]),
+    Interpolated {
+        values: [Bounds; 3],
+        has_perspective: bool,
+        /// The number of the provoking vertex.
+        source: N,
+    },
 }
 
 impl<N: Number> Primitive<'_, N> {
@@ -95,27 +99,25 @@ impl<N: Number> Primitive<'_, N> {
         if is_flat {
             return Source::Constant(read(self.provoking));
         }
-        let numbers = self.vertices.map(read);
+        let numbers = self.vertices.map(&read);
         let values: [Bounds; 3] = match Bounds::of_each(&numbers) {
             Ok(values) => values,
             Err(lost) => return Source::Constant(lost),
         };
         if numbers.iter().all(|&number| number == numbers[0]) {
-            // Dividing by `w` and multiplying by it again may round.
-            let is_exact = !N::IS_RANGE
-                || self.shape.point_coordinates.is_some()
-                || self.positions.iter().all(|position| position[3] == Bounds::exact(1));
-            let rounded = values[0].widened::<N>(values[0].magnitude() * PRECISION);
-            return Source::Constant(if is_exact { numbers[0] } else { rounded.to_number() });
-        }
-        match interpolation {
-            // Such a vertex has no place in the window to measure from.
-            Interpolation::NoPerspective if N::IS_RANGE && self.is_behind_the_eye() => {
-                Source::Constant(N::unknown())
+            if !N::IS_RANGE {
+                return Source::Constant(numbers[0]);
             }
-            Interpolation::NoPerspective => Source::NoPerspective(values),
-            _ => Source::Smooth(values),
+            // The weights need not add up to exactly 1.
+            let rounded = values[0].widened::<N>(values[0].magnitude() * PRECISION);
+            return Source::Constant(rounded.to_number::<N>().derived_from(numbers[0]));
         }
+        let has_perspective = interpolation != Interpolation::NoPerspective;
+        // Such a vertex has no place in the window to measure from.
+        if !has_perspective && N::IS_RANGE && self.is_behind_the_eye() {
+            return Source::Constant(N::unknown());
+        }
+        Source::Interpolated { values, has_perspective, source: read(self.provoking) }
     }
 
     fn is_behind_the_eye(&self) -> bool {
@@ -150,13 +152,14 @@ impl<N: Number> Primitive<'_, N> {
 
     /// The number that a source gives at a window position.
     pub(crate) fn evaluate(&self, source: Source<N>, centre: [f64; 2]) -> N {
-        let (values, has_perspective) = match source {
+        let (values, has_perspective, source) = match source {
             Source::Constant(number) => return number,
             Source::Plane(plane, error) => {
                 return Bounds::exact(plane.at(centre)).widened::<N>(error).to_number();
             }
-            Source::Smooth(values) => (values, true),
-            Source::NoPerspective(values) => (values, false),
+            Source::Interpolated { values, has_perspective, source } => {
+                (values, has_perspective, source)
+            }
         };
         let Some(weights) = self.shape.weights else { return N::unknown() };
         let ws = self.positions.map(|position| position[3]);
@@ -179,5 +182,6 @@ impl<N: Number> Primitive<'_, N> {
         let doubt_of_w = ws.iter().map(|w| w.radius() / w.low.abs()).fold(0.0, f64::max);
         let error = all.magnitude() * PRECISION + all.radius() * 4.0 * doubt_of_w;
         hull.map_or_else(N::unknown, |hull| hull.widened::<N>(error).to_number())
+            .derived_from(source)
     }
 }

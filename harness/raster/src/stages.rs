@@ -28,6 +28,10 @@ pub trait Number: Copy + PartialEq {
     fn unknown() -> Self;
     /// The bounds of a `float`, or none if it is undefined or unknown.
     fn bounds(self) -> Option<(f64, f64)>;
+    /// This result of interpolating `source`, with whatever else that knows of itself.
+    fn derived_from(self, _source: Self) -> Self {
+        self
+    }
 }
 
 /// How a fragment input varies over a primitive.

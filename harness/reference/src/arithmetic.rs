@@ -4,13 +4,18 @@ mod common;
 mod elementary;
 mod geometry;
 mod integer;
+mod origin;
 mod packing;
+mod trigonometry;
 
 use shakedown_front::tree::{BinaryOp, Builtin, Precision, UnaryOp};
+use shakedown_syntax::Span;
 
 use crate::float::{Float, Format};
 use crate::hazard::{Cause, Fault, Reason};
+use crate::model::Model;
 use crate::value::{Kind, Value, format_of};
+pub(crate) use origin::loose_origin;
 
 /// What an [`Operation`] computes. `==` and `!=` work on each component here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +77,7 @@ type Outcome<T = Value> = Result<T, Failure>;
 pub(crate) struct Operands<'a> {
     pub(crate) operation: &'a Operation,
     pub(crate) values: &'a [Value],
+    pub(crate) model: Model,
 }
 
 impl Operands<'_> {
@@ -115,7 +121,19 @@ impl Operands<'_> {
     }
 
     /// Component `index` of the return value, or of a later `result` for an `out` parameter.
-    pub(crate) fn compute(self, result: usize, index: usize) -> Outcome {
+    pub(crate) fn compute(self, result: usize, index: usize, span: Span) -> Outcome {
+        match self.evaluate(result, index) {
+            Ok(Value::Float(float)) => {
+                Ok(self.model.admit(Value::Float(float.traced(self.sources(index), span)))?)
+            }
+            Err(failure @ Failure::Inherited(position)) => {
+                self.range_despite(self.values[position], index).ok_or(failure)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn evaluate(self, result: usize, index: usize) -> Outcome {
         let floating = self.operation.kind.is_floating();
         match self.operation.function {
             Function::Binary(op) if floating => self.float_binary(op, index),
@@ -286,7 +304,8 @@ pub(crate) fn narrow(value: Value, kind: Kind, precision: Precision) -> Result<V
             }
             let (low, high) = float.bounds();
             let (low, high) = (libm::floor(low * LOW_STEPS), libm::ceil(high * LOW_STEPS));
-            Ok(Value::Float(Float::between(low / LOW_STEPS, high / LOW_STEPS, Format::Medium)))
+            let stepped = Float::between(low / LOW_STEPS, high / LOW_STEPS, Format::Medium);
+            Ok(Value::Float(stepped.with_origin(float.origin())))
         }
         Value::Unknown(_) | Value::Undefined(_) => Ok(value),
     }

@@ -6,7 +6,9 @@
 //! If the magnitude fits the significand at that grain, no order of evaluation rounds at all.
 //! Otherwise each rounding moves the result by at most one unit in the magnitude's last place.
 
-use crate::hazard::{Cause, Fault, Reason};
+use shakedown_syntax::Span;
+
+use crate::hazard::{Cause, Doubt, Fault, Reason};
 
 /// A history is cut off after this many roundings, which keeps long loops from losing all digits.
 const MAX_ROUNDINGS: u16 = 256;
@@ -126,9 +128,14 @@ pub struct Float {
     growth: u8,
     shrinkage: u8,
     format: Format,
+    /// The two parts of [`Float::origin`], which take less room apart.
+    reason: Reason,
+    span: Span,
 }
 
 impl Float {
+    pub(crate) const NO_ORIGIN: Doubt = Doubt { reason: Reason::Inexact, span: Span::new(0, 0) };
+
     /// The least and the greatest value, both included. Neither is NaN.
     #[inline]
     pub fn bounds(&self) -> (f64, f64) {
@@ -157,8 +164,43 @@ impl Float {
         low <= number && number <= high
     }
 
+    /// The expression that did the most to make this an interval, and how.
+    pub fn origin(&self) -> Doubt {
+        Doubt { reason: self.reason, span: self.span }
+    }
+
+    pub(crate) fn with_origin(self, Doubt { reason, span }: Doubt) -> Self {
+        Self { reason, span, ..self }
+    }
+
+    /// Marks the result of an operation that is an interval for a reason of its own.
+    pub(crate) fn because(self, reason: Reason) -> Self {
+        self.with_origin(Doubt { reason, ..Self::NO_ORIGIN })
+    }
+
     pub(crate) fn format(&self) -> Format {
         self.format
+    }
+
+    /// The sum of the magnitudes of its terms.
+    pub(crate) fn magnitude(&self) -> f64 {
+        self.magnitude
+    }
+
+    /// The most that rounding has done to it, and will do in so many `more` steps.
+    pub(crate) fn rounding_error(&self, more: u16) -> f64 {
+        f64::from(self.roundings + more) * self.format.epsilon() * self.magnitude
+    }
+
+    /// Cuts off what lies beyond the range of the function that gave it. A formula that uses a
+    /// wide operand twice overshoots that range.
+    pub(crate) fn within(self, least: f64, greatest: f64) -> Self {
+        let (low, high) = self.bounds();
+        let (least, greatest) = self.format.round_outward((least, greatest));
+        if least <= low && high <= greatest {
+            return self;
+        }
+        Self::between(low.clamp(least, greatest), high.clamp(least, greatest), self.format)
     }
 
     pub(crate) fn exact(number: f64, format: Format) -> Self {
@@ -170,7 +212,8 @@ impl Float {
         let (low, high) = format.flush((low, high));
         let magnitude = high.max(-low);
         let grain = if low == high { grain(low) as i16 } else { NO_GRAIN };
-        Self { low, high, magnitude, grain, roundings: 0, growth: 0, shrinkage: 0, format }
+        let (Doubt { reason, span }, growth, shrinkage) = (Self::NO_ORIGIN, 0, 0);
+        Self { low, high, magnitude, grain, roundings: 0, growth, shrinkage, format, reason, span }
             .into_one_factor()
     }
 
@@ -213,7 +256,7 @@ impl Float {
         if self.never_rounds() && relabelled.never_rounds() && self.magnitude <= format.max() {
             return Ok(relabelled.into_one_factor());
         }
-        Self::rounded(low, high, format)
+        Ok(Self::rounded(low, high, format)?.with_origin(self.origin()))
     }
 
     /// The value as a compiler that folds constants in double precision may see it: a decimal
@@ -286,7 +329,7 @@ impl Float {
             roundings: left.roundings + right.roundings + u16::from(rounds),
             growth: left.growth.saturating_add(right.growth),
             shrinkage: left.shrinkage.saturating_add(right.shrinkage),
-            format: left.format,
+            ..left
         };
         product.checked()?.checked_factors()
     }
@@ -400,9 +443,11 @@ impl Float {
         Self::between(low.min(other_low), high.max(other_high), self.format)
     }
 
-    /// Whether the error may reach a 64th of the value, or of 1 for a smaller value.
+    /// Whether the error may reach a 64th of the value, or of 1 for a smaller value. A generous
+    /// bound starts close to that, so it may grow to an 8th.
     pub(crate) fn is_wide(&self) -> bool {
         let (low, high) = self.bounds();
-        (high - low) * 32.0 > high.max(-low).max(1.0)
+        let parts = if self.reason == Reason::GenerousBound { 8.0 } else { 64.0 };
+        (high - low) / 2.0 * parts > high.max(-low).max(1.0)
     }
 }

@@ -39,6 +39,7 @@ pub enum Cause {
     ConversionOutOfRange,
     NotANumber,
     InfiniteOperand,
+    Infinity,
     Overflow,
     RoundingTie,
     OperandOrder,
@@ -81,6 +82,7 @@ impl fmt::Display for Cause {
             Self::ConversionOutOfRange => "a value does not fit the type it is converted to",
             Self::NotANumber => "a NaN is used",
             Self::InfiniteOperand => "arithmetic on an infinity",
+            Self::Infinity => "an infinity is used, which Vulkan need not preserve",
             Self::Overflow => "a floating-point result overflows",
             Self::RoundingTie => "a value halfway between two integers is rounded",
             Self::OperandOrder => "one operand changes a variable that another operand uses",
@@ -122,6 +124,11 @@ pub enum Reason {
     Possibly(Cause),
     /// The specification gives no precision for these arguments.
     NoPrecision,
+    /// The API states no precision for the function, so the reference has a bound of its own.
+    GenerousBound,
+    /// The result is as precise as the API asks, which is not exact.
+    Inexact,
+    Interpolation,
     /// The result is known, but to less than about two decimal digits.
     WideInterval,
     /// The result depends on the order in which invocations run.
@@ -146,6 +153,9 @@ impl fmt::Display for Reason {
             Self::Bits => "the bits of a floating-point value are not fixed",
             Self::Possibly(cause) => return write!(f, "this may be undefined: {cause}"),
             Self::NoPrecision => "no precision is specified for these operands",
+            Self::GenerousBound => "the API states no precision for this",
+            Self::Inexact => "this need not be exact",
+            Self::Interpolation => "an interpolated value need not be exact",
             Self::WideInterval => "rounding errors may be as large as the result",
             Self::InvocationOrder => "a result depends on the order of invocations",
             Self::MissingTexel => "the alpha of a texel outside the image is not fixed",

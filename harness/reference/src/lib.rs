@@ -17,6 +17,7 @@ mod image;
 mod interface;
 mod layout;
 mod machine;
+mod model;
 mod object;
 mod program;
 mod resources;

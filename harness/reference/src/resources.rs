@@ -79,8 +79,13 @@ impl Buffer {
 
     /// Reads a scalar at a byte offset, which is rounded down to a word.
     pub fn read(&self, offset: u32, kind: Kind) -> Value {
-        self.load(offset / 4, kind)
-            .unwrap_or_else(|fault| Value::from_fault(fault, Span::default()))
+        self.load(offset / 4, kind).unwrap_or_else(|fault| {
+            let origin = match self.words.get(offset as usize / 4) {
+                Some(Value::Float(float)) => float.origin().span,
+                _ => Span::default(),
+            };
+            Value::from_fault(fault, origin)
+        })
     }
 
     pub(crate) fn load(&self, word: u32, kind: Kind) -> Result<Value, Fault> {

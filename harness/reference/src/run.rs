@@ -13,6 +13,9 @@ pub enum Mode {
     /// The run goes on with a guess, so that it can flag many places. The resources can be trusted
     /// only if the verdict is [`Verdict::Finished`], which means that no guess was needed.
     Survey,
+    /// Like [`Self::Judge`], but where the API states no precision, a result has only the range of
+    /// its function. What passes so rests on no bound of the reference's own.
+    Strict,
 }
 
 /// The settings of a dispatch.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use shakedown_front::tree::{Basic, BuiltinVariable, Interpolation, StageLayout};
 use shakedown_syntax::{Span, Stage};
 
-use crate::hazard::Cause;
+use crate::hazard::{Cause, Doubt, Reason};
 use crate::value::Value;
 
 /// All objects of one stage.
@@ -72,6 +72,17 @@ impl Ports {
 }
 
 impl Port {
+    /// What an input holds for a `value` that the pipeline may have interpolated.
+    pub fn received(&self, value: Value) -> Value {
+        match value {
+            Value::Float(float) => Value::Float(float.or_from(Reason::Interpolation, self.span)),
+            Value::Unknown(Doubt { reason, span }) if span == Span::default() => {
+                Value::Unknown(Doubt { reason, span: self.span })
+            }
+            _ => value,
+        }
+    }
+
     /// What each scalar of an input holds if nothing feeds it.
     pub fn unmatched(&self) -> Value {
         Value::unset(Cause::UnmatchedInput, self.span)

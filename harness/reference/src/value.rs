@@ -3,7 +3,7 @@
 pub use shakedown_front::tree::Scalar as Kind;
 use shakedown_syntax::Span;
 
-use crate::arithmetic::as_float;
+use crate::arithmetic::{as_float, loose_origin};
 use crate::float::{Float, Format};
 use crate::hazard::{Cause, Doubt, Fault, Hazard, Reason};
 
@@ -48,6 +48,19 @@ impl Value {
     pub fn between(low: f64, high: f64) -> Self {
         Float::rounded(low, high, Format::Single)
             .map_or_else(|fault| Self::from_fault(fault, Span::default()), Self::Float)
+    }
+
+    #[inline]
+    pub(crate) fn float(&self) -> Option<Float> {
+        if let Self::Float(float) = *self { Some(float) } else { None }
+    }
+
+    /// A value that the pipeline has made of `source`, which keeps any blame that it had.
+    pub fn derived_from(self, source: Self) -> Self {
+        match (self, loose_origin(source.float().into_iter())) {
+            (Self::Float(float), Some(origin)) => Self::Float(float.with_origin(origin)),
+            _ => self,
+        }
     }
 
     /// The bounds of a `float` or `double` that is known.

@@ -79,7 +79,10 @@ fn flaw_for_doubt(reason: Reason) -> Option<Flaw> {
         Reason::Possibly(cause) => Some(flaw_for(cause)),
         Reason::NoPrecision | Reason::WideInterval => Some(Flaw::TooLarge),
         Reason::MissingTexel => Some(Flaw::Undefined),
-        Reason::InvocationOrder
+        Reason::GenerousBound
+        | Reason::Inexact
+        | Reason::Interpolation
+        | Reason::InvocationOrder
         | Reason::Pipeline
         | Reason::Fuel
         | Reason::Memory

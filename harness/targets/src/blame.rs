@@ -36,7 +36,9 @@ pub(crate) fn judge_run(
     let mismatch = |why| Failure::new(Kind::Mismatch, step, format!("{saw}\n{why}")).into();
     let reference = Oracle { target: Target::Reference, api, ..Oracle::default() };
     match reference.check_shader_test(&for_results_only(test), observer) {
-        Verdict::Pass => Failure::new(Kind::WrongCode, step, saw).into(),
+        Verdict::Pass => {
+            reference.qualify(test, Failure::new(Kind::WrongCode, step, saw), observer).into()
+        }
         Verdict::Fail(failure) => mismatch(format!("The reference fails it too: {failure}")),
         Verdict::Skip(why) | Verdict::Inconclusive(why) => {
             mismatch(format!("The reference cannot tell who is right: {why}"))

@@ -42,6 +42,10 @@ impl Number for Carried {
     fn bounds(self) -> Option<(f64, f64)> {
         self.0.bounds()
     }
+
+    fn derived_from(self, source: Self) -> Self {
+        Self(self.0.derived_from(source.0))
+    }
 }
 
 fn unknown(reason: Reason) -> Value {
@@ -60,7 +64,7 @@ fn slots(port: &Port, scalars: Option<&Range<usize>>) -> Option<Range<usize>> {
 /// Gives an input the values that the stage before has left in `vertex`.
 pub(super) fn receive(port: &Port, vertex: &[Carried], values: &mut Vec<Value>) {
     match slots(port, port.source.as_ref()) {
-        Some(slots) => values.extend(vertex[slots].iter().map(|carried| carried.0)),
+        Some(slots) => values.extend(vertex[slots].iter().map(|it| port.received(it.0))),
         None if port.builtin.is_some() => fill(port, unknown(Reason::Unsupported), values),
         None => fill(port, port.unmatched(), values),
     }

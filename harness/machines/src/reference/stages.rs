@@ -119,6 +119,10 @@ impl Stages for Interpreter<'_> {
                 _ => fragment.is_discarded = true,
             }
         }
+        for fragment in fragments.iter().filter(|it| !it.is_discarded) {
+            let outputs = fragment.colors.as_flattened().iter().chain(&fragment.depth);
+            outputs.for_each(|output| self.note_result(output.0));
+        }
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use shakedown_cases::{
 };
 use shakedown_generate::ConstantCalls;
 use shakedown_machines::ReferenceMachine;
+use shakedown_syntax::Environment;
 
 use crate::copy::MARKER;
 use crate::run::{self, Fuel};
@@ -13,7 +14,11 @@ use crate::source::probed_kind;
 use crate::{Made, Observer, Unfinished, Verdict, front};
 
 /// The case of the profile `const` that `input` stands for.
-pub(crate) fn generate(input: &mut Unstructured, observer: &mut dyn Observer) -> Made {
+pub(crate) fn generate(
+    input: &mut Unstructured,
+    api: Environment,
+    observer: &mut dyn Observer,
+) -> Made {
     let calls = ConstantCalls::new(input);
     let section = |is_known: &dyn Fn(&str) -> bool| {
         Section::new(Stage::Compute, format!("{}{MARKER}\n", calls.source(is_known)))
@@ -25,7 +30,7 @@ pub(crate) fn generate(input: &mut Unstructured, observer: &mut dyn Observer) ->
         ..ShaderTest::default()
     };
     observer.case(&test.to_string(), ShaderTest::EXTENSION);
-    match script(&test.shaders[0], observer) {
+    match script(&test.shaders[0], api, observer) {
         Ok((script, known)) => {
             test.script = script;
             test.shaders = vec![section(&|result| known.iter().any(|name| name == result))];
@@ -38,12 +43,13 @@ pub(crate) fn generate(input: &mut Unstructured, observer: &mut dyn Observer) ->
 /// A script that probes all that the reference knows, and the results that it knows in full.
 pub(super) fn script(
     section: &Section,
+    api: Environment,
     observer: &mut dyn Observer,
 ) -> Result<(Vec<Step>, Vec<String>), Verdict> {
     let checked = front::check(section, None, &[], observer).map_err(|it| it.into_verdict())?;
     observer.step("reference");
     let stopped = |stop| run::verdict_for(stop, "reference");
-    let options = Fuel::FOR_TESTS.reference_options();
+    let options = Fuel::FOR_TESTS.reference_options(api);
     let mut machine =
         ReferenceMachine::new(&[(section, &checked.unit)], options).map_err(stopped)?;
     let block = &machine.program().blocks()[0];

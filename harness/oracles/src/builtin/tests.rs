@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use shakedown_cases::TestFile;
 use shakedown_front::tree::Builtin;
 use shakedown_opt::PASSES;
+use shakedown_syntax::Environment;
 
 use super::*;
 use crate::{Choices, Profile};
@@ -67,7 +68,7 @@ fn generated_calls_cover_what_can_be_folded_and_are_mostly_probed() {
                 called.insert(builtin);
             }
         }
-        let (_, known) = calls::script(&test.shaders[0], &mut ()).unwrap();
+        let (_, known) = calls::script(&test.shaders[0], Environment::OpenGl, &mut ()).unwrap();
         let source = &test.shaders[0].source;
         results += source.matches("    folded").count();
         probed += known.iter().filter(|name| name.starts_with("folded")).count();

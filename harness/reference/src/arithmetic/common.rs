@@ -5,6 +5,7 @@ use shakedown_front::tree::{BinaryOp, Builtin};
 use super::{Operands, Outcome, compare};
 use crate::float::{Float, exponent};
 use crate::hazard::{Cause, Fault, Reason};
+use crate::model::Model;
 use crate::value::Value;
 
 impl Operands<'_> {
@@ -27,10 +28,7 @@ impl Operands<'_> {
             Builtin::Fract => number(0)?.fraction(libm::floor, 0.0)?,
             Builtin::Modf if result == 0 => number(0)?.fraction(libm::trunc, -1.0)?,
             Builtin::Modf => exact(0)?.whole(libm::trunc)?,
-            Builtin::Mod => {
-                let (x, y) = (number(0)?, number(1)?);
-                x.minus(y.times(x.over(y)?.whole(libm::floor)?)?)?
-            }
+            Builtin::Mod => modulo(number(0)?, number(1)?, self.model)?,
             Builtin::Min => exact(0)?.min(exact(1)?),
             Builtin::Max => exact(0)?.max(exact(1)?),
             Builtin::Clamp => {
@@ -38,12 +36,7 @@ impl Operands<'_> {
                 require(BinaryOp::LessEqual, least, greatest, Cause::CrossedBounds)?;
                 exact(0)?.max(least).min(greatest)
             }
-            Builtin::Mix => {
-                let (x, y, weight) = (number(0)?, number(1)?, number(2)?);
-                // The formula may be `x + (y - x) * weight`, whose difference must not overflow.
-                y.minus(x)?;
-                x.times(x.constant(1.0).minus(weight)?)?.plus(y.times(weight)?)?
-            }
+            Builtin::Mix => mix(number(0)?, number(1)?, number(2)?)?,
             Builtin::Step => {
                 let (edge, x) = (exact(0)?, exact(1)?);
                 match compare(BinaryOp::GreaterEqual, x, edge) {
@@ -81,10 +74,39 @@ pub(super) fn require(op: BinaryOp, left: Float, right: Float, cause: Cause) -> 
     Fault::check(cause, holds == Ok(false), holds.is_err())
 }
 
+fn modulo(x: Float, y: Float, model: Model) -> Result<Float, Fault> {
+    let whole = x.over(y)?.whole(libm::floor)?;
+    let rest = x.minus(y.times(whole)?)?;
+    if whole.point().is_some() {
+        return Ok(rest);
+    }
+    let (low, high) = y.bounds();
+    let error = x.rounding_error(8) + y.rounding_error(8) / y.magnitude() * x.magnitude();
+    let rest = rest.within(low.min(0.0) - error, high.max(0.0) + error);
+    let (least, greatest) = rest.bounds();
+    let mirrored = if model.mirrors_errors() { greatest - least } else { 0.0 };
+    rest.approximately(least, greatest, 0.0, mirrored)
+}
+
+fn mix(x: Float, y: Float, weight: Float) -> Result<Float, Fault> {
+    // The formula may be `x + (y - x) * weight`, whose difference must not overflow.
+    y.minus(x)?;
+    let formula = |weight| x.times(x.constant(1.0).minus(weight)?)?.plus(y.times(weight)?);
+    let mixed = formula(weight)?;
+    if !weight.is_wide() {
+        return Ok(mixed);
+    }
+    let (first, last) = weight.bounds();
+    let (low, high) = formula(x.constant(first))?.hull(formula(x.constant(last))?).bounds();
+    let error = mixed.rounding_error(4);
+    Ok(mixed.within(low - error, high + error))
+}
+
 fn smoothstep(start: Float, end: Float, x: Float) -> Result<Float, Fault> {
     require(BinaryOp::Less, start, end, Cause::CrossedBounds)?;
     let t = x.minus(start)?.over(end.minus(start)?)?.clamp(0.0, 1.0);
-    t.times(t)?.times(x.constant(3.0).minus(x.constant(2.0).times(t)?)?)
+    let smooth = t.times(t)?.times(x.constant(3.0).minus(x.constant(2.0).times(t)?)?)?;
+    Ok(if t.is_wide() { smooth.within(0.0, 1.0 + smooth.rounding_error(4)) } else { smooth })
 }
 
 // Where these return an operand, they keep its history: a compiler that sees through the call
@@ -144,12 +166,8 @@ impl Float {
         self.finite_bounds()?;
         let whole = self.stepped(round);
         match whole.point() {
-            Some(_) => self.minus(whole),
-            None => {
-                // A compiler may compute the two uses of the operand differently.
-                let (low, high) = self.bounds();
-                Self::rounded(least - (high - low), 1.0 + (high - low), self.format())
-            }
+            Some(_) => Ok(self.minus(whole)?.within(least, 1.0)),
+            None => Ok(Self::between(least, 1.0, self.format())),
         }
     }
 

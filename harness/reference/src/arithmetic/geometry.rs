@@ -4,7 +4,11 @@ use shakedown_front::tree::{BinaryOp, Builtin};
 
 use super::{Operands, Outcome, compare};
 use crate::float::Float;
-use crate::hazard::{Cause, Fault};
+use crate::hazard::{Cause, Fault, Reason};
+
+/// The most that rounding adds to a component of a unit vector: in the squares and their sum, the
+/// root, and the quotient.
+const NORMALIZE_ULPS: f64 = 16.0;
 
 /// The sum of `count` terms, of which there is at least one.
 fn sum(count: usize, term: impl Fn(usize) -> Outcome<Float>) -> Outcome<Float> {
@@ -38,15 +42,22 @@ impl Operands<'_> {
             Builtin::Dot => self.dot(0, 1)?,
             Builtin::Length => length(size, first)?,
             Builtin::Distance => length(size, |index| Ok(first(index)?.minus(second(index)?)?))?,
-            Builtin::Normalize => divide(first(index)?, length(size, first)?)?,
+            Builtin::Normalize => {
+                let unit = divide(first(index)?, length(size, first)?)?;
+                let limit = 1.0 + NORMALIZE_ULPS * unit.format().epsilon();
+                unit.within(-limit, limit)
+            }
             Builtin::Cross => {
                 let (next, last) = ((index + 1) % 3, (index + 2) % 3);
                 first(next)?.times(second(last)?)?.minus(second(next)?.times(first(last)?)?)?
             }
             Builtin::FaceForward => {
                 let (normal, facing) = (self.float(0, index)?, self.dot(2, 1)?);
-                let faces = compare(BinaryOp::Less, facing, facing.constant(0.0))?;
-                if faces { normal } else { normal.negate() }
+                match compare(BinaryOp::Less, facing, facing.constant(0.0)) {
+                    Ok(true) => normal,
+                    Ok(false) => normal.negate(),
+                    Err(_) => normal.hull(normal.negate()).because(Reason::Comparison),
+                }
             }
             Builtin::Reflect => {
                 let along = self.dot(1, 0)?;
@@ -54,12 +65,12 @@ impl Operands<'_> {
             }
             Builtin::Refract => self.refract(index)?,
             Builtin::OuterProduct => first(index % size)?.times(second(index / size)?)?,
-            Builtin::Determinant => self.minor(0, 0)?,
+            Builtin::Determinant => self.model.unstated(self.minor(0, 0)?, f64::INFINITY)?,
             Builtin::Inverse => {
                 let (column, row) = (index / rows, index % rows);
                 let minor = self.minor(1 << row, 1 << column)?;
                 let cofactor = if (column + row) % 2 == 0 { minor } else { minor.negate() };
-                divide(cofactor, self.minor(0, 0)?)?
+                self.model.unstated(divide(cofactor, self.minor(0, 0)?)?, f64::INFINITY)?
             }
             _ => return Ok(None),
         }))
@@ -83,11 +94,14 @@ impl Operands<'_> {
         let (ratio, along) = (self.number(2, 0)?, self.dot(1, 0)?);
         let (zero, one) = (ratio.constant(0.0), ratio.constant(1.0));
         let discriminant = one.minus(ratio.square()?.times(one.minus(along.square()?)?)?)?;
-        if compare(BinaryOp::Less, discriminant, zero)? {
+        let is_reflected = compare(BinaryOp::Less, discriminant, zero);
+        if is_reflected == Ok(true) {
             return Ok(zero);
         }
-        let bend = ratio.times(along)?.plus(discriminant.sqrt()?)?;
-        Ok(ratio.times(self.number(0, index)?)?.minus(bend.times(self.number(1, index)?)?)?)
+        let bend = ratio.times(along)?.plus(discriminant.root_of_positive()?)?;
+        let bent =
+            ratio.times(self.number(0, index)?)?.minus(bend.times(self.number(1, index)?)?)?;
+        Ok(if is_reflected.is_ok() { bent } else { bent.hull(zero).because(Reason::Comparison) })
     }
 
     /// The determinant without the columns and rows in two bit sets, expanded along a column.

@@ -1,8 +1,9 @@
-//! In GLSL ES, an operand without a precision takes that of what consumes it.
+//! In GLSL ES and for Vulkan, an operand without a precision takes that of what consumes it.
 
 use shakedown_front::tree::{
     Argument, Builtin, Callee, Expr, ExprId, ExprKind, Precision, Scalar, Type,
 };
+use shakedown_syntax::Environment;
 
 use super::Compiler;
 
@@ -22,7 +23,7 @@ impl Compiler<'_> {
     /// default of their type, but a constant expression is evaluated in full.
     pub(super) fn hand_down(&mut self, id: ExprId) {
         let (unit, expr) = (self.unit, &self.unit[id]);
-        if !unit.version.is_es() {
+        if !unit.version.is_es() && unit.environment == Environment::OpenGl {
             return;
         }
         let outer = self.precision(id);

@@ -6,7 +6,7 @@ use shakedown_syntax::Span;
 use super::{Flow, Frame, Machine, Pause};
 use crate::arithmetic::{Failure, Function, Operands, Operation, all_equal, narrow};
 use crate::code::Instruction;
-use crate::hazard::{Cause, Fault, Reason};
+use crate::hazard::{Cause, Doubt, Fault, Reason};
 use crate::value::{Kind, Value};
 
 impl Machine<'_> {
@@ -19,7 +19,10 @@ impl Machine<'_> {
             self.current.next += 1;
             self.journal.burn(1, span)?;
             match *instruction {
-                Instruction::Push(value) => self.current.stack.push(value),
+                Instruction::Push(value) => {
+                    self.current.stack.push(value);
+                    self.admit(1, span);
+                }
                 Instruction::Pop(count) => self.current.stack.truncate(self.below(count)),
                 Instruction::Duplicate(count) => {
                     let start = self.below(count);
@@ -35,7 +38,10 @@ impl Machine<'_> {
                 }
                 Instruction::Limit { count, bits } => self.limit(count, bits, span),
                 Instruction::Input(builtin) => self.input(builtin, span)?,
-                Instruction::Load(ref access) => self.load(access, span)?,
+                Instruction::Load(ref access) => {
+                    self.load(access, span)?;
+                    self.admit(access.count, span);
+                }
                 Instruction::Store { ref access, keep } => self.store(access, keep, span)?,
                 Instruction::CopyOut { ref access, is_first } => {
                     self.copy_out(access, is_first, span)?;
@@ -129,6 +135,18 @@ impl Machine<'_> {
         self.current.stack.extend(std::iter::repeat_n(value, count as usize));
     }
 
+    /// Takes from the top `count` scalars those values that the API does not have.
+    #[inline]
+    fn admit(&mut self, count: u32, span: Span) {
+        let model = self.journal.model;
+        if !model.has_infinities() {
+            let start = self.below(count);
+            for value in &mut self.current.stack[start..] {
+                *value = self.journal.settle(model.admit(*value), span);
+            }
+        }
+    }
+
     /// Removes the scalars from `start` to `end`, which those above have replaced.
     fn close_gap(&mut self, start: usize, end: usize) {
         let stack = &mut self.current.stack;
@@ -173,15 +191,20 @@ impl Machine<'_> {
         for result in 0..usize::from(operation.results) {
             for index in 0..usize::from(operation.components) {
                 let values = &self.current.stack[start..end];
-                let value = match (Operands { operation, values }).compute(result, index) {
+                let operands = Operands { operation, values, model: self.journal.model };
+                let value = match operands.compute(result, index, span) {
                     Ok(value) => value,
                     Err(Failure::Inherited(position)) => values[position],
-                    Err(Failure::Fault(fault)) => self.journal.settle(Err(fault), span),
+                    Err(Failure::Fault(fault)) => {
+                        self.journal.settle_from(fault, operands.sources(index), span)
+                    }
                 };
                 if let Value::Float(float) = &value {
                     let is_wide = |value: &Value| matches!(value, Value::Float(x) if x.is_wide());
                     if operation.function.has_steps() && float.point().is_none() {
                         self.journal.note(Reason::Rounding, span);
+                    } else if float.origin() == (Doubt { reason: Reason::Comparison, span }) {
+                        self.journal.note(Reason::Comparison, span);
                     } else if float.is_wide() && !values.iter().any(is_wide) {
                         self.journal.note(Reason::WideInterval, span);
                     }
@@ -199,7 +222,9 @@ impl Machine<'_> {
         let value = match all_equal(values) {
             Ok(equal) => Value::from_bool(equal != negated),
             Err(Failure::Inherited(position)) => values[position],
-            Err(Failure::Fault(fault)) => self.journal.settle(Err(fault), span),
+            Err(Failure::Fault(fault)) => {
+                self.journal.settle_from(fault, values.iter().filter_map(Value::float), span)
+            }
         };
         self.current.stack.truncate(start);
         self.current.stack.push(value);
@@ -208,7 +233,11 @@ impl Machine<'_> {
     fn narrow(&mut self, count: u32, kind: Kind, precision: Precision, span: Span) {
         let start = self.below(count);
         for value in &mut self.current.stack[start..] {
-            *value = self.journal.settle(narrow(*value, kind, precision), span);
+            *value = match narrow(*value, kind, precision) {
+                Ok(Value::Float(float)) => Value::Float(float.or_from(Reason::Inexact, span)),
+                Ok(other) => other,
+                Err(fault) => self.journal.settle_from(fault, value.float().into_iter(), span),
+            };
         }
     }
 

@@ -4,8 +4,11 @@ use rustc_hash::FxHashSet;
 use shakedown_syntax::Span;
 
 use super::Flow;
+use crate::arithmetic::loose_origin;
 use crate::code::Code;
+use crate::float::Float;
 use crate::hazard::{Cause, Doubt, Fault, Hazard, Reason};
+use crate::model::Model;
 use crate::run::{Mode, Options, Run, Statistics, Verdict};
 use crate::value::Value;
 
@@ -35,6 +38,7 @@ impl<T: Copy + Eq + std::hash::Hash> Distinct<T> {
 #[derive(Clone, Debug)]
 pub(super) struct Journal {
     options: Options,
+    pub(super) model: Model,
     steps: u64,
     hazards: Distinct<Hazard>,
     doubts: Distinct<Doubt>,
@@ -51,7 +55,8 @@ impl Journal {
         let (hazards, doubts) = (Distinct::new(), Distinct::new());
         let counts = vec![0; code.statements.len()];
         let first_values = code.traced.iter().map(|&count| vec![Vec::new(); count]).collect();
-        Self { options, steps: 0, hazards, doubts, first_guess: None, counts, first_values }
+        let model = Model::new(options);
+        Self { options, model, steps: 0, hazards, doubts, first_guess: None, counts, first_values }
     }
 
     /// Prepares for another attempt, which draws on the same fuel.
@@ -115,7 +120,7 @@ impl Journal {
                 Verdict::Undefined(hazard)
             }
         };
-        if self.options.mode == Mode::Judge {
+        if self.options.mode != Mode::Survey {
             return value;
         }
         self.first_guess.get_or_insert(verdict);
@@ -128,6 +133,20 @@ impl Journal {
     /// The result of an operation at `span`, or what takes its place.
     pub(super) fn settle(&mut self, result: Result<Value, Fault>, span: Span) -> Value {
         result.unwrap_or_else(|fault| self.record(Value::from_fault(fault, span)))
+    }
+
+    /// What takes the place of a failed operation on `operands`. If one of those is why it is open,
+    /// the doubt is that operand's.
+    pub(super) fn settle_from(
+        &mut self,
+        fault: Fault,
+        operands: impl Iterator<Item = Float>,
+        span: Span,
+    ) -> Value {
+        match self.settle(Err(fault), span) {
+            Value::Unknown(own) => Value::Unknown(loose_origin(operands).unwrap_or(own)),
+            other => other,
+        }
     }
 
     /// The bits of a value that decides a branch or an address.

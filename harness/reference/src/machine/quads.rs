@@ -84,7 +84,9 @@ impl Machine<'_> {
                     None => Err(Fault::Undefined(Cause::DivergentDerivative)),
                     Some(Err(open)) => Ok(open),
                     Some(Ok(quad)) => {
-                        derivative.at(invocation.index as usize, quad).map(Value::Float)
+                        let slope = derivative.at(invocation.index as usize, quad);
+                        let traced = |it: Float| it.traced(quad.into_iter(), code.spans[position]);
+                        slope.map(traced).map(Value::Float)
                     }
                 };
                 let slot = invocation.stack.len() - depth;

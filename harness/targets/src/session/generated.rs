@@ -3,6 +3,7 @@
 use arbitrary::Unstructured;
 use shakedown_cases::TestFile;
 use shakedown_oracles::{Choices, Observer, Verdict};
+use shakedown_syntax::Environment;
 
 use super::{Opened, Session, Source};
 use crate::optimizer;
@@ -15,11 +16,11 @@ impl Session {
     /// Generates a case and runs it. It goes through its text, so that a stored case is exactly
     /// what ran.
     pub fn check_generated(&mut self, choices: &Choices, observer: &mut dyn Observer) -> Verdict {
-        let choices = match &self.opened {
-            Opened::Gl(context) => &choices.in_language(|version| context.has(version)),
-            Opened::Spirv(..) => choices,
+        let made = match &self.opened {
+            Opened::Gl(context) => choices.in_language(|it| context.has(it)).generate(observer),
+            Opened::Spirv(..) => choices.generate_for(Environment::Vulkan, observer),
         };
-        let mut test = match choices.generate(observer) {
+        let mut test = match made {
             Ok(test) => test,
             Err(unfinished) => return unfinished.verdict,
         };

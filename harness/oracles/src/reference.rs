@@ -1,0 +1,82 @@
+//! Runs a script on the reference, and finds out what its outcome rests on.
+
+use shakedown_cases::{Step, Stop, run_scene};
+use shakedown_machines::ReferenceMachine;
+use shakedown_reference::{Mode, Options};
+use shakedown_syntax::Environment;
+
+use crate::front::Checked;
+use crate::run::{Fuel, Run, Script};
+use crate::{Failure, Observer};
+
+/// A test as the reference gets it.
+pub(crate) struct Reference<'a> {
+    pub(crate) shaders: &'a [Checked<'a>],
+    pub(crate) script: Script<'a>,
+    pub(crate) fuel: Fuel,
+    pub(crate) api: Environment,
+}
+
+impl Reference<'_> {
+    pub(crate) fn run(&self, observer: &mut dyn Observer) -> Run {
+        observer.step("reference");
+        self.explained(Mode::Judge)
+    }
+
+    /// Adds to the `failure` of a test that the reference passes whether that needed a generous
+    /// bound.
+    pub(crate) fn qualify(&self, mut failure: Failure, observer: &mut dyn Observer) -> Failure {
+        observer.step("reference");
+        if let Err(Stop::Inconclusive(why)) = self.explained(Mode::Strict).outcome {
+            failure.detail = format!(
+                "{}\nThe test rests on a generous bound of Shakedown's own. Without it: {why}",
+                failure.detail.trim_end()
+            );
+        }
+        failure
+    }
+
+    /// A run in which a probe that an interval leaves open names where the interval comes from.
+    fn explained(&self, mode: Mode) -> Run {
+        let (mut run, cause) = self.attempt(self.script.steps, mode);
+        if let Err(Stop::Inconclusive(why)) = &mut run.outcome {
+            let alone = self.first_open_probe(mode, run.used);
+            if let Some(cause) = alone.map_or(cause, |steps| self.attempt(&steps, mode).1) {
+                *why = format!("{why}; the least precise result is from {cause}");
+            }
+        }
+        run
+    }
+
+    /// The script up to the first probe that is open, without the probes before it. There is none
+    /// if the search would take more than the fuel, at `cost` for each run.
+    fn first_open_probe(&self, mode: Mode, cost: Fuel) -> Option<Vec<Step>> {
+        let steps = self.script.steps;
+        let probes: Vec<usize> =
+            (0..steps.len()).filter(|&at| steps[at].command.is_probe()).collect();
+        let runs = u64::from(probes.len().checked_ilog2()?) + 3;
+        if probes.len() == 1 || cost.0.saturating_mul(runs) > self.fuel.0 {
+            return None;
+        }
+        let passed =
+            probes.partition_point(|&at| self.attempt(&steps[..=at], mode).0.outcome.is_ok());
+        let open = *probes.get(passed)?;
+        let before = steps[..open].iter().filter(|step| !step.command.is_probe());
+        Some(before.chain([&steps[open]]).cloned().collect())
+    }
+
+    /// One run, and why its results are intervals.
+    fn attempt(&self, steps: &[Step], mode: Mode) -> (Run, Option<String>) {
+        let objects: Vec<_> = self.shaders.iter().map(|it| (it.section, &it.unit)).collect();
+        let options = Options { mode, ..self.fuel.reference_options(self.api) };
+        let (outcome, used, cause) = match ReferenceMachine::new(&objects, options) {
+            Ok(mut machine) => {
+                let outcome = run_scene(self.script.scene, steps, &mut machine);
+                let cause = outcome.is_err().then(|| machine.why_inexact()).flatten();
+                (outcome, Fuel(self.fuel.0 - machine.fuel()), cause)
+            }
+            Err(stop) => (Err(stop), Fuel(0), None),
+        };
+        (Run { outcome, used, has_strayed: false }, cause)
+    }
+}

@@ -1,0 +1,60 @@
+//! Where the APIs differ in what they promise of floats. `docs/reference.md` gives the sources.
+//!
+//! OpenGL and OpenGL ES share one table of precisions. What sets OpenGL ES apart are its precision
+//! qualifiers, which come with the shader.
+
+use shakedown_syntax::Environment;
+
+use crate::float::{Float, Format, power_of_two};
+use crate::hazard::{Cause, Fault, Reason};
+use crate::run::{Mode, Options};
+use crate::value::Value;
+
+/// What one run may take for granted.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Model {
+    api: Environment,
+    has_generous_bounds: bool,
+}
+
+impl Model {
+    pub(crate) fn new(options: Options) -> Self {
+        Self { api: options.api, has_generous_bounds: options.mode != Mode::Strict }
+    }
+
+    /// Whether the trigonometric and hyperbolic functions have a stated precision in `format`.
+    pub(crate) fn states_trigonometry(self, format: Format) -> bool {
+        self.api == Environment::Vulkan && format != Format::Medium
+    }
+
+    /// Whether a result may be as far off to either side as its formula can be to one.
+    pub(crate) fn mirrors_errors(self) -> bool {
+        self.api == Environment::Vulkan
+    }
+
+    /// Vulkan keeps them only under an execution mode that GLSL does not ask for.
+    pub(crate) fn has_infinities(self) -> bool {
+        self.api != Environment::Vulkan
+    }
+
+    /// `value`, if the API has such a value.
+    pub(crate) fn admit(self, value: Value) -> Result<Value, Fault> {
+        let is_infinite = || value.float().is_some_and(|float| float.magnitude().is_infinite());
+        Fault::when(Cause::Infinity, !self.has_infinities() && is_infinite())?;
+        Ok(value)
+    }
+
+    /// The result of a function with no stated precision. `usual` is what its usual formula gives,
+    /// and no true result has a magnitude above `limit`.
+    pub(crate) fn unstated(self, usual: Float, limit: f64) -> Result<Float, Fault> {
+        let share = power_of_two(if usual.format() == Format::Medium { -5 } else { -7 });
+        let (low, high) = match self.has_generous_bounds {
+            true => usual.bounds(),
+            false if limit.is_finite() => (-limit, limit),
+            false => return Err(Fault::Open(Reason::GenerousBound)),
+        };
+        let error = share * usual.magnitude().min(limit).max(1.0);
+        let widened = usual.approximately(low.max(-limit), high.min(limit), 0.0, error)?;
+        Ok(widened.because(Reason::GenerousBound))
+    }
+}
