@@ -10,6 +10,8 @@ use crate::{Builtin, FragmentLayout, Interpolation, Number};
 
 /// The relative error of interpolating: the one part in 10⁵ that OpenGL asks of its arithmetic.
 const PRECISION: f64 = 1e-5;
+/// The same at `mediump`: four roundings of 2⁻¹⁰.
+const REDUCED_PRECISION: f64 = 1.0 / 256.0;
 
 /// A point, a line or a triangle that is to be painted.
 pub(crate) struct Primitive<'a, N> {
@@ -32,6 +34,7 @@ pub(crate) enum Source<N> {
     Interpolated {
         values: [Bounds; 3],
         has_perspective: bool,
+        precision: f64,
         /// The number of the provoking vertex.
         source: N,
     },
@@ -42,11 +45,13 @@ impl<N: Number> Primitive<'_, N> {
     pub(crate) fn sources(&self, layout: &FragmentLayout, call: &DrawCall) -> Vec<Source<N>> {
         let source = |&(slot, interpolation): &(usize, Interpolation)| {
             let is_back = !self.is_front && call.state.is_enabled(Capability::TwoSidedColor);
+            let is_reduced = layout.reduced.iter().any(|slots| slots.contains(&slot));
+            let precision = if is_reduced { REDUCED_PRECISION } else { PRECISION };
             let color = |front: Builtin, back: Builtin, channel: usize| {
                 let slot = if is_back { back } else { front }.slots().start + channel;
                 let clamp =
                     |number| Bounds::of(number).map_or(number, |it| it.saturated().to_number());
-                self.varying(|vertex| clamp(vertex[slot]), interpolation, call)
+                self.varying(|vertex| clamp(vertex[slot]), interpolation, precision, call)
             };
             let centre = if layout.pixel_center_integer { -0.5 } else { 0.0 };
             match Builtin::at(slot) {
@@ -79,10 +84,17 @@ impl<N: Number> Primitive<'_, N> {
                 {
                     Source::Constant(N::integer(0))
                 }
+                // Which vertex they come from is up to the implementation.
+                Some((Builtin::Layer | Builtin::ViewportIndex, _))
+                    if N::IS_RANGE
+                        && self.vertices.iter().any(|it| it[slot] != self.provoking[slot]) =>
+                {
+                    Source::Constant(N::unknown())
+                }
                 Some((Builtin::Layer | Builtin::ViewportIndex, _)) => {
                     Source::Constant(self.provoking[slot])
                 }
-                _ => self.varying(|vertex| vertex[slot], interpolation, call),
+                _ => self.varying(|vertex| vertex[slot], interpolation, precision, call),
             }
         };
         layout.inputs.iter().map(source).collect()
@@ -92,6 +104,7 @@ impl<N: Number> Primitive<'_, N> {
         &self,
         read: impl Fn(&[N]) -> N,
         interpolation: Interpolation,
+        precision: f64,
         call: &DrawCall,
     ) -> Source<N> {
         let is_flat = interpolation == Interpolation::Flat
@@ -109,7 +122,7 @@ impl<N: Number> Primitive<'_, N> {
                 return Source::Constant(numbers[0]);
             }
             // The weights need not add up to exactly 1.
-            let rounded = values[0].widened::<N>(values[0].magnitude() * PRECISION);
+            let rounded = values[0].widened::<N>(values[0].magnitude() * precision);
             return Source::Constant(rounded.to_number::<N>().derived_from(numbers[0]));
         }
         let has_perspective = interpolation != Interpolation::NoPerspective;
@@ -117,7 +130,7 @@ impl<N: Number> Primitive<'_, N> {
         if !has_perspective && N::IS_RANGE && self.is_behind_the_eye() {
             return Source::Constant(N::unknown());
         }
-        Source::Interpolated { values, has_perspective, source: read(self.provoking) }
+        Source::Interpolated { values, has_perspective, precision, source: read(self.provoking) }
     }
 
     fn is_behind_the_eye(&self) -> bool {
@@ -152,13 +165,13 @@ impl<N: Number> Primitive<'_, N> {
 
     /// The number that a source gives at a window position.
     pub(crate) fn evaluate(&self, source: Source<N>, centre: [f64; 2]) -> N {
-        let (values, has_perspective, source) = match source {
+        let (values, has_perspective, precision, source) = match source {
             Source::Constant(number) => return number,
             Source::Plane(plane, error) => {
                 return Bounds::exact(plane.at(centre)).widened::<N>(error).to_number();
             }
-            Source::Interpolated { values, has_perspective, source } => {
-                (values, has_perspective, source)
+            Source::Interpolated { values, has_perspective, precision, source } => {
+                (values, has_perspective, precision, source)
             }
         };
         let Some(weights) = self.shape.weights else { return N::unknown() };
@@ -180,7 +193,7 @@ impl<N: Number> Primitive<'_, N> {
         let hull = around.into_iter().reduce(|all, one| Some(all?.hull(one?))).flatten();
         let all = values[0].hull(values[1]).hull(values[2]);
         let doubt_of_w = ws.iter().map(|w| w.radius() / w.low.abs()).fold(0.0, f64::max);
-        let error = all.magnitude() * PRECISION + all.radius() * 4.0 * doubt_of_w;
+        let error = all.magnitude() * precision + all.radius() * 4.0 * doubt_of_w;
         hull.map_or_else(N::unknown, |hull| hull.widened::<N>(error).to_number())
             .derived_from(source)
     }

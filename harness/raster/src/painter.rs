@@ -1,9 +1,10 @@
 //! From primitives to pixels: finds those that are covered and probed, tests depths, and stores.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use shakedown_cases::{Capability, DrawCall, Rect, Scope, Stop, Surface, SurfaceFormat};
+use shakedown_cases::{Capability, DrawCall, Rect, Stop, Surface, SurfaceFormat};
 
 use crate::inputs::{Primitive, Source};
 use crate::shader::{Outcome, Shaded, Shader};
@@ -69,6 +70,14 @@ fn either_of(first: &Layers, second: &Layers) -> Layers {
     first.iter().zip(second).map(|(first, second)| either(first, second)).collect()
 }
 
+/// How two depths compare, if their ranges are apart.
+fn certain_order(first: &Pixel, second: &Pixel) -> Option<Ordering> {
+    let (first, second) = (bounds_of(&first[0])?, bounds_of(&second[0])?);
+    (first.high < second.low)
+        .then_some(Ordering::Less)
+        .or((first.low > second.high).then_some(Ordering::Greater))
+}
+
 impl<'a, S: Stages> Painter<'a, S> {
     pub(crate) fn new(
         stages: &'a mut S,
@@ -88,7 +97,7 @@ impl<'a, S: Stages> Painter<'a, S> {
                     "a depth test of fragments that write memory".into(),
                 ));
             }
-            false if call.scope == Scope::Probed => call.probed,
+            false if shader.is_lazy => call.probed,
             _ => &whole,
         };
         let (wanted, seams) = (Vec::new(), BTreeMap::new());
@@ -191,12 +200,18 @@ impl<'a, S: Stages> Painter<'a, S> {
         let Shaded { colors, depth } = &*shaded;
         let mut after = colors.clone();
         let Some(old) = before.get(colors.len()) else { return Ok(after) };
-        let new = depth.clone().unwrap_or_else(|| {
+        let interpolated = || {
             let depth =
                 brush.primitive.evaluate(brush.depth, position.map(|at| f64::from(at) + 0.5));
             self.shader.pixel(SurfaceFormat::Depth, [depth; 4])
-        });
+        };
+        let new = depth.clone().unwrap_or_else(interpolated);
         after.push(new.clone());
+        // The test of a depth that breaks the shader's promise may go either way.
+        let is_excluded = |&order: &Ordering| certain_order(&new, &interpolated()) == Some(order);
+        if self.shader.layout.excluded_depths.iter().any(is_excluded) {
+            return Ok(either_of(&before, &after));
+        }
         Ok(match (bounds_of(&new[0]), bounds_of(&old[0])) {
             (Some(new), Some(old)) if new.high < old.low => after,
             (Some(new), Some(old)) if new.low >= old.high => before,

@@ -27,7 +27,8 @@ pub(crate) struct Shader<'a, S: Stages> {
     pub(crate) stages: &'a mut S,
     pub(crate) layout: FragmentLayout,
     is_fixed_function: bool,
-    scope: Scope,
+    /// Whether only the fragments that a probe sees have to run.
+    pub(crate) is_lazy: bool,
     formats: Vec<SurfaceFormat>,
     /// The invocations of the latest run, and their outcomes.
     fragments: Vec<Fragment<S::Number>>,
@@ -55,7 +56,9 @@ impl<'a, S: Stages> Shader<'a, S> {
         Self {
             stages,
             is_fixed_function: program.fragment.is_none(),
-            scope,
+            is_lazy: scope == Scope::Probed
+                && !layout.has_side_effects
+                && !layout.compares_invocations,
             formats,
             fragments: vec![fragment; if layout.needs_quads { 4 } else { 1 }],
             outcomes: Vec::new(),
@@ -106,9 +109,7 @@ impl<'a, S: Stages> Shader<'a, S> {
         } else {
             match self.stages.fragments(context, &mut self.fragments) {
                 // It counts only if a probe sees it: something else may yet cover the pixel.
-                Err(Stop::Undefined(why))
-                    if self.scope == Scope::Probed && !self.layout.has_side_effects =>
-                {
+                Err(Stop::Undefined(why)) if self.is_lazy => {
                     let lost = pixel_of(Observed::Undefined(why));
                     let colors = vec![Rc::clone(&lost); self.formats.len()];
                     let shaded = Rc::new(Shaded { colors, depth: Some(lost) });

@@ -4,6 +4,9 @@
 //! [builtin variables](Builtin) come first. From [`Builtin::SLOTS`] on, the interpreter lays out the
 //! varyings as it likes, and the pipeline carries each to the same slot of the next stage.
 
+use std::cmp::Ordering;
+use std::ops::Range;
+
 use shakedown_cases::{Observed, Stop, Topology};
 
 use crate::{Attributes, Builtin, Context};
@@ -79,10 +82,16 @@ pub struct FragmentLayout {
     /// The slots that the shader may read, builtins included; no others are filled. The fewer
     /// there are, the more often one run serves a whole primitive.
     pub inputs: Vec<(usize, Interpolation)>,
+    /// Those of the slots that may be interpolated at `mediump`.
+    pub reduced: Vec<Range<usize>>,
     /// It takes derivatives, perhaps in a texture look-up, so it runs on 2 by 2 pixels at once.
     pub needs_quads: bool,
     /// It writes memory, so it runs on every covered pixel.
     pub has_side_effects: bool,
+    /// One fragment can make all others undefined, so those that no probe sees run too.
+    pub compares_invocations: bool,
+    /// How it promises that its depth does not compare with the interpolated one.
+    pub excluded_depths: &'static [Ordering],
     pub origin_upper_left: bool,
     pub pixel_center_integer: bool,
 }

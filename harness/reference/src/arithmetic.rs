@@ -28,6 +28,10 @@ pub(crate) enum Function {
     Select,
     /// `x - x`, which is zero however little is known of `x`.
     Cancel,
+    /// From GLSL 4.40 on it is zero.
+    Noise {
+        is_zero: bool,
+    },
 }
 
 impl Function {
@@ -124,7 +128,11 @@ impl Operands<'_> {
     pub(crate) fn compute(self, result: usize, index: usize, span: Span) -> Outcome {
         match self.evaluate(result, index) {
             Ok(Value::Float(float)) => {
-                Ok(self.model.admit(Value::Float(float.traced(self.sources(index), span)))?)
+                let holds_derivative = self.model.follows_derivatives
+                    && self.sources(index).any(|source| source.holds_derivative());
+                let float =
+                    float.traced(self.sources(index), span).with_derivative(holds_derivative);
+                Ok(self.model.admit(Value::Float(float))?)
             }
             Err(failure @ Failure::Inherited(position)) => {
                 self.range_despite(self.values[position], index).ok_or(failure)
@@ -160,6 +168,11 @@ impl Operands<'_> {
                 let float = self.float(0, index)?;
                 float.finite_bounds()?;
                 Ok(Value::Float(float.constant(0.0)))
+            }
+            Function::Noise { is_zero } => {
+                let limit = f64::from(!is_zero);
+                let noise = Float::between(0.0 - limit, limit, self.float(0, index)?.format());
+                Ok(Value::Float(noise.because(Reason::Pipeline)))
             }
             Function::Builtin(builtin) => self.builtin(builtin, result, index),
         }
@@ -305,7 +318,7 @@ pub(crate) fn narrow(value: Value, kind: Kind, precision: Precision) -> Result<V
             let (low, high) = float.bounds();
             let (low, high) = (libm::floor(low * LOW_STEPS), libm::ceil(high * LOW_STEPS));
             let stepped = Float::between(low / LOW_STEPS, high / LOW_STEPS, Format::Medium);
-            Ok(Value::Float(stepped.with_origin(float.origin())))
+            Ok(Value::Float(stepped.standing_for(float)))
         }
         Value::Unknown(_) | Value::Undefined(_) => Ok(value),
     }

@@ -131,8 +131,6 @@ pub(crate) struct Derivative {
     pub(crate) is_fine: bool,
     /// Whether it is part of a texture look-up, whose result may not depend on it.
     pub(crate) is_implicit: bool,
-    /// Whether it is of a higher order than the language defines.
-    pub(crate) is_too_high: bool,
     pub(crate) count: u8,
 }
 

@@ -68,8 +68,6 @@ struct Compiler<'a> {
     precisions: Vec<Option<Precision>>,
     /// The `Index` expressions on which the invocations are compared.
     checked_indices: FxHashSet<ExprId>,
-    /// How many calls of derivative functions have been translated.
-    derivatives: usize,
     /// Whether invocations meet, and so have to tell one iteration of a loop from another.
     counts_iterations: bool,
     function: Option<&'a Function>,
@@ -171,7 +169,6 @@ impl Compiled {
             effects: effects::survey(unit),
             precisions: unit.exprs.iter().map(|(_, expr)| expr.precision).collect(),
             checked_indices,
-            derivatives: 0,
             counts_iterations: invocations_meet || unit.stage == Stage::Fragment,
             function: None,
             breaks: Vec::new(),

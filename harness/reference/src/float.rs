@@ -128,9 +128,12 @@ pub struct Float {
     growth: u8,
     shrinkage: u8,
     format: Format,
-    /// The two parts of [`Float::origin`], which take less room apart.
+    /// The parts of [`Float::origin`], which take less room apart. A long span is cut short.
     reason: Reason,
-    span: Span,
+    start: u32,
+    length: u16,
+    /// Whether a derivative went into it, where the language has none of a higher order.
+    holds_derivative: bool,
 }
 
 impl Float {
@@ -166,11 +169,28 @@ impl Float {
 
     /// The expression that did the most to make this an interval, and how.
     pub fn origin(&self) -> Doubt {
-        Doubt { reason: self.reason, span: self.span }
+        Doubt {
+            reason: self.reason,
+            span: Span::new(self.start, self.start + u32::from(self.length)),
+        }
     }
 
     pub(crate) fn with_origin(self, Doubt { reason, span }: Doubt) -> Self {
-        Self { reason, span, ..self }
+        let length = (span.end - span.start).try_into().unwrap_or(u16::MAX);
+        Self { reason, start: span.start, length, ..self }
+    }
+
+    pub(crate) fn holds_derivative(&self) -> bool {
+        self.holds_derivative
+    }
+
+    pub(crate) fn with_derivative(self, holds_derivative: bool) -> Self {
+        Self { holds_derivative, ..self }
+    }
+
+    /// This, as what is left of `unrounded` in less room.
+    pub(crate) fn standing_for(self, unrounded: Self) -> Self {
+        self.with_origin(unrounded.origin()).with_derivative(unrounded.holds_derivative)
     }
 
     /// Marks the result of an operation that is an interval for a reason of its own.
@@ -212,9 +232,21 @@ impl Float {
         let (low, high) = format.flush((low, high));
         let magnitude = high.max(-low);
         let grain = if low == high { grain(low) as i16 } else { NO_GRAIN };
-        let (Doubt { reason, span }, growth, shrinkage) = (Self::NO_ORIGIN, 0, 0);
-        Self { low, high, magnitude, grain, roundings: 0, growth, shrinkage, format, reason, span }
-            .into_one_factor()
+        let plain = Self {
+            low,
+            high,
+            magnitude,
+            grain,
+            roundings: 0,
+            growth: 0,
+            shrinkage: 0,
+            format,
+            reason: Self::NO_ORIGIN.reason,
+            start: 0,
+            length: 0,
+            holds_derivative: false,
+        };
+        plain.into_one_factor()
     }
 
     /// What a real number between these bounds may be rounded to.
@@ -256,7 +288,7 @@ impl Float {
         if self.never_rounds() && relabelled.never_rounds() && self.magnitude <= format.max() {
             return Ok(relabelled.into_one_factor());
         }
-        Ok(Self::rounded(low, high, format)?.with_origin(self.origin()))
+        Ok(Self::rounded(low, high, format)?.standing_for(self))
     }
 
     /// The value as a compiler that folds constants in double precision may see it: a decimal

@@ -129,7 +129,7 @@ pub(crate) fn dispatch(
     let is_parallel = (program.local_size, groups) != ([1; 3], [1; 3]);
     let before = (is_parallel && program.code.uses_atomic_results).then(|| resources.clone());
     let mut contended = Contended::default();
-    let mut journal = Journal::new(options, &program.code);
+    let mut journal = Journal::new(options, program);
     // The first invocation cannot know that a later one competes for an atomic's result. If one
     // did, the dispatch starts again with that knowledge.
     loop {

@@ -1,12 +1,13 @@
 //! Where the APIs differ in what they promise of floats. `docs/reference.md` gives the sources.
 //!
-//! OpenGL and OpenGL ES share one table of precisions. What sets OpenGL ES apart are its precision
-//! qualifiers, which come with the shader.
+//! OpenGL and OpenGL ES share one table of precisions. The precision qualifiers of OpenGL ES and
+//! Vulkan are not here, since they come with each operation.
 
-use shakedown_syntax::Environment;
+use shakedown_syntax::{Environment, Stage};
 
 use crate::float::{Float, Format, power_of_two};
 use crate::hazard::{Cause, Fault, Reason};
+use crate::program::Program;
 use crate::run::{Mode, Options};
 use crate::value::Value;
 
@@ -15,11 +16,20 @@ use crate::value::Value;
 pub(crate) struct Model {
     api: Environment,
     has_generous_bounds: bool,
+    pub(crate) is_es: bool,
+    /// Whether the program takes derivatives, and may take none of a higher order.
+    pub(crate) follows_derivatives: bool,
 }
 
 impl Model {
-    pub(crate) fn new(options: Options) -> Self {
-        Self { api: options.api, has_generous_bounds: options.mode != Mode::Strict }
+    pub(crate) fn new(options: Options, program: &Program) -> Self {
+        let fragment = program.shader(Stage::Fragment);
+        Self {
+            api: options.api,
+            has_generous_bounds: options.mode != Mode::Strict,
+            is_es: program.is_es(),
+            follows_derivatives: program.is_es() && fragment.is_some_and(|it| it.needs_quads),
+        }
     }
 
     /// Whether the trigonometric and hyperbolic functions have a stated precision in `format`.

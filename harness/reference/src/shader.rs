@@ -50,6 +50,8 @@ pub struct Port {
     /// The `index` of a fragment output.
     pub index: u32,
     pub interpolation: Option<Interpolation>,
+    /// Whether it is `mediump` or `lowp`, or has such a member.
+    pub is_reduced: bool,
     /// The vertex of the primitive, for an input of a geometry shader. Otherwise 0.
     pub vertex: usize,
     /// Whether some expression names an input, or writes an output.

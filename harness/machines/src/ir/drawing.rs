@@ -113,6 +113,7 @@ impl Wired {
             has_side_effects: self.code.has_effects(),
             origin_upper_left: modes.contains(Modes::ORIGIN_UPPER_LEFT),
             pixel_center_integer: modes.contains(Modes::PIXEL_CENTER_INTEGER),
+            ..FragmentLayout::default()
         }
     }
 }

@@ -3,10 +3,11 @@
 //! A builtin has the fixture's slots for it. Any other output has, after those, the place that it
 //! has among the outputs of its stage, and the reference says which output an input reads.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use shakedown_cases::{Scalar, Stage, Stop, Topology};
-use shakedown_front::tree::{self, Basic, BuiltinVariable, Modes, Primitive};
+use shakedown_front::tree::{self, Basic, BuiltinVariable, DepthLayout, Modes, Primitive};
 use shakedown_raster::{
     Attributes, Builtin, Fragment, FragmentLayout, GeometryLayout, Interpolation, Layout,
     MAX_COLORS, Number,
@@ -171,7 +172,8 @@ fn geometry_layout(shader: &Shader) -> Option<GeometryLayout> {
     fits.then_some(GeometryLayout { input_vertices, output, max_vertices, invocations })
 }
 
-fn fragment_layout(shader: &Shader) -> FragmentLayout {
+/// `before` is the stage that feeds it.
+fn fragment_layout(program: &Program, shader: &Shader, before: Option<&Shader>) -> FragmentLayout {
     let mut inputs = Vec::new();
     for port in shader.inputs.ports.iter().filter(|port| port.is_used) {
         let interpolation = match (port.interpolation, port.builtin) {
@@ -185,8 +187,23 @@ fn fragment_layout(shader: &Shader) -> FragmentLayout {
         let slots = slots(port, port.source.as_ref()).into_iter().flatten();
         inputs.extend(slots.map(|slot| (slot, interpolation)));
     }
+    // The two ends of a varying need not have the same precision.
+    let outputs = before.into_iter().flat_map(|it| &it.outputs.ports);
+    let ends = outputs.map(|it| (it, Some(&it.scalars)));
+    let ends = ends.chain(shader.inputs.ports.iter().map(|it| (it, it.source.as_ref())));
     FragmentLayout {
         inputs,
+        reduced: ends
+            .filter(|end| end.0.is_reduced)
+            .filter_map(|end| slots(end.0, end.1))
+            .collect(),
+        compares_invocations: program.compares_invocations(Stage::Fragment),
+        excluded_depths: match shader.layout.depth {
+            Some(DepthLayout::Greater) => &[Ordering::Less],
+            Some(DepthLayout::Less) => &[Ordering::Greater],
+            Some(DepthLayout::Unchanged) => &[Ordering::Less, Ordering::Greater],
+            Some(DepthLayout::Any) | None => &[],
+        },
         needs_quads: shader.needs_quads,
         has_side_effects: shader.has_side_effects,
         origin_upper_left: shader.layout.modes.contains(Modes::ORIGIN_UPPER_LEFT),
@@ -209,7 +226,9 @@ pub(super) fn layout(program: &Program) -> Result<Layout, Stop> {
     Ok(Layout {
         has_vertex_shader: vertex.is_some(),
         geometry: geometry.map(|it| geometry_layout(it).ok_or_else(unlinked)).transpose()?,
-        fragment: program.shader(Stage::Fragment).map(fragment_layout),
+        fragment: program
+            .shader(Stage::Fragment)
+            .map(|it| fragment_layout(program, it, geometry.or(vertex))),
         varying_slots: size(vertex).max(size(geometry)),
         writes_clip_vertex: written(BuiltinVariable::ClipVertex) > 0,
         clip_distances: written(BuiltinVariable::ClipDistance),

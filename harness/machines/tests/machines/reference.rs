@@ -59,7 +59,7 @@ fn varyings_match_by_name_block_location_and_component() {
     let cases: [&[&str]; 8] = [
         &[
             "v: out float a, b; void main() { PLACE; a = 1; b = 2; }",
-            "f: in float b, a; void main() { CHECK(a == 1 && b == 2); }",
+            "f: in float b, a; void main() { CHECK(round(a) == 1 && round(b) == 2); }",
         ],
         &[
             "v: void set(); void main() { PLACE; set(); }",
@@ -69,15 +69,15 @@ fn varyings_match_by_name_block_location_and_component() {
         ],
         &[
             "v: layout(location = 1) out float a; layout(location = 1, component = 1) out float b; void main() { PLACE; a = 1; b = 2; }",
-            "f: layout(location = 1) in float b; layout(location = 1, component = 1) in float a; void main() { CHECK(a == 2 && b == 1); }",
+            "f: layout(location = 1) in float b; layout(location = 1, component = 1) in float a; void main() { CHECK(round(a) == 2 && round(b) == 1); }",
         ],
         &[
             "v: out B { float x; vec2 y[2]; } o[2]; void main() { PLACE; o[1].y[1].x = 5; }",
-            "f: in B { float x; vec2 y[2]; } i[2]; void main() { CHECK(i[1].y[1].x == 5); }",
+            "f: in B { float x; vec2 y[2]; } i[2]; void main() { CHECK(round(i[1].y[1].x) == 5); }",
         ],
         &[
             "v: layout(location = 2) out B { flat dvec3 x; mat2 y; float z; }; void main() { PLACE; z = 5; }",
-            "f: layout(location = 6) in float w; void main() { CHECK(w == 5); }",
+            "f: layout(location = 6) in float w; void main() { CHECK(round(w) == 5); }",
         ],
         &[
             "v: struct S { int n; mat2 m; }; flat out S s; void main() { PLACE; s = S(1, mat2(4)); }",
@@ -86,7 +86,7 @@ fn varyings_match_by_name_block_location_and_component() {
         &[
             "v: out B { float x; }; out float y; void main() { PLACE; x = gl_VertexID * 0 + 1; y = 2; }",
             "g: in B { float x; } b[]; in float y[]; out float x; void main() { for (int i = 0; i < 3; i++) { x = b[i].x + y[2 - i]; EMIT(i); } }",
-            "f: in float x; void main() { CHECK(x == 3); }",
+            "f: in float x; void main() { CHECK(round(x) == 3); }",
         ],
         &[
             "v: uniform int u = 4; int g = 1; flat out int a; void main() { PLACE; a = g; }",
@@ -129,6 +129,49 @@ fn what_implementations_differ_on_is_inconclusive() {
         let outcome = run(&[PLAIN, fragment], "draw rect -1 -1 4 8\nprobe all rgba 0 1 0 1");
         assert!(matches!(outcome, Err(Stop::Inconclusive(_))), "{fragment}: {outcome:?}");
     }
+}
+
+#[test]
+fn only_a_flat_varying_is_exact() {
+    for (qualifier, check, passes) in [
+        ("flat", "a == 3", true),
+        ("smooth", "a == 3", false),
+        ("noperspective", "a == 3", false),
+        ("smooth", "abs(a - 3) < 4e-5", true),
+        ("smooth", "abs(a - 3) < 2e-5", false),
+    ] {
+        let vertex = format!("v: {qualifier} out float a; void main() {{ PLACE; a = 3; }}");
+        let fragment = format!("f: {qualifier} in float a; void main() {{ CHECK({check}); }}");
+        match run(&[&vertex, &fragment], SCRIPT) {
+            Ok(()) if passes => {}
+            Err(Stop::Inconclusive(_)) if !passes => {}
+            outcome => panic!("{fragment}: {outcome:?}"),
+        }
+    }
+}
+
+#[test]
+fn a_fragment_that_no_probe_sees_can_break_uniformity() {
+    let fragment = |index| {
+        format!("f: uniform U {{ float v; }} u[2]; void main() {{ CHECK(u[{index}].v == 0); }}")
+    };
+    let script = "draw rect -1 -1 2 2\nprobe rgba 0 0 0 1 0 1";
+    assert_eq!(run(&[PLAIN, &fragment("int(gl_FragCoord.x) / 4")], script), Ok(()));
+    let outcome = run(&[PLAIN, &fragment("int(gl_FragCoord.x) & 1")], script);
+    assert!(matches!(outcome, Err(Stop::Undefined(_))), "{outcome:?}");
+}
+
+#[test]
+fn a_layer_on_which_the_vertices_differ_is_unknown() {
+    let fragment = "f: void main() { CHECK(gl_Layer == 0); }";
+    let geometry = |layer| {
+        format!(
+            "g: void main() {{ for (int i = 0; i < 3; i++) {{ gl_Layer = {layer}; EMIT(i); }} }}"
+        )
+    };
+    assert_eq!(run(&[PLAIN, &geometry("0"), fragment], SCRIPT), Ok(()));
+    let outcome = run(&[PLAIN, &geometry("int(i == 0)"), fragment], SCRIPT);
+    assert!(matches!(outcome, Err(Stop::Inconclusive(_))), "{outcome:?}");
 }
 
 #[test]

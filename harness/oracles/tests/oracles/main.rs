@@ -5,6 +5,7 @@ mod copies;
 mod drawing;
 mod graphics;
 mod links;
+mod precision;
 mod profiles;
 mod properties;
 mod regressions;

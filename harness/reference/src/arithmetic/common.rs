@@ -59,9 +59,6 @@ impl Operands<'_> {
             Builtin::IsInf => {
                 return Ok(Some(Value::from_bool(exact(0)?.finite_bounds().is_err())));
             }
-            Builtin::Noise1 | Builtin::Noise2 | Builtin::Noise3 | Builtin::Noise4 => {
-                exact(0)?.constant(0.0)
-            }
             _ => return Ok(None),
         };
         Ok(Some(Value::Float(float)))
@@ -81,7 +78,9 @@ fn modulo(x: Float, y: Float, model: Model) -> Result<Float, Fault> {
         return Ok(rest);
     }
     let (low, high) = y.bounds();
-    let error = x.rounding_error(8) + y.rounding_error(8) / y.magnitude() * x.magnitude();
+    // The quotient may be rounded across a whole number, or flushed to zero.
+    let rounded = x.rounding_error(8) + y.rounding_error(8) / y.magnitude() * x.magnitude();
+    let error = rounded + y.magnitude() * x.format().min_normal();
     let rest = rest.within(low.min(0.0) - error, high.max(0.0) + error);
     let (least, greatest) = rest.bounds();
     let mirrored = if model.mirrors_errors() { greatest - least } else { 0.0 };

@@ -16,7 +16,10 @@ impl Operands<'_> {
                 Value::Bits(to_bits(self.float(0, index)?)? as u32)
             }
             Builtin::IntBitsToFloat | Builtin::UintBitsToFloat => {
-                from_bits(self.bits(0, index)?.into(), Kind::Float)?
+                let bits = self.bits(0, index)?;
+                let is_unspecified = f32::from_bits(bits).is_infinite() && self.model.is_es;
+                Fault::when(Cause::Domain, is_unspecified)?;
+                from_bits(bits.into(), Kind::Float)?
             }
             Builtin::PackUnorm2x16 | Builtin::PackUnorm4x8 => self.pack_normalized(false)?,
             Builtin::PackSnorm2x16 | Builtin::PackSnorm4x8 => self.pack_normalized(true)?,

@@ -64,11 +64,10 @@ impl Operands<'_> {
         let size = high.max(-low);
         let is_reduced = size > PI;
         let slip = if is_reduced { REDUCTION_ULPS * angle.format().epsilon() * size } else { 0.0 };
-        let (low, high) = (low - slip, high + slip);
         let passes = |angle: f64| libm::ceil((low - angle) / TAU) <= (high - angle) / TAU;
         let (first, last) = (function(low), function(high));
-        let least = if passes(peak + PI) { -1.0 } else { first.min(last) };
-        let greatest = if passes(peak) { 1.0 } else { first.max(last) };
+        let least = if passes(peak + PI) { -1.0 } else { (first.min(last) - slip).max(-1.0) };
+        let greatest = if passes(peak) { 1.0 } else { (first.max(last) + slip).min(1.0) };
         let stated = angle.approximately(least, greatest, 0.0, ERROR)?;
         let is_stated = self.model.states_trigonometry(angle.format()) && !is_reduced;
         if is_stated { Ok(stated) } else { self.model.unstated(stated, 1.0) }

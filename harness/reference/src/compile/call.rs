@@ -4,6 +4,7 @@ use shakedown_front::tree::{
     Argument, Basic, BinaryOp, Builtin, Callee, Dimension, Expr, ExprId, Memory, Mode, Qualifiers,
     Storage, Type, UnaryOp,
 };
+use shakedown_syntax::Version;
 use smallvec::SmallVec;
 
 use super::Compiler;
@@ -72,7 +73,7 @@ fn derivative(builtin: Builtin) -> Option<(Slope, bool)> {
 }
 
 /// Some builtins are operators by another name.
-fn pure_function(builtin: Builtin, operands: &[Basic]) -> Function {
+fn pure_function(builtin: Builtin, operands: &[Basic], version: Version) -> Function {
     match builtin {
         Builtin::LessThan => Function::Binary(BinaryOp::Less),
         Builtin::LessThanEqual => Function::Binary(BinaryOp::LessEqual),
@@ -83,6 +84,9 @@ fn pure_function(builtin: Builtin, operands: &[Basic]) -> Function {
         Builtin::MatrixCompMult => Function::Binary(BinaryOp::Multiply),
         Builtin::Not => Function::Unary(UnaryOp::Not),
         Builtin::Mix if operands[2].scalar == Kind::Bool => Function::Select,
+        Builtin::Noise1 | Builtin::Noise2 | Builtin::Noise3 | Builtin::Noise4 => {
+            Function::Noise { is_zero: version.at_least(440, 100) }
+        }
         _ => Function::Builtin(builtin),
     }
 }
@@ -115,10 +119,9 @@ impl Compiler<'_> {
             return arguments[1..].iter().for_each(|sample| self.evaluate(sample.expr, false));
         }
         if let Some((slope, is_fine)) = derivative(builtin) {
-            let is_too_high = self.operand_of_derivative(arguments[0].expr);
-            self.derivatives += 1;
+            self.value(arguments[0].expr);
             let count = basic(expr.ty).rows;
-            let derivative = Derivative { slope, is_fine, is_implicit: false, is_too_high, count };
+            let derivative = Derivative { slope, is_fine, is_implicit: false, count };
             self.emit(Instruction::Derivative(derivative), expr.span);
             return;
         }
@@ -161,13 +164,6 @@ impl Compiler<'_> {
             _ => Instruction::UNSUPPORTED,
         };
         self.emit(instruction, expr.span);
-    }
-
-    /// Pushes a value, and says whether its derivative is of a higher order than GLSL ES defines.
-    pub(super) fn operand_of_derivative(&mut self, operand: ExprId) -> bool {
-        let before = self.derivatives;
-        self.value(operand);
-        self.unit.version.is_es() && self.derivatives > before
     }
 
     /// Pushes the inputs, and returns where the outputs go.
@@ -216,7 +212,7 @@ impl Compiler<'_> {
             return self.shuffle(columns * rows, picks, expr.span);
         }
         let result = expr.ty.basic();
-        let function = pure_function(builtin, &operands);
+        let function = pure_function(builtin, &operands, self.unit.version);
         let operation = Operation {
             precision,
             results: u8::from(result.is_some()) + outputs.len() as u8,

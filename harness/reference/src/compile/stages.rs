@@ -1,7 +1,9 @@
 //! Puts the objects of each stage together, and matches its inputs with the outputs before it.
 
 use rustc_hash::FxHashMap;
-use shakedown_front::tree::{BuiltinVariable, Modifiers, StageLayout, Storage};
+use shakedown_front::tree::{
+    BuiltinVariable, Modifiers, Precision, Qualifiers, StageLayout, Storage,
+};
 use shakedown_syntax::{Span, Stage};
 
 use super::globals::Declaration;
@@ -95,6 +97,7 @@ impl Compiled {
             component: given(declarations, |layout| layout.component).unwrap_or(0),
             index: given(declarations, |layout| layout.index).unwrap_or(0),
             interpolation: qualifiers.clone().find_map(|it| it.interpolation),
+            is_reduced: is_reduced(first.variable.qualifiers),
             vertex: 0,
             is_used: qualifiers.any(|it| it.modifiers.contains(used)),
             source: None,
@@ -159,6 +162,20 @@ impl Shader {
     }
 }
 
+fn is_reduced(qualifiers: Qualifiers) -> bool {
+    qualifiers.precision.is_some_and(|precision| precision < Precision::High)
+}
+
+fn has_reduced_member(shapes: &Shapes, shape: ShapeId) -> bool {
+    match &shapes[shape].form {
+        Form::Basic { .. } => false,
+        Form::Array { element, .. } => has_reduced_member(shapes, *element),
+        Form::Struct(fields) => fields
+            .iter()
+            .any(|it| is_reduced(it.qualifiers) || has_reduced_member(shapes, it.shape)),
+    }
+}
+
 impl Ports {
     fn add(&mut self, shapes: &Shapes, mut shape: ShapeId, port: Port) {
         let scalars = self.size()..self.size() + shapes[shape].size as usize;
@@ -170,7 +187,8 @@ impl Ports {
                 Form::Struct(_) => break None,
             }
         };
-        self.ports.push(Port { scalars, element, is_array, ..port });
+        let is_reduced = port.is_reduced || has_reduced_member(shapes, shape);
+        self.ports.push(Port { scalars, element, is_array, is_reduced, ..port });
     }
 
     /// Adds each member of a block, or of an array of blocks.
@@ -193,6 +211,7 @@ impl Ports {
                         location: qualifiers.layout.location.or(block.location),
                         component: qualifiers.layout.component.unwrap_or(0),
                         interpolation: qualifiers.interpolation.or(block.interpolation),
+                        is_reduced: is_reduced(*qualifiers),
                         ..block.clone()
                     };
                     block.location = after(member.location, *shape);

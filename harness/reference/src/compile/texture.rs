@@ -44,7 +44,7 @@ impl Compiler<'_> {
             results: basic(call.ty).rows,
         };
         for (argument, role) in all.iter().zip(function.arguments(sampler)) {
-            let is_too_high = self.operand_of_derivative(argument.expr);
+            self.value(argument.expr);
             match role {
                 TextureArgument::Coordinate => {
                     texture.coordinates = basic(argument.parameter_type).rows;
@@ -56,7 +56,7 @@ impl Compiler<'_> {
                     if is_implicit && self.unit.stage == Stage::Fragment {
                         texture.has_gradients = true;
                         let count = sampler.position_count();
-                        self.push_gradients(texture.coordinates, count, is_too_high, span);
+                        self.push_gradients(texture.coordinates, count, span);
                     }
                 }
                 TextureArgument::Level => texture.has_level = true,
@@ -77,12 +77,11 @@ impl Compiler<'_> {
     }
 
     /// Pushes the derivatives in x and in y of the first `count` of the top `coordinates` scalars.
-    fn push_gradients(&mut self, coordinates: u8, count: u8, is_too_high: bool, span: Span) {
+    fn push_gradients(&mut self, coordinates: u8, count: u8, span: Span) {
         for (slope, depth) in [(Slope::X, coordinates), (Slope::Y, coordinates + count)] {
             let depth = usize::from(depth);
             self.shuffle(depth, (0..depth).chain(0..count.into()), span);
-            let derivative =
-                Derivative { slope, is_fine: false, is_implicit: true, is_too_high, count };
+            let derivative = Derivative { slope, is_fine: false, is_implicit: true, count };
             self.emit(Instruction::Derivative(derivative), span);
         }
     }

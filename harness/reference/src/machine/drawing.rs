@@ -43,7 +43,7 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn new(program: &Program, options: Options) -> Self {
-        let journal = Journal::new(options, &program.code);
+        let journal = Journal::new(options, program);
         Self { journal, ending: Ok(()), state: State::new(Self::races()) }
     }
 

@@ -5,10 +5,10 @@ use shakedown_syntax::Span;
 
 use super::Flow;
 use crate::arithmetic::loose_origin;
-use crate::code::Code;
 use crate::float::Float;
 use crate::hazard::{Cause, Doubt, Fault, Hazard, Reason};
 use crate::model::Model;
+use crate::program::Program;
 use crate::run::{Mode, Options, Run, Statistics, Verdict};
 use crate::value::Value;
 
@@ -51,11 +51,12 @@ pub(super) struct Journal {
 }
 
 impl Journal {
-    pub(super) fn new(options: Options, code: &Code) -> Self {
+    pub(super) fn new(options: Options, program: &Program) -> Self {
+        let code = &program.code;
         let (hazards, doubts) = (Distinct::new(), Distinct::new());
         let counts = vec![0; code.statements.len()];
         let first_values = code.traced.iter().map(|&count| vec![Vec::new(); count]).collect();
-        let model = Model::new(options);
+        let model = Model::new(options, program);
         Self { options, model, steps: 0, hazards, doubts, first_guess: None, counts, first_values }
     }
 

@@ -80,14 +80,17 @@ impl Machine<'_> {
             let quad = <&[_; 4]>::try_from(&*met).ok().map(|quad| quad.each_ref().map(operand));
             for invocation in met.iter_mut() {
                 let result = match quad.map(floats) {
-                    _ if derivative.is_too_high => Err(Fault::Undefined(Cause::HigherDerivative)),
                     None => Err(Fault::Undefined(Cause::DivergentDerivative)),
                     Some(Err(open)) => Ok(open),
-                    Some(Ok(quad)) => {
-                        let slope = derivative.at(invocation.index as usize, quad);
-                        let traced = |it: Float| it.traced(quad.into_iter(), code.spans[position]);
-                        slope.map(traced).map(Value::Float)
+                    Some(Ok(quad)) if quad.iter().any(Float::holds_derivative) => {
+                        Err(Fault::Undefined(Cause::HigherDerivative))
                     }
+                    Some(Ok(quad)) => derivative.at(invocation.index as usize, quad).map(|slope| {
+                        let is_followed = self.journal.model.follows_derivatives;
+                        Value::Float(
+                            slope.traced(quad.into_iter(), span).with_derivative(is_followed),
+                        )
+                    }),
                 };
                 let slot = invocation.stack.len() - depth;
                 invocation.stack[slot] = self.journal.settle(result, span);

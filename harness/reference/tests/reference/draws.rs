@@ -141,13 +141,14 @@ fn glsl_es_has_no_derivatives_of_a_higher_order() {
     for (version, value, is_defined) in [
         ("300 es", "dFdx(2.0 * dFdy(v))", false),
         ("300 es", "fwidth(dFdx(v))", false),
+        ("300 es", "dFdx(kept * 3.0)", false),
         ("300 es", "dFdx(v) + dFdy(v)", true),
         ("300 es", "dFdx(texture(s, vec2(v)).x)", true),
         ("450", "dFdx(2.0 * dFdy(v))", true),
     ] {
         let source = format!(
             "precision highp float; uniform sampler2D s; in float v; out float r;
-            void main() {{ r = {value}; }}"
+            void main() {{ mediump float kept = floor(dFdy(v) / 3.0); r = {value}; }}"
         );
         let expected = (!is_defined).then_some((Cause::HigherDerivative, value));
         assert_eq!(Draw::new(Stage::Fragment, version, &source).hazard(&[0, 1, 2, 3]), expected);

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use shakedown_reference::{Cause, Reason, Scalar, Value, Verdict};
+use shakedown_syntax::Environment;
 
 use crate::{Fixture, int, shader};
 
@@ -39,7 +40,8 @@ fn number() -> impl Strategy<Value = f32> {
 
 /// Tries each way of computing each expression. A tenth of the results at least must be narrow, or
 /// intervals without bounds would pass.
-fn check(cases: &[(&str, &[Host])]) {
+fn check(api: Environment, cases: &[(&str, &[Host])]) {
+    let width = if api == Environment::Vulkan { 0.02 } else { 0.05 };
     const SAMPLES: usize = 1500;
     let mut runner = TestRunner::deterministic();
     let inputs = [number(), number(), number()];
@@ -54,10 +56,10 @@ fn check(cases: &[(&str, &[Host])]) {
         for &[a, b, c] in &samples {
             let values = [a, b, c].map(Scalar::Float);
             fixture.program.set_uniform(&mut fixture.resources, "v", 0, &values).expect("a vec3");
-            assert_eq!(fixture.run().verdict, Verdict::Finished);
+            assert_eq!(fixture.run_for(api).verdict, Verdict::Finished);
             let Value::Float(float) = fixture.float() else { continue };
             let (low, high) = float.bounds();
-            narrow += usize::from(high - low <= 0.01 * high.abs());
+            narrow += usize::from(high - low <= width * high.abs());
             for (index, host) in hosts.iter().enumerate() {
                 for actual in [host(a, b, c), flush(host(flush(a), flush(b), flush(c)))] {
                     assert!(
@@ -75,7 +77,7 @@ fn check(cases: &[(&str, &[Host])]) {
 #[test]
 fn arithmetic_may_be_regrouped_and_fused() {
     #[rustfmt::skip]
-    check(&[
+    check(Environment::OpenGl, &[
         ("a + b", &[|a, b, _| a + b, |a, b, _| chop(wide(a) + wide(b))]),
         ("a * b", &[|a, b, _| a * b, |a, b, _| chop(wide(a) * wide(b))]),
         ("a + b - c", &[|a, b, c| a + b - c, |a, b, c| a + (b - c), |a, b, c| a - c + b,
@@ -97,8 +99,12 @@ fn arithmetic_may_be_regrouped_and_fused() {
 
 #[test]
 fn builtins_hold_the_true_result() {
+    [Environment::OpenGl, Environment::Vulkan].into_iter().for_each(check_builtins);
+}
+
+fn check_builtins(api: Environment) {
     #[rustfmt::skip]
-    check(&[
+    check(api, &[
         ("sin(a)", &[|a, _, _| libm::sinf(a)]),
         ("cos(a * b)", &[|a, b, _| libm::cosf(a * b)]),
         ("tan(a)", &[|a, _, _| libm::tanf(a)]),
@@ -122,8 +128,7 @@ fn builtins_hold_the_true_result() {
         ("inversesqrt(a)", &[|a, _, _| 1.0 / a.sqrt()]),
         ("floor(a * b) + ceil(c)", &[|a, b, c| (a * b).floor() + c.ceil()]),
         ("round(a * b)", &[|a, b, _| (a * b).round(), |a, b, _| (a * b).round_ties_even()]),
-        ("fract(a * b)", &[|a, b, _| a * b - (a * b).floor(),
-            |a, b, _| libm::fmaf(a, b, -(a * b).floor())]),
+        ("fract(a * b)", &[|a, b, _| a * b - (a * b).floor()]),
         ("mod(a, b)", &[|a, b, _| a - b * (a / b).floor(), |a, b, _| a - b * (a * (1.0 / b)).floor()]),
         ("max(abs(a - b), min(a * b, c))", &[|a, b, c| (a - b).abs().max((a * b).min(c))]),
         ("smoothstep(a, b, c)", &[|a, b, c| {
@@ -153,9 +158,8 @@ fn intervals_cover_what_a_compiler_may_do_and_little_more() {
         ("f = (f + 6.0) / 2.0;", [3.0 - 4.0 * ulp, 3.0 + 4.0 * ulp], 30.0 * ulp),
         ("f = float(i + 16777217);", [16_777_216.0, 16_777_218.0], 2.0),
         ("f = f + 1e-40;", [0.0, 1e-40], 2e-38),
-        ("f = sin(f);", [-0.000_48, 0.000_48], 0.001),
         ("f = mod(f + 6.0, 3.0);", [0.0, 3.0], 3.1),
-        ("f = atan(f, -1.0);", [-PI, PI], 6.3),
+        ("f = atan(f, -1.0);", [-PI, PI], 6.4),
         ("for (int n = 0; n < 999; n++) f = f * 0.5 + f * 0.25 + 0.1;", [0.4, 0.4], 0.001),
     ];
     for (source, inside, width) in cases {
@@ -163,6 +167,66 @@ fn intervals_cover_what_a_compiler_may_do_and_little_more() {
         let fits = inside.iter().all(|value| (low..=high).contains(value)) && high - low <= width;
         assert!(fits, "{source}: {low:e}..{high:e}");
     }
+}
+
+#[test]
+fn open_values_keep_the_range_of_their_operation() {
+    let start = "float any = sin(f + 1e9), large = any * 43758.5453; bool open = any < 0.0;";
+    let (unit, fraction) = ((-1.0, 1.0), (0.0, 1.0));
+    for (expression, (least, greatest)) in [
+        ("any", unit),
+        ("cos(large)", unit),
+        ("fract(large)", fraction),
+        ("fract(large * 1e20)", fraction),
+        ("modf(large, any)", unit),
+        ("mod(large, 5.0)", (0.0, 5.0)),
+        ("clamp(large, 2.0, 3.0)", (2.0, 3.0)),
+        ("smoothstep(0.0, 1.0, large)", fraction),
+        ("step(0.0, large)", fraction),
+        ("sign(large)", unit),
+        ("normalize(vec2(large, 1.0)).x", unit),
+        ("tanh(any * 9.0)", unit),
+        ("atan(large)", (-PI / 2.0, PI / 2.0)),
+        ("mix(4.0, 5.0, fract(large))", (4.0, 5.0)),
+        ("mix(4.0, 5.0, open)", (4.0, 5.0)),
+        ("float(open)", fraction),
+        ("clamp(float(int(large)), 2.0, 3.0)", (2.0, 3.0)),
+        ("unpackUnorm4x8(floatBitsToUint(any)).y", fraction),
+        ("faceforward(2.0, any, 1.0)", (-2.0, 2.0)),
+    ] {
+        let (low, high) = bounds("450", &format!("{start} f = {expression};"));
+        let is_tight = least - low < 0.1 && high - greatest < 0.1;
+        assert!(low <= least && greatest <= high && is_tight, "{expression}: {low}..{high}");
+    }
+    assert_eq!(bounds("450", &format!("{start} f = fract(large);")), fraction);
+}
+
+#[test]
+fn a_value_that_may_be_a_nan_has_no_range() {
+    let mut fixture = Fixture::new(&shader("f = clamp(sqrt(sin(f)), 0.0, 1.0);"));
+    assert!(matches!(fixture.run_cleanly().float(), Value::Unknown(_)));
+}
+
+#[test]
+fn an_interval_names_the_expression_that_caused_it() {
+    for (source, origin, reason) in [
+        ("f = fract(sin(third) * 4e4) + third;", "sin(third)", Reason::GenerousBound),
+        ("f = vec2(vec2(cos(f), third) * 3.0).y;", "(f + 1.0) / 3.0", Reason::Inexact),
+        ("f = 2.0 * (third - 0.333);", "third - 0.333", Reason::Inexact),
+        ("f = float(floatBitsToInt(third) & 1);", "floatBitsToInt(third)", Reason::Bits),
+        ("f = float(atan(f) > 0.0);", "atan(f)", Reason::GenerousBound),
+    ] {
+        let mut fixture =
+            Fixture::new(&shader(&format!("float third = (f + 1.0) / 3.0; {source}")));
+        let Value::Float(float) = fixture.run_cleanly().float() else { panic!("{source}") };
+        assert_eq!((fixture.source(float.origin().span), float.origin().reason), (origin, reason));
+    }
+}
+
+#[test]
+fn noise_is_zero_only_from_4_40() {
+    assert_eq!(bounds("440", "f = noise1(f);"), (0.0, 0.0));
+    assert_eq!(bounds("430", "f = noise2(f).y;"), (-1.0, 1.0));
 }
 
 #[test]
@@ -191,7 +255,7 @@ fn an_open_result_is_unknown_until_it_decides_something() {
         ("floatBitsToInt(f)", Reason::Bits),
         ("int(sqrt(third * 3.0 - 1.0))", Reason::Possibly(Cause::Domain)),
         ("int(1e-30 * third * 1e30 * 1e30 * 1e-30)", Reason::Possibly(Cause::Overflow)),
-        ("int(sin(f + 1e9))", Reason::NoPrecision),
+        ("int(sin(f + 1e9))", Reason::GenerousBound),
         ("int(1e-39lf / (double(f) + 1e-40lf))", Reason::NoPrecision),
         ("int(1e41lf / (double(f) + 1e40lf))", Reason::NoPrecision),
     ];

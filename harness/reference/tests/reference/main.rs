@@ -1,5 +1,6 @@
 //! Runs small shaders on the reference.
 
+mod apis;
 mod counters;
 mod draws;
 mod hazards;
@@ -15,7 +16,7 @@ use shakedown_front::tree::Unit;
 use shakedown_reference::{
     Binding, Buffer, Kind, Options, Program, Resources, Run, Value, Verdict,
 };
-use shakedown_syntax::{LineIndex, Span, Stage};
+use shakedown_syntax::{Environment, LineIndex, Span, Stage};
 
 const OUTPUT: Binding = Binding::Storage(0);
 
@@ -44,7 +45,11 @@ impl Fixture {
     }
 
     fn run(&mut self) -> Run {
-        self.program.dispatch(&mut self.resources, [1; 3], Options::default())
+        self.run_for(Environment::OpenGl)
+    }
+
+    fn run_for(&mut self, api: Environment) -> Run {
+        self.program.dispatch(&mut self.resources, [1; 3], Options { api, ..Options::default() })
     }
 
     /// Runs a shader that has to be free of hazards.
