@@ -1,7 +1,7 @@
 //! From text to a linked program, with the IR validated after each step.
 
 use shakedown_cases::{Requirement, Section};
-use shakedown_front::tree::Unit;
+use shakedown_front::tree::{Packing, Storage, Struct, Unit};
 use shakedown_ir::{Shader, ValidationError};
 use shakedown_link::{LinkError, Program};
 use shakedown_syntax::{Environment, Extension, Options, Severity, Version};
@@ -16,6 +16,18 @@ pub(crate) struct Checked<'a> {
 }
 
 impl Checked<'_> {
+    /// Whether OpenGL leaves it to the driver where the numbers of a buffer block lie. A lone
+    /// scalar or vector can only be at the start.
+    pub(crate) fn has_open_layout(&self) -> bool {
+        let is_lone = |block: &Struct| matches!(&block.fields[..], [only] if only.ty.basic().is_some_and(|it| !it.is_matrix()));
+        self.unit.variables.iter().any(|(_, variable)| {
+            let packing = variable.qualifiers.layout.packing;
+            variable.storage == Storage::Buffer
+                && !matches!(packing, Some(Packing::Std140 | Packing::Std430))
+                && self.unit.types.block(variable.ty).is_some_and(|block| !is_lone(block))
+        })
+    }
+
     /// Gives `mediump` and `lowp` the meaning that they have for Vulkan, in desktop GLSL too.
     pub(crate) fn relax_for_vulkan(&mut self) {
         let is_relaxed = ["mediump", "lowp"].iter().any(|word| self.section.source.contains(word));

@@ -7,7 +7,7 @@ use shakedown_opt::{Fired, PASSES, Pass};
 use shakedown_syntax::{Environment, Extension};
 
 use crate::front::{self, Checked, Refusal};
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Pipeline, UNDECIDED};
 use crate::reference::Reference;
 use crate::run::{self, Fuel, Script};
 use crate::{Failure, Kind, Verdict, cfg, invalid, link, order};
@@ -98,8 +98,8 @@ impl Oracle {
         conclude(self.shader_test(test, observer))
     }
 
-    /// The `failure` of a target on a test that the reference passes, with a remark if that pass
-    /// rests on a bound that the API does not state.
+    /// The `failure` of an outside target on a test that the reference passes. It says if that pass
+    /// rests on a bound that the API does not state, and accuses nobody if it rests on a layout.
     pub fn qualify(
         &self,
         test: &ShaderTest,
@@ -107,6 +107,11 @@ impl Oracle {
         observer: &mut dyn Observer,
     ) -> Failure {
         let Ok(shaders) = self.check_shaders(test, observer) else { return failure };
+        if self.api == Environment::OpenGl && shaders.iter().any(Checked::has_open_layout) {
+            let why = "a buffer block is neither `std140` nor `std430`";
+            let detail = format!("{}\n{UNDECIDED}: {why}", failure.detail);
+            return Failure { kind: Kind::Mismatch, detail, ..failure };
+        }
         let (script, fuel) = (Script { scene: test.scene(), steps: &test.script }, Fuel::FOR_TESTS);
         Reference { shaders: &shaders, script, fuel, api: self.api }.qualify(failure, observer)
     }

@@ -18,7 +18,7 @@ use crate::reference::Reference;
 use crate::run::{self, Allowance, Fuel, Run, Script};
 use crate::{Failure, Kind, Observer, Verdict, builtin, order};
 
-const UNDECIDED: &str = "The reference cannot tell who is right";
+pub(crate) const UNDECIDED: &str = "The reference cannot tell who is right";
 
 pub(crate) struct Pipeline<'a> {
     pub(crate) shaders: &'a [Checked<'a>],

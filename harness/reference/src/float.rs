@@ -339,8 +339,10 @@ impl Float {
         let (left, right) = (self.operand()?, other.operand()?);
         let (left_size, right_size) = (left.absolute_bounds().1, right.absolute_bounds().1);
         let both_cancel = left_size == 0.0 && right_size == 0.0;
+        let growth = left.growth.saturating_add(right.growth);
         if left.magnitude == 0.0 || right.magnitude == 0.0 || both_cancel {
-            return Ok(left.constant(0.0));
+            // The other factors may still overflow first, and make it a NaN.
+            return Self { growth, shrinkage: 0, ..left.constant(0.0) }.checked_factors();
         }
         let corners = [
             left.low * right.low,
@@ -359,7 +361,7 @@ impl Float {
             magnitude,
             grain,
             roundings: left.roundings + right.roundings + u16::from(rounds),
-            growth: left.growth.saturating_add(right.growth),
+            growth,
             shrinkage: left.shrinkage.saturating_add(right.shrinkage),
             ..left
         };

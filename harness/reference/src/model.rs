@@ -32,7 +32,7 @@ impl Model {
         }
     }
 
-    /// Whether the trigonometric and hyperbolic functions have a stated precision in `format`.
+    /// Whether the trigonometric and inverse hyperbolic functions have a stated precision in `format`.
     pub(crate) fn states_trigonometry(self, format: Format) -> bool {
         self.api == Environment::Vulkan && format != Format::Medium
     }

@@ -128,6 +128,22 @@ fn a_finding_says_if_it_rests_on_a_generous_bound() {
 }
 
 #[test]
+fn a_driver_is_not_accused_over_a_layout_that_is_its_own_choice() {
+    for (layout, kind) in [
+        ("layout(std430, binding = 0)", Kind::WrongCode),
+        ("layout(std140) buffer; layout(binding = 0)", Kind::WrongCode),
+        ("layout(binding = 0)", Kind::Mismatch),
+        ("layout(packed, binding = 0)", Kind::Mismatch),
+    ] {
+        let mut test = compute("a = x;", "probe ssbo float 0 4 == 0.5");
+        let source = &mut test.shaders[0].source;
+        *source = source.replace("layout(std430, binding = 0)", layout);
+        let failure = Failure::new(Kind::WrongCode, "gl", "saw 0");
+        assert_eq!(reference(OpenGl).qualify(&test, failure, &mut ()).kind, kind, "{layout}");
+    }
+}
+
+#[test]
 fn a_pass_that_confuses_two_waves_is_still_caught() {
     let confused = Pass::new("confused", |shader, _| {
         let text = shader.to_string();

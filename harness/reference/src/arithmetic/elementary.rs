@@ -1,4 +1,4 @@
-//! Exponential functions. `docs/reference.md` gives the source of each bound.
+//! Exponential functions, and those that GLSL defines by them. `docs/reference.md` gives the source of each bound.
 
 use std::f64::consts::{LOG2_E, PI};
 
@@ -16,6 +16,9 @@ impl Operands<'_> {
         Ok(Some(match builtin {
             Builtin::Radians => x.times_real(PI / 180.0)?,
             Builtin::Degrees => x.times_real(180.0 / PI)?,
+            Builtin::Sinh => x.exp()?.minus(x.negate().exp()?)?.times(x.constant(0.5))?,
+            Builtin::Cosh => x.exp()?.plus(x.negate().exp()?)?.times(x.constant(0.5))?,
+            Builtin::Tanh => x.tanh()?,
             Builtin::Pow => x.power(self.number(1, index)?)?,
             Builtin::Exp => x.exp()?,
             Builtin::Exp2 => x.exp2()?,
@@ -67,8 +70,22 @@ impl Float {
         Ok(power.max(self.constant(0.0)))
     }
 
-    pub(super) fn exp(self) -> Result<Self, Fault> {
+    fn exp(self) -> Result<Self, Fault> {
         self.times_real(LOG2_E)?.exp2()
+    }
+
+    /// It never decreases, so the formula is applied to each end of the interval alone.
+    fn tanh(self) -> Result<Self, Fault> {
+        let formula = |x: Self| {
+            let (rising, falling) = (x.exp()?, x.negate().exp()?);
+            rising.minus(falling)?.over(rising.plus(falling)?)
+        };
+        let (low, high) = self.bounds();
+        let ends = formula(self.constant(low))?.hull(formula(self.constant(high))?);
+        let (least, greatest) = ends.bounds();
+        // Between the ends, the exponentials may be as far off as at the larger one.
+        let error = (16.0 + 8.0 * high.max(-low)) * self.format().epsilon();
+        Ok(formula(self)?.within(least - error, greatest + error))
     }
 
     pub(super) fn logarithm(self, function: fn(f64) -> f64) -> Result<Self, Fault> {

@@ -25,9 +25,8 @@ fn length(count: usize, component: impl Fn(usize) -> Outcome<Float>) -> Outcome<
     };
     let total = sum(count, square)?;
     // Nothing cancels here, so the rounding of a wide square does not drown a small one.
-    let least = (0..count).try_fold(0.0, |least, index| {
-        Outcome::Ok(square(index)?.bounds().0.max(least))
-    })?;
+    let least = (0..count)
+        .try_fold(0.0, |least, index| Outcome::Ok(square(index)?.bounds().0.max(least)))?;
     Ok(total.within(least, f64::INFINITY).root_of_positive()?)
 }
 

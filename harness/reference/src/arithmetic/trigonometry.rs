@@ -1,4 +1,4 @@
-//! Trigonometric and hyperbolic functions. Only Vulkan states their precision, so elsewhere its
+//! Trigonometric and inverse hyperbolic functions. Only Vulkan states their precision, so elsewhere its
 //! bounds are the start of a generous one.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
@@ -36,9 +36,6 @@ impl Operands<'_> {
             Builtin::Acos => (arc_tangent(x.other_leg()?, x)?.with_cancellation()?, PI),
             Builtin::Atan if self.size(1) == 0 => (arc_tangent(x, one)?, FRAC_PI_2),
             Builtin::Atan => (arc_tangent(x, self.number(1, index)?)?, PI),
-            Builtin::Sinh => (x.exp()?.minus(x.negate().exp()?)?.times(half)?, f64::INFINITY),
-            Builtin::Cosh => (x.exp()?.plus(x.negate().exp()?)?.times(half)?, f64::INFINITY),
-            Builtin::Tanh => (x.tanh()?, 1.0),
             Builtin::Asinh => {
                 (x.plus(x.square()?.plus(one)?.sqrt()?)?.logarithm(libm::log)?, f64::INFINITY)
             }
@@ -104,19 +101,5 @@ impl Float {
     fn with_cancellation(self) -> Result<Self, Fault> {
         let (low, high) = self.bounds();
         self.approximately(low, high, 0.0, cancellation_error(self.format()))
-    }
-
-    /// It never decreases, so the formula is applied to each end of the interval alone.
-    fn tanh(self) -> Result<Self, Fault> {
-        let formula = |x: Self| {
-            let (rising, falling) = (x.exp()?, x.negate().exp()?);
-            rising.minus(falling)?.over(rising.plus(falling)?)
-        };
-        let (low, high) = self.bounds();
-        let ends = formula(self.constant(low))?.hull(formula(self.constant(high))?);
-        let (least, greatest) = ends.bounds();
-        // Between the ends, the exponentials may be as far off as at the larger one.
-        let error = (16.0 + 8.0 * high.max(-low)) * self.format().epsilon();
-        Ok(formula(self)?.within(least - error, greatest + error))
     }
 }

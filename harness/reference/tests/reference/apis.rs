@@ -22,7 +22,7 @@ const GENEROUS: f64 = 1.0 / 128.0;
 #[test]
 fn only_vulkan_bounds_trigonometry() {
     type Host = fn(f64) -> f64;
-    let functions: [(&str, Host); 12] = [
+    let functions: [(&str, Host); 9] = [
         ("sin(x)", libm::sin),
         ("cos(x)", libm::cos),
         ("tan(x)", libm::tan),
@@ -30,9 +30,6 @@ fn only_vulkan_bounds_trigonometry() {
         ("acos(x)", libm::acos),
         ("atan(x)", libm::atan),
         ("atan(x, 1.0)", libm::atan),
-        ("sinh(x)", libm::sinh),
-        ("cosh(x)", libm::cosh),
-        ("tanh(x)", libm::tanh),
         ("asinh(x)", libm::asinh),
         ("atanh(x)", libm::atanh),
     ];

@@ -255,6 +255,7 @@ fn an_open_result_is_unknown_until_it_decides_something() {
         ("floatBitsToInt(f)", Reason::Bits),
         ("int(sqrt(third * 3.0 - 1.0))", Reason::Possibly(Cause::Domain)),
         ("int(1e-30 * third * 1e30 * 1e30 * 1e-30)", Reason::Possibly(Cause::Overflow)),
+        ("int(f * 7.5 * 3e38)", Reason::Possibly(Cause::Overflow)),
         ("int(sin(f + 1e9))", Reason::GenerousBound),
         ("int(1e-39lf / (double(f) + 1e-40lf))", Reason::NoPrecision),
         ("int(1e41lf / (double(f) + 1e40lf))", Reason::NoPrecision),
