@@ -1,6 +1,6 @@
 #version 310 es
-// glslang 12 and 16.6: a valid shader is rejected. So it is with `bitfieldInsert`, and `mix` of
-// integers.
+// glslang 12 and 16.6: a missing feature, not a bug. It does not fold `bitfieldExtract`,
+// `bitfieldInsert`, or `mix` of integers, and so rejects a valid shader.
 // GLSL ES 3.20, "Constant Expressions": a call of a builtin on constants is a constant.
 //   glslangValidator -V glslang-es-builtin-not-constant.comp -o out.spv
 // [config]

@@ -1,5 +1,5 @@
 #version 450
-// naga 30.0.1: a valid shader is rejected. The type is "not host-shareable".
+// naga 30.0.1: a missing feature, not a bug. The type is "not host-shareable".
 // GLSL 4.50, "Interface Blocks": a member may be a `bool`.
 //   naga --input-kind glsl --shader-stage compute naga-bool-in-block.comp out.spv
 // [config]

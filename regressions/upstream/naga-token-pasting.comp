@@ -1,5 +1,5 @@
 #version 450
-// naga 30.0.1: a valid shader is rejected. It has no `##`.
+// naga 30.0.1: a missing feature, not a bug. It has no `##`.
 // GLSL 4.50, "Preprocessor": `##` pastes two tokens.
 //   naga --input-kind glsl --shader-stage compute naga-token-pasting.comp out.spv
 // [config]

@@ -147,6 +147,11 @@ impl Vulkan {
         self.instance.name(self.physical)
     }
 
+    /// How much the `shared` variables of a shader may take.
+    pub fn max_shared_bytes(&self) -> u32 {
+        self.properties.limits.max_compute_shared_memory_size
+    }
+
     /// Whether shaders may use `double`.
     pub fn has_doubles(&self) -> bool {
         self.features.shader_float64 == vk::TRUE

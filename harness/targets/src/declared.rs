@@ -1,9 +1,9 @@
 //! What a test's shaders declare, as far as that settles what another linker must do with them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use shakedown_cases::{Interface, Requirement, ShaderTest, Stage};
-use shakedown_front::tree::{Packing, Storage, Type, Unit, Variable};
+use shakedown_front::tree::{Packing, Scalar, Storage, Type, TypeId, Unit, Variable};
 
 use crate::own;
 
@@ -74,6 +74,37 @@ impl Declarations {
         let distinct: BTreeMap<_, _> = declared.map(|it| (&it.name, it.elements)).collect();
         distinct.into_values().fold(0, u32::saturating_add)
     }
+}
+
+/// The bytes of a test's `shared` variables, with no padding.
+pub(crate) fn shared_bytes(test: &ShaderTest) -> u32 {
+    let mut sizes = BTreeMap::new();
+    for unit in own::objects(test) {
+        let mut known = HashMap::new();
+        for variable in unit.globals.iter().map(|&id| &unit[id]) {
+            if let (Storage::Shared, Some(name)) = (variable.storage, variable.name) {
+                sizes.insert(unit.name(name).to_owned(), bytes(&unit, variable.ty, &mut known));
+            }
+        }
+    }
+    sizes.into_values().fold(0, u32::saturating_add)
+}
+
+fn bytes(unit: &Unit, ty: TypeId, known: &mut HashMap<TypeId, u32>) -> u32 {
+    if let Some(&size) = known.get(&ty) {
+        return size;
+    }
+    let size = match unit[ty] {
+        Type::Basic(it) => it.components() as u32 * if it.scalar == Scalar::Double { 8 } else { 4 },
+        Type::Array { element, length } => {
+            bytes(unit, element, known).saturating_mul(length.unwrap_or(1))
+        }
+        Type::Struct(id) => {
+            unit[id].fields.iter().map(|it| bytes(unit, it.ty, known)).fold(0, u32::saturating_add)
+        }
+        _ => 0,
+    };
+    *known.entry(ty).or_insert(size)
 }
 
 /// A name in OpenGL, up to its first selector.

@@ -11,7 +11,7 @@ use shakedown_drivers::{Api, Display, DriverMachine, Gl, GlProgram, GlShader, Li
 use shakedown_oracles::{Failure, Kind, Observer, Verdict};
 use shakedown_syntax::{Environment, Profile};
 
-use crate::declared::Declarations;
+use crate::declared::{self, Declarations};
 use crate::interface::{self, Reflector};
 use crate::{blame, fault};
 
@@ -138,7 +138,9 @@ pub(crate) fn shader_test(
     observer.step("link");
     let linked = unless_faulty(gl, "link", link(gl, test, &shaders, &linking))?;
     if linked.is_err() && !test.expects_link_error() {
-        meet(&Declarations::of(test).limits(), |it| gl.meets(it))?;
+        let name = "GL_MAX_COMPUTE_SHARED_MEMORY_SIZE".into();
+        let shared = Requirement::Limit { name, minimum: declared::shared_bytes(test) };
+        meet(&[Declarations::of(test).limits(), vec![shared]].concat(), |it| gl.meets(it))?;
     }
     blame::judge_link(linked.as_ref().err().map(String::as_str), test, "link")?;
     let Ok(mut programs) = linked else { return Ok(()) };

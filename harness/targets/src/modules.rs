@@ -147,6 +147,11 @@ impl Modules {
             Ok(vulkan) => vulkan,
             Err(why) => return Ok(Err(Stop::Unsupported(format!("running the output: {why}")))),
         };
+        if case.shared_bytes > vulkan.max_shared_bytes() {
+            return Ok(Err(Stop::Unsupported(
+                "so much shared memory, on this Vulkan device".into(),
+            )));
+        }
         let (reflection, mut failed) = (&case.program.reflection, None);
         let uniforms = reflection.resources();
         let program =

@@ -15,13 +15,14 @@ use shakedown_link::{Program, Reflection};
 use shakedown_oracles::{Observer, Verdict};
 use shakedown_syntax::Environment;
 
-use crate::{gl, own};
+use crate::{declared, gl, own};
 
 /// A test that both APIs take.
 pub(crate) struct Portable {
     pub(crate) test: ShaderTest,
     /// It is linked for OpenGL, where each element of an array of blocks has a binding of its own.
     pub(crate) program: Program,
+    pub(crate) shared_bytes: u32,
 }
 
 impl Portable {
@@ -42,7 +43,7 @@ impl Portable {
             program = own::link(&test, Environment::OpenGl).map_err(skip)?;
         }
         own::link(&test, Environment::Vulkan).map_err(skip)?;
-        Ok(Self { test, program })
+        Ok(Self { shared_bytes: declared::shared_bytes(&test), test, program })
     }
 }
 

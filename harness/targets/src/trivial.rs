@@ -1,6 +1,6 @@
 //! The least valid inputs. A tool that refuses one is not judging what it is given.
 
-use shakedown_cases::{Section, Stage, Version};
+use shakedown_cases::{Requirement, Section, Stage, Version};
 use shakedown_syntax::Profile;
 
 use crate::gl;
@@ -29,11 +29,17 @@ pub(crate) const MODULE: [u32; 35] = [
 pub(crate) struct Trivial {
     stages: Vec<Stage>,
     version: Version,
+    extensions: Vec<String>,
 }
 
 impl Trivial {
     /// The stages of `shaders`, in the version of the first, or else the next that has them all.
-    pub(crate) fn like(shaders: &[Section], default: Option<Version>) -> Self {
+    /// It has those of the required extensions that they name.
+    pub(crate) fn like(
+        shaders: &[Section],
+        default: Option<Version>,
+        requirements: &[Requirement],
+    ) -> Self {
         let mut stages = Stage::ALL.to_vec();
         stages.retain(|&stage| shaders.iter().any(|shader| shader.stage == stage));
         let stated = shaders.first().and_then(|it| stated_version(&gl::with_version(it, default)));
@@ -43,7 +49,12 @@ impl Trivial {
             Profile::Compatibility if stated.number < 150 => Version::desktop(number),
             _ => Version { number, ..stated },
         };
-        Self { stages, version }
+        let is_named = |name: &str| shaders.iter().any(|shader| shader.source.contains(name));
+        let extensions = requirements.iter().filter_map(|requirement| match requirement {
+            Requirement::Extension { name, present: true } if is_named(name) => Some(name.clone()),
+            _ => None,
+        });
+        Self { stages, version, extensions: extensions.collect() }
     }
 
     /// A tool that takes any program of these stages is likely to take one of these.
@@ -53,14 +64,21 @@ impl Trivial {
         versions.flat_map(move |version| {
             let exist =
                 move |it: &&&[Stage]| it.iter().all(|&it| since(it, version) <= version.number);
-            choices
-                .iter()
-                .filter(exist)
-                .map(move |stages| Self { stages: stages.to_vec(), version })
+            choices.iter().filter(exist).map(move |stages| Self {
+                stages: stages.to_vec(),
+                version,
+                extensions: Vec::new(),
+            })
         })
     }
 
+    fn directives(&self) -> Vec<String> {
+        let extensions = self.extensions.iter().map(|name| format!("#extension {name} : require"));
+        [gl::version_line(self.version)].into_iter().chain(extensions).collect()
+    }
+
     pub(crate) fn shaders(&self) -> Vec<Section> {
+        let head = self.directives().join("\n");
         let shader = |&stage| {
             let body = match stage {
                 Stage::Vertex => "void main() { gl_Position = vec4(0.0); }",
@@ -72,7 +90,7 @@ impl Trivial {
                 Stage::Fragment => "void main() {}",
                 Stage::Compute => "layout(local_size_x = 1) in;\nvoid main() {}",
             };
-            Section::new(stage, format!("{}\n{body}\n", gl::version_line(self.version)))
+            Section::new(stage, format!("{head}\n{body}\n"))
         };
         self.stages.iter().map(shader).collect()
     }
@@ -81,8 +99,8 @@ impl Trivial {
 impl std::fmt::Display for Trivial {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let stages: Vec<_> = self.stages.iter().map(|stage| stage.name()).collect();
-        let version = gl::version_line(self.version);
-        write!(f, "a trivial {} shader with `{version}`", stages.join(" and "))
+        let directives = self.directives().join("` and `");
+        write!(f, "a trivial {} shader with `{directives}`", stages.join(" and "))
     }
 }
 
@@ -125,7 +143,7 @@ mod tests {
         let lines = numbers
             .flat_map(|it| ["", "compatibility"].map(|word| format!("#version {it} {word}")));
         for (line, stage) in lines.flat_map(|it| Stage::ALL.map(|stage| (it.clone(), stage))) {
-            let shader = Trivial::like(&[Section::new(stage, line)], None).shaders().remove(0);
+            let shader = Trivial::like(&[Section::new(stage, line)], None, &[]).shaders().remove(0);
             let (_, found) = shakedown_front::analyze(&shader.source, &Options::new(stage));
             assert!(found.iter().all(|it| it.severity != Severity::Error), "{}", shader.source);
         }

@@ -221,3 +221,16 @@ fn the_software_device_can_be_chosen() {
     let config = "[targets.soft]\nkind = 'gl'\ndevice = 'llvmpipe'";
     expect(&Folder::with_tool(config, "", &[]), "soft", &[(TEST, PRODUCT, "pass", "")]);
 }
+
+#[test]
+#[ignore = "needs Mesa and SPIRV-Tools"]
+fn more_shared_memory_than_a_device_has_is_skipped() {
+    let using = |vectors: u32| {
+        let main = format!("shared ivec4 s[{vectors}];\nvoid main() {{ s[x].y = x; x = s[6].y;");
+        PRODUCT.replace("void main() {", &main)
+    };
+    for (target, limit) in [("gl", "SHARED_MEMORY_SIZE"), ("vulkan", "shared memory")] {
+        let cases = [(TEST, &*using(2048), "pass", ""), (TEST, &using(2049), "skip", limit)];
+        expect(&Folder::with(&[]), target, &cases);
+    }
+}

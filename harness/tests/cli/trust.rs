@@ -44,7 +44,7 @@ fn a_validator_must_be_there_and_take_a_valid_module() {
 }
 
 #[test]
-fn a_refusal_counts_only_in_a_stage_and_a_version_that_the_tool_takes() {
+fn a_refusal_counts_only_in_a_language_that_the_tool_takes() {
     let script = "\ncase $1 in *.comp) grep -q '310 es' \"$1\" && ! grep -q wrong \"$1\" ;; *) exit 1 ;; esac";
     let desktop = |result| compile_test(result, "wrong");
     let es = |result| desktop(result).replace("450", "310 es");
@@ -56,6 +56,11 @@ fn a_refusal_counts_only_in_a_stage_and_a_version_that_the_tool_takes() {
         ("comp", &desktop("pass"), "skip", "refuses even"),
     ];
     expect(&checker(script), "mock", &cases);
+
+    let extended = compile_test("fail", "#extension GL_ARB_gpu_shader5 : require")
+        .replace("// [end", "// require_extensions: GL_ARB_gpu_shader5\n// [end");
+    let cases = [("frag", &*extended, "skip", "`#extension GL_ARB_gpu_shader5 : require`")];
+    expect(&checker("\n! grep -q '^#extension' \"$1\""), "mock", &cases);
 
     let crashes_on_the_rest = checker("\ngrep -q wrong \"$1\" && exit 1; kill -SEGV $$");
     expect(&crashes_on_the_rest, "mock", &[("frag", &desktop("fail"), "inconclusive", "SIGSEGV")]);

@@ -1,5 +1,5 @@
 //! Runs a compiler's commands on a test. A refusal counts only if the same command takes a trivial
-//! program of the same stages and version.
+//! program of the same stages, version and extensions.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -37,6 +37,22 @@ enum Trial {
     Crashed(String),
 }
 
+/// What a command is given.
+#[derive(Clone, Copy)]
+struct Input<'a> {
+    shaders: &'a [Section],
+    /// For those with no `#version`.
+    version: Option<Version>,
+    requirements: &'a [Requirement],
+}
+
+impl<'a> Input<'a> {
+    fn of(test: &'a ShaderTest) -> Self {
+        let ShaderTest { shaders, requirements, .. } = test;
+        Self { shaders, version: test.glsl_version(), requirements }
+    }
+}
+
 impl OpenCompiler {
     pub(crate) fn new(compiler: Compiler) -> Self {
         Self { compiler, trials: RefCell::default() }
@@ -72,7 +88,8 @@ impl OpenCompiler {
             return Ok(known.clone());
         }
         let (scratch, step) = (Scratch::new()?, &self.compiler.step);
-        let ran = execute(command, trivial::STEM, &program.shaders(), None, &scratch)?;
+        let input = Input { shaders: &program.shaders(), version: None, requirements: &[] };
+        let ran = execute(command, trivial::STEM, input, &scratch)?;
         let lacks_output =
             || *command == self.compiler.spirv && modules::read(&output(&scratch), step).is_err();
         let log = ran.log.clone();
@@ -94,13 +111,12 @@ impl OpenCompiler {
         &self,
         ran: Ran,
         command: &[String],
-        shaders: &[Section],
-        version: Option<Version>,
+        input: Input,
         observer: &mut dyn Observer,
     ) -> Result<Result<(), String>, Verdict> {
         let step = &self.compiler.step;
         let Err(log) = ran.verdict(&self.compiler.unsupported, step)? else { return Ok(Ok(())) };
-        let program = Trivial::like(shaders, version);
+        let program = Trivial::like(input.shaders, input.version, input.requirements);
         observer.step(step);
         match self.trial(command, &program)? {
             Trial::Taken => Ok(Err(log)),
@@ -119,7 +135,8 @@ impl OpenCompiler {
         meet(&test.requirements)?;
         let command = if test.check_link { &self.compiler.link } else { &self.compiler.check };
         let shaders = std::slice::from_ref(&test.shader);
-        let verdict = self.run(command, shaders, None, &Scratch::new()?, observer)?;
+        let input = Input { shaders, version: None, requirements: &test.requirements };
+        let verdict = self.run(command, input, &Scratch::new()?, observer)?;
         blame::judge_compile_test(verdict, test, &self.compiler.step)
     }
 
@@ -160,8 +177,7 @@ impl OpenCompiler {
         observer: &mut dyn Observer,
     ) -> Result<Module, Verdict> {
         let scratch = Scratch::new()?;
-        let verdict =
-            self.run(&self.compiler.spirv, &case.test.shaders, None, &scratch, observer)?;
+        let verdict = self.run(&self.compiler.spirv, Input::of(&case.test), &scratch, observer)?;
         verdict.map_err(|log| blame::refused_shader(&log, &case.test, &self.compiler.step))?;
         let module = modules::read(&output(&scratch), &self.compiler.step)?;
         modules.validate(&module, &self.compiler.step, observer).map(|()| module)
@@ -170,8 +186,12 @@ impl OpenCompiler {
     fn check_each(&self, test: &ShaderTest, observer: &mut dyn Observer) -> Result<(), Verdict> {
         test.shaders.chunks(1).try_for_each(|one| {
             let scratch = Scratch::new()?;
-            let verdict =
-                self.run(&self.compiler.check, one, test.glsl_version(), &scratch, observer)?;
+            let verdict = self.run(
+                &self.compiler.check,
+                Input { shaders: one, ..Input::of(test) },
+                &scratch,
+                observer,
+            )?;
             verdict.map_err(|log| blame::refused_shader(&log, test, &self.compiler.step))
         })
     }
@@ -189,16 +209,11 @@ impl OpenCompiler {
             _ => {}
         }
         let command = self.compiler.link_command(test);
-        let Ran { status, log } = self.run_for_log(
-            &command,
-            &test.shaders,
-            test.glsl_version(),
-            &Scratch::new()?,
-            observer,
-        )?;
+        let Ran { status, log } =
+            self.run_for_log(&command, Input::of(test), &Scratch::new()?, observer)?;
         let (messages, reflection) = interface::split_glslang_log(&log);
         let ran = Ran { status, log: messages.into() };
-        let verdict = self.verdict(ran, &command, &test.shaders, test.glsl_version(), observer)?;
+        let verdict = self.verdict(ran, &command, Input::of(test), observer)?;
         let step = &self.compiler.step;
         blame::judge_link(verdict.as_ref().err().map(String::as_str), test, step)?;
         if verdict.is_ok() && command != self.compiler.link && reflection.is_empty() {
@@ -212,20 +227,18 @@ impl OpenCompiler {
     fn run(
         &self,
         command: &[String],
-        shaders: &[Section],
-        version: Option<Version>,
+        input: Input,
         scratch: &Scratch,
         observer: &mut dyn Observer,
     ) -> Result<Result<(), String>, Verdict> {
-        let ran = self.run_for_log(command, shaders, version, scratch, observer)?;
-        self.verdict(ran, command, shaders, version, observer)
+        let ran = self.run_for_log(command, input, scratch, observer)?;
+        self.verdict(ran, command, input, observer)
     }
 
     fn run_for_log(
         &self,
         command: &[String],
-        shaders: &[Section],
-        version: Option<Version>,
+        input: Input,
         scratch: &Scratch,
         observer: &mut dyn Observer,
     ) -> Result<Ran, Verdict> {
@@ -233,15 +246,14 @@ impl OpenCompiler {
             return Err(Verdict::Skip("a test for which this compiler has no command".into()));
         }
         observer.step(&self.compiler.step);
-        execute(command, STEM, shaders, version, scratch)
+        execute(command, STEM, input, scratch)
     }
 }
 
 fn execute(
     command: &[String],
     stem: &str,
-    shaders: &[Section],
-    version: Option<Version>,
+    Input { shaders, version, .. }: Input,
     scratch: &Scratch,
 ) -> Result<Ran, Verdict> {
     let write = |(index, section): (usize, &Section)| {
@@ -258,7 +270,8 @@ fn output(scratch: &Scratch) -> PathBuf {
     scratch.path("output.spv")
 }
 
-/// A tool cannot be asked what it has. If it lacks a version or an extension, it says so itself.
+/// A tool cannot be asked what it has. If it lacks a version or an extension, it says so itself,
+/// or refuses the trivial program too.
 fn meet(requirements: &[Requirement]) -> Result<(), Verdict> {
     gl::meet(requirements, |requirement| {
         use Requirement::{Context, Extension, Glsl};
