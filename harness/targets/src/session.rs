@@ -96,7 +96,7 @@ enum Opened {
 
 enum Source {
     Own,
-    Compiler(OpenCompiler),
+    Compiler(Box<OpenCompiler>),
     Optimizer(Optimizer),
 }
 
@@ -117,7 +117,7 @@ impl Session {
             target::Kind::Gles => Self::open_gl(target, Api::Es),
             target::Kind::Vulkan => Self::open_spirv(target, Source::Own),
             target::Kind::Compiler(it) => {
-                Self::open_spirv(target, Source::Compiler(OpenCompiler::new((**it).clone())))
+                Self::open_spirv(target, Source::Compiler(OpenCompiler::new((**it).clone()).into()))
             }
             target::Kind::Optimizer(program) => {
                 Self::open_spirv(target, Source::Optimizer(Optimizer::open(program)?))
@@ -132,7 +132,8 @@ impl Session {
         let (version, compiler) = match &source {
             Source::Own => (modules.vulkan.as_ref()?.description(), None),
             Source::Optimizer(optimizer) => (modules.describe(&optimizer.version), None),
-            Source::Compiler(open @ OpenCompiler { compiler, .. }) => {
+            Source::Compiler(open) => {
+                let compiler = &open.compiler;
                 let version = compiler.ask_version()?;
                 open.vet()?;
                 (

@@ -116,14 +116,23 @@ fn devices_are_listed_and_chosen() {
 
 #[test]
 fn a_bug_report_names_the_chosen_device() {
-    for (choice, command) in [
-        (0, "--target gl --device 'Acme Turbo 4090'\n"),
-        (1, "export LIBGL_ALWAYS_SOFTWARE=true\n"),
+    // The mocks accept every invalid shader, and get every generated result wrong.
+    for (kind, profile, choice, command) in [
+        ("gl", "invalid", 0, "--target gl --device 'Acme Turbo 4090'\n"),
+        ("gl", "invalid", 1, "export LIBGL_ALWAYS_SOFTWARE=true\n"),
+        ("vulkan", "basic", 1, "--target vulkan --device Softy\n"),
     ] {
-        // Every program compiles, so that an invalid one is a finding.
-        let folder = mock("gl", &format!("device = {choice}"), "");
-        let fuzz = "fuzz --target mock --profile invalid --seed 1 --count 1 --reduce-time 0 --json";
-        let summary = folder.run(fuzz).exits(1).json_lines().remove(0);
+        let folder = mock(kind, "", "");
+        // A report lists the module with the `spirv-dis` that stands beside the validator.
+        let config = folder.read("shakedown.toml").replace("'true'", "'./spirv-val'");
+        fs::write(folder.path().join("shakedown.toml"), config).unwrap();
+        for tool in ["spirv-val", "spirv-dis"] {
+            std::os::unix::fs::symlink("tool", folder.path().join(tool)).unwrap();
+        }
+        fs::write(folder.path().join("tool"), "#!/bin/sh\n").unwrap();
+        let options = "--target mock --seed 1 --count 1 --reduce-time 0 --json";
+        let fuzz = format!("fuzz {options} --profile {profile} --device {choice}");
+        let summary = folder.run(&fuzz).exits(1).json_lines().remove(0);
         let bucket = summary["buckets"][0]["folder"].as_str().unwrap();
         let report = folder.read(&format!("{bucket}/report.md"));
         assert!(report.contains(command), "{report}");

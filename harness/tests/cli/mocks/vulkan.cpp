@@ -15,7 +15,8 @@ const char *const NAMES[] = {"Acme Turbo 4090", "Softy"};
 const int DEVICE_LOST = -4;
 bool is_lost;
 std::string module;
-char memory[256];
+// All buffers share it.
+char memory[1 << 24];
 
 int result_of(const std::string &function) {
     if (is_lost) return DEVICE_LOST;
