@@ -29,7 +29,7 @@ impl Reference<'_> {
         observer.step("reference");
         if let Err(Stop::Inconclusive(why)) = self.explained(Mode::Strict).outcome {
             failure.detail = format!(
-                "{}\nThe test rests on a generous bound of Shakedown's own. Without it: {why}",
+                "{}\nA probe of this test rests on a generous bound of Shakedown's own. Without it: {why}",
                 failure.detail.trim_end()
             );
         }
