@@ -34,7 +34,7 @@ impl Checked<'_> {
         if !is_relaxed || self.unit.version.is_es() {
             return;
         }
-        let options = Options { environment: Environment::Vulkan, ..self.options.clone() };
+        let options = Options { environment: Environment::Vulkan, ..self.options };
         let (unit, diagnostics) = shakedown_front::analyze(&self.section.source, &options);
         if !diagnostics.has_errors() {
             (self.options, self.unit) = (options, unit);

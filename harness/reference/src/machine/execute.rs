@@ -19,10 +19,7 @@ impl Machine<'_> {
             self.current.next += 1;
             self.journal.burn(1, span)?;
             match *instruction {
-                Instruction::Push(value) => {
-                    self.current.stack.push(value);
-                    self.admit(1, span);
-                }
+                Instruction::Push(value) => self.push_literal(value, span),
                 Instruction::Pop(count) => self.current.stack.truncate(self.below(count)),
                 Instruction::Duplicate(count) => {
                     let start = self.below(count);
@@ -133,6 +130,12 @@ impl Machine<'_> {
     fn push_copies(&mut self, value: Value, count: u32) {
         self.journal.charge(count);
         self.current.stack.extend(std::iter::repeat_n(value, count as usize));
+    }
+
+    #[inline]
+    fn push_literal(&mut self, value: Value, span: Span) {
+        self.current.stack.push(value);
+        self.admit(1, span);
     }
 
     /// Takes from the top `count` scalars those values that the API does not have.
