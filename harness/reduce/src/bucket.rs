@@ -33,6 +33,7 @@ impl Reducer for BucketReducer {
             test: Test::Target(target.clone()),
             pool: pool.clone(),
             helper: self.helper.clone(),
+            defines: Vec::new(),
             time_limit: None,
             time: Some(time),
         };

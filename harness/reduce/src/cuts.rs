@@ -2,21 +2,26 @@
 
 use std::ops::Range;
 
+use crate::directives::directives;
 use crate::files::tokens;
 
 /// Deeper statements come up as the braces around them go.
 const STATEMENT_DEPTHS: usize = 6;
 
-/// What one step takes out. Only a pair of brackets needs the second range.
+/// What one step takes out. Only brackets and conditionals need the second range.
 type Cut = [Range<usize>; 2];
 
 /// A way to divide text into what can be cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unit {
+    /// All of a conditional but one of its groups, which then counts whatever the macros are.
+    Conditionals,
     /// Directives, and what ends in `;` or `}`, inside so many braces.
     Statements(usize),
     /// What a pair of brackets holds.
     Contents,
+    /// A comma or a binary operator, with all that follows it up to the next such.
+    Operands,
     /// A pair of brackets, and not what it holds.
     Brackets,
     Lines,
@@ -27,8 +32,9 @@ pub(crate) enum Unit {
 impl Unit {
     /// All but bytes, largest first.
     pub(crate) fn coarse() -> impl Iterator<Item = Self> {
-        let others = [Self::Contents, Self::Lines, Self::Brackets, Self::Tokens];
-        (0..STATEMENT_DEPTHS).map(Self::Statements).chain(others)
+        let others = [Self::Contents, Self::Operands, Self::Lines, Self::Brackets, Self::Tokens];
+        let statements = (0..STATEMENT_DEPTHS).map(Self::Statements);
+        [Self::Conditionals].into_iter().chain(statements).chain(others)
     }
 
     /// In the order of their starts.
@@ -39,6 +45,8 @@ impl Unit {
             whole(range.start..range.end + blanks.count())
         };
         match self {
+            Self::Conditionals => conditionals(text),
+            Self::Operands => operands(text).into_iter().map(whole).collect(),
             Self::Statements(depth) => statements(text, depth).into_iter().map(whole).collect(),
             Self::Contents => {
                 let contents = pairs(text).into_iter().map(|(open, close)| open + 1..close);
@@ -99,6 +107,49 @@ fn pairs(text: &[u8]) -> Vec<(usize, usize)> {
     pairs
 }
 
+fn conditionals(text: &[u8]) -> Vec<Cut> {
+    let (mut open, mut cuts) = (Vec::<Vec<Range<usize>>>::new(), Vec::new());
+    for directive in directives(text) {
+        match (directive.name.as_str(), open.last_mut()) {
+            _ if directive.opens_conditional() => open.push(vec![directive.range]),
+            ("elif" | "else", Some(lines)) => lines.push(directive.range),
+            ("endif", Some(lines)) => {
+                let (start, end) = (lines[0].start, directive.range.end);
+                lines.push(directive.range);
+                cuts.push([start..end, 0..0]);
+                cuts.extend(lines.windows(2).map(|it| [start..it[0].end, it[1].start..end]));
+                open.pop();
+            }
+            _ => {}
+        }
+    }
+    cuts.sort_by_key(|cut| cut[0].start);
+    cuts
+}
+
+fn operands(text: &[u8]) -> Vec<Range<usize>> {
+    // For each open bracket, where its latest operand began.
+    let (mut starts, mut found, mut follows_operand) = (vec![None], Vec::new(), false);
+    for Range { start: at, .. } in tokens(text) {
+        let (byte, next) = (text[at], text.get(at + 1).copied());
+        let is_step = b"+-".contains(&byte) && next == Some(byte);
+        let is_operator =
+            follows_operand && b",+-*/%&|^".contains(&byte) && next != Some(b'=') && !is_step;
+        if is_operator || b";)]}".contains(&byte) {
+            let start = starts.last_mut().expect("the outermost stays");
+            found.extend(std::mem::replace(start, is_operator.then_some(at)).map(|it| it..at));
+        }
+        if b"([{".contains(&byte) {
+            starts.push(None);
+        } else if b")]}".contains(&byte) && starts.len() > 1 {
+            starts.pop();
+        }
+        follows_operand = !byte.is_ascii_punctuation() || b")]}._".contains(&byte);
+    }
+    found.sort_by_key(|range| range.start);
+    found
+}
+
 fn statements(text: &[u8], wanted_depth: usize) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let (mut start, mut depth, mut parentheses, mut in_directive) = (0, 0_usize, 0_usize, false);
@@ -143,7 +194,9 @@ mod tests {
     #[test]
     fn each_unit_cuts_what_it_names() {
         let nested = "#a ;\nf(){for(;;)b;{c;}}";
-        let table: [(Unit, &str, &[&str]); 7] = [
+        let table: [(Unit, &str, &[&str]); 9] = [
+            (Unit::Conditionals, "a\n#if b\nc\n#else\nd\n#endif\n", &["a\n", "a\nc\n", "a\nd\n"]),
+            (Unit::Operands, "a+=-b&&c[d,e];", &["a+=-b;", "a+=-b&&c[d];"]),
             (Unit::Statements(0), nested, &["f(){for(;;)b;{c;}}", "#a ;\n"]),
             (Unit::Statements(1), nested, &["#a ;\nf(){{c;}}", "#a ;\nf(){for(;;)b;}"]),
             (Unit::Contents, "a(b[c])()", &["a()()", "a(b[])()"]),

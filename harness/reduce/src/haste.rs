@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::files::Files;
 use crate::search::Search;
 
-/// The first short limit is this part of the real one, and at most the maximum.
+/// The first short limit is this part of the usual one, and at most the maximum.
 const PART: u32 = 10;
 const MAX_FIRST_LIMIT: Duration = Duration::from_secs(1);
 /// The limit shrinks with the case, as the time to compile that does, but not below this.
@@ -19,6 +19,7 @@ const GROWTH: u32 = 4;
 pub(crate) struct Haste {
     /// That of a case as large as the original.
     limit: Duration,
+    least: Duration,
     /// The cases that have outlasted their short limit, in order.
     pub(crate) trail: Vec<Files>,
 }
@@ -26,19 +27,35 @@ pub(crate) struct Haste {
 impl Haste {
     /// The limit for a case with this part of the original's size.
     pub(crate) fn limit(&self, part: f64) -> Duration {
-        self.limit.mul_f64(part.min(1.0)).max(MIN_LIMIT.min(self.limit))
+        self.limit.mul_f64(part.min(1.0)).max(self.least)
     }
 }
 
-/// Takes `steps` with ever longer limits, and tells whether one has led to a result that outlasts
-/// the real limit too.
+/// Does `work` with one limit for cases of all sizes, and keeps what it finds from the disk.
+pub(crate) fn tentatively<T>(search: &mut Search, work: impl FnOnce(&mut Search) -> T) -> T {
+    let limit = search.trials.time_limit;
+    search.haste = Some(Haste { limit, least: limit, trail: Vec::new() });
+    let outcome = work(search);
+    search.haste = None;
+    outcome
+}
+
+/// The short limits to try, from a small part of the `usual` one up to all of it.
+pub(crate) fn limits(usual: Duration) -> Vec<Duration> {
+    let first = (usual / PART).min(MAX_FIRST_LIMIT);
+    let growing = std::iter::successors(Some(first), |limit| limit.checked_mul(GROWTH));
+    growing.take_while(|limit| !limit.is_zero() && *limit < usual).chain([usual]).collect()
+}
+
+/// Takes `steps` with each of `limits` in turn, until one has led to a result that outlasts the real
+/// limit too. Tells whether one has.
 pub(crate) fn reduce(
     search: &mut Search,
+    limits: &[Duration],
     steps: &mut dyn FnMut(&mut Search) -> Result<()>,
 ) -> Result<bool> {
-    let mut limit = (search.trials.time_limit / PART).min(MAX_FIRST_LIMIT);
-    while !limit.is_zero() && limit < search.trials.time_limit {
-        search.haste = Some(Haste { limit, trail: Vec::new() });
+    for &limit in limits {
+        search.haste = Some(Haste { limit, least: MIN_LIMIT.min(limit), trail: Vec::new() });
         let start = search.current.clone();
         let outcome = steps(search);
         let trail = search.haste.take().expect("no step ends the haste").trail;
@@ -51,21 +68,14 @@ pub(crate) fn reduce(
             return Ok(true);
         }
         search.forget_trials()?;
-        limit = limit.saturating_mul(GROWTH);
     }
     Ok(false)
 }
 
-/// Goes on from a late case of `trail` that does hang, and tells whether that is the last. It
-/// searches from the end, since a case that is merely slow takes much less time to refute.
+/// Goes on from a late case of `trail` that does hang, and tells whether no later one is left. A case
+/// that is merely slow takes much less time to refute than a hang does to confirm.
 fn keep_last_hang(search: &mut Search, trail: &[Files]) -> Result<bool> {
-    let distances = (0..usize::BITS).map(|power| 1 << power);
-    for index in distances.map_while(|distance| trail.len().checked_sub(distance)) {
-        let case = &trail[index];
-        if search.test(case)?.0.symptom == search.wanted {
-            search.accept(case.clone())?;
-            return Ok(index + 1 == trail.len());
-        }
-    }
-    Ok(false)
+    let Some(index) = search.last_to_repeat(trail)? else { return Ok(false) };
+    search.accept(trail[index].clone())?;
+    Ok(index + 1 == trail.len())
 }

@@ -2,11 +2,15 @@
 //! question starts another.
 
 mod cfg;
+mod choices;
 mod claims;
 mod globals;
 mod guard;
+mod macros;
 mod offsets;
+mod opening;
 mod outline;
+mod piglit;
 mod pixels;
 mod program;
 mod protocol;
@@ -40,39 +44,84 @@ pub(crate) struct Helper<'a> {
     clock: Clock<'a>,
     process: Option<Process>,
     rules: Rules,
+    /// What became of the first process that did not answer.
+    lapse: Option<String>,
 }
 
 impl<'a> Helper<'a> {
-    /// Learns from the original what candidates must be like. Also returns the original as the
-    /// typed steps write it, if they can, and whether its expected results have changed.
+    /// Learns from the original what candidates must be like.
     pub(crate) fn prepare(
         command: &'a [OsString],
         clock: Clock<'a>,
         input: &Input,
         needs: Needs,
-    ) -> Result<(Self, Option<(Files, bool)>)> {
+    ) -> Result<Self> {
         let rules = Rules::new(input.format.clone(), needs);
-        let mut helper = Self { command, clock, process: None, rules };
-        // One level at a time, so that a crash costs only the levels from there on.
-        for level in Level::ABOVE_BYTES {
-            let request = Request::Survey(helper.rules.clone(), input.files.clone(), level);
-            match helper.ask(&request, CHECK_TIME_LIMIT)? {
-                Some(Reply::Surveyed(rules)) => helper.rules = *rules,
-                _ => helper.rules.is_syntax_only = level != Level::Links,
-            }
-            if helper.rules.floor < level {
-                break;
-            }
-        }
+        let mut helper = Self { command, clock, process: None, rules, lapse: None };
+        helper.survey(&input.files)?;
         if let Some(objection) = helper.rules.objection() {
             bail!(objection);
         }
-        let request = Request::Tidy(helper.rules.clone(), input.files.clone());
-        let tidied = match helper.ask(&request, CHECK_TIME_LIMIT)? {
+        Ok(helper)
+    }
+
+    /// Takes `files` for the original from now on.
+    pub(crate) fn survey(&mut self, files: &Files) -> Result<()> {
+        self.rules = Rules::new(self.rules.format.clone(), self.rules.needs.clone());
+        // One level at a time, so that a crash costs only the levels from there on.
+        for level in Level::ABOVE_BYTES {
+            let request = Request::Survey(self.rules.clone(), files.clone(), level);
+            match self.ask(&request, CHECK_TIME_LIMIT)? {
+                Some(Reply::Surveyed(rules)) => self.rules = *rules,
+                _ => self.rules.is_syntax_only = level != Level::Links,
+            }
+            if self.rules.floor < level {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The original without the lines that keep it from compiling, if they are few.
+    pub(crate) fn mended(&mut self, files: &Files) -> Result<Option<Files>> {
+        let Rules { floor, is_syntax_only, needs, .. } = &self.rules;
+        if *floor != Level::Parses || *is_syntax_only || !needs.should_parse {
+            return Ok(None);
+        }
+        self.candidate(&Request::Mend(self.rules.clone(), files.clone()), CHECK_TIME_LIMIT)
+    }
+
+    /// Cases to start from instead of the original, and why it must be one of them, if it must.
+    pub(crate) fn substitutes(&mut self, files: &Files) -> Result<(Vec<Files>, Option<String>)> {
+        let request = Request::Substitute(self.rules.clone(), files.clone());
+        Ok(match self.ask(&request, STEP_TIME_LIMIT)? {
+            Some(Reply::Substitutes(cases, blind_spot)) => (cases, blind_spot),
+            _ => (Vec::new(), None),
+        })
+    }
+
+    /// The original as the typed steps write it, if they can, and whether its expected results have
+    /// changed.
+    pub(crate) fn tidied(&mut self, files: &Files) -> Result<Option<(Files, bool)>> {
+        Ok(match self.ask(&Request::Tidy(self.rules.clone(), files.clone()), CHECK_TIME_LIMIT)? {
             Some(Reply::Tidied(tidied)) => tidied,
             _ => None,
-        };
-        Ok((helper, tidied))
+        })
+    }
+
+    /// What has kept the steps from finishing with this result.
+    pub(crate) fn shortfalls(&mut self, result: &Files) -> Result<Vec<String>> {
+        self.clock.time = None;
+        let request = Request::Review(self.rules.clone(), result.clone());
+        if self.lapse.is_none()
+            && let Some(Reply::Shortfalls(found)) = self.ask(&request, STEP_TIME_LIMIT)?
+        {
+            return Ok(found);
+        }
+        let lapse = self.lapse.iter().map(|lapse| {
+            format!("the helper that reads GLSL {lapse}, so some steps were not tried")
+        });
+        Ok(lapse.collect())
     }
 
     /// How far the original gets.
@@ -90,10 +139,7 @@ impl<'a> Helper<'a> {
         if self.floor() == Level::Bytes {
             return Ok(Some(files));
         }
-        Ok(match self.ask(&Request::Admit(self.rules.clone(), files), CHECK_TIME_LIMIT)? {
-            Some(Reply::Candidate(admitted)) => admitted,
-            _ => None,
-        })
+        self.candidate(&Request::Admit(self.rules.clone(), files), CHECK_TIME_LIMIT)
     }
 
     /// Runs the steps that know the language. Tells whether they left nothing to cut as text.
@@ -119,17 +165,20 @@ impl<'a> Helper<'a> {
                 Some(Reply::Shrunk { is_minimal }) => return Ok(Some(is_minimal)),
                 _ => return Ok(None),
             }
-            let chosen = search.first_interesting(|| {
-                Ok(match self.ask(&Request::Next, STEP_TIME_LIMIT)? {
-                    Some(Reply::Candidate(candidate)) => candidate,
-                    _ => None,
-                })
-            })?;
+            let chosen =
+                search.first_interesting(|| self.candidate(&Request::Next, STEP_TIME_LIMIT))?;
             if self.process.is_none() {
                 return Ok(None);
             }
             request = Request::Chosen(chosen);
         }
+    }
+
+    fn candidate(&mut self, request: &Request, time_limit: Duration) -> Result<Option<Files>> {
+        Ok(match self.ask(request, time_limit)? {
+            Some(Reply::Candidate(candidate)) => candidate,
+            _ => None,
+        })
     }
 
     /// `None` if the helper died or hung.
@@ -146,9 +195,13 @@ impl<'a> Helper<'a> {
                     return Ok(Some(reply));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Disconnected) => {
+                    self.lapse.get_or_insert_with(|| "crashed".into());
+                    return Ok(None);
+                }
             }
         }
+        self.lapse.get_or_insert_with(|| format!("needed over {} seconds", time_limit.as_secs()));
         Ok(None)
     }
 }

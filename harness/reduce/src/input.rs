@@ -11,6 +11,7 @@ use shakedown_cases::{
     CfgTest, Command, Requirement, Section, ShaderTest, Stage, TestFile, Version, decode,
 };
 
+use crate::directives::{stated_version, with_prelude};
 use crate::files::Files;
 
 const MAX_FILE_SIZE: u64 = 16 << 20;
@@ -81,6 +82,24 @@ impl Input {
             _ => (stages.as_deref().map_or(Format::Text, shaders), None),
         };
         Self { names, files, format, test_extension, knows_stages: stages.is_some() }
+    }
+
+    /// The shaders with a `#define` for each of `defines`, since a target takes no macros.
+    pub(crate) fn defining(&self, defines: &[(String, String)]) -> Result<Self> {
+        let mut input = self.clone();
+        if !defines.is_empty() {
+            ensure!(
+                !self.is_test(),
+                "a target runs a test file as it stands, so `-D` cannot apply"
+            );
+            let lines =
+                defines.iter().flat_map(|(name, value)| ["#define ", name, " ", value, "\n"]);
+            let lines: String = lines.collect();
+            for file in input.files.0.iter_mut().filter(|file| !file.trim_ascii().is_empty()) {
+                *file = with_prelude(&decode(file), &lines).into_bytes();
+            }
+        }
+        Ok(input)
     }
 
     /// Whether the names say what the files hold.
@@ -164,16 +183,4 @@ fn link_test(stages: &[usize], files: &Files) -> ShaderTest {
     }
     let script = vec![Command::Link { succeeds: true }.into()];
     ShaderTest { requirements, shaders, script, ..ShaderTest::default() }
-}
-
-/// Found without the preprocessor, which may crash on this text.
-fn stated_version(source: &str) -> Option<Version> {
-    let number = source.lines().find_map(|line| {
-        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("version")?;
-        rest.split_whitespace().next()?.parse().ok()
-    })?;
-    if Version::ES_NUMBERS.contains(&number) {
-        return Some(Version::es(number));
-    }
-    Version::DESKTOP_NUMBERS.contains(&number).then(|| Version::desktop(number))
 }

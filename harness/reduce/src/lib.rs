@@ -8,6 +8,7 @@
 
 mod bucket;
 mod cuts;
+mod directives;
 mod files;
 mod haste;
 mod helper;

@@ -35,7 +35,7 @@ pub(crate) fn take_steps(search: &mut Search, helper: &mut Helper, is_tidy: bool
 }
 
 /// Cuts runs of one unit out of each file, long runs first. Tells whether any could go.
-fn cut(unit: Unit, search: &mut Search, helper: &mut Helper) -> Result<bool> {
+pub(crate) fn cut(unit: Unit, search: &mut Search, helper: &mut Helper) -> Result<bool> {
     let mut has_cut = false;
     for file in 0..search.current.0.len() {
         for (length, stride) in unit.runs(unit.cuts(&search.current.0[file]).len()) {

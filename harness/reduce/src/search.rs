@@ -3,7 +3,7 @@
 //! Tests run ahead, but a candidate wins only once all before it have lost. So the number of jobs
 //! changes how many tests run, and never the result.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
@@ -17,6 +17,8 @@ use crate::trial::{Finished, POLL_INTERVAL, Request, Symptom, Trial};
 
 /// How many candidates for each job may wait behind one whose test is slow.
 const READ_AHEAD: usize = 4;
+/// A case is kept to go back to once it has at most so many tenths of the bytes of the last such.
+const MILESTONE_TENTHS: usize = 9;
 
 /// How far a reduction has come.
 #[derive(Clone, Debug, Default)]
@@ -29,8 +31,10 @@ pub struct Progress {
     pub elapsed: Duration,
     /// The signature that is kept; `None` with a script.
     pub signature: Option<String>,
-    /// Whether it ran to its end, with no interrupt and within its time.
+    /// Whether every step had its turn: no interrupt, within its time, and nothing in `gave_up`.
     pub finished: bool,
+    /// For each limit that it met, a sentence that says what was left undone.
+    pub gave_up: Vec<String>,
 }
 
 /// The error that unwinds a reduction when it is interrupted or out of time.
@@ -58,9 +62,12 @@ pub(crate) struct Trials {
     requests: Sender<Request>,
     results: Receiver<Finished>,
     jobs: usize,
-    running: HashSet<u64>,
+    /// Each with the request to make if it times out, unless that is to be believed.
+    running: HashMap<u64, Option<Request>>,
     symptoms: HashMap<u64, Option<Symptom>>,
     pub(crate) time_limit: Duration,
+    /// A test that timed out runs again with so many times the limit.
+    patience: u32,
 }
 
 impl Trials {
@@ -68,9 +75,10 @@ impl Trials {
         (requests, results): (Sender<Request>, Receiver<Finished>),
         jobs: usize,
         time_limit: Duration,
+        patience: u32,
     ) -> Self {
         let (running, symptoms) = Default::default();
-        Self { requests, results, jobs, running, symptoms, time_limit }
+        Self { requests, results, jobs, running, symptoms, time_limit, patience }
     }
 }
 
@@ -88,16 +96,18 @@ pub(crate) struct Search<'a> {
     pub(crate) current: Files,
     /// What is on disk.
     pub(crate) best: Files,
+    /// Some of what was on disk before, oldest first.
+    pub(crate) milestones: Vec<Files>,
 }
 
 impl Search<'_> {
-    /// Tests a case even if it has been tested before, and tells how long that took.
+    /// Tests a case afresh, even if it has been tested before, and tells how long that took.
     pub(crate) fn test(&mut self, files: &Files) -> Result<(Trial, Duration)> {
         let key = fingerprint(files);
-        while self.trials.running.contains(&key) {
+        while self.trials.running.contains_key(&key) {
             self.wait()?;
         }
-        self.start(key, files)?;
+        self.start(key, files, true)?;
         loop {
             let (finished, trial, took) = self.wait()?;
             if finished == key {
@@ -133,8 +143,8 @@ impl Search<'_> {
                 self.wait()?;
             } else if let Some(files) = next()? {
                 let key = fingerprint(&files);
-                if self.verdict(key).is_none() && !self.trials.running.contains(&key) {
-                    self.start(key, &files)?;
+                if self.verdict(key).is_none() && !self.trials.running.contains_key(&key) {
+                    self.start(key, &files, false)?;
                 }
                 waiting.push_back((key, files));
             } else {
@@ -145,17 +155,42 @@ impl Search<'_> {
 
     /// Goes on from a case that is interesting.
     pub(crate) fn accept(&mut self, files: Files) -> Result<()> {
-        let size = files.size();
         if let Some(haste) = &mut self.haste {
             haste.trail.push(files.clone());
-        } else if size.tokens <= self.progress.best.tokens {
-            self.output.write(&files)?;
-            self.best.clone_from(&files);
-            self.progress.best = size;
+        } else if files.size().tokens <= self.progress.best.tokens {
+            self.store(files.clone())?;
         }
         self.current = files;
         self.show_progress();
         Ok(())
+    }
+
+    /// Puts a case on disk, whatever its size.
+    pub(crate) fn store(&mut self, files: Files) -> Result<()> {
+        self.output.write(&files)?;
+        let bytes = std::mem::replace(&mut self.progress.best, files.size()).bytes;
+        let former = std::mem::replace(&mut self.best, files);
+        let is_far = |last: &Files| bytes * 10 <= last.size().bytes * MILESTONE_TENTHS;
+        if self.milestones.last().is_none_or(is_far) {
+            self.milestones.push(former);
+        }
+        Ok(())
+    }
+
+    /// The position of a late one of `cases` that is interesting on a new run. It searches from the
+    /// end, in ever larger strides.
+    pub(crate) fn last_to_repeat(&mut self, cases: &[Files]) -> Result<Option<usize>> {
+        let distances = (0..usize::BITS).map(|power| 1 << power);
+        for index in distances.map_while(|distance| cases.len().checked_sub(distance)) {
+            if self.test(&cases[index])?.0.symptom == self.wanted {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
+    }
+
+    fn wants_hang(&self) -> bool {
+        self.wanted.as_ref().is_some_and(Symptom::is_hang)
     }
 
     /// For when the time limit has changed.
@@ -171,13 +206,20 @@ impl Search<'_> {
         self.trials.symptoms.get(&key).map(|symptom| *symptom == self.wanted)
     }
 
-    fn start(&mut self, key: u64, files: &Files) -> Result<()> {
-        self.progress.tests += 1;
-        self.trials.running.insert(key);
+    fn start(&mut self, key: u64, files: &Files, is_afresh: bool) -> Result<()> {
         let time_limit = self.haste.as_ref().map_or(self.trials.time_limit, |haste| {
             haste.limit(files.size().tokens as f64 / self.progress.original.tokens.max(1) as f64)
         });
-        let request = Request { key, files: files.clone(), time_limit };
+        let request = Request { key, files: files.clone(), time_limit, is_afresh };
+        // One time-out may come of a case that is only slow, or of a machine that stalled.
+        let time_limit = time_limit.saturating_mul(self.trials.patience);
+        let retry = (!self.wants_hang()).then(|| Request { time_limit, ..request.clone() });
+        self.send(request, retry)
+    }
+
+    fn send(&mut self, request: Request, retry: Option<Request>) -> Result<()> {
+        self.progress.tests += 1;
+        self.trials.running.insert(request.key, retry);
         self.trials.requests.send(request).ok().context("the threads that run tests have ended")
     }
 
@@ -189,7 +231,11 @@ impl Search<'_> {
             match self.trials.results.recv_timeout(POLL_INTERVAL) {
                 Ok(Finished { key, trial, took }) => {
                     let trial = trial?;
-                    self.trials.running.remove(&key);
+                    let retry = self.trials.running.remove(&key).flatten();
+                    if let Some(retry) = retry.filter(|_| trial.is_timed_out) {
+                        self.send(retry, None)?;
+                        continue;
+                    }
                     self.trials.symptoms.insert(key, trial.symptom.clone());
                     return Ok((key, trial, took));
                 }

@@ -28,10 +28,17 @@ pub(crate) struct Symptom {
     pub(crate) signature: Option<String>,
 }
 
+impl Symptom {
+    pub(crate) fn is_hang(&self) -> bool {
+        self.kind == Some(Kind::Timeout)
+    }
+}
+
 /// One run of the slow test.
 #[derive(Debug, Default)]
 pub(crate) struct Trial {
     pub(crate) symptom: Option<Symptom>,
+    pub(crate) is_timed_out: bool,
     /// The probe or `expect` line that a target says went wrong.
     pub(crate) failed_check: Option<String>,
     /// What happened, for a user who expected something else.
@@ -41,12 +48,17 @@ pub(crate) struct Trial {
 /// Runs the slow test, one case at a time. Each thread has its own.
 pub(crate) trait Tester: Send {
     fn test(&mut self, files: &Files, time_limit: Duration) -> Result<Trial>;
+
+    /// Makes sure that no earlier case bears on the next.
+    fn start_afresh(&mut self) {}
 }
 
+#[derive(Clone)]
 pub(crate) struct Request {
     pub(crate) key: u64,
     pub(crate) files: Files,
     pub(crate) time_limit: Duration,
+    pub(crate) is_afresh: bool,
 }
 
 pub(crate) struct Finished {
@@ -67,7 +79,10 @@ pub(crate) fn start<'scope>(
         let (queue, sender) = (Arc::clone(&queue), sender.clone());
         scope.spawn(move || {
             let next = || queue.lock().expect("waiting does not panic").recv();
-            while let Ok(Request { key, files, time_limit }) = next() {
+            while let Ok(Request { key, files, time_limit, is_afresh }) = next() {
+                if is_afresh {
+                    tester.start_afresh();
+                }
                 let started = Instant::now();
                 let trial = tester.test(&files, time_limit);
                 if sender.send(Finished { key, trial, took: started.elapsed() }).is_err() {

@@ -7,7 +7,9 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use libtest_mimic::{Arguments, Trial};
-use shakedown_campaign::{Campaign, Pool, Reduced, Seeds, Shard, Start, Triage, best_case};
+use shakedown_campaign::{
+    Campaign, Pool, Reduced, Reducer, Seeds, Shard, Start, Triage, best_case,
+};
 use shakedown_cases::TestFile;
 use shakedown_ir::{Editor, Op, Opcode, Shader};
 use shakedown_oracles::{Choices, Oracle, Pass, Profile, Target, Verdict};
@@ -21,7 +23,7 @@ const HANGING: &[Pass] = &[Pass::new("hang", |shader, _| {
     }
     // This outlasts the first short limit of a reduction, and not the second.
     static SLOW: Once = Once::new();
-    SLOW.call_once(|| thread::sleep(Duration::from_millis(600)));
+    SLOW.call_once(|| thread::sleep(Duration::from_millis(170)));
     false
 })];
 
@@ -52,7 +54,14 @@ fn reduction(test: Test) -> Reduction {
         time_limit: Duration::from_secs(120),
         stop: Arc::default(),
     };
-    Reduction { test, pool, helper: this_program_as("helper"), time_limit: None, time: None }
+    Reduction {
+        test,
+        pool,
+        helper: this_program_as("helper"),
+        defines: Vec::new(),
+        time_limit: None,
+        time: None,
+    }
 }
 
 /// The reduced case of the first failure whose detail has `symptom`. It must fail as the original
@@ -119,7 +128,7 @@ fn an_edit_script_and_its_shader_both_shrink() {
 fn a_hang_is_confirmed_with_the_whole_time_limit() {
     let mut reduction = reduction(Test::Target(Target::Compiler.into()));
     reduction.pool.command = this_program_as("hanging-worker");
-    reduction.pool.time_limit = Duration::from_secs(3);
+    reduction.pool.time_limit = Duration::from_millis(1500);
     let source = "uniform float u, v;\nvoid main() { gl_FragDepth = sin(u) - u; }\n";
     let (result, ending) = reduce(&reduction, source);
     assert_eq!(ending.signature.as_deref(), Some("timeout in hang"));
@@ -134,18 +143,36 @@ fn reduce(reduction: &Reduction, source: &str) -> (String, Progress) {
     (fs::read_to_string(output.path()).unwrap(), ending)
 }
 
-/// The helper gets requests up to the first that contains `fatal`, and then does `death`.
-fn survives(fatal: &str, death: &str) {
+/// A helper that gets requests up to the first that contains `fatal`, and then does `death`.
+fn mortal_helper(fatal: &str, death: &str) -> Vec<OsString> {
     let filter = format!(
         r#"while IFS= read -r line; do
             case $line in *{fatal}*) {death};; esac; printf '%s\n' "$line"
         done | "$0" "$1""#
     );
+    ["sh", "-c", &filter].map(OsString::from).into_iter().chain(this_program_as("helper")).collect()
+}
+
+fn a_bucket_is_not_fully_reduced_once_the_helper_has_died() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = "[require]\nGLSL >= 4.50\n[vertex shader]\nint idle;\nvoid main() { absent; }\n";
+    for (fatal, is_finished) in [("Next", false), ("Nothing", true)] {
+        fs::write(folder.path().join("reduced.shader_test"), source).unwrap();
+        let reducer = BucketReducer { helper: mortal_helper(fatal, "exit") };
+        let target = Target::Compiler.into();
+        let Reduction { pool, .. } = reduction(Test::Target(Target::Compiler.into()));
+        let outcome = reducer.reduce(folder.path(), &target, &pool, Duration::MAX, &mut |_| {});
+        assert_eq!(outcome.unwrap(), is_finished);
+    }
+}
+
+fn survives(fatal: &str, death: &str) {
     let mut reduction = reduction(Test::Command { command: "grep -q cos".into(), guard: false });
-    reduction.helper.splice(0..0, ["sh", "-c", &filter].map(OsString::from));
+    reduction.helper = mortal_helper(fatal, death);
     let source = "uniform float u;\nvoid main() { gl_FragColor = vec4(cos(u), u, 1.0, 2.0); }\n";
     let (result, ending) = reduce(&reduction, source);
-    assert!(ending.finished && result.contains("cos") && !result.contains("2.0"), "{result}");
+    assert!(result.contains("cos") && !result.contains("2.0"), "{result}");
+    assert!(!ending.finished && ending.gave_up[0].contains("helper"), "{ending:?}");
 }
 
 fn main() -> anyhow::Result<()> {
@@ -155,7 +182,11 @@ fn main() -> anyhow::Result<()> {
         Some("helper") => return shakedown_reduce::serve(),
         _ => {}
     }
-    let tests: [(&str, fn()); 8] = [
+    let tests: [(&str, fn()); 9] = [
+        (
+            "a_bucket_is_not_fully_reduced_once_the_helper_has_died",
+            a_bucket_is_not_fully_reduced_once_the_helper_has_died,
+        ),
         (
             "wrong_code_in_a_draw_comes_down_to_one_shader_and_one_probe",
             wrong_code_in_a_draw_comes_down_to_one_shader_and_one_probe,

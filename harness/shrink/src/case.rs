@@ -53,6 +53,10 @@ pub struct Case {
     pub default_version: Version,
     /// The API that all sources are for.
     pub environment: Environment,
+    /// The macros that all sources start with, as name and replacement text.
+    pub defines: Vec<(String, String)>,
+    /// The API whose precision the reference allows for. A target may run OpenGL's GLSL on Vulkan.
+    pub api: Environment,
     /// Empty for plain shader files.
     pub script: Vec<Command>,
     /// The `[vertex data]` section, if its types are known.
@@ -73,6 +77,8 @@ impl From<&ShaderTest> for Case {
             sources: test.shaders.iter().enumerate().map(source).collect(),
             default_version: test.glsl_version().unwrap_or(Version::desktop(110)),
             environment: Environment::OpenGl,
+            defines: Vec::new(),
+            api: Environment::OpenGl,
             script: test.script.iter().map(|step| step.command.clone()).collect(),
             vertices: test.vertex_data.clone(),
             window: Window { size, has_depth, is_es },

@@ -76,8 +76,8 @@ impl Edit {
     /// Notes that of all inside `node` only `kept` and the nodes on the way to it may stay.
     pub(crate) fn keeping_only(mut self, node: Node, kept: Node) -> Self {
         for inner in kept.ancestry().take_while(|&inner| inner != node) {
-            let others = inner.parent().children().filter(|&other| other != inner);
-            self.losses.extend(others.map(Node::range));
+            let (outer, inner) = (inner.parent().range(), inner.range());
+            self.losses.extend([outer.start + 1..inner.start, inner.end..outer.end]);
         }
         self
     }

@@ -9,6 +9,7 @@ mod candidate;
 mod case;
 mod constant;
 mod edit;
+mod limit;
 mod memory;
 mod names;
 mod plan;
@@ -20,5 +21,7 @@ mod study;
 mod tree;
 
 pub use case::{Analysis, Answer, Case, Filter, Judge, Source, Window};
+pub use limit::Limit;
+pub use script::uniforms::sets_idle_uniform;
 pub use search::shrink;
 pub use steps::commands::is_check;

@@ -54,7 +54,7 @@ impl Study {
         let sections: Vec<_> = sources.map(|it| Section::new(it.stage, it.text.clone())).collect();
         let (program, options) = (
             self.program(Program::traced)?,
-            Options { fuel, mode: Mode::Judge, ..Options::default() },
+            Options { fuel, mode: Mode::Judge, api: self.dialect.api },
         );
         let mut machine =
             ReferenceMachine::with_program(&Vec::from_iter(&sections), program, options);

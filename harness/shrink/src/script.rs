@@ -2,7 +2,7 @@
 
 pub(crate) mod buffers;
 pub(crate) mod path;
-mod uniforms;
+pub(crate) mod uniforms;
 pub(crate) mod vertices;
 
 use shakedown_cases::{Command, Directive, Scalar, ScalarKind};
@@ -16,7 +16,8 @@ use path::Rule;
 pub(crate) fn follow(old: &Study, new: &Study, rules: &[Rule]) -> Option<Vec<Command>> {
     let commands = new.script.iter().filter_map(|command| match command {
         Command::Uniform { name, .. } => {
-            if uniforms::find(old, Storage::Uniform, name).is_none() && old.script.contains(command)
+            if uniforms::find(old.units(), Storage::Uniform, name).is_none()
+                && old.script.contains(command)
             {
                 return Some(command.clone());
             }

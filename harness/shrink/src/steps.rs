@@ -88,6 +88,7 @@ pub(crate) const ROUND: &[Step] = &[
     halving(draws::primitives, 0),
     halving(draws::one_color, 1).sweeping(),
     halving(expressions::constants, 2).sweeping(),
+    halving(expressions::tables, 1),
     halving(expressions::operands, 1).sweeping(),
     DEAD_CODE,
     halving(varyings::uniforms, 1).sweeping(),
@@ -98,6 +99,7 @@ pub(crate) const ROUND: &[Step] = &[
     halving(varyings::components, 0).sweeping(),
     halving(expressions::conversions, 1).sweeping(),
     halving(types::narrower, 0).sweeping(),
+    halving(expressions::elements, 1),
     halving(merge::containers, 0),
     halving(stages::fewer, 1).sweeping(),
     halving(objects::plainer_stages, 1),
@@ -110,5 +112,9 @@ pub(crate) const ROUND: &[Step] = &[
 ];
 
 /// For the reader.
-pub(crate) const CLOSING: &[Step] =
-    &[halving(expressions::literals, 0), once(merge::neighbours), once(rename::names)];
+pub(crate) const CLOSING: &[Step] = &[
+    halving(objects::blanks, 0),
+    halving(expressions::literals, 0),
+    once(merge::neighbours),
+    once(rename::names),
+];

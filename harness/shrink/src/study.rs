@@ -59,15 +59,17 @@ pub(crate) struct Fact {
 }
 
 /// What a source does not say of its own language.
-#[derive(Clone, Copy)]
 pub(crate) struct Dialect {
     default_version: Version,
-    environment: Environment,
+    pub(crate) environment: Environment,
+    defines: Vec<(String, String)>,
+    pub(crate) api: Environment,
 }
 
 impl Dialect {
     fn of(case: &Case) -> Self {
-        Self { default_version: case.default_version, environment: case.environment }
+        let Case { default_version, environment, api, .. } = *case;
+        Self { default_version, environment, defines: case.defines.clone(), api }
     }
 }
 
@@ -91,15 +93,15 @@ pub(crate) fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
-pub(crate) fn parse(source: &Source, dialect: Dialect) -> Option<Parsed> {
-    let Dialect { default_version, environment } = dialect;
-    let options = Options { default_version, environment, ..Options::new(source.stage) };
+pub(crate) fn parse(source: &Source, dialect: &Dialect) -> Option<Parsed> {
+    let Dialect { default_version, environment, ref defines, .. } = *dialect;
+    let options = Options { default_version, environment, defines, ..Options::new(source.stage) };
     let parsed = unless_it_panics(|| shakedown_syntax::parse(&source.text, &options));
     parsed.filter(|parsed| !parsed.diagnostics.has_errors())
 }
 
 impl Object {
-    fn new(source: Source, dialect: Dialect, analysis: Analysis) -> Self {
+    fn new(source: Source, dialect: &Dialect, analysis: Analysis) -> Self {
         let Some(parsed) = parse(&source, dialect) else {
             return Self { source, health: Health::Unreadable, unit: None };
         };
@@ -118,7 +120,7 @@ impl Study {
     pub(crate) fn of(case: Case, analysis: Analysis) -> Self {
         let dialect = Dialect::of(&case);
         let objects = case.sources.iter().map(|source| {
-            let text = match parse(source, dialect) {
+            let text = match parse(source, &dialect) {
                 Some(parsed) => verbatim::split(&source.text, &parsed.tree),
                 None => Piece::leaf(Kind::Verbatim, &source.text),
             };
@@ -142,7 +144,7 @@ impl Study {
         for node in tree.root().children() {
             if let Kind::Object { origin, stage } = node.kind() {
                 let source = Source { origin, stage, text: print(node, &mut extents) };
-                let object = Object::new(source, dialect, analysis);
+                let object = Object::new(source, &dialect, analysis);
                 note_facts(node, object.unit.as_ref(), &extents, &mut facts);
                 objects.push(object);
             }
@@ -171,8 +173,9 @@ impl Study {
     }
 
     fn case_with(&self, sources: Vec<Source>, script: Vec<Command>, vertices: VertexData) -> Case {
-        let Dialect { default_version, environment } = self.dialect;
-        Case { sources, default_version, environment, script, vertices, window: self.window }
+        let Dialect { default_version, environment, api, .. } = self.dialect;
+        let (defines, window) = (self.dialect.defines.clone(), self.window);
+        Case { sources, default_version, environment, defines, api, script, vertices, window }
     }
 
     /// Probes count by place and not by value or form, which follow from the shader. A shader that
@@ -229,6 +232,11 @@ impl Study {
 
     pub(crate) fn span(&self, node: Node) -> Span {
         self.extents[node.position].span
+    }
+
+    /// Of the objects that the checker has seen.
+    pub(crate) fn units(&self) -> impl Iterator<Item = &Unit> {
+        self.objects.iter().filter_map(|object| object.unit.as_ref())
     }
 
     pub(crate) fn object(&self, node: Node) -> &Object {

@@ -13,6 +13,7 @@ mod outputs;
 mod piglit;
 mod reduce;
 mod reduce_drawing;
+mod reduce_truth;
 mod report;
 mod slurm;
 mod stored;

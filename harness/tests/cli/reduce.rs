@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::tools::compile_test;
 use crate::{Folder, Ran, interrupt};
 
-const MOCK: &str = "\
+pub(crate) const MOCK: &str = "\
 [targets.mock]
 kind = 'command'
 version = ['echo', 'mock 1.0']
@@ -533,11 +533,13 @@ reinsert r1 start:b6
 
 #[test]
 fn an_earlier_result_outlives_a_reduction_that_cannot_begin() {
-    let folder = Folder::with(&[("a.frag", FRAGMENT), ("a.reduced.frag", "earlier")]);
-    let folder = folder.with_test("grep -q atan a.frag");
+    let folder = Folder::with(&[("a.frag", FRAGMENT)]).with_test("grep -q tint a.frag");
+    folder.run("reduce a.frag --test ./test").exits(0);
+    let (earlier, folder) =
+        (folder.read("a.reduced.frag"), folder.with_test("grep -q atan a.frag"));
     for arguments in ["false", "true", "./test --guard"] {
         folder.run(&format!("reduce a.frag --test {arguments}")).exits(2);
-        assert_eq!(folder.read("a.reduced.frag"), "earlier", "{arguments}");
+        assert_eq!(folder.read("a.reduced.frag"), earlier, "{arguments}");
     }
     folder.run("reduce a.frag --test ./test").exits(0);
     folder.run("reduce a.frag --test ./test -o new/").exits(0);

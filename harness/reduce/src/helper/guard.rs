@@ -25,8 +25,19 @@ const SPARE_BYTES: u32 = 1024;
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Effort {
     fuel: u64,
-    /// Whether it shades all fragments, as a driver does, and not only those that a probe sees.
-    shades_all: bool,
+    shading: Shading,
+}
+
+/// Which fragments of a draw must be defined.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum Shading {
+    /// As on a driver.
+    All,
+    /// Those that a probe sees, and as many others as [`FUEL_FOR_UNSEEN`] reaches.
+    Sample,
+    /// Those that a probe sees, since the original has others that are undefined.
+    #[default]
+    Probed,
 }
 
 /// Whether there is any behaviour that could be undefined.
@@ -46,14 +57,21 @@ pub(super) fn effort_for(
     units: &[Unit],
     may_hang: bool,
 ) -> Result<Effort, String> {
-    let attempt = |fuel, shades_all| {
-        let (_, used) = run(frame, case, units, Effort { fuel, shades_all })?;
-        Ok(Effort { fuel: 4 * used + 20_000, shades_all })
+    let attempt = |fuel, shading| {
+        let (_, used) = run(frame, case, units, Effort { fuel, shading })?;
+        Ok(Effort { fuel: 4 * used + 20_000, shading })
     };
-    let draws = case.script.iter().any(|command| matches!(command, Command::Draw(_)));
-    let fuel = if may_hang { FUEL_FOR_ORIGINAL } else { FUEL_FOR_UNSEEN };
-    let thorough = draws.then(|| attempt(fuel, true)).filter(Result::is_ok);
-    thorough.unwrap_or_else(|| attempt(FUEL_FOR_ORIGINAL, false)).map_err(describe)
+    let effort = if may_hang {
+        attempt(FUEL_FOR_ORIGINAL, Shading::All)
+    } else if case.script.iter().any(|command| matches!(command, Command::Draw(_))) {
+        attempt(FUEL_FOR_UNSEEN, Shading::All).or_else(|stop| match stop {
+            Stop::Undefined(_) => attempt(FUEL_FOR_ORIGINAL, Shading::Probed),
+            _ => attempt(FUEL_FOR_ORIGINAL, Shading::Sample),
+        })
+    } else {
+        attempt(FUEL_FOR_ORIGINAL, Shading::Probed)
+    };
+    effort.map_err(describe)
 }
 
 /// The script, with probes that every conforming implementation passes.
@@ -63,7 +81,27 @@ pub(super) fn true_script(
     units: &[Unit],
     effort: Effort,
 ) -> Result<Vec<Command>, Stop> {
-    run(frame, case, units, effort).map(|(script, _)| script)
+    let (script, _) = run(frame, case, units, effort)?;
+    let sample = Effort { fuel: FUEL_FOR_UNSEEN, shading: Shading::All };
+    if effort.shading == Shading::Sample
+        && let Err(undefined @ Stop::Undefined(_)) = run(frame, case, units, sample)
+    {
+        return Err(undefined);
+    }
+    Ok(script)
+}
+
+/// What speaks against a result whose fragments have been only sampled so far.
+pub(super) fn unseen_fragments(
+    frame: &Frame,
+    case: &Case,
+    units: &[Unit],
+    effort: Effort,
+) -> Option<String> {
+    (effort.shading == Shading::Sample).then_some(())?;
+    let all = Effort { fuel: FUEL_FOR_ORIGINAL, shading: Shading::All };
+    let why = describe(run(frame, case, units, all).err()?);
+    Some(format!("the reference cannot vouch for the fragments that no probe sees: {why}"))
 }
 
 fn describe(stop: Stop) -> String {
@@ -88,10 +126,12 @@ fn run(
         return Err(Stop::Unsupported("Vulkan GLSL".into()));
     }
     let (test, fuel) = (frame.test(case), effort.fuel);
+    if let Some((header, _)) = test.other_sections.iter().find(|it| it.0 != "vertex data") {
+        return Err(Stop::Unsupported(format!("the section `[{header}]`")));
+    }
     let objects: Vec<_> = test.shaders.iter().zip(units).collect();
-    let new_machine = || {
-        ReferenceMachine::new(&objects, Options { fuel, mode: Mode::Judge, ..Options::default() })
-    };
+    let new_machine =
+        || ReferenceMachine::new(&objects, Options { fuel, mode: Mode::Judge, api: case.api });
     if let Form::Shaders(_) = frame.form {
         if let Some(source) = case.sources.iter().find(|source| source.stage != Stage::Compute) {
             return Err(Stop::Unsupported(format!("a {} shader with no script", source.stage)));
@@ -103,7 +143,7 @@ fn run(
     let (mut given, mut used) = (case.script.clone(), 0);
     if given.iter().any(pixels::concerns) {
         let mut machine = new_machine()?;
-        given = pixels::true_script(&test, effort.shades_all, &mut machine)?;
+        given = pixels::true_script(&test, effort.shading == Shading::All, &mut machine)?;
         used = fuel - machine.fuel();
         if given.iter().all(|command| pixels::concerns(command) || !command.is_probe()) {
             return Ok((given, used));
@@ -121,9 +161,11 @@ fn run(
         used = used.max(fuel - machine.fuel());
         let mut row = Vec::new();
         for probe in probes {
-            row.extend(true_probes(probe, &script, &machine)?);
+            let probes = true_probes(probe, &script, &machine)?;
+            if !row.ends_with(&probes) {
+                row.extend(probes);
+            }
         }
-        row.dedup();
         script.extend(row);
     }
     Ok((script, used))
@@ -172,6 +214,11 @@ fn true_probes(
             let (comparison, value) = (Comparison::NotEqual, Scalar::Int(0));
             probes = vec![Command::ProbeBuffer { binding, offset, comparison, value }];
         }
+        Observed::Exact(value) if is_blurred(value) => {
+            let bounds = [Comparison::GreaterOrEqual, Comparison::LessOrEqual];
+            let probe = |comparison| Command::ProbeBuffer { binding, offset, comparison, value };
+            probes = bounds.map(probe).into();
+        }
         Observed::Exact(_) => {}
         // Each bound has its own probe, and the failure may need only one.
         Observed::Range(..) => match comparison {
@@ -181,6 +228,17 @@ fn true_probes(
         },
     }
     Ok(probes)
+}
+
+/// Whether piglit's `==` takes other numbers for this one. It allows any difference below the
+/// epsilon of a double, which its `<=` and `>=` do not.
+fn is_blurred(value: Scalar) -> bool {
+    let gap = match value {
+        Scalar::Float(value) => f64::from(value.abs() - value.abs().next_down()),
+        Scalar::Double(value) => value.abs() - value.abs().next_down(),
+        Scalar::Int(_) | Scalar::Uint(_) => return false,
+    };
+    gap < f64::EPSILON
 }
 
 fn is_bool(machine: &ReferenceMachine, binding: u32, size: u32, offset: u32) -> bool {

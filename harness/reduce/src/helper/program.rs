@@ -1,5 +1,7 @@
 //! From files to the case that the typed steps see, and back.
 
+use std::ops::Range;
+
 use shakedown_cases::{CompileTest, Requirement, Section, ShaderTest, decode};
 use shakedown_oracles::COPIES_MARKER;
 use shakedown_shrink::{Case, Source};
@@ -148,21 +150,9 @@ impl Frame {
         if *has_script_header && case.script.is_empty() {
             frames.push(with(other_sections.clone(), false));
         }
-        // A test needs one requirement, and piglit takes the version and the API from there.
-        let is_needed = |it: &&Requirement| matches!(it, Requirement::Glsl(_)) || asks_for_es(it);
-        let needed = |requirements: &[Requirement]| requirements.iter().filter(is_needed).count();
-        let fewer = each_less_one(&self.requirements)
-            .filter(|rest| needed(rest) == needed(&self.requirements).max(1));
+        let fewer = each_less_one(&self.requirements);
         frames.extend(fewer.map(|requirements| Self { requirements, ..self.clone() }));
         frames
-    }
-}
-
-pub(super) fn asks_for_es(requirement: &Requirement) -> bool {
-    match requirement {
-        Requirement::Glsl(version) => version.is_es(),
-        Requirement::Context(context) => context.starts_with("ES"),
-        _ => false,
     }
 }
 
@@ -175,17 +165,32 @@ fn each_less_one<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
     (0..items.len()).map(|index| [&items[..index], &items[index + 1..]].concat())
 }
 
+/// The whole lines from `[config]` to `[end config]`.
+pub(super) fn config_lines(source: &str) -> Option<Range<usize>> {
+    let Range { start, end } = config_span(source)?;
+    let end = source[end..].find('\n').map_or(source.len(), |length| end + length);
+    Some(source[..start].rfind('\n').map_or(0, |at| at + 1)..end)
+}
+
+fn config_span(source: &str) -> Option<Range<usize>> {
+    let start = source.find(CONFIG[0])?;
+    Some(start..start + source[start..].find(CONFIG[1])? + CONFIG[1].len())
+}
+
+/// The settings in `source` as line comments.
+pub(super) fn plain_config(source: &str) -> String {
+    let is_mark = |character: char| character.is_whitespace() || "/*".contains(character);
+    let lines = source[config_span(source).unwrap_or_default()].split(['\n', '\r']);
+    let lines = lines.map(|line| line.trim_matches(is_mark)).filter(|line| !line.is_empty());
+    lines.flat_map(|line| ["// ", line, "\n"]).collect()
+}
+
 /// Moves the settings out of their comment, where the typed steps would lose them.
 fn take_config(source: &mut String, test: &CompileTest) -> Option<Form> {
-    let start = source.find(CONFIG[0])?;
-    let end = start + source[start..].find(CONFIG[1])? + CONFIG[1].len();
-    let is_mark = |character: char| character.is_whitespace() || "/*".contains(character);
-    let lines = source[start..end].split(['\n', '\r']).map(|line| line.trim_matches(is_mark));
-    let config =
-        lines.filter(|line| !line.is_empty()).flat_map(|line| ["// ", line, "\n"]).collect();
+    let (span, config) = (config_span(source)?, plain_config(source));
     // Some compilers take no comment before the `#version` of GLSL ES.
-    let is_on_top = !source[..start].contains("#version");
-    source.replace_range(start..end, "");
+    let is_on_top = !source[..span.start].contains("#version");
+    source.replace_range(span, "");
     let CompileTest { expect_pass, check_link, .. } = *test;
     Some(Form::CompileTest { expect_pass, check_link, config, is_on_top })
 }

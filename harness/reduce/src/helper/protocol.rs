@@ -11,6 +11,10 @@ use crate::files::Files;
 pub(super) enum Request {
     /// Raises the rules to this level if the original gets that far.
     Survey(Rules, Files, Level),
+    /// Takes out of the original what keeps it from compiling.
+    Mend(Rules, Files),
+    /// Asks for cases that would be better to start from than the original.
+    Substitute(Rules, Files),
     /// Writes the original as the typed steps would.
     Tidy(Rules, Files),
     /// Checks a candidate.
@@ -21,11 +25,15 @@ pub(super) enum Request {
     Next,
     /// Ends the round, with the position of the candidate that won.
     Chosen(Option<usize>),
+    /// Asks what has kept the steps from finishing with this result.
+    Review(Rules, Files),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Reply {
     Surveyed(Box<Rules>),
+    /// With why nothing can be done if none of them is interesting.
+    Substitutes(Vec<Files>, Option<String>),
     /// With whether its expected results have changed.
     Tidied(Option<(Files, bool)>),
     Candidate(Option<Files>),
@@ -35,4 +43,5 @@ pub(super) enum Reply {
     Shrunk {
         is_minimal: bool,
     },
+    Shortfalls(Vec<String>),
 }

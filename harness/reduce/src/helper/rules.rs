@@ -1,16 +1,21 @@
 //! The quick checks that keep hopeless and untrue candidates from the slow test.
 
+#[cfg(test)]
+mod tests;
+
 use serde::{Deserialize, Serialize};
-use shakedown_cases::{Command, Directive, Requirement, decode};
+use shakedown_cases::{Command, Comparison, Directive, Requirement, decode};
 use shakedown_front::tree::Unit;
 use shakedown_oracles::{Failure, checks_copies, link_options};
-use shakedown_shrink::{Case, Source, is_check};
+use shakedown_shrink::{Case, Limit, Source, is_check, sets_idle_uniform};
 use shakedown_syntax::{Environment, Extension, Options, Severity};
 
+use super::choices::Choices;
 use super::claims::Claims;
 use super::guard::Effort;
 use super::outline::Outline;
-use super::program::{Form, Frame, asks_for_es};
+use super::piglit::Conventions;
+use super::program::{Form, Frame};
 use super::{cfg, guard};
 use crate::files::Files;
 use crate::input::Format;
@@ -43,11 +48,19 @@ pub(crate) struct Needs {
     pub(crate) invalid: bool,
     /// The failure is that another compiler rejects it, so it must stay valid.
     pub(crate) valid: bool,
+    /// The failure is that a driver or a tool hangs, so it must end.
+    pub(crate) hang: bool,
     /// No script vouches for it, so it must stay as true a test as the original. A target links
     /// even a lone shader, and runs only what a script of commands says.
     pub(crate) on_target: bool,
     /// That target checks the copies of some cases only.
     pub(crate) on_self: bool,
+    /// That target runs it on Vulkan, whose precision differs from OpenGL's.
+    pub(crate) on_vulkan: bool,
+    /// Its name says that it is GLSL, and the failure is not of Shakedown's own parser.
+    pub(crate) should_parse: bool,
+    /// The macros that the script gives its compiler.
+    pub(crate) defines: Vec<(String, String)>,
     /// The one probe or `expect` line that it probably needs.
     pub(crate) failed_check: Option<String>,
 }
@@ -56,7 +69,7 @@ pub(crate) struct Needs {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Rules {
     pub(super) format: Format,
-    needs: Needs,
+    pub(super) needs: Needs,
     /// The original's level, which candidates must reach.
     pub(super) floor: Level,
     /// Whether the checker or the reference may end the helper.
@@ -67,9 +80,12 @@ pub(super) struct Rules {
     obstacle: Option<String>,
     /// The error that it expects and gets, less what is particular to the case.
     expected_error: Option<String>,
-    runs_anything: bool,
-    /// Its `[require]` lines that make it a test of GLSL ES.
-    es_requirements: Vec<String>,
+    pub(super) runs_anything: bool,
+    has_syntax_error: bool,
+    /// Whether a probe makes piglit wait for its last draw or dispatch.
+    is_awaited: bool,
+    conventions: Conventions,
+    choices: Choices,
     claims: Claims,
     /// Only on a target.
     outline: Option<Outline>,
@@ -87,27 +103,47 @@ impl Rules {
             obstacle: None,
             expected_error: None,
             runs_anything: false,
-            es_requirements: Vec::new(),
+            has_syntax_error: false,
+            is_awaited: false,
+            conventions: Conventions::default(),
+            choices: Choices::default(),
             claims: Claims::default(),
             outline: None,
             effort: Effort::default(),
         }
     }
 
-    /// As [`Frame::read`], for the API of the original.
+    /// As [`Frame::read`], for the API and the macros of the original.
     pub(super) fn read(&self, files: &Files) -> Option<(Frame, Case)> {
         let (frame, mut case) = Frame::read(&self.format, files)?;
         if self.is_for_vulkan {
             case.environment = Environment::Vulkan;
         }
+        if self.needs.on_vulkan {
+            case.api = Environment::Vulkan;
+        }
+        case.defines.clone_from(&self.needs.defines);
         Some((frame, case))
+    }
+
+    /// Test files and targets take the GLSL of OpenGL, but a script may run any compiler.
+    pub(super) fn environments(&self, frame: &Frame) -> impl Iterator<Item = Environment> {
+        let is_free = matches!(frame.form, Form::Shaders(_)) && !self.needs.on_target;
+        [Environment::OpenGl].into_iter().chain(is_free.then_some(Environment::Vulkan))
     }
 
     /// The case with only the probe or `expect` line that went wrong. Finding that by halves would
     /// take several of the slowest tests, those of the whole program.
     pub(super) fn with_failed_check(&self, case: &Case) -> Option<Case> {
         let failed = self.needs.failed_check.as_ref()?;
-        let has_failed = |command: &Command| command.to_string() == *failed;
+        let has_failed = |command: &Command| {
+            let mut equal = command.clone();
+            // The guard may have spelled it as two bounds.
+            if let Command::ProbeBuffer { comparison, .. } = &mut equal {
+                *comparison = Comparison::Equal;
+            }
+            command.to_string() == *failed || equal.to_string() == *failed
+        };
         let mut smaller = case.clone();
         smaller.script.retain(|command| !is_check(command) || has_failed(command));
         (smaller != *case && smaller.script.iter().any(has_failed)).then_some(smaller)
@@ -138,13 +174,35 @@ impl Rules {
                     .into(),
             );
         }
-        (self.needs.guard && self.runs_anything && self.floor < Level::Defined).then(|| {
-            let why = self.obstacle.as_deref().unwrap_or("Shakedown crashes or hangs on it");
+        let is_unread = self.floor == Level::Bytes && self.format != Format::CfgTest;
+        let is_unknown = is_unread || (self.runs_anything && self.floor < Level::Defined);
+        (self.needs.guard && is_unknown).then(|| {
+            let why = self.obstacle();
             format!(
                 "the reference cannot vouch for the input, and so for no smaller case: {why}\n\
                  `--test` without `--guard` reduces it all the same"
             )
         })
+    }
+
+    pub(super) fn obstacle(&self) -> &str {
+        self.obstacle.as_deref().unwrap_or("Shakedown crashes or hangs on it")
+    }
+
+    /// What has kept the steps from finishing with this result.
+    pub(super) fn shortfalls(&self, files: &Files) -> Vec<String> {
+        let only_cut = |what| vec![format!("Shakedown cannot {what}, so it was only cut as text")];
+        let Some((frame, case)) = self.read(files) else {
+            let is_unread = self.floor == Level::Bytes && self.needs.should_parse;
+            return if is_unread { only_cut("read the test") } else { Vec::new() };
+        };
+        let is_unparsed = self.has_syntax_error && has_syntax_error(&frame, &case);
+        if is_unparsed && self.needs.should_parse && !expects_error(&frame, &case) {
+            return only_cut("parse the shader");
+        }
+        let units = (self.floor == Level::Defined).then(|| compile(&frame, &case).ok()).flatten();
+        let unseen = units.and_then(|it| guard::unseen_fragments(&frame, &case, &it, self.effort));
+        Limit::all_met_by(case).iter().map(Limit::to_string).chain(unseen).collect()
     }
 
     /// Tells whether there was an error to keep that a script can judge by itself.
@@ -158,13 +216,12 @@ impl Rules {
             if self.format == Format::CfgTest && level == Level::Read && cfg::read(files).is_some()
             {
                 self.floor = level;
+            } else {
+                self.obstacle = Some("it is neither shaders nor a well-formed test".into());
             }
             return self;
         };
-        // Test files and targets take the GLSL of OpenGL, but a script may run any compiler.
-        if level == Level::Compiles
-            && matches!(frame.form, Form::Shaders(_))
-            && !self.needs.on_target
+        if level == Level::Compiles && self.environments(&frame).any(|it| it == Environment::Vulkan)
         {
             let for_vulkan = Case { environment: Environment::Vulkan, ..case.clone() };
             if compile(&frame, &case).is_err() && compile(&frame, &for_vulkan).is_ok() {
@@ -175,19 +232,17 @@ impl Rules {
             Level::Bytes | Level::Read => {
                 let is_only_compiled = self.needs.on_target && self.format != Format::ShaderTest;
                 self.runs_anything = !is_only_compiled && guard::runs_anything(&frame, &case);
-                let lines = frame.requirements.iter().filter(|it| asks_for_es(it));
-                self.es_requirements = lines.map(Requirement::to_string).collect();
-                self.es_requirements.retain(|line| decode(&files.0[0]).contains(line));
+                self.is_awaited = is_awaited(&case.script);
+                self.conventions = Conventions::of(&self.format, &files.0[0]);
                 Ok(())
             }
             Level::Parses => {
-                for source in &case.sources {
-                    shakedown_syntax::parse(&source.text, &options(&frame, &case, source));
-                }
+                self.has_syntax_error = has_syntax_error(&frame, &case);
                 Ok(())
             }
             Level::Compiles => compile(&frame, &case).map(|units| {
                 self.claims = Claims::of(&case, &units);
+                self.choices = Choices::of(&units);
                 let links = !matches!(frame.form, Form::CompileTest { check_link: false, .. });
                 self.outline = (self.needs.on_target && links).then(|| Outline::of(&units));
             }),
@@ -200,7 +255,7 @@ impl Rules {
             }),
             Level::Defined if self.runs_anything && (self.needs.guard || self.needs.on_target) => {
                 compile(&frame, &case)
-                    .and_then(|units| guard::effort_for(&frame, &case, &units, !self.needs.guard))
+                    .and_then(|units| guard::effort_for(&frame, &case, &units, self.needs.hang))
                     .map(|effort| self.effort = effort)
             }
             Level::Defined => return self,
@@ -226,7 +281,8 @@ impl Rules {
         frame.checks_copies |=
             self.needs.on_self && self.floor >= Level::Compiles && checks_copies(texts);
         let admitted = self.admit(&frame, case.clone())?;
-        Some((frame.write(&admitted), admitted.script != case.script))
+        let checks = |case: Case| case.script.into_iter().filter(is_check);
+        Some((frame.write(&admitted), checks(admitted).ne(checks(case))))
     }
 
     /// As [`Rules::admit`], but keeps the bytes as they are if it can.
@@ -239,15 +295,26 @@ impl Rules {
             // A cut may have taken the comment marks from its settings.
             case.sources[0].text = decode(&files.0[0]).into_owned();
         }
-        // Shakedown's own reader lets `GLSL >= 3.20` mean GLSL ES, and piglit does not.
-        let names_api = |line: &String| decode(&files.0[0]).contains(line);
-        self.es_requirements.iter().all(names_api).then_some(())?;
-        let admitted = self.admit(&frame, case.clone())?;
+        self.conventions.are_kept_by(|| &files.0[0]).then_some(())?;
+        let admitted = self.with_true_script(&frame, case.clone())?;
         Some(if admitted.script == case.script { files } else { frame.write(&admitted) })
     }
 
-    /// The candidate with the results that it should give, if it gets as far as the original.
-    pub(super) fn admit(&self, frame: &Frame, mut case: Case) -> Option<Case> {
+    /// The candidate with the results that it should give, if it is as good a test as the original.
+    pub(super) fn admit(&self, frame: &Frame, case: Case) -> Option<Case> {
+        let case = self.with_true_script(frame, case)?;
+        self.conventions.are_kept_by(|| frame.write(&case).0.swap_remove(0)).then_some(case)
+    }
+
+    /// `None` unless the candidate gets as far as the original, and all of it is seen on the way.
+    fn with_true_script(&self, frame: &Frame, mut case: Case) -> Option<Case> {
+        let has_unseen_code = |source| !self.open_macros(frame, source).is_empty();
+        if (self.must_see_all() && case.sources.iter().any(has_unseen_code))
+            || (self.may_loop_unnoticed() && guard::runs_anything(frame, &case))
+            || (self.needs.hang && self.is_awaited && !is_awaited(&case.script))
+        {
+            return None;
+        }
         let expected_error = self.expected_error.as_ref();
         // Without its verdict, a test would say that an invalid program must link.
         let has_verdict = expected_error.is_none() || expects_error(frame, &case);
@@ -275,7 +342,14 @@ impl Rules {
             (error.is_none() && may_be_valid && !self.runs_anything).then_some(())?;
             case.script.retain(|command| !is_verdict(command));
         }
+        if Choices::of(&units).exceed(&self.choices, &case.script) {
+            return None;
+        }
         self.claims.update(&mut case, &units);
+        if self.needs.guard || self.needs.on_target {
+            // piglit fails on a uniform that is not active.
+            case.script.retain(|command| !sets_idle_uniform(command, &units));
+        }
         if valid && self.format == Format::ShaderTest && case.script.is_empty() {
             // With no script, piglit passes a program that does not link.
             case.script.push(Command::Link { succeeds: true });
@@ -314,17 +388,28 @@ fn lines_may_move(frame: &Frame, case: &Case) -> bool {
     matches!(frame.form, Form::ShaderTest { .. }) && case.sources.iter().any(may_move)
 }
 
+/// Whether a probe follows all draws and dispatches. Without one, piglit may pass before they end.
+fn is_awaited(script: &[Command]) -> bool {
+    let mut last = script.iter().rev().take_while(|command| !command.is_probe());
+    !last.any(|command| matches!(command, Command::Draw(_) | Command::Compute(_)))
+}
+
+fn has_syntax_error(frame: &Frame, case: &Case) -> bool {
+    let parse = |it: &Source| shakedown_syntax::parse(&it.text, &options(frame, case, it));
+    case.sources.iter().filter(|source| parse(source).diagnostics.has_errors()).count() > 0
+}
+
 /// Whether a command says that the program must not link, or why.
 fn is_verdict(command: &Command) -> bool {
     matches!(command, Command::Link { succeeds: false } | Command::Directive(Directive::Breaks(_)))
 }
 
-fn expects_error(frame: &Frame, case: &Case) -> bool {
+pub(super) fn expects_error(frame: &Frame, case: &Case) -> bool {
     matches!(frame.form, Form::CompileTest { expect_pass: false, .. })
         || case.script.contains(&Command::Link { succeeds: false })
 }
 
-fn options(frame: &Frame, case: &Case, source: &Source) -> Options<'static> {
+pub(super) fn options<'a>(frame: &Frame, case: &'a Case, source: &Source) -> Options<'a> {
     let is_allowed = |extension: &Extension| {
         !frame.requirements.iter().any(|requirement| {
             matches!(requirement, Requirement::Extension { name, present: false } if name == extension.name())
@@ -333,6 +418,7 @@ fn options(frame: &Frame, case: &Case, source: &Source) -> Options<'static> {
     let mut options = Options::new(source.stage);
     options.default_version = case.default_version;
     options.environment = case.environment;
+    options.defines = &case.defines;
     options.extensions = options.extensions.iter().filter(is_allowed).collect();
     options
 }

@@ -6,7 +6,7 @@ use std::{io, iter, process, thread};
 
 use anyhow::{Context, Result};
 use shakedown_campaign::send;
-use shakedown_shrink::{Analysis, Answer, Case, Judge, shrink};
+use shakedown_shrink::{Analysis, Answer, Case, Judge, Limit, shrink};
 
 use super::cfg;
 use super::program::Frame;
@@ -55,6 +55,13 @@ impl Parent {
                 Request::Survey(rules, files, level) => {
                     Reply::Surveyed(Box::new(rules.survey(&files, level)))
                 }
+                Request::Mend(rules, files) => {
+                    Reply::Candidate(unless_it_panics(|| rules.mended(&files)))
+                }
+                Request::Substitute(rules, files) => {
+                    Reply::Substitutes(rules.substitutes(&files), rules.blind_spot(&files))
+                }
+                Request::Review(rules, files) => Reply::Shortfalls(rules.shortfalls(&files)),
                 Request::Tidy(rules, files) => Reply::Tidied(rules.tidy(&files)),
                 Request::Admit(rules, files) => {
                     Reply::Candidate(unless_it_panics(|| rules.admit_files(files)))
@@ -96,7 +103,9 @@ impl Parent {
         let case = attempt(Rules::without_verdict, case);
         self.shrink_frame(rules, &mut frame, &case);
         let is_plain = |text: &str| !PREPROCESSOR_MARKS.iter().any(|mark| text.contains(mark));
-        rules.floor >= Level::Compiles && case.sources.iter().all(|source| is_plain(&source.text))
+        rules.floor >= Level::Compiles
+            && case.sources.iter().all(|source| is_plain(&source.text))
+            && !Limit::all_met_by(case).contains(&Limit::Depth)
     }
 
     fn shrink_frame(&self, rules: &Rules, frame: &mut Frame, case: &Case) {

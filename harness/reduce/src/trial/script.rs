@@ -117,7 +117,8 @@ impl Tester for Script<'_> {
             .stdout(output.try_clone()?)
             .stderr(output.try_clone()?);
         let group = ProcessGroup::spawn(&mut command).context("cannot start /bin/sh")?;
-        let ending = match self.finish(group, time_limit)? {
+        let status = self.finish(group, time_limit)?;
+        let ending = match status {
             Some(status) if status.success() => {
                 return Ok(Trial { symptom: Some(Symptom::default()), ..Trial::default() });
             }
@@ -128,7 +129,8 @@ impl Tester for Script<'_> {
             None => format!("was still running after {time_limit:?}; see `--timeout`"),
         };
         let report = format!("the test {ending}\n{}", last_words(&mut output)?);
-        Ok(Trial { report: report.trim_end().to_owned(), ..Trial::default() })
+        let is_timed_out = status.is_none();
+        Ok(Trial { is_timed_out, report: report.trim_end().to_owned(), ..Trial::default() })
     }
 }
 

@@ -39,7 +39,13 @@ impl Tester for OnTarget<'_> {
             .split('`')
             .find(|it| CHECKS.iter().any(|start| it.starts_with(start)))
             .map(str::to_owned);
-        Ok(Trial { symptom: symptom(&verdict), failed_check, report })
+        let symptom = symptom(&verdict);
+        let is_timed_out = symptom.as_ref().is_some_and(Symptom::is_hang);
+        Ok(Trial { symptom, is_timed_out, failed_check, report })
+    }
+
+    fn start_afresh(&mut self) {
+        self.worker = None;
     }
 }
 

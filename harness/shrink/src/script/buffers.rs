@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 use shakedown_cases::Command;
-use shakedown_front::tree::{Packing, Storage};
 use shakedown_reference::{Binding, Member, Program};
 
 use super::path::{self, Rule};
@@ -10,7 +9,7 @@ use super::scalar;
 use crate::study::Study;
 
 /// The members of a larger buffer are not listed, so its commands stay as they are.
-const MAX_BYTES: u32 = 1 << 16;
+pub(crate) const MAX_BYTES: u32 = 1 << 16;
 /// Drivers may round the least size of a block up to that of a `vec4`.
 const GRANULE: u32 = 16;
 
@@ -84,7 +83,7 @@ impl Layout {
 }
 
 /// Moves `commands` from the buffers of `old` to those of `new`. `None` if two blocks have come to
-/// share a buffer, or if the probes would depend on offsets that a driver may choose.
+/// share a buffer.
 pub(super) fn follow(
     old: &Study,
     new: &Study,
@@ -93,9 +92,6 @@ pub(super) fn follow(
 ) -> Option<Vec<Command>> {
     if !commands.iter().any(|command| matches!(command, Command::CreateBuffer { .. })) {
         return Some(commands);
-    }
-    if new.has_probes() && has_open_offsets(new) && !has_open_offsets(old) {
-        return None;
     }
     let (Some(before), Some(program)) = (old.layout(), new.program(Program::of_interface)) else {
         return Some(commands);
@@ -175,15 +171,4 @@ fn relocate(
         command
     });
     copies.collect()
-}
-
-/// Whether a `shared` or `packed` buffer block holds more than one scalar or vector.
-fn has_open_offsets(study: &Study) -> bool {
-    study.objects.iter().filter_map(|object| object.unit.as_ref()).any(|unit| {
-        let buffers = unit.globals.iter().map(|&id| &unit[id]).filter(|it| it.storage == Storage::Buffer);
-        let open = buffers.filter(|it| matches!(it.qualifiers.layout.packing, Some(Packing::Shared | Packing::Packed)));
-        open.filter_map(|it| unit.types.block(it.ty)).any(|block| {
-            !matches!(&block.fields[..], [only] if only.ty.basic().is_some_and(|it| !it.is_matrix()))
-        })
-    })
 }

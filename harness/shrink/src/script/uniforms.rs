@@ -6,10 +6,19 @@ use shakedown_front::tree::{Basic, Modifiers, Scalar, Storage, Type, TypeId, Uni
 use super::{path, scalar, script_kind};
 use crate::study::Study;
 
+/// Whether `command` sets a uniform that no object uses.
+pub fn sets_idle_uniform(command: &Command, units: &[Unit]) -> bool {
+    matches!(command, Command::Uniform { name, .. }
+        if matches!(find(units.iter(), Storage::Uniform, name), Some((_, false))))
+}
+
 /// The type of the uniform or vertex input that `name` leads to, and whether any object uses its
 /// variable.
-pub(super) fn find(study: &Study, storage: Storage, name: &str) -> Option<(Basic, bool)> {
-    let units = study.objects.iter().filter_map(|object| object.unit.as_ref());
+pub(super) fn find<'a>(
+    units: impl Iterator<Item = &'a Unit>,
+    storage: Storage,
+    name: &str,
+) -> Option<(Basic, bool)> {
     let units = units.filter(|unit| storage != Storage::In || unit.stage == Stage::Vertex);
     let globals = units.flat_map(|unit| unit.globals.iter().map(move |&id| (unit, &unit[id])));
     let found = globals.filter(|global| global.1.storage == storage).filter_map(|(unit, it)| {
@@ -49,7 +58,7 @@ fn element(unit: &Unit, ty: TypeId, indices: &str) -> Option<TypeId> {
 /// `command` for the uniform that is now called `name`, if that is still there and used.
 pub(super) fn follow(study: &Study, name: &str, command: &Command) -> Option<Command> {
     let Command::Uniform { ty, values, .. } = command else { return None };
-    let (basic, _) = find(study, Storage::Uniform, name).filter(|found| found.1)?;
+    let (basic, _) = find(study.units(), Storage::Uniform, name).filter(|found| found.1)?;
     // A `bool` may be given as any kind of number.
     let kind = if basic.scalar == Scalar::Bool { ty.kind } else { script_kind(basic.scalar) };
     let values = values.iter().cycle().take(basic.components());

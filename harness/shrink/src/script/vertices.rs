@@ -49,11 +49,11 @@ fn column(
     column: &Column,
     rules: &[Rule],
 ) -> Option<(Column, Option<Scalar>)> {
-    let Some((before, _)) = uniforms::find(old, Storage::In, &column.name) else {
+    let Some((before, _)) = uniforms::find(old.units(), Storage::In, &column.name) else {
         return Some((column.clone(), None));
     };
     let name = path::rewrite(&column.name, rules)?;
-    let (after, is_used) = uniforms::find(new, Storage::In, &name)?;
+    let (after, is_used) = uniforms::find(new.units(), Storage::In, &name)?;
     (is_used && column.matrix_column < after.columns).then_some(())?;
     if after == before {
         return Some((Column { name, ..column.clone() }, None));

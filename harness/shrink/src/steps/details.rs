@@ -1,6 +1,7 @@
 //! Steps that save a few tokens each, once little else is left.
 
 use shakedown_front::tree::Scalar;
+use shakedown_syntax::Environment;
 
 use super::varyings;
 use crate::constant::literal;
@@ -18,6 +19,7 @@ const OPPOSITES: [(&str, &str); 6] =
 /// empty `main`. Those that matter least come first.
 pub(super) fn details(study: &Study, _: &Needs) -> Vec<Edit> {
     let mut edits: Vec<(bool, Edit)> = Vec::new();
+    let is_vulkan = study.dialect.environment == Environment::Vulkan;
     for node in study.nodes() {
         let (mut edit, parent) = (Edit::new(("detail", node.label())), node.parent());
         let matters = node.is(Kind::Function) || STORAGE.contains(&node.text());
@@ -26,6 +28,12 @@ pub(super) fn details(study: &Study, _: &Needs) -> Vec<Edit> {
             (Kind::Word | Kind::Item, _) => {
                 edits.extend(with_twins(study, node).map(|edit| (matters, edit)));
                 edit.remove(node);
+            }
+            // In Vulkan, neither the `in` nor the location of an input can go without the other.
+            (Kind::Qualifiers, Kind::Variables)
+                if is_vulkan && parent.has_qualifier("location") =>
+            {
+                node.children().for_each(|qualifier| edit.remove(qualifier));
             }
             (Kind::Directive | Kind::Defaults, _) | (_, Kind::Size) => edit.remove(node),
             (Kind::Function, _) if node.get(3).is_some_and(Node::is_leaf) => edit.remove(node),

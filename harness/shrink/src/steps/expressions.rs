@@ -2,6 +2,7 @@
 
 use shakedown_front::tree::Scalar;
 
+use super::types::{listed_length, outer_size};
 use crate::constant::{Choice, constant};
 use crate::edit::{Change, Edit};
 use crate::memory::Needs;
@@ -12,6 +13,8 @@ use crate::tree::{Kind, Node, Piece};
 const REACH: usize = 4;
 /// A literal no longer than this is simple enough.
 const SHORT_LITERAL: usize = 5;
+/// A list of more elements than this is a table, which gets this many edits and not one for each.
+const TABLE_PARTS: usize = 16;
 
 /// The expressions whose value is read.
 fn values(study: &Study) -> impl Iterator<Item = Node<'_>> {
@@ -52,13 +55,50 @@ pub(super) fn constants(study: &Study, _: &Needs) -> Vec<Edit> {
     edits
 }
 
+fn is_table(node: Node) -> bool {
+    matches!(node.kind(), Kind::Construct | Kind::List)
+        && node.operands().nth(TABLE_PARTS).is_some()
+}
+
+/// Shortens tables, before other steps spend time on each element.
+pub(super) fn tables(study: &Study, _: &Needs) -> Vec<Edit> {
+    without_elements(study.nodes().filter(|&node| is_table(node)))
+}
+
+/// Shortens the arrays that need more than their first two elements.
+pub(super) fn elements(study: &Study, _: &Needs) -> Vec<Edit> {
+    without_elements(study.nodes().filter(|&node| listed_length(study, node) > Some(2)))
+}
+
+/// Drops runs of the elements that arrays list, and the sizes that count them.
+fn without_elements<'a>(tables: impl Iterator<Item = Node<'a>>) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for table in tables {
+        let declarator = Some(table.parent()).filter(|it| it.is(Kind::Declarator));
+        let own_size = table.child(0).get(0).filter(|_| table.is(Kind::Construct));
+        let sizes = [own_size.and_then(|sizes| sizes.get(0)), declarator.and_then(outer_size)];
+        let elements: Vec<Node> = table.operands().collect();
+        for run in elements.rchunks(elements.len().div_ceil(TABLE_PARTS)) {
+            let mut edit = Edit::new(("elements", run[0].label(), run.len()));
+            let lengths = sizes.iter().flatten().filter_map(|size| size.get(0));
+            lengths.chain(run.iter().copied()).for_each(|node| edit.remove(node));
+            edit.losses.push(run[0].position..run[run.len() - 1].range().end);
+            edits.push(edit);
+        }
+    }
+    edits
+}
+
 fn hoist(node: Node, operand: Node) -> Edit {
     Edit::replacing(("operand", operand.label()), node, operand.moved()).keeping_only(node, operand)
 }
 
 /// The outermost expressions inside `node` that have the type of `like`.
 fn alike<'a>(study: &Study, node: Node<'a>, like: Node, reach: usize, found: &mut Vec<Node<'a>>) {
-    for operand in node.operands().filter(|_| reach > 0) {
+    if reach == 0 || is_table(node) {
+        return;
+    }
+    for operand in node.operands() {
         if study.ty(operand) == study.ty(like) || study.ty(like).is_none() {
             found.push(operand);
         } else {
@@ -83,8 +123,9 @@ pub(super) fn operands(study: &Study, _: &Needs) -> Vec<Edit> {
         } else {
             alike(study, node, node, REACH, &mut operands);
         }
-        operands
-            .retain(|operand| !operand.is(Kind::Literal) || node.operands().all(is_plain_constant));
+        if !node.operands().all(is_plain_constant) {
+            operands.retain(|operand| !operand.is(Kind::Literal));
+        }
         operands.sort_by_key(|&operand| is_plain_constant(operand));
         edits.extend(operands.into_iter().map(|operand| hoist(node, operand)));
         if node.is(Kind::Construct) && node.get(2).is_some() && study.basic(node).is_some() {
@@ -111,7 +152,7 @@ pub(super) fn operands(study: &Study, _: &Needs) -> Vec<Edit> {
 /// value changed to suit, or in a constructor.
 pub(super) fn conversions(study: &Study, _: &Needs) -> Vec<Edit> {
     let mut edits = Vec::new();
-    for node in values(study).filter(|node| !node.is_discarded()) {
+    for node in values(study).filter(|&node| !node.is_discarded() && !is_table(node)) {
         let differs = |&operand: &Node| study.ty(operand) != study.ty(node);
         let is_only = |operand: Node| !is_plain_constant(operand) || is_plain_constant(node);
         for operand in node.operands().filter(differs).filter(|&operand| is_only(operand)) {

@@ -15,7 +15,7 @@ pub(super) fn expand(study: &Study, _: &Needs) -> Vec<Edit> {
     let verbatim = study.tree.root().children().filter(|&object| is_verbatim(object));
     let expanded = verbatim.filter_map(|object| {
         let source = &study.object(object).source;
-        let globals = import(&source.text, &parse(source, study.dialect)?)?;
+        let globals = import(&source.text, &parse(source, &study.dialect)?)?;
         // It must stay without a `#version`, to be written as a mere header.
         let globals = globals.into_iter().skip(usize::from(source.is_passthrough()));
         Some(Edit::replacing("expand", object, object.with(globals)))
@@ -30,6 +30,15 @@ pub(super) fn verbatim_parts(study: &Study, _: &Needs) -> Vec<Edit> {
     // A whole comes before its parts, since a batch that ends among them would hardly ever parse.
     parts.sort_by_key(|part| (Reverse(part.range().end), part.position));
     parts.into_iter().map(|part| Edit::removing(study, part)).collect()
+}
+
+/// Drops the white space that follows other white space in such an object.
+pub(super) fn blanks(study: &Study, _: &Needs) -> Vec<Edit> {
+    let is_idle = |&part: &Node| {
+        let before = &study.object(part).source.text[..study.span(part).range().start];
+        study.tokens(part) == 0 && !part.is_global() && before.ends_with(char::is_whitespace)
+    };
+    study.all(Kind::Verbatim).filter(is_idle).map(|part| Edit::removing(study, part)).collect()
 }
 
 /// Drops all objects of a stage. Only the compatibility profile draws without a vertex stage.

@@ -26,7 +26,7 @@ fn objects(study: &Study) -> Option<Vec<Node<'_>>> {
 /// The declaration and the `main` of piglit's passthrough shader.
 fn passthrough(study: &Study) -> Option<[Piece; 2]> {
     let source = Source { origin: 0, stage: Stage::Vertex, text: Section::passthrough().source };
-    let globals = import(&source.text, &parse(&source, study.dialect)?)?;
+    let globals = import(&source.text, &parse(&source, &study.dialect)?)?;
     globals.last_chunk().cloned()
 }
 

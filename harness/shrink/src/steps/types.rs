@@ -22,7 +22,7 @@ pub(super) fn aggregates(study: &Study, _: &Needs) -> Vec<Edit> {
 }
 
 /// The outermost size of a variable, member, parameter or function result, vertices aside.
-fn outer_size(declaration: Node) -> Option<Node> {
+pub(super) fn outer_size(declaration: Node) -> Option<Node> {
     let (declarator, ty) = match declaration.kind() {
         Kind::Declarator => {
             let list = Some(declaration.parent())
@@ -127,7 +127,7 @@ fn length(study: &Study, node: Node) -> Option<u32> {
 }
 
 /// The length of an array whose elements `node` lists.
-fn listed_length(study: &Study, node: Node) -> Option<u32> {
+pub(super) fn listed_length(study: &Study, node: Node) -> Option<u32> {
     length(study, node).filter(|_| matches!(node.kind(), Kind::Construct | Kind::List))
 }
 

@@ -7,19 +7,26 @@ use shakedown_syntax::tree::{DeclKind, Function, StmtId, StmtKind, Tree};
 
 use super::{Kind, Piece};
 
-/// `source` as its declarations and statements, with what lies between them line by line.
+/// `source` as its declarations, members of blocks and statements, with what lies between them line
+/// by line.
 pub(crate) fn split(source: &str, tree: &Tree) -> Piece {
-    let globals = tree.globals.iter().map(|&id| match tree[id].kind {
-        DeclKind::Function(Function { body: Some(body), .. }) => {
-            (tree[id].span.range(), tree[body].to_vec())
-        }
-        _ => (tree[id].span.range(), Vec::new()),
+    let globals = tree.globals.iter().map(|&id| {
+        let inner = match tree[id].kind {
+            DeclKind::Function(Function { body: Some(body), .. }) => {
+                tree[body].iter().map(|&id| extent(tree, id)).collect()
+            }
+            DeclKind::Block(block) => {
+                tree[block.members].iter().map(|it| Extent(it.span.range(), Vec::new())).collect()
+            }
+            _ => Vec::new(),
+        };
+        Extent(tree[id].span.range(), inner)
     });
-    part(source, tree, 0..source.len(), globals.collect())
+    part(source, Extent(0..source.len(), globals.collect()))
 }
 
-/// Where a declaration or statement is, and the statements right inside it.
-type Extent = (Range<usize>, Vec<StmtId>);
+/// Where a part is, and the parts right inside it.
+struct Extent(Range<usize>, Vec<Extent>);
 
 fn extent(tree: &Tree, id: StmtId) -> Extent {
     let inner = match tree[id].kind {
@@ -34,10 +41,10 @@ fn extent(tree: &Tree, id: StmtId) -> Extent {
         }
         _ => Vec::new(),
     };
-    (tree[id].span.range(), inner)
+    Extent(tree[id].span.range(), inner.into_iter().map(|id| extent(tree, id)).collect())
 }
 
-fn part(source: &str, tree: &Tree, whole: Range<usize>, inner: Vec<Extent>) -> Piece {
+fn part(source: &str, Extent(whole, inner): Extent) -> Piece {
     let lines = |gap: Range<usize>| {
         source[gap].split_inclusive('\n').map(|line| Piece::leaf(Kind::Verbatim, line))
     };
@@ -45,13 +52,12 @@ fn part(source: &str, tree: &Tree, whole: Range<usize>, inner: Vec<Extent>) -> P
         return Piece::leaf(Kind::Verbatim, &source[whole]);
     }
     let (mut parts, mut done) = (Vec::new(), whole.start);
-    for (range, statements) in inner {
+    for Extent(range, parts_inside) in inner {
         // All statements that one macro makes have its span.
         if done <= range.start && range.start < range.end && range.end <= whole.end {
             parts.extend(lines(done..range.start));
             done = range.end;
-            let statements = statements.into_iter().map(|id| extent(tree, id));
-            parts.push(part(source, tree, range, statements.collect()));
+            parts.push(part(source, Extent(range, parts_inside)));
         }
     }
     parts.extend(lines(done..whole.end));

@@ -4,17 +4,17 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use shakedown_campaign::{CaseFile, Pool, Target};
 use shakedown_cases::Stage;
+use shakedown_compiler::{Options, preprocess};
 use shakedown_reduce::{Input, Output, Progress, Reduction, Size, Test};
 
-use crate::options::{Workers, duration, stage};
+use crate::options::{Device, Workers, duration, stage};
 use crate::status_line::StatusLine;
 use crate::{Status, artifact, note, printable};
 
@@ -23,6 +23,7 @@ pub(crate) const HELPER: &str = "reduce-helper";
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("judge").required(true))]
+#[command(mut_arg("device", |device| device.conflicts_with("test")))]
 #[command(mut_arg("timeout", |timeout| timeout.help(
     "Time limit for one test [default: 10s on a target; for a script, 10 times its first run]"
 )))]
@@ -33,12 +34,17 @@ pub(crate) struct Arguments {
     /// Keep the failure that the case has on this target
     #[arg(long, value_name = "T", group = "judge")]
     target: Option<Target>,
+    #[command(flatten)]
+    device: Device,
     /// Keep what makes this script or shell command exit with 0, as in C-Reduce and C-Vise
     #[arg(long, value_name = "COMMAND", group = "judge")]
     test: Option<OsString>,
     /// With --test, let the reference refuse undefined candidates and recompute the probes
     #[arg(long, conflicts_with = "target")]
     guard: bool,
+    /// Define a macro, as 1 if there is no value; with --test, give those that the script defines
+    #[arg(short = 'D', value_name = "NAME[=V]")]
+    defines: Vec<String>,
     /// Where the result goes [default: NAME.reduced.EXT, or for several files the folder `reduced`]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -66,7 +72,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         _ => first_path.with_file_name("reduced"),
     });
     let test = match &arguments.target {
-        Some(target) => Test::Target(target.clone()),
+        Some(target) => Test::Target(arguments.device.apply(target.clone())?),
         None => Test::Command {
             command: arguments.test.clone().expect("one of the two is required"),
             guard: arguments.guard,
@@ -78,6 +84,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         test,
         pool: pool.clone(),
         helper: helper(&pool),
+        defines: defines(&arguments.defines)?,
         time_limit: arguments.workers.timeout,
         time: arguments.time,
     };
@@ -91,10 +98,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         line.show(|| tally(progress));
     })?;
     drop(line);
-    let interrupted = pool.stop.load(Ordering::Relaxed);
-    if !ending.finished {
-        note(if interrupted { "interrupted; the best case so far is kept" } else { "out of time" });
-    }
+    ending.gave_up.iter().for_each(|why| note(&format!("not finished: {why}")));
     let text = if arguments.json {
         as_json(&ending, output.path())
     } else {
@@ -102,6 +106,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     };
     writeln!(io::stdout(), "{text}")?;
     Ok(Status::AllWell)
+}
+
+fn defines(arguments: &[String]) -> Result<Vec<(String, String)>> {
+    let pairs = arguments.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+    let options = pairs.clone().fold(Options::default(), |all, it| all.define(it.0, it.1));
+    if let Err(error) = preprocess("-D", "", shakedown_compiler::Stage::Vertex, &options) {
+        bail!("bad `-D`: {}", error.diagnostics()[0].message());
+    }
+    Ok(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
 }
 
 /// The helper of a reduction is this program, as the pool's workers are.
@@ -156,6 +169,7 @@ fn as_json(ending: &Progress, output: &Path) -> String {
         "original": ending.original,
         "reduced": ending.best,
         "finished": ending.finished,
+        "gave_up": ending.gave_up,
     })
     .to_string()
 }

@@ -64,8 +64,8 @@ fn a_block_of_varyings_becomes_variables() {
                  void main() {{ gl_Layer = taken[0].m; }}"
             ),
             &format!(
-                "[vertex] flat out int m_26; void main() {{ m_26 = 1; }} \
-                 [geometry] {POINTS} flat in int m_26[]; void main() {{ gl_Layer = m_26[0]; }}"
+                "[vertex] flat out int m_32; void main() {{ m_32 = 1; }} \
+                 [geometry] {POINTS} flat in int m_32[]; void main() {{ gl_Layer = m_32[0]; }}"
             ),
         )],
     );

@@ -113,13 +113,13 @@ fn types_become_simpler() {
 }
 
 #[test]
-fn a_probed_block_keeps_the_layout_that_fixes_its_offsets() {
+fn a_buffer_follows_an_array_that_loses_its_size() {
     const TEST: &str = "void main() { r[1] = 1; } |[test]| ssbo 0 16 | probe ssbo int 0 4 == 1";
     check(
         details::details,
         &[(
-            &format!("layout(std430, binding = 0) buffer B {{ int r[2]; }}; {TEST}"),
-            "layout(std430) buffer B { int r[]; }; void main() { r[1] = 1; } | ssbo 0 8 | probe ssbo int 0 4 == 1",
+            &format!("layout(binding = 0) buffer B {{ int r[2]; }}; {TEST}"),
+            "buffer B { int r[]; }; void main() { r[1] = 1; } | ssbo 0 8 | probe ssbo int 0 4 == 1",
         )],
     );
 }

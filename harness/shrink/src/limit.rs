@@ -1,0 +1,52 @@
+//! The limits past which steps leave a part of a case as it is.
+
+use std::fmt;
+
+use shakedown_cases::Command;
+use shakedown_reference::Program;
+
+use crate::script::buffers::MAX_BYTES;
+use crate::study::{Study, parse};
+use crate::tree::import::{MAX_DEPTH, import};
+use crate::{Analysis, Case};
+
+/// Why [`shrink`](crate::shrink) cannot try all its steps on a case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// A shader is nested too deep, or has too long a sum or chain of `else if`.
+    Depth,
+    /// A buffer is too large for the script to follow its members.
+    BufferSize,
+}
+
+impl Limit {
+    /// Those that `case` is past.
+    pub fn all_met_by(case: Case) -> Vec<Self> {
+        let study = Study::of(case, Analysis::Full);
+        let is_too_deep = study.objects.iter().map(|object| &object.source).any(|source| {
+            parse(source, &study.dialect).is_some_and(|it| import(&source.text, &it).is_none())
+        });
+        let is_too_large = study.script.iter().any(|it| matches!(it, Command::CreateBuffer { .. }))
+            && study.layout().is_none()
+            && study.program(Program::of_interface).is_some();
+        let met = [is_too_deep.then_some(Self::Depth), is_too_large.then_some(Self::BufferSize)];
+        met.into_iter().flatten().collect()
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Depth => write!(
+                f,
+                "a shader is nested over {MAX_DEPTH} deep, counting each term of a sum, so it was \
+                 only cut as text"
+            ),
+            Self::BufferSize => write!(
+                f,
+                "a buffer has over {} KiB, so writes and probes did not move with its members",
+                MAX_BYTES >> 10
+            ),
+        }
+    }
+}
