@@ -38,6 +38,16 @@ impl Outputs {
 
     /// The place that `option`, such as `compile -o`, names. `-` is standard output.
     pub fn claim(&mut self, option: &'static str, path: &Path) -> Result<Output> {
+        self.claim_named(option, path, false)
+    }
+
+    /// With `is_result_name`, the name is reason enough to take an unmarked file for an earlier result.
+    pub fn claim_named(
+        &mut self,
+        option: &'static str,
+        path: &Path,
+        is_result_name: bool,
+    ) -> Result<Output> {
         let shown = path.display();
         let place = match fs::metadata(path) {
             _ if path == Path::new("-") => Place::StandardOutput,
@@ -51,7 +61,7 @@ impl Outputs {
                     Place::stream(path)
                 } else if let Some(kind) = stored::kind(path)
                     && old.len() > 0
-                    && !stored::is_left_by(path, option)
+                    && !stored::is_left_by(path, option).unwrap_or(is_result_name)
                 {
                     bail!(
                         "`{option}` would overwrite {shown}, which is {kind}; give another name, \

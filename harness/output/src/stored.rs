@@ -34,14 +34,13 @@ fn signature(command: &str, contents: &[u8]) -> String {
 }
 
 pub(crate) fn mark(file: &File, command: &str, contents: &[u8]) {
-    // A file that cannot be marked is only safer: the next run refuses to replace it.
+    // Not every file system has such attributes. The next run then goes by the name.
     let _ = fsetxattr(file, MARK, signature(command, contents).as_bytes(), XattrFlags::empty());
 }
 
-/// Whether `command` wrote the file, and nobody has changed it since.
-pub(crate) fn is_left_by(path: &Path, command: &str) -> bool {
+/// Whether `command` wrote the file, and nobody has changed it since; `None` if it has no mark.
+pub(crate) fn is_left_by(path: &Path, command: &str) -> Option<bool> {
     let mut mark = [0; 64];
-    getxattr(path, MARK, &mut mark[..]).is_ok_and(|length| {
-        fs::read(path).is_ok_and(|it| signature(command, &it).as_bytes() == &mark[..length])
-    })
+    let length = getxattr(path, MARK, &mut mark[..]).ok()?;
+    Some(fs::read(path).is_ok_and(|it| signature(command, &it).as_bytes() == &mark[..length]))
 }

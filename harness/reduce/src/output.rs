@@ -36,14 +36,16 @@ impl Output {
         let is_folder = path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
         let [name] = &input.names[..] else {
             for name in &input.names {
-                outputs.claim(OPTION, &path.join(name))?;
+                outputs.claim_named(OPTION, &path.join(name), path.ends_with("reduced"))?;
             }
             check_folder(path, &input.names)?;
             return Ok(Self { path: path.to_owned(), place: Place::Folder(input.names.clone()) });
         };
         let path = if is_folder { path.join(name) } else { path.to_owned() };
         ensure!(path.is_file() || !path.exists(), "{} is not a regular file", path.display());
-        Ok(Self { place: Place::File(outputs.claim(OPTION, &path)?), path })
+        let is_result_name =
+            path.file_name().unwrap_or_default().to_string_lossy().contains(".reduced.");
+        Ok(Self { place: Place::File(outputs.claim_named(OPTION, &path, is_result_name)?), path })
     }
 
     /// The reduced case of a campaign's bucket.

@@ -11,8 +11,8 @@ use shakedown_drivers::{Api, Display, DriverMachine, Gl, GlProgram, GlShader, Li
 use shakedown_oracles::{Failure, Kind, Observer, Verdict};
 use shakedown_syntax::{Environment, Profile};
 
-use crate::declared::{self, Declarations};
 use crate::interface::{self, Reflector};
+use crate::needs::Needs;
 use crate::{blame, fault};
 
 /// The step in which a context is opened, and asked what it has.
@@ -138,9 +138,7 @@ pub(crate) fn shader_test(
     observer.step("link");
     let linked = unless_faulty(gl, "link", link(gl, test, &shaders, &linking))?;
     if linked.is_err() && !test.expects_link_error() {
-        let name = "GL_MAX_COMPUTE_SHARED_MEMORY_SIZE".into();
-        let shared = Requirement::Limit { name, minimum: declared::shared_bytes(test) };
-        meet(&[Declarations::of(test).limits(), vec![shared]].concat(), |it| gl.meets(it))?;
+        meet(&Needs::of(test).limits(), |it| gl.meets(it))?;
     }
     blame::judge_link(linked.as_ref().err().map(String::as_str), test, "link")?;
     let Ok(mut programs) = linked else { return Ok(()) };

@@ -13,6 +13,7 @@ mod fault;
 mod gl;
 mod interface;
 mod modules;
+mod needs;
 mod optimizer;
 mod own;
 mod paths;

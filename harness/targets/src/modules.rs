@@ -13,7 +13,7 @@ use shakedown_syntax::Environment;
 
 use crate::own::{self, Module};
 use crate::portable::Portable;
-use crate::target::Target;
+use crate::target::{self, Target};
 use crate::tool::{self, Scratch};
 use crate::{blame, fault, trivial};
 
@@ -23,7 +23,8 @@ pub(crate) const DRIVER: &str = "vulkan";
 pub const OUTPUT_STEP: &str = "output";
 pub(crate) const INSTALL_TOOLS: &str = "install SPIRV-Tools (Debian: spirv-tools)";
 const INSTALL_VULKAN: &str = "install Vulkan and a driver (Debian: libvulkan1 mesa-vulkan-drivers)";
-const VALIDATOR_STEP: &str = "spirv-val";
+/// The usual program, and its step.
+pub(crate) const VALIDATOR: &str = "spirv-val";
 const MAGIC: u32 = 0x0723_0203;
 /// `spirv-val`'s oldest Vulkan for each minor version of SPIR-V.
 const ENVIRONMENTS: [&str; 7] = [
@@ -38,7 +39,8 @@ const ENVIRONMENTS: [&str; 7] = [
 
 /// What judges a module.
 pub(crate) struct Modules {
-    validator: String,
+    /// `None` only on the target `vulkan`, whose modules are Shakedown's own.
+    validator: Option<String>,
     /// The device, or why there is none.
     pub(crate) vulkan: Result<Vulkan, String>,
     loss: OnceCell<Verdict>,
@@ -63,7 +65,10 @@ pub(crate) fn read(path: &Path, step: &str) -> Result<Module, Verdict> {
 impl Modules {
     /// A tool can be checked in part without a device, unless one was chosen.
     pub(crate) fn open(target: &Target) -> Result<Self, String> {
-        let validator = target.validator.clone();
+        let is_optional = target.kind == target::Kind::Vulkan && target.validator == VALIDATOR;
+        let validator = Some(target.validator.clone());
+        let validator =
+            validator.filter(|it| !is_optional || tool::ask(&[it, "--version"]).is_ok());
         let mut modules =
             Self { validator, vulkan: Err("it makes no SPIR-V".into()), loss: OnceCell::new() };
         if !target.has_device() {
@@ -76,19 +81,18 @@ impl Modules {
         Ok(modules)
     }
 
-    /// An error is a validator that is missing, or that refuses what is valid. No target can do
-    /// without one, since a driver may do anything with an invalid module.
+    /// An error is a validator that is missing, or that refuses what is valid.
     pub(crate) fn vet_validator(&self) -> Result<(), String> {
-        tool::ask(&[&self.validator, "--version"])
-            .map_err(|why| format!("{why}; {INSTALL_TOOLS}"))?;
-        self.vet_for(ENVIRONMENTS[0])
+        let Some(validator) = &self.validator else { return Ok(()) };
+        tool::ask(&[validator, "--version"]).map_err(|why| format!("{why}; {INSTALL_TOOLS}"))?;
+        vet(validator, ENVIRONMENTS[0])
     }
 
-    fn vet_for(&self, environment: &str) -> Result<(), String> {
-        let verdict = self.run_validator(&trivial::MODULE, trivial::STEM, environment);
-        verdict.unwrap_or_else(|other| Err(other.detail())).map_err(|log| {
-            tool::unfit(&[&self.validator, "--target-env", environment], "a trivial module", &log)
-        })
+    /// The device of the target `vulkan`, as its reports name it.
+    pub(crate) fn describe_device(&self) -> Result<String, String> {
+        let remark =
+            if self.validator.is_none() { " (no spirv-val checks its SPIR-V)" } else { "" };
+        Ok(self.vulkan.as_ref()?.description() + remark)
     }
 
     /// The crash in which the device was lost. It outweighs any other verdict on its case, even if
@@ -112,26 +116,16 @@ impl Modules {
         step: &str,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
-        observer.step(VALIDATOR_STEP);
+        let Some(validator) = &self.validator else { return Ok(()) };
+        observer.step(VALIDATOR);
         let minor = module.get(1).map_or(0, |version| version >> 8 & 0xff) as usize;
         let environment = ENVIRONMENTS[minor.min(ENVIRONMENTS.len() - 1)];
-        let Err(log) = self.run_validator(module, "module", environment)? else { return Ok(()) };
+        let Err(log) = run_validator(validator, module, "module", environment)? else {
+            return Ok(());
+        };
         // An old validator may not know a new Vulkan.
-        self.vet_for(environment).map_err(tool::broken)?;
+        vet(validator, environment).map_err(tool::broken)?;
         Err(blame::with_log(Kind::InvalidSpirv, step, &log).into())
-    }
-
-    fn run_validator(
-        &self,
-        module: &[u32],
-        stem: &str,
-        environment: &str,
-    ) -> Result<Result<(), String>, Verdict> {
-        let scratch = Scratch::new()?;
-        let file = scratch.write(&format!("{stem}.spv"), &bytes(module))?;
-        let command =
-            [(&self.validator).into(), "--target-env".into(), environment.into(), file.into()];
-        scratch.run(&command)?.verdict(&[""; 0], VALIDATOR_STEP)
     }
 
     /// Runs the script of `case` with a valid module as its shader. The outer error is the verdict
@@ -182,21 +176,42 @@ impl Modules {
         let plain = own::emit(&case.program.stages[0], observer);
         for module in [plain, own::emit_optimized(&case.test, observer)] {
             let valid = module.and_then(|it| self.validate(&it, "spirv", observer).map(|()| it));
-            let (blamed, why) = match valid.and_then(|module| self.run(case, &module, observer)) {
-                Ok(Ok(())) => continue,
-                Ok(Err(Stop::Mismatch(_))) => {
-                    (DRIVER, "The driver gets Shakedown's SPIR-V wrong too.")
-                }
-                _ => {
-                    (step, "The driver is not cleared, since Shakedown's SPIR-V could not be run.")
-                }
-            };
-            return Failure::new(Kind::WrongCode, blamed, format!("{}\n{why}", failure.detail))
-                .into();
+            let (kind, blamed, why) =
+                match valid.and_then(|module| self.run(case, &module, observer)) {
+                    Ok(Ok(())) => continue,
+                    Ok(Err(Stop::Mismatch(_))) => {
+                        (Kind::WrongCode, DRIVER, "The driver gets Shakedown's SPIR-V wrong too.")
+                    }
+                    _ => (
+                        Kind::Mismatch,
+                        step,
+                        "The driver is not cleared, since Shakedown's SPIR-V could not be run.",
+                    ),
+                };
+            return Failure::new(kind, blamed, format!("{}\n{why}", failure.detail)).into();
         }
         let detail = format!("{}\nThe driver gets Shakedown's SPIR-V right.", failure.detail);
         Failure { detail, ..failure }.into()
     }
+}
+
+fn vet(validator: &str, environment: &str) -> Result<(), String> {
+    let verdict = run_validator(validator, &trivial::MODULE, trivial::STEM, environment);
+    verdict.unwrap_or_else(|other| Err(other.detail())).map_err(|log| {
+        tool::unfit(&[validator, "--target-env", environment], "a trivial module", &log)
+    })
+}
+
+fn run_validator(
+    validator: &str,
+    module: &[u32],
+    stem: &str,
+    environment: &str,
+) -> Result<Result<(), String>, Verdict> {
+    let scratch = Scratch::new()?;
+    let file = scratch.write(&format!("{stem}.spv"), &bytes(module))?;
+    let command = [validator.into(), "--target-env".into(), environment.into(), file.into()];
+    scratch.run(&command)?.verdict(&[""; 0], VALIDATOR)
 }
 
 /// A module with the contents of its uniform blocks, whose layout GLSL fixes.

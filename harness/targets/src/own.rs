@@ -99,9 +99,11 @@ pub(crate) fn emit_optimized(
     emit(&program.stages[0], observer)
 }
 
-/// The failure, if the target `self` has one.
+/// The failure, if the target `self` has one by Vulkan's precision.
 pub(crate) fn check(test: &ShaderTest, observer: &mut dyn Observer) -> Result<(), Verdict> {
-    match Oracle::default().check_shader_test(test, observer) {
+    match (Oracle { api: Environment::Vulkan, ..Oracle::default() })
+        .check_shader_test(test, observer)
+    {
         failure @ Verdict::Fail(_) => Err(failure),
         _ => Ok(()),
     }

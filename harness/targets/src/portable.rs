@@ -15,7 +15,8 @@ use shakedown_link::{Program, Reflection};
 use shakedown_oracles::{Observer, Verdict};
 use shakedown_syntax::Environment;
 
-use crate::{declared, gl, own};
+use crate::needs::Needs;
+use crate::{gl, own};
 
 /// A test that both APIs take.
 pub(crate) struct Portable {
@@ -43,7 +44,7 @@ impl Portable {
             program = own::link(&test, Environment::OpenGl).map_err(skip)?;
         }
         own::link(&test, Environment::Vulkan).map_err(skip)?;
-        Ok(Self { shared_bytes: declared::shared_bytes(&test), test, program })
+        Ok(Self { shared_bytes: Needs::of(&test).shared_bytes(), test, program })
     }
 }
 

@@ -130,7 +130,7 @@ impl Session {
     fn open_spirv(target: &Target, source: Source) -> Result<Self, String> {
         let modules = Modules::open(target)?;
         let (version, compiler) = match &source {
-            Source::Own => (modules.vulkan.as_ref()?.description(), None),
+            Source::Own => (modules.describe_device()?, None),
             Source::Optimizer(optimizer) => (modules.describe(&optimizer.version), None),
             Source::Compiler(open) => {
                 let compiler = &open.compiler;

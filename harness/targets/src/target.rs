@@ -9,7 +9,7 @@ use shakedown_oracles::{Failure, Target as Own};
 use shakedown_syntax::Environment;
 
 use crate::compiler::Compiler;
-use crate::modules::DRIVER;
+use crate::modules::{DRIVER, VALIDATOR};
 use crate::{config, fault};
 
 /// A cached shader is not compiled again, which would hide a crash when it is replayed.
@@ -71,7 +71,7 @@ impl Target {
             kind,
             environment,
             limits_memory: true,
-            validator: "spirv-val".into(),
+            validator: VALIDATOR.into(),
             device: None,
             lists_devices: false,
         }

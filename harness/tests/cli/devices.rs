@@ -57,6 +57,14 @@ fn failing(how: &str) -> String {
     )
 }
 
+#[test]
+fn vulkan_needs_no_validator() {
+    let folder = Folder::with(&[("a.shader_test", &failing("nowhere"))]);
+    let mut command = folder.command("test a.shader_test --target vulkan");
+    let output = command.env("LD_LIBRARY_PATH", libraries()).env("PATH", "").output().unwrap();
+    crate::Ran::from(output).exits(0).says("no spirv-val");
+}
+
 fn in_es(test: &str) -> String {
     test.replace("GLSL >= 4.50", "GLSL ES >= 3.10")
 }

@@ -152,6 +152,8 @@ fn wrong_usage_exits_2_and_names_the_cause() {
 fn targets_are_listed() {
     let listed = Folder::with(&[]).run("targets").exits(0).stdout;
     let names: Vec<_> = listed.lines().filter_map(|line| line.split(' ').next()).collect();
+    // The lines of devices are indented.
+    let names: Vec<_> = names.into_iter().filter(|name| !name.is_empty()).collect();
     assert_eq!(
         names,
         ["self", "reference", "gl", "gles", "vulkan", "glslang", "spirv-opt", "naga"]

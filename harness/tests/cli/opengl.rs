@@ -185,3 +185,22 @@ fn the_state_of_one_case_does_not_reach_the_next() {
     let cases = settings.iter().flat_map(|it| [it, &plain]).map(|it| (TEST, &**it, "pass", ""));
     expect(&Folder::with(&[]), "gl", &cases.collect::<Vec<_>>());
 }
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_program_over_the_drivers_limits_is_skipped() {
+    let test = |declaration: &str, value: &str| {
+        format!(
+            "[require]\nGLSL >= 4.50\n[vertex shader passthrough]\n[fragment shader]\n{declaration}\n\
+             uniform int i; out vec4 color;\nvoid main() {{ color = {value}; }}\n[test]\nlink success\n"
+        )
+    };
+    let blocks = test("uniform B { vec4 v; } b[40];", "b[i].v");
+    let samplers = test("uniform sampler2D s[100];", "texture(s[i], vec2(0))");
+    let cases = [
+        (TEST, &*test("uniform vec4 v[8];", "v[i]"), "pass", ""),
+        (TEST, &blocks, "skip", "GL_MAX_FRAGMENT_UNIFORM_BLOCKS >= 40"),
+        (TEST, &samplers, "skip", "GL_MAX_TEXTURE_IMAGE_UNITS >= 100"),
+    ];
+    expect(&Folder::with(&[]), "gl", &cases);
+}
