@@ -145,7 +145,11 @@ double power(double x, double y, uint how) {
 // Beyond pi even Vulkan has no bound. There the argument is reduced in single precision.
 double wave(float value, double x, uint how) {
     double reduction = abs(x) * POWER(-22) * double(abs(x) > PI);
-    return near(value, IS_MEDIUM ? POWER(-7) : POOR * (POWER(-11) + reduction), how);
+    double error = IS_MEDIUM ? POWER(-7) : POOR * POWER(-11);
+    double result = near(value, error + (IS_MEDIUM ? 0.0LF : POOR * reduction), how);
+    // However badly it is reduced, the argument is still an angle.
+    double limit = 1.0LF + error * EXCESS;
+    return clamp(result, -limit, limit);
 }
 
 double sine(double x, uint how) { return wave(sin(float(x)), x, how); }

@@ -3,11 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use arbitrary::Unstructured;
 use shakedown_cases::{ShaderTest, Stop, TestFile, Version};
-use shakedown_generate::Spread;
 use shakedown_oracles::{Choices, Profile};
-use shakedown_repair::generate_test;
 
 use crate::{Api, Driver, Perturbed};
 
@@ -95,25 +92,9 @@ impl Driver {
     /// A test with probes, if the case is one. An error says why the reference could write none.
     fn generate(&self, profile: Profile, seed: u64) -> Result<Option<ShaderTest>, String> {
         let choices = Choices::for_seed(&[profile], seed).in_language(|version| self.has(version));
-        let repaired = |profile| {
-            let input = &mut Unstructured::new(&choices.bytes);
-            let whole = generate_test(input, profile, self.api.environment(), &mut |_| {});
-            let whole = whole.map_err(|error| error.to_string())?;
-            let draws = whole.program.drawing.is_some();
-            Ok::<_, String>(match Spread::for_graphics(input, whole.program.version) {
-                Some(spread) if draws => whole.split(&spread),
-                _ => whole.test,
-            })
-        };
-        let test = match profile {
-            Profile::Compute => repaired(shakedown_generate::Profile::Compute)?,
-            Profile::Basic => repaired(shakedown_generate::Profile::Basic)?,
-            Profile::Es => repaired(shakedown_generate::Profile::Es)?,
-            Profile::Graphics => repaired(shakedown_generate::Profile::Graphics)?,
-            _ => match choices.generate(&mut ()).map_err(|it| it.verdict.detail())? {
-                TestFile::Shader(test) => test,
-                _ => return Ok(None),
-            },
+        let made = choices.generate_for(self.api.environment(), &mut ());
+        let TestFile::Shader(test) = made.map_err(|it| it.verdict.detail())? else {
+            return Ok(None);
         };
         // A driver is given the text, and a finding has the lines of its file.
         let test = ShaderTest::parse(&test.to_string()).expect("a generated test reads back");

@@ -5,8 +5,19 @@ use shakedown_oracles::Profile;
 
 /// Each API and profile, with enough seeds for about twenty programs.
 const CAMPAIGNS: &[(Api, Profile, u64)] = &[
+    (Api::Gl, Profile::Compute, 20),
+    (Api::Gl, Profile::Basic, 20),
+    (Api::Gl, Profile::Const, 70),
+    (Api::Gl, Profile::Link, 160),
+    (Api::Gl, Profile::Graphics, 20),
     (Api::Gl, Profile::Preprocessor, 24),
+    (Api::Gles, Profile::Es, 20),
+    (Api::Gles, Profile::Graphics, 20),
     (Api::Gles, Profile::Preprocessor, 80),
+    (Api::Vulkan, Profile::Compute, 20),
+    (Api::Vulkan, Profile::Basic, 20),
+    (Api::Vulkan, Profile::Const, 70),
+    (Api::Vulkan, Profile::Es, 20),
     (Api::Vulkan, Profile::Preprocessor, 20),
 ];
 
