@@ -26,6 +26,14 @@ const SPARE_BYTES: u32 = 1024;
 pub(super) struct Effort {
     fuel: u64,
     shading: Shading,
+    /// Whether it does without its own bounds for what the API gives no precision.
+    is_strict: bool,
+}
+
+impl Effort {
+    pub(super) fn strict(self) -> Self {
+        Self { is_strict: true, ..self }
+    }
 }
 
 /// Which fragments of a draw must be defined.
@@ -58,8 +66,8 @@ pub(super) fn effort_for(
     may_hang: bool,
 ) -> Result<Effort, String> {
     let attempt = |fuel, shading| {
-        let (_, used) = run(frame, case, units, Effort { fuel, shading })?;
-        Ok(Effort { fuel: 4 * used + 20_000, shading })
+        let (_, used) = run(frame, case, units, Effort { fuel, shading, is_strict: false })?;
+        Ok(Effort { fuel: 4 * used + 20_000, shading, is_strict: false })
     };
     let effort = if may_hang {
         attempt(FUEL_FOR_ORIGINAL, Shading::All)
@@ -82,7 +90,7 @@ pub(super) fn true_script(
     effort: Effort,
 ) -> Result<Vec<Command>, Stop> {
     let (script, _) = run(frame, case, units, effort)?;
-    let sample = Effort { fuel: FUEL_FOR_UNSEEN, shading: Shading::All };
+    let sample = Effort { fuel: FUEL_FOR_UNSEEN, shading: Shading::All, ..effort };
     if effort.shading == Shading::Sample
         && let Err(undefined @ Stop::Undefined(_)) = run(frame, case, units, sample)
     {
@@ -99,7 +107,7 @@ pub(super) fn unseen_fragments(
     effort: Effort,
 ) -> Option<String> {
     (effort.shading == Shading::Sample).then_some(())?;
-    let all = Effort { fuel: FUEL_FOR_ORIGINAL, shading: Shading::All };
+    let all = Effort { fuel: FUEL_FOR_ORIGINAL, shading: Shading::All, ..effort };
     let why = describe(run(frame, case, units, all).err()?);
     Some(format!("the reference cannot vouch for the fragments that no probe sees: {why}"))
 }
@@ -129,9 +137,9 @@ fn run(
     if let Some((header, _)) = test.other_sections.iter().find(|it| it.0 != "vertex data") {
         return Err(Stop::Unsupported(format!("the section `[{header}]`")));
     }
+    let mode = if effort.is_strict { Mode::Strict } else { Mode::Judge };
     let objects: Vec<_> = test.shaders.iter().zip(units).collect();
-    let new_machine =
-        || ReferenceMachine::new(&objects, Options { fuel, mode: Mode::Judge, api: case.api });
+    let new_machine = || ReferenceMachine::new(&objects, Options { fuel, mode, api: case.api });
     if let Form::Shaders(_) = frame.form {
         if let Some(source) = case.sources.iter().find(|source| source.stage != Stage::Compute) {
             return Err(Stop::Unsupported(format!("a {} shader with no script", source.stage)));

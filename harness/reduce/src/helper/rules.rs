@@ -149,6 +149,14 @@ impl Rules {
         (smaller != *case && smaller.script.iter().any(has_failed)).then_some(smaller)
     }
 
+    /// The rules under which no probe comes to rest on a generous bound of the reference's own, if
+    /// none of `case` does. That would be a weaker report than the original.
+    pub(super) fn strict_for(&self, frame: &Frame, case: &Case) -> Option<Self> {
+        (self.needs.guard && self.floor == Level::Defined).then_some(())?;
+        let strict = Self { effort: self.effort.strict(), ..self.clone() };
+        (strict.admit(frame, case.clone())? == *case).then_some(strict)
+    }
+
     /// The case without its `link error`, if only a script says what that must be.
     pub(super) fn without_verdict(&self, case: &Case) -> Option<Case> {
         let mut smaller = case.clone();

@@ -92,13 +92,15 @@ impl Parent {
 
     fn shrink_glsl(&self, rules: &Rules, files: &Files) -> bool {
         let Some((mut frame, case)) = rules.read(files) else { return false };
-        let filter = |case| unless_it_panics(|| rules.admit(&frame, case));
         let analysis = if rules.is_syntax_only { Analysis::SyntaxOnly } else { Analysis::Full };
         let attempt = |step: fn(&Rules, &Case) -> Option<Case>, case: Case| {
             let is_interesting = |it: &Case| self.round(&mut iter::once(frame.write(it))).is_some();
             step(rules, &case).filter(is_interesting).unwrap_or(case)
         };
         let case = attempt(Rules::with_failed_check, case);
+        let strict = unless_it_panics(|| rules.strict_for(&frame, &case));
+        let filter =
+            |case| unless_it_panics(|| strict.as_ref().unwrap_or(rules).admit(&frame, case));
         let case = shrink(case, analysis, &filter, &mut Framed { parent: self, frame: &frame });
         let case = attempt(Rules::without_verdict, case);
         self.shrink_frame(rules, &mut frame, &case);

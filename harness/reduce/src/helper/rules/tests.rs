@@ -63,6 +63,16 @@ fn wrong_code_never_becomes_a_probe_that_the_reference_cannot_judge() {
 }
 
 #[test]
+fn wrong_code_that_needs_no_generous_bound_does_not_come_to_need_one() {
+    let rules = surveyed(wrong_code(), DRAWS);
+    let (frame, exact) = rules.read(&files(DRAWS)).unwrap();
+    let (_, generous) = rules.read(&files(&DRAWS.replace("vec4(1)", "vec4(atan(0.5))"))).unwrap();
+    let generous = rules.admit(&frame, generous).unwrap();
+    assert!(rules.strict_for(&frame, &generous).is_none());
+    assert!(rules.strict_for(&frame, &exact).unwrap().admit(&frame, generous).is_none());
+}
+
+#[test]
 fn a_large_draw_has_its_unprobed_fragments_checked_too() {
     let large = DRAWS.replace("SIZE 4 4", "SIZE 250 250").replace("i < 3", "i < 40");
     let rules = surveyed(wrong_code(), &large);
