@@ -248,9 +248,9 @@ fn one_time_out_is_not_taken_for_the_failure_or_for_its_absence() {
 fn a_hang_does_not_shrink_to_a_case_that_is_only_slow() {
     let tool = r#"
         grep -q atan "$1" && exec sleep 600
-        grep -q 'gl_FragDepth = u' "$1" && sleep 0.7; exit 0"#;
+        grep -q main "$1" && sleep 0.45; exit 0"#;
     let folder = Folder::with_tool(MOCK, tool, &[("a.frag", &compile_test("pass", ARC))]);
-    folder.reduce("a.frag --target mock --timeout 500ms");
+    folder.reduce("a.frag --target mock --timeout 300ms");
     let result = folder.read("a.reduced.frag");
     assert!(result.contains("atan") && !result.contains("2.0"), "{result}");
 }
