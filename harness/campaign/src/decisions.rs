@@ -10,7 +10,9 @@ use crate::tally::is_conclusive;
 /// No shorter row of undecided cases counts.
 const MIN_STREAK: u64 = 5;
 /// A run ends badly if chance is less likely than this to explain its last undecided cases.
-const UNLIKELY: f64 = 1e-4;
+const UNLIKELY: f64 = 1e-3;
+/// A target has up to ten profiles, each of which is asked too.
+const UNLIKELY_IN_A_PROFILE: f64 = UNLIKELY / 10.0;
 /// It ends at once if it is less likely than this, which is asked after every case.
 const ALL_BUT_IMPOSSIBLE: f64 = 1e-12;
 /// An outage of fewer cases is waited out.
@@ -79,10 +81,13 @@ impl Decisions {
         if self.all.cases > 0 && self.all.decided == 0 {
             return Some("no case passed or failed".into());
         }
-        let profiles = self.profiles.iter().map(|(name, record)| (format!("`{name}` "), record));
-        let mut records = [(String::new(), &self.all)].into_iter().chain(profiles);
-        let (profile, Record { streak, latest, .. }) =
-            records.find(|(_, record)| record.has_streak(MIN_STREAK, UNLIKELY))?;
+        let profiles = self
+            .profiles
+            .iter()
+            .map(|(name, record)| (format!("`{name}` "), record, UNLIKELY_IN_A_PROFILE));
+        let mut records = [(String::new(), &self.all, UNLIKELY)].into_iter().chain(profiles);
+        let (profile, Record { streak, latest, .. }, _) =
+            records.find(|(_, record, bar)| record.has_streak(MIN_STREAK, *bar))?;
         Some(format!(
             "it stopped deciding: its last {streak} {profile}cases neither passed nor failed; \
              the latest: {latest}"
@@ -115,6 +120,7 @@ mod tests {
         assert_eq!(with_streak(".", 100).1, Some(20 + 49));
         assert_eq!(with_streak("sssssssss.", 60), (None, None));
         assert!(with_streak("sssssssss.", 200).0.is_some());
+        assert!(after(&format!(".{}", "s".repeat(60)), &["a"]).0.is_some());
         assert_eq!(with_streak("s", 500), (Some("no case passed or failed".into()), None));
     }
 

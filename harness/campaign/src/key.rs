@@ -1,6 +1,7 @@
 //! What tells one bucket from another.
 
 use shakedown_oracles::{Failure, Kind};
+use shakedown_targets::{LOST, NO_PIPELINE};
 
 use crate::Features;
 
@@ -8,7 +9,8 @@ use crate::Features;
 const FRONT_END_STEPS: [&str; 3] = ["generate", "repair", "check"];
 const NO_MESSAGE: &str = "no message";
 /// The last words of a crash that many bugs share.
-const EMPTY_WORDS: [&str; 7] = [
+const EMPTY_WORDS: [&str; 8] = [
+    LOST,
     NO_MESSAGE,
     "Segmentation fault",
     "stack overflow",
@@ -37,7 +39,7 @@ fn says_little(failure: &Failure) -> bool {
         Kind::Crash => {
             cause.starts_with("signal:") || EMPTY_WORDS.iter().any(|words| cause.contains(words))
         }
-        Kind::Rejected => cause == NO_MESSAGE,
+        Kind::Rejected => cause == NO_MESSAGE || cause.starts_with(NO_PIPELINE),
         _ => false,
     }
 }
@@ -90,5 +92,29 @@ impl Key {
         let hash = shakedown_output::stable_hash(hashed.as_bytes());
         let mark = if self.flaky { "-flaky" } else { "" };
         format!("{name}-{hash:08x}{mark}").replace(|it: char| !it.is_ascii_alphanumeric(), "-")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signature_that_many_bugs_share_is_vague() {
+        for (kind, step, cause, expected) in [
+            (Kind::Crash, "vulkan-run", LOST, true),
+            (Kind::Rejected, "vulkan-pipeline", &format!("{NO_PIPELINE}: VK_ERROR_UNKNOWN"), true),
+            (Kind::Rejected, "compile", NO_MESSAGE, true),
+            (Kind::Timeout, "check", "", true),
+            (Kind::Mismatch, "run", "", true),
+            (Kind::Rejected, "compile", "error: no such overload", false),
+            (Kind::Crash, "compile", "Assertion 'ok' failed", false),
+        ] {
+            assert_eq!(
+                is_vague(&Failure::new(kind, step, "").caused_by(cause)),
+                expected,
+                "{cause}"
+            );
+        }
     }
 }

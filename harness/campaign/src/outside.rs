@@ -40,6 +40,10 @@ pub(crate) fn run(job: &Job, session: &mut Option<Session>) -> Message {
             }
         }
         Case::FuzzInput { .. } => Verdict::Skip("inputs of cargo-fuzz on this target".into()),
-        Case::Nothing | Case::FeaturesOf(_) | Case::RecipeFor { .. } => Verdict::Pass,
+        Case::Nothing => match session.vet(&job.target) {
+            Ok(()) => Verdict::Pass,
+            Err(why) => return Message::Missing(why),
+        },
+        Case::FeaturesOf(_) | Case::RecipeFor { .. } => Verdict::Pass,
     })
 }

@@ -108,7 +108,7 @@ impl Store {
     }
 
     pub(crate) fn buckets(&self, damage: &mut Damage) -> Result<Vec<Entry>> {
-        self.locked(|| read_all(&self.findings, damage))
+        self.locked(|| files::read_each(&self.findings, Finding::read_bucket, damage))
     }
 
     pub(crate) fn waiting(&self, damage: &mut Damage) -> Result<Vec<Entry>> {
@@ -262,7 +262,8 @@ pub(crate) fn read_folder<T>(
     let lock = File::open(folder.join(LOCK)).ok();
     lock.iter().try_for_each(File::lock_shared).context("cannot lock the campaign folder")?;
     let runs = Run::read_all(&folder.join(RUNS), damage)?.into_iter().map(|(_, run)| run).collect();
-    let read = |it: &Path| Finding::read_whole(it)?.map(|found| read(it.into(), found)).transpose();
+    let read =
+        |it: &Path| Finding::read_bucket(it)?.map(|found| read(it.into(), found)).transpose();
     let buckets = files::read_each(&folder.join(FINDINGS), read, damage)?;
     Ok((runs, buckets.into_iter().map(|(_, bucket)| bucket).collect()))
 }

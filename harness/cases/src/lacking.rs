@@ -1,7 +1,7 @@
 //! What piglit's `shader_runner` has and Shakedown lacks. A test that needs any of it is skipped,
 //! whereas one with a word that neither knows is misspelt, and fails.
 //!
-//! A pattern gives the first words of a line. `_` is any word, `A|B` is either, and `A*` is any word
+//! A pattern gives the first words of a line. `_` is any word, `#` any number, `A|B` is either, and `A*` is any word
 //! that starts so.
 
 const COMMANDS: &[&str] = &[
@@ -65,9 +65,9 @@ const SECTIONS: &[&str] = &[
 ];
 
 const REQUIREMENTS: &[&str] = &[
-    "GL|GLSL|GL_* <|<=|==|!=|>=|> _",
-    "GL|GLSL ES|CORE|COMPAT <|<=|==|!=|>=|> _",
-    "INT GL_* <|<=|==|!=|>=|> _",
+    "GL|GLSL|GL_* <|<=|==|!=|>=|> #",
+    "GL|GLSL ES|CORE|COMPAT <|<=|==|!=|>=|> #",
+    "INT GL_* <|<=|==|!=|>=|> #",
     "SPIRV YES|NO|ONLY",
     "ARB_vertex_program|ARB_fragment_program|ignore_missing_uniforms",
     // Its runner ignores these, and some of its tests have them.
@@ -78,9 +78,14 @@ const REQUIREMENTS: &[&str] = &[
 /// The types of `[vertex data]`.
 const STORED_TYPES: &[&str] = &["byte|ubyte|short|ushort|half"];
 
+pub(crate) fn is_number(word: &str) -> bool {
+    word.chars().all(|it| it.is_ascii_digit() || it == '.')
+}
+
 fn is_among<'a>(patterns: &[&str], words: impl Iterator<Item = &'a str> + Clone) -> bool {
     let fits = |choice: &str, word: &str| match choice.strip_suffix('*') {
         Some(start) => word.starts_with(start),
+        None if choice == "#" => is_number(word),
         None => choice == "_" || choice == word,
     };
     patterns.iter().any(|pattern| {

@@ -71,7 +71,11 @@ impl Requirement {
             ["GLSL", ">=", version] | ["GLSL", "ES", ">=", version] => {
                 parse_version(version).map_or_else(other, Self::Glsl)
             }
-            ["GL", .., ">=", _] => Self::Context(words[1..].join(" ")),
+            ["GL", ">=", version] | ["GL", "ES" | "CORE" | "COMPAT", ">=", version]
+                if lacking::is_number(version) =>
+            {
+                Self::Context(words[1..].join(" "))
+            }
             ["INT", name, ">=", minimum] | [name, ">=", minimum] if name.starts_with("GL_MAX_") => {
                 let limit = |minimum| Self::Limit { name: name.to_owned(), minimum };
                 minimum.parse().map_or_else(|_| other(), limit)

@@ -22,7 +22,6 @@ const INPUTS: &str = "link-inputs";
 const TWICE: &str = "link-twice";
 const ORDER: &str = "link-order";
 const OWNED: &str = "link-owned";
-const SPLIT: &str = "link-split";
 
 /// One case in this many is a compute program split into objects, which costs far more.
 const SPLIT_ODDS: u8 = 8;
@@ -72,16 +71,7 @@ pub(crate) fn check(
     if test.script.iter().all(|step| only_links(&step.command)) {
         return pipeline.check_without_running(program.stages, observer);
     }
-    let is_split = test.directives().any(|(_, directive)| *directive == Directive::Split);
-    let evidence = if is_split { listing(&program.stages) } else { String::new() };
-    pipeline.check_linked(program, observer).map_err(|verdict| match verdict {
-        Verdict::Fail(Failure { kind: Kind::Mismatch, step, detail: why, .. })
-            if is_split && step == "interpret" =>
-        {
-            Failure::new(Kind::WrongCode, SPLIT, why).with_evidence(evidence).into()
-        }
-        other => other,
-    })
+    pipeline.check_linked(program, observer)
 }
 
 /// Returns the program, or none if it was rightly refused.

@@ -22,6 +22,7 @@ fn identity(path: &Path) -> Option<Identity> {
 }
 
 /// Settles where the results of one command go, before it does any work.
+#[derive(Default)]
 pub struct Outputs {
     inputs: HashMap<Identity, PathBuf>,
     /// The option that has taken each place.
@@ -31,9 +32,22 @@ pub struct Outputs {
 impl Outputs {
     /// No output may be one of `inputs`, under any name.
     pub fn sparing(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self::default().and(inputs)
+    }
+
+    /// Adds those of `inputs` that exist.
+    pub fn and(mut self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let identify = |path: &Path| Some((identity(path)?, path.to_owned()));
-        let inputs = inputs.into_iter().filter_map(|path| identify(path.as_ref()));
-        Self { inputs: inputs.collect(), taken: HashMap::new() }
+        self.inputs.extend(inputs.into_iter().filter_map(|path| identify(path.as_ref())));
+        self
+    }
+
+    /// A slip such as `-o *.fs` leaves the option with one of the inputs.
+    fn stored_kind(&self, path: &Path) -> Option<&'static str> {
+        let is_alike =
+            |it: &PathBuf| it.extension().is_some() && it.extension() == path.extension();
+        stored::kind(path)
+            .or_else(|| self.inputs.values().any(is_alike).then_some("named like an input"))
     }
 
     /// The place that `option`, such as `compile -o`, names. `-` is standard output.
@@ -59,7 +73,7 @@ impl Outputs {
                 }
                 if OPEN_FILES.iter().any(|start| path.starts_with(start)) {
                     Place::stream(path)
-                } else if let Some(kind) = stored::kind(path)
+                } else if let Some(kind) = self.stored_kind(path)
                     && old.len() > 0
                     && !stored::is_left_by(path, option).unwrap_or(is_result_name)
                 {
@@ -150,9 +164,7 @@ impl Output {
                 }
                 Place::File(path) => {
                     let draft = Draft::new(path, contents).with_context(cannot_write(path))?;
-                    if stored::kind(path).is_some() {
-                        stored::mark(draft.file(), option, contents);
-                    }
+                    stored::mark(draft.file(), option, contents);
                     drafts.push((path, draft));
                 }
             }

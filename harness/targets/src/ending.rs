@@ -36,14 +36,16 @@ pub fn crash(who: &str, status: ExitStatus, output: &str, step: &str) -> Failure
     let is_said = |line: &&str| !line.is_empty() && !line.starts_with("note:");
     let mut lines: Vec<_> = output.lines().filter(is_said).collect();
     // From the shell's notice on, it is the script that speaks.
-    let is_notice = |line: &&str| line.split(' ').any(|it| NOTICES_OF_AN_ABORT.contains(&it));
+    let is_notice = |line: &&str| {
+        !is_assertion(line) && line.split(' ').any(|it| NOTICES_OF_AN_ABORT.contains(&it))
+    };
     if let Some(notice) = lines.iter().rposition(is_notice).filter(|_| is_wrapped) {
         lines.truncate(notice);
     }
     // A panic gives its place, and then its message on a line of its own.
     let panic = lines.iter().skip_while(|line| !line.contains(" panicked at ")).take(2);
     // A backtrace may follow it.
-    let assertion = lines.iter().rfind(|it| it.contains("ssertion") && it.contains("failed"));
+    let assertion = lines.iter().rfind(|it| is_assertion(it));
     let last_words = match panic.collect::<Vec<_>>()[..] {
         [place, message] => format!("{} {message}", place.rsplit([' ', '/']).next().unwrap_or("")),
         _ => {
@@ -60,6 +62,11 @@ pub fn crash(who: &str, status: ExitStatus, output: &str, step: &str) -> Failure
         _ => detail.clone(),
     };
     Failure::new(Kind::Crash, step, detail).caused_by(&cause)
+}
+
+/// As the C library words it, which then aborts. Libraries that only warn write it in lower case.
+fn is_assertion(line: &str) -> bool {
+    line.contains("Assertion ") && line.contains("failed")
 }
 
 /// A leak is reported after the program's work is done, and so is no crash.

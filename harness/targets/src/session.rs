@@ -135,16 +135,12 @@ impl Session {
             Source::Compiler(open) => {
                 let compiler = &open.compiler;
                 let version = compiler.ask_version()?;
-                open.vet()?;
                 (
                     if target.has_device() { modules.describe(&version) } else { version },
                     Some(compiler),
                 )
             }
         };
-        if target.has_device() {
-            modules.vet_validator()?;
-        }
         let lacks_doubles = modules.vulkan.as_ref().is_ok_and(|vulkan| !vulkan.has_doubles());
         let (takes_programs, is_full) = match compiler {
             Some(it) if it.spirv.is_empty() && it.check.is_empty() => (false, false),
@@ -163,6 +159,16 @@ impl Session {
         };
         let description = Description::new(version, |profile| abilities.suffice_for(profile));
         Ok(Self { opened: Opened::Spirv(source, modules.into()), description })
+    }
+
+    /// An error is a tool that refuses even trivial input. Later refusals are each checked anyway, so
+    /// once for a run is enough.
+    pub fn vet(&self, target: &Target) -> Result<(), String> {
+        let Opened::Spirv(source, modules) = &self.opened else { return Ok(()) };
+        if let Source::Compiler(compiler) = source {
+            compiler.vet()?;
+        }
+        if target.has_device() { modules.vet_validator() } else { Ok(()) }
     }
 
     fn open_gl(target: &Target, api: Api) -> Result<Self, String> {

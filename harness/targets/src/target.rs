@@ -148,6 +148,19 @@ impl Target {
             .then(|| Self { kind: Kind::Vulkan, ..self.clone() })
     }
 
+    /// The words of its commands, any of which may name one of the user's scripts.
+    pub fn words(&self) -> Vec<&String> {
+        let mut words = vec![&self.validator];
+        match &self.kind {
+            Kind::Compiler(it) => {
+                words.extend([&it.version, &it.check, &it.link, &it.spirv].into_iter().flatten())
+            }
+            Kind::Optimizer(program) => words.push(program),
+            Kind::Own(_) | Kind::Gl | Kind::Gles | Kind::Vulkan => {}
+        }
+        words
+    }
+
     /// The variables that its workers get, on top of those that they inherit.
     pub fn environment(&self) -> &BTreeMap<String, String> {
         &self.environment

@@ -133,7 +133,15 @@ impl Ran {
 pub(crate) struct Scratch(TempDir);
 
 /// How the reason of such a case begins.
-pub const BROKEN_ENVIRONMENT: &str = "the environment is broken";
+const BROKEN_ENVIRONMENT: &str = "the environment is broken";
+
+/// The reason of a verdict that says nothing of its case, and that later cases would repeat.
+pub fn broken_environment(verdict: &Verdict) -> Option<&str> {
+    match verdict {
+        Verdict::Inconclusive(why) if why.starts_with(BROKEN_ENVIRONMENT) => Some(why),
+        _ => None,
+    }
+}
 
 pub(crate) fn broken(error: impl std::fmt::Display) -> Verdict {
     Verdict::Inconclusive(format!("{BROKEN_ENVIRONMENT}: {error}"))

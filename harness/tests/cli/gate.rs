@@ -116,3 +116,23 @@ fn a_damaged_bucket_is_reported_and_kept_and_blocks_nothing() {
     let aside = bucket.replace("findings", "damaged") + "-1";
     assert_eq!(folder.read(&format!("{aside}/reduced.shader_test")), reduced);
 }
+
+#[test]
+fn a_known_case_that_an_earlier_run_left_waiting_passes() {
+    let folder = mock("buffer", "format_version = 1\n");
+    let options = "--profile const --seed 1 --count 1";
+    folder.gate(&format!("{options} --update-baseline --out first"), 0);
+    folder.gate(&format!("{options} --reduce-time 0"), 1);
+    // One job reduces the old case while the other meets it again.
+    let fuzz = "fuzz --target mock --jobs 2 --timeout 1h --baseline known.toml";
+    folder.run(&format!("{fuzz} {options}")).exits(0);
+}
+
+#[test]
+fn a_resumed_run_does_not_forget_a_failure_whose_record_is_gone() {
+    let folder = mock("buffer", "format_version = 1\n");
+    let options = "--profile const --seed 1 --count 1 --resume";
+    let bucket = folder.gate(options, 1)["buckets"][0]["folder"].as_str().unwrap().to_owned();
+    fs::remove_file(folder.path().join(&bucket).join("finding.json")).unwrap();
+    assert!(folder.gate(options, 2)["damaged"][0].as_str().unwrap().contains(&bucket));
+}

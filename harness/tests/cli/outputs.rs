@@ -9,7 +9,12 @@ use crate::{Folder, Ran};
 const SHADER: &str = "#version 450\nlayout(local_size_x = 1) in;\n// Mine.\nvoid main() {}\n";
 const TEST: &str =
     "[require]\nGLSL >= 4.50\n[compute shader]\nlayout(local_size_x = 1) in;\nvoid main() {}\n";
-const FILES: [(&str, &str); 8] = [
+const CONFIG: &str = "format_version = 1\n[targets.cc]\nkind = 'command'\nversion = ['true']\ncheck = ['sh', 'cc', '{input}']";
+const FILES: [(&str, &str); 12] = [
+    ("shakedown.toml", CONFIG),
+    ("cc", "exit 0"),
+    ("a.cs", SHADER),
+    ("b.cs", SHADER),
     ("a.comp", SHADER),
     ("b.comp", SHADER),
     ("a.shader_test", TEST),
@@ -35,6 +40,9 @@ fn no_output_replaces_an_input_or_a_stored_file() {
         "compile a.comp --emit spirv -o hard",
         "compile --emit spirv -o a.comp b.comp",
         "compile --emit preprocessed -o a.comp b.comp",
+        "compile --stage comp --emit spirv -o a.cs b.cs",
+        "fuzz --target cc --junit cc",
+        "test a.shader_test --target cc --junit cc",
         "reduce --test true -o a.comp b.comp",
         "fuzz --count 1 --junit known.toml --baseline known.toml",
         "fuzz --count 1 --junit known.toml",

@@ -83,6 +83,8 @@ fn what_is_misspelt_fails_with_its_line() {
         ("[test]", "[tset]", 7),
         ("[compute shader]", "[Compute shader]", 3),
         ("GLSL >=", "GLSL =>", 2),
+        ("4.30", "4.3O", 2),
+        ("GLSL >= 4.30", "GL >= 4.O", 2),
     ] {
         let folder = Folder::with(&[("a.shader_test", &good.replace(word, misspelt))]);
         let stdout = folder.run("test .").exits(1).stdout;

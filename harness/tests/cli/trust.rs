@@ -109,6 +109,8 @@ fn a_wrapper_changes_neither_the_detail_nor_the_signature_of_a_crash() {
     for (words, signal, kept) in [
         (assertion, "ABRT", "is_ok' failed."),
         ("yes | head -c 3000000; echo 'out of registers'", "ABRT", "out of registers"),
+        ("echo 'assertion x failed'; echo 'out of registers'", "ABRT", "out of registers"),
+        ("echo 'Assertion op != Abort failed.'", "ABRT", "op != Abort"),
         ("echo compiling", "SEGV", "SIGSEGV"),
     ] {
         let crash = format!("{words}; kill -{signal} $$");
@@ -117,5 +119,22 @@ fn a_wrapper_changes_neither_the_detail_nor_the_signature_of_a_crash() {
         let wrapped = finding(&crash, "sh ./crash\nstatus=$?; echo cleaning up; exit $status");
         assert_eq!(wrapped.0, plain.0);
         assert!(wrapped.1.contains(kept), "{wrapped:?}");
+    }
+}
+
+#[test]
+fn a_tool_that_breaks_partway_does_not_pass() {
+    let test = compile_test("fail", "wrong");
+    for (breakage, said) in
+        [("exit 127", "did not start"), ("{ echo no licence; exit 1; }", "no licence")]
+    {
+        let folder = checker(&format!(
+            "\necho >>runs; [ $(wc -l <runs) -gt 6 ] && {breakage}\n! grep -q 'wrong\\|breaks' \"$1\""
+        ));
+        for index in 0..9 {
+            std::fs::write(folder.path().join(format!("{index}.frag")), &test).unwrap();
+        }
+        let ran = folder.run("test . --target mock --jobs 1").exits(2).says(said);
+        assert!(!ran.stdout.contains("0 passed"), "{}", ran.stdout);
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::ops::Not;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use shakedown_oracles::{Failure, Kind};
 
@@ -196,6 +196,13 @@ impl Finding {
     /// A damaged one counts as none. Listing the folder reports it.
     pub(crate) fn read(bucket: &Path) -> Result<Option<Self>> {
         unless_damaged(Self::read_whole(bucket), &mut Damage::new())
+    }
+
+    /// Among the buckets, a folder with no record is damage too.
+    pub(super) fn read_bucket(bucket: &Path) -> Result<Option<Self>> {
+        let finding = Self::read_whole(bucket)?;
+        ensure!(finding.is_some() || !bucket.is_dir(), "{} has no {FILE}", bucket.display());
+        Ok(finding)
     }
 
     pub(super) fn read_whole(bucket: &Path) -> Result<Option<Self>> {

@@ -67,8 +67,8 @@ pub(super) struct Backlog {
     /// How many reductions may run at once while there are seeds.
     slots: usize,
     tasks: Vec<Task>,
-    /// The signatures at work. Unless it is urgent, the next of each waits, to learn from it.
-    running: Vec<Key>,
+    /// The cases at work, with their signatures. Unless it is urgent, the next of each waits, to learn from it.
+    running: BTreeMap<PathBuf, Key>,
     /// For each sort of case, the reductions since the last that gave a bucket.
     streaks: BTreeMap<(Key, String, bool), u32>,
     /// The time of all jobs that went into running cases, and the part that hangs took.
@@ -121,9 +121,10 @@ impl Backlog {
 
     /// An urgent task, or the most promising if it is its turn. Call [`Backlog::finish`] after it.
     pub(super) fn take(&mut self, outlook: Outlook) -> Option<Task> {
-        let urgent = self.tasks.iter().position(|task| task.is_urgent);
+        let urgent =
+            self.tasks.iter().position(|it| it.is_urgent && !self.running.contains_key(&it.folder));
         let task = self.tasks.remove(urgent.or_else(|| self.most_promising(outlook))?);
-        self.running.push(task.key.clone());
+        self.running.insert(task.folder.clone(), task.key.clone());
         Some(task)
     }
 
@@ -136,7 +137,7 @@ impl Backlog {
         let is_open = |task: &Task| {
             let is_too_slow = is_hurried && task.failure.kind == Kind::Timeout;
             !is_too_slow
-                && !self.running.contains(&task.key)
+                && !self.running.values().any(|key| *key == task.key)
                 && (takes_any || self.is_promising(task))
         };
         let open = self.tasks.iter().enumerate().filter(|(_, task)| is_open(task));
@@ -147,8 +148,7 @@ impl Backlog {
     }
 
     pub(super) fn finish(&mut self, task: &Task, took: Duration, is_fruitful: bool) {
-        let own = self.running.iter().position(|key| *key == task.key);
-        self.running.swap_remove(own.expect("it has been taken"));
+        self.running.remove(&task.folder);
         self.reducing += took;
         let streak = self.streaks.entry(task.sort()).or_default();
         *streak = if is_fruitful { 0 } else { *streak + 1 };

@@ -3,9 +3,9 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use shakedown_oracles::{Failure, Kind, Profile, Verdict};
-use shakedown_targets::BROKEN_ENVIRONMENT;
+use shakedown_targets::broken_environment;
 
 use super::backlog::Task;
 use super::confirm::{Repeats, confirm, is_hang};
@@ -47,9 +47,9 @@ impl Desk<'_> {
         let case = Case::Generated { seed, profile: profile.to_owned() };
         let job = Job { case, target: planned.target.clone() };
         let Some((outcome, repeats)) = self.run(&job, seed, hands)? else { return Ok(()) };
-        if let Verdict::Inconclusive(why) = &outcome.verdict {
+        if let Some(why) = broken_environment(&outcome.verdict) {
             // A full disk must not use up the seeds.
-            ensure!(!why.starts_with(BROKEN_ENVIRONMENT), "{why}");
+            bail!("{why}");
         }
         let has_hung = is_hang(&outcome);
         if let Some(failure) = outcome.failure() {

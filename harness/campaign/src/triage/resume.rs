@@ -45,8 +45,8 @@ impl Desk<'_> {
         let State { summary, doubts, .. } = &mut *self.state();
         summary.damage.extend(damage);
         let counted: u64 = summary.buckets.iter().map(Bucket::count).sum();
-        if !summary.damage.is_empty() && counted < summary.tally.failed {
-            let why = "a failure of this run was in a damaged bucket; run it without `--resume`";
+        if counted < summary.tally.failed {
+            let why = "a failure of this run was in a bucket that is damaged or gone; run it without `--resume`";
             let targets = self.plan.iter().map(|planned| planned.target.name().to_owned());
             doubts.extend(targets.map(|target| Undecided { target, why: why.into() }));
         }

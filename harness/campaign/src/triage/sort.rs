@@ -12,7 +12,8 @@ use shakedown_targets::Target;
 
 use super::backlog::{Outlook, Task};
 use super::{Desk, Hands, Reducer};
-use crate::store::files::{self, REDUCED};
+use crate::store::files::{self, Damage, REDUCED};
+use crate::store::{Entry, Finding};
 use crate::{Case, Features, Job, Key, Pool, Reduced, Standing};
 
 /// Reducing a hang takes so many time limits: three for checking its first and its last case alone.
@@ -40,13 +41,14 @@ impl Desk<'_> {
         let outlook = Outlook { is_idle, is_hurried, is_over: left.is_zero() };
         let Some(task) = self.state().backlog.take(outlook) else { return Ok(false) };
         let left = if task.is_urgent { Duration::MAX } else { left };
-        let is_fruitful = match self.reduce(&task, reducer, left, hands) {
-            Ok(ending) => self.settle(&task, ending, hands),
-            Err(error) => Err(error),
+        let is_gone = || Finding::read(&task.folder).is_ok_and(|it| it.is_none());
+        let mut work = || {
+            self.reduce(&task, reducer, left, hands).and_then(|it| self.settle(&task, it, hands))
         };
-        // Another campaign on the same folder may have sorted the case meanwhile.
-        let is_gone = |error| if task.folder.exists() { Err(error) } else { Ok(false) };
-        let is_fruitful = is_fruitful.or_else(is_gone)?;
+        let is_fruitful = match (!is_gone()).then(&mut work) {
+            Some(Err(_)) | None if is_gone() => self.follow(&task)?,
+            outcome => outcome.unwrap_or(Ok(false))?,
+        };
         let mut state = self.state();
         state.backlog.finish(&task, started.elapsed(), is_fruitful);
         state.summary.reducing = state.backlog.reducing;
@@ -189,7 +191,9 @@ impl Desk<'_> {
         failure: Option<Failure>,
         hands: &mut Hands,
     ) -> Result<bool> {
-        let Some(bucket) = self.store.sort(&task.folder, key, reduced)? else { return Ok(false) };
+        let Some(bucket) = self.store.sort(&task.folder, key, reduced)? else {
+            return self.follow(task);
+        };
         let is_new = !key.flaky && !self.state().sorted.contains(key);
         // An earlier run's case that has stopped failing may have met a mended compiler.
         let is_doubtful = key.flaky && task.standing.is_none();
@@ -218,6 +222,24 @@ impl Desk<'_> {
             state.backlog.suspect(key);
         }
         Ok(is_new)
+    }
+
+    /// Counts a case where it has gone, if another job or campaign has sorted it. It gives nothing new.
+    fn follow(&self, task: &Task) -> Result<bool> {
+        let Some(before) = task.standing.filter(|_| task.features.is_some()) else {
+            return Ok(false);
+        };
+        let holds_it = |(_, finding): &Entry| {
+            !finding.unsorted
+                && finding.key().has_signature_of(&task.key)
+                && self.store.share_of(finding).is_some_and(|own| own.seeds.contains(&task.seed))
+        };
+        if let Some(bucket) = self.store.buckets(&mut Damage::new())?.into_iter().find(holds_it) {
+            let standing = self.standing(&bucket.1.key(), &task.failure, Some(&task.id));
+            self.count(&bucket, &task.failure, (task.seed, &task.id), standing)?;
+            self.state().summary.withdraw(&task.key, before, &task.id);
+        }
+        Ok(false)
     }
 
     /// How the best case of a bucket fails, for its report.

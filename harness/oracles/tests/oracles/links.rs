@@ -120,7 +120,7 @@ fn each_kind_of_expectation_can_fail() {
 }
 
 #[test]
-fn a_wrong_result_of_a_split_program_is_the_compilers_fault() {
+fn a_split_program_accuses_nobody_if_the_reference_fails_it_too() {
     let shaders = "[compute shader]
         layout(local_size_x = 1) in;
         layout(binding = 0) buffer Results { int total; };
@@ -130,6 +130,6 @@ fn a_wrong_result_of_a_split_program_is_the_compilers_fault() {
     let script =
         |mark, total| format!("{mark}\nssbo 0 4\ncompute 1 1 1\nprobe ssbo int 0 0 == {total}");
     assert_eq!(signature(shaders, &script("# shakedown split", 7)), "pass");
-    assert_eq!(signature(shaders, &script("# shakedown split", 8)), "wrong-code in link-split");
+    assert_eq!(signature(shaders, &script("# shakedown split", 8)), "mismatch in interpret");
     assert_eq!(signature(shaders, &script("", 8)), "mismatch in interpret");
 }

@@ -108,7 +108,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
         junit,
     } = arguments;
     let first = seed.or(shard.map(|_| 0)).unwrap_or_else(random_seed);
-    let mut outputs = Outputs::sparing(&triage.baseline);
+    let mut outputs =
+        Outputs::sparing(&triage.baseline).and(targets.iter().flat_map(Target::words));
     let results = junit.open(&mut outputs, json)?;
     results.clear()?;
     let pool = workers.pool()?;

@@ -13,7 +13,7 @@ use shakedown_campaign::{Case, Job, Reasons};
 use shakedown_oracles::{Failure, Verdict};
 use shakedown_output::Outputs;
 use shakedown_report::{Counts, Ending, TestResult};
-use shakedown_targets::Target;
+use shakedown_targets::{Target, broken_environment};
 
 use crate::options::{Device, Workers};
 use crate::results::{Junit, Results, WHOLE_RUN};
@@ -47,7 +47,8 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let Arguments { paths, files_from, target, device, workers, json, junit, graph } = arguments;
     let files = files::find(paths, files_from.as_deref());
-    let mut outputs = Outputs::sparing(files.as_ref().unwrap_or(paths).iter().chain(files_from));
+    let mut outputs = Outputs::sparing(files.as_ref().unwrap_or(paths).iter().chain(files_from))
+        .and(target.words());
     let out = junit.open(&mut outputs, *json)?;
     let mut graph_file = graph.as_ref().map(|path| outputs.claim("--graph", path)).transpose()?;
     out.clear()?;
@@ -61,6 +62,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         files.iter().map(|file| Job { case: Case::File(file.into()), target: target.clone() });
     let result = |name, ending| TestResult { target: target.name().to_owned(), name, ending };
     let (mut results, mut reasons, started) = (Vec::new(), Reasons::default(), Instant::now());
+    let mut breakage = None;
     // Results wait here for their turn, so that the output does not depend on `--jobs`.
     let mut waiting = BTreeMap::new();
     pool.run(jobs, |index, _, outcome| {
@@ -68,6 +70,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         while let Some(verdict) = waiting.remove(&results.len()) {
             let file = &files[results.len()];
             print_result(&out, file, &verdict, *json)?;
+            breakage = breakage.take().or_else(|| broken_environment(&verdict).map(String::from));
             match &verdict {
                 Verdict::Fail(Failure { graph: Some(graph), .. }) => {
                     graph_file.take().map(|output| output.write(&**graph)).transpose()?;
@@ -84,7 +87,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         ran if ran < files.len() => {
             Some(format!("interrupted after {ran} of {} files", files.len()))
         }
-        _ => (passed + failed == 0).then(|| format!("no test passed or failed{reasons}")),
+        _ if passed + failed == 0 => Some(format!("no test passed or failed{reasons}")),
+        _ => breakage,
     };
     results.extend(doubt.clone().map(|why| result(WHOLE_RUN.into(), Ending::Undecided { why })));
     out.write("shakedown test", &results, started.elapsed())?;

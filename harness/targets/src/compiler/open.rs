@@ -84,9 +84,12 @@ impl OpenCompiler {
 
     fn trial(&self, command: &[String], program: &Trivial) -> Result<Trial, Verdict> {
         let key = (command.to_vec(), program.clone());
-        if let Some(known) = self.trials.borrow().get(&key) {
-            return Ok(known.clone());
-        }
+        // Success is never taken from memory: a tool may lose its licence or its library partway.
+        let has_been_taken = match self.trials.borrow().get(&key) {
+            Some(Trial::Taken) => true,
+            Some(known) => return Ok(known.clone()),
+            None => false,
+        };
         let (scratch, step) = (Scratch::new()?, &self.compiler.step);
         let input = Input { shaders: &program.shaders(), version: None, requirements: &[] };
         let ran = execute(command, trivial::STEM, input, &scratch)?;
@@ -102,6 +105,9 @@ impl OpenCompiler {
             Err(Verdict::Fail(failure)) => Trial::Crashed(failure.detail),
             Err(broken) => return Err(broken),
         };
+        if let (true, Trial::Refused(log)) = (has_been_taken, &trial) {
+            return Err(tool::broken(tool::unfit(command, &format!("{program} any more"), log)));
+        }
         self.trials.borrow_mut().insert(key, trial.clone());
         Ok(trial)
     }

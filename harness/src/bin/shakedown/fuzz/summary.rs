@@ -126,7 +126,10 @@ pub(super) fn as_results(
     let clean = targets.iter().filter(is_clean).map(|target| TestResult {
         target: target.name().to_owned(),
         name: "no findings".into(),
-        ending: Ending::Passed,
+        ending: match summary.tally.programs {
+            0 => Ending::Skipped { why: "no case has run".into() },
+            _ => Ending::Passed,
+        },
     });
     summary.buckets.iter().map(of_bucket).chain(undecided).chain(clean).chain(skipped).collect()
 }
