@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use shakedown_output::{Outputs, replace_folder, write_atomically};
@@ -26,6 +27,8 @@ enum Place {
     /// With the names of its files.
     Folder(Vec<OsString>),
     InBucket,
+    /// Standard output cannot be replaced, so the best case waits here for the end.
+    Standard(shakedown_output::Output, Arc<Mutex<Vec<u8>>>),
 }
 
 impl Output {
@@ -33,6 +36,11 @@ impl Output {
     /// A lone file goes into `path` under its own name if that is a folder or ends in `/`.
     pub fn new(path: &Path, input: &Input, protected: &[PathBuf]) -> Result<Self> {
         let mut outputs = Outputs::sparing(protected);
+        if path == Path::new("-") {
+            ensure!(input.names.len() == 1, "several files do not fit on standard output");
+            let place = Place::Standard(outputs.claim(OPTION, path)?, Arc::default());
+            return Ok(Self { path: path.to_owned(), place });
+        }
         let is_folder = path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
         let [name] = &input.names[..] else {
             for name in &input.names {
@@ -58,9 +66,23 @@ impl Output {
         &self.path
     }
 
+    pub fn is_standard(&self) -> bool {
+        matches!(self.place, Place::Standard(..))
+    }
+
+    /// Prints the result, if it goes to standard output. A file has it already.
+    pub fn finish(&self) -> Result<()> {
+        let Place::Standard(output, best) = &self.place else { return Ok(()) };
+        output.write(&*best.lock().expect("copying does not panic"))
+    }
+
     pub(crate) fn write(&self, files: &Files) -> Result<()> {
         match &self.place {
             Place::File(file) => file.write_durably(&files.0[0]),
+            Place::Standard(_, best) => {
+                best.lock().expect("copying does not panic").clone_from(&files.0[0]);
+                Ok(())
+            }
             Place::InBucket => write_atomically(&self.path, &files.0[0]),
             Place::Folder(names) => {
                 check_folder(&self.path, names)?;

@@ -106,6 +106,7 @@ pub(crate) const ROUND: &[Step] = &[
     halving(merge::variables, 1).sweeping(),
     halving(commands::probes, 1),
     halving(commands::commands, 0),
+    halving(control::last_cases, 0).sweeping(),
     halving(details::details, 0),
     halving(commands::inputs, 0).sweeping(),
     halving(details::spellings, 0).sweeping(),

@@ -323,3 +323,18 @@ fn a_line_that_does_not_compile_costs_one_test() {
     };
     assert!(tests("total = vendorCall(limit);") <= tests("") + 1);
 }
+
+#[test]
+fn a_label_that_the_failure_needs_keeps_only_a_break() {
+    let shader = "#version 450\nlayout(local_size_x = 1) in;\nvoid main() {\n\
+        switch (1) { case 0: groupMemoryBarrier(); }\n}\n";
+    let folder = Folder::with(&[("a.comp", shader)]);
+    let mut command = folder.command("reduce a.comp --guard -o - --test");
+    let ran = crate::Ran::from(command.arg("grep -q 'case 0:' a.comp").output().unwrap());
+    let stdout = ran.exits(0).says("tokens").stdout;
+    assert!(
+        stdout.contains("break;") && !stdout.contains("Barrier") && !stdout.contains("tokens"),
+        "{stdout}"
+    );
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}

@@ -16,8 +16,8 @@ use crate::store::files::{self, Damage, REDUCED};
 use crate::store::{Entry, Finding};
 use crate::{Case, Features, Job, Key, Pool, Reduced, Standing};
 
-/// Reducing a hang takes so many time limits: three for checking its first and its last case alone.
-const LIMITS_FOR_A_HANG: u32 = 4;
+/// Reducing a hang takes so many time limits: its first and its last case alone take four each.
+const LIMITS_FOR_A_HANG: u32 = 8;
 
 /// How a reduction ended.
 enum Ending {

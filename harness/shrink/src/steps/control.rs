@@ -76,6 +76,18 @@ pub(super) fn unwrap(study: &Study, _: &Needs) -> Vec<Edit> {
     edits
 }
 
+/// Makes the only statement of a last case `break`. Removing it would take its label too, which the
+/// bug may need.
+pub(super) fn last_cases(study: &Study, _: &Needs) -> Vec<Edit> {
+    let only_statement = |label: Node<'_>| {
+        let (body, next) = (label.parent(), label.rank() + 1);
+        let statement =
+            body.get(next).filter(|it| body.get(next + 1).is_none() && it.text() != "break")?;
+        Some(Edit::replacing("break", statement, Piece::leaf(Kind::Jump, "break")))
+    };
+    study.all(Kind::Label).filter_map(only_statement).collect()
+}
+
 /// Whether its function would not compile without this statement.
 fn is_only_return(node: Node) -> bool {
     let is_return = |it: &Node| it.is(Kind::Jump) && it.text() == "return";

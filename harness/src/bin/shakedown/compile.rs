@@ -14,6 +14,7 @@ use shakedown_compiler::{
     preprocess,
 };
 
+use crate::options::defines;
 use crate::{Status, note};
 use destination::Destination;
 
@@ -85,13 +86,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         Api::Opengl => TargetEnv::OpenGl,
         Api::Vulkan => TargetEnv::Vulkan,
     });
-    let options = arguments.defines.iter().fold(options, |options, define| {
-        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-        options.define(name, value)
-    });
-    if let Err(error) = preprocess("-D", "", Stage::Vertex, &options) {
-        bail!("bad `-D`: {}", error.diagnostics()[0].message());
-    }
+    let options =
+        defines(&arguments.defines)?.iter().fold(options, |all, it| all.define(&it.0, &it.1));
     let programs: Vec<&[Source]> = if arguments.link && arguments.emit != Emit::Preprocessed {
         vec![&sources]
     } else {

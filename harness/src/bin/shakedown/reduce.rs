@@ -6,15 +6,14 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use shakedown_campaign::{CaseFile, Pool, Target};
 use shakedown_cases::Stage;
-use shakedown_compiler::{Options, preprocess};
 use shakedown_reduce::{Input, Output, Progress, Reduction, Size, Test};
 
-use crate::options::{Device, Workers, duration, stage};
+use crate::options::{Device, Workers, defines, duration, stage};
 use crate::status_line::StatusLine;
 use crate::{Status, artifact, note, printable};
 
@@ -80,6 +79,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     };
     let protected = [arguments.files.clone(), test.paths()].concat();
     let output = Output::new(&path, &input, &protected)?;
+    ensure!(!(arguments.json && output.is_standard()), "`--json` and `-o -` would both write to -");
     let reduction = Reduction {
         test,
         pool: pool.clone(),
@@ -104,17 +104,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     } else {
         printable(&format!("{}: {}", output.path().display(), tally(&ending)))
     };
-    writeln!(io::stdout(), "{text}")?;
-    Ok(Status::AllWell)
-}
-
-fn defines(arguments: &[String]) -> Result<Vec<(String, String)>> {
-    let pairs = arguments.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
-    let options = pairs.clone().fold(Options::default(), |all, it| all.define(it.0, it.1));
-    if let Err(error) = preprocess("-D", "", shakedown_compiler::Stage::Vertex, &options) {
-        bail!("bad `-D`: {}", error.diagnostics()[0].message());
+    if output.is_standard() {
+        output.finish()?;
+        note(&text);
+    } else {
+        writeln!(io::stdout(), "{text}")?;
     }
-    Ok(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
+    Ok(Status::AllWell)
 }
 
 /// The helper of a reduction is this program, as the pool's workers are.

@@ -163,7 +163,12 @@ impl OpenCompiler {
                 let outcome = modules.run(&case, &module, observer)?;
                 outcome.map_err(|stop| modules.blame(&case, stop, &self.compiler.step, observer))
             }
-            Err(_) if gl::only_links(test) => self.link_test(test, observer),
+            Err(_)
+                if gl::only_links(test)
+                    && (!self.compiler.link.is_empty() || test.expects_link_error()) =>
+            {
+                self.link_test(test, observer)
+            }
             // It must at least take the program.
             Err(skip) if self.compiler.spirv.is_empty() => {
                 self.check_each(test, observer).and(Err(skip))
