@@ -99,7 +99,8 @@ impl Oracle {
     }
 
     /// The `failure` of an outside target on a test that the reference passes. It says if that pass
-    /// rests on a bound that the API does not state, and accuses nobody if it rests on a layout.
+    /// rests on a bound that the API does not state, and accuses nobody if it rests on a layout
+    /// or on leaving fragments out.
     pub fn qualify(
         &self,
         test: &ShaderTest,
@@ -107,13 +108,22 @@ impl Oracle {
         observer: &mut dyn Observer,
     ) -> Failure {
         let Ok(shaders) = self.check_shaders(test, observer) else { return failure };
-        if self.api == Environment::OpenGl && shaders.iter().any(Checked::has_open_layout) {
-            let why = "a buffer block is neither `std140` nor `std430`";
-            let detail = format!("{}\n{UNDECIDED}: {why}", failure.detail);
-            return Failure { kind: Kind::Mismatch, detail, ..failure };
-        }
         let (script, fuel) = (Script { scene: test.scene(), steps: &test.script }, Fuel::FOR_TESTS);
-        Reference { shaders: &shaders, script, fuel, api: self.api }.qualify(failure, observer)
+        let reference = Reference { shaders: &shaders, script, fuel, api: self.api };
+        observer.step("reference");
+        let doubt = match self.api == Environment::OpenGl
+            && shaders.iter().any(Checked::has_open_layout)
+        {
+            true => Some("a buffer block is neither `std140` nor `std430`".into()),
+            false => reference.unseen_trouble().map(|why| format!("where no probe looks, {why}")),
+        };
+        match doubt {
+            Some(why) => {
+                let detail = format!("{}\n{UNDECIDED}: {why}", failure.detail);
+                Failure { kind: Kind::Mismatch, detail, ..failure }
+            }
+            None => reference.qualify(failure, observer),
+        }
     }
 
     fn compile_test(&self, test: &CompileTest, observer: &mut dyn Observer) -> Result<(), Verdict> {

@@ -1,6 +1,6 @@
 //! Runs a script on the reference, and finds out what its outcome rests on.
 
-use shakedown_cases::{Step, Stop, run_scene};
+use shakedown_cases::{Command, Scope, Step, Stop, run_scene, survey};
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Mode, Options};
 use shakedown_syntax::Environment;
@@ -36,6 +36,29 @@ impl Reference<'_> {
         failure
     }
 
+    /// Why the fragments that no probe sees may have upset a driver, which runs them too.
+    pub(crate) fn unseen_trouble(&self) -> Option<String> {
+        let Script { scene, steps } = self.script;
+        steps.iter().find(|step| matches!(step.command, Command::Draw(_)))?;
+        let mut machine = self.machine(Mode::Judge).ok()?;
+        match survey(scene, steps, Scope::AllFragments, &mut machine).err()? {
+            Stop::Undefined(why) => Some(why),
+            // Unless the fuel would do for every pixel at the cost of the probed ones, it is no
+            // sign of an endless loop.
+            Stop::Inconclusive(why) if machine.fuel() == 0 => {
+                let pixels = u64::from(scene.size[0]) * u64::from(scene.size[1]);
+                let probed = self.attempt(steps, Mode::Judge).0.used;
+                (probed.0.saturating_mul(pixels) <= self.fuel.0).then_some(why)
+            }
+            _ => None,
+        }
+    }
+
+    fn machine(&self, mode: Mode) -> Result<ReferenceMachine<'_>, Stop> {
+        let objects: Vec<_> = self.shaders.iter().map(|it| (it.section, &it.unit)).collect();
+        ReferenceMachine::new(&objects, Options { mode, ..self.fuel.reference_options(self.api) })
+    }
+
     /// A run in which a probe that an interval leaves open names where the interval comes from.
     fn explained(&self, mode: Mode) -> Run {
         let (mut run, cause) = self.attempt(self.script.steps, mode);
@@ -67,9 +90,7 @@ impl Reference<'_> {
 
     /// One run, and why its results are intervals.
     fn attempt(&self, steps: &[Step], mode: Mode) -> (Run, Option<String>) {
-        let objects: Vec<_> = self.shaders.iter().map(|it| (it.section, &it.unit)).collect();
-        let options = Options { mode, ..self.fuel.reference_options(self.api) };
-        let (outcome, used, cause) = match ReferenceMachine::new(&objects, options) {
+        let (outcome, used, cause) = match self.machine(mode) {
             Ok(mut machine) => {
                 let outcome = run_scene(self.script.scene, steps, &mut machine);
                 let cause = outcome.is_err().then(|| machine.why_inexact()).flatten();

@@ -67,7 +67,6 @@ impl Flags<'_> {
 fn flaw_for(cause: Cause) -> Flaw {
     match cause {
         Cause::Overflow | Cause::InfiniteOperand | Cause::PrecisionRange => Flaw::TooLarge,
-        Cause::RoundingTie => Flaw::Open,
         _ => Flaw::Undefined,
     }
 }

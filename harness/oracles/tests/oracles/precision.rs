@@ -170,3 +170,36 @@ fn generated_cases_get_the_probes_of_their_api() {
     }
     assert!(too_tight_for_opengl >= 3, "{too_tight_for_opengl}");
 }
+
+fn drawn(body: &str, probe: &str) -> shakedown_cases::ShaderTest {
+    let text = format!(
+        "[require]\nGLSL >= 4.50\nSIZE 8 8\n[vertex shader passthrough]\n[fragment shader]\n\
+         uniform float u; out vec4 c;\nvoid main() {{ c = vec4(1); {body} }}\n\
+         [test]\nuniform float u 2.5\ndraw rect -1 -1 2 2\nprobe rgb 0 0 {probe}\n"
+    );
+    shakedown_cases::ShaderTest::parse(&text).unwrap()
+}
+
+#[test]
+fn a_tie_rounds_either_way() {
+    let reference = Oracle { target: Target::Reference, ..Oracle::default() };
+    let status = |body, probe| reference.check_shader_test(&drawn(body, probe), &mut ()).status();
+    let within = "c.r = float(round(u) >= 2.0 && round(u) <= 3.0);";
+    assert_eq!([status(within, "1 1 1"), status(within, "0 1 1")], ["pass", "fail"]);
+    assert_eq!(status("c.r = round(u) - 2.0;", "1 1 1"), "inconclusive");
+    assert_eq!(status("c.r = float(packUnorm4x8(vec4(u - 2.0)) & 1u);", "1 1 1"), "inconclusive");
+}
+
+#[test]
+fn a_driver_is_not_accused_if_an_unprobed_fragment_goes_wrong() {
+    use shakedown_oracles::{Failure, Kind};
+    for (statement, kind) in [
+        ("c.g = u;", Kind::WrongCode),
+        ("c[int(u) + 2] = 0.0;", Kind::Mismatch),
+        ("while (u > 0.0) {}", Kind::Mismatch),
+    ] {
+        let test = drawn(&format!("if (gl_FragCoord.x > 4.0) {statement}"), "1 1 1");
+        let failure = Failure::new(Kind::WrongCode, "run", "it saw 0");
+        assert_eq!(Oracle::default().qualify(&test, failure, &mut ()).kind, kind, "{statement}");
+    }
+}

@@ -153,7 +153,6 @@ impl Float {
     pub(super) fn round(self) -> Result<Self, Fault> {
         let (low, high) = self.finite_bounds()?;
         let is_tie = |x: f64| x - libm::floor(x) == 0.5;
-        Fault::when(Cause::RoundingTie, low == high && is_tie(low))?;
         if !is_tie(low) && !is_tie(high) {
             return self.whole(libm::round);
         }

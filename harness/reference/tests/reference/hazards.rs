@@ -123,8 +123,6 @@ fn float_operations() {
         (Overflow, "f = exp2(f + $);", "129.0", "127.0"),
         (Overflow, "f = ldexp(f + 1.0, $);", "128", "127"),
         (Overflow, "f = float(double(f) + $);", "1e39lf", "1e38lf"),
-        (RoundingTie, "f = round(f + $);", "2.5", "2.25"),
-        (RoundingTie, "i = int(packUnorm4x8(vec4(f + $)));", "0.5", "0.25"),
     ]);
 }
 
