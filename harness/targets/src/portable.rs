@@ -9,7 +9,7 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use shakedown_cases::{Command, Directive, Scalar, ShaderTest};
+use shakedown_cases::{Command, Scalar, ShaderTest};
 use shakedown_ir::{Dimension, Opaque, Type};
 use shakedown_link::{Program, Reflection};
 use shakedown_oracles::{Observer, Verdict};
@@ -31,8 +31,7 @@ impl Portable {
     pub(crate) fn new(original: &ShaderTest, observer: &mut dyn Observer) -> Result<Self, Verdict> {
         let skip = |what: String| Verdict::Skip(format!("not for Vulkan: {what}"));
         observer.step("rewrite");
-        let of_linking = |(_, it): (_, &Directive)| !matches!(it, Directive::Pass(_));
-        if original.expects_link_error() || original.directives().any(of_linking) {
+        if original.expects_link_error() || original.directives().next().is_some() {
             return Err(skip("a test of linking".into()));
         }
         let mut program = own::link(original, Environment::OpenGl).map_err(|why| {
