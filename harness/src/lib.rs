@@ -62,7 +62,8 @@ use std::error::Error;
 use std::fmt;
 
 use shakedown_cases::TestFile;
-use shakedown_oracles::{Choices, Oracle, Verdict};
+use shakedown_oracles::{Choices, Oracle};
+use shakedown_verdict::Verdict;
 
 /// A kind of program to generate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -166,12 +167,12 @@ impl Error for GenerateError {}
 
 /// A bug in Shakedown's compiler. It displays with a diff of the IR around the guilty step.
 #[derive(Clone, Debug)]
-pub struct Failure(shakedown_oracles::Failure);
+pub struct Failure(shakedown_verdict::Failure);
 
 impl Failure {
     /// The first step whose output was invalid or ran differently.
     pub fn step(&self) -> &str {
-        &self.0.step
+        self.0.step.name()
     }
 
     /// A line that is the same for every case that fails in the same way.

@@ -7,9 +7,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::Failure;
 use shakedown_output::{stable_hash, write_atomically};
 use shakedown_targets::read_toml;
+use shakedown_verdict::Failure;
 
 use crate::key::is_vague;
 use crate::{Bucket, CaseFile, Features, Finding, Key, Standing};

@@ -1,24 +1,14 @@
 //! What tells one bucket from another.
 
-use shakedown_oracles::{Failure, Kind};
-use shakedown_targets::{LOST, NO_PIPELINE};
+use shakedown_verdict::{Cause, Failure, Kind, Step};
 
 use crate::Features;
 
 /// The steps that use Shakedown's front end, which finding a case's features needs too.
-const FRONT_END_STEPS: [&str; 3] = ["generate", "repair", "check"];
-const NO_MESSAGE: &str = "no message";
+const FRONT_END_STEPS: [Step; 3] = [Step::Generate, Step::Repair, Step::Check];
 /// The last words of a crash that many bugs share.
-const EMPTY_WORDS: [&str; 8] = [
-    LOST,
-    NO_MESSAGE,
-    "Segmentation fault",
-    "stack overflow",
-    "stack smashing",
-    "corrupt",
-    "free()",
-    "malloc()",
-];
+const EMPTY_WORDS: [&str; 6] =
+    ["Segmentation fault", "stack overflow", "stack smashing", "corrupt", "free()", "malloc()"];
 
 /// The identity of a bucket.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,11 +25,12 @@ fn says_little(failure: &Failure) -> bool {
     match failure.kind {
         Kind::WrongCode | Kind::Timeout => true,
         // Shakedown's own checks of linking have steps that say more.
-        Kind::WrongLink => !failure.step.starts_with("link-"),
+        Kind::WrongLink => !failure.step.is_link_oracle(),
         Kind::Crash => {
-            cause.starts_with("signal:") || EMPTY_WORDS.iter().any(|words| cause.contains(words))
+            matches!(cause, Cause::Signal(_) | Cause::SilentDeath(_) | Cause::DeviceLost)
+                || cause.mentions(&EMPTY_WORDS)
         }
-        Kind::Rejected => cause == NO_MESSAGE || cause.starts_with(NO_PIPELINE),
+        Kind::Rejected => matches!(cause, Cause::NoMessage | Cause::NoPipeline(_)),
         _ => false,
     }
 }
@@ -51,7 +42,7 @@ pub(crate) fn is_vague(failure: &Failure) -> bool {
 
 /// Whether the signature is vague, and the features of a reduced case can say more.
 pub(crate) fn needs_features(failure: &Failure) -> bool {
-    says_little(failure) && !FRONT_END_STEPS.contains(&failure.step.as_str())
+    says_little(failure) && !FRONT_END_STEPS.contains(&failure.step)
 }
 
 impl Key {
@@ -101,20 +92,23 @@ mod tests {
 
     #[test]
     fn a_signature_that_many_bugs_share_is_vague() {
+        let said = |words: &str| Cause::Message(words.into());
         for (kind, step, cause, expected) in [
-            (Kind::Crash, "vulkan-run", LOST, true),
-            (Kind::Rejected, "vulkan-pipeline", &format!("{NO_PIPELINE}: VK_ERROR_UNKNOWN"), true),
-            (Kind::Rejected, "compile", NO_MESSAGE, true),
-            (Kind::Timeout, "check", "", true),
-            (Kind::Mismatch, "run", "", true),
-            (Kind::Rejected, "compile", "error: no such overload", false),
-            (Kind::Crash, "compile", "Assertion 'ok' failed", false),
+            (Kind::Crash, Step::VulkanRun, Cause::DeviceLost, true),
+            (Kind::Crash, Step::Compile, Cause::Signal("signal: #".into()), true),
+            (Kind::Crash, Step::Compile, Cause::SilentDeath("it ended".into()), true),
+            (Kind::Crash, Step::Compile, said("free(): invalid pointer"), true),
+            (Kind::Rejected, Step::VulkanPipeline, Cause::NoPipeline("unknown".into()), true),
+            (Kind::Rejected, Step::Compile, Cause::NoMessage, true),
+            (Kind::Timeout, Step::Check, Cause::None, true),
+            (Kind::Mismatch, Step::Run, Cause::None, true),
+            (Kind::WrongLink, Step::Link, Cause::None, true),
+            (Kind::WrongLink, Step::LinkOrder, Cause::None, false),
+            (Kind::Rejected, Step::Compile, said("error: no such overload"), false),
+            (Kind::Crash, Step::Compile, said("Assertion 'ok' failed"), false),
         ] {
-            assert_eq!(
-                is_vague(&Failure::new(kind, step, "").caused_by(cause)),
-                expected,
-                "{cause}"
-            );
+            let failure = Failure::new(kind, &step, "").with_cause(cause);
+            assert_eq!(is_vague(&failure), expected, "{}", failure.signature());
         }
     }
 }

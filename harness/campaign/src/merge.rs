@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use shakedown_oracles::Kind;
+use shakedown_verdict::Kind;
 
 use crate::store::files::{self, FAILURE, GRAPH, REPORT};
 use crate::store::{Finding, Run, read_folder};

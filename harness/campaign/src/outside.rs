@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use shakedown_cases::{TestFile, read_text};
-use shakedown_oracles::{Choices, Failure, Kind, Observer, Profile, Verdict};
+use shakedown_oracles::{Choices, Observer, Profile};
 use shakedown_targets::Session;
+use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
 use crate::protocol::{Case, Job, Message};
 use crate::worker::{Reporter, report};
@@ -29,13 +30,14 @@ pub(crate) fn run(job: &Job, session: &mut Option<Session>) -> Message {
         }
         Case::File(path) => {
             let path = Path::new(path);
-            Reporter::default().step("read");
+            Reporter::default().step(&Step::Read);
             match read_text(path) {
                 Ok(text) => {
                     session.check(&text, &TestFile::extension_of(path), &mut Reporter::default())
                 }
                 Err(error) => {
-                    Failure::new(Kind::BadTest, "read", format!("cannot read it: {error}")).into()
+                    Failure::new(Kind::BadTest, &Step::Read, format!("cannot read it: {error}"))
+                        .into()
                 }
             }
         }

@@ -9,8 +9,8 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use shakedown_oracles::{Kind, Verdict};
-use shakedown_targets::{Description, OUTPUT_STEP, Target};
+use shakedown_targets::{Description, Target};
+use shakedown_verdict::{Kind, Step, Verdict};
 
 use crate::process::{Outcome, WorkerProcess};
 use crate::protocol::{Case, Job};
@@ -122,7 +122,7 @@ impl Pool {
             && let Some(target) = job.target.witness_of_hang(failure)
         {
             match self.attempt(&mut None, &Job { case: job.case.clone(), target })? {
-                Some(Outcome { verdict: Verdict::Pass, .. }) => failure.step = OUTPUT_STEP.into(),
+                Some(Outcome { verdict: Verdict::Pass, .. }) => failure.step = Step::Output,
                 Some(_) => {}
                 None => return Ok(None),
             }

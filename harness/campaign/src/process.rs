@@ -9,8 +9,8 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use shakedown_oracles::{Failure, Kind, Verdict};
 use shakedown_targets::{Description, Recipe, Target, crash};
+use shakedown_verdict::{Failure, Kind, Step, Verdict};
 use tempfile::TempDir;
 
 use crate::protocol::{CaseFile, EditTally, Job, Message, send};
@@ -112,7 +112,7 @@ impl WorkerProcess {
         // A dead worker shows below, as the end of its messages.
         let _ = send(&mut self.jobs, job);
         let mut stopwatch = Stopwatch::start();
-        let (mut case, mut step, mut edits) = (None, String::new(), EditTally::default());
+        let (mut case, mut step, mut edits) = (None, Step::Unknown, EditTally::default());
         let (mut firings, mut features, mut recipe) = (Firings::default(), None, None);
         let verdict = loop {
             if stop.load(Ordering::Relaxed) {
@@ -122,10 +122,10 @@ impl WorkerProcess {
                 Ok(Message::Opened(description)) => self.description = Some(description),
                 Ok(Message::Missing(why)) => bail!(why),
                 Ok(Message::Case(file)) => case = Some(file),
-                Ok(Message::Step(name)) => {
+                Ok(Message::Step(next)) => {
                     // Finding the guilty step of a tool chain takes many runs.
                     stopwatch = Stopwatch::start();
-                    step = name;
+                    step = next;
                 }
                 Ok(Message::Edits(tally)) => edits = tally,
                 Ok(Message::Firings(counts)) => firings = counts,
@@ -140,7 +140,8 @@ impl WorkerProcess {
                 Err(RecvTimeoutError::Disconnected) => break self.explain_death(step)?.into(),
                 Err(RecvTimeoutError::Timeout) => {}
             }
-            let limit = if step.is_empty() { time_limit.max(TIME_TO_OPEN) } else { time_limit };
+            let limit =
+                if step == Step::Unknown { time_limit.max(TIME_TO_OPEN) } else { time_limit };
             if stopwatch.is_past(limit, self.group.id().as_raw_pid().unsigned_abs()) {
                 let detail = format!("still running after {limit:?}");
                 break Failure::new(Kind::Timeout, &self.last_step(step)?, detail).into();
@@ -149,11 +150,11 @@ impl WorkerProcess {
         Ok(Some(Outcome { verdict, case, edits, firings, features, recipe }))
     }
 
-    fn last_step(&self, announced: String) -> Result<String> {
+    fn last_step(&self, announced: Step) -> Result<Step> {
         Ok(self.step_file.read()?.unwrap_or(announced))
     }
 
-    fn explain_death(&mut self, announced: String) -> Result<Failure> {
+    fn explain_death(&mut self, announced: Step) -> Result<Failure> {
         let status = self.group.end()?;
         let step = &self.last_step(announced)?;
         let mut bytes = Vec::new();
@@ -161,7 +162,7 @@ impl WorkerProcess {
         self.stderr.seek(SeekFrom::Start(length.saturating_sub(LAST_WORDS_BYTES)))?;
         self.stderr.read_to_end(&mut bytes)?;
         let failure = crash("the worker", status, &String::from_utf8_lossy(&bytes), step);
-        ensure!(!step.is_empty(), "before it began a case, {}", failure.detail);
+        ensure!(*step != Step::Unknown, "before it began a case, {}", failure.detail);
         Ok(failure)
     }
 }

@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::{Failure, Verdict};
 use shakedown_targets::{Description, Recipe, Target};
+use shakedown_verdict::{Failure, Step, Verdict};
 
 use crate::{Features, Firings};
 
@@ -57,7 +57,7 @@ pub(crate) enum Message {
     Missing(String),
     /// The generated case that it works on from here on.
     Case(CaseFile),
-    Step(String),
+    Step(Step),
     Edits(EditTally),
     Firings(Firings),
     Features(Features),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::{Failure, Verdict};
+use shakedown_verdict::{Cause, Verdict};
 
 /// A tool may word every refusal differently, and a checkpoint must stay small.
 const MAX_SORTS: usize = 200;
@@ -34,7 +34,7 @@ impl Reasons {
         let (status, detail) = (verdict.status(), verdict.detail());
         let example = detail.lines().next().unwrap_or_default().to_owned();
         self.cases += 1;
-        let sort = format!("{status}: {}", Failure::cause_in(&example));
+        let sort = format!("{status}: {}", Cause::gist(&example));
         self.insert(sort, Reason { count: 1, status: status.into(), example });
     }
 

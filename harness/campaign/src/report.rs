@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use shakedown_oracles::{Failure, Kind};
 use shakedown_targets::Recipe;
+use shakedown_verdict::{Check, Failure, Kind};
 
 use crate::store::Finding;
 use crate::{CaseFile, Reduced};
@@ -46,9 +46,9 @@ impl Display for Report<'_> {
 
 impl Report<'_> {
     fn results(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Failure { kind, detail, .. } = self.failure;
+        let Failure { kind, detail, facts, .. } = self.failure;
         writeln!(f, "\n## Expected\n\n{}", expectation(*kind))?;
-        if let Some(probe) = detail.split('`').find(|part| part.starts_with("probe ")) {
+        if let Some(Check::Probe(probe)) = &facts.check {
             write!(f, "\n{}", block("text", probe))?;
         }
         if *kind == Kind::Accepted {

@@ -10,6 +10,8 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::process::Command;
 
+use shakedown_verdict::Step;
+
 const VARIABLE: &str = "SHAKEDOWN_STEP_FILE";
 const SIZE: usize = 128;
 
@@ -33,15 +35,19 @@ impl StepFile {
         self.0.write_all_at(&[b'\n'; SIZE], 0)
     }
 
-    pub(crate) fn write(&self, step: &str) -> io::Result<()> {
+    pub(crate) fn write(&self, step: &Step) -> io::Result<()> {
         self.0.write_all_at(format!("{step}\n").as_bytes(), 0)
     }
 
     /// The last step since `clear`.
-    pub(crate) fn read(&self) -> io::Result<Option<String>> {
+    pub(crate) fn read(&self) -> io::Result<Option<Step>> {
         let mut bytes = [0; SIZE];
         self.0.read_exact_at(&mut bytes, 0)?;
         let text = String::from_utf8_lossy(&bytes);
-        Ok(text.lines().next().filter(|step| !step.is_empty()).map(str::to_owned))
+        Ok(text
+            .lines()
+            .next()
+            .filter(|step| !step.is_empty())
+            .map(|name| Step::named(name.to_owned())))
     }
 }

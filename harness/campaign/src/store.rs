@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
-use shakedown_oracles::Failure;
 use shakedown_output::write_atomically;
+use shakedown_verdict::Failure;
 
 use crate::{CaseFile, Key, Reduced};
 use files::{Damage, ORIGINAL, REDUCED};

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::Failure;
 use shakedown_targets::Target;
+use shakedown_verdict::Failure;
 
 use crate::baseline::CaseId;
 use crate::{Key, Tally};

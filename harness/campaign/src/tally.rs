@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::Verdict;
+use shakedown_verdict::Verdict;
 
 use crate::firings::add_counts;
 use crate::{EditTally, Features, Firings, Outcome, Reasons};

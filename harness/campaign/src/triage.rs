@@ -13,9 +13,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use shakedown_oracles::Failure;
 use shakedown_output::write_atomically;
 use shakedown_targets::Target;
+use shakedown_verdict::Failure;
 
 use crate::baseline::{CaseId, is_identified};
 use crate::campaign::Planned;
@@ -238,14 +238,15 @@ impl<'a> Desk<'a> {
             let Some(finding) = Finding::read(&bucket.folder)? else { continue };
             bucket.reduced = how_reduced(&bucket.folder, &finding)?;
             if finding.unsorted {
-                (bucket.seed, bucket.failure.detail) = (finding.seed(), finding.detail.clone());
+                let evidence = std::mem::take(&mut bucket.failure.evidence);
+                bucket.failure = finding.failure().with_evidence(evidence);
+                bucket.seed = finding.seed();
             }
             if self.options.reducer.is_some() {
                 self.store.stand_in_for_reduced(&bucket.folder)?;
             }
             if !bucket.folder.join(REPORT).exists() {
-                let failure = Failure { detail: finding.detail, ..bucket.failure.clone() };
-                self.write_report(&bucket.folder, &failure)?;
+                self.write_report(&bucket.folder, &finding.failure())?;
             }
         }
         Ok(summary)

@@ -9,10 +9,9 @@ use std::{io, panic, process, thread};
 use anyhow::{Context, Result};
 use rustix::process::{Signal, getpid, kill_process_group};
 use shakedown_cases::TestFile;
-use shakedown_oracles::{
-    Choices, Failure, Fired, FuzzTarget, Kind, Observer, Oracle, Pass, Profile, Verdict,
-};
+use shakedown_oracles::{Choices, Fired, FuzzTarget, Observer, Oracle, Pass, Profile};
 use shakedown_targets::{Recipe, Target};
+use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
 use crate::protocol::{Case, CaseFile, EditTally, Job, Message, send};
 use crate::step_file::StepFile;
@@ -72,12 +71,12 @@ pub fn serve(passes: &'static [Pass]) -> Result<()> {
 fn answer_question(job: &Job) -> bool {
     let answer = match &job.case {
         Case::FeaturesOf(CaseFile { text, extension }) => {
-            Reporter::default().step("features");
+            Reporter::default().step(&Step::Features);
             let test = TestFile::parse(text, extension).ok().flatten();
             test.map(|test| Message::Features(Features::of(&test)))
         }
         Case::RecipeFor { file, failure } => {
-            Reporter::default().step("recipe");
+            Reporter::default().step(&Step::Recipe);
             Recipe::new(&job.target, &file.text, &file.extension, failure).map(Message::Recipe)
         }
         _ => return false,
@@ -110,13 +109,13 @@ fn run(case: &Case, oracle: &Oracle, reporter: &mut Reporter) -> Verdict {
 }
 
 fn run_file(path: &Path, oracle: &Oracle, reporter: &mut Reporter) -> Verdict {
-    reporter.step("read");
+    reporter.step(&Step::Read);
     match TestFile::read(path) {
         Ok(Some(test)) => oracle.check_file(&test, reporter),
         Ok(None) => {
             Verdict::Skip("not a .shader_test, a .cfg_test or a shader with `[config]`".into())
         }
-        Err(error) => Failure::new(Kind::BadTest, "read", error.to_string()).into(),
+        Err(error) => Failure::new(Kind::BadTest, &Step::Read, error.to_string()).into(),
     }
 }
 
@@ -142,10 +141,10 @@ impl Observer for Reporter<'_> {
         report(&Message::Case(CaseFile { text: text.to_owned(), extension: extension.to_owned() }));
     }
 
-    fn step(&mut self, name: &str) {
+    fn step(&mut self, step: &Step) {
         match self.step_file {
-            Some(file) if self.has_begun => file.write(name).expect("the parent made room for it"),
-            _ => report(&Message::Step(name.to_owned())),
+            Some(file) if self.has_begun => file.write(step).expect("the parent made room for it"),
+            _ => report(&Message::Step(step.clone())),
         }
         self.has_begun = true;
     }

@@ -15,7 +15,8 @@ use rustix::process::{Signal, getpid, kill_process};
 use shakedown_campaign::{Campaign, Case, Job, Pool, Seeds, Shard, Start, Summary, Triage, serve};
 use shakedown_cases::TestFile;
 use shakedown_ir::{Cursor, Editor, Op, Opcode, Shader, Use, User, Value};
-use shakedown_oracles::{Kind, Oracle, PASSES, Pass, Profile, Target, Verdict};
+use shakedown_oracles::{Oracle, PASSES, Pass, Profile, Target};
+use shakedown_verdict::{Kind, Verdict};
 
 /// Each broken pass, with the kind of finding that it must give and a part of its detail.
 const FAULTS: [(Pass, Kind, &str); 8] = [
@@ -137,7 +138,7 @@ fn fault_is_found(name: &'static str, kind: Kind, detail: &str) {
     let summary = fuzz(name, count, folder.path()).unwrap();
     assert_eq!(summary.tally.programs, count, "the campaign goes on after a finding");
     let [bucket] = &summary.buckets[..] else { panic!("not one bucket: {summary:#?}") };
-    assert_eq!((bucket.failure.kind, bucket.failure.step.as_str()), (kind, name));
+    assert_eq!((bucket.failure.kind, bucket.failure.step.name()), (kind, name));
 
     let report = fs::read_to_string(bucket.folder.join("failure.txt")).unwrap();
     assert!(report.contains(detail), "{report}");

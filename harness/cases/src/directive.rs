@@ -3,6 +3,7 @@
 use std::fmt;
 
 use shakedown_syntax::Stage;
+use shakedown_verdict::{Check, Complaint};
 
 use crate::words::Words;
 
@@ -119,6 +120,13 @@ impl Directive {
 
     /// The command of piglit's that compares one property.
     pub const QUERY: &str = "verify program_interface_query";
+
+    /// That it does not hold on this line of a test, and what is so instead.
+    pub fn complaint(&self, line: u32, saw: &str) -> Complaint {
+        let is_query = matches!(self, Self::Expect { is_query: true, .. });
+        let check = (!is_query).then(|| Check::Directive(self.to_string()));
+        Complaint { text: format!("line {line}: `{self}`, but {saw}"), check }
+    }
 
     /// Reads the words after [`Self::QUERY`]. Those for inputs and outputs name no stage, and give
     /// `None`, as do other properties.

@@ -8,6 +8,8 @@ use std::collections::BTreeMap;
 use frames::Frames;
 use judge::{Tally, judge, judge_pixel};
 
+use shakedown_verdict::{Check, Complaint};
+
 use crate::{
     Area, Canvas, Command, DrawState, Rect, Scalar, ScalarKind, Scene, Scope, Step, TextureFormat,
     ValueType,
@@ -38,9 +40,9 @@ pub enum Observed {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
     /// A probe saw another value.
-    Mismatch(String),
+    Mismatch(Complaint),
     /// The script is wrong: it uses a buffer that it never made, say.
-    BadScript(String),
+    BadScript(Complaint),
     Undefined(String),
     Inconclusive(String),
     /// The name of something that is not implemented.
@@ -49,12 +51,18 @@ pub enum Stop {
 
 impl Stop {
     pub fn detail(&self) -> &str {
-        let (Self::Mismatch(detail)
-        | Self::BadScript(detail)
-        | Self::Undefined(detail)
-        | Self::Inconclusive(detail)
-        | Self::Unsupported(detail)) = self;
-        detail
+        match self {
+            Self::Mismatch(complaint) | Self::BadScript(complaint) => &complaint.text,
+            Self::Undefined(why) | Self::Inconclusive(why) | Self::Unsupported(why) => why,
+        }
+    }
+
+    /// Its detail, and the check that it is about.
+    pub fn into_complaint(self) -> Complaint {
+        match self {
+            Self::Mismatch(complaint) | Self::BadScript(complaint) => complaint,
+            Self::Undefined(why) | Self::Inconclusive(why) | Self::Unsupported(why) => why.into(),
+        }
     }
 }
 
@@ -157,17 +165,29 @@ pub fn survey(
 
 fn locate(stop: Stop, step: &Step) -> Stop {
     let Step { line, command } = step;
+    let about = |text| Complaint { text, check: as_check(command) };
     match stop {
-        Stop::Mismatch(why) => Stop::Mismatch(format!("line {line}: `{command}` {why}")),
-        Stop::BadScript(why) => Stop::BadScript(format!("line {line}: `{command}`: {why}")),
+        Stop::Mismatch(why) => Stop::Mismatch(about(format!("line {line}: `{command}` {why}"))),
+        Stop::BadScript(why) => Stop::BadScript(about(format!("line {line}: `{command}`: {why}"))),
         Stop::Undefined(why) => Stop::Undefined(format!("{why} (seen by line {line})")),
         Stop::Inconclusive(why) => Stop::Inconclusive(format!("{why} (seen by line {line})")),
         Stop::Unsupported(_) => stop,
     }
 }
 
+fn as_check(command: &Command) -> Option<Check> {
+    let variant = match command {
+        Command::ProbePixels { area: Area::RelativePixel(_) | Area::RelativeRect(_), .. } => {
+            Check::RelativeProbe
+        }
+        _ if command.is_probe() => Check::Probe,
+        _ => return None,
+    };
+    Some(variant(command.to_string()))
+}
+
 fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), Stop> {
-    if holds { Ok(()) } else { Err(Stop::BadScript(otherwise())) }
+    if holds { Ok(()) } else { Err(Stop::BadScript(otherwise().into())) }
 }
 
 fn check_binding(binding: u32) -> Result<(), Stop> {
@@ -248,7 +268,9 @@ impl<'a> Runner<'a> {
             Command::Tolerance(tolerance) => self.tolerance = tolerance,
             Command::Compute(groups) => self.machine.dispatch(groups)?,
             Command::Set(ref setting) => {
-                self.state.change(setting, self.draw_size()).map_err(Stop::BadScript)?;
+                self.state
+                    .change(setting, self.draw_size())
+                    .map_err(|why| Stop::BadScript(why.into()))?;
             }
             Command::Draw(draw) => self.draw(draw, later)?,
             Command::ProbeBuffer { binding, offset, comparison, value } => {
@@ -274,7 +296,9 @@ impl<'a> Runner<'a> {
 
     fn check_access(&self, binding: u32, offset: u32, kind: ScalarKind) -> Result<(), Stop> {
         let Some(&size) = self.buffer_sizes.get(&binding) else {
-            return Err(Stop::BadScript(format!("no `ssbo {binding} SIZE` comes before it")));
+            return Err(Stop::BadScript(
+                format!("no `ssbo {binding} SIZE` comes before it").into(),
+            ));
         };
         require(offset.is_multiple_of(4), || "the offset is not a multiple of 4".into())?;
         require(offset.saturating_add(kind.size()) <= size, || {

@@ -175,7 +175,7 @@ impl Machine for ReferenceMachine<'_> {
         let Interpreter { program, resources, .. } = &mut self.0.stages;
         program
             .set_uniform(resources, name, block_element, &values)
-            .map_err(|error| Stop::BadScript(error.to_string()))
+            .map_err(|error| Stop::BadScript(error.to_string().into()))
     }
 
     fn create_buffer(&mut self, binding: u32, size: u32) {

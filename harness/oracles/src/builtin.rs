@@ -15,7 +15,7 @@ use shakedown_opt::{Pass, Schedule};
 use shakedown_syntax::{Options, Stage};
 
 use crate::copy::{self, Checked, Rule, check_ownership};
-use crate::{Failure, Observer, front};
+use crate::{Failure, Observer, Step, front};
 
 /// What is compiled between two compilations of a case. It folds some bodies and imports others.
 const OTHER: &str = "#version 450
@@ -27,12 +27,11 @@ const STACK_BYTES: usize = 8 << 20;
 
 /// Checks an object as lowering gives it, which no pass has had a chance to tidy.
 pub(crate) fn check_object(unit: &Unit, observer: &mut dyn Observer) -> Result<(), Failure> {
-    const STEP: &str = "lower";
-    observer.step(STEP);
+    observer.step(&Step::Lower);
     let mut object = shakedown_front::lower(unit);
     let checked = check_ownership(&object).and_then(|()| check_imports(unit, &object));
-    checked.map_err(|broken| broken.in_step(STEP))?;
-    front::validate(&object, STEP)?;
+    checked.map_err(|broken| broken.in_step(&Step::Lower))?;
+    front::validate(&object, &Step::Lower)?;
     copy::check(&mut object, &|_| Ok(()), observer)
 }
 
@@ -64,11 +63,11 @@ pub(crate) fn check_history(
     passes: &[Pass],
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
-    const STEP: &str = "recompile";
-    observer.step(STEP);
+    observer.step(&Step::Recompile);
     let case = || compile(source, options, passes);
     let other = || drop(compile(OTHER, &Options::new(Stage::Vertex), passes));
-    history(&case, &other, &|| library_text(source)).map_err(|broken| broken.in_step(STEP))
+    history(&case, &other, &|| library_text(source))
+        .map_err(|broken| broken.in_step(&Step::Recompile))
 }
 
 /// An object before and after the passes.

@@ -6,7 +6,7 @@ use shakedown_ir::{Shader, ValidationError};
 use shakedown_link::{LinkError, Program};
 use shakedown_syntax::{Environment, Extension, Options, Severity, Version};
 
-use crate::{Failure, Kind, Observer, Verdict};
+use crate::{Failure, Kind, Observer, Step, Verdict};
 
 /// A shader that the checker accepted.
 pub(crate) struct Checked<'a> {
@@ -93,7 +93,7 @@ pub(crate) fn check<'a>(
     requirements: &[Requirement],
     observer: &mut dyn Observer,
 ) -> Result<Checked<'a>, Refusal> {
-    observer.step("check");
+    observer.step(&Step::Check);
     let options = options(section, default_version, requirements);
     let (unit, diagnostics) = shakedown_front::analyze(&section.source, &options);
     if !diagnostics.has_errors() {
@@ -103,13 +103,13 @@ pub(crate) fn check<'a>(
     let rendered = diagnostics.render_at(&name, &section.source, section.first_line);
     let first_error = diagnostics.iter().find(|found| found.severity == Severity::Error);
     let message = first_error.map_or("", |error| &error.message);
-    Err(Refusal::Rejected(Failure::new(Kind::Rejected, "check", rendered).caused_by(message)))
+    Err(Refusal::Rejected(Failure::new(Kind::Rejected, &Step::Check, rendered).caused_by(message)))
 }
 
 pub(crate) fn lower(shader: &Checked, observer: &mut dyn Observer) -> Result<Shader, Refusal> {
-    observer.step("lower");
+    observer.step(&Step::Lower);
     let object = shakedown_front::lower(&shader.unit);
-    validate(&object, "lower")?;
+    validate(&object, &Step::Lower)?;
     Ok(object)
 }
 
@@ -134,14 +134,14 @@ pub(crate) fn link_with(
 ) -> Result<Program, Refusal> {
     let objects: Vec<Shader> =
         shaders.iter().map(|shader| lower(shader, observer)).collect::<Result<_, _>>()?;
-    observer.step("link");
+    observer.step(&Step::Link);
     let program = shakedown_link::link_with(&objects.iter().collect::<Vec<_>>(), options)
-        .map_err(|error| link_refusal(&error, "link"))?;
-    program.stages.iter().try_for_each(|stage| validate(stage, "link"))?;
+        .map_err(|error| link_refusal(&error, &Step::Link))?;
+    program.stages.iter().try_for_each(|stage| validate(stage, &Step::Link))?;
     Ok(program)
 }
 
-pub(crate) fn link_refusal(error: &LinkError, step: &str) -> Refusal {
+pub(crate) fn link_refusal(error: &LinkError, step: &Step) -> Refusal {
     let message = error.to_string();
     let failure = |kind| Failure::new(kind, step, &message).caused_by(&message);
     match error {
@@ -152,15 +152,13 @@ pub(crate) fn link_refusal(error: &LinkError, step: &str) -> Refusal {
 }
 
 /// Checks every invariant of the IR that `step` gave. The evidence is the annotated listing.
-pub(crate) fn validate(shader: &Shader, step: &str) -> Result<(), Failure> {
+pub(crate) fn validate(shader: &Shader, step: &Step) -> Result<(), Failure> {
     shakedown_ir::validate(shader).map_err(|error| invalid_ir(&error, shader, step))
 }
 
-pub(crate) fn invalid_ir(error: &ValidationError, shader: &Shader, step: &str) -> Failure {
-    let failure = Failure::new(Kind::InvalidIr, step, error.to_string()).caused_by(error.kind());
-    Failure {
-        evidence: error.listing(shader),
-        graph: error.graph(shader).map(Into::into),
-        ..failure
-    }
+pub(crate) fn invalid_ir(error: &ValidationError, shader: &Shader, step: &Step) -> Failure {
+    let mut failure =
+        Failure::new(Kind::InvalidIr, step, error.to_string()).caused_by(error.kind());
+    failure.facts.graph = error.graph(shader);
+    failure.with_evidence(error.listing(shader))
 }

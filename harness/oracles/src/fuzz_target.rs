@@ -7,7 +7,7 @@ use arbitrary::{Arbitrary, Unstructured};
 use shakedown_cases::{TestFile, decode};
 use shakedown_syntax::Environment::OpenGl;
 
-use crate::{Made, Observer, Oracle, Profile, Unfinished, Verdict, copy};
+use crate::{Made, Observer, Oracle, Profile, Step, Unfinished, Verdict, copy};
 
 /// A cargo-fuzz target: a way from bytes to a test.
 #[derive(Clone, Copy)]
@@ -67,7 +67,7 @@ impl FuzzTarget {
 
     /// Checks the test that `bytes` give.
     pub fn check(self, bytes: &[u8], oracle: &Oracle, observer: &mut dyn Observer) -> Verdict {
-        observer.step("generate");
+        observer.step(&Step::Generate);
         oracle.check_made((self.generate)(bytes, observer), bytes, observer)
     }
 

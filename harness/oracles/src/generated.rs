@@ -6,7 +6,7 @@ use shakedown_cases::{ShaderTest, TestFile, Version};
 use shakedown_repair::language;
 use shakedown_syntax::Environment;
 
-use crate::{Failure, Kind, Observer, Oracle, Profile, Target, Verdict, order};
+use crate::{Failure, Kind, Observer, Oracle, Profile, Step, Target, Verdict, order};
 
 /// The bytes that drive a generator. `Debug` shows the test that they give, which is what
 /// proptest prints.
@@ -62,7 +62,7 @@ impl Choices {
 
     /// The case that these choices give, with the guards and the probes that `api` needs.
     pub fn generate_for(&self, api: Environment, observer: &mut dyn Observer) -> Made {
-        observer.step("generate");
+        observer.step(&Step::Generate);
         self.profile.generate(&self.bytes, api, observer)
     }
 }
@@ -108,14 +108,14 @@ impl Oracle {
         observer.case(&text, extension);
         let verdict = match TestFile::parse(&text, extension) {
             Ok(Some(test)) => self.check_file(&test, observer),
-            Ok(None) => Failure::new(Kind::BadTest, "generate", "its text is no test").into(),
-            Err(error) => Failure::new(Kind::BadTest, "generate", error.to_string()).into(),
+            Ok(None) => Failure::new(Kind::BadTest, &Step::Generate, "its text is no test").into(),
+            Err(error) => Failure::new(Kind::BadTest, &Step::Generate, error.to_string()).into(),
         };
         match verdict {
             Verdict::Skip(what) => {
-                Failure::new(Kind::Rejected, "run", &what).caused_by(&what).into()
+                Failure::new(Kind::Rejected, &Step::Run, &what).caused_by(&what).into()
             }
-            Verdict::Undefined(why) => Failure::new(Kind::BadTest, "generate", why).into(),
+            Verdict::Undefined(why) => Failure::new(Kind::BadTest, &Step::Generate, why).into(),
             other => other,
         }
     }

@@ -6,7 +6,7 @@ use shakedown_generate::{BrokenShader, Profile};
 use shakedown_repair::language;
 use shakedown_syntax::Severity;
 
-use crate::{Failure, Kind, front};
+use crate::{Cause, Failure, Kind, Step, front};
 
 /// The case that `input` stands for, in the language of `profile`.
 pub(crate) fn generate(input: &mut Unstructured, profile: Profile) -> TestFile {
@@ -35,5 +35,6 @@ pub(crate) fn check_place(test: &CompileTest, rule: &BrokenRule) -> Result<(), F
         rule.name,
         diagnostics.render("shader", source)
     );
-    Err(Failure { cause: rule.name.clone(), ..Failure::new(Kind::Rejected, "error-place", detail) })
+    Err(Failure::new(Kind::Rejected, &Step::ErrorPlace, detail)
+        .with_cause(Cause::verbatim(rule.name.clone())))
 }

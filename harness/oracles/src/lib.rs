@@ -20,7 +20,6 @@ mod profile;
 mod reference;
 mod run;
 mod source;
-mod verdict;
 
 pub use copy::{MARKER as COPIES_MARKER, checks_copies};
 pub use fuzz_target::*;
@@ -29,4 +28,4 @@ pub use link::model::options as link_options;
 pub use oracle::{Observer, Oracle, Target, meet, understand};
 pub use profile::Profile;
 pub use shakedown_opt::{Fired, PASSES, Pass};
-pub use verdict::{Failure, Kind, Verdict};
+use shakedown_verdict::{Cause, Complaint, Failure, Kind, Step, Verdict};

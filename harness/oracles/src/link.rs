@@ -15,13 +15,7 @@ use crate::copy::check_ownership;
 use crate::front::{self, Checked, Refusal};
 use crate::pipeline::{Pipeline, diff, listing};
 use crate::profile::repaired;
-use crate::{Failure, Kind, Made, Observer, Verdict};
-
-const MODEL: &str = "link-model";
-const INPUTS: &str = "link-inputs";
-const TWICE: &str = "link-twice";
-const ORDER: &str = "link-order";
-const OWNED: &str = "link-owned";
+use crate::{Failure, Kind, Made, Observer, Step, Verdict};
 
 /// One case in this many is a compute program split into objects, which costs far more.
 const SPLIT_ODDS: u8 = 8;
@@ -89,26 +83,31 @@ fn check_linker(
     let options = model::options(test);
     let before = listing(&objects);
 
-    observer.step("link");
+    observer.step(&Step::Link);
     let first = linker(&mut objects, &options);
     for stage in first.iter().flat_map(|program| &program.stages) {
-        check_ownership(stage).map_err(|broken| broken.in_step("link"))?;
-        front::validate(stage, "link")?;
+        check_ownership(stage).map_err(|broken| broken.in_step(&Step::Link))?;
+        front::validate(stage, &Step::Link)?;
     }
-    same(INPUTS, &before, &listing(&objects), "linking changed an object")?;
+    same(&Step::LinkInputs, &before, &listing(&objects), "linking changed an object")?;
     model::check(test, &first)?;
 
-    observer.step(TWICE);
+    observer.step(&Step::LinkTwice);
     let second = linker(&mut objects, &options);
-    same(TWICE, &outcome(&first), &outcome(&second), "the same objects link differently")?;
+    same(
+        &Step::LinkTwice,
+        &outcome(&first),
+        &outcome(&second),
+        "the same objects link differently",
+    )?;
 
-    observer.step(ORDER);
+    observer.step(&Step::LinkOrder);
     check_orders(&mut objects, &first, &|objects| linker(objects, &options))?;
 
     let objects = lower(observer)?;
-    observer.step(OWNED);
+    observer.step(&Step::LinkOwned);
     let owned = shakedown_link::link_owned(objects, &options);
-    same(OWNED, &outcome(&first), &outcome(&owned), "linking without copies differs")?;
+    same(&Step::LinkOwned, &outcome(&first), &outcome(&owned), "linking without copies differs")?;
     Ok(first.ok())
 }
 
@@ -131,7 +130,7 @@ fn check_orders(
             _ => continue,
         };
         let detail = format!("{name}, the objects {detail}: {error}");
-        return Err(Failure::new(Kind::WrongLink, ORDER, detail).caused_by(&error));
+        return Err(Failure::new(Kind::WrongLink, &Step::LinkOrder, detail).caused_by(&error));
     }
     Ok(())
 }
@@ -144,7 +143,7 @@ fn outcome(linked: &Result<Program, LinkError>) -> String {
     }
 }
 
-fn same(step: &str, first: &str, second: &str, otherwise: &str) -> Result<(), Failure> {
+fn same(step: &Step, first: &str, second: &str, otherwise: &str) -> Result<(), Failure> {
     if first == second {
         return Ok(());
     }

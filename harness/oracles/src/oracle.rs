@@ -10,7 +10,7 @@ use crate::front::{self, Checked, Refusal};
 use crate::pipeline::{Pipeline, UNDECIDED};
 use crate::reference::Reference;
 use crate::run::{self, Fuel, Script};
-use crate::{Failure, Kind, Verdict, cfg, invalid, link, order};
+use crate::{Failure, Kind, Step, Verdict, cfg, invalid, link, order};
 
 /// What a case runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl Target {
 pub trait Observer {
     /// The generated case that the next steps work on, as a file's text and extension.
     fn case(&mut self, _text: &str, _extension: &str) {}
-    fn step(&mut self, _name: &str) {}
+    fn step(&mut self, _step: &Step) {}
     /// How many edits of a script were made, and how many were rightly refused.
     fn edits(&mut self, _applied: usize, _refused: usize) {}
     /// A pass has changed the shader, by these rules.
@@ -110,7 +110,7 @@ impl Oracle {
         let Ok(shaders) = self.check_shaders(test, observer) else { return failure };
         let (script, fuel) = (Script { scene: test.scene(), steps: &test.script }, Fuel::FOR_TESTS);
         let reference = Reference { shaders: &shaders, script, fuel, api: self.api };
-        observer.step("reference");
+        observer.step(&Step::Reference);
         let doubt = match self.api == Environment::OpenGl
             && shaders.iter().any(Checked::has_open_layout)
         {
@@ -137,12 +137,12 @@ impl Oracle {
                     (Target::Compiler, true) => front::link_alone(&one, observer).map(drop),
                 }
             });
-        let step = if test.check_link { "link" } else { "check" };
+        let step = if test.check_link { &Step::Link } else { &Step::Check };
         if test.expect_pass {
             return built.map_err(Refusal::into_verdict);
         }
         if built.is_ok() {
-            return Err(Failure::accepted(step, test).into());
+            return Err(Failure::accepted(step, test.broken_rule().map(|rule| rule.name)).into());
         }
         expect_rejection(built, step)?;
         let Some(rule) = test.broken_rule() else { return Ok(()) };
@@ -168,7 +168,9 @@ impl Oracle {
         };
         match (self.target, test.expects_link_error()) {
             (Target::Compiler, _) if link::concerns(test) => link::check(test, &pipeline, observer),
-            (Target::Compiler, true) => expect_rejection(front::link(&shaders, observer), "link"),
+            (Target::Compiler, true) => {
+                expect_rejection(front::link(&shaders, observer), &Step::Link)
+            }
             (Target::Compiler, false) => pipeline.check(observer),
             (Target::Reference, _) if test.directives().next().is_some() => {
                 Err(reference_does_not_link())
@@ -177,7 +179,7 @@ impl Oracle {
             (Target::Reference, false) => {
                 let run =
                     Reference { shaders: &shaders, script, fuel, api: self.api }.run(observer);
-                run.outcome.map_err(|stop| run::verdict_for(stop, "reference"))
+                run.outcome.map_err(|stop| run::verdict_for(stop, &Step::Reference))
             }
         }
     }
@@ -252,9 +254,9 @@ fn reference_does_not_link() -> Verdict {
     Verdict::Skip("link verdicts, which the reference does not give".into())
 }
 
-fn expect_rejection<T>(built: Result<T, Refusal>, step: &str) -> Result<(), Verdict> {
+fn expect_rejection<T>(built: Result<T, Refusal>, step: &Step) -> Result<(), Verdict> {
     match built {
-        Ok(_) => Err(Failure::new(Kind::Accepted, step, "the test expects an error").into()),
+        Ok(_) => Err(Failure::accepted(step, None).into()),
         Err(Refusal::Rejected(_)) => Ok(()),
         Err(Refusal::Other(verdict)) => Err(verdict),
     }

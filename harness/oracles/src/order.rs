@@ -3,12 +3,12 @@
 //! An order is stored in its case by name, so a finding replays exactly and a reducer can drop
 //! its steps like any other line.
 
-use shakedown_cases::{Command, Directive, Step, TestFile};
+use shakedown_cases::{Command, Directive, TestFile};
 use shakedown_ir::Shader;
 use shakedown_opt::{Fired, Pass};
 
 use crate::copy::fingerprint;
-use crate::{Observer, Verdict};
+use crate::{Observer, Step, Verdict};
 
 /// One generated case in this many gets an order of its own.
 const ODDS: usize = 3;
@@ -20,7 +20,7 @@ const OPENING_PASS: &str = "variables-to-ssa";
 
 /// Runs a pass in sight of the observer, and tells whether it changed anything.
 pub(crate) fn run_pass(pass: &Pass, shader: &mut Shader, observer: &mut dyn Observer) -> bool {
-    observer.step(pass.name);
+    observer.step(&Step::named(pass.name));
     let mut fired = Fired::default();
     let changed = (pass.run)(shader, &mut fired);
     if changed {
@@ -30,7 +30,7 @@ pub(crate) fn run_pass(pass: &Pass, shader: &mut Shader, observer: &mut dyn Obse
 }
 
 /// The names in the `# shakedown pass` lines of a script.
-pub(crate) fn names_in(script: &[Step]) -> impl Iterator<Item = &String> {
+pub(crate) fn names_in(script: &[shakedown_cases::Step]) -> impl Iterator<Item = &String> {
     script.iter().filter_map(|step| match &step.command {
         Command::Directive(Directive::Pass(name)) => Some(name),
         _ => None,

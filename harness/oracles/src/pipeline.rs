@@ -5,6 +5,9 @@
 //! the other. A share of the cases also has its copies checked, and is swapped for a copy between
 //! passes. A case with an order of its own then goes through that in the same way.
 
+use std::cell::Cell;
+use std::fmt::Display;
+
 use shakedown_cases::Stop;
 use shakedown_ir::Shader;
 use shakedown_link::{Options, Program, Reflection};
@@ -16,7 +19,7 @@ use crate::copy::{self, Scrutiny};
 use crate::front::{self, Checked, Refusal};
 use crate::reference::Reference;
 use crate::run::{self, Allowance, Fuel, Run, Script};
-use crate::{Failure, Kind, Observer, Verdict, builtin, order};
+use crate::{Complaint, Failure, Kind, Observer, Step, Verdict, builtin, order};
 
 pub(crate) const UNDECIDED: &str = "The reference cannot tell who is right";
 
@@ -101,11 +104,11 @@ impl Pipeline<'_> {
     ) -> Result<(), Verdict> {
         let optimized = program.stages.iter_mut().try_for_each(|stage| {
             self.optimize(stage, schedule.clone(), observer)?;
-            front::validate(stage, "optimize")
+            front::validate(stage, &Step::Optimize)
         });
         let quick = optimized.and_then(|()| {
             let outcome = self.on_ir(program, allowance.fuel, observer).outcome_within(allowance);
-            outcome.map_err(|stop| wrong_code("optimize", &stop, listing(&program.stages)))
+            outcome.map_err(|stop| wrong_code(&Step::Optimize, stop, listing(&program.stages)))
         });
         let Err(failure) = quick else {
             program.stages.iter().for_each(|stage| emit_spirv(stage, observer));
@@ -160,11 +163,18 @@ impl Pipeline<'_> {
     ) -> Result<(), Failure> {
         for at in 0..program.stages.len() {
             let (stage, rest) = Rest::split(program, at);
+            let failed_check = Cell::new(None);
             let run = |copy: &Shader| {
-                let outcome = rest.run_with(copy, self.script, allowance, &mut ());
-                outcome.map_err(|stop| stop.detail().to_owned())
+                rest.run_with(copy, self.script, allowance, &mut ()).map_err(|stop| {
+                    let Complaint { text, check } = stop.into_complaint();
+                    failed_check.set(check);
+                    text
+                })
             };
-            copy::check(stage, &run, observer)?;
+            copy::check(stage, &run, observer).map_err(|mut failure| {
+                failure.facts.check = failed_check.take();
+                failure
+            })?;
         }
         self.shaders.iter().try_for_each(|Checked { section, options, .. }| {
             builtin::check_history(&section.source, options, self.passes, observer)
@@ -199,18 +209,22 @@ impl Pipeline<'_> {
             }
             (_, Stop::Unsupported(what)) => Verdict::Skip(what),
             (Ok(()), stop) => {
-                let failure = wrong_code("lower", &stop, listing(&program.stages));
+                let failure = wrong_code(&Step::Lower, stop, listing(&program.stages));
                 self.reference().qualify(failure, observer).into()
             }
             (Err(Stop::Undefined(why)), _) => Verdict::Undefined(why),
             (Err(Stop::Inconclusive(why) | Stop::Unsupported(why)), Stop::Mismatch(saw)) => {
-                Failure::new(Kind::Mismatch, "interpret", format!("{saw}\n{UNDECIDED}: {why}"))
-                    .into()
+                Failure::new(
+                    Kind::Mismatch,
+                    &Step::Interpret,
+                    saw.adding(&format!("{UNDECIDED}: {why}")),
+                )
+                .into()
             }
             (Err(Stop::Inconclusive(why) | Stop::Unsupported(why)), Stop::Undefined(seen)) => {
                 Verdict::Undefined(format!("{seen}; the reference cannot find the cause: {why}"))
             }
-            (Err(_), stop) => run::verdict_for(stop, "interpret"),
+            (Err(_), stop) => run::verdict_for(stop, &Step::Interpret),
         }
     }
 
@@ -239,7 +253,7 @@ impl Pipeline<'_> {
             self.run_passes(stage, schedule.clone(), observer, |stage, step, _, observer| {
                 let checked = front::validate(stage, step).and_then(|()| {
                     let outcome = rest.run_with(stage, self.script, allowance, observer);
-                    outcome.map_err(|stop| wrong_code(step, &stop, stage.to_string()))
+                    outcome.map_err(|stop| wrong_code(step, stop, stage.to_string()))
                 });
                 checked.map_err(|failure| {
                     let evidence = diff(&before, &failure.evidence, step);
@@ -257,9 +271,9 @@ impl Pipeline<'_> {
         shader: &mut Shader,
         mut schedule: Schedule<'_>,
         observer: &mut dyn Observer,
-        mut after_each: impl FnMut(&Shader, &str, bool, &mut dyn Observer) -> Result<(), Failure>,
+        mut after_each: impl FnMut(&Shader, &Step, bool, &mut dyn Observer) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let (mut changed, mut last_to_change) = (true, "optimize");
+        let (mut changed, mut last_to_change) = (true, Step::Optimize);
         let (scrutiny, mut swaps) = (self.scrutiny(), 0);
         let (mut steps, mut size_halfway) = (0, 0);
         while let Some(pass) = schedule.next_pass(changed) {
@@ -268,10 +282,11 @@ impl Pipeline<'_> {
                 after_each(shader, step, false, observer)?;
             }
             changed = order::run_pass(pass, shader, observer);
+            let step = Step::named(pass.name);
+            after_each(shader, &step, changed, observer)?;
             if changed {
-                last_to_change = pass.name;
+                last_to_change = step;
             }
-            after_each(shader, pass.name, changed, observer)?;
             steps += 1;
             if steps == self.passes.len() * (Schedule::MAX_ROUNDS / 2) {
                 size_halfway = instruction_count(shader);
@@ -283,7 +298,7 @@ impl Pipeline<'_> {
         }
         Err(Failure::new(
             Kind::NoFixedPoint,
-            last_to_change,
+            &last_to_change,
             "the passes never stop changing the IR",
         ))
     }
@@ -293,8 +308,8 @@ fn instruction_count(shader: &Shader) -> usize {
     shader.functions.iter().map(|(_, function)| function.value_arena().len()).sum()
 }
 
-fn wrong_code(step: &str, stop: &Stop, listing: String) -> Failure {
-    Failure::new(Kind::WrongCode, step, stop.detail()).with_evidence(listing)
+fn wrong_code(step: &Step, stop: Stop, listing: String) -> Failure {
+    Failure::new(Kind::WrongCode, step, stop.into_complaint()).with_evidence(listing)
 }
 
 pub(crate) fn listing(shaders: &[Shader]) -> String {
@@ -303,7 +318,7 @@ pub(crate) fn listing(shaders: &[Shader]) -> String {
 
 /// Runs the back end, so that its panics and hangs are findings. It may refuse a valid shader.
 pub(crate) fn emit_spirv(shader: &Shader, observer: &mut dyn Observer) {
-    observer.step("spirv");
+    observer.step(&Step::Spirv);
     drop(shakedown_spirv::emit(shader, shader.environment));
 }
 
@@ -312,24 +327,22 @@ pub(crate) fn check_text_form(shader: &Shader, observer: &mut dyn Observer) -> R
     read_back(shader, observer).map(drop)
 }
 
-pub(crate) const TEXT_STEP: &str = "ir-text";
-
 /// What the IR's text reads back as, once that is known to be valid and to have the same text.
 pub(crate) fn read_back(shader: &Shader, observer: &mut dyn Observer) -> Result<Shader, Failure> {
-    observer.step(TEXT_STEP);
+    observer.step(&Step::IrText);
     let text = shader.to_string();
     let read = shakedown_ir::parse(&text).map_err(|error| {
         let message = error.to_string();
-        Failure::new(Kind::RoundTrip, TEXT_STEP, &message)
+        Failure::new(Kind::RoundTrip, &Step::IrText, &message)
             .caused_by(&message)
             .with_evidence(text.clone())
     })?;
-    front::validate(&read, TEXT_STEP)?;
-    same_text(&text, &read.to_string(), TEXT_STEP)?;
+    front::validate(&read, &Step::IrText)?;
+    same_text(&text, &read.to_string(), &Step::IrText)?;
     Ok(read)
 }
 
-pub(crate) fn same_text(first: &str, second: &str, step: &str) -> Result<(), Failure> {
+pub(crate) fn same_text(first: &str, second: &str, step: &Step) -> Result<(), Failure> {
     if first == second {
         return Ok(());
     }
@@ -337,7 +350,7 @@ pub(crate) fn same_text(first: &str, second: &str, step: &str) -> Result<(), Fai
     Err(failure.with_evidence(diff(first, second, step)))
 }
 
-pub(crate) fn diff(before: &str, after: &str, step: &str) -> String {
+pub(crate) fn diff(before: &str, after: &str, step: impl Display) -> String {
     let (old, new) = (format!("before {step}"), format!("after {step}"));
     TextDiff::from_lines(before, after).unified_diff().header(&old, &new).to_string()
 }

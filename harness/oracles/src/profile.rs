@@ -7,7 +7,7 @@ use shakedown_repair::{Error, Generated, generate_test};
 use shakedown_syntax::Environment;
 
 use crate::generated::Unfinished;
-use crate::{Failure, Kind, Made, Observer, Target, Verdict};
+use crate::{Failure, Kind, Made, Observer, Step, Target, Verdict};
 
 /// A kind of generated case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,7 +135,8 @@ fn any_language(input: &mut Unstructured) -> shakedown_generate::Profile {
 /// Edits are made as they are chosen, so each may be the one that crashes.
 pub(crate) fn report_draft(draft: &CfgTest, observer: &mut dyn Observer) {
     observer.case(&draft.to_string(), CfgTest::EXTENSION);
-    observer.step(draft.steps.last().map_or("generate", |step| step.name()));
+    let last_edit = draft.steps.last().map(|edit| Step::named(edit.name().to_owned()));
+    observer.step(&last_edit.unwrap_or(Step::Generate));
 }
 
 /// A GLSL program with the reference's results as its probes.
@@ -147,12 +148,13 @@ pub(crate) fn repaired(
 ) -> Result<Generated, Box<Unfinished>> {
     let generated = generate_test(input, profile, api, &mut |draft| {
         observer.case(&draft.to_string(), ShaderTest::EXTENSION);
-        observer.step("repair");
+        observer.step(&Step::Repair);
     });
     match generated {
         Ok(generated) => Ok(generated),
         Err(Error::Rejected { test, message, diagnostics }) => {
-            let failure = Failure::new(Kind::Rejected, "check", diagnostics).caused_by(&message);
+            let failure =
+                Failure::new(Kind::Rejected, &Step::Check, diagnostics).caused_by(&message);
             Err(Unfinished::new(*test, failure.into()))
         }
         Err(Error::Inconclusive { mut test, reason }) => {

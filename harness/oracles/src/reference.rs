@@ -1,13 +1,13 @@
 //! Runs a script on the reference, and finds out what its outcome rests on.
 
-use shakedown_cases::{Command, Scope, Step, Stop, run_scene, survey};
+use shakedown_cases::{Command, Scope, Stop, run_scene, survey};
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Mode, Options};
 use shakedown_syntax::Environment;
 
 use crate::front::Checked;
 use crate::run::{Fuel, Run, Script};
-use crate::{Failure, Observer};
+use crate::{Failure, Observer, Step};
 
 /// A test as the reference gets it.
 pub(crate) struct Reference<'a> {
@@ -19,14 +19,14 @@ pub(crate) struct Reference<'a> {
 
 impl Reference<'_> {
     pub(crate) fn run(&self, observer: &mut dyn Observer) -> Run {
-        observer.step("reference");
+        observer.step(&Step::Reference);
         self.explained(Mode::Judge)
     }
 
     /// Adds to the `failure` of a test that the reference passes whether that needed a generous
     /// bound.
     pub(crate) fn qualify(&self, mut failure: Failure, observer: &mut dyn Observer) -> Failure {
-        observer.step("reference");
+        observer.step(&Step::Reference);
         if let Err(Stop::Inconclusive(why)) = self.explained(Mode::Strict).outcome {
             failure.detail = format!(
                 "{}\nA probe of this test rests on a generous bound of Shakedown's own. Without it: {why}",
@@ -73,7 +73,7 @@ impl Reference<'_> {
 
     /// The script up to the first probe that is open, without the probes before it. There is none
     /// if the search would take more than the fuel, at `cost` for each run.
-    fn first_open_probe(&self, mode: Mode, cost: Fuel) -> Option<Vec<Step>> {
+    fn first_open_probe(&self, mode: Mode, cost: Fuel) -> Option<Vec<shakedown_cases::Step>> {
         let steps = self.script.steps;
         let probes: Vec<usize> =
             (0..steps.len()).filter(|&at| steps[at].command.is_probe()).collect();
@@ -89,7 +89,7 @@ impl Reference<'_> {
     }
 
     /// One run, and why its results are intervals.
-    fn attempt(&self, steps: &[Step], mode: Mode) -> (Run, Option<String>) {
+    fn attempt(&self, steps: &[shakedown_cases::Step], mode: Mode) -> (Run, Option<String>) {
         let (outcome, used, cause) = match self.machine(mode) {
             Ok(mut machine) => {
                 let outcome = run_scene(self.script.scene, steps, &mut machine);

@@ -1,13 +1,13 @@
 //! Runs a script on the IR interpreter, and says how any run ended.
 
-use shakedown_cases::{Scene, Step, Stop, run_scene};
+use shakedown_cases::{Scene, Stop, run_scene};
 use shakedown_ir::Shader;
 use shakedown_link::Reflection;
 use shakedown_machines::IrMachine;
 use shakedown_reference::{Mode, Options};
 use shakedown_syntax::Environment;
 
-use crate::{Failure, Kind, Observer, Verdict};
+use crate::{Failure, Kind, Observer, Step, Verdict};
 
 /// How many steps all dispatches of one run may take.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl Fuel {
 #[derive(Clone, Copy)]
 pub(crate) struct Script<'a> {
     pub(crate) scene: Scene<'a>,
-    pub(crate) steps: &'a [Step],
+    pub(crate) steps: &'a [shakedown_cases::Step],
 }
 
 /// How a script ended, and what it took.
@@ -70,14 +70,14 @@ pub(crate) fn on_ir(
     fuel: Fuel,
     observer: &mut dyn Observer,
 ) -> Run {
-    observer.step("interpret");
+    observer.step(&Step::Interpret);
     let mut machine = IrMachine::new(stages, reflection, fuel.0);
     let outcome = run_scene(script.scene, script.steps, &mut machine);
     Run { outcome, used: Fuel(fuel.0 - machine.fuel()), has_strayed: machine.has_strayed() }
 }
 
 /// The verdict on a run that stopped, when no compiler is to blame.
-pub(crate) fn verdict_for(stop: Stop, step: &str) -> Verdict {
+pub(crate) fn verdict_for(stop: Stop, step: &Step) -> Verdict {
     match stop {
         Stop::Mismatch(detail) => Failure::new(Kind::Mismatch, step, detail).into(),
         Stop::BadScript(detail) => Failure::new(Kind::BadTest, step, detail).into(),

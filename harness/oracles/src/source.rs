@@ -1,7 +1,7 @@
 //! Checks arbitrary text: it gets diagnostics or compiles, and if it compiles it runs as the
 //! reference says.
 
-use shakedown_cases::{Command, Scalar, ScalarKind, Scene, Section, Stage, Step, run_script};
+use shakedown_cases::{Command, Scalar, ScalarKind, Scene, Section, Stage, run_script};
 use shakedown_machines::ReferenceMachine;
 use shakedown_reference::{Binding, Kind as ComponentKind};
 use shakedown_syntax::{Environment, Options, parse, preprocess, print};
@@ -9,7 +9,7 @@ use shakedown_syntax::{Environment, Options, parse, preprocess, print};
 use crate::front::{self, Checked, Refusal};
 use crate::pipeline::{Pipeline, check_text_form, same_text};
 use crate::run::{Fuel, Script};
-use crate::{Failure, Kind, Observer, Oracle, Verdict};
+use crate::{Failure, Kind, Observer, Oracle, Step, Verdict};
 
 /// Little, since most of what a fuzzer mutates into a long run is an endless loop.
 const FUEL: Fuel = Fuel(200_000);
@@ -46,7 +46,7 @@ impl Oracle {
         let shaders = [front::check(section, None, &[], observer)?];
         check_text_form(&front::lower(&shaders[0], observer)?, observer)?;
         front::link(&shaders, observer)?;
-        observer.step("reference");
+        observer.step(&Step::Reference);
         let script = script_from_reference(&shaders[0], self.api).unwrap_or_default();
         let fuel = FUEL.with_ample_margin();
         Ok(Pipeline {
@@ -63,8 +63,7 @@ impl Oracle {
 
 /// Checks that text which parses is printed as text that parses, and then prints the same.
 fn check_printer(section: &Section, observer: &mut dyn Observer) -> Result<(), Failure> {
-    const STEP: &str = "print";
-    observer.step(STEP);
+    observer.step(&Step::Print);
     let options = Options::new(section.stage);
     // Only `--emit preprocessed` uses this, and nothing else would see it panic.
     preprocess(&section.source, &options);
@@ -76,9 +75,9 @@ fn check_printer(section: &Section, observer: &mut dyn Observer) -> Result<(), F
     let reparsed = parse(&printed, &options);
     if reparsed.diagnostics.has_errors() {
         let errors = reparsed.diagnostics.render("printed text", &printed);
-        return Err(Failure::new(Kind::RoundTrip, STEP, errors).with_evidence(printed));
+        return Err(Failure::new(Kind::RoundTrip, &Step::Print, errors).with_evidence(printed));
     }
-    same_text(&printed, &print(&reparsed), STEP)
+    same_text(&printed, &print(&reparsed), &Step::Print)
 }
 
 /// A script that fills the shader's buffers, runs one work group, and probes every result that
@@ -86,7 +85,7 @@ fn check_printer(section: &Section, observer: &mut dyn Observer) -> Result<(), F
 fn script_from_reference(
     Checked { section, unit, .. }: &Checked,
     api: Environment,
-) -> Option<Vec<Step>> {
+) -> Option<Vec<shakedown_cases::Step>> {
     let mut machine =
         ReferenceMachine::new(&[(section, unit)], FUEL.reference_options(api)).ok()?;
     let program = machine.program();
@@ -111,11 +110,12 @@ fn script_from_reference(
         }
     }
     commands.push(Command::Compute([1; 3]));
-    let mut script: Vec<Step> = commands.into_iter().map(Step::from).collect();
+    let mut script: Vec<shakedown_cases::Step> =
+        commands.into_iter().map(shakedown_cases::Step::from).collect();
     run_script(&script, &mut machine).ok()?;
     let probes =
         numbers.iter().flat_map(|&(binding, offset, kind)| machine.probes(binding, offset, kind));
-    script.extend(probes.map(Step::from));
+    script.extend(probes.map(shakedown_cases::Step::from));
     Some(script)
 }
 

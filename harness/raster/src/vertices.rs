@@ -54,7 +54,9 @@ impl<S: Stages> Painter<'_, S> {
         if self.layout.geometry.is_some_and(|geometry| {
             is_polygonal(topology) || vertex_count(topology) != geometry.input_vertices
         }) {
-            return Err(Stop::BadScript(format!("the geometry shader does not take {topology}")));
+            return Err(Stop::BadScript(
+                format!("the geometry shader does not take {topology}").into(),
+            ));
         }
         if is_polygonal(topology) && state.polygon_mode.is_some_and(|it| it != PolygonMode::Fill) {
             return Err(Stop::Unsupported(format!("`polygon mode` for {topology}")));

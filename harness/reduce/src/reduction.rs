@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use shakedown_campaign::{Pool, Target};
-use shakedown_oracles::Kind;
 use shakedown_syntax::Environment;
+use shakedown_verdict::Kind;
 
 use crate::cuts::Unit;
 use crate::files::Files;

@@ -9,7 +9,7 @@ use std::thread::Scope;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use shakedown_oracles::Kind;
+use shakedown_verdict::Kind;
 
 use crate::files::Files;
 pub(crate) use script::{Script, words_of};

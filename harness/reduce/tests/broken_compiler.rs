@@ -12,8 +12,9 @@ use shakedown_campaign::{
 };
 use shakedown_cases::TestFile;
 use shakedown_ir::{Editor, Op, Opcode, Shader};
-use shakedown_oracles::{Choices, Oracle, Pass, Profile, Target, Verdict};
+use shakedown_oracles::{Choices, Oracle, Pass, Profile, Target};
 use shakedown_reduce::{BucketReducer, Input, Output, Progress, Reduction, Test};
+use shakedown_verdict::Verdict;
 
 const BROKEN: &[Pass] = &[Pass::new("forget", |shader, _| forget_subtractions(shader))];
 

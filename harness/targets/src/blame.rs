@@ -1,10 +1,11 @@
 //! Decides whether a failure is the target's fault or the test's.
 
 use shakedown_cases::{Command, CompileTest, Directive, ShaderTest, Stop};
-use shakedown_oracles::{Failure, Kind, Observer, Oracle, Target, Verdict};
+use shakedown_oracles::{Observer, Oracle, Target};
 use shakedown_syntax::Environment;
+use shakedown_verdict::{Cause, Failure, Kind, Step, Verdict};
 
-use crate::own;
+use crate::{ending, own};
 
 /// Whether the specification leaves it to each linker to enforce this rule of Shakedown's.
 fn is_open(rule: &str, test: &ShaderTest) -> bool {
@@ -23,7 +24,7 @@ pub(crate) fn judge_run(
     test: &ShaderTest,
     api: Environment,
     stop: Stop,
-    step: &str,
+    step: &Step,
     observer: &mut dyn Observer,
 ) -> Verdict {
     let saw = match stop {
@@ -33,15 +34,16 @@ pub(crate) fn judge_run(
         Stop::Inconclusive(why) => return Verdict::Inconclusive(why),
         Stop::Unsupported(what) => return Verdict::Skip(what),
     };
-    let mismatch = |why| Failure::new(Kind::Mismatch, step, format!("{saw}\n{why}")).into();
+    let mismatch =
+        |why: String| Failure::new(Kind::Mismatch, step, saw.clone().adding(&why)).into();
     let reference = Oracle { target: Target::Reference, api, ..Oracle::default() };
     match reference.check_shader_test(&for_results_only(test), observer) {
         Verdict::Pass => {
             reference.qualify(test, Failure::new(Kind::WrongCode, step, saw), observer).into()
         }
         Verdict::Fail(failure) => mismatch(format!("The reference fails it too: {failure}")),
-        Verdict::Skip(why) | Verdict::Inconclusive(why) => {
-            mismatch(format!("The reference cannot tell who is right: {why}"))
+        open @ (Verdict::Skip(_) | Verdict::Inconclusive(_) | Verdict::BrokenEnvironment(_)) => {
+            mismatch(format!("The reference cannot tell who is right: {}", open.detail()))
         }
         undefined @ Verdict::Undefined(_) => undefined,
     }
@@ -61,11 +63,13 @@ fn for_results_only(test: &ShaderTest) -> ShaderTest {
 pub(crate) fn judge_compile_test(
     verdict: Result<(), String>,
     test: &CompileTest,
-    step: &str,
+    step: &Step,
 ) -> Result<(), Verdict> {
     match (verdict, test.expect_pass) {
         (Ok(()), true) | (Err(_), false) => Ok(()),
-        (Ok(()), false) => Err(Failure::accepted(step, test).into()),
+        (Ok(()), false) => {
+            Err(Failure::accepted(step, test.broken_rule().map(|rule| rule.name)).into())
+        }
         (Err(log), true) => Err(rejected(&log, step)),
     }
 }
@@ -74,7 +78,7 @@ pub(crate) fn judge_compile_test(
 pub(crate) fn judge_link(
     refusal: Option<&str>,
     test: &ShaderTest,
-    step: &str,
+    step: &Step,
 ) -> Result<(), Verdict> {
     match (refusal, test.expects_link_error(), broken_rule(test)) {
         (None, false, _) | (Some(_), true, _) => Ok(()),
@@ -99,7 +103,7 @@ pub(crate) fn broken_rule(test: &ShaderTest) -> Option<&str> {
 pub(crate) fn judge_refused_object(
     log: &str,
     test: &ShaderTest,
-    step: &str,
+    step: &Step,
 ) -> Result<(), Verdict> {
     match broken_rule(test) {
         Some(_) if test.expects_link_error() => Ok(()),
@@ -107,16 +111,16 @@ pub(crate) fn judge_refused_object(
     }
 }
 
-fn accepted(rule: Option<&str>, step: &str) -> Verdict {
+fn accepted(rule: Option<&str>, step: &Step) -> Verdict {
     let detail = rule.map_or(String::new(), |rule| format!(": {rule}"));
     let failure = Failure::new(Kind::Accepted, step, format!("the test expects an error{detail}"));
     failure.caused_by(rule.unwrap_or_default()).into()
 }
 
 /// The verdict on a step that refused a shader of `test`, which it may do if it needs a constant.
-pub(crate) fn refused_shader(log: &str, test: &ShaderTest, step: &str) -> Verdict {
+pub(crate) fn refused_shader(log: &str, test: &ShaderTest, step: &Step) -> Verdict {
     let failure = with_log(Kind::Rejected, step, log);
-    match own::optional_constant(test).filter(|_| failure.cause.contains("constant")) {
+    match own::optional_constant(test).filter(|_| failure.cause.mentions(&["constant"])) {
         Some(name) => {
             Verdict::Skip(format!("`{name}` in a constant expression, which is optional"))
         }
@@ -125,22 +129,26 @@ pub(crate) fn refused_shader(log: &str, test: &ShaderTest, step: &str) -> Verdic
 }
 
 /// The failure of a step that refused a valid program.
-pub(crate) fn rejected(log: &str, step: &str) -> Verdict {
+pub(crate) fn rejected(log: &str, step: &Step) -> Verdict {
     with_log(Kind::Rejected, step, log).into()
 }
 
 /// A failure whose cause is the first error in a tool's log.
-pub(crate) fn with_log(kind: Kind, step: &str, log: &str) -> Failure {
+pub(crate) fn with_log(kind: Kind, step: &Step, log: &str) -> Failure {
     let lines = || log.lines().map(str::trim).filter(|line| !line.is_empty());
     let error = lines().find(|line| line.to_ascii_lowercase().contains("error"));
-    let line = error.or_else(|| lines().next()).unwrap_or("no message");
+    let mut failure = Failure::new(kind, step, log.trim());
+    failure.facts.is_terminated = ending::tells_of_termination(log);
+    let Some(line) = error.or_else(|| lines().next()) else {
+        return failure.with_cause(Cause::NoMessage);
+    };
     // naga ends a chain of causes with the most particular.
     let line = lines().filter_map(|line| line.strip_prefix("= ")).next_back().unwrap_or(line);
     // The types of the operands would give one bug a bucket for each of their combinations.
     let line = line.split(" (of type ").next().unwrap_or(line);
     // Mesa quotes names as `x', and other tools as 'x'.
     let line = line.replace("n't ", "nt ").replace('\'', "`");
-    Failure::new(kind, step, log.trim()).caused_by(&line)
+    failure.caused_by(&line)
 }
 
 #[cfg(test)]
@@ -159,7 +167,7 @@ mod tests {
             ssbo 0 8\ncompute 1 1 1\nprobe ssbo int 0 4 == 7"
         );
         let (test, stop) = (ShaderTest::parse(&text).unwrap(), Stop::Mismatch(SAW.into()));
-        match judge_run(&test, Environment::OpenGl, stop, "run", &mut ()) {
+        match judge_run(&test, Environment::OpenGl, stop, &Step::Run, &mut ()) {
             Verdict::Fail(failure) => (failure.signature(), failure.detail),
             other => (other.status().into(), other.detail()),
         }
@@ -201,7 +209,7 @@ mod tests {
     fn the_types_of_operands_do_not_split_a_cause() {
         let cause = |operands: &str| {
             let log = format!("error: Function is invalid\n  = Modulo can't work with {operands}");
-            with_log(Kind::Rejected, "naga", &log).cause
+            with_log(Kind::Rejected, &Step::named("naga"), &log).cause.to_string()
         };
         assert_eq!(cause("[1] (of type Vector) and [2]"), "Modulo cant work with [#]");
         assert_eq!(cause("[3] (of type Scalar) and [4]"), "Modulo cant work with [#]");

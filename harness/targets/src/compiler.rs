@@ -4,6 +4,7 @@ mod open;
 
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{ShaderTest, Stage};
+use shakedown_verdict::Step;
 
 pub(crate) use open::OpenCompiler;
 
@@ -17,7 +18,7 @@ const STAGE: &str = "{stage}";
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Compiler {
     /// What its failures are blamed on.
-    pub(crate) step: String,
+    pub(crate) step: Step,
     pub(crate) version: Vec<String>,
     /// Gives OpenGL's verdict on one shader.
     pub(crate) check: Vec<String>,
@@ -43,7 +44,7 @@ impl Compiler {
     pub(crate) fn glslang() -> Self {
         let program = "glslangValidator";
         Self {
-            step: "glslang".into(),
+            step: Step::named("glslang"),
             version: strings(&[program, "--version"]),
             check: strings(&[program, INPUT]),
             link: strings(&[program, "-l", INPUT]),
@@ -73,7 +74,7 @@ impl Compiler {
         let program = "naga";
         let input = ["--input-kind", "glsl", "--shader-stage", "compute", INPUT];
         Self {
-            step: program.into(),
+            step: Step::named(program),
             version: strings(&[program, "--version"]),
             spirv: strings(&[&[program], &input[..], &[OUTPUT]].concat()),
             unsupported: strings(&[

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use shakedown_verdict::Step;
 
 use crate::compiler::{Compiler, INPUT, OUTPUT};
 use crate::target::{Kind, Target};
@@ -127,7 +128,7 @@ fn define(name: &str, mut entry: Entry) -> Result<Target> {
 
 fn of_kind(kind: &str) -> Result<Target> {
     let remedy = format!("check its `version` command in {FILE}");
-    let command = Compiler { step: "compile".into(), remedy, ..Compiler::default() };
+    let command = Compiler { step: Step::Compile, remedy, ..Compiler::default() };
     let mut kinds: Vec<_> = Target::built_in().filter(|it| it.own().is_none()).collect();
     kinds.push(Target::new(COMMAND, Kind::Compiler(command.into())));
     let names: Vec<_> = kinds.iter().map(Target::name).collect();

@@ -3,9 +3,10 @@
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
-use shakedown_oracles::{Failure, Kind};
+use shakedown_verdict::{Cause, Failure, Kind, Step};
 
 const SIGABRT: i32 = 6;
+const SIGTERM: i32 = 15;
 /// A Rust program has this status after a panic.
 const PANIC_STATUS: i32 = 101;
 /// A script that wraps a program reports its signal as 128 plus the signal's number.
@@ -29,7 +30,7 @@ pub(crate) fn is_crash(status: ExitStatus, output: &str) -> bool {
 
 /// The failure of a process that died in `step`. `who` names it, and `output` is what it printed.
 /// It is the same whether or not a script wraps the program.
-pub fn crash(who: &str, status: ExitStatus, output: &str, step: &str) -> Failure {
+pub fn crash(who: &str, status: ExitStatus, output: &str, step: &Step) -> Failure {
     let signal = signal(status);
     let is_wrapped = signal != status.signal();
     let status = signal.map_or(status, ExitStatus::from_raw);
@@ -47,21 +48,35 @@ pub fn crash(who: &str, status: ExitStatus, output: &str, step: &str) -> Failure
     // A backtrace may follow it.
     let assertion = lines.iter().rfind(|it| is_assertion(it));
     let last_words = match panic.collect::<Vec<_>>()[..] {
-        [place, message] => format!("{} {message}", place.rsplit([' ', '/']).next().unwrap_or("")),
+        [place, message] => {
+            Some(format!("{} {message}", place.rsplit([' ', '/']).next().unwrap_or("")))
+        }
         _ => {
             let reason = assertion.copied().or(sanitizer_summary(output));
-            reason.or(lines.last().copied()).unwrap_or("no message").to_owned()
+            reason.or(lines.last().copied()).map(str::to_owned)
         }
     };
-    let detail = format!("{who} ended with {status}: {last_words}");
+    let (ending, last_words) = (format!("{who} ended with {status}"), last_words.as_deref());
+    let detail = format!("{ending}: {}", last_words.unwrap_or("no message"));
     // Only a program that ends itself says why. Before a fault, it was talking of other things.
     let cause = match signal {
-        Some(signal) if signal != SIGABRT => status.to_string(),
+        Some(signal) if signal != SIGABRT => Cause::Signal(Cause::gist(&status.to_string())),
+        _ if last_words.is_none() => Cause::SilentDeath(Cause::gist(&ending)),
         // Its condition is quoted, but is no name from the case, which a cause leaves out.
-        _ if assertion == Some(&&*last_words) => detail.replace(['`', '"'], "'"),
-        _ => detail.clone(),
+        _ if assertion.copied() == last_words => {
+            Cause::Message(Cause::gist(&detail.replace(['`', '"'], "'")))
+        }
+        _ => Cause::Message(Cause::gist(&detail)),
     };
-    Failure::new(Kind::Crash, step, detail).caused_by(&cause)
+    let mut failure = Failure::new(Kind::Crash, step, detail).with_cause(cause);
+    failure.facts.is_terminated =
+        signal == Some(SIGTERM) || last_words.is_some_and(tells_of_termination);
+    failure
+}
+
+/// Whether a tool says that it, or a program that it ran, was told to end.
+pub(crate) fn tells_of_termination(words: &str) -> bool {
+    words.contains("SIGTERM")
 }
 
 /// As the C library words it, which then aborts. Libraries that only warn write it in lower case.

@@ -8,15 +8,13 @@ use shakedown_cases::{
     run_scene,
 };
 use shakedown_drivers::{Api, Display, DriverMachine, Gl, GlProgram, GlShader, Linking, Resource};
-use shakedown_oracles::{Failure, Kind, Observer, Verdict};
+use shakedown_oracles::Observer;
 use shakedown_syntax::{Environment, Profile};
+use shakedown_verdict::{Cause, Failure, Kind, Step, Verdict};
 
 use crate::interface::{self, Reflector};
 use crate::needs::Needs;
 use crate::{blame, fault};
-
-/// The step in which a context is opened, and asked what it has.
-const CONTEXT_STEP: &str = "context";
 
 /// The worker's one context. It is replaced after a fault, and when a test needs the other profile
 /// of desktop OpenGL.
@@ -43,8 +41,10 @@ impl Context {
             Ok(gl) => Ok(self.current.insert(gl)),
             // It gave one before. As a crash, this gets the case a new worker.
             Err(why) if api == self.api => {
-                let detail = format!("{}: {why}", fault::LOST);
-                Err(Failure::new(Kind::Crash, CONTEXT_STEP, detail).caused_by(fault::LOST).into())
+                let detail = format!("{}: {why}", Cause::DeviceLost);
+                Err(Failure::new(Kind::Crash, &Step::Context, detail)
+                    .with_cause(Cause::DeviceLost)
+                    .into())
             }
             Err(why) => {
                 self.switch_to(self.api)?;
@@ -72,15 +72,15 @@ impl Context {
             Api::Core if needs_compatibility || is_named => Api::Compatibility,
             api => api,
         };
-        observer.step(CONTEXT_STEP);
+        observer.step(&Step::Context);
         let gl = self.switch_to(api)?;
-        unless_faulty(gl, CONTEXT_STEP, meet(requirements, |it| gl.meets(it)))??;
+        unless_faulty(gl, &Step::Context, meet(requirements, |it| gl.meets(it)))??;
         Ok(gl)
     }
 }
 
 /// What the driver answered in `step`, if it had no fault that makes its answers worthless.
-fn unless_faulty<T>(gl: &Gl, step: &str, answer: T) -> Result<T, Verdict> {
+fn unless_faulty<T>(gl: &Gl, step: &Step, answer: T) -> Result<T, Verdict> {
     gl.fault().map_or(Ok(answer), |fault| Err(fault::verdict(&fault, step)))
 }
 
@@ -90,9 +90,9 @@ fn compile<'a>(
     stage: Stage,
     source: &str,
 ) -> Result<Result<GlShader<'a>, String>, Verdict> {
-    let shader = unless_faulty(gl, "compile", gl.shader(stage))?;
+    let shader = unless_faulty(gl, &Step::Compile, gl.shader(stage))?;
     let shader = shader.ok_or_else(|| Verdict::Skip(format!("{stage} shaders on this context")))?;
-    unless_faulty(gl, "compile", shader.compile(source).map(|()| shader))
+    unless_faulty(gl, &Step::Compile, shader.compile(source).map(|()| shader))
 }
 
 pub(crate) fn compile_test(
@@ -101,10 +101,10 @@ pub(crate) fn compile_test(
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
     let gl = context.meeting(&test.requirements, slice::from_ref(&test.shader), observer)?;
-    observer.step("compile");
+    observer.step(&Step::Compile);
     let shader = match compile(gl, test.shader.stage, &test.shader.source)? {
         Ok(shader) if test.check_link => shader,
-        compiled => return blame::judge_compile_test(compiled.map(drop), test, "compile"),
+        compiled => return blame::judge_compile_test(compiled.map(drop), test, &Step::Compile),
     };
     // Other shaders cannot be a whole program by themselves.
     let separable = match test.shader.stage {
@@ -115,9 +115,9 @@ pub(crate) fn compile_test(
     if separable {
         meet(&[Requirement::Separable], |it| gl.meets(it))?;
     }
-    observer.step("link");
+    observer.step(&Step::Link);
     let linked = gl.link([&shader], &Linking { separable, ..Linking::default() });
-    blame::judge_compile_test(unless_faulty(gl, "link", linked.map(drop))?, test, "link")
+    blame::judge_compile_test(unless_faulty(gl, &Step::Link, linked.map(drop))?, test, &Step::Link)
 }
 
 pub(crate) fn shader_test(
@@ -127,34 +127,34 @@ pub(crate) fn shader_test(
 ) -> Result<(), Verdict> {
     let gl = context.meeting(&test.requirements, &test.shaders, observer)?;
     let linking = linking(gl, test)?;
-    observer.step("compile");
+    observer.step(&Step::Compile);
     let mut shaders = Vec::new();
     for section in &test.shaders {
         match compile(gl, section.stage, &with_version(section, test.glsl_version()))? {
             Ok(shader) => shaders.push((section.stage, shader)),
-            Err(log) => return blame::judge_refused_object(&log, test, "compile"),
+            Err(log) => return blame::judge_refused_object(&log, test, &Step::Compile),
         }
     }
-    observer.step("link");
-    let linked = unless_faulty(gl, "link", link(gl, test, &shaders, &linking))?;
+    observer.step(&Step::Link);
+    let linked = unless_faulty(gl, &Step::Link, link(gl, test, &shaders, &linking))?;
     if linked.is_err() && !test.expects_link_error() {
         meet(&Needs::of(test).limits(), |it| gl.meets(it))?;
     }
-    blame::judge_link(linked.as_ref().err().map(String::as_str), test, "link")?;
+    blame::judge_link(linked.as_ref().err().map(String::as_str), test, &Step::Link)?;
     let Ok(mut programs) = linked else { return Ok(()) };
     let compared =
-        interface::compare(test, Reflector::Driver, "link", &|it| resources(&programs, it));
-    unless_faulty(gl, "link", compared)??;
+        interface::compare(test, Reflector::Driver, &Step::Link, &|it| resources(&programs, it));
+    unless_faulty(gl, &Step::Link, compared)??;
     if programs.len() > 1 && !only_links(test) {
         return Err(Verdict::Skip("running several separable programs".into()));
     }
-    observer.step("run");
+    observer.step(&Step::Run);
     let outcome =
         run_scene(test.scene(), &test.script, &mut DriverMachine::new(programs.remove(0).1));
     // A crash in deleting them must not be blamed on the reference, which may run next.
     drop((programs, shaders));
-    let outcome = unless_faulty(gl, "run", outcome)?;
-    outcome.map_err(|stop| blame::judge_run(test, Environment::OpenGl, stop, "run", observer))
+    let outcome = unless_faulty(gl, &Step::Run, outcome)?;
+    outcome.map_err(|stop| blame::judge_run(test, Environment::OpenGl, stop, &Step::Run, observer))
 }
 
 /// A program with its first and its last stage.

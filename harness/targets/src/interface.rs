@@ -4,7 +4,7 @@
 use shakedown_cases::{Directive, Interface, Property, ShaderTest, Stage};
 use shakedown_drivers::Resource;
 use shakedown_front::tree::Packing;
-use shakedown_oracles::{Failure, Kind, Verdict};
+use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
 use crate::declared::{Declarations, Declared, root};
 use crate::gl::is_separable;
@@ -32,7 +32,7 @@ pub(crate) fn is_stated(test: &ShaderTest) -> bool {
 pub(crate) fn compare(
     test: &ShaderTest,
     reflector: Reflector,
-    step: &str,
+    step: &Step,
     list: List,
 ) -> Result<(), Verdict> {
     if !is_stated(test) {
@@ -59,21 +59,16 @@ pub(crate) fn compare(
             Some(properties) => subject.expect(resources, properties),
             None => subject.absent(resources),
         };
-        if let Some(Difference { cause, saw }) = difference {
-            let failure = Failure::new(
-                Kind::WrongLink,
-                step,
-                format!("line {line}: `{directive}`, but {saw}"),
-            );
+        if let Some(Difference { cause, saw, query }) = difference {
+            let complaint = directive.complaint(line, &saw);
+            let mut failure = Failure::new(Kind::WrongLink, step, complaint);
+            if let Some(query) = query {
+                failure = failure.with_piglit_query(query);
+            }
             return Err(failure.caused_by(&format!("{} {cause}", noun(interface))).into());
         }
     }
     Ok(())
-}
-
-/// The line for a script by which piglit sees a failure of [`compare`], if it has one.
-pub(crate) fn piglit_query(failure: &Failure) -> Option<&str> {
-    failure.detail.split('`').find(|part| part.starts_with(Directive::QUERY))
 }
 
 fn noun(interface: Interface) -> &'static str {
@@ -91,6 +86,8 @@ struct Difference {
     cause: String,
     /// What is so instead.
     saw: String,
+    /// The line for a script by which piglit sees it.
+    query: Option<String>,
 }
 
 /// The variable that one line is about.
@@ -107,21 +104,29 @@ impl Subject<'_> {
         let Some(resource) = self.find(resources) else {
             // Any query shows it.
             let (property, value) = properties.first().copied().unwrap_or((Property::Location, 0));
-            let saw = format!("it is not listed{}", self.query(self.name, property, value));
-            return self.must_be_listed().then(|| Difference { cause: "missing".into(), saw });
+            let (saw, query) = ("it is not listed".into(), self.query(self.name, property, value));
+            return self.must_be_listed().then(|| Difference {
+                cause: "missing".into(),
+                saw,
+                query,
+            });
         };
         properties.iter().filter(|it| self.is_fixed(it.0)).find_map(|&(property, expected)| {
             let value = resource.get(property).filter(|&it| i64::from(it) != expected.into())?;
             let query = self.query(&resource.name, property, expected);
-            let saw = format!("its {property} is {value}{query}");
-            Some(Difference { cause: property.to_string(), saw })
+            let saw = format!("its {property} is {value}");
+            Some(Difference { cause: property.to_string(), saw, query })
         })
     }
 
     /// Whatever is declared may count as active.
     fn absent(&self, resources: &[Resource]) -> Option<Difference> {
         let is_surplus = self.declared.is_empty() && self.find(resources).is_some();
-        is_surplus.then(|| Difference { cause: "surplus".into(), saw: "it is listed".into() })
+        is_surplus.then(|| Difference {
+            cause: "surplus".into(),
+            saw: "it is listed".into(),
+            query: None,
+        })
     }
 
     /// For an input or an output, that is its first part.
@@ -175,11 +180,10 @@ impl Subject<'_> {
         }
     }
 
-    /// A line that says how to ask a driver with piglit, or nothing.
-    fn query(&self, name: &str, property: Property, value: u32) -> String {
+    /// A line that says how to ask a driver with piglit.
+    fn query(&self, name: &str, property: Property, value: u32) -> Option<String> {
         let query = property.query(self.interface, name, value);
-        let query = query.filter(|_| self.reflector == Reflector::Driver);
-        query.map(|query| format!("\nIn piglit: `{query}`")).unwrap_or_default()
+        query.filter(|_| self.reflector == Reflector::Driver)
     }
 }
 

@@ -27,9 +27,6 @@ mod vulkan;
 
 pub use config::read_toml;
 pub use ending::crash;
-pub use fault::{LOST, NO_PIPELINE};
-pub use modules::OUTPUT_STEP;
 pub use recipe::Recipe;
 pub use session::{Description, Session};
 pub use target::Target;
-pub use tool::broken_environment;

@@ -8,8 +8,9 @@ use shakedown_cases::{Scalar, Stop, ValueType, run_script};
 use shakedown_drivers::{Bindings, Device, DriverMachine, Fault, Memory, Vulkan};
 use shakedown_ir::interp::Resources;
 use shakedown_link::Reflection;
-use shakedown_oracles::{Failure, Kind, Observer, Verdict};
+use shakedown_oracles::Observer;
 use shakedown_syntax::Environment;
+use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
 use crate::own::{self, Module};
 use crate::portable::Portable;
@@ -17,13 +18,9 @@ use crate::target::{self, Target};
 use crate::tool::{self, Scratch};
 use crate::{blame, fault, trivial};
 
-/// The step that stands for the Vulkan driver.
-pub(crate) const DRIVER: &str = "vulkan";
-/// The step of a hang that only a tool's output has.
-pub const OUTPUT_STEP: &str = "output";
 pub(crate) const INSTALL_TOOLS: &str = "install SPIRV-Tools (Debian: spirv-tools)";
 const INSTALL_VULKAN: &str = "install Vulkan and a driver (Debian: libvulkan1 mesa-vulkan-drivers)";
-/// The usual program, and its step.
+/// The usual program.
 pub(crate) const VALIDATOR: &str = "spirv-val";
 const MAGIC: u32 = 0x0723_0203;
 /// `spirv-val`'s oldest Vulkan for each minor version of SPIR-V.
@@ -51,7 +48,7 @@ pub(crate) fn bytes(module: &[u32]) -> Vec<u8> {
 }
 
 /// Reads the file that `step` has written.
-pub(crate) fn read(path: &Path, step: &str) -> Result<Module, Verdict> {
+pub(crate) fn read(path: &Path, step: &Step) -> Result<Module, Verdict> {
     let bytes = fs::read(path).unwrap_or_default();
     let (words, rest) = bytes.as_chunks();
     let module: Module = words.iter().map(|&word| u32::from_ne_bytes(word)).collect();
@@ -113,11 +110,11 @@ impl Modules {
     pub(crate) fn validate(
         &self,
         module: &[u32],
-        step: &str,
+        step: &Step,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
         let Some(validator) = &self.validator else { return Ok(()) };
-        observer.step(VALIDATOR);
+        observer.step(&Step::SpirvVal);
         let minor = module.get(1).map_or(0, |version| version >> 8 & 0xff) as usize;
         let environment = ENVIRONMENTS[minor.min(ENVIRONMENTS.len() - 1)];
         let Err(log) = run_validator(validator, module, "module", environment)? else {
@@ -165,7 +162,7 @@ impl Modules {
         &self,
         case: &Portable,
         stop: Stop,
-        step: &str,
+        step: &Step,
         observer: &mut dyn Observer,
     ) -> Verdict {
         let failure = match blame::judge_run(&case.test, Environment::Vulkan, stop, step, observer)
@@ -175,20 +172,23 @@ impl Modules {
         };
         let plain = own::emit(&case.program.stages[0], observer);
         for module in [plain, own::emit_optimized(&case.test, observer)] {
-            let valid = module.and_then(|it| self.validate(&it, "spirv", observer).map(|()| it));
+            let valid =
+                module.and_then(|it| self.validate(&it, &Step::Spirv, observer).map(|()| it));
             let (kind, blamed, why) =
                 match valid.and_then(|module| self.run(case, &module, observer)) {
                     Ok(Ok(())) => continue,
-                    Ok(Err(Stop::Mismatch(_))) => {
-                        (Kind::WrongCode, DRIVER, "The driver gets Shakedown's SPIR-V wrong too.")
-                    }
+                    Ok(Err(Stop::Mismatch(_))) => (
+                        Kind::WrongCode,
+                        &Step::Vulkan,
+                        "The driver gets Shakedown's SPIR-V wrong too.",
+                    ),
                     _ => (
                         Kind::Mismatch,
                         step,
                         "The driver is not cleared, since Shakedown's SPIR-V could not be run.",
                     ),
                 };
-            return Failure::new(kind, blamed, format!("{}\n{why}", failure.detail)).into();
+            return Failure::new(kind, blamed, failure.into_complaint().adding(why)).into();
         }
         let detail = format!("{}\nThe driver gets Shakedown's SPIR-V right.", failure.detail);
         Failure { detail, ..failure }.into()
@@ -211,7 +211,7 @@ fn run_validator(
     let scratch = Scratch::new()?;
     let file = scratch.write(&format!("{stem}.spv"), &bytes(module))?;
     let command = [validator.into(), "--target-env".into(), environment.into(), file.into()];
-    scratch.run(&command)?.verdict(&[""; 0], VALIDATOR)
+    scratch.run(&command)?.verdict(&[""; 0], &Step::SpirvVal)
 }
 
 /// A module with the contents of its uniform blocks, whose layout GLSL fixes.
@@ -222,7 +222,7 @@ struct Program<'a> {
     uniforms: Resources,
     observer: &'a mut dyn Observer,
     /// The error of the API that ended the script, and its step.
-    failed: &'a mut Option<(Fault, String)>,
+    failed: &'a mut Option<(Fault, Step)>,
 }
 
 impl Device for Program<'_> {
@@ -255,10 +255,10 @@ impl Device for Program<'_> {
             images: uniforms.iter().filter_map(|image| image.binding).collect(),
         };
         self.vulkan.check(self.module, &bindings, groups, memory)?;
-        let mut step = String::new();
-        let begin = &mut |name: &str| {
-            step = format!("{DRIVER}-{name}");
-            self.observer.step(&step);
+        let mut step = Step::Unknown;
+        let begin = &mut |next: &Step| {
+            step = next.clone();
+            self.observer.step(next);
         };
         self.vulkan
             .dispatch(self.module, &bindings, groups, memory, begin)

@@ -7,8 +7,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use shakedown_cases::Stop;
-use shakedown_oracles::{Failure, Kind, Observer, Verdict};
+use shakedown_oracles::Observer;
 use shakedown_syntax::Environment;
+use shakedown_verdict::{Failure, Kind, PassList, Step, Verdict};
 
 pub(crate) use passes::random_comment;
 
@@ -18,7 +19,7 @@ use crate::portable::Portable;
 use crate::tool::{self, Scratch};
 use crate::{blame, trivial};
 
-const STEP: &str = "spirv-opt";
+const STEP: &Step = &Step::SpirvOpt;
 /// A list that takes longer is run again pass by pass, so that a time-out names its pass.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// The passes before the guilty one are cut down with at most this many runs.
@@ -76,12 +77,16 @@ impl Optimizer {
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
         let list = passes::read(text, &self.levels.concat()).map_err(|word| {
-            Failure::new(Kind::BadTest, "read", format!("`{word}` is no pass that a test may name"))
+            Failure::new(
+                Kind::BadTest,
+                &Step::Read,
+                format!("`{word}` is no pass that a test may name"),
+            )
         })?;
-        modules.validate(input, "spirv", observer)?;
+        modules.validate(input, &Step::Spirv, observer)?;
         let mut trial = Trial { optimizer: self, modules, input, case, observer };
         let failure = match trial.run(&list) {
-            Err(Verdict::Fail(failure)) if failure.step == STEP => failure,
+            Err(Verdict::Fail(failure)) if failure.step == *STEP => failure,
             outcome => return outcome,
         };
         let Some(case) = case.filter(|_| failure.kind == Kind::WrongCode) else {
@@ -89,8 +94,8 @@ impl Optimizer {
             trial.case = None;
             return Err(trial.cut_down(list, failure).into());
         };
-        match modules.blame(case, Stop::Mismatch(failure.detail), STEP, trial.observer) {
-            Verdict::Fail(failure) if failure.kind == Kind::WrongCode && failure.step == STEP => {
+        match modules.blame(case, Stop::Mismatch(failure.into_complaint()), STEP, trial.observer) {
+            Verdict::Fail(failure) if failure.kind == Kind::WrongCode && failure.step == *STEP => {
                 Err(trial.cut_down(list, failure).into())
             }
             other => Err(other),
@@ -141,7 +146,7 @@ impl Trial<'_> {
             None => {
                 let passes = self.optimizer.spell_out(list);
                 for (index, pass) in passes.iter().enumerate() {
-                    self.observer.step(step_of(pass));
+                    self.observer.step(&step_of(pass));
                     scratch.run(&command(&passes[..=index]))?;
                 }
                 self.observer.step(STEP);
@@ -154,7 +159,7 @@ impl Trial<'_> {
 
     fn failure(&mut self, list: &[&str]) -> Option<Failure> {
         match self.run(list) {
-            Err(Verdict::Fail(failure)) if failure.step == STEP => Some(failure),
+            Err(Verdict::Fail(failure)) if failure.step == *STEP => Some(failure),
             _ => None,
         }
     }
@@ -197,20 +202,18 @@ impl Trial<'_> {
             }
         }
         list.push(guilty);
-        let detail = format!("with `{STEP} {}`: {}", list.join(" "), failure.detail);
-        Failure { step: step_of(guilty).into(), detail, ..failure }
+        Failure { step: step_of(guilty), ..failure }.with_passes(list.into_iter().collect())
     }
 }
 
 /// The passes that `failure` has been cut down to, or else the list in a test's `text`.
 pub(crate) fn passes_of<'a>(failure: &'a Failure, text: &'a str) -> Vec<&'a str> {
-    let quoted = failure.detail.strip_prefix("with `").and_then(|rest| rest.split('`').next());
-    match quoted.and_then(|command| command.strip_prefix(STEP)) {
-        Some(list) => list.split_whitespace().collect(),
+    match &failure.facts.passes {
+        Some(PassList(flags)) => flags.iter().map(String::as_str).collect(),
         None => passes::read(text, &[]).unwrap_or_default(),
     }
 }
 
-fn step_of(pass: &str) -> &str {
-    passes::name(pass).trim_start_matches('-')
+fn step_of(pass: &str) -> Step {
+    Step::named(passes::name(pass).trim_start_matches('-').to_owned())
 }

@@ -5,8 +5,9 @@ use shakedown_edits::Session;
 use shakedown_front::tree::{Callee, ExprKind, Unit};
 use shakedown_ir::Shader;
 use shakedown_link::Program;
-use shakedown_oracles::{Observer, Oracle, Verdict};
+use shakedown_oracles::{Observer, Oracle};
 use shakedown_syntax::{Environment, Options, Severity};
+use shakedown_verdict::{Step, Verdict};
 
 /// A module, in words.
 pub(crate) type Module = Vec<u32>;
@@ -83,7 +84,7 @@ pub(crate) fn objects(test: &ShaderTest) -> impl Iterator<Item = Unit> {
 
 /// SPIR-V for Vulkan.
 pub(crate) fn emit(shader: &Shader, observer: &mut dyn Observer) -> Result<Module, Verdict> {
-    observer.step("spirv");
+    observer.step(&Step::Spirv);
     let emitted = shakedown_spirv::emit(shader, shakedown_ir::Environment::Vulkan);
     emitted.map_err(|error| Verdict::Skip(error.to_string()))
 }
@@ -93,7 +94,7 @@ pub(crate) fn emit_optimized(
     test: &ShaderTest,
     observer: &mut dyn Observer,
 ) -> Result<Module, Verdict> {
-    observer.step("optimize");
+    observer.step(&Step::Optimize);
     let mut program = link(test, Environment::OpenGl).map_err(Verdict::Skip)?;
     shakedown_opt::optimize(&mut program.stages[0]);
     emit(&program.stages[0], observer)
@@ -111,7 +112,7 @@ pub(crate) fn check(test: &ShaderTest, observer: &mut dyn Observer) -> Result<()
 
 /// The shader after a script's edits. Judging them is left to the target `self`.
 pub(crate) fn edited(test: &CfgTest, observer: &mut dyn Observer) -> Result<Shader, Verdict> {
-    observer.step("edit");
+    observer.step(&Step::Edit);
     let edit = || -> Result<Shader, String> {
         let mut session = Session::new(test)?;
         shakedown_ir::validate(&session.shader).map_err(|error| error.to_string())?;

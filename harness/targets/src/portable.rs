@@ -12,8 +12,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use shakedown_cases::{Command, Scalar, ShaderTest};
 use shakedown_ir::{Dimension, Opaque, Type};
 use shakedown_link::{Program, Reflection};
-use shakedown_oracles::{Observer, Verdict};
+use shakedown_oracles::Observer;
 use shakedown_syntax::Environment;
+use shakedown_verdict::{Step, Verdict};
 
 use crate::needs::Needs;
 use crate::{gl, own};
@@ -30,7 +31,7 @@ impl Portable {
     /// Skips a test that Vulkan cannot express.
     pub(crate) fn new(original: &ShaderTest, observer: &mut dyn Observer) -> Result<Self, Verdict> {
         let skip = |what: String| Verdict::Skip(format!("not for Vulkan: {what}"));
-        observer.step("rewrite");
+        observer.step(&Step::Rewrite);
         if original.expects_link_error() || original.directives().next().is_some() {
             return Err(skip("a test of linking".into()));
         }

@@ -8,14 +8,14 @@ use shakedown_cases::{
     Version,
 };
 use shakedown_drivers::{Api, Display, Gl, Vulkan};
-use shakedown_oracles::{Failure, Kind};
+use shakedown_verdict::{Failure, Kind, Level, Step};
 
 use crate::compiler::{self, Compiler};
 use crate::own::{self, Module};
 use crate::portable::Portable;
 use crate::target::{self, Target};
 use crate::tool::Scratch;
-use crate::{gl, interface, modules, optimizer};
+use crate::{gl, modules, optimizer};
 
 const OUTPUT: &str = "output.spv";
 const DISPATCH: &str = "To see it, dispatch the module on Vulkan with the resources of the `[test]` \
@@ -67,8 +67,8 @@ impl Recipe {
                 |name: &str| target::NO_SHADER_CACHES.iter().all(|it| it.0 != name);
             recipe.environment.retain(|name, _| is_own_setting(name));
             let is_run = failure.kind == Kind::WrongCode
-                || failure.step.starts_with(modules::DRIVER)
-                || failure.step == modules::OUTPUT_STEP;
+                || failure.step.is_in_vulkan_driver()
+                || failure.step == Step::Output;
             let has_output = recipe.commands.iter().flatten().any(|word| word.contains(OUTPUT));
             if has_output && (is_run || failure.kind == Kind::InvalidSpirv) {
                 recipe.run(&[&target.validator, "--target-env", "vulkan1.1", OUTPUT]);
@@ -136,7 +136,7 @@ impl Recipe {
         failure: &Failure,
         has_es: bool,
     ) {
-        let query = interface::piglit_query(failure);
+        let query = failure.facts.piglit_query.as_deref();
         let is_es = test.glsl_version().is_some_and(|version| version.is_es());
         let runs_on_es = has_es && query.is_none();
         let mut copy = if is_es && !runs_on_es { for_desktop(test) } else { test.clone() };
@@ -208,10 +208,12 @@ impl Recipe {
 
     /// A wrong result names its level. A crash may be at either.
     fn vulkan(&mut self, target: &Target, test: &TestFile, failure: &Failure) -> Option<()> {
-        if !failure.detail.starts_with("at -O1") {
+        if failure.facts.level != Some(Level::O1) {
             self.assemble(target, "plain", &plain_module(test)?)?;
         }
-        if let (TestFile::Shader(test), false) = (test, failure.detail.starts_with("at -O0")) {
+        if let TestFile::Shader(test) = test
+            && failure.facts.level != Some(Level::O0)
+        {
             let case = Portable::new(test, &mut ()).ok()?;
             self.assemble(target, "optimized", &own::emit_optimized(&case.test, &mut ()).ok()?)?;
         }
@@ -279,7 +281,8 @@ mod tests {
     fn a_query_goes_to_the_desktop_runner_in_a_copy_of_the_test() {
         let text = "[require]\nGL ES >= 3.2\nGLSL ES >= 3.20\n[compute shader]\nvoid main() {}\n";
         let query = "verify program_interface_query GL_UNIFORM zoom GL_OFFSET 4";
-        let failure = Failure::new(Kind::WrongLink, "link", format!("In piglit: `{query}`"));
+        let failure =
+            Failure::new(Kind::WrongLink, &Step::Link, "").with_piglit_query(query.into());
         let mut recipe = Recipe::default();
         recipe.shader_runner(&ShaderTest::parse(text).unwrap(), "bug".into(), &failure, true);
         assert_eq!(recipe.commands, [["shader_runner", "piglit.shader_test", "-auto", "-fbo"]]);
@@ -297,7 +300,7 @@ mod tests {
             let text =
                 format!("[require]\nGLSL >= 1.10\n[vertex shader passthrough]\n[test]\n{script}");
             let (test, failure) =
-                (ShaderTest::parse(&text).unwrap(), Failure::new(kind, "run", ""));
+                (ShaderTest::parse(&text).unwrap(), Failure::new(kind, &Step::Run, ""));
             let mut recipe = Recipe::default();
             recipe.shader_runner(&test, "bug".into(), &failure, false);
             recipe.files.pop().map(|(_, copy)| copy.split_once("[test]\n").unwrap().1.to_owned())

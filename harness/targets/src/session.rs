@@ -5,9 +5,8 @@ mod generated;
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{Requirement, ShaderTest, TestFile, Version};
 use shakedown_drivers::{Api, Display, Gl, Vulkan};
-use shakedown_oracles::{
-    Failure, Kind, Observer, Profile, Target as Own, Verdict, meet, understand,
-};
+use shakedown_oracles::{Observer, Profile, Target as Own, meet, understand};
+use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
 use crate::compiler::OpenCompiler;
 use crate::modules::Modules;
@@ -206,7 +205,7 @@ impl Session {
                 self.overrule(&test, &verdict, observer).unwrap_or(verdict)
             }
             Ok(None) => Verdict::Skip("a file that holds no test".into()),
-            Err(error) => Failure::new(Kind::BadTest, "read", error.to_string()).into(),
+            Err(error) => Failure::new(Kind::BadTest, &Step::Read, error.to_string()).into(),
         }
     }
 
@@ -228,7 +227,7 @@ impl Session {
             }
             _ => return None,
         };
-        observer.step("check");
+        observer.step(&Step::Check);
         own::skip_of_vulkan_glsl(shaders, version)
     }
 

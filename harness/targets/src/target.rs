@@ -5,12 +5,13 @@ use std::str::FromStr;
 
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::{Failure, Target as Own};
+use shakedown_oracles::Target as Own;
 use shakedown_syntax::Environment;
+use shakedown_verdict::{Cause, Failure, Step};
 
 use crate::compiler::Compiler;
-use crate::modules::{DRIVER, VALIDATOR};
-use crate::{config, fault};
+use crate::config;
+use crate::modules::VALIDATOR;
 
 /// A cached shader is not compiled again, which would hide a crash when it is replayed.
 pub(crate) const NO_SHADER_CACHES: [(&str, &str); 2] =
@@ -138,13 +139,13 @@ impl Target {
     }
 
     /// For a hang while a tool's output ran: the target that gives the same driver Shakedown's
-    /// SPIR-V. If that passes the case, the step to blame is [`OUTPUT_STEP`](crate::OUTPUT_STEP).
+    /// SPIR-V. If that passes the case, the step to blame is [`Step::Output`].
     pub fn witness_of_hang(&self, failure: &Failure) -> Option<Self> {
         let is_tool = matches!(self.kind, Kind::Compiler(_) | Kind::Optimizer(_));
         // A GPU that hangs is reset, and its device is lost.
         let is_hang =
-            failure.kind == shakedown_oracles::Kind::Timeout || failure.cause == fault::LOST;
-        (is_tool && is_hang && failure.step == format!("{DRIVER}-run"))
+            failure.kind == shakedown_verdict::Kind::Timeout || failure.cause == Cause::DeviceLost;
+        (is_tool && is_hang && failure.step == Step::VulkanRun)
             .then(|| Self { kind: Kind::Vulkan, ..self.clone() })
     }
 

@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{fs, thread};
 
-use shakedown_oracles::{Failure, Kind, Verdict};
+use shakedown_verdict::{Failure, Kind, Step, Verdict};
 use tempfile::TempDir;
 
 use crate::ending;
@@ -104,13 +104,15 @@ impl Ran {
     pub(crate) fn verdict(
         self,
         unsupported: &[impl AsRef<str>],
-        step: &str,
+        step: &Step,
     ) -> Result<Result<(), String>, Verdict> {
         let said = || format!("{}: {}", self.status, first_line(&self.log));
         match self.status.code() {
             Some(TIMED_OUT) => {
                 let detail = format!("its wrapper ended it, with {}", said());
-                return Err(Failure::new(Kind::Timeout, step, detail).into());
+                let mut failure = Failure::new(Kind::Timeout, step, detail);
+                failure.facts.is_terminated = ending::tells_of_termination(first_line(&self.log));
+                return Err(failure.into());
             }
             Some(code) if NOT_STARTED.contains(&code) => {
                 return Err(broken(format!("the tool of {step} did not start, with {}", said())));
@@ -132,19 +134,8 @@ impl Ran {
 /// A folder for the files of one case. A fault of the environment makes the case inconclusive.
 pub(crate) struct Scratch(TempDir);
 
-/// How the reason of such a case begins.
-const BROKEN_ENVIRONMENT: &str = "the environment is broken";
-
-/// The reason of a verdict that says nothing of its case, and that later cases would repeat.
-pub fn broken_environment(verdict: &Verdict) -> Option<&str> {
-    match verdict {
-        Verdict::Inconclusive(why) if why.starts_with(BROKEN_ENVIRONMENT) => Some(why),
-        _ => None,
-    }
-}
-
 pub(crate) fn broken(error: impl std::fmt::Display) -> Verdict {
-    Verdict::Inconclusive(format!("{BROKEN_ENVIRONMENT}: {error}"))
+    Verdict::BrokenEnvironment(error.to_string())
 }
 
 impl Scratch {

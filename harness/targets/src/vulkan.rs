@@ -1,11 +1,12 @@
 //! The target `vulkan`: Shakedown's SPIR-V, at both levels, on the driver.
 
 use shakedown_cases::{Command, Stop};
-use shakedown_oracles::{Failure, Kind, Observer, Verdict};
+use shakedown_oracles::Observer;
 use shakedown_syntax::Environment;
+use shakedown_verdict::{Failure, Kind, Level, Step, Verdict};
 
 use crate::compiler::{Compiler, OpenCompiler};
-use crate::modules::{DRIVER, Modules};
+use crate::modules::Modules;
 use crate::portable::Portable;
 use crate::{blame, own};
 
@@ -15,9 +16,9 @@ pub(crate) fn check(
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
     let plain = own::emit(&case.program.stages[0], observer)?;
-    check_level(modules, case, &plain, "-O0", observer)?;
+    check_level(modules, case, &plain, Level::O0, observer)?;
     let optimized = own::emit_optimized(&case.test, observer)?;
-    check_level(modules, case, &optimized, "-O1", observer)?;
+    check_level(modules, case, &optimized, Level::O1, observer)?;
     if case.test.script.iter().any(|step| matches!(step.command, Command::Compute(_))) {
         return Ok(());
     }
@@ -28,13 +29,14 @@ fn check_level(
     modules: &Modules,
     case: &Portable,
     module: &[u32],
-    level: &str,
+    level: Level,
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
-    modules.validate(module, "spirv", observer)?;
+    modules.validate(module, &Step::Spirv, observer)?;
     let Err(stop) = modules.run(case, module, observer)? else { return Ok(()) };
-    let saw = match blame::judge_run(&case.test, Environment::Vulkan, stop, DRIVER, observer) {
-        Verdict::Fail(failure) if failure.kind == Kind::WrongCode => failure.detail,
+    let saw = match blame::judge_run(&case.test, Environment::Vulkan, stop, &Step::Vulkan, observer)
+    {
+        Verdict::Fail(failure) if failure.kind == Kind::WrongCode => failure.into_complaint(),
         other => return Err(other),
     };
     // The IR interpreter clears all of Shakedown's compiler but its back end.
@@ -47,8 +49,8 @@ fn check_level(
         ),
         _ => ("", "There is no SPIR-V from glslang to compare with."),
     };
-    let failure = Failure::new(Kind::WrongCode, DRIVER, format!("at {level}, {saw}\n{why}"));
-    Err(failure.caused_by(cause).into())
+    let failure = Failure::new(Kind::WrongCode, &Step::Vulkan, saw.adding(why));
+    Err(failure.at_level(level).caused_by(cause).into())
 }
 
 /// How the same program runs through glslang, if that is installed and gives valid SPIR-V.

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::Failure;
 use shakedown_output::write_atomically;
+use shakedown_verdict::Failure;
 
 use crate::CaseFile;
 
@@ -93,7 +93,7 @@ pub(super) fn write_json(folder: &Path, name: &str, record: &impl Serialize) -> 
 /// Stores how a bucket's best case fails.
 pub(crate) fn write_failure(bucket: &Path, failure: &Failure) -> Result<()> {
     write_atomically(bucket.join(FAILURE), format!("{failure:#}\n"))?;
-    failure.graph.iter().try_for_each(|graph| write_atomically(bucket.join(GRAPH), &**graph))
+    failure.facts.graph.iter().try_for_each(|graph| write_atomically(bucket.join(GRAPH), &**graph))
 }
 
 /// A bucket's [`ORIGINAL`] or [`REDUCED`] case, in whichever format it is.

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::{Failure, Kind};
+use shakedown_verdict::{Failure, Kind, Step};
 
 use super::files::{Damage, read_json, unless_damaged, write_json};
 use super::run::now;
@@ -26,7 +26,7 @@ pub struct Finding {
     pub target: String,
     pub target_version: String,
     pub kind: Kind,
-    pub step: String,
+    pub step: Step,
     pub signature: String,
     pub detail: String,
     pub profile: String,
@@ -111,8 +111,7 @@ impl Finding {
 
     /// That of its first case, less the evidence.
     pub(crate) fn failure(&self) -> Failure {
-        let cause = self.signature.split_once(": ").map_or("", |split| split.1).to_owned();
-        Failure { cause, ..Failure::new(self.kind, &self.step, &self.detail) }
+        Failure::from_stored(self.kind, &self.step, &self.signature, &self.detail)
     }
 
     /// That of its first case.

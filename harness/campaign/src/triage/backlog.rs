@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use shakedown_oracles::{Failure, Kind};
+use shakedown_verdict::{Failure, Kind};
 
 use crate::baseline::CaseId;
 use crate::{Features, Key, Standing};
@@ -168,13 +168,15 @@ impl Backlog {
 
 #[cfg(test)]
 mod tests {
+    use shakedown_verdict::Step;
+
     use super::*;
     use crate::Finding;
 
     const SECOND: Duration = Duration::from_secs(1);
 
     fn task(seed: u64, features: &str) -> Task {
-        let failure = Failure::new(Kind::WrongCode, "run", "");
+        let failure = Failure::new(Kind::WrongCode, &Step::Run, "");
         Task {
             folder: seed.to_string().into(),
             key: Key::of("gl", &failure),

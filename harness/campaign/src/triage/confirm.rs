@@ -1,7 +1,7 @@
 //! Runs a failure again in new workers, where no earlier case can be its cause.
 
 use anyhow::Result;
-use shakedown_oracles::{Failure, Kind};
+use shakedown_verdict::{Failure, Kind};
 
 use crate::{Job, Outcome, Pool};
 

@@ -4,8 +4,8 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use shakedown_oracles::{Failure, Kind, Profile, Verdict};
-use shakedown_targets::broken_environment;
+use shakedown_oracles::Profile;
+use shakedown_verdict::{Failure, Kind, Verdict};
 
 use super::backlog::Task;
 use super::confirm::{Repeats, confirm, is_hang};
@@ -47,7 +47,7 @@ impl Desk<'_> {
         let case = Case::Generated { seed, profile: profile.to_owned() };
         let job = Job { case, target: planned.target.clone() };
         let Some((outcome, repeats)) = self.run(&job, seed, hands)? else { return Ok(()) };
-        if let Some(why) = broken_environment(&outcome.verdict) {
+        if let Some(why) = outcome.verdict.breakage() {
             // A full disk must not use up the seeds.
             bail!("{why}");
         }
@@ -97,7 +97,7 @@ impl Desk<'_> {
         }
         let Some((outcome, repeats)) = confirm(self.pool, job, first.clone())? else {
             // A batch system ends a job by signalling all its processes.
-            if failure.detail.contains("SIGTERM") {
+            if failure.facts.is_terminated {
                 return Ok(None);
             }
             let why = format!(

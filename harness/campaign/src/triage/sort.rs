@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use shakedown_oracles::{Failure, Kind};
 use shakedown_targets::Target;
+use shakedown_verdict::{Failure, Kind};
 
 use super::backlog::{Outlook, Task};
 use super::{Desk, Hands, Reducer};

@@ -92,7 +92,7 @@ impl<'a> Runner<'a> {
     ) -> Result<(), Stop> {
         let unit = self.frames.active_unit;
         let Some((_, sampling)) = self.state.textures.get_mut(&(unit, target)) else {
-            return Err(Stop::BadScript(format!("unit {unit} has no {target} texture")));
+            return Err(Stop::BadScript(format!("unit {unit} has no {target} texture").into()));
         };
         sampling.change(parameter);
         Ok(())
@@ -103,7 +103,9 @@ impl<'a> Runner<'a> {
         match self.frames.units.get_mut(&unit) {
             Some(found) if found.texture.can_be_image() => Ok(found),
             Some(_) => unsupported("a texture of this kind as an image or a framebuffer"),
-            None => Err(Stop::BadScript(format!("no `texture` command has filled unit {unit}"))),
+            None => {
+                Err(Stop::BadScript(format!("no `texture` command has filled unit {unit}").into()))
+            }
         }
     }
 

@@ -50,7 +50,7 @@ pub(super) fn judge_pixel(
         let (expected, tolerance) = (f64::from(expected), f64::from(tolerance[channel]));
         let place = |stop| match stop {
             Stop::Mismatch(saw) => {
-                Stop::Mismatch(format!("{saw} as {} of pixel ({x}, {y})", names[channel]))
+                Stop::Mismatch(format!("{saw} as {} of pixel ({x}, {y})", names[channel]).into())
             }
             other => other,
         };
@@ -103,10 +103,10 @@ pub(super) fn judge(
     };
     match observed {
         _ if all => Ok(()),
-        Observed::Exact(value) => Err(Stop::Mismatch(format!("saw {value}"))),
+        Observed::Exact(value) => Err(Stop::Mismatch(format!("saw {value}").into())),
         _ if some => {
             Err(Stop::Inconclusive(format!("any value from {low:?} to {high:?} is allowed")))
         }
-        _ => Err(Stop::Mismatch(format!("saw a value from {low:?} to {high:?}"))),
+        _ => Err(Stop::Mismatch(format!("saw a value from {low:?} to {high:?}").into())),
     }
 }

@@ -100,7 +100,8 @@ impl<'a> Uniforms<'a> {
             }
         };
         called.map_err(Stop::Unsupported)?;
-        let refused = || Stop::BadScript(format!("the driver does not take this {ty} for it"));
+        let refused =
+            || Stop::BadScript(format!("the driver does not take this {ty} for it").into());
         self.gl.error().map_or(Ok(()), |_| Err(refused()))
     }
 

@@ -7,6 +7,7 @@ use ash::prelude::VkResult;
 use ash::vk::DescriptorType as Kind;
 use ash::{Device, vk};
 use shakedown_cases::Stop;
+use shakedown_verdict::Step;
 
 use super::Vulkan;
 use super::module::{require, within};
@@ -44,27 +45,26 @@ impl Vulkan {
     }
 
     /// Runs the entry point `main` of a valid module on `memory`, and waits for it. The arguments
-    /// must have passed [`check`](Self::check). `step` hears `pipeline` before the driver compiles
-    /// the module, `resources` before it makes buffers and images, and `run` before it runs.
+    /// must have passed [`check`](Self::check). `step` hears of each step before it begins.
     pub fn dispatch(
         &self,
         module: &[u32],
         bindings: &Bindings,
         groups: [u32; 3],
         memory: &mut Memory,
-        step: &mut dyn FnMut(&str),
+        step: &mut dyn FnMut(&Step),
     ) -> Result<(), Fault> {
         let other = |error| fault(error, Fault::Other);
         let mut objects = Objects::new(self);
         // This comes first, so that a device which can only compile still does that.
-        step("pipeline");
+        step(&Step::VulkanPipeline);
         let (set_layout, layout) = lay_out(&mut objects, bindings).map_err(other)?;
         let pipeline = compile(&mut objects, module, layout);
         let pipeline = pipeline.map_err(|error| fault(error, Fault::NoPipeline))?;
-        step("resources");
+        step(&Step::VulkanResources);
         let bound = bind(&mut objects, bindings, memory).map_err(other)?;
         let set = describe(&mut objects, bindings, &bound, set_layout).map_err(other)?;
-        step("run");
+        step(&Step::VulkanRun);
         submit(&mut objects, &bound, (pipeline, layout, set), groups).map_err(other)?;
         // SAFETY: `objects` keeps each buffer mapped, and the device is done with it.
         let read =

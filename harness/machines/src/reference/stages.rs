@@ -21,7 +21,7 @@ impl Interpreter<'_> {
         receive: impl Fn(usize, &Port, &[Port], &mut Vec<Value>),
     ) -> Result<(&Shader, &[Shading]), Stop> {
         let (Some(shader), Some(drawing)) = (self.program.shader(stage), &mut self.drawing) else {
-            return Err(Stop::BadScript(format!("no {stage} shader is drawing")));
+            return Err(Stop::BadScript(format!("no {stage} shader is drawing").into()));
         };
         self.shadings.resize_with(helpers.len(), Shading::default);
         for (index, (shading, is_helper)) in self.shadings.iter_mut().zip(helpers).enumerate() {

@@ -2,7 +2,7 @@
 
 use arbitrary::Unstructured;
 use shakedown_cases::{
-    Command, Requirement, Section, ShaderTest, Stage, Step, TestFile, Version, run_script,
+    Command, Requirement, Section, ShaderTest, Stage, TestFile, Version, run_script,
 };
 use shakedown_generate::ConstantCalls;
 use shakedown_machines::ReferenceMachine;
@@ -11,7 +11,7 @@ use shakedown_syntax::Environment;
 use crate::copy::MARKER;
 use crate::run::{self, Fuel};
 use crate::source::probed_kind;
-use crate::{Made, Observer, Unfinished, Verdict, front};
+use crate::{Made, Observer, Step, Unfinished, Verdict, front};
 
 /// The case of the profile `const` that `input` stands for.
 pub(crate) fn generate(
@@ -45,10 +45,10 @@ pub(super) fn script(
     section: &Section,
     api: Environment,
     observer: &mut dyn Observer,
-) -> Result<(Vec<Step>, Vec<String>), Verdict> {
+) -> Result<(Vec<shakedown_cases::Step>, Vec<String>), Verdict> {
     let checked = front::check(section, None, &[], observer).map_err(|it| it.into_verdict())?;
-    observer.step("reference");
-    let stopped = |stop| run::verdict_for(stop, "reference");
+    observer.step(&Step::Reference);
+    let stopped = |stop| run::verdict_for(stop, &Step::Reference);
     let options = Fuel::FOR_TESTS.reference_options(api);
     let mut machine =
         ReferenceMachine::new(&[(section, &checked.unit)], options).map_err(stopped)?;
@@ -56,7 +56,7 @@ pub(super) fn script(
     let results = machine.program().members(block, block.size);
     let commands =
         [Command::CreateBuffer { binding: 0, size: block.size }, Command::Compute([1; 3])];
-    let mut script = Vec::from(commands.map(Step::from));
+    let mut script = Vec::from(commands.map(shakedown_cases::Step::from));
     run_script(&script, &mut machine).map_err(stopped)?;
 
     let mut known = Vec::new();
@@ -66,7 +66,7 @@ pub(super) fn script(
         if probes.iter().all(|probes| !probes.is_empty()) {
             known.push(result.name);
         }
-        script.extend(probes.into_iter().flatten().map(Step::from));
+        script.extend(probes.into_iter().flatten().map(shakedown_cases::Step::from));
     }
     Ok((script, known))
 }

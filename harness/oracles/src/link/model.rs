@@ -4,9 +4,9 @@ use shakedown_cases::{Directive, Interface, Property, Requirement, ShaderTest, S
 use shakedown_ir::{Aggregate, Shader, Storage};
 use shakedown_link::{Block, LinkError, Options, OutputLocation, Program};
 
-use super::{MODEL, listing};
+use super::listing;
 use crate::front::{self, Refusal};
-use crate::{Failure, Kind, Verdict};
+use crate::{Failure, Kind, Step, Verdict};
 
 /// What the test's requirements and `bind` lines ask for.
 pub fn options(test: &ShaderTest) -> Options {
@@ -26,12 +26,13 @@ pub fn options(test: &ShaderTest) -> Options {
 }
 
 pub(super) fn check(test: &ShaderTest, linked: &Result<Program, LinkError>) -> Result<(), Verdict> {
-    let step = if test.directives().next().is_some() { MODEL } else { "link" };
+    let step = if test.directives().next().is_some() { &Step::LinkModel } else { &Step::Link };
     match (linked, test.expects_link_error()) {
         (Ok(program), false) => test.directives().try_for_each(|(line, directive)| {
             check_directive(program, directive).map_err(|(cause, saw)| {
-                let detail = format!("line {line}: `{directive}`, but {saw}");
-                let failure = Failure::new(Kind::WrongLink, MODEL, detail).caused_by(&cause);
+                let complaint = directive.complaint(line, &saw);
+                let failure =
+                    Failure::new(Kind::WrongLink, &Step::LinkModel, complaint).caused_by(&cause);
                 failure.with_evidence(listing(&program.stages)).into()
             })
         }),

@@ -7,7 +7,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use shakedown_cases::TestFile;
 use shakedown_edits::{CfgTest, EditChoices, Session};
-use shakedown_oracles::{Oracle, Verdict};
+use shakedown_oracles::Oracle;
+use shakedown_verdict::Verdict;
 
 use crate::{files_in, seeded};
 

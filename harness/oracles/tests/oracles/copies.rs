@@ -6,8 +6,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use shakedown_cases::TestFile;
 use shakedown_oracles::{
-    BuiltinConstInput, Choices, CloneInput, FuzzTarget, Observer, Oracle, Profile, Verdict,
+    BuiltinConstInput, Choices, CloneInput, FuzzTarget, Observer, Oracle, Profile,
 };
+use shakedown_verdict::{Step, Verdict};
 
 use crate::{files_in, seeded};
 
@@ -55,8 +56,8 @@ proptest! {
 struct Steps(Vec<String>);
 
 impl Observer for Steps {
-    fn step(&mut self, name: &str) {
-        self.0.push(name.to_owned());
+    fn step(&mut self, step: &Step) {
+        self.0.push(step.to_string());
     }
 }
 

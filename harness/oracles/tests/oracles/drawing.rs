@@ -3,7 +3,8 @@
 use shakedown_cases::{Section, ShaderTest, Stop, run_scene};
 use shakedown_ir::{Shader, Stage};
 use shakedown_machines::IrMachine;
-use shakedown_oracles::{Oracle, Pass, Verdict};
+use shakedown_oracles::{Oracle, Pass};
+use shakedown_verdict::Verdict;
 
 /// Each stage adds 1 to its own channel of what it passes on.
 const THREE_STAGES: &str = "[require]

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use shakedown_cases::{Directive, ShaderTest, TestFile};
-use shakedown_oracles::{Choices, Oracle, Profile, Verdict};
+use shakedown_oracles::{Choices, Oracle, Profile};
+use shakedown_verdict::Verdict;
 
 use crate::seeded;
 

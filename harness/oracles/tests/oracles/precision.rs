@@ -1,8 +1,9 @@
 //! Verdicts that depend on an API's precision, and what they say of it.
 
 use shakedown_cases::{ShaderTest, TestFile};
-use shakedown_oracles::{Choices, Failure, Kind, Oracle, Pass, Profile, Target, Verdict};
+use shakedown_oracles::{Choices, Oracle, Pass, Profile, Target};
 use shakedown_syntax::Environment::{self, OpenGl, Vulkan};
+use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
 const GENEROUS: &str = "rests on a generous bound";
 
@@ -118,7 +119,9 @@ fn the_same_probe_is_judged_by_the_api() {
 fn a_finding_says_if_it_rests_on_a_generous_bound() {
     let detail = |api, line| {
         let test = compute(line, "probe ssbo float 0 4 > 0.4");
-        reference(api).qualify(&test, Failure::new(Kind::WrongCode, "gl", "saw 0"), &mut ()).detail
+        reference(api)
+            .qualify(&test, Failure::new(Kind::WrongCode, &Step::Run, "saw 0"), &mut ())
+            .detail
     };
     let rests = detail(OpenGl, "a = sin(x);");
     assert!(rests.contains(GENEROUS) && rests.contains("line 6"), "{rests}");
@@ -138,7 +141,7 @@ fn a_driver_is_not_accused_over_a_layout_that_is_its_own_choice() {
         let mut test = compute("a = x;", "probe ssbo float 0 4 == 0.5");
         let source = &mut test.shaders[0].source;
         *source = source.replace("layout(std430, binding = 0)", layout);
-        let failure = Failure::new(Kind::WrongCode, "gl", "saw 0");
+        let failure = Failure::new(Kind::WrongCode, &Step::Run, "saw 0");
         assert_eq!(reference(OpenGl).qualify(&test, failure, &mut ()).kind, kind, "{layout}");
     }
 }
@@ -192,14 +195,13 @@ fn a_tie_rounds_either_way() {
 
 #[test]
 fn a_driver_is_not_accused_if_an_unprobed_fragment_goes_wrong() {
-    use shakedown_oracles::{Failure, Kind};
     for (statement, kind) in [
         ("c.g = u;", Kind::WrongCode),
         ("c[int(u) + 2] = 0.0;", Kind::Mismatch),
         ("while (u > 0.0) {}", Kind::Mismatch),
     ] {
         let test = drawn(&format!("if (gl_FragCoord.x > 4.0) {statement}"), "1 1 1");
-        let failure = Failure::new(Kind::WrongCode, "run", "it saw 0");
+        let failure = Failure::new(Kind::WrongCode, &Step::Run, "it saw 0");
         assert_eq!(Oracle::default().qualify(&test, failure, &mut ()).kind, kind, "{statement}");
     }
 }

@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use shakedown_cases::{CompileTest, Stage, TestFile};
 use shakedown_generate::{BrokenShader, seed_bytes};
-use shakedown_oracles::{Choices, Oracle, Profile, Verdict};
+use shakedown_oracles::{Choices, Oracle, Profile};
+use shakedown_verdict::Verdict;
 
 use crate::seeded;
 

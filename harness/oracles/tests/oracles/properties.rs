@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use shakedown_oracles::{Choices, Oracle, Profile, Verdict};
+use shakedown_oracles::{Choices, Oracle, Profile};
+use shakedown_verdict::Verdict;
 
 use crate::{files_in, seeded};
 

@@ -4,7 +4,8 @@ use std::fs;
 use std::panic::catch_unwind;
 
 use shakedown_cases::TestFile;
-use shakedown_oracles::{FuzzTarget, Oracle, Target, Verdict};
+use shakedown_oracles::{FuzzTarget, Oracle, Target};
+use shakedown_verdict::Verdict;
 
 use crate::files_in;
 

@@ -2,7 +2,8 @@
 
 use shakedown_cases::{CompileTest, ShaderTest, Stage, TestFile};
 use shakedown_ir::Shader;
-use shakedown_oracles::{Failure, Kind, Oracle, PASSES, Pass, Target, Verdict};
+use shakedown_oracles::{Oracle, PASSES, Pass, Target};
+use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
 fn shader(body: &str) -> String {
     format!(
@@ -164,7 +165,8 @@ fn a_stored_order_of_passes_is_checked_besides_the_standard_one() {
 
 #[test]
 fn a_signature_leaves_out_what_is_particular_to_a_case() {
-    let signature = |message| Failure::new(Kind::Crash, "lower", "").caused_by(message).signature();
+    let signature =
+        |message| Failure::new(Kind::Crash, &Step::Lower, "").caused_by(message).signature();
     assert_eq!(
         signature("index 12 of `x1` is past 7\nmore"),
         "crash in lower: index # of _ is past #"

@@ -212,7 +212,8 @@ fn true_probes(
         _ => None,
     });
     let size = size.filter(|&size| offset % 4 == 0 && offset.saturating_add(kind.size()) <= size);
-    let size = size.ok_or_else(|| Stop::BadScript(format!("`{probe}` is outside its buffer")))?;
+    let size =
+        size.ok_or_else(|| Stop::BadScript(format!("`{probe}` is outside its buffer").into()))?;
     let mut probes = machine.probes(binding, offset, kind);
     match machine.read_buffer(binding, offset, kind) {
         Observed::Undefined(why) => return Err(Stop::Undefined(why)),

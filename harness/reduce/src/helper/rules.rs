@@ -6,9 +6,10 @@ mod tests;
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{Command, Comparison, Directive, Requirement, decode};
 use shakedown_front::tree::Unit;
-use shakedown_oracles::{Failure, checks_copies, link_options};
+use shakedown_oracles::{checks_copies, link_options};
 use shakedown_shrink::{Case, Limit, Source, is_check, sets_idle_uniform};
 use shakedown_syntax::{Environment, Extension, Options, Severity};
+use shakedown_verdict::Cause;
 
 use super::choices::Choices;
 use super::claims::Claims;
@@ -272,7 +273,7 @@ impl Rules {
             Ok(()) => self.floor = level,
             Err(why) => {
                 let is_expected = level < Level::Defined && expects_error(&frame, &case);
-                self.expected_error = is_expected.then(|| Failure::cause_in(&why));
+                self.expected_error = is_expected.then(|| Cause::gist(&why));
                 self.obstacle = Some(why);
             }
         }
@@ -330,9 +331,8 @@ impl Rules {
         if (guard || valid || invalid) && !on_self && lines_may_move(frame, &case) {
             return None;
         }
-        let is_expected = |error: Option<&str>| {
-            has_verdict && error.map(Failure::cause_in).as_ref() == expected_error
-        };
+        let is_expected =
+            |error: Option<&str>| has_verdict && error.map(Cause::gist).as_ref() == expected_error;
         if self.floor < Level::Compiles {
             return (expected_error.is_none()
                 || is_expected(compile(frame, &case).err().as_deref()))

@@ -5,14 +5,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use shakedown_campaign::{Case, Job, Pool, Target, WorkerProcess};
-use shakedown_oracles::{Failure, Kind, Verdict};
+use shakedown_verdict::{Cause, Failure, Kind, Verdict};
 
 use super::{Symptom, Tester, Trial};
 use crate::files::Files;
 use crate::input::Input;
-
-/// How the lines start that a failure quotes as the check which went wrong.
-const CHECKS: [&str; 3] = ["probe ", "relative probe ", "# shakedown "];
 
 pub(crate) struct OnTarget<'a> {
     target: Target,
@@ -35,10 +32,10 @@ impl Tester for OnTarget<'_> {
         let Some(verdict) = verdict else { return Ok(Trial::default()) };
         let report = format!("`{}` gives `{}`", self.target.name(), verdict.status());
         let report = format!("{report}\n{}", verdict.detail()).trim_end().to_owned();
-        let failed_check = report
-            .split('`')
-            .find(|it| CHECKS.iter().any(|start| it.starts_with(start)))
-            .map(str::to_owned);
+        let failed_check = match &verdict {
+            Verdict::Fail(failure) => failure.facts.check.as_ref().map(|it| it.line().to_owned()),
+            _ => None,
+        };
         let symptom = symptom(&verdict);
         let is_timed_out = symptom.as_ref().is_some_and(Symptom::is_hang);
         Ok(Trial { symptom, is_timed_out, failed_check, report })
@@ -75,9 +72,12 @@ fn symptom(verdict: &Verdict) -> Option<Symptom> {
             Some(Symptom { kind: Some(failure.kind), signature: Some(failure.signature()) })
         }
         Verdict::Undefined(why) => {
-            let signature = format!("undefined: {}", Failure::cause_in(why));
+            let signature = format!("undefined: {}", Cause::gist(why));
             Some(Symptom { kind: None, signature: Some(signature) })
         }
-        Verdict::Pass | Verdict::Inconclusive(_) | Verdict::Skip(_) => None,
+        Verdict::Pass
+        | Verdict::Inconclusive(_)
+        | Verdict::BrokenEnvironment(_)
+        | Verdict::Skip(_) => None,
     }
 }

@@ -8,9 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use shakedown_campaign::{Pool, best_case};
 use shakedown_cases::{Stage, TestFile};
-use shakedown_oracles::{Failure, Kind, Target, Verdict};
+use shakedown_oracles::Target;
 use shakedown_output::write_new;
 use shakedown_reduce::{Input, verdict_on};
+use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
 use crate::options::{Workers, create_folder, stage};
 use crate::{Status, note, printable};
@@ -86,7 +87,7 @@ fn replayable(
     // Nothing says that such a shader is valid, so rejecting it must do.
     if let (false, [file], Verdict::Fail(failure @ Failure { kind, step, .. })) =
         (input.is_test(), files, &verdict)
-        && (matches!(kind, Kind::Rejected | Kind::BadTest) || step == "check")
+        && (matches!(kind, Kind::Rejected | Kind::BadTest) || *step == Step::Check)
     {
         note(&format!(
             "its test will not ask that it compiles, since it gives `{}`; if it is valid, file it \

@@ -10,10 +10,10 @@ use anyhow::{Result, bail};
 use clap::Args;
 use serde::Serialize;
 use shakedown_campaign::{Case, Job, Reasons};
-use shakedown_oracles::{Failure, Verdict};
 use shakedown_output::Outputs;
 use shakedown_report::{Counts, Ending, TestResult};
-use shakedown_targets::{Target, broken_environment};
+use shakedown_targets::Target;
+use shakedown_verdict::Verdict;
 
 use crate::options::{Device, Workers};
 use crate::results::{Junit, Results, WHOLE_RUN};
@@ -70,13 +70,17 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         while let Some(verdict) = waiting.remove(&results.len()) {
             let file = &files[results.len()];
             print_result(&out, file, &verdict, *json)?;
-            breakage = breakage.take().or_else(|| broken_environment(&verdict).map(String::from));
+            breakage = breakage.take().or_else(|| verdict.breakage());
             match &verdict {
-                Verdict::Fail(Failure { graph: Some(graph), .. }) => {
-                    graph_file.take().map(|output| output.write(&**graph)).transpose()?;
+                Verdict::Fail(failure) => {
+                    if let Some(graph) = &failure.facts.graph {
+                        graph_file.take().map(|output| output.write(&**graph)).transpose()?;
+                    }
                 }
-                Verdict::Skip(_) | Verdict::Inconclusive(_) => reasons.count(&verdict),
-                _ => {}
+                Verdict::Skip(_) | Verdict::Inconclusive(_) | Verdict::BrokenEnvironment(_) => {
+                    reasons.count(&verdict)
+                }
+                Verdict::Pass | Verdict::Undefined(_) => {}
             }
             results.push(result(file.display().to_string(), ending(verdict)));
         }
@@ -110,7 +114,9 @@ fn ending(verdict: Verdict) -> Ending {
         Verdict::Pass => Ending::Passed,
         Verdict::Fail(failure) => Ending::Failed { kind, text: format!("{failure:#}") },
         Verdict::Undefined(text) => Ending::Failed { kind, text },
-        Verdict::Inconclusive(why) | Verdict::Skip(why) => Ending::Skipped { why },
+        Verdict::Inconclusive(_) | Verdict::BrokenEnvironment(_) | Verdict::Skip(_) => {
+            Ending::Skipped { why: verdict.detail() }
+        }
     }
 }
 

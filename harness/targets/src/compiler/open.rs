@@ -7,7 +7,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use shakedown_cases::{CompileTest, Directive, Requirement, Section, ShaderTest, Stage, Version};
-use shakedown_oracles::{Observer, Verdict};
+use shakedown_oracles::Observer;
+use shakedown_verdict::Verdict;
 
 use super::{Compiler, STEM, expand, file_name};
 use crate::interface::{self, Reflector};

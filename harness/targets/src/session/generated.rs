@@ -2,8 +2,9 @@
 
 use arbitrary::Unstructured;
 use shakedown_cases::TestFile;
-use shakedown_oracles::{Choices, Observer, Verdict};
+use shakedown_oracles::{Choices, Observer};
 use shakedown_syntax::Environment;
+use shakedown_verdict::Verdict;
 
 use super::{Opened, Session, Source};
 use crate::optimizer;
