@@ -155,7 +155,7 @@ pub fn set_uniform(
         .expect("a command has one value for each component");
     reflection
         .set_uniform(resources, name, block_element, value)
-        .map_err(|error| Stop::BadScript(error.to_string()))
+        .map_err(|error| Stop::BadScript(error.to_string().into()))
 }
 
 fn ir_kind(kind: ScalarKind) -> shakedown_ir::ScalarKind {
@@ -194,6 +194,6 @@ fn stop_for(trap: Trap) -> Stop {
             Stop::Undefined(trap.to_string())
         }
         Trap::Unsupported(what) => Stop::Unsupported(format!("running {what}")),
-        Trap::Malformed(_) => Stop::Mismatch(format!("failed: {trap}")),
+        Trap::Malformed(_) => Stop::Mismatch(format!("failed: {trap}").into()),
     }
 }

@@ -91,11 +91,11 @@ fn link(test: &ShaderTest) -> Result<Program, Stop> {
         let mut options = Options::new(*stage);
         options.default_version = test.glsl_version().unwrap_or(options.default_version);
         let is_alone = test.shaders.iter().filter(|it| it.stage == *stage).count() == 1;
-        precision::lower(source, &options, is_alone).map_err(Stop::BadScript)
+        precision::lower(source, &options, is_alone).map_err(|why| Stop::BadScript(why.into()))
     };
     let objects: Vec<Shader> = test.shaders.iter().map(compile).collect::<Result<_, _>>()?;
     shakedown_link::link_owned(objects, &shakedown_oracles::link_options(test))
-        .map_err(|error| Stop::BadScript(error.to_string()))
+        .map_err(|error| Stop::BadScript(error.to_string().into()))
 }
 
 /// The fragments of a point have the very values of its vertex.

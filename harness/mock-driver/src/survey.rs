@@ -72,10 +72,8 @@ impl Driver {
                         survey.inconclusive.push((seed, why));
                     }
                     // Where this driver sees an undefined value, a real one gives a wrong one.
-                    Err(
-                        Stop::Mismatch(detail) | Stop::Undefined(detail) | Stop::BadScript(detail),
-                    ) => {
-                        survey.findings.push(Finding { seed, test, detail });
+                    Err(stop @ (Stop::Mismatch(_) | Stop::Undefined(_) | Stop::BadScript(_))) => {
+                        survey.findings.push(Finding { seed, test, detail: stop.detail().into() });
                     }
                 },
                 Ok(None) => survey.idle += 1,

@@ -18,7 +18,7 @@ use shakedown_opt::{Pass, Schedule};
 use crate::behaviour::Behaviour;
 use crate::order::run_pass;
 use crate::pipeline::{check_text_form, diff, emit_spirv, read_back};
-use crate::{Failure, Kind, Observer, copy, front};
+use crate::{Failure, Kind, Observer, Step as Blamed, copy, front};
 use repair::Reads;
 use sequel::Opening;
 
@@ -41,21 +41,21 @@ fn check_with(
     order: &[Pass],
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
-    let open = || Session::new(test).map_err(|why| Failure::new(Kind::BadTest, "read", why));
+    let open = || Session::new(test).map_err(|why| Failure::new(Kind::BadTest, &Blamed::Read, why));
     let mut replay = Replay { session: open()?, apply, is_ssa: true, opening: None };
     let shader = &replay.session.shader;
     shakedown_ir::validate(shader).map_err(|error| {
         // A text does not state its edges, so they are never its fault.
         let kind =
             if matches!(error.site, Site::Block(_)) { Kind::InvalidIr } else { Kind::BadTest };
-        Failure { kind, step: "read".into(), ..broken(&error, shader) }
+        Failure { kind, step: Blamed::Read, ..broken(&error, shader) }
     })?;
 
     let mut run = |replay: &mut Replay<'_>, place: &str, step: &Step| {
-        observer.step(step.name());
+        observer.step(&Blamed::named(step.name().to_owned()));
         replay.step(step).map_err(|failure| {
             let detail = format!("{place}, `{step}`: {}", failure.detail);
-            Failure { step: step.name().into(), detail, ..failure }
+            Failure { step: Blamed::named(step.name().to_owned()), detail, ..failure }
         })
     };
     for (number, step) in (1..).zip(&test.steps) {
@@ -84,7 +84,7 @@ fn check_with(
 
 /// A finding of the oracle of this name. The caller knows the step.
 fn finding(kind: Kind, oracle: &str, detail: impl Display) -> Failure {
-    Failure::new(kind, "", format!("{detail} [{oracle}]")).caused_by(oracle)
+    Failure::new(kind, &Blamed::Unknown, format!("{detail} [{oracle}]")).caused_by(oracle)
 }
 
 /// The validator is three oracles: it recomputes the edges from the structure, holds the phis
@@ -101,7 +101,8 @@ fn broken(error: &ValidationError, shader: &Shader) -> Failure {
         Site::Instruction(value) if is_phi(value) => "phis",
         _ => "invariants",
     };
-    front::invalid_ir(error, shader, "").caused_by(&format!("{oracle}: {}", error.kind()))
+    front::invalid_ir(error, shader, &Blamed::Unknown)
+        .caused_by(&format!("{oracle}: {}", error.kind()))
 }
 
 struct Replay<'a> {
@@ -116,7 +117,7 @@ struct Replay<'a> {
 impl Replay<'_> {
     fn step(&mut self, step: &Step) -> Result<(), Failure> {
         let edit = self.session.read(&step.line);
-        let edit = edit.map_err(|why| Failure::new(Kind::BadTest, "", why))?;
+        let edit = edit.map_err(|why| Failure::new(Kind::BadTest, &Blamed::Unknown, why))?;
         let before = self.session.shader.to_string();
         let checked = if step.must_be_refused { self.refusal(&edit) } else { self.change(&edit) };
         checked.map_err(|mut failure| {
@@ -198,7 +199,7 @@ fn check_passes(
         if changed { validate(shader) } else { Ok(()) }
     });
     let last = || validate(shader).and_then(|()| meaning::check(&behaviour, shader));
-    let in_any_pass = |failure| Failure { step: "optimize".into(), ..failure };
+    let in_any_pass = |failure| Failure { step: Blamed::Optimize, ..failure };
     let Err(failure) = quick.and_then(|()| last().map_err(in_any_pass)) else { return Ok(()) };
 
     let mut shader = shakedown_ir::parse(&first).expect("the text form has been checked");
@@ -225,10 +226,14 @@ fn run_passes(
     while let Some(pass) = schedule.next_pass(changed) {
         changed = run_pass(pass, shader, observer);
         after_each(shader, pass.name, changed)
-            .map_err(|failure| Failure { step: pass.name.into(), ..failure })?;
+            .map_err(|failure| Failure { step: Blamed::named(pass.name), ..failure })?;
     }
     if schedule.converged() {
         return Ok(());
     }
-    Err(Failure::new(Kind::NoFixedPoint, "optimize", "the passes never stop changing the IR"))
+    Err(Failure::new(
+        Kind::NoFixedPoint,
+        &Blamed::Optimize,
+        "the passes never stop changing the IR",
+    ))
 }

@@ -21,9 +21,9 @@ use shakedown_ir::{CloneError, Shader, clone_function, clone_shader};
 
 use crate::behaviour::Behaviour;
 use crate::pipeline::diff;
-use crate::{Failure, Kind, Observer};
+use crate::{Failure, Kind, Observer, Step};
 
-const SHADER_STEP: &str = "clone-shader";
+const SHADER_STEP: &Step = &Step::CloneShader;
 
 /// Says why a shader does not run as its source did.
 pub(crate) type Run<'a> = &'a dyn Fn(&Shader) -> Result<(), String>;
@@ -100,7 +100,7 @@ impl Broken {
         Self { evidence: shader.to_string(), ..self }
     }
 
-    pub(crate) fn in_step(self, step: &str) -> Failure {
+    pub(crate) fn in_step(self, step: &Step) -> Failure {
         let failure = Failure::new(Kind::BadCopy, step, self.detail);
         failure.caused_by(self.rule.name()).with_evidence(self.evidence)
     }
@@ -122,14 +122,14 @@ pub(crate) fn check(
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
     let text = &shader.to_string();
-    let mut step = |name: &str, check: &dyn Fn(&mut Shader) -> Checked| {
+    let mut step = |name: &Step, check: &dyn Fn(&mut Shader) -> Checked| {
         observer.step(name);
         check(shader).map_err(|broken| broken.in_step(name))
     };
-    step("clone-range", &|shader| range::in_place(shader, text, run))?;
-    step("clone-function", &|shader| whole::functions(shader, text, run, clone_function))?;
-    step("clone-body", &|shader| range::into_other_functions(shader, text))?;
-    step("import", &|shader| whole::imports(shader, text))?;
+    step(&Step::CloneRange, &|shader| range::in_place(shader, text, run))?;
+    step(&Step::CloneFunction, &|shader| whole::functions(shader, text, run, clone_function))?;
+    step(&Step::CloneBody, &|shader| range::into_other_functions(shader, text))?;
+    step(&Step::Import, &|shader| whole::imports(shader, text))?;
     step(SHADER_STEP, &|shader| whole::shader(shader, text, run, clone_shader))
 }
 

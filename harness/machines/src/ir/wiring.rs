@@ -139,9 +139,9 @@ pub(super) fn vertex_source(port: &Port, inputs: &[Variable]) -> Result<Source, 
                 Some(Source::Attribute { name, column, location, row, kind })
             };
             inputs.iter().find_map(source).ok_or_else(|| {
-                Stop::Mismatch(format!(
-                    "reads location {location}, where the program lists no input"
-                ))
+                Stop::Mismatch(
+                    format!("reads location {location}, where the program lists no input").into(),
+                )
             })
         }
     }

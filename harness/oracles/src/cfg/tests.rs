@@ -120,7 +120,7 @@ fn a_broken_graph_is_shown_as_a_listing_and_drawn() {
         check_with(&test("refused remove %0"), &faulty, PASSES, &[], &mut ()).unwrap_err();
     assert_eq!(failure.signature(), "invalid-ir in remove: invariants: jump-without-loop");
     assert!(failure.evidence.contains("  break\n// ^^^ error"), "{failure:#}");
-    assert!(failure.graph.unwrap().starts_with("digraph \"main\""));
+    assert!(failure.facts.graph.unwrap().starts_with("digraph \"main\""));
 }
 
 #[test]
@@ -130,7 +130,10 @@ fn stale_dominance_is_caught() {
         let stale = Dominance::new(session.function());
         assert_eq!(dominance::check(session.function(), &stale), Ok(()));
         make(&mut session, edit).unwrap();
-        assert_eq!(dominance::check(session.function(), &stale).unwrap_err().cause, "dominance");
+        assert_eq!(
+            dominance::check(session.function(), &stale).unwrap_err().cause.to_string(),
+            "dominance"
+        );
     }
 }
 

@@ -3,8 +3,8 @@
 use shakedown_ir::{Shader, clone_shader};
 
 use super::{Broken, Rule, SHADER_STEP, check_ownership, fingerprint};
-use crate::pipeline::{TEXT_STEP, read_back};
-use crate::{Failure, Observer};
+use crate::pipeline::read_back;
+use crate::{Failure, Observer, Step};
 
 /// A shader with this comment always gets every oracle for copies.
 pub const MARKER: &str = "// shakedown: check copies";
@@ -48,7 +48,7 @@ impl Scrutiny {
         shader: &mut Shader,
         earlier_swaps: usize,
         observer: &mut dyn Observer,
-    ) -> Result<Option<&'static str>, Failure> {
+    ) -> Result<Option<&'static Step>, Failure> {
         match (self, earlier_swaps % 2) {
             (Self::None, _) => Ok(None),
             (Self::SwapForClone, _) | (Self::Full, 0) => {
@@ -58,7 +58,7 @@ impl Scrutiny {
             }
             (Self::SwapForText | Self::Full, _) => {
                 *shader = read_back(shader, observer)?;
-                Ok(Some(TEXT_STEP))
+                Ok(Some(&Step::IrText))
             }
         }
     }

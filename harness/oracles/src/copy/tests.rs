@@ -10,6 +10,7 @@ use shakedown_ir::{
 use super::Rule::{self, Equivalence, Freshness, Isolation, Ownership};
 use super::range::{Range, Size, check_region};
 use super::{MARKER, Scrutiny, check, whole};
+use crate::Step;
 
 const TEXT: &str = "shader compute 450
     struct #S { .counts: [int; 2] }
@@ -134,7 +135,7 @@ fn a_cloner_that_takes_from_its_source_is_caught() {
     };
     let broken = whole::functions(&mut shader, &text, &|_| Ok(()), clone).unwrap_err();
     assert_eq!(
-        broken.in_step("clone-function").signature(),
+        broken.in_step(&Step::CloneFunction).signature(),
         "bad-copy in clone-function: isolation"
     );
 }
