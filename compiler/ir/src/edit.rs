@@ -260,14 +260,14 @@ impl<'a> Editor<'a> {
         let sources = SmallVec::from_slice(&function[block].predecessors);
         let operands = SmallVec::<[Operand; 4]>::from_elem(poison, sources.len());
         let at = Position { block, next: function[block].first };
-        Ok(function.add_instruction(at, Opcode::Phi(sources), ty, &operands))
+        Ok(function.add_instruction(at, Opcode::Phi(Box::new(sources)), ty, &operands))
     }
 
     /// Removes an instruction that nothing else uses. For a jump, this is [`Editor::remove_jump`].
     pub fn remove(&mut self, value: Value) -> Result<(), EditError> {
         let instruction = self.function().values.get(value)?;
         self.function().check_in_body(instruction.block)?;
-        if instruction.uses.iter().any(|at| at.user != User::Instruction(value)) {
+        if instruction.uses().iter().any(|at| at.user != User::Instruction(value)) {
             return Err(EditError::StillUsed);
         }
         if matches!(instruction.opcode, Opcode::Jump(_)) {
@@ -310,17 +310,17 @@ impl<'a> Editor<'a> {
     pub fn set_operand(&mut self, at: Use, operand: Operand) -> Result<(), EditError> {
         let (typing, index) = (self.typing(), at.index as usize);
         let (operands, opcode) = match at.user {
-            User::If(id) => (&typing.function.ifs.get(id)?.condition.list, None),
+            User::If(id) => (typing.function.ifs.get(id)?.condition.list(), None),
             User::Instruction(value) => {
                 let instruction = typing.function.values.get(value)?;
-                (&instruction.operands.list, Some((&instruction.opcode, instruction.ty)))
+                (instruction.operands(), Some((&instruction.opcode, instruction.ty)))
             }
         };
         let old = *operands.get(index).ok_or(EditError::NoSuchOperand)?;
         typing.expect(operand, typing.operand(old)?)?;
         // In a path, the value of an index matters too: it may pick a member.
         if let Some((opcode, ty)) = opcode.filter(|(opcode, _)| opcode.root().is_some()) {
-            let mut changed = operands.clone();
+            let mut changed = SmallVec::<[Operand; 4]>::from_slice(operands);
             changed[index] = operand;
             typing.result(opcode, &changed, Some(ty))?;
         }
@@ -409,7 +409,7 @@ impl Function {
             Cursor::End(_) => None,
             Cursor::BeforeJump(_) => self.jump(block).and(self[block].last),
             Cursor::Before(value) => Some(value),
-            Cursor::After(value) => self[value].next,
+            Cursor::After(value) => self[value].next(),
         };
         if next.is_some_and(|next| self[next].is_phi()) {
             return Err(EditError::BeforePhi);

@@ -146,7 +146,7 @@ pub struct If {
 impl If {
     /// Its condition, a `bool`.
     pub fn condition(&self) -> Operand {
-        self.condition.list[0]
+        self.condition.list()[0]
     }
 
     /// What runs when the condition is true.
@@ -252,9 +252,9 @@ impl Function {
             result,
             defined: false,
             locals: Arena::default(),
-            values: Arena::default(),
+            values: blocks.sibling(),
+            ifs: blocks.sibling(),
             blocks,
-            ifs: Arena::default(),
             loops: Arena::default(),
             regions: Arena::default(),
             body: List { first: entry, last: entry },
@@ -305,7 +305,7 @@ impl Function {
     /// The instructions of a block, in order.
     #[inline]
     pub fn instructions(&self, block: BlockId) -> impl Iterator<Item = Value> {
-        successors(self[block].first, |&value| self[value].next)
+        successors(self[block].first, |&value| self[value].next())
     }
 
     /// The phis of a block.

@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-/// Tells one arena from every other in the process.
+/// Tells one arena from every other in the process that holds the same kind of item.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Owner(NonZeroU32);
 
@@ -34,6 +34,10 @@ pub struct Handle<T> {
 }
 
 impl<T> Handle<T> {
+    /// Names nothing, since no arena gets this far.
+    pub(crate) const DANGLING: Self =
+        Self { index: u32::MAX, owner: Owner(NonZeroU32::MAX), item: PhantomData };
+
     /// The slot's number, below [`Arena::slot_count`]; for dense side tables.
     pub fn index(self) -> usize {
         self.index as usize
@@ -68,6 +72,44 @@ impl<T> fmt::Debug for Handle<T> {
     }
 }
 
+/// A handle stored next to another of the same owner, whose tag it shares to save room.
+///
+/// It cannot index an arena. Store only a handle that the owner has accepted.
+pub(crate) struct Slot<T> {
+    /// One more than the index, so that `None` takes no room.
+    number: NonZeroU32,
+    item: PhantomData<fn() -> T>,
+}
+
+impl<T> Slot<T> {
+    /// The whole handle. `sibling` is of the same arena, or of an [`Arena::sibling`].
+    #[inline]
+    pub(crate) fn beside<U>(self, sibling: Handle<U>) -> Handle<T> {
+        Handle { index: self.number.get() - 1, owner: sibling.owner, item: PhantomData }
+    }
+}
+
+impl<T> From<Handle<T>> for Slot<T> {
+    #[inline]
+    fn from(handle: Handle<T>) -> Self {
+        Self { number: NonZeroU32::MIN.saturating_add(handle.index), item: PhantomData }
+    }
+}
+
+impl<T> Clone for Slot<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Slot<T> {}
+
+impl<T> fmt::Debug for Slot<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "#{}", self.number.get() - 1)
+    }
+}
+
 /// Why an arena has no item for a handle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum HandleError {
@@ -95,6 +137,11 @@ impl<T> Default for Arena<T> {
 }
 
 impl<T> Arena<T> {
+    /// An empty arena with the same tag, for another kind of item.
+    pub(crate) fn sibling<U>(&self) -> Arena<U> {
+        Arena { owner: self.owner, slots: Vec::new(), live: 0 }
+    }
+
     /// Makes room for this many more items.
     pub fn reserve(&mut self, additional: usize) {
         self.slots.reserve(additional);
@@ -103,14 +150,8 @@ impl<T> Arena<T> {
     /// Adds an item.
     #[inline]
     pub fn add(&mut self, item: T) -> Handle<T> {
-        self.add_with(|| item)
-    }
-
-    /// Adds an item that is made once there is room, so that a large one needs no copy.
-    #[inline(always)]
-    pub(crate) fn add_with(&mut self, make: impl FnOnce() -> T) -> Handle<T> {
         let handle = self.upcoming();
-        self.slots.extend(std::iter::once_with(|| Some(make())));
+        self.slots.push(Some(item));
         self.live += 1;
         handle
     }

@@ -1,10 +1,18 @@
 //! Instructions, their operands and their uses.
 
+mod operands;
+mod uses;
+
+pub(crate) use operands::Operands;
+pub(crate) use uses::StoredUse;
+pub use uses::{Use, User, Uses};
+
 use smallvec::SmallVec;
 
+use crate::handle::Slot;
 use crate::keyword::keywords;
 use crate::{
-    AtomicOp, BlockId, ConstantId, FunctionId, GlobalId, Handle, IfId, Intrinsic, LocalId, Op,
+    AtomicOp, BlockId, ConstantId, FunctionId, GlobalId, Handle, Intrinsic, LocalId, Op,
     SamplePoint, Type,
 };
 
@@ -133,7 +141,8 @@ pub enum Opcode {
     /// `[arguments..]`.
     Call(FunctionId),
     /// One operand for each of these predecessors, in the same order, which carries no meaning.
-    Phi(SmallVec<[BlockId; 2]>),
+    /// They are boxed so that other instructions stay small.
+    Phi(Box<SmallVec<[BlockId; 2]>>),
     /// Operands as the intrinsic's signature says.
     Intrinsic(Intrinsic),
     /// `[]`, or `[result]` for a return.
@@ -186,42 +195,17 @@ impl Opcode {
     }
 }
 
-/// What holds an operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum User {
-    /// An instruction.
-    Instruction(Value),
-    /// An if, whose one operand is its condition.
-    If(IfId),
-}
-
-/// One operand that reads a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Use {
-    /// What holds the operand.
-    pub user: User,
-    /// Which of its operands it is.
-    pub index: u32,
-}
-
-/// The operands of one user. Each knows where its value's use list records it, so that it is
-/// unlinked in constant time however many uses the value has.
-#[derive(Debug, Default)]
-pub(crate) struct Operands {
-    pub(crate) list: SmallVec<[Operand; 3]>,
-    pub(crate) use_positions: SmallVec<[u32; 4]>,
-}
-
 /// An instruction in a block.
 #[derive(Debug)]
 pub struct Instruction {
     pub(crate) opcode: Opcode,
     pub(crate) ty: Type,
     pub(crate) operands: Operands,
-    pub(crate) uses: SmallVec<[Use; 2]>,
+    pub(crate) uses: SmallVec<[StoredUse; 2]>,
+    /// Its tag also serves the slots, which are all of the same function.
     pub(crate) block: BlockId,
-    pub(crate) previous: Option<Value>,
-    pub(crate) next: Option<Value>,
+    pub(crate) previous: Option<Slot<Self>>,
+    pub(crate) next: Option<Slot<Self>>,
 }
 
 impl Instruction {
@@ -238,7 +222,7 @@ impl Instruction {
     /// What it reads.
     #[inline]
     pub fn operands(&self) -> &[Operand] {
-        &self.operands.list
+        self.operands.list()
     }
 
     /// The operands of a memory instruction, split into the path and the data after it.
@@ -250,8 +234,8 @@ impl Instruction {
 
     /// Every operand that reads its result, in no meaningful order.
     #[inline]
-    pub fn uses(&self) -> &[Use] {
-        &self.uses
+    pub fn uses(&self) -> Uses<'_> {
+        Uses { stored: &self.uses, block: self.block }
     }
 
     /// The block that holds it.
@@ -260,13 +244,15 @@ impl Instruction {
     }
 
     /// The instruction before it in its block.
+    #[inline]
     pub fn previous(&self) -> Option<Value> {
-        self.previous
+        Some(self.previous?.beside(self.block))
     }
 
     /// The instruction after it in its block.
+    #[inline]
     pub fn next(&self) -> Option<Value> {
-        self.next
+        Some(self.next?.beside(self.block))
     }
 
     /// Whether it is a phi.
@@ -278,5 +264,20 @@ impl Instruction {
     pub fn phi_sources(&self) -> impl Iterator<Item = (BlockId, Operand)> {
         let blocks: &[BlockId] = if let Opcode::Phi(blocks) = &self.opcode { blocks } else { &[] };
         blocks.iter().copied().zip(self.operands().iter().copied())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A function keeps a slot of this size for every instruction that it ever had.
+    #[test]
+    #[cfg(target_pointer_width = "64")]
+    fn an_instruction_stays_small() {
+        assert_eq!(size_of::<Opcode>(), 16);
+        assert_eq!(size_of::<Operands>(), 40);
+        assert_eq!(size_of::<StoredUse>(), 8);
+        assert_eq!(size_of::<Option<Instruction>>(), 112);
     }
 }

@@ -44,7 +44,7 @@ pub use global::{
     Storage, Usage,
 };
 pub use handle::{Arena, Handle, HandleError};
-pub use instruction::{Instruction, Jump, Opcode, Operand, Root, Swizzle, Use, User, Value};
+pub use instruction::{Instruction, Jump, Opcode, Operand, Root, Swizzle, Use, User, Uses, Value};
 pub use intrinsic::{Granularity, Intrinsic, SamplePoint, TextureOptions};
 pub use layout::{Field, Layouts};
 pub use op::{AtomicOp, Numeric, Op, Properties, ScalarKind};

@@ -180,7 +180,7 @@ fn to_shuffle(
 fn merge_inserts(editor: &mut Editor<'_>, last: Value) -> Rewritten {
     let function = editor.function();
     let ty = function[last].ty();
-    let is_continued = matches!(function[last].uses(), &[Use { user: User::Instruction(user), index: 0 }]
+    let is_continued = matches!(function[last].uses().only(), Some(Use { user: User::Instruction(user), index: 0 })
         if matches!(function[user].opcode(), Opcode::Insert(_)));
     if is_continued || !is_assembled(editor, function[last].operands()[0]) {
         return None;

@@ -174,7 +174,7 @@ pub(crate) fn close_loop(editor: &mut Editor<'_>, id: LoopId) -> bool {
     let mut escapes = Vec::new();
     for value in function.blocks_in(body).flat_map(|block| function.instructions(block)) {
         let instruction = &function[value];
-        let uses = instruction.uses().iter().copied();
+        let uses = instruction.uses().iter();
         let outside: SmallVec<[Use; 2]> =
             uses.filter(|&at| !inside.contains(&reading_block(function, at))).collect();
         if outside.is_empty() {

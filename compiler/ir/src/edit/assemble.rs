@@ -1,7 +1,5 @@
 //! Fills an empty list from top to bottom without checks, for the cloner and the parser.
 
-use smallvec::SmallVec;
-
 use super::Position;
 use crate::{
     Block, BlockId, Constants, Construct, Function, IfId, Jump, List, LoopId, Opcode, Operand,
@@ -60,7 +58,7 @@ impl<'a> Assembler<'a> {
 
     /// Turns a stand-in into its phi, once the whole list is built.
     pub(crate) fn complete_phi(&mut self, phi: Value, sources: &[(BlockId, Operand)]) {
-        self.function.values[phi].opcode = Opcode::Phi(SmallVec::new());
+        self.function.values[phi].opcode = Opcode::Phi(Box::default());
         for &(block, operand) in sources {
             self.function.push_phi_source(phi, block, operand);
         }

@@ -112,7 +112,7 @@ impl Function {
         let mut next = self[block].first;
         while let Some(phi) = next.filter(|&value| self[value].is_phi()) {
             action(self, phi);
-            next = self[phi].next;
+            next = self[phi].next();
         }
     }
 }

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Position;
+use crate::handle::Slot;
 use crate::instruction::Operands;
 use crate::{BlockId, Function, Instruction, Opcode, Operand, Type, Use, User, Value};
 
@@ -15,56 +16,47 @@ impl Function {
         operands: &[Operand],
     ) -> Value {
         let value = self.values.upcoming();
-        let block = &mut self.blocks[at.block];
-        let previous = match at.next {
-            Some(next) => self.values[next].previous.replace(value),
-            None => block.last.replace(value),
+        let Position { block, next } = at;
+        let previous = match next {
+            Some(next) => {
+                let previous = self.values[next].previous.replace(value.into());
+                previous.map(|slot| slot.beside(value))
+            }
+            None => self.blocks[block].last.replace(value),
         };
         match previous {
-            Some(previous) => self.values[previous].next = Some(value),
-            None => block.first = Some(value),
+            Some(previous) => self.values[previous].next = Some(value.into()),
+            None => self.blocks[block].first = Some(value),
         }
-        // Filling it in where it lies saves a copy of the whole instruction.
-        let Position { block, next } = at;
-        self.values.add_with(|| Instruction {
+        let user = User::Instruction(value);
+        let operands =
+            Operands::new(operands, |index, operand| self.list_use(Use { user, index }, operand));
+        self.values.add(Instruction {
             opcode,
             ty,
-            operands: Operands::default(),
+            operands,
             uses: SmallVec::new(),
             block,
-            previous,
-            next,
-        });
-        for (index, &operand) in (0..).zip(operands) {
-            let mut position = 0;
-            if let Operand::Value(used) = operand {
-                let uses = &mut self.values[used].uses;
-                position = uses.len() as u32;
-                uses.push(Use { user: User::Instruction(value), index });
-            }
-            let linked = &mut self.values[value].operands;
-            linked.list.push(operand);
-            linked.use_positions.push(position);
-        }
-        value
+            previous: previous.map(Slot::from),
+            next: next.map(Slot::from),
+        })
     }
 
     /// Deletes an instruction that has no uses but its own.
     pub(super) fn delete_instruction(&mut self, value: Value) {
         self.clear_operands(User::Instruction(value));
-        let Instruction { block, previous, next, .. } = self[value];
-        self.chain(block, previous, next);
-        self.values.discard(value);
+        let deleted = self.values.discard(value);
+        self.chain(deleted.block, deleted.previous(), deleted.next());
     }
 
     /// Makes two instructions neighbours; `None` stands for an end of the block.
     fn chain(&mut self, block: BlockId, previous: Option<Value>, next: Option<Value>) {
         match previous {
-            Some(previous) => self.values[previous].next = next,
+            Some(previous) => self.values[previous].next = next.map(Slot::from),
             None => self.blocks[block].first = next,
         }
         match next {
-            Some(next) => self.values[next].previous = previous,
+            Some(next) => self.values[next].previous = previous.map(Slot::from),
             None => self.blocks[block].last = previous,
         }
     }
@@ -79,15 +71,15 @@ impl Function {
     ) {
         let mut remaining = first;
         while let Some(value) = remaining.filter(|_| remaining != end) {
-            let Instruction { block, previous, next, .. } = self[value];
-            self.chain(block, previous, next);
+            let moved = &self[value];
+            remaining = moved.next();
+            self.chain(moved.block, moved.previous(), remaining);
             self.place(value, to);
-            remaining = next;
         }
     }
 
     fn place(&mut self, value: Value, at: Position) {
-        let previous = at.next.map_or(self[at.block].last, |next| self[next].previous);
+        let previous = at.next.map_or(self[at.block].last, |next| self[next].previous());
         self.values[value].block = at.block;
         self.chain(at.block, previous, Some(value));
         self.chain(at.block, Some(value), at.next);
@@ -101,56 +93,60 @@ impl Function {
     }
 
     pub(super) fn push_operand(&mut self, user: User, operand: Operand) {
-        let operands = self.operands_mut(user);
-        let index = operands.list.len() as u32;
-        operands.list.push(operand);
-        operands.use_positions.push(0);
+        let index = self.operands_mut(user).grow();
         self.record_use(Use { user, index }, operand);
     }
 
     pub(super) fn write_operand(&mut self, at: Use, operand: Operand) {
         self.forget_use(at);
-        self.operands_mut(at.user).list[at.index as usize] = operand;
         self.record_use(at, operand);
     }
 
     pub(super) fn pop_operand(&mut self, user: User) -> Option<Operand> {
-        let index = self.operands_mut(user).list.len().checked_sub(1)? as u32;
+        let index = self.operands_mut(user).list().len().checked_sub(1)? as u32;
         self.forget_use(Use { user, index });
-        let operands = self.operands_mut(user);
-        operands.use_positions.pop();
-        operands.list.pop()
+        self.operands_mut(user).pop()
     }
 
     pub(super) fn clear_operands(&mut self, user: User) {
-        while self.pop_operand(user).is_some() {}
+        for index in (0..self.operands_mut(user).list().len() as u32).rev() {
+            self.forget_use(Use { user, index });
+        }
+        *self.operands_mut(user) = Operands::NONE;
     }
 
     /// Makes every use of `value` read `replacement`, which is something else.
     pub(super) fn redirect_uses(&mut self, value: Value, replacement: Operand) {
-        for at in std::mem::take(&mut self.values[value].uses) {
-            self.operands_mut(at.user).list[at.index as usize] = replacement;
-            self.record_use(at, replacement);
+        let Instruction { ref mut uses, block, .. } = self.values[value];
+        for stored in std::mem::take(uses) {
+            self.record_use(stored.beside(block), replacement);
         }
     }
 
+    /// Sets an operand that no use list records, and records it.
     fn record_use(&mut self, at: Use, operand: Operand) {
-        if let Operand::Value(value) = operand {
-            let uses = &mut self.values[value].uses;
-            let position = uses.len() as u32;
-            uses.push(at);
-            self.operands_mut(at.user).use_positions[at.index as usize] = position;
-        }
+        let position = self.list_use(at, operand);
+        let stored = self.operands_mut(at.user).at(at.index);
+        (*stored.0, *stored.1) = (operand, position);
+    }
+
+    /// Adds to a value's use list, and gives the position there. A constant has no list.
+    #[inline]
+    fn list_use(&mut self, at: Use, operand: Operand) -> u32 {
+        let Operand::Value(value) = operand else { return 0 };
+        let uses = &mut self.values[value].uses;
+        let position = uses.len() as u32;
+        uses.push(at.into());
+        position
     }
 
     fn forget_use(&mut self, at: Use) {
-        let operands = self.operands_mut(at.user);
-        let position = operands.use_positions[at.index as usize];
-        let Operand::Value(value) = operands.list[at.index as usize] else { return };
-        let uses = &mut self.values[value].uses;
-        uses.swap_remove(position as usize);
-        if let Some(&moved) = uses.get(position as usize) {
-            self.operands_mut(moved.user).use_positions[moved.index as usize] = position;
+        let (&mut operand, &mut position) = self.operands_mut(at.user).at(at.index);
+        let Operand::Value(value) = operand else { return };
+        let used = &mut self.values[value];
+        used.uses.swap_remove(position as usize);
+        if let Some(moved) = used.uses().get(position) {
+            *self.operands_mut(moved.user).at(moved.index).1 = position;
         }
     }
 }

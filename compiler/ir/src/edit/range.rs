@@ -37,7 +37,7 @@ impl Span {
         block: BlockId,
     ) -> impl Iterator<Item = Value> {
         let first = if block == self.start.block { self.start.next } else { function[block].first };
-        successors(first, |&value| function[value].next)
+        successors(first, |&value| function[value].next())
             .take_while(move |&value| Some(value) != self.end.next)
     }
 }
@@ -173,7 +173,8 @@ impl Function {
         let (start, end) = (self.resolve(start)?, self.resolve(end)?);
         let in_order = if start.block == end.block {
             end.next.is_none()
-                || successors(start.next, |&value| self[value].next).any(|it| Some(it) == end.next)
+                || successors(start.next, |&value| self[value].next())
+                    .any(|it| Some(it) == end.next)
         } else {
             successors(Some(start.block), |&block| self.next_sibling(block))
                 .any(|it| it == end.block)

@@ -52,7 +52,7 @@ impl Function {
         let id = self.ifs.upcoming();
         let then_list = self.add_list(Parent::Then(id), before);
         let else_list = self.add_list(Parent::Else(id), before);
-        self.ifs.add(If { condition: Operands::default(), then_list, else_list, before, after });
+        self.ifs.add(If { condition: Operands::NONE, then_list, else_list, before, after });
         self.push_operand(User::If(id), condition);
         self.connect(constants, Construct::If(id), &[then_list, else_list]);
         id

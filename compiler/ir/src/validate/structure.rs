@@ -157,8 +157,17 @@ impl Structure {
         let (mut behind, mut ahead) = (None, function[id].first);
         while let Some(value) = ahead {
             // The check of values covers the other fields.
-            let &Instruction { block, previous, next, opcode: _, ty: _, operands: _, uses: _ } =
-                function.values.get(value)?;
+            let instruction = function.values.get(value)?;
+            let &Instruction {
+                block,
+                previous: _,
+                next: _,
+                opcode: _,
+                ty: _,
+                operands: _,
+                uses: _,
+            } = instruction;
+            let (previous, next) = (instruction.previous(), instruction.next());
             ensure(block == id && previous == behind, Violation::BrokenInstructionList)?;
             self.last_rank += 1;
             self.value_ranks[value.index()] = self.last_rank;

@@ -124,7 +124,7 @@ fn broken_structure() {
         ("broken-tree", |it| it.block_mut(3).detached = true),
         ("broken-tree", |it| it.block_mut(5).next = it.block_mut(0).next),
         ("broken-tree", |it| it.function().body.last = it.block(0)),
-        ("broken-instruction-list", |it| it.instruction(STORE).next = Some(it.value(ADD))),
+        ("broken-instruction-list", |it| it.instruction(STORE).next = Some(it.value(ADD).into())),
         ("broken-instruction-list", |it| it.instruction(ADD).block = it.block(3)),
         ("broken-instruction-list", |it| it.block_mut(4).last = Some(it.value(ADD))),
         ("leak", |it| {
@@ -142,7 +142,7 @@ fn broken_uses() {
         ("missing-use", |it| it.instruction(0).uses.clear()),
         ("surplus-use", |it| {
             let user = User::Instruction(it.value(ADD));
-            it.instruction(LOAD).uses.push(Use { user, index: 1 });
+            it.instruction(LOAD).uses.push(Use { user, index: 1 }.into());
         }),
         ("surplus-use", |it| {
             let again = it.instruction(LOAD).uses[0];
@@ -165,10 +165,10 @@ fn broken_uses() {
 fn every_kind_of_handle_is_checked_for_its_owner() {
     check_damage(&[
         ("foreign-handle", |it| {
-            it.instruction(ADD).operands.list[1] = Sample::new().value(LOAD).into()
+            *it.instruction(ADD).operands.at(1).0 = Sample::new().value(LOAD).into()
         }),
         ("foreign-handle", |it| {
-            it.instruction(ADD).operands.list[1] = Sample::new().instruction(ADD).operands.list[1]
+            *it.instruction(ADD).operands.at(1).0 = Sample::new().instruction(ADD).operands()[1]
         }),
         ("foreign-handle", |it| {
             it.instruction(LOAD).opcode = Sample::new().instruction(LOAD).opcode.clone()
@@ -208,7 +208,7 @@ fn malformed_constants_and_types_that_no_text_gives() {
     check_damage(&[
         ("malformed-constant", |it| {
             let lanes = ConstantValue::Numeric([Lane::ZERO; 2][..].into());
-            it.instruction(ADD).operands.list[1] =
+            *it.instruction(ADD).operands.at(1).0 =
                 Operand::Constant(it.0.constants.intern(Type::INT, lanes));
         }),
         ("malformed-type", |it| {

@@ -6,7 +6,7 @@ use crate::instruction::Operands;
 use crate::typing::Typing;
 use crate::{
     BlockId, Dominance, Function, Instruction, Opcode, Operand, Shader, Type, TypeError, Use, User,
-    Value,
+    Uses, Value,
 };
 
 type Checked = Result<(), Violation>;
@@ -49,50 +49,52 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn instruction(&mut self, value: Value) -> Checked {
-        let Instruction { opcode, ty, operands, uses, block, previous, next: _ } =
-            &self.function[value];
-        self.typing.result(opcode, &operands.list, Some(*ty))?;
+        let instruction = &self.function[value];
+        let Instruction { opcode, ty, operands, uses: _, block, previous: _, next: _ } =
+            instruction;
+        let (list, uses, previous) = (operands.list(), instruction.uses(), instruction.previous());
+        self.typing.result(opcode, list, Some(*ty))?;
         self.operands_are_listed(User::Instruction(value), operands)?;
         self.uses_are_operands(value, uses)?;
         if let Opcode::Phi(sources) = opcode {
             ensure(previous.is_none_or(|it| self.function[it].is_phi()), Violation::PhiNotFirst)?;
             self.one_source_per_predecessor(value, *block, sources)?;
-            let mut sources = sources.iter().zip(&operands.list);
+            let mut sources = sources.iter().zip(list);
             return sources
                 .try_for_each(|(&source, &operand)| self.available_at_end(operand, source));
         }
         let rank = self.structure.value_ranks[value.index()];
-        operands.list.iter().try_for_each(|&operand| self.available(operand, *block, rank))
+        list.iter().try_for_each(|&operand| self.available(operand, *block, rank))
     }
 
     fn condition(&self, user: User, operands: &Operands, before: BlockId) -> Checked {
-        let &[condition] = &operands.list[..] else { return Err(TypeError::OperandCount.into()) };
+        let &[condition] = operands.list() else { return Err(TypeError::OperandCount.into()) };
         self.typing.expect(condition, Type::BOOL)?;
         self.operands_are_listed(user, operands)?;
         self.available_at_end(condition, before)
     }
 
     fn operands_are_listed(&self, user: User, operands: &Operands) -> Checked {
-        let Operands { list, use_positions } = operands;
-        ensure(list.len() == use_positions.len(), Violation::MissingUse)?;
-        for (index, (operand, &position)) in (0..).zip(list.iter().zip(use_positions)) {
+        let (list, positions) = (operands.list(), operands.positions());
+        ensure(list.len() == positions.len(), Violation::MissingUse)?;
+        for (index, (operand, &position)) in (0..).zip(list.iter().zip(positions)) {
             if let &Operand::Value(value) = operand {
-                let listed = self.function.values.get(value)?.uses.get(position as usize);
-                ensure(listed == Some(&Use { user, index }), Violation::MissingUse)?;
+                let listed = self.function.values.get(value)?.uses().get(position);
+                ensure(listed == Some(Use { user, index }), Violation::MissingUse)?;
             }
         }
         Ok(())
     }
 
-    fn uses_are_operands(&self, value: Value, uses: &[Use]) -> Checked {
-        for (position, &Use { user, index }) in (0..).zip(uses) {
+    fn uses_are_operands(&self, value: Value, uses: Uses<'_>) -> Checked {
+        for (position, Use { user, index }) in (0..).zip(uses.iter()) {
             let operands = match user {
                 User::Instruction(user) => self.function.values.get(user).map(|it| &it.operands),
                 User::If(user) => self.function.ifs.get(user).map(|it| &it.condition),
             };
             let reads_value = operands.is_ok_and(|operands| {
-                operands.list.get(index as usize) == Some(&Operand::Value(value))
-                    && operands.use_positions.get(index as usize) == Some(&position)
+                operands.list().get(index as usize) == Some(&Operand::Value(value))
+                    && operands.positions().get(index as usize) == Some(&position)
             });
             ensure(reads_value, Violation::SurplusUse)?;
         }

@@ -72,7 +72,7 @@ fn final_counts(induction: &Induction<'_>, trips: u32) -> Vec<(Use, Value, u32)>
             let (base, offset) = induction.base_and_offset(value.into());
             if base == phi.into() {
                 let uses = function[value].uses().iter().filter(|at| is_outside(at.user));
-                finals.extend(uses.map(|&at| (at, value, last.wrapping_add(offset))));
+                finals.extend(uses.map(|at| (at, value, last.wrapping_add(offset))));
             }
         }
     }

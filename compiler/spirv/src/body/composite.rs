@@ -60,7 +60,8 @@ impl<'a> Body<'_, 'a> {
     /// Whether `inner` changes a part that is taken from a whole, only to be put back in its place.
     fn is_nested_insert(&self, inner: Value) -> bool {
         let inner = &self.function[inner];
-        let ([only], Some(taken)) = (inner.uses(), self.definition(inner.operands()[0])) else {
+        let (Some(only), Some(taken)) = (inner.uses().only(), self.definition(inner.operands()[0]))
+        else {
             return false;
         };
         let (User::Instruction(outer), &Opcode::Extract(index)) = (only.user, taken.opcode())

@@ -121,7 +121,7 @@ impl Walk<'_> {
         owned(function.value_arena(), links, "a neighbouring instruction")?;
         owned(function.block_arena(), [instruction.block()], "an instruction's block")?;
         instruction.operands().iter().try_for_each(|&operand| self.operand(operand))?;
-        for reader in instruction.uses() {
+        for reader in instruction.uses().iter() {
             match reader.user {
                 User::Instruction(value) => owned(function.value_arena(), [value], "a use")?,
                 User::If(id) => self.construct(Construct::If(id))?,

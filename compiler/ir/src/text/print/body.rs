@@ -76,7 +76,7 @@ impl<'a> Printer<'a> {
                 Step::Block(block) => self.block(body, block, depth)?,
                 Step::If(id) => {
                     self.out.push_str("if ");
-                    self.operands(body, &function[id].condition.list)?;
+                    self.operands(body, function[id].condition.list())?;
                     self.out.push_str(" {");
                     self.end_body_line(body, Site::If(id))?;
                 }
