@@ -55,9 +55,9 @@ impl Body {
     fn build(formula: Formula, shape: Numeric) -> Self {
         let mut shader = Shader::new(Stage::Compute, Version { number: 460, es: false });
         let (parameters, result) = formula.signature(shape, &mut shader.types);
-        let name = formula.builtin().name();
-        let mut function = Function::new(name, parameters, result);
-        function.builtin = Some(name.into());
+        let builtin = formula.builtin();
+        let mut function = Function::new(builtin.name(), parameters, result);
+        function.builtin = Some(builtin);
         let function = shader.functions.add(function);
         let mut builder = Builder::new(&mut shader, function);
         formula.define(&mut builder, shape);

@@ -19,8 +19,8 @@ mod types;
 
 use rustc_hash::FxHashMap;
 use shakedown_ir::{
-    self as ir, ConstantId, Function, FunctionId, GlobalId, INITIALIZER, Numeric, Passing, Shader,
-    Type, Version,
+    self as ir, BuiltinFunction, ConstantId, Function, FunctionId, GlobalId, INITIALIZER, Numeric,
+    Passing, Shader, Type, Version,
 };
 use shakedown_syntax::{Environment, Stage, Symbol};
 
@@ -137,7 +137,7 @@ impl<'a> Context<'a> {
         }
         let mut declared = Function::new(unit.name(function.name), parameters, result);
         declared.passing = passing;
-        declared.builtin = is_selection.then(|| subroutine::SELECTION.into());
+        declared.builtin = is_selection.then_some(BuiltinFunction::Subroutine);
         shader.functions.add(declared)
     }
 }

@@ -29,7 +29,7 @@ use std::ops::Index;
 use shakedown_syntax::{Environment, Interner, Stage, Symbol, Version};
 
 pub use arena::{Arena, Id, List};
-pub use builtin::{Builtin, BuiltinVariable};
+pub use builtin::Builtin;
 pub use declaration::{
     Function, FunctionId, ImageFormat, Interpolation, Layout, MatrixOrder, Memory, Mode, Modifiers,
     Packing, Qualifiers, Storage, Variable, VariableId,
@@ -37,6 +37,7 @@ pub use declaration::{
 pub use expr::{
     Argument, BinaryOp, Callee, Expr, ExprId, ExprKind, Literal, LogicalOp, Swizzle, UnaryOp,
 };
+pub use shakedown_ir::BuiltinVariable;
 pub use shakedown_syntax::tree::Precision;
 pub use stage::{DepthLayout, Modes, Primitive, Spacing, StageLayout, Winding};
 pub use stmt::{Arm, Case, Condition, Stmt, StmtId, StmtKind};

@@ -256,7 +256,7 @@ fn signature(
 fn declaration(source: &Function, scope: &mut impl ShaderScope) -> Result<Function, CloneError> {
     let (parameters, result) = signature(source, scope)?;
     let mut copy = Function::new(source.name.clone(), parameters, result);
-    copy.builtin.clone_from(&source.builtin);
+    copy.builtin = source.builtin;
     copy.passing.clone_from(&source.passing);
     Ok(copy)
 }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::instruction::Operands;
 use crate::keyword::keywords;
-use crate::{Arena, Handle, Instruction, Jump, Opcode, Operand, Type, Value};
+use crate::{Arena, BuiltinFunction, Handle, Instruction, Jump, Opcode, Operand, Type, Value};
 
 /// Names a function of a shader.
 pub type FunctionId = Handle<Function>;
@@ -215,7 +215,7 @@ pub struct Function {
     /// Its name in the source; overloads share it.
     pub name: String,
     /// The builtin function or the operator that this implements.
-    pub builtin: Option<String>,
+    pub builtin: Option<BuiltinFunction>,
     /// The types of its parameters.
     pub parameters: Vec<Type>,
     /// How the source passes each parameter, which objects must agree on; empty if all are `in`.

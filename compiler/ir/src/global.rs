@@ -1,7 +1,7 @@
 //! Global variables and the decorations from which the linker computes their layout.
 
 use crate::keyword::keywords;
-use crate::{ConstantId, Handle, Type};
+use crate::{BuiltinVariable, ConstantId, Handle, Type};
 
 /// Names a global variable of a shader.
 pub type GlobalId = Handle<Global>;
@@ -30,6 +30,11 @@ impl Global {
         let decorations = Decorations::default();
         Self { name: name.into(), ty, storage, initializer: None, decorations, block: None }
     }
+
+    /// The builtin input or output that it is. No shader may give such a name to anything else.
+    pub fn builtin(&self) -> Option<BuiltinVariable> {
+        BuiltinVariable::from_name(&self.name)
+    }
 }
 
 keywords! {
@@ -47,9 +52,9 @@ keywords! {
         BufferBlock = "buffer_block",
         Input = "input",
         Output = "output",
-        /// A `gl_` input, known by its name. The `gl_` uniforms are plain uniforms.
+        /// A `gl_` input: see [`Global::builtin`]. The `gl_` uniforms are plain uniforms.
         Builtin = "builtin",
-        /// A `gl_` output, known by its name.
+        /// A `gl_` output.
         BuiltinOutput = "builtin_output",
     }
 }

@@ -14,7 +14,7 @@ macro_rules! keywords {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             /// Its word in the text form.
-            pub fn name(self) -> &'static str {
+            pub const fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)*
                 }
@@ -22,7 +22,10 @@ macro_rules! keywords {
 
             /// The variant with this word.
             pub fn from_name(name: &str) -> Option<Self> {
-                Self::ALL.iter().copied().find(|variant| variant.name() == name)
+                match name {
+                    $($name => Some(Self::$variant),)*
+                    _ => None,
+                }
             }
         }
     };

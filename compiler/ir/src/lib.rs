@@ -4,6 +4,7 @@
 //! the front end or the harness.
 
 mod builder;
+mod builtin;
 mod calls;
 mod clone;
 mod constant;
@@ -29,6 +30,7 @@ mod validate;
 mod walk;
 
 pub use builder::Builder;
+pub use builtin::{BuiltinFunction, BuiltinVariable};
 pub use calls::Recursion;
 pub use clone::{BodyRemap, CloneError, Cloner, HandleMap, Remap, clone_function, clone_shader};
 pub use constant::{Constant, ConstantId, ConstantValue, Constants};

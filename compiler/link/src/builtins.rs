@@ -1,7 +1,10 @@
 //! The rules for `gl_` variables that only several shaders together can break.
 
 use shakedown_ir::limits::MAX_CLIP_AND_CULL_DISTANCES;
-use shakedown_ir::{Decorations, Modes, Qualifiers, Shader, Stage, Storage, Usage, Version};
+use shakedown_ir::{
+    BuiltinVariable as Builtin, Decorations, Modes, Qualifiers, Shader, Stage, Storage, Usage,
+    Version,
+};
 
 use crate::LinkError;
 use crate::declaration::{INTERPOLATION, Item, items, items_in};
@@ -9,43 +12,43 @@ use crate::declaration::{INTERPOLATION, Item, items, items_in};
 const PER_VERTEX: &str = "gl_PerVertex";
 
 /// The members of `gl_PerVertex` in any profile.
-const PER_VERTEX_MEMBERS: [&str; 11] = [
-    "gl_Position",
-    "gl_PointSize",
-    "gl_ClipDistance",
-    "gl_CullDistance",
-    "gl_ClipVertex",
-    "gl_FrontColor",
-    "gl_BackColor",
-    "gl_FrontSecondaryColor",
-    "gl_BackSecondaryColor",
-    "gl_TexCoord",
-    "gl_FogFragCoord",
+const PER_VERTEX_MEMBERS: [Builtin; 11] = [
+    Builtin::Position,
+    Builtin::PointSize,
+    Builtin::ClipDistance,
+    Builtin::CullDistance,
+    Builtin::ClipVertex,
+    Builtin::FrontColor,
+    Builtin::BackColor,
+    Builtin::FrontSecondaryColor,
+    Builtin::BackSecondaryColor,
+    Builtin::TexCoord,
+    Builtin::FogFragCoord,
 ];
 
 /// Outputs, and the fragment input that each feeds.
-const COLORS: [(&str, &str); 4] = [
-    ("gl_FrontColor", "gl_Color"),
-    ("gl_BackColor", "gl_Color"),
-    ("gl_FrontSecondaryColor", "gl_SecondaryColor"),
-    ("gl_BackSecondaryColor", "gl_SecondaryColor"),
+const COLORS: [(Builtin, Builtin); 4] = [
+    (Builtin::FrontColor, Builtin::Color),
+    (Builtin::BackColor, Builtin::Color),
+    (Builtin::FrontSecondaryColor, Builtin::SecondaryColor),
+    (Builtin::BackSecondaryColor, Builtin::SecondaryColor),
 ];
 
 /// In GLSL ES 1.00: outputs, and the fragment input that can be invariant only if each is.
-const INVARIANCE_SOURCES: [(&str, &str); 2] =
-    [("gl_Position", "gl_FragCoord"), ("gl_PointSize", "gl_PointCoord")];
+const INVARIANCE_SOURCES: [(Builtin, Builtin); 2] =
+    [(Builtin::Position, Builtin::FragCoord), (Builtin::PointSize, Builtin::PointCoord)];
 
-fn find<'a>(shader: &'a Shader, storage: Storage, name: &str) -> Option<Item<'a>> {
-    items_in(shader, storage).find(|item| item.name == name)
+fn find<'a>(shader: &'a Shader, storage: Storage, builtin: Builtin) -> Option<Item<'a>> {
+    items_in(shader, storage).find(|item| item.name == builtin.name())
 }
 
 /// Those of a builtin that the shader never mentions are empty.
-fn decorations(shader: &Shader, storage: Storage, name: &str) -> Decorations {
-    find(shader, storage, name).map(|item| *item.decorations).unwrap_or_default()
+fn decorations(shader: &Shader, storage: Storage, builtin: Builtin) -> Decorations {
+    find(shader, storage, builtin).map(|item| *item.decorations).unwrap_or_default()
 }
 
-fn has(shader: &Shader, storage: Storage, name: &str, usage: Usage) -> bool {
-    decorations(shader, storage, name).usage.contains(usage)
+fn has(shader: &Shader, storage: Storage, builtin: Builtin, usage: Usage) -> bool {
+    decorations(shader, storage, builtin).usage.contains(usage)
 }
 
 /// What a shader does with its input or its output `gl_PerVertex` block.
@@ -66,8 +69,8 @@ fn per_vertex(shader: &Shader, storage: Storage) -> Option<PerVertex<'_>> {
         if usage.contains(if is_block { Usage::REDECLARED } else { Usage::IN_PER_VERTEX }) {
             redeclared.extend(items(&shader.types, global).map(|item| item.name));
         }
-        let is_member =
-            storage == Storage::BuiltinOutput && PER_VERTEX_MEMBERS.contains(&&*global.name);
+        let is_member = storage == Storage::BuiltinOutput
+            && global.builtin().is_some_and(|it| PER_VERTEX_MEMBERS.contains(&it));
         used |= (is_block || is_member) && usage.contains(Usage::USED);
     }
     redeclared.sort_unstable();
@@ -101,19 +104,19 @@ fn check_redeclarations(objects: &[&Shader]) -> Result<(), LinkError> {
         check_per_vertex(objects.iter().filter_map(|object| per_vertex(object, storage)))?;
     }
     let conventions = Modes::ORIGIN_UPPER_LEFT | Modes::PIXEL_CENTER_INTEGER;
-    for (storage, name, needs_it) in [
-        (Storage::Builtin, "gl_FragCoord", Usage::USED),
-        (Storage::BuiltinOutput, "gl_FragDepth", Usage::WRITTEN),
+    for (storage, builtin, needs_it) in [
+        (Storage::Builtin, Builtin::FragCoord, Usage::USED),
+        (Storage::BuiltinOutput, Builtin::FragDepth, Usage::WRITTEN),
     ] {
         let (redeclaring, others): (Vec<&Shader>, Vec<_>) =
-            objects.iter().partition(|object| has(object, storage, name, Usage::REDECLARED));
+            objects.iter().partition(|object| has(object, storage, builtin, Usage::REDECLARED));
         let Some(first) = redeclaring.first() else { continue };
-        if others.iter().any(|object| has(object, storage, name, needs_it)) {
-            return Err(LinkError::NotRedeclared(name));
+        if others.iter().any(|object| has(object, storage, builtin, needs_it)) {
+            return Err(LinkError::NotRedeclared(builtin.name()));
         }
         let differs = |it: &&Shader| conventions.intersects(it.layout.modes ^ first.layout.modes);
         if storage == Storage::Builtin && redeclaring.iter().any(differs) {
-            return Err(LinkError::Mismatch { name: name.into(), what: "layouts" });
+            return Err(LinkError::Mismatch { name: builtin.name().into(), what: "layouts" });
         }
     }
     Ok(())
@@ -124,10 +127,11 @@ fn check_color_outputs(objects: &[&Shader]) -> Result<(), LinkError> {
     let fragment = || objects.iter().filter(|object| object.stage == Stage::Fragment);
     let mut own = fragment().flat_map(|object| items_in(object, Storage::Output));
     let own = own.find(|item| item.decorations.usage.contains(Usage::WRITTEN));
-    let is_written =
-        |name: &&str| fragment().any(|it| has(it, Storage::BuiltinOutput, name, Usage::WRITTEN));
-    let builtins = ["gl_FragColor", "gl_FragData"].into_iter().filter(is_written);
-    let mut written = builtins.chain(own.map(|item| item.name));
+    let is_written = |&builtin: &Builtin| {
+        fragment().any(|it| has(it, Storage::BuiltinOutput, builtin, Usage::WRITTEN))
+    };
+    let builtins = [Builtin::FragColor, Builtin::FragData].into_iter().filter(is_written);
+    let mut written = builtins.map(|it| -> &str { it.name() }).chain(own.map(|item| item.name));
     match (written.next(), written.next()) {
         (Some(first), Some(second)) => Err(LinkError::Exclusive(first.into(), second.into())),
         _ => Ok(()),
@@ -136,19 +140,22 @@ fn check_color_outputs(objects: &[&Shader]) -> Result<(), LinkError> {
 
 /// Checks what the objects of a stage do with its builtins between them.
 pub(crate) fn check_stage(shader: &Shader, version: Version) -> Result<(), LinkError> {
-    let output = |name, usage| has(shader, Storage::BuiltinOutput, name, usage);
+    let output = |builtin, usage| has(shader, Storage::BuiltinOutput, builtin, usage);
     let needs_position = shader.stage == Stage::Vertex && !version.es && version.number < 140;
-    if needs_position && !output("gl_Position", Usage::WRITTEN) {
+    if needs_position && !output(Builtin::Position, Usage::WRITTEN) {
         return Err(LinkError::PositionNotWritten);
     }
-    let distances = ["gl_ClipDistance", "gl_CullDistance"];
-    if output("gl_ClipVertex", Usage::USED)
-        && let Some(distance) = distances.into_iter().find(|name| output(name, Usage::USED))
+    let distances = [Builtin::ClipDistance, Builtin::CullDistance];
+    if output(Builtin::ClipVertex, Usage::USED)
+        && let Some(distance) = distances.into_iter().find(|&it| output(it, Usage::USED))
     {
-        return Err(LinkError::Exclusive("gl_ClipVertex".into(), distance.into()));
+        return Err(LinkError::Exclusive(
+            Builtin::ClipVertex.name().into(),
+            distance.name().into(),
+        ));
     }
     for storage in [Storage::Builtin, Storage::BuiltinOutput] {
-        let arrays = distances.iter().filter_map(|name| find(shader, storage, name));
+        let arrays = distances.iter().filter_map(|&builtin| find(shader, storage, builtin));
         let used = arrays.filter(|array| array.decorations.usage.contains(Usage::USED));
         let count = used.filter_map(|array| shader.types.part_count(array.ty)).sum();
         let what = "clip and cull distances";
@@ -187,7 +194,7 @@ pub(crate) fn check_interface(
             && read.usage.contains(Usage::USED)
             && INTERPOLATION.intersects(written.qualifiers ^ read.qualifiers)
         {
-            let (output, input) = (output.into(), input.into());
+            let (output, input) = (output.name().into(), input.name().into());
             let (producer, consumer) = (producer.stage, consumer.stage);
             let what = "interpolation qualifiers";
             return Err(LinkError::InterfaceMismatch { producer, output, consumer, input, what });
@@ -198,7 +205,10 @@ pub(crate) fn check_interface(
         if (read.qualifiers - written.qualifiers - implied_qualifiers(producer))
             .contains(Qualifiers::INVARIANT)
         {
-            return Err(LinkError::InvariantWithoutSource { input, output });
+            return Err(LinkError::InvariantWithoutSource {
+                input: input.name(),
+                output: output.name(),
+            });
         }
     }
     Ok(())

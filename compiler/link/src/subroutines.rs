@@ -1,7 +1,7 @@
 //! Subroutine types across objects, and the locations of a stage's subroutine uniforms.
 
 use shakedown_ir::limits::MAX_SUBROUTINE_UNIFORM_LOCATIONS;
-use shakedown_ir::{Function, Shader, Storage};
+use shakedown_ir::{BuiltinFunction, Function, Shader, Storage};
 
 use crate::declaration::{as_array, dimensions};
 use crate::locations::Locations;
@@ -10,7 +10,7 @@ use crate::{LinkError, SubroutineUniform};
 
 /// Whether a function stands for a subroutine type, and picks among the functions of that type.
 pub(crate) fn is_selection(function: &Function) -> bool {
-    function.builtin.as_deref() == Some("subroutine")
+    function.builtin == Some(BuiltinFunction::Subroutine)
 }
 
 /// Whether its object has functions for a selection to pick. If not, it is a mere declaration.

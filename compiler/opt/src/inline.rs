@@ -11,7 +11,8 @@ mod returns;
 mod size;
 
 use shakedown_ir::{
-    BodyRemap, Cursor, Editor, Function, FunctionId, Opcode, Operand, Root, Shader, Value,
+    BodyRemap, BuiltinFunction, Cursor, Editor, Function, FunctionId, Opcode, Operand, Root,
+    Shader, Value,
 };
 
 use crate::Fired;
@@ -25,9 +26,6 @@ use size::Sizes;
 const MAX_COPIED_SIZE: u64 = 2048;
 /// Up to this size, a function that calls no other is inlined however many calls it has.
 const MAX_LEAF_SIZE: u64 = 32;
-
-/// The builtins and operators with a body that no single instruction stands for.
-const COMPOUND_BUILTINS: [&str; 4] = ["==", "subroutine", "imulExtended", "umulExtended"];
 
 rules! {
     OnlyCall = "only-call",
@@ -79,7 +77,7 @@ fn has_constant_arguments(function: &Function, call: Value) -> bool {
 }
 
 fn is_one_instruction(function: &Function) -> bool {
-    function.builtin.as_deref().is_some_and(|name| !COMPOUND_BUILTINS.contains(&name))
+    function.builtin.is_some_and(BuiltinFunction::is_one_instruction)
 }
 
 fn inline_constant_builtins(

@@ -1,6 +1,8 @@
 //! What the passes share: visiting functions, and replacing instructions.
 
-use shakedown_ir::{Cursor, EditError, Editor, FunctionId, Opcode, Operand, Shader, Value};
+use shakedown_ir::{
+    BuiltinFunction, Cursor, EditError, Editor, FunctionId, Opcode, Operand, Shader, Value,
+};
 
 /// Runs `pass` on each defined function, and tells whether it changed any.
 pub(crate) fn each_function(
@@ -37,12 +39,11 @@ pub(crate) fn replace_each(
     changed
 }
 
-/// Whether an instruction must run even if nothing uses its result. The functions that implement
-/// builtins and operators only compute a value, unless they choose a subroutine.
+/// Whether an instruction must run even if nothing uses its result.
 pub(crate) fn has_effect(shader: &Shader, opcode: &Opcode) -> bool {
     match *opcode {
         Opcode::Call(callee) => {
-            shader.functions[callee].builtin.as_deref().is_none_or(|name| name == "subroutine")
+            shader.functions[callee].builtin.is_none_or(BuiltinFunction::has_effect)
         }
         _ => opcode.has_effect(),
     }

@@ -7,8 +7,8 @@ mod operations;
 use std::collections::HashMap;
 
 use shakedown_ir::{
-    Cursor, Editor, FunctionId, Granularity, Intrinsic, Modes, Op, Opcode, Operand, Remap, Root,
-    ScalarKind, Shader, Stage, Use, User, Value, clone_function,
+    BuiltinFunction, Cursor, Editor, FunctionId, Granularity, Intrinsic, Modes, Op, Opcode,
+    Operand, Remap, Root, ScalarKind, Shader, Stage, Use, User, Value, clone_function,
 };
 
 use crate::library::Format;
@@ -119,13 +119,13 @@ impl Site<'_, '_> {
                 return self.input(input, opcode, &operands);
             }
             Opcode::Call(body)
-                if self.editor.shader().functions[body].builtin.as_deref() == Some("mix")
+                if self.editor.shader().functions[body].builtin == Some(BuiltinFunction::Mix)
                     && self.rearranges("blend") =>
             {
                 return Some(self.blend(&operands));
             }
             Opcode::Call(body) if self.is_medium => {
-                self.editor.shader().functions[body].builtin.as_ref()?;
+                self.editor.shader().functions[body].builtin?;
                 Opcode::Call(self.stage.medium_body(self.editor.shader_mut(), body))
             }
             Opcode::Intrinsic(intrinsic) => Opcode::Intrinsic(self.derivative(intrinsic)?),

@@ -3,13 +3,12 @@
 
 use std::f64::consts::PI;
 
-use shakedown_ir::{Builder, Jump, Numeric, Op, Operand, ScalarKind, Type, Types};
+use shakedown_ir::{Builder, BuiltinFunction, Jump, Numeric, Op, Operand, ScalarKind, Type, Types};
 use smallvec::SmallVec;
 
 use super::matrix;
 use crate::lower::results_type;
 use crate::operations::Arithmetic;
-use crate::tree::Builtin;
 
 /// The type of a parameter or result, in terms of the overload's shape.
 #[derive(Clone, Copy)]
@@ -44,9 +43,9 @@ macro_rules! formulas {
         impl Formula {
             pub(super) const ALL: &[Self] = &[$(Self::$formula),*];
 
-            pub(super) fn builtin(self) -> Builtin {
+            pub(super) fn builtin(self) -> BuiltinFunction {
                 match self {
-                    $(Self::$formula => Builtin::$formula,)*
+                    $(Self::$formula => BuiltinFunction::$formula,)*
                 }
             }
 

@@ -66,3 +66,12 @@ fn every_constant_overload_folds_to_what_it_computes() {
         }
     }
 }
+
+#[test]
+fn a_body_has_the_name_of_its_builtin_in_glsl() {
+    for formula in super::Formula::ALL {
+        let builtin = formula.builtin();
+        let in_glsl = crate::tree::Builtin::from_name(builtin.name());
+        assert_eq!(format!("{in_glsl:?}"), format!("{:?}", Some(builtin)));
+    }
+}

@@ -1,7 +1,9 @@
 //! Compares arrays and structs. Each type gets one function, with a loop for an array, so the
 //! code grows with the declarations and not with the size of the values.
 
-use shakedown_ir::{Builder, Function, FunctionId, Jump, Op, Operand, Root, Shader, Type};
+use shakedown_ir::{
+    Builder, BuiltinFunction, Function, FunctionId, Jump, Op, Operand, Root, Shader, Type,
+};
 
 use super::Context;
 use crate::operations::Arithmetic;
@@ -26,7 +28,7 @@ impl Context<'_> {
         let count = shader.types.part_count(ty).expect("only sized values are compared");
         let is_array = shader.types.element(ty).is_some();
         let mut function = Function::new("equal", vec![ty; 2], Type::BOOL);
-        function.builtin = Some("==".into());
+        function.builtin = Some(BuiltinFunction::Equality);
         let function = shader.functions.add(function);
         let mut builder = Builder::new(shader, function);
         let operands = [builder.parameters()[0], builder.parameters()[1]];

@@ -6,9 +6,6 @@ use super::function::FunctionLowering;
 use crate::operations::Arithmetic;
 use crate::tree::FunctionId;
 
-/// Marks these functions as made by the compiler, so that each object may have its own.
-pub(super) const SELECTION: &str = "subroutine";
-
 impl FunctionLowering<'_, '_> {
     /// Passes the other arguments to the function whose index is the first. With any other index
     /// the result is poison.

@@ -9,7 +9,7 @@ use shakedown_syntax::Stage;
 use crate::{lowered, program, run};
 
 fn imports(shader: &Shader) -> Vec<&str> {
-    shader.functions.iter().filter_map(|(_, function)| function.builtin.as_deref()).collect()
+    shader.functions.iter().filter_map(|(_, function)| Some(function.builtin?.name())).collect()
 }
 
 #[test]

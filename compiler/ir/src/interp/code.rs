@@ -4,19 +4,20 @@ use std::ops::Range;
 
 use super::{Lookup, Port, Resources};
 use crate::eval::Kernel;
-use crate::{Lane, Numeric, Op, ScalarKind};
+use crate::{BuiltinVariable, Lane, Numeric, Op, ScalarKind};
 
 /// The index of a lane in the frame.
 pub(super) type Slot = u32;
 
 /// The `uvec3` and `uint` inputs of a compute shader, which start every frame in this order.
 pub(super) const INPUTS: [&str; 6] = [
-    "gl_NumWorkGroups",
-    "gl_WorkGroupID",
+    BuiltinVariable::NumWorkGroups.name(),
+    BuiltinVariable::WorkGroupId.name(),
+    // A constant in GLSL, so only IR text reads it from here.
     "gl_WorkGroupSize",
-    "gl_LocalInvocationID",
-    "gl_GlobalInvocationID",
-    "gl_LocalInvocationIndex",
+    BuiltinVariable::LocalInvocationId.name(),
+    BuiltinVariable::GlobalInvocationId.name(),
+    BuiltinVariable::LocalInvocationIndex.name(),
 ];
 /// The slots that each input takes.
 pub(super) const INPUT_STRIDE: usize = 3;

@@ -1,8 +1,6 @@
 //! What a drawing stage exchanges with the pipeline around it.
 
-use std::sync::Arc;
-
-use crate::{ImageShape, Intrinsic, Lane, Qualifiers, ScalarKind};
+use crate::{BuiltinVariable, ImageShape, Intrinsic, Lane, Qualifiers, ScalarKind};
 
 /// One scalar that enters or leaves a stage.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,8 +20,8 @@ pub struct Port {
 pub enum Wire {
     /// In a `gl_` variable, or in a member of `gl_in`.
     Builtin {
-        /// The name of the variable or member.
-        name: Arc<str>,
+        /// The variable or member.
+        variable: BuiltinVariable,
         /// How many of its scalars come before.
         scalar: u32,
     },

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::lex::{ParseError, Parsed, Token, Tokens};
 use super::names::{numbered, unescaped};
 use crate::{
-    Aggregate, Decorations, Environment, Function, FunctionId, Global, GlobalId, ImageFormat,
-    InterfaceBlock, Member, Packing, Passing, Precision, Qualifiers, Shader, Stage, Storage, Type,
-    Usage, Version,
+    Aggregate, BuiltinFunction, Decorations, Environment, Function, FunctionId, Global, GlobalId,
+    ImageFormat, InterfaceBlock, Member, Packing, Passing, Precision, Qualifiers, Shader, Stage,
+    Storage, Type, Usage, Version,
 };
 use terms::TypeScope;
 
@@ -136,7 +136,9 @@ impl<'a> Parser<'a> {
                 tokens.list(")", |tokens| tokens.read("in, out or inout", Passing::from_name))?;
         }
         if tokens.eat("builtin") {
-            function.builtin = Some(tokens.name('.')?);
+            let token = tokens.peek();
+            let builtin = BuiltinFunction::from_name(&tokens.name('.')?);
+            function.builtin = Some(builtin.ok_or_else(|| token.unexpected("a builtin function"))?);
         }
         let mark = tokens.peek();
         if tokens.eat("entry") && self.shader.entry_point.replace(id).is_some() {

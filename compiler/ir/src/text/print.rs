@@ -211,8 +211,8 @@ impl<'a> Printer<'a> {
             let names: Vec<_> = function.passing.iter().map(|passing| passing.name()).collect();
             write!(self.out, " passing({})", names.join(", "))?;
         }
-        if let Some(builtin) = &function.builtin {
-            write!(self.out, " builtin .{}", escaped(builtin))?;
+        if let Some(builtin) = function.builtin {
+            write!(self.out, " builtin .{}", escaped(builtin.name()))?;
         }
         if self.shader.entry_point == Some(id) {
             self.out.push_str(" entry");

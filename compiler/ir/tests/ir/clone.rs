@@ -42,7 +42,7 @@ fn phis_that_read_each_other_are_cloned() {
 
 const LIBRARY: &str = "global private @g: int
     fn @outer() { call @inner \n call @inner }
-    fn @inner() builtin .inner {}
+    fn @inner() builtin .mix {}
     fn @unused() {}
     fn @writer() { store @g, 1 }";
 
@@ -53,7 +53,7 @@ fn an_import_brings_each_callee_once() {
         let mut cloner = Cloner::new(&library, &mut target, &mut remap);
         cloner.import_function(function_named(&library, name)).unwrap();
     }
-    assert_is(&target, "fn @outer() { call @inner \n call @inner } fn @inner() builtin .inner {}");
+    assert_is(&target, "fn @outer() { call @inner \n call @inner } fn @inner() builtin .mix {}");
     assert_is(&library, LIBRARY);
 }
 

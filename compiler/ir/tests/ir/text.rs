@@ -45,6 +45,7 @@ fn errors_give_the_line() {
         ("fn @f() { %0: int = phi b9: 1 }", "line 2: expected a block's label, found `b9`"),
         ("fn @f() { discard\n b1: }", "line 3: a label must come first in its block"),
         ("fn @f() entry {} fn @g() entry {}", "line 2: there is already an entry point"),
+        ("fn @f() builtin .f {}", "line 2: expected a builtin function, found `.f`"),
         ("const &0 = &0", "line 2: expected a constant defined above, found `&0`"),
         ("global private @g: #S", "line 2: expected a type, found `#S`"),
         (

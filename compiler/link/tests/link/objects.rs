@@ -55,7 +55,7 @@ fn objects_run_as_one_in_either_order() {
 
 #[test]
 fn what_one_object_leaves_out_another_may_state() {
-    let builtin = "fn @abs() builtin .abs {\n }";
+    let builtin = "fn @step() builtin .step {\n }";
     let first = format!("{SIZED}\n global uniform @u: int (location 7)\n {builtin}\n {MAIN}");
     let second = format!("{SIZED}\n global uniform @u: int = 5\n {builtin}");
     let program = link_texts(&[&first, &second]).unwrap();

@@ -147,7 +147,7 @@ fn a_builtin_that_is_one_instruction_is_inlined_only_on_constants() {
              fn @main() entry {{ %0: int = load @total | %1: int = call @body {argument} }}"
         ));
         let body = shader.functions.handles().next().unwrap();
-        shader.functions[body].builtin = Some(name.into());
+        shader.functions[body].builtin = shakedown_ir::BuiltinFunction::from_name(name);
         assert_eq!(inline(&mut shader), !stays, "{name}({argument})");
         assert_eq!(shader.to_string().contains("call"), stays);
     }

@@ -1,7 +1,8 @@
 //! The IR's pure operations, and the library functions that are one instruction.
 
 use shakedown_ir::{
-    Function, Lane, Modes, Numeric, Op as Operation, Operand, Properties, ScalarKind, Type,
+    BuiltinFunction, Function, Lane, Modes, Numeric, Op as Operation, Operand, Properties,
+    ScalarKind, Type,
 };
 use spirv::{Decoration, GlslStd450Op as Glsl, Op};
 
@@ -118,28 +119,31 @@ forms! {
 
 /// The instruction that does all that a function of the builtin library does, if there is one.
 pub(super) fn library_instruction(function: &Function) -> Option<Form> {
-    Some(match function.builtin.as_deref()? {
-        "radians" => Form::Extended(Glsl::Radians),
-        "degrees" => Form::Extended(Glsl::Degrees),
-        "mod" => Form::Core(Op::FMod),
-        "modf" => Form::Extended(Glsl::ModfStruct),
-        "mix" => Form::Extended(Glsl::FMix),
-        "step" => Form::Extended(Glsl::Step),
-        "smoothstep" => Form::Extended(Glsl::SmoothStep),
-        "frexp" => Form::Extended(Glsl::FrexpStruct),
-        "length" => Form::Extended(Glsl::Length),
-        "distance" => Form::Extended(Glsl::Distance),
-        "cross" => Form::Extended(Glsl::Cross),
-        "normalize" => Form::Extended(Glsl::Normalize),
-        "faceforward" => Form::Extended(Glsl::FaceForward),
-        "reflect" => Form::Extended(Glsl::Reflect),
-        "refract" => Form::Extended(Glsl::Refract),
-        "outerProduct" => Form::Core(Op::OuterProduct),
-        "determinant" => Form::Extended(Glsl::Determinant),
-        "inverse" => Form::Extended(Glsl::MatrixInverse),
-        "uaddCarry" => Form::Core(Op::IAddCarry),
-        "usubBorrow" => Form::Core(Op::ISubBorrow),
-        _ => return None,
+    Some(match function.builtin? {
+        BuiltinFunction::Radians => Form::Extended(Glsl::Radians),
+        BuiltinFunction::Degrees => Form::Extended(Glsl::Degrees),
+        BuiltinFunction::Mod => Form::Core(Op::FMod),
+        BuiltinFunction::Modf => Form::Extended(Glsl::ModfStruct),
+        BuiltinFunction::Mix => Form::Extended(Glsl::FMix),
+        BuiltinFunction::Step => Form::Extended(Glsl::Step),
+        BuiltinFunction::SmoothStep => Form::Extended(Glsl::SmoothStep),
+        BuiltinFunction::Frexp => Form::Extended(Glsl::FrexpStruct),
+        BuiltinFunction::Length => Form::Extended(Glsl::Length),
+        BuiltinFunction::Distance => Form::Extended(Glsl::Distance),
+        BuiltinFunction::Cross => Form::Extended(Glsl::Cross),
+        BuiltinFunction::Normalize => Form::Extended(Glsl::Normalize),
+        BuiltinFunction::FaceForward => Form::Extended(Glsl::FaceForward),
+        BuiltinFunction::Reflect => Form::Extended(Glsl::Reflect),
+        BuiltinFunction::Refract => Form::Extended(Glsl::Refract),
+        BuiltinFunction::OuterProduct => Form::Core(Op::OuterProduct),
+        BuiltinFunction::Determinant => Form::Extended(Glsl::Determinant),
+        BuiltinFunction::Inverse => Form::Extended(Glsl::MatrixInverse),
+        BuiltinFunction::UaddCarry => Form::Core(Op::IAddCarry),
+        BuiltinFunction::UsubBorrow => Form::Core(Op::ISubBorrow),
+        BuiltinFunction::UmulExtended
+        | BuiltinFunction::ImulExtended
+        | BuiltinFunction::Equality
+        | BuiltinFunction::Subroutine => return None,
     })
 }
 

@@ -1,7 +1,9 @@
 //! Builtin inputs and outputs. Each is a variable of its own, the members of `gl_in` and `gl_out`
 //! too, so that a module needs capabilities only for those that it uses.
 
-use shakedown_ir::{Decorations, Global, Qualifiers, Stage, Storage, Type};
+use shakedown_ir::{
+    BuiltinVariable as Glsl, Decorations, Global, Qualifiers, Stage, Storage, Type,
+};
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
 use super::color::is_builtin_color;
@@ -10,40 +12,40 @@ use crate::Cause;
 use crate::module::Target;
 
 fn builtin(name: &str, is_vulkan: bool) -> Option<BuiltIn> {
-    Some(match name.strip_prefix("gl_")? {
-        "NumWorkGroups" => BuiltIn::NumWorkgroups,
-        "WorkGroupID" => BuiltIn::WorkgroupId,
-        "LocalInvocationID" => BuiltIn::LocalInvocationId,
-        "GlobalInvocationID" => BuiltIn::GlobalInvocationId,
-        "LocalInvocationIndex" => BuiltIn::LocalInvocationIndex,
+    Some(match Glsl::from_name(name)? {
+        Glsl::NumWorkGroups => BuiltIn::NumWorkgroups,
+        Glsl::WorkGroupId => BuiltIn::WorkgroupId,
+        Glsl::LocalInvocationId => BuiltIn::LocalInvocationId,
+        Glsl::GlobalInvocationId => BuiltIn::GlobalInvocationId,
+        Glsl::LocalInvocationIndex => BuiltIn::LocalInvocationIndex,
         // Both count from the base vertex. Of the two for instances, only Vulkan's has a base.
-        "VertexID" | "VertexIndex" if is_vulkan => BuiltIn::VertexIndex,
-        "VertexID" | "VertexIndex" => BuiltIn::VertexId,
-        "InstanceIndex" if is_vulkan => BuiltIn::InstanceIndex,
-        "InstanceID" | "InstanceIDARB" if !is_vulkan => BuiltIn::InstanceId,
-        "DrawID" => BuiltIn::DrawIndex,
-        "BaseVertex" => BuiltIn::BaseVertex,
-        "BaseInstance" => BuiltIn::BaseInstance,
-        "Position" => BuiltIn::Position,
-        "PointSize" => BuiltIn::PointSize,
-        "ClipDistance" => BuiltIn::ClipDistance,
-        "CullDistance" => BuiltIn::CullDistance,
-        "PatchVerticesIn" => BuiltIn::PatchVertices,
-        "PrimitiveID" | "PrimitiveIDIn" => BuiltIn::PrimitiveId,
-        "InvocationID" => BuiltIn::InvocationId,
-        "TessLevelOuter" => BuiltIn::TessLevelOuter,
-        "TessLevelInner" => BuiltIn::TessLevelInner,
-        "TessCoord" => BuiltIn::TessCoord,
-        "Layer" => BuiltIn::Layer,
-        "ViewportIndex" => BuiltIn::ViewportIndex,
-        "FragCoord" => BuiltIn::FragCoord,
-        "FrontFacing" => BuiltIn::FrontFacing,
-        "PointCoord" => BuiltIn::PointCoord,
-        "SampleID" => BuiltIn::SampleId,
-        "SamplePosition" => BuiltIn::SamplePosition,
-        "SampleMaskIn" | "SampleMask" => BuiltIn::SampleMask,
-        "HelperInvocation" => BuiltIn::HelperInvocation,
-        "FragDepth" => BuiltIn::FragDepth,
+        Glsl::VertexId | Glsl::VertexIndex if is_vulkan => BuiltIn::VertexIndex,
+        Glsl::VertexId | Glsl::VertexIndex => BuiltIn::VertexId,
+        Glsl::InstanceIndex if is_vulkan => BuiltIn::InstanceIndex,
+        Glsl::InstanceId | Glsl::InstanceIdArb if !is_vulkan => BuiltIn::InstanceId,
+        Glsl::DrawId => BuiltIn::DrawIndex,
+        Glsl::BaseVertex => BuiltIn::BaseVertex,
+        Glsl::BaseInstance => BuiltIn::BaseInstance,
+        Glsl::Position => BuiltIn::Position,
+        Glsl::PointSize => BuiltIn::PointSize,
+        Glsl::ClipDistance => BuiltIn::ClipDistance,
+        Glsl::CullDistance => BuiltIn::CullDistance,
+        Glsl::PatchVerticesIn => BuiltIn::PatchVertices,
+        Glsl::PrimitiveId | Glsl::PrimitiveIdIn => BuiltIn::PrimitiveId,
+        Glsl::InvocationId => BuiltIn::InvocationId,
+        Glsl::TessLevelOuter => BuiltIn::TessLevelOuter,
+        Glsl::TessLevelInner => BuiltIn::TessLevelInner,
+        Glsl::TessCoord => BuiltIn::TessCoord,
+        Glsl::Layer => BuiltIn::Layer,
+        Glsl::ViewportIndex => BuiltIn::ViewportIndex,
+        Glsl::FragCoord => BuiltIn::FragCoord,
+        Glsl::FrontFacing => BuiltIn::FrontFacing,
+        Glsl::PointCoord => BuiltIn::PointCoord,
+        Glsl::SampleId => BuiltIn::SampleId,
+        Glsl::SamplePosition => BuiltIn::SamplePosition,
+        Glsl::SampleMaskIn | Glsl::SampleMask => BuiltIn::SampleMask,
+        Glsl::HelperInvocation => BuiltIn::HelperInvocation,
+        Glsl::FragDepth => BuiltIn::FragDepth,
         _ => return None,
     })
 }

@@ -1,5 +1,6 @@
 //! `gl_FragColor` and `gl_FragData`, which SPIR-V has only as outputs with locations.
 
+use shakedown_ir::BuiltinVariable::{FragColor, FragData};
 use shakedown_ir::limits::MAX_DRAW_BUFFERS;
 use shakedown_ir::{Global, GlobalId, Shader, Stage, Storage, Usage};
 use spirv::{Decoration, StorageClass};
@@ -7,10 +8,8 @@ use spirv::{Decoration, StorageClass};
 use super::{Context, Stored, Variable};
 use crate::module::{Id, Target};
 
-const BROADCAST: &str = "gl_FragColor";
-
 pub(super) fn is_builtin_color(global: &Global) -> bool {
-    matches!(&*global.name, BROADCAST | "gl_FragData")
+    matches!(global.builtin(), Some(FragColor | FragData))
 }
 
 /// The builtin that a stage writes its colours to. It then writes no other colour output.
@@ -46,9 +45,9 @@ impl Context<'_> {
     /// If the stage writes `gl_FragColor`: that, and new outputs for the other draw buffers.
     pub(crate) fn declare_broadcast(&mut self) -> Option<(Variable, Vec<Id>)> {
         let id = self.builtin_color?;
-        let global = Some(&self.shader.globals[id]).filter(|it| it.name == BROADCAST)?;
+        let global = Some(&self.shader.globals[id]).filter(|it| it.builtin() == Some(FragColor))?;
         let color = self.variable(id);
-        let copy = |at| self.declare_color(&format!("{BROADCAST}{at}"), global, at).id;
+        let copy = |at| self.declare_color(&format!("{}{at}", global.name), global, at).id;
         Some((color, (1..MAX_DRAW_BUFFERS).map(copy).collect()))
     }
 }

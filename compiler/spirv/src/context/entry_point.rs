@@ -1,6 +1,6 @@
 //! The entry point and its execution modes.
 
-use shakedown_ir::{DepthLayout, Modes, Primitive, Spacing, Stage, Winding};
+use shakedown_ir::{BuiltinVariable, DepthLayout, Modes, Primitive, Spacing, Stage, Winding};
 use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, Op, StorageClass};
 
 use super::Context;
@@ -91,7 +91,7 @@ impl Context<'_> {
         let layout = &self.shader.layout;
         let has = |modes| layout.modes.contains(modes);
         if self.is_vulkan() && has(Modes::PIXEL_CENTER_INTEGER) {
-            self.refuse(Cause::PixelCenterInteger, "gl_FragCoord");
+            self.refuse(Cause::PixelCenterInteger, BuiltinVariable::FragCoord.name());
         }
         // Vulkan asks nothing of a shader whose output is blended so.
         if !self.is_vulkan() && has(Modes::BLEND_SUPPORT) {

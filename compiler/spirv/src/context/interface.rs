@@ -1,5 +1,6 @@
 //! The inputs and outputs of a stage, and their decorations.
 
+use shakedown_ir::BuiltinVariable::{SampleId, SamplePosition};
 use shakedown_ir::limits::{MAX_VARYING_LOCATIONS, MAX_VULKAN_VERTEX_ATTRIBS};
 use shakedown_ir::{
     Aggregate, Decorations, Global, InterfaceBlock, Modes, Numeric, Qualifiers, ScalarKind, Shader,
@@ -61,7 +62,7 @@ fn is_observable(stage: Stage, global: &Global) -> bool {
             stage != Stage::Fragment && location.is_some_and(|first| first < MAX_VARYING_LOCATIONS)
         }
         Storage::BuiltinOutput => global.block.is_none() && global.decorations.xfb_offset.is_some(),
-        Storage::Builtin => matches!(&*global.name, "gl_SampleID" | "gl_SamplePosition") && is_used,
+        Storage::Builtin => matches!(global.builtin(), Some(SampleId | SamplePosition)) && is_used,
         Storage::Input => stage == Stage::Fragment && is_used && has(global, Qualifiers::SAMPLE),
         _ => false,
     }

@@ -2,13 +2,13 @@
 
 use shakedown_cases::{Observed, Stop, Topology};
 use shakedown_ir::interp::{DrawingStage, Host, Lookup, Port};
-use shakedown_ir::{Lane, Lanes, Modes, Primitive, Shader, Stage, StageLayout};
+use shakedown_ir::{BuiltinVariable, Lane, Lanes, Modes, Primitive, Shader, Stage, StageLayout};
 use shakedown_link::Reflection;
 use shakedown_raster::{
     Attributes, Context, Fragment, FragmentLayout, GeometryLayout, Layout, Stages, Strips,
 };
 
-use super::wiring::{self, Sink, Source, Varyings, builtin_name};
+use super::wiring::{self, Sink, Source, Varyings, builtin_of};
 use super::{Interpreter, UNDEFINED, attribute, stop_for, texture};
 
 /// A 32-bit value, or poison.
@@ -90,14 +90,14 @@ impl Wired {
             layout.fragment = Some(self.fragment_layout(shader.layout.modes));
             return;
         }
-        let scalars = |name| {
-            self.code.outputs().iter().filter(|port| builtin_name(port) == Some(name)).count()
+        let scalars = |builtin| {
+            self.code.outputs().iter().filter(|port| builtin_of(port) == Some(builtin)).count()
         };
         layout.has_vertex_shader |= self.stage == Stage::Vertex;
         layout.geometry = geometry_layout(&shader.layout);
-        layout.writes_clip_vertex = scalars("gl_ClipVertex") > 0;
-        layout.clip_distances = scalars("gl_ClipDistance");
-        layout.cull_distances = scalars("gl_CullDistance");
+        layout.writes_clip_vertex = scalars(BuiltinVariable::ClipVertex) > 0;
+        layout.clip_distances = scalars(BuiltinVariable::ClipDistance);
+        layout.cull_distances = scalars(BuiltinVariable::CullDistance);
     }
 
     fn fragment_layout(&self, modes: Modes) -> FragmentLayout {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use shakedown_cases::Stop;
 use shakedown_ir::interp::{Port, Wire};
-use shakedown_ir::{Lane, Qualifiers, ScalarKind};
+use shakedown_ir::{BuiltinVariable, Lane, Qualifiers, ScalarKind};
 use shakedown_link::Variable;
 use shakedown_raster::{Builtin, Interpolation, MAX_COLORS};
 
@@ -66,10 +66,10 @@ impl Varyings {
 
     fn slots(&mut self, port: &Port) -> Result<Slots, Stop> {
         match port.wire {
-            Wire::Builtin { ref name, scalar } => Builtin::from_name(name)
+            Wire::Builtin { variable, scalar } => Builtin::from_name(variable.name())
                 .and_then(|builtin| builtin.slots().nth(scalar as usize))
                 .map(|slot| Slots(slot, None))
-                .ok_or_else(|| Stop::Unsupported(format!("drawing with `{name}`"))),
+                .ok_or_else(|| Stop::Unsupported(format!("drawing with `{}`", variable.name()))),
             Wire::Located { location, component, .. } => {
                 let mut slot = |component| {
                     let next = Builtin::SLOTS + self.0.len();
@@ -83,12 +83,12 @@ impl Varyings {
 
     /// For an input of a geometry or a fragment shader. A pixel has one sample.
     pub(super) fn source(&mut self, port: &Port) -> Result<Source, Stop> {
-        Ok(match builtin_name(port) {
-            Some("gl_PrimitiveIDIn") => Source::PrimitiveIdIn,
-            Some("gl_InvocationID") => Source::InvocationId,
-            Some("gl_SampleID") => Source::Fixed(Lane::ZERO),
-            Some("gl_SamplePosition") => Source::Fixed(0.5_f32.into()),
-            Some("gl_SampleMaskIn") => Source::Fixed(1.into()),
+        Ok(match builtin_of(port) {
+            Some(BuiltinVariable::PrimitiveIdIn) => Source::PrimitiveIdIn,
+            Some(BuiltinVariable::InvocationId) => Source::InvocationId,
+            Some(BuiltinVariable::SampleId) => Source::Fixed(Lane::ZERO),
+            Some(BuiltinVariable::SamplePosition) => Source::Fixed(0.5_f32.into()),
+            Some(BuiltinVariable::SampleMaskIn) => Source::Fixed(1.into()),
             _ => Source::Slots { vertex: port.vertex as usize, slots: self.slots(port)? },
         })
     }
@@ -99,9 +99,9 @@ impl Varyings {
     }
 }
 
-pub(super) fn builtin_name(port: &Port) -> Option<&str> {
-    match &port.wire {
-        Wire::Builtin { name, .. } => Some(name),
+pub(super) fn builtin_of(port: &Port) -> Option<BuiltinVariable> {
+    match port.wire {
+        Wire::Builtin { variable, .. } => Some(variable),
         Wire::Located { .. } => None,
     }
 }
@@ -116,12 +116,14 @@ pub(super) fn element_name(name: &str, element: u32) -> String {
 pub(super) fn vertex_source(port: &Port, inputs: &[Variable]) -> Result<Source, Stop> {
     let kind = port.kind;
     match port.wire {
-        Wire::Builtin { ref name, scalar } => Ok(match &**name {
-            "gl_VertexID" => Source::VertexId,
-            "gl_InstanceID" | "gl_InstanceIDARB" => Source::InstanceId,
-            "gl_DrawID" | "gl_BaseVertex" | "gl_BaseInstance" => Source::Fixed(Lane::ZERO),
-            name => {
-                let (name, row) = (name.to_owned(), scalar as usize);
+        Wire::Builtin { variable, scalar } => Ok(match variable {
+            BuiltinVariable::VertexId => Source::VertexId,
+            BuiltinVariable::InstanceId | BuiltinVariable::InstanceIdArb => Source::InstanceId,
+            BuiltinVariable::DrawId
+            | BuiltinVariable::BaseVertex
+            | BuiltinVariable::BaseInstance => Source::Fixed(Lane::ZERO),
+            _ => {
+                let (name, row) = (variable.name().to_owned(), scalar as usize);
                 Source::Attribute { name, column: 0, location: None, row, kind }
             }
         }),
@@ -150,10 +152,10 @@ pub(super) fn vertex_source(port: &Port, inputs: &[Variable]) -> Result<Source, 
 /// For an output of a fragment shader. Nothing blends, and no surface holds integers.
 pub(super) fn fragment_sink(port: &Port) -> Sink {
     match port.wire {
-        Wire::Builtin { ref name, scalar } => match (&**name, scalar as usize) {
-            ("gl_FragColor", channel) => Sink::Color(None, channel),
-            ("gl_FragData", scalar) => Sink::Color(Some(scalar / 4), scalar % 4),
-            ("gl_FragDepth", _) => Sink::Depth,
+        Wire::Builtin { variable, scalar } => match (variable, scalar as usize) {
+            (BuiltinVariable::FragColor, channel) => Sink::Color(None, channel),
+            (BuiltinVariable::FragData, scalar) => Sink::Color(Some(scalar / 4), scalar % 4),
+            (BuiltinVariable::FragDepth, _) => Sink::Depth,
             _ => Sink::Nowhere,
         },
         Wire::Located { location, component, index: 0 }
@@ -168,7 +170,8 @@ pub(super) fn fragment_sink(port: &Port) -> Sink {
 /// How an input of a fragment shader varies.
 pub(super) fn interpolation(port: &Port) -> Interpolation {
     let has = |qualifier| port.qualifiers.contains(qualifier);
-    let is_color = matches!(builtin_name(port), Some("gl_Color" | "gl_SecondaryColor"));
+    let is_color =
+        matches!(builtin_of(port), Some(BuiltinVariable::Color | BuiltinVariable::SecondaryColor));
     if has(Qualifiers::FLAT) || port.kind != ScalarKind::Float {
         Interpolation::Flat
     } else if has(Qualifiers::NOPERSPECTIVE) {

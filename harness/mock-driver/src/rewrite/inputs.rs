@@ -1,13 +1,14 @@
 //! Makes interpolation inexact, even between equal values.
 
 use shakedown_ir::{
-    Global, GlobalId, Op, Opcode, Operand, Qualifiers, Root, ScalarKind, Storage, Type,
+    BuiltinVariable, Global, GlobalId, Op, Opcode, Operand, Qualifiers, Root, ScalarKind, Storage,
+    Type,
 };
 
 use super::Site;
 use crate::library::Format;
 
-const POSITION: &str = "gl_FragCoord";
+const POSITION: &str = BuiltinVariable::FragCoord.name();
 
 impl Site<'_, '_> {
     /// What a read of `global` gives, if that is interpolated.

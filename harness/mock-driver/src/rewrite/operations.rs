@@ -1,5 +1,6 @@
 //! What each operation of the IR becomes.
 
+use shakedown_ir::BuiltinFunction::{Determinant, Inverse, Normalize};
 use shakedown_ir::{Numeric, Op, Opcode, Operand, ScalarKind};
 
 use super::Site;
@@ -102,11 +103,11 @@ impl Site<'_, '_> {
             return lanes;
         }
         let is_vulkan = self.stage.driver.api == Api::Vulkan;
-        let (name, kind) = match (self.editor.function().builtin.as_deref(), op) {
-            (Some("determinant" | "inverse"), Op::Mul) => ("multiply_loosely", "determinant"),
+        let (name, kind) = match (self.editor.function().builtin, op) {
+            (Some(Determinant | Inverse), Op::Mul) => ("multiply_loosely", "determinant"),
             // Vulkan's formula is `x * inversesqrt(dot(x, x))`.
-            (Some("normalize"), Op::Sqrt) if is_vulkan => ("inverse_root", kind),
-            (Some("normalize"), Op::Div) if is_vulkan && ty.is_vector() => ("multiply", "product"),
+            (Some(Normalize), Op::Sqrt) if is_vulkan => ("inverse_root", kind),
+            (Some(Normalize), Op::Div) if is_vulkan && ty.is_vector() => ("multiply", "product"),
             _ => (name, kind),
         };
         self.count(kind);
@@ -128,8 +129,8 @@ impl Site<'_, '_> {
         operands: &[Operand],
         kind: ScalarKind,
     ) -> Option<Vec<Operand>> {
-        let builtin = self.editor.function().builtin.as_deref();
-        if matches!(builtin, Some("determinant" | "inverse" | "normalize")) {
+        let builtin = self.editor.function().builtin;
+        if matches!(builtin, Some(Determinant | Inverse | Normalize)) {
             return None;
         }
         if matches!(op, Op::Add | Op::Sub) && self.rearranges("fuse") {

@@ -2,12 +2,13 @@
 //!
 //! This reads a linked stage as a driver would, and shares nothing with the linker.
 
-use std::sync::Arc;
-
 use super::{Translated, Translator};
 use crate::interp::code::{Action, Ports, Span};
 use crate::interp::{Port, Trap, Wire};
-use crate::{Aggregate, Decorations, Environment, Global, Numeric, Stage, Storage, Type, Types};
+use crate::{
+    Aggregate, BuiltinVariable, Decorations, Environment, Global, Numeric, Stage, Storage, Type,
+    Types,
+};
 
 impl Translator<'_> {
     /// Gives slots to an input or an output, builtin or not.
@@ -34,12 +35,15 @@ impl Translator<'_> {
                 let port =
                     |wire, kind| Port { wire, vertex, kind, qualifiers: decorations.qualifiers };
                 if is_builtin {
-                    let name = Arc::<str>::from(name);
+                    let variable = BuiltinVariable::from_name(name)
+                        .ok_or(Trap::Malformed("there is no such builtin variable"))?;
                     let kinds = columns(&shader.types, ty)
                         .flat_map(|column| std::iter::repeat_n(column.kind, column.rows.into()));
-                    ports.extend((0..).zip(kinds).map(|(scalar, kind)| {
-                        port(Wire::Builtin { name: name.clone(), scalar }, kind)
-                    }));
+                    ports.extend(
+                        (0..)
+                            .zip(kinds)
+                            .map(|(scalar, kind)| port(Wire::Builtin { variable, scalar }, kind)),
+                    );
                     continue;
                 }
                 let next = decorations.location.or(location);
