@@ -43,7 +43,7 @@ fn check_imports(unit: &Unit, object: &Shader) -> Checked {
             *allowed.entry(builtin.name()).or_insert(0_usize) += usize::from(!expr.is_constant);
         }
     }
-    for name in object.functions.iter().filter_map(|(_, function)| function.builtin.as_deref()) {
+    for name in object.functions.iter().filter_map(|(_, function)| Some(function.builtin?.name())) {
         match allowed.get_mut(name) {
             Some(0) => {
                 let detail = format!("`{name}` was copied for a constant call");
