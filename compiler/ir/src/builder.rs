@@ -64,11 +64,6 @@ impl<'a> Builder<'a> {
         self.editor.function()
     }
 
-    /// The block being appended to.
-    pub fn block(&self) -> BlockId {
-        self.block
-    }
-
     /// Whether the current block ends in a jump, so that what comes next cannot run.
     #[inline]
     pub fn has_jumped(&self) -> bool {
@@ -130,11 +125,6 @@ impl<'a> Builder<'a> {
     /// One element, member, column or component.
     pub fn extract(&mut self, whole: Operand, index: u32) -> Operand {
         self.append(Opcode::Extract(index), &[whole])
-    }
-
-    /// A copy of `whole` with one part replaced.
-    pub fn insert(&mut self, whole: Operand, index: u32, part: Operand) -> Operand {
-        self.append(Opcode::Insert(index), &[whole, part])
     }
 
     /// One to four components of a vector, or as many copies of a scalar.

@@ -110,11 +110,6 @@ impl Diagnostics {
         self.errors > MAX_DIAGNOSTICS
     }
 
-    /// Whether there is nothing to report.
-    pub fn is_empty(&self) -> bool {
-        self.kept.is_empty()
-    }
-
     /// The number of diagnostics that were counted but not kept.
     pub(crate) fn dropped(&self) -> usize {
         self.errors + self.warnings - self.kept.len()

@@ -249,11 +249,6 @@ pub struct Types {
 }
 
 impl Types {
-    /// One more than the highest id, for dense side tables.
-    pub fn id_limit(&self) -> usize {
-        FIXED.len() + self.declared.len()
-    }
-
     /// One more than the highest [`TypeId::declared_index`].
     pub(crate) fn declared_count(&self) -> usize {
         self.declared.len()
