@@ -114,10 +114,10 @@ pub(crate) fn check(test: &ShaderTest, observer: &mut dyn Observer) -> Result<()
 pub(crate) fn edited(test: &CfgTest, observer: &mut dyn Observer) -> Result<Shader, Verdict> {
     observer.step(&Step::Edit);
     let edit = || -> Result<Shader, String> {
-        let mut session = Session::new(test)?;
+        let mut session = Session::new(test).map_err(|error| error.to_string())?;
         shakedown_ir::validate(&session.shader).map_err(|error| error.to_string())?;
         let apply = |session: &mut Session, line: &str| {
-            let edit = session.read(line)?;
+            let edit = session.read(line).map_err(|error| error.to_string())?;
             session.apply(&edit).map_err(|error| error.to_string())
         };
         for step in test.steps.iter().filter(|step| !step.must_be_refused) {
