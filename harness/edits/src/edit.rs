@@ -41,16 +41,27 @@ pub struct Session {
     pub(crate) regions: Vec<RegionId>,
 }
 
+/// Why a test's function cannot be edited.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum OpenError {
+    /// The shader's text is not IR.
+    #[error(transparent)]
+    Shader(#[from] shakedown_ir::ParseError),
+    /// No function with a body has this name.
+    #[error("the shader defines no function `@{0}`")]
+    NoSuchFunction(String),
+}
+
 impl Session {
     /// Reads the test's shader, and makes no edit yet.
-    pub fn new(test: &CfgTest) -> Result<Self, String> {
-        let shader = shakedown_ir::parse(&test.shader).map_err(|error| error.to_string())?;
+    pub fn new(test: &CfgTest) -> Result<Self, OpenError> {
+        let shader = shakedown_ir::parse(&test.shader)?;
         Self::open(shader, &test.function)
     }
 
-    pub(crate) fn open(shader: Shader, name: &str) -> Result<Self, String> {
+    pub(crate) fn open(shader: Shader, name: &str) -> Result<Self, OpenError> {
         let found = shader.functions.iter().find(|(_, it)| it.name == name && it.defined);
-        let (id, _) = found.ok_or_else(|| format!("the shader defines no function `@{name}`"))?;
+        let (id, _) = found.ok_or_else(|| OpenError::NoSuchFunction(name.into()))?;
         Ok(Self { shader, id, regions: Vec::new() })
     }
 

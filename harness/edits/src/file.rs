@@ -70,8 +70,8 @@ pub struct ParseError {
     pub message: String,
 }
 
-fn error(index: usize, message: impl Into<String>) -> ParseError {
-    ParseError { line: index + 1, message: message.into() }
+fn error(index: usize, message: impl ToString) -> ParseError {
+    ParseError { line: index + 1, message: message.to_string() }
 }
 
 impl CfgTest {
@@ -89,7 +89,7 @@ impl CfgTest {
         let code = lines.iter().map(|line| line.split("//").next().unwrap_or_default().trim());
         let mut code = code.enumerate().filter(|(_, line)| !line.is_empty());
         let (header, first_line) = code.next().unwrap_or_default();
-        check_version(first_line).map_err(|message| error(header, message))?;
+        check_version(header, first_line)?;
 
         let divider = code.find_map(|(index, line)| Some((index, line.strip_prefix("edit @")?)));
         let no_divider = || error(lines.len() - 1, "expected `edit @FUNCTION` after the shader");
@@ -97,7 +97,7 @@ impl CfgTest {
         let shader = lines[header + 1..divider].join("\n");
         let parsed =
             shakedown_ir::parse(&shader).map_err(|it| error(header + it.line, it.message))?;
-        Session::open(parsed, function).map_err(|message| error(divider, message))?;
+        Session::open(parsed, function).map_err(|why| error(divider, why))?;
 
         let mut code: Vec<_> = code.collect();
         let checks_copies = code.pop_if(|(_, line)| *line == CHECK_COPIES).is_some();
@@ -107,7 +107,7 @@ impl CfgTest {
         let steps = code.into_iter().map(|(index, line)| {
             let edit = line.strip_prefix(REFUSED).map(str::trim_start);
             let step = Step { line: edit.unwrap_or(line).into(), must_be_refused: edit.is_some() };
-            crate::read::reader(step.name()).map_err(|message| error(index, message))?;
+            crate::read::reader(step.name()).map_err(|why| error(index, why))?;
             Ok(step)
         });
         let steps = steps.collect::<Result<_, _>>()?;
@@ -127,13 +127,16 @@ impl CfgTest {
     }
 }
 
-fn check_version(line: &str) -> Result<(), String> {
+fn check_version(index: usize, line: &str) -> Result<(), ParseError> {
     match line.strip_prefix(MAGIC).and_then(|rest| rest.trim().parse::<u32>().ok()) {
         Some(FORMAT_VERSION) => Ok(()),
-        Some(newer) if newer > FORMAT_VERSION => Err(format!(
-            "format {newer} is from a newer Shakedown; this one reads up to {FORMAT_VERSION}"
+        Some(newer) if newer > FORMAT_VERSION => Err(error(
+            index,
+            format!(
+                "format {newer} is from a newer Shakedown; this one reads up to {FORMAT_VERSION}"
+            ),
         )),
-        _ => Err(format!("expected `{MAGIC} {FORMAT_VERSION}`")),
+        _ => Err(error(index, format!("expected `{MAGIC} {FORMAT_VERSION}`"))),
     }
 }
 

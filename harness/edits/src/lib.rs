@@ -15,9 +15,10 @@ mod shorten;
 mod simplify;
 mod twins;
 
-pub use edit::{Edit, Session};
+pub use edit::{Edit, OpenError, Session};
 pub use file::{CfgTest, ParseError, Step};
 pub use instruction::Draft;
+pub use read::ReadError;
 pub use script::EditChoices;
 pub use shader::generate_shader;
 pub use simplify::Simplification;

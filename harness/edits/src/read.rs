@@ -11,7 +11,30 @@ use shakedown_ir::{
 use crate::names::{TYPES, is_accessed, numbered_values};
 use crate::{Draft, Edit, Session};
 
-type Read<T> = Result<T, String>;
+/// Why a line of a script stands for no edit.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ReadError {
+    /// The first word is no edit's name.
+    #[error("there is no edit `{}`", .0.escape_debug())]
+    NoSuchEdit(String),
+    /// The line ends before this.
+    #[error("expected {0}, found the end of the line")]
+    Missing(&'static str),
+    /// A word does not fit its place.
+    #[error("expected {wanted}, found `{found}`")]
+    Unexpected {
+        /// What belongs there.
+        wanted: &'static str,
+        /// The word.
+        found: String,
+    },
+}
+
+fn unexpected(wanted: &'static str, found: &str) -> ReadError {
+    ReadError::Unexpected { wanted, found: found.into() }
+}
+
+type Read<T> = Result<T, ReadError>;
 type Reader = fn(&mut Words<'_>) -> Read<Edit>;
 
 /// Each edit's name, and how to read its arguments.
@@ -41,16 +64,16 @@ pub(crate) const EDITS: &[(&str, Reader)] = &[
 
 pub(crate) fn reader(name: &str) -> Read<Reader> {
     let row = EDITS.iter().find(|row| row.0 == name);
-    row.map(|row| row.1).ok_or_else(|| format!("there is no edit `{}`", name.escape_debug()))
+    row.map(|row| row.1).ok_or_else(|| ReadError::NoSuchEdit(name.into()))
 }
 
 impl Session {
     /// The edit that a line of a script stands for now, or what is wrong with the line.
-    pub fn read(&mut self, line: &str) -> Result<Edit, String> {
+    pub fn read(&mut self, line: &str) -> Result<Edit, ReadError> {
         let mut words = Words { session: self, rest: line.split_whitespace().peekable() };
         let edit = reader(words.rest.next().unwrap_or_default())?(&mut words)?;
         match words.rest.next() {
-            Some(word) => Err(format!("expected the end of the line, found `{word}`")),
+            Some(word) => Err(unexpected("the end of the line", word)),
             None => Ok(edit),
         }
     }
@@ -90,12 +113,11 @@ impl<'a> Words<'a> {
     /// Takes a word, which `interpret` must accept.
     fn take<T>(
         &mut self,
-        wanted: &str,
+        wanted: &'static str,
         interpret: impl FnOnce(&mut Session, &'a str) -> Option<T>,
     ) -> Read<T> {
-        let word = self.rest.next();
-        let word = word.ok_or_else(|| format!("expected {wanted}, found the end of the line"))?;
-        interpret(self.session, word).ok_or_else(|| format!("expected {wanted}, found `{word}`"))
+        let word = self.rest.next().ok_or(ReadError::Missing(wanted))?;
+        interpret(self.session, word).ok_or_else(|| unexpected(wanted, word))
     }
 
     fn block(&mut self) -> Read<BlockId> {
@@ -198,7 +220,7 @@ impl<'a> Words<'a> {
 
     fn draft(&mut self) -> Read<Draft> {
         let word = self.take("an opcode", |_, word| Some(word))?;
-        let unknown = || format!("expected an opcode that scripts can insert, found `{word}`");
+        let unknown = || unexpected("an opcode that scripts can insert", word);
         let mut ty = None;
         let opcode = match word.split_once('.').unwrap_or((word, "")) {
             ("extract", index) => Opcode::Extract(index.parse().map_err(|_| unknown())?),

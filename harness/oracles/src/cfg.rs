@@ -41,7 +41,10 @@ fn check_with(
     order: &[Pass],
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
-    let open = || Session::new(test).map_err(|why| Failure::new(Kind::BadTest, &Blamed::Read, why));
+    let open = || {
+        Session::new(test)
+            .map_err(|why| Failure::new(Kind::BadTest, &Blamed::Read, why.to_string()))
+    };
     let mut replay = Replay { session: open()?, apply, is_ssa: true, opening: None };
     let shader = &replay.session.shader;
     shakedown_ir::validate(shader).map_err(|error| {
@@ -117,7 +120,8 @@ struct Replay<'a> {
 impl Replay<'_> {
     fn step(&mut self, step: &Step) -> Result<(), Failure> {
         let edit = self.session.read(&step.line);
-        let edit = edit.map_err(|why| Failure::new(Kind::BadTest, &Blamed::Unknown, why))?;
+        let edit =
+            edit.map_err(|why| Failure::new(Kind::BadTest, &Blamed::Unknown, why.to_string()))?;
         let before = self.session.shader.to_string();
         let checked = if step.must_be_refused { self.refusal(&edit) } else { self.change(&edit) };
         checked.map_err(|mut failure| {

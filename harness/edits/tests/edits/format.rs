@@ -60,6 +60,6 @@ fn a_bad_line_says_what_was_expected() {
     let test = CfgTest::parse(&format!("{HEAD}{FUNCTION}edit @f")).unwrap();
     let mut session = Session::new(&test).unwrap();
     for (line, expected) in cases {
-        assert_eq!(session.read(line).unwrap_err(), format!("expected {expected}"));
+        assert_eq!(session.read(line).unwrap_err().to_string(), format!("expected {expected}"));
     }
 }
