@@ -19,7 +19,7 @@ pub(crate) fn run(job: &Job, session: &mut Option<Session>) -> Message {
                 report(&Message::Opened(opened.description().clone()));
                 session.insert(opened)
             }
-            Err(why) => return Message::Missing(why),
+            Err(why) => return Message::Missing(why.to_string()),
         },
     };
     Message::Done(match &job.case {
@@ -44,7 +44,7 @@ pub(crate) fn run(job: &Job, session: &mut Option<Session>) -> Message {
         Case::FuzzInput { .. } => Verdict::Skip("inputs of cargo-fuzz on this target".into()),
         Case::Nothing => match session.vet(&job.target) {
             Ok(()) => Verdict::Pass,
-            Err(why) => return Message::Missing(why),
+            Err(why) => return Message::Missing(why.to_string()),
         },
         Case::FeaturesOf(_) | Case::RecipeFor { .. } => Verdict::Pass,
     })

@@ -25,6 +25,7 @@ mod vertices;
 
 use std::cell::RefCell;
 
+use anyhow::Result;
 use glow::HasContext;
 use khronos_egl as egl;
 use shakedown_cases::{Requirement, Version};
@@ -100,7 +101,7 @@ pub struct Gl {
 
 impl Gl {
     /// Opens the newest version that the driver has. An error says what is missing.
-    pub fn open(display: &Display, api: Api) -> Result<Self, String> {
+    pub fn open(display: &Display, api: Api) -> Result<Self> {
         Self::open_exactly(display, api).or_else(|why| match api {
             Api::Es => Self::open_stand_in(display).ok_or(why),
             Api::Core | Api::Compatibility => Err(why),
@@ -116,7 +117,7 @@ impl Gl {
         Some(gl)
     }
 
-    fn open_exactly(display: &Display, api: Api) -> Result<Self, String> {
+    fn open_exactly(display: &Display, api: Api) -> Result<Self> {
         let (egl, context) = (&display.egl, display.enter(api)?);
         let load = |name: &str| egl.get_proc_address(name).map_or(std::ptr::null(), |f| f as _);
         // SAFETY: the context is current, and the functions come from its own loader.

@@ -10,9 +10,11 @@ mod fault;
 mod gl;
 mod image;
 mod machine;
+mod missing;
 mod vulkan;
 
 pub use fault::Fault;
 pub use gl::{Api, Display, Gl, GlProgram, GlShader, Linking, Resource};
 pub use machine::{Device, DriverMachine, Memory};
+pub use missing::Missing;
 pub use vulkan::{Bindings, Vulkan};

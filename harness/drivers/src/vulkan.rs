@@ -8,6 +8,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use anyhow::{Context, Result, anyhow};
 use ash::vk;
 
 pub use dispatch::Bindings;
@@ -37,23 +38,23 @@ struct Instance {
 }
 
 impl Instance {
-    fn open() -> Result<Self, String> {
+    fn open() -> Result<Self> {
         // SAFETY: the system's loader has the interface that the crate declares for it.
         let entry = unsafe { ash::Entry::load() }
-            .map_err(|error| format!("cannot load Vulkan: {error}"))?;
+            .map_err(|error| anyhow!("cannot load Vulkan: {error}"))?;
         let application = vk::ApplicationInfo::default().api_version(API_VERSION);
         let info = vk::InstanceCreateInfo::default().application_info(&application);
         // SAFETY: `info` borrows all that it points to.
         let calls = unsafe { entry.create_instance(&info, None) }
-            .map_err(|error| format!("Vulkan has no driver that works: {error:?}"))?;
+            .map_err(|error| anyhow!("Vulkan has no driver that works: {error:?}"))?;
         Ok(Self { calls, _entry: entry })
     }
 
     /// The devices that can run compute shaders, each with the family of such a queue.
-    fn devices(&self) -> Result<Vec<(vk::PhysicalDevice, u32)>, String> {
+    fn devices(&self) -> Result<Vec<(vk::PhysicalDevice, u32)>> {
         // SAFETY: the instance is alive.
         let devices = unsafe { self.enumerate_physical_devices() }
-            .map_err(|error| format!("Vulkan lists no device: {error:?}"))?;
+            .map_err(|error| anyhow!("Vulkan lists no device: {error:?}"))?;
         let compute_queue = |physical| {
             // SAFETY: the device is the instance's own.
             let queues = unsafe { self.get_physical_device_queue_family_properties(physical) };
@@ -97,12 +98,12 @@ impl Vulkan {
 
     /// Opens the device that `choice` names, or else the first, with all its features. An error says
     /// what is missing.
-    pub fn open(choice: Option<&str>) -> Result<Self, String> {
+    pub fn open(choice: Option<&str>) -> Result<Self> {
         let instance = Instance::open()?;
         let devices = instance.devices()?;
         let &(physical, queue_family) = match choice {
             Some(choice) => choice::choose(&devices, choice, |it| Ok(instance.name(it.0)))?,
-            None => devices.first().ok_or("Vulkan has no compute device")?,
+            None => devices.first().context("Vulkan has no compute device")?,
         };
         // SAFETY: the device is the instance's own.
         let properties = unsafe { instance.get_physical_device_properties(physical) };
@@ -116,7 +117,7 @@ impl Vulkan {
             vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&features);
         // SAFETY: the queue family and the features are the device's own.
         let device = unsafe { instance.create_device(physical, &info, None) }
-            .map_err(|error| format!("cannot open the Vulkan device: {error:?}"))?;
+            .map_err(|error| anyhow!("cannot open the Vulkan device: {error:?}"))?;
         Ok(Self {
             device,
             instance,

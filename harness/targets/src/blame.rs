@@ -3,7 +3,7 @@
 use shakedown_cases::{Command, CompileTest, Directive, ShaderTest, Stop};
 use shakedown_oracles::{Observer, Oracle, Target};
 use shakedown_syntax::Environment;
-use shakedown_verdict::{Cause, Failure, Kind, Step, Verdict};
+use shakedown_verdict::{Cause, Failure, Kind, Log, Step, Verdict};
 
 use crate::{ending, own};
 
@@ -59,9 +59,9 @@ fn for_results_only(test: &ShaderTest) -> ShaderTest {
     test
 }
 
-/// Holds what `step` said of a shader against what its test expects. An error is its log.
+/// Holds what `step` said of a shader against what its test expects.
 pub(crate) fn judge_compile_test(
-    verdict: Result<(), String>,
+    verdict: Result<(), Log>,
     test: &CompileTest,
     step: &Step,
 ) -> Result<(), Verdict> {

@@ -2,6 +2,7 @@
 
 mod open;
 
+use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{ShaderTest, Stage};
 use shakedown_verdict::Step;
@@ -98,8 +99,8 @@ impl Compiler {
     }
 
     /// Its version. An error says why it cannot be run.
-    pub(crate) fn ask_version(&self) -> Result<String, String> {
-        let log = tool::ask(&self.version).map_err(|why| format!("{why}; {}", self.remedy))?;
+    pub(crate) fn ask_version(&self) -> Result<String> {
+        let log = tool::ask(&self.version).map_err(|why| anyhow!("{why}; {}", self.remedy))?;
         Ok(tool::first_line(&log).to_owned())
     }
 

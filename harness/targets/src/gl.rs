@@ -7,10 +7,12 @@ use shakedown_cases::{
     Command, CompileTest, Directive, Interface, Requirement, Section, ShaderTest, Stage, Version,
     run_scene,
 };
-use shakedown_drivers::{Api, Display, DriverMachine, Gl, GlProgram, GlShader, Linking, Resource};
+use shakedown_drivers::{
+    Api, Display, DriverMachine, Gl, GlProgram, GlShader, Linking, Missing, Resource,
+};
 use shakedown_oracles::Observer;
 use shakedown_syntax::{Environment, Profile};
-use shakedown_verdict::{Cause, Failure, Kind, Step, Verdict};
+use shakedown_verdict::{Cause, Failure, Kind, Log, Step, Verdict};
 
 use crate::interface::{self, Reflector};
 use crate::needs::Needs;
@@ -84,12 +86,11 @@ fn unless_faulty<T>(gl: &Gl, step: &Step, answer: T) -> Result<T, Verdict> {
     gl.fault().map_or(Ok(answer), |fault| Err(fault::verdict(&fault, step)))
 }
 
-/// The inner error is the driver's log.
 fn compile<'a>(
     gl: &'a Gl,
     stage: Stage,
     source: &str,
-) -> Result<Result<GlShader<'a>, String>, Verdict> {
+) -> Result<Result<GlShader<'a>, Log>, Verdict> {
     let shader = unless_faulty(gl, &Step::Compile, gl.shader(stage))?;
     let shader = shader.ok_or_else(|| Verdict::Skip(format!("{stage} shaders on this context")))?;
     unless_faulty(gl, &Step::Compile, shader.compile(source).map(|()| shader))
@@ -140,7 +141,7 @@ pub(crate) fn shader_test(
     if linked.is_err() && !test.expects_link_error() {
         meet(&Needs::of(test).limits(), |it| gl.meets(it))?;
     }
-    blame::judge_link(linked.as_ref().err().map(String::as_str), test, &Step::Link)?;
+    blame::judge_link(linked.as_ref().err().map(|log| &**log), test, &Step::Link)?;
     let Ok(mut programs) = linked else { return Ok(()) };
     let compared =
         interface::compare(test, Reflector::Driver, &Step::Link, &|it| resources(&programs, it));
@@ -160,13 +161,13 @@ pub(crate) fn shader_test(
 /// A program with its first and its last stage.
 type Linked<'a> = ([Stage; 2], GlProgram<'a>);
 
-/// One program, or with `SSO ENABLED` one for each stage. An error is the driver's log.
+/// One program, or with `SSO ENABLED` one for each stage.
 fn link<'a>(
     gl: &'a Gl,
     test: &ShaderTest,
     shaders: &[(Stage, GlShader)],
     linking: &Linking,
-) -> Result<Vec<Linked<'a>>, String> {
+) -> Result<Vec<Linked<'a>>, Log> {
     let mut stages = Stage::ALL.to_vec();
     stages.retain(|&stage| shaders.iter().any(|shader| shader.0 == stage));
     let is_apart = test.requirements.contains(&Requirement::SeparateStages);
@@ -179,7 +180,7 @@ fn link<'a>(
 }
 
 /// OpenGL lists only the inputs of a program's first stage, and the outputs of its last.
-fn resources(programs: &[Linked], interface: Interface) -> Result<Option<Vec<Resource>>, String> {
+fn resources(programs: &[Linked], interface: Interface) -> Result<Option<Vec<Resource>>, Missing> {
     let lists = programs.iter().filter(|([first, last], _)| match interface {
         Interface::Inputs(stage) => stage == *first,
         Interface::Outputs(stage) => stage == *last,

@@ -2,7 +2,7 @@
 //! as far as the specification fixes the answer.
 
 use shakedown_cases::{Directive, Interface, Property, ShaderTest, Stage};
-use shakedown_drivers::Resource;
+use shakedown_drivers::{Missing, Resource};
 use shakedown_front::tree::Packing;
 use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
@@ -20,8 +20,8 @@ pub(crate) enum Reflector {
     Tool,
 }
 
-/// The variables of an interface, or `None` if they cannot be listed. An error is a missing feature.
-type List<'a> = &'a dyn Fn(Interface) -> Result<Option<Vec<Resource>>, String>;
+/// The variables of an interface, or `None` if they cannot be listed.
+type List<'a> = &'a dyn Fn(Interface) -> Result<Option<Vec<Resource>>, Missing>;
 
 /// Whether the test says more of the linked program than its verdict.
 pub(crate) fn is_stated(test: &ShaderTest) -> bool {
@@ -49,7 +49,7 @@ pub(crate) fn compare(
             _ => continue,
         };
         if lists.iter().all(|known| known.0 != interface) {
-            lists.push((interface, list(interface).map_err(Verdict::Skip)?));
+            lists.push((interface, list(interface).map_err(|Missing(what)| Verdict::Skip(what))?));
         }
         let listed = lists.iter().find(|known| known.0 == interface);
         let Some((_, Some(resources))) = listed else { continue };

@@ -4,13 +4,14 @@ use std::cell::OnceCell;
 use std::fs;
 use std::path::Path;
 
+use anyhow::{Result, anyhow};
 use shakedown_cases::{Scalar, Stop, ValueType, run_script};
 use shakedown_drivers::{Bindings, Device, DriverMachine, Fault, Memory, Vulkan};
 use shakedown_ir::interp::Resources;
 use shakedown_link::Reflection;
 use shakedown_oracles::Observer;
 use shakedown_syntax::Environment;
-use shakedown_verdict::{Failure, Kind, Step, Verdict};
+use shakedown_verdict::{Failure, Kind, Log, Step, Verdict};
 
 use crate::own::{self, Module};
 use crate::portable::Portable;
@@ -39,7 +40,7 @@ pub(crate) struct Modules {
     /// `None` only on the target `vulkan`, whose modules are Shakedown's own.
     validator: Option<String>,
     /// The device, or why there is none.
-    pub(crate) vulkan: Result<Vulkan, String>,
+    pub(crate) vulkan: Result<Vulkan>,
     loss: OnceCell<Verdict>,
 }
 
@@ -61,35 +62,35 @@ pub(crate) fn read(path: &Path, step: &Step) -> Result<Module, Verdict> {
 
 impl Modules {
     /// A tool can be checked in part without a device, unless one was chosen.
-    pub(crate) fn open(target: &Target) -> Result<Self, String> {
+    pub(crate) fn open(target: &Target) -> Result<Self> {
         let is_optional = target.kind == target::Kind::Vulkan && target.validator == VALIDATOR;
         let validator = Some(target.validator.clone());
         let validator =
             validator.filter(|it| !is_optional || tool::ask(&[it, "--version"]).is_ok());
         let mut modules =
-            Self { validator, vulkan: Err("it makes no SPIR-V".into()), loss: OnceCell::new() };
+            Self { validator, vulkan: Err(anyhow!("it makes no SPIR-V")), loss: OnceCell::new() };
         if !target.has_device() {
             return Ok(modules);
         }
         modules.vulkan = match &target.device {
             Some(choice) => Ok(Vulkan::open(Some(choice))?),
-            None => Vulkan::open(None).map_err(|why| format!("{why}; {INSTALL_VULKAN}")),
+            None => Vulkan::open(None).map_err(|why| anyhow!("{why}; {INSTALL_VULKAN}")),
         };
         Ok(modules)
     }
 
     /// An error is a validator that is missing, or that refuses what is valid.
-    pub(crate) fn vet_validator(&self) -> Result<(), String> {
+    pub(crate) fn vet_validator(&self) -> Result<()> {
         let Some(validator) = &self.validator else { return Ok(()) };
-        tool::ask(&[validator, "--version"]).map_err(|why| format!("{why}; {INSTALL_TOOLS}"))?;
+        tool::ask(&[validator, "--version"]).map_err(|why| anyhow!("{why}; {INSTALL_TOOLS}"))?;
         vet(validator, ENVIRONMENTS[0])
     }
 
     /// The device of the target `vulkan`, as its reports name it.
-    pub(crate) fn describe_device(&self) -> Result<String, String> {
+    pub(crate) fn describe_device(&self) -> Result<String> {
         let remark =
             if self.validator.is_none() { " (no spirv-val checks its SPIR-V)" } else { "" };
-        Ok(self.vulkan.as_ref()?.description() + remark)
+        Ok(self.vulkan.as_ref().map_err(|why| anyhow!("{why}"))?.description() + remark)
     }
 
     /// The crash in which the device was lost. It outweighs any other verdict on its case, even if
@@ -195,9 +196,9 @@ impl Modules {
     }
 }
 
-fn vet(validator: &str, environment: &str) -> Result<(), String> {
+fn vet(validator: &str, environment: &str) -> Result<()> {
     let verdict = run_validator(validator, &trivial::MODULE, trivial::STEM, environment);
-    verdict.unwrap_or_else(|other| Err(other.detail())).map_err(|log| {
+    verdict.unwrap_or_else(|other| Err(Log(other.detail()))).map_err(|log| {
         tool::unfit(&[validator, "--target-env", environment], "a trivial module", &log)
     })
 }
@@ -207,7 +208,7 @@ fn run_validator(
     module: &[u32],
     stem: &str,
     environment: &str,
-) -> Result<Result<(), String>, Verdict> {
+) -> Result<Result<(), Log>, Verdict> {
     let scratch = Scratch::new()?;
     let file = scratch.write(&format!("{stem}.spv"), &bytes(module))?;
     let command = [validator.into(), "--target-env".into(), environment.into(), file.into()];

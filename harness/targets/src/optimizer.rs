@@ -6,10 +6,11 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
+use anyhow::{Result, anyhow};
 use shakedown_cases::Stop;
 use shakedown_oracles::Observer;
 use shakedown_syntax::Environment;
-use shakedown_verdict::{Failure, Kind, PassList, Step, Verdict};
+use shakedown_verdict::{Failure, Kind, Log, PassList, Step, Verdict};
 
 pub(crate) use passes::random_comment;
 
@@ -36,19 +37,20 @@ pub(crate) struct Optimizer {
 }
 
 impl Optimizer {
-    pub(crate) fn open(program: &str) -> Result<Self, String> {
+    pub(crate) fn open(program: &str) -> Result<Self> {
         let ask =
-            |flag| tool::ask(&[program, flag]).map_err(|why| format!("{why}; {INSTALL_TOOLS}"));
+            |flag| tool::ask(&[program, flag]).map_err(|why| anyhow!("{why}; {INSTALL_TOOLS}"));
         let version = tool::first_line(&ask("--version")?).to_owned();
         let help = ask("--help")?;
         let levels = passes::LEVELS.map(|level| passes::of_level(&help, level));
         let optimizer = Self { program: program.to_owned(), version, levels };
-        let verdict = optimizer.copy_trivial_module().unwrap_or_else(|other| Err(other.detail()));
+        let verdict =
+            optimizer.copy_trivial_module().unwrap_or_else(|other| Err(Log(other.detail())));
         verdict.map(|()| optimizer).map_err(|log| tool::unfit(&[program], "a trivial module", &log))
     }
 
     /// With no pass, nothing but a wrong setup can make it fail.
-    fn copy_trivial_module(&self) -> Result<Result<(), String>, Verdict> {
+    fn copy_trivial_module(&self) -> Result<Result<(), Log>, Verdict> {
         let scratch = Scratch::new()?;
         let name = format!("{}.spv", trivial::STEM);
         let input = scratch.write(&name, &modules::bytes(&trivial::MODULE))?;

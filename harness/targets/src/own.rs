@@ -1,5 +1,6 @@
 //! Shakedown's own compiler, as the source of a test's layout and of SPIR-V to compare with.
 
+use anyhow::{Context, Error, Result, anyhow};
 use shakedown_cases::{CfgTest, Section, ShaderTest, Stage, Version};
 use shakedown_edits::Session;
 use shakedown_front::tree::{Callee, ExprKind, Unit};
@@ -27,18 +28,18 @@ fn options(version: Option<Version>, stage: Stage, environment: Environment) -> 
 }
 
 /// An error is the first message.
-fn analyze(source: &str, options: &Options) -> Result<Unit, String> {
+fn analyze(source: &str, options: &Options) -> Result<Unit> {
     let (unit, diagnostics) = shakedown_front::analyze(source, options);
     let error = diagnostics.iter().find(|found| found.severity == Severity::Error);
-    error.map_or(Ok(unit), |error| Err(error.message.clone()))
+    error.map_or(Ok(unit), |error| Err(anyhow!("{}", error.message)))
 }
 
 /// Compiles and links a test that has one compute shader. An error is the first message.
-pub(crate) fn link(test: &ShaderTest, environment: Environment) -> Result<Program, String> {
-    let source = &compute_shader(test).ok_or("anything but one compute shader")?.source;
+pub(crate) fn link(test: &ShaderTest, environment: Environment) -> Result<Program> {
+    let source = &compute_shader(test).context("anything but one compute shader")?.source;
     let unit = analyze(source, &options(test.glsl_version(), Stage::Compute, environment))?;
     let object = shakedown_front::lower(&unit);
-    shakedown_link::link_with(&[&object], &Default::default()).map_err(|error| error.to_string())
+    Ok(shakedown_link::link_with(&[&object], &Default::default())?)
 }
 
 /// A skip if the shaders are valid only in Vulkan's own GLSL. No target can be held to them, since a
@@ -95,7 +96,8 @@ pub(crate) fn emit_optimized(
     observer: &mut dyn Observer,
 ) -> Result<Module, Verdict> {
     observer.step(&Step::Optimize);
-    let mut program = link(test, Environment::OpenGl).map_err(Verdict::Skip)?;
+    let mut program =
+        link(test, Environment::OpenGl).map_err(|why| Verdict::Skip(why.to_string()))?;
     shakedown_opt::optimize(&mut program.stages[0]);
     emit(&program.stages[0], observer)
 }
@@ -113,12 +115,12 @@ pub(crate) fn check(test: &ShaderTest, observer: &mut dyn Observer) -> Result<()
 /// The shader after a script's edits. Judging them is left to the target `self`.
 pub(crate) fn edited(test: &CfgTest, observer: &mut dyn Observer) -> Result<Shader, Verdict> {
     observer.step(&Step::Edit);
-    let edit = || -> Result<Shader, String> {
-        let mut session = Session::new(test).map_err(|error| error.to_string())?;
-        shakedown_ir::validate(&session.shader).map_err(|error| error.to_string())?;
+    let edit = || -> Result<Shader> {
+        let mut session = Session::new(test)?;
+        shakedown_ir::validate(&session.shader)?;
         let apply = |session: &mut Session, line: &str| {
-            let edit = session.read(line).map_err(|error| error.to_string())?;
-            session.apply(&edit).map_err(|error| error.to_string())
+            let edit = session.read(line)?;
+            session.apply(&edit).map_err(Error::new)
         };
         for step in test.steps.iter().filter(|step| !step.must_be_refused) {
             apply(&mut session, &step.line)?;
@@ -127,7 +129,7 @@ pub(crate) fn edited(test: &CfgTest, observer: &mut dyn Observer) -> Result<Shad
             apply(&mut session, &format!("delete_region r{number}"))?;
         }
         apply(&mut session, "repair_ssa")?;
-        shakedown_ir::validate(&session.shader).map_err(|error| error.to_string())?;
+        shakedown_ir::validate(&session.shader)?;
         Ok(session.shader)
     };
     edit().map_err(|why| Verdict::Skip(format!("a script that fails on the target `self`: {why}")))

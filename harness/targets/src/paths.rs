@@ -4,6 +4,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use anyhow::{Result, bail};
+
 /// The variables that are lists of paths to libraries, drivers or layers, with their separators.
 const PATH_LISTS: [(&str, &str); 16] = [
     ("LD_LIBRARY_PATH", ":;"),
@@ -28,14 +30,12 @@ const LINKER_TOKENS: [&str; 6] =
     ["$ORIGIN", "${ORIGIN}", "$LIB", "${LIB}", "$PLATFORM", "${PLATFORM}"];
 
 /// It is for the worker that has `environment`. An error names the first path that is not there.
-pub(crate) fn check(environment: &BTreeMap<String, String>) -> Result<(), String> {
+pub(crate) fn check(environment: &BTreeMap<String, String>) -> Result<()> {
     for (variable, separators) in PATH_LISTS {
         let list = environment.get(variable).map_or("", String::as_str);
         let mut paths = list.split(|it| separators.contains(it)).filter(|it| !it.is_empty());
         if let Some(path) = paths.find(|path| !is_there(variable, path)) {
-            return Err(format!(
-                "`{path}` does not exist; it is in `{variable}` in shakedown.toml"
-            ));
+            bail!("`{path}` does not exist; it is in `{variable}` in shakedown.toml");
         }
     }
     Ok(())

@@ -9,6 +9,7 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::{Error, Result, anyhow, bail};
 use shakedown_cases::{Command, Scalar, ShaderTest};
 use shakedown_ir::{Dimension, Opaque, Type};
 use shakedown_link::{Program, Reflection};
@@ -30,10 +31,10 @@ pub(crate) struct Portable {
 impl Portable {
     /// Skips a test that Vulkan cannot express.
     pub(crate) fn new(original: &ShaderTest, observer: &mut dyn Observer) -> Result<Self, Verdict> {
-        let skip = |what: String| Verdict::Skip(format!("not for Vulkan: {what}"));
+        let skip = |what: Error| Verdict::Skip(format!("not for Vulkan: {what}"));
         observer.step(&Step::Rewrite);
         if original.expects_link_error() || original.directives().next().is_some() {
-            return Err(skip("a test of linking".into()));
+            return Err(skip(anyhow!("a test of linking")));
         }
         let mut program = own::link(original, Environment::OpenGl).map_err(|why| {
             own::skip_of_vulkan_glsl(&original.shaders, original.glsl_version())
@@ -66,12 +67,12 @@ impl Plan {
     }
 }
 
-fn rewrite(original: &ShaderTest, reflection: &Reflection) -> Result<ShaderTest, String> {
+fn rewrite(original: &ShaderTest, reflection: &Reflection) -> Result<ShaderTest> {
     let mut test = original.clone();
     let mut plan = Plan::default();
     for block in &reflection.storage_blocks {
         if block.bindings.iter().any(|&binding| !plan.taken.insert(binding)) {
-            return Err("storage blocks that share a binding".into());
+            bail!("storage blocks that share a binding");
         }
         plan.bindings.insert(block.name.clone(), block.bindings[0]);
     }
@@ -90,11 +91,7 @@ fn rewrite(original: &ShaderTest, reflection: &Reflection) -> Result<ShaderTest,
 }
 
 /// Moves all units of the script past the storage blocks, if an image would share a binding.
-fn move_images(
-    test: &mut ShaderTest,
-    reflection: &Reflection,
-    plan: &mut Plan,
-) -> Result<(), String> {
+fn move_images(test: &mut ShaderTest, reflection: &Reflection, plan: &mut Plan) -> Result<()> {
     let mut units = BTreeMap::new();
     for uniform in &reflection.uniforms {
         match (uniform.ty, uniform.array_length) {
@@ -104,7 +101,7 @@ fn move_images(
             {
                 units.insert(uniform.name.clone(), uniform.binding.unwrap_or(0));
             }
-            _ => return Err(format!("the type of `{}`", uniform.name)),
+            _ => bail!("the type of `{}`", uniform.name),
         }
     }
     // In OpenGL a script may give an image its unit.

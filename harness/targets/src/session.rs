@@ -2,6 +2,7 @@
 
 mod generated;
 
+use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use shakedown_cases::{Requirement, ShaderTest, TestFile, Version};
 use shakedown_drivers::{Api, Display, Gl, Vulkan};
@@ -101,7 +102,7 @@ enum Source {
 
 impl Session {
     /// An error says what is missing, and what to do about it.
-    pub fn open(target: &Target) -> Result<Self, String> {
+    pub fn open(target: &Target) -> Result<Self> {
         paths::check(&target.environment)?;
         let devices = match target.kind {
             _ if !target.lists_devices => Vec::new(),
@@ -111,7 +112,7 @@ impl Session {
             _ => Vec::new(),
         };
         let mut session = match &target.kind {
-            target::Kind::Own(_) => Err("it is no outside target".into()),
+            target::Kind::Own(_) => Err(anyhow!("it is no outside target")),
             target::Kind::Gl => Self::open_gl(target, Api::Core),
             target::Kind::Gles => Self::open_gl(target, Api::Es),
             target::Kind::Vulkan => Self::open_spirv(target, Source::Own),
@@ -126,7 +127,7 @@ impl Session {
         Ok(session)
     }
 
-    fn open_spirv(target: &Target, source: Source) -> Result<Self, String> {
+    fn open_spirv(target: &Target, source: Source) -> Result<Self> {
         let modules = Modules::open(target)?;
         let (version, compiler) = match &source {
             Source::Own => (modules.describe_device()?, None),
@@ -162,7 +163,7 @@ impl Session {
 
     /// An error is a tool that refuses even trivial input. Later refusals are each checked anyway, so
     /// once for a run is enough.
-    pub fn vet(&self, target: &Target) -> Result<(), String> {
+    pub fn vet(&self, target: &Target) -> Result<()> {
         let Opened::Spirv(source, modules) = &self.opened else { return Ok(()) };
         if let Source::Compiler(compiler) = source {
             compiler.vet()?;
@@ -170,9 +171,9 @@ impl Session {
         if target.has_device() { modules.vet_validator() } else { Ok(()) }
     }
 
-    fn open_gl(target: &Target, api: Api) -> Result<Self, String> {
+    fn open_gl(target: &Target, api: Api) -> Result<Self> {
         let choice = target.device.as_deref();
-        let advise = |why| if choice.is_some() { why } else { format!("{why}; {INSTALL_EGL}") };
+        let advise = |why| if choice.is_some() { why } else { anyhow!("{why}; {INSTALL_EGL}") };
         let display = Display::open(api, choice).map_err(advise)?;
         let gl = Gl::open(&display, api).map_err(advise)?;
         let has = |version| gl.meets(&Requirement::Glsl(version));

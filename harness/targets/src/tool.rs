@@ -8,7 +8,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{fs, thread};
 
-use shakedown_verdict::{Failure, Kind, Step, Verdict};
+use anyhow::{Context, Error, Result, anyhow};
+use shakedown_verdict::{Failure, Kind, Log, Step, Verdict};
 use tempfile::TempDir;
 
 use crate::ending;
@@ -32,8 +33,8 @@ pub(crate) struct Ran {
 }
 
 /// Runs `command`; `None` if it had to be ended after `patience`.
-fn run(command: &[impl AsRef<OsStr>], patience: Duration) -> Result<Option<Ran>, String> {
-    let program = command.first().ok_or("the command is empty")?.as_ref();
+fn run(command: &[impl AsRef<OsStr>], patience: Duration) -> Result<Option<Ran>> {
+    let program = command.first().context("the command is empty")?.as_ref();
     let run = || -> io::Result<_> {
         let (output, sink) = io::pipe()?;
         let mut child = Command::new(program)
@@ -53,7 +54,7 @@ fn run(command: &[impl AsRef<OsStr>], patience: Duration) -> Result<Option<Ran>,
         let status = child.wait()?;
         Ok(log.map(|bytes| Ran { status, log: String::from_utf8_lossy(&bytes).into_owned() }))
     };
-    run().map_err(|error| format!("cannot run `{}`: {error}", program.display()))
+    run().map_err(|error| anyhow!("cannot run `{}`: {error}", program.display()))
 }
 
 fn read_both_ends(mut output: impl Read) -> io::Result<Vec<u8>> {
@@ -71,14 +72,14 @@ fn read_both_ends(mut output: impl Read) -> io::Result<Vec<u8>> {
 }
 
 /// What a program prints when it is asked for its version or its help.
-pub(crate) fn ask(command: &[impl AsRef<OsStr>]) -> Result<String, String> {
+pub(crate) fn ask(command: &[impl AsRef<OsStr>]) -> Result<String> {
     match run(command, Duration::MAX)? {
         Some(Ran { status, log }) if status.success() => Ok(log),
         ran => {
             let words: Vec<_> =
                 command.iter().map(|word| word.as_ref().to_string_lossy()).collect();
             let log = ran.map(|ran| ran.log).unwrap_or_default();
-            Err(format!("`{}` failed: {}", words.join(" "), first_line(&log)))
+            Err(anyhow!("`{}` failed: {}", words.join(" "), first_line(&log)))
         }
     }
 }
@@ -88,11 +89,11 @@ pub(crate) fn first_line(log: &str) -> &str {
 }
 
 /// The error of a target that cannot be opened, since `command` does not take `what`.
-pub(crate) fn unfit(command: &[impl AsRef<str>], what: &str, log: &str) -> String {
+pub(crate) fn unfit(command: &[impl AsRef<str>], what: &str, log: &str) -> Error {
     let words: Vec<_> = command.iter().map(AsRef::as_ref).collect();
     let lines: Vec<_> = log.trim().lines().take(MAX_SHOWN_LINES).collect();
     let said = if lines.is_empty() { "nothing".into() } else { lines.join("\n  ") };
-    format!(
+    anyhow!(
         "`{}` does not take {what}, so its verdicts mean nothing. It says:\n  {said}",
         words.join(" ")
     )
@@ -105,7 +106,7 @@ impl Ran {
         self,
         unsupported: &[impl AsRef<str>],
         step: &Step,
-    ) -> Result<Result<(), String>, Verdict> {
+    ) -> Result<Result<(), Log>, Verdict> {
         let said = || format!("{}: {}", self.status, first_line(&self.log));
         match self.status.code() {
             Some(TIMED_OUT) => {
@@ -127,7 +128,7 @@ impl Ran {
         if ending::is_crash(self.status, &self.log) {
             return Err(ending::crash("it", self.status, &self.log, step).into());
         }
-        Ok(if self.status.success() { Ok(()) } else { Err(self.log) })
+        Ok(if self.status.success() { Ok(()) } else { Err(Log(self.log)) })
     }
 }
 

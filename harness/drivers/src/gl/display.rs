@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::rc::Rc;
 
+use anyhow::{Context, Result, anyhow, bail};
 use khronos_egl as egl;
 
 use super::{Api, Gl};
@@ -35,10 +36,10 @@ pub struct Display {
 impl Display {
     /// The device that `choice` names, or else the default one. Devices go by the renderer of their
     /// context for `api`, so this thread must have no context yet.
-    pub fn open(api: Api, choice: Option<&str>) -> Result<Self, String> {
+    pub fn open(api: Api, choice: Option<&str>) -> Result<Self> {
         let egl = load()?;
         let Some(choice) = choice else {
-            return Self::by_default(&egl).ok_or("EGL has no display that works".into());
+            return Self::by_default(&egl).context("EGL has no display that works");
         };
         Self::on(&egl, *choice::choose(&devices(&egl), choice, |&it| name(&egl, it, api))?)
     }
@@ -71,12 +72,12 @@ impl Display {
         surfaceless.ok().and_then(start).or_else(default).or_else(any)
     }
 
-    fn on(egl: &Rc<Egl>, device: EglDevice) -> Result<Self, String> {
+    fn on(egl: &Rc<Egl>, device: EglDevice) -> Result<Self> {
         // SAFETY: this platform takes a device that EGL has listed, and needs no attributes.
         let handle =
             unsafe { egl.get_platform_display(PLATFORM_DEVICE, device, &[egl::ATTRIB_NONE]) };
         let display = handle.and_then(|handle| Self::start(egl, handle));
-        let display = display.map_err(|error| format!("EGL cannot open the device: {error:?}"))?;
+        let display = display.map_err(|error| anyhow!("EGL cannot open the device: {error:?}"))?;
         Ok(Self { is_mesa_software: is_mesa_software(egl, device), ..display })
     }
 
@@ -86,21 +87,21 @@ impl Display {
     }
 
     /// Makes the newest context current, with notice of resets if the driver can give it.
-    pub(super) fn enter(&self, api: Api) -> Result<egl::Context, String> {
+    pub(super) fn enter(&self, api: Api) -> Result<egl::Context> {
         let Self { egl, handle, .. } = self;
         if egl.get_current_context().is_some() {
-            return Err("this thread already has a context".into());
+            bail!("this thread already has a context");
         }
         let (egl_api, renderable) = match api {
             Api::Core | Api::Compatibility => (egl::OPENGL_API, egl::OPENGL_BIT),
             Api::Es => (egl::OPENGL_ES_API, egl::OPENGL_ES3_BIT),
         };
-        let failed = |error| format!("EGL gives no context: {error}");
+        let failed = |error| anyhow!("EGL gives no context: {error}");
         egl.bind_api(egl_api).map_err(failed)?;
         let wanted =
             [egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RENDERABLE_TYPE, renderable, egl::NONE];
         let config = egl.choose_first_config(*handle, &wanted).map_err(failed)?;
-        let config = config.ok_or("EGL has no configuration for this API")?;
+        let config = config.context("EGL has no configuration for this API")?;
         let mut context = Err(egl::Error::BadMatch);
         for attributes in requests(api) {
             context = context.or_else(|_| egl.create_context(*handle, config, None, &attributes));
@@ -117,10 +118,10 @@ impl Display {
     }
 }
 
-fn load() -> Result<Rc<Egl>, String> {
+fn load() -> Result<Rc<Egl>> {
     // SAFETY: the system's libEGL has the interface that the crate declares for it.
     let egl = unsafe { Egl::load_required() };
-    egl.map(Rc::new).map_err(|error| format!("cannot load EGL 1.5: {error}"))
+    egl.map(Rc::new).map_err(|error| anyhow!("cannot load EGL 1.5: {error}"))
 }
 
 /// The attributes of each context to ask for, the best first. None asks for robust access, which

@@ -2,12 +2,14 @@
 
 use glow::HasContext;
 use shakedown_cases::{Canvas, Scalar, Stage, Stop, ValueType};
+use shakedown_verdict::Log;
 
 use super::Gl;
 use super::canvas::Renderbuffer;
 use super::objects::{Buffer, Texture};
 use super::uniforms::Uniforms;
 use super::vertices::RECT_INPUTS;
+use crate::Missing;
 use crate::{Device, DriverMachine, Fault, Memory};
 
 /// A shader object.
@@ -70,17 +72,20 @@ impl Gl {
         &self,
         shaders: impl IntoIterator<Item = &'s GlShader<'s>>,
         linking: &Linking,
-    ) -> Result<GlProgram<'_>, String> {
+    ) -> Result<GlProgram<'_>, Log> {
         let calls = &self.calls;
-        let fault = |why: &String| drop(self.no_object(why.clone()));
+        let fault = |why: String| {
+            self.no_object(why.clone());
+            Log(why)
+        };
         // SAFETY: the context is current.
-        let name = unsafe { calls.create_program() }.inspect_err(fault)?;
+        let name = unsafe { calls.create_program() }.map_err(fault)?;
         let program = GlProgram { gl: self, name, uniforms: None, surfaces: Vec::new() };
         if linking.separable {
             type SetParameter = unsafe extern "system" fn(u32, u32, i32);
             // SAFETY: this is the function's type.
-            let set: SetParameter =
-                unsafe { self.function("glProgramParameteri") }.inspect_err(fault)?;
+            let set: SetParameter = unsafe { self.function("glProgramParameteri") }
+                .map_err(|Missing(what)| fault(what))?;
             // SAFETY: the context is current.
             unsafe { set(name.0.get(), glow::PROGRAM_SEPARABLE, 1) };
         }
@@ -98,9 +103,9 @@ impl Gl {
             calls.link_program(name);
             calls.get_program_link_status(name)
         };
-        self.insist("linking").map_err(|stop| stop.detail().to_owned())?;
+        self.insist("linking").map_err(|stop| Log(stop.detail().to_owned()))?;
         // SAFETY: the context is current.
-        if is_linked { Ok(program) } else { Err(unsafe { calls.get_program_info_log(name) }) }
+        if is_linked { Ok(program) } else { Err(Log(unsafe { calls.get_program_info_log(name) })) }
     }
 
     /// Whether the context's limits allow so many work groups.
@@ -117,9 +122,12 @@ impl Gl {
     ///
     /// # Safety
     /// `F` must be the pointer type of the function of this name.
-    pub(super) unsafe fn function<F>(&self, name: &str) -> Result<F, String> {
-        let address =
-            self.display.egl.get_proc_address(name).ok_or(format!("the function {name}"))?;
+    pub(super) unsafe fn function<F>(&self, name: &str) -> Result<F, Missing> {
+        let address = self
+            .display
+            .egl
+            .get_proc_address(name)
+            .ok_or_else(|| Missing(format!("the function {name}")))?;
         // SAFETY: both are function pointers, and the caller answers for the type.
         Ok(unsafe { std::mem::transmute_copy(&address) })
     }
@@ -127,14 +135,14 @@ impl Gl {
 
 impl GlShader<'_> {
     /// Compiles `source`. An error is the driver's log, unless there is a [fault](Gl::fault).
-    pub fn compile(&self, source: &str) -> Result<(), String> {
+    pub fn compile(&self, source: &str) -> Result<(), Log> {
         let calls = &self.gl.calls;
         // SAFETY: the context is current, and the source goes with its length.
         unsafe {
             calls.shader_source(self.name, source);
             calls.compile_shader(self.name);
             let is_compiled = calls.get_shader_compile_status(self.name);
-            if is_compiled { Ok(()) } else { Err(calls.get_shader_info_log(self.name)) }
+            if is_compiled { Ok(()) } else { Err(Log(calls.get_shader_info_log(self.name))) }
         }
     }
 }
@@ -179,7 +187,7 @@ impl<'a> GlProgram<'a> {
             gl,
             _blocks: uniforms.bind_blocks()?,
             buffers: buffers.collect::<Result<_, _>>()?,
-            images: images.collect::<Result<_, _>>()?,
+            images: images.collect::<Result<_, Stop>>()?,
         })
     }
 }

@@ -4,6 +4,7 @@ use glow::HasContext;
 use shakedown_cases::{Interface, Property};
 
 use super::{Gl, GlProgram};
+use crate::Missing;
 
 /// The properties that one query gives, each with its number in OpenGL.
 const QUERIES: [(Property, u32); 6] = [
@@ -41,14 +42,14 @@ fn in_opengl(interface: Interface) -> Option<u32> {
 }
 
 impl GlProgram<'_> {
-    /// The active variables, whatever stage `interface` names. An error is what the context lacks.
-    pub fn resources(&self, interface: Interface) -> Result<Vec<Resource>, String> {
+    /// The active variables, whatever stage `interface` names.
+    pub fn resources(&self, interface: Interface) -> Result<Vec<Resource>, Missing> {
         type Count = unsafe extern "system" fn(u32, u32, u32, &mut i32);
         type Name = unsafe extern "system" fn(u32, u32, u32, i32, &mut i32, *mut u8);
         let (gl, program) = (self.gl, self.name.0.get());
         let Some(target) = in_opengl(interface) else { return Ok(Vec::new()) };
         if !gl.has_compute() {
-            return Err("program interface queries".into());
+            return Err(Missing("program interface queries".into()));
         }
         // SAFETY: these are the functions' types.
         let (count, name): (Count, Name) = unsafe {

@@ -4,6 +4,7 @@ use glow::HasContext;
 use shakedown_cases::{Capability, DrawState, LightVector, PolygonMode, Projection, Stop};
 
 use super::{Api, Gl};
+use crate::Missing;
 
 // `glow` has nothing of the compatibility profile.
 const VERTEX_PROGRAM_TWO_SIDE: u32 = 0x8643;
@@ -36,7 +37,7 @@ impl<'a> Applied<'a> {
         }
         let applied = Self { gl, enabled };
         if gl.api == Api::Compatibility {
-            set_fixed_functions(gl, state).map_err(Stop::Unsupported)?;
+            set_fixed_functions(gl, state)?;
         }
         // SAFETY: the context is current.
         applied.enabled.iter().for_each(|&it| unsafe { gl.calls.enable(it) });
@@ -71,8 +72,7 @@ impl Drop for Applied<'_> {
     }
 }
 
-/// An error is a function that is missing.
-fn set_fixed_functions(gl: &Gl, state: &DrawState) -> Result<(), String> {
+fn set_fixed_functions(gl: &Gl, state: &DrawState) -> Result<(), Missing> {
     let set_sides = |name, sides: [f32; 6]| {
         let [left, right, bottom, top, near, far] = sides.map(f64::from);
         // SAFETY: the context is current, and `glOrtho` and `glFrustum` both have this type.
@@ -80,7 +80,7 @@ fn set_fixed_functions(gl: &Gl, state: &DrawState) -> Result<(), String> {
             let set: unsafe extern "system" fn(f64, f64, f64, f64, f64, f64) = gl.function(name)?;
             set(left, right, bottom, top, near, far);
         }
-        Ok::<_, String>(())
+        Ok::<_, Missing>(())
     };
     // SAFETY: the context is current, these are the functions' types, and each vector has the four
     // numbers that its function reads.
@@ -117,7 +117,7 @@ fn set_fixed_functions(gl: &Gl, state: &DrawState) -> Result<(), String> {
     }
 }
 
-fn reset_fixed_functions(gl: &Gl) -> Result<(), String> {
+fn reset_fixed_functions(gl: &Gl) -> Result<(), Missing> {
     // SAFETY: the context is current, and neither function takes an argument.
     unsafe {
         call!(gl, glLoadIdentity());

@@ -99,7 +99,7 @@ impl<'a> Uniforms<'a> {
                 _ => self.gl.function(&function).map(|set: SetMatrix| set(location, 1, 0, data)),
             }
         };
-        called.map_err(Stop::Unsupported)?;
+        called?;
         let refused =
             || Stop::BadScript(format!("the driver does not take this {ty} for it").into());
         self.gl.error().map_or(Ok(()), |_| Err(refused()))

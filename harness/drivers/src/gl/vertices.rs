@@ -5,6 +5,7 @@ use shakedown_cases::{Column, DrawCall, ScalarKind, Stop};
 
 use super::objects::Buffer;
 use super::{Api, Gl};
+use crate::Missing;
 use crate::machine::store;
 
 /// The inputs that take the columns of `draw rect`. Each is bound to its index before linking.
@@ -45,7 +46,7 @@ impl<'a> VertexArray<'a> {
                     .into_iter()
                     .for_each(|it| feed(gl, it + u32::from(column.matrix_column), column));
             } else if is_builtin {
-                feed_builtin(gl, index).map_err(Stop::Unsupported)?;
+                feed_builtin(gl, index)?;
             } else {
                 feed(gl, index as u32, column);
             }
@@ -94,7 +95,7 @@ fn feed(gl: &Gl, location: u32, column: &Column) {
 }
 
 /// Likewise for `gl_Vertex`, which is the first column of a rectangle, or `gl_MultiTexCoord0`.
-fn feed_builtin(gl: &Gl, column: usize) -> Result<(), String> {
+fn feed_builtin(gl: &Gl, column: usize) -> Result<(), Missing> {
     // SAFETY: the context is current, these are the functions' types, and the offsets are into a
     // buffer object.
     unsafe {

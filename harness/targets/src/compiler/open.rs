@@ -6,9 +6,10 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use anyhow::{Result, anyhow};
 use shakedown_cases::{CompileTest, Directive, Requirement, Section, ShaderTest, Stage, Version};
 use shakedown_oracles::Observer;
-use shakedown_verdict::Verdict;
+use shakedown_verdict::{Log, Verdict};
 
 use super::{Compiler, STEM, expand, file_name};
 use crate::interface::{self, Reflector};
@@ -61,7 +62,7 @@ impl OpenCompiler {
 
     /// An error is a command that refuses every trivial program, as after a wrong option. One that
     /// crashes is let through, since its crashes are real.
-    pub(crate) fn vet(&self) -> Result<(), String> {
+    pub(crate) fn vet(&self) -> Result<()> {
         use Stage::{Compute, Fragment, Vertex};
         let Compiler { check, link, reflect, spirv, .. } = &self.compiler;
         let link = if link.is_empty() { Vec::new() } else { [&link[..], reflect].concat() };
@@ -70,10 +71,10 @@ impl OpenCompiler {
         self.vet_command(spirv, &[&[Compute]])
     }
 
-    fn vet_command(&self, command: &[String], stages: &[&[Stage]]) -> Result<(), String> {
+    fn vet_command(&self, command: &[String], stages: &[&[Stage]]) -> Result<()> {
         let mut first_refusal = None;
         for program in Trivial::all(stages).filter(|_| !command.is_empty()) {
-            match self.trial(command, &program).map_err(|broken| broken.detail())? {
+            match self.trial(command, &program).map_err(|broken| anyhow!(broken.detail()))? {
                 Trial::Taken | Trial::Crashed(_) => return Ok(()),
                 Trial::Refused(log) => first_refusal.get_or_insert((program, log)),
             };
@@ -102,7 +103,7 @@ impl OpenCompiler {
                 Trial::Refused(format!("(It writes no SPIR-V.)\n{log}"))
             }
             Ok(Ok(())) => Trial::Taken,
-            Ok(Err(log)) => Trial::Refused(log),
+            Ok(Err(Log(log))) => Trial::Refused(log),
             Err(Verdict::Fail(failure)) => Trial::Crashed(failure.detail),
             Err(broken) => return Err(broken),
         };
@@ -120,7 +121,7 @@ impl OpenCompiler {
         command: &[String],
         input: Input,
         observer: &mut dyn Observer,
-    ) -> Result<Result<(), String>, Verdict> {
+    ) -> Result<Result<(), Log>, Verdict> {
         let step = &self.compiler.step;
         let Err(log) = ran.verdict(&self.compiler.unsupported, step)? else { return Ok(Ok(())) };
         let program = Trivial::like(input.shaders, input.version, input.requirements);
@@ -227,7 +228,7 @@ impl OpenCompiler {
         let ran = Ran { status, log: messages.into() };
         let verdict = self.verdict(ran, &command, Input::of(test), observer)?;
         let step = &self.compiler.step;
-        blame::judge_link(verdict.as_ref().err().map(String::as_str), test, step)?;
+        blame::judge_link(verdict.as_ref().err().map(|log| &**log), test, step)?;
         if verdict.is_ok() && command != self.compiler.link && reflection.is_empty() {
             return Err(Verdict::Inconclusive(format!("{step} prints no reflection to compare")));
         }
@@ -242,7 +243,7 @@ impl OpenCompiler {
         input: Input,
         scratch: &Scratch,
         observer: &mut dyn Observer,
-    ) -> Result<Result<(), String>, Verdict> {
+    ) -> Result<Result<(), Log>, Verdict> {
         let ran = self.run_for_log(command, input, scratch, observer)?;
         self.verdict(ran, command, input, observer)
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use anyhow::{Context, Result, bail};
 use shakedown_cases::Stage;
 use shakedown_syntax::tree::{
     ArraySize, Decl, DeclKind, Declarator, ExprKind, FullType, LayoutItem, List, Qualifier,
@@ -16,7 +17,7 @@ const PACKINGS: [&str; 2] = ["std140", "std430"];
 
 /// `text` with the bindings of `plan`, and with no loose uniform: one that the script sets, as
 /// `set` says, goes into a block, and one with an initialiser becomes a plain global.
-pub(super) fn rewrite(text: &str, set: &BTreeSet<&str>, plan: &mut Plan) -> Result<String, String> {
+pub(super) fn rewrite(text: &str, set: &BTreeSet<&str>, plan: &mut Plan) -> Result<String> {
     let parsed = shakedown_syntax::parse(text, &Options::new(Stage::Compute));
     let mut editor = Editor { text, parsed: &parsed, edits: Vec::new(), open_block: None };
     let mut has_default_packing = false;
@@ -100,7 +101,7 @@ impl Editor<'_> {
         declarators: &[Declarator],
         set: &BTreeSet<&str>,
         plan: &mut Plan,
-    ) -> Result<(), String> {
+    ) -> Result<()> {
         let name = |declarator: &Declarator| self.parsed.interner.resolve(declarator.name.symbol);
         let (Some(uniform), Some(first)) =
             (self.word(ty.qualifiers, QualifierWord::Uniform), declarators.first())
@@ -110,7 +111,7 @@ impl Editor<'_> {
         let keyword = uniform.span.end as usize;
         if let Some(&binding) = plan.bindings.get(name(first)) {
             if declarators.len() > 1 {
-                return Err("several images in one declaration".into());
+                bail!("several images in one declaration");
             }
             self.bind(declaration, ty.qualifiers, binding);
         } else if declarators.iter().all(|it| it.initializer.is_none()) {
@@ -120,7 +121,7 @@ impl Editor<'_> {
             let qualifiers = declaration.span.start as usize..self.text.len() - rest.len();
             self.edits.push((qualifiers, String::new()));
         } else {
-            return Err(format!("setting `{}` or its neighbour, with an initialiser", name(first)));
+            bail!("setting `{}` or its neighbour, with an initialiser", name(first));
         }
         Ok(())
     }
@@ -158,11 +159,11 @@ impl Editor<'_> {
         block.insert_str(block.len() - " };".len(), member);
     }
 
-    fn finish(mut self) -> Result<String, String> {
+    fn finish(mut self) -> Result<String> {
         self.edits.sort_by_key(|edit| edit.0.start);
         let (mut text, mut done) = (String::new(), 0);
         for (range, new) in self.edits {
-            text += self.text.get(done..range.start).ok_or("declarations that a macro makes")?;
+            text += self.text.get(done..range.start).context("declarations that a macro makes")?;
             text += &new;
             done = range.end;
         }
