@@ -41,13 +41,14 @@ impl Desk<'_> {
         let outlook = Outlook { is_idle, is_hurried, is_over: left.is_zero() };
         let Some(task) = self.state().backlog.take(outlook) else { return Ok(false) };
         let left = if task.is_urgent { Duration::MAX } else { left };
+        // Another job or campaign may sort the case at any time.
         let is_gone = || Finding::read(&task.folder).is_ok_and(|it| it.is_none());
-        let mut work = || {
-            self.reduce(&task, reducer, left, hands).and_then(|it| self.settle(&task, it, hands))
-        };
-        let is_fruitful = match (!is_gone()).then(&mut work) {
-            Some(Err(_)) | None if is_gone() => self.follow(&task)?,
-            outcome => outcome.unwrap_or(Ok(false))?,
+        let is_fruitful = if is_gone() {
+            self.follow(&task)?
+        } else {
+            let ending = self.reduce(&task, reducer, left, hands);
+            let settled = ending.and_then(|ending| self.settle(&task, ending, hands));
+            settled.or_else(|error| if is_gone() { self.follow(&task) } else { Err(error) })?
         };
         let mut state = self.state();
         state.backlog.finish(&task, started.elapsed(), is_fruitful);
