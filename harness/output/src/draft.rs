@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::stored;
 
@@ -36,8 +36,20 @@ impl Draft {
         self.file.as_file()
     }
 
+    /// Many may then wait at once, whatever the limit on open files.
+    pub(crate) fn close(self) -> ClosedDraft {
+        ClosedDraft { name: self.file.into_temp_path(), path: self.path }
+    }
+}
+
+pub(crate) struct ClosedDraft {
+    name: TempPath,
+    path: PathBuf,
+}
+
+impl ClosedDraft {
     pub(crate) fn commit(self) -> io::Result<()> {
-        Ok(self.file.persist(self.path).map(drop)?)
+        Ok(self.name.persist(self.path)?)
     }
 }
 
@@ -64,7 +76,7 @@ pub(crate) fn write_durably(path: &Path, contents: &[u8], mark: Option<&str>) ->
         let draft = Draft::new(path, contents)?;
         mark.inspect(|command| stored::mark(draft.file(), command, contents));
         draft.file().sync_all()?;
-        draft.commit()
+        draft.close().commit()
     };
     write().with_context(cannot_write(path))
 }

@@ -1,6 +1,7 @@
 //! The places that a command's options name for its results.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
@@ -25,6 +26,8 @@ fn identity(path: &Path) -> Option<Identity> {
 #[derive(Default)]
 pub struct Outputs {
     inputs: HashMap<Identity, PathBuf>,
+    /// Those of the inputs.
+    extensions: HashSet<OsString>,
     /// The option that has taken each place.
     taken: HashMap<PathBuf, &'static str>,
 }
@@ -37,17 +40,20 @@ impl Outputs {
 
     /// Adds those of `inputs` that exist.
     pub fn and(mut self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        let identify = |path: &Path| Some((identity(path)?, path.to_owned()));
-        self.inputs.extend(inputs.into_iter().filter_map(|path| identify(path.as_ref())));
+        for input in inputs {
+            let path = input.as_ref();
+            if let Some(identity) = identity(path) {
+                self.extensions.extend(path.extension().map(OsString::from));
+                self.inputs.insert(identity, path.to_owned());
+            }
+        }
         self
     }
 
     /// A slip such as `-o *.fs` leaves the option with one of the inputs.
     fn stored_kind(&self, path: &Path) -> Option<&'static str> {
-        let is_alike =
-            |it: &PathBuf| it.extension().is_some() && it.extension() == path.extension();
-        stored::kind(path)
-            .or_else(|| self.inputs.values().any(is_alike).then_some("named like an input"))
+        let is_alike = path.extension().is_some_and(|it| self.extensions.contains(it));
+        stored::kind(path).or(is_alike.then_some("named like an input"))
     }
 
     /// The place that `option`, such as `compile -o`, names. `-` is standard output.
@@ -165,7 +171,7 @@ impl Output {
                 Place::File(path) => {
                     let draft = Draft::new(path, contents).with_context(cannot_write(path))?;
                     stored::mark(draft.file(), option, contents);
-                    drafts.push((path, draft));
+                    drafts.push((path, draft.close()));
                 }
             }
         }

@@ -125,3 +125,14 @@ fn an_output_may_be_a_link_a_device_or_standard_output() {
     assert!(folder.run("gen --profile const --out -").exits(0).stdout.contains("[test]"));
     assert!(!path("-").exists());
 }
+
+#[test]
+fn there_may_be_more_modules_than_open_files() {
+    let names: Vec<_> = (0..60).map(|index| format!("{index}.comp")).collect();
+    let folder = Folder::with(&names.iter().map(|name| (&**name, SHADER)).collect::<Vec<_>>());
+    let script = "mkdir out; ulimit -n 32; exec \"$0\" compile *.comp --emit spirv -o out";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_shakedown")]).current_dir(folder.path());
+    Ran::from(shell.output().unwrap()).exits(0);
+    assert_eq!(fs::read_dir(folder.path().join("out")).unwrap().count(), names.len());
+}
