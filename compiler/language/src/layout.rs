@@ -14,6 +14,8 @@ keywords! {
         Packed = "packed",
         Std140 = "std140",
         Std430 = "std430",
+        /// Everything is aligned to its components alone.
+        Scalar = "scalar",
     }
 }
 
@@ -101,4 +103,6 @@ image_formats! {
         Rg8i "rg8i", R32i "r32i", R16i "r16i", R8i "r8i";
     UINT: Rgba32ui "rgba32ui", Rgba16ui "rgba16ui", Rgb10A2ui "rgb10_a2ui", Rgba8ui "rgba8ui",
         Rg32ui "rg32ui", Rg16ui "rg16ui", Rg8ui "rg8ui", R32ui "r32ui", R16ui "r16ui", R8ui "r8ui";
+    INT64: R64i "r64i";
+    UINT64: R64ui "r64ui";
 }

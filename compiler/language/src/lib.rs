@@ -6,6 +6,8 @@
 #![warn(missing_docs)]
 
 mod constant;
+mod device;
+mod hint;
 mod keyword;
 mod layout;
 mod qualifier;
@@ -15,9 +17,11 @@ mod uniform;
 mod variable;
 
 pub use constant::BuiltinConstant;
+pub use device::DeviceFunction;
+pub use hint::{BranchHint, LoopHint, LoopHints};
 pub use layout::{DepthLayout, ImageFormat, Packing, Primitive, Spacing, Winding, XFB_BUFFERS};
 pub use qualifier::{Passing, Precision};
 pub use scalar::{FloatWidth, IntWidth, Scalar, scalars};
-pub use stage::{Environment, Stage};
+pub use stage::{Environment, Stage, VulkanVersion};
 pub use uniform::BuiltinUniform;
 pub use variable::{BuiltinBlock, BuiltinVariable};

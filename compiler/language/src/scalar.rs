@@ -6,15 +6,24 @@
 /// How many bits an integer has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum IntWidth {
+    /// `int8_t` and `uint8_t`.
+    W8,
+    /// `int16_t` and `uint16_t`.
+    W16,
     /// `int` and `uint`.
     W32,
+    /// `int64_t` and `uint64_t`.
+    W64,
 }
 
 impl IntWidth {
     /// The number of bits.
     pub const fn bits(self) -> u32 {
         match self {
+            Self::W8 => 8,
+            Self::W16 => 16,
             Self::W32 => 32,
+            Self::W64 => 64,
         }
     }
 }
@@ -22,6 +31,8 @@ impl IntWidth {
 /// Which of IEEE 754's binary formats a floating-point number has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum FloatWidth {
+    /// `float16_t`
+    W16,
     /// `float`
     W32,
     /// `double`
@@ -32,6 +43,7 @@ impl FloatWidth {
     /// The number of bits.
     pub const fn bits(self) -> u32 {
         match self {
+            Self::W16 => 16,
             Self::W32 => 32,
             Self::W64 => 64,
         }
@@ -87,8 +99,15 @@ macro_rules! scalars {
 
 scalars! {
     BOOL = Self::Bool, "bool", "b";
+    INT8 = Self::Int(IntWidth::W8), "int8_t", "i8";
+    INT16 = Self::Int(IntWidth::W16), "int16_t", "i16";
     INT = Self::Int(IntWidth::W32), "int", "i";
+    INT64 = Self::Int(IntWidth::W64), "int64_t", "i64";
+    UINT8 = Self::Uint(IntWidth::W8), "uint8_t", "u8";
+    UINT16 = Self::Uint(IntWidth::W16), "uint16_t", "u16";
     UINT = Self::Uint(IntWidth::W32), "uint", "u";
+    UINT64 = Self::Uint(IntWidth::W64), "uint64_t", "u64";
+    FLOAT16 = Self::Float(FloatWidth::W16), "float16_t", "f16";
     FLOAT = Self::Float(FloatWidth::W32), "float", "";
     DOUBLE = Self::Float(FloatWidth::W64), "double", "d";
 }
@@ -112,6 +131,11 @@ impl Scalar {
     /// Whether this is a floating-point type of any width.
     pub const fn is_floating(self) -> bool {
         matches!(self, Self::Float(_))
+    }
+
+    /// Whether it has 8 or 16 bits. A device may be able to store such a type but not to compute.
+    pub const fn is_small(self) -> bool {
+        self.bits() < 32
     }
 
     /// The bits of one component in a buffer, where a `bool` is stored as a `uint`.

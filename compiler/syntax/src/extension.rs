@@ -77,9 +77,100 @@ extensions! {
     OesShaderIoBlocks "GL_OES_shader_io_blocks" NEVER, 310;
     OesStandardDerivatives "GL_OES_standard_derivatives" NEVER, 100;
     OesTessellationShader "GL_OES_tessellation_shader" NEVER, 310;
+    GoogleIncludeDirective "GL_GOOGLE_include_directive" 110, 100;
+    GoogleCppStyleLineDirective "GL_GOOGLE_cpp_style_line_directive" 110, 100;
+    ArbShadingLanguageInclude "GL_ARB_shading_language_include" 110, NEVER;
+
+    // From here on, only for Vulkan.
+    ArbGpuShaderInt64 "GL_ARB_gpu_shader_int64" 400, NEVER;
+    ArbShaderDrawParameters "GL_ARB_shader_draw_parameters" 140, NEVER;
+    ArbSparseTexture2 "GL_ARB_sparse_texture2" 140, NEVER;
+    ArbSparseTextureClamp "GL_ARB_sparse_texture_clamp" 140, NEVER;
+    ArbShaderClock "GL_ARB_shader_clock" 140, NEVER;
+    ArbShaderViewportLayerArray "GL_ARB_shader_viewport_layer_array" 140, NEVER;
+    ArbViewportArray "GL_ARB_viewport_array" 140, NEVER;
+    ArbFragmentShaderInterlock "GL_ARB_fragment_shader_interlock" 140, NEVER;
+    ArbPostDepthCoverage "GL_ARB_post_depth_coverage" 140, NEVER;
+    ArbShaderStencilExport "GL_ARB_shader_stencil_export" 140, NEVER;
+    ArbShaderGroupVote "GL_ARB_shader_group_vote" 140, NEVER;
+    ArbShaderTextureImageSamples "GL_ARB_shader_texture_image_samples" 140, NEVER;
+    AmdGpuShaderHalfFloat "GL_AMD_gpu_shader_half_float" 140, NEVER;
+    AmdGpuShaderInt16 "GL_AMD_gpu_shader_int16" 140, NEVER;
+    ExtShaderImageLoadFormatted "GL_EXT_shader_image_load_formatted" 140, NEVER;
+    ExtShaderExplicitArithmeticTypes "GL_EXT_shader_explicit_arithmetic_types" 140, 310;
+    ExtShaderExplicitArithmeticTypesInt8 "GL_EXT_shader_explicit_arithmetic_types_int8" 140, 310;
+    ExtShaderExplicitArithmeticTypesInt16 "GL_EXT_shader_explicit_arithmetic_types_int16" 140, 310;
+    ExtShaderExplicitArithmeticTypesInt32 "GL_EXT_shader_explicit_arithmetic_types_int32" 140, 310;
+    ExtShaderExplicitArithmeticTypesInt64 "GL_EXT_shader_explicit_arithmetic_types_int64" 140, 310;
+    ExtShaderExplicitArithmeticTypesFloat16 "GL_EXT_shader_explicit_arithmetic_types_float16" 140, 310;
+    ExtShaderExplicitArithmeticTypesFloat32 "GL_EXT_shader_explicit_arithmetic_types_float32" 140, 310;
+    ExtShaderExplicitArithmeticTypesFloat64 "GL_EXT_shader_explicit_arithmetic_types_float64" 140, 310;
+    KhrShaderSubgroupBasic "GL_KHR_shader_subgroup_basic" 140, 310;
+    KhrShaderSubgroupVote "GL_KHR_shader_subgroup_vote" 140, 310;
+    KhrShaderSubgroupArithmetic "GL_KHR_shader_subgroup_arithmetic" 140, 310;
+    KhrShaderSubgroupBallot "GL_KHR_shader_subgroup_ballot" 140, 310;
+    KhrShaderSubgroupShuffle "GL_KHR_shader_subgroup_shuffle" 140, 310;
+    KhrShaderSubgroupShuffleRelative "GL_KHR_shader_subgroup_shuffle_relative" 140, 310;
+    KhrShaderSubgroupClustered "GL_KHR_shader_subgroup_clustered" 140, 310;
+    KhrShaderSubgroupQuad "GL_KHR_shader_subgroup_quad" 140, 310;
+    KhrShaderSubgroupRotate "GL_KHR_shader_subgroup_rotate" 140, 310;
+    ExtShaderSubgroupExtendedTypesInt8 "GL_EXT_shader_subgroup_extended_types_int8" 140, 310;
+    ExtShaderSubgroupExtendedTypesInt16 "GL_EXT_shader_subgroup_extended_types_int16" 140, 310;
+    ExtShaderSubgroupExtendedTypesInt64 "GL_EXT_shader_subgroup_extended_types_int64" 140, 310;
+    ExtShaderSubgroupExtendedTypesFloat16 "GL_EXT_shader_subgroup_extended_types_float16" 140, 310;
+    ExtShader16bitStorage "GL_EXT_shader_16bit_storage" 140, 310;
+    ExtShader8bitStorage "GL_EXT_shader_8bit_storage" 140, 310;
+    ExtControlFlowAttributes "GL_EXT_control_flow_attributes" 140, 310;
+    ExtControlFlowAttributes2 "GL_EXT_control_flow_attributes2" 140, 310;
+    ExtNonuniformQualifier "GL_EXT_nonuniform_qualifier" 140, 310;
+    ExtScalarBlockLayout "GL_EXT_scalar_block_layout" 140, 310;
+    ExtBufferReference "GL_EXT_buffer_reference" 140, 310;
+    ExtBufferReference2 "GL_EXT_buffer_reference2" 140, 310;
+    ExtBufferReferenceUvec2 "GL_EXT_buffer_reference_uvec2" 140, 310;
+    KhrMemoryScopeSemantics "GL_KHR_memory_scope_semantics" 140, 310;
+    ExtSamplerlessTextureFunctions "GL_EXT_samplerless_texture_functions" 140, 310;
+    KhrCooperativeMatrix "GL_KHR_cooperative_matrix" 140, 310;
+    ExtIntegerDotProduct "GL_EXT_integer_dot_product" 140, 310;
+    ExtShaderAtomicInt64 "GL_EXT_shader_atomic_int64" 140, 310;
+    ExtShaderImageInt64 "GL_EXT_shader_image_int64" 140, 310;
+    ExtShaderAtomicFloat "GL_EXT_shader_atomic_float" 140, 310;
+    ExtShaderAtomicFloat2 "GL_EXT_shader_atomic_float2" 140, 310;
+    ExtNullInitializer "GL_EXT_null_initializer" 140, 310;
+    ExtSharedMemoryBlock "GL_EXT_shared_memory_block" 140, 310;
+    ExtDemoteToHelperInvocation "GL_EXT_demote_to_helper_invocation" 140, 310;
+    ExtTerminateInvocation "GL_EXT_terminate_invocation" 140, 310;
+    ExtMaximalReconvergence "GL_EXT_maximal_reconvergence" 140, 310;
+    ExtSubgroupUniformControlFlow "GL_EXT_subgroup_uniform_control_flow" 140, 310;
+    ExtShaderQuadControl "GL_EXT_shader_quad_control" 140, 310;
+    ExtMultiview "GL_EXT_multiview" 140, 310;
+    ExtDeviceGroup "GL_EXT_device_group" 140, 310;
+    ExtFragmentShaderBarycentric "GL_EXT_fragment_shader_barycentric" 140, 310;
+    ExtFragmentShadingRate "GL_EXT_fragment_shading_rate" 140, 310;
+    ExtFragmentInvocationDensity "GL_EXT_fragment_invocation_density" 140, 310;
+    ExtShaderRealtimeClock "GL_EXT_shader_realtime_clock" 140, 310;
+    ExtDebugPrintf "GL_EXT_debug_printf" 140, 310;
+    ExtExpectAssume "GL_EXT_expect_assume" 140, 310;
+    ExtPostDepthCoverage "GL_EXT_post_depth_coverage" 140, 310;
+    KhrComputeShaderDerivatives "GL_KHR_compute_shader_derivatives" 140, 310;
+    ExtTextureShadowLod "GL_EXT_texture_shadow_lod" 140, 310;
+    ExtMeshShader "GL_EXT_mesh_shader" 450, 320;
+    ExtRayTracing "GL_EXT_ray_tracing" 460, NEVER;
+    ExtRayQuery "GL_EXT_ray_query" 460, NEVER;
+    ExtRayFlagsPrimitiveCulling "GL_EXT_ray_flags_primitive_culling" 460, NEVER;
+    ExtRayCullMask "GL_EXT_ray_cull_mask" 460, NEVER;
+    ExtRayTracingPositionFetch "GL_EXT_ray_tracing_position_fetch" 460, NEVER;
+    ExtGeometryShader "GL_EXT_geometry_shader" NEVER, 310;
+    ExtTessellationShader "GL_EXT_tessellation_shader" NEVER, 310;
+    ExtShaderIoBlocks "GL_EXT_shader_io_blocks" NEVER, 310;
+    ExtGpuShader5 "GL_EXT_gpu_shader5" NEVER, 310;
 }
 
 impl Extension {
+    /// Whether the compiler has it only for Vulkan.
+    pub const fn needs_vulkan(self) -> bool {
+        self as usize >= Self::ArbGpuShaderInt64 as usize
+    }
+
     /// The extensions that enabling this one enables: itself, and any that its text brings along.
     pub(crate) fn with_implied(self) -> ExtensionSet {
         if matches!(self, Self::OesGeometryShader | Self::OesTessellationShader) {
@@ -98,7 +189,7 @@ impl fmt::Display for Extension {
 
 /// A set of extensions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct ExtensionSet(u64);
+pub struct ExtensionSet(u128);
 
 impl ExtensionSet {
     /// No extension.
@@ -156,8 +247,8 @@ impl ExtensionSet {
     /// Those that a shader of `version` may enable.
     pub(crate) fn available_in(self, version: Version) -> Self {
         // With no branch, this loop over a constant is unrolled.
-        let bit = |&it: &Extension| u64::from(it.is_available_in(version)) << it as u32;
-        Self(self.0 & Extension::ALL.iter().map(bit).sum::<u64>())
+        let bit = |&it: &Extension| u128::from(it.is_available_in(version)) << it as u32;
+        Self(self.0 & Extension::ALL.iter().map(bit).sum::<u128>())
     }
 }
 
