@@ -36,11 +36,19 @@ pub struct Variable {
     pub builtin: Option<BuiltinVariable>,
 }
 
+impl Variable {
+    /// Whether this is a specialisation constant, or a [`Storage::Const`] that depends on one.
+    pub fn is_specialized(&self) -> bool {
+        self.qualifiers.modifiers.contains(Modifiers::SPECIALIZED)
+    }
+}
+
 /// Where a variable lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
     /// A global or local whose value is always that of its constant initialiser, whether or not
-    /// its declaration has run.
+    /// its declaration has run. If it [is specialised](Variable::is_specialized), either it has a
+    /// `constant_id` and the initialiser is its default, or the initialiser is specialised.
     Const,
     /// A local. That includes a `const` one whose initialiser is not a constant expression.
     Local,
@@ -56,8 +64,22 @@ pub enum Storage {
     Uniform,
     /// A buffer block.
     Buffer,
-    /// A variable that a work group shares.
+    /// A variable or block that a work group shares. All such blocks start at the same address.
     Shared,
+    /// `rayPayloadEXT`
+    RayPayload,
+    /// `rayPayloadInEXT`
+    IncomingRayPayload,
+    /// `hitAttributeEXT`
+    HitAttribute,
+    /// `callableDataEXT`
+    CallableData,
+    /// `callableDataInEXT`
+    IncomingCallableData,
+    /// A buffer block with `layout(shaderRecordEXT)`, which is only read.
+    ShaderRecord,
+    /// `taskPayloadSharedEXT`
+    TaskPayload,
 }
 
 /// An interpolation qualifier.
@@ -74,7 +96,7 @@ pub enum Interpolation {
 bitflags! {
     /// Memory qualifiers, of images and buffer variables.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Memory: u8 {
+    pub struct Memory: u16 {
         /// `coherent`
         const COHERENT = 1;
         /// `volatile`
@@ -85,6 +107,18 @@ bitflags! {
         const READONLY = 1 << 3;
         /// `writeonly`
         const WRITEONLY = 1 << 4;
+        /// `devicecoherent`
+        const DEVICE_COHERENT = 1 << 5;
+        /// `queuefamilycoherent`
+        const QUEUE_FAMILY_COHERENT = 1 << 6;
+        /// `workgroupcoherent`
+        const WORKGROUP_COHERENT = 1 << 7;
+        /// `subgroupcoherent`
+        const SUBGROUP_COHERENT = 1 << 8;
+        /// `shadercallcoherent`
+        const SHADER_CALL_COHERENT = 1 << 9;
+        /// `nonprivate`
+        const NONPRIVATE = 1 << 10;
     }
 
     /// The qualifiers that are either present or absent, and what the source does with a name.
@@ -112,6 +146,14 @@ bitflags! {
         const REDECLARED = 1 << 9;
         /// That redeclaration is a block with no instance name, such as `gl_PerVertex`.
         const IN_PER_VERTEX = 1 << 10;
+        /// `pervertexEXT`: the outer array has an element for each vertex of the primitive.
+        const PER_VERTEX = 1 << 11;
+        /// `perprimitiveEXT`
+        const PER_PRIMITIVE = 1 << 12;
+        /// `nonuniformEXT`: each value that is read from it is as if given to `nonuniformEXT()`.
+        const NONUNIFORM = 1 << 13;
+        /// Not written in the source: see [`Variable::is_specialized`].
+        const SPECIALIZED = 1 << 14;
     }
 }
 
@@ -142,6 +184,10 @@ pub struct Layout {
     pub index: Option<u32>,
     /// `set`
     pub set: Option<u32>,
+    /// `constant_id`
+    pub constant_id: Option<u32>,
+    /// `input_attachment_index`
+    pub input_attachment_index: Option<u32>,
     /// `push_constant`
     pub is_push_constant: bool,
     /// `binding`. In OpenGL the elements of an array take consecutive bindings.
@@ -156,9 +202,10 @@ pub struct Layout {
     pub xfb_buffer: Option<u32>,
     /// `xfb_offset`, in bytes. That of a block has been turned into those of its members.
     pub xfb_offset: Option<u32>,
-    /// Present, written or by default, on every uniform or buffer block variable.
+    /// Present, written or by default, on every block variable that is in memory: uniform,
+    /// buffer, shader record and `shared` blocks.
     pub packing: Option<Packing>,
-    /// Present, written or inherited, on every member of a uniform or buffer block. It applies to
+    /// Present, written or inherited, on every member of a block with a packing. It applies to
     /// all matrices inside that member.
     pub matrix_order: Option<MatrixOrder>,
     /// An image's format.
@@ -185,6 +232,8 @@ pub struct Function {
     pub return_type: TypeId,
     /// The precision of the result, as in [`Qualifiers::precision`].
     pub return_precision: Option<Precision>,
+    /// Whether the result is `nonuniformEXT`.
+    pub returns_nonuniform: bool,
     /// Variables with [`Storage::Parameter`].
     pub parameters: Vec<VariableId>,
     /// A block; `None` if this object has only a prototype, so that a call is left to the linker.

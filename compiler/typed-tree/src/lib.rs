@@ -43,15 +43,18 @@ pub use expr::{
     Argument, BinaryOp, Callee, Expr, ExprId, ExprKind, Literal, LogicalOp, Swizzle, UnaryOp,
 };
 pub use shakedown_language::{
-    BuiltinBlock, BuiltinConstant, BuiltinUniform, BuiltinVariable, DepthLayout, FloatWidth,
-    ImageFormat, IntWidth, Packing, Passing, Precision, Primitive, Scalar, Spacing, Winding,
-    scalars,
+    BranchHint, BuiltinBlock, BuiltinConstant, BuiltinUniform, BuiltinVariable, DepthLayout,
+    DeviceFunction, FloatWidth, ImageFormat, IntWidth, LoopHints, Packing, Passing, Precision,
+    Primitive, Scalar, Spacing, VulkanVersion, Winding, scalars,
 };
 pub use shakedown_syntax::tree::Dimension;
 pub use stage_layout::{Modes, StageLayout};
 pub use stmt::{Arm, Case, Condition, Stmt, StmtId, StmtKind};
 pub use texture::{TextureArgument, TextureFunction, TextureOperation};
-pub use types::{Basic, Field, Struct, StructId, TextureType, Type, TypeId, Types};
+pub use types::{
+    Basic, CooperativeMatrix, CooperativeMatrixId, Field, Referent, Size, Struct, StructId,
+    TextureType, Type, TypeId, Types,
+};
 
 /// What precision statements say of the numeric types, if anything.
 #[derive(Clone, Copy, Debug, Default)]
@@ -71,8 +74,13 @@ pub struct Unit {
     pub stage: Stage,
     /// The API it was checked for.
     pub environment: Environment,
-    /// The work group size, if this compute object declares it.
+    /// The version of that API, if it is Vulkan.
+    pub vulkan: VulkanVersion,
+    /// The work group size, if this compute, task or mesh object declares it.
     pub local_size: Option<[u32; 3]>,
+    /// For each `local_size_*_id`, a `uint` specialisation constant with no name, whose default is
+    /// the number in [`Self::local_size`]. A named constant may have the same id.
+    pub local_size_ids: [Option<VariableId>; 3],
     /// The layout of any other stage.
     pub layout: StageLayout,
     /// The lowest defaults that precision statements set, in any scope.
@@ -119,7 +127,9 @@ impl Unit {
             version,
             stage,
             environment,
+            vulkan: VulkanVersion::default(),
             local_size: None,
+            local_size_ids: [None; 3],
             layout: StageLayout::default(),
             lowest_defaults: DefaultPrecisions::default(),
             interner,
@@ -186,6 +196,7 @@ macro_rules! index_unit {
 index_unit! {
     TypeId => types: Type,
     StructId => types: Struct,
+    CooperativeMatrixId => types: CooperativeMatrix,
     VariableId => variables: Variable,
     FunctionId => functions: Function,
     ExprId => exprs: Expr,

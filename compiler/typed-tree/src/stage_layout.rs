@@ -10,10 +10,12 @@ use crate::{DepthLayout, Primitive, Spacing, Winding};
 pub struct StageLayout {
     /// What a geometry shader reads, or what the tessellator makes for an evaluation shader.
     pub input_primitive: Option<Primitive>,
-    /// What a geometry shader emits.
+    /// What a geometry or mesh shader emits.
     pub output_primitive: Option<Primitive>,
     /// `max_vertices`
     pub max_vertices: Option<u32>,
+    /// `max_primitives`
+    pub max_primitives: Option<u32>,
     /// `invocations`
     pub invocations: Option<u32>,
     /// `vertices`
@@ -33,7 +35,7 @@ pub struct StageLayout {
 bitflags! {
     /// The layout qualifiers of a stage that are either present or absent.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Modes: u8 {
+    pub struct Modes: u32 {
         /// `point_mode`
         const POINT_MODE = 1;
         /// `early_fragment_tests`
@@ -48,5 +50,27 @@ bitflags! {
         const INVARIANT_ALL = 1 << 5;
         /// Some declaration says `precise`.
         const PRECISE = 1 << 6;
+        /// `[[maximally_reconverges]]` on `main`.
+        const MAXIMAL_RECONVERGENCE = 1 << 7;
+        /// `[[subgroup_uniform_control_flow]]` on `main`.
+        const SUBGROUP_UNIFORM_CONTROL_FLOW = 1 << 8;
+        /// `#pragma use_vulkan_memory_model`, or a feature that needs that model.
+        const VULKAN_MEMORY_MODEL = 1 << 9;
+        /// `post_depth_coverage`
+        const POST_DEPTH_COVERAGE = 1 << 10;
+        /// `derivative_group_quadsNV` or its `KHR` twin.
+        const DERIVATIVE_GROUP_QUADS = 1 << 11;
+        /// `derivative_group_linearNV` or its `KHR` twin.
+        const DERIVATIVE_GROUP_LINEAR = 1 << 12;
+        /// `primitive_culling`
+        const PRIMITIVE_CULLING = 1 << 13;
+        /// `pixel_interlock_ordered`
+        const PIXEL_INTERLOCK_ORDERED = 1 << 14;
+        /// `pixel_interlock_unordered`
+        const PIXEL_INTERLOCK_UNORDERED = 1 << 15;
+        /// `sample_interlock_ordered`
+        const SAMPLE_INTERLOCK_ORDERED = 1 << 16;
+        /// `sample_interlock_unordered`
+        const SAMPLE_INTERLOCK_UNORDERED = 1 << 17;
     }
 }

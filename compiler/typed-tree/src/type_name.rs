@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::{Basic, TextureType, Type, TypeId, Unit};
+use crate::{Basic, CooperativeMatrix, ExprKind, Size, TextureType, Type, TypeId, Unit};
 
 impl fmt::Display for Basic {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -26,20 +26,44 @@ impl TextureType {
 }
 
 impl Unit {
+    /// A specialised size goes by its constant's name, or else by its default.
+    fn size_name(&self, size: Size) -> String {
+        let Some(expr) = size.specialized else { return size.value.to_string() };
+        match self[expr].kind {
+            ExprKind::Variable(id) if let Some(name) = self[id].name => self.name(name).into(),
+            _ => format!("specialised {}", size.value),
+        }
+    }
+
+    fn cooperative_matrix_name(&self, matrix: CooperativeMatrix) -> String {
+        let [scope, rows, columns] =
+            [matrix.scope, matrix.rows, matrix.columns].map(|size| self.size_name(size));
+        let usage = match matrix.usage {
+            0 => "A",
+            1 => "B",
+            _ => "Accumulator",
+        };
+        let component = matrix.component.name();
+        format!("coopmat<{component}, {scope}, {rows}, {columns}, gl_MatrixUse{usage}>")
+    }
+
     /// The name of a type, such as `vec3[2][4]`.
     pub fn type_name(&self, mut ty: TypeId) -> String {
         let mut sizes = String::new();
         loop {
             let name = match self[ty] {
-                Type::Array { element, length } => {
-                    let length = length.map(|length| length.to_string()).unwrap_or_default();
+                Type::Array { element, .. } => {
+                    let size = self.types.array_size(ty);
+                    let length = size.map(|size| self.size_name(size)).unwrap_or_default();
                     write!(sizes, "[{length}]").expect("writing to a string cannot fail");
                     ty = element;
                     continue;
                 }
                 Type::Void => "void".into(),
                 Type::Basic(basic) => basic.to_string(),
-                Type::Struct(id) => self[id].name.map_or("struct", |name| self.name(name)).into(),
+                Type::Struct(id) | Type::Reference(id) => {
+                    self[id].name.map_or("struct", |name| self.name(name)).into()
+                }
                 Type::Sampler(texture) => texture.name("sampler"),
                 Type::Image(texture) => texture.name("image"),
                 Type::Texture(texture) => texture.name("texture"),
@@ -47,6 +71,9 @@ impl Unit {
                 Type::SamplerState { shadow: true } => "samplerShadow".into(),
                 Type::Subroutine(id) => self.name(self[id].name).into(),
                 Type::AtomicCounter => "atomic_uint".into(),
+                Type::AccelerationStructure => "accelerationStructureEXT".into(),
+                Type::RayQuery => "rayQueryEXT".into(),
+                Type::CooperativeMatrix(id) => self.cooperative_matrix_name(self[id]),
             };
             return name + &sizes;
         }

@@ -5,12 +5,14 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 use shakedown_syntax::{Span, Symbol};
 
-use crate::{Arena, Dimension, FunctionId, Id, Qualifiers, Scalar};
+use crate::{Arena, Dimension, ExprId, FunctionId, Id, Qualifiers, Scalar};
 
 /// An interned type: two ids of one unit are equal exactly when the types are.
 pub type TypeId = Id<Type>;
 /// A struct or the body of an interface block.
 pub type StructId = Id<Struct>;
+/// An interned cooperative matrix type.
+pub type CooperativeMatrixId = Id<CooperativeMatrix>;
 
 /// A scalar, vector or matrix type. Components are ordered column by column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,7 +76,7 @@ impl Basic {
 /// What a sampler or image type's name says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureType {
-    /// The type of a texel's components: `float`, `int` or `uint`.
+    /// The type of a texel's components: `float`, `int` or `uint`, or a 64-bit integer.
     pub scalar: Scalar,
     /// The kind of texture.
     pub dimension: Dimension,
@@ -82,6 +84,37 @@ pub struct TextureType {
     pub arrayed: bool,
     /// Whether a look-up compares depths. Set only for a sampler.
     pub shadow: bool,
+}
+
+/// A number in a type, which a specialisation constant may give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Size {
+    /// The number, with every specialisation constant at its default.
+    pub value: u32,
+    /// The specialised integer scalar that gives it. Sizes that are written alike share one.
+    pub specialized: Option<ExprId>,
+}
+
+impl Size {
+    /// A size that no specialisation changes.
+    pub const fn fixed(value: u32) -> Self {
+        Self { value, specialized: None }
+    }
+}
+
+/// The parameters of a `coopmat`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CooperativeMatrix {
+    /// The type of each component, which is numeric.
+    pub component: Scalar,
+    /// The invocations that share it, as one of `gl_Scope*`.
+    pub scope: Size,
+    /// The number of rows.
+    pub rows: Size,
+    /// The number of columns.
+    pub columns: Size,
+    /// 0 for `gl_MatrixUseA`, 1 for `gl_MatrixUseB`, 2 for `gl_MatrixUseAccumulator`.
+    pub usage: u32,
 }
 
 /// A type, taken apart.
@@ -95,15 +128,16 @@ pub enum Type {
     Array {
         /// The type of each element.
         element: TypeId,
-        /// At least 1. `None` only for the run-time array that ends a buffer block: an implicitly
-        /// sized array has been given its size.
+        /// At least 1. `None` only for a run-time array, which ends a buffer block or holds
+        /// descriptors: an implicitly sized array has been given its size. It is only the default
+        /// if the type has a [`Types::specialized_length`].
         length: Option<u32>,
     },
     /// A struct or the body of an interface block.
     Struct(StructId),
     /// A sampler.
     Sampler(TextureType),
-    /// An image.
+    /// An image, or a subpass input.
     Image(TextureType),
     /// A texture without a sampler, in Vulkan.
     Texture(TextureType),
@@ -117,6 +151,14 @@ pub enum Type {
     /// A subroutine type, with the function that stands for it. Only a uniform has it, and holds
     /// the index of a function.
     Subroutine(FunctionId),
+    /// The address of a block that has a [`Struct::referent`]. A field of it is a place.
+    Reference(StructId),
+    /// A `coopmat`.
+    CooperativeMatrix(CooperativeMatrixId),
+    /// `accelerationStructureEXT`
+    AccelerationStructure,
+    /// `rayQueryEXT`
+    RayQuery,
 }
 
 /// A struct or the body of an interface block.
@@ -129,6 +171,21 @@ pub struct Struct {
     pub is_block: bool,
     /// The members in declaration order; at least one.
     pub fields: Vec<Field>,
+    /// Present if this block is declared with `buffer_reference`.
+    pub referent: Option<Referent>,
+}
+
+/// What the declaration of a `buffer_reference` block says of the memory behind a reference.
+#[derive(Clone, Copy, Debug)]
+pub struct Referent {
+    /// The type of the block itself, a [`Type::Struct`].
+    pub ty: TypeId,
+    /// Where its name is declared.
+    pub span: Span,
+    /// As those of a buffer block's variable: the packing and the memory qualifiers.
+    pub qualifiers: Qualifiers,
+    /// `buffer_reference_align`, or 16: a power of two that divides every address of the block.
+    pub alignment: u32,
 }
 
 /// A member of a struct or block.
@@ -193,7 +250,11 @@ impl TypeId {
 pub struct Types {
     /// Those that follow the fixed ones.
     declared: Vec<Type>,
-    ids: FxHashMap<Type, TypeId>,
+    /// By type and specialised length.
+    ids: FxHashMap<(Type, Option<ExprId>), TypeId>,
+    specialized_lengths: FxHashMap<TypeId, ExprId>,
+    matrices: Arena<CooperativeMatrix>,
+    matrix_ids: FxHashMap<CooperativeMatrix, CooperativeMatrixId>,
     /// Every struct and block.
     pub structs: Arena<Struct>,
 }
@@ -209,10 +270,56 @@ impl Types {
         match ty {
             Type::Void => TypeId::VOID,
             Type::Basic(basic) => basic.id(),
-            _ => *self.ids.entry(ty).or_insert_with(|| {
-                self.declared.push(ty);
-                Id::new(FIXED.len() + self.declared.len() - 1)
-            }),
+            _ => self.intern_declared(ty, None),
+        }
+    }
+
+    fn intern_declared(&mut self, ty: Type, length: Option<ExprId>) -> TypeId {
+        *self.ids.entry((ty, length)).or_insert_with(|| {
+            self.declared.push(ty);
+            Id::new(FIXED.len() + self.declared.len() - 1)
+        })
+    }
+
+    /// The id of an array type. A specialised length makes it differ from that of its default.
+    pub fn intern_array(&mut self, element: TypeId, length: Option<Size>) -> TypeId {
+        let specialized = length.and_then(|length| length.specialized);
+        let ty = Type::Array { element, length: length.map(|length| length.value) };
+        let id = self.intern_declared(ty, specialized);
+        self.specialized_lengths.extend(specialized.map(|length| (id, length)));
+        id
+    }
+
+    /// The cooperative matrix type with these parameters.
+    pub fn cooperative_matrix_type(&mut self, matrix: CooperativeMatrix) -> Type {
+        let id = self.matrix_ids.entry(matrix).or_insert_with(|| self.matrices.push(matrix));
+        Type::CooperativeMatrix(*id)
+    }
+
+    /// The specialised integer scalar that is the outer length of the array type `ty`, if one is.
+    pub fn specialized_length(&self, ty: TypeId) -> Option<ExprId> {
+        self.specialized_lengths.get(&ty).copied()
+    }
+
+    /// The outer length of `ty`, if that is an array with one.
+    pub fn array_size(&self, ty: TypeId) -> Option<Size> {
+        let Type::Array { length, .. } = self[ty] else { return None };
+        Some(Size { value: length?, specialized: self.specialized_length(ty) })
+    }
+
+    /// The parameters of `ty`, if that is a cooperative matrix.
+    pub fn cooperative_matrix(&self, ty: TypeId) -> Option<CooperativeMatrix> {
+        match self[ty] {
+            Type::CooperativeMatrix(id) => Some(self[id]),
+            _ => None,
+        }
+    }
+
+    /// The struct or block whose members a field access on a `ty` selects.
+    pub fn fields_of(&self, ty: TypeId) -> Option<StructId> {
+        match self[ty] {
+            Type::Struct(id) | Type::Reference(id) => Some(id),
+            _ => None,
         }
     }
 
@@ -239,6 +346,14 @@ impl Index<TypeId> for Types {
     #[inline]
     fn index(&self, id: TypeId) -> &Type {
         id.declared_index().map_or_else(|| &FIXED[id.index()], |index| &self.declared[index])
+    }
+}
+
+impl Index<CooperativeMatrixId> for Types {
+    type Output = CooperativeMatrix;
+
+    fn index(&self, id: CooperativeMatrixId) -> &CooperativeMatrix {
+        &self.matrices[id]
     }
 }
 
