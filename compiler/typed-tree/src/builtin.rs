@@ -5,6 +5,15 @@ use shakedown_language::keywords;
 keywords! {
     /// A builtin function, with all its overloads, other than a texture function. `ftransform` is
     /// never in a tree, which has the product of the matrix and the vertex in its place.
+    ///
+    /// An atomic on memory or on an image may have further `int` arguments after its data: a scope,
+    /// which is constant or specialised, then constant storage semantics and semantics. A
+    /// compare-and-swap has that pair twice: for equal, then for unequal. Atomic loads and stores
+    /// always have them.
+    ///
+    /// `bitCount`, `findLSB` and `findMSB` take integers of every width and give signed ones of that
+    /// width. The `bitfield*` functions take 8, 16 and 32 bits, with an offset and a count that are
+    /// as wide. The exponent that goes with a `float16_t` is an `int` or an `int16_t`.
     #[derive(PartialOrd, Ord)]
     Builtin {
         Radians = "radians",
@@ -69,6 +78,39 @@ keywords! {
         PackDouble2x32 = "packDouble2x32",
         UnpackDouble2x32 = "unpackDouble2x32",
 
+        DoubleBitsToInt64 = "doubleBitsToInt64",
+        DoubleBitsToUint64 = "doubleBitsToUint64",
+        Int64BitsToDouble = "int64BitsToDouble",
+        Uint64BitsToDouble = "uint64BitsToDouble",
+        Float16BitsToInt16 = "float16BitsToInt16",
+        Float16BitsToUint16 = "float16BitsToUint16",
+        Int16BitsToFloat16 = "int16BitsToFloat16",
+        Uint16BitsToFloat16 = "uint16BitsToFloat16",
+        HalfBitsToInt16 = "halfBitsToInt16",
+        HalfBitsToUint16 = "halfBitsToUint16",
+        Int16BitsToHalf = "int16BitsToHalf",
+        Uint16BitsToHalf = "uint16BitsToHalf",
+        PackFloat2x16 = "packFloat2x16",
+        UnpackFloat2x16 = "unpackFloat2x16",
+        PackInt2x16 = "packInt2x16",
+        UnpackInt2x16 = "unpackInt2x16",
+        PackUint2x16 = "packUint2x16",
+        UnpackUint2x16 = "unpackUint2x16",
+        PackInt4x16 = "packInt4x16",
+        UnpackInt4x16 = "unpackInt4x16",
+        PackUint4x16 = "packUint4x16",
+        UnpackUint4x16 = "unpackUint4x16",
+        PackInt2x32 = "packInt2x32",
+        UnpackInt2x32 = "unpackInt2x32",
+        PackUint2x32 = "packUint2x32",
+        UnpackUint2x32 = "unpackUint2x32",
+        Pack16 = "pack16",
+        Pack32 = "pack32",
+        Pack64 = "pack64",
+        Unpack8 = "unpack8",
+        Unpack16 = "unpack16",
+        Unpack32 = "unpack32",
+
         Length = "length",
         Distance = "distance",
         Dot = "dot",
@@ -119,6 +161,8 @@ keywords! {
         AtomicXor = "atomicXor",
         AtomicExchange = "atomicExchange",
         AtomicCompSwap = "atomicCompSwap",
+        AtomicLoad = "atomicLoad",
+        AtomicStore = "atomicStore",
 
         AtomicCounter = "atomicCounter",
         AtomicCounterIncrement = "atomicCounterIncrement",
@@ -136,6 +180,8 @@ keywords! {
         ImageSize = "imageSize",
         ImageSamples = "imageSamples",
         ImageLoad = "imageLoad",
+        /// It gives the residency code, and the texel in a last `out` argument.
+        SparseImageLoad = "sparseImageLoadARB",
         ImageStore = "imageStore",
         ImageAtomicAdd = "imageAtomicAdd",
         ImageAtomicMin = "imageAtomicMin",
@@ -145,6 +191,8 @@ keywords! {
         ImageAtomicXor = "imageAtomicXor",
         ImageAtomicExchange = "imageAtomicExchange",
         ImageAtomicCompSwap = "imageAtomicCompSwap",
+        ImageAtomicLoad = "imageAtomicLoad",
+        ImageAtomicStore = "imageAtomicStore",
 
         EmitVertex = "EmitVertex",
         EndPrimitive = "EndPrimitive",
@@ -175,5 +223,13 @@ keywords! {
         MemoryBarrierShared = "memoryBarrierShared",
         MemoryBarrierImage = "memoryBarrierImage",
         GroupMemoryBarrier = "groupMemoryBarrier",
+    }
+}
+
+impl Builtin {
+    /// Whether it gives the bits of its one argument as another type of the same size, with the
+    /// first component in the lowest bits, and is one of those for 8, 16 and 64 bits.
+    pub fn is_reinterpretation(self) -> bool {
+        (Self::DoubleBitsToInt64..=Self::Unpack32).contains(&self)
     }
 }

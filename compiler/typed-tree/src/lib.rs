@@ -42,6 +42,7 @@ pub use declaration::{
 pub use expr::{
     Argument, BinaryOp, Callee, Expr, ExprId, ExprKind, Literal, LogicalOp, Swizzle, UnaryOp,
 };
+pub use shakedown_language::{BranchHint, DeviceFunction, LoopHint, LoopHints};
 pub use shakedown_language::{
     BranchHint, BuiltinBlock, BuiltinConstant, BuiltinUniform, BuiltinVariable, DepthLayout,
     DeviceFunction, FloatWidth, ImageFormat, IntWidth, LoopHints, Packing, Passing, Precision,
@@ -113,6 +114,8 @@ pub struct Unit {
     pub arms: Arena<Arm>,
     /// The cases of switches.
     pub cases: Arena<Case>,
+    /// The attributes of the loops that have any.
+    pub loop_hints: Arena<LoopHints>,
 }
 
 impl Unit {
@@ -145,6 +148,7 @@ impl Unit {
             arguments: Arena::default(),
             arms: Arena::default(),
             cases: Arena::default(),
+            loop_hints: Arena::default(),
         }
     }
 

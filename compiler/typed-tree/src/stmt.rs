@@ -1,5 +1,6 @@
 //! Typed statements and their evaluation rules.
 
+use shakedown_language::{BranchHint, LoopHints};
 use shakedown_syntax::Span;
 
 use crate::{ExprId, Id, List, VariableId};
@@ -47,6 +48,9 @@ pub enum StmtKind {
         body: StmtId,
         /// The third clause of a `for`.
         step: Option<ExprId>,
+        /// Its attributes, in [`Unit::loop_hints`](crate::Unit::loop_hints). No two contradict each
+        /// other, and the target's SPIR-V has them all.
+        hints: Option<Id<LoopHints>>,
     },
     /// Runs from the case whose label equals the selector, or else from `default` wherever that
     /// is, or else not at all. It falls through later cases until a `break`. A local whose
@@ -56,6 +60,8 @@ pub enum StmtKind {
         selector: ExprId,
         /// One per label, in source order; there may be none.
         cases: List<Case>,
+        /// Its attribute.
+        hint: Option<BranchHint>,
     },
     /// Leaves the innermost loop or switch.
     Break,
@@ -74,6 +80,8 @@ pub struct Arm {
     pub condition: ExprId,
     /// Runs if it is true.
     pub body: StmtId,
+    /// The attribute of this `if`.
+    pub hint: Option<BranchHint>,
 }
 
 /// The test of a loop.

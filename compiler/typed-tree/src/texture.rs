@@ -43,6 +43,10 @@ pub enum TextureArgument {
     Offsets,
     /// The sample of a multisampled texture.
     Sample,
+    /// The lowest level of detail that may be used.
+    MinLevel,
+    /// The `out` argument of a sparse look-up, which takes what the plain one would return.
+    Texel,
     /// What is added to the level of detail; 0 if it is left out.
     Bias,
     /// The component that a gather reads; 0 if it is left out.
@@ -60,9 +64,26 @@ pub struct TextureFunction {
     pub detail: Option<TextureArgument>,
     /// [`TextureArgument::Offset`] or [`TextureArgument::Offsets`], if its name has that word.
     pub offset: Option<TextureArgument>,
+    /// Whether its name has `Clamp`, so that it takes a [`TextureArgument::MinLevel`].
+    pub is_clamped: bool,
+    /// Whether its name has `sparse`. It then gives an `int` residency code, and takes a
+    /// [`TextureArgument::Texel`].
+    pub is_sparse: bool,
 }
 
 impl TextureFunction {
+    /// The form of `operation` with no further word in its name.
+    pub const fn plain(operation: TextureOperation) -> Self {
+        Self {
+            operation,
+            is_projected: false,
+            detail: None,
+            offset: None,
+            is_clamped: false,
+            is_sparse: false,
+        }
+    }
+
     /// The meaning of each argument in a call on `sampler`. A call may leave out a bias or a
     /// component, which come last.
     pub fn arguments(self, sampler: TextureType) -> impl Iterator<Item = TextureArgument> + Clone {
@@ -74,8 +95,7 @@ impl TextureFunction {
         let packed = sampler.coordinate_count() + u8::from(sampler.shadow);
         let has_reference = sampler.shadow && (operation == Gather || packed > 4);
         let has_level = matches!(operation, Fetch | Size) && sampler.has_levels();
-        let is_layered_depth = sampler.shadow && sampler.arrayed && packed > 3;
-        let has_bias = detail.is_none() && sampler.has_levels() && !is_layered_depth;
+        let has_bias = detail.is_none() && sampler.has_levels();
         let is_multisampled = sampler.dimension == Dimension::Multisample;
         let arguments = [
             Some(Argument::Sampler),
@@ -85,6 +105,8 @@ impl TextureFunction {
             detail.filter(|&detail| detail == Argument::Gradient),
             offset,
             (operation == Fetch && is_multisampled).then_some(Argument::Sample),
+            self.is_clamped.then_some(Argument::MinLevel),
+            self.is_sparse.then_some(Argument::Texel),
             (operation == Sample && has_bias).then_some(Argument::Bias),
             (operation == Gather && !sampler.shadow).then_some(Argument::Component),
         ];
