@@ -48,10 +48,11 @@ pub fn is_separable(test: &ShaderTest) -> bool {
 }
 
 /// A tool cannot be asked what it has. If it lacks a version or an extension, it says so itself,
-/// or refuses the trivial program too.
+/// or refuses the trivial program too. Its commands that only check are for OpenGL's GLSL.
 pub fn require_of_a_tool(requirements: &[Requirement]) -> Result<(), Verdict> {
     require(requirements, |requirement| {
         use Requirement::{Context, Extension, Glsl};
         matches!(requirement, Context(_) | Glsl(_) | Extension { present: true, .. })
+            && !requirement.is_vulkan_glsl()
     })
 }

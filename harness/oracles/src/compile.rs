@@ -3,7 +3,7 @@
 use shakedown_ir::Shader;
 use shakedown_ir_fuzz::oracles::validate;
 use shakedown_link::{LinkError, Program};
-use shakedown_syntax::{Environment, Extension, Options, Severity, SourceFile, SourceMap, Version};
+use shakedown_syntax::{Environment, Extension, Options, Severity, SourceFile, SourceMap, Version, VulkanVersion};
 use shakedown_test_files::{Requirement, Section, Stage};
 use shakedown_typed_tree::{Packing, Storage, Struct, Unit};
 
@@ -89,6 +89,9 @@ pub(crate) fn options(
     let mut options = Options::new(section.stage);
     options.default_version = default_version.unwrap_or(options.default_version);
     options.extensions = options.extensions.iter().filter(is_allowed).collect();
+    if requirements.iter().any(Requirement::is_vulkan_glsl) {
+        (options.environment, options.vulkan) = (Environment::Vulkan, VulkanVersion::V1_4);
+    }
     options
 }
 

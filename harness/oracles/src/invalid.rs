@@ -11,11 +11,11 @@ use crate::{Cause, Failure, Kind, Step, compile};
 
 /// The case that `input` stands for.
 pub(crate) fn generate(input: &mut Unstructured, config: Config) -> TestFile {
-    let BrokenShader { rule, version, before, broken_line, mended_line, after } =
+    let BrokenShader { rule, version, is_for_vulkan, before, broken_line, mended_line, after } =
         BrokenShader::new(input, config);
     let comment = BrokenRule::comment(rule, &mended_line);
     // It comes last, since nothing may come before the `#version` of GLSL ES.
-    let config = CompileTest::failing_config(language(version));
+    let config = CompileTest::failing_config(language(version), is_for_vulkan);
     let text = format!("{before}{broken_line}\n{comment}\n{after}\n{config}");
     let test = CompileTest::parse(&text, Stage::Compute).ok().flatten();
     TestFile::Compile(test.expect("the text has a `[config]` comment"))

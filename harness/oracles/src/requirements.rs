@@ -15,11 +15,13 @@ pub(crate) fn is_switched_off(extension: &str, requirements: &[Requirement]) -> 
 
 /// Skips a test that needs more than the compiler has.
 pub fn require(requirements: &[Requirement]) -> Result<(), Verdict> {
+    let is_for_vulkan = requirements.iter().any(Requirement::is_vulkan_glsl);
     let unmet = requirements.iter().find(|requirement| match requirement {
+        _ if requirement.is_vulkan_glsl() => false,
         Requirement::Context(_) | Requirement::Glsl(_) | Requirement::Setup(_) => false,
         // One that must be absent is switched off.
         Requirement::Extension { name, present } => {
-            let is_known = Extension::ALL.iter().any(|extension| extension.name() == name);
+            let is_known = Extension::ALL.iter().any(|extension| extension.name() == name && (is_for_vulkan || !extension.needs_vulkan()));
             *present && (!is_known || is_switched_off(name, requirements))
         }
         Requirement::Limit { name, minimum } => limit(name).is_none_or(|limit| limit < *minimum),

@@ -40,11 +40,13 @@ impl BrokenRule {
 impl CompileTest {
     /// The `[config]` comment of a shader that must not compile. GLSL ES lets a compiler keep any
     /// error until it links.
-    pub fn failing_config(version: Version) -> String {
+    pub fn failing_config(version: Version, is_for_vulkan: bool) -> String {
         let (major, minor, is_es) = (version.number / 100, version.number % 100, version.is_es());
+        let vulkan = format!("// require_extensions: {}\n", Requirement::VULKAN_GLSL);
+        let vulkan = if is_for_vulkan { &*vulkan } else { "" };
         format!(
             "// [config]\n// expect_result: fail\n// glsl_version: {major}.{minor:02}\n\
-             // check_link: {is_es}\n// [end config]\n"
+             {vulkan}// check_link: {is_es}\n// [end config]\n"
         )
     }
 

@@ -27,7 +27,7 @@ impl Interface {
     fn from_name(name: &str) -> Option<Self> {
         let of_stage = |stage| [Self::Inputs(stage), Self::Outputs(stage), Self::Globals(stage)];
         let mut all =
-            Stage::ALL.into_iter().flat_map(of_stage).chain([Self::Uniforms, Self::Buffers]);
+            Stage::OPENGL.into_iter().flat_map(of_stage).chain([Self::Uniforms, Self::Buffers]);
         all.find(|interface| interface.to_string() == name)
     }
 

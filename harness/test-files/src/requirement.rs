@@ -56,6 +56,14 @@ pub enum Requirement {
 }
 
 impl Requirement {
+    /// A test that requires this extension is in Vulkan's GLSL.
+    pub const VULKAN_GLSL: &str = "GL_KHR_vulkan_glsl";
+
+    /// Whether it asks for [`Self::VULKAN_GLSL`].
+    pub fn is_vulkan_glsl(&self) -> bool {
+        matches!(self, Self::Extension { name, present: true } if name == Self::VULKAN_GLSL)
+    }
+
     pub(crate) fn parse(line: &str) -> Result<Self, Mistake> {
         match Self::read(line) {
             Self::Other(_) if !lacking::is_requirement(line) => {

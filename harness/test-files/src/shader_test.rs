@@ -151,7 +151,7 @@ impl ShaderTest {
             }
             _ => {
                 let source = body.flat_map(|(_, line)| [line, "\n"]).collect();
-                match Stage::ALL.into_iter().find(|stage| header == format!("{stage} shader")) {
+                match Stage::OPENGL.into_iter().find(|stage| header == format!("{stage} shader")) {
                     Some(stage) => {
                         self.shaders.push(Section { stage, source, first_line: header_line + 1 });
                     }

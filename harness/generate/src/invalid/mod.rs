@@ -50,6 +50,8 @@ pub struct BrokenShader {
     /// The name of the rule that it breaks.
     pub rule: &'static str,
     pub version: Version,
+    /// Whether it is in Vulkan's GLSL.
+    pub is_for_vulkan: bool,
     /// The lines before the broken one.
     pub before: String,
     pub broken_line: String,
@@ -75,7 +77,9 @@ impl BrokenShader {
         let mut choices = Choices(&mut own);
         let mut program = generate(&mut take(choices.pick(&PROGRAM_BYTES)), config);
         let version = program.version;
-        let rules = TABLE.rules.iter().filter(|rule| rule.holds_in(version.is_es()));
+        let is_for_vulkan = choices.one_in(4) && !version.is_es();
+        let rules = TABLE.rules.iter().filter(|rule| rule.is_for_vulkan == is_for_vulkan);
+        let rules = rules.filter(|rule| rule.holds_in(version.is_es()));
         let rule = choices.pick(&rules.collect::<Vec<_>>());
         let text = inject(&mut program, rule, &mut choices);
 
@@ -89,6 +93,7 @@ impl BrokenShader {
         Self {
             rule: rule.name,
             version,
+            is_for_vulkan,
             before: before.to_owned(),
             broken_line: format!("{start}{}{end}", choices.pick(broken)),
             mended_line: format!("{start}{mended}{end}"),
@@ -100,8 +105,9 @@ impl BrokenShader {
 /// The text of `program` with the lines of `rule` in it.
 fn inject(program: &mut Program, rule: &Rule, choices: &mut Choices) -> String {
     let anywhere = choices.pick(&[Place::Local, Place::Global]);
-    let symbols: Vec<_> =
-        TABLE.symbols.iter().map(|(symbol, words)| (symbol, choices.pick(words))).collect();
+    let is_used = |symbol| rule.lines.iter().any(|(_, line)| line.contains(symbol));
+    let symbols = TABLE.symbols.iter().filter(|(symbol, _)| is_used(symbol));
+    let symbols: Vec<_> = symbols.map(|(symbol, words)| (symbol, choices.pick(words))).collect();
     let mut lines_at = |wanted: &[Place]| {
         let mut text = String::new();
         for &(place, line) in &rule.lines {

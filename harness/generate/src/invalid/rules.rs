@@ -1,4 +1,4 @@
-//! Reads the table in `rules.txt`.
+//! Reads the tables in `rules.txt` and `vulkan.txt`.
 
 use std::sync::LazyLock;
 
@@ -24,6 +24,7 @@ const PLACES: [(&str, Place); 6] = [
 
 pub(super) struct Rule {
     pub(super) name: &'static str,
+    pub(super) is_for_vulkan: bool,
     flags: Vec<&'static str>,
     pub(super) lines: Vec<(Place, &'static str)>,
 }
@@ -58,20 +59,28 @@ pub(super) struct Table {
     pub(super) rules: Vec<Rule>,
 }
 
-pub(super) static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table::default();
-    for line in include_str!("rules.txt").lines().filter(|line| !line.starts_with('#')) {
-        let mut words = line.split_whitespace();
-        let Some(first) = words.next() else { continue };
-        if line.starts_with('$') {
-            table.symbols.push((first, words.collect()));
-        } else if line.starts_with(' ') {
-            let (_, place) = PLACES.into_iter().find(|it| it.0 == first).expect("a known place");
-            let text = line.trim_start()[first.len()..].trim_start();
-            table.rules.last_mut().expect("a rule comes first").lines.push((place, text));
-        } else {
-            table.rules.push(Rule { name: first, flags: words.collect(), lines: Vec::new() });
+impl Table {
+    fn read(&mut self, text: &'static str, is_for_vulkan: bool) {
+        for line in text.lines().filter(|line| !line.starts_with('#')) {
+            let mut words = line.split_whitespace();
+            let Some(first) = words.next() else { continue };
+            if line.starts_with('$') {
+                self.symbols.push((first, words.collect()));
+            } else if line.starts_with(' ') {
+                let (_, place) = PLACES.into_iter().find(|it| it.0 == first).expect("a known place");
+                let text = line.trim_start()[first.len()..].trim_start();
+                self.rules.last_mut().expect("a rule comes first").lines.push((place, text));
+            } else {
+                let (flags, lines) = (words.collect(), Vec::new());
+                self.rules.push(Rule { name: first, is_for_vulkan, flags, lines });
+            }
         }
     }
+}
+
+pub(super) static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let mut table = Table::default();
+    table.read(include_str!("rules.txt"), false);
+    table.read(include_str!("vulkan.txt"), true);
     table
 });

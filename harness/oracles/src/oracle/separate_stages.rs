@@ -26,7 +26,7 @@ impl Oracle {
             });
             Some(program).filter(|program| !program.shaders.is_empty())
         };
-        let programs: Vec<_> = Stage::ALL.into_iter().filter_map(program).collect();
+        let programs: Vec<_> = Stage::OPENGL.into_iter().filter_map(program).collect();
         let mut outcome = Ok(());
         for program in &programs {
             outcome = self.shader_test(program, observer);

@@ -67,10 +67,11 @@ fn every_rule_is_refused_on_its_line_and_its_twin_compiles() {
     let mut unseen: BTreeSet<_> = BrokenShader::rules().collect();
     assert!(unseen.len() >= 150 && unseen.len() == BrokenShader::rules().count());
     let mut failures = BTreeSet::new();
-    let (count, noise) = (unseen.len(), seed_bytes(0));
-    for (index, noise) in noise.windows(40).step_by(16).take(4 * count).enumerate() {
-        // These pick the language, the smallest program and the rule.
-        let start = [(index / count) as u8, 0, (index % count) as u8, 0];
+    let noise = seed_bytes(0);
+    let kinds = [(0, 0), (1, 0), (2, 3), (3, 0), (0, 3)];
+    // These pick the language, the smallest program, OpenGL or Vulkan, and the rule.
+    let starts = kinds.iter().flat_map(|it| (0..=255).map(|rule| [it.0, 0, it.1, rule, 0]));
+    for (start, noise) in starts.zip(noise.windows(40).step_by(12)) {
         let choices =
             Choices { config: Profile::Invalid.config(), bytes: [&start, noise].concat() };
         let Ok(TestFile::Compile(test)) = choices.generate(&mut ()) else { panic!("{start:?}") };

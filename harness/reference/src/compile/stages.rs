@@ -32,7 +32,7 @@ fn refusal(reason: Reason) -> Doubt {
 /// A shader for each stage, so far with only its layout.
 pub(super) fn shaders(objects: &[Object]) -> Result<Vec<Shader>, Doubt> {
     let mut shaders = Vec::new();
-    for stage in Stage::ALL {
+    for stage in Stage::OPENGL {
         let units = objects.iter().map(|object| object.unit).filter(|unit| unit.stage == stage);
         let Some(layout) = units.map(|unit| unit.layout).reduce(either) else { continue };
         match stage {

@@ -142,7 +142,7 @@ mod tests {
         let numbers = Version::DESKTOP_NUMBERS.into_iter().chain(Version::ES_NUMBERS).chain([999]);
         let lines = numbers
             .flat_map(|it| ["", "compatibility"].map(|word| format!("#version {it} {word}")));
-        for (line, stage) in lines.flat_map(|it| Stage::ALL.map(|stage| (it.clone(), stage))) {
+        for (line, stage) in lines.flat_map(|it| Stage::OPENGL.map(|stage| (it.clone(), stage))) {
             let shader =
                 SmokeTest::like(&[Section::new(stage, line)], None, &[]).shaders().remove(0);
             let (_, found) = shakedown_check::analyze(&shader.source, &Options::new(stage));

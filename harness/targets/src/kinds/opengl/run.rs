@@ -170,7 +170,7 @@ fn link<'a>(
     shaders: &[(Stage, GlShader)],
     linking: &Linking,
 ) -> Result<Vec<Linked<'a>>, Log> {
-    let mut stages = Stage::ALL.to_vec();
+    let mut stages = Stage::OPENGL.to_vec();
     stages.retain(|&stage| shaders.iter().any(|shader| shader.0 == stage));
     let is_apart = test.requirements.contains(&Requirement::SeparateStages);
     let link = |stages: &[Stage]| {
@@ -178,7 +178,7 @@ fn link<'a>(
         let program = gl.link(members.map(|shader| &shader.1), linking)?;
         Ok(([stages[0], stages[stages.len() - 1]], program))
     };
-    stages.chunks(if is_apart { 1 } else { Stage::ALL.len() }).map(link).collect()
+    stages.chunks(if is_apart { 1 } else { Stage::OPENGL.len() }).map(link).collect()
 }
 
 /// OpenGL lists only the inputs of a program's first stage, and the outputs of its last.
