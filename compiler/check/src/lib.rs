@@ -13,6 +13,7 @@ mod declarations;
 mod expressions;
 mod features;
 mod interface;
+mod leniency;
 pub mod limits;
 mod statements;
 mod types;

@@ -1,7 +1,7 @@
 //! The rules of Vulkan's GLSL that have no counterpart in OpenGL's.
 
 use shakedown_syntax::{Environment, Span};
-use shakedown_typed_tree::{Expr, ExprId, ExprKind, Qualifiers, Storage, TextureType, Type};
+use shakedown_typed_tree::{Expr, ExprId, ExprKind, Qualifiers, Storage, TextureType, Type, VulkanVersion};
 
 use crate::checker::{Checked, Checker};
 use crate::features::Feature;
@@ -14,6 +14,19 @@ impl Checker<'_> {
     /// Refuses `what` in Vulkan.
     pub(crate) fn require_opengl(&mut self, what: &str, span: Span) -> Checked<()> {
         self.require_for(Feature::OpenGl, span, |_| what.into())
+    }
+
+    /// Refuses `what` if the target is older than `version`, whose SPIR-V it needs.
+    pub(crate) fn require_vulkan(
+        &mut self,
+        version: VulkanVersion,
+        what: &str,
+        span: Span,
+    ) -> Checked<()> {
+        if self.unit.vulkan >= version {
+            return Ok(());
+        }
+        self.fail(span, format!("{what} needs the target environment `{}` or later", version.name()))
     }
 
     /// A constructor such as `sampler2D(t, s)`.
