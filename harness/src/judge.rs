@@ -60,7 +60,7 @@ impl TestCase {
     /// It fails as `wrong-code`, or as `invalid-spirv` if the module breaks a rule that Shakedown's
     /// reader checks, which is less than `spirv-val` does. It is inconclusive if the module has
     /// something that the reader lacks, or if doing nothing would pass too.
-    /// The module must keep the entry point `main`, and the
+    /// The module must keep the entry point `main`, the size of the work group, and the
     /// sets, bindings, kinds and layouts of the blocks that it uses, but not their names.
     ///
     /// ```
@@ -79,12 +79,11 @@ impl TestCase {
     pub fn judge_spirv(&self, module: &[u32]) -> Outcome {
         let input = self.vulkan().expect("`judge_spirv` needs a case for `TargetEnv::Vulkan`");
         let case = input.case.as_ref();
-        match conclude(SpirvJudge::ALONE.verdict(case, module, &step(), &mut ())) {
-            Outcome::Pass if case.is_some_and(dispatch::passes_idle) => {
-                Outcome::Inconclusive(dispatch::NOTHING_CHANGED.into())
-            }
-            outcome => outcome,
-        }
+        let judged = SpirvJudge::ALONE.verdict(case, module, &step(), &mut ());
+        conclude(judged.and_then(|()| match case {
+            Some(case) => case.require_work(),
+            None => Err(Verdict::Inconclusive("the case cannot be run".into())),
+        }))
     }
 
     /// Judges the storage buffers of its [dispatch](Self::dispatch), in any order, after you have run it.

@@ -4,6 +4,7 @@
 //! layouts. The result is still a plain `.shader_test`, and rewriting it again changes nothing.
 
 mod edited;
+mod idle;
 mod source;
 #[cfg(test)]
 mod tests;

@@ -6,14 +6,12 @@ use std::ops::Range;
 use shakedown_ir::Type;
 use shakedown_ir::interp::Resources;
 use shakedown_link::Block;
-use shakedown_test_files::{
-    Command, Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType, run_script,
-};
+use shakedown_test_files::{Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType};
 
 use crate::compute_test::ComputeTest;
 
 /// Why a pass may show nothing.
-pub const NOTHING_CHANGED: &str = "no buffer has changed, so nothing need have run";
+const NOTHING_CHANGED: &str = "no buffer has changed, so nothing need have run";
 
 /// One dispatch.
 #[derive(Clone)]
@@ -53,17 +51,6 @@ pub fn run(case: &ComputeTest, dispatcher: Dispatcher) -> Result<(), Stop> {
         true => Ok(()),
         false => Err(Stop::Inconclusive(NOTHING_CHANGED.into())),
     }
-}
-
-/// Whether all probes of `case` would hold if its shader did nothing.
-pub fn passes_idle(case: &ComputeTest) -> bool {
-    let script = case.test.script.iter().filter(|line| match line.command {
-        Command::CreateBuffer { .. } | Command::WriteBuffer { .. } => true,
-        ref other => other.is_probe(),
-    });
-    let script = Vec::from_iter(script.cloned());
-    run_script(&script, &mut Runner::new(case, &mut |_| unreachable!("no dispatch is left")))
-        .is_ok()
 }
 
 /// The first dispatch of the script. Later ones depend on its results.

@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use shakedown_spirv_read::in_native_order;
-use shakedown_spirv_read::spirv::{Decoration, Dim, ExecutionModel, Op, StorageClass};
+use shakedown_spirv_read::spirv::{
+    BuiltIn, Decoration, Dim, ExecutionMode, ExecutionModel, Op, StorageClass,
+};
 
 const HEADER_WORDS: usize = 5;
 /// The `Sampled` operand of an image that is used with no sampler.
 const NOT_SAMPLED: u32 = 2;
+const LOCAL_SIZE: u32 = ExecutionMode::LocalSize as u32;
+const LOCAL_SIZE_ID: u32 = ExecutionMode::LocalSizeId as u32;
 
 #[derive(Default)]
 pub(super) struct Declared {
@@ -20,6 +24,9 @@ pub(super) struct Declared {
 pub(super) struct EntryPoint {
     pub(super) name: String,
     pub(super) is_compute: bool,
+    /// If plain constants give it.
+    pub(super) local_size: Option<[u32; 3]>,
+    function: u32,
 }
 
 pub(super) struct Resource {
@@ -68,6 +75,10 @@ struct Scan {
     decorations: BTreeMap<u32, Vec<(u32, u32)>>,
     constants: BTreeMap<u32, u32>,
     shapes: BTreeMap<u32, Shape>,
+    /// By function, the operands of `LocalSizeId`.
+    size_ids: BTreeMap<u32, [u32; 3]>,
+    /// What the builtin `WorkgroupSize` is, which overrides every mode.
+    builtin_size: Option<Option<[u32; 3]>>,
 }
 
 impl Declared {
@@ -83,20 +94,51 @@ impl Declared {
                 None => {}
             }
         }
-        Some(scan.declared)
+        Some(scan.finish())
     }
 }
 
 impl Scan {
+    fn finish(mut self) -> Declared {
+        let mut declared = std::mem::take(&mut self.declared);
+        for entry_point in &mut declared.entry_points {
+            let by_ids = self.size_ids.get(&entry_point.function).map(|ids| self.values(ids));
+            entry_point.local_size = self.builtin_size.or(by_ids).unwrap_or(entry_point.local_size);
+        }
+        declared
+    }
+
+    fn values(&self, ids: &[u32]) -> Option<[u32; 3]> {
+        let values = ids.iter().map(|id| self.constants.get(id).copied());
+        values.collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
     fn note(&mut self, op: Op, operands: &[u32]) {
         match (op, operands) {
-            (Op::EntryPoint, &[model, _, ref name @ ..]) => {
+            (Op::EntryPoint, &[model, function, ref name @ ..]) => {
                 let bytes = name.iter().flat_map(|word| word.to_le_bytes());
                 let name = Vec::from_iter(bytes.take_while(|&byte| byte != 0));
                 self.declared.entry_points.push(EntryPoint {
                     name: String::from_utf8_lossy(&name).into_owned(),
                     is_compute: model == ExecutionModel::GLCompute as u32,
+                    local_size: None,
+                    function,
                 });
+            }
+            (Op::ExecutionMode, &[function, LOCAL_SIZE, x, y, z]) => {
+                let named = self.declared.entry_points.iter_mut();
+                named
+                    .filter(|it| it.function == function)
+                    .for_each(|it| it.local_size = Some([x, y, z]));
+            }
+            (Op::ExecutionModeId, &[function, LOCAL_SIZE_ID, x, y, z]) => {
+                self.size_ids.insert(function, [x, y, z]);
+            }
+            (Op::ConstantComposite | Op::SpecConstantComposite, &[_, id, ref parts @ ..])
+                if self.decoration(id, Decoration::BuiltIn)
+                    == Some(BuiltIn::WorkgroupSize as u32) =>
+            {
+                self.builtin_size = Some(self.values(parts));
             }
             (Op::Decorate, &[id, decoration, ref literals @ ..]) => {
                 let literal = literals.first().copied().unwrap_or_default();
@@ -104,8 +146,12 @@ impl Scan {
             }
             (Op::GroupDecorate, &[group, ref targets @ ..]) => {
                 // Only what is looked up is copied, so that groups cannot multiply.
-                let wanted =
-                    [Decoration::DescriptorSet, Decoration::Binding, Decoration::BufferBlock];
+                let wanted = [
+                    Decoration::DescriptorSet,
+                    Decoration::Binding,
+                    Decoration::BufferBlock,
+                    Decoration::BuiltIn,
+                ];
                 let found = wanted.map(|it| Some((it as u32, self.decoration(group, it)?)));
                 for &id in targets {
                     self.decorations.entry(id).or_default().extend(found.iter().flatten());

@@ -19,7 +19,7 @@ struct Misfit {
 pub fn check_interface(case: &ComputeTest, module: &[u32], step: &Step) -> Result<(), Verdict> {
     let Some(declared) = Declared::scan(module) else { return Ok(()) };
     let Some(Misfit { cause, detail }) =
-        entry_point_misfit(&declared).or_else(|| used_misfit(case, &declared, module))
+        entry_point_misfit(case, &declared).or_else(|| used_misfit(case, &declared, module))
     else {
         return Ok(());
     };
@@ -38,18 +38,28 @@ pub fn possible_misfit(case: &ComputeTest, module: &[u32]) -> Option<String> {
         Some(_) => Some(resource_misfit(&case.program.reflection, resource)?.detail),
         None => Some("an array of resources whose length is not plain".into()),
     };
-    entry_point_misfit(&declared).map(|it| it.detail).or_else(|| resources.find_map(of_resource))
+    entry_point_misfit(case, &declared)
+        .map(|it| it.detail)
+        .or_else(|| resources.find_map(of_resource))
 }
 
-fn entry_point_misfit(declared: &Declared) -> Option<Misfit> {
+fn entry_point_misfit(case: &ComputeTest, declared: &Declared) -> Option<Misfit> {
     let computing = || declared.entry_points.iter().filter(|it| it.is_compute);
     let Some(first) = computing().next() else {
         let detail = "no entry point of the compute stage".into();
         return Some(Misfit { cause: "another stage", detail });
     };
-    computing().all(|it| it.name != ENTRY_POINT).then(|| Misfit {
-        cause: "another name of the entry point",
-        detail: format!("the entry point `{}`, not `{ENTRY_POINT}`", first.name.escape_debug()),
+    let Some(main) = computing().find(|it| it.name == ENTRY_POINT) else {
+        return Some(Misfit {
+            cause: "another name of the entry point",
+            detail: format!("the entry point `{}`, not `{ENTRY_POINT}`", first.name.escape_debug()),
+        });
+    };
+    // Probes need not show it: invocations that are added or lost may only repeat the others.
+    let (found, wanted) = main.local_size.zip(case.program.stages[0].layout.local_size)?;
+    (found != wanted).then(|| Misfit {
+        cause: "another size of the work group",
+        detail: format!("work groups of {found:?}, not {wanted:?}"),
     })
 }
 

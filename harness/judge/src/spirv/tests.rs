@@ -191,3 +191,58 @@ fn an_operand_that_decides_hides_an_undef_on_either_side() {
         assert_eq!(said(undef, other), accused(UNDEFINED_VALUE).0, "{op:?}");
     }
 }
+
+#[test]
+fn the_size_of_the_work_group_is_kept_even_where_no_probe_shows_it() {
+    for tail in [&[][..], &[UNKNOWN]] {
+        let mut module = with_main(IO, "b = 7;");
+        edit(&mut module, Op::ExecutionMode, |it| it[3] = 2);
+        module.extend(tail);
+        assert_eq!(judge(&module), accused("another size of the work group"));
+    }
+}
+
+#[test]
+fn the_size_of_the_work_group_may_come_from_constants() {
+    use shakedown_spirv_read::spirv::{BuiltIn, Decoration, MAGIC_NUMBER};
+
+    let size = |instructions: &[(Op, &[u32])]| {
+        let mut module = vec![MAGIC_NUMBER, 0x1_0600, 0, 9, 0];
+        let entry_point = (Op::EntryPoint, &[ExecutionModel::GLCompute as u32, 1, 0][..]);
+        let constants = [(Op::Constant, &[2, 3, 1][..]), (Op::SpecConstant, &[2, 4, 8])];
+        for (op, operands) in [&[entry_point], &constants[..], instructions].concat() {
+            module.push((operands.len() as u32 + 1) << 16 | op as u32);
+            module.extend(operands);
+        }
+        declared::Declared::scan(&module).unwrap().entry_points[0].local_size
+    };
+    let by_ids = (Op::ExecutionModeId, &[1, ExecutionMode::LocalSizeId as u32, 3, 4, 3][..]);
+    assert_eq!(size(&[by_ids]), Some([1, 8, 1]));
+    let builtin = [5, Decoration::BuiltIn as u32, BuiltIn::WorkgroupSize as u32];
+    let overriding = (Op::SpecConstantComposite, &[6, 5, 4, 4, 3][..]);
+    assert_eq!(size(&[by_ids, (Op::Decorate, &builtin), overriding]), Some([8, 8, 1]));
+}
+
+#[test]
+fn probes_that_hold_with_an_empty_main_clear_no_tool() {
+    let needs_work = |script: &str| {
+        let text = format!(
+            "[require]\nGLSL >= 4.50\n[compute shader]\n#version 450\nlayout(local_size_x = 1) in;\n\
+            {IO} layout(rgba8, binding = 1) uniform image2D picture;\n\
+            void main() {{ b = 2 * a; imageStore(picture, ivec2(0), vec4(a, 0, 0, 1)); }}\n\
+            [test]\nssbo 0 8\ntexture rgbw 1 (2, 2) GL_RGBA8\nimage texture 1 GL_RGBA8\n{script}"
+        );
+        let case = ComputeTest::for_vulkan(&ShaderTest::parse(&text).unwrap(), &mut ()).unwrap();
+        (case.require_work().is_ok(), case.require_work_if_probed().is_ok())
+    };
+    for (script, expected) in [
+        ("ssbo 0 subdata int 0 3\ncompute 1 1 1\nprobe ssbo int 0 4 == 6", (true, true)),
+        ("compute 1 1 1\nprobe ssbo int 0 4 == 0", (false, false)),
+        ("ssbo 0 subdata int 0 3\nprobe ssbo int 0 0 == 3", (false, false)),
+        ("compute 1 1 1\nfb tex 2d 1\nprobe rgba 0 0 0.0 0.0 0.0 1.0", (true, true)),
+        ("compute 1 1 1\nfb tex 2d 1\nprobe rgba 1 1 1.0 1.0 1.0 1.0", (false, false)),
+        ("compute 1 1 1", (false, true)),
+    ] {
+        assert_eq!(needs_work(script), expected, "{script}");
+    }
+}

@@ -5,9 +5,10 @@ use std::fs;
 
 use anyhow::{Result, anyhow};
 use shakedown_cases::TestFile;
+use shakedown_judge::blame;
+use shakedown_judge::compute_test::{self, ComputeTest};
 use shakedown_judge::dispatch::{self, Job};
 use shakedown_judge::spirv::possible_misfit;
-use shakedown_judge::{blame, compute_test};
 use shakedown_oracles::{Choices, Observer};
 use shakedown_test_files::{Stage, Stop, decode};
 use shakedown_verdict::{Failure, Kind, Step, Verdict};
@@ -93,7 +94,7 @@ impl ChainSession {
                 Err(verdict) => return Err(self.blame(verdict, index, &passage, observer)),
             }
         }
-        outcome
+        outcome.and_then(|()| start.case().map_or(Ok(()), ComputeTest::require_work_if_probed))
     }
 
     /// Replaces the program with the output of the step at `index`, or runs it if that is a runner.

@@ -89,7 +89,9 @@ impl Optimizer {
         })?;
         let case = case.as_ref();
         let mut search = PassSearch { optimizer: self, runner, input, case, observer };
-        let Err(verdict) = search.run(&list) else { return Ok(()) };
+        let Err(verdict) = search.run(&list) else {
+            return case.map_or(Ok(()), ComputeTest::require_work_if_probed);
+        };
         let failure = search.rule_out_others(verdict)?;
         let (mut list, mut failure) = search.find_guilty(list, failure);
         let Some(step) = list.last().copied().map(step_of) else { return Err(failure.into()) };

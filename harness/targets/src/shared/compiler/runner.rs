@@ -176,7 +176,8 @@ impl CompilerRunner {
         match case {
             Ok(case) => {
                 let module = self.emit(&case, observer)?;
-                runner.judge().verdict(Some(&case), &module, &self.compiler.step, observer)
+                runner.judge().verdict(Some(&case), &module, &self.compiler.step, observer)?;
+                case.require_work_if_probed()
             }
             Err(_)
                 if piglit::only_links(test)
