@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::limits::MAX_TOKENS;
+use crate::limits::{MAX_STRING_BYTES, MAX_TOKENS};
 use crate::token::{Token, TokenKind};
 use crate::tree::BinaryOp;
 use crate::{Interner, Span, Symbol};
@@ -59,7 +59,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Appends what [`Self::next`] would give, for as long as that is plain code. It stops before
-    /// a comment, a directive, a macro, a stray character or the limit on tokens.
+    /// a comment, a directive, a macro, a string, a stray character or the limit on tokens.
     ///
     /// Nearly every token comes this way, in a loop that keeps its state in registers.
     pub(crate) fn take_plain(
@@ -85,7 +85,7 @@ impl<'a> Lexer<'a> {
                     }
                     symbol
                 }
-                TokenKind::Stray | TokenKind::Paste | TokenKind::End => break,
+                TokenKind::String | TokenKind::Stray | TokenKind::Paste | TokenKind::End => break,
                 TokenKind::Binary(BinaryOp::Divide) if matches!(rest, [_, b'/' | b'*', ..]) => {
                     break;
                 }
@@ -174,7 +174,7 @@ impl<'a> Lexer<'a> {
         self.at_line_start = false;
         self.position += length;
         let symbol = match kind {
-            TokenKind::Identifier | TokenKind::Number | TokenKind::Stray => {
+            TokenKind::Identifier | TokenKind::Number | TokenKind::String | TokenKind::Stray => {
                 interner.intern(&self.text[start..self.position])
             }
             _ => Symbol::EMPTY,
@@ -270,6 +270,7 @@ pub(crate) fn scan(text: &[u8]) -> (TokenKind, usize) {
         [b'^', b'^', ..] => (Binary(LogicalXor), 2),
         [b'^', ..] => assignable(BitXor, 1),
         [b'#', b'#', ..] => (Paste, 2),
+        [b'"', ..] => string_length(text).map_or((Stray, 1), |length| (String, length)),
         [0x80..=0xff, ..] => (Stray, run_length(text, |byte| !byte.is_ascii())),
         [_, ..] => (Stray, 1),
     }
@@ -287,6 +288,20 @@ fn number_length(text: &[u8]) -> usize {
         length += 2;
     }
     length + run_length(&text[length..], is_word_byte)
+}
+
+/// The length of the string that `text` starts with, if it ends on its line.
+#[cold]
+fn string_length(text: &[u8]) -> Option<usize> {
+    let mut length = 1;
+    loop {
+        length += match text.get(length..MAX_STRING_BYTES.min(text.len()))? {
+            [] | [b'\n' | b'\r', ..] => return None,
+            [b'"', ..] => return Some(length + 1),
+            [b'\\', b'"' | b'\\', ..] => 2,
+            _ => 1,
+        };
+    }
 }
 
 #[inline]

@@ -5,6 +5,7 @@
 
 mod diagnostic;
 mod extension;
+mod include;
 mod lexer;
 pub mod limits;
 mod literal;
@@ -21,9 +22,11 @@ mod words;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Note, Severity};
 pub use extension::{Behavior, Extension, ExtensionDirective, ExtensionSet, ExtensionState};
+pub use include::{Include, IncludeResolver, IncludedFile};
+pub use literal::string_value;
 pub use parse::{parse, parse_file};
 pub use preprocess::{ZERO_BYTE_MESSAGE, preprocess, preprocess_file};
-pub use shakedown_language::{Environment, Stage};
+pub use shakedown_language::{Environment, Stage, VulkanVersion};
 pub use source_map::{FileId, Location, SourceFile, SourceMap};
 pub use span::Span;
 pub use symbol::{Interner, Symbol};
@@ -36,8 +39,18 @@ pub struct Options<'a> {
     pub stage: Stage,
     /// The API it is for.
     pub environment: Environment,
+    /// The version of Vulkan, if that is the API.
+    pub vulkan: VulkanVersion,
+    /// Whether what the specification forbids but glslang accepts is only a warning.
+    pub lenient: bool,
     /// Macros to define first, as name and replacement text, like `-D`.
     pub defines: &'a [(String, String)],
+    /// Macros to undefine after that, like `-U`.
+    pub undefines: &'a [String],
+    /// Finds the files of `#include`, which is an error without it.
+    pub includes: Option<&'a dyn IncludeResolver>,
+    /// New defaults of specialisation constants, as `constant_id` and the text of a value.
+    pub specialization: &'a [(u32, String)],
     /// The version of a shader that has no `#version`.
     pub default_version: Version,
     /// The extensions that a shader may enable, where its version allows them.
@@ -45,13 +58,18 @@ pub struct Options<'a> {
 }
 
 impl Options<'_> {
-    /// OpenGL, no macros, GLSL 1.10 by default, and every known extension.
+    /// OpenGL, strict, no macros or includes, GLSL 1.10 by default, and every known extension.
     pub fn new(stage: Stage) -> Self {
         let default_version = Version::desktop(110);
         Self {
             stage,
             environment: Environment::OpenGl,
+            vulkan: VulkanVersion::V1_0,
+            lenient: false,
             defines: &[],
+            undefines: &[],
+            includes: None,
+            specialization: &[],
             default_version,
             extensions: ExtensionSet::ALL,
         }
@@ -87,6 +105,12 @@ pub struct Parsed {
     pub stage: Stage,
     /// The API given in the options.
     pub environment: Environment,
+    /// The version of Vulkan given in the options.
+    pub vulkan: VulkanVersion,
+    /// Whether the options ask for leniency.
+    pub lenient: bool,
+    /// The new defaults of specialisation constants given in the options.
+    pub specialization: Vec<(u32, String)>,
     /// The version, stated or by default.
     pub version: Version,
     /// The extensions that this shader may enable, each of which has a macro.
@@ -100,6 +124,22 @@ pub struct Parsed {
 }
 
 impl Parsed {
+    /// The first `#pragma` with this text, such as `use_vulkan_memory_model`.
+    pub fn pragma(&self, text: &str) -> Option<&Pragma> {
+        self.pragmas.iter().find(|pragma| pragma.text == text)
+    }
+
+    /// What would make a keyword of `name`, which this shader has as a plain name.
+    pub fn keyword_advice(&self, name: Symbol) -> Option<String> {
+        words::Word::of(name)?.advice(self.version, self.environment)
+    }
+
+    /// The offset from which other extensions may be in force than at `offset`.
+    pub fn next_extension_directive(&self, offset: u32) -> u32 {
+        let before = self.extensions.partition_point(|directive| directive.span.start < offset);
+        self.extensions.get(before).map_or(u32::MAX, |directive| directive.span.start + 1)
+    }
+
     /// The extensions in force at `offset`.
     pub fn extensions_at(&self, offset: u32) -> ExtensionState {
         let before = self.extensions.partition_point(|directive| directive.span.start < offset);

@@ -26,3 +26,15 @@ pub const MAX_DIAGNOSTICS: usize = 100;
 
 /// The most parameters of one macro.
 pub const MAX_MACRO_PARAMETERS: usize = 256;
+
+/// The longest string, with its quotes.
+pub const MAX_STRING_BYTES: usize = 4096;
+
+/// The deepest nesting of `#include`.
+pub const MAX_INCLUDE_DEPTH: usize = 64;
+
+/// The most `#include` directives that one shader carries out.
+pub const MAX_INCLUDES: usize = 1 << 14;
+
+/// The most bytes that they bring in. A file counts each time that it is included.
+pub const MAX_INCLUDED_BYTES: usize = 64 << 20;

@@ -3,19 +3,20 @@
 //! A rule that fails reports one error and unwinds to the enclosing statement or declaration, which
 //! [`recover`] skips.
 
+mod attribute;
 mod declaration;
 mod expression;
 mod recover;
 mod statement;
 mod types;
 
-use crate::limits::{MAX_ES_IDENTIFIER_BYTES, MAX_NESTING};
+use crate::limits::{MAX_ES_IDENTIFIER_BYTES, MAX_NESTING, MAX_STRING_BYTES};
 use crate::token::{Token, TokenKind};
 use crate::tree::{Decl, DeclKind, Ident, Tree};
 use crate::words::{VOCABULARY, Word};
 use crate::{
-    Diagnostic, Diagnostics, Environment, FileId, Interner, Options, Parsed, Profile, SourceFile,
-    SourceMap, Span, Version, preprocess,
+    Diagnostic, Diagnostics, Environment, ExtensionSet, FileId, Interner, Options, Parsed, Profile,
+    SourceFile, SourceMap, Span, Version, preprocess,
 };
 
 /// [`parse_file`] for a single text, whose spans are then places in `source`.
@@ -49,6 +50,7 @@ pub fn parse_file(sources: &SourceMap<'_>, file: FileId, options: &Options<'_>) 
         tokens: &tokens,
         position: 0,
         version: shader.version,
+        environment: shader.environment,
         interner: &shader.interner,
         tree: &mut shader.tree,
         diagnostics: &mut shader.diagnostics,
@@ -64,13 +66,21 @@ pub fn parse_file(sources: &SourceMap<'_>, file: FileId, options: &Options<'_>) 
 
 /// Tells keywords from identifiers, and reports the tokens that can stand nowhere.
 fn classify(tokens: &mut [Token], shader: &mut Parsed) {
-    let enabled = shader.extensions_at(u32::MAX).enabled;
+    // The words of an extension are keywords from its directive on.
+    let (mut enabled, mut valid_before) = (ExtensionSet::EMPTY, 0);
     let is_es = shader.version.is_es();
     let vocabulary = &*VOCABULARY;
     for token in tokens {
         let kind = match token.kind {
             TokenKind::Identifier => match vocabulary.word(token.symbol) {
-                Some(word) => word.kind(shader.version, enabled, shader.environment),
+                Some(word) => {
+                    let offset = token.span.start;
+                    if offset >= valid_before {
+                        enabled = shader.extensions_at(offset).enabled;
+                        valid_before = shader.next_extension_directive(offset);
+                    }
+                    word.kind(shader.version, enabled, shader.environment)
+                }
                 None if is_es && token.text(&shader.interner).len() > MAX_ES_IDENTIFIER_BYTES => {
                     None
                 }
@@ -93,17 +103,16 @@ fn unusable(token: Token, shader: &Parsed) -> Diagnostic {
     let text = token.text(&shader.interner);
     let error = |message: String| Diagnostic::error(token.span, message);
     if let Some(word) = Word::of(token.symbol) {
-        if word.is_subpass_input() {
-            return error("subpass inputs are not supported".into());
-        }
         let reserved = error(format!("`{text}` is a reserved word in {}", shader.version));
-        return word.advice(shader.version).into_iter().fold(reserved, Diagnostic::with_note);
+        let advice = word.advice(shader.version, shader.environment);
+        return advice.into_iter().fold(reserved, Diagnostic::with_note);
     }
     error(match (token.kind, text.chars().next().unwrap_or('#')) {
         (TokenKind::Identifier, _) => {
             format!("GLSL ES limits names to {MAX_ES_IDENTIFIER_BYTES} characters")
         }
         (TokenKind::Paste, _) => "`##` may appear only in the body of a macro".into(),
+        (_, '"') => format!("a string must end on its line, within {MAX_STRING_BYTES} bytes"),
         (_, '#') => "`#` may appear only at the start of a line".into(),
         (_, stray) if stray.is_ascii_graphic() => {
             format!("the character `{stray}` may appear only in comments")
@@ -138,6 +147,7 @@ struct Parser<'a> {
     tokens: &'a [Token],
     position: usize,
     version: Version,
+    environment: Environment,
     interner: &'a Interner,
     tree: &'a mut Tree,
     diagnostics: &'a mut Diagnostics,

@@ -11,7 +11,7 @@ pub(crate) struct Token {
     pub(crate) follows_space: bool,
     /// It named a macro while that macro was being expanded, and so is never expanded.
     pub(crate) is_hidden: bool,
-    /// The text of a word, a number or a stray character, and otherwise empty.
+    /// The text of a word, a number, a string or a stray character, and otherwise empty.
     pub(crate) symbol: Symbol,
     pub(crate) span: Span,
 }
@@ -22,6 +22,8 @@ pub(crate) enum TokenKind {
     Identifier,
     /// Something that starts like a number. It is checked only when its value is needed.
     Number,
+    /// Text in double quotes, on one line.
+    String,
     Binary(BinaryOp),
     /// `+=` and the like.
     CompoundAssign(BinaryOp),
@@ -71,19 +73,24 @@ keywords! {
         Break = "break",
         Case = "case",
         Continue = "continue",
+        CooperativeMatrix = "coopmat",
         Default = "default",
+        Demote = "demote",
         Discard = "discard",
         Do = "do",
         Else = "else",
         False = "false",
         For = "for",
         If = "if",
+        IgnoreIntersection = "ignoreIntersectionEXT",
         Layout = "layout",
         Precision = "precision",
         Return = "return",
         Struct = "struct",
         Subroutine = "subroutine",
         Switch = "switch",
+        TerminateInvocation = "terminateInvocation",
+        TerminateRay = "terminateRayEXT",
         True = "true",
         While = "while",
     }

@@ -162,6 +162,7 @@ arenas! {
     qualifiers: Qualifier,
     layout_items: LayoutItem,
     names: Ident,
+    attributes: Attribute,
 }
 
 impl Tree {

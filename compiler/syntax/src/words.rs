@@ -36,6 +36,8 @@ struct Group {
     reserved: Versions,
     /// Any of these makes the words keywords, or plain names if they are never keywords.
     extensions: ExtensionSet,
+    /// The one of them to advise where no version has the words.
+    best_extension: Option<Extension>,
     /// Whether Vulkan takes the words, in every version.
     is_of_vulkan: bool,
     words: &'static str,
@@ -51,6 +53,7 @@ const fn group(
         keyword,
         reserved,
         extensions: ExtensionSet::of(extensions),
+        best_extension: extensions.first().copied(),
         is_of_vulkan: false,
         words,
     }
@@ -60,6 +63,12 @@ const fn vulkan(words: &'static str) -> Group {
     Group { is_of_vulkan: true, ..group(NOWHERE, NOWHERE, &[], words) }
 }
 
+/// Words that are plain names wherever none of `extensions` is on.
+const fn only_with(extensions: &[Extension], words: &'static str) -> Group {
+    group(NOWHERE, NOWHERE, extensions, words)
+}
+
+const ALL_TYPES: Extension = ExtShaderExplicitArithmeticTypes;
 const LAYOUT_EXTENSIONS: &[Extension] = &[
     ArbComputeShader,
     ArbConservativeDepth,
@@ -99,9 +108,9 @@ static GROUPS: &[Group] = &[
         "noperspective sampler1DArray sampler1DArrayShadow \
          isampler1D isampler1DArray usampler1D usampler1DArray"),
     group(since(140, 300), NOWHERE, LAYOUT_EXTENSIONS, "layout"),
-    group(since(400, 320), since(400, 300), &[ArbTessellationShader, OesTessellationShader], "patch"),
+    group(since(400, 320), since(400, 300), &[ArbTessellationShader, OesTessellationShader, ExtTessellationShader], "patch"),
     group(since(400, 320), since(400, 300), &[ArbGpuShader5], "sample"),
-    group(since(400, 320), since(400, 310), &[ArbGpuShader5, OesGpuShader5], "precise"),
+    group(since(400, 320), since(400, 310), &[ArbGpuShader5, OesGpuShader5, ExtGpuShader5], "precise"),
     group(since(400, NEVER), since(400, 300), &[ArbShaderSubroutine], "subroutine"),
     group(since(400, NEVER), ALWAYS, &[ArbGpuShaderFp64], "double dvec2 dvec3 dvec4"),
     group(since(400, NEVER), since(400, 320), &[ArbGpuShaderFp64],
@@ -141,8 +150,49 @@ static GROUPS: &[Group] = &[
          texture2D itexture2D utexture2D texture2DArray itexture2DArray utexture2DArray \
          texture2DMS itexture2DMS utexture2DMS texture2DMSArray itexture2DMSArray utexture2DMSArray \
          textureCube itextureCube utextureCube textureCubeArray itextureCubeArray utextureCubeArray \
+         texture2DRect itexture2DRect utexture2DRect \
          texture3D itexture3D utexture3D textureBuffer itextureBuffer utextureBuffer"),
     vulkan("subpassInput isubpassInput usubpassInput subpassInputMS isubpassInputMS usubpassInputMS"),
+
+    only_with(&[ExtShaderExplicitArithmeticTypesInt8, ALL_TYPES, ExtShader8bitStorage],
+        "int8_t i8vec2 i8vec3 i8vec4 uint8_t u8vec2 u8vec3 u8vec4"),
+    only_with(
+        &[ExtShaderExplicitArithmeticTypesInt16, ALL_TYPES, ExtShader16bitStorage, AmdGpuShaderInt16],
+        "int16_t i16vec2 i16vec3 i16vec4 uint16_t u16vec2 u16vec3 u16vec4"),
+    only_with(&[ExtShaderExplicitArithmeticTypesInt32, ALL_TYPES],
+        "int32_t i32vec2 i32vec3 i32vec4 uint32_t u32vec2 u32vec3 u32vec4"),
+    only_with(&[ExtShaderExplicitArithmeticTypesInt64, ALL_TYPES, ArbGpuShaderInt64],
+        "int64_t i64vec2 i64vec3 i64vec4 uint64_t u64vec2 u64vec3 u64vec4"),
+    only_with(
+        &[ExtShaderExplicitArithmeticTypesFloat16, ALL_TYPES, ExtShader16bitStorage, AmdGpuShaderHalfFloat],
+        "float16_t f16vec2 f16vec3 f16vec4"),
+    only_with(&[ExtShaderExplicitArithmeticTypesFloat16, ALL_TYPES, AmdGpuShaderHalfFloat],
+        "f16mat2 f16mat3 f16mat4 f16mat2x2 f16mat2x3 f16mat2x4 \
+         f16mat3x2 f16mat3x3 f16mat3x4 f16mat4x2 f16mat4x3 f16mat4x4"),
+    only_with(&[ExtShaderExplicitArithmeticTypesFloat32, ALL_TYPES],
+        "float32_t f32vec2 f32vec3 f32vec4 f32mat2 f32mat3 f32mat4 f32mat2x2 f32mat2x3 f32mat2x4 \
+         f32mat3x2 f32mat3x3 f32mat3x4 f32mat4x2 f32mat4x3 f32mat4x4"),
+    only_with(&[ExtShaderExplicitArithmeticTypesFloat64, ALL_TYPES],
+        "float64_t f64vec2 f64vec3 f64vec4 f64mat2 f64mat3 f64mat4 f64mat2x2 f64mat2x3 f64mat2x4 \
+         f64mat3x2 f64mat3x3 f64mat3x4 f64mat4x2 f64mat4x3 f64mat4x4"),
+    only_with(&[ExtShaderImageInt64],
+        "i64image1D u64image1D i64image1DArray u64image1DArray i64image2D u64image2D \
+         i64image2DArray u64image2DArray i64image2DRect u64image2DRect i64image2DMS u64image2DMS \
+         i64image2DMSArray u64image2DMSArray i64image3D u64image3D i64imageCube u64imageCube \
+         i64imageCubeArray u64imageCubeArray i64imageBuffer u64imageBuffer"),
+    only_with(&[KhrCooperativeMatrix], "coopmat"),
+    only_with(&[KhrMemoryScopeSemantics],
+        "devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent nonprivate"),
+    only_with(&[ExtNonuniformQualifier], "nonuniformEXT"),
+    only_with(&[ExtFragmentShaderBarycentric], "pervertexEXT"),
+    only_with(&[ExtMeshShader], "perprimitiveEXT taskPayloadSharedEXT"),
+    only_with(&[ExtRayTracing],
+        "rayPayloadEXT rayPayloadInEXT hitAttributeEXT callableDataEXT callableDataInEXT \
+         shadercallcoherent ignoreIntersectionEXT terminateRayEXT"),
+    only_with(&[ExtRayTracing, ExtRayQuery], "accelerationStructureEXT"),
+    only_with(&[ExtRayQuery], "rayQueryEXT"),
+    only_with(&[ExtDemoteToHelperInvocation], "demote"),
+    only_with(&[ExtTerminateInvocation], "terminateInvocation"),
 
     group(NOWHERE, ALWAYS, &[],
         "asm class union enum typedef template this goto inline noinline public static extern \
@@ -192,14 +242,13 @@ impl Word {
         }
     }
 
-    /// Whether it names a kind of subpass input.
-    pub(crate) fn is_subpass_input(&self) -> bool {
-        self.group.is_of_vulkan && self.keyword.is_none()
-    }
-
     /// Advice on what would make this word a keyword, in a shader where it is not.
-    pub(crate) fn advice(&self, version: Version) -> Option<String> {
+    pub(crate) fn advice(&self, version: Version, environment: Environment) -> Option<String> {
         let number = self.group.keyword.of_language(version).start;
+        if let Some(extension) = self.group.best_extension.filter(|it| it.needs_vulkan()) {
+            let api = if environment == Environment::Vulkan { "" } else { "Vulkan and " };
+            return Some(format!("`{}` needs {api}the extension {extension}", self.text));
+        }
         if number == NEVER || number <= version.number {
             return None;
         }
@@ -232,7 +281,7 @@ impl Vocabulary {
 
 pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let mut table = Table::with_fixed_names();
-    let mut words = Vec::with_capacity(512);
+    let mut words = Vec::with_capacity(1024);
     for group in GROUPS {
         for text in group.words.split(' ') {
             let builtin_type = builtin_type(text);
@@ -258,6 +307,14 @@ impl BuiltinType {
     }
 }
 
+/// The names and prefixes that state the width of the older types.
+const SECOND_NAMES: [(Scalar, &str, &str); 4] = [
+    (Scalar::INT, "int32_t", "i32"),
+    (Scalar::UINT, "uint32_t", "u32"),
+    (Scalar::FLOAT, "float32_t", "f32"),
+    (Scalar::DOUBLE, "float64_t", "f64"),
+];
+
 /// Reads the type out of a word of [`GROUPS`].
 fn builtin_type(word: &str) -> Option<BuiltinType> {
     match word {
@@ -265,13 +322,18 @@ fn builtin_type(word: &str) -> Option<BuiltinType> {
         "sampler" => Some(BuiltinType::SamplerState { shadow: false }),
         "samplerShadow" => Some(BuiltinType::SamplerState { shadow: true }),
         "atomic_uint" => Some(BuiltinType::AtomicUint),
-        _ => Scalar::ALL.into_iter().find_map(|scalar| {
-            if word == scalar.name() {
-                Some(BuiltinType::Scalar(scalar))
-            } else {
-                type_made_of(scalar, word.strip_prefix(scalar.prefix())?)
-            }
-        }),
+        "accelerationStructureEXT" => Some(BuiltinType::AccelerationStructure),
+        "rayQueryEXT" => Some(BuiltinType::RayQuery),
+        _ => {
+            let usual = Scalar::ALL.into_iter().map(|it| (it, it.name(), it.prefix()));
+            usual.chain(SECOND_NAMES).find_map(|(scalar, name, prefix)| {
+                if word == name {
+                    Some(BuiltinType::Scalar(scalar))
+                } else {
+                    type_made_of(scalar, word.strip_prefix(prefix)?)
+                }
+            })
+        }
     }
 }
 
@@ -284,6 +346,9 @@ fn type_made_of(scalar: Scalar, word: &str) -> Option<BuiltinType> {
                 columns: columns - b'0',
                 rows: rows - b'0',
             });
+        }
+        b"subpassInput" | b"subpassInputMS" => {
+            return Some(BuiltinType::SubpassInput { scalar, multisampled: word.ends_with("MS") });
         }
         _ => {}
     }

@@ -3,8 +3,8 @@
 use super::{Parse, Parser};
 use crate::token::{Keyword, TokenKind};
 use crate::tree::{
-    Decl, DeclId, DeclKind, Declarator, FullType, Function, InterfaceBlock, List, Parameter,
-    Qualifier, TypeName,
+    Attribute, BinaryOp, Decl, DeclId, DeclKind, Declarator, FullType, Function, InterfaceBlock,
+    List, Parameter, Qualifier, QualifierWord, TypeName,
 };
 use crate::{Diagnostic, Span};
 
@@ -20,8 +20,14 @@ impl Parser<'_> {
     /// only a declaration can have a second name.
     pub(super) fn is_at_declaration(&self) -> bool {
         match self.kind() {
-            TokenKind::Identifier => self.kind_after_brackets() == TokenKind::Identifier,
-            TokenKind::BuiltinType => self.kind_after_brackets() != TokenKind::OpenParen,
+            TokenKind::Identifier => self.kind_after_brackets(1) == TokenKind::Identifier,
+            TokenKind::BuiltinType => self.kind_after_brackets(1) != TokenKind::OpenParen,
+            TokenKind::Keyword(Keyword::CooperativeMatrix) => {
+                self.kind_after_brackets(self.type_arguments_end()) != TokenKind::OpenParen
+            }
+            TokenKind::Qualifier(QualifierWord::NonUniform) => {
+                self.kind_ahead(1) != TokenKind::OpenParen
+            }
             TokenKind::Qualifier(_) | TokenKind::Precision(_) => true,
             TokenKind::Keyword(keyword) => matches!(
                 keyword,
@@ -31,11 +37,11 @@ impl Parser<'_> {
         }
     }
 
-    /// Looks past the current token and its brackets. This is done once per statement and stays
+    /// Looks past `skipped` tokens and their brackets. This is done once per statement and stays
     /// within it, so parsing remains linear.
-    fn kind_after_brackets(&self) -> TokenKind {
+    fn kind_after_brackets(&self, skipped: usize) -> TokenKind {
         let mut depth = 0_usize;
-        for token in &self.tokens[self.position + 1..] {
+        for token in &self.tokens[self.position + skipped..] {
             match token.kind {
                 TokenKind::OpenBracket => depth += 1,
                 TokenKind::CloseBracket if depth > 0 => depth -= 1,
@@ -46,11 +52,31 @@ impl Parser<'_> {
         TokenKind::End
     }
 
+    /// The number of tokens of the `coopmat<...>` here, or up to the end of the statement.
+    fn type_arguments_end(&self) -> usize {
+        let mut depth = 0_usize;
+        for (distance, token) in self.tokens[self.position..].iter().enumerate() {
+            match token.kind {
+                TokenKind::OpenParen | TokenKind::OpenBracket => depth += 1,
+                TokenKind::CloseParen | TokenKind::CloseBracket if depth > 0 => depth -= 1,
+                TokenKind::Binary(BinaryOp::Greater) if depth == 0 => return distance + 1,
+                TokenKind::Semicolon => return distance,
+                _ => {}
+            }
+        }
+        self.tokens.len() - self.position
+    }
+
     pub(super) fn declaration(&mut self, place: Place) -> Parse<DeclId> {
         let start = self.position;
         let kind = match self.kind() {
             TokenKind::Semicolon => DeclKind::Empty,
             TokenKind::Keyword(Keyword::Precision) => self.precision_statement()?,
+            TokenKind::OpenBracket if self.is_at_attributes() => {
+                let attributes = self.attributes(List::EMPTY)?;
+                let return_type = self.full_type()?;
+                self.function(attributes, return_type, place)?
+            }
             _ if place == Place::Global
                 && self.kind() != TokenKind::Identifier
                 && !self.is_at_declaration() =>
@@ -91,7 +117,7 @@ impl Parser<'_> {
         let ty = FullType { qualifiers, specifier: self.type_specifier()? };
         let defines_struct = matches!(self.tree[ty.specifier].name, TypeName::Struct { .. });
         let declarators = match (self.kind(), self.kind_ahead(1)) {
-            (Identifier, OpenParen) => return self.function(ty, place),
+            (Identifier, OpenParen) => return self.function(List::EMPTY, ty, place),
             (Semicolon, _) => List::EMPTY,
             // Here a forgotten `;` is likelier than a bad name.
             (next, _) if defines_struct && !matches!(next, Identifier | Comma) => List::EMPTY,
@@ -133,7 +159,12 @@ impl Parser<'_> {
         Ok(DeclKind::Block(InterfaceBlock { qualifiers, name, members, instance }))
     }
 
-    fn function(&mut self, return_type: FullType, place: Place) -> Parse<DeclKind> {
+    fn function(
+        &mut self,
+        attributes: List<Attribute>,
+        return_type: FullType,
+        place: Place,
+    ) -> Parse<DeclKind> {
         let name = self.identifier("the name of a function")?;
         self.expect(TokenKind::OpenParen)?;
         let mut parameters = List::EMPTY;
@@ -141,6 +172,7 @@ impl Parser<'_> {
             parameters = self.comma_list(Self::parameter)?;
             self.close_list()?;
         }
+        let attributes = self.attributes(attributes)?;
         let body = match (self.kind(), place) {
             (TokenKind::OpenBrace, Place::Global) => Some(self.braced_statements()?),
             (TokenKind::OpenBrace, Place::Local) => {
@@ -150,7 +182,7 @@ impl Parser<'_> {
             }
             _ => None,
         };
-        Ok(DeclKind::Function(Function { return_type, name, parameters, body }))
+        Ok(DeclKind::Function(Function { return_type, name, parameters, attributes, body }))
     }
 
     fn parameter(&mut self) -> Parse<Parameter> {

@@ -8,8 +8,8 @@ use crate::limits::MAX_NESTING;
 use crate::literal::{self, Literal};
 use crate::token::{Keyword, TokenKind};
 use crate::tree::{
-    ArraySize, BinaryOp, BuiltinType, Expr, ExprId, ExprKind, Ident, List, TypeName, TypeSpecifier,
-    UnaryOp,
+    ArraySize, BinaryOp, BuiltinType, Expr, ExprId, ExprKind, Ident, List, QualifierWord, TypeName,
+    TypeSpecifier, UnaryOp,
 };
 use crate::words::Word;
 
@@ -42,9 +42,9 @@ impl Parser<'_> {
             return self.assignment();
         }
         let mut items = Operands::new();
-        loop {
+        while self.kind() != TokenKind::CloseBrace {
             items.push(self.nested(Self::initializer)?);
-            if !self.eat(TokenKind::Comma) || self.kind() == TokenKind::CloseBrace {
+            if !self.eat(TokenKind::Comma) {
                 break;
             }
         }
@@ -91,7 +91,7 @@ impl Parser<'_> {
     }
 
     /// Operands joined by operators that bind tighter than `bound`.
-    fn binary(&mut self, bound: u8) -> Parse<ExprId> {
+    pub(super) fn binary(&mut self, bound: u8) -> Parse<ExprId> {
         let start = self.position;
         let mut left = self.unary()?;
         while let TokenKind::Binary(op) = self.kind()
@@ -171,7 +171,14 @@ impl Parser<'_> {
                 ExprKind::Call { name, arguments: self.arguments()? }
             }
             TokenKind::Number => self.number()?,
-            TokenKind::BuiltinType => self.constructor()?,
+            TokenKind::BuiltinType | TokenKind::Keyword(Keyword::CooperativeMatrix) => {
+                self.constructor()?
+            }
+            TokenKind::String => ExprKind::String(self.advance().symbol),
+            TokenKind::Qualifier(QualifierWord::NonUniform) => {
+                self.advance();
+                ExprKind::NonUniform(self.nested(|this| this.enclosed(Self::assignment))?)
+            }
             TokenKind::Keyword(keyword @ (Keyword::True | Keyword::False)) => {
                 self.advance();
                 ExprKind::Bool(keyword == Keyword::True)
@@ -249,17 +256,7 @@ impl Parser<'_> {
     fn number(&mut self) -> Parse<ExprKind> {
         let token = self.token();
         let text = self.interner.resolve(token.symbol);
-        let kind = match literal::read(text) {
-            Ok(Literal::Integer { value, is_unsigned }) => match u32::try_from(value) {
-                Ok(bits) if is_unsigned => Ok(ExprKind::Uint(bits)),
-                Ok(bits) => Ok(ExprKind::Int(bits.cast_signed())),
-                Err(_) => Err("it does not fit in 32 bits"),
-            },
-            Ok(Literal::Float { value, has_suffix }) => Ok(ExprKind::Float { value, has_suffix }),
-            Ok(Literal::Double(value)) => Ok(ExprKind::Double(value)),
-            Err(rule) => Err(rule),
-        };
-        let kind = kind.map_err(|rule| {
+        let kind = literal::read(text).and_then(Literal::node).map_err(|rule| {
             self.fail_at(token.span, &format!("`{text}` is not a valid number: {rule}"))
         })?;
         self.advance();
@@ -295,8 +292,15 @@ impl Parser<'_> {
             | ExprKind::Int(_)
             | ExprKind::Uint(_)
             | ExprKind::Float { .. }
-            | ExprKind::Double(_) => 0,
+            | ExprKind::Double(_)
+            | ExprKind::Int16(_)
+            | ExprKind::Uint16(_)
+            | ExprKind::Int64(_)
+            | ExprKind::Uint64(_)
+            | ExprKind::Float16(_)
+            | ExprKind::String(_) => 0,
             ExprKind::Unary { operand: child, .. }
+            | ExprKind::NonUniform(child)
             | ExprKind::Field { base: child, .. }
             | ExprKind::Method { base: child, .. } => above(child),
             ExprKind::Binary { left, right, .. } => {
@@ -313,7 +317,13 @@ impl Parser<'_> {
             | ExprKind::Call { arguments: list, .. } => above_all(list),
             ExprKind::Construct { ty, arguments } => {
                 let sizes = self.tree[self.tree[ty].array].iter().filter_map(|array| array.size);
-                sizes.map(above).fold(above_all(arguments), u16::max)
+                let height = sizes.map(above).fold(above_all(arguments), u16::max);
+                match self.tree[ty].name {
+                    TypeName::CooperativeMatrix { scope, rows, columns, usage, .. } => {
+                        [scope, rows, columns, usage].map(above).into_iter().fold(height, u16::max)
+                    }
+                    _ => height,
+                }
             }
         }
     }

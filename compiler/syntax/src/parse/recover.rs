@@ -65,13 +65,13 @@ impl Parser<'_> {
         self.tokens[self.position.saturating_sub(1)].span
     }
 
-    /// Explains a nearby identifier that a later version would have read as a keyword.
+    /// Explains a nearby identifier that a later version or an extension would have read as a keyword.
     fn version_advice(&self) -> Option<String> {
         let recent = self.tokens[..self.position].iter().rev().take(ADVICE_REACH);
         recent
             .take_while(|token| token.kind != TokenKind::Semicolon)
             .filter(|token| token.kind == TokenKind::Identifier)
-            .find_map(|token| Word::of(token.symbol)?.advice(self.version))
+            .find_map(|token| Word::of(token.symbol)?.advice(self.version, self.environment))
     }
 
     /// Takes a `;`. One that is missing at the end of a line is reported and then assumed.

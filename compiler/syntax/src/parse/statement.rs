@@ -23,7 +23,7 @@ impl Parser<'_> {
     }
 
     /// A statement, or after an error an empty one in its place.
-    fn statement(&mut self) -> StmtId {
+    pub(super) fn statement(&mut self) -> StmtId {
         let start = self.position;
         let kind = self.nested(Self::statement_kind).unwrap_or_else(|_| {
             self.skip_statement(start);
@@ -48,6 +48,19 @@ impl Parser<'_> {
             TokenKind::Keyword(Keyword::Break) => |this| this.terminated(StmtKind::Break),
             TokenKind::Keyword(Keyword::Continue) => |this| this.terminated(StmtKind::Continue),
             TokenKind::Keyword(Keyword::Discard) => |this| this.terminated(StmtKind::Discard),
+            TokenKind::Keyword(Keyword::Demote) => |this| this.terminated(StmtKind::Demote),
+            TokenKind::Keyword(Keyword::TerminateInvocation) => {
+                |this| this.terminated(StmtKind::TerminateInvocation)
+            }
+            TokenKind::Keyword(Keyword::IgnoreIntersection) => {
+                |this| this.terminated(StmtKind::IgnoreIntersection)
+            }
+            TokenKind::Keyword(Keyword::TerminateRay) => {
+                |this| this.terminated(StmtKind::TerminateRay)
+            }
+            TokenKind::OpenBracket if self.is_at_attributes() => {
+                return self.attributed_statement();
+            }
             TokenKind::Keyword(Keyword::Else) => {
                 return Err(self.fail_at(self.token().span, "this `else` has no `if` before it"));
             }
@@ -74,7 +87,7 @@ impl Parser<'_> {
         }
     }
 
-    fn enclosed<T>(&mut self, rule: fn(&mut Self) -> Parse<T>) -> Parse<T> {
+    pub(super) fn enclosed<T>(&mut self, rule: fn(&mut Self) -> Parse<T>) -> Parse<T> {
         self.expect(TokenKind::OpenParen)?;
         let content = rule(self)?;
         self.expect(TokenKind::CloseParen)?;

@@ -6,8 +6,8 @@ use super::{Parse, Parser};
 use crate::limits::MAX_NESTING;
 use crate::token::{Keyword, TokenKind};
 use crate::tree::{
-    ArraySize, Declarator, ExprId, FullType, Ident, LayoutItem, List, Member, Node, Qualifier,
-    QualifierKind, QualifierWord, TypeId, TypeName, TypeSpecifier,
+    ArraySize, BinaryOp, Declarator, ExprId, FullType, Ident, LayoutItem, List, Member, Node,
+    Qualifier, QualifierKind, QualifierWord, TypeId, TypeName, TypeSpecifier,
 };
 
 impl Parser<'_> {
@@ -97,11 +97,33 @@ impl Parser<'_> {
                 name: self.optional_identifier(),
                 members: self.nested(Self::members)?,
             }
+        } else if self.eat(TokenKind::Keyword(Keyword::CooperativeMatrix)) {
+            self.nested(Self::cooperative_matrix)?
         } else {
             TypeName::Named(self.identifier("a type")?)
         };
         let array = self.array_sizes()?;
         Ok(self.tree.add(TypeSpecifier { name, array, span: self.span_from(start) }))
+    }
+
+    /// What follows `coopmat`.
+    fn cooperative_matrix(&mut self) -> Parse<TypeName> {
+        self.expect(TokenKind::Binary(BinaryOp::Less))?;
+        if self.kind() != TokenKind::BuiltinType {
+            return Err(self.expected("the type of the matrix's components"));
+        }
+        let component = self.type_specifier()?;
+        let mut argument = |role: &str| {
+            if !self.eat(TokenKind::Comma) {
+                return Err(self.expected(&format!("`,` and the matrix's {role}")));
+            }
+            // A comparison would take the closing `>`.
+            self.binary(BinaryOp::Greater.precedence())
+        };
+        let (scope, rows) = (argument("scope")?, argument("rows")?);
+        let (columns, usage) = (argument("columns")?, argument("use")?);
+        self.expect(TokenKind::Binary(BinaryOp::Greater))?;
+        Ok(TypeName::CooperativeMatrix { component, scope, rows, columns, usage })
     }
 
     #[inline]

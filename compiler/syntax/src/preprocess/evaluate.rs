@@ -110,7 +110,7 @@ impl<'a> Evaluator<'a> {
                 }
             }
             TokenKind::Number => match literal::read(text) {
-                Ok(Literal::Integer { value, is_unsigned }) => {
+                Ok(Literal::Integer { value, is_unsigned, .. }) => {
                     let bits = value.cast_signed();
                     Ok(Value { bits, is_unsigned: is_unsigned || bits < 0 })
                 }

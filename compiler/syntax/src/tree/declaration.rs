@@ -1,6 +1,8 @@
 //! Declaration nodes.
 
-use super::{ArraySize, ExprId, FullType, Ident, List, Precision, Qualifier, StmtId, TypeId};
+use super::{
+    ArraySize, Attribute, ExprId, FullType, Ident, List, Precision, Qualifier, StmtId, TypeId,
+};
 use crate::Span;
 
 /// A declaration or a function definition.
@@ -24,6 +26,7 @@ pub enum DeclKind {
     /// `precision highp float;`
     Precision { precision: Precision, ty: TypeId },
     /// Qualifiers with no type: `invariant a, b;`, or with no name `layout(std140) uniform;`.
+    /// `layout(buffer_reference) buffer Name;`, which announces a reference type, has this form too.
     Qualifiers { qualifiers: List<Qualifier>, names: List<Ident> },
     /// A lone `;` at global scope.
     Empty,
@@ -75,6 +78,8 @@ pub struct Function {
     pub name: Ident,
     /// The parameters. A bare `(void)` gives none.
     pub parameters: List<Parameter>,
+    /// The attributes before the prototype and after it.
+    pub attributes: List<Attribute>,
     /// The statements of a definition.
     pub body: Option<List<StmtId>>,
 }

@@ -27,6 +27,20 @@ pub enum ExprKind {
     Float { value: f32, has_suffix: bool },
     /// A literal with the suffix `lf`.
     Double(f64),
+    /// An integer with the suffix `s`. It keeps its 16 bits.
+    Int16(i16),
+    /// An integer with the suffix `us`.
+    Uint16(u16),
+    /// An integer with the suffix `l`. It keeps its 64 bits.
+    Int64(i64),
+    /// An integer with the suffix `ul`.
+    Uint64(u64),
+    /// A literal with the suffix `hf`, not yet rounded to 16 bits.
+    Float16(f64),
+    /// A string as written, with its quotes. [`string_value`](crate::string_value) reads it.
+    String(Symbol),
+    /// `nonuniformEXT(value)`
+    NonUniform(ExprId),
     /// A prefix or postfix operator.
     Unary { op: UnaryOp, operand: ExprId },
     /// An infix operator. Walk these with [`Tree::binary_chain`](super::Tree::binary_chain).
@@ -43,12 +57,12 @@ pub enum ExprKind {
     Field { base: ExprId, name: Ident },
     /// `base.name()`. Only `length` is valid.
     Method { base: ExprId, name: Ident },
-    /// `name(arguments)`: a function, a structure's constructor or a subroutine uniform.
+    /// `name(arguments)`: a function, a subroutine uniform, or the constructor of a named type.
     Call { name: Ident, arguments: List<ExprId> },
     /// `vec3(...)`, `float[](...)` or `name[2](...)`. The last form is also how an element of an
     /// array of subroutine uniforms is called, with the indices as array sizes.
     Construct { ty: TypeId, arguments: List<ExprId> },
-    /// `{ a, b }`, never empty, and only as an initialiser or inside another such list.
+    /// `{ a, b }` or `{}`, only as an initialiser or inside another such list.
     InitializerList(List<ExprId>),
 }
 

@@ -1,6 +1,6 @@
 //! Statement nodes.
 
-use super::{DeclId, ExprId, List, StmtId};
+use super::{DeclId, ExprId, Ident, List, StmtId};
 use crate::Span;
 
 /// A statement.
@@ -45,6 +45,28 @@ pub enum StmtKind {
     Return(Option<ExprId>),
     /// `discard;`
     Discard,
+    /// `demote;`
+    Demote,
+    /// `terminateInvocation;`
+    TerminateInvocation,
+    /// `ignoreIntersectionEXT;`
+    IgnoreIntersection,
+    /// `terminateRayEXT;`
+    TerminateRay,
+    /// `[[attributes]] statement`, where the statement is a loop, a `switch` or an `if`. Of an `if`
+    /// they describe the first arm, so `else [[flatten]] if` starts a chain of its own.
+    Attributed { attributes: List<Attribute>, statement: StmtId },
+}
+
+/// `name` or `name(argument)` between `[[` and `]]`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Attribute {
+    /// Any name.
+    pub name: Ident,
+    /// The value in parentheses.
+    pub argument: Option<ExprId>,
+    /// All of it.
+    pub span: Span,
 }
 
 /// One `if (condition) body` of a chain.

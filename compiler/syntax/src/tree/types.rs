@@ -32,10 +32,18 @@ pub struct TypeSpecifier {
 pub enum TypeName {
     /// A keyword that the shader's version or extensions provide.
     Builtin(BuiltinType),
-    /// An identifier, which should name a structure or a subroutine type.
+    /// An identifier, which should name a structure, a buffer reference or a subroutine type.
     Named(Ident),
     /// `struct name { members }`, with one member or more.
     Struct { name: Option<Ident>, members: List<Member> },
+    /// `coopmat<component, scope, rows, columns, use>`
+    CooperativeMatrix {
+        component: TypeId,
+        scope: ExprId,
+        rows: ExprId,
+        columns: ExprId,
+        usage: ExprId,
+    },
 }
 
 /// `[size]` or `[]`.
@@ -60,7 +68,7 @@ pub enum BuiltinType {
     Matrix { scalar: Scalar, columns: u8, rows: u8 },
     /// `isampler2DArray` and the like.
     Sampler { scalar: Scalar, dimension: Dimension, arrayed: bool, shadow: bool },
-    /// `uimage2D` and the like.
+    /// `uimage2D`, `i64image2D` and the like.
     Image { scalar: Scalar, dimension: Dimension, arrayed: bool },
     /// `itexture2DArray` and the like, in Vulkan.
     Texture { scalar: Scalar, dimension: Dimension, arrayed: bool },
@@ -68,6 +76,12 @@ pub enum BuiltinType {
     SamplerState { shadow: bool },
     /// `atomic_uint`
     AtomicUint,
+    /// `usubpassInputMS` and the like, in Vulkan.
+    SubpassInput { scalar: Scalar, multisampled: bool },
+    /// `accelerationStructureEXT`
+    AccelerationStructure,
+    /// `rayQueryEXT`
+    RayQuery,
 }
 
 keywords! {
@@ -140,5 +154,20 @@ keywords! {
         Restrict = "restrict",
         ReadOnly = "readonly",
         WriteOnly = "writeonly",
+        DeviceCoherent = "devicecoherent",
+        QueueFamilyCoherent = "queuefamilycoherent",
+        WorkgroupCoherent = "workgroupcoherent",
+        SubgroupCoherent = "subgroupcoherent",
+        ShaderCallCoherent = "shadercallcoherent",
+        NonPrivate = "nonprivate",
+        NonUniform = "nonuniformEXT",
+        PerVertex = "pervertexEXT",
+        PerPrimitive = "perprimitiveEXT",
+        RayPayload = "rayPayloadEXT",
+        IncomingRayPayload = "rayPayloadInEXT",
+        HitAttribute = "hitAttributeEXT",
+        CallableData = "callableDataEXT",
+        IncomingCallableData = "callableDataInEXT",
+        TaskPayload = "taskPayloadSharedEXT",
     }
 }
