@@ -42,10 +42,9 @@ pub use declaration::{
 pub use expr::{
     Argument, BinaryOp, Callee, Expr, ExprId, ExprKind, Literal, LogicalOp, Swizzle, UnaryOp,
 };
-pub use shakedown_language::{BranchHint, DeviceFunction, LoopHint, LoopHints};
 pub use shakedown_language::{
     BranchHint, BuiltinBlock, BuiltinConstant, BuiltinUniform, BuiltinVariable, DepthLayout,
-    DeviceFunction, FloatWidth, ImageFormat, IntWidth, LoopHints, Packing, Passing, Precision,
+    DeviceFunction, FloatWidth, ImageFormat, IntWidth, LoopHint, LoopHints, Packing, Passing, Precision,
     Primitive, Scalar, Spacing, VulkanVersion, Winding, scalars,
 };
 pub use shakedown_syntax::tree::Dimension;
