@@ -1,11 +1,15 @@
 //! Builds a function from top to bottom, as lowering does.
 
+mod device;
+mod marks;
+
 use smallvec::SmallVec;
 
 use crate::edit::Position;
+use crate::instruction::Marks;
 use crate::{
     AtomicOp, BlockId, Construct, Cursor, EditError, Editor, Function, FunctionId, IfId, Intrinsic,
-    Jump, LocalId, LoopId, Op, Opcode, Operand, Root, Shader, Swizzle, Type, TypeError,
+    Jump, LocalId, LoopId, Op, Opcode, Operand, Root, Shader, Swizzle, Type, TypeError, Value,
 };
 
 /// Appends to a function through the [`Editor`], so edges and phis are right at every step.
@@ -17,6 +21,8 @@ pub struct Builder<'a> {
     block: BlockId,
     parameters: Vec<Operand>,
     open: Vec<Construct>,
+    /// What each new instruction gets.
+    marks: Marks,
     error: Option<EditError>,
 }
 
@@ -27,7 +33,7 @@ impl<'a> Builder<'a> {
         function.defined = true;
         let (block, parameter_count) = (function.body().last, function.parameters.len() as u32);
         let editor = Editor::new(shader, id);
-        let mut builder = Self { editor, block, parameters: vec![], open: vec![], error: None };
+        let mut builder = Self { editor, block, parameters: vec![], open: vec![], marks: Marks::default(), error: None };
         builder.parameters = (0..parameter_count)
             .map(|index| builder.append(Opcode::Parameter(index), &[]))
             .collect();
@@ -109,6 +115,13 @@ impl<'a> Builder<'a> {
         self.operand(result)
     }
 
+    /// Appends any instruction but a phi or a jump, with the type of its result.
+    pub fn append_typed(&mut self, opcode: Opcode, operands: &[Operand], ty: Type) -> Operand {
+        let at = self.open_end();
+        let result = self.editor.insert_at(at, opcode, operands, Some(ty));
+        self.operand(result)
+    }
+
     /// A pure operation.
     #[inline]
     pub fn op(&mut self, op: Op, operands: &[Operand]) -> Operand {
@@ -117,9 +130,7 @@ impl<'a> Builder<'a> {
 
     /// A vector from scalars and vectors, a matrix from columns, an array or a struct.
     pub fn construct(&mut self, ty: Type, parts: &[Operand]) -> Operand {
-        let at = self.open_end();
-        let result = self.editor.insert_at(at, Opcode::Construct, parts, Some(ty));
-        self.operand(result)
+        self.append_typed(Opcode::Construct, parts, ty)
     }
 
     /// One element, member, column or component.
@@ -138,7 +149,7 @@ impl<'a> Builder<'a> {
                 self.construct(ty, &[source; 4][..components.len()])
             }
             (None, Some(swizzle), _) => self.append(Opcode::Shuffle(swizzle), &[source]),
-            (_, None, _) => self.operand(Err::<Operand, _>(TypeError::Index.into())),
+            (_, None, _) => self.operand(Err(TypeError::Index.into())),
         }
     }
 
@@ -177,8 +188,14 @@ impl<'a> Builder<'a> {
         self.append(Opcode::Call(callee), arguments)
     }
 
-    /// An intrinsic.
+    /// An intrinsic. A sparse one gives a [`Types::sparse_result`](crate::Types::sparse_result).
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[Operand]) -> Operand {
+        if intrinsic.is_sparse()
+            && let Ok(texel) = self.editor.typing().texel_or_result(intrinsic, operands)
+        {
+            let ty = self.shader_mut().types.sparse_result(texel);
+            return self.append_typed(Opcode::Intrinsic(intrinsic), operands, ty);
+        }
         self.append(Opcode::Intrinsic(intrinsic), operands)
     }
 
@@ -186,7 +203,7 @@ impl<'a> Builder<'a> {
     pub fn jump(&mut self, jump: Jump, result: Option<Operand>) {
         self.open_end();
         let result = self.editor.add_jump(self.block, jump, result);
-        self.note(result);
+        self.marked(result);
     }
 
     /// A phi in the current block. A source whose block is no predecessor, because it has jumped
@@ -272,8 +289,17 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    fn operand(&mut self, result: Result<impl Into<Operand>, EditError>) -> Operand {
-        self.note(result).map_or_else(|| self.poison(Type::Void), Into::into)
+    fn marked(&mut self, result: Result<Value, EditError>) -> Option<Value> {
+        let value = self.note(result)?;
+        if self.marks != Marks::default() {
+            self.editor.parts().0.values[value].marks = self.marks;
+        }
+        Some(value)
+    }
+
+    #[inline]
+    fn operand(&mut self, result: Result<Value, EditError>) -> Operand {
+        self.marked(result).map_or_else(|| self.poison(Type::Void), Into::into)
     }
 }
 

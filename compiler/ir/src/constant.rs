@@ -5,7 +5,7 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Arena, Handle, Lane, Lanes, Numeric, Scalar, Type};
+use crate::{Arena, Handle, Lane, Lanes, Numeric, Opaque, Scalar, Shader, Type};
 
 /// Names a constant of a shader.
 pub type ConstantId = Handle<Constant>;
@@ -28,6 +28,10 @@ pub enum ConstantValue {
     Numeric(SmallVec<[Lane; 4]>),
     /// The elements of an array or the members of a struct.
     Aggregate(Box<[ConstantId]>),
+    /// Zero in every part of an interned type, whatever their number.
+    Null,
+    /// The text of an [`Opaque::String`].
+    String(Box<str>),
 }
 
 /// Enough for a small shader.
@@ -99,6 +103,19 @@ impl Constants {
         self.intern(ty, ConstantValue::Aggregate(parts))
     }
 
+    /// The value of `{}`. That of a scalar, vector or matrix is an ordinary zero.
+    pub fn null(&mut self, ty: Type) -> ConstantId {
+        match ty.numeric() {
+            Some(numeric) => self.splat(numeric, Lane::ZERO),
+            None => self.intern(ty, ConstantValue::Null),
+        }
+    }
+
+    /// A string.
+    pub fn string(&mut self, text: &str) -> ConstantId {
+        self.intern(Type::Opaque(Opaque::String), ConstantValue::String(text.into()))
+    }
+
     /// A `bool`.
     pub fn bool(&mut self, value: bool) -> ConstantId {
         self.splat(Numeric::BOOL, value.into())
@@ -141,6 +158,25 @@ impl Index<ConstantId> for Constants {
     }
 }
 
+impl Shader {
+    /// Element, member, column or component `index` of a constant, if there is such a part.
+    pub fn constant_part(&mut self, whole: ConstantId, index: u32) -> Option<ConstantId> {
+        let Constant { ty, value } = &self.constants[whole];
+        let (ty, index) = (self.types.part(*ty, index)?, index as usize);
+        match value {
+            ConstantValue::Poison => Some(self.constants.poison(ty)),
+            ConstantValue::Null => Some(self.constants.null(ty)),
+            ConstantValue::Aggregate(parts) => parts.get(index).copied(),
+            ConstantValue::Numeric(lanes) => {
+                let ty = ty.numeric()?;
+                let lanes = Lanes::new(ty, lanes.chunks(ty.components()).nth(index)?)?;
+                Some(self.constants.numeric(lanes))
+            }
+            ConstantValue::String(_) => None,
+        }
+    }
+}
+
 impl Constant {
     /// Whether it is wholly undefined.
     pub fn is_poison(&self) -> bool {
@@ -153,7 +189,7 @@ impl Constant {
         match &self.value {
             ConstantValue::Poison => Lanes::new(ty, &[Lane::POISON; Lanes::MAX][..ty.components()]),
             ConstantValue::Numeric(lanes) => Lanes::new(ty, lanes),
-            ConstantValue::Aggregate(_) => None,
+            ConstantValue::Aggregate(_) | ConstantValue::Null | ConstantValue::String(_) => None,
         }
     }
 

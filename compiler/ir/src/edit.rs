@@ -7,6 +7,7 @@
 mod assemble;
 mod edges;
 mod links;
+mod marks;
 mod range;
 mod repair;
 mod tree;
@@ -178,7 +179,7 @@ impl<'a> Editor<'a> {
 
     /// Adds a local variable.
     pub fn add_local(&mut self, name: impl Into<String>, ty: Type) -> LocalId {
-        self.parts().0.locals.add(Local { name: name.into(), ty })
+        self.parts().0.locals.add(Local::new(name, ty))
     }
 
     /// Removes a local variable. The function is invalid while it still has a load or store of it.
@@ -207,18 +208,20 @@ impl<'a> Editor<'a> {
         self.insert_typed(cursor, Opcode::Construct, parts, Some(ty))
     }
 
-    fn insert_typed(
+    /// Inserts any instruction but a phi or a jump. A stated type has to be the one that the
+    /// operands give, if they give one.
+    pub fn insert_typed(
         &mut self,
         cursor: Cursor,
         opcode: Opcode,
         operands: &[Operand],
-        stated: Option<Type>,
+        stated: impl Into<Option<Type>>,
     ) -> Result<Value, EditError> {
         let at = self.function().resolve(cursor)?;
         if self.function().follows_jump(at) {
             return Err(EditError::AfterJump);
         }
-        self.insert_at(at, opcode, operands, stated)
+        self.insert_at(at, opcode, operands, stated.into())
     }
 
     /// `at` is in the body, and neither before a phi nor after a jump.
@@ -326,9 +329,9 @@ impl<'a> Editor<'a> {
         };
         let old = *operands.get(index).ok_or(EditError::NoSuchOperand)?;
         typing.expect(operand, typing.operand(old)?)?;
-        // In a path, the value of an index matters too: it may pick a member. An intrinsic may
-        // need a constant.
-        let needs_more = |it: &Opcode| it.root().is_some() || matches!(it, Opcode::Intrinsic(_));
+        // In a path, the value of an index matters too: it may pick a member. An intrinsic or a
+        // device function may need a constant.
+        let needs_more = |it: &Opcode| it.root().is_some() || matches!(it, Opcode::Intrinsic(_) | Opcode::Device(_));
         if let Some((opcode, ty)) = opcode.filter(|(opcode, _)| needs_more(opcode)) {
             let mut changed = SmallVec::<[Operand; 4]>::from_slice(operands);
             changed[index] = operand;
@@ -397,7 +400,7 @@ impl<'a> Editor<'a> {
     }
 
     #[inline]
-    fn typing(&self) -> Typing<'_> {
+    pub(crate) fn typing(&self) -> Typing<'_> {
         Typing { shader: self.shader, function: self.function() }
     }
 

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::instruction::Operands;
 use crate::{
-    Arena, BuiltinFunction, Handle, Instruction, Jump, Opcode, Operand, Passing, Type, Value,
+    Arena, BranchHint, LoopHints, BuiltinFunction, Handle, Instruction, Jump, Opcode, Operand, Passing, Type, Value,
 };
 
 /// Names a function of a shader.
@@ -33,6 +33,15 @@ pub struct Local {
     pub name: String,
     /// Its type.
     pub ty: Type,
+    /// A device may hold it with `mediump`'s precision.
+    pub relaxed: bool,
+}
+
+impl Local {
+    /// A variable of full precision.
+    pub fn new(name: impl Into<String>, ty: Type) -> Self {
+        Self { name: name.into(), ty, relaxed: false }
+    }
 }
 
 /// An if or a loop.
@@ -138,6 +147,7 @@ impl Block {
 #[derive(Debug)]
 pub struct If {
     pub(crate) condition: Operands,
+    pub(crate) hint: Option<BranchHint>,
     pub(crate) then_list: List,
     pub(crate) else_list: List,
     pub(crate) before: BlockId,
@@ -148,6 +158,11 @@ impl If {
     /// Its condition, a `bool`.
     pub fn condition(&self) -> Operand {
         self.condition.list()[0]
+    }
+
+    /// What the source asks of its form.
+    pub fn hint(&self) -> Option<BranchHint> {
+        self.hint
     }
 
     /// What runs when the condition is true.
@@ -164,12 +179,18 @@ impl If {
 /// A body that repeats until a jump leaves it.
 #[derive(Debug)]
 pub struct Loop {
+    pub(crate) hints: LoopHints,
     pub(crate) body: List,
     pub(crate) before: BlockId,
     pub(crate) after: BlockId,
 }
 
 impl Loop {
+    /// What the source asks of its form.
+    pub fn hints(&self) -> LoopHints {
+        self.hints
+    }
+
     /// What repeats. Its first block is the loop's header.
     pub fn body(&self) -> List {
         self.body

@@ -35,6 +35,17 @@ impl Global {
     pub fn builtin(&self) -> Option<BuiltinVariable> {
         BuiltinVariable::from_name(&self.name)
     }
+
+    /// Whether another global of its kind of memory may name the same bytes. A referenced block
+    /// may also overlap itself, through two references.
+    pub fn may_alias(&self) -> bool {
+        match self.storage {
+            Storage::BufferBlock => !self.decorations.qualifiers.contains(Qualifiers::RESTRICT),
+            Storage::Referenced => true,
+            Storage::Shared => self.block.is_some(),
+            _ => false,
+        }
+    }
 }
 
 keywords! {
@@ -56,6 +67,23 @@ keywords! {
         Builtin = "builtin",
         /// A `gl_` output.
         BuiltinOutput = "builtin_output",
+        /// Not a variable, but the block that references of one type point to. The path of a place
+        /// in it starts with such a reference.
+        Referenced = "referenced",
+        /// `rayPayloadEXT`.
+        RayPayload = "ray_payload",
+        /// `rayPayloadInEXT`.
+        IncomingRayPayload = "incoming_ray_payload",
+        /// `hitAttributeEXT`.
+        HitAttribute = "hit_attribute",
+        /// `callableDataEXT`.
+        CallableData = "callable_data",
+        /// `callableDataInEXT`.
+        IncomingCallableData = "incoming_callable_data",
+        /// A buffer block with `layout(shaderRecordEXT)`.
+        ShaderRecord = "shader_record",
+        /// `taskPayloadSharedEXT`.
+        TaskPayload = "task_payload",
     }
 }
 
@@ -67,8 +95,8 @@ impl Storage {
             | Self::Shared
             | Self::BufferBlock
             | Self::Output
-            | Self::BuiltinOutput => true,
-            Self::Uniform | Self::Subroutine | Self::UniformBlock | Self::Input | Self::Builtin => {
+            | Self::BuiltinOutput | Self::Referenced | Self::RayPayload | Self::IncomingRayPayload | Self::HitAttribute | Self::CallableData | Self::IncomingCallableData | Self::TaskPayload => true,
+            Self::Uniform | Self::Subroutine | Self::UniformBlock | Self::Input | Self::Builtin | Self::ShaderRecord => {
                 false
             }
         }
@@ -109,6 +137,10 @@ pub struct Decorations {
     pub xfb_buffer: Option<u32>,
     /// Where a captured output starts in its buffer. A block leaves this to its members.
     pub xfb_offset: Option<u32>,
+    /// `layout(input_attachment_index)` of a subpass input.
+    pub input_attachment_index: Option<u32>,
+    /// `layout(buffer_reference_align)` of a referenced block; `None` means 16.
+    pub reference_align: Option<u32>,
     /// The format of an image.
     pub format: Option<ImageFormat>,
     /// The written or default precision, in GLSL ES and Vulkan only.
@@ -147,7 +179,7 @@ bitflags::bitflags! {
 bitflags::bitflags! {
     /// The qualifiers that take no value.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Qualifiers: u16 {
+    pub struct Qualifiers: u32 {
         /// Applies to every matrix inside the member.
         const ROW_MAJOR = 1;
         /// `coherent`.
@@ -178,5 +210,31 @@ bitflags::bitflags! {
         const PRECISE = 1 << 13;
         /// `layout(push_constant)`, on a uniform block in Vulkan.
         const PUSH_CONSTANT = 1 << 14;
+        /// `devicecoherent`.
+        const DEVICE_COHERENT = 1 << 15;
+        /// `queuefamilycoherent`.
+        const QUEUE_FAMILY_COHERENT = 1 << 16;
+        /// `workgroupcoherent`.
+        const WORKGROUP_COHERENT = 1 << 17;
+        /// `subgroupcoherent`.
+        const SUBGROUP_COHERENT = 1 << 18;
+        /// `shadercallcoherent`.
+        const SHADER_CALL_COHERENT = 1 << 19;
+        /// `nonprivate`.
+        const NONPRIVATE = 1 << 20;
+        /// `pervertexEXT`.
+        const PER_VERTEX = 1 << 21;
+        /// `perprimitiveEXT`.
+        const PER_PRIMITIVE = 1 << 22;
     }
+}
+
+impl Qualifiers {
+    /// `coherent`, and its forms with a scope.
+    pub const ANY_COHERENT: Self = Self::COHERENT
+        .union(Self::DEVICE_COHERENT)
+        .union(Self::QUEUE_FAMILY_COHERENT)
+        .union(Self::WORKGROUP_COHERENT)
+        .union(Self::SUBGROUP_COHERENT)
+        .union(Self::SHADER_CALL_COHERENT);
 }

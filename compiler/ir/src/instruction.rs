@@ -1,8 +1,11 @@
 //! Instructions, their operands and their uses.
 
+mod marks;
 mod operands;
 mod uses;
 
+pub(crate) use marks::Marks;
+pub use marks::{Flags, SourceLine};
 pub(crate) use operands::Operands;
 pub(crate) use uses::StoredUse;
 pub use uses::{Use, User, Uses};
@@ -12,7 +15,7 @@ use smallvec::SmallVec;
 use crate::handle::Slot;
 use crate::{
     AtomicOp, BlockId, ConstantId, FunctionId, GlobalId, Handle, Intrinsic, LocalId, Op,
-    SamplePoint, Type,
+    SamplePoint, Type, DeviceFunction, SpecId,
 };
 use shakedown_language::keywords;
 
@@ -61,7 +64,8 @@ impl From<ConstantId> for Operand {
 /// The variable at which a place starts.
 ///
 /// A place is a root and a path of `int` or `uint` operands, each of which picks an element,
-/// member, column or component. Only a member's index must be a constant in range.
+/// member, column or component. Only a member's index must be a constant in range. The path in a
+/// referenced block starts with the reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Root {
     /// A global of the shader.
@@ -114,6 +118,7 @@ pub enum Opcode {
     /// A pure operation on its operands.
     Op(Op),
     /// `[parts..]`: the elements, members or columns; for a vector, scalars and vectors end to end.
+    /// One scalar fills a cooperative matrix.
     Construct,
     /// `[whole]`: one element, member, column or component.
     Extract(u32),
@@ -134,6 +139,9 @@ pub enum Opcode {
     Store(Root),
     /// `[path.., value]` or `[path.., expected, value]`: updates a place and gives its old value.
     Atomic(AtomicOp, Root),
+    /// `[path.., data.., scope, storage, semantics]`: an atomic operation with its ordering, which
+    /// is constant. A comparison has a second storage and semantics, for when it fails.
+    ScopedAtomic(AtomicOp, Root),
     /// `[path..]`: the length of an array, as an `int`. It may be run-time sized.
     ArrayLength(Root),
     /// `[path..]` or `[path.., sample or offset]`: a fragment input at another point of its pixel.
@@ -145,6 +153,17 @@ pub enum Opcode {
     Phi(Box<SmallVec<[BlockId; 2]>>),
     /// Operands as the intrinsic's signature says.
     Intrinsic(Intrinsic),
+    /// `[]`: the value of a specialisation constant. It is never folded.
+    Specialized(SpecId),
+    /// `[value]`: its bits as the stated type, the first component lowest. It converts between
+    /// scalars and vectors of one size, between references, `uint64_t` and `uvec2`, and from
+    /// either of those to an acceleration structure.
+    Reinterpret,
+    /// `[arguments..]`, in GLSL's order. One that ends the invocation comes right before a
+    /// `discard`.
+    Device(DeviceFunction),
+    /// `[path.., arguments..]`: a device function of which one argument is a place.
+    DeviceAccess(DeviceFunction, Root),
     /// `[]`, or `[result]` for a return.
     Jump(Jump),
 }
@@ -157,6 +176,23 @@ impl Opcode {
             Self::Load(root)
             | Self::Store(root)
             | Self::Atomic(_, root)
+            | Self::ScopedAtomic(_, root)
+            | Self::DeviceAccess(_, root)
+            | Self::ArrayLength(root)
+            | Self::Interpolate(_, root) => Some(root),
+            _ => None,
+        }
+    }
+
+    /// The root of a memory instruction, to name another variable.
+    #[inline]
+    pub fn root_mut(&mut self) -> Option<&mut Root> {
+        match self {
+            Self::Load(root)
+            | Self::Store(root)
+            | Self::Atomic(_, root)
+            | Self::ScopedAtomic(_, root)
+            | Self::DeviceAccess(_, root)
             | Self::ArrayLength(root)
             | Self::Interpolate(_, root) => Some(root),
             _ => None,
@@ -165,10 +201,12 @@ impl Opcode {
 
     /// How many operands follow the path of a memory instruction.
     #[inline]
-    pub(crate) fn data_count(&self) -> usize {
+    pub fn data_count(&self) -> usize {
         match self {
             Self::Store(_) | Self::Interpolate(SamplePoint::Sample | SamplePoint::Offset, _) => 1,
             Self::Atomic(op, _) => op.arity(),
+            Self::ScopedAtomic(op, _) => op.arity() + op.ordering_count(),
+            Self::DeviceAccess(function, _) => crate::device::operand_count(*function),
             _ => 0,
         }
     }
@@ -176,9 +214,12 @@ impl Opcode {
     /// Whether the instruction must run even if nothing uses its result.
     pub fn has_effect(&self) -> bool {
         match self {
-            Self::Store(_) | Self::Atomic(..) | Self::Call(_) | Self::Jump(_) => true,
+            Self::Store(_) | Self::Atomic(..) | Self::ScopedAtomic(..) | Self::Call(_) | Self::Jump(_) => true,
             Self::Intrinsic(intrinsic) => intrinsic.has_effect(),
+            Self::Device(function) | Self::DeviceAccess(function, _) => crate::device::behavior(*function).has_effect,
             Self::Parameter(_)
+            | Self::Specialized(_)
+            | Self::Reinterpret
             | Self::Op(_)
             | Self::Construct
             | Self::Extract(_)
@@ -200,6 +241,7 @@ impl Opcode {
 pub struct Instruction {
     pub(crate) opcode: Opcode,
     pub(crate) ty: Type,
+    pub(crate) marks: Marks,
     pub(crate) operands: Operands,
     pub(crate) uses: SmallVec<[StoredUse; 2]>,
     /// Its tag also serves the slots, which are all of the same function.
@@ -217,6 +259,18 @@ impl Instruction {
     /// The type of its result.
     pub fn ty(&self) -> Type {
         self.ty
+    }
+
+    /// How exactly it has to be computed.
+    #[inline]
+    pub fn flags(&self) -> Flags {
+        self.marks.flags()
+    }
+
+    /// Its line in the source, if that was asked for and is known.
+    #[inline]
+    pub fn line(&self) -> Option<SourceLine> {
+        self.marks.line()
     }
 
     /// What it reads.

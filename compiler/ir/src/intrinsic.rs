@@ -7,7 +7,7 @@ use std::fmt;
 
 pub use texture::TextureOptions;
 
-use crate::{AtomicOp, Stage};
+use crate::{AtomicOp, Behavior};
 use shakedown_language::keywords;
 
 /// The type of an intrinsic's operand or result, in terms of its first operand.
@@ -18,13 +18,15 @@ enum Slot {
     Int,
     Uint,
     Vec2,
-    /// A `float` or a vector of them.
+    /// A `float`, a `float16_t` or a vector of either.
     Floats,
     /// A constant `int`.
     Stream,
     Image,
     Sampler,
     Texture,
+    /// A texture, with or without its sampler.
+    Sampled,
     /// A `sampler` or a `samplerShadow`.
     State,
     /// A sampler with the texture's shape that compares depths.
@@ -44,7 +46,9 @@ enum Slot {
     Filtered,
     /// The one or two scalars of the image's or counter's kind that the atomic operation takes.
     AtomicData,
-    /// A scalar of the image's kind.
+    /// The constant scope and semantics of the atomic operation.
+    Ordering,
+    /// A scalar of the image's kind, or nothing for an atomic store.
     Component,
     /// The integer size of the image.
     Size,
@@ -52,17 +56,12 @@ enum Slot {
     Lookup,
 }
 
-/// What a pass has to respect.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Behavior {
-    /// It changes nothing.
-    Reads,
-    /// It changes nothing, and its result depends on which other invocations run it.
-    Converges,
-    /// It has an effect.
-    Writes,
-    /// It has an effect, and waits for other invocations.
-    Waits,
+/// The stages that have an intrinsic.
+#[derive(Clone, Copy)]
+enum Stages {
+    All,
+    Geometry,
+    WithDerivatives,
 }
 
 struct Row {
@@ -70,7 +69,7 @@ struct Row {
     operands: &'static [Slot],
     result: Slot,
     behavior: Behavior,
-    stage: Option<Stage>,
+    stages: Stages,
 }
 
 keywords! {
@@ -146,7 +145,7 @@ macro_rules! intrinsics {
                             operands: &[$(Slot::$operand),*],
                             result: Slot::$result,
                             behavior: Behavior::$behavior,
-                            stage: [$(Some(Stage::$stage),)? None][0],
+                            stages: [$(Stages::$stage,)? Stages::All][0],
                         }
                     },)*
                 }
@@ -175,86 +174,97 @@ macro_rules! intrinsics {
 
 intrinsics! {
     /// `[image, coordinate, sample?]`.
-    ImageLoad = "image_load" [Image, Coordinate, Sample] -> Texel, Reads;
+    ImageLoad = "image_load" [Image, Coordinate, Sample] -> Texel, READS_IMAGE;
+    /// `[image, coordinate, sample?]`: gives a struct of the residency code and the texel.
+    SparseImageLoad = "sparse_image_load" [Image, Coordinate, Sample] -> Texel, READS_IMAGE;
     /// `[image, coordinate, sample?, texel]`.
-    ImageStore = "image_store" [Image, Coordinate, Sample, Texel] -> Void, Writes;
+    ImageStore = "image_store" [Image, Coordinate, Sample, Texel] -> Void, WRITES_IMAGE;
     /// `[image]`.
-    ImageSize = "image_size" [Image] -> Size, Reads;
+    ImageSize = "image_size" [Image] -> Size, PURE;
     /// `[image]`.
-    ImageSamples = "image_samples" [Image] -> Int, Reads;
+    ImageSamples = "image_samples" [Image] -> Int, PURE;
     /// `[image, coordinate, sample?, expected?, value]`: gives the old value.
     ImageAtomic(op: AtomicOp) = "image_atomic"
-        [Image, Coordinate, Sample, AtomicData] -> Component, Writes;
+        [Image, Coordinate, Sample, AtomicData] -> Component, FENCE;
+    /// `[image, coordinate, sample?, data.., scope, storage, semantics]`, as for
+    /// [`Opcode::ScopedAtomic`](crate::Opcode::ScopedAtomic).
+    ImageScopedAtomic(op: AtomicOp) = "image_scoped_atomic"
+        [Image, Coordinate, Sample, AtomicData, Ordering] -> Component, FENCE;
 
     /// `[texture, sampler state]`: a sampler, which only the look-ups below may use.
-    Combine = "combine" [Texture, State] -> Sampler, Reads;
+    Combine = "combine" [Texture, State] -> Sampler, PURE;
     /// `[texture, sampler state]`: such a sampler that compares depths.
-    CombineShadow = "combine_shadow" [Texture, State] -> ShadowSampler, Reads;
+    CombineShadow = "combine_shadow" [Texture, State] -> ShadowSampler, PURE;
 
     /// A filtered look-up. With neither a level nor gradients, the level of detail follows from
     /// the derivatives of the coordinate in a fragment shader, and is 0 in any other.
-    TextureSample(options: TextureOptions) = "texture_sample" [Sampler, Lookup] -> Filtered, Reads;
-    /// One texel, at an integer coordinate.
-    TextureFetch(options: TextureOptions) = "texture_fetch" [Sampler, Lookup, Sample] -> Texel, Reads;
+    TextureSample(options: TextureOptions) = "texture_sample" [Sampler, Lookup] -> Filtered, PURE;
+    /// One texel, at an integer coordinate. Like the three queries of size below, it also takes a
+    /// texture without a sampler.
+    TextureFetch(options: TextureOptions) = "texture_fetch" [Sampled, Lookup, Sample] -> Texel, PURE;
     /// One component, or the comparison, of each of the four texels that a filter would read.
-    TextureGather(options: TextureOptions) = "texture_gather" [Sampler, Lookup] -> Texel, Reads;
+    TextureGather(options: TextureOptions) = "texture_gather" [Sampler, Lookup] -> Texel, PURE;
     /// `[sampler, level?]`.
-    TextureSize = "texture_size" [Sampler, Level] -> Size, Reads;
+    TextureSize = "texture_size" [Sampled, Level] -> Size, PURE;
     /// `[sampler]`: the number of levels of detail.
-    TextureLevels = "texture_levels" [Sampler] -> Int, Reads;
+    TextureLevels = "texture_levels" [Sampled] -> Int, PURE;
     /// `[sampler]`: the number of samples in a texel.
-    TextureSamples = "texture_samples" [Sampler] -> Int, Reads;
+    TextureSamples = "texture_samples" [Sampled] -> Int, PURE;
     /// `[sampler, coordinate]`: the level that a look-up would use, and the one it would compute.
-    TextureLod = "texture_lod" [Sampler, Position] -> Vec2, Converges in Fragment;
+    TextureLod = "texture_lod" [Sampler, Position] -> Vec2, CONVERGENT in WithDerivatives;
 
     /// `[counter]`.
-    CounterLoad = "counter_load" [Counter] -> Uint, Reads;
+    CounterLoad = "counter_load" [Counter] -> Uint, READS_IMAGE;
     /// `[counter]`: gives the old value.
-    CounterIncrement = "counter_increment" [Counter] -> Uint, Writes;
+    CounterIncrement = "counter_increment" [Counter] -> Uint, FENCE;
     /// `[counter]`: gives the new value.
-    CounterDecrement = "counter_decrement" [Counter] -> Uint, Writes;
+    CounterDecrement = "counter_decrement" [Counter] -> Uint, FENCE;
     /// `[counter, expected?, value]`: gives the old value.
-    CounterAtomic(op: AtomicOp) = "counter_atomic" [Counter, AtomicData] -> Uint, Writes;
+    CounterAtomic(op: AtomicOp) = "counter_atomic" [Counter, AtomicData] -> Uint, FENCE;
 
     /// `[value]`: its change from one fragment to the next in x.
-    DerivativeX(from: Granularity) = "derivative_x" [Floats] -> Floats, Converges in Fragment;
+    DerivativeX(from: Granularity) = "derivative_x" [Floats] -> Floats, CONVERGENT in WithDerivatives;
     /// `[value]`: its change from one fragment to the next in y.
-    DerivativeY(from: Granularity) = "derivative_y" [Floats] -> Floats, Converges in Fragment;
+    DerivativeY(from: Granularity) = "derivative_y" [Floats] -> Floats, CONVERGENT in WithDerivatives;
     /// `[value]`: the sum of the magnitudes of both derivatives.
-    DerivativeWidth(from: Granularity) = "derivative_width" [Floats] -> Floats, Converges in Fragment;
+    DerivativeWidth(from: Granularity) = "derivative_width" [Floats] -> Floats, CONVERGENT in WithDerivatives;
 
     /// `[value]`: whether it is true in any active invocation of the group.
-    VoteAny = "vote_any" [Bool] -> Bool, Converges;
+    VoteAny = "vote_any" [Bool] -> Bool, COLLECTIVE;
     /// `[value]`: whether it is true in all of them.
-    VoteAll = "vote_all" [Bool] -> Bool, Converges;
+    VoteAll = "vote_all" [Bool] -> Bool, COLLECTIVE;
     /// `[value]`: whether it is the same in all of them.
-    VoteEqual = "vote_equal" [Bool] -> Bool, Converges;
+    VoteEqual = "vote_equal" [Bool] -> Bool, COLLECTIVE;
 
     /// `[stream]`: reads the outputs as a vertex, and leaves them undefined.
-    EmitVertex = "emit_vertex" [Stream] -> Void, Writes in Geometry;
+    EmitVertex = "emit_vertex" [Stream] -> Void, OUTPUT_FENCE in Geometry;
     /// `[stream]`: ends the strip of vertices.
-    EndPrimitive = "end_primitive" [Stream] -> Void, Writes in Geometry;
+    EndPrimitive = "end_primitive" [Stream] -> Void, OUTPUT_FENCE in Geometry;
 
     /// `barrier()`.
-    ControlBarrier = "control_barrier" [] -> Void, Waits;
+    ControlBarrier = "control_barrier" [] -> Void, BARRIER;
     /// `memoryBarrier()`.
-    MemoryBarrier = "memory_barrier" [] -> Void, Writes;
+    MemoryBarrier = "memory_barrier" [] -> Void, FENCE;
     /// `memoryBarrierAtomicCounter()`.
-    MemoryBarrierAtomicCounter = "memory_barrier_atomic_counter" [] -> Void, Writes;
+    MemoryBarrierAtomicCounter = "memory_barrier_atomic_counter" [] -> Void, FENCE;
     /// `memoryBarrierBuffer()`.
-    MemoryBarrierBuffer = "memory_barrier_buffer" [] -> Void, Writes;
+    MemoryBarrierBuffer = "memory_barrier_buffer" [] -> Void, FENCE;
     /// `memoryBarrierImage()`.
-    MemoryBarrierImage = "memory_barrier_image" [] -> Void, Writes;
+    MemoryBarrierImage = "memory_barrier_image" [] -> Void, FENCE;
     /// `memoryBarrierShared()`.
-    MemoryBarrierShared = "memory_barrier_shared" [] -> Void, Writes;
+    MemoryBarrierShared = "memory_barrier_shared" [] -> Void, FENCE;
     /// `groupMemoryBarrier()`.
-    GroupMemoryBarrier = "group_memory_barrier" [] -> Void, Writes;
+    GroupMemoryBarrier = "group_memory_barrier" [] -> Void, FENCE;
 }
 
 impl Intrinsic {
+    pub(crate) fn behavior(self) -> Behavior {
+        Behavior { is_convergent: self.is_convergent(), ..self.row().behavior }
+    }
+
     /// Whether it must run even if nothing uses its result.
     pub fn has_effect(self) -> bool {
-        matches!(self.row().behavior, Behavior::Writes | Behavior::Waits)
+        self.row().behavior.has_effect
     }
 
     /// Whether it depends on which other invocations run it, so that no pass may move it into or
@@ -264,7 +274,7 @@ impl Intrinsic {
             Self::TextureSample(options) => {
                 !options.intersects(TextureOptions::LEVEL | TextureOptions::GRADIENTS)
             }
-            _ => matches!(self.row().behavior, Behavior::Converges | Behavior::Waits),
+            _ => self.row().behavior.is_convergent,
         }
     }
 }

@@ -3,11 +3,13 @@
 //! This crate is internal to Shakedown and its API is unstable. It knows nothing of GLSL's syntax,
 //! the front end or the harness.
 
+mod behavior;
 mod builder;
 mod builtin;
 mod calls;
 mod clone;
 mod constant;
+mod device;
 mod dominance;
 mod edit;
 mod eval;
@@ -21,6 +23,7 @@ mod layout;
 pub mod limits;
 mod op;
 mod shader;
+mod spec;
 mod stage_layout;
 mod text;
 mod types;
@@ -28,6 +31,7 @@ mod typing;
 mod validate;
 mod walk;
 
+pub use behavior::{Behavior, Memory};
 pub use builder::Builder;
 pub use builtin::BuiltinFunction;
 pub use calls::Recursion;
@@ -42,16 +46,17 @@ pub use function::{
 };
 pub use global::{Decorations, Global, GlobalId, InterfaceBlock, Qualifiers, Storage, Usage};
 pub use handle::{Arena, Handle, HandleError};
-pub use instruction::{Instruction, Jump, Opcode, Operand, Root, Swizzle, Use, User, Uses, Value};
+pub use instruction::{Flags, Instruction, Jump, Opcode, Operand, Root, SourceLine, Swizzle, Use, User, Uses, Value};
 pub use intrinsic::{Granularity, Intrinsic, SamplePoint, TextureOptions};
 pub use layout::{Field, Layouts};
 pub use op::{AtomicOp, Numeric, Op, Properties};
 pub use shader::{INITIALIZER, Shader, Stage, Version};
 pub use shakedown_language::{
-    BuiltinBlock, BuiltinUniform, BuiltinVariable, DepthLayout, Environment, FloatWidth,
+    BranchHint, DeviceFunction, LoopHint, LoopHints, VulkanVersion, BuiltinBlock, BuiltinUniform, BuiltinVariable, DepthLayout, Environment, FloatWidth,
     ImageFormat, IntWidth, Packing, Passing, Precision, Primitive, Scalar, Spacing, Winding,
     XFB_BUFFERS, scalars,
 };
+pub use spec::{Spec, SpecId, SpecKind};
 pub use stage_layout::{Modes, StageLayout};
 pub use text::{ParseError, parse, parse_constant, parse_type, print_type};
 pub use types::{Aggregate, AggregateId, Dimension, ImageShape, Member, Opaque, Type, Types};

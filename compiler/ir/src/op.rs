@@ -4,13 +4,15 @@
 //! signed, unsigned and floating forms. Nothing is broadcast: a scalar must be made into a vector
 //! before it meets one. Where a row says "poison", only the components concerned are.
 
+mod atomic;
 mod numeric;
 mod typing;
 
+pub use atomic::AtomicOp;
 pub use numeric::Numeric;
 
 use crate::Scalar;
-use crate::scalars::{BOOL, DOUBLE, FLOAT, INT, UINT};
+use crate::scalars::{BOOL, DOUBLE, FLOAT, INT, UINT, INT8, INT16, INT64, UINT8, UINT16, UINT64, FLOAT16};
 use typing::Domain::{
     Arithmetic, Bools, Every, Integers, NarrowReals, Numbers, Reals, Signed, Words,
 };
@@ -129,12 +131,20 @@ operations! {
     FindMsb "find_msb" 1, Map(Words, INT), EACH;
 
     ToBool "to_bool" 1, Convert(BOOL), EACH;
-    /// Reals are truncated, and poison if out of range. A `Uint` keeps its bits.
+    /// Reals are truncated, and poison if out of range. An integer keeps its value, and wraps if
+    /// that does not fit.
     ToInt "to_int" 1, Convert(INT), EACH;
-    /// Reals are truncated, and poison if out of range. An `Int` keeps its bits.
+    /// As `ToInt`, like the conversions to the other integers.
     ToUint "to_uint" 1, Convert(UINT), EACH;
     ToFloat "to_float" 1, Convert(FLOAT), EACH;
     ToDouble "to_double" 1, Convert(DOUBLE), EACH;
+    ToInt8 "to_int8" 1, Convert(INT8), EACH;
+    ToInt16 "to_int16" 1, Convert(INT16), EACH;
+    ToInt64 "to_int64" 1, Convert(INT64), EACH;
+    ToUint8 "to_uint8" 1, Convert(UINT8), EACH;
+    ToUint16 "to_uint16" 1, Convert(UINT16), EACH;
+    ToUint64 "to_uint64" 1, Convert(UINT64), EACH;
+    ToFloat16 "to_float16" 1, Convert(FLOAT16), EACH;
     BitcastToInt "bitcast_int" 1, Bitcast(INT), EACH;
     BitcastToUint "bitcast_uint" 1, Bitcast(UINT), EACH;
     BitcastToFloat "bitcast_float" 1, Bitcast(FLOAT), EACH;
@@ -155,7 +165,7 @@ operations! {
     Round "round" 1, Same(Reals), EACH;
     RoundEven "round_even" 1, Same(Reals), EACH;
     Fract "fract" 1, Same(Reals), EACH;
-    /// Poison if the exponent exceeds 128 (1024 for doubles) or the product overflows.
+    /// Poison if the exponent exceeds 128 (16 or 1024 for the other widths) or the product overflows.
     Ldexp "ldexp" 2, Rule::Ldexp, EACH;
     /// Poison for an infinity or a NaN.
     FrexpSignificand "frexp_significand" 1, Same(Reals), EACH;
@@ -251,70 +261,19 @@ impl Op {
             UINT => Self::ToUint,
             FLOAT => Self::ToFloat,
             DOUBLE => Self::ToDouble,
-        }
-    }
-}
-
-/// An indivisible update of one scalar in memory. Its result is the value held before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum AtomicOp {
-    /// Adds, wrapping.
-    Add,
-    /// Keeps the smaller.
-    Min,
-    /// Keeps the larger.
-    Max,
-    /// Bitwise and.
-    And,
-    /// Bitwise or.
-    Or,
-    /// Bitwise exclusive or.
-    Xor,
-    /// Stores the operand.
-    Exchange,
-    /// `(compare, data)`: stores `data` if the memory equals `compare`.
-    CompareExchange,
-}
-
-impl AtomicOp {
-    /// Every atomic operation.
-    pub const ALL: &[Self] = &[
-        Self::Add,
-        Self::Min,
-        Self::Max,
-        Self::And,
-        Self::Or,
-        Self::Xor,
-        Self::Exchange,
-        Self::CompareExchange,
-    ];
-
-    /// The name in the text form.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Add => "add",
-            Self::Min => "min",
-            Self::Max => "max",
-            Self::And => "and",
-            Self::Or => "or",
-            Self::Xor => "xor",
-            Self::Exchange => "exchange",
-            Self::CompareExchange => "compare_exchange",
+            INT8 => Self::ToInt8,
+            INT16 => Self::ToInt16,
+            INT64 => Self::ToInt64,
+            UINT8 => Self::ToUint8,
+            UINT16 => Self::ToUint16,
+            UINT64 => Self::ToUint64,
+            FLOAT16 => Self::ToFloat16,
         }
     }
 
-    /// The atomic operation with this name in the text form.
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|op| op.name() == name)
-    }
-
-    /// The number of operands besides the place in memory; each has the memory's type.
-    pub const fn arity(self) -> usize {
-        if matches!(self, Self::CompareExchange) { 2 } else { 1 }
-    }
-
-    /// Whether the memory may have this type.
-    pub const fn accepts(self, ty: Numeric) -> bool {
-        ty.is_scalar() && matches!((self, ty.kind), (_, INT | UINT) | (Self::Exchange, FLOAT))
+    /// The kind that it gives, if it is a conversion.
+    pub fn conversion_target(self) -> Option<Scalar> {
+        if let Convert(kind) = ROWS[self as usize].rule { Some(kind) } else { None }
     }
 }
+

@@ -1,19 +1,61 @@
 //! A shader: the owner of types, constants, globals and functions.
 
 use crate::{
-    Arena, Constants, Environment, Function, FunctionId, Global, Operand, StageLayout, Type, Types,
+    Arena, Constants, Environment, Function, FunctionId, Global, Operand, StageLayout, Type, Types, Modes, VulkanVersion,
 };
 use shakedown_language::keywords;
 
-keywords! {
-    /// A stage of the pipeline.
-    Stage {
-        Vertex = "vertex",
-        TessControl = "tess_control",
-        TessEvaluation = "tess_evaluation",
-        Geometry = "geometry",
-        Fragment = "fragment",
-        Compute = "compute",
+macro_rules! stages {
+    ($($stage:ident = $name:literal,)*) => {
+        keywords! {
+            /// A stage of a pipeline.
+            Stage { $($stage = $name,)* }
+        }
+
+        impl From<shakedown_language::Stage> for Stage {
+            fn from(stage: shakedown_language::Stage) -> Self {
+                match stage {
+                    $(shakedown_language::Stage::$stage => Self::$stage,)*
+                }
+            }
+        }
+
+        impl From<Stage> for shakedown_language::Stage {
+            fn from(stage: Stage) -> Self {
+                match stage {
+                    $(Stage::$stage => Self::$stage,)*
+                }
+            }
+        }
+    };
+}
+
+stages! {
+    Vertex = "vertex",
+    TessControl = "tess_control",
+    TessEvaluation = "tess_evaluation",
+    Geometry = "geometry",
+    Fragment = "fragment",
+    Compute = "compute",
+    Task = "task",
+    Mesh = "mesh",
+    RayGeneration = "ray_generation",
+    Intersection = "intersection",
+    AnyHit = "any_hit",
+    ClosestHit = "closest_hit",
+    Miss = "miss",
+    Callable = "callable",
+}
+
+impl Stage {
+    /// Whether it runs in work groups, and so has a local size and shared variables.
+    pub fn has_work_groups(self) -> bool {
+        shakedown_language::Stage::from(self).has_work_groups()
+    }
+
+    /// Whether it is part of a ray tracing pipeline.
+    pub fn is_ray_tracing(self) -> bool {
+        shakedown_language::Stage::from(self).is_ray_tracing()
     }
 }
 
@@ -40,9 +82,13 @@ pub struct Shader {
     pub version: Version,
     /// The API that it is for.
     pub environment: Environment,
+    /// The version of Vulkan that it is for, which decides that of its SPIR-V.
+    pub vulkan: VulkanVersion,
+    /// The names of the source files, which the lines of its instructions index.
+    pub files: Vec<String>,
     /// The layout of its stage.
     pub layout: StageLayout,
-    /// Its arrays and structs.
+    /// Its interned types, and its specialisation constants.
     pub types: Types,
     /// Its constants.
     pub constants: Constants,
@@ -61,6 +107,8 @@ impl Shader {
             stage,
             version,
             environment: Environment::OpenGl,
+            vulkan: VulkanVersion::default(),
+            files: Vec::new(),
             layout: StageLayout::default(),
             types: Types::default(),
             constants: Constants::default(),
@@ -70,9 +118,24 @@ impl Shader {
         }
     }
 
-    /// An empty shader with the stage, version and environment of this one.
+    /// An empty shader with the stage, versions and environment of this one.
     pub fn empty_like(&self) -> Self {
-        Self { environment: self.environment, ..Self::new(self.stage, self.version) }
+        Self { environment: self.environment, vulkan: self.vulkan, ..Self::new(self.stage, self.version) }
+    }
+
+    /// The index of a source file, which is added if it is new.
+    pub fn file(&mut self, name: &str) -> u32 {
+        let index = self.files.iter().position(|known| known == name).unwrap_or_else(|| {
+            self.files.push(name.to_owned());
+            self.files.len() - 1
+        });
+        index as u32
+    }
+
+    /// Whether its invocations run in quads, so that it can take derivatives.
+    pub fn has_derivatives(&self) -> bool {
+        let grouped = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
+        self.stage == Stage::Fragment || self.layout.modes.intersects(grouped)
     }
 
     /// The type of an operand in `function`.

@@ -1,19 +1,25 @@
 //! The layout qualifiers that apply to a whole stage.
 
-use crate::{DepthLayout, Primitive, Spacing, Winding, XFB_BUFFERS};
+use crate::{DepthLayout, Primitive, Spacing, SpecId, Winding, XFB_BUFFERS};
 
 /// The layout qualifiers that apply to a whole stage. `None` means that this shader does not
 /// declare it, though another object of the stage may.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct StageLayout {
-    /// The work-group size.
+    /// The work-group size, with the default of each dimension that is specialised.
     pub local_size: Option<[u32; 3]>,
+    /// By dimension: the `uint` or `int` that specialises the work-group size. These are handles,
+    /// so another shader gets a layout from [`Cloner::layout`](crate::Cloner::layout).
+    pub local_size_ids: [Option<SpecId>; 3],
     /// What a geometry shader reads, or what the tessellator makes for an evaluation shader.
     pub input_primitive: Option<Primitive>,
-    /// What a geometry shader emits.
+    /// What a geometry or mesh shader emits.
     pub output_primitive: Option<Primitive>,
-    /// The most vertices that one invocation of a geometry shader emits.
+    /// The most vertices that one invocation of a geometry shader, or one work group of a mesh
+    /// shader, emits.
     pub max_vertices: Option<u32>,
+    /// The most primitives that one work group of a mesh shader emits.
+    pub max_primitives: Option<u32>,
     /// How often a geometry shader runs for each primitive.
     pub invocations: Option<u32>,
     /// The number of vertices in the output patch of a tessellation control shader.
@@ -33,7 +39,7 @@ pub struct StageLayout {
 bitflags::bitflags! {
     /// The properties of a stage that are either present or absent.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Modes: u8 {
+    pub struct Modes: u32 {
         /// The source is of the compatibility profile.
         const COMPATIBILITY = 1;
         /// `point_mode`.
@@ -48,8 +54,37 @@ bitflags::bitflags! {
         const BLEND_SUPPORT = 1 << 5;
         /// `#pragma STDGL invariant(all)`, which leaves the qualifiers of outputs as written.
         const INVARIANT_ALL = 1 << 6;
-        /// The source says `precise` somewhere. All arithmetic of the stage then has to keep its
-        /// order and may not be fused, which is more than GLSL asks.
-        const PRECISE = 1 << 7;
+        /// `[[maximally_reconverges]]`.
+        const MAXIMAL_RECONVERGENCE = 1 << 7;
+        /// `[[subgroup_uniform_control_flow]]`.
+        const SUBGROUP_UNIFORM_CONTROL_FLOW = 1 << 8;
+        /// The source asks for the Vulkan memory model, or uses what needs it.
+        const VULKAN_MEMORY_MODEL = 1 << 9;
+        /// `#pragma use_storage_buffer`.
+        const STORAGE_BUFFER = 1 << 10;
+        /// `post_depth_coverage`.
+        const POST_DEPTH_COVERAGE = 1 << 11;
+        /// `pixel_interlock_ordered`.
+        const PIXEL_INTERLOCK_ORDERED = 1 << 12;
+        /// `pixel_interlock_unordered`.
+        const PIXEL_INTERLOCK_UNORDERED = 1 << 13;
+        /// `sample_interlock_ordered`.
+        const SAMPLE_INTERLOCK_ORDERED = 1 << 14;
+        /// `sample_interlock_unordered`.
+        const SAMPLE_INTERLOCK_UNORDERED = 1 << 15;
+        /// `shading_rate_interlock_ordered`.
+        const SHADING_RATE_INTERLOCK_ORDERED = 1 << 16;
+        /// `shading_rate_interlock_unordered`.
+        const SHADING_RATE_INTERLOCK_UNORDERED = 1 << 17;
+        /// Derivatives are taken in squares of four invocations of a work group.
+        const DERIVATIVE_GROUP_QUADS = 1 << 18;
+        /// Derivatives are taken in runs of four invocations of a work group.
+        const DERIVATIVE_GROUP_LINEAR = 1 << 19;
+        /// `quad_derivatives`.
+        const QUAD_DERIVATIVES = 1 << 20;
+        /// `full_quads`.
+        const FULL_QUADS = 1 << 21;
+        /// `primitive_culling`.
+        const PRIMITIVE_CULLING = 1 << 22;
     }
 }

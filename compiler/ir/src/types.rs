@@ -1,12 +1,16 @@
 //! Types: small `Copy` values, with arrays and structs interned in their shader.
 
+mod opaque;
+
+pub use opaque::{Dimension, ImageShape, Opaque};
+
 use std::hash::BuildHasher;
 use std::ops::Index;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::{Arena, Handle, HandleError, Numeric, Scalar};
-use shakedown_language::keywords;
+use crate::spec::Specs;
+use crate::{Arena, GlobalId, Handle, HandleError, Numeric, Scalar, Spec, SpecId};
 
 /// The type of a value or a variable. Within one shader, equal types compare equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,7 +21,7 @@ pub enum Type {
     Numeric(Numeric),
     /// A reference to a resource.
     Opaque(Opaque),
-    /// An array or a struct.
+    /// An array, a struct, a buffer reference or a cooperative matrix.
     Aggregate(AggregateId),
 }
 
@@ -57,77 +61,10 @@ impl From<Numeric> for Type {
     }
 }
 
-/// A type whose values only name a resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Opaque {
-    /// `image2D` and its kin.
-    Image(ImageShape),
-    /// `sampler2D` and its kin: a texture with its sampler.
-    Sampler(ImageShape),
-    /// `texture2D` and its kin: a texture alone. Its shape is never `shadow`.
-    Texture(ImageShape),
-    /// `sampler` or `samplerShadow`: a sampler alone.
-    SamplerState {
-        /// It is `samplerShadow`, which changes only the name.
-        shadow: bool,
-    },
-    /// `atomic_uint`.
-    AtomicCounter,
-}
-
-/// What the name of an image, texture or sampler type says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ImageShape {
-    /// The kind of a texel's components: float, int or uint.
-    pub kind: Scalar,
-    /// How texels are addressed.
-    pub dimension: Dimension,
-    /// It has layers.
-    pub arrayed: bool,
-    /// It has several samples per texel.
-    pub multisampled: bool,
-    /// Look-ups compare depths.
-    pub shadow: bool,
-}
-
-impl ImageShape {
-    /// The number of components in the coordinate of an image load or store.
-    pub fn coordinate_count(self) -> u8 {
-        match self.dimension {
-            // Face and layer share the third component.
-            Dimension::Cube => 3,
-            _ => self.size_count(),
-        }
-    }
-
-    /// The number of components in the image's size.
-    pub fn size_count(self) -> u8 {
-        let extents = match self.dimension {
-            Dimension::D1 | Dimension::Buffer => 1,
-            Dimension::D2 | Dimension::Rect | Dimension::Cube | Dimension::External => 2,
-            Dimension::D3 => 3,
-        };
-        extents + u8::from(self.arrayed)
-    }
-}
-
-keywords! {
-    /// How the texels of an image are addressed.
-    Dimension {
-        D1 = "1d",
-        D2 = "2d",
-        D3 = "3d",
-        Cube = "cube",
-        Rect = "rect",
-        Buffer = "buffer",
-        External = "external",
-    }
-}
-
-/// Names an array or struct type of a shader.
+/// Names an interned type of a shader.
 pub type AggregateId = Handle<Aggregate>;
 
-/// An array or struct type.
+/// A type that is interned in its shader.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Aggregate {
     /// An array.
@@ -143,6 +80,34 @@ pub enum Aggregate {
         name: String,
         /// Its members, in order.
         members: Vec<Member>,
+    },
+    /// An array whose length is chosen when the pipeline is made. It has no count of parts, and is
+    /// laid out with its default length.
+    SpecializedArray {
+        /// The type of each element.
+        element: Type,
+        /// The number of elements, an integer scalar.
+        length: SpecId,
+    },
+    /// The address of a block in a buffer. It has no parts.
+    Reference {
+        /// A global of [`Storage::Referenced`](crate::Storage::Referenced), which describes the
+        /// block. Types can form cycles only through it.
+        block: GlobalId,
+    },
+    /// A matrix that a group of invocations holds together. The elements are one invocation's
+    /// share of its components, and only a device knows their number.
+    CooperativeMatrix {
+        /// The type of each component.
+        component: Scalar,
+        /// Which invocations hold it.
+        scope: SpecId,
+        /// The number of rows.
+        rows: SpecId,
+        /// The number of columns.
+        columns: SpecId,
+        /// Which operand of a product it can be.
+        usage: SpecId,
     },
 }
 
@@ -162,6 +127,8 @@ pub struct Types {
     /// By hash.
     known: FxHashMap<u64, AggregateId>,
     unsized_slots: Vec<bool>,
+    /// Kept here since types and specialisation constants are made of each other.
+    pub(crate) specs: Specs,
 }
 
 impl Types {
@@ -178,6 +145,8 @@ impl Types {
         self.unsized_slots.push(match &aggregate {
             Aggregate::Array { element, length } => length.is_none() || !self.is_sized(*element),
             Aggregate::Struct { members, .. } => members.iter().any(|it| !self.is_sized(it.ty)),
+            Aggregate::SpecializedArray { element, .. } => !self.is_sized(*element),
+            Aggregate::Reference { .. } | Aggregate::CooperativeMatrix { .. } => false,
         });
         let handle = self.aggregates.add(aggregate);
         self.known.insert(hash, handle);
@@ -194,7 +163,77 @@ impl Types {
         Type::Aggregate(self.intern(Aggregate::Struct { name: name.into(), members }))
     }
 
-    /// Every array and struct.
+    /// An array type whose length is a specialisation constant.
+    pub fn specialized_array(&mut self, element: Type, length: SpecId) -> Type {
+        Type::Aggregate(self.intern(Aggregate::SpecializedArray { element, length }))
+    }
+
+    /// The type of a reference to `block`, whose own type may be set later.
+    pub fn reference(&mut self, block: GlobalId) -> Type {
+        Type::Aggregate(self.intern(Aggregate::Reference { block }))
+    }
+
+    /// What a sparse look-up gives: the residency code, and then the texel.
+    pub fn sparse_result(&mut self, texel: Type) -> Type {
+        let member = |name: &str, ty| Member { name: name.into(), ty };
+        self.structure("", vec![member("code", Type::INT), member("texel", texel)])
+    }
+
+    /// The block that `ty` refers to, if it is a reference.
+    pub fn referenced_block(&self, ty: Type) -> Option<GlobalId> {
+        match self.aggregate(ty)? {
+            &Aggregate::Reference { block } => Some(block),
+            _ => None,
+        }
+    }
+
+    /// The type of the components of `ty`, if it is a cooperative matrix.
+    pub fn cooperative_component(&self, ty: Type) -> Option<Scalar> {
+        match self.aggregate(ty)? {
+            &Aggregate::CooperativeMatrix { component, .. } => Some(component),
+            _ => None,
+        }
+    }
+
+    /// The type of the elements of `ty`, if it is an array of any kind.
+    #[inline]
+    pub fn array_element(&self, ty: Type) -> Option<Type> {
+        match *self.aggregate(ty)? {
+            Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. } => {
+                Some(element)
+            }
+            _ => None,
+        }
+    }
+
+    /// `ty` without the arrays around it.
+    #[inline]
+    pub fn without_arrays(&self, mut ty: Type) -> Type {
+        while let Some(element) = self.array_element(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    /// As [`Types::part_count`], but a specialised array has its default length.
+    pub fn default_part_count(&self, ty: Type) -> Option<u32> {
+        match self.aggregate(ty) {
+            Some(&Aggregate::SpecializedArray { length, .. }) => Some(self.default_length(length)),
+            _ => self.part_count(ty),
+        }
+    }
+
+    /// The default of a specialisation constant as a length, which is at least 1.
+    pub fn default_length(&self, length: SpecId) -> u32 {
+        self.specs().get(length).map_or(1, |spec| spec.default_length)
+    }
+
+    /// Every specialisation constant, each after its parts.
+    pub fn specs(&self) -> &Arena<Spec> {
+        &self.specs.arena
+    }
+
+    /// Every interned type.
     pub fn aggregates(&self) -> &Arena<Aggregate> {
         &self.aggregates
     }
@@ -222,8 +261,8 @@ impl Types {
         !matches!(ty, Type::Aggregate(id) if self.unsized_slots.get(id.index()) == Some(&true))
     }
 
-    /// The number of elements, members, columns or components of `ty`; `None` for a run-time
-    /// sized array and for a type without parts.
+    /// The number of elements, members, columns or components of `ty`; `None` for a type
+    /// without parts, and where the number is not known yet.
     #[inline]
     pub fn part_count(&self, ty: Type) -> Option<u32> {
         match ty {
@@ -233,6 +272,9 @@ impl Types {
             _ => match self.aggregate(ty)? {
                 Aggregate::Array { length, .. } => *length,
                 Aggregate::Struct { members, .. } => u32::try_from(members.len()).ok(),
+                Aggregate::SpecializedArray { .. }
+                | Aggregate::Reference { .. }
+                | Aggregate::CooperativeMatrix { .. } => None,
             },
         }
     }
@@ -245,8 +287,9 @@ impl Types {
             Type::Numeric(Numeric { kind, columns: 1, .. }) => Some(Type::scalar(kind)),
             Type::Numeric(Numeric { kind, rows, .. }) => Some(Type::vector(kind, rows)),
             _ => match self.aggregate(ty)? {
-                Aggregate::Array { element, .. } => Some(*element),
-                Aggregate::Struct { .. } => None,
+                Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. } => Some(*element),
+                Aggregate::CooperativeMatrix { component, .. } => Some(Type::scalar(*component)),
+                Aggregate::Struct { .. } | Aggregate::Reference { .. } => None,
             },
         }
     }

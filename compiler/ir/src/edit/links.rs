@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Position;
 use crate::handle::Slot;
-use crate::instruction::Operands;
+use crate::instruction::{Marks, Operands};
 use crate::{BlockId, Function, Instruction, Opcode, Operand, Type, Use, User, Value};
 
 impl Function {
@@ -34,6 +34,7 @@ impl Function {
         self.values.add(Instruction {
             opcode,
             ty,
+            marks: Marks::default(),
             operands,
             uses: SmallVec::new(),
             block,

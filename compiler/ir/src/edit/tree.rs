@@ -3,7 +3,7 @@
 use super::Position;
 use crate::instruction::Operands;
 use crate::{
-    Block, BlockId, Constants, Construct, Function, If, IfId, List, Loop, LoopId, Operand, Parent,
+    Block, BlockId, Constants, Construct, Function, If, IfId, List, Loop, LoopHints, LoopId, Operand, Parent,
     User,
 };
 
@@ -52,7 +52,7 @@ impl Function {
         let id = self.ifs.upcoming();
         let then_list = self.add_list(Parent::Then(id), before);
         let else_list = self.add_list(Parent::Else(id), before);
-        self.ifs.add(If { condition: Operands::NONE, then_list, else_list, before, after });
+        self.ifs.add(If { condition: Operands::NONE, hint: None, then_list, else_list, before, after });
         self.push_operand(User::If(id), condition);
         self.connect(constants, Construct::If(id), &[then_list, else_list]);
         id
@@ -62,7 +62,7 @@ impl Function {
     pub(super) fn add_loop(&mut self, constants: &mut Constants, at: Position) -> LoopId {
         let (before, after) = (at.block, self.split(constants, at));
         let body = self.add_list(Parent::Loop(self.loops.upcoming()), before);
-        let id = self.loops.add(Loop { body, before, after });
+        let id = self.loops.add(Loop { hints: LoopHints::default(), body, before, after });
         self.connect(constants, Construct::Loop(id), &[body]);
         id
     }

@@ -15,7 +15,7 @@ bitflags::bitflags! {
     /// 5. the sample of a multisampled fetch, or the constant component that a gather reads if it
     ///    does not compare.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct TextureOptions: u8 {
+    pub struct TextureOptions: u16 {
         /// No operand: the coordinate has one more component, which divides the others and the
         /// depth to compare with.
         const PROJECTED = 1;
@@ -31,6 +31,10 @@ bitflags::bitflags! {
         const OFFSETS = 1 << 5;
         /// No operand: a comparison gives a `vec4`, as the depth mode of the texture lays it out.
         const COLOR = 1 << 6;
+        /// A `float` below which the level of detail does not fall.
+        const MIN_LEVEL = 1 << 7;
+        /// No operand: the result is a struct of the `int` residency code and the texel.
+        const SPARSE = 1 << 8;
     }
 }
 
@@ -63,10 +67,26 @@ impl ImageShape {
 }
 
 impl Intrinsic {
+    /// Whether it gives a struct of the residency code and the texel.
+    pub fn is_sparse(self) -> bool {
+        match self {
+            Self::TextureSample(options)
+            | Self::TextureFetch(options)
+            | Self::TextureGather(options) => options.contains(TextureOptions::SPARSE),
+            _ => self == Self::SparseImageLoad,
+        }
+    }
+
     /// Whether it applies, with its options, to an image or texture of this shape.
     pub(super) fn suits(self, shape: ImageShape) -> bool {
         use TextureOptions as Options;
 
+        let is_sparse = self.is_sparse();
+        if shape.dimension == Dimension::Subpass
+            || (is_sparse && matches!(shape.dimension, Dimension::D1 | Dimension::Buffer))
+        {
+            return false;
+        }
         let is_cube = shape.dimension == Dimension::Cube;
         let levels = Options::BIAS | Options::LEVEL | Options::GRADIENTS;
         let offsets = Options::OFFSET | Options::OFFSETS;
@@ -88,7 +108,11 @@ impl Intrinsic {
             Self::CombineShadow => return shape.is_filtered() && shape.kind == Scalar::FLOAT,
             _ => return true,
         };
-        if is_cube || shape.arrayed {
+        allowed |= Options::SPARSE;
+        if matches!(self, Self::TextureSample(_)) && !options.contains(Options::LEVEL) {
+            allowed |= Options::MIN_LEVEL;
+        }
+        if is_cube || shape.arrayed || is_sparse {
             allowed -= Options::PROJECTED;
         }
         if is_cube || !shape.is_filtered() {
@@ -98,7 +122,7 @@ impl Intrinsic {
             allowed |= Options::COLOR;
         }
         if !shape.has_levels() {
-            allowed -= Options::BIAS | Options::LEVEL;
+            allowed -= Options::BIAS | Options::LEVEL | Options::MIN_LEVEL;
         }
         let at_most_one_of = |group: Options| (options & group).bits().count_ones() <= 1;
         applies && allowed.contains(options) && at_most_one_of(levels) && at_most_one_of(offsets)
