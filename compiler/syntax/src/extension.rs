@@ -4,7 +4,7 @@ use std::fmt;
 
 use shakedown_language::keywords;
 
-use crate::{NEVER, Span, Version};
+use crate::{Environment, NEVER, Span, Version};
 
 macro_rules! extensions {
     ($($variant:ident $name:literal $desktop:expr, $es:expr;)*) => {
@@ -25,10 +25,18 @@ macro_rules! extensions {
                 }
             }
 
-            /// Whether a shader of `version` may enable this extension.
-            pub const fn is_available_in(self, version: Version) -> bool {
+            /// The extension of this name.
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
+            /// The first desktop and ES versions that may enable it.
+            const fn first_numbers(self) -> (u16, u16) {
                 match self {
-                    $(Self::$variant => version.at_least($desktop, $es),)*
+                    $(Self::$variant => ($desktop, $es),)*
                 }
             }
         }
@@ -171,13 +179,42 @@ impl Extension {
         self as usize >= Self::ArbGpuShaderInt64 as usize
     }
 
-    /// The extensions that enabling this one enables: itself, and any that its text brings along.
+    /// Whether a shader of `version` may enable this extension.
+    pub const fn is_available_in(self, version: Version) -> bool {
+        let (desktop, es) = self.first_numbers();
+        version.at_least(desktop, es)
+    }
+
+    /// The first version of the same language as `version` that may enable it.
+    pub(crate) fn first_version(self, version: Version) -> Option<Version> {
+        let (desktop, es) = self.first_numbers();
+        let number = if version.is_es() { es } else { desktop };
+        (number != NEVER).then_some(Version { number, ..version })
+    }
+
+    /// The extensions that enabling this one enables: itself, and any that it brings along.
     pub(crate) fn with_implied(self) -> ExtensionSet {
-        if matches!(self, Self::OesGeometryShader | Self::OesTessellationShader) {
-            ExtensionSet::of(&[self, Self::OesShaderIoBlocks])
-        } else {
-            ExtensionSet::of(&[self])
-        }
+        use Extension::*;
+        let implied = match self {
+            OesGeometryShader | OesTessellationShader => OesShaderIoBlocks,
+            ExtGeometryShader | ExtTessellationShader => ExtShaderIoBlocks,
+            GoogleIncludeDirective | ArbShadingLanguageInclude => GoogleCppStyleLineDirective,
+            KhrShaderSubgroupVote
+            | KhrShaderSubgroupArithmetic
+            | KhrShaderSubgroupBallot
+            | KhrShaderSubgroupShuffle
+            | KhrShaderSubgroupShuffleRelative
+            | KhrShaderSubgroupClustered
+            | KhrShaderSubgroupQuad
+            | KhrShaderSubgroupRotate => KhrShaderSubgroupBasic,
+            ExtBufferReference2 | ExtBufferReferenceUvec2 => ExtBufferReference,
+            ExtShaderSubgroupExtendedTypesInt8 => ExtShaderExplicitArithmeticTypesInt8,
+            ExtShaderSubgroupExtendedTypesInt16 => ExtShaderExplicitArithmeticTypesInt16,
+            ExtShaderSubgroupExtendedTypesInt64 => ExtShaderExplicitArithmeticTypesInt64,
+            ExtShaderSubgroupExtendedTypesFloat16 => ExtShaderExplicitArithmeticTypesFloat16,
+            _ => self,
+        };
+        ExtensionSet::of(&[self, implied])
     }
 }
 
@@ -241,13 +278,21 @@ impl ExtensionSet {
 
     /// The members, in table order.
     pub fn iter(self) -> impl Iterator<Item = Extension> {
-        Extension::ALL.iter().copied().filter(move |&extension| self.contains(extension))
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let first = *Extension::ALL.get(rest.trailing_zeros() as usize)?;
+            rest &= rest - 1;
+            Some(first)
+        })
     }
 
     /// Those that a shader of `version` may enable.
-    pub(crate) fn available_in(self, version: Version) -> Self {
+    pub(crate) fn available_in(self, version: Version, environment: Environment) -> Self {
         // With no branch, this loop over a constant is unrolled.
-        let bit = |&it: &Extension| u128::from(it.is_available_in(version)) << it as u32;
+        let is_vulkan = environment == Environment::Vulkan;
+        let bit = |&it: &Extension| {
+            u128::from(it.is_available_in(version) & (is_vulkan | !it.needs_vulkan())) << it as u32
+        };
         Self(self.0 & Extension::ALL.iter().map(bit).sum::<u128>())
     }
 }

@@ -1,8 +1,7 @@
 //! Splits text into preprocessing tokens, dropping comments and line continuations.
 
-use std::borrow::Cow;
-
 use crate::limits::{MAX_STRING_BYTES, MAX_TOKENS};
+use crate::source_file::Text;
 use crate::token::{Token, TokenKind};
 use crate::tree::BinaryOp;
 use crate::{Interner, Span, Symbol};
@@ -19,9 +18,9 @@ struct Splice {
 
 pub(crate) struct Lexer<'a> {
     /// The source without its line continuations.
-    text: Cow<'a, str>,
-    /// The offset of the source in its source map.
-    origin: u32,
+    text: Text<'a>,
+    /// An offset in the source map minus its place in the source. It grows past each `#include`.
+    pub(crate) origin: u32,
     splices: Vec<Splice>,
     position: usize,
     at_line_start: bool,
@@ -30,7 +29,7 @@ pub(crate) struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    pub(crate) fn new(source: &'a str, origin: u32) -> Self {
+    pub(crate) fn new(source: Text<'a>, origin: u32) -> Self {
         let (text, splices) = join_lines(source);
         let mut lexer =
             Self { text, origin, splices, position: 0, at_line_start: true, open_comment: None };
@@ -68,7 +67,7 @@ impl<'a> Lexer<'a> {
         output: &mut Vec<Token>,
         is_macro: impl Fn(Symbol) -> bool,
     ) {
-        let Cow::Borrowed(text) = self.text else { return };
+        let text = &*self.text;
         let (mut position, mut rest) = (self.position, &text.as_bytes()[self.position..]);
         let first = output.len();
         while output.len() < MAX_TOKENS {
@@ -96,10 +95,10 @@ impl<'a> Lexer<'a> {
                 .push(Token { follows_space: start > position, ..Token::new(kind, symbol, span) });
             (position, rest) = (start + length, &rest[length..]);
         }
-        // Done apart, so that the first file of a source map pays nothing for it.
-        if self.origin > 0 {
+        // Done apart, so that a lone file with no line continuation pays nothing for it.
+        if self.origin > 0 || !self.splices.is_empty() {
             for Token { span, .. } in &mut output[first..] {
-                *span = Span::new(self.origin + span.start, self.origin + span.end);
+                *span = self.place(span.start, span.end);
             }
         }
         self.at_line_start &= position == self.position;
@@ -113,12 +112,30 @@ impl<'a> Lexer<'a> {
         self.token(before, interner)
     }
 
+    /// Takes `"path"` or `<path>` from this line, and gives it with its delimiters.
+    pub(crate) fn header_name(&mut self) -> Option<(String, Span)> {
+        self.skip_blanks();
+        let (start, rest) = (self.position, &self.text[self.position..]);
+        let closer = match rest.bytes().next()? {
+            b'"' => b'"',
+            b'<' => b'>',
+            _ => return None,
+        };
+        let is_inside = |byte| byte != closer && !matches!(byte, b'\n' | b'\r');
+        let last = 1 + run_length(&rest.as_bytes()[1..], is_inside);
+        let name = rest.get(..=last).filter(|name| name.as_bytes()[last] == closer)?.to_owned();
+        self.position += name.len();
+        Some((name, self.span_from(start)))
+    }
+
     /// Moves past the `#` of the next directive and gives its span, or `None` at the end of the text.
     pub(crate) fn skip_to_directive(&mut self) -> Option<Span> {
         loop {
             self.skip_blanks();
-            let &byte = self.text.as_bytes().get(self.position)?;
-            self.position += 1;
+            let rest = &self.text.as_bytes()[self.position..];
+            let &byte = rest.first()?;
+            // A string may hold what looks like the start of a comment.
+            self.position += if byte == b'"' { string_length(rest).unwrap_or(1) } else { 1 };
             let was_first =
                 std::mem::replace(&mut self.at_line_start, matches!(byte, b'\n' | b'\r'));
             if was_first && byte == b'#' {
@@ -186,7 +203,11 @@ impl<'a> Lexer<'a> {
     /// The place in the source of the joined text from `start` to the current position.
     #[inline]
     fn span_from(&self, start: usize) -> Span {
-        let (start, end) = (start as u32, self.position as u32);
+        self.place(start as u32, self.position as u32)
+    }
+
+    #[inline]
+    fn place(&self, start: u32, end: u32) -> Span {
         if self.splices.is_empty() {
             return Span::new(self.origin + start, self.origin + end);
         }
@@ -203,7 +224,7 @@ impl<'a> Lexer<'a> {
 }
 
 /// Removes line continuations first, so that nothing later has to look for them.
-fn join_lines(source: &str) -> (Cow<'_, str>, Vec<Splice>) {
+fn join_lines(source: Text<'_>) -> (Text<'_>, Vec<Splice>) {
     let mut joined = String::new();
     let mut splices = Vec::new();
     let mut copied = 0;
@@ -217,8 +238,10 @@ fn join_lines(source: &str) -> (Cow<'_, str>, Vec<Splice>) {
         copied = backslash + length;
         splices.push(Splice { at: joined.len() as u32, removed: (copied - joined.len()) as u32 });
     }
-    let text = if splices.is_empty() { source.into() } else { (joined + &source[copied..]).into() };
-    (text, splices)
+    if splices.is_empty() {
+        return (source, splices);
+    }
+    (Text::Shared((joined + &source[copied..]).into()), splices)
 }
 
 /// The kind and length of the token that `text` starts with.

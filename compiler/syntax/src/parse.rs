@@ -15,7 +15,7 @@ use crate::token::{Token, TokenKind};
 use crate::tree::{Decl, DeclKind, Ident, Tree};
 use crate::words::{VOCABULARY, Word};
 use crate::{
-    Diagnostic, Diagnostics, Environment, ExtensionSet, FileId, Interner, Options, Parsed, Profile,
+    Diagnostic, Diagnostics, Environment, ExtensionSet, Interner, Options, Parsed, Profile,
     SourceFile, SourceMap, Span, Version, preprocess,
 };
 
@@ -29,17 +29,24 @@ use crate::{
 /// assert_eq!((parsed.version.number, parsed.tree.globals.len()), (450, 1));
 /// ```
 pub fn parse(source: &str, options: &Options<'_>) -> Parsed {
-    parse_file(&SourceMap::new(SourceFile::new("", source)), FileId::FIRST, options)
+    parse_file(&mut SourceMap::new(SourceFile::new("", source)), options)
 }
 
-/// Preprocesses and parses the shader in `file`. Any text gives a tree and diagnostics.
-pub fn parse_file(sources: &SourceMap<'_>, file: FileId, options: &Options<'_>) -> Parsed {
-    let (mut tokens, mut shader) = preprocess::run(sources, file, options);
+/// Preprocesses and parses the first file of `sources`, and adds those that it includes. Any text
+/// gives a tree and diagnostics.
+pub fn parse_file(sources: &mut SourceMap<'_>, options: &Options<'_>) -> Parsed {
+    let (mut tokens, mut shader) = preprocess::run(sources, options);
     let Parsed { environment, version, .. } = shader;
     let suits_vulkan = version.at_least(140, 310) && version.profile != Profile::Compatibility;
     if environment == Environment::Vulkan && !suits_vulkan {
         let message = "Vulkan needs a `#version` from 140 or 310 es on, without `compatibility`";
-        shader.diagnostics.error(sources[file].beginning(), message);
+        shader.diagnostics.error(Span::default(), message);
+        shader.diagnostics.sort();
+        return shader;
+    }
+    if environment != Environment::Vulkan && shader.stage.needs_vulkan() {
+        let message = format!("{} shaders are only for Vulkan", shader.stage);
+        shader.diagnostics.error(Span::default(), message);
         shader.diagnostics.sort();
         return shader;
     }

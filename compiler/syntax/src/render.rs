@@ -61,6 +61,11 @@ fn render(diagnostic: &Diagnostic, sources: &SourceMap<'_>) -> String {
             None => report.notes.push(message),
         }
     }
+    let Location { file, line, .. } = sources.locate(diagnostic.span.start);
+    let name = sources[file].name();
+    if sources.presumed(diagnostic.span.start) != (name, line) {
+        report.notes.push(shortened(&format!("without `#line`, this is line {line} of {name}")));
+    }
     term::emit_into_string(&Config::default(), &excerpts, &report)
         .expect("every label lies inside its own excerpt")
 }
@@ -92,14 +97,14 @@ struct Excerpt {
 impl Excerpt {
     /// Quotes the line where `span` starts, and gives the range of the quotation to mark.
     fn new(sources: &SourceMap<'_>, span: Span) -> (Self, Range<usize>) {
-        let location = sources.locate(span.start);
-        let file = &sources[location.file];
-        let (line_start, line) = file.line_around(span.start);
+        let (file, position) = sources.position(span.start);
+        let (line_start, line) = sources[file].line_around(position);
+        let (file_name, number) = sources.presumed(span.start);
+        let location = Location { line: number, ..sources.locate(span.start) };
         let within = |position: usize| line.floor_char_boundary(position);
-        let in_line = |offset: u32| within(file.position(offset).saturating_sub(line_start));
-        let start = in_line(span.start);
+        let start = within(position - line_start);
         let shown = within(start.saturating_sub(CONTEXT_BYTES))..within(start + CONTEXT_BYTES);
-        let end = in_line(span.end).clamp(start, shown.end);
+        let end = within(start + span.range().len()).clamp(start, shown.end);
 
         let mut text = String::from(if shown.start > 0 { ELLIPSIS } else { "" });
         text += &printable(&line[shown.start..start]);
@@ -108,7 +113,7 @@ impl Excerpt {
         let marked = marked_from..text.len();
         text += &printable(&line[end..shown.end]);
         text += if shown.end < line.len() { ELLIPSIS } else { "" };
-        (Self { file_name: printable(file.name()), text, location }, marked)
+        (Self { file_name: printable(file_name), text, location }, marked)
     }
 }
 

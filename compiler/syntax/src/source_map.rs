@@ -1,12 +1,14 @@
 //! The files that spans point into, and the lines and columns of their offsets.
 //!
-//! The files of a map lie one after another in one range of offsets, so a [`Span`] needs no room
-//! for a file. The first starts at 0: with a single file, an offset is a place in its text.
+//! Offsets number the text in the order in which it is read. An included file gets those after its
+//! directive, each time that it is included, and the rest of the including file gets those after
+//! that. So a [`Span`] needs no room for a file, and the earlier of two spans is the smaller. Without
+//! `#include`, an offset is a place in the text.
 
 use std::ops::Index;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
-use crate::Span;
+use crate::{SourceFile, Span};
 
 /// A file of a [`SourceMap`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,6 +17,11 @@ pub struct FileId(u32);
 impl FileId {
     /// The file that the map was made with.
     pub const FIRST: Self = Self(0);
+
+    /// Its place among [`SourceMap::files`].
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// A physical place, unaffected by `#line`.
@@ -28,145 +35,138 @@ pub struct Location {
     pub column: u32,
 }
 
-/// A text and its name. CR, LF and CR LF each end a line.
+/// What `#line N "name"` says of the text after it.
 #[derive(Clone, Debug)]
-pub struct SourceFile<'a> {
-    name: &'a str,
-    text: &'a str,
-    first_line: u32,
-    /// The offset of its first byte in the map.
-    start: u32,
-    /// Places in `text`. Most shaders never need them.
-    line_starts: OnceLock<Vec<usize>>,
+pub(crate) struct Alias {
+    pub(crate) name: Arc<str>,
+    /// The line in the named file minus the line in the text.
+    pub(crate) line_shift: i64,
 }
 
-impl<'a> SourceFile<'a> {
-    /// A whole file. `name` is only for diagnostics.
-    pub fn new(name: &'a str, text: &'a str) -> Self {
-        Self { name, text, first_line: 1, start: 0, line_starts: OnceLock::new() }
-    }
-
-    /// Says that the text is a part of the named file, such as a section of a test. This moves its
-    /// [`Location`]s, but not `__LINE__`.
-    #[must_use]
-    pub fn starting_on_line(self, first_line: u32) -> Self {
-        Self { first_line, ..self }
-    }
-
-    /// Its name.
-    pub fn name(&self) -> &'a str {
-        self.name
-    }
-
-    /// Its text.
-    pub fn text(&self) -> &'a str {
-        self.text
-    }
-
-    /// The offset of its first byte.
-    pub fn start(&self) -> u32 {
-        self.start
-    }
-
-    /// The empty span at its start, for what has no better place.
-    pub(crate) fn beginning(&self) -> Span {
-        Span::new(self.start, self.start)
-    }
-
-    /// The place in the text that is nearest to `offset` and does not split a character.
-    pub(crate) fn position(&self, offset: u32) -> usize {
-        self.text.floor_char_boundary(offset.saturating_sub(self.start) as usize)
-    }
-
-    /// The line of the text that holds `offset`, from 1.
-    pub(crate) fn line_in_text(&self, offset: u32) -> u32 {
-        let position = self.position(offset);
-        self.line_starts().partition_point(|&start| start <= position) as u32
-    }
-
-    /// Where the line that holds `offset` starts in the text, and that line without its ending.
-    pub(crate) fn line_around(&self, offset: u32) -> (usize, &'a str) {
-        let (starts, line) = (self.line_starts(), self.line_in_text(offset) as usize);
-        let (start, end) = (starts[line - 1], starts.get(line).copied().unwrap_or(self.text.len()));
-        (start, self.text[start..end].trim_end_matches(['\r', '\n']))
-    }
-
-    fn line_starts(&self) -> &[usize] {
-        self.line_starts.get_or_init(|| {
-            let bytes = self.text.as_bytes();
-            let ends = (0..bytes.len()).filter(|&position| ends_line(bytes, position));
-            std::iter::once(0).chain(ends.map(|end| end + 1)).collect()
-        })
-    }
+/// A run of offsets that are places in one file. It ends where the next starts.
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    pub(crate) start: u32,
+    pub(crate) file: FileId,
+    /// An offset minus its place in the file's text.
+    pub(crate) origin: u32,
+    pub(crate) alias: Option<Alias>,
 }
 
-/// Whether the byte at `position` is the last of a line ending.
-fn ends_line(bytes: &[u8], position: usize) -> bool {
-    bytes[position] == b'\n'
-        || (bytes[position] == b'\r' && bytes.get(position + 1) != Some(&b'\n'))
-}
-
-/// One or more files, each with offsets of its own.
+/// A shader's file, and once it is preprocessed those that it includes.
 ///
 /// ```
-/// use shakedown_syntax::{Options, SourceFile, SourceMap, Stage, parse_file};
+/// use shakedown_syntax::{Include, IncludedFile, Options, SourceFile, SourceMap, Stage, parse_file};
 ///
-/// let mut sources = SourceMap::new(SourceFile::new("a.vert", "void main() {}"));
-/// let second = sources.add(SourceFile::new("b.vert", "\nint count;")).unwrap();
-/// let tree = parse_file(&sources, second, &Options::new(Stage::Vertex)).tree;
+/// let resolver = |include: &Include<'_>| Ok(IncludedFile::new(include.path, "\nint count;"));
+/// let options = Options { includes: Some(&resolver), lenient: true, ..Options::new(Stage::Vertex) };
+/// let mut sources = SourceMap::new(SourceFile::new("a.vert", "#include <b.glsl>"));
+/// let tree = parse_file(&mut sources, &options).tree;
 /// let span = tree[tree.globals[0]].span;
 /// assert_eq!(sources.text(span), Some("int count;"));
-/// assert_eq!(sources.locate(span.start).line, 2);
+/// assert_eq!(sources.presumed(span.start), ("b.glsl", 2));
 /// ```
 #[derive(Clone, Debug)]
 pub struct SourceMap<'a> {
-    /// In the order of their offsets, and never empty.
+    /// Never empty.
     files: Vec<SourceFile<'a>>,
+    /// In the order of their offsets. The first starts at 0.
+    pieces: Vec<Piece>,
 }
 
 impl<'a> SourceMap<'a> {
     /// A map of one file, which is [`FileId::FIRST`].
     pub fn new(first: SourceFile<'a>) -> Self {
-        Self { files: vec![SourceFile { start: 0, ..first }] }
+        let whole = Piece { start: 0, file: FileId::FIRST, origin: 0, alias: None };
+        Self { files: vec![first], pieces: vec![whole] }
     }
 
-    /// Adds a file after the others. `None` if the files would pass the 4 GiB that spans can reach.
-    pub fn add(&mut self, file: SourceFile<'a>) -> Option<FileId> {
-        let end = |start: u32, text: &str| start.checked_add(text.len().try_into().ok()?);
-        let last = &self.files[self.files.len() - 1];
-        // The end of a file is a place in it, so the next starts one further on.
-        let start = end(last.start, last.text)?.checked_add(1)?;
-        end(start, file.text)?;
-        self.files.push(SourceFile { start, ..file });
-        Some(FileId(self.files.len() as u32 - 1))
+    /// The same map with its own copy of what it borrows.
+    pub fn into_owned(self) -> SourceMap<'static> {
+        let files = self.files.into_iter().map(SourceFile::into_owned).collect();
+        SourceMap { files, pieces: self.pieces }
     }
 
-    /// The file that holds `offset`. An offset past the end of the last counts as that end.
-    pub fn file_at(&self, offset: u32) -> FileId {
-        FileId(self.files.partition_point(|file| file.start <= offset) as u32 - 1)
+    /// The first file, then each included one once, in the order of reading.
+    pub fn files(&self) -> &[SourceFile<'a>] {
+        &self.files
+    }
+
+    /// Forgets what an earlier run of the preprocessor added.
+    pub(crate) fn reset(&mut self) {
+        self.files.truncate(1);
+        self.pieces.truncate(1);
+    }
+
+    pub(crate) fn add_file(&mut self, file: SourceFile<'a>) -> FileId {
+        self.files.push(file);
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Ends the last piece, which must not start after this one.
+    pub(crate) fn add_piece(&mut self, piece: Piece) {
+        self.pieces.push(piece);
+    }
+
+    pub(crate) fn last_piece(&self) -> &Piece {
+        &self.pieces[self.pieces.len() - 1]
+    }
+
+    /// Whether all offsets are of the first file, under its own name.
+    pub fn is_single_file(&self) -> bool {
+        self.pieces.len() == 1
+    }
+
+    fn piece_at(&self, offset: u32) -> &Piece {
+        &self.pieces[self.pieces.partition_point(|piece| piece.start <= offset) - 1]
+    }
+
+    /// The file that holds `offset`, and the nearest place in its text that splits no character.
+    pub fn position(&self, offset: u32) -> (FileId, usize) {
+        let &Piece { file, origin, .. } = self.piece_at(offset);
+        (file, self[file].text.floor_char_boundary((offset - origin) as usize))
     }
 
     /// The text of `span`, if that is whole characters of one file.
-    pub fn text(&self, span: Span) -> Option<&'a str> {
-        let file = &self[self.file_at(span.start)];
-        let within = Span::new(span.start - file.start, span.end.checked_sub(file.start)?);
-        file.text.get(within.range())
+    pub fn text(&self, span: Span) -> Option<&str> {
+        let &Piece { file, origin, .. } = self.piece_at(span.start);
+        let is_unbroken = self.piece_at(span.end).origin == origin;
+        let within = Span::new(span.start - origin, span.end.checked_sub(origin)?);
+        self[file].text.get(within.range()).filter(|_| is_unbroken)
     }
 
     /// The file, line and column of `offset`.
     pub fn locate(&self, offset: u32) -> Location {
-        let id = self.file_at(offset);
+        let (id, position) = self.position(offset);
         let file = &self[id];
-        let before = &file.text[file.line_around(offset).0..file.position(offset)];
-        let line = file.first_line.saturating_add(file.line_in_text(offset) - 1);
+        let before = &file.text[file.line_around(position).0..position];
+        let line = file.first_line.saturating_add(file.line_in_text(position) - 1);
         Location { file: id, line, column: before.chars().count() as u32 + 1 }
+    }
+
+    /// The line of `offset` in its file's text, from 1.
+    pub(crate) fn line_in_text(&self, offset: u32) -> u32 {
+        let (file, position) = self.position(offset);
+        self[file].line_in_text(position)
+    }
+
+    /// The name and the line that `offset` is known by: those that a `#line` with a name gave it,
+    /// or else the physical ones.
+    pub fn presumed(&self, offset: u32) -> (&str, u32) {
+        let (piece, line) = (self.piece_at(offset), self.line_in_text(offset));
+        match &piece.alias {
+            Some(Alias { name, line_shift }) => {
+                (name, u32::try_from(i64::from(line) + line_shift).unwrap_or(0))
+            }
+            None => (self[piece.file].name(), self[piece.file].first_line.saturating_add(line - 1)),
+        }
     }
 
     /// The line that holds `offset`, without its ending.
     pub fn line_around(&self, offset: u32) -> Span {
-        let file = &self[self.file_at(offset)];
-        let (position, line) = file.line_around(offset);
-        let start = file.start + position as u32;
+        let (file, position) = self.position(offset);
+        let (start, line) = self[file].line_around(position);
+        let start = self.piece_at(offset).origin + start as u32;
         Span::new(start, start.saturating_add(line.len() as u32))
     }
 }
@@ -175,6 +175,6 @@ impl<'a> Index<FileId> for SourceMap<'a> {
     type Output = SourceFile<'a>;
 
     fn index(&self, id: FileId) -> &SourceFile<'a> {
-        &self.files[id.0 as usize]
+        &self.files[id.index()]
     }
 }

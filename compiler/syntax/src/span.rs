@@ -24,7 +24,7 @@ impl Span {
         Self::new(self.start.min(other.start), self.end.max(other.end))
     }
 
-    /// The span as a range, which slices the text only of the first file. For any file there is
+    /// The span as a range, which slices the text of a shader without `#include`. For any there is
     /// [`SourceMap::text`](crate::SourceMap::text).
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize

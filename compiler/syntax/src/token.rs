@@ -55,6 +55,8 @@ pub(crate) enum TokenKind {
     Paste,
     /// In a macro's body, a use of the parameter in this position.
     Parameter(u8),
+    /// In a macro's body, `#` and the parameter in this position.
+    Stringify(u8),
     /// The place where the expansion of the macro `symbol` ends.
     EndOfMacro,
 

@@ -49,6 +49,11 @@ impl Version {
         self.number >= if self.is_es() { es } else { desktop }
     }
 
+    /// Whether `#line` gives the number of the next line. Before GLSL 3.30 it gave that of its own.
+    pub(crate) const fn line_numbers_next_line(self) -> bool {
+        self.at_least(330, 100)
+    }
+
     /// The `#version` line that selects this version, without a line ending.
     pub fn directive(self) -> String {
         let profile = match self.profile {

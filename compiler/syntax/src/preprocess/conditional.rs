@@ -32,7 +32,7 @@ impl Conditional {
 
 type Outcome = Result<(), Diagnostic>;
 
-impl Preprocessor<'_> {
+impl Preprocessor<'_, '_> {
     /// Reads only conditional directives, until a group is taken or the text ends.
     pub(super) fn pass_skipped_groups(&mut self) -> Step {
         // Conditionals wholly inside a skipped group need only be counted.

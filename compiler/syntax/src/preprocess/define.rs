@@ -1,15 +1,13 @@
-//! The table of macros, `#define`, `#undef` and the predefined macros.
+//! The table of macros, `#define` and `#undef`.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Preprocessor;
-use crate::lexer::Lexer;
+use super::{BEGINNING, Preprocessor};
 use crate::limits::{MAX_ES_IDENTIFIER_BYTES, MAX_MACRO_PARAMETERS};
 use crate::token::{Token, TokenKind};
-use crate::words::VOCABULARY;
-use crate::{Diagnostic, Environment, Profile, Span, Symbol};
+use crate::{Diagnostic, Span, Symbol};
 
 type Parameters = SmallVec<[Symbol; 4]>;
 
@@ -58,7 +56,12 @@ impl Macros {
         *entry(&mut self.bindings, name) = self.definitions.len() as u32;
     }
 
-    fn predefine(&mut self, number: Symbol, names: impl IntoIterator<Item = Symbol>) {
+    /// Makes room to bind the first `symbols` symbols.
+    pub(super) fn reserve(&mut self, symbols: usize) {
+        self.bindings = vec![0; symbols];
+    }
+
+    pub(super) fn predefine(&mut self, number: Symbol, names: impl IntoIterator<Item = Symbol>) {
         let body = self.bodies.len()..self.bodies.len() + 1;
         self.bodies.push(Token::new(TokenKind::Number, number, Span::default()));
         self.definitions.push(Macro { parameters: None, body, defined_at: None });
@@ -84,56 +87,7 @@ fn entry<T: Copy + Default>(table: &mut Vec<T>, name: Symbol) -> &mut T {
     &mut table[name.index()]
 }
 
-impl Preprocessor<'_> {
-    pub(super) fn predefine(&mut self, defines: &[(String, String)]) {
-        let version = self.shader.version;
-        let has_profiles = version.at_least(150, 300);
-        let flags = [
-            (Symbol::ES_MACRO, version.is_es()),
-            (Symbol::ES_PROFILE_MACRO, has_profiles && version.is_es()),
-            (Symbol::CORE_PROFILE_MACRO, has_profiles && !version.is_es()),
-            (
-                Symbol::COMPATIBILITY_PROFILE_MACRO,
-                has_profiles && version.profile == Profile::Compatibility,
-            ),
-            (Symbol::HIGH_PRECISION_MACRO, version.at_least(130, 100)),
-        ];
-        let flags = flags.into_iter().filter_map(|(name, is_set)| is_set.then_some(name));
-        let extensions = self
-            .shader
-            .supported_extensions
-            .iter()
-            .map(|it| VOCABULARY.extension_macros[it as usize]);
-        self.macros.bindings = vec![0; self.shader.interner.symbol_count()];
-        self.macros.predefine(Symbol::ONE, extensions.chain(flags));
-        if self.shader.environment == Environment::Vulkan {
-            self.macros.predefine(Symbol::HUNDRED, [Symbol::VULKAN_MACRO]);
-        }
-        // Expansion supplies the values of these three.
-        let computed = [Symbol::LINE_MACRO, Symbol::FILE_MACRO, Symbol::VERSION_MACRO];
-        self.macros.predefine(Symbol::ZERO, computed);
-        for (name, value) in defines {
-            self.define_from_option(name, value);
-        }
-    }
-
-    fn define_from_option(&mut self, name: &str, value: &str) {
-        let text = format!("{name} {value}");
-        let mut lexer = Lexer::new(&text, 0);
-        let line: Vec<_> = std::iter::repeat_with(|| lexer.next(&mut self.shader.interner))
-            .take_while(|token| token.kind != TokenKind::End)
-            .map(|token| match token.kind {
-                TokenKind::Directive => Token { kind: TokenKind::Stray, ..token },
-                _ => token,
-            })
-            .map(|token| Token { span: self.beginning, ..token })
-            .collect();
-        if let Err(error) = self.define(self.beginning, &line) {
-            let note = format!("in the predefined macro `{name}`");
-            self.shader.diagnostics.push(error.with_note(note));
-        }
-    }
-
+impl Preprocessor<'_, '_> {
     /// `#define`, where `line` follows that word and `directive` is the whole line.
     pub(super) fn define(&mut self, directive: Span, line: &[Token]) -> Result<(), Diagnostic> {
         let (name, rest) = self.name_to_change(directive, line)?;
@@ -145,21 +99,9 @@ impl Preprocessor<'_> {
             _ => (None, rest),
         };
         self.check_pastes(body)?;
-        if parameters.is_some()
-            && let Some(hash) = body.iter().find(|&&token| self.text(token) == "#")
-        {
-            return Err(Diagnostic::error(
-                hash.span,
-                "GLSL has no strings, and so no `#` operator",
-            ));
-        }
         let start = self.macros.bodies.len();
-        self.macros.bodies.extend(body.iter().enumerate().map(|(index, &token)| {
-            let position = parameters.iter().flatten().position(|&name| name == token.symbol);
-            let kind = position.map_or(token.kind, |position| TokenKind::Parameter(position as u8));
-            Token { kind, follows_space: token.follows_space && index > 0, ..token }
-        }));
-        let defined_at = (directive != self.beginning).then_some(name.span);
+        self.store_body(body, parameters.as_deref())?;
+        let defined_at = (directive != BEGINNING).then_some(name.span);
         let new = Macro { parameters, body: start..self.macros.bodies.len(), defined_at };
         if let Some(old) = self.macros.find(name.symbol).map(|old| &self.macros.definitions[old])
             && !self.macros.are_alike(old, &new)
@@ -173,6 +115,33 @@ impl Preprocessor<'_> {
         }
         self.macros.definitions.push(new);
         self.macros.bind_to_last(name.symbol);
+        Ok(())
+    }
+
+    /// Appends `body` to the bodies, with the uses of `parameters` marked.
+    fn store_body(
+        &mut self,
+        body: &[Token],
+        parameters: Option<&[Symbol]>,
+    ) -> Result<(), Diagnostic> {
+        let position = |token: &Token| {
+            parameters?.iter().position(|&name| name == token.symbol).map(|it| it as u8)
+        };
+        let mut tokens = body.iter().enumerate();
+        while let Some((index, &(mut token))) = tokens.next() {
+            token.follows_space &= index > 0;
+            token.kind = position(&token).map_or(token.kind, TokenKind::Parameter);
+            if token.kind == TokenKind::Stray && parameters.is_some() && self.text(token) == "#" {
+                let message = "GLSL has no `#` operator";
+                let is_possible = self.shader.lenient && !self.shader.version.is_es();
+                let operand = tokens.next().and_then(|(_, next)| position(next));
+                let operand = operand.filter(|_| is_possible);
+                let operand = operand.ok_or_else(|| Diagnostic::error(token.span, message))?;
+                self.tolerate(token.span, message);
+                token.kind = TokenKind::Stringify(operand);
+            }
+            self.macros.bodies.push(token);
+        }
         Ok(())
     }
 

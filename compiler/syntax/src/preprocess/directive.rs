@@ -1,12 +1,8 @@
-//! Reads a directive's line and carries out all but conditionals and macro definitions.
+//! Reads a directive's line and hands it to the code for its kind. `#version` is here too.
 
-use super::evaluate::Evaluator;
 use super::{Preprocessor, Step, Stopped};
 use crate::token::{Token, TokenKind};
-use crate::{
-    Behavior, Diagnostic, ExtensionDirective, ExtensionSet, ExtensionState, Pragma, Profile, Span,
-    Version,
-};
+use crate::{Diagnostic, Profile, Span, Version};
 
 /// What a directive does, as its name tells.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +26,7 @@ pub(super) enum Directive {
     Unknown,
 }
 
-impl Preprocessor<'_> {
+impl Preprocessor<'_, '_> {
     /// Reads the name after a `#`.
     pub(super) fn directive_name(&mut self) -> (Directive, Token) {
         let name = self.lexer.next_on_line(&mut self.shader.interner);
@@ -74,8 +70,11 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn carry_out(&mut self, directive: Directive, name: Token, hash: Span) -> Step {
+        // A path is not made of tokens: `//` and `\` mean nothing in it.
+        let header = if directive == Directive::Include { self.lexer.header_name() } else { None };
+        let last = header.as_ref().map_or(name.span, |&(_, span)| span);
         self.with_buffer(|this, line| {
-            let (span, line_end) = this.read_line(hash.to(name.span), line);
+            let (span, line_end) = this.read_line(hash.to(last), line);
             let fail = |message: String| Err(Diagnostic::error(span, message));
             let outcome = match directive {
                 Directive::Define => this.define(span, line),
@@ -86,11 +85,7 @@ impl Preprocessor<'_> {
                 Directive::Elif | Directive::Else => this.next_group(directive, span, line)?,
                 Directive::Endif => this.close_conditional(span, line),
                 Directive::Error => fail(format!("#error {}", this.join(line, true))),
-                Directive::Pragma => {
-                    let text = this.join(line, false);
-                    this.shader.pragmas.push(Pragma { text, span });
-                    Ok(())
-                }
+                Directive::Pragma => this.pragma(span, line),
                 Directive::Extension => this.extension(span, line),
                 Directive::Version => {
                     // Reading on in the version that was meant avoids errors that only follow from this.
@@ -98,7 +93,7 @@ impl Preprocessor<'_> {
                     fail("`#version` must come once, before everything but comments".into())
                 }
                 Directive::Line => this.line(span, line_end, line)?,
-                Directive::Include => fail("`#include` is not supported".into()),
+                Directive::Include => return this.include(span, line_end, header, line),
                 Directive::Empty => Ok(()),
                 Directive::Unknown => fail(format!("there is no directive `#{}`", this.text(name))),
             };
@@ -114,7 +109,7 @@ impl Preprocessor<'_> {
     }
 
     /// The text of `tokens`, with the spaces as written or else only those that are needed.
-    fn join(&self, tokens: &[Token], keep_spaces: bool) -> String {
+    pub(super) fn join(&self, tokens: &[Token], keep_spaces: bool) -> String {
         let mut text = String::new();
         let mut previous = TokenKind::End;
         for &token in tokens {
@@ -176,78 +171,5 @@ impl Preprocessor<'_> {
         }
         self.shader.version = version;
         self.expect_end(line.get(2..).unwrap_or_default())
-    }
-
-    fn extension(&mut self, span: Span, line: &[Token]) -> Result<(), Diagnostic> {
-        use TokenKind::{Colon, Identifier};
-        let fail = |message: &str| Err(Diagnostic::error(span, message));
-        let &[name @ Token { kind: Identifier, .. }, Token { kind: Colon, .. }, behavior] = line
-        else {
-            return fail("expected `#extension NAME : BEHAVIOR`");
-        };
-        let Some(behavior) = Behavior::from_name(self.text(behavior)) else {
-            return fail("the behavior must be `require`, `enable`, `warn` or `disable`");
-        };
-        let name = self.text(name);
-        let extension =
-            self.shader.supported_extensions.iter().find(|extension| extension.name() == name);
-        let affected = match (extension, behavior) {
-            (Some(extension), _) => extension.with_implied(),
-            (None, Behavior::Warn | Behavior::Disable) if name == "all" => {
-                self.shader.supported_extensions
-            }
-            (None, _) if name == "all" => return fail("`all` takes only `warn` or `disable`"),
-            (None, _) => {
-                let message =
-                    format!("the extension {name} is not supported in {}", self.shader.version);
-                let is_required = behavior == Behavior::Require;
-                let report = if is_required { Diagnostic::error } else { Diagnostic::warning };
-                return Err(report(span, message));
-            }
-        };
-        let before = self.shader.extensions_at(span.start);
-        let update = |set: ExtensionSet, is_in| {
-            if is_in { set.union(affected) } else { set.without(affected) }
-        };
-        let state = ExtensionState {
-            enabled: update(before.enabled, behavior != Behavior::Disable),
-            warned: update(before.warned, behavior == Behavior::Warn),
-        };
-        self.shader.extensions.push(ExtensionDirective { extension, behavior, state, span });
-        if self.output.is_empty() { Ok(()) } else { fail("`#extension` must come before any code") }
-    }
-
-    fn line(
-        &mut self,
-        span: Span,
-        end: u32,
-        line: &mut Vec<Token>,
-    ) -> Step<Result<(), Diagnostic>> {
-        let expanded = self.expand_within(line, 0..line.len(), false)?;
-        Ok(self.renumber(span, end, &line[expanded]))
-    }
-
-    fn renumber(&mut self, span: Span, end: u32, tokens: &[Token]) -> Result<(), Diagnostic> {
-        if tokens.iter().any(|token| token.kind == TokenKind::Error) {
-            return Ok(());
-        }
-        let mut evaluator = Evaluator::new(tokens, span, &self.shader.interner, true);
-        let line = evaluator.expression()?;
-        let string = if evaluator.rest().is_empty() {
-            self.source_string_number
-        } else {
-            evaluator.expression()?
-        };
-        self.expect_end(evaluator.rest())?;
-        let allowed = 0..=i64::from(i32::MAX);
-        if !allowed.contains(&line) || !allowed.contains(&string) {
-            let message = format!("the numbers of `#line` must be from 0 to {}", i32::MAX);
-            return Err(Diagnostic::error(span, message));
-        }
-        // Before GLSL 3.30 the number was that of the directive's own line, not of the next.
-        let numbers_next_line = self.shader.version.at_least(330, 100);
-        self.line_shift = line - self.physical_line(end) - i64::from(numbers_next_line);
-        self.source_string_number = string;
-        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{Preprocessor, Step};
 use crate::lexer::scan;
-use crate::limits::{MAX_MACRO_DEPTH, MAX_MACRO_TOKENS};
+use crate::limits::{MAX_MACRO_DEPTH, MAX_MACRO_TOKENS, MAX_STRING_BYTES};
 use crate::token::{Token, TokenKind};
 use crate::{Span, Symbol};
 
@@ -25,7 +25,7 @@ struct Argument {
 
 type Arguments = SmallVec<[Argument; 4]>;
 
-impl Preprocessor<'_> {
+impl Preprocessor<'_, '_> {
     #[inline]
     pub(super) fn next_unexpanded(&mut self) -> Token {
         while let Some(mut token) = self.pending.pop() {
@@ -116,8 +116,10 @@ impl Preprocessor<'_> {
 
     fn computed_value(&self, name: Token) -> Option<i64> {
         match name.symbol {
-            Symbol::LINE_MACRO => Some(self.physical_line(name.span.start) + self.line_shift),
-            Symbol::FILE_MACRO => Some(self.source_string_number),
+            Symbol::LINE_MACRO => {
+                Some(self.physical_line(name.span.start) + self.numbering.line_shift)
+            }
+            Symbol::FILE_MACRO => Some(self.numbering.source_string),
             Symbol::VERSION_MACRO => Some(self.shader.version.number.into()),
             _ => None,
         }
@@ -144,7 +146,11 @@ impl Preprocessor<'_> {
                     self.error(call.span, message);
                     return Ok(false);
                 }
-                TokenKind::Directive => self.directive(token.span)?,
+                TokenKind::Directive => {
+                    let was_in_call = std::mem::replace(&mut self.is_in_call, true);
+                    self.directive(token.span)?;
+                    self.is_in_call = was_in_call;
+                }
                 TokenKind::Comma | TokenKind::CloseParen if depth == 0 => {
                     arguments.push(Argument { written: start..buffer.len(), expanded: None });
                     start = buffer.len();
@@ -204,6 +210,10 @@ impl Preprocessor<'_> {
                 if let Some(first) = replacement.get_mut(start) {
                     first.follows_space = token.follows_space;
                 }
+            } else if let TokenKind::Stringify(position) = token.kind {
+                let written = &buffer[arguments[usize::from(position)].written.clone()];
+                let symbol = self.stringify(written, call.span)?;
+                replacement.push(Token { kind: TokenKind::String, symbol, ..token });
             } else {
                 replacement.push(token);
             }
@@ -234,6 +244,18 @@ impl Preprocessor<'_> {
         let expanded = self.expand_within(buffer, argument.written.clone(), false)?;
         self.argument_depth -= 1;
         Ok(argument.expanded.insert(expanded).clone())
+    }
+
+    /// The string that spells `tokens`.
+    fn stringify(&mut self, tokens: &[Token], call: Span) -> Step<Symbol> {
+        self.spend(tokens.iter().map(|&token| self.text(token).len()).sum(), call)?;
+        let escaped = self.join(tokens, true).replace('\\', "\\\\").replace('"', "\\\"");
+        let text = format!("\"{escaped}\"");
+        if text.len() > MAX_STRING_BYTES {
+            let message = format!("`#` makes a string past the limit of {MAX_STRING_BYTES} bytes");
+            return Err(self.stop(call, message));
+        }
+        Ok(self.shader.interner.intern(&text))
     }
 
     fn paste(&mut self, left: Token, right: Token, call: Span) -> Step<Token> {
