@@ -14,6 +14,7 @@ mod outline;
 mod piglit;
 mod program;
 mod protocol;
+mod reach;
 mod rules;
 mod server;
 mod substitutes;
@@ -28,6 +29,7 @@ use crate::search::{Clock, Search};
 pub(crate) use host::Host;
 use host::Instance;
 use protocol::{Reply, Request};
+pub(crate) use reach::Reach;
 use rules::Rules;
 pub(crate) use rules::{Demands, Level};
 pub use server::serve;
@@ -42,6 +44,8 @@ pub(crate) struct Analyzer<'a> {
     clock: Clock<'a>,
     instance: Option<Instance>,
     rules: Rules,
+    /// The most that the typed steps have had to work on.
+    reach: Reach,
     /// What became of the first instance that did not answer.
     lapse: Option<String>,
 }
@@ -55,7 +59,8 @@ impl<'a> Analyzer<'a> {
         demands: Demands,
     ) -> Result<Self> {
         let rules = Rules::new(input.format.clone(), demands);
-        let mut analyzer = Self { host, clock, instance: None, rules, lapse: None };
+        let mut analyzer =
+            Self { host, clock, instance: None, rules, reach: Reach::Types, lapse: None };
         analyzer.survey(&input.files)?;
         if let Some(objection) = analyzer.rules.objection() {
             bail!(objection);
@@ -78,6 +83,40 @@ impl<'a> Analyzer<'a> {
             }
         }
         Ok(())
+    }
+
+    /// How much of `files` the typed steps can work on.
+    pub(crate) fn reach(&mut self, files: &Files) -> Result<Reach> {
+        if self.floor() < Level::Parses {
+            return Ok(Reach::Text);
+        }
+        let request = Request::Reach(self.rules.clone(), files.clone());
+        Ok(match self.ask(&request, CHECK_TIME_LIMIT)? {
+            Some(Reply::Reach(reach)) => reach,
+            _ => Reach::Text,
+        })
+    }
+
+    /// Takes note of the case that the steps start from.
+    pub(crate) fn start_from(&mut self, files: &Files) -> Result<()> {
+        self.reach = Reach::Text;
+        self.opens(files).map(drop)
+    }
+
+    /// Whether the typed steps can do more with `files` than with any case before. Once a case
+    /// compiles, all later candidates must.
+    pub(crate) fn opens(&mut self, files: &Files) -> Result<bool> {
+        // Asking again after a lapse could cost a whole time limit for each cut.
+        if self.reach == Reach::Types || self.lapse.is_some() {
+            return Ok(false);
+        }
+        let reach = self.reach(files)?;
+        if reach == Reach::Types && self.floor() < Level::Compiles {
+            self.survey(files)?;
+        }
+        let has_opened = reach > self.reach;
+        self.reach = self.reach.max(reach);
+        Ok(has_opened)
     }
 
     /// The original without the lines that keep it from compiling, if they are few.

@@ -20,6 +20,7 @@ mod trace;
 
 pub use case::{Analysis, Case, Framebuffer, Source};
 pub use limit::Limit;
+pub(crate) use limit::is_editable;
 pub use search::shrink;
 pub use steps::commands::is_check;
 pub use tester::{Answer, Tester};

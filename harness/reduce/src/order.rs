@@ -2,10 +2,19 @@
 
 use anyhow::Result;
 
-use crate::analyzer::{Analyzer, Level};
+use crate::analyzer::{Analyzer, Level, Reach};
 use crate::cuts::{CutUnit, without};
 use crate::files::Files;
 use crate::search::Search;
+
+/// What came of cutting.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Unchanged,
+    Smaller,
+    /// It stopped early, since the typed steps can now do more than before.
+    Opened,
+}
 
 /// Takes steps until none helps. `is_tidy` says that the case is as the typed steps write it.
 pub(crate) fn take_steps(
@@ -13,37 +22,57 @@ pub(crate) fn take_steps(
     analyzer: &mut Analyzer,
     is_tidy: bool,
 ) -> Result<()> {
+    analyzer.start_from(&search.current)?;
     let mut is_minimal = is_tidy && analyzer.shrink(search)?;
     if analyzer.relax() && is_tidy {
         is_minimal = analyzer.shrink(search)?;
     }
     let mut fewest_tokens = search.current.size().tokens;
     while !is_minimal {
-        for unit in CutUnit::coarse() {
-            cut(unit, search, analyzer)?;
-        }
+        let uncut = search.current.clone();
+        let has_opened = analyzer.opens(&uncut)? || cut_coarsely(search, analyzer)?;
         let tokens = search.current.size().tokens;
-        if tokens >= fewest_tokens {
+        if !has_opened && tokens >= fewest_tokens && !cut_bytes(search, analyzer)? {
             break;
         }
-        fewest_tokens = tokens;
+        fewest_tokens = fewest_tokens.min(tokens);
         // The failure may depend on something that the typed steps cannot write.
         let before = search.current.clone();
-        is_minimal = analyzer.shrink(search)? && search.current != before;
-    }
-    // In a program that compiles, bytes could only spoil the layout.
-    while !is_minimal
-        && analyzer.floor() < Level::Compiles
-        && cut(CutUnit::Bytes, search, analyzer)?
-    {
-        cut(CutUnit::Tokens, search, analyzer)?;
+        is_minimal = analyzer.shrink(search)? && (search.current != before || before == uncut);
     }
     Ok(())
 }
 
-/// Cuts runs of one unit out of each file, long runs first. Tells whether any could go.
-pub(crate) fn cut(unit: CutUnit, search: &mut Search, analyzer: &mut Analyzer) -> Result<bool> {
-    let mut has_cut = false;
+/// Tells whether it has opened the case to the typed steps.
+fn cut_coarsely(search: &mut Search, analyzer: &mut Analyzer) -> Result<bool> {
+    for unit in CutUnit::coarse() {
+        if cut(unit, search, analyzer)? == Outcome::Opened {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Tells whether it has opened the case to the typed steps.
+fn cut_bytes(search: &mut Search, analyzer: &mut Analyzer) -> Result<bool> {
+    // In a program that parses, bytes could only spoil the layout.
+    if analyzer.floor() >= Level::Compiles || analyzer.reach(&search.current)? > Reach::Text {
+        return Ok(false);
+    }
+    loop {
+        let outcome = cut(CutUnit::Bytes, search, analyzer)?;
+        if outcome != Outcome::Smaller {
+            return Ok(outcome == Outcome::Opened);
+        }
+        if cut(CutUnit::Tokens, search, analyzer)? == Outcome::Opened {
+            return Ok(true);
+        }
+    }
+}
+
+/// Cuts runs of one unit out of each file, long runs first.
+pub(crate) fn cut(unit: CutUnit, search: &mut Search, analyzer: &mut Analyzer) -> Result<Outcome> {
+    let mut outcome = Outcome::Unchanged;
     for file in 0..search.current.0.len() {
         for (length, stride) in unit.runs(unit.cuts(&search.current.0[file]).len()) {
             let mut resume_at = Some(0);
@@ -66,9 +95,14 @@ pub(crate) fn cut(unit: CutUnit, search: &mut Search, analyzer: &mut Analyzer) -
                     Ok(None)
                 })?;
                 resume_at = chosen.map(|position| offered[position]);
-                has_cut |= chosen.is_some();
+                if chosen.is_some() {
+                    if analyzer.opens(&search.current)? {
+                        return Ok(Outcome::Opened);
+                    }
+                    outcome = Outcome::Smaller;
+                }
             }
         }
     }
-    Ok(has_cut)
+    Ok(outcome)
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::analyzer::Analyzer;
 use crate::cuts::CutUnit;
-use crate::order::cut;
+use crate::order::{Outcome, cut};
 use crate::search::Search;
 use crate::slow_test::TestRun;
 
@@ -33,7 +33,7 @@ pub(crate) fn begin(search: &mut Search, analyzer: &mut Analyzer) -> Result<Star
     if has_substitutes && blind_spot.is_none() {
         // The test takes other groups than the quick checks. They must come into view before what
         // they use is dropped as idle.
-        while cut(CutUnit::Conditionals, search, analyzer)? {}
+        while cut(CutUnit::Conditionals, search, analyzer)? != Outcome::Unchanged {}
     }
     let original = search.current.clone();
     let tidied = analyzer.tidied(&original)?;

@@ -325,6 +325,19 @@ fn a_line_that_does_not_compile_costs_one_test() {
 }
 
 #[test]
+fn the_typed_steps_take_over_as_soon_as_a_candidate_compiles() {
+    let odd = |at| format!("void odd{at}() {{ vendor {{ @ }} }}\n");
+    let odd: String = (0..20).map(odd).collect();
+    let shader = CONDITIONAL.replace("#if WIDE", "").replace("#endif", "") + &odd;
+    let code = r#"grep -v 'vendor { @ } }' "$1" >b.comp && "$SHAKEDOWN" compile b.comp &&
+        grep -q bitCount b.comp"#;
+    let folder = Folder::with(&[("a.comp", &shader)]).with_test(code);
+    let summary = folder.reduce("a.comp --test ./test");
+    assert_eq!(folder.read("a.reduced.comp"), "#version 450\nvoid main() {\n  bitCount(1);\n}\n");
+    assert!(summary["finished"] == true && summary["tests"].as_u64() < Some(45), "{summary}");
+}
+
+#[test]
 fn a_label_that_the_failure_needs_keeps_only_a_break() {
     let shader = "#version 450\nlayout(local_size_x = 1) in;\nvoid main() {\n\
         switch (1) { case 0: groupMemoryBarrier(); }\n}\n";

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::reach::Reach;
 use super::rules::{Level, Rules};
 use crate::files::Files;
 
@@ -10,6 +11,8 @@ use crate::files::Files;
 pub(super) enum Request {
     /// Raises the rules to this level if the original gets that far.
     Survey(Rules, Files, Level),
+    /// Asks how much of a case the typed steps can work on.
+    Reach(Rules, Files),
     /// Takes out of the original what keeps it from compiling.
     Mend(Rules, Files),
     /// Asks for cases that would be better to start from than the original.
@@ -31,6 +34,7 @@ pub(super) enum Request {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Reply {
     Surveyed(Box<Rules>),
+    Reach(Reach),
     /// With why nothing can be done if none of them is interesting.
     Substitutes(Vec<Files>, Option<String>),
     /// With whether its expected results have changed.

@@ -92,7 +92,7 @@ pub(super) struct Rules {
     pub(super) floor: Level,
     /// Whether the checker or the reference may end the analyzer.
     pub(super) is_syntax_only: bool,
-    /// Whether the original compiles only as Vulkan GLSL.
+    /// Whether the original is taken for Vulkan GLSL.
     is_for_vulkan: bool,
     /// Why the original gets no further.
     obstacle: Option<String>,
@@ -146,12 +146,6 @@ impl Rules {
         }
         case.defines.clone_from(&self.demands.defines);
         Some((frame, case))
-    }
-
-    /// Test files and targets take the GLSL of OpenGL, but a script may run any compiler.
-    pub(super) fn environments(&self, frame: &Frame) -> impl Iterator<Item = Environment> {
-        let is_free = matches!(frame.form, Form::Shaders(_)) && !self.demands.on_target;
-        [Environment::OpenGl].into_iter().chain(is_free.then_some(Environment::Vulkan))
     }
 
     /// The case with only the probe or `expect` line that went wrong. Finding that by halves would
@@ -251,12 +245,9 @@ impl Rules {
             }
             return self;
         };
-        if level == Level::Compiles && self.environments(&frame).any(|it| it == Environment::Vulkan)
-        {
-            let for_vulkan = Case { environment: Environment::Vulkan, ..case.clone() };
-            if compile(&frame, &case).is_err() && compile(&frame, &for_vulkan).is_ok() {
-                (case, self.is_for_vulkan) = (for_vulkan, true);
-            }
+        if matches!(level, Level::Parses | Level::Compiles) {
+            case.environment = self.likeliest_environment(&frame, &case, level);
+            self.is_for_vulkan = case.environment == Environment::Vulkan;
         }
         let outcome = match level {
             Level::Bytes | Level::Read => {
@@ -442,7 +433,7 @@ fn probes_a_run(script: &[Command]) -> bool {
     script.iter().skip_while(|command| !is_run(command)).any(Command::is_probe)
 }
 
-fn has_syntax_error(frame: &Frame, case: &Case) -> bool {
+pub(super) fn has_syntax_error(frame: &Frame, case: &Case) -> bool {
     let parse = |it: &Source| shakedown_syntax::parse(&it.text, &options(frame, case, it));
     case.sources.iter().filter(|source| parse(source).diagnostics.has_errors()).count() > 0
 }
@@ -469,6 +460,10 @@ pub(super) fn options<'a>(frame: &Frame, case: &'a Case, source: &Source) -> Opt
     options.defines = &case.defines;
     options.extensions = options.extensions.iter().filter(is_allowed).collect();
     options
+}
+
+pub(super) fn compiles(frame: &Frame, case: &Case) -> bool {
+    compile(frame, case).is_ok()
 }
 
 /// The first error is the obstacle.

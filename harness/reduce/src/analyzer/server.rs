@@ -12,6 +12,7 @@ use shakedown_workers::MemoryLimit;
 use super::cfg;
 use super::program::Frame;
 use super::protocol::{Reply, Request};
+use super::reach::Reach;
 use super::rules::{Level, Rules};
 use crate::files::Files;
 use crate::input::Format;
@@ -19,7 +20,7 @@ use crate::input::Format;
 /// Far more than a worker has, so that a case which overflows there may still be parsed here.
 pub(super) const STACK_SIZE: usize = 128 << 20;
 /// What the typed steps remove at once, unless the failure depends on it.
-const PREPROCESSOR_MARKS: [&str; 5] = ["//", "/*", "#define", "#if", "\\"];
+const PREPROCESSOR_MARKS: [&str; 6] = ["//", "/*", "#define", "#if", "#include", "\\"];
 
 /// Serves a [`Reduction`](crate::Reduction) until standard input ends. The process should then
 /// exit, even if it is still at work: its parent has gone.
@@ -54,6 +55,9 @@ impl Reducer<'_> {
             (self.send)(match request {
                 Request::Survey(rules, files, level) => {
                     Reply::Surveyed(Box::new(rules.survey(&files, level)))
+                }
+                Request::Reach(rules, files) => {
+                    Reply::Reach(unless_it_panics(|| rules.reach(&files)).unwrap_or(Reach::Text))
                 }
                 Request::Mend(rules, files) => {
                     Reply::Candidate(unless_it_panics(|| rules.mended(&files)))

@@ -8,6 +8,7 @@ use shakedown_test_files::Command;
 use shakedown_test_making::refit::BufferLayout;
 
 use crate::glsl::analyzed::AnalyzedCase;
+use crate::glsl::front_end::FrontEnd;
 use crate::glsl::{Analysis, Case};
 
 /// Why [`shrink`](crate::glsl::shrink) cannot try all its steps on a case.
@@ -34,6 +35,12 @@ impl Limit {
         let met = [is_too_deep.then_some(Self::Depth), is_too_large.then_some(Self::BufferSize)];
         met.into_iter().flatten().collect()
     }
+}
+
+/// Whether all sources parse, and are within the depth that edits allow.
+pub(crate) fn is_editable(case: &Case) -> bool {
+    let front_end = FrontEnd::new(case, Analysis::SyntaxOnly);
+    case.sources.iter().all(|source| front_end.import(source.stage, &source.text).is_some())
 }
 
 impl fmt::Display for Limit {
