@@ -3,7 +3,9 @@
 use std::fmt;
 
 use shakedown_link::LinkError;
-use shakedown_syntax::{self as syntax, Location, SourceMap};
+use shakedown_syntax::{self as syntax, Location, SourceMap, Span};
+
+use crate::Object;
 
 /// How bad a diagnostic is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,11 +25,26 @@ pub enum Severity {
 pub struct Diagnostic {
     severity: Severity,
     message: String,
+    file: Option<String>,
     location: Option<Location>,
     rendered: String,
 }
 
 impl Diagnostic {
+    fn new(diagnostic: &syntax::Diagnostic, sources: &SourceMap<'_>) -> Self {
+        let location = sources.locate(diagnostic.span.start);
+        Self {
+            severity: match diagnostic.severity {
+                syntax::Severity::Warning => Severity::Warning,
+                syntax::Severity::Error => Severity::Error,
+            },
+            message: diagnostic.message.clone(),
+            file: Some(sources[location.file].name().to_owned()),
+            location: Some(location),
+            rendered: diagnostic.render_in(sources),
+        }
+    }
+
     /// Whether it is an error or a warning.
     pub fn severity(&self) -> Severity {
         self.severity
@@ -38,7 +55,12 @@ impl Diagnostic {
         &self.message
     }
 
-    /// The line in the source text, from 1, whatever `#line` says. A link error has none.
+    /// The name of the shader, or of the included file, that it is in. A link error has none.
+    pub fn file(&self) -> Option<&str> {
+        self.file.as_deref()
+    }
+
+    /// The line in the text of that file, from 1, whatever `#line` says. A link error has none.
     pub fn line(&self) -> Option<u32> {
         self.location.map(|location| location.line)
     }
@@ -96,15 +118,26 @@ impl Error {
         Self { kind: Kind::Unlocated, ..Self::without_place(&message) }
     }
 
-    pub(crate) fn from_link(error: &LinkError) -> Self {
+    pub(crate) fn in_source(error: &syntax::Diagnostic, sources: &SourceMap<'_>) -> Self {
+        Self { diagnostics: vec![Diagnostic::new(error, sources)], kind: Kind::Invalid }
+    }
+
+    /// `places` are the declarations that it is about.
+    pub(crate) fn from_link(error: &LinkError, places: &[(&Object, Span)]) -> Self {
         let kind = if error.is_unsupported() { Kind::Unsupported } else { Kind::Invalid };
-        Self { kind, ..Self::without_place(error) }
+        let mut error = Self { kind, ..Self::without_place(error) };
+        if let ([diagnostic], [_, ..]) = (&mut error.diagnostics[..], places) {
+            let places = places.iter().map(|&(object, span)| (&object.sources, span));
+            diagnostic.rendered = syntax::render_across(&diagnostic.message, places);
+        }
+        error
     }
 
     pub(crate) fn without_place(error: &dyn fmt::Display) -> Self {
         let diagnostic = Diagnostic {
             severity: Severity::Error,
             message: error.to_string(),
+            file: None,
             location: None,
             rendered: format!("error: {error}"),
         };
@@ -128,16 +161,7 @@ pub(crate) fn warnings(
     diagnostics: &syntax::Diagnostics,
     sources: &SourceMap<'_>,
 ) -> Result<Vec<Diagnostic>, Error> {
-    let convert = |diagnostic: &syntax::Diagnostic| Diagnostic {
-        severity: match diagnostic.severity {
-            syntax::Severity::Warning => Severity::Warning,
-            syntax::Severity::Error => Severity::Error,
-        },
-        message: diagnostic.message.clone(),
-        location: Some(sources.locate(diagnostic.span.start)),
-        rendered: diagnostic.render_in(sources),
-    };
-    let converted = diagnostics.iter().map(convert).collect();
+    let converted = diagnostics.iter().map(|it| Diagnostic::new(it, sources)).collect();
     if diagnostics.has_errors() {
         return Err(Error { diagnostics: converted, kind: Kind::Invalid });
     }

@@ -40,10 +40,13 @@ mod object;
 mod options;
 mod program;
 pub mod reflection;
+mod stage;
 #[doc(hidden)]
 pub mod unstable;
 
 pub use diagnostic::{Diagnostic, Error, Severity};
 pub use object::{Object, Preprocessed, compile, preprocess};
-pub use options::{Options, Stage, TargetEnv, Version};
+pub use options::{Options, TargetEnv, Version};
 pub use program::{LinkOptions, Program, link, link_with};
+pub use shakedown_syntax::{Include, IncludedFile};
+pub use stage::Stage;

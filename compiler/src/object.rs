@@ -3,30 +3,33 @@
 use std::fmt;
 
 use shakedown_ir::Shader;
-use shakedown_syntax::{FileId, SourceFile, SourceMap, parse_file, preprocess_file};
+use shakedown_syntax::{SourceFile, SourceMap, parse_file, preprocess_file};
 use shakedown_typed_tree::Unit;
 
 use crate::diagnostic::warnings;
 use crate::{Diagnostic, Error, Options, Stage};
 
-/// Compiles one shader. `name` is used only in diagnostics.
+/// Compiles one shader. `name` is for diagnostics, and for [the resolver](Options::includes).
 ///
 /// # Errors
 ///
 /// If the text is not valid GLSL, or is past one of the compiler's limits.
 pub fn compile(name: &str, source: &str, stage: Stage, options: &Options) -> Result<Object, Error> {
-    let sources = SourceMap::new(SourceFile::new(name, source));
-    let parsed = parse_file(&sources, FileId::FIRST, &options.inner(stage));
+    let mut sources = SourceMap::new(SourceFile::new(name, source));
+    let parsed = parse_file(&mut sources, &options.inner(stage));
     let (unit, diagnostics) = shakedown_check::check(parsed);
     let warnings = warnings(&diagnostics, &sources)?;
-    Ok(Object { unit, stage, warnings })
+    Ok(Object { unit, stage, warnings, sources: sources.into_owned(), debug: options.debug })
 }
 
 /// A compiled shader, which can be linked into any number of programs.
 pub struct Object {
-    unit: Unit,
+    pub(crate) unit: Unit,
     stage: Stage,
     warnings: Vec<Diagnostic>,
+    /// For link errors to quote.
+    pub(crate) sources: SourceMap<'static>,
+    debug: bool,
 }
 
 impl Object {
@@ -40,6 +43,11 @@ impl Object {
         &self.warnings
     }
 
+    /// The names of the files that it includes, each once, in the order of reading.
+    pub fn included_files(&self) -> impl Iterator<Item = &str> {
+        included_files(&self.sources)
+    }
+
     /// Its IR, as text for people to read. The format may change in any release.
     pub fn ir(&self) -> String {
         self.lower().to_string()
@@ -47,7 +55,11 @@ impl Object {
 
     /// Each link lowers afresh. That costs less than a copy, and nothing if the shader is only checked.
     pub(crate) fn lower(&self) -> Shader {
-        shakedown_lower::lower(&self.unit)
+        if self.debug {
+            shakedown_lower::lower_with_lines(&self.unit, &|offset| self.sources.presumed(offset))
+        } else {
+            shakedown_lower::lower(&self.unit)
+        }
     }
 }
 
@@ -57,7 +69,11 @@ impl fmt::Debug for Object {
     }
 }
 
-/// Runs the preprocessor alone. `name` is used only in diagnostics.
+fn included_files<'a>(sources: &'a SourceMap<'_>) -> impl Iterator<Item = &'a str> {
+    sources.files()[1..].iter().map(SourceFile::name)
+}
+
+/// Runs the preprocessor alone. `name` is as for [`compile`].
 ///
 /// # Errors
 ///
@@ -68,10 +84,11 @@ pub fn preprocess(
     stage: Stage,
     options: &Options,
 ) -> Result<Preprocessed, Error> {
-    let sources = SourceMap::new(SourceFile::new(name, source));
-    let (text, diagnostics) = preprocess_file(&sources, FileId::FIRST, &options.inner(stage));
+    let mut sources = SourceMap::new(SourceFile::new(name, source));
+    let (text, diagnostics) = preprocess_file(&mut sources, &options.inner(stage));
     let warnings = warnings(&diagnostics, &sources)?;
-    Ok(Preprocessed { text, warnings })
+    let included_files = included_files(&sources).map(str::to_owned).collect();
+    Ok(Preprocessed { text, warnings, included_files })
 }
 
 /// A shader after preprocessing.
@@ -79,12 +96,18 @@ pub fn preprocess(
 pub struct Preprocessed {
     text: String,
     warnings: Vec<Diagnostic>,
+    included_files: Vec<String>,
 }
 
 impl Preprocessed {
-    /// GLSL with no macros, conditionals or comments.
+    /// GLSL with no macros, conditionals, includes or comments.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The names of the files that were included, each once, in the order of reading.
+    pub fn included_files(&self) -> impl Iterator<Item = &str> {
+        self.included_files.iter().map(String::as_str)
     }
 
     /// What the preprocessor warned of.

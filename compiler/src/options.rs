@@ -1,88 +1,11 @@
 //! What the caller decides about a shader.
 
-use std::fmt;
-use std::path::Path;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
 
-use serde::Serialize;
-use shakedown_syntax as syntax;
+use shakedown_syntax::{self as syntax, VulkanVersion};
 
-/// A programmable stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Stage {
-    /// `.vert`
-    Vertex,
-    /// `.tesc`
-    TessControl,
-    /// `.tese`
-    TessEvaluation,
-    /// `.geom`
-    Geometry,
-    /// `.frag`
-    Fragment,
-    /// `.comp`
-    Compute,
-}
-
-impl Stage {
-    /// The stage that a file's name gives. The extension may be in any letter case, and may be
-    /// followed by `.glsl`.
-    ///
-    /// ```
-    /// use shakedown_compiler::Stage;
-    ///
-    /// assert_eq!(Stage::from_path("shaders/blur.COMP.glsl"), Some(Stage::Compute));
-    /// assert_eq!(Stage::from_path("common.glsl"), None);
-    /// ```
-    pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
-        syntax::Stage::from_path(path.as_ref()).map(Self::from_inner)
-    }
-
-    /// The stage of a file extension without its dot, such as `frag`, in any letter case.
-    pub fn from_extension(extension: &str) -> Option<Self> {
-        syntax::Stage::from_file_extension(extension).map(Self::from_inner)
-    }
-
-    fn from_inner(stage: syntax::Stage) -> Self {
-        match stage {
-            syntax::Stage::Vertex => Self::Vertex,
-            syntax::Stage::TessControl => Self::TessControl,
-            syntax::Stage::TessEvaluation => Self::TessEvaluation,
-            syntax::Stage::Geometry => Self::Geometry,
-            syntax::Stage::Fragment => Self::Fragment,
-            syntax::Stage::Compute => Self::Compute,
-        }
-    }
-
-    pub(crate) fn from_ir(stage: shakedown_ir::Stage) -> Self {
-        match stage {
-            shakedown_ir::Stage::Vertex => Self::Vertex,
-            shakedown_ir::Stage::TessControl => Self::TessControl,
-            shakedown_ir::Stage::TessEvaluation => Self::TessEvaluation,
-            shakedown_ir::Stage::Geometry => Self::Geometry,
-            shakedown_ir::Stage::Fragment => Self::Fragment,
-            shakedown_ir::Stage::Compute => Self::Compute,
-        }
-    }
-
-    pub(crate) fn inner(self) -> syntax::Stage {
-        match self {
-            Self::Vertex => syntax::Stage::Vertex,
-            Self::TessControl => syntax::Stage::TessControl,
-            Self::TessEvaluation => syntax::Stage::TessEvaluation,
-            Self::Geometry => syntax::Stage::Geometry,
-            Self::Fragment => syntax::Stage::Fragment,
-            Self::Compute => syntax::Stage::Compute,
-        }
-    }
-}
-
-impl fmt::Display for Stage {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.inner().fmt(formatter)
-    }
-}
+use crate::{Include, IncludedFile, Stage};
 
 /// A version of GLSL or GLSL ES.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,8 +31,35 @@ pub enum TargetEnv {
     /// OpenGL or OpenGL ES.
     #[default]
     OpenGl,
-    /// Vulkan, with the changes that `GL_KHR_vulkan_glsl` makes to the language.
+    /// Vulkan 1.0, with the changes that `GL_KHR_vulkan_glsl` makes to the language. SPIR-V 1.0.
     Vulkan,
+    /// Vulkan 1.1, with SPIR-V 1.3.
+    Vulkan1_1,
+    /// Vulkan 1.2, with SPIR-V 1.5.
+    Vulkan1_2,
+    /// Vulkan 1.3, with SPIR-V 1.6.
+    Vulkan1_3,
+    /// Vulkan 1.4, with SPIR-V 1.6.
+    Vulkan1_4,
+}
+
+impl TargetEnv {
+    /// Whether it is some version of Vulkan.
+    pub const fn is_vulkan(self) -> bool {
+        !matches!(self, Self::OpenGl)
+    }
+
+    pub(crate) const fn inner(self) -> (syntax::Environment, VulkanVersion) {
+        let version = match self {
+            Self::OpenGl => return (syntax::Environment::OpenGl, VulkanVersion::V1_0),
+            Self::Vulkan => VulkanVersion::V1_0,
+            Self::Vulkan1_1 => VulkanVersion::V1_1,
+            Self::Vulkan1_2 => VulkanVersion::V1_2,
+            Self::Vulkan1_3 => VulkanVersion::V1_3,
+            Self::Vulkan1_4 => VulkanVersion::V1_4,
+        };
+        (syntax::Environment::Vulkan, version)
+    }
 }
 
 /// How to compile. Start from [`Options::default`].
@@ -122,6 +72,15 @@ pub struct Options {
     pub default_version: Option<Version>,
     /// The API to compile for. All objects of a program need the same one.
     pub target_env: TargetEnv,
+    /// Macros to undefine after `defines`.
+    pub undefines: Vec<String>,
+    /// See [`Options::strict`].
+    pub strict: bool,
+    /// See [`Options::debug`].
+    pub debug: bool,
+    /// New defaults of specialisation constants, as `constant_id` and value.
+    pub spec_constants: Vec<(u32, String)>,
+    resolver: Option<Resolver>,
 }
 
 impl Options {
@@ -139,13 +98,95 @@ impl Options {
         self
     }
 
+    /// Undefines a macro, like `-UNAME`. It wins over [`define`](Self::define) in any order.
+    #[must_use]
+    pub fn undefine(mut self, name: impl Into<String>) -> Self {
+        self.undefines.push(name.into());
+        self
+    }
+
+    /// Says whether to refuse what the specification forbids but glslang accepts. If not, a shader
+    /// for Vulkan gets a warning for it. OpenGL is always strict.
+    #[must_use]
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+
+    /// Says whether the IR and SPIR-V keep the source line of each instruction, like `-g`.
+    #[must_use]
+    pub fn debug(mut self, debug: bool) -> Self {
+        self.debug = debug;
+        self
+    }
+
+    /// Replaces the default of the specialisation constant with this `constant_id`. The value is
+    /// text, such as `64`, `0.5` or `true`, and is read as the type of the constant.
+    #[must_use]
+    pub fn spec_constant(mut self, id: u32, value: impl Into<String>) -> Self {
+        self.spec_constants.retain(|&(other, _)| other != id);
+        self.spec_constants.push((id, value.into()));
+        self
+    }
+
+    /// Gives the function that finds the file of each `#include`, or says why there is none.
+    /// Without one, `#include` is an error.
+    ///
+    /// ```
+    /// use shakedown_compiler::{IncludedFile, Options, Stage, TargetEnv, compile};
+    ///
+    /// let options = Options::default().target_env(TargetEnv::Vulkan).includes(|include| {
+    ///     match include.path {
+    ///         "size.glsl" => Ok(IncludedFile::new("lib/size.glsl", "layout(local_size_x = 8) in;")),
+    ///         _ => Err("there is no such file".into()),
+    ///     }
+    /// });
+    /// let source = "#version 450
+    ///     #extension GL_GOOGLE_include_directive : require
+    ///     #include <size.glsl>
+    ///     void main() {}";
+    /// let object = compile("a.comp", source, Stage::Compute, &options)?;
+    /// assert!(object.included_files().eq(["lib/size.glsl"]));
+    /// # Ok::<(), shakedown_compiler::Error>(())
+    /// ```
+    #[must_use]
+    pub fn includes(
+        mut self,
+        resolver: impl Fn(&Include<'_>) -> Result<IncludedFile, String> + Send + Sync + 'static,
+    ) -> Self {
+        self.resolver = Some(Resolver(Arc::new(resolver)));
+        self
+    }
+
     pub(crate) fn inner(&self, stage: Stage) -> syntax::Options<'_> {
         let standard = syntax::Options::new(stage.inner());
-        let default_version = self.default_version.map_or(standard.default_version, |it| it.0);
-        let environment = match self.target_env {
-            TargetEnv::OpenGl => syntax::Environment::OpenGl,
-            TargetEnv::Vulkan => syntax::Environment::Vulkan,
-        };
-        syntax::Options { defines: &self.defines, environment, default_version, ..standard }
+        let (environment, vulkan) = self.target_env.inner();
+        syntax::Options {
+            environment,
+            vulkan,
+            lenient: environment == syntax::Environment::Vulkan && !self.strict,
+            defines: &self.defines,
+            undefines: &self.undefines,
+            includes: self.resolver.as_ref().map(|it| &*it.0),
+            specialization: &self.spec_constants,
+            default_version: self.default_version.map_or(standard.default_version, |it| it.0),
+            ..standard
+        }
     }
 }
+
+/// Equal only to its own clones.
+#[derive(Clone, Debug)]
+struct Resolver(Arc<dyn syntax::IncludeResolver>);
+
+impl PartialEq for Resolver {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Resolver {}
+
+// Fuzzers hold `Options` across `catch_unwind`, and the compiler keeps no state in a resolver.
+impl UnwindSafe for Resolver {}
+impl RefUnwindSafe for Resolver {}

@@ -27,7 +27,7 @@ pub fn link(objects: &[&Object]) -> Result<Program, Error> {
 pub fn link_with(objects: &[&Object], options: &LinkOptions) -> Result<Program, Error> {
     let shaders = objects.iter().map(|object| object.lower()).collect();
     let linked = shakedown_link::link_owned(shaders, &options.inner)
-        .map_err(|error| Error::from_link(&error))?;
+        .map_err(|error| Error::from_link(&error, &[]))?;
     Ok(Program {
         stages: linked.stages,
         resources: linked.reflection,
@@ -133,8 +133,8 @@ impl Program {
         position.ok_or_else(missing)
     }
 
-    /// The words of a SPIR-V 1.0 module for one stage, for the API that the objects were compiled
-    /// for. Its entry point is `main`, and its locations and bindings are those of the reflection.
+    /// The words of a SPIR-V module for one stage, for the [API](crate::TargetEnv) that the objects
+    /// were compiled for. Its entry point is `main`, and its locations and bindings are those of the reflection.
     ///
     /// ```
     /// use shakedown_compiler::{Options, Stage, TargetEnv, compile, link};

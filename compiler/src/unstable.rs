@@ -41,3 +41,20 @@ pub fn error(kind: &'static str, message: impl Display) -> Error {
 pub fn stage(stage: crate::Stage) -> shakedown_syntax::Stage {
     stage.inner()
 }
+
+pub fn syntax_options(
+    options: &crate::Options,
+    stage: crate::Stage,
+) -> shakedown_syntax::Options<'_> {
+    options.inner(stage)
+}
+
+pub const fn environment(
+    target_env: crate::TargetEnv,
+) -> (shakedown_syntax::Environment, shakedown_syntax::VulkanVersion) {
+    target_env.inner()
+}
+
+pub fn public_stage(stage: shakedown_syntax::Stage) -> crate::Stage {
+    crate::Stage::from_syntax(stage)
+}

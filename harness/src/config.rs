@@ -88,11 +88,11 @@ impl Config {
     ///
     /// For Vulkan with `Graphics`, `Link` or `Invalid`, and for OpenGL with `Cfg`.
     pub const fn target_env(mut self, target_env: TargetEnv) -> Self {
-        self.api = match (target_env, self.profile) {
-            (TargetEnv::Vulkan, Profile::Graphics | Profile::Link | Profile::Invalid) => {
+        self.api = match (target_env.is_vulkan(), self.profile) {
+            (true, Profile::Graphics | Profile::Link | Profile::Invalid) => {
                 panic!("the profiles `Graphics`, `Link` and `Invalid` are for OpenGL only")
             }
-            (TargetEnv::Vulkan, _) => Environment::Vulkan,
+            (true, _) => Environment::Vulkan,
             (_, Profile::Cfg) => panic!("the profile `Cfg` is for Vulkan only"),
             _ => Environment::OpenGl,
         };

@@ -11,6 +11,8 @@ pub struct Include<'a> {
     pub path: &'a str,
     /// The name of the file that has the directive.
     pub includer: &'a str,
+    /// The names of the files that led to the includer, innermost first.
+    pub outer: &'a [&'a str],
     /// Whether it is `"path"`, which is looked for beside the includer first, and not `<path>`.
     pub is_quoted: bool,
 }

@@ -39,11 +39,7 @@ impl Diagnostic {
 
 fn render(diagnostic: &Diagnostic, sources: &SourceMap<'_>) -> String {
     let mut excerpts = Excerpts(Vec::new());
-    let mut quote = |style, span| {
-        let (excerpt, marked) = Excerpt::new(sources, span);
-        excerpts.0.push(excerpt);
-        Label::new(style, excerpts.0.len() - 1, marked)
-    };
+    let mut quote = |style, span| excerpts.quote(style, sources, span);
     let mut report = match diagnostic.severity {
         Severity::Warning => codespan::Diagnostic::warning(),
         Severity::Error => codespan::Diagnostic::error(),
@@ -66,8 +62,19 @@ fn render(diagnostic: &Diagnostic, sources: &SourceMap<'_>) -> String {
     if sources.presumed(diagnostic.span.start) != (name, line) {
         report.notes.push(shortened(&format!("without `#line`, this is line {line} of {name}")));
     }
-    term::emit_into_string(&Config::default(), &excerpts, &report)
-        .expect("every label lies inside its own excerpt")
+    excerpts.emit(&report)
+}
+
+/// An error about places in several shaders, as plain text that is safe to write to a terminal.
+pub fn render_across<'a>(
+    message: &str,
+    places: impl IntoIterator<Item = (&'a SourceMap<'a>, Span)>,
+) -> String {
+    let mut excerpts = Excerpts(Vec::new());
+    let quote = |(sources, span)| excerpts.quote(codespan::LabelStyle::Primary, sources, span);
+    let labels = places.into_iter().map(quote).collect();
+    excerpts
+        .emit(&codespan::Diagnostic::error().with_message(shortened(message)).with_labels(labels))
 }
 
 /// Replaces the characters that could move the cursor, change colours or reorder text.
@@ -119,6 +126,24 @@ impl Excerpt {
 
 /// Presents each excerpt as a file of one line that knows its true place.
 struct Excerpts(Vec<Excerpt>);
+
+impl Excerpts {
+    fn quote(
+        &mut self,
+        style: codespan::LabelStyle,
+        sources: &SourceMap<'_>,
+        span: Span,
+    ) -> Label<usize> {
+        let (excerpt, marked) = Excerpt::new(sources, span);
+        self.0.push(excerpt);
+        Label::new(style, self.0.len() - 1, marked)
+    }
+
+    fn emit(&self, report: &codespan::Diagnostic<usize>) -> String {
+        term::emit_into_string(&Config::default(), self, report)
+            .expect("every label lies inside its own excerpt")
+    }
+}
 
 impl<'a> Files<'a> for Excerpts {
     type FileId = usize;

@@ -23,9 +23,14 @@ impl ParseError {
 
 /// A file's text. A file over 64 MiB is refused.
 pub fn read_text(path: &Path) -> io::Result<String> {
+    read_text_from(File::open(path)?)
+}
+
+/// [`read_text`] for what is open already.
+pub fn read_text_from(reader: impl Read) -> io::Result<String> {
     // Most files then take one read.
     let mut bytes = Vec::with_capacity(16 << 10);
-    File::open(path)?.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
+    reader.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_SIZE {
         return Err(io::Error::other(format!(
             "it is over the limit of {} MiB",

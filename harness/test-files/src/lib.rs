@@ -24,7 +24,7 @@ pub use canvas::{Canvas, DrawCall, Rect, Scope, Surface, SurfaceFormat, Visit};
 pub use command::{Area, Command, Comparison, Draw, FramebufferRole, Topology};
 pub use config::{BrokenRule, CompileTest};
 pub use directive::{Directive, Interface, Property};
-pub use file::{ParseError, decode, lines, read_text};
+pub use file::{ParseError, decode, lines, read_text, read_text_from};
 pub use requirement::{Requirement, Setup};
 pub use runner::{Machine, Observed, Sighting, Stop, run_scene, run_script, survey};
 pub use sampling::{CompareFunction, DepthMode, Filter, Sampling, TextureParameter, Wrap};

@@ -88,7 +88,10 @@ impl Preprocessor<'_, '_> {
         if self.includes.count > MAX_INCLUDES {
             return fail(format!("the shader has more than the limit of {MAX_INCLUDES} includes"));
         }
+        let waiting = self.includes.waiting.iter().rev();
+        let outer: Vec<_> = waiting.map(|it| self.sources[it.piece.file].name()).collect();
         let include = Include {
+            outer: &outer,
             path: &header[1..header.len() - 1],
             includer: self.sources[self.sources.last_piece().file].name(),
             is_quoted: header.starts_with('"'),

@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use crate::token::Token;
-use crate::{Diagnostic, Environment, Options, Pragma, SourceMap, Span, Stage};
+use crate::{Diagnostic, Environment, Options, Pragma, Severity, SourceMap, Span, Stage};
 
 /// The words of `#pragma shader_stage`, which are glslc's.
 const STAGES: [(&str, Stage); 14] = [
@@ -31,7 +31,8 @@ const SWITCHES: [&str; 3] =
 ///
 /// # Errors
 ///
-/// If such a pragma names no stage, or two disagree.
+/// If such a pragma names no stage, or two disagree. Also if there is none and preprocessing fails,
+/// which may have hidden it.
 pub fn stated_stage(
     sources: &mut SourceMap<'_>,
     options: &Options<'_>,
@@ -39,20 +40,29 @@ pub fn stated_stage(
     let (_, shader) = super::run_as(sources, options, None);
     let mut stated: Option<(Stage, Span)> = None;
     for pragma in &shader.pragmas {
-        let Some(argument) = pragma.text.strip_prefix("shader_stage(") else { continue };
-        let row = STAGES.iter().find(|(word, _)| argument.strip_suffix(')') == Some(word));
-        let Some(&(_, stage)) = row else {
-            let words = STAGES.map(|(word, _)| word).join(", ");
-            let error = Diagnostic::error(pragma.span, "this `shader_stage` names no stage");
-            return Err(error.with_note(format!("the stages are {words}")));
-        };
+        let Some(stage) = stage_of(pragma).transpose()? else { continue };
         let (first, span) = *stated.get_or_insert((stage, pragma.span));
         if first != stage {
             let error = Diagnostic::error(pragma.span, "the shader states two different stages");
             return Err(error.with_note_at(span, "the first"));
         }
     }
-    Ok(stated.map(|(stage, _)| stage))
+    let first_error = shader.diagnostics.iter().find(|it| it.severity == Severity::Error);
+    match (stated, first_error) {
+        (None, Some(error)) => Err(error.clone()),
+        _ => Ok(stated.map(|(stage, _)| stage)),
+    }
+}
+
+/// The stage of `pragma`, if it is `shader_stage`.
+fn stage_of(pragma: &Pragma) -> Option<Result<Stage, Diagnostic>> {
+    let argument = pragma.text.strip_prefix("shader_stage(")?;
+    let row = STAGES.iter().find(|(word, _)| argument.strip_suffix(')') == Some(word));
+    Some(row.map(|&(_, stage)| stage).ok_or_else(|| {
+        let words = STAGES.map(|(word, _)| word).join(", ");
+        Diagnostic::error(pragma.span, "this `shader_stage` names no stage")
+            .with_note(format!("the stages are {words}"))
+    }))
 }
 
 impl Preprocessor<'_, '_> {
@@ -61,7 +71,12 @@ impl Preprocessor<'_, '_> {
         if text == "once" && self.include_only_once() {
             return Ok(());
         }
-        self.shader.pragmas.push(Pragma { text, span });
+        let (pragma, stage) = (Pragma { text, span }, self.shader.stage);
+        if stage_of(&pragma).is_some_and(|stated| stated != Ok(stage)) {
+            let message = format!("this is ignored: the shader is compiled for the {stage} stage");
+            self.shader.diagnostics.warning(span, message);
+        }
+        self.shader.pragmas.push(pragma);
         let is_vulkan = self.shader.environment == Environment::Vulkan;
         match line {
             [name, rest @ ..] if is_vulkan && SWITCHES.contains(&self.text(*name)) => {

@@ -1,31 +1,30 @@
 //! `shakedown compile`.
 
+mod dependencies;
 mod destination;
+mod glsl;
+mod input;
+mod module;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::slice;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use shakedown_compiler::{
-    Diagnostic, Error, LinkOptions, Object, Options, Program, Stage, TargetEnv, compile, link_with,
-    preprocess,
-};
-use shakedown_test_files::read_text;
 
-use crate::options::defines;
-use crate::{Status, note};
+use crate::Status;
+use crate::shader_options::ShaderOptions;
 use destination::Destination;
+use input::{Contents, Input};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Shaders, each compiled by itself unless --link is given
+    /// Shaders, each compiled by itself unless --link is given. - is standard input, and a .spv file
+    /// is read as SPIR-V
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// vert, tesc, tese, geom, frag or comp [default: from each file's name]
-    #[arg(long, value_name = "S", value_parser = stage)]
-    stage: Option<Stage>,
+    #[command(flatten)]
+    shader: ShaderOptions,
     /// Link all the files as one program
     #[arg(long)]
     link: bool,
@@ -33,23 +32,27 @@ pub(crate) struct Arguments {
     /// on their other side is not linked in
     #[arg(long)]
     auto_locations: bool,
-    /// The API to compile for
-    #[arg(long, value_name = "ENV", value_enum, default_value_t = Api::Opengl)]
-    target_env: Api,
     /// 1 runs the optimiser
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 0, overrides_with = "level",
           value_parser = clap::value_parser!(u8).range(0..=1))]
     level: u8,
-    /// Define a macro, as 1 if there is no value
-    #[arg(short = 'D', value_name = "NAME[=V]")]
-    defines: Vec<String>,
-    /// What to write; ir, spirv and reflection link a lone file too
-    #[arg(long, value_enum, default_value_t = Emit::None)]
-    emit: Emit,
-    /// Write it to this file instead of standard output; for SPIR-V it may be a folder, which gets
-    /// one FILE.spv for each module
+    /// Keep the source line of each instruction
+    #[arg(short = 'g', overrides_with = "debug")]
+    debug: bool,
+    /// Replace the default of the specialisation constant with this constant_id
+    #[arg(long = "spec-constant", value_name = "ID=V", value_parser = spec_constant)]
+    spec_constants: Vec<(u32, String)>,
+    /// What to write; ir, spirv and reflection link a lone file too [default: spirv if OUT ends in
+    /// .spv, or else none]
+    #[arg(long, value_enum)]
+    emit: Option<Emit>,
+    /// Write it to this file instead of standard output, which is -; for SPIR-V it may be a folder,
+    /// which gets one FILE.spv for each module
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Write the files that OUT depends on to this file, as a rule for Make or Ninja
+    #[arg(long, value_name = "F", requires = "output")]
+    depfile: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -61,122 +64,60 @@ enum Emit {
     Reflection,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Api {
-    Opengl,
-    Vulkan,
+impl Arguments {
+    fn emit(&self) -> Emit {
+        let names_module = self.output.as_deref().is_some_and(is_module);
+        self.emit.unwrap_or(if names_module { Emit::Spirv } else { Emit::None })
+    }
 }
 
-fn stage(name: &str) -> Result<Stage, &'static str> {
-    Stage::from_extension(name).ok_or("expected vert, tesc, tese, geom, frag or comp")
+fn is_module(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("spv"))
 }
 
-struct Source {
-    path: PathBuf,
-    name: String,
-    text: String,
-    stage: Stage,
+fn spec_constant(text: &str) -> Result<(u32, String), &'static str> {
+    let (id, value) = text.split_once('=').unwrap_or_default();
+    match id.trim().parse() {
+        Ok(id) if !value.trim().is_empty() => Ok((id, value.trim().to_owned())),
+        _ => Err("expected a constant_id, `=` and a value, as in 0=64"),
+    }
+}
+
+/// What one program gave.
+#[derive(Default)]
+struct Built {
+    /// The text to emit, or a module for each stage.
+    pieces: Vec<Vec<u8>>,
+    /// The files that its shaders include.
+    included: Vec<PathBuf>,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
-    let sources: Vec<Source> =
-        arguments.files.iter().map(|path| read(path, arguments.stage)).collect::<Result<_>>()?;
-
-    let options = Options::default().target_env(match arguments.target_env {
-        Api::Opengl => TargetEnv::OpenGl,
-        Api::Vulkan => TargetEnv::Vulkan,
-    });
+    let standard_inputs = arguments.files.iter().filter(|it| input::is_standard(it)).count();
+    ensure!(standard_inputs <= 1, "`-` can be read only once");
+    let options = arguments.shader.to_options()?.debug(arguments.debug);
     let options =
-        defines(&arguments.defines)?.iter().fold(options, |all, it| all.define(&it.0, &it.1));
-    let programs: Vec<&[Source]> = if arguments.link && arguments.emit != Emit::Preprocessed {
-        vec![&sources]
+        arguments.spec_constants.iter().fold(options, |all, (id, it)| all.spec_constant(*id, it));
+    let read = |path: &PathBuf| Input::read(path, arguments, &options);
+    let inputs: Vec<Input> = arguments.files.iter().map(read).collect::<Result<_>>()?;
+
+    let programs: Vec<&[Input]> = if arguments.link && arguments.emit() != Emit::Preprocessed {
+        vec![&inputs]
     } else {
-        sources.iter().map(slice::from_ref).collect()
+        inputs.iter().map(slice::from_ref).collect()
     };
     let destination = Destination::new(arguments, &programs)?;
-    let results: Vec<_> =
-        programs.iter().map(|sources| build(sources, arguments, &options)).collect();
-    let failed = results.contains(&None);
-    destination.write(&results.into_iter().flatten().flatten().collect::<Vec<_>>(), failed)?;
-    Ok(Status::failed_if(failed))
-}
-
-fn read(path: &Path, stage: Option<Stage>) -> Result<Source> {
-    let name = path.display().to_string();
-    let text = read_text(path).with_context(|| format!("cannot read {name}"))?;
-    let Some(stage) = stage.or_else(|| Stage::from_path(path)) else {
-        bail!(
-            "cannot tell the stage of {name}: end its name in .vert, .comp..., or give `--stage`"
-        );
-    };
-    Ok(Source { path: path.into(), name, text, stage })
-}
-
-/// The first file of each stage of a program.
-fn stages(program: &[Source]) -> impl Iterator<Item = &Source> {
-    let mut seen = HashSet::new();
-    program.iter().filter(move |source| seen.insert(source.stage))
-}
-
-/// Shows what is wrong. If nothing is, gives the text to emit, or a module for each of [`stages`].
-fn build(sources: &[Source], arguments: &Arguments, options: &Options) -> Option<Vec<Vec<u8>>> {
-    if let ([Source { name, text, stage, .. }], Emit::Preprocessed) = (sources, arguments.emit) {
-        let preprocessed = report(preprocess(name, text, *stage, options))?;
-        warn(preprocessed.warnings());
-        return Some(vec![preprocessed.text().into()]);
-    }
-    // Every file gets its diagnostics, even after one has failed.
-    let objects: Vec<Option<Object>> = sources
-        .iter()
-        .map(|Source { name, text, stage, .. }| report(compile(name, text, *stage, options)))
-        .inspect(|object| object.iter().for_each(|object| warn(object.warnings())))
-        .collect();
-    let objects: Vec<&Object> = objects.iter().map(Option::as_ref).collect::<Option<_>>()?;
-    if !arguments.link && arguments.emit == Emit::None {
-        return Some(Vec::new());
-    }
-    let names: Vec<&str> = sources.iter().map(|source| source.name.as_str()).collect();
-    // A lone file that is linked only to be shown needs no other stages.
-    let options = LinkOptions::default()
-        .separable(!arguments.link && objects.len() == 1)
-        .auto_locations(arguments.auto_locations);
-    let linked = link_with(&objects, &options)
-        .inspect_err(|error| note(&format!("{}: {error}", names.join(", "))));
-    let mut program = linked.ok()?;
-    if arguments.level > 0 {
-        program.optimize();
-    }
-    let text = match arguments.emit {
-        Emit::None | Emit::Preprocessed => String::new(),
-        Emit::Ir => program.ir(),
-        Emit::Spirv => return modules(&program, sources),
-        Emit::Reflection => {
-            serde_json::to_string_pretty(program.reflection()).expect("it is plain data") + "\n"
+    let build = |program: &&[Input]| match program {
+        [Input { name, contents: Contents::Module(bytes), .. }] => {
+            module::build(name, bytes, arguments)
         }
+        _ => glsl::build(program, arguments, &options),
     };
-    Some(vec![text.into()])
+    let results: Vec<Option<Built>> = programs.iter().map(build).collect();
+    destination.write(&results)?;
+    Ok(Status::failed_if(results.iter().any(Option::is_none)))
 }
 
-fn modules(program: &Program, sources: &[Source]) -> Option<Vec<Vec<u8>>> {
-    let module = |Source { name, stage, .. }: &Source| {
-        let words = program.spirv(*stage).inspect_err(|error| {
-            note(&format!("{name}: {error}"));
-            if error.needs_locations() {
-                note(
-                    "  `--link` matches them by name; `--auto-locations` numbers them as declared",
-                );
-            }
-        });
-        Some(words.ok()?.into_iter().flat_map(u32::to_le_bytes).collect())
-    };
-    // Every stage gets its error, even after one has failed.
-    stages(sources).map(module).collect::<Vec<_>>().into_iter().collect()
-}
-
-fn report<T>(result: Result<T, Error>) -> Option<T> {
-    result.inspect_err(|error| note(&error.to_string())).ok()
-}
-
-fn warn(warnings: &[Diagnostic]) {
-    warnings.iter().for_each(|warning| note(&warning.to_string()));
+fn little_endian(words: Vec<u32>) -> Vec<u8> {
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
 }

@@ -97,8 +97,10 @@ fn profile_names() -> PossibleValuesParser {
     )
 }
 
-pub(crate) fn stage(name: &str) -> Result<Stage, &'static str> {
-    Stage::from_file_extension(name).ok_or("expected vert, tesc, tese, geom, frag or comp")
+pub(crate) fn stage(name: &str) -> Result<Stage, String> {
+    Stage::from_file_extension(name).ok_or_else(|| {
+        format!("expected one of {}", Stage::ALL.map(Stage::file_extension).join(", "))
+    })
 }
 
 /// Reads `90s`, `1h 30m`, or a bare number of seconds.
