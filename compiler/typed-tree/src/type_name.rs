@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::{Basic, CooperativeMatrix, ExprKind, Size, TextureType, Type, TypeId, Unit};
+use crate::{Basic, CooperativeMatrix, Dimension, ExprKind, Size, TextureType, Type, TypeId, Unit};
 
 impl fmt::Display for Basic {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -18,7 +18,11 @@ impl fmt::Display for Basic {
 
 impl TextureType {
     fn name(self, kind: &str) -> String {
-        let dimension = self.dimension.name();
+        let (kind, dimension) = match self.dimension {
+            Dimension::Subpass => ("subpassInput", ""),
+            Dimension::SubpassMultisample => ("subpassInput", "MS"),
+            dimension => (kind, dimension.name()),
+        };
         let array = if self.arrayed { "Array" } else { "" };
         let shadow = if self.shadow { "Shadow" } else { "" };
         format!("{}{kind}{dimension}{array}{shadow}", self.scalar.prefix())

@@ -86,6 +86,13 @@ pub struct TextureType {
     pub shadow: bool,
 }
 
+impl TextureType {
+    /// Whether this is the type of a subpass input.
+    pub const fn is_subpass(self) -> bool {
+        matches!(self.dimension, Dimension::Subpass | Dimension::SubpassMultisample)
+    }
+}
+
 /// A number in a type, which a specialisation constant may give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Size {

@@ -94,6 +94,10 @@ keywords! {
         Rectangle = "2DRect",
         Buffer = "Buffer",
         Multisample = "2DMS",
+        /// That of `subpassInput`, which is checked as an image.
+        Subpass = "Subpass",
+        /// That of `subpassInputMS`.
+        SubpassMultisample = "SubpassMS",
     }
 }
 
