@@ -11,11 +11,11 @@ mod textures;
 mod uniforms;
 mod variables;
 
-pub(crate) use constants::limit;
+pub(crate) use constants::{enumerant, limit};
 pub(crate) use signature::{Overload, ResultPrecision};
 pub(crate) use uniforms::{Element, Structure, Uniform, structure, uniform};
 pub(crate) use variables::{
-    DECLARATIONS, Declaration, RedeclaredFor, Size, per_vertex_member, variable,
+    DECLARATIONS, Declaration, RedeclaredFor, Size, block_array, per_vertex_member, variable,
 };
 
 use shakedown_typed_tree::Builtin;

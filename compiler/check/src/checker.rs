@@ -18,15 +18,18 @@ use smallvec::SmallVec;
 
 use crate::declarations::builtin::Builtins;
 use crate::declarations::scope::Scopes;
+use crate::declarations::specialization::Specialization;
 use crate::declarations::subroutine::Subroutines;
 use crate::features::Feature;
 use crate::interface::Interface;
 use crate::interface::block::Blocks;
 use crate::interface::counter::CounterBuffers;
+use crate::interface::reference::References;
 use crate::limits::MAX_EXPRESSION_COMPONENTS;
 use crate::statements::FunctionState;
 use crate::types::facts::TypeFacts;
 use crate::types::implicit_size::ImplicitSizes;
+use crate::types::size::SpecializedSizes;
 
 /// Parses and checks one shader object.
 ///
@@ -54,6 +57,7 @@ pub fn check(mut parsed: Parsed) -> (Unit, Diagnostics) {
         parsed.environment,
         mem::take(&mut parsed.interner),
     );
+    unit.vulkan = parsed.vulkan;
     let diagnostics = mem::take(&mut parsed.diagnostics);
     if diagnostics.has_errors() {
         return (unit, diagnostics);
@@ -93,7 +97,7 @@ pub(crate) type Checked<T> = Result<T, Reported>;
 pub(crate) struct Checker<'a> {
     pub(crate) parsed: &'a Parsed,
     pub(crate) tree: &'a syntax::Tree,
-    /// Every `#extension` comes before the code, so they are the same throughout.
+    /// Those in force at the end of the global declaration that is being checked.
     pub(crate) extensions: ExtensionState,
     pub(crate) unit: Unit,
     pub(crate) diagnostics: Diagnostics,
@@ -109,7 +113,10 @@ pub(crate) struct Checker<'a> {
     /// By function id: what it calls, and where.
     pub(crate) calls: Vec<Vec<(FunctionId, Span)>>,
     pub(crate) implicit_sizes: ImplicitSizes,
+    pub(crate) specialized_sizes: SpecializedSizes,
+    pub(crate) specialization: Specialization,
     pub(crate) blocks: Blocks,
+    pub(crate) references: References,
     pub(crate) counter_buffers: CounterBuffers,
     /// The `barrier` calls in a tessellation control shader's `main`.
     pub(crate) patch_barriers: BTreeSet<ExprId>,
@@ -141,7 +148,10 @@ impl<'a> Checker<'a> {
             overloads: FxHashMap::default(),
             calls: Vec::new(),
             implicit_sizes: ImplicitSizes::default(),
+            specialized_sizes: SpecializedSizes::default(),
+            specialization: Specialization::default(),
             blocks: Blocks::default(),
+            references: References::default(),
             counter_buffers: Default::default(),
             patch_barriers: BTreeSet::new(),
             unfolded_calls: BTreeSet::new(),
@@ -153,24 +163,41 @@ impl<'a> Checker<'a> {
     }
 
     fn require_stage(&mut self) -> Checked<()> {
+        let Some(span) = self.tree.globals.first().map(|&id| self.tree[id].span) else {
+            return Ok(());
+        };
         let feature = match self.unit.stage {
             Stage::Vertex | Stage::Fragment => Feature::Always,
             Stage::TessControl | Stage::TessEvaluation => Feature::TessellationStages,
             Stage::Geometry => Feature::GeometryStage,
             Stage::Compute => Feature::ComputeStage,
+            Stage::Task | Stage::Mesh => Feature::MeshStages,
+            Stage::RayGeneration
+            | Stage::Intersection
+            | Stage::AnyHit
+            | Stage::ClosestHit
+            | Stage::Miss
+            | Stage::Callable => return self.tolerate_without(Feature::RayTracing, span),
         };
-        let first = self.tree.globals.first().map(|&id| self.tree[id].span);
-        first.map_or(Ok(()), |span| self.require(feature, span))
+        self.require(feature, span)
     }
 
     fn translation_unit(&mut self) {
         self.predeclare_precisions();
+        let mut next_directive = 0;
         for &declaration in &self.tree.globals {
             if self.diagnostics.is_full() {
                 return;
             }
+            let end = self.tree[declaration].span.end;
+            if end >= next_directive {
+                self.extensions = self.parsed.extensions_at(end);
+                next_directive = self.parsed.next_extension_directive(end);
+            }
             self.declaration(declaration);
         }
+        self.finish_local_size();
+        self.check_mesh_outputs();
         self.size_implicit_arrays();
         self.check_offsets();
         self.finish_subroutines();
@@ -178,7 +205,7 @@ impl<'a> Checker<'a> {
         self.limit_builtin_arrays();
         self.check_fragment_outputs();
         self.apply_invariant_pragma();
-        self.require_locations();
+        self.finish_vulkan();
     }
 
     /// Checks a declaration. A local one leaves its statements in `open_statements`.
@@ -266,7 +293,10 @@ impl<'a> Checker<'a> {
         {
             self.diagnostics.warning(span, format!("{} uses {extension}", subject(&self.unit)));
         }
-        Ok(())
+        if self.unit.vulkan >= feature.least_vulkan() {
+            return Ok(());
+        }
+        self.require_vulkan(feature.least_vulkan(), &subject(&self.unit), span)
     }
 
     /// Applies `check` to every item, even after one has failed, so that all errors are reported.

@@ -4,7 +4,9 @@
 
 mod table;
 
-use shakedown_syntax::{Environment, Extension, ExtensionSet, NEVER, Profile, Version};
+use shakedown_syntax::{
+    Environment, Extension, ExtensionSet, NEVER, Profile, Version, VulkanVersion,
+};
 use shakedown_typed_tree::Scalar;
 
 pub(crate) use table::Feature;
@@ -36,6 +38,26 @@ impl Feature {
             | InstanceId | InstanceIdArb | NamedLookups | NamedLevelAnywhere | NamedGradients
             | NamedRectangles => Some(false),
             _ => None,
+        }
+    }
+
+    /// The first version of Vulkan whose SPIR-V can express it.
+    pub(crate) fn least_vulkan(self) -> VulkanVersion {
+        use Feature::*;
+        match self {
+            MeshStages | RayTracing | SharedBlocks => VulkanVersion::V1_2,
+            SubgroupBasic
+            | SubgroupVote
+            | SubgroupArithmetic
+            | SubgroupBallot
+            | SubgroupShuffle
+            | SubgroupShuffleRelative
+            | SubgroupClustered
+            | SubgroupQuad
+            | SubgroupRotate
+            | QuadControl
+            | CooperativeMatrices => VulkanVersion::V1_1,
+            _ => VulkanVersion::V1_0,
         }
     }
 
@@ -83,8 +105,12 @@ impl Feature {
         let number = if version.is_es() { gate.es } else { gate.desktop };
         let is_ahead = number != NEVER && !self.is_removed_from(version);
         let by_version = is_ahead.then(|| Version { number, ..version }.to_string());
-        let is_known = |each: &Extension| environment == Environment::Vulkan || !each.needs_vulkan();
-        if !is_ahead && gate.extensions != ExtensionSet::EMPTY && !gate.extensions.iter().any(|it| is_known(&it)) {
+        let is_known =
+            |each: &Extension| environment == Environment::Vulkan || !each.needs_vulkan();
+        if !is_ahead
+            && gate.extensions != ExtensionSet::EMPTY
+            && !gate.extensions.iter().any(|it| is_known(&it))
+        {
             return "is only for Vulkan".into();
         }
         let extensions =

@@ -4,9 +4,14 @@ pub(crate) mod block;
 pub(crate) mod counter;
 mod feedback;
 mod in_out_block;
+pub(crate) mod local_size;
 mod location;
+mod memory_block;
+mod mesh;
 mod offsets;
+pub(crate) mod payload;
 mod per_vertex;
+pub(crate) mod reference;
 mod stage_layout;
 
 use shakedown_syntax::tree::QualifierWord as Word;
@@ -28,6 +33,8 @@ pub(crate) struct Interface {
     pub(crate) output_defaults: Layout,
     /// The size of the first sized per-vertex array, while no layout has given one.
     pub(crate) vertex_count: Option<u32>,
+    pub(crate) local_size: local_size::LocalSize,
+    pub(crate) payloads: payload::Payloads,
 }
 
 /// What an input or output connects to.
@@ -56,13 +63,12 @@ impl Connection {
     }
 
     fn forbidden(self) -> Contents {
-        match self {
-            Self::VertexInput => Contents::BOOL | Contents::STRUCT,
-            Self::BetweenStages => Contents::BOOL,
-            Self::FragmentOutput => {
-                Contents::BOOL | Contents::STRUCT | Contents::WIDE | Contents::MATRIX
-            }
-        }
+        let own = match self {
+            Self::VertexInput => Contents::STRUCT,
+            Self::BetweenStages => Contents::empty(),
+            Self::FragmentOutput => Contents::STRUCT | Contents::WIDE | Contents::MATRIX,
+        };
+        own | Contents::BOOL | Contents::REFERENCE
     }
 
     fn gated(self) -> &'static [(Contents, Feature)] {
@@ -102,6 +108,25 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks `perprimitiveEXT` and `pervertexEXT`, and gives those that this storage may have.
+    pub(crate) fn rate_qualifiers(
+        &mut self,
+        written: &WrittenQualifiers,
+        storage: Storage,
+    ) -> Checked<QualifierSet> {
+        self.require_if_written(written, QualifierSet::PER_PRIMITIVE, Feature::MeshStages)?;
+        Ok(match (self.unit.stage, storage) {
+            (Stage::Mesh, _) => QualifierSet::PER_PRIMITIVE,
+            (Stage::Fragment, Storage::In) if written.has(QualifierSet::PER_VERTEX) => {
+                let others = QualifierSet::INTERPOLATION | QualifierSet::AUXILIARY;
+                self.allow_only(written, others.complement(), "a `pervertexEXT` input")?;
+                QualifierSet::PER_VERTEX
+            }
+            (Stage::Fragment, Storage::In) => QualifierSet::PER_PRIMITIVE,
+            _ => QualifierSet::empty(),
+        })
+    }
+
     /// Checks the qualifiers of an input or output, or of a member of a block of them.
     pub(crate) fn in_out_qualifiers(
         &mut self,
@@ -119,10 +144,12 @@ impl Checker<'_> {
                 (QualifierSet::INDEX | QualifierSet::DEPTH, Feature::AttributeLocation)
             }
         };
-        let common = QualifierSet::STORAGE
+        let mut common = QualifierSet::STORAGE
             | QualifierSet::PRECISION
             | QualifierSet::PRECISE
-            | QualifierSet::INVARIANT;
+            | QualifierSet::INVARIANT
+            | self.rate_qualifiers(written, storage)?;
+        common.set(QualifierSet::NONUNIFORM, storage == Storage::In);
         let placed = QualifierSet::LOCATION
             | QualifierSet::COMPONENT
             | self.output_destination_qualifiers(storage);
@@ -194,12 +221,12 @@ impl Checker<'_> {
         self.refuse_builtin_layout(written)?;
         let mut each_vertex = variable.ty;
         if self.is_per_vertex(storage, qualifiers.modifiers) {
-            variable.ty = self.size_per_vertex(storage, variable.ty, span)?;
+            variable.ty = self.size_per_vertex(storage, qualifiers.modifiers, variable.ty, span)?;
             if let Type::Array { element, .. } = self.unit[variable.ty] {
                 each_vertex = element;
             }
         }
-        self.in_out_type(qualifiers, storage, each_vertex, span)?;
+        self.in_out_type(&mut variable.qualifiers, storage, each_vertex, span)?;
         self.check_component(qualifiers.layout, each_vertex, span)?;
         self.place_output(written, storage, &mut variable.qualifiers.layout, each_vertex, span)
     }
@@ -212,7 +239,7 @@ impl Checker<'_> {
     /// Checks the type that an input, an output or a member of a block has for each vertex.
     pub(crate) fn in_out_type(
         &mut self,
-        qualifiers: Qualifiers,
+        qualifiers: &mut Qualifiers,
         storage: Storage,
         ty: TypeId,
         span: Span,
@@ -233,15 +260,27 @@ impl Checker<'_> {
         if self.facts(ty).depth > 1 {
             self.require(Feature::NestedVaryings, span)?;
         }
-        let must_be_flat = match (stage, storage) {
-            (Stage::Fragment, Storage::In) => true,
-            (Stage::Vertex, Storage::Out) => !self.has(Feature::SmoothIntegerOutputs),
-            _ => false,
-        };
-        let is_wrong = must_be_flat
-            && self.holds(ty, Contents::INTEGER | Contents::WIDE)
-            && qualifiers.interpolation != Some(Interpolation::Flat);
-        self.ensure(!is_wrong, span, "integers and doubles between stages must be `flat`")
+        if !self.holds(ty, Contents::INTEGER | Contents::WIDE)
+            || qualifiers.interpolation == Some(Interpolation::Flat)
+            || qualifiers.modifiers.contains(Modifiers::PER_VERTEX)
+        {
+            return Ok(());
+        }
+        let message = "integers and doubles between stages must be `flat`";
+        match (stage, storage) {
+            // It is not interpolated either way, but Vulkan wants that said.
+            (Stage::Fragment, Storage::In)
+                if qualifiers.modifiers.contains(Modifiers::PER_PRIMITIVE) =>
+            {
+                qualifiers.interpolation = Some(Interpolation::Flat);
+                Ok(())
+            }
+            (Stage::Fragment, Storage::In) => self.fail(span, message),
+            (Stage::Vertex, Storage::Out) => {
+                self.expect(self.has(Feature::SmoothIntegerOutputs), span, message)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Checks which outputs a fragment shader writes together.

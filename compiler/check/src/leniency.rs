@@ -32,6 +32,11 @@ impl Checker<'_> {
             return self.require(feature, span);
         }
         let requirement = feature.requirement(self.unit.version, self.unit.environment);
-        self.tolerate(span, format!("{} {requirement}", feature.description()))
+        let message = format!("{} {requirement}", feature.description());
+        if !self.is_vulkan() {
+            return self.fail(span, message);
+        }
+        self.tolerate(span, message)?;
+        self.require_vulkan(feature.least_vulkan(), feature.description(), span)
     }
 }

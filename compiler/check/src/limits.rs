@@ -52,13 +52,17 @@ pub const MAX_OVERLOADS: usize = 1024;
 /// The largest work group in each dimension.
 pub const MAX_LOCAL_SIZE: [u32; 3] = [1024, 1024, 64];
 
-/// The most invocations in a work group.
+/// The most invocations in a work group in OpenGL. In Vulkan each device has its own limit.
 pub const MAX_LOCAL_INVOCATIONS: u32 = 1024;
 
 /// The most vertices in a patch, and the size of a tessellation shader's input arrays.
 pub const MAX_PATCH_VERTICES: u32 = 32;
 
-/// The most vertices that one invocation of a geometry shader may emit.
+/// The most primitives that a work group of a mesh shader may emit.
+pub const MAX_MESH_PRIMITIVES: u32 = 256;
+
+/// The most vertices that one invocation of a geometry shader, or a mesh shader's work group, may
+/// emit.
 pub const MAX_GEOMETRY_VERTICES: u32 = 256;
 
 /// The most invocations of a geometry shader for one primitive.

@@ -1,16 +1,18 @@
-//! Type specifiers, structs and array sizes.
+//! Type specifiers and array types.
 
+mod cooperative_matrix;
 pub(crate) mod facts;
 pub(crate) mod implicit_size;
 pub(crate) mod opaque;
 mod precision;
+pub(crate) mod size;
+mod structure;
 
 use shakedown_syntax::Span;
-use shakedown_syntax::tree::{self as syntax, BuiltinType, Ident, TypeName};
-use shakedown_typed_tree::{Basic, Field, Qualifiers, Struct, TextureType, Type, TypeId};
+use shakedown_syntax::tree::{self as syntax, BuiltinType, TypeName};
+use shakedown_typed_tree::{Basic, Dimension, Size, TextureType, Type, TypeId};
 
 use crate::checker::{Checked, Checker};
-use crate::declarations::qualifier::QualifierSet;
 use crate::declarations::scope::Meaning;
 use crate::features::Feature;
 use crate::limits::{MAX_TYPE_COMPONENTS, MAX_TYPE_DEPTH, MAX_VALUE_COMPONENTS};
@@ -33,8 +35,29 @@ impl Checker<'_> {
         self.facts(ty).contents.intersects(contents)
     }
 
-    /// Interns an array, struct or opaque type, if it is within the limits.
+    /// Refuses a value of type `ty` if that holds a scalar which the shader can only store.
+    #[inline]
+    pub(crate) fn require_arithmetic(&mut self, ty: TypeId, span: Span) -> Checked<()> {
+        const NEEDS: [(Contents, Feature); 3] = [
+            (Contents::SMALL_INT8, Feature::Int8),
+            (Contents::SMALL_INT16, Feature::Int16),
+            (Contents::FLOAT16, Feature::Float16),
+        ];
+        let contents = self.facts(ty).contents;
+        if !contents.intersects(Contents::SMALL) {
+            return Ok(());
+        }
+        let mut needed = NEEDS.into_iter().filter(|&(small, _)| contents.intersects(small));
+        needed.try_for_each(|(_, feature)| self.require(feature, span))
+    }
+
+    /// Interns a type that is neither basic nor an array, if it is within the limits.
     pub(crate) fn intern(&mut self, ty: Type, facts: TypeFacts, span: Span) -> Checked<TypeId> {
+        let id = self.unit.types.intern(ty);
+        self.record_facts(id, facts, span)
+    }
+
+    fn record_facts(&mut self, id: TypeId, facts: TypeFacts, span: Span) -> Checked<TypeId> {
         if facts.components > MAX_TYPE_COMPONENTS {
             let message = format!("a type may have at most {MAX_TYPE_COMPONENTS} components");
             return self.fail(span, message);
@@ -43,7 +66,6 @@ impl Checker<'_> {
             let message = format!("arrays and structs may nest at most {MAX_TYPE_DEPTH} deep");
             return self.fail(span, message);
         }
-        let id = self.unit.types.intern(ty);
         if let Some(index) = id.declared_index() {
             self.facts.resize(self.facts.len().max(index + 1), TypeFacts::EMPTY);
             self.facts[index] = facts;
@@ -65,6 +87,15 @@ impl Checker<'_> {
         length: Option<u32>,
         span: Span,
     ) -> Checked<TypeId> {
+        self.sized_array(element, length.map(Size::fixed), span)
+    }
+
+    pub(crate) fn sized_array(
+        &mut self,
+        element: TypeId,
+        length: Option<Size>,
+        span: Span,
+    ) -> Checked<TypeId> {
         self.ensure(element != TypeId::VOID, span, "there are no arrays of `void`")?;
         if let Type::Array { .. } = self.unit[element] {
             self.require(Feature::ArraysOfArrays, span)?;
@@ -75,11 +106,15 @@ impl Checker<'_> {
             facts.contents |= Contents::UNSIZED;
             self.implicit_sizes.are_used = true;
         }
-        let count = u64::from(length.unwrap_or(1));
+        if length.is_some_and(|length| length.specialized.is_some()) {
+            facts.contents |= Contents::SPECIALIZED;
+        }
+        let count = length.map_or(1, |length| u64::from(length.value));
         facts.components *= count;
         facts.packed_bytes *= count;
         facts.depth += 1;
-        self.intern(Type::Array { element, length }, facts, span)
+        let id = self.unit.types.intern_array(element, length);
+        self.record_facts(id, facts, span)
     }
 
     /// Wraps `ty` in the dimensions that `sizes` gives, outermost first.
@@ -90,20 +125,9 @@ impl Checker<'_> {
     ) -> Checked<TypeId> {
         for size in self.tree[sizes].iter().rev() {
             let length = size.size.map(|length| self.array_length(length)).transpose()?;
-            ty = self.array_of(ty, length, size.span)?;
+            ty = self.sized_array(ty, length, size.span)?;
         }
         Ok(ty)
-    }
-
-    fn array_length(&mut self, length: syntax::ExprId) -> Checked<u32> {
-        let (_, value) = self.constant_integer(length, "an array size")?;
-        match u32::try_from(value) {
-            Ok(value @ 1..) => Ok(value),
-            _ => self.fail(
-                self.tree[length].span,
-                format!("an array size must be positive, not {value}"),
-            ),
-        }
     }
 
     /// The type that a specifier names. A struct definition also declares its name.
@@ -112,11 +136,17 @@ impl Checker<'_> {
         let ty = match name {
             TypeName::Builtin(builtin) => self.builtin_type(builtin, span)?,
             TypeName::Named(name) => match self.scopes.meaning(name.symbol) {
-                Some(Meaning::Struct(ty)) => ty,
+                Some(Meaning::Struct(ty)) => {
+                    self.note_type_use(ty, span);
+                    ty
+                }
                 _ => self
                     .builtin_type_named(name)
                     .unwrap_or_else(|| self.report_misused_name(name, "type"))?,
             },
+            TypeName::CooperativeMatrix { component, scope, rows, columns, usage } => {
+                self.cooperative_matrix_type(component, [scope, rows, columns], usage, span)?
+            }
             TypeName::Struct { name, members } => {
                 let ty = self.struct_definition(name, members, span);
                 if let Some(name) = name {
@@ -167,79 +197,17 @@ impl Checker<'_> {
             BuiltinType::SamplerState { shadow } => {
                 self.opaque_type(Type::SamplerState { shadow }, span)
             }
+            BuiltinType::SubpassInput { scalar, multisampled } => {
+                let dimension =
+                    if multisampled { Dimension::SubpassMultisample } else { Dimension::Subpass };
+                let input = TextureType { scalar, dimension, arrayed: false, shadow: false };
+                self.opaque_type(Type::Image(input), span)
+            }
+            BuiltinType::AccelerationStructure => {
+                self.opaque_type(Type::AccelerationStructure, span)
+            }
+            BuiltinType::RayQuery => self.opaque_type(Type::RayQuery, span),
             BuiltinType::AtomicUint => self.opaque_type(Type::AtomicCounter, span),
         }
-    }
-
-    fn struct_definition(
-        &mut self,
-        name: Option<Ident>,
-        members: syntax::List<syntax::Member>,
-        span: Span,
-    ) -> Checked<TypeId> {
-        let members = self.check_each(&self.tree[members], Self::struct_member)?;
-        let fields = members.into_iter().flatten().collect();
-        self.add_struct(
-            Struct { name: name.map(|name| name.symbol), is_block: false, fields },
-            span,
-        )
-    }
-
-    fn struct_member(&mut self, member: syntax::Member) -> Checked<Vec<Field>> {
-        let written = self.qualifiers(member.ty.qualifiers)?;
-        self.allow_only(&written, QualifierSet::PRECISION, "a member of a struct")?;
-        let ty = if self.unit.version.number == 110 {
-            self.specified_type(member.ty.specifier)?
-        } else {
-            self.existing_type(member.ty.specifier, "another struct")?
-        };
-        let is_counter = self.element_kind(ty) == Type::AtomicCounter;
-        self.ensure(!is_counter, member.span, "an atomic counter cannot be in a struct")?;
-        if self.holds(ty, Contents::OPAQUE) {
-            self.require_opengl("an opaque type in a struct", member.span)?;
-        }
-        let fields = self.fields(member, ty, written.qualifiers, false)?;
-        for field in &fields {
-            let is_sized = !self.holds(field.ty, Contents::UNSIZED);
-            self.ensure(is_sized, field.span, "an array in a struct needs a size")?;
-        }
-        Ok(fields)
-    }
-
-    /// The fields that one line of a struct or block declares.
-    pub(crate) fn fields(
-        &mut self,
-        member: syntax::Member,
-        ty: TypeId,
-        mut qualifiers: Qualifiers,
-        is_builtin: bool,
-    ) -> Checked<Vec<Field>> {
-        self.ensure(ty != TypeId::VOID, member.span, "a member cannot be `void`")?;
-        qualifiers.precision = self.precision(qualifiers.precision, ty, member.span)?;
-        let fields = self.check_each(&self.tree[member.declarators], |checker, declarator| {
-            if !is_builtin {
-                checker.refuse_reserved(declarator.name)?;
-            }
-            let ty = checker.with_sizes(ty, declarator.array)?;
-            Ok(Field { name: declarator.name.symbol, span: declarator.name.span, ty, qualifiers })
-        });
-        Ok(fields?.into_vec())
-    }
-
-    /// Makes a new struct or block type.
-    pub(crate) fn add_struct(&mut self, definition: Struct, span: Span) -> Checked<TypeId> {
-        let contents = if definition.is_block { Contents::BLOCK } else { Contents::STRUCT };
-        let mut facts = TypeFacts { contents, depth: 1, ..TypeFacts::EMPTY };
-        let id = self.unit.types.structs.push(definition);
-        for position in 0..self.unit[id].fields.len() {
-            let field = self.unit[id].fields[position];
-            if self.field_positions.insert((id, field.name), position as u32).is_some() {
-                let name = self.unit.name(field.name);
-                return self.fail(field.span, format!("there is already a member named `{name}`"));
-            }
-            facts.add_member(self.facts(field.ty));
-        }
-        facts.packed_bytes = facts.packed_bytes.next_multiple_of(facts.packed_alignment);
-        self.intern(Type::Struct(id), facts, span)
     }
 }

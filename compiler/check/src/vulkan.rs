@@ -1,7 +1,9 @@
 //! The rules of Vulkan's GLSL that have no counterpart in OpenGL's.
 
 use shakedown_syntax::{Environment, Span};
-use shakedown_typed_tree::{Expr, ExprId, ExprKind, Qualifiers, Storage, TextureType, Type, VulkanVersion};
+use shakedown_typed_tree::{
+    Expr, ExprId, ExprKind, Modes, Qualifiers, Storage, TextureType, Type, VulkanVersion,
+};
 
 use crate::checker::{Checked, Checker};
 use crate::features::Feature;
@@ -26,7 +28,10 @@ impl Checker<'_> {
         if self.unit.vulkan >= version {
             return Ok(());
         }
-        self.fail(span, format!("{what} needs the target environment `{}` or later", version.name()))
+        self.fail(
+            span,
+            format!("{what} needs the target environment `{}` or later", version.name()),
+        )
     }
 
     /// A constructor such as `sampler2D(t, s)`.
@@ -64,11 +69,28 @@ impl Checker<'_> {
         self.ensure(!is_combined, span, message)
     }
 
-    /// Vulkan matches inputs and outputs by location alone.
-    pub(crate) fn require_locations(&mut self) {
+    pub(crate) fn use_vulkan_memory_model(&mut self) {
+        self.unit.layout.modes |= Modes::VULKAN_MEMORY_MODEL;
+    }
+
+    /// Applies the rules that need all declarations.
+    pub(crate) fn finish_vulkan(&mut self) {
         if !self.is_vulkan() {
             return;
         }
+        if let Some(pragma) = self.parsed.pragma("use_vulkan_memory_model") {
+            self.use_vulkan_memory_model();
+            let what = "the Vulkan memory model";
+            let _reported = self.require_vulkan(VulkanVersion::V1_1, what, pragma.span);
+        }
+        self.require_locations();
+        self.require_referents();
+        self.check_payloads();
+        self.refuse_mixed_shared();
+    }
+
+    /// Vulkan matches inputs and outputs by location alone.
+    fn require_locations(&mut self) {
         let unit = &self.unit;
         let is_placed = |qualifiers: &Qualifiers| qualifiers.layout.location.is_some();
         for variable in unit.globals.iter().map(|&id| &unit[id]) {

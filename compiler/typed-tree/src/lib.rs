@@ -44,8 +44,8 @@ pub use expr::{
 };
 pub use shakedown_language::{
     BranchHint, BuiltinBlock, BuiltinConstant, BuiltinUniform, BuiltinVariable, DepthLayout,
-    DeviceFunction, FloatWidth, ImageFormat, IntWidth, LoopHint, LoopHints, Packing, Passing, Precision,
-    Primitive, Scalar, Spacing, VulkanVersion, Winding, scalars,
+    DeviceFunction, FloatWidth, ImageFormat, IntWidth, LoopHint, LoopHints, Packing, Passing,
+    Precision, Primitive, Scalar, Spacing, VulkanVersion, Winding, scalars,
 };
 pub use shakedown_syntax::tree::Dimension;
 pub use stage_layout::{Modes, StageLayout};

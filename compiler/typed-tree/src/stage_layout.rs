@@ -72,5 +72,11 @@ bitflags! {
         const SAMPLE_INTERLOCK_ORDERED = 1 << 16;
         /// `sample_interlock_unordered`
         const SAMPLE_INTERLOCK_UNORDERED = 1 << 17;
+        /// `quad_derivatives`
+        const QUAD_DERIVATIVES = 1 << 18;
+        /// `full_quads`
+        const FULL_QUADS = 1 << 19;
+        /// The local size is 1 by 1 by 1 unless another object declares it.
+        const DEFAULT_LOCAL_SIZE = 1 << 20;
     }
 }

@@ -1,14 +1,14 @@
-//! The table of builtin constants.
+//! The tables of builtin constants.
 
 use shakedown_ir::limits::*;
 use shakedown_language::XFB_BUFFERS;
 use shakedown_syntax::Stage;
-use shakedown_typed_tree::BuiltinConstant;
+use shakedown_typed_tree::{BuiltinConstant, Literal};
 
 use crate::features::Feature::{self, *};
 use crate::limits::*;
 
-const STAGES: u32 = Stage::ALL.len() as u32;
+const STAGES: u32 = Stage::OPENGL.len() as u32;
 
 /// As many samples as one word of `gl_SampleMask` covers.
 const MAX_SAMPLES: u32 = 32;
@@ -111,4 +111,45 @@ constants! {
         MaxTransformFeedbackBuffers [XFB_BUFFERS],
         MaxTransformFeedbackInterleavedComponents [MAX_XFB_COMPONENTS];
     SampleLimits: MaxSamples [MAX_SAMPLES];
+}
+
+macro_rules! enumerants {
+    ($($feature:ident $kind:ident: $($name:ident $value:literal),+;)*) => {
+        /// The value of a constant that an extension fixes, and what provides it.
+        pub(crate) fn enumerant(name: &str) -> Option<(Literal, Feature)> {
+            match name {
+                $($(stringify!($name) => Some((Literal::$kind($value), $feature)),)+)*
+                _ => None,
+            }
+        }
+    };
+}
+
+enumerants! {
+    MemoryScopes Int:
+        gl_ScopeDevice 1, gl_ScopeWorkgroup 2, gl_ScopeSubgroup 3, gl_ScopeInvocation 4,
+        gl_ScopeQueueFamily 5, gl_ScopeShaderCallEXT 6,
+        gl_SemanticsRelaxed 0, gl_SemanticsAcquire 0x2, gl_SemanticsRelease 0x4,
+        gl_SemanticsAcquireRelease 0x8, gl_SemanticsMakeAvailable 0x2000,
+        gl_SemanticsMakeVisible 0x4000, gl_SemanticsVolatile 0x8000,
+        gl_StorageSemanticsNone 0, gl_StorageSemanticsBuffer 0x40, gl_StorageSemanticsShared 0x100,
+        gl_StorageSemanticsImage 0x800, gl_StorageSemanticsOutput 0x1000;
+    CooperativeMatrices Int:
+        gl_MatrixUseA 0, gl_MatrixUseB 1, gl_MatrixUseAccumulator 2,
+        gl_CooperativeMatrixLayoutRowMajor 0, gl_CooperativeMatrixLayoutColumnMajor 1,
+        gl_MatrixOperandsSaturatingAccumulation 0x10;
+    ShadingRate Int:
+        gl_ShadingRateFlag2VerticalPixelsEXT 1, gl_ShadingRateFlag4VerticalPixelsEXT 2,
+        gl_ShadingRateFlag2HorizontalPixelsEXT 4, gl_ShadingRateFlag4HorizontalPixelsEXT 8;
+    Rays Uint:
+        gl_RayFlagsNoneEXT 0, gl_RayFlagsOpaqueEXT 1, gl_RayFlagsNoOpaqueEXT 2,
+        gl_RayFlagsTerminateOnFirstHitEXT 4, gl_RayFlagsSkipClosestHitShaderEXT 8,
+        gl_RayFlagsCullBackFacingTrianglesEXT 16, gl_RayFlagsCullFrontFacingTrianglesEXT 32,
+        gl_RayFlagsCullOpaqueEXT 64, gl_RayFlagsCullNoOpaqueEXT 128,
+        gl_HitKindFrontFacingTriangleEXT 0xFE, gl_HitKindBackFacingTriangleEXT 0xFF;
+    PrimitiveCulling Uint: gl_RayFlagsSkipTrianglesEXT 256, gl_RayFlagsSkipAABBEXT 512;
+    RayQuery Uint:
+        gl_RayQueryCommittedIntersectionNoneEXT 0, gl_RayQueryCommittedIntersectionTriangleEXT 1,
+        gl_RayQueryCommittedIntersectionGeneratedEXT 2,
+        gl_RayQueryCandidateIntersectionTriangleEXT 0, gl_RayQueryCandidateIntersectionAABBEXT 1;
 }

@@ -1,13 +1,12 @@
-//! Declares builtin variables, constants and struct types where they are first used.
+//! Declares builtin variables and struct types where they are first used.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakedown_syntax::tree::Ident;
 use shakedown_syntax::{Span, Stage, Symbol};
 use shakedown_typed_tree::{
-    Basic, BuiltinBlock, BuiltinConstant, BuiltinUniform, BuiltinVariable, ExprId, Field, Literal,
-    Modifiers, Precision, Qualifiers, Storage, Struct, Type, TypeId, Variable, VariableId,
+    BuiltinBlock, BuiltinConstant, BuiltinUniform, BuiltinVariable, Field, Modifiers, Precision,
+    Qualifiers, Storage, Struct, Type, TypeId, Variable, VariableId,
 };
-use smallvec::SmallVec;
 
 use crate::builtins::{self, Declaration, Element, Size, Structure, Uniform};
 use crate::checker::{Checked, Checker};
@@ -33,6 +32,8 @@ impl Checker<'_> {
             self.builtin_in_out(builtin, name)?
         } else if let Some(constant) = BuiltinConstant::from_name(text) {
             self.builtin_constant(constant, name)?
+        } else if let Some((value, feature)) = builtins::enumerant(text) {
+            self.enumerant(value, feature, name)?
         } else if let Some(uniform) = BuiltinUniform::from_name(text) {
             self.builtin_uniform(builtins::uniform(uniform), name)?
         } else {
@@ -76,16 +77,17 @@ impl Checker<'_> {
     }
 
     fn builtin_in_out(&mut self, builtin: BuiltinVariable, name: Ident) -> Checked<Variable> {
-        let (storage, ty, qualifiers) = match builtin {
-            BuiltinVariable::In => (Storage::In, None, Qualifiers::default()),
-            BuiltinVariable::Out => (Storage::Out, None, Qualifiers::default()),
-            _ => {
+        let (storage, ty, qualifiers) = match builtins::block_array(builtin) {
+            Some((block, storage, modifiers)) => {
+                let ty = self.block_array(block, storage, modifiers, name)?;
+                (storage, ty, Qualifiers { modifiers, ..Qualifiers::default() })
+            }
+            None => {
                 let row = self.builtin_declaration(builtin, name)?;
                 let field = self.builtin_field(row, name)?;
-                (row.storage, Some(field.ty), field.qualifiers)
+                (row.storage, field.ty, field.qualifiers)
             }
         };
-        let ty = ty.map_or_else(|| self.vertex_array(storage, name), Ok)?;
         let variable = self.predeclared(name, ty, storage, Precision::High);
         Ok(Variable { builtin: Some(builtin), qualifiers, ..variable })
     }
@@ -96,6 +98,10 @@ impl Checker<'_> {
             Size::Single => row.ty,
             Size::Fixed(length) => self.array_of(row.ty, Some(length), name.span)?,
             Size::AtMost(_) => self.array_of(row.ty, None, name.span)?,
+            Size::Primitives => {
+                let length = self.unit.layout.max_primitives.map(|count| count.max(1));
+                self.array_of(row.ty, length, name.span)?
+            }
         };
         // In GLSL ES 1.00 no builtin input or output but the position is `highp`.
         let is_reduced = !self.unit.version.at_least(110, 300)
@@ -106,32 +112,43 @@ impl Checker<'_> {
         Ok(Field { name: name.symbol, span: name.span, ty, qualifiers })
     }
 
-    /// The type of `gl_in` or `gl_out`. In desktop GLSL it has the members of every version, so
-    /// that objects of different versions agree on it.
-    fn vertex_array(&mut self, storage: Storage, name: Ident) -> Checked<TypeId> {
-        if !self.is_per_vertex(storage, Modifiers::empty()) {
+    /// The type of `gl_in` and the like. In desktop GLSL `gl_PerVertex` has the members of every
+    /// version, so that objects of different versions agree on it.
+    fn block_array(
+        &mut self,
+        block: BuiltinBlock,
+        storage: Storage,
+        modifiers: Modifiers,
+        name: Ident,
+    ) -> Checked<TypeId> {
+        let (stage, span) = (self.unit.stage, name.span);
+        let is_of_mesh = block != BuiltinBlock::PerVertex;
+        if !self.is_per_vertex(storage, modifiers) || is_of_mesh != (stage == Stage::Mesh) {
             return self.absent_from_stage(name);
         }
-        let span = name.span;
         let mut fields = Vec::new();
         for &member in BuiltinVariable::ALL {
-            if let Some(row) = builtins::per_vertex_member(member)
+            if let Some(row) = builtins::per_vertex_member(member, stage)
+                && row.block == Some(block)
                 && (!self.unit.version.is_es() || self.has(row.feature))
             {
                 let symbol = self.unit.interner.intern(member.name());
-                fields.push(self.builtin_field(row, Ident { symbol, span })?);
+                let mut field = self.builtin_field(row, Ident { symbol, span })?;
+                field.qualifiers.modifiers |= modifiers;
+                fields.push(field);
             }
         }
-        let name = Some(self.unit.interner.intern(BuiltinBlock::PerVertex.name()));
-        let block = self.add_struct(Struct { name, is_block: true, fields }, span)?;
+        let name = Some(self.unit.interner.intern(block.name()));
+        let block =
+            self.add_struct(Struct { name, is_block: true, fields, referent: None }, span)?;
         let array = self.array_of(block, None, span)?;
-        self.size_per_vertex(storage, array, span)
+        self.size_per_vertex(storage, modifiers, array, span)
     }
 
     /// Checks that this version has `member`, if that is a member of `gl_in` or `gl_out`.
     pub(crate) fn require_builtin_member(&mut self, member: Ident) -> Checked<()> {
         let builtin = BuiltinVariable::from_name(self.unit.name(member.symbol));
-        let row = builtin.and_then(builtins::per_vertex_member);
+        let row = builtin.and_then(|it| builtins::per_vertex_member(it, self.unit.stage));
         row.map_or(Ok(()), |row| self.require_builtin(member, row.feature))
     }
 
@@ -165,50 +182,9 @@ impl Checker<'_> {
             fields.extend(names.map(|name| Field { name, span, ty, qualifiers }));
         }
         let name = Some(self.unit.interner.intern(structure.name));
-        let ty = self.add_struct(Struct { name, is_block: false, fields }, span)?;
+        let ty = self.add_struct(Struct { name, is_block: false, fields, referent: None }, span)?;
         self.builtins.structs.insert(structure.name, ty);
         Ok(ty)
-    }
-
-    fn builtin_constant(&mut self, constant: BuiltinConstant, name: Ident) -> Checked<Variable> {
-        let Some((components, feature)) = builtins::limit(constant) else {
-            return self.work_group_size(name);
-        };
-        self.require_builtin(name, feature)?;
-        Ok(self.constant_variable(name, components.iter().map(|&value| Literal::Int(value))))
-    }
-
-    fn work_group_size(&mut self, name: Ident) -> Checked<Variable> {
-        match self.unit.local_size {
-            Some(size) => Ok(self.constant_variable(name, size.into_iter().map(Literal::Uint))),
-            None if self.unit.stage != Stage::Compute => self.absent_from_stage(name),
-            None => {
-                self.fail(name.span, "`gl_WorkGroupSize` needs the local size to be declared first")
-            }
-        }
-    }
-
-    fn constant_variable(
-        &mut self,
-        name: Ident,
-        components: impl Iterator<Item = Literal> + Clone,
-    ) -> Variable {
-        let span = name.span;
-        let fits = |value| matches!(value, Literal::Int(value) if i16::try_from(value).is_ok());
-        let precision =
-            if components.clone().all(fits) { Precision::Medium } else { Precision::High };
-        let components: SmallVec<[ExprId; 3]> =
-            components.map(|value| self.literal(value, span)).collect();
-        let (value, precision) = match self.unit[components[0]].ty.basic() {
-            Some(Basic { scalar, .. }) if components.len() > 1 => {
-                let ty = Basic::vector(scalar, components.len() as u8).id();
-                (self.construct(ty, &components, span), Precision::High)
-            }
-            _ => (components[0], precision),
-        };
-        let mut variable = self.predeclared(name, self.unit[value].ty, Storage::Const, precision);
-        variable.qualifiers.modifiers = Modifiers::CONST;
-        Variable { initializer: Some(value), ..variable }
     }
 
     fn builtin_qualifiers(&self, ty: TypeId, precision: Precision) -> Qualifiers {
@@ -217,7 +193,7 @@ impl Checker<'_> {
         Qualifiers { precision: has_precision.then_some(precision), ..Qualifiers::default() }
     }
 
-    fn predeclared(
+    pub(super) fn predeclared(
         &self,
         name: Ident,
         ty: TypeId,
@@ -244,7 +220,8 @@ impl Checker<'_> {
             let fields = unit.types.block(variable.ty).into_iter().flat_map(|it| &it.fields);
             let members = fields.map(|field| {
                 let name = unit.name(field.name);
-                let row = BuiltinVariable::from_name(name).and_then(builtins::per_vertex_member);
+                let row = BuiltinVariable::from_name(name)
+                    .and_then(|it| builtins::per_vertex_member(it, unit.stage));
                 (name, row, field.ty)
             });
             for (name, row, ty) in members.chain([own]) {

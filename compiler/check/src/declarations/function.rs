@@ -3,7 +3,8 @@
 use shakedown_syntax::tree::{self as syntax, Ident, QualifierWord as Word};
 use shakedown_syntax::{Diagnostic, NEVER, Span, Symbol};
 use shakedown_typed_tree::{
-    Function, FunctionId, Passing, Qualifiers, StmtId, Storage, Type, TypeId, Variable, VariableId,
+    Function, FunctionId, Modifiers, Passing, Qualifiers, StmtId, Storage, Type, TypeId, Variable,
+    VariableId,
 };
 
 use crate::builtins::{self, Overload};
@@ -22,6 +23,7 @@ impl Checker<'_> {
             self.scopes.invalidate(function.name);
             return self.fail(span, "a function must be declared at global scope");
         }
+        self.function_attributes(&function);
         let was_invalid = self.scopes.meaning(function.name.symbol) == Some(Meaning::Invalid);
         let subroutine = self.subroutine_qualifier(function.return_type);
         let result = self.return_type(function.return_type, subroutine);
@@ -33,6 +35,7 @@ impl Checker<'_> {
                 span: function.name.span,
                 return_type,
                 return_precision: qualifiers.precision,
+                returns_nonuniform: qualifiers.modifiers.contains(Modifiers::NONUNIFORM),
                 parameters: parameters.iter().copied().collect::<Checked<_>>()?,
                 body: None,
                 implementations: None,
@@ -108,8 +111,10 @@ impl Checker<'_> {
     ) -> Checked<(TypeId, Qualifiers)> {
         let span = self.tree[full.specifier].span;
         let written = self.qualifiers(full.qualifiers)?;
-        let mut allowed =
-            QualifierSet::PRECISION | QualifierSet::PRECISE | QualifierSet::SUBROUTINE;
+        let mut allowed = QualifierSet::PRECISION
+            | QualifierSet::PRECISE
+            | QualifierSet::SUBROUTINE
+            | QualifierSet::NONUNIFORM;
         allowed.set(QualifierSet::INDEX, subroutine.is_some_and(|types| !types.is_empty()));
         self.allow_only(&written, allowed, "a return type")?;
         let ty = if self.unit.version.at_least(NEVER, 300) {
@@ -119,6 +124,7 @@ impl Checker<'_> {
         };
         self.ensure(!self.holds(ty, Contents::UNSIZED), span, "a returned array needs a size")?;
         self.check_copyable(ty, span, "returned")?;
+        self.require_arithmetic(ty, span)?;
         self.limit_value_size(ty, span)?;
         let precision = self.precision(written.qualifiers.precision, ty, span)?;
         Ok((ty, Qualifiers { precision, ..written.qualifiers }))
@@ -126,20 +132,23 @@ impl Checker<'_> {
 
     fn parameter(&mut self, parameter: &syntax::Parameter) -> Checked<VariableId> {
         let span = parameter.span;
-        let written = self.qualifiers(parameter.ty.qualifiers)?;
+        let mut written = self.qualifiers(parameter.ty.qualifiers)?;
         let ty = self.existing_type(parameter.ty.specifier, "a parameter list")?;
         let ty = self.with_sizes(ty, parameter.array)?;
         self.ensure(ty != TypeId::VOID, span, "a parameter cannot be `void`")?;
         self.ensure(!self.holds(ty, Contents::UNSIZED), span, "an array parameter needs a size")?;
         self.limit_value_size(ty, span)?;
-        let mut allowed = QualifierSet::CONST
+        self.require_arithmetic(ty, span)?;
+        self.drop_reference_qualifiers(&mut written, ty);
+        if !matches!(self.element_kind(ty), Type::Image(image) if !image.is_subpass()) {
+            self.tolerate_memory_qualifiers(&mut written, "this parameter")?;
+        }
+        let allowed = QualifierSet::CONST
             | QualifierSet::STORAGE
             | QualifierSet::PRECISION
-            | QualifierSet::PRECISE;
-        allowed.set(
-            QualifierSet::MEMORY,
-            matches!(self.unit[self.unit.types.innermost(ty)], Type::Image(_)),
-        );
+            | QualifierSet::PRECISE
+            | QualifierSet::NONUNIFORM
+            | QualifierSet::MEMORY;
         self.allow_only(&written, allowed, "this parameter")?;
         let mode = match written.storage {
             None | Some(Word::In) => Passing::In,

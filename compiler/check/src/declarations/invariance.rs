@@ -32,6 +32,9 @@ impl Checker<'_> {
         names: syntax::List<Ident>,
     ) -> Checked<()> {
         let written = self.qualifiers(qualifiers)?;
+        if written.has(QualifierSet::REFERENCE) {
+            return self.announce_references(&written, names);
+        }
         self.allow_only(
             &written,
             QualifierSet::INVARIANT | QualifierSet::PRECISE,

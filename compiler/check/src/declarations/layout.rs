@@ -6,17 +6,15 @@ use shakedown_ir::limits::MAX_XFB_COMPONENTS;
 use shakedown_language::XFB_BUFFERS;
 use shakedown_syntax::tree::{self as syntax, Ident};
 use shakedown_syntax::{Span, Stage};
-use shakedown_typed_tree::{
-    DepthLayout, ExprKind, ImageFormat, MatrixOrder, Modes, Packing, Primitive, Spacing, Type,
-    TypeId, Winding,
-};
+use shakedown_typed_tree::{ExprKind, Type, TypeId};
 
 use crate::checker::{Checked, Checker};
+use crate::declarations::layout_word::Word;
 use crate::declarations::qualifier::{OneQualifier, QualifierSet, WrittenQualifiers};
 use crate::features::Feature::{self, *};
 use crate::limits::{
     MAX_BINDINGS, MAX_DESCRIPTOR_SETS, MAX_GEOMETRY_INVOCATIONS, MAX_GEOMETRY_VERTICES,
-    MAX_LOCAL_SIZE, MAX_PATCH_VERTICES, MAX_SET_BINDINGS, MAX_STREAMS,
+    MAX_LOCAL_SIZE, MAX_MESH_PRIMITIVES, MAX_PATCH_VERTICES, MAX_SET_BINDINGS, MAX_STREAMS,
 };
 
 /// A layout qualifier that takes a value.
@@ -61,119 +59,16 @@ numbers! {
     local_size_x LOCAL_SIZE Always 1..=MAX_LOCAL_SIZE[0] => [local_size[0]];
     local_size_y LOCAL_SIZE Always 1..=MAX_LOCAL_SIZE[1] => [local_size[1]];
     local_size_z LOCAL_SIZE Always 1..=MAX_LOCAL_SIZE[2] => [local_size[2]];
+    local_size_x_id LOCAL_SIZE Vulkan 0..=ANY => [local_size_ids[0]];
+    local_size_y_id LOCAL_SIZE Vulkan 0..=ANY => [local_size_ids[1]];
+    local_size_z_id LOCAL_SIZE Vulkan 0..=ANY => [local_size_ids[2]];
+    constant_id CONSTANT_ID Vulkan 0..=ANY => [qualifiers.layout.constant_id];
+    input_attachment_index ATTACHMENT Vulkan 0..=ANY => [qualifiers.layout.input_attachment_index];
+    buffer_reference_align REFERENCE_ALIGN BufferReferences 0..=ANY => [reference_align];
+    max_primitives MAX_PRIMITIVES MeshStages 0..=MAX_MESH_PRIMITIVES => [stage.max_primitives];
     max_vertices MAX_VERTICES Always 0..=MAX_GEOMETRY_VERTICES => [stage.max_vertices];
     invocations INVOCATIONS Invocations 1..=MAX_GEOMETRY_INVOCATIONS => [stage.invocations];
     vertices VERTICES Always 1..=MAX_PATCH_VERTICES => [stage.vertices];
-}
-
-/// What a layout qualifier with no value sets.
-#[derive(Clone, Copy)]
-enum Word {
-    Packing(Packing),
-    MatrixOrder(MatrixOrder),
-    Format(ImageFormat),
-    Primitive(Primitive),
-    Spacing(Spacing),
-    Winding(Winding),
-    Depth(DepthLayout),
-    Mode(Modes, QualifierSet, Feature),
-    PushConstant,
-}
-
-const BLEND: Word = Word::Mode(Modes::BLEND_SUPPORT, QualifierSet::BLEND, AdvancedBlending);
-
-/// The words that no enum of the tree names.
-const WORDS: &[(&str, Word)] = &[
-    ("push_constant", Word::PushConstant),
-    ("row_major", Word::MatrixOrder(MatrixOrder::RowMajor)),
-    ("column_major", Word::MatrixOrder(MatrixOrder::ColumnMajor)),
-    ("point_mode", Word::Mode(Modes::POINT_MODE, QualifierSet::POINT_MODE, Always)),
-    (
-        "early_fragment_tests",
-        Word::Mode(Modes::EARLY_FRAGMENT_TESTS, QualifierSet::EARLY_TESTS, Images),
-    ),
-    (
-        "origin_upper_left",
-        Word::Mode(Modes::ORIGIN_UPPER_LEFT, QualifierSet::ORIGIN, FragCoordLayout),
-    ),
-    (
-        "pixel_center_integer",
-        Word::Mode(Modes::PIXEL_CENTER_INTEGER, QualifierSet::ORIGIN, FragCoordLayout),
-    ),
-    ("blend_support_multiply", BLEND),
-    ("blend_support_screen", BLEND),
-    ("blend_support_overlay", BLEND),
-    ("blend_support_darken", BLEND),
-    ("blend_support_lighten", BLEND),
-    ("blend_support_colordodge", BLEND),
-    ("blend_support_colorburn", BLEND),
-    ("blend_support_hardlight", BLEND),
-    ("blend_support_softlight", BLEND),
-    ("blend_support_difference", BLEND),
-    ("blend_support_exclusion", BLEND),
-    ("blend_support_hsl_hue", BLEND),
-    ("blend_support_hsl_saturation", BLEND),
-    ("blend_support_hsl_color", BLEND),
-    ("blend_support_hsl_luminosity", BLEND),
-    ("blend_support_all_equations", BLEND),
-];
-
-/// The layout qualifiers of Vulkan that the compiler lacks, and what they are for.
-const UNSUPPORTED: &[(&str, &str)] = &[
-    ("constant_id", "specialisation constants"),
-    ("local_size_x_id", "specialisation constants"),
-    ("local_size_y_id", "specialisation constants"),
-    ("local_size_z_id", "specialisation constants"),
-    ("input_attachment_index", "subpass inputs"),
-];
-
-impl Word {
-    fn find(text: &str) -> Option<(&'static str, Self)> {
-        (WORDS.iter().copied().find(|word| word.0 == text))
-            .or_else(|| Packing::from_name(text).map(|it| (it.name(), Self::Packing(it))))
-            .or_else(|| ImageFormat::from_name(text).map(|it| (it.name(), Self::Format(it))))
-            .or_else(|| Primitive::from_name(text).map(|it| (it.name(), Self::Primitive(it))))
-            .or_else(|| Spacing::from_name(text).map(|it| (it.name(), Self::Spacing(it))))
-            .or_else(|| Winding::from_name(text).map(|it| (it.name(), Self::Winding(it))))
-            .or_else(|| DepthLayout::from_name(text).map(|it| (it.name(), Self::Depth(it))))
-    }
-
-    /// Records the word, and gives its class and what provides it.
-    fn apply(self, written: &mut WrittenQualifiers) -> (QualifierSet, Feature) {
-        fn set<T>(slot: &mut Option<T>, value: T, kind: QualifierSet) -> (QualifierSet, Feature) {
-            *slot = Some(value);
-            (kind, Always)
-        }
-        let (layout, stage) = (&mut written.qualifiers.layout, &mut written.stage);
-        match self {
-            Self::Packing(packing @ (Packing::Shared | Packing::Packed)) => {
-                layout.packing = Some(packing);
-                (QualifierSet::PACKING, OpenGl)
-            }
-            Self::PushConstant => {
-                layout.is_push_constant = true;
-                (QualifierSet::PUSH_CONSTANT, Vulkan)
-            }
-            Self::Packing(packing) => set(&mut layout.packing, packing, QualifierSet::PACKING),
-            Self::MatrixOrder(order) => {
-                set(&mut layout.matrix_order, order, QualifierSet::MATRIX_ORDER)
-            }
-            Self::Format(format) => set(&mut layout.format, format, QualifierSet::FORMAT),
-            Self::Primitive(primitive) => {
-                set(&mut written.primitive, primitive, QualifierSet::PRIMITIVE)
-            }
-            Self::Spacing(spacing) => set(&mut stage.spacing, spacing, QualifierSet::SPACING),
-            Self::Winding(winding) => set(&mut stage.winding, winding, QualifierSet::WINDING),
-            Self::Depth(depth) => {
-                stage.depth = Some(depth);
-                (QualifierSet::DEPTH, DepthLayouts)
-            }
-            Self::Mode(mode, kind, feature) => {
-                stage.modes |= mode;
-                (kind, feature)
-            }
-        }
-    }
 }
 
 /// The classes of word in which a later one does not override an earlier one.
@@ -191,11 +86,12 @@ impl Checker<'_> {
         let Ident { symbol, span } = item.name;
         let mut text = Cow::from(self.unit.name(symbol));
         // Only GLSL ES minds the case of these names.
-        if !self.unit.version.is_es() && text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        let minds_case = self.unit.version.is_es();
+        if !minds_case && text.bytes().any(|byte| byte.is_ascii_uppercase()) {
             text = text.to_ascii_lowercase().into();
         }
         let number = NUMBERS.iter().find(|number| number.name == text);
-        let word = if number.is_none() { Word::find(&text) } else { None };
+        let word = if number.is_none() { Word::find(&text, minds_case) } else { None };
         let (text, kind) = match (number, word, item.value) {
             (Some(number), _, Some(value)) => {
                 self.require_for(number.feature, span, |_| format!("`{}`", number.name))?;
@@ -209,11 +105,8 @@ impl Checker<'_> {
             (Some(_), _, None) => return self.fail(span, format!("`{text}` needs a value")),
             (_, Some(_), Some(_)) => return self.fail(span, format!("`{text}` takes no value")),
             (None, None, _) => {
-                let message = match UNSUPPORTED.iter().find(|(name, _)| *name == text) {
-                    Some((_, purpose)) => format!("{purpose} are not supported"),
-                    None => format!("the layout qualifier `{text}` does not exist"),
-                };
-                return self.fail(span, message);
+                let text = self.unit.name(symbol);
+                return self.fail(span, format!("the layout qualifier `{text}` does not exist"));
             }
         };
         written.add(OneQualifier { kind, text, span });
@@ -252,8 +145,11 @@ impl Checker<'_> {
         if !matches!(self.unit[expr].kind, ExprKind::Literal(_)) {
             self.require(LayoutExpression, span)?;
         }
-        let is_aligned = number.kind != QualifierSet::ALIGN || value.is_power_of_two();
-        self.ensure(is_aligned, span, "`align` must be a power of two")?;
+        let is_alignment =
+            number.kind.intersects(QualifierSet::ALIGN | QualifierSet::REFERENCE_ALIGN);
+        if is_alignment && !value.is_power_of_two() {
+            return self.fail(span, format!("`{name}` must be a power of two"));
+        }
         Ok(value)
     }
 

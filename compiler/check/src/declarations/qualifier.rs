@@ -4,7 +4,7 @@ use bitflags::bitflags;
 use shakedown_syntax::Span;
 use shakedown_syntax::tree::{self as syntax, QualifierKind, QualifierWord as Word};
 use shakedown_typed_tree::{
-    Interpolation, Memory, Modes, Modifiers, Primitive, Qualifiers, StageLayout,
+    Interpolation, Memory, Modes, Modifiers, Primitive, Qualifiers, StageLayout, Type, TypeId,
 };
 use smallvec::SmallVec;
 
@@ -53,6 +53,19 @@ bitflags! {
         const BLEND = 1 << 33;
         const SET = 1 << 34;
         const PUSH_CONSTANT = 1 << 35;
+        const CONSTANT_ID = 1 << 36;
+        const ATTACHMENT = 1 << 37;
+        const MAX_PRIMITIVES = 1 << 38;
+        const SHADER_RECORD = 1 << 39;
+        const REFERENCE = 1 << 40;
+        const REFERENCE_ALIGN = 1 << 41;
+        const NONUNIFORM = 1 << 42;
+        const PER_PRIMITIVE = 1 << 43;
+        const PER_VERTEX = 1 << 44;
+        const DERIVATIVE_GROUP = 1 << 45;
+        const INTERLOCK = 1 << 46;
+        const QUADS = 1 << 47;
+        const PRIMITIVE_CULLING = 1 << 48;
 
         const FEEDBACK = Self::XFB_BUFFER.bits() | Self::XFB_OFFSET.bits() | Self::XFB_STRIDE.bits();
     }
@@ -73,6 +86,8 @@ pub(crate) struct WrittenQualifiers {
     pub(crate) storage: Option<Word>,
     pub(crate) qualifiers: Qualifiers,
     pub(crate) local_size: [Option<u32>; 3],
+    pub(crate) local_size_ids: [Option<u32>; 3],
+    pub(crate) reference_align: Option<u32>,
     pub(crate) xfb_stride: Option<u32>,
     /// Whether it is that of the input or of the output depends on `storage`.
     pub(crate) primitive: Option<Primitive>,
@@ -90,14 +105,26 @@ impl WrittenQualifiers {
 
     /// The first qualifier of any of `kinds`.
     pub(crate) fn find(&self, kinds: QualifierSet) -> Option<OneQualifier> {
-        if !self.kinds.intersects(kinds) {
+        let kinds = self.kinds & kinds;
+        if kinds.is_empty() {
             return None;
         }
         self.items.iter().copied().find(|item| kinds.contains(item.kind))
     }
 
+    /// Whether a qualifier of any of `kinds` is written.
+    pub(crate) fn has(&self, kinds: QualifierSet) -> bool {
+        self.kinds.intersects(kinds)
+    }
+
     pub(crate) fn is_const(&self) -> bool {
-        self.kinds.contains(QualifierSet::CONST)
+        self.has(QualifierSet::CONST)
+    }
+
+    /// Forgets the memory qualifiers.
+    fn drop_memory(&mut self) {
+        self.kinds -= QualifierSet::MEMORY;
+        self.qualifiers.memory = Memory::empty();
     }
 
     /// Records `word`, and gives its class.
@@ -111,6 +138,13 @@ impl WrittenQualifiers {
         let effect = match word {
             Word::In | Word::Out | Word::InOut | Word::Attribute | Word::Varying => Effect::Storage,
             Word::Uniform | Word::Buffer | Word::Shared => Effect::Storage,
+            Word::RayPayload | Word::IncomingRayPayload | Word::HitAttribute => Effect::Storage,
+            Word::CallableData | Word::IncomingCallableData | Word::TaskPayload => Effect::Storage,
+            Word::NonUniform => Effect::Modifier(Modifiers::NONUNIFORM, QualifierSet::NONUNIFORM),
+            Word::PerVertex => Effect::Modifier(Modifiers::PER_VERTEX, QualifierSet::PER_VERTEX),
+            Word::PerPrimitive => {
+                Effect::Modifier(Modifiers::PER_PRIMITIVE, QualifierSet::PER_PRIMITIVE)
+            }
             Word::Const => Effect::Modifier(Modifiers::CONST, QualifierSet::CONST),
             Word::Centroid => Effect::Modifier(Modifiers::CENTROID, QualifierSet::AUXILIARY),
             Word::Sample => Effect::Modifier(Modifiers::SAMPLE, QualifierSet::AUXILIARY),
@@ -121,6 +155,12 @@ impl WrittenQualifiers {
             Word::Flat => Effect::Interpolate(Interpolation::Flat),
             Word::NoPerspective => Effect::Interpolate(Interpolation::NoPerspective),
             Word::Coherent => Effect::Access(Memory::COHERENT),
+            Word::DeviceCoherent => Effect::Access(Memory::DEVICE_COHERENT),
+            Word::QueueFamilyCoherent => Effect::Access(Memory::QUEUE_FAMILY_COHERENT),
+            Word::WorkgroupCoherent => Effect::Access(Memory::WORKGROUP_COHERENT),
+            Word::SubgroupCoherent => Effect::Access(Memory::SUBGROUP_COHERENT),
+            Word::ShaderCallCoherent => Effect::Access(Memory::SHADER_CALL_COHERENT),
+            Word::NonPrivate => Effect::Access(Memory::NONPRIVATE),
             Word::Volatile => Effect::Access(Memory::VOLATILE),
             Word::Restrict => Effect::Access(Memory::RESTRICT),
             Word::ReadOnly => Effect::Access(Memory::READONLY),
@@ -146,6 +186,13 @@ impl WrittenQualifiers {
         }
     }
 }
+
+const COHERENCE: Memory = Memory::COHERENT
+    .union(Memory::DEVICE_COHERENT)
+    .union(Memory::QUEUE_FAMILY_COHERENT)
+    .union(Memory::WORKGROUP_COHERENT)
+    .union(Memory::SUBGROUP_COHERENT)
+    .union(Memory::SHADER_CALL_COHERENT);
 
 impl Checker<'_> {
     pub(crate) fn qualifiers(
@@ -181,13 +228,18 @@ impl Checker<'_> {
                 if let Some(earlier) = written.find(kind) {
                     return self.fail(span, format!("`{text}` cannot follow `{}`", earlier.text));
                 }
-                if kind != QualifierSet::SUBROUTINE {
+                if kind.bits() < QualifierSet::MEMORY.bits() {
                     self.check_order(&written, kind, span)?;
                 }
             }
             written.add(OneQualifier { kind, text, span });
         }
-        self.has_writeonly |= written.qualifiers.memory.contains(Memory::WRITEONLY);
+        if let Some(item) = written.find(QualifierSet::MEMORY) {
+            let memory = written.qualifiers.memory;
+            self.has_writeonly |= memory.contains(Memory::WRITEONLY);
+            let message = "only one of the `coherent` qualifiers may be given";
+            self.ensure((memory & COHERENCE).bits().count_ones() <= 1, item.span, message)?;
+        }
         if written.kinds.contains(QualifierSet::PRECISE) {
             self.unit.layout.modes |= Modes::PRECISE;
         }
@@ -220,6 +272,26 @@ impl Checker<'_> {
         match written.find(allowed.complement()) {
             Some(item) => self.fail(item.span, format!("`{}` is not allowed on {what}", item.text)),
             None => Ok(()),
+        }
+    }
+
+    /// Drops the memory qualifiers of `what`, on which they mean nothing.
+    pub(crate) fn tolerate_memory_qualifiers(
+        &mut self,
+        written: &mut WrittenQualifiers,
+        what: &str,
+    ) -> Checked<()> {
+        let Some(item) = written.find(QualifierSet::MEMORY) else { return Ok(()) };
+        written.drop_memory();
+        self.tolerate(item.span, format!("`{}` is not allowed on {what}", item.text))
+    }
+
+    /// A buffer reference may have memory qualifiers. Those of its block say what can be done
+    /// through it, so its own are dropped.
+    pub(crate) fn drop_reference_qualifiers(&self, written: &mut WrittenQualifiers, ty: TypeId) {
+        if written.has(QualifierSet::MEMORY) && matches!(self.element_kind(ty), Type::Reference(_))
+        {
+            written.drop_memory();
         }
     }
 

@@ -22,7 +22,7 @@ const INTERPOLATED: QualifierSet = QualifierSet::INTERPOLATION.union(QualifierSe
 
 /// What a redeclared builtin block, and each of its members, may be qualified with.
 pub(crate) const IN_BUILTIN_BLOCK: QualifierSet =
-    COMMON.union(INTERPOLATED).union(QualifierSet::STREAM);
+    COMMON.union(INTERPOLATED).union(QualifierSet::STREAM).union(QualifierSet::PER_PRIMITIVE);
 
 const ORIGIN: Modes = Modes::ORIGIN_UPPER_LEFT.union(Modes::PIXEL_CENTER_INTEGER);
 
@@ -55,7 +55,7 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let (name, text) = (Ident { symbol: new.name, span: new.span }, builtin.name());
         if self.is_per_vertex(storage, Modifiers::empty())
-            && let Some(row) = builtins::per_vertex_member(builtin)
+            && let Some(row) = builtins::per_vertex_member(builtin, self.unit.stage)
             && row.redeclaration == Some(RedeclaredFor::Interpolation)
         {
             return self.redeclare_vertex_color(row, written, storage, new);
@@ -102,7 +102,8 @@ impl Checker<'_> {
         self.require_builtin(Ident { symbol: new.name, span: new.span }, row.feature)?;
         self.allow_only(written, QualifierSet::STORAGE | INTERPOLATED, "a builtin color")?;
         self.redeclared_type(row, new)?;
-        let symbol = self.unit.interner.intern(vertex_array(storage).name());
+        let symbol =
+            self.unit.interner.intern(block_array(BuiltinBlock::PerVertex, storage).name());
         let array = self.builtin_variable(Ident { symbol, span: new.span })?;
         let Variable { ty, qualifiers, .. } = self.unit[array];
         let is_whole = !qualifiers.modifiers.contains(Modifiers::REDECLARED);
@@ -123,8 +124,13 @@ impl Checker<'_> {
         match (row.size, self.unit[new.ty]) {
             _ if new.ty == declared => Ok(declared),
             (Size::AtMost(_), Type::Array { element, .. }) if element == row.ty => Ok(new.ty),
-            (Size::Fixed(_), Type::Array { element, length: None }) if element == row.ty => {
+            (Size::Fixed(_) | Size::Primitives, Type::Array { element, length: None })
+                if element == row.ty =>
+            {
                 Ok(declared)
+            }
+            (Size::Primitives, Type::Array { element, .. }) if element == row.ty => {
+                self.size_per_vertex(row.storage, Modifiers::PER_PRIMITIVE, new.ty, new.span)
             }
             _ => {
                 let (name, ty) = (self.unit.name(new.name), self.unit.type_name(declared));
@@ -182,7 +188,7 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let span = block.name.span;
         let is_arrayed = self.is_per_vertex(new.storage, Modifiers::empty());
-        let wanted = is_arrayed.then(|| vertex_array(new.storage));
+        let wanted = is_arrayed.then(|| block_array(builtin, new.storage));
         if new.name.map(|name| self.unit.name(name)) != wanted.map(BuiltinVariable::name) {
             let instance = wanted.map_or("no instance name".into(), |array| {
                 format!("the instance name `{}`", array.name())
@@ -233,7 +239,7 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let text = self.unit.name(field.name);
         let row = BuiltinVariable::from_name(text).and_then(|member| match is_arrayed {
-            true => builtins::per_vertex_member(member),
+            true => builtins::per_vertex_member(member, self.unit.stage),
             false => builtins::variable(member, self.unit.stage),
         });
         let Some(row) = row.filter(|row| row.block == Some(block)) else {
@@ -244,6 +250,11 @@ impl Checker<'_> {
     }
 }
 
-fn vertex_array(storage: Storage) -> BuiltinVariable {
-    if storage == Storage::In { BuiltinVariable::In } else { BuiltinVariable::Out }
+fn block_array(block: BuiltinBlock, storage: Storage) -> BuiltinVariable {
+    match (block, storage) {
+        (BuiltinBlock::MeshPerVertex, _) => BuiltinVariable::MeshVertices,
+        (BuiltinBlock::MeshPerPrimitive, _) => BuiltinVariable::MeshPrimitives,
+        (_, Storage::In) => BuiltinVariable::In,
+        _ => BuiltinVariable::Out,
+    }
 }

@@ -1,13 +1,13 @@
 //! Declarations of variables and their initialisers.
 
-use shakedown_syntax::tree::{self as syntax, QualifierWord as Word};
-use shakedown_syntax::{Span, Stage};
+use shakedown_syntax::Span;
+use shakedown_syntax::tree as syntax;
 use shakedown_typed_tree::{
     ExprId, Field, Qualifiers, StmtKind, Storage, Type, TypeId, Variable, VariableId,
 };
 
 use crate::checker::{Checked, Checker, Reported};
-use crate::declarations::qualifier::{QualifierSet, WrittenQualifiers};
+use crate::declarations::qualifier::WrittenQualifiers;
 use crate::declarations::scope::Meaning;
 use crate::features::Feature;
 use crate::types::facts::Contents;
@@ -48,45 +48,11 @@ impl Checker<'_> {
     fn declaration_head(&mut self, full: syntax::FullType, span: Span) -> Checked<DeclarationHead> {
         let written = self.qualifiers(full.qualifiers);
         let ty = self.specified_type(full.specifier)?;
-        let written = written?;
+        let mut written = written?;
         let storage = self.storage(&written, span)?;
-        let plain = QualifierSet::PRECISION | QualifierSet::PRECISE;
-        match storage {
-            Storage::Const => {
-                self.allow_only(&written, plain | QualifierSet::CONST, "a constant")?
-            }
-            Storage::Local => self.allow_only(&written, plain, "a local variable")?,
-            Storage::Global => self.allow_only(&written, plain, "a plain global variable")?,
-            Storage::Shared => {
-                self.allow_only(&written, plain | QualifierSet::STORAGE, "a shared variable")?
-            }
-            Storage::Uniform => self.uniform_qualifiers(&written, ty, span)?,
-            _ => self.in_out_qualifiers(&written, storage)?,
-        }
+        self.drop_reference_qualifiers(&mut written, ty);
+        self.storage_qualifiers(&written, storage, ty, span)?;
         Ok(DeclarationHead { written, ty, storage, span })
-    }
-
-    fn storage(&mut self, written: &WrittenQualifiers, span: Span) -> Checked<Storage> {
-        let (stage, is_global) = (self.unit.stage, self.scopes.is_global());
-        let word = match written.storage {
-            _ if written.is_const() => return Ok(Storage::Const),
-            Some(word) if is_global => word,
-            _ => return Ok(if is_global { Storage::Global } else { Storage::Local }),
-        };
-        match (word, stage) {
-            (Word::Uniform, _) => Ok(Storage::Uniform),
-            (Word::Shared, Stage::Compute) => Ok(Storage::Shared),
-            (Word::Attribute, Stage::Vertex) | (Word::Varying, Stage::Fragment) => Ok(Storage::In),
-            (Word::Varying, Stage::Vertex) => Ok(Storage::Out),
-            (Word::In | Word::Out, _) if stage != Stage::Compute => {
-                self.require(Feature::InOut, span)?;
-                Ok(if word == Word::In { Storage::In } else { Storage::Out })
-            }
-            (Word::Buffer, _) => self.fail(span, "a buffer variable must be in a block"),
-            (Word::InOut, _) => self.fail(span, "`inout` is only for parameters"),
-            _ => self
-                .fail(span, format!("a {stage} shader cannot declare `{}` variables", word.name())),
-        }
     }
 
     fn declarator(
@@ -95,11 +61,9 @@ impl Checker<'_> {
         declarator: &syntax::Declarator,
     ) -> Checked<()> {
         let syntax::Declarator { name, array, initializer, span } = *declarator;
-        let is_opaque = self.holds(head.ty, Contents::OPAQUE);
-        let message = "a variable of an opaque type must be a uniform or a parameter";
-        self.ensure(!is_opaque || head.storage == Storage::Uniform, span, message)?;
         self.ensure(head.ty != TypeId::VOID, span, "a variable cannot be `void`")?;
         let mut ty = self.with_sizes(head.ty, array)?;
+        self.check_stored_type(ty, head.storage, span)?;
         let (mut storage, qualifiers) = (head.storage, head.written.qualifiers);
         if let Some(builtin) = self.redeclared_builtin(name).filter(|_| initializer.is_none()) {
             let new = Field { name: name.symbol, span: name.span, ty, qualifiers };
@@ -141,6 +105,9 @@ impl Checker<'_> {
             builtin: None,
         };
         self.bind_opaque(&mut variable)?;
+        if storage == Storage::Const {
+            self.specialize(&mut variable)?;
+        }
         if self.resize_array(name, &variable)? {
             return Ok(());
         }
@@ -148,9 +115,9 @@ impl Checker<'_> {
         self.declare(name, Meaning::Variable(id))?;
         if self.scopes.is_global() {
             self.unit.globals.push(id);
-        } else {
-            self.emit(StmtKind::Declare(id), head.span);
+            return self.place_payload(id);
         }
+        self.emit(StmtKind::Declare(id), head.span);
         Ok(())
     }
 
@@ -173,18 +140,24 @@ impl Checker<'_> {
         ty: TypeId,
         storage: &mut Storage,
     ) -> Checked<ExprId> {
-        let span = self.tree[initializer].span;
+        let syntax::Expr { kind, span } = self.tree[initializer];
+        let is_null = matches!(kind, syntax::ExprKind::InitializerList(items) if items.is_empty());
         match storage {
+            Storage::Const | Storage::Local | Storage::Global => {}
+            Storage::Uniform => self.require(Feature::UniformInitializer, span)?,
+            Storage::Shared if is_null => {}
+            Storage::Shared if self.has(Feature::NullInitializer) => {
+                return self.fail(span, "the only initialiser of a shared variable is `{}`");
+            }
             Storage::In | Storage::Out | Storage::Shared => {
                 return self
                     .fail(span, "an input, output or shared variable cannot have an initialiser");
             }
-            Storage::Uniform => self.require(Feature::UniformInitializer, span)?,
-            _ => {}
+            _ => return self.fail(span, "what goes between shaders cannot have an initialiser"),
         }
         self.check_copyable(ty, span, "initialised")?;
         let value = self.initializer(initializer, ty)?;
-        if self.unit[value].is_constant {
+        if self.unit[value].is_fixed() {
             return Ok(value);
         }
         match storage {

@@ -1,88 +1,35 @@
-//! What all interface blocks share, and uniform and buffer blocks.
+//! What all interface blocks share.
 
 use rustc_hash::FxHashSet;
 use shakedown_syntax::tree::{self as syntax, Ident, QualifierWord as Word};
 use shakedown_syntax::{Span, Symbol};
-use shakedown_typed_tree::{
-    Field, Layout, MatrixOrder, Packing, Qualifiers, Storage, Struct, Type, TypeId, Variable,
-};
+use shakedown_typed_tree::{Layout, Storage, StructId, Type, TypeId, Variable};
 
 use crate::checker::{Checked, Checker};
 use crate::declarations::qualifier::{QualifierSet, WrittenQualifiers};
 use crate::declarations::scope::Meaning;
-use crate::features::Feature;
 use crate::types::facts::Contents;
 
 /// What earlier declarations mean for the next block.
 #[derive(Default)]
 pub(crate) struct Blocks {
-    uniform_defaults: Layout,
-    buffer_defaults: Layout,
+    /// The default layouts of uniform, buffer and shared blocks.
+    pub(super) defaults: [Layout; 3],
     names: FxHashSet<(Storage, Symbol)>,
+    /// The blocks that may end in a run-time array.
+    pub(super) buffers: FxHashSet<StructId>,
+    pub(super) has_shader_record: bool,
 }
 
 impl Blocks {
-    fn defaults(&mut self, storage: Storage) -> &mut Layout {
-        if storage == Storage::Buffer {
-            &mut self.buffer_defaults
-        } else {
-            &mut self.uniform_defaults
-        }
+    pub(crate) fn is_buffer(&self, block: StructId) -> bool {
+        self.buffers.contains(&block)
     }
 }
 
 impl Checker<'_> {
-    pub(crate) fn default_block_layout(
-        &mut self,
-        written: &WrittenQualifiers,
-        storage: Storage,
-        span: Span,
-    ) -> Checked<()> {
-        self.allow_only(
-            written,
-            QualifierSet::STORAGE | QualifierSet::PACKING | QualifierSet::MATRIX_ORDER,
-            "a default layout",
-        )?;
-        *self.blocks.defaults(storage) = self.block_layout(written, storage, span)?;
-        Ok(())
-    }
-
-    /// The written layout on top of the defaults.
-    fn block_layout(
-        &mut self,
-        written: &WrittenQualifiers,
-        storage: Storage,
-        span: Span,
-    ) -> Checked<Layout> {
-        let is_buffer = storage == Storage::Buffer;
-        self.require(if is_buffer { Feature::BufferBlocks } else { Feature::UniformBlocks }, span)?;
-        let (own, defaults) = (written.qualifiers.layout, *self.blocks.defaults(storage));
-        let default = match defaults.packing {
-            _ if own.is_push_constant => Packing::Std430,
-            Some(declared) => declared,
-            None if !self.is_vulkan() => Packing::Shared,
-            None if is_buffer => Packing::Std430,
-            None => Packing::Std140,
-        };
-        let packing = own.packing.unwrap_or(default);
-        self.ensure(
-            is_buffer || own.is_push_constant || packing != Packing::Std430,
-            span,
-            "`std430` is only for buffer blocks",
-        )?;
-        let order = own.matrix_order.or(defaults.matrix_order).unwrap_or(MatrixOrder::ColumnMajor);
-        Ok(Layout { packing: Some(packing), matrix_order: Some(order), ..own })
-    }
-
     pub(crate) fn interface_block(&mut self, block: syntax::InterfaceBlock) -> Checked<()> {
-        let result = self.block_variable(block).and_then(|variable| {
-            match self.redeclared_block(block.name) {
-                Some(builtin) if matches!(variable.storage, Storage::In | Storage::Out) => {
-                    self.redeclare_block(builtin, block, variable)
-                }
-                _ => self.declare_block(block, variable),
-            }
-        });
+        let result = self.block_declaration(block);
         if result.is_err() {
             let members =
                 self.tree[block.members].iter().flat_map(|line| &self.tree[line.declarators]);
@@ -94,22 +41,40 @@ impl Checker<'_> {
         result
     }
 
-    fn block_variable(&mut self, block: syntax::InterfaceBlock) -> Checked<Variable> {
+    fn block_declaration(&mut self, block: syntax::InterfaceBlock) -> Checked<()> {
         let span = block.name.span;
         let mut written = self.qualifiers(block.qualifiers)?;
         self.ensure(self.scopes.is_global(), span, "a block must be at global scope")?;
         let storage = match written.storage {
             Some(Word::Uniform) => Storage::Uniform,
+            Some(Word::Buffer) if written.has(QualifierSet::SHADER_RECORD) => Storage::ShaderRecord,
             Some(Word::Buffer) => Storage::Buffer,
             Some(Word::In) => Storage::In,
             Some(Word::Out) => Storage::Out,
+            Some(word)
+                if self.is_vulkan()
+                    && !matches!(word, Word::InOut | Word::Attribute | Word::Varying) =>
+            {
+                self.stage_storage(word, span)?
+            }
             _ => return self.fail(span, "a block must be `in`, `out`, `uniform` or `buffer`"),
         };
+        let is_reference = storage == Storage::Buffer && written.has(QualifierSet::REFERENCE);
         let ty = match storage {
             Storage::In | Storage::Out => self.in_out_block(block, &mut written, storage)?,
-            _ => self.memory_block(block, &mut written, storage)?,
+            Storage::Uniform | Storage::Buffer | Storage::ShaderRecord | Storage::Shared => {
+                let body = self.memory_block(block, &mut written, storage);
+                if is_reference {
+                    self.define_reference(block.name, &written, body.clone())?;
+                    if block.instance.is_none() {
+                        return Ok(());
+                    }
+                }
+                self.memory_block_type(block, body?, &written, storage)?
+            }
+            _ => self.payload_block(block, &written, storage)?,
         };
-        Ok(Variable {
+        let variable = Variable {
             name: block.instance.map(|instance| instance.name.symbol),
             span: block.instance.map_or(span, |instance| instance.name.span),
             ty,
@@ -117,65 +82,14 @@ impl Checker<'_> {
             qualifiers: written.qualifiers,
             initializer: None,
             builtin: None,
-        })
-    }
-
-    /// The type of a uniform or buffer block's variable. Completes the layout in `written`.
-    fn memory_block(
-        &mut self,
-        block: syntax::InterfaceBlock,
-        written: &mut WrittenQualifiers,
-        storage: Storage,
-    ) -> Checked<TypeId> {
-        let span = block.name.span;
-        let common = QualifierSet::STORAGE
-            | QualifierSet::PRECISE
-            | QualifierSet::PACKING
-            | QualifierSet::MATRIX_ORDER;
-        let (common, bound) =
-            (common | QualifierSet::ALIGN, QualifierSet::SET | QualifierSet::BINDING);
-        if storage == Storage::Buffer {
-            self.allow_only(written, common | bound | QualifierSet::MEMORY, "a buffer block")?;
-        } else if written.qualifiers.layout.is_push_constant {
-            self.allow_only(
-                written,
-                common | QualifierSet::PUSH_CONSTANT,
-                "a block of push constants",
-            )?;
-            let is_single = block.instance.is_none_or(|instance| instance.array.is_empty());
-            self.ensure(is_single, span, "a block of push constants cannot be an array")?;
-        } else {
-            self.allow_only(written, common | bound, "a uniform block")?;
-        }
-        written.qualifiers.layout = self.block_layout(written, storage, span)?;
-        let layout = written.qualifiers.layout;
-        self.check_placement(written, layout)?;
-        let lines = self.check_each(&self.tree[block.members], |checker, line| {
-            checker.block_member(line, written)
-        })?;
-        let fields: Vec<Field> = lines.into_iter().flatten().collect();
-        for (position, field) in fields.iter().enumerate() {
-            let is_last_of_buffer = storage == Storage::Buffer && position + 1 == fields.len();
-            // The outermost size of a run-time array is not implicit, but comes from the buffer.
-            let is_run_time = is_last_of_buffer
-                && matches!(self.unit[field.ty], Type::Array { element, .. }
-                    if !self.holds(element, Contents::UNSIZED));
-            if !is_run_time {
-                self.check_unsized(field.ty, field.span)?;
+        };
+        match self.redeclared_block(block.name) {
+            Some(builtin) if matches!(storage, Storage::In | Storage::Out) => {
+                self.redeclare_block(builtin, block, variable)
             }
+            _ if is_reference => self.declare_instance(block, variable),
+            _ => self.declare_block(block, variable),
         }
-        let definition = Struct { name: Some(block.name.symbol), is_block: true, fields };
-        let mut ty = self.add_struct(definition, span)?;
-        if storage == Storage::Uniform {
-            self.limit_value_size(ty, span)?;
-        }
-        if let Some(instance) = block.instance {
-            self.require(Feature::BlockInstanceName, instance.span)?;
-            ty = self.with_sizes(ty, instance.array)?;
-            self.block_count(ty, instance.span)?;
-        }
-        self.limit_bindings(layout.binding, ty, span)?;
-        Ok(ty)
     }
 
     /// The number of blocks in `ty`, which is a block or an array that must have all its sizes.
@@ -192,67 +106,24 @@ impl Checker<'_> {
         Ok(count)
     }
 
-    fn check_placement(&mut self, written: &WrittenQualifiers, block: Layout) -> Checked<()> {
-        let Some(item) = written.find(QualifierSet::OFFSET | QualifierSet::ALIGN) else {
-            return Ok(());
-        };
-        self.require(Feature::MemberPlacement, item.span)?;
-        let is_standard = matches!(block.packing, Some(Packing::Std140 | Packing::Std430));
-        self.ensure(
-            is_standard,
-            item.span,
-            "`offset` and `align` need a `std140` or `std430` block",
-        )
-    }
-
     /// The qualifiers and the type at the start of a line of any block.
     pub(crate) fn member_line(
         &mut self,
         line: syntax::Member,
         block: &WrittenQualifiers,
     ) -> Checked<(WrittenQualifiers, TypeId)> {
-        let written = self.qualifiers(line.ty.qualifiers)?;
+        let mut written = self.qualifiers(line.ty.qualifiers)?;
         let agrees = written.storage.is_none() || written.storage == block.storage;
         self.ensure(agrees, line.span, "a member must have the storage qualifier of its block")?;
         let ty = self.existing_type(line.ty.specifier, "a block")?;
         let is_opaque = self.holds(ty, Contents::OPAQUE);
         self.ensure(!is_opaque, line.span, "a block cannot hold an opaque type")?;
-        Ok((written, ty))
-    }
-
-    fn block_member(
-        &mut self,
-        line: syntax::Member,
-        block: &WrittenQualifiers,
-    ) -> Checked<Vec<Field>> {
-        let (written, ty) = self.member_line(line, block)?;
-        let allowed = QualifierSet::STORAGE
-            | QualifierSet::PRECISION
-            | QualifierSet::PRECISE
-            | QualifierSet::MATRIX_ORDER;
-        let allowed = allowed | QualifierSet::OFFSET | QualifierSet::ALIGN;
-        if block.storage == Some(Word::Buffer) {
-            self.allow_only(
-                &written,
-                allowed | QualifierSet::MEMORY,
-                "a member of a buffer block",
-            )?;
-        } else {
-            self.allow_only(&written, allowed, "a member of a uniform block")?;
+        let is_matrix = self.holds(ty, Contents::COOPERATIVE_MATRIX);
+        self.ensure(!is_matrix, line.span, "a block cannot hold a cooperative matrix")?;
+        if block.storage != Some(Word::Buffer) {
+            self.drop_reference_qualifiers(&mut written, ty);
         }
-        let (own, outer) = (written.qualifiers, block.qualifiers);
-        self.check_placement(&written, outer.layout)?;
-        let qualifiers = Qualifiers {
-            memory: own.memory | outer.memory,
-            modifiers: own.modifiers | outer.modifiers,
-            layout: Layout {
-                matrix_order: own.layout.matrix_order.or(outer.layout.matrix_order),
-                align: own.layout.align.or(outer.layout.align),
-                ..own.layout
-            },
-            ..own
-        };
-        self.fields(line, ty, qualifiers, false)
+        Ok((written, ty))
     }
 
     fn declare_block(&mut self, block: syntax::InterfaceBlock, variable: Variable) -> Checked<()> {
@@ -261,8 +132,17 @@ impl Checker<'_> {
             return self.fail(block.name.span, format!("there is already a block named `{name}`"));
         }
         self.declare(block.name, Meaning::Block)?;
+        self.declare_instance(block, variable)
+    }
+
+    fn declare_instance(
+        &mut self,
+        block: syntax::InterfaceBlock,
+        variable: Variable,
+    ) -> Checked<()> {
         let id = self.add_variable(variable);
         self.unit.globals.push(id);
+        self.place_payload(id)?;
         if let Some(instance) = block.instance {
             return self.declare(instance.name, Meaning::Variable(id));
         }

@@ -17,32 +17,36 @@ struct Extent {
 
 struct Measurer<'a> {
     unit: &'a Unit,
-    /// The least alignment of an array or struct.
-    aggregate_alignment: u64,
-    known: FxHashMap<(TypeId, bool), Extent>,
-}
-
-fn vector(scalar: Scalar, size: u8) -> Extent {
-    let component = u64::from(scalar.bytes());
-    let size = u64::from(size);
-    Extent { size: component * size, alignment: component * size.next_power_of_two() }
+    /// That of the block being checked.
+    packing: Packing,
+    known: FxHashMap<(TypeId, bool, Packing), Extent>,
 }
 
 impl Measurer<'_> {
+    fn vector(&self, scalar: Scalar, size: u8) -> Extent {
+        let (component, size) = (u64::from(scalar.bytes()), u64::from(size));
+        let aligned = if self.packing == Packing::Scalar { 1 } else { size.next_power_of_two() };
+        Extent { size: component * size, alignment: component * aligned }
+    }
+
     fn array(&self, element: Extent, length: u64) -> Extent {
-        let alignment = element.alignment.max(self.aggregate_alignment);
-        Extent { size: element.size.next_multiple_of(alignment) * length, alignment }
+        let least = if self.packing == Packing::Std140 { 16 } else { 1 };
+        let alignment = element.alignment.max(least);
+        let stride = element.size.next_multiple_of(alignment);
+        let last = if self.packing == Packing::Scalar { element.size } else { stride };
+        Extent { size: stride * (length - 1) + last, alignment }
     }
 
     fn extent(&mut self, ty: TypeId, row_major: bool) -> Extent {
-        if let Some(&extent) = self.known.get(&(ty, row_major)) {
+        if let Some(&extent) = self.known.get(&(ty, row_major, self.packing)) {
             return extent;
         }
         let extent = match self.unit[ty] {
-            Type::Basic(Basic { scalar, columns: 1, rows }) => vector(scalar, rows),
+            Type::Basic(Basic { scalar, columns: 1, rows }) => self.vector(scalar, rows),
+            Type::Reference(_) => self.vector(Scalar::UINT64, 1),
             Type::Basic(Basic { scalar, columns, rows }) => {
                 let (count, size) = if row_major { (rows, columns) } else { (columns, rows) };
-                self.array(vector(scalar, size), count.into())
+                self.array(self.vector(scalar, size), count.into())
             }
             Type::Array { element, length } => {
                 let element = self.extent(element, row_major);
@@ -63,11 +67,14 @@ impl Measurer<'_> {
             | Type::Texture(_)
             | Type::SamplerState { .. }
             | Type::AtomicCounter
+            | Type::CooperativeMatrix(_)
+            | Type::AccelerationStructure
+            | Type::RayQuery
             | Type::Subroutine(_) => {
                 unreachable!("a block holds no such type")
             }
         };
-        self.known.insert((ty, row_major), extent);
+        self.known.insert((ty, row_major, self.packing), extent);
         extent
     }
 
@@ -112,18 +119,17 @@ impl Measurer<'_> {
 impl Checker<'_> {
     pub(crate) fn check_offsets(&mut self) {
         let unit = &self.unit;
-        let measurer = |aggregate_alignment| Measurer {
-            unit,
-            aggregate_alignment,
-            known: FxHashMap::default(),
-        };
-        let (mut std140, mut std430) = (measurer(16), measurer(1));
-        for variable in unit.globals.iter().map(|&id| &unit[id]) {
-            let Some(block) = unit.types.block(variable.ty) else { continue };
+        let mut measurer = Measurer { unit, packing: Packing::Std140, known: FxHashMap::default() };
+        let variables = unit.globals.iter().map(|&id| &unit[id]);
+        let declared = variables
+            .filter_map(|it| Some((unit.types.block(it.ty)?, it.qualifiers.layout.packing?)));
+        let structs = unit.types.structs.iter();
+        let referred =
+            structs.filter_map(|(_, it)| Some((it, it.referent?.qualifiers.layout.packing?)));
+        for (block, packing) in declared.chain(referred) {
             let mut layouts = block.fields.iter().map(|field| field.qualifiers.layout);
             if layouts.any(|layout| layout.offset.is_some() || layout.align.is_some()) {
-                let is_std430 = variable.qualifiers.layout.packing == Some(Packing::Std430);
-                let measurer = if is_std430 { &mut std430 } else { &mut std140 };
+                measurer.packing = packing;
                 self.diagnostics.extend(measurer.check(block).err());
             }
         }

@@ -2,12 +2,26 @@
 
 use shakedown_syntax::tree::{self as syntax, QualifierWord as Word};
 use shakedown_syntax::{Span, Stage};
-use shakedown_typed_tree::{Primitive, Storage};
+use shakedown_typed_tree::{Modes, Primitive, StageLayout, Storage};
 
 use crate::checker::{Checked, Checker};
 use crate::declarations::qualifier::{QualifierSet, WrittenQualifiers};
 use crate::features::Feature;
-use crate::limits::MAX_LOCAL_INVOCATIONS;
+
+/// The modes of which a stage has at most one.
+const RIVALS: [(QualifierSet, Modes); 2] = [
+    (
+        QualifierSet::DERIVATIVE_GROUP,
+        Modes::DERIVATIVE_GROUP_QUADS.union(Modes::DERIVATIVE_GROUP_LINEAR),
+    ),
+    (
+        QualifierSet::INTERLOCK,
+        Modes::PIXEL_INTERLOCK_ORDERED
+            .union(Modes::PIXEL_INTERLOCK_UNORDERED)
+            .union(Modes::SAMPLE_INTERLOCK_ORDERED)
+            .union(Modes::SAMPLE_INTERLOCK_UNORDERED),
+    ),
+];
 
 /// What `in` or `out` alone may be qualified with.
 fn allowed(stage: Stage, storage: Storage) -> QualifierSet {
@@ -25,9 +39,16 @@ fn allowed(stage: Stage, storage: Storage) -> QualifierSet {
         (Stage::Geometry, _) => {
             feedback | QualifierSet::PRIMITIVE | QualifierSet::MAX_VERTICES | QualifierSet::STREAM
         }
-        (Stage::Fragment, Storage::In) => QualifierSet::EARLY_TESTS,
+        (Stage::Fragment, Storage::In) => {
+            QualifierSet::EARLY_TESTS | QualifierSet::INTERLOCK | QualifierSet::QUADS
+        }
         (Stage::Fragment, _) => QualifierSet::BLEND,
-        (Stage::Compute, Storage::In) => QualifierSet::LOCAL_SIZE,
+        (Stage::Compute | Stage::Task | Stage::Mesh, Storage::In) => {
+            QualifierSet::LOCAL_SIZE | QualifierSet::DERIVATIVE_GROUP
+        }
+        (Stage::Mesh, _) => {
+            QualifierSet::PRIMITIVE | QualifierSet::MAX_VERTICES | QualifierSet::MAX_PRIMITIVES
+        }
         _ => QualifierSet::empty(),
     }
 }
@@ -37,6 +58,7 @@ fn takes(stage: Stage, storage: Storage, primitive: Primitive) -> bool {
     match (stage, storage) {
         (Stage::Geometry, Storage::In) => primitive.input_vertices().is_some(),
         (Stage::Geometry, _) => matches!(primitive, Points | LineStrip | TriangleStrip),
+        (Stage::Mesh, _) => matches!(primitive, Points | Lines | Triangles),
         _ => matches!(primitive, Triangles | Quads | Isolines),
     }
 }
@@ -59,11 +81,14 @@ impl Checker<'_> {
             Some(Word::Buffer) => self.default_block_layout(&written, Storage::Buffer, span),
             Some(Word::In) => self.stage_layout(&written, Storage::In, span),
             Some(Word::Out) => self.stage_layout(&written, Storage::Out, span),
-            _ => self.allow_only(
-                &written,
-                QualifierSet::STORAGE,
-                "a declaration with no type or name",
-            ),
+            Some(Word::Shared) if self.has(Feature::SharedBlocks) => {
+                self.default_block_layout(&written, Storage::Shared, span)
+            }
+            _ => {
+                let allowed = QualifierSet::STORAGE | QualifierSet::PRIMITIVE_CULLING;
+                self.allow_only(&written, allowed, "a declaration with no type or name")?;
+                self.add_modes(&written)
+            }
         }
     }
 
@@ -83,12 +108,12 @@ impl Checker<'_> {
             let side = if storage == Storage::In { "input" } else { "output" };
             self.allow_only(written, kinds, &format!("the {side} of a {stage} shader"))?;
         }
-        if written.find(QualifierSet::LOCAL_SIZE).is_some() {
+        self.add_modes(written)?;
+        if written.has(QualifierSet::LOCAL_SIZE) {
             return self.local_size(written, span);
         }
-        let count = self.vertex_count(storage);
+        let before = self.unit.layout;
         let (known, new) = (&mut self.unit.layout, &written.stage);
-        known.modes |= new.modes;
         let primitive = match storage {
             Storage::In => &mut known.input_primitive,
             _ => &mut known.output_primitive,
@@ -96,29 +121,44 @@ impl Checker<'_> {
         let agreements = [
             (QualifierSet::PRIMITIVE, set_or_agree(primitive, written.primitive)),
             (QualifierSet::MAX_VERTICES, set_or_agree(&mut known.max_vertices, new.max_vertices)),
+            (
+                QualifierSet::MAX_PRIMITIVES,
+                set_or_agree(&mut known.max_primitives, new.max_primitives),
+            ),
             (QualifierSet::INVOCATIONS, set_or_agree(&mut known.invocations, new.invocations)),
             (QualifierSet::VERTICES, set_or_agree(&mut known.vertices, new.vertices)),
             (QualifierSet::SPACING, set_or_agree(&mut known.spacing, new.spacing)),
             (QualifierSet::WINDING, set_or_agree(&mut known.winding, new.winding)),
         ];
         let conflicts = agreements.into_iter().filter(|it| !it.1).map(|it| it.0).collect();
-        if let Some(item) = written.find(conflicts) {
-            return self.fail(item.span, format!("`{}` contradicts an earlier layout", item.text));
-        }
-        if self.vertex_count(storage) != count {
+        self.refuse_contradiction(written, conflicts)?;
+        let counts =
+            |it: StageLayout| (it.input_primitive, it.vertices, it.max_vertices, it.max_primitives);
+        if counts(self.unit.layout) != counts(before) {
             self.size_earlier_arrays(storage, span)?;
         }
         self.default_output_layout(written, span)
     }
 
-    fn local_size(&mut self, written: &WrittenQualifiers, span: Span) -> Checked<()> {
-        let size = written.local_size.map(|size| size.unwrap_or(1));
-        // Set even if it is wrong, so that uses of `gl_WorkGroupSize` are not blamed too.
-        let agrees = set_or_agree(&mut self.unit.local_size, Some(size));
-        if size.iter().product::<u32>() > MAX_LOCAL_INVOCATIONS {
-            let limit = MAX_LOCAL_INVOCATIONS;
-            return self.fail(span, format!("a work group may have at most {limit} invocations"));
+    /// Adds modes to the stage, of which some exclude each other.
+    fn add_modes(&mut self, written: &WrittenQualifiers) -> Checked<()> {
+        let known = &mut self.unit.layout.modes;
+        *known |= written.stage.modes;
+        // The extension of ARB implies early tests, where that of EXT demands them.
+        if known.contains(Modes::POST_DEPTH_COVERAGE) {
+            *known |= Modes::EARLY_FRAGMENT_TESTS;
         }
-        self.ensure(agrees, span, "this local size differs from the one declared before")
+        let is_contested = |&(_, modes): &(_, Modes)| (*known & modes).bits().count_ones() > 1;
+        let contested = RIVALS.into_iter().filter(is_contested).map(|(kind, _)| kind).collect();
+        self.refuse_contradiction(written, contested)
+    }
+
+    fn refuse_contradiction(
+        &mut self,
+        written: &WrittenQualifiers,
+        kinds: QualifierSet,
+    ) -> Checked<()> {
+        let Some(item) = written.find(kinds) else { return Ok(()) };
+        self.fail(item.span, format!("`{}` contradicts an earlier layout", item.text))
     }
 }

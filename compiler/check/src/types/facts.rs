@@ -6,7 +6,7 @@ use shakedown_typed_tree::{Basic, Scalar};
 bitflags! {
     /// What a type is, or holds at any depth.
     #[derive(Clone, Copy, Default)]
-    pub(crate) struct Contents: u16 {
+    pub(crate) struct Contents: u32 {
         const BOOL = 1;
         const INTEGER = 1 << 1;
         /// A component of 64 bits, which takes two components of a location.
@@ -17,6 +17,16 @@ bitflags! {
         const STRUCT = 1 << 6;
         const BLOCK = 1 << 7;
         const OPAQUE = 1 << 8;
+        const SMALL_INT8 = 1 << 9;
+        const SMALL_INT16 = 1 << 10;
+        const FLOAT16 = 1 << 11;
+        /// An array whose length is specialised.
+        const SPECIALIZED = 1 << 12;
+        /// A buffer reference. What it refers to is not held.
+        const REFERENCE = 1 << 13;
+        const COOPERATIVE_MATRIX = 1 << 14;
+
+        const SMALL = Self::SMALL_INT8.bits() | Self::SMALL_INT16.bits() | Self::FLOAT16.bits();
     }
 }
 
@@ -43,14 +53,27 @@ impl TypeFacts {
         packed_alignment: 1,
     };
 
+    /// Those of a buffer reference.
+    pub(crate) const REFERENCE: Self = Self {
+        contents: Contents::REFERENCE,
+        components: 1,
+        depth: 0,
+        packed_bytes: 8,
+        packed_alignment: 8,
+    };
+
     #[inline]
     pub(crate) fn of_basic(basic: Basic) -> Self {
         let mut contents = match basic.scalar {
-            Scalar::Bool => Contents::BOOL,
-            Scalar::Int(_) | Scalar::Uint(_) => Contents::INTEGER,
-            Scalar::Float(_) => Contents::empty(),
+            Scalar::BOOL => Contents::BOOL,
+            Scalar::INT8 | Scalar::UINT8 => Contents::INTEGER | Contents::SMALL_INT8,
+            Scalar::INT16 | Scalar::UINT16 => Contents::INTEGER | Contents::SMALL_INT16,
+            Scalar::INT | Scalar::UINT => Contents::INTEGER,
+            Scalar::INT64 | Scalar::UINT64 => Contents::INTEGER | Contents::WIDE,
+            Scalar::FLOAT16 => Contents::FLOAT16,
+            Scalar::FLOAT => Contents::empty(),
+            Scalar::DOUBLE => Contents::WIDE,
         };
-        contents.set(Contents::WIDE, basic.scalar.bits() == 64);
         contents.set(Contents::MATRIX, basic.is_matrix());
         let (components, bytes) = (basic.components() as u64, basic.scalar.bytes().into());
         Self {

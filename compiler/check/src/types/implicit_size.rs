@@ -23,6 +23,8 @@ pub(crate) struct ImplicitSizes {
     /// Whether any array type lacks a size.
     pub(crate) are_used: bool,
     highest_index: FxHashMap<UnsizedArray, u32>,
+    /// The arrays of descriptors that have a variable index, and so take their size from the API.
+    run_time: FxHashSet<VariableId>,
     /// The globals whose first place in the list of globals is to be dropped.
     listed_twice: FxHashSet<VariableId>,
 }
@@ -31,10 +33,9 @@ impl Checker<'_> {
     fn declaration_of(&self, array: ExprId) -> Option<UnsizedArray> {
         match self.unit[array].kind {
             ExprKind::Variable(variable) => Some(UnsizedArray::Variable(variable)),
-            ExprKind::Field { base, field } => match self.unit.type_of(base) {
-                Type::Struct(block) => Some(UnsizedArray::Member(block, field)),
-                _ => None,
-            },
+            ExprKind::Field { base, field } => {
+                Some(UnsizedArray::Member(self.unit.types.fields_of(self.unit[base].ty)?, field))
+            }
             _ => None,
         }
     }
@@ -44,10 +45,25 @@ impl Checker<'_> {
         let Some(UnsizedArray::Member(block, field)) = self.declaration_of(array) else {
             return false;
         };
-        field as usize + 1 == self.unit[block].fields.len()
-            && self
-                .place(array)
-                .is_some_and(|place| self.unit[place.root].storage == Storage::Buffer)
+        field as usize + 1 == self.unit[block].fields.len() && self.blocks.is_buffer(block)
+    }
+
+    /// Checks an index that is not constant into an array with no size, which ends no buffer.
+    pub(crate) fn index_unsized(&mut self, array: ExprId, span: Span) -> Checked<()> {
+        if self.allows_variable_index(array) {
+            return Ok(());
+        }
+        match self.unit[array].kind {
+            ExprKind::Variable(id) if self.is_vulkan() && self.is_descriptor(id) => {
+                self.implicit_sizes.run_time.insert(id);
+                self.require(Feature::DescriptorArrays, span)
+            }
+            _ => self.fail(span, "an array with no size needs a constant index"),
+        }
+    }
+
+    fn is_descriptor(&self, id: VariableId) -> bool {
+        matches!(self.unit[id].storage, Storage::Uniform | Storage::Buffer)
     }
 
     /// Notes a constant index into an implicitly sized array.
@@ -113,7 +129,19 @@ impl Checker<'_> {
         for id in self.unit.variables.ids() {
             let _reported = self.size_variable(id);
         }
+        for block in self.unit.types.structs.ids() {
+            if self.unit[block].is_block {
+                let _reported = self.size_members(block);
+            }
+        }
         for id in self.unit.exprs.ids() {
+            if let ExprKind::Length(array) = self.unit[id].kind
+                && matches!(self.unit.type_of(array), Type::Array { length: None, .. })
+                && matches!(self.unit[array].kind, ExprKind::Variable(_))
+            {
+                let message = "an array of descriptors with a variable index has no `length()`";
+                self.diagnostics.error(self.unit[id].span, message);
+            }
             self.unit.exprs[id].ty = match self.declaration_of(id) {
                 Some(UnsizedArray::Variable(variable)) => self.unit[variable].ty,
                 Some(UnsizedArray::Member(block, field)) => {
@@ -125,8 +153,8 @@ impl Checker<'_> {
     }
 
     fn size_variable(&mut self, id: VariableId) -> Checked<()> {
-        let Variable { ty, span, storage, .. } = self.unit[id];
-        if !self.holds(ty, Contents::UNSIZED) {
+        let Variable { ty, span, .. } = self.unit[id];
+        if !self.holds(ty, Contents::UNSIZED) || self.implicit_sizes.run_time.contains(&id) {
             return Ok(());
         }
         if let Some(sized) = self.implied_type(UnsizedArray::Variable(id), ty, span)? {
@@ -137,17 +165,18 @@ impl Checker<'_> {
                 self.limit_bindings(self.unit[id].qualifiers.layout.binding, sized, span)?;
             }
         }
-        if let Type::Struct(block) = self.element_kind(ty) {
-            for position in
-                0..self.unit[block].fields.len() - usize::from(storage == Storage::Buffer)
-            {
-                let field = self.unit[block].fields[position];
-                let owner = UnsizedArray::Member(block, position as u32);
-                if let Some(sized) = self.implied_type(owner, field.ty, field.span)? {
-                    let field = &mut self.unit.types.structs[block].fields[position];
-                    field.ty = sized;
-                    field.qualifiers.modifiers |= Modifiers::IMPLICITLY_SIZED;
-                }
+        Ok(())
+    }
+
+    fn size_members(&mut self, block: StructId) -> Checked<()> {
+        let run_time = usize::from(self.blocks.is_buffer(block));
+        for position in 0..self.unit[block].fields.len().saturating_sub(run_time) {
+            let field = self.unit[block].fields[position];
+            let owner = UnsizedArray::Member(block, position as u32);
+            if let Some(sized) = self.implied_type(owner, field.ty, field.span)? {
+                let field = &mut self.unit.types.structs[block].fields[position];
+                field.ty = sized;
+                field.qualifiers.modifiers |= Modifiers::IMPLICITLY_SIZED;
             }
         }
         Ok(())
@@ -163,7 +192,9 @@ impl Checker<'_> {
         let Type::Array { element, length: None } = self.unit[ty] else { return Ok(None) };
         let highest = self.implicit_sizes.highest_index.get(&owner).copied().unwrap_or(0);
         let sized = self.array_of(element, Some(highest.saturating_add(1)), span)?;
-        self.limit_value_size(sized, span)?;
+        if !self.holds(sized, Contents::BLOCK) {
+            self.limit_value_size(sized, span)?;
+        }
         Ok(Some(sized))
     }
 }

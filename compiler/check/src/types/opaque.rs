@@ -1,6 +1,6 @@
-//! Samplers, textures, images and atomic counters: their types, declarations and arrays.
+//! Samplers, images and the other opaque types: their types, declarations and arrays.
 
-use shakedown_syntax::Span;
+use shakedown_syntax::{Span, Stage};
 use shakedown_typed_tree::{Dimension, ImageFormat, Memory, Scalar, Type, TypeId, Variable};
 
 use crate::checker::{Checked, Checker};
@@ -25,6 +25,13 @@ impl Checker<'_> {
             Type::Sampler(it) | Type::Image(it) if it.dimension == Dimension::Rectangle => {
                 self.require_opengl("a rectangle texture", span)?;
             }
+            Type::Image(it) if it.is_subpass() => {
+                let is_fragment = self.unit.stage == Stage::Fragment;
+                self.ensure(is_fragment, span, "only a fragment shader has subpass inputs")?;
+            }
+            Type::Image(it) if it.scalar.bits() == 64 => self.require(Feature::ImageInt64, span)?,
+            Type::AccelerationStructure => self.require(Feature::Rays, span)?,
+            Type::RayQuery => self.require(Feature::RayQuery, span)?,
             _ => {}
         }
         self.intern(
@@ -53,6 +60,15 @@ impl Checker<'_> {
                 self.allow_only(written, bound, "a sampler")
             }
             Type::Texture(_) => self.allow_only(written, bound, "a texture"),
+            Type::AccelerationStructure => {
+                self.allow_only(written, bound, "an acceleration structure")
+            }
+            Type::RayQuery => self.fail(span, "a ray query cannot be a uniform"),
+            Type::Image(input) if input.is_subpass() => {
+                self.allow_only(written, bound | QualifierSet::ATTACHMENT, "a subpass input")?;
+                let has_index = written.qualifiers.layout.input_attachment_index.is_some();
+                self.ensure(has_index, span, "a subpass input needs an `input_attachment_index`")
+            }
             Type::Image(image) => {
                 self.allow_only(
                     written,
@@ -84,14 +100,19 @@ impl Checker<'_> {
         let (memory, is_es) = (written.qualifiers.memory, self.unit.version.is_es());
         let Some(format) = written.qualifiers.layout.format else {
             self.ensure(!is_es, span, "an image needs a format qualifier")?;
-            let message = "an image needs a format qualifier unless it is `writeonly`";
-            return self.ensure(memory.contains(Memory::WRITEONLY), span, message);
+            return match memory.contains(Memory::WRITEONLY) {
+                true => Ok(()),
+                false if self.is_vulkan() => self.require(Feature::UnformattedLoads, span),
+                false => {
+                    self.fail(span, "an image needs a format qualifier unless it is `writeonly`")
+                }
+            };
         };
         let problem = if format.scalar() != texel {
             "does not match the type of this image"
         } else if !is_es || SINGLE_WORD_FORMATS.contains(&format) {
             return Ok(());
-        } else if !ES_FORMATS.contains(&format) {
+        } else if !ES_FORMATS.contains(&format) && texel.bits() != 64 {
             "is not available in GLSL ES"
         } else if !memory.intersects(Memory::READONLY | Memory::WRITEONLY) {
             "needs `readonly` or `writeonly` in GLSL ES"
@@ -105,7 +126,11 @@ impl Checker<'_> {
     pub(crate) fn bind_opaque(&mut self, variable: &mut Variable) -> Checked<()> {
         match self.element_kind(variable.ty) {
             Type::AtomicCounter => self.place_counters(variable),
-            Type::Sampler(_) | Type::Image(_) | Type::Texture(_) | Type::SamplerState { .. } => {
+            Type::Sampler(_)
+            | Type::Image(_)
+            | Type::Texture(_)
+            | Type::SamplerState { .. }
+            | Type::AccelerationStructure => {
                 self.limit_bindings(variable.qualifiers.layout.binding, variable.ty, variable.span)
             }
             _ => Ok(()),

@@ -24,7 +24,11 @@ impl Checker<'_> {
             | Type::Basic(_)
             | Type::Array { .. }
             | Type::Struct(_)
-            | Type::Subroutine(_) => None,
+            | Type::Subroutine(_)
+            | Type::Reference(_)
+            | Type::CooperativeMatrix(_)
+            | Type::AccelerationStructure
+            | Type::RayQuery => None,
         }
     }
 
@@ -39,7 +43,8 @@ impl Checker<'_> {
             self.check_opaque_precision(precision, ty, span)?;
         }
         match (self.precision_key(ty), written) {
-            (None, Some(_)) => {
+            // The device chooses the precision of a cooperative matrix.
+            (None, Some(_)) if !matches!(self.element_kind(ty), Type::CooperativeMatrix(_)) => {
                 self.fail(span, format!("`{}` cannot have a precision", self.unit.type_name(ty)))
             }
             (Some(key), _) if self.has(Feature::Precisions) => {

@@ -1,0 +1,107 @@
+//! The sizes of arrays and cooperative matrices, which specialisation constants may give.
+
+use rustc_hash::FxHashMap;
+use shakedown_syntax::tree as syntax;
+use shakedown_typed_tree::{
+    BinaryOp, Expr, ExprId, ExprKind, LogicalOp, Size, TypeId, UnaryOp, VariableId,
+};
+
+use crate::checker::{Checked, Checker};
+
+/// One node of a specialised expression, without its operands.
+#[derive(PartialEq, Eq, Hash)]
+enum Node {
+    Number(i128),
+    Variable(VariableId),
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    Logical(LogicalOp),
+    Conditional,
+    Convert,
+    Swizzle([u8; 4]),
+    Index,
+    /// Like no other.
+    Unique(ExprId),
+}
+
+/// The first of each group of sizes that are written alike, by its nodes in prefix order.
+#[derive(Default)]
+pub(crate) struct SpecializedSizes(FxHashMap<Vec<(Node, TypeId)>, ExprId>);
+
+impl Checker<'_> {
+    pub(super) fn array_length(&mut self, length: syntax::ExprId) -> Checked<Size> {
+        self.positive_size(length, "an array size", false)
+    }
+
+    /// Checks `what`. A specialisation constant may have any default if `takes_placeholder`, and a
+    /// size that is computed from one always may: the defaults need not make sense together.
+    pub(super) fn positive_size(
+        &mut self,
+        size: syntax::ExprId,
+        what: &str,
+        takes_placeholder: bool,
+    ) -> Checked<Size> {
+        let (expr, default) = self.specializable_integer(size, what)?;
+        let Expr { kind, span, is_specialized, .. } = self.unit[expr];
+        let is_leaf = matches!(kind, ExprKind::Variable(id)
+            if self.unit[id].qualifiers.layout.constant_id.is_some());
+        let value = match u32::try_from(default) {
+            Ok(value @ 1..) => value,
+            _ if is_specialized && default <= 0 && (takes_placeholder || !is_leaf) => 1,
+            Err(_) if default > 0 => return self.fail(span, format!("{what} is too large")),
+            _ => return self.fail(span, format!("{what} must be positive, not {default}")),
+        };
+        Ok(Size { value, specialized: is_specialized.then(|| self.first_alike(expr)) })
+    }
+
+    fn first_alike(&mut self, size: ExprId) -> ExprId {
+        let size = self.without_aliases(size);
+        let (mut nodes, mut pending) = (Vec::new(), vec![size]);
+        while let Some(expr) = pending.pop() {
+            let expr = self.without_aliases(expr);
+            nodes.push((self.node(expr, &mut pending), self.unit[expr].ty));
+        }
+        *self.specialized_sizes.0.entry(nodes).or_insert(size)
+    }
+
+    /// Looks through the length of an array, and through a constant that only renames another.
+    fn without_aliases(&self, mut expr: ExprId) -> ExprId {
+        loop {
+            let next = match self.unit[expr].kind {
+                ExprKind::Length(array) => self.unit.types.specialized_length(self.unit[array].ty),
+                ExprKind::Variable(id) => self.unit[id].initializer.filter(|&value| {
+                    let Expr { kind, is_specialized, .. } = self.unit[value];
+                    is_specialized && matches!(kind, ExprKind::Variable(_))
+                }),
+                _ => None,
+            };
+            let Some(next) = next else { return expr };
+            expr = next;
+        }
+    }
+
+    fn node(&mut self, expr: ExprId, operands: &mut Vec<ExprId>) -> Node {
+        let Expr { kind, ty, is_constant, .. } = self.unit[expr];
+        if is_constant && (ty == TypeId::INT || ty == TypeId::UINT) {
+            return self.evaluate(expr).map_or(Node::Unique(expr), Node::Number);
+        }
+        let (node, parts): (_, &[ExprId]) = match kind {
+            ExprKind::Variable(id) => (Node::Variable(id), &[]),
+            ExprKind::Unary { op, operand } => (Node::Unary(op), &[operand]),
+            ExprKind::Binary { op, left, right } => (Node::Binary(op), &[left, right]),
+            ExprKind::Logical { op, left, right } => (Node::Logical(op), &[left, right]),
+            ExprKind::Conditional { condition, then, otherwise } => {
+                (Node::Conditional, &[condition, then, otherwise])
+            }
+            ExprKind::Convert(operand) => (Node::Convert, &[operand]),
+            ExprKind::Construct(list) if self.unit[list].len() == 1 => {
+                (Node::Convert, &self.unit[list])
+            }
+            ExprKind::Swizzle { base, swizzle } => (Node::Swizzle(swizzle.components), &[base]),
+            ExprKind::Index { base, index } => (Node::Index, &[base, index]),
+            _ => (Node::Unique(expr), &[]),
+        };
+        operands.extend_from_slice(parts);
+        node
+    }
+}
