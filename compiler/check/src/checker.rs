@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::mem;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shakedown_fold::Folder;
 use shakedown_syntax::tree as syntax;
 use shakedown_syntax::{
@@ -118,10 +118,12 @@ pub(crate) struct Checker<'a> {
     pub(crate) blocks: Blocks,
     pub(crate) references: References,
     pub(crate) counter_buffers: CounterBuffers,
-    /// The `barrier` calls in a tessellation control shader's `main`.
+    /// The calls in `main` that must not be in control flow: patch barriers and interlocks.
     pub(crate) patch_barriers: BTreeSet<ExprId>,
     /// The builtin calls that only the version keeps from giving constants.
     pub(crate) unfolded_calls: BTreeSet<ExprId>,
+    /// The specialised expressions that have been checked against what SPIR-V can express.
+    pub(crate) expressible: FxHashSet<ExprId>,
     pub(crate) subroutines: Subroutines,
     /// Whether any declaration so far says `writeonly`. Until one does, all can be read.
     pub(crate) has_writeonly: bool,
@@ -155,6 +157,7 @@ impl<'a> Checker<'a> {
             counter_buffers: Default::default(),
             patch_barriers: BTreeSet::new(),
             unfolded_calls: BTreeSet::new(),
+            expressible: FxHashSet::default(),
             subroutines: Subroutines::default(),
             current_function: FunctionState::default(),
             open_statements: Vec::with_capacity(32),

@@ -5,16 +5,24 @@ mod builtin_call;
 mod call;
 mod construct;
 mod conversion;
+mod cooperative_matrix;
+mod device_call;
+mod memory_call;
 mod operator;
+mod operator_rule;
 pub(crate) mod overload;
 pub(crate) mod place;
+mod placement;
+mod reference;
+mod specialized;
+mod storage_only;
 mod unfolded_call;
 
 use shakedown_fold::FoldError;
 use shakedown_syntax::Span;
 use shakedown_syntax::tree::{self as syntax, Ident};
 use shakedown_typed_tree::{
-    Basic, Expr, ExprId, ExprKind, Literal, Modifiers, Precision, Storage, Type, TypeId, VariableId,
+    Basic, Expr, ExprId, ExprKind, Literal, Modifiers, Precision, Scalar, Storage, Type, TypeId, VariableId,
 };
 
 use crate::checker::{Checked, Checker};
@@ -32,14 +40,38 @@ impl Checker<'_> {
         span: Span,
         operands: &[ExprId],
     ) -> ExprId {
-        let is_constant = operands.iter().all(|&operand| self.unit[operand].is_constant);
         let precision = self.highest_precision(operands);
-        self.add_expr(Expr { kind, ty, span, precision, is_constant })
+        let (is_constant, is_specialized) = self.constancy(operands.iter().copied());
+        self.add_expr(Expr { kind, ty, span, precision, is_constant, is_specialized })
+    }
+
+    /// Whether a pure operation on `operands` is constant, and whether it is specialised.
+    #[inline(always)]
+    pub(crate) fn constancy(&self, operands: impl IntoIterator<Item = ExprId>) -> (bool, bool) {
+        let mut is_constant = true;
+        for operand in operands {
+            if !self.unit[operand].is_fixed() {
+                return (false, false);
+            }
+            is_constant &= self.unit[operand].is_constant;
+        }
+        (is_constant, !is_constant)
+    }
+
+    /// Adds an operation that only a running shader can compute.
+    pub(crate) fn add_dynamic(
+        &mut self,
+        kind: ExprKind,
+        ty: TypeId,
+        span: Span,
+        precision: Option<Precision>,
+    ) -> ExprId {
+        self.add_expr(Expr { kind, ty, span, precision, is_constant: false, is_specialized: false })
     }
 
     /// Adds an operation that is never constant, and has the type and precision of `like`.
     pub(crate) fn add_side_effect(&mut self, kind: ExprKind, like: ExprId, span: Span) -> ExprId {
-        self.add_expr(Expr { kind, span, is_constant: false, ..self.unit[like] })
+        self.add_dynamic(kind, self.unit[like].ty, span, self.unit[like].precision)
     }
 
     pub(crate) fn highest_precision(&self, operands: &[ExprId]) -> Option<Precision> {
@@ -78,6 +110,15 @@ impl Checker<'_> {
                 (Literal::Float(value), Feature::FloatSuffix)
             }
             Syntax::Double(value) => (Literal::Double(value), Feature::Doubles),
+            Syntax::Int16(value) => (Literal::Int16(value), Feature::Int16),
+            Syntax::Uint16(value) => (Literal::Uint16(value), Feature::Int16),
+            Syntax::Int64(value) => (Literal::Int64(value), Feature::Int64),
+            Syntax::Uint64(value) => (Literal::Uint64(value), Feature::Int64),
+            Syntax::Float16(value) => (Literal::Float16(value), Feature::Float16),
+            Syntax::String(_) => {
+                return self.fail(span, "a string can only be the format of `debugPrintfEXT`");
+            }
+            Syntax::NonUniform(value) => return self.nonuniform(value, span),
             Syntax::Name(symbol) => return self.name(Ident { symbol, span }),
             Syntax::Unary { op, operand } => return self.unary(op, operand, span),
             Syntax::Binary { .. } => return self.binary_chain(id),
@@ -127,17 +168,22 @@ impl Checker<'_> {
     pub(crate) fn variable_use(&mut self, id: VariableId, span: Span) -> ExprId {
         self.mark(id, Modifiers::USED);
         let variable = &self.unit[id];
+        let is_specialized = variable.is_specialized();
         self.add_expr(Expr {
             kind: ExprKind::Variable(id),
             ty: variable.ty,
             span,
             precision: variable.qualifiers.precision,
-            is_constant: variable.storage == Storage::Const,
+            is_constant: variable.storage == Storage::Const && !is_specialized,
+            is_specialized,
         })
     }
 
     /// Checks that a whole value of type `ty` can be `used`, as in "assigned".
     pub(crate) fn check_copyable(&mut self, ty: TypeId, span: Span, used: &str) -> Checked<()> {
+        if ty.declared_index().is_none() {
+            return Ok(());
+        }
         if self.holds(ty, Contents::OPAQUE) {
             let name = self.unit.type_name(ty);
             return self.fail(span, format!("the opaque type `{name}` cannot be {used}"));
@@ -165,11 +211,13 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks `what`, which must be an `int` or a `uint`.
+    /// Checks `what`, which must be an `int` or a `uint`, or a narrower integer that becomes one.
     pub(crate) fn integer_value(&mut self, id: syntax::ExprId, what: &str) -> Checked<ExprId> {
         let expr = self.value(id)?;
         match self.unit[expr] {
             Expr { ty, .. } if ty == TypeId::INT || ty == TypeId::UINT => Ok(expr),
+            Expr { ty, .. } if self.converts(ty, TypeId::INT) => Ok(self.convert(expr, Scalar::INT)),
+            Expr { ty, .. } if self.converts(ty, TypeId::UINT) => Ok(self.convert(expr, Scalar::UINT)),
             Expr { ty, span, .. } => {
                 let name = self.unit.type_name(ty);
                 self.fail(span, format!("{what} must be `int` or `uint`, not `{name}`"))
@@ -184,13 +232,25 @@ impl Checker<'_> {
         what: &str,
     ) -> Checked<(ExprId, i128)> {
         let expr = self.integer_value(id, what)?;
-        let problem = match self.evaluate(expr) {
-            Ok(value) => return Ok((expr, value)),
-            Err(FoldError::NotConstant) => {
+        Ok((expr, self.constant_value(expr, what)?))
+    }
+
+    /// The value of the integer `expr`, which is `what` and must be a constant expression.
+    pub(crate) fn constant_value(&mut self, expr: ExprId, what: &str) -> Checked<i128> {
+        self.evaluate(expr).or_else(|error| self.report_unfolded(expr, what, error))
+    }
+
+    /// Says why `expr`, which is `what`, has no value here.
+    pub(crate) fn report_unfolded<T>(&mut self, expr: ExprId, what: &str, error: FoldError) -> Checked<T> {
+        let problem = match error {
+            FoldError::NotConstant if self.unit[expr].is_specialized => {
+                "must not depend on a specialisation constant"
+            }
+            FoldError::NotConstant => {
                 self.blame_builtin_calls(expr)?;
                 "must be a constant expression"
             }
-            Err(FoldError::Undefined) => "has an undefined value",
+            FoldError::Undefined => "has an undefined value",
         };
         self.fail(self.unit[expr].span, format!("{what} {problem}"))
     }

@@ -1,10 +1,11 @@
 //! Statements, and what they need to know of the function around them.
 
+mod attribute;
 mod switch;
 
 use shakedown_syntax::tree as syntax;
 use shakedown_syntax::{Span, Stage};
-use shakedown_typed_tree::{Arm, Condition, FunctionId, List, Stmt, StmtId, StmtKind, TypeId};
+use shakedown_typed_tree::{Arm, Condition, DeviceFunction, FunctionId, Id, LoopHints, List, Stmt, StmtId, StmtKind, TypeId};
 
 use crate::checker::{Checked, Checker, Reported};
 use crate::features::Feature;
@@ -79,28 +80,46 @@ impl Checker<'_> {
     }
 
     fn statement(&mut self, id: syntax::StmtId) {
+        self.attributed_statement(id, &[]);
+    }
+
+    fn attributed_statement(&mut self, id: syntax::StmtId, attributes: &[syntax::Attribute]) {
         use syntax::StmtKind as Syntax;
         let syntax::Stmt { kind, span } = self.tree[id];
         let kind = match kind {
             Syntax::Empty => return,
             Syntax::Declaration(declaration) => return self.declaration(declaration),
+            Syntax::Attributed { attributes, statement } => {
+                let attributes = &self.tree[attributes];
+                let first = attributes.first().map_or(span, |first| first.span);
+                let _reported = self.require(Feature::ControlFlowAttributes, first);
+                return self.attributed_statement(statement, attributes);
+            }
             Syntax::Expr(expr) => self.value(expr).map(StmtKind::Expr),
             Syntax::Block(statements) => Ok(StmtKind::Block(
                 self.scoped(|checker| checker.statements(&checker.tree[statements])),
             )),
-            Syntax::If { arms, otherwise } => self.if_chain(arms, otherwise),
-            Syntax::Switch { selector, body } => self.switch(selector, body),
+            Syntax::If { arms, otherwise } => self.if_chain(arms, otherwise, attributes),
+            Syntax::Switch { selector, body } => {
+let hint = self.branch_hint(attributes);
+self.switch(selector, body, hint)
+},
             Syntax::Case(_) | Syntax::Default => {
                 self.fail(span, "a label must be directly inside a `switch`")
             }
             Syntax::While { condition, body } => {
-                self.scoped(|checker| checker.leading_test_loop(Some(condition), None, body))
+                let hints = self.loop_hints(attributes);
+                self.scoped(|checker| checker.leading_test_loop(Some(condition), None, body, hints))
             }
-            Syntax::DoWhile { body, condition } => self.do_loop(body, condition),
+            Syntax::DoWhile { body, condition } => {
+let hints = self.loop_hints(attributes);
+self.do_loop(body, condition, hints)
+},
             Syntax::For { init, condition, step, body } => self.scoped(|checker| {
                 let start = checker.open_statements.len();
+                let hints = checker.loop_hints(attributes);
                 checker.statement(init);
-                if let Ok(kind) = checker.leading_test_loop(condition, step, body) {
+                if let Ok(kind) = checker.leading_test_loop(condition, step, body, hints) {
                     checker.emit(kind, span);
                 }
                 Ok(StmtKind::Block(checker.close_list(start)))
@@ -121,21 +140,36 @@ impl Checker<'_> {
                 self.ensure(is_fragment, span, "`discard` is only for fragment shaders")
                     .and(Ok(StmtKind::Discard))
             }
+            Syntax::Demote => self.device_jump(DeviceFunction::Demote, Stage::Fragment, Feature::Demote, span),
+            Syntax::TerminateInvocation => self.device_jump(DeviceFunction::TerminateInvocation, Stage::Fragment, Feature::TerminateInvocation, span),
+            Syntax::IgnoreIntersection => self.device_jump(DeviceFunction::IgnoreIntersection, Stage::AnyHit, Feature::RayTracing, span),
+            Syntax::TerminateRay => self.device_jump(DeviceFunction::TerminateRay, Stage::AnyHit, Feature::RayTracing, span),
         };
         if let Ok(kind) = kind {
             self.emit(kind, span);
         }
     }
 
+    /// A statement that is one keyword, and is only for `stage`.
+    fn device_jump(&mut self, function: DeviceFunction, stage: Stage, feature: Feature, span: Span) -> Checked<StmtKind> {
+        if self.unit.stage != stage {
+            return self.fail(span, format!("`{}` is only for {stage} shaders", function.name()));
+        }
+        self.require(feature, span)?;
+        Ok(StmtKind::Expr(self.add_device_call(function, &[], TypeId::VOID, span)))
+    }
+
     fn if_chain(
         &mut self,
         arms: syntax::List<syntax::IfArm>,
         otherwise: Option<syntax::StmtId>,
+        attributes: &[syntax::Attribute],
     ) -> Checked<StmtKind> {
+        let mut first_hint = self.branch_hint(attributes);
         let arms = self.check_each(&self.tree[arms], |checker, arm| {
             let condition = checker.condition(arm.condition);
             let body = checker.nested(arm.body);
-            Ok(Arm { condition: condition?, body })
+            Ok(Arm { condition: condition?, body, hint: first_hint.take() })
         });
         let otherwise = otherwise.map(|otherwise| self.nested(otherwise));
         Ok(StmtKind::If { arms: self.unit.arms.push_list(arms?), otherwise })
@@ -146,6 +180,7 @@ impl Checker<'_> {
         condition: Option<syntax::Condition>,
         step: Option<syntax::ExprId>,
         body: syntax::StmtId,
+        hints: Option<Id<LoopHints>>,
     ) -> Checked<StmtKind> {
         let condition = condition.map(|condition| self.loop_condition(condition)).transpose();
         let step = step.map(|step| self.value(step)).transpose();
@@ -154,15 +189,15 @@ impl Checker<'_> {
         let is_block = matches!(self.tree[body].kind, syntax::StmtKind::Block(_));
         let body = if shares_scope || !is_block { self.unscoped(body) } else { self.nested(body) };
         self.current_function.loops -= 1;
-        Ok(StmtKind::Loop { condition: condition?, test_first: true, body, step: step? })
+        Ok(StmtKind::Loop { condition: condition?, test_first: true, body, step: step?, hints })
     }
 
-    fn do_loop(&mut self, body: syntax::StmtId, condition: syntax::ExprId) -> Checked<StmtKind> {
+    fn do_loop(&mut self, body: syntax::StmtId, condition: syntax::ExprId, hints: Option<Id<LoopHints>>) -> Checked<StmtKind> {
         self.current_function.loops += 1;
         let body = self.nested(body);
         self.current_function.loops -= 1;
         let condition = Condition { declaration: None, value: self.condition(condition)? };
-        Ok(StmtKind::Loop { condition: Some(condition), test_first: false, body, step: None })
+        Ok(StmtKind::Loop { condition: Some(condition), test_first: false, body, step: None, hints })
     }
 
     fn loop_condition(&mut self, condition: syntax::Condition) -> Checked<Condition> {

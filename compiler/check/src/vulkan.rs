@@ -34,41 +34,6 @@ impl Checker<'_> {
         )
     }
 
-    /// A constructor such as `sampler2D(t, s)`.
-    pub(crate) fn sampler_constructor(
-        &mut self,
-        sampler: TextureType,
-        arguments: &[ExprId],
-        span: Span,
-    ) -> Checked<ExprId> {
-        let ty = self.opaque_type(Type::Sampler(sampler), span)?;
-        let wanted =
-            self.opaque_type(Type::Texture(TextureType { shadow: false, ..sampler }), span)?;
-        if let &[texture, state] = arguments
-            && self.unit[texture].ty == wanted
-            && matches!(self.unit.type_of(state), Type::SamplerState { .. })
-        {
-            let kind = ExprKind::Construct(self.unit.expr_lists.push_list([texture, state]));
-            let precision = self.unit[texture].precision;
-            return Ok(self.add_expr(Expr { kind, ty, span, precision, is_constant: false }));
-        }
-        let (name, texture) = (self.unit.type_name(ty), self.unit.type_name(wanted));
-        self.fail(
-            span,
-            format!("`{name}` is made of a `{texture}` and a `sampler` or `samplerShadow`"),
-        )
-    }
-
-    /// SPIR-V cannot pass the result of a sampler constructor to a function.
-    pub(crate) fn refuse_combined_argument(&mut self, argument: ExprId) -> Checked<()> {
-        let Expr { kind, ty, span, .. } = self.unit[argument];
-        let is_combined =
-            matches!((kind, self.unit[ty]), (ExprKind::Construct(_), Type::Sampler(_)));
-        let message = "passing a sampler constructor to a function of the shader is not supported; \
-            pass the texture and the sampler";
-        self.ensure(!is_combined, span, message)
-    }
-
     pub(crate) fn use_vulkan_memory_model(&mut self) {
         self.unit.layout.modes |= Modes::VULKAN_MEMORY_MODEL;
     }

@@ -1,69 +1,34 @@
-//! The table of builtin functions.
+//! The table of the builtin functions on values, and of those of OpenGL's stages.
 
-use shakedown_syntax::Stage::{Compute, Fragment, Geometry, TessControl, Vertex};
+use shakedown_syntax::Stage::{Fragment, Geometry, Vertex};
 use shakedown_typed_tree::Builtin::*;
 use shakedown_typed_tree::Precision::{High, Low, Medium};
 use shakedown_typed_tree::Scalar;
-use shakedown_typed_tree::{Memory, Passing};
 
-use super::signature::{Properties, Scalars, Shape, Signature, Slot};
+use super::signature::{Signature, signatures};
+use super::slot::*;
 use crate::features::Feature;
 
-/// Exactly these types, whatever other widths there are.
-macro_rules! only {
-    ($($scalar:ident),+) => { |scalar| matches!(scalar, $(Scalar::$scalar)|+) };
-}
-
-const FLOATING: Scalars = Scalar::is_floating;
 /// GLSL has no transcendental functions, derivatives or interpolation for `double`.
 const UP_TO_FLOAT: Scalars = |scalar| scalar.is_floating() && scalar.bits() <= 32;
-const INTEGER: Scalars = Scalar::is_integer;
-const SIGNED: Scalars = |scalar| matches!(scalar, Scalar::Int(_));
 const UNSIGNED: Scalars = |scalar| matches!(scalar, Scalar::Uint(_));
 const FLOATING_OR_SIGNED: Scalars = |scalar| FLOATING(scalar) || SIGNED(scalar);
-const INTEGER_OR_BOOL: Scalars = |scalar| !scalar.is_floating();
-/// The functions on bits and the atomics of other widths are in extensions of their own.
-const INTEGER_32: Scalars = only![INT, UINT];
-const TEXEL: Scalars = only![FLOAT, INT, UINT];
-/// For signatures with no generic component type.
-const PLAIN: Scalars = only![FLOAT];
+const UP_TO_INT: Scalars = |scalar| scalar.is_integer() && scalar.bits() <= 32;
+const INTEGER_8: Scalars = only![INT8, UINT8];
+const INTEGER_16: Scalars = only![INT16, UINT16];
 
-const VOID: Slot = Slot::new(Shape::Void);
-/// The specification's `genType`.
-const GEN: Slot = Slot::new(Shape::Any);
-const GEN_OUT: Slot = GEN.passed(Passing::Out);
-const SCALAR: Slot = Slot::new(Shape::Fixed(1));
-const VEC2: Slot = Slot::new(Shape::Fixed(2));
-const VEC3: Slot = Slot::new(Shape::Fixed(3));
-const VEC4: Slot = Slot::new(Shape::Fixed(4));
-const VEC: Slot = Slot::new(Shape::Vector);
 const MAT: Slot = Slot::new(Shape::Matrix);
 const SQUARE: Slot = Slot::new(Shape::Square);
-const IMAGE: Slot = Slot::new(Shape::Image);
-const COORDINATE: Slot = Slot::new(Shape::Coordinate).of(Scalar::INT);
-const SAMPLE: Slot = Slot::new(Shape::Sample).of(Scalar::INT);
-const COUNTER: Slot = Slot::new(Shape::Counter);
-const INT: Slot = SCALAR.of(Scalar::INT);
-const UINT: Slot = SCALAR.of(Scalar::UINT);
 const BVEC: Slot = VEC.of(Scalar::BOOL);
-const ATOMIC: Slot = SCALAR.passed(Passing::InOut);
-const RESTRICTED: Memory = Memory::READONLY.union(Memory::WRITEONLY);
-
-/// `[builtins] over SCALARS, (parameters) -> result`, then any further properties.
-macro_rules! signatures {
-    ($([$($builtin:ident),*] over $scalars:expr, ($($parameter:expr),*) -> $result:expr
-        $(, $property:ident($($value:expr)?))*;)*) => {
-        [$(Signature {
-            builtins: &[$($builtin),*],
-            scalars: $scalars,
-            result: $result,
-            parameters: &[$($parameter),*],
-            properties: Properties::PURE$(.$property($($value)?))*,
-        },)*]
-    };
-}
+/// An offset or a number of bits.
+const BITS: Slot = SCALAR.derived(signed);
+const SCALAR_16: Slot = SCALAR.derived(resized::<16>);
+const SCALAR_32: Slot = SCALAR.derived(resized::<32>);
+const SCALAR_64: Slot = SCALAR.derived(resized::<64>);
 
 pub(super) static SIGNATURES: &[Signature] = &signatures! {
+    Builtin, PURE;
+
     // Angles and exponentials.
     [Radians, Degrees, Sin, Cos, Tan, Asin, Acos, Atan] over UP_TO_FLOAT, (GEN) -> GEN;
     [Sinh, Cosh, Tanh, Asinh, Acosh, Atanh] over UP_TO_FLOAT, (GEN) -> GEN, needs(Feature::Functions130);
@@ -99,6 +64,8 @@ pub(super) static SIGNATURES: &[Signature] = &signatures! {
     [Frexp] over FLOATING, (GEN, GEN_OUT.of(Scalar::INT)) -> GEN,
         needs(Feature::BitFunctions), not_constant(), gives(High);
     [Ldexp] over FLOATING, (GEN, GEN.of(Scalar::INT)) -> GEN, needs(Feature::BitFunctions), gives(High);
+    [Frexp] over only![FLOAT16], (GEN, GEN_OUT.of(Scalar::INT16)) -> GEN, not_constant();
+    [Ldexp] over only![FLOAT16], (GEN, GEN.of(Scalar::INT16)) -> GEN;
 
     // Packing.
     [PackUnorm2x16] over only![FLOAT], (VEC2) -> UINT, needs(Feature::PackUnorm2x16), gives(High);
@@ -112,6 +79,40 @@ pub(super) static SIGNATURES: &[Signature] = &signatures! {
         needs(Feature::Pack4x8), gives(Medium);
     [PackDouble2x32] over only![DOUBLE], (VEC2.of(Scalar::UINT)) -> SCALAR;
     [UnpackDouble2x32] over only![DOUBLE], (SCALAR) -> VEC2.of(Scalar::UINT);
+
+    // The same bits as another width.
+    [DoubleBitsToInt64] over only![DOUBLE], (GEN) -> GEN.of(Scalar::INT64);
+    [Int64BitsToDouble] over only![INT64], (GEN) -> GEN.of(Scalar::DOUBLE);
+    [DoubleBitsToUint64] over only![DOUBLE], (GEN) -> GEN.of(Scalar::UINT64);
+    [Uint64BitsToDouble] over only![UINT64], (GEN) -> GEN.of(Scalar::DOUBLE);
+    [Float16BitsToInt16, HalfBitsToInt16] over only![FLOAT16], (GEN) -> GEN.of(Scalar::INT16);
+    [Int16BitsToFloat16, Int16BitsToHalf] over only![INT16], (GEN) -> GEN.of(Scalar::FLOAT16);
+    [Float16BitsToUint16, HalfBitsToUint16] over only![FLOAT16], (GEN) -> GEN.of(Scalar::UINT16);
+    [Uint16BitsToFloat16, Uint16BitsToHalf] over only![UINT16], (GEN) -> GEN.of(Scalar::FLOAT16);
+    [PackFloat2x16] over only![FLOAT16], (VEC2) -> UINT, gives(High);
+    [UnpackFloat2x16] over only![FLOAT16], (UINT) -> VEC2, gives(High);
+    [PackInt2x16] over only![INT16], (VEC2) -> INT, gives(High);
+    [UnpackInt2x16] over only![INT16], (INT) -> VEC2, gives(High);
+    [PackUint2x16] over only![UINT16], (VEC2) -> UINT, gives(High);
+    [UnpackUint2x16] over only![UINT16], (UINT) -> VEC2, gives(High);
+    [PackInt4x16] over only![INT16], (VEC4) -> SCALAR_64, gives(High);
+    [UnpackInt4x16] over only![INT16], (SCALAR_64) -> VEC4, gives(High);
+    [PackUint4x16] over only![UINT16], (VEC4) -> SCALAR_64, gives(High);
+    [UnpackUint4x16] over only![UINT16], (SCALAR_64) -> VEC4, gives(High);
+    [PackInt2x32] over only![INT], (VEC2) -> SCALAR_64, gives(High);
+    [UnpackInt2x32] over only![INT], (SCALAR_64) -> VEC2, gives(High);
+    [PackUint2x32] over only![UINT], (VEC2) -> SCALAR_64, gives(High);
+    [UnpackUint2x32] over only![UINT], (SCALAR_64) -> VEC2, gives(High);
+    [Pack16] over INTEGER_8, (VEC2) -> SCALAR_16, gives(High);
+    [Unpack8] over INTEGER_8, (SCALAR_16) -> VEC2, gives(High);
+    [Pack32] over INTEGER_8, (VEC4) -> SCALAR_32, gives(High);
+    [Unpack8] over INTEGER_8, (SCALAR_32) -> VEC4, gives(High);
+    [Pack32] over INTEGER_16, (VEC2) -> SCALAR_32, gives(High);
+    [Unpack16] over INTEGER_16, (SCALAR_32) -> VEC2, gives(High);
+    [Pack64] over INTEGER_16, (VEC4) -> SCALAR_64, gives(High);
+    [Unpack16] over INTEGER_16, (SCALAR_64) -> VEC4, gives(High);
+    [Pack64] over INTEGER_32, (VEC2) -> SCALAR_64, gives(High);
+    [Unpack32] over INTEGER_32, (SCALAR_64) -> VEC2, gives(High);
 
     // Geometry and matrices.
     [Length] over FLOATING, (GEN) -> SCALAR;
@@ -143,12 +144,12 @@ pub(super) static SIGNATURES: &[Signature] = &signatures! {
         needs(Feature::BitFunctions), not_constant();
     [ImulExtended] over only![INT], (GEN, GEN, GEN_OUT, GEN_OUT) -> VOID,
         needs(Feature::BitFunctions), not_constant();
-    [BitfieldExtract] over INTEGER_32, (GEN, INT, INT) -> GEN,
+    [BitfieldExtract] over UP_TO_INT, (GEN, BITS, BITS) -> GEN,
         needs(Feature::BitFunctions), precision_of_first(1);
-    [BitfieldInsert] over INTEGER_32, (GEN, GEN, INT, INT) -> GEN,
+    [BitfieldInsert] over UP_TO_INT, (GEN, GEN, BITS, BITS) -> GEN,
         needs(Feature::BitFunctions), precision_of_first(2);
-    [BitfieldReverse] over INTEGER_32, (GEN) -> GEN, needs(Feature::BitFunctions), gives(High);
-    [BitCount, FindLsb, FindMsb] over INTEGER_32, (GEN) -> GEN.of(Scalar::INT),
+    [BitfieldReverse] over UP_TO_INT, (GEN) -> GEN, needs(Feature::BitFunctions), gives(High);
+    [BitCount, FindLsb, FindMsb] over INTEGER, (GEN) -> GEN.derived(signed),
         needs(Feature::BitFunctions), gives(Low);
 
     // Noise.
@@ -157,63 +158,24 @@ pub(super) static SIGNATURES: &[Signature] = &signatures! {
     [Noise3] over only![FLOAT], (GEN) -> VEC3, needs(Feature::Noise), not_constant();
     [Noise4] over only![FLOAT], (GEN) -> VEC4, needs(Feature::Noise), not_constant();
 
-    // Memory.
-    [AtomicAdd, AtomicMin, AtomicMax, AtomicAnd, AtomicOr, AtomicXor, AtomicExchange]
-        over INTEGER_32, (ATOMIC, SCALAR) -> SCALAR,
-        needs(Feature::Atomics), on_memory_without(RESTRICTED);
-    [AtomicCompSwap] over INTEGER_32, (ATOMIC, SCALAR, SCALAR) -> SCALAR,
-        needs(Feature::Atomics), on_memory_without(RESTRICTED);
-    [ImageSize] over TEXEL, (IMAGE) -> Slot::new(Shape::Size).of(Scalar::INT),
-        needs(Feature::ImageSize), not_constant(), gives(High);
-    [ImageSamples] over TEXEL, (Slot::new(Shape::MultisampleImage)) -> INT,
-        needs(Feature::QuerySamples), not_constant();
-    [ImageLoad] over TEXEL, (IMAGE, COORDINATE, SAMPLE) -> VEC4,
-        needs(Feature::Images), on_memory_without(Memory::WRITEONLY);
-    [ImageStore] over TEXEL, (IMAGE, COORDINATE, SAMPLE, VEC4) -> VOID,
-        needs(Feature::Images), on_memory_without(Memory::READONLY);
-    [ImageAtomicAdd, ImageAtomicMin, ImageAtomicMax, ImageAtomicAnd, ImageAtomicOr, ImageAtomicXor,
-        ImageAtomicExchange] over INTEGER_32, (IMAGE, COORDINATE, SAMPLE, SCALAR) -> SCALAR,
-        needs(Feature::ImageAtomics), on_memory_without(RESTRICTED), gives(High);
-    [ImageAtomicExchange] over only![FLOAT], (IMAGE, COORDINATE, SAMPLE, SCALAR) -> SCALAR,
-        needs(Feature::FloatImageExchange), on_memory_without(RESTRICTED), gives(High);
-    [ImageAtomicCompSwap] over INTEGER_32, (IMAGE, COORDINATE, SAMPLE, SCALAR, SCALAR) -> SCALAR,
-        needs(Feature::ImageAtomics), on_memory_without(RESTRICTED), gives(High);
-
-    // Atomic counters.
-    [AtomicCounter, AtomicCounterIncrement, AtomicCounterDecrement] over PLAIN, (COUNTER) -> UINT,
-        needs(Feature::Counters), not_constant();
-    [AtomicCounterAdd, AtomicCounterSubtract, AtomicCounterMin, AtomicCounterMax, AtomicCounterAnd,
-        AtomicCounterOr, AtomicCounterXor, AtomicCounterExchange]
-        over PLAIN, (COUNTER, UINT) -> UINT, needs(Feature::Functions460), not_constant();
-    [AtomicCounterCompSwap] over PLAIN, (COUNTER, UINT, UINT) -> UINT,
-        needs(Feature::Functions460), not_constant();
-
     // The functions of one stage.
     [Ftransform] over only![FLOAT], () -> VEC4,
-        needs(Feature::FixedFunction), only_in(Vertex), not_constant();
-    [EmitVertex, EndPrimitive] over PLAIN, () -> VOID, only_in(Geometry), not_constant();
+        needs(Feature::FixedFunction), only_in(&[Vertex]), not_constant();
+    [EmitVertex, EndPrimitive] over PLAIN, () -> VOID, only_in(&[Geometry]), not_constant();
     [EmitStreamVertex, EndStreamPrimitive] over PLAIN, (INT) -> VOID,
-        needs(Feature::StreamFunctions), only_in(Geometry), not_constant();
+        needs(Feature::StreamFunctions), only_in(&[Geometry]), not_constant();
     [DFdx, DFdy, Fwidth] over UP_TO_FLOAT, (GEN) -> GEN,
-        needs(Feature::Derivatives), only_in(Fragment);
+        needs(Feature::Derivatives), with_derivatives();
     [DFdxFine, DFdyFine, FwidthFine, DFdxCoarse, DFdyCoarse, FwidthCoarse] over UP_TO_FLOAT, (GEN) -> GEN,
-        needs(Feature::DerivativeControl), only_in(Fragment), not_constant();
+        needs(Feature::DerivativeControl), with_derivatives(), not_constant();
     [InterpolateAtCentroid] over UP_TO_FLOAT, (GEN) -> GEN,
-        needs(Feature::InterpolateAt), only_in(Fragment), not_constant();
+        needs(Feature::InterpolateAt), only_in(&[Fragment]), not_constant();
     [InterpolateAtSample] over UP_TO_FLOAT, (GEN, INT) -> GEN,
-        needs(Feature::InterpolateAt), only_in(Fragment), not_constant(), precision_of_first(1);
+        needs(Feature::InterpolateAt), only_in(&[Fragment]), not_constant(), precision_of_first(1);
     [InterpolateAtOffset] over UP_TO_FLOAT, (GEN, VEC2) -> GEN,
-        needs(Feature::InterpolateAt), only_in(Fragment), not_constant(), precision_of_first(1);
+        needs(Feature::InterpolateAt), only_in(&[Fragment]), not_constant(), precision_of_first(1);
 
-    // Votes and barriers.
+    // Votes.
     [AnyInvocation, AllInvocations, AllInvocationsEqual] over only![BOOL], (SCALAR) -> SCALAR,
         needs(Feature::Functions460), not_constant();
-    [Barrier] over PLAIN, () -> VOID, only_in(TessControl), not_constant();
-    [Barrier, MemoryBarrierShared, GroupMemoryBarrier] over PLAIN, () -> VOID,
-        needs(Feature::ComputeStage), only_in(Compute), not_constant();
-    [MemoryBarrierAtomicCounter] over PLAIN, () -> VOID,
-        needs(Feature::CounterBarrier), not_constant();
-    [MemoryBarrierBuffer, MemoryBarrierImage] over PLAIN, () -> VOID,
-        needs(Feature::Atomics), not_constant();
-    [MemoryBarrier] over PLAIN, () -> VOID, needs(Feature::Images), not_constant();
 };

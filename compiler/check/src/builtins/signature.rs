@@ -2,162 +2,33 @@
 
 use std::sync::OnceLock;
 
-use shakedown_syntax::Stage;
-use shakedown_typed_tree::{
-    Basic, Builtin, Callee, Dimension, Memory, Passing, Precision, Scalar, TextureType, Type,
-};
+use shakedown_typed_tree::{Basic, Builtin, Callee, DeviceFunction, Passing, Scalar, Type};
 
-use super::functions::SIGNATURES;
+use super::properties::Properties;
+use super::slot::{Generic, Scalars, Shape, Slot};
 use super::textures::shapes;
+use super::{device, functions, memory};
 use crate::features::Feature;
 
-/// The shape of a parameter or result, in terms of the signature's generic columns and rows.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
-    Void,
-    /// A scalar (1) or a vector of this size.
-    Fixed(u8),
-    /// A scalar or vector with the generic number of rows.
-    Any,
-    /// A vector with the generic number of rows.
-    Vector,
-    /// A vector with one component for each generic column.
-    Row,
-    Matrix,
-    Transposed,
-    Square,
-    /// The generic image.
-    Image,
-    /// The generic image, if it is multisampled.
-    MultisampleImage,
-    /// A coordinate of the generic image.
-    Coordinate,
-    /// A scalar that is present only if the generic image is multisampled.
-    Sample,
-    /// The size of the generic image.
-    Size,
-    Counter,
-}
-
-/// One choice for all that is generic in a signature.
-#[derive(Clone, Copy)]
-struct Generic {
-    basic: Basic,
-    image: Option<TextureType>,
-}
-
-/// A parameter or result of a generic signature.
-#[derive(Clone, Copy)]
-pub(super) struct Slot {
-    shape: Shape,
-    /// `None` for the signature's generic component type.
-    scalar: Option<Scalar>,
-    mode: Passing,
-}
-
-impl Slot {
-    pub(super) const fn new(shape: Shape) -> Self {
-        Self { shape, scalar: None, mode: Passing::In }
-    }
-
-    pub(super) const fn of(self, scalar: Scalar) -> Self {
-        Self { scalar: Some(scalar), ..self }
-    }
-
-    pub(super) const fn passed(self, mode: Passing) -> Self {
-        Self { mode, ..self }
-    }
-
-    /// The type for one choice of the generics, if that choice fits this shape.
-    fn instantiate(self, Generic { basic, image }: Generic) -> Option<Type> {
-        let Basic { columns, rows, .. } = basic;
-        let scalar = self.scalar.unwrap_or(basic.scalar);
-        let multisampled = image.filter(|image| image.dimension == Dimension::Multisample);
-        let (fits, columns, rows) = match self.shape {
-            Shape::Void => return Some(Type::Void),
-            Shape::Counter => return Some(Type::AtomicCounter),
-            Shape::Image => return image.map(Type::Image),
-            Shape::MultisampleImage => return multisampled.map(Type::Image),
-            Shape::Sample if multisampled.is_none() => return Some(Type::Void),
-            Shape::Sample => (true, 1, 1),
-            // The face and the layer of a cube share a component.
-            Shape::Coordinate => (true, 1, image?.coordinate_count().min(3)),
-            Shape::Size => (true, 1, image?.size_count()),
-            Shape::Fixed(size) => (true, 1, size),
-            Shape::Any => (true, 1, rows),
-            Shape::Vector => (rows > 1, 1, rows),
-            Shape::Row => (columns > 1, 1, columns),
-            Shape::Matrix => (columns > 1 && rows > 1, columns, rows),
-            Shape::Transposed => (columns > 1 && rows > 1, rows, columns),
-            Shape::Square => (rows > 1, rows, rows),
-        };
-        fits.then_some(Type::Basic(Basic::matrix(scalar, columns, rows)))
-    }
-}
-
-/// Where the precision of a result comes from in GLSL ES.
-#[derive(Clone, Copy)]
-pub(crate) enum ResultPrecision {
-    /// The highest among this many leading arguments.
-    Arguments(usize),
-    Fixed(Precision),
-}
-
-/// What the overloads of one signature share.
-#[derive(Clone, Copy)]
-pub(crate) struct Properties {
-    pub(crate) feature: Feature,
-    /// The only stage that has it, if it is not in all.
-    pub(crate) stage: Option<Stage>,
-    /// Whether a call with constant arguments is a constant expression.
-    pub(crate) is_constant: bool,
-    pub(crate) precision: ResultPrecision,
-    /// The memory qualifiers that the first argument must not have.
-    pub(crate) forbidden: Memory,
-}
-
-impl Properties {
-    /// Those of a function such as `sin`.
-    pub(super) const PURE: Self = Self {
-        feature: Feature::Always,
-        stage: None,
-        is_constant: true,
-        precision: ResultPrecision::Arguments(usize::MAX),
-        forbidden: Memory::empty(),
+/// `[functions] over SCALARS, (parameters) -> result`, then any further properties. The rows follow
+/// the variant of [`Callee`] and the properties that they start from.
+macro_rules! signatures {
+    ($kind:ident, $base:ident; $([$($function:ident),*] over $scalars:expr,
+        ($($parameter:expr),*) -> $result:expr $(, $property:ident($($value:expr)?))*;)*) => {
+        [$($crate::builtins::signature::Signature {
+            callees: &[$(shakedown_typed_tree::Callee::$kind($function)),*],
+            scalars: $scalars,
+            result: $result,
+            parameters: &[$($parameter),*],
+            properties: $crate::builtins::properties::Properties::$base$(.$property($($value)?))*,
+        },)*]
     };
-
-    pub(super) const fn needs(self, feature: Feature) -> Self {
-        Self { feature, ..self }
-    }
-
-    pub(super) const fn only_in(self, stage: Stage) -> Self {
-        Self { stage: Some(stage), ..self }
-    }
-
-    pub(super) const fn not_constant(self) -> Self {
-        Self { is_constant: false, ..self }
-    }
-
-    pub(super) const fn gives(self, precision: Precision) -> Self {
-        Self { precision: ResultPrecision::Fixed(precision), ..self }
-    }
-
-    pub(super) const fn precision_of_first(self, count: usize) -> Self {
-        Self { precision: ResultPrecision::Arguments(count), ..self }
-    }
-
-    /// Marks a function on the memory behind its first argument.
-    pub(super) const fn on_memory_without(self, forbidden: Memory) -> Self {
-        Self { forbidden, ..self.not_constant().precision_of_first(1) }
-    }
 }
+pub(super) use signatures;
 
-/// Whether a scalar type is a choice for the generic component type.
-pub(super) type Scalars = fn(Scalar) -> bool;
-
-/// One line of the table: a generic signature that some builtins share.
+/// One line of a table: a generic signature that some builtins share.
 pub(super) struct Signature {
-    pub(super) builtins: &'static [Builtin],
+    pub(super) callees: &'static [Callee],
     pub(super) scalars: Scalars,
     pub(super) result: Slot,
     pub(super) parameters: &'static [Slot],
@@ -166,7 +37,8 @@ pub(super) struct Signature {
 
 impl Signature {
     fn generics(&self, scalar: Scalar) -> Vec<Generic> {
-        if let [Slot { shape: Shape::Image | Shape::MultisampleImage, .. }, ..] = self.parameters {
+        use Shape::{Image, MultisampleImage, SparseImage};
+        if let [Slot { shape: Image | MultisampleImage | SparseImage, .. }, ..] = self.parameters {
             let images = shapes(scalar).filter(|shape| !shape.shadow).map(Some);
             return images.map(|image| Generic { basic: Basic::scalar(scalar), image }).collect();
         }
@@ -177,15 +49,46 @@ impl Signature {
         basics.map(|basic| Generic { basic, image: None }).collect()
     }
 
-    fn instantiate(&self, builtin: Builtin, generic: Generic) -> Option<Overload> {
+    /// The overload with no scope parameters.
+    fn instantiate(&self, callee: Callee, generic: Generic) -> Option<Overload> {
         let parameter = |slot: &Slot| Some((slot.instantiate(generic)?, slot.mode));
         let mut parameters: Vec<_> =
             self.parameters.iter().map(parameter).collect::<Option<_>>()?;
         parameters.retain(|&(ty, _)| ty != Type::Void);
-        let feature = Feature::bringing_overloads_of(generic.basic.scalar);
-        let properties = self.properties.needs(feature.unwrap_or(self.properties.feature));
         let result = self.result.instantiate(generic)?;
-        Some(Overload { callee: Callee::Builtin(builtin), properties, result, parameters })
+        let types = parameters.iter().map(|&(ty, _)| ty).chain([result]);
+        let by_width = types.filter_map(|ty| match ty {
+            Type::Basic(basic) => Feature::bringing_overloads_of(basic.scalar),
+            _ => None,
+        });
+        let mut further = Vec::new();
+        for feature in by_width.chain([(self.properties.feature_by_type)(generic.basic.scalar)]) {
+            if feature != Feature::Always && !further.contains(&feature) {
+                further.push(feature);
+            }
+        }
+        let mut properties = Properties { scope_parameters: 0, ..self.properties };
+        // Double precision brings its overloads to versions that lack those for `float`.
+        if further == [Feature::Doubles] && matches!(callee, Callee::Builtin(_)) {
+            properties = properties.needs(further.remove(0));
+        }
+        Some(Overload { callee, properties, further, result, parameters })
+    }
+
+    fn add_overloads(&self, callee: Callee, overloads: &mut Vec<Overload>) {
+        let Properties { scope_parameters, is_scope_optional, .. } = self.properties;
+        for scalar in Scalar::ALL.into_iter().filter(|&scalar| (self.scalars)(scalar)) {
+            let generics = self.generics(scalar).into_iter();
+            let mut plain: Vec<_> = generics.filter_map(|it| self.instantiate(callee, it)).collect();
+            // Choices that differ only in a generic that the signature ignores give one overload.
+            plain.dedup_by(|first, second| first.parameters == second.parameters);
+            if scope_parameters > 0 {
+                overloads.extend(plain.iter().map(|it| it.with_scope(scope_parameters)));
+            }
+            if scope_parameters == 0 || is_scope_optional {
+                overloads.append(&mut plain);
+            }
+        }
     }
 }
 
@@ -195,30 +98,77 @@ impl Signature {
 pub(crate) struct Overload {
     pub(crate) callee: Callee,
     pub(crate) properties: Properties,
+    /// What it needs beyond the feature of its properties. Only Vulkan has any of these.
+    pub(crate) further: Vec<Feature>,
     pub(crate) result: Type,
     pub(crate) parameters: Vec<(Type, Passing)>,
+}
+
+impl Overload {
+    fn with_scope(&self, count: usize) -> Self {
+        let mut scoped = self.clone();
+        let int = (Type::Basic(Basic::scalar(Scalar::INT)), Passing::In);
+        scoped.parameters.extend(std::iter::repeat_n(int, count));
+        scoped.properties.scope_parameters = count;
+        // The extension for scopes has 64-bit atomics of its own.
+        scoped.further.retain(|&feature| feature != Feature::AtomicInt64);
+        scoped.further.push(Feature::MemoryScopes);
+        scoped
+    }
+
+    /// Every feature that it needs.
+    pub(crate) fn features(&self) -> impl Iterator<Item = Feature> {
+        [self.properties.feature].into_iter().chain(self.further.iter().copied())
+    }
+}
+
+/// Puts first the overloads that most calls mean.
+pub(super) fn common_first(mut overloads: Vec<Overload>) -> Vec<Overload> {
+    overloads.sort_by_key(|overload| !overload.further.is_empty());
+    overloads
 }
 
 /// The overloads of `builtin` in all versions and stages.
 pub(super) fn overloads(builtin: Builtin) -> &'static [Overload] {
     static EXPANDED: [OnceLock<Vec<Overload>>; Builtin::ALL.len()] = [const { OnceLock::new() }; _];
-    EXPANDED[builtin as usize].get_or_init(|| expand(builtin))
+    EXPANDED[builtin as usize].get_or_init(|| {
+        let namesake = DeviceFunction::from_name(builtin.name()).map(Callee::Device);
+        expand([Callee::Builtin(builtin)].into_iter().chain(namesake))
+    })
 }
 
-fn expand(builtin: Builtin) -> Vec<Overload> {
-    let mut overloads = Vec::<Overload>::new();
-    for signature in SIGNATURES.iter().filter(|signature| signature.builtins.contains(&builtin)) {
-        let start = overloads.len();
-        let scalars = Scalar::ALL.into_iter().filter(|&scalar| (signature.scalars)(scalar));
-        let generics = scalars.flat_map(|scalar| signature.generics(scalar));
-        for overload in generics.filter_map(|generic| signature.instantiate(builtin, generic)) {
-            // Choices that differ only in a generic that the signature ignores give one overload.
-            if overloads[start..].iter().all(|known| known.parameters != overload.parameters) {
-                overloads.push(overload);
-            }
+/// The overloads of `function`, unless it is no function or its types cannot be listed.
+pub(super) fn device_overloads(function: DeviceFunction) -> Option<&'static [Overload]> {
+    static EXPANDED: [OnceLock<Vec<Overload>>; DeviceFunction::ALL.len()] =
+        [const { OnceLock::new() }; _];
+    let overloads = EXPANDED[function as usize].get_or_init(|| expand([Callee::Device(function)]));
+    (!overloads.is_empty()).then_some(overloads)
+}
+
+/// The names that an extension gave to functions that GLSL has since adopted.
+pub(super) const OLDER_NAMES: [(&str, Builtin, Feature); 3] = [
+    ("anyInvocationARB", Builtin::AnyInvocation, Feature::GroupVoteArb),
+    ("allInvocationsARB", Builtin::AllInvocations, Feature::GroupVoteArb),
+    ("allInvocationsEqualARB", Builtin::AllInvocationsEqual, Feature::GroupVoteArb),
+];
+
+pub(super) fn overloads_by_older_name(name: &str) -> Option<&'static [Overload]> {
+    static EXPANDED: [OnceLock<Vec<Overload>>; OLDER_NAMES.len()] = [const { OnceLock::new() }; _];
+    let position = OLDER_NAMES.iter().position(|row| row.0 == name)?;
+    let (_, builtin, feature) = OLDER_NAMES[position];
+    let renamed = |it: &Overload| Overload { properties: it.properties.needs(feature), ..it.clone() };
+    Some(EXPANDED[position].get_or_init(|| overloads(builtin).iter().map(renamed).collect()))
+}
+
+fn expand(callees: impl IntoIterator<Item = Callee>) -> Vec<Overload> {
+    let tables = [functions::SIGNATURES, memory::SIGNATURES, device::SIGNATURES];
+    let mut overloads = Vec::new();
+    for callee in callees {
+        for signature in tables.into_iter().flatten().filter(|it| it.callees.contains(&callee)) {
+            signature.add_overloads(callee, &mut overloads);
         }
     }
-    overloads
+    common_first(overloads)
 }
 
 #[cfg(test)]
@@ -250,6 +200,24 @@ mod tests {
             ("textureGather", 35),
             ("texelFetch", 27),
             ("texture1DProj", 4),
+        ];
+        for (name, count) in counts {
+            let common = function(name).unwrap().iter().filter(|it| it.further.is_empty());
+            assert_eq!(common.count(), count, "{name}");
+        }
+    }
+
+    #[test]
+    fn extensions_add_the_overloads_of_their_texts() {
+        let counts = [
+            ("dotEXT", 48),
+            ("dotPacked4x8AccSatEXT", 4),
+            ("subgroupAdd", 44),
+            ("subgroupXor", 36),
+            ("atomicAdd", 14),
+            ("pack32", 4),
+            ("subpassLoad", 6),
+            ("memoryBarrier", 2),
         ];
         for (name, count) in counts {
             assert_eq!(function(name).unwrap().len(), count, "{name}");

@@ -3,7 +3,7 @@
 use shakedown_syntax::tree::{self as syntax, Ident};
 use shakedown_syntax::{Span, Stage, Symbol};
 use shakedown_typed_tree::{
-    Basic, Expr, ExprId, ExprKind, Modifiers, Storage, StructId, Swizzle, Type, TypeId,
+    Basic, Expr, ExprId, ExprKind, Modifiers, Precision, Storage, StructId, Swizzle, Type, TypeId,
 };
 
 use crate::checker::{Checked, Checker};
@@ -42,12 +42,28 @@ impl Checker<'_> {
     }
 
     pub(crate) fn element(&mut self, base: ExprId, index: ExprId, span: Span) -> Checked<ExprId> {
-        let Expr { ty: base_type, precision, is_constant, .. } = self.unit[base];
+        let Expr { ty: base_type, precision, .. } = self.unit[base];
+        match self.unit[base_type] {
+            Type::Basic(_) => self.require_arithmetic(base_type, span)?,
+            Type::Reference(_) => {
+                self.check_readable(base)?;
+                return self.binary(syntax::BinaryOp::Add, base, index, span);
+            }
+            Type::CooperativeMatrix(id) => {
+                let ty = Basic::scalar(self.unit[id].component).id();
+                return Ok(self.add_dynamic(ExprKind::Index { base, index }, ty, span, Some(Precision::High)));
+            }
+            _ => {}
+        }
         let (ty, length) = self.require_elements(base_type, "can be indexed", span)?;
         let is_implicit = length.is_none() && !self.is_run_time_array(base);
-        let Expr { span: index_span, is_constant: is_fixed, .. } = self.unit[index];
+        let (index_span, is_fixed) = (self.unit[index].span, self.unit[index].is_fixed());
+        let is_past = |checker: &Self, value: i128| {
+            length.is_some_and(|length| value >= length.into())
+                && checker.unit.types.specialized_length(base_type).is_none()
+        };
         match self.evaluate(index) {
-            Ok(value) if value < 0 || length.is_some_and(|length| value >= length.into()) => {
+            Ok(value) if value < 0 || is_past(self, value) => {
                 let name = self.unit.type_name(base_type);
                 return self
                     .fail(index_span, format!("index {value} is out of range for `{name}`"));
@@ -61,7 +77,8 @@ impl Checker<'_> {
             _ => {}
         }
         let kind = ExprKind::Index { base, index };
-        Ok(self.add_expr(Expr { kind, ty, span, precision, is_constant: is_constant && is_fixed }))
+        let (is_constant, is_specialized) = self.constancy([base, index]);
+        Ok(self.add_expr(Expr { kind, ty, span, precision, is_constant, is_specialized }))
     }
 
     /// The type and number of the elements, columns or components of `ty`.
@@ -101,7 +118,7 @@ impl Checker<'_> {
             return self.check_opaque_index(ty, span);
         }
         let Some(place) = self.place(base) else { return Ok(()) };
-        let root = &self.unit[place.root];
+        let Some(root) = place.root.map(|root| &self.unit[root]) else { return Ok(()) };
         let is_resource = root.storage == Storage::Buffer && self.holds(ty, Contents::BLOCK);
         let is_color = self.unit.stage == Stage::Fragment && root.storage == Storage::Out;
         if root.storage == Storage::Uniform && self.holds(ty, Contents::BLOCK) {
@@ -126,7 +143,10 @@ impl Checker<'_> {
             Type::Basic(basic) if !basic.is_matrix() => {
                 return self.swizzle(base, basic, name, span);
             }
-            Type::Struct(id) => {
+            Type::Struct(id) | Type::Reference(id) => {
+                if self.is_reference(base) {
+                    self.check_readable(base)?;
+                }
                 if let Some(&field) = self.field_positions.get(&(id, name.symbol)) {
                     self.require_builtin_member(name)?;
                     return Ok(self.field(base, id, field, span));
@@ -153,6 +173,7 @@ impl Checker<'_> {
             span,
             precision: member.qualifiers.precision,
             is_constant: self.unit[base].is_constant,
+            is_specialized: self.unit[base].is_specialized,
         })
     }
 
@@ -169,6 +190,9 @@ impl Checker<'_> {
             self.require(Feature::ScalarSwizzle, span)?;
         }
         let ty = Basic::vector(basic.scalar, swizzle.count).id();
+        if swizzle.count > 1 {
+            self.require_arithmetic(ty, span)?;
+        }
         Ok(self.add_operation(ExprKind::Swizzle { base, swizzle }, ty, span, &[base]))
     }
 
@@ -182,18 +206,22 @@ impl Checker<'_> {
         let base = self.expression(base)?;
         self.ensure(name.symbol == Symbol::LENGTH, name.span, "the only method is `length()`")?;
         let ty = self.unit[base].ty;
+        let kind = ExprKind::Length(base);
+        if self.cooperative_matrix_of(base).is_some() {
+            return Ok(self.add_dynamic(kind, TypeId::INT, span, None));
+        }
         let (_, length) = self.require_elements(ty, "have a length", span)?;
         let feature =
             if ty.basic().is_some() { Feature::VectorLength } else { Feature::ArrayValues };
         self.require(feature, span)?;
-        let is_constant = length.is_some();
         // A per-vertex array gets its size from a layout, which must come first.
         let is_known_later = || {
             self.is_run_time_array(base)
                 || (self.has(Feature::ImplicitLength) && !self.is_whole_vertex_array(base))
         };
-        self.ensure(is_constant || is_known_later(), span, "this array has no size yet")?;
-        let kind = ExprKind::Length(base);
-        Ok(self.add_expr(Expr { kind, ty: TypeId::INT, span, precision: None, is_constant }))
+        self.ensure(length.is_some() || is_known_later(), span, "this array has no size yet")?;
+        let is_specialized = self.unit.types.specialized_length(ty).is_some();
+        let is_constant = length.is_some() && !is_specialized;
+        Ok(self.add_expr(Expr { kind, ty: TypeId::INT, span, precision: None, is_constant, is_specialized }))
     }
 }

@@ -3,16 +3,29 @@
 use shakedown_syntax::Span;
 use shakedown_syntax::tree::{self as syntax, Ident};
 use shakedown_typed_tree::{
-    Argument, Callee, Expr, ExprId, ExprKind, FunctionId, Memory, Passing, Type,
+    Argument, Callee, ExprId, ExprKind, Function, FunctionId, Memory, Passing, Type,
 };
 use smallvec::SmallVec;
 
 use crate::builtins::{self, Overload};
 use crate::checker::{Checked, Checker};
 use crate::declarations::scope::Meaning;
+use crate::expressions::device_call::unlisted_function;
 use crate::expressions::overload::{Candidate, Choice};
 use crate::features::Feature;
 use crate::types::facts::Contents;
+
+/// The qualifiers `memory`, with those that promise less.
+fn implied_by(memory: Memory) -> Memory {
+    const WIDEST_FIRST: [Memory; 4] = [
+        Memory::COHERENT.union(Memory::DEVICE_COHERENT),
+        Memory::QUEUE_FAMILY_COHERENT,
+        Memory::WORKGROUP_COHERENT,
+        Memory::SUBGROUP_COHERENT,
+    ];
+    let narrower = WIDEST_FIRST.into_iter().skip_while(|&scope| !memory.intersects(scope));
+    narrower.fold(memory | Memory::NONPRIVATE, Memory::union)
+}
 
 impl Checker<'_> {
     pub(crate) fn call(
@@ -32,11 +45,18 @@ impl Checker<'_> {
             let selector = self.variable_use(variable, name.span);
             return self.subroutine_call(name, selector, arguments, span);
         }
-        let arguments = self.check_each(&self.tree[arguments], Self::expression);
         let text = self.unit.name(name.symbol);
         let is_user = self.overloads.contains_key(&name.symbol);
         let builtin = builtins::function(text)
             .filter(|_| !is_user || self.has(Feature::OverloadsKeepBuiltins));
+        if builtin.is_none()
+            && let Some((function, feature)) = unlisted_function(text)
+            && (meaning.is_none() || (is_user && self.has(feature)))
+        {
+            self.require_for(feature, span, |_| format!("`{}`", function.name()))?;
+            return self.unlisted_call(function, &self.tree[arguments], span);
+        }
+        let arguments = self.check_each(&self.tree[arguments], Self::expression);
         let is_known = is_user || builtin.is_some();
         match meaning {
             Some(Meaning::Function) | None if is_known => {}
@@ -45,13 +65,13 @@ impl Checker<'_> {
         }
         let arguments = arguments?;
         let candidate = self.resolve(name, builtin.unwrap_or_default(), &arguments, span)?;
-        let arguments = self.pass_all(&arguments, candidate)?;
+        let mut arguments = self.pass_all(&arguments, candidate)?;
         match candidate {
             Candidate::User(function) => {
                 self.user_call(function, Callee::User(function), &arguments, span)
             }
             Candidate::Builtin(overload) => {
-                self.builtin_call(name.symbol, overload, &arguments, span)
+                self.builtin_call(name.symbol, overload, &mut arguments, span)
             }
         }
     }
@@ -65,8 +85,8 @@ impl Checker<'_> {
     ) -> Checked<Candidate> {
         let types: SmallVec<[Type; 4]> =
             arguments.iter().map(|&argument| self.unit.type_of(argument)).collect();
-        let users =
-            self.overloads.get(&name.symbol).into_iter().flatten().map(|&id| Candidate::User(id));
+        let users = self.overloads.get(&name.symbol).into_iter().flatten();
+        let users = users.filter(|&&id| self.has_array_types(id, arguments)).map(|&id| Candidate::User(id));
         let is_exact = |overload: &&Overload| {
             let parameters = &overload.parameters;
             parameters.len() == types.len()
@@ -79,7 +99,10 @@ impl Checker<'_> {
         {
             return Ok(Candidate::Builtin(overload));
         }
-        let available = builtins.iter().filter(|overload| self.is_available(overload));
+        // Those that need more than one feature come last, and OpenGL has none of them.
+        let common = builtins.partition_point(|overload| overload.further.is_empty());
+        let possible = if self.is_vulkan() { builtins } else { &builtins[..common] };
+        let available = possible.iter().filter(|overload| self.is_available(overload));
         let (available, builtins) =
             (available.map(Candidate::Builtin), builtins.iter().map(Candidate::Builtin));
         let problem = match self.best_overload(users.chain(available), &types) {
@@ -92,6 +115,15 @@ impl Checker<'_> {
             },
         };
         self.report_no_match(problem, name, arguments, span)
+    }
+
+    /// Whether each array among `arguments` has the type of its parameter. Overloads are chosen by
+    /// types that are taken apart, which do not tell a specialised size from its default.
+    fn has_array_types(&self, function: FunctionId, arguments: &[ExprId]) -> bool {
+        self.unit[function].parameters.iter().zip(arguments).all(|(&parameter, &argument)| {
+            let ty = self.unit[argument].ty;
+            ty == self.unit[parameter].ty || !matches!(self.unit[ty], Type::Array { .. })
+        })
     }
 
     /// Reports that `problem`, such as "no overload of", holds for `name` and `arguments`.
@@ -130,6 +162,13 @@ impl Checker<'_> {
         position: usize,
     ) -> Checked<Argument> {
         let (parameter, mode) = self.parameter_of(candidate, position);
+        if let Candidate::Builtin(overload) = candidate {
+            self.require_arithmetic(self.unit[expr].ty, self.unit[expr].span)?;
+            if position == 0 && !overload.properties.forbidden.is_empty() {
+                // The memory of an atomic is not copied, and has rules of its own.
+                return Ok(self.as_argument(expr, mode));
+            }
+        }
         if mode != Passing::Out {
             self.check_readable(expr)?;
         }
@@ -138,7 +177,8 @@ impl Checker<'_> {
         } else if let Type::Basic(basic) = parameter {
             expr = self.convert(expr, basic.scalar);
         }
-        Ok(Argument { expr, mode, parameter_type: self.unit.types.intern(parameter) })
+        let parameter_type = if let Type::Basic(basic) = parameter { basic.id() } else { self.unit[expr].ty };
+        Ok(Argument { expr, mode, parameter_type })
     }
 
     /// A call of `callee`, which has the parameters and the result of `function`.
@@ -150,12 +190,11 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<ExprId> {
         for (position, argument) in arguments.iter().enumerate() {
-            self.refuse_combined_argument(argument.expr)?;
             if self.holds(argument.parameter_type, Contents::OPAQUE)
                 && let Some(place) = self.place(argument.expr)
             {
                 let kept = self.unit[self.unit[function].parameters[position]].qualifiers.memory;
-                let mut lost = place.memory - kept;
+                let mut lost = place.memory - implied_by(kept);
                 if self.has(Feature::DroppingRestrict) {
                     lost -= Memory::RESTRICT;
                 }
@@ -167,12 +206,7 @@ impl Checker<'_> {
             self.calls[caller.index()].push((function, span));
         }
         let arguments = self.unit.arguments.push_list(arguments.iter().copied());
-        Ok(self.add_expr(Expr {
-            kind: ExprKind::Call { callee, arguments },
-            ty: self.unit[function].return_type,
-            span,
-            precision: self.unit[function].return_precision,
-            is_constant: false,
-        }))
+        let Function { return_type, return_precision, .. } = self.unit[function];
+        Ok(self.add_dynamic(ExprKind::Call { callee, arguments }, return_type, span, return_precision))
     }
 }

@@ -2,7 +2,7 @@
 
 use shakedown_syntax::Span;
 use shakedown_syntax::tree as syntax;
-use shakedown_typed_tree::{Basic, Expr, ExprId, ExprKind, Type, TypeId};
+use shakedown_typed_tree::{Basic, Expr, ExprId, ExprKind, TextureType, Type, TypeId};
 use smallvec::SmallVec;
 
 use crate::checker::{Checked, Checker};
@@ -19,9 +19,18 @@ impl Checker<'_> {
         let arguments = self.check_each(&self.tree[arguments], Self::value);
         let (ty, arguments) = (ty?, arguments?);
         match self.unit[ty] {
-            Type::Basic(basic) => {
+            Type::Basic(basic) if !arguments.first().is_some_and(|&it| self.is_reference(it)) => {
                 self.check_components(basic, &arguments, span)?;
+                if !basic.is_scalar() && arguments.len() > 1 {
+                    self.require_arithmetic(ty, span)?;
+                }
                 Ok(self.construct(ty, &arguments, span))
+            }
+            Type::Basic(_) | Type::Reference(_) | Type::AccelerationStructure => {
+                self.address_constructor(ty, &arguments, span)
+            }
+            Type::CooperativeMatrix(id) => {
+                self.cooperative_constructor(ty, self.unit[id], &arguments, span)
             }
             Type::Array { .. } | Type::Struct(_) if !self.holds(ty, Contents::OPAQUE) => {
                 if let Type::Array { .. } = self.unit[ty] {
@@ -81,6 +90,8 @@ impl Checker<'_> {
         span: Span,
         mut check: impl FnMut(&mut Self, T, TypeId) -> Checked<ExprId>,
     ) -> Checked<ExprId> {
+        self.refuse_specialized_size(ty, span, "constructed")?;
+        self.require_arithmetic(ty, span)?;
         // For an array, the first element fills in any sizes that the others must then have.
         let (mut part, wanted) = match (self.unit[ty], self.elements(ty)) {
             (Type::Struct(id), _) => (ty, self.unit[id].fields.len()),
@@ -114,14 +125,52 @@ impl Checker<'_> {
         Ok(self.construct(ty, &parts, span))
     }
 
+    /// `{}`
+    fn null(&mut self, ty: TypeId, span: Span) -> Checked<ExprId> {
+        self.require(Feature::NullInitializer, span)?;
+        if self.holds(ty, Contents::OPAQUE | Contents::REFERENCE | Contents::UNSIZED) {
+            let name = self.unit.type_name(ty);
+            return self.fail(span, format!("`{name}` cannot be initialised with `{{}}`"));
+        }
+        Ok(self.add_operation(ExprKind::Null, ty, span, &[]))
+    }
+
+    /// A constructor such as `sampler2D(t, s)`.
+    fn sampler_constructor(
+        &mut self,
+        sampler: TextureType,
+        arguments: &[ExprId],
+        span: Span,
+    ) -> Checked<ExprId> {
+        let ty = self.opaque_type(Type::Sampler(sampler), span)?;
+        let wanted =
+            self.opaque_type(Type::Texture(TextureType { shadow: false, ..sampler }), span)?;
+        if let &[texture, state] = arguments
+            && self.unit[texture].ty == wanted
+            && matches!(self.unit.type_of(state), Type::SamplerState { .. })
+        {
+            let kind = ExprKind::Construct(self.unit.expr_lists.push_list([texture, state]));
+            return Ok(self.add_dynamic(kind, ty, span, self.unit[texture].precision));
+        }
+        let (name, texture) = (self.unit.type_name(ty), self.unit.type_name(wanted));
+        self.fail(
+            span,
+            format!("`{name}` is made of a `{texture}` and a `sampler` or `samplerShadow`"),
+        )
+    }
+
     /// Checks an initialiser for `ty`. Its own type has any array sizes that `ty` lacks.
     pub(crate) fn initializer(&mut self, id: syntax::ExprId, ty: TypeId) -> Checked<ExprId> {
         let syntax::Expr { kind, span } = self.tree[id];
         if let syntax::ExprKind::InitializerList(items) = kind {
+            if items.is_empty() {
+                return self.null(ty, span);
+            }
             self.require(Feature::InitializerList, span)?;
             return self.aggregate(ty, &self.tree[items], span, Self::initializer);
         }
         let value = self.value(id)?;
+        self.refuse_specialized_size(self.unit[value].ty, span, "an initialiser")?;
         self.coerce(value, ty, "the initialiser")
     }
 }

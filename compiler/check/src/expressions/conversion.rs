@@ -1,50 +1,77 @@
 //! Implicit conversions: which there are, how overloads rank them, and adding them to the tree.
 
-use shakedown_language::scalars::{BOOL, DOUBLE, FLOAT, INT, UINT};
+use shakedown_language::scalars::{DOUBLE, FLOAT, FLOAT16, INT, INT16, INT64, UINT, UINT16, UINT64};
 use shakedown_typed_tree::{Basic, Expr, ExprId, ExprKind, Scalar, Type, TypeId};
 
 use crate::checker::{Checked, Checker};
 use crate::features::Feature;
 
-/// How a value of one type becomes one of another.
+/// How a value of one type becomes one of another, as far as overloads care.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Conversion {
     Exact,
-    FloatToDouble,
-    IntegerToFloat,
-    IntegerToDouble,
-    IntToUint,
+    /// From a narrower float to `double`, or from a narrower integer to `int`.
+    Promotion,
+    ToFloat,
+    ToDouble,
+    Other,
 }
 
 impl Conversion {
-    /// The conversion that some version has between these components, and what provides it.
-    fn between(from: Scalar, to: Scalar) -> Option<(Self, Feature)> {
-        match (from, to) {
-            _ if from == to => Some((Self::Exact, Feature::Always)),
-            (INT, UINT) => Some((Self::IntToUint, Feature::ConversionToUint)),
-            (INT | UINT, FLOAT) => Some((Self::IntegerToFloat, Feature::ConversionToFloat)),
-            (INT | UINT, DOUBLE) => Some((Self::IntegerToDouble, Feature::ConversionToFloat)),
-            (FLOAT, DOUBLE) => Some((Self::FloatToDouble, Feature::ConversionToFloat)),
-            // No wildcard, so that a new scalar type has to be given its rows.
-            (BOOL | INT | UINT | FLOAT | DOUBLE, BOOL | INT | UINT | FLOAT | DOUBLE) => None,
-        }
+    /// The conversion between two different component types, if any shader has one. None loses
+    /// width or a fraction.
+    fn between(from: Scalar, to: Scalar) -> Option<Self> {
+        use Scalar::{Bool, Float, Int, Uint};
+        let exists = match (from, to) {
+            (Bool, _) | (_, Bool) | (Float(_), Int(_) | Uint(_)) => false,
+            (Uint(_), Int(_)) => from.bits() < to.bits(),
+            _ => from.bits() <= to.bits(),
+        };
+        exists.then_some(match to {
+            DOUBLE if from.is_floating() => Self::Promotion,
+            INT => Self::Promotion,
+            FLOAT => Self::ToFloat,
+            DOUBLE => Self::ToDouble,
+            _ => Self::Other,
+        })
     }
 
     /// The partial order of GLSL 4.00, in which `int` to `uint` only loses to the first two.
     pub(crate) fn is_better_than(self, other: Self) -> bool {
         match self {
             Self::Exact => other != Self::Exact,
-            Self::FloatToDouble => !matches!(other, Self::Exact | Self::FloatToDouble),
-            Self::IntegerToFloat => other == Self::IntegerToDouble,
-            Self::IntegerToDouble | Self::IntToUint => false,
+            Self::Promotion => !matches!(other, Self::Exact | Self::Promotion),
+            Self::ToFloat => other == Self::ToDouble,
+            Self::ToDouble | Self::Other => false,
         }
+    }
+}
+
+/// What provides a conversion to a shader that does not have all of them from explicit types.
+fn feature_of(from: Scalar, to: Scalar) -> Feature {
+    match (from, to) {
+        (INT, UINT) => Feature::ConversionToUint,
+        (INT | UINT | FLOAT, FLOAT | DOUBLE) => Feature::ConversionToFloat,
+        (UINT | UINT16, INT64) | (UINT16, INT) => Feature::ExplicitTypes,
+        (INT | UINT | INT64 | UINT64, _) => Feature::Int64,
+        (INT16 | UINT16, _) => Feature::Int16,
+        (FLOAT16, _) => Feature::Float16,
+        _ => Feature::ExplicitTypes,
     }
 }
 
 impl Checker<'_> {
     fn scalar_conversion(&self, from: Scalar, to: Scalar) -> Option<Conversion> {
-        let (conversion, feature) = Conversion::between(from, to)?;
-        self.has(feature).then_some(conversion)
+        if from == to {
+            return Some(Conversion::Exact);
+        }
+        Conversion::between(from, to)
+            .filter(|_| self.has(feature_of(from, to)) || self.has(Feature::ExplicitTypes))
+    }
+
+    /// Whether `from` is the scalar, vector or matrix `to`, or converts to it implicitly.
+    pub(crate) fn converts(&self, from: TypeId, to: TypeId) -> bool {
+        to.basic().is_some() && self.conversion(self.unit[from], self.unit[to]).is_some()
     }
 
     /// How `from` converts implicitly to `to` in this shader, if it does or is that already.
@@ -94,7 +121,7 @@ impl Checker<'_> {
             return Ok(expr);
         }
         if let Some(Basic { scalar, .. }) = wanted.basic()
-            && self.conversion(self.unit[ty], self.unit[wanted]).is_some()
+            && self.converts(ty, wanted)
         {
             return Ok(self.convert(expr, scalar));
         }
@@ -110,8 +137,8 @@ impl Checker<'_> {
         ty == wanted
             || matches!(
                 (self.unit[ty], self.unit[wanted]),
-                (Type::Array { element, length }, Type::Array { element: inner, length: size })
-                    if (size.is_none() || size == length) && self.fills_in_sizes(element, inner)
+                (Type::Array { element, .. }, Type::Array { element: inner, length })
+                    if (length.is_none() || self.unit.types.array_size(ty) == self.unit.types.array_size(wanted)) && self.fills_in_sizes(element, inner)
             )
     }
 }

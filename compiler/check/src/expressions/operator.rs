@@ -2,105 +2,12 @@
 
 use shakedown_syntax::Span;
 use shakedown_syntax::tree as syntax;
-use shakedown_typed_tree::{
-    Basic, BinaryOp, Expr, ExprId, ExprKind, LogicalOp, Scalar, TypeId, UnaryOp,
-};
+use shakedown_typed_tree::{BinaryOp, Expr, ExprId, ExprKind, Scalar, TypeId, UnaryOp};
 
+use super::operator_rule::{Rule, typing};
 use crate::checker::{Checked, Checker};
 use crate::features::Feature;
-
-/// The typing rule of a binary operator.
-#[derive(Clone, Copy)]
-enum Rule {
-    Arithmetic(BinaryOp),
-    Integer(BinaryOp),
-    Shift(BinaryOp),
-    Relational(BinaryOp),
-    Equality(BinaryOp),
-    Xor,
-    ShortCircuit(LogicalOp),
-}
-
-impl Rule {
-    fn of(op: syntax::BinaryOp) -> Self {
-        use syntax::BinaryOp as Syntax;
-        match op {
-            Syntax::Add => Self::Arithmetic(BinaryOp::Add),
-            Syntax::Subtract => Self::Arithmetic(BinaryOp::Subtract),
-            Syntax::Multiply => Self::Arithmetic(BinaryOp::Multiply),
-            Syntax::Divide => Self::Arithmetic(BinaryOp::Divide),
-            Syntax::Remainder => Self::Integer(BinaryOp::Remainder),
-            Syntax::BitAnd => Self::Integer(BinaryOp::BitAnd),
-            Syntax::BitOr => Self::Integer(BinaryOp::BitOr),
-            Syntax::BitXor => Self::Integer(BinaryOp::BitXor),
-            Syntax::ShiftLeft => Self::Shift(BinaryOp::ShiftLeft),
-            Syntax::ShiftRight => Self::Shift(BinaryOp::ShiftRight),
-            Syntax::Less => Self::Relational(BinaryOp::Less),
-            Syntax::LessEqual => Self::Relational(BinaryOp::LessEqual),
-            Syntax::Greater => Self::Relational(BinaryOp::Greater),
-            Syntax::GreaterEqual => Self::Relational(BinaryOp::GreaterEqual),
-            Syntax::Equal => Self::Equality(BinaryOp::Equal),
-            Syntax::NotEqual => Self::Equality(BinaryOp::NotEqual),
-            Syntax::LogicalXor => Self::Xor,
-            Syntax::LogicalAnd => Self::ShortCircuit(LogicalOp::And),
-            Syntax::LogicalOr => Self::ShortCircuit(LogicalOp::Or),
-        }
-    }
-
-    fn in_words(self) -> &'static str {
-        match self {
-            Self::Arithmetic(_) => "numbers of one component type, in shapes that fit",
-            Self::Integer(_) => "integers of one signedness, in shapes that fit",
-            Self::Shift(_) => "integers, with a count that is a scalar or as wide as the value",
-            Self::Relational(_) => "two scalar numbers of one type",
-            Self::Equality(_) => "two values of one type",
-            Self::Xor | Self::ShortCircuit(_) => "two `bool` scalars",
-        }
-    }
-}
-
-/// The type of an operation on each component, where a scalar is repeated.
-fn component_wise(left: Basic, right: Basic) -> Option<Basic> {
-    if left.is_scalar() {
-        Some(right)
-    } else {
-        (right.is_scalar() || left == right).then_some(left)
-    }
-}
-
-/// The type of a product in which one operand is a matrix and neither is a scalar.
-fn matrix_product(left: Basic, right: Basic) -> Option<Basic> {
-    if left.is_vector() {
-        (left.rows == right.rows).then_some(Basic::vector(left.scalar, right.columns))
-    } else {
-        (left.columns == right.rows).then_some(Basic::matrix(left.scalar, right.columns, left.rows))
-    }
-}
-
-/// The operator and result type for operands that have been converted.
-fn typing(rule: Rule, left: Basic, right: Basic) -> Option<(BinaryOp, Basic)> {
-    const BOOL: Basic = Basic::scalar(Scalar::BOOL);
-    let agree = left.scalar == right.scalar;
-    let are_numbers = agree && left.scalar != Scalar::BOOL;
-    let are_integers = left.scalar.is_integer() && right.scalar.is_integer();
-    let is_linear =
-        (left.is_matrix() || right.is_matrix()) && !left.is_scalar() && !right.is_scalar();
-    match rule {
-        Rule::Arithmetic(BinaryOp::Multiply) if are_numbers && is_linear => {
-            Some((BinaryOp::MatrixMultiply, matrix_product(left, right)?))
-        }
-        Rule::Arithmetic(op) if are_numbers => Some((op, component_wise(left, right)?)),
-        Rule::Integer(op) if agree && are_integers => Some((op, component_wise(left, right)?)),
-        Rule::Shift(op) if are_integers && (right.is_scalar() || left.rows == right.rows) => {
-            Some((op, left))
-        }
-        Rule::Relational(op) if are_numbers && left.is_scalar() && right.is_scalar() => {
-            Some((op, BOOL))
-        }
-        Rule::Xor if left == BOOL && right == BOOL => Some((BinaryOp::LogicalXor, BOOL)),
-        _ => None,
-    }
-}
+use crate::types::facts::Contents;
 
 impl Checker<'_> {
     pub(crate) fn unary(
@@ -110,8 +17,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<ExprId> {
         use syntax::UnaryOp as Syntax;
-        let operand = self.value(operand)?;
+        let operand = self.operand(operand)?;
         let ty = self.unit[operand].ty;
+        self.require_arithmetic(ty, span)?;
         let scalar = ty.basic().map(|basic| basic.scalar);
         let (fits, wanted) = match op {
             Syntax::Not => (ty == TypeId::BOOL, "a `bool` scalar"),
@@ -119,6 +27,7 @@ impl Checker<'_> {
                 self.require(Feature::IntegerOperators, span)?;
                 (scalar.is_some_and(Scalar::is_integer), "integers")
             }
+            Syntax::Plus | Syntax::Negate if self.cooperative_matrix_of(operand).is_some() => (true, ""),
             _ => (scalar.is_some_and(|scalar| scalar != Scalar::BOOL), "numbers"),
         };
         if !fits {
@@ -146,15 +55,15 @@ impl Checker<'_> {
 
     pub(crate) fn binary_chain(&mut self, root: syntax::ExprId) -> Checked<ExprId> {
         let (first, links) = self.tree.binary_chain(root);
-        let mut left = self.value(first);
+        let mut left = self.operand(first);
         for link in links {
-            let right = self.value(link.right);
+            let right = self.operand(link.right);
             left = left.and_then(|left| self.binary(link.op, left, right?, link.span));
         }
         left
     }
 
-    fn binary(
+    pub(super) fn binary(
         &mut self,
         written: syntax::BinaryOp,
         left: ExprId,
@@ -172,6 +81,8 @@ impl Checker<'_> {
                 &[left, right],
             ));
         }
+        self.require_arithmetic(self.unit[left].ty, span)?;
+        self.require_arithmetic(self.unit[right].ty, span)?;
         let (op, ty, [left, right]) = self.binary_typing(written, [left, right], span)?;
         // The specification lets the count of a shift raise its precision, and glslang does not. So
         // the count decides only where the value has none, as in `65280 >> count`.
@@ -179,13 +90,14 @@ impl Checker<'_> {
             Rule::Shift(_) => self.unit[left].precision.or(self.unit[right].precision),
             _ => self.highest_precision(&[left, right]),
         };
-        let is_constant = self.unit[left].is_constant && self.unit[right].is_constant;
+        let (is_constant, is_specialized) = self.constancy([left, right]);
         Ok(self.add_expr(Expr {
             kind: ExprKind::Binary { op, left, right },
             ty,
             span,
             precision,
             is_constant,
+            is_specialized,
         }))
     }
 
@@ -210,18 +122,29 @@ impl Checker<'_> {
             && left == right
             && left != TypeId::VOID
         {
-            self.check_copyable(left, span, "compared")?;
+            self.check_comparable(left, span)?;
             return Ok((op, TypeId::BOOL, converted));
         }
-        match left.basic().zip(right.basic()).and_then(|(left, right)| typing(rule, left, right)) {
-            Some((op, result)) => Ok((op, result.id(), converted)),
-            None => {
-                let [left, right] =
-                    operands.map(|operand| self.unit.type_name(self.unit[operand].ty));
-                let (text, wanted) = (written.text(), rule.in_words());
-                self.fail(span, format!("`{text}` takes {wanted}, not `{left}` and `{right}`"))
+        if let Some((left, right)) = left.basic().zip(right.basic()) {
+            if let Some((op, result)) = typing(rule, left, right) {
+                return Ok((op, result.id(), converted));
             }
+        } else if let Rule::Arithmetic(op) = rule
+            && let Some((ty, operands)) =
+                self.reference_typing(op, operands, span)?.or_else(|| self.cooperative_typing(op, operands))
+        {
+            return Ok((op, ty, operands));
         }
+        let [left, right] = operands.map(|operand| self.unit.type_name(self.unit[operand].ty));
+        let (text, wanted) = (written.text(), rule.in_words());
+        self.fail(span, format!("`{text}` takes {wanted}, not `{left}` and `{right}`"))
+    }
+
+    fn check_comparable(&mut self, ty: TypeId, span: Span) -> Checked<()> {
+        self.check_copyable(ty, span, "compared")?;
+        self.refuse_specialized_size(ty, span, "compared")?;
+        let has_equality = !self.holds(ty, Contents::REFERENCE | Contents::COOPERATIVE_MATRIX);
+        self.ensure(has_equality, span, "buffer references and cooperative matrices cannot be compared")
     }
 
     pub(crate) fn assignment(
@@ -232,19 +155,24 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<ExprId> {
         let target = if op.is_some() { self.value(target) } else { self.expression(target) };
-        let value = self.value(value);
+        let value = self.operand(value);
         let target = target?;
         self.check_writable(target)?;
         let ty = self.unit[target].ty;
         let (op, value) = match op {
             None => {
-                self.check_copyable(ty, span, "assigned")?;
+                if ty.basic().is_none() {
+                    self.check_copyable(ty, span, "assigned")?;
+                    self.refuse_specialized_size(ty, span, "assigned")?;
+                    self.require_arithmetic(ty, span)?;
+                }
                 (None, self.coerce(value?, ty, "the assigned value")?)
             }
             Some(written) => {
-                let (op, result, [_, value]) =
+                self.expect_arithmetic(ty, span)?;
+                let (op, result, [first, value]) =
                     self.binary_typing(written, [target, value?], span)?;
-                if result != ty {
+                if result != ty || first != target {
                     let (result, target) = (self.unit.type_name(result), self.unit.type_name(ty));
                     let text = written.text();
                     return self.fail(
@@ -266,7 +194,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<ExprId> {
         let (condition, then, otherwise) =
-            (self.condition(condition), self.value(then), self.value(otherwise));
+            (self.condition(condition), self.operand(then), self.operand(otherwise));
         let (condition, choices) = (condition?, [then?, otherwise?]);
         let [then, otherwise] = self.convert_to_common_scalar(choices);
         let ty = self.unit[then].ty;
@@ -278,6 +206,7 @@ impl Checker<'_> {
             );
         }
         self.check_copyable(ty, span, "chosen by `?:`")?;
+        self.expect_arithmetic(ty, span)?;
         let kind = ExprKind::Conditional { condition, then, otherwise };
         Ok(self.add_operation(kind, ty, span, &[condition, then, otherwise]))
     }
@@ -297,6 +226,6 @@ impl Checker<'_> {
         let is_constant = !self.has(Feature::SequenceIsNeverConstant)
             && operands.iter().all(|&operand| self.unit[operand].is_constant);
         let kind = ExprKind::Sequence(self.unit.expr_lists.push_list(operands));
-        Ok(self.add_expr(Expr { kind, span, is_constant, ..self.unit[last] }))
+        Ok(self.add_expr(Expr { kind, span, is_constant, is_specialized: false, ..self.unit[last] }))
     }
 }

@@ -1,5 +1,7 @@
 //! What may be read and what may be written.
 
+use shakedown_syntax::Stage;
+use shakedown_syntax::tree as syntax;
 use shakedown_typed_tree::{
     Expr, ExprId, ExprKind, Memory, Modifiers, Storage, StructId, Type, VariableId,
 };
@@ -9,7 +11,9 @@ use crate::types::facts::Contents;
 
 /// What the path from a variable to a part of it says.
 pub(crate) struct Place {
-    pub(crate) root: VariableId,
+    /// `None` for memory behind a buffer reference.
+    pub(crate) root: Option<VariableId>,
+    pub(crate) storage: Storage,
     /// The qualifiers of the variable and of the members on the way.
     pub(crate) memory: Memory,
     /// The index that is applied to the variable itself.
@@ -19,27 +23,36 @@ pub(crate) struct Place {
     repeats_component: bool,
 }
 
+const UNREADABLE: &str = "this is `writeonly` and cannot be read";
+
 impl Checker<'_> {
     /// `None` if `expr` is not a place.
     pub(crate) fn place(&self, mut expr: ExprId) -> Option<Place> {
         let mut memory = Memory::empty();
         let (mut first_index, mut member, mut repeats_component) = (None, None, false);
-        loop {
+        let (root, storage) = loop {
             expr = match self.unit[expr].kind {
                 ExprKind::Variable(root) => {
-                    memory |= self.unit[root].qualifiers.memory;
-                    return Some(Place { root, memory, first_index, member, repeats_component });
+                    // The qualifiers of a variable that holds a reference are not about that variable.
+                    if !matches!(self.element_kind(self.unit[root].ty), Type::Reference(_)) {
+                        memory |= self.unit[root].qualifiers.memory;
+                    }
+                    break (Some(root), self.unit[root].storage);
                 }
                 ExprKind::Index { base, index } => {
                     first_index = Some(index);
                     base
                 }
                 ExprKind::Field { base, field } => {
-                    if let Type::Struct(id) = self.unit.type_of(base) {
+                    if let Some(id) = self.unit.types.fields_of(self.unit[base].ty) {
                         memory |= self.unit[id].fields[field as usize].qualifiers.memory;
                         member = self.unit[id].is_block.then_some((id, field));
                     }
                     first_index = None;
+                    if let Type::Reference(id) = self.unit.type_of(base) {
+                        memory |= self.unit[id].referent?.qualifiers.memory;
+                        break (None, Storage::Buffer);
+                    }
                     base
                 }
                 ExprKind::Swizzle { base, swizzle } => {
@@ -52,7 +65,8 @@ impl Checker<'_> {
                 }
                 _ => return None,
             };
-        }
+        };
+        Some(Place { root, storage, memory, first_index, member, repeats_component })
     }
 
     /// Records a use. A parameter keeps its qualifiers as written, to be compared with prototypes.
@@ -98,34 +112,60 @@ impl Checker<'_> {
     #[inline(never)]
     fn check_special_read(&mut self, expr: ExprId) -> Checked<()> {
         self.check_whole(expr)?;
-        let Expr { ty, span, .. } = self.unit[expr];
+        self.expect_readable_memory(expr)
+    }
+
+    fn is_hidden(&self, expr: ExprId) -> bool {
         // The qualifiers of an image are about its texels, not about the handle.
-        let is_hidden =
-            self.place(expr).is_some_and(|place| place.memory.contains(Memory::WRITEONLY))
-                && !self.holds(ty, Contents::OPAQUE);
-        self.ensure(!is_hidden, span, "this is `writeonly` and cannot be read")
+        self.has_writeonly
+            && self.place(expr).is_some_and(|place| place.memory.contains(Memory::WRITEONLY))
+            && !self.holds(self.unit[expr].ty, Contents::OPAQUE)
+    }
+
+    /// glslang finds a read of `writeonly` memory only in the operand of an operator.
+    pub(super) fn expect_readable_memory(&mut self, expr: ExprId) -> Checked<()> {
+        self.expect(!self.is_hidden(expr), self.unit[expr].span, UNREADABLE)
+    }
+
+    /// Like [`Self::value`], where no read of `writeonly` memory is tolerated.
+    pub(super) fn operand(&mut self, id: syntax::ExprId) -> Checked<ExprId> {
+        let expr = self.expression(id)?;
+        self.ensure(!self.is_hidden(expr), self.unit[expr].span, UNREADABLE)?;
+        self.check_readable(expr)?;
+        Ok(expr)
     }
 
     pub(crate) fn check_writable(&mut self, expr: ExprId) -> Checked<()> {
+        self.check_written_place(expr)?;
+        self.check_whole(expr)
+    }
+
+    /// Checks and records a write to `expr` or to parts of it.
+    pub(super) fn check_written_place(&mut self, expr: ExprId) -> Checked<()> {
         let Expr { ty, span, .. } = self.unit[expr];
         let Some(place) = self.place(expr) else {
             return self.fail(span, "only a variable or a part of one can be written");
         };
-        let variable = &self.unit[place.root];
-        let what = match variable.storage {
+        let is_const = |root: VariableId| self.unit[root].qualifiers.modifiers.contains(Modifiers::CONST);
+        let stage = self.unit.stage;
+        let what = match place.storage {
             Storage::Uniform => "a uniform",
             Storage::In => "an input",
-            _ if variable.qualifiers.modifiers.contains(Modifiers::CONST) => "a `const` variable",
+            Storage::ShaderRecord => "a shader record",
+            Storage::HitAttribute if stage != Stage::Intersection => "in this stage a hit attribute",
+            Storage::TaskPayload if stage != Stage::Task => "in this stage the task payload",
+            _ if place.root.is_some_and(is_const) => "a `const` variable",
             _ if self.holds(ty, Contents::OPAQUE) => "an opaque variable",
             _ if place.memory.contains(Memory::READONLY) => "`readonly` memory",
             _ if place.repeats_component => "a swizzle that repeats a component",
             _ => {
-                self.mark(place.root, Modifiers::WRITTEN);
+                if let Some(root) = place.root {
+                    self.mark(root, Modifiers::WRITTEN);
+                }
                 if let Some((block, field)) = place.member {
                     self.mark_member(block, field, Modifiers::WRITTEN);
                 }
-                self.check_own_vertex(&place, span)?;
-                return self.check_whole(expr);
+                return self.check_own_vertex(&place, span);
             }
         };
         self.fail(span, format!("{what} cannot be written"))

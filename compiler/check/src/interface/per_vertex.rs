@@ -121,7 +121,7 @@ impl Checker<'_> {
                 if self.unit[id].builtin == Some(BuiltinVariable::InvocationId))
         };
         let holds =
-            !self.is_vertex_array(&self.unit[place.root]) || place.first_index.is_some_and(is_own);
+            place.root.is_none_or(|root| !self.is_vertex_array(&self.unit[root])) || place.first_index.is_some_and(is_own);
         self.ensure(holds, span, "a per-vertex output can be written only at `[gl_InvocationID]`")
     }
 }

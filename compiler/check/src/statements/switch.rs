@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use shakedown_syntax::tree as syntax;
 use shakedown_syntax::{Diagnostic, Span};
-use shakedown_typed_tree::{Case, ExprId, StmtKind, TypeId};
+use shakedown_typed_tree::{BranchHint, Case, ExprId, StmtKind, TypeId};
 
 use crate::checker::{Checked, Checker};
 
@@ -15,6 +15,7 @@ impl Checker<'_> {
         &mut self,
         selector: syntax::ExprId,
         body: syntax::List<syntax::StmtId>,
+        hint: Option<BranchHint>,
     ) -> Checked<StmtKind> {
         let selector = self.integer_value(selector, "the selector of a `switch`");
         let tree = self.tree;
@@ -32,12 +33,13 @@ impl Checker<'_> {
             })
         });
         self.current_function.switches -= 1;
-        if let Some(&last) = tree[body].last() {
-            self.ensure(
-                !is_label(last),
-                tree[last].span,
-                "the last label needs a statement after it",
-            )?;
+        if let Some(&last) = tree[body].last().filter(|&&last| is_label(last)) {
+            let (span, message) = (tree[last].span, "the last label needs a statement after it");
+            // glslang lets it pass in the versions whose specifications left the rule out.
+            match self.unit.version.number {
+                310 | 440 | 450 => self.tolerate(span, message)?,
+                _ => return self.fail(span, message),
+            }
         }
         let (mut selector, mut cases) = (selector?, cases?);
         let mut values = cases.iter().filter_map(|case| case.label);
@@ -48,7 +50,7 @@ impl Checker<'_> {
         for label in cases.iter_mut().filter_map(|case| case.label.as_mut()) {
             *label = self.coerce(*label, self.unit[selector].ty, "a label of this `switch`")?;
         }
-        Ok(StmtKind::Switch { selector, cases: self.unit.cases.push_list(cases) })
+        Ok(StmtKind::Switch { selector, cases: self.unit.cases.push_list(cases), hint })
     }
 
     fn label(&mut self, id: syntax::StmtId, labels: &mut Labels) -> Checked<Option<ExprId>> {
