@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 use shakedown_ir::{Intrinsic, Lane, Numeric, Op, Scalar};
 use shakedown_typed_tree::{
-    Argument, BinaryOp, Builtin, Callee, ExprId, ExprKind, LogicalOp, Storage, TypeId, Unit,
+    Argument, BinaryOp, Builtin, Callee, ExprId, ExprKind, LogicalOp, Storage, Type, TypeId, Unit,
     VariableId,
 };
 use smallvec::SmallVec;
 
-use crate::library::{Body, Implementation, implementation};
+use crate::library::{Body, Implementation, implementation, on_words};
 use crate::operations::{Arithmetic, numeric};
 use crate::query::{ChainLink, literal_value, operator_chain, static_length};
 use crate::values::{Folded, Number, Values};
@@ -24,7 +24,8 @@ pub enum FoldError {
 
 type Folding<T = Folded> = Result<T, FoldError>;
 
-/// Folds the expressions of one unit, which may grow between calls.
+/// Folds the expressions of one unit, which may grow between calls. A specialised expression gives
+/// the value that it has with every specialisation constant at its default.
 #[derive(Default)]
 pub struct Folder {
     values: Values,
@@ -42,7 +43,7 @@ impl Folder {
         self.as_integer(folded?)
     }
 
-    /// Every integer in a scalar, a vector or an array of those.
+    /// Every integer in a scalar, a vector or an array of those. `{}` gives a single 0.
     pub fn integers(&mut self, unit: &Unit, expr: ExprId) -> Folding<SmallVec<[i128; 8]>> {
         let whole = [self.fold(unit, expr)?];
         let elements = match whole {
@@ -51,6 +52,10 @@ impl Folder {
         };
         let mut integers = SmallVec::new();
         for &element in elements {
+            if element == Folded::Null {
+                integers.push(0);
+                continue;
+            }
             let Folded::Number(number) = element else { return Err(FoldError::Undefined) };
             let scalar = self.values.shape(number).kind;
             for &lane in self.values.components(number) {
@@ -76,6 +81,7 @@ impl Folder {
                 let (ty, lane) = literal_value(literal);
                 self.values.scalar(ty, lane)
             }
+            ExprKind::Null => return Ok(self.values.null(ty)),
             ExprKind::Variable(variable) => return self.variable(unit, variable),
             ExprKind::Field { base, field } => {
                 let base = self.fold(unit, base)?;
@@ -115,7 +121,7 @@ impl Folder {
             ExprKind::Call { callee: Callee::Builtin(builtin), arguments } => {
                 self.call(unit, builtin, &unit[arguments], ty)?
             }
-            ExprKind::Call { .. } | ExprKind::Assign { .. } | ExprKind::Increment { .. } => {
+            ExprKind::String(_) | ExprKind::Call { .. } | ExprKind::Assign { .. } | ExprKind::Increment { .. } => {
                 return Err(FoldError::NotConstant);
             }
         };
@@ -125,7 +131,7 @@ impl Folder {
     fn number(&mut self, unit: &Unit, expr: ExprId) -> Folding<Number> {
         match self.fold(unit, expr)? {
             Folded::Number(number) => Ok(number),
-            Folded::Aggregate(_) | Folded::Undefined => Err(FoldError::NotConstant),
+            Folded::Aggregate(_) | Folded::Null | Folded::Undefined => Err(FoldError::NotConstant),
         }
     }
 
@@ -137,8 +143,9 @@ impl Folder {
         value.ok_or(FoldError::Undefined)
     }
 
-    /// Goes through the variables in order, so that a long chain of them needs no deep recursion.
-    fn variable(&mut self, unit: &Unit, variable: VariableId) -> Folding {
+    /// The value of a `const` variable.
+    pub fn variable(&mut self, unit: &Unit, variable: VariableId) -> Folding {
+        // In order, so that a long chain of variables needs no deep recursion.
         while self.variables.len() <= variable.index() {
             let next = VariableId::new(self.variables.len());
             // While its initialiser is folded a variable has no value, so no cycle can form.
@@ -151,6 +158,9 @@ impl Folder {
     }
 
     fn part(&mut self, whole: Folded, index: Option<u32>, ty: TypeId) -> Folded {
+        if whole == Folded::Null && index.is_some() {
+            return self.values.null(ty);
+        }
         let part = index.and_then(|index| self.values.part(whole, index));
         part.unwrap_or_else(|| self.values.undefined(ty))
     }
@@ -158,6 +168,9 @@ impl Folder {
     fn construct(&mut self, unit: &Unit, ty: TypeId, arguments: &[ExprId]) -> Folding {
         let arguments = arguments.iter();
         let Some(ty) = numeric(ty) else {
+            if !matches!(unit[ty], Type::Array { .. } | Type::Struct(_)) {
+                return Err(FoldError::NotConstant);
+            }
             let parts: Folding<Vec<_>> = arguments.map(|&part| self.fold(unit, part)).collect();
             return Ok(self.values.aggregate(&parts?));
         };
@@ -168,7 +181,7 @@ impl Folder {
 
     fn chain(&mut self, unit: &Unit, expr: ExprId) -> Folding {
         let (head, links) = operator_chain(unit, expr, |_| true);
-        links.into_iter().try_fold(self.fold(unit, head)?, |left, link| match link {
+        links.into_iter().try_fold(self.fold(unit, head)?, |left, (_, link)| match link {
             ChainLink::Binary(op, right) => {
                 let right = self.fold(unit, right)?;
                 Ok(Folded::Number(self.binary(op, left, right)))
@@ -203,6 +216,11 @@ impl Folder {
                 inputs.reverse();
                 Ok(self.values.broadcast(op, &inputs))
             }
+            Implementation::OnWords(op) => Ok(on_words(&mut self.values, op, &inputs)),
+            Implementation::Reinterpret(ty) => {
+                let bits = self.values.lanes(inputs[0]).reinterpret(ty);
+                Ok(self.values.constant(bits.expect("the checker has compared the sizes")))
+            }
             Implementation::Body(formula, shape) => {
                 let body = Body::get(formula, shape);
                 let mut lanes = SmallVec::<[Lane; 16]>::new();
@@ -218,7 +236,7 @@ impl Folder {
                 | Intrinsic::DerivativeY(_)
                 | Intrinsic::DerivativeWidth(_),
             ) => Ok(self.values.number(self.values.shape(inputs[0]), 0)),
-            Implementation::Atomic(_)
+            Implementation::Atomic(_) | Implementation::ScopedAtomic(_)
             | Implementation::Intrinsic(_)
             | Implementation::OnFirstStream(_)
             | Implementation::CounterSubtract

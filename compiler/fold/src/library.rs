@@ -7,6 +7,7 @@
 mod formula;
 mod matrix;
 mod table;
+mod words;
 
 use std::sync::OnceLock;
 
@@ -17,6 +18,7 @@ use shakedown_ir::{
 
 pub use formula::Formula;
 pub use table::{Implementation, implementation};
+pub use words::on_words;
 
 /// Bodies have no loops, so this is never reached.
 const FUEL: u64 = u64::MAX;

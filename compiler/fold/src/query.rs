@@ -1,6 +1,6 @@
 //! What folding and lowering both read from the typed tree.
 
-use shakedown_ir::{Lane, Numeric};
+use shakedown_ir::{FloatWidth, Lane, Numeric, Scalar};
 use shakedown_typed_tree::{BinaryOp, ExprId, ExprKind, Literal, LogicalOp, Type, Unit};
 use smallvec::SmallVec;
 
@@ -12,11 +12,17 @@ pub fn literal_value(literal: Literal) -> (Numeric, Lane) {
         Literal::Uint(value) => value.into(),
         Literal::Float(value) => value.into(),
         Literal::Double(value) => value.into(),
+        Literal::Int16(value) => Lane::from_number(value.into(), Scalar::INT16),
+        Literal::Uint16(value) => Lane::from_number(value.into(), Scalar::UINT16),
+        Literal::Int64(value) => Lane::from_number(value, Scalar::INT64),
+        Literal::Uint64(value) => Lane::from_number(value.cast_signed(), Scalar::UINT64),
+        Literal::Float16(value) => Lane::from_real(value, FloatWidth::W16),
     };
     (Numeric::scalar(literal.scalar()), lane)
 }
 
-/// What `operand.length()` gives, unless that is known only at run time.
+/// What `operand.length()` gives, unless that is known only at run time. A specialised
+/// length is its default.
 pub fn static_length(unit: &Unit, operand: ExprId) -> Option<i32> {
     match unit.type_of(operand) {
         Type::Array { length, .. } => length.map(u32::cast_signed),
@@ -36,12 +42,12 @@ pub enum ChainLink {
 }
 
 /// Takes `a + b && c ...` apart without recursion, as far as `descend` allows: the first operand,
-/// and the links in the order of their evaluation.
+/// and the links, each with its node, in the order of their evaluation.
 pub fn operator_chain(
     unit: &Unit,
     mut expr: ExprId,
     descend: impl Fn(ExprId) -> bool,
-) -> (ExprId, SmallVec<[ChainLink; 8]>) {
+) -> (ExprId, SmallVec<[(ExprId, ChainLink); 8]>) {
     let mut links = SmallVec::new();
     while links.is_empty() || descend(expr) {
         let (left, link) = match unit[expr].kind {
@@ -49,7 +55,7 @@ pub fn operator_chain(
             ExprKind::Logical { op, left, right } => (left, ChainLink::Logical(op, right)),
             _ => break,
         };
-        links.push(link);
+        links.push((expr, link));
         expr = left;
     }
     links.reverse();

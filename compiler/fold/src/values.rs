@@ -28,6 +28,8 @@ pub enum Folded {
     Number(Number),
     /// An array or struct.
     Aggregate(Parts),
+    /// `{}` of any type but a scalar, vector or matrix.
+    Null,
     /// An array or struct that is undefined as a whole.
     Undefined,
 }
@@ -38,7 +40,7 @@ pub struct Values {
     lanes: Vec<Lane>,
     parts: Vec<Folded>,
     /// Shared parts would otherwise be compared once for each path that reaches them.
-    comparisons: FxHashMap<(Parts, Parts), Number>,
+    comparisons: FxHashMap<(Parts, Folded), Number>,
 }
 
 impl Values {
@@ -72,6 +74,10 @@ impl Values {
         })
     }
 
+    pub(super) fn null(&mut self, ty: TypeId) -> Folded {
+        numeric(ty).map_or(Folded::Null, |ty| Folded::Number(self.number(ty, 0)))
+    }
+
     /// An element, member, column or component, if there is such a part.
     pub(super) fn part(&self, whole: Folded, index: u32) -> Option<Folded> {
         match whole {
@@ -84,6 +90,7 @@ impl Values {
                 (index < count.into()).then(number).map(Folded::Number)
             }
             Folded::Aggregate(parts) => self.parts(parts).get(index as usize).copied(),
+            Folded::Null => Some(Folded::Null),
             Folded::Undefined => None,
         }
     }
@@ -94,15 +101,22 @@ impl Values {
             (Folded::Number(left), Folded::Number(right)) => {
                 return self.binary(BinaryOp::Equal, left, right);
             }
-            (Folded::Aggregate(left), Folded::Aggregate(right)) => (left, right),
+            (Folded::Number(number), Folded::Null) => {
+                let zero = self.number(number.ty, 0);
+                return self.binary(BinaryOp::Equal, number, zero);
+            }
+            (Folded::Null, Folded::Null) => return self.scalar(Numeric::BOOL, true),
+            (Folded::Null, _) => return self.equal(right, left),
+            (Folded::Aggregate(left), Folded::Aggregate(_) | Folded::Null) => (left, right),
             _ => return self.scalar(Numeric::BOOL, Lane::POISON),
         };
         if let Some(&known) = self.comparisons.get(&pair) {
             return known;
         }
         let mut all = self.scalar(Numeric::BOOL, true);
-        for index in 0..pair.0.count as usize {
-            let next = self.equal(self.parts(pair.0)[index], self.parts(pair.1)[index]);
+        for index in 0..pair.0.count {
+            let [left, right] = [left, right].map(|it| self.part(it, index).unwrap_or(Folded::Undefined));
+            let next = self.equal(left, right);
             all = self.apply(Op::LogicalAnd, &[all, next]);
         }
         self.comparisons.insert(pair, all);

@@ -7,10 +7,10 @@
 use std::cmp::Reverse;
 
 use shakedown_ir::limits::MAX_VARYING_LOCATIONS;
-use shakedown_ir::{Qualifiers, Scalar};
+use shakedown_ir::{Environment, Qualifiers, Scalar};
 
 use crate::LinkError;
-use crate::locations::{Locations, SHARED_QUALIFIERS, check_aliasing};
+use crate::locations::{Locations, SHARED_QUALIFIERS, available, check_aliasing};
 use crate::ports::Port;
 
 /// What the varyings in one location agree on.
@@ -44,14 +44,16 @@ pub(crate) struct Allocator {
 }
 
 impl Allocator {
-    /// Checks the explicit locations on each side of an interface, and keeps clear of them.
-    pub(crate) fn around(sides: &[&[Port]]) -> Result<Self, LinkError> {
-        let mut nameable = Locations::new(MAX_VARYING_LOCATIONS);
-        for ports in sides {
-            nameable.reserve(ports)?;
-            check_aliasing(ports)?;
-        }
-        Ok(Self { nameable, open: [None; _], next_beyond: MAX_VARYING_LOCATIONS })
+    /// For the interface between these sides, each of which must then be reserved.
+    pub(crate) fn new(environment: Environment, sides: &[&[Port]]) -> Self {
+        let count = available(MAX_VARYING_LOCATIONS, environment, sides);
+        Self { nameable: Locations::new(count), open: [None; _], next_beyond: count }
+    }
+
+    /// Checks the explicit locations on one side, and keeps clear of them.
+    pub(crate) fn reserve(&mut self, ports: &[Port]) -> Result<(), LinkError> {
+        self.nameable.reserve(ports)?;
+        check_aliasing(ports)
     }
 
     /// `readers` has, for each port that is read, the qualifiers that it is read with.

@@ -8,7 +8,7 @@ use shakedown_ir::limits::{
 };
 use shakedown_ir::{Environment, Version};
 
-use crate::locations::{Locations, check_aliasing};
+use crate::locations::{Locations, available, check_aliasing};
 use crate::ports::Port;
 use crate::{LinkError, Options};
 
@@ -33,6 +33,7 @@ pub(crate) fn place_vertex_inputs(
 pub(crate) fn place_fragment_outputs(
     ports: &mut [Port],
     version: Version,
+    environment: Environment,
     options: &Options,
 ) -> Result<(), LinkError> {
     let needs_locations = version.es && ports.len() > 1;
@@ -45,11 +46,12 @@ pub(crate) fn place_fragment_outputs(
             return Err(LinkError::OutputWithoutLocation(port.name.clone()));
         }
         let index = port.leaves[0].index;
-        if index > 1 || (index == 1 && port.end() > MAX_DUAL_SOURCE_DRAW_BUFFERS) {
+        let is_past = environment == Environment::OpenGl && port.end() > MAX_DUAL_SOURCE_DRAW_BUFFERS;
+        if index > 1 || (index == 1 && is_past) {
             return Err(LinkError::BlendIndex(port.name.clone()));
         }
     }
-    place_the_rest(ports, MAX_DRAW_BUFFERS)?;
+    place_the_rest(ports, available(MAX_DRAW_BUFFERS, environment, &[ports]))?;
     check_aliasing(ports)
 }
 

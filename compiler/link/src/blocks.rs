@@ -1,22 +1,24 @@
 //! Lays out uniform and storage blocks, and gives them bindings.
 
 use shakedown_ir::{
-    Aggregate, Decorations, Environment, Field, Global, GlobalId, InterfaceBlock, Layouts, Member,
+    Decorations, Environment, Field, Global, GlobalId, InterfaceBlock, Layouts, Member,
     Shader, Storage, Types,
 };
 
-use crate::declaration::is_pushed;
+use crate::declaration::{as_array, as_numeric, dimensions, is_pushed, members};
 use crate::names::Names;
 use crate::{
     ArrayLayout, Block, BlockMember, LinkError, MAX_BLOCKS, MAX_STORAGE_BLOCK_SIZE,
     MAX_UNIFORM_BLOCK_SIZE, MAX_VULKAN_BLOCKS,
 };
 
-pub(crate) fn lay_out_storage_blocks(
+/// Lays out the blocks of any storage but that of uniform blocks.
+pub(crate) fn lay_out_buffers(
     shader: &mut Shader,
+    storage: Storage,
     names: &mut Names,
 ) -> Result<Vec<Block>, LinkError> {
-    let blocks = lay_out(shader, Storage::BufferBlock, MAX_STORAGE_BLOCK_SIZE, names)?;
+    let blocks = lay_out(shader, storage, MAX_STORAGE_BLOCK_SIZE, names)?;
     Ok(blocks.into_iter().map(|(_, block)| block).collect())
 }
 
@@ -63,7 +65,8 @@ fn lay_out(
     names: &mut Names,
 ) -> Result<Vec<(GlobalId, Block)>, LinkError> {
     let (types, globals) = (&shader.types, &mut shader.globals);
-    let ids: Vec<_> = globals.handles().filter(|&id| globals[id].storage == storage).collect();
+    let is_chosen = |global: &Global| global.storage == storage && global.block.is_some();
+    let ids: Vec<_> = globals.handles().filter(|&id| is_chosen(&globals[id])).collect();
     if ids.is_empty() {
         return Ok(Vec::new());
     }
@@ -91,7 +94,8 @@ fn lay_out(
         };
         let bindings = (0..declared.count).filter_map(binding).collect();
         let (push_constant, members) = (is_pushed(&global.decorations), declared.flatten(names)?);
-        blocks.push((id, Block { name, set, push_constant, bindings, size, members }));
+        let run_time_sized = dimensions(types, global.ty).1.contains(&None);
+        blocks.push((id, Block { name, set, push_constant, bindings, run_time_sized, size, members }));
         let fields = declared.fields;
         let members = globals[id].block.iter_mut().flat_map(|block| &mut block.members);
         for (decorations, field) in members.zip(fields) {
@@ -116,18 +120,10 @@ struct Declared<'a> {
 impl<'a> Declared<'a> {
     fn new(types: &'a Types, layouts: &'a Layouts<'a>, global: &'a Global) -> Option<Self> {
         let block = global.block.as_ref()?;
-        let (mut ty, mut count) = (global.ty, 1_u32);
-        loop {
-            match types.aggregate(ty)? {
-                Aggregate::Array { element, length } => {
-                    (ty, count) = (*element, count.saturating_mul(length.unwrap_or(1).max(1)));
-                }
-                Aggregate::Struct { members, .. } => {
-                    let fields = layouts.members(global);
-                    return Some(Self { types, layouts, global, block, count, members, fields });
-                }
-            }
-        }
+        let lengths = dimensions(types, global.ty).1.into_iter().flatten();
+        let count = lengths.fold(1_u32, |count, length| count.saturating_mul(length.max(1)));
+        let (members, fields) = (members(types, global.ty), layouts.members(global));
+        Some(Self { types, layouts, global, block, count, members, fields })
     }
 
     /// Offsets must rise if the block `is_ordered`.
@@ -153,7 +149,7 @@ impl<'a> Declared<'a> {
         let mut flattened = Vec::with_capacity(self.members.len());
         for (member, &top) in self.members.iter().zip(&self.fields) {
             let top_level_array = self.array(top);
-            let abridged = self.global.storage == Storage::BufferBlock && top_level_array.is_some();
+            let abridged = self.global.storage != Storage::UniformBlock && top_level_array.is_some();
             let part = |field: Field, index| {
                 self.layouts
                     .part(field, index)
@@ -166,7 +162,7 @@ impl<'a> Declared<'a> {
                 let element = array.and(self.layouts.part(whole, 0)).unwrap_or(whole);
                 Some(BlockMember {
                     name,
-                    ty: element.ty.numeric()?,
+                    ty: as_numeric(self.types, element.ty)?,
                     offset: whole.offset,
                     array,
                     top_level_array,
@@ -179,7 +175,7 @@ impl<'a> Declared<'a> {
     }
 
     fn array(&self, field: Field) -> Option<ArrayLayout> {
-        let &Aggregate::Array { length, .. } = self.types.aggregate(field.ty)? else { return None };
+        let (_, length) = as_array(self.types, field.ty)?;
         Some(ArrayLayout { length, stride: self.layouts.stride(field)? })
     }
 }

@@ -62,6 +62,9 @@ enum PerVertex<'a> {
 
 /// `None` if the shader neither uses nor redeclares the block.
 fn per_vertex(shader: &Shader, storage: Storage) -> Option<PerVertex<'_>> {
+    if shader.stage == Stage::Mesh {
+        return None;
+    }
     let (mut redeclared, mut used) = (Vec::new(), false);
     for (_, global) in shader.globals.iter().filter(|(_, global)| global.storage == storage) {
         let usage = global.decorations.usage;

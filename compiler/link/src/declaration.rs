@@ -1,7 +1,7 @@
 //! Questions about one global that several rules ask.
 
 use shakedown_ir::{
-    Aggregate, Decorations, Global, Member, Qualifiers, Shader, Stage, Storage, Type, Types,
+    Aggregate, Decorations, Global, Member, Numeric, Qualifiers, Scalar, Shader, Stage, Storage, Type, Types,
 };
 
 /// The qualifiers that choose a kind of interpolation. `smooth` is what none of them means too.
@@ -23,11 +23,20 @@ pub(crate) fn is_pushed(decorations: &Decorations) -> bool {
     decorations.qualifiers.contains(Qualifiers::PUSH_CONSTANT)
 }
 
-/// The element type and length of an array.
+/// The element type and length of an array. A specialised length is its default.
 pub(crate) fn as_array(types: &Types, ty: Type) -> Option<(Type, Option<u32>)> {
     match *types.aggregate(ty)? {
         Aggregate::Array { element, length } => Some((element, length)),
-        Aggregate::Struct { .. } => None,
+        Aggregate::SpecializedArray { element, .. } => Some((element, types.default_part_count(ty))),
+        _ => None,
+    }
+}
+
+/// The type of an element or member. Of a run-time sized array there is only the first.
+pub(crate) fn part(types: &Types, ty: Type, index: u32) -> Option<Type> {
+    match as_array(types, ty) {
+        Some((element, length)) => (index < length.unwrap_or(1)).then_some(element),
+        None => types.part(ty, index),
     }
 }
 
@@ -44,9 +53,9 @@ pub(crate) fn dimensions(types: &Types, mut ty: Type) -> (Type, Vec<Option<u32>>
 /// The members of a struct, or of the struct that `ty` is an array of.
 pub(crate) fn members(types: &Types, ty: Type) -> &[Member] {
     match types.aggregate(ty) {
-        Some(&Aggregate::Array { element, .. }) => members(types, element),
+        Some(&(Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. })) => members(types, element),
         Some(Aggregate::Struct { members, .. }) => members,
-        None => &[],
+        _ => &[],
     }
 }
 
@@ -77,19 +86,32 @@ pub(crate) fn items_in(shader: &Shader, storage: Storage) -> impl Iterator<Item 
     globals.flat_map(|(_, global)| items(&shader.types, global))
 }
 
-/// Whether a global is an array with an element for each vertex of a primitive or patch.
+/// Whether a global is an array with an element for each vertex of a primitive, patch or mesh,
+/// or for each primitive of a mesh.
 pub(crate) fn is_per_vertex(stage: Stage, global: &Global) -> bool {
     let is_input = match (global.storage, &global.block) {
         (Storage::Input, _) | (Storage::Builtin, Some(_)) => true,
         (Storage::Output, _) | (Storage::BuiltinOutput, Some(_)) => false,
         _ => return false,
     };
-    let arrayed = match stage {
-        Stage::TessControl => true,
-        Stage::TessEvaluation | Stage::Geometry => is_input,
-        Stage::Vertex | Stage::Fragment | Stage::Compute => false,
-    };
     let first_member = global.block.as_ref().and_then(|block| block.members.first());
-    let mut decorations = first_member.into_iter().chain([&global.decorations]);
-    arrayed && !decorations.any(|it| it.qualifiers.contains(Qualifiers::PATCH))
+    let has = |qualifier| {
+        let mut decorations = first_member.into_iter().chain([&global.decorations]);
+        decorations.any(|it| it.qualifiers.contains(qualifier))
+    };
+    match stage {
+        Stage::TessControl => !has(Qualifiers::PATCH),
+        Stage::TessEvaluation | Stage::Geometry => is_input && !has(Qualifiers::PATCH),
+        Stage::Mesh => !is_input,
+        Stage::Fragment => is_input && has(Qualifiers::PER_VERTEX),
+        _ => false,
+    }
+}
+
+/// What a value of type `ty` is in memory and between stages: a reference is its address.
+pub(crate) fn as_numeric(types: &Types, ty: Type) -> Option<Numeric> {
+    match types.aggregate(ty) {
+        Some(Aggregate::Reference { .. }) => Some(Numeric::scalar(Scalar::UINT64)),
+        _ => ty.numeric(),
+    }
 }

@@ -20,6 +20,12 @@ pub enum LinkError {
     /// A compute shader is linked with another stage.
     #[error("a compute shader cannot be linked with shaders of other stages")]
     ComputeWithOtherStages,
+    /// No pipeline has both of these stages.
+    #[error("{} shaders cannot be linked with {} shaders: no pipeline has both", words(*.0), words(*.1))]
+    DifferentPipelines(Stage, Stage),
+    /// The objects are for different versions of Vulkan.
+    #[error("shaders for different versions of Vulkan cannot be linked")]
+    MixedVulkanVersions,
     /// A GLSL ES object is linked with another of its stage.
     #[error("GLSL ES allows only one shader per stage")]
     SeveralEsObjects,
@@ -63,8 +69,8 @@ pub enum LinkError {
     #[error("the fragment shaders declare different layouts for `gl_FragDepth`")]
     DepthLayoutMismatch,
     /// Two objects declare different sizes of the work group.
-    #[error("the compute shaders declare different local sizes, {0:?} and {1:?}")]
-    LocalSizeMismatch([u32; 3], [u32; 3]),
+    #[error("the {} shaders declare different local sizes, {:?} and {:?}", words(*.0), .1, .2)]
+    LocalSizeMismatch(Stage, [u32; 3], [u32; 3]),
     /// `main` can reach a call of a function that no object defines.
     #[error("`{0}` is called but never defined")]
     UndefinedFunction(String),
@@ -82,6 +88,29 @@ pub enum LinkError {
         /// What differs.
         what: &'static str,
     },
+    /// Two specialisation constants of a stage have one id and differ in size.
+    #[error("`{first}` and `{second}` both have `constant_id` {id}, so they need the same size")]
+    SharedConstantId {
+        /// One of the two.
+        first: String,
+        /// The other.
+        second: String,
+        /// The id.
+        id: u32,
+    },
+    /// A stage has two variables of a kind that it may have one of.
+    #[error("a stage can have only one {what}, but has `{first}` and `{second}`")]
+    Several {
+        /// The kind.
+        what: &'static str,
+        /// One of the two.
+        first: String,
+        /// The other.
+        second: String,
+    },
+    /// A stage has this `shared` block, and this `shared` variable outside any.
+    #[error("`{0}` is a `shared` block, so `{1}` must be in a block too")]
+    SharedOutsideBlock(String, String),
     /// Two objects initialise this global, and not both with constants.
     #[error("`{0}` is initialised in two shaders, so both initialisers must be constant")]
     SeveralInitializers(String),
@@ -297,11 +326,18 @@ impl LinkError {
     /// The variables, blocks and functions that this is about, in the order of the message. For an
     /// element or a member, the name is that of the whole variable or block.
     pub fn names(&self) -> Vec<&str> {
-        let paths: Vec<&str> = match self {
+        self.paths().into_iter().filter_map(|path| path.split(['[', '.']).next()).collect()
+    }
+
+    /// Those names with their members and indices.
+    pub(crate) fn paths(&self) -> Vec<&str> {
+        match self {
             Self::Unsupported(_)
             | Self::InvalidObject(_)
             | Self::NoObjects
             | Self::ComputeWithOtherStages
+            | Self::DifferentPipelines(..)
+            | Self::MixedVulkanVersions
             | Self::SeveralEsObjects
             | Self::MixedEnvironments
             | Self::EsWithDesktop
@@ -345,13 +381,15 @@ impl LinkError {
             | Self::TooManyNames(name) => vec![name],
             Self::Exclusive(first, second)
             | Self::InterfaceMismatch { output: first, input: second, .. }
+            | Self::SharedConstantId { first, second, .. }
+            | Self::Several { first, second, .. }
+            | Self::SharedOutsideBlock(first, second)
             | Self::ComponentOverlap { first, second, .. }
             | Self::UnlikeAliases { first, second, .. }
             | Self::CapturesOverlap { first, second, .. }
             | Self::StreamsShareBuffer { first, second, .. }
             | Self::Overlap(first, second, _) => vec![first, second],
-        };
-        paths.into_iter().filter_map(|path| path.split(['[', '.']).next()).collect()
+        }
     }
 
     pub(crate) fn check_limit(
@@ -368,6 +406,9 @@ fn words(stage: Stage) -> &'static str {
     match stage {
         Stage::TessControl => "tessellation control",
         Stage::TessEvaluation => "tessellation evaluation",
+        Stage::RayGeneration => "ray generation",
+        Stage::AnyHit => "any-hit",
+        Stage::ClosestHit => "closest-hit",
         _ => stage.name(),
     }
 }

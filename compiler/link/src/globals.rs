@@ -25,7 +25,7 @@ type Agreed<T = ()> = Result<T, Difference>;
 const QUALIFIER_KINDS: [(Qualifiers, &str); 5] = [
     (INTERPOLATION, "interpolation qualifiers"),
     (
-        Qualifiers::CENTROID.union(Qualifiers::SAMPLE).union(Qualifiers::PATCH),
+        Qualifiers::CENTROID.union(Qualifiers::SAMPLE).union(Qualifiers::PATCH).union(Qualifiers::PER_VERTEX).union(Qualifiers::PER_PRIMITIVE),
         "auxiliary qualifiers",
     ),
     (Qualifiers::INVARIANT, "`invariant` qualifiers"),
@@ -50,6 +50,24 @@ pub(crate) struct Globals<'a> {
 }
 
 impl<'a> Globals<'a> {
+    /// Binds the referenced blocks of `source` to their namesakes. That has to come first, since
+    /// any type may refer to them, and they to each other.
+    pub(crate) fn bind_referenced(&self, source: &'a Shader, remap: &mut Remap) {
+        for (id, global) in source.globals.iter().filter(|it| it.1.storage == Storage::Referenced) {
+            if let Some(&known) = key(global).and_then(|key| self.known.get(&key)) {
+                remap.globals.insert(id, known);
+            }
+        }
+    }
+
+    /// Copies a global into `target`, unless it has a namesake there.
+    pub(crate) fn add_unless_known(&mut self, source: &'a Shader, id: GlobalId, target: &mut Shader, remap: &mut Remap) -> Result<GlobalId, LinkError> {
+        match key(&source.globals[id]).and_then(|key| self.known.get(&key)) {
+            Some(&known) => Ok(known),
+            None => self.add(source, id, target, remap),
+        }
+    }
+
     /// Copies a global into `target`, or joins it to the copy of an earlier declaration.
     pub(crate) fn add(
         &mut self,
@@ -108,7 +126,7 @@ impl Joiner<'_> {
         let mut new_ty = new.ty;
         let mut free = Qualifiers::SMOOTH | Qualifiers::PRECISE;
         if let (Some(block), Some(new_block)) = (&mut known.block, &new.block) {
-            if matches!(new.storage, Storage::UniformBlock | Storage::BufferBlock) {
+            if matches!(new.storage, Storage::UniformBlock | Storage::BufferBlock | Storage::ShaderRecord | Storage::Referenced | Storage::Shared) {
                 agree(known.name.is_empty() == new.name.is_empty(), "instance names")?;
                 agree(is_pushed(&known.decorations) == is_pushed(&new.decorations), "layouts")?;
                 agree(block.packing == new_block.packing, "layouts")?;
@@ -183,8 +201,12 @@ impl Joiner<'_> {
     }
 
     fn with_innermost(&mut self, ty: Type, innermost: Type) -> Type {
-        let lengths = dimensions(self.types, ty).1.into_iter().rev();
-        lengths.fold(innermost, |element, length| self.types.array(element, length))
+        let Some(mut array) = self.types.aggregate(ty).cloned() else { return innermost };
+        let (Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. }) = &mut array else {
+            return innermost;
+        };
+        *element = self.with_innermost(*element, innermost);
+        Type::Aggregate(self.types.intern(array))
     }
 
     /// An array with no declared size takes that of the other declaration, if its indices fit.
@@ -193,12 +215,16 @@ impl Joiner<'_> {
             return Ok(first.0);
         }
         let arrays = as_array(self.types, first.0).zip(as_array(self.types, second.0));
-        let Some(((element, Some(length)), (second_element, Some(second_length)))) = arrays else {
+        let Some(((element, length), (second_element, second_length))) = arrays else {
             return differ("types");
         };
         agree(element == second_element, "types")?;
-        let (shorter, longer) =
-            if length < second_length { (first, second) } else { (second, first) };
+        // An array of descriptors with no size is run-time sized only where an index needs that.
+        let reach = |length: Option<u32>, it: &Decorations| {
+            (length.unwrap_or(u32::MAX), !it.usage.contains(Usage::IMPLICITLY_SIZED))
+        };
+        let is_shorter = reach(length, first.1) < reach(second_length, second.1);
+        let (shorter, longer) = if is_shorter { (first, second) } else { (second, first) };
         agree(shorter.1.usage.contains(Usage::IMPLICITLY_SIZED), "array sizes")?;
         Ok(longer.0)
     }
@@ -217,6 +243,8 @@ fn decorations(known: &mut Decorations, new: &Decorations, free: Qualifiers) -> 
         stream,
         xfb_buffer,
         xfb_offset,
+        input_attachment_index,
+        reference_align,
         format,
         precision: _,
         qualifiers,
@@ -241,6 +269,8 @@ fn decorations(known: &mut Decorations, new: &Decorations, free: Qualifiers) -> 
         (&mut known.index, index, "indices"),
         (&mut known.offset, offset, "offsets"),
         (&mut known.align, align, "alignments"),
+        (&mut known.reference_align, reference_align, "alignments"),
+        (&mut known.input_attachment_index, input_attachment_index, "attachments"),
         (&mut known.stream, stream, "streams"),
         (&mut known.xfb_offset, xfb_offset, "transform feedback offsets"),
     ] {

@@ -22,9 +22,12 @@ mod options;
 mod pipeline;
 mod ports;
 mod reflection;
+mod refusal;
 mod resources;
 mod set_uniform;
+mod specialization;
 mod stage_layout;
+mod storages;
 mod subroutines;
 mod uniforms;
 mod varyings;
@@ -32,12 +35,15 @@ mod varyings;
 pub use error::LinkError;
 pub use options::{Options, OutputLocation};
 pub use reflection::{
-    ArrayLayout, Block, BlockMember, Reflection, StageInterface, SubroutineUniform, Uniform,
+    ArrayLayout, Block, BlockMember, Reflection, SpecializationConstant, StageInterface, SubroutineUniform, Uniform,
     Variable,
 };
+pub use refusal::{Refusal, Subject};
 pub use set_uniform::UniformError;
 
 use shakedown_ir::{Shader, Stage, Version};
+
+use refusal::Locate;
 
 /// The most locations that the default uniform block may use, and the bound on explicit ones.
 pub const MAX_UNIFORM_LOCATIONS: u32 = 1 << 17;
@@ -76,36 +82,46 @@ pub fn link(objects: &[&Shader]) -> Result<Program, LinkError> {
 
 /// Links objects, which must be valid IR, and leaves them unchanged.
 pub fn link_with(objects: &[&Shader], options: &Options) -> Result<Program, LinkError> {
-    let version = pipeline::version(objects)?;
-    let groups = pipeline::group(objects, version, options.separable)?;
-    link_stages(groups.iter().map(|group| merge::merge(group)), version, options)
+    link_copies(objects, options).map_err(|refusal| refusal.error)
 }
 
 /// Gives what [`link_with`] does, but uses the objects up. If each is alone in its stage, none has
 /// to be copied.
-pub fn link_owned(mut objects: Vec<Shader>, options: &Options) -> Result<Program, LinkError> {
+pub fn link_owned(objects: Vec<Shader>, options: &Options) -> Result<Program, LinkError> {
+    link_or_explain(objects, options).map_err(|refusal| refusal.error)
+}
+
+/// [`link_owned`], for a caller that wants to show the declarations that an error is about.
+pub fn link_or_explain(mut objects: Vec<Shader>, options: &Options) -> Result<Program, Refusal> {
     let borrowed: Vec<_> = objects.iter().collect();
     let version = pipeline::version(&borrowed)?;
     if pipeline::group(&borrowed, version, options.separable)?.len() < objects.len() {
-        return link_with(&borrowed, options);
+        return link_copies(&borrowed, options);
     }
-    objects.sort_by_key(|object| object.stage as u8);
-    link_stages(objects.into_iter().map(merge::adopt), version, options)
+    objects.sort_by_key(|object| pipeline::position(object.stage));
+    link_stages(objects.into_iter().map(|it| (it.stage, merge::adopt(it))), version, options)
+}
+
+fn link_copies(objects: &[&Shader], options: &Options) -> Result<Program, Refusal> {
+    let version = pipeline::version(objects)?;
+    let groups = pipeline::group(objects, version, options.separable)?;
+    link_stages(groups.iter().map(|it| (it[0].stage, merge::merge(it))), version, options)
 }
 
 fn link_stages(
-    merged: impl Iterator<Item = Result<merge::Merged, LinkError>>,
+    merged: impl Iterator<Item = (Stage, Result<merge::Merged, LinkError>)>,
     version: Version,
     options: &Options,
-) -> Result<Program, LinkError> {
-    let mut stages = Vec::with_capacity(merged.size_hint().0);
-    for stage in merged {
-        let mut stage = stage?;
+) -> Result<Program, Refusal> {
+    let check = |mut stage: merge::Merged| {
         builtins::check_stage(&stage.shader, version)?;
+        storages::check(&stage)?;
         feedback::check_streams(&stage.shader)?;
         feedback::lay_out(&mut stage.shader)?;
-        stages.push(stage);
-    }
+        Ok(stage)
+    };
+    let stages = merged.map(|(stage, merged)| merged.and_then(check).within(stage));
+    let mut stages = stages.collect::<Result<Vec<_>, _>>()?;
     let mut names = names::Names::default();
     let mut reflection = resources::link(&mut stages, version, &mut names)?;
     reflection.stages = interfaces::link(&mut stages, version, options, &mut names)?;

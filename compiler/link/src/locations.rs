@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use shakedown_ir::Qualifiers;
+use shakedown_ir::{Environment, Qualifiers};
 use smallvec::{SmallVec, smallvec};
 
 use crate::LinkError;
@@ -14,7 +14,23 @@ pub(crate) const SHARED_QUALIFIERS: Qualifiers = Qualifiers::FLAT
     .union(Qualifiers::NOPERSPECTIVE)
     .union(Qualifiers::CENTROID)
     .union(Qualifiers::SAMPLE)
-    .union(Qualifiers::PATCH);
+    .union(Qualifiers::PATCH)
+    .union(Qualifiers::PER_PRIMITIVE)
+    .union(Qualifiers::PER_VERTEX);
+
+/// Vulkan leaves the number of locations to the device. This only bounds the linker's tables.
+const MAX_VULKAN_LOCATIONS: u32 = 4096;
+
+/// How many locations an interface has, where OpenGL has `limit`.
+pub(crate) fn available(limit: u32, environment: Environment, sides: &[&[Port]]) -> u32 {
+    match environment {
+        Environment::OpenGl => limit,
+        Environment::Vulkan => {
+            let ends = sides.iter().flat_map(|ports| placed(ports)).map(Leaf::end);
+            ends.fold(limit, u32::max).min(MAX_VULKAN_LOCATIONS)
+        }
+    }
+}
 
 /// For each location of an interface, whether anything is in it.
 #[derive(Clone)]

@@ -1,6 +1,8 @@
 //! How much of each resource a type takes.
 
-use shakedown_ir::{Aggregate, Opaque, Type, Types};
+use shakedown_ir::{Aggregate, Opaque, Scalar, Type, Types};
+
+use crate::declaration::as_array;
 
 /// The size of the components in which OpenGL states its limits.
 pub(crate) const COMPONENT_BYTES: u32 = 4;
@@ -60,7 +62,7 @@ impl Measures {
         let none = Measure::default();
         let id = match ty {
             Type::Aggregate(id) => id,
-            Type::Void | Type::Opaque(Opaque::SamplerState { .. }) => return none,
+            Type::Void | Type::Opaque(Opaque::SamplerState { .. } | Opaque::AccelerationStructure | Opaque::RayQuery | Opaque::String) => return none,
             Type::Opaque(Opaque::Sampler(_) | Opaque::Texture(_)) => {
                 return Measure { samplers: 1, ..none };
             }
@@ -77,9 +79,12 @@ impl Measures {
             return known;
         }
         let mut measure = match &types[id] {
-            Aggregate::Array { element, length } => {
+            Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. } => {
+                let length = as_array(types, ty).and_then(|(_, length)| length);
                 none.append(self.of(types, *element), length.unwrap_or(1))
             }
+            Aggregate::Reference { .. } => self.of(types, Type::scalar(Scalar::UINT64)),
+            Aggregate::CooperativeMatrix { .. } => none,
             Aggregate::Struct { members, .. } => {
                 members.iter().fold(none, |sum, member| sum.append(self.of(types, member.ty), 1))
             }

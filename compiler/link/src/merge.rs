@@ -75,8 +75,14 @@ fn finish(
 
 impl<'a> Merger<'a> {
     fn add(&mut self, object: &'a Shader) -> Result<(), LinkError> {
-        stage_layout::combine(&mut self.stage, &object.layout)?;
         let mut remap = Remap::default();
+        self.globals.bind_referenced(object, &mut remap);
+        let mut cloner = Cloner::new(object, &mut self.stage, &mut remap);
+        for (_, leaf) in object.spec_leaves() {
+            cloner.spec(leaf)?;
+        }
+        let layout = cloner.layout()?;
+        stage_layout::combine(&mut self.stage, &layout)?;
         for id in object.globals.handles() {
             let copy = self.globals.add(object, id, &mut self.stage, &mut remap)?;
             self.beside_main.extend(object.entry_point.map(|_| copy));

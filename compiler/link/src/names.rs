@@ -4,6 +4,7 @@ use shakedown_ir::{Aggregate, Type, Types};
 use smallvec::{SmallVec, smallvec};
 
 use crate::LinkError;
+use crate::declaration::{as_array, members};
 
 /// The most memory that one program's entries may take. A few lines of nested structs can
 /// declare billions.
@@ -35,7 +36,7 @@ impl Part for shakedown_ir::Field {
 }
 
 impl Names {
-    /// The parts of `whole` that are not aggregates, or are arrays of such, each with its name.
+    /// The parts of `whole` that are not arrays or structs, or are arrays of such, each with its name.
     /// The name of `whole` comes in pieces.
     /// `part` gives an aggregate's parts by index, until it gives `None`.
     pub(crate) fn flatten<P: Part>(
@@ -50,23 +51,19 @@ impl Names {
         let mut pending: SmallVec<[_; 4]> = smallvec![(whole, 0, name.len())];
         while let Some((current, index, length)) = pending.pop() {
             name.truncate(length);
-            match types.aggregate(current.ty()) {
-                None => {}
-                Some(Aggregate::Array { element, .. }) if types.aggregate(*element).is_none() => {
-                    name.push_str("[0]");
+            let element = as_array(types, current.ty()).map(|(element, _)| element);
+            if has_parts(types, element.unwrap_or(current.ty())) {
+                if let Some(inner) = part(current, index) {
+                    name.push_str(&match element {
+                        Some(_) => format!("[{index}]"),
+                        None => format!(".{}", members(types, current.ty())[index as usize].name),
+                    });
+                    pending.extend([(current, index + 1, length), (inner, 0, name.len())]);
                 }
-                Some(aggregate) => {
-                    if let Some(inner) = part(current, index) {
-                        name.push_str(&match aggregate {
-                            Aggregate::Array { .. } => format!("[{index}]"),
-                            Aggregate::Struct { members, .. } => {
-                                format!(".{}", members[index as usize].name)
-                            }
-                        });
-                        pending.extend([(current, index + 1, length), (inner, 0, name.len())]);
-                    }
-                    continue;
-                }
+                continue;
+            }
+            if element.is_some() {
+                name.push_str("[0]");
             }
             self.bytes += name.len() + ENTRY_BYTES;
             if self.bytes > MAX_BYTES {
@@ -79,6 +76,10 @@ impl Names {
         }
         Ok(entries)
     }
+}
+
+fn has_parts(types: &Types, ty: Type) -> bool {
+    as_array(types, ty).is_some() || matches!(types.aggregate(ty), Some(Aggregate::Struct { .. }))
 }
 
 /// The element of the entry `name` that `query` means: `a` and `a[2]` are both in `a[0]`.

@@ -5,7 +5,7 @@ use shakedown_ir::{
     Storage, Type, Usage,
 };
 
-use crate::declaration::{as_array, is_per_vertex, public_name};
+use crate::declaration::{as_array, as_numeric, is_per_vertex, part, public_name};
 use crate::merge::Merged;
 use crate::names::{Names, Part};
 use crate::{LinkError, Variable};
@@ -127,7 +127,7 @@ fn leaves(shader: &Shader, global: &Global, names: &mut Names) -> Result<Vec<Lea
     let decorations = global.block.is_none().then_some(&global.decorations);
     let pieces =
         names.flatten(types, &[name], Piece { ty, decorations, is_first: true }, |whole, at| {
-            let ty = types.part(whole.ty, at)?;
+            let ty = part(types, whole.ty, at)?;
             Some(match (whole.decorations, types.aggregate(whole.ty), &global.block) {
                 (None, Some(Aggregate::Struct { .. }), Some(block)) => {
                     Piece { ty, decorations: block.members.get(at as usize), is_first: true }
@@ -140,7 +140,7 @@ fn leaves(shader: &Shader, global: &Global, names: &mut Names) -> Result<Vec<Lea
     let mut next = global.decorations.location.unwrap_or(0);
     let leaf = |(name, piece): (String, Piece)| {
         let (ty, array_length) = as_array(types, piece.ty).unwrap_or((piece.ty, None));
-        let (Some(ty), Some(decorations)) = (ty.numeric(), piece.decorations) else {
+        let (Some(ty), Some(decorations)) = (as_numeric(types, ty), piece.decorations) else {
             return Err(LinkError::OpaqueInInterface(name));
         };
         let locations_per_column =
@@ -191,6 +191,7 @@ pub(crate) fn publish(shader: &mut Shader, ports: Vec<Port>) -> Vec<Variable> {
             component: leaf.component,
             index: leaf.index,
             patch: leaf.qualifiers.contains(Qualifiers::PATCH),
+            per_primitive: leaf.qualifiers.contains(Qualifiers::PER_PRIMITIVE),
         }));
     }
     variables

@@ -4,7 +4,7 @@
 //! spelt out, as in `s.a[2].b`, and an innermost array is one entry whose name ends in `[0]`.
 //! Everything that is declared is listed, in order of declaration, whether or not it is used.
 
-use shakedown_ir::{Numeric, Stage, Type};
+use shakedown_ir::{Numeric, Scalar, Stage, Type};
 
 /// The resources of a program.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,9 +30,28 @@ pub struct StageInterface {
     pub outputs: Vec<Variable>,
     /// Its subroutine uniforms.
     pub subroutine_uniforms: Vec<SubroutineUniform>,
+    /// Its specialisation constants.
+    pub specialization_constants: Vec<SpecializationConstant>,
+    /// Its `shaderRecordEXT` block.
+    pub shader_record: Option<Block>,
+    /// The blocks that its buffer references point to. They have no bindings.
+    pub referenced_blocks: Vec<Block>,
     /// The first of its varyings that the linker numbered with no stage on the other side. Only
     /// its name ties it to a stage of another program.
     pub unmatched_varying: Option<String>,
+}
+
+/// A constant that the application may set when it makes a pipeline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SpecializationConstant {
+    /// Its name; empty if only a `local_size_*_id` declares it.
+    pub name: String,
+    /// Its `constant_id`.
+    pub id: u32,
+    /// Its type.
+    pub ty: Scalar,
+    /// The bits of its default value.
+    pub default_bits: u64,
 }
 
 /// A subroutine uniform, or an array of them.
@@ -64,6 +83,8 @@ pub struct Variable {
     pub index: u32,
     /// Whether there is one for each patch.
     pub patch: bool,
+    /// Whether there is one for each primitive of a mesh.
+    pub per_primitive: bool,
 }
 
 /// One entry of the default uniform block.
@@ -83,6 +104,10 @@ pub struct Uniform {
     pub binding: Option<u32>,
     /// For an atomic counter, its offset in bytes.
     pub offset: Option<u32>,
+    /// Whether it is an array of descriptors with no size, or the first element of one.
+    pub run_time_sized: bool,
+    /// For a subpass input, its first attachment.
+    pub input_attachment_index: Option<u32>,
 }
 
 /// A block, or an array of blocks.
@@ -99,6 +124,8 @@ pub struct Block {
     /// the lowest free bindings, as if the application had set them. In Vulkan all elements
     /// have the same one.
     pub bindings: Vec<u32>,
+    /// Whether it is an array with no size, of which only the first element has an entry.
+    pub run_time_sized: bool,
     /// The smallest buffer that holds it, in bytes, with one element for a run-time sized array.
     pub size: u32,
     /// Its members. Of a storage block's member that is an array, only element 0 is spelt out.
@@ -110,7 +137,7 @@ pub struct Block {
 pub struct BlockMember {
     /// Its name in OpenGL, which starts with the block name if the block has an instance name.
     pub name: String,
-    /// Its type, or that of its elements.
+    /// Its type, or that of its elements. A buffer reference is a `uint64_t`.
     pub ty: Numeric,
     /// Its distance from the start of the block, in bytes.
     pub offset: u32,

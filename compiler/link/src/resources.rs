@@ -30,8 +30,12 @@ pub(crate) fn link(
     let mut pairs_by_stage = Vec::new();
     for Merged { shader, .. } in stages.iter() {
         let (mut remap, mut pairs) = (Remap::default(), Vec::new());
+        globals.bind_referenced(shader, &mut remap);
         for (id, global) in shader.globals.iter() {
-            if is_resource(global) {
+            // Only an address passes between stages, so each may read its own members there.
+            if global.storage == Storage::Referenced {
+                pairs.push((id, globals.add_unless_known(shader, id, &mut shared, &mut remap)?));
+            } else if is_resource(global) {
                 pairs.push((id, globals.add(shader, id, &mut shared, &mut remap)?));
             }
         }
@@ -54,7 +58,7 @@ fn lay_out(shader: &mut Shader, names: &mut Names) -> Result<Reflection, LinkErr
     Ok(Reflection {
         uniforms: uniforms::assign(shader, names)?,
         uniform_blocks: blocks::lay_out_uniform_blocks(shader, names)?,
-        storage_blocks: blocks::lay_out_storage_blocks(shader, names)?,
+        storage_blocks: blocks::lay_out_buffers(shader, Storage::BufferBlock, names)?,
         stages: Vec::new(),
     })
 }
@@ -67,7 +71,7 @@ fn check_buffer_arrays(shared: &Shader) -> Result<(), LinkError> {
     never_sized.map_or(Ok(()), |member| Err(LinkError::NeverSized(member.name.into())))
 }
 
-/// `pairs` holds each resource of `stage` with what it became in `shared`.
+/// `pairs` holds each resource and referenced block of `stage` with what it became in `shared`.
 fn copy_back(
     shared: &Shader,
     stage: &mut Shader,
@@ -75,6 +79,9 @@ fn copy_back(
 ) -> Result<(), LinkError> {
     let mut remap = Remap::default();
     for &(own, joined) in pairs {
+        remap.globals.insert(joined, own);
+    }
+    for &(own, joined) in pairs.iter().filter(|pair| is_resource(&shared.globals[pair.1])) {
         let joined = &shared.globals[joined];
         let mut cloner = Cloner::new(shared, stage, &mut remap);
         let ty = cloner.ty(joined.ty)?;

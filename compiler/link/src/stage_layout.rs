@@ -10,9 +10,11 @@ use crate::globals::join;
 pub(crate) fn combine(shader: &mut Shader, new: &StageLayout) -> Result<(), LinkError> {
     let &StageLayout {
         local_size,
+        local_size_ids,
         input_primitive,
         output_primitive,
         max_vertices,
+        max_primitives,
         invocations,
         vertices,
         spacing,
@@ -22,15 +24,22 @@ pub(crate) fn combine(shader: &mut Shader, new: &StageLayout) -> Result<(), Link
         modes,
     } = new;
     let known = &mut shader.layout;
+    // As with the sizes, every object that declares any must declare them all.
+    let same_ids = known.local_size.and(local_size).is_none() || known.local_size_ids == local_size_ids;
+    if local_size.is_some() {
+        known.local_size_ids = local_size_ids;
+    }
     join(&mut known.local_size, local_size)
-        .map_err(|(first, second)| LinkError::LocalSizeMismatch(first, second))?;
+        .map_err(|(first, second)| LinkError::LocalSizeMismatch(shader.stage, first, second))?;
     join(&mut known.depth, depth).map_err(|_| LinkError::DepthLayoutMismatch)?;
     known.modes |= modes;
     let mut strides = known.xfb_strides.iter_mut().zip(xfb_strides);
     let agreements = [
+        (same_ids, "values of `local_size_*_id`"),
         (join(&mut known.input_primitive, input_primitive).is_ok(), "input primitives"),
         (join(&mut known.output_primitive, output_primitive).is_ok(), "output primitives"),
         (join(&mut known.max_vertices, max_vertices).is_ok(), "values of `max_vertices`"),
+        (join(&mut known.max_primitives, max_primitives).is_ok(), "values of `max_primitives`"),
         (join(&mut known.invocations, invocations).is_ok(), "values of `invocations`"),
         (join(&mut known.vertices, vertices).is_ok(), "values of `vertices`"),
         (join(&mut known.spacing, spacing).is_ok(), "vertex spacings"),
@@ -48,6 +57,11 @@ pub(crate) fn complete(shader: &mut Shader) -> Result<(), LinkError> {
     let (stage, layout) = (shader.stage, shader.layout);
     let required = [
         (Stage::Compute, layout.local_size.is_some(), "a local size"),
+        (Stage::Task, layout.local_size.is_some(), "a local size"),
+        (Stage::Mesh, layout.local_size.is_some(), "a local size"),
+        (Stage::Mesh, layout.output_primitive.is_some(), "an output primitive"),
+        (Stage::Mesh, layout.max_vertices.is_some(), "`max_vertices`"),
+        (Stage::Mesh, layout.max_primitives.is_some(), "`max_primitives`"),
         (Stage::TessControl, layout.vertices.is_some(), "the number of output `vertices`"),
         (Stage::TessEvaluation, layout.input_primitive.is_some(), "a primitive mode"),
         (Stage::Geometry, layout.input_primitive.is_some(), "an input primitive"),

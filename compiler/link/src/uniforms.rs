@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use shakedown_ir::{Decorations, Environment, Global, Opaque, Shader, Storage, Type, Types};
 
+use crate::declaration::{as_array, part};
 use crate::names::Names;
 use crate::{LinkError, MAX_UNIFORM_LOCATIONS, Uniform};
 
@@ -54,25 +55,33 @@ fn flatten(
     global: &Global,
     names: &mut Names,
 ) -> Result<(Vec<Uniform>, u32), LinkError> {
-    let Decorations { set, binding, offset, .. } = global.decorations;
+    let Decorations { set, binding, offset, input_attachment_index, .. } = global.decorations;
     let mut count = 0_u32;
     let parts =
-        names.flatten(types, &[&global.name], global.ty, |ty, index| types.part(ty, index))?;
+        names.flatten(types, &[&global.name], global.ty, |ty, index| part(types, ty, index))?;
     let entries = parts.into_iter().map(|(name, whole)| {
-        let element = types.aggregate(whole).and(types.element(whole));
-        let (ty, array_length) = (element.unwrap_or(whole), element.and(types.part_count(whole)));
+        let (ty, array_length) = as_array(types, whole).unwrap_or((whole, None));
         let before = count;
         count = count.saturating_add(array_length.unwrap_or(1));
+        let mut entry = Uniform {
+            name,
+            ty,
+            array_length,
+            run_time_sized: !types.is_sized(global.ty),
+            location: None,
+            set,
+            binding,
+            offset: None,
+            input_attachment_index: input_attachment_index.map(|it| it.saturating_add(before)),
+        };
         if ty == COUNTER {
-            let offset =
+            entry.offset =
                 Some(offset.unwrap_or(0).saturating_add(before.saturating_mul(COUNTER_BYTES)));
-            return Uniform { name, ty, array_length, location: None, set, binding, offset };
+        } else if set.is_none() {
+            entry.binding = binding.map(|first| first.saturating_add(before));
+            entry.location = Some(before);
         }
-        if set.is_some() {
-            return Uniform { name, ty, array_length, location: None, set, binding, offset: None };
-        }
-        let binding = binding.map(|first| first.saturating_add(before));
-        Uniform { name, ty, array_length, location: Some(before), set, binding, offset: None }
+        entry
     });
     Ok((entries.collect(), count))
 }

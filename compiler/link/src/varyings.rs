@@ -2,15 +2,17 @@
 
 use rustc_hash::FxHashMap;
 use shakedown_ir::limits::{MAX_PATCH_COMPONENTS, MAX_VARYING_COMPONENTS};
-use shakedown_ir::{Qualifiers, Stage, Usage, Version};
+use shakedown_ir::{Environment, Qualifiers, Stage, Storage, Usage, Version};
 
 use crate::LinkError;
 use crate::allocator::Allocator;
 use crate::declaration::INTERPOLATION;
 use crate::ports::{Leaf, Port};
+use crate::refusal::{Locate, Refusal};
 
 /// Qualifiers that must match below a version of desktop GLSL, and below one of GLSL ES.
-const MATCHING_QUALIFIERS: [(Qualifiers, u16, u16, &str); 5] = [
+const MATCHING_QUALIFIERS: [(Qualifiers, u16, u16, &str); 6] = [
+    (Qualifiers::PER_PRIMITIVE, u16::MAX, u16::MAX, "`perprimitiveEXT` qualifiers"),
     (Qualifiers::PATCH, u16::MAX, u16::MAX, "`patch` qualifiers"),
     (INTERPOLATION.difference(Qualifiers::SMOOTH), 440, u16::MAX, "interpolation qualifiers"),
     (Qualifiers::SMOOTH, 440, 0, "interpolation qualifiers"),
@@ -23,6 +25,7 @@ pub(crate) struct Interface {
     pub(crate) producer: Stage,
     pub(crate) consumer: Stage,
     pub(crate) version: Version,
+    pub(crate) environment: Environment,
     /// Qualifiers that need not match here, whatever the version says.
     pub(crate) exempt: Qualifiers,
 }
@@ -33,8 +36,10 @@ impl Interface {
         &self,
         outputs: &mut [Port],
         inputs: &mut [Port],
-    ) -> Result<(), LinkError> {
-        let mut allocator = Allocator::around(&[outputs, inputs])?;
+    ) -> Result<(), Refusal> {
+        let mut allocator = Allocator::new(self.environment, &[outputs, inputs]);
+        allocator.reserve(outputs).among(self.producer, Storage::Output)?;
+        allocator.reserve(inputs).among(self.consumer, Storage::Input)?;
         let sources = self.find_sources(outputs, inputs)?;
         let mut readers = vec![None; outputs.len()];
         for (&source, reader) in sources.iter().zip(own_readers(inputs)) {
@@ -49,7 +54,7 @@ impl Interface {
         let readers = own_readers(inputs);
         allocator.place(inputs, &readers);
         // Outputs that nothing reads cost nothing.
-        check_components(self.consumer, inputs)
+        Ok(check_components(self.consumer, self.environment, inputs)?)
     }
 
     /// For each input, the position of the output that feeds it.
@@ -124,7 +129,10 @@ impl Interface {
             return Some("locations");
         }
         let Version { number, es } = self.version;
-        let differing = (written.qualifiers ^ read.qualifiers) - self.exempt;
+        let mut differing = (written.qualifiers ^ read.qualifiers) - self.exempt;
+        if read.qualifiers.contains(Qualifiers::PER_VERTEX) {
+            differing -= INTERPOLATION;
+        }
         MATCHING_QUALIFIERS.into_iter().find_map(|(qualifiers, desktop_end, es_end, what)| {
             let applies = number < if es { es_end } else { desktop_end };
             (applies && qualifiers.intersects(differing)).then_some(what)
@@ -147,14 +155,17 @@ fn shape(port: &Port) -> impl Iterator<Item = impl PartialEq> {
 /// that had none, and has all of `usage`.
 pub(crate) fn place_open_end(
     stage: Stage,
+    environment: Environment,
     ports: &mut [Port],
     usage: Usage,
 ) -> Result<Option<String>, LinkError> {
     let unlocated = ports.iter().find(|port| !port.is_placed && port.usage.contains(usage));
     let unlocated = unlocated.map(|port| port.name.clone());
     let readers = own_readers(ports);
-    Allocator::around(&[ports])?.place(ports, &readers);
-    check_components(stage, ports).map(|()| unlocated)
+    let mut allocator = Allocator::new(environment, &[ports]);
+    allocator.reserve(ports)?;
+    allocator.place(ports, &readers);
+    check_components(stage, environment, ports).map(|()| unlocated)
 }
 
 /// For ports that are read, if at all, as they are declared.
@@ -162,7 +173,10 @@ fn own_readers(ports: &[Port]) -> Vec<Option<Qualifiers>> {
     ports.iter().map(|port| port.is_active.then_some(port.leaves[0].qualifiers)).collect()
 }
 
-fn check_components(stage: Stage, ports: &[Port]) -> Result<(), LinkError> {
+fn check_components(stage: Stage, environment: Environment, ports: &[Port]) -> Result<(), LinkError> {
+    if environment == Environment::Vulkan {
+        return Ok(());
+    }
     for (patch, what, limit) in [
         (false, "components of varyings", MAX_VARYING_COMPONENTS),
         (true, "components of `patch` variables", MAX_PATCH_COMPONENTS),

@@ -3,7 +3,7 @@
 
 use shakedown_fold::operations::Arithmetic;
 use shakedown_ir::{
-    Builder, BuiltinFunction, Function, FunctionId, Jump, Op, Operand, Root, Shader, Type,
+    Aggregate, Builder, BuiltinFunction, Function, FunctionId, Jump, Op, Operand, Root, Scalar, Shader, Type,
 };
 use shakedown_typed_tree::BinaryOp;
 
@@ -14,6 +14,10 @@ impl Context<'_> {
     pub(crate) fn equal(&mut self, builder: &mut Builder, operands: [Operand; 2]) -> Operand {
         match builder.type_of(operands[0]) {
             Type::Numeric(_) => builder.binary(BinaryOp::Equal, operands[0], operands[1]),
+            ty if builder.shader().types.referenced_block(ty).is_some() => {
+                let [left, right] = operands.map(|it| builder.reinterpret(Type::vector(Scalar::UINT, 2), it));
+                builder.binary(BinaryOp::Equal, left, right)
+            }
             ty => {
                 let function = self.comparison(builder.shader_mut(), ty);
                 builder.call(function, &operands)
@@ -25,16 +29,26 @@ impl Context<'_> {
         if let Some(&known) = self.comparisons.get(&ty) {
             return known;
         }
-        let count = shader.types.part_count(ty).expect("only sized values are compared");
-        let is_array = shader.types.element(ty).is_some();
         let mut function = Function::new("equal", vec![ty; 2], Type::BOOL);
         function.builtin = Some(BuiltinFunction::Equality);
         let function = shader.functions.add(function);
         let mut builder = Builder::new(shader, function);
         let operands = [builder.parameters()[0], builder.parameters()[1]];
-        let all = match is_array {
-            true => self.equal_elements(&mut builder, operands, count),
-            false => self.equal_members(&mut builder, operands, count),
+        let all = match builder.shader().types.aggregate(ty) {
+            Some(&Aggregate::SpecializedArray { length, .. }) => {
+                let length = builder.specialized(length);
+                let length = builder.convert(length, Scalar::INT);
+                self.equal_elements(&mut builder, operands, length)
+            }
+            Some(&Aggregate::Array { length: Some(length), .. }) => {
+                let length = builder.int(length.cast_signed());
+                self.equal_elements(&mut builder, operands, length)
+            }
+            Some(Aggregate::Struct { members, .. }) => {
+                let count = members.len() as u32;
+                self.equal_members(&mut builder, operands, count)
+            }
+            _ => unreachable!("only sized arrays and structs are compared"),
         };
         builder.jump(Jump::Return, Some(all));
         builder.finish().expect("a comparison is well typed");
@@ -59,9 +73,9 @@ impl Context<'_> {
         &mut self,
         builder: &mut Builder,
         arrays: [Operand; 2],
-        count: u32,
+        end: Operand,
     ) -> Operand {
-        let [zero, one, end] = [0, 1, count.cast_signed()].map(|number| builder.int(number));
+        let [zero, one] = [0, 1].map(|number| builder.int(number));
         let [left, right, counter, all] =
             [arrays[0], arrays[1], zero, builder.bool(true)].map(|value| {
                 let local = Root::Local(builder.local("", builder.type_of(value)));

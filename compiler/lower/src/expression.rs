@@ -1,9 +1,9 @@
 //! Lowers expressions, evaluating operands from left to right.
 
 use shakedown_fold::operations::Arithmetic;
-use shakedown_fold::{ChainLink, operator_chain, static_length};
-use shakedown_ir::{Intrinsic, Op, Opaque, Opcode, Operand, Root, Type};
-use shakedown_typed_tree::{BinaryOp, ExprId, ExprKind, LogicalOp, TypeId};
+use shakedown_fold::static_length;
+use shakedown_ir::{DeviceFunction, Intrinsic, Op, Opaque, Opcode, Operand, Root, Scalar, Type};
+use shakedown_typed_tree::{Callee, ExprId, ExprKind, TypeId};
 use smallvec::SmallVec;
 
 use crate::function::FunctionLowering;
@@ -12,27 +12,36 @@ use crate::place::Access;
 impl FunctionLowering<'_, '_> {
     /// The value of an expression. If its type is `void`, the result must not be used.
     pub(crate) fn value(&mut self, expr: ExprId) -> Operand {
-        if let Some(constant) = self.context.constant(self.builder.shader_mut(), expr) {
-            return constant.into();
+        self.fixed(expr).unwrap_or_else(|| self.as_part_of(expr, |this| this.computed(expr)))
+    }
+
+    /// The value of `expr`, if it is a constant or a specialisation constant.
+    #[inline]
+    pub(crate) fn fixed(&mut self, expr: ExprId) -> Option<Operand> {
+        if self.unit[expr].is_specialized {
+            let spec = self.context.specialized(self.builder.shader_mut(), expr)?;
+            return Some(self.as_part_of(expr, |this| this.builder.specialized(spec)));
         }
+        self.context.constant(self.builder.shader_mut(), expr).map(Operand::from)
+    }
+
+    fn computed(&mut self, expr: ExprId) -> Operand {
         let unit = self.unit;
         match unit[expr].kind {
-            ExprKind::Literal(_) => unreachable!("a literal is a constant expression"),
-            ExprKind::Variable(variable) => {
-                let access = self.variable(variable);
-                self.read(&access)
-            }
-            ExprKind::Field { .. } | ExprKind::Index { .. } | ExprKind::Swizzle { .. } => {
-                let access = self.access(expr);
+            ExprKind::Literal(_) | ExprKind::Null => unreachable!("it is a constant expression"),
+            ExprKind::String(text) => self.builder.shader_mut().constants.string(unit.name(text)).into(),
+            ExprKind::Variable(_)
+            | ExprKind::Field { .. }
+            | ExprKind::Index { .. }
+            | ExprKind::Swizzle { .. }
+            | ExprKind::Call { callee: Callee::Device(DeviceFunction::NonUniform), .. } => {
+                let access = self.computed_access(expr);
                 self.read(&access)
             }
             ExprKind::Length(operand) => self.length(operand),
             ExprKind::Convert(operand) => self.construct(unit[expr].ty, &[operand]),
             ExprKind::Construct(arguments) => self.construct(unit[expr].ty, &unit[arguments]),
-            ExprKind::Unary { op, operand } => {
-                let operand = self.value(operand);
-                self.builder.unary(op, operand)
-            }
+            ExprKind::Unary { op, operand } => self.unary(op, operand),
             ExprKind::Binary { .. } | ExprKind::Logical { .. } => self.chain(expr),
             ExprKind::Conditional { condition, then, otherwise } => {
                 self.conditional(condition, then, otherwise)
@@ -48,7 +57,7 @@ impl FunctionLowering<'_, '_> {
                 if postfix { old } else { new }
             }
             ExprKind::Call { callee, arguments } => {
-                self.call(callee, &unit[arguments], unit[expr].ty)
+                self.call(callee, &unit[arguments], expr)
             }
         }
     }
@@ -59,7 +68,18 @@ impl FunctionLowering<'_, '_> {
     }
 
     fn length(&mut self, operand: ExprId) -> Operand {
-        let Access::Place(array) = self.access(operand) else {
+        let (access, ty) = (self.access(operand), self.unit[operand].ty);
+        if let Some(length) = self.unit.types.specialized_length(ty) {
+            let length = self.value(length);
+            return self.builder.convert(length, Scalar::INT);
+        }
+        if self.unit.types.cooperative_matrix(ty).is_some() {
+            // Only the type matters, and the matrix may not have a value yet.
+            let ty = self.ty(ty);
+            let matrix = self.builder.shader_mut().constants.null(ty).into();
+            return self.builder.device(DeviceFunction::CoopMatLength, &[matrix], Type::INT);
+        }
+        let Access::Place(array) = access else {
             unreachable!("a length is constant unless its array is a place")
         };
         // Linking may still enlarge an implicitly sized global, but not a local.
@@ -71,47 +91,28 @@ impl FunctionLowering<'_, '_> {
 
     fn construct(&mut self, ty: TypeId, arguments: &[ExprId]) -> Operand {
         let arguments: SmallVec<[_; 4]> = arguments.iter().map(|&it| self.value(it)).collect();
-        match self.ty(ty) {
-            Type::Numeric(ty) => self.builder.constructor(ty, &arguments),
+        self.construct_from(ty, &arguments)
+    }
+
+    pub(crate) fn construct_from(&mut self, ty: TypeId, arguments: &[Operand]) -> Operand {
+        let (ty, source) = (self.ty(ty), self.builder.type_of(arguments[0]));
+        let types = &self.builder.shader().types;
+        let is_address = |ty| types.referenced_block(ty).is_some();
+        let is_matrix = |ty| types.cooperative_component(ty).is_some();
+        match ty {
+            Type::Numeric(ty) if !is_address(source) => self.builder.constructor(ty, arguments),
             Type::Opaque(Opaque::Sampler(shape)) => {
                 let combine =
                     if shape.shadow { Intrinsic::CombineShadow } else { Intrinsic::Combine };
-                self.builder.intrinsic(combine, &arguments)
+                self.builder.intrinsic(combine, arguments)
             }
-            ty => self.builder.construct(ty, &arguments),
+            _ if ty == source => arguments[0],
+            Type::Aggregate(_) if is_matrix(ty) && is_matrix(source) => {
+                self.builder.device(DeviceFunction::CoopMatConvert, arguments, ty)
+            }
+            Type::Aggregate(_) if !is_address(ty) => self.builder.construct(ty, arguments),
+            _ => self.builder.reinterpret(ty, arguments[0]),
         }
-    }
-
-    fn chain(&mut self, expr: ExprId) -> Operand {
-        let unit = self.unit;
-        let (head, links) = operator_chain(unit, expr, |left| !unit[left].is_constant);
-        links.into_iter().fold(self.value(head), |left, link| match link {
-            ChainLink::Binary(op, right) => {
-                let right = self.value(right);
-                self.binary(op, left, right)
-            }
-            ChainLink::Logical(op, right) => self.short_circuit(op, left, right),
-        })
-    }
-
-    fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Operand {
-        if let Type::Numeric(_) = self.builder.type_of(left) {
-            return self.builder.binary(op, left, right);
-        }
-        let equal = self.context.equal(&mut self.builder, [left, right]);
-        if op == BinaryOp::Equal { equal } else { self.builder.op(Op::LogicalNot, &[equal]) }
-    }
-
-    fn short_circuit(&mut self, op: LogicalOp, left: Operand, right: ExprId) -> Operand {
-        self.builder.push_if(left);
-        let (if_true, if_false) = match op {
-            LogicalOp::And => (self.value(right), self.builder.bool(false)),
-            LogicalOp::Or => {
-                self.builder.push_else();
-                (self.builder.bool(true), self.value(right))
-            }
-        };
-        self.builder.pop_if_with(if_true, if_false)
     }
 
     fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId) -> Operand {
@@ -125,26 +126,5 @@ impl FunctionLowering<'_, '_> {
             return if_true;
         }
         self.builder.pop_if_with(if_true, if_false)
-    }
-
-    fn assign(&mut self, op: Option<BinaryOp>, target: ExprId, value: ExprId) -> Operand {
-        let target = self.access(target);
-        let mut value = self.value(value);
-        if let Some(op) = op {
-            let old = self.read(&target);
-            value = self.builder.binary(op, old, value);
-        }
-        self.write(&target, value);
-        value
-    }
-
-    /// Gives the old value and the new one.
-    fn increment(&mut self, target: ExprId, op: Op) -> [Operand; 2] {
-        let target = self.access(target);
-        let old = self.read(&target);
-        let one = self.builder.number(self.builder.shape(old), 1);
-        let new = self.builder.op(op, &[old, one]);
-        self.write(&target, new);
-        [old, new]
     }
 }

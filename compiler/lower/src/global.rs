@@ -4,20 +4,19 @@ use shakedown_ir::{
     Decorations, Global, InterfaceBlock, Packing, Qualifiers, Root, Shader, Storage, Usage,
 };
 use shakedown_typed_tree::{
-    self as tree, Interpolation, MatrixOrder, Memory, Modifiers, Variable, VariableId,
+    self as tree, Interpolation, MatrixOrder, Modifiers, TypeId, Variable, VariableId,
 };
 
 use crate::Context;
 use crate::place::VariableHome;
 
 impl Context<'_> {
-    /// Adds every global, and returns those whose initialisers have to run before `main`.
-    pub(crate) fn declare_globals(&mut self, shader: &mut Shader) -> Vec<VariableId> {
+    /// Adds every global, and lists in `pending` those whose initialisers run before `main`.
+    pub(crate) fn declare_globals(&mut self, shader: &mut Shader, pending: &mut Vec<VariableId>) {
         let unit = self.unit;
-        let mut pending = Vec::new();
         for &id in &unit.globals {
             let variable = &unit[id];
-            let block = self.block(variable);
+            let block = self.block(variable.ty, &variable.qualifiers);
             let Some(storage) = storage(variable, block.is_some()) else {
                 self.record_constant(shader, id);
                 continue;
@@ -35,7 +34,7 @@ impl Context<'_> {
             }
             let global = Global {
                 name: self.name(variable.name).into(),
-                ty: self.ty(&mut shader.types, variable.ty),
+                ty: self.ty(shader, variable.ty),
                 storage,
                 initializer,
                 decorations,
@@ -44,23 +43,30 @@ impl Context<'_> {
             let root = Root::Global(shader.globals.add(global));
             self.variables[id.index()] = Some(VariableHome::Memory(root));
         }
-        pending
+    }
+
+    /// Keeps a variable in a private global, which has no name for another object to share.
+    pub(crate) fn declare_hidden(&mut self, shader: &mut Shader, id: VariableId) -> VariableHome {
+        let mut global = Global::new("", self.ty(shader, self.unit[id].ty), Storage::Private);
+        global.decorations.precision = self.unit[id].qualifiers.precision;
+        let root = Root::Global(shader.globals.add(global));
+        *self.variables[id.index()].insert(VariableHome::Memory(root))
     }
 
     /// Code reads the value of a `const` global, never its name. The linker needs both.
     fn record_constant(&mut self, shader: &mut Shader, id: VariableId) {
         let variable = &self.unit[id];
         let name = self.name(variable.name);
-        let value = variable.initializer.filter(|_| self.unit.builtin_constant(id).is_none());
+        let value = variable.initializer.filter(|_| !variable.is_specialized() && self.unit.builtin_constant(id).is_none());
         let Some(value) = value.and_then(|value| self.constant(shader, value)) else { return };
         let mut global = Global::new(name, shader.constants[value].ty, Storage::Private);
         (global.initializer, global.decorations.usage) = (Some(value), Usage::CONSTANT);
         shader.globals.add(global);
     }
 
-    fn block(&self, variable: &Variable) -> Option<InterfaceBlock> {
-        let block = self.unit.types.block(variable.ty)?;
-        let packing = variable.qualifiers.layout.packing.unwrap_or(Packing::Shared);
+    pub(crate) fn block(&self, ty: TypeId, qualifiers: &tree::Qualifiers) -> Option<InterfaceBlock> {
+        let block = self.unit.types.block(ty)?;
+        let packing = qualifiers.layout.packing.unwrap_or(Packing::Shared);
         let members =
             block.fields.iter().map(|field| decorations(&field.qualifiers, Usage::all())).collect();
         Some(InterfaceBlock { name: self.name(block.name).into(), packing, members })
@@ -80,11 +86,18 @@ fn storage(variable: &Variable, is_block: bool) -> Option<Storage> {
         tree::Storage::Uniform => Storage::Uniform,
         tree::Storage::Buffer => Storage::BufferBlock,
         tree::Storage::Shared => Storage::Shared,
+        tree::Storage::RayPayload => Storage::RayPayload,
+        tree::Storage::IncomingRayPayload => Storage::IncomingRayPayload,
+        tree::Storage::HitAttribute => Storage::HitAttribute,
+        tree::Storage::CallableData => Storage::CallableData,
+        tree::Storage::IncomingCallableData => Storage::IncomingCallableData,
+        tree::Storage::ShaderRecord => Storage::ShaderRecord,
+        tree::Storage::TaskPayload => Storage::TaskPayload,
     })
 }
 
 /// Of what the source does with the name, only `kept` is recorded.
-fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
+pub(crate) fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
     let &tree::Qualifiers { precision, interpolation, memory, modifiers, layout } = source;
     let mut usage = Usage::empty();
     usage.set(Usage::USED, modifiers.contains(Modifiers::USED));
@@ -92,13 +105,10 @@ fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
     usage.set(Usage::IMPLICITLY_SIZED, modifiers.contains(Modifiers::IMPLICITLY_SIZED));
     usage.set(Usage::REDECLARED, modifiers.contains(Modifiers::REDECLARED));
     usage.set(Usage::IN_PER_VERTEX, modifiers.contains(Modifiers::IN_PER_VERTEX));
-    let mut qualifiers = Qualifiers::empty();
+    // The tree and the IR give the memory qualifiers the same names.
+    let mut qualifiers: Qualifiers =
+        memory.iter_names().filter_map(|(name, _)| Qualifiers::from_name(name)).collect();
     qualifiers.set(Qualifiers::ROW_MAJOR, layout.matrix_order == Some(MatrixOrder::RowMajor));
-    qualifiers.set(Qualifiers::COHERENT, memory.contains(Memory::COHERENT));
-    qualifiers.set(Qualifiers::VOLATILE, memory.contains(Memory::VOLATILE));
-    qualifiers.set(Qualifiers::RESTRICT, memory.contains(Memory::RESTRICT));
-    qualifiers.set(Qualifiers::READONLY, memory.contains(Memory::READONLY));
-    qualifiers.set(Qualifiers::WRITEONLY, memory.contains(Memory::WRITEONLY));
     qualifiers.set(Qualifiers::FLAT, interpolation == Some(Interpolation::Flat));
     qualifiers.set(Qualifiers::NOPERSPECTIVE, interpolation == Some(Interpolation::NoPerspective));
     qualifiers.set(Qualifiers::CENTROID, modifiers.contains(Modifiers::CENTROID));
@@ -107,6 +117,8 @@ fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
     qualifiers.set(Qualifiers::INVARIANT, modifiers.contains(Modifiers::INVARIANT));
     qualifiers.set(Qualifiers::SMOOTH, interpolation == Some(Interpolation::Smooth));
     qualifiers.set(Qualifiers::PRECISE, modifiers.contains(Modifiers::PRECISE));
+    qualifiers.set(Qualifiers::PER_VERTEX, modifiers.contains(Modifiers::PER_VERTEX));
+    qualifiers.set(Qualifiers::PER_PRIMITIVE, modifiers.contains(Modifiers::PER_PRIMITIVE));
     qualifiers.set(Qualifiers::PUSH_CONSTANT, layout.is_push_constant);
     Decorations {
         set: layout.set,
@@ -121,6 +133,8 @@ fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
         stream: layout.stream,
         xfb_buffer: layout.xfb_buffer,
         xfb_offset: layout.xfb_offset,
+        input_attachment_index: layout.input_attachment_index,
+        reference_align: None,
         precision,
         usage: kept & usage,
     }

@@ -9,11 +9,17 @@
 
 mod call;
 mod constant;
+mod device;
 mod equality;
 mod expression;
 mod function;
 mod global;
+mod marks;
+mod operator;
 mod place;
+mod precise;
+mod reference;
+mod specialization;
 mod stage_layout;
 mod statement;
 mod subroutine;
@@ -24,25 +30,37 @@ use rustc_hash::FxHashMap;
 use shakedown_fold::library::{Formula, results_type};
 use shakedown_fold::{Folded, Folder};
 use shakedown_ir::{
-    self as ir, BuiltinFunction, ConstantId, Function, FunctionId, GlobalId, INITIALIZER, Numeric,
-    Shader, Type, Version,
+    BuiltinFunction, ConstantId, Flags, Function, FunctionId, GlobalId, INITIALIZER, Numeric,
+    Shader, SpecId, Type, Version,
 };
-use shakedown_syntax::{Stage, Symbol};
-use shakedown_typed_tree::{self as tree, Passing, Storage, Unit, VariableId};
+use shakedown_syntax::Symbol;
+use shakedown_typed_tree::{self as tree, ExprId, Passing, Storage, StructId, TypeId, Unit, VariableId};
 
 use function::FunctionLowering;
 use place::VariableHome;
 
+/// Gives the name of the file and the line for an offset in the source.
+pub type Locate<'a> = &'a dyn Fn(u32) -> (&'a str, u32);
+
 /// The IR of a unit that was checked without errors.
 pub fn lower(unit: &Unit) -> Shader {
+    lower_with_lines(unit, None)
+}
+
+/// As [`lower`]. With `locate`, instructions carry their source lines.
+pub fn lower_with_lines<'a>(unit: &'a Unit, locate: Option<Locate<'a>>) -> Shader {
     let version = Version { number: unit.version.number, es: unit.version.is_es() };
-    let mut shader = Shader::new(stage(unit.stage), version);
-    shader.environment = unit.environment;
+    let mut shader = Shader::new(unit.stage.into(), version);
+    (shader.environment, shader.vulkan) = (unit.environment, unit.vulkan);
     shader.layout = stage_layout::lower(unit);
     shader.globals.reserve(unit.globals.len());
     shader.functions.reserve(unit.functions.len());
-    let mut context = Context::new(unit);
-    let pending = context.declare_globals(&mut shader);
+    let mut context = Context::new(unit, locate);
+    context.declare_referents(&mut shader);
+    context.declare_specializations(&mut shader);
+    context.define_referents(&mut shader);
+    let mut pending = context.declare_computed_constants(&mut shader);
+    context.declare_globals(&mut shader, &mut pending);
     context.functions = unit
         .functions
         .iter()
@@ -53,23 +71,21 @@ pub fn lower(unit: &Unit) -> Shader {
     for (id, function) in unit.functions.iter() {
         let declared = context.functions[id.index()];
         if let Some(implementations) = &function.implementations {
-            let mut lowering = FunctionLowering::new(&mut context, &mut shader, declared);
-            lowering.select_among(implementations);
-            lowering.finish();
+            FunctionLowering::run(&mut context, &mut shader, declared, |lowering| {
+                lowering.select_among(implementations);
+            });
         } else if let Some(body) = function.body {
-            let mut lowering = FunctionLowering::new(&mut context, &mut shader, declared);
-            if unit.main == Some(id) {
-                lowering.initialize(&pending);
-            }
-            lowering.define(function, body);
-            lowering.finish();
+            FunctionLowering::run(&mut context, &mut shader, declared, |lowering| {
+                if unit.main == Some(id) {
+                    lowering.initialize(&pending);
+                }
+                lowering.define(function, body);
+            });
         }
     }
     if unit.main.is_none() && !pending.is_empty() {
         let declared = shader.functions.add(Function::new(INITIALIZER, Vec::new(), Type::Void));
-        let mut lowering = FunctionLowering::new(&mut context, &mut shader, declared);
-        lowering.initialize(&pending);
-        lowering.finish();
+        FunctionLowering::run(&mut context, &mut shader, declared, |it| it.initialize(&pending));
     }
     shader
 }
@@ -77,6 +93,7 @@ pub fn lower(unit: &Unit) -> Shader {
 /// What the parts of a unit have become in its shader.
 struct Context<'a> {
     unit: &'a Unit,
+    locate: Option<Locate<'a>>,
     folder: Folder,
     /// By the declared index of the tree's types, filled on first use.
     types: Vec<Option<Type>>,
@@ -87,16 +104,26 @@ struct Context<'a> {
     aggregates: FxHashMap<Folded, ConstantId>,
     /// The globals that hold constants with a run-time index.
     tables: FxHashMap<ConstantId, GlobalId>,
-    /// The copies of library bodies.
-    imports: FxHashMap<(Formula, Numeric), FunctionId>,
+    /// The specialised expressions; `None` for those that take instructions.
+    specs: FxHashMap<ExprId, Option<SpecId>>,
+    /// The globals that stand for the blocks behind references.
+    referents: FxHashMap<StructId, GlobalId>,
+    /// The sizes of those blocks, filled on first use.
+    strides: FxHashMap<GlobalId, i64>,
+    /// The copies of library bodies, by the flags of their instructions.
+    imports: FxHashMap<(Formula, Numeric, Flags), FunctionId>,
     /// The functions that compare arrays and structs.
     comparisons: FxHashMap<Type, FunctionId>,
 }
 
 impl<'a> Context<'a> {
-    fn new(unit: &'a Unit) -> Self {
+    fn new(unit: &'a Unit, locate: Option<Locate<'a>>) -> Self {
         Self {
             unit,
+            locate,
+            specs: FxHashMap::default(),
+            referents: FxHashMap::default(),
+            strides: FxHashMap::default(),
             folder: Folder::default(),
             types: vec![None; unit.types.declared_count()],
             variables: vec![None; unit.variables.len()],
@@ -116,13 +143,12 @@ impl<'a> Context<'a> {
     /// overloads apart.
     fn declare_function(&mut self, shader: &mut Shader, function: &tree::Function) -> FunctionId {
         let unit = self.unit;
-        let types = &mut shader.types;
-        let parameters = function.parameters.iter().map(|&it| self.ty(types, unit[it].ty));
+        let parameters = function.parameters.iter().map(|&it| self.ty(shader, unit[it].ty));
         let is_selection = function.implementations.is_some();
         let parameters = is_selection.then_some(Type::UINT).into_iter().chain(parameters).collect();
-        let mut result = self.ty(types, function.return_type);
+        let mut result = self.ty(shader, function.return_type);
         let outputs: Vec<_> =
-            outputs(unit, function).map(|it| self.ty(types, unit[it].ty)).collect();
+            outputs(unit, function).map(|it| self.ty(shader, unit[it].ty)).collect();
         let mut passing = Vec::new();
         if !outputs.is_empty() {
             passing.extend(function.parameters.iter().map(|&it| match unit[it].storage {
@@ -130,7 +156,7 @@ impl<'a> Context<'a> {
                 _ => Passing::In,
             }));
             let returned = Some(result).filter(|&ty| ty != Type::Void);
-            result = results_type(types, returned.into_iter().chain(outputs));
+            result = results_type(&mut shader.types, returned.into_iter().chain(outputs));
         }
         let mut declared = Function::new(unit.name(function.name), parameters, result);
         declared.passing = passing;
@@ -142,16 +168,13 @@ impl<'a> Context<'a> {
 /// The parameters that are copied out.
 fn outputs(unit: &Unit, function: &tree::Function) -> impl Iterator<Item = VariableId> {
     let parameters = function.parameters.iter().copied();
-    parameters.filter(|&parameter| unit[parameter].storage != Storage::Parameter(Passing::In))
+    parameters.filter(|&it| match unit[it].storage {
+        Storage::Parameter(passing) => passing != Passing::In && !is_ray_query(unit, unit[it].ty),
+        _ => false,
+    })
 }
 
-fn stage(stage: Stage) -> ir::Stage {
-    match stage {
-        Stage::Vertex => ir::Stage::Vertex,
-        Stage::TessControl => ir::Stage::TessControl,
-        Stage::TessEvaluation => ir::Stage::TessEvaluation,
-        Stage::Geometry => ir::Stage::Geometry,
-        Stage::Fragment => ir::Stage::Fragment,
-        Stage::Compute => ir::Stage::Compute,
-    }
+/// A ray query is never copied, whatever its parameter says: functions are given its handle.
+fn is_ray_query(unit: &Unit, ty: TypeId) -> bool {
+    unit[unit.types.innermost(ty)] == tree::Type::RayQuery
 }

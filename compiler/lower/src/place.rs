@@ -2,7 +2,7 @@
 
 use shakedown_fold::operations::Arithmetic;
 use shakedown_ir::{Lane, Lanes, Numeric, Opcode, Operand, Root, Scalar, Type};
-use shakedown_typed_tree::{ExprId, ExprKind, TypeId};
+use shakedown_typed_tree::{self as tree, Callee, DeviceFunction, ExprId, ExprKind, Modifiers, TypeId};
 use smallvec::SmallVec;
 
 use crate::function::FunctionLowering;
@@ -14,11 +14,13 @@ type Components = SmallVec<[u8; 4]>;
 pub(crate) struct Place {
     pub(crate) root: Root,
     pub(crate) path: SmallVec<[Operand; 3]>,
+    /// Those of the variable and of the members on the path.
+    pub(crate) modifiers: Modifiers,
 }
 
 impl Place {
     pub(crate) fn new(root: Root) -> Self {
-        Self { root, path: SmallVec::new() }
+        Self { root, path: SmallVec::new(), modifiers: Modifiers::empty() }
     }
 
     fn with(mut self, index: Operand) -> Self {
@@ -45,15 +47,26 @@ pub(crate) enum Access {
 
 impl FunctionLowering<'_, '_> {
     pub(crate) fn access(&mut self, expr: ExprId) -> Access {
-        if let Some(constant) = self.context.constant(self.builder.shader_mut(), expr) {
-            return Access::Value(constant.into());
+        match self.fixed(expr) {
+            Some(value) => Access::Value(value),
+            None => self.as_part_of(expr, |this| this.computed_access(expr)),
         }
+    }
+
+    /// The place that `expr` is, which the checker has demanded.
+    pub(crate) fn place(&mut self, expr: ExprId) -> Place {
+        match self.access(expr) {
+            Access::Place(place) => place,
+            _ => unreachable!("the checker allows only a place here"),
+        }
+    }
+
+    pub(crate) fn computed_access(&mut self, expr: ExprId) -> Access {
         match self.unit[expr].kind {
             ExprKind::Variable(variable) => self.variable(variable),
-            ExprKind::Field { base, field } => {
-                let base = self.access(base);
-                let index = self.builder.int(field.cast_signed());
-                self.part(base, index)
+            ExprKind::Field { base, field } => self.field(base, field),
+            ExprKind::Call { callee: Callee::Device(DeviceFunction::NonUniform), arguments } => {
+                self.nonuniform(self.unit[arguments][0].expr)
             }
             ExprKind::Index { base, index } => {
                 let base = self.access(base);
@@ -71,15 +84,25 @@ impl FunctionLowering<'_, '_> {
     pub(crate) fn read(&mut self, access: &Access) -> Operand {
         match access {
             &Access::Value(value) => value,
-            Access::Place(place) => self.builder.load(place.root, &place.path),
+            Access::Place(place) => self.load(place),
             Access::Swizzled(place, components) => {
-                let vector = self.builder.load(place.root, &place.path);
+                let vector = self.load(place);
                 self.builder.swizzle(vector, components)
             }
         }
     }
 
+    fn load(&mut self, place: &Place) -> Operand {
+        let value = self.builder.load(place.root, &place.path);
+        self.nonuniform_if(place.modifiers.contains(Modifiers::NONUNIFORM), value)
+    }
+
     pub(crate) fn write(&mut self, access: &Access, value: Operand) {
+        if let Access::Place(place) | Access::Swizzled(place, _) = access
+            && place.modifiers.contains(Modifiers::PRECISE)
+        {
+            self.precise.push(value);
+        }
         match access {
             Access::Value(_) => unreachable!("the checker lets only places be written"),
             Access::Place(place) => self.builder.store(place.root, &place.path, value),
@@ -92,6 +115,23 @@ impl FunctionLowering<'_, '_> {
                 }
             }
         }
+    }
+
+    fn field(&mut self, base: ExprId, field: u32) -> Access {
+        let (whole, id) = match self.unit.type_of(base) {
+            tree::Type::Reference(id) => {
+                let block = Place::new(Root::Global(self.context.referents[&id]));
+                (Access::Place(block.with(self.value(base))), id)
+            }
+            tree::Type::Struct(id) => (self.access(base), id),
+            _ => unreachable!("only structs, blocks and references have members"),
+        };
+        let index = self.builder.int(field.cast_signed());
+        let mut member = self.part(whole, index);
+        if let Access::Place(place) = &mut member {
+            place.modifiers |= self.unit[id].fields[field as usize].qualifiers.modifiers;
+        }
+        member
     }
 
     fn part(&mut self, base: Access, index: Operand) -> Access {
@@ -111,8 +151,8 @@ impl FunctionLowering<'_, '_> {
 
     fn part_of_value(&mut self, whole: Operand, index: Operand) -> Access {
         let ty = self.builder.type_of(whole);
-        let types = &self.builder.shader().types;
-        if let Some(known) = self.known_index(index).filter(|&it| types.part(ty, it).is_some()) {
+        let count = self.builder.shader().types.part_count(ty).unwrap_or(0);
+        if let Some(known) = self.known_index(index).filter(|&it| it < count) {
             return Access::Value(self.builder.extract(whole, known));
         }
         if ty.numeric().is_some_and(Numeric::is_vector) {

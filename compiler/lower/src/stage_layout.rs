@@ -14,6 +14,8 @@ pub(crate) fn lower(unit: &Unit) -> StageLayout {
     }
     StageLayout {
         local_size: unit.local_size,
+        local_size_ids: [None; 3],
+        max_primitives: layout.max_primitives,
         input_primitive: layout.input_primitive,
         output_primitive: layout.output_primitive,
         max_vertices: layout.max_vertices,

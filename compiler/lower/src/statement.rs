@@ -1,6 +1,6 @@
 //! Lowers statements to the IR's ifs and endless loops. No statement is emitted twice.
 
-use shakedown_ir::{Jump, Op, Operand, Root, Type};
+use shakedown_ir::{BranchHint, Jump, LoopHints, Op, Operand, Root, Type};
 use shakedown_typed_tree::{Arm, Case, Condition, ExprId, StmtId, StmtKind, Unit};
 
 use crate::function::FunctionLowering;
@@ -21,16 +21,18 @@ pub(crate) enum Breakable {
 impl FunctionLowering<'_, '_> {
     pub(crate) fn statement(&mut self, statement: StmtId) {
         let unit = self.unit;
+        self.move_to(unit[statement].span);
         match unit[statement].kind {
             StmtKind::Block(statements) => self.statements(&unit[statements]),
             StmtKind::Declare(variable) => self.declare(variable),
             StmtKind::Expr(expr) => self.effects(expr),
             StmtKind::If { arms, otherwise } => self.if_chain(&unit[arms], otherwise),
-            StmtKind::Loop { condition, test_first, body, step } => {
-                self.repeat(condition, test_first, body, step);
+            StmtKind::Loop { condition, test_first, body, step, hints } => {
+                let hints = hints.map(|id| unit.loop_hints[id]);
+                self.repeat(condition, test_first, body, step, hints);
             }
-            StmtKind::Switch { selector, cases } => {
-                self.switch(selector, &unit[cases], continues(unit, statement));
+            StmtKind::Switch { selector, cases, hint } => {
+                self.switch(selector, &unit[cases], continues(unit, statement), hint);
             }
             StmtKind::Break => self.builder.jump(Jump::Break, None),
             StmtKind::Continue => self.next_iteration(),
@@ -75,6 +77,7 @@ impl FunctionLowering<'_, '_> {
             for arm in group {
                 let condition = self.value(arm.condition);
                 self.builder.push_if(condition);
+                self.builder.hint_if(arm.hint);
                 self.statement(arm.body);
                 self.builder.push_else();
             }
@@ -97,11 +100,15 @@ impl FunctionLowering<'_, '_> {
         test_first: bool,
         body: StmtId,
         step: Option<ExprId>,
+        hints: Option<LoopHints>,
     ) {
         let (before, after) = if test_first { (condition, None) } else { (None, condition) };
         let rotated = (step.is_some() || after.is_some()) && continues(self.unit, body);
         let started = rotated.then(|| self.flag("started"));
         self.builder.push_loop();
+        if let Some(hints) = hints {
+            self.builder.hint_loop(hints);
+        }
         self.enclosing.push(Breakable::Loop);
         if let Some(started) = started {
             self.push_if_set(started);
@@ -142,7 +149,7 @@ impl FunctionLowering<'_, '_> {
     }
 
     /// A loop that runs once, with an if for each case: it runs if it or an earlier one is chosen.
-    fn switch(&mut self, selector: ExprId, cases: &[Case], has_continue: bool) {
+    fn switch(&mut self, selector: ExprId, cases: &[Case], has_continue: bool, hint: Option<BranchHint>) {
         let selector = self.value(selector);
         let continuing = has_continue.then(|| self.flag("continuing"));
         self.builder.push_loop();
@@ -156,6 +163,7 @@ impl FunctionLowering<'_, '_> {
             let runs = self.accumulate(Op::LogicalOr, &mut entered, chosen);
             if !self.unit[case.body].is_empty() {
                 self.builder.push_if(runs);
+                self.builder.hint_if(hint);
                 self.statements(&self.unit[case.body]);
                 self.builder.pop_if();
             }

@@ -9,7 +9,22 @@ use shakedown_typed_tree::{
 use smallvec::SmallVec;
 
 use crate::function::FunctionLowering;
-use crate::place::{Access, Place};
+use crate::place::Place;
+
+/// The arguments of a look-up in the IR's order, and the option that says that each is present.
+const OPERANDS: [(TextureArgument, TextureOptions); 11] = [
+    (TextureArgument::Sampler, TextureOptions::empty()),
+    (TextureArgument::Coordinate, TextureOptions::empty()),
+    (TextureArgument::Reference, TextureOptions::empty()),
+    (TextureArgument::Bias, TextureOptions::BIAS),
+    (TextureArgument::Level, TextureOptions::LEVEL),
+    (TextureArgument::Gradient, TextureOptions::GRADIENTS),
+    (TextureArgument::Offset, TextureOptions::OFFSET),
+    (TextureArgument::Offsets, TextureOptions::OFFSETS),
+    (TextureArgument::MinLevel, TextureOptions::MIN_LEVEL),
+    (TextureArgument::Sample, TextureOptions::empty()),
+    (TextureArgument::Component, TextureOptions::empty()),
+];
 
 /// A choice of components, which is made after the whole vector has been interpolated.
 enum Selection {
@@ -24,39 +39,56 @@ impl FunctionLowering<'_, '_> {
         arguments: &[Argument],
         result: TypeId,
     ) -> Operand {
-        let tree::Type::Sampler(sampler) = self.unit[arguments[0].parameter_type] else {
-            unreachable!("a texture function takes a sampler first")
+        self.with_copies(arguments, result, |this, inputs| {
+            let (intrinsic, operands) = this.look_up_operands(function, arguments, inputs, result);
+            this.builder.intrinsic(intrinsic, &operands)
+        })
+    }
+
+    /// The intrinsic for a call whose arguments have the values `inputs`, and its operands.
+    fn look_up_operands(
+        &mut self,
+        function: TextureFunction,
+        arguments: &[Argument],
+        inputs: &[Operand],
+        result: TypeId,
+    ) -> (Intrinsic, SmallVec<[Operand; 6]>) {
+        let (tree::Type::Sampler(sampler) | tree::Type::Texture(sampler)) =
+            self.unit[arguments[0].parameter_type]
+        else {
+            unreachable!("a texture function takes a sampler or a texture first")
         };
-        let mut operands: SmallVec<[Operand; 6]> =
-            arguments.iter().map(|argument| self.value(argument.expr)).collect();
         let mut options = TextureOptions::empty();
         options.set(TextureOptions::PROJECTED, function.is_projected);
-        let mut has_reference = false;
+        options.set(TextureOptions::SPARSE, function.is_sparse);
+        let mut given = SmallVec::<[_; 8]>::new();
         for (position, meaning) in function.arguments(sampler).enumerate() {
-            match (meaning, position < arguments.len()) {
-                (TextureArgument::Reference, _) => has_reference = true,
-                (TextureArgument::Level, _) => options |= TextureOptions::LEVEL,
-                (TextureArgument::Gradient, _) => options |= TextureOptions::GRADIENTS,
-                (TextureArgument::Offset, _) => options |= TextureOptions::OFFSET,
-                (TextureArgument::Offsets, _) => options |= TextureOptions::OFFSETS,
-                (TextureArgument::Bias, true) => options |= TextureOptions::BIAS,
-                (TextureArgument::Component, false) => operands.push(self.builder.int(0)),
-                _ => {}
+            match inputs.get(position) {
+                Some(&input) => given.push((meaning, input)),
+                None if meaning == TextureArgument::Component => given.push((meaning, self.builder.int(0))),
+                None => {}
+            }
+        }
+        let mut operands = SmallVec::<[Operand; 6]>::new();
+        for (meaning, option) in OPERANDS {
+            for &(_, input) in given.iter().filter(|it| it.0 == meaning) {
+                operands.push(input);
+                options |= option;
             }
         }
         let intrinsic = match function.operation {
             TextureOperation::Sample => {
-                // GLSL has the bias last, and the IR has it before the offset.
-                if options.contains(TextureOptions::BIAS | TextureOptions::OFFSET) {
-                    operands.swap(arguments.len() - 2, arguments.len() - 1);
-                }
                 let packed = operands[1];
-                operands[1] = self.coordinate(packed, sampler, function.is_projected);
-                if sampler.shadow && !has_reference {
-                    let component = sampler.coordinate_count().max(2);
-                    operands.insert(2, self.builder.extract(packed, component.into()));
-                }
-                options.set(TextureOptions::COLOR, sampler.shadow && result != TypeId::FLOAT);
+                let has_reference = given.iter().any(|it| it.0 == TextureArgument::Reference);
+                self.as_part_of(arguments[1].expr, |this| {
+                    operands[1] = this.coordinate(packed, sampler, function.is_projected);
+                    if sampler.shadow && !has_reference {
+                        let component = sampler.coordinate_count().max(2);
+                        operands.insert(2, this.builder.extract(packed, component.into()));
+                    }
+                });
+                let is_color = sampler.shadow && !function.is_sparse && result != TypeId::FLOAT;
+                options.set(TextureOptions::COLOR, is_color);
                 Intrinsic::TextureSample(options)
             }
             TextureOperation::Fetch => Intrinsic::TextureFetch(options),
@@ -66,7 +98,7 @@ impl FunctionLowering<'_, '_> {
             TextureOperation::QueryLevels => Intrinsic::TextureLevels,
             TextureOperation::QuerySamples => Intrinsic::TextureSamples,
         };
-        self.builder.intrinsic(intrinsic, &operands)
+        (intrinsic, operands)
     }
 
     /// The position and the layer or divisor in `packed`, without a depth or unused components.
@@ -79,7 +111,7 @@ impl FunctionLowering<'_, '_> {
 
     pub(crate) fn interpolate(&mut self, point: SamplePoint, arguments: &[Argument]) -> Operand {
         let mut selections = Vec::new();
-        let Place { root, path: mut operands } =
+        let Place { root, path: mut operands, .. } =
             self.interpolant(arguments[0].expr, &mut selections);
         operands.extend(arguments[1..].iter().map(|argument| self.value(argument.expr)));
         let whole = self.builder.append(Opcode::Interpolate(point, root), &operands);
@@ -103,10 +135,7 @@ impl FunctionLowering<'_, '_> {
                 selections.push(Selection::Index(self.value(index)));
                 place
             }
-            _ => match self.access(expr) {
-                Access::Place(place) => place,
-                _ => unreachable!("the checker lets only inputs be interpolated"),
-            },
+            _ => self.place(expr),
         }
     }
 }

@@ -1,0 +1,70 @@
+//! Lowers buffer references: the blocks that they point to, and their arithmetic.
+
+use shakedown_fold::operations::Arithmetic;
+use shakedown_ir::{
+    Global, GlobalId, Layouts, Numeric, Op, Operand, Scalar, Shader, Storage, Type, Usage,
+};
+use shakedown_typed_tree::BinaryOp;
+
+use crate::Context;
+use crate::function::FunctionLowering;
+use crate::global::decorations;
+
+const ADDRESS: Numeric = Numeric::scalar(Scalar::UINT64);
+const DISTANCE: Numeric = Numeric::scalar(Scalar::INT64);
+
+impl Context<'_> {
+    /// Adds a global for each referenced block. It has no type yet, since blocks may refer to
+    /// each other.
+    pub(crate) fn declare_referents(&mut self, shader: &mut Shader) {
+        for (id, _) in self.unit.types.structs.iter().filter(|it| it.1.referent.is_some()) {
+            let global = shader.globals.add(Global::new("", Type::Void, Storage::Referenced));
+            self.referents.insert(id, global);
+        }
+    }
+
+    pub(crate) fn define_referents(&mut self, shader: &mut Shader) {
+        for (id, block) in self.unit.types.structs.iter() {
+            let Some(referent) = block.referent else { continue };
+            let ty = self.ty(shader, referent.ty);
+            let global = &mut shader.globals[self.referents[&id]];
+            (global.ty, global.block) = (ty, self.block(referent.ty, &referent.qualifiers));
+            global.decorations = decorations(&referent.qualifiers, Usage::empty());
+            global.decorations.reference_align = Some(referent.alignment);
+        }
+    }
+
+    /// The bytes from one block to the next: its end, rounded up to its alignment.
+    fn stride(&mut self, shader: &Shader, block: GlobalId) -> i64 {
+        *self.strides.entry(block).or_insert_with(|| {
+            let (layouts, global) = (Layouts::new(&shader.types), &shader.globals[block]);
+            let end = layouts.members(global).into_iter().map(|it| layouts.end(it)).max();
+            let alignment = global.decorations.reference_align.unwrap_or(1);
+            u64::from(end.unwrap_or(1)).next_multiple_of(alignment.into()).cast_signed()
+        })
+    }
+}
+
+impl FunctionLowering<'_, '_> {
+    /// `+` or `-` on a reference to `block`, and an integer or another reference.
+    pub(crate) fn reference_arithmetic(
+        &mut self,
+        op: BinaryOp,
+        block: GlobalId,
+        [left, right]: [Operand; 2],
+    ) -> Operand {
+        let stride = self.context.stride(self.builder.shader(), block);
+        let builder = &mut self.builder;
+        let address = builder.reinterpret(ADDRESS.into(), left);
+        if builder.type_of(right).numeric().is_none() {
+            let other = builder.reinterpret(ADDRESS.into(), right);
+            let bytes = builder.op(Op::Sub, &[address, other]);
+            let operands = [builder.convert(bytes, DISTANCE.kind), builder.number(DISTANCE, stride)];
+            return builder.op(Op::Div, &operands);
+        }
+        let factors = [builder.convert(right, ADDRESS.kind), builder.number(ADDRESS, stride)];
+        let bytes = builder.op(Op::Mul, &factors);
+        let moved = builder.binary(op, address, bytes);
+        builder.reinterpret(builder.type_of(left), moved)
+    }
+}
