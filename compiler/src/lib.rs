@@ -38,6 +38,7 @@ mod diagnostic;
 pub mod ir;
 mod object;
 mod options;
+mod places;
 mod program;
 pub mod reflection;
 mod stage;

@@ -55,11 +55,8 @@ impl Object {
 
     /// Each link lowers afresh. That costs less than a copy, and nothing if the shader is only checked.
     pub(crate) fn lower(&self) -> Shader {
-        if self.debug {
-            shakedown_lower::lower_with_lines(&self.unit, &|offset| self.sources.presumed(offset))
-        } else {
-            shakedown_lower::lower(&self.unit)
-        }
+        let locate = |offset| self.sources.presumed(offset);
+        shakedown_lower::lower_with_lines(&self.unit, self.debug.then_some(&locate))
     }
 }
 

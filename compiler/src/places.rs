@@ -4,20 +4,20 @@ use shakedown_link::{LinkError, Refusal, Subject};
 use shakedown_syntax::{Span, Symbol};
 use shakedown_typed_tree::{Field, Storage, Unit, Variable};
 
-use crate::Stage;
+use crate::Object;
 
 /// Of a name that many objects declare, no more declarations are shown.
 const MOST_PER_NAME: usize = 4;
 
-/// The position of the unit and the span of each declaration, in the order of the message.
-pub(crate) fn of(refusal: &Refusal, units: &[&Unit]) -> Vec<(usize, Span)> {
+/// The object and the span of each declaration, in the order of the message.
+pub(crate) fn of<'a>(refusal: &Refusal, objects: &[&'a Object]) -> Vec<(&'a Object, Span)> {
     let mut places = Vec::new();
     for subject in refusal.subjects() {
-        let in_stage = |(_, unit): &(usize, &&Unit)| {
-            subject.stage.is_none_or(|stage| Stage::from_ir(stage) == Stage::from_syntax(unit.stage))
+        let in_stage = |(_, object): &(usize, &&Object)| {
+            subject.stage.is_none_or(|stage| stage == object.unit.stage.into())
         };
-        let found = units.iter().enumerate().filter(in_stage).flat_map(|(index, unit)| {
-            let spans = declarations(unit, subject, &refusal.error);
+        let found = objects.iter().enumerate().filter(in_stage).flat_map(|(index, object)| {
+            let spans = declarations(&object.unit, subject, &refusal.error);
             spans.into_iter().map(move |span| (index, span))
         });
         for place in found.take(MOST_PER_NAME) {
@@ -26,7 +26,7 @@ pub(crate) fn of(refusal: &Refusal, units: &[&Unit]) -> Vec<(usize, Span)> {
             }
         }
     }
-    places
+    places.into_iter().map(|(index, span)| (objects[index], span)).collect()
 }
 
 fn declarations(unit: &Unit, subject: Subject<'_>, error: &LinkError) -> Vec<Span> {
@@ -37,7 +37,7 @@ fn declarations(unit: &Unit, subject: Subject<'_>, error: &LinkError) -> Vec<Spa
     let has_storage = |variable: &&Variable| match subject.storage {
         Some(shakedown_ir::Storage::Input) => variable.storage == Storage::In,
         Some(_) => variable.storage == Storage::Out,
-        None => !is_resource_clash(subject) || !matches!(variable.storage, Storage::In | Storage::Out | Storage::Global),
+        None => !is_resource_clash(subject) || !matches!(variable.storage, Storage::In | Storage::Out | Storage::Global | Storage::Const),
     };
     let globals = || unit.globals.iter().map(|&id| &unit[id]).filter(has_storage);
     let variables = globals().filter_map(|variable| match unit.types.block(variable.ty) {

@@ -7,7 +7,7 @@ use shakedown_ir::Shader;
 use shakedown_link::OutputLocation;
 
 use crate::reflection::Reflection;
-use crate::{Error, Object, Stage};
+use crate::{Error, Object, Stage, places};
 
 /// Links objects into a program, which shares nothing with them. It is [`link_with`] the default
 /// options.
@@ -26,8 +26,8 @@ pub fn link(objects: &[&Object]) -> Result<Program, Error> {
 /// If the objects do not form a valid program, or a bound location does not fit.
 pub fn link_with(objects: &[&Object], options: &LinkOptions) -> Result<Program, Error> {
     let shaders = objects.iter().map(|object| object.lower()).collect();
-    let linked = shakedown_link::link_owned(shaders, &options.inner)
-        .map_err(|error| Error::from_link(&error, &[]))?;
+    let linked = shakedown_link::link_or_explain(shaders, &options.inner)
+        .map_err(|refusal| Error::from_link(&refusal.error, &places::of(&refusal, objects)))?;
     Ok(Program {
         stages: linked.stages,
         resources: linked.reflection,

@@ -5,9 +5,9 @@
 //! that is declared is listed, in order, whether or not it is used. Sizes, offsets and strides are
 //! in bytes. When serialised, fields keep their names, except that `type_name` becomes `type`.
 
+mod convert;
+
 use serde::Serialize;
-use shakedown_ir::{Dimension, ImageShape, Numeric, Opaque, Type};
-use shakedown_link as link;
 
 use crate::Stage;
 
@@ -37,6 +37,34 @@ pub struct StageInterface {
     pub outputs: Vec<Variable>,
     /// Its subroutine uniforms.
     pub subroutine_uniforms: Vec<SubroutineUniform>,
+    /// Its specialisation constants, in the order of their ids. They are not serialised if there
+    /// are none. Sizes and offsets elsewhere are those that their defaults give.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub specialization_constants: Vec<SpecializationConstant>,
+    /// Its `shaderRecordEXT` block. It is not serialised if there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shader_record: Option<Block>,
+    /// Its `buffer_reference` blocks, which have no bindings. They are not serialised if there are
+    /// none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub referenced_blocks: Vec<Block>,
+}
+
+/// A constant that the application may set when it makes a Vulkan pipeline.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SpecializationConstant {
+    /// Its name; empty if a `local_size_*_id` declares it.
+    pub name: String,
+    /// Its `constant_id`.
+    pub id: u32,
+    /// Its GLSL type.
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// The size of its value in the specialisation data.
+    pub size: u32,
+    /// The bits of its default value, extended with zeros.
+    pub default_bits: u64,
 }
 
 /// A subroutine uniform, or an array of them.
@@ -71,6 +99,9 @@ pub struct Variable {
     pub index: u32,
     /// Whether there is one for each patch.
     pub patch: bool,
+    /// Whether there is one for each primitive of a mesh. It is serialised only if true.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub per_primitive: bool,
 }
 
 /// One entry of the default uniform block.
@@ -93,6 +124,12 @@ pub struct Uniform {
     pub binding: Option<u32>,
     /// For an atomic counter, its offset.
     pub offset: Option<u32>,
+    /// Whether it is an array of descriptors with no size. It is serialised only if true.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub run_time_sized: bool,
+    /// For a subpass input, its first attachment. It is not serialised if there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input_attachment_index: Option<u32>,
 }
 
 /// A block, or an array of blocks.
@@ -112,6 +149,10 @@ pub struct Block {
     /// storage block has 0 and a uniform block gets the lowest that are free. In Vulkan all
     /// elements have the same one, by default the lowest that is free in the set.
     pub bindings: Vec<u32>,
+    /// Whether it is an array with no size, which has the bindings of one element. It is serialised
+    /// only if true.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub run_time_sized: bool,
     /// The smallest buffer that holds it, with one element for a run-time sized array.
     pub size: u32,
     /// Its members. Of a storage block's member that is an array, only element 0 is spelt out.
@@ -124,7 +165,7 @@ pub struct Block {
 pub struct Member {
     /// Its name in OpenGL, which starts with the block name if the block has an instance name.
     pub name: String,
-    /// Its GLSL type, or that of its elements.
+    /// Its GLSL type, or that of its elements. A buffer reference is a `uint64_t`.
     #[serde(rename = "type")]
     pub type_name: String,
     /// Its distance from the start of the block.
@@ -147,93 +188,4 @@ pub struct Array {
     pub length: Option<u32>,
     /// The distance from one element to the next.
     pub stride: u32,
-}
-
-impl Reflection {
-    pub(crate) fn new(source: &link::Reflection) -> Self {
-        Self {
-            uniforms: source.uniforms.iter().map(uniform).collect(),
-            uniform_blocks: source.uniform_blocks.iter().map(block).collect(),
-            storage_blocks: source.storage_blocks.iter().map(block).collect(),
-            stages: source.stages.iter().map(stage_interface).collect(),
-        }
-    }
-}
-
-fn stage_interface(source: &link::StageInterface) -> StageInterface {
-    StageInterface {
-        stage: Stage::from_ir(source.stage),
-        inputs: source.inputs.iter().map(variable).collect(),
-        outputs: source.outputs.iter().map(variable).collect(),
-        subroutine_uniforms: source.subroutine_uniforms.iter().map(subroutine_uniform).collect(),
-    }
-}
-
-fn subroutine_uniform(source: &link::SubroutineUniform) -> SubroutineUniform {
-    let &link::SubroutineUniform { ref name, array_length, location } = source;
-    SubroutineUniform { name: name.clone(), array_length, location }
-}
-
-fn variable(source: &link::Variable) -> Variable {
-    let &link::Variable { ref name, ty, array_length, location, component, index, patch } = source;
-    let type_name = short_name(ty);
-    Variable { name: name.clone(), type_name, array_length, location, component, index, patch }
-}
-
-fn uniform(source: &link::Uniform) -> Uniform {
-    let &link::Uniform { ref name, ty, array_length, location, set, binding, offset } = source;
-    let type_name = match ty {
-        Type::Numeric(ty) => short_name(ty),
-        Type::Opaque(Opaque::Image(shape)) => texture_name("image", shape),
-        Type::Opaque(Opaque::Sampler(shape)) => texture_name("sampler", shape),
-        Type::Opaque(Opaque::Texture(shape)) => texture_name("texture", shape),
-        Type::Opaque(Opaque::SamplerState { shadow: false }) => "sampler".into(),
-        Type::Opaque(Opaque::SamplerState { shadow: true }) => "samplerShadow".into(),
-        Type::Opaque(Opaque::AtomicCounter) => "atomic_uint".into(),
-        Type::Void | Type::Aggregate(_) => unreachable!("the linker flattens uniforms"),
-    };
-    Uniform { name: name.clone(), type_name, array_length, location, set, binding, offset }
-}
-
-fn block(source: &link::Block) -> Block {
-    let &link::Block { ref name, set, push_constant, ref bindings, size, ref members } = source;
-    let members = members.iter().map(member).collect();
-    Block { name: name.clone(), set, push_constant, bindings: bindings.clone(), size, members }
-}
-
-fn member(source: &link::BlockMember) -> Member {
-    let array = |link::ArrayLayout { length, stride }| Array { length, stride };
-    Member {
-        name: source.name.clone(),
-        type_name: short_name(source.ty),
-        offset: source.offset,
-        array: source.array.map(array),
-        top_level_array: source.top_level_array.map(array),
-        matrix_stride: source.matrix_stride,
-        row_major: source.row_major,
-    }
-}
-
-/// A square matrix has its short name.
-fn short_name(ty: Numeric) -> String {
-    if ty.is_matrix() && ty.columns == ty.rows {
-        format!("{}mat{}", ty.kind.prefix(), ty.rows)
-    } else {
-        ty.to_string()
-    }
-}
-
-fn texture_name(family: &str, shape: ImageShape) -> String {
-    let dimension = match shape.dimension {
-        Dimension::D1 => "1D",
-        Dimension::D2 => "2D",
-        Dimension::D3 => "3D",
-        Dimension::Cube => "Cube",
-        Dimension::Rect => "2DRect",
-        Dimension::Buffer => "Buffer",
-        Dimension::External => "ExternalOES",
-    };
-    let suffixes = [(shape.multisampled, "MS"), (shape.arrayed, "Array"), (shape.shadow, "Shadow")];
-    let suffixes = suffixes.into_iter().filter_map(|(present, suffix)| present.then_some(suffix));
-    [shape.kind.prefix(), family, dimension].into_iter().chain(suffixes).collect()
 }

@@ -86,5 +86,7 @@ bitflags::bitflags! {
         const FULL_QUADS = 1 << 21;
         /// `primitive_culling`.
         const PRIMITIVE_CULLING = 1 << 22;
+        /// The linker makes the local size 1 by 1 by 1, if no object declares one.
+        const DEFAULT_LOCAL_SIZE = 1 << 30;
     }
 }

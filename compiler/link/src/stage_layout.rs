@@ -1,6 +1,6 @@
 //! Combines the layouts of a stage's objects, and sizes the arrays that depend on them.
 
-use shakedown_ir::{Primitive, Shader, Stage, StageLayout, Storage, Usage};
+use shakedown_ir::{Modes, Primitive, Shader, Stage, StageLayout, Storage, Usage};
 
 use crate::LinkError;
 use crate::declaration::{as_array, is_per_vertex, public_name};
@@ -54,6 +54,10 @@ pub(crate) fn combine(shader: &mut Shader, new: &StageLayout) -> Result<(), Link
 
 /// Checks that some object has declared all that the stage needs, and applies it.
 pub(crate) fn complete(shader: &mut Shader) -> Result<(), LinkError> {
+    if shader.layout.modes.contains(Modes::DEFAULT_LOCAL_SIZE) {
+        shader.layout.modes -= Modes::DEFAULT_LOCAL_SIZE;
+        shader.layout.local_size.get_or_insert([1; 3]);
+    }
     let (stage, layout) = (shader.stage, shader.layout);
     let required = [
         (Stage::Compute, layout.local_size.is_some(), "a local size"),

@@ -4,7 +4,7 @@ use shakedown_fold::operations::Arithmetic;
 use shakedown_ir::{
     Global, GlobalId, Layouts, Numeric, Op, Operand, Scalar, Shader, Storage, Type, Usage,
 };
-use shakedown_typed_tree::BinaryOp;
+use shakedown_typed_tree::{BinaryOp, Referent, Struct};
 
 use crate::Context;
 use crate::function::FunctionLowering;
@@ -13,11 +13,16 @@ use crate::global::decorations;
 const ADDRESS: Numeric = Numeric::scalar(Scalar::UINT64);
 const DISTANCE: Numeric = Numeric::scalar(Scalar::INT64);
 
+/// A block that is only announced has no members, and nothing refers to it.
+fn defined_referent(block: &Struct) -> Option<Referent> {
+    block.referent.filter(|_| !block.fields.is_empty())
+}
+
 impl Context<'_> {
     /// Adds a global for each referenced block. It has no type yet, since blocks may refer to
     /// each other.
     pub(crate) fn declare_referents(&mut self, shader: &mut Shader) {
-        for (id, _) in self.unit.types.structs.iter().filter(|it| it.1.referent.is_some()) {
+        for (id, _) in self.unit.types.structs.iter().filter(|it| defined_referent(it.1).is_some()) {
             let global = shader.globals.add(Global::new("", Type::Void, Storage::Referenced));
             self.referents.insert(id, global);
         }
@@ -25,7 +30,7 @@ impl Context<'_> {
 
     pub(crate) fn define_referents(&mut self, shader: &mut Shader) {
         for (id, block) in self.unit.types.structs.iter() {
-            let Some(referent) = block.referent else { continue };
+            let Some(referent) = defined_referent(block) else { continue };
             let ty = self.ty(shader, referent.ty);
             let global = &mut shader.globals[self.referents[&id]];
             (global.ty, global.block) = (ty, self.block(referent.ty, &referent.qualifiers));

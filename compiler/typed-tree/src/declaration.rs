@@ -234,6 +234,8 @@ pub struct Function {
     pub return_precision: Option<Precision>,
     /// Whether the result is `nonuniformEXT`.
     pub returns_nonuniform: bool,
+    /// Whether the result is `precise`.
+    pub returns_precise: bool,
     /// Variables with [`Storage::Parameter`].
     pub parameters: Vec<VariableId>,
     /// A block; `None` if this object has only a prototype, so that a call is left to the linker.

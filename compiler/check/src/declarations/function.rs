@@ -36,6 +36,7 @@ impl Checker<'_> {
                 return_type,
                 return_precision: qualifiers.precision,
                 returns_nonuniform: qualifiers.modifiers.contains(Modifiers::NONUNIFORM),
+                returns_precise: qualifiers.modifiers.contains(Modifiers::PRECISE),
                 parameters: parameters.iter().copied().collect::<Checked<_>>()?,
                 body: None,
                 implementations: None,
