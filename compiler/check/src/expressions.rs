@@ -22,7 +22,8 @@ use shakedown_fold::FoldError;
 use shakedown_syntax::Span;
 use shakedown_syntax::tree::{self as syntax, Ident};
 use shakedown_typed_tree::{
-    Basic, Expr, ExprId, ExprKind, Literal, Modifiers, Precision, Scalar, Storage, Type, TypeId, VariableId,
+    Basic, Expr, ExprId, ExprKind, Literal, Modifiers, Precision, Scalar, Storage, Type, TypeId,
+    VariableId,
 };
 
 use crate::checker::{Checked, Checker};
@@ -216,8 +217,12 @@ impl Checker<'_> {
         let expr = self.value(id)?;
         match self.unit[expr] {
             Expr { ty, .. } if ty == TypeId::INT || ty == TypeId::UINT => Ok(expr),
-            Expr { ty, .. } if self.converts(ty, TypeId::INT) => Ok(self.convert(expr, Scalar::INT)),
-            Expr { ty, .. } if self.converts(ty, TypeId::UINT) => Ok(self.convert(expr, Scalar::UINT)),
+            Expr { ty, .. } if self.converts(ty, TypeId::INT) => {
+                Ok(self.convert(expr, Scalar::INT))
+            }
+            Expr { ty, .. } if self.converts(ty, TypeId::UINT) => {
+                Ok(self.convert(expr, Scalar::UINT))
+            }
             Expr { ty, span, .. } => {
                 let name = self.unit.type_name(ty);
                 self.fail(span, format!("{what} must be `int` or `uint`, not `{name}`"))
@@ -241,7 +246,12 @@ impl Checker<'_> {
     }
 
     /// Says why `expr`, which is `what`, has no value here.
-    pub(crate) fn report_unfolded<T>(&mut self, expr: ExprId, what: &str, error: FoldError) -> Checked<T> {
+    pub(crate) fn report_unfolded<T>(
+        &mut self,
+        expr: ExprId,
+        what: &str,
+        error: FoldError,
+    ) -> Checked<T> {
         let problem = match error {
             FoldError::NotConstant if self.unit[expr].is_specialized => {
                 "must not depend on a specialisation constant"

@@ -5,7 +5,9 @@ mod switch;
 
 use shakedown_syntax::tree as syntax;
 use shakedown_syntax::{Span, Stage};
-use shakedown_typed_tree::{Arm, Condition, DeviceFunction, FunctionId, Id, LoopHints, List, Stmt, StmtId, StmtKind, TypeId};
+use shakedown_typed_tree::{
+    Arm, Condition, DeviceFunction, FunctionId, Id, List, LoopHints, Stmt, StmtId, StmtKind, TypeId,
+};
 
 use crate::checker::{Checked, Checker, Reported};
 use crate::features::Feature;
@@ -101,9 +103,9 @@ impl Checker<'_> {
             )),
             Syntax::If { arms, otherwise } => self.if_chain(arms, otherwise, attributes),
             Syntax::Switch { selector, body } => {
-let hint = self.branch_hint(attributes);
-self.switch(selector, body, hint)
-},
+                let hint = self.branch_hint(attributes);
+                self.switch(selector, body, hint)
+            }
             Syntax::Case(_) | Syntax::Default => {
                 self.fail(span, "a label must be directly inside a `switch`")
             }
@@ -112,9 +114,9 @@ self.switch(selector, body, hint)
                 self.scoped(|checker| checker.leading_test_loop(Some(condition), None, body, hints))
             }
             Syntax::DoWhile { body, condition } => {
-let hints = self.loop_hints(attributes);
-self.do_loop(body, condition, hints)
-},
+                let hints = self.loop_hints(attributes);
+                self.do_loop(body, condition, hints)
+            }
             Syntax::For { init, condition, step, body } => self.scoped(|checker| {
                 let start = checker.open_statements.len();
                 let hints = checker.loop_hints(attributes);
@@ -140,10 +142,27 @@ self.do_loop(body, condition, hints)
                 self.ensure(is_fragment, span, "`discard` is only for fragment shaders")
                     .and(Ok(StmtKind::Discard))
             }
-            Syntax::Demote => self.device_jump(DeviceFunction::Demote, Stage::Fragment, Feature::Demote, span),
-            Syntax::TerminateInvocation => self.device_jump(DeviceFunction::TerminateInvocation, Stage::Fragment, Feature::TerminateInvocation, span),
-            Syntax::IgnoreIntersection => self.device_jump(DeviceFunction::IgnoreIntersection, Stage::AnyHit, Feature::RayTracing, span),
-            Syntax::TerminateRay => self.device_jump(DeviceFunction::TerminateRay, Stage::AnyHit, Feature::RayTracing, span),
+            Syntax::Demote => {
+                self.device_jump(DeviceFunction::Demote, Stage::Fragment, Feature::Demote, span)
+            }
+            Syntax::TerminateInvocation => self.device_jump(
+                DeviceFunction::TerminateInvocation,
+                Stage::Fragment,
+                Feature::TerminateInvocation,
+                span,
+            ),
+            Syntax::IgnoreIntersection => self.device_jump(
+                DeviceFunction::IgnoreIntersection,
+                Stage::AnyHit,
+                Feature::RayTracing,
+                span,
+            ),
+            Syntax::TerminateRay => self.device_jump(
+                DeviceFunction::TerminateRay,
+                Stage::AnyHit,
+                Feature::RayTracing,
+                span,
+            ),
         };
         if let Ok(kind) = kind {
             self.emit(kind, span);
@@ -151,7 +170,13 @@ self.do_loop(body, condition, hints)
     }
 
     /// A statement that is one keyword, and is only for `stage`.
-    fn device_jump(&mut self, function: DeviceFunction, stage: Stage, feature: Feature, span: Span) -> Checked<StmtKind> {
+    fn device_jump(
+        &mut self,
+        function: DeviceFunction,
+        stage: Stage,
+        feature: Feature,
+        span: Span,
+    ) -> Checked<StmtKind> {
         if self.unit.stage != stage {
             return self.fail(span, format!("`{}` is only for {stage} shaders", function.name()));
         }
@@ -192,12 +217,23 @@ self.do_loop(body, condition, hints)
         Ok(StmtKind::Loop { condition: condition?, test_first: true, body, step: step?, hints })
     }
 
-    fn do_loop(&mut self, body: syntax::StmtId, condition: syntax::ExprId, hints: Option<Id<LoopHints>>) -> Checked<StmtKind> {
+    fn do_loop(
+        &mut self,
+        body: syntax::StmtId,
+        condition: syntax::ExprId,
+        hints: Option<Id<LoopHints>>,
+    ) -> Checked<StmtKind> {
         self.current_function.loops += 1;
         let body = self.nested(body);
         self.current_function.loops -= 1;
         let condition = Condition { declaration: None, value: self.condition(condition)? };
-        Ok(StmtKind::Loop { condition: Some(condition), test_first: false, body, step: None, hints })
+        Ok(StmtKind::Loop {
+            condition: Some(condition),
+            test_first: false,
+            body,
+            step: None,
+            hints,
+        })
     }
 
     fn loop_condition(&mut self, condition: syntax::Condition) -> Checked<Condition> {

@@ -35,22 +35,6 @@ impl Checker<'_> {
         self.facts(ty).contents.intersects(contents)
     }
 
-    /// Refuses a value of type `ty` if that holds a scalar which the shader can only store.
-    #[inline]
-    pub(crate) fn require_arithmetic(&mut self, ty: TypeId, span: Span) -> Checked<()> {
-        const NEEDS: [(Contents, Feature); 3] = [
-            (Contents::SMALL_INT8, Feature::Int8),
-            (Contents::SMALL_INT16, Feature::Int16),
-            (Contents::FLOAT16, Feature::Float16),
-        ];
-        let contents = self.facts(ty).contents;
-        if !contents.intersects(Contents::SMALL) {
-            return Ok(());
-        }
-        let mut needed = NEEDS.into_iter().filter(|&(small, _)| contents.intersects(small));
-        needed.try_for_each(|(_, feature)| self.require(feature, span))
-    }
-
     /// Interns a type that is neither basic nor an array, if it is within the limits.
     pub(crate) fn intern(&mut self, ty: Type, facts: TypeFacts, span: Span) -> Checked<TypeId> {
         let id = self.unit.types.intern(ty);

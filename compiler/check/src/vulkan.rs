@@ -1,9 +1,7 @@
 //! The rules of Vulkan's GLSL that have no counterpart in OpenGL's.
 
 use shakedown_syntax::{Environment, Span};
-use shakedown_typed_tree::{
-    Expr, ExprId, ExprKind, Modes, Qualifiers, Storage, TextureType, Type, VulkanVersion,
-};
+use shakedown_typed_tree::{Modes, Qualifiers, Storage, VulkanVersion};
 
 use crate::checker::{Checked, Checker};
 use crate::features::Feature;

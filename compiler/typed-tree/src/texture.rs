@@ -119,7 +119,11 @@ impl TextureType {
     pub fn position_count(self) -> u8 {
         match self.dimension {
             Dimension::One | Dimension::Buffer => 1,
-            Dimension::Two | Dimension::Rectangle | Dimension::Multisample => 2,
+            Dimension::Two
+            | Dimension::Rectangle
+            | Dimension::Multisample
+            | Dimension::Subpass
+            | Dimension::SubpassMultisample => 2,
             Dimension::Three | Dimension::Cube => 3,
         }
     }
@@ -136,6 +140,9 @@ impl TextureType {
 
     /// Whether it has levels of detail.
     pub fn has_levels(self) -> bool {
-        !matches!(self.dimension, Dimension::Rectangle | Dimension::Buffer | Dimension::Multisample)
+        matches!(
+            self.dimension,
+            Dimension::One | Dimension::Two | Dimension::Three | Dimension::Cube
+        )
     }
 }

@@ -37,7 +37,9 @@ fn subgroup(scalar: Scalar) -> Feature {
         Scalar::INT16 | Scalar::UINT16 => Feature::SubgroupInt16,
         Scalar::INT64 | Scalar::UINT64 => Feature::SubgroupInt64,
         Scalar::FLOAT16 => Feature::SubgroupFloat16,
-        Scalar::BOOL | Scalar::INT | Scalar::UINT | Scalar::FLOAT | Scalar::DOUBLE => Feature::Always,
+        Scalar::BOOL | Scalar::INT | Scalar::UINT | Scalar::FLOAT | Scalar::DOUBLE => {
+            Feature::Always
+        }
     }
 }
 

@@ -79,7 +79,8 @@ impl Signature {
         let Properties { scope_parameters, is_scope_optional, .. } = self.properties;
         for scalar in Scalar::ALL.into_iter().filter(|&scalar| (self.scalars)(scalar)) {
             let generics = self.generics(scalar).into_iter();
-            let mut plain: Vec<_> = generics.filter_map(|it| self.instantiate(callee, it)).collect();
+            let mut plain: Vec<_> =
+                generics.filter_map(|it| self.instantiate(callee, it)).collect();
             // Choices that differ only in a generic that the signature ignores give one overload.
             plain.dedup_by(|first, second| first.parameters == second.parameters);
             if scope_parameters > 0 {
@@ -156,7 +157,8 @@ pub(super) fn overloads_by_older_name(name: &str) -> Option<&'static [Overload]>
     static EXPANDED: [OnceLock<Vec<Overload>>; OLDER_NAMES.len()] = [const { OnceLock::new() }; _];
     let position = OLDER_NAMES.iter().position(|row| row.0 == name)?;
     let (_, builtin, feature) = OLDER_NAMES[position];
-    let renamed = |it: &Overload| Overload { properties: it.properties.needs(feature), ..it.clone() };
+    let renamed =
+        |it: &Overload| Overload { properties: it.properties.needs(feature), ..it.clone() };
     Some(EXPANDED[position].get_or_init(|| overloads(builtin).iter().map(renamed).collect()))
 }
 

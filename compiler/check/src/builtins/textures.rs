@@ -148,7 +148,9 @@ static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
 /// The sparse and the clamped form of each look-up that has one, in the order of their names.
 static SPARSE_AND_CLAMPED: LazyLock<Vec<Family>> = LazyLock::new(|| {
     let mut families = Vec::new();
-    for Family { name, function: plain, .. } in FAMILIES.iter().filter(|it| it.named_sampler.is_none()) {
+    for Family { name, function: plain, .. } in
+        FAMILIES.iter().filter(|it| it.named_sampler.is_none())
+    {
         if plain.is_projected || !matches!(plain.operation, Sample | Fetch | Gather) {
             continue;
         }
@@ -236,7 +238,8 @@ impl Family {
         let mut twin = overload.clone();
         twin.parameters[0].0 = Type::Texture(sampler);
         // A buffer has no sampler in Vulkan, so it needs no extension to be fetched from.
-        let is_free = operation == Fetch && (sampler.dimension == Buffer || self.function.is_sparse);
+        let is_free =
+            operation == Fetch && (sampler.dimension == Buffer || self.function.is_sparse);
         twin.further.push(if is_free { Feature::Vulkan } else { Feature::Samplerless });
         Some(twin)
     }
@@ -254,7 +257,12 @@ impl Family {
         [size].into_iter().chain((is_projected && size < 4).then_some(4))
     }
 
-    fn overload(&self, sampler: TextureType, coordinate: u8, arguments: &[Argument]) -> Option<Overload> {
+    fn overload(
+        &self,
+        sampler: TextureType,
+        coordinate: u8,
+        arguments: &[Argument],
+    ) -> Option<Overload> {
         let TextureFunction { operation, detail, is_clamped, is_sparse, .. } = self.function;
         let needs_shadow_level = operation == Sample && is_shadow_level(sampler, arguments);
         if needs_shadow_level && (is_clamped || is_sparse) {
@@ -267,7 +275,9 @@ impl Family {
         let parameter = |argument| match argument {
             Argument::Sampler => Type::Sampler(sampler),
             Argument::Coordinate => vector(scalar, coordinate),
-            Argument::Level | Argument::Reference | Argument::Bias | Argument::MinLevel => vector(scalar, 1),
+            Argument::Level | Argument::Reference | Argument::Bias | Argument::MinLevel => {
+                vector(scalar, 1)
+            }
             Argument::Texel => texel,
             Argument::Gradient => vector(Scalar::FLOAT, sampler.position_count()),
             Argument::Offset => Type::Basic(offset),
@@ -285,7 +295,8 @@ impl Family {
         if operation == Size || is_sparse {
             properties = properties.gives(Precision::High);
         }
-        let moves_implicit_level = arguments.contains(&Argument::Bias) || (is_clamped && detail.is_none());
+        let moves_implicit_level =
+            arguments.contains(&Argument::Bias) || (is_clamped && detail.is_none());
         if operation == QueryLod || moves_implicit_level {
             properties = properties.with_derivatives();
         }

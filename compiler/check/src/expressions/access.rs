@@ -51,7 +51,12 @@ impl Checker<'_> {
             }
             Type::CooperativeMatrix(id) => {
                 let ty = Basic::scalar(self.unit[id].component).id();
-                return Ok(self.add_dynamic(ExprKind::Index { base, index }, ty, span, Some(Precision::High)));
+                return Ok(self.add_dynamic(
+                    ExprKind::Index { base, index },
+                    ty,
+                    span,
+                    Some(Precision::High),
+                ));
             }
             _ => {}
         }
@@ -69,8 +74,9 @@ impl Checker<'_> {
                     .fail(index_span, format!("index {value} is out of range for `{name}`"));
             }
             Ok(value) if is_implicit => self.note_index(base, value as u32),
-            Err(_) if is_implicit && !self.allows_variable_index(base) => {
-                return self.fail(index_span, "an array with no size needs a constant index");
+            Err(_) if is_implicit => {
+                self.index_unsized(base, index_span)?;
+                self.check_variable_index(base, index_span)?;
             }
             Err(_) if !is_fixed => self.check_variable_index(base, index_span)?,
             // A constant whose value is undefined is a hazard at run time, like any other index.
@@ -222,6 +228,13 @@ impl Checker<'_> {
         self.ensure(length.is_some() || is_known_later(), span, "this array has no size yet")?;
         let is_specialized = self.unit.types.specialized_length(ty).is_some();
         let is_constant = length.is_some() && !is_specialized;
-        Ok(self.add_expr(Expr { kind, ty: TypeId::INT, span, precision: None, is_constant, is_specialized }))
+        Ok(self.add_expr(Expr {
+            kind,
+            ty: TypeId::INT,
+            span,
+            precision: None,
+            is_constant,
+            is_specialized,
+        }))
     }
 }

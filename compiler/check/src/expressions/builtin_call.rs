@@ -24,7 +24,8 @@ impl Checker<'_> {
     fn is_in_stage(&self, stages: Stages) -> bool {
         let groups = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
         stages.contains(self.unit.stage)
-            || (matches!(stages, Stages::WithDerivatives) && self.unit.layout.modes.intersects(groups))
+            || (matches!(stages, Stages::WithDerivatives)
+                && self.unit.layout.modes.intersects(groups))
     }
 
     pub(crate) fn builtin_call(
@@ -118,7 +119,9 @@ impl Checker<'_> {
         function: TextureFunction,
         arguments: &[Argument],
     ) -> Checked<()> {
-        let (Type::Sampler(sampler) | Type::Texture(sampler)) = self.unit[arguments[0].parameter_type] else {
+        let (Type::Sampler(sampler) | Type::Texture(sampler)) =
+            self.unit[arguments[0].parameter_type]
+        else {
             unreachable!("a texture function takes a sampler or a texture first")
         };
         let is_gather = function.operation == TextureOperation::Gather;

@@ -86,7 +86,8 @@ impl Checker<'_> {
         let types: SmallVec<[Type; 4]> =
             arguments.iter().map(|&argument| self.unit.type_of(argument)).collect();
         let users = self.overloads.get(&name.symbol).into_iter().flatten();
-        let users = users.filter(|&&id| self.has_array_types(id, arguments)).map(|&id| Candidate::User(id));
+        let users =
+            users.filter(|&&id| self.has_array_types(id, arguments)).map(|&id| Candidate::User(id));
         let is_exact = |overload: &&Overload| {
             let parameters = &overload.parameters;
             parameters.len() == types.len()
@@ -177,7 +178,8 @@ impl Checker<'_> {
         } else if let Type::Basic(basic) = parameter {
             expr = self.convert(expr, basic.scalar);
         }
-        let parameter_type = if let Type::Basic(basic) = parameter { basic.id() } else { self.unit[expr].ty };
+        let parameter_type =
+            if let Type::Basic(basic) = parameter { basic.id() } else { self.unit[expr].ty };
         Ok(Argument { expr, mode, parameter_type })
     }
 
@@ -207,6 +209,11 @@ impl Checker<'_> {
         }
         let arguments = self.unit.arguments.push_list(arguments.iter().copied());
         let Function { return_type, return_precision, .. } = self.unit[function];
-        Ok(self.add_dynamic(ExprKind::Call { callee, arguments }, return_type, span, return_precision))
+        Ok(self.add_dynamic(
+            ExprKind::Call { callee, arguments },
+            return_type,
+            span,
+            return_precision,
+        ))
     }
 }

@@ -1,6 +1,8 @@
 //! Implicit conversions: which there are, how overloads rank them, and adding them to the tree.
 
-use shakedown_language::scalars::{DOUBLE, FLOAT, FLOAT16, INT, INT16, INT64, UINT, UINT16, UINT64};
+use shakedown_language::scalars::{
+    DOUBLE, FLOAT, FLOAT16, INT, INT16, INT64, UINT, UINT16, UINT64,
+};
 use shakedown_typed_tree::{Basic, Expr, ExprId, ExprKind, Scalar, Type, TypeId};
 
 use crate::checker::{Checked, Checker};

@@ -45,7 +45,8 @@ impl Checker<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> Checked<ExprId> {
-        let shape = |it: CooperativeMatrix| (it.scope.value, it.rows.value, it.columns.value, it.usage);
+        let shape =
+            |it: CooperativeMatrix| (it.scope.value, it.rows.value, it.columns.value, it.usage);
         let argument = match *arguments {
             [only] if self.unit[only].ty.basic().is_some_and(Basic::is_scalar) => {
                 self.convert(only, matrix.component)
@@ -82,9 +83,9 @@ impl Checker<'_> {
         };
         let Expr { ty, span: array_span, .. } = self.unit[array];
         let is_of_numbers = matches!(self.unit[ty], Type::Array { element, .. }
-            if element.basic().is_some_and(|it| {
-                !it.is_matrix() && it.rows != 3 && (it.scalar.is_integer() || it.scalar.is_floating())
-            }));
+        if element.basic().is_some_and(|it| {
+            !it.is_matrix() && it.rows != 3 && (it.scalar.is_integer() || it.scalar.is_floating())
+        }));
         let message = "this must be an array of numbers, or of vectors of 2 or 4 numbers";
         self.ensure(is_of_numbers, array_span, message)?;
         self.check_memory_place(name, array, &[Storage::Buffer, Storage::Shared], forbidden)?;
@@ -94,12 +95,22 @@ impl Checker<'_> {
         let value = self.default_value(layout.expr, "the layout")?;
         let message = "the layout must be row-major or column-major";
         self.ensure(matches!(value, 0 | 1), self.unit[layout.expr].span, message)?;
-        let (matrix, array) = (self.as_argument(matrix, matrix_mode), self.as_argument(array, array_mode));
-        Ok(self.add_device_call(function, &[matrix, array, element, stride, layout], TypeId::VOID, span))
+        let (matrix, array) =
+            (self.as_argument(matrix, matrix_mode), self.as_argument(array, array_mode));
+        Ok(self.add_device_call(
+            function,
+            &[matrix, array, element, stride, layout],
+            TypeId::VOID,
+            span,
+        ))
     }
 
     /// `coopMatMulAdd`
-    pub(crate) fn cooperative_product(&mut self, arguments: &[ExprId], span: Span) -> Checked<ExprId> {
+    pub(crate) fn cooperative_product(
+        &mut self,
+        arguments: &[ExprId],
+        span: Span,
+    ) -> Checked<ExprId> {
         let function = DeviceFunction::CoopMatMulAdd;
         let (&[a, b, c] | &[a, b, c, _]) = arguments else {
             return self.fail(span, "`coopMatMulAdd` takes three matrices, and perhaps operands");
@@ -111,10 +122,12 @@ impl Checker<'_> {
         self.ensure([left.usage, right.usage, sum.usage] == [0, 1, 2], span, message)?;
         let is_one_scope = !differ(left.scope, right.scope) && !differ(left.scope, sum.scope);
         self.ensure(is_one_scope, span, "these matrices must have one scope")?;
-        let sizes = [(left.rows, sum.rows), (left.columns, right.rows), (right.columns, sum.columns)];
+        let sizes =
+            [(left.rows, sum.rows), (left.columns, right.rows), (right.columns, sum.columns)];
         let fit = !sizes.into_iter().any(|(first, second)| differ(first, second));
         self.ensure(fit, span, "these matrices must have the sizes M x K, K x N and M x N")?;
-        let mut passed: Vec<Argument> = [a, b, c].map(|it| self.as_argument(it, Passing::In)).into();
+        let mut passed: Vec<Argument> =
+            [a, b, c].map(|it| self.as_argument(it, Passing::In)).into();
         if let Some(&operands) = arguments.get(3) {
             let operands = self.value_argument(operands, TypeId::INT, "the last argument")?;
             let value = self.constant_value(operands.expr, "the last argument")?;
@@ -125,7 +138,11 @@ impl Checker<'_> {
         Ok(self.add_device_call(function, &passed, self.unit[c].ty, span))
     }
 
-    fn require_cooperative_matrix(&mut self, expr: ExprId, function: &str) -> Checked<CooperativeMatrix> {
+    fn require_cooperative_matrix(
+        &mut self,
+        expr: ExprId,
+        function: &str,
+    ) -> Checked<CooperativeMatrix> {
         if let Some(matrix) = self.cooperative_matrix_of(expr) {
             return Ok(matrix);
         }

@@ -15,7 +15,9 @@ use crate::types::facts::Contents;
 pub(super) fn unlisted_function(name: &str) -> Option<(DeviceFunction, Feature)> {
     use DeviceFunction::{CoopMatLoad, CoopMatMulAdd, CoopMatStore, DebugPrintf};
     match DeviceFunction::from_name(name)? {
-        it @ (CoopMatLoad | CoopMatStore | CoopMatMulAdd) => Some((it, Feature::CooperativeMatrices)),
+        it @ (CoopMatLoad | CoopMatStore | CoopMatMulAdd) => {
+            Some((it, Feature::CooperativeMatrices))
+        }
         DebugPrintf => Some((DebugPrintf, Feature::DebugPrintf)),
         _ => None,
     }
@@ -86,7 +88,8 @@ impl Checker<'_> {
         // A block or an image has to stay a place, so its index takes the mark.
         if self.holds(ty, Contents::BLOCK) || matches!(self.unit[ty], Type::Image(_)) {
             let ExprKind::Index { base, index } = kind else { return Ok(value) };
-            let kind = ExprKind::Index { base, index: self.mark_nonuniform(index, self.unit[index].span) };
+            let kind =
+                ExprKind::Index { base, index: self.mark_nonuniform(index, self.unit[index].span) };
             return Ok(self.add_side_effect(kind, value, span));
         }
         self.check_readable(value)?;
@@ -113,9 +116,14 @@ impl Checker<'_> {
                 self.constant_value(invocation.expr, "before Vulkan 1.2 the invocation")?;
             }
             (
-                SubgroupClusteredAdd | SubgroupClusteredMul | SubgroupClusteredMin
-                | SubgroupClusteredMax | SubgroupClusteredAnd | SubgroupClusteredOr
-                | SubgroupClusteredXor | SubgroupClusteredRotate,
+                SubgroupClusteredAdd
+                | SubgroupClusteredMul
+                | SubgroupClusteredMin
+                | SubgroupClusteredMax
+                | SubgroupClusteredAnd
+                | SubgroupClusteredOr
+                | SubgroupClusteredXor
+                | SubgroupClusteredRotate,
                 [.., size],
             ) => {
                 // Only the rotation's extension lets a specialisation constant give it.
@@ -128,12 +136,10 @@ impl Checker<'_> {
             }
             (ControlBarrier, [execution, ..]) => self.check_scope(execution.expr)?,
             (TraceRay, [.., location]) => {
-                let storages = [Storage::RayPayload, Storage::IncomingRayPayload];
-                *location = self.payload(location.expr, storages, "ray payload")?;
+                *location = self.payload(location.expr, Storage::RayPayload, "ray payload")?;
             }
             (ExecuteCallable, [.., location]) => {
-                let storages = [Storage::CallableData, Storage::IncomingCallableData];
-                *location = self.payload(location.expr, storages, "callable data")?;
+                *location = self.payload(location.expr, Storage::CallableData, "callable data")?;
             }
             (_, [query, committed, ..])
                 if self.unit[query.parameter_type] == Type::RayQuery
@@ -147,15 +153,11 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// The variable of one of `storages`, which is `what`, that has this location.
-    fn payload(&mut self, location: ExprId, storages: [Storage; 2], what: &str) -> Checked<Argument> {
+    /// The outgoing or incoming variable of the kind `storage`, which is `what`, that has this location.
+    fn payload(&mut self, location: ExprId, storage: Storage, what: &str) -> Checked<Argument> {
         let span = self.unit[location].span;
         let wanted = self.constant_value(location, "the location of a payload")?;
-        let found = self.unit.globals.iter().copied().find(|&id| {
-            let variable = &self.unit[id];
-            storages.contains(&variable.storage)
-                && variable.qualifiers.layout.location.map(i128::from) == Some(wanted)
-        });
+        let found = u32::try_from(wanted).ok().and_then(|it| self.payload_at(storage, it));
         let Some(variable) = found else {
             return self.fail(span, format!("no {what} has the location {wanted}"));
         };

@@ -56,8 +56,8 @@ fn fault_of_pair(storages: Storages, semantics: Semantics) -> Option<&'static st
 
 /// What is wrong with the first semantics of a call of `callee`.
 fn fault_of_call(callee: Callee, semantics: Semantics) -> Option<&'static str> {
-    use DeviceFunction::ScopedMemoryBarrier;
     use Builtin::{AtomicLoad, AtomicStore, ImageAtomicLoad, ImageAtomicStore};
+    use DeviceFunction::ScopedMemoryBarrier;
     Some(match callee {
         Callee::Builtin(AtomicLoad | ImageAtomicLoad) if semantics.intersects(RELEASES) => {
             "an atomic load cannot release"
@@ -68,7 +68,9 @@ fn fault_of_call(callee: Callee, semantics: Semantics) -> Option<&'static str> {
         Callee::Device(ScopedMemoryBarrier) if !semantics.intersects(ORDERS) => {
             "a memory barrier must acquire or release"
         }
-        Callee::Device(_) if semantics.contains(Semantics::VOLATILE) => "a barrier cannot be volatile",
+        Callee::Device(_) if semantics.contains(Semantics::VOLATILE) => {
+            "a barrier cannot be volatile"
+        }
         _ => return None,
     })
 }
@@ -103,7 +105,8 @@ impl Checker<'_> {
         let Some(place) = self.place(argument.expr) else { return Ok(()) };
         let format = place.root.and_then(|root| self.unit[root].qualifiers.layout.format);
         let has_atomics = format.is_some_and(|format| {
-            SINGLE_WORD_FORMATS.contains(&format) || matches!(format, ImageFormat::R64i | ImageFormat::R64ui)
+            SINGLE_WORD_FORMATS.contains(&format)
+                || matches!(format, ImageFormat::R64i | ImageFormat::R64ui)
         });
         let problem = if place.memory.intersects(forbidden & Memory::READONLY) {
             "cannot write a `readonly` image"
@@ -149,7 +152,11 @@ impl Checker<'_> {
     }
 
     /// Checks the last `arguments` of a call: a scope, then pairs of storage semantics and semantics.
-    pub(super) fn check_scope_and_semantics(&mut self, callee: Callee, arguments: &[Argument]) -> Checked<()> {
+    pub(super) fn check_scope_and_semantics(
+        &mut self,
+        callee: Callee,
+        arguments: &[Argument],
+    ) -> Checked<()> {
         self.check_scope(arguments[0].expr)?;
         let mut earlier = None;
         for pair in arguments[1..].chunks_exact(2) {
@@ -170,11 +177,18 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn flags<T>(&mut self, expr: ExprId, what: &str, from_bits: fn(u32) -> Option<T>) -> Checked<T> {
+    fn flags<T>(
+        &mut self,
+        expr: ExprId,
+        what: &str,
+        from_bits: fn(u32) -> Option<T>,
+    ) -> Checked<T> {
         let value = self.constant_value(expr, what)?;
         match u32::try_from(value).ok().and_then(from_bits) {
             Some(flags) => Ok(flags),
-            None => self.fail(self.unit[expr].span, format!("{value:#x} has bits that are no {what}")),
+            None => {
+                self.fail(self.unit[expr].span, format!("{value:#x} has bits that are no {what}"))
+            }
         }
     }
 }

@@ -27,7 +27,9 @@ impl Checker<'_> {
                 self.require(Feature::IntegerOperators, span)?;
                 (scalar.is_some_and(Scalar::is_integer), "integers")
             }
-            Syntax::Plus | Syntax::Negate if self.cooperative_matrix_of(operand).is_some() => (true, ""),
+            Syntax::Plus | Syntax::Negate if self.cooperative_matrix_of(operand).is_some() => {
+                (true, "")
+            }
             _ => (scalar.is_some_and(|scalar| scalar != Scalar::BOOL), "numbers"),
         };
         if !fits {
@@ -130,8 +132,9 @@ impl Checker<'_> {
                 return Ok((op, result.id(), converted));
             }
         } else if let Rule::Arithmetic(op) = rule
-            && let Some((ty, operands)) =
-                self.reference_typing(op, operands, span)?.or_else(|| self.cooperative_typing(op, operands))
+            && let Some((ty, operands)) = self
+                .reference_typing(op, operands, span)?
+                .or_else(|| self.cooperative_typing(op, operands))
         {
             return Ok((op, ty, operands));
         }
@@ -144,7 +147,11 @@ impl Checker<'_> {
         self.check_copyable(ty, span, "compared")?;
         self.refuse_specialized_size(ty, span, "compared")?;
         let has_equality = !self.holds(ty, Contents::REFERENCE | Contents::COOPERATIVE_MATRIX);
-        self.ensure(has_equality, span, "buffer references and cooperative matrices cannot be compared")
+        self.ensure(
+            has_equality,
+            span,
+            "buffer references and cooperative matrices cannot be compared",
+        )
     }
 
     pub(crate) fn assignment(
@@ -226,6 +233,12 @@ impl Checker<'_> {
         let is_constant = !self.has(Feature::SequenceIsNeverConstant)
             && operands.iter().all(|&operand| self.unit[operand].is_constant);
         let kind = ExprKind::Sequence(self.unit.expr_lists.push_list(operands));
-        Ok(self.add_expr(Expr { kind, span, is_constant, is_specialized: false, ..self.unit[last] }))
+        Ok(self.add_expr(Expr {
+            kind,
+            span,
+            is_constant,
+            is_specialized: false,
+            ..self.unit[last]
+        }))
     }
 }

@@ -95,4 +95,3 @@ pub(super) fn typing(rule: Rule, left: Basic, right: Basic) -> Option<(BinaryOp,
         _ => None,
     }
 }
-

@@ -146,13 +146,16 @@ impl Checker<'_> {
         let Some(place) = self.place(expr) else {
             return self.fail(span, "only a variable or a part of one can be written");
         };
-        let is_const = |root: VariableId| self.unit[root].qualifiers.modifiers.contains(Modifiers::CONST);
+        let is_const =
+            |root: VariableId| self.unit[root].qualifiers.modifiers.contains(Modifiers::CONST);
         let stage = self.unit.stage;
         let what = match place.storage {
             Storage::Uniform => "a uniform",
             Storage::In => "an input",
             Storage::ShaderRecord => "a shader record",
-            Storage::HitAttribute if stage != Stage::Intersection => "in this stage a hit attribute",
+            Storage::HitAttribute if stage != Stage::Intersection => {
+                "in this stage a hit attribute"
+            }
             Storage::TaskPayload if stage != Stage::Task => "in this stage the task payload",
             _ if place.root.is_some_and(is_const) => "a `const` variable",
             _ if self.holds(ty, Contents::OPAQUE) => "an opaque variable",

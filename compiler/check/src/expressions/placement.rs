@@ -14,13 +14,22 @@ const INTERLOCKS: Modes = Modes::PIXEL_INTERLOCK_ORDERED
 impl Checker<'_> {
     fn placement_rule(&self) -> &'static str {
         match self.unit.stage {
-            Stage::Fragment => "an interlock must be in `main`, outside control flow and before any `return`",
-            _ => "in this stage `barrier` must be in `main`, outside control flow and before any `return`",
+            Stage::Fragment => {
+                "an interlock must be in `main`, outside control flow and before any `return`"
+            }
+            _ => {
+                "in this stage `barrier` must be in `main`, outside control flow and before any `return`"
+            }
         }
     }
 
     /// Checks as much of where `call` stands as is known before its function ends.
-    pub(super) fn note_placement(&mut self, callee: Callee, call: ExprId, span: Span) -> Checked<()> {
+    pub(super) fn note_placement(
+        &mut self,
+        callee: Callee,
+        call: ExprId,
+        span: Span,
+    ) -> Checked<()> {
         let earlier_calls = match callee {
             Callee::Builtin(Builtin::Barrier) if self.unit.stage == Stage::TessControl => None,
             Callee::Device(BeginInvocationInterlock) => Some(0),

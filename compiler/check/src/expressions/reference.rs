@@ -25,7 +25,7 @@ impl Checker<'_> {
     ) -> Checked<ExprId> {
         let is_scene = self.unit[ty] == Type::AccelerationStructure;
         let is_address = |ty: TypeId| {
-            matches!(ty, ADDRESS | SPLIT_ADDRESS)
+            [ADDRESS, SPLIT_ADDRESS].contains(&ty)
                 || (!is_scene && matches!(self.unit[ty], Type::Reference(_)))
         };
         if let &[argument] = arguments

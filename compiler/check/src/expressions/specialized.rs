@@ -51,7 +51,8 @@ impl Checker<'_> {
     /// Whether the outermost operation of the specialised `expr` can be expressed.
     fn push_expressible_operands(&self, expr: ExprId, pending: &mut Vec<ExprId>) -> bool {
         let unit = &self.unit;
-        let is_floating = |id: ExprId| unit[id].ty.basic().is_some_and(|it| it.scalar.is_floating());
+        let is_floating =
+            |id: ExprId| unit[id].ty.basic().is_some_and(|it| it.scalar.is_floating());
         let is_discrete = |id: ExprId| unit[id].ty.basic().is_some() && !is_floating(id);
         match unit[expr].kind {
             ExprKind::Variable(variable) => pending.extend(unit[variable].initializer),
@@ -86,7 +87,12 @@ impl Checker<'_> {
     }
 
     /// Refuses a whole value of type `ty` that is `used`, as in "assigned", if its size may change.
-    pub(crate) fn refuse_specialized_size(&mut self, ty: TypeId, span: Span, used: &str) -> Checked<()> {
+    pub(crate) fn refuse_specialized_size(
+        &mut self,
+        ty: TypeId,
+        span: Span,
+        used: &str,
+    ) -> Checked<()> {
         if ty.declared_index().is_none() || !self.holds(ty, Contents::SPECIALIZED) {
             return Ok(());
         }

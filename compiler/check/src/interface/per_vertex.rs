@@ -120,8 +120,8 @@ impl Checker<'_> {
             matches!(self.unit[index].kind, ExprKind::Variable(id)
                 if self.unit[id].builtin == Some(BuiltinVariable::InvocationId))
         };
-        let holds =
-            place.root.is_none_or(|root| !self.is_vertex_array(&self.unit[root])) || place.first_index.is_some_and(is_own);
+        let holds = place.root.is_none_or(|root| !self.is_vertex_array(&self.unit[root]))
+            || place.first_index.is_some_and(is_own);
         self.ensure(holds, span, "a per-vertex output can be written only at `[gl_InvocationID]`")
     }
 }

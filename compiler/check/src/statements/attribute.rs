@@ -70,7 +70,8 @@ impl Checker<'_> {
                 }
                 let mut count = 0;
                 if let Some(argument) = argument {
-                    let (_, value) = self.constant_integer(argument, "the value of an attribute")?;
+                    let (_, value) =
+                        self.constant_integer(argument, "the value of an attribute")?;
                     let (span, message) = (self.tree[argument].span, "this value must be positive");
                     match hint {
                         LoopHint::DependencyLength | LoopHint::IterationMultiple => {

@@ -9,6 +9,7 @@ use shakedown_typed_tree::{
 
 use crate::checker::{Checked, Checker};
 use crate::declarations::scope::Meaning;
+use crate::features::Feature;
 use crate::types::facts::Contents;
 
 /// The declaration of an array that has no size.
