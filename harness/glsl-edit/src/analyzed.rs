@@ -4,7 +4,7 @@ mod facts;
 mod names;
 
 use shakedown_syntax::{Span, Stage};
-use shakedown_typed_tree::{Basic, ExprId, Type, TypeId, Unit};
+use shakedown_typed_tree::{Basic, ExprId, TypeId, Unit};
 
 use crate::print::{Extent, print};
 use crate::{Kind, Node, Tree};
@@ -48,15 +48,18 @@ pub struct AnalyzedShaders {
 }
 
 impl AnalyzedShaders {
-    /// Prints each object of `tree`, and gives its text to `front_end`.
-    pub fn new(tree: Tree, front_end: impl Fn(Stage, &str) -> (Validity, Option<Unit>)) -> Self {
+    /// Prints each object of `tree`, and gives its origin, stage and text to `front_end`.
+    pub fn new(
+        tree: Tree,
+        front_end: impl Fn(usize, Stage, &str) -> (Validity, Option<Unit>),
+    ) -> Self {
         let mut extents = vec![Extent::default(); tree.node_count()];
         let mut facts = vec![Fact::default(); tree.node_count()];
         let mut objects = Vec::new();
         for node in tree.root().children() {
             if let Kind::Object { origin, stage } = node.kind() {
                 let text = print(node, &mut extents);
-                let (validity, unit) = front_end(stage, &text);
+                let (validity, unit) = front_end(origin, stage, &text);
                 note_facts(node, unit.as_ref(), &extents, &mut facts);
                 objects.push(Object { origin, stage, text, validity, unit });
             }
@@ -143,10 +146,10 @@ impl AnalyzedShaders {
         self.ty(node)?.basic()
     }
 
-    /// The name of the structure or block that is the type of an expression.
+    /// The name of the structure or block that an expression has for its type, or refers to.
     pub fn struct_name(&self, node: Node) -> Option<&str> {
         let (unit, ty) = self.typed(node)?;
-        let Type::Struct(id) = unit[ty] else { return None };
+        let id = unit.types.fields_of(ty)?;
         Some(unit[id].name.map_or("", |name| unit.name(name)))
     }
 
@@ -189,6 +192,25 @@ impl AnalyzedShaders {
         };
         let root = place.bases().last()?;
         named().find(in_block).or_else(|| self.entity(root))
+    }
+
+    /// The declarators of the variables that a call may name by their location.
+    pub fn payloads_of<'a>(&self, call: Node<'a>) -> Vec<Node<'a>> {
+        let words = match (call.kind(), call.text()) {
+            (Kind::Call, "traceRayEXT") => ["rayPayloadEXT", "rayPayloadInEXT"],
+            (Kind::Call, "executeCallableEXT") => ["callableDataEXT", "callableDataInEXT"],
+            _ => return Vec::new(),
+        };
+        let is_of_kind = |global: &Node| words.iter().any(|word| global.has_qualifier(word));
+        let mut globals: Vec<Node> = call.object().0.children().filter(is_of_kind).collect();
+        let wanted = call.children().last().map(|location| self.spelling(location));
+        let is_named =
+            |it: &Node| it.layout_value("location").map(|it| self.spelling(it)) == wanted;
+        if globals.iter().any(is_named) {
+            globals.retain(is_named);
+        }
+        let declarators = |global: Node<'a>| global.subtree().filter(|it| it.is(Kind::Declarator));
+        globals.into_iter().flat_map(declarators).collect()
     }
 
     /// `v[i]` for the `v` in that, if it has an element for each vertex. Otherwise `used` itself.

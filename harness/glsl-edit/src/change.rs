@@ -168,9 +168,10 @@ fn may_lose(node: Node, child: Node) -> bool {
     use Kind::*;
     match node.kind() {
         Program | Object { .. } | Verbatim | Qualifiers | Layout | Sizes | Size | Members => true,
-        Parameters | Compound | Statement | Jump | Sequence | Call | List => true,
+        Attributes | Parameters | Compound | Statement | Jump | Sequence | Call | List => true,
         Declarator | Defaults | Construct => child.rank() > 0,
         Variables => child.rank() > 0,
+        Attributed => child.rank() == 0,
         Block => child.rank() > 1,
         _ => false,
     }
@@ -187,8 +188,15 @@ fn mend(node: Node, mut children: Vec<Piece>) -> Option<Piece> {
             is(1, Kind::Struct).then_some(())?;
             children[0].children.clear();
         }
-        Kind::Layout | Kind::Statement | Kind::Sequence if children.is_empty() => return None,
+        Kind::Layout | Kind::Attributes | Kind::Statement | Kind::Sequence
+            if children.is_empty() =>
+        {
+            return None;
+        }
         Kind::Sequence if children.len() == 1 => return children.pop(),
+        Kind::Attributed if !children.get(1).is_some_and(|it| it.kind.takes_attributes()) => {
+            return children.pop().filter(|statement| statement.kind != Kind::Empty);
+        }
         Kind::Block | Kind::Struct if is_bare(1) => return None,
         Kind::Defaults if is_bare(0) || (has_lost && children.len() == 1) => return None,
         Kind::If if is(2, Kind::Empty) && children[2].id.is_none() => children.truncate(2),

@@ -1,12 +1,14 @@
 //! Turns a syntax tree into the pieces of an editable one.
 
+mod code;
+
 use std::cell::Cell;
 
 use shakedown_syntax::tree::{
-    ArraySize, Condition, DeclId, DeclKind, Declarator, ExprId, ExprKind, FullType, Function,
-    Ident, IfArm, List, Member, Qualifier, QualifierKind, StmtId, StmtKind, Tree, TypeId, TypeName,
+    ArraySize, Attribute, DeclId, DeclKind, Declarator, ExprId, FullType, Function, Ident, List,
+    Member, Qualifier, QualifierKind, Tree, TypeId, TypeName,
 };
-use shakedown_syntax::{Parsed, SourceFile, SourceMap};
+use shakedown_syntax::{Diagnostic, Parsed, Severity, SourceMap};
 
 use crate::{Kind, Piece};
 
@@ -14,17 +16,34 @@ use crate::{Kind, Piece};
 /// only be imported verbatim.
 pub const MAX_DEPTH: usize = 300;
 
-/// The directives and declarations of `source`, which parsed without errors, with macros expanded.
-/// `None` if it is deeper than [`MAX_DEPTH`].
-pub fn import(source: &str, parsed: &Parsed) -> Option<Vec<Piece>> {
-    // An extension that we do not know leaves only a warning, but another compiler may know it.
-    let sources = SourceMap::new(SourceFile::new("", source));
-    let unknown_extensions = parsed.diagnostics.iter().filter_map(|warning| {
-        let line = sources.text(sources.line_around(warning.span.start))?.trim();
-        let is_plain_directive = line.starts_with("#extension") && !line.contains(['/', '\\']);
-        is_plain_directive.then(|| (warning.span.start, line.to_owned()))
-    });
-    import_within(MAX_DEPTH, parsed, unknown_extensions)
+/// Whether the tree has all of the text. An extension that we do not know is no obstacle, even if it
+/// is required: another compiler may know it.
+pub fn is_readable(sources: &SourceMap, parsed: &Parsed) -> bool {
+    let mut errors = parsed.diagnostics.iter().filter(|it| it.severity == Severity::Error);
+    errors.all(|error| unknown_extension(sources, parsed, error).is_some())
+}
+
+/// The directives and declarations of a shader that [is readable](is_readable), with macros and
+/// includes expanded. `None` if it is deeper than [`MAX_DEPTH`].
+pub fn import(sources: &SourceMap, parsed: &Parsed) -> Option<Vec<Piece>> {
+    let unknown = parsed.diagnostics.iter().filter_map(|it| unknown_extension(sources, parsed, it));
+    let mut unknown: Vec<_> = unknown.collect();
+    unknown.dedup();
+    import_within(MAX_DEPTH, parsed, unknown)
+}
+
+/// The `#extension` line that has left only `diagnostic` behind, with its offset.
+fn unknown_extension(
+    sources: &SourceMap,
+    parsed: &Parsed,
+    diagnostic: &Diagnostic,
+) -> Option<(u32, String)> {
+    let span = sources.line_around(diagnostic.span.start);
+    let line = sources.text(span)?.split("//").next()?.trim();
+    let is_known =
+        parsed.extensions.iter().any(|it| (span.start..span.end).contains(&it.span.start));
+    let is_plain = line.starts_with("#extension") && !line.contains(['/', '\\']);
+    (is_plain && !is_known).then(|| (span.start, line.to_owned()))
 }
 
 /// `more_directives` are lines, each with its offset in the source.
@@ -43,7 +62,8 @@ pub(crate) fn import_within(
         .chain(more_directives);
     let mut pieces: Vec<_> =
         directives.map(|(start, line)| (start, Piece::leaf(Kind::Directive, &line))).collect();
-    pieces.extend(tree.globals.iter().map(|&id| (tree[id].span.start, importer.declaration(id))));
+    // A directive inside a declaration goes before it, since the rest of that may need it.
+    pieces.extend(tree.globals.iter().map(|&id| (tree[id].span.end, importer.declaration(id))));
     pieces.sort_by_key(|piece| piece.0);
     (!importer.is_too_deep.get()).then(|| pieces.into_iter().map(|piece| piece.1).collect())
 }
@@ -128,8 +148,12 @@ impl Importer<'_> {
                 parameter.name.map(|name| Declarator { name, array, initializer: None, span });
             self.variables(parameter.ty, named.as_slice())
         });
+        let mut qualifiers = self.qualifiers(function.return_type.qualifiers);
+        if !function.attributes.is_empty() {
+            qualifiers.children.insert(0, self.attributes(function.attributes));
+        }
         let head = [
-            self.qualifiers(function.return_type.qualifiers),
+            qualifiers,
             self.ty(function.return_type.specifier),
             Piece::new(Kind::Parameters, parameters),
         ];
@@ -151,6 +175,11 @@ impl Importer<'_> {
                 let name = name.map_or("", |name| self.name(name));
                 Piece::named(Kind::Struct, name, [sizes, self.members(members)])
             }
+            TypeName::CooperativeMatrix { component, scope, rows, columns, usage } => {
+                let numbers = [scope, rows, columns, usage].map(|it| self.expression(it));
+                let parts = [sizes, self.ty(component)].into_iter().chain(numbers);
+                Piece::named(Kind::Type, "coopmat", parts)
+            }
         }
     }
 
@@ -159,133 +188,31 @@ impl Importer<'_> {
         Piece::new(Kind::Sizes, self.tree[sizes].iter().map(size))
     }
 
+    fn item(&self, name: Ident, value: Option<ExprId>) -> Piece {
+        Piece::named(Kind::Item, self.name(name), value.map(|value| self.expression(value)))
+    }
+
+    fn attributes(&self, attributes: List<Attribute>) -> Piece {
+        let items = self.tree[attributes].iter().map(|it| self.item(it.name, it.argument));
+        Piece::new(Kind::Attributes, items)
+    }
+
     fn qualifiers(&self, qualifiers: List<Qualifier>) -> Piece {
-        let item = |name, value: Option<ExprId>| {
-            Piece::named(Kind::Item, self.name(name), value.map(|value| self.expression(value)))
-        };
         let qualifiers = self.tree[qualifiers].iter().map(|qualifier| match qualifier.kind {
             QualifierKind::Word(word) => Piece::leaf(Kind::Word, word.name()),
             QualifierKind::Precision(precision) => Piece::leaf(Kind::Word, precision.name()),
             QualifierKind::Layout(items) => {
-                let items = self.tree[items].iter().map(|it| item(it.name, it.value));
+                let items = self.tree[items].iter().map(|it| self.item(it.name, it.value));
                 Piece::named(Kind::Layout, "layout", items)
             }
             QualifierKind::Subroutine(types) if types.is_empty() => {
                 Piece::leaf(Kind::Word, "subroutine")
             }
             QualifierKind::Subroutine(types) => {
-                let items = self.tree[types].iter().map(|&name| item(name, None));
+                let items = self.tree[types].iter().map(|&name| self.item(name, None));
                 Piece::named(Kind::Layout, "subroutine", items)
             }
         });
         Piece::new(Kind::Qualifiers, qualifiers)
-    }
-
-    fn compound(&self, statements: List<StmtId>) -> Piece {
-        Piece::new(Kind::Compound, self.tree[statements].iter().map(|&id| self.statement(id)))
-    }
-
-    fn statement(&self, id: StmtId) -> Piece {
-        let empty = || Piece::new(Kind::Empty, []);
-        let (value, inner) = (|id| self.expression(id), |id| self.statement(id));
-        let test = |condition| match condition {
-            Condition::Expr(expression) => self.expression(expression),
-            Condition::Declaration(declaration) => self.declaration(declaration),
-        };
-        self.nested(1, || match self.tree[id].kind {
-            StmtKind::Empty => empty(),
-            StmtKind::Expr(expression) => Piece::new(Kind::Statement, [value(expression)]),
-            StmtKind::Declaration(declaration) => self.declaration(declaration),
-            StmtKind::Block(statements) => self.compound(statements),
-            StmtKind::If { arms, otherwise } => self.if_chain(&self.tree[arms], otherwise),
-            StmtKind::Switch { selector, body } => {
-                Piece::new(Kind::Switch, [value(selector), self.compound(body)])
-            }
-            StmtKind::Case(label) => Piece::new(Kind::Label, [value(label)]),
-            StmtKind::Default => Piece::new(Kind::Label, []),
-            StmtKind::While { condition, body } => {
-                Piece::new(Kind::While, [test(condition), inner(body)])
-            }
-            StmtKind::DoWhile { body, condition } => {
-                Piece::new(Kind::Do, [inner(body), value(condition)])
-            }
-            StmtKind::For { init, condition, step, body } => {
-                let (condition, step) = (condition.map_or_else(empty, test), step.map(value));
-                Piece::new(
-                    Kind::For,
-                    [inner(init), condition, step.unwrap_or_else(empty), inner(body)],
-                )
-            }
-            StmtKind::Break => Piece::leaf(Kind::Jump, "break"),
-            StmtKind::Continue => Piece::leaf(Kind::Jump, "continue"),
-            StmtKind::Return(result) => Piece::named(Kind::Jump, "return", result.map(value)),
-            StmtKind::Discard => Piece::leaf(Kind::Jump, "discard"),
-        })
-    }
-
-    fn if_chain(&self, arms: &[IfArm], otherwise: Option<StmtId>) -> Piece {
-        let last = otherwise.map(|last| self.nested(arms.len() - 1, || self.statement(last)));
-        self.chain(last, arms.iter().enumerate().rev(), |rest, arm| {
-            let own = [self.expression(arm.condition), self.statement(arm.body)];
-            Piece::new(Kind::If, own.into_iter().chain(rest))
-        })
-    }
-
-    fn binary_chain(&self, root: ExprId) -> Piece {
-        let (first, links) = self.tree.binary_chain(root);
-        let links: Vec<_> = links.collect();
-        let first = self.nested(links.len() - 1, || self.expression(first));
-        self.chain(Some(first), (0..links.len()).rev().zip(links), |left, link| {
-            let kind = Kind::Binary { precedence: link.op.precedence() };
-            Piece::named(
-                kind,
-                link.op.text(),
-                left.into_iter().chain([self.expression(link.right)]),
-            )
-        })
-    }
-
-    fn expression(&self, id: ExprId) -> Piece {
-        let literal = |text: String| Piece::leaf(Kind::Literal, &text);
-        let all = |ids: &[ExprId]| ids.iter().map(|&id| self.expression(id)).collect::<Vec<_>>();
-        self.nested(1, || match self.tree[id].kind {
-            ExprKind::Name(symbol) => Piece::leaf(Kind::Name, self.parsed.interner.resolve(symbol)),
-            ExprKind::Bool(value) => literal(value.to_string()),
-            ExprKind::Int(value) if value < 0 => literal(format!("{value:#x}")),
-            ExprKind::Int(value) => literal(value.to_string()),
-            ExprKind::Uint(value) => literal(format!("{value}u")),
-            ExprKind::Float { value, has_suffix } => {
-                Piece::float_literal(value, if has_suffix { "f" } else { "" })
-            }
-            ExprKind::Double(value) => Piece::float_literal(value, "lf"),
-            ExprKind::Unary { op, operand } => {
-                let kind = if op.is_postfix() { Kind::Postfix } else { Kind::Prefix };
-                Piece::named(kind, op.text(), all(&[operand]))
-            }
-            ExprKind::Binary { .. } => self.binary_chain(id),
-            ExprKind::Assign { op, target, value } => {
-                let operator = format!("{}=", op.map_or("", |op| op.text()));
-                Piece::named(Kind::Assign, &operator, all(&[target, value]))
-            }
-            ExprKind::Conditional { condition, then, otherwise } => {
-                Piece::new(Kind::Conditional, all(&[condition, then, otherwise]))
-            }
-            ExprKind::Sequence(items) => Piece::new(Kind::Sequence, all(&self.tree[items])),
-            ExprKind::Index { base, index } => Piece::new(Kind::Index, all(&[base, index])),
-            ExprKind::Field { base, name } => {
-                Piece::named(Kind::Field, self.name(name), all(&[base]))
-            }
-            ExprKind::Method { base, name } => {
-                Piece::named(Kind::Method, self.name(name), all(&[base]))
-            }
-            ExprKind::Call { name, arguments } => {
-                Piece::named(Kind::Call, self.name(name), all(&self.tree[arguments]))
-            }
-            ExprKind::Construct { ty, arguments } => Piece::new(
-                Kind::Construct,
-                [self.ty(ty)].into_iter().chain(all(&self.tree[arguments])),
-            ),
-            ExprKind::InitializerList(items) => Piece::new(Kind::List, all(&self.tree[items])),
-        })
     }
 }

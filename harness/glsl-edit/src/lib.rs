@@ -10,12 +10,14 @@
 //!
 //! ```
 //! use shakedown_glsl_edit::{AnalyzedShaders, Change, Changes, Kind, Piece, Tree, Validity, import};
-//! use shakedown_syntax::{Options, Stage, parse};
+//! use shakedown_syntax::{Options, SourceFile, SourceMap, Stage, parse_file};
 //!
 //! let (source, stage) = ("int a, b; void main() { a = a * b; }", Stage::Vertex);
-//! let globals = import(source, &parse(source, &Options::new(stage))).unwrap();
+//! let mut sources = SourceMap::new(SourceFile::new("", source));
+//! let parsed = parse_file(&mut sources, &Options::new(stage));
+//! let globals = import(&sources, &parsed).unwrap();
 //! let object = Piece::new(Kind::Object { origin: 0, stage }, globals);
-//! let no_types = |_, _: &str| (Validity::Parses, None);
+//! let no_types = |_, _, _: &str| (Validity::Parses, None);
 //! let shaders = AnalyzedShaders::new(Tree::new([object]), no_types);
 //!
 //! let b = shaders.all(Kind::Name).find(|name| name.text() == "b").unwrap();
@@ -41,7 +43,7 @@ mod verbatim;
 
 pub use analyzed::{AnalyzedShaders, Entity, Object, Validity};
 pub use change::{Change, Changes, StandIn};
-pub use import::{MAX_DEPTH, import};
+pub use import::{MAX_DEPTH, import, is_readable};
 pub use print::reprint;
 pub use tree::{Kind, Node, NodeId, Piece, Tree};
 pub use verbatim::import_verbatim;

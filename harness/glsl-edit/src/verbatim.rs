@@ -4,44 +4,55 @@
 use std::ops::Range;
 
 use shakedown_syntax::tree::{DeclKind, Function, StmtId, StmtKind, Tree};
+use shakedown_syntax::{FileId, SourceMap, Span};
 
 use crate::{Kind, Piece};
 
-/// `source` as its declarations, members of blocks and statements, with what lies between them line
-/// by line. It is the one child of its object.
-pub fn import_verbatim(source: &str, tree: &Tree) -> Piece {
-    let globals = tree.globals.iter().map(|&id| {
+/// The first of `sources` as its declarations, members of blocks and statements, with what lies
+/// between them line by line. It is the one child of its object.
+pub fn import_verbatim(sources: &SourceMap, tree: &Tree) -> Piece {
+    let globals = tree.globals.iter().filter_map(|&id| {
         let inner = match tree[id].kind {
             DeclKind::Function(Function { body: Some(body), .. }) => {
-                tree[body].iter().map(|&id| extent(tree, id)).collect()
+                statements(sources, tree, &tree[body])
             }
             DeclKind::Block(block) => {
-                tree[block.members].iter().map(|it| Extent(it.span.range(), Vec::new())).collect()
+                let members = tree[block.members].iter();
+                members.filter_map(|it| extent(sources, it.span, Vec::new())).collect()
             }
             _ => Vec::new(),
         };
-        Extent(tree[id].span.range(), inner)
+        extent(sources, tree[id].span, inner)
     });
+    let source = sources[FileId::FIRST].text();
     part(source, Extent(0..source.len(), globals.collect()))
 }
 
 /// Where a part is, and the parts right inside it.
 struct Extent(Range<usize>, Vec<Extent>);
 
-fn extent(tree: &Tree, id: StmtId) -> Extent {
-    let inner = match tree[id].kind {
-        StmtKind::Block(body) | StmtKind::Switch { body, .. } => tree[body].to_vec(),
-        StmtKind::If { arms, otherwise } => {
-            tree[arms].iter().map(|arm| arm.body).chain(otherwise).collect()
-        }
-        StmtKind::While { body, .. }
-        | StmtKind::DoWhile { body, .. }
-        | StmtKind::For { body, .. } => {
-            vec![body]
-        }
-        _ => Vec::new(),
+/// `None` for a part of an included file.
+fn extent(sources: &SourceMap, span: Span, inner: Vec<Extent>) -> Option<Extent> {
+    let own = |offset| Some(sources.position(offset)).filter(|it| it.0 == FileId::FIRST);
+    Some(Extent(own(span.start)?.1..own(span.end)?.1, inner))
+}
+
+fn statements(sources: &SourceMap, tree: &Tree, ids: &[StmtId]) -> Vec<Extent> {
+    let statement = |&id: &StmtId| {
+        let inner = match tree[id].kind {
+            StmtKind::Block(body) | StmtKind::Switch { body, .. } => tree[body].to_vec(),
+            StmtKind::If { arms, otherwise } => {
+                tree[arms].iter().map(|arm| arm.body).chain(otherwise).collect()
+            }
+            StmtKind::While { body, .. }
+            | StmtKind::DoWhile { body, .. }
+            | StmtKind::For { body, .. }
+            | StmtKind::Attributed { statement: body, .. } => vec![body],
+            _ => Vec::new(),
+        };
+        extent(sources, tree[id].span, statements(sources, tree, &inner))
     };
-    Extent(tree[id].span.range(), inner.into_iter().map(|id| extent(tree, id)).collect())
+    ids.iter().filter_map(statement).collect()
 }
 
 fn part(source: &str, Extent(whole, inner): Extent) -> Piece {

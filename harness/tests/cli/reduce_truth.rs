@@ -333,7 +333,7 @@ fn the_typed_steps_take_over_as_soon_as_a_candidate_compiles() {
         grep -q bitCount b.comp"#;
     let folder = Folder::with(&[("a.comp", &shader)]).with_test(code);
     let summary = folder.reduce("a.comp --test ./test");
-    assert_eq!(folder.read("a.reduced.comp"), "#version 450\nvoid main() {\n  bitCount(1);\n}\n");
+    assert_eq!(folder.read("a.reduced.comp"), "#version 450\nvoid main() {\n  bitCount(1u);\n}\n");
     assert!(summary["finished"] == true && summary["tests"].as_u64() < Some(45), "{summary}");
 }
 

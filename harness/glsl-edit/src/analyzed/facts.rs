@@ -1,7 +1,7 @@
 //! Carries what the checker found over to the nodes of the editable tree.
 
 use rustc_hash::FxHashMap;
-use shakedown_typed_tree::{Callee, ExprId, ExprKind, Passing, Unit};
+use shakedown_typed_tree::{Callee, ExprId, ExprKind, Passing, Type, Unit};
 
 use crate::print::Extent;
 use crate::{Kind, Node};
@@ -55,7 +55,15 @@ pub(super) fn note_facts(
             let passed = node.operands().zip(&unit[arguments]);
             places.extend(passed.filter(|pair| pair.1.mode != Passing::In).map(|pair| pair.0));
         }
-        for base in places.into_iter().flat_map(Node::bases) {
+        // A write through a reference only reads that.
+        let is_reference = |base: Node| {
+            let typed = unit.zip(by_span.get(&span(base)));
+            typed.is_some_and(|(unit, &id)| matches!(unit[unit[id].ty], Type::Reference(_)))
+        };
+        let written = places.into_iter().flat_map(|place| {
+            place.bases().take_while(move |&base| base == place || !is_reference(base))
+        });
+        for base in written {
             facts[base.position].is_written = true;
         }
     }

@@ -97,6 +97,11 @@ impl<'a> Resolver<'a> {
         self.bound.push(name);
     }
 
+    fn declare_type(&mut self, node: Node<'a>) {
+        let entity = self.declare(node, Key::Type(node.text()));
+        self.bind(node.text(), entity);
+    }
+
     fn visit(&mut self, node: Node<'a>) {
         let outer = self.bound.len();
         if node.is(Kind::Function) {
@@ -106,10 +111,9 @@ impl<'a> Resolver<'a> {
         match node.kind() {
             Kind::Declarator => self.declarator(node),
             Kind::Struct if node.text().is_empty() => {}
-            Kind::Struct => {
-                let entity = self.declare(node, Key::Type(node.text()));
-                self.bind(node.text(), entity);
-            }
+            Kind::Struct => self.declare_type(node),
+            Kind::Block if node.is_reference() => self.declare_type(node),
+            Kind::Name if node.parent().is_reference() => self.declare_type(node),
             Kind::Block => _ = self.declare(node, Key::Type(node.text())),
             Kind::Name | Kind::Type | Kind::Call | Kind::Field | Kind::Item => {
                 if let Some(entity) = self.meaning(node) {
@@ -158,7 +162,8 @@ impl<'a> Resolver<'a> {
         let types = parameters.flat_map(|parameter| {
             let sizes = [Some(parameter.child(1)), parameter.get(2)].into_iter().flatten();
             let sizes = sizes.flat_map(|sized| sized.child(0).children());
-            [parameter.child(1).text()].into_iter().chain(sizes.map(|it| self.shaders.spelling(it)))
+            let parts = sizes.chain(parameter.child(1).children().skip(1));
+            [parameter.child(1).text()].into_iter().chain(parts.map(|it| self.shaders.spelling(it)))
         });
         Key::Function(function.object().1, function.text(), types.collect())
     }
@@ -184,7 +189,7 @@ impl<'a> Resolver<'a> {
     fn global(&self, declarator: Node<'a>) -> Key<'a> {
         let (declaration, stage) = (declarator.parent(), declarator.object().1);
         let stages = self.shaders.objects.iter().map(|object| object.stage);
-        let earlier = stages.filter(|&it| (it as u8) < stage as u8).max_by_key(|&it| it as u8);
+        let earlier = stages.filter(|&it| order(it) < order(stage)).max_by_key(|&it| order(it));
         let name = if declaration.is(Kind::Block) { declaration } else { declarator }.text();
         match earlier.filter(|_| declaration.is_input()) {
             Some(earlier) => Key::Varying(earlier, self.source_of(name, stage, earlier)),
@@ -224,10 +229,17 @@ impl<'a> Resolver<'a> {
         };
         let entity = self.declare(node, key);
         match node.owner() {
-            Some(owner) if owner.is(Kind::Struct) || owner.get(2).is_some() => {
+            Some(owner)
+                if owner.is(Kind::Struct) || owner.get(2).is_some() || owner.is_reference() =>
+            {
                 self.members.insert(name, entity);
             }
             _ => self.bind(name, entity),
         }
     }
+}
+
+/// Sorts stages as a pipeline has them.
+fn order(stage: Stage) -> (bool, Stage) {
+    (stage == Stage::Fragment, stage)
 }

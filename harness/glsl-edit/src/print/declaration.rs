@@ -19,6 +19,15 @@ impl Printer<'_> {
                 self.tokens += text.split_whitespace().count();
                 node.children().for_each(|part| self.node(part));
             }
+            Kind::Type if node.get(1).is_some() => {
+                self.put(text);
+                for parameter in node.children().skip(1) {
+                    self.put(if parameter.rank() == 1 { "<" } else { ", " });
+                    self.operand(parameter, Level::Prefix);
+                }
+                self.put(">");
+                self.node(node.child(0));
+            }
             Kind::Word | Kind::Type | Kind::Sizes => {
                 self.put(text);
                 node.children().for_each(|child| self.node(child));
@@ -35,6 +44,15 @@ impl Printer<'_> {
                 self.put(if is_alone { "" } else { " " });
             }),
             Kind::Layout | Kind::Parameters => {
+                self.put(text);
+                self.list("(", node.children(), ")");
+            }
+            Kind::Attributes => {
+                self.put("[");
+                self.list("[", node.children(), "]");
+                self.put("]");
+            }
+            Kind::Item if node.parent().is(Kind::Attributes) && !node.is_leaf() => {
                 self.put(text);
                 self.list("(", node.children(), ")");
             }

@@ -35,6 +35,10 @@ impl Printer<'_> {
                 }
                 self.body(node.child(3));
             }
+            Kind::Attributed => {
+                self.node(node.child(0));
+                self.optional(" ", node.get(1), Level::Sequence);
+            }
             Kind::Label => {
                 self.put(if node.is_leaf() { "default" } else { "case" });
                 self.optional(" ", node.get(0), Level::Sequence);

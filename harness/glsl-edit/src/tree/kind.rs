@@ -22,15 +22,17 @@ pub enum Kind {
     Variables,
     /// name `[Sizes, initialiser?]`
     Declarator,
-    /// `[Word or Layout...]`
+    /// `[Word, Layout or Attributes...]`. Only a function has attributes here.
     Qualifiers,
     /// keyword
     Word,
     /// `layout` or `subroutine` `[Item...]`
     Layout,
+    /// `[Item...]`, between `[[` and `]]`
+    Attributes,
     /// name `[value?]`
     Item,
-    /// name `[Sizes]`
+    /// name `[Sizes]`, or `coopmat` `[Sizes, Type, scope, rows, columns, use]`
     Type,
     /// name or nothing `[Sizes, Members]`
     Struct,
@@ -42,7 +44,7 @@ pub enum Kind {
     Members,
     /// name `[Qualifiers, Members, Declarator?]`
     Block,
-    /// `[Qualifiers, Name...]`
+    /// `[Qualifiers, Name...]`. It also announces a buffer reference.
     Defaults,
     /// name `[Qualifiers, Type or Struct, Parameters, Compound?]`
     Function,
@@ -66,11 +68,13 @@ pub enum Kind {
     Do,
     /// `[statement, condition, step, statement]`
     For,
-    /// keyword `[value?]`
+    /// `[Attributes, loop or branch]`
+    Attributed,
+    /// keyword `[value?]`. `demote` is one too.
     Jump,
     /// name
     Name,
-    /// digits and suffix, or `true` or `false`
+    /// digits and suffix, `true`, `false`, or a string with its quotes
     Literal,
     /// operator `[operand]`
     Prefix,
@@ -115,6 +119,11 @@ impl Kind {
     /// Whether it selects a part of its first child.
     pub fn is_access(self) -> bool {
         matches!(self, Self::Index | Self::Field)
+    }
+
+    /// Whether it can be the statement of an [`Attributed`](Self::Attributed).
+    pub fn takes_attributes(self) -> bool {
+        self.is_loop() || matches!(self, Self::If | Self::Switch)
     }
 
     /// Whether `continue` can belong to it.

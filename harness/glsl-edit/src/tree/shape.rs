@@ -4,6 +4,15 @@ use shakedown_syntax::Stage;
 
 use super::{Kind, Node};
 
+const PAYLOADS: [&str; 6] = [
+    "rayPayloadEXT",
+    "rayPayloadInEXT",
+    "hitAttributeEXT",
+    "callableDataEXT",
+    "callableDataInEXT",
+    "taskPayloadSharedEXT",
+];
+
 impl Node<'_> {
     /// Whether it stands at global scope.
     pub fn is_global(self) -> bool {
@@ -29,11 +38,14 @@ impl Node<'_> {
         object.expect("every node but the root is in an object")
     }
 
-    /// Whether it is the one statement that a branch or a loop controls.
+    /// Whether it is the one statement that a branch or a loop controls, or that attributes describe.
     pub fn is_body(self) -> bool {
         matches!(
             (self.parent().kind(), self.rank()),
-            (Kind::If, 1 | 2) | (Kind::While, 1) | (Kind::Do, 0) | (Kind::For, 3)
+            (Kind::If, 1 | 2)
+                | (Kind::While | Kind::Attributed, 1)
+                | (Kind::Do, 0)
+                | (Kind::For, 3)
         )
     }
 
@@ -71,7 +83,7 @@ impl Node<'_> {
     pub fn takes_else(self) -> bool {
         let tail = |node: &Self| match node.kind() {
             Kind::If => node.get(2),
-            Kind::While | Kind::For => node.children().last(),
+            Kind::While | Kind::For | Kind::Attributed => node.children().last(),
             _ => None,
         };
         std::iter::successors(Some(self), tail).last().is_some_and(|last| last.is(Kind::If))
@@ -87,6 +99,11 @@ impl Node<'_> {
         let is_break = self.text() == "break";
         (self.is(Kind::Jump) && (is_break || self.text() == "continue")).then_some(())?;
         self.ancestry().find(|node| node.kind().is_loop() || (is_break && node.is(Kind::Switch)))
+    }
+
+    /// Whether it is `discard` or the like, which callers see too.
+    pub fn ends_invocation(self) -> bool {
+        self.is(Kind::Jump) && !matches!(self.text(), "break" | "continue" | "return")
     }
 
     /// Whether a declaration has this qualifier or layout item.
@@ -117,6 +134,17 @@ impl Node<'_> {
         self.has_qualifier("out") || (self.has_qualifier("varying") && !self.is_input())
     }
 
+    /// Whether a global declaration is of data that ray tracing or task shaders hand on.
+    pub fn is_payload(self) -> bool {
+        PAYLOADS.iter().any(|word| self.has_qualifier(word))
+    }
+
+    /// Whether it declares or announces a buffer reference type.
+    pub fn is_reference(self) -> bool {
+        matches!(self.kind(), Kind::Block | Kind::Defaults)
+            && self.has_qualifier("buffer_reference")
+    }
+
     /// Whether it is the declarator of a global variable or of a member of a block.
     pub fn is_port(self) -> bool {
         let is_variable = self.is(Kind::Declarator) && self.parent().is(Kind::Variables);
@@ -132,6 +160,8 @@ impl Node<'_> {
         match self.object().1 {
             Stage::TessControl => global.is_input() || global.is_output(),
             Stage::TessEvaluation | Stage::Geometry => global.is_input(),
+            Stage::Mesh => global.is_output(),
+            Stage::Fragment => global.has_qualifier("pervertexEXT"),
             _ => false,
         }
     }

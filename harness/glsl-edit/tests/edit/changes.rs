@@ -1,14 +1,12 @@
 //! Changes, and what is known of the tree before and after them.
 
-use shakedown_glsl_edit::{
-    AnalyzedShaders, Change, Changes, Kind, Node, Piece, Tree, Validity, import,
-};
+use shakedown_glsl_edit::{AnalyzedShaders, Change, Changes, Kind, Node, Piece, Tree, Validity};
 use shakedown_syntax::Stage;
 
-use crate::{in_main, on_one_line, options, parse_valid};
+use crate::{import, in_main, on_one_line, options, parse_valid};
 
 fn analyze(tree: Tree) -> AnalyzedShaders {
-    AnalyzedShaders::new(tree, |_, text| {
+    AnalyzedShaders::new(tree, |_, _, text| {
         let (unit, diagnostics) = shakedown_check::analyze(text, &options());
         assert!(!diagnostics.has_errors(), "{}", diagnostics.render("test", text));
         (Validity::Compiles, Some(unit))

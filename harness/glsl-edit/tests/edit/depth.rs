@@ -1,9 +1,9 @@
 //! Deep and long shaders. Test threads have 2 MB of stack, which must be enough.
 
-use shakedown_glsl_edit::{MAX_DEPTH, import, reprint};
+use shakedown_glsl_edit::{MAX_DEPTH, reprint};
 use shakedown_syntax::limits::MAX_NESTING;
 
-use crate::{in_main, parse_valid};
+use crate::{import, in_main, parse_valid};
 
 #[test]
 fn every_kind_of_nesting_prints_up_to_the_limit_of_the_parser() {

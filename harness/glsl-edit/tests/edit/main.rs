@@ -3,11 +3,21 @@
 mod changes;
 mod depth;
 mod round_trip;
+mod vulkan;
 
-use shakedown_syntax::{Options, Parsed, Stage};
+use shakedown_glsl_edit::Piece;
+use shakedown_syntax::{Environment, Options, Parsed, SourceFile, SourceMap, Stage, VulkanVersion};
 
 fn options() -> Options<'static> {
     Options::new(Stage::Compute)
+}
+
+fn for_vulkan() -> Options<'static> {
+    Options { environment: Environment::Vulkan, vulkan: VulkanVersion::V1_3, ..options() }
+}
+
+fn import(source: &str, parsed: &Parsed) -> Option<Vec<Piece>> {
+    shakedown_glsl_edit::import(&SourceMap::new(SourceFile::new("", source)), parsed)
 }
 
 fn parse(source: &str) -> Parsed {

@@ -1,9 +1,9 @@
 //! The printer, and the parser on text that was damaged at random.
 
-use shakedown_glsl_edit::{import, reprint};
+use shakedown_glsl_edit::reprint;
 use shakedown_syntax::preprocess;
 
-use crate::{in_main, on_one_line, options, parse, parse_valid};
+use crate::{import, in_main, on_one_line, options, parse, parse_valid};
 
 /// Every form of the grammar, as the printer writes it.
 const EVERY_FORM: &str = "#version 460 compatibility
