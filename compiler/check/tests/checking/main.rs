@@ -2,6 +2,7 @@
 
 mod limits;
 mod rules;
+mod specialization;
 mod tree;
 
 use shakedown_check::analyze;

@@ -1,17 +1,19 @@
 //! Runs the tables in `rules/`, which have one case on each line.
 //!
 //! - `[comp 310 es]` starts a section, with its stage and version. A last word `vulkan` makes it
-//!   one for Vulkan.
+//!   one for Vulkan 1.0, and one such as `vulkan1.2` for a later version.
 //! - `with TEXT` adds a line to the start of the section's later cases.
 //! - `accept CODE` must check, and lower to valid IR.
 //! - `reject CODE => WORDS` must give exactly one error, whose message has those words. If it
 //!   says that it needs a later version, no version before that one may accept the code.
+//! - `tolerate CODE => WORDS` is rejected likewise, but if the options are lenient it is accepted,
+//!   with a warning that has those words.
 //!
 //! Code that starts with a brace is the body of `main`.
 
 use shakedown_check::analyze;
 use shakedown_lower::lower;
-use shakedown_syntax::{Environment, Options, Stage, Version};
+use shakedown_syntax::{Environment, Options, Stage, Version, VulkanVersion};
 
 /// What is wrong with the outcome of one case, if anything.
 fn judge(verb: &str, case: &str, options: &Options<'_>, prelude: &str) -> Option<String> {
@@ -26,6 +28,16 @@ fn judge(verb: &str, case: &str, options: &Options<'_>, prelude: &str) -> Option
     let is_right = match verb {
         "accept" if !diagnostics.has_errors() => {
             return shakedown_ir::validate(&lower(&unit)).err().map(|error| error.to_string());
+        }
+        "tolerate" if options.lenient => {
+            if !messages.iter().any(|message| message.contains(words)) {
+                return Some(format!("{messages:?} when lenient"));
+            }
+            return judge("accept", code, options, prelude);
+        }
+        "tolerate" => {
+            let lenient = Options { lenient: true, ..*options };
+            return judge("reject", case, options, prelude).or_else(|| judge(verb, case, &lenient, prelude));
         }
         "reject" => {
             let has_words =
@@ -64,11 +76,13 @@ fn run(table: &str) {
         let (verb, rest) = line.split_once(' ').unwrap();
         if let Some(extension) = verb.strip_prefix('[') {
             options = Options::new(Stage::from_file_extension(extension).unwrap());
-            if rest.ends_with("vulkan]") {
+            let mut version = rest.trim_end_matches(']');
+            if let Some(start) = version.find("vulkan") {
                 options.environment = Environment::Vulkan;
+                options.vulkan = VulkanVersion::from_name(&version[start..]).unwrap_or_default();
+                version = &version[..start];
             }
-            prelude =
-                format!("#version {}\n", rest.trim_end_matches("vulkan]").trim_end_matches(']'));
+            prelude = format!("#version {version}\n");
         } else if verb == "with" {
             prelude += &format!("{rest}\n");
         } else if let Some(outcome) = judge(verb, rest, &options, &prelude) {
@@ -88,6 +102,7 @@ macro_rules! tables {
 }
 
 tables!(textures, opaque, subroutines, vulkan);
+tables!(specialization, vulkan_resources, vulkan_stages);
 tables!(
     expressions,
     declarations,
