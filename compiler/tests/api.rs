@@ -2,7 +2,8 @@
 
 use serde_json::json;
 use shakedown_compiler::{
-    LinkOptions, Object, Options, Severity, Stage, Version, compile, link, link_with, preprocess,
+    IncludedFile, LinkOptions, Object, Options, Severity, Stage, TargetEnv, Version, compile, link,
+    link_with, preprocess,
 };
 
 fn compute(source: &str) -> Object {
@@ -18,6 +19,8 @@ fn the_stage_comes_from_the_file_name() {
         ("a.TESE", Some(Stage::TessEvaluation)),
         ("a.geom.glsl", Some(Stage::Geometry)),
         ("a.Frag.GLSL", Some(Stage::Fragment)),
+        ("a.mesh.glsl", Some(Stage::Mesh)),
+        ("a.rchit", Some(Stage::ClosestHit)),
         ("a.vert/b.comp", Some(Stage::Compute)),
         ("a.vert/b.glsl", None),
         ("a.comp.txt", None),
@@ -194,4 +197,36 @@ fn the_ir_grows_in_proportion_to_the_source() {
     for size in [variable_for_each_case, table_used_often, doubled_constant] {
         assert!(size(800) < 3 * size(400), "{} and {}", size(400), size(800));
     }
+}
+
+#[test]
+fn an_error_in_an_included_file_has_its_place_there() {
+    let options = Options::default().includes(|it| Ok(IncludedFile::new(it.path, "\nint a = b;")));
+    let source = "#version 450\n#extension GL_GOOGLE_include_directive : enable\n#include <b.glsl>";
+    let error = compile("a.comp", source, Stage::Compute, &options).unwrap_err();
+    let [only] = error.diagnostics() else { panic!("{error}") };
+    assert_eq!((only.file(), only.line(), only.column()), (Some("b.glsl"), Some(2), Some(9)));
+    let output = preprocess("a.comp", source, Stage::Compute, &options).unwrap();
+    assert!(output.included_files().eq(["b.glsl"]));
+}
+
+#[test]
+fn options_with_a_resolver_are_still_plain_values() {
+    fn is_plain<T: Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>(_: &T) {}
+    let options = || Options::default().includes(|_| Err(String::new()));
+    let one = options();
+    is_plain(&one);
+    assert!(one == one.clone() && one != options());
+}
+
+#[test]
+fn only_vulkan_is_lenient() {
+    let source = "#version 450\nint a;\n#extension GL_ARB_gpu_shader5 : enable";
+    let warnings = |target_env, strict| {
+        let options = Options::default().target_env(target_env).strict(strict);
+        compile("a.vert", source, Stage::Vertex, &options).ok().map(|it| it.warnings().len())
+    };
+    assert_eq!(warnings(TargetEnv::Vulkan1_2, false), Some(1));
+    assert_eq!(warnings(TargetEnv::Vulkan1_2, true), None);
+    assert_eq!(warnings(TargetEnv::OpenGl, false), None);
 }

@@ -151,12 +151,12 @@ impl<'a> SourceMap<'a> {
     }
 
     /// The name and the line that `offset` is known by: those that a `#line` with a name gave it,
-    /// or else the physical ones.
+    /// or else the physical ones. The line is never 0.
     pub fn presumed(&self, offset: u32) -> (&str, u32) {
         let (piece, line) = (self.piece_at(offset), self.line_in_text(offset));
         match &piece.alias {
             Some(Alias { name, line_shift }) => {
-                (name, u32::try_from(i64::from(line) + line_shift).unwrap_or(0))
+                (name, (i64::from(line) + line_shift).clamp(1, i32::MAX.into()) as u32)
             }
             None => (self[piece.file].name(), self[piece.file].first_line.saturating_add(line - 1)),
         }

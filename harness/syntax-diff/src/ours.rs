@@ -2,9 +2,9 @@
 
 use shakedown_syntax::Parsed;
 use shakedown_syntax::tree::{
-    ArraySize, BinaryOp, Condition, DeclId, DeclKind, Declarator, ExprId, ExprKind, FullType,
-    Function, Ident, LayoutItem, List, Member, Parameter, Qualifier, QualifierKind, StmtId,
-    StmtKind, Tree, TypeId, TypeName,
+    ArraySize, Attribute, BinaryOp, Condition, DeclId, DeclKind, Declarator, ExprId, ExprKind,
+    FullType, Function, Ident, LayoutItem, List, Member, Parameter, Qualifier, QualifierKind,
+    StmtId, StmtKind, Tree, TypeId, TypeName,
 };
 
 use crate::neutral::{builtin_type, call, indexed, node, number, optional};
@@ -65,10 +65,21 @@ impl Reader<'_> {
         node("members", members.map(|member| self.variables(member.ty, member.declarators)))
     }
 
-    fn function(&self, Function { return_type, name, parameters, body }: Function) -> String {
+    fn function(&self, function: Function) -> String {
+        let Function { return_type, name, parameters, attributes, body } = function;
         let parameters = node("parameters", self.each(&self.tree[parameters], Self::parameter));
         let body = optional(body.map(|body| self.block(body)));
-        node("function", [self.full_type(return_type), self.name(name), parameters, body])
+        let parts = [self.full_type(return_type), self.name(name), parameters, body];
+        self.attributed(attributes, node("function", parts))
+    }
+
+    fn attributed(&self, attributes: List<Attribute>, subject: String) -> String {
+        self.tree[attributes].iter().rfold(subject, |rest, attribute| {
+            node(
+                "[[]]",
+                [self.name(attribute.name), self.optional_expression(attribute.argument), rest],
+            )
+        })
     }
 
     fn parameter(&self, Parameter { ty, name, array, .. }: Parameter) -> String {
@@ -86,6 +97,10 @@ impl Reader<'_> {
             TypeName::Named(name) => self.name(name),
             TypeName::Struct { name, members } => {
                 node("struct", [optional(name.map(|name| self.name(name))), self.members(members)])
+            }
+            TypeName::CooperativeMatrix { component, scope, rows, columns, usage } => {
+                let sizes = self.each(&[scope, rows, columns, usage], Self::expression);
+                node("coopmat", [self.specifier(component), node("<>", sizes)])
             }
         };
         self.sized(name, self.tree[id].array)
@@ -153,6 +168,13 @@ impl Reader<'_> {
             StmtKind::Continue => node("continue", []),
             StmtKind::Return(value) => node("return", [self.optional_expression(value)]),
             StmtKind::Discard => node("discard", []),
+            StmtKind::Demote => node("demote", []),
+            StmtKind::TerminateInvocation => node("terminateInvocation", []),
+            StmtKind::IgnoreIntersection => node("ignoreIntersectionEXT", []),
+            StmtKind::TerminateRay => node("terminateRayEXT", []),
+            StmtKind::Attributed { attributes, statement } => {
+                self.attributed(attributes, self.statement(statement))
+            }
         }
     }
 
@@ -172,12 +194,20 @@ impl Reader<'_> {
         let operands = |list: List<ExprId>| self.each(&self.tree[list], Self::expression);
         let field = |base, name| node(".", [self.expression(base), self.name(name)]);
         match self.tree[id].kind {
-            ExprKind::Name(symbol) => self.parsed.interner.resolve(symbol).to_owned(),
+            ExprKind::Name(symbol) | ExprKind::String(symbol) => {
+                self.parsed.interner.resolve(symbol).to_owned()
+            }
             ExprKind::Bool(value) => number(value),
             ExprKind::Int(value) => number(value),
             ExprKind::Uint(value) => number(value),
             ExprKind::Float { value, .. } => number(value),
             ExprKind::Double(value) => number(value),
+            ExprKind::Int16(value) => number(value),
+            ExprKind::Uint16(value) => number(value),
+            ExprKind::Int64(value) => number(value),
+            ExprKind::Uint64(value) => number(value),
+            ExprKind::Float16(value) => node("hf", [number(value)]),
+            ExprKind::NonUniform(operand) => apply("nonuniformEXT", &[operand]),
             ExprKind::Unary { op, operand } if op.is_postfix() => {
                 apply(&format!("post{}", op.text()), &[operand])
             }

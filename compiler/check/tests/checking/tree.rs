@@ -1,7 +1,9 @@
 //! What the checker records in the tree, and where its diagnostics point.
 
 use shakedown_check::{analyze, check};
-use shakedown_syntax::{Options, Severity, SourceFile, SourceMap, Stage, parse_file};
+use shakedown_syntax::{
+    Include, IncludedFile, Options, Severity, SourceFile, SourceMap, Stage, parse_file,
+};
 use shakedown_typed_tree::{
     BuiltinConstant, BuiltinUniform, ExprKind, MatrixOrder, Memory, Modifiers, Packing, Precision,
     Storage, Unit, Variable,
@@ -123,12 +125,14 @@ fn an_extension_set_to_warn_warns_of_each_use() {
 }
 
 #[test]
-fn an_error_and_its_note_are_in_the_file_that_is_checked() {
-    let mut sources = SourceMap::new(SourceFile::new("a.vert", "int count;"));
-    let file = sources.add(SourceFile::new("b.vert", "int count;\n\nfloat count;")).unwrap();
-    let (_, diagnostics) = check(parse_file(&sources, file, &Options::new(Stage::Vertex)));
+fn an_error_and_its_note_are_each_in_their_own_file() {
+    let resolver = |_: &Include<'_>| Ok(IncludedFile::new("b.glsl", "int count;"));
+    let options = Options { includes: Some(&resolver), ..Options::new(Stage::Vertex) };
+    let source = "#extension GL_GOOGLE_include_directive : require\n#include <b>\nfloat count;";
+    let mut sources = SourceMap::new(SourceFile::new("a.vert", source));
+    let (_, diagnostics) = check(parse_file(&mut sources, &options));
     let text = diagnostics.render_in(&sources);
-    assert!(text.contains("b.vert:3:7") && text.contains("b.vert:1:5"), "{text}");
+    assert!(text.contains("a.vert:3:7") && text.contains("b.glsl:1:5"), "{text}");
 }
 
 #[test]

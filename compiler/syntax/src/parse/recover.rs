@@ -105,8 +105,7 @@ impl Parser<'_> {
         }
         let (mut braces, mut parentheses) = (0_usize, 0_usize);
         // The semicolons in the head of a `for` do not end it.
-        let mut head_semicolons =
-            if self.tokens[start].kind == TokenKind::Keyword(Keyword::For) { 2 } else { 0 };
+        let mut head_semicolons = 0;
         self.position = start;
         loop {
             let kind = self.kind();
@@ -115,6 +114,9 @@ impl Parser<'_> {
             }
             self.position += 1;
             match kind {
+                TokenKind::Keyword(Keyword::For) if self.starts_statement(start) => {
+                    head_semicolons = 2
+                }
                 TokenKind::OpenParen => parentheses += 1,
                 TokenKind::CloseParen => parentheses = parentheses.saturating_sub(1),
                 TokenKind::OpenBrace => braces += 1,
@@ -130,6 +132,13 @@ impl Parser<'_> {
                 return;
             }
         }
+    }
+
+    /// Whether the token just passed is the first of the statement at `start`, but for attributes.
+    fn starts_statement(&self, start: usize) -> bool {
+        self.position == start + 1
+            || (self.tokens[start].kind == TokenKind::OpenBracket
+                && self.tokens[self.position - 2].kind == TokenKind::CloseBracket)
     }
 
     /// Whether the current token belongs to the construct that the `;` or `}` before it seems to end.

@@ -55,9 +55,9 @@ impl Preprocessor<'_, '_> {
         rest: &[Token],
     ) -> Step {
         let extensions = [Extension::GoogleIncludeDirective, Extension::ArbShadingLanguageInclude];
-        self.expect_extension(&extensions, "`#include`", span);
         // Whatever follows a file that is missing would only give errors that follow from that.
         let entered = self.find_file(span, header, rest).and_then(|file| {
+            self.expect_extension(&extensions, "`#include`", span);
             if self.includes.only_once.contains(&file) {
                 Ok(())
             } else {

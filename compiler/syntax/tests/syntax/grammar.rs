@@ -6,7 +6,7 @@ use shakedown_syntax::tree::{DeclKind, ExprId, ExprKind, List, Stmt, StmtKind};
 use crate::{assert_rejected, in_main, parse_valid};
 
 /// The first statement of the last function.
-fn first_statement(parsed: &Parsed) -> Stmt {
+pub(crate) fn first_statement(parsed: &Parsed) -> Stmt {
     let tree = &parsed.tree;
     let DeclKind::Function(main) = tree[*tree.globals.last().unwrap()].kind else { panic!() };
     tree[tree[main.body.unwrap()][0]]
@@ -47,6 +47,8 @@ pub(crate) fn shape(parsed: &Parsed, id: ExprId) -> String {
         ExprKind::Method { base, name } => format!("({}.{}())", of(base), text(name.symbol)),
         ExprKind::Call { name, arguments } => format!("{}({})", text(name.symbol), all(arguments)),
         ExprKind::Construct { arguments, .. } => format!("new({})", all(arguments)),
+        ExprKind::NonUniform(operand) => format!("nonuniform({})", of(operand)),
+        ExprKind::String(written) => text(written).into(),
         literal => format!("{literal:?}"),
     }
 }
@@ -107,7 +109,7 @@ fn literals_have_their_values() {
         ("08", "octal"),
         ("0x", "hexadecimal"),
         ("1f", "a point or an exponent"),
-        ("1l", "suffix"),
+        ("1k", "suffix"),
         ("1e", "exponent"),
         ("1.0u", "suffixes"),
         ("1.0lF", "suffixes"),

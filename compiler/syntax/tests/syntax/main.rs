@@ -1,17 +1,36 @@
 //! Tests of the preprocessor and the parser through the crate's public interface.
 
 mod grammar;
+mod includes;
 mod limits;
 mod macros;
 mod messages;
 mod preprocessor;
 mod source_map;
+mod vulkan;
 mod words;
 
-use shakedown_syntax::{Diagnostics, Options, Parsed, Severity, Stage, preprocess};
+use shakedown_syntax::{
+    Diagnostics, Environment, Include, IncludedFile, Options, Parsed, Severity, Stage, preprocess,
+};
 
 fn options() -> Options<'static> {
     Options::new(Stage::Compute)
+}
+
+/// As `compile --target-env vulkan` has them.
+fn lenient() -> Options<'static> {
+    Options { environment: Environment::Vulkan, lenient: true, ..options() }
+}
+
+/// A resolver that has `files`, as name and text.
+fn files<'a>(
+    files: &'a [(&str, &str)],
+) -> impl Fn(&Include<'_>) -> Result<IncludedFile, String> + 'a {
+    |include| {
+        let &(name, text) = files.iter().find(|it| it.0 == include.path).ok_or("no such file")?;
+        Ok(IncludedFile::new(name, text))
+    }
 }
 
 fn parse(source: &str) -> Parsed {

@@ -23,7 +23,7 @@ fn a_broken_statement_gives_one_error_and_hides_no_other() {
         ("a = b ? c;", "expected `:`"),
         ("int if;", "found the keyword `if`"),
         ("int a[2] = { 1, , 2 }, b;", "expected an expression"),
-        ("int a[1] = {};", "expected an expression"),
+        ("int a[1] = {,};", "expected an expression"),
         ("struct S { int a = 1; int b; } s;", "cannot have an initializer"),
         ("struct S {} s;", "at least one member"),
         ("if (a +) { b; } else { c; }", "expected an expression"),

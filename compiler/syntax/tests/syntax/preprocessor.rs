@@ -207,7 +207,7 @@ fn pragmas_are_recorded_unexpanded() {
 fn other_directives_are_errors() {
     assert_rejected(&[
         ("#error it's  too late, 1+1", "#error it's too late, 1+1"),
-        ("#include \"common.glsl\"", "`#include` is not supported"),
+        ("#include \"common.glsl\"", "cannot include"),
         ("#import x", "no directive `#import`"),
     ]);
 }

@@ -2,24 +2,23 @@
 
 use expect_test::expect;
 use shakedown_syntax::{
-    Diagnostic, Environment, FileId, Options, SourceFile, SourceMap, Span, parse_file,
-    preprocess_file,
+    Diagnostic, Environment, Options, Parsed, SourceFile, SourceMap, Span, parse_file,
+    preprocess_file, render_across,
 };
 
-use crate::{options, parse};
+use crate::{files, options, parse};
 
-const FIRST: &str = "#version 450\r\nuniform float scale;\n\n\n/* é */";
+const HEAD: &str = "#version 450\r\n#extension GL_GOOGLE_include_directive : require\n";
 
-/// A map of [`FIRST`] and then `text`.
-fn after_first(text: &str) -> (SourceMap<'_>, FileId) {
-    let mut sources = SourceMap::new(SourceFile::new("first.comp", FIRST));
-    let file = sources.add(SourceFile::new("second.comp", text)).unwrap();
-    (sources, file)
+/// Parses `text` as `a.comp`, which may include `others`.
+fn read<'a>(text: &'a str, others: &[(&str, &str)]) -> (SourceMap<'a>, Parsed) {
+    let mut sources = SourceMap::new(SourceFile::new("a.comp", text));
+    let parsed = parse_file(&mut sources, &Options { includes: Some(&files(others)), ..options() });
+    (sources, parsed)
 }
 
-fn span_of(sources: &SourceMap<'_>, file: FileId, text: &str) -> Span {
-    let start = sources[file].start() + sources[file].text().find(text).unwrap() as u32;
-    Span::new(start, start + text.len() as u32)
+fn global_spans(parsed: &Parsed) -> Vec<Span> {
+    parsed.tree.globals.iter().map(|&id| parsed.tree[id].span).collect()
 }
 
 #[test]
@@ -28,101 +27,119 @@ fn a_span_is_eight_bytes() {
 }
 
 #[test]
-fn every_offset_has_one_file_even_at_an_end() {
-    let mut sources = SourceMap::new(SourceFile::new("a", "x\ny"));
-    let empty = sources.add(SourceFile::new("b", "")).unwrap();
-    let last = sources.add(SourceFile::new("c", "\ré").starting_on_line(7)).unwrap();
-    let first = FileId::FIRST;
-    let places = [0, 3, 4, 5, 6, 7, 8, u32::MAX].map(|offset| {
-        let location = sources.locate(offset);
-        (location.file, location.line, location.column)
-    });
-    assert_eq!(places[..3], [(first, 1, 1), (first, 2, 2), (empty, 1, 1)]);
-    assert_eq!(places[3..], [(last, 7, 1), (last, 8, 1), (last, 8, 1), (last, 8, 2), (last, 8, 2)]);
-    assert_eq!(sources.text(sources.line_around(7)), Some("é"));
-    let not_text = [(2, 4), (2, 6), (6, 2), (6, 7), (8, 9)];
-    assert_eq!(not_text.map(|(start, end)| sources.text(Span::new(start, end))), [None; 5]);
-    for (start, end) in (0..10).flat_map(|start| (0..10).map(move |end| (start, end))) {
+fn spans_grow_in_the_order_of_reading_and_keep_their_text() {
+    let text = format!("{HEAD}int a;\n#inc\\\nlude <b>\n  int \\\n c;\n#include <b>\nint e;");
+    let (sources, parsed) =
+        read(&text, &[("b", "\u{feff}#include <d>\n/* é */ int b;"), ("d", "int d;")]);
+    let spans = global_spans(&parsed);
+    assert!(spans.is_sorted_by(|earlier, later| earlier.end < later.start));
+    let describe = |span: &Span| {
+        let (place, text) = (sources.locate(span.start), sources.text(*span).unwrap());
+        format!("{}:{}:{} {text:?}\n", sources[place.file].name(), place.line, place.column)
+    };
+    expect![[r#"
+        a.comp:3:1 "int a;"
+        d:1:1 "int d;"
+        b:2:9 "int b;"
+        a.comp:6:3 "int \\\n c;"
+        d:1:1 "int d;"
+        b:2:9 "int b;"
+        a.comp:9:1 "int e;"
+    "#]]
+    .assert_eq(&spans.iter().map(describe).collect::<String>());
+    assert!(sources.files().iter().map(SourceFile::name).eq(["a.comp", "b", "d"]));
+    assert_eq!(sources.text(sources.line_around(spans[3].start)), Some("  int \\"));
+    assert_eq!(sources.text(spans[0].to(spans[3])), None);
+}
+
+#[test]
+fn any_span_can_be_shown() {
+    let text = "#include <b>\n#line 0 \"x\"\n#include <c>";
+    let (sources, _) = read(text, &[("b", ""), ("c", "\ré")]);
+    for (start, end) in (0..50).flat_map(|start| (0..50).map(move |end| (start, end))) {
         let text = Diagnostic::warning(Span::new(start, end), "odd").render_in(&sources);
-        assert!(
-            text.contains(&format!("┌─ {}:", sources[sources.file_at(start)].name())),
-            "{text}"
-        );
+        let (name, line) = sources.presumed(start);
+        assert!(text.contains(&format!("┌─ {name}:{line}:")), "{text}");
     }
+    assert_eq!(sources.presumed(u32::MAX), ("x", 1));
 }
 
 #[test]
-fn files_that_spans_cannot_reach_are_refused() {
-    let text = " ".repeat((1 << 20) - 1);
-    let mut sources = SourceMap::new(SourceFile::new("a", &text));
-    let added = std::iter::from_fn(|| sources.add(SourceFile::new("b", &text)));
-    assert_eq!(added.take(5000).count(), 4095);
-}
-
-#[test]
-fn a_later_file_gives_the_diagnostics_that_it_gives_alone() {
+fn an_included_file_gives_the_diagnostics_that_it_gives_alone() {
+    let main = "#extension GL_GOOGLE_include_directive : require\n#include \"b.comp\"";
     for text in [
         "void main() { int a = 1 int b; }",
         "void main() {\n  int a = 1\n  int b;\n}",
         "#define N 1\n#def\\\nine N 2\nint a = \\\r\n @;",
-        "\u{feff}#version 450\n#if 0\n#else\n#else\n#endif\n/* open",
-        "#version 450\nvoid main() {\n#pragma debug(on)\n}",
+        "\u{feff}#if 0\n#else\n#else\n#endif\n/* open",
+        "#if 1\nint a;",
+        "#endif",
+        "void main() {\n#pragma debug(on)\n}",
         "int a; \0",
         "void main() {",
     ] {
-        let (sources, file) = after_first(text);
+        let (sources, included) = read(main, &[("b.comp", text)]);
         let alone = parse(text).diagnostics;
         assert!(alone.has_errors(), "{text}");
-        let later = parse_file(&sources, file, &options()).diagnostics;
-        assert_eq!(later.render_in(&sources), alone.render("second.comp", text));
+        assert_eq!(included.diagnostics.render_in(&sources), alone.render("b.comp", text));
     }
 }
 
 #[test]
-fn an_error_of_the_options_is_at_the_start_of_the_file_that_is_read() {
-    let (sources, file) = after_first("#version 110\n#define A 2");
+fn an_error_of_the_options_is_at_the_start() {
+    let mut sources = SourceMap::new(SourceFile::new("a.comp", "#version 110\n#define A 2"));
     let defines = [("GL_A", "1"), ("A", "1")].map(|(name, value)| (name.into(), value.into()));
     let options = Options { defines: &defines, environment: Environment::Vulkan, ..options() };
-    let diagnostics = parse_file(&sources, file, &options).diagnostics;
-    let places: Vec<_> = diagnostics.iter().map(|it| sources.locate(it.span.start)).collect();
-    assert!(places.iter().map(|it| (it.file, it.line)).eq([1, 1, 2].map(|line| (file, line))));
+    let diagnostics = parse_file(&mut sources, &options).diagnostics;
+    assert!(diagnostics.iter().map(|it| sources.locate(it.span.start).line).eq([1, 1, 2]));
     assert!(diagnostics.render_in(&sources).contains("defined before the shader was read"));
 }
 
 #[test]
 fn the_preprocessor_counts_the_lines_of_its_own_text() {
-    let mut sources = SourceMap::new(SourceFile::new("first.comp", FIRST));
     let text = "#version 450\n\n  int a = __LINE__;\n#line 20\nint b = __LINE__;";
-    let file = sources.add(SourceFile::new("a.shader_test", text).starting_on_line(9)).unwrap();
-    let (output, _) = preprocess_file(&sources, file, &options());
+    let mut sources = SourceMap::new(SourceFile::new("a.shader_test", text).starting_on_line(9));
+    let (output, _) = preprocess_file(&mut sources, &options());
     assert_eq!(output, "#version 450\n\n  int a = 3;\n\nint b = 20;\n");
 }
 
 #[test]
+fn a_name_from_line_lasts_until_a_number_replaces_it() {
+    let text = format!(
+        "{HEAD}#line 7 \"lib\\\\x.glsl\"\nint a;\n#include <b>\nint c;\n#line 30\nint d;\n#line 40 2\nint e;"
+    );
+    let (sources, parsed) = read(&text, &[("b", "\nint b;")]);
+    let places: Vec<_> =
+        global_spans(&parsed).iter().map(|it| sources.presumed(it.start)).collect();
+    let named = "lib\\\\x.glsl";
+    assert_eq!(places, [(named, 7), ("b", 2), (named, 9), (named, 30), ("a.comp", 10)]);
+}
+
+#[test]
 fn each_label_quotes_its_own_file() {
-    let (mut sources, second) = after_first("uniform int scale;");
-    let third = SourceFile::new("a.shader_test", "\nint b = scale;").starting_on_line(10);
-    let third = sources.add(third).unwrap();
-    let error = Diagnostic::error(span_of(&sources, second, "scale"), "the types differ")
-        .with_note_at(span_of(&sources, FileId::FIRST, "scale"), "declared here")
-        .with_note_at(span_of(&sources, third, "scale"), "used here");
+    let text = format!("{HEAD}#include <b.glsl>\n#line 11 \"c.glsl\"\nint scale;");
+    let (sources, parsed) = read(&text, &[("b.glsl", "\nfloat scale;")]);
+    let spans = global_spans(&parsed);
+    let error =
+        Diagnostic::error(spans[1], "the types differ").with_note_at(spans[0], "declared here");
     expect![[r#"
         error: the types differ
-           ┌─ second.comp:1:13
+           ┌─ c.glsl:11:1
            │
-         1 │ uniform int scale;
-           │             ^^^^^
+        11 │ int scale;
+           │ ^^^^^^^^^^
            │
-           ┌─ first.comp:2:15
+           ┌─ b.glsl:2:1
            │
-         2 │ uniform float scale;
-           │               ----- declared here
+         2 │ float scale;
+           │ ------------ declared here
            │
-           ┌─ a.shader_test:11:9
-           │
-        11 │ int b = scale;
-           │         ----- used here
+           = without `#line`, this is line 5 of a.comp
 
     "#]]
     .assert_eq(&error.render_in(&sources));
+
+    let other = SourceMap::new(SourceFile::new("d.comp", "bool scale;"));
+    let text = render_across("they differ", [(&sources, spans[0]), (&other, Span::new(5, 10))]);
+    assert!(text.contains("b.glsl:2:1") && text.contains("d.comp:1:6"), "{text}");
 }
