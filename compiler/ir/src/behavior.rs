@@ -1,6 +1,8 @@
 //! What an instruction does beside computing its result: all that a pass has to respect.
 
-use crate::{BuiltinFunction, BuiltinVariable, Global, Opaque, Opcode, Root, Shader, Storage, Type};
+use crate::{
+    BuiltinFunction, BuiltinVariable, Global, Opaque, Opcode, Root, Shader, Storage, Type,
+};
 
 bitflags::bitflags! {
     /// Kinds of state that can change while a shader runs.
@@ -87,13 +89,19 @@ impl Shader {
             Opcode::Atomic(..) => Behavior::changing(Memory::DEVICE | Memory::SHARED),
             Opcode::ScopedAtomic(..) => Behavior::FENCE,
             Opcode::Call(callee) => {
-                let may_do_anything = self.functions[callee].builtin.is_none_or(BuiltinFunction::has_effect);
-                if may_do_anything { Behavior::changing(Memory::all()).convergent() } else { Behavior::PURE }
+                let may_do_anything =
+                    self.functions[callee].builtin.is_none_or(BuiltinFunction::has_effect);
+                if may_do_anything {
+                    Behavior::changing(Memory::all()).convergent()
+                } else {
+                    Behavior::PURE
+                }
             }
             Opcode::Intrinsic(intrinsic) => intrinsic.behavior(),
             Opcode::Device(function) => crate::device::behavior(function),
             Opcode::DeviceAccess(function, root) => {
-                let (mut behavior, memory) = (crate::device::behavior(function), self.memory_of(root));
+                let (mut behavior, memory) =
+                    (crate::device::behavior(function), self.memory_of(root));
                 behavior.reads |= memory;
                 if behavior.has_effect {
                     behavior.writes |= memory;
@@ -165,8 +173,15 @@ impl Shader {
         matches!(
             global.builtin(),
             Some(
-                RayTmax | HitT | SubgroupSize | SubgroupInvocationId | SubgroupEqMask
-                    | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask
+                RayTmax
+                    | HitT
+                    | SubgroupSize
+                    | SubgroupInvocationId
+                    | SubgroupEqMask
+                    | SubgroupGeMask
+                    | SubgroupGtMask
+                    | SubgroupLeMask
+                    | SubgroupLtMask
             )
         )
     }

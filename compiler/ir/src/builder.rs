@@ -33,7 +33,14 @@ impl<'a> Builder<'a> {
         function.defined = true;
         let (block, parameter_count) = (function.body().last, function.parameters.len() as u32);
         let editor = Editor::new(shader, id);
-        let mut builder = Self { editor, block, parameters: vec![], open: vec![], marks: Marks::default(), error: None };
+        let mut builder = Self {
+            editor,
+            block,
+            parameters: vec![],
+            open: vec![],
+            marks: Marks::default(),
+            error: None,
+        };
         builder.parameters = (0..parameter_count)
             .map(|index| builder.append(Opcode::Parameter(index), &[]))
             .collect();

@@ -8,6 +8,7 @@
 //! | a shader | [`clone_shader`] |
 
 mod body;
+mod declarations;
 mod remap;
 mod within;
 
@@ -18,8 +19,8 @@ use body::{Plan, Reader, ShaderScope};
 
 use crate::edit::{Assembler, Span};
 use crate::{
-    Aggregate, Arena, Constant, ConstantId, ConstantValue, Constants, EditError, Function,
-    FunctionId, Global, GlobalId, HandleError, Local, Member, Shader, Type,
+    Arena, ConstantId, Constants, EditError, Function, FunctionId, GlobalId, HandleError, Local,
+    Shader, SourceLine, SpecId, Type,
 };
 
 /// Why a copy failed.
@@ -63,19 +64,23 @@ pub fn clone_shader(source: &Shader) -> Result<(Shader, Remap), CloneError> {
         stage: _,
         version: _,
         environment: _,
-        layout,
+        vulkan: _,
+        files,
+        layout: _,
         types: _,
         constants: _,
         globals,
         functions,
         entry_point,
     } = source;
-    let mut target = Shader { layout: *layout, ..source.empty_like() };
+    let mut target = Shader { files: files.clone(), ..source.empty_like() };
     let mut remap = Remap::default();
     let mut cloner = Cloner::new(source, &mut target, &mut remap);
-    for global in globals.handles() {
-        cloner.global(global)?;
+    cloner.globals(globals.handles())?;
+    for (_, leaf) in source.spec_leaves() {
+        cloner.spec(leaf)?;
     }
+    let layout = cloner.layout()?;
     for function in functions.handles() {
         cloner.declare(function)?;
     }
@@ -83,86 +88,29 @@ pub fn clone_shader(source: &Shader) -> Result<(Shader, Remap), CloneError> {
         cloner.define(function)?;
     }
     target.entry_point = entry_point.map(|main| cloner.mapped_function(main)).transpose()?;
+    target.layout = layout;
     Ok((target, remap))
 }
 
 /// Copies from one shader into another. Nothing is copied twice under one [`Remap`].
 ///
-/// Types and constants are copied when they are met. A global or a callee that is not in the remap
-/// table is an error, never a silent copy or a shared handle.
+/// Types, constants, specialisation constants and the names of files are copied when they are met,
+/// and the block of a reference counts as part of its type. Any other global or a callee that is
+/// not in the remap table is an error, never a silent copy or a shared handle.
 pub struct Cloner<'a> {
     source: &'a Shader,
     target: &'a mut Shader,
     remap: &'a mut Remap,
+    /// Globals and their copies, which may still lack their types.
+    announced: Vec<(GlobalId, GlobalId)>,
+    /// By file of the source: its index in the target, once that is known.
+    files: Vec<Option<u32>>,
 }
 
 impl<'a> Cloner<'a> {
     /// Copies from `source` to `target`, reading and extending `remap`.
     pub fn new(source: &'a Shader, target: &'a mut Shader, remap: &'a mut Remap) -> Self {
-        Self { source, target, remap }
-    }
-
-    /// The target's equal of a type.
-    pub fn ty(&mut self, ty: Type) -> Result<Type, CloneError> {
-        let Type::Aggregate(id) = ty else { return Ok(ty) };
-        if let Some(&copy) = self.remap.aggregates.get(id) {
-            return Ok(Type::Aggregate(copy));
-        }
-        let aggregate = match self.source.types.aggregates().get(id)? {
-            &Aggregate::Array { element, length } => {
-                Aggregate::Array { element: self.ty(element)?, length }
-            }
-            Aggregate::Struct { name, members } => {
-                let members = members.iter().map(|Member { name, ty }| {
-                    self.ty(*ty).map(|ty| Member { name: name.clone(), ty })
-                });
-                Aggregate::Struct {
-                    name: name.clone(),
-                    members: members.collect::<Result<_, _>>()?,
-                }
-            }
-        };
-        let copy = self.target.types.intern(aggregate);
-        self.remap.aggregates.insert(id, copy);
-        Ok(Type::Aggregate(copy))
-    }
-
-    /// The target's equal of a constant.
-    pub fn constant(&mut self, id: ConstantId) -> Result<ConstantId, CloneError> {
-        if let Some(&copy) = self.remap.constants.get(id) {
-            return Ok(copy);
-        }
-        let Constant { ty, value } = self.source.constants.arena().get(id)?;
-        let value = match value {
-            ConstantValue::Poison | ConstantValue::Numeric(_) => value.clone(),
-            ConstantValue::Aggregate(parts) => ConstantValue::Aggregate(
-                parts.iter().map(|&part| self.constant(part)).collect::<Result<_, _>>()?,
-            ),
-        };
-        let ty = self.ty(*ty)?;
-        let copy = self.target.constants.intern(ty, value);
-        self.remap.constants.insert(id, copy);
-        Ok(copy)
-    }
-
-    /// Copies a global.
-    pub fn global(&mut self, id: GlobalId) -> Result<GlobalId, CloneError> {
-        if let Some(&copy) = self.remap.globals.get(id) {
-            return Ok(copy);
-        }
-        let Global { name, ty, storage, initializer, decorations, block } =
-            self.source.globals.get(id)?;
-        let copy = Global {
-            name: name.clone(),
-            ty: self.ty(*ty)?,
-            storage: *storage,
-            initializer: initializer.map(|constant| self.constant(constant)).transpose()?,
-            decorations: *decorations,
-            block: block.clone(),
-        };
-        let copy = self.target.globals.add(copy);
-        self.remap.globals.insert(id, copy);
-        Ok(copy)
+        Self { source, target, remap, announced: Vec::new(), files: Vec::new() }
     }
 
     /// Copies a function's name and signature, so that calls of it can be copied.
@@ -234,6 +182,18 @@ impl ShaderScope for Cloner<'_> {
         Cloner::constant(self, constant)
     }
 
+    fn spec(&mut self, spec: SpecId) -> Result<SpecId, CloneError> {
+        Cloner::spec(self, spec)
+    }
+
+    fn line(&mut self, line: SourceLine) -> Option<SourceLine> {
+        let (index, names) = (line.file() as usize, &self.source.files);
+        self.files.resize(names.len(), None);
+        let file =
+            self.files.get_mut(index)?.get_or_insert_with(|| self.target.file(&names[index]));
+        SourceLine::new(*file, line.line())
+    }
+
     fn mapped_global(&self, global: GlobalId) -> Result<GlobalId, CloneError> {
         let copy = *self.remap.globals.get(global).ok_or(CloneError::UnmappedGlobal)?;
         Ok(self.target.globals.get(copy).map(|_| copy)?)
@@ -271,8 +231,11 @@ struct PlannedBody {
 
 fn plan_body(source: &Function, scope: &mut impl ShaderScope) -> Result<PlannedBody, CloneError> {
     let (mut locals, mut remap) = (Arena::default(), BodyRemap::default());
-    for (id, Local { name, ty }) in source.locals.iter() {
-        remap.locals.insert(id, locals.add(Local { name: name.clone(), ty: scope.ty(*ty)? }));
+    for (id, Local { name, ty, relaxed }) in source.locals.iter() {
+        remap.locals.insert(
+            id,
+            locals.add(Local { name: name.clone(), ty: scope.ty(*ty)?, relaxed: *relaxed }),
+        );
     }
     let plan =
         Reader { source, scope, substitutes: &remap, in_place: false }.read(Span::body(source))?;

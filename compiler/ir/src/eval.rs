@@ -3,6 +3,7 @@
 //! Reals are computed in their own precision and round to nearest; denormals are kept. What GLSL
 //! leaves undefined gives poison. Nothing here allocates or panics.
 
+mod bits;
 mod encoding;
 mod kernel;
 mod lane;

@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 
 use crate::instruction::Operands;
 use crate::{
-    Arena, BranchHint, LoopHints, BuiltinFunction, Handle, Instruction, Jump, Opcode, Operand, Passing, Type, Value,
+    Arena, BranchHint, BuiltinFunction, Handle, Instruction, Jump, LoopHints, Opcode, Operand,
+    Passing, Type, Value,
 };
 
 /// Names a function of a shader.

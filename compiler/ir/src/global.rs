@@ -95,10 +95,20 @@ impl Storage {
             | Self::Shared
             | Self::BufferBlock
             | Self::Output
-            | Self::BuiltinOutput | Self::Referenced | Self::RayPayload | Self::IncomingRayPayload | Self::HitAttribute | Self::CallableData | Self::IncomingCallableData | Self::TaskPayload => true,
-            Self::Uniform | Self::Subroutine | Self::UniformBlock | Self::Input | Self::Builtin | Self::ShaderRecord => {
-                false
-            }
+            | Self::BuiltinOutput
+            | Self::Referenced
+            | Self::RayPayload
+            | Self::IncomingRayPayload
+            | Self::HitAttribute
+            | Self::CallableData
+            | Self::IncomingCallableData
+            | Self::TaskPayload => true,
+            Self::Uniform
+            | Self::Subroutine
+            | Self::UniformBlock
+            | Self::Input
+            | Self::Builtin
+            | Self::ShaderRecord => false,
         }
     }
 }

@@ -14,8 +14,8 @@ use smallvec::SmallVec;
 
 use crate::handle::Slot;
 use crate::{
-    AtomicOp, BlockId, ConstantId, FunctionId, GlobalId, Handle, Intrinsic, LocalId, Op,
-    SamplePoint, Type, DeviceFunction, SpecId,
+    AtomicOp, BlockId, ConstantId, DeviceFunction, FunctionId, GlobalId, Handle, Intrinsic,
+    LocalId, Op, SamplePoint, SpecId, Type,
 };
 use shakedown_language::keywords;
 
@@ -214,9 +214,15 @@ impl Opcode {
     /// Whether the instruction must run even if nothing uses its result.
     pub fn has_effect(&self) -> bool {
         match self {
-            Self::Store(_) | Self::Atomic(..) | Self::ScopedAtomic(..) | Self::Call(_) | Self::Jump(_) => true,
+            Self::Store(_)
+            | Self::Atomic(..)
+            | Self::ScopedAtomic(..)
+            | Self::Call(_)
+            | Self::Jump(_) => true,
             Self::Intrinsic(intrinsic) => intrinsic.has_effect(),
-            Self::Device(function) | Self::DeviceAccess(function, _) => crate::device::behavior(*function).has_effect,
+            Self::Device(function) | Self::DeviceAccess(function, _) => {
+                crate::device::behavior(*function).has_effect
+            }
             Self::Parameter(_)
             | Self::Specialized(_)
             | Self::Reinterpret

@@ -1,4 +1,4 @@
-//! The std140 and std430 rules: where each part of a uniform or buffer block lies.
+//! The std140, std430 and scalar rules: where each part of a uniform or buffer block lies.
 //!
 //! The linker, the interpreter and back ends all ask here. `shared` and `packed` blocks follow
 //! std430 if they are buffer blocks, and std140 otherwise. Everything is in bytes, and saturates at
@@ -8,31 +8,49 @@ use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
-use crate::{Aggregate, Global, Numeric, Packing, Qualifiers, Storage, Type, Types};
+use crate::{Aggregate, Global, Numeric, Packing, Qualifiers, Scalar, Storage, Type, Types};
 
 /// The alignment of a `vec4`, which std140 gives to every array and struct.
 const VEC4_ALIGNMENT: u32 = 16;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Standard {
+    Std140,
+    Std430,
+    /// Everything is aligned to its largest scalar, and no padding ends an array or a struct.
+    Scalar,
+}
+
 /// What a member passes down to all its parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Rules {
-    std430: bool,
+    standard: Standard,
     row_major: bool,
 }
 
 impl Rules {
     fn index(self) -> usize {
-        usize::from(self.std430) * 2 + usize::from(self.row_major)
+        self.standard as usize * 2 + usize::from(self.row_major)
     }
 
     /// The alignment of an array or struct whose parts have `alignment`.
     fn aggregate_alignment(self, alignment: u32) -> u32 {
-        if self.std430 { alignment } else { alignment.max(VEC4_ALIGNMENT) }
+        if self.standard == Standard::Std140 { alignment.max(VEC4_ALIGNMENT) } else { alignment }
+    }
+
+    /// The size of an array or struct whose last part ends at `end`.
+    fn padded(self, end: u32, alignment: u32) -> u32 {
+        if self.standard == Standard::Scalar { end } else { round_up(end, alignment) }
+    }
+
+    fn stride(self, element: Extent) -> u32 {
+        round_up(element.size, self.aggregate_alignment(element.alignment))
     }
 
     fn array(self, element: Extent, length: u32) -> Extent {
         let alignment = self.aggregate_alignment(element.alignment);
-        Extent { size: round_up(element.size, alignment).saturating_mul(length), alignment }
+        let before_last = self.stride(element).saturating_mul(length.saturating_sub(1));
+        Extent { size: self.padded(before_last.saturating_add(element.size), alignment), alignment }
     }
 
     fn extent(self, ty: Type, aggregates: &[AggregateLayout]) -> Extent {
@@ -44,15 +62,21 @@ impl Rules {
     }
 
     fn numeric(self, ty: Numeric) -> Extent {
-        let vector = |count: u8| Extent {
-            size: ty.kind.bytes() * u32::from(count),
-            alignment: ty.kind.bytes() * u32::from(count).next_power_of_two(),
-        };
-        match (ty.is_matrix(), self.row_major) {
-            (false, _) => vector(ty.rows),
-            (true, false) => self.array(vector(ty.rows), ty.columns.into()),
-            (true, true) => self.array(vector(ty.columns), ty.rows.into()),
+        if !ty.is_matrix() {
+            return self.vector(ty.kind, ty.rows);
         }
+        self.array(self.line(ty), if self.row_major { ty.rows } else { ty.columns }.into())
+    }
+
+    /// A column of a matrix, or a row if it is row-major.
+    fn line(self, matrix: Numeric) -> Extent {
+        self.vector(matrix.kind, if self.row_major { matrix.columns } else { matrix.rows })
+    }
+
+    fn vector(self, kind: Scalar, count: u8) -> Extent {
+        let count = u32::from(count);
+        let aligned = if self.standard == Standard::Scalar { 1 } else { count.next_power_of_two() };
+        Extent { size: kind.bytes() * count, alignment: kind.bytes() * aligned }
     }
 }
 
@@ -87,7 +111,12 @@ pub struct Field {
 impl Field {
     /// A variable that is in no block, laid out by the std430 rules.
     pub(crate) fn std430(ty: Type, offset: u32) -> Self {
-        Self { ty, offset, rules: Rules { std430: true, row_major: false }, row_stride: None }
+        Self {
+            ty,
+            offset,
+            rules: Rules { standard: Standard::Std430, row_major: false },
+            row_stride: None,
+        }
     }
 
     /// Whether the matrices in it are stored row by row.
@@ -98,7 +127,7 @@ impl Field {
     /// The distance between the columns of a matrix, or between its rows if it is row-major.
     pub fn matrix_stride(self) -> Option<u32> {
         let matrix = self.ty.numeric().filter(|ty| ty.is_matrix())?;
-        Some(self.rules.numeric(matrix).alignment)
+        Some(self.rules.stride(self.rules.line(matrix)))
     }
 }
 
@@ -106,7 +135,7 @@ impl Field {
 pub struct Layouts<'a> {
     types: &'a Types,
     /// By [`Rules::index`], then by aggregate. Most shaders need only one or two sets of rules.
-    aggregates: [OnceCell<Vec<AggregateLayout>>; 4],
+    aggregates: [OnceCell<Vec<AggregateLayout>>; 6],
 }
 
 impl<'a> Layouts<'a> {
@@ -119,19 +148,30 @@ impl<'a> Layouts<'a> {
         self.aggregates[rules.index()].get_or_init(|| {
             let mut known = Vec::with_capacity(self.types.aggregates().len());
             for (_, aggregate) in self.types.aggregates().iter() {
-                known.push(Self::lay_out(aggregate, rules, &known));
+                known.push(self.lay_out(aggregate, rules, &known));
             }
             known
         })
     }
 
     /// `known` has the layouts of the earlier aggregates.
-    fn lay_out(aggregate: &Aggregate, rules: Rules, known: &[AggregateLayout]) -> AggregateLayout {
+    fn lay_out(
+        &self,
+        aggregate: &Aggregate,
+        rules: Rules,
+        known: &[AggregateLayout],
+    ) -> AggregateLayout {
         let mut member_offsets = SmallVec::new();
         let extent = match aggregate {
             Aggregate::Array { element, length } => {
                 rules.array(rules.extent(*element, known), length.unwrap_or(1))
             }
+            Aggregate::SpecializedArray { element, length } => {
+                rules.array(rules.extent(*element, known), self.types.default_length(*length))
+            }
+            Aggregate::Reference { .. } => rules.vector(Scalar::UINT64, 1),
+            // Like an opaque type, it cannot be in a block.
+            Aggregate::CooperativeMatrix { .. } => rules.extent(Type::Void, known),
             Aggregate::Struct { members, .. } => {
                 let (mut end, mut alignment) = (0, rules.aggregate_alignment(1));
                 for member in members {
@@ -141,7 +181,7 @@ impl<'a> Layouts<'a> {
                     end = offset.saturating_add(extent.size);
                     alignment = alignment.max(extent.alignment);
                 }
-                Extent { size: round_up(end, alignment), alignment }
+                Extent { size: rules.padded(end, alignment), alignment }
             }
         };
         AggregateLayout { extent, member_offsets }
@@ -154,24 +194,26 @@ impl<'a> Layouts<'a> {
 
     /// The members of a block, or of each block in an array; none for any other global.
     pub fn members(&self, global: &Global) -> Vec<Field> {
-        let mut ty = global.ty;
-        while let Some(element) = self.types.element(ty) {
-            ty = element;
-        }
+        let ty = self.types.without_arrays(global.ty);
         let (Some(block), Some(Aggregate::Struct { members, .. })) =
             (&global.block, self.types.aggregate(ty))
         else {
             return Vec::new();
         };
-        let std430 = match block.packing {
-            Packing::Std140 => false,
-            Packing::Std430 => true,
-            Packing::Shared | Packing::Packed => global.storage == Storage::BufferBlock,
+        let standard = match block.packing {
+            Packing::Std140 => Standard::Std140,
+            Packing::Shared | Packing::Packed if global.storage == Storage::UniformBlock => {
+                Standard::Std140
+            }
+            Packing::Std430 | Packing::Shared | Packing::Packed => Standard::Std430,
+            Packing::Scalar => Standard::Scalar,
         };
         let mut end = 0;
         let fields = members.iter().zip(&block.members).map(|(member, decorations)| {
-            let rules =
-                Rules { std430, row_major: decorations.qualifiers.contains(Qualifiers::ROW_MAJOR) };
+            let rules = Rules {
+                standard,
+                row_major: decorations.qualifiers.contains(Qualifiers::ROW_MAJOR),
+            };
             let extent = self.extent(member.ty, rules);
             let alignment = extent.alignment.max(decorations.align.unwrap_or(1));
             let offset = round_up(decorations.offset.unwrap_or(end), alignment);
@@ -203,7 +245,7 @@ impl<'a> Layouts<'a> {
         Some(match (field.ty, field.matrix_stride()) {
             (_, Some(stride)) if !field.rules.row_major => stride,
             (Type::Numeric(numeric), _) => field.row_stride.unwrap_or(numeric.kind.bytes()),
-            _ => field.rules.array(self.extent(element, field.rules), 1).size,
+            _ => field.rules.stride(self.extent(element, field.rules)),
         })
     }
 

@@ -46,15 +46,17 @@ pub use function::{
 };
 pub use global::{Decorations, Global, GlobalId, InterfaceBlock, Qualifiers, Storage, Usage};
 pub use handle::{Arena, Handle, HandleError};
-pub use instruction::{Flags, Instruction, Jump, Opcode, Operand, Root, SourceLine, Swizzle, Use, User, Uses, Value};
+pub use instruction::{
+    Flags, Instruction, Jump, Opcode, Operand, Root, SourceLine, Swizzle, Use, User, Uses, Value,
+};
 pub use intrinsic::{Granularity, Intrinsic, SamplePoint, TextureOptions};
 pub use layout::{Field, Layouts};
 pub use op::{AtomicOp, Numeric, Op, Properties};
 pub use shader::{INITIALIZER, Shader, Stage, Version};
 pub use shakedown_language::{
-    BranchHint, DeviceFunction, LoopHint, LoopHints, VulkanVersion, BuiltinBlock, BuiltinUniform, BuiltinVariable, DepthLayout, Environment, FloatWidth,
-    ImageFormat, IntWidth, Packing, Passing, Precision, Primitive, Scalar, Spacing, Winding,
-    XFB_BUFFERS, scalars,
+    BranchHint, BuiltinBlock, BuiltinUniform, BuiltinVariable, DepthLayout, DeviceFunction,
+    Environment, FloatWidth, ImageFormat, IntWidth, LoopHint, LoopHints, Packing, Passing,
+    Precision, Primitive, Scalar, Spacing, VulkanVersion, Winding, XFB_BUFFERS, scalars,
 };
 pub use spec::{Spec, SpecId, SpecKind};
 pub use stage_layout::{Modes, StageLayout};

@@ -12,7 +12,9 @@ pub use atomic::AtomicOp;
 pub use numeric::Numeric;
 
 use crate::Scalar;
-use crate::scalars::{BOOL, DOUBLE, FLOAT, INT, UINT, INT8, INT16, INT64, UINT8, UINT16, UINT64, FLOAT16};
+use crate::scalars::{
+    BOOL, DOUBLE, FLOAT, FLOAT16, INT, INT8, INT16, INT64, UINT, UINT8, UINT16, UINT64,
+};
 use typing::Domain::{
     Arithmetic, Bools, Every, Integers, NarrowReals, Numbers, Reals, Signed, Words,
 };
@@ -276,4 +278,3 @@ impl Op {
         if let Convert(kind) = ROWS[self as usize].rule { Some(kind) } else { None }
     }
 }
-

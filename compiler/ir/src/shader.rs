@@ -1,7 +1,8 @@
 //! A shader: the owner of types, constants, globals and functions.
 
 use crate::{
-    Arena, Constants, Environment, Function, FunctionId, Global, Operand, StageLayout, Type, Types, Modes, VulkanVersion,
+    Arena, Constants, Environment, Function, FunctionId, Global, Modes, Operand, StageLayout, Type,
+    Types, VulkanVersion,
 };
 use shakedown_language::keywords;
 
@@ -120,7 +121,11 @@ impl Shader {
 
     /// An empty shader with the stage, versions and environment of this one.
     pub fn empty_like(&self) -> Self {
-        Self { environment: self.environment, vulkan: self.vulkan, ..Self::new(self.stage, self.version) }
+        Self {
+            environment: self.environment,
+            vulkan: self.vulkan,
+            ..Self::new(self.stage, self.version)
+        }
     }
 
     /// The index of a source file, which is added if it is new.

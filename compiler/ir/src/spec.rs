@@ -2,9 +2,9 @@
 
 mod operation;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Aggregate, Arena, ConstantId, Handle, Opcode, Scalar, Shader, Type};
+use crate::{Aggregate, Arena, ConstantId, Handle, Opcode, Scalar, Shader, Type, Types};
 
 /// Names a specialisation constant of a shader.
 pub type SpecId = Handle<Spec>;
@@ -48,6 +48,38 @@ pub enum SpecKind {
 pub(crate) struct Specs {
     pub(crate) arena: Arena<Spec>,
     known: FxHashMap<Spec, SpecId>,
+}
+
+impl Spec {
+    /// What it is computed from.
+    pub fn operands(&self) -> &[SpecId] {
+        match &self.kind {
+            SpecKind::Operation { operands, .. } => operands,
+            SpecKind::Leaf { .. } | SpecKind::Constant => &[],
+        }
+    }
+}
+
+impl Types {
+    /// `root` and all that it is computed from, each after its operands, short of those that are
+    /// `known`. An expression may be of any depth, so whatever follows one should use this.
+    pub fn spec_parts_first(&self, root: SpecId, known: impl Fn(SpecId) -> bool) -> Vec<SpecId> {
+        if known(root) {
+            return Vec::new();
+        }
+        let (mut order, mut met, mut pending) = (Vec::new(), FxHashSet::default(), vec![(root, 0)]);
+        while let Some((id, done)) = pending.pop() {
+            let Some(&operand) = self.specs()[id].operands().get(done) else {
+                order.push(id);
+                continue;
+            };
+            pending.push((id, done + 1));
+            if !known(operand) && met.insert(operand) {
+                pending.push((operand, 0));
+            }
+        }
+        order
+    }
 }
 
 impl Shader {

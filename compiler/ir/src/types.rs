@@ -287,7 +287,9 @@ impl Types {
             Type::Numeric(Numeric { kind, columns: 1, .. }) => Some(Type::scalar(kind)),
             Type::Numeric(Numeric { kind, rows, .. }) => Some(Type::vector(kind, rows)),
             _ => match self.aggregate(ty)? {
-                Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. } => Some(*element),
+                Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. } => {
+                    Some(*element)
+                }
                 Aggregate::CooperativeMatrix { component, .. } => Some(Type::scalar(*component)),
                 Aggregate::Struct { .. } | Aggregate::Reference { .. } => None,
             },

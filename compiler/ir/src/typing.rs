@@ -1,8 +1,10 @@
 //! The typing rule of every opcode.
 
+mod memory;
+
 use crate::{
-    Aggregate, Function, HandleError, Jump, Numeric, Op, Opcode, Operand, Root, SamplePoint,
-    Scalar, Shader, Stage, Storage, Swizzle, Type, Types,
+    Function, HandleError, Jump, Numeric, Op, Opaque, Opcode, Operand, Scalar, Shader, Swizzle,
+    Type, Types,
 };
 
 /// Why an instruction does not fit its operands.
@@ -26,6 +28,9 @@ pub enum TypeError {
     /// It is an atomic operation outside shared and buffer memory.
     #[error("an atomic operation needs shared or buffer memory")]
     AtomicStorage,
+    /// The place of a device function is in memory that the function cannot use.
+    #[error("the function cannot use a variable of this storage")]
+    Storage,
     /// It interpolates a variable that is not an input.
     #[error("only an input can be interpolated")]
     NotAnInput,
@@ -72,7 +77,7 @@ impl Types {
 }
 
 impl Typing<'_> {
-    /// The type of an instruction's result. Only `Construct` and `Phi` need `stated`.
+    /// The type of an instruction's result. `stated` is needed where the operands leave that open.
     pub(crate) fn result(
         self,
         opcode: &Opcode,
@@ -126,6 +131,7 @@ impl Typing<'_> {
             Opcode::Load(root)
             | Opcode::Store(root)
             | Opcode::Atomic(_, root)
+            | Opcode::ScopedAtomic(_, root)
             | Opcode::ArrayLength(root) => self.memory(opcode, root, operands),
             Opcode::Interpolate(point, root) => self.interpolate(point, root, operands),
             Opcode::Call(callee) => {
@@ -139,7 +145,19 @@ impl Typing<'_> {
                 operands.iter().try_for_each(|&operand| self.expect(operand, ty))?;
                 Ok(ty)
             }
-            Opcode::Intrinsic(intrinsic) => self.intrinsic(intrinsic, operands),
+            Opcode::Intrinsic(intrinsic) => self.intrinsic(intrinsic, operands, stated),
+            Opcode::Specialized(spec) => {
+                let [] = exactly(operands)?;
+                Ok(types.specs().get(spec)?.ty)
+            }
+            Opcode::Reinterpret => {
+                let [value] = exactly(operands)?;
+                self.reinterpret(self.operand(value)?, stated.ok_or(TypeError::ResultType)?)
+            }
+            Opcode::Device(function) => self.device(function, None, operands, stated),
+            Opcode::DeviceAccess(function, root) => {
+                self.device(function, Some(root), operands, stated)
+            }
             Opcode::Jump(jump) => {
                 let result = Some(self.function.result);
                 let result = result.filter(|&ty| jump == Jump::Return && ty != Type::Void);
@@ -177,7 +195,7 @@ impl Typing<'_> {
         require(matches!(self.operand(operand)?, Type::INT | Type::UINT), TypeError::OperandType)
     }
 
-    fn numeric(self, operand: Operand) -> Typed<Numeric> {
+    pub(crate) fn numeric(self, operand: Operand) -> Typed<Numeric> {
         self.operand(operand)?.numeric().ok_or(TypeError::OperandType)
     }
 
@@ -205,6 +223,9 @@ impl Typing<'_> {
 
     fn construct(self, ty: Type, parts: &[Operand]) -> Typed {
         let types = &self.shader.types;
+        if let Some(component) = types.cooperative_component(ty) {
+            return self.expect_all(parts, &[Type::scalar(component)]).map(|()| ty);
+        }
         let count = types.part_count(self.value_type(ty)?).ok_or(TypeError::ResultType)? as usize;
         if let Some(vector) = ty.numeric().filter(|ty| ty.is_vector()) {
             require(self.total_components(vector.kind, parts)? == count, TypeError::OperandCount)?;
@@ -227,65 +248,22 @@ impl Typing<'_> {
         Ok(Type::vector(kind, picked.len() as u8))
     }
 
-    fn place(self, root: Root, path: &[Operand]) -> Typed {
-        let types = &self.shader.types;
-        let start = match root {
-            Root::Global(global) => self.shader.globals.get(global)?.ty,
-            Root::Local(local) => self.function.locals.get(local)?.ty,
-        };
-        path.iter().try_fold(start, |ty, &index| {
-            self.expect_index(index)?;
-            let member = || {
-                let index = self.shader.constants[index.constant()?].integer()?;
-                types.part(ty, u32::try_from(index).ok()?)
-            };
-            types.element(ty).or_else(member).ok_or(TypeError::Index)
-        })
+    /// The operand is a constant, or a specialisation constant.
+    pub(crate) fn expect_constant(self, operand: Operand) -> Typed<()> {
+        let Operand::Value(value) = operand else { return Ok(()) };
+        let opcode = &self.function.values.get(value)?.opcode;
+        require(matches!(opcode, Opcode::Specialized(_)), TypeError::NotConstant)
     }
 
-    fn memory(self, opcode: &Opcode, root: Root, operands: &[Operand]) -> Typed {
-        use crate::Storage::{BufferBlock, Private, Shared};
-
-        let path_length = operands.len().checked_sub(opcode.data_count());
-        let (path, data) = operands.split_at(path_length.ok_or(TypeError::OperandCount)?);
-        let ty = self.place(root, path)?;
-        data.iter().try_for_each(|&operand| self.expect(operand, ty))?;
-        let storage = match root {
-            Root::Global(global) => self.shader.globals[global].storage,
-            Root::Local(_) => Private,
+    fn reinterpret(self, from: Type, to: Type) -> Typed {
+        const ADDRESSES: [Type; 2] = [Type::scalar(Scalar::UINT64), Type::vector(Scalar::UINT, 2)];
+        let is_address =
+            |ty| ADDRESSES.contains(&ty) || self.shader.types.referenced_block(ty).is_some();
+        let fits = match (from, self.value_type(to)?) {
+            (Type::Numeric(from), Type::Numeric(to)) => from.can_be_reinterpreted_as(to),
+            (_, Type::Opaque(Opaque::AccelerationStructure)) => ADDRESSES.contains(&from),
+            _ => is_address(from) && is_address(to),
         };
-        match opcode {
-            Opcode::Store(_) => {
-                require(storage.is_writable(), TypeError::ReadOnly).map(|()| Type::Void)
-            }
-            Opcode::Atomic(op, _) => {
-                require(matches!(storage, Shared | BufferBlock), TypeError::AtomicStorage)?;
-                require(ty.numeric().is_some_and(|ty| op.accepts(ty)), TypeError::OperandType)?;
-                Ok(ty)
-            }
-            Opcode::ArrayLength(_) => match self.shader.types.aggregate(ty) {
-                Some(Aggregate::Array { .. }) => Ok(Type::INT),
-                _ => Err(TypeError::OperandType),
-            },
-            _ => self.value_type(ty),
-        }
-    }
-
-    fn interpolate(self, point: SamplePoint, root: Root, operands: &[Operand]) -> Typed {
-        let data: &[Type] = match point {
-            SamplePoint::Centroid => &[],
-            SamplePoint::Sample => &[Type::INT],
-            SamplePoint::Offset => &[Type::vector(Scalar::FLOAT, 2)],
-        };
-        let path_length = operands.len().checked_sub(data.len());
-        let (path, rest) = operands.split_at(path_length.ok_or(TypeError::OperandCount)?);
-        let ty = self.place(root, path)?;
-        self.expect_all(rest, data)?;
-        require(self.shader.stage == Stage::Fragment, TypeError::Stage)?;
-        let is_input = matches!(root, Root::Global(global)
-            if matches!(self.shader.globals[global].storage, Storage::Input | Storage::Builtin));
-        require(is_input, TypeError::NotAnInput)?;
-        let is_floats = |ty: Numeric| ty.kind == Scalar::FLOAT && !ty.is_matrix();
-        require(ty.numeric().is_some_and(is_floats), TypeError::OperandType).map(|()| ty)
+        require(fits && from != to, TypeError::OperandType).map(|()| to)
     }
 }

@@ -28,7 +28,8 @@ pub fn validate(shader: &Shader) -> Result<(), ValidationError> {
     check_shader(shader, true)
 }
 
-/// Checks what every edit keeps: all but that definitions precede and dominate their uses.
+/// Checks what every edit keeps: all but that definitions precede and dominate their uses, and that
+/// a `discard` follows what ends the invocation.
 pub fn validate_except_dominance(shader: &Shader) -> Result<(), ValidationError> {
     check_shader(shader, false)
 }

@@ -8,15 +8,18 @@ use smallvec::SmallVec;
 
 use super::{BodyRemap, CloneError};
 use crate::edit::{Assembler, Span};
+use crate::instruction::Marks;
 use crate::{
-    BlockId, ConstantId, Construct, Function, FunctionId, GlobalId, IfId, Instruction, LocalId,
-    LoopId, Opcode, Operand, Root, Type, Value, WalkStep,
+    BlockId, BranchHint, ConstantId, Construct, Function, FunctionId, GlobalId, IfId, Instruction,
+    LocalId, LoopHints, LoopId, Opcode, Operand, Root, SourceLine, SpecId, Type, Value, WalkStep,
 };
 
 /// Translates the handles that belong to the source's shader.
 pub(super) trait ShaderScope {
     fn ty(&mut self, ty: Type) -> Result<Type, CloneError>;
     fn constant(&mut self, constant: ConstantId) -> Result<ConstantId, CloneError>;
+    fn spec(&mut self, spec: SpecId) -> Result<SpecId, CloneError>;
+    fn line(&mut self, line: SourceLine) -> Option<SourceLine>;
     fn mapped_global(&self, global: GlobalId) -> Result<GlobalId, CloneError>;
     fn mapped_function(&self, function: FunctionId) -> Result<FunctionId, CloneError>;
 }
@@ -32,10 +35,16 @@ enum Input {
 
 enum Item {
     Block(BlockId),
-    Instruction { source: Value, opcode: Opcode, ty: Type, inputs: SmallVec<[Input; 3]> },
-    If(IfId, Input),
+    Instruction {
+        source: Value,
+        opcode: Opcode,
+        ty: Type,
+        marks: Marks,
+        inputs: SmallVec<[Input; 3]>,
+    },
+    If(IfId, Input, Option<BranchHint>),
     Else(IfId),
-    Loop(LoopId),
+    Loop(LoopId, LoopHints),
     End(Construct),
 }
 
@@ -76,10 +85,11 @@ impl<S: ShaderScope> Reader<'_, S> {
                     }
                 }
                 WalkStep::If(id) => {
-                    items.push(Item::If(id, self.input(source[id].condition(), &inside, done)?))
+                    let condition = self.input(source[id].condition(), &inside, done)?;
+                    items.push(Item::If(id, condition, source[id].hint));
                 }
                 WalkStep::Else(id) => items.push(Item::Else(id)),
-                WalkStep::Loop(id) => items.push(Item::Loop(id)),
+                WalkStep::Loop(id) => items.push(Item::Loop(id, source[id].hints)),
                 WalkStep::End(construct) => items.push(Item::End(construct)),
             }
         }
@@ -98,17 +108,22 @@ impl<S: ShaderScope> Reader<'_, S> {
         for &operand in instruction.operands() {
             inputs.push(self.input(operand, inside, done)?);
         }
+        let line = instruction.line().and_then(|line| self.scope.line(line));
+        let marks = Marks::new(instruction.flags(), line);
         let mut opcode = instruction.opcode.clone();
         match &mut opcode {
             Opcode::Load(root)
             | Opcode::Store(root)
             | Opcode::Atomic(_, root)
+            | Opcode::ScopedAtomic(_, root)
+            | Opcode::DeviceAccess(_, root)
             | Opcode::ArrayLength(root)
             | Opcode::Interpolate(_, root) => match root {
                 Root::Global(global) => *global = self.scope.mapped_global(*global)?,
                 Root::Local(local) => *local = self.local(*local)?,
             },
             Opcode::Call(callee) => *callee = self.scope.mapped_function(*callee)?,
+            Opcode::Specialized(spec) => *spec = self.scope.spec(*spec)?,
             // A phi's blocks are translated with its sources, in the second pass.
             Opcode::Phi(_)
             | Opcode::Parameter(_)
@@ -120,10 +135,18 @@ impl<S: ShaderScope> Reader<'_, S> {
             | Opcode::InsertDynamic
             | Opcode::Shuffle(_)
             | Opcode::Choose
+            | Opcode::Reinterpret
+            | Opcode::Device(_)
             | Opcode::Intrinsic(_)
             | Opcode::Jump(_) => {}
         }
-        Ok(Item::Instruction { source: value, opcode, ty: self.scope.ty(instruction.ty)?, inputs })
+        Ok(Item::Instruction {
+            source: value,
+            opcode,
+            ty: self.scope.ty(instruction.ty)?,
+            marks,
+            inputs,
+        })
     }
 
     fn local(&self, local: LocalId) -> Result<LocalId, CloneError> {
@@ -175,21 +198,24 @@ impl Plan {
         for item in self.0 {
             match item {
                 Item::Block(block) => remap.blocks.insert(block, target.block),
-                Item::Instruction { source, opcode: Opcode::Phi(blocks), ty, inputs } => {
+                Item::Instruction { source, opcode: Opcode::Phi(blocks), ty, marks, inputs } => {
                     let phi = target.reserve_phi(ty);
+                    target.function.values[phi].marks = marks;
                     remap.values.insert(source, phi.into());
                     phis.push((phi, blocks, inputs));
                 }
-                Item::Instruction { source, opcode, ty, inputs } => {
+                Item::Instruction { source, opcode, ty, marks, inputs } => {
                     let operands: SmallVec<[Operand; 4]> =
                         inputs.iter().map(|input| input.resolve(remap)).collect();
-                    remap.values.insert(source, target.append(opcode, ty, &operands).into());
+                    let copy = target.append(opcode, ty, &operands);
+                    target.function.values[copy].marks = marks;
+                    remap.values.insert(source, copy.into());
                 }
-                Item::If(id, condition) => {
-                    remap.ifs.insert(id, target.open_if(condition.resolve(remap)));
+                Item::If(id, condition, hint) => {
+                    remap.ifs.insert(id, target.open_if(condition.resolve(remap), hint));
                 }
                 Item::Else(id) => target.open_else(copied(remap.ifs.get(id))),
-                Item::Loop(id) => remap.loops.insert(id, target.open_loop()),
+                Item::Loop(id, hints) => remap.loops.insert(id, target.open_loop(hints)),
                 Item::End(Construct::If(id)) => {
                     target.close(Construct::If(copied(remap.ifs.get(id))))
                 }

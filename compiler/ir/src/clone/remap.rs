@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Aggregate, Block, Constant, Function, Global, Handle, If, Instruction, Local, Loop, Operand,
+    Spec,
 };
 
 /// A map from handles of a source to what stands for them in a copy.
@@ -47,10 +48,12 @@ impl<T, C> HandleMap<T, C> {
 /// An entry made beforehand binds a source global or function to one that the target already has.
 #[derive(Default)]
 pub struct Remap {
-    /// Arrays and structs.
+    /// Interned types.
     pub aggregates: HandleMap<Aggregate>,
     /// Constants.
     pub constants: HandleMap<Constant>,
+    /// Specialisation constants.
+    pub specs: HandleMap<Spec>,
     /// Globals.
     pub globals: HandleMap<Global>,
     /// Functions.

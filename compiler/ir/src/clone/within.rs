@@ -7,7 +7,7 @@ use crate::function::SavedSource;
 use crate::typing::Typing;
 use crate::{
     ConstantId, Cursor, Editor, Function, FunctionId, GlobalId, Jump, Opcode, Operand, RegionId,
-    Shader, Type,
+    Shader, SourceLine, SpecId, Type,
 };
 
 impl ShaderScope for &Shader {
@@ -17,6 +17,14 @@ impl ShaderScope for &Shader {
 
     fn constant(&mut self, constant: ConstantId) -> Result<ConstantId, CloneError> {
         Ok(self.constants.arena().get(constant).map(|_| constant)?)
+    }
+
+    fn spec(&mut self, spec: SpecId) -> Result<SpecId, CloneError> {
+        Ok(self.types.specs().get(spec).map(|_| spec)?)
+    }
+
+    fn line(&mut self, line: SourceLine) -> Option<SourceLine> {
+        Some(line)
     }
 
     fn mapped_global(&self, global: GlobalId) -> Result<GlobalId, CloneError> {

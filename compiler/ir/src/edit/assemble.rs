@@ -2,8 +2,8 @@
 
 use super::Position;
 use crate::{
-    Block, BlockId, Constants, Construct, Function, IfId, Jump, List, LoopId, Opcode, Operand,
-    Parent, Region, RegionId, Type, Value,
+    Block, BlockId, BranchHint, Constants, Construct, Function, IfId, Jump, List, LoopHints,
+    LoopId, Opcode, Operand, Parent, Region, RegionId, Type, Value,
 };
 
 /// Appends instructions and constructs, keeping the edges right.
@@ -64,8 +64,9 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    pub(crate) fn open_if(&mut self, condition: Operand) -> IfId {
+    pub(crate) fn open_if(&mut self, condition: Operand, hint: Option<BranchHint>) -> IfId {
         let id = self.function.add_if(self.constants, Position::end(self.block), condition);
+        self.function.ifs[id].hint = hint;
         self.block = self.function[id].then_list.first;
         id
     }
@@ -74,8 +75,9 @@ impl<'a> Assembler<'a> {
         self.block = self.function[id].else_list.first;
     }
 
-    pub(crate) fn open_loop(&mut self) -> LoopId {
+    pub(crate) fn open_loop(&mut self, hints: LoopHints) -> LoopId {
         let id = self.function.add_loop(self.constants, Position::end(self.block));
+        self.function.loops[id].hints = hints;
         self.loops.push(id);
         self.block = self.function[id].body.first;
         id

@@ -3,8 +3,8 @@
 use super::Position;
 use crate::instruction::Operands;
 use crate::{
-    Block, BlockId, Constants, Construct, Function, If, IfId, List, Loop, LoopHints, LoopId, Operand, Parent,
-    User,
+    Block, BlockId, Constants, Construct, Function, If, IfId, List, Loop, LoopHints, LoopId,
+    Operand, Parent, User,
 };
 
 impl Function {
@@ -52,7 +52,14 @@ impl Function {
         let id = self.ifs.upcoming();
         let then_list = self.add_list(Parent::Then(id), before);
         let else_list = self.add_list(Parent::Else(id), before);
-        self.ifs.add(If { condition: Operands::NONE, hint: None, then_list, else_list, before, after });
+        self.ifs.add(If {
+            condition: Operands::NONE,
+            hint: None,
+            then_list,
+            else_list,
+            before,
+            after,
+        });
         self.push_operand(User::If(id), condition);
         self.connect(constants, Construct::If(id), &[then_list, else_list]);
         id

@@ -4,6 +4,8 @@ use std::fmt;
 use std::num::FpCategory;
 use std::ops::Deref;
 
+use half::f16;
+
 use crate::{FloatWidth, Numeric, Scalar};
 
 /// One component: the bits of a scalar of any type, or poison.
@@ -36,8 +38,29 @@ impl Lane {
             Scalar::Int(width) | Scalar::Uint(width) => {
                 Self::from_bits(number.cast_unsigned() & u64::MAX >> (64 - width.bits()))
             }
+            // By way of a double it would be rounded twice.
             Scalar::Float(FloatWidth::W32) => (number as f32).into(),
-            Scalar::Float(FloatWidth::W64) => (number as f64).into(),
+            Scalar::Float(width) => Self::from_real(number as f64, width),
+        }
+    }
+
+    /// The float of this width that is nearest to `value`.
+    #[inline]
+    pub fn from_real(value: f64, width: FloatWidth) -> Self {
+        match width {
+            FloatWidth::W16 => nearest_half(value).into(),
+            FloatWidth::W32 => (value as f32).into(),
+            FloatWidth::W64 => value.into(),
+        }
+    }
+
+    /// Its value as a float of this width, unless it is poison.
+    #[inline]
+    pub fn real(self, width: FloatWidth) -> Option<f64> {
+        match width {
+            FloatWidth::W16 => f16::read(self).map(f64::from),
+            FloatWidth::W32 => f32::read(self).map(f64::from),
+            FloatWidth::W64 => f64::read(self),
         }
     }
 
@@ -68,6 +91,7 @@ impl Lane {
     #[inline]
     pub fn category(self, width: FloatWidth) -> Option<FpCategory> {
         match width {
+            FloatWidth::W16 => f16::read(self).map(f16::classify),
             FloatWidth::W32 => f32::read(self).map(f32::classify),
             FloatWidth::W64 => f64::read(self).map(f64::classify),
         }
@@ -91,6 +115,13 @@ impl Lane {
     pub const fn is_poison(self) -> bool {
         !self.is_defined
     }
+}
+
+/// `f16::from_f64` drops low bits before it rounds, so it only gets values that are exact.
+pub(super) fn nearest_half(value: f64) -> f16 {
+    let exponent = libm::ilogb(value).clamp(f16::MIN_EXP - 1, f16::MAX_EXP);
+    let step = libm::ldexp(1.0, exponent + 1 - f16::MANTISSA_DIGITS as i32);
+    f16::from_f64(libm::rint(value / step) * step)
 }
 
 impl fmt::Debug for Lane {
@@ -128,6 +159,13 @@ macro_rules! components {
 
 components! {
     bool: |value| u64::from(value), |bits| bits != 0;
+    i8: |value| u64::from(value as u8), |bits| bits as i8;
+    u8: |value| u64::from(value), |bits| bits as u8;
+    i16: |value| u64::from(value as u16), |bits| bits as i16;
+    u16: |value| u64::from(value), |bits| bits as u16;
+    i64: |value| value as u64, |bits| bits as i64;
+    u64: |value| value, |bits| bits;
+    f16: |value| u64::from(value.to_bits()), |bits| f16::from_bits(bits as u16);
     i32: |value| u64::from(value as u32), |bits| bits as i32;
     u32: |value| u64::from(value), |bits| bits as u32;
     f32: |value| u64::from(value.to_bits()), |bits| f32::from_bits(bits as u32);

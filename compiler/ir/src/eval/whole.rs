@@ -54,6 +54,7 @@ pub(crate) fn evaluate_whole(
 
 fn product(left: &[Lane], rows: usize, right: &[Lane], result: Numeric) -> Option<Lanes> {
     match result.kind {
+        Scalar::FLOAT16 => Some(product_of::<half::f16>(left, rows, right, result)),
         Scalar::FLOAT => Some(product_of::<f32>(left, rows, right, result)),
         Scalar::DOUBLE => Some(product_of::<f64>(left, rows, right, result)),
         Scalar::Bool | Scalar::Int(_) | Scalar::Uint(_) => None,

@@ -33,7 +33,8 @@ pub struct SourceLine {
 impl SourceLine {
     /// `None` for line 0, and from file 1,024 or line 1,048,576, for which there is no room.
     pub fn new(file: u32, line: u32) -> Option<Self> {
-        (file < 1 << FILE_BITS && (1..1 << LINE_BITS).contains(&line)).then_some(Self { file, line })
+        (file < 1 << FILE_BITS && (1..1 << LINE_BITS).contains(&line))
+            .then_some(Self { file, line })
     }
 
     /// The index in [`Shader::files`](crate::Shader::files).

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{ByteBuffer, Lookup, Port, Resources};
 use crate::eval::{Kernel, Positions};
-use crate::{BuiltinVariable, Lane, Numeric, Op, Scalar};
+use crate::{BuiltinVariable, Lane, Lanes, Numeric, Op, Opcode, Scalar};
 
 /// The index of a lane in the frame.
 pub(super) type Slot = u32;
@@ -113,6 +113,21 @@ pub(super) struct WholeOp {
     pub(super) operands: [LaneRange; Op::MAX_ARITY],
 }
 
+/// An instruction that is too rare to have an action of its own.
+pub(super) struct Evaluation {
+    pub(super) opcode: Opcode,
+    pub(super) operands: Vec<(Numeric, LaneRange)>,
+    pub(super) result: Numeric,
+}
+
+impl Evaluation {
+    #[cold]
+    pub(super) fn result_in(&self, frame: &[Lane]) -> Option<Lanes> {
+        let operands = self.operands.iter().map(|&(ty, span)| Lanes::new(ty, &frame[span.range()]));
+        self.opcode.evaluate(&operands.collect::<Option<Vec<_>>>()?, self.result)
+    }
+}
+
 /// What an invocation of a drawing stage pauses for.
 pub(super) enum Request {
     /// The end of a round of a loop, where it waits for the rest of its quad.
@@ -148,6 +163,10 @@ pub(super) enum Action {
     Whole {
         to: LaneRange,
         op: Box<WholeOp>,
+    },
+    Evaluate {
+        to: LaneRange,
+        what: Box<Evaluation>,
     },
     Move {
         to: Slot,

@@ -29,6 +29,14 @@ impl DrawingStage {
             Stage::TessControl | Stage::TessEvaluation => {
                 return Err(Trap::Unsupported("tessellation"));
             }
+            Stage::Task
+            | Stage::Mesh
+            | Stage::RayGeneration
+            | Stage::Intersection
+            | Stage::AnyHit
+            | Stage::ClosestHit
+            | Stage::Miss
+            | Stage::Callable => return Err(Trap::Unsupported("mesh and ray tracing pipelines")),
             Stage::Compute => return Err(Trap::Malformed("a compute shader cannot draw")),
         }
         let main = shader.entry_point.ok_or(Trap::Malformed("it has no entry point"))?;

@@ -61,6 +61,8 @@ fn channels(format: ImageFormat) -> (Channel, &'static [u32]) {
         F::Rgba8ui => (Uint, &[8; 4]),
         F::Rg8ui => (Uint, &[8; 2]),
         F::R8ui => (Uint, &[8]),
+        F::R64i => (Int, &[64]),
+        F::R64ui => (Uint, &[64]),
     }
 }
 
@@ -96,7 +98,7 @@ fn unsigned_float(value: f32, mantissa: u32) -> f32 {
     (libm::rintf(value / step) * step).min(65536.0 - step_at(15))
 }
 
-/// A two-dimensional image. Its texels are held as a load gives them: four 32-bit components.
+/// A two-dimensional image. Its texels are held as a load gives them: four components.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
     format: ImageFormat,
@@ -138,7 +140,8 @@ impl Image {
         let one = if self.kind() == Scalar::FLOAT { 1.0_f32.into() } else { 1.into() };
         let mut narrowed = [Lane::ZERO, Lane::ZERO, Lane::ZERO, one];
         for ((stored, given), &width) in narrowed.iter_mut().zip(texel).zip(widths) {
-            *stored = given.word().map(|bits| channel.narrow(bits, width)).into();
+            let narrowed = || given.word().map(|bits| channel.narrow(bits, width)).into();
+            *stored = if width == u64::BITS { given } else { narrowed() };
         }
         self.texels[index] = narrowed;
     }

@@ -11,6 +11,8 @@ use crate::eval::evaluate_whole;
 /// Moving this many lanes costs one more unit of fuel, so that fuel bounds time.
 const LANES_PER_FUEL: u64 = 16;
 
+const MISFIT: Trap = Trap::Malformed("an operation does not fit its operands");
+
 /// The state of one invocation.
 pub(super) struct Invocation {
     pub(super) frame: Vec<Lane>,
@@ -163,8 +165,12 @@ impl<'a> Machine<'a> {
                 Action::Componentwise(kernel, ref positions) => (kernel.apply_in)(frame, positions),
                 Action::Whole { to, ref op } => {
                     let operands = op.operands.map(|span| &frame[span.range()]);
-                    let result = evaluate_whole(op.op, op.first, op.result, &operands)
-                        .ok_or(Trap::Malformed("an operation does not fit its operands"))?;
+                    let result =
+                        evaluate_whole(op.op, op.first, op.result, &operands).ok_or(MISFIT)?;
+                    frame[to.range()].copy_from_slice(&result);
+                }
+                Action::Evaluate { to, ref what } => {
+                    let result = what.result_in(frame).ok_or(MISFIT)?;
                     frame[to.range()].copy_from_slice(&result);
                 }
                 Action::Move { to, from } => frame[to as usize] = read(frame, from),

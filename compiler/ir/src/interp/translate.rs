@@ -1,5 +1,6 @@
 //! Translates functions to flat code: slots for values, and jumps for control flow.
 
+mod device;
 mod instruction;
 mod place;
 mod ports;
@@ -194,6 +195,7 @@ impl<'t, 'a> Body<'t, 'a> {
 
     fn translate(mut self) -> Translated<Callable> {
         let function = self.function;
+        self.refuse_cooperative_matrices()?;
         function.blocks().try_for_each(|block| self.place_phis(block))?;
         let mut blocks = function.blocks().peekable();
         while let Some(block) = blocks.next() {

@@ -1,8 +1,8 @@
 //! Types an intrinsic from its row of the table.
 
-use super::{Intrinsic, Slot, TextureOptions};
+use super::{Intrinsic, Slot, Stages, TextureOptions};
 use crate::typing::{Typed, Typing, require};
-use crate::{ImageShape, Numeric, Opaque, Operand, Scalar, Stage, Type, TypeError};
+use crate::{AtomicOp, ImageShape, Numeric, Opaque, Operand, Scalar, Stage, Type, TypeError};
 
 /// The operands that have not been checked yet.
 struct Remaining<'a> {
@@ -40,16 +40,20 @@ impl Remaining<'_> {
         Ok(match slot {
             Slot::Void => Type::Void,
             Slot::Bool => Type::BOOL,
-            Slot::Int | Slot::Stream | Slot::Sample | Slot::Level => Type::INT,
+            Slot::Int | Slot::Stream | Slot::Sample | Slot::Level | Slot::Ordering => Type::INT,
             Slot::Uint => Type::UINT,
             Slot::Vec2 => Type::vector(Scalar::FLOAT, 2),
             Slot::Floats => {
-                let rows = self.first.and_then(Type::numeric).map_or(1, |first| first.rows);
-                Type::vector(Scalar::FLOAT, rows)
+                let first = self.first.and_then(Type::numeric).unwrap_or(Numeric::FLOAT);
+                let is_half = first.kind == Scalar::FLOAT16;
+                Type::vector(if is_half { first.kind } else { Scalar::FLOAT }, first.rows)
             }
             Slot::Counter => Type::Opaque(Opaque::AtomicCounter),
             Slot::Image => Type::Opaque(Opaque::Image(shape?)),
-            Slot::Sampler => Type::Opaque(Opaque::Sampler(shape?)),
+            Slot::Sampled if let Some(texture @ Type::Opaque(Opaque::Texture(_))) = self.first => {
+                texture
+            }
+            Slot::Sampler | Slot::Sampled => Type::Opaque(Opaque::Sampler(shape?)),
             Slot::Texture => Type::Opaque(Opaque::Texture(shape?)),
             Slot::State => Type::Opaque(Opaque::SamplerState { shadow: false }),
             Slot::ShadowSampler => {
@@ -73,11 +77,19 @@ impl Remaining<'_> {
                 let fits = matches!(state, Type::Opaque(Opaque::SamplerState { .. }));
                 require(fits, TypeError::OperandType)
             }
-            (Slot::Stream, _) => constant(self.take(Type::INT)?),
+            (Slot::Stream, _) => self.typing.expect_constant(self.take(Type::INT)?),
+            (Slot::Ordering, Intrinsic::ImageScopedAtomic(op)) => {
+                (0..op.ordering_count()).try_for_each(|_| self.typing.expect_ordering(self.next()?))
+            }
+            (Slot::AtomicData, Intrinsic::CounterAtomic(op) | Intrinsic::ImageAtomic(op))
+                if op.needs_scope() =>
+            {
+                Err(TypeError::OperandCount)
+            }
             (Slot::AtomicData, Intrinsic::CounterAtomic(op)) => {
                 self.take_times(op.arity(), Type::UINT)
             }
-            (Slot::AtomicData, Intrinsic::ImageAtomic(op)) => {
+            (Slot::AtomicData, Intrinsic::ImageAtomic(op) | Intrinsic::ImageScopedAtomic(op)) => {
                 require(op.accepts(Numeric::scalar(self.shape()?.kind)), TypeError::OperandType)?;
                 self.take_times(op.arity(), self.type_of(slot)?)
             }
@@ -103,7 +115,7 @@ impl Remaining<'_> {
         self.take(Type::vector(kind, shape.position_count() + extra))?;
         self.take_times(shape.shadow, Type::FLOAT)?;
         if has(TextureOptions::BIAS) {
-            require(self.typing.shader.stage == Stage::Fragment, TypeError::Stage)?;
+            require(self.typing.shader.has_derivatives(), TypeError::Stage)?;
             self.take(Type::FLOAT)?;
         }
         self.take_times(has(TextureOptions::LEVEL), Type::scalar(kind))?;
@@ -113,30 +125,52 @@ impl Remaining<'_> {
         let offset = Type::vector(Scalar::INT, shape.position_count());
         if has(TextureOptions::OFFSET) {
             let operand = self.take(offset)?;
-            require(is_gather || operand.constant().is_some(), TypeError::NotConstant)?;
+            if !is_gather {
+                self.typing.expect_constant(operand)?;
+            }
         }
         if has(TextureOptions::OFFSETS) {
             let (operand, types) = (self.next()?, &self.typing.shader.types);
             let array = self.typing.operand(operand)?;
             let fits = types.element(array) == Some(offset) && types.part_count(array) == Some(4);
             require(fits && array.numeric().is_none(), TypeError::OperandType)?;
-            constant(operand)?;
+            self.typing.expect_constant(operand)?;
         }
+        self.take_times(has(TextureOptions::MIN_LEVEL), Type::FLOAT)?;
         if is_gather && !shape.shadow {
-            constant(self.take(Type::INT)?)?;
+            self.typing.expect_constant(self.take(Type::INT)?)?;
         }
         Ok(())
     }
 }
 
-fn constant(operand: Operand) -> Typed<()> {
-    require(operand.constant().is_some(), TypeError::NotConstant)
-}
-
 impl Typing<'_> {
-    pub(crate) fn intrinsic(self, intrinsic: Intrinsic, operands: &[Operand]) -> Typed {
+    pub(crate) fn intrinsic(
+        self,
+        intrinsic: Intrinsic,
+        operands: &[Operand],
+        stated: Option<Type>,
+    ) -> Typed {
+        let ty = self.texel_or_result(intrinsic, operands)?;
+        if !intrinsic.is_sparse() {
+            return Ok(ty);
+        }
+        let holds_code_and_texel = |&pair: &Type| {
+            [0, 1, 2].map(|index| self.shader.types.part(pair, index))
+                == [Some(Type::INT), Some(ty), None]
+        };
+        stated.filter(holds_code_and_texel).ok_or(TypeError::ResultType)
+    }
+
+    /// The result, but without the code of a sparse look-up.
+    pub(crate) fn texel_or_result(self, intrinsic: Intrinsic, operands: &[Operand]) -> Typed {
         let row = intrinsic.row();
-        require(row.stage.is_none_or(|stage| stage == self.shader.stage), TypeError::Stage)?;
+        let is_in_stage = match row.stages {
+            Stages::All => true,
+            Stages::Geometry => self.shader.stage == Stage::Geometry,
+            Stages::WithDerivatives => self.shader.has_derivatives(),
+        };
+        require(is_in_stage, TypeError::Stage)?;
         let first = operands.first().map(|&first| self.operand(first)).transpose()?;
         let mut remaining = Remaining { typing: self, operands: operands.iter(), first };
         if let Ok(shape) = remaining.shape() {
@@ -148,6 +182,7 @@ impl Typing<'_> {
             Intrinsic::TextureSample(options) if options.contains(TextureOptions::COLOR) => {
                 remaining.type_of(Slot::Texel)
             }
+            Intrinsic::ImageScopedAtomic(AtomicOp::Store) => Ok(Type::Void),
             _ => remaining.type_of(row.result),
         }
     }

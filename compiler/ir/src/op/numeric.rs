@@ -78,6 +78,15 @@ impl Numeric {
         self.columns > 1
     }
 
+    /// Whether both are scalars or vectors of numbers, with as many bits in all.
+    pub fn can_be_reinterpreted_as(self, other: Self) -> bool {
+        let bits = |ty: Self| {
+            (!ty.is_matrix() && ty.kind != Scalar::BOOL)
+                .then(|| u32::from(ty.rows) * ty.kind.bits())
+        };
+        bits(self).is_some() && bits(self) == bits(other)
+    }
+
     /// Whether GLSL has this type.
     pub const fn is_valid(self) -> bool {
         matches!((self.columns, self.rows), (1, 1..=4))

@@ -14,11 +14,29 @@ impl Op {
         !first.kind.is_floating()
             && matches!(
                 self,
-                Self::Neg | Self::Add | Self::Sub | Self::Mul | Self::Div | Self::Rem
-                    | Self::Equal | Self::NotEqual | Self::Less | Self::LessEqual | Self::Greater
-                    | Self::GreaterEqual | Self::LogicalNot | Self::LogicalAnd | Self::LogicalOr
-                    | Self::LogicalXor | Self::Select | Self::BitNot | Self::BitAnd | Self::BitOr
-                    | Self::BitXor | Self::ShiftLeft | Self::ShiftRight
+                Self::Neg
+                    | Self::Add
+                    | Self::Sub
+                    | Self::Mul
+                    | Self::Div
+                    | Self::Rem
+                    | Self::Equal
+                    | Self::NotEqual
+                    | Self::Less
+                    | Self::LessEqual
+                    | Self::Greater
+                    | Self::GreaterEqual
+                    | Self::LogicalNot
+                    | Self::LogicalAnd
+                    | Self::LogicalOr
+                    | Self::LogicalXor
+                    | Self::Select
+                    | Self::BitNot
+                    | Self::BitAnd
+                    | Self::BitOr
+                    | Self::BitXor
+                    | Self::ShiftLeft
+                    | Self::ShiftRight
             )
     }
 }
@@ -51,11 +69,14 @@ impl Shader {
                 let bools = ty.ok_or(TypeError::NotConstant)?.with_kind(Scalar::BOOL);
                 if bools.is_vector() {
                     let copies = vec![condition; bools.components()];
-                    condition = self.add_operation(Opcode::Construct, &copies, Some(bools.into()))?;
+                    condition =
+                        self.add_operation(Opcode::Construct, &copies, Some(bools.into()))?;
                 }
                 self.add_operation(Opcode::Op(Op::Select), &[condition, if_true, if_false], None)?
             }
-            (Opcode::Construct, _) if stated.and_then(Type::numeric).is_some_and(Numeric::is_vector) => {
+            (Opcode::Construct, _)
+                if stated.and_then(Type::numeric).is_some_and(Numeric::is_vector) =>
+            {
                 let parts = operands.iter().map(|&part| self.spec_components(part));
                 let parts = parts.collect::<Typed<Vec<_>>>()?.concat();
                 self.add_operation(opcode, &parts, stated)?
@@ -75,7 +96,12 @@ impl Shader {
         (0..vector.rows.into()).map(extract).collect()
     }
 
-    fn add_operation(&mut self, opcode: Opcode, operands: &[SpecId], stated: Option<Type>) -> Typed<SpecId> {
+    fn add_operation(
+        &mut self,
+        opcode: Opcode,
+        operands: &[SpecId],
+        stated: Option<Type>,
+    ) -> Typed<SpecId> {
         let defaults: Vec<_> = operands.iter().map(|&id| self.spec(id).default).collect();
         let default = self.default_of(&opcode, &defaults, stated)?;
         if operands.iter().all(|&id| self.spec(id).kind == SpecKind::Constant) {
@@ -83,14 +109,20 @@ impl Shader {
         }
         // `gl_WorkGroupSize.x` is then the very constant that sets the size, as a length too.
         if let (&Opcode::Extract(index), &[whole]) = (&opcode, operands)
-            && let SpecKind::Operation { opcode: Opcode::Construct, operands } = &self.spec(whole).kind
+            && let SpecKind::Operation { opcode: Opcode::Construct, operands } =
+                &self.spec(whole).kind
         {
             return Ok(operands[index as usize]);
         }
         Ok(self.intern_spec(SpecKind::Operation { opcode, operands: operands.into() }, default))
     }
 
-    fn default_of(&mut self, opcode: &Opcode, operands: &[ConstantId], stated: Option<Type>) -> Typed<ConstantId> {
+    fn default_of(
+        &mut self,
+        opcode: &Opcode,
+        operands: &[ConstantId],
+        stated: Option<Type>,
+    ) -> Typed<ConstantId> {
         match (opcode, operands) {
             (&Opcode::Op(op), _) => {
                 let operands = self.lanes_of(operands)?;
@@ -98,7 +130,9 @@ impl Shader {
                 require(op.is_specializable(operands[0].ty()), TypeError::NotConstant)?;
                 Ok(self.constants.numeric(result))
             }
-            (Opcode::Construct, _) => self.composite(stated.ok_or(TypeError::ResultType)?, operands),
+            (Opcode::Construct, _) => {
+                self.composite(stated.ok_or(TypeError::ResultType)?, operands)
+            }
             (&Opcode::Extract(index), &[whole]) => {
                 self.constant_part(whole, index).ok_or(TypeError::Index)
             }
@@ -116,7 +150,8 @@ impl Shader {
                 let fits = vectors.iter().all(|it| it.ty().is_vector() && it.ty().kind == kind);
                 require(fits, TypeError::OperandType)?;
                 let all = end_to_end(&vectors);
-                let picked = swizzle.components().iter().map(|&at| all.get(usize::from(at)).copied());
+                let picked =
+                    swizzle.components().iter().map(|&at| all.get(usize::from(at)).copied());
                 let picked: Vec<_> = picked.collect::<Option<_>>().ok_or(TypeError::Index)?;
                 self.numeric_constant(Numeric::vector(kind, picked.len() as u8), &picked)
             }
@@ -129,7 +164,10 @@ impl Shader {
 
     fn composite(&mut self, ty: Type, parts: &[ConstantId]) -> Typed<ConstantId> {
         let count = self.types.part_count(self.types.value_type(ty)?);
-        require(count.ok_or(TypeError::NotConstant)? as usize == parts.len(), TypeError::OperandCount)?;
+        require(
+            count.ok_or(TypeError::NotConstant)? as usize == parts.len(),
+            TypeError::OperandCount,
+        )?;
         let fits = |(index, &part)| self.types.part(ty, index) == Some(self.constants[part].ty);
         require((0..).zip(parts).all(fits), TypeError::OperandType)?;
         match ty.numeric() {
@@ -143,7 +181,10 @@ impl Shader {
     }
 
     fn lanes_of(&self, constants: &[ConstantId]) -> Typed<Vec<Lanes>> {
-        constants.iter().map(|&id| self.constants[id].lanes().ok_or(TypeError::OperandType)).collect()
+        constants
+            .iter()
+            .map(|&id| self.constants[id].lanes().ok_or(TypeError::OperandType))
+            .collect()
     }
 }
 

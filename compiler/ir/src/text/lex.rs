@@ -47,7 +47,7 @@ impl<'a> Tokens<'a> {
             let mut rest = content.split("//").next().unwrap_or_default().trim_start();
             while let Some(first) = rest.chars().next() {
                 let mut length = first.len_utf8();
-                if in_word(first) || "%$@#&".contains(first) {
+                if in_word(first) || "%$@#&^!".contains(first) {
                     length += rest[1..].find(|c| !in_word(c)).unwrap_or(rest.len() - 1);
                 }
                 all.push(Token { text: &rest[..length], line });
@@ -75,6 +75,12 @@ impl<'a> Tokens<'a> {
         let token = self.peek();
         self.next += 1;
         token
+    }
+
+    /// Takes the next token if it starts with `!`, and gives it without that.
+    pub(super) fn mark(&mut self) -> Option<Token<'a>> {
+        let text = self.peek().text.strip_prefix('!')?;
+        Some(Token { text, ..self.take() })
     }
 
     /// Takes the next token if it is `text`.

@@ -2,7 +2,20 @@
 
 use std::fmt::{self, Display, Write};
 
-use crate::{Decorations, Lane, Numeric, Scalar};
+use crate::{Decorations, Lane, Numeric, Opaque, Scalar};
+
+/// The opaque types that are one word.
+pub(super) const PLAIN_OPAQUES: [(&str, Opaque); 6] = [
+    ("atomic_uint", Opaque::AtomicCounter),
+    ("sampler_state", Opaque::SamplerState { shadow: false }),
+    ("shadow_state", Opaque::SamplerState { shadow: true }),
+    ("acceleration_structure", Opaque::AccelerationStructure),
+    ("ray_query", Opaque::RayQuery),
+    ("string", Opaque::String),
+];
+
+/// The words that say which specialisation constants give the work-group size.
+pub(super) const LOCAL_SIZES: [&str; 3] = ["local_size_x", "local_size_y", "local_size_z"];
 
 pub(super) fn numeric_named(word: &str) -> Option<Numeric> {
     Scalar::ALL.into_iter().find_map(|kind| {
@@ -18,40 +31,61 @@ pub(super) fn numeric_named(word: &str) -> Option<Numeric> {
     })
 }
 
-/// The literal that gives exactly this component, if there is one: not for poison, a NaN or an
-/// infinity.
-pub(super) fn literal(kind: Scalar, lane: Lane) -> Option<String> {
-    let bits = lane.bits()?;
-    let word = u32::try_from(bits).ok();
+/// What follows the digits of a literal.
+fn suffix(kind: Scalar) -> &'static str {
     match kind {
-        Scalar::BOOL => (bits < 2).then(|| (bits == 1).to_string()),
-        Scalar::INT => Some(word?.cast_signed().to_string()),
-        Scalar::UINT => Some(format!("{}u", word?)),
-        Scalar::FLOAT => {
-            Some(f32::from_bits(word?)).filter(|it| it.is_finite()).map(|it| format!("{it:?}"))
-        }
-        Scalar::DOUBLE => {
-            Some(f64::from_bits(bits)).filter(|it| it.is_finite()).map(|it| format!("{it:?}lf"))
-        }
+        Scalar::BOOL | Scalar::INT | Scalar::FLOAT => "",
+        Scalar::UINT => "u",
+        Scalar::FLOAT16 => "hf",
+        Scalar::DOUBLE => "lf",
+        Scalar::Int(_) | Scalar::Uint(_) => kind.prefix(),
     }
 }
 
+/// The literal that gives exactly this component, if there is one: not for poison, a NaN or an
+/// infinity.
+pub(super) fn literal(kind: Scalar, lane: Lane) -> Option<String> {
+    let bits = lane.bits().filter(|bits| bits.unbounded_shr(kind.bits()) == 0)?;
+    let digits = match kind {
+        Scalar::Bool => (bits < 2).then(|| (bits == 1).to_string())?,
+        Scalar::Int(_) | Scalar::Uint(_) => lane.integer(kind)?.to_string(),
+        Scalar::Float(width) => {
+            let value = lane.real(width).filter(|it| it.is_finite())?;
+            if kind == Scalar::DOUBLE {
+                format!("{value:?}")
+            } else {
+                format!("{:?}", value as f32)
+            }
+        }
+    };
+    Some(digits + suffix(kind))
+}
+
 pub(super) fn parse_literal(word: &str) -> Option<(Scalar, Lane)> {
-    Some(if let Ok(value) = word.parse::<bool>() {
-        (Scalar::BOOL, value.into())
-    } else if let Some(digits) = word.strip_suffix('u') {
-        (Scalar::UINT, digits.parse::<u32>().ok()?.into())
-    } else if let Some(digits) = word.strip_suffix("lf") {
-        (Scalar::DOUBLE, digits.parse::<f64>().ok().filter(|it| it.is_finite())?.into())
-    } else if word.contains(['.', 'e']) {
-        (Scalar::FLOAT, word.parse::<f32>().ok().filter(|it| it.is_finite())?.into())
-    } else {
-        (Scalar::INT, word.parse::<i32>().ok()?.into())
-    })
+    if let Ok(value) = word.parse::<bool>() {
+        return Some((Scalar::BOOL, value.into()));
+    }
+    let (digits, written) = word.split_at(word.find(['u', 'i', 'h', 'l']).unwrap_or(word.len()));
+    let kind = match written {
+        "" if digits.contains(['.', 'e']) => Scalar::FLOAT,
+        "" => Scalar::INT,
+        _ => Scalar::ALL.into_iter().find(|&kind| suffix(kind) == written)?,
+    };
+    let Scalar::Float(width) = kind else {
+        let number: i128 = digits.parse().ok()?;
+        let lane = Lane::from_number(number as i64, kind);
+        return (lane.integer(kind) == Some(number)).then_some((kind, lane));
+    };
+    // By way of a double, a `float` would be rounded twice.
+    let lane = match kind {
+        Scalar::FLOAT => digits.parse::<f32>().ok()?.into(),
+        _ => Lane::from_real(digits.parse().ok()?, width),
+    };
+    lane.real(width)?.is_finite().then_some((kind, lane))
 }
 
 /// The decorations that take a number, by name.
-pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Option<u32>); 10] {
+pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Option<u32>); 12] {
     let Decorations {
         set,
         binding,
@@ -63,6 +97,8 @@ pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Op
         stream,
         xfb_buffer,
         xfb_offset,
+        input_attachment_index,
+        reference_align,
         format: _,
         precision: _,
         qualifiers: _,
@@ -79,6 +115,8 @@ pub(super) fn numbered(decorations: &mut Decorations) -> [(&'static str, &mut Op
         ("stream", stream),
         ("xfb_buffer", xfb_buffer),
         ("xfb_offset", xfb_offset),
+        ("input_attachment_index", input_attachment_index),
+        ("reference_align", reference_align),
     ]
 }
 

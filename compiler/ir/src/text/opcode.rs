@@ -1,8 +1,9 @@
-//! The word that names an opcode, without its variable or its callee.
+//! The word that names an opcode, without its variable, callee or specialisation constant.
 
 use std::fmt;
 
-use crate::{AtomicOp, Intrinsic, Jump, Op, Opcode, Root, SamplePoint, Swizzle};
+use crate::device::takes_place;
+use crate::{AtomicOp, DeviceFunction, Intrinsic, Jump, Op, Opcode, Root, SamplePoint, Swizzle};
 
 impl fmt::Display for Opcode {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -22,6 +23,12 @@ impl fmt::Display for Opcode {
             Self::Load(_) => out.write_str("load"),
             Self::Store(_) => out.write_str("store"),
             Self::Atomic(op, _) => write!(out, "atomic.{}", op.name()),
+            Self::ScopedAtomic(op, _) => write!(out, "scoped_atomic.{}", op.name()),
+            Self::Specialized(_) => out.write_str("specialized"),
+            Self::Reinterpret => out.write_str("reinterpret"),
+            Self::Device(function) | Self::DeviceAccess(function, _) => {
+                write!(out, "device.{}", function.name())
+            }
             Self::ArrayLength(_) => out.write_str("array_length"),
             Self::Call(_) => out.write_str("call"),
             Self::Phi(_) => out.write_str("phi"),
@@ -33,7 +40,7 @@ impl fmt::Display for Opcode {
 }
 
 impl Opcode {
-    /// The opcode that a word alone gives: not a phi, a call or a memory instruction.
+    /// The opcode that a word alone gives: not a phi, a call, `specialized` or a memory instruction.
     pub fn named(word: &str) -> Option<Self> {
         let (name, suffix) = word.split_once('.').unwrap_or((word, ""));
         Some(match (name, suffix) {
@@ -47,6 +54,10 @@ impl Opcode {
             ("construct", "") => Self::Construct,
             ("extract_dynamic", "") => Self::ExtractDynamic,
             ("insert_dynamic", "") => Self::InsertDynamic,
+            ("reinterpret", "") => Self::Reinterpret,
+            ("device", _) => {
+                Self::Device(DeviceFunction::from_name(suffix).filter(|&it| !takes_place(it))?)
+            }
             ("choose", "") => Self::Choose,
             _ => (Op::from_name(word).map(Self::Op))
                 .or_else(|| Jump::from_name(word).map(Self::Jump))
@@ -63,6 +74,14 @@ impl Opcode {
             ("atomic", op) => {
                 let op = AtomicOp::from_name(op)?;
                 Box::new(move |root| Self::Atomic(op, root))
+            }
+            ("scoped_atomic", op) => {
+                let op = AtomicOp::from_name(op)?;
+                Box::new(move |root| Self::ScopedAtomic(op, root))
+            }
+            ("device", name) => {
+                let function = DeviceFunction::from_name(name).filter(|&it| takes_place(it))?;
+                Box::new(move |root| Self::DeviceAccess(function, root))
             }
             ("interpolate", point) => {
                 let point = SamplePoint::from_name(point)?;

@@ -2,6 +2,8 @@
 
 mod body;
 mod fragment;
+mod marks;
+mod spec;
 mod terms;
 
 pub use fragment::{parse_constant, parse_type};
@@ -9,30 +11,20 @@ pub use fragment::{parse_constant, parse_type};
 use rustc_hash::FxHashMap;
 
 use super::lex::{ParseError, Parsed, Token, Tokens};
-use super::names::{numbered, unescaped};
+use super::names::{LOCAL_SIZES, numbered, unescaped};
 use crate::{
-    Aggregate, BuiltinFunction, Decorations, Environment, Function, FunctionId, Global, GlobalId,
+    Aggregate, BuiltinFunction, Decorations, Environment, Flags, Function, FunctionId, Global,
     ImageFormat, InterfaceBlock, Member, Packing, Passing, Precision, Qualifiers, Shader, Stage,
-    Storage, Type, Usage, Version,
+    Storage, Type, Usage, Version, VulkanVersion,
 };
 use terms::TypeScope;
 
 /// Reads a shader from its text form. Edges follow from the structure; nothing is validated.
 pub fn parse(text: &str) -> Result<Shader, ParseError> {
     let tokens = &mut Tokens::new(text);
-    let mut parser = Parser::new(header(tokens)?);
-    parser.announce_functions(tokens)?;
-    loop {
-        let keyword = tokens.take();
-        match keyword.text {
-            "struct" => parser.structure(tokens)?,
-            "const" => parser.scope.define_constant(tokens, &mut parser.shader.constants)?,
-            "global" => parser.global(tokens)?,
-            "fn" => parser.function(tokens)?,
-            "" => break,
-            _ => return Err(keyword.unexpected("`struct`, `const`, `global` or `fn`")),
-        }
-    }
+    let mut parser = header(tokens)?;
+    parser.announce(tokens)?;
+    parser.items(tokens)?;
     Ok(parser.finish())
 }
 
@@ -62,33 +54,71 @@ struct Parser<'a> {
     /// Its types are in `scope` until the end.
     shader: Shader,
     scope: TypeScope<'a>,
-    globals: Names<'a, GlobalId>,
     functions: Names<'a, FunctionId>,
+    /// What all arithmetic gets, beside its own flags.
+    common_flags: Flags,
 }
 
-fn header(tokens: &mut Tokens<'_>) -> Parsed<Shader> {
+fn header<'a>(tokens: &mut Tokens<'a>) -> Parsed<Parser<'a>> {
     tokens.expect("shader")?;
     let stage = tokens.read("a stage", Stage::from_name)?;
     let mut shader = Shader::new(stage, Version { number: tokens.number()?, es: tokens.eat("es") });
-    if tokens.eat("vulkan") {
-        shader.environment = Environment::Vulkan;
+    let word = tokens.peek().text;
+    if let Some(version) =
+        VulkanVersion::from_name(word).or((word == "vulkan").then_some(VulkanVersion::V1_0))
+    {
+        tokens.take();
+        (shader.environment, shader.vulkan) = (Environment::Vulkan, version);
     }
-    shader.layout = super::stage_layout::read(tokens)?;
-    Ok(shader)
+    let is_precise;
+    (shader.layout, is_precise) = super::stage_layout::read(tokens)?;
+    let common_flags = if is_precise { Flags::PRECISE } else { Flags::empty() };
+    Ok(Parser { common_flags, ..Parser::new(shader) })
 }
 
 impl<'a> Parser<'a> {
     fn new(shader: Shader) -> Self {
-        let (globals, functions) = (Names::default(), Names::default());
-        Self { shader, scope: TypeScope::default(), globals, functions }
+        Self {
+            shader,
+            scope: TypeScope::default(),
+            functions: Names::default(),
+            common_flags: Flags::empty(),
+        }
+    }
+
+    /// Reads up to the end of the text.
+    fn items(&mut self, tokens: &mut Tokens<'a>) -> Parsed {
+        loop {
+            let keyword = tokens.take();
+            match keyword.text {
+                "file" => self.shader.files.push(tokens.name('.')?),
+                "spec" => self.spec(tokens)?,
+                "struct" => self.structure(tokens)?,
+                "const" => self.scope.define_constant(tokens, &mut self.shader.constants)?,
+                "global" => self.global(tokens)?,
+                "fn" => self.function(tokens)?,
+                "" => return Ok(()),
+                text => {
+                    let axis = LOCAL_SIZES.iter().position(|&word| word == text);
+                    let axis = axis
+                        .ok_or_else(|| keyword.unexpected("`struct`, `const`, `global` or `fn`"))?;
+                    self.shader.layout.local_size_ids[axis] = Some(self.scope.spec(tokens)?);
+                }
+            }
+        }
     }
 
     fn finish(self) -> Shader {
         Shader { types: self.scope.types, ..self.shader }
     }
 
-    /// Gives each function its handle, since a call may come before its callee.
-    fn announce_functions(&mut self, tokens: &Tokens<'a>) -> Parsed {
+    /// Gives each global and function its handle, since a reference may come before its block, and
+    /// a call before its callee.
+    fn announce(&mut self, tokens: &Tokens<'a>) -> Parsed {
+        for words in tokens.all().windows(3).filter(|words| words[0].text == "global") {
+            let id = self.shader.globals.add(Global::new("", Type::Void, Storage::Private));
+            self.scope.globals.define(words[2], id)?;
+        }
         for pair in tokens.all().windows(2).filter(|pair| pair[0].text == "fn") {
             let name = pair[1].text.strip_prefix('@').and_then(unescaped);
             let name = name.ok_or_else(|| pair[1].unexpected("a name that starts with `@`"))?;
@@ -125,7 +155,8 @@ impl<'a> Parser<'a> {
         if tokens.eat("=") {
             global.initializer = Some(self.scope.constant(tokens, &mut self.shader.constants)?);
         }
-        self.globals.define(spelling, self.shader.globals.add(global))
+        self.shader.globals[self.scope.globals.get(spelling, "a global's name")?] = global;
+        Ok(())
     }
 
     fn function(&mut self, tokens: &mut Tokens<'a>) -> Parsed {

@@ -5,21 +5,18 @@
 
 mod body;
 mod graph;
+mod terms;
 
 use std::fmt::{self, Write};
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::names::{escaped, literal, numbered};
+use super::names::{LOCAL_SIZES, escaped, numbered};
 use crate::{
-    Aggregate, AggregateId, BlockId, Constant, ConstantId, ConstantValue, Decorations, Environment,
-    Function, FunctionId, Global, GlobalId, ImageShape, InterfaceBlock, Lane, Opaque, Scalar,
-    Shader, Site, Type, ValidationError,
+    Aggregate, AggregateId, BlockId, ConstantId, Decorations, Environment, Function, FunctionId,
+    Global, GlobalId, InterfaceBlock, Shader, Site, SpecId, Type, ValidationError, VulkanVersion,
 };
-
-/// A longer aggregate constant gets a name, or the text would grow with its size times its uses.
-const MAX_INLINE_CONSTANT_BYTES: usize = 256;
 
 impl fmt::Display for Shader {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -40,19 +37,23 @@ pub(crate) fn print(shader: &Shader, error: Option<&ValidationError>) -> String 
 
 /// The spelling of one of the shader's types.
 pub fn print_type(shader: &Shader, ty: Type) -> String {
-    let innermost = std::iter::successors(Some(ty), |&ty| shader.types.element(ty)).last();
-    let mut printer = match innermost {
-        Some(Type::Aggregate(_)) => Printer::knowing_structs(shader),
+    let mut inner = ty;
+    while let Some(&Aggregate::Array { element, .. }) = shader.types.aggregate(inner) {
+        inner = element;
+    }
+    let mut printer = match inner {
+        Type::Aggregate(_) => Printer::knowing_types(shader),
         _ => Printer::new(shader, None),
     };
     printer.ty(ty).expect("writing to a string cannot fail");
     printer.out
 }
 
-/// The line that defines each of the shader's structs, even one that nothing uses.
-pub(super) fn struct_definitions(shader: &Shader) -> String {
-    let definitions = Printer::knowing_structs(shader).definitions;
-    definitions.split_inclusive('\n').filter(|line| line.starts_with("struct")).collect()
+/// The lines that define all that a type can name, even what nothing uses, and the spelling of
+/// each global.
+pub(super) fn type_definitions(shader: &Shader) -> (String, FxHashMap<GlobalId, String>) {
+    let printer = Printer::knowing_types(shader);
+    (printer.definitions, printer.globals.given)
 }
 
 /// The Graphviz graph of the function that holds `error`, whose structure calls for `edges`.
@@ -103,9 +104,10 @@ struct Printer<'a> {
     /// The error, until it has been shown.
     error: Option<&'a ValidationError>,
     out: String,
-    /// The structs and long constants met so far, in the order in which the text first needs them.
+    /// The structs, long constants and specialisation constants met so far, in the order in which the text first needs them.
     definitions: String,
     long_constants: FxHashMap<ConstantId, usize>,
+    specs: FxHashMap<SpecId, usize>,
     structs: Spellings<'a, AggregateId>,
     globals: Spellings<'a, GlobalId>,
     functions: Spellings<'a, FunctionId>,
@@ -119,14 +121,15 @@ impl<'a> Printer<'a> {
             out: String::new(),
             definitions: String::new(),
             long_constants: FxHashMap::default(),
+            specs: FxHashMap::default(),
             structs: Spellings::new('#'),
             globals: Spellings::new('@'),
             functions: Spellings::new('@'),
         }
     }
 
-    /// A printer that spells structs as the shader's text does.
-    fn knowing_structs(shader: &'a Shader) -> Self {
+    /// A printer that spells types as the shader's text does.
+    fn knowing_types(shader: &'a Shader) -> Self {
         let mut printer = Self::new(shader, None);
         let mut aggregates = shader.types.aggregates().handles();
         let met =
@@ -141,6 +144,8 @@ impl<'a> Printer<'a> {
             stage,
             version,
             environment,
+            vulkan,
+            files,
             layout,
             types: _,
             constants: _,
@@ -150,6 +155,24 @@ impl<'a> Printer<'a> {
         } = self.shader;
         for (id, function) in functions.iter() {
             self.functions.add(id, &function.name);
+        }
+        // A type may refer to a later global.
+        for (id, global) in globals.iter() {
+            self.globals.add(id, &global.name);
+        }
+        for name in files {
+            writeln!(self.definitions, "file .{}", escaped(name))?;
+        }
+        for (_, leaf) in self.shader.spec_leaves() {
+            self.spec(leaf)?;
+        }
+        self.out.clear();
+        for (word, size) in LOCAL_SIZES.into_iter().zip(layout.local_size_ids) {
+            if let Some(size) = size {
+                write!(self.out, "{word} ")?;
+                self.spec(size)?;
+                self.out.push('\n');
+            }
         }
         for (id, global) in globals.iter() {
             self.global(id, global)?;
@@ -166,7 +189,8 @@ impl<'a> Printer<'a> {
             text.push_str(" es");
         }
         if *environment == Environment::Vulkan {
-            text.push_str(" vulkan");
+            let is_first = *vulkan == VulkanVersion::default();
+            write!(text, " {}", if is_first { "vulkan" } else { vulkan.name() })?;
         }
         super::stage_layout::write(&mut text, layout)?;
         Ok(text + "\n" + &self.definitions + &self.out)
@@ -195,8 +219,7 @@ impl<'a> Printer<'a> {
     }
 
     fn global(&mut self, id: GlobalId, global: &'a Global) -> fmt::Result {
-        let Global { name, ty, storage, initializer, decorations, block } = global;
-        self.globals.add(id, name);
+        let Global { name: _, ty, storage, initializer, decorations, block } = global;
         write!(self.out, "global {} {}: ", storage.name(), self.globals.get(id))?;
         self.ty(*ty)?;
         if *decorations != Decorations::default() {
@@ -256,106 +279,5 @@ impl<'a> Printer<'a> {
             self.out.push_str("  // The structure is too broken to show.\n");
         }
         self.out.write_str("}\n")
-    }
-
-    fn ty(&mut self, ty: Type) -> fmt::Result {
-        match ty {
-            Type::Void => self.out.write_str("void"),
-            Type::Numeric(numeric) if numeric.is_scalar() => {
-                self.out.write_str(numeric.kind.name())
-            }
-            Type::Numeric(numeric) => write!(self.out, "{numeric}"),
-            Type::Opaque(Opaque::AtomicCounter) => self.out.write_str("atomic_uint"),
-            Type::Opaque(Opaque::Image(shape)) => self.image_shape("image", shape),
-            Type::Opaque(Opaque::Sampler(shape)) => self.image_shape("sampler", shape),
-            Type::Opaque(Opaque::Texture(shape)) => self.image_shape("texture", shape),
-            Type::Opaque(Opaque::SamplerState { shadow }) => {
-                self.out.write_str(if shadow { "shadow_state" } else { "sampler_state" })
-            }
-            Type::Aggregate(id) => self.aggregate(id),
-        }
-    }
-
-    fn image_shape(&mut self, word: &str, shape: ImageShape) -> fmt::Result {
-        let ImageShape { kind, dimension, arrayed, multisampled, shadow } = shape;
-        write!(self.out, "{word}<{} {}", kind.name(), dimension.name())?;
-        for (set, word) in
-            [(arrayed, " arrayed"), (multisampled, " multisampled"), (shadow, " shadow")]
-        {
-            self.out.push_str(if set { word } else { "" });
-        }
-        self.out.write_str(">")
-    }
-
-    fn aggregate(&mut self, id: AggregateId) -> fmt::Result {
-        match self.shader.types.aggregates().get(id) {
-            Err(_) => self.out.write_str("?"),
-            Ok(&Aggregate::Array { element, length }) => {
-                self.out.push('[');
-                self.ty(element)?;
-                match length {
-                    Some(length) => write!(self.out, "; {length}]"),
-                    None => self.out.write_str("]"),
-                }
-            }
-            Ok(Aggregate::Struct { name, members }) => {
-                if !self.structs.given.contains_key(&id) {
-                    self.structs.add(id, name);
-                    let start = self.out.len();
-                    write!(self.out, "struct {} {{ ", self.structs.get(id))?;
-                    self.separated(members, |printer, member| {
-                        write!(printer.out, ".{}: ", escaped(&member.name))?;
-                        printer.ty(member.ty)
-                    })?;
-                    writeln!(self.definitions, "{} }}", self.out.drain(start..).as_str())?;
-                }
-                self.out.write_str(self.structs.get(id))
-            }
-        }
-    }
-
-    fn constant(&mut self, id: ConstantId) -> fmt::Result {
-        let Ok(Constant { ty, value }) = self.shader.constants.arena().get(id) else {
-            return self.out.write_str("?");
-        };
-        let kind = ty.numeric().map_or(Scalar::UINT, |ty| ty.kind);
-        if let ConstantValue::Numeric(lanes) = value
-            && let &[lane] = &lanes[..]
-            && let Some(literal) = literal(kind, lane)
-        {
-            return self.out.write_str(&literal);
-        }
-        if let Some(number) = self.long_constants.get(&id) {
-            return write!(self.out, "&{number}");
-        }
-        let start = self.out.len();
-        self.ty(*ty)?;
-        self.out.push('(');
-        match value {
-            ConstantValue::Poison => self.out.push_str("poison"),
-            ConstantValue::Numeric(lanes) => {
-                self.separated(lanes, |printer, &lane| printer.component(kind, lane))?;
-            }
-            ConstantValue::Aggregate(parts) => {
-                self.separated(parts.iter().copied(), Self::constant)?
-            }
-        }
-        self.out.push(')');
-        let is_long = self.out.len() - start > MAX_INLINE_CONSTANT_BYTES;
-        if is_long && matches!(value, ConstantValue::Aggregate(_)) {
-            let number = self.long_constants.len();
-            self.long_constants.insert(id, number);
-            writeln!(self.definitions, "const &{number} = {}", self.out.drain(start..).as_str())?;
-            write!(self.out, "&{number}")?;
-        }
-        Ok(())
-    }
-
-    fn component(&mut self, kind: Scalar, lane: Lane) -> fmt::Result {
-        match (literal(kind, lane), lane.bits()) {
-            (Some(literal), _) => self.out.write_str(&literal),
-            (None, Some(bits)) => write!(self.out, "{bits:#x}"),
-            (None, None) => self.out.write_str("poison"),
-        }
     }
 }

@@ -8,9 +8,12 @@ use crate::{DepthLayout, Modes, Primitive, Spacing, StageLayout, Winding, XFB_BU
 pub(super) fn write(out: &mut String, layout: &StageLayout) -> fmt::Result {
     let &StageLayout {
         local_size,
+        // They follow their definitions.
+        local_size_ids: _,
         input_primitive,
         output_primitive,
         max_vertices,
+        max_primitives,
         invocations,
         vertices,
         spacing,
@@ -25,9 +28,12 @@ pub(super) fn write(out: &mut String, layout: &StageLayout) -> fmt::Result {
     for (word, primitive) in [("in", input_primitive), ("out", output_primitive)] {
         primitive.iter().try_for_each(|primitive| write!(out, " {word} {}", primitive.name()))?;
     }
-    for (word, number) in
-        [("max_vertices", max_vertices), ("invocations", invocations), ("vertices", vertices)]
-    {
+    for (word, number) in [
+        ("max_vertices", max_vertices),
+        ("max_primitives", max_primitives),
+        ("invocations", invocations),
+        ("vertices", vertices),
+    ] {
         number.iter().try_for_each(|number| write!(out, " {word} {number}"))?;
     }
     let words =
@@ -39,9 +45,11 @@ pub(super) fn write(out: &mut String, layout: &StageLayout) -> fmt::Result {
     modes.iter_names().try_for_each(|(name, _)| write!(out, " {}", name.to_ascii_lowercase()))
 }
 
-pub(super) fn read(tokens: &mut Tokens<'_>) -> Parsed<StageLayout> {
-    let mut layout = StageLayout::default();
-    while !matches!(tokens.peek().text, "struct" | "const" | "global" | "fn" | "") {
+/// The layout, and whether it says `precise`, which gives that flag to all arithmetic.
+pub(super) fn read(tokens: &mut Tokens<'_>) -> Parsed<(StageLayout, bool)> {
+    let (mut layout, mut is_precise) = (StageLayout::default(), false);
+    while !matches!(tokens.peek().text, "file" | "spec" | "struct" | "const" | "global" | "fn" | "")
+    {
         let word = tokens.take();
         match word.text {
             "local_size" => {
@@ -50,6 +58,8 @@ pub(super) fn read(tokens: &mut Tokens<'_>) -> Parsed<StageLayout> {
             "in" => layout.input_primitive = Some(primitive(tokens)?),
             "out" => layout.output_primitive = Some(primitive(tokens)?),
             "max_vertices" => layout.max_vertices = Some(tokens.number()?),
+            "max_primitives" => layout.max_primitives = Some(tokens.number()?),
+            "precise" => is_precise = true,
             "invocations" => layout.invocations = Some(tokens.number()?),
             "vertices" => layout.vertices = Some(tokens.number()?),
             "xfb_stride" => {
@@ -72,7 +82,7 @@ pub(super) fn read(tokens: &mut Tokens<'_>) -> Parsed<StageLayout> {
             }
         }
     }
-    Ok(layout)
+    Ok((layout, is_precise))
 }
 
 fn primitive(tokens: &mut Tokens<'_>) -> Parsed<Primitive> {

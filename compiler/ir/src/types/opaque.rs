@@ -56,7 +56,11 @@ impl ImageShape {
     pub fn size_count(self) -> u8 {
         let extents = match self.dimension {
             Dimension::D1 | Dimension::Buffer => 1,
-            Dimension::D2 | Dimension::Rect | Dimension::Cube | Dimension::External | Dimension::Subpass => 2,
+            Dimension::D2
+            | Dimension::Rect
+            | Dimension::Cube
+            | Dimension::External
+            | Dimension::Subpass => 2,
             Dimension::D3 => 3,
         };
         extents + u8::from(self.arrayed)

@@ -16,6 +16,12 @@ pub enum Violation {
     MalformedType,
     #[error("a constant does not match its type")]
     MalformedConstant,
+    #[error("a specialisation constant is malformed, or does not fit its use")]
+    MalformedSpecialization,
+    #[error("a line names a file that the shader does not have")]
+    UnknownFile,
+    #[error("what ends the invocation is not followed by a discard")]
+    MissingDiscard,
     #[error("the initialiser has another type than the variable")]
     InitializerType,
     #[error("an interface block does not match its type or storage")]
@@ -88,6 +94,7 @@ impl Violation {
             Self::Type(TypeError::Index) => "bad-index",
             Self::Type(TypeError::ReadOnly) => "read-only",
             Self::Type(TypeError::AtomicStorage) => "atomic-storage",
+            Self::Type(TypeError::Storage) => "wrong-storage",
             Self::Type(TypeError::NotAnInput) => "not-an-input",
             Self::Type(TypeError::NotConstant) => "not-constant",
             Self::Type(TypeError::Stage) => "wrong-stage",
@@ -95,6 +102,9 @@ impl Violation {
             Self::Type(TypeError::ResultType) => "result-type",
             Self::MalformedType => "malformed-type",
             Self::MalformedConstant => "malformed-constant",
+            Self::MalformedSpecialization => "malformed-specialization",
+            Self::UnknownFile => "unknown-file",
+            Self::MissingDiscard => "missing-discard",
             Self::InitializerType => "initializer-type",
             Self::MalformedBlock => "malformed-block",
             Self::EntryPoint => "entry-point",

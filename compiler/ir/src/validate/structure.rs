@@ -127,7 +127,7 @@ impl Structure {
         };
         match construct {
             Construct::If(id) => {
-                let &If { condition: _, then_list, else_list, before, after } =
+                let &If { condition: _, hint: _, then_list, else_list, before, after } =
                     function.ifs.get(id)?;
                 self.ifs.push(id);
                 stack.push(resume(before, after)?);
@@ -139,7 +139,7 @@ impl Structure {
                 Ok([Some(then_list.first), Some(else_list.first)])
             }
             Construct::Loop(id) => {
-                let &Loop { body, before, after } = function.loops.get(id)?;
+                let &Loop { hints: _, body, before, after } = function.loops.get(id)?;
                 self.loop_count += 1;
                 stack.push(resume(before, after)?);
                 stack.push(Pending {
@@ -164,6 +164,7 @@ impl Structure {
                 next: _,
                 opcode: _,
                 ty: _,
+                marks: _,
                 operands: _,
                 uses: _,
             } = instruction;

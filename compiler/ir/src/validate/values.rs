@@ -5,8 +5,8 @@ use super::{Locate, Site, SitedViolation, Violation, ensure};
 use crate::instruction::Operands;
 use crate::typing::Typing;
 use crate::{
-    BlockId, Dominance, Function, Instruction, Opcode, Operand, Shader, Type, TypeError, Use, User,
-    Uses, Value,
+    BlockId, Dominance, Function, Instruction, Jump, Opcode, Operand, Shader, Type, TypeError, Use,
+    User, Uses, Value,
 };
 
 type Checked = Result<(), Violation>;
@@ -50,10 +50,18 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn instruction(&mut self, value: Value) -> Checked {
         let instruction = &self.function[value];
-        let Instruction { opcode, ty, operands, uses: _, block, previous: _, next: _ } =
+        let Instruction { opcode, ty, marks, operands, uses: _, block, previous: _, next: _ } =
             instruction;
         let (list, uses, previous) = (operands.list(), instruction.uses(), instruction.previous());
         self.typing.result(opcode, list, Some(*ty))?;
+        let files = self.typing.shader.files.len();
+        ensure(marks.line().is_none_or(|it| (it.file() as usize) < files), Violation::UnknownFile)?;
+        // Edits may part the two for a while, as they may a use from its definition.
+        if matches!(opcode, Opcode::Device(it) if it.ends_invocation()) && self.dominance.is_some()
+        {
+            let next = instruction.next().map(|next| &self.function[next].opcode);
+            ensure(next == Some(&Opcode::Jump(Jump::Discard)), Violation::MissingDiscard)?;
+        }
         self.operands_are_listed(User::Instruction(value), operands)?;
         self.uses_are_operands(value, uses)?;
         if let Opcode::Phi(sources) = opcode {

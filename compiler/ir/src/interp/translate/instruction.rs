@@ -20,6 +20,12 @@ impl Body<'_, '_> {
         // Every use of a value follows its latest definition, so a part can share its slots.
         let shared = match *instruction.opcode() {
             Opcode::Parameter(index) => Some(self.parameters[index as usize]),
+            Opcode::Specialized(spec) => {
+                Some(self.outer.constant(self.outer.shader.spec(spec).default)?)
+            }
+            Opcode::Extract(index) if self.is_past_the_end(self.type_of(operands[0]), index) => {
+                None
+            }
             Opcode::Extract(index) => {
                 let (whole, sizes) = (self.span(operands[0])?, &self.outer.sizes);
                 Some(whole.part(sizes.offset(self.type_of(operands[0]), index), sizes.lanes(ty)))
@@ -32,13 +38,20 @@ impl Body<'_, '_> {
         let to = self.span(value.into())?;
         let (path, data) = instruction.path_and_data();
         match *instruction.opcode() {
-            Opcode::Parameter(_) | Opcode::Extract(_) | Opcode::Phi(_) => {}
+            Opcode::Parameter(_) | Opcode::Extract(_) | Opcode::Specialized(_) | Opcode::Phi(_) => {
+            }
+            Opcode::Reinterpret => self.evaluate(instruction, to)?,
+            Opcode::Device(function) | Opcode::DeviceAccess(function, _) => {
+                self.device(function, instruction, to)?
+            }
             Opcode::Op(op) => self.operation(op, ty, to, operands)?,
             Opcode::Construct => self.concatenate(to, operands)?,
             Opcode::Insert(index) => {
                 self.concatenate(to, &operands[..1])?;
-                let part = self.span(operands[1])?;
-                self.emit(copy(to.start + self.outer.sizes.offset(ty, index), part));
+                if !self.is_past_the_end(ty, index) {
+                    let part = self.span(operands[1])?;
+                    self.emit(copy(to.start + self.outer.sizes.offset(ty, index), part));
+                }
             }
             Opcode::ExtractDynamic => {
                 let (vector, vector_type) = (self.span(operands[0])?, self.type_of(operands[0]));
@@ -65,11 +78,8 @@ impl Body<'_, '_> {
                 let (place, from) = (self.place(root, path)?, self.span(data[0])?);
                 self.write(place, from)?;
             }
-            Opcode::Atomic(op, root) => {
-                let (place, updated) = (self.place(root, path)?, self.outer.allocate(1)?);
-                self.read(place, to)?;
-                self.update(op, to.start, data, updated)?;
-                self.write(place, updated)?;
+            Opcode::Atomic(op, root) | Opcode::ScopedAtomic(op, root) => {
+                self.place(root, path).and_then(|place| self.atomic(op, place, to, data))?;
             }
             Opcode::Interpolate(SamplePoint::Offset, root) => {
                 let (input, offset) = (self.place(root, path)?, self.slot(data[0])?);
@@ -82,6 +92,12 @@ impl Body<'_, '_> {
             Opcode::Jump(_) => self.concatenate(self.callable.result, operands)?,
         }
         Ok(())
+    }
+
+    /// Only a specialised array can be too short for a constant index. The slots of a value that
+    /// nothing writes stay poison.
+    fn is_past_the_end(&self, ty: Type, index: u32) -> bool {
+        self.outer.shader.types.default_part_count(ty).is_some_and(|count| index >= count)
     }
 
     /// The first slot of each operand. Missing ones get slot 0.
@@ -97,7 +113,7 @@ impl Body<'_, '_> {
         self.type_of(operand).numeric().ok_or(MISFIT)
     }
 
-    fn concatenate(&mut self, to: LaneRange, parts: &[Operand]) -> Translated {
+    pub(super) fn concatenate(&mut self, to: LaneRange, parts: &[Operand]) -> Translated {
         let mut next = to.start;
         for &part in parts {
             let part = self.span(part)?;
@@ -158,6 +174,25 @@ impl Body<'_, '_> {
         Ok(())
     }
 
+    /// A scope and semantics may follow the data. They order nothing that is not in order here.
+    fn atomic(
+        &mut self,
+        op: AtomicOp,
+        place: Place,
+        to: LaneRange,
+        data: &[Operand],
+    ) -> Translated {
+        if op != AtomicOp::Store {
+            self.read(place, to)?;
+        }
+        if op != AtomicOp::Load {
+            let updated = self.outer.allocate(1)?;
+            self.update(op, to.start, data, updated)?;
+            self.write(place, updated)?;
+        }
+        Ok(())
+    }
+
     /// What an atomic operation leaves in memory. Invocations take turns only at barriers, so a
     /// read, this and a write are indivisible.
     fn update(&mut self, op: AtomicOp, old: Slot, data: &[Operand], to: LaneRange) -> Translated {
@@ -170,7 +205,8 @@ impl Body<'_, '_> {
             AtomicOp::And => Op::BitAnd,
             AtomicOp::Or => Op::BitOr,
             AtomicOp::Xor => Op::BitXor,
-            AtomicOp::Exchange => return self.concatenate(to, data),
+            AtomicOp::Exchange | AtomicOp::Store => return self.concatenate(to, &data[..1]),
+            AtomicOp::Load => return Err(MISFIT),
             AtomicOp::CompareExchange => {
                 self.scalar(Op::Equal, kind, to, [old, first, 0])?;
                 return self.scalar(Op::Select, kind, to, [to.start, second, old]);
@@ -212,12 +248,15 @@ impl Body<'_, '_> {
                 self.emit(Action::ImageSize { to, unit });
             }
             Intrinsic::ImageSamples => return Err(Trap::Unsupported("multisampled images")),
-            Intrinsic::ImageAtomic(op) => {
+            Intrinsic::SparseImageLoad => return Err(Trap::Unsupported("sparse images")),
+            Intrinsic::ImageAtomic(op) | Intrinsic::ImageScopedAtomic(op) => {
                 let (texel, held) = (self.texel(operands)?, self.outer.allocate(4)?);
                 self.emit(Action::ImageLoad { to: held, texel });
-                self.emit(Action::Move { to: to.start, from: held.start });
-                self.update(op, to.start, &operands[2..], held.part(0, 1))?;
-                self.emit(Action::ImageStore { from: held, texel });
+                self.emit(copy(to.start, held.part(0, to.count)));
+                if op != AtomicOp::Load {
+                    self.update(op, to.start, &operands[2..], held.part(0, 1))?;
+                    self.emit(Action::ImageStore { from: held, texel });
+                }
             }
             Intrinsic::CounterLoad => {
                 let counter = Place::Counter { address: self.slot(operands[0])? };
@@ -230,10 +269,7 @@ impl Body<'_, '_> {
             Intrinsic::CounterDecrement => self.step_counter(operands[0], Op::Sub, to, to)?,
             Intrinsic::CounterAtomic(op) => {
                 let counter = Place::Counter { address: self.slot(operands[0])? };
-                let updated = self.outer.allocate(1)?;
-                self.read(counter, to)?;
-                self.update(op, to.start, &operands[1..], updated)?;
-                self.write(counter, updated)?;
+                self.atomic(op, counter, to, &operands[1..])?;
             }
             Intrinsic::Combine | Intrinsic::CombineShadow => {
                 return Err(Trap::Unsupported("separate textures and samplers"));
@@ -245,6 +281,14 @@ impl Body<'_, '_> {
             | Intrinsic::TextureLevels
             | Intrinsic::TextureSamples
             | Intrinsic::TextureLod => self.look_up(intrinsic, to, operands)?,
+            Intrinsic::DerivativeX(_)
+            | Intrinsic::DerivativeY(_)
+            | Intrinsic::DerivativeWidth(_)
+                if self.outer.shader.stage != Stage::Fragment
+                    || self.numeric(operands[0])?.kind != Scalar::FLOAT =>
+            {
+                return Err(Trap::Unsupported("derivatives in work groups or of `float16_t`"));
+            }
             Intrinsic::DerivativeX(from) => {
                 self.slot(operands[0]).map(|of| self.derivative(X, from, to, of))?;
             }
@@ -263,13 +307,7 @@ impl Body<'_, '_> {
             Intrinsic::EndPrimitive => {
                 self.ask(Request::EndPrimitive { stream: self.stream(operands[0])? });
             }
-            Intrinsic::ControlBarrier if self.outer.shader.stage != Stage::Compute => {
-                return Err(Trap::Unsupported("barriers outside compute shaders"));
-            }
-            Intrinsic::ControlBarrier => {
-                self.outer.code.has_barrier = true;
-                self.emit(Action::Barrier);
-            }
+            Intrinsic::ControlBarrier => self.barrier()?,
             // Every write is visible at once.
             Intrinsic::MemoryBarrier
             | Intrinsic::MemoryBarrierAtomicCounter

@@ -2,14 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::variable::Variable;
+use super::variable::{REFERENCES, Variable};
 use super::{Body, Translated, Translator, copy};
 use crate::interp::Trap;
 use crate::interp::code::{
     Action, BINDING_STRIDE, BufferKind, LaneRange, ScalarPlace, Slot, Space, Transfer,
     buffer_address,
 };
-use crate::{Field, Lane, Layouts, Operand, Root, Scalar, Type};
+use crate::{Field, Lane, Layouts, Opcode, Operand, Root, Scalar, Storage, Type};
 
 /// A place whose address is known, or has been computed.
 #[derive(Clone, Copy)]
@@ -44,7 +44,15 @@ const MAX_ARRAY_BYTES: u64 = 1 << 32;
 impl Body<'_, '_> {
     /// The value of an index that is a constant below `length`.
     pub(super) fn known_index(&self, index: Operand, length: u32) -> Option<u32> {
-        let index = self.outer.shader.constants[index.constant()?].integer()?;
+        let shader = self.outer.shader;
+        let constant = match index {
+            Operand::Constant(constant) => constant,
+            Operand::Value(value) => match *self.function[value].opcode() {
+                Opcode::Specialized(spec) => shader.spec(spec).default,
+                _ => return None,
+            },
+        };
+        let index = shader.constants[constant].integer()?;
         u32::try_from(index).ok().filter(|&index| index < length)
     }
 
@@ -100,7 +108,7 @@ impl Body<'_, '_> {
         let (types, sizes) = (&self.outer.shader.types, &self.outer.sizes);
         let mut address = Address { fixed: whole.start.into(), terms: SmallVec::new() };
         for &index in path {
-            let length = types.part_count(ty).unwrap_or(0);
+            let length = types.default_part_count(ty).unwrap_or(0);
             if let Some(element) = types.element(ty) {
                 self.add_index(&mut address, index, length, sizes.lanes(element).into());
                 ty = element;
@@ -128,7 +136,7 @@ impl Body<'_, '_> {
         let types = &self.outer.shader.types;
         let mut dimensions = SmallVec::<[(Operand, u32); 2]>::new();
         while let (Some(element), [index, rest @ ..]) = (types.element(ty), path) {
-            dimensions.push((*index, types.part_count(ty).unwrap_or(0)));
+            dimensions.push((*index, types.default_part_count(ty).unwrap_or(0)));
             (ty, path) = (element, rest);
         }
         let fixed = buffer_address(binding.unwrap_or(0), 0);
@@ -150,7 +158,7 @@ impl Body<'_, '_> {
     ) -> Translated<Place> {
         let layouts = self.outer.layouts();
         for &index in path {
-            let length = self.outer.shader.types.part_count(field.ty);
+            let length = self.outer.shader.types.default_part_count(field.ty);
             let part = if let Some(stride) = layouts.stride(field) {
                 let most =
                     || (MAX_ARRAY_BYTES / u64::from(stride.max(1))).try_into().unwrap_or(u32::MAX);
@@ -196,15 +204,14 @@ impl Body<'_, '_> {
 
     pub(super) fn array_length(&mut self, root: Root, path: &[Operand], to: Slot) -> Translated {
         let shader = self.outer.shader;
-        let whole = match root {
-            Root::Local(id) => self.function[id].ty,
-            Root::Global(id) => shader.globals[id].ty,
-        };
-        let array = path.iter().try_fold(whole, |ty, &index| {
+        if matches!(root, Root::Global(id) if shader.globals[id].storage == Storage::Referenced) {
+            return Err(REFERENCES);
+        }
+        let array = path.iter().try_fold(self.type_of_root(root), |ty, &index| {
             let member = || shader.types.part(ty, self.known_index(index, u32::MAX)?);
             shader.types.element(ty).or_else(member)
         });
-        if let Some(length) = shader.types.part_count(array.ok_or(NO_SUCH_PART)?) {
+        if let Some(length) = shader.types.default_part_count(array.ok_or(NO_SUCH_PART)?) {
             let from = self.outer.literal(Lane::from(length))?;
             self.emit(Action::Move { to, from });
             return Ok(());
@@ -254,12 +261,16 @@ impl<'a> Translator<'a> {
     fn add_scalar_places(&mut self, field: Field) -> Translated {
         let mut pending = SmallVec::<[Field; 8]>::from_slice(&[field]);
         while let Some(field) = pending.pop() {
-            if let Some(count) = self.shader.types.part_count(field.ty) {
+            if let Some(count) = self.shader.types.default_part_count(field.ty) {
                 pending.extend((0..count).rev().filter_map(|i| self.layouts().part(field, i)));
             } else if let Some(scalar) = field.ty.numeric() {
                 self.code
                     .scalar_places
                     .push(ScalarPlace { offset: field.offset, kind: scalar.kind });
+            } else if self.shader.types.referenced_block(field.ty).is_some() {
+                self.code
+                    .scalar_places
+                    .push(ScalarPlace { offset: field.offset, kind: Scalar::UINT64 });
             } else if let Type::Opaque(_) = field.ty {
                 return Err(Trap::Unsupported("opaque types in buffers and shared variables"));
             }

@@ -22,7 +22,7 @@ impl Translator<'_> {
         let is_arrayed =
             shader.stage == Stage::Geometry && is_input && (global.block.is_some() || !is_builtin);
         let (ty, vertices) = match shader.types.element(global.ty).filter(|_| is_arrayed) {
-            Some(element) => (element, shader.types.part_count(global.ty).unwrap_or(0)),
+            Some(element) => (element, shader.types.default_part_count(global.ty).unwrap_or(0)),
             None => (global.ty, 1),
         };
         let is_attribute =
@@ -83,7 +83,7 @@ fn items<'a>(
     let Some(block) = &global.block else { return vec![(&global.name, ty, &global.decorations)] };
     let mut count = 1;
     while let Some(element) = types.element(ty) {
-        (count, ty) = (count * types.part_count(ty).unwrap_or(0) as usize, element);
+        (count, ty) = (count * types.default_part_count(ty).unwrap_or(0) as usize, element);
     }
     let Some(Aggregate::Struct { members, .. }) = types.aggregate(ty) else { return vec![] };
     let members = members.iter().zip(&block.members);
@@ -99,7 +99,7 @@ fn columns(types: &Types, ty: Type) -> impl Iterator<Item = Numeric> {
             if let Some(column) = ty.numeric().filter(|it| !it.is_matrix()) {
                 return Some(column);
             }
-            let parts = (0..types.part_count(ty).unwrap_or(0)).rev();
+            let parts = (0..types.default_part_count(ty).unwrap_or(0)).rev();
             pending.extend(parts.filter_map(|index| types.part(ty, index)));
         }
     })

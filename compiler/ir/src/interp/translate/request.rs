@@ -70,7 +70,7 @@ impl Body<'_, '_> {
         use TextureOptions as Options;
 
         let Type::Opaque(Opaque::Sampler(shape)) = self.type_of(operands[0]) else {
-            return Err(MISFIT);
+            return Err(Trap::Unsupported("separate textures and samplers"));
         };
         let stage = self.outer.shader.stage;
         if stage == Stage::Compute {
@@ -83,6 +83,9 @@ impl Body<'_, '_> {
             Intrinsic::TextureSize => (Options::LEVEL, false),
             _ => (Options::empty(), false),
         };
+        if options.intersects(Options::SPARSE | Options::MIN_LEVEL) {
+            return Err(Trap::Unsupported("sparse or clamped look-ups"));
+        }
         let spans: Vec<_> = operands.iter().map(|&it| self.span(it)).collect::<Translated<_>>()?;
         let mut spans = spans.into_iter();
         let mut take =

@@ -8,20 +8,39 @@ struct AggregateSize {
     lanes: u32,
     /// Empty for an array.
     member_offsets: Vec<u32>,
+    holds_cooperative_matrix: bool,
 }
 
 /// The sizes of a shader's types.
 pub(super) struct Sizes<'a> {
     types: &'a Types,
     aggregates: Vec<AggregateSize>,
+    /// Whether [`Sizes::is_unknown`] holds for any type.
+    pub(super) has_unknown: bool,
 }
 
 impl<'a> Sizes<'a> {
     pub(super) fn new(types: &'a Types) -> Self {
-        let mut sizes = Self { types, aggregates: Vec::new() };
+        let mut sizes = Self { types, aggregates: Vec::new(), has_unknown: false };
         for (_, aggregate) in types.aggregates().iter() {
             let mut member_offsets = Vec::new();
+            let holds_cooperative_matrix = match aggregate {
+                Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. } => {
+                    sizes.is_unknown(*element)
+                }
+                Aggregate::Struct { members, .. } => {
+                    members.iter().any(|it| sizes.is_unknown(it.ty))
+                }
+                Aggregate::Reference { .. } => false,
+                Aggregate::CooperativeMatrix { .. } => true,
+            };
+            sizes.has_unknown |= holds_cooperative_matrix;
             let lanes = match aggregate {
+                Aggregate::SpecializedArray { element, length } => {
+                    sizes.lanes(*element).saturating_mul(types.default_length(*length))
+                }
+                Aggregate::Reference { .. } => 1,
+                Aggregate::CooperativeMatrix { .. } => 0,
                 Aggregate::Array { element, length } => {
                     sizes.lanes(*element).saturating_mul(length.unwrap_or(0))
                 }
@@ -30,9 +49,18 @@ impl<'a> Sizes<'a> {
                     sizes.lanes(member.ty).saturating_add(offset)
                 }),
             };
-            sizes.aggregates.push(AggregateSize { lanes, member_offsets });
+            sizes.aggregates.push(AggregateSize {
+                lanes,
+                member_offsets,
+                holds_cooperative_matrix,
+            });
         }
         sizes
+    }
+
+    /// Whether only a device knows the size of `ty`.
+    pub(super) fn is_unknown(&self, ty: Type) -> bool {
+        matches!(ty, Type::Aggregate(id) if self.aggregates[id.index()].holds_cooperative_matrix)
     }
 
     pub(super) fn lanes(&self, ty: Type) -> u32 {
@@ -47,7 +75,7 @@ impl<'a> Sizes<'a> {
     /// The lanes before part `index` of a value of type `ty`.
     pub(super) fn offset(&self, ty: Type, index: u32) -> u32 {
         match (self.types.element(ty), ty) {
-            (Some(element), _) => self.lanes(element) * index,
+            (Some(element), _) => self.lanes(element).saturating_mul(index),
             (None, Type::Aggregate(id)) => {
                 self.aggregates[id.index()].member_offsets[index as usize]
             }

@@ -12,12 +12,14 @@ use crate::interp::code::{
 };
 use crate::interp::{MAX_LANES, Trap};
 use crate::{
-    ConstantId, ConstantValue, Constants, Field, Global, GlobalId, Lane, Opaque, Scalar, Stage,
-    Storage, Type,
+    Aggregate, ConstantId, ConstantValue, Constants, Field, Global, GlobalId, Lane, Opaque, Scalar,
+    Stage, Storage, Type,
 };
 
 /// Padding is not counted in scalars, so shared memory needs a limit of its own.
 const MAX_SHARED_BYTES: usize = MAX_LANES * size_of::<u64>();
+
+pub(super) const REFERENCES: Trap = Trap::Unsupported("buffer references");
 
 /// Where a variable lives.
 #[derive(Clone)]
@@ -49,7 +51,27 @@ impl Translator<'_> {
             return Ok(variable.clone());
         }
         let global = &self.shader.globals[id];
+        let is_unbounded = matches!(
+            self.shader.types.aggregate(global.ty),
+            Some(Aggregate::Array { length: None, .. })
+        );
         let variable = match global.storage {
+            Storage::Uniform | Storage::UniformBlock | Storage::BufferBlock if is_unbounded => {
+                return Err(Trap::Unsupported("arrays of descriptors without a size"));
+            }
+            Storage::Shared if global.block.is_some() => {
+                return Err(Trap::Unsupported("shared blocks"));
+            }
+            Storage::Referenced => return Err(REFERENCES),
+            Storage::RayPayload
+            | Storage::IncomingRayPayload
+            | Storage::HitAttribute
+            | Storage::CallableData
+            | Storage::IncomingCallableData
+            | Storage::ShaderRecord
+            | Storage::TaskPayload => {
+                return Err(Trap::Unsupported("the variables of ray tracing and task shaders"));
+            }
             Storage::Private => Variable::Lanes(Space::Frame, self.private(global)?),
             Storage::Shared => Variable::Shared(self.shared(global)?),
             Storage::Uniform => Variable::Lanes(Space::Uniforms, self.uniform(global)?),
@@ -104,10 +126,11 @@ impl Translator<'_> {
 
     fn input(&self, global: &Global) -> Translated<LaneRange> {
         let count = self.sizes.lanes(global.ty);
-        let index =
-            global.builtin().and_then(|builtin| INPUTS.iter().position(|&it| it == builtin));
+        let builtin = global.builtin();
+        let index = INPUTS.iter().position(|&it| Some(it) == builtin);
         let index = index.filter(|_| count as usize <= INPUT_STRIDE);
-        let index = index.ok_or(Trap::Unsupported("builtin variables of other stages"))?;
+        let index = index
+            .ok_or(Trap::Unsupported(builtin.map_or("this builtin variable", |it| it.name())))?;
         Ok(LaneRange { start: (index * INPUT_STRIDE) as u32, count })
     }
 
@@ -131,7 +154,7 @@ impl Translator<'_> {
         let (mut pending, mut leaves) = (vec![global.ty], 0);
         while let Some(ty) = pending.pop() {
             if let Type::Aggregate(_) = ty {
-                let parts = (0..types.part_count(ty).unwrap_or(0)).rev();
+                let parts = (0..types.default_part_count(ty).unwrap_or(0)).rev();
                 pending.extend(parts.filter_map(|index| types.part(ty, index)));
                 continue;
             }
@@ -157,6 +180,9 @@ fn write_constant(constants: &Constants, sizes: &Sizes<'_>, id: ConstantId, lane
         let constant = &constants[id];
         match &constant.value {
             ConstantValue::Poison => lanes[next(constant.ty).range()].fill(Lane::POISON),
+            ConstantValue::Null | ConstantValue::String(_) => {
+                lanes[next(constant.ty).range()].fill(Lane::ZERO)
+            }
             ConstantValue::Numeric(value) => {
                 lanes[next(constant.ty).range()].copy_from_slice(value)
             }
@@ -175,6 +201,8 @@ fn default_handle(global: &Global, opaque: Opaque, element: u32) -> Lane {
         | Opaque::SamplerState { .. } => {
             binding.map_or(0, |first| first.saturating_add(element)).into()
         }
+        // Whatever could use one is refused.
+        Opaque::AccelerationStructure | Opaque::RayQuery | Opaque::String => Lane::POISON,
         Opaque::AtomicCounter => {
             let first = u64::from(global.decorations.offset.unwrap_or(0));
             let offset = first + u64::from(element) * u64::from(Scalar::UINT.bytes());

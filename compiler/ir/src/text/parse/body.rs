@@ -1,12 +1,12 @@
 //! Reads the body of a function.
 
+use super::marks::{branch_hint, loop_hints, marks};
 use super::terms::TypeScope;
 use super::{Names, Parser};
 use crate::edit::Assembler;
 use crate::text::lex::{Parsed, Token, Tokens};
 use crate::{
-    BlockId, Construct, FunctionId, GlobalId, IfId, Local, LocalId, Opcode, Operand, Root, Type,
-    Value,
+    BlockId, Construct, Flags, FunctionId, IfId, Local, LocalId, Opcode, Operand, Root, Type, Value,
 };
 
 impl<'a> Parser<'a> {
@@ -16,7 +16,7 @@ impl<'a> Parser<'a> {
             tokens,
             assembler: Assembler::body(&mut self.shader.functions[id], &mut self.shader.constants),
             scope: &mut self.scope,
-            globals: &self.globals,
+            common_flags: self.common_flags,
             functions: &self.functions,
             locals: Names::default(),
             values: Names::default(),
@@ -31,7 +31,7 @@ struct BodyParser<'a, 'p> {
     tokens: &'p mut Tokens<'a>,
     assembler: Assembler<'p>,
     scope: &'p mut TypeScope<'a>,
-    globals: &'p Names<'a, GlobalId>,
+    common_flags: Flags,
     functions: &'p Names<'a, FunctionId>,
     locals: Names<'a, LocalId>,
     values: Names<'a, Value>,
@@ -69,15 +69,17 @@ impl<'a> BodyParser<'a, '_> {
                     Some(OpenList::Last(construct)) => self.assembler.close(construct),
                 }
             } else if self.tokens.eat("if") {
-                let condition = self.operand()?;
+                let (condition, hint) = (self.operand()?, branch_hint(self.tokens)?);
                 self.tokens.expect("{")?;
-                open.push(OpenList::Then(self.assembler.open_if(condition)));
+                open.push(OpenList::Then(self.assembler.open_if(condition, hint)));
             } else if self.tokens.eat("loop") {
+                let hints = loop_hints(self.tokens)?;
                 self.tokens.expect("{")?;
-                open.push(OpenList::Last(Construct::Loop(self.assembler.open_loop())));
+                open.push(OpenList::Last(Construct::Loop(self.assembler.open_loop(hints))));
             } else if self.tokens.eat("local") {
                 let (spelling, name) = (self.tokens.peek(), self.tokens.name('$')?);
-                let local = Local { name, ty: self.scope.annotation(self.tokens)? };
+                let ty = self.scope.annotation(self.tokens)?;
+                let local = Local { name, ty, relaxed: self.tokens.eat("!relaxed") };
                 self.locals.define(spelling, self.assembler.function.locals.add(local))?;
             } else if self.tokens.peek().text.starts_with('%') {
                 let name = self.tokens.take();
@@ -117,6 +119,15 @@ impl<'a> BodyParser<'a, '_> {
     }
 
     fn instruction(&mut self, ty: Type) -> Parsed<Value> {
+        let value = self.unmarked_instruction(ty)?;
+        let instruction = &mut self.assembler.function.values[value];
+        let is_arithmetic = matches!(instruction.opcode, Opcode::Op(_) | Opcode::Call(_));
+        let common = if is_arithmetic { self.common_flags } else { Flags::empty() };
+        instruction.marks = marks(self.tokens, common)?;
+        Ok(value)
+    }
+
+    fn unmarked_instruction(&mut self, ty: Type) -> Parsed<Value> {
         let word = self.tokens.take();
         if word.text == "phi" {
             let sources = self.rest_of_line(word, Self::phi_source)?;
@@ -143,7 +154,7 @@ impl<'a> BodyParser<'a, '_> {
         item: fn(&mut Self) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
         let (first, mut items) = (self.tokens.peek(), Vec::new());
-        if first.line == word.line && first.text != "}" {
+        if first.line == word.line && first.text != "}" && !first.text.starts_with('!') {
             items.push(item(self)?);
             while self.tokens.eat(",") {
                 items.push(item(self)?);
@@ -157,6 +168,9 @@ impl<'a> BodyParser<'a, '_> {
         if word.text == "call" {
             return self.functions.get(self.tokens.take(), "a function").map(Opcode::Call);
         }
+        if word.text == "specialized" {
+            return self.scope.spec(self.tokens).map(Opcode::Specialized);
+        }
         match Opcode::access_named(word.text) {
             Some(access) => self.place(path).map(access),
             None => Opcode::named(word.text).ok_or_else(|| word.unexpected("an instruction")),
@@ -168,7 +182,7 @@ impl<'a> BodyParser<'a, '_> {
         let root = if name.text.starts_with('$') {
             Root::Local(self.locals.get(name, "a declared variable")?)
         } else {
-            Root::Global(self.globals.get(name, "a declared variable")?)
+            Root::Global(self.scope.globals.get(name, "a declared variable")?)
         };
         while self.tokens.eat("[") {
             path.push(self.operand()?);

@@ -2,16 +2,20 @@
 //! since nothing ever takes a malformed one out of a shader again.
 
 use super::Parser;
-use crate::text::lex::{ParseError, Parsed, Tokens};
-use crate::text::print::struct_definitions;
-use crate::{CloneError, Cloner, ConstantId, Remap, Shader, Type, validate};
+use crate::text::lex::{ParseError, Parsed, Token, Tokens};
+use crate::text::print::type_definitions;
+use crate::{
+    Aggregate, CloneError, Cloner, ConstantId, Decorations, Global, GlobalId, InterfaceBlock,
+    Member, Packing, Remap, Shader, Storage, Type, validate,
+};
 
-/// The type with this spelling, which may name the shader's structs.
+/// The type with this spelling, which may name the shader's structs, referenced blocks and
+/// specialisation constants.
 pub fn parse_type(shader: &mut Shader, text: &str) -> Result<Type, ParseError> {
     import(shader, text, |parser, tokens| parser.scope.ty(tokens), |cloner, ty| cloner.ty(ty))
 }
 
-/// The constant with this spelling, which may name the shader's structs.
+/// The constant with this spelling, which may name what a type may.
 pub fn parse_constant(shader: &mut Shader, text: &str) -> Result<ConstantId, ParseError> {
     import(
         shader,
@@ -27,11 +31,17 @@ fn import<T>(
     read: impl for<'a> FnOnce(&mut Parser<'a>, &mut Tokens<'a>) -> Parsed<T>,
     copy: impl FnOnce(&mut Cloner<'_>, T) -> Result<T, CloneError>,
 ) -> Parsed<T> {
-    let structs = if text.contains('#') { struct_definitions(shader) } else { String::new() };
-    let (mut parser, definitions) = (Parser::new(shader.empty_like()), &mut Tokens::new(&structs));
-    while definitions.eat("struct") {
-        parser.structure(definitions)?;
+    let names_something = text.contains(['#', '@', '^']);
+    let (definitions, globals) =
+        if names_something { type_definitions(shader) } else { Default::default() };
+    let (mut parser, mut remap) = (Parser::new(shader.empty_like()), Remap::default());
+    for (id, _) in shader.globals.iter().filter(|it| it.1.storage == Storage::Referenced) {
+        if let Some(text) = globals.get(&id) {
+            let stand_in = parser.stand_in_for_block(Token { text, line: 1 })?;
+            remap.globals.insert(stand_in, id);
+        }
     }
+    parser.items(&mut Tokens::new(&definitions))?;
     let tokens = &mut Tokens::new(text);
     let (first, item) = (tokens.peek(), read(&mut parser, tokens)?);
     if !tokens.peek().text.is_empty() {
@@ -39,6 +49,19 @@ fn import<T>(
     }
     let scratch = parser.finish();
     validate(&scratch).map_err(|error| first.error(error.violation.to_string()))?;
-    copy(&mut Cloner::new(&scratch, shader, &mut Remap::default()), item)
+    copy(&mut Cloner::new(&scratch, shader, &mut remap), item)
         .map_err(|error| first.error(error.to_string()))
+}
+
+impl<'a> Parser<'a> {
+    /// A valid block for references to name, whose contents do not matter.
+    fn stand_in_for_block(&mut self, spelling: Token<'a>) -> Parsed<GlobalId> {
+        let members = vec![Member { name: String::new(), ty: Type::INT }];
+        let ty = self.scope.intern(Aggregate::Struct { name: String::new(), members }, spelling)?;
+        let members = vec![Decorations::default()];
+        let block = Some(InterfaceBlock { name: String::new(), packing: Packing::Std430, members });
+        let id =
+            self.shader.globals.add(Global { block, ..Global::new("", ty, Storage::Referenced) });
+        self.scope.globals.define(spelling, id).map(|()| id)
+    }
 }

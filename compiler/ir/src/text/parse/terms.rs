@@ -2,10 +2,10 @@
 
 use super::Names;
 use crate::text::lex::{Parsed, Token, Tokens};
-use crate::text::names::{numeric_named, parse_literal};
+use crate::text::names::{PLAIN_OPAQUES, numeric_named, parse_literal};
 use crate::{
-    Aggregate, ConstantId, Constants, Dimension, ImageShape, Lane, Lanes, Numeric, Opaque, Scalar,
-    Type, Types,
+    Aggregate, ConstantId, Constants, Dimension, GlobalId, ImageShape, Lane, Lanes, Numeric,
+    Opaque, Scalar, SpecId, Type, Types,
 };
 
 /// How deep types and constants may nest. Code that takes them apart is recursive.
@@ -16,8 +16,12 @@ const MAX_DEPTH: u32 = 512;
 pub(super) struct TypeScope<'a> {
     pub(super) types: Types,
     pub(super) structs: Names<'a, Type>,
+    pub(super) globals: Names<'a, GlobalId>,
+    specs: Names<'a, SpecId>,
     /// By aggregate: how deep it nests.
     depths: Vec<u32>,
+    /// By specialisation constant: how deep the types in its expression nest.
+    spec_depths: Vec<u32>,
     constants: Names<'a, Nested>,
 }
 
@@ -34,8 +38,16 @@ fn within_limit(depth: u32, at: Token<'_>) -> Parsed<u32> {
 impl<'a> TypeScope<'a> {
     pub(super) fn intern(&mut self, aggregate: Aggregate, at: Token<'_>) -> Parsed<Type> {
         let depth_of = |ty| if let Type::Aggregate(id) = ty { self.depths[id.index()] } else { 0 };
+        let depth_of_spec = |spec: SpecId| self.spec_depths[spec.index()];
         let inner = match &aggregate {
             Aggregate::Array { element, .. } => depth_of(*element),
+            &Aggregate::SpecializedArray { element, length } => {
+                depth_of(element).max(depth_of_spec(length))
+            }
+            Aggregate::Reference { .. } => 0,
+            &Aggregate::CooperativeMatrix { scope, rows, columns, usage, .. } => {
+                [scope, rows, columns, usage].map(depth_of_spec).into_iter().max().unwrap_or(0)
+            }
             Aggregate::Struct { members, .. } => {
                 members.iter().map(|member| depth_of(member.ty)).max().unwrap_or(0)
             }
@@ -44,6 +56,40 @@ impl<'a> TypeScope<'a> {
         let id = self.types.intern(aggregate);
         self.depths.resize(self.types.aggregates().slot_count(), depth);
         Ok(Type::Aggregate(id))
+    }
+
+    pub(super) fn define_spec(&mut self, spelling: Token<'a>, spec: SpecId) -> Parsed {
+        // One definition may have added several.
+        let specs = self.types.specs();
+        let mut added: Vec<_> =
+            specs.iter().rev().take(specs.len() - self.spec_depths.len()).collect();
+        while let Some((_, spec)) = added.pop() {
+            let own = if let Type::Aggregate(id) = spec.ty { self.depths[id.index()] } else { 0 };
+            let operands = spec.operands().iter().map(|it| self.spec_depths[it.index()]);
+            self.spec_depths.push(operands.fold(own, u32::max));
+        }
+        self.specs.define(spelling, spec)
+    }
+
+    pub(super) fn spec(&self, tokens: &mut Tokens<'a>) -> Parsed<SpecId> {
+        self.specs.get(tokens.take(), "a specialisation constant defined above")
+    }
+
+    /// What follows `ref`.
+    fn reference(&self, tokens: &mut Tokens<'a>) -> Parsed<Aggregate> {
+        tokens.expect("<")?;
+        let block = self.globals.get(tokens.take(), "a global")?;
+        tokens.expect(">").map(|()| Aggregate::Reference { block })
+    }
+
+    /// What follows `coopmat`.
+    fn cooperative_matrix(&self, tokens: &mut Tokens<'a>) -> Parsed<Aggregate> {
+        tokens.expect("<")?;
+        let component = scalar(tokens)?;
+        let mut next = || tokens.expect(",").and_then(|()| self.spec(tokens));
+        let (scope, rows, columns, usage) = (next()?, next()?, next()?, next()?);
+        tokens.expect(">")?;
+        Ok(Aggregate::CooperativeMatrix { component, scope, rows, columns, usage })
     }
 
     /// A colon and a type.
@@ -60,21 +106,31 @@ impl<'a> TypeScope<'a> {
         let word = tokens.take();
         let mut ty = match word.text {
             "void" => Type::Void,
-            "atomic_uint" => Type::Opaque(Opaque::AtomicCounter),
             "image" => Type::Opaque(Opaque::Image(image_shape(tokens)?)),
             "sampler" => Type::Opaque(Opaque::Sampler(image_shape(tokens)?)),
             "texture" => Type::Opaque(Opaque::Texture(image_shape(tokens)?)),
-            "sampler_state" => Type::Opaque(Opaque::SamplerState { shadow: false }),
-            "shadow_state" => Type::Opaque(Opaque::SamplerState { shadow: true }),
+            "ref" => self.intern(self.reference(tokens)?, word)?,
+            "coopmat" => self.intern(self.cooperative_matrix(tokens)?, word)?,
+            text if let Some(plain) = PLAIN_OPAQUES.iter().find(|it| it.0 == text) => {
+                Type::Opaque(plain.1)
+            }
             text => match numeric_named(text) {
                 Some(numeric) => numeric.into(),
                 None => self.structs.get(word, "a type")?,
             },
         };
         for _ in 0..open_arrays {
-            let length = tokens.eat(";").then(|| tokens.number()).transpose()?;
+            let array = match tokens.eat(";") {
+                true if tokens.peek().text.starts_with('^') => {
+                    Aggregate::SpecializedArray { element: ty, length: self.spec(tokens)? }
+                }
+                is_sized => Aggregate::Array {
+                    element: ty,
+                    length: is_sized.then(|| tokens.number()).transpose()?,
+                },
+            };
             tokens.expect("]")?;
-            ty = self.intern(Aggregate::Array { element: ty, length }, word)?;
+            ty = self.intern(array, word)?;
         }
         Ok(ty)
     }
@@ -123,6 +179,13 @@ impl<'a> TypeScope<'a> {
             tokens.take();
             return Ok((constants.poison(ty), 0));
         }
+        if tokens.eat("null") {
+            return tokens.expect(")").map(|()| (constants.null(ty), 0));
+        }
+        if ty == Type::Opaque(Opaque::String) {
+            let text = tokens.name('.')?;
+            return tokens.expect(")").map(|()| (constants.string(&text), 0));
+        }
         if let Type::Numeric(ty) = ty {
             return Ok((numeric_constant(tokens, constants, ty)?, 0));
         }
@@ -158,12 +221,14 @@ fn component(kind: Scalar, text: &str) -> Option<Lane> {
     }
 }
 
+fn scalar(tokens: &mut Tokens<'_>) -> Parsed<Scalar> {
+    tokens.read("a scalar type", |text| Scalar::ALL.into_iter().find(|kind| kind.name() == text))
+}
+
 fn image_shape(tokens: &mut Tokens<'_>) -> Parsed<ImageShape> {
     tokens.expect("<")?;
     let shape = ImageShape {
-        kind: tokens
-            .read("a scalar type", |text| numeric_named(text).filter(|ty| ty.is_scalar()))?
-            .kind,
+        kind: scalar(tokens)?,
         dimension: tokens.read("a dimension", Dimension::from_name)?,
         arrayed: tokens.eat("arrayed"),
         multisampled: tokens.eat("multisampled"),

@@ -3,7 +3,10 @@
 use std::fmt::{self, Write};
 
 use super::{Printer, Spellings};
-use crate::{BlockId, Function, LocalId, Opcode, Operand, Root, Site, Type, Value, WalkStep};
+use crate::{
+    BlockId, Function, Instruction, LocalId, LoopHints, Opcode, Operand, Root, Site, Type, Value,
+    WalkStep,
+};
 
 /// Deeper code is indented no further, so that the text stays linear in the function's size.
 const WIDEST_INDENT: &str = "                                                                ";
@@ -82,7 +85,7 @@ impl<'a> Printer<'a> {
         for (id, local) in function.locals.iter() {
             write!(self.out, "  local {}: ", body.locals.get(id))?;
             self.ty(local.ty)?;
-            self.out.push('\n');
+            self.out.push_str(if local.relaxed { " !relaxed\n" } else { "\n" });
         }
         let mut depth = 1;
         for step in function.walk(function.body) {
@@ -93,11 +96,14 @@ impl<'a> Printer<'a> {
                 WalkStep::If(id) => {
                     self.out.push_str("if ");
                     self.operands(body, function[id].condition.list())?;
+                    if let Some(hint) = function[id].hint {
+                        write!(self.out, " !{}", hint.name())?;
+                    }
                     self.out.push_str(" {");
                     self.end_body_line(body, Site::If(id))?;
                 }
                 WalkStep::Else(_) => self.out.push_str("} else {\n"),
-                WalkStep::Loop(_) => self.out.push_str("loop {\n"),
+                WalkStep::Loop(id) => self.loop_header(function[id].hints)?,
                 WalkStep::End(_) => self.out.push_str("}\n"),
             }
             depth += usize::from(matches!(
@@ -109,6 +115,25 @@ impl<'a> Printer<'a> {
             self.block(body, function.exit, 1)?;
         }
         Ok(())
+    }
+
+    fn loop_header(&mut self, hints: LoopHints) -> fmt::Result {
+        self.out.push_str("loop");
+        for (hint, count) in hints.iter() {
+            write!(self.out, " !{}", hint.name())?;
+            count.iter().try_for_each(|count| write!(self.out, " {count}"))?;
+        }
+        self.out.write_str(" {\n")
+    }
+
+    fn marks(&mut self, instruction: &Instruction) -> fmt::Result {
+        for (name, _) in instruction.flags().iter_names() {
+            write!(self.out, " !{}", name.to_ascii_lowercase())?;
+        }
+        instruction
+            .line()
+            .iter()
+            .try_for_each(|it| write!(self.out, " !line {} {}", it.file(), it.line()))
     }
 
     fn indent(&mut self, depth: usize) {
@@ -143,6 +168,7 @@ impl<'a> Printer<'a> {
         for value in body.function.instructions(id) {
             self.indent(depth);
             self.instruction(body, value)?;
+            self.marks(&body.function[value])?;
             self.end_body_line(body, Site::Instruction(value))?;
         }
         Ok(())
@@ -181,6 +207,10 @@ impl<'a> Printer<'a> {
             // Most instructions are these, and `write!` is slow.
             Opcode::Op(op) => self.out.write_str(op.name()),
             Opcode::Call(callee) => write!(self.out, "{opcode} {}", self.functions.get(callee)),
+            Opcode::Specialized(spec) => {
+                write!(self.out, "{opcode} ")?;
+                self.spec(spec)
+            }
             _ => write!(self.out, "{opcode}"),
         }
     }
