@@ -215,14 +215,19 @@ impl Checker<'_> {
     /// Checks `what`, which must be an `int` or a `uint`, or a narrower integer that becomes one.
     pub(crate) fn integer_value(&mut self, id: syntax::ExprId, what: &str) -> Checked<ExprId> {
         let expr = self.value(id)?;
+        let ty = self.unit[expr].ty;
+        let is_narrow = ty.basic().is_some_and(|it| it.scalar.is_small());
+        let is_wider = |&it: &Scalar| is_narrow && self.converts(ty, Basic::scalar(it).id());
+        match [Scalar::INT, Scalar::UINT].into_iter().find(is_wider) {
+            Some(wider) => Ok(self.convert(expr, wider)),
+            None => self.require_word(expr, what),
+        }
+    }
+
+    /// Gives back `expr`, which is `what`, if it is an `int` or a `uint`.
+    pub(crate) fn require_word(&mut self, expr: ExprId, what: &str) -> Checked<ExprId> {
         match self.unit[expr] {
             Expr { ty, .. } if ty == TypeId::INT || ty == TypeId::UINT => Ok(expr),
-            Expr { ty, .. } if self.converts(ty, TypeId::INT) => {
-                Ok(self.convert(expr, Scalar::INT))
-            }
-            Expr { ty, .. } if self.converts(ty, TypeId::UINT) => {
-                Ok(self.convert(expr, Scalar::UINT))
-            }
             Expr { ty, span, .. } => {
                 let name = self.unit.type_name(ty);
                 self.fail(span, format!("{what} must be `int` or `uint`, not `{name}`"))

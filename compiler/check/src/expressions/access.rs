@@ -50,6 +50,8 @@ impl Checker<'_> {
                 return self.binary(syntax::BinaryOp::Add, base, index, span);
             }
             Type::CooperativeMatrix(id) => {
+                let is_negative = self.evaluate(index).is_ok_and(|value| value < 0);
+                self.ensure(!is_negative, self.unit[index].span, "an index cannot be negative")?;
                 let ty = Basic::scalar(self.unit[id].component).id();
                 return Ok(self.add_dynamic(
                     ExprKind::Index { base, index },

@@ -93,10 +93,10 @@ impl Checker<'_> {
             parameters.len() == types.len()
                 && parameters.iter().zip(&types).all(|(it, ty)| it.0 == *ty)
         };
-        // The usual case, which needs no ranking.
+        // The usual case, which needs no ranking. An extension's overload counts even if that is not enabled: a conversion must not hide it.
+        let is_meant = |it: &&Overload| self.is_available(it) || !it.further.is_empty();
         if users.clone().next().is_none()
-            && let Some(overload) =
-                builtins.iter().filter(is_exact).find(|it| self.is_available(it))
+            && let Some(overload) = builtins.iter().filter(is_exact).find(is_meant)
         {
             return Ok(Candidate::Builtin(overload));
         }

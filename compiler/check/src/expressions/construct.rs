@@ -16,7 +16,7 @@ impl Checker<'_> {
         arguments: syntax::List<syntax::ExprId>,
         span: Span,
     ) -> Checked<ExprId> {
-        let arguments = self.check_each(&self.tree[arguments], Self::value);
+        let arguments = self.check_each(&self.tree[arguments], Self::operand);
         let (ty, arguments) = (ty?, arguments?);
         match self.unit[ty] {
             Type::Basic(basic) if !arguments.first().is_some_and(|&it| self.is_reference(it)) => {
@@ -66,6 +66,7 @@ impl Checker<'_> {
                 let name = self.unit.type_name(ty);
                 return self.fail(span, format!("`{target}` cannot be constructed from `{name}`"));
             };
+            self.check_convertible(argument, target.scalar)?;
             if given >= wanted {
                 return self.fail(span, format!("`{target}` is complete without this argument"));
             }
@@ -169,7 +170,7 @@ impl Checker<'_> {
             self.require(Feature::InitializerList, span)?;
             return self.aggregate(ty, &self.tree[items], span, Self::initializer);
         }
-        let value = self.value(id)?;
+        let value = self.operand(id)?;
         self.refuse_specialized_size(self.unit[value].ty, span, "an initialiser")?;
         self.coerce(value, ty, "the initialiser")
     }

@@ -12,30 +12,37 @@ use crate::features::Feature;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Conversion {
     Exact,
-    /// From a narrower float to `double`, or from a narrower integer to `int`.
     Promotion,
     ToFloat,
     ToDouble,
     Other,
 }
 
+/// Whether any shader converts implicitly between these two types. None loses width or a fraction.
+fn is_widening(from: Scalar, to: Scalar) -> bool {
+    use Scalar::{Bool, Float, Int, Uint};
+    match (from, to) {
+        (Bool, _) | (_, Bool) | (Float(_), Int(_) | Uint(_)) => false,
+        (Uint(_), Int(_)) => from.bits() < to.bits(),
+        _ => from.bits() <= to.bits(),
+    }
+}
+
 impl Conversion {
-    /// The conversion between two different component types, if any shader has one. None loses
-    /// width or a fraction.
-    fn between(from: Scalar, to: Scalar) -> Option<Self> {
-        use Scalar::{Bool, Float, Int, Uint};
-        let exists = match (from, to) {
-            (Bool, _) | (_, Bool) | (Float(_), Int(_) | Uint(_)) => false,
-            (Uint(_), Int(_)) => from.bits() < to.bits(),
-            _ => from.bits() <= to.bits(),
-        };
-        exists.then_some(match to {
-            DOUBLE if from.is_floating() => Self::Promotion,
-            INT => Self::Promotion,
-            FLOAT => Self::ToFloat,
-            DOUBLE => Self::ToDouble,
+    /// As GLSL 4.00 ranks it.
+    fn in_core(from: Scalar, to: Scalar) -> Self {
+        match (from, to) {
+            (FLOAT, DOUBLE) => Self::Promotion,
+            (_, FLOAT) => Self::ToFloat,
+            (_, DOUBLE) => Self::ToDouble,
             _ => Self::Other,
-        })
+        }
+    }
+
+    /// As the extensions for explicit types rank it, which prefer no other conversion to another.
+    fn among_explicit_types(from: Scalar, to: Scalar) -> Self {
+        let is_promotion = to == INT || (to == DOUBLE && from.is_floating());
+        if is_promotion { Self::Promotion } else { Self::Other }
     }
 
     /// The partial order of GLSL 4.00, in which `int` to `uint` only loses to the first two.
@@ -65,10 +72,14 @@ fn feature_of(from: Scalar, to: Scalar) -> Feature {
 impl Checker<'_> {
     fn scalar_conversion(&self, from: Scalar, to: Scalar) -> Option<Conversion> {
         if from == to {
-            return Some(Conversion::Exact);
+            Some(Conversion::Exact)
+        } else if !is_widening(from, to) {
+            None
+        } else if self.has(Feature::ExplicitTypes) {
+            Some(Conversion::among_explicit_types(from, to))
+        } else {
+            self.has(feature_of(from, to)).then(|| Conversion::in_core(from, to))
         }
-        Conversion::between(from, to)
-            .filter(|_| self.has(feature_of(from, to)) || self.has(Feature::ExplicitTypes))
     }
 
     /// Whether `from` is the scalar, vector or matrix `to`, or converts to it implicitly.
@@ -106,12 +117,11 @@ impl Checker<'_> {
     pub(crate) fn convert(&mut self, expr: ExprId, to: Scalar) -> ExprId {
         let Expr { ty, span, .. } = self.unit[expr];
         match ty.basic() {
-            Some(from) if from.scalar != to => self.add_operation(
-                ExprKind::Convert(expr),
-                from.with_scalar(to).id(),
-                span,
-                &[expr],
-            ),
+            Some(from) if from.scalar != to => {
+                let _reported = self.check_convertible(expr, to);
+                let ty = from.with_scalar(to).id();
+                self.add_operation(ExprKind::Convert(expr), ty, span, &[expr])
+            }
             _ => expr,
         }
     }

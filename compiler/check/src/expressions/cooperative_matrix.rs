@@ -26,16 +26,20 @@ impl Checker<'_> {
         &mut self,
         op: BinaryOp,
         operands: [ExprId; 2],
-    ) -> Option<(TypeId, [ExprId; 2])> {
+        span: Span,
+    ) -> Checked<Option<(TypeId, [ExprId; 2])>> {
         use BinaryOp::{Add, Divide, Multiply, Subtract};
-        let matrix = operands.into_iter().find(|&it| self.cooperative_matrix_of(it).is_some())?;
-        let (ty, component) = (self.unit[matrix].ty, self.cooperative_matrix_of(matrix)?.component);
-        let fits = |operand: &ExprId| {
-            let own = self.unit[*operand].ty;
-            own == ty || (op == Multiply && self.converts(own, Basic::scalar(component).id()))
-        };
-        (matches!(op, Add | Subtract | Multiply | Divide) && operands.iter().all(fits))
-            .then(|| (ty, operands.map(|operand| self.convert(operand, component))))
+        let types = operands.map(|operand| self.unit[operand].ty);
+        let with_matrix = |ty| Some((ty, self.unit.types.cooperative_matrix(ty)?));
+        let Some((ty, matrix)) = types.into_iter().find_map(with_matrix) else { return Ok(None) };
+        let component = Basic::scalar(matrix.component).id();
+        let fits = |own| own == ty || (op == Multiply && self.converts(own, component));
+        if !matches!(op, Add | Subtract | Multiply | Divide) || !types.into_iter().all(fits) {
+            return Ok(None);
+        }
+        let is_exact = types.into_iter().all(|own| own == ty || own == component);
+        self.expect(is_exact, span, "this scalar must have the type of the matrix's components")?;
+        Ok(Some((ty, operands.map(|operand| self.convert(operand, matrix.component)))))
     }
 
     pub(crate) fn cooperative_constructor(
@@ -94,7 +98,8 @@ impl Checker<'_> {
         let layout = self.value_argument(layout, TypeId::INT, "the layout")?;
         let value = self.default_value(layout.expr, "the layout")?;
         let message = "the layout must be row-major or column-major";
-        self.ensure(matches!(value, 0 | 1), self.unit[layout.expr].span, message)?;
+        let is_known = matches!(value, 0 | 1) || self.unit[layout.expr].is_specialized;
+        self.ensure(is_known, self.unit[layout.expr].span, message)?;
         let (matrix, array) =
             (self.as_argument(matrix, matrix_mode), self.as_argument(array, array_mode));
         Ok(self.add_device_call(

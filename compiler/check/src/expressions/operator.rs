@@ -131,12 +131,14 @@ impl Checker<'_> {
             if let Some((op, result)) = typing(rule, left, right) {
                 return Ok((op, result.id(), converted));
             }
-        } else if let Rule::Arithmetic(op) = rule
-            && let Some((ty, operands)) = self
-                .reference_typing(op, operands, span)?
-                .or_else(|| self.cooperative_typing(op, operands))
-        {
-            return Ok((op, ty, operands));
+        } else if let Rule::Arithmetic(op) = rule {
+            let typed = match operands.into_iter().any(|operand| self.is_reference(operand)) {
+                true => self.reference_typing(op, operands, span)?,
+                false => self.cooperative_typing(op, operands, span)?,
+            };
+            if let Some((ty, operands)) = typed {
+                return Ok((op, ty, operands));
+            }
         }
         let [left, right] = operands.map(|operand| self.unit.type_name(self.unit[operand].ty));
         let (text, wanted) = (written.text(), rule.in_words());

@@ -100,8 +100,8 @@ impl Checker<'_> {
             .reduce(|best, next| if is_better(&next.1, &best.1) { next } else { best });
         let Some((best, conversions)) = best else { return Choice::NoMatch };
         let beaten = matches.iter().filter(|(_, other)| is_better(conversions, other)).count();
-        let is_clear =
-            beaten + 1 == matches.len() && (beaten == 0 || self.has(Feature::BestOverload));
+        let is_clear = beaten + 1 == matches.len()
+            && (beaten == 0 || self.has(Feature::BestOverload) || self.has(Feature::ExplicitTypes));
         if is_clear { Choice::One(*best) } else { Choice::Ambiguous }
     }
 }

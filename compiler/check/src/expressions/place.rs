@@ -122,7 +122,7 @@ impl Checker<'_> {
             && !self.holds(self.unit[expr].ty, Contents::OPAQUE)
     }
 
-    /// glslang finds a read of `writeonly` memory only in the operand of an operator.
+    /// glslang finds a read of `writeonly` memory only in operands, constructors and initialisers.
     pub(super) fn expect_readable_memory(&mut self, expr: ExprId) -> Checked<()> {
         self.expect(!self.is_hidden(expr), self.unit[expr].span, UNREADABLE)
     }
@@ -148,7 +148,7 @@ impl Checker<'_> {
         };
         let is_const =
             |root: VariableId| self.unit[root].qualifiers.modifiers.contains(Modifiers::CONST);
-        let stage = self.unit.stage;
+        let (stage, is_readonly) = (self.unit.stage, place.memory.contains(Memory::READONLY));
         let what = match place.storage {
             Storage::Uniform => "a uniform",
             Storage::In => "an input",
@@ -159,9 +159,11 @@ impl Checker<'_> {
             Storage::TaskPayload if stage != Stage::Task => "in this stage the task payload",
             _ if place.root.is_some_and(is_const) => "a `const` variable",
             _ if self.holds(ty, Contents::OPAQUE) => "an opaque variable",
-            _ if place.memory.contains(Memory::READONLY) => "`readonly` memory",
+            _ if is_readonly && place.root.is_some() => "`readonly` memory",
             _ if place.repeats_component => "a swizzle that repeats a component",
             _ => {
+                // glslang misses this behind a buffer reference.
+                self.expect(!is_readonly, span, "`readonly` memory cannot be written")?;
                 if let Some(root) = place.root {
                     self.mark(root, Modifiers::WRITTEN);
                 }

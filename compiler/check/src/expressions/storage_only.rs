@@ -3,7 +3,7 @@
 //! Such a value can be loaded, stored, and converted by a constructor.
 
 use shakedown_syntax::Span;
-use shakedown_typed_tree::TypeId;
+use shakedown_typed_tree::{Expr, ExprId, Scalar, TypeId};
 
 use crate::checker::{Checked, Checker};
 use crate::features::Feature;
@@ -26,6 +26,24 @@ impl Checker<'_> {
     #[inline]
     pub(crate) fn expect_arithmetic(&mut self, ty: TypeId, span: Span) -> Checked<()> {
         self.check_small_types(ty, span, Self::tolerate_without)
+    }
+
+    /// Checks a conversion of `expr`. What is only stored becomes only a number of its own kind.
+    #[inline]
+    pub(super) fn check_convertible(&mut self, expr: ExprId, to: Scalar) -> Checked<()> {
+        let Expr { ty, span, .. } = self.unit[expr];
+        let changes_kind =
+            |from: Scalar| to == Scalar::BOOL || from.is_floating() != to.is_floating();
+        match ty.basic() {
+            Some(from) if from.scalar.is_small() && changes_kind(from.scalar) => {
+                if to.is_small() {
+                    self.expect_arithmetic(ty, span)
+                } else {
+                    self.require_arithmetic(ty, span)
+                }
+            }
+            _ => Ok(()),
+        }
     }
 
     #[inline]

@@ -17,7 +17,8 @@ impl Checker<'_> {
         body: syntax::List<syntax::StmtId>,
         hint: Option<BranchHint>,
     ) -> Checked<StmtKind> {
-        let selector = self.integer_value(selector, "the selector of a `switch`");
+        let selector =
+            self.value(selector).and_then(|it| self.require_word(it, "the selector of a `switch`"));
         let tree = self.tree;
         let is_label = |id: syntax::StmtId| {
             matches!(tree[id].kind, syntax::StmtKind::Case(_) | syntax::StmtKind::Default)

@@ -37,7 +37,8 @@ fn judge(verb: &str, case: &str, options: &Options<'_>, prelude: &str) -> Option
         }
         "tolerate" => {
             let lenient = Options { lenient: true, ..*options };
-            return judge("reject", case, options, prelude).or_else(|| judge(verb, case, &lenient, prelude));
+            return judge("reject", case, options, prelude)
+                .or_else(|| judge(verb, case, &lenient, prelude));
         }
         "reject" => {
             let has_words =
