@@ -48,6 +48,11 @@ impl Object {
         included_files(&self.sources)
     }
 
+    /// The `constant_id` of each of its specialisation constants, local sizes included.
+    pub fn spec_constant_ids(&self) -> impl Iterator<Item = u32> {
+        self.unit.variables.iter().filter_map(|(_, it)| it.qualifiers.layout.constant_id)
+    }
+
     /// Its IR, as text for people to read. The format may change in any release.
     pub fn ir(&self) -> String {
         self.lower().to_string()

@@ -121,7 +121,8 @@ impl Options {
     }
 
     /// Replaces the default of the specialisation constant with this `constant_id`. The value is
-    /// text, such as `64`, `0.5` or `true`, and is read as the type of the constant.
+    /// text, such as `64`, `0.5` or `true`, and is read as the type of the constant. As in
+    /// Vulkan, an ID that the shader lacks is ignored.
     #[must_use]
     pub fn spec_constant(mut self, id: u32, value: impl Into<String>) -> Self {
         self.spec_constants.retain(|&(other, _)| other != id);

@@ -196,8 +196,12 @@ impl Extension {
     pub(crate) fn with_implied(self) -> ExtensionSet {
         use Extension::*;
         let implied = match self {
+            // These four are the same as their twins, which the other tables name alone.
+            ExtGeometryShader => OesGeometryShader,
+            ExtTessellationShader => OesTessellationShader,
+            ExtShaderIoBlocks => OesShaderIoBlocks,
+            ExtGpuShader5 => OesGpuShader5,
             OesGeometryShader | OesTessellationShader => OesShaderIoBlocks,
-            ExtGeometryShader | ExtTessellationShader => ExtShaderIoBlocks,
             GoogleIncludeDirective | ArbShadingLanguageInclude => GoogleCppStyleLineDirective,
             KhrShaderSubgroupVote
             | KhrShaderSubgroupArithmetic
@@ -212,9 +216,9 @@ impl Extension {
             ExtShaderSubgroupExtendedTypesInt16 => ExtShaderExplicitArithmeticTypesInt16,
             ExtShaderSubgroupExtendedTypesInt64 => ExtShaderExplicitArithmeticTypesInt64,
             ExtShaderSubgroupExtendedTypesFloat16 => ExtShaderExplicitArithmeticTypesFloat16,
-            _ => self,
+            _ => return ExtensionSet::of(&[self]),
         };
-        ExtensionSet::of(&[self, implied])
+        ExtensionSet::of(&[self]).union(implied.with_implied())
     }
 }
 

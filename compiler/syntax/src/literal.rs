@@ -78,13 +78,13 @@ pub(crate) fn read(text: &str) -> Result<Literal, &'static str> {
 }
 
 fn float(text: &str) -> Result<Literal, &'static str> {
-    let without = |lower, upper| text.strip_suffix(lower).or(text.strip_suffix(upper));
-    let literal = if let Some(digits) = without("lf", "LF") {
+    let unsuffixed = text.strip_suffix(['f', 'F']);
+    let without = |letters: [char; 2]| unsuffixed?.strip_suffix(letters);
+    let literal = if let Some(digits) = without(['l', 'L']) {
         digits.parse().map(Literal::Double)
-    } else if let Some(digits) = without("hf", "HF") {
+    } else if let Some(digits) = without(['h', 'H']) {
         digits.parse().map(Literal::Float16)
     } else {
-        let unsuffixed = text.strip_suffix(['f', 'F']);
         let has_suffix = unsuffixed.is_some();
         unsuffixed.unwrap_or(text).parse().map(|value| Literal::Float { value, has_suffix })
     };

@@ -15,8 +15,8 @@ use crate::token::{Token, TokenKind};
 use crate::tree::{Decl, DeclKind, Ident, Tree};
 use crate::words::{VOCABULARY, Word};
 use crate::{
-    Diagnostic, Diagnostics, Environment, ExtensionSet, Interner, Options, Parsed, Profile,
-    SourceFile, SourceMap, Span, Version, preprocess,
+    Diagnostic, Diagnostics, Environment, Extension, ExtensionSet, Interner, Options, Parsed,
+    Profile, Severity, SourceFile, SourceMap, Span, Version, preprocess,
 };
 
 /// [`parse_file`] for a single text, whose spans are then places in `source`.
@@ -53,6 +53,7 @@ pub fn parse_file(sources: &mut SourceMap<'_>, options: &Options<'_>) -> Parsed 
     classify(&mut tokens, &mut shader);
     shader.tree.reserve_for_tokens(tokens.len());
     let mut parser = Parser {
+        mixed_suffix: mixed_suffix_severity(&shader),
         sources,
         tokens: &tokens,
         position: 0,
@@ -69,6 +70,16 @@ pub fn parse_file(sources: &mut SourceMap<'_>, options: &Options<'_>) -> Parsed 
     check_pragma_places(&mut shader);
     shader.diagnostics.sort();
     shader
+}
+
+/// Only the extension for explicit types lets the two letters of `lf` differ in case.
+fn mixed_suffix_severity(shader: &Parsed) -> Option<Severity> {
+    const ALLOWING: ExtensionSet = ExtensionSet::of(&[
+        Extension::ExtShaderExplicitArithmeticTypes,
+        Extension::ExtShaderExplicitArithmeticTypesFloat64,
+    ]);
+    let is_allowed = shader.extensions_at(u32::MAX).enabled.intersects(ALLOWING);
+    (!is_allowed).then_some(if shader.lenient { Severity::Warning } else { Severity::Error })
 }
 
 /// Tells keywords from identifiers, and reports the tokens that can stand nowhere.
@@ -155,6 +166,8 @@ struct Parser<'a> {
     position: usize,
     version: Version,
     environment: Environment,
+    /// What `lF` and `Lf` deserve.
+    mixed_suffix: Option<Severity>,
     interner: &'a Interner,
     tree: &'a mut Tree,
     diagnostics: &'a mut Diagnostics,

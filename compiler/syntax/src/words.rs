@@ -108,9 +108,9 @@ static GROUPS: &[Group] = &[
         "noperspective sampler1DArray sampler1DArrayShadow \
          isampler1D isampler1DArray usampler1D usampler1DArray"),
     group(since(140, 300), NOWHERE, LAYOUT_EXTENSIONS, "layout"),
-    group(since(400, 320), since(400, 300), &[ArbTessellationShader, OesTessellationShader, ExtTessellationShader], "patch"),
+    group(since(400, 320), since(400, 300), &[ArbTessellationShader, OesTessellationShader], "patch"),
     group(since(400, 320), since(400, 300), &[ArbGpuShader5], "sample"),
-    group(since(400, 320), since(400, 310), &[ArbGpuShader5, OesGpuShader5, ExtGpuShader5], "precise"),
+    group(since(400, 320), since(400, 310), &[ArbGpuShader5, OesGpuShader5], "precise"),
     group(since(400, NEVER), since(400, 300), &[ArbShaderSubroutine], "subroutine"),
     group(since(400, NEVER), ALWAYS, &[ArbGpuShaderFp64], "double dvec2 dvec3 dvec4"),
     group(since(400, NEVER), since(400, 320), &[ArbGpuShaderFp64],

@@ -123,6 +123,16 @@ fn a_module_keeps_its_version_and_its_constants_when_it_is_read() {
 }
 
 #[test]
+fn a_constant_that_cannot_be_set_is_reported() {
+    let folder = Folder::with(&[("a.comp", KERNEL)]);
+    let run =
+        |value| folder.run(&format!("compile a.comp --target-env vulkan --spec-constant {value}"));
+    assert_eq!(run("3=0x10").exits(0).stderr, "");
+    run("4=1").exits(0).says("no constant has that ID");
+    run("3=0.5").exits(1).says("a.comp:3:");
+}
+
+#[test]
 fn debug_lines_name_included_files() {
     let main = format!("{HEAD}#include \"body.h\"");
     let folder =

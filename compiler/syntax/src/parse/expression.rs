@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::{Parse, Parser};
-use crate::Span;
 use crate::limits::MAX_NESTING;
 use crate::literal::{self, Literal};
 use crate::token::{Keyword, TokenKind};
@@ -12,6 +11,7 @@ use crate::tree::{
     TypeSpecifier, UnaryOp,
 };
 use crate::words::Word;
+use crate::{Diagnostic, Span};
 
 type Operands = SmallVec<[ExprId; 8]>;
 
@@ -259,6 +259,14 @@ impl Parser<'_> {
         let kind = literal::read(text).and_then(Literal::node).map_err(|rule| {
             self.fail_at(token.span, &format!("`{text}` is not a valid number: {rule}"))
         })?;
+        if matches!(kind, ExprKind::Double(_))
+            && (text.ends_with("lF") || text.ends_with("Lf"))
+            && let Some(severity) = self.mixed_suffix
+        {
+            let message = "the suffixes of a `double` are `lf` and `LF`";
+            self.diagnostics
+                .push(Diagnostic { severity, ..Diagnostic::error(token.span, message) });
+        }
         self.advance();
         Ok(kind)
     }

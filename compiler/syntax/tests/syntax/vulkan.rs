@@ -91,9 +91,10 @@ fn an_extension_brings_those_that_it_implies() {
     for (name, implied) in [
         ("GL_KHR_shader_subgroup_quad", Extension::KhrShaderSubgroupBasic),
         ("GL_EXT_buffer_reference_uvec2", Extension::ExtBufferReference),
+        ("GL_EXT_geometry_shader", Extension::OesShaderIoBlocks),
         ("GL_GOOGLE_include_directive", Extension::GoogleCppStyleLineDirective),
     ] {
-        let parsed = parse(&format!("#version 450\n#extension {name} : require"), &lenient());
+        let parsed = parse(&format!("#version 310 es\n#extension {name} : require"), &lenient());
         assert!(parsed.extensions_at(u32::MAX).enabled.contains(implied), "{name}");
     }
 }
@@ -114,7 +115,8 @@ fn expressions_have_their_shape() {
     for (source, expected) in [
         ("f(1s, 0xFFFFS, 017us, 7US)", "f(Int16(1), Int16(-1), Uint16(15), Uint16(7))"),
         ("0xFFFFFFFFFFFFFFFFl + 5000000000UL", "(Int64(-1) + Uint64(5000000000))"),
-        ("1.5hf * 1e2HF", "(Float16(1.5) * Float16(100.0))"),
+        ("1.5hf * 1e2Hf", "(Float16(1.5) * Float16(100.0))"),
+        ("0.5lF", "Double(0.5)"),
         (r#"f("a // \" /*", "")"#, r#"f("a // \" /*", "")"#),
         ("nonuniformEXT(a)[nonuniformEXT(i + j)]", "(nonuniform(a)[nonuniform((i + j))])"),
         ("coopmat<float, S, 2 * N, (a > b), U>(x).length()", "(new(x).length())"),

@@ -12,8 +12,8 @@ use std::slice;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
-use crate::Status;
 use crate::shader_options::ShaderOptions;
+use crate::{Status, note};
 use destination::Destination;
 use input::{Contents, Input};
 
@@ -90,6 +90,8 @@ struct Built {
     pieces: Vec<Vec<u8>>,
     /// The files that its shaders include.
     included: Vec<PathBuf>,
+    /// The IDs of their specialisation constants.
+    constant_ids: Vec<u32>,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
@@ -115,7 +117,22 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     };
     let results: Vec<Option<Built>> = programs.iter().map(build).collect();
     destination.write(&results)?;
-    Ok(Status::failed_if(results.iter().any(Option::is_none)))
+    let failed = results.iter().any(Option::is_none);
+    if !failed && arguments.emit() != Emit::Preprocessed {
+        warn_of_idle_constants(arguments, &results);
+    }
+    Ok(Status::failed_if(failed))
+}
+
+/// It is no error, since a build may give the same options for all its shaders.
+fn warn_of_idle_constants(arguments: &Arguments, results: &[Option<Built>]) {
+    for (id, _) in &arguments.spec_constants {
+        if !results.iter().flatten().any(|built| built.constant_ids.contains(id)) {
+            note(&format!(
+                "warning: `--spec-constant` is ignored for {id}: no constant has that ID"
+            ));
+        }
+    }
 }
 
 fn little_endian(words: Vec<u32>) -> Vec<u8> {

@@ -16,7 +16,11 @@ pub(super) fn build(inputs: &[Input], arguments: &Arguments, options: &Options) 
         let preprocessed = apply(preprocess, input, options)?;
         warn(preprocessed.warnings());
         let included = preprocessed.included_files().map(PathBuf::from).collect();
-        return Some(Built { pieces: vec![preprocessed.text().into()], included });
+        return Some(Built {
+            pieces: vec![preprocessed.text().into()],
+            included,
+            ..Built::default()
+        });
     }
     // Every file gets its diagnostics, even after one has failed.
     let objects: Vec<Option<Object>> = inputs
@@ -25,11 +29,12 @@ pub(super) fn build(inputs: &[Input], arguments: &Arguments, options: &Options) 
         .inspect(|object| object.iter().for_each(|object| warn(object.warnings())))
         .collect();
     let objects: Vec<&Object> = objects.iter().map(Option::as_ref).collect::<Option<_>>()?;
+    let constant_ids = objects.iter().flat_map(|it| it.spec_constant_ids()).collect();
     if !arguments.link && arguments.emit() == Emit::None {
-        return Some(Built::default());
+        return Some(Built { constant_ids, ..Built::default() });
     }
     let included = objects.iter().flat_map(|it| it.included_files()).map(PathBuf::from).collect();
-    Some(Built { pieces: link(inputs, &objects, arguments)?, included })
+    Some(Built { pieces: link(inputs, &objects, arguments)?, included, constant_ids })
 }
 
 /// Runs a step of the compiler on `input`, and shows its errors.

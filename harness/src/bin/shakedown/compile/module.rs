@@ -23,7 +23,7 @@ pub(super) fn build(name: &str, bytes: &[u8], arguments: &Arguments) -> Option<B
         }
         Emit::None | Emit::Preprocessed | Emit::Reflection => Vec::new(),
     };
-    Some(Built { pieces: vec![piece], included: Vec::new() })
+    Some(Built { pieces: vec![piece], ..Built::default() })
 }
 
 /// A module does not state its API. Without `--target-env` it is Vulkan's if it can be.
