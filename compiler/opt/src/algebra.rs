@@ -7,7 +7,7 @@ mod table;
 
 use std::sync::LazyLock;
 
-use shakedown_ir::{Editor, Modes, Op, Operand, Qualifiers, Shader, Value};
+use shakedown_ir::{Editor, Flags, Modes, Op, Operand, Qualifiers, Shader, Value};
 
 pub use rule::{Domain, Rule, Term};
 pub(crate) use table::NAMES;
@@ -58,13 +58,13 @@ impl Rule {
     }
 }
 
-/// Whether reals have to keep their bits. An `invariant` output does, since the same expression
+/// Whether all reals have to keep their bits. With an `invariant` output they do, since the same expression
 /// may meet other rules in another shader.
 fn is_strict(shader: &Shader) -> bool {
     let mut decorations = shader.globals.iter().flat_map(|(_, global)| {
         global.block.iter().flat_map(|block| &block.members).chain([&global.decorations])
     });
-    shader.layout.modes.intersects(Modes::PRECISE | Modes::INVARIANT_ALL)
+    shader.layout.modes.contains(Modes::INVARIANT_ALL)
         || decorations.any(|it| it.qualifiers.contains(Qualifiers::INVARIANT))
 }
 
@@ -76,6 +76,7 @@ fn rewrite(
 ) -> Option<Operand> {
     let found = pattern::find(editor, &rule.pattern, subject, &|found| {
         let kind = found.operand(0).and_then(|x| editor.type_of(x).numeric()).map(|ty| ty.kind);
+        let is_strict = is_strict || found.flags.contains(Flags::PRECISE);
         kind.is_some_and(|kind| rule.domain.allows(kind, is_strict))
             && replacement::is_usable(editor, rule, found, subject.value)
     })?;

@@ -2,16 +2,14 @@
 //! constructs did.
 
 use shakedown_ir::{
-    Cursor, Editor, Instruction, Lane, Lanes, Numeric, Opcode, Operand, Shader, Swizzle, Use, User,
-    Value,
+    Editor, Instruction, Lane, Lanes, Numeric, Opcode, Operand, Shader, Swizzle, Use, User, Value,
 };
 use smallvec::{SmallVec, smallvec};
 
 use crate::Fired;
 use crate::fired::rules;
-use crate::fold_constants::part_of_constant;
 use crate::origin::{Origin, origin_of_part};
-use crate::rewrite::{allowed, each_function, insert_before, replace_each};
+use crate::rewrite::{construct_before, each_function, insert_before, replace_each};
 
 /// Inserts into a value of more parts are left alone.
 const MAX_PARTS: u32 = 64;
@@ -136,8 +134,7 @@ fn gather(editor: &mut Editor<'_>, value: Value, ty: Numeric) -> Rewritten {
         Component::Of(..) => None,
     });
     let scalars: SmallVec<[Operand; 4]> = scalars.collect::<Option<_>>()?;
-    let construct = editor.insert_construct(Cursor::Before(value), ty.into(), &scalars);
-    Some((Rule::ToConstruct, allowed(construct).into()))
+    Some((Rule::ToConstruct, construct_before(editor, value, &scalars)))
 }
 
 fn to_shuffle(
@@ -205,12 +202,11 @@ fn merge_inserts(editor: &mut Editor<'_>, last: Value) -> Rewritten {
     }
     if let Some(constant) = base.constant() {
         for (index, part) in (0..).zip(&mut parts).filter(|(_, part)| part.is_none()) {
-            *part = part_of_constant(editor.shader_mut(), constant, index).map(Operand::Constant);
+            *part = editor.shader_mut().constant_part(constant, index).map(Operand::Constant);
         }
     }
     if let Some(parts) = parts.iter().copied().collect::<Option<SmallVec<[Operand; 4]>>>() {
-        let construct = editor.insert_construct(Cursor::Before(last), ty, &parts);
-        return Some((Rule::InsertsToConstruct, allowed(construct).into()));
+        return Some((Rule::InsertsToConstruct, construct_before(editor, last, &parts)));
     }
     is_overwritten.then(|| {
         let inserted = (0..).zip(parts).filter_map(|(index, part)| Some((index, part?)));

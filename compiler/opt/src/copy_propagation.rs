@@ -1,7 +1,7 @@
 //! Removes instructions that only pass on a value that exists already: chains that take a value
 //! apart and put it together again.
 
-use shakedown_ir::{Editor, Function, Op, Opcode, Operand, Shader, Swizzle, Value};
+use shakedown_ir::{Editor, Function, Op, Opcode, Operand, Shader, Swizzle, Type, Value};
 use smallvec::SmallVec;
 
 use crate::Fired;
@@ -24,6 +24,10 @@ fn simplify(editor: &mut Editor<'_>, value: Value) -> Option<Operand> {
             (extracted_from(function, part, index)? == whole).then_some(whole)
         }
         (Opcode::Construct, parts) => {
+            // One part fills all of a cooperative matrix.
+            if let ty @ Type::Aggregate(_) = function[value].ty() {
+                editor.shader().types.part_count(ty)?;
+            }
             let whole = reassembled(function, parts).unwrap_or(parts[0]);
             (editor.type_of(whole) == function[value].ty()).then_some(whole)
         }

@@ -2,7 +2,7 @@
 //!
 //! A `choose` ignores poison in the value that it does not pick, which `and` and `or` do not.
 
-use shakedown_ir::{Construct, Cursor, Editor, IfId, List, Op, Opcode, Shader, Value};
+use shakedown_ir::{BranchHint, Construct, Cursor, Editor, IfId, List, Op, Opcode, Shader, Value};
 
 use crate::Fired;
 use crate::control::{
@@ -68,7 +68,8 @@ fn can_flatten(editor: &Editor<'_>, id: IfId) -> bool {
     let mut phis = function.phis(function.block_after(Construct::If(id))).enumerate();
     // Back ends can select only scalars and vectors without a branch.
     let is_selectable = |phi: Value| function[phi].ty().numeric().is_some_and(|it| !it.is_matrix());
-    arms.iter().all(|arm| arm.first == arm.last)
+    function[id].hint() != Some(BranchHint::DontFlatten)
+        && arms.iter().all(|arm| arm.first == arm.last)
         && instructions
             .all(|(index, it)| index < MAX_INSTRUCTIONS && can_speculate(shader, function, it))
         && phis.all(|(index, phi)| index < MAX_PHIS && is_selectable(phi))
@@ -87,6 +88,7 @@ fn flatten(editor: &mut Editor<'_>, id: IfId) {
     for phi in phis {
         let [yes, no] = arms.map(|arm| source_or_poison(editor, phi, arm.last));
         let chosen = allowed(editor.insert(end, Opcode::Choose, &[condition, yes, no]));
+        editor.inherit(chosen, phi);
         allowed(editor.replace(phi, chosen.into()));
     }
     allowed(editor.remove_construct(branch));

@@ -85,26 +85,7 @@ fn constant_part(editor: &mut Editor<'_>, whole: Operand, index: u32) -> Option<
         Origin::Whole(part) => return part.constant(),
         Origin::PartOf(whole, index) => (whole.constant()?, index),
     };
-    part_of_constant(editor.shader_mut(), whole, index)
-}
-
-/// Part `index` of a constant, if it has such a part.
-pub(crate) fn part_of_constant(
-    shader: &mut Shader,
-    whole: ConstantId,
-    index: u32,
-) -> Option<ConstantId> {
-    let Shader { types, constants, .. } = shader;
-    let ty = types.part(constants[whole].ty, index)?;
-    match &constants[whole].value {
-        ConstantValue::Poison => Some(constants.poison(ty)),
-        ConstantValue::Aggregate(parts) => Some(parts[index as usize]),
-        ConstantValue::Numeric(lanes) => {
-            let ty = ty.numeric()?;
-            let part = Lanes::new(ty, lanes.chunks(ty.components()).nth(index as usize)?)?;
-            Some(constants.numeric(part))
-        }
-    }
+    editor.shader_mut().constant_part(whole, index)
 }
 
 fn fold_shuffle(editor: &mut Editor<'_>, shuffle: Value) -> Option<ConstantId> {
@@ -150,7 +131,12 @@ fn evaluate(
         (Opcode::Construct, _, Type::Numeric(ty)) => {
             Lanes::new(ty, &end_to_end(shader, operands)?)?
         }
-        (Opcode::Construct, ..) => return Some(shader.constants.aggregate(ty, operands)),
+        (Opcode::Construct, ..) => {
+            return shader.types.part_count(ty).map(|_| shader.constants.aggregate(ty, operands));
+        }
+        (Opcode::Reinterpret, &[from], Type::Numeric(ty)) => {
+            shader.constants[from].lanes()?.reinterpret(ty)?
+        }
         (&Opcode::Insert(index), &[whole, part], Type::Numeric(ty)) => {
             let (mut lanes, part) =
                 (end_to_end(shader, &[whole])?, shader.constants[part].lanes()?);
@@ -182,5 +168,5 @@ fn parts_of(shader: &mut Shader, whole: ConstantId) -> Option<Vec<ConstantId>> {
     if let ConstantValue::Aggregate(parts) = &shader.constants[whole].value {
         return Some(parts.to_vec());
     }
-    (0..count).map(|index| Some(shader.constants.poison(shader.types.part(ty, index)?))).collect()
+    (0..count).map(|index| shader.constant_part(whole, index)).collect()
 }

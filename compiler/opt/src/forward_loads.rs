@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 
 use crate::Fired;
 use crate::fired::rules;
-use crate::fold_constants::{part_of_constant, replace_and_fold};
-use crate::memory::{Access, Index, Space, Timeline, WINDOW};
-use crate::rewrite::{allowed, each_function, insert_before};
+use crate::fold_constants::replace_and_fold;
+use crate::memory::{Access, Index, Timeline, WINDOW};
+use crate::rewrite::{allowed, each_function, insert_before, sure_part};
 
 rules! {
     AfterStore = "after-store",
@@ -90,7 +90,7 @@ fn static_path(editor: &Editor<'_>, whole: Operand, indices: &[Index]) -> Option
     let step = |&index: &Index| {
         let Index::Known(index) = index else { return None };
         let index = u32::try_from(index).ok()?;
-        ty = editor.shader().types.part(ty, index)?;
+        ty = sure_part(editor.shader(), ty, index)?;
         Some(index)
     };
     indices.iter().map(step).collect()
@@ -109,7 +109,7 @@ fn reuse(editor: &mut Editor<'_>, source: &Access, path: &[u32], access: &Access
     let known = content(editor, source);
     if access.writes {
         // A buffer may hold any word for `true`, and a store makes it 1.
-        let keeps_bits = access.space != Space::Buffer
+        let keeps_bits = !access.has_layout()
             || editor.type_of(known).numeric().is_some_and(|ty| ty.kind != Scalar::BOOL);
         let is_unchanged = keeps_bits && path.is_empty() && content(editor, access) == known;
         return is_unchanged.then(|| {
@@ -118,7 +118,7 @@ fn reuse(editor: &mut Editor<'_>, source: &Access, path: &[u32], access: &Access
         });
     }
     let part = path.iter().fold(known, |whole, &index| {
-        match whole.constant().and_then(|it| part_of_constant(editor.shader_mut(), it, index)) {
+        match whole.constant().and_then(|it| editor.shader_mut().constant_part(it, index)) {
             Some(part) => part.into(),
             None => insert_before(editor, access.instruction, Opcode::Extract(index), &[whole]),
         }

@@ -2,14 +2,14 @@
 //! or into locals of the entry point. The interface stays as it is, used or not.
 
 use shakedown_ir::{
-    ConstantId, Cursor, Editor, FunctionId, GlobalId, Opcode, Operand, Root, Shader, Storage, Value,
+    ConstantId, Cursor, Editor, FunctionId, GlobalId, Memory, Opcode, Operand, Precision, Root,
+    Shader, Storage, Value,
 };
 use smallvec::SmallVec;
 
 use crate::Fired;
 use crate::fired::rules;
-use crate::fold_constants::part_of_constant;
-use crate::rewrite::{allowed, insert_before};
+use crate::rewrite::{add_local, allowed, insert_before};
 
 rules! {
     /// A variable that nothing reads goes, with its stores.
@@ -29,8 +29,10 @@ struct Accesses {
 }
 
 pub(crate) fn run(shader: &mut Shader, fired: &mut Fired) -> bool {
-    let is_internal =
-        |id: &GlobalId| matches!(shader.globals[*id].storage, Storage::Private | Storage::Shared);
+    let is_internal = |id: &GlobalId| {
+        let global = &shader.globals[*id];
+        matches!(global.storage, Storage::Private | Storage::Shared) && !global.may_alias()
+    };
     let globals: Vec<GlobalId> = shader.globals.handles().filter(is_internal).collect();
     // A function that another object defines may name any global.
     let is_whole = shader.functions.iter().all(|(_, function)| function.defined);
@@ -40,8 +42,8 @@ pub(crate) fn run(shader: &mut Shader, fired: &mut Fired) -> bool {
     let (accesses, mut changed) = (accesses(shader), false);
     for id in globals {
         let Accesses { ref all, load_count, store_count } = accesses[id.index()];
-        let is_plain =
-            shader.globals[id].storage == Storage::Private && load_count + store_count == all.len();
+        let is_plain = shader.memory_of(Root::Global(id)) == Memory::PRIVATE
+            && load_count + store_count == all.len();
         let rule = if store_count == all.len() {
             all.iter().for_each(|&(at, store)| allowed(Editor::new(shader, at).remove(store)));
             shader.globals.remove(id).expect("each is listed once");
@@ -96,7 +98,7 @@ fn fold_load(shader: &mut Shader, global: GlobalId, function: FunctionId, load: 
     let value: Option<ConstantId> = match shader.globals[global].initializer {
         None => Some(shader.constants.poison(ty)),
         Some(whole) => path.and_then(|path| {
-            path.into_iter().try_fold(whole, |whole, index| part_of_constant(shader, whole, index))
+            path.into_iter().try_fold(whole, |whole, index| shader.constant_part(whole, index))
         }),
     };
     value.map(|value| allowed(Editor::new(shader, function).replace(load, value.into()))).is_some()
@@ -104,7 +106,8 @@ fn fold_load(shader: &mut Shader, global: GlobalId, function: FunctionId, load: 
 
 fn localize(editor: &mut Editor<'_>, id: GlobalId, accesses: &[(FunctionId, Value)]) {
     let global = editor.shader_mut().globals.remove(id).expect("each is listed once");
-    let local = Root::Local(editor.add_local(global.name, global.ty));
+    let relaxed = global.decorations.precision.is_some_and(|it| it < Precision::High);
+    let local = Root::Local(add_local(editor, global.name, global.ty, relaxed));
     if let Some(initializer) = global.initializer {
         let start = Cursor::Start(editor.function().entry());
         allowed(editor.insert(start, Opcode::Store(local), &[initializer.into()]));

@@ -7,12 +7,11 @@ use shakedown_ir::{
     BlockId, Construct, Cursor, Editor, Function, Opcode, Operand, Root, Shader, Storage, Value,
     WalkStep,
 };
-use smallvec::SmallVec;
 
 use crate::Fired;
 use crate::control::{Positions, back_edges, tidy};
 use crate::fired::rules;
-use crate::rewrite::{allowed, each_function, has_effect};
+use crate::rewrite::{each_function, has_effect, move_to};
 use crate::speculation::{can_move, can_speculate};
 
 rules! {
@@ -62,7 +61,7 @@ fn hoist(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
                     is_always_run &= !has_effect(editor.shader(), instruction.opcode());
                     if let Some((to, rule)) = target(editor, value, &loops, &writes, is_always_run)
                     {
-                        move_to_end(editor, value, to);
+                        move_to(editor, value, Cursor::End(to));
                         fired.rule(rule);
                         changed = true;
                     }
@@ -100,18 +99,6 @@ fn target(
     loops.last().filter(|_| is_always_run).map(|innermost| (innermost.before, Rule::AlwaysRun))
 }
 
-fn move_to_end(editor: &mut Editor<'_>, value: Value, block: BlockId) {
-    let instruction = &editor.function()[value];
-    let operands = SmallVec::<[Operand; 4]>::from_slice(instruction.operands());
-    let moved = allowed(match instruction.opcode().clone() {
-        Opcode::Construct => {
-            editor.insert_construct(Cursor::End(block), instruction.ty(), &operands)
-        }
-        opcode => editor.insert(Cursor::End(block), opcode, &operands),
-    });
-    allowed(editor.replace(value, moved.into()));
-}
-
 /// The positions of the blocks that write variables, in order.
 struct Writes {
     positions: Positions,
@@ -124,9 +111,11 @@ impl Writes {
         let positions = Positions::new(function);
         let (mut by_root, mut calls) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
         for value in function.values() {
-            let list = match *function[value].opcode() {
-                Opcode::Store(root) | Opcode::Atomic(_, root) => by_root.entry(root).or_default(),
-                ref call @ Opcode::Call(_) if has_effect(shader, call) => &mut calls,
+            let opcode = function[value].opcode();
+            let list = match (opcode, opcode.root()) {
+                _ if !has_effect(shader, opcode) => continue,
+                (_, Some(root)) => by_root.entry(root).or_default(),
+                (Opcode::Call(_), _) => &mut calls,
                 _ => continue,
             };
             list.push(positions.of(function[value].block()));

@@ -18,7 +18,7 @@ use shakedown_ir::{
 use crate::Fired;
 use crate::dead_functions::keep_only;
 use crate::fired::rules;
-use crate::rewrite::allowed;
+use crate::rewrite::{add_local, allowed};
 use nesting::{Call, calls, fits};
 use size::Sizes;
 
@@ -209,8 +209,11 @@ fn substitutes(editor: &mut Editor<'_>, call: Value, callee: FunctionId) -> Body
             substitutes.values.insert(value, editor.function()[call].operands()[index as usize]);
         }
     }
-    let locals: Vec<_> =
-        function.locals.iter().map(|(id, local)| (id, local.name.clone(), local.ty)).collect();
+    let locals: Vec<_> = function
+        .locals
+        .iter()
+        .map(|(id, local)| (id, local.name.clone(), local.ty, local.relaxed))
+        .collect();
     // No range holds these, and they have no source.
     let entry_phis: Vec<_> =
         function.phis(function.entry()).map(|phi| (phi, function[phi].ty())).collect();
@@ -220,8 +223,8 @@ fn substitutes(editor: &mut Editor<'_>, call: Value, callee: FunctionId) -> Body
 
     let in_loop = !locals.is_empty()
         && editor.function().enclosing_loop(editor.function()[call].block()).is_some();
-    for (id, name, ty) in locals {
-        let local = editor.add_local(name, ty);
+    for (id, name, ty, relaxed) in locals {
+        let local = add_local(editor, name, ty, relaxed);
         substitutes.locals.insert(id, local);
         // Otherwise it would seem to carry a value from one round of the loop to the next.
         if in_loop {

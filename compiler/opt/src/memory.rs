@@ -7,9 +7,8 @@ mod place;
 
 use std::ops::Range;
 
-use shakedown_ir::{Construct, Function, Intrinsic, Jump, Opcode, Root, Shader, Value, WalkStep};
+use shakedown_ir::{Construct, Function, Jump, Memory, Opcode, Root, Shader, Value, WalkStep};
 
-use crate::rewrite::has_effect;
 pub(crate) use place::{Index, Place, Space};
 
 /// How many accesses are compared with each, which keeps the passes linear.
@@ -32,6 +31,13 @@ pub(crate) struct Access {
     pub(crate) in_loop: Option<usize>,
     /// Control that is in the same loop from this time on is sure to get here.
     pub(crate) inevitable_since: TextPosition,
+}
+
+impl Access {
+    /// Whether its bytes can also be read as another type: in a buffer or a shared block.
+    pub(crate) fn has_layout(&self) -> bool {
+        self.group < 2
+    }
 }
 
 struct Loop {
@@ -117,8 +123,11 @@ impl Timeline {
         inevitable_since: TextPosition,
     ) {
         let opcode = function[instruction].opcode();
-        for &space in fenced_by(shader, opcode) {
-            self.fences[space as usize].push(time);
+        let fenced = fenced_by(shader, opcode);
+        if !fenced.is_empty() {
+            for (space, _) in Space::GLOBAL.into_iter().filter(|it| fenced.contains(it.1)) {
+                self.fences[space as usize].push(time);
+            }
         }
         let (root, reads, writes) = match *opcode {
             Opcode::Load(root) => (root, true, false),
@@ -129,8 +138,9 @@ impl Timeline {
         let Some(space) = Space::of(shader, root) else { return };
         let group = match root {
             _ if space == Space::Buffer => 0,
-            Root::Global(id) => 2 * id.index() + 1,
-            Root::Local(id) => 2 * id.index() + 2,
+            Root::Global(id) if shader.globals[id].may_alias() => 1,
+            Root::Global(id) => 2 * id.index() + 2,
+            Root::Local(id) => 2 * id.index() + 3,
         };
         let place = Place::new(shader, root, &function[instruction]);
         let access = Access {
@@ -186,18 +196,11 @@ impl Timeline {
     }
 }
 
-/// The spaces that an instruction may read or write as a whole, or that other invocations may
-/// while it runs.
-fn fenced_by(shader: &Shader, opcode: &Opcode) -> &'static [Space] {
-    use Space::{Buffer, Output, Private, Shared};
-    match opcode {
-        Opcode::Call(_) if has_effect(shader, opcode) => &[Private, Shared, Buffer, Output],
-        // Invocations hand data to each other by way of atomic operations.
-        Opcode::Atomic(..) => &[Shared, Buffer],
-        Opcode::Intrinsic(Intrinsic::EmitVertex) => &[Output],
-        // An image or a counter may be a view of a buffer.
-        Opcode::Intrinsic(Intrinsic::ImageLoad | Intrinsic::CounterLoad) => &[Buffer],
-        Opcode::Intrinsic(intrinsic) if intrinsic.has_effect() => &[Shared, Buffer, Output],
-        _ => &[],
+/// What an instruction may read or write as a whole, or other invocations may while it runs.
+fn fenced_by(shader: &Shader, opcode: &Opcode) -> Memory {
+    if let Opcode::Load(_) | Opcode::Store(_) = opcode {
+        return Memory::empty();
     }
+    let behavior = shader.behavior(opcode);
+    behavior.reads | behavior.writes
 }

@@ -29,7 +29,9 @@ pub(crate) fn origin_of_part(
             Opcode::Insert(at) if at == index => Origin::Whole(operands[1]),
             Opcode::Insert(_) => Origin::PartOf(operands[0], index),
             Opcode::Construct if is_vector => component_of(editor, operands, index)?,
-            Opcode::Construct => Origin::Whole(operands[index as usize]),
+            Opcode::Construct if editor.shader().types.part_count(instruction.ty()).is_some() => {
+                Origin::Whole(operands[index as usize])
+            }
             Opcode::Shuffle(swizzle) => {
                 component_of(editor, operands, swizzle.components()[index as usize].into())?
             }

@@ -1,8 +1,9 @@
 //! What the passes share: visiting functions, and replacing instructions.
 
 use shakedown_ir::{
-    BuiltinFunction, Cursor, EditError, Editor, FunctionId, Opcode, Operand, Shader, Value,
+    Cursor, EditError, Editor, Flags, FunctionId, LocalId, Opcode, Operand, Shader, Type, Value,
 };
+use smallvec::SmallVec;
 
 /// Runs `pass` on each defined function, and tells whether it changed any.
 pub(crate) fn each_function(
@@ -42,15 +43,46 @@ pub(crate) fn replace_each(
 
 /// Whether an instruction must run even if nothing uses its result.
 pub(crate) fn has_effect(shader: &Shader, opcode: &Opcode) -> bool {
-    match *opcode {
-        Opcode::Call(callee) => {
-            shader.functions[callee].builtin.is_none_or(BuiltinFunction::has_effect)
-        }
-        _ => opcode.has_effect(),
-    }
+    shader.behavior(opcode).has_effect
 }
 
-/// Inserts an instruction before `value`.
+/// The type of a part that `ty` is sure to have, however the shader is specialised.
+pub(crate) fn sure_part(shader: &Shader, ty: Type, index: u32) -> Option<Type> {
+    shader.types.part_count(ty).and(shader.types.part(ty, index))
+}
+
+/// Adds a local that stands for another variable, or for a part of one.
+pub(crate) fn add_local(editor: &mut Editor<'_>, name: String, ty: Type, relaxed: bool) -> LocalId {
+    let local = editor.add_local(name, ty);
+    editor.set_relaxed(local, relaxed);
+    local
+}
+
+/// Moves an instruction that has no effect, and gives what it has become.
+pub(crate) fn move_to(editor: &mut Editor<'_>, value: Value, cursor: Cursor) -> Value {
+    let instruction = &editor.function()[value];
+    let operands = SmallVec::<[Operand; 4]>::from_slice(instruction.operands());
+    let (opcode, ty) = (instruction.opcode().clone(), instruction.ty());
+    let moved = allowed(editor.insert_typed(cursor, opcode, &operands, ty));
+    editor.inherit(moved, value);
+    allowed(editor.replace(value, moved.into()));
+    moved
+}
+
+/// Inserts a construct of the type of `value` before it, to take its place.
+#[track_caller]
+pub(crate) fn construct_before(
+    editor: &mut Editor<'_>,
+    value: Value,
+    parts: &[Operand],
+) -> Operand {
+    let ty = editor.function()[value].ty();
+    let construct = allowed(editor.insert_construct(Cursor::Before(value), ty, parts));
+    editor.inherit(construct, value);
+    construct.into()
+}
+
+/// Inserts an instruction before `value`, to do some of its work: with its flags and its line.
 #[track_caller]
 pub(crate) fn insert_before(
     editor: &mut Editor<'_>,
@@ -58,7 +90,13 @@ pub(crate) fn insert_before(
     opcode: Opcode,
     operands: &[Operand],
 ) -> Operand {
-    allowed(editor.insert(Cursor::Before(value), opcode, operands)).into()
+    let new = allowed(editor.insert(Cursor::Before(value), opcode, operands));
+    editor.inherit(new, value);
+    // Other members of a struct may need full precision.
+    if let Type::Aggregate(_) = editor.function()[new].ty() {
+        editor.set_flags(new, editor.function()[new].flags() - Flags::RELAXED);
+    }
+    new.into()
 }
 
 /// On valid IR, a refused edit is a bug of the pass that asked for it.

@@ -105,7 +105,7 @@ fn swap_arms(editor: &mut Editor<'_>, id: IfId) -> Option<Rule> {
 fn leave_arms(editor: &mut Editor<'_>, id: IfId) -> Option<Rule> {
     let function = editor.function();
     let (arms, after) = (arms(function, id), function.block_after(Construct::If(id)));
-    let jumps = arms.map(|arm| function.jump(arm.last));
+    let jumps = arms.map(|arm| tail::free_jump(function, arm.last));
     if jumps[0].is_some() && jumps[0] == jumps[1] {
         tail::merge_jumps(editor, id);
         return Some(Rule::SameJump);

@@ -4,9 +4,9 @@
 //! an index out of range, an integer division by zero and a float that does not fit the integer it
 //! is converted to are undefined behaviour.
 
-use shakedown_ir::{Function, Op, Opcode, Operand, Root, Shader, Storage, Type, Value};
+use shakedown_ir::{Function, Memory, Op, Opcode, Operand, Root, Scalar, Shader, Type, Value};
 
-use crate::rewrite::has_effect;
+use crate::rewrite::{has_effect, sure_part};
 
 /// Whether an instruction has no effect, depends on no other invocation and cannot go wrong.
 pub(crate) fn can_speculate(shader: &Shader, function: &Function, value: Value) -> bool {
@@ -19,7 +19,7 @@ pub(crate) fn can_speculate(shader: &Shader, function: &Function, value: Value) 
             instruction.ty().numeric().is_some_and(|ty| ty.kind.is_floating())
                 || is_positive_constant(shader, operands[1])
         }
-        Opcode::Op(Op::ToInt | Op::ToUint) => {
+        Opcode::Op(op) if op.conversion_target().is_some_and(Scalar::is_integer) => {
             let from = shader.type_of(function, operands[0]).numeric();
             from.is_some_and(|ty| !ty.kind.is_floating())
         }
@@ -37,13 +37,13 @@ pub(crate) fn can_speculate(shader: &Shader, function: &Function, value: Value) 
 pub(crate) fn can_move(shader: &Shader, function: &Function, value: Value) -> bool {
     match *function[value].opcode() {
         _ if matches!(function[value].ty(), Type::Opaque(_)) => false,
-        Opcode::Load(Root::Global(global)) => {
-            let storage = shader.globals[global].storage;
-            storage == Storage::Private || !storage.is_writable()
-        }
+        // All of its invocations have to work on a cooperative matrix together.
+        _ if shader.types.cooperative_component(function[value].ty()).is_some() => false,
+        Opcode::Load(root) => Memory::PRIVATE.contains(shader.memory_of(root)),
         ref call @ Opcode::Call(_) => !has_effect(shader, call),
-        Opcode::Load(Root::Local(_))
-        | Opcode::Op(_)
+        Opcode::Op(_)
+        | Opcode::Specialized(_)
+        | Opcode::Reinterpret
         | Opcode::Construct
         | Opcode::Extract(_)
         | Opcode::Insert(_)
@@ -54,6 +54,9 @@ pub(crate) fn can_move(shader: &Shader, function: &Function, value: Value) -> bo
         Opcode::Parameter(_)
         | Opcode::Store(_)
         | Opcode::Atomic(..)
+        | Opcode::ScopedAtomic(..)
+        | Opcode::Device(_)
+        | Opcode::DeviceAccess(..)
         | Opcode::ArrayLength(_)
         | Opcode::Interpolate(..)
         | Opcode::Phi(_)
@@ -73,7 +76,7 @@ fn is_positive_constant(shader: &Shader, operand: Operand) -> bool {
 fn is_in_range(shader: &Shader, whole: Type, path: &[Operand]) -> bool {
     let part = |ty, index: &Operand| {
         let index = u32::try_from(shader.constants[index.constant()?].integer()?).ok()?;
-        shader.types.part_count(ty).and(shader.types.part(ty, index))
+        sure_part(shader, ty, index)
     };
     path.iter().try_fold(whole, part).is_some()
 }

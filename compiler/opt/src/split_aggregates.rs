@@ -5,13 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use shakedown_ir::{
-    Aggregate, Cursor, Editor, LocalId, Opcode, Operand, Root, Shader, Type, Value,
-};
+use shakedown_ir::{Aggregate, Editor, LocalId, Opcode, Operand, Root, Shader, Type, Value};
 use smallvec::SmallVec;
 
 use crate::Fired;
-use crate::rewrite::{allowed, each_function};
+use crate::rewrite::{add_local, allowed, construct_before, each_function, insert_before};
 
 /// Bounds what the accesses to a whole local grow to, so that the pass stays linear.
 const MAX_PIECES_PER_PART_ACCESS: usize = 16;
@@ -101,12 +99,11 @@ fn split(
         } else if is_load {
             let pieces: Vec<_> =
                 indices.map(|index| parts.access(editor, access, index, &[])).collect();
-            Some(allowed(editor.insert_construct(Cursor::Before(access), ty, &pieces)).into())
+            Some(construct_before(editor, access, &pieces))
         } else {
             for index in indices {
-                let piece =
-                    editor.insert(Cursor::Before(access), Opcode::Extract(index), &operands);
-                parts.access(editor, access, index, &[allowed(piece).into()]);
+                let piece = insert_before(editor, access, Opcode::Extract(index), &operands);
+                parts.access(editor, access, index, &[piece]);
             }
             None
         };
@@ -142,14 +139,15 @@ impl Parts {
                 _ => format!("{}_{index}", whole.name),
             };
             let ty = types.part(whole.ty, index).expect("the index is in range");
-            (editor.add_local(name, ty), Vec::new())
+            let relaxed = whole.relaxed;
+            (add_local(editor, name, ty, relaxed), Vec::new())
         });
         let opcode = match editor.function()[model].opcode() {
             Opcode::Load(_) => Opcode::Load(Root::Local(*local)),
             _ => Opcode::Store(Root::Local(*local)),
         };
-        let access = allowed(editor.insert(Cursor::Before(model), opcode, operands));
-        accesses.push(access);
-        access.into()
+        let access = insert_before(editor, model, opcode, operands);
+        accesses.extend(access.value());
+        access
     }
 }

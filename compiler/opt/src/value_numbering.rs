@@ -4,11 +4,11 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHasher};
 use shakedown_ir::{
-    Dominance, Editor, Instruction, Intrinsic, Opcode, Operand, Properties, Root, Shader, Value,
+    Behavior, Cursor, Dominance, Editor, Instruction, Opcode, Operand, Properties, Shader, Value,
 };
 
 use crate::Fired;
-use crate::rewrite::{allowed, each_function, has_effect};
+use crate::rewrite::{allowed, each_function, move_to};
 
 pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
     let mut latest = FxHashMap::default();
@@ -23,7 +23,7 @@ fn number_values(editor: &mut Editor<'_>, latest: &mut FxHashMap<u64, Value>) ->
     latest.shrink_to(2 * editor.function().value_arena().len());
     latest.reserve(editor.function().value_arena().len());
     let dominance = Dominance::new(editor.function());
-    let mut changed = false;
+    let mut changed = gather_specialized(editor);
     for &block in dominance.preorder() {
         let mut next = editor.function()[block].first();
         while let Some(value) = next {
@@ -38,6 +38,8 @@ fn number_values(editor: &mut Editor<'_>, latest: &mut FxHashMap<u64, Value>) ->
                 Reach::Dominated => dominance.dominates(earlier.block(), block),
             };
             if *known != value && is_in_reach && are_equal(earlier, instruction) {
+                let flags = earlier.flags().merged(instruction.flags());
+                editor.set_flags(*known, flags);
                 allowed(editor.replace(value, (*known).into()));
                 changed = true;
             } else {
@@ -46,6 +48,24 @@ fn number_values(editor: &mut Editor<'_>, latest: &mut FxHashMap<u64, Value>) ->
         }
     }
     changed
+}
+
+/// Moves specialisation constants to the entry. Some operands have to be one, and there no pass
+/// puts a phi between it and its uses.
+fn gather_specialized(editor: &mut Editor<'_>) -> bool {
+    if editor.shader().types.specs().is_empty() {
+        return false;
+    }
+    let (function, entry) = (editor.function(), editor.function().entry());
+    let is_stray = |&value: &Value| {
+        matches!(function[value].opcode(), Opcode::Specialized(_))
+            && function[value].block() != entry
+    };
+    let strays: Vec<Value> = function.values().filter(is_stray).collect();
+    for &value in &strays {
+        move_to(editor, value, Cursor::BeforeJump(entry));
+    }
+    !strays.is_empty()
 }
 
 /// Where an instruction can stand for its equals.
@@ -59,16 +79,13 @@ enum Reach {
 
 /// `None` for what has an effect, or reads memory that can change.
 fn reach(shader: &Shader, opcode: &Opcode) -> Option<Reach> {
-    match *opcode {
-        _ if has_effect(shader, opcode) => None,
-        Opcode::Load(Root::Global(id)) if !shader.globals[id].storage.is_writable() => {
-            Some(Reach::Dominated)
-        }
-        Opcode::Load(_) | Opcode::Intrinsic(Intrinsic::ImageLoad | Intrinsic::CounterLoad) => None,
-        Opcode::Intrinsic(intrinsic) if intrinsic.is_convergent() => Some(Reach::Block),
-        Opcode::Phi(_) => Some(Reach::Block),
-        _ => Some(Reach::Dominated),
-    }
+    let Behavior { has_effect, is_convergent, reads, .. } = shader.behavior(opcode);
+    let is_local = is_convergent || matches!(opcode, Opcode::Phi(_));
+    (!has_effect && reads.is_empty()).then_some(if is_local {
+        Reach::Block
+    } else {
+        Reach::Dominated
+    })
 }
 
 /// The operands that may be swapped, and the others.

@@ -7,12 +7,12 @@
 mod reaching;
 
 use shakedown_ir::{
-    Editor, Function, LocalId, Opcode, Operand, Root, Shader, Type, Use, User, Value,
+    Editor, Flags, Function, Local, LocalId, Opcode, Operand, Root, Shader, Type, Use, User, Value,
 };
 use smallvec::SmallVec;
 
 use crate::Fired;
-use crate::rewrite::{allowed, each_function, insert_before};
+use crate::rewrite::{allowed, each_function, insert_before, sure_part};
 use reaching::{Access, Definition, Reaching};
 
 /// An insert copies its whole aggregate, where a store to memory would write one part.
@@ -32,8 +32,12 @@ fn promote_locals(editor: &mut Editor<'_>) -> bool {
         Values { stored: vec![None; accesses.len()], phis: vec![None; reaching.merges.len()] };
     // A new phi goes first in its block, so this leaves them in the order of the locals.
     for (index, merge) in reaching.merges.iter().enumerate().rev().filter(|(_, it)| it.needed) {
-        let ty = editor.function()[merge.local].ty;
-        values.phis[index] = Some(allowed(editor.insert_phi(merge.block, ty)));
+        let Local { ty, relaxed, .. } = editor.function()[merge.local];
+        let phi = allowed(editor.insert_phi(merge.block, ty));
+        if relaxed {
+            editor.set_flags(phi, Flags::RELAXED);
+        }
+        values.phis[index] = Some(phi);
     }
     // In text order, whatever an access reads has already been rewritten.
     for (index, access) in accesses.iter().enumerate() {
@@ -62,7 +66,8 @@ fn promotable(shader: &Shader, function: &Function) -> (Vec<LocalId>, Vec<Access
         let Some(Root::Local(local)) = instruction.opcode().root() else { continue };
         let (path, data) = instruction.path_and_data();
         let writes = !data.is_empty();
-        stays[local.index()] |= !is_static(shader, function[local].ty, path, writes);
+        let is_plain = matches!(instruction.opcode(), Opcode::Load(_) | Opcode::Store(_));
+        stays[local.index()] |= !is_plain || !is_static(shader, function[local].ty, path, writes);
         accesses.push(Access {
             instruction: value,
             local,
@@ -77,7 +82,7 @@ fn promotable(shader: &Shader, function: &Function) -> (Vec<LocalId>, Vec<Access
 /// The part of a value of type `ty` that `index` picks, if it is a constant in range.
 fn constant_part(shader: &Shader, ty: Type, index: Operand) -> Option<(u32, Type)> {
     let index = u32::try_from(shader.constants[index.constant()?].integer()?).ok()?;
-    Some((index, shader.types.part(ty, index)?))
+    Some((index, sure_part(shader, ty, index)?))
 }
 
 /// Whether extracts and inserts can follow `path`.

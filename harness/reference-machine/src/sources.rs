@@ -54,7 +54,7 @@ impl Sources<'_> {
         let section = self.sections.get(position)?;
         let file = SourceFile::new("", &section.source).starting_on_line(section.first_line);
         let sources = SourceMap::new(file);
-        let text = sources.text(span).filter(|text| !text.is_empty())?;
+        let text = section.source.get(span.range()).filter(|text| !text.is_empty())?;
         let line = sources.locate(span.start).line;
         Some(Excerpt { stage: section.stage, line, text })
     }

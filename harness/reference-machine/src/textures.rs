@@ -17,7 +17,11 @@ fn sampler(lookup: &Lookup) -> Sampler {
         Dimension::Two => Some(TextureTarget::D2),
         Dimension::Three => Some(TextureTarget::D3),
         Dimension::Rectangle => Some(TextureTarget::Rect),
-        Dimension::Cube | Dimension::Buffer | Dimension::Multisample => None,
+        Dimension::Cube
+        | Dimension::Buffer
+        | Dimension::Multisample
+        | Dimension::Subpass
+        | Dimension::SubpassMultisample => None,
     };
     let kind = script_type(scalar);
     let shadow = match (shadow, lookup.results) {

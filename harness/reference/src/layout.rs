@@ -168,6 +168,10 @@ impl Shapes {
                 Shape { form: Form::Struct(Vec::new()), size: 0, scalars: 0, alignment: 1 }
             }
             Type::Basic(basic) => rules.basic(basic, order),
+            Type::Reference(_)
+            | Type::CooperativeMatrix(_)
+            | Type::AccelerationStructure
+            | Type::RayQuery => return None,
             Type::Sampler(_)
             | Type::Image(_)
             | Type::Texture(_)

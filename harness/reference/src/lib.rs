@@ -25,6 +25,7 @@ mod resources;
 mod run;
 mod scalar;
 mod shader;
+mod unsupported;
 mod value;
 
 pub use buffer::Buffer;

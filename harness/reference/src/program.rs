@@ -48,6 +48,10 @@ impl Program {
         make: fn(&[Object]) -> Result<Compiled, Doubt>,
     ) -> Result<Self, Doubt> {
         let objects = Object::all(units);
+        let lacking = |it: &Object| Some(it.span(crate::unsupported::first_in(it.unit)?));
+        if let Some(span) = objects.iter().find_map(lacking) {
+            return Err(Doubt { reason: Reason::Unsupported, span });
+        }
         let Compiled { code, interface, shaders } = make(&objects)?;
         let local_size = units.iter().find_map(|unit| unit.local_size);
         if local_size.is_none() && shaders.iter().any(|shader| shader.stage == Stage::Compute) {

@@ -8,14 +8,20 @@ use shakedown_typed_tree::{FloatWidth, IntWidth};
 
 use crate::float::Format;
 
+const NO_HALVES: &str = "a program with `float16_t` is refused";
+
 /// The bytes that a scalar takes in a buffer, where a `bool` is stored as a `uint`.
 #[inline]
 pub(crate) fn size_of_scalar(ty: ScalarType) -> u32 {
     match ty {
         ScalarType::Bool => 4,
         ScalarType::Int(width) | ScalarType::Uint(width) => match width {
+            IntWidth::W8 => 1,
+            IntWidth::W16 => 2,
             IntWidth::W32 => 4,
+            IntWidth::W64 => 8,
         },
+        ScalarType::Float(FloatWidth::W16) => 2,
         ScalarType::Float(FloatWidth::W32) => 4,
         ScalarType::Float(FloatWidth::W64) => 8,
     }
@@ -25,6 +31,7 @@ pub(crate) fn size_of_scalar(ty: ScalarType) -> u32 {
 #[inline]
 pub(crate) fn format_of(width: FloatWidth) -> Format {
     match width {
+        FloatWidth::W16 => unreachable!("{NO_HALVES}"),
         FloatWidth::W32 => Format::Single,
         FloatWidth::W64 => Format::Double,
     }
@@ -33,6 +40,7 @@ pub(crate) fn format_of(width: FloatWidth) -> Format {
 /// The number that `bits` encode.
 pub(crate) fn decode(bits: u64, width: FloatWidth) -> f64 {
     match width {
+        FloatWidth::W16 => unreachable!("{NO_HALVES}"),
         FloatWidth::W32 => f32::from_bits(bits as u32).into(),
         FloatWidth::W64 => f64::from_bits(bits),
     }

@@ -3,7 +3,7 @@
 use std::num::FpCategory;
 
 use shakedown_ir::{
-    ConstantValue, Editor, Instruction, Lane, Op, Opcode, Operand, Properties, Scalar, Value,
+    ConstantValue, Editor, Flags, Instruction, Lane, Op, Opcode, Operand, Properties, Scalar, Value,
 };
 
 use super::rule::{SLOTS, Term};
@@ -71,6 +71,8 @@ pub(super) struct Match {
     slots: [Option<Operand>; SLOTS],
     /// How many of the operations inside the pattern have other users too.
     pub(super) shared_count: u32,
+    /// Those of all its operations, merged.
+    pub(super) flags: Flags,
 }
 
 impl Match {
@@ -90,7 +92,8 @@ pub(super) fn find(
     if !subject.may_match(pattern) {
         return None;
     }
-    let mut search = Search { editor, root: subject.value, accept, found: Match::default() };
+    let found = Match { flags: editor.function()[subject.value].flags(), ..Match::default() };
+    let mut search = Search { editor, root: subject.value, accept, found };
     search.term(pattern, subject.value.into(), None).then_some(search.found)
 }
 
@@ -168,14 +171,18 @@ impl Search<'_, '_> {
         }
         let is_shared = value != self.root && instruction.uses().len() > 1;
         self.found.shared_count += u32::from(is_shared);
-        let operands = instruction.operands();
+        let (flags, operands) = (self.found.flags, instruction.operands());
+        self.found.flags = flags.merged(instruction.flags());
         let matches = self.goals(Some(&Goals { terms, operands, next }))
             || is_commutative(op) && {
                 let rest = Goals { terms: &terms[2..], operands: &operands[2..], next };
                 let swapped = [operands[1], operands[0]];
                 self.goals(Some(&Goals { terms, operands: &swapped, next: Some(&rest) }))
             };
-        self.found.shared_count -= u32::from(is_shared && !matches);
+        if !matches {
+            self.found.shared_count -= u32::from(is_shared);
+            self.found.flags = flags;
+        }
         matches
     }
 }

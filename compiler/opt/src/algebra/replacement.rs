@@ -2,7 +2,7 @@
 
 use std::num::FpCategory;
 
-use shakedown_ir::{Editor, Lane, Lanes, Numeric, Op, Opcode, Operand, Scalar, Type, Value};
+use shakedown_ir::{Editor, Flags, Lane, Lanes, Numeric, Op, Opcode, Operand, Scalar, Type, Value};
 use smallvec::SmallVec;
 
 use super::pattern::Match;
@@ -57,7 +57,11 @@ fn insert_planned(
             let operands = operands.map(|(term, it)| insert_planned(editor, term, it, found, root));
             let operands: Operands<Operand> = operands.collect::<Option<_>>()?;
             let opcode = if is_choice(op, &plans) { Opcode::Choose } else { Opcode::Op(op) };
-            Some(insert_before(editor, root, opcode, &operands))
+            let new = insert_before(editor, root, opcode, &operands);
+            let may_relax = plans.iter().filter_map(|it| it.lanes.as_ref()).all(fits_mediump);
+            let flags = if may_relax { found.flags } else { found.flags - Flags::RELAXED };
+            editor.set_flags(new.value()?, flags);
+            Some(new)
         }
         (_, lanes) => Some(editor.shader_mut().constants.numeric(lanes?).into()),
     }
@@ -125,5 +129,17 @@ fn is_ordinary(lanes: &Lanes) -> bool {
             matches!(lane.category(width), Some(FpCategory::Zero | FpCategory::Normal))
         }
         Scalar::Bool | Scalar::Int(_) | Scalar::Uint(_) => !lane.is_poison(),
+    })
+}
+
+/// A constant that a rule has made need not fit where those that it was made of did.
+fn fits_mediump(lanes: &Lanes) -> bool {
+    const LARGEST: f64 = (1 << 14) as f64;
+    lanes.iter().all(|lane| match lanes.ty().kind {
+        Scalar::Float(width) => lane
+            .real(width)
+            .is_some_and(|real| real == 0.0 || (LARGEST.recip()..=LARGEST).contains(&real.abs())),
+        Scalar::Int(_) => lane.bits().is_some_and(|bits| i16::try_from(bits as i32).is_ok()),
+        Scalar::Bool | Scalar::Uint(_) => lane.bits().is_some_and(|bits| bits <= u16::MAX.into()),
     })
 }

@@ -13,6 +13,10 @@ impl Sizes {
                 Aggregate::Array { element, length } => {
                     sizes.ty(*element).saturating_mul(length.unwrap_or(1).into())
                 }
+                Aggregate::SpecializedArray { element, length } => {
+                    sizes.ty(*element).saturating_mul(types.default_length(*length).into())
+                }
+                Aggregate::Reference { .. } | Aggregate::CooperativeMatrix { .. } => 1,
                 Aggregate::Struct { members, .. } => {
                     members.iter().map(|member| sizes.ty(member.ty)).fold(0, u64::saturating_add)
                 }

@@ -1,6 +1,8 @@
 //! Tells which places in memory may be the same.
 
-use shakedown_ir::{Aggregate, Instruction, Operand, Qualifiers, Root, Shader, Storage};
+use std::iter::successors;
+
+use shakedown_ir::{Instruction, Memory, Operand, Qualifiers, Root, Shader, Storage};
 use smallvec::SmallVec;
 
 /// A kind of writable memory.
@@ -11,25 +13,27 @@ pub(crate) enum Space {
     Shared,
     Buffer,
     Output,
+    Payload,
 }
 
 impl Space {
-    pub(super) const COUNT: usize = Self::Output as usize + 1;
+    pub(super) const COUNT: usize = Self::GLOBAL.len() + 1;
 
-    /// `None` for what is read-only.
+    pub(super) const GLOBAL: [(Self, Memory); 5] = [
+        (Self::Private, Memory::PRIVATE),
+        (Self::Shared, Memory::SHARED),
+        (Self::Buffer, Memory::BUFFER),
+        (Self::Output, Memory::OUTPUT),
+        (Self::Payload, Memory::PAYLOAD),
+    ];
+
+    /// `None` for what no store can write.
     pub(super) fn of(shader: &Shader, root: Root) -> Option<Self> {
-        let Root::Global(id) = root else { return Some(Self::Local) };
-        match shader.globals[id].storage {
-            Storage::Private => Some(Self::Private),
-            Storage::Shared => Some(Self::Shared),
-            Storage::BufferBlock => Some(Self::Buffer),
-            Storage::Output | Storage::BuiltinOutput => Some(Self::Output),
-            Storage::Uniform
-            | Storage::Subroutine
-            | Storage::UniformBlock
-            | Storage::Input
-            | Storage::Builtin => None,
+        if let Root::Local(_) = root {
+            return Some(Self::Local);
         }
+        let memory = shader.memory_of(root);
+        Self::GLOBAL.into_iter().find(|it| it.1 == memory).map(|it| it.0)
     }
 }
 
@@ -44,7 +48,7 @@ pub(crate) enum Index {
 pub(crate) struct Place {
     root: Root,
     path: SmallVec<[Index; 3]>,
-    /// How many indices pick a buffer block from an array.
+    /// How many indices pick the block: from an array, or by a reference.
     block_depth: usize,
     is_restricted: bool,
     /// Others may watch or change it, so every access has to stay.
@@ -56,14 +60,16 @@ impl Place {
         let path = path_of(shader, access);
         let mut place =
             Self { root, path, block_depth: 0, is_restricted: false, is_synchronized: false };
-        if let Root::Global(id) = root
-            && let global = &shader.globals[id]
-            && let (Storage::BufferBlock, Some(block)) = (global.storage, &global.block)
+        let Root::Global(id) = root else { return place };
+        let global = &shader.globals[id];
+        let watched = Qualifiers::ANY_COHERENT | Qualifiers::VOLATILE;
+        place.is_synchronized = global.decorations.qualifiers.intersects(watched);
+        if let (Storage::BufferBlock | Storage::Referenced | Storage::Shared, Some(block)) =
+            (global.storage, &global.block)
         {
-            let mut ty = global.ty;
-            while let Some(&Aggregate::Array { element, .. }) = shader.types.aggregate(ty) {
-                (ty, place.block_depth) = (element, place.block_depth + 1);
-            }
+            let is_referenced = global.storage == Storage::Referenced;
+            let arrays = successors(Some(global.ty), |&ty| shader.types.array_element(ty));
+            place.block_depth = arrays.count() - 1 + usize::from(is_referenced);
             let members = match place.path.get(place.block_depth) {
                 Some(&Index::Known(member)) => {
                     std::slice::from_ref(&block.members[member as usize])
@@ -71,9 +77,9 @@ impl Place {
                 _ => &block.members[..],
             };
             let each = || members.iter().map(|it| it.qualifiers | global.decorations.qualifiers);
-            place.is_restricted = each().all(|it| it.contains(Qualifiers::RESTRICT));
-            place.is_synchronized =
-                each().any(|it| it.intersects(Qualifiers::COHERENT | Qualifiers::VOLATILE));
+            place.is_restricted = global.storage == Storage::BufferBlock
+                && each().all(|it| it.contains(Qualifiers::RESTRICT));
+            place.is_synchronized = each().any(|it| it.intersects(watched));
         }
         place
     }

@@ -180,9 +180,8 @@ fn can_repeat(editor: &Editor<'_>, list: List, max_size: usize) -> bool {
     for block in function.blocks_in(list) {
         size += 1 + function.instructions(block).count();
         let converges = function.instructions(block).any(|value| match function[value].opcode() {
-            Opcode::Intrinsic(intrinsic) => intrinsic.is_convergent(),
             Opcode::Call(_) | Opcode::Interpolate(..) => true,
-            _ => false,
+            opcode => editor.shader().behavior(opcode).is_convergent,
         });
         if converges || size > max_size {
             return false;

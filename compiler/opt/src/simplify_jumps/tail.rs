@@ -1,8 +1,8 @@
 //! Turns a jump into a fall-through, where that leads to the same place.
 
 use shakedown_ir::{
-    BlockId, Construct, Cursor, Editor, Function, IfId, Jump, Operand, Parent, Type, Use, User,
-    Value,
+    BlockId, Construct, Cursor, Editor, Function, IfId, Jump, Opcode, Operand, Parent, Type, Use,
+    User, Value,
 };
 use smallvec::SmallVec;
 
@@ -22,6 +22,15 @@ const MAX_DEPTH: usize = 64;
 /// but for a jump in the last.
 type WayOut = SmallVec<[BlockId; 4]>;
 
+/// The jump of a block, unless it is the `discard` that belongs to a function such as
+/// `terminateRayEXT`.
+pub(super) fn free_jump(function: &Function, block: BlockId) -> Option<Jump> {
+    let before = function[function[block].last()?].previous().map(|it| function[it].opcode());
+    function
+        .jump(block)
+        .filter(|_| !matches!(before, Some(Opcode::Device(it)) if it.ends_invocation()))
+}
+
 /// Replaces the jumps that end both arms of an if by one after it.
 pub(super) fn merge_jumps(editor: &mut Editor<'_>, id: IfId) {
     let function = editor.function();
@@ -38,7 +47,7 @@ pub(super) fn merge_jumps(editor: &mut Editor<'_>, id: IfId) {
 pub(super) fn remove_jump(editor: &mut Editor<'_>, instruction: Value) -> Option<Rule> {
     let function = editor.function();
     let block = function[instruction].block();
-    let jump = function.jump(block)?;
+    let jump = free_jump(function, block)?;
     if let Some(way) = way_out(function, block, jump) {
         fall_through(editor, block, &way);
         return Some(Rule::RedundantJump);
@@ -47,7 +56,7 @@ pub(super) fn remove_jump(editor: &mut Editor<'_>, instruction: Value) -> Option
     let Construct::If(id) = construct_around(function, block)? else { return None };
     let after = function.block_after(Construct::If(id));
     let last = list_around(function, after).last;
-    let (end, mut way) = match function.jump(last) {
+    let (end, mut way) = match free_jump(function, last) {
         Some(closing) if closing == jump => (Cursor::BeforeJump(last), WayOut::new()),
         _ => (Cursor::End(last), way_out(function, last, jump)?),
     };

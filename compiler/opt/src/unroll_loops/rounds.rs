@@ -3,8 +3,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakedown_ir::{
-    BlockId, Construct, Editor, Function, IfId, Lane, Lanes, LoopId, Op, Opcode, Operand, Root,
-    Shader, Type, Value, WalkStep,
+    BlockId, Construct, Editor, Function, IfId, Lane, Lanes, LoopHint, LoopId, Op, Opcode, Operand,
+    Root, Shader, Type, Value, WalkStep,
 };
 use smallvec::SmallVec;
 
@@ -46,6 +46,7 @@ impl Rounds {
         let (rolled, has_inner_loop) = measure(function, id)?;
         let has_continue =
             !falls_through(function, body) || back_edges(function, id).any(|it| it != body.last);
+        let must_stay = has_continue || function[id].hints().contains(LoopHint::DontUnroll);
         // Without its branches a loop is worth being a little larger.
         let small = rolled + rolled / 4;
         let mut outcomes = Vec::new();
@@ -62,7 +63,7 @@ impl Rounds {
             let previous = std::mem::replace(&mut inputs, run.inputs());
             let is_long =
                 outcomes.len() == MAX_ROUNDS || (outcomes.len() + 1) * rolled > MAX_COPIED_COST;
-            if has_continue || is_long || previous == inputs {
+            if must_stay || is_long || previous == inputs {
                 return None;
             }
         }
@@ -97,9 +98,10 @@ fn measure(function: &Function, id: LoopId) -> Option<(usize, bool)> {
 
 fn cost(function: &Function, value: Value) -> usize {
     let instruction = &function[value];
-    1 + usize::from(
-        instruction.opcode().root().is_some() && !instruction.path_and_data().0.is_empty(),
-    )
+    usize::from(!matches!(instruction.opcode(), Opcode::Specialized(_)))
+        + usize::from(
+            instruction.opcode().root().is_some() && !instruction.path_and_data().0.is_empty(),
+        )
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

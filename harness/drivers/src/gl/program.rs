@@ -55,6 +55,7 @@ impl Gl {
             Stage::Geometry => glow::GEOMETRY_SHADER,
             Stage::Fragment => glow::FRAGMENT_SHADER,
             Stage::Compute => glow::COMPUTE_SHADER,
+            _ => return None,
         };
         // SAFETY: the context is current.
         let name = unsafe { self.calls.create_shader(kind) }.ok();

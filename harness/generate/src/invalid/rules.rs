@@ -67,7 +67,8 @@ impl Table {
             if line.starts_with('$') {
                 self.symbols.push((first, words.collect()));
             } else if line.starts_with(' ') {
-                let (_, place) = PLACES.into_iter().find(|it| it.0 == first).expect("a known place");
+                let (_, place) =
+                    PLACES.into_iter().find(|it| it.0 == first).expect("a known place");
                 let text = line.trim_start()[first.len()..].trim_start();
                 self.rules.last_mut().expect("a rule comes first").lines.push((place, text));
             } else {

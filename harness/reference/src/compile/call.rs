@@ -98,7 +98,7 @@ impl Compiler<'_> {
         let builtin = match callee {
             Callee::Builtin(builtin) => builtin,
             Callee::Texture(function) => return self.texture_call(expr, function, arguments),
-            Callee::Subroutine(_) => {
+            Callee::Subroutine(_) | Callee::Device(_) => {
                 self.emit(Instruction::UNSUPPORTED, expr.span);
                 return;
             }

@@ -22,7 +22,9 @@ pub(super) fn survey(unit: &Unit) -> Vec<Effects> {
         let of = |id: ExprId| all[id.index()];
         let most = |ids: &[ExprId]| ids.iter().copied().map(of).fold(Effects::None, Ord::max);
         all.push(match expr.kind {
-            ExprKind::Literal(_) | ExprKind::Variable(_) => Effects::None,
+            ExprKind::Literal(_) | ExprKind::String(_) | ExprKind::Null | ExprKind::Variable(_) => {
+                Effects::None
+            }
             ExprKind::Assign { .. } | ExprKind::Increment { .. } => Effects::Certain,
             ExprKind::Field { base: operand, .. }
             | ExprKind::Swizzle { base: operand, .. }
@@ -39,7 +41,7 @@ pub(super) fn survey(unit: &Unit) -> Vec<Effects> {
             ExprKind::Call { callee, arguments } => {
                 let own = match callee {
                     Callee::User(function) if impure[function.index()] => Effects::Possible,
-                    Callee::Subroutine(_) => Effects::Possible,
+                    Callee::Subroutine(_) | Callee::Device(_) => Effects::Possible,
                     Callee::Builtin(builtin) if writes_memory(builtin) => Effects::Certain,
                     Callee::User(_) | Callee::Builtin(_) | Callee::Texture(_) => Effects::None,
                 };

@@ -54,6 +54,13 @@ fn literal_value(literal: Literal) -> Value {
         Literal::Uint(value) => Value::from_uint(value),
         Literal::Float(value) => Value::Float(Float::exact(value.into(), Format::Single)),
         Literal::Double(value) => Value::Float(Float::exact(value, Format::Double)),
+        Literal::Int16(_)
+        | Literal::Uint16(_)
+        | Literal::Int64(_)
+        | Literal::Uint64(_)
+        | Literal::Float16(_) => {
+            unreachable!("a program with such a type is refused")
+        }
     }
 }
 
@@ -82,6 +89,10 @@ impl Compiler<'_> {
         match expr.kind {
             // A counter is a place here, so it cannot be passed to a user function.
             _ if self.is_counter(expr.ty) => {
+                self.emit(Instruction::UNSUPPORTED, span);
+                return;
+            }
+            ExprKind::String(_) | ExprKind::Null => {
                 self.emit(Instruction::UNSUPPORTED, span);
                 return;
             }

@@ -49,9 +49,7 @@ pub(super) fn gather<'a>(objects: &[Object<'a>]) -> Vec<Vec<Declaration<'a>>> {
             let stage = match variable.storage {
                 Storage::Const | Storage::Local | Storage::Parameter(_) => continue,
                 Storage::Uniform | Storage::Buffer => None,
-                Storage::Global | Storage::In | Storage::Out | Storage::Shared => {
-                    Some(object.unit.stage)
-                }
+                _ => Some(object.unit.stage),
             };
             let declaration = Declaration { object, id, variable };
             let key = (stage, variable.storage, declaration.is_block(), declaration.name());

@@ -32,7 +32,7 @@ impl Compiler<'_> {
                 let default = match unit[operand].ty.basic().map(|basic| basic.scalar) {
                     Some(ScalarType::FLOAT) => unit.lowest_defaults.float,
                     Some(ScalarType::INT | ScalarType::UINT) => unit.lowest_defaults.int,
-                    Some(ScalarType::Bool | ScalarType::DOUBLE) | None => None,
+                    _ => None,
                 };
                 self.inherit(operand, precision.or(default.filter(|_| !expr.is_constant)));
             }

@@ -35,10 +35,10 @@ impl Compiler<'_> {
                 }
                 self.land_all(Some(to_end));
             }
-            StmtKind::Loop { condition, test_first, body, step } => {
+            StmtKind::Loop { condition, test_first, body, step, .. } => {
                 self.repeat(condition, test_first, body, step, span);
             }
-            StmtKind::Switch { selector, cases } => self.switch(selector, &unit[cases]),
+            StmtKind::Switch { selector, cases, .. } => self.switch(selector, &unit[cases]),
             StmtKind::Break | StmtKind::Continue => {
                 let jump = self.emit(Instruction::Jump(0), span);
                 let is_break = matches!(kind, StmtKind::Break);

@@ -63,6 +63,8 @@ impl Compiled {
             Storage::Shared => (Space::Shared, code.shared.last().map_or(0, |last| last.1)),
             Storage::Local | Storage::Parameter(_) => (Space::Local, code.private_size),
             Storage::Global | Storage::In | Storage::Out => (Space::Global, code.private_size),
+            // Only the stages of rays and meshes have the others.
+            _ => return None,
         };
         let end = used.checked_add(self.interface.shapes[shape].size)?;
         match space {
