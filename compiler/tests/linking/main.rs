@@ -3,8 +3,10 @@
 //! A program is a version and then its objects, each after a tag such as `<vert>`. A stage in which
 //! no object mentions `main` gets an empty one. `vulkan` before a version compiles for Vulkan.
 
+mod extensions;
 mod locations;
 mod objects;
+mod places;
 mod resources;
 mod stages;
 mod vulkan;
@@ -30,7 +32,7 @@ fn objects(program: &str) -> Vec<Object> {
         let needs_main = !has_main && same_stage.next().is_some_and(|first| first.0 == at);
         let main = if needs_main { "void main() {}" } else { "" };
         let (options, version) = match version.strip_prefix("vulkan ") {
-            Some(version) => (options.clone().target_env(TargetEnv::Vulkan), version),
+            Some(version) => (options.clone().target_env(TargetEnv::Vulkan1_3), version),
             None => (options.clone(), version),
         };
         let text = format!("#version {version}\n{source}\n{main}");

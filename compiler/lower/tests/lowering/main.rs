@@ -2,16 +2,20 @@
 
 mod builtins;
 mod calls;
+mod devices;
 mod expressions;
 mod interface;
 mod library;
+mod marks;
 mod size;
+mod specialization;
 mod stages;
 mod statements;
+mod widths;
 
 use shakedown_check::analyze;
 use shakedown_ir::interp::{Executable, Resources};
-use shakedown_ir::{Shader, validate};
+use shakedown_ir::{Environment, Instruction, Shader, VulkanVersion, validate};
 use shakedown_lower::lower;
 use shakedown_syntax::{Options, Stage};
 
@@ -35,7 +39,11 @@ const FUEL: u64 = 10_000_000;
 
 /// The valid IR of a shader that must compile.
 fn lowered(stage: Stage, source: &str) -> Shader {
-    let (unit, diagnostics) = analyze(source, &Options::new(stage));
+    lowered_with(&Options::new(stage), source)
+}
+
+fn lowered_with(options: &Options, source: &str) -> Shader {
+    let (unit, diagnostics) = analyze(source, options);
     assert!(!diagnostics.has_errors(), "{}", diagnostics.render("test", source));
     let shader = lower(&unit);
     if let Err(error) = validate(&shader) {
@@ -46,6 +54,33 @@ fn lowered(stage: Stage, source: &str) -> Shader {
 
 fn program(declarations: &str, body: &str) -> Shader {
     lowered(Stage::Compute, &format!("{PRELUDE}{declarations}\nvoid main() {{\n{body}\n}}"))
+}
+
+/// A shader for Vulkan 1.3 with these extensions, named without their `GL_`.
+fn vulkan(stage: Stage, extensions: &str, source: &str) -> Shader {
+    let options =
+        Options { environment: Environment::Vulkan, vulkan: VulkanVersion::V1_3, ..Options::new(stage) };
+    let directives = extensions.split_whitespace().map(|it| format!("#extension GL_{it} : require\n"));
+    lowered_with(&options, &format!("#version 460\n{}{source}", directives.collect::<String>()))
+}
+
+fn vulkan_program(extensions: &str, declarations: &str, body: &str) -> Shader {
+    let prelude = PRELUDE.trim_start_matches("#version 450");
+    vulkan(Stage::Compute, extensions, &format!("{prelude}{declarations}\nvoid main() {{\n{body}\n}}"))
+}
+
+/// As [`check`], for Vulkan.
+#[track_caller]
+fn check_vulkan(extensions: &str, cases: &[(&str, &str, &[i32])]) {
+    for &(declarations, body, expected) in cases {
+        let shader = vulkan_program(extensions, declarations, body);
+        assert_eq!(run(&shader), expected, "{declarations}\n{body}");
+    }
+}
+
+/// The instructions of every function, in order.
+fn instructions(shader: &Shader) -> impl Iterator<Item = &Instruction> {
+    shader.functions.iter().flat_map(|(_, function)| function.values().map(|value| &function[value]))
 }
 
 fn dispatch(shader: &Shader, resources: &mut Resources) {
