@@ -20,7 +20,7 @@ impl FunctionLowering<'_, '_> {
 
     pub(crate) fn chain(&mut self, expr: ExprId) -> Operand {
         let unit = self.unit;
-        let is_computed = |left| {
+        let is_computed = |left: ExprId| {
             !unit[left].is_constant && !(unit[left].is_specialized && matches!(self.context.specs.get(&left), Some(Some(_))))
         };
         let (head, links) = operator_chain(unit, expr, is_computed);
