@@ -2,15 +2,22 @@
 
 mod composite;
 mod control;
+mod convert;
 mod copy;
+mod device;
 mod forms;
 mod function;
+mod hints;
+mod image;
 mod intrinsic;
+mod marks;
 mod memory;
 mod operation;
 mod phi;
+mod pointer;
 mod resources;
 mod share;
+mod sync;
 mod texture;
 
 pub(crate) use function::emit_functions;
@@ -20,7 +27,7 @@ use spirv::{GlslStd450Op, Op};
 
 use crate::FormRequest;
 use crate::context::Context;
-use crate::module::{Id, NO_ID, Section, Words};
+use crate::module::{Id, NO_ID, Section, Set, Words};
 
 /// The state of emission. Its buffers serve one function after another.
 struct Body<'c, 'a> {
@@ -35,7 +42,8 @@ struct Body<'c, 'a> {
     /// By value; `NO_ID` for one that has no instruction of its own.
     values: Vec<Id>,
     flow: control::Flow,
-    memory: memory::Memory,
+    marks: marks::Marks,
+    memory: pointer::Memory,
     resources: resources::Resources,
     shared: share::Shared,
     converters: copy::Converters,
@@ -46,11 +54,15 @@ impl Body<'_, '_> {
     fn instruction(&mut self, value: Value) {
         let instruction = &self.function[value];
         let contents = self.context.contents(instruction.ty());
+        self.begin_marks(value);
         if contents.has_resources {
             self.trace(value);
         }
         if !contents.is_only_resources() && !self.is_absorbed(value) {
-            self.values[value.index()] = self.compute(value);
+            self.set_line(instruction.line());
+            let id = self.compute(value);
+            self.values[value.index()] = id;
+            self.relax_result(id, instruction.ty());
         }
     }
 
@@ -59,7 +71,7 @@ impl Body<'_, '_> {
         let instruction = &self.function[value];
         let (ty, operands) = (instruction.ty(), instruction.operands());
         match *instruction.opcode() {
-            Opcode::Parameter(index) => self.calls.parameter(index),
+            Opcode::Parameter(index) => self.parameter(index),
             Opcode::Op(op) => self.operation(op, ty, operands),
             Opcode::Construct => self.construct(ty, operands),
             Opcode::Extract(index) => self.extract(ty, operands[0], index),
@@ -70,9 +82,16 @@ impl Body<'_, '_> {
             Opcode::Choose => self.choose(ty, operands),
             Opcode::Load(root) => self.load(ty, root, operands),
             Opcode::Store(root) => self.store(root, instruction),
-            Opcode::Atomic(op, root) => self.atomic(op, root, instruction),
+            Opcode::Atomic(op, root) | Opcode::ScopedAtomic(op, root) => self.atomic(op, root, instruction),
             Opcode::ArrayLength(root) => self.array_length(root, operands),
             Opcode::Interpolate(point, root) => self.interpolate(point, root, instruction),
+            Opcode::Specialized(spec) => self.context.specialized(spec),
+            Opcode::Reinterpret => self.reinterpret(ty, operands[0]),
+            Opcode::Device(function) => self.device(function, ty, None, operands),
+            Opcode::DeviceAccess(function, root) => {
+                let (path, data) = instruction.path_and_data();
+                self.device(function, ty, Some((root, path)), data)
+            }
             Opcode::Call(callee) => self.call(ty, callee, operands),
             Opcode::Intrinsic(intrinsic) => self.intrinsic(intrinsic, ty, operands),
             Opcode::Jump(jump) => self.jump(jump, operands),
@@ -119,6 +138,7 @@ impl Body<'_, '_> {
     fn emit_as(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.context.module.fresh_id();
         self.code.push_joined(op, &[ty, id], operands);
+        self.marks.result = id;
         id
     }
 
@@ -135,10 +155,27 @@ impl Body<'_, '_> {
         NO_ID
     }
 
+    /// Emits an instruction that has a result unless `ty` is void.
+    fn emit_any(&mut self, op: Op, ty: Type, operands: &[u32]) -> Id {
+        if ty == Type::Void { self.emit_effect(op, operands) } else { self.emit(op, ty, operands) }
+    }
+
+    /// The result of an instruction that was left out, since its place or its resource is poison.
+    fn skipped(&mut self, ty: Type) -> Id {
+        if ty == Type::Void { NO_ID } else { self.context.undefined(ty) }
+    }
+
+    /// The value of an operand that is a plain integer constant.
+    fn known(&self, operand: Operand) -> Option<u32> {
+        self.context.shader.constants[operand.constant()?].integer().map(|number| number as u32)
+    }
+
     /// Emits an instruction of `GLSL.std.450`.
     fn emit_extended(&mut self, op: GlslStd450Op, ty: Id, operands: &[u32]) -> Id {
-        let (set, id) = (self.context.module.extended_set(), self.context.module.fresh_id());
+        let set = self.context.module.extended_set(Set::Glsl);
+        let id = self.context.module.fresh_id();
         self.code.push_joined(Op::ExtInst, &[ty, id, set, op as u32], operands);
+        self.marks.result = id;
         id
     }
 

@@ -1,17 +1,25 @@
 //! All that lies outside functions. Each thing is declared when it is first used.
 
+mod blocks;
 mod builtins;
 mod color;
 mod constants;
+mod debug;
 mod entry_point;
 mod interface;
 mod opaque;
+mod references;
+mod specs;
 mod stored;
 mod types;
 mod variables;
+mod widths;
 
+pub(crate) use builtins::is_transposed;
 pub(crate) use stored::Stored;
-pub(crate) use variables::Variable;
+pub(crate) use types::Length;
+pub(crate) use variables::{Indexing, Variable};
+pub(crate) use widths::{has_narrow_access, widened};
 
 use shakedown_ir::{Environment, GlobalId, Shader};
 use spirv::Capability;
@@ -27,12 +35,22 @@ pub(crate) struct Context<'a> {
 
     /// Some output is on another stream than the first.
     pub(crate) has_streams: bool,
+    /// The module follows the Vulkan memory model.
+    pub(crate) has_memory_model: bool,
+    /// Some instruction begins or ends a critical section.
+    pub(crate) has_interlock: bool,
     /// `gl_FragColor` or `gl_FragData`, if the stage writes one.
     builtin_color: Option<GlobalId>,
     types: types::Table,
     stored: stored::Table<'a>,
     /// By constant; `NO_ID` until it is used.
     constants: Vec<Id>,
+    /// By specialisation constant; `NO_ID` until it is used.
+    specs: Vec<Id>,
+    /// By source file; `NO_ID` until it is used.
+    files: Vec<Id>,
+    widths: widths::Widths,
+    references: references::References,
     /// By global.
     variables: Vec<Option<Variable>>,
     variable_count: usize,
@@ -42,18 +60,28 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(shader: &'a Shader, environment: Environment) -> Self {
-        let mut module = Module::new();
+    pub(crate) fn new(shader: &'a Shader, environment: Environment, has_memory_model: bool) -> Self {
+        let is_vulkan = environment == Environment::Vulkan;
+        let mut module = Module::new(if is_vulkan { shader.vulkan.spirv_minor() } else { 0 });
         module.require(Capability::Shader);
+        if has_memory_model {
+            module.require(Capability::VulkanMemoryModel);
+        }
         Self {
             shader,
             module,
             environment,
             has_streams: interface::has_streams(shader),
+            has_memory_model,
+            has_interlock: false,
             builtin_color: color::written_builtin(shader),
             types: types::Table::new(&shader.types),
             stored: stored::Table::new(&shader.types),
             constants: vec![NO_ID; shader.constants.arena().slot_count()],
+            specs: vec![NO_ID; shader.types.specs().slot_count()],
+            files: vec![NO_ID; shader.files.len()],
+            widths: widths::Widths::default(),
+            references: references::References::default(),
             variables: vec![None; shader.globals.slot_count()],
             variable_count: 0,
             interface: interface::Interface::default(),
@@ -63,6 +91,11 @@ impl<'a> Context<'a> {
 
     pub(crate) fn is_vulkan(&self) -> bool {
         self.environment == Environment::Vulkan
+    }
+
+    /// Whether something has turned out to need the Vulkan memory model.
+    pub(crate) fn lacks_memory_model(&self) -> bool {
+        !self.has_memory_model && self.module.features.has(Capability::VulkanMemoryModel)
     }
 
     /// Records that the shader has something that cannot be expressed.
@@ -80,6 +113,11 @@ impl<'a> Context<'a> {
     pub(crate) fn finish(mut self, main: Id) -> Result<Vec<u32>, Error> {
         self.declare_observable_ports();
         self.declare_entry_point(main);
+        self.alias_shared_blocks();
+        self.declare_source();
+        if let Some((cause, name)) = self.module.features.shortfall() {
+            self.refuse(cause, &name);
+        }
         let Self { module, error, environment, .. } = self;
         let unnamed = |cause| Error { cause, name: String::new(), environment };
         error.map_or_else(|| module.finish().map_err(unnamed), Err)

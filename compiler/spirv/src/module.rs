@@ -1,10 +1,15 @@
 //! The words of a module, section by section.
 
+mod features;
+
+pub(crate) use features::{Extension, Minor};
+
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, StorageClass};
 
 use crate::Cause;
+use features::Features;
 
 /// The `<id>` of a result.
 pub(crate) type Id = u32;
@@ -22,12 +27,15 @@ const PREAMBLE_WORDS: usize = 32;
 const MAX_ID_BOUND: Id = 0x003F_FFFF;
 const MAX_NAME_BYTES: usize = 65_535;
 
-/// The capabilities that SPIR-V 1.0 has only through an extension.
-const EXTENSIONS: [(Capability, &str); 3] = [
-    (Capability::SubgroupVoteKHR, "SPV_KHR_subgroup_vote"),
-    (Capability::DrawParameters, "SPV_KHR_shader_draw_parameters"),
-    (Capability::AtomicStorageOps, "SPV_KHR_shader_atomic_counter_ops"),
-];
+/// A set of extended instructions.
+#[derive(Clone, Copy)]
+pub(crate) enum Set {
+    Glsl,
+    Printf,
+}
+
+/// By [`Set`].
+const SET_NAMES: [&str; 2] = ["GLSL.std.450", "NonSemantic.DebugPrintf"];
 
 /// A run of instructions.
 pub(crate) struct Section {
@@ -40,6 +48,11 @@ impl Section {
     /// A section with room for a small shader, since growing by steps costs more than the writing.
     pub(crate) fn roomy() -> Self {
         Self { words: Vec::with_capacity(USUAL_WORDS), overflowed: false }
+    }
+
+    /// A section that most modules leave empty.
+    fn empty() -> Self {
+        Self { words: Vec::new(), overflowed: false }
     }
 
     #[inline]
@@ -90,11 +103,15 @@ pub(crate) enum Target {
 /// A module that is being written.
 pub(crate) struct Module {
     last_id: Id,
-    capabilities: SmallVec<[Capability; 8]>,
-    /// `GLSL.std.450`, once it is used.
-    extended_set: Option<Id>,
+    pub(crate) features: Features,
+    /// By [`Set`]; `NO_ID` until it is used.
+    sets: [Id; SET_NAMES.len()],
     /// The entry point and its execution modes.
     pub(crate) entry_point: Section,
+    strings: Section,
+    known_strings: FxHashMap<String, Id>,
+    /// The source's language and text.
+    pub(crate) sources: Section,
     names: Section,
     decorations: Section,
     /// Types, constants and global variables.
@@ -109,11 +126,14 @@ pub(crate) struct Module {
 }
 
 impl Module {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(minor: Minor) -> Self {
         Self {
             last_id: NO_ID,
-            capabilities: SmallVec::new(),
-            extended_set: None,
+            features: Features::new(minor),
+            sets: [NO_ID; SET_NAMES.len()],
+            strings: Section::empty(),
+            known_strings: FxHashMap::default(),
+            sources: Section::empty(),
             entry_point: Section::roomy(),
             names: Section::roomy(),
             decorations: Section::roomy(),
@@ -136,14 +156,31 @@ impl Module {
     }
 
     pub(crate) fn require(&mut self, capability: Capability) {
-        if !self.capabilities.contains(&capability) {
-            self.capabilities.push(capability);
-        }
+        self.features.require(capability);
     }
 
-    pub(crate) fn extended_set(&mut self) -> Id {
-        let id = self.extended_set.unwrap_or_else(|| self.fresh_id());
-        *self.extended_set.insert(id)
+    /// Whether the module is of SPIR-V 1.`minor` or later.
+    pub(crate) fn is_at_least(&self, minor: Minor) -> bool {
+        self.features.minor >= minor
+    }
+
+    pub(crate) fn extended_set(&mut self, set: Set) -> Id {
+        if self.sets[set as usize] == NO_ID {
+            self.sets[set as usize] = self.fresh_id();
+        }
+        self.sets[set as usize]
+    }
+
+    /// The one `OpString` with this text. A literal ends at its first zero, as in C.
+    pub(crate) fn string(&mut self, text: &str) -> Id {
+        let text = text.split('\0').next().unwrap_or_default();
+        if let Some(&known) = self.known_strings.get(text) {
+            return known;
+        }
+        let id = self.fresh_id();
+        self.strings.push_joined(Op::String, &[id], &string(text));
+        self.known_strings.insert(text.into(), id);
+        id
     }
 
     /// A type that is distinct from every other, so that it can have decorations of its own.
@@ -225,6 +262,8 @@ impl Module {
     pub(crate) fn finish(self) -> Result<Vec<u32>, Cause> {
         let sections = [
             &self.entry_point,
+            &self.strings,
+            &self.sources,
             &self.names,
             &self.decorations,
             &self.declarations,
@@ -237,21 +276,28 @@ impl Module {
             return Err(Cause::LongInstruction);
         }
         let (generator, schema) = (0, 0);
+        let version = VERSION_1_0 | u32::from(self.features.minor) << 8;
         let length: usize = sections.iter().map(|section| section.words.len()).sum();
         let mut words = Vec::with_capacity(length + PREAMBLE_WORDS);
-        words.extend([spirv::MAGIC_NUMBER, VERSION_1_0, generator, self.last_id + 1, schema]);
+        words.extend([spirv::MAGIC_NUMBER, version, generator, self.last_id + 1, schema]);
         let mut whole = Section { words, overflowed: false };
-        for &capability in &self.capabilities {
+        for &capability in &self.features.capabilities {
             whole.push(Op::Capability, &[capability as u32]);
         }
-        for (_, extension) in EXTENSIONS.iter().filter(|row| self.capabilities.contains(&row.0)) {
+        for extension in &self.features.extensions {
             whole.push(Op::Extension, &string(extension));
         }
-        if let Some(id) = self.extended_set {
-            whole.push_joined(Op::ExtInstImport, &[id], &string("GLSL.std.450"));
+        for (&id, name) in self.sets.iter().zip(SET_NAMES).filter(|pair| *pair.0 != NO_ID) {
+            whole.push_joined(Op::ExtInstImport, &[id], &string(name));
         }
-        let models = [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
-        whole.push(Op::MemoryModel, &models);
+        let addressing = if self.features.has(Capability::PhysicalStorageBufferAddresses) {
+            AddressingModel::PhysicalStorageBuffer64
+        } else {
+            AddressingModel::Logical
+        };
+        let is_vulkan = self.features.has(Capability::VulkanMemoryModel);
+        let memory = if is_vulkan { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+        whole.push(Op::MemoryModel, &[addressing as u32, memory as u32]);
         for section in sections {
             whole.words.extend_from_slice(&section.words);
         }

@@ -107,8 +107,16 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn construct(&mut self, ty: Type, parts: &[Operand]) -> Id {
         match parts {
             &[only] if self.type_of(only) == ty => self.operand(only),
+            &[Operand::Constant(fill)] if self.is_cooperative(ty) => {
+                let (ty, fill) = (self.context.ty(ty), self.context.constant(fill));
+                self.context.module.constant(Op::ConstantComposite, ty, &[fill])
+            }
             _ => self.apply(Op::CompositeConstruct, ty, parts),
         }
+    }
+
+    fn is_cooperative(&self, ty: Type) -> bool {
+        self.context.shader.types.cooperative_component(ty).is_some()
     }
 
     pub(super) fn extract(&mut self, ty: Type, mut whole: Operand, index: u32) -> Id {
@@ -162,6 +170,10 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn choose(&mut self, ty: Type, operands: &[Operand]) -> Id {
         let mut ids = self.operands(operands);
+        let takes_any = self.context.module.is_at_least(4) && !self.is_cooperative(ty);
+        if takes_any || self.context.shader.types.referenced_block(ty).is_some() {
+            return self.emit(Op::Select, ty, &ids);
+        }
         let Some(numeric) = ty.numeric().filter(|ty| !ty.is_matrix()) else {
             return self.choose_by_branching(ty, ids[0], [ids[1], ids[2]]);
         };

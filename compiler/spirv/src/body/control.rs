@@ -3,10 +3,11 @@
 //! Only blocks that can be reached are emitted. A merge block that cannot be is `OpUnreachable`, and
 //! a continue target that cannot be only branches to its header, as Vulkan demands.
 
-use shakedown_ir::{BlockId, Construct, IfId, Jump, List, LoopId, Operand, Parent, Type, WalkStep};
-use spirv::{LoopControl, Op, SelectionControl};
+use shakedown_ir::{BlockId, Construct, IfId, Jump, List, LoopHints, LoopId, Operand, Parent, Type, WalkStep};
+use spirv::{Op, SelectionControl};
 
 use super::Body;
+use super::hints::{loop_control, selection_control};
 use super::phi::OpenPhi;
 use crate::Cause;
 use crate::module::{Id, NO_ID};
@@ -31,6 +32,7 @@ struct OpenLoop {
     continue_target: Id,
     /// Where `OpLoopMerge` has its continue target. `None` until the header block ends.
     continue_word: Option<usize>,
+    hints: LoopHints,
     phis: Vec<OpenPhi>,
     scope: Scope,
 }
@@ -190,7 +192,7 @@ impl Body<'_, '_> {
         // Only one arm can lead straight to the merge, or a phi could not tell them apart.
         let empty = arms.iter().rposition(|&arm| arm == Arm::Nothing);
         empty.into_iter().for_each(|side| targets[side] = merge);
-        let header = self.select(condition, targets, merge);
+        let header = self.select(condition, targets, merge, selection_control(function[id].hint()));
         empty
             .into_iter()
             .for_each(|side| self.flow.exit_labels[lists[side].first.index()] = header);
@@ -229,18 +231,18 @@ impl Body<'_, '_> {
     fn begin_loop(&mut self, id: LoopId) {
         let (first, before) =
             (self.function[id].body().first, self.function.block_before(Construct::Loop(id)));
-        self.open_loop();
+        self.open_loop(self.function[id].hints());
         let phis = self.open_phis(first, before);
         self.flow.loops.last_mut().expect("it was just opened").phis = phis;
     }
 
-    fn open_loop(&mut self) {
+    fn open_loop(&mut self, hints: LoopHints) {
         let [header, merge, continue_target] = [(); 3].map(|()| self.context.module.fresh_id());
         self.branch(header);
         self.begin_block(header);
         self.enter_scope();
         let (phis, scope) = (Vec::new(), self.flow.scope());
-        let open = OpenLoop { header, merge, continue_target, continue_word: None, phis, scope };
+        let open = OpenLoop { header, merge, continue_target, continue_word: None, hints, phis, scope };
         self.flow.loops.push(open);
     }
 
@@ -299,6 +301,7 @@ impl Body<'_, '_> {
     fn begin_block(&mut self, label: Id) {
         self.code.push(Op::Label, &[label]);
         (self.flow.label, self.flow.is_merge) = (Some(label), false);
+        self.marks.line = None;
     }
 
     fn begin_merge(&mut self, label: Id) {
@@ -309,9 +312,9 @@ impl Body<'_, '_> {
     /// Ends the block. If it is a loop's header, `op` must be a branch.
     fn end_block(&mut self, op: Op, operands: &[u32]) {
         if let Some(open) = self.flow.loops.last_mut().filter(|it| it.continue_word.is_none()) {
-            let operands = [open.merge, open.continue_target, LoopControl::NONE.bits()];
-            self.code.push(Op::LoopMerge, &operands);
-            open.continue_word = Some(self.code.words.len() - 2);
+            let control = loop_control(open.hints, self.context.module.features.minor);
+            open.continue_word = Some(self.code.words.len() + 2);
+            self.code.push_joined(Op::LoopMerge, &[open.merge, open.continue_target], &control);
         }
         self.code.push(op, operands);
         self.flow.label = None;
@@ -337,10 +340,10 @@ impl Body<'_, '_> {
     }
 
     /// Ends the block as the header of a selection, and gives the header's label.
-    fn select(&mut self, condition: Id, [then, otherwise]: [Id; 2], merge: Id) -> Id {
+    fn select(&mut self, condition: Id, [then, otherwise]: [Id; 2], merge: Id, control: SelectionControl) -> Id {
         self.step_out_of_header();
         let header = self.flow.current_label();
-        self.code.push(Op::SelectionMerge, &[merge, SelectionControl::NONE.bits()]);
+        self.code.push(Op::SelectionMerge, &[merge, control.bits()]);
         self.end_block(Op::BranchConditional, &[condition, then, otherwise]);
         header
     }
@@ -348,7 +351,7 @@ impl Body<'_, '_> {
     /// Emits a selection with one arm, which `fill` fills. Gives the labels of the arm and the header.
     fn when(&mut self, condition: Id, fill: impl FnOnce(&mut Self)) -> [Id; 2] {
         let [arm, merge] = [(); 2].map(|()| self.context.module.fresh_id());
-        let header = self.select(condition, [arm, merge], merge);
+        let header = self.select(condition, [arm, merge], merge, SelectionControl::NONE);
         self.begin_arm(arm, merge);
         fill(self);
         self.end_arm(merge);
@@ -367,10 +370,10 @@ impl Body<'_, '_> {
     }
 
     /// Emits a loop that runs the code of `each` for every `int` below `count`.
-    pub(super) fn repeat(&mut self, count: u32, each: impl FnOnce(&mut Self, Id)) {
-        let [zero, one, count] = [0, 1, count].map(|number| self.context.int(number));
+    pub(super) fn repeat(&mut self, count: Id, each: impl FnOnce(&mut Self, Id)) {
+        let [zero, one] = [0, 1].map(|number| self.context.int(number));
         let before = self.flow.current_label();
-        self.open_loop();
+        self.open_loop(LoopHints::default());
         let (index, back_edge) = self.open_phi(Type::INT, zero, before);
         let is_below = self.emit(Op::ULessThan, Type::BOOL, &[index, count]);
         let (inside, merge) = (self.context.module.fresh_id(), self.flow.innermost_loop().merge);

@@ -1,12 +1,13 @@
 //! Reads and writes memory whose type is not that of the value: see `context/stored.rs`.
 
 use rustc_hash::FxHashMap;
-use shakedown_ir::{Op as Operation, Scalar, Type};
+use shakedown_ir::{Scalar, Type};
 use spirv::Op;
 
 use super::Body;
-use super::memory::Pointer;
-use crate::context::Stored;
+use super::pointer::Pointer;
+use super::sync::Access;
+use crate::context::{Length, Stored};
 use crate::module::{Id, Words};
 
 /// Anything larger is copied by loops, so that the code grows with the type and not with its size.
@@ -34,18 +35,21 @@ impl Body<'_, '_> {
         let Pointer { stored, .. } = pointer;
         if self.is_copied_whole(stored) {
             let ty = self.context.stored_type(stored);
-            let held = self.emit_as(Op::Load, ty, &[pointer.id]);
+            let mut operands = Words::from_slice(&[pointer.id]);
+            self.add_memory_operands(&mut operands, pointer, Access::Read);
+            let held = self.emit_as(Op::Load, ty, &operands);
+            self.inherit_non_uniform(held, &[pointer.id]);
             return self.convert(Direction::Unpack, stored, held);
         }
         if self.context.contents(stored.ty).is_only_resources() || self.context.has_failed() {
             return self.context.undefined(stored.ty);
         }
-        let count = self.part_count(stored);
         if self.context.members(stored.ty).is_empty() {
             let copy = self.temporary(stored.ty);
-            self.copy_elements(pointer, copy, count);
+            self.copy_elements(pointer, copy);
             return self.read(copy);
         }
+        let count = self.part_count(stored);
         let member = |index| {
             let member = self.member_pointer(pointer, index);
             self.read(member)
@@ -58,13 +62,15 @@ impl Body<'_, '_> {
         let Pointer { stored, .. } = pointer;
         if self.is_copied_whole(stored) {
             let held = self.convert(Direction::Pack, stored, value);
-            self.emit_effect(Op::Store, &[pointer.id, held]);
+            let mut operands = Words::from_slice(&[pointer.id, held]);
+            self.add_memory_operands(&mut operands, pointer, Access::Write);
+            self.emit_effect(Op::Store, &operands);
         } else if self.context.has_failed() {
             // The module is lost, and its copies could take more memory than there is.
         } else if self.context.members(stored.ty).is_empty() {
             let copy = self.temporary(stored.ty);
             self.write(copy, value);
-            self.copy_elements(copy, pointer, self.part_count(stored));
+            self.copy_elements(copy, pointer);
         } else {
             for index in 0..self.part_count(stored) {
                 let member = self.member_pointer(pointer, index);
@@ -75,22 +81,35 @@ impl Body<'_, '_> {
     }
 
     #[inline]
-    fn is_copied_whole(&self, stored: Stored) -> bool {
-        stored.is_plain() || {
+    fn is_copied_whole(&mut self, stored: Stored) -> bool {
+        stored.is_plain() || self.differs_only_in_layout(stored) || {
             let contents = self.context.contents(stored.ty);
             let has_converter = contents.leaves > MAX_REPEATED_LEAVES
                 && contents.largest_array <= MAX_UNROLLED_LEAVES;
             (contents.leaves <= MAX_UNROLLED_LEAVES || has_converter) && !contents.has_resources
+                && !contents.has_specialized_length
         }
+    }
+
+    /// Whether `OpCopyLogical` can convert it.
+    fn differs_only_in_layout(&mut self, stored: Stored) -> bool {
+        self.context.module.is_at_least(4) && self.context.is_held_alike(stored.ty)
     }
 
     fn part_count(&self, stored: Stored) -> u32 {
         self.context.shader.types.part_count(stored.ty).expect("a value has a size")
     }
 
-    fn copy_elements(&mut self, source: Pointer, target: Pointer, count: u32) {
+    fn copy_elements(&mut self, source: Pointer, target: Pointer) {
+        let count = match self.context.array(source.stored.ty) {
+            Some((_, Length::Specialized(length))) => self.context.specialized_as(length, Scalar::INT),
+            _ => {
+                let count = self.part_count(source.stored);
+                self.context.int(count)
+            }
+        };
         self.repeat(count, |body, index| {
-            let [source, target] = [source, target].map(|array| body.part_pointer(array, 0, index));
+            let [source, target] = [source, target].map(|array| body.part_pointer(array, None, index));
             let element = body.read(source);
             body.write(target, element);
         });
@@ -98,19 +117,26 @@ impl Body<'_, '_> {
 
     fn member_pointer(&mut self, whole: Pointer, member: u32) -> Pointer {
         let index = self.context.int(member);
-        self.part_pointer(whole, member, index)
+        self.part_pointer(whole, Some(member), index)
     }
 
-    fn part_pointer(&mut self, whole: Pointer, member: u32, index: Id) -> Pointer {
-        let stored = self.context.stored_part(whole.stored, member);
+    /// A pointer to a `member`, or else to any element.
+    fn part_pointer(&mut self, whole: Pointer, member: Option<u32>, index: Id) -> Pointer {
+        let stored = self.context.stored_part(whole.stored, member.unwrap_or(0));
+        let alignment = whole.alignment | self.context.distance(whole.stored, member.unwrap_or(1));
         let ty = self.pointer_type(whole.class, stored);
-        Pointer { id: self.shared(Op::AccessChain, ty, &[whole.id, index]), stored, ..whole }
+        let id = self.shared(Op::AccessChain, ty, &[whole.id, index]);
+        Pointer { id: self.inherit_non_uniform(id, &[whole.id]), stored, alignment, ..whole }
     }
 
     /// Converts between a value and what memory holds for it.
     fn convert(&mut self, direction: Direction, stored: Stored, source: Id) -> Id {
         if stored.is_plain() {
             return source;
+        }
+        if self.differs_only_in_layout(stored) {
+            let [_, to] = self.converted_types(direction, stored);
+            return self.emit_as(Op::CopyLogical, to, &[source]);
         }
         if self.context.contents(stored.ty).leaves <= MAX_REPEATED_LEAVES {
             return self.convert_parts(direction, stored, source);
@@ -125,11 +151,11 @@ impl Body<'_, '_> {
     }
 
     fn convert_parts(&mut self, direction: Direction, stored: Stored, source: Id) -> Id {
-        if let Type::Numeric(bools) = stored.ty {
-            let words = bools.with_kind(Scalar::UINT);
+        if let Some(ty) = stored.ty.numeric().filter(|ty| !ty.is_matrix()) {
+            let held = self.context.stored_type(stored);
             return match direction {
-                Direction::Unpack => self.operate(Operation::ToBool, bools, words, &[source]),
-                Direction::Pack => self.operate(Operation::ToUint, words, bools, &[source]),
+                Direction::Unpack => self.unpack_numeric(ty, source),
+                Direction::Pack => self.pack_numeric(ty, held, source),
             };
         }
         let count = self.part_count(stored);

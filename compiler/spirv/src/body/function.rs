@@ -4,15 +4,15 @@
 //! that it is called with, because a SPIR-V type says more about a resource than the IR's does.
 
 use rustc_hash::FxHashMap;
-use shakedown_ir::{Function, FunctionId, Jump, Numeric, Operand, Stage, Type};
+use shakedown_ir::{BlockId, Function, FunctionId, Jump, Numeric, Opcode, Operand, Stage, Type};
 use smallvec::SmallVec;
-use spirv::{FunctionControl, Op, StorageClass};
+use spirv::{Decoration, FunctionControl, Op, StorageClass};
 
 use super::Body;
-use super::operation::library_instruction;
 use super::resources::Resource;
 use crate::context::{Context, Stored, Variable};
-use crate::module::{Id, NO_ID, Section, Target, Words};
+use crate::instructions::library_instruction;
+use crate::module::{Extension, Id, NO_ID, Section, Target, Words};
 use crate::{Cause, FormRequest};
 
 const MAX_PARAMETERS: usize = 255;
@@ -36,12 +36,8 @@ pub(super) struct Calls {
     discarded: Option<Id>,
     /// While `main` is emitted: `gl_FragColor`, and the outputs that get its last value.
     broadcast: Option<(Variable, Vec<Id>)>,
-}
-
-impl Calls {
-    pub(super) fn parameter(&self, index: u32) -> Id {
-        self.parameters[index as usize]
-    }
+    /// The instruction that ends the invocation in place of the `discard` that comes next.
+    pub(super) terminator: Option<(Op, Words)>,
 }
 
 /// Emits `main` and all that it calls, and gives its id.
@@ -60,6 +56,7 @@ pub(crate) fn emit_functions(
         code: Section::roomy(),
         values: Vec::new(),
         flow: Default::default(),
+        marks: Default::default(),
         memory: Default::default(),
         resources: Default::default(),
         shared: Default::default(),
@@ -84,10 +81,20 @@ pub(crate) fn emit_functions(
 
 fn discards(function: &Function) -> bool {
     let ends = function[function.exit()].predecessors();
-    ends.iter().any(|&block| function.jump(block) == Some(Jump::Discard))
+    let has_terminator = |block: BlockId| {
+        let before = function[block].last().and_then(|jump| function[jump].previous());
+        let opcode = before.map(|value| function[value].opcode());
+        matches!(opcode, Some(Opcode::Device(device)) if device.ends_invocation())
+    };
+    ends.iter().any(|&block| function.jump(block) == Some(Jump::Discard) && !has_terminator(block))
 }
 
 impl Body<'_, '_> {
+    pub(super) fn parameter(&mut self, index: u32) -> Id {
+        self.marks.result = self.calls.parameters[index as usize];
+        self.marks.result
+    }
+
     fn instance(&mut self, instance: Instance) -> Id {
         *self.calls.instances.entry(instance).or_insert_with_key(|instance| {
             let id = self.context.module.fresh_id();
@@ -105,6 +112,7 @@ impl Body<'_, '_> {
         self.values.clear();
         self.values.resize(function.value_arena().slot_count(), NO_ID);
         self.memory.reset(function);
+        self.marks.reset();
         let start = self.context.module.functions.words.len();
         self.emit_header(instance, id);
         let entry = self.context.module.fresh_id();
@@ -131,8 +139,12 @@ impl Body<'_, '_> {
         let mut ids = Words::new();
         let mut declare = |context: &mut Context, ty| {
             signature.push(context.ty(ty));
-            ids.push(context.module.fresh_id());
-            ids[ids.len() - 1]
+            let id = context.module.fresh_id();
+            if context.holds_references(ty) {
+                context.module.decorate(Target::Whole(id), Decoration::Aliased, &[]);
+            }
+            ids.push(id);
+            id
         };
         self.calls.parameters.clear();
         for &ty in &function.parameters {
@@ -201,8 +213,17 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn discard(&mut self) {
-        if self.context.shader.stage == Stage::Fragment {
-            return self.leave(Op::Kill, &[]);
+        let terminator = self.calls.terminator.take().or_else(|| {
+            // SPIR-V 1.6 deprecates `OpKill`.
+            let is_new = self.context.module.is_at_least(6);
+            let op = if is_new { Op::TerminateInvocation } else { Op::Kill };
+            (self.context.shader.stage == Stage::Fragment).then(|| (op, Words::new()))
+        });
+        if let Some((op, operands)) = terminator {
+            if op == Op::TerminateInvocation {
+                self.context.module.features.extend(Extension::Terminate);
+            }
+            return self.leave(op, &operands);
         }
         if let Some(discarded) = self.calls.discarded {
             let set = self.context.splat(Numeric::BOOL, true.into());

@@ -1,27 +1,30 @@
-//! The intrinsics, but for those of textures.
+//! The intrinsics, but for those of textures and images.
 
-use shakedown_ir::{AtomicOp, Granularity, Intrinsic, Numeric, Operand, Root, Scalar, Stage, Type};
-use spirv::{Capability, ImageOperands, MemorySemantics as Semantics, Op, Scope, StorageClass};
+use shakedown_ir::{Granularity, Intrinsic, Numeric, Opaque, Operand, Root, Scalar, Type};
+use spirv::{Capability, MemorySemantics as Semantics, Op, Scope};
 
 use super::Body;
-use super::memory::Pointer;
+use super::pointer::{Index, Pointer};
 use super::resources::Place;
+use super::sync::ALL_MEMORY;
 use crate::context::Stored;
-use crate::module::{Id, NO_ID, Words};
-
-const ALL_MEMORY: Semantics = Semantics::UNIFORM_MEMORY
-    .union(Semantics::WORKGROUP_MEMORY)
-    .union(Semantics::IMAGE_MEMORY)
-    .union(Semantics::ATOMIC_COUNTER_MEMORY);
+use crate::module::Id;
 
 impl Body<'_, '_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[Operand]) -> Id {
         use Intrinsic::*;
 
+        if intrinsic.is_sparse() {
+            self.context.module.require(Capability::SparseResidency);
+        }
+        let widest = self.widest_scope();
         let result = match intrinsic {
-            ImageLoad | ImageStore | ImageSize | ImageSamples | ImageAtomic(_) => {
-                self.image_access(intrinsic, ty, operands)
-            }
+            ImageLoad => self.image_access(Op::ImageRead, ty, operands),
+            SparseImageLoad => self.image_access(Op::ImageSparseRead, ty, operands),
+            ImageStore => self.image_access(Op::ImageWrite, ty, operands),
+            ImageSize => self.image_query(Op::ImageQuerySize, ty, operands[0]),
+            ImageSamples => self.image_query(Op::ImageQuerySamples, ty, operands[0]),
+            ImageAtomic(op) | ImageScopedAtomic(op) => self.image_atomic(op, operands),
             Combine | CombineShadow => unreachable!("a resource is emitted where it is used"),
             TextureSample(options) => self.sample(options, ty, operands),
             TextureFetch(options) => self.fetch(options, ty, operands),
@@ -48,121 +51,53 @@ impl Body<'_, '_> {
             VoteEqual => self.vote(Op::SubgroupAllEqualKHR, operands),
             EmitVertex => self.on_stream([Op::EmitVertex, Op::EmitStreamVertex], operands[0]),
             EndPrimitive => self.on_stream([Op::EndPrimitive, Op::EndStreamPrimitive], operands[0]),
-            ControlBarrier => self.control_barrier(),
-            MemoryBarrier => self.memory_barrier(Scope::Device, ALL_MEMORY),
+            ControlBarrier => Some(self.work_group_barrier()),
+            MemoryBarrier => self.memory_barrier(widest, ALL_MEMORY),
             MemoryBarrierAtomicCounter => {
-                self.memory_barrier(Scope::Device, Semantics::ATOMIC_COUNTER_MEMORY)
+                self.memory_barrier(widest, Semantics::ATOMIC_COUNTER_MEMORY)
             }
-            MemoryBarrierBuffer => self.memory_barrier(Scope::Device, Semantics::UNIFORM_MEMORY),
-            MemoryBarrierImage => self.memory_barrier(Scope::Device, Semantics::IMAGE_MEMORY),
-            MemoryBarrierShared => self.memory_barrier(Scope::Device, Semantics::WORKGROUP_MEMORY),
+            MemoryBarrierBuffer => self.memory_barrier(widest, Semantics::UNIFORM_MEMORY),
+            MemoryBarrierImage => self.memory_barrier(widest, Semantics::IMAGE_MEMORY),
+            MemoryBarrierShared => self.memory_barrier(widest, Semantics::WORKGROUP_MEMORY),
             GroupMemoryBarrier => self.memory_barrier(Scope::Workgroup, ALL_MEMORY),
         };
-        // Nothing is done to a resource that is poison.
-        result.unwrap_or_else(|| if ty == Type::Void { NO_ID } else { self.context.undefined(ty) })
+        result.unwrap_or_else(|| self.skipped(ty))
     }
 
     pub(super) fn uniform_pointer(&mut self, place: &Place) -> Option<Pointer> {
-        self.pointer(Root::Global(place.global), &place.path)
+        self.pointer(Root::Global(place.global?), &place.path)
     }
 
-    /// Loads a sampler or an image.
+    /// Loads a sampler, an image or an acceleration structure.
     pub(super) fn load_resource(&mut self, place: &Place) -> Option<Id> {
+        if let (None, &[Index::Computed { id, .. }]) = (place.global, &place.path[..]) {
+            let ty = self.context.opaque_type(Opaque::AccelerationStructure, None);
+            return Some(self.shared_in_block(Op::ConvertUToAccelerationStructureKHR, ty, &[id]));
+        }
         let pointer = self.uniform_pointer(place)?;
         let ty = self.context.stored_type(pointer.stored);
         Some(self.shared_in_block(Op::Load, ty, &[pointer.id]))
     }
 
-    fn image_access(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[Operand]) -> Option<Id> {
-        let place = self.resource(operands[0])?.place;
-        if let Intrinsic::ImageAtomic(op) = intrinsic {
-            let (address, data) = operands[1..].split_at(operands.len() - 1 - op.arity());
-            let mut words = Words::from_slice(&[self.uniform_pointer(&place)?.id]);
-            words.extend(self.operands(address));
-            if words.len() == 2 {
-                words.push(self.context.int(0));
-            }
-            let pointer_type = self.pointer_type(StorageClass::Image, Stored::plain(ty));
-            let texel = self.emit_as(Op::ImageTexelPointer, pointer_type, &words);
-            return Some(self.update(op, ty, texel, Scope::Device, data));
-        }
-        let mut words = Words::from_slice(&[self.load_resource(&place)?]);
-        words.extend(self.operands(&operands[1..]));
-        let (op, capability) = match intrinsic {
-            Intrinsic::ImageLoad => (Op::ImageRead, Capability::StorageImageReadWithoutFormat),
-            Intrinsic::ImageStore => (Op::ImageWrite, Capability::StorageImageWriteWithoutFormat),
-            Intrinsic::ImageSize => (Op::ImageQuerySize, Capability::ImageQuery),
-            _ => (Op::ImageQuerySamples, Capability::ImageQuery),
-        };
-        let format = self.context.shader.globals[place.global].decorations.format;
-        if format.is_none() || capability == Capability::ImageQuery {
-            self.context.module.require(capability);
-        }
-        // The IR has the sample after the coordinate, and SPIR-V has it last.
-        if words.len() > if op == Op::ImageWrite { 3 } else { 2 } {
-            let sample = words.remove(2);
-            words.extend([ImageOperands::SAMPLE.bits(), sample]);
-        }
-        Some(if op == Op::ImageWrite {
-            self.emit_effect(op, &words)
-        } else {
-            self.emit(op, ty, &words)
-        })
-    }
-
     fn counter_access(&mut self, intrinsic: Intrinsic, operands: &[Operand]) -> Option<Id> {
         let place = self.resource(operands[0])?.place;
-        let counter = self.uniform_pointer(&place)?.id;
+        let counter = Pointer { stored: Stored::plain(Type::UINT), ..self.uniform_pointer(&place)? };
         let op = match intrinsic {
             Intrinsic::CounterAtomic(op) => {
                 self.context.module.require(Capability::AtomicStorageOps);
-                return Some(self.update(op, Type::UINT, counter, Scope::Device, &operands[1..]));
+                return Some(self.update(op, counter, &operands[1..]));
             }
             Intrinsic::CounterIncrement => Op::AtomicIIncrement,
             Intrinsic::CounterDecrement => Op::AtomicIDecrement,
             _ => Op::AtomicLoad,
         };
-        let [scope, relaxed] = self.ordering(Scope::Device, Semantics::RELAXED);
-        let old = self.emit(op, Type::UINT, &[counter, scope, relaxed]);
+        let [scope, relaxed] = [self.scope(Scope::Device), self.semantics(Semantics::RELAXED)];
+        let old = self.emit(op, Type::UINT, &[counter.id, scope, relaxed]);
         if op != Op::AtomicIDecrement {
             return Some(old);
         }
         let one = self.context.splat(Numeric::UINT, 1_u32.into());
         Some(self.emit(Op::ISub, Type::UINT, &[old, one]))
-    }
-
-    /// Updates the scalar at `pointer` indivisibly, and gives its old value.
-    pub(super) fn update(
-        &mut self,
-        op: AtomicOp,
-        ty: Type,
-        pointer: Id,
-        scope: Scope,
-        data: &[Operand],
-    ) -> Id {
-        let [scope, relaxed] = self.ordering(scope, Semantics::RELAXED);
-        let data = self.operands(data);
-        let is_signed = ty.numeric().is_some_and(|ty| matches!(ty.kind, Scalar::Int(_)));
-        let op = match op {
-            AtomicOp::Add => Op::AtomicIAdd,
-            AtomicOp::Min if is_signed => Op::AtomicSMin,
-            AtomicOp::Min => Op::AtomicUMin,
-            AtomicOp::Max if is_signed => Op::AtomicSMax,
-            AtomicOp::Max => Op::AtomicUMax,
-            AtomicOp::And => Op::AtomicAnd,
-            AtomicOp::Or => Op::AtomicOr,
-            AtomicOp::Xor => Op::AtomicXor,
-            AtomicOp::Exchange => Op::AtomicExchange,
-            AtomicOp::CompareExchange => {
-                let operands = [pointer, scope, relaxed, relaxed, data[1], data[0]];
-                return self.emit(Op::AtomicCompareExchange, ty, &operands);
-            }
-        };
-        self.emit(op, ty, &[pointer, scope, relaxed, data[0]])
-    }
-
-    fn ordering(&mut self, scope: Scope, semantics: Semantics) -> [Id; 2] {
-        [scope as u32, semantics.bits()].map(|enumerant| self.context.int(enumerant))
     }
 
     fn derive(
@@ -179,7 +114,11 @@ impl Body<'_, '_> {
         if op != any {
             self.context.module.require(Capability::DerivativeControl);
         }
-        Some(self.apply(op, self.type_of(operands[0]), operands))
+        // SPIR-V takes derivatives only of 32 bits.
+        let (ty, value) = (self.type_of(operands[0]).numeric()?, self.operand(operands[0]));
+        let (wide, value) = (ty.with_kind(Scalar::FLOAT), self.convert_value(ty, Scalar::FLOAT, value));
+        let derivative = self.emit(op, wide.into(), &[value]);
+        Some(self.convert_value(wide, ty.kind, derivative))
     }
 
     fn vote(&mut self, op: Op, operands: &[Operand]) -> Option<Id> {
@@ -196,32 +135,5 @@ impl Body<'_, '_> {
         self.context.module.require(Capability::GeometryStreams);
         let stream = self.operand(stream);
         Some(self.emit_effect(chosen, &[stream]))
-    }
-
-    /// It also orders shared memory; in a tessellation control shader, outputs are ordered anyway.
-    fn control_barrier(&mut self) -> Option<Id> {
-        let [scope, semantics] = if self.context.shader.stage == Stage::Compute {
-            self.ordering(
-                Scope::Workgroup,
-                Semantics::ACQUIRE_RELEASE | Semantics::WORKGROUP_MEMORY,
-            )
-        } else {
-            self.ordering(Scope::Invocation, Semantics::RELAXED)
-        };
-        let group = self.context.int(Scope::Workgroup as u32);
-        Some(self.emit_effect(Op::ControlBarrier, &[group, scope, semantics]))
-    }
-
-    fn memory_barrier(&mut self, scope: Scope, mut memory: Semantics) -> Option<Id> {
-        if self.context.is_vulkan() {
-            memory -= Semantics::ATOMIC_COUNTER_MEMORY;
-        } else if memory.contains(Semantics::ATOMIC_COUNTER_MEMORY) {
-            self.context.module.require(Capability::AtomicStorage);
-        }
-        if memory.is_empty() {
-            return None;
-        }
-        let operands = self.ordering(scope, Semantics::ACQUIRE_RELEASE | memory);
-        Some(self.emit_effect(Op::MemoryBarrier, &operands))
     }
 }

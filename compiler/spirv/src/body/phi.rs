@@ -17,6 +17,7 @@ impl Body<'_, '_> {
     /// Emits a phi all of whose sources have been emitted.
     pub(super) fn merging_phi(&mut self, phi: Value) {
         let contents = self.context.contents(self.function[phi].ty());
+        self.begin_marks(phi);
         if contents.has_resources {
             self.trace(phi);
         }
@@ -36,7 +37,12 @@ impl Body<'_, '_> {
         match pairs.first() {
             None => self.context.undefined(instruction.ty()),
             Some(&first) if pairs.iter().step_by(2).all(|&source| source == first) => first,
-            Some(_) => self.emit(Op::Phi, instruction.ty(), &pairs),
+            Some(_) => {
+                let id = self.emit(Op::Phi, instruction.ty(), &pairs);
+                self.marks.flags = instruction.flags();
+                self.relax_result(id, instruction.ty());
+                id
+            }
         }
     }
 
@@ -47,6 +53,7 @@ impl Body<'_, '_> {
         let open = |value: Value| {
             let ty = function[value].ty();
             let contents = self.context.contents(ty);
+            self.begin_marks(value);
             if contents.has_resources {
                 self.trace(value);
             }
@@ -56,6 +63,7 @@ impl Body<'_, '_> {
             let initial = self.operand(source_from(function[value].phi_sources(), before));
             let (id, back_edge) = self.open_phi(ty, initial, label);
             self.values[value.index()] = id;
+            self.relax_result(id, ty);
             OpenPhi { value, back_edge: Some(back_edge) }
         };
         function.phis(header).map(open).collect()

@@ -4,18 +4,19 @@
 //! until it is used, and then it is loaded from its uniform.
 
 use rustc_hash::FxHashMap;
-use shakedown_ir::{GlobalId, Intrinsic, Opcode, Operand, Root, Storage, Type, Value};
+use shakedown_ir::{DeviceFunction, GlobalId, Intrinsic, Opcode, Operand, Root, Storage, Type, Value};
 
 use super::Body;
 use super::control::Scope;
-use super::memory::{Index, Path};
+use super::pointer::{Index, Path};
 use crate::Cause;
 use crate::module::Id;
 
-/// A part of a uniform.
+/// A part of a uniform or of a variable of ray queries.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Place {
-    pub(super) global: GlobalId,
+    /// `None` for an acceleration structure whose address is the one step of the path.
+    pub(super) global: Option<GlobalId>,
     pub(super) path: Path,
 }
 
@@ -30,13 +31,24 @@ pub(super) struct Resource {
 impl Resource {
     /// The indices that are known only at run time, with their types.
     pub(super) fn computed_indices(&mut self) -> impl Iterator<Item = (&mut Id, Type)> {
-        let places = [&mut self.place].into_iter().chain(&mut self.sampler);
-        places.flat_map(|place| &mut place.path).filter_map(|index| match index {
+        self.steps().filter_map(|index| match index {
             Index::Known(_) => None,
-            Index::Computed { id, is_signed } => {
-                Some((id, if *is_signed { Type::INT } else { Type::UINT }))
-            }
+            Index::Computed { id, ty, .. } => Some((id, (*ty).into())),
         })
+    }
+
+    fn steps(&mut self) -> impl Iterator<Item = &mut Index> {
+        let places = [&mut self.place].into_iter().chain(&mut self.sampler);
+        places.flat_map(|place| &mut place.path)
+    }
+
+    fn non_uniform(mut self) -> Self {
+        for index in self.steps() {
+            if let Index::Computed { is_non_uniform, .. } = index {
+                *is_non_uniform = true;
+            }
+        }
+        self
     }
 
     fn part(mut self, path: &[Index]) -> Self {
@@ -95,6 +107,13 @@ impl Body<'_, '_> {
                 let pair = self.resource(operands[0]).zip(self.resource(operands[1]));
                 pair.map(|(texture, state)| Resource { sampler: Some(state.place), ..texture })
             }
+            Opcode::Device(DeviceFunction::NonUniform) => {
+                self.resource(operands[0]).map(Resource::non_uniform)
+            }
+            Opcode::Reinterpret => {
+                let path = Path::from_slice(&[self.computed_index(operands[0])]);
+                Some(Resource { place: Place { global: None, path }, sampler: None })
+            }
             _ => self.untraced(),
         };
         self.resources.values.extend(resource.map(|resource| (value, resource)));
@@ -118,9 +137,10 @@ impl Body<'_, '_> {
     fn trace_load(&mut self, root: Root, path: &[Operand]) -> Option<Resource> {
         let path = self.path(path);
         if let Root::Global(global) = root
-            && self.context.shader.globals[global].storage == Storage::Uniform
+            && let variable = &self.context.shader.globals[global]
+            && (variable.storage == Storage::Uniform || self.context.shader.is_ray_query(variable))
         {
-            return Some(Resource { place: Place { global, path }, sampler: None });
+            return Some(Resource { place: Place { global: Some(global), path }, sampler: None });
         }
         let (resource, scope) = self.resources.variables.get(&root)?;
         if self.flow.is_within(*scope) {

@@ -27,9 +27,10 @@ impl Body<'_, '_> {
         self.shared_within(Reach::Dominated, op, operands, |_| ty)
     }
 
-    /// Emits a pure instruction, unless this block has an equal one.
+    /// Emits an instruction that gives an image or a sampler, unless this block has an equal one.
     pub(super) fn shared_in_block(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        self.shared_within(Reach::Block, op, operands, |_| ty)
+        let id = self.shared_within(Reach::Block, op, operands, |_| ty);
+        self.inherit_non_uniform(id, operands)
     }
 
     /// `ty` is called only if the instruction is new.

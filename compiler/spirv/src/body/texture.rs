@@ -1,7 +1,7 @@
 //! Texture look-ups and queries. Each gives `None` if its sampler is poison.
 
 use shakedown_ir::{
-    Dimension, ImageShape, Lane, Numeric, Opaque, Operand, Scalar, Stage, TextureOptions, Type,
+    Dimension, ImageShape, Lane, Numeric, Opaque, Opcode, Operand, Scalar, TextureOptions, Type,
 };
 use spirv::{Capability, ImageOperands, Op};
 
@@ -21,13 +21,28 @@ const SAMPLING: [[[Op; 2]; 2]; 2] = [
 ];
 
 /// The options that have operands, which come in this order in both the IR and SPIR-V.
-const OPTIONS: [(TextureOptions, ImageOperands, usize); 5] = [
+const OPTIONS: [(TextureOptions, ImageOperands, usize); 6] = [
     (TextureOptions::BIAS, ImageOperands::BIAS, 1),
     (TextureOptions::LEVEL, ImageOperands::LOD, 1),
     (TextureOptions::GRADIENTS, ImageOperands::GRAD, 2),
     (TextureOptions::OFFSET, ImageOperands::CONST_OFFSET, 1),
     (TextureOptions::OFFSETS, ImageOperands::CONST_OFFSETS, 1),
+    (TextureOptions::MIN_LEVEL, ImageOperands::MIN_LOD, 1),
 ];
+
+/// The instruction that also gives the residency code.
+fn sparse(op: Op) -> Op {
+    match op {
+        Op::ImageSampleImplicitLod => Op::ImageSparseSampleImplicitLod,
+        Op::ImageSampleExplicitLod => Op::ImageSparseSampleExplicitLod,
+        Op::ImageSampleDrefImplicitLod => Op::ImageSparseSampleDrefImplicitLod,
+        Op::ImageSampleDrefExplicitLod => Op::ImageSparseSampleDrefExplicitLod,
+        Op::ImageFetch => Op::ImageSparseFetch,
+        Op::ImageGather => Op::ImageSparseGather,
+        Op::ImageDrefGather => Op::ImageSparseDrefGather,
+        _ => unreachable!("no projected look-up is sparse"),
+    }
+}
 
 /// The operands of a look-up.
 struct Lookup {
@@ -35,12 +50,13 @@ struct Lookup {
     required: Words,
     mask: ImageOperands,
     optional: Words,
+    is_sparse: bool,
 }
 
 impl Body<'_, '_> {
     fn shape(&self, sampler: Operand) -> ImageShape {
-        let Type::Opaque(Opaque::Sampler(shape)) = self.type_of(sampler) else {
-            unreachable!("a texture instruction takes a sampler first")
+        let Type::Opaque(Opaque::Sampler(shape) | Opaque::Texture(shape)) = self.type_of(sampler) else {
+            unreachable!("a texture instruction takes a sampler or a texture first")
         };
         shape
     }
@@ -59,7 +75,7 @@ impl Body<'_, '_> {
     fn texture(&mut self, sampler: Operand) -> Option<Id> {
         let resource = self.resource(sampler)?;
         let loaded = self.load_resource(&resource.place)?;
-        if resource.sampler.is_some() {
+        if resource.sampler.is_some() || matches!(self.type_of(sampler), Type::Opaque(Opaque::Texture(_))) {
             return Some(loaded);
         }
         let ty = self.context.texture_type(self.shape(sampler));
@@ -71,13 +87,14 @@ impl Body<'_, '_> {
             operands[1..].split_at(1 + usize::from(self.shape(operands[0]).shadow));
         let mut required = self.operands(leading);
         required.insert(0, image);
-        let mut lookup = Lookup { required, mask: ImageOperands::NONE, optional: Words::new() };
+        let is_sparse = options.contains(TextureOptions::SPARSE);
+        let mut lookup = Lookup { required, mask: ImageOperands::NONE, optional: Words::new(), is_sparse };
         for (option, mut bit, count) in OPTIONS.into_iter().filter(|row| options.contains(row.0)) {
             let own = rest.split_off(..count).expect("valid IR has an operand for each option");
             let is_offset = option.intersects(TextureOptions::OFFSET | TextureOptions::OFFSETS);
             match own[0].constant() {
                 Some(offset) if is_offset => lookup.optional.push(self.context.constant(offset)),
-                None if is_offset => {
+                None if is_offset && !self.is_specialized(own[0]) => {
                     bit = ImageOperands::OFFSET;
                     lookup.optional.push(self.operand(own[0]));
                 }
@@ -88,16 +105,23 @@ impl Body<'_, '_> {
         if lookup.mask.intersects(ImageOperands::OFFSET | ImageOperands::CONST_OFFSETS) {
             self.context.module.require(Capability::ImageGatherExtended);
         }
+        if lookup.mask.contains(ImageOperands::MIN_LOD) {
+            self.context.module.require(Capability::MinLod);
+        }
         lookup
     }
 
+    pub(super) fn is_specialized(&self, operand: Operand) -> bool {
+        operand.value().is_some_and(|it| matches!(self.function[it].opcode(), Opcode::Specialized(_)))
+    }
+
     fn look_up(&mut self, op: Op, ty: Type, lookup: Lookup) -> Option<Id> {
-        let Lookup { required: mut words, mask, optional } = lookup;
+        let Lookup { required: mut words, mask, optional, is_sparse } = lookup;
         if !mask.is_empty() {
             words.push(mask.bits());
             words.extend(optional);
         }
-        Some(self.emit(op, ty, &words))
+        Some(self.emit(if is_sparse { sparse(op) } else { op }, ty, &words))
     }
 
     pub(super) fn sample(
@@ -110,14 +134,18 @@ impl Body<'_, '_> {
         let mut lookup = self.lookup(image, options, operands);
         let explicit = ImageOperands::LOD | ImageOperands::GRAD;
         // Other stages have no derivatives, and read the base level. A rectangle takes no level.
-        if self.context.shader.stage != Stage::Fragment && !lookup.mask.intersects(explicit) {
+        if !self.context.shader.has_derivatives() && !lookup.mask.intersects(explicit) {
             let (bit, count) = match shape.dimension {
                 Dimension::Rect => (ImageOperands::GRAD, 2),
                 _ => (ImageOperands::LOD, 1),
             };
             let zero = self.context.splat(Numeric::vector(Scalar::FLOAT, count), Lane::ZERO);
+            // The lowest level that is allowed is then the one that is read.
+            let lowest = lookup.mask.contains(ImageOperands::MIN_LOD).then(|| lookup.optional.pop());
+            let level = lowest.flatten().unwrap_or(zero);
+            lookup.mask -= ImageOperands::MIN_LOD;
             lookup.mask |= bit;
-            lookup.optional.insert_from_slice(0, &[zero; 2][..count.into()]);
+            lookup.optional.insert_from_slice(0, &[level; 2][..count.into()]);
         }
         let ops = SAMPLING[usize::from(options.contains(TextureOptions::PROJECTED))];
         let op = ops[usize::from(shape.shadow)][usize::from(lookup.mask.intersects(explicit))];
@@ -156,7 +184,11 @@ impl Body<'_, '_> {
         if self.shape(operands[0]).shadow {
             return self.look_up(Op::ImageDrefGather, ty, lookup);
         }
-        lookup.required.push(self.context.constant(operands.last()?.constant()?));
+        let component = *operands.last()?;
+        lookup.required.push(match component {
+            Operand::Constant(constant) => self.context.constant(constant),
+            Operand::Value(_) => self.operand(component),
+        });
         self.look_up(Op::ImageGather, ty, lookup)
     }
 

@@ -38,7 +38,7 @@ impl Context<'_> {
         let variable = self.declare(name, StorageClass::Output, Stored::plain(global.ty), None);
         let target = Target::Whole(variable.id);
         self.module.decorate(target, Decoration::Location, &[location]);
-        self.decorate_item(target, &global.decorations, StorageClass::Output);
+        self.decorate_item(target, global.ty, &global.decorations, StorageClass::Output);
         variable
     }
 

@@ -1,9 +1,10 @@
 //! Constants. A poison operand is `OpUndef`; poison inside a constant is zero.
 
-use shakedown_ir::{ConstantId, ConstantValue, Lane, Numeric, Scalar, Type};
+use shakedown_ir::{ConstantId, ConstantValue, FloatWidth, Lane, Numeric, Scalar, Type};
 use spirv::Op;
 
 use super::{Context, Stored};
+use crate::Cause;
 use crate::module::{Id, NO_ID, Words};
 
 impl Context<'_> {
@@ -37,6 +38,13 @@ impl Context<'_> {
                         self.module.constant(Op::ConstantComposite, ty, &parts);
                 }
                 self.constants[constant.index()]
+            }
+            // SPIR-V has no null pointer into physical storage.
+            (value, ty) if self.contents(ty).has_references => {
+                if *value == ConstantValue::Null {
+                    self.refuse(Cause::NullReference, "");
+                }
+                self.undefined(ty)
             }
             (_, ty) => {
                 let ty = self.ty(ty);
@@ -76,15 +84,35 @@ impl Context<'_> {
             let parts: Words = parts.collect();
             return self.module.constant(Op::ConstantComposite, id, &parts);
         }
-        let bits = lanes[0].bits().unwrap_or(0);
-        if ty.kind == Scalar::BOOL {
-            let op = if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue };
-            return self.module.constant(op, id, &[]);
+        let (op, words) = self.literal(ty.kind, lanes[0]);
+        self.module.constant(op, id, &words)
+    }
+
+    /// The instruction and the operands that declare a scalar.
+    #[inline]
+    pub(super) fn literal(&mut self, kind: Scalar, lane: Lane) -> (Op, Words) {
+        let mut bits = lane.bits().unwrap_or(0);
+        if kind == Scalar::BOOL {
+            return (if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, Words::new());
+        }
+        if kind == Scalar::FLOAT16 && self.held_kind(kind) != kind {
+            bits = (lane.real(FloatWidth::W16).unwrap_or(0.0) as f32).to_bits().into();
         }
         // A signed integer that is narrower than a word fills it with its sign.
-        let bits = lanes[0].integer(ty.kind).map_or(bits, |number| number as u64);
+        let bits = lane.integer(kind).map_or(bits, |number| number as u64);
         let words = [bits as u32, (bits >> 32) as u32];
-        self.module.constant(Op::Constant, id, &words[..ty.kind.bits().div_ceil(32) as usize])
+        (Op::Constant, Words::from_slice(&words[..kind.bits().div_ceil(32) as usize]))
+    }
+
+    /// The operands of one of the [steps](crate::conversion::steps) that convert `id`.
+    pub(crate) fn conversion_operands(&mut self, op: Op, from: Numeric, to: Numeric, id: Id) -> Words {
+        let mut words = Words::from_slice(&[id]);
+        if op == Op::Select {
+            words.extend([1, 0].map(|it| self.splat(to, Lane::from_number(it, to.kind))));
+        } else if to.kind == Scalar::BOOL {
+            words.push(self.splat(from, Lane::ZERO));
+        }
+        words
     }
 
     /// A scalar, vector or matrix whose components are all `lane`.

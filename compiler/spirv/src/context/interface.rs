@@ -3,7 +3,7 @@
 use shakedown_ir::BuiltinVariable::{SampleId, SamplePosition};
 use shakedown_ir::limits::{MAX_VARYING_LOCATIONS, MAX_VULKAN_VERTEX_ATTRIBS};
 use shakedown_ir::{
-    Aggregate, Decorations, Global, InterfaceBlock, Modes, Numeric, Qualifiers, Shader, Stage,
+    Decorations, Global, InterfaceBlock, Modes, Numeric, Qualifiers, Shader, Stage,
     Storage, Type, Usage,
 };
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
@@ -12,18 +12,30 @@ use super::{Context, Stored, Variable};
 use crate::Cause;
 use crate::module::{Id, Target};
 
-const QUALIFIERS: [(Qualifiers, Decoration); 6] = [
+const QUALIFIERS: [(Qualifiers, Decoration); 8] = [
     (Qualifiers::FLAT, Decoration::Flat),
     (Qualifiers::NOPERSPECTIVE, Decoration::NoPerspective),
     (Qualifiers::CENTROID, Decoration::Centroid),
     (Qualifiers::SAMPLE, Decoration::Sample),
     (Qualifiers::PATCH, Decoration::Patch),
     (Qualifiers::INVARIANT, Decoration::Invariant),
+    (Qualifiers::PER_VERTEX, Decoration::PerVertexKHR),
+    (Qualifiers::PER_PRIMITIVE, Decoration::PerPrimitiveEXT),
 ];
+
+const CAPABILITIES: [(Qualifiers, Capability); 3] = [
+    (Qualifiers::SAMPLE, Capability::SampleRateShading),
+    (Qualifiers::PER_VERTEX, Capability::FragmentBarycentricKHR),
+    (Qualifiers::PER_PRIMITIVE, Capability::MeshShadingEXT),
+];
+
+/// What a block has if any of its members does.
+const OF_WHOLE_BLOCK: Qualifiers = Qualifiers::PATCH.union(Qualifiers::PER_VERTEX);
 
 /// The inputs and outputs that have been declared.
 #[derive(Default)]
 pub(super) struct Interface {
+    /// From SPIR-V 1.4, all other global variables too.
     pub(super) variables: Vec<Id>,
     pub(super) builtins: Vec<(BuiltIn, Variable)>,
     /// Some output goes to a transform feedback buffer.
@@ -82,15 +94,17 @@ impl Context<'_> {
         let mut own = global.decorations;
         let first = own.location.unwrap_or(0);
         let mut end = first.saturating_add(self.location_count(self.for_one_vertex(global)));
-        let mut stored = Stored::plain(global.ty);
-        if let Some(block) = &global.block {
+        self.require_storage(class, false, global.ty);
+        let stored = if let Some(block) = &global.block {
             let innermost = self.port_block(global, block, class);
             if block.members.iter().any(|member| member.location.is_some()) {
                 (own.location, end) = (None, self.locate_members(innermost, block, first));
             }
-            stored = self.within_arrays(global.ty, innermost);
-            own.qualifiers = if is_patch(global) { Qualifiers::PATCH } else { Qualifiers::empty() };
-        }
+            own.qualifiers = OF_WHOLE_BLOCK.iter().filter(|&it| has(global, it)).collect();
+            self.within_arrays(global.ty, innermost)
+        } else {
+            self.stored_uniform(global.ty, None)
+        };
         let is_attribute = (self.shader.stage, class) == (Stage::Vertex, StorageClass::Input);
         if end > if is_attribute { MAX_VULKAN_VERTEX_ATTRIBS } else { MAX_VARYING_LOCATIONS } {
             let name = global.block.as_ref().map_or(&global.name, |block| &block.name);
@@ -103,7 +117,7 @@ impl Context<'_> {
         self.decorate_if(target, Decoration::Location, own.location);
         self.decorate_if(target, Decoration::Index, own.index);
         if global.block.is_none() {
-            self.decorate_item(target, &own, class);
+            self.decorate_item(target, global.ty, &own, class);
         } else {
             self.decorate_qualifiers(target, own.qualifiers);
         }
@@ -118,12 +132,13 @@ impl Context<'_> {
         class: StorageClass,
     ) -> Stored {
         let ty = self.dimensions(global.ty).0;
-        let parts = self.members(ty).iter().map(|member| Stored::plain(member.ty)).collect();
+        let parts = self.members(ty).iter().map(|it| self.stored_uniform(it.ty, None)).collect();
         let stored = self.stored_struct(ty, &block.name, parts);
         let id = self.stored_type(stored);
         self.module.decorate(Target::Whole(id), Decoration::Block, &[]);
-        for (index, member) in (0..).zip(&block.members) {
-            self.decorate_item(Target::Member(id, index), member, class);
+        for ((index, own), member) in (0..).zip(&block.members).zip(self.members(ty)) {
+            let own = Decorations { qualifiers: own.qualifiers - Qualifiers::PER_VERTEX, ..*own };
+            self.decorate_item(Target::Member(id, index), member.ty, &own, class);
         }
         stored
     }
@@ -141,7 +156,8 @@ impl Context<'_> {
     }
 
     /// The decorations of a variable that is not a block, or of a member of a block.
-    pub(super) fn decorate_item(&mut self, target: Target, own: &Decorations, class: StorageClass) {
+    pub(super) fn decorate_item(&mut self, target: Target, ty: Type, own: &Decorations, class: StorageClass) {
+        self.decorate_precision(target, ty, own);
         let mut qualifiers = own.qualifiers;
         if class == StorageClass::Input {
             qualifiers -= Qualifiers::INVARIANT;
@@ -154,8 +170,8 @@ impl Context<'_> {
     }
 
     fn decorate_qualifiers(&mut self, target: Target, qualifiers: Qualifiers) {
-        if qualifiers.contains(Qualifiers::SAMPLE) {
-            self.module.require(Capability::SampleRateShading);
+        for (_, capability) in CAPABILITIES.iter().filter(|row| qualifiers.contains(row.0)) {
+            self.module.require(*capability);
         }
         for (_, decoration) in QUALIFIERS.iter().filter(|row| qualifiers.contains(row.0)) {
             self.module.decorate(target, *decoration, &[]);
@@ -180,20 +196,22 @@ impl Context<'_> {
     /// The type of a port without the dimension that counts vertices.
     fn for_one_vertex(&self, global: &Global) -> Type {
         let is_arrayed = match self.shader.stage {
-            Stage::TessControl => true,
+            Stage::TessControl | Stage::Mesh => true,
             Stage::TessEvaluation | Stage::Geometry => global.storage == Storage::Input,
-            Stage::Vertex | Stage::Fragment | Stage::Compute => false,
+            _ => has(global, Qualifiers::PER_VERTEX),
         };
         let element = self.shader.types.element(global.ty);
         element.filter(|_| is_arrayed && !is_patch(global)).unwrap_or(global.ty)
     }
 
     fn location_count(&self, ty: Type) -> u32 {
-        match (ty, self.shader.types.aggregate(ty)) {
+        let types = &self.shader.types;
+        match (ty, types.array_element(ty)) {
             (Type::Numeric(ty), _) => u32::from(ty.columns) * ty.location_components().div_ceil(4),
-            (_, Some(&Aggregate::Array { element, length })) => {
-                self.location_count(element).saturating_mul(length.unwrap_or(1))
+            (_, Some(element)) => {
+                self.location_count(element).saturating_mul(types.default_part_count(ty).unwrap_or(1))
             }
+            _ if types.referenced_block(ty).is_some() => 1,
             _ => {
                 let counts = self.members(ty).iter().map(|member| self.location_count(member.ty));
                 counts.fold(0, u32::saturating_add)

@@ -1,7 +1,7 @@
 //! The types of what memory holds.
 //!
 //! They differ from the types of values where the application sees the memory: a `bool` is a
-//! `uint`, an array or struct in a block has a layout, and a uniform has real samplers and images.
+//! `uint`, a widened type is narrow, an array or struct in a block has a layout, and a uniform has real samplers and images.
 
 use rustc_hash::FxHashMap;
 use shakedown_ir::{
@@ -10,7 +10,7 @@ use shakedown_ir::{
 use smallvec::{SmallVec, smallvec};
 use spirv::Decoration;
 
-use super::Context;
+use super::{Context, Length};
 use crate::module::{Id, Target, Words};
 
 /// How memory holds an IR type.
@@ -37,6 +37,8 @@ type Parts = SmallVec<[Stored; 1]>;
 pub(super) struct Table<'a> {
     layouts: Layouts<'a>,
     special: Vec<(Id, Parts)>,
+    /// By place in `special`: the offsets of the members of a struct, or the stride of an array.
+    distances: FxHashMap<u32, Words>,
     /// By field, moved to offset 0.
     laid_out: FxHashMap<Field, Stored>,
     uniforms: FxHashMap<(Type, Option<ImageFormat>), Stored>,
@@ -47,6 +49,7 @@ impl<'a> Table<'a> {
         Self {
             layouts: Layouts::new(types),
             special: Vec::new(),
+            distances: FxHashMap::default(),
             laid_out: FxHashMap::default(),
             uniforms: FxHashMap::default(),
         }
@@ -74,6 +77,31 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// How far part `index` of something in a referenced block lies from its start. For a part of a
+    /// vector or a matrix, it is only a number that divides that distance.
+    pub(crate) fn distance(&self, whole: Stored, index: u32) -> u32 {
+        if let Type::Numeric(ty) = whole.ty {
+            return ty.kind.bytes();
+        }
+        let Some(known) = whole.special.and_then(|at| self.stored.distances.get(&at)) else { return 0 };
+        match self.array(whole.ty) {
+            Some(_) => known[0].wrapping_mul(index),
+            None => known[index as usize],
+        }
+    }
+
+    fn set_distances(&mut self, whole: Stored, distances: impl Iterator<Item = u32>) {
+        if self.types.has_references {
+            self.stored.distances.extend(whole.special.map(|at| (at, distances.collect())));
+        }
+    }
+
+    /// Whether memory holds the scalars in `ty` as values do.
+    pub(crate) fn is_held_alike(&mut self, ty: Type) -> bool {
+        let contents = self.contents(ty);
+        !contents.has_bools && !contents.has_resources && self.widened_among(contents.narrow) == 0
+    }
+
     fn special(&mut self, ty: Type, id: Id, parts: Parts) -> Stored {
         self.stored.special.push((id, parts));
         Stored { ty, special: Some(self.stored.special.len() as u32 - 1) }
@@ -84,7 +112,7 @@ impl<'a> Context<'a> {
         &mut self,
         ty: Type,
         element: Stored,
-        length: Option<u32>,
+        length: Length,
     ) -> Stored {
         let element_type = self.stored_type(element);
         let id = self.array_type(element_type, length);
@@ -107,18 +135,20 @@ impl<'a> Context<'a> {
     }
 
     fn stored_numeric(&mut self, ty: Numeric) -> Stored {
-        if ty.kind != Scalar::BOOL {
-            return Stored::plain(ty.into());
-        }
-        let id = self.numeric_type(ty.with_kind(Scalar::UINT));
-        let component = ty.is_vector().then(|| self.stored_numeric(Numeric::BOOL));
-        self.special(ty.into(), id, component.into_iter().collect())
+        let held = match ty.kind {
+            Scalar::BOOL => Scalar::UINT,
+            kind if self.held_kind(kind) != kind => kind,
+            _ => return Stored::plain(ty.into()),
+        };
+        let id = self.exact_type(ty.with_kind(held));
+        let part = self.shader.types.element(ty.into()).and_then(Type::numeric);
+        let part = part.map(|part| self.stored_numeric(part));
+        self.special(ty.into(), id, part.into_iter().collect())
     }
 
-    /// A uniform outside a block, or a part of one.
+    /// A uniform outside a block, an input or an output, or a part of one.
     pub(super) fn stored_uniform(&mut self, ty: Type, format: Option<ImageFormat>) -> Stored {
-        let contents = self.contents(ty);
-        if !contents.has_bools && !contents.has_resources {
+        if self.is_held_alike(ty) {
             return Stored::plain(ty);
         }
         if let Some(&known) = self.stored.uniforms.get(&(ty, format)) {
@@ -132,7 +162,9 @@ impl<'a> Context<'a> {
                 self.special(ty, id, Parts::new())
             }
             Type::Aggregate(id) => match &self.shader.types[id] {
-                &Aggregate::Array { element, length } => {
+                Aggregate::Reference { .. } | Aggregate::CooperativeMatrix { .. } => Stored::plain(ty),
+                Aggregate::Array { .. } | Aggregate::SpecializedArray { .. } => {
+                    let (element, length) = self.array(ty).expect("it is an array");
                     let element = self.stored_uniform(element, format);
                     self.stored_array(ty, element, length)
                 }
@@ -165,12 +197,15 @@ impl<'a> Context<'a> {
         }
         let layouts = &self.stored.layouts;
         let stored = match &self.shader.types[id] {
-            &Aggregate::Array { length, .. } => {
+            Aggregate::Reference { .. } | Aggregate::CooperativeMatrix { .. } => Stored::plain(field.ty),
+            Aggregate::Array { .. } | Aggregate::SpecializedArray { .. } => {
+                let (_, length) = self.array(field.ty).expect("it is an array");
                 let (element, stride) = (layouts.part(field, 0), layouts.stride(field));
                 let element = self.lay_out(element.expect("an array is never empty"));
                 let stored = self.stored_array(field.ty, element, length);
                 let target = Target::Whole(self.stored_type(stored));
                 self.module.decorate(target, Decoration::ArrayStride, stride.as_slice());
+                self.set_distances(stored, stride.into_iter());
                 stored
             }
             Aggregate::Struct { name, .. } => {
@@ -185,6 +220,7 @@ impl<'a> Context<'a> {
     fn lay_out_struct(&mut self, ty: Type, name: &str, fields: &[Field]) -> Stored {
         let parts = fields.iter().map(|&field| self.lay_out(field)).collect();
         let stored = self.stored_struct(ty, name, parts);
+        self.set_distances(stored, fields.iter().map(|field| field.offset));
         let id = self.stored_type(stored);
         for (index, mut field) in (0..).zip(fields.iter().copied()) {
             let member = Target::Member(id, index);
@@ -204,7 +240,7 @@ impl<'a> Context<'a> {
     /// What `ty` is an array of, however deeply, and how many arrays are around that.
     pub(crate) fn dimensions(&self, mut ty: Type) -> (Type, usize) {
         let mut count = 0;
-        while let Some(&Aggregate::Array { element, .. }) = self.shader.types.aggregate(ty) {
+        while let Some(element) = self.shader.types.array_element(ty) {
             (ty, count) = (element, count + 1);
         }
         (ty, count)
@@ -212,7 +248,7 @@ impl<'a> Context<'a> {
 
     /// The arrays of `ty` around `innermost`.
     pub(super) fn within_arrays(&mut self, ty: Type, innermost: Stored) -> Stored {
-        let Some(&Aggregate::Array { element, length }) = self.shader.types.aggregate(ty) else {
+        let Some((element, length)) = self.array(ty) else {
             return innermost;
         };
         let element = self.within_arrays(element, innermost);

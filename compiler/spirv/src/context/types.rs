@@ -3,15 +3,24 @@
 //! No value holds a sampler, an image or a counter. Where an IR type has one, a `bool` that is
 //! never read stands in for it, and `body/resources.rs` follows which uniform is meant.
 
-use shakedown_ir::{Aggregate, AggregateId, Member, Numeric, Scalar, Type, Types};
+use shakedown_ir::{Aggregate, AggregateId, Member, Numeric, Scalar, SpecId, Type, Types};
 use spirv::{Capability, Op};
 
 use super::Context;
+use super::widths::{Families, family};
 use crate::Cause;
 use crate::module::{Id, NO_ID, Target, Words};
 
 const MAX_DEPTH: u32 = 255;
 const MAX_MEMBERS: usize = 16_383;
+
+/// The length of an array.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Length {
+    Known(u32),
+    Specialized(SpecId),
+    RunTime,
+}
 
 /// What a type is made of.
 #[derive(Clone, Copy, Default)]
@@ -19,6 +28,12 @@ pub(crate) struct Contents {
     pub(crate) has_numbers: bool,
     pub(crate) has_bools: bool,
     pub(crate) has_resources: bool,
+    pub(crate) has_references: bool,
+    pub(crate) has_specialized_length: bool,
+    /// The types of 8 and 16 bits in it.
+    pub(super) narrow: Families,
+    /// In bytes.
+    pub(crate) largest_scalar: u8,
     /// How many scalars, vectors, matrices and resources there are, saturating.
     pub(crate) leaves: u32,
     /// The most leaves in any one array.
@@ -37,6 +52,10 @@ impl Contents {
             has_numbers: self.has_numbers || part.has_numbers,
             has_bools: self.has_bools || part.has_bools,
             has_resources: self.has_resources || part.has_resources,
+            has_references: self.has_references || part.has_references,
+            has_specialized_length: self.has_specialized_length || part.has_specialized_length,
+            narrow: self.narrow | part.narrow,
+            largest_scalar: self.largest_scalar.max(part.largest_scalar),
             leaves: self.leaves.saturating_add(part.leaves.saturating_mul(count)),
             largest_array: self.largest_array.max(part.largest_array),
             depth: self.depth.max(part.depth + 1),
@@ -48,12 +67,13 @@ pub(super) struct Table {
     /// By kind, columns and rows.
     numerics: [[[Id; 4]; 4]; Scalar::ALL.len()],
     aggregates: Vec<(Id, Contents)>,
+    pub(super) has_references: bool,
 }
 
 impl Table {
     pub(super) fn new(types: &Types) -> Self {
         let aggregates = Vec::with_capacity(types.aggregates().len());
-        let mut table = Self { numerics: Default::default(), aggregates };
+        let mut table = Self { numerics: Default::default(), aggregates, has_references: false };
         for (_, aggregate) in types.aggregates().iter() {
             let none = Contents::default();
             let contents = match aggregate {
@@ -61,10 +81,19 @@ impl Table {
                     let array = none.with(table.contents(*element), length.unwrap_or(1));
                     Contents { largest_array: array.leaves, ..array }
                 }
+                Aggregate::SpecializedArray { element, .. } => {
+                    let array = none.with(table.contents(*element), 1);
+                    Contents { has_specialized_length: true, ..array }
+                }
+                Aggregate::Reference { .. } => {
+                    Contents { has_references: true, ..table.contents(Type::scalar(Scalar::UINT64)) }
+                }
+                Aggregate::CooperativeMatrix { component, .. } => table.contents(Type::scalar(*component)),
                 Aggregate::Struct { members, .. } => {
                     members.iter().fold(none, |sum, member| sum.with(table.contents(member.ty), 1))
                 }
             };
+            table.has_references |= contents.has_references;
             table.aggregates.push((NO_ID, contents));
         }
         table
@@ -76,7 +105,7 @@ impl Table {
         match ty {
             Type::Void => Contents::default(),
             Type::Numeric(Numeric { kind, .. }) => {
-                Contents { has_numbers: true, has_bools: kind == Scalar::BOOL, ..leaf }
+                Contents { has_numbers: true, has_bools: kind == Scalar::BOOL, narrow: family(kind), largest_scalar: kind.bytes() as u8, ..leaf }
             }
             Type::Opaque(_) => Contents { has_resources: true, ..leaf },
             Type::Aggregate(id) => self.aggregates[id.index()].1,
@@ -119,31 +148,41 @@ impl Context<'_> {
 
     #[cold]
     fn declare_numeric(&mut self, ty: Numeric) -> Id {
-        if ty.is_matrix() {
-            let column = self.numeric_type(ty.column());
-            return self.module.distinct_type(Op::TypeMatrix, &[column, ty.columns.into()]);
+        match self.held_kind(ty.kind) {
+            kind if kind == ty.kind => self.exact_type(ty),
+            kind => self.numeric_type(ty.with_kind(kind)),
         }
-        if ty.is_vector() {
-            let component = self.numeric_type(Numeric::scalar(ty.kind));
-            return self.module.distinct_type(Op::TypeVector, &[component, ty.rows.into()]);
+    }
+
+    /// A scalar, vector or matrix type that is never widened.
+    pub(super) fn exact_type(&mut self, ty: Numeric) -> Id {
+        if !ty.is_scalar() {
+            let (op, part, count) = match ty.is_matrix() {
+                true => (Op::TypeMatrix, ty.column(), ty.columns),
+                false => (Op::TypeVector, Numeric::scalar(ty.kind), ty.rows),
+            };
+            let part = self.exact_type(part);
+            return self.module.ty(op, &[part, count.into()]);
         }
-        let (op, operands): (_, &[u32]) = match ty.kind {
-            Scalar::BOOL => (Op::TypeBool, &[]),
-            Scalar::INT => (Op::TypeInt, &[32, 1]),
-            Scalar::UINT => (Op::TypeInt, &[32, 0]),
-            Scalar::FLOAT => (Op::TypeFloat, &[32]),
-            Scalar::DOUBLE => {
-                self.module.require(Capability::Float64);
-                (Op::TypeFloat, &[64])
-            }
-        };
-        self.module.distinct_type(op, operands)
+        match ty.kind {
+            Scalar::DOUBLE => self.module.require(Capability::Float64),
+            Scalar::INT64 | Scalar::UINT64 => self.module.require(Capability::Int64),
+            kind => self.require_arithmetic(family(kind)),
+        }
+        match ty.kind {
+            Scalar::Bool => self.module.ty(Op::TypeBool, &[]),
+            Scalar::Int(_) => self.module.ty(Op::TypeInt, &[ty.kind.bits(), 1]),
+            Scalar::Uint(_) => self.module.ty(Op::TypeInt, &[ty.kind.bits(), 0]),
+            Scalar::Float(_) => self.module.ty(Op::TypeFloat, &[ty.kind.bits()]),
+        }
     }
 
     fn declare_aggregate(&mut self, aggregate: AggregateId) -> Id {
-        self.check_depth(Type::Aggregate(aggregate));
+        let ty = Type::Aggregate(aggregate);
+        self.check_depth(ty);
         let id = match &self.shader.types[aggregate] {
-            &Aggregate::Array { element, length } => {
+            Aggregate::Array { .. } | Aggregate::SpecializedArray { .. } => {
+                let (element, length) = self.array(ty).expect("it is an array");
                 let element = self.ty(element);
                 self.array_type(element, length)
             }
@@ -151,9 +190,34 @@ impl Context<'_> {
                 let types: Words = members.iter().map(|member| self.ty(member.ty)).collect();
                 self.struct_type(name, members, &types)
             }
+            &Aggregate::Reference { block } => self.reference_type(block),
+            &Aggregate::CooperativeMatrix { component, .. } => self.cooperative_type(ty, component),
         };
         self.types.aggregates[aggregate.index()].0 = id;
         id
+    }
+
+    /// The cooperative matrix that is like `ty`, with components of `kind`.
+    pub(crate) fn cooperative_type(&mut self, ty: Type, kind: Scalar) -> Id {
+        let Some(&Aggregate::CooperativeMatrix { scope, rows, columns, usage, .. }) =
+            self.shader.types.aggregate(ty)
+        else {
+            unreachable!("valid IR has a cooperative matrix here")
+        };
+        self.module.require(Capability::CooperativeMatrixKHR);
+        self.module.require(Capability::VulkanMemoryModel);
+        let mut words = Words::from_slice(&[self.exact_type(Numeric::scalar(kind))]);
+        words.extend([scope, rows, columns, usage].map(|spec| self.specialized(spec)));
+        self.module.ty(Op::TypeCooperativeMatrixKHR, &words)
+    }
+
+    /// The type of the elements and the length, if `ty` is an array.
+    pub(crate) fn array(&self, ty: Type) -> Option<(Type, Length)> {
+        match *self.shader.types.aggregate(ty)? {
+            Aggregate::Array { element, length } => Some((element, length.map_or(Length::RunTime, Length::Known))),
+            Aggregate::SpecializedArray { element, length } => Some((element, Length::Specialized(length))),
+            _ => None,
+        }
     }
 
     pub(super) fn check_depth(&mut self, ty: Type) {
@@ -163,11 +227,12 @@ impl Context<'_> {
     }
 
     /// A new array type.
-    pub(super) fn array_type(&mut self, element: Id, length: Option<u32>) -> Id {
-        let Some(length) = length else {
-            return self.module.distinct_type(Op::TypeRuntimeArray, &[element]);
+    pub(super) fn array_type(&mut self, element: Id, length: Length) -> Id {
+        let length = match length {
+            Length::Known(length) => self.int(length),
+            Length::Specialized(length) => self.specialized(length),
+            Length::RunTime => return self.module.distinct_type(Op::TypeRuntimeArray, &[element]),
         };
-        let length = self.int(length);
         self.module.distinct_type(Op::TypeArray, &[element, length])
     }
 

@@ -1,24 +1,32 @@
-//! Global variables: private and shared ones, uniforms, and uniform and buffer blocks.
+//! Global variables: private and shared ones, payloads and uniforms.
 
 use shakedown_ir::{
-    Aggregate, BuiltinUniform, Dimension, Global, GlobalId, InterfaceBlock, Opaque, Qualifiers,
+    BuiltinUniform, Dimension, Global, GlobalId, Opaque, Qualifiers,
     Storage, Type,
 };
 use spirv::{Capability, Decoration, Op, StorageClass};
 
-use super::{Context, Stored};
+use super::{Context, Length, Stored};
 use crate::Cause;
 use crate::module::{Id, Target};
 
 const MAX_GLOBALS: usize = 65_535;
 
 const MEMORY_QUALIFIERS: [(Qualifiers, Decoration); 5] = [
-    (Qualifiers::COHERENT.union(Qualifiers::VOLATILE), Decoration::Coherent),
+    (Qualifiers::ANY_COHERENT.union(Qualifiers::VOLATILE), Decoration::Coherent),
     (Qualifiers::VOLATILE, Decoration::Volatile),
     (Qualifiers::RESTRICT, Decoration::Restrict),
     (Qualifiers::READONLY, Decoration::NonWritable),
     (Qualifiers::WRITEONLY, Decoration::NonReadable),
 ];
+
+/// What it takes to pick one of an array of descriptors at run time.
+#[derive(Clone, Copy)]
+pub(crate) struct Indexing {
+    pub(crate) dynamic: Capability,
+    /// If invocations pick different ones.
+    pub(crate) non_uniform: Capability,
+}
 
 /// An `OpVariable`.
 #[derive(Clone, Copy)]
@@ -28,13 +36,14 @@ pub(crate) struct Variable {
     pub(crate) stored: Stored,
     /// How many dimensions of the IR's array its one dimension stands for; 0 if it is as in the IR.
     pub(crate) flattened: usize,
-    /// What it takes to pick one of an array of resources at run time.
-    pub(crate) dynamic_indexing: Option<Capability>,
+    /// Present if it is one or more descriptors.
+    pub(crate) indexing: Option<Indexing>,
+    pub(crate) qualifiers: Qualifiers,
 }
 
 impl Variable {
     pub(crate) fn new(id: Id, class: StorageClass, stored: Stored) -> Self {
-        Self { id, class, stored, flattened: 0, dynamic_indexing: None }
+        Self { id, class, stored, flattened: 0, indexing: None, qualifiers: Qualifiers::empty() }
     }
 }
 
@@ -42,7 +51,8 @@ impl Context<'_> {
     #[inline]
     pub(crate) fn variable(&mut self, id: GlobalId) -> Variable {
         self.variables[id.index()].unwrap_or_else(|| {
-            let variable = self.declare_global(id);
+            let mut variable = self.declare_global(id);
+            variable.qualifiers |= self.shader.globals[id].decorations.qualifiers;
             *self.variables[id.index()].insert(variable)
         })
     }
@@ -55,15 +65,24 @@ impl Context<'_> {
             _ if self.is_displaced_color(id) => {
                 self.declare(name, StorageClass::Private, plain, None)
             }
-            (Storage::Private, _) => {
-                let initializer = global.initializer.map(|constant| self.constant(constant));
-                self.declare(name, StorageClass::Private, plain, initializer)
+            (Storage::Private, _) if self.shader.is_ray_query(global) => {
+                let stored = self.stored_uniform(global.ty, None);
+                self.declare(name, StorageClass::Private, stored, None)
             }
-            (Storage::Shared, _) => self.declare(name, StorageClass::Workgroup, plain, None),
-            (Storage::UniformBlock | Storage::BufferBlock, Some(block)) => {
-                self.declare_block(global, block)
-            }
-            (Storage::Uniform | Storage::UniformBlock | Storage::BufferBlock, _) => {
+            (Storage::Referenced, _) => self.referenced(id),
+            (
+                Storage::UniformBlock | Storage::BufferBlock | Storage::ShaderRecord | Storage::Shared,
+                Some(block),
+            ) => self.declare_block(global, block),
+            (Storage::Private, _) => self.declare_plain(global, StorageClass::Private),
+            (Storage::Shared, _) => self.declare_plain(global, StorageClass::Workgroup),
+            (Storage::TaskPayload, _) => self.declare_plain(global, StorageClass::TaskPayloadWorkgroupEXT),
+            (Storage::RayPayload, _) => self.declare_plain(global, StorageClass::RayPayloadKHR),
+            (Storage::IncomingRayPayload, _) => self.declare_plain(global, StorageClass::IncomingRayPayloadKHR),
+            (Storage::HitAttribute, _) => self.declare_plain(global, StorageClass::HitAttributeKHR),
+            (Storage::CallableData, _) => self.declare_plain(global, StorageClass::CallableDataKHR),
+            (Storage::IncomingCallableData, _) => self.declare_plain(global, StorageClass::IncomingCallableDataKHR),
+            (Storage::Uniform | Storage::UniformBlock | Storage::BufferBlock | Storage::ShaderRecord, _) => {
                 self.declare_uniform(global)
             }
             (Storage::Subroutine, _) => self.refuse_variable(Cause::Subroutine, name, global.ty),
@@ -71,6 +90,15 @@ impl Context<'_> {
             (Storage::Output, _) => self.declare_port(global, StorageClass::Output),
             (Storage::Builtin | Storage::BuiltinOutput, _) => self.declare_builtin(global),
         }
+    }
+
+    /// Declares a variable that has the type of its values.
+    fn declare_plain(&mut self, global: &Global, class: StorageClass) -> Variable {
+        let initializer = global.initializer.filter(|&it| !self.shader.constants[it].is_poison());
+        let initializer = initializer.map(|constant| self.constant(constant));
+        let variable = self.declare(&global.name, class, Stored::plain(global.ty), initializer);
+        self.decorate_precision(Target::Whole(variable.id), global.ty, &global.decorations);
+        variable
     }
 
     /// Refuses a variable, and gives one that stands in for it until emission ends.
@@ -95,28 +123,11 @@ impl Context<'_> {
         let head = [ty, id, class as u32];
         self.module.declarations.push_joined(Op::Variable, &head, initializer.as_slice());
         self.module.name(Target::Whole(id), name);
-        if let StorageClass::Input | StorageClass::Output = class {
+        self.decorate_aliasing(id, stored.ty);
+        if matches!(class, StorageClass::Input | StorageClass::Output) || self.module.is_at_least(4) {
             self.interface.variables.push(id);
         }
         Variable::new(id, class, stored)
-    }
-
-    fn declare_block(&mut self, global: &Global, block: &InterfaceBlock) -> Variable {
-        let stored = self.stored_block(global, self.dimensions(global.ty).0, &block.name);
-        let ty = self.stored_type(stored);
-        let (decoration, indexing) = if global.storage == Storage::BufferBlock {
-            (Decoration::BufferBlock, Capability::StorageBufferArrayDynamicIndexing)
-        } else {
-            (Decoration::Block, Capability::UniformBufferArrayDynamicIndexing)
-        };
-        self.module.decorate(Target::Whole(ty), decoration, &[]);
-        for (index, member) in (0..).zip(&block.members) {
-            self.decorate_memory(Target::Member(ty, index), member.qualifiers);
-        }
-        if global.decorations.qualifiers.contains(Qualifiers::PUSH_CONSTANT) {
-            return self.declare(&global.name, StorageClass::PushConstant, stored, None);
-        }
-        self.declare_resource(global, StorageClass::Uniform, stored, Some(indexing))
     }
 
     fn declare_uniform(&mut self, global: &Global) -> Variable {
@@ -129,11 +140,9 @@ impl Context<'_> {
             let stored = self.stored_uniform(*ty, decorations.format);
             let initializer = global.initializer.map(|it| self.stored_constant(it, stored));
             let variable = self.declare(name, StorageClass::UniformConstant, stored, initializer);
-            self.decorate_if(
-                Target::Whole(variable.id),
-                Decoration::Location,
-                decorations.location,
-            );
+            let target = Target::Whole(variable.id);
+            self.decorate_if(target, Decoration::Location, decorations.location);
+            self.decorate_precision(target, *ty, decorations);
             return variable;
         };
         let stored = self.stored_uniform(innermost, decorations.format);
@@ -144,14 +153,13 @@ impl Context<'_> {
             self.module.decorate(Target::Whole(variable.id), Decoration::Offset, &[offset]);
             return variable;
         }
-        let indexing = match opaque {
-            Opaque::Image(_) => Capability::StorageImageArrayDynamicIndexing,
-            _ => Capability::SampledImageArrayDynamicIndexing,
-        };
+        let indexing = self.indexing(opaque);
         let variable =
             self.declare_resource(global, StorageClass::UniformConstant, stored, Some(indexing));
         let target = Target::Whole(variable.id);
         self.decorate_memory(target, decorations.qualifiers);
+        self.decorate_precision(target, *ty, decorations);
+        self.decorate_if(target, Decoration::InputAttachmentIndex, decorations.input_attachment_index);
         if !self.is_vulkan() {
             self.decorate_if(target, Decoration::Location, decorations.location);
         }
@@ -175,12 +183,12 @@ impl Context<'_> {
     }
 
     /// Declares something that has a binding, or an array of such things.
-    fn declare_resource(
+    pub(super) fn declare_resource(
         &mut self,
         global: &Global,
         class: StorageClass,
         innermost: Stored,
-        dynamic_indexing: Option<Capability>,
+        indexing: Option<Indexing>,
     ) -> Variable {
         let (element, dimensions) = self.dimensions(global.ty);
         // Vulkan has no arrays of arrays of descriptors, and `spirv-val` refuses memory qualifiers
@@ -188,8 +196,16 @@ impl Context<'_> {
         let needs_one_dimension =
             self.is_vulkan() || matches!(element, Type::Opaque(Opaque::Image(_)));
         let flattened = if needs_one_dimension && dimensions > 1 { dimensions } else { 0 };
+        let is_unsized = matches!(self.array(global.ty), Some((_, Length::RunTime)));
+        if is_unsized {
+            self.module.require(Capability::RuntimeDescriptorArray);
+        }
         let stored = if flattened > 0 {
-            self.stored_array(global.ty, innermost, Some(self.element_count(global.ty)))
+            if self.contents(global.ty).has_specialized_length {
+                self.refuse(Cause::SpecializedGrid, &global.name);
+            }
+            let count = Length::Known(self.element_count(global.ty));
+            self.stored_array(global.ty, innermost, if is_unsized { Length::RunTime } else { count })
         } else {
             self.within_arrays(global.ty, innermost)
         };
@@ -201,20 +217,22 @@ impl Context<'_> {
         }
         let binding = global.decorations.binding.unwrap_or(0);
         self.module.decorate(target, Decoration::Binding, &[binding]);
-        Variable { flattened, dynamic_indexing, ..variable }
+        Variable { flattened, indexing, ..variable }
     }
 
     /// The product of the lengths of an array of arrays.
     pub(crate) fn element_count(&self, ty: Type) -> u32 {
-        match self.shader.types.aggregate(ty) {
-            Some(&Aggregate::Array { element, length }) => {
-                self.element_count(element).saturating_mul(length.unwrap_or(1))
-            }
+        match self.array(ty) {
+            Some((element, Length::Known(length))) => self.element_count(element).saturating_mul(length),
             _ => 1,
         }
     }
 
-    fn decorate_memory(&mut self, target: Target, qualifiers: Qualifiers) {
+    pub(super) fn decorate_memory(&mut self, target: Target, mut qualifiers: Qualifiers) {
+        // That model has these on each access.
+        if self.has_memory_model {
+            qualifiers -= Qualifiers::ANY_COHERENT | Qualifiers::VOLATILE;
+        }
         for (_, decoration) in MEMORY_QUALIFIERS.iter().filter(|row| qualifiers.intersects(row.0)) {
             self.module.decorate(target, *decoration, &[]);
         }

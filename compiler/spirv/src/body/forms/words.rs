@@ -5,6 +5,18 @@ use spirv::Op;
 use super::graph::{Block, Exit, Graph, Merge, Phi};
 use crate::module::{Id, Section, Words};
 
+/// The instructions that end a block and have no successor.
+const LEAVING: [Op; 8] = [
+    Op::Return,
+    Op::ReturnValue,
+    Op::Kill,
+    Op::Unreachable,
+    Op::TerminateInvocation,
+    Op::IgnoreIntersectionKHR,
+    Op::TerminateRayKHR,
+    Op::EmitMeshTasksEXT,
+];
+
 #[derive(PartialEq)]
 pub(super) struct Instruction {
     pub(super) op: Op,
@@ -31,14 +43,14 @@ pub(super) fn read(entry: Id, mut words: &[u32]) -> Graph {
                 block.phis.push(Phi { ty, id, sources: sources.as_chunks().0.to_vec() });
             }
             (Op::SelectionMerge, &[merge, _]) => block.merge = Merge::Selection(merge),
-            (Op::LoopMerge, &[merge, continue_target, _]) => {
+            (Op::LoopMerge, &[merge, continue_target, ..]) => {
                 block.merge = Merge::Loop { merge, continue_target };
             }
             (Op::Branch, &[target]) => block.exit = Exit::Branch(target),
             (Op::BranchConditional, &[condition, then, otherwise]) => {
                 block.exit = Exit::conditional(condition, [then, otherwise]);
             }
-            (Op::Return | Op::ReturnValue | Op::Kill | Op::Unreachable, operands) => {
+            (_, operands) if LEAVING.contains(&op) => {
                 block.exit = Exit::Leave(Instruction::new(op, operands));
             }
             (_, operands) => block.code.push(Instruction::new(op, operands)),
