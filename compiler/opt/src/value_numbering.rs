@@ -4,7 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHasher};
 use shakedown_ir::{
-    Behavior, Cursor, Dominance, Editor, Instruction, Opcode, Operand, Properties, Shader, Value,
+    Behavior, Cursor, Dominance, Editor, Instruction, Memory, Opcode, Operand, Properties, Shader,
+    Value,
 };
 
 use crate::Fired;
@@ -17,24 +18,31 @@ pub(crate) fn run(shader: &mut Shader, _: &mut Fired) -> bool {
 
 /// In preorder, an instruction that does not dominate the present block dominates no later one.
 /// So it is enough that `latest` holds one instruction for each hash.
-fn number_values(editor: &mut Editor<'_>, latest: &mut FxHashMap<u64, Value>) -> bool {
+fn number_values(editor: &mut Editor<'_>, latest: &mut FxHashMap<u64, (Value, u32)>) -> bool {
     // Clearing costs as much as the largest function so far needed.
     latest.clear();
     latest.shrink_to(2 * editor.function().value_arena().len());
     latest.reserve(editor.function().value_arena().len());
     let dominance = Dominance::new(editor.function());
     let mut changed = gather_specialized(editor);
+    // How often the set of active invocations may have changed within a block, as by `demote`.
+    let mut regroupings = 0;
     for &block in dominance.preorder() {
         let mut next = editor.function()[block].first();
         while let Some(value) = next {
             let function = editor.function();
             let instruction = &function[value];
             next = instruction.next();
-            let Some(reach) = reach(editor.shader(), instruction.opcode()) else { continue };
-            let known = latest.entry(hash(instruction, reach)).or_insert(value);
+            let behavior = editor.shader().behavior(instruction.opcode());
+            regroupings += u32::from(behavior.writes.contains(Memory::INVOCATION));
+            let Some(reach) = reach(behavior, instruction.opcode()) else { continue };
+            let (known, since) =
+                latest.entry(hash(instruction, reach)).or_insert((value, regroupings));
             let earlier = &function[*known];
             let is_in_reach = match reach {
-                Reach::Block => earlier.block() == block,
+                Reach::Block => {
+                    earlier.block() == block && (behavior.reads.is_empty() || *since == regroupings)
+                }
                 Reach::Dominated => dominance.dominates(earlier.block(), block),
             };
             if *known != value && is_in_reach && are_equal(earlier, instruction) {
@@ -43,7 +51,7 @@ fn number_values(editor: &mut Editor<'_>, latest: &mut FxHashMap<u64, Value>) ->
                 allowed(editor.replace(value, (*known).into()));
                 changed = true;
             } else {
-                *known = value;
+                (*known, *since) = (value, regroupings);
             }
         }
     }
@@ -78,14 +86,14 @@ enum Reach {
 }
 
 /// `None` for what has an effect, or reads memory that can change.
-fn reach(shader: &Shader, opcode: &Opcode) -> Option<Reach> {
-    let Behavior { has_effect, is_convergent, reads, .. } = shader.behavior(opcode);
-    let is_local = is_convergent || matches!(opcode, Opcode::Phi(_));
-    (!has_effect && reads.is_empty()).then_some(if is_local {
-        Reach::Block
+fn reach(behavior: Behavior, opcode: &Opcode) -> Option<Reach> {
+    if behavior.has_effect {
+        None
+    } else if behavior.is_convergent || matches!(opcode, Opcode::Phi(_)) {
+        Memory::INVOCATION.contains(behavior.reads).then_some(Reach::Block)
     } else {
-        Reach::Dominated
-    })
+        behavior.reads.is_empty().then_some(Reach::Dominated)
+    }
 }
 
 /// The operands that may be swapped, and the others.

@@ -10,6 +10,7 @@ pub fn script_kind(scalar: Scalar) -> ScalarType {
         Scalar::UINT => ScalarType::UINT,
         Scalar::FLOAT => ScalarType::FLOAT,
         Scalar::DOUBLE => ScalarType::DOUBLE,
+        _ => unreachable!("the reference refuses a program with such a type"),
     }
 }
 
