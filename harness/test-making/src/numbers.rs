@@ -3,14 +3,14 @@
 use shakedown_test_files::{Scalar as Number, ScalarType, ValueType};
 use shakedown_typed_tree::{Basic, Scalar};
 
-/// The kind of number that sets or probes a component of this type.
+/// The kind of number that sets or probes a component of this type. Scripts lack the widths that
+/// only Vulkan has, which get the nearest kind.
 pub fn script_kind(scalar: Scalar) -> ScalarType {
     match scalar {
-        Scalar::BOOL | Scalar::INT => ScalarType::INT,
-        Scalar::UINT => ScalarType::UINT,
-        Scalar::FLOAT => ScalarType::FLOAT,
+        Scalar::Bool | Scalar::Int(_) => ScalarType::INT,
+        Scalar::Uint(_) => ScalarType::UINT,
+        Scalar::FLOAT16 | Scalar::FLOAT => ScalarType::FLOAT,
         Scalar::DOUBLE => ScalarType::DOUBLE,
-        _ => unreachable!("the reference refuses a program with such a type"),
     }
 }
 
