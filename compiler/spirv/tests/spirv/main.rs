@@ -1,5 +1,7 @@
 //! What the back end emits and refuses. `spirv-val` judges the same cases in the oracles' tests.
 
+mod extensions;
+
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,12 +12,17 @@ use shakedown_compiler::{LinkOptions, Options, Program, Stage, TargetEnv, compil
 use shakedown_ir::{Environment, Shader, parse, validate};
 use shakedown_spirv::{Cause, Form, FormRequest, emit, emit_in_forms};
 
-fn cases() -> impl Iterator<Item = (PathBuf, String)> {
-    let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).unwrap();
+fn files_in(folder: &str) -> impl Iterator<Item = (PathBuf, String)> {
+    let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder)).unwrap();
     folder.map(|entry| entry.unwrap().path()).map(|path| {
         let text = fs::read_to_string(&path).unwrap();
         (path, text)
     })
+}
+
+/// The comments of the form `// VERB: TEXT`.
+fn claims(source: &str) -> impl Iterator<Item = (&str, &str)> {
+    source.lines().filter_map(|line| line.strip_prefix("// ")?.split_once(": "))
 }
 
 fn program(source: &str, stage: Stage, target_env: TargetEnv) -> Program {
@@ -34,7 +41,7 @@ fn listing(words: &[u32], is_numbered: bool) -> String {
     for line in &lines {
         let (id, name) = match line[..] {
             ["OpName", id, name] => (id, name.trim_matches('"').to_owned()),
-            [id, _, "OpTypeInt", _, signed] => {
+            [id, _, "OpTypeInt", "32", signed] => {
                 (id, if signed == "1" { "int" } else { "uint" }.into())
             }
             [id, _, "OpConstant", ty, value] => {
@@ -58,13 +65,12 @@ fn listing(words: &[u32], is_numbered: bool) -> String {
 #[test]
 fn shaders_get_their_instructions_and_decorations() {
     let mut wrong = Vec::new();
-    for (path, source) in cases() {
+    for (path, source) in files_in("cases") {
         let Some(stage) = Stage::from_path(&path) else { continue };
         let is_vulkan = path.file_name().unwrap().to_string_lossy().starts_with("vulkan");
         let target_env = if is_vulkan { TargetEnv::Vulkan } else { TargetEnv::OpenGl };
         let listing = listing(&program(&source, stage, target_env).spirv(stage).unwrap(), false);
-        let claims: Vec<_> =
-            source.lines().filter_map(|line| line.strip_prefix("// ")?.split_once(": ")).collect();
+        let claims: Vec<_> = claims(&source).collect();
         assert!(!claims.is_empty(), "{path:?} expects nothing");
         for (verb, text) in
             claims.into_iter().filter(|&(verb, text)| listing.contains(text) != (verb == "has"))
@@ -93,7 +99,7 @@ fn requests(text: &str, shader: &Shader) -> Vec<FormRequest> {
 /// `UPDATE_EXPECT=1` rewrites the listings.
 #[test]
 fn functions_give_their_listings() {
-    for (path, text) in cases().filter(|(path, _)| path.extension().unwrap() == "ir") {
+    for (path, text) in files_in("cases").filter(|(path, _)| path.extension().unwrap() == "ir") {
         let shader = parse(&text).unwrap_or_else(|error| panic!("{path:?}: {error}"));
         validate(&shader).unwrap();
         let mut forms = requests(&text, &shader);
