@@ -82,7 +82,9 @@ impl Body<'_, '_> {
             Opcode::Choose => self.choose(ty, operands),
             Opcode::Load(root) => self.load(ty, root, operands),
             Opcode::Store(root) => self.store(root, instruction),
-            Opcode::Atomic(op, root) | Opcode::ScopedAtomic(op, root) => self.atomic(op, root, instruction),
+            Opcode::Atomic(op, root) | Opcode::ScopedAtomic(op, root) => {
+                self.atomic(op, root, instruction)
+            }
             Opcode::ArrayLength(root) => self.array_length(root, operands),
             Opcode::Interpolate(point, root) => self.interpolate(point, root, instruction),
             Opcode::Specialized(spec) => self.context.specialized(spec),

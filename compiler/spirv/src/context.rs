@@ -60,7 +60,11 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(shader: &'a Shader, environment: Environment, has_memory_model: bool) -> Self {
+    pub(crate) fn new(
+        shader: &'a Shader,
+        environment: Environment,
+        has_memory_model: bool,
+    ) -> Self {
         let is_vulkan = environment == Environment::Vulkan;
         let mut module = Module::new(if is_vulkan { shader.vulkan.spirv_minor() } else { 0 });
         module.require(Capability::Shader);

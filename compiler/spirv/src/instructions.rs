@@ -142,4 +142,3 @@ pub(crate) fn library_instruction(function: &Function) -> Option<Form> {
         | BuiltinFunction::Subroutine => return None,
     })
 }
-

@@ -3,7 +3,9 @@
 //! Only blocks that can be reached are emitted. A merge block that cannot be is `OpUnreachable`, and
 //! a continue target that cannot be only branches to its header, as Vulkan demands.
 
-use shakedown_ir::{BlockId, Construct, IfId, Jump, List, LoopHints, LoopId, Operand, Parent, Type, WalkStep};
+use shakedown_ir::{
+    BlockId, Construct, IfId, Jump, List, LoopHints, LoopId, Operand, Parent, Type, WalkStep,
+};
 use spirv::{Op, SelectionControl};
 
 use super::Body;
@@ -242,7 +244,8 @@ impl Body<'_, '_> {
         self.begin_block(header);
         self.enter_scope();
         let (phis, scope) = (Vec::new(), self.flow.scope());
-        let open = OpenLoop { header, merge, continue_target, continue_word: None, hints, phis, scope };
+        let open =
+            OpenLoop { header, merge, continue_target, continue_word: None, hints, phis, scope };
         self.flow.loops.push(open);
     }
 
@@ -340,7 +343,13 @@ impl Body<'_, '_> {
     }
 
     /// Ends the block as the header of a selection, and gives the header's label.
-    fn select(&mut self, condition: Id, [then, otherwise]: [Id; 2], merge: Id, control: SelectionControl) -> Id {
+    fn select(
+        &mut self,
+        condition: Id,
+        [then, otherwise]: [Id; 2],
+        merge: Id,
+        control: SelectionControl,
+    ) -> Id {
         self.step_out_of_header();
         let header = self.flow.current_label();
         self.code.push(Op::SelectionMerge, &[merge, control.bits()]);

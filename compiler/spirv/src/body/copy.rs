@@ -1,7 +1,7 @@
 //! Reads and writes memory whose type is not that of the value: see `context/stored.rs`.
 
 use rustc_hash::FxHashMap;
-use shakedown_ir::{Scalar, Type};
+use shakedown_ir::Scalar;
 use spirv::Op;
 
 use super::Body;
@@ -86,7 +86,8 @@ impl Body<'_, '_> {
             let contents = self.context.contents(stored.ty);
             let has_converter = contents.leaves > MAX_REPEATED_LEAVES
                 && contents.largest_array <= MAX_UNROLLED_LEAVES;
-            (contents.leaves <= MAX_UNROLLED_LEAVES || has_converter) && !contents.has_resources
+            (contents.leaves <= MAX_UNROLLED_LEAVES || has_converter)
+                && !contents.has_resources
                 && !contents.has_specialized_length
         }
     }
@@ -102,14 +103,17 @@ impl Body<'_, '_> {
 
     fn copy_elements(&mut self, source: Pointer, target: Pointer) {
         let count = match self.context.array(source.stored.ty) {
-            Some((_, Length::Specialized(length))) => self.context.specialized_as(length, Scalar::INT),
+            Some((_, Length::Specialized(length))) => {
+                self.context.specialized_as(length, Scalar::INT)
+            }
             _ => {
                 let count = self.part_count(source.stored);
                 self.context.int(count)
             }
         };
         self.repeat(count, |body, index| {
-            let [source, target] = [source, target].map(|array| body.part_pointer(array, None, index));
+            let [source, target] =
+                [source, target].map(|array| body.part_pointer(array, None, index));
             let element = body.read(source);
             body.write(target, element);
         });

@@ -4,7 +4,8 @@ mod matrix;
 mod table;
 
 use shakedown_ir::{
-    ConstantValue, DeviceFunction, Lane, Numeric, Opaque, Opcode, Operand, Root, Scalar, Storage, Type,
+    ConstantValue, DeviceFunction, Lane, Numeric, Opaque, Opcode, Operand, Root, Scalar, Storage,
+    Type,
 };
 use spirv::{Capability, MemorySemantics as Semantics, Op, PackedVectorFormat, RayFlags, Scope};
 
@@ -51,7 +52,13 @@ impl Body<'_, '_> {
         self.emit_shape(shape, ty, place, operands).unwrap_or_else(|| self.skipped(ty))
     }
 
-    fn emit_shape(&mut self, shape: Shape, ty: Type, place: Place, given: &[Operand]) -> Option<Id> {
+    fn emit_shape(
+        &mut self,
+        shape: Shape,
+        ty: Type,
+        place: Place,
+        given: &[Operand],
+    ) -> Option<Id> {
         let (op, words) = match shape {
             Shape::Plain(op) => (op, self.arguments(given, place)?),
             Shape::Scoped(op, scope) => (op, self.scoped_arguments(scope, given)),
@@ -105,7 +112,9 @@ impl Body<'_, '_> {
         let mut words = Words::new();
         for &operand in operands {
             words.push(match self.type_of(operand) {
-                Type::Opaque(Opaque::RayQuery) => self.uniform_pointer(&self.resource(operand)?.place)?.id,
+                Type::Opaque(Opaque::RayQuery) => {
+                    self.uniform_pointer(&self.resource(operand)?.place)?.id
+                }
                 Type::Opaque(_) => self.load_resource(&self.resource(operand)?.place)?,
                 _ => self.operand(operand),
             });
@@ -147,7 +156,8 @@ impl Body<'_, '_> {
     }
 
     fn integer_dot(&mut self, operands: &[Operand]) -> Option<(Op, Words)> {
-        let (left, right) = (self.type_of(operands[0]).numeric()?, self.type_of(operands[1]).numeric()?);
+        let (left, right) =
+            (self.type_of(operands[0]).numeric()?, self.type_of(operands[1]).numeric()?);
         let mut words = self.operands(operands);
         let [plain, saturating] = match (left.kind, right.kind) {
             (Scalar::Int(_), Scalar::Int(_)) => [Op::SDot, Op::SDotAccSat],

@@ -81,7 +81,8 @@ impl Body<'_, '_> {
 
     fn counter_access(&mut self, intrinsic: Intrinsic, operands: &[Operand]) -> Option<Id> {
         let place = self.resource(operands[0])?.place;
-        let counter = Pointer { stored: Stored::plain(Type::UINT), ..self.uniform_pointer(&place)? };
+        let counter =
+            Pointer { stored: Stored::plain(Type::UINT), ..self.uniform_pointer(&place)? };
         let op = match intrinsic {
             Intrinsic::CounterAtomic(op) => {
                 self.context.module.require(Capability::AtomicStorageOps);
@@ -116,7 +117,8 @@ impl Body<'_, '_> {
         }
         // SPIR-V takes derivatives only of 32 bits.
         let (ty, value) = (self.type_of(operands[0]).numeric()?, self.operand(operands[0]));
-        let (wide, value) = (ty.with_kind(Scalar::FLOAT), self.convert_value(ty, Scalar::FLOAT, value));
+        let (wide, value) =
+            (ty.with_kind(Scalar::FLOAT), self.convert_value(ty, Scalar::FLOAT, value));
         let derivative = self.emit(op, wide.into(), &[value]);
         Some(self.convert_value(wide, ty.kind, derivative))
     }

@@ -35,13 +35,7 @@ impl Body<'_, '_> {
     }
 
     /// Does an operation whose first operand has the type `first`.
-    fn operate(
-        &mut self,
-        op: Operation,
-        result: Numeric,
-        first: Numeric,
-        ids: &[Id],
-    ) -> Id {
+    fn operate(&mut self, op: Operation, result: Numeric, first: Numeric, ids: &[Id]) -> Id {
         if op.conversion_target().is_some() {
             return self.convert_value(first, result.kind, ids[0]);
         }
@@ -77,8 +71,7 @@ impl Body<'_, '_> {
             Form::Core(op) => self.emit_as(op, ty, operands),
             Form::Extended(op) => self.emit_extended(op, ty, operands),
         };
-        if self.marks.flags.contains(Flags::PRECISE) && CONTRACTIBLE.contains(&form)
-        {
+        if self.marks.flags.contains(Flags::PRECISE) && CONTRACTIBLE.contains(&form) {
             self.context.module.decorate(Target::Whole(id), Decoration::NoContraction, &[]);
         }
         id

@@ -170,7 +170,8 @@ impl Body<'_, '_> {
     /// A place in a referenced block, whose path starts with the reference.
     fn dereference(&mut self, block: GlobalId, path: &[Index]) -> Option<Pointer> {
         let (&Index::Computed { id, .. }, path) = path.split_first()? else { return None };
-        let (global, variable) = (&self.context.shader.globals[block], self.context.variable(block));
+        let (global, variable) =
+            (&self.context.shader.globals[block], self.context.variable(block));
         let pointer = self.access(Variable { id, ..variable }, path)?;
         let start = global.decorations.reference_align.unwrap_or(DEFAULT_ALIGNMENT);
         let (mut alignment, mut whole) = (start, variable.stored);

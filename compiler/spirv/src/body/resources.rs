@@ -4,7 +4,9 @@
 //! until it is used, and then it is loaded from its uniform.
 
 use rustc_hash::FxHashMap;
-use shakedown_ir::{DeviceFunction, GlobalId, Intrinsic, Opcode, Operand, Root, Storage, Type, Value};
+use shakedown_ir::{
+    DeviceFunction, GlobalId, Intrinsic, Opcode, Operand, Root, Storage, Type, Value,
+};
 
 use super::Body;
 use super::control::Scope;

@@ -76,7 +76,10 @@ fn atomic_instruction(op: AtomicOp, kind: Scalar) -> (Op, Capability) {
         (AtomicOp::Load, _) => Op::AtomicLoad,
         (AtomicOp::Store, _) => Op::AtomicStore,
     };
-    (instruction, if matches!(kind, Scalar::INT64 | Scalar::UINT64) { Int64Atomics } else { Shader })
+    (
+        instruction,
+        if matches!(kind, Scalar::INT64 | Scalar::UINT64) { Int64Atomics } else { Shader },
+    )
 }
 
 impl Body<'_, '_> {

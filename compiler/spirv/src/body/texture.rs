@@ -55,7 +55,8 @@ struct Lookup {
 
 impl Body<'_, '_> {
     fn shape(&self, sampler: Operand) -> ImageShape {
-        let Type::Opaque(Opaque::Sampler(shape) | Opaque::Texture(shape)) = self.type_of(sampler) else {
+        let Type::Opaque(Opaque::Sampler(shape) | Opaque::Texture(shape)) = self.type_of(sampler)
+        else {
             unreachable!("a texture instruction takes a sampler or a texture first")
         };
         shape
@@ -75,7 +76,9 @@ impl Body<'_, '_> {
     fn texture(&mut self, sampler: Operand) -> Option<Id> {
         let resource = self.resource(sampler)?;
         let loaded = self.load_resource(&resource.place)?;
-        if resource.sampler.is_some() || matches!(self.type_of(sampler), Type::Opaque(Opaque::Texture(_))) {
+        if resource.sampler.is_some()
+            || matches!(self.type_of(sampler), Type::Opaque(Opaque::Texture(_)))
+        {
             return Some(loaded);
         }
         let ty = self.context.texture_type(self.shape(sampler));
@@ -88,7 +91,8 @@ impl Body<'_, '_> {
         let mut required = self.operands(leading);
         required.insert(0, image);
         let is_sparse = options.contains(TextureOptions::SPARSE);
-        let mut lookup = Lookup { required, mask: ImageOperands::NONE, optional: Words::new(), is_sparse };
+        let mut lookup =
+            Lookup { required, mask: ImageOperands::NONE, optional: Words::new(), is_sparse };
         for (option, mut bit, count) in OPTIONS.into_iter().filter(|row| options.contains(row.0)) {
             let own = rest.split_off(..count).expect("valid IR has an operand for each option");
             let is_offset = option.intersects(TextureOptions::OFFSET | TextureOptions::OFFSETS);
@@ -112,7 +116,9 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn is_specialized(&self, operand: Operand) -> bool {
-        operand.value().is_some_and(|it| matches!(self.function[it].opcode(), Opcode::Specialized(_)))
+        operand
+            .value()
+            .is_some_and(|it| matches!(self.function[it].opcode(), Opcode::Specialized(_)))
     }
 
     fn look_up(&mut self, op: Op, ty: Type, lookup: Lookup) -> Option<Id> {
@@ -141,7 +147,8 @@ impl Body<'_, '_> {
             };
             let zero = self.context.splat(Numeric::vector(Scalar::FLOAT, count), Lane::ZERO);
             // The lowest level that is allowed is then the one that is read.
-            let lowest = lookup.mask.contains(ImageOperands::MIN_LOD).then(|| lookup.optional.pop());
+            let lowest =
+                lookup.mask.contains(ImageOperands::MIN_LOD).then(|| lookup.optional.pop());
             let level = lowest.flatten().unwrap_or(zero);
             lookup.mask -= ImageOperands::MIN_LOD;
             lookup.mask |= bit;

@@ -51,13 +51,20 @@ impl Context<'_> {
                 self.module.features.extend(Extension::StorageBuffer);
                 StorageClass::StorageBuffer
             }
-            _ if global.decorations.qualifiers.contains(Qualifiers::PUSH_CONSTANT) => StorageClass::PushConstant,
+            _ if global.decorations.qualifiers.contains(Qualifiers::PUSH_CONSTANT) => {
+                StorageClass::PushConstant
+            }
             _ => StorageClass::Uniform,
         }
     }
 
     /// The struct of a block, or of each block in an array.
-    pub(super) fn block_type(&mut self, global: &Global, block: &InterfaceBlock, decoration: Decoration) -> Stored {
+    pub(super) fn block_type(
+        &mut self,
+        global: &Global,
+        block: &InterfaceBlock,
+        decoration: Decoration,
+    ) -> Stored {
         let stored = self.stored_block(global, self.dimensions(global.ty).0, &block.name);
         let ty = self.stored_type(stored);
         self.module.decorate(Target::Whole(ty), decoration, &[]);
@@ -76,7 +83,9 @@ impl Context<'_> {
         let declared = self.variables.iter().flatten();
         let shared = declared.filter(|variable| variable.class == StorageClass::Workgroup);
         if shared.clone().count() > 1 {
-            shared.for_each(|it| self.module.decorate(Target::Whole(it.id), Decoration::Aliased, &[]));
+            shared.for_each(|it| {
+                self.module.decorate(Target::Whole(it.id), Decoration::Aliased, &[])
+            });
         }
     }
 }

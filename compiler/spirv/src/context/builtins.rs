@@ -22,7 +22,9 @@ fn builtin(name: &str, stage: Stage, is_vulkan: bool) -> Option<BuiltIn> {
         Glsl::VertexId | Glsl::VertexIndex if is_vulkan => BuiltIn::VertexIndex,
         Glsl::VertexId | Glsl::VertexIndex => BuiltIn::VertexId,
         Glsl::InstanceIndex if is_vulkan => BuiltIn::InstanceIndex,
-        Glsl::InstanceId | Glsl::InstanceIdArb if !is_vulkan || stage.is_ray_tracing() => BuiltIn::InstanceId,
+        Glsl::InstanceId | Glsl::InstanceIdArb if !is_vulkan || stage.is_ray_tracing() => {
+            BuiltIn::InstanceId
+        }
         Glsl::DrawId | Glsl::DrawIdArb => BuiltIn::DrawIndex,
         Glsl::BaseVertex | Glsl::BaseVertexArb => BuiltIn::BaseVertex,
         Glsl::BaseInstance | Glsl::BaseInstanceArb => BuiltIn::BaseInstance,
@@ -132,17 +134,31 @@ fn capability(builtin: BuiltIn, stage: Stage, minor: Minor) -> Option<Capability
         (BuiltIn::ClipDistance, _) => Capability::ClipDistance,
         (BuiltIn::CullDistance, _) => Capability::CullDistance,
         (BuiltIn::PrimitiveId | BuiltIn::Layer, Stage::Fragment) => Capability::Geometry,
-        (BuiltIn::Layer | BuiltIn::ViewportIndex, _) if is_early && minor < 5 => Capability::ShaderViewportIndexLayerEXT,
+        (BuiltIn::Layer | BuiltIn::ViewportIndex, _) if is_early && minor < 5 => {
+            Capability::ShaderViewportIndexLayerEXT
+        }
         (BuiltIn::Layer, _) if is_early => Capability::ShaderLayer,
         (BuiltIn::ViewportIndex, _) if is_early => Capability::ShaderViewportIndex,
         (BuiltIn::ViewportIndex, Stage::Geometry | Stage::Fragment) => Capability::MultiViewport,
-        (BuiltIn::NumSubgroups | BuiltIn::SubgroupId | BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId, _) => Capability::GroupNonUniform,
+        (
+            BuiltIn::NumSubgroups
+            | BuiltIn::SubgroupId
+            | BuiltIn::SubgroupSize
+            | BuiltIn::SubgroupLocalInvocationId,
+            _,
+        ) => Capability::GroupNonUniform,
         _ if is_subgroup_mask(builtin) => Capability::GroupNonUniformBallot,
         (BuiltIn::ViewIndex, _) => Capability::MultiView,
         (BuiltIn::DeviceIndex, _) => Capability::DeviceGroup,
-        (BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR, _) => Capability::FragmentBarycentricKHR,
-        (BuiltIn::ShadingRateKHR | BuiltIn::PrimitiveShadingRateKHR, _) => Capability::FragmentShadingRateKHR,
-        (BuiltIn::FragSizeEXT | BuiltIn::FragInvocationCountEXT, _) => Capability::FragmentDensityEXT,
+        (BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR, _) => {
+            Capability::FragmentBarycentricKHR
+        }
+        (BuiltIn::ShadingRateKHR | BuiltIn::PrimitiveShadingRateKHR, _) => {
+            Capability::FragmentShadingRateKHR
+        }
+        (BuiltIn::FragSizeEXT | BuiltIn::FragInvocationCountEXT, _) => {
+            Capability::FragmentDensityEXT
+        }
         (BuiltIn::FragStencilRefEXT, _) => Capability::StencilExportEXT,
         (BuiltIn::CullMaskKHR, _) => Capability::RayCullMaskKHR,
         (BuiltIn::HitTriangleVertexPositionsKHR, _) => Capability::RayTracingPositionFetchKHR,
@@ -194,7 +210,9 @@ impl Context<'_> {
         let (stage, stored) = (self.shader.stage, stored(self));
         let minor = self.module.features.minor;
         let mut variable = self.declare(name, class, stored, None);
-        capability(builtin, stage, minor).into_iter().for_each(|needed| self.module.require(needed));
+        capability(builtin, stage, minor)
+            .into_iter()
+            .for_each(|needed| self.module.require(needed));
         let target = Target::Whole(variable.id);
         self.module.decorate(target, Decoration::BuiltIn, &[builtin as u32]);
         if is_volatile(builtin, stage, minor) {
@@ -206,11 +224,15 @@ impl Context<'_> {
         self.interface.builtins.push((builtin, variable));
         let mut own = *own;
         let is_fragment_input = (stage, class) == (Stage::Fragment, StorageClass::Input);
-        let is_integer = self.dimensions(stored.ty).0.numeric().is_some_and(|it| it.kind.is_integer());
+        let is_integer =
+            self.dimensions(stored.ty).0.numeric().is_some_and(|it| it.kind.is_integer());
         if is_fragment_input && is_integer {
             own.qualifiers |= Qualifiers::FLAT;
         }
-        own.qualifiers.set(Qualifiers::PER_PRIMITIVE, stage == Stage::Mesh && PER_PRIMITIVE.contains(&builtin));
+        own.qualifiers.set(
+            Qualifiers::PER_PRIMITIVE,
+            stage == Stage::Mesh && PER_PRIMITIVE.contains(&builtin),
+        );
         self.decorate_item(target, stored.ty, &own, class);
         variable
     }

@@ -105,7 +105,13 @@ impl Context<'_> {
     }
 
     /// The operands of one of the [steps](crate::conversion::steps) that convert `id`.
-    pub(crate) fn conversion_operands(&mut self, op: Op, from: Numeric, to: Numeric, id: Id) -> Words {
+    pub(crate) fn conversion_operands(
+        &mut self,
+        op: Op,
+        from: Numeric,
+        to: Numeric,
+        id: Id,
+    ) -> Words {
         let mut words = Words::from_slice(&[id]);
         if op == Op::Select {
             words.extend([1, 0].map(|it| self.splat(to, Lane::from_number(it, to.kind))));

@@ -27,7 +27,9 @@ impl Context<'_> {
     /// Lets a device hold something of type `ty` with `mediump`'s precision, if that type has one.
     pub(crate) fn relax(&mut self, target: Target, ty: Type) {
         let has_precision = match self.dimensions(ty).0 {
-            Type::Numeric(ty) => ty.kind.bits() == 32 && (ty.kind.is_floating() || ty.kind.is_integer()),
+            Type::Numeric(ty) => {
+                ty.kind.bits() == 32 && (ty.kind.is_floating() || ty.kind.is_integer())
+            }
             Type::Opaque(Opaque::Image(_) | Opaque::Sampler(_) | Opaque::Texture(_)) => true,
             _ => false,
         };

@@ -1,7 +1,11 @@
 //! The entry point and its execution modes.
 
-use shakedown_ir::{BuiltinVariable, DepthLayout, Modes, Numeric, Primitive, Scalar, Spacing, Stage, Winding};
-use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Op, StorageClass};
+use shakedown_ir::{
+    BuiltinVariable, DepthLayout, Modes, Numeric, Primitive, Scalar, Spacing, Stage, Winding,
+};
+use spirv::{
+    BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Op, StorageClass,
+};
 
 use super::Context;
 use crate::Cause;
@@ -29,14 +33,46 @@ fn model(stage: Stage) -> (ExecutionModel, Capability) {
 /// The modes that take no operand and need a capability.
 const SWITCHES: [(Modes, Mode, Capability); 11] = [
     (Modes::POST_DEPTH_COVERAGE, Mode::PostDepthCoverage, Capability::SampleMaskPostDepthCoverage),
-    (Modes::PIXEL_INTERLOCK_ORDERED, Mode::PixelInterlockOrderedEXT, Capability::FragmentShaderPixelInterlockEXT),
-    (Modes::PIXEL_INTERLOCK_UNORDERED, Mode::PixelInterlockUnorderedEXT, Capability::FragmentShaderPixelInterlockEXT),
-    (Modes::SAMPLE_INTERLOCK_ORDERED, Mode::SampleInterlockOrderedEXT, Capability::FragmentShaderSampleInterlockEXT),
-    (Modes::SAMPLE_INTERLOCK_UNORDERED, Mode::SampleInterlockUnorderedEXT, Capability::FragmentShaderSampleInterlockEXT),
-    (Modes::SHADING_RATE_INTERLOCK_ORDERED, Mode::ShadingRateInterlockOrderedEXT, Capability::FragmentShaderShadingRateInterlockEXT),
-    (Modes::SHADING_RATE_INTERLOCK_UNORDERED, Mode::ShadingRateInterlockUnorderedEXT, Capability::FragmentShaderShadingRateInterlockEXT),
-    (Modes::DERIVATIVE_GROUP_QUADS, Mode::DerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupQuadsKHR),
-    (Modes::DERIVATIVE_GROUP_LINEAR, Mode::DerivativeGroupLinearKHR, Capability::ComputeDerivativeGroupLinearKHR),
+    (
+        Modes::PIXEL_INTERLOCK_ORDERED,
+        Mode::PixelInterlockOrderedEXT,
+        Capability::FragmentShaderPixelInterlockEXT,
+    ),
+    (
+        Modes::PIXEL_INTERLOCK_UNORDERED,
+        Mode::PixelInterlockUnorderedEXT,
+        Capability::FragmentShaderPixelInterlockEXT,
+    ),
+    (
+        Modes::SAMPLE_INTERLOCK_ORDERED,
+        Mode::SampleInterlockOrderedEXT,
+        Capability::FragmentShaderSampleInterlockEXT,
+    ),
+    (
+        Modes::SAMPLE_INTERLOCK_UNORDERED,
+        Mode::SampleInterlockUnorderedEXT,
+        Capability::FragmentShaderSampleInterlockEXT,
+    ),
+    (
+        Modes::SHADING_RATE_INTERLOCK_ORDERED,
+        Mode::ShadingRateInterlockOrderedEXT,
+        Capability::FragmentShaderShadingRateInterlockEXT,
+    ),
+    (
+        Modes::SHADING_RATE_INTERLOCK_UNORDERED,
+        Mode::ShadingRateInterlockUnorderedEXT,
+        Capability::FragmentShaderShadingRateInterlockEXT,
+    ),
+    (
+        Modes::DERIVATIVE_GROUP_QUADS,
+        Mode::DerivativeGroupQuadsKHR,
+        Capability::ComputeDerivativeGroupQuadsKHR,
+    ),
+    (
+        Modes::DERIVATIVE_GROUP_LINEAR,
+        Mode::DerivativeGroupLinearKHR,
+        Capability::ComputeDerivativeGroupLinearKHR,
+    ),
     (Modes::QUAD_DERIVATIVES, Mode::QuadDerivativesKHR, Capability::QuadControlKHR),
     (Modes::FULL_QUADS, Mode::RequireFullQuadsKHR, Capability::QuadControlKHR),
 ];
@@ -44,7 +80,11 @@ const SWITCHES: [(Modes, Mode, Capability); 11] = [
 /// Those that need only an extension.
 const CONVERGENCE: [(Modes, Mode, Extension); 2] = [
     (Modes::MAXIMAL_RECONVERGENCE, Mode::MaximallyReconvergesKHR, Extension::Reconvergence),
-    (Modes::SUBGROUP_UNIFORM_CONTROL_FLOW, Mode::SubgroupUniformControlFlowKHR, Extension::UniformControlFlow),
+    (
+        Modes::SUBGROUP_UNIFORM_CONTROL_FLOW,
+        Mode::SubgroupUniformControlFlowKHR,
+        Extension::UniformControlFlow,
+    ),
 ];
 
 const INTERLOCKS: Modes = Modes::PIXEL_INTERLOCK_ORDERED
@@ -188,7 +228,8 @@ impl Context<'_> {
             Some(if is_upper { Mode::OriginUpperLeft } else { Mode::OriginLowerLeft }),
             has(Modes::PIXEL_CENTER_INTEGER).then_some(Mode::PixelCenterInteger),
             stencil.map(|_| Mode::StencilRefReplacingEXT),
-            (has(Modes::EARLY_FRAGMENT_TESTS) || has(Modes::POST_DEPTH_COVERAGE)).then_some(Mode::EarlyFragmentTests),
+            (has(Modes::EARLY_FRAGMENT_TESTS) || has(Modes::POST_DEPTH_COVERAGE))
+                .then_some(Mode::EarlyFragmentTests),
             depth.map(|_| Mode::DepthReplacing),
             depth.and(layout.depth).and_then(|layout| match layout {
                 DepthLayout::Any => None,

@@ -3,8 +3,8 @@
 use shakedown_ir::BuiltinVariable::{SampleId, SamplePosition};
 use shakedown_ir::limits::{MAX_VARYING_LOCATIONS, MAX_VULKAN_VERTEX_ATTRIBS};
 use shakedown_ir::{
-    Decorations, Global, InterfaceBlock, Modes, Numeric, Qualifiers, Shader, Stage,
-    Storage, Type, Usage,
+    Decorations, Global, InterfaceBlock, Modes, Numeric, Qualifiers, Shader, Stage, Storage, Type,
+    Usage,
 };
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
@@ -156,7 +156,13 @@ impl Context<'_> {
     }
 
     /// The decorations of a variable that is not a block, or of a member of a block.
-    pub(super) fn decorate_item(&mut self, target: Target, ty: Type, own: &Decorations, class: StorageClass) {
+    pub(super) fn decorate_item(
+        &mut self,
+        target: Target,
+        ty: Type,
+        own: &Decorations,
+        class: StorageClass,
+    ) {
         self.decorate_precision(target, ty, own);
         let mut qualifiers = own.qualifiers;
         if class == StorageClass::Input {
@@ -208,9 +214,9 @@ impl Context<'_> {
         let types = &self.shader.types;
         match (ty, types.array_element(ty)) {
             (Type::Numeric(ty), _) => u32::from(ty.columns) * ty.location_components().div_ceil(4),
-            (_, Some(element)) => {
-                self.location_count(element).saturating_mul(types.default_part_count(ty).unwrap_or(1))
-            }
+            (_, Some(element)) => self
+                .location_count(element)
+                .saturating_mul(types.default_part_count(ty).unwrap_or(1)),
             _ if types.referenced_block(ty).is_some() => 1,
             _ => {
                 let counts = self.members(ty).iter().map(|member| self.location_count(member.ty));

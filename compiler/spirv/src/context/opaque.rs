@@ -58,7 +58,8 @@ impl Context<'_> {
     pub(super) fn indexing(&self, opaque: Opaque) -> Indexing {
         use Capability::*;
 
-        let is_buffer = |shape: ImageShape| self.is_vulkan() && shape.dimension == Dimension::Buffer;
+        let is_buffer =
+            |shape: ImageShape| self.is_vulkan() && shape.dimension == Dimension::Buffer;
         let (dynamic, non_uniform) = match opaque {
             Opaque::Image(shape) if shape.dimension == Dimension::Subpass => {
                 (InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing)
@@ -69,7 +70,9 @@ impl Context<'_> {
             Opaque::Sampler(shape) | Opaque::Texture(shape) if is_buffer(shape) => {
                 (UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing)
             }
-            Opaque::Image(_) => (StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing),
+            Opaque::Image(_) => {
+                (StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing)
+            }
             Opaque::AccelerationStructure => (Shader, Shader),
             _ => (SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing),
         };

@@ -56,7 +56,8 @@ impl Context<'_> {
         *is_usable = true;
         self.module.declarations.push(Op::TypePointer, &[*id, CLASS as u32, pointee]);
         let qualifiers = global.decorations.qualifiers;
-        self.variables[block.index()] = Some(Variable { qualifiers, ..Variable::new(NO_ID, CLASS, stored) });
+        self.variables[block.index()] =
+            Some(Variable { qualifiers, ..Variable::new(NO_ID, CLASS, stored) });
     }
 
     /// A referenced block as a variable, which lacks only the id of a reference.
@@ -68,7 +69,8 @@ impl Context<'_> {
     /// Whether `ty` is a reference or an array of them.
     pub(crate) fn holds_references(&self, ty: Type) -> bool {
         let types = &self.shader.types;
-        self.contents(ty).has_references && types.referenced_block(types.without_arrays(ty)).is_some()
+        self.contents(ty).has_references
+            && types.referenced_block(types.without_arrays(ty)).is_some()
     }
 
     /// A variable that holds references must say whether they can alias.

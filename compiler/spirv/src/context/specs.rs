@@ -100,7 +100,8 @@ impl Context<'_> {
             let (op, operands) = match op {
                 Op::Bitcast => (Op::IAdd, Words::from_slice(&[id, self.splat(ty, Lane::ZERO)])),
                 Op::UConvert if !self.module.is_at_least(4) => {
-                    let extended = self.spec_operation(Op::SConvert, ty.into(), Words::from_slice(&[id]));
+                    let extended =
+                        self.spec_operation(Op::SConvert, ty.into(), Words::from_slice(&[id]));
                     let ones = (1_u64 << from.kind.bits().min(kind.bits())) - 1;
                     let mask = self.splat(ty, Lane::from_bits(ones));
                     (Op::BitwiseAnd, Words::from_slice(&[extended, mask]))

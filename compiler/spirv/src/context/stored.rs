@@ -83,7 +83,9 @@ impl<'a> Context<'a> {
         if let Type::Numeric(ty) = whole.ty {
             return ty.kind.bytes();
         }
-        let Some(known) = whole.special.and_then(|at| self.stored.distances.get(&at)) else { return 0 };
+        let Some(known) = whole.special.and_then(|at| self.stored.distances.get(&at)) else {
+            return 0;
+        };
         match self.array(whole.ty) {
             Some(_) => known[0].wrapping_mul(index),
             None => known[index as usize],
@@ -108,12 +110,7 @@ impl<'a> Context<'a> {
     }
 
     /// The array `ty`, with `length` elements that are held as `element`.
-    pub(super) fn stored_array(
-        &mut self,
-        ty: Type,
-        element: Stored,
-        length: Length,
-    ) -> Stored {
+    pub(super) fn stored_array(&mut self, ty: Type, element: Stored, length: Length) -> Stored {
         let element_type = self.stored_type(element);
         let id = self.array_type(element_type, length);
         self.special(ty, id, smallvec![element])
@@ -162,7 +159,9 @@ impl<'a> Context<'a> {
                 self.special(ty, id, Parts::new())
             }
             Type::Aggregate(id) => match &self.shader.types[id] {
-                Aggregate::Reference { .. } | Aggregate::CooperativeMatrix { .. } => Stored::plain(ty),
+                Aggregate::Reference { .. } | Aggregate::CooperativeMatrix { .. } => {
+                    Stored::plain(ty)
+                }
                 Aggregate::Array { .. } | Aggregate::SpecializedArray { .. } => {
                     let (element, length) = self.array(ty).expect("it is an array");
                     let element = self.stored_uniform(element, format);
@@ -197,7 +196,9 @@ impl<'a> Context<'a> {
         }
         let layouts = &self.stored.layouts;
         let stored = match &self.shader.types[id] {
-            Aggregate::Reference { .. } | Aggregate::CooperativeMatrix { .. } => Stored::plain(field.ty),
+            Aggregate::Reference { .. } | Aggregate::CooperativeMatrix { .. } => {
+                Stored::plain(field.ty)
+            }
             Aggregate::Array { .. } | Aggregate::SpecializedArray { .. } => {
                 let (_, length) = self.array(field.ty).expect("it is an array");
                 let (element, stride) = (layouts.part(field, 0), layouts.stride(field));

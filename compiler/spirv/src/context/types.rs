@@ -85,10 +85,13 @@ impl Table {
                     let array = none.with(table.contents(*element), 1);
                     Contents { has_specialized_length: true, ..array }
                 }
-                Aggregate::Reference { .. } => {
-                    Contents { has_references: true, ..table.contents(Type::scalar(Scalar::UINT64)) }
+                Aggregate::Reference { .. } => Contents {
+                    has_references: true,
+                    ..table.contents(Type::scalar(Scalar::UINT64))
+                },
+                Aggregate::CooperativeMatrix { component, .. } => {
+                    table.contents(Type::scalar(*component))
                 }
-                Aggregate::CooperativeMatrix { component, .. } => table.contents(Type::scalar(*component)),
                 Aggregate::Struct { members, .. } => {
                     members.iter().fold(none, |sum, member| sum.with(table.contents(member.ty), 1))
                 }
@@ -104,9 +107,13 @@ impl Table {
         let leaf = Contents { leaves: 1, ..Contents::default() };
         match ty {
             Type::Void => Contents::default(),
-            Type::Numeric(Numeric { kind, .. }) => {
-                Contents { has_numbers: true, has_bools: kind == Scalar::BOOL, narrow: family(kind), largest_scalar: kind.bytes() as u8, ..leaf }
-            }
+            Type::Numeric(Numeric { kind, .. }) => Contents {
+                has_numbers: true,
+                has_bools: kind == Scalar::BOOL,
+                narrow: family(kind),
+                largest_scalar: kind.bytes() as u8,
+                ..leaf
+            },
             Type::Opaque(_) => Contents { has_resources: true, ..leaf },
             Type::Aggregate(id) => self.aggregates[id.index()].1,
         }
@@ -214,8 +221,12 @@ impl Context<'_> {
     /// The type of the elements and the length, if `ty` is an array.
     pub(crate) fn array(&self, ty: Type) -> Option<(Type, Length)> {
         match *self.shader.types.aggregate(ty)? {
-            Aggregate::Array { element, length } => Some((element, length.map_or(Length::RunTime, Length::Known))),
-            Aggregate::SpecializedArray { element, length } => Some((element, Length::Specialized(length))),
+            Aggregate::Array { element, length } => {
+                Some((element, length.map_or(Length::RunTime, Length::Known)))
+            }
+            Aggregate::SpecializedArray { element, length } => {
+                Some((element, Length::Specialized(length)))
+            }
             _ => None,
         }
     }

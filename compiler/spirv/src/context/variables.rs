@@ -1,8 +1,7 @@
 //! Global variables: private and shared ones, payloads and uniforms.
 
 use shakedown_ir::{
-    BuiltinUniform, Dimension, Global, GlobalId, Opaque, Qualifiers,
-    Storage, Type,
+    BuiltinUniform, Dimension, Global, GlobalId, Opaque, Qualifiers, Storage, Type,
 };
 use spirv::{Capability, Decoration, Op, StorageClass};
 
@@ -71,20 +70,33 @@ impl Context<'_> {
             }
             (Storage::Referenced, _) => self.referenced(id),
             (
-                Storage::UniformBlock | Storage::BufferBlock | Storage::ShaderRecord | Storage::Shared,
+                Storage::UniformBlock
+                | Storage::BufferBlock
+                | Storage::ShaderRecord
+                | Storage::Shared,
                 Some(block),
             ) => self.declare_block(global, block),
             (Storage::Private, _) => self.declare_plain(global, StorageClass::Private),
             (Storage::Shared, _) => self.declare_plain(global, StorageClass::Workgroup),
-            (Storage::TaskPayload, _) => self.declare_plain(global, StorageClass::TaskPayloadWorkgroupEXT),
+            (Storage::TaskPayload, _) => {
+                self.declare_plain(global, StorageClass::TaskPayloadWorkgroupEXT)
+            }
             (Storage::RayPayload, _) => self.declare_plain(global, StorageClass::RayPayloadKHR),
-            (Storage::IncomingRayPayload, _) => self.declare_plain(global, StorageClass::IncomingRayPayloadKHR),
+            (Storage::IncomingRayPayload, _) => {
+                self.declare_plain(global, StorageClass::IncomingRayPayloadKHR)
+            }
             (Storage::HitAttribute, _) => self.declare_plain(global, StorageClass::HitAttributeKHR),
             (Storage::CallableData, _) => self.declare_plain(global, StorageClass::CallableDataKHR),
-            (Storage::IncomingCallableData, _) => self.declare_plain(global, StorageClass::IncomingCallableDataKHR),
-            (Storage::Uniform | Storage::UniformBlock | Storage::BufferBlock | Storage::ShaderRecord, _) => {
-                self.declare_uniform(global)
+            (Storage::IncomingCallableData, _) => {
+                self.declare_plain(global, StorageClass::IncomingCallableDataKHR)
             }
+            (
+                Storage::Uniform
+                | Storage::UniformBlock
+                | Storage::BufferBlock
+                | Storage::ShaderRecord,
+                _,
+            ) => self.declare_uniform(global),
             (Storage::Subroutine, _) => self.refuse_variable(Cause::Subroutine, name, global.ty),
             (Storage::Input, _) => self.declare_port(global, StorageClass::Input),
             (Storage::Output, _) => self.declare_port(global, StorageClass::Output),
@@ -124,7 +136,8 @@ impl Context<'_> {
         self.module.declarations.push_joined(Op::Variable, &head, initializer.as_slice());
         self.module.name(Target::Whole(id), name);
         self.decorate_aliasing(id, stored.ty);
-        if matches!(class, StorageClass::Input | StorageClass::Output) || self.module.is_at_least(4) {
+        if matches!(class, StorageClass::Input | StorageClass::Output) || self.module.is_at_least(4)
+        {
             self.interface.variables.push(id);
         }
         Variable::new(id, class, stored)
@@ -159,7 +172,11 @@ impl Context<'_> {
         let target = Target::Whole(variable.id);
         self.decorate_memory(target, decorations.qualifiers);
         self.decorate_precision(target, *ty, decorations);
-        self.decorate_if(target, Decoration::InputAttachmentIndex, decorations.input_attachment_index);
+        self.decorate_if(
+            target,
+            Decoration::InputAttachmentIndex,
+            decorations.input_attachment_index,
+        );
         if !self.is_vulkan() {
             self.decorate_if(target, Decoration::Location, decorations.location);
         }
@@ -205,7 +222,11 @@ impl Context<'_> {
                 self.refuse(Cause::SpecializedGrid, &global.name);
             }
             let count = Length::Known(self.element_count(global.ty));
-            self.stored_array(global.ty, innermost, if is_unsized { Length::RunTime } else { count })
+            self.stored_array(
+                global.ty,
+                innermost,
+                if is_unsized { Length::RunTime } else { count },
+            )
         } else {
             self.within_arrays(global.ty, innermost)
         };
@@ -223,7 +244,9 @@ impl Context<'_> {
     /// The product of the lengths of an array of arrays.
     pub(crate) fn element_count(&self, ty: Type) -> u32 {
         match self.array(ty) {
-            Some((element, Length::Known(length))) => self.element_count(element).saturating_mul(length),
+            Some((element, Length::Known(length))) => {
+                self.element_count(element).saturating_mul(length)
+            }
             _ => 1,
         }
     }

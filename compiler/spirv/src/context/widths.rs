@@ -5,7 +5,8 @@
 //! a shader does that, but no arithmetic, its values have 32 bits and only memory is narrow.
 
 use shakedown_ir::{
-    Aggregate, Function, Global, Instruction, Jump, Op as Operation, Opcode, Root, Scalar, Storage, Type,
+    Aggregate, Function, Global, Instruction, Jump, Op as Operation, Opcode, Root, Scalar, Storage,
+    Type,
 };
 use spirv::{Capability, StorageClass};
 
@@ -87,7 +88,8 @@ impl Context<'_> {
     pub(super) fn require_arithmetic(&mut self, families: Families) {
         if families != 0 {
             let computed = self.uses().computed;
-            let needed = (0..).zip(ARITHMETIC).filter(|(bit, _)| (families & computed) >> bit & 1 != 0);
+            let needed =
+                (0..).zip(ARITHMETIC).filter(|(bit, _)| (families & computed) >> bit & 1 != 0);
             needed.for_each(|(_, capability)| self.module.require(capability));
         }
     }
@@ -106,7 +108,9 @@ impl Context<'_> {
             }
             StorageClass::Uniform
             | StorageClass::StorageBuffer
-            | StorageClass::PhysicalStorageBuffer => [StorageBuffer8BitAccess, StorageBuffer16BitAccess],
+            | StorageClass::PhysicalStorageBuffer => {
+                [StorageBuffer8BitAccess, StorageBuffer16BitAccess]
+            }
             StorageClass::PushConstant => [StoragePushConstant8, StoragePushConstant16],
             StorageClass::Input | StorageClass::Output => [Int8, StorageInputOutput16],
             StorageClass::Workgroup if is_buffer => [
@@ -187,7 +191,9 @@ impl Context<'_> {
                     uses.moved |= touched;
                 }
             }
-            Opcode::Call(callee) if shader.functions[callee].builtin.is_some() => uses.computed |= touched,
+            Opcode::Call(callee) if shader.functions[callee].builtin.is_some() => {
+                uses.computed |= touched
+            }
             Opcode::Load(_)
             | Opcode::Store(_)
             | Opcode::Op(Operation::Select)

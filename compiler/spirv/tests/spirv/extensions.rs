@@ -60,10 +60,18 @@ fn modules() -> Vec<Module> {
         let stage = Stage::from_path(&path).unwrap();
         for version in claim(&source, "for").unwrap().split(' ') {
             let label = format!("{} for {version}", path.file_name().unwrap().display());
-            let both = both_levels(&source, stage, &Options::default().target_env(target_env(version)));
-            for (level, words) in (0..).zip(both.unwrap_or_else(|error| panic!("{label}: {error}"))) {
+            let both =
+                both_levels(&source, stage, &Options::default().target_env(target_env(version)));
+            for (level, words) in (0..).zip(both.unwrap_or_else(|error| panic!("{label}: {error}")))
+            {
                 let label = format!("{label} at -O{level}");
-                modules.push(Module { label, source: source.clone(), version: version.into(), level, words });
+                modules.push(Module {
+                    label,
+                    source: source.clone(),
+                    version: version.into(),
+                    level,
+                    words,
+                });
             }
         }
     }
@@ -114,7 +122,8 @@ fn the_version_of_vulkan_decides_that_of_spirv() {
 
     let minors = [OpenGl, Vulkan, Vulkan1_1, Vulkan1_2, Vulkan1_3, Vulkan1_4].map(|target_env| {
         let options = Options::default().target_env(target_env);
-        let [words, _] = both_levels("#version 450\nvoid main() {}", Stage::Fragment, &options).unwrap();
+        let [words, _] =
+            both_levels("#version 450\nvoid main() {}", Stage::Fragment, &options).unwrap();
         words[1].to_be_bytes()[2]
     });
     assert_eq!(minors, [0, 0, 3, 5, 6, 6]);
@@ -127,7 +136,8 @@ fn a_version_that_is_too_old_is_refused() {
         for (head, text) in claims(&source) {
             let Some(version) = head.strip_prefix("refused for ") else { continue };
             let options = Options::default().target_env(target_env(version));
-            let error = both_levels(&source, Stage::from_path(&path).unwrap(), &options).unwrap_err();
+            let error =
+                both_levels(&source, Stage::from_path(&path).unwrap(), &options).unwrap_err();
             assert!(error.contains(text), "{path:?}: {error}");
             count += 1;
         }

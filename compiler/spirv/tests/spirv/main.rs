@@ -13,7 +13,8 @@ use shakedown_ir::{Environment, Shader, parse, validate};
 use shakedown_spirv::{Cause, Form, FormRequest, emit, emit_in_forms};
 
 fn files_in(folder: &str) -> impl Iterator<Item = (PathBuf, String)> {
-    let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder)).unwrap();
+    let folder =
+        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder)).unwrap();
     folder.map(|entry| entry.unwrap().path()).map(|path| {
         let text = fs::read_to_string(&path).unwrap();
         (path, text)

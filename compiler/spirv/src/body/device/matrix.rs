@@ -91,7 +91,8 @@ impl Body<'_, '_> {
         let mut path = self.path(path);
         path.extend(self.path(&[element]));
         let pointer = self.pointer(root, &path)?;
-        let mut words = Words::from_slice(&[pointer.id, self.operand(layout), self.operand(stride)]);
+        let mut words =
+            Words::from_slice(&[pointer.id, self.operand(layout), self.operand(stride)]);
         self.add_memory_operands(&mut words, pointer, access);
         Some(words)
     }

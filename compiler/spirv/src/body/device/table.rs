@@ -61,17 +61,19 @@ impl Combiner {
 }
 
 pub(super) fn row(function: DeviceFunction) -> (Shape, Capability) {
-    use Capability::{
-        GroupNonUniform as Basic,
-        GroupNonUniformArithmetic as Arithmetic, GroupNonUniformBallot as Ballot,
-        GroupNonUniformClustered as Clustered, GroupNonUniformQuad as Quad,
-        GroupNonUniformVote as Vote, RayQueryKHR as Queries, RayTracingKHR as Rays, Shader,
-    };
     use DeviceFunction as F;
     use GroupOperation::{ClusteredReduce, ExclusiveScan, InclusiveScan, Reduce};
     use MatrixOperation::Componentwise;
     use Op::*;
+    use spirv::Capability::{
+        GroupNonUniform as Basic, GroupNonUniformArithmetic as Arithmetic,
+        GroupNonUniformBallot as Ballot, GroupNonUniformClustered as Clustered,
+        GroupNonUniformQuad as Quad, GroupNonUniformVote as Vote, RayQueryKHR as Queries,
+        RayTracingKHR as Rays, Shader,
+    };
+    // Named again, since an opcode has this name too.
     use Shape::*;
+    use spirv::Capability;
 
     const ADD: Combiner =
         Combiner::arithmetic(GroupNonUniformIAdd, GroupNonUniformIAdd, GroupNonUniformFAdd);
@@ -111,10 +113,18 @@ pub(super) fn row(function: DeviceFunction) -> (Shape, Capability) {
         F::SubgroupBallotFindLsb => (group(GroupNonUniformBallotFindLSB), Ballot),
         F::SubgroupBallotFindMsb => (group(GroupNonUniformBallotFindMSB), Ballot),
         F::SubgroupShuffle => (group(GroupNonUniformShuffle), Capability::GroupNonUniformShuffle),
-        F::SubgroupShuffleXor => (group(GroupNonUniformShuffleXor), Capability::GroupNonUniformShuffle),
-        F::SubgroupShuffleUp => (group(GroupNonUniformShuffleUp), Capability::GroupNonUniformShuffleRelative),
-        F::SubgroupShuffleDown => (group(GroupNonUniformShuffleDown), Capability::GroupNonUniformShuffleRelative),
-        F::SubgroupRotate | F::SubgroupClusteredRotate => (group(GroupNonUniformRotateKHR), Capability::GroupNonUniformRotateKHR),
+        F::SubgroupShuffleXor => {
+            (group(GroupNonUniformShuffleXor), Capability::GroupNonUniformShuffle)
+        }
+        F::SubgroupShuffleUp => {
+            (group(GroupNonUniformShuffleUp), Capability::GroupNonUniformShuffleRelative)
+        }
+        F::SubgroupShuffleDown => {
+            (group(GroupNonUniformShuffleDown), Capability::GroupNonUniformShuffleRelative)
+        }
+        F::SubgroupRotate | F::SubgroupClusteredRotate => {
+            (group(GroupNonUniformRotateKHR), Capability::GroupNonUniformRotateKHR)
+        }
 
         F::SubgroupAdd => (Scan(ADD, Reduce), Arithmetic),
         F::SubgroupMul => (Scan(MUL, Reduce), Arithmetic),
@@ -178,7 +188,9 @@ pub(super) fn row(function: DeviceFunction) -> (Shape, Capability) {
         F::RayQueryT => hit(RayQueryGetIntersectionTKHR),
         F::RayQueryInstanceCustomIndex => hit(RayQueryGetIntersectionInstanceCustomIndexKHR),
         F::RayQueryInstanceId => hit(RayQueryGetIntersectionInstanceIdKHR),
-        F::RayQueryInstanceShaderBindingTableRecordOffset => hit(RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR),
+        F::RayQueryInstanceShaderBindingTableRecordOffset => {
+            hit(RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR)
+        }
         F::RayQueryGeometryIndex => hit(RayQueryGetIntersectionGeometryIndexKHR),
         F::RayQueryPrimitiveIndex => hit(RayQueryGetIntersectionPrimitiveIndexKHR),
         F::RayQueryBarycentrics => hit(RayQueryGetIntersectionBarycentricsKHR),
@@ -187,7 +199,10 @@ pub(super) fn row(function: DeviceFunction) -> (Shape, Capability) {
         F::RayQueryObjectRayOrigin => hit(RayQueryGetIntersectionObjectRayOriginKHR),
         F::RayQueryObjectToWorld => hit(RayQueryGetIntersectionObjectToWorldKHR),
         F::RayQueryWorldToObject => hit(RayQueryGetIntersectionWorldToObjectKHR),
-        F::RayQueryTriangleVertexPositions => (Intersection(RayQueryGetIntersectionTriangleVertexPositionsKHR), Capability::RayQueryPositionFetchKHR),
+        F::RayQueryTriangleVertexPositions => (
+            Intersection(RayQueryGetIntersectionTriangleVertexPositionsKHR),
+            Capability::RayQueryPositionFetchKHR,
+        ),
 
         F::EmitMeshTasks => (Terminator(EmitMeshTasksEXT), Capability::MeshShadingEXT),
         F::SetMeshOutputs => (Plain(SetMeshOutputsEXT), Capability::MeshShadingEXT),
@@ -204,14 +219,18 @@ pub(super) fn row(function: DeviceFunction) -> (Shape, Capability) {
         F::CoopMatScale => matrix(MatrixOperation::Scale),
         F::CoopMatConvert => matrix(MatrixOperation::Convert),
 
-        F::IntegerDot | F::DotPacked4x8 | F::DotAccSat | F::DotPacked4x8AccSat => (IntegerDot, Capability::DotProduct),
+        F::IntegerDot | F::DotPacked4x8 | F::DotAccSat | F::DotPacked4x8AccSat => {
+            (IntegerDot, Capability::DotProduct)
+        }
 
         F::Demote => (Plain(DemoteToHelperInvocation), Capability::DemoteToHelperInvocation),
         F::TerminateInvocation => (Terminator(TerminateInvocation), Shader),
         F::HelperInvocation => (Plain(IsHelperInvocationEXT), Capability::DemoteToHelperInvocation),
 
         F::Clock | F::Clock2x32 => (group(ReadClockKHR), Capability::ShaderClockKHR),
-        F::ClockRealtime | F::ClockRealtime2x32 => (Scoped(ReadClockKHR, Scope::Device), Capability::ShaderClockKHR),
+        F::ClockRealtime | F::ClockRealtime2x32 => {
+            (Scoped(ReadClockKHR, Scope::Device), Capability::ShaderClockKHR)
+        }
 
         F::DebugPrintf => (Printf, Shader),
         F::SparseTexelsResident => (Plain(ImageSparseTexelsResident), Capability::SparseResidency),
