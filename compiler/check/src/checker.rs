@@ -288,7 +288,9 @@ impl<'a> Checker<'a> {
     ) -> Checked<()> {
         if !self.has(feature) {
             let requirement = feature.requirement(self.unit.version, self.unit.environment);
-            return self.fail(span, format!("{} {requirement}", subject(&self.unit)));
+            let message = format!("{} {requirement}", subject(&self.unit));
+            let report = if feature.is_tolerated() { Self::tolerate } else { Self::fail };
+            return report(self, span, message);
         }
         let ExtensionState { enabled, warned } = self.extensions;
         if !enabled.without(warned).intersects(feature.extensions())

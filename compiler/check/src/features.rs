@@ -41,6 +41,11 @@ impl Feature {
         }
     }
 
+    /// Whether glslang has it in versions that lack it, so that leniency lets a shader use it there.
+    pub(crate) fn is_tolerated(self) -> bool {
+        matches!(self, Self::BlockInstanceName | Self::Streams | Self::ImageLimits)
+    }
+
     /// The first version of Vulkan whose SPIR-V can express it.
     pub(crate) fn least_vulkan(self) -> VulkanVersion {
         use Feature::*;

@@ -226,7 +226,7 @@ impl Checker<'_> {
                 each_vertex = element;
             }
         }
-        self.in_out_type(&mut variable.qualifiers, storage, each_vertex, span)?;
+        self.in_out_type(&mut variable.qualifiers, storage, each_vertex, false, span)?;
         self.check_component(qualifiers.layout, each_vertex, span)?;
         self.place_output(written, storage, &mut variable.qualifiers.layout, each_vertex, span)
     }
@@ -242,6 +242,7 @@ impl Checker<'_> {
         qualifiers: &mut Qualifiers,
         storage: Storage,
         ty: TypeId,
+        is_member: bool,
         span: Span,
     ) -> Checked<()> {
         let stage = self.unit.stage;
@@ -274,6 +275,10 @@ impl Checker<'_> {
             {
                 qualifiers.interpolation = Some(Interpolation::Flat);
                 Ok(())
+            }
+            (Stage::Fragment, Storage::In) if is_member => {
+                qualifiers.interpolation = Some(Interpolation::Flat);
+                self.tolerate(span, message)
             }
             (Stage::Fragment, Storage::In) => self.fail(span, message),
             (Stage::Vertex, Storage::Out) => {

@@ -47,6 +47,7 @@ impl Checker<'_> {
             let _reported = self.require_vulkan(VulkanVersion::V1_1, what, pragma.span);
         }
         self.require_locations();
+        self.finish_depth_coverage();
         self.require_referents();
         self.check_payloads();
         self.refuse_mixed_shared();

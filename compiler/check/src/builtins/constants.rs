@@ -91,7 +91,7 @@ constants! {
             | MaxTessEvaluationAtomicCounterBuffers [MAX_COUNTER_BINDINGS],
         MaxGeometryImageUniforms | MaxTessControlImageUniforms | MaxTessEvaluationImageUniforms
             [MAX_IMAGES];
-    Images:
+    ImageLimits:
         MaxImageUnits [MAX_BINDINGS],
         MaxVertexImageUniforms | MaxFragmentImageUniforms [MAX_IMAGES],
         MaxCombinedImageUniforms [STAGES * MAX_IMAGES];

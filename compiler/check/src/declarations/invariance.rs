@@ -35,6 +35,10 @@ impl Checker<'_> {
         if written.has(QualifierSet::REFERENCE) {
             return self.announce_references(&written, names);
         }
+        if let Some(id) = written.qualifiers.layout.constant_id {
+            self.allow_only(&written, QualifierSet::CONSTANT_ID, "a builtin constant")?;
+            return self.tree[names].iter().try_for_each(|&name| self.specialize_builtin(name, id));
+        }
         self.allow_only(
             &written,
             QualifierSet::INVARIANT | QualifierSet::PRECISE,

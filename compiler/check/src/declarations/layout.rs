@@ -85,13 +85,11 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let Ident { symbol, span } = item.name;
         let mut text = Cow::from(self.unit.name(symbol));
-        // Only GLSL ES minds the case of these names.
-        let minds_case = self.unit.version.is_es();
-        if !minds_case && text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
             text = text.to_ascii_lowercase().into();
         }
         let number = NUMBERS.iter().find(|number| number.name == text);
-        let word = if number.is_none() { Word::find(&text, minds_case) } else { None };
+        let word = if number.is_none() { Word::find(&text) } else { None };
         let (text, kind) = match (number, word, item.value) {
             (Some(number), _, Some(value)) => {
                 self.require_for(number.feature, span, |_| format!("`{}`", number.name))?;
@@ -109,6 +107,9 @@ impl Checker<'_> {
                 return self.fail(span, format!("the layout qualifier `{text}` does not exist"));
             }
         };
+        if self.unit.version.is_es() && self.unit.name(symbol) != text {
+            self.tolerate(span, format!("GLSL ES minds the case of `{text}`"))?;
+        }
         written.add(OneQualifier { kind, text, span });
         Ok(())
     }

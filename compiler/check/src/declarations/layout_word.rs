@@ -88,11 +88,9 @@ const WORDS: &[(&str, Word)] = &[
 ];
 
 impl Word {
-    /// `text` is in lower case unless the case matters.
-    pub(super) fn find(text: &str, minds_case: bool) -> Option<(&'static str, Self)> {
-        let is_named =
-            |name: &str| if minds_case { name == text } else { name.eq_ignore_ascii_case(text) };
-        (WORDS.iter().copied().find(|word| is_named(word.0)))
+    /// `text` is in lower case.
+    pub(super) fn find(text: &str) -> Option<(&'static str, Self)> {
+        (WORDS.iter().copied().find(|word| word.0.eq_ignore_ascii_case(text)))
             .or_else(|| Packing::from_name(text).map(|it| (it.name(), Self::Packing(it))))
             .or_else(|| ImageFormat::from_name(text).map(|it| (it.name(), Self::Format(it))))
             .or_else(|| Primitive::from_name(text).map(|it| (it.name(), Self::Primitive(it))))

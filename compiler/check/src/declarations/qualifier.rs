@@ -275,14 +275,19 @@ impl Checker<'_> {
         }
     }
 
-    /// Drops the memory qualifiers of `what`, on which they mean nothing.
+    /// Drops the memory qualifiers of `what`, which is private or cannot be written. Of them it
+    /// may have `nonprivate`.
     pub(crate) fn tolerate_memory_qualifiers(
         &mut self,
         written: &mut WrittenQualifiers,
         what: &str,
     ) -> Checked<()> {
         let Some(item) = written.find(QualifierSet::MEMORY) else { return Ok(()) };
+        let is_harmless = written.qualifiers.memory == Memory::NONPRIVATE;
         written.drop_memory();
+        if is_harmless {
+            return Ok(());
+        }
         self.tolerate(item.span, format!("`{}` is not allowed on {what}", item.text))
     }
 

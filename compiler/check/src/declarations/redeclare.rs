@@ -245,7 +245,10 @@ impl Checker<'_> {
         let Some(row) = row.filter(|row| row.block == Some(block)) else {
             return self.fail(field.span, format!("`{}` has no member `{text}`", block.name()));
         };
-        self.require_builtin(Ident { symbol: field.name, span: field.span }, row.feature)?;
+        // Mesh shaders declare this member themselves, and only its use needs the extension.
+        if row.feature != Feature::ShadingRate {
+            self.require_builtin(Ident { symbol: field.name, span: field.span }, row.feature)?;
+        }
         self.redeclared_type(row, field).map(drop)
     }
 }

@@ -1,6 +1,7 @@
 //! Specialisation constants, and the defaults that the options give them.
 
 use rustc_hash::FxHashMap;
+use shakedown_syntax::tree::Ident;
 use shakedown_syntax::{Diagnostic, Span};
 use shakedown_typed_tree::{Basic, ExprId, Literal, Modifiers, Scalar, Variable};
 
@@ -58,8 +59,11 @@ impl Checker<'_> {
         let Some(basic) = ty.basic().filter(|basic| basic.is_scalar()) else {
             return self.fail(span, "a specialisation constant must be a scalar");
         };
-        let message = "the default of a specialisation constant cannot depend on another";
-        self.ensure(!is_derived, self.unit[value].span, message)?;
+        if is_derived {
+            constant.qualifiers.layout.constant_id = None;
+            let message = "the default of a specialisation constant cannot depend on another";
+            return self.tolerate(self.unit[value].span, message);
+        }
         if let Some(earlier) = self.specialization.0.insert(id, span) {
             let error = Diagnostic::error(span, format!("`constant_id` {id} is already taken"));
             return self.report(error.with_note_at(earlier, "by this constant"));
@@ -67,6 +71,29 @@ impl Checker<'_> {
         if let Some(literal) = self.new_default(id, basic.scalar, span)? {
             constant.initializer = Some(self.scalar_of(basic.scalar, literal, span));
         }
+        Ok(())
+    }
+
+    /// `layout(constant_id = 1) gl_MaxClipDistances;`
+    pub(super) fn specialize_builtin(&mut self, name: Ident, id: u32) -> Checked<()> {
+        let variable = self.named_variable(name)?;
+        let mut constant = self.unit[variable];
+        let is_builtin = self.unit.builtin_constant(variable).is_some() && self.scopes.is_global();
+        self.ensure(
+            is_builtin,
+            name.span,
+            "only a builtin constant can be given a `constant_id` later",
+        )?;
+        let is_fresh =
+            !constant.qualifiers.modifiers.intersects(Modifiers::USED | Modifiers::SPECIALIZED);
+        self.ensure(
+            is_fresh,
+            name.span,
+            "a constant must be given its one `constant_id` before its first use",
+        )?;
+        constant.qualifiers.layout.constant_id = Some(id);
+        self.specialize(&mut constant)?;
+        self.unit.variables[variable] = constant;
         Ok(())
     }
 

@@ -66,8 +66,7 @@ impl Checker<'_> {
         let is_implicit = length.is_none() && !self.is_run_time_array(base);
         let (index_span, is_fixed) = (self.unit[index].span, self.unit[index].is_fixed());
         let is_past = |checker: &Self, value: i128| {
-            length.is_some_and(|length| value >= length.into())
-                && checker.unit.types.specialized_length(base_type).is_none()
+            length.is_some_and(|length| value >= length.into()) && checker.bounds_indices(base_type)
         };
         match self.evaluate(index) {
             Ok(value) if value < 0 || is_past(self, value) => {

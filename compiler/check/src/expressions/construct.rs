@@ -168,7 +168,13 @@ impl Checker<'_> {
                 return self.null(ty, span);
             }
             self.require(Feature::InitializerList, span)?;
-            return self.aggregate(ty, &self.tree[items], span, Self::initializer);
+            return self.aggregate(ty, &self.tree[items], span, |checker, item, part| {
+                let syntax::Expr { kind, span } = checker.tree[item];
+                let is_null =
+                    matches!(kind, syntax::ExprKind::InitializerList(it) if it.is_empty());
+                checker.ensure(!is_null, span, "`{}` can only be a whole initialiser")?;
+                checker.initializer(item, part)
+            });
         }
         let value = self.operand(id)?;
         self.refuse_specialized_size(self.unit[value].ty, span, "an initialiser")?;

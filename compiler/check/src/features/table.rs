@@ -167,6 +167,7 @@ features! {
     Viewports 410, NEVER, [ArbViewportArray] "a second viewport";
     CounterLimits 420, 310, [ArbShaderAtomicCounters] "an atomic counter limit";
     StageResourceLimits 420, 320, [ArbShaderImageLoadStore, ArbShaderAtomicCounters, OesGeometryShader, OesTessellationShader] "a geometry or tessellation resource limit";
+    ImageLimits 420, 310, [ArbShaderImageLoadStore] "an image limit";
     DesktopImageLimits 420, NEVER, [ArbShaderImageLoadStore] "an image limit of desktop GLSL";
     OutputResourceLimits 430, 310, [] "`gl_MaxCombinedShaderOutputResources`";
     SampleLimits 450, 320, [] "`gl_MaxSamples`";

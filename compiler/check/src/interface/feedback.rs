@@ -6,6 +6,7 @@ use shakedown_typed_tree::{Field, Layout, Storage, TypeId};
 
 use crate::checker::{Checked, Checker};
 use crate::declarations::qualifier::{QualifierSet, WrittenQualifiers};
+use crate::features::Feature;
 use crate::interface::stage_layout::set_or_agree;
 use crate::types::facts::Contents;
 
@@ -49,7 +50,11 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<()> {
         let Some(stride) = written.xfb_stride else { return Ok(()) };
-        self.ensure(stride.is_multiple_of(4), span, "`xfb_stride` must be a multiple of 4")?;
+        // The linker knows the widths that the buffer captures.
+        let least = if self.has(Feature::Float16) || self.has(Feature::Int16) { 2 } else { 4 };
+        if !stride.is_multiple_of(least) {
+            return self.fail(span, format!("`xfb_stride` must be a multiple of {least}"));
+        }
         let known = &mut self.unit.layout.xfb_strides[buffer.unwrap_or(0) as usize];
         let agrees = set_or_agree(known, Some(stride));
         self.ensure(agrees, span, "this `xfb_stride` differs from an earlier one for its buffer")

@@ -140,7 +140,7 @@ impl Checker<'_> {
             }
             // The type of a builtin member is compared with its own later.
             if !is_builtin {
-                self.in_out_type(&mut field.qualifiers, storage, field.ty, field.span)?;
+                self.in_out_type(&mut field.qualifiers, storage, field.ty, true, field.span)?;
             }
         }
         Ok(fields)

@@ -7,6 +7,7 @@ use shakedown_typed_tree::{
 
 use crate::checker::{Checked, Checker};
 use crate::declarations::qualifier::WrittenQualifiers;
+use crate::features::Feature;
 use crate::interface::stage_layout::set_or_agree;
 use crate::limits::{MAX_LOCAL_INVOCATIONS, MAX_LOCAL_SIZE};
 
@@ -127,8 +128,15 @@ impl Checker<'_> {
     /// Derivatives need whole groups of four invocations.
     fn check_derivative_group(&mut self, [x, y, z]: [u32; 3]) {
         let (modes, known) = (self.unit.layout.modes, &self.interface.local_size);
-        let Some(span) = known.span.filter(|_| known.ids == [None; 3]) else { return };
-        if modes.contains(Modes::DERIVATIVE_GROUP_QUADS) && (x % 2, y % 2) != (0, 0) {
+        let Some(span) = known.span else { return };
+        let groups = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
+        if self.has(Feature::ComputeDerivatives) && !modes.intersects(groups) {
+            let message =
+                "derivatives need `derivative_group_quadsKHR` or `derivative_group_linearKHR`";
+            self.diagnostics.error(span, message);
+        } else if known.ids != [None; 3] {
+            // The size is not known until the pipeline is made.
+        } else if modes.contains(Modes::DERIVATIVE_GROUP_QUADS) && (x % 2, y % 2) != (0, 0) {
             self.diagnostics.error(span, "derivatives in quads need an even width and height");
         } else if modes.contains(Modes::DERIVATIVE_GROUP_LINEAR) && (x * y * z) % 4 != 0 {
             self.diagnostics.error(span, "linear derivatives need a multiple of 4 invocations");

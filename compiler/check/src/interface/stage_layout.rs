@@ -1,7 +1,7 @@
 //! Declarations that have nothing but qualifiers, such as `layout(triangles) in;`.
 
 use shakedown_syntax::tree::{self as syntax, QualifierWord as Word};
-use shakedown_syntax::{Span, Stage};
+use shakedown_syntax::{Extension, Span, Stage};
 use shakedown_typed_tree::{Modes, Primitive, StageLayout, Storage};
 
 use crate::checker::{Checked, Checker};
@@ -140,14 +140,27 @@ impl Checker<'_> {
         self.default_output_layout(written, span)
     }
 
+    /// The extension of ARB for `post_depth_coverage` implies early tests; that of EXT demands them.
+    pub(crate) fn finish_depth_coverage(&mut self) {
+        let modes = &mut self.unit.layout.modes;
+        if !modes.contains(Modes::POST_DEPTH_COVERAGE) {
+            return;
+        }
+        if self.extensions.enabled.contains(Extension::ArbPostDepthCoverage) {
+            *modes |= Modes::EARLY_FRAGMENT_TESTS;
+        } else if let Some(main) =
+            self.unit.main.filter(|_| !modes.contains(Modes::EARLY_FRAGMENT_TESTS))
+        {
+            let message =
+                "this shader has `post_depth_coverage`, and so needs `early_fragment_tests`";
+            self.diagnostics.error(self.unit[main].span, message);
+        }
+    }
+
     /// Adds modes to the stage, of which some exclude each other.
     fn add_modes(&mut self, written: &WrittenQualifiers) -> Checked<()> {
         let known = &mut self.unit.layout.modes;
         *known |= written.stage.modes;
-        // The extension of ARB implies early tests, where that of EXT demands them.
-        if known.contains(Modes::POST_DEPTH_COVERAGE) {
-            *known |= Modes::EARLY_FRAGMENT_TESTS;
-        }
         let is_contested = |&(_, modes): &(_, Modes)| (*known & modes).bits().count_ones() > 1;
         let contested = RIVALS.into_iter().filter(is_contested).map(|(kind, _)| kind).collect();
         self.refuse_contradiction(written, contested)

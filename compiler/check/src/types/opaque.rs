@@ -55,11 +55,13 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<()> {
         let bound = common | QualifierSet::SET | QualifierSet::BINDING;
+        let mut sampled = bound;
+        sampled.set(QualifierSet::MEMORY, written.qualifiers.memory == Memory::NONPRIVATE);
         match self.element_kind(ty) {
             Type::Sampler(_) | Type::SamplerState { .. } => {
-                self.allow_only(written, bound, "a sampler")
+                self.allow_only(written, sampled, "a sampler")
             }
-            Type::Texture(_) => self.allow_only(written, bound, "a texture"),
+            Type::Texture(_) => self.allow_only(written, sampled, "a texture"),
             Type::AccelerationStructure => {
                 self.allow_only(written, bound, "an acceleration structure")
             }

@@ -42,9 +42,8 @@ impl Checker<'_> {
         takes_placeholder: bool,
     ) -> Checked<Size> {
         let (expr, default) = self.specializable_integer(size, what)?;
-        let Expr { kind, span, is_specialized, .. } = self.unit[expr];
-        let is_leaf = matches!(kind, ExprKind::Variable(id)
-            if self.unit[id].qualifiers.layout.constant_id.is_some());
+        let Expr { span, is_specialized, .. } = self.unit[expr];
+        let is_leaf = self.constant_id(expr).is_some();
         let value = match u32::try_from(default) {
             Ok(value @ 1..) => value,
             _ if is_specialized && default <= 0 && (takes_placeholder || !is_leaf) => 1,
@@ -52,6 +51,24 @@ impl Checker<'_> {
             _ => return self.fail(span, format!("{what} must be positive, not {default}")),
         };
         Ok(Size { value, specialized: is_specialized.then(|| self.first_alike(expr)) })
+    }
+
+    /// Whether a constant index must be less than the length of `ty`, even if that is a default.
+    /// It must for a specialisation constant with the default that the source gives it.
+    pub(crate) fn bounds_indices(&self, ty: TypeId) -> bool {
+        self.unit.types.specialized_length(ty).is_none_or(|length| {
+            let is_given = |id| self.parsed.specialization.iter().any(|(given, _)| *given == id);
+            self.constant_id(length).is_some_and(|id| !is_given(id))
+        })
+    }
+
+    fn constant_id(&self, expr: ExprId) -> Option<u32> {
+        match self.unit[expr].kind {
+            ExprKind::Variable(id) if self.unit[id].name.is_some() => {
+                self.unit[id].qualifiers.layout.constant_id
+            }
+            _ => None,
+        }
     }
 
     fn first_alike(&mut self, size: ExprId) -> ExprId {

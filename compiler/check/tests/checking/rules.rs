@@ -22,7 +22,9 @@ fn judge(verb: &str, case: &str, options: &Options<'_>, prelude: &str) -> Option
     let text = format!("{prelude}{head}{code}");
     let (unit, diagnostics) = analyze(&text, options);
     let messages = super::messages(&diagnostics);
-    if let Some(enough) = version_before_hint(&text, &messages.concat(), unit.version, options) {
+    if !options.lenient
+        && let Some(enough) = version_before_hint(&text, &messages.concat(), unit.version, options)
+    {
         return Some(format!("{messages:?}, though {enough} is enough"));
     }
     let is_right = match verb {
