@@ -2,15 +2,16 @@
 
 use shakedown_ir::{Lane, Shader, interp, validate};
 use shakedown_lower::lower;
-use shakedown_syntax::{Options, Stage};
+use shakedown_syntax::{Environment, Options, Stage};
 use shakedown_typed_tree::{Basic, Builtin, Scalar, Type};
 
 use crate::analyze;
 use crate::builtins::{self, Overload};
 
 fn lowered(declarations: &str) -> Shader {
-    let source = format!("#version 450\n{declarations}");
-    let (unit, diagnostics) = analyze(&source, &Options::new(Stage::Compute));
+    let source = format!("#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n{declarations}");
+    let options = Options { environment: Environment::Vulkan, ..Options::new(Stage::Vertex) };
+    let (unit, diagnostics) = analyze(&source, &options);
     assert!(!diagnostics.has_errors(), "{}", diagnostics.render("test", &source));
     let shader = lower(&unit);
     assert!(validate(&shader).is_ok(), "{source}");
@@ -54,7 +55,7 @@ fn every_constant_overload_folds_to_what_it_computes() {
     for &builtin in Builtin::ALL {
         let overloads = builtins::function(builtin.name()).unwrap().iter();
         // The interpreter cannot run a derivative, which only fragment shaders have.
-        let can_run = |it: &&Overload| it.properties.is_constant && it.properties.stage.is_none();
+        let can_run = |it: &&Overload| it.properties.is_constant && it.properties.stages.contains(Stage::Compute);
         for overload in overloads.filter(can_run) {
             let source = program(builtin, overload);
             let shader = lowered(&source);

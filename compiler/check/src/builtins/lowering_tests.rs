@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 use shakedown_lower::lower;
-use shakedown_syntax::{Environment, Extension, Options, Profile, Stage, Version};
-use shakedown_typed_tree::{Callee, Passing, Scalar, Type, Unit};
+use shakedown_syntax::{Environment, Extension, Options, Profile, Stage, Version, VulkanVersion};
+use shakedown_typed_tree::{Callee, DeviceFunction, Passing, Scalar, Type, Unit};
 
 use super::{Overload, function, function_names};
 use crate::analyze;
@@ -16,13 +16,41 @@ struct Target {
     version: Version,
     stage: Stage,
     is_extended: bool,
+    environment: Environment,
 }
 
 impl Target {
+    fn options(&self) -> Options<'static> {
+        Options { environment: self.environment, vulkan: VulkanVersion::V1_3, ..Options::new(self.stage) }
+    }
+
+    fn is_vulkan(&self) -> bool {
+        self.environment == Environment::Vulkan
+    }
+
+    fn extensions(&self) -> impl Iterator<Item = Extension> {
+        Extension::ALL.iter().copied().filter(|it| {
+            self.is_extended && it.is_available_in(self.version) && (self.is_vulkan() || !it.needs_vulkan())
+        })
+    }
+
     fn has(&self, feature: Feature) -> bool {
-        let mut extensions = feature.extensions().iter();
-        feature.is_in(self.version)
-            || (self.is_extended && extensions.any(|it| it.is_available_in(self.version)))
+        feature.decided_by_api(self.environment).unwrap_or_else(|| {
+            feature.is_in(self.version) || self.extensions().any(|it| feature.extensions().contains(it))
+        })
+    }
+
+    /// What a shader of this stage must declare, or needs for its own functions.
+    fn declarations(&self) -> &'static str {
+        match self.stage {
+            _ if !self.is_vulkan() => "",
+            Stage::Compute | Stage::Task => "layout(local_size_x = 1) in;\n",
+            Stage::Mesh => "layout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out;\n",
+            Stage::RayGeneration | Stage::ClosestHit | Stage::Miss | Stage::Callable => {
+                "layout(location = 1) callableDataEXT int data;\n"
+            }
+            _ => "",
+        }
     }
 
     fn source(&self, declarations: &str) -> String {
@@ -33,15 +61,14 @@ impl Target {
             }
             (number, _) => format!("#version {number}\n"),
         };
-        let extensions = Extension::ALL.iter().filter(|it| it.is_available_in(self.version));
-        for extension in extensions.filter(|_| self.is_extended) {
+        for extension in self.extensions() {
             writeln!(source, "#extension {extension} : enable").unwrap();
         }
-        source + if self.version.is_es() { "precision highp float;\n" } else { "" } + declarations
+        source + if self.version.is_es() { "precision highp float;\n" } else { "" } + self.declarations() + declarations
     }
 
     fn accepts(&self, declarations: &str) -> bool {
-        !analyze(&self.source(declarations), &Options::new(self.stage)).1.has_errors()
+        !analyze(&self.source(declarations), &self.options()).1.has_errors()
     }
 }
 
@@ -70,15 +97,39 @@ impl Program<'_> {
         if qualifiers == "buffer" {
             declaration = format!("buffer Of_{name} {{ {type_name} {name}; }};\n");
         }
+        if self.target.is_vulkan() && qualifiers.ends_with("in") {
+            declaration = format!("layout(location = {}) {declaration}", self.variables.len());
+        } else if self.target.is_vulkan() && (qualifiers == "buffer" || qualifiers.ends_with("uniform")) {
+            declaration = format!("layout(binding = {}) {declaration}", self.variables.len());
+        }
         let exists = self.target.accepts(&declaration);
         self.globals += if exists { &declaration } else { "" };
         self.variables.entry((ty, qualifiers)).or_insert(exists.then_some(name)).clone()
     }
 
     fn argument(&mut self, name: &str, overload: &Overload, position: usize) -> Option<String> {
-        let is_constant = matches!(overload.callee, Callee::Texture(_)) || name.contains("Stream");
+        let is_constant = match overload.callee {
+            Callee::Texture(_) => true,
+            Callee::Device(_) => position > 0,
+            _ => name.contains("Stream"),
+        };
+        let from_end = overload.parameters.len() - position;
+        let scope_parameters = overload.properties.scope_parameters;
         match overload.parameters[position] {
-            (Type::Basic(basic), _) if is_constant => Some(format!("{basic}(1)")),
+            _ if from_end < scope_parameters && name == "memoryBarrier" => {
+                Some(["gl_SemanticsRelease", "gl_StorageSemanticsBuffer"][from_end - 1].into())
+            }
+            _ if from_end < scope_parameters => Some("0".into()),
+            _ if from_end == scope_parameters || name == "controlBarrier" => Some("gl_ScopeWorkgroup".into()),
+            _ if from_end == 1 && overload.callee == Callee::Device(DeviceFunction::TraceRay) => {
+                self.globals += "layout(location = 0) rayPayloadEXT vec4 payload;\n";
+                Some("0".into())
+            }
+            (Type::Basic(basic), Passing::In) if is_constant => Some(format!("{basic}(1)")),
+            (ty @ Type::Array { .. }, Passing::Out) | (ty @ Type::RayQuery, _) => self.variable(ty, ""),
+            (ty @ Type::Image(image), _) if image.is_subpass() => {
+                self.variable(ty, "layout(input_attachment_index = 0) uniform")
+            }
             (Type::Array { .. }, _) => {
                 let list = "ivec2[4](ivec2(0), ivec2(1), ivec2(2), ivec2(3))";
                 self.target.has(Feature::ArrayValues).then(|| list.into())
@@ -90,6 +141,8 @@ impl Program<'_> {
                 Scalar::INT => self.variable(ty, "layout(r32i) uniform"),
                 Scalar::UINT => self.variable(ty, "layout(r32ui) uniform"),
                 Scalar::FLOAT => self.variable(ty, "layout(r32f) uniform"),
+                Scalar::INT64 => self.variable(ty, "layout(r64i) uniform"),
+                Scalar::UINT64 => self.variable(ty, "layout(r64ui) uniform"),
                 other => panic!("no image has texels of {}", other.name()),
             },
             (ty @ Type::AtomicCounter, _) => self.variable(ty, "layout(binding = 0) uniform"),
@@ -106,7 +159,9 @@ impl Program<'_> {
             Type::Void => String::new(),
             result => self.variable(result, "")? + " = ",
         };
-        writeln!(self.calls, "{target}{name}({});", arguments?.join(", ")).ok()
+        let is_last = matches!(overload.callee, Callee::Device(it) if it.ends_invocation());
+        let guard = if is_last { "if (gl_LocalInvocationIndex == 0) " } else { "" };
+        writeln!(self.calls, "{guard}{target}{name}({});", arguments?.join(", ")).ok()
     }
 }
 
@@ -114,22 +169,21 @@ impl Program<'_> {
 fn lower_all(target: &Target, was_called: &mut [bool]) {
     let mut program = Program {
         target,
-        unit: Unit::new(target.version, target.stage, Environment::OpenGl, Default::default()),
+        unit: Unit::new(target.version, target.stage, target.environment, Default::default()),
         variables: FxHashMap::default(),
         globals: String::new(),
         calls: String::new(),
     };
     for ((name, overload), was_called) in all_overloads().zip(was_called) {
-        let properties = overload.properties;
         if !*was_called
-            && target.has(properties.feature)
-            && properties.stage.is_none_or(|it| it == target.stage)
+            && overload.features().all(|it| target.has(it))
+            && overload.properties.stages.contains(target.stage)
         {
             *was_called = program.call(name, overload).is_some();
         }
     }
     let source = target.source(&format!("{}void main() {{\n{}}}", program.globals, program.calls));
-    let (unit, diagnostics) = analyze(&source, &Options::new(target.stage));
+    let (unit, diagnostics) = analyze(&source, &target.options());
     let place = format!("{} {}", target.version, target.stage);
     assert!(!diagnostics.has_errors(), "{}", diagnostics.render(&place, &source));
     shakedown_ir::validate(&lower(&unit)).expect(&place);
@@ -144,11 +198,13 @@ fn every_overload_lowers_wherever_it_is_available() {
     let desktop = Version::DESKTOP_NUMBERS.into_iter().map(Version::desktop);
     let compatibility = Version { number: 460, profile: Profile::Compatibility };
     let mut is_anywhere = vec![false; all_overloads().count()];
-    for version in desktop.chain(Version::ES_NUMBERS.map(Version::es)).chain([compatibility]) {
+    let versions = desktop.chain(Version::ES_NUMBERS.map(Version::es)).chain([compatibility]);
+    let opengl = versions.map(|version| (version, Environment::OpenGl));
+    for (version, environment) in opengl.chain([(Version::desktop(460), Environment::Vulkan)]) {
         for stage in Stage::ALL {
             let mut was_called = vec![false; is_anywhere.len()];
             for is_extended in [false, true] {
-                let target = Target { version, stage, is_extended };
+                let target = Target { version, stage, is_extended, environment };
                 if target.accepts("void main() {}") {
                     lower_all(&target, &mut was_called);
                 }

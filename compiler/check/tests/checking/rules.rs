@@ -104,6 +104,7 @@ macro_rules! tables {
     )*};
 }
 
+tables!(widths, vulkan_expressions, device_functions);
 tables!(textures, opaque, subroutines, vulkan);
 tables!(specialization, vulkan_resources, vulkan_stages);
 tables!(
