@@ -59,6 +59,7 @@ impl Signature {
         let types = parameters.iter().map(|&(ty, _)| ty).chain([result]);
         let by_width = types.filter_map(|ty| match ty {
             Type::Basic(basic) => Feature::bringing_overloads_of(basic.scalar),
+            Type::Image(image) if image.scalar.bits() == 64 => Some(Feature::ImageInt64),
             _ => None,
         });
         let mut further = Vec::new();
