@@ -19,6 +19,7 @@ mod split_aggregates;
 mod unroll_loops;
 mod value_numbering;
 mod variables_to_ssa;
+mod vulkan;
 
 use shakedown_ir::{Shader, parse, validate};
 use shakedown_opt::PASSES;
