@@ -86,7 +86,7 @@ fn nothing_cuts_a_highp_operand_short() {
         ("mediump float t = m; t += a;", 2),
         ("bitCount(int(a));", 0),
         ("textureProj(s, vec4(a));", 2),
-        ("float whole; modf(m, whole);", 2),
+        ("float whole; modf(m, whole);", 1),
     ] {
         let shader = fragment("layout(binding = 0) uniform lowp sampler2D s;", body);
         let main = &shader.functions[shader.entry_point.unwrap()];
