@@ -67,7 +67,7 @@ fn a_ray_query_is_never_copied() {
     let source = "bool next(rayQueryEXT query) { return rayQueryProceedEXT(query); }
         void main() { for (;;) { rayQueryEXT mine, more[2]; next(mine); next(more[1]); } }";
     let shader = vulkan(Stage::Vertex, "EXT_ray_query", source);
-    assert_eq!(shader.globals.handles().filter(|&id| shader.is_ray_query(id)).count(), 2);
+    assert_eq!(shader.globals.iter().filter(|(_, it)| shader.is_ray_query(it)).count(), 2);
     assert!(instructions(&shader).all(|it| !matches!(it.opcode(), Opcode::Store(_))), "{shader}");
 }
 

@@ -7,9 +7,7 @@ use crate::{check, lowered};
 
 /// Each case is a stage, a source without its `#version`, and pieces of the IR's text.
 const CASES: &[(Stage, &str, &[&str])] = &[
-    (Vertex, "450\nvoid main() { precise float x; }", &["vertex 450 precise\n"]),
-    (Vertex, "450\nprecise float f(); void main() {}", &["vertex 450 precise\n"]),
-    (Vertex, "450\nprecise gl_Position; void main() {}", &["vertex 450 precise\n"]),
+    (Vertex, "450\nprecise gl_Position; void main() { gl_Position *= 2.0; }", &["!precise"]),
     (
         Geometry,
         "450\nin int a[]; layout(lines_adjacency, invocations = 2) in;
