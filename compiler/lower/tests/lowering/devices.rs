@@ -23,7 +23,8 @@ fn references_are_followed_and_moved_by_whole_blocks() {
     check(
         Stage::Vertex,
         "EXT_buffer_reference2 EXT_buffer_reference_uvec2 EXT_shader_explicit_arithmetic_types",
-        "layout(buffer_reference, buffer_reference_align = 8) buffer Node { Node next; int x[3]; };
+        "layout(buffer_reference) buffer Node;
+        layout(buffer_reference, buffer_reference_align = 8) buffer Node { Node next; int x[3]; };
         layout(push_constant) uniform P { Node n; uvec2 address; };",
         &[
             ("n.next.x[2] = 7;", &["%0", "%1", "[%0][0]", "store", "[%1][1][2], 7"]),
@@ -41,7 +42,7 @@ fn operators_on_cooperative_matrices_are_device_functions() {
     let source = "layout(local_size_x = 32) in; layout(constant_id = 0) const uint n = 16;
         layout(binding = 0) buffer B { float data[]; };
         #define M(type, use) coopmat<type, gl_ScopeSubgroup, n, 16, gl_MatrixUse##use>
-        const M(float, Accumulator) one = M(float, Accumulator)(1.0);
+        M(float, Accumulator) one = M(float, Accumulator)(1.0);
         void main() {
             M(float, A) a; M(float, B) b = M(float, B)(M(int, B)(2));
             coopMatLoad(a, data, 0, 16, gl_CooperativeMatrixLayoutRowMajor);
