@@ -94,8 +94,9 @@ impl Shader {
         self.0.layout.local_size
     }
 
-    /// Checks every invariant. Edits keep all but one: they may leave a use that its definition does
-    /// not dominate, which [`repair_ssa`](Self::repair_ssa) mends.
+    /// Checks every invariant. Edits keep all but two. They may leave a use that its definition does
+    /// not dominate, which [`repair_ssa`](Self::repair_ssa) mends. And they may leave an instruction
+    /// that ends the invocation, such as `device.terminateRayEXT`, with no `discard` right after it.
     ///
     /// # Errors
     ///

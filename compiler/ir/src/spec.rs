@@ -61,6 +61,11 @@ impl Spec {
 }
 
 impl Types {
+    /// Empties the table of specialisation constants. Whatever still names one is invalid.
+    pub fn remove_specs(&mut self) {
+        self.specs = Specs::default();
+    }
+
     /// `root` and all that it is computed from, each after its operands, short of those that are
     /// `known`. An expression may be of any depth, so whatever follows one should use this.
     pub fn spec_parts_first(&self, root: SpecId, known: impl Fn(SpecId) -> bool) -> Vec<SpecId> {

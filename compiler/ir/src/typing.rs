@@ -70,7 +70,8 @@ impl Types {
     #[inline]
     pub fn value_type(&self, ty: Type) -> Result<Type, TypeError> {
         self.check_owner(ty)?;
-        let well_formed = ty != Type::Void && ty.numeric().is_none_or(Numeric::is_valid);
+        let well_formed = !matches!(ty, Type::Void | Type::Opaque(Opaque::String))
+            && ty.numeric().is_none_or(Numeric::is_valid);
         require(well_formed && self.is_sized(ty), TypeError::NotAValue)?;
         Ok(ty)
     }

@@ -137,7 +137,7 @@ impl Shader {
     ///
     /// # Errors
     ///
-    /// If no value can have the type, or the function has no body.
+    /// If no local can have the type, or the function has no body.
     pub fn add_local(
         &mut self,
         function: Function,
@@ -145,6 +145,12 @@ impl Shader {
         ty: Type,
     ) -> Result<Variable, Error> {
         let ty = self.value_type(ty)?;
+        if self.0.types.without_arrays(ty) == inner::Type::Opaque(inner::Opaque::RayQuery) {
+            return Err(Error::new(
+                Violation::MalformedType.kind(),
+                "a ray query has to be a global",
+            ));
+        }
         let local = self.edit(function.0, |editor| Ok(editor.add_local(name, ty)))?;
         Ok(Variable(Scope::Local(function.0, local)))
     }

@@ -1,6 +1,6 @@
 //! The edits. Each unwraps its handles and calls the internal editor, which checks them.
 
-use shakedown_ir::{self as inner, EditError, Editor, FunctionId, Opcode, Use, User};
+use shakedown_ir::{self as inner, EditError, Editor, FunctionId, Opcode, TypeError, Use, User};
 
 use super::{
     Block, Cursor, Error, Function, If, Jump, Loop, Region, Shader, Type, Value, Variable,
@@ -9,8 +9,8 @@ use super::{
 /// # Editing instructions
 ///
 /// An edit that would break an invariant returns an [`Error`] and changes nothing: an operand of the
-/// wrong type, say, or an instruction after a jump. Dominance alone is left to
-/// [`validate`](Self::validate).
+/// wrong type, say, or an instruction after a jump. Only dominance, and the `discard` after what
+/// ends an invocation, are left to [`validate`](Self::validate).
 impl Shader {
     /// Inserts an instruction whose [opcode](Self::opcode) says all that it does: `add`, `extract.1`
     /// or `parameter.0`, say. The others have the methods below.
@@ -18,6 +18,20 @@ impl Shader {
         let named = Opcode::named(opcode).filter(|it| *it != Opcode::Construct);
         let named = named.ok_or_else(|| wrong_opcode(opcode, "insert"))?;
         self.insert_opcode(at, named, operands)
+    }
+
+    /// As [`insert`](Self::insert), for an instruction whose operands leave its type open, such as
+    /// `reinterpret`.
+    pub fn insert_typed(
+        &mut self,
+        at: Cursor,
+        opcode: &str,
+        ty: Type,
+        operands: &[Value],
+    ) -> Result<Value, Error> {
+        let named = Opcode::named(opcode).ok_or_else(|| wrong_opcode(opcode, "insert_typed"))?;
+        let ((function, at), operands) = (at.inner()?, unwrapped(operands));
+        self.define(function, |editor| editor.insert_typed(at, named, &operands, ty.0))
     }
 
     /// Inserts an instruction that names a variable: `load`, `store` or `atomic.add`, say. Its first
@@ -57,6 +71,7 @@ impl Shader {
 
     /// Inserts an instruction that does what `model` does, with other operands. The model is any
     /// instruction but a phi or a jump, so this also serves for opcodes that a later release adds.
+    /// The new instruction has the model's flags and line.
     pub fn insert_like(
         &mut self,
         at: Cursor,
@@ -66,10 +81,21 @@ impl Shader {
         let (function, model) = model.instruction()?;
         let model = self.0.functions.get(function).and_then(|it| it.value_arena().get(model));
         let model = model.map_err(Error::refused)?;
-        match model.opcode().clone() {
-            Opcode::Construct => self.insert_composite(at, Type(model.ty()), operands),
-            opcode => self.insert_opcode(at, opcode, operands),
-        }
+        let (opcode, ty, flags, line) =
+            (model.opcode().clone(), model.ty(), model.flags(), model.line());
+        let ((function, at), operands) = (at.inner()?, unwrapped(operands));
+        self.define(function, |editor| {
+            let value = match editor.insert(at, opcode.clone(), &operands) {
+                // The operands leave the type open.
+                Err(EditError::Type(TypeError::ResultType)) => {
+                    editor.insert_typed(at, opcode, &operands, ty)
+                }
+                inferred => inferred,
+            }?;
+            editor.set_flags(value, flags);
+            editor.set_line(value, line);
+            Ok(value)
+        })
     }
 
     /// Adds a phi after the other phis of a block. Each of its sources is poison.

@@ -1,6 +1,8 @@
 //! Reads instructions and constants.
 
-use shakedown_ir::{self as inner, Constant, ConstantValue, FunctionId, Instruction, Opcode};
+use shakedown_ir::{
+    self as inner, Constant, ConstantValue, Flags, FunctionId, Instruction, Opcode,
+};
 
 use super::handles::Definition;
 use super::{Block, Function, Shader, Type, Value, Variable};
@@ -115,6 +117,29 @@ impl Shader {
     #[track_caller]
     pub fn has_effect(&self, value: Value) -> bool {
         self.find_instruction(value).is_some_and(|it| it.1.opcode().has_effect())
+    }
+
+    /// Whether an instruction feeds a `precise` variable, so that it may be neither regrouped nor
+    /// fused with another.
+    #[track_caller]
+    pub fn is_precise(&self, value: Value) -> bool {
+        self.find_instruction(value).is_some_and(|it| it.1.flags().contains(Flags::PRECISE))
+    }
+
+    /// Whether a device may compute an instruction with `mediump`'s precision.
+    #[track_caller]
+    pub fn is_relaxed(&self, value: Value) -> bool {
+        self.find_instruction(value).is_some_and(|it| it.1.flags().contains(Flags::RELAXED))
+    }
+
+    /// The constant that a `specialized` instruction gives if nothing is specialised. A pass must
+    /// not put it in the instruction's place.
+    #[track_caller]
+    pub fn default_value(&self, value: Value) -> Option<Value> {
+        match *self.find_instruction(value)?.1.opcode() {
+            Opcode::Specialized(spec) => Some(Value::constant(self.0.spec(spec).default)),
+            _ => None,
+        }
     }
 
     /// How many operands and conditions read an instruction's result. A constant's are not counted.

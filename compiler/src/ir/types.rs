@@ -2,7 +2,8 @@
 
 use shakedown_ir::{self as inner, Aggregate};
 
-use super::{Error, Shader, Type, Value};
+use super::handles::Scope;
+use super::{Error, Shader, Type, Value, Variable};
 
 /// What a [`Type`] is made of.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +39,26 @@ pub enum Shape {
     },
     /// A reference to a resource, such as an image. [`Shader::type_name`] says which.
     Opaque,
+    /// An array whose length is a specialisation constant.
+    #[non_exhaustive]
+    SpecializedArray {
+        /// The type of each element.
+        element: Type,
+        /// Its length if nothing is specialised.
+        default_length: u32,
+    },
+    /// The address of a block in a buffer.
+    #[non_exhaustive]
+    Reference {
+        /// The global that describes the block. An access to it has a reference as first operand.
+        block: Variable,
+    },
+    /// A matrix that a group of invocations holds together.
+    #[non_exhaustive]
+    CooperativeMatrix {
+        /// The type of each component.
+        scalar: &'static str,
+    },
 }
 
 /// # Types and constants
@@ -74,6 +95,16 @@ impl Shader {
             inner::Type::Aggregate(id) => match &self.0.types[id] {
                 &Aggregate::Array { element, length } => {
                     Shape::Array { element: Type(element), length }
+                }
+                &Aggregate::SpecializedArray { element, length } => Shape::SpecializedArray {
+                    element: Type(element),
+                    default_length: self.0.types.default_length(length),
+                },
+                &Aggregate::Reference { block } => {
+                    Shape::Reference { block: Variable(Scope::Global(block)) }
+                }
+                Aggregate::CooperativeMatrix { component, .. } => {
+                    Shape::CooperativeMatrix { scalar: component.name() }
                 }
                 Aggregate::Struct { name, members } => Shape::Struct {
                     name: name.clone(),

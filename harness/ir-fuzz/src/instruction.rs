@@ -2,7 +2,7 @@
 
 use shakedown_ir::{
     Aggregate, AtomicOp, BlockId, ConstantId, Cursor, Dominance, EditError, Editor, FunctionId,
-    Numeric, Op, Opcode, Operand, Root, Scalar, Shader, Storage, Type, Value,
+    Lane, Op, Opcode, Operand, Root, Scalar, Shader, Storage, Type, Value,
 };
 
 use crate::choices::Choices;
@@ -35,7 +35,7 @@ pub struct NewInstruction {
     pub opcode: Opcode,
     /// What it reads.
     pub operands: Vec<Operand>,
-    /// The type of a `Construct`.
+    /// The type of its result, where the operands leave that open.
     pub ty: Option<Type>,
 }
 
@@ -45,10 +45,7 @@ impl NewInstruction {
     }
 
     pub(crate) fn insert(&self, editor: &mut Editor<'_>, at: Cursor) -> Result<Value, EditError> {
-        match self.ty {
-            Some(ty) => editor.insert_construct(at, ty, &self.operands),
-            None => editor.insert(at, self.opcode.clone(), &self.operands),
-        }
+        editor.insert_typed(at, self.opcode.clone(), &self.operands, self.ty)
     }
 }
 
@@ -197,9 +194,11 @@ impl<'a, 'input, 'data> Picker<'a, 'input, 'data> {
     }
 }
 
-/// The types of a composite's parts; none for a scalar.
+/// The types of a composite's parts; none for a scalar, or if their number is not known.
 pub(crate) fn parts(shader: &Shader, ty: Type) -> Vec<Type> {
-    (0..).map_while(|index| shader.types.part(ty, index)).collect()
+    (0..shader.types.part_count(ty).unwrap_or(0))
+        .filter_map(|index| shader.types.part(ty, index))
+        .collect()
 }
 
 /// A small constant, and now and then poison.
@@ -211,14 +210,14 @@ pub(crate) fn constant(choices: &mut Choices<'_, '_>, shader: &mut Shader, ty: T
     match ty {
         Type::BOOL => shader.constants.bool(number % 2 != 0),
         Type::FLOAT => shader.constants.float(number as f32 / 2.0),
-        Type::Numeric(numeric @ Numeric { kind: Scalar::INT, .. }) => {
-            shader.constants.splat(numeric, number.into())
+        Type::Numeric(numeric) => {
+            shader.constants.splat(numeric, Lane::from_number(number.into(), numeric.kind))
         }
         Type::Aggregate(_) => {
             let parts = parts(shader, ty).into_iter().map(|part| constant(choices, shader, part));
             let parts: Vec<ConstantId> = parts.collect();
             shader.constants.aggregate(ty, parts)
         }
-        Type::Numeric(_) | Type::Opaque(_) | Type::Void => shader.constants.poison(ty),
+        Type::Opaque(_) | Type::Void => shader.constants.poison(ty),
     }
 }

@@ -8,6 +8,7 @@ mod choices;
 mod edit;
 mod file;
 mod instruction;
+mod marks;
 mod names;
 pub mod oracles;
 mod plan;

@@ -8,6 +8,7 @@ mod observer;
 mod outside;
 mod passes;
 mod running;
+mod specialized;
 mod spirv;
 mod text_form;
 mod validity;

@@ -1,13 +1,18 @@
 //! Generates valid shaders, with shapes that no GLSL source gives.
 
+mod vulkan;
+
+pub(crate) use vulkan::OTHER_WIDTHS;
+
 use arbitrary::Unstructured;
 use shakedown_ir::{
-    Aggregate, BlockId, Construct, Cursor, Editor, Function, FunctionId, Global, Jump, Member, Op,
-    Opcode, Operand, Root, Shader, Storage, Type, Value, parse,
+    Aggregate, BlockId, Construct, Cursor, Editor, Environment, Function, FunctionId, Global, Jump,
+    Member, Op, Opcode, Operand, Root, Shader, Storage, Type, Value, parse,
 };
 
 use crate::choices::Choices;
 use crate::instruction::{IVEC2, NewInstruction, Picker, constant};
+use crate::marks;
 
 const PRELUDE: &str = "shader compute 450 local_size 1 1 1
     struct #Io { .a: int, .b: int, .c: int, .d: int }
@@ -21,7 +26,8 @@ const ALLOWED: &str = "the generator makes only edits that are allowed";
 ///
 /// Its input and its output are the four `int`s of the buffer at binding 0. It has up to two
 /// private globals, and up to two functions before `main`, which calls each. It may loop for ever,
-/// or branch on poison.
+/// or branch on poison. One in three is for Vulkan, and may have other widths than 32 bits,
+/// specialisation constants, flags, lines and hints.
 ///
 /// ```
 /// let mut bytes = arbitrary::Unstructured::new(b"any bytes at all give a valid shader");
@@ -32,6 +38,10 @@ pub fn generate_shader(input: &mut Unstructured<'_>) -> Shader {
     let choices = &mut Choices(input);
     let mut shader = parse(PRELUDE).expect("the prelude is well formed");
     let types = palette(&mut shader);
+    let seed_of_marks = choices.one_in(3).then(|| choices.below(256) as u64);
+    if seed_of_marks.is_some() {
+        shader.environment = Environment::Vulkan;
+    }
     for name in &["g", "h"][..choices.below(3)] {
         let mut global = Global::new(*name, choices.weighted(&types), Storage::Private);
         global.initializer = Some(constant(choices, &mut shader, global.ty));
@@ -48,6 +58,9 @@ pub fn generate_shader(input: &mut Unstructured<'_>) -> Shader {
         shader.entry_point = Some(id);
         let statements_left = MAX_STATEMENTS;
         Body { choices, shader: &mut shader, id, types, block, statements_left }.fill();
+    }
+    if let Some(seed) = seed_of_marks {
+        marks::scatter(seed, &mut shader);
     }
     shader
 }
@@ -179,6 +192,15 @@ impl<'input, 'data> Body<'_, 'input, 'data> {
                     self.merge_at(after);
                 }
                 Statement::Jump if depth > 0 || self.choices.one_in(4) => self.jump(),
+                Statement::Instruction
+                    if self.shader.environment == Environment::Vulkan && self.choices.one_in(3) =>
+                {
+                    if self.choices.one_in(2) {
+                        self.change_width()
+                    } else {
+                        self.specialized()
+                    }
+                }
                 _ => {
                     let draft = self.picker(self.block).instruction();
                     self.append(draft);

@@ -10,7 +10,7 @@ use shakedown_ir::{
 use shakedown_spirv::Subject;
 
 use crate::translate::ScriptTranslator;
-use crate::{CfgTest, EditedShader, PlanChoice, PlanLine, RunPlan};
+use crate::{CfgTest, EditedShader, PlanChoice, PlanLine, RunPlan, marks};
 
 /// One way to make a test smaller, for [`CfgTest::simplified`].
 #[derive(Clone, Debug)]
@@ -29,6 +29,8 @@ enum Way {
     /// With no edits, the function at this position can take the place of the entry point.
     MakeEntry(usize),
     SkipCopies,
+    /// Flags, lines and hints.
+    DropMarks,
     DropPasses(Range<usize>),
     DropPlanLines(Range<usize>),
     /// Of the line of the plan at this position.
@@ -77,7 +79,7 @@ impl CfgTest {
         for length in (1..=count.min(2)).rev() {
             ways.extend((0..=count - length).map(|start| Way::DropEdits(start..start + length)));
         }
-        ways.push(Way::SkipCopies);
+        ways.extend([Way::SkipCopies, Way::DropMarks]);
         let passes = self.pass_order.len();
         ways.extend((0..passes).map(|kept| Way::DropPasses(kept..passes)));
         ways.extend((0..passes).map(|index| Way::DropPasses(index..index + 1)));
@@ -134,6 +136,11 @@ impl CfgTest {
                 test.function = shader.functions[id].name.clone();
                 test.shader = shader.to_string().trim().into();
             }
+            Way::DropMarks => {
+                let mut shader = EditedShader::new(self).ok()?.shader;
+                marks::remove(&mut shader, false);
+                test.shader = shader.to_string().trim().into();
+            }
             Way::SkipCopies => test.checks_copies = false,
             Way::DropPasses(dropped) => drop(test.pass_order.drain(dropped.clone())),
             Way::DropPlanLines(dropped) => drop(test.plan.lines.drain(dropped.clone())),
@@ -165,11 +172,17 @@ impl CfgTest {
 
     fn weight(&self) -> (usize, bool, usize, u32) {
         let lines = self.shader.lines().count() + self.pass_order.len() + self.plan.lines.len();
+        let marks = self.shader.matches('!').count() as u32;
         let variants = self.plan.lines.iter().map(|line| match line.choice {
             PlanChoice::Form(_, variant) => variant,
             PlanChoice::Keep => 0,
         });
-        (self.steps.len(), self.checks_copies, lines, self.plan.inputs + variants.sum::<u32>())
+        (
+            self.steps.len(),
+            self.checks_copies,
+            lines,
+            self.plan.inputs + marks + variants.sum::<u32>(),
+        )
     }
 }
 
@@ -195,13 +208,15 @@ fn renumber(plan: &mut RunPlan, before: &[(BlockId, Option<Construct>)], functio
     });
 }
 
-/// The lines of each function, local, global and struct of a printed shader.
+/// The lines of each function, local and other declaration of a printed shader.
 fn declarations(shader: &str) -> Vec<Range<usize>> {
     let (mut found, mut function_start) = (Vec::new(), 0);
     for (number, line) in shader.lines().enumerate() {
         match line.split_whitespace().next() {
             Some("fn") if line.ends_with('{') => function_start = number,
-            Some("fn" | "local" | "global" | "struct") => found.push(number..number + 1),
+            Some("fn" | "local" | "global" | "struct" | "spec" | "file") => {
+                found.push(number..number + 1)
+            }
             _ if line == "}" => found.push(function_start..number + 1),
             _ => {}
         }

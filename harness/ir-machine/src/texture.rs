@@ -60,7 +60,7 @@ fn sampler(unit: i32, lookup: &Lookup<&[Lane]>) -> Sampler {
         Dimension::D2 => Some(TextureTarget::D2),
         Dimension::D3 => Some(TextureTarget::D3),
         Dimension::Rect => Some(TextureTarget::Rect),
-        Dimension::Cube | Dimension::Buffer | Dimension::External => None,
+        Dimension::Cube | Dimension::Buffer | Dimension::External | Dimension::Subpass => None,
     };
     let kind = match kind {
         Scalar::INT => ScalarType::INT,

@@ -70,7 +70,7 @@ impl Varyings {
             Wire::Builtin { variable, scalar } => Builtin::of(variable)
                 .and_then(|builtin| builtin.slots().nth(scalar as usize))
                 .map(|slot| Slots(slot, None))
-                .ok_or_else(|| Stop::Unsupported(format!("drawing with `{}`", variable.name()))),
+                .ok_or_else(|| lacking(variable)),
             Wire::Located { location, component, .. } => {
                 let mut slot = |component| {
                     let next = Builtin::SLOTS + self.0.len();
@@ -100,6 +100,10 @@ impl Varyings {
     }
 }
 
+fn lacking(variable: BuiltinVariable) -> Stop {
+    Stop::Unsupported(format!("drawing with `{}`", variable.name()))
+}
+
 pub(crate) fn builtin_of(port: &Port) -> Option<BuiltinVariable> {
     match port.wire {
         Wire::Builtin { variable, .. } => Some(variable),
@@ -125,8 +129,26 @@ pub(crate) fn vertex_source(port: &Port, inputs: &[Variable]) -> Result<Source, 
             | BuiltinVariable::InstanceIndex => Source::InstanceId,
             BuiltinVariable::DrawId
             | BuiltinVariable::BaseVertex
-            | BuiltinVariable::BaseInstance => Source::Fixed(Lane::ZERO),
-            _ => Source::BuiltinAttribute { variable, row: scalar as usize, kind },
+            | BuiltinVariable::BaseInstance
+            | BuiltinVariable::DrawIdArb
+            | BuiltinVariable::BaseVertexArb
+            | BuiltinVariable::BaseInstanceArb => Source::Fixed(Lane::ZERO),
+            BuiltinVariable::Vertex
+            | BuiltinVariable::Normal
+            | BuiltinVariable::Color
+            | BuiltinVariable::SecondaryColor
+            | BuiltinVariable::FogCoord
+            | BuiltinVariable::MultiTexCoord0
+            | BuiltinVariable::MultiTexCoord1
+            | BuiltinVariable::MultiTexCoord2
+            | BuiltinVariable::MultiTexCoord3
+            | BuiltinVariable::MultiTexCoord4
+            | BuiltinVariable::MultiTexCoord5
+            | BuiltinVariable::MultiTexCoord6
+            | BuiltinVariable::MultiTexCoord7 => {
+                Source::BuiltinAttribute { variable, row: scalar as usize, kind }
+            }
+            _ => return Err(lacking(variable)),
         }),
         Wire::Located { location, component, .. } => {
             let source = |input: &Variable| {
@@ -155,7 +177,7 @@ pub(crate) fn vertex_source(port: &Port, inputs: &[Variable]) -> Result<Source, 
 fn is_continuous(scalar: Scalar) -> bool {
     match scalar {
         Scalar::FLOAT => true,
-        Scalar::Bool | Scalar::Int(_) | Scalar::Uint(_) | Scalar::DOUBLE => false,
+        Scalar::Bool | Scalar::Int(_) | Scalar::Uint(_) | Scalar::FLOAT16 | Scalar::DOUBLE => false,
     }
 }
 

@@ -4,7 +4,7 @@ use shakedown_ir::Shader;
 use shakedown_opt::{Fired, Pass, Schedule};
 use shakedown_verdict::{Failure, Kind, Step};
 
-use super::behaviour::Behaviour;
+use super::specialized::Behaviours;
 use super::validity::broken;
 use super::{Observer, diff};
 
@@ -28,7 +28,7 @@ pub fn check_passes(
     schedule: Schedule<'_>,
     observer: &mut dyn Observer,
 ) -> Result<(), Failure> {
-    let (behaviour, first) = (Behaviour::of(shader), shader.to_string());
+    let (behaviour, first) = (Behaviours::of(shader), shader.to_string());
     let validate =
         |shader: &Shader| shakedown_ir::validate(shader).map_err(|it| broken(&it, shader));
     let quick = run_passes(shader, schedule.clone(), observer, |shader, _, changed| {

@@ -8,6 +8,8 @@ use shakedown_ir::{
 use super::Unfit;
 use super::record::ALLOWED;
 use crate::instruction::parts;
+use crate::marks;
+use crate::shader::OTHER_WIDTHS;
 
 /// The most scalars in one variable or value.
 const MAX_SCALARS: usize = 256;
@@ -17,6 +19,7 @@ const EXACT_IN_FLOAT: u32 = 0xFFFF;
 /// Returns the globals that were storage buffers. They are now private, so invocations cannot race.
 pub(super) fn make_defined(shader: &mut Shader) -> Result<Vec<GlobalId>, Unfit> {
     let (mut filler, mut outputs) = (Filler(0), Vec::new());
+    marks::remove(shader, true);
     for id in shader.globals.handles().collect::<Vec<_>>() {
         let global = &shader.globals[id];
         let (ty, storage, initializer) = (global.ty, global.storage, global.initializer);
@@ -32,6 +35,7 @@ pub(super) fn make_defined(shader: &mut Shader) -> Result<Vec<GlobalId>, Unfit> 
     }
     for id in shader.functions.handles().collect::<Vec<_>>() {
         let editor = &mut Editor::new(shader, id);
+        remove_optional_features(editor);
         check_types(editor)?;
         for value in editor.function().values().collect::<Vec<_>>() {
             if let Opcode::Atomic(AtomicOp::Add, root) = *editor.function()[value].opcode() {
@@ -44,7 +48,32 @@ pub(super) fn make_defined(shader: &mut Shader) -> Result<Vec<GlobalId>, Unfit> 
             guard(editor, value)?;
         }
     }
+    shader.layout.local_size_ids = [None; 3];
+    shader.types.remove_specs();
     Ok(outputs)
+}
+
+/// Leaves what every consumer of SPIR-V takes: defaults for specialisation constants, and poison,
+/// which is mended later, for what is computed in another width.
+fn remove_optional_features(editor: &mut Editor) {
+    let function = editor.function();
+    let is_optional = |ty: Type| ty.numeric().is_some_and(|ty| OTHER_WIDTHS.contains(&ty.kind));
+    let replaced = function.values().filter_map(|value| {
+        let instruction = &function[value];
+        let types = instruction.operands().iter().map(|&it| editor.type_of(it));
+        match *instruction.opcode() {
+            Opcode::Specialized(spec) => Some((value, Some(editor.shader().spec(spec).default))),
+            Opcode::Op(_) | Opcode::Reinterpret | Opcode::Phi(_) => {
+                types.chain([instruction.ty()]).any(is_optional).then_some((value, None))
+            }
+            _ => None,
+        }
+    });
+    for (value, default) in replaced.collect::<Vec<_>>() {
+        let ty = editor.function()[value].ty();
+        let constant = default.map_or_else(|| editor.poison(ty), Operand::Constant);
+        editor.replace(value, constant).expect(ALLOWED);
+    }
 }
 
 /// Whether a type is small, and made of scalars that every device has.
@@ -54,14 +83,12 @@ fn is_plain(shader: &Shader, ty: Type) -> bool {
         match ty {
             Type::Void => {}
             Type::BOOL | Type::INT | Type::UINT | Type::FLOAT => scalars += 1,
-            _ => {
-                let before = waiting.len();
-                let parts = (0..=MAX_SCALARS as u32).map_while(|it| shader.types.part(ty, it));
-                waiting.extend(parts);
-                if waiting.len() == before || scalars + waiting.len() > MAX_SCALARS {
-                    return false;
+            _ => match shader.types.part_count(ty) {
+                Some(count) if scalars + waiting.len() + count as usize <= MAX_SCALARS => {
+                    waiting.extend(parts(shader, ty));
                 }
-            }
+                _ => return false,
+            },
         }
     }
     true
@@ -178,6 +205,11 @@ fn guard(editor: &mut Editor, value: Value) -> Result<(), Unfit> {
         | Opcode::InsertDynamic
         | Opcode::ArrayLength(_)
         | Opcode::Interpolate(..)
+        | Opcode::ScopedAtomic(..)
+        | Opcode::Specialized(_)
+        | Opcode::Reinterpret
+        | Opcode::Device(_)
+        | Opcode::DeviceAccess(..)
         | Opcode::Intrinsic(_) => {
             return Err(Unfit::Inexact(format!("@{}", editor.function().name)));
         }
@@ -215,7 +247,7 @@ fn guard_path(editor: &mut Editor, value: Value, root: Root) {
         let parts = parts(shader, ty);
         let known = index.constant().and_then(|id| match &shader.constants[id].value {
             ConstantValue::Numeric(lanes) => parts.get(lanes[0].word()? as usize),
-            ConstantValue::Poison | ConstantValue::Aggregate(_) => None,
+            _ => None,
         });
         if known.is_none() {
             let length = parts.len() as u32;

@@ -6,8 +6,8 @@ use super::{Translated, Translator};
 use crate::interp::code::{Action, LaneRange, Ports};
 use crate::interp::{Port, Trap, Wire};
 use crate::{
-    Aggregate, BuiltinVariable, Decorations, Environment, Global, Numeric, Stage, Storage, Type,
-    Types,
+    Aggregate, BuiltinVariable, Decorations, Environment, Global, Numeric, Qualifiers, Scalar,
+    Stage, Storage, Type, Types,
 };
 
 impl Translator<'_> {
@@ -32,6 +32,15 @@ impl Translator<'_> {
         for vertex in 0..vertices {
             let mut location = global.decorations.location;
             for (name, ty, decorations) in items(&shader.types, global, ty) {
+                if decorations
+                    .qualifiers
+                    .intersects(Qualifiers::PER_VERTEX | Qualifiers::PER_PRIMITIVE)
+                {
+                    return Err(Trap::Unsupported("inputs for each vertex or primitive"));
+                }
+                if columns(&shader.types, ty).any(|column| column.kind == Scalar::FLOAT16) {
+                    return Err(Trap::Unsupported("inputs and outputs of `float16_t`"));
+                }
                 let port =
                     |wire, kind| Port { wire, vertex, kind, qualifiers: decorations.qualifiers };
                 if is_builtin {
@@ -68,7 +77,7 @@ impl Translator<'_> {
         }
         slots.extend(span.start..span.start + span.count);
         if slots.len() != ports.len() {
-            return Err(Trap::Malformed("an input or output is not made of numbers"));
+            return Err(Trap::Unsupported("inputs and outputs that are not made of numbers"));
         }
         Ok(span)
     }

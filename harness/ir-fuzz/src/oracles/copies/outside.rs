@@ -60,6 +60,8 @@ impl Arms {
     /// `None` if there would be nothing to copy.
     fn new(source: &Shader, position: usize, start: Start) -> Option<Self> {
         let (mut shader, _) = clone_shader(source).expect(SURE);
+        // The routine answers for meaning, which no mark has.
+        crate::marks::remove(&mut shader, false);
         let (id, yes) = (defined(&shader)[position], shader.constants.bool(true));
         let function = &shader.functions[id];
         let entry = function.entry();

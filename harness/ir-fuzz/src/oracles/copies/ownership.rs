@@ -33,10 +33,20 @@ fn types(shader: &Shader, types: impl IntoIterator<Item = Type>) -> Checked {
 }
 
 fn declarations(shader: &Shader) -> Checked {
-    let constants = shader.constants.arena();
+    let (constants, specs) = (shader.constants.arena(), shader.types.specs());
     for (_, aggregate) in shader.types.aggregates().iter() {
         match aggregate {
             Aggregate::Array { element, .. } => types(shader, [*element])?,
+            Aggregate::SpecializedArray { element, length } => {
+                types(shader, [*element])?;
+                owned(specs, [*length], "the length of an array")?;
+            }
+            Aggregate::Reference { block } => {
+                owned(&shader.globals, [*block], "the block of a reference")?
+            }
+            &Aggregate::CooperativeMatrix { component: _, scope, rows, columns, usage } => {
+                owned(specs, [scope, rows, columns, usage], "a parameter of a cooperative matrix")?;
+            }
             Aggregate::Struct { members, .. } => types(shader, members.iter().map(|it| it.ty))?,
         }
     }
@@ -46,6 +56,12 @@ fn declarations(shader: &Shader) -> Checked {
             owned(constants, parts.iter().copied(), "a part of a constant")?;
         }
     }
+    for (_, spec) in specs.iter() {
+        types(shader, [spec.ty])?;
+        owned(constants, [spec.default], "a default")?;
+        owned(specs, spec.operands().iter().copied(), "a part of a specialisation constant")?;
+    }
+    owned(specs, shader.layout.local_size_ids.into_iter().flatten(), "a local size")?;
     for (_, global) in shader.globals.iter() {
         types(shader, [global.ty])?;
         owned(constants, global.initializer, "an initialiser")?;
@@ -118,6 +134,9 @@ impl Walk<'_> {
     fn instruction(&self, instruction: &Instruction) -> Checked {
         let Self { shader, function } = *self;
         types(shader, [instruction.ty()])?;
+        let has_file =
+            instruction.line().is_none_or(|it| (it.file() as usize) < shader.files.len());
+        Rule::Ownership.require(has_file, "a line names a file of another shader")?;
         let links = instruction.previous().into_iter().chain(instruction.next());
         owned(function.value_arena(), links, "a neighbouring instruction")?;
         owned(function.block_arena(), [instruction.block()], "an instruction's block")?;
@@ -132,6 +151,9 @@ impl Walk<'_> {
             (_, Some(Root::Global(id))) => owned(&shader.globals, [id], "a global"),
             (_, Some(Root::Local(id))) => owned(&function.locals, [id], "a local"),
             (Opcode::Call(callee), _) => owned(&shader.functions, [*callee], "a callee"),
+            (Opcode::Specialized(spec), _) => {
+                owned(shader.types.specs(), [*spec], "a specialisation constant")
+            }
             (Opcode::Phi(blocks), _) => {
                 owned(function.block_arena(), blocks.iter().copied(), "a phi's source")
             }

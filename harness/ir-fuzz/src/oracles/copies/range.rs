@@ -156,7 +156,7 @@ pub(super) fn into_other_functions(shader: &mut Shader, text: &str) -> Checked {
         host.defined = true;
         let mut substitutes = BodyRemap::default();
         for (local, declared) in source.locals.iter().rev() {
-            let stand_in = shakedown_ir::Local { name: String::new(), ty: declared.ty };
+            let stand_in = shakedown_ir::Local::new("", declared.ty);
             substitutes.locals.insert(local, host.locals.add(stand_in));
         }
         let parameters = source.values().filter(|&value| is_parameter(source, value));

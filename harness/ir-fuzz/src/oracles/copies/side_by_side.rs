@@ -1,11 +1,11 @@
 //! Checks that copied code is the image of its source under the remap table, by reading the two
 //! side by side.
 
-use std::mem::discriminant;
+mod terms;
 
 use shakedown_ir::{
-    Aggregate, Arena, BodyRemap, ConstantId, ConstantValue, Construct, Function, Handle, HandleMap,
-    Instruction, List, Opcode, Operand, Remap, Root, Shader, Type, Value, WalkStep,
+    Arena, BodyRemap, Construct, Function, Handle, HandleMap, Instruction, List, Opcode, Operand,
+    Remap, Root, Shader, Type, Value, WalkStep,
 };
 
 use super::Checked;
@@ -41,6 +41,10 @@ impl<'a> Side<'a> {
     pub(super) fn body(shader: &'a Shader, function: &'a Function) -> Self {
         Self { shader, function, items: items(function, function.body()) }
     }
+
+    fn line(&self, instruction: &Instruction) -> Option<(&str, u32)> {
+        instruction.line().map(|it| (&*self.shader.files[it.file() as usize], it.line()))
+    }
 }
 
 /// A copy whose handles are known to be its owners'.
@@ -65,6 +69,11 @@ impl SideBySide<'_> {
         };
         let is_alike = (&source.name, &source.builtin, &source.passing, source.defined)
             == (&copy.name, &copy.builtin, &copy.passing, copy.defined)
+            && source
+                .locals
+                .iter()
+                .map(|it| it.1.relaxed)
+                .eq(copy.locals.iter().map(|it| it.1.relaxed))
             && pairwise(&types(source), &types(copy), |&a, &b| self.same_type(a, b));
         Equivalence.require(is_alike, "the copy is declared differently")?;
         self.check()
@@ -77,8 +86,12 @@ impl SideBySide<'_> {
         let checked = pairs.try_for_each(|pair| match pair {
             (&Item::Value(old), &Item::Value(new)) => self.instruction(&source[old], &copy[new]),
             (&Item::Step(WalkStep::If(old)), &Item::Step(WalkStep::If(new))) => {
+                Equivalence
+                    .require(source[old].hint() == copy[new].hint(), "an if has another hint")?;
                 self.operand(source[old].condition(), copy[new].condition())
             }
+            (&Item::Step(WalkStep::Loop(old)), &Item::Step(WalkStep::Loop(new))) => Equivalence
+                .require(source[old].hints() == copy[new].hints(), "a loop has other hints"),
             _ => Ok(()),
         });
         checked.map_err(|broken| broken.showing(self.source.shader))
@@ -121,6 +134,8 @@ impl SideBySide<'_> {
 
     fn instruction(&self, old: &Instruction, new: &Instruction) -> Checked {
         let is_alike = self.same_type(old.ty(), new.ty())
+            && old.flags() == new.flags()
+            && self.source.line(old) == self.copy.line(new)
             && old.operands().len() == new.operands().len()
             && self.same_opcode(old.opcode(), new.opcode());
         Equivalence.require(is_alike, "an instruction differs from its copy")?;
@@ -155,8 +170,9 @@ impl SideBySide<'_> {
             (&Opcode::Call(old), &Opcode::Call(new)) => {
                 stands_for(self.across.map(|remap| &remap.functions), old, new)
             }
-            (Opcode::Atomic(old, _), Opcode::Atomic(new, _)) => same_root && old == new,
-            _ if old.root().is_some() => same_root && discriminant(old) == discriminant(new),
+            (&Opcode::Specialized(old), &Opcode::Specialized(new)) => self.same_spec(old, new),
+            // Its word has all of an opcode but the variable.
+            _ if old.root().is_some() => same_root && old.to_string() == new.to_string(),
             _ => old == new,
         }
     }
@@ -170,41 +186,6 @@ impl SideBySide<'_> {
             (Operand::Constant(_), Operand::Value(_)) => false,
         };
         Equivalence.require(is_alike, "an operand differs from its copy")
-    }
-
-    fn same_constant(&self, old: ConstantId, new: ConstantId) -> bool {
-        if old == new {
-            return true;
-        }
-        let (old, new) = (&self.source.shader.constants[old], &self.copy.shader.constants[new]);
-        self.same_type(old.ty, new.ty)
-            && match (&old.value, &new.value) {
-                (ConstantValue::Aggregate(old), ConstantValue::Aggregate(new)) => {
-                    pairwise(old, new, |&old, &new| self.same_constant(old, new))
-                }
-                (old, new) => old == new,
-            }
-    }
-
-    fn same_type(&self, old: Type, new: Type) -> bool {
-        old == new
-            || match (
-                self.source.shader.types.aggregate(old),
-                self.copy.shader.types.aggregate(new),
-            ) {
-                (
-                    Some(Aggregate::Array { element: old, length }),
-                    Some(Aggregate::Array { element: new, length: new_length }),
-                ) => length == new_length && self.same_type(*old, *new),
-                (
-                    Some(Aggregate::Struct { name, members: old }),
-                    Some(Aggregate::Struct { name: new_name, members: new }),
-                ) => {
-                    name == new_name
-                        && pairwise(old, new, |a, b| a.name == b.name && self.same_type(a.ty, b.ty))
-                }
-                _ => false,
-            }
     }
 }
 

@@ -53,18 +53,22 @@ pub(super) fn functions(
     Isolation.runs(shader, run)
 }
 
-/// Imports everything, last first, into a shader that has types and constants of its own. So a
+/// Imports everything, last first, into a shader that has types, constants and files of its own. So a
 /// handle that is not translated is in range, and names something else.
 pub(super) fn imports(source: &Shader, text: &str) -> Checked {
     let mut target = source.empty_like();
     for length in 1..4 {
         let decoy = target.types.array(Type::BOOL, Some(length));
         target.constants.poison(decoy);
+        let number = target.constants.uint(length);
+        target.spec_constant(number);
+        target.file(&format!("decoy {length}"));
     }
     let mut remap = Remap::default();
     let mut cloner = Cloner::new(source, &mut target, &mut remap);
     source.globals.handles().rev().try_for_each(|id| cloner.global(id).map(drop))?;
     source.functions.handles().rev().try_for_each(|id| cloner.import_function(id).map(drop))?;
+    target.layout = cloner.layout()?;
     check_across(source, &target, &remap)?;
     Equivalence.valid(&target)?;
     destroy(target)?;
