@@ -172,7 +172,7 @@ pub(super) static SIGNATURES: &[Signature] = &signatures! {
         needs(Feature::InterpolateAt), only_in(&[Fragment]), not_constant();
     [InterpolateAtSample] over UP_TO_FLOAT, (GEN, INT) -> GEN,
         needs(Feature::InterpolateAt), only_in(&[Fragment]), not_constant(), precision_of_first(1);
-    [InterpolateAtOffset] over UP_TO_FLOAT, (GEN, VEC2) -> GEN,
+    [InterpolateAtOffset] over UP_TO_FLOAT, (GEN, VEC2.of(Scalar::FLOAT)) -> GEN,
         needs(Feature::InterpolateAt), only_in(&[Fragment]), not_constant(), precision_of_first(1);
 
     // Votes.
