@@ -24,6 +24,11 @@ pub fn in_native_order(words: &[u32]) -> Read<Cow<'_, [u32]>> {
     }
 }
 
+pub(crate) fn words_of(bytes: &[u8]) -> Read<Vec<u32>> {
+    let (words, []) = bytes.as_chunks() else { return Err(Rule::Header.into()) };
+    Ok(words.iter().map(|&word| u32::from_le_bytes(word)).collect())
+}
+
 pub(crate) struct Header {
     pub(crate) version: (u8, u8),
     pub(crate) bound: u32,
@@ -72,6 +77,13 @@ pub(crate) fn leading<const N: usize>(operands: &[u32]) -> Read<([u32; N], &[u32
 pub(crate) fn split_string(operands: &[u32]) -> Read<(&[u32], &[u32])> {
     let last = operands.iter().position(|word| word.to_le_bytes().contains(&0));
     Ok(operands.split_at(last.ok_or(Rule::WordCount)? + 1))
+}
+
+/// A literal number of `bits` bits, whose low word comes first.
+pub(crate) fn number(words: &[u32], bits: u32) -> Read<u64> {
+    ensure(words.len() == bits.div_ceil(u32::BITS) as usize, Rule::WordCount)?;
+    let value = words.iter().rfold(0, |high, &low| high << u32::BITS | u64::from(low));
+    Ok(value & u64::MAX >> (u64::BITS - bits))
 }
 
 pub(crate) fn text(string: &[u32]) -> String {

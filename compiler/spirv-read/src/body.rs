@@ -7,21 +7,28 @@ mod call;
 mod composite;
 mod control;
 mod conversion;
+mod cooperative;
+mod device;
 mod extended;
 mod formulas;
 mod globals;
 mod image;
+mod look_up;
 mod memory;
+mod ordering;
 mod stage;
+mod subgroup;
 mod values;
+
+pub(crate) use device::has_result;
 
 use rustc_hash::FxHashMap;
 use shakedown_ir::{
-    self as ir, Builder, Cursor, Editor, FunctionId, Intrinsic, Lane, LocalId, Numeric, Opcode,
-    Operand, Root, Shader, Stage, Value,
+    self as ir, Builder, Cursor, DeviceFunction, Editor, Flags, FunctionId, Intrinsic, Lane,
+    LocalId, Numeric, Opcode, Operand, Root, Shader, Stage, Value,
 };
 use smallvec::SmallVec;
-use spirv::Op;
+use spirv::{Decoration, Op};
 
 use crate::binary::{Id, Instruction, leading};
 use crate::error::{Read, ensure};
@@ -42,6 +49,7 @@ struct Progress {
     /// By variable.
     variables: Vec<globals::Made>,
     may_contract: bool,
+    forbids_contraction: bool,
 }
 
 /// What the code that can be reached adds to the declarations.
@@ -49,6 +57,7 @@ pub(crate) struct Seen {
     /// By variable, whether the code names it.
     pub(crate) used: Vec<bool>,
     pub(crate) may_contract: bool,
+    pub(crate) forbids_contraction: bool,
 }
 
 /// Translates one instance of a function.
@@ -86,6 +95,7 @@ pub(crate) fn translate(module: &Parsed<'_>, shader: &mut Shader) -> Read<Seen> 
         waiting: Vec::new(),
         variables: vec![globals::Made::default(); module.globals.len()],
         may_contract: false,
+        forbids_contraction: false,
     };
     let main = Instance { function: module.main, parameters: Vec::new() };
     let main = progress.instantiate(main, module, shader)?;
@@ -114,7 +124,8 @@ pub(crate) fn translate(module: &Parsed<'_>, shader: &mut Shader) -> Read<Seen> 
         body.builder.reserve(slots + 2 * blocks);
         body.receive_parameters(&instance)?;
         if id == main {
-            body.initialize_outputs()?;
+            body.declare_all()?;
+            body.initialize_globals()?;
         }
         body.follow_plan()?;
         let Body { builder, carried, .. } = body;
@@ -127,8 +138,9 @@ pub(crate) fn translate(module: &Parsed<'_>, shader: &mut Shader) -> Read<Seen> 
         }
     }
     shader.callees_first([main]).map_err(|_| Rule::Recursion)?;
-    let used = progress.variables.iter().map(|variable| variable.is_used).collect();
-    Ok(Seen { used, may_contract: progress.may_contract })
+    let Progress { variables, may_contract, forbids_contraction, .. } = progress;
+    let used = variables.iter().map(|variable| variable.note_use(shader)).collect();
+    Ok(Seen { used, may_contract, forbids_contraction })
 }
 
 impl Body<'_> {
@@ -143,25 +155,43 @@ impl Body<'_> {
             Op::EmitVertex | Op::EndPrimitive | Op::EmitStreamVertex | Op::EndStreamPrimitive => {
                 self.geometry_output(site.op, operands)
             }
+            op if has_result(op) == Some(false) => self.device_statement(op, operands),
             op => {
                 let ([ty, id], operands) = leading(operands)?;
                 let ty = self.module.ty(ty)?;
-                if arithmetic::is_contractible(op) && !self.progress.may_contract {
-                    self.progress.may_contract = !self.module.forbids_contraction(id);
-                }
-                let held = self.result(op, ty, id, operands)?;
+                let held = self.flagged_result(op, ty, id, operands)?;
                 self.define(id, ty, held)
             }
         }
     }
 
+    fn flagged_result(&mut self, op: Op, ty: TypeId, id: Id, operands: &[u32]) -> Read<Held> {
+        let is_precise = self.module.has_decoration(id, Decoration::NoContraction);
+        if arithmetic::is_contractible(op) {
+            self.progress.may_contract |= !is_precise;
+            self.progress.forbids_contraction |= is_precise;
+        }
+        let first_new = self.builder.function().value_arena().slot_count();
+        self.builder.set_flags(if is_precise { Flags::PRECISE } else { Flags::empty() });
+        let held = self.result(op, ty, id, operands)?;
+        self.builder.set_flags(Flags::empty());
+        // The steps towards a result may have a wider range than it has, so only the last is relaxed.
+        if let Held::Plain(result @ Operand::Value(value)) = held
+            && value.index() >= first_new
+            && self.module.has_decoration(id, Decoration::RelaxedPrecision)
+        {
+            self.builder.add_flags(result, Flags::RELAXED);
+        }
+        Ok(held)
+    }
+
     fn result(&mut self, op: Op, ty: TypeId, id: Id, operands: &[u32]) -> Read<Held> {
         let operand = match op {
-            Op::Variable => return self.local_variable(ty, operands),
+            Op::Variable => return self.local_variable(ty, id, operands),
             Op::AccessChain | Op::InBoundsAccessChain => return self.access_chain(ty, operands),
             Op::CopyObject => return self.copy_object(ty, operands),
             Op::FunctionCall => return self.call(ty, operands),
-            Op::ExtInst => return self.extended(ty, operands),
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => return self.extended(ty, operands),
             Op::SampledImage => return self.sampled_image(ty, operands),
             Op::Image => return self.image_of(ty, operands),
             Op::ImageTexelPointer => return self.texel_pointer(ty, operands),
@@ -171,12 +201,15 @@ impl Body<'_> {
             Op::ArrayLength => self.array_length(ty, operands)?,
             _ => {
                 let families = [
+                    Self::cooperative,
                     Self::arithmetic,
                     Self::composite,
                     Self::conversion,
                     Self::image,
                     Self::atomic,
                     Self::across_invocations,
+                    Self::subgroup,
+                    Self::device_result,
                 ];
                 let found = families.iter().find_map(|it| it(self, op, ty, operands).transpose());
                 found.ok_or(Feature::Instruction(op))??
@@ -207,6 +240,10 @@ impl Body<'_> {
         ensure(self.builder.shader().stage == stage, Rule::Stage)
     }
 
+    fn require_derivatives(&self) -> Read {
+        ensure(self.builder.shader().has_derivatives(), Rule::Stage)
+    }
+
     /// Where the IR's typing is as strict as SPIR-V's, its refusal is the check of the operands.
     fn accepted(&mut self, result: Operand) -> Read<Operand> {
         self.progress.budget.spend(1)?;
@@ -226,6 +263,16 @@ impl Body<'_> {
         self.append(Opcode::Intrinsic(intrinsic), operands)
     }
 
+    fn device(
+        &mut self,
+        function: DeviceFunction,
+        arguments: &[Operand],
+        ty: ir::Type,
+    ) -> Read<Operand> {
+        let result = self.builder.device(function, arguments, ty);
+        self.accepted(result)
+    }
+
     fn extract(&mut self, whole: Operand, index: u32) -> Read<Operand> {
         self.append(Opcode::Extract(index), &[whole])
     }
@@ -236,6 +283,9 @@ impl Body<'_> {
         if let (Some(true), &[scalar]) = (ty.numeric().map(Numeric::is_scalar), parts) {
             return Ok(scalar);
         }
+        let types = &self.builder.shader().types;
+        let is_specialized = types.array_element(ty).is_some() && types.part_count(ty).is_none();
+        ensure(!is_specialized, Feature::Other("building an array whose length is specialised"))?;
         let result = self.builder.construct(ty, parts);
         self.accepted(result)
     }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Index;
 
-use shakedown_ir::{ImageShape, Numeric};
+use shakedown_ir::{ImageShape, Numeric, Scalar};
 use smallvec::SmallVec;
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ImageFormat, StorageClass};
 
-/// All that a module says of itself, but for its constants and its code.
+/// All that a module says of itself, but for its plain constants and its code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Declarations {
     /// The major and minor version of SPIR-V.
@@ -22,10 +22,27 @@ pub struct Declarations {
     pub modes: Vec<Mode>,
     /// The global variables, in order.
     pub variables: Vec<Variable>,
-    /// The types, each after its parts.
+    /// The types, each after its parts. Only a pointer may come before what it points at.
     pub types: Vec<Type>,
     /// Some floating-point arithmetic that can be reached lacks `NoContraction`.
     pub may_contract: bool,
+    /// Some floating-point arithmetic that can be reached has `NoContraction`.
+    pub forbids_contraction: bool,
+    /// The constants that have a `SpecId`, in order.
+    pub specializations: Vec<Specialization>,
+}
+
+/// A constant that the application may set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Specialization {
+    /// Its `SpecId`.
+    pub id: u32,
+    /// Its debug name, or empty.
+    pub name: String,
+    /// Its type.
+    pub kind: Scalar,
+    /// The bits of its default.
+    pub default: u64,
 }
 
 /// An execution mode.
@@ -75,7 +92,7 @@ pub enum Type {
     Array {
         /// The type of each element.
         element: TypeId,
-        /// `None` if it is known only at run time.
+        /// `None` if it is known only at run time. A specialised one has its default.
         length: Option<u32>,
         /// `ArrayStride`.
         stride: Option<u32>,
@@ -95,6 +112,15 @@ pub enum Type {
     SampledImage(ImageType),
     /// A sampler alone.
     Sampler,
+    /// An acceleration structure.
+    AccelerationStructure,
+    /// A ray query.
+    RayQuery,
+    /// A cooperative matrix.
+    CooperativeMatrix {
+        /// The type of each component.
+        component: TypeId,
+    },
     /// A pointer.
     Pointer {
         /// Where it points.
@@ -167,6 +193,14 @@ impl Declarations {
             (ty, arrays) = (element, arrays + 1);
         }
         (ty, arrays)
+    }
+
+    /// The debug name of a struct or of those in an array; empty for any other type.
+    pub(crate) fn struct_name(&self, ty: TypeId) -> &str {
+        match &self[self.innermost(ty).0] {
+            Type::Struct { name, .. } => name,
+            _ => "",
+        }
     }
 
     /// The members of a struct or of an array of them; none for any other type.

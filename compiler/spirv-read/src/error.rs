@@ -3,8 +3,8 @@
 use std::fmt;
 
 use spirv::{
-    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel,
-    ImageFormat, Op, StorageClass,
+    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, Op,
+    StorageClass,
 };
 
 use crate::limits::{MAX_BLOCK_BYTES, MAX_NESTING, MAX_TYPE_DEPTH};
@@ -161,10 +161,10 @@ pub enum Feature {
     /// An opcode.
     #[error("Op{0:?}")]
     Instruction(Op),
-    /// A capability that changes the rules of the whole module.
+    /// A capability that changes the rules of the whole module, or of instructions that are known.
     #[error("the capability {0:?}")]
     Capability(Capability),
-    /// Any but `Logical`.
+    /// One of those for kernels.
     #[error("the addressing model {0:?}")]
     Addressing(AddressingModel),
     /// A stage that GLSL does not have.
@@ -182,9 +182,9 @@ pub enum Feature {
     /// A kind of image.
     #[error("images of {0:?}")]
     Dimension(Dim),
-    /// A format of images.
-    #[error("the image format {0:?}")]
-    Format(ImageFormat),
+    /// A decoration that the IR cannot keep.
+    #[error("the decoration {0:?}")]
+    Decoration(Decoration),
     /// A width of integers.
     #[error("{0}-bit integers")]
     IntegerWidth(u32),

@@ -13,10 +13,11 @@ mod declarations;
 mod error;
 pub mod limits;
 mod module;
+mod operations;
 
 pub use binary::in_native_order;
 pub use declarations::{
-    Declarations, Decorations, ImageType, Member, Mode, Type, TypeId, Variable,
+    Declarations, Decorations, ImageType, Member, Mode, Specialization, Type, TypeId, Variable,
 };
 pub use error::{Cause, Error, Feature, Rule, Site};
 pub use spirv;
@@ -31,20 +32,44 @@ pub struct Module {
     pub declarations: Declarations,
 }
 
-/// Reads a module with one entry point, whose words may be in either byte order.
+/// What the IR is wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Running,
+    Rewriting,
+}
+
+/// Reads a module with one entry point, whose words may be in either byte order, for the
+/// interpreter. Blocks become arrays of scalars, and specialisation constants their defaults.
 pub fn read(words: &[u32], environment: Environment) -> Result<Module, Error> {
-    let words = binary::in_native_order(words)?;
-    let (parsed, mut shader) = module::parse(&words, environment)?;
-    let body::Seen { used, may_contract } = body::translate(&parsed, &mut shader)?;
-    let mut declarations = Declarations { may_contract, ..parsed.declarations };
-    for (variable, is_used) in declarations.variables.iter_mut().zip(used) {
-        variable.is_used = is_used;
-    }
-    Ok(Module { shader, declarations })
+    read_for(Purpose::Running, words, environment)
 }
 
 /// [`read`], for the contents of a file.
 pub fn read_bytes(bytes: &[u8], environment: Environment) -> Result<Module, Error> {
-    let (words, []) = bytes.as_chunks() else { return Err(Rule::Header.into()) };
-    read(&words.iter().map(|&word| u32::from_le_bytes(word)).collect::<Vec<_>>(), environment)
+    read(&binary::words_of(bytes)?, environment)
+}
+
+/// Reads a module for the passes and the back end. It keeps its blocks, names, specialisation
+/// constants and ordering of memory, and is refused if the IR cannot hold one of those.
+pub fn read_to_rewrite(words: &[u32], environment: Environment) -> Result<Module, Error> {
+    read_for(Purpose::Rewriting, words, environment)
+}
+
+/// [`read_to_rewrite`], for the contents of a file.
+pub fn read_bytes_to_rewrite(bytes: &[u8], environment: Environment) -> Result<Module, Error> {
+    read_to_rewrite(&binary::words_of(bytes)?, environment)
+}
+
+fn read_for(purpose: Purpose, words: &[u32], environment: Environment) -> Result<Module, Error> {
+    let words = binary::in_native_order(words)?;
+    let (parsed, mut shader) = module::parse(&words, environment, purpose)?;
+    let body::Seen { used, may_contract, forbids_contraction } =
+        body::translate(&parsed, &mut shader)?;
+    let mut declarations =
+        Declarations { may_contract, forbids_contraction, ..parsed.declarations };
+    for (variable, is_used) in declarations.variables.iter_mut().zip(used) {
+        variable.is_used = is_used;
+    }
+    Ok(Module { shader, declarations })
 }

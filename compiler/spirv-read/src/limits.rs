@@ -6,6 +6,8 @@ use crate::error::{Read, ensure};
 
 /// Arrays and structs inside each other.
 pub const MAX_TYPE_DEPTH: u32 = 255;
+/// Constants inside each other that the IR has to compute where they are used.
+pub const MAX_CONSTANT_DEPTH: u32 = 64;
 /// Ifs and loops inside each other in the IR. A construct of the module may take two.
 pub const MAX_NESTING: u32 = 4096;
 /// Bytes of a block, and of the part of a run-time sized array that can be reached.

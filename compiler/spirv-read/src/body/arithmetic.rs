@@ -1,84 +1,14 @@
 //! Arithmetic, comparisons, logic and bit operations.
 
-use shakedown_ir::{Lane, Numeric, Op as Ir, Operand, Scalar};
+use shakedown_ir::{Lane, Numeric, Op as Ir, Operand};
 use spirv::Op;
 
-use super::conversion::Signedness::{self, Signed, Unsigned};
 use super::{Body, Operands};
 use crate::binary::{Id, exactly};
 use crate::error::{Read, ensure};
-use crate::{Rule, TypeId};
-
-/// How the operands of one operation of the IR are read.
-#[derive(Clone, Copy)]
-pub(super) enum Domain {
-    /// Floating-point scalars and vectors.
-    Reals,
-    /// Floating-point scalars, vectors and matrices.
-    Algebra,
-    Bools,
-    /// Integers whose signedness changes no bit of the result.
-    Bits,
-    Integers(Signedness),
-    /// Integers that must all be of the result's type, which is unsigned.
-    Naturals,
-}
-
-fn direct(op: Op) -> Option<(Ir, Domain)> {
-    use Domain::{Algebra, Bits, Bools, Integers, Naturals, Reals};
-
-    Some(match op {
-        Op::SNegate => (Ir::Neg, Bits),
-        Op::IAdd => (Ir::Add, Bits),
-        Op::ISub => (Ir::Sub, Bits),
-        Op::IMul => (Ir::Mul, Bits),
-        Op::SDiv => (Ir::Div, Integers(Signed)),
-        Op::UDiv => (Ir::Div, Naturals),
-        Op::UMod => (Ir::Rem, Naturals),
-        Op::Not => (Ir::BitNot, Bits),
-        Op::BitwiseAnd => (Ir::BitAnd, Bits),
-        Op::BitwiseOr => (Ir::BitOr, Bits),
-        Op::BitwiseXor => (Ir::BitXor, Bits),
-        Op::BitCount => (Ir::BitCount, Bits),
-        Op::ShiftLeftLogical => (Ir::ShiftLeft, Bits),
-        Op::ShiftRightLogical => (Ir::ShiftRight, Integers(Unsigned)),
-        Op::ShiftRightArithmetic => (Ir::ShiftRight, Integers(Signed)),
-        Op::IEqual => (Ir::Equal, Bits),
-        Op::INotEqual => (Ir::NotEqual, Bits),
-        Op::SLessThan => (Ir::Less, Integers(Signed)),
-        Op::SLessThanEqual => (Ir::LessEqual, Integers(Signed)),
-        Op::SGreaterThan => (Ir::Greater, Integers(Signed)),
-        Op::SGreaterThanEqual => (Ir::GreaterEqual, Integers(Signed)),
-        Op::ULessThan => (Ir::Less, Integers(Unsigned)),
-        Op::ULessThanEqual => (Ir::LessEqual, Integers(Unsigned)),
-        Op::UGreaterThan => (Ir::Greater, Integers(Unsigned)),
-        Op::UGreaterThanEqual => (Ir::GreaterEqual, Integers(Unsigned)),
-        Op::FNegate => (Ir::Neg, Reals),
-        Op::FAdd => (Ir::Add, Reals),
-        Op::FSub => (Ir::Sub, Reals),
-        Op::FMul => (Ir::Mul, Reals),
-        Op::FDiv => (Ir::Div, Reals),
-        Op::Dot => (Ir::Dot, Reals),
-        Op::IsNan => (Ir::IsNan, Reals),
-        Op::IsInf => (Ir::IsInf, Reals),
-        Op::FOrdEqual => (Ir::Equal, Reals),
-        Op::FUnordNotEqual => (Ir::NotEqual, Reals),
-        Op::FOrdLessThan => (Ir::Less, Reals),
-        Op::FOrdLessThanEqual => (Ir::LessEqual, Reals),
-        Op::FOrdGreaterThan => (Ir::Greater, Reals),
-        Op::FOrdGreaterThanEqual => (Ir::GreaterEqual, Reals),
-        Op::MatrixTimesVector => (Ir::MatrixTimesVector, Algebra),
-        Op::VectorTimesMatrix => (Ir::VectorTimesMatrix, Algebra),
-        Op::MatrixTimesMatrix => (Ir::MatrixTimesMatrix, Algebra),
-        Op::Transpose => (Ir::Transpose, Algebra),
-        Op::LogicalNot => (Ir::LogicalNot, Bools),
-        Op::LogicalEqual => (Ir::Equal, Bools),
-        Op::LogicalNotEqual => (Ir::NotEqual, Bools),
-        Op::Any => (Ir::Any, Bools),
-        Op::All => (Ir::All, Bools),
-        _ => return None,
-    })
-}
+use crate::operations::Signedness::{Signed, Unsigned};
+use crate::operations::{Domain, direct};
+use crate::{Feature, Rule, TypeId};
 
 /// Whether it adds, multiplies or divides reals, and so may be fused or regrouped with another.
 pub(super) fn is_contractible(op: Op) -> bool {
@@ -108,21 +38,7 @@ impl Body<'_> {
         let mut values = self.values_of(ids)?;
         let first = self.numeric_of(*values.first().ok_or(Rule::WordCount)?)?;
         for value in &mut values {
-            let ty = self.numeric_of(*value)?;
-            let fits = match domain {
-                Domain::Reals => ty.kind.is_floating() && !ty.is_matrix(),
-                Domain::Algebra => ty.kind.is_floating(),
-                Domain::Bools => ty.kind == Scalar::BOOL,
-                Domain::Naturals => matches!(ty.kind, Scalar::Uint(_)),
-                Domain::Bits | Domain::Integers(_) => ty.kind.is_integer(),
-            };
-            ensure(fits, Rule::OperandType)?;
-            *value = match (domain, first.kind) {
-                (Domain::Integers(signedness), _) => self.reinterpret(*value, signedness)?,
-                (Domain::Bits, Scalar::Int(_)) => self.reinterpret(*value, Signed)?,
-                (Domain::Bits, _) => self.reinterpret(*value, Unsigned)?,
-                _ => *value,
-            };
+            *value = self.convert(*value, domain.kind_of(self.numeric_of(*value)?, first.kind)?)?;
         }
         Ok(values)
     }
@@ -141,12 +57,21 @@ impl Body<'_> {
     ) -> Read<Operand> {
         ensure(ids.len() == op.arity(), Rule::WordCount)?;
         let operands = self.operands_in(domain, ids)?;
+        if matches!(op, Ir::BitCount | Ir::FindLsb | Ir::FindMsb) {
+            self.require_words(self.numeric_of(operands[0])?)?;
+            self.require_words(self.result_numeric(ty)?)?;
+        }
         let result = self.op(op, &operands)?;
         let takes_any_signedness = matches!(domain, Domain::Bits | Domain::Integers(_));
         if takes_any_signedness && self.numeric_of(result)?.kind.is_integer() {
             return self.as_result(result, ty);
         }
         Ok(result)
+    }
+
+    fn require_words(&self, ty: Numeric) -> Read {
+        let fits = ty.kind.bits() == u32::BITS || !ty.kind.is_integer();
+        ensure(fits, Feature::Other("bit functions and long products that are not of 32 bits"))
     }
 
     pub(super) fn arithmetic(&mut self, op: Op, ty: TypeId, ids: &[Id]) -> Read<Option<Operand>> {
@@ -169,7 +94,10 @@ impl Body<'_> {
                 let [a, b] = self.pair_in(Domain::Bools, ids)?;
                 self.op(Ir::Select, &if op == Op::LogicalAnd { [a, b, a] } else { [a, a, b] })
             }
-            Op::BitReverse => self.operands::<1>(ids).and_then(|it| self.op(Ir::BitReverse, &it)),
+            Op::BitReverse => {
+                self.require_words(self.result_numeric(ty)?)?;
+                self.operands::<1>(ids).and_then(|it| self.op(Ir::BitReverse, &it))
+            }
             Op::SRem | Op::SMod => self.signed_remainder(op, ty, ids),
             Op::FRem | Op::FMod => self.real_remainder(op, ids),
             Op::VectorTimesScalar | Op::MatrixTimesScalar => {
@@ -252,7 +180,10 @@ impl Body<'_> {
                 (sum, self.op(Ir::Less, &[sum, a])?)
             }
             Op::ISubBorrow => (self.op(Ir::Sub, &[a, b])?, self.op(Ir::Less, &[a, b])?),
-            _ => (self.op(Ir::Mul, &[a, b])?, self.op(Ir::MulHigh, &[a, b])?),
+            _ => {
+                self.require_words(self.numeric_of(a)?)?;
+                (self.op(Ir::Mul, &[a, b])?, self.op(Ir::MulHigh, &[a, b])?)
+            }
         };
         let kind = self.result_numeric(half)?.kind;
         let parts = [self.convert(low, kind)?, self.convert(high, kind)?];
@@ -266,6 +197,7 @@ impl Body<'_> {
             _ => (Ir::BitfieldExtract, Unsigned),
         };
         ensure(ids.len() == op.arity(), Rule::WordCount)?;
+        self.require_words(self.result_numeric(ty)?)?;
         let (values, range) = ids.split_at(ids.len() - 2);
         let mut operands = Operands::new();
         for &id in values {

@@ -120,9 +120,10 @@ impl Body<'_> {
         Ok((root, paths.collect::<Read<_>>()?))
     }
 
-    /// The type, if it is a scalar or a vector.
+    /// The type, if it is a scalar or a vector. A reference lies in memory as two words.
     fn column_at(&self, address: &Address) -> Option<Numeric> {
-        self.module.numeric(address.ty).filter(|ty| !ty.is_matrix())
+        let words = self.module.pointer_type(address.ty).map(|_| Numeric::vector(Scalar::UINT, 2));
+        self.module.numeric(address.ty).filter(|ty| !ty.is_matrix()).or(words)
     }
 
     /// The number of parts, and whether a loop is to copy them.
@@ -139,6 +140,7 @@ impl Body<'_> {
                 for path in paths {
                     parts.push(self.append(Opcode::Load(root), &path)?);
                 }
+                return self.construct(column, &parts).and_then(|value| self.cast(value, ty));
             }
             (None, (count, true)) => {
                 let array = Root::Local(self.builder.local("array", ty));
@@ -164,6 +166,7 @@ impl Body<'_> {
         match (self.column_at(address), self.parts_at(address)) {
             (Some(column), _) => {
                 let (root, paths) = self.cells(address, column.kind, column.rows)?;
+                let value = self.cast(value, column.into())?;
                 paths.into_iter().zip(self.parts(value)?).try_for_each(|(mut path, component)| {
                     path.push(component);
                     self.append(Opcode::Store(root), &path).map(drop)
@@ -214,19 +217,29 @@ impl Body<'_> {
         ensure(self.module.element(pointer.pointee).is_none(), Rule::OperandType)?;
         let member = self.uint(member);
         self.descend(&mut pointer, member)?;
-        let (&Type::Array { length: None, stride: Some(stride), .. }, Location::Buffer(address)) =
-            (&self.module.declarations[pointer.pointee], self.locate(&pointer)?)
+        let Type::Array { length: None, stride: Some(stride), .. } =
+            self.module.declarations[pointer.pointee]
         else {
             return Err(Rule::OperandType.into());
         };
-        let (root, mut path) =
-            (self.view(address.variable, address.storage, Scalar::UINT)?, address.block);
+        let address = match self.locate(&pointer)? {
+            Location::Buffer(address) => address,
+            Location::Place(root, path) => {
+                return self
+                    .append(Opcode::ArrayLength(root), &path)
+                    .and_then(|it| self.unsigned(it));
+            }
+            Location::Scattered => return Err(Rule::OperandType.into()),
+        };
+        let is_in_words = (stride | address.fixed).is_multiple_of(Scalar::UINT.bytes());
+        let cell = if is_in_words { Scalar::UINT } else { Scalar::UINT8 };
+        let (root, mut path) = (self.view(address.variable, address.storage, cell)?, address.block);
         path.push(self.uint(0));
-        let words = self.append(Opcode::ArrayLength(root), &path)?;
+        let cells = self.append(Opcode::ArrayLength(root), &path)?;
         let [size, start, stride] =
-            [Scalar::UINT.bytes(), address.fixed, stride].map(|number| self.uint(number));
-        let words = self.unsigned(words)?;
-        let end = self.op(Op::Mul, &[words, size])?;
+            [cell.bytes(), address.fixed, stride].map(|number| self.uint(number));
+        let cells = self.unsigned(cells)?;
+        let end = self.op(Op::Mul, &[cells, size])?;
         let end = self.op(Op::Max, &[end, start])?;
         let bytes = self.op(Op::Sub, &[end, start])?;
         self.op(Op::Div, &[bytes, stride])

@@ -29,8 +29,9 @@ pub(super) enum Passed {
     Copy(TypeId),
     /// A pointer into a global. Each index that is not a member's is a parameter of its own.
     Place {
-        variable: usize,
+        base: Base,
         members: SmallVec<[Option<u32>; 2]>,
+        is_non_uniform: bool,
     },
 }
 
@@ -89,8 +90,8 @@ impl Body<'_> {
                     self.copies.push(local);
                     Held::Pointer(Pointer::new(Base::Local(local), StorageClass::Function, ty))
                 }
-                Passed::Place { variable, ref members } => {
-                    let mut pointer = self.whole_variable(variable);
+                Passed::Place { base, ref members, is_non_uniform } => {
+                    let mut pointer = Pointer { is_non_uniform, ..self.whole_global(base)? };
                     for &member in members {
                         let index = member.map_or_else(&mut next, |it| Ok(self.uint(it)))?;
                         self.descend(&mut pointer, index)?;
@@ -128,7 +129,8 @@ impl Body<'_> {
         ensure(callee.parameters.len() == ids.len(), Rule::WordCount)?;
         let (mut parameters, mut arguments, mut copied) = (vec![], Operands::new(), vec![]);
         for (&id, &parameter) in ids.iter().zip(&callee.parameters) {
-            let Some(wanted) = module.pointer_type(parameter) else {
+            let is_logical = |it: &(StorageClass, _)| it.0 != StorageClass::PhysicalStorageBuffer;
+            let Some(wanted) = module.pointer_type(parameter).filter(is_logical) else {
                 arguments.push(self.value_of_type(id, parameter)?);
                 parameters.push(Passed::Value(parameter));
                 continue;
@@ -136,7 +138,6 @@ impl Body<'_> {
             let pointer = self.pointer(id)?;
             ensure((pointer.class, pointer.pointee) == wanted, Rule::OperandType)?;
             parameters.push(match pointer.base {
-                Base::Variable(variable) => self.pass_place(variable, &pointer, &mut arguments)?,
                 Base::Local(..) => {
                     self.progress.budget.spend(copied.len())?;
                     let is_alone = !copied.iter().any(|other| self.may_overlap(&pointer, other));
@@ -145,6 +146,7 @@ impl Body<'_> {
                     copied.push(pointer);
                     Passed::Copy(wanted.1)
                 }
+                _ => self.pass_place(&pointer, &mut arguments)?,
             });
         }
         let instance = Instance { function, parameters };
@@ -161,13 +163,16 @@ impl Body<'_> {
         if first_copy == 0 { Ok(Held::Nothing) } else { result(self, 0).map(Held::Plain) }
     }
 
-    fn pass_place(
-        &mut self,
-        variable: usize,
-        pointer: &Pointer,
-        arguments: &mut Operands,
-    ) -> Read<Passed> {
-        let (mut prefix, mut members) = (self.whole_variable(variable), SmallVec::new());
+    fn whole_global(&self, base: Base) -> Read<Pointer> {
+        match base {
+            Base::Variable(variable) => Ok(self.whole_variable(variable)),
+            Base::Query(_, ty) => Ok(Pointer::new(base, StorageClass::Function, ty)),
+            Base::Local(_) | Base::Referenced(_) => Err(Rule::OperandType.into()),
+        }
+    }
+
+    fn pass_place(&mut self, pointer: &Pointer, arguments: &mut Operands) -> Read<Passed> {
+        let (mut prefix, mut members) = (self.whole_global(pointer.base)?, SmallVec::new());
         for &index in &pointer.path {
             let is_member = self.module.element(prefix.pointee).is_none();
             members.push(self.known(index).filter(|_| is_member));
@@ -176,7 +181,7 @@ impl Body<'_> {
             }
             self.descend(&mut prefix, index)?;
         }
-        Ok(Passed::Place { variable, members })
+        Ok(Passed::Place { base: pointer.base, members, is_non_uniform: pointer.is_non_uniform })
     }
 
     fn may_overlap(&self, one: &Pointer, other: &Pointer) -> bool {

@@ -7,7 +7,7 @@ use spirv::Op;
 use super::{Body, Operands};
 use crate::binary::{Id, exactly, leading};
 use crate::error::{Read, ensure};
-use crate::{Rule, TypeId};
+use crate::{Rule, Type, TypeId};
 
 /// A component of a shuffle that has no source.
 const UNDEFINED_COMPONENT: u32 = u32::MAX;
@@ -16,6 +16,12 @@ impl Body<'_> {
     pub(super) fn composite(&mut self, op: Op, ty: TypeId, ids: &[Id]) -> Read<Option<Operand>> {
         let result = match op {
             Op::CompositeConstruct => self.composite_construct(ty, ids),
+            Op::CompositeConstructReplicateEXT => {
+                let ([part], count) =
+                    (exactly(ids)?, self.module.part_count(ty).unwrap_or(1) as usize);
+                self.progress.budget.spend(count)?;
+                self.composite_construct(ty, &vec![part; count])
+            }
             Op::CompositeExtract => {
                 let ([whole], indices) = leading(ids)?;
                 let (whole, whole_type) = self.typed(whole)?;
@@ -24,12 +30,14 @@ impl Body<'_> {
             }
             Op::CompositeInsert => self.composite_insert(ty, ids),
             Op::VectorExtractDynamic => {
-                let operands = self.operands::<2>(ids)?;
-                self.append(Opcode::ExtractDynamic, &operands)
+                let [vector, index] = self.operands(ids)?;
+                let index = self.index(index)?;
+                self.append(Opcode::ExtractDynamic, &[vector, index])
             }
             Op::VectorInsertDynamic => {
-                let operands @ [vector, _, index] = self.operands(ids)?;
-                let changed = self.append(Opcode::InsertDynamic, &operands)?;
+                let [vector, component, index] = self.operands(ids)?;
+                let index = self.index(index)?;
+                let changed = self.append(Opcode::InsertDynamic, &[vector, component, index])?;
                 let count = self.uint(self.numeric_of(vector)?.rows.into());
                 let index = self.unsigned(index)?;
                 let is_outside = self.op(ir::Op::GreaterEqual, &[index, count])?;
@@ -38,12 +46,29 @@ impl Body<'_> {
             Op::VectorShuffle => self.shuffle(ty, ids),
             Op::CopyLogical => {
                 ensure(self.module.is_at_least(4), Rule::Version)?;
-                self.operands(ids).map(|[value]| value)
+                let [value] = self.operands(ids)?;
+                self.copy_logical(value, self.value_type(ty)?)
             }
             Op::Select => self.select(ty, ids),
             _ => return Ok(None),
         };
         result.map(Some)
+    }
+
+    /// Structs that keep their names differ in the IR too.
+    fn copy_logical(&mut self, value: Operand, ty: ir::Type) -> Read<Operand> {
+        let (source, types) = (self.builder.type_of(value), &self.builder.shader().types);
+        if source == ty {
+            return Ok(value);
+        }
+        let count = types.default_part_count(ty).filter(|_| ty.numeric().is_none());
+        let count = count.filter(|&it| types.default_part_count(source) == Some(it));
+        let parts = (0..count.ok_or(Rule::ResultType)?).map(|index| {
+            let wanted = self.builder.shader().types.part(ty, index).ok_or(Rule::ResultType)?;
+            self.extract(value, index).and_then(|part| self.copy_logical(part, wanted))
+        });
+        let parts = parts.collect::<Read<Operands>>()?;
+        self.construct(ty, &parts)
     }
 
     fn part_at(&self, whole: TypeId, indices: &[u32]) -> Read<TypeId> {
@@ -52,7 +77,9 @@ impl Body<'_> {
     }
 
     fn composite_construct(&mut self, ty: TypeId, ids: &[Id]) -> Read<Operand> {
-        let count = self.module.part_count(ty).ok_or(Rule::ResultType)?;
+        let is_filled = matches!(self.module.declarations[ty], Type::CooperativeMatrix { .. });
+        let count =
+            self.module.part_count(ty).or(is_filled.then_some(1)).ok_or(Rule::ResultType)?;
         let parts = if self.module.numeric(ty).is_some_and(|it| it.is_vector()) {
             ensure(ids.len() >= 2, Rule::WordCount)?;
             self.values_of(ids)?

@@ -1,13 +1,16 @@
 //! Builds the ifs and loops of a function's plan. A phi is a local that its predecessors write.
 
-use shakedown_ir::{self as ir, Jump, LocalId, Opcode, Operand, Root, Stage};
-use spirv::Op;
+use shakedown_ir::{
+    self as ir, BranchHint, DeviceFunction, Jump, Lane, LocalId, LoopHint, LoopHints, Opcode,
+    Operand, Root, Stage,
+};
+use spirv::{Decoration, Op, SelectionControl};
 
 use super::Body;
-use crate::binary::Id;
+use crate::binary::{Id, number};
 use crate::cfg::Step;
 use crate::error::{Read, ensure};
-use crate::module::Block;
+use crate::module::{Block, Merge};
 use crate::{Feature, Rule, Site, Type, TypeId};
 
 /// What a block gives to a phi of one of its successors.
@@ -19,7 +22,29 @@ pub(super) struct Feed {
     site: Site,
 }
 
-impl Body<'_> {
+fn branch_hint(control: u32) -> Option<BranchHint> {
+    match SelectionControl::from_bits_truncate(control) {
+        SelectionControl::FLATTEN => Some(BranchHint::Flatten),
+        SelectionControl::DONT_FLATTEN => Some(BranchHint::DontFlatten),
+        _ => None,
+    }
+}
+
+/// Those of vendors come last, and are dropped.
+fn loop_hints(control: u32, counts: &[u32]) -> Read<LoopHints> {
+    let (mut hints, mut counts) = (LoopHints::default(), counts.iter());
+    for (_, &hint) in (0..).zip(LoopHint::ALL).filter(|(bit, _)| control >> bit & 1 != 0) {
+        hints
+            .set(hint, if hint.takes_count() { *counts.next().ok_or(Rule::WordCount)? } else { 0 });
+    }
+    Ok(hints)
+}
+
+impl<'a> Body<'a> {
+    fn merge_operands(&self, header: &Block) -> &'a [u32] {
+        self.module.instructions[header.merge_instruction].operands
+    }
+
     pub(super) fn follow_plan(&mut self) -> Read {
         let (module, function) = (self.module, self.function);
         for phi in function.blocks.iter().flat_map(|block| module.phis(block)) {
@@ -35,6 +60,10 @@ impl Body<'_> {
         self.progress.budget.spend(operands.len())?;
         let (ty, slot) = (self.module.ty(operands[0])?, self.slot(operands[1])?);
         let local = self.builder.local("phi", self.value_type(ty)?);
+        self.builder.set_relaxed(
+            local,
+            self.module.has_decoration(operands[1], Decoration::RelaxedPrecision),
+        );
         self.phi_locals[slot] = Some(local);
         for &[value, parent] in operands[2..].as_chunks().0 {
             let parent = self.module.label(parent, self.function_index)?;
@@ -72,9 +101,13 @@ impl Body<'_> {
         match step {
             Step::Block(index) => self.translate_block(index)?,
             Step::If(index) => {
-                let terminator = self.function.blocks[index as usize].terminator;
-                let condition = self.value(self.module.instructions[terminator].operands[0])?;
+                let block = &self.function.blocks[index as usize];
+                let condition =
+                    self.value(self.module.instructions[block.terminator].operands[0])?;
                 self.open_if(condition)?;
+                if let Merge::Selection(_) = block.merge {
+                    self.builder.hint_if(branch_hint(self.merge_operands(block)[1]));
+                }
             }
             Step::Guard(index) => {
                 let (target, index) = (self.target(), self.uint(index));
@@ -91,8 +124,10 @@ impl Body<'_> {
                 self.close_scope();
                 self.builder.pop_if();
             }
-            Step::Loop => {
+            Step::Loop(index) => {
+                let controls = &self.merge_operands(&self.function.blocks[index as usize])[2..];
                 self.builder.push_loop();
+                self.builder.hint_loop(loop_hints(controls[0], &controls[1..])?);
                 self.open_scope();
             }
             Step::EndLoop => {
@@ -140,9 +175,18 @@ impl Body<'_> {
                 self.require_stage(Stage::Fragment)?;
                 if op == Op::TerminateInvocation {
                     self.module.require_version_or(6, "SPV_KHR_terminate_invocation")?;
+                    // The interpreter's `discard` ends the invocation at once, but a device's need not.
+                    if self.module.is_rewritten() {
+                        return self
+                            .device(DeviceFunction::TerminateInvocation, &[], ir::Type::Void)
+                            .map(drop);
+                    }
                 }
                 self.builder.jump(Jump::Discard, None);
                 Ok(())
+            }
+            op @ (Op::IgnoreIntersectionKHR | Op::TerminateRayKHR | Op::EmitMeshTasksEXT) => {
+                self.device_statement(op, operands)
             }
             // To get here is undefined behaviour, which the IR has only as a branch on poison.
             Op::Unreachable => {
@@ -159,15 +203,15 @@ impl Body<'_> {
         }
     }
 
-    fn switch(&mut self, operands: &[u32], targets: &[u32]) -> Read {
+    fn switch(&mut self, operands: &'a [u32], targets: &[u32]) -> Read {
         let selector = self.value(operands[0])?;
         let ty = self.numeric_of(selector)?;
-        ensure(ty.is_scalar() && ty.kind.is_integer(), Rule::OperandType)?;
-        // The function was cut into blocks with one word for each literal.
-        ensure(ty.kind.bits() == u32::BITS, Feature::IntegerWidth(ty.kind.bits()))?;
         let mut chosen = self.uint(targets[0]);
-        for (&literal, &target) in operands[2..].iter().step_by(2).zip(&targets[1..]).rev() {
-            let (literal, target) = (self.splat(ty, literal.into()), self.uint(target));
+        for ((literal, _), &target) in
+            self.module.cases(operands[0], &operands[2..])?.zip(&targets[1..]).rev()
+        {
+            let literal = Lane::from_bits(number(literal, ty.kind.bits())?);
+            let (literal, target) = (self.splat(ty, literal), self.uint(target));
             let matches = self.op(ir::Op::Equal, &[selector, literal])?;
             chosen = self.op(ir::Op::Select, &[matches, target, chosen])?;
         }

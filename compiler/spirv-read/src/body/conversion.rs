@@ -1,29 +1,13 @@
-//! Conversions and bit casts. The opcode, not the type, says whether an integer is signed.
+//! Conversions and bit casts.
 
-use shakedown_ir::{self as ir, FloatWidth, IntWidth, Lane, Numeric, Operand, Scalar};
+use shakedown_ir::{self as ir, Lane, Numeric, Opaque, Operand, Scalar};
 use spirv::Op;
 
-use super::{Body, Operands};
+use super::Body;
 use crate::binary::Id;
 use crate::error::{Read, ensure};
+use crate::operations::{Conversion, Signedness};
 use crate::{Rule, TypeId};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Signedness {
-    Signed,
-    Unsigned,
-}
-
-impl Signedness {
-    /// The integer with this signedness and the width of `kind`.
-    pub(super) fn of(self, kind: Scalar) -> Read<Scalar> {
-        match (kind, self) {
-            (Scalar::Int(width) | Scalar::Uint(width), Self::Signed) => Ok(Scalar::Int(width)),
-            (Scalar::Int(width) | Scalar::Uint(width), Self::Unsigned) => Ok(Scalar::Uint(width)),
-            (Scalar::Bool | Scalar::Float(_), _) => Err(Rule::OperandType.into()),
-        }
-    }
-}
 
 /// Half floats below this are denormal.
 const SMALLEST_NORMAL_HALF: f64 = 1.0 / 16384.0;
@@ -47,21 +31,25 @@ impl Body<'_> {
     }
 
     /// For an index, a coordinate or an exponent, which the IR has only as `int` or `uint`.
-    fn in_one_word(&mut self, integer: Operand, to: Signedness) -> Read<Operand> {
-        match self.numeric_of(integer)?.kind {
-            Scalar::Int(IntWidth::W32) | Scalar::Uint(IntWidth::W32) => {
-                self.reinterpret(integer, to)
-            }
-            Scalar::Bool | Scalar::Float(_) => Err(Rule::OperandType.into()),
-        }
+    fn in_one_word(&mut self, integer: Operand, kind: Scalar) -> Read<Operand> {
+        ensure(self.numeric_of(integer)?.kind.is_integer(), Rule::OperandType)?;
+        self.convert(integer, kind)
     }
 
     pub(super) fn signed(&mut self, integer: Operand) -> Read<Operand> {
-        self.in_one_word(integer, Signedness::Signed)
+        self.in_one_word(integer, Scalar::INT)
+    }
+
+    /// An `int` or a `uint`, which keeps the value of a wider or narrower index if that is in range.
+    pub(super) fn index(&mut self, integer: Operand) -> Read<Operand> {
+        match self.numeric_of(integer)?.kind {
+            Scalar::Int(_) => self.signed(integer),
+            _ => self.unsigned(integer),
+        }
     }
 
     pub(super) fn unsigned(&mut self, integer: Operand) -> Read<Operand> {
-        self.in_one_word(integer, Signedness::Unsigned)
+        self.in_one_word(integer, Scalar::UINT)
     }
 
     /// Gives an integer result the signedness of its stated type, whose width it must have.
@@ -75,89 +63,95 @@ impl Body<'_> {
     /// A constant with the type of `like`.
     pub(super) fn real(&mut self, like: Operand, value: f64) -> Read<Operand> {
         let ty = self.numeric_of(like)?;
-        let lane = match ty.kind {
-            Scalar::Float(FloatWidth::W32) => Lane::from(value as f32),
-            Scalar::Float(FloatWidth::W64) => Lane::from(value),
-            Scalar::Bool | Scalar::Int(_) | Scalar::Uint(_) => return Err(Rule::OperandType.into()),
-        };
-        Ok(self.splat(ty, lane))
+        let Scalar::Float(width) = ty.kind else { return Err(Rule::OperandType.into()) };
+        Ok(self.splat(ty, Lane::from_real(value, width)))
     }
 
     pub(super) fn conversion(&mut self, op: Op, ty: TypeId, ids: &[Id]) -> Read<Option<Operand>> {
-        use Signedness::{Signed, Unsigned};
-
-        // `None` stands for floating point.
-        let (from, to) = match op {
-            Op::ConvertFToU => (None, Some(Unsigned)),
-            Op::ConvertFToS => (None, Some(Signed)),
-            Op::ConvertUToF => (Some(Unsigned), None),
-            Op::ConvertSToF => (Some(Signed), None),
-            Op::UConvert => (Some(Unsigned), Some(Unsigned)),
-            Op::SConvert => (Some(Signed), Some(Signed)),
-            Op::FConvert => (None, None),
-            Op::Bitcast => return self.bitcast(ty, ids).map(Some),
-            Op::QuantizeToF16 => return self.quantize(ids).map(Some),
+        let result = match (op, Conversion::of(op)) {
+            (_, Some(conversion)) => {
+                let ([value], result) = (self.operands(ids)?, self.result_numeric(ty)?);
+                let source = Some(self.numeric_of(value)?).filter(|it| !it.is_matrix());
+                let steps = conversion.steps(source.ok_or(Rule::OperandType)?.kind, result.kind)?;
+                steps.into_iter().try_fold(value, |value, kind| self.convert(value, kind))
+            }
+            (Op::Bitcast, _) => self.bitcast(ty, ids),
+            (Op::ConvertPtrToU | Op::ConvertUToPtr | Op::ConvertUToAccelerationStructureKHR, _) => {
+                self.address_cast(op, ty, ids)
+            }
+            (Op::QuantizeToF16, _) => self.quantize(ids),
             _ => return Ok(None),
         };
-        let ([value], result) = (self.operands(ids)?, self.result_numeric(ty)?);
-        let source = self.numeric_of(value)?;
-        let read_as = |kind: Scalar, signedness: Option<Signedness>| match signedness {
-            Some(signedness) => signedness.of(kind).ok(),
-            None => kind.is_floating().then_some(kind),
-        };
-        let from_kind = read_as(source.kind, from).filter(|_| !source.is_matrix());
-        let from_kind = from_kind.ok_or(Rule::OperandType)?;
-        let to_kind = read_as(result.kind, to).filter(|&kind| kind != from_kind);
-        let to_kind = to_kind.filter(|&kind| to != Some(Unsigned) || kind == result.kind);
-        let value = self.convert(value, from_kind)?;
-        let value = self.convert(value, to_kind.ok_or(Rule::ResultType)?)?;
-        self.convert(value, result.kind).map(Some)
+        result.map(Some)
     }
 
     fn bitcast(&mut self, ty: TypeId, ids: &[Id]) -> Read<Operand> {
-        let ([value], result) = (self.operands(ids)?, self.result_numeric(ty)?);
-        let source = self.numeric_of(value)?;
+        let ([value], result) = (self.operands(ids)?, self.value_type(ty)?);
+        let (Some(source), Some(result)) =
+            (self.builder.type_of(value).numeric(), result.numeric())
+        else {
+            return self.cast_address(value, result);
+        };
         let bits = |ty: Numeric| {
             (ty.kind != Scalar::BOOL && !ty.is_matrix())
                 .then(|| ty.kind.bits() * u32::from(ty.rows))
         };
         ensure(bits(source).is_some() && bits(source) == bits(result), Rule::OperandType)?;
-        if source == result {
-            return Ok(value);
-        }
-        let words = self.words_of(value)?;
         match result.kind {
-            Scalar::Uint(IntWidth::W32) => Ok(words),
-            Scalar::Int(IntWidth::W32) => self.op(ir::Op::BitcastToInt, &[words]),
-            Scalar::Float(FloatWidth::W32) => self.op(ir::Op::BitcastToFloat, &[words]),
-            Scalar::Float(FloatWidth::W64) => {
-                let doubles = (0..result.rows).map(|index| {
-                    let pair = self.builder.swizzle(words, &[2 * index, 2 * index + 1]);
-                    self.op(ir::Op::PackDouble2x32, &[pair])
-                });
-                let doubles = doubles.collect::<Read<Operands>>()?;
-                self.construct(result, &doubles)
-            }
-            Scalar::Bool => Err(Rule::ResultType.into()),
+            _ if source == result => Ok(value),
+            _ if source.rows != result.rows => self.cast(value, result.into()),
+            Scalar::UINT => self.op(ir::Op::BitcastToUint, &[value]),
+            Scalar::INT => self.op(ir::Op::BitcastToInt, &[value]),
+            Scalar::FLOAT => self.op(ir::Op::BitcastToFloat, &[value]),
+            _ => self.cast(value, result.into()),
         }
     }
 
-    /// The bits of a scalar or vector as `uint`s, lowest first.
-    fn words_of(&mut self, value: Operand) -> Read<Operand> {
-        let ty = self.numeric_of(value)?;
-        match ty.kind {
-            Scalar::Uint(IntWidth::W32) => Ok(value),
-            Scalar::Int(IntWidth::W32) | Scalar::Float(FloatWidth::W32) => {
-                self.op(ir::Op::BitcastToUint, &[value])
-            }
-            Scalar::Float(FloatWidth::W64) => {
-                let doubles = self.parts(value)?.into_iter();
-                let pairs = doubles.map(|double| self.op(ir::Op::UnpackDouble2x32, &[double]));
-                let pairs = pairs.collect::<Read<Operands>>()?;
-                self.construct(Numeric::vector(Scalar::UINT, 2 * ty.rows), &pairs)
-            }
-            Scalar::Bool => Err(Rule::OperandType.into()),
+    pub(super) fn cast(&mut self, value: Operand, ty: ir::Type) -> Read<Operand> {
+        if self.builder.type_of(value) == ty {
+            return Ok(value);
         }
+        let result = self.builder.reinterpret(ty, value);
+        self.accepted(result)
+    }
+
+    fn address_cast(&mut self, op: Op, ty: TypeId, ids: &[Id]) -> Read<Operand> {
+        let ([value], result) = (self.operands(ids)?, self.value_type(ty)?);
+        let (source, types) = (self.builder.type_of(value), &self.builder.shader().types);
+        let is_integer =
+            |ty: ir::Type| ty.numeric().is_some_and(|it| it.is_scalar() && it.kind.is_integer());
+        let address = ir::Type::scalar(Scalar::UINT64);
+        match op {
+            Op::ConvertPtrToU => {
+                ensure(types.referenced_block(source).is_some(), Rule::OperandType)?;
+                ensure(is_integer(result), Rule::ResultType)?;
+                let whole = self.cast(value, address)?;
+                self.convert(whole, self.result_numeric(ty)?.kind)
+            }
+            Op::ConvertUToPtr => {
+                ensure(is_integer(source), Rule::OperandType)?;
+                ensure(types.referenced_block(result).is_some(), Rule::ResultType)?;
+                let value = self.reinterpret(value, Signedness::Unsigned)?;
+                self.convert(value, Scalar::UINT64).and_then(|whole| self.cast(whole, result))
+            }
+            _ => {
+                ensure(
+                    result == ir::Type::Opaque(Opaque::AccelerationStructure),
+                    Rule::ResultType,
+                )?;
+                self.cast_address(value, result)
+            }
+        }
+    }
+
+    /// To or from a reference. The IR has addresses only as unsigned integers.
+    fn cast_address(&mut self, mut value: Operand, result: ir::Type) -> Read<Operand> {
+        if self.builder.type_of(value).numeric().is_some() {
+            value = self.reinterpret(value, Signedness::Unsigned)?;
+        }
+        let Some(integers) = result.numeric() else { return self.cast(value, result) };
+        let unsigned = integers.with_kind(Signedness::Unsigned.of(integers.kind)?);
+        self.cast(value, unsigned.into()).and_then(|it| self.convert(it, integers.kind))
     }
 
     fn quantize(&mut self, ids: &[Id]) -> Read<Operand> {

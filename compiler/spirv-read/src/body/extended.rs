@@ -4,13 +4,16 @@ use shakedown_ir::{Op as Ir, Operand, SamplePoint, Stage};
 use spirv::{Capability, GlslStd450Op as Glsl};
 
 use super::Body;
-use super::arithmetic::Domain;
-use super::conversion::Signedness::{Signed, Unsigned};
 use super::values::Held;
 use crate::binary::{Id, leading};
 use crate::error::{Read, ensure};
 use crate::module::InstructionSet;
+use crate::operations::Domain;
+use crate::operations::Signedness::{Signed, Unsigned};
 use crate::{Feature, Rule, TypeId};
+
+/// The one instruction of `NonSemantic.DebugPrintf`.
+const DEBUG_PRINTF: u32 = 1;
 
 fn direct(op: Glsl) -> Option<(Ir, Domain)> {
     use Domain::{Bits, Integers, Reals};
@@ -88,7 +91,11 @@ impl Body<'_> {
         let ([set, number], ids) = leading(operands)?;
         match self.module.instruction_set(set)? {
             InstructionSet::Glsl => {}
-            InstructionSet::NonSemantic => return Ok(Held::Nothing),
+            InstructionSet::Printf if self.module.is_rewritten() => {
+                ensure(number == DEBUG_PRINTF, Rule::Literal)?;
+                return self.print(ids).map(|()| Held::Nothing);
+            }
+            InstructionSet::Printf | InstructionSet::NonSemantic => return Ok(Held::Nothing),
             InstructionSet::Other => {
                 return Err(Feature::Other("extended instructions outside GLSL.std.450").into());
             }
@@ -98,6 +105,9 @@ impl Body<'_> {
     }
 
     fn glsl(&mut self, op: Glsl, ty: TypeId, ids: &[Id]) -> Read<Operand> {
+        if matches!(op, Glsl::NMin | Glsl::NMax | Glsl::NClamp) && self.module.is_rewritten() {
+            return self.bound_numbers(op, ids);
+        }
         if let Some((op, domain)) = direct(op) {
             let result = self.apply(op, domain, ty, ids)?;
             return self.extend_domain(op, ids[0], result);
@@ -120,6 +130,24 @@ impl Body<'_> {
             Glsl::InterpolateAtOffset => self.interpolate_at(SamplePoint::Offset, ids),
             _ => self.formula(op, ids),
         }
+    }
+
+    /// The back end writes the `F` forms, which may give a NaN, so they are given none.
+    fn bound_numbers(&mut self, op: Glsl, ids: &[Id]) -> Read<Operand> {
+        let steps: &[Ir] = match op {
+            Glsl::NMin => &[Ir::Min],
+            Glsl::NMax => &[Ir::Max],
+            _ => &[Ir::Max, Ir::Min],
+        };
+        ensure(ids.len() == 1 + steps.len(), Rule::WordCount)?;
+        let values = self.operands_in(Domain::Reals, ids)?;
+        steps.iter().zip(&values[1..]).try_fold(values[0], |value, (&step, &bound)| {
+            let mut number = |one, other| {
+                self.op(Ir::IsNan, &[one]).and_then(|it| self.op(Ir::Select, &[it, other, one]))
+            };
+            let numbers = [number(value, bound)?, number(bound, value)?];
+            self.op(step, &numbers)
+        })
     }
 
     /// Outside the domain of a function, the IR has poison and SPIR-V has a NaN or an infinity.
@@ -170,8 +198,10 @@ impl Body<'_> {
                 (self.op(Ir::Mul, &factors)?, self.op(Ir::Equal, &[value, whole])?);
             [self.op(Ir::Select, &[is_whole, zero, fraction])?, whole]
         } else {
+            let kind = self.result_numeric(second_type)?.kind;
+            ensure(kind.is_integer(), Rule::ResultType)?;
             let exponent = self.op(Ir::FrexpExponent, &[value])?;
-            [self.op(Ir::FrexpSignificand, &[value])?, self.as_result(exponent, second_type)?]
+            [self.op(Ir::FrexpSignificand, &[value])?, self.convert(exponent, kind)?]
         };
         self.plain(second_type, second)?;
         match pointer {

@@ -4,11 +4,11 @@ use shakedown_ir::{Op, Operand};
 use smallvec::SmallVec;
 use spirv::GlslStd450Op as Glsl;
 
-use super::arithmetic::Domain;
 use super::{Body, Operands};
 use crate::Rule;
 use crate::binary::Id;
 use crate::error::{Read, ensure};
+use crate::operations::Domain;
 
 /// A square matrix, as the scalars of each column.
 type Columns = SmallVec<[Operands; 4]>;

@@ -2,14 +2,15 @@
 
 use shakedown_ir::{
     self as ir, BuiltinVariable, Global, GlobalId, InterfaceBlock, Member, Opaque, Packing,
-    Qualifiers, Root, Scalar, Storage,
+    Qualifiers, Root, Scalar, Shader, Storage, Usage,
 };
 use smallvec::SmallVec;
 use spirv::{Decoration, StorageClass};
 
 use super::Body;
 use crate::error::{Read, ensure};
-use crate::{Decorations, Rule, Type, TypeId};
+use crate::module::{Definition, Memory, holder, translate, translate_member};
+use crate::{Rule, Type, TypeId};
 
 /// What has been made of one variable of the module.
 #[derive(Clone, Default)]
@@ -26,37 +27,14 @@ enum Aspect {
     View(Scalar),
 }
 
-fn translate(decorations: &Decorations) -> ir::Decorations {
-    let qualifiers = decorations.iter().map(|(decoration, _)| match decoration {
-        Decoration::Flat => Qualifiers::FLAT,
-        Decoration::NoPerspective => Qualifiers::NOPERSPECTIVE,
-        Decoration::Centroid => Qualifiers::CENTROID,
-        Decoration::Sample => Qualifiers::SAMPLE,
-        Decoration::Patch => Qualifiers::PATCH,
-        Decoration::Invariant => Qualifiers::INVARIANT,
-        Decoration::Coherent => Qualifiers::COHERENT,
-        Decoration::Volatile => Qualifiers::VOLATILE,
-        Decoration::NonWritable => Qualifiers::READONLY,
-        Decoration::NonReadable => Qualifiers::WRITEONLY,
-        // Not `Restrict`: the views of one block alias.
-        _ => Qualifiers::empty(),
-    });
-    ir::Decorations {
-        set: decorations.get(Decoration::DescriptorSet),
-        binding: decorations.get(Decoration::Binding),
-        location: decorations.get(Decoration::Location),
-        component: decorations.get(Decoration::Component),
-        index: decorations.get(Decoration::Index),
-        stream: decorations.get(Decoration::Stream),
-        qualifiers: qualifiers.collect(),
-        ..ir::Decorations::default()
+impl Made {
+    /// Gives its globals what lowering would, and tells whether code names it.
+    pub(super) fn note_use(&self, shader: &mut Shader) -> bool {
+        for &(_, id) in &self.globals {
+            shader.globals[id].decorations.usage.set(Usage::USED, self.is_used);
+        }
+        self.is_used
     }
-}
-
-fn translate_member(member: &Decorations, variable: &ir::Decorations) -> ir::Decorations {
-    let own = translate(member);
-    let qualifiers = own.qualifiers | variable.qualifiers;
-    ir::Decorations { qualifiers, stream: own.stream.or(variable.stream), ..own }
 }
 
 impl Body<'_> {
@@ -65,6 +43,35 @@ impl Body<'_> {
             return Ok(());
         }
         self.module.check_use(variable, self.builder.shader().stage)
+    }
+
+    /// The next stage or the application may count on a variable that no code names.
+    pub(super) fn declare_all(&mut self) -> Read {
+        let module = self.module;
+        let variables = module.declarations.variables.iter().zip(&module.globals).enumerate();
+        for (index, (variable, global)) in variables.filter(|_| module.is_rewritten()) {
+            let is_port = matches!(variable.class, StorageClass::Input | StorageClass::Output);
+            let declared = match global.memory {
+                _ if is_port && !variable.is_listed => Ok(()),
+                Memory::Builtins { is_per_vertex, is_block } => {
+                    self.declare_captured(index, is_block, is_per_vertex)
+                }
+                _ => self.locate(&self.whole_variable(index)).map(drop),
+            };
+            declared.map_err(|error| error.at(global.site))?;
+        }
+        Ok(())
+    }
+
+    fn declare_captured(&mut self, variable: usize, is_block: bool, is_per_vertex: bool) -> Read {
+        let declared = &self.module.declarations.variables[variable];
+        let members = (0..).map(Some).zip(self.module.declarations.members(declared.ty));
+        let members = members.map(|(index, member)| (index, &member.decorations));
+        let all = members.chain((!is_block).then_some((None, &declared.decorations)));
+        let mut captured = all.filter(|(_, decorations)| decorations.has(Decoration::Offset));
+        captured.try_for_each(|(member, _)| {
+            self.builtin_global(variable, member, is_per_vertex).map(drop)
+        })
     }
 
     /// `complete` gets a global with the variable's name and decorations, and no type.
@@ -85,7 +92,11 @@ impl Body<'_> {
         // To the IR, a name like these is a builtin.
         let name = Some(&*declared.name).filter(|&it| BuiltinVariable::from_name(it).is_none());
         let mut global = Global::new(name.unwrap_or_default(), ir::Type::Void, storage);
-        global.decorations = translate(&declared.decorations);
+        global.decorations = translate(&declared.decorations, storage);
+        global
+            .decorations
+            .qualifiers
+            .set(Qualifiers::PUSH_CONSTANT, declared.class == StorageClass::PushConstant);
         complete(self, &mut global)?;
         let id = self.builder.shader_mut().globals.add(global);
         self.progress.variables[variable].globals.push((aspect, id));
@@ -98,7 +109,13 @@ impl Body<'_> {
             return inner;
         };
         let element = self.in_arrays_of(element, inner);
-        self.builder.shader_mut().types.array(element, length)
+        let (outer, types) = (self.module.data_type(ty), &mut self.builder.shader_mut().types);
+        match outer.ok().and_then(|it| types.aggregate(it)) {
+            Some(&ir::Aggregate::SpecializedArray { length, .. }) => {
+                types.specialized_array(element, length)
+            }
+            _ => types.array(element, length),
+        }
     }
 
     /// Makes `global` a block of one member, and gives the type of that block.
@@ -112,18 +129,32 @@ impl Body<'_> {
     pub(super) fn plain_global(&mut self, variable: usize, storage: Storage) -> Read<Root> {
         self.global(variable, Aspect::Whole, storage, |body, global| {
             let (module, ty) = (body.module, body.module.declarations.variables[variable].ty);
-            global.ty = body.value_type(ty)?;
-            global.decorations.format = module.format(ty)?;
-            if storage != Storage::Output {
-                global.initializer = module.globals[variable].initializer;
+            let may_be_unsized = matches!(module.globals[variable].memory, Memory::Block(_))
+                || storage == Storage::Uniform;
+            global.ty = if may_be_unsized { module.data_type(ty)? } else { body.value_type(ty)? };
+            global.decorations.format = module.format(ty);
+            if let Some(id) =
+                module.globals[variable].initializer.filter(|_| storage != Storage::Output)
+                && let Definition::Constant(_, constant) = module.definition(id)?
+            {
+                global.initializer = Some(constant);
             }
             let members = module.declarations.members(ty);
-            if matches!(storage, Storage::Input | Storage::Output) && !members.is_empty() {
-                body.progress.budget.spend(members.len())?;
-                let own =
-                    members.iter().map(|it| translate_member(&it.decorations, &global.decorations));
-                let (name, packing) = (String::new(), Packing::Shared);
-                global.block = Some(InterfaceBlock { name, packing, members: own.collect() });
+            body.progress.budget.spend(members.len())?;
+            global.block.clone_from(&module.globals[variable].block);
+            // The members of a plain struct may have qualifiers too, which only a block's can keep.
+            let is_block = !module.is_rewritten()
+                || module.is_decorated(module.declarations.innermost(ty).0, Decoration::Block);
+            if matches!(storage, Storage::Input | Storage::Output)
+                && !members.is_empty()
+                && is_block
+            {
+                let members =
+                    members.iter().map(|it| translate_member(&it.decorations, global)).collect();
+                let name =
+                    if module.is_rewritten() { module.declarations.struct_name(ty) } else { "" };
+                global.block =
+                    Some(InterfaceBlock { name: name.into(), packing: Packing::Shared, members });
             }
             Ok(())
         })
@@ -133,7 +164,6 @@ impl Body<'_> {
         self.global(variable, Aspect::Whole, Storage::Uniform, |body, global| {
             let declared = &body.module.declarations.variables[variable];
             body.value_type(declared.ty)?;
-            global.decorations.offset = declared.decorations.get(Decoration::Offset);
             global.ty = body.in_arrays_of(declared.ty, ir::Type::Opaque(Opaque::AtomicCounter));
             Ok(())
         })
@@ -143,15 +173,15 @@ impl Body<'_> {
         self.global(variable, Aspect::View(kind), storage, |body, global| {
             let declared = &body.module.declarations.variables[variable];
             let cells = body.builder.shader_mut().types.array(ir::Type::scalar(kind), None);
+            // The views of one block alias.
+            global.decorations.qualifiers -= Qualifiers::RESTRICT;
             let block = body.wrap(global, "cells", cells);
             global.ty = body.in_arrays_of(declared.ty, block);
-            let is_pushed = declared.class == StorageClass::PushConstant;
-            global.decorations.qualifiers.set(Qualifiers::PUSH_CONSTANT, is_pushed);
             Ok(())
         })
     }
 
-    /// A builtin that has an element for each vertex becomes a `gl_in` or `gl_out` of its own.
+    /// A builtin that has an element for each vertex becomes a `gl_in`, or the like, of its own.
     pub(super) fn builtin_global(
         &mut self,
         variable: usize,
@@ -159,9 +189,10 @@ impl Body<'_> {
         is_per_vertex: bool,
     ) -> Read<Root> {
         let (module, declared) = (self.module, &self.module.declarations.variables[variable]);
-        let (storage, vertices) = match declared.class {
-            StorageClass::Input => (Storage::Builtin, BuiltinVariable::In),
-            _ => (Storage::BuiltinOutput, BuiltinVariable::Out),
+        let storage = if declared.class == StorageClass::Input {
+            Storage::Builtin
+        } else {
+            Storage::BuiltinOutput
         };
         let aspect = member.map_or(Aspect::Whole, Aspect::Member);
         self.global(variable, aspect, storage, |body, global| {
@@ -171,19 +202,20 @@ impl Body<'_> {
             if let Some(member) = member {
                 let member = &module.declarations.members(ty)[member as usize];
                 (ty, decorations) = (member.ty, &member.decorations);
-                global.decorations = translate_member(decorations, &global.decorations);
+                global.decorations = translate_member(decorations, global);
             }
             let builtin =
                 decorations.builtin().ok_or(Rule::MissingDecoration(Decoration::BuiltIn))?;
-            let builtin =
-                module.builtin(builtin, ty, declared.class, body.builder.shader().stage)?;
-            ensure(builtin.is_per_vertex == is_per_vertex, Rule::BuiltinType)?;
-            (global.name, global.ty) = (builtin.variable.name().into(), body.value_type(ty)?);
-            if is_per_vertex {
-                let vertex = body.wrap(global, builtin.variable.name(), global.ty);
+            let stage = body.builder.shader().stage;
+            let name = module.builtin(builtin, ty, declared.class, stage)?.name();
+            let holder = holder(builtin, declared.class, stage);
+            ensure(holder.is_some() == is_per_vertex, Rule::BuiltinType)?;
+            (global.name, global.ty) = (name.into(), body.value_type(ty)?);
+            if let Some(holder) = holder {
+                let vertex = body.wrap(global, name, global.ty);
                 let count = module.part_count(declared.ty);
                 global.ty = body.builder.shader_mut().types.array(vertex, count);
-                global.name = vertices.name().into();
+                global.name = holder.name().into();
             }
             Ok(())
         })

@@ -1,8 +1,8 @@
-//! Textures and storage images.
+//! Handles of textures and images, the operands of their instructions, queries and storage images.
 
 use shakedown_ir::{
-    self as ir, Dimension, ImageShape, Intrinsic, Lane, Numeric, Opaque, Opcode, Operand, Scalar,
-    Stage, TextureOptions,
+    self as ir, DeviceFunction, Dimension, ImageShape, Intrinsic, Lane, Numeric, Operand,
+    Qualifiers, Scalar, Stage, TextureOptions,
 };
 use spirv::{Capability, ImageOperands, Op, StorageClass};
 
@@ -14,37 +14,16 @@ use crate::{Feature, ImageType, Rule, Type, TypeId};
 
 /// The optional operands of one instruction.
 #[derive(Default)]
-struct Extras {
-    options: TextureOptions,
+pub(super) struct Extras {
+    pub(super) options: TextureOptions,
     /// Those of `options`, in the IR's order, which is also SPIR-V's.
-    values: Operands,
-    sample: Option<Operand>,
+    pub(super) values: Operands,
+    pub(super) sample: Option<Operand>,
+    /// What it asks of the order of accesses.
+    qualifiers: Qualifiers,
 }
 
-/// What the opcode of a filtered look-up says.
-#[derive(Clone, Copy)]
-struct Filtering {
-    is_explicit: bool,
-    is_projected: bool,
-    compares: bool,
-}
-
-fn filtering(op: Op) -> Option<Filtering> {
-    let (is_explicit, is_projected, compares) = match op {
-        Op::ImageSampleImplicitLod => (false, false, false),
-        Op::ImageSampleExplicitLod => (true, false, false),
-        Op::ImageSampleDrefImplicitLod => (false, false, true),
-        Op::ImageSampleDrefExplicitLod => (true, false, true),
-        Op::ImageSampleProjImplicitLod => (false, true, false),
-        Op::ImageSampleProjExplicitLod => (true, true, false),
-        Op::ImageSampleProjDrefImplicitLod => (false, true, true),
-        Op::ImageSampleProjDrefExplicitLod => (true, true, true),
-        _ => return None,
-    };
-    Some(Filtering { is_explicit, is_projected, compares })
-}
-
-fn has_levels(shape: ImageShape) -> bool {
+pub(super) fn has_levels(shape: ImageShape) -> bool {
     !shape.multisampled && !matches!(shape.dimension, Dimension::Rect | Dimension::Buffer)
 }
 
@@ -89,7 +68,11 @@ impl Body<'_> {
     }
 
     /// The sampler of the IR for a look-up that `compares` depths or does not, if that matters.
-    fn sampler(&mut self, id: Id, compares: Option<bool>) -> Read<(Operand, ImageShape)> {
+    pub(super) fn sampler(
+        &mut self,
+        id: Id,
+        compares: Option<bool>,
+    ) -> Read<(Operand, ImageShape)> {
         let (held, ImageType { shape, .. }) = self.with_sampler(id)?;
         let shadow = compares.unwrap_or(shape.shadow);
         let sampler = match held {
@@ -101,33 +84,26 @@ impl Body<'_> {
         Ok((sampler, shape))
     }
 
-    /// A storage image as it is, or a texture with any sampler: the IR reads none without one.
-    fn bare_image(&mut self, id: Id) -> Read<(Operand, ImageType)> {
+    /// A storage image, or a texture with or without its sampler.
+    pub(super) fn bare_image(&mut self, id: Id) -> Read<(Operand, ImageType)> {
         let (held, ty) = self.held(id)?;
-        let Type::Image(image) = self.module.declarations[ty] else {
-            return Err(Rule::OperandType.into());
-        };
-        let operand = match held {
-            Held::Plain(texture) if !image.is_storage => {
-                let state = ir::Type::Opaque(Opaque::SamplerState { shadow: false });
-                let state = self.builder.poison(state);
-                self.look_up(Intrinsic::Combine, &[texture, state])?
+        match (held, &self.module.declarations[ty]) {
+            (Held::Plain(operand) | Held::TextureOf(operand), &Type::Image(image)) => {
+                Ok((operand, image))
             }
-            Held::Plain(operand) | Held::TextureOf(operand) => operand,
-            _ => return Err(Rule::OperandType.into()),
-        };
-        Ok((operand, image))
+            _ => Err(Rule::OperandType.into()),
+        }
     }
 
     /// For operands that have been checked: the IR has only the look-ups that GLSL has.
-    fn look_up(&mut self, intrinsic: Intrinsic, operands: &[Operand]) -> Read<Operand> {
-        let result = self.builder.append(Opcode::Intrinsic(intrinsic), operands);
+    pub(super) fn look_up(&mut self, intrinsic: Intrinsic, operands: &[Operand]) -> Read<Operand> {
+        let result = self.builder.intrinsic(intrinsic, operands);
         ensure(result.value().is_some(), Feature::Other("look-ups that GLSL does not have"))?;
         self.accepted(result)
     }
 
     /// An operand of exactly this shape. An integer may have either signedness.
-    fn shaped(&mut self, id: Id, kind: Scalar, count: u8) -> Read<Operand> {
+    pub(super) fn shaped(&mut self, id: Id, kind: Scalar, count: u8) -> Read<Operand> {
         let value = self.value(id)?;
         let value = if kind.is_integer() { self.signed(value)? } else { value };
         ensure(self.numeric_of(value)? == Numeric::vector(kind, count), Rule::OperandType)?;
@@ -135,7 +111,7 @@ impl Body<'_> {
     }
 
     /// A coordinate may have more components than are used.
-    fn coordinate(&mut self, id: Id, kind: Scalar, count: u8) -> Read<Operand> {
+    pub(super) fn coordinate(&mut self, id: Id, kind: Scalar, count: u8) -> Read<Operand> {
         let given = self.value(id).and_then(|value| self.numeric_of(value))?.rows;
         let value = self.shaped(id, kind, given.max(count))?;
         let used = &[0, 1, 2, 3][..count.into()];
@@ -143,7 +119,7 @@ impl Body<'_> {
     }
 
     /// `level` is the type of `Lod`.
-    fn extras(
+    pub(super) fn extras(
         &mut self,
         operands: &[u32],
         allowed: ImageOperands,
@@ -154,10 +130,17 @@ impl Body<'_> {
 
         let (mask, ids) = operands.split_first().map_or((0, operands), |(&mask, ids)| (mask, ids));
         let (mut mask, mut ids) = (Has::from_bits(mask).ok_or(Rule::Literal)?, ids.iter());
+        let mut extras = Extras::default();
+        extras.qualifiers.set(Qualifiers::NONPRIVATE, mask.contains(Has::NON_PRIVATE_TEXEL));
+        extras.qualifiers.set(Qualifiers::VOLATILE, mask.contains(Has::VOLATILE_TEXEL));
         mask -= Has::NON_PRIVATE_TEXEL | Has::VOLATILE_TEXEL | Has::NONTEMPORAL;
         mask -=
             if matches!(shape.kind, Scalar::Int(_)) { Has::SIGN_EXTEND } else { Has::ZERO_EXTEND };
-        ensure(mask.bits() < Has::MIN_LOD.bits(), Feature::Other("image operands after Sample"))?;
+        ensure(
+            !mask.intersects(Has::SIGN_EXTEND | Has::ZERO_EXTEND),
+            Feature::Other("texels of another sign than their image"),
+        )?;
+        ensure(!mask.contains(Has::OFFSETS), Feature::Other("four offsets that are not constant"))?;
         let at_most_one = |group: Has| (mask & group).bits().count_ones() <= 1;
         let fits = allowed.contains(mask - Has::SAMPLE)
             && mask.contains(Has::SAMPLE) == shape.multisampled
@@ -167,12 +150,15 @@ impl Body<'_> {
         if mask.intersects(Has::OFFSET | Has::CONST_OFFSETS) {
             self.module.require(Capability::ImageGatherExtended)?;
         }
-        let (mut extras, count) = (Extras::default(), shape.position_count());
+        if mask.contains(Has::MIN_LOD) {
+            self.module.require(Capability::MinLod)?;
+        }
+        let count = shape.position_count();
         let mut next = || ids.next().copied().ok_or(Rule::WordCount);
         for flag in mask.iter() {
             let id = next()?;
             if matches!(flag, Has::CONST_OFFSET | Has::CONST_OFFSETS) {
-                self.module.constant(id)?;
+                self.module.constant_type(id)?;
             }
             let (option, value) = match flag {
                 Has::BIAS => (TextureOptions::BIAS, self.shaped(id, Scalar::FLOAT, 1)?),
@@ -182,6 +168,11 @@ impl Body<'_> {
                     (TextureOptions::GRADIENTS, self.shaped(next()?, Scalar::FLOAT, count)?)
                 }
                 Has::CONST_OFFSETS => (TextureOptions::OFFSETS, self.value(id)?),
+                Has::MIN_LOD => (TextureOptions::MIN_LEVEL, self.shaped(id, Scalar::FLOAT, 1)?),
+                Has::MAKE_TEXEL_AVAILABLE | Has::MAKE_TEXEL_VISIBLE => {
+                    extras.qualifiers |= self.coherence(id)?;
+                    continue;
+                }
                 Has::SAMPLE => {
                     extras.sample = Some(self.shaped(id, Scalar::INT, 1)?);
                     continue;
@@ -189,7 +180,7 @@ impl Body<'_> {
                 _ => (TextureOptions::OFFSET, self.shaped(id, Scalar::INT, count)?),
             };
             // An image with one level ignores which is asked for.
-            if has_levels(shape) || !matches!(flag, Has::BIAS | Has::LOD) {
+            if has_levels(shape) || !matches!(flag, Has::BIAS | Has::LOD | Has::MIN_LOD) {
                 extras.options |= option;
                 extras.values.push(value);
             }
@@ -199,22 +190,9 @@ impl Body<'_> {
 
     pub(super) fn image(&mut self, op: Op, ty: TypeId, ids: &[Id]) -> Read<Option<Operand>> {
         let result = match op {
-            Op::ImageFetch => self.fetch_texel(ids),
-            Op::ImageGather | Op::ImageDrefGather => self.gather(op == Op::ImageDrefGather, ids),
-            Op::ImageRead => {
-                let ([image, coordinate], rest) = leading(ids)?;
-                let (operands, _) = self.stored_texel(image, coordinate, rest)?;
-                let texel = self.intrinsic(Intrinsic::ImageLoad, &operands)?;
-                let count = self.result_numeric(ty)?.rows;
-                Ok(if count == 4 {
-                    texel
-                } else {
-                    self.builder.swizzle(texel, &[0, 1, 2][..count.into()])
-                })
-            }
             Op::ImageQueryLod => {
                 self.module.require(Capability::ImageQuery)?;
-                self.require_stage(Stage::Fragment)?;
+                self.require_derivatives()?;
                 let [sampler, coordinate] = exactly(ids)?;
                 let (sampler, shape) = self.sampler(sampler, None)?;
                 let position =
@@ -223,79 +201,9 @@ impl Body<'_> {
             }
             Op::ImageQuerySize | Op::ImageQuerySizeLod => self.query(op, ty, ids),
             Op::ImageQueryLevels | Op::ImageQuerySamples => self.query(op, ty, ids),
-            _ => return filtering(op).map(|filtering| self.sample(filtering, ids)).transpose(),
+            _ => return self.texel(op, ty, ids),
         };
         result.map(Some)
-    }
-
-    fn sample(&mut self, filtering: Filtering, ids: &[Id]) -> Read<Operand> {
-        use ImageOperands as Has;
-
-        let Filtering { is_explicit, is_projected, compares } = filtering;
-        let ([sampler, coordinate], mut rest) = leading(ids)?;
-        let (sampler, shape) = self.sampler(sampler, Some(compares))?;
-        let can_project = !shape.arrayed && shape.dimension != Dimension::Cube;
-        ensure(!shape.multisampled && (can_project || !is_projected), Rule::ImageOperands)?;
-        let count = shape.position_count() + u8::from(shape.arrayed || is_projected);
-        let coordinate = self.coordinate(coordinate, Scalar::FLOAT, count)?;
-        let mut operands = Operands::from_slice(&[sampler, coordinate]);
-        if compares {
-            let ([depth], after) = leading(rest)?;
-            operands.push(self.shaped(depth, Scalar::FLOAT, 1)?);
-            rest = after;
-        }
-        let levels = if is_explicit { Has::LOD | Has::GRAD } else { Has::BIAS };
-        if is_explicit {
-            ensure(
-                rest.first().is_some_and(|mask| mask & levels.bits() != 0),
-                Rule::ImageOperands,
-            )?;
-        } else {
-            self.require_stage(Stage::Fragment)?;
-        }
-        let allowed = levels | Has::CONST_OFFSET | Has::OFFSET;
-        let Extras { mut options, values, .. } =
-            self.extras(rest, allowed, shape, Scalar::FLOAT)?;
-        options.set(TextureOptions::PROJECTED, is_projected);
-        operands.extend(values);
-        self.look_up(Intrinsic::TextureSample(options), &operands)
-    }
-
-    fn gather(&mut self, compares: bool, ids: &[Id]) -> Read<Operand> {
-        use ImageOperands as Has;
-
-        let ([sampler, coordinate, third], rest) = leading(ids)?;
-        let (sampler, shape) = self.sampler(sampler, Some(compares))?;
-        ensure(!shape.multisampled, Rule::ImageOperands)?;
-        let count = shape.position_count() + u8::from(shape.arrayed);
-        let coordinate = self.coordinate(coordinate, Scalar::FLOAT, count)?;
-        let third = self.shaped(third, if compares { Scalar::FLOAT } else { Scalar::INT }, 1)?;
-        // An extension allows the first two, which the IR then refuses.
-        let allowed = Has::BIAS | Has::LOD | Has::CONST_OFFSET | Has::OFFSET | Has::CONST_OFFSETS;
-        let Extras { options, mut values, .. } =
-            self.extras(rest, allowed, shape, Scalar::FLOAT)?;
-        values.insert(if compares { 0 } else { values.len() }, third);
-        values.insert_from_slice(0, &[sampler, coordinate]);
-        self.look_up(Intrinsic::TextureGather(options), &values)
-    }
-
-    fn fetch_texel(&mut self, ids: &[Id]) -> Read<Operand> {
-        use ImageOperands as Has;
-
-        let ([texture, coordinate], rest) = leading(ids)?;
-        let (sampler, ImageType { shape, is_storage, .. }) = self.bare_image(texture)?;
-        ensure(!is_storage && shape.dimension != Dimension::Cube, Rule::ImageOperands)?;
-        let coordinate = self.coordinate(coordinate, Scalar::INT, shape.coordinate_count())?;
-        let allowed = Has::LOD | Has::CONST_OFFSET | Has::OFFSET;
-        let Extras { mut options, mut values, sample } =
-            self.extras(rest, allowed, shape, Scalar::INT)?;
-        if has_levels(shape) && !options.contains(TextureOptions::LEVEL) {
-            options |= TextureOptions::LEVEL;
-            values.insert(0, self.builder.int(0));
-        }
-        values.insert_from_slice(0, &[sampler, coordinate]);
-        values.extend(sample);
-        self.look_up(Intrinsic::TextureFetch(options), &values)
     }
 
     fn query(&mut self, op: Op, ty: TypeId, ids: &[Id]) -> Read<Operand> {
@@ -339,10 +247,29 @@ impl Body<'_> {
             _ => Capability::Shader,
         })?;
         let coordinate = self.coordinate(at, Scalar::INT, shape.coordinate_count())?;
-        let allowed = ImageOperands::LOD | ImageOperands::CONST_OFFSET | ImageOperands::OFFSET;
+        let allowed = ImageOperands::LOD
+            | ImageOperands::CONST_OFFSET
+            | ImageOperands::OFFSET
+            | ImageOperands::MAKE_TEXEL_AVAILABLE
+            | ImageOperands::MAKE_TEXEL_VISIBLE;
         let extras = self.extras(rest, allowed, shape, Scalar::INT)?;
         ensure(extras.values.is_empty(), Feature::Other("levels and offsets in storage images"))?;
+        self.qualify_image(image, extras.qualifiers)?;
         Ok(([image, coordinate].into_iter().chain(extras.sample).collect(), shape))
+    }
+
+    pub(super) fn image_read(&mut self, intrinsic: Intrinsic, ids: &[Id]) -> Read<Operand> {
+        let ([image, coordinate], rest) = leading(ids)?;
+        let (mut operands, shape) = self.stored_texel(image, coordinate, rest)?;
+        if shape.dimension != Dimension::Subpass || intrinsic.is_sparse() {
+            let result = self.builder.intrinsic(intrinsic, &operands);
+            return self.accepted(result);
+        }
+        self.require_stage(Stage::Fragment)?;
+        let (place, origin) =
+            (operands.remove(1), self.splat(Numeric::vector(Scalar::INT, 2), Lane::ZERO));
+        ensure(place == origin, Feature::Other("subpass inputs of other fragments"))?;
+        self.device(DeviceFunction::SubpassLoad, &operands, ir::Type::vector(shape.kind, 4))
     }
 
     pub(super) fn image_write(&mut self, ids: &[Id]) -> Read {

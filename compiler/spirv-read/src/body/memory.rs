@@ -1,20 +1,26 @@
 //! Pointers, loads and stores. A pointer is a variable and the indices that lead into it.
 
-use shakedown_ir::{self as ir, LocalId, Opcode, Operand, Root, Storage};
-use spirv::{Op, StorageClass};
+use shakedown_ir::{
+    self as ir, DeviceFunction, Global, GlobalId, LocalId, Opcode, Operand, Root, Storage,
+};
+use spirv::{Decoration, Op, StorageClass};
 
 use super::values::Held;
 use super::{Body, Operands};
-use crate::binary::leading;
+use crate::binary::{Id, leading};
 use crate::error::{Read, ensure};
-use crate::module::Memory;
+use crate::module::{Definition, Memory};
 use crate::{Feature, Rule, TypeId};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Base {
     Local(LocalId),
     /// A global variable of the module.
     Variable(usize),
+    /// A local ray query of this type, which the IR has as a private global.
+    Query(GlobalId, TypeId),
+    /// A block in physical storage. The path starts with its address.
+    Referenced(GlobalId),
 }
 
 #[derive(Clone)]
@@ -23,11 +29,13 @@ pub(super) struct Pointer {
     pub(super) class: StorageClass,
     pub(super) pointee: TypeId,
     pub(super) path: Operands,
+    /// It may pick another resource in each invocation.
+    pub(super) is_non_uniform: bool,
 }
 
 impl Pointer {
     pub(super) fn new(base: Base, class: StorageClass, pointee: TypeId) -> Self {
-        Self { base, class, pointee, path: Operands::new() }
+        Self { base, class, pointee, path: Operands::new(), is_non_uniform: false }
     }
 }
 
@@ -40,17 +48,31 @@ pub(super) enum Location {
 }
 
 impl Body<'_> {
-    pub(super) fn local_variable(&mut self, ty: TypeId, operands: &[u32]) -> Read<Held> {
+    pub(super) fn local_variable(&mut self, ty: TypeId, id: Id, operands: &[u32]) -> Read<Held> {
         let ([class], initializer) = leading(operands)?;
         let (pointed_class, pointee) = self.module.pointer_type(ty).ok_or(Rule::ResultType)?;
         let fits = pointed_class == StorageClass::Function && class == pointed_class as u32;
         ensure(fits, Rule::StorageClass)?;
-        let local = self.builder.local("", self.value_type(pointee)?);
-        let pointer = Pointer::new(Base::Local(local), pointed_class, pointee);
+        let (name, held) = (self.module.kept_name(id, None), self.value_type(pointee)?);
+        self.progress.budget.spend(name.len())?;
+        let base = if self.builder.shader().types.without_arrays(held)
+            == ir::Type::Opaque(ir::Opaque::RayQuery)
+        {
+            Base::Query(
+                self.builder.shader_mut().globals.add(Global::new("", held, Storage::Private)),
+                pointee,
+            )
+        } else {
+            let local = self.builder.local(name, held);
+            self.builder
+                .set_relaxed(local, self.module.has_decoration(id, Decoration::RelaxedPrecision));
+            Base::Local(local)
+        };
+        let pointer = Pointer::new(base, pointed_class, pointee);
         match *initializer {
             [] => {}
             [id] => {
-                self.module.constant(id)?;
+                self.module.constant_type(id)?;
                 self.value_of_type(id, pointee).and_then(|value| self.store(&pointer, value))?;
             }
             _ => return Err(Rule::WordCount.into()),
@@ -62,7 +84,7 @@ impl Body<'_> {
         let ([base], indices) = leading(operands)?;
         let mut pointer = self.pointer(base)?;
         for &index in indices {
-            let index = self.value(index)?;
+            let index = self.value(index).and_then(|it| self.index(it))?;
             self.descend(&mut pointer, index)?;
         }
         let fits = self.module.pointer_type(ty) == Some((pointer.class, pointer.pointee));
@@ -86,11 +108,15 @@ impl Body<'_> {
             Base::Local(local) => {
                 return Ok(Location::Place(Root::Local(local), pointer.path.clone()));
             }
+            Base::Query(global, _) | Base::Referenced(global) => {
+                return Ok(Location::Place(Root::Global(global), pointer.path.clone()));
+            }
             Base::Variable(variable) => variable,
         };
         match self.module.globals[variable].memory {
-            Memory::Plain(storage) => {
-                Ok(Location::Place(self.plain_global(variable, storage)?, pointer.path.clone()))
+            Memory::Plain(storage) | Memory::Block(storage) => {
+                let root = self.plain_global(variable, storage)?;
+                self.marked_path(variable, pointer).map(|path| Location::Place(root, path))
             }
             Memory::Counters => Ok(Location::Place(self.counters(variable)?, pointer.path.clone())),
             Memory::Buffer { arrays, .. } if pointer.path.len() < arrays => Ok(Location::Scattered),
@@ -112,6 +138,26 @@ impl Body<'_> {
                 Ok(Location::Place(root, path))
             }
         }
+    }
+
+    /// The path, in which each index that picks a resource is marked if it may not be uniform.
+    fn marked_path(&mut self, variable: usize, pointer: &Pointer) -> Read<Operands> {
+        use StorageClass::{StorageBuffer, Uniform, UniformConstant};
+
+        let (declarations, mut path) = (&self.module.declarations, pointer.path.clone());
+        if pointer.is_non_uniform
+            && matches!(pointer.class, Uniform | UniformConstant | StorageBuffer)
+        {
+            let arrays = declarations.innermost(declarations.variables[variable].ty).1;
+            for index in path.iter_mut().take(arrays).filter(|it| it.value().is_some()) {
+                *index = self.device(
+                    DeviceFunction::NonUniform,
+                    &[*index],
+                    self.builder.type_of(*index),
+                )?;
+            }
+        }
+        Ok(path)
     }
 
     fn part_pointer(&mut self, whole: &Pointer, index: u32) -> Read<Pointer> {
@@ -140,7 +186,7 @@ impl Body<'_> {
     pub(super) fn require_writable(&self, pointer: &Pointer) -> Read {
         let Base::Variable(variable) = pointer.base else { return Ok(()) };
         let is_writable = match self.module.globals[variable].memory {
-            Memory::Plain(storage) | Memory::Buffer { storage, .. } => {
+            Memory::Plain(storage) | Memory::Block(storage) | Memory::Buffer { storage, .. } => {
                 Storage::is_writable(storage)
             }
             Memory::Builtins { .. } => pointer.class == StorageClass::Output,
@@ -167,45 +213,44 @@ impl Body<'_> {
         }
     }
 
-    /// Memory operands only ask for ordering, which the IR always gives.
     pub(super) fn read(&mut self, ty: TypeId, operands: &[u32]) -> Read<Operand> {
-        let pointer = self.accessed(leading::<1>(operands)?.0[0])?;
+        let ([pointer], access) = leading(operands)?;
+        let pointer = self.pointer(pointer)?;
         ensure(pointer.pointee == ty, Rule::ResultType)?;
+        self.keep_access(&pointer, access)?;
         self.load(&pointer)
     }
 
     pub(super) fn write(&mut self, op: Op, operands: &[u32]) -> Read {
-        let ([target, source], _) = leading(operands)?;
-        let target = self.accessed(target)?;
+        let ([target, source], access) = leading(operands)?;
+        let target = self.pointer(target)?;
+        let second = self.keep_access(&target, access)?;
         let value = if op == Op::Store {
             self.value_of_type(source, target.pointee)?
         } else {
-            let source = self.accessed(source)?;
+            let source = self.pointer(source)?;
             ensure(source.pointee == target.pointee, Rule::OperandType)?;
+            self.keep_access(&source, if second.is_empty() { access } else { second })?;
             self.load(&source)?
         };
         self.store(&target, value)
     }
 
-    fn accessed(&mut self, id: u32) -> Read<Pointer> {
-        match self.held(id)?.0 {
-            Held::Pointer(pointer) => Ok(pointer),
-            Held::Texel(_) => Err(Feature::Other("plain accesses through texel pointers").into()),
-            _ => Err(Rule::OperandType.into()),
-        }
-    }
-
-    /// The IR's outputs start as poison, whatever their initialisers say.
-    pub(super) fn initialize_outputs(&mut self) -> Read {
+    /// The IR's outputs start as poison, and its initialisers are plain constants.
+    pub(super) fn initialize_globals(&mut self) -> Read {
         let module = self.module;
-        for (index, variable) in module.declarations.variables.iter().enumerate() {
-            let global = module.globals[index];
-            if let Some(value) = global.initializer
-                && variable.class == StorageClass::Output
-                && variable.is_listed
-            {
+        for (index, (variable, global)) in
+            module.declarations.variables.iter().zip(&module.globals).enumerate()
+        {
+            let Some(id) = global.initializer else { continue };
+            let needs_store = match variable.class {
+                StorageClass::Output => variable.is_listed,
+                _ => !matches!(module.definition(id)?, Definition::Constant(..)),
+            };
+            if needs_store {
                 let pointer = self.whole_variable(index);
-                self.store(&pointer, value.into()).map_err(|error| error.at(global.site))?;
+                let stored = self.value(id).and_then(|value| self.store(&pointer, value));
+                stored.map_err(|error| error.at(global.site))?;
             }
         }
         Ok(())

@@ -1,6 +1,8 @@
 //! The instructions that reach other invocations or the pipeline.
 
-use shakedown_ir::{Environment, Granularity, Intrinsic, Operand, Scalar, Stage, Type};
+use shakedown_ir::{
+    DeviceFunction, Environment, Granularity, Intrinsic, Operand, Scalar, Stage, Type,
+};
 use spirv::{Capability, Op, Scope};
 
 use super::Body;
@@ -9,25 +11,31 @@ use crate::error::{Read, ensure};
 use crate::{Feature, Rule, TypeId};
 
 impl Body<'_> {
-    /// Each must be a constant integer. The IR orders all accesses, whatever they say.
-    pub(super) fn scopes_and_semantics(&self, ids: &[Id]) -> Read {
-        ids.iter().try_for_each(|&id| self.module.integer(id, self.builder.shader()).map(drop))
-    }
-
     pub(super) fn barrier(&mut self, op: Op, ids: &[Id]) -> Read {
-        self.scopes_and_semantics(ids)?;
-        if op == Op::MemoryBarrier {
-            exactly::<2>(ids)?;
-            return self.intrinsic(Intrinsic::MemoryBarrier, &[]).map(drop);
+        let (ordering, function, plain) = if op == Op::MemoryBarrier {
+            let [scope, semantics] = exactly(ids)?;
+            (
+                self.ordering(&[scope], &[semantics])?,
+                DeviceFunction::ScopedMemoryBarrier,
+                Some(Intrinsic::MemoryBarrier),
+            )
+        } else {
+            let ([execution, memory, semantics], shader) = (exactly(ids)?, self.builder.shader());
+            let is_of_group = self.option(execution)? == Scope::Workgroup as u32;
+            let has_groups = shader.stage.has_work_groups() || shader.stage == Stage::TessControl;
+            let may_be_anywhere = self.module.is_at_least(3)
+                && (shader.environment == Environment::OpenGl || !is_of_group);
+            ensure(has_groups || may_be_anywhere, Rule::Stage)?;
+            (
+                self.ordering(&[execution, memory], &[semantics])?,
+                DeviceFunction::ControlBarrier,
+                is_of_group.then_some(Intrinsic::ControlBarrier),
+            )
+        };
+        match plain.filter(|_| !self.module.is_rewritten()) {
+            Some(intrinsic) => self.intrinsic(intrinsic, &[]).map(drop),
+            None => self.device(function, &ordering, Type::Void).map(drop),
         }
-        let ([execution, _, _], shader) = (exactly(ids)?, self.builder.shader());
-        let is_of_group = self.module.integer(execution, shader)? == Scope::Workgroup as i64;
-        ensure(is_of_group, Feature::Other("control barriers that are not of the work group"))?;
-        let has_groups = matches!(shader.stage, Stage::Compute | Stage::TessControl);
-        let may_be_anywhere =
-            self.module.is_at_least(3) && shader.environment == Environment::OpenGl;
-        ensure(has_groups || may_be_anywhere, Rule::Stage)?;
-        self.intrinsic(Intrinsic::ControlBarrier, &[]).map(drop)
     }
 
     pub(super) fn geometry_output(&mut self, op: Op, ids: &[Id]) -> Read {
@@ -70,7 +78,7 @@ impl Body<'_> {
         };
         let [value] = self.operands(ids)?;
         if let DerivativeX(from) | DerivativeY(from) | DerivativeWidth(from) = intrinsic {
-            self.require_stage(Stage::Fragment)?;
+            self.require_derivatives()?;
             ensure(self.numeric_of(value)?.kind == Scalar::FLOAT, Rule::OperandType)?;
             if from != Any {
                 self.module.require(Capability::DerivativeControl)?;

@@ -1,10 +1,11 @@
 //! What the ids of a function stand for, and how a use gets at its definition.
 
 use shakedown_ir::{Operand, Root};
+use spirv::{Op, StorageClass};
 
 use super::memory::{Base, Pointer};
 use super::{Body, Operands};
-use crate::binary::{Id, exactly};
+use crate::binary::{Id, Instruction, exactly};
 use crate::error::{Read, ensure};
 use crate::module::Definition;
 use crate::{Feature, Rule, TypeId};
@@ -82,11 +83,20 @@ impl Body<'_> {
     pub(super) fn held(&mut self, id: Id) -> Read<(Held, TypeId)> {
         match self.module.definition(id)? {
             Definition::Constant(ty, constant) => Ok((Held::Plain(constant.into()), ty)),
+            Definition::Specialized(ty, spec) => {
+                self.progress.budget.spend(1)?;
+                Ok((Held::Plain(self.builder.specialized(spec)), ty))
+            }
+            Definition::Computed { ty, instruction, .. } => {
+                let instruction = self.module.instructions[instruction as usize];
+                let held = self.compute(ty, id, instruction);
+                Ok((held.map_err(|error| error.at(instruction.site))?, ty))
+            }
             Definition::Variable(index) => {
                 self.mark_used(index)?;
                 Ok((Held::Pointer(self.whole_variable(index)), self.module.globals[index].pointer))
             }
-            Definition::Local { function, block, slot } => {
+            Definition::Local { function, block, slot, .. } => {
                 let is_dominated = function == self.function_index
                     && (block == self.block
                         || block == 0
@@ -104,6 +114,20 @@ impl Body<'_> {
             }
             _ => Err(Rule::IdKind.into()),
         }
+    }
+
+    fn compute(&mut self, ty: TypeId, id: Id, constant: Instruction<'_>) -> Read<Held> {
+        self.progress.budget.spend(constant.operands.len())?;
+        let (op, operands) = match (constant.site.op, &constant.operands[2..]) {
+            (Op::SpecConstantOp, [op, operands @ ..]) => {
+                (Op::from_u32(*op).ok_or(Rule::Literal)?, operands)
+            }
+            (Op::ConstantComposite | Op::SpecConstantComposite, parts) => {
+                (Op::CompositeConstruct, parts)
+            }
+            (_, part) => (Op::CompositeConstructReplicateEXT, part),
+        };
+        self.result(op, ty, id, operands)
     }
 
     /// Brings a value out of a list that has been closed, through a local.
@@ -127,6 +151,9 @@ impl Body<'_> {
             (Held::Plain(operand), ty) => Ok((operand, ty)),
             (Held::Combined(_) | Held::TextureOf(_), _) => {
                 Err(Feature::Other("passing on the result of OpSampledImage or OpImage").into())
+            }
+            (Held::Pointer(Pointer { class: StorageClass::PhysicalStorageBuffer, .. }), _) => {
+                Err(Feature::Other("addresses of the parts of a block").into())
             }
             (Held::Nothing | Held::Pointer(_) | Held::Texel(_), _) => Err(Rule::OperandType.into()),
         }
@@ -153,10 +180,29 @@ impl Body<'_> {
     }
 
     pub(super) fn pointer(&mut self, id: Id) -> Read<Pointer> {
-        match self.held(id)?.0 {
-            Held::Pointer(pointer) => Ok(pointer),
-            _ => Err(Rule::OperandType.into()),
-        }
+        let (held, ty) = self.held(id)?;
+        self.as_pointer(id, held, ty)
+    }
+
+    pub(super) fn as_pointer(&self, id: Id, held: Held, ty: TypeId) -> Read<Pointer> {
+        let mut pointer = match (held, self.module.pointer_type(ty)) {
+            (Held::Pointer(pointer), _) => pointer,
+            (Held::Plain(reference), Some((class, pointee))) => {
+                let block =
+                    self.builder.shader().types.referenced_block(self.builder.type_of(reference));
+                let base = Base::Referenced(block.ok_or(Rule::OperandType)?);
+                Pointer {
+                    path: Operands::from_slice(&[reference]),
+                    ..Pointer::new(base, class, pointee)
+                }
+            }
+            (Held::Texel(_), _) => {
+                return Err(Feature::Other("plain accesses through texel pointers").into());
+            }
+            _ => return Err(Rule::OperandType.into()),
+        };
+        pointer.is_non_uniform |= self.module.is_non_uniform(id);
+        Ok(pointer)
     }
 
     pub(super) fn copy_object(&mut self, ty: TypeId, operands: &[u32]) -> Read<Held> {

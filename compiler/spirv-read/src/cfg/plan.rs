@@ -26,7 +26,8 @@ pub(crate) enum Step {
     Guard(u32),
     Else,
     EndIf,
-    Loop,
+    /// Opens the loop of this header.
+    Loop(u32),
     EndLoop,
     Break,
     Continue,
@@ -136,7 +137,7 @@ fn placements(structure: &Structure<'_>, real: &Dominators) -> Vec<Placement> {
 impl Planner<'_> {
     fn emit(&mut self, step: Step) {
         match step {
-            Step::If(_) | Step::Guard(_) | Step::Loop => self.depth += 1,
+            Step::If(_) | Step::Guard(_) | Step::Loop(_) => self.depth += 1,
             Step::EndIf | Step::EndLoop => self.depth -= 1,
             _ => {}
         }
@@ -158,7 +159,7 @@ impl Planner<'_> {
                 self.next(&[Task::AfterLoop(merge), Task::Follow(merge, start)]);
             }
             self.next(&[Emit(Step::EndLoop)]);
-            self.emit(Step::Loop);
+            self.emit(Step::Loop(index));
         }
         let followers = self.placements[index as usize].followers.iter().rev();
         self.tasks.extend(followers.map(|&follower| Task::Follow(follower, start)));

@@ -1,6 +1,7 @@
 //! Debug names and decorations, which come before their targets.
 
 use rustc_hash::FxHashMap;
+use shakedown_ir::{self as ir, Precision, Qualifiers};
 use spirv::{BuiltIn, Capability, Decoration, Op};
 
 use super::{Definition, Parsed};
@@ -28,6 +29,10 @@ impl Annotations<'_> {
         self.decorations.get(&(id, member)).cloned().unwrap_or_default()
     }
 
+    pub(super) fn has(&self, id: Id, decoration: Decoration) -> bool {
+        self.decorations.get(&(id, None)).is_some_and(|it| it.has(decoration))
+    }
+
     fn add(&mut self, target: Target, decoration: Decoration, literal: Option<u32>) -> Read {
         let known = self.decorations.entry(target).or_default();
         if !known.has(decoration) {
@@ -48,11 +53,68 @@ fn literal_count(decoration: Decoration) -> Option<usize> {
     match decoration {
         D::ArrayStride | D::MatrixStride | D::Offset | D::BuiltIn | D::SpecId => Some(1),
         D::Location | D::Component | D::Index | D::Binding | D::DescriptorSet => Some(1),
-        D::Stream | D::XfbBuffer | D::XfbStride => Some(1),
+        D::Stream | D::XfbBuffer | D::XfbStride | D::InputAttachmentIndex => Some(1),
         D::Block | D::BufferBlock | D::RowMajor | D::ColMajor | D::NoContraction => Some(0),
         D::Flat | D::NoPerspective | D::Centroid | D::Sample | D::Patch | D::Invariant => Some(0),
         D::Coherent | D::Volatile | D::Restrict | D::NonWritable | D::NonReadable => Some(0),
+        D::RelaxedPrecision | D::NonUniform | D::PerPrimitiveEXT | D::PerVertexKHR => Some(0),
         _ => None,
+    }
+}
+
+/// Whether a module without it still means the same: it only allows what need not be done.
+fn is_dispensable(decoration: Decoration) -> bool {
+    use Decoration as D;
+
+    matches!(decoration, D::NoSignedWrap | D::NoUnsignedWrap | D::Uniform | D::GLSLShared)
+        || matches!(decoration, D::GLSLPacked | D::RestrictPointer | D::AliasedPointer | D::Aliased)
+}
+
+/// `storage` tells what an `Offset` means.
+pub(crate) fn translate(decorations: &Decorations, storage: ir::Storage) -> ir::Decorations {
+    let qualifiers = decorations.iter().map(|(decoration, _)| match decoration {
+        Decoration::Flat => Qualifiers::FLAT,
+        Decoration::NoPerspective => Qualifiers::NOPERSPECTIVE,
+        Decoration::Centroid => Qualifiers::CENTROID,
+        Decoration::Sample => Qualifiers::SAMPLE,
+        Decoration::Patch => Qualifiers::PATCH,
+        Decoration::Invariant => Qualifiers::INVARIANT,
+        Decoration::PerPrimitiveEXT => Qualifiers::PER_PRIMITIVE,
+        Decoration::PerVertexKHR => Qualifiers::PER_VERTEX,
+        Decoration::Coherent => Qualifiers::COHERENT,
+        Decoration::Volatile => Qualifiers::VOLATILE,
+        Decoration::Restrict => Qualifiers::RESTRICT,
+        Decoration::NonWritable => Qualifiers::READONLY,
+        Decoration::NonReadable => Qualifiers::WRITEONLY,
+        _ => Qualifiers::empty(),
+    });
+    let is_output = matches!(storage, ir::Storage::Output | ir::Storage::BuiltinOutput);
+    let offset = decorations.get(Decoration::Offset);
+    ir::Decorations {
+        set: decorations.get(Decoration::DescriptorSet),
+        binding: decorations.get(Decoration::Binding),
+        location: decorations.get(Decoration::Location),
+        component: decorations.get(Decoration::Component),
+        index: decorations.get(Decoration::Index),
+        offset: offset.filter(|_| !is_output),
+        stream: decorations.get(Decoration::Stream),
+        xfb_buffer: decorations.get(Decoration::XfbBuffer),
+        xfb_offset: offset.filter(|_| is_output),
+        input_attachment_index: decorations.get(Decoration::InputAttachmentIndex),
+        precision: decorations.has(Decoration::RelaxedPrecision).then_some(Precision::Medium),
+        qualifiers: qualifiers.collect(),
+        ..ir::Decorations::default()
+    }
+}
+
+/// With what it inherits from its variable.
+pub(crate) fn translate_member(member: &Decorations, variable: &ir::Global) -> ir::Decorations {
+    let (own, outer) = (translate(member, variable.storage), &variable.decorations);
+    ir::Decorations {
+        qualifiers: own.qualifiers | (outer.qualifiers - Qualifiers::PUSH_CONSTANT),
+        stream: own.stream.or(outer.stream),
+        xfb_buffer: own.xfb_buffer.or(outer.xfb_buffer),
+        ..own
     }
 }
 
@@ -78,13 +140,19 @@ impl<'a> Parsed<'a> {
                 let (pairs, []) = rest.as_chunks() else { return Err(Rule::WordCount.into()) };
                 self.apply_group(id, pairs.iter().map(|&[it, member]| (it, Some(member))), site)
             }
-            Op::DecorateId | Op::DecorateString | Op::MemberDecorateString => Ok(()),
+            Op::DecorateId if !self.is_rewritten() => Ok(()),
+            Op::DecorateString | Op::MemberDecorateString => Ok(()),
             op => Err(Feature::Instruction(op).into()),
         }
     }
 
-    pub(crate) fn forbids_contraction(&self, result: Id) -> bool {
-        self.annotations.decorations(result, None).has(Decoration::NoContraction)
+    pub(crate) fn has_decoration(&self, id: Id, decoration: Decoration) -> bool {
+        self.annotations.has(id, decoration)
+    }
+
+    /// The debug name of something that has no need of one to run.
+    pub(crate) fn kept_name(&self, id: Id, member: Option<u32>) -> String {
+        if self.is_rewritten() { self.annotations.name(id, member) } else { String::new() }
     }
 
     fn decorate(&mut self, target: Target, operands: &[u32]) -> Read {
@@ -92,6 +160,8 @@ impl<'a> Parsed<'a> {
         let decoration =
             Decoration::from_u32(number).ok_or(Feature::Unknown("decoration", number))?;
         ensure(literal_count(decoration).is_none_or(|it| it == literals.len()), Rule::WordCount)?;
+        let is_kept = literal_count(decoration).is_some() || is_dispensable(decoration);
+        ensure(is_kept || !self.is_rewritten(), Feature::Decoration(decoration))?;
         match decoration {
             Decoration::BuiltIn => {
                 BuiltIn::from_u32(literals[0]).ok_or(Feature::Unknown("builtin", literals[0]))?;

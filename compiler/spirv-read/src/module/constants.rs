@@ -1,102 +1,184 @@
-//! Declares constants. A specialisation constant has its default value.
+//! Declares constants.
 
-use shakedown_ir::{ConstantId, Lane, Lanes, Numeric, Scalar, Shader};
+use shakedown_ir::{ConstantId, Lane, Numeric, Opcode, Scalar, Shader, SpecId, SpecKind};
 use smallvec::SmallVec;
-use spirv::{BuiltIn, Op};
+use spirv::{BuiltIn, Decoration, Op};
 
 use super::{Definition, Parsed};
-use crate::binary::{Id, exactly, leading};
+use crate::binary::{Id, Instruction, exactly, leading, number};
 use crate::error::{Read, ensure};
-use crate::{Feature, Rule, TypeId};
+use crate::limits::MAX_CONSTANT_DEPTH;
+use crate::{Feature, Rule, Specialization, TypeId};
 
 impl Parsed<'_> {
-    pub(super) fn declare_constant(
-        &mut self,
-        op: Op,
-        operands: &[u32],
-        shader: &mut Shader,
-    ) -> Read {
+    pub(super) fn declare_constant(&mut self, index: usize, shader: &mut Shader) -> Read {
+        let Instruction { site, operands } = self.instructions[index];
         let ([ty, id], operands) = leading(operands)?;
-        let ty = self.ty(ty)?;
-        let constant = match op {
-            Op::ConstantTrue | Op::ConstantFalse | Op::SpecConstantTrue | Op::SpecConstantFalse => {
-                let [] = exactly(operands)?;
-                ensure(self.numeric(ty) == Some(Numeric::BOOL), Rule::ResultType)?;
-                shader.constants.bool(matches!(op, Op::ConstantTrue | Op::SpecConstantTrue))
+        let (op, ty) = (site.op, self.ty(ty)?);
+        let definition = match op {
+            Op::ConstantTrue | Op::ConstantFalse | Op::Constant => {
+                Definition::Constant(ty, self.scalar(op, ty, operands, shader)?)
             }
-            Op::Constant | Op::SpecConstant => {
-                let ty = self.numeric(ty).filter(|it| it.is_scalar() && it.kind != Scalar::BOOL);
-                let ty = ty.ok_or(Rule::ResultType)?;
-                let (bits, words) = (ty.kind.bits(), operands.len() as u32);
-                ensure(words == bits.div_ceil(u32::BITS), Rule::WordCount)?;
-                let value = operands.iter().rfold(0, |high, &low| high << 32 | u64::from(low));
-                shader.constants.splat(ty, Lane::from_bits(value & u64::MAX >> (u64::BITS - bits)))
+            Op::SpecConstantTrue | Op::SpecConstantFalse | Op::SpecConstant => {
+                let default = self.scalar(op, ty, operands, shader)?;
+                self.settable(id, ty, default, shader)
+            }
+            Op::ConstantNull | Op::Undef => {
+                let ([], value_type) = (exactly(operands)?, self.value_type(ty, shader)?);
+                let is_null = op == Op::ConstantNull;
+                ensure(!is_null || !self.facts(ty).has_opaque, Rule::ResultType)?;
+                let constants = &mut shader.constants;
+                Definition::Constant(
+                    ty,
+                    if is_null { constants.null(value_type) } else { constants.poison(value_type) },
+                )
             }
             Op::ConstantComposite | Op::SpecConstantComposite => {
-                self.composite(ty, operands, shader)?
+                let spec = self.composite(ty, operands, shader)?;
+                self.derived(ty, spec, index, operands, shader)?
             }
-            Op::ConstantNull => exactly::<0>(operands).and_then(|[]| self.null(ty, shader))?,
-            Op::Undef => {
-                let ([], ty) = (exactly(operands)?, self.value_type(ty, shader)?);
-                shader.constants.poison(ty)
+            Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT => {
+                let ([part], count) =
+                    (exactly(operands)?, self.part_count(ty).unwrap_or(1) as usize);
+                self.budget.spend(count)?;
+                let spec = self.composite(ty, &vec![part; count], shader)?;
+                self.derived(ty, spec, index, operands, shader)?
+            }
+            Op::SpecConstantOp => {
+                let (spec, ids) = self.specialized_operation(ty, operands, shader)?;
+                self.derived(ty, spec, index, ids, shader)?
             }
             _ => return Err(Feature::Instruction(op).into()),
         };
+        self.define(id, definition)?;
         if self.annotations.decorations(id, None).builtin() == Some(BuiltIn::WorkgroupSize) {
-            let lanes = shader.constants[constant].lanes().filter(|it| it.ty().kind.is_integer());
-            let Some(&[x, y, z]) = lanes.as_deref() else { return Err(Rule::BuiltinType.into()) };
-            self.workgroup_size = Some([x, y, z].map(|lane| lane.word().unwrap_or(0)));
+            self.declare_workgroup_size(id, ty, shader)?;
         }
-        self.define(id, Definition::Constant(ty, constant))
+        Ok(())
     }
 
-    fn composite(&self, ty: TypeId, operands: &[u32], shader: &mut Shader) -> Read<ConstantId> {
-        let count = self.part_count(ty).ok_or(Rule::ResultType)?;
-        ensure(operands.len() == count as usize, Rule::WordCount)?;
-        let part = |(index, &id)| {
-            let (found, constant) = self.constant(id)?;
-            ensure(found == self.part(ty, index)?, Rule::OperandType).map(|()| constant)
+    fn scalar(&self, op: Op, ty: TypeId, words: &[u32], shader: &mut Shader) -> Read<ConstantId> {
+        let ty = self.numeric(ty).filter(|it| it.is_scalar()).ok_or(Rule::ResultType)?;
+        let is_number = matches!(op, Op::Constant | Op::SpecConstant);
+        ensure(is_number == (ty.kind != Scalar::BOOL), Rule::ResultType)?;
+        if is_number {
+            return Ok(shader.constants.splat(ty, Lane::from_bits(number(words, ty.kind.bits())?)));
+        }
+        let [] = exactly(words)?;
+        Ok(shader.constants.bool(matches!(op, Op::ConstantTrue | Op::SpecConstantTrue)))
+    }
+
+    fn settable(
+        &mut self,
+        id: Id,
+        ty: TypeId,
+        default: ConstantId,
+        shader: &mut Shader,
+    ) -> Definition {
+        let number = self.annotations.decorations(id, None).get(Decoration::SpecId);
+        let Some((number, lanes)) = number.zip(shader.constants[default].lanes()) else {
+            return Definition::Constant(ty, default);
         };
-        let parts: SmallVec<[_; 4]> = (0..).zip(operands).map(part).collect::<Read<_>>()?;
-        self.assemble(ty, &parts, shader)
-    }
-
-    fn assemble(&self, ty: TypeId, parts: &[ConstantId], shader: &mut Shader) -> Read<ConstantId> {
-        let ty = self.value_type(ty, shader)?;
-        let Some(numeric) = ty.numeric() else { return Ok(shader.constants.aggregate(ty, parts)) };
-        let mut lanes = SmallVec::<[Lane; Lanes::MAX]>::new();
-        for &part in parts {
-            lanes.extend_from_slice(&shader.constants[part].lanes().ok_or(Rule::OperandType)?);
-        }
-        Ok(shader.constants.numeric(Lanes::new(numeric, &lanes).ok_or(Rule::OperandType)?))
-    }
-
-    fn null(&mut self, ty: TypeId, shader: &mut Shader) -> Read<ConstantId> {
-        if let Some(known) = self.facts(ty).null {
-            return Ok(known);
-        }
-        let null = match self.value_type(ty, shader)?.numeric() {
-            Some(numeric) => shader.constants.splat(numeric, Lane::ZERO),
-            None => {
-                let count = self.part_count(ty).ok_or(Rule::ResultType)?;
-                self.budget.spend(count as usize)?;
-                let parts = (0..count).map(|index| self.null(self.part(ty, index)?, shader));
-                let parts = parts.collect::<Read<Vec<_>>>()?;
-                self.assemble(ty, &parts, shader)?
-            }
+        let (name, bits) = (self.annotations.name(id, None), lanes[0].bits().unwrap_or(0));
+        let definition = match self.is_rewritten() {
+            true => Definition::Specialized(ty, shader.spec_leaf(number, &name, default)),
+            false => Definition::Constant(ty, default),
         };
-        self.facts[ty.index()].null = Some(null);
-        Ok(null)
+        let declared = Specialization { id: number, name, kind: lanes.ty().kind, default: bits };
+        self.declarations.specializations.push(declared);
+        definition
     }
 
-    pub(crate) fn constant(&self, id: Id) -> Read<(TypeId, ConstantId)> {
-        match self.definition(id)? {
-            Definition::Constant(ty, constant) => Ok((ty, constant)),
+    /// A constant that is made of the constants `ids`. It has no `spec` if only instructions can make it.
+    fn derived(
+        &self,
+        ty: TypeId,
+        spec: Option<SpecId>,
+        index: usize,
+        ids: &[Id],
+        shader: &Shader,
+    ) -> Read<Definition> {
+        if let Some(id) = spec {
+            let spec = shader.spec(id);
+            ensure(spec.ty == self.data_type(ty)?, Rule::ResultType)?;
+            return Ok(match spec.kind {
+                SpecKind::Constant => Definition::Constant(ty, spec.default),
+                _ => Definition::Specialized(ty, id),
+            });
+        }
+        let depths = ids.iter().map(|&id| match self.definition(id) {
+            Ok(Definition::Computed { depth, .. }) => depth,
+            _ => 0,
+        });
+        let depth = 1 + depths.max().unwrap_or(0);
+        ensure(depth <= MAX_CONSTANT_DEPTH, Feature::Growth)?;
+        Ok(Definition::Computed { ty, instruction: index as u32, depth })
+    }
+
+    fn composite(&self, ty: TypeId, ids: &[Id], shader: &mut Shader) -> Read<Option<SpecId>> {
+        let whole = self.value_type(ty, shader)?;
+        let is_filled = shader.types.cooperative_component(whole).is_some();
+        let count = self.part_count(ty).or(is_filled.then_some(1)).ok_or(Rule::ResultType)?;
+        ensure(ids.len() == count as usize, Rule::WordCount)?;
+        for (index, &id) in (0..).zip(ids) {
+            ensure(self.constant_type(id)? == self.part(ty, index)?, Rule::OperandType)?;
+        }
+        let parts = self.specs(ids, shader)?.filter(|_| shader.types.part_count(whole).is_some());
+        let built = parts.map(|parts| shader.spec_operation(Opcode::Construct, &parts, whole));
+        Ok(built.transpose().map_err(|_| Rule::OperandType)?)
+    }
+
+    fn declare_workgroup_size(&mut self, id: Id, ty: TypeId, shader: &mut Shader) -> Read {
+        let fits = |ty: Numeric| ty.rows == 3 && matches!(ty.kind, Scalar::INT | Scalar::UINT);
+        ensure(self.numeric(ty).is_some_and(fits), Rule::BuiltinType)?;
+        let whole = self.parameter(id, shader)?;
+        let mut part = |at| {
+            shader
+                .spec_operation(Opcode::Extract(at), &[whole], None)
+                .map_err(|_| Rule::BuiltinType)
+        };
+        self.workgroup_size = Some([part(0)?, part(1)?, part(2)?]);
+        Ok(())
+    }
+
+    /// The type of a constant of any kind.
+    pub(crate) fn constant_type(&self, id: Id) -> Read<TypeId> {
+        Ok(self.definition(id)?.constant_type().ok_or(Rule::NotConstant)?)
+    }
+
+    /// `None` if one of the constants has to be computed.
+    pub(super) fn specs(
+        &self,
+        ids: &[Id],
+        shader: &mut Shader,
+    ) -> Read<Option<SmallVec<[SpecId; 4]>>> {
+        let spec = |&id: &Id| match self.definition(id)? {
+            Definition::Constant(_, constant) => Ok(Some(shader.spec_constant(constant))),
+            Definition::Specialized(_, spec) => Ok(Some(spec)),
+            Definition::Computed { .. } => Ok(None),
             _ => Err(Rule::NotConstant.into()),
-        }
+        };
+        ids.iter().map(spec).collect()
     }
 
-    pub(crate) fn integer(&self, id: Id, shader: &Shader) -> Read<i64> {
-        Ok(shader.constants[self.constant(id)?.1].integer().ok_or(Rule::OperandType)?)
+    /// A constant that a type or a mode names.
+    pub(super) fn parameter(&self, id: Id, shader: &mut Shader) -> Read<SpecId> {
+        let known = self.specs(&[id], shader)?;
+        Ok(known.ok_or(Feature::Other("sizes that only a device can compute"))?[0])
     }
+
+    /// The value of an integer constant that nothing can change.
+    pub(crate) fn integer(&self, id: Id, shader: &Shader) -> Read<i64> {
+        let Definition::Constant(_, constant) = self.definition(id)? else {
+            self.constant_type(id)?;
+            return Err(Feature::Other("specialised scopes, semantics and other options").into());
+        };
+        Ok(shader.constants[constant].integer().ok_or(Rule::OperandType)?)
+    }
+}
+
+/// The default of an integer, which must be above 0.
+pub(super) fn default_size(size: SpecId, shader: &Shader) -> Option<u32> {
+    let default = shader.constants[shader.spec(size).default].integer()?;
+    u32::try_from(default).ok().filter(|&it| it > 0)
 }

@@ -1,14 +1,12 @@
 //! The entry point: its stage, its interface and its execution modes.
 
-use shakedown_ir::{
-    DepthLayout, Environment, Modes, Primitive, Shader, Spacing, Stage, StageLayout, Winding,
-};
-use spirv::{Capability, ExecutionMode, ExecutionModel, Op, StorageClass};
+use shakedown_ir::{Shader, Stage};
+use spirv::{Capability, ExecutionModel, StorageClass};
 
 use super::{Definition, Parsed};
-use crate::binary::{Id, Instruction, exactly, leading, split_string, text};
+use crate::binary::{Id, Instruction, leading, split_string, text};
 use crate::error::{Read, ensure};
-use crate::{Feature, Mode, Rule, Site, Type};
+use crate::{Feature, Rule, Site, Type};
 
 /// What is kept until the ids that it names are defined.
 pub(super) struct EntryPoint<'a> {
@@ -33,6 +31,14 @@ impl<'a> Parsed<'a> {
             ExecutionModel::Geometry => (Stage::Geometry, Capability::Geometry),
             ExecutionModel::Fragment => (Stage::Fragment, Capability::Shader),
             ExecutionModel::GLCompute => (Stage::Compute, Capability::Shader),
+            ExecutionModel::TaskEXT => (Stage::Task, Capability::MeshShadingEXT),
+            ExecutionModel::MeshEXT => (Stage::Mesh, Capability::MeshShadingEXT),
+            ExecutionModel::RayGenerationKHR => (Stage::RayGeneration, Capability::RayTracingKHR),
+            ExecutionModel::IntersectionKHR => (Stage::Intersection, Capability::RayTracingKHR),
+            ExecutionModel::AnyHitKHR => (Stage::AnyHit, Capability::RayTracingKHR),
+            ExecutionModel::ClosestHitKHR => (Stage::ClosestHit, Capability::RayTracingKHR),
+            ExecutionModel::MissKHR => (Stage::Miss, Capability::RayTracingKHR),
+            ExecutionModel::CallableKHR => (Stage::Callable, Capability::RayTracingKHR),
             other => return Err(Feature::ExecutionModel(other).into()),
         };
         self.declarations.entry_point = text(name);
@@ -52,11 +58,8 @@ impl<'a> Parsed<'a> {
         for &instruction in &entry_point.modes {
             self.read_mode(instruction, shader).map_err(|error| error.at(instruction.site))?;
         }
-        if shader.stage == Stage::Compute {
-            shader.layout.local_size = self.workgroup_size.or(shader.layout.local_size);
-        }
         self.find_main(entry_point.function)
-            .and_then(|()| self.check_modes(shader))
+            .and_then(|()| self.finish_modes(shader))
             .and_then(|()| entry_point.interface.iter().try_for_each(|&id| self.list(id, shader)))
             .map_err(|error| error.at(entry_point.site))
     }
@@ -84,116 +87,5 @@ impl<'a> Parsed<'a> {
             return Ok(());
         }
         self.check_port(index, shader.stage).map_err(|error| error.at(self.globals[index].site))
-    }
-
-    fn read_mode(&mut self, instruction: Instruction<'_>, shader: &mut Shader) -> Read {
-        let ([_, number], rest) = leading(instruction.operands)?;
-        let mode =
-            ExecutionMode::from_u32(number).ok_or(Feature::Unknown("execution mode", number))?;
-        let operands = if instruction.site.op == Op::ExecutionModeId {
-            rest.iter().map(|&id| Ok(self.integer(id, shader)? as u32)).collect::<Read<_>>()?
-        } else {
-            rest.to_vec()
-        };
-        if mode == ExecutionMode::Xfb {
-            self.require(Capability::TransformFeedback)?;
-        }
-        ensure(stages(mode)?.contains(&shader.stage), Rule::ExecutionMode)?;
-        apply(mode, &operands, shader.stage, &mut shader.layout)?;
-        self.declarations.modes.push(Mode { mode, operands });
-        Ok(())
-    }
-
-    fn check_modes(&self, shader: &Shader) -> Read {
-        let has = |mode| self.declarations.modes.iter().any(|it| it.mode == mode);
-        let layout = &shader.layout;
-        let is_complete = match shader.stage {
-            Stage::Compute => layout.local_size.is_some(),
-            Stage::Geometry => layout.input_primitive.and(layout.output_primitive).is_some(),
-            Stage::Fragment if self.environment == Environment::Vulkan => {
-                has(ExecutionMode::OriginUpperLeft)
-                    && !has(ExecutionMode::OriginLowerLeft)
-                    && !has(ExecutionMode::PixelCenterInteger)
-            }
-            Stage::Fragment => {
-                has(ExecutionMode::OriginUpperLeft) != has(ExecutionMode::OriginLowerLeft)
-            }
-            Stage::Vertex | Stage::TessControl | Stage::TessEvaluation => true,
-        };
-        ensure(is_complete, Rule::ExecutionMode)
-    }
-}
-
-/// The stages that can have a mode.
-fn stages(mode: ExecutionMode) -> Read<&'static [Stage]> {
-    use ExecutionMode as M;
-    use Stage::{Compute, Fragment, Geometry, TessControl, TessEvaluation};
-
-    Ok(match mode {
-        M::LocalSize | M::LocalSizeId => &[Compute],
-        M::OriginUpperLeft | M::OriginLowerLeft | M::PixelCenterInteger => &[Fragment],
-        M::EarlyFragmentTests | M::DepthReplacing => &[Fragment],
-        M::DepthGreater | M::DepthLess | M::DepthUnchanged => &[Fragment],
-        M::InputPoints | M::InputLines | M::InputLinesAdjacency => &[Geometry],
-        M::InputTrianglesAdjacency | M::Invocations => &[Geometry],
-        M::OutputPoints | M::OutputLineStrip | M::OutputTriangleStrip => &[Geometry],
-        M::Triangles | M::OutputVertices => &[Geometry, TessControl, TessEvaluation],
-        M::Quads | M::Isolines | M::PointMode | M::VertexOrderCw | M::VertexOrderCcw => {
-            &[TessControl, TessEvaluation]
-        }
-        M::SpacingEqual | M::SpacingFractionalEven | M::SpacingFractionalOdd => {
-            &[TessControl, TessEvaluation]
-        }
-        // The last three ask for what the IR does anyway.
-        M::Xfb | M::DenormPreserve | M::SignedZeroInfNanPreserve | M::RoundingModeRTE => Stage::ALL,
-        _ => return Err(Feature::ExecutionMode(mode).into()),
-    })
-}
-
-fn apply(mode: ExecutionMode, operands: &[u32], stage: Stage, layout: &mut StageLayout) -> Read {
-    use ExecutionMode as M;
-
-    /// A second mode of one kind must say the same.
-    fn set<T: PartialEq>(field: &mut Option<T>, value: T) -> Read {
-        ensure(field.as_ref().is_none_or(|known| *known == value), Rule::ExecutionMode)?;
-        *field = Some(value);
-        Ok(())
-    }
-
-    let number = || exactly(operands).map(|[number]| number);
-    let mut add = |flag| {
-        layout.modes |= flag;
-        Ok(())
-    };
-    match mode {
-        M::OriginUpperLeft => add(Modes::ORIGIN_UPPER_LEFT),
-        M::PixelCenterInteger => add(Modes::PIXEL_CENTER_INTEGER),
-        M::EarlyFragmentTests => add(Modes::EARLY_FRAGMENT_TESTS),
-        M::PointMode => add(Modes::POINT_MODE),
-        M::LocalSize | M::LocalSizeId => set(&mut layout.local_size, exactly(operands)?),
-        M::Invocations => set(&mut layout.invocations, number()?),
-        M::OutputVertices if stage == Stage::Geometry => set(&mut layout.max_vertices, number()?),
-        M::OutputVertices => set(&mut layout.vertices, number()?),
-        M::DepthGreater => set(&mut layout.depth, DepthLayout::Greater),
-        M::DepthLess => set(&mut layout.depth, DepthLayout::Less),
-        M::DepthUnchanged => set(&mut layout.depth, DepthLayout::Unchanged),
-        M::InputPoints => set(&mut layout.input_primitive, Primitive::Points),
-        M::InputLines => set(&mut layout.input_primitive, Primitive::Lines),
-        M::InputLinesAdjacency => set(&mut layout.input_primitive, Primitive::LinesAdjacency),
-        M::Triangles => set(&mut layout.input_primitive, Primitive::Triangles),
-        M::InputTrianglesAdjacency => {
-            set(&mut layout.input_primitive, Primitive::TrianglesAdjacency)
-        }
-        M::Quads => set(&mut layout.input_primitive, Primitive::Quads),
-        M::Isolines => set(&mut layout.input_primitive, Primitive::Isolines),
-        M::OutputPoints => set(&mut layout.output_primitive, Primitive::Points),
-        M::OutputLineStrip => set(&mut layout.output_primitive, Primitive::LineStrip),
-        M::OutputTriangleStrip => set(&mut layout.output_primitive, Primitive::TriangleStrip),
-        M::SpacingEqual => set(&mut layout.spacing, Spacing::Equal),
-        M::SpacingFractionalEven => set(&mut layout.spacing, Spacing::FractionalEven),
-        M::SpacingFractionalOdd => set(&mut layout.spacing, Spacing::FractionalOdd),
-        M::VertexOrderCw => set(&mut layout.winding, Winding::Clockwise),
-        M::VertexOrderCcw => set(&mut layout.winding, Winding::CounterClockwise),
-        _ => Ok(()),
     }
 }

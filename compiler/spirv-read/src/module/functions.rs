@@ -30,6 +30,8 @@ pub(crate) struct Block {
     /// Of the terminator.
     pub(crate) site: Site,
     pub(crate) merge: Merge,
+    /// The index of the merge instruction, if there is one.
+    pub(crate) merge_instruction: usize,
     /// The blocks that the terminator names, in its order and with its repeats.
     pub(crate) targets: SmallVec<[u32; 2]>,
 }
@@ -49,6 +51,7 @@ pub(super) fn is_core(op: Op) -> bool {
 fn is_terminator(op: Op) -> bool {
     matches!(op, Op::Branch | Op::BranchConditional | Op::Switch | Op::Return | Op::ReturnValue)
         || matches!(op, Op::Kill | Op::TerminateInvocation | Op::Unreachable)
+        || matches!(op, Op::IgnoreIntersectionKHR | Op::TerminateRayKHR | Op::EmitMeshTasksEXT)
 }
 
 /// Whether an instruction inside a block starts with a type and a result.
@@ -57,7 +60,6 @@ fn has_result(op: Op) -> Read<bool> {
         Op::Nop | Op::Line | Op::NoLine | Op::Store | Op::CopyMemory | Op::AtomicStore => false,
         Op::ImageWrite | Op::ControlBarrier | Op::MemoryBarrier => false,
         Op::EmitVertex | Op::EndPrimitive | Op::EmitStreamVertex | Op::EndStreamPrimitive => false,
-        Op::SubgroupAllKHR | Op::SubgroupAnyKHR | Op::SubgroupAllEqualKHR => true,
         Op::Label | Op::Function | Op::FunctionParameter | Op::FunctionEnd => {
             return Err(Rule::BlockShape.into());
         }
@@ -65,7 +67,7 @@ fn has_result(op: Op) -> Read<bool> {
             return Err(Rule::SectionOrder.into());
         }
         _ if is_core(op) => true,
-        _ => return Err(Feature::Instruction(op).into()),
+        _ => crate::body::has_result(op).ok_or(Feature::Instruction(op))?,
     })
 }
 
@@ -81,7 +83,9 @@ impl<'a> Parsed<'a> {
     pub(super) fn cut_functions(&mut self, mut next: usize) -> Read {
         while let Some(&Instruction { site, operands }) = self.instructions.get(next) {
             next += 1;
-            if !matches!(site.op, Op::Line | Op::NoLine) {
+            if matches!(site.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) {
+                self.declare_debug_info(operands).map_err(|error| error.at(site))?;
+            } else if !matches!(site.op, Op::Line | Op::NoLine) {
                 let function = self.functions.len() as u32;
                 let mut cutter = Cutter { next, function, block: 0, slots: 0 };
                 self.cut_function(site.op, operands, &mut cutter)
@@ -103,15 +107,13 @@ impl<'a> Parsed<'a> {
         }
     }
 
-    fn define_local(&mut self, id: Id, cutter: &mut Cutter) -> Read {
+    fn define_local(&mut self, [ty, id]: [Id; 2], cutter: &mut Cutter) -> Read {
         let &mut Cutter { function, block, slots: slot, .. } = cutter;
         cutter.slots += 1;
-        self.define(id, Definition::Local { function, block, slot })
+        self.define(id, Definition::Local { function, block, slot, ty })
     }
 
     fn cut_function(&mut self, op: Op, operands: &[u32], cutter: &mut Cutter) -> Read {
-        let is_debug_info = op == Op::ExtInst;
-        ensure(!is_debug_info, Feature::Other("extended instructions between functions"))?;
         ensure(op == Op::Function, Rule::SectionOrder)?;
         let [stated, id, _, ty] = exactly(operands)?;
         let Type::Function { result, parameters } = self.declarations[self.ty(ty)?].clone() else {
@@ -124,7 +126,7 @@ impl<'a> Parsed<'a> {
             ensure(instruction.site.op == Op::FunctionParameter, Rule::BlockShape)?;
             let [stated, id] = exactly(instruction.operands)?;
             ensure(self.ty(stated)? == parameter, Rule::ResultType)?;
-            self.define_local(id, cutter)?;
+            self.define_local([stated, id], cutter)?;
         }
         let mut blocks = Vec::new();
         loop {
@@ -151,6 +153,7 @@ impl<'a> Parsed<'a> {
         self.define(label, Definition::Label { function: cutter.function, block: cutter.block })?;
         let (mut body, mut merge) = (cutter.next..cutter.next, Merge::None);
         let (mut phis, mut is_at_start) = (body.clone(), true);
+        let mut merge_instruction = 0;
         loop {
             let Instruction { site, operands } = self.take(cutter)?;
             let fits_merge = match merge {
@@ -160,14 +163,26 @@ impl<'a> Parsed<'a> {
             };
             ensure(fits_merge, Rule::MergePlacement)?;
             match site.op {
-                Op::SelectionMerge => merge = Merge::Selection(exactly::<2>(operands)?[0]),
+                Op::SelectionMerge => {
+                    merge = Merge::Selection(exactly::<2>(operands)?[0]);
+                    merge_instruction = cutter.next - 1;
+                }
                 Op::LoopMerge => {
                     let ([target, continue_target, _], _) = leading(operands)?;
                     merge = Merge::Loop { merge: target, continue_target };
+                    merge_instruction = cutter.next - 1;
                 }
                 op if is_terminator(op) => {
                     let (terminator, targets) = (cutter.next - 1, SmallVec::new());
-                    return Ok(Block { body, phis, terminator, site, merge, targets });
+                    return Ok(Block {
+                        body,
+                        phis,
+                        terminator,
+                        site,
+                        merge,
+                        merge_instruction,
+                        targets,
+                    });
                 }
                 op => {
                     body.end = cutter.next;
@@ -178,7 +193,7 @@ impl<'a> Parsed<'a> {
                         }
                         Op::Variable => ensure(is_at_start && cutter.block == 0, Rule::BlockShape)?,
                         // Debug information may come anywhere.
-                        Op::ExtInst => {
+                        Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
                             let ([_, _, set], _) = leading(operands)?;
                             is_at_start &=
                                 self.instruction_set(set)? != super::InstructionSet::Glsl;
@@ -186,7 +201,7 @@ impl<'a> Parsed<'a> {
                         _ => is_at_start = false,
                     }
                     if has_result(op)? {
-                        self.define_local(leading::<2>(operands)?.0[1], cutter)?;
+                        self.define_local(leading(operands)?.0, cutter)?;
                     }
                 }
             }
@@ -215,15 +230,33 @@ impl<'a> Parsed<'a> {
                 ensure(yes != no || !self.is_at_least(6), Rule::Version)?;
                 block.targets.extend([label(yes)?, label(no)?]);
             }
-            (Op::Switch, operands @ [_, _, ..]) if operands.len().is_multiple_of(2) => {
-                let labels = operands.iter().skip(1).step_by(2);
-                block.targets = labels.map(|&id| label(id)).collect::<Read<_>>()?;
+            (Op::Switch, &[selector, default, ref cases @ ..]) => {
+                let labels = self.cases(selector, cases)?.map(|case| case.1);
+                block.targets =
+                    [default].into_iter().chain(labels).map(label).collect::<Read<_>>()?;
             }
-            (Op::ReturnValue, [_]) => {}
+            (Op::ReturnValue, [_]) | (Op::EmitMeshTasksEXT, [_, _, _] | [_, _, _, _]) => {}
+            (Op::IgnoreIntersectionKHR | Op::TerminateRayKHR, []) => {}
             (Op::Return | Op::Kill | Op::TerminateInvocation | Op::Unreachable, []) => {}
             _ => return Err(Rule::WordCount.into()),
         }
         Ok(())
+    }
+
+    /// The literal and the label of each case of a switch. A literal is as wide as the selector.
+    pub(crate) fn cases(
+        &self,
+        selector: Id,
+        cases: &'a [u32],
+    ) -> Read<impl DoubleEndedIterator<Item = (&'a [u32], Id)> + ExactSizeIterator + use<'a>> {
+        let ty = match self.definition(selector)? {
+            Definition::Local { ty, .. } => self.ty(ty)?,
+            other => other.constant_type().ok_or(Rule::OperandType)?,
+        };
+        let ty = self.numeric(ty).filter(|it| it.is_scalar() && it.kind.is_integer());
+        let words = ty.ok_or(Rule::OperandType)?.kind.bits().div_ceil(u32::BITS) as usize;
+        ensure(cases.len().is_multiple_of(words + 1), Rule::WordCount)?;
+        Ok(cases.chunks(words + 1).map(move |case| (&case[..words], case[words])))
     }
 
     pub(crate) fn phis(&self, block: &Block) -> impl Iterator<Item = &Instruction<'a>> {

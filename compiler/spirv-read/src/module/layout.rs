@@ -8,6 +8,8 @@ use crate::error::{Read, ensure};
 use crate::limits::MAX_BLOCK_BYTES;
 use crate::{Decorations, Feature, Rule, Type, TypeId};
 
+const ADDRESS_BYTES: u32 = 8;
+
 /// What a member says of the matrices in it, in bytes.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct MatrixLayout {
@@ -27,7 +29,7 @@ pub(super) struct Extent {
     /// Up to the end of the last scalar, with one element for a run-time sized array.
     bytes: u32,
     /// The size of the largest scalar.
-    alignment: u32,
+    pub(super) alignment: u32,
 }
 
 fn literal(decorations: &Decorations, decoration: Decoration) -> Read<u32> {
@@ -72,6 +74,7 @@ impl Parsed<'_> {
                 self.check_layout(element, member)?.repeated(length.unwrap_or(1), stride)
             }
             Type::Struct { .. } => self.check_members(ty),
+            Type::Pointer { .. } => Ok(Extent { bytes: ADDRESS_BYTES, alignment: ADDRESS_BYTES }),
             _ => Err(Rule::StorageClass.into()),
         }
     }

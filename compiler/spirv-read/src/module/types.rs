@@ -1,27 +1,25 @@
 //! Declares types, and answers questions about them.
 
-use shakedown_ir::{
-    self as ir, ConstantId, Dimension, FloatWidth, ImageShape, Numeric, Opaque, Scalar, Shader,
-};
-use spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass};
+use shakedown_ir::{self as ir, FloatWidth, IntWidth, Numeric, Opaque, Scalar, Shader, SpecKind};
+use spirv::{Capability, Decoration, Op, StorageClass};
 
+use super::constants::default_size;
 use super::{Definition, Parsed};
-use crate::binary::{Id, exactly, leading};
+use crate::binary::{Id, Instruction, exactly, leading};
 use crate::error::{Read, ensure};
 use crate::limits::MAX_TYPE_DEPTH;
-use crate::{Feature, ImageType, Member, Rule, Type, TypeId};
+use crate::{Error, Feature, Member, Rule, Type, TypeId};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct TypeFacts {
-    /// Structs lose their names, so types that match logically are one type of the IR.
-    ir: Option<ir::Type>,
-    /// The component of a vector, or the column of a matrix.
+    /// Structs that are only run lose their names, so those that match logically are one type.
+    pub(super) ir: Option<ir::Type>,
+    /// The component of a vector or a cooperative matrix, or the column of a matrix.
     part: Option<TypeId>,
     depth: u32,
     pub(super) has_opaque: bool,
     /// It holds a scalar that cannot be interpolated.
     pub(super) needs_flat: bool,
-    pub(super) null: Option<ConstantId>,
 }
 
 impl TypeFacts {
@@ -35,30 +33,29 @@ impl TypeFacts {
     }
 }
 
-type Declared = (Type, TypeFacts);
+pub(super) type Declared = (Type, TypeFacts);
 
 fn numeric(ty: Numeric, part: Option<TypeId>) -> Declared {
     let needs_flat = ty.kind.is_integer() || ty.kind.bits() > FloatWidth::W32.bits();
     (Type::Numeric(ty), TypeFacts { ir: Some(ty.into()), part, needs_flat, ..TypeFacts::default() })
 }
 
-fn opaque(ty: Type, opaque: Opaque) -> Declared {
+pub(super) fn opaque(ty: Type, opaque: Opaque) -> Declared {
     let ir = Some(ir::Type::Opaque(opaque));
     (ty, TypeFacts { ir, has_opaque: true, ..TypeFacts::default() })
 }
 
-fn flag(literal: u32) -> Read<bool> {
+pub(super) fn flag(literal: u32) -> Read<bool> {
     ensure(literal <= 1, Rule::Literal).map(|()| literal == 1)
 }
 
 impl<'a> Parsed<'a> {
     pub(super) fn declare_type(
         &mut self,
-        op: Op,
-        operands: &'a [u32],
+        Instruction { site, operands }: Instruction<'a>,
         shader: &mut Shader,
     ) -> Read {
-        let ([id], operands) = leading(operands)?;
+        let (op, ([id], operands)) = (site.op, leading(operands)?);
         let (ty, facts) = match op {
             Op::TypeVoid => exactly::<0>(operands).map(|[]| (Type::Void, TypeFacts::default()))?,
             Op::TypeBool | Op::TypeInt | Op::TypeFloat => {
@@ -81,8 +78,21 @@ impl<'a> Parsed<'a> {
             Op::TypePointer => {
                 let [class, pointee] = exactly(operands)?;
                 let (class, pointee) = (self.storage_class(class)?, self.ty(pointee)?);
+                if class == StorageClass::PhysicalStorageBuffer {
+                    return self.declare_physical_pointer(id, pointee, site, shader);
+                }
                 (Type::Pointer { class, pointee }, TypeFacts::default())
             }
+            Op::TypeAccelerationStructureKHR => {
+                self.require_any(&[Capability::RayTracingKHR, Capability::RayQueryKHR])?;
+                exactly(operands)
+                    .map(|[]| opaque(Type::AccelerationStructure, Opaque::AccelerationStructure))?
+            }
+            Op::TypeRayQueryKHR => {
+                self.require(Capability::RayQueryKHR)?;
+                exactly(operands).map(|[]| opaque(Type::RayQuery, Opaque::RayQuery))?
+            }
+            Op::TypeCooperativeMatrixKHR => self.cooperative_matrix_type(operands, shader)?,
             Op::TypeFunction => {
                 let ([result], parameters) = leading(operands)?;
                 let parameters = parameters.iter().map(|&it| self.ty(it)).collect::<Read<_>>()?;
@@ -94,26 +104,52 @@ impl<'a> Parsed<'a> {
             matches!(ty, Type::Array { .. } | Type::Struct { .. } | Type::Pointer { .. });
         ensure(may_repeat || self.unique_types.insert((op, operands)), Rule::DuplicateType)?;
         ensure(facts.depth <= MAX_TYPE_DEPTH, Feature::TypeDepth)?;
-        self.define(id, Definition::Type(TypeId(self.facts.len() as u32)))?;
+        self.add_type(id, (ty, facts)).map(drop)
+    }
+
+    pub(super) fn add_type(&mut self, id: Id, (ty, facts): Declared) -> Read<TypeId> {
+        let added = TypeId(self.facts.len() as u32);
+        self.define(id, Definition::Type(added))?;
         self.declarations.types.push(ty);
         self.facts.push(facts);
-        Ok(())
+        Ok(added)
+    }
+
+    fn cooperative_matrix_type(&self, operands: &[u32], shader: &mut Shader) -> Read<Declared> {
+        self.require(Capability::CooperativeMatrixKHR)?;
+        let ([component], parameters) = leading(operands)?;
+        let component = self.ty(component)?;
+        let scalar = self.numeric(component).filter(|it| it.is_scalar() && it.kind != Scalar::BOOL);
+        let [scope, rows, columns, usage] = exactly(parameters)?.map(|id| {
+            let ty = self.numeric(self.constant_type(id)?);
+            ensure(matches!(ty, Some(Numeric::INT | Numeric::UINT)), Rule::MalformedType)?;
+            self.parameter(id, shader)
+        });
+        let kind = scalar.ok_or(Rule::MalformedType)?.kind;
+        let ir = Some(shader.cooperative_matrix(kind, [scope?, rows?, columns?, usage?]));
+        let facts = TypeFacts { ir, part: Some(component), ..TypeFacts::default() };
+        Ok((Type::CooperativeMatrix { component }, facts))
     }
 
     fn scalar_type(&self, op: Op, operands: &[u32]) -> Read<Scalar> {
         let kind = match (op, operands) {
             (Op::TypeBool, []) => Scalar::BOOL,
-            (Op::TypeInt, &[32, is_signed]) if flag(is_signed)? => Scalar::INT,
-            (Op::TypeInt, [32, _]) => Scalar::UINT,
-            (Op::TypeInt, &[bits, _]) => return Err(Feature::IntegerWidth(bits).into()),
+            (Op::TypeInt, &[bits, is_signed]) => {
+                let widths = [IntWidth::W8, IntWidth::W16, IntWidth::W32, IntWidth::W64];
+                let width = widths.into_iter().find(|it| it.bits() == bits);
+                let width = width.ok_or(Feature::IntegerWidth(bits))?;
+                if flag(is_signed)? { Scalar::Int(width) } else { Scalar::Uint(width) }
+            }
+            (Op::TypeFloat, [16]) => Scalar::FLOAT16,
             (Op::TypeFloat, [32]) => Scalar::FLOAT,
-            (Op::TypeFloat, [64]) => self.require(Capability::Float64).map(|()| Scalar::DOUBLE)?,
-            (Op::TypeFloat, &[bits] | &[bits @ (8 | 16), _]) => {
-                return Err(Feature::FloatWidth(bits).into());
+            (Op::TypeFloat, [64]) => Scalar::DOUBLE,
+            (Op::TypeFloat, &[bits]) => return Err(Feature::FloatWidth(bits).into()),
+            (Op::TypeFloat, [8 | 16, _]) => {
+                return Err(Feature::Other("floats with another encoding than IEEE's").into());
             }
             _ => return Err(Rule::WordCount.into()),
         };
-        Ok(kind)
+        self.require_width(kind).map(|()| kind)
     }
 
     fn vector_or_matrix(&self, op: Op, operands: &[u32]) -> Read<Declared> {
@@ -132,22 +168,35 @@ impl<'a> Parsed<'a> {
     /// The type of an element or a member.
     fn part_type(&self, id: Id) -> Read<(TypeId, ir::Type)> {
         let ty = self.ty(id)?;
-        let is_pointer = matches!(self.declarations[ty], Type::Pointer { .. });
-        ensure(!is_pointer, Feature::Other("pointers inside arrays and structs"))?;
-        Ok((ty, self.facts[ty.index()].ir.ok_or(Rule::MalformedType)?))
+        let is_data = self.facts(ty).ir.is_some() || self.pointer_type(ty).is_some();
+        ensure(is_data, Rule::MalformedType)?;
+        Ok((ty, self.data_type(ty)?))
     }
 
     fn array_type(&self, op: Op, id: Id, operands: &[u32], shader: &mut Shader) -> Read<Declared> {
-        let ((element, inner), length) = match (op, operands) {
+        let ((element, inner), size) = match (op, operands) {
             (Op::TypeRuntimeArray, &[element]) => (self.part_type(element)?, None),
-            (Op::TypeArray, &[element, length]) => {
-                let length = u32::try_from(self.integer(length, shader)?).ok().filter(|&it| it > 0);
-                (self.part_type(element)?, Some(length.ok_or(Rule::MalformedType)?))
+            (Op::TypeArray, &[element, size]) => {
+                (self.part_type(element)?, Some(self.parameter(size, shader)?))
             }
             _ => return Err(Rule::WordCount.into()),
         };
+        let length = size
+            .map(|size| {
+                default_size(size, shader).ok_or_else(|| {
+                    match self.declarations.specializations[..] {
+                        [] => Error::from(Rule::MalformedType),
+                        _ => Feature::Other("arrays that have no elements by default").into(),
+                    }
+                })
+            })
+            .transpose()?;
+        let ir = match size.filter(|&it| shader.spec(it).kind != SpecKind::Constant) {
+            Some(size) => shader.types.specialized_array(inner, size),
+            None => shader.types.array(inner, length),
+        };
         let stride = self.annotations.decorations(id, None).get(Decoration::ArrayStride);
-        let facts = TypeFacts { ir: Some(shader.types.array(inner, length)), ..Default::default() };
+        let facts = TypeFacts { ir: Some(ir), ..Default::default() };
         Ok((Type::Array { element, length, stride }, facts.containing(self.facts(element))))
     }
 
@@ -161,48 +210,14 @@ impl<'a> Parsed<'a> {
                 (annotations.name(id, index), annotations.decorations(id, index));
             facts = facts.containing(self.facts(ty));
             members.push(Member { name, ty, decorations });
-            translated.push(ir::Member { name: String::new(), ty: ir });
+            translated.push(ir::Member { name: self.kept_name(id, index), ty: ir });
         }
         let builtins = members.iter().filter(|it| it.decorations.has(Decoration::BuiltIn)).count();
         let is_uniform = builtins == 0 || builtins == members.len();
         ensure(is_uniform, Rule::MissingDecoration(Decoration::BuiltIn))?;
-        facts.ir = Some(shader.types.structure("", translated));
+        facts.ir = Some(shader.types.structure(self.kept_name(id, None), translated));
         let (name, decorations) = (annotations.name(id, None), annotations.decorations(id, None));
         Ok((Type::Struct { name, decorations, members }, facts))
-    }
-
-    fn image_type(&self, operands: &[u32]) -> Read<Declared> {
-        use Capability as C;
-
-        let [component, dim, depth, arrayed, multisampled, sampled, format] = exactly(operands)?;
-        let component = self.numeric(self.ty(component)?).filter(|it| it.is_scalar());
-        let kind = component.map(|it| it.kind).filter(|&kind| kind != Scalar::BOOL);
-        let kind = kind.ok_or(Rule::MalformedType)?;
-        ensure(kind.bits() == u32::BITS, Feature::Other("texels that are not of 32 bits"))?;
-        ensure(depth <= 2 && sampled <= 2, Rule::Literal)?;
-        ensure(sampled != 0, Feature::Other("images whose use is known only at run time"))?;
-        let (dimension, needs) = match Dim::from_u32(dim).ok_or(Rule::Literal)? {
-            Dim::Dim1D => (Dimension::D1, C::Sampled1D),
-            Dim::Dim2D => (Dimension::D2, C::Shader),
-            Dim::Dim3D => (Dimension::D3, C::Shader),
-            Dim::DimCube => (Dimension::Cube, C::Shader),
-            Dim::DimRect => (Dimension::Rect, C::SampledRect),
-            Dim::DimBuffer => (Dimension::Buffer, C::SampledBuffer),
-            other => return Err(Feature::Dimension(other).into()),
-        };
-        self.require(needs)?;
-        let format = ImageFormat::from_u32(format).ok_or(Rule::Literal)?;
-        if super::variables::image_format(format)?.is_some_and(|(_, is_extended)| is_extended) {
-            self.require(C::StorageImageExtendedFormats)?;
-        }
-        let (arrayed, multisampled) = (flag(arrayed)?, flag(multisampled)?);
-        let is_layered_volume = arrayed && dimension == Dimension::D3;
-        ensure(!is_layered_volume, Feature::Other("layers of 3D images"))?;
-        let plain = ImageShape { kind, dimension, arrayed, multisampled, shadow: false };
-        let shape = ImageShape { shadow: depth == 1, ..plain };
-        let image = ImageType { shape, is_storage: sampled == 2, format };
-        let handle = if image.is_storage { Opaque::Image(plain) } else { Opaque::Texture(plain) };
-        Ok(opaque(Type::Image(image), handle))
     }
 
     pub(crate) fn storage_class(&self, number: u32) -> Read<StorageClass> {
@@ -216,6 +231,14 @@ impl<'a> Parsed<'a> {
             S::StorageBuffer => {
                 self.require_version_or(3, "SPV_KHR_storage_buffer_storage_class")?
             }
+            S::PhysicalStorageBuffer => self.require(Capability::PhysicalStorageBufferAddresses)?,
+            S::TaskPayloadWorkgroupEXT => self.require(Capability::MeshShadingEXT)?,
+            S::RayPayloadKHR
+            | S::IncomingRayPayloadKHR
+            | S::HitAttributeKHR
+            | S::CallableDataKHR
+            | S::IncomingCallableDataKHR
+            | S::ShaderRecordBufferKHR => self.require(Capability::RayTracingKHR)?,
             _ => return Err(Feature::StorageClass(class).into()),
         }
         Ok(class)
@@ -238,9 +261,12 @@ impl<'a> Parsed<'a> {
 
     /// The type of what a variable holds, which need not have a size.
     pub(crate) fn data_type(&self, ty: TypeId) -> Read<ir::Type> {
-        let is_pointer = matches!(self.declarations[ty], Type::Pointer { .. });
-        ensure(!is_pointer, Feature::Other("pointers as values"))?;
-        Ok(self.facts(ty).ir.ok_or(Rule::ResultType)?)
+        self.facts(ty).ir.ok_or_else(|| match self.declarations[ty] {
+            Type::Pointer { .. } => {
+                Feature::Other("pointers as values, other than to physical blocks").into()
+            }
+            _ => Rule::ResultType.into(),
+        })
     }
 
     pub(crate) fn value_type(&self, ty: TypeId, shader: &Shader) -> Read<ir::Type> {
@@ -273,7 +299,11 @@ impl<'a> Parsed<'a> {
     }
 
     pub(crate) fn part(&self, ty: TypeId, index: u32) -> Read<TypeId> {
-        ensure(self.part_count(ty).is_some_and(|count| index < count), Rule::Index)?;
+        let is_shared_out = matches!(self.declarations[ty], Type::CooperativeMatrix { .. });
+        ensure(
+            is_shared_out || self.part_count(ty).is_some_and(|count| index < count),
+            Rule::Index,
+        )?;
         match &self.declarations[ty] {
             Type::Struct { members, .. } => Ok(members[index as usize].ty),
             _ => Ok(self.element(ty).ok_or(Rule::Index)?),
