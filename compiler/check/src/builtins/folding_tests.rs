@@ -9,7 +9,9 @@ use crate::analyze;
 use crate::builtins::{self, Overload};
 
 fn lowered(declarations: &str) -> Shader {
-    let source = format!("#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n{declarations}");
+    let source = format!(
+        "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n{declarations}"
+    );
     let options = Options { environment: Environment::Vulkan, ..Options::new(Stage::Vertex) };
     let (unit, diagnostics) = analyze(&source, &options);
     assert!(!diagnostics.has_errors(), "{}", diagnostics.render("test", &source));
@@ -55,7 +57,9 @@ fn every_constant_overload_folds_to_what_it_computes() {
     for &builtin in Builtin::ALL {
         let overloads = builtins::function(builtin.name()).unwrap().iter();
         // The interpreter cannot run a derivative, which only fragment shaders have.
-        let can_run = |it: &&Overload| it.properties.is_constant && it.properties.stages.contains(Stage::Compute);
+        let can_run = |it: &&Overload| {
+            it.properties.is_constant && it.properties.stages.contains(Stage::Compute)
+        };
         for overload in overloads.filter(can_run) {
             let source = program(builtin, overload);
             let shader = lowered(&source);

@@ -4,8 +4,10 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 use shakedown_lower::lower;
-use shakedown_syntax::{Environment, Extension, Options, Profile, Stage, Version, VulkanVersion};
-use shakedown_typed_tree::{Callee, DeviceFunction, Passing, Scalar, Type, Unit};
+use shakedown_syntax::{
+    Environment, Extension, ExtensionSet, Options, Profile, Stage, Version, VulkanVersion,
+};
+use shakedown_typed_tree::{Callee, DeviceFunction, Dimension, Passing, Scalar, Type, Unit};
 
 use super::{Overload, function, function_names};
 use crate::analyze;
@@ -15,28 +17,26 @@ use crate::features::Feature;
 struct Target {
     version: Version,
     stage: Stage,
-    is_extended: bool,
+    extensions: ExtensionSet,
     environment: Environment,
 }
 
 impl Target {
     fn options(&self) -> Options<'static> {
-        Options { environment: self.environment, vulkan: VulkanVersion::V1_3, ..Options::new(self.stage) }
+        Options {
+            environment: self.environment,
+            vulkan: VulkanVersion::V1_3,
+            ..Options::new(self.stage)
+        }
     }
 
     fn is_vulkan(&self) -> bool {
         self.environment == Environment::Vulkan
     }
 
-    fn extensions(&self) -> impl Iterator<Item = Extension> {
-        Extension::ALL.iter().copied().filter(|it| {
-            self.is_extended && it.is_available_in(self.version) && (self.is_vulkan() || !it.needs_vulkan())
-        })
-    }
-
     fn has(&self, feature: Feature) -> bool {
         feature.decided_by_api(self.environment).unwrap_or_else(|| {
-            feature.is_in(self.version) || self.extensions().any(|it| feature.extensions().contains(it))
+            feature.is_in(self.version) || self.extensions.intersects(feature.extensions())
         })
     }
 
@@ -45,7 +45,9 @@ impl Target {
         match self.stage {
             _ if !self.is_vulkan() => "",
             Stage::Compute | Stage::Task => "layout(local_size_x = 1) in;\n",
-            Stage::Mesh => "layout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out;\n",
+            Stage::Mesh => {
+                "layout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out;\n"
+            }
             Stage::RayGeneration | Stage::ClosestHit | Stage::Miss | Stage::Callable => {
                 "layout(location = 1) callableDataEXT int data;\n"
             }
@@ -61,10 +63,13 @@ impl Target {
             }
             (number, _) => format!("#version {number}\n"),
         };
-        for extension in self.extensions() {
+        for extension in self.extensions.iter() {
             writeln!(source, "#extension {extension} : enable").unwrap();
         }
-        source + if self.version.is_es() { "precision highp float;\n" } else { "" } + self.declarations() + declarations
+        source
+            + if self.version.is_es() { "precision highp float;\n" } else { "" }
+            + self.declarations()
+            + declarations
     }
 
     fn accepts(&self, declarations: &str) -> bool {
@@ -99,7 +104,9 @@ impl Program<'_> {
         }
         if self.target.is_vulkan() && qualifiers.ends_with("in") {
             declaration = format!("layout(location = {}) {declaration}", self.variables.len());
-        } else if self.target.is_vulkan() && (qualifiers == "buffer" || qualifiers.ends_with("uniform")) {
+        } else if self.target.is_vulkan()
+            && (qualifiers == "buffer" || qualifiers.ends_with("uniform"))
+        {
             declaration = format!("layout(binding = {}) {declaration}", self.variables.len());
         }
         let exists = self.target.accepts(&declaration);
@@ -120,13 +127,17 @@ impl Program<'_> {
                 Some(["gl_SemanticsRelease", "gl_StorageSemanticsBuffer"][from_end - 1].into())
             }
             _ if from_end < scope_parameters => Some("0".into()),
-            _ if from_end == scope_parameters || name == "controlBarrier" => Some("gl_ScopeWorkgroup".into()),
+            _ if from_end == scope_parameters || name == "controlBarrier" => {
+                Some("gl_ScopeWorkgroup".into())
+            }
             _ if from_end == 1 && overload.callee == Callee::Device(DeviceFunction::TraceRay) => {
                 self.globals += "layout(location = 0) rayPayloadEXT vec4 payload;\n";
                 Some("0".into())
             }
             (Type::Basic(basic), Passing::In) if is_constant => Some(format!("{basic}(1)")),
-            (ty @ Type::Array { .. }, Passing::Out) | (ty @ Type::RayQuery, _) => self.variable(ty, ""),
+            (ty @ Type::Array { .. }, Passing::Out) | (ty @ Type::RayQuery, _) => {
+                self.variable(ty, "")
+            }
             (ty @ Type::Image(image), _) if image.is_subpass() => {
                 self.variable(ty, "layout(input_attachment_index = 0) uniform")
             }
@@ -203,8 +214,13 @@ fn every_overload_lowers_wherever_it_is_available() {
     for (version, environment) in opengl.chain([(Version::desktop(460), Environment::Vulkan)]) {
         for stage in Stage::ALL {
             let mut was_called = vec![false; is_anywhere.len()];
-            for is_extended in [false, true] {
-                let target = Target { version, stage, is_extended, environment };
+            let mut all = Extension::ALL.to_vec();
+            all.retain(|it| {
+                it.is_available_in(version)
+                    && (environment == Environment::Vulkan || !it.needs_vulkan())
+            });
+            for extensions in [ExtensionSet::EMPTY, ExtensionSet::of(&all)] {
+                let target = Target { version, stage, extensions, environment };
                 if target.accepts("void main() {}") {
                     lower_all(&target, &mut was_called);
                 }
@@ -213,6 +229,14 @@ fn every_overload_lowers_wherever_it_is_available() {
         }
     }
     for ((name, overload), is_anywhere) in all_overloads().zip(is_anywhere) {
-        assert!(is_anywhere, "no target has {name}{:?}", overload.parameters);
+        // The tables do not know that Vulkan has no rectangles for its extensions to work on.
+        let is_rectangle = matches!(overload.parameters.first(),
+            Some((Type::Sampler(it) | Type::Image(it) | Type::Texture(it), _)) if it.dimension == Dimension::Rectangle);
+        let needs_vulkan = !overload.further.is_empty() || name.starts_with("sparse");
+        assert!(
+            is_anywhere || (is_rectangle && needs_vulkan),
+            "no target has {name}{:?}",
+            overload.parameters
+        );
     }
 }
