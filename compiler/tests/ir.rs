@@ -480,3 +480,40 @@ fn edits_with_any_handles_break_nothing_but_dominance() {
     }
     assert!(made > 1500, "{made}");
 }
+
+#[test]
+fn what_only_vulkan_has_is_read_and_rebuilt() -> Result<(), Error> {
+    let mut shader: Shader = "shader compute 460 vulkan1.2
+        file .a
+        spec ^n: uint = id 0 .n 3u
+        struct #B { .words: [uint; ^n] }
+        global referenced @B: #B block .B scalar { () }
+        fn @main() entry {
+          %n: uint = specialized ^n
+          %sum: uint = add %n, %n !precise !line 0 2
+          %reference: ref<@B> = reinterpret 16u64
+          %words: [uint; ^n] = load @B[%reference][0]
+        }"
+    .parse()?;
+    let main = shader.functions()[0];
+    let end = Cursor::End(shader.entry(main));
+    let [n, sum, reference, words] = shader.instructions(shader.entry(main))[..] else { panic!() };
+    assert_eq!(shader.default_value(n), Some(shader.constant("3u")?));
+    let ty = shader.type_of(reference);
+    assert!(
+        matches!(shader.shape(ty), Shape::Reference { block, .. } if block == shader.globals()[0])
+    );
+    let array = shader.shape(shader.type_of(words));
+    assert!(matches!(array, Shape::SpecializedArray { default_length: 3, .. }));
+
+    let again = shader.insert_like(end, sum, &[sum, n])?;
+    assert!(shader.is_precise(again) && !shader.is_relaxed(again) && !shader.is_precise(n));
+    let wide = shader.parse_type("uint64_t")?;
+    let address = shader.insert_typed(end, "reinterpret", wide, &[reference])?;
+    let back = shader.insert_like(end, reference, &[address])?;
+    assert_eq!(shader.type_of(back), shader.parse_type("ref<@B>")?);
+    assert_eq!(shader.insert(end, "reinterpret", &[address]).unwrap_err().kind(), "result-type");
+    let query = shader.parse_type("ray_query")?;
+    assert_eq!(shader.add_local(main, "q", query).unwrap_err().kind(), "malformed-type");
+    shader.validate()
+}

@@ -1,9 +1,11 @@
 //! Known values of every operation, and the table's laws checked on edge values.
 
+mod widths;
+
 use super::*;
 use crate::{Properties, Scalar};
 
-/// One case a line: `op operand, operand = result`. A value is a type (a kind letter, then `x` and
+/// One case a line: `op operand, operand = result`. A value is a type (a kind letter and perhaps a width, then `x` and
 /// the column count for a matrix) and its components; `?` is poison.
 const CASES: &str = "
     neg i -2147483648 5 = i -2147483648 -5
@@ -121,6 +123,45 @@ const CASES: &str = "
     unpack_snorm_4x8 u 0x007f8180 = f -1 -1 1 0
     unpack_half_2x16 u 0x0001c000 = f -2 5.9604645e-8
     unpack_double_2x32 d -2 = u 0 0xc0000000
+    add i8 127 -128, i8 1 -1 = i8 -128 127
+    mul u16 256 255, u16 256 257 = u16 0 65535
+    sub u64 0, u64 1 = u64 0xffffffffffffffff
+    div i64 -9223372036854775808 -7, i64 -1 2 = i64 ? -3
+    div i8 -128, i8 -1 = i8 ?
+    rem u64 0xffffffffffffffff, u64 10 = u64 5
+    lt i16 -1, i16 0 = b 1
+    lt u8 255, u8 0 = b 0
+    shl u8 129 1 1, i64 1 8 4294967296 = u8 2 ? ?
+    shl i64 1 1 1, i8 63 64 -1 = i64 -9223372036854775808 ? ?
+    shr i16 -32768, u 15 = i16 -1
+    abs i8 -128 -5 = i8 -128 5
+    to_int8 i 383 -129 = i8 127 127
+    to_int8 f -128.9 128 = i8 -128 ?
+    to_uint8 f16 255.5 256 -0.5 -1 = u8 255 ? 0 ?
+    to_int16 u8 255 = i16 255
+    to_uint16 i8 -1 = u16 65535
+    to_int i16 -2 = i -2
+    to_uint u64 0x100000005 = u 5
+    to_int64 u 0xffffffff = i64 4294967295
+    to_int64 d -9223372036854775808 9223372036854775808 NaN = i64 -9223372036854775808 ? ?
+    to_uint64 i -1 = u64 0xffffffffffffffff
+    to_uint64 d 18446744073709549568 18446744073709551616 = u64 18446744073709549568 ?
+    to_uint64 b 0 1 = u64 0 1
+    to_bool u64 0x100000000 0 = b 1 0
+    to_float u64 0x8000008000000001 = f 9.223373e18
+    to_float f16 0x0001 = f 5.9604645e-8
+    to_float16 i 2049 2051 65519 65520 = f16 2048 2052 65504 inf
+    to_float16 d 1.0004882812500002 1.00048828125 NaN = f16 0x3c01 1 0x7e00
+    to_float16 b 1 = f16 1
+    add f16 2048 2048 65504, f16 1 3 16 = f16 2048 2052 inf
+    div f16 1 0, f16 3 0 = f16 0x3555 0x7e00
+    fma f16 65, f16 65, f16 -4224 = f16 1
+    sqrt f16 2 -1 = f16 0x3da8 ?
+    exp f16 1 12 = f16 0x4170 inf
+    lt f16 -1 NaN, f16 0 0 = b 1 0
+    ldexp f16 0.5 1 1, i 16 16 -24 = f16 32768 ? 0x0001
+    frexp_exponent f16 0x0001 = i -23
+    dot f16 2048 1 1, f16 1 1 1 = f16 2048
     dot f 1 2 3, f 4 5 6 = f 32
     matrix_times_vector fx2 1 2 3 4 5 ?, f 1 10 = f 41 52 ?
     vector_times_matrix f 1 10 100, fx2 1 2 3 4 5 6 = f 321 654
@@ -133,15 +174,19 @@ fn lane(kind: Scalar, text: &str) -> Lane {
         _ if text == "?" => Lane::POISON,
         (Scalar::FLOAT, _) => text.parse::<f32>().unwrap().into(),
         (Scalar::DOUBLE, _) => text.parse::<f64>().unwrap().into(),
-        (_, Some(digits)) => u32::from_str_radix(digits, 16).unwrap().into(),
-        (_, None) => (text.parse::<i64>().unwrap() as u32).into(),
+        (_, Some(digits)) => Lane::from_bits(u64::from_str_radix(digits, 16).unwrap()),
+        (Scalar::FLOAT16, None) => half::f16::from_f32(text.parse().unwrap()).into(),
+        (_, None) => {
+            Lane::from_bits(text.parse::<i128>().unwrap() as u64 & u64::MAX >> (64 - kind.bits()))
+        }
     }
 }
 
 fn value(text: &str) -> Lanes {
     let (ty, components) = text.split_once(' ').unwrap();
     let (letter, columns) = ty.split_once('x').unwrap_or((ty, "1"));
-    let kind = Scalar::ALL["biufd".find(letter).unwrap()];
+    let prefix = if letter == "f" { "" } else { letter };
+    let kind = Scalar::ALL.into_iter().find(|kind| kind.prefix() == prefix).unwrap();
     let components: Vec<_> = components.split(' ').map(|text| lane(kind, text)).collect();
     let columns: u8 = columns.parse().unwrap();
     let ty = Numeric::matrix(kind, columns, components.len() as u8 / columns);
@@ -199,7 +244,11 @@ fn operands_that_do_not_fit_are_refused() {
 fn edge_values(kind: Scalar) -> Vec<Lane> {
     let text = match kind {
         Scalar::BOOL => "0 1 ?",
-        Scalar::INT | Scalar::UINT => "0 1 -1 32 0x7fffffff 0x80000000 ?",
+        Scalar::Int(width) | Scalar::Uint(width) => {
+            let (bits, middle) = (width.bits(), 1_u64 << (width.bits() - 1));
+            &format!("0 1 -1 {bits} {} {middle} ?", middle - 1)
+        }
+        Scalar::FLOAT16 => "0 -1.5 1e-7 6e4 inf NaN ?",
         Scalar::FLOAT | Scalar::DOUBLE => "0 -1.5 1e-40 3e38 inf NaN ?",
     };
     text.split(' ').map(|text| lane(kind, text)).collect()

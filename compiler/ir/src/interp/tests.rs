@@ -5,6 +5,7 @@ mod drawing;
 mod groups;
 mod images;
 mod memory;
+mod vulkan;
 
 use super::*;
 use crate::{parse, validate};

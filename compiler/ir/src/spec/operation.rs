@@ -5,6 +5,9 @@ use crate::{
     ConstantId, Lane, Lanes, Numeric, Op, Opcode, Scalar, Shader, SpecId, SpecKind, Type, TypeError,
 };
 
+/// An insertion spells out every part of its default, and no constant of SPIR-V has more.
+const MAX_PARTS: u32 = u16::MAX as u32;
+
 impl Op {
     /// Whether SPIR-V can do it to specialisation constants, if the first is of type `first`.
     pub fn is_specializable(self, first: Numeric) -> bool {
@@ -138,8 +141,10 @@ impl Shader {
             }
             (&Opcode::Insert(index), &[whole, part]) => {
                 let ty = self.constants[whole].ty;
-                let count = self.types.part_count(ty).filter(|&count| index < count);
-                let parts = (0..count.ok_or(TypeError::Index)?)
+                let count = self.types.part_count(ty).filter(|&count| count <= MAX_PARTS);
+                let count = count.ok_or(TypeError::NotConstant)?;
+                require(index < count, TypeError::Index)?;
+                let parts = (0..count)
                     .map(|at| if at == index { Some(part) } else { self.constant_part(whole, at) });
                 let parts: Vec<_> = parts.collect::<Option<_>>().ok_or(TypeError::Index)?;
                 self.composite(ty, &parts)

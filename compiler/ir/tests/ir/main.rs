@@ -1,12 +1,17 @@
 //! Tests of the IR through its public API.
 
+mod behavior;
 mod builder;
 mod clone;
+mod device;
 mod edits;
 mod intrinsics;
+mod layout;
 mod repair;
 mod scripts;
+mod specialization;
 mod text;
+mod vulkan;
 
 use shakedown_ir::{BlockId, Editor, FunctionId, Shader, Value, parse, validate};
 

@@ -88,6 +88,16 @@ fn shaders_have_shapes_that_no_source_gives() {
 }
 
 #[test]
+fn some_shaders_have_each_thing_that_only_vulkan_has() {
+    let text: String = shaders(1024).map(|shader| shader.to_string()).collect();
+    let widths = "to_int8 to_uint8 to_int16 to_uint16 to_int64 to_uint64 to_float16 reinterpret";
+    let others = "specialized !relaxed !precise !line !flatten !dont_flatten !unroll !dont_unroll";
+    for word in widths.split(' ').chain(others.split(' ')) {
+        assert!(text.contains(word), "{word}");
+    }
+}
+
+#[test]
 fn scripts_read_back_cover_every_edit_and_mostly_apply() {
     let (mut made, mut refusals) = (HashSet::new(), BTreeSet::new());
     let (mut applied, mut all) = (0, 0);

@@ -3,13 +3,13 @@
 use std::cell::Cell;
 
 use shakedown_ir::{
-    BodyRemap, CloneError, Cursor, Editor, FunctionId, Opcode, Remap, Shader, Type, Use, User,
-    Value, clone_function, clone_shader, parse,
+    BodyRemap, CloneError, Cursor, Editor, Flags, FunctionId, LoopHints, Opcode, Remap, Scalar,
+    Shader, Type, Use, User, Value, clone_function, clone_shader, parse,
 };
 
 use super::Rule::{self, Equivalence, Freshness, Isolation, Ownership};
 use super::range::{Range, Size, check_region};
-use super::{check, whole};
+use super::{check, check_ownership, whole};
 use shakedown_verdict::Step;
 
 const TEXT: &str = "shader compute 450
@@ -161,4 +161,87 @@ fn a_copy_that_reads_its_source_is_caught() {
     assert_eq!(verdict(editor, &remap), Err(Freshness));
     editor.insert(Cursor::Before(next), Opcode::Parameter(0), &[]).unwrap();
     assert_eq!(verdict(editor, &remap), Err(Equivalence));
+}
+
+const VULKAN: &str = "shader compute 450 vulkan1.1 local_size 4 1 1
+    file .a
+    spec ^n: uint = id 0 .n 4u
+    spec ^twice: uint = add ^n, ^n
+    local_size_x ^n
+    struct #Node { .next: ref<@Node>, .words: [uint; ^twice] }
+    global referenced @Node: #Node block .Node scalar { (), () }
+    fn @f(ref<@Node>) {
+      local $matrix: coopmat<float, ^n, ^twice, ^n, ^n> !relaxed
+      %node: ref<@Node> = parameter.0
+      %n: uint = specialized ^n
+      loop !unroll {
+        %old: uint = scoped_atomic.add @Node[%node][1][0], %n, 1, 0, 0
+        %done: bool = lt %old, %n !precise !line 0 3
+        if %done !flatten { break }
+      }
+    }";
+
+#[test]
+fn the_cloner_passes_on_what_only_vulkan_has() {
+    assert_eq!(check(&mut parse(VULKAN).unwrap(), &|_| Ok(()), &mut ()), Ok(()));
+}
+
+#[test]
+fn a_copy_that_shares_a_handle_of_vulkan_is_caught() {
+    type Fault = fn(&Shader, &mut Shader);
+    let faults: [Fault; 5] = [
+        |source, copy| copy.layout = source.layout,
+        |source, copy| _ = copy.types.specialized_array(Type::INT, source.spec_leaves()[0].1),
+        |source, copy| _ = copy.types.reference(source.globals.handles().next().unwrap()),
+        |_, copy| copy.types.remove_specs(),
+        |_, copy| copy.files.clear(),
+    ];
+    for (index, fault) in faults.into_iter().enumerate() {
+        let source = parse(VULKAN).unwrap();
+        let (mut copy, _) = clone_shader(&source).unwrap();
+        fault(&source, &mut copy);
+        assert_eq!(check_ownership(&copy).map_err(|it| it.rule), Err(Ownership), "fault {index}");
+    }
+}
+
+#[test]
+fn a_copy_that_loses_a_mark_or_reads_another_constant_is_caught() {
+    type Fault = fn(&mut Editor<'_>);
+    fn comparison(editor: &Editor<'_>) -> Value {
+        editor.function().values().find(|&it| is_op(editor.function()[it].opcode())).unwrap()
+    }
+    let faults: [Fault; 6] = [
+        |editor| editor.set_flags(comparison(editor), Flags::empty()),
+        |editor| editor.set_line(comparison(editor), None),
+        |editor| {
+            let id = editor.function().locals.handles().next().unwrap();
+            editor.set_relaxed(id, false);
+        },
+        |editor| {
+            let id = editor.function().if_arena().handles().next().unwrap();
+            editor.set_branch_hint(id, None);
+        },
+        |editor| {
+            let id = editor.function().loop_arena().handles().next().unwrap();
+            editor.set_loop_hints(id, LoopHints::default());
+        },
+        |editor| {
+            let (id, n) = (editor.function_id(), editor.shader().spec_leaves()[0].1);
+            let shader = editor.shader_mut();
+            let local = shader.functions[id].locals.handles().next().unwrap();
+            shader.functions[id].locals[local].ty =
+                shader.cooperative_matrix(Scalar::FLOAT, [n; 4]);
+        },
+    ];
+    for (index, fault) in faults.into_iter().enumerate() {
+        let mut shader = parse(VULKAN).unwrap();
+        let clone = |shader: &mut Shader, id| {
+            let (copy, remap) = clone_function(shader, id)?;
+            fault(&mut Editor::new(shader, copy));
+            Ok((copy, remap))
+        };
+        let text = shader.to_string();
+        let broken = whole::functions(&mut shader, &text, &|_| Ok(()), clone).unwrap_err();
+        assert_eq!(broken.rule, Equivalence, "fault {index}: {broken:?}");
+    }
 }
