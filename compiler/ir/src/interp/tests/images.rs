@@ -37,6 +37,8 @@ fn every_format_does_what_its_name_says() {
     for &format in ImageFormat::ALL {
         let name = format.name();
         let (kind, one, large) = match name {
+            "r64ui" => (Scalar::UINT64, Lane::from(1), Lane::from(u64::MAX)),
+            "r64i" => (Scalar::INT64, 1.into(), i64::MAX.into()),
             _ if name.ends_with("ui") => (Scalar::UINT, Lane::from(1), Lane::from(u32::MAX)),
             _ if name.ends_with('i') => (Scalar::INT, 1.into(), i32::MAX.into()),
             _ => (Scalar::FLOAT, 1.0_f32.into(), 2.0_f32.into()),
@@ -54,7 +56,7 @@ fn every_format_does_what_its_name_says() {
         let highest = match kind {
             Scalar::UINT => (u32::MAX >> (32 - width)).into(),
             Scalar::INT => (i32::MAX >> (32 - width)).into(),
-            _ if name.ends_with('f') => large,
+            _ if name.ends_with('f') || width == 64 => large,
             _ => one,
         };
         assert_eq!(stored(format, [large; 4])[0], highest, "{name}");
