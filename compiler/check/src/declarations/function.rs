@@ -125,7 +125,7 @@ impl Checker<'_> {
         };
         self.ensure(!self.holds(ty, Contents::UNSIZED), span, "a returned array needs a size")?;
         self.check_copyable(ty, span, "returned")?;
-        self.require_arithmetic(ty, span)?;
+        self.expect_arithmetic(ty, span)?;
         self.limit_value_size(ty, span)?;
         let precision = self.precision(written.qualifiers.precision, ty, span)?;
         Ok((ty, Qualifiers { precision, ..written.qualifiers }))

@@ -92,6 +92,9 @@ impl Checker<'_> {
         storage: Storage,
         span: Span,
     ) -> Checked<()> {
+        if matches!(storage, Storage::Uniform | Storage::In | Storage::Out) {
+            self.refuse_inner_specialized(ty, span)?;
+        }
         if storage == Storage::Uniform {
             return Ok(());
         }

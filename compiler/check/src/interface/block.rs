@@ -94,6 +94,7 @@ impl Checker<'_> {
 
     /// The number of blocks in `ty`, which is a block or an array that must have all its sizes.
     pub(crate) fn block_count(&mut self, mut ty: TypeId, span: Span) -> Checked<u64> {
+        self.refuse_inner_specialized(ty, span)?;
         let (mut count, mut is_nested) = (1, false);
         while let Type::Array { element, length } = self.unit[ty] {
             let Some(length) = length else {

@@ -138,6 +138,7 @@ impl Checker<'_> {
             if self.holds(field.ty, Contents::UNSIZED) {
                 self.check_unsized(field.ty, field.span)?;
             }
+            self.refuse_inner_specialized(field.ty, field.span)?;
             // The type of a builtin member is compared with its own later.
             if !is_builtin {
                 self.in_out_type(&mut field.qualifiers, storage, field.ty, true, field.span)?;

@@ -121,6 +121,9 @@ impl Checker<'_> {
         })?;
         let fields: Vec<Field> = lines.into_iter().flatten().collect();
         for (position, field) in fields.iter().enumerate() {
+            if storage != Storage::Shared {
+                self.refuse_inner_specialized(field.ty, field.span)?;
+            }
             let is_last_of_buffer = is_buffer(storage) && position + 1 == fields.len();
             // The outermost size of a run-time array is not implicit, but comes from the buffer.
             let is_run_time = is_last_of_buffer

@@ -1,9 +1,10 @@
 //! The sizes of arrays and cooperative matrices, which specialisation constants may give.
 
 use rustc_hash::FxHashMap;
+use shakedown_syntax::Span;
 use shakedown_syntax::tree as syntax;
 use shakedown_typed_tree::{
-    BinaryOp, Expr, ExprId, ExprKind, LogicalOp, Size, TypeId, UnaryOp, VariableId,
+    BinaryOp, Expr, ExprId, ExprKind, LogicalOp, Size, Type, TypeId, UnaryOp, VariableId,
 };
 
 use crate::checker::{Checked, Checker};
@@ -51,6 +52,17 @@ impl Checker<'_> {
             _ => return self.fail(span, format!("{what} must be positive, not {default}")),
         };
         Ok(Size { value, specialized: is_specialized.then(|| self.first_alike(expr)) })
+    }
+
+    /// Checks the type of a resource, an input or an output, or of a member of one. A stride or a
+    /// location cannot follow a specialisation constant.
+    pub(crate) fn refuse_inner_specialized(&mut self, mut ty: TypeId, span: Span) -> Checked<()> {
+        while let Type::Array { element, .. } = self.unit[ty] {
+            let is_fixed = self.unit.types.specialized_length(element).is_none();
+            self.ensure(is_fixed, span, "here only the outermost size of an array may be specialised")?;
+            ty = element;
+        }
+        Ok(())
     }
 
     /// Whether a constant index must be less than the length of `ty`, even if that is a default.
