@@ -33,16 +33,25 @@ fn declarations(unit: &Unit, subject: Subject<'_>, error: &LinkError) -> Vec<Spa
     let mut steps = subject.path.split('.').filter_map(|step| step.split('[').next());
     let (name, member) = (steps.next(), steps.next());
     let is = |symbol: Option<Symbol>, name| symbol.is_some_and(|it| Some(unit.name(it)) == name);
-    let field = |fields: &[Field], name| Some(fields.iter().find(|it| is(Some(it.name), name))?.span);
+    let field =
+        |fields: &[Field], name| Some(fields.iter().find(|it| is(Some(it.name), name))?.span);
     let has_storage = |variable: &&Variable| match subject.storage {
         Some(shakedown_ir::Storage::Input) => variable.storage == Storage::In,
         Some(_) => variable.storage == Storage::Out,
-        None => !is_resource_clash(subject) || !matches!(variable.storage, Storage::In | Storage::Out | Storage::Global | Storage::Const),
+        None => {
+            !is_resource_clash(subject)
+                || !matches!(
+                    variable.storage,
+                    Storage::In | Storage::Out | Storage::Global | Storage::Const
+                )
+        }
     };
     let globals = || unit.globals.iter().map(|&id| &unit[id]).filter(has_storage);
     let variables = globals().filter_map(|variable| match unit.types.block(variable.ty) {
         Some(block) if is(block.name, name) => field(&block.fields, member).or(Some(variable.span)),
-        Some(block) if variable.name.is_none() || names_bare_members(error) => field(&block.fields, name),
+        Some(block) if variable.name.is_none() || names_bare_members(error) => {
+            field(&block.fields, name)
+        }
         _ => is(variable.name, name).then_some(variable.span),
     });
     let referents = unit.types.structs.iter().filter_map(|(_, block)| {
@@ -55,7 +64,9 @@ fn declarations(unit: &Unit, subject: Subject<'_>, error: &LinkError) -> Vec<Spa
     let functions = unit.functions.iter().filter(|(_, function)| {
         is(Some(function.name), name)
             && match error {
-                LinkError::DuplicateFunction(_) | LinkError::Recursion(_) => function.body.is_some(),
+                LinkError::DuplicateFunction(_) | LinkError::Recursion(_) => {
+                    function.body.is_some()
+                }
                 LinkError::UndefinedFunction(_) => function.body.is_none(),
                 _ => matches!(error, LinkError::Mismatch { .. }) && subject.stage.is_some(),
             }

@@ -121,7 +121,10 @@ impl Folder {
             ExprKind::Call { callee: Callee::Builtin(builtin), arguments } => {
                 self.call(unit, builtin, &unit[arguments], ty)?
             }
-            ExprKind::String(_) | ExprKind::Call { .. } | ExprKind::Assign { .. } | ExprKind::Increment { .. } => {
+            ExprKind::String(_)
+            | ExprKind::Call { .. }
+            | ExprKind::Assign { .. }
+            | ExprKind::Increment { .. } => {
                 return Err(FoldError::NotConstant);
             }
         };
@@ -236,7 +239,8 @@ impl Folder {
                 | Intrinsic::DerivativeY(_)
                 | Intrinsic::DerivativeWidth(_),
             ) => Ok(self.values.number(self.values.shape(inputs[0]), 0)),
-            Implementation::Atomic(_) | Implementation::ScopedAtomic(_)
+            Implementation::Atomic(_)
+            | Implementation::ScopedAtomic(_)
             | Implementation::Intrinsic(_)
             | Implementation::OnFirstStream(_)
             | Implementation::CounterSubtract

@@ -115,7 +115,8 @@ impl Values {
         }
         let mut all = self.scalar(Numeric::BOOL, true);
         for index in 0..pair.0.count {
-            let [left, right] = [left, right].map(|it| self.part(it, index).unwrap_or(Folded::Undefined));
+            let [left, right] =
+                [left, right].map(|it| self.part(it, index).unwrap_or(Folded::Undefined));
             let next = self.equal(left, right);
             all = self.apply(Op::LogicalAnd, &[all, next]);
         }

@@ -11,6 +11,8 @@ pub const MAX_DRAW_BUFFERS: u32 = 8;
 pub const MAX_DUAL_SOURCE_DRAW_BUFFERS: u32 = 1;
 /// Locations that a shader may name for what passes between stages.
 pub const MAX_VARYING_LOCATIONS: u32 = 32;
+/// Locations for varyings and fragment outputs in Vulkan, where the device decides how many it has.
+pub const MAX_VULKAN_LOCATIONS: u32 = 4096;
 /// Components that pass between two stages for each vertex. Builtins do not count.
 pub const MAX_VARYING_COMPONENTS: u32 = 4 * MAX_VARYING_LOCATIONS;
 /// Components that pass between the tessellation stages for each patch.

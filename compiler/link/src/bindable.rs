@@ -46,7 +46,8 @@ pub(crate) fn place_fragment_outputs(
             return Err(LinkError::OutputWithoutLocation(port.name.clone()));
         }
         let index = port.leaves[0].index;
-        let is_past = environment == Environment::OpenGl && port.end() > MAX_DUAL_SOURCE_DRAW_BUFFERS;
+        let is_past =
+            environment == Environment::OpenGl && port.end() > MAX_DUAL_SOURCE_DRAW_BUFFERS;
         if index > 1 || (index == 1 && is_past) {
             return Err(LinkError::BlendIndex(port.name.clone()));
         }

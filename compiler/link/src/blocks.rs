@@ -1,8 +1,8 @@
 //! Lays out uniform and storage blocks, and gives them bindings.
 
 use shakedown_ir::{
-    Decorations, Environment, Field, Global, GlobalId, InterfaceBlock, Layouts, Member,
-    Shader, Storage, Types,
+    Decorations, Environment, Field, Global, GlobalId, InterfaceBlock, Layouts, Member, Shader,
+    Storage, Types,
 };
 
 use crate::declaration::{as_array, as_numeric, dimensions, is_pushed, members};
@@ -95,7 +95,10 @@ fn lay_out(
         let bindings = (0..declared.count).filter_map(binding).collect();
         let (push_constant, members) = (is_pushed(&global.decorations), declared.flatten(names)?);
         let run_time_sized = dimensions(types, global.ty).1.contains(&None);
-        blocks.push((id, Block { name, set, push_constant, bindings, run_time_sized, size, members }));
+        blocks.push((
+            id,
+            Block { name, set, push_constant, bindings, run_time_sized, size, members },
+        ));
         let fields = declared.fields;
         let members = globals[id].block.iter_mut().flat_map(|block| &mut block.members);
         for (decorations, field) in members.zip(fields) {
@@ -149,7 +152,8 @@ impl<'a> Declared<'a> {
         let mut flattened = Vec::with_capacity(self.members.len());
         for (member, &top) in self.members.iter().zip(&self.fields) {
             let top_level_array = self.array(top);
-            let abridged = self.global.storage != Storage::UniformBlock && top_level_array.is_some();
+            let abridged =
+                self.global.storage != Storage::UniformBlock && top_level_array.is_some();
             let part = |field: Field, index| {
                 self.layouts
                     .part(field, index)

@@ -2,8 +2,8 @@
 
 use shakedown_ir::limits::MAX_CLIP_AND_CULL_DISTANCES;
 use shakedown_ir::{
-    BuiltinBlock, BuiltinVariable as Builtin, Decorations, Modes, Qualifiers, Shader, Stage,
-    Storage, Usage, Version,
+    BuiltinBlock, BuiltinVariable as Builtin, Decorations, Environment, Modes, Qualifiers, Shader,
+    Stage, Storage, Usage, Version,
 };
 
 use crate::LinkError;
@@ -156,6 +156,9 @@ pub(crate) fn check_stage(shader: &Shader, version: Version) -> Result<(), LinkE
             Builtin::ClipVertex.name().into(),
             distance.name().into(),
         ));
+    }
+    if shader.environment == Environment::Vulkan {
+        return Ok(());
     }
     for storage in [Storage::Builtin, Storage::BuiltinOutput] {
         let arrays = distances.iter().filter_map(|&builtin| find(shader, storage, builtin));

@@ -1,7 +1,8 @@
 //! Questions about one global that several rules ask.
 
 use shakedown_ir::{
-    Aggregate, Decorations, Global, Member, Numeric, Qualifiers, Scalar, Shader, Stage, Storage, Type, Types,
+    Aggregate, Decorations, Global, Member, Numeric, Qualifiers, Scalar, Shader, Stage, Storage,
+    Type, Types,
 };
 
 /// The qualifiers that choose a kind of interpolation. `smooth` is what none of them means too.
@@ -27,7 +28,9 @@ pub(crate) fn is_pushed(decorations: &Decorations) -> bool {
 pub(crate) fn as_array(types: &Types, ty: Type) -> Option<(Type, Option<u32>)> {
     match *types.aggregate(ty)? {
         Aggregate::Array { element, length } => Some((element, length)),
-        Aggregate::SpecializedArray { element, .. } => Some((element, types.default_part_count(ty))),
+        Aggregate::SpecializedArray { element, .. } => {
+            Some((element, types.default_part_count(ty)))
+        }
         _ => None,
     }
 }
@@ -53,7 +56,9 @@ pub(crate) fn dimensions(types: &Types, mut ty: Type) -> (Type, Vec<Option<u32>>
 /// The members of a struct, or of the struct that `ty` is an array of.
 pub(crate) fn members(types: &Types, ty: Type) -> &[Member] {
     match types.aggregate(ty) {
-        Some(&(Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. })) => members(types, element),
+        Some(&(Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. })) => {
+            members(types, element)
+        }
         Some(Aggregate::Struct { members, .. }) => members,
         _ => &[],
     }

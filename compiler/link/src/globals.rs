@@ -25,7 +25,11 @@ type Agreed<T = ()> = Result<T, Difference>;
 const QUALIFIER_KINDS: [(Qualifiers, &str); 5] = [
     (INTERPOLATION, "interpolation qualifiers"),
     (
-        Qualifiers::CENTROID.union(Qualifiers::SAMPLE).union(Qualifiers::PATCH).union(Qualifiers::PER_VERTEX).union(Qualifiers::PER_PRIMITIVE),
+        Qualifiers::CENTROID
+            .union(Qualifiers::SAMPLE)
+            .union(Qualifiers::PATCH)
+            .union(Qualifiers::PER_VERTEX)
+            .union(Qualifiers::PER_PRIMITIVE),
         "auxiliary qualifiers",
     ),
     (Qualifiers::INVARIANT, "`invariant` qualifiers"),
@@ -61,7 +65,13 @@ impl<'a> Globals<'a> {
     }
 
     /// Copies a global into `target`, unless it has a namesake there.
-    pub(crate) fn add_unless_known(&mut self, source: &'a Shader, id: GlobalId, target: &mut Shader, remap: &mut Remap) -> Result<GlobalId, LinkError> {
+    pub(crate) fn add_unless_known(
+        &mut self,
+        source: &'a Shader,
+        id: GlobalId,
+        target: &mut Shader,
+        remap: &mut Remap,
+    ) -> Result<GlobalId, LinkError> {
         match key(&source.globals[id]).and_then(|key| self.known.get(&key)) {
             Some(&known) => Ok(known),
             None => self.add(source, id, target, remap),
@@ -126,7 +136,14 @@ impl Joiner<'_> {
         let mut new_ty = new.ty;
         let mut free = Qualifiers::SMOOTH | Qualifiers::PRECISE;
         if let (Some(block), Some(new_block)) = (&mut known.block, &new.block) {
-            if matches!(new.storage, Storage::UniformBlock | Storage::BufferBlock | Storage::ShaderRecord | Storage::Referenced | Storage::Shared) {
+            if matches!(
+                new.storage,
+                Storage::UniformBlock
+                    | Storage::BufferBlock
+                    | Storage::ShaderRecord
+                    | Storage::Referenced
+                    | Storage::Shared
+            ) {
                 agree(known.name.is_empty() == new.name.is_empty(), "instance names")?;
                 agree(is_pushed(&known.decorations) == is_pushed(&new.decorations), "layouts")?;
                 agree(block.packing == new_block.packing, "layouts")?;
@@ -202,7 +219,9 @@ impl Joiner<'_> {
 
     fn with_innermost(&mut self, ty: Type, innermost: Type) -> Type {
         let Some(mut array) = self.types.aggregate(ty).cloned() else { return innermost };
-        let (Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. }) = &mut array else {
+        let (Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. }) =
+            &mut array
+        else {
             return innermost;
         };
         *element = self.with_innermost(*element, innermost);

@@ -66,14 +66,17 @@ fn describe(
     names: &mut Names,
 ) -> Result<StageInterface, LinkError> {
     blocks::lay_out_buffers(shader, Storage::Shared, names)?;
+    let mut referenced_blocks = blocks::lay_out_buffers(shader, Storage::Referenced, names)?;
+    // The compiler's own copies have no name.
+    referenced_blocks.retain(|block| !block.name.is_empty());
     Ok(StageInterface {
         stage: shader.stage,
         inputs: publish(shader, inputs),
         outputs: publish(shader, outputs),
         subroutine_uniforms: subroutines::assign(shader, names)?,
-        specialization_constants: specialization::list(shader)?,
+        specialization_constants: specialization::list(shader),
         shader_record: blocks::lay_out_buffers(shader, Storage::ShaderRecord, names)?.pop(),
-        referenced_blocks: blocks::lay_out_buffers(shader, Storage::Referenced, names)?,
+        referenced_blocks,
         unmatched_varying,
     })
 }

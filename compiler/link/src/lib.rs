@@ -35,8 +35,8 @@ mod varyings;
 pub use error::LinkError;
 pub use options::{Options, OutputLocation};
 pub use reflection::{
-    ArrayLayout, Block, BlockMember, Reflection, SpecializationConstant, StageInterface, SubroutineUniform, Uniform,
-    Variable,
+    ArrayLayout, Block, BlockMember, Reflection, SpecializationConstant, StageInterface,
+    SubroutineUniform, Uniform, Variable,
 };
 pub use refusal::{Refusal, Subject};
 pub use set_uniform::UniformError;

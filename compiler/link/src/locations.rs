@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use shakedown_ir::limits::MAX_VULKAN_LOCATIONS;
 use shakedown_ir::{Environment, Qualifiers};
 use smallvec::{SmallVec, smallvec};
 
@@ -17,9 +18,6 @@ pub(crate) const SHARED_QUALIFIERS: Qualifiers = Qualifiers::FLAT
     .union(Qualifiers::PATCH)
     .union(Qualifiers::PER_PRIMITIVE)
     .union(Qualifiers::PER_VERTEX);
-
-/// Vulkan leaves the number of locations to the device. This only bounds the linker's tables.
-const MAX_VULKAN_LOCATIONS: u32 = 4096;
 
 /// How many locations an interface has, where OpenGL has `limit`.
 pub(crate) fn available(limit: u32, environment: Environment, sides: &[&[Port]]) -> u32 {

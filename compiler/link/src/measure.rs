@@ -62,7 +62,13 @@ impl Measures {
         let none = Measure::default();
         let id = match ty {
             Type::Aggregate(id) => id,
-            Type::Void | Type::Opaque(Opaque::SamplerState { .. } | Opaque::AccelerationStructure | Opaque::RayQuery | Opaque::String) => return none,
+            Type::Void
+            | Type::Opaque(
+                Opaque::SamplerState { .. }
+                | Opaque::AccelerationStructure
+                | Opaque::RayQuery
+                | Opaque::String,
+            ) => return none,
             Type::Opaque(Opaque::Sampler(_) | Opaque::Texture(_)) => {
                 return Measure { samplers: 1, ..none };
             }

@@ -7,7 +7,7 @@ use shakedown_ir::{
 };
 
 use crate::globals::{Globals, check_member_names};
-use crate::{LinkError, builtins, dead_calls, stage_layout, subroutines};
+use crate::{LinkError, builtins, dead_calls, specialization, stage_layout, subroutines};
 
 /// The objects of one stage as one shader.
 pub(crate) struct Merged {
@@ -41,6 +41,7 @@ pub(crate) fn merge(objects: &[&Shader]) -> Result<Merged, LinkError> {
     };
     objects.iter().try_for_each(|object| merger.add(object))?;
     let Merger { mut stage, initializers, beside_main, .. } = merger;
+    specialization::check(&stage)?;
     let main = stage.entry_point.ok_or(LinkError::MissingMain(stage.stage))?;
     let mut editor = Editor::new(&mut stage, main);
     for &initializer in initializers.iter().rev() {

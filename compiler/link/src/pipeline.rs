@@ -58,7 +58,8 @@ pub(crate) fn group<'a>(
     let of_stage = |stage| objects.iter().copied().filter(move |object| object.stage == stage);
     let has = |stage| of_stage(stage).next().is_some();
     let present = Stage::ALL.iter().filter(|&&stage| has(stage));
-    let mut groups: SmallVec<[SmallVec<[_; 2]>; 2]> = present.map(|&it| of_stage(it).collect()).collect();
+    let mut groups: SmallVec<[SmallVec<[_; 2]>; 2]> =
+        present.map(|&it| of_stage(it).collect()).collect();
     groups.sort_by_key(|group| position(group[0].stage));
     if has(Stage::Compute) && groups.len() > 1 {
         return Err(LinkError::ComputeWithOtherStages);

@@ -27,7 +27,8 @@ pub struct Subject<'a> {
 impl Refusal {
     /// What the error names, in the order of its message.
     pub fn subjects(&self) -> Vec<Subject<'_>> {
-        let port = |path, stage, storage| Subject { path, stage: Some(stage), storage: Some(storage) };
+        let port =
+            |path, stage, storage| Subject { path, stage: Some(stage), storage: Some(storage) };
         match self.error {
             LinkError::InterfaceMismatch { producer, ref output, consumer, ref input, .. } => {
                 vec![port(output, producer, Storage::Output), port(input, consumer, Storage::Input)]

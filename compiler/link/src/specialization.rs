@@ -5,9 +5,8 @@ use shakedown_ir::{Shader, SpecKind};
 
 use crate::{LinkError, SpecializationConstant};
 
-/// The constants of a stage in the order of their ids. The same declaration in two objects has
-/// become one constant, so two with one name differ in something.
-pub(crate) fn list(shader: &Shader) -> Result<Vec<SpecializationConstant>, LinkError> {
+/// The constants of a stage in the order of their ids.
+pub(crate) fn list(shader: &Shader) -> Vec<SpecializationConstant> {
     let describe = |(id, handle)| {
         let spec = shader.spec(handle);
         let SpecKind::Leaf { name, .. } = &spec.kind else { return None };
@@ -15,7 +14,13 @@ pub(crate) fn list(shader: &Shader) -> Result<Vec<SpecializationConstant>, LinkE
         let (ty, default_bits) = (default.ty().kind, default[0].bits().unwrap_or(0));
         Some(SpecializationConstant { name: name.clone(), id, ty, default_bits })
     };
-    let constants: Vec<_> = shader.spec_leaves().into_iter().filter_map(describe).collect();
+    shader.spec_leaves().into_iter().filter_map(describe).collect()
+}
+
+/// Checks the constants of merged objects. The same declaration in two of them has become one
+/// constant, so two with one name differ in something.
+pub(crate) fn check(shader: &Shader) -> Result<(), LinkError> {
+    let constants = list(shader);
     let (mut by_name, mut by_id) = (FxHashMap::default(), FxHashMap::default());
     for constant in constants.iter().filter(|constant| !constant.name.is_empty()) {
         let SpecializationConstant { name, id, ty, .. } = constant;
@@ -35,6 +40,6 @@ pub(crate) fn list(shader: &Shader) -> Result<Vec<SpecializationConstant>, LinkE
     let mut globals = shader.globals.iter().map(|(_, global)| &global.name);
     match globals.find(|name| !by_name.is_empty() && by_name.contains_key(name)) {
         Some(name) => Err(LinkError::Mismatch { name: name.clone(), what: "storage qualifiers" }),
-        None => Ok(constants),
+        None => Ok(()),
     }
 }

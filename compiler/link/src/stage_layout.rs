@@ -25,7 +25,8 @@ pub(crate) fn combine(shader: &mut Shader, new: &StageLayout) -> Result<(), Link
     } = new;
     let known = &mut shader.layout;
     // As with the sizes, every object that declares any must declare them all.
-    let same_ids = known.local_size.and(local_size).is_none() || known.local_size_ids == local_size_ids;
+    let same_ids =
+        known.local_size.and(local_size).is_none() || known.local_size_ids == local_size_ids;
     if local_size.is_some() {
         known.local_size_ids = local_size_ids;
     }

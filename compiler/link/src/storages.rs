@@ -31,14 +31,18 @@ pub(crate) fn check(Merged { shader, active }: &Merged) -> Result<(), LinkError>
     for storage in [Storage::RayPayload, Storage::CallableData] {
         let mut holders = FxHashMap::default();
         for (_, global) in stored_in(storage) {
-            if let Some(other) = global.decorations.location.and_then(|it| holders.insert(it, global)) {
+            if let Some(other) =
+                global.decorations.location.and_then(|it| holders.insert(it, global))
+            {
                 return Err(LinkError::Overlap(name(global), name(other), "a location"));
             }
         }
     }
     let shared = |is_block| stored_in(Storage::Shared).find(|it| it.1.block.is_some() == is_block);
     match shared(true).zip(shared(false)) {
-        Some(((_, block), (_, plain))) => Err(LinkError::SharedOutsideBlock(name(block), name(plain))),
+        Some(((_, block), (_, plain))) => {
+            Err(LinkError::SharedOutsideBlock(name(block), name(plain)))
+        }
         None => Ok(()),
     }
 }

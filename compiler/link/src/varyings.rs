@@ -32,11 +32,7 @@ pub(crate) struct Interface {
 
 impl Interface {
     /// Afterwards an input has the location of its output, or one that no output has.
-    pub(crate) fn connect(
-        &self,
-        outputs: &mut [Port],
-        inputs: &mut [Port],
-    ) -> Result<(), Refusal> {
+    pub(crate) fn connect(&self, outputs: &mut [Port], inputs: &mut [Port]) -> Result<(), Refusal> {
         let mut allocator = Allocator::new(self.environment, &[outputs, inputs]);
         allocator.reserve(outputs).among(self.producer, Storage::Output)?;
         allocator.reserve(inputs).among(self.consumer, Storage::Input)?;
@@ -173,7 +169,11 @@ fn own_readers(ports: &[Port]) -> Vec<Option<Qualifiers>> {
     ports.iter().map(|port| port.is_active.then_some(port.leaves[0].qualifiers)).collect()
 }
 
-fn check_components(stage: Stage, environment: Environment, ports: &[Port]) -> Result<(), LinkError> {
+fn check_components(
+    stage: Stage,
+    environment: Environment,
+    ports: &[Port],
+) -> Result<(), LinkError> {
     if environment == Environment::Vulkan {
         return Ok(());
     }

@@ -18,8 +18,10 @@ impl FunctionLowering<'_, '_> {
         let (unit, result) = (self.unit, self.unit[call].ty);
         // Some builtins give a few bits for an operand that has many, which must not be cut short.
         let flags = || {
-            let is_high = arguments.iter().any(|it| unit[it.expr].precision == Some(Precision::High));
-            let reads_image = arguments.first().is_some_and(|it| numeric(it.parameter_type).is_none());
+            let is_high =
+                arguments.iter().any(|it| unit[it.expr].precision == Some(Precision::High));
+            let reads_image =
+                arguments.first().is_some_and(|it| numeric(it.parameter_type).is_none());
             flags_for(unit[call].precision.filter(|_| reads_image || !is_high))
         };
         match callee {
@@ -42,7 +44,13 @@ impl FunctionLowering<'_, '_> {
         }
     }
 
-    fn builtin(&mut self, builtin: Builtin, arguments: &[Argument], result: TypeId, flags: Flags) -> Operand {
+    fn builtin(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[Argument],
+        result: TypeId,
+        flags: Flags,
+    ) -> Operand {
         match implementation(builtin, arguments, result) {
             Implementation::Op(op) => {
                 let inputs = self.inputs(arguments);
@@ -154,7 +162,11 @@ impl FunctionLowering<'_, '_> {
     }
 
     /// Calls the shader's own copy of a library body, which is made at the first call.
-    fn call_body(&mut self, (formula, shape, flags): (Formula, Numeric, Flags), inputs: &[Operand]) -> Operand {
+    fn call_body(
+        &mut self,
+        (formula, shape, flags): (Formula, Numeric, Flags),
+        inputs: &[Operand],
+    ) -> Operand {
         let function = self.context.import(self.builder.shader_mut(), (formula, shape, flags));
         let inputs = inputs.iter().zip(Body::get(formula, shape).parameters());
         let inputs: Operands =

@@ -14,7 +14,11 @@ impl Context<'_> {
     }
 
     /// The value of `expr` if no specialisation constant is set.
-    pub(crate) fn default_value(&mut self, shader: &mut Shader, expr: ExprId) -> Option<ConstantId> {
+    pub(crate) fn default_value(
+        &mut self,
+        shader: &mut Shader,
+        expr: ExprId,
+    ) -> Option<ConstantId> {
         if let ExprKind::Literal(literal) = self.unit[expr].kind {
             let (ty, lane) = literal_value(literal);
             return Some(shader.constants.splat(ty, lane));
@@ -29,7 +33,9 @@ impl Context<'_> {
     pub(crate) fn declare_computed_constants(&mut self, shader: &mut Shader) -> Vec<VariableId> {
         let unit = self.unit;
         let mut computed = Vec::new();
-        for (id, variable) in unit.variables.iter().filter(|it| it.1.storage == tree::Storage::Const) {
+        for (id, variable) in
+            unit.variables.iter().filter(|it| it.1.storage == tree::Storage::Const)
+        {
             let is_known = match variable.is_specialized() {
                 true => self.specialized_variable(shader, id).is_some(),
                 false => self.folder.variable(unit, id).is_ok(),

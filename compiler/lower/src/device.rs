@@ -19,7 +19,12 @@ fn place_argument(function: DeviceFunction, count: usize) -> Option<usize> {
 
 impl FunctionLowering<'_, '_> {
     /// An `out` argument is the result of the instruction.
-    pub(crate) fn device(&mut self, function: DeviceFunction, arguments: &[Argument], result: TypeId) -> Operand {
+    pub(crate) fn device(
+        &mut self,
+        function: DeviceFunction,
+        arguments: &[Argument],
+        result: TypeId,
+    ) -> Operand {
         let (mut operands, mut memory, mut target) = (SmallVec::<[_; 4]>::new(), None, None);
         let mut ty = result;
         for (position, &Argument { expr, mode, parameter_type }) in arguments.iter().enumerate() {
@@ -36,7 +41,9 @@ impl FunctionLowering<'_, '_> {
         }
         let ty = self.ty(ty);
         let value = match memory {
-            Some(place) => self.builder.device_access(function, place.root, &place.path, &operands, ty),
+            Some(place) => {
+                self.builder.device_access(function, place.root, &place.path, &operands, ty)
+            }
             None => self.builder.device(function, &operands, ty),
         };
         if let Some(target) = target {
@@ -62,7 +69,9 @@ impl FunctionLowering<'_, '_> {
         let is_resource = matches!(innermost, Type::Opaque(_)) || unit.types.block(ty).is_some();
         let whole = self.ty(ty);
         match self.access(expr) {
-            Access::Place(mut place) if is_resource || !self.builder.shader().types.is_sized(whole) => {
+            Access::Place(mut place)
+                if is_resource || !self.builder.shader().types.is_sized(whole) =>
+            {
                 self.with_flags(Flags::empty(), |this| {
                     for index in &mut place.path {
                         *index = this.nonuniform_if(true, *index);

@@ -3,7 +3,8 @@
 
 use shakedown_fold::operations::Arithmetic;
 use shakedown_ir::{
-    Aggregate, Builder, BuiltinFunction, Function, FunctionId, Jump, Op, Operand, Root, Scalar, Shader, Type,
+    Aggregate, Builder, BuiltinFunction, Function, FunctionId, Jump, Op, Operand, Root, Scalar,
+    Shader, Type,
 };
 use shakedown_typed_tree::BinaryOp;
 
@@ -15,7 +16,8 @@ impl Context<'_> {
         match builder.type_of(operands[0]) {
             Type::Numeric(_) => builder.binary(BinaryOp::Equal, operands[0], operands[1]),
             ty if builder.shader().types.referenced_block(ty).is_some() => {
-                let [left, right] = operands.map(|it| builder.reinterpret(Type::vector(Scalar::UINT, 2), it));
+                let [left, right] =
+                    operands.map(|it| builder.reinterpret(Type::vector(Scalar::UINT, 2), it));
                 builder.binary(BinaryOp::Equal, left, right)
             }
             ty => {

@@ -29,7 +29,9 @@ impl FunctionLowering<'_, '_> {
         let unit = self.unit;
         match unit[expr].kind {
             ExprKind::Literal(_) | ExprKind::Null => unreachable!("it is a constant expression"),
-            ExprKind::String(text) => self.builder.shader_mut().constants.string(unit.name(text)).into(),
+            ExprKind::String(text) => {
+                self.builder.shader_mut().constants.string(unit.name(text)).into()
+            }
             ExprKind::Variable(_)
             | ExprKind::Field { .. }
             | ExprKind::Index { .. }
@@ -56,9 +58,7 @@ impl FunctionLowering<'_, '_> {
                 let [old, new] = self.increment(target, if decrement { Op::Sub } else { Op::Add });
                 if postfix { old } else { new }
             }
-            ExprKind::Call { callee, arguments } => {
-                self.call(callee, &unit[arguments], expr)
-            }
+            ExprKind::Call { callee, arguments } => self.call(callee, &unit[arguments], expr),
         }
     }
 

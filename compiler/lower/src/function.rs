@@ -1,7 +1,9 @@
 //! Lowers a function's entry and exit: parameters, locals and returns.
 
 use shakedown_ir::{Builder, FunctionId, Jump, Operand, Root, Shader, Type};
-use shakedown_typed_tree::{self as tree, Modifiers, Passing, StmtId, Storage, TypeId, Unit, VariableId};
+use shakedown_typed_tree::{
+    self as tree, Modifiers, Passing, StmtId, Storage, TypeId, Unit, VariableId,
+};
 use smallvec::SmallVec;
 
 use crate::marks::flags_for;
@@ -27,13 +29,17 @@ pub(crate) struct FunctionLowering<'a, 'unit> {
 }
 
 impl<'a, 'unit> FunctionLowering<'a, 'unit> {
-    fn new(
-        context: &'a mut Context<'unit>,
-        shader: &'a mut Shader,
-        function: FunctionId,
-    ) -> Self {
+    fn new(context: &'a mut Context<'unit>, shader: &'a mut Shader, function: FunctionId) -> Self {
         let builder = Builder::new(shader, function);
-        Self { unit: context.unit, context, builder, enclosing: Vec::new(), outputs: Vec::new(), precise: Vec::new(), returns_precise: false }
+        Self {
+            unit: context.unit,
+            context,
+            builder,
+            enclosing: Vec::new(),
+            outputs: Vec::new(),
+            precise: Vec::new(),
+            returns_precise: false,
+        }
     }
 
     /// Lowers `function` with `emit`.

@@ -28,6 +28,10 @@ impl Context<'_> {
             let is_internal = matches!(storage, Storage::Private | Storage::Shared);
             let kept = if is_internal { Usage::IMPLICITLY_SIZED } else { Usage::all() };
             let mut decorations = decorations(&variable.qualifiers, kept);
+            if let tree::Type::Reference(_) = unit[unit.types.innermost(variable.ty)] {
+                // They are about what it points to.
+                decorations.qualifiers -= memory_qualifiers(variable.qualifiers.memory);
+            }
             if initializer.is_none() && variable.initializer.is_some() {
                 decorations.usage |= Usage::COMPUTED_INITIALIZER;
                 pending.push(id);
@@ -57,14 +61,20 @@ impl Context<'_> {
     fn record_constant(&mut self, shader: &mut Shader, id: VariableId) {
         let variable = &self.unit[id];
         let name = self.name(variable.name);
-        let value = variable.initializer.filter(|_| !variable.is_specialized() && self.unit.builtin_constant(id).is_none());
+        let value = variable
+            .initializer
+            .filter(|_| !variable.is_specialized() && self.unit.builtin_constant(id).is_none());
         let Some(value) = value.and_then(|value| self.constant(shader, value)) else { return };
         let mut global = Global::new(name, shader.constants[value].ty, Storage::Private);
         (global.initializer, global.decorations.usage) = (Some(value), Usage::CONSTANT);
         shader.globals.add(global);
     }
 
-    pub(crate) fn block(&self, ty: TypeId, qualifiers: &tree::Qualifiers) -> Option<InterfaceBlock> {
+    pub(crate) fn block(
+        &self,
+        ty: TypeId,
+        qualifiers: &tree::Qualifiers,
+    ) -> Option<InterfaceBlock> {
         let block = self.unit.types.block(ty)?;
         let packing = qualifiers.layout.packing.unwrap_or(Packing::Shared);
         let members =
@@ -96,6 +106,15 @@ fn storage(variable: &Variable, is_block: bool) -> Option<Storage> {
     })
 }
 
+/// The tree and the IR give these the same names.
+#[inline]
+pub(crate) fn memory_qualifiers(memory: tree::Memory) -> Qualifiers {
+    if memory.is_empty() {
+        return Qualifiers::empty();
+    }
+    memory.iter_names().filter_map(|(name, _)| Qualifiers::from_name(name)).collect()
+}
+
 /// Of what the source does with the name, only `kept` is recorded.
 pub(crate) fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations {
     let &tree::Qualifiers { precision, interpolation, memory, modifiers, layout } = source;
@@ -105,9 +124,7 @@ pub(crate) fn decorations(source: &tree::Qualifiers, kept: Usage) -> Decorations
     usage.set(Usage::IMPLICITLY_SIZED, modifiers.contains(Modifiers::IMPLICITLY_SIZED));
     usage.set(Usage::REDECLARED, modifiers.contains(Modifiers::REDECLARED));
     usage.set(Usage::IN_PER_VERTEX, modifiers.contains(Modifiers::IN_PER_VERTEX));
-    // The tree and the IR give the memory qualifiers the same names.
-    let mut qualifiers: Qualifiers =
-        memory.iter_names().filter_map(|(name, _)| Qualifiers::from_name(name)).collect();
+    let mut qualifiers = memory_qualifiers(memory);
     qualifiers.set(Qualifiers::ROW_MAJOR, layout.matrix_order == Some(MatrixOrder::RowMajor));
     qualifiers.set(Qualifiers::FLAT, interpolation == Some(Interpolation::Flat));
     qualifiers.set(Qualifiers::NOPERSPECTIVE, interpolation == Some(Interpolation::NoPerspective));

@@ -31,10 +31,12 @@ use shakedown_fold::library::{Formula, results_type};
 use shakedown_fold::{Folded, Folder};
 use shakedown_ir::{
     BuiltinFunction, ConstantId, Flags, Function, FunctionId, GlobalId, INITIALIZER, Numeric,
-    Shader, SpecId, Type, Version,
+    Qualifiers, Shader, SpecId, Type, Version,
 };
 use shakedown_syntax::Symbol;
-use shakedown_typed_tree::{self as tree, ExprId, Passing, Storage, StructId, TypeId, Unit, VariableId};
+use shakedown_typed_tree::{
+    self as tree, ExprId, Passing, Storage, StructId, TypeId, Unit, VariableId,
+};
 
 use function::FunctionLowering;
 use place::VariableHome;
@@ -108,6 +110,8 @@ struct Context<'a> {
     specs: FxHashMap<ExprId, Option<SpecId>>,
     /// The globals that stand for the blocks behind references.
     referents: FxHashMap<StructId, GlobalId>,
+    /// Their twins with further memory qualifiers.
+    qualified_referents: FxHashMap<(GlobalId, Qualifiers), GlobalId>,
     /// The sizes of those blocks, filled on first use.
     strides: FxHashMap<GlobalId, i64>,
     /// The copies of library bodies, by the flags of their instructions.
@@ -123,6 +127,7 @@ impl<'a> Context<'a> {
             locate,
             specs: FxHashMap::default(),
             referents: FxHashMap::default(),
+            qualified_referents: FxHashMap::default(),
             strides: FxHashMap::default(),
             folder: Folder::default(),
             types: vec![None; unit.types.declared_count()],

@@ -2,7 +2,8 @@
 
 use shakedown_fold::library::{Body, Formula};
 use shakedown_ir::{
-    Cursor, Editor, Flags, FunctionId, Numeric, Opcode, Operand, Precision, Shader, SourceLine, Value,
+    Cursor, Editor, Flags, FunctionId, Numeric, Opcode, Operand, Precision, Shader, SourceLine,
+    Value,
 };
 use shakedown_syntax::Span;
 use shakedown_typed_tree::ExprId;
@@ -69,7 +70,12 @@ impl Context<'_> {
     }
 
     /// Marks all that feeds the values that `function` stores in `precise` places.
-    pub(crate) fn mark_precise(&mut self, shader: &mut Shader, function: FunctionId, stored: &[Operand]) {
+    pub(crate) fn mark_precise(
+        &mut self,
+        shader: &mut Shader,
+        function: FunctionId,
+        stored: &[Operand],
+    ) {
         let feeders = precise::feeders(shader, &shader.functions[function], stored);
         let mut editor = Editor::new(shader, function);
         for value in feeders {
@@ -81,15 +87,17 @@ impl Context<'_> {
     /// A builtin is one operation in GLSL, so if `call` goes to a library body, all of that counts.
     fn call_precise_copy(&mut self, editor: &mut Editor, call: Value) {
         let &Opcode::Call(callee) = editor.function()[call].opcode() else { return };
-        let Some((&(formula, shape, flags), _)) = self.imports.iter().find(|it| *it.1 == callee) else {
+        let Some((&(formula, shape, flags), _)) = self.imports.iter().find(|it| *it.1 == callee)
+        else {
             return;
         };
         let copy = self.import(editor.shader_mut(), (formula, shape, flags | Flags::PRECISE));
         let arguments = editor.function()[call].operands().to_vec();
-        let replaced = editor.insert(Cursor::Before(call), Opcode::Call(copy), &arguments).and_then(|new| {
-            editor.inherit(new, call);
-            editor.replace(call, new.into())
-        });
+        let replaced =
+            editor.insert(Cursor::Before(call), Opcode::Call(copy), &arguments).and_then(|new| {
+                editor.inherit(new, call);
+                editor.replace(call, new.into())
+            });
         replaced.expect("the copies have one signature");
     }
 }

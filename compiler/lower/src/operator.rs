@@ -13,7 +13,9 @@ impl FunctionLowering<'_, '_> {
         let operand = self.value(operand);
         match (self.builder.type_of(operand), op) {
             (Type::Numeric(_), _) => self.builder.unary(op, operand),
-            (ty, UnaryOp::Negate) => self.builder.device(DeviceFunction::CoopMatNegate, &[operand], ty),
+            (ty, UnaryOp::Negate) => {
+                self.builder.device(DeviceFunction::CoopMatNegate, &[operand], ty)
+            }
             _ => operand,
         }
     }
@@ -21,7 +23,9 @@ impl FunctionLowering<'_, '_> {
     pub(crate) fn chain(&mut self, expr: ExprId) -> Operand {
         let unit = self.unit;
         let is_computed = |left: ExprId| {
-            !unit[left].is_constant && !(unit[left].is_specialized && matches!(self.context.specs.get(&left), Some(Some(_))))
+            !unit[left].is_constant
+                && !(unit[left].is_specialized
+                    && matches!(self.context.specs.get(&left), Some(Some(_))))
         };
         let (head, links) = operator_chain(unit, expr, is_computed);
         links.into_iter().fold(self.value(head), |left, (node, link)| {
@@ -74,7 +78,12 @@ impl FunctionLowering<'_, '_> {
         self.builder.pop_if_with(if_true, if_false)
     }
 
-    pub(crate) fn assign(&mut self, op: Option<BinaryOp>, target: ExprId, value: ExprId) -> Operand {
+    pub(crate) fn assign(
+        &mut self,
+        op: Option<BinaryOp>,
+        target: ExprId,
+        value: ExprId,
+    ) -> Operand {
         let precision = self.unit[target].precision.max(self.unit[value].precision);
         let target = self.access(target);
         let mut value = self.value(value);

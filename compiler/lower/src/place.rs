@@ -2,7 +2,9 @@
 
 use shakedown_fold::operations::Arithmetic;
 use shakedown_ir::{Lane, Lanes, Numeric, Opcode, Operand, Root, Scalar, Type};
-use shakedown_typed_tree::{self as tree, Callee, DeviceFunction, ExprId, ExprKind, Modifiers, TypeId};
+use shakedown_typed_tree::{
+    self as tree, Callee, DeviceFunction, ExprId, ExprKind, Modifiers, TypeId,
+};
 use smallvec::SmallVec;
 
 use crate::function::FunctionLowering;
@@ -23,7 +25,7 @@ impl Place {
         Self { root, path: SmallVec::new(), modifiers: Modifiers::empty() }
     }
 
-    fn with(mut self, index: Operand) -> Self {
+    pub(crate) fn with(mut self, index: Operand) -> Self {
         self.path.push(index);
         self
     }
@@ -119,10 +121,7 @@ impl FunctionLowering<'_, '_> {
 
     fn field(&mut self, base: ExprId, field: u32) -> Access {
         let (whole, id) = match self.unit.type_of(base) {
-            tree::Type::Reference(id) => {
-                let block = Place::new(Root::Global(self.context.referents[&id]));
-                (Access::Place(block.with(self.value(base))), id)
-            }
+            tree::Type::Reference(id) => (Access::Place(self.dereference(base, id)), id),
             tree::Type::Struct(id) => (self.access(base), id),
             _ => unreachable!("only structs, blocks and references have members"),
         };

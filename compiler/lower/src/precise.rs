@@ -27,11 +27,7 @@ struct Search<'a> {
 }
 
 /// The instructions that compute something for these values, in order.
-pub(crate) fn feeders(
-    shader: &Shader,
-    function: &Function,
-    stored: &[Operand],
-) -> Vec<Value> {
+pub(crate) fn feeders(shader: &Shader, function: &Function, stored: &[Operand]) -> Vec<Value> {
     let mut search = Search {
         shader,
         function,
@@ -108,9 +104,8 @@ impl Search<'_> {
     }
 
     fn path<'b>(&'b self, access: &'b Instruction) -> impl Iterator<Item = Option<u32>> + 'b {
-        let known = |index: &Operand| {
-            self.shader.constants[index.constant()?].integer()?.try_into().ok()
-        };
+        let known =
+            |index: &Operand| self.shader.constants[index.constant()?].integer()?.try_into().ok();
         access.path_and_data().0.iter().map(known)
     }
 

@@ -2,9 +2,7 @@
 //! express them. The others are left to instructions.
 
 use shakedown_fold::operations::{Arithmetic, numeric};
-use shakedown_ir::{
-    Lanes, Numeric, Op, Opcode, Shader, SpecId, Swizzle, Type,
-};
+use shakedown_ir::{Lanes, Numeric, Op, Opcode, Shader, SpecId, Swizzle, Type};
 use shakedown_typed_tree::{ExprId, ExprKind, LogicalOp, Size, TypeId, VariableId};
 use smallvec::SmallVec;
 
@@ -43,7 +41,11 @@ impl Context<'_> {
         }
     }
 
-    pub(crate) fn specialized_variable(&mut self, shader: &mut Shader, id: VariableId) -> Option<SpecId> {
+    pub(crate) fn specialized_variable(
+        &mut self,
+        shader: &mut Shader,
+        id: VariableId,
+    ) -> Option<SpecId> {
         let variable = &self.unit[id];
         let Some(constant_id) = variable.qualifiers.layout.constant_id else {
             return self.specialized(shader, variable.initializer?);
@@ -70,15 +72,16 @@ impl Context<'_> {
         let ty = unit[expr].ty;
         match unit[expr].kind {
             ExprKind::Variable(variable) => self.specialized_variable(shader, variable),
-            ExprKind::Field { base, field } => self.spec_opcode(shader, Opcode::Extract(field), &[base], ty),
+            ExprKind::Field { base, field } => {
+                self.spec_opcode(shader, Opcode::Extract(field), &[base], ty)
+            }
             ExprKind::Index { base, index } => {
                 let index = self.constant(shader, index)?;
                 let index = shader.constants[index].integer()?.try_into().ok()?;
                 self.spec_opcode(shader, Opcode::Extract(index), &[base], ty)
             }
-            ExprKind::Swizzle { base, swizzle } => {
-                self.compute(shader, &[base], |table, base| table.pick(base[0], swizzle.components()))
-            }
+            ExprKind::Swizzle { base, swizzle } => self
+                .compute(shader, &[base], |table, base| table.pick(base[0], swizzle.components())),
             ExprKind::Length(array) => match unit.types.specialized_length(unit[array].ty) {
                 Some(length) => self.spec_construct(shader, TypeId::INT, &[length]),
                 None => self.default_value(shader, expr).map(|it| shader.spec_constant(it)),
@@ -89,7 +92,9 @@ impl Context<'_> {
                 self.compute(shader, &[operand], |table, operand| table.unary(op, operand[0]))
             }
             ExprKind::Binary { op, left, right } => {
-                self.compute(shader, &[left, right], |table, pair| table.binary(op, pair[0], pair[1]))
+                self.compute(shader, &[left, right], |table, pair| {
+                    table.binary(op, pair[0], pair[1])
+                })
             }
             ExprKind::Logical { op, left, right } => {
                 let op = if op == LogicalOp::And { Op::LogicalAnd } else { Op::LogicalOr };
@@ -102,18 +107,35 @@ impl Context<'_> {
         }
     }
 
-    fn spec_construct(&mut self, shader: &mut Shader, ty: TypeId, arguments: &[ExprId]) -> Option<SpecId> {
+    fn spec_construct(
+        &mut self,
+        shader: &mut Shader,
+        ty: TypeId,
+        arguments: &[ExprId],
+    ) -> Option<SpecId> {
         match numeric(ty) {
-            Some(ty) => self.compute(shader, arguments, |table, parts| table.constructor(ty, parts)),
+            Some(ty) => {
+                self.compute(shader, arguments, |table, parts| table.constructor(ty, parts))
+            }
             None => self.spec_opcode(shader, Opcode::Construct, arguments, ty),
         }
     }
 
-    fn spec_operands(&mut self, shader: &mut Shader, operands: &[ExprId]) -> Option<SmallVec<[SpecId; 4]>> {
+    fn spec_operands(
+        &mut self,
+        shader: &mut Shader,
+        operands: &[ExprId],
+    ) -> Option<SmallVec<[SpecId; 4]>> {
         operands.iter().map(|&operand| self.specialized(shader, operand)).collect()
     }
 
-    fn spec_opcode(&mut self, shader: &mut Shader, opcode: Opcode, operands: &[ExprId], ty: TypeId) -> Option<SpecId> {
+    fn spec_opcode(
+        &mut self,
+        shader: &mut Shader,
+        opcode: Opcode,
+        operands: &[ExprId],
+        ty: TypeId,
+    ) -> Option<SpecId> {
         let (operands, ty) = (self.spec_operands(shader, operands)?, self.ty(shader, ty));
         shader.spec_operation(opcode, &operands, ty).ok()
     }
@@ -162,7 +184,8 @@ impl Arithmetic for Table<'_> {
     }
 
     fn apply(&mut self, op: Op, operands: &[SpecId]) -> SpecId {
-        let shapes: SmallVec<[_; Op::MAX_ARITY]> = operands.iter().map(|&it| self.shape(it)).collect();
+        let shapes: SmallVec<[_; Op::MAX_ARITY]> =
+            operands.iter().map(|&it| self.shape(it)).collect();
         let ty = op.result_type(&shapes).expect("the checker has typed the operands");
         self.add(Opcode::Op(op), operands, ty)
     }

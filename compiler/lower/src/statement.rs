@@ -149,7 +149,13 @@ impl FunctionLowering<'_, '_> {
     }
 
     /// A loop that runs once, with an if for each case: it runs if it or an earlier one is chosen.
-    fn switch(&mut self, selector: ExprId, cases: &[Case], has_continue: bool, hint: Option<BranchHint>) {
+    fn switch(
+        &mut self,
+        selector: ExprId,
+        cases: &[Case],
+        has_continue: bool,
+        hint: Option<BranchHint>,
+    ) {
         let selector = self.value(selector);
         let continuing = has_continue.then(|| self.flag("continuing"));
         self.builder.push_loop();

@@ -65,7 +65,9 @@ impl FunctionLowering<'_, '_> {
         for (position, meaning) in function.arguments(sampler).enumerate() {
             match inputs.get(position) {
                 Some(&input) => given.push((meaning, input)),
-                None if meaning == TextureArgument::Component => given.push((meaning, self.builder.int(0))),
+                None if meaning == TextureArgument::Component => {
+                    given.push((meaning, self.builder.int(0)))
+                }
                 None => {}
             }
         }

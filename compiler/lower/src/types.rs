@@ -56,7 +56,8 @@ impl Context<'_> {
 }
 
 fn image_shape(TextureType { scalar, dimension, arrayed, shadow }: TextureType) -> ImageShape {
-    let multisampled = matches!(dimension, tree::Dimension::Multisample | tree::Dimension::SubpassMultisample);
+    let multisampled =
+        matches!(dimension, tree::Dimension::Multisample | tree::Dimension::SubpassMultisample);
     let dimension = match dimension {
         tree::Dimension::One => Dimension::D1,
         tree::Dimension::Two | tree::Dimension::Multisample => Dimension::D2,

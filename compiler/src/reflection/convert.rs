@@ -3,7 +3,10 @@
 use shakedown_ir::{Dimension, ImageShape, Numeric, Opaque, Type};
 use shakedown_link as link;
 
-use super::{Array, Block, Member, Reflection, SpecializationConstant, StageInterface, SubroutineUniform, Uniform, Variable};
+use super::{
+    Array, Block, Member, Reflection, SpecializationConstant, StageInterface, SubroutineUniform,
+    Uniform, Variable,
+};
 use crate::Stage;
 
 impl Reflection {
@@ -41,13 +44,41 @@ fn subroutine_uniform(source: &link::SubroutineUniform) -> SubroutineUniform {
 }
 
 fn variable(source: &link::Variable) -> Variable {
-    let &link::Variable { ref name, ty, array_length, location, component, index, patch, per_primitive } = source;
+    let &link::Variable {
+        ref name,
+        ty,
+        array_length,
+        location,
+        component,
+        index,
+        patch,
+        per_primitive,
+    } = source;
     let type_name = short_name(ty);
-    Variable { name: name.clone(), type_name, array_length, location, component, index, patch, per_primitive }
+    Variable {
+        name: name.clone(),
+        type_name,
+        array_length,
+        location,
+        component,
+        index,
+        patch,
+        per_primitive,
+    }
 }
 
 fn uniform(source: &link::Uniform) -> Uniform {
-    let &link::Uniform { ref name, ty, array_length, location, set, binding, offset, run_time_sized, input_attachment_index } = source;
+    let &link::Uniform {
+        ref name,
+        ty,
+        array_length,
+        location,
+        set,
+        binding,
+        offset,
+        run_time_sized,
+        input_attachment_index,
+    } = source;
     let type_name = match ty {
         Type::Numeric(ty) => short_name(ty),
         Type::Opaque(Opaque::Image(shape)) => texture_name("image", shape),
@@ -60,13 +91,39 @@ fn uniform(source: &link::Uniform) -> Uniform {
         Type::Opaque(Opaque::RayQuery | Opaque::String) => unreachable!("no uniform has this type"),
         Type::Void | Type::Aggregate(_) => unreachable!("the linker flattens uniforms"),
     };
-    Uniform { name: name.clone(), type_name, array_length, location, set, binding, offset, run_time_sized, input_attachment_index }
+    Uniform {
+        name: name.clone(),
+        type_name,
+        array_length,
+        location,
+        set,
+        binding,
+        offset,
+        run_time_sized,
+        input_attachment_index,
+    }
 }
 
 fn block(source: &link::Block) -> Block {
-    let &link::Block { ref name, set, push_constant, ref bindings, run_time_sized, size, ref members } = source;
+    let &link::Block {
+        ref name,
+        set,
+        push_constant,
+        ref bindings,
+        run_time_sized,
+        size,
+        ref members,
+    } = source;
     let members = members.iter().map(member).collect();
-    Block { name: name.clone(), set, push_constant, bindings: bindings.clone(), run_time_sized, size, members }
+    Block {
+        name: name.clone(),
+        set,
+        push_constant,
+        bindings: bindings.clone(),
+        run_time_sized,
+        size,
+        members,
+    }
 }
 
 fn member(source: &link::BlockMember) -> Member {

@@ -9,7 +9,8 @@ fn program(objects: &str) -> String {
     let extensions = "EXT_mesh_shader EXT_ray_tracing EXT_buffer_reference EXT_nonuniform_qualifier \
         EXT_fragment_shader_barycentric EXT_shared_memory_block EXT_scalar_block_layout \
         EXT_shader_explicit_arithmetic_types EXT_shader_16bit_storage";
-    let directives: String = extensions.split(' ').map(|it| format!("\n#extension GL_{it} : enable")).collect();
+    let directives: String =
+        extensions.split(' ').map(|it| format!("\n#extension GL_{it} : enable")).collect();
     let objects = objects
         .replace("MESH", "GROUP layout(triangles, max_vertices = 3, max_primitives = 1) out;")
         .replace("GROUP", "layout(local_size_x = 1) in;");
@@ -34,7 +35,10 @@ fn stages_form_one_pipeline() {
         ("<rmiss> void main() {} <rmiss> void main() {}", "more than one shader"),
         ("<mesh> GROUP layout(points, max_vertices = 1) out;", "`max_primitives`"),
         ("<mesh> MESH <mesh> layout(max_primitives = 2) out;", "`max_primitives`"),
-        ("<task> GROUP <task> layout(local_size_x = 2) in; <mesh> MESH", "task shaders declare different"),
+        (
+            "<task> GROUP <task> layout(local_size_x = 2) in; <mesh> MESH",
+            "task shaders declare different",
+        ),
     ]);
 }
 
@@ -71,8 +75,10 @@ fn locations_follow_the_width_and_not_the_limits_of_opengl() {
 
 #[test]
 fn objects_share_their_specialisation_constants() {
-    let with = |second: &str| format!("<vert> layout(constant_id = 1) const int n = 2; shared_one <vert> {second}")
-        .replace("shared_one", "int a[n + 1];");
+    let with = |second: &str| {
+        format!("<vert> layout(constant_id = 1) const int n = 2; shared_one <vert> {second}")
+            .replace("shared_one", "int a[n + 1];")
+    };
     check_all(&[
         (&with("layout(constant_id = 1) const int n = 2; int a[n + 1];"), LINKS),
         (&with("layout(constant_id = 1) const uint m = 5;"), LINKS),
@@ -82,7 +88,10 @@ fn objects_share_their_specialisation_constants() {
         (&with("int a[3];"), "array sizes"),
         (&with("int n;"), "storage qualifiers"),
         (&with("const int n = 2;"), "storage qualifiers"),
-        ("<vert> layout(constant_id = 1) const int n = 2; <frag> layout(constant_id = 2) const int n = 3;", LINKS),
+        (
+            "<vert> layout(constant_id = 1) const int n = 2; <frag> layout(constant_id = 2) const int n = 3;",
+            LINKS,
+        ),
         ("<comp> layout(local_size_x_id = 1) in; <comp> layout(local_size_x_id = 1) in;", LINKS),
         ("<comp> layout(local_size_x_id = 1) in; <comp> layout(local_size_x_id = 2) in;", "_id`"),
     ]);
@@ -90,7 +99,8 @@ fn objects_share_their_specialisation_constants() {
 
 #[test]
 fn referenced_blocks_are_joined_by_name() {
-    let list = "layout(buffer_reference) buffer B; layout(buffer_reference) buffer A { B b; int x; };
+    let list =
+        "layout(buffer_reference) buffer B; layout(buffer_reference) buffer A { B b; int x; };
         layout(buffer_reference) buffer B { A a; }; layout(push_constant) uniform P { A first; };";
     let caller = format!("{list} int f(A a); void main() {{ first.x = f(first.b.a); }}");
     let other = list.replace("int x", "uint x");
@@ -104,11 +114,23 @@ fn referenced_blocks_are_joined_by_name() {
 #[test]
 fn a_stage_has_one_of_some_storages() {
     check_all(&[
-        ("<rgen> layout(shaderRecordEXT) buffer A { int a; }; <rgen> layout(shaderRecordEXT) buffer B { int b; };", "only one"),
-        ("<rgen> layout(shaderRecordEXT) buffer A { int a; }; <rmiss> layout(shaderRecordEXT) buffer A { vec2 b; };", LINKS),
+        (
+            "<rgen> layout(shaderRecordEXT) buffer A { int a; }; <rgen> layout(shaderRecordEXT) buffer B { int b; };",
+            "only one",
+        ),
+        (
+            "<rgen> layout(shaderRecordEXT) buffer A { int a; }; <rmiss> layout(shaderRecordEXT) buffer A { vec2 b; };",
+            LINKS,
+        ),
         ("<mesh> MESH taskPayloadSharedEXT int a; <mesh> taskPayloadSharedEXT int b;", "only one"),
-        ("<rgen> layout(location = 0) rayPayloadEXT int a; <rgen> layout(location = 0) rayPayloadEXT int b;", "a location"),
-        ("<rgen> layout(location = 0) rayPayloadEXT int a; <rgen> layout(location = 0) rayPayloadEXT int a;", LINKS),
+        (
+            "<rgen> layout(location = 0) rayPayloadEXT int a; <rgen> layout(location = 0) rayPayloadEXT int b;",
+            "a location",
+        ),
+        (
+            "<rgen> layout(location = 0) rayPayloadEXT int a; <rgen> layout(location = 0) rayPayloadEXT int a;",
+            LINKS,
+        ),
         ("<comp> GROUP shared A { int a; }; <comp> shared int b;", "must be in a block"),
     ]);
 }
@@ -128,14 +150,22 @@ fn the_reflection_lists_what_an_application_must_supply() {
     let reflection = program.reflection();
     let stage = &reflection.stages[0];
     let constants = stage.specialization_constants.iter();
-    let constants: Vec<_> = constants.map(|it| (it.id, &*it.name, it.size, it.default_bits)).collect();
+    let constants: Vec<_> =
+        constants.map(|it| (it.id, &*it.name, it.size, it.default_bits)).collect();
     assert_eq!(constants, [(3, "m", 4, 3), (4, "n", 2, 0xfffe)]);
-    let members = stage.shader_record.iter().chain(&stage.referenced_blocks).flat_map(|it| &it.members);
+    let members =
+        stage.shader_record.iter().chain(&stage.referenced_blocks).flat_map(|it| &it.members);
     let members: Vec<_> = members.map(|it| (&*it.name, &*it.type_name, it.offset)).collect();
-    let expected =
-        [("id", "int", 0), ("mesh", "uint64_t", 8), ("a", "vec3", 0), ("b[0]", "uint8_t", 12), ("c", "float16_t", 16)];
+    let expected = [
+        ("id", "int", 0),
+        ("mesh", "uint64_t", 8),
+        ("a", "vec3", 0),
+        ("b[0]", "uint8_t", 12),
+        ("c", "float16_t", 16),
+    ];
     assert_eq!(members, expected);
-    let uniforms: Vec<_> = reflection.uniforms.iter().map(|it| (&*it.type_name, it.run_time_sized)).collect();
+    let uniforms: Vec<_> =
+        reflection.uniforms.iter().map(|it| (&*it.type_name, it.run_time_sized)).collect();
     assert_eq!(uniforms, [("accelerationStructureEXT", false), ("sampler2D", true)]);
     assert!(reflection.storage_blocks[0].run_time_sized);
 }

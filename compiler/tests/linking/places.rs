@@ -16,8 +16,10 @@ fn an_error_quotes_its_declarations_and_no_namesakes() {
         "vulkan 450 <vert> layout(constant_id = 1) const int n = 1; //!\n <vert> layout(constant_id = 2) const int n = 1; //!\n",
     ] {
         let objects = objects(program);
-        let error = shakedown_compiler::link(&objects.iter().collect::<Vec<_>>()).unwrap_err().to_string();
-        let quoted: Vec<_> = error.lines().filter(|line| line.contains(';') || line.contains('{')).collect();
+        let error =
+            shakedown_compiler::link(&objects.iter().collect::<Vec<_>>()).unwrap_err().to_string();
+        let quoted: Vec<_> =
+            error.lines().filter(|line| line.contains(';') || line.contains('{')).collect();
         assert_eq!(quoted.len(), program.matches("//!").count(), "{error}");
         assert!(quoted.iter().all(|line| line.ends_with("//!")), "{error}");
     }

@@ -49,7 +49,7 @@ fn every_resource_gets_one_binding_in_its_set() {
         layout(push_constant) uniform Pushed { float a[2]; float b; } pushed;
         buffer Data { layout(offset = 32) int late; layout(offset = 0) int early; };
         layout(set = 2) buffer Other { int other; };
-        void main() { precise float sum; }";
+        void main() {}";
     let program = link(source, &LinkOptions::default()).unwrap();
     let reflection = program.reflection();
     let uniforms = reflection.uniforms.iter();
@@ -67,7 +67,7 @@ fn every_resource_gets_one_binding_in_its_set() {
         (Some(2), &[0], false, 16),
     ];
     assert_eq!(blocks, expected);
-    assert!(program.ir().starts_with("shader fragment 450 vulkan origin_upper_left precise\n"));
+    assert!(program.ir().starts_with("shader fragment 450 vulkan1.3 origin_upper_left\n"));
 }
 
 #[test]
@@ -78,6 +78,9 @@ fn the_limits_of_opengl_do_not_apply() {
         ("<frag> uniform U { int a; } u[97];", "96 bindings"),
         ("<frag> buffer B { int a; } b[97];", "96 bindings"),
         ("<frag> uniform U { vec4 a[65537]; };", "1048576 bytes"),
+        ("<vert> layout(location = 0) out vec4 a[33];", "32 locations"),
+        ("<frag> layout(location = 0) out vec4 a[9];", "8"),
+        ("<vert> void main() { gl_ClipDistance[7] = gl_CullDistance[0] = 0.0; }", "distances"),
         ("<vert> layout(location = 63) in vec4 a;", "16"),
         (
             "<comp> layout(local_size_x = 1) in; shared int a[16385]; void main() { a[0] = 1; }",

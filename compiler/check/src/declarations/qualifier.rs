@@ -292,11 +292,12 @@ impl Checker<'_> {
     }
 
     /// A buffer reference may have memory qualifiers. Those of its block say what can be done
-    /// through it, so its own are dropped.
+    /// through it, so it keeps only those that order its accesses.
     pub(crate) fn drop_reference_qualifiers(&self, written: &mut WrittenQualifiers, ty: TypeId) {
         if written.has(QualifierSet::MEMORY) && matches!(self.element_kind(ty), Type::Reference(_))
         {
-            written.drop_memory();
+            written.kinds -= QualifierSet::MEMORY;
+            written.qualifiers.memory -= Memory::READONLY | Memory::WRITEONLY | Memory::RESTRICT;
         }
     }
 

@@ -75,7 +75,9 @@ pub fn implementation(builtin: Builtin, arguments: &[Argument], result: TypeId) 
         Implementation::Atomic(op) if arguments.len() > 1 + op.arity() => {
             Implementation::ScopedAtomic(op)
         }
-        Implementation::Intrinsic(Intrinsic::ImageAtomic(op)) if arguments.len() > 3 + op.arity() => {
+        Implementation::Intrinsic(Intrinsic::ImageAtomic(op))
+            if arguments.len() > 3 + op.arity() =>
+        {
             scoped_on_image(op)
         }
         plain => plain,

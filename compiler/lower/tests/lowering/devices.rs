@@ -1,6 +1,6 @@
 //! What only a device can run, so that the instructions themselves are compared.
 
-use shakedown_ir::{DeviceFunction, Opcode};
+use shakedown_ir::{DeviceFunction, Opcode, Qualifiers, Root};
 use shakedown_syntax::Stage;
 
 use super::{instructions, vulkan};
@@ -37,6 +37,24 @@ fn references_are_followed_and_moved_by_whole_blocks() {
 }
 
 #[test]
+fn a_reference_passes_on_the_memory_qualifiers_of_its_holder() {
+    let source = "layout(buffer_reference) buffer R { int x; };
+        layout(binding = 0) coherent buffer B { R member[2]; };
+        void main() { R plain = member[0]; volatile R shaky = plain; plain.x = 1; shaky.x = 2; member[1].x = 3; }";
+    let shader = vulkan(Stage::Vertex, "EXT_buffer_reference", source);
+    let stored = instructions(&shader).filter_map(|it| match *it.opcode() {
+        Opcode::Store(Root::Global(id)) => {
+            Some(shader.globals[id].block.as_ref()?.members[0].qualifiers)
+        }
+        _ => None,
+    });
+    assert_eq!(
+        stored.collect::<Vec<_>>(),
+        [Qualifiers::empty(), Qualifiers::VOLATILE, Qualifiers::COHERENT]
+    );
+}
+
+#[test]
 fn operators_on_cooperative_matrices_are_device_functions() {
     use DeviceFunction as F;
     let source = "layout(local_size_x = 32) in; layout(constant_id = 0) const uint n = 16;
@@ -49,7 +67,8 @@ fn operators_on_cooperative_matrices_are_device_functions() {
             a = -a + 2.0 * a - a * a / a; a *= 3.0; a[a.length() - 1] = (+b)[0];
             coopMatStore(coopMatMulAdd(a, b, one), data, 0, 16, gl_CooperativeMatrixLayoutRowMajor);
         }";
-    let shader = vulkan(Stage::Compute, "KHR_cooperative_matrix KHR_memory_scope_semantics", source);
+    let shader =
+        vulkan(Stage::Compute, "KHR_cooperative_matrix KHR_memory_scope_semantics", source);
     let functions = instructions(&shader).filter_map(|it| match *it.opcode() {
         Opcode::Device(function) | Opcode::DeviceAccess(function, _) => Some(function),
         _ => None,

@@ -58,15 +58,23 @@ fn program(declarations: &str, body: &str) -> Shader {
 
 /// A shader for Vulkan 1.3 with these extensions, named without their `GL_`.
 fn vulkan(stage: Stage, extensions: &str, source: &str) -> Shader {
-    let options =
-        Options { environment: Environment::Vulkan, vulkan: VulkanVersion::V1_3, ..Options::new(stage) };
-    let directives = extensions.split_whitespace().map(|it| format!("#extension GL_{it} : require\n"));
+    let options = Options {
+        environment: Environment::Vulkan,
+        vulkan: VulkanVersion::V1_3,
+        ..Options::new(stage)
+    };
+    let directives =
+        extensions.split_whitespace().map(|it| format!("#extension GL_{it} : require\n"));
     lowered_with(&options, &format!("#version 460\n{}{source}", directives.collect::<String>()))
 }
 
 fn vulkan_program(extensions: &str, declarations: &str, body: &str) -> Shader {
     let prelude = PRELUDE.trim_start_matches("#version 450");
-    vulkan(Stage::Compute, extensions, &format!("{prelude}{declarations}\nvoid main() {{\n{body}\n}}"))
+    vulkan(
+        Stage::Compute,
+        extensions,
+        &format!("{prelude}{declarations}\nvoid main() {{\n{body}\n}}"),
+    )
 }
 
 /// As [`check`], for Vulkan.
@@ -80,7 +88,10 @@ fn check_vulkan(extensions: &str, cases: &[(&str, &str, &[i32])]) {
 
 /// The instructions of every function, in order.
 fn instructions(shader: &Shader) -> impl Iterator<Item = &Instruction> {
-    shader.functions.iter().flat_map(|(_, function)| function.values().map(|value| &function[value]))
+    shader
+        .functions
+        .iter()
+        .flat_map(|(_, function)| function.values().map(|value| &function[value]))
 }
 
 fn dispatch(shader: &Shader, resources: &mut Resources) {

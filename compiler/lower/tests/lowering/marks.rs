@@ -32,9 +32,17 @@ fn precise_covers_what_feeds_it_and_nothing_else() {
         ("precise o;", "float t = a * 1.; t = a * 2.; o = t; t = a * 3.;", &[2]),
         ("precise o;", "float t = a * 1.; if (a * 2. > 0.) t = a * 3.; o = t;", &[1, 3]),
         ("precise o;", "o = a * 1. > 0. ? a * 2. : a * 3.;", &[2, 3]),
-        ("precise o;", "float t = a, u = a; while (a > 0.) { o = t; t = u * 1.; u = a * 2.; }", &[1, 2]),
+        (
+            "precise o;",
+            "float t = a, u = a; while (a > 0.) { o = t; t = u * 1.; u = a * 2.; }",
+            &[1, 2],
+        ),
         ("precise o; struct S { float x, y; };", "S s = S(a * 1., a * 2.), t = s; o = t.y;", &[2]),
-        ("precise o;", "vec3 v; v.x = a * 1.; v.y = a * 2.; v.z = a * 3.; o = dot(v.xz, v.zx);", &[1, 3]),
+        (
+            "precise o;",
+            "vec3 v; v.x = a * 1.; v.y = a * 2.; v.z = a * 3.; o = dot(v.xz, v.zx);",
+            &[1, 3],
+        ),
         ("precise o;", "float t[2]; t[0] = a * 1.; t[1] = a * 2.; o = t[int(a * 3.)];", &[1, 2]),
         ("precise o; float f(float x) { return x * 1.; }", "o = f(a * 2.);", &[2]),
         ("precise o; void f(float x, out float y) { y = x * 1.; }", "f(a * 2., o);", &[2]),
@@ -105,7 +113,11 @@ fn attributes_become_hints() {
     let main = &shader.functions[shader.entry_point.unwrap()];
     let branches: Vec<_> = main.if_arena().iter().filter_map(|(_, it)| it.hint()).collect();
     assert_eq!(branches, [BranchHint::Flatten, BranchHint::DontFlatten]);
-    let loops: Vec<_> = main.loop_arena().iter().flat_map(|(_, it)| it.hints().iter().collect::<Vec<_>>()).collect();
+    let loops: Vec<_> = main
+        .loop_arena()
+        .iter()
+        .flat_map(|(_, it)| it.hints().iter().collect::<Vec<_>>())
+        .collect();
     assert_eq!(loops, [(LoopHint::Unroll, None), (LoopHint::MaxIterations, Some(4))]);
 }
 

@@ -17,10 +17,14 @@ fn what_spirv_can_express_takes_no_instruction() {
         ("ivec3(n, 1, b).zyx.x + int(uvec2(n) == uvec2(3))", 2),
         ("int[](7, n)[1]", 3),
     ] {
-        let source = format!("{CONSTANTS} layout(location = 0) out int o; void main() {{ o = {expression}; }}");
+        let source = format!(
+            "{CONSTANTS} layout(location = 0) out int o; void main() {{ o = {expression}; }}"
+        );
         let shader = vulkan(Stage::Fragment, "", &source);
         let opcodes: Vec<_> = instructions(&shader).map(|it| it.opcode()).collect();
-        let [&Opcode::Specialized(spec), Opcode::Store(_)] = opcodes[..] else { panic!("{shader}") };
+        let [&Opcode::Specialized(spec), Opcode::Store(_)] = opcodes[..] else {
+            panic!("{shader}")
+        };
         assert_eq!(shader.constants[shader.spec(spec).default].integer(), Some(expected));
         assert_ne!(shader.spec(spec).kind, SpecKind::Constant, "{expression}");
     }
@@ -66,7 +70,12 @@ fn the_work_group_size_is_made_of_the_constants_of_the_layout() {
 
 #[test]
 fn long_chains_of_constants_take_linear_time_and_no_stack() {
-    let step = |at| format!("const int n{} = n{at} + n{at}; const float x{0} = x{at} + x{at} - x{at};\n", at + 1);
+    let step = |at| {
+        format!(
+            "const int n{} = n{at} + n{at}; const float x{0} = x{at} + x{at} - x{at};\n",
+            at + 1
+        )
+    };
     let chain: String = (0..3000).map(step).collect();
     let declarations = format!("{CONSTANTS} const int n0 = n; const float x0 = x; {chain}");
     let body = format!("put(n3000); put(x3000 * 2.0); put(n{});", " + 1".repeat(5000));

@@ -1,7 +1,7 @@
 //! The inputs and outputs of a stage, and their decorations.
 
 use shakedown_ir::BuiltinVariable::{SampleId, SamplePosition};
-use shakedown_ir::limits::{MAX_VARYING_LOCATIONS, MAX_VULKAN_VERTEX_ATTRIBS};
+use shakedown_ir::limits::{MAX_VARYING_LOCATIONS, MAX_VULKAN_LOCATIONS, MAX_VULKAN_VERTEX_ATTRIBS};
 use shakedown_ir::{
     Decorations, Global, InterfaceBlock, Modes, Numeric, Qualifiers, Shader, Stage, Storage, Type,
     Usage,
@@ -106,7 +106,10 @@ impl Context<'_> {
             self.stored_uniform(global.ty, None)
         };
         let is_attribute = (self.shader.stage, class) == (Stage::Vertex, StorageClass::Input);
-        if end > if is_attribute { MAX_VULKAN_VERTEX_ATTRIBS } else { MAX_VARYING_LOCATIONS } {
+        // Whether a Vulkan device has the locations that its shader names is the application's matter.
+        let is_unbounded = self.shader.environment == shakedown_ir::Environment::Vulkan;
+        let varyings = if is_unbounded { MAX_VULKAN_LOCATIONS } else { MAX_VARYING_LOCATIONS };
+        if end > if is_attribute { MAX_VULKAN_VERTEX_ATTRIBS } else { varyings } {
             let name = global.block.as_ref().map_or(&global.name, |block| &block.name);
             self.refuse(Cause::Location, name);
         } else if self.is_vulkan() && is_attribute {
