@@ -79,7 +79,8 @@ impl Body<'_> {
         let [value] = self.operands(ids)?;
         if let DerivativeX(from) | DerivativeY(from) | DerivativeWidth(from) = intrinsic {
             self.require_derivatives()?;
-            ensure(self.numeric_of(value)?.kind == Scalar::FLOAT, Rule::OperandType)?;
+            let kind = self.numeric_of(value)?.kind;
+            ensure(matches!(kind, Scalar::FLOAT | Scalar::FLOAT16), Rule::OperandType)?;
             if from != Any {
                 self.module.require(Capability::DerivativeControl)?;
             }
