@@ -48,16 +48,14 @@ struct Progress {
     waiting: Vec<(Instance, FunctionId)>,
     /// By variable.
     variables: Vec<globals::Made>,
-    may_contract: bool,
-    forbids_contraction: bool,
+    uncontracted: usize,
 }
 
 /// What the code that can be reached adds to the declarations.
 pub(crate) struct Seen {
     /// By variable, whether the code names it.
     pub(crate) used: Vec<bool>,
-    pub(crate) may_contract: bool,
-    pub(crate) forbids_contraction: bool,
+    pub(crate) uncontracted: usize,
 }
 
 /// Translates one instance of a function.
@@ -94,8 +92,7 @@ pub(crate) fn translate(module: &Parsed<'_>, shader: &mut Shader) -> Read<Seen> 
         instances: FxHashMap::default(),
         waiting: Vec::new(),
         variables: vec![globals::Made::default(); module.globals.len()],
-        may_contract: false,
-        forbids_contraction: false,
+        uncontracted: 0,
     };
     let main = Instance { function: module.main, parameters: Vec::new() };
     let main = progress.instantiate(main, module, shader)?;
@@ -138,9 +135,9 @@ pub(crate) fn translate(module: &Parsed<'_>, shader: &mut Shader) -> Read<Seen> 
         }
     }
     shader.callees_first([main]).map_err(|_| Rule::Recursion)?;
-    let Progress { variables, may_contract, forbids_contraction, .. } = progress;
+    let Progress { variables, uncontracted, .. } = progress;
     let used = variables.iter().map(|variable| variable.note_use(shader)).collect();
-    Ok(Seen { used, may_contract, forbids_contraction })
+    Ok(Seen { used, uncontracted })
 }
 
 impl Body<'_> {
@@ -167,10 +164,7 @@ impl Body<'_> {
 
     fn flagged_result(&mut self, op: Op, ty: TypeId, id: Id, operands: &[u32]) -> Read<Held> {
         let is_precise = self.module.has_decoration(id, Decoration::NoContraction);
-        if arithmetic::is_contractible(op) {
-            self.progress.may_contract |= !is_precise;
-            self.progress.forbids_contraction |= is_precise;
-        }
+        self.progress.uncontracted += usize::from(is_precise && arithmetic::is_contractible(op));
         let first_new = self.builder.function().value_arena().slot_count();
         self.builder.set_flags(if is_precise { Flags::PRECISE } else { Flags::empty() });
         let held = self.result(op, ty, id, operands)?;

@@ -24,10 +24,9 @@ pub struct Declarations {
     pub variables: Vec<Variable>,
     /// The types, each after its parts. Only a pointer may come before what it points at.
     pub types: Vec<Type>,
-    /// Some floating-point arithmetic that can be reached lacks `NoContraction`.
-    pub may_contract: bool,
-    /// Some floating-point arithmetic that can be reached has `NoContraction`.
-    pub forbids_contraction: bool,
+    /// How many instructions of floating-point arithmetic that can be reached have `NoContraction`.
+    /// Those of a function count once for each function of the IR that it becomes.
+    pub uncontracted: usize,
     /// The constants that have a `SpecId`, in order.
     pub specializations: Vec<Specialization>,
 }

@@ -1,21 +1,23 @@
 //! Takes one stage through the back end and the SPIR-V reader, and checks what its module declares.
 //!
 //! What is expected comes from the typed tree and the reflection, never from the IR that the back
-//! end was given.
+//! end was given. The one exception is which operations are `precise`.
 
 mod modes;
 mod path;
 mod ports;
+mod precise;
 mod refusal;
 mod resources;
 mod source;
+mod specialized;
 mod stand_ins;
 #[cfg(test)]
 mod tests;
 
 use std::fmt::{Debug, Display};
 
-use shakedown_ir::{Environment, Modes, Shader, Storage};
+use shakedown_ir::{Environment, Modes, Shader, Storage, VulkanVersion};
 use shakedown_ir_fuzz::oracles::invalid_module;
 use shakedown_spirv_read::{self as reader, Module};
 use shakedown_verdict::Cause;
@@ -40,6 +42,8 @@ pub(crate) fn round_trip(
     observer: &mut dyn Observer,
 ) -> Result<Option<Shader>, Verdict> {
     observer.step(&Step::Spirv);
+    // Only Vulkan takes the later versions of SPIR-V.
+    let api = if stage.vulkan > VulkanVersion::V1_0 { Environment::Vulkan } else { api };
     let (written, stand_ins) = StandIns::write(stage, api, writer);
     let words = match written {
         Ok(words) => words,
@@ -48,7 +52,9 @@ pub(crate) fn round_trip(
     observer.step(&Step::ReadSpirv);
     let Module { mut shader, declarations } = reader::read(&words, api).map_err(unread)?;
     same("execution model", "main", source.stage(), shader.stage)?;
-    modes::check(&declarations, source, api)?;
+    modes::check(&declarations, &shader, source, api)?;
+    precise::check(&declarations, stage, source)?;
+    specialized::check(&declarations, source)?;
     ports::check(&declarations, source)?;
     resources::check(&declarations, source, api)?;
     stand_ins.restore(&mut shader);

@@ -46,6 +46,8 @@ impl Parsed<'_> {
         if let Some(size) = self.workgroup_size.filter(|_| shader.stage.has_work_groups()) {
             shader.layout.local_size = Some(specialize_size(size, shader)?);
         }
+        let culls = self.has(Capability::RayTraversalPrimitiveCullingKHR);
+        shader.layout.modes.set(Modes::PRIMITIVE_CULLING, culls);
         self.read_strides(&mut shader.layout)?;
         let has = |mode| self.declarations.modes.iter().any(|it| it.mode == mode);
         let layout = &shader.layout;

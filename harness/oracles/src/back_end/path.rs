@@ -27,7 +27,10 @@ pub(super) struct Part<'a> {
 
 impl<'a> Part<'a> {
     pub(super) fn whole(module: &'a Declarations, variable: &'a Variable) -> Self {
-        let Variable { ty, ref decorations, .. } = *variable;
+        Self::of(module, variable.ty, &variable.decorations)
+    }
+
+    pub(super) fn of(module: &'a Declarations, ty: TypeId, decorations: &'a Decorations) -> Self {
         Self {
             module,
             ty,
@@ -107,6 +110,8 @@ impl<'a> Part<'a> {
     pub(super) fn numeric(&self) -> Option<Numeric> {
         match self.module[self.ty] {
             Type::Numeric(ty) => Some(ty),
+            // As the reflection has a reference.
+            Type::Pointer { .. } => Some(Numeric::scalar(Scalar::UINT64)),
             _ => None,
         }
     }

@@ -10,7 +10,9 @@ use super::path::{Part, below, block_name};
 use super::{Checked, Source, difference, letters, same, same_sets};
 
 /// The decorations that stand for qualifiers, and that the reflection does not list.
-const QUALIFYING: [Decoration; 9] = [
+const QUALIFYING: [Decoration; 11] = [
+    Decoration::PerVertexKHR,
+    Decoration::PerPrimitiveEXT,
     Decoration::Flat,
     Decoration::NoPerspective,
     Decoration::Centroid,
@@ -44,14 +46,21 @@ pub(super) fn check(module: &Declarations, source: &Source) -> Checked {
 
 /// Whether SPIR-V's `builtin` is the one that GLSL calls `name`.
 pub(super) fn is_builtin_for(name: &str, builtin: BuiltIn) -> bool {
-    match (BuiltinVariable::from_name(name), builtin) {
-        (Some(BuiltinVariable::VertexId), BuiltIn::VertexIndex)
-        | (Some(BuiltinVariable::DrawId), BuiltIn::DrawIndex) => true,
-        // GLSL adds such endings as `In` and `ARB`.
-        _ => {
-            let wanted = format!("gl{builtin:?}");
-            letters(name).take(wanted.len()).eq(letters(&wanted))
-        }
+    use BuiltinVariable as V;
+
+    /// Without the endings that only one of the languages has.
+    fn stem(name: &str) -> &str {
+        let endings = ["ARB", "EXT", "OES", "KHR", "In", "3x4"];
+        endings.iter().fold(name, |name, ending| name.strip_suffix(ending).unwrap_or(name))
+    }
+
+    match (V::from_name(name), builtin) {
+        (Some(V::VertexId), BuiltIn::VertexIndex)
+        | (Some(V::DrawId | V::DrawIdArb), BuiltIn::DrawIndex)
+        | (Some(V::SubgroupInvocationId), BuiltIn::SubgroupLocalInvocationId)
+        | (Some(V::GeometryIndex), BuiltIn::RayGeometryIndexKHR)
+        | (Some(V::HitT), BuiltIn::RayTmaxKHR) => true,
+        _ => letters(stem(name)).eq(letters(stem(&format!("gl{builtin:?}")))),
     }
 }
 
@@ -121,6 +130,8 @@ impl Side<'_> {
         let matters = |&(decoration, _): &(Decoration, _)| match decoration {
             // SPIR-V asks this of integers, whatever GLSL says of a builtin.
             Decoration::Flat => !is_builtin,
+            // A builtin has it by its nature.
+            Decoration::PerPrimitiveEXT => !is_builtin,
             Decoration::Invariant => self.class == StorageClass::Output,
             // Nothing captures what a control shader writes.
             Decoration::Offset | Decoration::XfbBuffer
@@ -178,7 +189,12 @@ impl Side<'_> {
         let has_vertices = match self.source.stage() {
             Stage::TessControl => true,
             Stage::TessEvaluation | Stage::Geometry => is_input,
-            Stage::Vertex | Stage::Fragment | Stage::Compute => false,
+            Stage::Mesh => !is_input,
+            Stage::Fragment => {
+                let members = self.module.members(variable.ty).iter().map(|it| &it.decorations);
+                members.chain([&variable.decorations]).any(|it| it.has(Decoration::PerVertexKHR))
+            }
+            _ => false,
         };
         whole.has_wide_locations = is_input && self.source.stage() == Stage::Vertex;
         if has_vertices && !variable.decorations.has(Decoration::Patch) {
@@ -229,6 +245,8 @@ fn decorations_for(qualifiers: &Qualifiers) -> impl Iterator<Item = (Decoration,
         (Decoration::NoPerspective, interpolation == Some(Interpolation::NoPerspective)),
         (Decoration::Centroid, modifiers.contains(Modifiers::CENTROID)),
         (Decoration::Sample, modifiers.contains(Modifiers::SAMPLE)),
+        (Decoration::PerVertexKHR, modifiers.contains(Modifiers::PER_VERTEX)),
+        (Decoration::PerPrimitiveEXT, modifiers.contains(Modifiers::PER_PRIMITIVE)),
         (Decoration::Patch, modifiers.contains(Modifiers::PATCH)),
         (Decoration::Invariant, modifiers.contains(Modifiers::INVARIANT)),
     ];

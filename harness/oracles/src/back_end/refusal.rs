@@ -1,7 +1,7 @@
 //! Judges the back end's refusals, so that it cannot pass by writing nothing.
 
 use shakedown_ir::limits::{MAX_VARYING_LOCATIONS, MAX_VULKAN_VERTEX_ATTRIBS};
-use shakedown_ir::{BuiltinUniform, BuiltinVariable, Dimension, Environment, Opaque, Stage, Type};
+use shakedown_ir::{BuiltinUniform, BuiltinVariable, Dimension, Environment, Opaque, Stage, Type, VulkanVersion};
 use shakedown_link::{Uniform, Variable};
 use shakedown_spirv::{Cause, Error};
 use shakedown_spirv_read::spirv::BuiltIn;
@@ -18,9 +18,10 @@ pub(super) fn check(error: &Error, source: &Source) -> Result<(), Verdict> {
     let has_uniform = |test: fn(&Uniform) -> bool| {
         source.reflection.uniforms.iter().any(|it| below(&it.name, name).is_some() && test(it))
     };
+    let is_for = |version| source.units.iter().all(|unit| unit.vulkan >= version);
     let is_warranted = match error.cause {
         Cause::Subroutine => !source.interface.subroutine_uniforms.is_empty(),
-        Cause::Builtin => has_no_builtin(name, error.environment),
+        Cause::Builtin => has_no_builtin(name, source.stage(), error.environment),
         Cause::BuiltinUniform => BuiltinUniform::from_name(name).is_some(),
         Cause::LooseUniform => is_vulkan && has_uniform(|it| it.name.contains('.')),
         Cause::AtomicCounter => is_vulkan && has_uniform(|it| it.offset.is_some()),
@@ -29,8 +30,14 @@ pub(super) fn check(error: &Error, source: &Source) -> Result<(), Verdict> {
         Cause::AdvancedBlending => !is_vulkan && source.has(Modes::BLEND_SUPPORT),
         Cause::AliasedInput => is_vulkan && has_aliased_inputs(source),
         Cause::Location => has_port_past_the_end(source),
+        Cause::NeedsVulkan1_1 if is_vulkan && is_for(VulkanVersion::V1_1) => false,
+        Cause::NeedsVulkan1_2 if is_vulkan && is_for(VulkanVersion::V1_2) => false,
         // Only the back end can tell these.
         Cause::UntracedResource
+        | Cause::NeedsVulkan1_1
+        | Cause::NeedsVulkan1_2
+        | Cause::NullReference
+        | Cause::SpecializedGrid
         | Cause::MissingBody
         | Cause::LongInstruction
         | Cause::DeepControlFlow
@@ -48,13 +55,13 @@ pub(super) fn check(error: &Error, source: &Source) -> Result<(), Verdict> {
 }
 
 /// Whether SPIR-V for `api` lacks a builtin input or output of GLSL.
-pub(super) fn has_no_builtin(name: &str, api: Environment) -> bool {
+pub(super) fn has_no_builtin(name: &str, stage: Stage, api: Environment) -> bool {
     let core = BuiltIn::Position as u32..=BuiltIn::InstanceIndex as u32;
-    let parameters = BuiltIn::BaseVertex as u32..=BuiltIn::DrawIndex as u32;
-    let mut builtins = core.chain(parameters).filter_map(BuiltIn::from_u32);
+    let of_extensions = BuiltIn::SubgroupEqMask as u32..=BuiltIn::CullMaskKHR as u32;
+    let mut builtins = core.chain(of_extensions).filter_map(BuiltIn::from_u32);
     match BuiltinVariable::from_name(name) {
         Some(BuiltinVariable::InstanceId | BuiltinVariable::InstanceIdArb) => {
-            api == Environment::Vulkan
+            api == Environment::Vulkan && !stage.is_ray_tracing()
         }
         Some(BuiltinVariable::FragColor | BuiltinVariable::FragData) => false,
         _ => !builtins.any(|builtin| is_builtin_for(name, builtin)),

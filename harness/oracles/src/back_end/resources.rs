@@ -2,7 +2,7 @@
 
 use shakedown_ir::{self as ir, Dimension, Environment, ImageShape, Numeric, Opaque};
 use shakedown_link::{Block, BlockMember, Uniform};
-use shakedown_spirv_read::spirv::{Decoration, ImageFormat, StorageClass};
+use shakedown_spirv_read::spirv::{Capability, Decoration, ImageFormat, StorageClass};
 use shakedown_spirv_read::{Declarations, Decorations, Type, TypeId, Variable};
 use shakedown_typed_tree::{Memory, Qualifiers, Storage};
 
@@ -28,10 +28,14 @@ struct Resources<'a> {
 pub(super) fn check(module: &Declarations, source: &Source, api: Environment) -> Checked {
     let resources = Resources { module, source, api };
     module.variables.iter().try_for_each(|variable| match variable.class {
-        StorageClass::Uniform | StorageClass::PushConstant => resources.check_block(variable),
+        StorageClass::Uniform | StorageClass::PushConstant | StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR => resources.check_block(variable),
         StorageClass::UniformConstant | StorageClass::AtomicCounter => {
             resources.check_uniform(variable)
         }
+        _ => Ok(()),
+    })?;
+    module.types.iter().try_for_each(|ty| match *ty {
+        Type::Pointer { class: StorageClass::PhysicalStorageBuffer, pointee } => resources.check_referenced(pointee),
         _ => Ok(()),
     })
 }
@@ -42,33 +46,59 @@ impl Resources<'_> {
         let name = block_name(module, variable).unwrap_or(&variable.name);
         let mut whole = Part::whole(module, variable);
         whole.ty = module.innermost(variable.ty).0;
-        let (storage, blocks) = match &module[whole.ty] {
-            Type::Struct { decorations, .. } if decorations.has(Decoration::BufferBlock) => {
-                (Storage::Buffer, &reflection.storage_blocks)
+        let (storage, blocks) = match (variable.class, &module[whole.ty]) {
+            (StorageClass::ShaderRecordBufferKHR, _) => (Storage::ShaderRecord, self.source.interface.shader_record.as_slice()),
+            (StorageClass::StorageBuffer, _) => (Storage::Buffer, &reflection.storage_blocks[..]),
+            (_, Type::Struct { decorations, .. }) if decorations.has(Decoration::BufferBlock) => {
+                (Storage::Buffer, &reflection.storage_blocks[..])
             }
-            _ => (Storage::Uniform, &reflection.uniform_blocks),
+            _ => (Storage::Uniform, &reflection.uniform_blocks[..]),
         };
         let Some(block) = blocks.iter().find(|it| it.name == name) else {
             return Err(difference("kind of block", name, "is not that of the reflection"));
         };
         self.check_bindings(variable, block)?;
-        for member in &block.members {
-            let named = below(&member.name, name).and_then(|path| whole.follow(path));
-            let part = named.or_else(|| whole.follow_member(&member.name));
-            check_member(member, part.ok_or_else(|| difference("type", &member.name, "differs"))?)?;
-        }
+        check_members(block, whole)?;
         module.members(whole.ty).iter().enumerate().try_for_each(|(index, member)| {
             let qualifiers = self.source.qualifiers(storage, name, Some(index));
-            check_memory(&member.name, &qualifiers, &[&variable.decorations, &member.decorations])
+            self.check_memory(&member.name, &qualifiers, &[&variable.decorations, &member.decorations])
         })
+    }
+
+    /// Any other type that such a pointer points at is a part of a block.
+    fn check_referenced(&self, ty: TypeId) -> Checked {
+        let Type::Struct { name, decorations, .. } = &self.module[ty] else { return Ok(()) };
+        if !decorations.has(Decoration::Block) {
+            return Ok(());
+        }
+        match self.source.interface.referenced_blocks.iter().find(|it| it.name == *name) {
+            Some(block) => check_members(block, Part::of(self.module, ty, decorations)),
+            None => Err(difference("kind of block", name, "is not that of the reflection")),
+        }
+    }
+
+    fn check_memory(&self, name: &str, source: &[&Qualifiers], module: &[&Decorations]) -> Checked {
+        let memory: Memory = source.iter().map(|it| it.memory).collect();
+        // In Vulkan's memory model each access says these, and no declaration may.
+        let is_per_access = self.module.capabilities.contains(&Capability::VulkanMemoryModel);
+        let is_declared = |it| !is_per_access || !matches!(it, Decoration::Coherent | Decoration::Volatile);
+        let wanted = MEMORY.iter().filter(|it| memory.intersects(it.0) && is_declared(it.1)).map(|it| (it.1, None));
+        let found = module.iter().flat_map(|it| it.iter());
+        let found = found.filter(|found| MEMORY.iter().any(|it| it.1 == found.0));
+        same_sets("decoration", name, &wanted.collect::<Vec<_>>(), &found.collect::<Vec<_>>())
+    }
+
+    fn is_run_time_sized(&self, variable: &Variable) -> bool {
+        matches!(self.module[variable.ty], Type::Array { length: None, .. })
     }
 
     fn check_bindings(&self, variable: &Variable, block: &Block) -> Checked {
         let (name, is_pushed) = (&block.name, variable.class == StorageClass::PushConstant);
         same("storage class PushConstant", name, block.push_constant, is_pushed)?;
-        if is_pushed {
+        if is_pushed || variable.class == StorageClass::ShaderRecordBufferKHR {
             return Ok(());
         }
+        same("run-time size", name, block.run_time_sized, self.is_run_time_sized(variable))?;
         same("number of elements", name, block.bindings.len(), self.element_count(variable.ty))?;
         self.check_binding(variable, name, block.set, block.bindings.first().copied())
     }
@@ -107,7 +137,10 @@ impl Resources<'_> {
         same("decoration Location", name, location, decorations.get(Decoration::Location))?;
         same("decoration Offset", name, first.offset, decorations.get(Decoration::Offset))?;
         let qualifiers = self.source.qualifiers(Storage::Uniform, name, None);
-        check_memory(name, &qualifiers, &[decorations])?;
+        self.check_memory(name, &qualifiers, &[decorations])?;
+        let attachment = decorations.get(Decoration::InputAttachmentIndex);
+        same("decoration InputAttachmentIndex", name, first.input_attachment_index, attachment)?;
+        same("run-time size", name, first.run_time_sized, self.is_run_time_sized(variable))?;
 
         let innermost = self.module.innermost(variable.ty).0;
         if let Type::Image(image) = self.module[innermost] {
@@ -142,6 +175,7 @@ impl Resources<'_> {
                 (Opaque::Texture(shape), Type::Image(it)) => !it.is_storage && shape == it.shape,
                 (Opaque::Sampler(shape), Type::SampledImage(it)) => is_alike(shape, it.shape),
                 (Opaque::SamplerState { .. }, Type::Sampler) => true,
+                (Opaque::AccelerationStructure, Type::AccelerationStructure) => true,
                 (Opaque::AtomicCounter, &Type::Numeric(it)) => it == Numeric::UINT,
                 _ => false,
             },
@@ -153,6 +187,14 @@ impl Resources<'_> {
             Err(difference("type", &entry.name, format_args!("is {found:?}")))
         }
     }
+}
+
+fn check_members(block: &Block, whole: Part) -> Checked {
+    block.members.iter().try_for_each(|member| {
+        let named = below(&member.name, &block.name).and_then(|path| whole.follow(path));
+        let part = named.or_else(|| whole.follow_member(&member.name));
+        check_member(member, part.ok_or_else(|| difference("type", &member.name, "differs"))?)
+    })
 }
 
 fn check_member(member: &BlockMember, part: Part) -> Checked {
@@ -176,14 +218,6 @@ fn check_member(member: &BlockMember, part: Part) -> Checked {
     same("decoration MatrixStride", name, member.matrix_stride, stride)?;
     let top_level = member.top_level_array.map(|it| (it.length, Some(it.stride)));
     same("outermost array", name, top_level, part.top_level_array.flatten())
-}
-
-fn check_memory(name: &str, source: &[&Qualifiers], module: &[&Decorations]) -> Checked {
-    let memory: Memory = source.iter().map(|it| it.memory).collect();
-    let wanted = MEMORY.iter().filter(|it| memory.contains(it.0)).map(|it| (it.1, None));
-    let found = module.iter().flat_map(|it| it.iter());
-    let found = found.filter(|found| MEMORY.iter().any(|it| it.1 == found.0));
-    same_sets("decoration", name, &wanted.collect::<Vec<_>>(), &found.collect::<Vec<_>>())
 }
 
 fn check_format(name: &str, source: &[&Qualifiers], found: ImageFormat) -> Checked {

@@ -76,7 +76,7 @@ fn needs_stand_in(stage: &Shader, id: GlobalId, api: Environment) -> bool {
         }
         Storage::Builtin | Storage::BuiltinOutput => {
             global.block.is_none()
-                && has_no_builtin(&global.name, api)
+                && has_no_builtin(&global.name, stage.stage, api)
                 && !is_interpolated(stage, id)
         }
         _ => false,
@@ -85,10 +85,11 @@ fn needs_stand_in(stage: &Shader, id: GlobalId, api: Environment) -> bool {
 
 fn holds_opaque(types: &Types, ty: Type) -> bool {
     match types.aggregate(ty) {
-        Some(Aggregate::Array { element, .. }) => holds_opaque(types, *element),
+        Some(Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. }) => holds_opaque(types, *element),
         Some(Aggregate::Struct { members, .. }) => {
             members.iter().any(|it| holds_opaque(types, it.ty))
         }
+        Some(Aggregate::Reference { .. } | Aggregate::CooperativeMatrix { .. }) => false,
         None => matches!(ty, Type::Opaque(_)),
     }
 }

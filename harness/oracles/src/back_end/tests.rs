@@ -117,7 +117,7 @@ fn a_wrong_or_invalid_instruction_is_blamed_on_the_back_end() {
 
 #[test]
 fn what_the_reader_lacks_is_no_pass() {
-    let unknown = replacing(Op::ShiftRightArithmetic, Op::GroupNonUniformAll);
+    let unknown = replacing(Op::ShiftRightArithmetic, Op::SatConvertSToU);
     assert_eq!(signature(COMPUTE, &unknown), "inconclusive");
 }
 
