@@ -64,10 +64,8 @@ pub fn read_bytes_to_rewrite(bytes: &[u8], environment: Environment) -> Result<M
 fn read_for(purpose: Purpose, words: &[u32], environment: Environment) -> Result<Module, Error> {
     let words = binary::in_native_order(words)?;
     let (parsed, mut shader) = module::parse(&words, environment, purpose)?;
-    let body::Seen { used, uncontracted } =
-        body::translate(&parsed, &mut shader)?;
-    let mut declarations =
-        Declarations { uncontracted, ..parsed.declarations };
+    let body::Seen { used, uncontracted } = body::translate(&parsed, &mut shader)?;
+    let mut declarations = Declarations { uncontracted, ..parsed.declarations };
     for (variable, is_used) in declarations.variables.iter_mut().zip(used) {
         variable.is_used = is_used;
     }

@@ -3,7 +3,9 @@
 use shakedown_ir::Shader;
 use shakedown_ir_fuzz::oracles::validate;
 use shakedown_link::{LinkError, Program};
-use shakedown_syntax::{Environment, Extension, Options, Severity, SourceFile, SourceMap, Version, VulkanVersion};
+use shakedown_syntax::{
+    Environment, Extension, Options, Severity, SourceFile, SourceMap, Version, VulkanVersion,
+};
 use shakedown_test_files::{Requirement, Section, Stage};
 use shakedown_typed_tree::{Packing, Storage, Struct, Unit};
 
@@ -69,14 +71,7 @@ impl Refusal {
 }
 
 pub(crate) fn ir_stage(stage: Stage) -> shakedown_ir::Stage {
-    match stage {
-        Stage::Vertex => shakedown_ir::Stage::Vertex,
-        Stage::TessControl => shakedown_ir::Stage::TessControl,
-        Stage::TessEvaluation => shakedown_ir::Stage::TessEvaluation,
-        Stage::Geometry => shakedown_ir::Stage::Geometry,
-        Stage::Fragment => shakedown_ir::Stage::Fragment,
-        Stage::Compute => shakedown_ir::Stage::Compute,
-    }
+    stage.into()
 }
 
 /// How to compile `section` without the extensions that `requirements` rule out.

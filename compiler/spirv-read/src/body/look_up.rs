@@ -85,7 +85,9 @@ impl Body<'_> {
                 .and_then(|it| self.leading_components(it, ty)),
             Op::ImageRead => self.image_read(Intrinsic::SparseImageLoad, ids),
             _ => {
-                return filtering(op).map(|filtering| self.sample(more, filtering, ids)).transpose();
+                return filtering(op)
+                    .map(|filtering| self.sample(more, filtering, ids))
+                    .transpose();
             }
         };
         result.map(Some)

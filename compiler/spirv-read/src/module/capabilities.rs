@@ -49,7 +49,9 @@ fn changes_the_rules(capability: Capability) -> bool {
             | C::VariablePointers
             | C::VariablePointersStorageBuffer
             | C::RayTracingNV
-            | C::MeshShadingNV | C::GeometryShaderPassthroughNV | C::PerViewAttributesNV
+            | C::MeshShadingNV
+            | C::GeometryShaderPassthroughNV
+            | C::PerViewAttributesNV
             | C::LongVectorEXT
             | C::Float16ImageAMD
             | C::DescriptorHeapEXT

@@ -25,7 +25,12 @@ const INTERLOCKS: [(Modes, Mode); 4] = [
 ];
 
 /// `read` is the module's IR, whose local size is that of the mode or the builtin that gives it.
-pub(super) fn check(module: &Declarations, read: &Shader, source: &Source, api: Environment) -> Checked {
+pub(super) fn check(
+    module: &Declarations,
+    read: &Shader,
+    source: &Source,
+    api: Environment,
+) -> Checked {
     let mut flags = match source.stage() {
         Stage::TessEvaluation => tessellator(source),
         Stage::Fragment => fragment(module, source, api),
@@ -49,7 +54,8 @@ pub(super) fn check(module: &Declarations, read: &Shader, source: &Source, api: 
     if source.stage() == Stage::Geometry {
         wanted.push((Mode::Invocations, vec![source.layout(|it| it.invocations).unwrap_or(1)]));
     }
-    let others = module.modes.iter().filter(|it| !matches!(it.mode, Mode::LocalSize | Mode::LocalSizeId));
+    let others =
+        module.modes.iter().filter(|it| !matches!(it.mode, Mode::LocalSize | Mode::LocalSizeId));
     let found: Vec<_> = others.map(|it| (it.mode, it.operands.clone())).collect();
     same_sets("execution mode", "main", &wanted, &found)
 }
@@ -100,7 +106,8 @@ fn fragment(module: &Declarations, source: &Source, api: Environment) -> Vec<Opt
     // A critical section with no layout is the strictest of a pixel.
     let is_locked = module.capabilities.contains(&Capability::FragmentShaderPixelInterlockEXT);
     let interlock = INTERLOCKS.iter().find(|it| source.has(it.0)).map(|it| it.1);
-    let tests_early = source.has(Modes::EARLY_FRAGMENT_TESTS) || source.has(Modes::POST_DEPTH_COVERAGE);
+    let tests_early =
+        source.has(Modes::EARLY_FRAGMENT_TESTS) || source.has(Modes::POST_DEPTH_COVERAGE);
     let depth = match source.layout(|it| it.depth).filter(|_| has_depth) {
         None | Some(DepthLayout::Any) => None,
         Some(DepthLayout::Greater) => Some(Mode::DepthGreater),

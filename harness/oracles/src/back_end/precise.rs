@@ -27,7 +27,11 @@ fn precise_operations(stage: &Shader) -> usize {
         let instructions = function.values().map(|value| &function[value]);
         for instruction in instructions.filter(|it| dominators.is_reachable(it.block())) {
             match *instruction.opcode() {
-                Opcode::Call(id) if stage.functions[id].builtin.is_none() && !reached.contains(&id) => reached.push(id),
+                Opcode::Call(id)
+                    if stage.functions[id].builtin.is_none() && !reached.contains(&id) =>
+                {
+                    reached.push(id)
+                }
                 _ => count += usize::from(is_precise_arithmetic(instruction)),
             }
         }
@@ -42,6 +46,14 @@ fn is_precise_arithmetic(instruction: &Instruction) -> bool {
         && instruction.ty().numeric().is_some_and(|ty| ty.kind.is_floating())
         && matches!(
             instruction.opcode(),
-            Opcode::Op(Add | Sub | Mul | Div | Dot | MatrixTimesVector | VectorTimesMatrix | MatrixTimesMatrix)
+            Opcode::Op(
+                Add | Sub
+                    | Mul
+                    | Div
+                    | Dot
+                    | MatrixTimesVector
+                    | VectorTimesMatrix
+                    | MatrixTimesMatrix
+            )
         )
 }

@@ -1,7 +1,9 @@
 //! Judges the back end's refusals, so that it cannot pass by writing nothing.
 
 use shakedown_ir::limits::{MAX_VARYING_LOCATIONS, MAX_VULKAN_VERTEX_ATTRIBS};
-use shakedown_ir::{BuiltinUniform, BuiltinVariable, Dimension, Environment, Opaque, Stage, Type, VulkanVersion};
+use shakedown_ir::{
+    BuiltinUniform, BuiltinVariable, Dimension, Environment, Opaque, Stage, Type, VulkanVersion,
+};
 use shakedown_link::{Uniform, Variable};
 use shakedown_spirv::{Cause, Error};
 use shakedown_spirv_read::spirv::BuiltIn;

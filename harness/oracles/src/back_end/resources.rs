@@ -28,14 +28,19 @@ struct Resources<'a> {
 pub(super) fn check(module: &Declarations, source: &Source, api: Environment) -> Checked {
     let resources = Resources { module, source, api };
     module.variables.iter().try_for_each(|variable| match variable.class {
-        StorageClass::Uniform | StorageClass::PushConstant | StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR => resources.check_block(variable),
+        StorageClass::Uniform
+        | StorageClass::PushConstant
+        | StorageClass::StorageBuffer
+        | StorageClass::ShaderRecordBufferKHR => resources.check_block(variable),
         StorageClass::UniformConstant | StorageClass::AtomicCounter => {
             resources.check_uniform(variable)
         }
         _ => Ok(()),
     })?;
     module.types.iter().try_for_each(|ty| match *ty {
-        Type::Pointer { class: StorageClass::PhysicalStorageBuffer, pointee } => resources.check_referenced(pointee),
+        Type::Pointer { class: StorageClass::PhysicalStorageBuffer, pointee } => {
+            resources.check_referenced(pointee)
+        }
         _ => Ok(()),
     })
 }
@@ -47,7 +52,9 @@ impl Resources<'_> {
         let mut whole = Part::whole(module, variable);
         whole.ty = module.innermost(variable.ty).0;
         let (storage, blocks) = match (variable.class, &module[whole.ty]) {
-            (StorageClass::ShaderRecordBufferKHR, _) => (Storage::ShaderRecord, self.source.interface.shader_record.as_slice()),
+            (StorageClass::ShaderRecordBufferKHR, _) => {
+                (Storage::ShaderRecord, self.source.interface.shader_record.as_slice())
+            }
             (StorageClass::StorageBuffer, _) => (Storage::Buffer, &reflection.storage_blocks[..]),
             (_, Type::Struct { decorations, .. }) if decorations.has(Decoration::BufferBlock) => {
                 (Storage::Buffer, &reflection.storage_blocks[..])
@@ -61,7 +68,11 @@ impl Resources<'_> {
         check_members(block, whole)?;
         module.members(whole.ty).iter().enumerate().try_for_each(|(index, member)| {
             let qualifiers = self.source.qualifiers(storage, name, Some(index));
-            self.check_memory(&member.name, &qualifiers, &[&variable.decorations, &member.decorations])
+            self.check_memory(
+                &member.name,
+                &qualifiers,
+                &[&variable.decorations, &member.decorations],
+            )
         })
     }
 
@@ -81,8 +92,12 @@ impl Resources<'_> {
         let memory: Memory = source.iter().map(|it| it.memory).collect();
         // In Vulkan's memory model each access says these, and no declaration may.
         let is_per_access = self.module.capabilities.contains(&Capability::VulkanMemoryModel);
-        let is_declared = |it| !is_per_access || !matches!(it, Decoration::Coherent | Decoration::Volatile);
-        let wanted = MEMORY.iter().filter(|it| memory.intersects(it.0) && is_declared(it.1)).map(|it| (it.1, None));
+        let is_declared =
+            |it| !is_per_access || !matches!(it, Decoration::Coherent | Decoration::Volatile);
+        let wanted = MEMORY
+            .iter()
+            .filter(|it| memory.intersects(it.0) && is_declared(it.1))
+            .map(|it| (it.1, None));
         let found = module.iter().flat_map(|it| it.iter());
         let found = found.filter(|found| MEMORY.iter().any(|it| it.1 == found.0));
         same_sets("decoration", name, &wanted.collect::<Vec<_>>(), &found.collect::<Vec<_>>())

@@ -85,7 +85,9 @@ fn needs_stand_in(stage: &Shader, id: GlobalId, api: Environment) -> bool {
 
 fn holds_opaque(types: &Types, ty: Type) -> bool {
     match types.aggregate(ty) {
-        Some(Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. }) => holds_opaque(types, *element),
+        Some(Aggregate::Array { element, .. } | Aggregate::SpecializedArray { element, .. }) => {
+            holds_opaque(types, *element)
+        }
         Some(Aggregate::Struct { members, .. }) => {
             members.iter().any(|it| holds_opaque(types, it.ty))
         }
