@@ -231,9 +231,9 @@ impl Body<'_, '_> {
         let mut differs = false;
         for &index in path.iter().take(self.context.dimensions(ty).1) {
             let Index::Computed { id, is_non_uniform, .. } = index else { continue };
-            self.context.module.require(indexing.dynamic);
+            let needed = if is_non_uniform { indexing.non_uniform } else { indexing.dynamic };
+            self.context.module.require(needed);
             if is_non_uniform {
-                self.context.module.require(indexing.non_uniform);
                 self.decorate_non_uniform(id);
                 differs = true;
             }

@@ -1,7 +1,7 @@
 //! Texture look-ups and queries. Each gives `None` if its sampler is poison.
 
 use shakedown_ir::{
-    Dimension, ImageShape, Lane, Numeric, Opaque, Opcode, Operand, Scalar, TextureOptions, Type,
+    Dimension, ImageShape, Lane, Numeric, Opaque, Opcode, Operand, Qualifiers, Scalar, TextureOptions, Type,
 };
 use spirv::{Capability, ImageOperands, Op};
 
@@ -76,9 +76,8 @@ impl Body<'_, '_> {
     fn texture(&mut self, sampler: Operand) -> Option<Id> {
         let resource = self.resource(sampler)?;
         let loaded = self.load_resource(&resource.place)?;
-        if resource.sampler.is_some()
-            || matches!(self.type_of(sampler), Type::Opaque(Opaque::Texture(_)))
-        {
+        let is_bare = matches!(self.type_of(sampler), Type::Opaque(Opaque::Texture(_)));
+        if is_bare || resource.sampler.is_some() || self.context.lacks_sampler(self.shape(sampler)) {
             return Some(loaded);
         }
         let ty = self.context.texture_type(self.shape(sampler));
@@ -109,10 +108,19 @@ impl Body<'_, '_> {
         if lookup.mask.intersects(ImageOperands::OFFSET | ImageOperands::CONST_OFFSETS) {
             self.context.module.require(Capability::ImageGatherExtended);
         }
+        if self.context.has_memory_model && self.is_non_private(operands[0]) {
+            lookup.mask |= ImageOperands::NON_PRIVATE_TEXEL;
+        }
         if lookup.mask.contains(ImageOperands::MIN_LOD) {
             self.context.module.require(Capability::MinLod);
         }
         lookup
+    }
+
+    fn is_non_private(&self, sampler: Operand) -> bool {
+        let (globals, resource) = (&self.context.shader.globals, self.resource(sampler));
+        let own = resource.and_then(|it| it.place.global).map(|id| globals[id].decorations);
+        own.is_some_and(|own| own.qualifiers.contains(Qualifiers::NONPRIVATE))
     }
 
     pub(super) fn is_specialized(&self, operand: Operand) -> bool {

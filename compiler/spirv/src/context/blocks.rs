@@ -1,7 +1,7 @@
 //! The blocks that have a layout in memory.
 
 use shakedown_ir::{Global, InterfaceBlock, Modes, Qualifiers, Storage};
-use spirv::{Capability, Decoration, Op, StorageClass};
+use spirv::{Capability, Decoration, StorageClass};
 
 use super::{Context, Indexing, Stored, Variable};
 use crate::module::{Extension, Target};
@@ -29,10 +29,7 @@ impl Context<'_> {
             return self.declare_resource(global, class, stored, Some(indexing));
         }
         let stored = self.within_arrays(global.ty, stored);
-        let initializer = global.initializer.map(|_| {
-            let ty = self.stored_type(stored);
-            self.module.constant(Op::ConstantNull, ty, &[])
-        });
+        let initializer = self.null_initializer(global, stored);
         self.declare(&global.name, class, stored, initializer)
     }
 

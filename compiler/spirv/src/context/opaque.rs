@@ -37,6 +37,7 @@ impl Context<'_> {
     pub(crate) fn opaque_type(&mut self, opaque: Opaque, format: Option<ImageFormat>) -> Id {
         match opaque {
             Opaque::Image(shape) => self.image_type(shape, ImageUse::Storage, format),
+            Opaque::Sampler(shape) if self.lacks_sampler(shape) => self.texture_type(shape),
             Opaque::Sampler(shape) => self.sampled_image_type(shape),
             Opaque::Texture(shape) => self.texture_type(shape),
             Opaque::SamplerState { .. } => self.module.ty(Op::TypeSampler, &[]),
@@ -77,6 +78,11 @@ impl Context<'_> {
             _ => (SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing),
         };
         Indexing { dynamic, non_uniform }
+    }
+
+    /// SPIR-V 1.6 has no sampled image of a buffer, which is never filtered.
+    pub(crate) fn lacks_sampler(&self, shape: ImageShape) -> bool {
+        shape.dimension == Dimension::Buffer && self.module.is_at_least(6)
     }
 
     /// The type of a texture with its sampler.

@@ -29,9 +29,13 @@ impl Context<'_> {
         if *is_usable {
             return id;
         }
-        if waiting.is_some() {
+        let is_nested = waiting.is_some();
+        // `spirv-val` takes the narrow types behind any other pointer for a part of its holder.
+        if is_nested || self.types.contents(self.shader.globals[block].ty).narrow != 0 {
             *is_usable = true;
             self.module.declarations.push(Op::TypeForwardPointer, &[id, CLASS as u32]);
+        }
+        if is_nested {
             return id;
         }
         *waiting = Some(vec![block]);

@@ -32,6 +32,7 @@ pub(crate) struct Contents {
     pub(crate) has_specialized_length: bool,
     /// The types of 8 and 16 bits in it.
     pub(super) narrow: Families,
+    pub(super) has_narrow_matrices: bool,
     /// In bytes.
     pub(crate) largest_scalar: u8,
     /// How many scalars, vectors, matrices and resources there are, saturating.
@@ -55,6 +56,7 @@ impl Contents {
             has_references: self.has_references || part.has_references,
             has_specialized_length: self.has_specialized_length || part.has_specialized_length,
             narrow: self.narrow | part.narrow,
+            has_narrow_matrices: self.has_narrow_matrices || part.has_narrow_matrices,
             largest_scalar: self.largest_scalar.max(part.largest_scalar),
             leaves: self.leaves.saturating_add(part.leaves.saturating_mul(count)),
             largest_array: self.largest_array.max(part.largest_array),
@@ -103,14 +105,15 @@ impl Table {
     }
 
     #[inline]
-    fn contents(&self, ty: Type) -> Contents {
+    pub(super) fn contents(&self, ty: Type) -> Contents {
         let leaf = Contents { leaves: 1, ..Contents::default() };
         match ty {
             Type::Void => Contents::default(),
-            Type::Numeric(Numeric { kind, .. }) => Contents {
+            Type::Numeric(Numeric { kind, columns, .. }) => Contents {
                 has_numbers: true,
                 has_bools: kind == Scalar::BOOL,
                 narrow: family(kind),
+has_narrow_matrices: kind.is_small() && columns > 1,
                 largest_scalar: kind.bytes() as u8,
                 ..leaf
             },

@@ -106,11 +106,24 @@ impl Context<'_> {
 
     /// Declares a variable that has the type of its values.
     fn declare_plain(&mut self, global: &Global, class: StorageClass) -> Variable {
-        let initializer = global.initializer.filter(|&it| !self.shader.constants[it].is_poison());
-        let initializer = initializer.map(|constant| self.constant(constant));
-        let variable = self.declare(&global.name, class, Stored::plain(global.ty), initializer);
+        let (stored, constants) = (Stored::plain(global.ty), &self.shader.constants);
+        let initializer = match global.initializer.filter(|&it| !constants[it].is_poison()) {
+            Some(_) if class == StorageClass::Workgroup => self.null_initializer(global, stored),
+            other => other.map(|constant| self.constant(constant)),
+        };
+        let variable = self.declare(&global.name, class, stored, initializer);
         self.decorate_precision(Target::Whole(variable.id), global.ty, &global.decorations);
         variable
+    }
+
+    /// Shared memory can start only as zeros, and only in this spelling of them.
+    pub(super) fn null_initializer(&mut self, global: &Global, stored: Stored) -> Option<Id> {
+        global.initializer?;
+        if self.contents(global.ty).has_references {
+            self.refuse(Cause::NullReference, &global.name);
+        }
+        let ty = self.stored_type(stored);
+        Some(self.module.constant(Op::ConstantNull, ty, &[]))
     }
 
     /// Refuses a variable, and gives one that stands in for it until emission ends.

@@ -160,12 +160,17 @@ impl Context<'_> {
     fn add_uses(&self, uses: &mut Uses, function: &Function, instruction: &Instruction) {
         let (shader, operands) = (self.shader, instruction.operands());
         let narrow = |ty| self.contents(ty).narrow;
-        let mut touched = narrow(instruction.ty());
-        for &operand in operands {
-            let families = narrow(shader.type_of(function, operand));
-            touched |= families;
-            if operand.constant().is_some() {
-                uses.moved |= families;
+        let types = operands.iter().map(|&it| (shader.type_of(function, it), it.constant()));
+        let mut touched = 0;
+        for (ty, constant) in types.chain([(instruction.ty(), None)]) {
+            let contents = self.contents(ty);
+            touched |= contents.narrow;
+            if constant.is_some() {
+                uses.moved |= contents.narrow;
+            }
+            // Only the extensions for arithmetic have matrices.
+            if contents.has_narrow_matrices {
+                uses.computed |= family(Scalar::FLOAT16);
             }
         }
         match instruction.opcode().root() {
@@ -175,6 +180,8 @@ impl Context<'_> {
                 let (held, allowed) = (narrow(global.ty), storable(global));
                 uses.stored |= held & allowed;
                 match global.storage {
+                    // No capability for storage allows its constant.
+                    Storage::Shared if global.initializer.is_some() => uses.computed |= held,
                     Storage::Private => uses.moved |= held,
                     _ => uses.computed |= held & !allowed,
                 }
@@ -218,7 +225,6 @@ fn changes_only_width(from: Option<Type>, to: Type) -> bool {
     let Some((from, to)) = from.and_then(Type::numeric).zip(to.numeric()) else { return false };
     let has_bools = from.kind == Scalar::BOOL || to.kind == Scalar::BOOL;
     !has_bools
-        && !from.is_matrix()
         && from.kind.is_floating() == to.kind.is_floating()
         && from.kind.is_small() != to.kind.is_small()
 }

@@ -20,7 +20,7 @@ shared uint total;
 void main() {
     sent = total + polled;
     uint seen = atomicLoad(flag, gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquire | gl_SemanticsMakeVisible);
-    atomicStore(total, seen, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsRelaxed);
+    atomicStore(total, seen, gl_ScopeWorkgroup, gl_StorageSemanticsNone, gl_SemanticsRelaxed);
     controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
     imageStore(picture, ivec2(0), uvec4(atomicAdd(flag, 1u)));
 }

@@ -8,6 +8,8 @@
 // lacks in 1.1: "main" %data
 // has from 1.2: OpCopyLogical
 // lacks in 1.1: OpCopyLogical
+// has in 1.2: OpTypeSampledImage
+// lacks from 1.3: OpTypeSampledImage
 // has in 1.2: OpKill
 // has from 1.3: OpTerminateInvocation
 // has from 1.3: OpDecorate %gl_HelperInvocation Volatile
@@ -15,7 +17,9 @@
 struct Light { vec3 color; float weights[2]; };
 layout(binding = 0) buffer Data { Light from, to; } data;
 layout(binding = 1) uniform Fixed { Light light; } other;
+layout(binding = 2) uniform samplerBuffer texels;
 void main() {
     data.to = other.light;
+    data.from.color = texelFetch(texels, 0).rgb;
     if (gl_HelperInvocation) discard;
 }
