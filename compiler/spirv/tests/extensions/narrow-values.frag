@@ -1,6 +1,7 @@
 #version 460
 #extension GL_EXT_shader_16bit_storage : require
 #extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
 // for: 1.0 1.1 1.2 1.3
 // has: OpCapability StorageInputOutput16
 // has: OpQuantizeToF16

@@ -185,7 +185,7 @@ fn long_chains_of_references_and_constants_need_no_deep_stack() {
 fn spirv_val_accepts_every_case() {
     let about = Command::new("spirv-val").arg("--version").output().expect("spirv-val is on PATH");
     let about = String::from_utf8(about.stdout).unwrap();
-    let year = &about.split_once(" v").expect("it names its release").1[..4];
+    let year = &about[about.find("20").expect("it names its release")..][..4];
     let mut wrong = Vec::new();
     for module in modules() {
         if claim(&module.source, "validator").is_some_and(|first| year < first) {
