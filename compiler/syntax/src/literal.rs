@@ -117,13 +117,13 @@ pub(crate) fn unquoted(written: &str) -> &str {
 fn escaped(text: &str) -> (Option<char>, usize) {
     let number = |skipped: usize, radix: u32, most: usize| {
         let digits = text[skipped..].chars().take(most).map_while(|it| it.to_digit(radix));
-        let (code, count) = digits.fold((0, 0), |(code, count), it| (code * radix + it, count + 1));
+        let (code, count) = digits.fold((0u32, 0), |(code, count), it| (code.saturating_mul(radix).saturating_add(it), count + 1));
         (char::from_u32(code), skipped + count)
     };
     let Some(first) = text.chars().next() else { return (None, 0) };
     let character = match first {
         '0'..='7' => return number(0, 8, 3),
-        'x' if text[1..].starts_with(|it: char| it.is_ascii_hexdigit()) => return number(1, 16, 2),
+        'x' if text[1..].starts_with(|it: char| it.is_ascii_hexdigit()) => return number(1, 16, usize::MAX),
         'a' => '\x07',
         'b' => '\x08',
         'f' => '\x0c',

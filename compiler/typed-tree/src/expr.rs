@@ -28,6 +28,7 @@ pub struct Expr {
     /// Whether it would be a constant expression, but reads a specialisation constant or the length
     /// of an array that one sizes. It is then not `is_constant`. It may use any operator, and any
     /// builtin that folds, except where it sizes a type: there `OpSpecConstantOp` can express it.
+    /// A cooperative matrix that is made of constants is specialised too, since it does not fold.
     pub is_specialized: bool,
 }
 
@@ -97,7 +98,8 @@ pub enum ExprKind {
     /// - A sampler has a texture and a sampler state.
     /// - A buffer reference has one argument with the same address: a reference of any type, a
     ///   `uint64_t`, or a `uvec2` with the low bits first. An acceleration structure has one of the
-    ///   last two, and either of those may have a reference as its one argument.
+    ///   last two, and either of those may have a reference as its one argument. The `uint64_t` of a
+    ///   reference that is made of constants has become a literal.
     /// - A cooperative matrix has one argument: a scalar of its component type, which fills it, or
     ///   a matrix that differs at most in its component type, which is converted.
     /// - Otherwise the arguments are scalars, vectors and matrices of *any* component type, and

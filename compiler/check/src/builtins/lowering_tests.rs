@@ -44,9 +44,9 @@ impl Target {
     fn declarations(&self) -> &'static str {
         match self.stage {
             _ if !self.is_vulkan() => "",
-            Stage::Compute | Stage::Task => "layout(local_size_x = 1) in;\n",
+            Stage::Compute | Stage::Task => "layout(local_size_x = 4) in;\n",
             Stage::Mesh => {
-                "layout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out;\n"
+                "layout(local_size_x = 4) in; layout(points, max_vertices = 1, max_primitives = 1) out;\n"
             }
             Stage::RayGeneration | Stage::ClosestHit | Stage::Miss | Stage::Callable => {
                 "layout(location = 1) callableDataEXT int data;\n"
@@ -65,6 +65,9 @@ impl Target {
         };
         for extension in self.extensions.iter() {
             writeln!(source, "#extension {extension} : enable").unwrap();
+        }
+        if self.stage.has_work_groups() && self.has(Feature::ComputeDerivatives) {
+            source += "layout(derivative_group_linearKHR) in;\n";
         }
         source
             + if self.version.is_es() { "precision highp float;\n" } else { "" }

@@ -66,8 +66,9 @@ impl Checker<'_> {
             return self.fail(span, "the first argument of `debugPrintfEXT` must be a string");
         };
         let text = string_value(self.unit.name(written));
-        self.ensure(!text.contains('\0'), format_span, "a format cannot hold the character 0")?;
-        let kind = ExprKind::String(self.unit.interner.intern(&text));
+        let (text, rest) = text.split_at(text.find('\0').unwrap_or(text.len()));
+        self.expect(rest.is_empty(), format_span, "the character 0 ends a format early")?;
+        let kind = ExprKind::String(self.unit.interner.intern(text));
         let format = self.add_dynamic(kind, TypeId::VOID, format_span, None);
         let mut passed = self.check_each(&arguments[1..], |checker, argument| {
             let value = checker.value(argument)?;

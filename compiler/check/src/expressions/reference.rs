@@ -1,7 +1,7 @@
 //! Buffer references and acceleration structures: their addresses, and arithmetic on them.
 
 use shakedown_syntax::Span;
-use shakedown_typed_tree::{Basic, BinaryOp, ExprId, ExprKind, Precision, Scalar, Type, TypeId};
+use shakedown_typed_tree::{Basic, BinaryOp, ExprId, ExprKind, Literal, Precision, Scalar, Type, TypeId};
 
 use crate::checker::{Checked, Checker};
 use crate::features::Feature;
@@ -35,6 +35,12 @@ impl Checker<'_> {
             if !is_scene && [ty, self.unit[argument].ty].contains(&SPLIT_ADDRESS) {
                 self.require(Feature::ReferenceUvec2, span)?;
             }
+            // This is how shaders write `sizeof`, also in the size of an array.
+            if ty == ADDRESS
+                && let Some(address) = self.constant_address(argument)
+            {
+                return Ok(self.literal(Literal::Uint64(address), span));
+            }
             let kind = ExprKind::Construct(self.unit.expr_lists.push_list([argument]));
             return Ok(self.add_dynamic(kind, ty, span, Some(Precision::High)));
         }
@@ -45,6 +51,30 @@ impl Checker<'_> {
             _ => "cannot be made of a buffer reference, which gives a `uint64_t` or a `uvec2`",
         };
         self.fail(span, format!("`{name}` {problem}"))
+    }
+
+    /// The value of a reference or a `uint64_t`, if it is made of nothing but constants.
+    fn constant_address(&mut self, mut expr: ExprId) -> Option<u64> {
+        let mut offset = 0u64;
+        while let Type::Reference(block) = self.unit.type_of(expr) {
+            expr = match self.unit[expr].kind {
+                ExprKind::Construct(arguments) => self.unit[arguments][0],
+                ExprKind::Conditional { condition, then, otherwise } => {
+                    let choices = [self.constant_address(otherwise)?, self.constant_address(then)?];
+                    let chosen = choices[usize::from(self.evaluate(condition).ok()? != 0)];
+                    return Some(offset.wrapping_add(chosen));
+                }
+                ExprKind::Binary { op, left, right } => {
+                    let count = self.evaluate(right).ok()?;
+                    let count = if op == BinaryOp::Subtract { -count } else { count } as u64;
+                    offset = offset.wrapping_add(count.wrapping_mul(self.reference_stride(block)?));
+                    left
+                }
+                _ => return None,
+            };
+        }
+        let base = self.evaluate(expr).ok().filter(|_| self.unit[expr].ty == ADDRESS)?;
+        Some(offset.wrapping_add(base as u64))
     }
 
     /// The type of `op` on operands of which one is a reference, and those with the reference first.

@@ -1,10 +1,11 @@
 //! The rules for explicit `offset` and `align`, which need the standard sizes of types.
 //!
-//! The result is only a verdict. The linker and the reference each lay blocks out themselves.
+//! The result is only a verdict, or a constant address. The
+//! linker and the reference each lay blocks out themselves.
 
 use rustc_hash::FxHashMap;
 use shakedown_syntax::{Diagnostic, Environment};
-use shakedown_typed_tree::{Basic, MatrixOrder, Packing, Scalar, Struct, Type, TypeId, Unit};
+use shakedown_typed_tree::{Basic, MatrixOrder, Packing, Scalar, Struct, StructId, Type, TypeId, Unit};
 
 use crate::checker::Checker;
 use crate::limits::MAX_BLOCK_BYTES;
@@ -78,8 +79,8 @@ impl Measurer<'_> {
         extent
     }
 
-    /// The first member that is misplaced.
-    fn check(&mut self, block: &Struct) -> Result<(), Diagnostic> {
+    /// Where the block ends, or the first member that is misplaced.
+    fn check(&mut self, block: &Struct) -> Result<u64, Diagnostic> {
         let is_ordered = self.unit.environment == Environment::OpenGl;
         let (mut end, mut placed) = (0, Vec::new());
         for field in &block.fields {
@@ -109,7 +110,7 @@ impl Measurer<'_> {
         }
         placed.sort_by_key(|&(start, ..)| start);
         let overlap = placed.array_windows().find(|[first, second]| second.0 < first.1);
-        overlap.map_or(Ok(()), |[(.., first), (.., second)]| {
+        overlap.map_or(Ok(placed.last().map_or(0, |last| last.1)), |[(.., first), (.., second)]| {
             let message = format!("this member lies within `{}`", self.unit.name(first.name));
             Err(Diagnostic::error(second.span, message))
         })
@@ -117,6 +118,14 @@ impl Measurer<'_> {
 }
 
 impl Checker<'_> {
+    /// The bytes from one block behind a reference to the next, if the block is defined and right.
+    pub(crate) fn reference_stride(&self, block: StructId) -> Option<u64> {
+        let (unit, referent) = (&self.unit, self.unit[block].referent?);
+        let packing = referent.qualifiers.layout.packing?;
+        let end = Measurer { unit, packing, known: FxHashMap::default() }.check(&unit[block]);
+        end.ok()?.checked_next_multiple_of(referent.alignment.into())
+    }
+
     pub(crate) fn check_offsets(&mut self) {
         let unit = &self.unit;
         let mut measurer = Measurer { unit, packing: Packing::Std140, known: FxHashMap::default() };
