@@ -92,20 +92,22 @@ fn float(text: &str) -> Result<Literal, &'static str> {
 }
 
 /// The text that a string literal stands for. `written` has its quotes, and the escapes of C.
+/// `None` if it has any other.
 ///
 /// ```
-/// assert_eq!(shakedown_syntax::string_value(r#""a\t\x42\103\"\n""#), "a\tBC\"\n");
+/// assert_eq!(shakedown_syntax::string_value(r#""a\t\x0042\103\"\n""#).unwrap(), "a\tBC\"\n");
+/// assert_eq!(shakedown_syntax::string_value(r#""\8""#), None);
 /// ```
-pub fn string_value(written: &str) -> String {
+pub fn string_value(written: &str) -> Option<String> {
     let mut rest = unquoted(written);
     let mut value = String::with_capacity(rest.len());
     while let Some((plain, escape)) = rest.split_once('\\') {
         value += plain;
         let (character, length) = escaped(escape);
-        value.extend(character);
+        value.push(character?);
         rest = &escape[length..];
     }
-    value + rest
+    Some(value + rest)
 }
 
 /// What stands between the quotes of a string token.
@@ -117,13 +119,17 @@ pub(crate) fn unquoted(written: &str) -> &str {
 fn escaped(text: &str) -> (Option<char>, usize) {
     let number = |skipped: usize, radix: u32, most: usize| {
         let digits = text[skipped..].chars().take(most).map_while(|it| it.to_digit(radix));
-        let (code, count) = digits.fold((0u32, 0), |(code, count), it| (code.saturating_mul(radix).saturating_add(it), count + 1));
+        let (code, count) = digits.fold((0u32, 0), |(code, count), it| {
+            (code.saturating_mul(radix).saturating_add(it), count + 1)
+        });
         (char::from_u32(code), skipped + count)
     };
     let Some(first) = text.chars().next() else { return (None, 0) };
     let character = match first {
         '0'..='7' => return number(0, 8, 3),
-        'x' if text[1..].starts_with(|it: char| it.is_ascii_hexdigit()) => return number(1, 16, usize::MAX),
+        'x' if text[1..].starts_with(|it: char| it.is_ascii_hexdigit()) => {
+            return number(1, 16, usize::MAX);
+        }
         'a' => '\x07',
         'b' => '\x08',
         'f' => '\x0c',
@@ -131,7 +137,8 @@ fn escaped(text: &str) -> (Option<char>, usize) {
         'r' => '\r',
         't' => '\t',
         'v' => '\x0b',
-        other => other,
+        '\'' | '"' | '?' | '\\' => first,
+        _ => return (None, 0),
     };
     (Some(character), first.len_utf8())
 }

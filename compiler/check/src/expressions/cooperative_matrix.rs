@@ -64,7 +64,14 @@ impl Checker<'_> {
         };
         let kind = ExprKind::Construct(self.unit.expr_lists.push_list([argument]));
         let is_specialized = self.unit[argument].is_fixed();
-        Ok(self.add_expr(Expr { kind, ty, span, precision: None, is_constant: false, is_specialized }))
+        Ok(self.add_expr(Expr {
+            kind,
+            ty,
+            span,
+            precision: None,
+            is_constant: false,
+            is_specialized,
+        }))
     }
 
     /// `coopMatLoad` or `coopMatStore`.

@@ -65,7 +65,10 @@ impl Checker<'_> {
         else {
             return self.fail(span, "the first argument of `debugPrintfEXT` must be a string");
         };
-        let text = string_value(self.unit.name(written));
+        let Some(text) = string_value(self.unit.name(written)) else {
+            return self
+                .fail(format_span, "this string has an escape sequence that does not exist");
+        };
         let (text, rest) = text.split_at(text.find('\0').unwrap_or(text.len()));
         self.expect(rest.is_empty(), format_span, "the character 0 ends a format early")?;
         let kind = ExprKind::String(self.unit.interner.intern(text));

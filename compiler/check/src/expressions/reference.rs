@@ -1,7 +1,9 @@
 //! Buffer references and acceleration structures: their addresses, and arithmetic on them.
 
 use shakedown_syntax::Span;
-use shakedown_typed_tree::{Basic, BinaryOp, ExprId, ExprKind, Literal, Precision, Scalar, Type, TypeId};
+use shakedown_typed_tree::{
+    Basic, BinaryOp, ExprId, ExprKind, Literal, Precision, Scalar, Type, TypeId,
+};
 
 use crate::checker::{Checked, Checker};
 use crate::features::Feature;

@@ -5,7 +5,9 @@
 
 use rustc_hash::FxHashMap;
 use shakedown_syntax::{Diagnostic, Environment};
-use shakedown_typed_tree::{Basic, MatrixOrder, Packing, Scalar, Struct, StructId, Type, TypeId, Unit};
+use shakedown_typed_tree::{
+    Basic, MatrixOrder, Packing, Scalar, Struct, StructId, Type, TypeId, Unit,
+};
 
 use crate::checker::Checker;
 use crate::limits::MAX_BLOCK_BYTES;
