@@ -6,7 +6,7 @@ use shakedown_link::{LinkError, Program};
 use shakedown_syntax::{
     Environment, Extension, Options, Severity, SourceFile, SourceMap, Version, VulkanVersion,
 };
-use shakedown_test_files::{Requirement, Section, Stage};
+use shakedown_test_files::{Requirement, Section};
 use shakedown_typed_tree::{Packing, Storage, Struct, Unit};
 
 use crate::requirements::is_switched_off;
@@ -68,10 +68,6 @@ impl Refusal {
             Self::Other(verdict) => verdict,
         }
     }
-}
-
-pub(crate) fn ir_stage(stage: Stage) -> shakedown_ir::Stage {
-    stage.into()
 }
 
 /// How to compile `section` without the extensions that `requirements` rule out.

@@ -4,7 +4,7 @@ use shakedown_ir::Stage;
 use shakedown_link::{Reflection, StageInterface};
 use shakedown_typed_tree::{Field, Modes, Qualifiers, StageLayout, Storage, Unit};
 
-use crate::compile::{CheckedShader, ir_stage};
+use crate::compile::CheckedShader;
 
 pub(crate) struct Source<'a> {
     /// The objects of the stage.
@@ -30,7 +30,7 @@ impl<'a> Source<'a> {
         interface: &'a StageInterface,
     ) -> Self {
         let units =
-            shaders.iter().map(|it| &it.unit).filter(|it| ir_stage(it.stage) == interface.stage);
+            shaders.iter().map(|it| &it.unit).filter(|it| it.stage == interface.stage.into());
         Self { units: units.collect(), reflection, interface }
     }
 

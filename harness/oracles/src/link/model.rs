@@ -116,7 +116,7 @@ fn find(program: &Program, interface: Interface, name: &str) -> Option<Propertie
 }
 
 fn linked_stage(program: &Program, stage: Stage) -> Option<&Shader> {
-    program.stage(crate::compile::ir_stage(stage))
+    program.stage(stage.into())
 }
 
 /// An input or an output, as the IR has it and as the reflection lists its first part.
