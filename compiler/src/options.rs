@@ -76,6 +76,8 @@ pub struct Options {
     pub undefines: Vec<String>,
     /// See [`Options::strict`].
     pub strict: bool,
+    /// See [`Options::auto_locations`].
+    pub auto_locations: bool,
     /// See [`Options::debug`].
     pub debug: bool,
     /// New defaults of specialisation constants, as `constant_id` and value.
@@ -110,6 +112,14 @@ impl Options {
     #[must_use]
     pub fn strict(mut self, strict: bool) -> Self {
         self.strict = strict;
+        self
+    }
+
+    /// Says whether the inputs and outputs of a shader for Vulkan may lack a `location`, as in
+    /// OpenGL. The linker then numbers them.
+    #[must_use]
+    pub fn auto_locations(mut self, auto_locations: bool) -> Self {
+        self.auto_locations = auto_locations;
         self
     }
 
@@ -166,6 +176,7 @@ impl Options {
             environment,
             vulkan,
             lenient: environment == syntax::Environment::Vulkan && !self.strict,
+            auto_locations: self.auto_locations,
             defines: &self.defines,
             undefines: &self.undefines,
             includes: self.resolver.as_ref().map(|it| &*it.0),

@@ -118,8 +118,14 @@ impl Checker<'_> {
         Ok(match (self.unit.stage, storage) {
             (Stage::Mesh, _) => QualifierSet::PER_PRIMITIVE,
             (Stage::Fragment, Storage::In) if written.has(QualifierSet::PER_VERTEX) => {
-                let others = QualifierSet::INTERPOLATION | QualifierSet::AUXILIARY;
-                self.allow_only(written, others.complement(), "a `pervertexEXT` input")?;
+                if let Some(item) =
+                    written.find(QualifierSet::INTERPOLATION | QualifierSet::AUXILIARY)
+                {
+                    self.tolerate(
+                        item.span,
+                        format!("`{}` is not allowed on a `pervertexEXT` input", item.text),
+                    )?;
+                }
                 QualifierSet::PER_VERTEX
             }
             (Stage::Fragment, Storage::In) => QualifierSet::PER_PRIMITIVE,
@@ -259,7 +265,8 @@ impl Checker<'_> {
             }
         }
         if self.facts(ty).depth > 1 {
-            self.require(Feature::NestedVaryings, span)?;
+            let check = if is_member { Self::tolerate_without } else { Self::require };
+            check(self, Feature::NestedVaryings, span)?;
         }
         if !self.holds(ty, Contents::INTEGER | Contents::WIDE)
             || qualifiers.interpolation == Some(Interpolation::Flat)

@@ -46,7 +46,9 @@ impl Checker<'_> {
             let what = "the Vulkan memory model";
             let _reported = self.require_vulkan(VulkanVersion::V1_1, what, pragma.span);
         }
-        self.require_locations();
+        if !self.parsed.auto_locations {
+            self.require_locations();
+        }
         self.finish_depth_coverage();
         self.require_referents();
         self.check_payloads();

@@ -46,6 +46,8 @@ pub struct Options<'a> {
     pub vulkan: VulkanVersion,
     /// Whether what the specification forbids but glslang accepts is only a warning.
     pub lenient: bool,
+    /// Whether an input or output of Vulkan may leave its `location` to the linker.
+    pub auto_locations: bool,
     /// Macros to define first, as name and replacement text, like `-D`.
     pub defines: &'a [(String, String)],
     /// Macros to undefine after that, like `-U`.
@@ -69,6 +71,7 @@ impl Options<'_> {
             environment: Environment::OpenGl,
             vulkan: VulkanVersion::V1_0,
             lenient: false,
+            auto_locations: false,
             defines: &[],
             undefines: &[],
             includes: None,
@@ -112,6 +115,8 @@ pub struct Parsed {
     pub vulkan: VulkanVersion,
     /// Whether the options ask for leniency.
     pub lenient: bool,
+    /// Whether the options leave locations to the linker.
+    pub auto_locations: bool,
     /// The new defaults of specialisation constants given in the options.
     pub specialization: Vec<(u32, String)>,
     /// The version, stated or by default.

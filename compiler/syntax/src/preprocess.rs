@@ -87,6 +87,7 @@ fn run_as(
         environment: options.environment,
         vulkan: options.vulkan,
         lenient: options.lenient,
+        auto_locations: options.auto_locations,
         specialization: options.specialization.to_vec(),
         version: options.default_version,
         supported_extensions: ExtensionSet::EMPTY,

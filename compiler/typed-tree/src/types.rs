@@ -204,7 +204,7 @@ pub struct Field {
     pub span: Span,
     /// Its type.
     pub ty: TypeId,
-    /// A struct's member has only a precision. A block's member has already inherited the matrix
+    /// A struct's member has only a precision, and perhaps `precise`. A block's member has already inherited the matrix
     /// order, `align`, `stream`, `xfb_buffer`, `patch` and the memory qualifiers of its block.
     pub qualifiers: Qualifiers,
 }

@@ -20,8 +20,10 @@ impl Checker<'_> {
     pub(crate) fn function(&mut self, function: syntax::Function, span: Span) -> Checked<()> {
         let is_local_prototype = self.unit.version.number == 110 && function.body.is_none();
         if !self.scopes.is_global() && !is_local_prototype {
-            self.scopes.invalidate(function.name);
-            return self.fail(span, "a function must be declared at global scope");
+            let is_tolerated = function.body.is_none() && !self.unit.version.is_es();
+            let report = if is_tolerated { Self::tolerate } else { Self::fail };
+            report(self, span, "a function must be declared at global scope")
+                .inspect_err(|_| self.scopes.invalidate(function.name))?;
         }
         self.function_attributes(&function);
         let was_invalid = self.scopes.meaning(function.name.symbol) == Some(Meaning::Invalid);
@@ -244,13 +246,19 @@ impl Checker<'_> {
         let qualifiers = |&id: &VariableId| (self.unit[id].storage, self.unit[id].qualifiers);
         let problem = if is_definition && old.body.is_some() {
             "is already defined"
-        } else if (old.return_type, old.return_precision) != (new.return_type, new.return_precision)
+        } else if old.return_type != new.return_type
+            || (old.return_precision != new.return_precision && !self.is_lenient())
         {
             "was declared with another return type"
         } else if !old.parameters.iter().map(qualifiers).eq(new.parameters.iter().map(qualifiers)) {
             "was declared with other parameter qualifiers"
         } else {
-            return Ok(());
+            let agrees = old.return_precision == new.return_precision;
+            return self.expect(
+                agrees,
+                new.span,
+                "this function was declared with another return type",
+            );
         };
         let error =
             Diagnostic::error(new.span, format!("`{}` {problem}", self.unit.name(new.name)));

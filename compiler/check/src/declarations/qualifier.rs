@@ -275,20 +275,28 @@ impl Checker<'_> {
         }
     }
 
-    /// Drops the memory qualifiers of `what`, which is private or cannot be written. Of them it
-    /// may have `nonprivate`.
+    /// Drops the memory qualifiers of `what`, on which they mean nothing.
     pub(crate) fn tolerate_memory_qualifiers(
         &mut self,
         written: &mut WrittenQualifiers,
         what: &str,
     ) -> Checked<()> {
         let Some(item) = written.find(QualifierSet::MEMORY) else { return Ok(()) };
-        let is_harmless = written.qualifiers.memory == Memory::NONPRIVATE;
         written.drop_memory();
-        if is_harmless {
-            return Ok(());
-        }
         self.tolerate(item.span, format!("`{}` is not allowed on {what}", item.text))
+    }
+
+    /// Like [`Self::tolerate_memory_qualifiers`], where `nonprivate` is allowed. Shared memory
+    /// is so anyway, and no shader writes a uniform.
+    pub(crate) fn tolerate_block_memory_qualifiers(
+        &mut self,
+        written: &mut WrittenQualifiers,
+        what: &str,
+    ) -> Checked<()> {
+        if written.qualifiers.memory == Memory::NONPRIVATE {
+            written.drop_memory();
+        }
+        self.tolerate_memory_qualifiers(written, what)
     }
 
     /// A buffer reference may have memory qualifiers. Those of its block say what can be done

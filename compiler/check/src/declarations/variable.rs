@@ -51,6 +51,9 @@ impl Checker<'_> {
         let mut written = written?;
         let storage = self.storage(&written, span)?;
         self.drop_reference_qualifiers(&mut written, ty);
+        if storage == Storage::Local {
+            self.tolerate_memory_qualifiers(&mut written, "a local variable")?;
+        }
         self.storage_qualifiers(&written, storage, ty, span)?;
         Ok(DeclarationHead { written, ty, storage, span })
     }

@@ -98,7 +98,7 @@ impl Checker<'_> {
             _ => (bound, "a uniform block"),
         };
         if !is_buffer(storage) {
-            self.tolerate_memory_qualifiers(written, what)?;
+            self.tolerate_block_memory_qualifiers(written, what)?;
         }
         self.allow_only(written, common | own, what)?;
         let is_idle =
@@ -219,7 +219,7 @@ impl Checker<'_> {
             } else {
                 "a member of a uniform block"
             };
-            self.tolerate_memory_qualifiers(&mut written, what)?;
+            self.tolerate_block_memory_qualifiers(&mut written, what)?;
             self.allow_only(&written, allowed, what)?;
         }
         let (own, outer) = (written.qualifiers, block.qualifiers);

@@ -59,7 +59,11 @@ impl Checker<'_> {
     pub(crate) fn refuse_inner_specialized(&mut self, mut ty: TypeId, span: Span) -> Checked<()> {
         while let Type::Array { element, .. } = self.unit[ty] {
             let is_fixed = self.unit.types.specialized_length(element).is_none();
-            self.ensure(is_fixed, span, "here only the outermost size of an array may be specialised")?;
+            self.ensure(
+                is_fixed,
+                span,
+                "here only the outermost size of an array may be specialised",
+            )?;
             ty = element;
         }
         Ok(())

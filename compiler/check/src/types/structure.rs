@@ -31,11 +31,19 @@ impl Checker<'_> {
             self.existing_type(member.ty.specifier, "another struct")?
         };
         self.drop_reference_qualifiers(&mut written, ty);
-        self.allow_only(&written, QualifierSet::PRECISION, "a member of a struct")?;
+        if let Some(item) = written.find(QualifierSet::PRECISE) {
+            self.tolerate(item.span, "`precise` is not allowed on a member of a struct")?;
+        }
+        self.allow_only(
+            &written,
+            QualifierSet::PRECISION | QualifierSet::PRECISE,
+            "a member of a struct",
+        )?;
         let is_counter = self.element_kind(ty) == Type::AtomicCounter;
         self.ensure(!is_counter, member.span, "an atomic counter cannot be in a struct")?;
-        if self.holds(ty, Contents::OPAQUE) {
-            self.require_opengl("an opaque type in a struct", member.span)?;
+        // No variable can have such a struct, so it does no harm.
+        if self.holds(ty, Contents::OPAQUE) && self.is_vulkan() {
+            self.tolerate(member.span, "an opaque type in a struct is not available in Vulkan")?;
         }
         let fields = self.fields(member, ty, written.qualifiers, false)?;
         for field in &fields {

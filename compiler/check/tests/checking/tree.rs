@@ -154,3 +154,14 @@ fn builtin_constants_and_uniforms_are_told_from_other_variables() {
     });
     assert!(found.eq(names.into_iter().filter(|name| !absent.contains(name))));
 }
+
+#[test]
+fn the_options_can_leave_locations_to_the_linker() {
+    use shakedown_syntax::{Environment, Options, Stage};
+    for auto_locations in [false, true] {
+        let environment = Environment::Vulkan;
+        let options = Options { environment, auto_locations, ..Options::new(Stage::Fragment) };
+        let (_, diagnostics) = shakedown_check::analyze("#version 450\nout vec4 color;", &options);
+        assert_eq!(diagnostics.has_errors(), !auto_locations);
+    }
+}

@@ -29,7 +29,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     link: bool,
     /// For SPIR-V, number varyings that have no location in order of declaration, even if the stage
-    /// on their other side is not linked in
+    /// on their other side is not linked in. For Vulkan, allow inputs and outputs with no location
     #[arg(long)]
     auto_locations: bool,
     /// 1 runs the optimiser
@@ -97,7 +97,7 @@ struct Built {
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let standard_inputs = arguments.files.iter().filter(|it| input::is_standard(it)).count();
     ensure!(standard_inputs <= 1, "`-` can be read only once");
-    let options = arguments.shader.to_options()?.debug(arguments.debug);
+    let options = arguments.shader.to_options()?.debug(arguments.debug).auto_locations(arguments.auto_locations);
     let options =
         arguments.spec_constants.iter().fold(options, |all, (id, it)| all.spec_constant(*id, it));
     let read = |path: &PathBuf| Input::read(path, arguments, &options);
