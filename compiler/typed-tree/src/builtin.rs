@@ -7,8 +7,8 @@ keywords! {
     /// never in a tree, which has the product of the matrix and the vertex in its place.
     ///
     /// An atomic on memory or on an image may have further `int` arguments after its data: a scope,
-    /// which is constant or specialised, then constant storage semantics and semantics. A
-    /// compare-and-swap has that pair twice: for equal, then for unequal. Atomic loads and stores
+    /// storage semantics and semantics, all constant. A compare-and-swap has the last two
+    /// twice: for equal, then for unequal. Atomic loads and stores
     /// always have them.
     ///
     /// `bitCount`, `findLSB` and `findMSB` take integers of every width and give signed ones of that

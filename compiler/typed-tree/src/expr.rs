@@ -337,9 +337,9 @@ pub enum Callee {
     /// `terminateRayEXT` are calls with no arguments, and `nonuniformEXT(x)` is one too. The
     /// operators, constructors and `length()` of cooperative matrices are not calls.
     ///
-    /// Constant expressions are: semantics, a cluster size, a ray query's `committed`, the operands
-    /// of `coopMatMulAdd`, and before Vulkan 1.2 the invocation of a broadcast. A scope and a
-    /// matrix layout are constant or specialised.
+    /// Constant expressions are: scopes, semantics, a cluster size, a ray query's `committed`, the
+    /// operands of `coopMatMulAdd`, and before Vulkan 1.2 the invocation of a broadcast. A matrix
+    /// layout and the cluster size of a rotation are constant or specialised.
     Device(DeviceFunction),
     /// The function that this subroutine uniform, or element of one, has chosen. It is evaluated
     /// before the arguments. The call is undefined if no function of its type has that index.

@@ -131,7 +131,7 @@ impl Program<'_> {
             }
             _ if from_end < scope_parameters => Some("0".into()),
             _ if from_end == scope_parameters || name == "controlBarrier" => {
-                Some("gl_ScopeWorkgroup".into())
+                Some("gl_ScopeSubgroup".into())
             }
             _ if from_end == 1 && overload.callee == Callee::Device(DeviceFunction::TraceRay) => {
                 self.globals += "layout(location = 0) rayPayloadEXT vec4 payload;\n";

@@ -49,13 +49,17 @@ impl Checker<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> Checked<ExprId> {
+        // Sizes may be written differently only where there is something to convert.
         let shape =
             |it: CooperativeMatrix| (it.scope.value, it.rows.value, it.columns.value, it.usage);
+        let converts = |from: CooperativeMatrix| {
+            from == matrix || (from.component != matrix.component && shape(from) == shape(matrix))
+        };
         let argument = match *arguments {
             [only] if self.unit[only].ty.basic().is_some_and(Basic::is_scalar) => {
                 self.convert(only, matrix.component)
             }
-            [only] if self.cooperative_matrix_of(only).map(shape) == Some(shape(matrix)) => only,
+            [only] if self.cooperative_matrix_of(only).is_some_and(converts) => only,
             _ => {
                 let name = self.unit.type_name(ty);
                 let wanted = "one scalar, or one matrix of the same scope, size and use";

@@ -143,12 +143,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_scope(&mut self, scope: ExprId) -> Checked<()> {
-        let value = self.default_value(scope, "a scope")?;
+        let value = self.constant_value(scope, "a scope")?;
         if value == QUEUE_FAMILY {
             self.use_vulkan_memory_model();
         }
-        let is_known = SCOPES.contains(&value) || self.unit[scope].is_specialized;
-        self.ensure(is_known, self.unit[scope].span, "a scope must be one of `gl_Scope*`")
+        self.ensure(
+            SCOPES.contains(&value),
+            self.unit[scope].span,
+            "a scope must be one of `gl_Scope*`",
+        )
     }
 
     /// Checks the last `arguments` of a call: a scope, then pairs of storage semantics and semantics.

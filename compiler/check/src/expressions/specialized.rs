@@ -64,9 +64,7 @@ impl Checker<'_> {
             }
             ExprKind::Construct(list)
                 if unit[expr].ty.basic().is_none()
-                    || unit[list].iter().all(|&it| {
-                        unit[it].is_constant || is_floating(it) == is_floating(expr)
-                    }) =>
+                    || unit[list].iter().all(|&it| is_floating(it) == is_floating(expr)) =>
             {
                 pending.extend(&unit[list]);
             }

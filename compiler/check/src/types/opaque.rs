@@ -22,7 +22,9 @@ impl Checker<'_> {
     pub(crate) fn opaque_type(&mut self, ty: Type, span: Span) -> Checked<TypeId> {
         match ty {
             Type::AtomicCounter => self.require_opengl("an atomic counter", span)?,
-            Type::Sampler(it) | Type::Image(it) if it.dimension == Dimension::Rectangle => {
+            Type::Sampler(it) | Type::Image(it) | Type::Texture(it)
+                if it.dimension == Dimension::Rectangle =>
+            {
                 self.require_opengl("a rectangle texture", span)?;
             }
             Type::Image(it) if it.is_subpass() => {
