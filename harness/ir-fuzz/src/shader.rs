@@ -38,11 +38,14 @@ pub fn generate_shader(input: &mut Unstructured<'_>) -> Shader {
     let choices = &mut Choices(input);
     let mut shader = parse(PRELUDE).expect("the prelude is well formed");
     let types = palette(&mut shader);
-    let seed_of_marks = choices.one_in(3).then(|| choices.below(256) as u64);
-    if seed_of_marks.is_some() {
+    // One byte makes both choices, so that the inputs of a corpus mostly keep their shaders.
+    let draw = choices.below(9);
+    let (global_count, is_vulkan) = (draw % 3, draw / 3 == 2);
+    let seed_of_marks = is_vulkan.then(|| choices.below(256) as u64);
+    if is_vulkan {
         shader.environment = Environment::Vulkan;
     }
-    for name in &["g", "h"][..choices.below(3)] {
+    for name in &["g", "h"][..global_count] {
         let mut global = Global::new(*name, choices.weighted(&types), Storage::Private);
         global.initializer = Some(constant(choices, &mut shader, global.ty));
         shader.globals.add(global);

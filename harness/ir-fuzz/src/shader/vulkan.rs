@@ -1,6 +1,6 @@
 //! Generates what only Vulkan's GLSL gives: other widths, and specialisation constants.
 
-use shakedown_ir::{Op, Opcode, Operand, Scalar, Type};
+use shakedown_ir::{AtomicOp, Op, Opcode, Operand, Scalar, Type};
 
 use super::{ALLOWED, Body};
 use crate::instruction::{IVEC2, NewInstruction, constant};
@@ -47,8 +47,8 @@ impl Body<'_, '_, '_> {
         let op =
             OPERATIONS[self.choices.below(if kind.is_floating() { 2 } else { OPERATIONS.len() })];
         let result = self.operation(op, vec![left, right]);
-        self.operation(Op::ToInt, vec![result]);
-        self.observe();
+        let result = self.operation(Op::ToInt, vec![result]);
+        self.show(result);
     }
 
     /// Reads one of two specialisation constants, or an expression of it.
@@ -61,7 +61,20 @@ impl Body<'_, '_, '_> {
             let operands = [spec, self.shader.spec_constant(number)];
             spec = self.shader.spec_operation(Opcode::Op(op), &operands, None).expect(ALLOWED);
         }
-        self.append(NewInstruction::new(Opcode::Specialized(spec), Vec::new()));
+        let value = self.append(NewInstruction::new(Opcode::Specialized(spec), Vec::new()));
+        if self.function()[value].ty() == Type::INT {
+            self.show(value.into());
+        }
+    }
+
+    /// Adds an `int` to a word of the buffer.
+    fn show(&mut self, number: Operand) {
+        if let Some((root, word)) = self.picker(self.block).buffer_word() {
+            self.append(NewInstruction::new(
+                Opcode::Atomic(AtomicOp::Add, root),
+                vec![word, number],
+            ));
+        }
     }
 
     fn operation(&mut self, op: Op, operands: Vec<Operand>) -> Operand {
