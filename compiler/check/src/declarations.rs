@@ -7,6 +7,7 @@ mod function;
 mod invariance;
 mod layout;
 mod layout_word;
+mod memory_qualifier;
 pub(crate) mod qualifier;
 mod recursion;
 pub(crate) mod redeclare;

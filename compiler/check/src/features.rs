@@ -2,6 +2,7 @@
 //!
 //! Keywords, and so the names of types, are gated by the parser.
 
+mod require;
 mod table;
 
 use shakedown_syntax::{

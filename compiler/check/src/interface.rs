@@ -3,6 +3,7 @@
 pub(crate) mod block;
 pub(crate) mod counter;
 mod feedback;
+mod fragment_output;
 mod in_out_block;
 pub(crate) mod local_size;
 mod location;
@@ -17,8 +18,7 @@ mod stage_layout;
 use shakedown_syntax::tree::QualifierWord as Word;
 use shakedown_syntax::{Span, Stage};
 use shakedown_typed_tree::{
-    BuiltinVariable, Field, Interpolation, Layout, Modes, Modifiers, Qualifiers, Storage, Type,
-    TypeId,
+    Field, Interpolation, Layout, Modifiers, Qualifiers, Storage, Type, TypeId,
 };
 
 use crate::checker::{Checked, Checker};
@@ -292,35 +292,6 @@ impl Checker<'_> {
                 self.expect(self.has(Feature::SmoothIntegerOutputs), span, message)
             }
             _ => Ok(()),
-        }
-    }
-
-    /// Checks which outputs a fragment shader writes together.
-    pub(crate) fn check_fragment_outputs(&mut self) {
-        use BuiltinVariable::{FragColor, FragData, FragDepth};
-        let unit = &self.unit;
-        if unit.stage != Stage::Fragment {
-            return;
-        }
-        let mut written = unit.globals.iter().map(|&id| &unit[id]).filter(|variable| {
-            variable.storage == Storage::Out
-                && variable.qualifiers.modifiers.contains(Modifiers::WRITTEN)
-        });
-        let mut colors =
-            written.clone().filter(|it| matches!(it.builtin, None | Some(FragColor | FragData)));
-        if let Some(first) = colors.next()
-            && let Some(other) = colors.find(|other| other.builtin != first.builtin)
-        {
-            let message =
-                "a shader may write only one of `gl_FragColor`, `gl_FragData` and its own outputs";
-            self.diagnostics.error(other.span, message);
-        }
-        if unit.version.is_es()
-            && unit.layout.modes.contains(Modes::EARLY_FRAGMENT_TESTS)
-            && let Some(depth) = written.find(|it| it.builtin == Some(FragDepth))
-        {
-            let message = "`gl_FragDepth` cannot be written with `early_fragment_tests`";
-            self.diagnostics.error(depth.span, message);
         }
     }
 }

@@ -20,6 +20,7 @@
 #![warn(missing_docs)]
 
 mod arena;
+mod basic;
 mod builtin;
 mod declaration;
 mod expr;
@@ -34,6 +35,7 @@ use std::ops::Index;
 use shakedown_syntax::{Environment, Interner, Stage, Symbol, Version};
 
 pub use arena::{Arena, Id, List};
+pub use basic::Basic;
 pub use builtin::Builtin;
 pub use declaration::{
     Function, FunctionId, Interpolation, Layout, MatrixOrder, Memory, Modifiers, Qualifiers,
@@ -52,8 +54,8 @@ pub use stage_layout::{Modes, StageLayout};
 pub use stmt::{Arm, Case, Condition, Stmt, StmtId, StmtKind};
 pub use texture::{TextureArgument, TextureFunction, TextureOperation};
 pub use types::{
-    Basic, CooperativeMatrix, CooperativeMatrixId, Field, Referent, Size, Struct, StructId,
-    TextureType, Type, TypeId, Types,
+    CooperativeMatrix, CooperativeMatrixId, Field, Referent, Size, Struct, StructId, TextureType,
+    Type, TypeId, Types,
 };
 
 /// What precision statements say of the numeric types, if anything.

@@ -99,8 +99,7 @@ impl Checker<'_> {
             Size::Fixed(length) => self.array_of(row.ty, Some(length), name.span)?,
             Size::AtMost(_) => self.array_of(row.ty, None, name.span)?,
             Size::Primitives => {
-                let length = self.unit.layout.max_primitives.map(|count| count.max(1));
-                self.array_of(row.ty, length, name.span)?
+                self.array_of(row.ty, self.unit.layout.max_primitives, name.span)?
             }
         };
         // In GLSL ES 1.00 no builtin input or output but the position is `highp`.

@@ -4,7 +4,7 @@ use bitflags::bitflags;
 use shakedown_syntax::Span;
 use shakedown_syntax::tree::{self as syntax, QualifierKind, QualifierWord as Word};
 use shakedown_typed_tree::{
-    Interpolation, Memory, Modes, Modifiers, Primitive, Qualifiers, StageLayout, Type, TypeId,
+    Interpolation, Memory, Modes, Modifiers, Primitive, Qualifiers, StageLayout,
 };
 use smallvec::SmallVec;
 
@@ -121,10 +121,10 @@ impl WrittenQualifiers {
         self.has(QualifierSet::CONST)
     }
 
-    /// Forgets the memory qualifiers.
-    fn drop_memory(&mut self) {
+    /// Counts the memory qualifiers as not written, and keeps the effect of those that are `kept`.
+    pub(super) fn drop_memory(&mut self, kept: Memory) {
         self.kinds -= QualifierSet::MEMORY;
-        self.qualifiers.memory = Memory::empty();
+        self.qualifiers.memory &= kept;
     }
 
     /// Records `word`, and gives its class.
@@ -187,13 +187,6 @@ impl WrittenQualifiers {
     }
 }
 
-const COHERENCE: Memory = Memory::COHERENT
-    .union(Memory::DEVICE_COHERENT)
-    .union(Memory::QUEUE_FAMILY_COHERENT)
-    .union(Memory::WORKGROUP_COHERENT)
-    .union(Memory::SUBGROUP_COHERENT)
-    .union(Memory::SHADER_CALL_COHERENT);
-
 impl Checker<'_> {
     pub(crate) fn qualifiers(
         &mut self,
@@ -226,7 +219,12 @@ impl Checker<'_> {
             };
             if kind != QualifierSet::MEMORY {
                 if let Some(earlier) = written.find(kind) {
-                    return self.fail(span, format!("`{text}` cannot follow `{}`", earlier.text));
+                    let message = format!("`{text}` cannot follow `{}`", earlier.text);
+                    if !matches!((earlier.text, text), ("in", "out") | ("out", "in")) {
+                        return self.fail(span, message);
+                    }
+                    self.tolerate(span, message)?;
+                    written.storage = Some(Word::InOut);
                 }
                 if kind.bits() < QualifierSet::MEMORY.bits() {
                     self.check_order(&written, kind, span)?;
@@ -235,10 +233,7 @@ impl Checker<'_> {
             written.add(OneQualifier { kind, text, span });
         }
         if let Some(item) = written.find(QualifierSet::MEMORY) {
-            let memory = written.qualifiers.memory;
-            self.has_writeonly |= memory.contains(Memory::WRITEONLY);
-            let message = "only one of the `coherent` qualifiers may be given";
-            self.ensure((memory & COHERENCE).bits().count_ones() <= 1, item.span, message)?;
+            self.note_memory_qualifiers(written.qualifiers.memory, item.span)?;
         }
         if written.kinds.contains(QualifierSet::PRECISE) {
             self.unit.layout.modes |= Modes::PRECISE;
@@ -272,40 +267,6 @@ impl Checker<'_> {
         match written.find(allowed.complement()) {
             Some(item) => self.fail(item.span, format!("`{}` is not allowed on {what}", item.text)),
             None => Ok(()),
-        }
-    }
-
-    /// Drops the memory qualifiers of `what`, on which they mean nothing.
-    pub(crate) fn tolerate_memory_qualifiers(
-        &mut self,
-        written: &mut WrittenQualifiers,
-        what: &str,
-    ) -> Checked<()> {
-        let Some(item) = written.find(QualifierSet::MEMORY) else { return Ok(()) };
-        written.drop_memory();
-        self.tolerate(item.span, format!("`{}` is not allowed on {what}", item.text))
-    }
-
-    /// Like [`Self::tolerate_memory_qualifiers`], where `nonprivate` is allowed. Shared memory
-    /// is so anyway, and no shader writes a uniform.
-    pub(crate) fn tolerate_block_memory_qualifiers(
-        &mut self,
-        written: &mut WrittenQualifiers,
-        what: &str,
-    ) -> Checked<()> {
-        if written.qualifiers.memory == Memory::NONPRIVATE {
-            written.drop_memory();
-        }
-        self.tolerate_memory_qualifiers(written, what)
-    }
-
-    /// A buffer reference may have memory qualifiers. Those of its block say what can be done
-    /// through it, so it keeps only those that order its accesses.
-    pub(crate) fn drop_reference_qualifiers(&self, written: &mut WrittenQualifiers, ty: TypeId) {
-        if written.has(QualifierSet::MEMORY) && matches!(self.element_kind(ty), Type::Reference(_))
-        {
-            written.kinds -= QualifierSet::MEMORY;
-            written.qualifiers.memory -= Memory::READONLY | Memory::WRITEONLY | Memory::RESTRICT;
         }
     }
 

@@ -76,7 +76,12 @@ impl Checker<'_> {
         if purpose == RedeclaredFor::Listing && self.has(Feature::InOutBlocks) {
             return self.fail(name.span, format!("`{text}` can be redeclared only in its block"));
         }
-        let (feature, kinds) = purpose.rules();
+        let (feature, mut kinds) = purpose.rules();
+        if row.size == Size::Primitives {
+            // The indices are that without saying so.
+            kinds |= QualifierSet::PER_PRIMITIVE;
+            new.qualifiers.modifiers -= Modifiers::PER_PRIMITIVE;
+        }
         self.require_for(feature, name.span, |_| format!("redeclaring `{text}` outside a block"))?;
         self.allow_only(written, COMMON | kinds, &format!("`{text}`"))?;
         new.ty = self.redeclared_type(row, new)?;

@@ -69,8 +69,7 @@ impl Checker<'_> {
             return self.fail(span, message);
         };
         let problem = match (length, self.vertex_count(storage, modifiers)) {
-            // No array is empty, though a mesh may be.
-            (None, count) => return self.array_of(element, count.map(|count| count.max(1)), span),
+            (None, count) => return self.array_of(element, count, span),
             (Some(..=TRIANGLE), _) if stage == Stage::Fragment => return Ok(ty),
             (Some(_), None) if stage == Stage::Mesh => return Ok(ty),
             (Some(length), Some(count)) if length != count => {

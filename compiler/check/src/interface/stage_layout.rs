@@ -109,6 +109,13 @@ impl Checker<'_> {
             self.allow_only(written, kinds, &format!("the {side} of a {stage} shader"))?;
         }
         self.add_modes(written)?;
+        let is_empty =
+            [written.stage.max_vertices, written.stage.max_primitives].contains(&Some(0));
+        self.ensure(
+            stage != Stage::Mesh || !is_empty,
+            span,
+            "the limits of a mesh must be positive",
+        )?;
         if written.has(QualifierSet::LOCAL_SIZE) {
             return self.local_size(written, span);
         }
