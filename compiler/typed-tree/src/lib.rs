@@ -24,6 +24,7 @@ mod basic;
 mod builtin;
 mod declaration;
 mod expr;
+mod operator;
 mod stage_layout;
 mod stmt;
 mod texture;
@@ -41,9 +42,8 @@ pub use declaration::{
     Function, FunctionId, Interpolation, Layout, MatrixOrder, Memory, Modifiers, Qualifiers,
     Storage, Variable, VariableId,
 };
-pub use expr::{
-    Argument, BinaryOp, Callee, Expr, ExprId, ExprKind, Literal, LogicalOp, Swizzle, UnaryOp,
-};
+pub use expr::{Argument, Callee, Expr, ExprId, ExprKind, Literal, Swizzle};
+pub use operator::{BinaryOp, LogicalOp, UnaryOp};
 pub use shakedown_language::{
     BranchHint, BuiltinBlock, BuiltinConstant, BuiltinUniform, BuiltinVariable, DepthLayout,
     DeviceFunction, FloatWidth, ImageFormat, IntWidth, LoopHint, LoopHints, Packing, Passing,

@@ -227,6 +227,8 @@ impl Checker<'_> {
                 || (self.has(Feature::ImplicitLength) && !self.is_whole_vertex_array(base))
         };
         self.ensure(length.is_some() || is_known_later(), span, "this array has no size yet")?;
+        let is_unbounded = length.is_none() && self.place(base).is_some_and(|it| it.root.is_none());
+        self.ensure(!is_unbounded, span, "the length of an array behind a reference is not known")?;
         let is_specialized = self.unit.types.specialized_length(ty).is_some();
         let is_constant = length.is_some() && !is_specialized;
         Ok(self.add_expr(Expr {

@@ -2,7 +2,7 @@
 
 use shakedown_syntax::Span;
 use shakedown_syntax::tree as syntax;
-use shakedown_typed_tree::{Basic, ExprId, ExprKind, TypeId};
+use shakedown_typed_tree::{ExprId, ExprKind, TypeId};
 
 use crate::checker::{Checked, Checker};
 use crate::types::facts::Contents;
@@ -37,6 +37,11 @@ impl Checker<'_> {
             if self.unit[expr].is_constant || !self.expressible.insert(expr) {
                 continue;
             }
+            if let ExprKind::Index { index, .. } = self.unit[expr].kind
+                && self.unit[index].is_constant
+            {
+                self.constant_value(index, "this index")?;
+            }
             if !self.push_expressible_operands(expr, &mut pending) {
                 let message = format!(
                     "{what} can depend on a specialisation constant only through operators on \
@@ -55,6 +60,7 @@ impl Checker<'_> {
             |id: ExprId| unit[id].ty.basic().is_some_and(|it| it.scalar.is_floating());
         let is_discrete = |id: ExprId| unit[id].ty.basic().is_some() && !is_floating(id);
         match unit[expr].kind {
+            _ if self.holds(unit[expr].ty, Contents::COOPERATIVE_MATRIX) => return false,
             ExprKind::Variable(variable) => pending.extend(unit[variable].initializer),
             ExprKind::Length(_) => {}
             ExprKind::Field { base, .. } | ExprKind::Swizzle { base, .. } => pending.push(base),
@@ -75,7 +81,7 @@ impl Checker<'_> {
                 pending.extend([left, right]);
             }
             ExprKind::Conditional { condition, then, otherwise }
-                if unit[expr].ty.basic().is_some_and(|it| !Basic::is_matrix(it)) =>
+                if unit[expr].ty.basic().is_some_and(|it| !it.is_matrix()) =>
             {
                 pending.extend([condition, then, otherwise]);
             }
