@@ -160,7 +160,9 @@ impl Joiner<'_> {
         } else if new.storage == Storage::Uniform {
             self.precision(&known.decorations, &new.decorations)?;
         }
-        known.ty = self.ty((known.ty, &known.decorations), (new_ty, &new.decorations))?;
+        let (first, second) = ((known.ty, &known.decorations), (new_ty, &new.decorations));
+        let open = self.open_descriptors(first, second).or(self.open_descriptors(second, first));
+        known.ty = open.map_or_else(|| self.ty(first, second), Ok)?;
         agree(join(&mut known.initializer, new.initializer).is_ok(), "initialisers")?;
         decorations(&mut known.decorations, &new.decorations, free)
     }
@@ -228,22 +230,34 @@ impl Joiner<'_> {
         Type::Aggregate(self.types.intern(array))
     }
 
+    /// The joined type, if `open` is a run-time sized array of descriptors and `other` an array of
+    /// the same: it stays so, unless `other` declares a size.
+    fn open_descriptors(
+        &self,
+        open: (Type, &Decorations),
+        other: (Type, &Decorations),
+    ) -> Option<Type> {
+        let (element, None) = as_array(self.types, open.0)? else { return None };
+        let is_declared = !other.1.usage.contains(Usage::IMPLICITLY_SIZED);
+        (as_array(self.types, other.0)?.0 == element).then_some(if is_declared {
+            other.0
+        } else {
+            open.0
+        })
+    }
+
     /// An array with no declared size takes that of the other declaration, if its indices fit.
     fn ty(&self, first: (Type, &Decorations), second: (Type, &Decorations)) -> Agreed<Type> {
         if first.0 == second.0 {
             return Ok(first.0);
         }
         let arrays = as_array(self.types, first.0).zip(as_array(self.types, second.0));
-        let Some(((element, length), (second_element, second_length))) = arrays else {
+        let Some(((element, Some(length)), (second_element, Some(second_length)))) = arrays else {
             return differ("types");
         };
         agree(element == second_element, "types")?;
-        // An array of descriptors with no size is run-time sized only where an index needs that.
-        let reach = |length: Option<u32>, it: &Decorations| {
-            (length.unwrap_or(u32::MAX), !it.usage.contains(Usage::IMPLICITLY_SIZED))
-        };
-        let is_shorter = reach(length, first.1) < reach(second_length, second.1);
-        let (shorter, longer) = if is_shorter { (first, second) } else { (second, first) };
+        let (shorter, longer) =
+            if length < second_length { (first, second) } else { (second, first) };
         agree(shorter.1.usage.contains(Usage::IMPLICITLY_SIZED), "array sizes")?;
         Ok(longer.0)
     }

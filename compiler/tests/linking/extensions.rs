@@ -112,6 +112,30 @@ fn referenced_blocks_are_joined_by_name() {
 }
 
 #[test]
+fn an_array_of_descriptors_has_no_size_unless_a_stage_declares_one() {
+    let open = "<vert> uniform sampler2D s[]; void main() { textureSize(s[gl_VertexIndex], 0); }";
+    for (other, expected) in [
+        ("uniform sampler2D s[]; void main() { textureSize(s[2], 0); }", (None, true)),
+        ("uniform sampler2D s[4];", (Some(4), false)),
+    ] {
+        let linked = link(&program(&format!("{open} <frag> {other}")), &LinkOptions::default());
+        let uniform = linked.unwrap().reflection().uniforms[0].clone();
+        assert_eq!((uniform.array_length, uniform.run_time_sized), expected);
+    }
+    check_all(&[(&format!("{open} <frag> uniform sampler3D s[4];"), "types")]);
+}
+
+#[test]
+fn a_local_size_that_no_object_declares_is_one() {
+    for (objects, size) in [("<comp>", 1), ("<comp> <comp> layout(local_size_x = 8) in;", 8)] {
+        let linked = link(&program(objects), &LinkOptions::default()).unwrap();
+        let shader = linked.shader(shakedown_compiler::Stage::Compute).unwrap();
+        assert_eq!(shader.local_size(), Some([size, 1, 1]));
+    }
+    check(&[("450 <comp>", "a local size")]);
+}
+
+#[test]
 fn a_stage_has_one_of_some_storages() {
     check_all(&[
         (
