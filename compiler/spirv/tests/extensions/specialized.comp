@@ -22,6 +22,6 @@ void main() {
     tile[gl_LocalInvocationIndex] = values[gl_LocalInvocationIndex] * (SCALE + 1.0);
     barrier();
     if (IS_ON) values[0] = tile[1];
-    pair = PAIR.yx;
+    pair = PAIR;
     length = tile.length();
 }

@@ -12,6 +12,7 @@
 //! | `refused for 1.0: TEXT` | that version gets an error with the text |
 //! | `validator: YEAR` | an older `spirv-val` does not know its extensions |
 
+use std::cell::LazyCell;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
@@ -90,7 +91,8 @@ fn decorated(words: &[u32], text: &str) -> Vec<bool> {
 fn features_get_their_instructions_and_decorations() {
     let mut wrong = Vec::new();
     for Module { label, source, version, level, words } in modules() {
-        let listing = listing(&words, false);
+        // `rspirv` cannot read every constant, so a case may have only `spirv-val` as its judge.
+        let listing = LazyCell::new(|| listing(&words, false));
         for (head, text) in claims(&source) {
             let head_words: Vec<_> = head.split(' ').collect();
             let all_are = |wanted| {
