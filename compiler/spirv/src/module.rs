@@ -1,8 +1,10 @@
 //! The words of a module, section by section.
 
 mod features;
+mod section;
 
 pub(crate) use features::{Extension, Minor};
+pub(crate) use section::{Section, string};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -21,7 +23,6 @@ pub(crate) const NO_ID: Id = 0;
 pub(crate) type Words = SmallVec<[u32; 8]>;
 
 const VERSION_1_0: u32 = 0x0001_0000;
-const USUAL_WORDS: usize = 256;
 /// What usually comes before the first section.
 const PREAMBLE_WORDS: usize = 32;
 const MAX_ID_BOUND: Id = 0x003F_FFFF;
@@ -36,61 +37,6 @@ pub(crate) enum Set {
 
 /// By [`Set`].
 const SET_NAMES: [&str; 2] = ["GLSL.std.450", "NonSemantic.DebugPrintf"];
-
-/// A run of instructions.
-pub(crate) struct Section {
-    pub(crate) words: Vec<u32>,
-    /// Some instruction is too long for its word count.
-    overflowed: bool,
-}
-
-impl Section {
-    /// A section with room for a small shader, since growing by steps costs more than the writing.
-    pub(crate) fn roomy() -> Self {
-        Self { words: Vec::with_capacity(USUAL_WORDS), overflowed: false }
-    }
-
-    /// A section that most modules leave empty.
-    fn empty() -> Self {
-        Self { words: Vec::new(), overflowed: false }
-    }
-
-    #[inline]
-    pub(crate) fn push(&mut self, op: Op, operands: &[u32]) {
-        self.push_joined(op, operands, &[]);
-    }
-
-    /// Adds an instruction whose operands are `head` and then `tail`.
-    #[inline(always)]
-    pub(crate) fn push_joined(&mut self, op: Op, head: &[u32], tail: &[u32]) {
-        let count = 1 + head.len() + tail.len();
-        self.overflowed |= count > u16::MAX.into();
-        self.words.reserve(count);
-        self.words.push((count as u32) << 16 | op as u32);
-        self.words.extend_from_slice(head);
-        // Most tails are too short for a call of `memcpy` to pay.
-        tail.iter().for_each(|&word| self.words.push(word));
-    }
-
-    pub(crate) fn has_overflowed(&self) -> bool {
-        self.overflowed
-    }
-
-    /// Moves the instructions of `other` here, and leaves it ready for reuse.
-    pub(crate) fn append(&mut self, other: &mut Self) {
-        self.overflowed |= other.overflowed;
-        self.words.append(&mut other.words);
-    }
-}
-
-/// A literal string: its bytes, then zeros up to the end of a word.
-pub(crate) fn string(text: &str) -> Words {
-    let (whole, rest) = text.as_bytes().as_chunks();
-    let mut words = Words::new();
-    whole.iter().for_each(|&bytes| words.push(u32::from_le_bytes(bytes)));
-    words.push(rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)));
-    words
-}
 
 /// What a name or a decoration is attached to.
 #[derive(Clone, Copy)]
@@ -272,7 +218,7 @@ impl Module {
         if self.is_full() {
             return Err(Cause::ManyIds);
         }
-        if sections.iter().any(|section| section.overflowed) {
+        if sections.iter().any(|section| section.has_overflowed()) {
             return Err(Cause::LongInstruction);
         }
         let (generator, schema) = (0, 0);
@@ -280,7 +226,7 @@ impl Module {
         let length: usize = sections.iter().map(|section| section.words.len()).sum();
         let mut words = Vec::with_capacity(length + PREAMBLE_WORDS);
         words.extend([spirv::MAGIC_NUMBER, version, generator, self.last_id + 1, schema]);
-        let mut whole = Section { words, overflowed: false };
+        let mut whole = Section::from(words);
         for &capability in &self.features.capabilities {
             whole.push(Op::Capability, &[capability as u32]);
         }

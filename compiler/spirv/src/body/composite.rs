@@ -105,9 +105,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn construct(&mut self, ty: Type, parts: &[Operand]) -> Id {
-        match parts {
-            &[only] if self.type_of(only) == ty => self.operand(only),
-            &[Operand::Constant(fill)] if self.is_cooperative(ty) => {
+        match *parts {
+            [only] if self.type_of(only) == ty => self.operand(only),
+            [Operand::Constant(fill)] if self.is_cooperative(ty) => {
                 let (ty, fill) = (self.context.ty(ty), self.context.constant(fill));
                 self.context.module.constant(Op::ConstantComposite, ty, &[fill])
             }

@@ -3,9 +3,10 @@
 //! Only blocks that can be reached are emitted. A merge block that cannot be is `OpUnreachable`, and
 //! a continue target that cannot be only branches to its header, as Vulkan demands.
 
-use shakedown_ir::{
-    BlockId, Construct, IfId, Jump, List, LoopHints, LoopId, Operand, Parent, Type, WalkStep,
-};
+mod added;
+mod loops;
+
+use shakedown_ir::{BlockId, Construct, IfId, Jump, List, LoopHints, Operand, Parent, WalkStep};
 use spirv::{Op, SelectionControl};
 
 use super::Body;
@@ -230,61 +231,6 @@ impl Body<'_, '_> {
         self.flow.scopes.pop();
     }
 
-    fn begin_loop(&mut self, id: LoopId) {
-        let (first, before) =
-            (self.function[id].body().first, self.function.block_before(Construct::Loop(id)));
-        self.open_loop(self.function[id].hints());
-        let phis = self.open_phis(first, before);
-        self.flow.loops.last_mut().expect("it was just opened").phis = phis;
-    }
-
-    fn open_loop(&mut self, hints: LoopHints) {
-        let [header, merge, continue_target] = [(); 3].map(|()| self.context.module.fresh_id());
-        self.branch(header);
-        self.begin_block(header);
-        self.enter_scope();
-        let (phis, scope) = (Vec::new(), self.flow.scope());
-        let open =
-            OpenLoop { header, merge, continue_target, continue_word: None, hints, phis, scope };
-        self.flow.loops.push(open);
-    }
-
-    fn end_loop(&mut self, id: LoopId) {
-        let function = self.function;
-        let (body, before) = (function[id].body(), function.block_before(Construct::Loop(id)));
-        let predecessors = function[body.first].predecessors().iter();
-        let mut back_edges =
-            predecessors.filter(|&&block| block != before && self.flow.exit_label(block).is_some());
-        let is_only_back_edge = self.flow.label.is_some() && back_edges.nth(1).is_none();
-        let merge = self.close_loop(is_only_back_edge, |body, phis| body.close_phis(phis, before));
-        self.begin_block_after(Construct::Loop(id), merge);
-    }
-
-    /// Ends the innermost loop, and gives its merge label. `at_back_edge` runs in the continue target.
-    fn close_loop(
-        &mut self,
-        is_only_back_edge: bool,
-        at_back_edge: impl FnOnce(&mut Self, &[OpenPhi]),
-    ) -> Id {
-        let &OpenLoop { header, merge, mut continue_target, .. } = self.flow.innermost_loop();
-        match self.flow.label {
-            // The body's last block serves as the continue target, unless it has a role already.
-            Some(label) if is_only_back_edge && !self.flow.is_merge => continue_target = label,
-            Some(_) => {
-                self.branch(continue_target);
-                self.begin_block(continue_target);
-            }
-            None => self.begin_block(continue_target),
-        }
-        let phis = self.flow.loops.last_mut().map(|open| std::mem::take(&mut open.phis));
-        at_back_edge(self, &phis.unwrap_or_default());
-        self.branch(header);
-        let word = self.flow.loops.pop().and_then(|open| open.continue_word);
-        self.code.words[word.expect("the header has ended")] = continue_target;
-        self.flow.scopes.pop();
-        merge
-    }
-
     fn begin_block_after(&mut self, construct: Construct, merge: Id) {
         self.begin_merge(merge);
         let predecessors = self.function[self.function.block_after(construct)].predecessors();
@@ -355,49 +301,5 @@ impl Body<'_, '_> {
         self.code.push(Op::SelectionMerge, &[merge, control.bits()]);
         self.end_block(Op::BranchConditional, &[condition, then, otherwise]);
         header
-    }
-
-    /// Emits a selection with one arm, which `fill` fills. Gives the labels of the arm and the header.
-    fn when(&mut self, condition: Id, fill: impl FnOnce(&mut Self)) -> [Id; 2] {
-        let [arm, merge] = [(); 2].map(|()| self.context.module.fresh_id());
-        let header = self.select(condition, [arm, merge], merge, SelectionControl::NONE);
-        self.begin_arm(arm, merge);
-        fill(self);
-        self.end_arm(merge);
-        self.begin_merge(merge);
-        [arm, header]
-    }
-
-    pub(super) fn return_if(&mut self, condition: Id) {
-        self.when(condition, Self::return_poison);
-    }
-
-    /// Picks one of two values of a type that `OpSelect` does not take.
-    pub(super) fn choose_by_branching(&mut self, ty: Type, condition: Id, values: [Id; 2]) -> Id {
-        let labels = self.when(condition, |_| {});
-        self.emit(Op::Phi, ty, &[values[0], labels[0], values[1], labels[1]])
-    }
-
-    /// Emits a loop that runs the code of `each` for every `int` below `count`.
-    pub(super) fn repeat(&mut self, count: Id, each: impl FnOnce(&mut Self, Id)) {
-        let [zero, one] = [0, 1].map(|number| self.context.int(number));
-        let before = self.flow.current_label();
-        self.open_loop(LoopHints::default());
-        let (index, back_edge) = self.open_phi(Type::INT, zero, before);
-        let is_below = self.emit(Op::ULessThan, Type::BOOL, &[index, count]);
-        let (inside, merge) = (self.context.module.fresh_id(), self.flow.innermost_loop().merge);
-        self.end_block(Op::BranchConditional, &[is_below, inside, merge]);
-        self.begin_block(inside);
-        each(self, index);
-        self.close_loop(true, |body, _| {
-            let next = body.emit(Op::IAdd, Type::INT, &[index, one]);
-            body.set_back_edge(back_edge, next);
-        });
-        self.begin_merge(merge);
-    }
-
-    /// Fills in the two words that [`Self::open_phi`] left, for the edge from this block.
-    pub(super) fn set_back_edge(&mut self, word: usize, source: Id) {
-        self.code.words[word..][..2].copy_from_slice(&[source, self.flow.current_label()]);
     }
 }

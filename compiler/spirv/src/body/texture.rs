@@ -1,7 +1,8 @@
 //! Texture look-ups and queries. Each gives `None` if its sampler is poison.
 
 use shakedown_ir::{
-    Dimension, ImageShape, Lane, Numeric, Opaque, Opcode, Operand, Qualifiers, Scalar, TextureOptions, Type,
+    Dimension, ImageShape, Lane, Numeric, Opaque, Opcode, Operand, Qualifiers, Scalar,
+    TextureOptions, Type,
 };
 use spirv::{Capability, ImageOperands, Op};
 
@@ -77,7 +78,8 @@ impl Body<'_, '_> {
         let resource = self.resource(sampler)?;
         let loaded = self.load_resource(&resource.place)?;
         let is_bare = matches!(self.type_of(sampler), Type::Opaque(Opaque::Texture(_)));
-        if is_bare || resource.sampler.is_some() || self.context.lacks_sampler(self.shape(sampler)) {
+        if is_bare || resource.sampler.is_some() || self.context.lacks_sampler(self.shape(sampler))
+        {
             return Some(loaded);
         }
         let ty = self.context.texture_type(self.shape(sampler));

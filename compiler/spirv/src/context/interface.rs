@@ -1,7 +1,9 @@
 //! The inputs and outputs of a stage, and their decorations.
 
 use shakedown_ir::BuiltinVariable::{SampleId, SamplePosition};
-use shakedown_ir::limits::{MAX_VARYING_LOCATIONS, MAX_VULKAN_LOCATIONS, MAX_VULKAN_VERTEX_ATTRIBS};
+use shakedown_ir::limits::{
+    MAX_VARYING_LOCATIONS, MAX_VULKAN_LOCATIONS, MAX_VULKAN_VERTEX_ATTRIBS,
+};
 use shakedown_ir::{
     Decorations, Global, InterfaceBlock, Modes, Numeric, Qualifiers, Shader, Stage, Storage, Type,
     Usage,

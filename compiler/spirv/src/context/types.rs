@@ -113,7 +113,7 @@ impl Table {
                 has_numbers: true,
                 has_bools: kind == Scalar::BOOL,
                 narrow: family(kind),
-has_narrow_matrices: kind.is_small() && columns > 1,
+                has_narrow_matrices: kind.is_small() && columns > 1,
                 largest_scalar: kind.bytes() as u8,
                 ..leaf
             },

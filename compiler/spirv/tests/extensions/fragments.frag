@@ -20,7 +20,7 @@
 // has: OpImageSparseTexelsResident
 // has: OpReadClockKHR % %3
 // has: OpReadClockKHR % %1
-// has: OpString "view %d"
+// has: OpString "view=%d"
 // has: NonSemantic.DebugPrintf
 // has in 1.0: SPV_KHR_multiview
 // lacks from 1.3: SPV_KHR_non_semantic_info
@@ -32,5 +32,5 @@ void main() {
     if (!sparseTexelsResidentARB(code)) demote;
     if (helperInvocationEXT()) code = sparseTexelFetchARB(tiles, ivec2(gl_ShadingRateEXT), 0, color);
     color += corners[2] + vec4(clock2x32ARB(), clockRealtime2x32EXT());
-    debugPrintfEXT("view %d", gl_ViewIndex);
+    debugPrintfEXT("view=%d", gl_ViewIndex);
 }

@@ -6,7 +6,7 @@
 // validator: 2024
 // has: OpMemoryModel Logical Vulkan
 // has: OpTypeCooperativeMatrixKHR %int %3u %ROWS %16u %2u
-// has: MatrixASignedComponentsKHR|MatrixCSignedComponentsKHR|MatrixResultSignedComponentsKHR
+// has: MATRIX_A_SIGNED_COMPONENTS_KHR | MATRIX_C_SIGNED_COMPONENTS_KHR | MATRIX_RESULT_SIGNED
 // has: MakePointerVisible|NonPrivatePointer %2
 // has: OpCooperativeMatrixLengthKHR
 // has: OpMatrixTimesScalar

@@ -11,7 +11,7 @@
 // has: % NonPrivatePointer
 // has: Lod|NonPrivateTexel
 // has: OpAtomicLoad %uint % %1 %16450
-// has: OpAtomicStore % %2 %0
+// has: OpAtomicStore %total %2 %0
 // has: OpAtomicIAdd %uint % %5 %0
 // has: OpControlBarrier %2 %2 %264
 #pragma use_vulkan_memory_model

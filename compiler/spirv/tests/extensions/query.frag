@@ -3,9 +3,9 @@
 // for: 1.2 1.3
 // has: OpCapability RayQueryKHR
 // lacks: RayTracingKHR
-// has: OpRayQueryProceedKHR % %query
-// has: OpRayQueryGetIntersectionTypeKHR %uint %query %0
-// has: OpRayQueryGetIntersectionTKHR % %query %1
+// has: OpRayQueryProceedKHR % %
+// has: OpRayQueryGetIntersectionTypeKHR %uint % %0
+// has: OpRayQueryGetIntersectionTKHR % % %1
 layout(binding = 0) uniform accelerationStructureEXT scene;
 layout(location = 0) out float depth;
 void finish(rayQueryEXT running) {

@@ -4,8 +4,8 @@
 // lacks from 1.1: BufferBlock
 // has from 1.1: %data = OpVariable % StorageBuffer
 // lacks from 1.1: OpExtension
-// has from 1.2: "main" %data
-// lacks in 1.1: "main" %data
+// has from 1.2: %data %texels
+// lacks in 1.1: %data %texels
 // has from 1.2: OpCopyLogical
 // lacks in 1.1: OpCopyLogical
 // has in 1.2: OpTypeSampledImage

@@ -11,6 +11,7 @@ use rspirv::binary::Disassemble;
 use shakedown_compiler::{LinkOptions, Options, Program, Stage, TargetEnv, compile, link_with};
 use shakedown_ir::{Environment, Shader, parse, validate};
 use shakedown_spirv::{Cause, Form, FormRequest, emit, emit_in_forms};
+use spirv::Op;
 
 fn files_in(folder: &str) -> impl Iterator<Item = (PathBuf, String)> {
     let folder =
@@ -35,7 +36,14 @@ fn program(source: &str, stage: Stage, target_env: TargetEnv) -> Program {
 /// The disassembly, in which names, scalar types and scalar constants stand for their ids.
 /// Any other id is `#` and its number if `is_numbered`, and else a bare `%`.
 fn listing(words: &[u32], is_numbered: bool) -> String {
-    let text = rspirv::dr::load_words(words).unwrap().disassemble();
+    // `rspirv` takes a mode with ids only under the older opcode.
+    let with_sizes = |op: Op| 6 << 16 | op as u32;
+    let respell = |&word| {
+        if word == with_sizes(Op::ExecutionModeId) { with_sizes(Op::ExecutionMode) } else { word }
+    };
+    let text = rspirv::dr::load_words(words.iter().map(respell).collect::<Vec<_>>())
+        .unwrap()
+        .disassemble();
     let lines = text.lines().filter(|line| !line.starts_with(';'));
     let lines: Vec<Vec<_>> = lines.map(|line| line.split_whitespace().collect()).collect();
     let mut names = HashMap::new();

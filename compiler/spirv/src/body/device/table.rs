@@ -60,6 +60,7 @@ impl Combiner {
     }
 }
 
+#[expect(clippy::too_many_lines, reason = "it is one table, which must name every function")]
 pub(super) fn row(function: DeviceFunction) -> (Shape, Capability) {
     use DeviceFunction as F;
     use GroupOperation::{ClusteredReduce, ExclusiveScan, InclusiveScan, Reduce};
