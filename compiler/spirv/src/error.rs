@@ -49,6 +49,7 @@ causes! {
     NeedsVulkan1_2 "what needs the target environment `vulkan1.2` or later",
     NullReference "a constant that holds a buffer reference",
     SpecializedGrid "an array of arrays of resources with a specialised length",
+    UnsizedRecord "an array without a size in a shader record",
     MissingBody "a function with no body",
     LongInstruction "an instruction of more than 65,535 words, such as a long array constant",
     DeepControlFlow "control flow that nests more than 1,023 deep",

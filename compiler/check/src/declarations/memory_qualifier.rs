@@ -32,15 +32,14 @@ impl Checker<'_> {
         self.tolerate(item.span, format!("`{}` is not allowed on {what}", item.text))
     }
 
-    /// Like [`Self::tolerate_memory_qualifiers`], where `nonprivate` is allowed. Shared memory
-    /// is so anyway, and no shader writes a uniform.
+    /// Like [`Self::tolerate_memory_qualifiers`], where `nonprivate` is allowed.
     pub(crate) fn tolerate_block_memory_qualifiers(
         &mut self,
         written: &mut WrittenQualifiers,
         what: &str,
     ) -> Checked<()> {
         if written.qualifiers.memory == Memory::NONPRIVATE {
-            written.drop_memory(Memory::empty());
+            written.drop_memory(Memory::NONPRIVATE);
         }
         self.tolerate_memory_qualifiers(written, what)
     }

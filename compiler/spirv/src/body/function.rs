@@ -140,7 +140,7 @@ impl Body<'_, '_> {
         let mut declare = |context: &mut Context, ty| {
             signature.push(context.ty(ty));
             let id = context.module.fresh_id();
-            if context.holds_references(ty) {
+            if context.shader.types.referenced_block(ty).is_some() {
                 context.module.decorate(Target::Whole(id), Decoration::Aliased, &[]);
             }
             ids.push(id);

@@ -6,7 +6,7 @@ use spirv::{Capability, GlslStd450Op, Op};
 use super::Body;
 use super::pointer::Index;
 use crate::context::{Length, Stored};
-use crate::module::{Id, NO_ID};
+use crate::module::{Extension, Id, NO_ID};
 
 impl Body<'_, '_> {
     pub(super) fn load(&mut self, ty: Type, root: Root, path: &[Operand]) -> Id {
@@ -80,6 +80,9 @@ impl Body<'_, '_> {
             SamplePoint::Offset => GlslStd450Op::InterpolateAtOffset,
         };
         self.context.module.require(Capability::InterpolationFunction);
+        if instruction.ty().numeric().is_some_and(|ty| ty.kind.is_small()) {
+            self.context.module.features.extend(Extension::HalfInterpolation);
+        }
         let (ty, mut operands) = (self.context.ty(instruction.ty()), self.operands(data));
         operands.insert(0, pointer.id);
         self.emit_extended(op, ty, &operands)

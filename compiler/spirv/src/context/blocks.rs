@@ -4,6 +4,7 @@ use shakedown_ir::{Global, InterfaceBlock, Modes, Qualifiers, Storage};
 use spirv::{Capability, Decoration, StorageClass};
 
 use super::{Context, Indexing, Stored, Variable};
+use crate::Cause;
 use crate::module::{Extension, Target};
 
 const UNIFORM_BUFFERS: Indexing = Indexing {
@@ -39,7 +40,12 @@ impl Context<'_> {
             || self.shader.layout.modes.contains(Modes::STORAGE_BUFFER)
             || self.has_bytes(global.ty);
         match global.storage {
-            Storage::ShaderRecord => StorageClass::ShaderRecordBufferKHR,
+            Storage::ShaderRecord => {
+                if !self.shader.types.is_sized(global.ty) {
+                    self.refuse(Cause::UnsizedRecord, &global.name);
+                }
+                StorageClass::ShaderRecordBufferKHR
+            }
             Storage::Shared => {
                 self.module.require(Capability::WorkgroupMemoryExplicitLayoutKHR);
                 StorageClass::Workgroup

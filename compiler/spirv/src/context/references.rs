@@ -71,7 +71,7 @@ impl Context<'_> {
     }
 
     /// Whether `ty` is a reference or an array of them.
-    pub(crate) fn holds_references(&self, ty: Type) -> bool {
+    fn holds_references(&self, ty: Type) -> bool {
         let types = &self.shader.types;
         self.contents(ty).has_references
             && types.referenced_block(types.without_arrays(ty)).is_some()

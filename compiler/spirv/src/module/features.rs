@@ -80,6 +80,7 @@ extensions! {
     HalfAdd "SPV_EXT_shader_atomic_float16_add": AtomicFloat16AddEXT;
     FloatMinMax "SPV_EXT_shader_atomic_float_min_max":
         AtomicFloat16MinMaxEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT;
+    HalfInterpolation "SPV_AMD_gpu_shader_half_float":;
     Image64 "SPV_EXT_shader_image_int64": Int64ImageEXT;
     Barycentrics "SPV_KHR_fragment_shader_barycentric": FragmentBarycentricKHR;
     ShadingRate "SPV_KHR_fragment_shading_rate": FragmentShadingRateKHR;

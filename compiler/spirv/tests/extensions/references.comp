@@ -3,6 +3,7 @@
 #extension GL_EXT_buffer_reference_uvec2 : require
 #extension GL_EXT_scalar_block_layout : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+// validator: 2024
 // for: 1.0 1.1 1.2 1.3
 // has: OpMemoryModel PhysicalStorageBuffer64 GLSL450
 // has: OpTypeForwardPointer
@@ -24,6 +25,7 @@ int sum(Node node) {
     for (; uint64_t(node) != 0ul; node = node.next) total += node.value;
     return total;
 }
+Node pick(Node nodes[2], int at) { return nodes[at]; }
 void main() {
-    (first + 1).points.at[sum(first)].y = float(atomicAdd(Node(other).value, 1));
+    (first + 1).points.at[sum(pick(Node[](first, first.next), first.value))].y = float(atomicAdd(Node(other).value, 1));
 }

@@ -148,6 +148,26 @@ fn a_version_that_is_too_old_is_refused() {
 }
 
 #[test]
+fn what_vulkan_cannot_hold_is_named() {
+    let grid =
+        "layout(constant_id = 0) const int N = 2; layout(binding = 0) uniform sampler2D x[2][N];";
+    for (declarations, statement, message) in [
+        (grid, "textureSize(x[1][0], 0)", "with a specialised length: `x`"),
+        (
+            "layout(shaderRecordEXT) buffer B { int n[]; } x;",
+            "int n = x.n[gl_LaunchIDEXT.x]",
+            "in a shader record: `x`",
+        ),
+    ] {
+        let head = "#version 460\n#extension GL_EXT_ray_tracing : require";
+        let source = format!("{head}\n{declarations} void main() {{ {statement}; }}");
+        let options = Options::default().target_env(TargetEnv::Vulkan1_2);
+        let error = both_levels(&source, Stage::Miss, &options).expect_err(&source);
+        assert!(error.contains(message), "{source}\n{error}");
+    }
+}
+
+#[test]
 fn lines_are_named_only_on_request() {
     let source = "#version 450\nlayout(location = 0) out vec4 color;\nvoid main() {\n\ncolor = -gl_FragCoord;\n}";
     for debug in [false, true] {
