@@ -146,7 +146,7 @@ pub(super) static SIGNATURES: &[Signature] = &signatures! {
     [Clock2x32] over only![UINT], () -> VEC2, needs(Feature::ShaderClock);
     [ClockRealtime] over only![UINT64], () -> SCALAR, needs(Feature::RealtimeClock);
     [ClockRealtime2x32] over only![UINT], () -> VEC2, needs(Feature::RealtimeClock);
-    [SparseTexelsResident] over PLAIN, (INT) -> BOOL, needs(Feature::SparseTextures);
+    [SparseTexelsResident] over PLAIN, (INT) -> BOOL, needs(Feature::Residency);
     [SubpassLoad] over SUBPASS_TEXEL, (Slot::new(Shape::SubpassInput(Subpass))) -> VEC4,
         needs(Feature::Vulkan), only_in(&[Fragment]), precision_of_first(1);
     [SubpassLoad] over SUBPASS_TEXEL, (Slot::new(Shape::SubpassInput(SubpassMultisample)), INT) -> VEC4,

@@ -194,6 +194,7 @@ features! {
     AtomicFloat2 NEVER, NEVER, [ExtShaderAtomicFloat2] "this atomic function on floats";
     Samplerless NEVER, NEVER, [ExtSamplerlessTextureFunctions] "a texture function with no sampler";
     SparseTextures NEVER, NEVER, [ArbSparseTexture2] "a sparse look-up";
+    Residency NEVER, NEVER, [ArbSparseTexture2, ArbSparseTextureClamp] "a residency code";
     TextureClamp NEVER, NEVER, [ArbSparseTextureClamp] "a look-up with a least level";
     ShadowLod NEVER, NEVER, [ExtTextureShadowLod] "a level or bias on this shadow sampler";
     ControlFlowAttributes NEVER, NEVER, [ExtControlFlowAttributes, ExtControlFlowAttributes2] "a control-flow attribute";
