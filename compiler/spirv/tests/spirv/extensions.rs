@@ -150,7 +150,7 @@ fn a_version_that_is_too_old_is_refused() {
 #[test]
 fn what_vulkan_cannot_hold_is_named() {
     let grid =
-        "layout(constant_id = 0) const int N = 2; layout(binding = 0) uniform sampler2D x[2][N];";
+        "layout(constant_id = 0) const int N = 2; layout(binding = 0) uniform sampler2D x[N][2];";
     for (declarations, statement, message) in [
         (grid, "textureSize(x[1][0], 0)", "with a specialised length: `x`"),
         (
