@@ -14,6 +14,7 @@ mod error;
 mod feedback;
 mod globals;
 mod interfaces;
+mod joiner;
 mod locations;
 mod measure;
 mod merge;

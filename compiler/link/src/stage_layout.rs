@@ -4,7 +4,7 @@ use shakedown_ir::{Modes, Primitive, Shader, Stage, StageLayout, Storage, Usage}
 
 use crate::LinkError;
 use crate::declaration::{as_array, is_per_vertex, public_name};
-use crate::globals::join;
+use crate::joiner::join;
 
 /// Adds what one more object declares.
 pub(crate) fn combine(shader: &mut Shader, new: &StageLayout) -> Result<(), LinkError> {

@@ -22,11 +22,8 @@ impl FunctionLowering<'_, '_> {
 
     pub(crate) fn chain(&mut self, expr: ExprId) -> Operand {
         let unit = self.unit;
-        let is_computed = |left: ExprId| {
-            !unit[left].is_constant
-                && !(unit[left].is_specialized
-                    && matches!(self.context.specs.get(&left), Some(Some(_))))
-        };
+        let is_in_table = |left| matches!(self.context.specs.get(&left), Some(Some(_)));
+        let is_computed = |left: ExprId| !(unit[left].is_constant || is_in_table(left));
         let (head, links) = operator_chain(unit, expr, is_computed);
         links.into_iter().fold(self.value(head), |left, (node, link)| {
             self.as_part_of(node, |this| match link {
