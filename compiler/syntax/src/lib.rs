@@ -26,7 +26,9 @@ pub use extension::{Behavior, Extension, ExtensionDirective, ExtensionSet, Exten
 pub use include::{Include, IncludeResolver, IncludedFile};
 pub use literal::string_value;
 pub use parse::{parse, parse_file};
-pub use preprocess::{ZERO_BYTE_MESSAGE, preprocess, preprocess_file, stated_stage};
+pub use preprocess::{
+    ZERO_BYTE_MESSAGE, preprocess, preprocess_file, stage_of_pragma, stated_stage,
+};
 pub use render::render_across;
 pub use shakedown_language::{Environment, Stage, VulkanVersion};
 pub use source_file::SourceFile;

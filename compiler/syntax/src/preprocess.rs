@@ -16,7 +16,7 @@ use conditional::Conditional;
 use define::Macros;
 use include::Includes;
 use line::Numbering;
-pub use pragma::stated_stage;
+pub use pragma::{stage_of_pragma, stated_stage};
 pub use text::{preprocess, preprocess_file};
 
 use crate::lexer::Lexer;

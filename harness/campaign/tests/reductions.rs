@@ -11,7 +11,7 @@ use shakedown_campaign::{Campaign, Reduced, Seeds, Shard, Start, Triage, best_ca
 use shakedown_cases::TestFile;
 use shakedown_ir::{Editor, Op, Opcode, Shader};
 use shakedown_oracles::{Choices, Implementation, Oracle, Pass, Profile};
-use shakedown_reduce::{Input, Output, Reduction};
+use shakedown_reduce::{Dialect, Input, Output, Reduction};
 use shakedown_verdict::Verdict;
 use shakedown_workers::Pool;
 
@@ -128,7 +128,7 @@ fn a_hang_is_confirmed_with_the_whole_time_limit() {
         jobs: pool.workers,
         stop: pool.stop,
         analyzer: this_program_as("analyzer"),
-        defines: Vec::new(),
+        dialect: Dialect::default(),
         time_limit: None,
         time: None,
     };

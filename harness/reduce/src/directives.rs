@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use shakedown_test_files::Version;
+use shakedown_test_files::{Stage, Version};
 
 /// One directive, whether or not its group is skipped.
 pub(crate) struct Directive {
@@ -84,6 +84,12 @@ pub(crate) fn stated_version(source: &str) -> Option<Version> {
         return Some(Version::es(number));
     }
     Version::DESKTOP_NUMBERS.contains(&number).then(|| Version::desktop(number))
+}
+
+/// The stage that the first `#pragma shader_stage` names.
+pub(crate) fn stated_stage(text: &[u8]) -> Option<Stage> {
+    let mut pragmas = directives(text).into_iter().filter(|directive| directive.name == "pragma");
+    pragmas.find_map(|pragma| shakedown_syntax::stage_of_pragma(&pragma.rest))
 }
 
 /// `source` with `lines` as early as they may stand. All other lines keep their numbers, if

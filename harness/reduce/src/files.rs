@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-/// One version of a case: the bytes of each file, in the order of the input's names.
+pub(crate) const MAX_FILE_SIZE: usize = 16 << 20;
+
+/// One version of a case: the bytes of each file, in the order of their numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Files(pub(crate) Vec<Vec<u8>>);
 
@@ -23,14 +25,18 @@ impl Files {
     pub(crate) fn single(text: String) -> Self {
         Self(vec![text.into_bytes()])
     }
+}
 
-    pub(crate) fn size(&self) -> Size {
-        let lines = self.0.iter().flat_map(|file| file.split(|&byte| byte == b'\n'));
-        Size {
-            bytes: self.0.iter().map(Vec::len).sum(),
-            lines: lines.filter(|line| !line.trim_ascii().is_empty()).count(),
-            tokens: self.0.iter().map(|file| tokens(file).count()).sum(),
-        }
+impl Size {
+    pub(crate) fn of<'a>(texts: impl Iterator<Item = &'a [u8]>) -> Self {
+        texts.fold(Self::default(), |sum, text| {
+            let lines = text.split(|&byte| byte == b'\n');
+            Self {
+                bytes: sum.bytes + text.len(),
+                lines: sum.lines + lines.filter(|line| !line.trim_ascii().is_empty()).count(),
+                tokens: sum.tokens + tokens(text).count(),
+            }
+        })
     }
 }
 

@@ -18,6 +18,7 @@ mod steps;
 mod tester;
 mod trace;
 
+pub use crate::dialect::Setup;
 pub use case::{Analysis, Case, Framebuffer, Source};
 pub use limit::Limit;
 pub(crate) use limit::is_editable;

@@ -1,8 +1,8 @@
 //! The files that a user gives, their format, and the test file that a target gets for them.
 
+mod reading;
+
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,15 +10,22 @@ use serde::{Deserialize, Serialize};
 use shakedown_cases::{CfgTest, TestFile};
 use shakedown_test_files::{Command, Requirement, Section, ShaderTest, Stage, Version, decode};
 
-use crate::directives::{stated_version, with_prelude};
+use crate::cuts::without;
+use crate::dialect::Dialect;
+use crate::directives::{directives, stated_stage, stated_version, with_prelude};
 use crate::files::Files;
+use crate::includes::Includes;
+use crate::places::Places;
+pub use reading::Locate;
 
-const MAX_FILE_SIZE: u64 = 16 << 20;
+/// A driver need not know these, and inlined headers have no use for them.
+const INCLUDE_EXTENSIONS: [&str; 2] =
+    ["GL_GOOGLE_include_directive", "GL_ARB_shading_language_include"];
 
 /// What the files of a case hold.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Format {
-    /// One shader in each file, of the stage at this position in [`Stage::ALL`].
+    /// One shader in each file, of the stage at this position in [`Stage::ALL`]. Headers may follow.
     Shaders(Vec<usize>),
     ShaderTest,
     CfgTest,
@@ -29,9 +36,10 @@ pub(crate) enum Format {
 /// A case to reduce.
 #[derive(Clone, Debug)]
 pub struct Input {
-    /// Without their folders, and all different.
-    pub(crate) names: Vec<OsString>,
+    /// Those that the user listed.
     pub(crate) files: Files,
+    pub(crate) includes: Includes,
+    pub(crate) places: Places,
     pub(crate) format: Format,
     /// The extension under which a target reads the lone file, if it is a test as it stands.
     test_extension: Option<&'static str>,
@@ -42,31 +50,38 @@ pub struct Input {
 impl Input {
     /// Reads files. `stage` is for those whose name gives none.
     pub fn read(paths: &[PathBuf], stage: Option<Stage>) -> Result<Self> {
-        let (mut names, mut contents) = (Vec::new(), Vec::new());
-        for path in paths {
-            contents.push(read(path).with_context(|| format!("cannot read {}", path.display()))?);
-            let name = path.file_name().context("a file has a name")?.to_owned();
-            ensure!(!names.contains(&name), "two of the files are named {}", name.display());
-            names.push(name);
+        Self::read_including(paths, stage, &|_, _, _| None)
+    }
+
+    /// As [`Self::read`], and also the headers that `locate` finds. A test file has none.
+    pub fn read_including(paths: &[PathBuf], stage: Option<Stage>, locate: Locate) -> Result<Self> {
+        let (files, includes, places) = reading::read_case(paths, locate)?;
+        let input = Self::new(files, includes, places, stage);
+        if input.is_test() && !input.includes.is_empty() {
+            Self::read(paths, stage)
+        } else {
+            Ok(input)
         }
-        Ok(Self::new(names, Files(contents), stage))
     }
 
     /// A test file that is not on disk.
     pub fn of_text(name: OsString, text: String) -> Self {
-        Self::new(vec![name], Files::single(text), None)
+        let includes = Includes { roots: 1, ..Includes::default() };
+        Self::new(Files::single(text), includes, Places::of_name(&name), None)
     }
 
-    fn new(names: Vec<OsString>, files: Files, stage: Option<Stage>) -> Self {
-        let stage_of = |name: &OsString| Stage::from_path(Path::new(name)).or(stage);
-        let stages: Option<Vec<_>> = names.iter().map(stage_of).collect();
+    fn new(files: Files, includes: Includes, places: Places, stage: Option<Stage>) -> Self {
+        let stage_of = |file: usize| {
+            Stage::from_path(&places.paths[file]).or(stage).or_else(|| stated_stage(&files.0[file]))
+        };
+        let stages: Option<Vec<_>> = (0..includes.roots).map(stage_of).collect();
         let shaders =
             |stages: &[Stage]| Format::Shaders(stages.iter().map(|&it| it as _).collect());
-        let (format, test_extension) = match (&names[..], &files.0[..]) {
-            ([name], [bytes]) => {
+        let (format, test_extension) = match &files.0[..includes.roots] {
+            [bytes] => {
                 let text = decode(bytes);
-                let stage = stage_of(name).unwrap_or_else(|| likely_stage(&text));
-                match test_extension(Path::new(name)) {
+                let stage = stage_of(0).unwrap_or_else(|| likely_stage(&text));
+                match test_extension(&places.paths[0]) {
                     known @ Some(ShaderTest::EXTENSION) => (Format::ShaderTest, known),
                     known @ Some(CfgTest::EXTENSION) => (Format::CfgTest, known),
                     known => {
@@ -80,25 +95,38 @@ impl Input {
             }
             _ => (stages.as_deref().map_or(Format::Text, shaders), None),
         };
-        Self { names, files, format, test_extension, knows_stages: stages.is_some() }
+        Self { files, includes, places, format, test_extension, knows_stages: stages.is_some() }
     }
 
-    /// The shaders with a `#define` for each of `defines`, since a target takes no macros.
-    pub(crate) fn defining(&self, defines: &[(String, String)]) -> Result<Self> {
-        let mut input = self.clone();
-        if !defines.is_empty() {
+    /// The shaders with their headers and the macros of `dialect` in them, since a target takes neither.
+    pub(crate) fn for_target(&self, dialect: &Dialect) -> Result<Self> {
+        let (mut input, prelude) = (self.clone(), dialect.prelude());
+        if !self.includes.is_empty() {
+            let whole = self.includes.all_inlined(&self.files);
+            input.files = whole.context("the shaders are too large with their headers in them")?;
+            for file in &mut input.files.0 {
+                let idle = directives(file).into_iter().filter(|it| {
+                    it.name == "extension"
+                        && INCLUDE_EXTENSIONS.iter().any(|name| it.rest.starts_with(name))
+                });
+                *file = without(file, &Vec::from_iter(idle.map(|it| [it.range, 0..0])));
+            }
+        }
+        if !prelude.is_empty() {
             ensure!(
                 !self.is_test(),
-                "a target runs a test file as it stands, so `-D` cannot apply"
+                "a target runs a test file as it stands, so `-D` cannot apply, nor can `-U`"
             );
-            let lines =
-                defines.iter().flat_map(|(name, value)| ["#define ", name, " ", value, "\n"]);
-            let lines: String = lines.collect();
             for file in input.files.0.iter_mut().filter(|file| !file.trim_ascii().is_empty()) {
-                *file = with_prelude(&decode(file), &lines).into_bytes();
+                *file = with_prelude(&decode(file), &prelude).into_bytes();
             }
         }
         Ok(input)
+    }
+
+    /// The files that were read, headers too.
+    pub(crate) fn paths(&self) -> &[PathBuf] {
+        &self.places.paths
     }
 
     /// Whether the names say what the files hold.
@@ -131,13 +159,6 @@ impl Input {
     }
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= MAX_FILE_SIZE, "it is over {} MiB", MAX_FILE_SIZE >> 20);
-    Ok(bytes)
-}
-
 fn test_extension(name: &Path) -> Option<&'static str> {
     let extension = name.extension()?;
     [ShaderTest::EXTENSION, CfgTest::EXTENSION, TestFile::SOURCE_EXTENSION]
@@ -147,7 +168,19 @@ fn test_extension(name: &Path) -> Option<&'static str> {
 
 /// A wrong guess costs only time: text that does not compile is still reduced.
 fn likely_stage(text: &str) -> Stage {
-    [("local_size", Stage::Compute), ("gl_Position", Stage::Vertex), ("attribute", Stage::Vertex)]
+    const SIGNS: [(&str, Stage); 10] = [
+        ("SetMeshOutputsEXT", Stage::Mesh),
+        ("EmitMeshTasksEXT", Stage::Task),
+        ("reportIntersectionEXT", Stage::Intersection),
+        ("ignoreIntersectionEXT", Stage::AnyHit),
+        ("callableDataInEXT", Stage::Callable),
+        ("rayPayloadInEXT", Stage::ClosestHit),
+        ("gl_LaunchIDEXT", Stage::RayGeneration),
+        ("local_size", Stage::Compute),
+        ("gl_Position", Stage::Vertex),
+        ("attribute ", Stage::Vertex),
+    ];
+    SIGNS
         .into_iter()
         .find_map(|(word, stage)| text.contains(word).then_some(stage))
         .unwrap_or(Stage::Fragment)
@@ -171,10 +204,10 @@ fn link_test(stages: &[usize], files: &Files) -> ShaderTest {
     }
     let version = shaders.iter().find_map(|shader| stated_version(&shader.source));
     let version = version.unwrap_or(Version::desktop(110));
-    let needs_other_stages = |stage| match stage {
-        Stage::Compute => false,
+    let needs_other_stages = |stage: Stage| match stage {
+        _ if stage == Stage::Compute || stage.needs_vulkan() => false,
         Stage::Vertex | Stage::Fragment => version.is_es(),
-        Stage::TessControl | Stage::TessEvaluation | Stage::Geometry => true,
+        _ => true,
     };
     let mut requirements = vec![Requirement::Glsl(version)];
     if stages.iter().all(|&it| it == stages[0]) && needs_other_stages(Stage::ALL[stages[0]]) {

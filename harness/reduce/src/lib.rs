@@ -10,14 +10,17 @@
 
 mod analyzer;
 mod cuts;
+mod dialect;
 mod directives;
 mod files;
 pub mod glsl;
 mod hang;
+mod includes;
 mod input;
 mod order;
 mod output;
 mod partner;
+mod places;
 mod reduction;
 mod search;
 mod shrinker;
@@ -25,8 +28,9 @@ mod slow_test;
 mod start;
 
 pub use analyzer::serve;
+pub use dialect::{Api, Dialect};
 pub use files::Size;
-pub use input::Input;
+pub use input::{Input, Locate};
 pub use output::Output;
 pub use reduction::{Reduction, Test};
 pub use search::Progress;

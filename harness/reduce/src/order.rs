@@ -27,11 +27,11 @@ pub(crate) fn take_steps(
     if analyzer.relax() && is_tidy {
         is_minimal = analyzer.shrink(search)?;
     }
-    let mut fewest_tokens = search.current.size().tokens;
+    let mut fewest_tokens = search.includes.size(&search.current).tokens;
     while !is_minimal {
         let uncut = search.current.clone();
         let has_opened = analyzer.opens(&uncut)? || cut_coarsely(search, analyzer)?;
-        let tokens = search.current.size().tokens;
+        let tokens = search.includes.size(&search.current).tokens;
         if !has_opened && tokens >= fewest_tokens && !cut_bytes(search, analyzer)? {
             break;
         }
@@ -45,6 +45,9 @@ pub(crate) fn take_steps(
 
 /// Tells whether it has opened the case to the typed steps.
 fn cut_coarsely(search: &mut Search, analyzer: &mut Analyzer) -> Result<bool> {
+    if inline_headers(search, analyzer)? && analyzer.opens(&search.current)? {
+        return Ok(true);
+    }
     for unit in CutUnit::coarse() {
         if cut(unit, search, analyzer)? == Outcome::Opened {
             return Ok(true);
@@ -66,6 +69,29 @@ fn cut_bytes(search: &mut Search, analyzer: &mut Analyzer) -> Result<bool> {
         }
         if cut(CutUnit::Tokens, search, analyzer)? == Outcome::Opened {
             return Ok(true);
+        }
+    }
+}
+
+/// Puts headers in the place of all directives that include them, or else of one at a time. Tells
+/// whether any could go.
+pub(crate) fn inline_headers(search: &mut Search, analyzer: &mut Analyzer) -> Result<bool> {
+    let (includes, start) = (search.includes, search.current.clone());
+    loop {
+        let base = &search.current.clone();
+        let sites = (0..includes.roots).flat_map(|root| {
+            includes.sites(root, &base.0[root]).into_iter().map(move |site| (root, site.0.start))
+        });
+        let singly = sites.map(|(root, start)| {
+            let mut files = base.clone();
+            files.0[root] = includes.inlined(base, (root, &base.0[root]), |at| at == start)?;
+            Some(files)
+        });
+        let all = includes.all_inlined(base).filter(|all| all != base);
+        let mut candidates = [all].into_iter().chain(singly).flatten();
+        let next = || candidates.find_map(|files| analyzer.admit(files).transpose()).transpose();
+        if search.first_interesting(next)?.is_none() {
+            return Ok(*base != start);
         }
     }
 }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use shakedown_output::{Outputs, replace_folder, write_atomically};
 
 use crate::files::Files;
+use crate::includes::Includes;
 use crate::input::Input;
 
 const OPTION: &str = "reduce -o";
@@ -24,8 +25,8 @@ pub struct Output {
 #[derive(Clone, Debug)]
 enum Place {
     File(shakedown_output::Output),
-    /// With the names of its files.
-    Folder(Vec<OsString>),
+    /// With the path in it of each file, and the headers that go with those.
+    Folder(Vec<PathBuf>, Includes),
     Unguarded,
     /// Standard output cannot be replaced, so the best case waits in memory for the end.
     Standard(shakedown_output::Output, Memory),
@@ -46,21 +47,24 @@ impl Output {
     /// Refuses a place where writing would change or hide one of `protected`, or lose other files.
     /// A lone file goes into `path` under its own name if that is a folder or ends in `/`.
     pub fn new(path: &Path, input: &Input, protected: &[PathBuf]) -> Result<Self> {
-        let mut outputs = Outputs::sparing(protected);
+        let mut outputs =
+            Outputs::sparing(protected).and(&input.places.paths[input.files.0.len()..]);
         if path == Path::new("-") {
-            ensure!(input.names.len() == 1, "several files do not fit on standard output");
+            ensure!(input.files.0.len() == 1, "several files do not fit on standard output");
             let place = Place::Standard(outputs.claim(OPTION, path)?, Memory::default());
             return Ok(Self { path: path.to_owned(), place });
         }
         let is_folder = path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
-        let [name] = &input.names[..] else {
-            for name in &input.names {
+        if input.files.0.len() > 1 {
+            let names = input.places.relative_paths();
+            for name in &names {
                 outputs.claim_named(OPTION, &path.join(name), path.ends_with("reduced"))?;
             }
-            check_folder(path, &input.names)?;
-            return Ok(Self { path: path.to_owned(), place: Place::Folder(input.names.clone()) });
-        };
-        let path = if is_folder { path.join(name) } else { path.to_owned() };
+            check_folder(path, Path::new(""), &names)?;
+            let place = Place::Folder(names, input.includes.clone());
+            return Ok(Self { path: path.to_owned(), place });
+        }
+        let path = if is_folder { path.join(input.places.name(0)) } else { path.to_owned() };
         ensure!(path.is_file() || !path.exists(), "{} is not a regular file", path.display());
         let is_result_name =
             path.file_name().unwrap_or_default().to_string_lossy().contains(".reduced.");
@@ -99,27 +103,37 @@ impl Output {
                 Ok(())
             }
             Place::Unguarded => write_atomically(&self.path, &files.0[0]),
-            Place::Folder(names) => {
-                check_folder(&self.path, names)?;
-                replace_folder(&self.path, names.iter().zip(&files.0), OPTION)
+            Place::Folder(names, includes) => {
+                check_folder(&self.path, Path::new(""), names)?;
+                let mut kept = includes.in_use(files);
+                kept.extend(0..files.0.len());
+                let copy =
+                    |file: usize| (names[file].clone().into(), includes.text(files, file).to_vec());
+                let copies: Vec<(OsString, Vec<u8>)> = kept.into_iter().map(copy).collect();
+                replace_folder(&self.path, copies.iter().map(|(name, text)| (name, text)), OPTION)
             }
         }
     }
 }
 
-fn check_folder(folder: &Path, names: &[OsString]) -> Result<()> {
-    let entries = match fs::read_dir(folder) {
+/// Makes sure that all within `inner`, a folder in `top`, is one of `names`.
+fn check_folder(top: &Path, inner: &Path, names: &[PathBuf]) -> Result<()> {
+    let entries = match fs::read_dir(top.join(inner)) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
-        read => read.with_context(|| format!("cannot use {} as a folder", folder.display()))?,
+        read => read.with_context(|| format!("cannot use {} as a folder", top.display()))?,
     };
     for entry in entries {
         let entry = entry?;
+        let (path, is_folder) = (inner.join(entry.file_name()), entry.file_type()?.is_dir());
         ensure!(
-            names.contains(&entry.file_name()) && !entry.file_type()?.is_dir(),
+            names.iter().any(|name| name.starts_with(&path) && is_folder == (*name != path)),
             "several files need a folder of their own, but {} holds {}; give another `-o`",
-            folder.display(),
-            entry.file_name().display()
+            top.display(),
+            path.display()
         );
+        if is_folder {
+            check_folder(top, &path, names)?;
+        }
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ use shakedown_syntax::Environment;
 use shakedown_verdict::Kind;
 
 use crate::analyzer::{Analyzer, Demands, Host};
+use crate::dialect::{Api, Dialect};
 use crate::files::Files;
 use crate::hang;
 use crate::input::Input;
@@ -50,9 +51,8 @@ pub struct Reduction {
     pub stop: Arc<AtomicBool>,
     /// A program that calls [`serve`](crate::serve), and its arguments.
     pub analyzer: Vec<OsString>,
-    /// Macros, as name and replacement text. A script must give its compiler the same; for a target
-    /// they are written into the shaders.
-    pub defines: Vec<(String, String)>,
+    /// A script must give its compiler the same. For a target, the macros are written into the shaders.
+    pub dialect: Dialect,
     /// For one slow test. Without it a target has its usual one, and a script one from its first run.
     pub time_limit: Option<Duration>,
     /// For all of it.
@@ -67,9 +67,14 @@ impl Reduction {
         output: &Output,
         report: &mut dyn FnMut(&Progress),
     ) -> Result<Progress> {
+        ensure!(
+            self.dialect.api.map(Api::environment) != Some(Environment::Vulkan)
+                || (matches!(self.test, Test::Command { .. }) && !input.is_test()),
+            "targets and test files take the GLSL of OpenGL; to reduce Vulkan's, give `--test` and plain shaders"
+        );
         let (input, usual_limit, retry_factor) = match &self.test {
             Test::Target(target) => {
-                (&input.defining(&self.defines)?, target.time_limit, LIMITS_FOR_A_HANG)
+                (&input.for_target(&self.dialect)?, target.time_limit, LIMITS_FOR_A_HANG)
             }
             Test::Command { .. } => (input, FIRST_TIME_LIMIT, 1),
         };
@@ -84,7 +89,7 @@ impl Reduction {
                 self.time_limit.unwrap_or(usual_limit),
                 retry_factor,
             );
-            let mut search = Search::new(queue, clock, &input.files, output, report);
+            let mut search = Search::new(queue, clock, input, output, report);
             let outcome = self.reduce(input, &mut search);
             abandon.store(true, Ordering::Relaxed);
             let finished = match outcome {
@@ -110,7 +115,7 @@ impl Reduction {
     ) -> Result<Box<dyn Tester + 'a>> {
         Ok(match &self.test {
             Test::Target(target) => Box::new(OnTarget::new(target, input, abandon)),
-            Test::Command { command, .. } => Box::new(Script::new(command, &input.names, abandon)?),
+            Test::Command { command, .. } => Box::new(Script::new(command, input, abandon)?),
         })
     }
 
@@ -149,6 +154,7 @@ impl Reduction {
         }
         outcome?;
         search.progress.gave_up.extend(analyzer.shortfalls(&search.best)?);
+        search.progress.gave_up.extend(unlisted_headers(input, &search.best));
         Ok(())
     }
 
@@ -197,12 +203,12 @@ impl Reduction {
         } else {
             let usual = (took * TIME_LIMIT_FACTOR).max(MIN_TIME_LIMIT);
             search.queue.time_limit = self.time_limit.unwrap_or(usual);
-            let (empty, _) = search.test(&Files(vec![Vec::new(); input.names.len()]))?;
+            let (empty, _) = search.test(&Files(vec![Vec::new(); input.files.0.len()]))?;
             ensure!(
                 empty.symptom.is_none(),
                 "the test also passes on an empty file, so it says nothing about the case; it must \
                  read {} from the folder that it runs in, or from its argument",
-                input.names[0].display()
+                input.places.name(0).display()
             );
         }
         Ok((symptom, run.failed_check, took))
@@ -212,7 +218,8 @@ impl Reduction {
         let should_parse = input.has_known_format();
         Ok(match (&self.test, symptom.kind) {
             (&Test::Command { guard, .. }, _) => {
-                Demands { guard, should_parse, defines: self.defines.clone(), ..Demands::default() }
+                let (dialect, includes) = (self.dialect.clone(), input.includes.clone());
+                Demands { guard, should_parse, dialect, includes, ..Demands::default() }
             }
             (Test::Target(_), Some(Kind::Mismatch | Kind::BadTest)) => bail!(
                 "it fails as `{}`: the test itself may be wrong, and then so would any smaller \
@@ -232,6 +239,18 @@ impl Reduction {
             },
         })
     }
+}
+
+/// Says so if `result` still includes headers that no step may change.
+fn unlisted_headers(input: &Input, result: &Files) -> Option<String> {
+    let headers = input.includes.in_use(result).split_off(&result.0.len());
+    let paths = Vec::from_iter(headers.into_iter().map(|it| input.paths()[it].to_string_lossy()));
+    (!paths.is_empty()).then(|| {
+        format!(
+            "the result still includes {}; a header is reduced only if it is listed",
+            paths.join(", ")
+        )
+    })
 }
 
 /// A result that was interesting only by chance makes way for an earlier case.

@@ -13,6 +13,8 @@ use shakedown_workers::POLL_INTERVAL;
 
 use crate::files::{Files, Size, fingerprint};
 use crate::hang::ShortLimit;
+use crate::includes::Includes;
+use crate::input::Input;
 use crate::output::Output;
 use crate::slow_test::{Finished, Request, Symptom, TestRun};
 
@@ -86,6 +88,7 @@ impl TestQueue {
 pub(crate) struct Search<'a> {
     pub(crate) queue: TestQueue,
     pub(crate) clock: Clock<'a>,
+    pub(crate) includes: &'a Includes,
     pub(crate) output: &'a Output,
     pub(crate) report: &'a mut dyn FnMut(&Progress),
     pub(crate) progress: Progress,
@@ -105,14 +108,16 @@ impl<'a> Search<'a> {
     pub(crate) fn new(
         queue: TestQueue,
         clock: Clock<'a>,
-        original: &Files,
+        input: &'a Input,
         output: &'a Output,
         report: &'a mut dyn FnMut(&Progress),
     ) -> Self {
-        let size = original.size();
+        let (original, includes) = (&input.files, &input.includes);
+        let size = includes.size(original);
         Self {
             queue,
             clock,
+            includes,
             output,
             report,
             progress: Progress { original: size, best: size, ..Progress::default() },
@@ -165,6 +170,7 @@ impl<'a> Search<'a> {
             if is_exhausted || has_winner || !has_room {
                 self.wait()?;
             } else if let Some(files) = next()? {
+                let files = self.includes.pruned(files);
                 let key = fingerprint(&files);
                 if self.verdict(key).is_none() && !self.queue.running.contains_key(&key) {
                     self.start(key, &files, false)?;
@@ -180,7 +186,7 @@ impl<'a> Search<'a> {
     pub(crate) fn accept(&mut self, files: Files) -> Result<()> {
         if let Some(short_limit) = &mut self.short_limit {
             short_limit.trail.push(files.clone());
-        } else if files.size().tokens <= self.progress.best.tokens {
+        } else if self.includes.size(&files).tokens <= self.progress.best.tokens {
             self.store(files.clone())?;
         }
         self.current = files;
@@ -191,9 +197,9 @@ impl<'a> Search<'a> {
     /// Puts a case on disk, whatever its size.
     pub(crate) fn store(&mut self, files: Files) -> Result<()> {
         self.output.write(&files)?;
-        let bytes = std::mem::replace(&mut self.progress.best, files.size()).bytes;
+        let bytes = std::mem::replace(&mut self.progress.best, self.includes.size(&files)).bytes;
         let former = std::mem::replace(&mut self.best, files);
-        let is_far = |last: &Files| bytes * 10 <= last.size().bytes * MILESTONE_TENTHS;
+        let is_far = |last: &Files| bytes * 10 <= self.includes.size(last).bytes * MILESTONE_TENTHS;
         if self.milestones.last().is_none_or(is_far) {
             self.milestones.push(former);
         }
@@ -231,8 +237,10 @@ impl<'a> Search<'a> {
 
     fn start(&mut self, key: u64, files: &Files, is_afresh: bool) -> Result<()> {
         let time_limit = self.short_limit.as_ref().map_or(self.queue.time_limit, |short_limit| {
-            short_limit
-                .limit(files.size().tokens as f64 / self.progress.original.tokens.max(1) as f64)
+            short_limit.limit(
+                self.includes.size(files).tokens as f64
+                    / self.progress.original.tokens.max(1) as f64,
+            )
         });
         let request = Request { key, files: files.clone(), time_limit, is_afresh };
         // One time-out may come of a case that is only slow, or of a machine that stalled.

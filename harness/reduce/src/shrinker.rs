@@ -120,7 +120,7 @@ fn search(
     let (never, mut report) = (AtomicBool::new(false), |_: &Progress| {});
     let clock = Clock { started: Instant::now(), time: None, interrupted: &never };
     let queue = TestQueue::new(channels, 1, Duration::MAX, 1);
-    let mut search = Search::new(queue, clock, &input.files, output, &mut report);
+    let mut search = Search::new(queue, clock, input, output, &mut report);
     search.wanted = Some(Symptom::default());
     let mut analyzer = Analyzer::prepare(Host::Thread, clock, input, demands)?;
     match begin(&mut search, &mut analyzer)? {

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 
-use crate::analyzer::Analyzer;
+use crate::analyzer::{Analyzer, Level};
 use crate::cuts::CutUnit;
-use crate::order::{Outcome, cut};
+use crate::order::{Outcome, cut, inline_headers};
 use crate::search::Search;
 use crate::slow_test::TestRun;
 
@@ -21,6 +21,10 @@ pub(crate) enum Start {
 /// Goes from the original to the best case to start from. The original runs again only if none is
 /// interesting.
 pub(crate) fn begin(search: &mut Search, analyzer: &mut Analyzer) -> Result<Start> {
+    // What keeps a shader from compiling may be in a header, where it could not be mended.
+    if analyzer.floor() < Level::Compiles && inline_headers(search, analyzer)? {
+        analyzer.survey(&search.current)?;
+    }
     let mut mended = analyzer.mended(&search.current)?;
     if search.first_interesting(|| Ok(mended.take()))?.is_some() {
         analyzer.survey(&search.current)?;

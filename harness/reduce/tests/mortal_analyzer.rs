@@ -9,7 +9,7 @@ use std::{env, fs};
 use libtest_mimic::{Arguments, Trial};
 use shakedown_cases::TestFile;
 use shakedown_oracles::Oracle;
-use shakedown_reduce::{Input, Output, Progress, Reduction, Runner, TargetTest, Test};
+use shakedown_reduce::{Dialect, Input, Output, Progress, Reduction, Runner, TargetTest, Test};
 use shakedown_syntax::Environment;
 
 /// An analyzer that gets requests up to the first that contains `fatal`, and then does `death`.
@@ -32,7 +32,7 @@ fn reduce(test: Test, analyzer: Vec<OsString>, source: &str) -> (String, Progres
         jobs: NonZeroUsize::MIN,
         stop: Arc::default(),
         analyzer,
-        defines: Vec::new(),
+        dialect: Dialect::default(),
         time_limit: None,
         time: None,
     };

@@ -16,6 +16,7 @@ mod piglit;
 mod reduce;
 mod reduce_drawing;
 mod reduce_truth;
+mod reduce_vulkan;
 mod report;
 mod slurm;
 mod stored;

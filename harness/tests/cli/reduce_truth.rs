@@ -68,7 +68,7 @@ void main() { level = 1.0; }
 impl Folder {
     /// The summary of a reduction that has a result.
     #[track_caller]
-    fn reduce(&self, arguments: &str) -> Value {
+    pub(crate) fn reduce(&self, arguments: &str) -> Value {
         self.run(&format!("reduce {arguments} -j 1 --json")).exits(0).json_lines().remove(0)
     }
 }

@@ -54,6 +54,12 @@ pub fn stated_stage(
     }
 }
 
+/// The stage that a pragma with this text states, for one that is found without preprocessing.
+pub fn stage_of_pragma(text: &str) -> Option<Stage> {
+    let text = text.split_whitespace().collect();
+    stage_of(&Pragma { text, span: Span::default() })?.ok()
+}
+
 /// The stage of `pragma`, if it is `shader_stage`.
 fn stage_of(pragma: &Pragma) -> Option<Result<Stage, Diagnostic>> {
     let argument = pragma.text.strip_prefix("shader_stage(")?;

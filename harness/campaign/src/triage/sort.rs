@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use shakedown_reduce::{Input, Output, Reduction};
+use shakedown_reduce::{Dialect, Input, Output, Reduction};
 use shakedown_targets::Target;
 use shakedown_verdict::{Failure, Kind};
 use shakedown_workers::Pool;
@@ -278,7 +278,7 @@ fn reduce_in_folder(
         jobs: pool.workers,
         stop: Arc::clone(&pool.stop),
         analyzer: analyzer.to_vec(),
-        defines: Vec::new(),
+        dialect: Dialect::default(),
         time_limit: None,
         time: Some(time),
     };

@@ -18,6 +18,8 @@ const SCRIPT_HEADER: &str = "\n[test]\n";
 pub(super) struct Frame {
     pub(super) requirements: Vec<Requirement>,
     pub(super) form: Form,
+    /// The listed headers, which follow the shaders.
+    headers: Vec<Vec<u8>>,
     /// The comments at the top of a shader test that are [settings](is_setting).
     settings: Vec<String>,
     /// Whether the first shader has the comment that asks for the oracles for copies.
@@ -46,12 +48,13 @@ impl Frame {
     /// `None` if the files are malformed, or hold no shader.
     pub(super) fn read(format: &Format, files: &Files) -> Option<(Self, Case)> {
         let mut case = Case::from(&ShaderTest::default());
-        let (mut requirements, mut form) = (Vec::new(), Form::Shaders(files.0.len()));
-        let (mut shaders, mut settings) = (Vec::new(), Vec::new());
+        let (mut requirements, mut form) = (Vec::new(), Form::Shaders(0));
+        let (mut shaders, mut settings, mut headers) = (Vec::new(), Vec::new(), Vec::new());
         match format {
             Format::Shaders(stages) => {
+                (form, headers) = (Form::Shaders(stages.len()), files.0[stages.len()..].to_vec());
                 shaders = sections(stages, files);
-                if let ([(_, shader)], 1) = (&mut shaders[..], stages.len())
+                if let ([(_, shader)], 1) = (&mut shaders[..], files.0.len())
                     && let Ok(Some(test)) = CompileTest::parse(&shader.source, shader.stage)
                 {
                     form = take_config(&mut shader.source, &test)?;
@@ -77,7 +80,8 @@ impl Frame {
             text: source.replace(COPIES_MARKER, ""),
         });
         case.sources = sources.collect();
-        let frame = Self { requirements, form, settings, checks_copies, version_line: None };
+        let frame =
+            Self { requirements, form, headers, settings, checks_copies, version_line: None };
         (!case.sources.is_empty()).then_some((frame, case))
     }
 
@@ -102,6 +106,7 @@ impl Frame {
                 for (source, text) in case.sources.iter().zip(texts) {
                     files[source.origin] = text.into_bytes();
                 }
+                files.extend_from_slice(&self.headers);
                 Files(files)
             }
             Form::CompileTest { config, is_on_top: true, .. } => {

@@ -5,6 +5,7 @@ use shakedown_syntax::{Environment, Severity};
 
 use super::program::{Form, Frame};
 use super::rules::{Level, Rules, compiles, expects_error, has_syntax_error, options};
+use crate::dialect::Api;
 use crate::files::Files;
 use crate::glsl::{Case, Source, is_editable};
 
@@ -41,7 +42,9 @@ impl Rules {
     /// Test files and targets take the GLSL of OpenGL, but a script may run any compiler.
     pub(super) fn environments(&self, frame: &Frame) -> impl Iterator<Item = Environment> {
         let is_free = matches!(frame.form, Form::Shaders(_)) && !self.demands.on_target;
-        [Environment::OpenGl].into_iter().chain(is_free.then_some(Environment::Vulkan))
+        let given = self.demands.dialect.api.map(Api::environment);
+        let other = (is_free && given.is_none()).then_some(Environment::Vulkan);
+        [given.unwrap_or(Environment::OpenGl)].into_iter().chain(other)
     }
 
     /// The API for which `case` has the fewest errors up to `level`.

@@ -5,9 +5,12 @@ mod tests;
 
 use crate::glsl::{Case, Limit, Source, is_check};
 use serde::{Deserialize, Serialize};
+use shakedown_glsl_edit::is_readable;
 use shakedown_link::LinkError;
 use shakedown_oracles::{checks_copies, link_options};
-use shakedown_syntax::{Diagnostic, Environment, Extension, Options, Severity};
+use shakedown_syntax::{
+    Diagnostic, Environment, Extension, Options, Severity, SourceFile, SourceMap,
+};
 use shakedown_test_files::{Command, Comparison, Directive, Requirement, Stop, decode};
 use shakedown_test_making::refit::sets_idle_uniform;
 use shakedown_typed_tree::Unit;
@@ -20,7 +23,9 @@ use super::outline::LinkOutline;
 use super::piglit::Conventions;
 use super::program::{Form, Frame};
 use super::{cfg, guard};
+use crate::dialect::{Dialect, Setup};
 use crate::files::Files;
+use crate::includes::Includes;
 use crate::input::Format;
 
 /// How far a case gets.
@@ -73,8 +78,9 @@ pub(crate) struct Demands {
     pub(crate) on_vulkan: bool,
     /// Its name says that it is GLSL, and the failure is not of Shakedown's own parser.
     pub(crate) should_parse: bool,
-    /// The macros that the script gives its compiler.
-    pub(crate) defines: Vec<(String, String)>,
+    /// The options and the headers that the script gives its compiler.
+    pub(crate) dialect: Dialect,
+    pub(crate) includes: Includes,
     /// The one probe or `expect` line that it probably needs.
     pub(crate) failed_check: Option<String>,
     /// Its user may judge its results whatever the failure, so it keeps a run and a probe of it.
@@ -134,7 +140,7 @@ impl Rules {
         }
     }
 
-    /// As [`Frame::read`], for the API and the macros of the original.
+    /// As [`Frame::read`], for the API, the macros and the headers of the original.
     pub(super) fn read(&self, files: &Files) -> Option<(Frame, Case)> {
         let (mut frame, mut case) = Frame::read(&self.format, files)?;
         frame.version_line.clone_from(&self.demands.version_line);
@@ -144,7 +150,7 @@ impl Rules {
         if self.demands.on_vulkan {
             case.api = Environment::Vulkan;
         }
-        case.defines.clone_from(&self.demands.defines);
+        case.setup = Setup::new(&self.demands.dialect, &self.demands.includes, files).into();
         Some((frame, case))
     }
 
@@ -342,7 +348,7 @@ impl Rules {
 
     /// `None` unless the candidate gets as far as the original, and all of it is seen on the way.
     fn with_true_script(&self, frame: &Frame, mut case: Case) -> Option<Case> {
-        let has_unseen_code = |source| !self.open_macros(frame, source).is_empty();
+        let has_unseen_code = |source| !self.open_macros(frame, &case, source).is_empty();
         if (self.must_see_all() && case.sources.iter().any(has_unseen_code))
             || (self.may_loop_unnoticed() && guard::runs_anything(frame, &case))
             || (self.demands.hang && self.is_awaited && !is_awaited(&case.script))
@@ -434,8 +440,11 @@ fn probes_a_run(script: &[Command]) -> bool {
 }
 
 pub(super) fn has_syntax_error(frame: &Frame, case: &Case) -> bool {
-    let parse = |it: &Source| shakedown_syntax::parse(&it.text, &options(frame, case, it));
-    case.sources.iter().filter(|source| parse(source).diagnostics.has_errors()).count() > 0
+    case.sources.iter().any(|source| {
+        let mut sources = SourceMap::new(SourceFile::new("", &source.text));
+        let parsed = shakedown_syntax::parse_file(&mut sources, &options(frame, case, source));
+        !is_readable(&sources, &parsed)
+    })
 }
 
 /// Whether a command says that the program must not link, or why.
@@ -454,10 +463,8 @@ pub(super) fn options<'a>(frame: &Frame, case: &'a Case, source: &Source) -> Opt
             matches!(requirement, Requirement::Extension { name, present: false } if name == extension.name())
         })
     };
-    let mut options = Options::new(source.stage);
+    let mut options = case.setup.options(source.origin, source.stage, case.environment);
     options.default_version = case.default_version;
-    options.environment = case.environment;
-    options.defines = &case.defines;
     options.extensions = options.extensions.iter().filter(is_allowed).collect();
     options
 }

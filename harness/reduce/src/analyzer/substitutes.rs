@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::glsl::{Case, Source};
-use shakedown_syntax::{Severity, SourceFile, SourceMap};
+use shakedown_syntax::{FileId, Severity, SourceFile, SourceMap};
 use shakedown_test_files::{Command, Requirement};
 
 use super::macros;
@@ -23,7 +23,12 @@ impl Rules {
     }
 
     /// The macros that decide what code `source` has, and that the slow test may define otherwise.
-    pub(super) fn open_macros(&self, frame: &Frame, source: &Source) -> BTreeSet<String> {
+    pub(super) fn open_macros(
+        &self,
+        frame: &Frame,
+        case: &Case,
+        source: &Source,
+    ) -> BTreeSet<String> {
         let demands = &self.demands;
         if demands.on_our_compiler {
             return BTreeSet::new();
@@ -37,11 +42,12 @@ impl Rules {
                     && (!present || known.iter().any(|it| it.name() == wanted)))
             })
         };
-        let mut names = macros::unsettled(&source.text);
+        let whole = case.setup.with_headers(source.origin, &source.text);
+        let mut names = macros::unsettled(whole.as_ref().unwrap_or(&source.text));
         names.retain(|name| {
             (may_be_given || macros::is_of_implementation(name))
                 && !is_required(name)
-                && demands.defines.iter().all(|(given, _)| given != name)
+                && !demands.dialect.settles(name)
         });
         names
     }
@@ -49,7 +55,7 @@ impl Rules {
     /// Why no change to the original can be vouched for, unless a substitute is interesting.
     pub(super) fn blind_spot(&self, files: &Files) -> Option<String> {
         let (frame, case) = self.read(files)?;
-        let open = case.sources.iter().flat_map(|source| self.open_macros(&frame, source));
+        let open = case.sources.iter().flat_map(|source| self.open_macros(&frame, &case, source));
         let open = Vec::from_iter(BTreeSet::from_iter(open));
         if self.must_see_all() && !open.is_empty() {
             let advice = if open.iter().all(|name| macros::is_of_implementation(name)) {
@@ -83,7 +89,7 @@ impl Rules {
         let settled = |settle: &dyn Fn(&Source, BTreeSet<String>) -> String| {
             let mut settled = case.clone();
             for source in &mut settled.sources {
-                let open = self.open_macros(&frame, source);
+                let open = self.open_macros(&frame, &case, source);
                 if !open.is_empty() {
                     source.text = settle(source, open);
                 }
@@ -131,8 +137,13 @@ impl Rules {
     }
 }
 
+/// It is empty if the error is in a header.
 fn first_bad_line(frame: &Frame, case: &Case, source: &Source) -> Option<std::ops::Range<usize>> {
-    let (_, found) = shakedown_check::analyze(&source.text, &options(frame, case, source));
+    let mut sources = SourceMap::new(SourceFile::new("", &source.text));
+    let parsed = shakedown_syntax::parse_file(&mut sources, &options(frame, case, source));
+    let (_, found) = shakedown_check::check(parsed);
     let error = found.iter().find(|diagnostic| diagnostic.severity == Severity::Error)?;
-    Some(SourceMap::new(SourceFile::new("", &source.text)).line_around(error.span.start).range())
+    let line = sources.line_around(error.span.start);
+    let (file, start) = sources.position(line.start);
+    Some(if file == FileId::FIRST { start..start + line.range().len() } else { 0..0 })
 }

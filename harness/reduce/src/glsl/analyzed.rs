@@ -39,21 +39,24 @@ impl AnalyzedCase {
         let front_end = FrontEnd::new(&case, analysis);
         let Case { sources, script, vertices, framebuffer, api, .. } = case;
         let objects = sources.into_iter().map(|Source { origin, stage, text }| {
-            let verbatim = match front_end.parse(stage, &text) {
-                Some(parsed) => import_verbatim(&text, &parsed.tree),
+            let verbatim = match front_end.parse(origin, stage, &text) {
+                Some((sources, parsed)) => import_verbatim(&sources, &parsed.tree),
                 None => Piece::leaf(Kind::Verbatim, &text),
             };
             Piece::new(Kind::Object { origin, stage }, [verbatim])
         });
-        let shaders =
-            AnalyzedShaders::new(Tree::new(objects), |stage, text| front_end.check(stage, text));
+        let shaders = AnalyzedShaders::new(Tree::new(objects), |origin, stage, text| {
+            front_end.check(origin, stage, text)
+        });
         let (trace, layout) = Default::default();
         Self { shaders, script, vertices, framebuffer, api, front_end, trace, layout }
     }
 
     /// A later version of the case.
     pub(crate) fn successor(&self, tree: Tree, script: Vec<Command>, vertices: VertexData) -> Self {
-        let shaders = AnalyzedShaders::new(tree, |stage, text| self.front_end.check(stage, text));
+        let shaders = AnalyzedShaders::new(tree, |origin, stage, text| {
+            self.front_end.check(origin, stage, text)
+        });
         let (front_end, (trace, layout)) = (self.front_end.clone(), Default::default());
         Self { shaders, script, vertices, front_end, trace, layout, ..*self }
     }
@@ -61,12 +64,12 @@ impl AnalyzedCase {
     pub(crate) fn to_case(&self) -> Case {
         let source =
             |&Object { origin, stage, ref text, .. }| Source { origin, stage, text: text.clone() };
-        let FrontEnd { default_version, environment, ref defines, .. } = self.front_end;
+        let FrontEnd { default_version, environment, ref setup, .. } = self.front_end;
         Case {
             sources: self.objects().iter().map(source).collect(),
             default_version,
             environment,
-            defines: defines.clone(),
+            setup: setup.clone(),
             api: self.api,
             script: self.script.clone(),
             vertices: self.vertices.clone(),

@@ -1,7 +1,11 @@
 //! What is made smaller.
 
+use std::sync::Arc;
+
 use shakedown_syntax::Environment;
 use shakedown_test_files::{Command, Scene, Section, ShaderTest, Stage, Version, VertexData};
+
+use crate::dialect::Setup;
 
 /// The attribute that `draw rect` fills.
 pub(crate) const POSITION: &str = "piglit_vertex";
@@ -57,8 +61,8 @@ pub struct Case {
     pub default_version: Version,
     /// The API that all sources are for.
     pub environment: Environment,
-    /// The macros that all sources start with, as name and replacement text.
-    pub defines: Vec<(String, String)>,
+    /// The macros, headers and other options that they are compiled with.
+    pub setup: Arc<Setup>,
     /// The API whose precision the reference allows for. A target may run OpenGL's GLSL on Vulkan.
     pub api: Environment,
     /// Empty for plain shader files.
@@ -81,7 +85,7 @@ impl From<&ShaderTest> for Case {
             sources: test.shaders.iter().enumerate().map(source).collect(),
             default_version: test.glsl_version().unwrap_or(Version::desktop(110)),
             environment: Environment::OpenGl,
-            defines: Vec::new(),
+            setup: Arc::default(),
             api: Environment::OpenGl,
             script: test.script.iter().map(|step| step.command.clone()).collect(),
             vertices: test.vertex_data.clone(),

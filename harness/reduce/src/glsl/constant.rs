@@ -11,6 +11,9 @@ const MAX_LITERALS: usize = 256;
 /// A traced value may take this many tokens more than the expression that it stands for.
 const SPARE_TOKENS: usize = 8;
 
+/// Those of `<float, 3, 16, 16, 0>`.
+const MATRIX_PARAMETER_TOKENS: usize = 11;
+
 /// Which value a constant gets.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Choice {
@@ -46,10 +49,9 @@ pub(crate) fn stand_in(case: &AnalyzedCase, node: Node) -> Option<Piece> {
 /// The number that a traced scalar stands for: the middle, if it is an interval.
 pub(crate) fn number(value: Value, scalar: Scalar) -> Option<f64> {
     match value {
-        Value::Bits(bits) => Some(match scalar {
-            Scalar::INT => (bits as i32).into(),
-            Scalar::BOOL | Scalar::UINT | Scalar::FLOAT | Scalar::DOUBLE => (bits as u32).into(),
-        }),
+        Value::Bits(bits) if scalar == Scalar::INT => Some((bits as i32).into()),
+        // The reference runs integers of no other width.
+        Value::Bits(bits) => (scalar.bits() == 32).then_some((bits as u32).into()),
         Value::Float(float) => {
             Some(float.bounds().0.midpoint(float.bounds().1)).filter(|it| it.is_finite())
         }
@@ -74,6 +76,12 @@ impl ConstantWriter<'_> {
             _ if self.literals > MAX_LITERALS => return None,
             Type::Basic(basic) if basic.is_scalar() => return self.components(basic).pop(),
             Type::Basic(basic) => self.components(basic),
+            Type::CooperativeMatrix(id) => {
+                self.tokens += MATRIX_PARAMETER_TOKENS;
+                self.components(Basic::vector(unit[id].component, 1))
+            }
+            // No list of elements suits every specialisation.
+            Type::Array { .. } if unit.types.specialized_length(ty).is_some() => return None,
             Type::Array { element, length } => {
                 self.tokens += 3;
                 (0..length?).map(|_| self.spell(element)).collect::<Option<_>>()?
@@ -102,9 +110,15 @@ impl ConstantWriter<'_> {
             numbers.truncate(1);
         }
         let numbers = numbers.into_iter().map(|number| number.unwrap_or(self.default.into()));
-        let pieces: Vec<_> = numbers.map(|number| Piece::literal(basic.scalar, number)).collect();
+        // The constructor of a vector converts what has no literals.
+        let is_converted = !basic.is_scalar() && Piece::suffix(basic.scalar).is_none();
+        let scalar = if is_converted { Scalar::INT } else { basic.scalar };
+        let pieces: Vec<_> = numbers.map(|number| Piece::literal(scalar, number)).collect();
+        let tokens = |piece: &Piece| {
+            if piece.kind == Kind::Construct { 4 } else { 1 + piece.children.len() }
+        };
         self.literals += pieces.len();
-        self.tokens += pieces.iter().map(|piece| 1 + piece.children.len()).sum::<usize>();
+        self.tokens += pieces.iter().map(tokens).sum::<usize>();
         pieces
     }
 }

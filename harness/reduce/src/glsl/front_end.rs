@@ -1,48 +1,69 @@
 //! Parses and checks the sources of a case, whose bug may be a panic in doing just that.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
-use shakedown_glsl_edit::{Piece, Validity, import};
-use shakedown_syntax::{Environment, Options, Parsed, Stage, Version};
+use shakedown_glsl_edit::{Piece, Validity, import, is_readable};
+use shakedown_syntax::{
+    Environment, Options, Parsed, SourceFile, SourceMap, Stage, Version, parse_file,
+};
 use shakedown_typed_tree::Unit;
 
-use crate::glsl::{Analysis, Case};
+use crate::glsl::{Analysis, Case, Setup};
 
-/// The front end with the options that all sources of a case share.
+/// The front end with the options that all sources of a case share. A source's origin says which
+/// headers it finds.
 #[derive(Clone)]
 pub(crate) struct FrontEnd {
     pub(crate) default_version: Version,
     pub(crate) environment: Environment,
-    pub(crate) defines: Vec<(String, String)>,
+    pub(crate) setup: Arc<Setup>,
     analysis: Analysis,
 }
 
 impl FrontEnd {
     pub(crate) fn new(case: &Case, analysis: Analysis) -> Self {
         let Case { default_version, environment, .. } = *case;
-        Self { default_version, environment, defines: case.defines.clone(), analysis }
+        Self { default_version, environment, setup: case.setup.clone(), analysis }
     }
 
-    /// `None` if there are errors.
-    pub(crate) fn parse(&self, stage: Stage, text: &str) -> Option<Parsed> {
-        let Self { default_version, environment, ref defines, .. } = *self;
-        let options = Options { default_version, environment, defines, ..Options::new(stage) };
-        let parsed = unless_it_panics(|| shakedown_syntax::parse(text, &options));
-        parsed.filter(|parsed| !parsed.diagnostics.has_errors())
+    /// `None` if the tree lacks some of the text.
+    pub(crate) fn parse<'a>(
+        &self,
+        origin: usize,
+        stage: Stage,
+        text: &'a str,
+    ) -> Option<(SourceMap<'a>, Parsed)> {
+        let options = self.setup.options(origin, stage, self.environment);
+        let options = Options { default_version: self.default_version, ..options };
+        let mut sources = SourceMap::new(SourceFile::new("", text));
+        let parsed = unless_it_panics(|| parse_file(&mut sources, &options))?;
+        is_readable(&sources, &parsed).then_some((sources, parsed))
     }
 
-    /// The directives and declarations, with macros expanded.
-    pub(crate) fn import(&self, stage: Stage, text: &str) -> Option<Vec<Piece>> {
-        import(text, &self.parse(stage, text)?)
+    /// The directives and declarations, with macros and includes expanded.
+    pub(crate) fn import(&self, origin: usize, stage: Stage, text: &str) -> Option<Vec<Piece>> {
+        let (sources, parsed) = self.parse(origin, stage, text)?;
+        import(&sources, &parsed)
     }
 
-    pub(crate) fn check(&self, stage: Stage, text: &str) -> (Validity, Option<Unit>) {
-        let Some(parsed) = self.parse(stage, text) else { return (Validity::Unreadable, None) };
+    pub(crate) fn check(
+        &self,
+        origin: usize,
+        stage: Stage,
+        text: &str,
+    ) -> (Validity, Option<Unit>) {
+        let Some((_, mut parsed)) = self.parse(origin, stage, text) else {
+            return (Validity::Unreadable, None);
+        };
+        // An unknown extension must not keep the checker from finding the types that it knows.
+        let has_errors = std::mem::take(&mut parsed.diagnostics).has_errors();
         let checked = match self.analysis {
             Analysis::Full => unless_it_panics(|| shakedown_check::check(parsed)),
             Analysis::SyntaxOnly => None,
         };
-        let compiles = checked.as_ref().is_some_and(|checked| !checked.1.has_errors());
+        let compiles =
+            !has_errors && checked.as_ref().is_some_and(|checked| !checked.1.has_errors());
         let validity = if compiles { Validity::Compiles } else { Validity::Parses };
         (validity, checked.map(|checked| checked.0))
     }

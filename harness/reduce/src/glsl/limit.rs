@@ -26,8 +26,8 @@ impl Limit {
         let case = AnalyzedCase::of(case, Analysis::Full);
         let is_too_deep = case.objects().iter().any(|object| {
             case.front_end
-                .parse(object.stage, &object.text)
-                .is_some_and(|it| import(&object.text, &it).is_none())
+                .parse(object.origin, object.stage, &object.text)
+                .is_some_and(|(sources, parsed)| import(&sources, &parsed).is_none())
         });
         let is_too_large = case.script.iter().any(|it| matches!(it, Command::CreateBuffer { .. }))
             && case.layout().is_none()
@@ -40,7 +40,9 @@ impl Limit {
 /// Whether all sources parse, and are within the depth that edits allow.
 pub(crate) fn is_editable(case: &Case) -> bool {
     let front_end = FrontEnd::new(case, Analysis::SyntaxOnly);
-    case.sources.iter().all(|source| front_end.import(source.stage, &source.text).is_some())
+    case.sources
+        .iter()
+        .all(|source| front_end.import(source.origin, source.stage, &source.text).is_some())
 }
 
 impl fmt::Display for Limit {

@@ -108,6 +108,7 @@ pub(crate) const ROUND: &[Step] = &[
     halving(commands::commands, 0),
     halving(control::last_cases, 0).sweeping(),
     halving(details::details, 0),
+    halving(details::optional_arguments, 0).sweeping(),
     halving(commands::inputs, 0).sweeping(),
     halving(details::spellings, 0).sweeping(),
 ];

@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::AtomicBool;
@@ -15,6 +15,9 @@ use shakedown_workers::{CapturedOutput, run_to_end};
 
 use super::{Symptom, TestRun, Tester};
 use crate::files::Files;
+use crate::includes::Includes;
+use crate::input::Input;
+use crate::places::Sandbox;
 
 /// How much of the end of a test's output a message shows, in bytes.
 const SHOWN_OUTPUT: u64 = 1000;
@@ -25,7 +28,6 @@ const NOT_FOUND: i32 = 127;
 const STRAY_PATH: &str = "it runs in a fresh folder, so other files need full paths";
 const NO_PATH: &str = r#"it is shell code, to which no path is added; write "$@" for the paths"#;
 
-#[derive(Clone)]
 pub(crate) struct Script<'a> {
     /// For `sh -c`. Paths reach it only as parameters, so no name is ever read as code.
     code: String,
@@ -33,16 +35,13 @@ pub(crate) struct Script<'a> {
     anchor: OsString,
     /// What the command itself suggests as the cause of a failure.
     hint: Option<&'static str>,
-    names: &'a [OsString],
+    sandbox: Sandbox,
+    includes: &'a Includes,
     abandon: &'a AtomicBool,
 }
 
 impl<'a> Script<'a> {
-    pub(crate) fn new(
-        command: &OsStr,
-        names: &'a [OsString],
-        abandon: &'a AtomicBool,
-    ) -> Result<Self> {
+    pub(crate) fn new(command: &OsStr, input: &'a Input, abandon: &'a AtomicBool) -> Result<Self> {
         let file = Path::new(command);
         let (code, anchor) = if file.is_file() {
             let is_executable = access(file, Access::EXEC_OK).is_ok();
@@ -62,6 +61,7 @@ impl<'a> Script<'a> {
             let paths = if command.contains(SHELL_MARKS) { "" } else { r#" "$@""# };
             (format!("{folder}{command}{paths}"), env::current_dir()?)
         };
+        let names = Vec::from_iter((0..input.paths().len()).map(|file| input.places.name(file)));
         let is_stray = |path: &Path| {
             path.is_relative() && path.is_file() && !names.iter().any(|name| path.ends_with(name))
         };
@@ -69,7 +69,24 @@ impl<'a> Script<'a> {
         let has_paths = is_named || ["$@", "$*", "$1", "${"].iter().any(|it| code.contains(it));
         let has_stray_path = words_of(command).skip(1).any(is_stray);
         let hint = has_stray_path.then_some(STRAY_PATH).or((!has_paths).then_some(NO_PATH));
-        Ok(Self { code, anchor: anchor.into(), hint, names, abandon })
+        let (includes, sandbox) =
+            (&input.includes, input.places.sandbox(!input.includes.is_empty()));
+        Ok(Self { code, anchor: anchor.into(), hint, sandbox, includes, abandon })
+    }
+
+    /// A header that nothing includes any more is empty, so that the script cannot count on it.
+    fn write(&self, files: &Files, folder: &Path) -> io::Result<()> {
+        fs::create_dir_all(folder.join(&self.sandbox.current_folder))?;
+        let in_use = self.includes.in_use(files);
+        for (path, file) in &self.sandbox.copies {
+            let path = folder.join(path);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::write(
+                path,
+                if in_use.contains(file) { self.includes.text(files, *file) } else { &[] },
+            )?;
+        }
+        Ok(())
     }
 }
 
@@ -77,16 +94,14 @@ impl Tester for Script<'_> {
     fn test(&mut self, files: &Files, time_limit: Duration) -> Result<TestRun> {
         let folder = tempfile::Builder::new().prefix("shakedown-").tempdir();
         let folder = folder.context("cannot create a folder for the test")?;
-        let paths: Vec<_> = self.names.iter().map(|name| folder.path().join(name)).collect();
-        for (path, bytes) in paths.iter().zip(&files.0) {
-            fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-        }
+        let written = self.write(files, folder.path());
+        written.with_context(|| format!("cannot write the case to {}", folder.path().display()))?;
         let output = CapturedOutput::new()?;
         let mut command = Command::new("/bin/sh");
         command
             .args([OsStr::new("-c"), OsStr::new(&self.code), &self.anchor])
-            .args(&paths)
-            .current_dir(folder.path())
+            .args(self.sandbox.arguments.iter().map(|path| folder.path().join(path)))
+            .current_dir(folder.path().join(&self.sandbox.current_folder))
             .stdin(Stdio::null())
             .stdout(output.sink()?)
             .stderr(output.sink()?);

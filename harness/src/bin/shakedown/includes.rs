@@ -21,13 +21,25 @@ impl IncludeFolders {
     }
 
     pub(crate) fn resolve(&self, include: &Include<'_>) -> Result<IncludedFile, String> {
+        let includers = [&[include.includer], include.outer].concat();
+        let includers = Vec::from_iter(includers.into_iter().map(Path::new));
+        self.read(&self.locate(include.path, include.is_quoted, &includers)?)
+    }
+
+    /// The file that `path` names in the first of `includers`, to which the others have led.
+    pub(crate) fn locate(
+        &self,
+        path: &str,
+        is_quoted: bool,
+        includers: &[&Path],
+    ) -> Result<PathBuf, String> {
         // Shaders from Windows have backslashes, which glslang takes everywhere.
-        let wanted = PathBuf::from(include.path.replace('\\', "/"));
-        let folders = self.places(include);
+        let wanted = PathBuf::from(path.replace('\\', "/"));
+        let folders = self.places(if is_quoted { includers } else { &[] });
         let mut candidates = folders.iter().map(|folder| folder.join(&wanted));
         let absolute = wanted.is_absolute().then(|| wanted.clone());
         match absolute.filter(|it| it.is_file()).or_else(|| candidates.find(|it| it.is_file())) {
-            Some(path) => self.read(&path),
+            Some(path) => Ok(path),
             None if wanted.is_absolute() => Err("there is no such file".into()),
             None if folders.is_empty() => {
                 Err("`<...>` is looked for only in the folders of `-I`, and none is given".into())
@@ -40,12 +52,11 @@ impl IncludeFolders {
     }
 
     /// Where to look, in order: where glslc does, and then where only glslang does.
-    fn places<'a>(&'a self, include: &Include<'a>) -> Vec<&'a Path> {
-        let beside = |name: &'a str| include.is_quoted.then(|| folder_of(Path::new(name)));
+    fn places<'a>(&'a self, includers: &[&'a Path]) -> Vec<&'a Path> {
+        let mut beside = includers.iter().map(|includer| folder_of(includer));
         let given = self.folders.iter().map(PathBuf::as_path);
-        let outer = include.outer.iter().copied().filter_map(beside);
         let mut places = Vec::new();
-        for folder in beside(include.includer).into_iter().chain(given).chain(outer) {
+        for folder in beside.next().into_iter().chain(given).chain(beside) {
             if !places.contains(&folder) {
                 places.push(folder);
             }

@@ -6,10 +6,9 @@ use std::path::Path;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use shakedown_compiler::{Options, preprocess};
 use shakedown_oracles::Profile;
 use shakedown_targets::Target;
 use shakedown_test_files::Stage;
@@ -75,16 +74,6 @@ impl Profiles {
     pub(crate) fn chosen(&self) -> Vec<Profile> {
         Profile::from_name(&self.profile).map_or_else(|| Profile::ALL.to_vec(), |one| vec![one])
     }
-}
-
-/// The name and the value of each `-D`.
-pub(crate) fn defines(arguments: &[String]) -> Result<Vec<(String, String)>> {
-    let pairs = arguments.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
-    let options = pairs.clone().fold(Options::default(), |all, it| all.define(it.0, it.1));
-    if let Err(error) = preprocess("-D", "", shakedown_compiler::Stage::Vertex, &options) {
-        bail!("bad `-D`: {}", error.diagnostics()[0].message());
-    }
-    Ok(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
 }
 
 pub(crate) fn create_folder(folder: &Path) -> Result<()> {

@@ -11,12 +11,15 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use shakedown_campaign::{CaseFile, target_test};
-use shakedown_reduce::{Input, Output, Progress, Reduction, Size, Test, paths_in};
+use shakedown_compiler::unstable::syntax_options;
+use shakedown_reduce::{Api, Dialect, Input, Output, Progress, Reduction, Size, Test, paths_in};
 use shakedown_targets::Target;
 use shakedown_test_files::Stage;
 use shakedown_workers::Pool;
 
-use crate::options::{Device, Workers, defines, duration, stage};
+use crate::includes::IncludeFolders;
+use crate::options::{Device, Workers, duration};
+use crate::shader_options::ShaderOptions;
 use crate::status_line::StatusLine;
 use crate::{Status, artifact, note, printable};
 
@@ -29,8 +32,14 @@ pub(crate) const ANALYZER: &str = "reduce-helper";
 #[command(mut_arg("timeout", |timeout| timeout.help(
     "Time limit for one test [default: 10s on a target; for a script, 10 times its first run]"
 )))]
+#[command(mut_arg("stage", |stage| stage.help(
+    "The stage of a shader whose name gives none, as an extension such as vert or rgen"
+)))]
+#[command(mut_arg("target_env", |api| api.help(
+    "The API that the script compiles for [default: the one that the shaders compile for]"
+)))]
 pub(crate) struct Arguments {
-    /// A test file, a cargo-fuzz artifact, or the shaders of one program; they are never changed
+    /// A test file, a cargo-fuzz artifact, or the shaders of one program and any headers; they are never changed
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Keep the failure that the case has on this target
@@ -44,15 +53,11 @@ pub(crate) struct Arguments {
     /// With --test, let the reference refuse undefined candidates and recompute the probes
     #[arg(long, conflicts_with = "target")]
     guard: bool,
-    /// Define a macro, as 1 if there is no value; with --test, give those that the script defines
-    #[arg(short = 'D', value_name = "NAME[=V]")]
-    defines: Vec<String>,
+    #[command(flatten)]
+    shader: ShaderOptions,
     /// Where the result goes [default: NAME.reduced.EXT, or for several files the folder `reduced`]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// The stage of a shader whose name gives none: vert, tesc, tese, geom, frag or comp
-    #[arg(long, value_name = "S", value_parser = stage)]
-    stage: Option<Stage>,
     /// The fuzz target of an artifact [default: the name of its folder]
     #[arg(long, value_name = "NAME", conflicts_with = "test", value_parser = artifact::fuzz_target_names())]
     fuzz_target: Option<String>,
@@ -78,7 +83,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     protected.extend(arguments.test.iter().flat_map(|command| paths_in(command)));
     let output = Output::new(&path, &input, &protected)?;
     ensure!(!(arguments.json && output.is_standard()), "`--json` and `-o -` would both write to -");
-    let defines = defines(&arguments.defines)?;
+    let dialect = dialect(&arguments.shader)?;
     let test = match &target {
         Some(target) => target_test(&pool, target)?,
         None => Test::Command {
@@ -91,7 +96,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         jobs: pool.workers,
         stop: Arc::clone(&pool.stop),
         analyzer: analyzer(&pool),
-        defines,
+        dialect,
         time_limit: arguments.workers.timeout,
         time: arguments.time,
     };
@@ -125,9 +130,24 @@ pub(crate) fn analyzer(pool: &Pool) -> Vec<OsString> {
     vec![pool.command[0].clone(), ANALYZER.into()]
 }
 
+fn dialect(shader: &ShaderOptions) -> Result<Dialect> {
+    let options = shader.to_options()?;
+    let options = syntax_options(&options, shakedown_compiler::Stage::Vertex);
+    Ok(Dialect {
+        defines: options.defines.to_vec(),
+        undefines: options.undefines.to_vec(),
+        api: shader.target_env().map(|_| Api::new(options.environment, options.vulkan)),
+        strict: shader.strict,
+    })
+}
+
 /// Also gives the path of the first file, which for an artifact is that of its test.
 fn read_input(arguments: &Arguments, pool: &Pool) -> Result<(Input, PathBuf)> {
-    let input = Input::read(&arguments.files, arguments.stage)?;
+    let folders = IncludeFolders::new(&arguments.shader.include_folders);
+    let locate = |path: &str, is_quoted, includers: &[&Path]| {
+        folders.locate(path, is_quoted, includers).ok()
+    };
+    let input = Input::read_including(&arguments.files, arguments.shader.stage, &locate)?;
     let fuzz_target = arguments.fuzz_target.as_deref();
     // A script gets the bytes as they are, since it may well run the fuzz target itself.
     if let ([file], Some(_)) = (&arguments.files[..], &arguments.target)

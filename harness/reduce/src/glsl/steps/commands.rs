@@ -39,6 +39,10 @@ pub(super) fn checks(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
     vec![others, last]
 }
 
+pub(super) fn is_local_size(item: Node) -> bool {
+    item.text().starts_with("local_size_") && !item.text().ends_with("_id")
+}
+
 /// Runs one work group, of one invocation or else of two.
 pub(super) fn invocations(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
     let mut edits = Vec::new();
@@ -50,7 +54,7 @@ pub(super) fn invocations(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
         }
     }
     for size in [1, 2] {
-        for item in case.all(Kind::Item).filter(|item| item.text().starts_with("local_size_")) {
+        for item in case.all(Kind::Item).filter(|&item| is_local_size(item)) {
             let larger =
                 item.get(0).filter(|it| it.text().parse().map_or(true, |now: u8| now > size));
             let piece = Piece::literal(Scalar::INT, size.into());

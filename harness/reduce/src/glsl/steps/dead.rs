@@ -11,8 +11,26 @@ use crate::glsl::edit::{Edit, declared_by};
 use crate::glsl::failed_edits::NeededNodes;
 
 /// The builtin functions that do more than return a value have one of these in their names.
-const EFFECTS: [&str; 7] =
-    ["atomic", "Atomic", "imageStore", "arrier", "Emit", "Primitive", "Interlock"];
+const EFFECTS: [&str; 18] = [
+    "atomic",
+    "Atomic",
+    "imageStore",
+    "arrier",
+    "Emit",
+    "EndPrimitive",
+    "EndStream",
+    "Interlock",
+    "traceRay",
+    "executeCallable",
+    "reportIntersection",
+    "QueryInitialize",
+    "QueryProceed",
+    "QueryTerminate",
+    "IntersectionEXT",
+    "SetMeshOutputs",
+    "coopMatStore",
+    "debugPrintf",
+];
 
 /// The dead code, and the members of blocks that nothing names.
 pub(super) fn everywhere(case: &AnalyzedCase, needs: &NeededNodes) -> Vec<Edit> {
@@ -136,7 +154,7 @@ impl<'a> Liveness<'a> {
             };
             let is_private = written.flatten().is_some_and(is_own)
                 || node.is(Kind::Label)
-                || (node.is(Kind::Jump) && node.text() != "discard");
+                || (node.is(Kind::Jump) && !node.ends_invocation());
             self.is_changed |=
                 !is_private && !std::mem::replace(&mut self.has_effect[function.index()], true);
         }
@@ -154,6 +172,7 @@ impl<'a> Liveness<'a> {
             {
                 self.newly_live.push(entity);
             }
+            self.case.payloads_of(outer).into_iter().for_each(|payload| self.keep(payload));
             let is_optional = |child: Node| {
                 let is_listed = child.is(Kind::Declarator) && outer.is(Kind::Variables);
                 let is_member =
@@ -199,7 +218,7 @@ fn results(case: &AnalyzedCase) -> Vec<bool> {
         let is_buffer = global.has_qualifier("buffer");
         // A probe sees a varying only through the code that reads it.
         let is_seen = global.object().1 == Stage::Fragment || !case.has_probes();
-        if is_buffer || (global.is_output() && is_seen) {
+        if is_buffer || global.is_payload() || (global.is_output() && is_seen) {
             let is_probed = |entity: Entity| {
                 let mut names = case.declarations(entity).map(Node::text);
                 probed.as_ref().is_none_or(|probed| names.any(|name| probed.contains(&name)))

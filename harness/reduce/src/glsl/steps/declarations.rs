@@ -6,11 +6,11 @@ use crate::glsl::analyzed::AnalyzedCase;
 use crate::glsl::edit::{Edit, declared_by};
 use crate::glsl::failed_edits::NeededNodes;
 
-/// Drops outputs and the members of buffers that are written. With each goes all that computes it.
+/// Drops outputs, payloads and the members of buffers that are written. With each goes all that computes it.
 pub(super) fn results(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
     let results = case.entities().filter(|&(entity, declarator)| {
         let global = declarator.global();
-        (global.has_qualifier("buffer") || global.is_output())
+        (global.has_qualifier("buffer") || global.is_output() || global.is_payload())
             && declarator.is(Kind::Declarator)
             && !declarator.parent().is(Kind::Block)
             && case.uses(entity).any(|used| case.is_written(used))

@@ -4,6 +4,7 @@ use shakedown_glsl_edit::{Change, Kind, Node, Piece};
 use shakedown_syntax::Environment;
 use shakedown_typed_tree::Scalar;
 
+use super::commands::is_local_size;
 use super::varyings;
 use crate::glsl::analyzed::AnalyzedCase;
 use crate::glsl::edit::{Edit, declared_by};
@@ -83,9 +84,28 @@ pub(super) fn spellings(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
             Some(Edit::replacing("color", node, Piece::leaf(Kind::Name, "gl_FragColor")))
         }
         Kind::Word if node.text() == "flat" => as_float(case, node),
+        Kind::Literal if node.text().starts_with('"') && node.text().len() > 2 => {
+            Some(Edit::replacing("string", node, Piece::leaf(Kind::Literal, "\"\"")))
+        }
         _ => None,
     });
     edits.collect()
+}
+
+/// Drops the last arguments of a builtin, of which the checker knows which are optional.
+pub(super) fn optional_arguments(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
+    let is_builtin = |&call: &Node| case.entity(call).is_none() && case.ty(call).is_some();
+    let mut edits = Vec::new();
+    for call in case.all(Kind::Call).filter(is_builtin) {
+        let arguments: Vec<Node> = call.children().collect();
+        for kept in 0..arguments.len() {
+            let mut edit = Edit::new(("arguments", call.id(), kept));
+            arguments[kept..].iter().for_each(|&argument| edit.remove(argument));
+            edit.losses.push(arguments[kept].position..call.range().end);
+            edits.push(edit);
+        }
+    }
+    edits
 }
 
 /// `for (; c;)` and `for (;;) { if (!c) break; ... }` become `while (c)`.
@@ -176,8 +196,7 @@ fn one_default(later: Node) -> Option<Edit> {
 
 /// A work group gets all its invocations in a row.
 fn one_dimension(layout: Node) -> Option<Edit> {
-    let is_size = |item: Node| item.text().starts_with("local_size_");
-    (layout.children().all(is_size) && layout.get(1).is_some()).then_some(())?;
+    (layout.children().all(is_local_size) && layout.get(1).is_some()).then_some(())?;
     let sizes = layout.children().map(|item| item.get(0)?.text().parse::<f64>().ok());
     let count = Piece::literal(Scalar::INT, sizes.product::<Option<f64>>()?);
     Some(Edit::replacing(

@@ -37,7 +37,8 @@ pub(super) fn constants(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
     for node in values(case) {
         let is_place =
             node.is_base() && node.bases().last().is_some_and(|root| root.is(Kind::Name));
-        let is_fixed = matches!(node.parent().kind(), Kind::Label | Kind::Size | Kind::Item);
+        let is_fixed =
+            matches!(node.parent().kind(), Kind::Label | Kind::Size | Kind::Item | Kind::Type);
         if is_place || is_fixed || node.is(Kind::Literal) || node.is_discarded() {
             continue;
         }

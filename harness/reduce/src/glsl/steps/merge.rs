@@ -16,7 +16,8 @@ pub(super) fn containers(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
         let earlier = objects[..index].iter().rfind(|it| it.object().1 == object.object().1);
         edits.extend(earlier.map(|&earlier| join_objects(case, earlier, object)));
     }
-    for (entity, block) in case.entities().filter(|entity| entity.1.is(Kind::Block)) {
+    let is_plain_block = |node: Node| node.is(Kind::Block) && !node.is_reference();
+    for (entity, block) in case.entities().filter(|entity| is_plain_block(entity.1)) {
         let copies: Vec<Node> = case.declarations(entity).collect();
         let has_instance = copies.iter().any(|copy| copy.get(2).is_some());
         if (block.is_input() || block.is_output()) && !block.text().starts_with("gl_") {
@@ -27,7 +28,7 @@ pub(super) fn containers(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
         } else if !block.has_qualifier("buffer") {
             edits.push(without_block(&copies));
         } else if let Some(first) =
-            block.parent().children().find(|it| it.is(Kind::Block) && it.has_qualifier("buffer"))
+            block.parent().children().find(|&it| is_plain_block(it) && it.has_qualifier("buffer"))
             && first != block
         {
             let mut edit = Edit::new(("join", block.id()));

@@ -10,12 +10,12 @@ use crate::glsl::case::is_passthrough;
 use crate::glsl::edit::Edit;
 use crate::glsl::failed_edits::NeededNodes;
 
-/// Expands macros and drops comments, which opens an object to all other steps.
+/// Expands macros and includes, and drops comments, which opens an object to all other steps.
 pub(super) fn expand(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
     let verbatim = case.tree().root().children().filter(|&object| object.is_verbatim_object());
     let expanded = verbatim.filter_map(|object| {
-        let Object { stage, ref text, .. } = *case.object(object);
-        let globals = case.front_end.import(stage, text)?;
+        let Object { origin, stage, ref text, .. } = *case.object(object);
+        let globals = case.front_end.import(origin, stage, text)?;
         // It must stay without a `#version`, to be written as a mere header.
         let globals = globals.into_iter().skip(usize::from(is_passthrough(stage, text)));
         Some(Edit::replacing("expand", object, object.with(globals)))

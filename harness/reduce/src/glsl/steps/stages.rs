@@ -23,7 +23,7 @@ fn objects(case: &AnalyzedCase) -> Option<Vec<Node<'_>>> {
 
 /// The declaration and the `main` of piglit's passthrough shader.
 fn passthrough(case: &AnalyzedCase) -> Option<[Piece; 2]> {
-    let globals = case.front_end.import(Stage::Vertex, &Section::passthrough().source)?;
+    let globals = case.front_end.import(0, Stage::Vertex, &Section::passthrough().source)?;
     globals.last_chunk().cloned()
 }
 

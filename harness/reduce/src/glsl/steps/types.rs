@@ -89,7 +89,8 @@ fn flatten(case: &AnalyzedCase, entity: Entity, structure: Node) -> Option<Edit>
         } else {
             let sizes =
                 Piece::new(Kind::Sizes, ty.child(0).children().chain(own_sizes()).map(Node::moved));
-            edit.replace(ty, [Piece::named(Kind::Type, inner.text(), [sizes])]);
+            let parts = [sizes].into_iter().chain(inner.children().skip(1).map(Node::moved));
+            edit.replace(ty, [Piece::named(Kind::Type, inner.text(), parts)]);
         }
     }
     for wrapper in case.uses(case.entity(member)?).chain(constructors(case, structure)) {
@@ -100,7 +101,7 @@ fn flatten(case: &AnalyzedCase, entity: Entity, structure: Node) -> Option<Edit>
 }
 
 /// Changes a type everywhere at once: arrays lose elements, matrices become vectors, vectors become
-/// scalars, and `uint` becomes `int`.
+/// scalars, types of an extension get 32 bits, and `uint` becomes `int`.
 pub(super) fn narrower(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
     let lengths: BTreeSet<u32> =
         case.nodes().filter_map(|node| listed_length(case, node)).collect();
@@ -115,6 +116,10 @@ pub(super) fn narrower(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
             edits.push(narrow(case, from, to));
         }
     }
+    let is_of_extension = |scalar: &Scalar| scalar.bits() != 32 && *scalar != Scalar::DOUBLE;
+    edits.extend(
+        Scalar::ALL.into_iter().filter(is_of_extension).filter_map(|it| usual_width(case, it)),
+    );
     edits.extend(written.contains("uint").then(|| signed(case)));
     edits
 }
@@ -127,7 +132,8 @@ fn length(case: &AnalyzedCase, node: Node) -> Option<u32> {
 
 /// The length of an array whose elements `node` lists.
 pub(super) fn listed_length(case: &AnalyzedCase, node: Node) -> Option<u32> {
-    length(case, node).filter(|_| matches!(node.kind(), Kind::Construct | Kind::List))
+    length(case, node)
+        .filter(|_| matches!(node.kind(), Kind::Construct | Kind::List) && !node.is_leaf())
 }
 
 fn shorten(case: &AnalyzedCase, from: u32, to: u32) -> Edit {
@@ -194,6 +200,32 @@ fn narrow(case: &AnalyzedCase, from: Basic, to: Basic) -> Edit {
         }
     }
     edit
+}
+
+fn usual_width(case: &AnalyzedCase, from: Scalar) -> Option<Edit> {
+    let to = match from {
+        Scalar::Bool => return None,
+        Scalar::Int(_) => Scalar::INT,
+        Scalar::Uint(_) => Scalar::UINT,
+        Scalar::Float(_) => Scalar::FLOAT,
+    };
+    let mut edit = Edit::new(("width", from));
+    for node in case.nodes() {
+        let text = node.text();
+        let new = match node.kind() {
+            Kind::Type if text == from.name() => Some(to.name().to_owned()),
+            Kind::Type => (text.strip_prefix(from.prefix()))
+                .filter(|shape| shape.starts_with("vec") || shape.starts_with("mat"))
+                .map(|shape| format!("{}{shape}", to.prefix())),
+            Kind::Literal if case.basic(node).is_some_and(|it| it.scalar == from) => {
+                let digits = Piece::suffix(from).and_then(|suffix| text.strip_suffix(suffix));
+                digits.zip(Piece::suffix(to)).map(|(digits, suffix)| format!("{digits}{suffix}"))
+            }
+            _ => None,
+        };
+        new.into_iter().for_each(|new| edit.change(node, Change::Rename(new)));
+    }
+    (!edit.changes.is_empty()).then_some(edit)
 }
 
 fn signed(case: &AnalyzedCase) -> Edit {
