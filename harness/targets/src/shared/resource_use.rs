@@ -53,6 +53,8 @@ fn word(stage: Stage) -> &'static str {
         Stage::Geometry => "GEOMETRY",
         Stage::Fragment => "FRAGMENT",
         Stage::Compute => "COMPUTE",
+        // OpenGL has no limit for the other stages, so none has this name.
+        _ => "VULKAN",
     }
 }
 

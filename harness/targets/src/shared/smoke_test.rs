@@ -87,8 +87,8 @@ impl SmokeTest {
                 Stage::Geometry => {
                     "layout(triangles) in;\nlayout(points, max_vertices = 1) out;\nvoid main() {}"
                 }
-                Stage::Fragment => "void main() {}",
-                Stage::Compute => "layout(local_size_x = 1) in;\nvoid main() {}",
+                _ if stage.has_work_groups() => "layout(local_size_x = 1) in;\nvoid main() {}",
+                _ => "void main() {}",
             };
             Section::new(stage, format!("{head}\n{body}\n"))
         };
@@ -111,6 +111,7 @@ fn since(stage: Stage, version: Version) -> u16 {
         Stage::Geometry => (150, 320),
         Stage::TessControl | Stage::TessEvaluation => (400, 320),
         Stage::Compute => (430, 310),
+        _ => (460, 320),
     };
     if version.is_es() { es } else { desktop }
 }
