@@ -193,6 +193,8 @@ impl Walk<'_> {
             Storage::Parameter(Passing::Out | Passing::InOut) => self.found.add("out parameter"),
             Storage::Const | Storage::Local | Storage::Parameter(Passing::In) | Storage::Buffer => {
             }
+            // A test file has the GLSL of OpenGL, which lacks the storages of Vulkan's stages.
+            _ => {}
         }
         self.declaration(variable.ty, &variable.qualifiers);
     }
@@ -234,6 +236,9 @@ impl Walk<'_> {
             // The builtins that use these say more.
             Type::Sampler(_) | Type::Image(_) | Type::Texture(_) | Type::AtomicCounter => {}
             Type::Void | Type::SamplerState { .. } | Type::Subroutine(_) => {}
+            Type::Reference(_) => self.found.add("buffer reference"),
+            Type::CooperativeMatrix(_) => self.found.add("cooperative matrix"),
+            Type::AccelerationStructure | Type::RayQuery => {}
         }
     }
 
@@ -244,7 +249,7 @@ impl Walk<'_> {
         let is_scalar = |id: ExprId| self.unit[id].ty.basic().is_some_and(|it| it.is_scalar());
         let name = match expr.kind {
             ExprKind::Literal(_) | ExprKind::Variable(_) | ExprKind::Field { .. } => return,
-            ExprKind::Assign { op: None, .. } => return,
+            ExprKind::String(_) | ExprKind::Null | ExprKind::Assign { op: None, .. } => return,
             ExprKind::Index { base, index } => return self.index(base, index),
             ExprKind::Call { callee, .. } => return self.call(callee, expr.is_constant),
             ExprKind::Swizzle { base, .. } if is_scalar(base) => "swizzle of scalar",
@@ -292,6 +297,7 @@ impl Walk<'_> {
             Callee::User(_) => self.found.add("function"),
             Callee::Subroutine(_) => self.found.add("subroutine"),
             Callee::Texture(_) => self.found.add("texture()"),
+            Callee::Device(function) => self.found.add(&format!("{}()", function.name())),
             Callee::Builtin(builtin) => {
                 match FAMILIES.iter().find(|family| builtin.name().starts_with(family.0)) {
                     Some((_, family)) => self.found.add(family),
