@@ -67,7 +67,10 @@ impl<'a> Destination<'a> {
         let (mut paths, mut owners) = (Vec::new(), HashMap::new());
         for input @ Input { name, .. } in inputs {
             let path = folder.join(input.module_name());
-            if let Some(other) = owners.insert(path.clone(), name) {
+            // A module that would replace itself gets the clearer error of any overwritten input.
+            if path != input.path
+                && let Some(other) = owners.insert(path.clone(), name)
+            {
                 bail!("{other} and {name} would both be written to {}", path.display());
             }
             paths.push(path);
