@@ -1,6 +1,6 @@
 //! Cooperative matrices. In the IR their types say whether they are signed, as in GLSL.
 
-use shakedown_ir::{self as ir, DeviceFunction as F, Operand, Scalar};
+use shakedown_ir::{self as ir, Aggregate, DeviceFunction as F, Operand, Scalar};
 use spirv::{CooperativeMatrixOperands, Op};
 
 use super::memory::{Base, Pointer};
@@ -30,7 +30,7 @@ impl Body<'_> {
                 return self.multiply_and_add(ty, kind, ids).map(Some);
             }
             _ if op == Op::Bitcast || Conversion::of(op).is_some() => {
-                return self.convert_cooperative(op, ty, kind, ids).map(Some);
+                return self.convert_cooperative(op, kind, ids).map(Some);
             }
             Op::MatrixTimesScalar => (F::CoopMatScale, true),
             Op::FNegate => (F::CoopMatNegate, kind.is_floating()),
@@ -59,26 +59,31 @@ impl Body<'_> {
         Ok(types.cooperative_component(self.builder.type_of(matrix)).ok_or(Rule::OperandType)?)
     }
 
-    fn convert_cooperative(
-        &mut self,
-        op: Op,
-        ty: TypeId,
-        result: Scalar,
-        ids: &[Id],
-    ) -> Read<Operand> {
+    fn convert_cooperative(&mut self, op: Op, result: Scalar, ids: &[Id]) -> Read<Operand> {
         let [matrix] = self.operands(ids)?;
         let source = self.component_of(matrix)?;
-        match Conversion::of(op) {
-            Some(conversion) => {
-                ensure(conversion.steps(source, result)? == [source, result, result], OTHER_SIGN)?
-            }
+        let steps = match Conversion::of(op) {
+            Some(conversion) => conversion.steps(source, result)?,
             None => {
                 ensure(source.bits() == result.bits(), Rule::OperandType)?;
                 let keeps_values = source.is_integer() && result.is_integer();
                 ensure(keeps_values, Feature::Other("the bits of a cooperative matrix of floats"))?;
+                [result; 3]
             }
+        };
+        steps.into_iter().try_fold(matrix, |matrix, kind| self.with_components(matrix, kind))
+    }
+
+    fn with_components(&mut self, matrix: Operand, kind: Scalar) -> Read<Operand> {
+        let (ty, types) = (self.builder.type_of(matrix), &mut self.builder.shader_mut().types);
+        let Some(&Aggregate::CooperativeMatrix { component, scope, rows, columns, usage }) = types.aggregate(ty) else {
+            return Err(Rule::OperandType.into());
+        };
+        if component == kind {
+            return Ok(matrix);
         }
-        self.device_as(F::CoopMatConvert, &[matrix], None, ty)
+        let converted = types.intern(Aggregate::CooperativeMatrix { component: kind, scope, rows, columns, usage });
+        self.device(F::CoopMatConvert, &[matrix], ir::Type::Aggregate(converted))
     }
 
     fn multiply_and_add(&mut self, ty: TypeId, result: Scalar, ids: &[Id]) -> Read<Operand> {

@@ -11,7 +11,7 @@ use shakedown_spirv_read::spirv::{self, Op};
 macro_rules! enumerants {
     ($($kind:ident)*) => {{
         let mut all = HashMap::new();
-        $(for number in 0..5000 {
+        $(for number in 0..6500 {
             if let Some(it) = spirv::$kind::from_u32(number) {
                 all.insert(format!("{}.{it:?}", stringify!($kind)), number);
             }
@@ -34,7 +34,7 @@ pub(crate) fn assemble(text: &str) -> Vec<u32> {
         let result = (tokens.get(1) == Some(&"=")).then(|| tokens.drain(..2).next().unwrap());
         let Some(name) = tokens.first() else { continue };
         let op = Op::from_u32(ENUMERANTS[&format!("Op.{name}")]).unwrap();
-        let has_type = !op.is_type() && !matches!(op, Op::Label | Op::ExtInstImport);
+        let has_type = !op.is_type() && !matches!(op, Op::Label | Op::ExtInstImport | Op::String);
         if let Some(result) = result {
             tokens.insert(1 + usize::from(has_type), result);
         }

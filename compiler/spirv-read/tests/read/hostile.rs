@@ -7,18 +7,18 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use shakedown_ir::{Environment, validate};
 use shakedown_spirv_read::limits::{MAX_NESTING, MAX_TYPE_DEPTH};
-use shakedown_spirv_read::{Cause, Feature, read};
+use shakedown_spirv_read::{Cause, Feature, read, read_to_rewrite};
 
-use crate::{assemble, control, module, refusal, rules, run, written};
+use crate::{assemble, control, module, refusal, rules, run, vulkan, written};
 
 static SEEDS: LazyLock<Vec<Vec<u32>>> = LazyLock::new(|| {
     let texts = [rules::FRAGMENT.into(), control::graph(control::FORMS[17])];
-    written::modules().into_iter().chain(texts.iter().map(|text| assemble(text))).collect()
+    written::modules().into_iter().chain(vulkan::modules()).chain(texts.iter().map(|text| assemble(text))).collect()
 });
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 3000,
+        cases: 4000,
         rng_seed: RngSeed::Fixed(16),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -42,7 +42,7 @@ proptest! {
                 _ => words[at] = words[at] & !0xFFFF | other.index(192) as u32,
             }
         }
-        if let Ok(module) = read(&words, Environment::Vulkan) {
+        for module in [read, read_to_rewrite].iter().flat_map(|it| it(&words, Environment::Vulkan)) {
             prop_assert_eq!(validate(&module.shader).map_err(|error| error.kind()), Ok(()));
         }
     }
@@ -110,9 +110,11 @@ fn types_nest_up_to_their_limit() {
 
 #[test]
 fn a_small_module_cannot_become_huge() {
-    let null =
-        "%many = Constant %uint -1; %array = TypeArray %uint %many; %n = ConstantNull %array";
-    for text in [nested_block(28, 2), module("", null, "Return")] {
+    let replicated = "%many = Constant %uint -1; %array = TypeArray %uint %many
+        %n = ConstantCompositeReplicateEXT %array %1";
+    let doubling: String = (1..=40).map(|n| format!("%q{n} = SpecConstantOp %float Op.FAdd %q{0} %q{0}\n", n - 1)).collect();
+    let doubling = format!("%f = Constant %float 0; %q0 = SpecConstantOp %float Op.QuantizeToF16 %f; {doubling}");
+    for text in [nested_block(28, 2), module("", replicated, "Return"), module("", &doubling, "%x = FNegate %float %q40; Return")] {
         assert_eq!(refusal(&text), Some(Cause::Unsupported(Feature::Growth)));
     }
 }

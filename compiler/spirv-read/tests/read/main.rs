@@ -3,15 +3,19 @@
 mod assemble;
 mod control;
 mod hostile;
+mod interface;
 mod memory;
 mod operations;
+mod rewriting;
 mod rules;
 mod tools;
+mod vulkan;
+mod widths;
 mod written;
 
 use shakedown_ir::interp::{ByteBuffer, Executable, Resources, Trap};
 use shakedown_ir::{Environment, Shader, validate};
-use shakedown_spirv_read::{Cause, read};
+use shakedown_spirv_read::{Cause, Module, read, read_to_rewrite};
 
 use assemble::assemble;
 
@@ -53,6 +57,12 @@ fn shader(words: &[u32]) -> Shader {
     let shader = read(words, Environment::Vulkan).unwrap_or_else(|it| panic!("{it}")).shader;
     validate(&shader).unwrap_or_else(|error| panic!("{}", error.listing(&shader)));
     shader
+}
+
+fn to_rewrite(words: &[u32]) -> Module {
+    let module = read_to_rewrite(words, Environment::Vulkan).unwrap_or_else(|it| panic!("{it}"));
+    validate(&module.shader).unwrap_or_else(|error| panic!("{}", error.listing(&module.shader)));
+    module
 }
 
 /// The buffer at binding 0 after one work group.

@@ -46,6 +46,9 @@ fn each_broken_rule_is_named() {
         ("Return", "TerminateInvocation", Rule::Version),
         ("DPdx", "DPdxFine", Rule::MissingCapability(Capability::DerivativeControl)),
         ("TypeFloat 32", "TypeFloat 64", Rule::MissingCapability(Capability::Float64)),
+        ("TypeFloat 32", "TypeFloat 16", Rule::MissingCapability(Capability::Float16)),
+        ("TypeInt 32 1", "TypeInt 64 1", Rule::MissingCapability(Capability::Int64)),
+        ("IAdd", "GroupNonUniformAll", Rule::MissingCapability(Capability::GroupNonUniformVote)),
         ("%x %one", "%x 900", Rule::IdBound),
         ("%slope =", "%y =", Rule::IdRedefined),
         ("%x %one", "%x %nothing", Rule::IdUndefined),
@@ -90,10 +93,10 @@ fn each_broken_rule_is_named() {
 #[test]
 fn what_is_lacking_is_not_called_invalid() {
     let cases = [
-        ("TypeInt 32 1", "TypeInt 64 1", Feature::IntegerWidth(64)),
-        ("TypeFloat 32", "TypeFloat 16", Feature::FloatWidth(16)),
+        ("TypeInt 32 1", "TypeInt 128 1", Feature::IntegerWidth(128)),
+        ("TypeFloat 32", "TypeFloat 128", Feature::FloatWidth(128)),
         ("Capability.Shader", "Capability.Kernel", Feature::Capability(Capability::Kernel)),
-        ("IAdd", "GroupNonUniformAll", Feature::Instruction(Op::GroupNonUniformAll)),
+        ("IAdd", "SubgroupBallotKHR", Feature::Instruction(Op::SubgroupBallotKHR)),
     ];
     for (from, to, feature) in cases {
         assert_eq!(changed(from, to), Some(Cause::Unsupported(feature)));

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::control::{FORMS, UNSTRUCTURED, graph};
 use crate::written::{COMPUTE, FRAGMENT, GEOMETRY, check_compute};
-use crate::{assemble, shader};
+use crate::{assemble, shader, vulkan};
 
 fn scratch(name: &str, contents: &[u8]) -> PathBuf {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("spirv-read-{name}"));
@@ -33,6 +33,22 @@ fn reads_glslang_before_and_after_spirv_opt() {
             for module in [plain, make("spirv-opt", &["-O"], &file).0] {
                 if source == COMPUTE { check_compute(&module) } else { drop(shader(&module)) }
             }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs glslangValidator, spirv-opt and spirv-val"]
+fn rewrites_glslang_before_and_after_spirv_opt() {
+    // Cooperative matrices are newer than the oldest tools that this runs with.
+    for case in vulkan::CASES.iter().filter(|it| it.name != "matrices.comp") {
+        let file = scratch(case.name, case.source().as_bytes());
+        let (plain, file) = make("glslangValidator", &["--target-env", "vulkan1.2"], &file);
+        for module in [plain, make("spirv-opt", &["--skip-validation", "-O"], &file).0] {
+            let bytes = Vec::from_iter(case.rewrite(&module).iter().flat_map(|it| it.to_ne_bytes()));
+            let options = ["--target-env", "vulkan1.2", "--scalar-block-layout"];
+            let run = Command::new("spirv-val").args(options).arg(scratch("rewritten.spv", &bytes)).output().unwrap();
+            assert!(run.status.success(), "{}: {run:?}", case.name);
         }
     }
 }

@@ -82,8 +82,11 @@ impl Resources<'_> {
         if !decorations.has(Decoration::Block) {
             return Ok(());
         }
-        match self.source.interface.referenced_blocks.iter().find(|it| it.name == *name) {
-            Some(block) => check_members(block, Part::of(self.module, ty, decorations)),
+        let whole = Part::of(self.module, ty, decorations);
+        let mut blocks = self.source.interface.referenced_blocks.iter();
+        // A reference with qualifiers of its own points at a nameless copy of its block.
+        match blocks.find(|it| it.name == *name || name.is_empty() && check_members(it, whole).is_ok()) {
+            Some(block) => check_members(block, whole),
             None => Err(difference("kind of block", name, "is not that of the reflection")),
         }
     }

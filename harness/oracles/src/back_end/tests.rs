@@ -57,6 +57,31 @@ const FIVE_STAGES: &str = "[require]\nGLSL >= 4.50\n[vertex shader]
     layout(location = 0, index = 1) out vec4 color;
     void main() { color = texture(tex, n); gl_FragDepth = f; }\n[test]\nlink success";
 
+const VULKAN: &str = "[require]\nGLSL >= 4.60\nGL_KHR_vulkan_glsl\n[compute shader]
+    #extension GL_EXT_buffer_reference : require
+    #extension GL_EXT_nonuniform_qualifier : require
+    #extension GL_EXT_scalar_block_layout : require
+    #extension GL_EXT_shader_explicit_arithmetic_types : require
+    #extension GL_EXT_maximal_reconvergence : require
+    #extension GL_KHR_shader_subgroup_arithmetic : require
+    layout(local_size_x_id = 1, local_size_y = 2) in;
+    layout(constant_id = 7) const int SHIFT = 1;
+    layout(buffer_reference) buffer Node;
+    layout(buffer_reference, scalar) buffer Node { Node next; vec3 at[2]; };
+    layout(scalar, binding = 0) buffer Io { int a; int b; uint8_t bytes[SHIFT + 2]; int64_t wide; } io;
+    layout(set = 1, binding = 2) readonly buffer Roots { Node root; float16_t scale; } roots[];
+    void far() {
+        float x = roots[nonuniformEXT(io.a)].root.next.at[1].x;
+        io.b = subgroupAdd(int(x));
+    }
+    void main() [[maximally_reconverges]] {
+        io.bytes[1] = uint8_t(io.a);
+        io.wide = int64_t(io.bytes[1]) << 32;
+        io.b = int(io.wide >> (32 + SHIFT));
+        FAR
+    }\n[test]
+    ssbo 0 24\nssbo 0 subdata int 0 262\ncompute 1 1 1\nprobe ssbo int 0 4 == 3";
+
 fn check(test: &ShaderTest, writer: Writer) -> Result<(), Verdict> {
     let check = |it| compile::check(it, test.glsl_version(), &test.requirements, &mut ()).ok();
     let shaders: Vec<_> = test.shaders.iter().map(|it| check(it).unwrap()).collect();
@@ -116,6 +141,15 @@ fn a_wrong_or_invalid_instruction_is_blamed_on_the_back_end() {
 }
 
 #[test]
+fn new_widths_and_specialised_constants_are_run_and_what_only_a_device_can_is_no_pass() {
+    let near = VULKAN.replace("FAR", "");
+    assert_eq!(signature(&near, &emit), "pass");
+    assert_eq!(signature(&VULKAN.replace("FAR", "far();"), &emit), "skip");
+    let wrong = replacing(Op::ShiftLeftLogical, Op::ShiftRightLogical);
+    assert_eq!(signature(&near, &wrong), "wrong-code in spirv");
+}
+
+#[test]
 fn what_the_reader_lacks_is_no_pass() {
     let unknown = replacing(Op::ShiftRightArithmetic, Op::SatConvertSToU);
     assert_eq!(signature(COMPUTE, &unknown), "inconclusive");
@@ -141,8 +175,10 @@ fn a_result_that_only_the_ir_fixes_accuses_nobody() {
 #[test]
 fn no_decoration_or_mode_can_be_dropped_or_changed() {
     let spoilers: [fn(&mut Vec<u32>); 2] = [Vec::clear, |words| *words.last_mut().unwrap() += 1];
+    let vulkan = VULKAN.replace("FAR", "far();");
+    let vulkan = format!("{}[test]\nlink success", vulkan.split_once("[test]").unwrap().0);
     for (text, spoil) in
-        [COMPUTE, FIVE_STAGES].into_iter().flat_map(|it| spoilers.map(|by| (it, by)))
+        [COMPUTE, FIVE_STAGES, &vulkan].into_iter().flat_map(|it| spoilers.map(|by| (it, by)))
     {
         assert_eq!(signature(text, &emit), "pass");
         let test = ShaderTest::parse(text).unwrap();
