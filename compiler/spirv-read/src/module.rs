@@ -11,6 +11,7 @@ mod images;
 mod layout;
 mod modes;
 mod non_uniform;
+mod numbers;
 mod ports;
 mod references;
 mod specialized;
@@ -165,7 +166,7 @@ pub(crate) fn parse(
     let instructions = binary::instructions(words)?;
     let mut shader = Shader::new(Stage::Compute, Version { number: 460, es: false });
     shader.environment = environment;
-    if environment == Environment::Vulkan {
+    if (environment, purpose) == (Environment::Vulkan, Purpose::Rewriting) {
         let mut versions = VulkanVersion::ALL.iter().copied();
         shader.vulkan =
             versions.find(|it| it.spirv_minor() >= header.version.1).unwrap_or_default();

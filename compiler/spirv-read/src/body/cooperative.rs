@@ -76,13 +76,21 @@ impl Body<'_> {
 
     fn with_components(&mut self, matrix: Operand, kind: Scalar) -> Read<Operand> {
         let (ty, types) = (self.builder.type_of(matrix), &mut self.builder.shader_mut().types);
-        let Some(&Aggregate::CooperativeMatrix { component, scope, rows, columns, usage }) = types.aggregate(ty) else {
+        let Some(&Aggregate::CooperativeMatrix { component, scope, rows, columns, usage }) =
+            types.aggregate(ty)
+        else {
             return Err(Rule::OperandType.into());
         };
         if component == kind {
             return Ok(matrix);
         }
-        let converted = types.intern(Aggregate::CooperativeMatrix { component: kind, scope, rows, columns, usage });
+        let converted = types.intern(Aggregate::CooperativeMatrix {
+            component: kind,
+            scope,
+            rows,
+            columns,
+            usage,
+        });
         self.device(F::CoopMatConvert, &[matrix], ir::Type::Aggregate(converted))
     }
 

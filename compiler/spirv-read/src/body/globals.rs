@@ -143,7 +143,11 @@ impl Body<'_> {
             body.progress.budget.spend(members.len())?;
             global.block.clone_from(&module.globals[variable].block);
             // The members of a plain struct may have qualifiers too, which only a block's can keep.
+            let is_qualified = |it: &crate::Member| {
+                it.decorations.iter().any(|it| it.0 != Decoration::RelaxedPrecision)
+            };
             let is_block = !module.is_rewritten()
+                || members.iter().any(is_qualified)
                 || module.is_decorated(module.declarations.innermost(ty).0, Decoration::Block);
             if matches!(storage, Storage::Input | Storage::Output)
                 && !members.is_empty()

@@ -58,6 +58,7 @@ fn changes_the_rules(capability: Capability) -> bool {
             | C::BindlessTextureNV
             | C::AtomicFloat16VectorNV
             | C::CooperativeMatrixConversionsNV
+            | C::CooperativeMatrixLayoutsARM
             | C::Shader64BitIndexingEXT
             | C::GroupNonUniformPartitionedEXT
     )

@@ -42,6 +42,8 @@ impl<'a> Parsed<'a> {
             other => return Err(Feature::ExecutionModel(other).into()),
         };
         self.declarations.entry_point = text(name);
+        let keeps_name = self.declarations.entry_point == "main" || !self.is_rewritten();
+        ensure(keeps_name, Feature::Other("rewriting an entry point that is not called `main`"))?;
         self.entry_point = Some(EntryPoint { site: it.site, function, interface, modes: vec![] });
         self.require(needs)
     }

@@ -55,8 +55,7 @@ impl Parsed<'_> {
 
     fn add_reference(&mut self, id: Id, pointee: TypeId, site: Site, shader: &mut Shader) -> Read {
         let block = shader.globals.add(Global::new("", ir::Type::Void, Storage::Referenced));
-        let mut facts = TypeFacts::default();
-        facts.ir = Some(shader.types.reference(block));
+        let facts = TypeFacts { ir: Some(shader.types.reference(block)), ..TypeFacts::default() };
         let pointer = self.add_type(id, (Type::Pointer { class: CLASS, pointee }, facts))?;
         self.references.push(Reference { site, pointer, block });
         Ok(())

@@ -1,9 +1,10 @@
 //! Declares types, and answers questions about them.
 
-use shakedown_ir::{self as ir, FloatWidth, IntWidth, Numeric, Opaque, Scalar, Shader, SpecKind};
+use shakedown_ir::{self as ir, Numeric, Opaque, Shader, SpecKind};
 use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::constants::default_size;
+use super::numbers::numeric;
 use super::{Definition, Parsed};
 use crate::binary::{Id, Instruction, exactly, leading};
 use crate::error::{Read, ensure};
@@ -15,8 +16,8 @@ pub(super) struct TypeFacts {
     /// Structs that are only run lose their names, so those that match logically are one type.
     pub(super) ir: Option<ir::Type>,
     /// The component of a vector or a cooperative matrix, or the column of a matrix.
-    part: Option<TypeId>,
-    depth: u32,
+    pub(super) part: Option<TypeId>,
+    pub(super) depth: u32,
     pub(super) has_opaque: bool,
     /// It holds a scalar that cannot be interpolated.
     pub(super) needs_flat: bool,
@@ -34,11 +35,6 @@ impl TypeFacts {
 }
 
 pub(super) type Declared = (Type, TypeFacts);
-
-fn numeric(ty: Numeric, part: Option<TypeId>) -> Declared {
-    let needs_flat = ty.kind.is_integer() || ty.kind.bits() > FloatWidth::W32.bits();
-    (Type::Numeric(ty), TypeFacts { ir: Some(ty.into()), part, needs_flat, ..TypeFacts::default() })
-}
 
 pub(super) fn opaque(ty: Type, opaque: Opaque) -> Declared {
     let ir = Some(ir::Type::Opaque(opaque));
@@ -113,56 +109,6 @@ impl<'a> Parsed<'a> {
         self.declarations.types.push(ty);
         self.facts.push(facts);
         Ok(added)
-    }
-
-    fn cooperative_matrix_type(&self, operands: &[u32], shader: &mut Shader) -> Read<Declared> {
-        self.require(Capability::CooperativeMatrixKHR)?;
-        let ([component], parameters) = leading(operands)?;
-        let component = self.ty(component)?;
-        let scalar = self.numeric(component).filter(|it| it.is_scalar() && it.kind != Scalar::BOOL);
-        let [scope, rows, columns, usage] = exactly(parameters)?.map(|id| {
-            let ty = self.numeric(self.constant_type(id)?);
-            ensure(matches!(ty, Some(Numeric::INT | Numeric::UINT)), Rule::MalformedType)?;
-            self.parameter(id, shader)
-        });
-        let kind = scalar.ok_or(Rule::MalformedType)?.kind;
-        let ir = Some(shader.cooperative_matrix(kind, [scope?, rows?, columns?, usage?]));
-        let facts = TypeFacts { ir, part: Some(component), ..TypeFacts::default() };
-        Ok((Type::CooperativeMatrix { component }, facts))
-    }
-
-    fn scalar_type(&self, op: Op, operands: &[u32]) -> Read<Scalar> {
-        let kind = match (op, operands) {
-            (Op::TypeBool, []) => Scalar::BOOL,
-            (Op::TypeInt, &[bits, is_signed]) => {
-                let widths = [IntWidth::W8, IntWidth::W16, IntWidth::W32, IntWidth::W64];
-                let width = widths.into_iter().find(|it| it.bits() == bits);
-                let width = width.ok_or(Feature::IntegerWidth(bits))?;
-                if flag(is_signed)? { Scalar::Int(width) } else { Scalar::Uint(width) }
-            }
-            (Op::TypeFloat, [16]) => Scalar::FLOAT16,
-            (Op::TypeFloat, [32]) => Scalar::FLOAT,
-            (Op::TypeFloat, [64]) => Scalar::DOUBLE,
-            (Op::TypeFloat, &[bits]) => return Err(Feature::FloatWidth(bits).into()),
-            (Op::TypeFloat, [8 | 16, _]) => {
-                return Err(Feature::Other("floats with another encoding than IEEE's").into());
-            }
-            _ => return Err(Rule::WordCount.into()),
-        };
-        self.require_width(kind).map(|()| kind)
-    }
-
-    fn vector_or_matrix(&self, op: Op, operands: &[u32]) -> Read<Declared> {
-        let [part, count] = exactly(operands)?;
-        let part = self.ty(part)?;
-        let inner = self.numeric(part).ok_or(Rule::MalformedType)?;
-        ensure((2..=4).contains(&count), Rule::MalformedType)?;
-        let (fits, ty) = if op == Op::TypeVector {
-            (inner.is_scalar(), Numeric::vector(inner.kind, count as u8))
-        } else {
-            (inner.is_vector(), Numeric::matrix(inner.kind, count as u8, inner.rows))
-        };
-        ensure(fits && ty.is_valid(), Rule::MalformedType).map(|()| numeric(ty, Some(part)))
     }
 
     /// The type of an element or a member.

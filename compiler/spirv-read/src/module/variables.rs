@@ -7,7 +7,7 @@ use super::builtins::holder;
 use super::{Definition, Parsed};
 use crate::binary::{Id, Instruction, leading};
 use crate::error::{Read, ensure};
-use crate::{Decorations, Rule, Site, Type, TypeId, Variable};
+use crate::{Decorations, Feature, Rule, Site, Type, TypeId, Variable};
 
 /// What the translation needs of a global variable, beyond its declaration.
 pub(crate) struct Global {
@@ -56,6 +56,9 @@ impl Parsed<'_> {
         };
         let (name, decorations) =
             (self.annotations.name(id, None), self.annotations.decorations(id, None));
+        // The back end says this only of blocks in shared memory.
+        let loses_aliasing = decorations.has(Decoration::Aliased) && class != Workgroup;
+        ensure(!(loses_aliasing && self.is_rewritten()), Feature::Decoration(Decoration::Aliased))?;
         let variable = Variable { name, class, ty, decorations, is_listed: false, is_used: false };
         let memory = self.memory(&variable, stage)?;
         self.define(id, Definition::Variable(self.globals.len()))?;

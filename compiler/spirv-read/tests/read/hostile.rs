@@ -13,7 +13,11 @@ use crate::{assemble, control, module, refusal, rules, run, vulkan, written};
 
 static SEEDS: LazyLock<Vec<Vec<u32>>> = LazyLock::new(|| {
     let texts = [rules::FRAGMENT.into(), control::graph(control::FORMS[17])];
-    written::modules().into_iter().chain(vulkan::modules()).chain(texts.iter().map(|text| assemble(text))).collect()
+    written::modules()
+        .into_iter()
+        .chain(vulkan::modules())
+        .chain(texts.iter().map(|text| assemble(text)))
+        .collect()
 });
 
 proptest! {
@@ -112,9 +116,17 @@ fn types_nest_up_to_their_limit() {
 fn a_small_module_cannot_become_huge() {
     let replicated = "%many = Constant %uint -1; %array = TypeArray %uint %many
         %n = ConstantCompositeReplicateEXT %array %1";
-    let doubling: String = (1..=40).map(|n| format!("%q{n} = SpecConstantOp %float Op.FAdd %q{0} %q{0}\n", n - 1)).collect();
-    let doubling = format!("%f = Constant %float 0; %q0 = SpecConstantOp %float Op.QuantizeToF16 %f; {doubling}");
-    for text in [nested_block(28, 2), module("", replicated, "Return"), module("", &doubling, "%x = FNegate %float %q40; Return")] {
+    let doubling: String = (1..=40)
+        .map(|n| format!("%q{n} = SpecConstantOp %float Op.FAdd %q{0} %q{0}\n", n - 1))
+        .collect();
+    let doubling = format!(
+        "%f = Constant %float 0; %q0 = SpecConstantOp %float Op.QuantizeToF16 %f; {doubling}"
+    );
+    for text in [
+        nested_block(28, 2),
+        module("", replicated, "Return"),
+        module("", &doubling, "%x = FNegate %float %q40; Return"),
+    ] {
         assert_eq!(refusal(&text), Some(Cause::Unsupported(Feature::Growth)));
     }
 }

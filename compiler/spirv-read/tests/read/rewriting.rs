@@ -1,6 +1,8 @@
 //! What a module keeps when it is read for the back end, and what is refused so as not to lose it.
 
-use shakedown_ir::{BranchHint, Environment, Flags, LoopHint, Op, Opcode, Packing, Qualifiers, Shader};
+use shakedown_ir::{
+    BranchHint, Environment, Flags, LoopHint, Op, Opcode, Packing, Qualifiers, Shader,
+};
 use shakedown_spirv_read::spirv::Decoration;
 use shakedown_spirv_read::{Cause, Feature, read_to_rewrite};
 
@@ -24,7 +26,8 @@ fn a_block_gets_the_packing_that_has_its_strides() {
              Decorate %B Decoration.BufferBlock; MemberDecorate %B 0 Decoration.Offset 16
              Decorate %b Decoration.DescriptorSet 0; Decorate %b Decoration.Binding 1"
         );
-        let globals = "%triple = TypeVector %uint 3; %list = TypeArray %triple %2; %B = TypeStruct %list
+        let globals =
+            "%triple = TypeVector %uint 3; %list = TypeArray %triple %2; %B = TypeStruct %list
             %P = TypePointer StorageClass.Uniform %B; %b = Variable %P StorageClass.Uniform";
         module(&decorations, globals, "Return")
     };
@@ -37,15 +40,25 @@ fn a_block_gets_the_packing_that_has_its_strides() {
 }
 
 #[test]
-fn a_decoration_that_would_be_lost_is_refused() {
-    let text = module("Decorate %half Decoration.FPRoundingMode 1", "", "%x = Load %uint %p0; %half = ConvertUToF %float %x; Return");
+fn what_would_be_lost_is_refused() {
+    let text = module(
+        "Decorate %half Decoration.FPRoundingMode 1",
+        "",
+        "%x = Load %uint %p0; %half = ConvertUToF %float %x; Return",
+    );
     let lost = Feature::Decoration(Decoration::FPRoundingMode);
     assert_eq!(refusal_to_rewrite(&text), Some(Cause::Unsupported(lost)));
+    let aliased = module("Decorate %data Decoration.Aliased", "", "Return");
+    let lost = Feature::Decoration(Decoration::Aliased);
+    assert_eq!(refusal_to_rewrite(&aliased), Some(Cause::Unsupported(lost)));
+    let renamed = module("", "", "Return").replace("\"main\"", "\"work\"");
+    assert!(matches!(refusal_to_rewrite(&renamed), Some(Cause::Unsupported(Feature::Other(_)))));
 }
 
 #[test]
 fn flags_go_to_their_own_instructions() {
-    let decorations = "Decorate %sum Decoration.RelaxedPrecision; Decorate %copy Decoration.RelaxedPrecision
+    let decorations =
+        "Decorate %sum Decoration.RelaxedPrecision; Decorate %copy Decoration.RelaxedPrecision
         Decorate %product Decoration.NoContraction";
     let body = "%x = Load %uint %p0; %copy = CopyObject %uint %x; %real = ConvertSToF %float %copy
         %sum = FAdd %float %real %real; %product = FMul %float %sum %sum; Return";
@@ -63,7 +76,11 @@ fn hints_keep_their_counts() {
         %then = Label; Store %p0 %1; Branch %join; %join = Label; Branch %next
         %next = Label; BranchConditional %false %head %end; %end = Label; Return";
     let text = kept(&module("", "", body)).to_string();
-    for hint in [BranchHint::DontFlatten.name(), LoopHint::DontUnroll.name(), LoopHint::DependencyLength.name()] {
+    for hint in [
+        BranchHint::DontFlatten.name(),
+        LoopHint::DontUnroll.name(),
+        LoopHint::DependencyLength.name(),
+    ] {
         assert!(text.contains(hint), "{text}");
     }
     assert!(text.lines().any(|line| line.contains("loop") && line.contains('6')), "{text}");
@@ -73,9 +90,14 @@ fn hints_keep_their_counts() {
 fn the_order_of_memory_is_kept() {
     let model = |body| {
         let text = module("", "%5 = Constant %uint 5; %acquire = Constant %uint 66", body);
-        kept(&format!("Capability Capability.VulkanMemoryModel; {}", text.replace("MemoryModel 0 1", "MemoryModel 0 3")))
+        kept(&format!(
+            "Capability Capability.VulkanMemoryModel; {}",
+            text.replace("MemoryModel 0 1", "MemoryModel 0 3")
+        ))
     };
-    let qualifiers = |shader: Shader| shader.globals.iter().next().unwrap().1.block.as_ref().unwrap().members[0].qualifiers;
+    let qualifiers = |shader: Shader| {
+        shader.globals.iter().next().unwrap().1.block.as_ref().unwrap().members[0].qualifiers
+    };
     assert_eq!(qualifiers(model("Store %p0 %1; Return")), Qualifiers::empty());
     let available = qualifiers(model("Store %p0 %1 40 %5; Return"));
     assert_eq!(available, Qualifiers::QUEUE_FAMILY_COHERENT | Qualifiers::NONPRIVATE);
@@ -92,9 +114,13 @@ fn any_decorated_step_makes_the_index_of_a_resource_non_uniform() {
         );
         let globals = "%four = TypeArray %Data %4; %P = TypePointer StorageClass.Uniform %four
             %all = Variable %P StorageClass.Uniform";
-        let body = "%i = Load %uint %p0; %j = Load %uint %p1; %one = AccessChain %DataPointer %all %i
+        let body =
+            "%i = Load %uint %p0; %j = Load %uint %p1; %one = AccessChain %DataPointer %all %i
             %at = AccessChain %word %one %0 %0; %x = Load %uint %at; Return";
-        let text = format!("Capability Capability.ShaderNonUniform; {}", module(&decorations, globals, body));
+        let text = format!(
+            "Capability Capability.ShaderNonUniform; {}",
+            module(&decorations, globals, body)
+        );
         kept(&text).to_string().matches("nonuniformEXT").count()
     };
     assert_eq!(["%i", "%one", "%at", "%x", "%j"].map(marks), [1, 1, 1, 1, 0]);

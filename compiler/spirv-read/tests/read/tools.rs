@@ -45,9 +45,14 @@ fn rewrites_glslang_before_and_after_spirv_opt() {
         let file = scratch(case.name, case.source().as_bytes());
         let (plain, file) = make("glslangValidator", &["--target-env", "vulkan1.2"], &file);
         for module in [plain, make("spirv-opt", &["--skip-validation", "-O"], &file).0] {
-            let bytes = Vec::from_iter(case.rewrite(&module).iter().flat_map(|it| it.to_ne_bytes()));
+            let bytes =
+                Vec::from_iter(case.rewrite(&module).iter().flat_map(|it| it.to_ne_bytes()));
             let options = ["--target-env", "vulkan1.2", "--scalar-block-layout"];
-            let run = Command::new("spirv-val").args(options).arg(scratch("rewritten.spv", &bytes)).output().unwrap();
+            let run = Command::new("spirv-val")
+                .args(options)
+                .arg(scratch("rewritten.spv", &bytes))
+                .output()
+                .unwrap();
             assert!(run.status.success(), "{}: {run:?}", case.name);
         }
     }

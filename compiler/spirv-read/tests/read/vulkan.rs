@@ -35,7 +35,7 @@ pub(crate) const CASES: [Case; 8] = [
                 atomicAdd(root.sum, uint64_t(counts[item.tag]));
                 atomicAdd(root.mass, float(gl_WorkGroupSize.x));
             }",
-        wanted: "referenced reinterpret atomic.add scalar",
+        wanted: "referenced reinterpret atomic.add row_major",
     },
     Case {
         name: "matrices.comp",
@@ -154,13 +154,15 @@ pub(crate) const CASES: [Case; 8] = [
 
 impl Case {
     pub(crate) fn source(&self) -> String {
-        let extensions = self.extensions.split_whitespace().map(|it| format!("#extension GL_{it} : require\n"));
+        let extensions =
+            self.extensions.split_whitespace().map(|it| format!("#extension GL_{it} : require\n"));
         format!("#version 460\n{}{}", String::from_iter(extensions), self.text)
     }
 
     fn compile(&self, environment: TargetEnv) -> Vec<u32> {
         let options = Options::default().target_env(environment);
-        let object = compile(self.name, &self.source(), self.stage, &options).unwrap_or_else(|it| panic!("{it}"));
+        let object = compile(self.name, &self.source(), self.stage, &options)
+            .unwrap_or_else(|it| panic!("{it}"));
         let program = link_with(&[&object], &LinkOptions::default().separable(true)).unwrap();
         program.spirv(self.stage).unwrap()
     }

@@ -7,7 +7,8 @@ use crate::{assemble, module, run, run_shader, to_rewrite};
 fn with_widths(decorations: &str, globals: &str, body: &str) -> String {
     let types = "%byte = TypeInt 8 0; %short = TypeInt 16 1; %ushort = TypeInt 16 0
         %long = TypeInt 64 1; %half = TypeFloat 16; %pair = TypeVector %uint 2; %bytes = TypeVector %byte 4";
-    let capabilities = ["Int8", "Int16", "Int64", "Float16"].map(|it| format!("Capability Capability.{it}\n"));
+    let capabilities =
+        ["Int8", "Int16", "Int64", "Float16"].map(|it| format!("Capability Capability.{it}\n"));
     capabilities.concat() + &module(decorations, &format!("{types}\n{globals}"), body)
 }
 
@@ -69,13 +70,16 @@ fn specialised_operations_stay_symbolic_and_have_their_defaults() {
              %swapped = SpecConstantOp %pair Op.VectorShuffle %two %changed 1 2
              %result = SpecConstantOp {operation}"
         );
-        let text = with_widths("Decorate %a Decoration.SpecId 5", &globals, "Store %p0 %result; Return");
+        let text =
+            with_widths("Decorate %a Decoration.SpecId 5", &globals, "Store %p0 %result; Return");
         let (expected, kept) = ([Some(expected as u32)], to_rewrite(&assemble(&text)).shader);
         assert_eq!(run(&text, &[0]), expected, "{operation}");
         assert_eq!(run_shader(&kept, &[0]).unwrap(), expected, "{operation}");
         let main = &kept.functions[kept.entry_point.unwrap()];
         let is_symbolic = main.values().any(|value| match *main[value].opcode() {
-            shakedown_ir::Opcode::Specialized(id) => matches!(kept.spec(id).kind, SpecKind::Operation { .. }),
+            shakedown_ir::Opcode::Specialized(id) => {
+                matches!(kept.spec(id).kind, SpecKind::Operation { .. })
+            }
             _ => false,
         });
         assert!(is_symbolic, "{operation}");

@@ -85,7 +85,9 @@ impl Resources<'_> {
         let whole = Part::of(self.module, ty, decorations);
         let mut blocks = self.source.interface.referenced_blocks.iter();
         // A reference with qualifiers of its own points at a nameless copy of its block.
-        match blocks.find(|it| it.name == *name || name.is_empty() && check_members(it, whole).is_ok()) {
+        match blocks
+            .find(|it| it.name == *name || name.is_empty() && check_members(it, whole).is_ok())
+        {
             Some(block) => check_members(block, whole),
             None => Err(difference("kind of block", name, "is not that of the reflection")),
         }
