@@ -38,6 +38,7 @@ pub(super) fn check(error: &Error, source: &Source) -> Result<(), Verdict> {
         Cause::UntracedResource
         | Cause::NeedsVulkan1_1
         | Cause::NeedsVulkan1_2
+        | Cause::UnsizedRecord
         | Cause::NullReference
         | Cause::SpecializedGrid
         | Cause::MissingBody
