@@ -329,12 +329,7 @@ impl<'a> Editor<'a> {
         };
         let old = *operands.get(index).ok_or(EditError::NoSuchOperand)?;
         typing.expect(operand, typing.operand(old)?)?;
-        // In a path, the value of an index matters too: it may pick a member. An intrinsic or a
-        // device function may need a constant.
-        let needs_more = |it: &Opcode| {
-            it.root().is_some() || matches!(it, Opcode::Intrinsic(_) | Opcode::Device(_))
-        };
-        if let Some((opcode, ty)) = opcode.filter(|(opcode, _)| needs_more(opcode)) {
+        if let Some((opcode, ty)) = opcode.filter(|(opcode, _)| opcode.may_need_constant()) {
             let mut changed = SmallVec::<[Operand; 4]>::from_slice(operands);
             changed[index] = operand;
             typing.result(opcode, &changed, Some(ty))?;

@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dominance::Frontiers;
 use crate::{
-    BlockId, Construct, Dominance, EditError, Editor, Function, Operand, Use, User, Value,
+    BlockId, Construct, Cursor, Dominance, EditError, Editor, Function, Opcode, Operand, Use, User,
+    Value,
 };
 
 impl Editor<'_> {
@@ -12,8 +13,9 @@ impl Editor<'_> {
     ///
     /// Such a use gets the value that the definition gave last, through new phis where paths meet.
     /// It gets poison by a path on which the definition has not run, in unreachable code, and if
-    /// the definition is in a detached region. Unlike the other edits this walks the whole
-    /// function, so call it once after a series of them.
+    /// the definition is in a detached region. A specialisation constant is read again where an
+    /// operand may have to be constant. Unlike the other edits this walks the whole function, so
+    /// call it once after a series of them.
     ///
     /// ```
     /// # use shakedown_ir::{Editor, parse, validate};
@@ -41,6 +43,14 @@ impl Editor<'_> {
         let mut phis = FxHashMap::default();
         while let Some(Read { value, at, block }) = pending.pop() {
             let (home, ty) = (self.function()[value].block, self.function()[value].ty);
+            let opcode = self.function()[value].opcode();
+            if let (&Opcode::Specialized(spec), User::Instruction(user)) = (opcode, at.user)
+                && self.function()[user].opcode().may_need_constant()
+            {
+                let again = self.insert(Cursor::Before(user), Opcode::Specialized(spec), &[])?;
+                self.parts().0.write_operand(at, again.into());
+                continue;
+            }
             let operand = match merges.origin(home, block) {
                 Origin::Nowhere => self.poison(ty),
                 Origin::Definition => value.into(),

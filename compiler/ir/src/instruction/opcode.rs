@@ -131,19 +131,10 @@ impl Opcode {
         }
     }
 
-    /// The root of a memory instruction, to name another variable.
-    #[inline]
-    pub fn root_mut(&mut self) -> Option<&mut Root> {
-        match self {
-            Self::Load(root)
-            | Self::Store(root)
-            | Self::Atomic(_, root)
-            | Self::ScopedAtomic(_, root)
-            | Self::DeviceAccess(_, root)
-            | Self::ArrayLength(root)
-            | Self::Interpolate(_, root) => Some(root),
-            _ => None,
-        }
+    /// Whether more than the type of an operand can matter: an index may pick a member, and an
+    /// intrinsic or a device function may need a constant.
+    pub(crate) fn may_need_constant(&self) -> bool {
+        self.root().is_some() || matches!(self, Self::Intrinsic(_) | Self::Device(_))
     }
 
     /// How many operands follow the path of a memory instruction.

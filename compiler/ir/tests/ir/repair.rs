@@ -1,6 +1,6 @@
 //! SSA repair.
 
-use shakedown_ir::{Cursor, Opcode, validate, validate_except_dominance};
+use shakedown_ir::{Cursor, Opcode, parse, validate, validate_except_dominance};
 
 use crate::{assert_is, edit, shader};
 
@@ -44,4 +44,21 @@ fn a_value_of_a_detached_region_is_poison() {
     assert_eq!(editor.repair_ssa(), Ok(1));
     assert!(matches!(editor.function()[values[0]].opcode(), Opcode::Op(_)));
     assert_is(&shader, "fn @f(): int { return int(poison) }");
+}
+
+#[test]
+fn a_specialisation_constant_stays_constant() {
+    let text = |again: &str, size: &str| {
+        format!(
+            "spec ^n: uint = id 0 .n 4u
+             fn @f() {{
+               if true {{ %n: uint = specialized ^n }}
+               {again}
+               %sum: int = device.subgroupClusteredAdd 1, {size}
+             }}"
+        )
+    };
+    let mut shader = parse(&format!("shader compute 450 {}", text("", "%n"))).unwrap();
+    assert_eq!(edit(&mut shader).0.repair_ssa(), Ok(1));
+    assert_is(&shader, &text("%again: uint = specialized ^n", "%again"));
 }

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use shakedown_ir::{BlockId, Construct, Function, Operand, Shader, User, Value};
+use shakedown_ir::{BlockId, Construct, Function, Opcode, Operand, Shader, User, Value};
 
 use super::dominance::reached;
 use super::finding;
@@ -94,6 +94,10 @@ impl Reads {
                         );
                     }
                 }
+                // A specialisation constant is the same wherever it is read.
+                Operand::Value(again)
+                    if matches!(function[again].opcode(), Opcode::Specialized(_))
+                        && function[again].opcode() == function[wanted].opcode() => {}
                 _ => return wrong("a use got an unrelated value"),
             }
         }
