@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use crate::marks::flags_for;
 use crate::place::{Access, Place, VariableHome};
+use crate::precise::Part;
 use crate::statement::Breakable;
 use crate::{Context, is_ray_query, outputs};
 
@@ -24,7 +25,7 @@ pub(crate) struct FunctionLowering<'a, 'unit> {
     /// The parameters that a return copies out.
     outputs: Vec<VariableId>,
     /// What has been stored in `precise` places.
-    pub(crate) precise: Vec<Operand>,
+    pub(crate) precise: Vec<(Operand, Part)>,
     returns_precise: bool,
 }
 
@@ -54,7 +55,7 @@ impl<'a, 'unit> FunctionLowering<'a, 'unit> {
         let FunctionLowering { builder, precise, .. } = lowering;
         builder.finish().expect("a checked function lowers to well-typed IR");
         if !precise.is_empty() {
-            context.mark_precise(shader, function, &precise);
+            context.mark_precise(shader, function, precise);
         }
     }
 
@@ -121,7 +122,9 @@ impl<'a, 'unit> FunctionLowering<'a, 'unit> {
 
     /// Returns `value`, together with the parameters that are copied out.
     pub(crate) fn leave(&mut self, mut value: Option<Operand>) {
-        self.precise.extend(value.filter(|_| self.returns_precise));
+        if let Some(value) = value {
+            self.note_precise(value, self.returns_precise);
+        }
         if !self.outputs.is_empty() {
             let mut results: SmallVec<[_; 4]> = value.into_iter().collect();
             for index in 0..self.outputs.len() {

@@ -114,6 +114,8 @@ struct Context<'a> {
     qualified_referents: FxHashMap<(GlobalId, Qualifiers), GlobalId>,
     /// The sizes of those blocks, filled on first use.
     strides: FxHashMap<GlobalId, i64>,
+    /// The members that are `precise` or hold one that is, of the structs that have any.
+    precise_members: FxHashMap<Type, Vec<u32>>,
     /// The copies of library bodies, by the flags of their instructions.
     imports: FxHashMap<(Formula, Numeric, Flags), FunctionId>,
     /// The functions that compare arrays and structs.
@@ -128,6 +130,7 @@ impl<'a> Context<'a> {
             specs: FxHashMap::default(),
             referents: FxHashMap::default(),
             qualified_referents: FxHashMap::default(),
+            precise_members: FxHashMap::default(),
             strides: FxHashMap::default(),
             folder: Folder::default(),
             types: vec![None; unit.types.declared_count()],

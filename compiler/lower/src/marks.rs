@@ -9,6 +9,7 @@ use shakedown_syntax::Span;
 use shakedown_typed_tree::ExprId;
 
 use crate::function::FunctionLowering;
+use crate::precise::Part;
 use crate::{Context, precise};
 
 /// The flags of an operation that has this precision.
@@ -38,6 +39,26 @@ impl FunctionLowering<'_, '_> {
             self.builder.set_line(Some(outer));
         }
         result
+    }
+
+    /// Notes what is `precise` of a value that is stored or returned: all of it, or the members
+    /// that its type says.
+    #[inline]
+    pub(crate) fn note_precise(&mut self, value: Operand, is_precise: bool) {
+        if is_precise {
+            return self.precise.push((value, Part::new()));
+        }
+        if self.context.precise_members.is_empty() {
+            return;
+        }
+        let (mut ty, mut elements) = (self.builder.type_of(value), Part::new());
+        while let Some(element) = self.builder.shader().types.array_element(ty) {
+            elements.push(None);
+            ty = element;
+        }
+        for &member in self.context.precise_members.get(&ty).into_iter().flatten() {
+            self.precise.push((value, elements.iter().copied().chain([Some(member)]).collect()));
+        }
     }
 
     /// If lines are wanted, makes that of `span` the current one, and returns the one before.
@@ -74,7 +95,7 @@ impl Context<'_> {
         &mut self,
         shader: &mut Shader,
         function: FunctionId,
-        stored: &[Operand],
+        stored: Vec<(Operand, Part)>,
     ) {
         let feeders = precise::feeders(shader, &shader.functions[function], stored);
         let mut editor = Editor::new(shader, function);

@@ -100,10 +100,8 @@ impl FunctionLowering<'_, '_> {
     }
 
     pub(crate) fn write(&mut self, access: &Access, value: Operand) {
-        if let Access::Place(place) | Access::Swizzled(place, _) = access
-            && place.modifiers.contains(Modifiers::PRECISE)
-        {
-            self.precise.push(value);
+        if let Access::Place(place) | Access::Swizzled(place, _) = access {
+            self.note_precise(value, place.modifiers.contains(Modifiers::PRECISE));
         }
         match access {
             Access::Value(_) => unreachable!("the checker lets only places be written"),

@@ -13,7 +13,7 @@ use smallvec::{SmallVec, smallvec};
 const STEPS_PER_INSTRUCTION: usize = 256;
 
 /// A part of a value or variable. `None` stands for any index.
-type Part = SmallVec<[Option<u32>; 4]>;
+pub(crate) type Part = SmallVec<[Option<u32>; 4]>;
 
 struct Search<'a> {
     shader: &'a Shader,
@@ -26,8 +26,12 @@ struct Search<'a> {
     wanted: FxHashSet<(Root, Part, Option<BlockId>)>,
 }
 
-/// The instructions that compute something for these values, in order.
-pub(crate) fn feeders(shader: &Shader, function: &Function, stored: &[Operand]) -> Vec<Value> {
+/// The instructions that compute something for these parts of values, in order.
+pub(crate) fn feeders(
+    shader: &Shader,
+    function: &Function,
+    stored: Vec<(Operand, Part)>,
+) -> Vec<Value> {
     let mut search = Search {
         shader,
         function,
@@ -42,7 +46,7 @@ pub(crate) fn feeders(shader: &Shader, function: &Function, stored: &[Operand]) 
             search.stores.entry(root).or_default().push(value);
         }
     }
-    stored.iter().for_each(|&operand| search.want(operand, Part::new()));
+    stored.into_iter().for_each(|(operand, part)| search.want(operand, part));
     let mut is_feeder = vec![false; function.value_arena().slot_count()];
     while let Some((value, part)) = search.pending.pop() {
         is_feeder[value.index()] |= search.follow(value, part);

@@ -1,7 +1,9 @@
 //! Lowers types.
 
 use shakedown_ir::{Dimension, ImageShape, Member, Numeric, Opaque, Shader, Type};
-use shakedown_typed_tree::{self as tree, Basic, CooperativeMatrix, Size, TextureType, TypeId};
+use shakedown_typed_tree::{
+    self as tree, Basic, CooperativeMatrix, Field, Modes, Modifiers, Size, TextureType, TypeId,
+};
 
 use crate::Context;
 
@@ -33,7 +35,11 @@ impl Context<'_> {
                     ty: self.ty(shader, field.ty),
                 });
                 let members = members.collect();
-                shader.types.structure(self.name(unit[id].name), members)
+                let ty = shader.types.structure(self.name(unit[id].name), members);
+                if unit.layout.modes.contains(Modes::PRECISE) {
+                    self.note_precise_members(shader, ty, &unit[id].fields);
+                }
+                ty
             }
             tree::Type::Sampler(texture) => Type::Opaque(Opaque::Sampler(image_shape(texture))),
             tree::Type::Image(texture) => Type::Opaque(Opaque::Image(image_shape(texture))),
@@ -52,6 +58,17 @@ impl Context<'_> {
             }
         };
         index.map_or(ty, |index| *self.types[index].insert(ty))
+    }
+
+    fn note_precise_members(&mut self, shader: &mut Shader, ty: Type, fields: &[Field]) {
+        for (index, field) in (0..).zip(fields) {
+            let inner = self.ty(shader, self.unit.types.innermost(field.ty));
+            if field.qualifiers.modifiers.contains(Modifiers::PRECISE)
+                || self.precise_members.contains_key(&inner)
+            {
+                self.precise_members.entry(ty).or_default().push(index);
+            }
+        }
     }
 }
 

@@ -61,6 +61,7 @@ fn vulkan(stage: Stage, extensions: &str, source: &str) -> Shader {
     let options = Options {
         environment: Environment::Vulkan,
         vulkan: VulkanVersion::V1_3,
+        lenient: true,
         ..Options::new(stage)
     };
     let directives =

@@ -47,6 +47,13 @@ fn precise_covers_what_feeds_it_and_nothing_else() {
         ("precise o; float f(float x) { return x * 1.; }", "o = f(a * 2.);", &[2]),
         ("precise o; void f(float x, out float y) { y = x * 1.; }", "f(a * 2., o);", &[2]),
         ("void f(precise out float y) { y = a * 1.; }", "f(o); o *= 2.;", &[1]),
+        ("struct S { precise float x; float y; };", "S s; s.x = a * 1.; s.y = a * 2.;", &[1]),
+        ("struct S { float x; precise float y; };", "S s[1] = S[](S(a * 1., a * 2.));", &[2]),
+        (
+            "struct S { precise float x; }; struct T { S s; float y; };",
+            "T t = T(S(a * 1.), a * 2.);",
+            &[1],
+        ),
         ("precise float f(float x) { return x * 1.; }", "o = f(a * 2.);", &[1]),
         ("layout(binding = 0) buffer B { precise float p; float q; };", "p += 1.; q += 2.;", &[1]),
     ];
