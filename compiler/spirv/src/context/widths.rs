@@ -193,6 +193,12 @@ impl Context<'_> {
             _ if touched == 0 => {}
             Opcode::Load(_) if instruction.ty().numeric().is_some() => {}
             Opcode::Store(_) if last.and_then(Type::numeric).is_some() => {}
+            // No capability for storage allows a whole array or struct to be loaded or stored.
+            Opcode::Load(Root::Global(id)) | Opcode::Store(Root::Global(id))
+                if has_narrow_access(&shader.globals[id]) =>
+            {
+                uses.computed |= touched
+            }
             Opcode::Op(op) if op.conversion_target().is_some() => {
                 if !changes_only_width(last, instruction.ty()) {
                     uses.moved |= touched;
