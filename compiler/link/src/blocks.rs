@@ -5,7 +5,7 @@ use shakedown_ir::{
     Storage, Types,
 };
 
-use crate::declaration::{as_array, as_numeric, dimensions, is_pushed, members};
+use crate::declaration::{self, as_array, as_numeric, dimensions, is_pushed, members};
 use crate::names::Names;
 use crate::{
     ArrayLayout, Block, BlockMember, LinkError, MAX_BLOCKS, MAX_STORAGE_BLOCK_SIZE,
@@ -155,6 +155,8 @@ impl<'a> Declared<'a> {
             let abridged =
                 self.global.storage != Storage::UniformBlock && top_level_array.is_some();
             let part = |field: Field, index| {
+                // A layout has any element of a specialised array; the default length ends the list.
+                declaration::part(self.types, field.ty, index)?;
                 self.layouts
                     .part(field, index)
                     .filter(|_| index == 0 || !(abridged && field == top))

@@ -71,6 +71,20 @@ fn every_resource_gets_one_binding_in_its_set() {
 }
 
 #[test]
+fn a_specialised_array_of_structs_is_listed_at_its_default_length() {
+    let source = "vulkan 450 <frag>
+        layout(constant_id = 0) const int COUNT = 2;
+        struct Light { vec4 color; };
+        uniform Lights { Light lights[COUNT]; };
+        void main() {}";
+    let program = link(source, &LinkOptions::default()).unwrap();
+    let reflection = program.reflection();
+    let members = reflection.uniform_blocks[0].members.iter();
+    let members: Vec<_> = members.map(|it| (it.name.as_str(), it.offset)).collect();
+    assert_eq!(members, [("lights[0].color", 0), ("lights[1].color", 16)]);
+}
+
+#[test]
 fn the_limits_of_opengl_do_not_apply() {
     for (object, limit) in [
         ("<frag> uniform sampler2D s[33]; void main() { textureSize(s[1], 0); }", "samplers"),
