@@ -73,31 +73,32 @@ impl Search<'_> {
         let instruction = &self.function[value];
         let operands = instruction.operands();
         let inside = |index| [index].into_iter().chain(part.iter().copied()).collect();
-        let picked = part.first().copied().flatten().map(|index| index as usize);
+        let picked = part.first().copied().flatten();
+        let is_picked = |index| picked.is_none_or(|picked| picked as usize == index);
         let has_part_for_each_operand =
             || self.shader.types.part_count(instruction.ty()) == Some(operands.len() as u32);
-        match (instruction.opcode(), picked) {
-            (&Opcode::Load(root), _) => {
+        match instruction.opcode() {
+            &Opcode::Load(root) => {
                 let place = self.path(instruction).chain(part).collect();
                 self.want_stored(value, root, &place);
             }
-            (&Opcode::Extract(index), _) => self.want(operands[0], inside(Some(index))),
-            (Opcode::ExtractDynamic, _) => self.want(operands[0], inside(None)),
-            (Opcode::Shuffle(swizzle), _) => {
+            &Opcode::Extract(index) => self.want(operands[0], inside(Some(index))),
+            Opcode::ExtractDynamic => self.want(operands[0], inside(None)),
+            Opcode::Shuffle(swizzle) => {
                 for (index, &source) in swizzle.components().iter().enumerate() {
-                    if picked.is_none_or(|picked| picked == index) {
+                    if is_picked(index) {
                         self.want(operands[0], smallvec![Some(source.into())]);
                     }
                 }
             }
-            (Opcode::Construct, Some(index))
-                if has_part_for_each_operand() && index < operands.len() =>
-            {
-                self.want(operands[index], part[1..].into());
+            Opcode::Construct if !part.is_empty() && has_part_for_each_operand() => {
+                for (_, &operand) in operands.iter().enumerate().filter(|it| is_picked(it.0)) {
+                    self.want(operand, part[1..].into());
+                }
             }
-            (Opcode::Phi(_), _) => operands.iter().for_each(|&it| self.want(it, part.clone())),
-            (Opcode::Parameter(_) | Opcode::Specialized(_) | Opcode::ArrayLength(_), _) => {}
-            (opcode, _) => {
+            Opcode::Phi(_) => operands.iter().for_each(|&it| self.want(it, part.clone())),
+            Opcode::Parameter(_) | Opcode::Specialized(_) | Opcode::ArrayLength(_) => {}
+            opcode => {
                 let data =
                     if opcode.root().is_some() { instruction.path_and_data().1 } else { operands };
                 data.iter().for_each(|&operand| self.want(operand, Part::new()));
