@@ -4,7 +4,9 @@
 //! that it is called with, because a SPIR-V type says more about a resource than the IR's does.
 
 use rustc_hash::FxHashMap;
-use shakedown_ir::{BlockId, Function, FunctionId, Jump, Numeric, Opcode, Operand, Stage, Type};
+use shakedown_ir::{
+    BlockId, Flags, Function, FunctionId, Jump, Numeric, Opcode, Operand, Stage, Type,
+};
 use smallvec::SmallVec;
 use spirv::{Decoration, FunctionControl, Op, StorageClass};
 
@@ -29,8 +31,8 @@ struct Instance {
 pub(super) struct Calls {
     instances: FxHashMap<Instance, Id>,
     waiting: Vec<(Instance, Id)>,
-    /// Those of the function that is being emitted.
-    parameters: Vec<Id>,
+    /// Those of the function that is being emitted, with the flags of what has named each.
+    parameters: Vec<(Id, Option<Flags>)>,
     /// Only a fragment shader has `OpKill`. In another, a function that discards sets this variable
     /// and returns, and so does each of its callers.
     discarded: Option<Id>,
@@ -91,8 +93,18 @@ fn discards(function: &Function) -> bool {
 
 impl Body<'_, '_> {
     pub(super) fn parameter(&mut self, index: u32) -> Id {
-        self.marks.result = self.calls.parameters[index as usize];
-        self.marks.result
+        let (id, flags) = &mut self.calls.parameters[index as usize];
+        *flags = Some(flags.map_or(self.marks.flags, |known| known.merged(self.marks.flags)));
+        *id
+    }
+
+    /// Several instructions may name one parameter, and all must allow it.
+    fn relax_parameters(&mut self) {
+        for (&(id, flags), &ty) in self.calls.parameters.iter().zip(&self.function.parameters) {
+            if flags.is_some_and(|flags| flags.contains(Flags::RELAXED)) {
+                self.context.relax(Target::Whole(id), ty);
+            }
+        }
     }
 
     fn instance(&mut self, instance: Instance) -> Id {
@@ -117,6 +129,7 @@ impl Body<'_, '_> {
         self.emit_header(instance, id);
         let entry = self.context.module.fresh_id();
         self.emit_blocks(entry);
+        self.relax_parameters();
         if !self.forms.is_empty() {
             self.rewrite_in_forms(entry, start);
         }
@@ -149,7 +162,8 @@ impl Body<'_, '_> {
         self.calls.parameters.clear();
         for &ty in &function.parameters {
             let is_passed = !context.contents(ty).is_only_resources();
-            self.calls.parameters.push(if is_passed { declare(context, ty) } else { NO_ID });
+            let id = if is_passed { declare(context, ty) } else { NO_ID };
+            self.calls.parameters.push((id, None));
         }
         for (index, ty) in resources.iter_mut().flat_map(|(_, it)| it.computed_indices()) {
             *index = declare(context, ty);

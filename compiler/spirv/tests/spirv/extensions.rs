@@ -106,8 +106,8 @@ fn features_get_their_instructions_and_decorations() {
                 [_, "at", only] if only != level.to_string() => continue,
                 ["has", ..] => listing.contains(text),
                 ["lacks", ..] => !listing.contains(text),
-                ["marks"] => all_are(true),
-                ["spares"] => all_are(false),
+                ["marks", ..] => all_are(true),
+                ["spares", ..] => all_are(false),
                 _ => panic!("{label}: `{head}` is no claim"),
             };
             if !holds {
