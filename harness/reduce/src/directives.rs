@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use shakedown_syntax::ExtensionSet;
 use shakedown_test_files::{Stage, Version};
 
 /// One directive, whether or not its group is skipped.
@@ -84,6 +85,13 @@ pub(crate) fn stated_version(source: &str) -> Option<Version> {
         return Some(Version::es(number));
     }
     Version::DESKTOP_NUMBERS.contains(&number).then(|| Version::desktop(number))
+}
+
+pub(crate) fn has_unknown_extension(source: &str) -> bool {
+    directives(source.as_bytes()).iter().filter(|it| it.name == "extension").any(|directive| {
+        let name = directive.rest.split(|it| !is_in_name(it)).next().unwrap_or_default();
+        name.starts_with("GL_") && ExtensionSet::ALL.iter().all(|known| known.name() != name)
+    })
 }
 
 /// The stage that the first `#pragma shader_stage` names.

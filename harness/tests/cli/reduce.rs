@@ -231,7 +231,7 @@ fn wrong_usage_changes_nothing() {
         ("a.frag --test true<a.vert -o a.vert", "would overwrite the input a.vert"),
         ("a.frag a.vert --test ./test -o sub/..", "would overwrite"),
         ("a.vert a.glsl --test ./test -o sub", "a folder of their own"),
-        ("a.frag sub/a.frag --test ./test", "two of the files are named a.frag"),
+        ("a.frag sub/../a.frag --test ./test", "a.frag is given twice"),
         ("a.frag --test a.vert", "not executable"),
         ("a.frag --test ./test --guard", "does not implement a fragment shader"),
         ("a.glsl --target self", "--stage"),

@@ -13,7 +13,7 @@ layout(location = 0) out vec4 color;
 layout(push_constant) uniform Push { Light light; };
 void main() { color = vec4(wave(light.power), light.tint); }
 "#;
-const TYPES: &str = "#pragma once\nstruct Light { vec3 tint; float power; };\n";
+const TYPES: &str = "#ifndef TYPES\n#define TYPES\nstruct Light { vec3 tint; float power; };\n#endif\n";
 const WAVE: &str = r#"#include "../common/types.glsl"
 float idle(Light light) { return light.power; }
 float wave(float x) {
@@ -91,7 +91,6 @@ fn no_header_is_written_over() {
     let folder = project("grep -q main \"$1\"");
     folder.run("reduce src/main.frag -I lib --test ./test -o common/types.glsl").exits(2);
     folder.run("reduce src/main.frag lib/wave.glsl -I lib --test ./test -o .").exits(2);
-    folder.run("reduce src/main.frag lib/../src/main.frag --test ./test").exits(2).says("twice");
     assert_untouched(&folder);
 }
 
@@ -100,7 +99,8 @@ fn a_target_gets_the_headers_in_its_shaders() {
     let shader = "#version 330\n#extension GL_GOOGLE_include_directive : require\n\
         #include \"h.glsl\"\nvoid main() { gl_FragDepth = arc(2.0); }\n";
     let header = "#ifndef OFF\nfloat arc(float x) { return atan(x); }\n#endif\n";
-    let tool = r#"! grep -q include "$1" && grep -q atan "$1" && kill -SEGV $$; exit 0"#;
+    let tool = r#"
+        ! grep -q include "$1" && grep -q atan "$1" && kill -SEGV $$; exit 0"#;
     let folder = Folder::with_tool(MOCK, tool, &[("a.frag", shader), ("h.glsl", header)]);
     folder.reduce("a.frag --target mock -DOFF -UOFF");
     assert!(folder.read("a.reduced.frag").contains("atan(1.0)"));
@@ -114,7 +114,7 @@ fn candidates_are_for_the_api_and_as_strict_as_the_options_say() {
     for options in ["--target-env vulkan1.2", "--target-env vulkan --strict"] {
         let code = format!(
             r#"[ -s "$1" ] || exit 1
-            "$SHAKEDOWN" compile --stage comp {options} --emit ast "$1" || touch "$HERE/invalid"
+            "$SHAKEDOWN" compile --stage comp {options} "$1" || touch "$HERE/invalid"
             grep -q findLSB "$1""#
         );
         let folder = Folder::with(&[("a.glsl", shader)]).with_test(&code);
@@ -182,6 +182,6 @@ fn an_unknown_extension_leaves_the_shader_to_the_steps_that_know_its_syntax() {
         sed '/#extension GL_VENDOR_odd : require$/d; s/oddVENDOR/sin/' "$1" >b.frag && "$SHAKEDOWN" compile b.frag"#;
     let folder = Folder::with(&[("a.frag", shader)]).with_test(code);
     let (summary, result) = (folder.reduce("a.frag --test ./test"), folder.read("a.reduced.frag"));
-    assert!(result.contains("void main() {\n  oddVENDOR(1);\n}"), "{result}");
+    assert!(result.contains("void main() {\n  oddVENDOR(1.0);\n}"), "{result}");
     assert_eq!(summary["finished"], true, "{summary}");
 }

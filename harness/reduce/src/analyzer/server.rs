@@ -5,7 +5,7 @@ use std::iter;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::Receiver;
 
-use crate::glsl::{Analysis, Answer, Case, Limit, Tester, shrink};
+use crate::glsl::{Analysis, Answer, Case, Limit, Tester, is_editable, shrink};
 use anyhow::Result;
 use shakedown_workers::MemoryLimit;
 
@@ -14,6 +14,7 @@ use super::program::Frame;
 use super::protocol::{Reply, Request};
 use super::reach::Reach;
 use super::rules::{Level, Rules};
+use crate::directives::has_unknown_extension;
 use crate::files::Files;
 use crate::input::Format;
 
@@ -112,7 +113,9 @@ impl Reducer<'_> {
         let case = attempt(Rules::without_verdict, case);
         self.shrink_frame(rules, &mut frame, &case);
         let is_plain = |text: &str| !PREPROCESSOR_MARKS.iter().any(|mark| text.contains(mark));
-        rules.floor >= Level::Compiles
+        // Such a shader is most likely valid, and cuts would hardly ever leave it so.
+        let is_beyond_us = case.sources.iter().any(|source| has_unknown_extension(&source.text));
+        (rules.floor >= Level::Compiles || (is_beyond_us && is_editable(&case)))
             && case.sources.iter().all(|source| is_plain(&source.text))
             && !Limit::all_met_by(case).contains(&Limit::Depth)
     }

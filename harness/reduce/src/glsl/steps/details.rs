@@ -59,8 +59,8 @@ pub(super) fn details(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
 fn with_twins(case: &AnalyzedCase, qualifier: Node) -> Option<Edit> {
     let declaration = qualifier.ancestry().find(|it| it.is(Kind::Qualifiers))?.parent();
     let entity = case.entity(declaration).or_else(|| declared_by(case, declaration).pop())?;
-    let holders =
-        case.declarations(entity).map(|it| if it.is(Kind::Declarator) { it.parent() } else { it });
+    let is_name = |it: Node| matches!(it.kind(), Kind::Declarator | Kind::Name);
+    let holders = case.declarations(entity).map(|it| if is_name(it) { it.parent() } else { it });
     let qualifiers = holders.flat_map(|holder| holder.child(0).subtree());
     let twins: Vec<Node> = qualifiers.filter(|it| it.text() == qualifier.text()).collect();
     let mut edit = Edit::new(("twins", qualifier.id()));
