@@ -100,10 +100,11 @@ impl Importer<'_> {
         links: impl Iterator<Item = (usize, T)>,
         join: impl Fn(Option<Piece>, T) -> Piece,
     ) -> Piece {
+        let mut whole = innermost;
         // Dropping a chain that is too deep would recurse.
-        let links = links.take_while(|_| !self.is_too_deep.get());
-        let whole = links
-            .fold(innermost, |inner, (depth, link)| Some(self.nested(depth, || join(inner, link))));
+        for (depth, link) in links.take_while(|_| !self.is_too_deep.get()) {
+            whole = Some(self.nested(depth, || join(whole, link)));
+        }
         whole.unwrap_or_else(|| Piece::new(Kind::Empty, []))
     }
 
@@ -176,11 +177,14 @@ impl Importer<'_> {
                 Piece::named(Kind::Struct, name, [sizes, self.members(members)])
             }
             TypeName::CooperativeMatrix { component, scope, rows, columns, usage } => {
-                let numbers = [scope, rows, columns, usage].map(|it| self.expression(it));
-                let parts = [sizes, self.ty(component)].into_iter().chain(numbers);
-                Piece::named(Kind::Type, "coopmat", parts)
+                self.cooperative_matrix(sizes, component, [scope, rows, columns, usage])
             }
         }
+    }
+
+    fn cooperative_matrix(&self, sizes: Piece, component: TypeId, numbers: [ExprId; 4]) -> Piece {
+        let numbers = numbers.map(|number| self.expression(number));
+        Piece::named(Kind::Type, "coopmat", [sizes, self.ty(component)].into_iter().chain(numbers))
     }
 
     fn sizes(&self, sizes: List<ArraySize>) -> Piece {

@@ -11,6 +11,7 @@ impl Importer<'_> {
     }
 
     fn statement(&self, id: StmtId) -> Piece {
+        let jump = |keyword| Piece::leaf(Kind::Jump, keyword);
         let empty = || Piece::new(Kind::Empty, []);
         let (value, inner) = (|id| self.expression(id), |id| self.statement(id));
         let test = |condition| match condition {
@@ -41,14 +42,14 @@ impl Importer<'_> {
                     [inner(init), condition, step.unwrap_or_else(empty), inner(body)],
                 )
             }
-            StmtKind::Break => Piece::leaf(Kind::Jump, "break"),
-            StmtKind::Continue => Piece::leaf(Kind::Jump, "continue"),
+            StmtKind::Break => jump("break"),
+            StmtKind::Continue => jump("continue"),
             StmtKind::Return(result) => Piece::named(Kind::Jump, "return", result.map(value)),
-            StmtKind::Discard => Piece::leaf(Kind::Jump, "discard"),
-            StmtKind::Demote => Piece::leaf(Kind::Jump, "demote"),
-            StmtKind::TerminateInvocation => Piece::leaf(Kind::Jump, "terminateInvocation"),
-            StmtKind::IgnoreIntersection => Piece::leaf(Kind::Jump, "ignoreIntersectionEXT"),
-            StmtKind::TerminateRay => Piece::leaf(Kind::Jump, "terminateRayEXT"),
+            StmtKind::Discard => jump("discard"),
+            StmtKind::Demote => jump("demote"),
+            StmtKind::TerminateInvocation => jump("terminateInvocation"),
+            StmtKind::IgnoreIntersection => jump("ignoreIntersectionEXT"),
+            StmtKind::TerminateRay => jump("terminateRayEXT"),
             StmtKind::Attributed { attributes, statement } => {
                 Piece::new(Kind::Attributed, [self.attributes(attributes), inner(statement)])
             }
@@ -78,26 +79,9 @@ impl Importer<'_> {
     }
 
     pub(super) fn expression(&self, id: ExprId) -> Piece {
-        let literal = |text: String| Piece::leaf(Kind::Literal, &text);
         let all = |ids: &[ExprId]| ids.iter().map(|&id| self.expression(id)).collect::<Vec<_>>();
         self.nested(1, || match self.tree[id].kind {
             ExprKind::Name(symbol) => Piece::leaf(Kind::Name, self.parsed.interner.resolve(symbol)),
-            ExprKind::Bool(value) => literal(value.to_string()),
-            ExprKind::Int(value) if value < 0 => literal(format!("{value:#x}")),
-            ExprKind::Int(value) => literal(value.to_string()),
-            ExprKind::Uint(value) => literal(format!("{value}u")),
-            ExprKind::Float { value, has_suffix } => {
-                Piece::float_literal(value, if has_suffix { "f" } else { "" })
-            }
-            ExprKind::Double(value) => Piece::float_literal(value, "lf"),
-            ExprKind::Int16(value) if value < 0 => literal(format!("{value:#x}s")),
-            ExprKind::Int16(value) => literal(format!("{value}s")),
-            ExprKind::Uint16(value) => literal(format!("{value}us")),
-            ExprKind::Int64(value) if value < 0 => literal(format!("{value:#x}l")),
-            ExprKind::Int64(value) => literal(format!("{value}l")),
-            ExprKind::Uint64(value) => literal(format!("{value}ul")),
-            ExprKind::Float16(value) => Piece::float_literal(value, "hf"),
-            ExprKind::String(text) => literal(self.parsed.interner.resolve(text).into()),
             ExprKind::NonUniform(value) => Piece::named(Kind::Call, "nonuniformEXT", all(&[value])),
             ExprKind::Unary { op, operand } => {
                 let kind = if op.is_postfix() { Kind::Postfix } else { Kind::Prefix };
@@ -127,6 +111,41 @@ impl Importer<'_> {
                 [self.ty(ty)].into_iter().chain(all(&self.tree[arguments])),
             ),
             ExprKind::InitializerList(items) => Piece::new(Kind::List, all(&self.tree[items])),
+            literal @ (ExprKind::Bool(_)
+            | ExprKind::Int(_)
+            | ExprKind::Uint(_)
+            | ExprKind::Int16(_)
+            | ExprKind::Uint16(_)
+            | ExprKind::Int64(_)
+            | ExprKind::Uint64(_)
+            | ExprKind::Float16(_)
+            | ExprKind::Float { .. }
+            | ExprKind::Double(_)
+            | ExprKind::String(_)) => self.literal(literal),
         })
+    }
+
+    /// Apart from [`Self::expression`], whose frame is on the stack once for each level.
+    fn literal(&self, kind: ExprKind) -> Piece {
+        let literal = |text: String| Piece::leaf(Kind::Literal, &text);
+        match kind {
+            ExprKind::Bool(value) => literal(value.to_string()),
+            ExprKind::Int(value) if value < 0 => literal(format!("{value:#x}")),
+            ExprKind::Int(value) => literal(value.to_string()),
+            ExprKind::Uint(value) => literal(format!("{value}u")),
+            ExprKind::Float { value, has_suffix } => {
+                Piece::float_literal(value, if has_suffix { "f" } else { "" })
+            }
+            ExprKind::Double(value) => Piece::float_literal(value, "lf"),
+            ExprKind::Int16(value) if value < 0 => literal(format!("{value:#x}s")),
+            ExprKind::Int16(value) => literal(format!("{value}s")),
+            ExprKind::Uint16(value) => literal(format!("{value}us")),
+            ExprKind::Int64(value) if value < 0 => literal(format!("{value:#x}l")),
+            ExprKind::Int64(value) => literal(format!("{value}l")),
+            ExprKind::Uint64(value) => literal(format!("{value}ul")),
+            ExprKind::Float16(value) => Piece::float_literal(value, "hf"),
+            ExprKind::String(text) => literal(self.parsed.interner.resolve(text).into()),
+            _ => unreachable!("`expression` imports all others"),
+        }
     }
 }

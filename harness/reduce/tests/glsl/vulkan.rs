@@ -1,7 +1,7 @@
 //! What the steps make of Vulkan's extensions.
 
 use shakedown_reduce::glsl::{Case, Source};
-use shakedown_syntax::{Environment, Stage};
+use shakedown_syntax::{Environment, Stage, Version};
 
 use crate::support::{Bench, case, one_line};
 
@@ -66,7 +66,12 @@ void main() { color = texture(maps[nonuniformEXT(which)], vec2(0.5), 1.0); cut(c
 /// The result without its `#version`, and with `#` for `#extension GL_` and no behaviours.
 fn reduced(stage: Stage, text: &str, needle: &str) -> String {
     let sources = vec![Source { origin: 0, stage, text: text.into() }];
-    let original = Case { sources, environment: Environment::Vulkan, ..case("") };
+    let original = Case {
+        sources,
+        environment: Environment::Vulkan,
+        default_version: Version::desktop(110),
+        ..case("")
+    };
     let has_needle = |case: &Case| [needle, "main"].iter().all(|it| one_line(case).contains(it));
     let mut bench = Bench::new(&has_needle);
     let result = one_line(&bench.reduce(original));
@@ -78,20 +83,79 @@ fn reduced(stage: Stage, text: &str, needle: &str) -> String {
 #[test]
 fn only_what_the_needle_needs_is_left() {
     for (stage, text, needle, expected) in [
-        (Stage::Compute, KERNEL, "abs(", ""),
-        (Stage::Compute, KERNEL, "pack32", ""),
-        (Stage::Compute, KERNEL, "atomicAdd", ""),
-        (Stage::Compute, KERNEL, "debugPrintf", ""),
-        (Stage::Compute, KERNEL, "flatten", ""),
-        (Stage::Compute, KERNEL, "reconverges", ""),
-        (Stage::Compute, KERNEL, "constant_id", ""),
-        (Stage::Compute, KERNEL, "coopMatMulAdd", ""),
-        (Stage::Compute, KERNEL, "coopMatLoad", ""),
-        (Stage::Mesh, MESH, "sqrt", ""),
-        (Stage::Mesh, MESH, "perprimitiveEXT", ""),
-        (Stage::Fragment, FRAGMENT, "demote;", ""),
-        (Stage::Fragment, FRAGMENT, "texture(", ""),
+        (Stage::Compute, KERNEL, "abs(", "void main() { abs(1); }"),
+        (
+            Stage::Compute,
+            KERNEL,
+            "pack32",
+            "#EXT_shader_explicit_arithmetic_types void main() { pack32(u8vec4(1)); }",
+        ),
+        (
+            Stage::Compute,
+            KERNEL,
+            "atomicAdd",
+            "#EXT_buffer_reference2 layout(buffer_reference) buffer B { int a; }; \
+             buffer C { B b; }; void main() { atomicAdd(b.a, 1); }",
+        ),
+        (
+            Stage::Compute,
+            KERNEL,
+            "debugPrintf",
+            "#EXT_debug_printf void main() { debugPrintfEXT(\"\"); }",
+        ),
+        (
+            Stage::Compute,
+            KERNEL,
+            "flatten",
+            "#EXT_control_flow_attributes void main() { [[flatten]] if (true) ; }",
+        ),
+        (
+            Stage::Compute,
+            KERNEL,
+            "reconverges",
+            "#EXT_maximal_reconvergence [[maximally_reconverges]] void main() {}",
+        ),
+        (
+            Stage::Compute,
+            KERNEL,
+            "constant_id",
+            "layout(constant_id = 2) const int a = 16; void main() {}",
+        ),
+        (
+            Stage::Compute,
+            KERNEL,
+            "coopMatMulAdd",
+            "#KHR_cooperative_matrix void main() { coopMatMulAdd(coopmat<float, 3, 16, 16, 0>(1.0), \
+             coopmat<float, 3, 16, 16, 1>(1.0), coopmat<float, 3, 16, 16, 2>(1.0)); }",
+        ),
+        (
+            Stage::Compute,
+            KERNEL,
+            "coopMatLoad",
+            "#KHR_cooperative_matrix buffer B { float a[]; }; void main() { \
+             coopmat<float, gl_ScopeSubgroup, 1u, 16, gl_MatrixUseA> b; coopMatLoad(b, a, 0, 1u, 1); }",
+        ),
+        (Stage::Mesh, MESH, "sqrt", "#EXT_mesh_shader void main() { sqrt(1.0); }"),
+        (
+            Stage::Mesh,
+            MESH,
+            "perprimitiveEXT",
+            "#EXT_mesh_shader layout(max_primitives = 2) out; \
+             layout(location = 1) perprimitiveEXT out B { float a; } b[]; void main() {}",
+        ),
+        (
+            Stage::Fragment,
+            FRAGMENT,
+            "demote;",
+            "#EXT_demote_to_helper_invocation void main() { demote; }",
+        ),
+        (
+            Stage::Fragment,
+            FRAGMENT,
+            "texture(",
+            "uniform sampler2D a; void main() { texture(a, vec2(0.5)); }",
+        ),
     ] {
-        eprintln!("{needle}: {}{expected}", reduced(stage, text, needle));
+        assert_eq!(reduced(stage, text, needle), expected);
     }
 }
