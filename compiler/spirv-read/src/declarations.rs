@@ -27,15 +27,15 @@ pub struct Declarations {
     /// How many instructions of floating-point arithmetic that can be reached have `NoContraction`.
     /// Those of a function count once for each function of the IR that it becomes.
     pub uncontracted: usize,
-    /// The constants that have a `SpecId`, in order.
+    /// The scalars that are specialisation constants, in order.
     pub specializations: Vec<Specialization>,
 }
 
 /// A constant that the application may set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Specialization {
-    /// Its `SpecId`.
-    pub id: u32,
+    /// Its `SpecId`, without which it is always its default.
+    pub id: Option<u32>,
     /// Its debug name, or empty.
     pub name: String,
     /// Its type.

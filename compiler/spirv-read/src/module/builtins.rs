@@ -21,10 +21,10 @@ type Row = (BuiltinVariable, Shape, &'static [Stage], &'static [Stage]);
 
 fn row(builtin: BuiltIn) -> Read<Row> {
     use BuiltinVariable as V;
-    use Shape::{ArrayOf, Transform, Vector};
+    use Shape::{ArrayOf, Vector};
     use Stage::{
-        AnyHit, Callable, ClosestHit, Compute, Fragment, Geometry, Intersection, Mesh, Miss,
-        RayGeneration, Task, TessControl, TessEvaluation, Vertex,
+        AnyHit, ClosestHit, Compute, Fragment, Geometry, Intersection, Mesh, Task, TessControl,
+        TessEvaluation, Vertex,
     };
     use shakedown_ir::scalars::{BOOL, FLOAT, INT};
 
@@ -34,9 +34,6 @@ fn row(builtin: BuiltIn) -> Read<Row> {
     const DRAWING: &[Stage] =
         &[Vertex, TessControl, TessEvaluation, Geometry, Fragment, Task, Mesh];
     const GROUPED: &[Stage] = &[Compute, Task, Mesh];
-    const HIT: &[Stage] = &[Intersection, AnyHit, ClosestHit];
-    const TRACED: &[Stage] = &[Intersection, AnyHit, ClosestHit, Miss];
-    const LAUNCHED: &[Stage] = &[RayGeneration, Intersection, AnyHit, ClosestHit, Miss, Callable];
     const WITH_PRIMITIVE: &[Stage] =
         &[TessControl, TessEvaluation, Geometry, Fragment, Intersection, AnyHit, ClosestHit];
     let (int, ints, mask) = (Vector(INT, 1), Vector(INT, 3), Vector(INT, 4));
@@ -110,7 +107,22 @@ fn row(builtin: BuiltIn) -> Read<Row> {
         BuiltIn::ShadingRateKHR => (V::ShadingRate, int, &[Fragment], &[]),
         BuiltIn::FragSizeEXT => (V::FragSize, Vector(INT, 2), &[Fragment], &[]),
         BuiltIn::FragInvocationCountEXT => (V::FragInvocationCount, int, &[Fragment], &[]),
+        _ => return ray_row(builtin),
+    })
+}
 
+fn ray_row(builtin: BuiltIn) -> Read<Row> {
+    use BuiltinVariable as V;
+    use Shape::{ArrayOf, Transform, Vector};
+    use Stage::{AnyHit, Callable, ClosestHit, Intersection, Miss, RayGeneration};
+    use shakedown_ir::scalars::{FLOAT, INT};
+
+    const HIT: &[Stage] = &[Intersection, AnyHit, ClosestHit];
+    const TRACED: &[Stage] = &[Intersection, AnyHit, ClosestHit, Miss];
+    const LAUNCHED: &[Stage] = &[RayGeneration, Intersection, AnyHit, ClosestHit, Miss, Callable];
+    let (int, ints, float, vec3) =
+        (Vector(INT, 1), Vector(INT, 3), Vector(FLOAT, 1), Vector(FLOAT, 3));
+    Ok(match builtin {
         BuiltIn::LaunchIdKHR => (V::LaunchId, ints, LAUNCHED, &[]),
         BuiltIn::LaunchSizeKHR => (V::LaunchSize, ints, LAUNCHED, &[]),
         BuiltIn::WorldRayOriginKHR => (V::WorldRayOrigin, vec3, TRACED, &[]),

@@ -75,14 +75,14 @@ impl Parsed<'_> {
         default: ConstantId,
         shader: &mut Shader,
     ) -> Definition {
-        let number = self.annotations.decorations(id, None).get(Decoration::SpecId);
-        let Some((number, lanes)) = number.zip(shader.constants[default].lanes()) else {
+        let Some(lanes) = shader.constants[default].lanes() else {
             return Definition::Constant(ty, default);
         };
+        let number = self.annotations.decorations(id, None).get(Decoration::SpecId);
         let (name, bits) = (self.annotations.name(id, None), lanes[0].bits().unwrap_or(0));
-        let definition = match self.is_rewritten() {
-            true => Definition::Specialized(ty, shader.spec_leaf(number, &name, default)),
-            false => Definition::Constant(ty, default),
+        let definition = match number.filter(|_| self.is_rewritten()) {
+            Some(number) => Definition::Specialized(ty, shader.spec_leaf(number, &name, default)),
+            None => Definition::Constant(ty, default),
         };
         let declared = Specialization { id: number, name, kind: lanes.ty().kind, default: bits };
         self.declarations.specializations.push(declared);

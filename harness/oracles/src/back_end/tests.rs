@@ -145,8 +145,9 @@ fn new_widths_and_specialised_constants_are_run_and_what_only_a_device_can_is_no
     let near = VULKAN.replace("FAR", "");
     assert_eq!(signature(&near, &emit), "pass");
     assert_eq!(signature(&VULKAN.replace("FAR", "far();"), &emit), "skip");
+    // Only the reference could accuse, and it has no such types.
     let wrong = replacing(Op::ShiftLeftLogical, Op::ShiftRightLogical);
-    assert_eq!(signature(&near, &wrong), "wrong-code in spirv");
+    assert_eq!(signature(&near, &wrong), "inconclusive");
 }
 
 #[test]
