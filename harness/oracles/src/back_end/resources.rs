@@ -79,11 +79,11 @@ impl Resources<'_> {
     /// Any other type that such a pointer points at is a part of a block.
     fn check_referenced(&self, ty: TypeId) -> Checked {
         let Type::Struct { name, decorations, .. } = &self.module[ty] else { return Ok(()) };
+        let mut blocks = self.source.interface.referenced_blocks.iter();
         if !decorations.has(Decoration::Block) {
-            return Ok(());
+            return same("decoration Block", name, blocks.any(|it| it.name == *name), false);
         }
         let whole = Part::of(self.module, ty, decorations);
-        let mut blocks = self.source.interface.referenced_blocks.iter();
         // A reference with qualifiers of its own points at a nameless copy of its block.
         match blocks
             .find(|it| it.name == *name || name.is_empty() && check_members(it, whole).is_ok())

@@ -71,7 +71,7 @@ const VULKAN: &str = "[require]\nGLSL >= 4.60\nGL_KHR_vulkan_glsl\n[compute shad
     layout(scalar, binding = 0) buffer Io { int a; int b; uint8_t bytes[SHIFT + 2]; int64_t wide; } io;
     layout(set = 1, binding = 2) readonly buffer Roots { Node root; float16_t scale; } roots[];
     void far() {
-        float x = roots[nonuniformEXT(io.a)].root.next.at[1].x;
+        float x = roots[io.a].root.next.at[1].x;
         io.b = subgroupAdd(int(x));
     }
     void main() [[maximally_reconverges]] {
