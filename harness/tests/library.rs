@@ -97,16 +97,16 @@ fn a_module_that_subtracts_for_adding_is_wrong_code() {
 #[test]
 fn a_broken_module_is_invalid_and_an_unknown_one_inconclusive() {
     const OP_CAPABILITY: u32 = 2 << 16 | 17;
-    const OP_TYPE_RAY_QUERY: u32 = 2 << 16 | 4472;
+    const OP_TYPE_HIT_OBJECT: u32 = 2 << 16 | 5281;
     const OP_FUNCTION: u32 = 5 << 16 | 54;
-    const RAY_QUERY: u32 = 4472;
+    const REORDERING: u32 = 5383;
     let case = TestCase::from_seed(vulkan(Profile::Basic), 1).unwrap();
     let module = case.spirv().unwrap();
     for broken in [&[], &module[..5], &module[..module.len() - 1]] {
         assert_eq!(kind(&case.judge_spirv(broken)), Some("invalid-spirv"));
     }
     let code = instructions(module).find(|&at| module[at] == OP_FUNCTION).unwrap();
-    let (capability, ty) = ([OP_CAPABILITY, RAY_QUERY], [OP_TYPE_RAY_QUERY, module[3]]);
+    let (capability, ty) = ([OP_CAPABILITY, REORDERING], [OP_TYPE_HIT_OBJECT, module[3]]);
     let mut unknown = [&module[..5], &capability, &module[5..code], &ty, &module[code..]].concat();
     unknown[3] += 1;
     assert!(matches!(case.judge_spirv(&unknown), Outcome::Inconclusive(_)));
