@@ -175,6 +175,8 @@ fn places(unit: &Unit, id: ExprId) -> Vec<ExprId> {
 fn operands(unit: &Unit, id: ExprId) -> Vec<ExprId> {
     match unit[id].kind {
         ExprKind::Literal(_)
+        | ExprKind::String(_)
+        | ExprKind::Null
         | ExprKind::Variable(_)
         | ExprKind::Length(_)
         | ExprKind::Assign { .. }

@@ -7,7 +7,7 @@ mod operations;
 use std::collections::HashMap;
 
 use shakedown_ir::{
-    BuiltinFunction, Cursor, Editor, FunctionId, Granularity, Intrinsic, Modes, Op, Opcode,
+    BuiltinFunction, Cursor, Editor, Flags, FunctionId, Granularity, Intrinsic, Op, Opcode,
     Operand, Remap, Root, Shader, Stage, Use, User, Value, clone_function,
 };
 
@@ -20,6 +20,8 @@ struct Rewriting<'a> {
     driver: &'a Driver,
     seed: u64,
     interpolates: bool,
+    /// Some operation of the stage feeds a `precise` variable.
+    is_precise: bool,
     counts: &'a mut Perturbed,
     imported: Remap,
     /// For the body of a builtin, its copy for `mediump` calls.
@@ -43,7 +45,11 @@ pub(crate) fn perturb(
 ) {
     let interpolates = interpolates && shader.stage == Stage::Fragment;
     let (imported, medium_bodies) = Default::default();
-    let mut stage = Rewriting { driver, seed, interpolates, counts, imported, medium_bodies };
+    let mut instructions = shader.functions.iter().flat_map(|(_, it)| it.value_arena().iter());
+    let is_precise = instructions.any(|(_, it)| it.flags().contains(Flags::PRECISE));
+    drop(instructions);
+    let mut stage =
+        Rewriting { driver, seed, interpolates, is_precise, counts, imported, medium_bodies };
     // The bodies of builtins come last, so that they are copied before they change.
     let mut functions: Vec<_> = shader.functions.handles().collect();
     functions.sort_by_key(|&it| shader.functions[it].builtin.is_some());
@@ -187,12 +193,8 @@ impl Replacement<'_, '_> {
         self.stage.bits(habit) & 1 == 1
     }
 
-    /// A habit that `precise` forbids. The IR only says whether a stage has that qualifier at all.
+    /// A habit that `precise` forbids. One such operation turns it off in the whole stage.
     fn rearranges(&self, habit: &str) -> bool {
-        !self.is_precise() && self.chooses(habit)
-    }
-
-    fn is_precise(&self) -> bool {
-        self.editor.shader().layout.modes.contains(Modes::PRECISE)
+        !self.stage.is_precise && self.chooses(habit)
     }
 }

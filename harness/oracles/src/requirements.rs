@@ -21,7 +21,9 @@ pub fn require(requirements: &[Requirement]) -> Result<(), Verdict> {
         Requirement::Context(_) | Requirement::Glsl(_) | Requirement::Setup(_) => false,
         // One that must be absent is switched off.
         Requirement::Extension { name, present } => {
-            let is_known = Extension::ALL.iter().any(|extension| extension.name() == name && (is_for_vulkan || !extension.needs_vulkan()));
+            let is_known = Extension::ALL.iter().any(|extension| {
+                extension.name() == name && (is_for_vulkan || !extension.needs_vulkan())
+            });
             *present && (!is_known || is_switched_off(name, requirements))
         }
         Requirement::Limit { name, minimum } => limit(name).is_none_or(|limit| limit < *minimum),

@@ -25,13 +25,8 @@ impl Replacement<'_, '_> {
     pub(super) fn format(&self, kind: Scalar) -> Format {
         match kind {
             Scalar::DOUBLE => Format::Double,
-            Scalar::BOOL | Scalar::INT | Scalar::UINT | Scalar::FLOAT => {
-                if self.is_medium {
-                    Format::Medium
-                } else {
-                    Format::Single
-                }
-            }
+            _ if self.is_medium => Format::Medium,
+            _ => Format::Single,
         }
     }
 

@@ -79,6 +79,8 @@ fn generated_calls_cover_what_can_be_folded_and_are_mostly_probed() {
     // The arithmetic builtins come first in the list. These have outputs or read an input.
     let never_constant = "modf frexp ftransform uaddCarry usubBorrow umulExtended imulExtended";
     let arithmetic = Builtin::ALL.iter().take_while(|&&builtin| builtin <= Builtin::FindMsb);
+    // Those on other widths are only for Vulkan, and the profile is for OpenGL.
+    let arithmetic = arithmetic.filter(|it| !it.is_reinterpretation());
     let missed: Vec<_> = arithmetic.filter(|it| !called.contains(it)).map(|it| it.name()).collect();
     assert_eq!(missed.join(" "), never_constant);
     assert!(probed * 10 > results * 7 && sizes > 50, "{probed} of {results}; {sizes} sizes");

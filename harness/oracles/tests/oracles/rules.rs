@@ -43,12 +43,15 @@ fn expected(program: &Program, instance: &Instance, inputs: &[Vec<Lane>]) -> Vec
 }
 
 /// The first counterexample, or else in how many cases the rule fired and the reference could judge.
+/// On widths that the reference lacks, the result is compared only with the one before the rule, and
+/// that counts only for a rule that has no other type.
 fn try_rule(rule: &Rule, cases: u32) -> Result<usize, String> {
     let (mut dice, mut judged) = (Dice::new(cases), 0);
     for instance in Instance::all(rule) {
-        let program = Program::new(&[&analyze(&instance.glsl())]).unwrap();
+        let program =
+            instance.has_reference().then(|| Program::new(&[&analyze(&instance.glsl())]).unwrap());
         let (kind, is_exact) = (instance.result.kind, instance.is_exact());
-        for case in 0..dice.cases {
+        for case in 0..if program.is_some() { dice.cases } else { dice.cases / 4 } {
             let inputs = dice.inputs(instance.operand_types(), case % 8 == 7);
             let Some([before, after]) = instance.run(&inputs, case % 2 == 1) else { continue };
             let fail = |why: &str| {
@@ -68,7 +71,11 @@ fn try_rule(rule: &Rule, cases: u32) -> Result<usize, String> {
             if inputs.concat().contains(&Lane::POISON) {
                 continue;
             }
-            let expected = expected(&program, &instance, &inputs);
+            let Some(program) = &program else {
+                judged += usize::from(is_exact && rule.domain.exact.len() == 1);
+                continue;
+            };
+            let expected = expected(program, &instance, &inputs);
             let admits = |(value, &lane): (&Value, _)| {
                 scalar(lane, kind).map_or(!value.is_known(), |actual| value.admits(actual))
             };
@@ -82,11 +89,7 @@ fn try_rule(rule: &Rule, cases: u32) -> Result<usize, String> {
 }
 
 fn is_nan(lane: Lane, kind: Scalar) -> bool {
-    match kind {
-        Scalar::FLOAT => lane.word().is_some_and(|bits| f32::from_bits(bits).is_nan()),
-        Scalar::DOUBLE => lane.bits().is_some_and(|bits| f64::from_bits(bits).is_nan()),
-        Scalar::Bool | Scalar::Int(_) | Scalar::Uint(_) => false,
-    }
+    matches!(kind, Scalar::Float(width) if lane.real(width).is_some_and(f64::is_nan))
 }
 
 #[test]

@@ -90,6 +90,12 @@ impl<'a> Instance<'a> {
         self.operands.values().map(|&(ty, _)| ty)
     }
 
+    /// Whether the reference has all of its types.
+    pub(super) fn has_reference(&self) -> bool {
+        let is_known = |ty: Numeric| matches!(ty.kind, BOOL | INT | UINT | FLOAT | DOUBLE);
+        self.operand_types().chain([self.result]).all(is_known)
+    }
+
     pub(super) fn is_exact(&self) -> bool {
         self.rule.domain.exact.contains(&self.operands[&0].0.kind)
     }
@@ -188,10 +194,11 @@ impl Typed {
             (Term::Number(number), _) => {
                 let real = if number == 0 && negative_zero { -0.0 } else { f64::from(number) };
                 let lane = match self.ty.kind {
-                    BOOL => (number != 0).into(),
-                    INT | UINT => number.into(),
-                    FLOAT => (real as f32).into(),
-                    DOUBLE => real.into(),
+                    Scalar::Bool => (number != 0).into(),
+                    Scalar::Int(_) | Scalar::Uint(_) => {
+                        Lane::from_number(number.into(), self.ty.kind)
+                    }
+                    Scalar::Float(width) => Lane::from_real(real, width),
                 };
                 builder.shader_mut().constants.splat(self.ty, lane).into()
             }
@@ -234,13 +241,7 @@ impl Typed {
 }
 
 fn type_name(ty: Numeric) -> String {
-    let (scalar, prefix) = match ty.kind {
-        BOOL => ("bool", "b"),
-        INT => ("int", "i"),
-        UINT => ("uint", "u"),
-        FLOAT => ("float", ""),
-        DOUBLE => ("double", "d"),
-    };
+    let (scalar, prefix) = (ty.kind.name(), ty.kind.prefix());
     match (ty.columns, ty.rows) {
         (1, 1) => scalar.into(),
         (1, rows) => format!("{prefix}vec{rows}"),
