@@ -259,7 +259,7 @@ fn with_glslang(glslang: &str, step: &str, tool: &str) -> Folder {
 #[test]
 fn undefined_glsl_for_an_edited_function_is_wrong_if_a_second_run_fails() {
     let tool = r"
-printf '#version 450\nlayout(local_size_x = 1) in;\nvoid main() { bool b; if (b) return; }' >$3";
+printf '#version 450\nlayout(local_size_x = 8) in;\nvoid main() { bool b; if (b) return; }' >$3";
     let fuzz = "fuzz --target mock --profile cfg --seed 1 --count 1 --reduce-time 0";
     let ran = with_glslang("exec cp wrong.spv $4", "one spirv glsl", tool).run(fuzz).exits(1);
     assert!(ran.stdout.contains("The reference says, in the GLSL of one"), "{}", ran.stdout);
