@@ -52,6 +52,16 @@ impl Includes {
         directives(text).into_iter().filter_map(site).collect()
     }
 
+    /// The path of an `#include` that has no file.
+    pub(crate) fn missing(&self, files: &Files) -> Option<String> {
+        self.in_use(files).into_iter().find_map(|file| {
+            let mut all = directives(self.text(files, file)).into_iter();
+            let lost =
+                all.find(|it| header_name(it).is_some() && self.target(file, it).is_none())?;
+            Some(header_name(&lost)?[1..].to_owned())
+        })
+    }
+
     /// The roots, and all that they still include.
     pub(crate) fn in_use(&self, files: &Files) -> BTreeSet<usize> {
         let roots = if self.is_empty() { files.0.len() } else { self.roots };

@@ -186,7 +186,10 @@ impl Reduction {
     ) -> Result<(Symptom, Option<String>, Duration)> {
         let (run, took) = search.test(&input.files)?;
         let Some(symptom) = run.symptom else {
-            bail!("the input is not interesting: {}", run.report);
+            let advice = input.includes.missing(&input.files).map(|path| {
+                format!("\nThe header {path} was not found; give `reduce` its folder with `-I`")
+            });
+            bail!("the input is not interesting: {}{}", run.report, advice.unwrap_or_default());
         };
         search.wanted = Some(symptom.clone());
         search.progress.signature.clone_from(&symptom.signature);

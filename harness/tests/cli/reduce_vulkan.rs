@@ -63,6 +63,7 @@ fn headers_are_followed_and_end_up_in_the_shader() {
 #[test]
 fn a_header_that_the_failure_needs_is_reduced_if_it_is_listed() {
     let folder = project(&format!("grep -q idle lib/wave.glsl && {COMPILES} src/main.frag"));
+    folder.run("reduce src/main.frag --test ./test").exits(2).says("wave.glsl was not found");
     let ran = folder.run("reduce src/main.frag -I lib --test ./test").exits(0);
     ran.says("wave.glsl; a header is reduced only if it is listed");
     assert!(!folder.read("src/main.reduced.frag").contains("color"));
