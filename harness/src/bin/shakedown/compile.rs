@@ -97,7 +97,11 @@ struct Built {
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let standard_inputs = arguments.files.iter().filter(|it| input::is_standard(it)).count();
     ensure!(standard_inputs <= 1, "`-` can be read only once");
-    let options = arguments.shader.to_options()?.debug(arguments.debug).auto_locations(arguments.auto_locations);
+    let options = arguments
+        .shader
+        .to_options()?
+        .debug(arguments.debug)
+        .auto_locations(arguments.auto_locations);
     let options =
         arguments.spec_constants.iter().fold(options, |all, (id, it)| all.spec_constant(*id, it));
     let read = |path: &PathBuf| Input::read(path, arguments, &options);
