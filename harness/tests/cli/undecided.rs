@@ -41,7 +41,8 @@ fn a_campaign_that_decides_nothing_exits_2_for_any_of_its_targets() {
 fn a_campaign_ends_when_its_target_stops_deciding() {
     let folder = mock(20);
     let ran = folder.run(&format!("{FUZZ} --count 1000 --json")).exits(2).says("stopped deciding");
-    assert_eq!(ran.json_lines()[0]["programs"], 70);
+    // The twenty, three among them that are for Vulkan and so skipped, and fifty more.
+    assert_eq!(ran.json_lines()[0]["programs"], 73);
     assert!(junit_error(&folder).contains("no licence"));
 }
 

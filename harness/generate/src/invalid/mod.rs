@@ -7,7 +7,7 @@ use arbitrary::Unstructured;
 use crate::ast::{Program, Statement, Storage, Variable};
 use crate::choices::Choices;
 use crate::types::Type;
-use crate::{Config, Version, generate};
+use crate::{Config, Feature, Language, Version, generate};
 use rules::{Enclosure, Place, Rule, TABLE};
 
 /// Stands for the added text. No generated program has this character.
@@ -75,9 +75,11 @@ impl BrokenShader {
         };
         let mut own = take(OWN_BYTES);
         let mut choices = Choices(&mut own);
-        let mut program = generate(&mut take(choices.pick(&PROGRAM_BYTES)), config);
+        let bytes = choices.pick(&PROGRAM_BYTES);
+        let is_for_vulkan = choices.one_in(4) && config.language == Language::Desktop;
+        let config = if is_for_vulkan { config.without(Feature::LooseUniforms) } else { config };
+        let mut program = generate(&mut take(bytes), config);
         let version = program.version;
-        let is_for_vulkan = choices.one_in(4) && !version.is_es();
         let rules = TABLE.rules.iter().filter(|rule| rule.is_for_vulkan == is_for_vulkan);
         let rules = rules.filter(|rule| rule.holds_in(version.is_es()));
         let rule = choices.pick(&rules.collect::<Vec<_>>());

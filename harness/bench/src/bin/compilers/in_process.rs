@@ -5,16 +5,16 @@ use std::panic;
 use anyhow::{Result, anyhow, bail};
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use shakedown_compiler::{LinkOptions, Options, Program, Stage, TargetEnv, compile, link_with};
+use shakedown_compiler::{LinkOptions, Options, Program, Stage, compile, link_with};
 
-use crate::corpus::Shader;
+use crate::corpus::{Shader, Vulkan};
 
 /// The version in `Cargo.toml`.
 pub const NAGA: &str = "naga 31.0.1";
 
 /// Compiles one shader for Vulkan, and links it alone.
-pub fn program(text: &str, stage: Stage) -> Result<Program> {
-    let object = compile("", text, stage, &Options::default().target_env(TargetEnv::Vulkan))?;
+pub fn program(text: &str, stage: Stage, vulkan: Vulkan) -> Result<Program> {
+    let object = compile("", text, stage, &Options::default().target_env(vulkan.0))?;
     Ok(link_with(&[&object], &LinkOptions::default().separable(true))?)
 }
 

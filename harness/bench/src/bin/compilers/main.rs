@@ -22,6 +22,7 @@ use peers::Bench;
 
 /// How many times smaller the samples and the scaled shaders of a brief run are.
 const BRIEF_DIVISOR: usize = 25;
+const OPTIMIZED: usize = 100;
 
 #[derive(Parser)]
 #[command(about = "Times Shakedown's compiler beside its peers")]
@@ -39,6 +40,12 @@ struct Arguments {
     #[arg(long, value_name = "DIR", env = "PIGLIT_DIR")]
     #[arg(default_value = "/usr/lib/x86_64-linux-gnu/piglit")]
     piglit: PathBuf,
+    /// Measure whole processes and the optimiser on the Vulkan shaders in this folder instead; may be repeated
+    #[arg(long, value_name = "DIR", conflicts_with = "only")]
+    shaders: Vec<PathBuf>,
+    /// A folder in which those shaders' includes are found; may be repeated
+    #[arg(short = 'I', value_name = "DIR", requires = "shaders")]
+    include: Vec<PathBuf>,
     /// Measure only this work; may be repeated
     #[arg(long, value_name = "WORK")]
     only: Vec<Work>,
@@ -73,7 +80,16 @@ fn main() -> Result<()> {
         spirv_opt: Tool::find(arguments.spirv_opt, "spirv-opt")?,
         folder: folder.path(),
         rounds,
+        optimized: if arguments.shaders.is_empty() { OPTIMIZED } else { usize::MAX },
     };
+    if !arguments.shaders.is_empty() {
+        let project = Corpus::project(&arguments.shaders, &arguments.include)?;
+        println!("{}", table::HEADER);
+        for compare in [Bench::whole_process, Bench::optimize] {
+            compare(&bench, &project)?.iter().for_each(|row| println!("{row}"));
+        }
+        return Ok(());
+    }
     let piglit = Corpus::piglit(&arguments.piglit, divisor)?;
     println!("{}", table::HEADER);
     let is_wanted = |work: &&Work| arguments.only.is_empty() || arguments.only.contains(work);

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use naga::valid::ValidationFlags;
 use shakedown_compiler::{Options, Stage, compile};
 
-use crate::corpus::{Corpus, Shader};
+use crate::corpus::{Corpus, Shader, Vulkan};
 use crate::in_process::{NAGA, naga, naga_accepts, program, spirv};
 use crate::measure::{Tool, interleave, own_time, process_time, succeeds};
 use crate::port;
@@ -22,7 +22,6 @@ const CHECKED_BYTES: usize = 1 << 20;
 /// How many more times the longer run of a warm measurement is given each file.
 const REPEATS: usize = 8;
 const WHOLE_PROCESSES: usize = 12;
-const OPTIMIZED: usize = 100;
 
 pub struct Bench<'a> {
     pub shakedown: Tool,
@@ -31,6 +30,8 @@ pub struct Bench<'a> {
     /// For scratch files.
     pub folder: &'a Path,
     pub rounds: u32,
+    /// How many shaders of a corpus are optimised, at most.
+    pub optimized: usize,
 }
 
 impl Bench<'_> {
@@ -102,8 +103,8 @@ impl Bench<'_> {
             let file = shader.save(self.folder, 0)?;
             let files = [file.as_os_str(), OsStr::new("-o"), output.as_os_str()];
             let mut ours =
-                self.shakedown.command(["compile", "--target-env=vulkan", "--emit=spirv"]);
-            let mut theirs = self.glslang.command(["-V"]);
+self.shakedown.command(["compile", "--target-env", shader.vulkan.1, "--emit=spirv"]);
+            let mut theirs = self.glslang.command(["-V", "--target-env", shader.vulkan.1]);
             ours.args(files);
             if !succeeds(theirs.args(files))? {
                 continue;
@@ -126,13 +127,14 @@ impl Bench<'_> {
     /// passes is subtracted, which starts up, reads, validates and writes.
     pub fn optimize(&self, corpus: &Corpus) -> Result<Vec<Row>> {
         let (input, output) = (self.folder.join("in.spv"), self.folder.join("out.spv"));
-        let spirv_opt = |passes: &[&str]| {
-            let mut command = self.spirv_opt.command(passes);
-            command.arg("--target-env=vulkan1.0").arg(&input).arg("-o").arg(&output);
-            command
-        };
         let (mut shaders, mut totals, mut counts) = (Vec::new(), [Duration::ZERO; 2], [0; 2]);
         for shader in ported(corpus).filter(translates) {
+            let spirv_opt = |passes: &[&str]| {
+                let mut command = self.spirv_opt.command(passes);
+                command.arg(format!("--target-env={}", shader.vulkan.1));
+                command.arg("--scalar-block-layout").arg(&input).arg("-o").arg(&output);
+                command
+            };
             let words = unoptimized(&shader)?;
             fs::write(
                 &input,
@@ -147,7 +149,7 @@ impl Bench<'_> {
                 Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)));
             let mut ours = Vec::new();
             let mut optimize = || {
-                let mut program = program(&shader.text, shader.stage)?;
+                let mut program = program(&shader.text, shader.stage, shader.vulkan)?;
                 let time = own_time(|| {
                     program.optimize();
                     Ok(())
@@ -161,7 +163,7 @@ impl Bench<'_> {
             totals = [totals[0] + time, totals[1] + with.saturating_sub(without)];
             counts = [counts[0] + instruction_count(&ours), counts[1] + instruction_count(&theirs)];
             shaders.push(shader);
-            if shaders.len() == OPTIMIZED {
+            if shaders.len() == self.optimized {
                 break;
             }
         }
@@ -179,7 +181,7 @@ impl Bench<'_> {
 }
 
 fn unoptimized(shader: &Shader) -> Result<Vec<u32>> {
-    spirv(&program(&shader.text, shader.stage)?, shader.stage)
+    spirv(&program(&shader.text, shader.stage, shader.vulkan)?, shader.stage)
 }
 
 fn translates(shader: &Shader) -> bool {
@@ -187,7 +189,10 @@ fn translates(shader: &Shader) -> bool {
 }
 
 fn ported(corpus: &Corpus) -> impl Iterator<Item = Shader> {
-    let port = |it: &Shader| it.with_text(port::to_vulkan(&it.text, it.stage == Stage::Vertex));
+    let port = |it: &Shader| match it.vulkan {
+        Vulkan::FIRST => it.with_text(port::to_vulkan(&it.text, it.stage == Stage::Vertex)),
+        _ => it.with_text(it.text.clone()),
+    };
     corpus.shaders.iter().map(port)
 }
 

@@ -9,6 +9,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use shakedown_compiler::Stage;
 
+use crate::corpus::Vulkan;
 use crate::in_process::{program, spirv};
 use crate::measure::own_time;
 use crate::table::{Goal, Quantity, Row};
@@ -120,7 +121,7 @@ pub fn answer(request: &str) -> Result<()> {
     let &[shape, pieces, level] = numbers.as_array().context("a request has three numbers")?;
     let shape = SHAPES.get(shape).context("no such shape")?;
     let translate = |text: &str| {
-        let mut program = program(text, Stage::Compute)?;
+        let mut program = program(text, Stage::Compute, Vulkan::FIRST)?;
         if level > 0 {
             program.optimize();
         }
