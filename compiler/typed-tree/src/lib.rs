@@ -184,6 +184,32 @@ impl Unit {
     pub fn type_of(&self, expr: ExprId) -> Type {
         self[self[expr].ty]
     }
+
+    /// The operands whose values an expression is computed from. An assignment, `++`, `--` and
+    /// `.length()` have none.
+    pub fn value_operands(&self, id: ExprId) -> Vec<ExprId> {
+        match self[id].kind {
+            ExprKind::Literal(_)
+            | ExprKind::String(_)
+            | ExprKind::Null
+            | ExprKind::Variable(_)
+            | ExprKind::Length(_)
+            | ExprKind::Assign { .. }
+            | ExprKind::Increment { .. } => Vec::new(),
+            ExprKind::Field { base: operand, .. }
+            | ExprKind::Swizzle { base: operand, .. }
+            | ExprKind::Convert(operand)
+            | ExprKind::Unary { operand, .. } => vec![operand],
+            ExprKind::Index { base: left, index: right }
+            | ExprKind::Binary { left, right, .. }
+            | ExprKind::Logical { left, right, .. } => vec![left, right],
+            ExprKind::Conditional { condition, then, otherwise } => {
+                vec![condition, then, otherwise]
+            }
+            ExprKind::Construct(list) | ExprKind::Sequence(list) => self[list].to_vec(),
+            ExprKind::Call { arguments, .. } => self[arguments].iter().map(|it| it.expr).collect(),
+        }
+    }
 }
 
 macro_rules! index_unit {

@@ -132,7 +132,7 @@ fn marks(unit: &Unit, ids: &[ExprId]) -> Vec<Option<PrecisionMark>> {
         marks.push(mark(precision, origin).filter(|_| takes_precision));
         if origin == Origin::Operation && precision.is_some() {
             // A float with no precision takes that of the other operands.
-            let operands = operands(unit, id);
+            let operands = unit.value_operands(id);
             let highest = operands.iter().map(|&it| unit[it].precision).fold(precision, Ord::max);
             for operand in operands.into_iter().filter(|&it| unit[it].precision.is_none()) {
                 if scalar_of(unit, operand) == Some(Scalar::FLOAT) {
@@ -171,29 +171,6 @@ fn places(unit: &Unit, id: ExprId) -> Vec<ExprId> {
     }
 }
 
-/// The operands whose values an expression that may be constant depends on.
-fn operands(unit: &Unit, id: ExprId) -> Vec<ExprId> {
-    match unit[id].kind {
-        ExprKind::Literal(_)
-        | ExprKind::String(_)
-        | ExprKind::Null
-        | ExprKind::Variable(_)
-        | ExprKind::Length(_)
-        | ExprKind::Assign { .. }
-        | ExprKind::Increment { .. } => Vec::new(),
-        ExprKind::Field { base: operand, .. }
-        | ExprKind::Swizzle { base: operand, .. }
-        | ExprKind::Convert(operand)
-        | ExprKind::Unary { operand, .. } => vec![operand],
-        ExprKind::Index { base: left, index: right }
-        | ExprKind::Binary { left, right, .. }
-        | ExprKind::Logical { left, right, .. } => vec![left, right],
-        ExprKind::Conditional { condition, then, otherwise } => vec![condition, then, otherwise],
-        ExprKind::Construct(list) | ExprKind::Sequence(list) => unit[list].to_vec(),
-        ExprKind::Call { arguments, .. } => unit[arguments].iter().map(|it| it.expr).collect(),
-    }
-}
-
 struct Tree<'a> {
     unit: &'a mut Unit,
     spare: Vec<ExprId>,
@@ -210,7 +187,7 @@ impl Tree<'_> {
             _ => None,
         };
         let is_real = scalar_of(unit, id).is_some_and(Scalar::is_floating);
-        let mut sources = operands(unit, id).into_iter().chain(definition);
+        let mut sources = unit.value_operands(id).into_iter().chain(definition);
         if !is_real && !sources.any(|it| has_reals[it.index()]) {
             return false;
         }

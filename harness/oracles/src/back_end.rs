@@ -1,7 +1,8 @@
 //! Takes one stage through the back end and the SPIR-V reader, and checks what its module declares.
 //!
 //! What is expected comes from the typed tree and the reflection, never from the IR that the back
-//! end was given. The one exception is which operations are `precise`.
+//! end was given. The one exception is which operations are `precise`, of which the tree gives only
+//! a lower bound.
 
 mod modes;
 mod path;

@@ -1,6 +1,9 @@
 //! Compares a module's `NoContraction` with the operations that feed a `precise` variable.
 //!
 //! The passes leave no trace of the source's expressions, so the operations are counted in the IR.
+//! Before any pass they are also counted in the typed tree, which shows a flag that lowering lost.
+
+mod demanded;
 
 use shakedown_ir::{Dominance, Flags, FunctionId, Instruction, Op, Opcode, Shader};
 use shakedown_spirv_read::Declarations;
@@ -9,8 +12,12 @@ use shakedown_typed_tree::Modes;
 use super::{Checked, Source, difference};
 
 pub(super) fn check(module: &Declarations, stage: &Shader, source: &Source) -> Checked {
+    let demanded = || source.units.iter().map(|unit| demanded::operations(unit)).sum();
     let complaint = match source.has(Modes::PRECISE) {
         true if module.uncontracted < precise_operations(stage) => "is missing",
+        true if source.is_unoptimized && module.uncontracted < demanded() => {
+            "is missing, and so is the flag `precise` in the IR"
+        }
         false if module.uncontracted > 0 => "has no cause in the source",
         _ => return Ok(()),
     };

@@ -11,6 +11,8 @@ pub(crate) struct Source<'a> {
     pub(super) units: Vec<&'a Unit>,
     pub(super) reflection: &'a Reflection,
     pub(super) interface: &'a StageInterface,
+    /// Whether no pass has run, so that the stage still has every operation of the source.
+    pub(super) is_unoptimized: bool,
 }
 
 /// A global variable or a block, as one object declares it.
@@ -28,10 +30,11 @@ impl<'a> Source<'a> {
         shaders: &'a [CheckedShader],
         reflection: &'a Reflection,
         interface: &'a StageInterface,
+        is_unoptimized: bool,
     ) -> Self {
         let units =
             shaders.iter().map(|it| &it.unit).filter(|it| it.stage == interface.stage.into());
-        Self { units: units.collect(), reflection, interface }
+        Self { units: units.collect(), reflection, interface, is_unoptimized }
     }
 
     pub(super) fn stage(&self) -> Stage {

@@ -83,6 +83,15 @@ const VULKAN: &str = "[require]\nGLSL >= 4.60\nGL_KHR_vulkan_glsl\n[compute shad
     ssbo 0 24\nssbo 0 subdata int 0 262\ncompute 1 1 1\nprobe ssbo int 0 4 == 3";
 
 fn check(test: &ShaderTest, writer: Writer) -> Result<(), Verdict> {
+    check_edited(test, writer, |_| {})
+}
+
+/// As if lowering had ended with `edit`.
+fn check_edited(
+    test: &ShaderTest,
+    writer: Writer,
+    edit: impl Fn(&mut Shader),
+) -> Result<(), Verdict> {
     let check = |it| compile::check(it, test.glsl_version(), &test.requirements, &mut ()).ok();
     let shaders: Vec<_> = test.shaders.iter().map(|it| check(it).unwrap()).collect();
     let pipeline = Pipeline {
@@ -94,7 +103,9 @@ fn check(test: &ShaderTest, writer: Writer) -> Result<(), Verdict> {
         fuel: Fuel::FOR_TESTS,
         api: Environment::OpenGl,
     };
-    pipeline.check(&mut ())
+    let mut program = compile::link_with(&shaders, &pipeline.link_options, &mut ()).ok().unwrap();
+    program.stages.iter_mut().for_each(edit);
+    pipeline.check_linked(program, &mut ())
 }
 
 fn signature(text: &str, writer: Writer) -> String {
@@ -208,6 +219,73 @@ fn no_decoration_or_mode_can_be_dropped_or_changed() {
                 Decoration::from_u32(words[if op == Op::MemberDecorate { 3 } else { 2 }]);
             assert!(is_caught, "{op:?} {words:?} {decoration:?}: {outcome:?}");
         }
+    }
+}
+
+/// How many of the flags `precise` in the IR of `code` are missed when each is lost in turn, and the
+/// verdict when none is.
+fn losing_precise_flags(code: &str) -> (usize, Result<(), Verdict>) {
+    const FLAG: &str = " !precise";
+    let text = format!(
+        "[require]\nGLSL >= 4.50\n[compute shader]\nlayout(local_size_x = 1) in;
+        layout(std430, binding = 0) buffer Io {{ float a, b, c; int i; precise float kept; }};
+        precise float exact(float x) {{ return x * x + a; }}
+        void unused() {{ kept = a * b; }}
+        void main() {{ precise float p; {code} }}\n[test]\nlink success"
+    );
+    let test = ShaderTest::parse(&text).unwrap();
+    let flags = Cell::new(0);
+    let whole = check_edited(&test, &emit, |it| flags.set(it.to_string().matches(FLAG).count()));
+    let is_noticed = |&victim: &usize| {
+        let outcome = check_edited(&test, &emit, |shader| {
+            let mut text = shader.to_string();
+            let (at, _) = text.match_indices(FLAG).nth(victim).unwrap();
+            text.replace_range(at..at + FLAG.len(), "");
+            *shader = shakedown_ir::parse(&text).unwrap();
+        });
+        matches!(outcome, Err(Verdict::Fail(failure))
+            if failure.signature() == "wrong-code in spirv: decoration NoContraction")
+    };
+    ((0..flags.get()).filter(is_noticed).count(), whole)
+}
+
+#[test]
+fn a_precise_flag_that_lowering_loses_is_missed() {
+    for (code, operators) in [
+        ("p = a * b + c;", 2),
+        ("precise float q = -(a / b) - c;", 2),
+        ("p = a; p *= b + c; p++;", 3),
+        ("kept = a * b; c = a + b;", 1),
+        ("precise vec2 v[2]; v[i].yx = vec2(a * b, abs(a - c));", 2),
+        ("float t = a * b, u = t + t; p = u; kept = u;", 2),
+        ("c = exact(a);", 2),
+        ("c = b * (p = i > 0 ? a * b : a + b);", 2),
+        ("for (p = a; p < b; p += c) if (i > 0) return; else kept = a * b; p = a / c;", 3),
+        ("do { p = a * b; } while (i > 0); p = a + b;", 2),
+        ("switch (i) { case 0: p = a * b; break; case 1: return; } p = a + b;", 2),
+    ] {
+        assert_eq!(losing_precise_flags(code), (operators, Ok(())), "{code}");
+    }
+}
+
+#[test]
+fn no_flag_is_demanded_of_what_is_folded_never_reached_or_feeds_nothing() {
+    for code in [
+        "const float k = 2.0 * 3.0; p = k + 1.0;",
+        "return; p = a * b; unused();",
+        "if (i > 0) return; else return; p = a * b;",
+        "for (;;) { return; } p = a * b;",
+        "for (;; p += a) break;",
+        "do return; while ((p = a * b) > c); p = a * b;",
+        "switch (i) { default: return; } p = a * b;",
+        "float t = a * b; t = c; p = t;",
+        "p = a * b > c ? a : b;",
+        "p = float(vec2(a, b * c));",
+        "vec2 t = vec2(a, b * c); p = t.x;",
+        "precise float q[2]; q[int(a * b)] = c;",
+        "p = float(i * i);",
+    ] {
+        assert_eq!(losing_precise_flags(code), (0, Ok(())), "{code}");
     }
 }
 

@@ -44,7 +44,7 @@ impl Pipeline<'_> {
     ) -> Result<Doubt, Failure> {
         let mut doubt = None;
         for &api in written.apis() {
-            match self.check_modules_for(api, program, allowance, observer) {
+            match self.check_modules_for(api, written, program, allowance, observer) {
                 Ok(()) => {}
                 Err(Verdict::Fail(failure)) => {
                     let detail = format!("{}, {}", describe(api, written), failure.detail);
@@ -69,12 +69,14 @@ impl Pipeline<'_> {
     fn check_modules_for(
         &self,
         api: Environment,
+        written: Written,
         Program { stages, reflection }: &mut Program,
         allowance: Option<Allowance>,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
+        let is_unoptimized = matches!(written, Written::First);
         let read = stages.iter_mut().zip(&reflection.stages).map(|(stage, interface)| {
-            let source = Source::new(self.shaders, reflection, interface);
+            let source = Source::new(self.shaders, reflection, interface, is_unoptimized);
             round_trip(stage, &source, api, self.writer, observer)
         });
         let read: Vec<Option<Shader>> = read.collect::<Result<_, _>>()?;
