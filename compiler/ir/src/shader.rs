@@ -131,8 +131,12 @@ impl Shader {
     /// The index of a source file, which is added if it is new.
     pub fn file(&mut self, name: &str) -> u32 {
         let index = self.files.iter().position(|known| known == name).unwrap_or_else(|| {
-            self.files.push(name.to_owned());
-            self.files.len() - 1
+            let next = self.files.len();
+            // No line can name a later file, and a longer list would slow every search.
+            if crate::SourceLine::new(next as u32, 1).is_some() {
+                self.files.push(name.to_owned());
+            }
+            next
         });
         index as u32
     }

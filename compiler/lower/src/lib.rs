@@ -57,6 +57,10 @@ pub fn lower_with_lines<'a>(unit: &'a Unit, locate: Option<Locate<'a>>) -> Shade
     shader.layout = stage_layout::lower(unit);
     shader.globals.reserve(unit.globals.len());
     shader.functions.reserve(unit.functions.len());
+    if let (Some(locate), Some(main)) = (locate, unit.main) {
+        // The first file is the one that a module names as its source.
+        shader.file(locate(unit[main].span.start).0);
+    }
     let mut context = Context::new(unit, locate);
     context.declare_referents(&mut shader);
     context.declare_specializations(&mut shader);

@@ -12,6 +12,9 @@ use crate::function::FunctionLowering;
 use crate::precise::Part;
 use crate::{Context, precise};
 
+/// With more `precise` members, all of a struct counts, or each copy would cost a search for each.
+const MEMBERS_TOLD_APART: usize = 16;
+
 /// The flags of an operation that has this precision.
 pub(crate) fn flags_for(precision: Option<Precision>) -> Flags {
     match precision {
@@ -56,7 +59,11 @@ impl FunctionLowering<'_, '_> {
             elements.push(None);
             ty = element;
         }
-        for &member in self.context.precise_members.get(&ty).into_iter().flatten() {
+        let members = self.context.precise_members.get(&ty).map_or(&[][..], Vec::as_slice);
+        if members.len() > MEMBERS_TOLD_APART {
+            return self.precise.push((value, Part::new()));
+        }
+        for &member in members {
             self.precise.push((value, elements.iter().copied().chain([Some(member)]).collect()));
         }
     }

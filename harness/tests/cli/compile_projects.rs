@@ -145,6 +145,57 @@ fn debug_lines_name_included_files() {
 }
 
 #[test]
+fn the_source_of_a_module_is_the_file_that_has_main() {
+    let main = format!("{HEAD}#include \"x.h\"\nvoid main() {{ place(); }}");
+    let header = "void place() { gl_Position = vec4(1); }";
+    let folder = Folder::with(&[("a.vert", &main), ("x.h", header)]);
+    let ran = folder.run("compile a.vert -g --emit ir").exits(0);
+    let files: Vec<_> = ran.stdout.lines().filter(|line| line.starts_with("file ")).collect();
+    assert_eq!(files, [r"file .a\2evert", r"file .x\2eh"]);
+}
+
+#[test]
+fn files_that_no_line_can_name_are_not_listed() {
+    let lines: String =
+        (0..1100).map(|n| format!("#line 1 \"f{n}\"\ngl_Position.x++;\n")).collect();
+    let folder = Folder::with(&[("a.vert", &format!("{HEAD}void main() {{\n{lines}}}"))]);
+    let ran = folder.run("compile a.vert -g --emit ir").exits(0);
+    assert_eq!(ran.stdout.lines().filter(|line| line.starts_with("file ")).count(), 1024);
+}
+
+#[test]
+fn sizes_that_share_others_are_compared_without_unfolding_them() {
+    let sizes = |name: char| -> String {
+        let square = |n| format!("int {name}{}[{name}{n}.length() * {name}{n}.length()];\n", n + 1);
+        (0..100).map(square).collect()
+    };
+    let source = format!(
+        "#version 450\nlayout(constant_id = 0) const int N = 1;\nint a0[N], b0[N];\n{}{}
+        void take(int all[a100.length()]) {{}}\nvoid main() {{ take(GIVEN); }}",
+        sizes('a'),
+        sizes('b')
+    );
+    let folder = Folder::with(&[("a.vert", &source)]);
+    folder.run("compile a.vert --target-env vulkan -DGIVEN=b100").exits(0);
+    folder.run("compile a.vert --target-env vulkan -DGIVEN=b99").exits(1).says("`take`");
+}
+
+#[test]
+fn a_struct_of_many_precise_members_is_precise_as_a_whole() {
+    for (count, flagged) in [(16, 1), (17, 2)] {
+        let members: String = (0..count).map(|n| format!("precise float m{n}; ")).collect();
+        let source = format!(
+            "#version 450\nstruct S {{ {members} float loose; }};\nlayout(location = 0) in float x;
+            void main() {{ S s = S({} x * x, x + x); }}",
+            "x, ".repeat(count - 1)
+        );
+        let folder = Folder::with(&[("a.vert", &source)]);
+        let ran = folder.run("compile a.vert --target-env vulkan --emit ir").exits(0);
+        assert_eq!(ran.stdout.matches("!precise").count(), flagged, "{}", ran.stdout);
+    }
+}
+
+#[test]
 fn strict_refuses_what_is_otherwise_a_warning() {
     let folder =
         Folder::with(&[("a.comp", &format!("{KERNEL}#extension GL_EXT_multiview : enable"))]);

@@ -1,5 +1,7 @@
 //! The sizes of arrays and cooperative matrices, which specialisation constants may give.
 
+use std::iter::successors;
+
 use rustc_hash::FxHashMap;
 use shakedown_syntax::Span;
 use shakedown_syntax::tree as syntax;
@@ -25,9 +27,17 @@ enum Node {
     Unique(ExprId),
 }
 
-/// The first of each group of sizes that are written alike, by its nodes in prefix order.
+/// The number that expressions share if they are written alike.
+type Shape = usize;
+
 #[derive(Default)]
-pub(crate) struct SpecializedSizes(FxHashMap<Vec<(Node, TypeId)>, ExprId>);
+pub(crate) struct SpecializedSizes {
+    /// By node, type and operands.
+    shapes: FxHashMap<(Node, TypeId, Vec<Shape>), Shape>,
+    known: FxHashMap<ExprId, Shape>,
+    /// The first size of each shape.
+    first: FxHashMap<Shape, ExprId>,
+}
 
 impl Checker<'_> {
     pub(super) fn array_length(&mut self, length: syntax::ExprId) -> Checked<Size> {
@@ -88,28 +98,50 @@ impl Checker<'_> {
     }
 
     fn first_alike(&mut self, size: ExprId) -> ExprId {
-        let size = self.without_aliases(size);
-        let (mut nodes, mut pending) = (Vec::new(), vec![size]);
-        while let Some(expr) = pending.pop() {
-            let expr = self.without_aliases(expr);
-            nodes.push((self.node(expr, &mut pending), self.unit[expr].ty));
+        let shape = self.shape(size);
+        if let Some(&first) = self.specialized_sizes.first.get(&shape) {
+            return first;
         }
-        *self.specialized_sizes.0.entry(nodes).or_insert(size)
+        let first = successors(Some(size), |&it| self.aliased(it)).last().unwrap_or(size);
+        self.specialized_sizes.first.insert(shape, first);
+        first
     }
 
-    /// Looks through the length of an array, and through a constant that only renames another.
-    fn without_aliases(&self, mut expr: ExprId) -> ExprId {
-        loop {
-            let next = match self.unit[expr].kind {
-                ExprKind::Length(array) => self.unit.types.specialized_length(self.unit[array].ty),
-                ExprKind::Variable(id) => self.unit[id].initializer.filter(|&value| {
-                    let Expr { kind, is_specialized, .. } = self.unit[value];
-                    is_specialized && matches!(kind, ExprKind::Variable(_))
-                }),
-                _ => None,
+    /// Visits an expression only once in a shader, since sizes share others through `length()`.
+    fn shape(&mut self, size: ExprId) -> Shape {
+        let mut pending = vec![size];
+        while let Some(&expr) = pending.last() {
+            if self.specialized_sizes.known.contains_key(&expr) {
+                pending.pop();
+                continue;
+            }
+            let mut operands = Vec::from_iter(self.aliased(expr));
+            let node = operands.is_empty().then(|| self.node(expr, &mut operands));
+            let SpecializedSizes { shapes, known, .. } = &mut self.specialized_sizes;
+            let parts: Option<Vec<_>> = operands.iter().map(|it| known.get(it).copied()).collect();
+            let Some(parts) = parts else {
+                pending.extend(operands);
+                continue;
             };
-            let Some(next) = next else { return expr };
-            expr = next;
+            let next = shapes.len();
+            let shape = match node {
+                Some(node) => *shapes.entry((node, self.unit[expr].ty, parts)).or_insert(next),
+                None => parts[0],
+            };
+            known.insert(expr, shape);
+        }
+        self.specialized_sizes.known[&size]
+    }
+
+    /// Looks through the length of an array, or through a constant that only renames another.
+    fn aliased(&self, expr: ExprId) -> Option<ExprId> {
+        match self.unit[expr].kind {
+            ExprKind::Length(array) => self.unit.types.specialized_length(self.unit[array].ty),
+            ExprKind::Variable(id) => self.unit[id].initializer.filter(|&value| {
+                let Expr { kind, is_specialized, .. } = self.unit[value];
+                is_specialized && matches!(kind, ExprKind::Variable(_))
+            }),
+            _ => None,
         }
     }
 
