@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use shakedown_targets::is_only_compiled;
 use shakedown_verdict::Verdict;
 
 use crate::tally::is_conclusive;
@@ -38,7 +39,7 @@ struct Record {
 impl Record {
     fn count(&mut self, verdict: &Verdict) {
         self.cases += 1;
-        if is_conclusive(verdict) {
+        if is_conclusive(verdict) || is_only_compiled(verdict) {
             (self.decided, self.streak) = (self.decided + 1, 0);
         } else {
             (self.streak, self.latest) = (self.streak + 1, verdict.detail());

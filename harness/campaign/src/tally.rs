@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use shakedown_targets::is_only_compiled;
 use shakedown_verdict::Verdict;
 
 use crate::firings::add_counts;
@@ -14,6 +15,9 @@ pub struct Tally {
     pub programs: u64,
     /// Programs that passed or failed.
     pub conclusive: u64,
+    /// Programs of which a target only made pipelines. None is conclusive. Missing in older folders.
+    #[serde(default)]
+    pub only_compiled: u64,
     /// Programs that failed. Missing in older folders.
     #[serde(default)]
     pub(crate) failed: u64,
@@ -44,6 +48,7 @@ impl Tally {
         Self {
             programs: 1,
             conclusive: is_conclusive(&outcome.verdict).into(),
+            only_compiled: is_only_compiled(&outcome.verdict).into(),
             failed: outcome.failure().is_some().into(),
             reasons,
             edits: outcome.edits,
@@ -54,10 +59,20 @@ impl Tally {
     }
 
     pub(crate) fn add(&mut self, other: Self) {
-        let Self { programs, conclusive, failed, reasons, edits, passes, sampled, features } =
-            other;
+        let Self {
+            programs,
+            conclusive,
+            only_compiled,
+            failed,
+            reasons,
+            edits,
+            passes,
+            sampled,
+            features,
+        } = other;
         self.programs += programs;
         self.conclusive += conclusive;
+        self.only_compiled += only_compiled;
         self.failed += failed;
         for (target, reasons) in reasons {
             self.reasons.entry(target).or_default().add(reasons);

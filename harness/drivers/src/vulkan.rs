@@ -1,14 +1,17 @@
 //! A Vulkan device with a compute queue, and what it supports.
 
 mod dispatch;
+mod errors;
 mod module;
 mod resources;
 
 use std::cell::Cell;
+use std::env;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
 use anyhow::{Context, Result, anyhow};
+use ash::ext::debug_report;
 use ash::vk;
 
 pub use dispatch::Bindings;
@@ -33,6 +36,8 @@ pub struct Vulkan {
 /// The loader, with the drivers that it has found.
 struct Instance {
     calls: ash::Instance,
+    /// The extension through which a driver tells of errors, if there is one.
+    reports: Option<debug_report::Instance>,
     /// It keeps the library loaded.
     _entry: ash::Entry,
 }
@@ -43,11 +48,19 @@ impl Instance {
         let entry = unsafe { ash::Entry::load() }
             .map_err(|error| anyhow!("cannot load Vulkan: {error}"))?;
         let application = vk::ApplicationInfo::default().api_version(API_VERSION);
-        let info = vk::InstanceCreateInfo::default().application_info(&application);
+        // SAFETY: no layer is named.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) };
+        let has_reports = (offered.iter().flatten())
+            .any(|it| it.extension_name_as_c_str() == Ok(debug_report::NAME));
+        let extensions = Vec::from_iter(has_reports.then_some(debug_report::NAME.as_ptr()));
+        let info = vk::InstanceCreateInfo::default()
+            .application_info(&application)
+            .enabled_extension_names(&extensions);
         // SAFETY: `info` borrows all that it points to.
         let calls = unsafe { entry.create_instance(&info, None) }
             .map_err(|error| anyhow!("Vulkan has no driver that works: {error:?}"))?;
-        Ok(Self { calls, _entry: entry })
+        let reports = has_reports.then(|| debug_report::Instance::new(&entry, &calls));
+        Ok(Self { calls, reports, _entry: entry })
     }
 
     /// The devices that can run compute shaders, each with the family of such a queue.
@@ -146,6 +159,13 @@ impl Vulkan {
     /// The name of the device.
     pub fn name(&self) -> String {
         self.instance.name(self.physical)
+    }
+
+    /// Whether it is RADV's stand-in for a GPU, which compiles, and crashes if it is asked for more.
+    pub fn is_null_device(&self) -> bool {
+        let name = self.name();
+        name.starts_with("Null hardware")
+            || name.contains("RADV") && env::var_os("RADV_FORCE_FAMILY").is_some()
     }
 
     /// How much the `shared` variables of a shader may take.

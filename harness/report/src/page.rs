@@ -69,6 +69,9 @@ fn totals(Merged { runs, buckets, .. }: &Merged, tally: &Tally) -> Markup {
             @if !runs.is_empty() {
                 div { dt { "programs" } dd { (tally.programs) } }
                 div { dt { "conclusive" } dd { (percent(tally.conclusive, tally.programs)) } }
+                @if tally.only_compiled > 0 {
+                    div { dt { "only compiled" } dd { (percent(tally.only_compiled, tally.programs)) } }
+                }
                 div {
                     dt { "time of all runs" }
                     dd { (length(runs.iter().map(|run| run.seconds as u64).sum())) }

@@ -72,6 +72,8 @@ entry! {
     spirv: Vec<String>,
     unsupported: Vec<String>,
     steps: Vec<ChainStep>,
+    /// Pipelines are created, and never run.
+    compile_only: bool,
 }
 
 #[derive(Deserialize)]

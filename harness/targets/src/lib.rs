@@ -18,6 +18,7 @@ mod target;
 
 pub use config::read_toml;
 pub use description::Description;
+pub use kinds::vulkan::is_only_compiled;
 pub use recipe::Recipe;
 pub use session::Session;
 pub use shared::crash::failure as crash;

@@ -109,6 +109,10 @@ impl Target {
         self.kind().has_device(self)
     }
 
+    pub(crate) fn only_compiles(&self) -> bool {
+        self.keys.compile_only == Some(true)
+    }
+
     /// The name on the command line and in campaign folders.
     pub fn name(&self) -> &str {
         &self.name

@@ -39,7 +39,7 @@ pub(crate) fn target(name: &str, kind: &str, lines: &str, variables: &str) -> St
 }
 
 /// With the target `mock`, and a test that passes as `a.shader_test`.
-fn mock(kind: &str, lines: &str, variables: &str) -> Folder {
+pub(crate) fn mock(kind: &str, lines: &str, variables: &str) -> Folder {
     let files = [("a.shader_test", &*failing("nowhere"))];
     Folder::with_bare_tool(&target("mock", kind, lines, variables), COPIER, &files)
 }
@@ -79,7 +79,7 @@ fn expect_recovery(folder: &Folder, cases: &[(String, &str, &str)]) {
 }
 
 /// What `shakedown targets` says of the target `mock`, with single spaces.
-fn listing(folder: &Folder) -> String {
+pub(crate) fn listing(folder: &Folder) -> String {
     let listed = folder.run("targets").exits(0).stdout;
     listed.split_once("\nmock ").unwrap().1.split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -123,7 +123,7 @@ fn devices_are_listed_and_chosen() {
 }
 
 /// A report lists the module with the `spirv-dis` that stands beside the validator.
-fn mock_spirv_tools(folder: &Folder) {
+pub(crate) fn mock_spirv_tools(folder: &Folder) {
     let config = folder.read("shakedown.toml").replace("'true'", "'./spirv-val'");
     fs::write(folder.path().join("shakedown.toml"), config).unwrap();
     for tool in ["spirv-val", "spirv-dis"] {

@@ -8,7 +8,7 @@ use crate::tools::{PRODUCT, compile_test};
 const LOOP_BUG: &str = "llvmpipe-idle-lanes-use-up-loop-limit";
 
 /// It has uniforms of every kind, and images, a `double`, and two dispatches.
-const RESOURCES: &str = "\
+pub(crate) const RESOURCES: &str = "\
 [require]
 GLSL >= 4.50
 [compute shader]
@@ -226,15 +226,6 @@ fn a_wrong_option_of_glslang_is_no_rejection() {
     let fuzz =
         Folder::with_tool(config, "", &[]).run("fuzz --target typo --profile invalid --count 1");
     fuzz.exits(2).says("does not take a trivial").says("--nonesuch");
-}
-
-#[test]
-#[ignore = "needs Mesa and SPIRV-Tools"]
-fn the_null_device_of_radv_compiles_before_it_crashes() {
-    let config = "[targets.aco]\nkind = 'vulkan'\ndevice = 'radv navi21'\n\
-        env = { RADV_FORCE_FAMILY = 'navi21' }";
-    let cases = [(TEST, PRODUCT, "crash", "crash in vulkan-resources")];
-    expect(&Folder::with_tool(config, "", &[]), "aco", &cases);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod artifact;
 mod blame;
 mod chains;
 mod compile;
+mod compile_only;
 mod compile_projects;
 mod devices;
 mod drivers;

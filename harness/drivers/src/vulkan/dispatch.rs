@@ -10,6 +10,7 @@ use shakedown_test_files::Stop;
 use shakedown_verdict::Step;
 
 use super::Vulkan;
+use super::errors::AbortOnError;
 use super::module::{require, within};
 use super::resources::{Buffer, Objects, StorageImage, WHOLE_IMAGE};
 use crate::{Fault, Memory};
@@ -40,8 +41,32 @@ impl Vulkan {
         groups: [u32; 3],
         memory: &Memory,
     ) -> Result<(), Stop> {
+        self.check_pipeline(module, bindings)?;
+        let most = self.properties.limits.max_compute_work_group_count;
+        require(within(groups, most), "so many work groups")?;
+        bindings.images.iter().try_for_each(|unit| match memory.images.get(unit) {
+            Some(image) => require(self.supports(image), "an image of this format and size"),
+            None => Err(Stop::Unsupported(format!("an image with no texture on its unit {unit}"))),
+        })
+    }
+
+    /// Whether the device has all that a pipeline needs.
+    pub fn check_pipeline(&self, module: &[u32], bindings: &Bindings) -> Result<(), Stop> {
         self.check_module(module)?;
-        self.check_limits(bindings, groups, memory)
+        self.check_limits(bindings)
+    }
+
+    /// Makes a pipeline of a valid module, and runs nothing. The arguments must have passed
+    /// [`check_pipeline`](Self::check_pipeline).
+    ///
+    /// If the driver's compiler reports an error, this prints it and aborts the process.
+    pub fn create_pipeline(&self, module: &[u32], bindings: &Bindings) -> Result<(), Fault> {
+        let other = |error| fault(error, Fault::Other);
+        let mut objects = Objects::new(self);
+        let (_, layout) = lay_out(&mut objects, bindings).map_err(other)?;
+        let _listener = AbortOnError::new(&self.instance).map_err(other)?;
+        let pipeline = compile(&mut objects, module, layout);
+        pipeline.map(drop).map_err(|error| fault(error, Fault::NoPipeline))
     }
 
     /// Runs the entry point `main` of a valid module on `memory`, and waits for it. The arguments
@@ -56,7 +81,6 @@ impl Vulkan {
     ) -> Result<(), Fault> {
         let other = |error| fault(error, Fault::Other);
         let mut objects = Objects::new(self);
-        // This comes first, so that a device which can only compile still does that.
         step(&Step::VulkanPipeline);
         let (set_layout, layout) = lay_out(&mut objects, bindings).map_err(other)?;
         let pipeline = compile(&mut objects, module, layout);
@@ -83,11 +107,8 @@ impl Vulkan {
     fn check_limits(
         &self,
         Bindings { uniform_blocks, storage_blocks, images }: &Bindings,
-        groups: [u32; 3],
-        memory: &Memory,
     ) -> Result<(), Stop> {
         let limits = &self.properties.limits;
-        require(within(groups, limits.max_compute_work_group_count), "so many work groups")?;
         let uniform_blocks = || uniform_blocks.values().flatten();
         let storage_blocks = || storage_blocks.values().flatten();
         let counts =
@@ -101,11 +122,7 @@ impl Vulkan {
         let fits = |block: &Vec<u8>| block.len() <= limits.max_uniform_buffer_range as usize;
         require(uniform_blocks().all(fits), "so large a uniform block")?;
         let fits = |&size: &u32| size <= limits.max_storage_buffer_range;
-        require(storage_blocks().all(fits), "so large a storage block")?;
-        images.iter().try_for_each(|unit| match memory.images.get(unit) {
-            Some(image) => require(self.supports(image), "an image of this format and size"),
-            None => Err(Stop::Unsupported(format!("an image with no texture on its unit {unit}"))),
-        })
+        require(storage_blocks().all(fits), "so large a storage block")
     }
 }
 
@@ -288,6 +305,7 @@ fn submit(
         device.end_command_buffer(commands)?;
         let queue = device.get_device_queue(*queue_family, 0);
         let work = vk::SubmitInfo::default().command_buffers(slice::from_ref(&commands));
+        objects.are_submitted = true;
         device.queue_submit(queue, &[work], vk::Fence::null())?;
         device.queue_wait_idle(queue)
     }

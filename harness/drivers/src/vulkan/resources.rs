@@ -13,6 +13,8 @@ type Destroy<T> = unsafe fn(&Device, T, Option<&vk::AllocationCallbacks>);
 /// Owns objects, and destroys them in reverse order once the device is idle.
 pub(super) struct Objects<'a> {
     pub(super) vulkan: &'a Vulkan,
+    /// Whether the queue may be using them. A device that only compiles crashes if it is waited for.
+    pub(super) are_submitted: bool,
     destructors: Vec<Box<dyn FnOnce() + 'a>>,
 }
 
@@ -53,7 +55,7 @@ impl Vulkan {
 
 impl<'a> Objects<'a> {
     pub(super) fn new(vulkan: &'a Vulkan) -> Self {
-        Self { vulkan, destructors: Vec::new() }
+        Self { vulkan, are_submitted: false, destructors: Vec::new() }
     }
 
     /// Takes over a new object.
@@ -145,8 +147,10 @@ impl<'a> Objects<'a> {
 
 impl Drop for Objects<'_> {
     fn drop(&mut self) {
-        // SAFETY: the device is alive. It fails only if it is lost, and then it is idle.
-        let _ = unsafe { self.vulkan.device.device_wait_idle() };
+        if self.are_submitted {
+            // SAFETY: the device is alive. It fails only if it is lost, and then it is idle.
+            let _ = unsafe { self.vulkan.device.device_wait_idle() };
+        }
         self.destructors.drain(..).rev().for_each(|destroy| destroy());
     }
 }

@@ -51,6 +51,7 @@ fn as_json(merged: &Merged) -> Value {
     json!({
         "programs": tally.programs,
         "conclusive": tally.conclusive,
+        "only_compiled": tally.only_compiled,
         "reasons": reasons_as_json(&tally),
         "damaged": merged.damage,
         "findings": merged.buckets.len(),

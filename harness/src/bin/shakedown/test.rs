@@ -12,7 +12,7 @@ use serde::Serialize;
 use shakedown_campaign::{Case, Job, Reasons, require, run_jobs};
 use shakedown_output::Outputs;
 use shakedown_report::{Counts, Ending, TestResult};
-use shakedown_targets::Target;
+use shakedown_targets::{Target, is_only_compiled};
 use shakedown_verdict::Verdict;
 
 use crate::options::{Device, Workers};
@@ -62,7 +62,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         files.iter().map(|file| Job { case: Case::File(file.into()), target: target.clone() });
     let result = |name, ending| TestResult { target: target.name().to_owned(), name, ending };
     let (mut results, mut reasons, started) = (Vec::new(), Reasons::default(), Instant::now());
-    let mut breakage = None;
+    let (mut breakage, mut has_compiled) = (None, false);
     // Results wait here for their turn, so that the output does not depend on `--jobs`.
     let mut waiting = BTreeMap::new();
     run_jobs(&pool, jobs, |index, outcome| {
@@ -71,6 +71,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             let file = &files[results.len()];
             print_result(&out, file, &verdict, *json)?;
             breakage = breakage.take().or_else(|| verdict.breakage());
+            has_compiled |= is_only_compiled(&verdict);
             match &verdict {
                 Verdict::Fail(failure) => {
                     if let Some(graph) = &failure.facts.graph {
@@ -91,7 +92,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         ran if ran < files.len() => {
             Some(format!("interrupted after {ran} of {} files", files.len()))
         }
-        _ if passed + failed == 0 => Some(format!("no test passed or failed{reasons}")),
+        _ if passed + failed == 0 && !has_compiled => {
+            Some(format!("no test passed or failed{reasons}"))
+        }
         _ => breakage,
     };
     results.extend(doubt.clone().map(|why| result(WHOLE_RUN.into(), Ending::Undecided { why })));

@@ -1,6 +1,8 @@
 //! The target `vulkan`: Shakedown's SPIR-V, at both levels, on the driver.
 
-use anyhow::Result;
+mod compile_only;
+
+use anyhow::{Result, bail};
 use shakedown_cases::TestFile;
 use shakedown_drivers::Vulkan;
 use shakedown_judge::compute_test::{self, ComputeTest};
@@ -8,7 +10,7 @@ use shakedown_judge::our_compiler;
 use shakedown_judge::spirv::RunsModules;
 use shakedown_oracles::{Choices, Observer, Pass};
 use shakedown_syntax::Environment;
-use shakedown_test_files::{Command, Stop};
+use shakedown_test_files::{Command, ShaderTest, Stop};
 use shakedown_verdict::{Level, Step, Verdict};
 
 use super::glslang;
@@ -18,8 +20,15 @@ use crate::recipe::{Bug, Recipe};
 use crate::session::check_made;
 use crate::shared::compiler::CompilerRunner;
 use crate::shared::spirv::recipe::{assemble, finish, plain_module};
-use crate::shared::spirv::{self, SpirvInput, SpirvRunner};
+use crate::shared::spirv::{self, ONLY_COMPILE, SpirvInput, SpirvRunner};
 use crate::{Description, Session, Target};
+
+pub use compile_only::is_only_compiled;
+
+/// A device that fails this would fail every case.
+const TRIVIAL_TEST: &str = "[require]\nGLSL >= 4.50\n[compute shader]\n\
+    layout(local_size_x = 1) in;\nlayout(std430, binding = 0) buffer Io { int x; };\n\
+    void main() { x = 42; }\n[test]\nssbo 0 4\ncompute 1 1 1\nprobe ssbo int 0 0 == 42\n";
 
 pub(crate) struct VulkanDriver;
 
@@ -36,8 +45,10 @@ impl TargetKind for VulkanDriver {
         let runner = SpirvRunner::open(target)?;
         let runs_desktop = runner.driver.load()?.has_doubles();
         let abilities = Abilities { runs_desktop, takes_ir: true, ..runner.abilities() };
-        let description = abilities.describe(runner.describe_device()?);
-        Ok((Box::new(VulkanSession(runner)), description))
+        let only_compiles = target.only_compiles();
+        let remark = if only_compiles { " (only creates pipelines)" } else { "" };
+        let description = abilities.describe(runner.describe_device()? + remark);
+        Ok((Box::new(VulkanSession { runner, only_compiles }), description))
     }
 
     /// A wrong result names its level. A crash may be at either.
@@ -54,7 +65,10 @@ impl TargetKind for VulkanDriver {
             let module = our_compiler::emit_optimized(&case.test, &mut ()).ok()?;
             assemble(&mut recipe, target, "optimized", &module)?;
         }
-        Some(finish(recipe, bug, self.name()))
+        Some(match target.only_compiles() {
+            true => compile_only::finish(recipe, bug),
+            false => finish(recipe, bug, self.name()),
+        })
     }
 
     fn devices(&self) -> Vec<String> {
@@ -62,7 +76,7 @@ impl TargetKind for VulkanDriver {
     }
 
     fn keys(&self) -> &'static [&'static str] {
-        &["validator"]
+        &["validator", "compile_only"]
     }
 
     fn words(&self, target: &Target) -> Vec<String> {
@@ -70,18 +84,24 @@ impl TargetKind for VulkanDriver {
     }
 }
 
-struct VulkanSession(SpirvRunner);
+struct VulkanSession {
+    runner: SpirvRunner,
+    only_compiles: bool,
+}
 
 impl Session for VulkanSession {
     fn check(&mut self, test: &TestFile, _: &str, observer: &mut dyn Observer) -> Verdict {
         let outcome = SpirvInput::new(test, observer).and_then(|input| match &input.case {
-            Some(case) if case.edited.is_some() => {
-                check_edited(&self.0, case, &input.module, observer)
+            Some(case) if self.only_compiles => {
+                compile_only::check(&self.runner, case, &input.module, observer)
             }
-            Some(case) => check_both_levels(&self.0, case, &input.module, observer),
+            Some(case) if case.edited.is_some() => {
+                check_edited(&self.runner, case, &input.module, observer)
+            }
+            Some(case) => check_both_levels(&self.runner, case, &input.module, observer),
             None => Err(Verdict::Skip("IR that cannot be made a running test".into())),
         });
-        self.0.conclude(test, outcome, observer)
+        self.runner.conclude(test, outcome, observer)
     }
 
     fn check_generated(&mut self, choices: &Choices, observer: &mut dyn Observer) -> Verdict {
@@ -89,8 +109,21 @@ impl Session for VulkanSession {
     }
 
     fn check_setup(&self, observer: &mut dyn Observer) -> Result<()> {
-        self.0.check_validator(observer)
+        self.runner.check_validator(observer)?;
+        if self.only_compiles { Ok(()) } else { check_device_runs(&self.runner, observer) }
     }
+}
+
+/// An error is a device that takes work and does none, as a driver on a stub of its kernel does.
+fn check_device_runs(runner: &SpirvRunner, observer: &mut dyn Observer) -> Result<()> {
+    let test = ShaderTest::parse(TRIVIAL_TEST).expect("it is well formed");
+    let case = ComputeTest::for_vulkan(&test, observer).expect("it is valid");
+    let module = our_compiler::emit(&case.program.stages[0], observer).expect("it is valid");
+    if let Ok(Err(Stop::Mismatch(_))) = runner.driver.run(&case, &module, observer) {
+        let name = runner.driver.load()?.name();
+        bail!("the device `{name}` gets even a trivial shader wrong; {ONLY_COMPILE}");
+    }
+    Ok(())
 }
 
 /// The reader and the IR interpreter have passed `module`, so no second opinion is needed.

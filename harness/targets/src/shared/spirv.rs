@@ -21,6 +21,7 @@ pub(crate) use validator::validator;
 use crate::Target;
 use crate::description::Abilities;
 use driver::Driver;
+pub(crate) use driver::ONLY_COMPILE;
 use validator::Validator;
 
 pub(crate) const INSTALL_TOOLS: &str = "install SPIRV-Tools (Debian: spirv-tools)";
@@ -50,10 +51,7 @@ pub(crate) fn read(path: &Path, step: &Step) -> Result<Module, Verdict> {
 impl SpirvRunner {
     /// It needs neither a validator nor a device, unless the target names one.
     pub(crate) fn open(target: &Target) -> Result<Self> {
-        Ok(Self {
-            validator: Validator::find(target),
-            driver: Driver::new(target.device.as_deref())?,
-        })
+        Ok(Self { validator: Validator::find(target), driver: Driver::new(target)? })
     }
 
     pub(crate) fn judge(&self) -> SpirvJudge<'_> {

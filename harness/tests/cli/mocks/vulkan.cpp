@@ -1,7 +1,9 @@
 // A Vulkan loader with two devices. It declares what it needs itself, so that it builds without headers.
 //
 // A dispatch stores 42. A module with the name `FAIL_<function>_<how>` makes that function return the
-// error minus `how`, or `crash`. A device that is lost stays so.
+// error minus `how`, or `crash`. A device that is lost stays so. With `report`, the function succeeds, but
+// tells the debug callback of an error. The variable `REPORT` has every pipeline report its text, as from
+// `REPORTER`. With `IDLE`, a dispatch does nothing.
 
 #include <cstdint>
 #include <cstdlib>
@@ -18,12 +20,21 @@ std::string module;
 // All buffers share it.
 char memory[1 << 24];
 
+using Callback = uint32_t (*)(uint32_t, int, uint64_t, size_t, int, const char *, const char *, void *);
+Callback callback;
+
+void report(const char *message) {
+    const char *source = getenv("REPORTER");
+    if (callback && message) callback(8, 0, 0, 0, 0, source ? source : "mock", message, nullptr);
+}
+
 int result_of(const std::string &function) {
     if (is_lost) return DEVICE_LOST;
     size_t at = module.find("FAIL_" + function + "_");
     if (at == std::string::npos) return 0;
     const char *how = &module[at + function.size() + strlen("FAIL__")];
     if (!strncmp(how, "crash", 5)) abort();
+    if (!strncmp(how, "report", 6)) report(("Bad operand\nin " + std::string(how)).c_str());
     is_lost = -atoi(how) == DEVICE_LOST;
     return -atoi(how);
 }
@@ -38,6 +49,23 @@ struct ModuleInfo {
     uint64_t type, next, flags, size;
     const char *code;
 };
+
+struct CallbackInfo {
+    uint64_t type, next, flags;
+    Callback callback;
+};
+
+int vkEnumerateInstanceExtensionProperties(void *, uint32_t *count, char *name) {
+    if (name) strcpy(name, "VK_EXT_debug_report");
+    return *count = 1, 0;
+}
+
+int vkCreateDebugReportCallbackEXT(void *, CallbackInfo *info, void *, void **made) {
+    callback = info->callback;
+    return *made = memory, 0;
+}
+
+void vkDestroyDebugReportCallbackEXT() { callback = nullptr; }
 
 int vkEnumeratePhysicalDevices(void *, uint32_t *count, const char **devices) {
     if (devices) memcpy(devices, NAMES, sizeof NAMES);
@@ -70,11 +98,15 @@ int vkCreateShaderModule(void *, ModuleInfo *info, void *, void **made) {
     return *made = memory, 0;
 }
 
-int vkCreateComputePipelines(void *, void *, int, void *, void *, void **made) { return *made = memory, result_of(__func__); }
+int vkCreateComputePipelines(void *, void *, int, void *, void *, void **made) {
+    report(getenv("REPORT"));
+    return *made = memory, result_of(__func__);
+}
+
 int vkAllocateMemory(void *, void *, void *, void **made) { return *made = memory, result_of(__func__); }
 int vkMapMemory(void *, void *, uint64_t, uint64_t, int, void **at) { return *at = memory, result_of(__func__); }
 int vkQueueSubmit() { return result_of(__func__); }
-int vkQueueWaitIdle() { return memory[0] = 42, result_of(__func__); }
+int vkQueueWaitIdle() { return memory[0] = getenv("IDLE") ? 0 : 42, result_of(__func__); }
 int succeed() { return 0; }
 
 }  // namespace
@@ -87,6 +119,8 @@ extern "C" void *vkGetInstanceProcAddr(void *, const char *name) {
         ENTRY(vkGetPhysicalDeviceMemoryProperties), ENTRY(vkGetBufferMemoryRequirements),
         ENTRY(vkGetDeviceQueue), ENTRY(vkCreateInstance), ENTRY(vkCreateShaderModule),
         ENTRY(vkCreateComputePipelines), ENTRY(vkAllocateMemory), ENTRY(vkMapMemory), ENTRY(vkQueueSubmit),
+        ENTRY(vkEnumerateInstanceExtensionProperties), ENTRY(vkCreateDebugReportCallbackEXT),
+        ENTRY(vkDestroyDebugReportCallbackEXT),
         ENTRY(vkQueueWaitIdle), {"vkGetDeviceProcAddr", (void *)vkGetInstanceProcAddr},
     };
     if (functions.count(name)) return functions.at(name);

@@ -16,6 +16,10 @@ pub(super) fn tally(summary: &Summary) -> String {
     let rate = if seconds > 0.0 { *programs as f64 / seconds } else { 0.0 };
     let share = 100.0 * *conclusive as f64 / (*programs).max(1) as f64;
     let plural = if buckets.len() == 1 { "" } else { "s" };
+    let only_compiled = match summary.tally.only_compiled {
+        0 => String::new(),
+        count => format!("{count} only compiled, "),
+    };
     let edits = match edits.applied + edits.refused {
         0 => String::new(),
         all => format!("{all} edits ({:.1}% applied), ", 100.0 * edits.applied as f64 / all as f64),
@@ -26,7 +30,7 @@ pub(super) fn tally(summary: &Summary) -> String {
     };
     format!(
         "{programs} programs in {seconds:.1} s ({rate:.0} a second), \
-         {conclusive} conclusive ({share:.1}%), {edits}{} finding{plural}{new}",
+         {conclusive} conclusive ({share:.1}%), {only_compiled}{edits}{} finding{plural}{new}",
         buckets.len()
     )
 }
@@ -155,6 +159,7 @@ pub(super) fn as_json(summary: &Summary, interrupted: bool) -> String {
     json!({
         "programs": summary.tally.programs,
         "conclusive": summary.tally.conclusive,
+        "only_compiled": summary.tally.only_compiled,
         "reasons": reasons_as_json(&summary.tally),
         "undecided": undecided.collect::<Vec<_>>(),
         "damaged": summary.damage,

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use shakedown_drivers::{Bindings, Device, DriverMachine, Fault, Memory, Vulkan};
 use shakedown_ir::interp::Resources;
 use shakedown_judge::compute_test::ComputeTest;
@@ -12,31 +12,74 @@ use shakedown_oracles::Observer;
 use shakedown_test_files::{Scalar, Stop, ValueType};
 use shakedown_verdict::{Step, Verdict};
 
+use crate::Target;
 use crate::shared::driver_fault;
 use crate::shared::resource_use::ResourceUse;
 
 const INSTALL_VULKAN: &str = "install Vulkan and a driver (Debian: libvulkan1 mesa-vulkan-drivers)";
+/// What to do about a device that runs nothing.
+pub(crate) const ONLY_COMPILE: &str = "to test its compiler alone, give a target of the kind \
+    `vulkan` the key `compile_only = true` in shakedown.toml";
 
 /// A device that has been chosen, or else the first, which is loaded only once it is needed.
 pub(crate) struct Driver {
     vulkan: OnceCell<Result<Vulkan>>,
     loss: OnceCell<Verdict>,
+    only_compiles: bool,
 }
 
 impl Driver {
-    /// An error is a choice that matches no device.
-    pub(super) fn new(choice: Option<&str>) -> Result<Self> {
-        let vulkan = match choice {
-            Some(_) => Ok(Vulkan::open(choice)?).into(),
+    /// An error is a choice that matches no device, or one that is of no use.
+    pub(super) fn new(target: &Target) -> Result<Self> {
+        let only_compiles = target.only_compiles();
+        let vulkan = match target.device.as_deref() {
+            choice @ Some(_) => Ok(usable(Vulkan::open(choice)?, only_compiles)?).into(),
             None => OnceCell::new(),
         };
-        Ok(Self { vulkan, loss: OnceCell::new() })
+        Ok(Self { vulkan, loss: OnceCell::new(), only_compiles })
     }
 
     /// The device, or why there is none.
     pub(crate) fn load(&self) -> Result<&Vulkan> {
         let open = || Vulkan::open(None).map_err(|why| anyhow!("{why}; {INSTALL_VULKAN}"));
-        self.vulkan.get_or_init(open).as_ref().map_err(|why| anyhow!("{why}"))
+        let vulkan = self.vulkan.get_or_init(|| usable(open()?, self.only_compiles));
+        vulkan.as_ref().map_err(|why| anyhow!("{why}"))
+    }
+
+    /// Makes a pipeline of a valid module of `case`. Its script plays no part.
+    pub(crate) fn create_pipeline(
+        &self,
+        case: &ComputeTest,
+        module: &[u32],
+        observer: &mut dyn Observer,
+    ) -> Result<(), Verdict> {
+        observer.step(&Step::Vulkan);
+        let skip = |stop: Stop| Verdict::Skip(stop.detail().into());
+        let vulkan = self.load_for(case).map_err(skip)?;
+        let reflection = &case.program.reflection;
+        let bindings = bindings(reflection, &reflection.resources());
+        vulkan.check_pipeline(module, &bindings).map_err(skip)?;
+        observer.step(&Step::VulkanPipeline);
+        let created = vulkan.create_pipeline(module, &bindings);
+        created.map_err(|fault| self.verdict_on(&fault, &Step::VulkanPipeline))
+    }
+
+    /// The device, if it has room for `case`.
+    fn load_for(&self, case: &ComputeTest) -> Result<&Vulkan, Stop> {
+        let vulkan = self.load().map_err(|why| Stop::Unsupported(why.to_string()))?;
+        if ResourceUse::of(&case.test).shared_bytes() > vulkan.max_shared_bytes() {
+            return Err(Stop::Unsupported("so much shared memory, on this Vulkan device".into()));
+        }
+        Ok(vulkan)
+    }
+
+    /// It remembers a lost device.
+    fn verdict_on(&self, fault: &Fault, step: &Step) -> Verdict {
+        let verdict = driver_fault::verdict(fault, step);
+        if let Fault::Lost(_) = fault {
+            self.loss.get_or_init(|| verdict.clone());
+        }
+        verdict
     }
 
     pub(super) fn loaded(&self) -> Option<&Vulkan> {
@@ -47,6 +90,32 @@ impl Driver {
     /// it happened while a failure was being narrowed down.
     pub(super) fn loss(&self) -> Option<Verdict> {
         self.loss.get().cloned()
+    }
+}
+
+fn usable(vulkan: Vulkan, only_compiles: bool) -> Result<Vulkan> {
+    ensure!(
+        only_compiles || !vulkan.is_null_device(),
+        "the device `{}` cannot run shaders; {ONLY_COMPILE}",
+        vulkan.name()
+    );
+    Ok(vulkan)
+}
+
+/// What a program declares, with the contents of its uniform blocks.
+fn bindings(reflection: &Reflection, resources: &Resources) -> Bindings {
+    let Reflection { uniforms, uniform_blocks, storage_blocks, .. } = reflection;
+    let contents = |binding| resources.uniform_buffers[binding].bytes().to_vec();
+    Bindings {
+        uniform_blocks: uniform_blocks
+            .iter()
+            .map(|block| (block.bindings[0], block.bindings.iter().map(contents).collect()))
+            .collect(),
+        storage_blocks: storage_blocks
+            .iter()
+            .map(|block| (block.bindings[0], vec![block.size; block.bindings.len()]))
+            .collect(),
+        images: uniforms.iter().filter_map(|image| image.binding).collect(),
     }
 }
 
@@ -63,26 +132,17 @@ impl RunsModules for Driver {
     ) -> Result<Result<(), Stop>, Verdict> {
         self.loss().map_or(Ok(()), Err)?;
         observer.step(&Step::Vulkan);
-        let vulkan = match self.load() {
+        let vulkan = match self.load_for(case) {
             Ok(vulkan) => vulkan,
-            Err(why) => return Ok(Err(Stop::Unsupported(why.to_string()))),
+            Err(stop) => return Ok(Err(stop)),
         };
-        if ResourceUse::of(&case.test).shared_bytes() > vulkan.max_shared_bytes() {
-            return Ok(Err(Stop::Unsupported(
-                "so much shared memory, on this Vulkan device".into(),
-            )));
-        }
         let (reflection, mut failed) = (&case.program.reflection, None);
         let uniforms = reflection.resources();
         let program =
             Program { vulkan, module, reflection, uniforms, observer, failed: &mut failed };
         let outcome = case.run(&mut DriverMachine::new(program));
         let Some((fault, step)) = failed else { return Ok(outcome) };
-        let verdict = driver_fault::verdict(&fault, &step);
-        if let Fault::Lost(_) = fault {
-            self.loss.get_or_init(|| verdict.clone());
-        }
-        Err(verdict)
+        Err(self.verdict_on(&fault, &step))
     }
 }
 
@@ -110,19 +170,7 @@ impl Device for Program<'_> {
     }
 
     fn dispatch(&mut self, groups: [u32; 3], memory: &mut Memory) -> Result<(), Stop> {
-        let Reflection { uniforms, uniform_blocks, storage_blocks, .. } = self.reflection;
-        let contents = |binding| self.uniforms.uniform_buffers[binding].bytes().to_vec();
-        let bindings = Bindings {
-            uniform_blocks: uniform_blocks
-                .iter()
-                .map(|block| (block.bindings[0], block.bindings.iter().map(contents).collect()))
-                .collect(),
-            storage_blocks: storage_blocks
-                .iter()
-                .map(|block| (block.bindings[0], vec![block.size; block.bindings.len()]))
-                .collect(),
-            images: uniforms.iter().filter_map(|image| image.binding).collect(),
-        };
+        let bindings = bindings(self.reflection, &self.uniforms);
         self.vulkan.check(self.module, &bindings, groups, memory)?;
         let mut step = Step::Unknown;
         let begin = &mut |next: &Step| {

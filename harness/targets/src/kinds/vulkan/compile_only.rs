@@ -1,0 +1,59 @@
+//! The target `vulkan` with `compile_only`: it creates pipelines, and runs none.
+
+use shakedown_judge::compute_test::ComputeTest;
+use shakedown_judge::our_compiler;
+use shakedown_oracles::Observer;
+use shakedown_verdict::{Level, Step, Verdict};
+
+use crate::recipe::{Bug, Recipe};
+use crate::shared::spirv::SpirvRunner;
+use crate::{Target, config};
+
+const ONLY_COMPILED: &str = "running a shader, with `compile_only`: its pipeline was created";
+const CREATE: &str = "To see it, create a compute pipeline of each module, with the entry point \
+    `main` and its blocks and images at their bindings in set 0. Nothing needs to run. An error \
+    that the driver reports comes through `VK_EXT_debug_report`, and it is Shakedown that then \
+    aborts. The last command does all this.";
+
+/// Whether the case is skipped because the target only creates pipelines, and did so without fault.
+/// No result was checked, but the target has done all that it is for.
+pub fn is_only_compiled(verdict: &Verdict) -> bool {
+    matches!(verdict, Verdict::Skip(why) if why == ONLY_COMPILED)
+}
+
+/// The verdict is never a pass. `plain` is the module of `case` at `-O0`.
+pub(super) fn check(
+    runner: &SpirvRunner,
+    case: &ComputeTest,
+    plain: &[u32],
+    observer: &mut dyn Observer,
+) -> Result<(), Verdict> {
+    let create = |module: &[u32], level, observer: &mut dyn Observer| {
+        runner.judge().validate(module, &Step::Spirv, observer)?;
+        runner.driver.create_pipeline(case, module, observer).map_err(|verdict| match verdict {
+            Verdict::Fail(failure) => failure.at_level(level).into(),
+            other => other,
+        })
+    };
+    create(plain, Level::O0, observer)?;
+    if case.edited.is_none() {
+        create(&our_compiler::emit_optimized(&case.test, observer)?, Level::O1, observer)?;
+    }
+    Err(Verdict::Skip(ONLY_COMPILED.into()))
+}
+
+/// Adds to a `recipe` that has the modules how to see the bug without running them.
+pub(super) fn finish(mut recipe: Recipe, &Bug { target, file, failure, .. }: &Bug) -> Recipe {
+    if failure.step.is_in_vulkan_driver() {
+        let Target { name, device, .. } = target;
+        let entry = format!(
+            "format_version = 1\n[targets.'{name}']\nkind = 'vulkan'\ncompile_only = true\n"
+        );
+        recipe.files.push((config::FILE.into(), entry));
+        let mut command = vec!["shakedown", "test", file, "--target", name];
+        command.extend(device.iter().flat_map(|device| ["--device", device]));
+        recipe.run(&command);
+        recipe.remark = Some(CREATE.into());
+    }
+    recipe
+}
