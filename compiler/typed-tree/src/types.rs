@@ -202,6 +202,14 @@ impl Types {
         Type::CooperativeMatrix(*id)
     }
 
+    /// Every expression that is a [specialised length](Self::specialized_length), once and in order.
+    pub fn specialized_lengths(&self) -> Vec<ExprId> {
+        let mut all: Vec<_> = self.specialized_lengths.values().copied().collect();
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
     /// The specialised integer scalar that is the outer length of the array type `ty`, if one is.
     pub fn specialized_length(&self, ty: TypeId) -> Option<ExprId> {
         self.specialized_lengths.get(&ty).copied()

@@ -20,7 +20,7 @@ pub(crate) fn script_type(ty: reference::ScalarType) -> ScalarType {
         reference::ScalarType::UINT => ScalarType::UINT,
         reference::ScalarType::FLOAT => ScalarType::FLOAT,
         reference::ScalarType::DOUBLE => ScalarType::DOUBLE,
-        _ => unreachable!("the reference refuses a program with such a type"),
+        _ => unreachable!("the reference refuses a sampler of such a type"),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The operators and pure builtins, computed one component of the result at a time.
 
 mod common;
+mod dot;
 mod elementary;
 mod geometry;
 mod integer;
@@ -14,7 +15,7 @@ use shakedown_typed_tree::{BinaryOp, Builtin, Precision, UnaryOp};
 use crate::float::{Float, Format};
 use crate::hazard::{Fault, HazardCause, Reason};
 use crate::model::Model;
-use crate::scalar::{Integer, ScalarType, format_of};
+use crate::scalar::{Integer, ScalarType, format_of, takes_precision};
 use crate::value::Value;
 pub(crate) use origin::loose_origin;
 
@@ -27,6 +28,10 @@ pub(crate) enum Function {
     Convert(ScalarType),
     /// `mix` with a Boolean selector.
     Select,
+    /// `dotEXT` and its kin. A third operand is added with saturation.
+    IntegerDot {
+        is_packed: bool,
+    },
     /// `x - x`, which is zero however little is known of `x`.
     Cancel,
     /// From GLSL 4.40 on it is zero.
@@ -49,6 +54,8 @@ pub(crate) struct Operation {
     pub(crate) function: Function,
     /// The component type of the first operand.
     pub(crate) kind: ScalarType,
+    /// That of the second argument, which may be an `out` parameter.
+    pub(crate) second_kind: ScalarType,
     /// The component type of the first result.
     pub(crate) result_kind: ScalarType,
     pub(crate) precision: Precision,
@@ -118,8 +125,8 @@ impl Operands<'_> {
     fn float(self, operand: usize, index: usize) -> Outcome<Float> {
         let position = self.position(operand, index);
         let format = match (self.operation.kind, self.operation.precision) {
-            (ScalarType::Float(width), Precision::High) => format_of(width),
-            (ScalarType::Float(_), Precision::Medium | Precision::Low) => Format::Medium,
+            (ScalarType::FLOAT, Precision::Medium | Precision::Low) => Format::Medium,
+            (ScalarType::Float(width), _) => format_of(width),
             _ => return Err(UNSUPPORTED.into()),
         };
         let float = as_float(&self.values[position]).ok_or(Failure::Inherited(position))?;
@@ -169,6 +176,7 @@ impl Operands<'_> {
             Function::Convert(kind) if floating => Ok(convert_float(self.number(0, index)?, kind)?),
             Function::Convert(kind) => Ok(convert_integer(self.integer(0, index)?, kind)?),
             Function::Select => Ok(self.value(usize::from(self.bits(2, index)? != 0), index)),
+            Function::IntegerDot { is_packed } => self.integer_dot(is_packed),
             Function::Cancel => {
                 let float = self.float(0, index)?;
                 float.finite_bounds()?;
@@ -295,7 +303,7 @@ fn convert_integer(number: i128, kind: ScalarType) -> Result<Value, Fault> {
 /// What is left of `value` where GLSL ES keeps it at `precision`.
 pub(crate) fn narrow(value: Value, kind: ScalarType, precision: Precision) -> Result<Value, Fault> {
     match value {
-        _ if precision == Precision::High => Ok(value),
+        _ if precision == Precision::High || !takes_precision(kind) => Ok(value),
         Value::Bits(bits) => {
             let integer = Integer::of(kind);
             let fits = integer.at(precision).holds(integer.number(bits));

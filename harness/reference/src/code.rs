@@ -9,7 +9,7 @@ use shakedown_typed_tree::{BuiltinVariable, Precision, TextureOperation, Texture
 use crate::arithmetic::Operation;
 use crate::hazard::{Fault, HazardCause, Reason};
 use crate::image::ImageFormat;
-use crate::layout::Part;
+use crate::layout::{Part, ShapeId};
 use crate::scalar::ScalarType;
 use crate::value::Value;
 
@@ -139,6 +139,8 @@ pub(crate) struct Derivative {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Instruction {
     Push(Value),
+    /// Pushes a zero for each scalar of a shape.
+    Zeros(ShapeId),
     Pop(u32),
     Duplicate(u32),
     /// Replaces the top `count` scalars by the `picked` ones that [`Code::picks`] names from `first`.
@@ -259,6 +261,18 @@ pub(crate) enum Instruction {
     Halt,
 }
 
+/// A variable that a workgroup shares.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shared {
+    /// Its declaration.
+    pub(crate) span: Span,
+    pub(crate) shape: ShapeId,
+    /// The address past its end.
+    pub(crate) end: u32,
+    /// Whether it has the initialiser `{}`.
+    pub(crate) is_zeroed: bool,
+}
+
 /// A translated program.
 #[derive(Debug, Default)]
 pub(crate) struct Code {
@@ -276,8 +290,8 @@ pub(crate) struct Code {
     /// [`Space::Constant`] before any initialiser has run.
     pub(crate) constants: Vec<Value>,
     pub(crate) private_size: u32,
-    /// The declaration of each shared variable and the address past its end, in ascending order.
-    pub(crate) shared: Vec<(Span, u32)>,
+    /// In the order of their addresses.
+    pub(crate) shared: Vec<Shared>,
     pub(crate) uses_atomic_results: bool,
     pub(crate) blocks_share_a_buffer: bool,
     /// The bytes of one cell of a buffer: those of the smallest scalar that the program can move.

@@ -28,6 +28,7 @@ use crate::layout::{Rules, ShapeId};
 use crate::object::Object;
 use crate::resources::Binding;
 use crate::shader::Shader;
+pub(crate) use call::{atomic_op, derivative, integer_dot};
 use effects::Effects;
 use globals::Declaration;
 use place::Place;
@@ -258,6 +259,7 @@ impl<'a> Compiler<'a> {
             .filter(|&id| unit[id].initializer.is_some())
             .partition(|&id| unit[id].storage == Storage::Const);
         constants.into_iter().chain(uniforms).for_each(|id| self.declare(id));
+        unit.types.specialized_lengths().into_iter().for_each(|size| self.require_positive(size));
         self.emit(Instruction::Halt, Span::default());
     }
 
@@ -275,7 +277,7 @@ impl<'a> Compiler<'a> {
 
     /// Whether a global's initialiser may look at others, in any object.
     fn is_computed(&self, id: VariableId) -> bool {
-        self.unit[id].initializer.is_some_and(|initializer| !self.unit[initializer].is_constant)
+        self.unit[id].initializer.is_some_and(|initializer| !self.unit[initializer].is_fixed())
     }
 
     fn start_global(&mut self, id: VariableId) {

@@ -21,6 +21,8 @@ const NO_GRAIN: i16 = -4096;
 pub(crate) enum Format {
     /// `mediump` in GLSL ES.
     Medium,
+    /// `float16_t`
+    Half,
     Single,
     /// The range of a double. Its arithmetic need not be more precise than that of a float.
     Double,
@@ -29,7 +31,7 @@ pub(crate) enum Format {
 impl Format {
     fn fraction_bits(self) -> i32 {
         match self {
-            Self::Medium => 10,
+            Self::Medium | Self::Half => 10,
             Self::Single | Self::Double => 23,
         }
     }
@@ -37,14 +39,14 @@ impl Format {
     /// Whether a variable holds more digits than arithmetic has to keep.
     pub(crate) fn has_spare_digits(self) -> bool {
         match self {
-            Self::Medium | Self::Single => false,
+            Self::Medium | Self::Half | Self::Single => false,
             Self::Double => true,
         }
     }
 
     pub(crate) fn min_exponent(self) -> i32 {
         match self {
-            Self::Medium => -14,
+            Self::Medium | Self::Half => -14,
             Self::Single => -126,
             Self::Double => -1022,
         }
@@ -62,6 +64,7 @@ impl Format {
     pub(crate) fn max(self) -> f64 {
         match self {
             Self::Medium => 16376.0,
+            Self::Half => 65504.0,
             Self::Single => f32::MAX.into(),
             Self::Double => f64::MAX,
         }
@@ -71,14 +74,14 @@ impl Format {
     fn overflow(self) -> HazardCause {
         match self {
             Self::Medium => HazardCause::PrecisionRange,
-            Self::Single | Self::Double => HazardCause::Overflow,
+            Self::Half | Self::Single | Self::Double => HazardCause::Overflow,
         }
     }
 
     /// An exponent in the unit of [`Float::growth`], which has to fit a byte.
     fn reach(self, exponent: i32) -> u8 {
         let unit = match self {
-            Self::Medium | Self::Single => 1,
+            Self::Medium | Self::Half | Self::Single => 1,
             Self::Double => 8,
         };
         (exponent / unit).clamp(0, 255) as u8
@@ -276,6 +279,16 @@ impl Float {
         Ok(Self::between(low.max(-max), high.min(max), format))
     }
 
+    /// A literal such as `0.1hf`, which a compiler may round either way, or fold unrounded.
+    pub(crate) fn half_literal(number: f64) -> Self {
+        const NEARER_TO_INFINITY: f64 = 65520.0;
+        if number >= NEARER_TO_INFINITY {
+            return Self::exact(f64::INFINITY, Format::Half);
+        }
+        let (low, high) = Format::Half.round_outward((number, number));
+        Self::between(low, high.min(Format::Half.max()), Format::Half)
+    }
+
     /// What an integer between these bounds is converted to.
     pub(crate) fn from_integers(
         least: i128,
@@ -328,7 +341,7 @@ impl Float {
         // A number with few digits is taken to be what was written.
         let (most_whole, most_digits) = match self.format {
             Format::Single => (power_of_two(24), 1e9),
-            Format::Medium | Format::Double => return self,
+            Format::Medium | Format::Half | Format::Double => return self,
         };
         if self.roundings != 0 || self.low != self.high || !self.low.is_normal() {
             return self;
@@ -428,12 +441,13 @@ impl Float {
     }
 
     fn into_one_factor(self) -> Self {
-        let exponent = exponent(self.magnitude);
-        Self {
-            growth: self.format.reach(exponent),
-            shrinkage: self.format.reach(-exponent - 1),
-            ..self
-        }
+        let own = exponent(self.magnitude);
+        let (up, down) = match self.format {
+            // Ordinary numbers reach the ends of so small a range, so their significands count too.
+            Format::Half => (exponent(self.magnitude.next_down()) + 1, -own),
+            Format::Medium | Format::Single | Format::Double => (own, -own - 1),
+        };
+        Self { growth: self.format.reach(up), shrinkage: self.format.reach(down), ..self }
     }
 
     /// The value as arithmetic sees it: finite, and no more precise than the arithmetic.

@@ -55,6 +55,8 @@ pub enum HazardCause {
     OutputAfterEmit,
     UnmatchedInput,
     TooManyVertices,
+    DotOverflow,
+    EmptyArray,
 }
 
 impl fmt::Display for HazardCause {
@@ -66,6 +68,7 @@ impl fmt::Display for HazardCause {
             Self::SkippedInitializer => "a variable is read after a switch skipped its initialiser",
             Self::MissingReturn => "a function ends without returning a value",
             Self::IndexOutOfRange => "an index is out of range",
+            Self::EmptyArray => "the size of an array is not positive at the constants' defaults",
             Self::NonUniformIndex => {
                 "the index of a block or of an opaque type is not dynamically uniform"
             }
@@ -73,6 +76,7 @@ impl fmt::Display for HazardCause {
             Self::OutsideBuffer => "a block member lies beyond the end of its buffer",
             Self::DivisionByZero => "a division by zero",
             Self::DivisionOverflow => "the lowest integer is divided by -1",
+            Self::DotOverflow => "a saturating dot product overflows before its last addition",
             Self::NegativeRemainder => "`%` has a negative operand",
             Self::ShiftOutOfRange => "a shift count is negative or too large",
             Self::BitFieldOutOfRange => "a bit field does not fit in its integer",

@@ -1,4 +1,4 @@
-//! Where the scalars of a variable lie: side by side, or by the `std140` or `std430` rules.
+//! Where the scalars of a variable lie: side by side, or by the `std140`, `std430` or `scalar` rules.
 
 use rustc_hash::FxHashMap;
 use shakedown_typed_tree::{
@@ -7,6 +7,7 @@ use shakedown_typed_tree::{
 
 use crate::object::Object;
 use crate::scalar::{ScalarType, size_of_scalar};
+use crate::value::Value;
 
 /// The address of a block member has its buffer's slot above this many bits of byte offset.
 pub(crate) const OFFSET_BITS: u32 = 26;
@@ -21,6 +22,8 @@ pub(crate) enum Rules {
     Flat,
     Std140,
     Std430,
+    /// Everything is aligned as its largest scalar, and nothing ends in padding.
+    Scalar,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -125,16 +128,20 @@ impl Rules {
             return shape(rows, 1, columns * rows, 1);
         }
         let scalar = size_of_scalar(basic.scalar);
-        let vector_alignment = |length: u32| scalar * length.next_power_of_two();
+        let vector_alignment = |length: u32| match self {
+            Self::Scalar => scalar,
+            _ => scalar * length.next_power_of_two(),
+        };
         if !basic.is_matrix() {
             return shape(0, scalar, scalar * rows, vector_alignment(rows));
         }
-        if order == MatrixOrder::RowMajor {
-            let stride = self.aggregate_alignment(vector_alignment(columns));
-            return shape(scalar, stride, stride * rows, stride);
-        }
-        let stride = self.aggregate_alignment(vector_alignment(rows));
-        shape(stride, scalar, stride * columns, stride)
+        let is_row_major = order == MatrixOrder::RowMajor;
+        let (count, length) = if is_row_major { (rows, columns) } else { (columns, rows) };
+        let alignment = self.aggregate_alignment(vector_alignment(length));
+        let stride = round_up(scalar * length, alignment);
+        let (column_stride, row_stride) =
+            if is_row_major { (scalar, stride) } else { (stride, scalar) };
+        shape(column_stride, row_stride, stride * count, alignment)
     }
 }
 
@@ -205,7 +212,9 @@ impl Shapes {
         } else {
             round_up(self[element].size, alignment)
         };
-        let size = stride.saturating_mul(length.unwrap_or(0));
+        let last = if rules == Rules::Scalar { self[element].size } else { stride };
+        let before_last = length.and_then(|length| length.checked_sub(1));
+        let size = before_last.map_or(0, |count| stride.saturating_mul(count).saturating_add(last));
         let scalars = self[element].scalars.saturating_mul(length.unwrap_or(0));
         Some(Shape { form: Form::Array { element, length, stride }, size, scalars, alignment })
     }
@@ -226,7 +235,7 @@ impl Shapes {
                 members[position].2.push(Declared { object, ty: field.ty, may_grow });
             }
         }
-        let (mut end, mut alignment) = (0, rules.aggregate_alignment(1));
+        let (mut end, mut size, mut alignment) = (0, 0, rules.aggregate_alignment(1));
         let mut fields = Vec::with_capacity(members.len());
         for (name, field, types) in members {
             let qualifiers @ Qualifiers { layout, .. } = field.qualifiers;
@@ -235,12 +244,15 @@ impl Shapes {
             let needed = self[shape].alignment.max(in_bytes(layout.align).unwrap_or(0));
             let offset = round_up(in_bytes(layout.offset).unwrap_or(end), needed);
             end = offset.saturating_add(self[shape].size);
+            // Vulkan lets offsets come in any order.
+            size = end.max(size);
             alignment = alignment.max(self[shape].alignment);
             fields.push(Field { name: name.to_owned(), offset, shape, qualifiers });
         }
         // A block has no neighbour to pad for.
         let is_block = all[0].object.unit.types.block(all[0].ty).is_some();
-        let size = if is_block { end } else { round_up(end, alignment) };
+        let size =
+            if is_block || rules == Rules::Scalar { size } else { round_up(size, alignment) };
         let scalars = fields.iter().map(|it| self[it.shape].scalars).fold(0, u32::saturating_add);
         Some(Shape { form: Form::Struct(fields), size, scalars, alignment })
     }
@@ -265,6 +277,13 @@ impl Shapes {
             Form::Array { element, length, .. } => self.locations(element) * length.unwrap_or(0),
             Form::Struct(ref fields) => fields.iter().map(|it| self.locations(it.shape)).sum(),
         }
+    }
+
+    /// The value of a shape whose scalars are all 0 or `false`.
+    pub(crate) fn zeros(&self, shape: ShapeId) -> impl Iterator<Item = Value> + use<> {
+        let mut parts = Vec::new();
+        self.parts(shape, 0, None, &mut parts);
+        parts.into_iter().map(|part| Value::zero_or_one(false, part.kind))
     }
 
     /// Appends the scalars of a shape that starts at `start`, in the order of its value.

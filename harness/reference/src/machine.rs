@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 use shakedown_syntax::{Span, Stage};
 
 use crate::buffer::Buffer;
-use crate::code::{MAX_CELLS, Writes};
+use crate::code::{MAX_CELLS, Shared, Writes};
 use crate::hazard::{HazardCause, Reason};
 use crate::image::Image;
 use crate::program::Program;
@@ -242,9 +242,14 @@ impl<'a> Machine<'a> {
     fn run_group(&mut self, entry: u32) -> Flow {
         let code = &self.program.code;
         self.shared.clear();
-        for &(span, end) in &code.shared {
+        for &Shared { span, shape, end, is_zeroed } in &code.shared {
             self.journal.burn(end - self.shared.len() as u32, span)?;
-            self.shared.resize(end as usize, Value::unset(HazardCause::UninitializedShared, span));
+            if is_zeroed {
+                self.shared.extend(self.program.interface.shapes.zeros(shape));
+            } else {
+                self.shared
+                    .resize(end as usize, Value::unset(HazardCause::UninitializedShared, span));
+            }
         }
         self.races.start_group();
         self.instances = Instances::default();

@@ -1,7 +1,8 @@
 //! Where the APIs differ in what they promise of floats. `docs/reference/precision.md` gives the sources.
 //!
 //! OpenGL and OpenGL ES share one table of precisions. The precision qualifiers of OpenGL ES and
-//! Vulkan are not here, since they come with each operation.
+//! Vulkan are not here, since they come with each operation. Only Vulkan has `float16_t`, so its
+//! table holds for that type on every target.
 
 use shakedown_syntax::{Environment, Stage};
 
@@ -36,13 +37,14 @@ impl Model {
     pub(crate) fn states_trigonometry(self, format: Format) -> bool {
         match format {
             Format::Medium => false,
+            Format::Half => true,
             Format::Single | Format::Double => self.api == Environment::Vulkan,
         }
     }
 
     /// Whether a result may be as far off to either side as its formula can be to one.
-    pub(crate) fn mirrors_errors(self) -> bool {
-        self.api == Environment::Vulkan
+    pub(crate) fn mirrors_errors(self, format: Format) -> bool {
+        self.api == Environment::Vulkan || format == Format::Half
     }
 
     /// Vulkan keeps them only under an execution mode that GLSL does not ask for.
@@ -60,7 +62,7 @@ impl Model {
     /// and no true result has a magnitude above `limit`.
     pub(crate) fn unstated(self, usual: Float, limit: f64) -> Result<Float, Fault> {
         let share = power_of_two(match usual.format() {
-            Format::Medium => -5,
+            Format::Medium | Format::Half => -5,
             Format::Single | Format::Double => -7,
         });
         let (low, high) = match self.has_generous_bounds {

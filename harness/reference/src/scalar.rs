@@ -3,12 +3,11 @@
 //! The compiler has its own answers, which the reference is there to check. So these are the only
 //! facts on widths that it uses, and it takes nothing from the typed tree but a width's name.
 
+use half::f16;
 pub use shakedown_typed_tree::Scalar as ScalarType;
 use shakedown_typed_tree::{FloatWidth, IntWidth};
 
 use crate::float::Format;
-
-const NO_HALVES: &str = "a program with `float16_t` is refused";
 
 /// The bytes that a scalar takes in a buffer, where a `bool` is stored as a `uint`.
 #[inline]
@@ -27,11 +26,17 @@ pub(crate) fn size_of_scalar(ty: ScalarType) -> u32 {
     }
 }
 
+/// Whether `mediump` and `lowp` mean anything for it. A type that names its width keeps that.
+#[inline]
+pub(crate) fn takes_precision(ty: ScalarType) -> bool {
+    matches!(ty, ScalarType::INT | ScalarType::UINT | ScalarType::FLOAT)
+}
+
 /// The format of a floating-point type at full precision.
 #[inline]
 pub(crate) fn format_of(width: FloatWidth) -> Format {
     match width {
-        FloatWidth::W16 => unreachable!("{NO_HALVES}"),
+        FloatWidth::W16 => Format::Half,
         FloatWidth::W32 => Format::Single,
         FloatWidth::W64 => Format::Double,
     }
@@ -40,7 +45,7 @@ pub(crate) fn format_of(width: FloatWidth) -> Format {
 /// The number that `bits` encode.
 pub(crate) fn decode(bits: u64, width: FloatWidth) -> f64 {
     match width {
-        FloatWidth::W16 => unreachable!("{NO_HALVES}"),
+        FloatWidth::W16 => f16::from_bits(bits as u16).to_f64(),
         FloatWidth::W32 => f32::from_bits(bits as u32).into(),
         FloatWidth::W64 => f64::from_bits(bits),
     }
@@ -49,6 +54,7 @@ pub(crate) fn decode(bits: u64, width: FloatWidth) -> f64 {
 /// The bits of a `number` of `format`, as they are stored.
 pub(crate) fn encode(number: f64, format: Format) -> u64 {
     match format {
+        Format::Half => f16::from_f64(number).to_bits().into(),
         Format::Medium | Format::Single => (number as f32).to_bits().into(),
         Format::Double => number.to_bits(),
     }

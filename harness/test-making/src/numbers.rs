@@ -14,6 +14,11 @@ pub fn script_kind(scalar: Scalar) -> ScalarType {
     }
 }
 
+/// Whether one number of a script is one component of this type.
+pub(crate) fn is_in_scripts(scalar: Scalar) -> bool {
+    script_kind(scalar).size() == scalar.bytes()
+}
+
 /// The type that a `uniform` command or a column of vertex data gives for a variable of this type.
 pub fn script_type(basic: Basic) -> ValueType {
     ValueType { kind: script_kind(basic.scalar), columns: basic.columns, rows: basic.rows }

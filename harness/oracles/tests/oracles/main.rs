@@ -12,6 +12,7 @@ mod regressions;
 mod rules;
 mod spirv;
 mod verdicts;
+mod vulkan;
 
 use std::path::{Path, PathBuf};
 

@@ -4,11 +4,11 @@ mod composites;
 mod instance;
 mod values;
 
-use shakedown_ir::scalars::{BOOL, FLOAT, INT, UINT};
-use shakedown_ir::{Lane, Scalar};
+use shakedown_ir::scalars::{BOOL, DOUBLE, FLOAT, INT, UINT};
+use shakedown_ir::{Lane, Numeric, Scalar};
 use shakedown_opt::{Domain, PASSES, RULES, Rule, rule};
 use shakedown_reference::{Binding, Buffer, Ending, Options, Program, Resources, Value};
-use shakedown_syntax::Stage;
+use shakedown_syntax::{Environment, Stage};
 
 use instance::Instance;
 use values::{Dice, scalar};
@@ -17,7 +17,8 @@ use values::{Dice, scalar};
 const CASES: u32 = 48;
 
 fn analyze(source: &str) -> shakedown_typed_tree::Unit {
-    let options = shakedown_syntax::Options::new(Stage::Compute);
+    let mut options = shakedown_syntax::Options::new(Stage::Compute);
+    options.environment = Environment::Vulkan;
     let (unit, diagnostics) = shakedown_check::analyze(source, &options);
     assert!(!diagnostics.has_errors(), "{}", diagnostics.render("rule.comp", source));
     unit
@@ -43,15 +44,15 @@ fn expected(program: &Program, instance: &Instance, inputs: &[Vec<Lane>]) -> Vec
 }
 
 /// The first counterexample, or else in how many cases the rule fired and the reference could judge.
-/// On widths that the reference lacks, the result is compared only with the one before the rule, and
-/// that counts only for a rule that has no other type.
 fn try_rule(rule: &Rule, cases: u32) -> Result<usize, String> {
     let (mut dice, mut judged) = (Dice::new(cases), 0);
     for instance in Instance::all(rule) {
-        let program =
-            instance.has_reference().then(|| Program::new(&[&analyze(&instance.glsl())]).unwrap());
+        let program = Program::new(&[&analyze(&instance.glsl())]).unwrap();
         let (kind, is_exact) = (instance.result.kind, instance.is_exact());
-        for case in 0..if program.is_some() { dice.cases } else { dice.cases / 4 } {
+        // The many widths that only Vulkan has get fewer cases each.
+        let is_core = |ty: Numeric| matches!(ty.kind, BOOL | INT | UINT | FLOAT | DOUBLE);
+        let is_core = instance.operand_types().chain([instance.result]).all(is_core);
+        for case in 0..if is_core { dice.cases } else { dice.cases / 4 } {
             let inputs = dice.inputs(instance.operand_types(), case % 8 == 7);
             let Some([before, after]) = instance.run(&inputs, case % 2 == 1) else { continue };
             let fail = |why: &str| {
@@ -71,11 +72,7 @@ fn try_rule(rule: &Rule, cases: u32) -> Result<usize, String> {
             if inputs.concat().contains(&Lane::POISON) {
                 continue;
             }
-            let Some(program) = &program else {
-                judged += usize::from(is_exact && rule.domain.exact.len() == 1);
-                continue;
-            };
-            let expected = expected(program, &instance, &inputs);
+            let expected = expected(&program, &instance, &inputs);
             let admits = |(value, &lane): (&Value, _)| {
                 scalar(lane, kind).map_or(!value.is_known(), |actual| value.admits(actual))
             };
@@ -124,6 +121,7 @@ fn wrong_rules_are_caught() {
     const UINTS: Domain = Domain { exact: &[UINT], loose: &[] };
     const FLOATS: Domain = Domain { exact: &[FLOAT], loose: &[] };
     const LOOSE: Domain = Domain { exact: &[], loose: &[FLOAT] };
+    const HALVES: Domain = Domain { exact: &[], loose: &[Scalar::FLOAT16] };
     // Each is named for how it has to fail.
     const WRONG: &[Rule] = &[
         rule!("not exact" INTS: (Div X A) => (ShiftRight X (FindLsb A)), if (Equal (BitCount A) 1)),
@@ -136,6 +134,7 @@ fn wrong_rules_are_caught() {
         rule!("new poison" UINTS: (ShiftLeft (ShiftLeft X A) B) => (ShiftLeft X (Add A B))),
         rule!("new poison" BOOLS: (Select X Y 0) => (LogicalAnd X Y)),
         rule!("new poison" LOOSE: (Abs X) => (Mul (Sqrt X) (Sqrt X))),
+        rule!("not what the reference allows" HALVES: (Floor X) => (Trunc X)),
         rule!("not what the reference allows" LOOSE: (Floor X) => (Trunc X)),
         rule!("not what the reference allows" LOOSE: (Sub (Add X Y) Y) => Y),
         rule!("not what the reference allows" LOOSE: (Sqrt (Mul X X)) => X),

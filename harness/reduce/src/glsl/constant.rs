@@ -49,9 +49,15 @@ pub(crate) fn stand_in(case: &AnalyzedCase, node: Node) -> Option<Piece> {
 /// The number that a traced scalar stands for: the middle, if it is an interval.
 pub(crate) fn number(value: Value, scalar: Scalar) -> Option<f64> {
     match value {
-        Value::Bits(bits) if scalar == Scalar::INT => Some((bits as i32).into()),
-        // The reference runs integers of no other width.
-        Value::Bits(bits) => (scalar.bits() == 32).then_some((bits as u32).into()),
+        Value::Bits(bits) => {
+            let above = i128::BITS - scalar.bits();
+            let number = match scalar {
+                Scalar::Int(_) => i128::from(bits) << above >> above,
+                _ => bits.into(),
+            };
+            // A double does not hold every integer of 64 bits.
+            (number.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS).then_some(number as f64)
+        }
         Value::Float(float) => {
             Some(float.bounds().0.midpoint(float.bounds().1)).filter(|it| it.is_finite())
         }

@@ -6,6 +6,7 @@ use super::{Operands, Outcome, compare};
 use crate::float::{Float, exponent};
 use crate::hazard::{Fault, HazardCause, Reason};
 use crate::model::Model;
+use crate::scalar::Integer;
 use crate::value::Value;
 
 impl Operands<'_> {
@@ -46,11 +47,12 @@ impl Operands<'_> {
             }
             Builtin::SmoothStep => smoothstep(number(0)?, number(1)?, number(2)?)?,
             Builtin::Fma => number(0)?.times(number(1)?)?.plus(number(2)?)?,
-            Builtin::Ldexp => exact(0)?.scale(self.word(1, index)?.cast_signed())?,
+            Builtin::Ldexp => exact(0)?.scale(self.second_integer(index)? as i32)?,
             Builtin::Frexp => {
                 let (significand, exponent) = exact(0)?.split()?;
                 if result == 1 {
-                    return Ok(Some(Value::from_int(exponent)));
+                    let integer = Integer::of(self.operation.second_kind);
+                    return Ok(Some(Value::Bits(integer.wrap(exponent.into()))));
                 }
                 significand
             }
@@ -88,7 +90,7 @@ fn modulo(x: Float, y: Float, model: Model) -> Result<Float, Fault> {
     let error = rounded + y.magnitude() * x.format().min_normal();
     let rest = rest.within(low.min(0.0) - error, high.max(0.0) + error);
     let (least, greatest) = rest.bounds();
-    let mirrored = if model.mirrors_errors() { greatest - least } else { 0.0 };
+    let mirrored = if model.mirrors_errors(x.format()) { greatest - least } else { 0.0 };
     rest.approximately(least, greatest, 0.0, mirrored)
 }
 

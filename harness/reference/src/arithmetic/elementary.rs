@@ -38,7 +38,7 @@ impl Operands<'_> {
 /// The absolute error of a result that is the difference of two numbers near 1.
 pub(super) fn cancellation_error(format: Format) -> f64 {
     power_of_two(match format {
-        Format::Medium => -7,
+        Format::Medium | Format::Half => -7,
         Format::Single | Format::Double => -21,
     })
 }
@@ -69,7 +69,11 @@ impl Float {
     fn exp2(self) -> Result<Self, Fault> {
         let (low, high) = self.finite_bounds()?;
         let (least, greatest) = (libm::exp2(low), libm::exp2(high));
-        let power = self.approximately(least, greatest, 3.0 + 2.0 * high.max(-low), 0.0)?;
+        let ulps = match self.format() {
+            Format::Half => 1.0,
+            Format::Medium | Format::Single | Format::Double => 3.0,
+        };
+        let power = self.approximately(least, greatest, ulps + 2.0 * high.max(-low), 0.0)?;
         Ok(power.max(self.constant(0.0)))
     }
 

@@ -13,11 +13,13 @@ impl Integer {
     #[inline]
     pub(super) fn at(self, precision: Precision) -> Self {
         let width = match precision {
+            // A type that names its width keeps it.
+            _ if self.width != 32 => self.width,
             Precision::Low => 9,
             Precision::Medium => 16,
             Precision::High => self.width,
         };
-        Self { width: width.min(self.width), ..self }
+        Self { width, ..self }
     }
 
     /// A binary operator on the bits of two integers or Booleans.
@@ -98,6 +100,11 @@ impl Operands<'_> {
         Ok(Integer::of(self.operation.kind).number(self.bits(operand, index)?))
     }
 
+    /// The second operand, in its own type.
+    pub(super) fn second_integer(self, index: usize) -> Outcome<i128> {
+        Ok(Integer::of(self.operation.second_kind).number(self.bits(1, index)?))
+    }
+
     /// `number` in the type of the result.
     pub(super) fn wrapped(self, number: i128) -> Value {
         Value::Bits(Integer::of(self.operation.result_kind).wrap(number))
@@ -110,7 +117,7 @@ impl Operands<'_> {
         index: usize,
     ) -> Outcome<Option<Value>> {
         let operand = |operand| self.integer(operand, index);
-        let Integer { width, is_signed } = Integer::of(self.operation.kind);
+        let integer @ Integer { width, is_signed } = Integer::of(self.operation.kind);
         let number = match builtin {
             Builtin::Any => self.contains(true)?.into(),
             Builtin::All => (!self.contains(false)?).into(),
@@ -144,7 +151,9 @@ impl Operands<'_> {
                 (self.bits(0, index)?.reverse_bits() >> (u64::BITS - width)).into()
             }
             // How many sign bits there are is up to the implementation.
-            Builtin::BitCount if self.operation.precision < Precision::High && operand(0)? < 0 => {
+            Builtin::BitCount
+                if integer.at(self.operation.precision) != integer && operand(0)? < 0 =>
+            {
                 return Err(Fault::Open(Reason::Possibly(HazardCause::PrecisionRange)).into());
             }
             Builtin::BitCount => self.bits(0, index)?.count_ones().into(),

@@ -1,4 +1,4 @@
-//! Builtins that turn floats into bits and back.
+//! Builtins that turn numbers into bits and back.
 
 use half::f16;
 use shakedown_typed_tree::Builtin;
@@ -7,17 +7,17 @@ use super::{Operands, Outcome};
 use crate::float::{Float, Format};
 use crate::hazard::{Fault, HazardCause, Reason};
 use crate::image::small_float;
-use crate::scalar::ScalarType;
+use crate::scalar::size_of_scalar;
 use crate::value::{Value, from_bits, to_bits};
 
 impl Operands<'_> {
     pub(super) fn packing(self, builtin: Builtin, index: usize) -> Outcome<Option<Value>> {
         Ok(Some(match builtin {
-            Builtin::FloatBitsToInt | Builtin::FloatBitsToUint => {
-                Value::Bits(to_bits(self.float(0, index)?)?)
+            Builtin::FloatBitsToInt | Builtin::FloatBitsToUint | Builtin::UnpackDouble2x32 => {
+                self.reinterpret(index)?
             }
             Builtin::IntBitsToFloat | Builtin::UintBitsToFloat => {
-                let value = from_bits(self.bits(0, index)?, self.operation.result_kind)?;
+                let value = self.reinterpret(index)?;
                 Fault::when(HazardCause::Domain, self.model.is_es && value.is_infinite())?;
                 value
             }
@@ -38,15 +38,28 @@ impl Operands<'_> {
                 Value::Float(if may_flush { float.hull(float.constant(0.0)) } else { float })
             }
             Builtin::PackDouble2x32 => {
-                let bits = self.bits(0, 0)? | self.bits(0, 1)? << 32;
-                Fault::when(HazardCause::Domain, f64::from_bits(bits).is_infinite())?;
-                from_bits(bits, ScalarType::DOUBLE)?
+                let value = self.reinterpret(index)?;
+                Fault::when(HazardCause::Domain, value.is_infinite())?;
+                value
             }
-            Builtin::UnpackDouble2x32 => {
-                Value::from_uint((to_bits(self.float(0, 0)?)? >> (32 * index)) as u32)
-            }
+            _ if builtin.is_reinterpretation() => self.reinterpret(index)?,
             _ => return Ok(None),
         }))
+    }
+
+    /// A component of the operand's bytes, read as the type of the result.
+    fn reinterpret(self, index: usize) -> Outcome {
+        let (from, to) = (self.operation.kind, self.operation.result_kind);
+        let [from_size, to_size] = [from, to].map(|kind| size_of_scalar(kind) as usize);
+        let mut bits = 0;
+        for byte in (index * to_size..(index + 1) * to_size).rev() {
+            let source = match from.is_floating() {
+                true => to_bits(self.float(0, byte / from_size)?)?,
+                false => self.bits(0, byte / from_size)?,
+            };
+            bits = bits << 8 | source >> (8 * (byte % from_size)) & 0xff;
+        }
+        Ok(from_bits(bits, to)?)
     }
 
     /// Puts the encodings of all components side by side, the first in the lowest bits.

@@ -8,13 +8,28 @@ use shakedown_typed_tree::{BinaryOp, Builtin};
 use super::common::require;
 use super::elementary::cancellation_error;
 use super::{Operands, Outcome};
-use crate::float::Float;
+use crate::float::{Float, Format, power_of_two};
 use crate::hazard::{Fault, HazardCause, Reason};
 
-/// Of `sin` and `cos`, the absolute error. Of `atan`, the relative error.
-const ERROR: f64 = 1.0 / 2048.0;
 /// What reducing a large angle may cost, in units in its last place.
 const REDUCTION_ULPS: f64 = 16.0;
+
+/// The absolute error of `sin` and `cos`.
+fn wave_error(format: Format) -> f64 {
+    power_of_two(match format {
+        Format::Half => -7,
+        Format::Medium | Format::Single | Format::Double => -11,
+    })
+}
+
+/// The error of `atan`, in units in the last place. `mediump` has the relative error of a `float`.
+fn arc_tangent_ulps(format: Format) -> f64 {
+    match format {
+        Format::Medium => 0.5,
+        Format::Half => 5.0,
+        Format::Single | Format::Double => 4096.0,
+    }
+}
 
 impl Operands<'_> {
     pub(super) fn trigonometric(
@@ -65,7 +80,7 @@ impl Operands<'_> {
         let (first, last) = (function(low), function(high));
         let least = if passes(peak + PI) { -1.0 } else { (first.min(last) - slip).max(-1.0) };
         let greatest = if passes(peak) { 1.0 } else { (first.max(last) + slip).min(1.0) };
-        let stated = angle.approximately(least, greatest, 0.0, ERROR)?;
+        let stated = angle.approximately(least, greatest, 0.0, wave_error(angle.format()))?;
         let is_stated = self.model.states_trigonometry(angle.format()) && !is_reduced;
         if is_stated { Ok(stated) } else { self.model.unstated(stated, 1.0) }
     }
@@ -86,7 +101,7 @@ fn arc_tangent(y: Float, x: Float) -> Result<Float, Fault> {
     } else {
         (corners.into_iter().fold(PI, f64::min), corners.into_iter().fold(-PI, f64::max))
     };
-    let angle = x.approximately(low, high, ERROR / x.format().epsilon(), 0.0)?;
+    let angle = x.approximately(low, high, arc_tangent_ulps(x.format()), 0.0)?;
     Ok(if is_huge { angle.because(Reason::NoPrecision) } else { angle })
 }
 

@@ -2,8 +2,8 @@
 
 use shakedown_syntax::Version;
 use shakedown_typed_tree::{
-    Argument, Basic, BinaryOp, Builtin, Callee, Dimension, Expr, ExprId, Memory, Passing,
-    Qualifiers, Storage, Type, UnaryOp,
+    Argument, Basic, BinaryOp, Builtin, Callee, DeviceFunction, Dimension, Expr, ExprId, Memory,
+    Passing, Qualifiers, Storage, Type, UnaryOp,
 };
 use smallvec::SmallVec;
 
@@ -30,7 +30,7 @@ const ATOMICS: [(AtomicOp, Builtin, Builtin); 8] = [
     (AtomicOp::CompareSwap, Builtin::AtomicCompSwap, Builtin::ImageAtomicCompSwap),
 ];
 
-fn atomic_op(builtin: Builtin) -> Option<AtomicOp> {
+pub(crate) fn atomic_op(builtin: Builtin) -> Option<AtomicOp> {
     ATOMICS.iter().find(|entry| builtin == entry.1 || builtin == entry.2).map(|entry| entry.0)
 }
 
@@ -61,7 +61,7 @@ fn of_geometry(builtin: Builtin) -> Option<Instruction> {
 }
 
 /// What a derivative function takes, and whether it is a fine one.
-fn derivative(builtin: Builtin) -> Option<(Slope, bool)> {
+pub(crate) fn derivative(builtin: Builtin) -> Option<(Slope, bool)> {
     Some(match builtin {
         Builtin::DFdx | Builtin::DFdxCoarse => (Slope::X, false),
         Builtin::DFdy | Builtin::DFdyCoarse => (Slope::Y, false),
@@ -71,6 +71,16 @@ fn derivative(builtin: Builtin) -> Option<(Slope, bool)> {
         Builtin::FwidthFine => (Slope::Width, true),
         _ => return None,
     })
+}
+
+/// What a device's function computes, if it is a dot product of integers.
+pub(crate) fn integer_dot(function: DeviceFunction) -> Option<Function> {
+    use DeviceFunction::{DotAccSat, DotPacked4x8, DotPacked4x8AccSat, IntegerDot};
+    match function {
+        IntegerDot | DotAccSat => Some(Function::IntegerDot { is_packed: false }),
+        DotPacked4x8 | DotPacked4x8AccSat => Some(Function::IntegerDot { is_packed: true }),
+        _ => None,
+    }
 }
 
 /// Some builtins are operators by another name.
@@ -98,7 +108,8 @@ impl Compiler<'_> {
         let builtin = match callee {
             Callee::Builtin(builtin) => builtin,
             Callee::Texture(function) => return self.texture_call(expr, function, arguments),
-            Callee::Subroutine(_) | Callee::Device(_) => {
+            Callee::Device(function) => return self.device_call(expr, function, arguments),
+            Callee::Subroutine(_) => {
                 self.emit(Instruction::UNSUPPORTED, expr.span);
                 return;
             }
@@ -216,12 +227,23 @@ impl Compiler<'_> {
         let function = pure_function(builtin, &operands, self.unit.version);
         let operation = Operation {
             precision,
+            second_kind: arguments.get(1).map_or(operands[0], |it| basic(it.parameter_type)).scalar,
             results: u8::from(result.is_some()) + outputs.len() as u8,
             is_constant: expr.is_constant,
             ..Operation::new(function, &operands, result.unwrap_or(operands[0]))
         };
         self.emit(Instruction::Compute(operation), expr.span);
         self.copy_out(expr, &outputs);
+    }
+
+    fn device_call(&mut self, expr: &Expr, function: DeviceFunction, arguments: &[Argument]) {
+        let instruction = integer_dot(function).map_or(Instruction::UNSUPPORTED, |function| {
+            self.arguments(arguments);
+            let operands: SmallVec<[Basic; 4]> =
+                arguments.iter().map(|it| basic(it.parameter_type)).collect();
+            Instruction::Compute(Operation::new(function, &operands, basic(expr.ty)))
+        });
+        self.emit(instruction, expr.span);
     }
 
     /// Tells the check of `restrict` of the argument on top of the stack, if it is an image uniform.

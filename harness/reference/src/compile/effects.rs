@@ -41,6 +41,7 @@ pub(super) fn survey(unit: &Unit) -> Vec<Effects> {
             ExprKind::Call { callee, arguments } => {
                 let own = match callee {
                     Callee::User(function) if impure[function.index()] => Effects::Possible,
+                    Callee::Device(it) if call::integer_dot(it).is_some() => Effects::None,
                     Callee::Subroutine(_) | Callee::Device(_) => Effects::Possible,
                     Callee::Builtin(builtin) if writes_memory(builtin) => Effects::Certain,
                     Callee::User(_) | Callee::Builtin(_) | Callee::Texture(_) => Effects::None,

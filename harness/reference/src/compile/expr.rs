@@ -10,7 +10,7 @@ use super::{Compiler, Effects};
 use crate::arithmetic::{Function, Operation};
 use crate::code::Instruction;
 use crate::float::{Float, Format};
-use crate::hazard::{Fault, HazardCause};
+use crate::hazard::{Fault, HazardCause, Reason};
 use crate::scalar::ScalarType;
 use crate::value::Value;
 
@@ -30,6 +30,7 @@ impl Operation {
         Self {
             function,
             kind: first.scalar,
+            second_kind: operands.get(1).unwrap_or(&first).scalar,
             result_kind: result.scalar,
             precision: Precision::High,
             starts,
@@ -47,19 +48,19 @@ pub(super) fn basic(ty: TypeId) -> Basic {
 }
 
 /// A literal that is too large is an infinity, and none is a NaN.
-fn literal_value(literal: Literal) -> Value {
+fn literal_value(literal: Literal, span: Span) -> Value {
     match literal {
         Literal::Bool(value) => Value::from_bool(value),
         Literal::Int(value) => Value::from_int(value),
         Literal::Uint(value) => Value::from_uint(value),
         Literal::Float(value) => Value::Float(Float::exact(value.into(), Format::Single)),
         Literal::Double(value) => Value::Float(Float::exact(value, Format::Double)),
-        Literal::Int16(_)
-        | Literal::Uint16(_)
-        | Literal::Int64(_)
-        | Literal::Uint64(_)
-        | Literal::Float16(_) => {
-            unreachable!("a program with such a type is refused")
+        Literal::Int16(value) => Value::Bits(value.cast_unsigned().into()),
+        Literal::Uint16(value) => Value::Bits(value.into()),
+        Literal::Int64(value) => Value::Bits(value.cast_unsigned()),
+        Literal::Uint64(value) => Value::Bits(value),
+        Literal::Float16(value) => {
+            Value::Float(Float::half_literal(value).or_from(Reason::Inexact, span))
         }
     }
 }
@@ -92,7 +93,7 @@ impl Compiler<'_> {
                 self.emit(Instruction::UNSUPPORTED, span);
                 return;
             }
-            ExprKind::String(_) | ExprKind::Null => {
+            ExprKind::String(_) => {
                 self.emit(Instruction::UNSUPPORTED, span);
                 return;
             }
@@ -117,7 +118,12 @@ impl Compiler<'_> {
                 self.land(to_end);
             }
             ExprKind::Literal(literal) => {
-                self.emit(Instruction::Push(literal_value(literal)), span);
+                self.emit(Instruction::Push(literal_value(literal, self.object.span(span))), span);
+            }
+            ExprKind::Null => {
+                let (shape, size) = (self.flat_shape(expr.ty), self.size(expr.ty));
+                self.fits(0, size, span);
+                self.emit(Instruction::Zeros(shape), span);
             }
             ExprKind::Variable(_)
             | ExprKind::Field { .. }
@@ -198,7 +204,7 @@ impl Compiler<'_> {
 
     fn length(&mut self, expr: &Expr, operand: ExprId) {
         let effects = self.effects[operand.index()];
-        if expr.is_constant
+        if expr.is_fixed()
             && let Err(fault) = Fault::check(
                 HazardCause::EffectInLength,
                 effects == Effects::Certain,
@@ -207,7 +213,7 @@ impl Compiler<'_> {
         {
             self.emit(Instruction::Fault(fault), expr.span);
         }
-        let place = (!expr.is_constant).then(|| self.place(operand));
+        let place = (!expr.is_fixed()).then(|| self.place(operand));
         let length = match (self.unit.type_of(operand), place) {
             (Type::Array { length: Some(length), .. }, _) => length,
             (Type::Basic(matrix), _) if matrix.is_matrix() => matrix.columns.into(),
@@ -216,6 +222,19 @@ impl Compiler<'_> {
             (_, None) => 0,
         };
         self.emit(Instruction::Push(Value::from_uint(length)), expr.span);
+    }
+
+    /// The checker gives an array one element if its specialised `size` allows none at the defaults.
+    pub(super) fn require_positive(&mut self, size: ExprId) {
+        let Expr { ty, span, .. } = self.unit[size];
+        self.value(size);
+        self.emit(Instruction::Push(Value::ZERO), span);
+        let (greater, truth) =
+            (Function::Binary(BinaryOp::Greater), Basic::scalar(ScalarType::BOOL));
+        self.emit(Instruction::Compute(Operation::new(greater, &[basic(ty); 2], truth)), span);
+        let to_end = self.emit(Instruction::Branch { when: true, target: 0 }, span);
+        self.emit(Instruction::Fault(Fault::Undefined(HazardCause::EmptyArray)), span);
+        self.land(to_end);
     }
 
     fn construct(&mut self, expr: &Expr, operands: &[ExprId]) {

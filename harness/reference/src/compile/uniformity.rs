@@ -64,7 +64,7 @@ fn plainly_uniform(unit: &Unit) -> Vec<bool> {
     for (_, expr) in unit.exprs.iter() {
         let of = |id: ExprId| all[id.index()];
         all.push(match expr.kind {
-            _ if expr.is_constant => true,
+            _ if expr.is_fixed() => true,
             ExprKind::Variable(variable) => unit[variable].storage == Storage::Uniform,
             ExprKind::Field { base: operand, .. }
             | ExprKind::Swizzle { base: operand, .. }

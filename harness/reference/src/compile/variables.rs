@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Compiled;
 use super::globals::Declaration;
 use super::place::Place;
-use crate::code::{Address, MAX_CELLS, Space};
+use crate::code::{Address, MAX_CELLS, Shared, Space};
 use crate::hazard::{Doubt, Reason};
 use crate::interface::{Block, Uniform};
 use crate::layout::{Form, OFFSET_BITS, Rules, ShapeId};
@@ -37,6 +37,8 @@ impl Compiled {
             && unit[unit.types.innermost(variable.ty)] == Type::AtomicCounter;
         let rules = match (variable.storage, variable.qualifiers.layout.packing) {
             _ if is_counter => Rules::Std430,
+            (Storage::Uniform | Storage::Buffer, Some(Packing::Scalar)) => Rules::Scalar,
+            (Storage::Uniform, Some(Packing::Std430)) if first.is_block() => Rules::Std430,
             (Storage::Uniform, _) if first.is_block() => Rules::Std140,
             (Storage::Buffer, Some(Packing::Std140)) => Rules::Std140,
             (Storage::Buffer, _) => Rules::Std430,
@@ -49,7 +51,9 @@ impl Compiled {
         let place = match rules {
             _ if is_counter => self.allocate_counters(declarations, shape),
             Rules::Flat => self.allocate_cells(declarations, shape),
-            Rules::Std140 | Rules::Std430 => self.allocate_block(declarations, shape),
+            Rules::Std140 | Rules::Std430 | Rules::Scalar => {
+                self.allocate_block(declarations, shape)
+            }
         };
         Ok((place.ok_or_else(|| doubt(Reason::Memory))?, shape))
     }
@@ -60,7 +64,7 @@ impl Compiled {
             Storage::Const | Storage::Uniform | Storage::Buffer => {
                 (Space::Constant, code.constants.len() as u32)
             }
-            Storage::Shared => (Space::Shared, code.shared.last().map_or(0, |last| last.1)),
+            Storage::Shared => (Space::Shared, code.shared.last().map_or(0, |last| last.end)),
             Storage::Local | Storage::Parameter(_) => (Space::Local, code.private_size),
             Storage::Global | Storage::In | Storage::Out => (Space::Global, code.private_size),
             // Only the stages of rays and meshes have the others.
@@ -73,7 +77,10 @@ impl Compiled {
                 self.allocate_uniform(declarations, shape);
             }
             Space::Constant => code.constants.resize(end as usize, Value::ZERO),
-            Space::Shared => code.shared.push((declarations[0].span(), end)),
+            Space::Shared => {
+                let is_zeroed = declarations.iter().any(|it| it.variable.initializer.is_some());
+                code.shared.push(Shared { span: declarations[0].span(), shape, end, is_zeroed });
+            }
             _ => code.private_size = end,
         }
         Some(Place::new(Address::new(space, used.into()), shape))

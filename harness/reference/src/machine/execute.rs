@@ -7,6 +7,7 @@ use super::{Flow, Frame, Machine, Pause};
 use crate::arithmetic::{Failure, Function, Operands, Operation, all_equal, narrow};
 use crate::code::Instruction;
 use crate::hazard::{Doubt, Fault, HazardCause, Reason};
+use crate::layout::ShapeId;
 use crate::scalar::{Integer, ScalarType};
 use crate::value::Value;
 
@@ -21,6 +22,7 @@ impl Machine<'_> {
             self.journal.burn(1, span)?;
             match *instruction {
                 Instruction::Push(value) => self.push_literal(value, span),
+                Instruction::Zeros(shape) => self.push_zeros(shape),
                 Instruction::Pop(count) => self.current.stack.truncate(self.below(count)),
                 Instruction::Duplicate(count) => {
                     let start = self.below(count);
@@ -136,6 +138,12 @@ impl Machine<'_> {
     fn push_copies(&mut self, value: Value, count: u32) {
         self.journal.charge(count);
         self.current.stack.extend(std::iter::repeat_n(value, count as usize));
+    }
+
+    fn push_zeros(&mut self, shape: ShapeId) {
+        let shapes = &self.program.interface.shapes;
+        self.journal.charge(shapes[shape].scalars);
+        self.current.stack.extend(shapes.zeros(shape));
     }
 
     #[inline]

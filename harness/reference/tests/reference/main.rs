@@ -12,6 +12,7 @@ mod open;
 mod overlaps;
 mod parallel;
 mod reports;
+mod vulkan;
 
 use shakedown_reference::Value;
 use shakedown_reference::{Binding, Buffer, Ending, Options, Program, Resources, Run, ScalarType};
@@ -82,8 +83,11 @@ impl Fixture {
 }
 
 fn check(stage: Stage, text: &str) -> Unit {
-    let (unit, diagnostics) =
-        shakedown_check::analyze(text, &shakedown_syntax::Options::new(stage));
+    check_with(&shakedown_syntax::Options::new(stage), text)
+}
+
+fn check_with(options: &shakedown_syntax::Options, text: &str) -> Unit {
+    let (unit, diagnostics) = shakedown_check::analyze(text, options);
     assert!(!diagnostics.has_errors(), "{}", diagnostics.render("test", text));
     unit
 }

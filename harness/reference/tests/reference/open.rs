@@ -64,33 +64,3 @@ fn a_fragment_that_needs_what_is_not_implemented_ends_the_run() {
         assert_eq!(obstacle(ending), Some(Reason::Unsupported), "{value}");
     }
 }
-
-#[test]
-fn what_only_vulkans_extensions_have_is_unsupported() {
-    let prepare = |extension: &str, global: &str, statement: &str| {
-        let source = format!(
-            "#version 460\n#extension GL_{extension} : require
-            layout(local_size_x = 1) in; {global} void main() {{ {statement}; }}"
-        );
-        let mut options = shakedown_syntax::Options::new(Stage::Compute);
-        options.environment = shakedown_syntax::Environment::Vulkan;
-        options.vulkan = shakedown_syntax::VulkanVersion::V1_4;
-        let (unit, diagnostics) = shakedown_check::analyze(&source, &options);
-        assert!(!diagnostics.has_errors(), "{source}");
-        shakedown_reference::Program::new(&[&unit]).err().map(|doubt| doubt.reason)
-    };
-    let (types, layout) = ("EXT_shader_explicit_arithmetic_types", "EXT_scalar_block_layout");
-    assert_eq!(prepare(types, "", "int32_t a = 1"), None);
-    for (extension, global, statement) in [
-        (types, "", "int a = int(1.0hf)"),
-        (types, "struct S { int64_t a; }; layout(binding = 0) buffer B { S s[2]; };", ""),
-        (types, "layout(constant_id = 0) const int A = 1;", "int a = A"),
-        (layout, "layout(binding = 0, scalar) buffer B { vec3 v[2]; };", ""),
-        ("KHR_shader_subgroup_basic", "", "subgroupElect()"),
-        ("EXT_buffer_reference", "layout(buffer_reference) buffer R { int a; };", "R r"),
-        ("EXT_ray_query", "", "rayQueryEXT query"),
-    ] {
-        let reason = prepare(extension, global, statement);
-        assert_eq!(reason, Some(Reason::Unsupported), "{global} {statement}");
-    }
-}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use shakedown_ir::scalars::{BOOL, DOUBLE, FLOAT, INT, UINT};
+use shakedown_ir::scalars::BOOL;
 use shakedown_ir::{
     Builder, Function, FunctionId, Jump, Lane, Lanes, Numeric, Op, Operand, Scalar, Shader, Stage,
     Version, interp,
@@ -90,12 +90,6 @@ impl<'a> Instance<'a> {
         self.operands.values().map(|&(ty, _)| ty)
     }
 
-    /// Whether the reference has all of its types.
-    pub(super) fn has_reference(&self) -> bool {
-        let is_known = |ty: Numeric| matches!(ty.kind, BOOL | INT | UINT | FLOAT | DOUBLE);
-        self.operand_types().chain([self.result]).all(is_known)
-    }
-
     pub(super) fn is_exact(&self) -> bool {
         self.rule.domain.exact.contains(&self.operands[&0].0.kind)
     }
@@ -165,7 +159,8 @@ impl<'a> Instance<'a> {
         let buffers: String =
             operands.map(|(at, (slot, &(ty, _)))| buffer(at, &format!("v{slot}"), ty)).collect();
         format!(
-            "#version 450\nlayout(local_size_x = 1) in;\n{}{buffers}void main() {{ result = {}; }}",
+            "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n\
+             layout(local_size_x = 1) in;\n{}{buffers}void main() {{ result = {}; }}",
             buffer(0, "result", self.result),
             self.pattern().glsl()
         )
@@ -225,10 +220,9 @@ impl Typed {
         let template = match (op, SPELLINGS.iter().find(|row| row.0 == op)) {
             (Op::Mul, _) if first.is_matrix() => "matrixCompMult($0, $1)".into(),
             (_, Some(row)) => if first.is_scalar() { row.1 } else { row.2 }.into(),
-            (Op::BitcastToInt, _) => "floatBitsToInt($0)".into(),
-            (Op::BitcastToUint, _) => "floatBitsToUint($0)".into(),
-            (Op::BitcastToFloat, _) => {
-                format!("{}BitsToFloat($0)", type_name(Numeric::scalar(first.kind)))
+            (Op::BitcastToInt | Op::BitcastToUint | Op::BitcastToFloat, _) => {
+                let [from, to] = [first, self.ty].map(|ty| ty.kind.name().trim_end_matches("_t"));
+                format!("{from}BitsTo{}{}($0)", to[..1].to_uppercase(), &to[1..])
             }
             _ if op == Op::conversion_to(self.ty.kind) => format!("{name}($0)"),
             _ => format!("{}({arguments})", op.name()),
