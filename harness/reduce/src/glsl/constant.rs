@@ -128,3 +128,20 @@ impl ConstantWriter<'_> {
         pieces
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Scalar, Value, number};
+
+    #[test]
+    fn a_traced_integer_keeps_its_sign_and_is_never_rounded() {
+        for (bits, scalar, expected) in [
+            (0xff, Scalar::INT8, Some(-1.0)),
+            (0xffff, Scalar::UINT16, Some(65535.0)),
+            (u64::MAX, Scalar::INT64, Some(-1.0)),
+            ((1 << 53) + 1, Scalar::UINT64, None),
+        ] {
+            assert_eq!(number(Value::Bits(bits), scalar), expected, "{scalar:?}");
+        }
+    }
+}

@@ -16,7 +16,8 @@ use crate::glsl::{Analysis, Case};
 pub enum Limit {
     /// A shader is nested too deep, or has too long a sum or chain of `else if`.
     Depth,
-    /// A buffer is too large for the script to follow its members.
+    /// A buffer is too large for writes and probes to move with its members, or has a type that
+    /// scripts lack.
     BufferSize,
 }
 
@@ -29,10 +30,10 @@ impl Limit {
                 .parse(object.origin, object.stage, &object.text)
                 .is_some_and(|(sources, parsed)| import(&sources, &parsed).is_none())
         });
-        let is_too_large = case.script.iter().any(|it| matches!(it, Command::CreateBuffer { .. }))
+        let is_fixed = case.script.iter().any(|it| matches!(it, Command::CreateBuffer { .. }))
             && case.layout().is_none()
             && case.program(Program::of_interface).is_some();
-        let met = [is_too_deep.then_some(Self::Depth), is_too_large.then_some(Self::BufferSize)];
+        let met = [is_too_deep.then_some(Self::Depth), is_fixed.then_some(Self::BufferSize)];
         met.into_iter().flatten().collect()
     }
 }
@@ -55,7 +56,8 @@ impl fmt::Display for Limit {
             ),
             Self::BufferSize => write!(
                 f,
-                "a buffer has over {} KiB, so writes and probes did not move with its members",
+                "a buffer has over {} KiB or a type that scripts lack, so writes and probes did \
+                 not move with its members",
                 BufferLayout::MAX_BYTES >> 10
             ),
         }
