@@ -60,7 +60,7 @@ impl Corpus {
         let shader = |seed| {
             let program = generate(&mut Unstructured::new(&seed_bytes(seed)), profile);
             let text = program.listing().text;
-Shader { text, stage: Stage::Compute, vulkan: Vulkan::FIRST, extension: "comp" }
+            Shader { text, stage: Stage::Compute, vulkan: Vulkan::FIRST, extension: "comp" }
         };
         Self { name: "generated", shaders: (0..).take(SEEDS / divisor).map(shader).collect() }
     }
@@ -81,7 +81,8 @@ Shader { text, stage: Stage::Compute, vulkan: Vulkan::FIRST, extension: "comp" }
         let (vulkan, include_folders) = (Vulkan::FOR_PROJECTS, include_folders.to_vec());
         let options = Options::default().target_env(vulkan.0).includes(move |include| {
             let beside = Path::new(include.includer).parent();
-            let mut folders = beside.into_iter().chain(include_folders.iter().map(PathBuf::as_path));
+            let mut folders =
+                beside.into_iter().chain(include_folders.iter().map(PathBuf::as_path));
             let found = folders.find_map(|folder| {
                 let path = folder.join(include.path);
                 Some(IncludedFile::new(path.to_str()?, fs::read_to_string(&path).ok()?))
@@ -128,7 +129,12 @@ fn shaders_of(path: &Path) -> Vec<Shader> {
         if !text.contains("#version") {
             text = format!("#version {}{profile}\n{text}", version.number);
         }
-        Some(Shader { text, stage: Stage::from_extension(extension)?, vulkan: Vulkan::FIRST, extension })
+        Some(Shader {
+            text,
+            stage: Stage::from_extension(extension)?,
+            vulkan: Vulkan::FIRST,
+            extension,
+        })
     });
     shaders.collect()
 }

@@ -102,8 +102,12 @@ impl Bench<'_> {
         for shader in ported(corpus).filter(translates) {
             let file = shader.save(self.folder, 0)?;
             let files = [file.as_os_str(), OsStr::new("-o"), output.as_os_str()];
-            let mut ours =
-self.shakedown.command(["compile", "--target-env", shader.vulkan.1, "--emit=spirv"]);
+            let mut ours = self.shakedown.command([
+                "compile",
+                "--target-env",
+                shader.vulkan.1,
+                "--emit=spirv",
+            ]);
             let mut theirs = self.glslang.command(["-V", "--target-env", shader.vulkan.1]);
             ours.args(files);
             if !succeeds(theirs.args(files))? {
