@@ -22,7 +22,7 @@ pub const MAX_BLOCK_BYTES: u64 = 1 << 30;
 pub const MAX_BINDINGS: u64 = 256;
 
 /// The number of descriptor sets in Vulkan.
-pub const MAX_DESCRIPTOR_SETS: u32 = 32;
+pub const MAX_DESCRIPTOR_SETS: u32 = 64;
 
 /// The number of bindings in one descriptor set.
 pub const MAX_SET_BINDINGS: u64 = 1 << 16;

@@ -1,11 +1,13 @@
 //! The table of known extensions, and the directives that enable them.
 
 mod set;
+mod unimplemented;
 
 use std::fmt;
 
 pub use set::ExtensionSet;
 use shakedown_language::keywords;
+pub(crate) use unimplemented::is_unimplemented;
 
 use crate::{NEVER, Span, Version};
 

@@ -127,6 +127,14 @@ impl WrittenQualifiers {
         self.qualifiers.memory &= kept;
     }
 
+    /// Counts the precision as not written, and gives it.
+    pub(crate) fn take_precision(&mut self) -> Option<OneQualifier> {
+        let item = self.find(QualifierSet::PRECISION)?;
+        self.kinds -= QualifierSet::PRECISION;
+        self.qualifiers.precision = None;
+        Some(item)
+    }
+
     /// Records `word`, and gives its class.
     fn apply(&mut self, word: Word) -> QualifierSet {
         enum Effect {

@@ -45,6 +45,11 @@ impl Checker<'_> {
         let span = block.name.span;
         let mut written = self.qualifiers(block.qualifiers)?;
         self.ensure(self.scopes.is_global(), span, "a block must be at global scope")?;
+        if self.is_vulkan()
+            && let Some(item) = written.take_precision()
+        {
+            self.tolerate(item.span, format!("`{}` is not allowed on a block", item.text))?;
+        }
         let storage = match written.storage {
             Some(Word::Uniform) => Storage::Uniform,
             Some(Word::Buffer) if written.has(QualifierSet::SHADER_RECORD) => Storage::ShaderRecord,

@@ -1,6 +1,7 @@
 //! `#extension`.
 
 use super::Preprocessor;
+use crate::extension::is_unimplemented;
 use crate::token::{Token, TokenKind};
 use crate::{
     Behavior, Diagnostic, Environment, Extension, ExtensionDirective, ExtensionSet, ExtensionState,
@@ -50,10 +51,14 @@ impl Preprocessor<'_, '_> {
             Some(it) if it.needs_vulkan() && self.shader.environment != Environment::Vulkan => {
                 format!("the extension {name} is not supported for OpenGL, only for Vulkan")
             }
+            None if self.shader.environment == Environment::Vulkan && is_unimplemented(name) => {
+                format!("the extension {name} is not supported by this compiler")
+            }
             _ => format!("the extension {name} is not supported in {version}"),
         };
-        // glslang lets any version ask for an extension, and refuses only its use.
-        let is_tolerated = self.shader.lenient && known.is_some();
+        // glslang lets any version ask for an extension, and refuses only its use. Shared headers
+        // also require extensions that most of the shaders which include them do not use.
+        let is_tolerated = self.shader.lenient && (known.is_some() || is_unimplemented(name));
         let is_fatal = behavior == Behavior::Require && !is_tolerated;
         let report = if is_fatal { Diagnostic::error } else { Diagnostic::warning };
         let first = known.and_then(|it| it.first_version(version));

@@ -146,6 +146,7 @@ fn what_glslang_tolerates_is_one_warning_or_one_error() {
         ("#line 1 \"c\"\n#line 2 \"d\"", "GL_GOOGLE_cpp_style_line_directive"),
         ("int a;\n#extension GL_EXT_multiview : enable", "before any code"),
         ("#extension GL_EXT_ray_query : require", "not supported in GLSL 4.50"),
+        ("#extension GL_NV_shader_sm_builtins : require", "not supported by this compiler"),
         ("#define S(x) #x", "no `#` operator"),
     ] {
         for (lenient, severity) in [(true, Severity::Warning), (false, Severity::Error)] {
@@ -154,6 +155,14 @@ fn what_glslang_tolerates_is_one_warning_or_one_error() {
             let found = messages(&diagnostics, severity);
             assert!(diagnostics.iter().len() == 1 && found[0].contains(expected), "{found:?}");
         }
+    }
+}
+
+#[test]
+fn a_misspelt_extension_cannot_be_required() {
+    for name in ["GL_NV_shader_sm", "GL_EXT_shader_sm_builtins", "GL_NV_"] {
+        let text = format!("#version 450\n#extension {name} : require");
+        assert!(preprocess(&text, &crate::lenient()).1.has_errors(), "{name}");
     }
 }
 
