@@ -1,6 +1,6 @@
 //! The size of a work group.
 
-use shakedown_syntax::Span;
+use shakedown_syntax::{Extension, Span};
 use shakedown_typed_tree::{
     ExprId, Layout, Literal, Modes, Modifiers, Qualifiers, Scalar, Storage, TypeId, Variable,
 };
@@ -130,7 +130,10 @@ impl Checker<'_> {
         let (modes, known) = (self.unit.layout.modes, &self.interface.local_size);
         let Some(span) = known.span else { return };
         let groups = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
-        if self.has(Feature::ComputeDerivatives) && !modes.intersects(groups) {
+        // `#extension all : warn` turns the extension on without asking for derivatives.
+        let is_named = (self.parsed.extensions.iter())
+            .any(|directive| directive.extension == Some(Extension::KhrComputeShaderDerivatives));
+        if is_named && self.has(Feature::ComputeDerivatives) && !modes.intersects(groups) {
             let message =
                 "derivatives need `derivative_group_quadsKHR` or `derivative_group_linearKHR`";
             self.diagnostics.error(span, message);

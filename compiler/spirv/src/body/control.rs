@@ -181,7 +181,10 @@ impl Body<'_, '_> {
         }
         let condition = self.operand(function[id].condition());
         // A conditional exit needs no selection: the other arm and what follows run on in line.
-        if let [Arm::Exit(target), _] | [_, Arm::Exit(target)] = arms {
+        // Only a selection can carry a hint, though.
+        if let [Arm::Exit(target), _] | [_, Arm::Exit(target)] = arms
+            && function[id].hint().is_none()
+        {
             let side = usize::from(arms[0] != Arm::Exit(target));
             let onward = self.context.module.fresh_id();
             let targets = if side == 0 { [target, onward] } else { [onward, target] };

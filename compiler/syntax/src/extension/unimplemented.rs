@@ -2,10 +2,7 @@
 
 /// Each vendor's prefix, and the rest of its names.
 const NAMES: &[(&str, &str)] = &[
-    (
-        "GL_3DL_",
-        "array_objects",
-    ),
+    ("GL_3DL_", "array_objects"),
     (
         "GL_AMD_",
         "gcn_shader gpu_shader_half_float_fetch shader_ballot \
@@ -13,14 +10,8 @@ const NAMES: &[(&str, &str)] = &[
          shader_fragment_mask shader_image_load_store_lod shader_trinary_minmax \
          texture_gather_bias_lod",
     ),
-    (
-        "GL_ANDROID_",
-        "extension_pack_es31a",
-    ),
-    (
-        "GL_ARB_",
-        "bindless_texture shader_atomic_counter_ops shader_ballot",
-    ),
+    ("GL_ANDROID_", "extension_pack_es31a"),
+    ("GL_ARB_", "bindless_texture shader_atomic_counter_ops shader_ballot"),
     (
         "GL_ARM_",
         "shader_core_builtins tensors tensors_bfloat16 tensors_float_e4m3 tensors_float_e5m2",
@@ -38,18 +29,9 @@ const NAMES: &[(&str, &str)] = &[
          structured_descriptor_heap tessellation_point_size texture_array texture_buffer \
          texture_cube_map_array texture_offset_non_const uniform_buffer_unsized_array",
     ),
-    (
-        "GL_INTEL_",
-        "shader_integer_functions2",
-    ),
-    (
-        "GL_KHR_",
-        "blend_equation_advanced",
-    ),
-    (
-        "GL_NVX_",
-        "multiview_per_view_attributes",
-    ),
+    ("GL_INTEL_", "shader_integer_functions2"),
+    ("GL_KHR_", "blend_equation_advanced"),
+    ("GL_NVX_", "multiview_per_view_attributes"),
     (
         "GL_NV_",
         "cluster_acceleration_structure compute_shader_derivatives \
@@ -69,10 +51,7 @@ const NAMES: &[(&str, &str)] = &[
          sample_variables shader_multisample_interpolation tessellation_point_size texture_3D \
          texture_buffer texture_cube_map_array texture_storage_multisample_2d_array",
     ),
-    (
-        "GL_OVR_",
-        "multiview multiview2",
-    ),
+    ("GL_OVR_", "multiview multiview2"),
     (
         "GL_QCOM_",
         "cooperative_matrix_conversion image_processing image_processing2 image_processing3 \
