@@ -4,7 +4,7 @@
 //! rewriting ends. `choose c, x, false` is not `and c, x`, which would let poison in `x` through.
 
 use shakedown_ir::Scalar::{self, Bool, Float, Int, Uint};
-use shakedown_ir::scalars::{BOOL, FLOAT, FLOAT16, INT, UINT};
+use shakedown_ir::scalars::{BOOL, FLOAT, INT, UINT};
 
 use super::rule::{Domain, Rule};
 
@@ -43,12 +43,11 @@ const LOOSE: Domain = Domain { exact: &[], loose: REALS.exact };
 /// Integers, and `LOOSE`.
 const RING: Domain = Domain { exact: INTEGERS.exact, ..LOOSE };
 
-// For the rules that hold only at one width.
+// For the rules that hold only at 32 bits.
 const INTS: Domain = exact(&[INT]);
 const UINTS: Domain = exact(&[UINT]);
 const WORDS: Domain = exact(&[INT, UINT]);
 const FLOATS: Domain = exact(&[FLOAT]);
-const HALVES: Domain = exact(&[FLOAT16]);
 const EXACT_IN_DOUBLE: Domain = exact(&[BOOL, INT, UINT]);
 
 macro_rules! table {
@@ -230,7 +229,6 @@ table! {
     "int-via-uint" INTS: (ToInt (ToUint X)) => X;
     "uint-via-int" UINTS: (ToUint (ToInt X)) => X;
     "float-via-double" FLOATS: (ToFloat (ToDouble X)) => X;
-    "half-via-float" HALVES: (ToFloat16 (ToFloat X)) => X;
     "integer-via-double" EXACT_IN_DOUBLE: (ToFloat (ToDouble X)) => (ToFloat X);
     "bool-via-int" BOOLS: (ToBool (ToInt X)) => X;
     "bool-via-uint" BOOLS: (ToBool (ToUint X)) => X;
