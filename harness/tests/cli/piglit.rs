@@ -60,9 +60,21 @@ fn drawing_tests(folder: &str) -> Vec<PathBuf> {
 
 /// The result of each test, as `test --json` gives it.
 fn results(tests: &[PathBuf], target: &str) -> Vec<Value> {
+    results_of(env!("CARGO_BIN_EXE_shakedown"), tests, target)
+}
+
+/// The generated tests that draw are many and alike, and take ten minutes without optimisation. So
+/// `RELEASE_SHAKEDOWN` may name a release build for them.
+fn generated_drawing_results(target: &str) -> Vec<Value> {
+    let program = env::var("RELEASE_SHAKEDOWN").unwrap_or(env!("CARGO_BIN_EXE_shakedown").into());
+    results_of(&program, &drawing_tests("generated_tests"), target)
+}
+
+fn results_of(program: &str, tests: &[PathBuf], target: &str) -> Vec<Value> {
     let list: String = tests.iter().map(|path| format!("{}\n", path.display())).collect();
     let folder = Folder::with(&[("list", &list)]);
-    let mut command = folder.command(&format!("test --json --target {target} --files-from"));
+    let mut command = Command::new(program);
+    command.args(["test", "--json", "--target", target, "--files-from"]);
     command.arg(folder.path().join("list")).current_dir(piglit());
     let lines = Ran::from(command.output().unwrap()).json_lines();
     assert_eq!(lines.len(), tests.len());
@@ -128,7 +140,7 @@ fn drawing_tests_pass_on_the_compiler() {
 #[test]
 #[ignore = "needs piglit"]
 fn generated_drawing_tests_pass_on_the_compiler() {
-    let results = results(&drawing_tests("generated_tests"), "self");
+    let results = generated_drawing_results("self");
     assert_only_listed_failures(&results, "");
     assert!(count(&results, "pass") > 7000);
 }
@@ -136,7 +148,7 @@ fn generated_drawing_tests_pass_on_the_compiler() {
 #[test]
 #[ignore = "needs piglit"]
 fn generated_drawing_tests_never_fail_on_the_reference() {
-    let results = results(&drawing_tests("generated_tests"), "reference");
+    let results = generated_drawing_results("reference");
     let list = include_str!("../../../regressions/piglit/reference.txt");
     assert_only_listed_failures(&results, list);
     let [passed, open, undefined] =
