@@ -58,8 +58,8 @@ impl Rule {
     }
 }
 
-/// Whether all reals have to keep their bits. With an `invariant` output they do, since the same expression
-/// may meet other rules in another shader.
+/// Whether all reals have to keep their bits. With an `invariant` output they do, since the
+/// same expression may meet other rules in another shader.
 fn is_strict(shader: &Shader) -> bool {
     let mut decorations = shader.globals.iter().flat_map(|(_, global)| {
         global.block.iter().flat_map(|block| &block.members).chain([&global.decorations])

@@ -14,6 +14,10 @@ pub(crate) use place::{Index, Place, Space};
 /// How many accesses are compared with each, which keeps the passes linear.
 pub(crate) const WINDOW: usize = 64;
 
+/// The two groups of variables that may overlap each other. Any other variable is a group by itself.
+const BUFFERS: usize = 0;
+const SHARED_BLOCKS: usize = 1;
+
 /// A place in the text.
 pub(crate) type TextPosition = u32;
 
@@ -36,7 +40,7 @@ pub(crate) struct Access {
 impl Access {
     /// Whether its bytes can also be read as another type: in a buffer or a shared block.
     pub(crate) fn has_layout(&self) -> bool {
-        self.group < 2
+        matches!(self.group, BUFFERS | SHARED_BLOCKS)
     }
 }
 
@@ -137,8 +141,8 @@ impl Timeline {
         };
         let Some(space) = Space::of(shader, root) else { return };
         let group = match root {
-            _ if space == Space::Buffer => 0,
-            Root::Global(id) if shader.globals[id].may_alias() => 1,
+            _ if space == Space::Buffer => BUFFERS,
+            Root::Global(id) if shader.globals[id].may_alias() => SHARED_BLOCKS,
             Root::Global(id) => 2 * id.index() + 2,
             Root::Local(id) => 2 * id.index() + 3,
         };
