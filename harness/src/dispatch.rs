@@ -180,6 +180,7 @@ fn allowed(comparison: Comparison, value: Scalar) -> Option<Value> {
         (Scalar::Uint(exact), _) => (comparison == Comparison::Equal).then_some(Value::Uint(exact)),
         (Scalar::Float(bound), _) => range(comparison, bound).map(Value::Float),
         (Scalar::Double(bound), _) => range(comparison, bound).map(Value::Double),
+        _ => None,
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use shakedown_test_files::{
-    Canvas, Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType,
+    Canvas, DrawState, Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType,
 };
 
 use crate::image::Image;
@@ -107,7 +107,7 @@ impl<D: Device> Machine for DriverMachine<D> {
         self.memory.images[&unit].texel(position).map(|value| Observed::Exact(Scalar::Float(value)))
     }
 
-    fn dispatch(&mut self, groups: [u32; 3]) -> Result<(), Stop> {
+    fn dispatch(&mut self, groups: [u32; 3], _: &DrawState) -> Result<(), Stop> {
         self.device.dispatch(groups, &mut self.memory)
     }
 

@@ -11,7 +11,7 @@ use shakedown_ir::{ImageFormat, Lane, Lanes, Numeric, Shader};
 use shakedown_link::Reflection;
 use shakedown_raster::Fixture;
 use shakedown_test_files::{
-    Canvas, Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType,
+    Canvas, DrawState, Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType,
 };
 
 use drawing::Drawing;
@@ -108,7 +108,7 @@ impl Machine for IrMachine<'_> {
         self.resources().images[&unit].load(position).map(|lane| observe(lane, ScalarType::FLOAT))
     }
 
-    fn dispatch(&mut self, groups: [u32; 3]) -> Result<(), Stop> {
+    fn dispatch(&mut self, groups: [u32; 3], _: &DrawState) -> Result<(), Stop> {
         let Interpreter { executable, resources, fuel, .. } = &mut self.0.stages;
         let executable = executable.as_ref().map_err(Stop::clone)?;
         let used = executable.dispatch(resources, groups, *fuel).map_err(|trap| {
@@ -171,6 +171,13 @@ fn ir_kind(kind: ScalarType) -> shakedown_ir::Scalar {
         ScalarType::UINT => shakedown_ir::Scalar::UINT,
         ScalarType::FLOAT => shakedown_ir::Scalar::FLOAT,
         ScalarType::DOUBLE => shakedown_ir::Scalar::DOUBLE,
+        ScalarType::INT8 => shakedown_ir::Scalar::INT8,
+        ScalarType::UINT8 => shakedown_ir::Scalar::UINT8,
+        ScalarType::INT16 => shakedown_ir::Scalar::INT16,
+        ScalarType::UINT16 => shakedown_ir::Scalar::UINT16,
+        ScalarType::INT64 => shakedown_ir::Scalar::INT64,
+        ScalarType::UINT64 => shakedown_ir::Scalar::UINT64,
+        ScalarType::FLOAT16 => shakedown_ir::Scalar::FLOAT16,
     }
 }
 

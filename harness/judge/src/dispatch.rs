@@ -6,7 +6,9 @@ use std::ops::Range;
 use shakedown_ir::Type;
 use shakedown_ir::interp::Resources;
 use shakedown_link::Block;
-use shakedown_test_files::{Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType};
+use shakedown_test_files::{
+    DrawState, Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType,
+};
 
 use crate::compute_test::ComputeTest;
 
@@ -142,7 +144,7 @@ impl Machine for Runner<'_> {
         unreachable!("no image can be made")
     }
 
-    fn dispatch(&mut self, groups: [u32; 3]) -> Result<(), Stop> {
+    fn dispatch(&mut self, groups: [u32; 3], _: &DrawState) -> Result<(), Stop> {
         let program = &self.case.program;
         let job = Job {
             local_size: program.stages[0].layout.local_size.expect("it is a linked compute shader"),

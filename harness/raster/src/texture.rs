@@ -96,7 +96,7 @@ impl Context<'_> {
         let number = |value: Bounds| match sampler.kind {
             ScalarType::Floating(_) => value.to_number(),
             _ if value.low != value.high => N::unknown(),
-            ScalarType::INT | ScalarType::UINT => N::integer(value.low as i32),
+            ScalarType::Signed(_) | ScalarType::Unsigned(_) => N::integer(value.low as i32),
         };
         let Some(source) = self.source(sampler) else {
             return Ok([0, 0, 0, 1].map(|value| number(Bounds::exact(value))));

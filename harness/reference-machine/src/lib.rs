@@ -19,7 +19,7 @@ use shakedown_reference::{
 };
 use shakedown_syntax::Span;
 use shakedown_test_files::{
-    Canvas, Command, Comparison, Machine, Observed, Scalar, ScalarType, Section, Stop,
+    Canvas, Command, Comparison, DrawState, Machine, Observed, Scalar, ScalarType, Section, Stop,
     TextureFormat, ValueType,
 };
 use shakedown_typed_tree::Unit;
@@ -216,7 +216,7 @@ impl Machine for ReferenceMachine<'_> {
         texel.map(|value| self.0.stages.observe(value, ScalarType::FLOAT))
     }
 
-    fn dispatch(&mut self, groups: [u32; 3]) -> Result<(), Stop> {
+    fn dispatch(&mut self, groups: [u32; 3], _: &DrawState) -> Result<(), Stop> {
         let interpreter = &mut self.0.stages;
         let Interpreter { program, resources, options, last_run, .. } = interpreter;
         let run = program.dispatch(resources, groups, *options);

@@ -10,6 +10,13 @@ pub(crate) fn shader_type(ty: ScalarType) -> reference::ScalarType {
         ScalarType::UINT => reference::ScalarType::UINT,
         ScalarType::FLOAT => reference::ScalarType::FLOAT,
         ScalarType::DOUBLE => reference::ScalarType::DOUBLE,
+        ScalarType::INT8 => reference::ScalarType::INT8,
+        ScalarType::UINT8 => reference::ScalarType::UINT8,
+        ScalarType::INT16 => reference::ScalarType::INT16,
+        ScalarType::UINT16 => reference::ScalarType::UINT16,
+        ScalarType::INT64 => reference::ScalarType::INT64,
+        ScalarType::UINT64 => reference::ScalarType::UINT64,
+        ScalarType::FLOAT16 => reference::ScalarType::FLOAT16,
     }
 }
 
@@ -34,11 +41,28 @@ pub(crate) fn enclosing(ty: ScalarType, low: f64, high: f64) -> [Scalar; 2] {
         ScalarType::Floating(FloatWidth::W32) => {
             [round_down(low), -round_down(-high)].map(Scalar::Float)
         }
+        ScalarType::Floating(FloatWidth::W16) => {
+            [half_below(low), -half_below(-high)].map(|end| Scalar::from_f64(ty, end))
+        }
         ScalarType::Floating(FloatWidth::W64) => [low, high].map(Scalar::Double),
         ScalarType::Signed(_) | ScalarType::Unsigned(_) => {
             [low.floor(), high.ceil()].map(|end| Scalar::from_f64(ty, end))
         }
     }
+}
+
+/// The greatest half that is not above `bound`.
+fn half_below(bound: f64) -> f64 {
+    let nearest = Scalar::from_f64(ScalarType::FLOAT16, bound);
+    if nearest.to_f64() <= bound {
+        return nearest.to_f64();
+    }
+    let bits = if nearest.to_f64() > 0.0 {
+        nearest.to_bits() - 1
+    } else {
+        (nearest.to_bits() | 0x8000) + 1
+    };
+    Scalar::from_bits(ScalarType::FLOAT16, bits).to_f64()
 }
 
 fn round_down(bound: f64) -> f32 {

@@ -64,6 +64,13 @@ pub enum Command {
         offset: u32,
         value: Scalar,
     },
+    /// Writes the 64-bit address of a byte of the buffer `target`. Only Vulkan has it.
+    WriteAddress {
+        binding: u32,
+        offset: u32,
+        target: u32,
+        target_offset: u32,
+    },
     /// `atomic counters N`.
     CreateCounters(u32),
     /// `atomic counter buffer BINDING N`.
@@ -307,6 +314,9 @@ impl fmt::Display for Command {
             }
             Self::WriteBuffer { binding, offset, value } => {
                 write!(f, "ssbo {binding} subdata {} {offset} {value}", value.kind())
+            }
+            Self::WriteAddress { binding, offset, target, target_offset } => {
+                write!(f, "ssbo {binding} subdata address {offset} {target} {target_offset}")
             }
             Self::CreateCounters(count) => write!(f, "atomic counters {count}"),
             Self::CreateCounterBuffer { binding, count } => {

@@ -10,6 +10,7 @@ mod directive;
 mod file;
 mod lacking;
 mod mistake;
+mod pipeline;
 mod requirement;
 mod runner;
 mod sampling;
@@ -25,12 +26,15 @@ pub use command::{Area, Command, Comparison, Draw, FramebufferRole, Topology};
 pub use config::{BrokenRule, CompileTest};
 pub use directive::{Directive, Interface, Property};
 pub use file::{ParseError, decode, lines, read_text, read_text_from};
+pub use pipeline::{
+    Descriptor, DescriptorKind, DeviceNeed, Module, Pipeline, Specialization, Subgroups,
+};
 pub use requirement::{Requirement, Setup};
 pub use runner::{Machine, Observed, Sighting, Stop, run_scene, run_script, survey};
 pub use sampling::{CompareFunction, DepthMode, Filter, Sampling, TextureParameter, Wrap};
 pub use scalar::{FloatWidth, IntWidth, Scalar, ScalarType, ValueType};
 pub use shader_test::{Scene, ScriptLine, Section, ShaderTest};
-pub use shakedown_syntax::{Stage, Version};
+pub use shakedown_syntax::{Stage, Version, VulkanVersion};
 pub use state::{Capability, DrawState, LightVector, PolygonMode, Projection, Setting};
 pub use texture::{Pattern, Texture, TextureFormat, TextureTarget};
 pub use vertex_data::{Column, VertexData};

@@ -11,7 +11,7 @@ use judge::{Tally, judge, judge_pixel};
 use shakedown_verdict::{Check, Complaint};
 
 use crate::{
-    Area, Canvas, Command, DrawState, Rect, Scalar, ScalarType, Scene, Scope, ScriptLine,
+    Area, Canvas, Command, DrawState, Pipeline, Rect, Scalar, ScalarType, Scene, Scope, ScriptLine,
     TextureFormat, ValueType,
 };
 
@@ -72,6 +72,10 @@ impl Stop {
 
 /// A linked program with its resources. [`run_script`] checks bindings and bounds before it calls.
 pub trait Machine {
+    /// Comes before all else in a test for Vulkan.
+    fn bind(&mut self, _pipeline: &Pipeline) -> Result<(), Stop> {
+        Err(Stop::Unsupported("AmberScript on this target".into()))
+    }
     /// Sets a default-block uniform, or a member of a uniform block, in element `block_element`
     /// if the block is an array. Matrices come column by column.
     fn set_uniform(
@@ -83,6 +87,16 @@ pub trait Machine {
     ) -> Result<(), Stop>;
     fn create_buffer(&mut self, binding: u32, size: u32);
     fn write_buffer(&mut self, binding: u32, offset: u32, value: Scalar);
+    /// Writes the address of the byte `target_offset` of the buffer `target`.
+    fn write_address(
+        &mut self,
+        _binding: u32,
+        _offset: u32,
+        _target: u32,
+        _target_offset: u32,
+    ) -> Result<(), Stop> {
+        Err(Stop::Unsupported("the address of a buffer on this target".into()))
+    }
     fn read_buffer(&self, binding: u32, offset: u32, kind: ScalarType) -> Observed;
     /// Replaces the image on `unit` with `texels`, given row by row.
     fn set_image(
@@ -94,7 +108,8 @@ pub trait Machine {
     ) -> Result<(), Stop>;
     /// A texel of an image with a floating-point or normalised format.
     fn read_texel(&self, unit: u32, position: [u32; 2]) -> [Observed; 4];
-    fn dispatch(&mut self, groups: [u32; 3]) -> Result<(), Stop>;
+    /// `state` has the textures.
+    fn dispatch(&mut self, groups: [u32; 3], state: &DrawState) -> Result<(), Stop>;
     /// What it draws with.
     fn canvas(&mut self) -> Result<&mut dyn Canvas, Stop> {
         Err(Stop::Unsupported("drawing and probing the window on this target".into()))
@@ -117,7 +132,7 @@ pub fn run_scene(
     script: &[ScriptLine],
     machine: &mut dyn Machine,
 ) -> Result<(), Stop> {
-    let mut runner = Runner::new(scene, machine);
+    let mut runner = Runner::new(scene, machine)?;
     let mut tally = Tally::default();
     for (index, step) in script.iter().enumerate() {
         let outcome = runner.run(&step.command, &script[index + 1..]);
@@ -151,7 +166,7 @@ pub fn survey(
     scope: Scope,
     machine: &mut dyn Machine,
 ) -> Result<Vec<Sighting>, Stop> {
-    let mut runner = Runner { scope, ..Runner::new(scene, machine) };
+    let mut runner = Runner { scope, ..Runner::new(scene, machine)? };
     let mut sightings = Vec::new();
     for (index, step) in script.iter().enumerate() {
         let is_depth = matches!(step.command, Command::ProbeDepth { .. });
@@ -220,18 +235,21 @@ struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    fn new(scene: Scene<'a>, machine: &'a mut dyn Machine) -> Self {
-        Self {
+    fn new(scene: Scene<'a>, machine: &'a mut dyn Machine) -> Result<Self, Stop> {
+        if let Some(pipeline) = scene.pipeline {
+            machine.bind(pipeline)?;
+        }
+        Ok(Self {
             machine,
             scene,
             scope: Scope::Probed,
             buffer_sizes: BTreeMap::new(),
             counter_counts: BTreeMap::new(),
             frames: Frames::default(),
-            state: DrawState::default(),
+            state: DrawState { is_vulkan: scene.pipeline.is_some(), ..DrawState::default() },
             tolerance: [DEFAULT_TOLERANCE; 4],
             block_element: 0,
-        }
+        })
     }
 
     /// `later` is the rest of the script.
@@ -254,6 +272,11 @@ impl<'a> Runner<'a> {
             Command::WriteBuffer { binding, offset, value } => {
                 self.check_access(binding, offset, value.kind())?;
                 self.machine.write_buffer(binding, offset, value);
+            }
+            Command::WriteAddress { binding, offset, target, target_offset } => {
+                self.check_access(binding, offset, ScalarType::UINT64)?;
+                self.check_access(target, target_offset, ScalarType::UINT8)?;
+                self.machine.write_address(binding, offset, target, target_offset)?;
             }
             Command::CreateCounters(count) => self.create_counters(0, count)?,
             Command::CreateCounterBuffer { binding, count } => {
@@ -279,7 +302,7 @@ impl<'a> Runner<'a> {
             Command::ClearDepth(depth) => self.frames.clear_depth = Some(depth),
             Command::Clear => self.clear()?,
             Command::Tolerance(tolerance) => self.tolerance = tolerance,
-            Command::Compute(groups) => self.machine.dispatch(groups)?,
+            Command::Compute(groups) => self.machine.dispatch(groups, &self.state)?,
             Command::Set(ref setting) => {
                 self.state
                     .change(setting, self.draw_size())

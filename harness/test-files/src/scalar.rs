@@ -4,15 +4,21 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use half::f16;
+
 /// How many bits an integer has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IntWidth {
+    W8,
+    W16,
     W32,
+    W64,
 }
 
 /// Which of IEEE 754's binary formats a floating-point number has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FloatWidth {
+    W16,
     W32,
     W64,
 }
@@ -31,7 +37,6 @@ macro_rules! scalar_types {
         impl ScalarType {
             $(pub const $constant: Self = $value;)*
 
-            /// Those that a script can name.
             pub const ALL: [Self; [$($name),*].len()] = [$(Self::$constant),*];
 
             /// Its name, and the prefix of its vector and matrix names.
@@ -49,15 +54,29 @@ scalar_types! {
     UINT = Self::Unsigned(IntWidth::W32), "uint", "u";
     FLOAT = Self::Floating(FloatWidth::W32), "float", "";
     DOUBLE = Self::Floating(FloatWidth::W64), "double", "d";
+    INT8 = Self::Signed(IntWidth::W8), "int8_t", "i8";
+    UINT8 = Self::Unsigned(IntWidth::W8), "uint8_t", "u8";
+    INT16 = Self::Signed(IntWidth::W16), "int16_t", "i16";
+    UINT16 = Self::Unsigned(IntWidth::W16), "uint16_t", "u16";
+    INT64 = Self::Signed(IntWidth::W64), "int64_t", "i64";
+    UINT64 = Self::Unsigned(IntWidth::W64), "uint64_t", "u64";
+    FLOAT16 = Self::Floating(FloatWidth::W16), "float16_t", "f16";
 }
 
 impl ScalarType {
+    /// Those that piglit's scripts can name.
+    pub const PIGLIT: [Self; 4] = [Self::INT, Self::UINT, Self::FLOAT, Self::DOUBLE];
+
     /// Size in a buffer, in bytes.
     pub fn size(self) -> u32 {
         match self {
             Self::Signed(width) | Self::Unsigned(width) => match width {
+                IntWidth::W8 => 1,
+                IntWidth::W16 => 2,
                 IntWidth::W32 => 4,
+                IntWidth::W64 => 8,
             },
+            Self::Floating(FloatWidth::W16) => 2,
             Self::Floating(FloatWidth::W32) => 4,
             Self::Floating(FloatWidth::W64) => 8,
         }
@@ -68,7 +87,7 @@ impl ScalarType {
     }
 
     pub(crate) fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|ty| ty.spelling().0 == name)
+        Self::PIGLIT.into_iter().find(|ty| ty.spelling().0 == name)
     }
 }
 
@@ -85,6 +104,13 @@ pub enum Scalar {
     Uint(u32),
     Float(f32),
     Double(f64),
+    Int8(i8),
+    Uint8(u8),
+    Int16(i16),
+    Uint16(u16),
+    Int64(i64),
+    Uint64(u64),
+    Float16(f16),
 }
 
 impl Scalar {
@@ -94,6 +120,13 @@ impl Scalar {
             Self::Uint(_) => ScalarType::UINT,
             Self::Float(_) => ScalarType::FLOAT,
             Self::Double(_) => ScalarType::DOUBLE,
+            Self::Int8(_) => ScalarType::INT8,
+            Self::Uint8(_) => ScalarType::UINT8,
+            Self::Int16(_) => ScalarType::INT16,
+            Self::Uint16(_) => ScalarType::UINT16,
+            Self::Int64(_) => ScalarType::INT64,
+            Self::Uint64(_) => ScalarType::UINT64,
+            Self::Float16(_) => ScalarType::FLOAT16,
         }
     }
 
@@ -104,6 +137,13 @@ impl Scalar {
             Self::Uint(value) => value.into(),
             Self::Float(value) => value.to_bits().into(),
             Self::Double(value) => value.to_bits(),
+            Self::Int8(value) => value.cast_unsigned().into(),
+            Self::Uint8(value) => value.into(),
+            Self::Int16(value) => value.cast_unsigned().into(),
+            Self::Uint16(value) => value.into(),
+            Self::Int64(value) => value.cast_unsigned(),
+            Self::Uint64(value) => value,
+            Self::Float16(value) => value.to_bits().into(),
         }
     }
 
@@ -114,6 +154,13 @@ impl Scalar {
             ScalarType::UINT => Self::Uint(bits as u32),
             ScalarType::FLOAT => Self::Float(f32::from_bits(bits as u32)),
             ScalarType::DOUBLE => Self::Double(f64::from_bits(bits)),
+            ScalarType::INT8 => Self::Int8(bits as i8),
+            ScalarType::UINT8 => Self::Uint8(bits as u8),
+            ScalarType::INT16 => Self::Int16(bits as i16),
+            ScalarType::UINT16 => Self::Uint16(bits as u16),
+            ScalarType::INT64 => Self::Int64(bits as i64),
+            ScalarType::UINT64 => Self::Uint64(bits),
+            ScalarType::FLOAT16 => Self::Float16(f16::from_bits(bits as u16)),
         }
     }
 
@@ -124,6 +171,13 @@ impl Scalar {
             ScalarType::UINT => Self::Uint(number as u32),
             ScalarType::FLOAT => Self::Float(number as f32),
             ScalarType::DOUBLE => Self::Double(number),
+            ScalarType::INT8 => Self::Int8(number as i8),
+            ScalarType::UINT8 => Self::Uint8(number as u8),
+            ScalarType::INT16 => Self::Int16(number as i16),
+            ScalarType::UINT16 => Self::Uint16(number as u16),
+            ScalarType::INT64 => Self::Int64(number as i64),
+            ScalarType::UINT64 => Self::Uint64(number as u64),
+            ScalarType::FLOAT16 => Self::Float16(f16::from_f64(number)),
         }
     }
 
@@ -134,6 +188,13 @@ impl Scalar {
             Self::Uint(value) => value.into(),
             Self::Float(value) => value.into(),
             Self::Double(value) => value,
+            Self::Int8(value) => value.into(),
+            Self::Uint8(value) => value.into(),
+            Self::Int16(value) => value.into(),
+            Self::Uint16(value) => value.into(),
+            Self::Int64(value) => value as f64,
+            Self::Uint64(value) => value as f64,
+            Self::Float16(value) => value.into(),
         }
     }
 
@@ -176,6 +237,7 @@ impl Scalar {
             }
             ScalarType::FLOAT => word.parse().ok().map(Self::Float),
             ScalarType::DOUBLE => word.parse().ok().map(Self::Double),
+            ScalarType::FLOAT16 => word.parse().ok().map(Self::Float16),
         }
     }
 }
@@ -188,6 +250,13 @@ impl fmt::Display for Scalar {
             Self::Uint(value) => write!(f, "{value}"),
             Self::Float(value) => write!(f, "{value:?}"),
             Self::Double(value) => write!(f, "{value:?}"),
+            Self::Int8(value) => write!(f, "{value}"),
+            Self::Uint8(value) => write!(f, "{value}"),
+            Self::Int16(value) => write!(f, "{value}"),
+            Self::Uint16(value) => write!(f, "{value}"),
+            Self::Int64(value) => write!(f, "{value}"),
+            Self::Uint64(value) => write!(f, "{value}"),
+            Self::Float16(value) => write!(f, "{:?}", value.to_f32()),
         }
     }
 }
@@ -210,7 +279,7 @@ impl ValueType {
             return Some(Self { kind, columns: 1, rows: 1 });
         }
         let size = |digit: &str| digit.parse().ok().filter(|size| (2..=4).contains(size));
-        ScalarType::ALL.into_iter().find_map(|kind| {
+        ScalarType::PIGLIT.into_iter().find_map(|kind| {
             let shape = name.strip_prefix(kind.spelling().1)?;
             if let Some(rows) = shape.strip_prefix("vec") {
                 return Some(Self { kind, columns: 1, rows: size(rows)? });

@@ -6,7 +6,7 @@ use shakedown_syntax::{Profile, Stage, Version};
 
 use crate::file::lines;
 use crate::mistake::Mistake;
-use crate::{Command, Directive, ParseError, Requirement, Setup, VertexData, lacking};
+use crate::{Command, Directive, ParseError, Pipeline, Requirement, Setup, VertexData, lacking};
 
 /// What `[vertex shader passthrough]` stands for, in any version.
 const PASSTHROUGH: &str = "\
@@ -63,12 +63,19 @@ pub struct Scene<'a> {
     pub is_es: bool,
     /// None if the vertex data is of a type that is not supported.
     pub vertices: Option<&'a VertexData>,
+    pub pipeline: Option<&'a Pipeline>,
 }
 
 impl Default for Scene<'_> {
     fn default() -> Self {
         const NO_VERTICES: &VertexData = &VertexData { columns: Vec::new(), rows: Vec::new() };
-        Self { size: [250; 2], has_depth: false, is_es: false, vertices: Some(NO_VERTICES) }
+        Self {
+            size: [250; 2],
+            has_depth: false,
+            is_es: false,
+            vertices: Some(NO_VERTICES),
+            pipeline: None,
+        }
     }
 }
 
@@ -83,6 +90,8 @@ pub struct ShaderTest {
     /// Sections that are kept but not understood, as header and body.
     pub other_sections: Vec<(String, String)>,
     pub script: Vec<ScriptLine>,
+    /// A test that has one is for Vulkan, and its text is AmberScript.
+    pub pipeline: Option<Pipeline>,
 }
 
 impl ShaderTest {
@@ -190,7 +199,8 @@ impl ShaderTest {
         let is_understood = self.other_sections.iter().all(|section| section.0 != VERTEX_DATA);
         let vertices = is_understood.then_some(&self.vertex_data);
         let is_es = self.glsl_version().is_some_and(|version| version.is_es());
-        let mut scene = Scene { is_es, vertices, ..Scene::default() };
+        let mut scene =
+            Scene { is_es, vertices, pipeline: self.pipeline.as_ref(), ..Scene::default() };
         for requirement in &self.requirements {
             match requirement {
                 Requirement::Setup(Setup::Size(size)) => scene.size = *size,

@@ -70,6 +70,8 @@ pub enum Setting {
 /// All state that a draw depends on. What is absent has OpenGL's initial value.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DrawState {
+    /// Whether Vulkan's conventions hold, and not OpenGL's.
+    pub is_vulkan: bool,
     pub enabled: Vec<Capability>,
     pub clips: [bool; PLANES_AND_LIGHTS],
     pub clip_planes: [[f32; 4]; PLANES_AND_LIGHTS],

@@ -15,13 +15,15 @@ pub struct Column {
     pub ty: ValueType,
     /// Which column of the matrix this is; 0 if `ty` is no matrix.
     pub matrix_column: u8,
+    /// On Vulkan it feeds this location, whatever its name.
+    pub location: Option<u32>,
 }
 
 impl Column {
     /// An attribute of `count` numbers.
     pub fn new(name: &str, kind: ScalarType, count: u8) -> Self {
         let ty = ValueType { kind, columns: 1, rows: count };
-        Self { name: name.to_owned(), ty, matrix_column: 0 }
+        Self { name: name.to_owned(), ty, matrix_column: 0, location: None }
     }
 
     /// None if the data needs a conversion, as bytes and half floats do, or a location.
@@ -53,6 +55,7 @@ impl Column {
             name: name.into(),
             ty,
             matrix_column: matrix_column.ok_or_else(malformed)?,
+            location: None,
         }))
     }
 }

@@ -26,10 +26,5 @@ pub fn script_type(basic: Basic) -> ValueType {
 
 /// `value` for a component of this type.
 pub fn script_number(value: f64, scalar: Scalar) -> Number {
-    match script_kind(scalar) {
-        ScalarType::INT => Number::Int(value as i32),
-        ScalarType::UINT => Number::Uint(value as u32),
-        ScalarType::FLOAT => Number::Float(value as f32),
-        ScalarType::DOUBLE => Number::Double(value),
-    }
+    Number::from_f64(script_kind(scalar), value)
 }

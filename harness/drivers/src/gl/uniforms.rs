@@ -84,6 +84,7 @@ impl<'a> Uniforms<'a> {
             ScalarType::UINT => "uiv",
             ScalarType::FLOAT => "fv",
             ScalarType::DOUBLE => "dv",
+            _ => unreachable!("piglit's scripts cannot name {kind}"),
         };
         let function = match columns {
             1 => format!("glUniform{rows}{suffix}"),

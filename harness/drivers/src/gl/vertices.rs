@@ -89,6 +89,7 @@ fn feed(gl: &Gl, location: u32, column: &Column) {
             ScalarType::UINT => {
                 calls.vertex_attrib_pointer_i32(location, size, glow::UNSIGNED_INT, 0, 0)
             }
+            kind => unreachable!("piglit's scripts cannot name {kind}"),
         }
         calls.enable_vertex_attrib_array(location);
     }

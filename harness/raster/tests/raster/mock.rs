@@ -7,8 +7,8 @@ use shakedown_raster::{
     Stages, Strips,
 };
 use shakedown_test_files::{
-    Canvas, Machine, Observed, Scalar, ScalarType, Scope, ShaderTest, Stop, TextureFormat,
-    ValueType, run_scene, survey,
+    Canvas, DrawState, Machine, Observed, Scalar, ScalarType, Scope, ShaderTest, Stop,
+    TextureFormat, ValueType, run_scene, survey,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -203,7 +203,7 @@ impl<S: Stages> Machine for Drawing<S> {
         unreachable!()
     }
 
-    fn dispatch(&mut self, _: [u32; 3]) -> Result<(), Stop> {
+    fn dispatch(&mut self, _: [u32; 3], _: &DrawState) -> Result<(), Stop> {
         unreachable!()
     }
 

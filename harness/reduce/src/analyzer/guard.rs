@@ -168,7 +168,7 @@ fn run_on_zeros(machine: &mut ReferenceMachine) -> Result<(), Stop> {
         run_script(&[Command::CreateBuffer { binding, size }.into()], machine)?;
         results.extend((0..size).step_by(4).map(|offset| (binding, offset)));
     }
-    machine.dispatch([1; 3])?;
+    machine.dispatch([1; 3], &shakedown_test_files::DrawState::default())?;
     results.into_iter().try_for_each(|(binding, offset)| {
         match machine.read_buffer(binding, offset, ScalarType::UINT) {
             Observed::Undefined(why) => Err(Stop::Undefined(why)),

@@ -135,6 +135,7 @@ impl Frame {
             _ => Section::new(source.stage, source.text.clone()),
         };
         ShaderTest {
+            pipeline: None,
             header: self.settings.clone(),
             requirements: self.requirements.iter().map(requirement).collect(),
             shaders: case.sources.iter().map(section).collect(),

@@ -48,7 +48,7 @@ pub struct Framebuffer {
 impl Framebuffer {
     pub(crate) fn scene(self, vertices: &VertexData) -> Scene<'_> {
         let Self { size, has_depth, is_es } = self;
-        Scene { size, has_depth, is_es, vertices: Some(vertices) }
+        Scene { size, has_depth, is_es, vertices: Some(vertices), pipeline: None }
     }
 }
 

@@ -1,6 +1,6 @@
 use shakedown_test_files::{
-    Machine, Observed, Rect, Scalar, ScalarType, ShaderTest, Sighting, Stop, TextureFormat,
-    ValueType, run_script,
+    DrawState, Machine, Observed, Rect, Scalar, ScalarType, ShaderTest, Sighting, Stop,
+    TextureFormat, ValueType, run_script,
 };
 
 /// Sees one value in every buffer, and keeps the texels of the last image that it was given.
@@ -38,7 +38,7 @@ impl Machine for Fixed {
         self.texels[(y * self.width + x) as usize].map(Observed::Exact)
     }
 
-    fn dispatch(&mut self, _: [u32; 3]) -> Result<(), Stop> {
+    fn dispatch(&mut self, _: [u32; 3], _: &DrawState) -> Result<(), Stop> {
         Ok(())
     }
 }

@@ -64,8 +64,12 @@ fn topology(drawing: &Drawing) -> Topology {
 
 fn vertex_data(attributes: &[Attribute]) -> VertexData {
     let columns = attributes.iter().flat_map(|Attribute { name, ty, .. }| {
-        let column =
-            |matrix_column| Column { name: name.clone(), ty: value_type(*ty), matrix_column };
+        let column = |matrix_column| Column {
+            name: name.clone(),
+            ty: value_type(*ty),
+            matrix_column,
+            location: None,
+        };
         (0..ty.columns).map(column)
     });
     let row = |vertex: usize| {

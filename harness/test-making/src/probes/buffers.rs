@@ -93,7 +93,7 @@ fn is_blurred(value: Scalar) -> bool {
     let gap = match value {
         Scalar::Float(value) => f64::from(value.abs() - value.abs().next_down()),
         Scalar::Double(value) => value.abs() - value.abs().next_down(),
-        Scalar::Int(_) | Scalar::Uint(_) => return false,
+        _ => return false,
     };
     gap < f64::EPSILON
 }

@@ -1,0 +1,101 @@
+//! What a Vulkan case says besides its shaders and its script.
+
+use shakedown_syntax::{Stage, VulkanVersion};
+
+use crate::{Sampling, Scalar};
+
+/// How a program meets the buffers and the textures of its script. Their numbers and units are
+/// only the script's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pipeline {
+    /// What its GLSL is compiled for.
+    pub version: VulkanVersion,
+    pub needs: Vec<DeviceNeed>,
+    pub descriptors: Vec<Descriptor>,
+    /// The number of the buffer that holds them.
+    pub push_constants: Option<u32>,
+    pub specializations: Vec<Specialization>,
+    pub subgroups: Option<Subgroups>,
+    pub samplers: Vec<Sampling>,
+    /// The stages that are given as SPIR-V, and not as GLSL.
+    pub modules: Vec<Module>,
+}
+
+/// Something that a script asks of the device, by Amber's name for it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DeviceNeed {
+    Feature(String),
+    Extension(String),
+    InstanceExtension(String),
+}
+
+/// What a descriptor binds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DescriptorKind {
+    UniformBuffer,
+    StorageBuffer,
+    StorageImage,
+    SampledImage,
+    CombinedImageSampler,
+    Sampler,
+}
+
+/// One binding of one set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Descriptor {
+    pub set: u32,
+    pub binding: u32,
+    pub kind: DescriptorKind,
+    /// For each element, the number of a buffer, the unit of a texture or the index of a sampler.
+    pub elements: Vec<u32>,
+    /// The index of the sampler of a combined image sampler, which all its elements share.
+    pub sampler: Option<u32>,
+}
+
+/// The value that one stage gets for a specialisation constant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Specialization {
+    pub stage: Stage,
+    pub id: u32,
+    /// It has 32 bits, which the constant takes as they are.
+    pub value: Scalar,
+}
+
+/// How a compute shader's invocations form subgroups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subgroups {
+    /// None leaves it to the device.
+    pub size: Option<u32>,
+    /// Whether every subgroup starts with all its invocations active.
+    pub is_full: bool,
+}
+
+/// One stage as SPIR-V.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Module {
+    pub stage: Stage,
+    pub words: Vec<u32>,
+    pub entry_point: String,
+}
+
+impl Module {
+    /// One whose entry point is `main`.
+    pub fn new(stage: Stage, words: Vec<u32>) -> Self {
+        Self { stage, words, entry_point: "main".into() }
+    }
+}
+
+impl Pipeline {
+    pub fn descriptor(&self, set: u32, binding: u32) -> Option<&Descriptor> {
+        self.descriptors.iter().find(|it| (it.set, it.binding) == (set, binding))
+    }
+
+    pub fn specializations_of(&self, stage: Stage) -> impl Iterator<Item = &Specialization> {
+        self.specializations.iter().filter(move |it| it.stage == stage)
+    }
+
+    /// The size of a subgroup, if the case states it.
+    pub fn subgroup_size(&self) -> Option<u32> {
+        self.subgroups?.size
+    }
+}
