@@ -3,9 +3,12 @@
 use std::ops::{Index, IndexMut};
 
 use crate::Version;
+use crate::block_layout::Packing;
 use crate::builtins::Builtin;
+use crate::descriptors::Slot;
 use crate::drawing::{Drawing, StageCode};
 use crate::interface::Image;
+use crate::needs::Needs;
 use crate::precision::Precisions;
 use crate::scalar::Value;
 use crate::type_table::TypeTable;
@@ -62,6 +65,11 @@ pub struct Program {
     /// Conditions that nothing else relies on, so that they may still be negated.
     pub(crate) free_conditions: Vec<ExprId>,
     pub(crate) precisions: Precisions,
+    pub(crate) needs: Needs,
+    /// The slots that are taken.
+    pub(crate) slots: Vec<Slot>,
+    /// The size of a subgroup, if the program relies on it.
+    pub(crate) subgroup_size: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +78,7 @@ pub(crate) enum BlockKind {
     Results,
     Inputs,
     Uniform,
+    PushConstants,
 }
 
 #[derive(Debug)]
@@ -77,7 +86,9 @@ pub(crate) struct Block {
     pub(crate) kind: BlockKind,
     pub(crate) name: String,
     pub(crate) instance: Option<String>,
-    pub(crate) is_std140: bool,
+    /// In Vulkan, unless it holds the push constants.
+    pub(crate) slot: Option<Slot>,
+    pub(crate) packing: Packing,
     pub(crate) is_row_major: bool,
     /// A memory qualifier with a space after it, or nothing.
     pub(crate) qualifier: &'static str,

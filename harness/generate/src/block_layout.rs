@@ -1,15 +1,32 @@
-//! Where `std140` and `std430` put things. The compiler and the reference each have their own
-//! layout, which this one is there to test.
+//! Where `std140`, `std430` and `scalar` put things. The compiler and the reference each have their
+//! own layout, which this one is there to test.
 
 use crate::scalar::Scalar;
 use crate::type_table::TypeTable;
 use crate::types::{Basic, Type};
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Packing {
+    Std140,
+    Std430,
+    Scalar,
+}
+
+impl Packing {
+    pub(crate) fn qualifier(self) -> &'static str {
+        match self {
+            Self::Std140 => "std140",
+            Self::Std430 => "std430",
+            Self::Scalar => "scalar",
+        }
+    }
+}
+
 /// The rules for one member of a block.
 #[derive(Clone, Copy)]
 pub(crate) struct BlockLayout<'a> {
     pub(crate) types: &'a TypeTable,
-    pub(crate) is_std140: bool,
+    pub(crate) packing: Packing,
     pub(crate) is_row_major: bool,
 }
 
@@ -25,7 +42,8 @@ impl BlockLayout<'_> {
         let ty = self.stored(ty);
         if let Some(Basic { scalar, rows, .. }) = ty.basic() {
             let (bytes, rows) = (scalar.bytes(), u32::from(rows));
-            return Extent { alignment: bytes * rows.next_power_of_two(), size: bytes * rows };
+            let lanes = if self.packing == Packing::Scalar { 1 } else { rows.next_power_of_two() };
+            return Extent { alignment: bytes * lanes, size: bytes * rows };
         }
         if let Some((element, length)) = ty.indexed() {
             let Extent { alignment, size } = self.padded(self.extent(element));
@@ -101,7 +119,7 @@ impl BlockLayout<'_> {
 
     /// As an element of an array, or as a struct.
     fn padded(self, extent: Extent) -> Extent {
-        let alignment = if self.is_std140 { extent.alignment.max(16) } else { extent.alignment };
+        let alignment = extent.alignment.max(if self.packing == Packing::Std140 { 16 } else { 1 });
         Extent { alignment, size: extent.size.next_multiple_of(alignment) }
     }
 }

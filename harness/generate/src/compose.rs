@@ -2,6 +2,7 @@
 
 use crate::Version;
 use crate::ast::{Binary, Expr, ExprId, Op, Program, Storage, Unary, Variable, VariableId};
+use crate::needs::Needs;
 use crate::precision::Precisions;
 use crate::scalar::{Scalar, Value};
 use crate::type_table::TypeTable;
@@ -26,6 +27,9 @@ impl Program {
             expressions: Vec::new(),
             free_conditions: Vec::new(),
             precisions: Precisions::default(),
+            needs: Needs::default(),
+            slots: Vec::new(),
+            subgroup_size: None,
         }
     }
 

@@ -16,6 +16,8 @@ pub struct Config {
     pub on: FeatureSet,
     pub off: FeatureSet,
     pub limits: Limits,
+    /// The size that programs with subgroup operations state. With none, each draws its own.
+    pub subgroup_size: Option<u32>,
 }
 
 /// The most that a program may have. A limit only ever makes programs smaller.
@@ -54,7 +56,8 @@ enum Support {
 impl Config {
     pub(crate) const fn new(kind: CaseKind, language: Language, base: Ingredients) -> Self {
         let limits = Limits { statements: None, nesting: None, functions: None, invocations: None };
-        Self { kind, language, base, on: FeatureSet::EMPTY, off: FeatureSet::EMPTY, limits }
+        let (on, off) = (FeatureSet::EMPTY, FeatureSet::EMPTY);
+        Self { kind, language, base, on, off, limits, subgroup_size: None }
     }
 
     /// Turns off a feature, and with it those that need it.
@@ -178,8 +181,16 @@ impl Config {
 
     const fn support(self, feature: Feature) -> Support {
         use Feature::*;
+        let is_vulkan = matches!(self.language, Language::Vulkan);
         match (self.kind, feature) {
-            (CaseKind::Compute, Discard | Derivatives | GeometryStage) => Support::Never,
+            _ if !is_vulkan && Ingredients::VULKAN.contains(feature.ingredients()[0]) => {
+                Support::Never
+            }
+            (_, LooseUniforms) if is_vulkan => Support::Never,
+            (
+                CaseKind::Compute,
+                Discard | Demote | Derivatives | GeometryStage | VertexStores | FragmentStores,
+            ) => Support::Never,
             (CaseKind::Compute, Doubles | ImplicitConversions | Images)
                 if matches!(self.language, Language::Es) =>
             {
@@ -188,7 +199,11 @@ impl Config {
             (CaseKind::Compute, _) => Support::Optional,
             // Positions and colours are floats, and old versions have no uniform blocks.
             (CaseKind::Drawing, Floats | LooseUniforms) => Support::Always,
-            (CaseKind::Drawing, RunTimeArrays | Atomics | Images | SharedMemory) => Support::Never,
+            (CaseKind::Drawing, UniformBlocks) if is_vulkan => Support::Always,
+            (
+                CaseKind::Drawing,
+                RunTimeArrays | Atomics | Images | SharedMemory | LargeWorkgroups,
+            ) => Support::Never,
             (CaseKind::Drawing, _) => Support::Optional,
             (
                 CaseKind::ConstantCalls,

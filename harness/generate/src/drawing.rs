@@ -7,7 +7,7 @@ use crate::scalar::Value;
 use crate::types::Basic;
 
 /// A stage of a program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     Vertex,
     Geometry,

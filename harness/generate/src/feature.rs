@@ -91,6 +91,82 @@ features! {
     Derivatives "derivatives": Derivative;
     /// Geometry shaders. It needs `Arrays` and `Loops`.
     GeometryStage "geometry-stage": Geometry;
+    /// The qualifier `precise`.
+    Precise "precise": Precise;
+    /// Workgroups of more than 16 invocations. It needs `Unsigned` and `Arrays`.
+    LargeWorkgroups "large-workgroups": LargeWorkgroup;
+    /// Samplers and look-ups. It needs `Floats`.
+    Textures "textures": Texture;
+    /// Cube maps. It needs `Textures`.
+    CubeTextures "cube-textures": CubeTexture;
+    /// Textures with layers. It needs `Textures`.
+    ArrayTextures "array-textures": ArrayTexture;
+    /// Stores and atomic functions in the vertex and geometry stages.
+    VertexStores "vertex-stores": VertexStores;
+    /// Stores and atomic functions in the fragment stage.
+    FragmentStores "fragment-stores": FragmentStores;
+    /// Arithmetic on `int8_t` and `uint8_t`. It needs `Unsigned`.
+    Int8 "int8": Int8;
+    /// Arithmetic on `int16_t` and `uint16_t`. It needs `Unsigned`.
+    Int16 "int16": Int16;
+    /// `int64_t` and `uint64_t`. It needs `Unsigned`.
+    Int64 "int64": Int64;
+    /// Arithmetic on `float16_t`. It needs `Floats`.
+    Float16 "float16": Float16;
+    /// Numbers of 8 bits in blocks. It needs `Unsigned`.
+    Storage8 "storage8": Storage8;
+    /// Numbers of 16 bits in blocks. It needs `Unsigned`.
+    Storage16 "storage16": Storage16;
+    /// `dotEXT` and its packed and saturating forms. It needs `Unsigned`.
+    DotProducts "dot-products": DotProduct;
+    /// Constants with a `constant_id`, and `local_size_x_id`.
+    SpecializationConstants "specialization-constants": SpecConstant;
+    /// A `push_constant` block.
+    PushConstants "push-constants": PushConstant;
+    /// The block layout `scalar`.
+    ScalarLayout "scalar-layout": ScalarLayout;
+    /// Uniform blocks in the layout `std430`. It needs `UniformBlocks`.
+    Std430Uniforms "std430-uniforms": Std430Uniform;
+    /// `[[unroll]]`, `[[flatten]]` and the other hints on loops and branches.
+    ControlFlowAttributes "control-flow-attributes": FlowAttribute;
+    /// `{}` as an initialiser.
+    NullInitializers "null-initializers": NullInitializer;
+    /// `demote` and `helperInvocationEXT`. It needs `Discard`.
+    Demote "demote": Demote;
+    /// Blocks that are reached by an address. It needs `Unsigned`.
+    BufferReferences "buffer-references": BufferReference;
+    /// Arrays of descriptors with computed indices or no size. It needs `Arrays`.
+    DescriptorArrays "descriptor-arrays": DescriptorArray;
+    /// `nonuniformEXT`. It needs `DescriptorArrays`.
+    NonUniformIndexing "non-uniform-indexing": NonUniformIndex;
+    /// Atomic functions on integers of 64 bits. It needs `Atomics` and `Int64`.
+    Int64Atomics "int64-atomics": Atomic64;
+    /// Atomic functions on floats. It needs `Atomics` and `Floats`.
+    FloatAtomics "float-atomics": AtomicFloat;
+    /// The variables and the basic operations of subgroups. It needs `Unsigned` and `Arrays`.
+    Subgroups "subgroups": Subgroup;
+    /// `subgroupAll` and its class. Like the other classes, it needs `Subgroups`.
+    SubgroupVote "subgroup-vote": SubgroupVote;
+    /// Reductions and scans.
+    SubgroupArithmetic "subgroup-arithmetic": SubgroupArithmetic;
+    /// Ballots, broadcasts and masks.
+    SubgroupBallot "subgroup-ballot": SubgroupBallot;
+    /// `subgroupShuffle` and `subgroupShuffleXor`.
+    SubgroupShuffle "subgroup-shuffle": SubgroupShuffle;
+    /// `subgroupShuffleUp` and `subgroupShuffleDown`.
+    SubgroupShuffleRelative "subgroup-shuffle-relative": SubgroupShuffleRelative;
+    /// Reductions over clusters.
+    SubgroupClustered "subgroup-clustered": SubgroupClustered;
+    /// Broadcasts and swaps within quads.
+    SubgroupQuad "subgroup-quad": SubgroupQuad;
+    /// `subgroupRotate` and `subgroupClusteredRotate`.
+    SubgroupRotate "subgroup-rotate": SubgroupRotate;
+    /// Subgroup operations on numbers of 8, 16 and 64 bits, other than `double`.
+    SubgroupExtendedTypes "subgroup-extended-types": SubgroupExtendedTypes;
+    /// `[[subgroup_uniform_control_flow]]`. It needs `Subgroups`.
+    SubgroupUniformControlFlow "subgroup-uniform-control-flow": SubgroupUniformFlow;
+    /// `[[maximally_reconverges]]`. It needs `Subgroups`.
+    MaximalReconvergence "maximal-reconvergence": MaximalReconvergence;
 }
 
 impl fmt::Display for Feature {
@@ -119,7 +195,7 @@ fn all_names() -> String {
 
 /// A set of features.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct FeatureSet(u64);
+pub struct FeatureSet(u128);
 
 impl FeatureSet {
     pub(crate) const EMPTY: Self = Self(0);

@@ -179,10 +179,63 @@ ingredients! {
     // From here on, see `FIRST_OPTIONAL_DRAW`.
     Discard: 5, 2;
     Derivative: 10, 2;
+
+    Precise: 6, 1;
+    /// More invocations than a wave has lanes.
+    LargeWorkgroup: 16, 1;
+
+    // Look-ups, and memory in stages that draw.
+    Texture: 5, 2;
+    CubeTexture: 8, 2;
+    ArrayTexture: 8, 2;
+    VertexStores: 4, 1;
+    FragmentStores: 4, 1;
+
+    // From here on, see `Ingredients::VULKAN`. First the sized types, signed and unsigned.
+    Int8: 5, 1;
+    Int16: 6, 2;
+    Int64: 5, 2;
+    Float16: 6, 1;
+    /// Blocks may hold numbers of this many bits.
+    Storage8: 4, 3;
+    Storage16: 4, 3;
+    DotProduct: 4, 1;
+
+    SpecConstant: 5, 2;
+    PushConstant: 5, 2;
+    ScalarLayout: 16, 2;
+    Std430Uniform: 16, 1;
+    /// Such as `[[unroll]]`.
+    FlowAttribute: 10, 2;
+    /// `= {}`.
+    NullInitializer: 4, 1;
+    RelaxedPrecision: 4, 1;
+    Demote: 16, 2;
+
+    BufferReference: 5, 1;
+    DescriptorArray: 5, 1;
+    NonUniformIndex: 16, 3;
+    Atomic64: 8, 2;
+    AtomicFloat: 8, 1;
+
+    /// The variables and the basic operations, which all other classes need.
+    Subgroup: 10, 2;
+    SubgroupVote: 4, 3;
+    SubgroupArithmetic: 8, 3;
+    SubgroupBallot: 6, 3;
+    SubgroupShuffle: 5, 3;
+    SubgroupShuffleRelative: 3, 3;
+    SubgroupClustered: 3, 2;
+    SubgroupQuad: 3, 2;
+    SubgroupRotate: 3, 2;
+    /// Operations on sized types.
+    SubgroupExtendedTypes: 16, 3;
+    SubgroupUniformFlow: 16, 1;
+    MaximalReconvergence: 24, 2;
 }
 
 /// What only some versions have. Images in GLSL ES need storage that piglit's runner does not make.
-const VERSIONED: [(Ingredient, Since); 17] = [
+const VERSIONED: [(Ingredient, Since); 18] = [
     (Ingredient::Uint, Since::FULL_INTEGERS),
     (Ingredient::Bitwise, Since::FULL_INTEGERS),
     (Ingredient::Shift, Since::FULL_INTEGERS),
@@ -200,12 +253,13 @@ const VERSIONED: [(Ingredient, Since); 17] = [
     (Ingredient::ImageStore, Since::DESKTOP),
     (Ingredient::ScalarSwizzle, Since::GENERAL_SELECTORS),
     (Ingredient::Derivative, Since::DERIVATIVES),
+    (Ingredient::Precise, Since::PRECISE),
 ];
 
 /// The first of each pair cannot be without the second. What is needed has its own rows earlier.
-const NEEDS: [(Ingredient, Ingredient); 22] = {
+const NEEDS: &[(Ingredient, Ingredient)] = {
     use Ingredient::*;
-    [
+    &[
         (Double, Float),
         (Matrix, Float),
         (RowMajor, Matrix),
@@ -229,6 +283,40 @@ const NEEDS: [(Ingredient, Ingredient); 22] = {
         (MemoryBarrier, SharedExchange),
         (LockstepLoop, SharedExchange),
         (LockstepLoop, Loop),
+        (LargeWorkgroup, Uint),
+        (LargeWorkgroup, AnyArray),
+        (Texture, Float),
+        (CubeTexture, Texture),
+        (ArrayTexture, Texture),
+        (Int8, Uint),
+        (Int16, Uint),
+        (Int64, Uint),
+        (Float16, Float),
+        (Storage8, Uint),
+        (Storage16, Uint),
+        (DotProduct, Uint),
+        (Std430Uniform, UniformBlock),
+        (Demote, Discard),
+        (BufferReference, Uint),
+        (DescriptorArray, AnyArray),
+        (NonUniformIndex, DescriptorArray),
+        (Atomic64, AtomicResult),
+        (Atomic64, Int64),
+        (AtomicFloat, AtomicResult),
+        (AtomicFloat, Float),
+        (Subgroup, Uint),
+        (Subgroup, AnyArray),
+        (SubgroupVote, Subgroup),
+        (SubgroupArithmetic, Subgroup),
+        (SubgroupBallot, Subgroup),
+        (SubgroupShuffle, Subgroup),
+        (SubgroupShuffleRelative, Subgroup),
+        (SubgroupClustered, Subgroup),
+        (SubgroupQuad, Subgroup),
+        (SubgroupRotate, Subgroup),
+        (SubgroupExtendedTypes, Subgroup),
+        (SubgroupUniformFlow, Subgroup),
+        (MaximalReconvergence, Subgroup),
     ]
 };
 
@@ -238,28 +326,49 @@ const FIRST_OPTIONAL_DRAW: Ingredient = Ingredient::Discard;
 
 /// A set of ingredients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ingredients(u128);
+pub struct Ingredients([u128; 2]);
+
+const fn bit(ingredient: Ingredient) -> u128 {
+    1 << (ingredient as u32 % 128)
+}
 
 impl Ingredients {
-    pub const NONE: Self = Self(0);
-    pub const ALL: Self = Self(u128::MAX >> (u128::BITS as usize - INGREDIENTS.len()));
+    pub const NONE: Self = Self([0; 2]);
+    pub const ALL: Self = Self::from(Ingredient::Int);
+    /// What only Vulkan has.
+    pub(crate) const VULKAN: Self = Self::from(Ingredient::Int8);
 
-    #[must_use]
-    pub const fn without(self, ingredients: &[Ingredient]) -> Self {
-        match ingredients {
-            [] => self,
-            [first, rest @ ..] => Self(self.0 & !(1 << *first as u32)).without(rest),
+    /// `first`, and all that follow it in the list.
+    const fn from(first: Ingredient) -> Self {
+        let (mut set, mut rest) = (Self::NONE, INGREDIENTS.split_at(first as usize).1);
+        while let [(ingredient, _), later @ ..] = rest {
+            (set, rest) = (set.with(&[*ingredient]), later);
         }
+        set
     }
 
     #[must_use]
-    pub(crate) const fn with(self, ingredients: &[Ingredient]) -> Self {
-        Self(self.0 | !Self(u128::MAX).without(ingredients).0)
+    pub const fn without(self, ingredients: &[Ingredient]) -> Self {
+        self.less(Self::NONE.with(ingredients))
+    }
+
+    #[must_use]
+    pub(crate) const fn less(self, others: Self) -> Self {
+        Self([self.0[0] & !others.0[0], self.0[1] & !others.0[1]])
+    }
+
+    #[must_use]
+    pub(crate) const fn with(mut self, mut ingredients: &[Ingredient]) -> Self {
+        while let [first, rest @ ..] = ingredients {
+            self.0[*first as usize / 128] |= bit(*first);
+            ingredients = rest;
+        }
+        self
     }
 
     /// With all that its ingredients need.
     pub(crate) const fn completed(mut self) -> Self {
-        let mut needs = NEEDS.as_slice();
+        let mut needs = NEEDS;
         while let [earlier @ .., (user, needed)] = needs {
             if self.contains(*user) {
                 self = self.with(&[*needed]);
@@ -271,7 +380,7 @@ impl Ingredients {
 
     /// Without the ingredients that lack something they need.
     pub(crate) const fn pruned(mut self) -> Self {
-        let mut needs = NEEDS.as_slice();
+        let mut needs = NEEDS;
         while let [(user, needed), later @ ..] = needs {
             if !self.contains(*needed) {
                 self = self.without(&[*user]);
@@ -288,7 +397,7 @@ impl Ingredients {
     }
 
     pub const fn contains(self, ingredient: Ingredient) -> bool {
-        self.0 & 1 << ingredient as u32 != 0
+        self.0[ingredient as usize / 128] & bit(ingredient) != 0
     }
 }
 

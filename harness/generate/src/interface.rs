@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use crate::ast::{Block, BlockKind, Program, Storage, Variable, VariableId};
 use crate::block_layout::BlockLayout;
+use crate::descriptors::{Descriptor, DescriptorKind, Slot};
+use crate::needs::DeviceNeed;
 use crate::scalar::{Scalar, Value};
 use crate::types::{Basic, Type};
 
@@ -12,12 +14,30 @@ use crate::types::{Basic, Type};
 pub struct Interface {
     /// The number of workgroups to dispatch.
     pub groups: [u32; 3],
-    /// Default-block uniforms and members of uniform blocks.
+    /// In OpenGL, default-block uniforms and members of uniform blocks.
     pub uniforms: Vec<Uniform>,
-    /// The storage buffers.
+    /// The storage buffers, and in Vulkan all other buffers too.
     pub buffers: Vec<Buffer>,
     /// The images, in order of their units.
     pub images: Vec<Image>,
+    /// These and the rest are only for Vulkan.
+    pub descriptors: Vec<Descriptor>,
+    /// The binding of the buffer that holds them.
+    pub push_constants: Option<u32>,
+    pub specializations: Vec<Specialization>,
+    /// The size that subgroups must have, all of them full.
+    pub subgroup_size: Option<u32>,
+    pub needs: Vec<DeviceNeed>,
+    /// It is compiled for Vulkan 1 and this.
+    pub vulkan_minor: u8,
+}
+
+/// The value that one stage gets for a specialisation constant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Specialization {
+    pub stage: crate::Stage,
+    pub id: u32,
+    pub value: Value,
 }
 
 /// One uniform of a basic type, named as the API names it.
@@ -31,9 +51,10 @@ pub struct Uniform {
     pub element: u8,
 }
 
-/// A storage buffer. It starts out as zeros, apart from `inputs`.
+/// A buffer. It starts out as zeros, apart from `inputs`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Buffer {
+    /// In Vulkan, a number that only the test knows.
     pub binding: u32,
     pub size: u32,
     /// Values to write first, by byte offset.
@@ -51,6 +72,8 @@ pub struct Image {
     pub height: u8,
     /// Two numbers for the pattern of an integer image.
     pub fill: [i32; 2],
+    /// In Vulkan.
+    pub slot: Option<Slot>,
 }
 
 impl Program {
@@ -62,7 +85,7 @@ impl Program {
             self.list_uniform(&variable.name, variable, &mut uniforms);
         }
         for (index, block) in self.blocks.iter().enumerate() {
-            if block.kind == BlockKind::Uniform {
+            if block.kind == BlockKind::Uniform && !self.version.is_vulkan() {
                 let prefix = block.instance.as_ref().map(|_| format!("{}.", block.name));
                 for member in block.members.iter().map(|&id| &self[id]) {
                     let name = prefix.clone().unwrap_or_default() + &member.name;
@@ -73,7 +96,35 @@ impl Program {
             }
         }
         let images = self.images.iter().map(|image| image.1).collect();
-        Interface { groups: self.groups.map(u32::from), uniforms, buffers, images }
+        let is_pushed = |it: &Block| it.kind == BlockKind::PushConstants && !it.members.is_empty();
+        Interface {
+            groups: self.groups.map(u32::from),
+            uniforms,
+            buffers,
+            images,
+            descriptors: self.descriptors(),
+            push_constants: self.blocks.iter().position(is_pushed).map(|at| self.binding(at)),
+            specializations: Vec::new(),
+            subgroup_size: self.subgroup_size,
+            needs: self.needs.device().to_vec(),
+            vulkan_minor: self.needs.vulkan_minor,
+        }
+    }
+
+    fn descriptors(&self) -> Vec<Descriptor> {
+        let blocks = self.blocks.iter().enumerate().filter_map(|(index, block)| {
+            let kind = match block.kind {
+                BlockKind::Uniform => DescriptorKind::UniformBuffer,
+                _ => DescriptorKind::StorageBuffer,
+            };
+            let elements = (self.binding(index)..).take(block.count.into()).collect();
+            Some(Descriptor { slot: block.slot?, kind, elements })
+        });
+        let images = (0..).zip(&self.images).filter_map(|(unit, (_, image))| {
+            let kind = DescriptorKind::StorageImage;
+            Some(Descriptor { slot: image.slot?, kind, elements: vec![unit] })
+        });
+        blocks.chain(images).collect()
     }
 
     fn list_uniform(&self, name: &str, variable: &Variable, uniforms: &mut Vec<Uniform>) {
@@ -105,7 +156,7 @@ impl Program {
             Storage::Member { is_row_major: Some(own), .. } => own,
             _ => block.is_row_major,
         };
-        BlockLayout { types: &self.types, is_std140: block.is_std140, is_row_major }
+        BlockLayout { types: &self.types, packing: block.packing, is_row_major }
     }
 
     pub(crate) fn base_alignment(&self, block: &Block, member: VariableId) -> u32 {

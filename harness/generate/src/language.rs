@@ -16,6 +16,8 @@ pub enum Language {
     DesktopOrEs,
     /// From GLSL 1.10 and GLSL ES 1.00 on.
     AnyVersion,
+    /// GLSL 4.50 or 4.60 for Vulkan, with its extensions.
+    Vulkan,
 }
 
 /// The versions that have most come up most.
@@ -35,7 +37,7 @@ impl Language {
         match self {
             Self::DesktopOrEs if choices.one_in(4) => Self::Es,
             Self::DesktopOrEs => Self::Desktop,
-            Self::Desktop | Self::Es | Self::AnyVersion => self,
+            Self::Desktop | Self::Es | Self::AnyVersion | Self::Vulkan => self,
         }
     }
 
@@ -43,6 +45,7 @@ impl Language {
         match self {
             Self::Desktop => Version::desktop(450),
             Self::Es => Version::es(choices.pick(&[310, 320])),
+            Self::Vulkan => Version::vulkan(choices.pick(&[450, 460])),
             Self::DesktopOrEs => self.settled(choices).version(choices),
             Self::AnyVersion if choices.one_in(3) => Version::es(choices.pick(&ES_NUMBERS)),
             Self::AnyVersion => Version::desktop(choices.pick(&DESKTOP_NUMBERS)),

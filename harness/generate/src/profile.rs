@@ -42,6 +42,10 @@ pub enum Need {
     Draw,
     /// Take any IR.
     TakeIr,
+    /// Run compute shaders of Vulkan's GLSL, with some of its extensions.
+    RunVulkan,
+    /// Draw with that language.
+    DrawVulkan,
 }
 
 /// Something that cases may run on.
@@ -90,13 +94,29 @@ profiles! {
     Basic "basic": Compute, Desktop, BASIC, RunBasic;
     /// Vertex, geometry and fragment stages that draw, in any version.
     Graphics "graphics": Drawing, AnyVersion, GRAPHICS, Draw;
+    /// One compute shader for Vulkan, with its extensions.
+    VkCompute "vk-compute": Compute, Vulkan, VK_COMPUTE, RunVulkan;
+    /// Stages that draw, likewise.
+    VkGraphics "vk-graphics": Drawing, Vulkan, VK_GRAPHICS, DrawVulkan;
 }
 
-const COMPUTE: Ingredients =
-    Ingredients::ALL.without(&[Ingredient::Discard, Ingredient::Derivative]);
+const ANY_COMPUTE: Ingredients = Ingredients::ALL.without(&[
+    Ingredient::Discard,
+    Ingredient::Demote,
+    Ingredient::Derivative,
+    Ingredient::VertexStores,
+    Ingredient::FragmentStores,
+]);
+const COMPUTE: Ingredients = ANY_COMPUTE.less(Ingredients::VULKAN);
+const GRAPHICS: Ingredients = ANY_GRAPHICS.less(Ingredients::VULKAN);
+const VK_COMPUTE: Ingredients = ANY_COMPUTE.without(&[Ingredient::DefaultUniform]).without(SIZED);
+const VK_GRAPHICS: Ingredients = ANY_GRAPHICS.without(&[Ingredient::DefaultUniform]).without(SIZED);
+const SIZED: &[Ingredient] =
+    &[Ingredient::Int8, Ingredient::Int16, Ingredient::Int64, Ingredient::Float16];
 
 /// OpenGL does not promise storage buffers or images to every stage that draws.
-const GRAPHICS: Ingredients = Ingredients::ALL.without(&[
+const ANY_GRAPHICS: Ingredients = Ingredients::ALL.without(&[
+    Ingredient::LargeWorkgroup,
     Ingredient::StorageInput,
     Ingredient::RunTimeArray,
     Ingredient::AtomicStatement,
@@ -139,6 +159,9 @@ const BASIC: Ingredients = COMPUTE.without(&[
     Ingredient::SharedMemoryBarrier,
     Ingredient::BoolInBlock,
     Ingredient::QualifiedResults,
+    Ingredient::Precise,
+    Ingredient::LargeWorkgroup,
+    Ingredient::Texture,
 ]);
 
 impl Profile {

@@ -5,17 +5,23 @@
 
 use std::fmt;
 
+use half::f16;
+
 use crate::ingredients::{Ingredient, Ingredients};
 
 /// How many bits an integer has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IntWidth {
+    W8 = 8,
+    W16 = 16,
     W32 = 32,
+    W64 = 64,
 }
 
 /// How many bits a floating-point number has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FloatWidth {
+    W16 = 16,
     W32 = 32,
     W64 = 64,
 }
@@ -73,6 +79,13 @@ scalars! {
     BOOL = Bool, "bool", "b", Bool, [];
     FLOAT = Floating(FloatWidth::W32), "float", "", Float, [INT, UINT];
     DOUBLE = Floating(FloatWidth::W64), "double", "d", Double, [INT, UINT, FLOAT];
+    INT8 = Signed(IntWidth::W8), "int8_t", "i8", Int8, [];
+    UINT8 = Unsigned(IntWidth::W8), "uint8_t", "u8", Int8, [];
+    INT16 = Signed(IntWidth::W16), "int16_t", "i16", Int16, [];
+    UINT16 = Unsigned(IntWidth::W16), "uint16_t", "u16", Int16, [];
+    INT64 = Signed(IntWidth::W64), "int64_t", "i64", Int64, [];
+    UINT64 = Unsigned(IntWidth::W64), "uint64_t", "u64", Int64, [];
+    FLOAT16 = Floating(FloatWidth::W16), "float16_t", "f16", Float16, [];
 }
 
 impl Scalar {
@@ -115,6 +128,11 @@ impl Scalar {
         matches!(self, Self::INT | Self::UINT)
     }
 
+    /// Whether only Vulkan's extensions have it.
+    pub(crate) fn is_sized(self) -> bool {
+        self.bits() != 32 && self != Self::DOUBLE
+    }
+
     pub(crate) fn is_floating(self) -> bool {
         matches!(self, Self::Floating(_))
     }
@@ -154,6 +172,13 @@ pub enum Value {
     Uint(u32),
     Float(f32),
     Double(f64),
+    Int8(i8),
+    Uint8(u8),
+    Int16(i16),
+    Uint16(u16),
+    Int64(i64),
+    Uint64(u64),
+    Half(f16),
 }
 
 impl Value {
@@ -165,6 +190,13 @@ impl Value {
             Scalar::UINT => Self::Uint(number as u32),
             Scalar::FLOAT => Self::Float(number as f32),
             Scalar::DOUBLE => Self::Double(number),
+            Scalar::INT8 => Self::Int8(number as i8),
+            Scalar::UINT8 => Self::Uint8(number as u8),
+            Scalar::INT16 => Self::Int16(number as i16),
+            Scalar::UINT16 => Self::Uint16(number as u16),
+            Scalar::INT64 => Self::Int64(number as i64),
+            Scalar::UINT64 => Self::Uint64(number as u64),
+            Scalar::FLOAT16 => Self::Half(f16::from_f64_const(number)),
         }
     }
 
@@ -174,6 +206,12 @@ impl Value {
         match scalar {
             Scalar::INT => Self::Int(number as i32),
             Scalar::UINT => Self::Uint(number as u32),
+            Scalar::INT8 => Self::Int8(number as i8),
+            Scalar::UINT8 => Self::Uint8(number as u8),
+            Scalar::INT16 => Self::Int16(number as i16),
+            Scalar::UINT16 => Self::Uint16(number as u16),
+            Scalar::INT64 => Self::Int64(number),
+            Scalar::UINT64 => Self::Uint64(number as u64),
             Scalar::Bool | Scalar::Floating(_) => Self::new(scalar, number as f64),
         }
     }
@@ -185,6 +223,13 @@ impl Value {
             Self::Uint(_) => Scalar::UINT,
             Self::Float(_) => Scalar::FLOAT,
             Self::Double(_) => Scalar::DOUBLE,
+            Self::Int8(_) => Scalar::INT8,
+            Self::Uint8(_) => Scalar::UINT8,
+            Self::Int16(_) => Scalar::INT16,
+            Self::Uint16(_) => Scalar::UINT16,
+            Self::Int64(_) => Scalar::INT64,
+            Self::Uint64(_) => Scalar::UINT64,
+            Self::Half(_) => Scalar::FLOAT16,
         }
     }
 
@@ -196,14 +241,21 @@ impl Value {
             Self::Uint(value) => value.into(),
             Self::Float(value) => value.into(),
             Self::Double(value) => value,
+            Self::Int8(value) => value.into(),
+            Self::Uint8(value) => value.into(),
+            Self::Int16(value) => value.into(),
+            Self::Uint16(value) => value.into(),
+            Self::Int64(value) => value as f64,
+            Self::Uint64(value) => value as f64,
+            Self::Half(value) => value.into(),
         }
     }
 
     /// Its exact value, if it is a signed integer.
     pub(crate) fn signed(self) -> Option<i64> {
         match self {
-            Self::Int(value) => Some(value.into()),
-            Self::Bool(_) | Self::Uint(_) | Self::Float(_) | Self::Double(_) => None,
+            Self::Int64(value) => Some(value),
+            _ => self.scalar().is_signed_integer().then(|| self.number() as i64),
         }
     }
 }
@@ -221,6 +273,20 @@ impl fmt::Display for Value {
             // `Debug` always writes a point or an exponent.
             Self::Float(value) => write!(f, "{value:?}"),
             Self::Double(value) => write!(f, "{value:?}lf"),
+            // These two have no literals.
+            Self::Int8(value) => write!(f, "int8_t({value})"),
+            Self::Uint8(value) => write!(f, "uint8_t({value})"),
+            // A minus sign is an operator, and its operand would be out of range.
+            Self::Int16(value) if is_large || *value == i16::MIN => write!(f, "{value:#x}s"),
+            Self::Int16(value) => write!(f, "{value}s"),
+            Self::Uint16(value) if is_large => write!(f, "{value:#x}us"),
+            Self::Uint16(value) => write!(f, "{value}us"),
+            Self::Int64(value) if value.unsigned_abs() >= 4096 => write!(f, "{value:#x}l"),
+            Self::Int64(value) => write!(f, "{value}l"),
+            Self::Uint64(value) if is_large => write!(f, "{value:#x}ul"),
+            Self::Uint64(value) => write!(f, "{value}ul"),
+            // With all its digits, so that no rounding is left to the compiler.
+            Self::Half(value) => write!(f, "{:?}hf", f64::from(*value)),
         }
     }
 }

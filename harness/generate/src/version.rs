@@ -7,6 +7,7 @@ use std::fmt;
 pub struct Version {
     number: u16,
     is_es: bool,
+    is_vulkan: bool,
 }
 
 /// The first desktop version and the first version of GLSL ES that have something.
@@ -35,6 +36,7 @@ impl Since {
     pub(crate) const GENERAL_SELECTORS: Self = Self(420, NEVER);
     /// Initialiser lists, and globals and constants whose initialisers are not constant.
     pub(crate) const GENERAL_INITIALIZERS: Self = Self(420, NEVER);
+    pub(crate) const PRECISE: Self = Self(400, 320);
     pub(crate) const CONSTANT_CALLS: Self = Self(120, 100);
     pub(crate) const FLOAT_BITS: Self = Self(330, 300);
     pub(crate) const INTEGER_MIX: Self = Self(450, 310);
@@ -71,11 +73,15 @@ impl Since {
 
 impl Version {
     pub(crate) const fn desktop(number: u16) -> Self {
-        Self { number, is_es: false }
+        Self { number, is_es: false, is_vulkan: false }
     }
 
     pub(crate) const fn es(number: u16) -> Self {
-        Self { number, is_es: true }
+        Self { number, is_es: true, is_vulkan: false }
+    }
+
+    pub(crate) const fn vulkan(number: u16) -> Self {
+        Self { number, is_es: false, is_vulkan: true }
     }
 
     /// The value of `__VERSION__`.
@@ -86,6 +92,11 @@ impl Version {
     /// Whether it is one of GLSL ES.
     pub fn is_es(self) -> bool {
         self.is_es
+    }
+
+    /// Whether it has the changes of `GL_KHR_vulkan_glsl`.
+    pub fn is_vulkan(self) -> bool {
+        self.is_vulkan
     }
 
     pub(crate) fn has(self, Since(desktop, es): Since) -> bool {

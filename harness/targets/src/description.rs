@@ -67,6 +67,7 @@ impl MeetsNeeds for &Abilities {
             Need::TakeIr => self.takes_ir,
             Need::Link => self.links,
             Need::Draw => self.draws,
+            Need::RunVulkan | Need::DrawVulkan => false,
         }
     }
 }

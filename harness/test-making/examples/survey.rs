@@ -7,19 +7,14 @@ use arbitrary::Unstructured;
 use shakedown_generate::{Profile, Tally, seed_bytes};
 use shakedown_test_making::{Error, Generated, make_test};
 
-const USAGE: &str = "usage: survey compute|es|graphics FIRST COUNT [FOLDER]";
+const USAGE: &str = "usage: survey PROFILE FIRST COUNT [FOLDER]";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [profile, first, count, folder @ ..] = &arguments[..] else {
         return Err(USAGE.into());
     };
-    let profile = match profile.as_str() {
-        "compute" => Profile::Compute,
-        "es" => Profile::Es,
-        "graphics" => Profile::Graphics,
-        _ => return Err(USAGE.into()),
-    };
+    let profile = Profile::from_name(profile).ok_or(USAGE)?;
     let (first, count): (u64, u64) = (first.parse()?, count.parse()?);
     let (mut figures, mut sizes) = (Vec::new(), Vec::new());
     let start = Instant::now();
@@ -44,7 +39,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         };
         sizes.push(test.shaders.iter().map(|shader| shader.source.len()).sum::<usize>());
         if let [folder] = folder {
-            std::fs::write(format!("{folder}/{seed}.shader_test"), test.to_string())?;
+            let extension = if test.pipeline.is_some() { "amber" } else { "shader_test" };
+            std::fs::write(format!("{folder}/{seed}.{extension}"), test.to_string())?;
         }
     }
     println!(

@@ -5,6 +5,7 @@
 
 mod drawing;
 mod flags;
+mod pipeline;
 pub(crate) mod script;
 
 use arbitrary::Unstructured;
@@ -90,6 +91,7 @@ pub fn make_test(
     let config = config.into();
     let config = if api == Environment::Vulkan { config.for_vulkan() } else { config };
     let mut program = generate(input, config);
+    let api = if program.version.is_vulkan() { Environment::Vulkan } else { api };
     let (interface, stages) = (program.interface(), program.stages());
     let mut test = script::without_results(&program, &interface);
     let mut rounds = 0;
@@ -163,7 +165,11 @@ fn check(
     test: &ShaderTest,
     Section { stage, source, .. }: &Section,
 ) -> Result<Unit, Error> {
-    let (unit, diagnostics) = checker(source, &shakedown_syntax::Options::new(*stage));
+    let mut options = shakedown_syntax::Options::new(*stage);
+    if let Some(pipeline) = &test.pipeline {
+        (options.environment, options.vulkan) = (Environment::Vulkan, pipeline.version);
+    }
+    let (unit, diagnostics) = checker(source, &options);
     match diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
         None => Ok(unit),
         Some(first) => Err(Error::Rejected {

@@ -58,7 +58,9 @@ impl Builder<'_, '_> {
                 if self.permits(Ingredient::Uint) { all } else { &all[1..] }
             }
             Some(Scalar::INT) => &["$0", "$0 / 16"],
-            Some(Scalar::UINT | Scalar::BOOL) | None => &["int($0)"],
+            Some(Scalar::FLOAT16) => &FLOAT_DIGESTS[1..],
+            Some(Scalar::INT64 | Scalar::UINT64) => &["int($0 ^ ($0 >> 32) * 3)"],
+            Some(Scalar::Bool | Scalar::Signed(_) | Scalar::Unsigned(_)) | None => &["int($0)"],
         };
         let operands = [self.read(self.checksum), self.template(digests, Type::INT, &[value])];
         self.note_write(self.checksum);

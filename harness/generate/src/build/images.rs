@@ -52,6 +52,7 @@ impl Builder<'_, '_> {
             width,
             height: if is_writable { 2 } else { self.choices.within(2..=4) },
             fill,
+            slot: self.new_slot(),
         };
         let variable =
             self.variable("image", ty, Storage::Uniform, Facts { is_writable, ..Facts::default() });

@@ -31,8 +31,8 @@ impl Builder<'_, '_> {
             Scalar::INT if !self.allows(Since::FULL_INTEGERS) => {
                 Value::Int(self.word(scalar).cast_signed() % 100)
             }
-            Scalar::INT | Scalar::UINT => Value::wrapping(scalar, self.word(scalar)),
-            Scalar::FLOAT | Scalar::DOUBLE => Value::new(scalar, self.real_number()),
+            Scalar::Signed(_) | Scalar::Unsigned(_) => Value::wrapping(scalar, self.word(scalar)),
+            Scalar::Floating(_) => Value::new(scalar, self.real_number()),
         }
     }
 

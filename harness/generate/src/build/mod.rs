@@ -204,6 +204,9 @@ pub(crate) fn program(mut choices: Choices, config: Config, max_size: u32) -> Pr
         has_nameless_block: false,
         contended: Vec::new(),
     };
+    if version.is_vulkan() {
+        builder.program.need_vulkan(builder.choices.pick(&[1, 1, 2, 3]));
+    }
     builder.declare_structs();
     builder.declare_resources();
     if stage == Stage::Compute {
@@ -253,6 +256,15 @@ impl Builder<'_, '_> {
 
     fn is_es(&self) -> bool {
         self.program.version.is_es()
+    }
+
+    fn is_vulkan(&self) -> bool {
+        self.program.version.is_vulkan()
+    }
+
+    /// Gives the current stage an `#extension` line.
+    fn enable(&mut self, extension: &'static str) {
+        self.program.enable_in(self.stage, extension);
     }
 
     /// Whether the initialiser of a global must be a constant expression.

@@ -2,6 +2,7 @@
 
 use super::Builder;
 use crate::Stage;
+use crate::descriptors::Slot;
 use crate::ingredients::Ingredient;
 
 const ALIGNMENTS: [u32; 6] = [4, 8, 16, 32, 64, 256];
@@ -12,6 +13,7 @@ impl Builder<'_, '_> {
             if self.program.blocks[index].members.is_empty() {
                 continue;
             }
+            self.program.blocks[index].slot = self.new_slot();
             if self.chance(Ingredient::BlockArray) {
                 self.make_array(index);
             }
@@ -19,6 +21,20 @@ impl Builder<'_, '_> {
                 self.leave_gaps(index);
             }
         }
+    }
+
+    /// In Vulkan, a slot that is still free. Every device has four sets.
+    pub(super) fn new_slot(&mut self) -> Option<Slot> {
+        if !self.is_vulkan() {
+            return None;
+        }
+        let set = self.choices.pick(&[0, 0, 0, 0, 1, 1, 2, 3]);
+        let mut slot = Slot { set, binding: self.choices.pick(&[0, 0, 0, 1, 2, 3, 7, 12]) };
+        while self.program.slots.contains(&slot) {
+            slot.binding += 1;
+        }
+        self.program.slots.push(slot);
+        Some(slot)
     }
 
     /// Two is the most that lets both storage blocks be arrays within the limits of OpenGL ES.

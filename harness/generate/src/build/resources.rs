@@ -4,6 +4,7 @@ use super::Builder;
 use super::scope::Facts;
 use crate::Stage;
 use crate::ast::{Block, BlockKind, SizeStyle, Statement, Storage, VariableId};
+use crate::block_layout::Packing;
 use crate::ingredients::Ingredient;
 use crate::scalar::{Scalar, Value};
 use crate::types::Type;
@@ -33,7 +34,11 @@ impl Builder<'_, '_> {
                 name: name.to_owned(),
                 instance: (self.allows(Since::BLOCK_INSTANCES) && self.choices.one_in(5))
                     .then(|| instance.to_owned()),
-                is_std140: kind == BlockKind::Uniform || self.choices.one_in(3),
+                slot: None,
+                packing: match kind == BlockKind::Uniform || self.choices.one_in(3) {
+                    true => Packing::Std140,
+                    false => Packing::Std430,
+                },
                 is_row_major: self.chance(Ingredient::RowMajor),
                 qualifier: self.choices.pick(&qualifiers),
                 members: Vec::new(),
@@ -74,7 +79,7 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn has_room_for_input(&self, ty: Type) -> bool {
-        self.has(Ingredient::UniformBlock) || self.fits_default_block(ty)
+        self.is_vulkan() || self.has(Ingredient::UniformBlock) || self.fits_default_block(ty)
     }
 
     /// A new member, last but for a run-time array. With an owner, it is an array of
@@ -149,7 +154,9 @@ impl Builder<'_, '_> {
                     && self.fits_default_block(ty),
             ),
         ];
-        let source = self.choose(&sources).or(Some(Ingredient::DefaultUniform));
+        let last_resort =
+            if self.is_vulkan() { Ingredient::UniformBlock } else { Ingredient::DefaultUniform };
+        let source = self.choose(&sources).or(Some(last_resort));
         let may_diverge = source != Some(Ingredient::DefaultUniform)
             && scalars * u32::from(self.invocations) <= 24
             && self.may_be_element(ty);

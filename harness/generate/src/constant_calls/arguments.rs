@@ -51,6 +51,7 @@ pub(super) fn literal(choices: &mut Choices, ty: Basic, domain: Domain) -> Strin
             Scalar::UINT => format!("{}u", word(choices, domain, is_edge)),
             Scalar::FLOAT => format!("{:?}", real(choices, domain, is_edge) as f32),
             Scalar::DOUBLE => format!("{:?}lf", real(choices, domain, is_edge)),
+            sized => unreachable!("OpenGL has no {sized}"),
         }
     };
     let components = (0..count).map(|_| component()).collect::<Vec<_>>().join(", ");

@@ -2,6 +2,7 @@
 
 use super::draft::{Draft, ObjectId, layout};
 use super::pick_types::SCALARS;
+use crate::block_layout::Packing;
 use crate::block_layout::{BlockLayout, Extent};
 use crate::scalar::Scalar;
 use crate::type_table::TypeTable;
@@ -52,7 +53,8 @@ impl Block {
     }
 
     fn layout<'a>(&self, types: &'a TypeTable, member: &Member) -> BlockLayout<'a> {
-        BlockLayout { types, is_std140: self.is_std140, is_row_major: member.is_row_major }
+        let packing = if self.is_std140 { Packing::Std140 } else { Packing::Std430 };
+        BlockLayout { types, packing, is_row_major: member.is_row_major }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::ast::{
     Block, BlockKind, ExprId, FunctionId, Placement, Program, SizeStyle, Storage, Variable,
     VariableId,
 };
+use crate::descriptors::Slot;
 use crate::drawing::{Stage, StageCode};
 use crate::precision::Holder;
 use crate::type_table::Member;
@@ -127,6 +128,9 @@ impl<'a> Printer<'a> {
 
     fn version(&mut self) {
         self.show(format_args!("#version {}\n", self.program.version));
+        for extension in self.program.needs.extensions(self.code.stage) {
+            self.show(format_args!("#extension {extension} : require\n"));
+        }
         // Only there do the defaults of the language differ from `highp`.
         let needs_all = self.program.version.is_es() && self.code.stage == Stage::Fragment;
         for (ty, precision) in self.program.precisions.statements(needs_all) {
@@ -180,7 +184,8 @@ impl<'a> Printer<'a> {
 
     fn image(&mut self, unit: usize) {
         let (variable, image) = &self.program.images[unit];
-        self.show(format_args!("layout({}, binding = {unit}) ", image.format));
+        let slot = image.slot.unwrap_or(Slot { set: 0, binding: unit as u32 });
+        self.show(format_args!("layout({}, {slot}) ", image.format));
         self.declaration(&[*variable]);
         self.text(";\n");
     }
@@ -214,16 +219,18 @@ impl<'a> Printer<'a> {
     }
 
     fn block(&mut self, index: usize, block: &Block) {
-        let binding = self.program.binding(index);
-        self.text(if block.is_std140 { "layout(std140" } else { "layout(std430" });
+        let slot = block.slot.unwrap_or(Slot { set: 0, binding: self.program.binding(index) });
+        self.show(format_args!("layout({}", block.packing.qualifier()));
         self.text(if block.is_row_major { ", row_major" } else { "" });
         if let Some(align) = block.align {
             self.show(format_args!(", align = {align}"));
         }
-        // The test runner binds uniform blocks by itself.
         match block.kind {
-            BlockKind::Uniform => self.text(") uniform"),
-            _ => self.show(format_args!(", binding = {binding}) {}buffer", block.qualifier)),
+            // piglit's runner binds uniform blocks by itself.
+            BlockKind::Uniform if block.slot.is_none() => self.text(") uniform"),
+            BlockKind::Uniform => self.show(format_args!(", {slot}) uniform")),
+            BlockKind::PushConstants => self.text(", push_constant) uniform"),
+            _ => self.show(format_args!(", {slot}) {}buffer", block.qualifier)),
         }
         self.show(format_args!(" {} {{\n", block.name));
         for &member in &block.members {

@@ -2,11 +2,12 @@
 
 use crate::Version;
 use crate::ast::{Block, BlockKind, Program, Storage, Variable};
+use crate::block_layout::Packing;
 use crate::scalar::Scalar;
 use crate::types::{Base, Basic, Type};
 
 /// The offsets of the scalars of `ty` when a float comes before it, and that of a float after it.
-fn offsets(ty: Type, is_std140: bool, is_row_major: bool) -> Vec<u32> {
+fn offsets(ty: Type, packing: Packing, is_row_major: bool) -> Vec<u32> {
     let float = Type::from(Scalar::FLOAT);
     let mut program = Program::new(Version::desktop(450), [1; 3], [1; 3]);
     program.types.add_numbered_struct(vec![Type::vector(Scalar::INT, 2), float]);
@@ -19,7 +20,8 @@ fn offsets(ty: Type, is_std140: bool, is_row_major: bool) -> Vec<u32> {
         kind,
         name,
         instance: None,
-        is_std140,
+        slot: None,
+        packing,
         is_row_major,
         qualifier: "",
         members,
@@ -42,7 +44,7 @@ fn members_are_placed_by_the_rules() {
         (Type::new(Base::Struct(0)), false, &[16, 20, 24, 32], &[8, 12, 16, 24]),
     ];
     for (ty, is_row_major, std140, std430) in cases {
-        assert_eq!(offsets(ty, true, is_row_major), std140, "{ty:?} in std140");
-        assert_eq!(offsets(ty, false, is_row_major), std430, "{ty:?} in std430");
+        assert_eq!(offsets(ty, Packing::Std140, is_row_major), std140, "{ty:?} in std140");
+        assert_eq!(offsets(ty, Packing::Std430, is_row_major), std430, "{ty:?} in std430");
     }
 }

@@ -30,7 +30,7 @@ fn an_ingredient_that_is_left_out_does_not_come_up() {
 /// The overloads are lists, to which a new type has to be added.
 #[test]
 fn every_scalar_has_builtins() {
-    for scalar in Scalar::ALL {
+    for scalar in Scalar::ALL.iter().filter(|it| !it.is_sized()) {
         let mut overloads = BUILTINS.iter().flat_map(|builtin| &builtin.overloads);
         assert!(overloads.any(|overload| overload.scalar == *scalar), "{scalar}");
     }

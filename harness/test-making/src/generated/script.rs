@@ -5,10 +5,11 @@ use shakedown_generate::{Basic, Interface, Program, Value};
 use shakedown_reference_machine::ReferenceMachine;
 use shakedown_test_files::{
     Command, Pattern, Requirement, Scalar, ScalarType, Section, ShaderTest, Stage, Stop, Texture,
-    TextureFormat, ValueType, Version, run_script,
+    TextureFormat, ValueType, Version, run_scene,
 };
 
 use super::drawing::add_draw;
+use super::pipeline::pipeline;
 use crate::probes::BufferSlot;
 
 /// The generator's version as test files name it.
@@ -66,8 +67,10 @@ pub(crate) fn without_results(program: &Program, interface: &Interface) -> Shade
             Command::BindImage { unit, format },
         ]);
     }
+    let is_vulkan = program.version.is_vulkan();
     let mut test = ShaderTest {
-        requirements: requirements(program.version),
+        requirements: if is_vulkan { Vec::new() } else { requirements(program.version) },
+        pipeline: is_vulkan.then(|| pipeline(interface)),
         script: commands.into_iter().map(Into::into).collect(),
         ..ShaderTest::default()
     };
@@ -78,14 +81,17 @@ pub(crate) fn without_results(program: &Program, interface: &Interface) -> Shade
     test
 }
 
-pub(crate) fn section(stage: generate::Stage, source: String) -> Section {
-    let stage = match stage {
+pub(crate) fn section(own: generate::Stage, source: String) -> Section {
+    Section::new(stage(own), source)
+}
+
+pub(super) fn stage(stage: generate::Stage) -> Stage {
+    match stage {
         generate::Stage::Vertex => Stage::Vertex,
         generate::Stage::Geometry => Stage::Geometry,
         generate::Stage::Fragment => Stage::Fragment,
         generate::Stage::Compute => Stage::Compute,
-    };
-    Section::new(stage, source)
+    }
 }
 
 /// Runs a compute test, and returns its script with probes for every result, or why one of them is
@@ -95,7 +101,7 @@ pub(crate) fn probed_script(
     interface: &Interface,
     machine: &mut ReferenceMachine,
 ) -> Result<Vec<Command>, Stop> {
-    run_script(&test.script, machine)?;
+    run_scene(test.scene(), &test.script, machine)?;
     let mut script: Vec<_> = test.script.iter().map(|step| step.command.clone()).collect();
     for buffer in &interface.buffers {
         for &(offset, ty) in &buffer.results {
@@ -117,6 +123,13 @@ fn kind(scalar: generate::Scalar) -> ScalarType {
         generate::Scalar::UINT => ScalarType::UINT,
         generate::Scalar::FLOAT => ScalarType::FLOAT,
         generate::Scalar::DOUBLE => ScalarType::DOUBLE,
+        generate::Scalar::INT8 => ScalarType::INT8,
+        generate::Scalar::UINT8 => ScalarType::UINT8,
+        generate::Scalar::INT16 => ScalarType::INT16,
+        generate::Scalar::UINT16 => ScalarType::UINT16,
+        generate::Scalar::INT64 => ScalarType::INT64,
+        generate::Scalar::UINT64 => ScalarType::UINT64,
+        generate::Scalar::FLOAT16 => ScalarType::FLOAT16,
     }
 }
 
@@ -127,5 +140,12 @@ pub(crate) fn scalar(value: Value) -> Scalar {
         Value::Uint(value) => Scalar::Uint(value),
         Value::Float(value) => Scalar::Float(value),
         Value::Double(value) => Scalar::Double(value),
+        Value::Int8(value) => Scalar::Int8(value),
+        Value::Uint8(value) => Scalar::Uint8(value),
+        Value::Int16(value) => Scalar::Int16(value),
+        Value::Uint16(value) => Scalar::Uint16(value),
+        Value::Int64(value) => Scalar::Int64(value),
+        Value::Uint64(value) => Scalar::Uint64(value),
+        Value::Half(value) => Scalar::Float16(value),
     }
 }
