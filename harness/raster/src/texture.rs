@@ -79,11 +79,7 @@ impl Context<'_> {
         let is_nearest = [sampling.minify, sampling.magnify] == [Filter::Nearest; 2];
         let is_complete = (has_all_levels || sampling.minify <= Filter::Linear)
             && (is_nearest || texture.format.kind().is_floating());
-        let axes = match target {
-            TextureTarget::D1 => 1,
-            TextureTarget::D2 | TextureTarget::Rect => 2,
-            TextureTarget::D3 => 3,
-        };
+        let axes = target.axes();
         is_complete.then_some(Source { texture, sampling, axes })
     }
 
@@ -102,7 +98,7 @@ impl Context<'_> {
             return Ok([0, 0, 0, 1].map(|value| number(Bounds::exact(value))));
         };
         let Texture { format, pattern, .. } = source.texture;
-        let has_depths = matches!(pattern, Pattern::Depths(_));
+        let has_depths = matches!(pattern, Pattern::Depths);
         if sampler.target == Some(TextureTarget::D2)
             && self.state.overwritten_units.contains(&sampler.unit)
         {
@@ -183,8 +179,10 @@ impl Source<'_> {
         let texel = self.texture.texel(level, position).map(|value| Bounds::exact(value.to_f64()));
         match pattern {
             // The driver chooses how many bits a depth has, from 16 on.
-            Pattern::Depths(_) => [texel[0].quantized::<N>(if N::IS_RANGE { 16 } else { 24 }); 4],
-            Pattern::Checkerboard(_) => texel.map(|value| value.quantized::<N>(8)),
+            Pattern::Depths => [texel[0].quantized::<N>(if N::IS_RANGE { 16 } else { 24 }); 4],
+            Pattern::Checkerboard(_) | Pattern::Quads { .. } => {
+                texel.map(|value| value.quantized::<N>(8))
+            }
             _ => from_fn(|channel| match ['r', 'g', 'b', 'a'][channel] {
                 letter if format.qualifier().contains(letter) => texel[channel],
                 letter => Bounds::exact(letter == 'a'),
@@ -194,7 +192,7 @@ impl Source<'_> {
 
     /// The texels in one unit of a coordinate.
     fn scale(&self, level: u32) -> [f64; 3] {
-        let is_in_texels = self.texture.target() == TextureTarget::Rect;
+        let is_in_texels = self.texture.target == TextureTarget::Rect;
         self.texture.size(level).map(|size| if is_in_texels { 1.0 } else { size.into() })
     }
 

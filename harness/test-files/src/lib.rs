@@ -31,10 +31,12 @@ pub use pipeline::{
 };
 pub use requirement::{Requirement, Setup};
 pub use runner::{Machine, Observed, Sighting, Stop, run_scene, run_script, survey};
-pub use sampling::{CompareFunction, DepthMode, Filter, Sampling, TextureParameter, Wrap};
+pub use sampling::{
+    CompareFunction, Component, DepthMode, Filter, Sampling, TextureParameter, Wrap,
+};
 pub use scalar::{FloatWidth, IntWidth, Scalar, ScalarType, ValueType};
 pub use shader_test::{Scene, ScriptLine, Section, ShaderTest};
 pub use shakedown_syntax::{Stage, Version, VulkanVersion};
 pub use state::{Capability, DrawState, LightVector, PolygonMode, Projection, Setting};
-pub use texture::{Pattern, Texture, TextureFormat, TextureTarget};
+pub use texture::{Channel, Pattern, Texture, TextureFormat, TextureTarget};
 pub use vertex_data::{Column, VertexData};

@@ -4,6 +4,9 @@ use shakedown_syntax::{Stage, VulkanVersion};
 
 use crate::{Sampling, Scalar};
 
+/// The low bits of a handle, which hold the unit.
+const UNIT_BITS: u32 = 16;
+
 /// How a program meets the buffers and the textures of its script. Their numbers and units are
 /// only the script's.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,6 +53,26 @@ pub struct Descriptor {
     pub elements: Vec<u32>,
     /// The index of the sampler of a combined image sampler, which all its elements share.
     pub sampler: Option<u32>,
+}
+
+impl Descriptor {
+    /// The word by which an interpreter knows an element that is a texture, a sampler or both.
+    /// That of a texture with a sampler is the bitwise OR of theirs.
+    pub fn handle(&self, element: usize) -> Option<u32> {
+        let number = *self.elements.get(element)?;
+        let of_sampler = |index: u32| index.checked_add(1)?.checked_mul(1 << UNIT_BITS);
+        match self.kind {
+            DescriptorKind::SampledImage => Some(number),
+            DescriptorKind::Sampler => of_sampler(number),
+            DescriptorKind::CombinedImageSampler => Some(number | of_sampler(self.sampler?)?),
+            _ => None,
+        }
+    }
+
+    /// The unit in a [handle](Self::handle), and the index of its sampler.
+    pub fn split_handle(handle: u32) -> (u32, Option<usize>) {
+        (handle % (1 << UNIT_BITS), ((handle >> UNIT_BITS) as usize).checked_sub(1))
+    }
 }
 
 /// The value that one stage gets for a specialisation constant.

@@ -11,8 +11,8 @@ use judge::{Tally, judge, judge_pixel};
 use shakedown_verdict::{Check, Complaint};
 
 use crate::{
-    Area, Canvas, Command, DrawState, Pipeline, Rect, Scalar, ScalarType, Scene, Scope, ScriptLine,
-    TextureFormat, ValueType,
+    Area, Canvas, Command, DrawState, Pipeline, Rect, Sampling, Scalar, ScalarType, Scene, Scope,
+    ScriptLine, TextureFormat, ValueType,
 };
 
 /// The largest buffer that a script may create, in bytes.
@@ -236,7 +236,12 @@ struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     fn new(scene: Scene<'a>, machine: &'a mut dyn Machine) -> Result<Self, Stop> {
+        let mut state = DrawState::default();
         if let Some(pipeline) = scene.pipeline {
+            if let Some(flaw) = pipeline.samplers.iter().find_map(Sampling::flaw) {
+                return Err(Stop::BadScript(flaw.into()));
+            }
+            (state.is_vulkan, state.samplers) = (true, pipeline.samplers.clone());
             machine.bind(pipeline)?;
         }
         Ok(Self {
@@ -246,7 +251,7 @@ impl<'a> Runner<'a> {
             buffer_sizes: BTreeMap::new(),
             counter_counts: BTreeMap::new(),
             frames: Frames::default(),
-            state: DrawState { is_vulkan: scene.pipeline.is_some(), ..DrawState::default() },
+            state,
             tolerance: [DEFAULT_TOLERANCE; 4],
             block_element: 0,
         })

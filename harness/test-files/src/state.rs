@@ -83,6 +83,8 @@ pub struct DrawState {
     pub polygon_mode: Option<PolygonMode>,
     /// The textures by unit and target.
     pub textures: BTreeMap<(u32, TextureTarget), (Texture, Sampling)>,
+    /// Those of the pipeline, which on Vulkan take the place of the textures' own parameters.
+    pub samplers: Vec<Sampling>,
     /// The units whose 2D texture has been cleared, drawn to or bound as an image. A look-up in
     /// one is not supported, since `textures` may no longer tell what it holds.
     pub overwritten_units: Vec<u32>,
@@ -91,6 +93,12 @@ pub struct DrawState {
 impl DrawState {
     pub fn is_enabled(&self, capability: Capability) -> bool {
         self.enabled.contains(&capability)
+    }
+
+    /// The texture on a unit. On Vulkan there is at most one.
+    pub fn texture(&self, unit: u32) -> Option<&Texture> {
+        let mut from_unit = self.textures.range((unit, TextureTarget::D1)..);
+        from_unit.next().filter(|it| it.0.0 == unit).map(|(_, (texture, _))| texture)
     }
 
     /// `size` is that of the framebuffer.

@@ -1,6 +1,10 @@
-//! The textures that a script can create, and what piglit fills them with.
+//! The textures that a script can create, and what they are filled with.
 
-use std::fmt;
+mod format;
+
+use std::sync::Arc;
+
+pub use format::{Channel, TextureFormat};
 
 use crate::words::keywords;
 use crate::{Scalar, ScalarType};
@@ -18,47 +22,40 @@ const COLORS: [[f32; 4]; 8] = [
 ];
 
 keywords! {
-    /// The shape of a texture. A unit holds one texture of each.
-    TextureTarget { D1 "1D", D2 "2D", D3 "3D", Rect "Rect" }
+    /// The shape of a texture. In OpenGL a unit holds one texture of each.
+    TextureTarget {
+        D1 "1D",
+        D2 "2D",
+        D3 "3D",
+        Rect "Rect",
+        D1Array "1DArray",
+        D2Array "2DArray",
+        Cube "Cube",
+        CubeArray "CubeArray",
+    }
 }
 
-/// A sized internal format, held as the GLSL format qualifier that matches it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TextureFormat(String);
-
-impl TextureFormat {
-    /// The format for a GLSL qualifier such as `rgba8` or `r32i`.
-    pub fn from_qualifier(qualifier: &str) -> Self {
-        Self(qualifier.to_owned())
-    }
-
-    pub fn qualifier(&self) -> &str {
-        &self.0
-    }
-
-    /// The kind of value that a shader reads from a texel.
-    pub fn kind(&self) -> ScalarType {
-        match self.0.as_bytes() {
-            [.., b'u', b'i'] => ScalarType::UINT,
-            [.., b'i'] => ScalarType::INT,
-            _ => ScalarType::FLOAT,
+impl TextureTarget {
+    /// The axes of one layer or face. They are those that shrink from level to level.
+    pub fn axes(self) -> usize {
+        match self {
+            Self::D1 | Self::D1Array => 1,
+            Self::D2 | Self::Rect | Self::D2Array | Self::Cube | Self::CubeArray => 2,
+            Self::D3 => 3,
         }
     }
 
-    pub(crate) fn from_gl_name(name: &str) -> Option<Self> {
-        let sized = if name == "GL_RGBA" { "RGBA8" } else { name.strip_prefix("GL_")? };
-        Some(Self(sized.to_ascii_lowercase()))
+    pub fn is_array(self) -> bool {
+        matches!(self, Self::D1Array | Self::D2Array | Self::CubeArray)
     }
-}
 
-impl fmt::Display for TextureFormat {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "GL_{}", self.0.to_ascii_uppercase())
+    pub fn is_cube(self) -> bool {
+        matches!(self, Self::Cube | Self::CubeArray)
     }
 }
 
 /// What a new texture holds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Pattern {
     /// `texture rgbw`: red, green, blue and white quadrants.
     Quadrants,
@@ -66,46 +63,110 @@ pub enum Pattern {
     Coordinates { blue: i32, alpha: i32 },
     /// `texture checkerboard`: the colour of the lower left and upper right quadrants, and the other.
     Checkerboard([[f32; 4]; 2]),
+    /// `texture quads`: rectangles of this size, whose colours repeat every two, lower row first.
+    Quads { square: [u32; 2], colors: [[f32; 4]; 4] },
     /// `texture miptree`: a red, a green, a blue and a white level.
     Levels,
     /// `texture rgbw 1D`: a red, a green, a blue and a white texel.
     Stripes,
     /// `texture rgbw 3D`: two layers, with a colour for each octant.
     Octants,
+    /// `texture rgbw 1DArray` or `2DArray`: red, green, blue and white layers in turn.
+    Layers,
     /// `texture shadow2D` and its like: depths from 0 on the left to 1 on the right.
-    Depths(TextureTarget),
+    Depths,
+    /// `texture junk`: undefined texels.
+    Junk,
+    /// `texture storage`: undefined texels, in levels that count as complete.
+    Storage { levels: u32 },
+    /// The texels of each level, which only a test for Vulkan can give. A short list repeats.
+    Texels(Arc<[Vec<[Scalar; 4]>]>),
 }
 
 /// A texture as a script creates it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
+    pub target: TextureTarget,
     pub width: u32,
     pub height: u32,
+    /// The slices of a volume, or the layers of an array, even a 1D one. Each cube has six, in
+    /// the order +x, -x, +y, -y, +z, -z.
+    pub depth: u32,
     pub format: TextureFormat,
     pub pattern: Pattern,
 }
 
 impl Texture {
-    pub fn target(&self) -> TextureTarget {
-        match self.pattern {
-            Pattern::Stripes => TextureTarget::D1,
-            Pattern::Octants => TextureTarget::D3,
-            Pattern::Depths(target) => target,
-            _ => TextureTarget::D2,
-        }
+    /// A 2D texture.
+    pub fn flat([width, height]: [u32; 2], format: TextureFormat, pattern: Pattern) -> Self {
+        Self { target: TextureTarget::D2, width, height, depth: 1, format, pattern }
+    }
+
+    /// One with these texels, as a shader reads them, row by row and layer by layer in each level.
+    pub fn explicit(
+        target: TextureTarget,
+        [width, height, depth]: [u32; 3],
+        format: TextureFormat,
+        levels: Vec<Vec<[Scalar; 4]>>,
+    ) -> Self {
+        Self { target, width, height, depth, format, pattern: Pattern::Texels(levels.into()) }
+    }
+
+    /// One whose levels all start with the same texels, as Amber fills them.
+    pub fn from_one_buffer(
+        target: TextureTarget,
+        size: [u32; 3],
+        format: TextureFormat,
+        level_count: u32,
+        texels: Vec<[Scalar; 4]>,
+    ) -> Self {
+        let shape = Self::explicit(target, size, format, Vec::new());
+        // More levels than this are refused later.
+        let levels = (0..level_count.min(u32::BITS + 1))
+            .map(|level| texels.iter().copied().take(shape.texel_count(level)).collect());
+        Self { pattern: Pattern::Texels(levels.collect()), ..shape }
+    }
+
+    /// Whether [`Self::from_one_buffer`] gives the same levels from the texels of the first.
+    pub fn is_from_one_buffer(&self) -> bool {
+        (1..self.level_count())
+            .all(|level| self.texels(level).eq(self.texels(0).take(self.texel_count(level))))
     }
 
     pub fn level_count(&self) -> u32 {
-        if self.pattern == Pattern::Levels { 4 } else { 1 }
+        match &self.pattern {
+            Pattern::Levels => 4,
+            Pattern::Storage { levels } => *levels,
+            Pattern::Texels(levels) => levels.len() as u32,
+            _ => 1,
+        }
     }
 
-    /// The width, height and depth of a level that it has.
+    /// The number of levels down to one texel.
+    pub fn full_level_count(&self) -> u32 {
+        let longest = self.size(0).into_iter().take(self.target.axes()).max();
+        u32::BITS - longest.unwrap_or(0).leading_zeros()
+    }
+
+    /// The width, height and depth of a level.
     pub fn size(&self, level: u32) -> [u32; 3] {
-        let depth = if self.pattern == Pattern::Octants { 2 } else { 1 };
-        [self.width >> level, self.height >> level, depth]
+        let mut size = [self.width, self.height, self.depth];
+        for length in size.iter_mut().take(self.target.axes()).filter(|_| level > 0) {
+            *length = length.unbounded_shr(level).max(1);
+        }
+        size
     }
 
-    /// A texel, before the format drops or rounds components. A depth is in each of them.
+    pub fn texel_count(&self, level: u32) -> usize {
+        self.size(level).into_iter().fold(1, |all, length| all.saturating_mul(length as usize))
+    }
+
+    /// Whether its texels are defined.
+    pub fn is_filled(&self) -> bool {
+        !matches!(self.pattern, Pattern::Junk | Pattern::Storage { .. })
+    }
+
+    /// A texel, before the format drops or rounds components. A depth is the first of them.
     pub fn texel(&self, level: u32, [x, y, z]: [u32; 3]) -> [Scalar; 4] {
         let (right, upper) = (usize::from(x >= self.width / 2), usize::from(y >= self.height / 2));
         match self.pattern {
@@ -116,9 +177,13 @@ impl Texture {
                 let squares = x / (self.width / 2).max(1) + y / (self.height / 2).max(1);
                 colors[squares as usize % 2].map(Scalar::Float)
             }
+            Pattern::Quads { square: [width, height], colors } => {
+                colors[(x / width % 2 + y / height % 2 * 2) as usize].map(Scalar::Float)
+            }
             Pattern::Stripes => COLORS[x as usize].map(Scalar::Float),
             Pattern::Levels => COLORS[level as usize].map(Scalar::Float),
-            Pattern::Depths(_) => [Scalar::Float(x as f32 / (self.width.max(2) - 1) as f32); 4],
+            Pattern::Layers => COLORS[z as usize % 4].map(Scalar::Float),
+            Pattern::Depths => [Scalar::Float(x as f32 / (self.width.max(2) - 1) as f32); 4],
             Pattern::Coordinates { blue, alpha } => {
                 let (x, y) = (x.cast_signed(), y.cast_signed());
                 match self.format.qualifier() {
@@ -128,16 +193,13 @@ impl Texture {
                 }
                 .map(Scalar::Int)
             }
-        }
-    }
-
-    /// Whether piglit can fill this format with this pattern.
-    pub(crate) fn pattern_fits_format(&self) -> bool {
-        match self.pattern {
-            Pattern::Coordinates { .. } => {
-                matches!(self.format.qualifier(), "r32i" | "rg32i" | "rgba32i")
+            Pattern::Junk | Pattern::Storage { .. } => {
+                [Scalar::from_f64(self.format.kind(), 0.0); 4]
             }
-            _ => self.format.kind().is_floating(),
+            Pattern::Texels(ref levels) => {
+                let ([width, height, _], texels) = (self.size(level), &levels[level as usize]);
+                texels[((z * height + y) * width + x) as usize % texels.len()]
+            }
         }
     }
 
@@ -147,5 +209,49 @@ impl Texture {
         (0..width * height * depth).map(move |index| {
             self.texel(level, [index % width, index / width % height, index / (width * height)])
         })
+    }
+
+    /// The same in memory, with no padding, if the format has a [storage](TextureFormat::storage).
+    pub fn bytes(&self, level: u32) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.texels(level).for_each(|texel| self.format.encode(texel, &mut bytes));
+        bytes
+    }
+
+    /// Why no API can create it, if so.
+    pub(crate) fn flaw(&self) -> Option<&'static str> {
+        let Self { target, width, height, depth, .. } = *self;
+        let most_levels = if target == TextureTarget::Rect { 1 } else { self.full_level_count() };
+        let fits_depth = match target {
+            TextureTarget::Cube => depth == 6,
+            TextureTarget::CubeArray => depth.is_multiple_of(6),
+            _ => depth == 1 || target == TextureTarget::D3 || target.is_array(),
+        };
+        let kind = self.format.kind();
+        if !fits_depth
+            || (target.axes() == 1 && height != 1)
+            || (target.is_cube() && width != height)
+        {
+            return Some("a texture of this kind cannot have this size");
+        }
+        if !(1..=most_levels).contains(&self.level_count()) {
+            return Some("a texture of this size cannot have this number of levels");
+        }
+        let wrong_format =
+            "`texture rgbw` takes no integer format, `texture integer` only 32-bit signed ones";
+        match &self.pattern {
+            Pattern::Junk | Pattern::Storage { .. } => None,
+            Pattern::Quads { square, .. } => square.contains(&0).then_some("its squares are empty"),
+            Pattern::Coordinates { .. } => {
+                let fits = kind == ScalarType::INT && self.format.qualifier().ends_with("32i");
+                (!fits || self.format.storage().is_none()).then_some(wrong_format)
+            }
+            Pattern::Texels(levels) => {
+                let is_of_format = |texel: &[Scalar; 4]| texel.iter().all(|it| it.kind() == kind);
+                let fits = levels.iter().all(|it| !it.is_empty() && it.iter().all(is_of_format));
+                (!fits).then_some("each level needs texels of the format's type")
+            }
+            _ => (!kind.is_floating()).then_some(wrong_format),
+        }
     }
 }

@@ -2,8 +2,7 @@
 
 use glow::{HasContext, PixelPackData};
 use shakedown_test_files::{
-    Canvas, DrawCall, Observed, Rect, Scalar, Stop, Surface, SurfaceFormat, TextureTarget,
-    Topology, Visit,
+    Canvas, DrawCall, Observed, Rect, Scalar, Stop, Surface, SurfaceFormat, Topology, Visit,
 };
 
 use super::objects::Framebuffer;
@@ -95,14 +94,7 @@ impl Canvas for DriverMachine<GlProgram<'_>> {
         let overwritten = &call.state.overwritten_units;
         let images = sampled::image_units(&self.device, overwritten)?;
         let bound = self.device.bind(&mut self.memory, |unit| images.contains(&unit))?;
-        let textures = call
-            .state
-            .textures
-            .iter()
-            .filter(|it| !overwritten.contains(&it.0.0) || it.0.1 != TextureTarget::D2);
-        let _textures = textures
-            .map(|(&(unit, _), (texture, sampling))| sampled::upload(gl, unit, texture, sampling))
-            .collect::<Result<Vec<_>, _>>()?;
+        let _textures = sampled::upload_all(gl, call.state)?;
         let _framebuffer =
             self.device.bind_surfaces(&[call.colors, call.depth.as_slice()].concat())?;
         let _vertices = VertexArray::new(gl, program, call)?;

@@ -71,7 +71,7 @@ pub(super) struct Texture<'a> {
 }
 
 /// The `format` and `type` with which OpenGL transfers texels of so many channels.
-pub(super) fn transfer(channel: Channel, channels: usize) -> (u32, u32) {
+fn transfer(channel: Channel, channels: usize) -> (u32, u32) {
     let (real, integer) = match channels {
         1 => (glow::RED, glow::RED_INTEGER),
         2 => (glow::RG, glow::RG_INTEGER),

@@ -2,12 +2,12 @@
 
 use glow::{HasContext, PixelUnpackData};
 use shakedown_test_files::{
-    CompareFunction, DepthMode, Filter, Pattern, Sampling, Stop, TextureTarget, Wrap,
+    Channel, CompareFunction, Component, DepthMode, DrawState, Filter, Pattern, Sampling, Stop,
+    TextureFormat, TextureTarget, Wrap,
 };
 
-use super::objects::{Texture, transfer};
+use super::objects::Texture;
 use super::{Api, Gl, GlProgram};
-use crate::image::Image;
 
 const DEPTH_TEXTURE_MODE: u32 = 0x884B;
 const INTENSITY: u32 = 0x8049;
@@ -43,43 +43,67 @@ pub(super) fn image_units(program: &GlProgram, overwritten: &[u32]) -> Result<Ve
     Ok(images)
 }
 
-/// A script's texture on a unit.
-pub(super) fn upload<'a>(
+/// Puts each texture that still holds what the script gave it on its unit.
+pub(super) fn upload_all<'a>(gl: &'a Gl, state: &DrawState) -> Result<Vec<Texture<'a>>, Stop> {
+    let is_intact = |(unit, target): &(u32, TextureTarget)| {
+        !state.overwritten_units.contains(unit) || *target != TextureTarget::D2
+    };
+    let intact = state.textures.iter().filter(|it| is_intact(it.0));
+    intact.map(|(&(unit, _), (texture, sampling))| upload(gl, unit, texture, sampling)).collect()
+}
+
+fn upload<'a>(
     gl: &'a Gl,
     unit: u32,
     source: &shakedown_test_files::Texture,
     sampling: &Sampling,
 ) -> Result<Texture<'a>, Stop> {
-    let target = match source.target() {
+    let target = match source.target {
         TextureTarget::D1 => glow::TEXTURE_1D,
         TextureTarget::D2 => glow::TEXTURE_2D,
         TextureTarget::D3 => glow::TEXTURE_3D,
         TextureTarget::Rect => glow::TEXTURE_RECTANGLE,
+        TextureTarget::D1Array => glow::TEXTURE_1D_ARRAY,
+        TextureTarget::D2Array => glow::TEXTURE_2D_ARRAY,
+        TextureTarget::Cube => glow::TEXTURE_CUBE_MAP,
+        TextureTarget::CubeArray => glow::TEXTURE_CUBE_MAP_ARRAY,
     };
     let texture = Texture::empty(gl, unit, target)?;
-    gl.check(|| format!("a {} texture on unit {unit}", source.target()))?;
-    for level in 0..source.level_count() {
-        upload_level(gl, target, source, level)?;
+    gl.check(|| format!("a {} texture on unit {unit}", source.target))?;
+    match source.pattern {
+        Pattern::Storage { levels } => allocate(gl, target, source, levels)?,
+        _ => (0..source.level_count()).try_for_each(|it| upload_level(gl, target, source, it))?,
     }
+    set_parameters(gl, target, sampling);
+    gl.check(|| format!("the texture on unit {unit}")).map(|()| texture)
+}
+
+fn set_parameters(gl: &Gl, target: u32, sampling: &Sampling) {
     let mut parameters = vec![
         (glow::TEXTURE_MIN_FILTER, filter(sampling.minify)),
         (glow::TEXTURE_MAG_FILTER, filter(sampling.magnify)),
     ];
     let axes = [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T, glow::TEXTURE_WRAP_R];
     parameters.extend(axes.into_iter().zip(sampling.wrap.map(wrap)));
-    if matches!(source.pattern, Pattern::Depths(_)) {
+    if sampling.compares {
         parameters.push((glow::TEXTURE_COMPARE_MODE, glow::COMPARE_REF_TO_TEXTURE));
         parameters.push((glow::TEXTURE_COMPARE_FUNC, function(sampling.compare)));
         if gl.api == Api::Compatibility {
             parameters.push((DEPTH_TEXTURE_MODE, depth_mode(sampling.depth_mode)));
         }
     }
+    // Not every context has the rest, so they are set only where they differ from the initial value.
+    let rare = [
+        (glow::TEXTURE_BASE_LEVEL, sampling.base_level, 0),
+        (glow::TEXTURE_MAX_LEVEL, sampling.max_level, 1000),
+        (glow::TEXTURE_SWIZZLE_R, component(sampling.red_source), glow::RED),
+    ];
+    parameters.extend(rare.into_iter().filter(|it| it.1 != it.2).map(|it| (it.0, it.1)));
     // SAFETY: the context is current, and the border has the four channels that are read.
     unsafe {
         for (name, value) in parameters {
             gl.calls.tex_parameter_i32(target, name, value.cast_signed());
         }
-        // Not every context has these two.
         if sampling.wrap.contains(&Wrap::ClampToBorder) {
             gl.calls.tex_parameter_f32_slice(target, glow::TEXTURE_BORDER_COLOR, &sampling.border);
         }
@@ -87,7 +111,63 @@ pub(super) fn upload<'a>(
             gl.calls.tex_parameter_f32(target, glow::TEXTURE_LOD_BIAS, sampling.level_bias);
         }
     }
-    gl.check(|| format!("the texture on unit {unit}")).map(|()| texture)
+}
+
+/// The lengths that OpenGL takes for a level.
+fn extent(source: &shakedown_test_files::Texture, level: u32) -> Vec<i32> {
+    let [width, height, depth] = source.size(level).map(u32::cast_signed);
+    match source.target {
+        TextureTarget::D1 => vec![width],
+        TextureTarget::D1Array => vec![width, depth],
+        TextureTarget::D2 | TextureTarget::Rect | TextureTarget::Cube => vec![width, height],
+        TextureTarget::D3 | TextureTarget::D2Array | TextureTarget::CubeArray => {
+            vec![width, height, depth]
+        }
+    }
+}
+
+/// The internal format, and the `format` and `type` of texels in memory.
+fn formats(format: &TextureFormat) -> Result<[u32; 3], Stop> {
+    let lacking = || Stop::unsupported_format(format);
+    let (channel, channels) =
+        format.storage().filter(|_| !format.is_depth()).ok_or_else(lacking)?;
+    let (internal, ty) = match channel {
+        Channel::Unorm(8) => ([glow::R8, glow::RG8, glow::RGBA8], glow::UNSIGNED_BYTE),
+        Channel::Unorm(_) => ([glow::R16, glow::RG16, glow::RGBA16], glow::UNSIGNED_SHORT),
+        Channel::Float32 => ([glow::R32F, glow::RG32F, glow::RGBA32F], glow::FLOAT),
+        Channel::Int(32) => ([glow::R32I, glow::RG32I, glow::RGBA32I], glow::INT),
+        Channel::Uint(32) => ([glow::R32UI, glow::RG32UI, glow::RGBA32UI], glow::UNSIGNED_INT),
+        Channel::Int(_) | Channel::Uint(_) => return Err(lacking()),
+    };
+    let order = match format.kind().is_floating() {
+        true => [glow::RED, glow::RG, glow::RGBA],
+        false => [glow::RED_INTEGER, glow::RG_INTEGER, glow::RGBA_INTEGER],
+    };
+    Ok([internal[channels / 2], order[channels / 2], ty])
+}
+
+fn allocate(
+    gl: &Gl,
+    target: u32,
+    source: &shakedown_test_files::Texture,
+    levels: u32,
+) -> Result<(), Stop> {
+    if !gl.is(if gl.is_es() { "3.0" } else { "4.2" }) && !gl.has_extension("GL_ARB_texture_storage")
+    {
+        return Err(Stop::Unsupported("`texture storage` on this context".into()));
+    }
+    let ([storage, ..], levels, calls) =
+        (formats(&source.format)?, levels.cast_signed(), &gl.calls);
+    let extent = extent(source, 0);
+    // SAFETY: the context is current, and has these functions.
+    unsafe {
+        match extent[..] {
+            [width] => calls.tex_storage_1d(target, levels, storage, width),
+            [width, height] => calls.tex_storage_2d(target, levels, storage, width, height),
+            _ => calls.tex_storage_3d(target, levels, storage, extent[0], extent[1], extent[2]),
+        }
+    }
+    Ok(())
 }
 
 fn upload_level(
@@ -96,35 +176,39 @@ fn upload_level(
     source: &shakedown_test_files::Texture,
     level: u32,
 ) -> Result<(), Stop> {
-    let size @ [width, height, depth] = source.size(level);
-    let mut texels = source.texels(level);
-    let (storage, (format, ty), bytes) = if matches!(source.pattern, Pattern::Depths(_)) {
-        let fixed = texels.map(|texel| (texel[0].to_f64() * f64::from(u32::MAX)) as u32);
-        let form = (glow::DEPTH_COMPONENT, glow::UNSIGNED_INT);
-        (glow::DEPTH_COMPONENT24, form, fixed.flat_map(u32::to_ne_bytes).collect())
+    let ([storage, format, ty], bytes) = if source.pattern == Pattern::Depths {
+        let fixed = source.texels(level).map(|it| (it[0].to_f64() * f64::from(u32::MAX)) as u32);
+        let formats = [glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT, glow::UNSIGNED_INT];
+        (formats, fixed.flat_map(u32::to_ne_bytes).collect())
     } else {
-        let Image { format, bytes, .. } =
-            Image::new([width, height * depth], &source.format, &mut texels)?;
-        (format.gl, transfer(format.channel, format.channels), bytes)
+        (formats(&source.format)?, source.bytes(level))
     };
-    let ([width, height, depth], [level, storage]) =
-        (size.map(u32::cast_signed), [level, storage].map(u32::cast_signed));
+    let (extent, [level, storage]) =
+        (extent(source, level), [level, storage].map(u32::cast_signed));
     let (calls, texels) = (&gl.calls, PixelUnpackData::Slice(Some(&bytes)));
-    // SAFETY: the context is current. `bytes` has every texel, and each is a multiple of four bytes.
+    // SAFETY: the context is current. `bytes` has every texel, and rows are read with no padding.
     unsafe {
-        match target {
-            glow::TEXTURE_1D => {
-                calls.tex_image_1d(target, level, storage, width, 0, format, ty, texels)
+        calls.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
+        match extent[..] {
+            [width] => calls.tex_image_1d(target, level, storage, width, 0, format, ty, texels),
+            [width, height] => {
+                calls.tex_image_2d(target, level, storage, width, height, 0, format, ty, texels);
             }
-            glow::TEXTURE_3D => {
-                calls.tex_image_3d(
-                    target, level, storage, width, height, depth, 0, format, ty, texels,
-                );
-            }
-            _ => calls.tex_image_2d(target, level, storage, width, height, 0, format, ty, texels),
+            _ => calls.tex_image_3d(
+                target, level, storage, extent[0], extent[1], extent[2], 0, format, ty, texels,
+            ),
         }
     }
     Ok(())
+}
+
+fn component(component: Component) -> u32 {
+    match component {
+        Component::Red => glow::RED,
+        Component::Green => glow::GREEN,
+        Component::Blue => glow::BLUE,
+        Component::Alpha => glow::ALPHA,
+    }
 }
 
 fn filter(filter: Filter) -> u32 {
@@ -143,6 +227,8 @@ fn wrap(wrap: Wrap) -> u32 {
         Wrap::ClampToEdge => glow::CLAMP_TO_EDGE,
         Wrap::ClampToBorder => glow::CLAMP_TO_BORDER,
         Wrap::Repeat => glow::REPEAT,
+        Wrap::MirroredRepeat => glow::MIRRORED_REPEAT,
+        Wrap::MirrorClampToEdge => glow::MIRROR_CLAMP_TO_EDGE,
     }
 }
 

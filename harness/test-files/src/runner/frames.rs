@@ -25,6 +25,8 @@ const MAX_LISTED_PROBES: usize = 1024;
 struct Unit<'a> {
     texture: &'a Texture,
     cleared_to: Option<[f32; 4]>,
+    /// Whether the machine has been given its texels.
+    is_on_machine: bool,
     is_image: bool,
     surface: Option<Surface>,
 }
@@ -45,8 +47,8 @@ pub(super) struct Frames<'a> {
     pub(super) clear_depth: Option<f32>,
 }
 
-fn check_size(what: &str, [width, height]: [u32; 2]) -> Result<(), Stop> {
-    let count = u64::from(width) * u64::from(height);
+fn check_size(what: &str, size: &[u32]) -> Result<(), Stop> {
+    let count = size.iter().fold(1, |all: u64, &length| all.saturating_mul(length.into()));
     require((1..=MAX_TEXELS).contains(&count), || {
         format!("{what} has from 1 to {MAX_TEXELS} texels")
     })
@@ -59,13 +61,11 @@ fn unsupported<T>(what: &str) -> Result<T, Stop> {
 impl<'a> Runner<'a> {
     pub(super) fn create_texture(&mut self, unit: u32, texture: &'a Texture) -> Result<(), Stop> {
         check_binding(unit)?;
-        let size = [texture.width, texture.height];
-        check_size("a texture", size)?;
-        require(texture.pattern_fits_format(), || {
-            "`texture rgbw` takes no integer format, `texture integer` only 32-bit signed ones"
-                .into()
-        })?;
-        let target = texture.target();
+        check_size("a texture", &texture.size(0))?;
+        if let Some(flaw) = texture.flaw() {
+            return Err(Stop::BadScript(flaw.into()));
+        }
+        let target = texture.target;
         self.frames.active_unit = unit;
         self.state
             .textures
@@ -77,12 +77,19 @@ impl<'a> Runner<'a> {
             return unsupported("replacing a texture of the framebuffer");
         }
         self.state.overwritten_units.retain(|&other| other != unit);
-        let fresh = Unit { texture, cleared_to: None, is_image: false, surface: None };
+        let fresh = Unit {
+            texture,
+            cleared_to: None,
+            is_on_machine: false,
+            is_image: false,
+            surface: None,
+        };
         self.frames.units.insert(unit, fresh);
-        if !texture.can_be_image() {
-            return Ok(());
+        // Vulkan has formats that a machine can sample and cannot hold as an image.
+        if texture.can_be_image() && !self.state.is_vulkan {
+            self.unit(unit)?;
         }
-        self.machine.set_image(unit, size, &texture.format, &mut texture.texels(0))
+        Ok(())
     }
 
     pub(super) fn set_parameter(
@@ -101,7 +108,18 @@ impl<'a> Runner<'a> {
     /// The texture on a unit, to be used as an image or in a framebuffer.
     fn unit(&mut self, unit: u32) -> Result<&mut Unit<'a>, Stop> {
         match self.frames.units.get_mut(&unit) {
-            Some(found) if found.texture.can_be_image() => Ok(found),
+            Some(found) if found.texture.can_be_image() => {
+                if !std::mem::replace(&mut found.is_on_machine, true) {
+                    let texture @ Texture { width, height, format, .. } = found.texture;
+                    self.machine.set_image(
+                        unit,
+                        [*width, *height],
+                        format,
+                        &mut texture.texels(0),
+                    )?;
+                }
+                Ok(found)
+            }
             Some(_) => unsupported("a texture of this kind as an image or a framebuffer"),
             None => {
                 Err(Stop::BadScript(format!("no `texture` command has filled unit {unit}").into()))
@@ -174,7 +192,7 @@ impl<'a> Runner<'a> {
             return Ok(window);
         }
         let size = self.scene.size;
-        check_size("the window", size)?;
+        check_size("the window", &size)?;
         let colors = self.create_surface(size, SurfaceFormat::Rgba8)?;
         let depths = self.scene.has_depth.then(|| self.create_surface(size, SurfaceFormat::Depth));
         Ok(*self.frames.window.insert((colors, depths.transpose()?)))
@@ -182,7 +200,7 @@ impl<'a> Runner<'a> {
 
     /// Moves the pixels of a texture to a surface, if they are not there yet.
     fn surface(&mut self, unit: u32) -> Result<Surface, Stop> {
-        let &mut Unit { texture, cleared_to, is_image, surface } = self.overwrite(unit)?;
+        let &mut Unit { texture, cleared_to, is_image, surface, .. } = self.overwrite(unit)?;
         let format = match (surface, texture.format.qualifier()) {
             (Some(surface), _) => return Ok(surface),
             _ if is_image => return unsupported("drawing to an image"),
@@ -191,13 +209,12 @@ impl<'a> Runner<'a> {
             _ => return unsupported(&format!("drawing to a {} texture", texture.format)),
         };
         let surface = self.create_surface([texture.width, texture.height], format)?;
-        let halves = |size: u32| [(0, size / 2), (size / 2, size - size / 2)];
-        for (y, height) in halves(texture.height) {
-            for (x, width) in halves(texture.width) {
-                let texel = || texture.texel(0, [x, y, 0]).map(|value| value.to_f64() as f32);
-                let color = cleared_to.unwrap_or_else(texel);
-                self.machine.canvas()?.fill(surface, Rect { x, y, width, height }, color)?;
-            }
+        let fills = match cleared_to {
+            Some(color) => vec![(Rect::whole([texture.width, texture.height]), color)],
+            None => texture.patches(),
+        };
+        for (area, color) in fills {
+            self.machine.canvas()?.fill(surface, area, color)?;
         }
         self.unit(unit)?.surface = Some(surface);
         Ok(surface)
@@ -339,7 +356,30 @@ impl<'a> Runner<'a> {
 
 impl Texture {
     fn can_be_image(&self) -> bool {
-        matches!(self.pattern, Pattern::Quadrants | Pattern::Coordinates { .. })
+        matches!(
+            self.pattern,
+            Pattern::Quadrants | Pattern::Coordinates { .. } | Pattern::Texels(_)
+        ) && self.level_count() == 1
+            && !self.format.is_depth()
+    }
+
+    /// Rectangles of one colour that cover one that can be an image.
+    fn patches(&self) -> Vec<(Rect, [f32; 4])> {
+        let spans = |length: u32| match &self.pattern {
+            Pattern::Texels(levels) if levels[0].iter().all(|it| *it == levels[0][0]) => {
+                vec![(0, length)]
+            }
+            Pattern::Texels(_) => (0..length).map(|start| (start, 1)).collect(),
+            _ => vec![(0, length / 2), (length / 2, length - length / 2)],
+        };
+        let (mut patches, columns) = (Vec::new(), spans(self.width));
+        for (y, height) in spans(self.height) {
+            for &(x, width) in &columns {
+                let color = self.texel(0, [x, y, 0]).map(|value| value.to_f64() as f32);
+                patches.push((Rect { x, y, width, height }, color));
+            }
+        }
+        patches
     }
 }
 

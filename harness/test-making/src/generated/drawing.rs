@@ -27,7 +27,7 @@ pub(crate) fn add_draw(test: &mut ShaderTest, drawing: &Drawing) {
     let mut commands = Vec::new();
     if drawing.colors > 1 {
         let format = TextureFormat::from_qualifier("rgba8");
-        let texture = Texture { width: size, height: size, format, pattern: Pattern::Quadrants };
+        let texture = Texture::flat([size; 2], format, Pattern::Quadrants);
         let create = |unit| Command::CreateTexture { unit, texture: texture.clone() };
         commands.extend(units.clone().map(create).chain([bind(units.clone().collect())]));
     }

@@ -61,7 +61,7 @@ pub(crate) fn without_results(program: &Program, interface: &Interface) -> Shade
             _ => Pattern::Coordinates { blue: image.fill[0], alpha: image.fill[1] },
         };
         let (width, height) = (image.width.into(), image.height.into());
-        let texture = Texture { width, height, format: format.clone(), pattern };
+        let texture = Texture::flat([width, height], format.clone(), pattern);
         commands.extend([
             Command::CreateTexture { unit, texture },
             Command::BindImage { unit, format },
