@@ -37,6 +37,10 @@ impl Attributes<'_> {
     /// As in piglit, `draw rect` feeds locations 0 and 1 whatever their names. So give the
     /// `location` of the column, if it is known.
     pub fn declared(&self, name: &str, matrix_column: u8, location: Option<u32>) -> [Scalar; 4] {
+        let mut columns = self.call.vertices.columns.iter();
+        if let Some(column) = columns.position(|it| location.is_some() && it.location == location) {
+            return self.of_column(column);
+        }
         let of_rect = location.filter(|_| !name.starts_with("piglit_")).map(|it| it as usize);
         self.fed(name, matrix_column, of_rect).unwrap_or(DEFAULT.map(Scalar::Float))
     }
@@ -47,9 +51,13 @@ impl Attributes<'_> {
         let mut columns = vertices.columns.iter();
         let named = columns.position(|it| it.name == name && it.matrix_column == matrix_column);
         let column = named.or(of_rect.filter(|&it| *is_rect && it < vertices.columns.len()))?;
-        let values = vertices.values(self.vertex_id as usize, column);
+        Some(self.of_column(column))
+    }
+
+    fn of_column(&self, column: usize) -> [Scalar; 4] {
+        let values = self.call.vertices.values(self.vertex_id as usize, column);
         let mut filled = DEFAULT.map(|it| Scalar::from_f64(values[0].kind(), it.into()));
         filled[..values.len()].copy_from_slice(values);
-        Some(filled)
+        filled
     }
 }

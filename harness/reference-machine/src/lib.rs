@@ -2,6 +2,7 @@
 //!
 //! This crate is unstable: depend on `shakedown` instead. It judges nothing.
 
+mod pipeline;
 mod scalars;
 mod slots;
 mod sources;
@@ -17,13 +18,15 @@ use shakedown_reference::{
     Binding, Buffer, Drawing, Ending, Float, Image, ImageFormat, Options, Program, Resources, Run,
     Shading,
 };
-use shakedown_syntax::Span;
+use shakedown_syntax::{Environment, Span};
 use shakedown_test_files::{
-    Canvas, Command, Comparison, DrawState, Machine, Observed, Scalar, ScalarType, Section, Stop,
-    TextureFormat, ValueType,
+    Canvas, Command, Comparison, DrawState, Machine, Observed, Pipeline, Scalar, ScalarType,
+    Section, Stop, TextureFormat, ValueType,
 };
 use shakedown_typed_tree::Unit;
 
+pub use pipeline::{bind, check, checker_options};
+pub use scalars::script_kind;
 use scalars::{enclosing, input, shader_type};
 use sources::Sources;
 
@@ -164,6 +167,18 @@ impl Interpreter<'_> {
 }
 
 impl Machine for ReferenceMachine<'_> {
+    fn bind(&mut self, pipeline: &Pipeline) -> Result<(), Stop> {
+        if let Some(module) = pipeline.modules.first() {
+            let stage = module.stage;
+            return Err(Stop::Unsupported(format!("a {stage} shader in SPIR-V on the reference")));
+        }
+        let interpreter = &mut self.0.stages;
+        interpreter.options.api = Environment::Vulkan;
+        pipeline::require_specialized(&interpreter.program, pipeline)
+            .and_then(|()| bind(&mut interpreter.program, pipeline))
+            .or_else(|doubt| interpreter.outcome(Ending::Inconclusive(doubt)))
+    }
+
     fn set_uniform(
         &mut self,
         name: &str,

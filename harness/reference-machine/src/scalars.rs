@@ -20,15 +20,10 @@ pub(crate) fn shader_type(ty: ScalarType) -> reference::ScalarType {
     }
 }
 
-/// A script has no Booleans, and takes an `int` for one.
-pub(crate) fn script_type(ty: reference::ScalarType) -> ScalarType {
-    match ty {
-        reference::ScalarType::BOOL | reference::ScalarType::INT => ScalarType::INT,
-        reference::ScalarType::UINT => ScalarType::UINT,
-        reference::ScalarType::FLOAT => ScalarType::FLOAT,
-        reference::ScalarType::DOUBLE => ScalarType::DOUBLE,
-        _ => unreachable!("the reference refuses a sampler of such a type"),
-    }
+/// The kind of number that sets or probes a component of this type. A script has no Booleans, and
+/// takes an `int` for one.
+pub fn script_kind(ty: reference::ScalarType) -> ScalarType {
+    ScalarType::ALL.into_iter().find(|&kind| shader_type(kind) == ty).unwrap_or(ScalarType::INT)
 }
 
 pub(crate) fn input(value: Scalar) -> ExactValue {

@@ -14,7 +14,7 @@ use shakedown_reference as reference;
 use shakedown_reference::Value;
 use shakedown_reference::{Doubt, HazardCause, Port, Program, Reason, Shader};
 use shakedown_syntax::Span;
-use shakedown_test_files::{Scalar, Stage, Stop, Topology};
+use shakedown_test_files::{Stage, Stop, Topology};
 use shakedown_typed_tree::{self as tree, Basic, BuiltinVariable, DepthLayout, Modes, Primitive};
 
 use crate::scalars::input;
@@ -100,27 +100,26 @@ pub(crate) fn receive_attribute(
     values: &mut Vec<Value>,
 ) {
     use BuiltinVariable::{BaseInstance, BaseVertex, DrawId, InstanceId, InstanceIdArb, VertexId};
-    use reference::ScalarType::{Int, Uint};
+    use BuiltinVariable::{BaseInstanceArb, BaseVertexArb, DrawIdArb, InstanceIndex, VertexIndex};
     let element = match (port.builtin, port.element) {
-        (Some(VertexId), _) => return values.push(Value::from_uint(attributes.vertex_id)),
-        (Some(InstanceId | InstanceIdArb), _) => {
+        (Some(VertexId | VertexIndex), _) => {
+            return values.push(Value::from_uint(attributes.vertex_id));
+        }
+        (Some(InstanceId | InstanceIdArb | InstanceIndex), _) => {
             return values.push(Value::from_uint(attributes.instance_id));
         }
-        (Some(DrawId | BaseVertex | BaseInstance), _) => return values.push(Value::from_uint(0)),
+        (
+            Some(DrawId | BaseVertex | BaseInstance | DrawIdArb | BaseVertexArb | BaseInstanceArb),
+            _,
+        ) => return values.push(Value::from_uint(0)),
+        (Some(BuiltinVariable::ViewIndex | BuiltinVariable::DeviceIndex), _) => {
+            return values.push(Value::from_uint(0));
+        }
         (_, Some(element)) => element,
         (_, None) => return fill(port, port.unmatched(), values),
     };
-    let Basic { scalar: kind, columns, rows } = element;
+    let Basic { columns, rows, .. } = element;
     let first = location(port, all);
-    let value = |data: Scalar| {
-        let data = input(data);
-        // The bits of an integer may be read with the other signedness.
-        let fits = match (data.ty, kind) {
-            (Int(given) | Uint(given), Int(wanted) | Uint(wanted)) => given == wanted,
-            (given, wanted) => given == wanted,
-        };
-        if fits { data.into() } else { port.unmatched() }
-    };
     for index in 0..(port.scalars.len() / element.components()) as u32 {
         let indexed = port.is_array.then(|| format!("{}[{index}]", port.name));
         for column in 0..columns {
@@ -132,7 +131,7 @@ pub(crate) fn receive_attribute(
                 }
             };
             let data = data.into_iter().skip(port.component as usize);
-            values.extend(data.take(rows.into()).map(value));
+            values.extend(data.take(rows.into()).map(|it| port.attribute(input(it))));
         }
     }
 }

@@ -7,7 +7,7 @@ use shakedown_reference::Value;
 use shakedown_test_files::{Stop, TextureTarget};
 use shakedown_typed_tree::{Dimension, TextureOperation, TextureType};
 
-use crate::scalars::script_type;
+use crate::scalars::script_kind;
 use crate::slots::Carried;
 
 fn sampler(lookup: &Lookup) -> Sampler {
@@ -23,7 +23,7 @@ fn sampler(lookup: &Lookup) -> Sampler {
         | Dimension::Subpass
         | Dimension::SubpassMultisample => None,
     };
-    let kind = script_type(scalar);
+    let kind = script_kind(scalar);
     let shadow = match (shadow, lookup.results) {
         (false, _) => Shadow::No,
         (true, 1) => Shadow::Scalar,

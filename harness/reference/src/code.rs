@@ -38,6 +38,8 @@ pub(crate) struct Address {
     pub(crate) indexed_by: Option<u32>,
     pub(crate) coherent: bool,
     pub(crate) restrict: bool,
+    /// Whether it is in a uniform block.
+    pub(crate) is_uniform: bool,
 }
 
 /// A variable through which a buffer or an image is reached.
@@ -69,6 +71,16 @@ pub(crate) enum Steps {
         count: u8,
         offsets: [u8; 4],
     },
+    /// The elements that are bound to the resource at this position in the interface.
+    Descriptors(u32),
+}
+
+/// Why the invocations that reach an index together have to agree on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Uniformity {
+    /// It chooses a block or an opaque value.
+    Resource,
+    PushConstant,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -184,7 +196,7 @@ pub(crate) enum Instruction {
         cause: HazardCause,
     },
     /// Checks that all invocations that get here together have the same index on top.
-    RequireUniform,
+    RequireUniform(Uniformity),
     /// Pops an index into the array or vector at `base`, and puts its offset in a temporary.
     Index {
         base: Address,
@@ -323,6 +335,7 @@ impl Steps {
             Self::Components { count, offsets } => {
                 offsets[..usize::from(count)].get(index as usize).copied().map(u64::from)
             }
+            Self::Descriptors(_) => None,
         }
     }
 }

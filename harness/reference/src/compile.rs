@@ -2,6 +2,7 @@
 
 mod call;
 mod counter;
+mod device;
 mod effects;
 mod expr;
 mod globals;
@@ -14,21 +15,21 @@ mod texture;
 mod uniformity;
 mod variables;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use shakedown_syntax::{Span, Stage};
 use shakedown_typed_tree::{
     Builtin, Callee, ExprId, ExprKind, Function, Passing, Precision, Storage, Type, TypeId, Unit,
     VariableId,
 };
 
-use crate::code::{Code, Instruction, MAX_CELLS};
+use crate::code::{Code, Instruction, MAX_CELLS, Uniformity};
 use crate::hazard::{Doubt, HazardCause, Reason};
 use crate::interface::Interface;
 use crate::layout::{Rules, ShapeId};
 use crate::object::Object;
-use crate::resources::Binding;
 use crate::shader::Shader;
-pub(crate) use call::{atomic_op, derivative, integer_dot};
+pub(crate) use call::{atomic_op, derivative};
+pub(crate) use device::is_known_function;
 use effects::Effects;
 use globals::Declaration;
 use place::Place;
@@ -68,7 +69,7 @@ struct Compiler<'a> {
     /// By expression: its own, or the one that it has inherited so far.
     precisions: Vec<Option<Precision>>,
     /// The `Index` expressions on which the invocations are compared.
-    checked_indices: FxHashSet<ExprId>,
+    checked_indices: FxHashMap<ExprId, Uniformity>,
     /// Whether invocations meet, and so have to tell one iteration of a loop from another.
     counts_iterations: bool,
     function: Option<&'a Function>,
@@ -94,9 +95,7 @@ pub(crate) fn compile(objects: &[Object], is_traced: bool) -> Result<Compiled, D
     }
     compiled.shaders = stages::shaders(objects)?;
     let globals = compiled.allocate_globals(objects)?;
-    let mut bindings = FxHashSet::default();
-    compiled.code.blocks_share_a_buffer = (compiled.interface.blocks.iter())
-        .any(|it| matches!(it.binding, Binding::Storage(_)) && !bindings.insert(it.binding));
+    compiled.code.blocks_share_a_buffer = compiled.interface.blocks_share_a_buffer();
     let checked: Vec<_> = objects.iter().map(|it| uniformity::checked_indices(it.unit)).collect();
     // A loop in one object may call a function of another.
     let invocations_meet = checked.iter().any(|indices| !indices.is_empty())
@@ -147,7 +146,7 @@ impl Compiled {
         &mut self,
         object: Object,
         globals: &Globals,
-        checked_indices: FxHashSet<ExprId>,
+        checked_indices: FxHashMap<ExprId, Uniformity>,
         invocations_meet: bool,
     ) -> Result<Translation, Doubt> {
         let unit = object.unit;

@@ -57,6 +57,20 @@ pub enum HazardCause {
     TooManyVertices,
     DotOverflow,
     EmptyArray,
+    UnboundDescriptor,
+    NonUniformPushIndex,
+    UniformWritten,
+    OutsideImage,
+    NullReference,
+    InvalidReference,
+    MisalignedReference,
+    DivergentSubgroup,
+    InactiveLane,
+    NonUniformOperand,
+    ClusterSize,
+    BallotRange,
+    HelperAfterDemote,
+    FalseAssumption,
 }
 
 impl fmt::Display for HazardCause {
@@ -101,6 +115,25 @@ impl fmt::Display for HazardCause {
             Self::OutputAfterEmit => "an output is used that was not written after `EmitVertex()`",
             Self::UnmatchedInput => "an input is read that nothing before this stage matches",
             Self::TooManyVertices => "more than `max_vertices` vertices are emitted",
+            Self::UnboundDescriptor => "a resource is used that has no descriptor of its kind",
+            Self::NonUniformPushIndex => {
+                "the index of an array in push constants is not dynamically uniform"
+            }
+            Self::UniformWritten => "memory is written that a uniform block reads",
+            Self::OutsideImage => "a texel outside its image is read",
+            Self::NullReference => "a null reference is followed",
+            Self::InvalidReference => "a reference is followed that points into no buffer",
+            Self::MisalignedReference => "a reference is followed that lacks its block's alignment",
+            Self::DivergentSubgroup => {
+                "a subgroup operation runs in control flow that is not uniform, without maximal \
+                 reconvergence"
+            }
+            Self::InactiveLane => "a value is taken from an invocation that is not active",
+            Self::NonUniformOperand => "invocations differ in an operand that has to be uniform",
+            Self::ClusterSize => "the size of a cluster is no power of two within the subgroup's",
+            Self::BallotRange => "a ballot has no such bit within the size of the subgroup",
+            Self::HelperAfterDemote => "`gl_HelperInvocation` is read after `demote`",
+            Self::FalseAssumption => "the condition of `assumeEXT` is false",
         })
     }
 }
@@ -139,6 +172,16 @@ pub enum Reason {
     MissingTexel,
     /// OpenGL leaves this to the implementation, as it does the pixels on the edge of a primitive.
     Pipeline,
+    /// Invocations with different selectors may or may not run a `case` together.
+    SwitchTangle,
+    /// The result depends on which invocation is in which subgroup and lane.
+    SubgroupOrder,
+    /// The test does not say how large a subgroup is.
+    SubgroupSize,
+    /// A stage that draws has subgroups of the implementation's choice.
+    Neighbours,
+    /// The result depends on where a buffer lies.
+    Address,
     Fuel,
     Memory,
     /// The reference does not implement this.
@@ -162,6 +205,11 @@ impl fmt::Display for Reason {
             Self::InvocationOrder => "a result depends on the order of invocations",
             Self::MissingTexel => "the alpha of a texel outside the image is not fixed",
             Self::Pipeline => "OpenGL leaves this to the implementation",
+            Self::SwitchTangle => "invocations with different selectors need not run this together",
+            Self::SubgroupOrder => "a result depends on how invocations are put into subgroups",
+            Self::SubgroupSize => "the test does not state the size of a subgroup",
+            Self::Neighbours => "the subgroups of a draw are up to the implementation",
+            Self::Address => "a result depends on the address of a buffer",
             Self::Fuel => "the run took too many steps",
             Self::Memory => "the run needs too much memory",
             Self::Unsupported => "the reference does not implement this",

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashSet;
 use shakedown_typed_tree::Basic;
 
 use crate::buffer::Buffer;
+use crate::descriptors::Resource;
 use crate::layout::{Form, ShapeId, Shapes};
 use crate::resources::{Binding, Resources};
 use crate::scalar::ScalarType;
@@ -22,6 +24,8 @@ pub struct Block {
     pub size: u32,
     /// Whether its last member is an array whose length follows from the size of the buffer.
     pub has_runtime_array: bool,
+    /// Whether it is a block of uniforms or of push constants.
+    pub is_uniform: bool,
     pub(crate) has_instance_name: bool,
     pub(crate) shape: ShapeId,
 }
@@ -102,6 +106,8 @@ pub(crate) struct Interface {
     /// By the slot that addresses use.
     pub(crate) blocks: Vec<Block>,
     pub(crate) uniforms: Vec<Uniform>,
+    /// The uniforms and blocks of Vulkan's shaders.
+    pub(crate) resources: Vec<Resource>,
 }
 
 /// Splits a path after its first name.
@@ -110,6 +116,12 @@ fn first_name(path: &str) -> (&str, &str) {
 }
 
 impl Interface {
+    pub(crate) fn blocks_share_a_buffer(&self) -> bool {
+        let mut bindings = FxHashSet::default();
+        (self.blocks.iter())
+            .any(|it| matches!(it.binding, Binding::Storage(_)) && !bindings.insert(it.binding))
+    }
+
     /// Appends the members of a shape. A run-time array goes on up to the byte `end`.
     pub(crate) fn flatten(
         &self,
@@ -166,7 +178,7 @@ impl Interface {
 
     fn find_in_block(&self, block: &Block, name: &str) -> Option<Member> {
         match block.binding {
-            Binding::Storage(_) | Binding::Counters(_) => None,
+            Binding::Storage(_) | Binding::Counters(_) | Binding::Missing => None,
             _ if block.has_instance_name => self.find(block.shape, name.strip_prefix(&block.name)?),
             _ => self.find(block.shape, &format!(".{name}")),
         }

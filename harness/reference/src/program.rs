@@ -1,10 +1,11 @@
 //! Checked shaders, made ready to run.
 
-use shakedown_syntax::{Span, Stage};
+use shakedown_syntax::{Environment, Span, Stage};
 use shakedown_typed_tree::Unit;
 
 use crate::code::Code;
 use crate::compile::{self, Compiled, compile};
+use crate::descriptors::Subgroups;
 use crate::hazard::{Doubt, Reason};
 use crate::interface::{Block, Interface, Member, UniformError};
 use crate::machine;
@@ -12,6 +13,7 @@ use crate::object::Object;
 use crate::resources::Resources;
 use crate::run::{Options, Run};
 use crate::shader::Shader;
+use crate::specialization::{self, SpecializationConstant};
 use crate::value::ExactValue;
 
 /// All objects of all stages, which can be dispatched or drawn with any number of times.
@@ -23,7 +25,10 @@ pub struct Program {
     /// By object: where its spans start.
     starts: Vec<u32>,
     pub(crate) local_size: [u32; 3],
+    pub(crate) subgroups: Option<Subgroups>,
+    specialization_constants: Vec<SpecializationConstant>,
     is_es: bool,
+    is_vulkan: bool,
 }
 
 impl Program {
@@ -63,6 +68,11 @@ impl Program {
             shaders,
             starts: objects.iter().map(|object| object.start).collect(),
             local_size: local_size.unwrap_or([1; 3]),
+            subgroups: None,
+            specialization_constants: (objects.iter())
+                .flat_map(|&object| specialization::constants(object))
+                .collect(),
+            is_vulkan: units.iter().any(|unit| unit.environment == Environment::Vulkan),
             is_es: units.iter().any(|unit| unit.version.is_es()),
         })
     }
@@ -92,6 +102,20 @@ impl Program {
     /// Whether it is in GLSL ES.
     pub fn is_es(&self) -> bool {
         self.is_es
+    }
+
+    /// Whether it is in Vulkan's GLSL.
+    pub fn is_vulkan(&self) -> bool {
+        self.is_vulkan
+    }
+
+    /// The size of a workgroup.
+    pub fn local_size(&self) -> [u32; 3] {
+        self.local_size
+    }
+
+    pub fn specialization_constants(&self) -> &[SpecializationConstant] {
+        &self.specialization_constants
     }
 
     /// Runs a grid of workgroups. A uniform block without a buffer gets one of zeros.

@@ -10,12 +10,15 @@ use crate::value::ExactValue;
 /// Where a buffer is bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Binding {
+    /// In a [bound](crate::Program::bind) program, a buffer of any use, by its number.
     Storage(u32),
     Uniform(u32),
     /// A buffer of atomic counters.
     Counters(u32),
     /// The buffer of a uniform block with no `binding` qualifier, by its place in the program.
     Unbound(u32),
+    /// No descriptor gives the block a buffer.
+    Missing,
 }
 
 /// The state that a program reads and writes.
@@ -33,7 +36,8 @@ pub(crate) type Uniforms = BTreeMap<String, BTreeMap<u32, ExactValue>>;
 impl Resources {
     /// Gives each uniform block and atomic counter that has no buffer one of zeros.
     pub(crate) fn provide_buffers(&mut self, blocks: &[Block]) {
-        for block in blocks.iter().filter(|block| !matches!(block.binding, Binding::Storage(_))) {
+        let is_ours = |it: &&Block| !matches!(it.binding, Binding::Storage(_) | Binding::Missing);
+        for block in blocks.iter().filter(is_ours) {
             let buffer = self.buffers.entry(block.binding);
             let buffer = buffer.or_insert_with(|| Buffer::new(block.size));
             // Several uniforms share a buffer of counters.

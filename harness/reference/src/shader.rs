@@ -5,8 +5,10 @@ use std::ops::Range;
 use shakedown_syntax::{Span, Stage};
 use shakedown_typed_tree::{Basic, BuiltinVariable, Interpolation, StageLayout};
 
+use crate::float::Format;
 use crate::hazard::{Doubt, HazardCause, Reason};
-use crate::value::Value;
+use crate::scalar::{Integer, ScalarType, format_of, size_of_scalar};
+use crate::value::{ExactValue, Value};
 
 /// All objects of one stage.
 #[derive(Debug)]
@@ -50,7 +52,7 @@ pub struct Port {
     /// The `index` of a fragment output.
     pub index: u32,
     pub interpolation: Option<Interpolation>,
-    /// Whether it is `mediump` or `lowp`, or has such a member.
+    /// Whether it is `mediump`, `lowp` or of halves, or has such a member.
     pub is_reduced: bool,
     /// The vertex of the primitive, for an input of a geometry shader. Otherwise 0.
     pub vertex: usize,
@@ -77,11 +79,47 @@ impl Port {
     /// What an input holds for a `value` that the pipeline may have interpolated.
     pub fn received(&self, value: Value) -> Value {
         match value {
-            Value::Float(float) => Value::Float(float.or_from(Reason::Interpolation, self.span)),
+            Value::Float(float) => {
+                // The pipeline computes with floats.
+                let is_half = self.element.is_some_and(|it| it.scalar == ScalarType::FLOAT16);
+                let converted = match is_half {
+                    true => float.convert(Format::Half),
+                    false => Ok(float),
+                };
+                converted.map_or_else(
+                    |fault| Value::from_fault(fault, self.span),
+                    |float| Value::Float(float.or_from(Reason::Interpolation, self.span)),
+                )
+            }
             Value::Unknown(Doubt { reason, span }) if span == Span::default() => {
                 Value::Unknown(Doubt { reason, span: self.span })
             }
             _ => value,
+        }
+    }
+
+    /// What an attribute holds for `data`. Vulkan converts among the widths up to 32 bits, and the
+    /// bits of an integer may be read with the other signedness.
+    pub fn attribute(&self, data: ExactValue) -> Value {
+        let Some(Basic { scalar: kind, .. }) = self.element else { return self.unmatched() };
+        let is_wide = |ty| size_of_scalar(ty) > size_of_scalar(ScalarType::INT);
+        match (data.into(), kind) {
+            _ if is_wide(data.ty) != is_wide(kind)
+                || data.ty.is_floating() != kind.is_floating() =>
+            {
+                self.unmatched()
+            }
+            (Value::Float(float), ScalarType::Float(width)) => float
+                .convert(format_of(width))
+                .map_or_else(|fault| Value::from_fault(fault, self.span), Value::Float),
+            (Value::Bits(bits), _) if size_of_scalar(data.ty) != size_of_scalar(kind) => {
+                let (number, integer) = (Integer::of(data.ty).number(bits), Integer::of(kind));
+                match integer.holds(number) {
+                    true => Value::Bits(integer.wrap(number)),
+                    false => Value::unset(HazardCause::ConversionOutOfRange, self.span),
+                }
+            }
+            (value, _) => value,
         }
     }
 

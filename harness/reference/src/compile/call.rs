@@ -2,8 +2,8 @@
 
 use shakedown_syntax::Version;
 use shakedown_typed_tree::{
-    Argument, Basic, BinaryOp, Builtin, Callee, DeviceFunction, Dimension, Expr, ExprId, Memory,
-    Passing, Qualifiers, Storage, Type, UnaryOp,
+    Argument, Basic, BinaryOp, Builtin, Callee, Dimension, Expr, ExprId, Memory, Passing,
+    Qualifiers, Storage, Type, UnaryOp,
 };
 use smallvec::SmallVec;
 
@@ -71,16 +71,6 @@ pub(crate) fn derivative(builtin: Builtin) -> Option<(Slope, bool)> {
         Builtin::FwidthFine => (Slope::Width, true),
         _ => return None,
     })
-}
-
-/// What a device's function computes, if it is a dot product of integers.
-pub(crate) fn integer_dot(function: DeviceFunction) -> Option<Function> {
-    use DeviceFunction::{DotAccSat, DotPacked4x8, DotPacked4x8AccSat, IntegerDot};
-    match function {
-        IntegerDot | DotAccSat => Some(Function::IntegerDot { is_packed: false }),
-        DotPacked4x8 | DotPacked4x8AccSat => Some(Function::IntegerDot { is_packed: true }),
-        _ => None,
-    }
 }
 
 /// Some builtins are operators by another name.
@@ -179,7 +169,7 @@ impl Compiler<'_> {
     }
 
     /// Pushes the inputs, and returns where the outputs go.
-    fn arguments<'b>(&mut self, all: &'b [Argument]) -> Outputs<'b> {
+    pub(super) fn arguments<'b>(&mut self, all: &'b [Argument]) -> Outputs<'b> {
         let mut outputs = Outputs::new();
         for argument in all {
             if argument.mode == Passing::In {
@@ -234,16 +224,6 @@ impl Compiler<'_> {
         };
         self.emit(Instruction::Compute(operation), expr.span);
         self.copy_out(expr, &outputs);
-    }
-
-    fn device_call(&mut self, expr: &Expr, function: DeviceFunction, arguments: &[Argument]) {
-        let instruction = integer_dot(function).map_or(Instruction::UNSUPPORTED, |function| {
-            self.arguments(arguments);
-            let operands: SmallVec<[Basic; 4]> =
-                arguments.iter().map(|it| basic(it.parameter_type)).collect();
-            Instruction::Compute(Operation::new(function, &operands, basic(expr.ty)))
-        });
-        self.emit(instruction, expr.span);
     }
 
     /// Tells the check of `restrict` of the argument on top of the stack, if it is an image uniform.

@@ -3,7 +3,7 @@
 use shakedown_typed_tree::{Builtin, Callee, ExprId, ExprKind, Passing, Storage, Unit};
 
 use super::place::root;
-use super::{call, counter};
+use super::{call, counter, device};
 
 /// Whether evaluating an expression writes to anything.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +41,7 @@ pub(super) fn survey(unit: &Unit) -> Vec<Effects> {
             ExprKind::Call { callee, arguments } => {
                 let own = match callee {
                     Callee::User(function) if impure[function.index()] => Effects::Possible,
-                    Callee::Device(it) if call::integer_dot(it).is_some() => Effects::None,
+                    Callee::Device(it) if device::is_pure(it) => Effects::None,
                     Callee::Subroutine(_) | Callee::Device(_) => Effects::Possible,
                     Callee::Builtin(builtin) if writes_memory(builtin) => Effects::Certain,
                     Callee::User(_) | Callee::Builtin(_) | Callee::Texture(_) => Effects::None,

@@ -1,7 +1,7 @@
 //! Finds the variables and functions that objects have in common.
 
 use rustc_hash::FxHashMap;
-use shakedown_syntax::Span;
+use shakedown_syntax::{Environment, Span};
 use shakedown_typed_tree::{Function, Modifiers, Storage, Variable, VariableId};
 
 use crate::hazard::{Doubt, Reason};
@@ -39,16 +39,17 @@ impl<'a> Declaration<'a> {
     }
 }
 
-/// The declarations of each global variable. Uniforms and buffers belong to the program, the others
-/// to a stage. The inputs of a stage come together, and so do its outputs.
+/// The declarations of each global variable. OpenGL's uniforms and buffers belong to the program,
+/// the others to a stage. The inputs of a stage come together, and so do its outputs.
 pub(super) fn gather<'a>(objects: &[Object<'a>]) -> Vec<Vec<Declaration<'a>>> {
     let mut globals: Vec<Vec<Declaration>> = Vec::new();
     let mut positions = FxHashMap::default();
     for &object in objects {
+        let is_open_gl = object.unit.environment == Environment::OpenGl;
         for (id, variable) in object.unit.variables.iter() {
             let stage = match variable.storage {
                 Storage::Const | Storage::Local | Storage::Parameter(_) => continue,
-                Storage::Uniform | Storage::Buffer => None,
+                Storage::Uniform | Storage::Buffer if is_open_gl => None,
                 _ => Some(object.unit.stage),
             };
             let declaration = Declaration { object, id, variable };

@@ -2,7 +2,8 @@
 
 use shakedown_syntax::Span;
 use shakedown_typed_tree::{
-    ExprId, ExprKind, Literal, Memory, Precision, Qualifiers, Type, Unit, VariableId,
+    Callee, DeviceFunction, ExprId, ExprKind, Literal, Memory, Precision, Qualifiers, Type, Unit,
+    VariableId,
 };
 
 use super::Compiler;
@@ -24,6 +25,8 @@ enum View {
     Whole(ShapeId),
     /// A column, a swizzle or one component.
     Components(Components),
+    /// An array with no size, and its position among the resources.
+    Descriptors(ShapeId, u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,17 +44,31 @@ impl Components {
 
 impl Address {
     pub(super) fn new(space: Space, offset: u64) -> Self {
-        Self { space, offset, indexed_by: None, coherent: false, restrict: false }
+        Self {
+            space,
+            offset,
+            indexed_by: None,
+            coherent: false,
+            restrict: false,
+            is_uniform: false,
+        }
     }
 }
 
 pub(super) fn is_coherent(qualifiers: Qualifiers) -> bool {
-    qualifiers.memory.intersects(Memory::COHERENT | Memory::VOLATILE)
+    let scoped =
+        Memory::DEVICE_COHERENT | Memory::QUEUE_FAMILY_COHERENT | Memory::WORKGROUP_COHERENT;
+    qualifiers.memory.intersects(Memory::COHERENT | Memory::VOLATILE | scoped)
 }
 
-/// An expression, and then each that it is a member, an element or a swizzle of.
+/// An expression, and then each that it is a member, an element or a swizzle of. What a reference
+/// points to is no part of that reference.
 pub(super) fn selections(unit: &Unit, id: ExprId) -> impl Iterator<Item = ExprId> {
     std::iter::successors(Some(id), |&id| match unit[id].kind {
+        ExprKind::Field { base, .. } if matches!(unit.type_of(base), Type::Reference(_)) => None,
+        ExprKind::Call { callee: Callee::Device(DeviceFunction::NonUniform), arguments } => {
+            Some(unit[arguments][0].expr)
+        }
         ExprKind::Field { base, .. }
         | ExprKind::Index { base, .. }
         | ExprKind::Swizzle { base, .. } => Some(base),
@@ -70,6 +87,15 @@ pub(super) fn root(unit: &Unit, id: ExprId) -> Option<VariableId> {
 impl Place {
     pub(super) fn new(address: Address, shape: ShapeId) -> Self {
         Self { address, view: View::Whole(shape), precision: None }
+    }
+
+    /// Makes it the array with no size at this position among the resources, whose elements get
+    /// their addresses when they are bound.
+    pub(super) fn of_descriptors(mut self, resource: u32) -> Self {
+        if let View::Whole(shape) = self.view {
+            (self.address.offset, self.view) = (0, View::Descriptors(shape, resource));
+        }
+        self
     }
 
     pub(super) fn qualified(mut self, qualifiers: Qualifiers) -> Self {
@@ -142,7 +168,9 @@ impl Compiler<'_> {
 
     fn form(&self, place: Place) -> Option<&Form> {
         match place.view {
-            View::Whole(shape) => Some(&self.interface.shapes[shape].form),
+            View::Whole(shape) | View::Descriptors(shape, _) => {
+                Some(&self.interface.shapes[shape].form)
+            }
             View::Components(_) => None,
         }
     }
@@ -170,7 +198,11 @@ impl Compiler<'_> {
                 View::Components(Components::strided(basic.scalar, basic.rows, row_stride)),
             )),
             Form::Array { element, length, stride } => {
-                Some((Steps::Array { length, stride }, View::Whole(element)))
+                let steps = match place.view {
+                    View::Descriptors(_, resource) => Steps::Descriptors(resource),
+                    _ => Steps::Array { length, stride },
+                };
+                Some((steps, View::Whole(element)))
             }
             Form::Struct(_) => None,
         }
@@ -195,7 +227,9 @@ impl Compiler<'_> {
         self.emit_if(unordered, Instruction::SecondOperand, span);
         self.value(index);
         self.emit_if(unordered, Instruction::EndOperands, span);
-        self.emit_if(self.checked_indices.contains(&id), Instruction::RequireUniform, span);
+        if let Some(&uniformity) = self.checked_indices.get(&id) {
+            self.emit(Instruction::RequireUniform(uniformity), span);
+        }
         let temporary = self.reserve(1, span);
         let index_type = basic(self.unit[index].ty).scalar;
         self.emit(Instruction::Index { base: place.address, steps, index_type, temporary }, span);
@@ -224,7 +258,7 @@ impl Compiler<'_> {
         let first = self.code.parts.len();
         let in_buffer = address.space == Space::Buffer;
         match view {
-            View::Whole(shape) => {
+            View::Whole(shape) | View::Descriptors(shape, _) => {
                 let count = self.interface.shapes[shape].scalars;
                 if !in_buffer {
                     return Access { address, count, parts: None };

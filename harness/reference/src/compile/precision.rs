@@ -67,7 +67,7 @@ impl Compiler<'_> {
                     share(&[argument.expr], unit[formal].qualifiers.precision);
                 }
             }
-            (ExprKind::Call { callee: Callee::Builtin(_), arguments }, _) => {
+            (ExprKind::Call { callee: Callee::Builtin(_) | Callee::Device(_), arguments }, _) => {
                 let highest = unit[arguments].iter().map(|it| unit[it.expr].precision).max();
                 let precision = match (highest.flatten(), expr.precision) {
                     // The result has a fixed precision, which says nothing of the arguments.

@@ -13,6 +13,7 @@ use crate::code::{Instruction, Space};
 use crate::hazard::{Doubt, Reason};
 use crate::layout::{Field, Form, ShapeId, Shapes};
 use crate::object::Object;
+use crate::scalar::ScalarType;
 use crate::shader::{Port, Ports, Shader};
 
 /// The most scalars in the inputs or the outputs of a stage: many times what OpenGL has to allow.
@@ -168,7 +169,7 @@ fn is_reduced(qualifiers: Qualifiers) -> bool {
 
 fn has_reduced_member(shapes: &Shapes, shape: ShapeId) -> bool {
     match &shapes[shape].form {
-        Form::Basic { .. } => false,
+        Form::Basic { basic, .. } => basic.scalar == ScalarType::FLOAT16,
         Form::Array { element, .. } => has_reduced_member(shapes, *element),
         Form::Struct(fields) => fields
             .iter()

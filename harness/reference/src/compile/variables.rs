@@ -1,5 +1,6 @@
 //! Gives each variable its memory. A global gets it once, for all of its declarations.
 
+use shakedown_syntax::Environment;
 use shakedown_typed_tree::{Layout, Packing, Storage, Type};
 use smallvec::SmallVec;
 
@@ -7,14 +8,13 @@ use super::Compiled;
 use super::globals::Declaration;
 use super::place::Place;
 use crate::code::{Address, MAX_CELLS, Shared, Space};
+use crate::descriptors::{MAX_BLOCKS, Resource, ResourceKind};
 use crate::hazard::{Doubt, Reason};
 use crate::interface::{Block, Uniform};
 use crate::layout::{Form, OFFSET_BITS, Rules, ShapeId};
 use crate::resources::Binding;
 use crate::value::Value;
 
-/// The most buffers of one program.
-const MAX_BLOCKS: usize = 255;
 /// The most bytes of a block, without its run-time array.
 const MAX_BLOCK_SIZE: u32 = 8 << 20;
 
@@ -24,6 +24,20 @@ pub(super) fn given(
     qualifier: fn(&Layout) -> Option<u32>,
 ) -> Option<u32> {
     declarations.iter().find_map(|it| qualifier(&it.variable.qualifiers.layout))
+}
+
+fn resource_kind(Declaration { object, variable, .. }: Declaration) -> Option<ResourceKind> {
+    let unit = object.unit;
+    Some(match (variable.storage, unit[unit.types.innermost(variable.ty)]) {
+        _ if variable.qualifiers.layout.is_push_constant => ResourceKind::PushConstants,
+        (Storage::Buffer, _) => ResourceKind::StorageBlock,
+        (Storage::Uniform, Type::Struct(id)) if unit[id].is_block => ResourceKind::UniformBlock,
+        (Storage::Uniform, Type::Image(_)) => ResourceKind::Image,
+        (Storage::Uniform, Type::Sampler(_)) => ResourceKind::Sampler,
+        (Storage::Uniform, Type::Texture(_)) => ResourceKind::Texture,
+        (Storage::Uniform, Type::SamplerState { .. }) => ResourceKind::SamplerState,
+        _ => return None,
+    })
 }
 
 impl Compiled {
@@ -48,6 +62,7 @@ impl Compiled {
         let declared: SmallVec<[_; 2]> = declarations.iter().map(|it| it.declared()).collect();
         let shape = self.interface.shapes.merged(&declared, rules);
         let shape = shape.ok_or_else(|| doubt(Reason::Unlinked))?;
+        let before = [self.interface.blocks.len(), self.code.constants.len()].map(|it| it as u32);
         let place = match rules {
             _ if is_counter => self.allocate_counters(declarations, shape),
             Rules::Flat => self.allocate_cells(declarations, shape),
@@ -55,7 +70,44 @@ impl Compiled {
                 self.allocate_block(declarations, shape)
             }
         };
-        Ok((place.ok_or_else(|| doubt(Reason::Memory))?, shape))
+        let mut place = place.ok_or_else(|| doubt(Reason::Memory))?;
+        if unit.environment == Environment::Vulkan
+            && let Some(kind) = resource_kind(first)
+        {
+            let resource = self.resource(declarations, kind, before);
+            if resource.is_unsized {
+                place = place.of_descriptors(self.interface.resources.len() as u32);
+            }
+            self.interface.resources.push(resource);
+        }
+        Ok((place, shape))
+    }
+
+    /// The variable that has just been allocated, after so many `blocks` and `constants`.
+    fn resource(
+        &mut self,
+        declarations: &[Declaration],
+        kind: ResourceKind,
+        [blocks, constants]: [u32; 2],
+    ) -> Resource {
+        let first @ Declaration { object, variable, .. } = declarations[0];
+        let is_unsized = matches!(object.unit[variable.ty], Type::Array { length: None, .. });
+        let block = self.interface.blocks.get(blocks as usize).cloned();
+        if is_unsized {
+            self.interface.blocks.truncate(blocks as usize);
+        }
+        Resource {
+            kind,
+            set: given(declarations, |layout| layout.set).unwrap_or(0),
+            binding: given(declarations, |layout| layout.binding).unwrap_or(0),
+            span: first.span(),
+            elements: match block {
+                Some(_) => blocks..self.interface.blocks.len() as u32,
+                None => constants..self.code.constants.len() as u32,
+            },
+            is_unsized,
+            block,
+        }
     }
 
     fn allocate_cells(&mut self, declarations: &[Declaration], shape: ShapeId) -> Option<Place> {
@@ -123,6 +175,7 @@ impl Compiled {
             self.interface.blocks.push(Block {
                 name: declarations[0].name().to_owned(),
                 has_runtime_array,
+                is_uniform: variable.storage == Storage::Uniform,
                 has_instance_name: variable.name.is_some(),
                 element,
                 binding,
@@ -130,7 +183,8 @@ impl Compiled {
                 shape: body,
             });
         }
-        let address = Address::new(Space::Buffer, (first as u64) << OFFSET_BITS);
+        let mut address = Address::new(Space::Buffer, (first as u64) << OFFSET_BITS);
+        address.is_uniform = variable.storage == Storage::Uniform;
         Some(Place::new(address, shape).qualified(variable.qualifiers))
     }
 
@@ -140,6 +194,7 @@ impl Compiled {
         self.interface.blocks.push(Block {
             name: declarations[0].name().to_owned(),
             has_runtime_array: false,
+            is_uniform: false,
             has_instance_name: false,
             element: 0,
             binding: Binding::Counters(given(declarations, |layout| layout.binding).unwrap_or(0)),

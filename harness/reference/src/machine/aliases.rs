@@ -1,9 +1,11 @@
-//! Finds memory that a stage reaches through a `restrict` variable and through another.
+//! Finds memory that a stage reaches through a `restrict` variable and through another, or that it
+//! writes while a uniform block reads it.
 
 use rustc_hash::FxHashMap;
 use shakedown_syntax::{Span, Stage};
 
 use super::cell::Cell;
+use super::races::Touch;
 use super::{Flow, Machine};
 use crate::code::{Address, Alias, MAX_CELLS};
 use crate::hazard::{HazardCause, Reason};
@@ -20,18 +22,33 @@ enum Memory {
 #[derive(Debug, Default)]
 pub(super) struct Aliases(FxHashMap<(Stage, Memory), Uses>);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Uses {
     first_variable: u64,
     has_other_variable: bool,
     has_restrict: bool,
+    is_uniform: bool,
+    is_written: bool,
 }
 
 impl Machine<'_> {
     /// Notes an access to `cell` of a buffer at `address`.
-    pub(super) fn reach_bytes(&mut self, cell: Cell, address: &Address, span: Span) -> Flow {
+    pub(super) fn reach_bytes(
+        &mut self,
+        cell: Cell,
+        address: &Address,
+        touch: Touch,
+        span: Span,
+    ) -> Flow {
         let block = self.resolve(address) >> OFFSET_BITS;
-        self.reach(Memory::Bytes(cell), Alias { variable: block, restrict: address.restrict }, span)
+        let alias = Alias { variable: block, restrict: address.restrict };
+        let uses = self.reach(Memory::Bytes(cell), alias, span)?;
+        uses.is_uniform |= address.is_uniform;
+        uses.is_written |= touch.writes();
+        if uses.is_uniform && uses.is_written {
+            self.journal.damage(HazardCause::UniformWritten, span)?;
+        }
+        Ok(())
     }
 
     /// Notes a use of the images whose units are the top `count` scalars.
@@ -43,18 +60,17 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn reach(&mut self, memory: Memory, Alias { variable, restrict }: Alias, span: Span) -> Flow {
-        let first =
-            Uses { first_variable: variable, has_other_variable: false, has_restrict: false };
-        let uses = self.aliases.0.entry((self.stage, memory)).or_insert(first);
-        uses.has_other_variable |= uses.first_variable != variable;
-        uses.has_restrict |= restrict;
-        if uses.has_other_variable && uses.has_restrict {
-            self.journal.damage(HazardCause::RestrictAliased, span)?;
-        }
+    fn reach(&mut self, memory: Memory, alias: Alias, span: Span) -> Flow<&mut Uses> {
         if self.aliases.0.len() > MAX_CELLS as usize {
             return Err(self.journal.give_up(Reason::Memory, span));
         }
-        Ok(())
+        let first = Uses { first_variable: alias.variable, ..Uses::default() };
+        let uses = self.aliases.0.entry((self.stage, memory)).or_insert(first);
+        uses.has_other_variable |= uses.first_variable != alias.variable;
+        uses.has_restrict |= alias.restrict;
+        if uses.has_other_variable && uses.has_restrict {
+            self.journal.damage(HazardCause::RestrictAliased, span)?;
+        }
+        Ok(uses)
     }
 }

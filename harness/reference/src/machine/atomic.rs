@@ -6,7 +6,7 @@ use super::cell::Cell;
 use super::races::{Fixed, Touch};
 use super::{Flow, Machine};
 use crate::code::{Address, Atomic, AtomicOp};
-use crate::hazard::{Fault, HazardCause, Reason};
+use crate::hazard::{Fault, Reason};
 use crate::scalar::Integer;
 use crate::value::Value;
 
@@ -63,7 +63,7 @@ impl Machine<'_> {
             self.touch_scalar(cell, atomic.kind, Touch::Atomic, address, span)?;
             return self.update(cell, atomic, operands, used, span);
         }
-        self.journal.damage(HazardCause::OutsideBuffer, span)?;
+        self.lack_buffer(span)?;
         self.current.stack.push(Value::ZERO);
         Ok(())
     }

@@ -51,7 +51,7 @@ impl Machine<'_> {
                     let unset = Value::unset(cause, span);
                     self.current.memory[offset as usize..][..count as usize].fill(unset);
                 }
-                Instruction::RequireUniform => self.require_uniform(span)?,
+                Instruction::RequireUniform(why) => self.require_uniform(why, span)?,
                 Instruction::Index { ref base, steps, index_type, temporary } => {
                     self.index(base, steps, index_type, temporary, span)?;
                 }

@@ -1,4 +1,5 @@
 //! The image builtins. Outside an image, or without one, loads give zero and stores do nothing.
+//! Vulkan promises only the latter.
 
 use shakedown_syntax::Span;
 
@@ -59,6 +60,9 @@ impl Machine<'_> {
         if let Some(texel) = texel {
             self.touch(texel.cell(), Touch::Read, declared.coherent, span)?;
             loaded = self.images[texel.image].1.texels[texel.index];
+        } else if self.program.is_vulkan() {
+            loaded
+                .fill(self.journal.settle(Err(Fault::Undefined(HazardCause::OutsideImage)), span));
         } else if self.program.is_es()
             || !image.is_some_and(|image| self.images[image].1.format.has_alpha())
         {
@@ -95,6 +99,9 @@ impl Machine<'_> {
         if let (_, Some(texel)) = self.pop_texel(declared, span)? {
             self.touch(texel.cell(), Touch::Atomic, true, span)?;
             return self.update(texel.cell(), atomic, operands, used, span);
+        }
+        if self.program.is_vulkan() {
+            self.journal.damage(HazardCause::OutsideImage, span)?;
         }
         self.current.stack.push(Value::zero_or_one(false, declared.kind));
         Ok(())

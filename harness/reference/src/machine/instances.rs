@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use shakedown_syntax::{Span, Stage};
 
 use super::{Flow, Invocation, Machine};
-use crate::code::MAX_CELLS;
+use crate::code::{MAX_CELLS, Uniformity};
 use crate::hazard::{HazardCause, Reason};
 use crate::program::Program;
 use crate::value::Value;
@@ -50,7 +50,7 @@ impl Program {
 
 impl Machine<'_> {
     /// Checks that the index on top of the stack is dynamically uniform.
-    pub(super) fn require_uniform(&mut self, span: Span) -> Flow {
+    pub(super) fn require_uniform(&mut self, why: Uniformity, span: Span) -> Flow {
         let index = self.pop_decided()?;
         self.current.stack.push(Value::Bits(index));
         if self.stage == Stage::Compute && self.program.local_size == [1; 3] {
@@ -64,7 +64,11 @@ impl Machine<'_> {
             index
         });
         if first != index {
-            self.journal.damage(HazardCause::NonUniformIndex, span)?;
+            let cause = match why {
+                Uniformity::Resource => HazardCause::NonUniformIndex,
+                Uniformity::PushConstant => HazardCause::NonUniformPushIndex,
+            };
+            self.journal.damage(cause, span)?;
         }
         if instances.size > MAX_CELLS as usize {
             return Err(self.journal.give_up(Reason::Memory, span));

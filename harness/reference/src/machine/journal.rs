@@ -14,7 +14,7 @@ use crate::value::Value;
 
 /// What a survey goes on with. It is a safe divisor, shift count and argument, and a float
 /// operation reads it as 1.0.
-const GUESS: Value = Value::Bits(1);
+pub(super) const GUESS: Value = Value::Bits(1);
 
 /// Distinct items in the order in which they came.
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@ use shakedown_syntax::Span;
 use shakedown_typed_tree::Precision;
 
 use super::cell::Cell;
+use super::journal::GUESS;
 use super::races::Touch;
 use super::{Flow, Machine};
 use crate::arithmetic::narrow;
@@ -29,6 +30,8 @@ fn is_unset(hazard: &Hazard) -> bool {
                 | HazardCause::UnwrittenOutput
                 | HazardCause::OutputAfterEmit
                 | HazardCause::UnmatchedInput
+                | HazardCause::UnboundDescriptor
+                | HazardCause::HelperAfterDemote
         )
 }
 
@@ -41,12 +44,25 @@ impl Machine<'_> {
         }
     }
 
+    /// The position of the buffer that an address is in.
+    fn buffer_at(&self, offset: u64) -> Option<usize> {
+        *self.slots.get((offset >> OFFSET_BITS) as usize)?
+    }
+
+    /// Notes an access to a block that has no buffer.
+    pub(super) fn lack_buffer(&mut self, span: Span) -> Flow {
+        let is_vulkan = self.program.is_vulkan();
+        let cause =
+            if is_vulkan { HazardCause::UnboundDescriptor } else { HazardCause::OutsideBuffer };
+        self.journal.damage(cause, span)
+    }
+
     /// The first cell of the scalar at an offset, unless that is in a block without a buffer.
     pub(super) fn cell(&self, space: Space, offset: u64) -> Option<Cell> {
         if space != Space::Buffer {
             return Some(Cell::Variable(space, offset as u32));
         }
-        let buffer = self.slots[(offset >> OFFSET_BITS) as usize]? as u16;
+        let buffer = self.buffer_at(offset)? as u16;
         Some(Cell::Bytes { buffer, offset: (offset & OFFSET_MASK) as u32 })
     }
 
@@ -111,7 +127,7 @@ impl Machine<'_> {
     /// Tells the checks for operand order and data races of an access.
     pub(super) fn touch(&mut self, cell: Cell, touch: Touch, coherent: bool, span: Span) -> Flow {
         let current = &mut self.current;
-        let writes = touch != Touch::Read;
+        let writes = touch.writes();
         current.operands.log(cell, writes, current.frames.len());
         match cell {
             Cell::Variable(Space::Shared, _) => {}
@@ -145,7 +161,7 @@ impl Machine<'_> {
         }
         for cell in self.cells(first, kind) {
             if may_alias {
-                self.reach_bytes(cell, address, span)?;
+                self.reach_bytes(cell, address, touch, span)?;
             }
             self.touch(cell, touch, address.coherent, span)?;
         }
@@ -201,9 +217,7 @@ impl Machine<'_> {
                     self.touch_scalar(cell, kind, Touch::Read, &address, span)?;
                     self.read(cell, kind, span)
                 }
-                None => {
-                    self.journal.settle(Err(Fault::Undefined(HazardCause::OutsideBuffer)), span)
-                }
+                None => self.lack_buffer(span).map(|()| GUESS)?,
             };
             // Such a read may end the program, even if nothing uses its value.
             if let Value::Undefined(hazard @ Hazard { cause: HazardCause::OutsideBuffer, .. }) =
@@ -255,7 +269,7 @@ impl Machine<'_> {
         span: Span,
     ) -> Flow {
         let Some(cell) = self.cell(access.address.space, start + u64::from(part.offset)) else {
-            return self.journal.damage(HazardCause::OutsideBuffer, span);
+            return self.lack_buffer(span);
         };
         let precision = part.precision.unwrap_or(Precision::High);
         let value = self.journal.settle(narrow(value, part.kind, precision), span);
@@ -299,8 +313,7 @@ impl Machine<'_> {
 
     /// The number of elements that fit between `start` and the end of its buffer.
     fn runtime_length(&self, start: u64, stride: u32) -> u32 {
-        let buffer = self.slots[(start >> OFFSET_BITS) as usize];
-        let size = buffer.map_or(0, |buffer| self.buffers[buffer].size());
+        let size = self.buffer_at(start).map_or(0, |buffer| self.buffers[buffer].size());
         size.min(OFFSET_MASK as u32).saturating_sub((start & OFFSET_MASK) as u32) / stride
     }
 
@@ -318,8 +331,18 @@ impl Machine<'_> {
         span: Span,
     ) -> Flow {
         let index = u32::try_from(Integer::of(index_type).number(self.pop_decided()?));
-        let start = self.resolve(base);
+        let mut start = self.resolve(base);
         let steps = match steps {
+            Steps::Descriptors(resource) => {
+                let elements = &self.program.interface.resources[resource as usize].elements;
+                if elements.is_empty() {
+                    let cause = HazardCause::UnboundDescriptor;
+                    return Err(Ending::Undefined(Hazard { cause, span, declaration: None }));
+                }
+                let stride = if base.space == Space::Buffer { 1 << OFFSET_BITS } else { 1 };
+                start = u64::from(elements.start) * u64::from(stride);
+                Steps::Array { length: Some(elements.end - elements.start), stride }
+            }
             Steps::Array { length: None, stride } => {
                 Steps::Array { length: Some(self.runtime_length(start, stride)), stride }
             }

@@ -19,6 +19,12 @@ pub(super) enum Touch {
     Atomic,
 }
 
+impl Touch {
+    pub(super) fn writes(self) -> bool {
+        self != Self::Read
+    }
+}
+
 /// Who accessed a cell, and when.
 #[derive(Clone, Copy, Debug)]
 struct Stamp {

@@ -204,10 +204,9 @@ fn what_it_lacks_is_refused_with_its_place() {
     let in_quads = "#extension GL_KHR_compute_shader_derivatives : require
         layout(local_size_x = 4, derivative_group_linearKHR) in;";
     for (stage, global, statement, place) in [
-        (Stage::Vertex, "layout(location = 0) in float16_t narrow;", "", "narrow"),
+        (Stage::Vertex, "uniform U { int a; } anywhere;", "anywhere.a", "anywhere"),
         (Stage::Vertex, "layout(buffer_reference) buffer R { int a; };", "R far", "far"),
         (Stage::Fragment, "", "rayQueryEXT query", "query"),
-        (Stage::Fragment, "", "dFdx(1.0hf)", "dFdx(1.0hf)"),
         (Stage::Compute, in_quads, "dFdx(1.0)", "dFdx(1.0)"),
     ] {
         let source = format!("{global} void main() {{ {statement}; }}");

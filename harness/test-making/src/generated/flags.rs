@@ -79,12 +79,15 @@ fn flaw_for_doubt(reason: Reason) -> Option<Flaw> {
         Reason::Comparison | Reason::Rounding | Reason::Bits => Some(Flaw::Open),
         Reason::Possibly(cause) => Some(flaw_for(cause)),
         Reason::NoPrecision | Reason::WideInterval => Some(Flaw::TooLarge),
-        Reason::MissingTexel => Some(Flaw::Undefined),
+        Reason::MissingTexel | Reason::SwitchTangle | Reason::Address => Some(Flaw::Undefined),
         Reason::GenerousBound
         | Reason::Inexact
         | Reason::Interpolation
         | Reason::InvocationOrder
         | Reason::Pipeline
+        | Reason::SubgroupOrder
+        | Reason::SubgroupSize
+        | Reason::Neighbours
         | Reason::Fuel
         | Reason::Memory
         | Reason::Unsupported

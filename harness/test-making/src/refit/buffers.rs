@@ -5,7 +5,7 @@ use shakedown_reference::{Binding, Member, Program};
 use shakedown_test_files::Command;
 
 use super::path::{self, PathChange};
-use crate::numbers::{is_in_scripts, script_number};
+use crate::numbers::script_number;
 
 /// Drivers may round the least size of a block up to that of a `vec4`.
 const GRANULE: u32 = 16;
@@ -57,9 +57,6 @@ impl BufferLayout {
                 Some(fixed.saturating_add(tail(&buffer))).filter(|&it| it <= Self::MAX_BYTES)?;
             buffer.tail = block.has_runtime_array.then_some(size - fixed);
             buffer.members = program.members(block, size);
-            if !buffer.members.iter().all(|member| is_in_scripts(member.ty.scalar)) {
-                return None;
-            }
             let prefix = format!("{}.", block.name);
             for (index, member) in buffer.members.iter_mut().enumerate() {
                 member.name = member.name.strip_prefix(&prefix).unwrap_or(&member.name).to_owned();
