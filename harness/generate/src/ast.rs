@@ -70,6 +70,8 @@ pub struct Program {
     pub(crate) slots: Vec<Slot>,
     /// The size of a subgroup, if the program relies on it.
     pub(crate) subgroup_size: Option<u32>,
+    /// What follows `main()`, with a space before it.
+    pub(crate) main_attribute: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -323,6 +325,8 @@ pub(crate) enum Op {
     Builtin(&'static Builtin),
     /// A builtin function that takes memory or an image, or that a guard calls.
     Named(&'static str),
+    /// A subgroup operation, which is never a constant expression.
+    Subgroup(&'static str),
     Call(FunctionId),
     Index,
     /// An index that picks the invocation's own element, and is always in range.

@@ -30,6 +30,7 @@ impl Program {
             needs: Needs::default(),
             slots: Vec::new(),
             subgroup_size: None,
+            main_attribute: "",
         }
     }
 
@@ -42,7 +43,7 @@ impl Program {
         let is_constant = match op {
             Op::Variable(id) => self.is_constant(id),
             Op::Length => !self.is_run_time_array(operands[0]),
-            Op::Call(_) | Op::Sequence => false,
+            Op::Call(_) | Op::Sequence | Op::Subgroup(_) => false,
             _ => operands.iter().all(|&operand| self[operand].is_constant),
         };
         self.expressions.push(Expr { op, ty, operands, is_constant, repairs: 0 });

@@ -1,6 +1,7 @@
 //! What to generate: a profile's row, the features and limits that a user asks for, and whether
 //! the generator can keep to those.
 
+use crate::build::MAX_SMALL_WORKGROUP;
 use crate::feature::{Feature, FeatureSet};
 use crate::ingredients::{Ingredient, Ingredients};
 use crate::{CaseKind, Language};
@@ -175,6 +176,9 @@ impl Config {
         }
         if let Some(1) = self.limits.invocations {
             set = set.without(&[Ingredient::SharedExchange]);
+        }
+        if let Some(..=MAX_SMALL_WORKGROUP) = self.limits.invocations {
+            set = set.without(&[Ingredient::LargeWorkgroup]);
         }
         set.pruned()
     }

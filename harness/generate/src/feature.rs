@@ -143,6 +143,8 @@ features! {
     Int64Atomics "int64-atomics": Atomic64;
     /// Atomic functions on floats. It needs `Atomics` and `Floats`.
     FloatAtomics "float-atomics": AtomicFloat;
+    /// Atomic functions and barriers that state their scope and semantics.
+    MemoryScopes "memory-scopes": MemoryScope;
     /// The variables and the basic operations of subgroups. It needs `Unsigned` and `Arrays`.
     Subgroups "subgroups": Subgroup;
     /// `subgroupAll` and its class. Like the other classes, it needs `Subgroups`.

@@ -233,7 +233,12 @@ impl Program {
                     self[id].operands[1] = self.exact_value(ty, false);
                 }
             }
-            Op::Unary(_) | Op::Binary(_) | Op::Construct | Op::Builtin(_) | Op::Named(_)
+            Op::Unary(_)
+            | Op::Binary(_)
+            | Op::Construct
+            | Op::Builtin(_)
+            | Op::Named(_)
+            | Op::Subgroup(_)
                 if ty.basic().is_some() && self[id].repairs < u8::MAX =>
             {
                 let stand_in = self.stand_in(id);

@@ -215,11 +215,13 @@ ingredients! {
     BufferReference: 5, 1;
     DescriptorArray: 5, 1;
     NonUniformIndex: 16, 3;
-    Atomic64: 8, 2;
-    AtomicFloat: 8, 1;
+    Atomic64: 4, 2;
+    AtomicFloat: 4, 1;
+    /// Atomic functions and barriers that state their scope and semantics.
+    MemoryScope: 14, 2;
 
     /// The variables and the basic operations, which all other classes need.
-    Subgroup: 10, 2;
+    Subgroup: 14, 2;
     SubgroupVote: 4, 3;
     SubgroupArithmetic: 8, 3;
     SubgroupBallot: 6, 3;
@@ -230,8 +232,8 @@ ingredients! {
     SubgroupRotate: 3, 2;
     /// Operations on sized types.
     SubgroupExtendedTypes: 16, 3;
-    SubgroupUniformFlow: 16, 1;
-    MaximalReconvergence: 24, 2;
+    SubgroupUniformFlow: 16, 2;
+    MaximalReconvergence: 24, 3;
 }
 
 /// What only some versions have. Images in GLSL ES need storage that piglit's runner does not make.

@@ -2,6 +2,7 @@
 //! complete, so there is no recursion.
 
 use super::conditions::Leaning;
+use super::lanes::Lanes;
 use super::places::Place;
 use super::scope::{Accesses, Facts};
 use super::{Builder, Frame};
@@ -22,6 +23,7 @@ pub(super) struct Summary {
     cost: u32,
     /// It may share its name, so calls must match its parameters exactly.
     is_overloadable: bool,
+    relies_on: Lanes,
 }
 
 impl Builder<'_, '_> {
@@ -98,10 +100,9 @@ impl Builder<'_, '_> {
     }
 
     fn callee_frame(&self, result: Type) -> Frame {
-        Frame {
-            callers: self.frame.callers.clone(),
-            ..Frame::new(result, self.frame.call_depth + 1, self.frame.flow.repeats)
-        }
+        let mut frame = Frame::new(result, self.frame.call_depth + 1, self.frame.flow.repeats);
+        frame.flow.lanes = self.lanes();
+        Frame { callers: self.frame.callers.clone(), ..frame }
     }
 
     fn call_of(
@@ -110,7 +111,9 @@ impl Builder<'_, '_> {
         arguments: Vec<ExprId>,
         outputs: Vec<VariableId>,
     ) -> ExprId {
-        let Accesses { reads, writes } = self.summaries[function.0 as usize].globals.clone();
+        let Summary { globals, relies_on, .. } = &self.summaries[function.0 as usize];
+        self.frame.relies_on = self.frame.relies_on.max(*relies_on);
+        let Accesses { reads, writes } = globals.clone();
         reads.into_iter().for_each(|variable| self.note_read(variable));
         writes.into_iter().chain(outputs).for_each(|variable| self.note_write(variable));
         self.program.add(Op::Call(function), self.program[function].result, arguments)
@@ -118,8 +121,9 @@ impl Builder<'_, '_> {
 
     /// Arguments are evaluated before the body, so only the rest of the statement can conflict.
     fn may_call(&self, function: FunctionId) -> bool {
-        let Summary { globals, cost, .. } = &self.summaries[function.0 as usize];
+        let Summary { globals, cost, relies_on, .. } = &self.summaries[function.0 as usize];
         self.can_afford(*cost)
+            && *relies_on <= self.lanes()
             && globals.reads.iter().all(|&variable| self.may_read(variable))
             && globals.writes.iter().all(|&variable| self.may_write(variable))
     }
@@ -231,7 +235,7 @@ impl Builder<'_, '_> {
         let body = self.function_body(&parameters);
         self.size_limit = outer_limit;
         self.leave(0);
-        let Frame { result, touched: mut globals, flow, .. } =
+        let Frame { result, touched: mut globals, flow, relies_on, .. } =
             std::mem::replace(&mut self.frame, caller);
         globals.reads.retain(|&id| !self.facts(id).is_local);
         globals.writes.retain(|&id| !self.facts(id).is_local);
@@ -244,6 +248,7 @@ impl Builder<'_, '_> {
             globals,
             cost: (self.work - work_before) / flow.repeats,
             is_overloadable,
+            relies_on,
         });
         id
     }

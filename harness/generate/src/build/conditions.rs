@@ -90,7 +90,8 @@ impl Builder<'_, '_> {
     /// A loop counter, or a small value that differs between invocations.
     pub(super) fn varying(&mut self) -> Option<VariableId> {
         let varying = self.visible(|id, facts| {
-            let varies = facts.is_local || facts.owner.is_some() || Some(id) == self.invocation;
+            let is_numbering = facts.differs || Some(id) == self.invocation;
+            let varies = facts.is_local || facts.owner.is_some() || is_numbering;
             varies && facts.is_bounded && facts.below > Some(1)
         });
         self.choices.pick_recent(&varying)

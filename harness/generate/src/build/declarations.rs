@@ -182,7 +182,7 @@ impl Builder<'_, '_> {
                 let second = if self.choices.one_in(2) {
                     self.near_copy(first)
                 } else {
-                    self.expression(ty, 1)
+                    self.apart(|builder| builder.expression(ty, 1))
                 };
                 let [then, otherwise] =
                     [first, second].map(|value| Box::new(self.set(variable, value)));

@@ -39,7 +39,8 @@ impl Builder<'_, '_> {
             (Ingredient::Identity, is_basic),
             (Ingredient::ConstantExpression, is_basic && is_run_time),
             (Ingredient::Length, ty == Type::INT && is_run_time),
-            (Ingredient::AtomicResult, has_effects && (ty == Type::INT || ty == Type::UINT)),
+            (Ingredient::AtomicResult, has_effects && self.has_atomics_on(ty)),
+            (Ingredient::Subgroup, is_basic && self.may_cooperate()),
             (Ingredient::ImageLoad, is_basic && is_run_time),
         ]);
         match form {
@@ -58,6 +59,7 @@ impl Builder<'_, '_> {
             }
             Some(Ingredient::Length) => self.length(),
             Some(Ingredient::AtomicResult) => self.own_atomic(ty, depth),
+            Some(Ingredient::Subgroup) => self.subgroup_operation(ty, depth),
             Some(Ingredient::ImageLoad) => self.image_value(ty),
             _ => None,
         }

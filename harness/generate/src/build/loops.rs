@@ -371,12 +371,23 @@ impl Builder<'_, '_> {
         &mut self,
         end: impl FnOnce(&mut Self, &mut Vec<Statement>),
     ) -> Loop {
-        let (body, _) = self.loop_body(1, &[], |builder, out| {
-            builder.frame.flow.may_continue = false;
+        self.loop_until(1, |builder, out| {
             if !builder.choices.one_in(6) {
                 builder.statements(out);
             }
             end(builder, out);
+        })
+    }
+
+    /// An endless loop that `build` makes sure to leave within `passes`. It has no `continue`.
+    pub(super) fn loop_until(
+        &mut self,
+        passes: u8,
+        build: impl FnOnce(&mut Self, &mut Vec<Statement>),
+    ) -> Loop {
+        let (body, _) = self.loop_body(passes, &[], |builder, out| {
+            builder.frame.flow.may_continue = false;
+            build(builder, out);
         });
         self.endless(body)
     }

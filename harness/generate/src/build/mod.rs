@@ -1,14 +1,17 @@
 //! Builds a program top down, picking only among the choices that are legal at each point.
 //! Inputs, results and functions are made when an expression or statement first needs them.
 
+mod atomics;
 mod calls;
 mod conditions;
+mod cooperation;
 mod declarations;
 mod digest;
 mod ends;
 mod expressions;
 mod idioms;
 mod images;
+mod lanes;
 mod library;
 mod literals;
 mod loops;
@@ -20,14 +23,19 @@ mod places;
 mod resources;
 mod results;
 mod scope;
+mod shape;
 mod small;
 mod stages;
 mod statements;
+mod subgroups;
 mod types;
 mod varyings;
 
 use calls::Summary;
+use lanes::{Lanes, Waves};
 use scope::{Accesses, Facts};
+pub(crate) use shape::MAX_SMALL_WORKGROUP;
+use shape::Shape;
 
 use crate::ast::{ExprId, Function, Program, Statement, VariableId};
 use crate::choices::Choices;
@@ -37,8 +45,6 @@ use crate::types::Type;
 use crate::version::Since;
 use crate::{CaseKind, Config, Limits, Stage};
 
-/// How many expressions all invocations together may evaluate before loops and calls stop coming.
-const MAX_WORK: u32 = 24_000;
 /// The range of a program's size in expressions, before the last statement and the results.
 const SIZES: [u32; 8] = [100, 300, 400, 500, 600, 700, 850, 1000];
 
@@ -63,6 +69,8 @@ struct Flow {
     may_return: bool,
     /// All invocations of a workgroup get here together.
     is_lockstep: bool,
+    /// Unless some have returned: see [`Builder::lanes`].
+    lanes: Lanes,
     nesting: u8,
     /// How often one invocation may get here.
     repeats: u32,
@@ -81,6 +89,9 @@ struct Frame {
     scope_start: usize,
     /// The current loop has a `continue`.
     has_continued: bool,
+    has_returned: bool,
+    /// The lanes that its subgroup operations need to be there when it is called.
+    relies_on: Lanes,
     /// Accesses that are not ordered with the current expression, in this statement and in callers.
     unordered: Accesses,
     callers: Accesses,
@@ -107,12 +118,15 @@ impl Frame {
                 may_continue: false,
                 may_return,
                 is_lockstep,
+                lanes: Lanes::Open,
                 nesting: 0,
                 repeats,
             },
             locals: Vec::new(),
             scope_start: 0,
             has_continued: false,
+            has_returned: false,
+            relies_on: Lanes::Open,
             unordered: Accesses::default(),
             callers: Accesses::default(),
             touched: Accesses::default(),
@@ -154,6 +168,9 @@ struct Builder<'a, 'data> {
     local_index: VariableId,
     /// An invocation's index in the dispatch or the draw, if there are several.
     invocation: Option<VariableId>,
+    /// Among many invocations, a small number that picks the inputs of each.
+    lot: Option<VariableId>,
+    waves: Option<Waves>,
     /// Results are mixed into this variable. That of a compute shader ends up in `checksum_result`.
     checksum: VariableId,
     checksum_result: VariableId,
@@ -173,30 +190,33 @@ pub(crate) fn program(mut choices: Choices, config: Config, max_size: u32) -> Pr
     let version = config.language.version(&mut choices);
     let weights = Weights::draw(&mut choices, allowed, version);
     let size_limit = choices.pick(&SIZES).min(max_size);
-    let (stage, (local_size, groups)) = match config.kind {
-        CaseKind::Drawing => (Stage::Vertex, ([1; 3], [1; 3])),
-        _ => (Stage::Compute, parallel::dispatch_shape(&mut choices, allowed, limits)),
+    let (stage, shape) = match config.kind {
+        CaseKind::Drawing => (Stage::Vertex, Shape::SINGLE),
+        _ => (Stage::Compute, Shape::draw(&mut choices, config, &weights)),
     };
+    let Shape { local_size, groups, subgroup_size } = shape;
     let mut builder = Builder {
         choices,
         allowed,
         weights,
         limits,
         function_count: 0,
-        program: Program::new(version, local_size, groups),
+        program: Program { subgroup_size, ..Program::new(version, local_size, groups) },
         stage,
-        invocations: local_size.iter().chain(&groups).product(),
+        invocations: shape.invocations(),
         is_late: false,
         facts: Vec::new(),
         summaries: Vec::new(),
         globals: Vec::new(),
         frame: Frame::new(Type::VOID, 0, 1),
         mode: Mode::Pure,
-        size_limit,
+        size_limit: size_limit.min(shape.max_size(version.is_vulkan())),
         work: 0,
         // These get their variables below.
         local_index: ANCHOR,
         invocation: None,
+        lot: None,
+        waves: None,
         checksum: ANCHOR,
         checksum_result: ANCHOR,
         position: ANCHOR,
@@ -280,11 +300,6 @@ impl Builder<'_, '_> {
         self.size() < self.size_limit && !self.choices.is_exhausted()
     }
 
-    /// Whether the current point may evaluate `cost` more expressions each time that it runs.
-    fn can_afford(&self, cost: u32) -> bool {
-        self.work + cost * self.frame.flow.repeats < MAX_WORK / u32::from(self.invocations)
-    }
-
     /// Builds one level of an expression, unless that would pass the limits.
     fn nested(&mut self, build: impl FnOnce(&mut Self) -> Option<ExprId>) -> Option<ExprId> {
         if self.frame.expression_nesting == MAX_EXPRESSION_NESTING
@@ -309,6 +324,7 @@ impl Builder<'_, '_> {
     fn compute(&mut self) {
         self.declare_globals();
         self.mode = Mode::Any;
+        self.frame.flow.lanes = self.waves.map_or(Lanes::Open, |_| Lanes::All);
         self.size_limit += self.size() / 2;
         let mut body = Vec::new();
         self.rest_of_main(0, &mut body);

@@ -19,7 +19,7 @@ impl Builder<'_, '_> {
         let is_pure = self.program.all(id, &mut |expression| {
             size += 1;
             match expression.op {
-                Op::Assign(_) | Op::Call(_) | Op::Named(_) => false,
+                Op::Assign(_) | Op::Call(_) | Op::Named(_) | Op::Subgroup(_) => false,
                 Op::Unary(op) => {
                     matches!(op, Unary::Plus | Unary::Negate | Unary::Not | Unary::Complement)
                 }

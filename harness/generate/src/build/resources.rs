@@ -83,7 +83,7 @@ impl Builder<'_, '_> {
     }
 
     /// A new member, last but for a run-time array. With an owner, it is an array of
-    /// `ty` with an element for each invocation.
+    /// `ty` with an element for each value of that.
     pub(super) fn member(
         &mut self,
         kind: BlockKind,
@@ -93,7 +93,7 @@ impl Builder<'_, '_> {
     ) -> VariableId {
         let has_own_layout = self.program.types.has_matrix(ty) && self.chance(Ingredient::RowMajor);
         let is_row_major = has_own_layout.then(|| self.choices.one_in(2));
-        let ty = if facts.owner.is_some() { ty.array(self.invocations) } else { ty };
+        let ty = ty.array_if(facts.owner.and_then(|owner| self.facts(owner).below));
         let member =
             self.variable(prefix, ty, Storage::Member { block: kind as u8, is_row_major }, facts);
         let members = &self.program.blocks[kind as usize].members;
@@ -157,11 +157,12 @@ impl Builder<'_, '_> {
         let last_resort =
             if self.is_vulkan() { Ingredient::UniformBlock } else { Ingredient::DefaultUniform };
         let source = self.choose(&sources).or(Some(last_resort));
+        let owner = self.lot.or(self.invocation);
+        let copies = owner.and_then(|it| self.facts(it).below).unwrap_or(1);
         let may_diverge = source != Some(Ingredient::DefaultUniform)
-            && scalars * u32::from(self.invocations) <= 24
+            && scalars * u32::from(copies) <= 24
             && self.may_be_element(ty);
-        facts.owner =
-            self.invocation.filter(|_| may_diverge && self.chance(Ingredient::Divergence));
+        facts.owner = owner.filter(|_| may_diverge && self.chance(Ingredient::Divergence));
         let input = match source {
             Some(Ingredient::UniformBlock) => self.member(BlockKind::Uniform, "u", ty, facts),
             Some(Ingredient::DefaultUniform) => self.variable("u", ty, Storage::Uniform, facts),

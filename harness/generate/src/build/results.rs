@@ -15,6 +15,8 @@ use crate::types::Type;
 
 /// Past this many probed scalars, of all invocations together, only single scalars are added.
 const MAX_RESULT_SCALARS: u32 = 240;
+/// In Vulkan, where workgroups are often large, each invocation has room for at least this many.
+const MIN_SCALARS_OF_EACH: u32 = 6;
 
 impl Builder<'_, '_> {
     pub(super) fn declare_checksum(&mut self) {
@@ -54,12 +56,13 @@ impl Builder<'_, '_> {
         self.invocation.is_none() || self.may_be_element(ty)
     }
 
-    fn has_room_for_result(&self, ty: Type) -> bool {
+    pub(super) fn has_room_for_result(&self, ty: Type) -> bool {
         let members = &self.program.blocks[BlockKind::Results as usize].members;
         let used: u32 =
             members.iter().map(|&id| self.program.types.scalar_count(self.program[id].ty)).sum();
-        used + self.program.types.scalar_count(ty) * u32::from(self.invocations)
-            <= MAX_RESULT_SCALARS
+        let invocations = u32::from(self.invocations);
+        let least = if self.is_vulkan() { MIN_SCALARS_OF_EACH * invocations } else { 0 };
+        used + self.program.types.scalar_count(ty) * invocations <= MAX_RESULT_SCALARS.max(least)
     }
 
     /// A new result that later statements may read and change.
@@ -104,12 +107,42 @@ impl Builder<'_, '_> {
         Some(Statement::Expression(self.program.assign(None, target, mixed)))
     }
 
+    /// Mixes each component of a vector of integers or booleans into the checksum, if it fits there.
+    fn mix_in_components(&mut self, value: ExprId) -> Option<Statement> {
+        let basic = self.program[value].ty.basic();
+        let basic = basic.filter(|it| !it.is_scalar() && !it.scalar.is_floating())?;
+        let mixed = (0..basic.rows).map(|index| {
+            self.sequence_point();
+            let whole = self.program.copy(value);
+            let component = self.program.part(whole, index);
+            self.mix_in(component)
+        });
+        mixed.collect::<Option<_>>().map(Statement::Block)
+    }
+
+    /// Among many invocations, a result to add to once there is no room for another.
+    fn result_to_share(&self, ty: Type) -> Option<VariableId> {
+        let members = &self.program.blocks[BlockKind::Results as usize].members;
+        let fits = |&id: &VariableId| {
+            self.facts(id).owner == self.invocation
+                && self.value_type(id) == ty
+                && self.may_write(id)
+        };
+        let is_full = self.is_crowded() && !self.has_room_for_result(ty);
+        members.iter().copied().rfind(fits).filter(|_| is_full)
+    }
+
     /// Stores `value`, or a part of it if it is large.
     pub(super) fn observe(&mut self, mut value: ExprId) -> Option<Statement> {
         if self.frame.is_pure {
             return None;
         }
         let mut ty = self.program[value].ty;
+        if self.is_crowded()
+            && let Some(mixed) = self.mix_in_components(value)
+        {
+            return Some(mixed);
+        }
         while !self.may_be_result(ty)
             || self.program.types.scalar_count(ty) > 1 && !self.has_room_for_result(ty)
         {
@@ -127,11 +160,13 @@ impl Builder<'_, '_> {
         {
             return Some(mixed);
         }
-        let result = self.result(ty);
+        let is_number = ty.scalar().is_some_and(|scalar| scalar != Scalar::BOOL);
+        let earlier = if is_number { self.result_to_share(ty) } else { None };
+        let result = earlier.unwrap_or_else(|| self.result(ty));
         let target = self.read(result);
         self.note_write(result);
-        let is_number = ty.scalar().is_some_and(|scalar| scalar != Scalar::BOOL);
-        let op = (is_number && self.frame.flow.repeats > 1).then_some(Binary::Add);
+        let is_sum = earlier.is_some() || is_number && self.frame.flow.repeats > 1;
+        let op = is_sum.then_some(Binary::Add);
         Some(Statement::Expression(self.program.assign(op, target, value)))
     }
 

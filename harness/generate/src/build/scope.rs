@@ -25,6 +25,8 @@ pub(super) struct Facts {
     pub(super) below: Option<u8>,
     /// It never strays far from that range, so it can bound a loop.
     pub(super) is_bounded: bool,
+    /// It is a global that differs between invocations.
+    pub(super) differs: bool,
     /// It is a constant with this value.
     pub(super) known: Option<u8>,
 }
@@ -130,6 +132,7 @@ impl Builder<'_, '_> {
         self.frame.scope_start = self.frame.locals.len();
         self.frame.flow.nesting += 1;
         self.frame.flow.is_lockstep = false;
+        self.frame.flow.lanes = self.diverged();
         let mut statements = Vec::new();
         build(self, &mut statements);
         self.observe_scope(&mut statements);
@@ -145,7 +148,7 @@ impl Builder<'_, '_> {
         self.frame.unordered.writes.clear();
     }
 
-    /// Builds `first`, and then `second` as evaluated after it.
+    /// Builds `first`, and then `second` as evaluated after it, if at all.
     pub(super) fn in_order<A, B>(
         &mut self,
         first: impl FnOnce(&mut Self) -> A,
@@ -154,7 +157,7 @@ impl Builder<'_, '_> {
         let before = self.frame.unordered.clone();
         let first = first(self);
         let after_first = std::mem::replace(&mut self.frame.unordered, before);
-        let second = second(self);
+        let second = self.apart(second);
         self.frame.unordered.extend(&after_first);
         (first, second)
     }

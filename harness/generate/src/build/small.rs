@@ -92,8 +92,8 @@ impl Builder<'_, '_> {
             }
             5 if self.permits(Ingredient::Conditional) => {
                 let condition = self.expression(Type::BOOL, 1);
-                let operands = vec![condition, self.small_of(ty, limit), self.small_of(ty, limit)];
-                self.program.add(Op::Conditional, ty, operands)
+                let [then, otherwise] = self.apart(|it| [(); 2].map(|()| it.small_of(ty, limit)));
+                self.program.add(Op::Conditional, ty, vec![condition, then, otherwise])
             }
             _ => {
                 let condition = self.expression(Type::BOOL, 1);

@@ -174,7 +174,7 @@ impl Builder<'_, '_> {
         self.size_limit = self.size() + size;
         self.declare_globals();
         self.mode = Mode::Any;
-        let mut body = Vec::from_iter(self.number_invocation());
+        let mut body = self.number_invocation();
         for &input in inputs {
             let value = self.program.name(input);
             self.digest_all(value, &mut body);

@@ -2,15 +2,21 @@
 
 use super::Builder;
 use super::conditions::Leaning;
+use super::lanes::Lanes;
 use super::scope::Facts;
 use crate::Stage;
 use crate::ast::{Binary, Case, ExprId, Statement};
 use crate::ingredients::Ingredient;
-use crate::scalar::Value;
+use crate::scalar::{Scalar, Value};
 use crate::types::Type;
 use crate::version::Since;
 
 const MAX_NESTING: u8 = 6;
+
+/// Whether a case ends with a jump. A `discard` does not count, since the repair step may take it out.
+fn leaves(body: &[Statement]) -> bool {
+    matches!(body.last(), Some(Statement::Break | Statement::Continue | Statement::Return(_)))
+}
 
 impl Builder<'_, '_> {
     /// Adds one statement, with any that belong to it.
@@ -19,6 +25,7 @@ impl Builder<'_, '_> {
         let may_nest = self.may_nest();
         let has_effects = !self.frame.is_pure;
         let may_share = may_nest && self.may_share();
+        let may_be_atomic = has_effects && self.stage == Stage::Compute;
         let form = self.choose(&[
             (Ingredient::Assignment, true),
             (Ingredient::Declaration, true),
@@ -40,6 +47,9 @@ impl Builder<'_, '_> {
             (Ingredient::NearTwins, true),
             (Ingredient::Idioms, true),
             (Ingredient::AtomicStatement, has_effects),
+            (Ingredient::Atomic64, may_be_atomic && self.has(Ingredient::Int64)),
+            (Ingredient::AtomicFloat, may_be_atomic && self.has(Ingredient::Float)),
+            (Ingredient::Subgroup, self.may_cooperate()),
             (Ingredient::ImageStore, has_effects),
             (Ingredient::SharedExchange, may_share),
             (Ingredient::SharedReduction, may_share),
@@ -55,7 +65,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn may_nest(&self) -> bool {
+    pub(super) fn may_nest(&self) -> bool {
         self.frame.flow.nesting + self.frame.call_depth < MAX_NESTING
             && self.has_levels(1)
             && self.has_room()
@@ -69,9 +79,9 @@ impl Builder<'_, '_> {
             Ingredient::Store => out.extend(self.store(depth)),
             Ingredient::Trace => out.extend(self.trace()),
             Ingredient::If => out.push(self.branch()),
-            Ingredient::CheckedUse => out.extend(self.checked_use()),
+            Ingredient::CheckedUse => out.extend(self.apart(Self::checked_use)),
             Ingredient::Switch => out.push(self.switch()),
-            Ingredient::Loop => self.any_loop(out),
+            Ingredient::Loop => self.apart(|builder| builder.any_loop(out)),
             Ingredient::Block => out.push(Statement::Block(self.scoped(Self::statements))),
             Ingredient::Empty => out.push(Statement::Empty),
             Ingredient::Jump => out.push(self.conditional_jump()),
@@ -93,6 +103,12 @@ impl Builder<'_, '_> {
             }
             Ingredient::NearTwins => self.near_twins(out),
             Ingredient::AtomicStatement => out.extend(self.contended_atomic()),
+            Ingredient::Atomic64 => {
+                let scalar = self.choices.pick(&[Scalar::UINT64, Scalar::INT64]);
+                self.atomic_on(scalar, out);
+            }
+            Ingredient::AtomicFloat => self.atomic_on(Scalar::FLOAT, out),
+            Ingredient::Subgroup => self.subgroup_statement(out),
             Ingredient::ImageStore => self.image_write(out),
             Ingredient::SharedExchange => self.shared_exchange(out),
             Ingredient::SharedReduction => self.shared_reduction(out),
@@ -170,7 +186,7 @@ impl Builder<'_, '_> {
         let otherwise = has_else.then(|| {
             if self.may_nest() && self.has_levels(2) && self.choices.one_in(4) {
                 self.frame.flow.nesting += 1;
-                let chained = self.branch();
+                let chained = self.apart(Self::branch);
                 self.frame.flow.nesting -= 1;
                 Box::new(chained)
             } else {
@@ -246,6 +262,7 @@ impl Builder<'_, '_> {
             out.extend(self.store_checksum());
         }
         self.end_with(Statement::Return(value), out);
+        self.frame.has_returned = true;
     }
 
     pub(super) fn end_with(&mut self, jump: Statement, out: &mut Vec<Statement>) {
@@ -283,8 +300,9 @@ impl Builder<'_, '_> {
             let is_stacked = self.permits(Ingredient::FallThrough)
                 && !labels.is_empty()
                 && self.choices.one_in(4);
-            cases
-                .push(Case { label, body: if is_stacked { Vec::new() } else { self.case_body() } });
+            let is_alone = label.is_some() && cases.last().is_none_or(|it: &Case| leaves(&it.body));
+            let body = if is_stacked { Vec::new() } else { self.case_body(is_alone) };
+            cases.push(Case { label, body });
         }
         Statement::Switch { selector, cases }
     }
@@ -331,9 +349,13 @@ impl Builder<'_, '_> {
         labels
     }
 
-    fn case_body(&mut self) -> Vec<Statement> {
+    /// Lanes are known to be together only where one value of the selector leads, if `is_alone`.
+    fn case_body(&mut self, is_alone: bool) -> Vec<Statement> {
         let mut body = self.scoped(|builder, out| {
             builder.frame.flow.may_break = true;
+            if !is_alone {
+                builder.frame.flow.lanes = Lanes::Open;
+            }
             if builder.choices.one_in(3) {
                 builder.statements(out)
             } else {
@@ -345,12 +367,7 @@ impl Builder<'_, '_> {
                 builder.end_with(Statement::Break, out);
             }
         });
-        // A `discard` does not count, since the repair step may take it out.
-        let has_left = matches!(
-            body.last(),
-            Some(Statement::Break | Statement::Continue | Statement::Return(_))
-        );
-        if !has_left && !self.permits(Ingredient::FallThrough) {
+        if !leaves(&body) && !self.permits(Ingredient::FallThrough) {
             body.push(Statement::Break);
         }
         // All cases share one scope, so without braces a name would be shadowed in later ones too.

@@ -88,7 +88,7 @@ impl Printer<'_> {
                 self.call("", operands);
             }
             Op::Builtin(builtin) => self.call(builtin.name, operands),
-            Op::Named(name) => self.call(name, operands),
+            Op::Named(name) | Op::Subgroup(name) => self.call(name, operands),
             Op::Call(function) => self.call(&self.program[function].name, operands),
             Op::Index | Op::OwnElement => {
                 self.suffixed(operands[0], "[");

@@ -263,6 +263,7 @@ impl<'a> Printer<'a> {
     fn function(&mut self, id: FunctionId) {
         let program = self.program;
         self.signature(id);
+        self.text(if program[id].name == "main" { program.main_attribute } else { "" });
         self.text(" {");
         self.depth += 1;
         for parameter in program[id].parameters.iter().map(|&id| &program[id]) {

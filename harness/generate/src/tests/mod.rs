@@ -28,7 +28,7 @@ fn a_seed_gives_the_same_program_on_every_machine() {
     let digest = texts
         .flat_map(String::into_bytes)
         .fold(0u64, |digest, byte| digest.wrapping_mul(131).wrapping_add(byte.into()));
-    expect!["16e5aea6b806c874"].assert_eq(&format!("{digest:016x}"));
+    expect!["334db9888ea13b0c"].assert_eq(&format!("{digest:016x}"));
 }
 
 #[test]
