@@ -116,13 +116,22 @@ impl TestCase {
         sections.map(|section| (section.stage.file_extension(), section.source.as_str()))
     }
 
-    /// Shakedown's unoptimised SPIR-V, if the case is [for Vulkan](Config::target_env). It is a
-    /// compute shader with the entry point `main`.
+    /// Shakedown's unoptimised SPIR-V, if the case is one compute shader
+    /// [for Vulkan](Config::target_env). It has the entry point `main`.
     ///
     /// For the profile `Cfg` it is the function of the case's text, changed so that it is defined,
     /// ends, and records its path.
     pub fn spirv(&self) -> Option<&[u32]> {
-        self.vulkan().map(|input| &input.module[..])
+        match &self.vulkan()?.modules[..] {
+            [only] => Some(&only.words),
+            _ => None,
+        }
+    }
+
+    /// Likewise for every stage, in their order, after its file extension. A case for OpenGL has none.
+    pub fn modules(&self) -> impl Iterator<Item = (&'static str, &[u32])> {
+        let modules = self.vulkan().into_iter().flat_map(|input| &input.modules);
+        modules.map(|module| (module.stage.file_extension(), &module.words[..]))
     }
 
     /// Whether its shaders must compile and link. If not, one or the other must fail. Only the
@@ -135,7 +144,7 @@ impl TestCase {
         }
     }
 
-    /// What the name of a file with its text must end in: `shader_test`, `cfg_test`, or `comp` for
+    /// What the name of a file with its text must end in: `shader_test`, `amber`, `cfg_test`, or `comp` for
     /// the profile `Invalid`.
     pub fn extension(&self) -> &'static str {
         self.file().extension()

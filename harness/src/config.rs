@@ -33,6 +33,10 @@ pub enum Profile {
     /// A function whose control flow has been edited, and which records the path that it takes. It
     /// has no GLSL, only [SPIR-V](crate::TestCase::spirv) for Vulkan.
     Cfg,
+    /// One compute shader in Vulkan's own GLSL, with sized types, subgroups and the other extensions.
+    VkCompute,
+    /// Likewise for a vertex, perhaps a geometry, and a fragment stage.
+    VkGraphics,
 }
 
 impl Profile {
@@ -47,6 +51,8 @@ impl Profile {
             Self::Link => generate::Profile::Link,
             Self::Invalid => generate::Profile::Invalid,
             Self::Cfg => generate::Profile::Cfg,
+            Self::VkCompute => generate::Profile::VkCompute,
+            Self::VkGraphics => generate::Profile::VkGraphics,
         }
     }
 }
@@ -72,10 +78,11 @@ pub struct Config {
 }
 
 impl Config {
-    /// The profile as `shakedown gen` has it. It is for OpenGL, unless it is [`Profile::Cfg`].
+    /// The profile as `shakedown gen` has it. It is for OpenGL, unless it is `Cfg`, `VkCompute` or
+    /// `VkGraphics`.
     pub const fn new(profile: Profile) -> Self {
         let api = match profile {
-            Profile::Cfg => Environment::Vulkan,
+            Profile::Cfg | Profile::VkCompute | Profile::VkGraphics => Environment::Vulkan,
             _ => Environment::OpenGl,
         };
         Self { profile, api, generator: profile.row().config() }
@@ -86,7 +93,8 @@ impl Config {
     ///
     /// # Panics
     ///
-    /// For Vulkan with `Graphics`, `Link` or `Invalid`, and for OpenGL with `Cfg`.
+    /// For Vulkan with `Graphics`, `Link` or `Invalid`, and for OpenGL with `Cfg`, `VkCompute` or
+    /// `VkGraphics`.
     pub const fn target_env(mut self, target_env: TargetEnv) -> Self {
         self.api = match (target_env.is_vulkan(), self.profile) {
             (true, Profile::Graphics | Profile::Link | Profile::Invalid) => {
@@ -94,6 +102,7 @@ impl Config {
             }
             (true, _) => Environment::Vulkan,
             (_, Profile::Cfg) => panic!("the profile `Cfg` is for Vulkan only"),
+(_, Profile::VkCompute | Profile::VkGraphics) => panic!("this profile is for Vulkan only"),
             _ => Environment::OpenGl,
         };
         self
@@ -217,6 +226,7 @@ impl Config {
         match self.profile {
             Profile::Cfg => CfgTest::EXTENSION,
             Profile::Invalid => Stage::Compute.file_extension(),
+Profile::VkCompute | Profile::VkGraphics => "amber",
             _ => ShaderTest::EXTENSION,
         }
     }

@@ -69,6 +69,10 @@ pub enum Value {
     Float(RangeInclusive<f32>),
     /// A `double` within these bounds.
     Double(RangeInclusive<f64>),
+    /// A `float16_t` within these bounds.
+    Half(RangeInclusive<f32>),
+    /// An integer of 8, 16 or 64 bits, with exactly these bytes.
+    Bytes(Vec<u8>),
 }
 
 /// Why a case is not just buffers and a dispatch.
@@ -87,7 +91,8 @@ impl TestCase {
     /// Its buffers, its dispatch and its expected values, for running it on your own device.
     ///
     /// It is an error if the case is not one compute shader, or has images, or has uniforms outside
-    /// blocks. No case for Vulkan has the last.
+    /// blocks. No case for Vulkan has the last. A case of the profile `VkCompute` must also do without
+    /// push constants, given specialisation constants, subgroups and buffer references.
     ///
     /// ```
     /// use shakedown::{Config, Profile, TargetEnv, TestCase};
@@ -104,7 +109,7 @@ impl TestCase {
             let Job { local_size, groups, storage, uniform } = job;
             let [storage, uniform] =
                 [storage, uniform].map(|all| Vec::from_iter(all.into_iter().map(Buffer::of)));
-            let expected = expected(&test.test.script, &storage)?;
+            let expected = expected(test)?;
             Ok(Dispatch { groups, local_size, storage, uniform, expected })
         })?
     }
@@ -142,14 +147,15 @@ fn dispatches_once(script: &[ScriptLine]) -> bool {
 }
 
 /// A script has a probe for each bound of a float.
-fn expected(script: &[ScriptLine], storage: &[Buffer]) -> Result<Vec<Expected>, DispatchError> {
+fn expected(case: &ComputeTest) -> Result<Vec<Expected>, DispatchError> {
+    let numbers = Vec::from_iter(dispatch::storage_numbers(&case.pipeline()));
     let mut all: Vec<Expected> = Vec::new();
-    for ScriptLine { command, .. } in script {
+    for ScriptLine { command, .. } in &case.test.script {
         let &Command::ProbeBuffer { binding, offset, comparison, value } = command else {
             continue;
         };
         // A buffer that no block has stays as it is.
-        let Some(buffer) = storage.iter().position(|it| it.binding + it.element == binding) else {
+        let Some(buffer) = numbers.iter().position(|&number| number == binding) else {
             continue;
         };
         let value =
@@ -157,7 +163,7 @@ fn expected(script: &[ScriptLine], storage: &[Buffer]) -> Result<Vec<Expected>, 
         let offset = offset as usize;
         let earlier = all.last_mut().filter(|it| (it.buffer, it.offset) == (buffer, offset));
         match (earlier.map(|it| &mut it.value), value) {
-            (Some(Value::Float(range)), Value::Float(more)) => narrow(range, more),
+            (Some(Value::Float(range)), Value::Float(more)) | (Some(Value::Half(range)), Value::Half(more)) => narrow(range, more),
             (Some(Value::Double(range)), Value::Double(more)) => narrow(range, more),
             (_, value) => all.push(Expected { buffer, offset, value }),
         }
@@ -180,6 +186,10 @@ fn allowed(comparison: Comparison, value: Scalar) -> Option<Value> {
         (Scalar::Uint(exact), _) => (comparison == Comparison::Equal).then_some(Value::Uint(exact)),
         (Scalar::Float(bound), _) => range(comparison, bound).map(Value::Float),
         (Scalar::Double(bound), _) => range(comparison, bound).map(Value::Double),
+        (Scalar::Float16(bound), _) => range(comparison, bound.to_f32()).map(Value::Half),
+        (_, Comparison::Equal) => {
+            Some(Value::Bytes(value.to_bits().to_le_bytes()[..value.kind().size() as usize].into()))
+        }
         _ => None,
     }
 }

@@ -3,7 +3,7 @@
 use shakedown_cases::TestFile;
 use shakedown_judge::spirv::SpirvJudge;
 use shakedown_judge::{blame, dispatch, piglit};
-use shakedown_test_files::Stop;
+use shakedown_test_files::{Module, Stop};
 use shakedown_verdict::{Kind, Log, Step, Verdict};
 
 use crate::{Buffer, Outcome, TestCase};
@@ -75,11 +75,26 @@ impl TestCase {
     /// # Panics
     ///
     /// If the case is not [for Vulkan](crate::Config::target_env), since none of its kind could be judged.
+    /// If it has several stages, which need [`judge_modules`](Self::judge_modules).
     #[track_caller]
     pub fn judge_spirv(&self, module: &[u32]) -> Outcome {
+        self.judge_modules(&[module])
+    }
+
+    /// As [`judge_spirv`](Self::judge_spirv), with a module for each of the case's
+    /// [stages](Self::modules), in their order.
+    ///
+    /// # Panics
+    ///
+    /// If the case is not for Vulkan, or has another number of stages.
+    #[track_caller]
+    pub fn judge_modules(&self, modules: &[impl AsRef<[u32]>]) -> Outcome {
         let input = self.vulkan().expect("`judge_spirv` needs a case for `TargetEnv::Vulkan`");
+        assert_eq!(modules.len(), input.modules.len(), "each stage needs one module");
+        let stages = input.modules.iter().zip(modules);
+        let modules = Vec::from_iter(stages.map(|(ours, it)| Module::new(ours.stage, it.as_ref().into())));
         let case = input.case.as_ref();
-        let judged = SpirvJudge::ALONE.verdict(case, module, &step(), &mut ());
+        let judged = SpirvJudge::ALONE.verdict(case, &modules, &step(), &mut ());
         conclude(judged.and_then(|()| match case {
             Some(case) => case.require_work(),
             None => Err(Verdict::Inconclusive("the case cannot be run".into())),

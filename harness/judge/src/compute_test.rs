@@ -1,10 +1,13 @@
-//! A test of one compute shader, and its rewriting to mean the same in OpenGL and in Vulkan.
+//! A test that can be run on SPIR-V: an AmberScript, an edited function, or a test of one compute
+//! shader, which is rewritten to mean the same in OpenGL and in Vulkan.
 //!
 //! Vulkan has no loose uniforms, one space of bindings for all kinds of resource, and other default
 //! layouts. The result is still a plain `.shader_test`, and rewriting it again changes nothing.
 
 mod edited;
 mod idle;
+mod modules;
+mod pipeline;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -13,20 +16,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Error, Result, anyhow, bail};
 use shakedown_cases::TestFile;
-use shakedown_ir::{Dimension, Opaque, Type};
+use shakedown_ir::{Dimension, Opaque, Shader, Type};
+use shakedown_ir_machine::IrMachine;
 use shakedown_ir_fuzz::RunningTest;
 use shakedown_link::{Program, Reflection};
 use shakedown_oracles::{Choices, Observer, require, require_known_commands};
 use shakedown_syntax::Environment;
-use shakedown_test_files::{Command, Machine, Scalar, ShaderTest, Stop, run_script};
+use shakedown_test_files::{Command, Machine, Scalar, ShaderTest, Stop, run_scene, run_script};
 use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
 use crate::{blame, our_compiler, piglit};
 
-/// A test of one compute shader or one edited function.
+/// A test with its linked program.
 pub struct ComputeTest {
     pub test: ShaderTest,
-    /// It is linked for OpenGL, where each element of an array of blocks has a binding of its own.
+    /// The stages that `test` has as GLSL. Unless that has a pipeline, they are linked for OpenGL,
+    /// where each element of an array of blocks has a binding of its own.
     pub program: Program,
     /// If it is an edited function. `test` then has no shader, and `program` has the IR that its
     /// module reads back as.
@@ -44,6 +49,12 @@ impl ComputeTest {
 
     /// The test in a form that both APIs take. Skips one that Vulkan cannot express.
     pub fn for_vulkan(original: &ShaderTest, observer: &mut dyn Observer) -> Result<Self, Verdict> {
+        if original.pipeline.is_some() {
+            observer.step(&Step::Link);
+            let program = our_compiler::link(original, Environment::Vulkan).map_err(skip)?;
+            let test = original.clone();
+            return Ok(Self { test, program, edited: None, api: Environment::Vulkan });
+        }
         let rewritten = Self::rewritten(original, observer)?;
         our_compiler::link(&rewritten.test, Environment::Vulkan).map_err(skip)?;
         Ok(rewritten)
@@ -79,12 +90,27 @@ impl ComputeTest {
 
     /// Runs its script.
     pub fn run(&self, machine: &mut dyn Machine) -> Result<(), Stop> {
-        let outcome = run_script(&self.test.script, machine);
+        let outcome = run_scene(self.test.scene(), &self.test.script, machine);
         self.describe_path(outcome, machine)
     }
 
+    /// Runs it [with a pipeline](Self::with_pipeline). A failed probe is still quoted as the test has it.
+    pub fn run_with_pipeline(&self, machine: &mut dyn Machine) -> Result<(), Stop> {
+        if self.test.pipeline.is_some() {
+            return self.run(machine);
+        }
+        machine.bind(&self.pipeline())?;
+        let outcome = run_script(&self.with_pipeline()?.script, machine);
+        self.describe_path(outcome, machine)
+    }
+
+    /// The interpreter for `stages`, which stand in for its own.
+    pub(crate) fn interpreter<'a>(&'a self, stages: &[&Shader], fuel: u64) -> IrMachine<'a> {
+        IrMachine::new(stages, &self.program.reflection, fuel)
+    }
+
     /// For an edited function, tells of a failed probe as the path that `machine` took.
-    pub fn describe_path(
+    fn describe_path(
         &self,
         outcome: Result<(), Stop>,
         machine: &dyn Machine,
@@ -129,7 +155,7 @@ fn skip(what: Error) -> Verdict {
 /// The case of `choices` for Vulkan's precision, rewritten if it can be.
 pub fn generate(choices: &Choices, observer: &mut dyn Observer) -> Result<TestFile, Verdict> {
     let test = choices.generate_for(Environment::Vulkan, observer).map_err(|it| it.verdict)?;
-    let TestFile::Shader(original) = &test else { return Ok(test) };
+    let TestFile::Shader(original @ ShaderTest { pipeline: None, .. }) = &test else { return Ok(test) };
     Ok(ComputeTest::rewritten(original, observer).map_or(test, |it| TestFile::Shader(it.test)))
 }
 

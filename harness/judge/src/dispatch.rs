@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use shakedown_ir::Type;
-use shakedown_ir::interp::Resources;
-use shakedown_link::Block;
 use shakedown_test_files::{
-    DrawState, Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType,
+    DescriptorKind, DrawState, Machine, Observed, Pipeline, Scalar, ScalarType, Stage, Stop,
+    TextureFormat, ValueType,
 };
 
 use crate::compute_test::ComputeTest;
@@ -38,17 +37,23 @@ pub type Dispatcher<'a> = &'a mut dyn FnMut(&Job) -> Result<Vec<Vec<u8>>, Stop>;
 
 /// Runs the script of `case`.
 pub fn run(case: &ComputeTest, dispatcher: Dispatcher) -> Result<(), Stop> {
-    let reflection = &case.program.reflection;
-    if let Some(uniform) = reflection.uniforms.first() {
-        return Err(match uniform.ty {
-            Type::Numeric(_) => {
-                Stop::Unsupported("uniforms outside blocks, which are in no buffer".into())
-            }
-            _ => no_images(),
-        });
+    let uniforms = &case.program.reflection.uniforms;
+    if uniforms.iter().any(|uniform| matches!(uniform.ty, Type::Numeric(_))) {
+        return Err(Stop::Unsupported("uniforms outside blocks, which are in no buffer".into()));
     }
-    let mut machine = Runner::new(case, dispatcher);
-    case.run(&mut machine)?;
+    if !uniforms.is_empty() {
+        return Err(not_given("images"));
+    }
+    let compute = case.program.stages.iter().find(|it| it.stage == Stage::Compute.into());
+    let local_size = compute.and_then(|it| it.layout.local_size);
+    let mut machine = Runner {
+        local_size: local_size.ok_or_else(|| not_given("shaders other than a compute shader in GLSL"))?,
+        dispatcher,
+        pipeline: Pipeline::default(),
+        buffers: BTreeMap::new(),
+        has_changed: false,
+    };
+    case.run_with_pipeline(&mut machine)?;
     match machine.has_changed {
         true => Ok(()),
         false => Err(Stop::Inconclusive(NOTHING_CHANGED.into())),
@@ -65,38 +70,37 @@ pub fn first_job(case: &ComputeTest) -> Result<Job, Stop> {
     first.ok_or_else(|| outcome.err().unwrap_or_else(no_more))
 }
 
-fn no_images() -> Stop {
-    Stop::Unsupported("images, which a runner is not given".into())
+/// The script's number for each storage buffer of a job, in their order.
+pub fn storage_numbers(pipeline: &Pipeline) -> impl Iterator<Item = u32> {
+    let storage = pipeline.descriptors.iter().filter(|it| it.kind == DescriptorKind::StorageBuffer);
+    storage.flat_map(|descriptor| descriptor.elements.iter().copied())
+}
+
+fn not_given(what: &str) -> Stop {
+    Stop::Unsupported(format!("{what}, which a runner is not given"))
 }
 
 struct Runner<'a> {
-    case: &'a ComputeTest,
+    local_size: [u32; 3],
     dispatcher: Dispatcher<'a>,
-    uniforms: Resources,
-    /// By the script's numbers, where each element of an array of blocks has its own.
+    pipeline: Pipeline,
+    /// By the script's numbers.
     buffers: BTreeMap<u32, Vec<u8>>,
     has_changed: bool,
 }
 
-impl<'a> Runner<'a> {
-    fn new(case: &'a ComputeTest, dispatcher: Dispatcher<'a>) -> Self {
-        let (uniforms, buffers) = (case.program.reflection.resources(), BTreeMap::new());
-        Self { case, dispatcher, uniforms, buffers, has_changed: false }
+impl Runner<'_> {
+    fn bound(&self, kind: DescriptorKind) -> Result<Vec<Buffer>, Stop> {
+        let descriptors = self.pipeline.descriptors.iter().filter(|it| it.kind == kind);
+        let elements = descriptors.flat_map(|it| {
+            (0..).zip(&it.elements).map(|(element, number)| {
+                let bytes = self.buffers.get(number).cloned();
+                let bytes = bytes.ok_or_else(|| not_given("buffers that are made after a dispatch"))?;
+                Ok(Buffer { set: it.set, binding: it.binding, element, bytes })
+            })
+        });
+        elements.collect()
     }
-}
-
-/// `contents` takes the script's number for a buffer.
-fn buffers_of<'a>(blocks: &[Block], contents: impl Fn(&u32) -> Option<&'a [u8]>) -> Vec<Buffer> {
-    let buffer = &|block: &Block, element, number| {
-        // A script need not make a buffer for a block that is never used.
-        let made = contents(number).filter(|bytes| !bytes.is_empty());
-        let bytes = made.map_or_else(|| vec![0; block.size as usize], <[u8]>::to_vec);
-        Buffer { set: 0, binding: block.bindings[0], element, bytes }
-    };
-    let elements = blocks.iter().flat_map(|block| {
-        (0..).zip(&block.bindings).map(move |(element, number)| buffer(block, element, number))
-    });
-    elements.collect()
 }
 
 fn bytes_of(offset: u32, kind: ScalarType) -> Range<usize> {
@@ -104,15 +108,25 @@ fn bytes_of(offset: u32, kind: ScalarType) -> Range<usize> {
 }
 
 impl Machine for Runner<'_> {
-    fn set_uniform(
-        &mut self,
-        name: &str,
-        element: u32,
-        ty: ValueType,
-        values: &[Scalar],
-    ) -> Result<(), Stop> {
-        let reflection = &self.case.program.reflection;
-        shakedown_ir_machine::set_uniform(reflection, &mut self.uniforms, name, element, ty, values)
+    fn bind(&mut self, pipeline: &Pipeline) -> Result<(), Stop> {
+        use DescriptorKind::{StorageBuffer, UniformBuffer};
+        let mut numbers = Vec::from_iter(storage_numbers(pipeline));
+        numbers.sort_unstable();
+        let mut kinds = pipeline.descriptors.iter().map(|it| it.kind);
+        let lacking = [
+            (kinds.any(|it| !matches!(it, StorageBuffer | UniformBuffer)), "images"),
+            (pipeline.push_constants.is_some(), "push constants"),
+            (!pipeline.specializations.is_empty(), "values for specialisation constants"),
+            (pipeline.subgroups.is_some(), "subgroups of a stated size"),
+            (numbers.windows(2).any(|pair| pair[0] == pair[1]), "buffers that are bound twice"),
+        ];
+        lacking.iter().find(|it| it.0).map_or(Ok(()), |it| Err(not_given(it.1)))?;
+        self.pipeline.clone_from(pipeline);
+        Ok(())
+    }
+
+    fn set_uniform(&mut self, _: &str, _: u32, _: ValueType, _: &[Scalar]) -> Result<(), Stop> {
+        unreachable!("a test with a pipeline has its uniforms in buffers")
     }
 
     fn create_buffer(&mut self, binding: u32, size: u32) {
@@ -137,7 +151,7 @@ impl Machine for Runner<'_> {
         _: &TextureFormat,
         _: &mut dyn Iterator<Item = [Scalar; 4]>,
     ) -> Result<(), Stop> {
-        Err(no_images())
+        Err(not_given("images"))
     }
 
     fn read_texel(&self, _: u32, _: [u32; 2]) -> [Observed; 4] {
@@ -145,20 +159,15 @@ impl Machine for Runner<'_> {
     }
 
     fn dispatch(&mut self, groups: [u32; 3], _: &DrawState) -> Result<(), Stop> {
-        let program = &self.case.program;
         let job = Job {
-            local_size: program.stages[0].layout.local_size.expect("it is a linked compute shader"),
+            local_size: self.local_size,
             groups,
-            storage: buffers_of(&program.reflection.storage_blocks, |at| {
-                self.buffers.get(at).map(Vec::as_slice)
-            }),
-            uniform: buffers_of(&program.reflection.uniform_blocks, |at| {
-                Some(self.uniforms.uniform_buffers[at].bytes())
-            }),
+            storage: self.bound(DescriptorKind::StorageBuffer)?,
+            uniform: self.bound(DescriptorKind::UniformBuffer)?,
         };
-        for (before, after) in job.storage.iter().zip((self.dispatcher)(&job)?) {
-            self.has_changed |= before.bytes != after;
-            self.buffers.insert(before.binding + before.element, after);
+        for (number, after) in storage_numbers(&self.pipeline).zip((self.dispatcher)(&job)?) {
+            self.has_changed |= self.buffers[&number] != after;
+            self.buffers.insert(number, after);
         }
         Ok(())
     }

@@ -5,12 +5,9 @@ use shakedown_ir::Shader;
 use shakedown_link::{LinkError, Program};
 use shakedown_oracles::{Observer, Oracle};
 use shakedown_syntax::{Environment, Options, Severity};
-use shakedown_test_files::{Section, ShaderTest, Stage, Version};
+use shakedown_test_files::{Module, Section, ShaderTest, Stage, Version};
 use shakedown_typed_tree::{Callee, ExprKind, Unit};
 use shakedown_verdict::{Step, Verdict};
-
-/// A module, in words.
-pub type Module = Vec<u32>;
 
 /// The one compute shader of a test.
 fn compute_shader(test: &ShaderTest) -> Option<&Section> {
@@ -26,6 +23,14 @@ fn options(version: Option<Version>, stage: Stage, environment: Environment) -> 
     Options { environment, ..options }
 }
 
+/// How a test means its shaders: by OpenGL's rules, unless it has a pipeline.
+pub fn options_in(test: &ShaderTest, stage: Stage) -> Options<'static> {
+    match &test.pipeline {
+        Some(it) => Options { vulkan: it.version, ..options(None, stage, Environment::Vulkan) },
+        None => options(test.glsl_version(), stage, Environment::OpenGl),
+    }
+}
+
 /// An error is the first message.
 fn analyze(source: &str, options: &Options) -> Result<Unit> {
     let (unit, diagnostics) = shakedown_check::analyze(source, options);
@@ -33,16 +38,36 @@ fn analyze(source: &str, options: &Options) -> Result<Unit> {
     error.map_or(Ok(unit), |error| Err(anyhow!("{}", error.message)))
 }
 
-/// Compiles and links a test that has one compute shader. An error is the first message.
+/// Compiles and links a test that has one compute shader, or else a pipeline, which is always for
+/// Vulkan. An error is the first message.
 pub fn link(test: &ShaderTest, environment: Environment) -> Result<Program> {
+    if test.pipeline.is_some() {
+        return link_pipeline(test);
+    }
     let source = &compute_shader(test).context("anything but one compute shader")?.source;
     let unit = analyze(source, &options(test.glsl_version(), Stage::Compute, environment))?;
     Ok(link_unit(&unit)?)
 }
 
+fn link_pipeline(test: &ShaderTest) -> Result<Program> {
+    let lower = |Section { stage, source, .. }: &Section| {
+analyze(source, &options_in(test, *stage)).map(|unit| shakedown_lower::lower(&unit))
+    };
+    let objects = test.shaders.iter().map(lower).collect::<Result<Vec<_>>>()?;
+    if objects.is_empty() {
+        return Ok(Program { stages: Vec::new(), reflection: Default::default() });
+    }
+    Ok(shakedown_link::link_with(&Vec::from_iter(&objects), &separable())?)
+}
+
+/// Vulkan takes each stage by itself, so a tool's module may stand next to any other.
+fn separable() -> shakedown_link::Options {
+    shakedown_link::Options { separable: true, ..Default::default() }
+}
+
 /// Links a shader that has been checked, as a whole program.
 pub fn link_unit(unit: &Unit) -> Result<Program, LinkError> {
-    shakedown_link::link_with(&[&shakedown_lower::lower(unit)], &Default::default())
+    shakedown_link::link_with(&[&shakedown_lower::lower(unit)], &separable())
 }
 
 /// A skip if the shaders are valid only in Vulkan's own GLSL. No target can be held to them, since a
@@ -63,7 +88,9 @@ pub fn skip_of_vulkan_glsl(shaders: &[Section], version: Option<Version>) -> Opt
 pub fn optional_constant(test: &ShaderTest) -> Option<&'static str> {
     const REQUIRED: &str = "radians degrees sin cos asin acos pow exp log exp2 log2 sqrt \
         inversesqrt abs sign floor trunc round ceil mod min max clamp length dot normalize";
-    test.glsl_version().filter(|version| !version.is_es())?;
+    if test.pipeline.is_none() {
+        test.glsl_version().filter(|version| !version.is_es())?;
+    }
     objects(test).find_map(|unit| {
         let mut called = unit.exprs.iter().filter_map(|(_, expr)| match expr.kind {
             ExprKind::Call { callee: Callee::Builtin(it), .. } if expr.is_constant => {
@@ -78,8 +105,7 @@ pub fn optional_constant(test: &ShaderTest) -> Option<&'static str> {
 /// What the checker makes of each shader, errors or not.
 pub fn objects(test: &ShaderTest) -> impl Iterator<Item = Unit> {
     test.shaders.iter().map(|Section { stage, source, .. }| {
-        shakedown_check::analyze(source, &options(test.glsl_version(), *stage, Environment::OpenGl))
-            .0
+        shakedown_check::analyze(source, &options_in(test, *stage)).0
     })
 }
 
@@ -87,16 +113,7 @@ pub fn objects(test: &ShaderTest) -> impl Iterator<Item = Unit> {
 pub fn emit(shader: &Shader, observer: &mut dyn Observer) -> Result<Module, Verdict> {
     observer.step(&Step::Spirv);
     let emitted = shakedown_spirv::emit(shader, shakedown_ir::Environment::Vulkan);
-    emitted.map_err(|error| Verdict::Skip(error.to_string()))
-}
-
-/// SPIR-V at `-O1`, for a test that [links](link).
-pub fn emit_optimized(test: &ShaderTest, observer: &mut dyn Observer) -> Result<Module, Verdict> {
-    observer.step(&Step::Optimize);
-    let mut program =
-        link(test, Environment::OpenGl).map_err(|why| Verdict::Skip(why.to_string()))?;
-    shakedown_opt::optimize(&mut program.stages[0]);
-    emit(&program.stages[0], observer)
+    Ok(Module::new(shader.stage.into(), emitted.map_err(|error| Verdict::Skip(error.to_string()))?))
 }
 
 /// The failure, if the target `self` has one by Vulkan's precision.

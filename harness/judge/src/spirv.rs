@@ -1,6 +1,6 @@
-//! The verdict on a module that a tool has made.
+//! The verdict on the modules that a tool has made of a test, one for each stage.
 //!
-//! The reader and the IR interpreter run it. A driver is asked only to confirm a failure, or to run
+//! The reader and the IR interpreter run them. A driver is asked only to confirm a failure, or to run
 //! what they cannot.
 
 mod declared;
@@ -11,11 +11,11 @@ mod samples;
 #[cfg(test)]
 mod tests;
 
-use shakedown_ir::Environment;
+use shakedown_ir::{Environment, Shader};
 use shakedown_ir_fuzz::oracles::invalid_module;
 use shakedown_oracles::Observer;
-use shakedown_spirv_read::{Cause as ReadCause, Error as ReadError, Module};
-use shakedown_test_files::Stop;
+use shakedown_spirv_read::{Cause as ReadCause, Error as ReadError};
+use shakedown_test_files::{Module, Stop};
 use shakedown_verdict::{Complaint, Failure, Kind, Step, Verdict};
 
 pub use input::SpirvInput;
@@ -23,8 +23,10 @@ pub use interface::{check_interface, possible_misfit};
 use interpreter::Symptom;
 
 use crate::compute_test::ComputeTest;
-use crate::our_compiler;
 
+/// How SPIRV-Tools refuses a number that is not in its grammar.
+pub const UNKNOWN_WORD: [&str; 3] =
+    ["Invalid capability operand", "Invalid execution mode operand", "Invalid opcode"];
 const UNDEFINED_VALUE: &str = "an undefined value";
 const ONLY_INTERPRETED: &str = "only on Shakedown's interpreter";
 
@@ -44,9 +46,10 @@ enum Seen {
 
 /// `spirv-val`, or what stands in for it.
 pub trait Validates {
-    /// Blames `step` if the module is invalid.
+    /// Blames `step` if the module is invalid. `case` says which rules of layout hold.
     fn validate(
         &self,
+        case: Option<&ComputeTest>,
         module: &[u32],
         step: &Step,
         observer: &mut dyn Observer,
@@ -55,12 +58,12 @@ pub trait Validates {
 
 /// A Vulkan driver.
 pub trait RunsModules {
-    /// Runs the script of `case` with a valid module as its shader. The outer error is the verdict
+    /// Runs the script of `case` with valid modules as its shaders. The outer error is the verdict
     /// on an error of the API.
     fn run(
         &self,
         case: &ComputeTest,
-        module: &[u32],
+        modules: &[Module],
         observer: &mut dyn Observer,
     ) -> Result<Result<(), Stop>, Verdict>;
 
@@ -74,7 +77,7 @@ impl RunsModules for NoDriver {
     fn run(
         &self,
         _: &ComputeTest,
-        _: &[u32],
+        _: &[Module],
         _: &mut dyn Observer,
     ) -> Result<Result<(), Stop>, Verdict> {
         Ok(Err(Stop::Unsupported("the library loads none".into())))
@@ -100,22 +103,22 @@ impl SpirvJudge<'_> {
     pub fn verdict(
         &self,
         case: Option<&ComputeTest>,
-        module: &[u32],
+        modules: &[Module],
         step: &Step,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
-        let misrun = self.examine(case, module, step, observer)?;
+        let misrun = self.examine(case, modules, step, observer)?;
         let Some((case, Misrun { saw, seen })) = case.zip(misrun) else { return Ok(()) };
         let failure = case.accuse(Stop::Mismatch(saw), step, observer)?;
         if seen == Seen::WrongOnDriver {
             return Err(self.clear_driver(case, failure, observer).into());
         }
         if interpreter::passes_source(case, observer) {
-            return Err(self.confirm(case, module, failure, &seen, observer).into());
+            return Err(self.confirm(case, modules, failure, &seen, observer).into());
         }
         let unfit =
             "the IR interpreter fails the test even without the tool: see the target `self`";
-        match self.run_on_driver(case, module, Stop::Inconclusive(unfit.into()), step, observer)? {
+        match self.run_on_driver(case, modules, Stop::Inconclusive(unfit.into()), step, observer)? {
             Some(misrun) => {
                 let failure = case.accuse(Stop::Mismatch(misrun.saw), step, observer)?;
                 Err(self.clear_driver(case, failure, observer).into())
@@ -128,12 +131,14 @@ impl SpirvJudge<'_> {
     pub fn examine(
         &self,
         case: Option<&ComputeTest>,
-        module: &[u32],
+        modules: &[Module],
         step: &Step,
         observer: &mut dyn Observer,
     ) -> Result<Option<Misrun>, Verdict> {
-        let read = self.read_valid(module, step, observer)?;
-        case.iter().try_for_each(|case| check_interface(case, module, step))?;
+        let read = self.read_valid(case, modules, step, observer)?;
+        for (case, module) in modules.iter().filter_map(|module| Some((case?, module))) {
+            check_interface(case, module, step)?;
+        }
         let (case, outcome) = match (read, case) {
             (Err(error @ ReadError { cause: ReadCause::Invalid(_), .. }), _) => {
                 let doubt = format!("the validator takes what Shakedown's reader calls {error}");
@@ -145,7 +150,7 @@ impl SpirvJudge<'_> {
             }
             (_, None) => return Ok(None),
             (Err(error), Some(case)) => (case, Err(Stop::Unsupported(error.cause.to_string()))),
-            (Ok(read), Some(case)) => (case, interpreter::run(case, &read.shader, observer)),
+            (Ok(read), Some(case)) => (case, interpreter::run(case, &read, observer)),
         };
         match outcome {
             Ok(None) => Ok(None),
@@ -166,7 +171,7 @@ impl SpirvJudge<'_> {
                 self.misrun_despite(doubt, case, module, step, observer).map(Some)
             }
             Err(stop @ Stop::BadScript(_)) => Err(case.verdict_on(stop, step, observer)),
-            Err(stop) => self.run_on_driver(case, module, stop, step, observer),
+            Err(stop) => self.run_on_driver(case, modules, stop, step, observer),
         }
     }
 
@@ -174,14 +179,14 @@ impl SpirvJudge<'_> {
     pub fn run_if_it_fits(
         &self,
         case: &ComputeTest,
-        module: &[u32],
+        modules: &[Module],
         observer: &mut dyn Observer,
     ) -> Result<Result<(), Stop>, Verdict> {
-        match possible_misfit(case, module) {
+        match modules.iter().find_map(|module| possible_misfit(case, module)) {
             Some(why) => {
                 Ok(Err(Stop::Inconclusive(format!("no driver may run a module with {why}"))))
             }
-            None => self.driver.run(case, module, observer),
+            None => self.driver.run(case, modules, observer),
         }
     }
 
@@ -190,44 +195,63 @@ impl SpirvJudge<'_> {
         &self,
         doubt: String,
         case: &ComputeTest,
-        module: &[u32],
+        modules: &[Module],
         step: &Step,
         observer: &mut dyn Observer,
     ) -> Result<Misrun, Verdict> {
         let stop = Stop::Inconclusive(doubt.clone());
-        self.run_on_driver(case, module, stop, step, observer)?.ok_or(Verdict::Inconclusive(doubt))
+        self.run_on_driver(case, modules, stop, step, observer)?.ok_or(Verdict::Inconclusive(doubt))
     }
 
-    /// Blames `step` if the module is invalid.
+    /// Blames `step` if a module is invalid.
     pub fn validate(
         &self,
-        module: &[u32],
+        case: Option<&ComputeTest>,
+        modules: &[Module],
         step: &Step,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
-        match &self.validator {
-            Some(validator) => validator.validate(module, step, observer),
-            None => self.read_valid(module, step, observer).map(drop),
+        for module in modules {
+            if !self.passes_validator(case, module, step, observer)? {
+                read(case, module, false, step, observer)?.ok();
+            }
         }
+        Ok(())
     }
 
-    /// The validator says whether a module is valid. The reader does only where there is none.
+    /// The validator says whether a module is valid. The reader does only where that cannot.
     fn read_valid(
         &self,
-        module: &[u32],
+        case: Option<&ComputeTest>,
+        modules: &[Module],
         step: &Step,
         observer: &mut dyn Observer,
-    ) -> Result<Result<Module, ReadError>, Verdict> {
-        self.validator.iter().try_for_each(|it| it.validate(module, step, observer))?;
-        observer.step(&Step::ReadSpirv);
-        match shakedown_spirv_read::read(module, Environment::Vulkan) {
-            Err(error @ ReadError { cause: ReadCause::Invalid(rule), .. })
-                if self.validator.is_none() =>
-            {
-                let failure = invalid_module(rule, &error, step);
-                Err(failure.adding("No spirv-val has confirmed it.").into())
+    ) -> Result<Result<Vec<Shader>, ReadError>, Verdict> {
+        let read_one = |module| {
+            let is_validated = self.passes_validator(case, module, step, observer)?;
+            read(case, module, is_validated, step, observer)
+        };
+        let all: Result<Vec<_>, Verdict> = modules.iter().map(read_one).collect();
+        Ok(all?.into_iter().collect())
+    }
+
+    /// It is false if there is no validator, or one that is too old to know a word of the module.
+    fn passes_validator(
+        &self,
+        case: Option<&ComputeTest>,
+        module: &Module,
+        step: &Step,
+        observer: &mut dyn Observer,
+    ) -> Result<bool, Verdict> {
+        let Some(validator) = self.validator else { return Ok(false) };
+        match validator.validate(case, &module.words, step, observer) {
+            Ok(()) => Ok(true),
+            Err(Verdict::Fail(failure)) if failure.kind == Kind::InvalidSpirv => {
+                let is_newer = UNKNOWN_WORD.iter().any(|phrase| failure.detail.contains(phrase))
+                    && shakedown_spirv_read::read(&module.words, Environment::Vulkan).is_ok();
+                if is_newer { Ok(false) } else { Err(invalid(case, module, failure)) }
             }
-            read => Ok(read),
+            Err(other) => Err(other),
         }
     }
 
@@ -236,12 +260,12 @@ impl SpirvJudge<'_> {
     fn run_on_driver(
         &self,
         case: &ComputeTest,
-        module: &[u32],
+        modules: &[Module],
         unjudged: Stop,
         step: &Step,
         observer: &mut dyn Observer,
     ) -> Result<Option<Misrun>, Verdict> {
-        match self.run_if_it_fits(case, module, observer)? {
+        match self.run_if_it_fits(case, modules, observer)? {
             Ok(()) => Ok(None),
             Err(Stop::Mismatch(saw)) => Ok(Some(Misrun { saw, seen: Seen::WrongOnDriver })),
             Err(Stop::Unsupported(_)) => Err(case.verdict_on(unjudged, step, observer)),
@@ -253,7 +277,7 @@ impl SpirvJudge<'_> {
     fn confirm(
         &self,
         case: &ComputeTest,
-        module: &[u32],
+        modules: &[Module],
         failure: Failure,
         seen: &Seen,
         observer: &mut dyn Observer,
@@ -262,7 +286,7 @@ impl SpirvJudge<'_> {
         if *seen == Seen::EndlessOnInterpreter {
             return failure.adding("No driver is given a module that does not end.");
         }
-        let outcome = self.run_if_it_fits(case, module, observer);
+        let outcome = self.run_if_it_fits(case, modules, observer);
         let driver = self.driver.description();
         let unconfirmed = |why| format!("No driver confirms it: {why}");
         let remark = match outcome {
@@ -297,17 +321,12 @@ impl SpirvJudge<'_> {
         failure: Failure,
         observer: &mut dyn Observer,
     ) -> Failure {
-        let modules = match &case.edited {
-            Some(running) => vec![Ok(running.module.clone())],
-            None => vec![
-                our_compiler::emit(&case.program.stages[0], observer),
-                our_compiler::emit_optimized(&case.test, observer),
-            ],
-        };
-        for module in modules {
-            let valid =
-                module.and_then(|it| self.validate(&it, &Step::Spirv, observer).map(|()| it));
-            match valid.and_then(|module| self.driver.run(case, &module, observer)) {
+        for &level in case.levels() {
+            let run = case.modules(level, observer).and_then(|modules| {
+                self.validate(Some(case), &modules, &Step::Spirv, observer)?;
+                self.driver.run(case, &modules, observer)
+            });
+            match run {
                 Ok(Ok(())) => {}
                 Ok(Err(Stop::Mismatch(_))) => {
                     let why = "The driver gets Shakedown's SPIR-V wrong too.";
@@ -321,6 +340,35 @@ impl SpirvJudge<'_> {
             }
         }
         failure.adding("Only a driver could run it, and that gets Shakedown's SPIR-V right.")
+    }
+}
+
+/// Blames `step` for what the reader finds invalid, unless the module `is_validated`.
+fn read(
+    case: Option<&ComputeTest>,
+    module: &Module,
+    is_validated: bool,
+    step: &Step,
+    observer: &mut dyn Observer,
+) -> Result<Result<Shader, ReadError>, Verdict> {
+    observer.step(&Step::ReadSpirv);
+    match shakedown_spirv_read::read(&module.words, Environment::Vulkan) {
+        Err(error @ ReadError { cause: ReadCause::Invalid(rule), .. }) if !is_validated => {
+            let failure = invalid_module(rule, &error, step);
+            Err(invalid(case, module, failure.adding("No spirv-val has confirmed it.")))
+        }
+        read => Ok(read.map(|it| it.shader)),
+    }
+}
+
+/// No step is to blame for a module that the test brings.
+fn invalid(case: Option<&ComputeTest>, module: &Module, failure: Failure) -> Verdict {
+    match case.is_some_and(|case| case.given_modules().contains(module)) {
+        true => {
+            let why = format!("its {} shader is invalid: {}", module.stage, failure.detail);
+            Failure::new(Kind::BadTest, &Step::Read, why).into()
+        }
+        false => failure.into(),
     }
 }
 

@@ -46,6 +46,10 @@ pub(crate) struct Abilities {
     pub(crate) links: bool,
     /// It draws, in some version of the language.
     pub(crate) draws: bool,
+    /// It runs compute shaders in Vulkan's own GLSL, with its extensions.
+    pub(crate) runs_vulkan: bool,
+    /// Likewise for the stages that draw.
+    pub(crate) draws_vulkan: bool,
     /// It takes any IR, as SPIR-V.
     pub(crate) takes_ir: bool,
 }
@@ -67,7 +71,8 @@ impl MeetsNeeds for &Abilities {
             Need::TakeIr => self.takes_ir,
             Need::Link => self.links,
             Need::Draw => self.draws,
-            Need::RunVulkan | Need::DrawVulkan => false,
+            Need::RunVulkan => self.runs_vulkan,
+Need::DrawVulkan => self.draws_vulkan,
         }
     }
 }

@@ -1,8 +1,6 @@
 //! Tests that a shader passes by doing nothing, and that so cannot clear a tool.
 
-use shakedown_ir::{Builder, Function, Type};
-use shakedown_ir_machine::IrMachine;
-use shakedown_test_files::run_script;
+use shakedown_ir::{Builder, Function, Shader, Type};
 use shakedown_verdict::Verdict;
 
 use super::ComputeTest;
@@ -13,13 +11,11 @@ const FUEL: u64 = 1 << 20;
 impl ComputeTest {
     /// For a test that has passed: inconclusive if it would have with an empty `main` too.
     pub fn require_work(&self) -> Result<(), Verdict> {
-        let mut idle = self.program.stages[0].empty_like();
-        idle.layout.local_size = Some([1; 3]);
-        let main = idle.functions.add(Function::new("main", Vec::new(), Type::Void));
-        Builder::new(&mut idle, main).finish().expect("nothing has been added");
-        idle.entry_point = Some(main);
-        let mut machine = IrMachine::new(&[&idle], &self.program.reflection, FUEL);
-        match run_script(&self.test.script, &mut machine) {
+        let idle = Vec::from_iter(self.program.stages.iter().map(emptied));
+        if idle.is_empty() {
+            return Ok(());
+        }
+        match self.run(&mut self.interpreter(&Vec::from_iter(&idle), FUEL)) {
             Ok(()) => Err(Verdict::Inconclusive("a shader that does nothing passes too".into())),
             Err(_) => Ok(()),
         }
@@ -30,4 +26,13 @@ impl ComputeTest {
         let is_probed = self.test.script.iter().any(|line| line.command.is_probe());
         if is_probed { self.require_work() } else { Ok(()) }
     }
+}
+
+fn emptied(stage: &Shader) -> Shader {
+    let mut idle = stage.empty_like();
+    idle.layout.local_size = stage.layout.local_size.and(Some([1; 3]));
+    let main = idle.functions.add(Function::new("main", Vec::new(), Type::Void));
+    Builder::new(&mut idle, main).finish().expect("nothing has been added");
+    idle.entry_point = Some(main);
+    idle
 }

@@ -7,6 +7,7 @@ use shakedown_spirv_read::in_native_order;
 use shakedown_spirv_read::spirv::{
     BuiltIn, Decoration, Dim, ExecutionMode, ExecutionModel, Op, StorageClass,
 };
+use shakedown_test_files::{DescriptorKind, Stage};
 
 const HEADER_WORDS: usize = 5;
 /// The `Sampled` operand of an image that is used with no sampler.
@@ -23,7 +24,8 @@ pub(super) struct Declared {
 
 pub(super) struct EntryPoint {
     pub(super) name: String,
-    pub(super) is_compute: bool,
+    /// `None` for one that no test has.
+    pub(super) stage: Option<Stage>,
     /// If plain constants give it.
     pub(super) local_size: Option<[u32; 3]>,
     function: u32,
@@ -39,9 +41,7 @@ pub(super) struct Resource {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ResourceKind {
-    UniformBuffer,
-    StorageBuffer,
-    StorageImage,
+    Descriptor(DescriptorKind),
     PushConstants,
     Other,
 }
@@ -49,11 +49,14 @@ pub(super) enum ResourceKind {
 impl fmt::Display for ResourceKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::UniformBuffer => "a uniform buffer",
-            Self::StorageBuffer => "a storage buffer",
-            Self::StorageImage => "a storage image",
+Self::Descriptor(DescriptorKind::UniformBuffer) => "a uniform buffer",
+Self::Descriptor(DescriptorKind::StorageBuffer) => "a storage buffer",
+Self::Descriptor(DescriptorKind::StorageImage) => "a storage image",
+Self::Descriptor(DescriptorKind::SampledImage) => "a sampled image",
+Self::Descriptor(DescriptorKind::CombinedImageSampler) => "a combined image sampler",
+Self::Descriptor(DescriptorKind::Sampler) => "a sampler",
             Self::PushConstants => "push constants",
-            Self::Other => "a resource that is neither a block nor a storage image",
+            Self::Other => "a resource that no test can bind",
         })
     }
 }
@@ -62,11 +65,11 @@ impl fmt::Display for ResourceKind {
 #[derive(Clone, Copy)]
 struct Shape {
     is_buffer_block: bool,
-    is_storage_image: bool,
+    opaque: Option<DescriptorKind>,
     count: Option<u32>,
 }
 
-const PLAIN: Shape = Shape { is_buffer_block: false, is_storage_image: false, count: Some(1) };
+const PLAIN: Shape = Shape { is_buffer_block: false, opaque: None, count: Some(1) };
 
 #[derive(Default)]
 struct Scan {
@@ -98,6 +101,18 @@ impl Declared {
     }
 }
 
+fn stage_of(model: u32) -> Option<Stage> {
+    Some(match ExecutionModel::from_u32(model)? {
+        ExecutionModel::Vertex => Stage::Vertex,
+        ExecutionModel::TessellationControl => Stage::TessControl,
+        ExecutionModel::TessellationEvaluation => Stage::TessEvaluation,
+        ExecutionModel::Geometry => Stage::Geometry,
+        ExecutionModel::Fragment => Stage::Fragment,
+        ExecutionModel::GLCompute => Stage::Compute,
+        _ => return None,
+    })
+}
+
 impl Scan {
     fn finish(mut self) -> Declared {
         let mut declared = std::mem::take(&mut self.declared);
@@ -120,7 +135,7 @@ impl Scan {
                 let name = Vec::from_iter(bytes.take_while(|&byte| byte != 0));
                 self.declared.entry_points.push(EntryPoint {
                     name: String::from_utf8_lossy(&name).into_owned(),
-                    is_compute: model == ExecutionModel::GLCompute as u32,
+                    stage: stage_of(model),
                     local_size: None,
                     function,
                 });
@@ -181,8 +196,16 @@ impl Scan {
             (Op::TypeImage, &[_, _, dim, _, _, _, sampled, ..]) => {
                 let is_of_its_own_kind =
                     matches!(Dim::from_u32(dim), Some(Dim::DimBuffer | Dim::DimSubpassData) | None);
-                Shape { is_storage_image: sampled == NOT_SAMPLED && !is_of_its_own_kind, ..PLAIN }
+                let kind = match sampled {
+NOT_SAMPLED => DescriptorKind::StorageImage,
+_ => DescriptorKind::SampledImage,
+};
+Shape { opaque: (!is_of_its_own_kind).then_some(kind), ..PLAIN }
             }
+(Op::TypeSampler, _) => Shape { opaque: Some(DescriptorKind::Sampler), ..PLAIN },
+(Op::TypeSampledImage, &[_, image]) => {
+Shape { opaque: self.shape(image).opaque.and(Some(DescriptorKind::CombinedImageSampler)), ..PLAIN }
+}
             (Op::TypeArray, &[_, element, length]) => {
                 let element = self.shape(element);
                 let factors = element.count.zip(self.constants.get(&length));
@@ -203,13 +226,13 @@ impl Scan {
     }
 
     fn resource(&self, ty: u32, id: u32, class: u32) -> Option<Resource> {
-        let Shape { is_buffer_block, is_storage_image, count } = self.shape(ty);
+        let Shape { is_buffer_block, opaque, count } = self.shape(ty);
         let kind = match StorageClass::from_u32(class)? {
-            StorageClass::StorageBuffer => ResourceKind::StorageBuffer,
-            StorageClass::Uniform if is_buffer_block => ResourceKind::StorageBuffer,
-            StorageClass::Uniform => ResourceKind::UniformBuffer,
-            StorageClass::UniformConstant if is_storage_image => ResourceKind::StorageImage,
-            StorageClass::UniformConstant | StorageClass::AtomicCounter => ResourceKind::Other,
+            StorageClass::StorageBuffer => ResourceKind::Descriptor(DescriptorKind::StorageBuffer),
+            StorageClass::Uniform if is_buffer_block => ResourceKind::Descriptor(DescriptorKind::StorageBuffer),
+            StorageClass::Uniform => ResourceKind::Descriptor(DescriptorKind::UniformBuffer),
+            StorageClass::UniformConstant => opaque.map_or(ResourceKind::Other, ResourceKind::Descriptor),
+            StorageClass::AtomicCounter => ResourceKind::Other,
             StorageClass::PushConstant => ResourceKind::PushConstants,
             _ => return None,
         };

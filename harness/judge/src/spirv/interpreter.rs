@@ -1,10 +1,9 @@
-//! Runs a module that has been read back on the IR interpreter.
+//! Runs modules that have been read back on the IR interpreter.
 
-use shakedown_ir::Shader;
-use shakedown_ir_machine::IrMachine;
+use shakedown_ir::{Environment, Shader};
 use shakedown_oracles::Observer;
-use shakedown_test_files::Stop;
-use shakedown_verdict::{Complaint, Step};
+use shakedown_test_files::{Module, Stop};
+use shakedown_verdict::{Complaint, Level, Step};
 
 use super::samples;
 use crate::compute_test::ComputeTest;
@@ -33,15 +32,15 @@ pub(super) enum Symptom {
 /// An error says why the interpreter cannot tell, or is a mistake in the script.
 pub(super) fn run(
     case: &ComputeTest,
-    shader: &Shader,
+    stages: &[Shader],
     observer: &mut dyn Observer,
 ) -> Result<Option<Symptom>, Stop> {
-    let why = match run_once(case, shader, observer)? {
+    let why = match run_once(case, stages, observer)? {
         Some(Symptom::Undefined(why)) => why,
         other => return Ok(other),
     };
     let mut stays_undefined = false;
-    for sample in samples::of(shader) {
+    for sample in samples::of(stages) {
         match run_once(case, &sample, observer) {
             Ok(Some(Symptom::Wrong(saw) | Symptom::Endless(saw))) => {
                 let why = format!("{why}\nWith numbers in place of undefined values: {saw}");
@@ -58,17 +57,20 @@ pub(super) fn run(
 
 fn run_once(
     case: &ComputeTest,
-    shader: &Shader,
+    stages: &[Shader],
     observer: &mut dyn Observer,
 ) -> Result<Option<Symptom>, Stop> {
-    let mut run = Run::new(case, shader, FIRST_FUEL, observer);
-    if run.is_out_of_fuel {
-        let source = Run::new(case, &case.program.stages[0], MAX_FUEL, observer);
+    let mut run = Run::new(case, stages, FIRST_FUEL, observer);
+    if run.is_out_of_fuel && !case.given_modules().is_empty() {
+        // There is no source to compare with.
+        run = Run::new(case, stages, MAX_FUEL, observer);
+    } else if run.is_out_of_fuel {
+        let source = Run::new(case, &case.program.stages, MAX_FUEL, observer);
         if let (true, Err(too_long)) = (source.is_out_of_fuel, source.outcome.clone()) {
             return Err(too_long);
         }
         let ample = FIRST_FUEL + source.used * ENDLESS_FACTOR;
-        run = Run::new(case, shader, ample.min(MAX_FUEL), observer);
+        run = Run::new(case, stages, ample.min(MAX_FUEL), observer);
         if run.is_out_of_fuel && ample <= MAX_FUEL && source.outcome.is_ok() {
             let used = source.used;
             let saw = format!("it has not ended after {ample} steps, and its source takes {used}");
@@ -83,9 +85,15 @@ fn run_once(
     }
 }
 
-/// Whether the interpreter passes the test with no tool and no reader in between.
+/// Whether the interpreter passes the test with no tool in between.
 pub(super) fn passes_source(case: &ComputeTest, observer: &mut dyn Observer) -> bool {
-    Run::new(case, &case.program.stages[0], MAX_FUEL, observer).outcome.is_ok()
+    if case.given_modules().is_empty() {
+        return Run::new(case, &case.program.stages, MAX_FUEL, observer).outcome.is_ok();
+    }
+    let read = |it: &Module| Some(shakedown_spirv_read::read(&it.words, Environment::Vulkan).ok()?.shader);
+    let modules = case.modules(Level::O0, observer).ok();
+    let stages: Option<Vec<_>> = modules.and_then(|modules| modules.iter().map(read).collect());
+    stages.is_some_and(|stages| Run::new(case, &stages, MAX_FUEL, observer).outcome.is_ok())
 }
 
 struct Run {
@@ -95,10 +103,10 @@ struct Run {
 }
 
 impl Run {
-    fn new(case: &ComputeTest, shader: &Shader, fuel: u64, observer: &mut dyn Observer) -> Self {
+    fn new(case: &ComputeTest, stages: &[Shader], fuel: u64, observer: &mut dyn Observer) -> Self {
         // Each run gets the whole time limit.
         observer.step(&Step::Interpret);
-        let mut machine = IrMachine::new(&[shader], &case.program.reflection, fuel);
+        let mut machine = case.interpreter(&Vec::from_iter(stages), fuel);
         let outcome = case.run(&mut machine);
         let is_out_of_fuel = outcome.is_err() && machine.fuel() == 0;
         Self { outcome, used: fuel - machine.fuel(), is_out_of_fuel }

@@ -20,12 +20,15 @@ fn scatter(n: i64) -> i64 {
     n.wrapping_mul(0x2545_f491_4f6c_dd1d) >> 32
 }
 
-/// Some of the shaders that `shader` may stand for.
-pub(super) fn of(shader: &Shader) -> impl Iterator<Item = Shader> {
-    SEQUENCES.into_iter().map(|sequence| {
-        let (mut sample, _) = clone_shader(shader).expect("the reader gives valid IR");
-        Numbers { sequence, taken: 0 }.fill_shader(&mut sample);
-        sample
+/// Some of the programs that `stages` may stand for.
+pub(super) fn of(stages: &[Shader]) -> impl Iterator<Item = Vec<Shader>> {
+    SEQUENCES.into_iter().map(move |sequence| {
+        let sample = |shader| {
+            let (mut sample, _) = clone_shader(shader).expect("the reader gives valid IR");
+            Numbers { sequence, taken: 0 }.fill_shader(&mut sample);
+            sample
+        };
+        stages.iter().map(sample).collect()
     })
 }
 

@@ -1,9 +1,10 @@
 use std::cell::Cell;
 
 use shakedown_spirv_read::spirv::{ExecutionMode, ExecutionModel, Op};
-use shakedown_test_files::ShaderTest;
+use shakedown_test_files::{ShaderTest, Stage};
 
 use super::*;
+use crate::our_compiler;
 
 const IO: &str = "layout(std430, binding = 0) buffer Io { int a; int b; };";
 const RESOURCES: &str = "layout(std140, binding = 1) uniform U { int u; } us[2];
@@ -22,7 +23,7 @@ fn test(source: &str) -> ShaderTest {
 
 fn compile(source: &str) -> Vec<u32> {
     let program = our_compiler::link(&test(source), shakedown_syntax::Environment::Vulkan).unwrap();
-    our_compiler::emit(&program.stages[0], &mut ()).unwrap()
+    our_compiler::emit(&program.stages[0], &mut ()).unwrap().words
 }
 
 fn with_main(declarations: &str, body: &str) -> Vec<u32> {
@@ -54,7 +55,7 @@ impl RunsModules for Lenient {
     fn run(
         &self,
         _: &ComputeTest,
-        _: &[u32],
+        _: &[Module],
         _: &mut dyn Observer,
     ) -> Result<Result<(), Stop>, Verdict> {
         self.0.set(true);
@@ -72,7 +73,7 @@ fn judge(module: &[u32]) -> (String, bool) {
     let case = ComputeTest::for_vulkan(&test(&source), &mut ()).unwrap();
     let driver = Lenient::default();
     let judge = SpirvJudge { validator: None, driver: &driver };
-    let said = match judge.verdict(Some(&case), module, &Step::Compile, &mut ()) {
+    let said = match judge.verdict(Some(&case), &[Module::new(Stage::Compute, module.into())], &Step::Compile, &mut ()) {
         Ok(()) => "pass".into(),
         Err(Verdict::Fail(failure)) => failure.signature(),
         Err(other) => other.status().into(),

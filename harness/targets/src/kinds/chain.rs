@@ -6,7 +6,6 @@ mod recipe;
 mod session;
 mod start;
 mod steps;
-mod uniforms;
 
 use anyhow::{Result, anyhow, ensure};
 use shakedown_oracles::Pass;
@@ -21,6 +20,7 @@ use crate::config::{FILE, Keys};
 use crate::description::Abilities;
 use crate::kind::TargetKind;
 use crate::recipe::{Bug, Recipe};
+use crate::shared::compiler::TARGET_ENV;
 use crate::shared::spirv::{self, SpirvRunner};
 use crate::shared::tool;
 use crate::{Description, Session, Target};
@@ -35,13 +35,15 @@ pub(super) struct ChainKind {
     pub(super) defaults: fn() -> Chain,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Chain {
     /// Prints the version of the tool under test.
     pub(super) version: Vec<String>,
     pub(super) steps: Vec<ChainStep>,
     /// The phrases by which a step says that it lacks a feature.
     pub(super) unsupported: Vec<String>,
+    /// Whether it is for every version of Vulkan and every stage that draws.
+    pub(super) takes_any_vulkan: bool,
     /// What to do if the tool is missing.
     pub(super) remedy: String,
 }
@@ -73,7 +75,9 @@ impl ChainKind {
             commands.filter_map(|it| it.first_mut()).for_each(|first| first.clone_from(program));
         }
         chain.unsupported.extend(keys.unsupported.iter().flatten().cloned());
+        let mut words = keys.steps.iter().flatten().flat_map(|step| &step.command);
         Chain {
+            takes_any_vulkan: chain.takes_any_vulkan || words.any(|word| word.contains(TARGET_ENV)),
             version: keys.version.clone().unwrap_or(chain.version),
             steps: keys.steps.clone().unwrap_or(chain.steps),
             ..chain
@@ -98,7 +102,9 @@ impl TargetKind for ChainKind {
             version = spirv.describe(&version);
         }
         let takes_ir = chain.steps[0].input == Language::Spirv;
-        let abilities = Abilities { takes_ir, preprocesses: !takes_ir, ..spirv.abilities() };
+        // A runner is given only buffers.
+        let runs_vulkan = chain.takes_any_vulkan && !chain.steps.iter().any(ChainStep::is_runner);
+        let abilities = Abilities { takes_ir, runs_vulkan, draws_vulkan: runs_vulkan, preprocesses: !takes_ir, ..spirv.abilities() };
         Ok((Box::new(ChainSession { chain, spirv }), abilities.describe(version)))
     }
 

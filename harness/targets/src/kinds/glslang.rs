@@ -2,7 +2,7 @@
 
 use shakedown_verdict::Step;
 
-use crate::shared::compiler::{Compiler, CompilerKind, INPUT, OUTPUT, strings};
+use crate::shared::compiler::{Compiler, CompilerKind, INPUT, OUTPUT, TARGET_ENV, strings};
 
 pub(super) const GLSLANG: CompilerKind = CompilerKind { name: "glslang", defaults: compiler };
 
@@ -20,7 +20,7 @@ pub(super) fn compiler() -> Compiler {
             "--reflect-strict-array-suffix",
             "--reflect-basic-array-suffix",
         ]),
-        spirv: strings(&[program, "-V", INPUT, "-o", OUTPUT]),
+        spirv: strings(&[program, "-V", "--target-env", TARGET_ENV, INPUT, "-o", OUTPUT]),
         unsupported: strings(&[
             "Missing functionality",
             "UNIMPLEMENTED",

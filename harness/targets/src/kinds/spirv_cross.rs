@@ -15,6 +15,7 @@ fn chain() -> Chain {
         version: strings(&[PROGRAM, "--revision"]),
         steps: vec![ChainStep::new(PROGRAM, Language::Spirv, Language::Glsl, &command)],
         unsupported: strings(&["not supported", "nsupported", "nimplemented"]),
+        takes_any_vulkan: true,
         remedy: "install SPIRV-Cross (Debian: spirv-cross)".into(),
     }
 }

@@ -18,7 +18,7 @@ use crate::description::Abilities;
 use crate::kind::TargetKind;
 use crate::recipe::{Bug, Recipe};
 use crate::session::check_made_with;
-use crate::shared::spirv::recipe::{OUTPUT_FILE, assemble, finish, plain_module};
+use crate::shared::spirv::recipe::{OUTPUT_STEM, add_script, assemble, file_of, finish, validate};
 use crate::shared::spirv::{self, SpirvInput, SpirvRunner};
 use crate::{Description, Session, Target};
 use optimizer::Optimizer;
@@ -44,7 +44,7 @@ impl TargetKind for SpirvOpt {
     fn open(&self, target: &Target, _: &'static [Pass]) -> Result<(Box<dyn Session>, Description)> {
         let optimizer = Optimizer::open(program(target))?;
         let runner = SpirvRunner::open(target)?;
-        let abilities = Abilities { takes_ir: true, ..runner.abilities() };
+        let abilities = Abilities { takes_ir: true, runs_vulkan: true, draws_vulkan: true, ..runner.abilities() };
         let description = abilities.describe(runner.describe(&optimizer.version));
         Ok((
             Box::new(OptimizerSession { optimizer, runner, familiar: BTreeSet::new() }),
@@ -55,9 +55,20 @@ impl TargetKind for SpirvOpt {
     fn recipe(&self, bug: &Bug) -> Option<Recipe> {
         let Bug { target, test, text, failure, .. } = *bug;
         let mut recipe = Recipe::in_environment_of(target);
-        let input = assemble(&mut recipe, target, "input", &plain_module(test)?)?;
-        let passes = optimizer::passes_of(failure, text);
-        recipe.run(&[&[program(target)], &passes[..], &[&input, "-o", OUTPUT_FILE]].concat());
+        let input = SpirvInput::new(test, &mut ()).ok()?;
+        let (case, passes) = (input.case.as_ref(), optimizer::passes_of(failure, text));
+        let options = [&passes[..], spirv::layout_option(case).as_slice()].concat();
+        for module in &input.modules {
+            let file = assemble(&mut recipe, target, "input", module)?;
+            let output = file_of(OUTPUT_STEM, module.stage, "spv");
+            recipe.run(&[&[program(target)], &options[..], &[&file, "-o", &output]].concat());
+            validate(&mut recipe, bug, case, &output);
+        }
+        if let Some(case) = case.filter(|_| bug.needs_driver()) {
+            let optimizer = Optimizer::open(program(target)).ok()?;
+            let modules = optimizer.optimize(&input.modules, &passes, &mut ()).ok()?;
+            add_script(&mut recipe, OUTPUT_STEM, case, modules);
+        }
         Some(finish(recipe, bug, target.name()))
     }
 

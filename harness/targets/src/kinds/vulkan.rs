@@ -10,7 +10,7 @@ use shakedown_judge::our_compiler;
 use shakedown_judge::spirv::RunsModules;
 use shakedown_oracles::{Choices, Observer, Pass};
 use shakedown_syntax::Environment;
-use shakedown_test_files::{Command, ShaderTest, Stop};
+use shakedown_test_files::{Command, Module, ShaderTest, Stop};
 use shakedown_verdict::{Level, Step, Verdict};
 
 use super::glslang;
@@ -19,7 +19,7 @@ use crate::kind::TargetKind;
 use crate::recipe::{Bug, Recipe};
 use crate::session::check_made;
 use crate::shared::compiler::CompilerRunner;
-use crate::shared::spirv::recipe::{assemble, finish, plain_module};
+use crate::shared::spirv::recipe::{add_script, assemble, finish, validate};
 use crate::shared::spirv::{self, ONLY_COMPILE, SpirvInput, SpirvRunner};
 use crate::{Description, Session, Target};
 
@@ -51,19 +51,23 @@ impl TargetKind for VulkanDriver {
         Ok((Box::new(VulkanSession { runner, only_compiles }), description))
     }
 
-    /// A wrong result names its level. A crash may be at either.
+    /// A failure that an earlier release has stored may name no level.
     fn recipe(&self, bug: &Bug) -> Option<Recipe> {
         let Bug { target, test, failure, .. } = *bug;
         let mut recipe = Recipe::in_environment_of(target);
-        if failure.facts.level != Some(Level::O1) {
-            assemble(&mut recipe, target, "plain", &plain_module(test)?)?;
-        }
-        if let TestFile::Shader(test) = test
-            && failure.facts.level != Some(Level::O0)
-        {
-            let case = ComputeTest::for_vulkan(test, &mut ()).ok()?;
-            let module = our_compiler::emit_optimized(&case.test, &mut ()).ok()?;
-            assemble(&mut recipe, target, "optimized", &module)?;
+        let case = SpirvInput::new(test, &mut ()).ok()?.case?;
+        let is_guilty = |level: &&Level| failure.facts.level.is_none_or(|it| it == **level);
+        for &level in case.levels().iter().filter(is_guilty) {
+            let stem = if level == Level::O0 { "plain" } else { "optimized" };
+            let modules = case.modules(level, &mut ()).ok()?;
+            for module in &modules {
+                if let Some(file) = assemble(&mut recipe, target, stem, module) {
+                    validate(&mut recipe, bug, Some(&case), &file);
+                }
+            }
+            if bug.needs_driver() {
+                add_script(&mut recipe, stem, &case, modules)?;
+            }
         }
         Some(match target.only_compiles() {
             true => compile_only::finish(recipe, bug),
@@ -93,12 +97,12 @@ impl Session for VulkanSession {
     fn check(&mut self, test: &TestFile, _: &str, observer: &mut dyn Observer) -> Verdict {
         let outcome = SpirvInput::new(test, observer).and_then(|input| match &input.case {
             Some(case) if self.only_compiles => {
-                compile_only::check(&self.runner, case, &input.module, observer)
+                compile_only::check(&self.runner, case, &input.modules, observer)
             }
             Some(case) if case.edited.is_some() => {
-                check_edited(&self.runner, case, &input.module, observer)
+                check_edited(&self.runner, case, &input.modules, observer)
             }
-            Some(case) => check_both_levels(&self.runner, case, &input.module, observer),
+            Some(case) => check_both_levels(&self.runner, case, &input.modules, observer),
             None => Err(Verdict::Skip("IR that cannot be made a running test".into())),
         });
         self.runner.conclude(test, outcome, observer)
@@ -118,7 +122,7 @@ impl Session for VulkanSession {
 fn check_device_runs(runner: &SpirvRunner, observer: &mut dyn Observer) -> Result<()> {
     let test = ShaderTest::parse(TRIVIAL_TEST).expect("it is well formed");
     let case = ComputeTest::for_vulkan(&test, observer).expect("it is valid");
-    let module = our_compiler::emit(&case.program.stages[0], observer).expect("it is valid");
+    let module = case.modules(Level::O0, observer).expect("it is valid");
     if let Ok(Err(Stop::Mismatch(_))) = runner.driver.run(&case, &module, observer) {
         let name = runner.driver.load()?.name();
         bail!("the device `{name}` gets even a trivial shader wrong; {ONLY_COMPILE}");
@@ -130,10 +134,10 @@ fn check_device_runs(runner: &SpirvRunner, observer: &mut dyn Observer) -> Resul
 fn check_edited(
     runner: &SpirvRunner,
     case: &ComputeTest,
-    module: &[u32],
+    module: &[Module],
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
-    runner.judge().validate(module, &Step::Spirv, observer)?;
+    runner.judge().validate(Some(case), module, &Step::Spirv, observer)?;
     let outcome = runner.driver.run(case, module, observer)?;
     outcome.map_err(|stop| case.verdict_on(stop, &Step::Vulkan, observer))
 }
@@ -141,11 +145,11 @@ fn check_edited(
 fn check_both_levels(
     runner: &SpirvRunner,
     case: &ComputeTest,
-    plain: &[u32],
+    plain: &[Module],
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
     check_level(runner, case, plain, Level::O0, observer)?;
-    let optimized = our_compiler::emit_optimized(&case.test, observer)?;
+    let optimized = case.modules(Level::O1, observer)?;
     check_level(runner, case, &optimized, Level::O1, observer)?;
     if case.test.script.iter().any(|step| matches!(step.command, Command::Compute(_))) {
         return Ok(());
@@ -156,11 +160,11 @@ fn check_both_levels(
 fn check_level(
     runner: &SpirvRunner,
     case: &ComputeTest,
-    module: &[u32],
+    module: &[Module],
     level: Level,
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
-    runner.judge().validate(module, &Step::Spirv, observer)?;
+    runner.judge().validate(Some(case), module, &Step::Spirv, observer)?;
     let Err(stop) = runner.driver.run(case, module, observer)? else { return Ok(()) };
     let failure = case.accuse(stop, &Step::Vulkan, observer)?;
     // The IR interpreter clears all of Shakedown's compiler but its back end.
@@ -183,6 +187,6 @@ fn second_opinion(
     observer: &mut dyn Observer,
 ) -> Option<Result<(), Stop>> {
     let module = CompilerRunner::new(glslang::compiler()).emit(case, observer).ok()?;
-    runner.judge().validate(&module, &Step::Compile, observer).ok()?;
+    runner.judge().validate(Some(case), &module, &Step::Compile, observer).ok()?;
     runner.judge().run_if_it_fits(case, &module, observer).ok()
 }

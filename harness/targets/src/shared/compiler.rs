@@ -6,7 +6,7 @@ mod recipe;
 mod runner;
 
 use anyhow::{Result, anyhow};
-use shakedown_test_files::{ShaderTest, Stage};
+use shakedown_test_files::{ShaderTest, Stage, VulkanVersion};
 use shakedown_verdict::Step;
 
 pub(crate) use kind::CompilerKind;
@@ -17,7 +17,9 @@ use crate::config::Keys;
 
 pub(crate) const INPUT: &str = "{input}";
 pub(crate) const OUTPUT: &str = "{output}";
-const STAGE: &str = "{stage}";
+pub(crate) const STAGE: &str = "{stage}";
+/// A command that has it takes GLSL for any version of Vulkan, in any stage.
+pub(crate) const TARGET_ENV: &str = "{target_env}";
 
 /// A compiler's commands, each a program and its arguments. One that it lacks is empty.
 #[derive(Default)]
@@ -31,7 +33,7 @@ pub(crate) struct Compiler {
     pub(crate) link: Vec<String>,
     /// The options with which `link` also prints glslang's reflection.
     pub(crate) reflect: Vec<String>,
-    /// Turns a compute shader into SPIR-V for Vulkan.
+    /// Turns one shader into SPIR-V for Vulkan.
     pub(crate) spirv: Vec<String>,
     /// The phrases by which it says that it lacks a feature.
     pub(crate) unsupported: Vec<String>,
@@ -71,6 +73,15 @@ impl Compiler {
     fn ask_version(&self) -> Result<String> {
         let log = tool::ask(&self.version).map_err(|why| anyhow!("{why}; {}", self.remedy))?;
         Ok(tool::first_line(&log).to_owned())
+    }
+
+    /// Whether it is for the profiles that only Vulkan has.
+    fn takes_any_vulkan(&self) -> bool {
+        self.spirv.iter().any(|word| word.contains(TARGET_ENV))
+    }
+
+    pub(crate) fn spirv_command(&self, version: VulkanVersion) -> Vec<String> {
+        self.spirv.iter().map(|word| word.replace(TARGET_ENV, version.name())).collect()
     }
 
     /// It prints the reflection too if the test says what that must be.

@@ -2,7 +2,7 @@
 
 use shakedown_judge::piglit;
 use shakedown_syntax::Profile;
-use shakedown_test_files::{Requirement, Section, Stage, Version};
+use shakedown_test_files::{Requirement, Section, ShaderTest, Stage, Version};
 
 /// What the files that hold them are called.
 pub(crate) const STEM: &str = "trivial";
@@ -22,6 +22,16 @@ pub(crate) const MODULE: [u32; 35] = [
     0x1_00fd,                                        // OpReturn
     0x1_0038,                                        // OpFunctionEnd
 ];
+
+/// What a test asks of a tool. An AmberScript names its extensions of GLSL only in its shaders.
+pub(crate) fn requirements(test: &ShaderTest) -> Vec<Requirement> {
+    if test.pipeline.is_none() {
+        return test.requirements.clone();
+    }
+    let lines = test.shaders.iter().flat_map(|shader| shader.source.lines());
+    let named = lines.filter_map(|line| line.trim_start().strip_prefix("#extension")?.split_once(':'));
+    named.map(|(name, _)| Requirement::Extension { name: name.trim().into(), present: true }).collect()
+}
 
 /// A program with one empty shader for each of its stages.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -9,14 +9,15 @@ use std::path::Path;
 
 use anyhow::Result;
 use shakedown_cases::TestFile;
-use shakedown_judge::our_compiler::{self, Module};
+use shakedown_judge::our_compiler;
 use shakedown_judge::spirv::SpirvJudge;
 use shakedown_oracles::Observer;
 use shakedown_spirv_read::in_native_order;
+use shakedown_test_files::ShaderTest;
 use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
 pub(crate) use shakedown_judge::spirv::SpirvInput;
-pub(crate) use validator::validator;
+pub(crate) use validator::{layout_option, validator};
 
 use crate::Target;
 use crate::description::Abilities;
@@ -37,10 +38,10 @@ pub(crate) fn bytes(module: &[u32]) -> Vec<u8> {
 }
 
 /// Reads the file that `step` has written, in either byte order.
-pub(crate) fn read(path: &Path, step: &Step) -> Result<Module, Verdict> {
+pub(crate) fn read(path: &Path, step: &Step) -> Result<Vec<u32>, Verdict> {
     let bytes = fs::read(path).unwrap_or_default();
     let (words, rest) = bytes.as_chunks();
-    let module: Module = words.iter().map(|&word| u32::from_ne_bytes(word)).collect();
+    let module: Vec<u32> = words.iter().map(|&word| u32::from_ne_bytes(word)).collect();
     if let (Ok(module), []) = (in_native_order(&module), rest) {
         return Ok(module.into_owned());
     }
@@ -73,7 +74,7 @@ impl SpirvRunner {
     ) -> Verdict {
         let verdict = self.driver.loss().or(outcome.err()).unwrap_or(Verdict::Pass);
         let version = match (&verdict, test) {
-            (Verdict::Fail(it), TestFile::Shader(test)) if it.kind == Kind::Rejected => {
+            (Verdict::Fail(it), TestFile::Shader(test @ ShaderTest { pipeline: None, .. })) if it.kind == Kind::Rejected => {
                 test.glsl_version()
             }
             (Verdict::Fail(it), TestFile::Compile(_)) if it.kind == Kind::Rejected => None,

@@ -3,19 +3,17 @@
 use std::ffi::OsString;
 
 use shakedown_judge::compute_test::ComputeTest;
-use shakedown_judge::our_compiler::Module;
 use shakedown_judge::spirv::check_interface;
 use shakedown_judge::{blame, our_compiler};
 use shakedown_link::LinkError;
 use shakedown_oracles::Observer;
 use shakedown_reference_machine::ReferenceMachine;
 use shakedown_syntax::{Environment, Options, Severity};
-use shakedown_test_files::{Section, Stage, Stop, run_script};
-use shakedown_typed_tree::{Packing, Storage, Unit};
+use shakedown_test_files::{Module, Section, Stop, VulkanVersion};
+use shakedown_typed_tree::Unit;
 use shakedown_verdict::{Failure, Kind, Log, Step, Verdict};
 
 use super::steps::fill_in;
-use super::uniforms;
 use crate::kinds::glslang;
 use crate::shared::compiler::{INPUT, OUTPUT};
 use crate::shared::spirv::{self, SpirvRunner};
@@ -25,24 +23,28 @@ use crate::shared::tool::Scratch;
 pub(super) fn judge(
     runner: &SpirvRunner,
     case: Option<&ComputeTest>,
-    source: &str,
+    shaders: &[Section],
     step: &Step,
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
     observer.step(&Step::Check);
-    let options = Options { environment: Environment::Vulkan, ..Options::new(Stage::Compute) };
-    let (unit, diagnostics) = shakedown_check::analyze(source, &options);
-    if let Some(error) = diagnostics.iter().find(|found| found.severity == Severity::Error) {
-        return judge_by_glslang(runner, case, source, &error.message, step, observer);
+    let mut units = Vec::new();
+    for Section { stage, source, .. } in shaders {
+        let options = Options { environment: Environment::Vulkan, vulkan: version_of(case), ..Options::new(*stage) };
+        let (unit, diagnostics) = shakedown_check::analyze(source, &options);
+        if let Some(error) = diagnostics.iter().find(|found| found.severity == Severity::Error) {
+            return judge_by_glslang(runner, case, shaders, &error.message, step, observer);
+        }
+        units.push(unit);
     }
     let Some(case) = case else { return Ok(()) };
-    check_program(case, &unit, step, observer)?;
+    units.iter().try_for_each(|unit| check_program(case, unit, step, observer))?;
     observer.step(&Step::Reference);
-    run(case, source, unit).map_err(|stop| match stop {
+    run(case, shaders).map_err(|stop| match stop {
         // SPIR-V defines some of what GLSL does not, and a tool may lean on what drivers do.
         Stop::Undefined(why) | Stop::Inconclusive(why) => {
             let doubt = format!("in the GLSL of {step}: {why}");
-            match misrun_of_edited(runner, case, source, step, observer) {
+            match misrun_of_edited(runner, case, shaders, step, observer) {
                 Some(failure) => failure.adding(&format!("The reference says, {doubt}")).into(),
                 None => Verdict::Inconclusive(doubt),
             }
@@ -51,8 +53,7 @@ pub(super) fn judge(
     })
 }
 
-/// Blames `step` unless its shader is a whole program with the interface of `case`. The reference
-/// would notice neither a set nor the kind of a block.
+/// Blames `step` unless its shader is a whole program with the interface of `case`.
 fn check_program(
     case: &ComputeTest,
     unit: &Unit,
@@ -78,12 +79,12 @@ fn check_program(
 fn misrun_of_edited(
     runner: &SpirvRunner,
     case: &ComputeTest,
-    source: &str,
+    shaders: &[Section],
     step: &Step,
     observer: &mut dyn Observer,
 ) -> Option<Failure> {
     case.edited.as_ref()?;
-    let module = ask_glslang(source, observer).ok()?.ok()?;
+    let module = ask_glslang(shaders, case.version(), observer).ok()?.ok()?;
     match runner.judge().verdict(Some(case), &module, step, observer) {
         Err(Verdict::Fail(it)) if it.kind == Kind::WrongCode && it.step == *step => Some(it),
         _ => None,
@@ -91,19 +92,19 @@ fn misrun_of_edited(
 }
 
 /// It fails a probe only if no conforming driver would pass it.
-fn run(case: &ComputeTest, source: &str, mut unit: Unit) -> Result<(), Stop> {
-    for id in unit.globals.clone() {
-        let variable = &mut unit.variables[id];
-        if variable.storage == Storage::Uniform && unit.types.block(variable.ty).is_some() {
-            variable.storage = Storage::Buffer;
-            variable.qualifiers.layout.packing.get_or_insert(Packing::Std140);
-        }
-    }
-    let section = Section::new(Stage::Compute, source.into());
+fn run(case: &ComputeTest, shaders: &[Section]) -> Result<(), Stop> {
+    let pipeline = case.pipeline();
+    let check = |Section { stage, source, .. }: &Section| {
+        let checker = shakedown_check::analyze;
+        shakedown_reference_machine::check(source, Options::new(*stage), Some(&pipeline), checker).0
+    };
+    let units = Vec::from_iter(shaders.iter().map(check));
     let options = shakedown_reference::Options { api: Environment::Vulkan, ..Default::default() };
-    let mut machine = ReferenceMachine::new(&[(&section, &unit)], options)?;
-    let outcome = run_script(&uniforms::as_buffers(case)?, &mut machine);
-    case.describe_path(outcome, &machine)
+    case.run_with_pipeline(&mut ReferenceMachine::new(&Vec::from_iter(shaders.iter().zip(&units)), options)?)
+}
+
+fn version_of(case: Option<&ComputeTest>) -> VulkanVersion {
+    case.map_or(VulkanVersion::V1_0, ComputeTest::version)
 }
 
 /// The checker lacks many extensions, so its `error` accuses only if glslang refuses the shader too.
@@ -111,7 +112,7 @@ fn run(case: &ComputeTest, source: &str, mut unit: Unit) -> Result<(), Stop> {
 fn judge_by_glslang(
     runner: &SpirvRunner,
     case: Option<&ComputeTest>,
-    source: &str,
+    shaders: &[Section],
     error: &str,
     step: &Step,
     observer: &mut dyn Observer,
@@ -122,7 +123,7 @@ fn judge_by_glslang(
             "Shakedown refuses the GLSL of {step}: {error}; glslang gives no second opinion: {why}"
         ))
     };
-    let module = ask_glslang(source, observer).map_err(undecided)?;
+    let module = ask_glslang(shaders, version_of(case), observer).map_err(undecided)?;
     let module = module.map_err(|log| invalid(&log, error, step))?;
     runner.judge().verdict(case, &module, step, observer).map_err(|verdict| match verdict {
         Verdict::Fail(failure) if failure.kind == Kind::WrongCode && failure.step == *step => {
@@ -146,18 +147,26 @@ fn invalid(log: &str, error: &str, step: &Step) -> Failure {
 }
 
 /// The command by which glslang checks the shader in the file `input`.
-pub(super) fn glslang_command(input: &str, output: &str) -> Vec<String> {
-    fill_in(&glslang::compiler().spirv, &[(INPUT, input), (OUTPUT, output)])
+pub(super) fn glslang_command(version: VulkanVersion, input: &str, output: &str) -> Vec<String> {
+    fill_in(&glslang::compiler().spirv_command(version), &[(INPUT, input), (OUTPUT, output)])
 }
 
-fn ask_glslang(source: &str, observer: &mut dyn Observer) -> Result<Result<Module, Log>, Verdict> {
-    let (scratch, glslang) = (Scratch::new()?, glslang::compiler());
-    let (input, output) = (scratch.write("output.comp", source.as_bytes())?, scratch.path("spv"));
-    let command = glslang_command(&input.to_string_lossy(), &output.to_string_lossy());
-    observer.step(&glslang.step);
-    let ran = scratch.run(&Vec::from_iter(command.into_iter().map(OsString::from)))?;
-    match ran.verdict(&glslang.unsupported, &glslang.step)? {
-        Ok(()) => spirv::read(&output, &glslang.step).map(Ok),
-        Err(log) => Ok(Err(log)),
+fn ask_glslang(
+    shaders: &[Section],
+    version: VulkanVersion,
+    observer: &mut dyn Observer,
+) -> Result<Result<Vec<Module>, Log>, Verdict> {
+    let (scratch, glslang, mut modules) = (Scratch::new()?, glslang::compiler(), Vec::new());
+    for Section { stage, source, .. } in shaders {
+        let input = scratch.write(&format!("output.{}", stage.file_extension()), source.as_bytes())?;
+        let output = input.with_added_extension("spv");
+        let command = glslang_command(version, &input.to_string_lossy(), &output.to_string_lossy());
+        observer.step(&glslang.step);
+        let ran = scratch.run(&Vec::from_iter(command.into_iter().map(OsString::from)))?;
+        if let Err(log) = ran.verdict(&glslang.unsupported, &glslang.step)? {
+            return Ok(Err(log));
+        }
+        modules.push(Module::new(*stage, spirv::read(&output, &glslang.step)?));
     }
+    Ok(Ok(modules))
 }

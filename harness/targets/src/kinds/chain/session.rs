@@ -10,15 +10,15 @@ use shakedown_judge::compute_test::{self, ComputeTest};
 use shakedown_judge::dispatch::{self, Job};
 use shakedown_judge::spirv::possible_misfit;
 use shakedown_oracles::{Choices, Observer};
-use shakedown_test_files::{Stage, Stop, decode};
+use shakedown_test_files::{Module, Section, Stage, Stop, VulkanVersion, decode};
 use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
 use super::start::Start;
-use super::steps::{JOB, any_of, excuse, fill_in};
+use super::steps::{any_of, excuse};
 use super::{Chain, ChainStep, Language, glsl, job};
 use crate::Session;
 use crate::session::check_made;
-use crate::shared::compiler::{INPUT, OUTPUT};
+use crate::shared::compiler::TARGET_ENV;
 use crate::shared::smoke_test::{self, SmokeTest};
 use crate::shared::spirv::{self, SpirvRunner};
 use crate::shared::tool::{self, Scratch};
@@ -35,8 +35,8 @@ pub(super) struct ChainSession {
 struct Passage<'a> {
     start: &'a Start,
     stem: &'a str,
-    /// What the last step wrote, or else the start.
-    program: Vec<u8>,
+    /// For each stage, what the last step wrote, or else the start.
+    program: Vec<(Stage, Vec<u8>)>,
     /// How many steps lead to the last program that is known to be valid.
     valid_steps: usize,
     /// Likewise to the last that has passed the test.
@@ -47,10 +47,14 @@ impl<'a> Passage<'a> {
     fn new(start: &'a Start, stem: &'a str) -> Self {
         Self { start, stem, program: start.program(), valid_steps: 0, right_steps: 0 }
     }
-}
 
-fn words(module: &[u8]) -> Vec<u32> {
-    module.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect()
+    /// The program, if it is SPIR-V.
+    fn modules(&self) -> Vec<Module> {
+        let module = |(stage, bytes): &(Stage, Vec<u8>)| {
+            Module::new(*stage, bytes.as_chunks().0.iter().map(|&it| u32::from_ne_bytes(it)).collect())
+        };
+        self.program.iter().map(module).collect()
+    }
 }
 
 impl Session for ChainSession {
@@ -73,6 +77,11 @@ impl Session for ChainSession {
 impl ChainSession {
     /// The first failure of a step, or else the verdict on the last step's output.
     fn follow(&self, start: &Start, observer: &mut dyn Observer) -> Result<(), Verdict> {
+        let is_plain = start.version() == VulkanVersion::V1_0
+            && start.case().is_none_or(|case| case.test.shaders.iter().all(|it| it.stage == Stage::Compute));
+        if !is_plain && !self.chain.takes_any_vulkan {
+            return Err(Verdict::Skip(format!("this version or stage, with no `{TARGET_ENV}` in any step")));
+        }
         let (mut passage, mut outcome) = (Passage::new(start, STEM), Ok(()));
         for (index, step) in self.chain.steps.iter().enumerate() {
             let taken = self.take(index, &mut passage, observer);
@@ -85,7 +94,7 @@ impl ChainSession {
                     if step.output == Language::Spirv {
                         passage.valid_steps = index + 1;
                         // A later step must not be blamed for crashing on it.
-                        let misfit = |case| possible_misfit(case, &words(&passage.program));
+                        let misfit = |case| passage.modules().iter().find_map(|it| possible_misfit(case, it));
                         if start.case().and_then(misfit).is_some() {
                             break;
                         }
@@ -95,6 +104,13 @@ impl ChainSession {
             }
         }
         outcome.and_then(|()| start.case().map_or(Ok(()), ComputeTest::require_work_if_probed))
+    }
+
+    /// The SPIR-V that the step at `index` writes.
+    pub(super) fn modules_after(&self, index: usize, start: &Start) -> Option<Vec<Module>> {
+        let mut passage = Passage::new(start, STEM);
+        (0..=index).try_for_each(|index| self.take(index, &mut passage, &mut ())).ok()?;
+        Some(passage.modules())
     }
 
     /// Replaces the program with the output of the step at `index`, or runs it if that is a runner.
@@ -108,10 +124,12 @@ impl ChainSession {
         if step.is_runner() {
             return self.run(passage, observer);
         }
-        observer.step(&step.step());
-        passage.program = self.execute(step, passage, None)?;
-        if passage.program.is_empty() {
-            return Err(blame::rejected("it reports success, but writes nothing", &step.step()));
+        for at in 0..passage.program.len() {
+            observer.step(&step.step());
+            passage.program[at].1 = self.execute(step, passage, at, None)?;
+            if passage.program[at].1.is_empty() {
+                return Err(blame::rejected("it reports success, but writes nothing", &step.step()));
+            }
         }
         Ok(())
     }
@@ -124,7 +142,7 @@ impl ChainSession {
         let outcome = dispatch::run(case, &mut |job| {
             // A wrong program may be what keeps it from ending.
             observer.step(&any_of(suspects));
-            match self.execute(step, passage, Some(job)) {
+            match self.execute(step, passage, 0, Some(job)) {
                 Ok(reply) => job::read_reply(job, &decode(&reply)).map_err(|why| {
                     Stop::Inconclusive(format!("the runner's reply is bad: {why:#}"))
                 }),
@@ -135,22 +153,24 @@ impl ChainSession {
         outcome.map_err(|stop| case.verdict_on(stop, &step.step(), observer))
     }
 
-    /// Runs the command of `step` once, and returns what it writes.
+    /// Runs the command of `step` on the stage at `index`, and returns what it writes.
     fn execute(
         &self,
         step: &ChainStep,
         Passage { start, stem, program, .. }: &Passage,
+        index: usize,
         job: Option<&Job>,
     ) -> Result<Vec<u8>, Verdict> {
+        let (stage, ref program) = program[index];
         let scratch = Scratch::new()?;
-        let input = scratch.write(&format!("{stem}.{}", step.input.extension()), program)?;
-        let output = scratch.path(&format!("output.{}", step.output.extension()));
+        let input = scratch.write(&format!("{stem}.{}", step.input.extension(stage)), program)?;
+        let output = scratch.path(&format!("output.{}", step.output.extension(stage)));
         let job = job
             .map(|job| scratch.write("job.txt", job::text(job).to_string().as_bytes()))
             .transpose()?;
         let job = job.unwrap_or_default();
         let [input, output, job] = [&input, &output, &job].map(|path| path.to_string_lossy());
-        let command = fill_in(&step.command, &[(INPUT, &input), (OUTPUT, &output), (JOB, &job)]);
+        let command = step.command_for(stage, start.version(), [&input, &output, &job]);
         let ran = scratch.run(&Vec::from_iter(command.into_iter().map(OsString::from)))?;
         ran.verdict(&self.chain.unsupported, &step.step())?.map_err(|log| match start {
             Start::Glsl(case) => blame::refused_shader(&log, &case.test, &step.step()),
@@ -166,16 +186,16 @@ impl ChainSession {
     fn judge(
         &self,
         step: &ChainStep,
-        Passage { start, program, .. }: &Passage,
+        passage @ Passage { start, program, .. }: &Passage,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
         match &step.output {
             Language::Glsl => {
-                let source = String::from_utf8_lossy(program);
-                glsl::judge(&self.spirv, start.case(), &source, &step.step(), observer)
+                let section = |(stage, bytes): &(Stage, Vec<u8>)| Section::new(*stage, String::from_utf8_lossy(bytes).into());
+                glsl::judge(&self.spirv, start.case(), &Vec::from_iter(program.iter().map(section)), &step.step(), observer)
             }
             Language::Spirv => {
-                self.spirv.judge().verdict(start.case(), &words(program), &step.step(), observer)
+                self.spirv.judge().verdict(start.case(), &passage.modules(), &step.step(), observer)
             }
             Language::Opaque(language) => {
                 Err(Verdict::Skip(format!("running `{language}`, with no runner")))
@@ -235,7 +255,7 @@ impl ChainSession {
     ) -> Result<(), Verdict> {
         if let (Start::Spirv(input), 0) = (start, right_steps) {
             let case = start.case().filter(|_| failure.kind == Kind::WrongCode);
-            self.spirv.judge().verdict(case, &input.module, &Step::Spirv, observer)?;
+            self.spirv.judge().verdict(case, &input.modules, &Step::Spirv, observer)?;
         }
         let is_wrong_reply = failure.kind == Kind::WrongCode && self.chain.steps[index].is_runner();
         if failure.kind != Kind::Rejected && !is_wrong_reply {
@@ -243,7 +263,7 @@ impl ChainSession {
         }
         if let Start::Glsl(case) = start {
             let test = &case.test;
-            let like = SmokeTest::like(&test.shaders, test.glsl_version(), &test.requirements);
+            let like = SmokeTest::like(&test.shaders, test.glsl_version(), &smoke_test::requirements(test));
             let Err(verdict) = self.try_trivial(&like, index + 1, observer) else { return Ok(()) };
             self.check_steps(index + 1, observer).map_err(tool::broken)?;
             return Err(match verdict {

@@ -4,7 +4,7 @@ use shakedown_cases::TestFile;
 use shakedown_judge::blame::skip_format;
 use shakedown_judge::compute_test::ComputeTest;
 use shakedown_oracles::{Observer, require, require_known_commands};
-use shakedown_test_files::ShaderTest;
+use shakedown_test_files::{ShaderTest, Stage, VulkanVersion};
 use shakedown_verdict::Verdict;
 
 use super::Language;
@@ -22,6 +22,11 @@ impl Start {
         test: &TestFile,
         observer: &mut dyn Observer,
     ) -> Result<Self, Verdict> {
+        if let TestFile::Shader(ShaderTest { pipeline: Some(pipeline), .. }) = test
+            && pipeline.modules.iter().any(|it| *language != Language::Spirv || it.entry_point != "main")
+        {
+            return Err(Verdict::Skip("this SPIR-V in a script, on this chain".into()));
+        }
         match (language, test) {
             (Language::Spirv, _) => SpirvInput::new(test, observer).map(Self::Spirv),
             (_, TestFile::Shader(test)) => {
@@ -45,12 +50,20 @@ impl Start {
         Self::new(language, &TestFile::Shader(test), &mut ())
     }
 
-    /// The contents of the first step's input.
-    pub(super) fn program(&self) -> Vec<u8> {
+    /// The contents of the first step's input, for each stage.
+    pub(super) fn program(&self) -> Vec<(Stage, Vec<u8>)> {
         match self {
-            Self::Glsl(case) => case.test.shaders[0].source.clone().into_bytes(),
-            Self::Spirv(input) => spirv::bytes(&input.module),
+            Self::Glsl(case) => {
+                case.test.shaders.iter().map(|it| (it.stage, it.source.clone().into())).collect()
+            }
+            Self::Spirv(input) => {
+                input.modules.iter().map(|it| (it.stage, spirv::bytes(&it.words))).collect()
+            }
         }
+    }
+
+    pub(super) fn version(&self) -> VulkanVersion {
+        self.case().map_or(VulkanVersion::V1_0, ComputeTest::version)
     }
 
     /// What every program made of it must pass; `None` if they can only be validated.

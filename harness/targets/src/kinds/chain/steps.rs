@@ -4,10 +4,11 @@ use std::fmt;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use shakedown_test_files::{Stage, VulkanVersion};
 use shakedown_verdict::{Failure, Step, Verdict};
 
 use crate::config::check_name;
-use crate::shared::compiler::{INPUT, OUTPUT, strings};
+use crate::shared::compiler::{INPUT, OUTPUT, STAGE, TARGET_ENV, strings};
 
 /// Stands for the path of a runner's job.
 pub(super) const JOB: &str = "{job}";
@@ -27,7 +28,7 @@ pub(crate) struct ChainStep {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub(crate) enum Language {
-    /// One compute shader, by Vulkan's rules.
+    /// One shader, by Vulkan's rules.
     Glsl,
     Spirv,
     /// One that Shakedown cannot read, by the extension of its files.
@@ -38,9 +39,9 @@ pub(crate) enum Language {
 
 impl Language {
     /// Tools tell the language of a file by this.
-    pub(super) fn extension(&self) -> &str {
+    pub(super) fn extension(&self, stage: Stage) -> &str {
         match self {
-            Self::Glsl => "comp",
+            Self::Glsl => stage.file_extension(),
             Self::Spirv => "spv",
             Self::Opaque(extension) => extension,
             Self::Buffers => "txt",
@@ -57,7 +58,7 @@ impl TryFrom<String> for Language {
                 return Ok(known);
             }
             // As an opaque language it would go unchecked.
-            let is_misnamed = known != Self::Buffers && name == known.extension();
+            let is_misnamed = known != Self::Buffers && name == known.extension(Stage::Compute);
             ensure!(!is_misnamed, "the language of `.{name}` files is called `{known}`");
         }
         let is_plain = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit();
@@ -100,6 +101,18 @@ impl ChainStep {
 
     pub(super) fn is_runner(&self) -> bool {
         self.output == Language::Buffers
+    }
+
+    /// Its command for the shader of one stage. `files` are the input, the output and the job.
+    pub(super) fn command_for(
+        &self,
+        stage: Stage,
+        version: VulkanVersion,
+        [input, output, job]: [&str; 3],
+    ) -> Vec<String> {
+        let (stage, version) = (stage.file_extension(), version.name());
+        let values = [(INPUT, input), (OUTPUT, output), (JOB, job), (STAGE, stage), (TARGET_ENV, version)];
+        fill_in(&self.command, &values)
     }
 
     fn check(&self) -> Result<()> {

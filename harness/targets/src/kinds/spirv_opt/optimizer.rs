@@ -8,9 +8,9 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use shakedown_judge::blame;
 use shakedown_judge::compute_test::ComputeTest;
-use shakedown_judge::our_compiler::Module;
+use shakedown_judge::spirv::UNKNOWN_WORD;
 use shakedown_oracles::Observer;
-use shakedown_test_files::Stop;
+use shakedown_test_files::{Module, Stop};
 use shakedown_verdict::{Failure, Kind, Log, PassList, Step, Verdict};
 
 use super::passes;
@@ -78,7 +78,7 @@ impl Optimizer {
     pub(super) fn check(
         &self,
         runner: &SpirvRunner,
-        SpirvInput { module: input, case }: &SpirvInput,
+        SpirvInput { modules: input, case }: &SpirvInput,
         text: &str,
         familiar: &BTreeSet<String>,
         observer: &mut dyn Observer,
@@ -88,7 +88,7 @@ impl Optimizer {
             Failure::new(Kind::BadTest, &Step::Read, why)
         })?;
         let case = case.as_ref();
-        let mut search = PassSearch { optimizer: self, runner, input, case, observer };
+        let mut search = PassSearch { optimizer: self, runner, input, case, runs: true, observer };
         let Err(verdict) = search.run(&list) else {
             return case.map_or(Ok(()), ComputeTest::require_work_if_probed);
         };
@@ -108,6 +108,42 @@ impl Optimizer {
         Err(Failure { step, ..failure }.with_passes(list.into_iter().collect()).into())
     }
 
+    pub(super) fn optimize(
+        &self,
+        modules: &[Module],
+        list: &[&str],
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<Module>, Verdict> {
+        let optimize = |module: &Module| {
+            Ok(Module { words: self.optimize_one(&module.words, list, observer)?, ..module.clone() })
+        };
+        modules.iter().map(optimize).collect()
+    }
+
+    fn optimize_one(&self, module: &[u32], list: &[&str], observer: &mut dyn Observer) -> Result<Vec<u32>, Verdict> {
+        let scratch = Scratch::new()?;
+        let input = scratch.write("input.spv", &spirv::bytes(module))?;
+        let output = scratch.path("output.spv");
+        let command = |list: &[&str]| {
+            self.command(&[list, &[SKIP_VALIDATION]].concat(), &input, &output)
+        };
+        observer.step(STEP);
+        let ran = match scratch.run_for(&command(list), SLOW_LIST)? {
+            Some(ran) => ran,
+            None => {
+                let passes = self.spell_out(list);
+                for (index, pass) in passes.iter().enumerate() {
+                    observer.step(&step_of(pass));
+                    scratch.run(&command(&passes[..=index]))?;
+                }
+                observer.step(STEP);
+                scratch.run(&command(list))?
+            }
+        };
+        ran.verdict(&[&UNSUPPORTED[..], &UNKNOWN_WORD].concat(), STEP)?.map_err(|log| blame::rejected(&log, STEP))?;
+        spirv::read(&output, STEP)
+    }
+
     /// `list` with the passes of each level in its place.
     fn spell_out<'a>(&'a self, list: &[&'a str]) -> Vec<&'a str> {
         let spell_out = |&flag: &&'a str| {
@@ -121,18 +157,23 @@ impl Optimizer {
     }
 }
 
-/// One module, on which lists are tried.
+/// The modules of one test, on which lists are tried.
 struct PassSearch<'a> {
     optimizer: &'a Optimizer,
     runner: &'a SpirvRunner,
-    input: &'a [u32],
+    input: &'a [Module],
     case: Option<&'a ComputeTest>,
+    /// Whether outputs are run, and not only validated.
+    runs: bool,
     observer: &'a mut dyn Observer,
 }
 
 impl<'a> PassSearch<'a> {
     fn run(&mut self, list: &[&str]) -> Result<(), Verdict> {
         let output = self.optimize(list)?;
+        if !self.runs {
+            return self.runner.judge().validate(self.case, &output, STEP, self.observer);
+        }
         match self.runner.judge().examine(self.case, &output, STEP, self.observer)? {
             Some(misrun) => Err(misrun.suspecting(STEP).into()),
             None => Ok(()),
@@ -147,8 +188,8 @@ impl<'a> PassSearch<'a> {
             other => return self.validate_input().and(Err(other)),
         };
         // For any other failure, running each shorter list's output would clear no pass.
-        self.case.take_if(|_| failure.kind != Kind::WrongCode);
-        let Some(case) = self.case else { return self.validate_input().map(|()| failure) };
+        self.runs = failure.kind == Kind::WrongCode;
+        let Some(case) = self.case.filter(|_| self.runs) else { return self.validate_input().map(|()| failure) };
         case.accuse(Stop::Mismatch(failure.clone().into_complaint()), STEP, self.observer)?;
         self.runner
             .judge()
@@ -157,31 +198,11 @@ impl<'a> PassSearch<'a> {
     }
 
     fn validate_input(&mut self) -> Result<(), Verdict> {
-        self.runner.judge().validate(self.input, &Step::Spirv, self.observer)
+        self.runner.judge().validate(self.case, self.input, &Step::Spirv, self.observer)
     }
 
-    fn optimize(&mut self, list: &[&str]) -> Result<Module, Verdict> {
-        let scratch = Scratch::new()?;
-        let input = scratch.write("input.spv", &spirv::bytes(self.input))?;
-        let output = scratch.path("output.spv");
-        let command = |list: &[&str]| {
-            self.optimizer.command(&[list, &[SKIP_VALIDATION]].concat(), &input, &output)
-        };
-        self.observer.step(STEP);
-        let ran = match scratch.run_for(&command(list), SLOW_LIST)? {
-            Some(ran) => ran,
-            None => {
-                let passes = self.optimizer.spell_out(list);
-                for (index, pass) in passes.iter().enumerate() {
-                    self.observer.step(&step_of(pass));
-                    scratch.run(&command(&passes[..=index]))?;
-                }
-                self.observer.step(STEP);
-                scratch.run(&command(list))?
-            }
-        };
-        ran.verdict(&UNSUPPORTED, STEP)?.map_err(|log| blame::rejected(&log, STEP))?;
-        spirv::read(&output, STEP)
+    fn optimize(&mut self, list: &[&str]) -> Result<Vec<Module>, Verdict> {
+        self.optimizer.optimize(self.input, list, self.observer)
     }
 
     fn failure(&mut self, list: &[&str]) -> Option<Failure> {

@@ -1,8 +1,8 @@
 //! The target `vulkan` with `compile_only`: it creates pipelines, and runs none.
 
 use shakedown_judge::compute_test::ComputeTest;
-use shakedown_judge::our_compiler;
 use shakedown_oracles::Observer;
+use shakedown_test_files::Module;
 use shakedown_verdict::{Level, Step, Verdict};
 
 use crate::recipe::{Bug, Recipe};
@@ -25,11 +25,11 @@ pub fn is_only_compiled(verdict: &Verdict) -> bool {
 pub(super) fn check(
     runner: &SpirvRunner,
     case: &ComputeTest,
-    plain: &[u32],
+    plain: &[Module],
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
-    let create = |module: &[u32], level, observer: &mut dyn Observer| {
-        runner.judge().validate(module, &Step::Spirv, observer)?;
+    let create = |module: &[Module], level, observer: &mut dyn Observer| {
+        runner.judge().validate(Some(case), module, &Step::Spirv, observer)?;
         runner.driver.create_pipeline(case, module, observer).map_err(|verdict| match verdict {
             Verdict::Fail(failure) => failure.at_level(level).into(),
             other => other,
@@ -37,7 +37,7 @@ pub(super) fn check(
     };
     create(plain, Level::O0, observer)?;
     if case.edited.is_none() {
-        create(&our_compiler::emit_optimized(&case.test, observer)?, Level::O1, observer)?;
+        create(&case.modules(Level::O1, observer)?, Level::O1, observer)?;
     }
     Err(Verdict::Skip(ONLY_COMPILED.into()))
 }

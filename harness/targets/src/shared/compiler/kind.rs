@@ -47,6 +47,8 @@ impl TargetKind for CompilerKind {
             runs_desktop: is_full,
             runs_basic: emits || checks,
             runs_es: is_full,
+            runs_vulkan: compiler.takes_any_vulkan(),
+            draws_vulkan: compiler.takes_any_vulkan(),
             preprocesses: emits,
             checks,
             links: !compiler.link.is_empty(),
@@ -60,7 +62,7 @@ impl TargetKind for CompilerKind {
 
     fn recipe(&self, bug: &Bug) -> Option<Recipe> {
         let mut recipe = Recipe::in_environment_of(bug.target);
-        recipe::add_commands(&mut recipe, &self.compiler(&bug.target.keys), bug);
+        recipe::add_commands(&mut recipe, self.compiler(&bug.target.keys), bug);
         Some(spirv::recipe::finish(recipe, bug, bug.target.name()))
     }
 

@@ -6,11 +6,14 @@ use shakedown_judge::piglit;
 use shakedown_test_files::{Section, Stage, Version};
 use shakedown_verdict::Kind;
 
-use super::{Compiler, STEM, expand, file_name};
+use super::{Compiler, CompilerRunner, STEM, expand, file_name};
 use crate::recipe::{Bug, Recipe};
-use crate::shared::spirv::recipe::OUTPUT_FILE;
+use crate::shared::spirv::recipe::{OUTPUT_STEM, add_script, file_of, validate};
 
-pub(super) fn add_commands(recipe: &mut Recipe, compiler: &Compiler, bug: &Bug) {
+/// For a command that only checks, and yet names an output.
+const OUTPUT_FILE: &str = "output.spv";
+
+pub(super) fn add_commands(recipe: &mut Recipe, compiler: Compiler, bug: &Bug) {
     let Bug { test, file, failure, .. } = *bug;
     let test = match test {
         TestFile::Compile(test) => {
@@ -24,8 +27,7 @@ pub(super) fn add_commands(recipe: &mut Recipe, compiler: &Compiler, bug: &Bug) 
     if let Some(case) =
         ComputeTest::for_vulkan(test, &mut ()).ok().filter(|_| !compiler.spirv.is_empty())
     {
-        let inputs = add_shaders(recipe, &case.test.shaders, None);
-        return recipe.commands.push(expand(&compiler.spirv, &inputs, OUTPUT_FILE));
+        return emit(recipe, compiler, bug, &case);
     }
     let inputs = add_shaders(recipe, &test.shaders, test.glsl_version());
     if !compiler.check.is_empty() && failure.kind != Kind::Accepted {
@@ -34,6 +36,20 @@ pub(super) fn add_commands(recipe: &mut Recipe, compiler: &Compiler, bug: &Bug) 
     }
     if !compiler.link.is_empty() {
         recipe.commands.push(expand(&compiler.link_command(test), &inputs, OUTPUT_FILE));
+    }
+}
+
+fn emit(recipe: &mut Recipe, compiler: Compiler, bug: &Bug, case: &ComputeTest) {
+    let command = compiler.spirv_command(case.version());
+    for input in add_shaders(recipe, &case.test.shaders, None).chunks(1) {
+        let output = file_of(OUTPUT_STEM, input[0].1, "spv");
+        recipe.commands.push(expand(&command, input, &output));
+        validate(recipe, bug, Some(case), &output);
+    }
+    if bug.needs_driver()
+        && let Ok(modules) = CompilerRunner::new(compiler).emit(case, &mut ())
+    {
+        add_script(recipe, OUTPUT_STEM, case, modules);
     }
 }
 

@@ -8,13 +8,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use shakedown_judge::compute_test::ComputeTest;
-use shakedown_judge::our_compiler::Module;
 use shakedown_judge::{blame, piglit};
 use shakedown_oracles::{Observer, require_known_commands};
-use shakedown_test_files::{CompileTest, Requirement, Section, ShaderTest, Stage, Version};
+use shakedown_test_files::{CompileTest, Module, Requirement, Section, ShaderTest, Stage, Version, VulkanVersion};
 use shakedown_verdict::{Log, Verdict};
 
-use super::{Compiler, STEM, expand, file_name, glslang_log};
+use super::{Compiler, STEM, TARGET_ENV, expand, file_name, glslang_log};
 use crate::shared::reflection::{self, Reflector};
 use crate::shared::smoke_test::{self, SmokeTest};
 use crate::shared::spirv::{self, SpirvRunner};
@@ -60,7 +59,7 @@ impl CompilerRunner {
     /// crashes is let through, since its crashes are real.
     pub(super) fn check_setup(&self, observer: &mut dyn Observer) -> Result<()> {
         use Stage::{Compute, Fragment, Vertex};
-        let Compiler { check, link, reflect, spirv, .. } = &self.compiler;
+        let Compiler { check, link, reflect, .. } = &self.compiler;
         let link = if link.is_empty() { Vec::new() } else { [&link[..], reflect].concat() };
         self.check_command(check, &[&[Fragment], &[Vertex], &[Compute]], observer)?;
         self.check_command(
@@ -68,7 +67,7 @@ impl CompilerRunner {
             &[&[Vertex, Fragment], &[Fragment], &[Vertex], &[Compute]],
             observer,
         )?;
-        self.check_command(spirv, &[&[Compute]], observer)
+        self.check_command(&self.compiler.spirv_command(VulkanVersion::V1_0), &[&[Compute]], observer)
     }
 
     fn check_command(
@@ -108,8 +107,8 @@ impl CompilerRunner {
         let (scratch, step) = (Scratch::new()?, &self.compiler.step);
         let input = Input { shaders: &program.shaders(), version: None, requirements: &[] };
         let ran = execute(command, smoke_test::STEM, input, &scratch)?;
-        let lacks_output =
-            || *command == self.compiler.spirv && spirv::read(&output(&scratch), step).is_err();
+        let emits = || VulkanVersion::ALL.iter().any(|&it| *command == self.compiler.spirv_command(it));
+        let lacks_output = || emits() && spirv::read(&output(&scratch), step).is_err();
         let log = ran.log.clone();
         let result = match ran.verdict(&[""; 0], step) {
             Ok(Ok(())) if lacks_output() => {
@@ -168,17 +167,21 @@ impl CompilerRunner {
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
         require_known_commands(test)?;
-        piglit::require_of_a_tool(&test.requirements)?;
+        if test.pipeline.is_none() {
+piglit::require_of_a_tool(&test.requirements)?;
+}
         let case = match self.compiler.spirv[..] {
             [] => Err(Verdict::Skip("running a shader, with no `spirv` command".into())),
             _ => ComputeTest::for_vulkan(test, observer),
         };
         match case {
             Ok(case) => {
-                let module = self.emit(&case, observer)?;
-                runner.judge().verdict(Some(&case), &module, &self.compiler.step, observer)?;
+                let modules = self.emit(&case, observer)?;
+                runner.judge().verdict(Some(&case), &modules, &self.compiler.step, observer)?;
                 case.require_work_if_probed()
             }
+            // Its other commands are for OpenGL's GLSL.
+            Err(skip) if test.pipeline.is_some() => Err(skip),
             Err(_)
                 if piglit::only_links(test)
                     && (!self.compiler.link.is_empty() || test.expects_link_error()) =>
@@ -196,16 +199,32 @@ impl CompilerRunner {
         }
     }
 
-    /// Its SPIR-V for `case`, which may be invalid.
+    /// Its SPIR-V for each stage of `case`, which may be invalid.
     pub(crate) fn emit(
         &self,
         case: &ComputeTest,
         observer: &mut dyn Observer,
-    ) -> Result<Module, Verdict> {
-        let scratch = Scratch::new()?;
-        let verdict = self.run(&self.compiler.spirv, Input::of(&case.test), &scratch, observer)?;
-        verdict.map_err(|log| blame::refused_shader(&log, &case.test, &self.compiler.step))?;
-        spirv::read(&output(&scratch), &self.compiler.step)
+    ) -> Result<Vec<Module>, Verdict> {
+        let (test, step) = (&case.test, &self.compiler.step);
+        if test.shaders.is_empty() {
+            return Err(Verdict::Skip("a test with no GLSL".into()));
+        }
+        if case.version() > VulkanVersion::V1_0 && !self.compiler.takes_any_vulkan() {
+            let version = case.version().name();
+            return Err(Verdict::Skip(format!("{version}, with no `{TARGET_ENV}` in the command")));
+        }
+        let command = self.compiler.spirv_command(case.version());
+        let requirements = smoke_test::requirements(test);
+        let mut modules = case.given_modules().to_vec();
+        for shaders in test.shaders.chunks(1) {
+            let scratch = Scratch::new()?;
+            let input = Input { shaders, requirements: &requirements, ..Input::of(test) };
+            let verdict = self.run(&command, input, &scratch, observer)?;
+            verdict.map_err(|log| blame::refused_shader(&log, test, step))?;
+            modules.push(Module::new(shaders[0].stage, spirv::read(&output(&scratch), step)?));
+        }
+        modules.sort_by_key(|module| module.stage);
+        Ok(modules)
     }
 
     fn check_each(&self, test: &ShaderTest, observer: &mut dyn Observer) -> Result<(), Verdict> {

@@ -9,7 +9,7 @@ use shakedown_judge::compute_test::ComputeTest;
 use shakedown_judge::spirv::RunsModules;
 use shakedown_link::Reflection;
 use shakedown_oracles::Observer;
-use shakedown_test_files::{Scalar, Stop, ValueType};
+use shakedown_test_files::{Module, Scalar, Stop, ValueType};
 use shakedown_verdict::{Step, Verdict};
 
 use crate::Target;
@@ -50,9 +50,10 @@ impl Driver {
     pub(crate) fn create_pipeline(
         &self,
         case: &ComputeTest,
-        module: &[u32],
+        modules: &[Module],
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
+        let module = &modules[0].words;
         observer.step(&Step::Vulkan);
         let skip = |stop: Stop| Verdict::Skip(stop.detail().into());
         let vulkan = self.load_for(case).map_err(skip)?;
@@ -127,9 +128,10 @@ impl RunsModules for Driver {
     fn run(
         &self,
         case: &ComputeTest,
-        module: &[u32],
+        modules: &[Module],
         observer: &mut dyn Observer,
     ) -> Result<Result<(), Stop>, Verdict> {
+        let module = &modules[0].words;
         self.loss().map_or(Ok(()), Err)?;
         observer.step(&Step::Vulkan);
         let vulkan = match self.load_for(case) {

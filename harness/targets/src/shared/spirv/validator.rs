@@ -1,7 +1,10 @@
 //! `spirv-val`, or the program that stands in for it.
 
+use std::ffi::OsString;
+
 use anyhow::{Result, anyhow};
 use shakedown_judge::blame;
+use shakedown_judge::compute_test::ComputeTest;
 use shakedown_judge::spirv::Validates;
 use shakedown_oracles::Observer;
 use shakedown_verdict::{Kind, Log, Step, Verdict};
@@ -28,6 +31,21 @@ pub(crate) fn validator(target: &Target) -> &str {
     target.keys.validator.as_deref().unwrap_or(DEFAULT_VALIDATOR)
 }
 
+/// The option of SPIRV-Tools that allows the layouts of `case`, if they need one.
+pub(crate) fn layout_option(case: Option<&ComputeTest>) -> Option<&'static str> {
+    case.filter(|case| case.has_scalar_layout()).and(Some("--scalar-block-layout"))
+}
+
+/// What comes between the program and the file, for a module of `case` in SPIR-V 1.`minor`.
+pub(super) fn options(case: Option<&ComputeTest>, minor: u8) -> Vec<&'static str> {
+    let environment = ENVIRONMENTS[usize::from(minor).min(ENVIRONMENTS.len() - 1)];
+    ["--target-env", environment].into_iter().chain(layout_option(case)).collect()
+}
+
+pub(super) fn minor_version(module: &[u32]) -> u8 {
+    module.get(1).map_or(0, |version| (version >> 8) as u8)
+}
+
 pub(super) struct Validator(String);
 
 impl Validator {
@@ -43,13 +61,13 @@ impl Validator {
         observer.step(&Step::SpirvVal);
         tool::ask(&[&self.0, "--version"]).map_err(|why| anyhow!("{why}; {INSTALL_TOOLS}"))?;
         observer.step(&Step::SpirvVal);
-        self.check_trivial_module(ENVIRONMENTS[0])
+        self.check_trivial_module(&options(None, 0))
     }
 
-    fn check_trivial_module(&self, environment: &str) -> Result<()> {
-        let verdict = self.run(&smoke_test::MODULE, smoke_test::STEM, environment);
+    fn check_trivial_module(&self, options: &[&str]) -> Result<()> {
+        let verdict = self.run(&smoke_test::MODULE, smoke_test::STEM, options);
         verdict.unwrap_or_else(|other| Err(Log(other.detail()))).map_err(|log| {
-            tool::unfit(&[&self.0, "--target-env", environment], "a trivial module", &log)
+            tool::unfit(&[&[&*self.0], options].concat(), "a trivial module", &log)
         })
     }
 
@@ -57,11 +75,12 @@ impl Validator {
         &self,
         module: &[u32],
         stem: &str,
-        environment: &str,
+        options: &[&str],
     ) -> Result<Result<(), Log>, Verdict> {
         let scratch = Scratch::new()?;
         let file = scratch.write(&format!("{stem}.spv"), &bytes(module))?;
-        let command = [(&self.0).into(), "--target-env".into(), environment.into(), file.into()];
+        let words = [&*self.0].into_iter().chain(options.iter().copied());
+        let command = Vec::from_iter(words.map(OsString::from).chain([file.into()]));
         scratch.run(&command)?.verdict(&[""; 0], &Step::SpirvVal)
     }
 }
@@ -69,16 +88,16 @@ impl Validator {
 impl Validates for Validator {
     fn validate(
         &self,
+        case: Option<&ComputeTest>,
         module: &[u32],
         step: &Step,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
         observer.step(&Step::SpirvVal);
-        let minor = module.get(1).map_or(0, |version| version >> 8 & 0xff) as usize;
-        let environment = ENVIRONMENTS[minor.min(ENVIRONMENTS.len() - 1)];
-        let Err(log) = self.run(module, "module", environment)? else { return Ok(()) };
+        let options = options(case, minor_version(module));
+        let Err(log) = self.run(module, "module", &options)? else { return Ok(()) };
         // An old validator may not know a new Vulkan.
-        self.check_trivial_module(environment).map_err(tool::broken)?;
+        self.check_trivial_module(&options).map_err(tool::broken)?;
         Err(blame::with_log(Kind::InvalidSpirv, step, &log).into())
     }
 }
