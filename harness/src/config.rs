@@ -102,7 +102,9 @@ impl Config {
             }
             (true, _) => Environment::Vulkan,
             (_, Profile::Cfg) => panic!("the profile `Cfg` is for Vulkan only"),
-(_, Profile::VkCompute | Profile::VkGraphics) => panic!("this profile is for Vulkan only"),
+            (_, Profile::VkCompute | Profile::VkGraphics) => {
+                panic!("this profile is for Vulkan only")
+            }
             _ => Environment::OpenGl,
         };
         self
@@ -226,7 +228,7 @@ impl Config {
         match self.profile {
             Profile::Cfg => CfgTest::EXTENSION,
             Profile::Invalid => Stage::Compute.file_extension(),
-Profile::VkCompute | Profile::VkGraphics => "amber",
+            Profile::VkCompute | Profile::VkGraphics => "amber",
             _ => ShaderTest::EXTENSION,
         }
     }

@@ -163,7 +163,8 @@ fn expected(case: &ComputeTest) -> Result<Vec<Expected>, DispatchError> {
         let offset = offset as usize;
         let earlier = all.last_mut().filter(|it| (it.buffer, it.offset) == (buffer, offset));
         match (earlier.map(|it| &mut it.value), value) {
-            (Some(Value::Float(range)), Value::Float(more)) | (Some(Value::Half(range)), Value::Half(more)) => narrow(range, more),
+            (Some(Value::Float(range)), Value::Float(more))
+            | (Some(Value::Half(range)), Value::Half(more)) => narrow(range, more),
             (Some(Value::Double(range)), Value::Double(more)) => narrow(range, more),
             (_, value) => all.push(Expected { buffer, offset, value }),
         }

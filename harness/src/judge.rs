@@ -92,7 +92,8 @@ impl TestCase {
         let input = self.vulkan().expect("`judge_spirv` needs a case for `TargetEnv::Vulkan`");
         assert_eq!(modules.len(), input.modules.len(), "each stage needs one module");
         let stages = input.modules.iter().zip(modules);
-        let modules = Vec::from_iter(stages.map(|(ours, it)| Module::new(ours.stage, it.as_ref().into())));
+        let modules =
+            Vec::from_iter(stages.map(|(ours, it)| Module::new(ours.stage, it.as_ref().into())));
         let case = input.case.as_ref();
         let judged = SpirvJudge::ALONE.verdict(case, &modules, &step(), &mut ());
         conclude(judged.and_then(|()| match case {

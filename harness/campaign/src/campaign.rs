@@ -70,7 +70,7 @@ impl Campaign {
             let description = require(pool, target)?;
             let mut profiles = self.profiles.clone();
             profiles.retain(|&profile| description.runs(profile));
-            if profiles.contains(&Profile::Compute) {
+            if self.profiles == Profile::ALL && profiles.contains(&Profile::Compute) {
                 profiles.retain(|&profile| profile != Profile::Basic);
             }
             let which = if self.profiles.len() == 1 { "this" } else { "any" };

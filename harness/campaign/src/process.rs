@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use shakedown_targets::{Description, Recipe, Target, crash};
-use shakedown_verdict::{Failure, Kind, Step, Verdict};
+use shakedown_verdict::{Failure, Kind, Level, Step, Verdict};
 use shakedown_workers::{Event, Pool, Worker};
 
 use crate::protocol::{CaseFile, EditTally, Job, Message};
@@ -63,7 +63,7 @@ impl WorkerProcess {
         self.worker.send(job)?;
         let (mut case, mut step, mut edits) = (None, Step::Unknown, EditTally::default());
         let (mut firings, mut features, mut recipe) = (Firings::default(), None, None);
-        let mut is_of_tool = false;
+        let (mut is_of_tool, mut level) = (false, None);
         let verdict = loop {
             let least = if step == Step::Unknown { TIME_TO_OPEN } else { Duration::ZERO };
             let limit = pool.time_limit.max(least);
@@ -72,7 +72,7 @@ impl WorkerProcess {
                 Event::Stopped => return Ok(None),
                 Event::TimedOut => {
                     let detail = format!("still running after {limit:?}");
-                    break Failure::new(Kind::Timeout, &self.last_step(step)?, detail).into();
+                    break at(level, Failure::new(Kind::Timeout, &self.last_step(step)?, detail));
                 }
                 Event::Died { status, last_words } => {
                     let failure = crash("the worker", status, &last_words, &self.last_step(step)?);
@@ -81,7 +81,7 @@ impl WorkerProcess {
                         "before it began a case, {}",
                         failure.detail
                     );
-                    break failure.into();
+                    break at(level, failure);
                 }
             };
             match message {
@@ -93,6 +93,7 @@ impl WorkerProcess {
                     self.worker.restart_time();
                     step = next;
                 }
+                Message::Level(next) => level = next,
                 Message::Edits(tally) => edits = tally,
                 Message::Firings(counts) => firings = counts,
                 Message::Features(found) => features = Some(found),
@@ -113,5 +114,13 @@ impl WorkerProcess {
 
     fn last_step(&self, announced: Step) -> Result<Step> {
         Ok(self.worker.last_step()?.map_or(announced, Step::named))
+    }
+}
+
+/// A driver that dies or hangs cannot say which module it had.
+fn at(level: Option<Level>, failure: Failure) -> Verdict {
+    match level.filter(|_| failure.step.is_in_vulkan_driver()) {
+        Some(level) => failure.at_level(level).into(),
+        None => failure.into(),
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 use shakedown_targets::{Description, Recipe, Target};
-use shakedown_verdict::{Failure, Step, Verdict};
+use shakedown_verdict::{Failure, Level, Step, Verdict};
 
 use crate::{Features, Firings};
 
@@ -56,6 +56,7 @@ pub(crate) enum Message {
     /// The generated case that it works on from here on.
     Case(CaseFile),
     Step(Step),
+    Level(Option<Level>),
     Edits(EditTally),
     Firings(Firings),
     Features(Features),

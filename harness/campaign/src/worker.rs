@@ -8,7 +8,7 @@ use anyhow::Result;
 use shakedown_cases::TestFile;
 use shakedown_oracles::{Choices, Fired, FuzzTarget, Observer, Pass, Profile};
 use shakedown_targets::{Recipe, Session, Target};
-use shakedown_verdict::{Step, Verdict};
+use shakedown_verdict::{Level, Step, Verdict};
 use shakedown_workers::{MemoryLimit, Parent, StepFile};
 
 use crate::protocol::{Case, CaseFile, EditTally, Job, Message};
@@ -139,6 +139,10 @@ impl Observer for Reporter<'_> {
             _ => self.parent.send(&Message::Step(step.clone())),
         }
         self.has_begun = true;
+    }
+
+    fn level(&mut self, level: Option<Level>) {
+        self.parent.send(&Message::Level(level));
     }
 
     fn fired(&mut self, pass: &Pass, rules: &Fired) {

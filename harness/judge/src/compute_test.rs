@@ -17,8 +17,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Error, Result, anyhow, bail};
 use shakedown_cases::TestFile;
 use shakedown_ir::{Dimension, Opaque, Shader, Type};
-use shakedown_ir_machine::IrMachine;
 use shakedown_ir_fuzz::RunningTest;
+use shakedown_ir_machine::IrMachine;
 use shakedown_link::{Program, Reflection};
 use shakedown_oracles::{Choices, Observer, require, require_known_commands};
 use shakedown_syntax::Environment;
@@ -110,11 +110,7 @@ impl ComputeTest {
     }
 
     /// For an edited function, tells of a failed probe as the path that `machine` took.
-    fn describe_path(
-        &self,
-        outcome: Result<(), Stop>,
-        machine: &dyn Machine,
-    ) -> Result<(), Stop> {
+    fn describe_path(&self, outcome: Result<(), Stop>, machine: &dyn Machine) -> Result<(), Stop> {
         outcome.map_err(|stop| match (stop, &self.edited) {
             (Stop::Mismatch(saw), Some(running)) => {
                 Stop::Mismatch(edited::wrong_path(running, machine).map_or(saw, Into::into))
@@ -155,7 +151,9 @@ fn skip(what: Error) -> Verdict {
 /// The case of `choices` for Vulkan's precision, rewritten if it can be.
 pub fn generate(choices: &Choices, observer: &mut dyn Observer) -> Result<TestFile, Verdict> {
     let test = choices.generate_for(Environment::Vulkan, observer).map_err(|it| it.verdict)?;
-    let TestFile::Shader(original @ ShaderTest { pipeline: None, .. }) = &test else { return Ok(test) };
+    let TestFile::Shader(original @ ShaderTest { pipeline: None, .. }) = &test else {
+        return Ok(test);
+    };
     Ok(ComputeTest::rewritten(original, observer).map_or(test, |it| TestFile::Shader(it.test)))
 }
 

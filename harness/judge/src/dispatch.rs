@@ -47,7 +47,8 @@ pub fn run(case: &ComputeTest, dispatcher: Dispatcher) -> Result<(), Stop> {
     let compute = case.program.stages.iter().find(|it| it.stage == Stage::Compute.into());
     let local_size = compute.and_then(|it| it.layout.local_size);
     let mut machine = Runner {
-        local_size: local_size.ok_or_else(|| not_given("shaders other than a compute shader in GLSL"))?,
+        local_size: local_size
+            .ok_or_else(|| not_given("shaders other than a compute shader in GLSL"))?,
         dispatcher,
         pipeline: Pipeline::default(),
         buffers: BTreeMap::new(),
@@ -95,7 +96,8 @@ impl Runner<'_> {
         let elements = descriptors.flat_map(|it| {
             (0..).zip(&it.elements).map(|(element, number)| {
                 let bytes = self.buffers.get(number).cloned();
-                let bytes = bytes.ok_or_else(|| not_given("buffers that are made after a dispatch"))?;
+                let bytes =
+                    bytes.ok_or_else(|| not_given("buffers that are made after a dispatch"))?;
                 Ok(Buffer { set: it.set, binding: it.binding, element, bytes })
             })
         });

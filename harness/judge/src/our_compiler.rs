@@ -51,7 +51,7 @@ pub fn link(test: &ShaderTest, environment: Environment) -> Result<Program> {
 
 fn link_pipeline(test: &ShaderTest) -> Result<Program> {
     let lower = |Section { stage, source, .. }: &Section| {
-analyze(source, &options_in(test, *stage)).map(|unit| shakedown_lower::lower(&unit))
+        analyze(source, &options_in(test, *stage)).map(|unit| shakedown_lower::lower(&unit))
     };
     let objects = test.shaders.iter().map(lower).collect::<Result<Vec<_>>>()?;
     if objects.is_empty() {

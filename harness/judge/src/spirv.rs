@@ -143,7 +143,7 @@ impl SpirvJudge<'_> {
             (Err(error @ ReadError { cause: ReadCause::Invalid(_), .. }), _) => {
                 let doubt = format!("the validator takes what Shakedown's reader calls {error}");
                 let Some(case) = case else { return Err(Verdict::Inconclusive(doubt)) };
-                return self.misrun_despite(doubt, case, module, step, observer).map(Some);
+                return self.misrun_despite(doubt, case, modules, step, observer).map(Some);
             }
             (Err(error), None) if self.validator.is_none() => {
                 return Err(Verdict::Skip(error.cause.to_string()));
@@ -168,7 +168,7 @@ impl SpirvJudge<'_> {
                     "in the output of {step}, {why}, but no number that was tried in its place \
                     fails the test"
                 );
-                self.misrun_despite(doubt, case, module, step, observer).map(Some)
+                self.misrun_despite(doubt, case, modules, step, observer).map(Some)
             }
             Err(stop @ Stop::BadScript(_)) => Err(case.verdict_on(stop, step, observer)),
             Err(stop) => self.run_on_driver(case, modules, stop, step, observer),

@@ -72,7 +72,7 @@ impl MeetsNeeds for &Abilities {
             Need::Link => self.links,
             Need::Draw => self.draws,
             Need::RunVulkan => self.runs_vulkan,
-Need::DrawVulkan => self.draws_vulkan,
+            Need::DrawVulkan => self.draws_vulkan,
         }
     }
 }

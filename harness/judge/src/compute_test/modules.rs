@@ -11,9 +11,16 @@ use crate::our_compiler;
 
 impl ComputeTest {
     /// A module for each stage, in their order. One that the test gives as SPIR-V stays as it is.
-    pub fn modules(&self, level: Level, observer: &mut dyn Observer) -> Result<Vec<Module>, Verdict> {
+    pub fn modules(
+        &self,
+        level: Level,
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<Module>, Verdict> {
         if let Some(running) = &self.edited {
-            return Ok(vec![Module::new(self.program.stages[0].stage.into(), running.module.clone())]);
+            return Ok(vec![Module::new(
+                self.program.stages[0].stage.into(),
+                running.module.clone(),
+            )]);
         }
         let optimized;
         let stages = match level {
@@ -57,7 +64,9 @@ impl ComputeTest {
         observer.step(&Step::Optimize);
         let linked = our_compiler::link(&self.test, Environment::OpenGl);
         let mut stages = linked.map_err(|why| Verdict::Skip(why.to_string()))?.stages;
-        stages.iter_mut().for_each(|stage| drop(shakedown_opt::optimize(stage)));
+        for stage in &mut stages {
+            shakedown_opt::optimize(stage);
+        }
         Ok(stages)
     }
 }

@@ -20,13 +20,8 @@ impl ComputeTest {
             return Cow::Borrowed(pipeline);
         }
         let reflection = &self.program.reflection;
-        let descriptor = |kind, binding, elements| Descriptor {
-            set: 0,
-            binding,
-            kind,
-            elements,
-            sampler: None,
-        };
+        let descriptor =
+            |kind, binding, elements| Descriptor { set: 0, binding, kind, elements, sampler: None };
         // Vulkan has a whole array at the binding of its first element.
         let storage = reflection.storage_blocks.iter().map(|Block { bindings, .. }| {
             descriptor(DescriptorKind::StorageBuffer, bindings[0], bindings.clone())
@@ -98,8 +93,13 @@ impl ComputeTest {
             match *command {
                 Command::Uniform { ty, ref name, ref values } => {
                     let set_uniform = shakedown_ir_machine::set_uniform;
-                    set_uniform(reflection, &mut uniforms, name, element, ty, values)
-                        .map_err(|why| Stop::BadScript(format!("line {line}: `{command}`: {}", why.detail()).into()))?;
+                    set_uniform(reflection, &mut uniforms, name, element, ty, values).map_err(
+                        |why| {
+                            Stop::BadScript(
+                                format!("line {line}: `{command}`: {}", why.detail()).into(),
+                            )
+                        },
+                    )?;
                 }
                 Command::BlockArrayIndex(index) => element = index,
                 Command::CreateBuffer { size: 0, .. }

@@ -49,12 +49,12 @@ pub(super) enum ResourceKind {
 impl fmt::Display for ResourceKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-Self::Descriptor(DescriptorKind::UniformBuffer) => "a uniform buffer",
-Self::Descriptor(DescriptorKind::StorageBuffer) => "a storage buffer",
-Self::Descriptor(DescriptorKind::StorageImage) => "a storage image",
-Self::Descriptor(DescriptorKind::SampledImage) => "a sampled image",
-Self::Descriptor(DescriptorKind::CombinedImageSampler) => "a combined image sampler",
-Self::Descriptor(DescriptorKind::Sampler) => "a sampler",
+            Self::Descriptor(DescriptorKind::UniformBuffer) => "a uniform buffer",
+            Self::Descriptor(DescriptorKind::StorageBuffer) => "a storage buffer",
+            Self::Descriptor(DescriptorKind::StorageImage) => "a storage image",
+            Self::Descriptor(DescriptorKind::SampledImage) => "a sampled image",
+            Self::Descriptor(DescriptorKind::CombinedImageSampler) => "a combined image sampler",
+            Self::Descriptor(DescriptorKind::Sampler) => "a sampler",
             Self::PushConstants => "push constants",
             Self::Other => "a resource that no test can bind",
         })
@@ -197,15 +197,16 @@ impl Scan {
                 let is_of_its_own_kind =
                     matches!(Dim::from_u32(dim), Some(Dim::DimBuffer | Dim::DimSubpassData) | None);
                 let kind = match sampled {
-NOT_SAMPLED => DescriptorKind::StorageImage,
-_ => DescriptorKind::SampledImage,
-};
-Shape { opaque: (!is_of_its_own_kind).then_some(kind), ..PLAIN }
+                    NOT_SAMPLED => DescriptorKind::StorageImage,
+                    _ => DescriptorKind::SampledImage,
+                };
+                Shape { opaque: (!is_of_its_own_kind).then_some(kind), ..PLAIN }
             }
-(Op::TypeSampler, _) => Shape { opaque: Some(DescriptorKind::Sampler), ..PLAIN },
-(Op::TypeSampledImage, &[_, image]) => {
-Shape { opaque: self.shape(image).opaque.and(Some(DescriptorKind::CombinedImageSampler)), ..PLAIN }
-}
+            (Op::TypeSampler, _) => Shape { opaque: Some(DescriptorKind::Sampler), ..PLAIN },
+            (Op::TypeSampledImage, &[_, image]) => Shape {
+                opaque: self.shape(image).opaque.and(Some(DescriptorKind::CombinedImageSampler)),
+                ..PLAIN
+            },
             (Op::TypeArray, &[_, element, length]) => {
                 let element = self.shape(element);
                 let factors = element.count.zip(self.constants.get(&length));
@@ -229,9 +230,13 @@ Shape { opaque: self.shape(image).opaque.and(Some(DescriptorKind::CombinedImageS
         let Shape { is_buffer_block, opaque, count } = self.shape(ty);
         let kind = match StorageClass::from_u32(class)? {
             StorageClass::StorageBuffer => ResourceKind::Descriptor(DescriptorKind::StorageBuffer),
-            StorageClass::Uniform if is_buffer_block => ResourceKind::Descriptor(DescriptorKind::StorageBuffer),
+            StorageClass::Uniform if is_buffer_block => {
+                ResourceKind::Descriptor(DescriptorKind::StorageBuffer)
+            }
             StorageClass::Uniform => ResourceKind::Descriptor(DescriptorKind::UniformBuffer),
-            StorageClass::UniformConstant => opaque.map_or(ResourceKind::Other, ResourceKind::Descriptor),
+            StorageClass::UniformConstant => {
+                opaque.map_or(ResourceKind::Other, ResourceKind::Descriptor)
+            }
             StorageClass::AtomicCounter => ResourceKind::Other,
             StorageClass::PushConstant => ResourceKind::PushConstants,
             _ => return None,

@@ -23,7 +23,7 @@ impl SpirvInput {
         match test {
             TestFile::Shader(test) => {
                 let case = ComputeTest::for_our_compiler(test, observer)?;
-Self::of(case, observer)
+                Self::of(case, observer)
             }
             TestFile::Cfg(test) => match RunningTest::new(test, observer) {
                 Ok(running) => Self::of(ComputeTest::of_edited(running, observer)?, observer),

@@ -90,7 +90,8 @@ pub(super) fn passes_source(case: &ComputeTest, observer: &mut dyn Observer) -> 
     if case.given_modules().is_empty() {
         return Run::new(case, &case.program.stages, MAX_FUEL, observer).outcome.is_ok();
     }
-    let read = |it: &Module| Some(shakedown_spirv_read::read(&it.words, Environment::Vulkan).ok()?.shader);
+    let read =
+        |it: &Module| Some(shakedown_spirv_read::read(&it.words, Environment::Vulkan).ok()?.shader);
     let modules = case.modules(Level::O0, observer).ok();
     let stages: Option<Vec<_>> = modules.and_then(|modules| modules.iter().map(read).collect());
     stages.is_some_and(|stages| Run::new(case, &stages, MAX_FUEL, observer).outcome.is_ok())

@@ -73,7 +73,12 @@ fn judge(module: &[u32]) -> (String, bool) {
     let case = ComputeTest::for_vulkan(&test(&source), &mut ()).unwrap();
     let driver = Lenient::default();
     let judge = SpirvJudge { validator: None, driver: &driver };
-    let said = match judge.verdict(Some(&case), &[Module::new(Stage::Compute, module.into())], &Step::Compile, &mut ()) {
+    let said = match judge.verdict(
+        Some(&case),
+        &[Module::new(Stage::Compute, module.into())],
+        &Step::Compile,
+        &mut (),
+    ) {
         Ok(()) => "pass".into(),
         Err(Verdict::Fail(failure)) => failure.signature(),
         Err(other) => other.status().into(),

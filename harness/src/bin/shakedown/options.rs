@@ -65,14 +65,16 @@ impl Device {
 
 #[derive(Args)]
 pub(crate) struct Profiles {
-    /// The kind of program to generate
+    /// The kind of program to generate; repeat it for several
     #[arg(long, value_name = "P", default_value = "all", value_parser = profile_names())]
-    profile: String,
+    profile: Vec<String>,
 }
 
 impl Profiles {
+    /// In the order of their table, which decides the profile of a seed.
     pub(crate) fn chosen(&self) -> Vec<Profile> {
-        Profile::from_name(&self.profile).map_or_else(|| Profile::ALL.to_vec(), |one| vec![one])
+        let is_named = |name| self.profile.iter().any(|it| it == name || it == "all");
+        Profile::ALL.iter().copied().filter(|profile| is_named(profile.name())).collect()
     }
 }
 

@@ -104,7 +104,13 @@ impl TargetKind for ChainKind {
         let takes_ir = chain.steps[0].input == Language::Spirv;
         // A runner is given only buffers.
         let runs_vulkan = chain.takes_any_vulkan && !chain.steps.iter().any(ChainStep::is_runner);
-        let abilities = Abilities { takes_ir, runs_vulkan, draws_vulkan: runs_vulkan, preprocesses: !takes_ir, ..spirv.abilities() };
+        let abilities = Abilities {
+            takes_ir,
+            runs_vulkan,
+            draws_vulkan: runs_vulkan,
+            preprocesses: !takes_ir,
+            ..spirv.abilities()
+        };
         Ok((Box::new(ChainSession { chain, spirv }), abilities.describe(version)))
     }
 

@@ -63,5 +63,11 @@ fn step(name: &str, input: Language, output: Language) -> ChainStep {
 
 fn chain(steps: Vec<ChainStep>) -> Chain {
     let unsupported = strings(&[UNSUPPORTED, BEYOND_WGSL].concat());
-    Chain { version: strings(&VERSION), steps, unsupported, takes_any_vulkan: true, remedy: REMEDY.into() }
+    Chain {
+        version: strings(&VERSION),
+        steps,
+        unsupported,
+        takes_any_vulkan: true,
+        remedy: REMEDY.into(),
+    }
 }

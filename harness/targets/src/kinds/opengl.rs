@@ -54,7 +54,7 @@ impl TargetKind for OpenGl {
             checks,
             links: runs_desktop || has(Version::es(320)),
             draws: has(Version::desktop(110)) || has(Version::es(300)),
-            takes_ir: false,
+            ..Abilities::default()
         };
         let description = abilities.describe(gl.description().to_owned());
         Ok((Box::new(Context::new(display, gl)), description))

@@ -44,7 +44,12 @@ impl TargetKind for SpirvOpt {
     fn open(&self, target: &Target, _: &'static [Pass]) -> Result<(Box<dyn Session>, Description)> {
         let optimizer = Optimizer::open(program(target))?;
         let runner = SpirvRunner::open(target)?;
-        let abilities = Abilities { takes_ir: true, runs_vulkan: true, draws_vulkan: true, ..runner.abilities() };
+        let abilities = Abilities {
+            takes_ir: true,
+            runs_vulkan: true,
+            draws_vulkan: true,
+            ..runner.abilities()
+        };
         let description = abilities.describe(runner.describe(&optimizer.version));
         Ok((
             Box::new(OptimizerSession { optimizer, runner, familiar: BTreeSet::new() }),

@@ -165,6 +165,7 @@ fn check_level(
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
     runner.judge().validate(Some(case), module, &Step::Spirv, observer)?;
+    observer.level(Some(level));
     let Err(stop) = runner.driver.run(case, module, observer)? else { return Ok(()) };
     let failure = case.accuse(stop, &Step::Vulkan, observer)?;
     // The IR interpreter clears all of Shakedown's compiler but its back end.
@@ -186,6 +187,7 @@ fn second_opinion(
     case: &ComputeTest,
     observer: &mut dyn Observer,
 ) -> Option<Result<(), Stop>> {
+    observer.level(None);
     let module = CompilerRunner::new(glslang::compiler()).emit(case, observer).ok()?;
     runner.judge().validate(Some(case), &module, &Step::Compile, observer).ok()?;
     runner.judge().run_if_it_fits(case, &module, observer).ok()

@@ -29,8 +29,11 @@ pub(crate) fn requirements(test: &ShaderTest) -> Vec<Requirement> {
         return test.requirements.clone();
     }
     let lines = test.shaders.iter().flat_map(|shader| shader.source.lines());
-    let named = lines.filter_map(|line| line.trim_start().strip_prefix("#extension")?.split_once(':'));
-    named.map(|(name, _)| Requirement::Extension { name: name.trim().into(), present: true }).collect()
+    let named =
+        lines.filter_map(|line| line.trim_start().strip_prefix("#extension")?.split_once(':'));
+    named
+        .map(|(name, _)| Requirement::Extension { name: name.trim().into(), present: true })
+        .collect()
 }
 
 /// A program with one empty shader for each of its stages.

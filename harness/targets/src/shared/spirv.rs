@@ -74,7 +74,9 @@ impl SpirvRunner {
     ) -> Verdict {
         let verdict = self.driver.loss().or(outcome.err()).unwrap_or(Verdict::Pass);
         let version = match (&verdict, test) {
-            (Verdict::Fail(it), TestFile::Shader(test @ ShaderTest { pipeline: None, .. })) if it.kind == Kind::Rejected => {
+            (Verdict::Fail(it), TestFile::Shader(test @ ShaderTest { pipeline: None, .. }))
+                if it.kind == Kind::Rejected =>
+            {
                 test.glsl_version()
             }
             (Verdict::Fail(it), TestFile::Compile(_)) if it.kind == Kind::Rejected => None,

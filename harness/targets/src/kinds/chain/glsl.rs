@@ -30,7 +30,11 @@ pub(super) fn judge(
     observer.step(&Step::Check);
     let mut units = Vec::new();
     for Section { stage, source, .. } in shaders {
-        let options = Options { environment: Environment::Vulkan, vulkan: version_of(case), ..Options::new(*stage) };
+        let options = Options {
+            environment: Environment::Vulkan,
+            vulkan: version_of(case),
+            ..Options::new(*stage)
+        };
         let (unit, diagnostics) = shakedown_check::analyze(source, &options);
         if let Some(error) = diagnostics.iter().find(|found| found.severity == Severity::Error) {
             return judge_by_glslang(runner, case, shaders, &error.message, step, observer);
@@ -100,7 +104,10 @@ fn run(case: &ComputeTest, shaders: &[Section]) -> Result<(), Stop> {
     };
     let units = Vec::from_iter(shaders.iter().map(check));
     let options = shakedown_reference::Options { api: Environment::Vulkan, ..Default::default() };
-    case.run_with_pipeline(&mut ReferenceMachine::new(&Vec::from_iter(shaders.iter().zip(&units)), options)?)
+    case.run_with_pipeline(&mut ReferenceMachine::new(
+        &Vec::from_iter(shaders.iter().zip(&units)),
+        options,
+    )?)
 }
 
 fn version_of(case: Option<&ComputeTest>) -> VulkanVersion {
@@ -158,7 +165,8 @@ fn ask_glslang(
 ) -> Result<Result<Vec<Module>, Log>, Verdict> {
     let (scratch, glslang, mut modules) = (Scratch::new()?, glslang::compiler(), Vec::new());
     for Section { stage, source, .. } in shaders {
-        let input = scratch.write(&format!("output.{}", stage.file_extension()), source.as_bytes())?;
+        let input =
+            scratch.write(&format!("output.{}", stage.file_extension()), source.as_bytes())?;
         let output = input.with_added_extension("spv");
         let command = glslang_command(version, &input.to_string_lossy(), &output.to_string_lossy());
         observer.step(&glslang.step);

@@ -8,8 +8,8 @@ use super::start::Start;
 use super::steps::any_of;
 use super::{Chain, ChainStep, Language, glsl, job};
 use crate::recipe::{Bug, Recipe};
-use crate::shared::spirv::recipe::{OUTPUT_STEM, add_script, assemble, file_of, finish, validate};
 use crate::shared::spirv::SpirvRunner;
+use crate::shared::spirv::recipe::{OUTPUT_STEM, add_script, assemble, file_of, finish, validate};
 
 const JOB_FILE: &str = "job.txt";
 const READ_REPLY: &str = "The job is the test's first dispatch. The last command writes the \
@@ -49,7 +49,9 @@ pub(super) fn new(chain: &Chain, bug: &Bug) -> Option<Recipe> {
     }
     let is_named = |step: &ChainStep| failure.step.name().split(" or ").last() == Some(&step.name);
     let guilty = chain.steps.iter().position(is_named).unwrap_or(chain.steps.len() - 1);
-    if let Some(case) = case.filter(|_| bug.needs_driver() && chain.steps[guilty].output == Language::Spirv) {
+    if let Some(case) =
+        case.filter(|_| bug.needs_driver() && chain.steps[guilty].output == Language::Spirv)
+    {
         let session = ChainSession { chain: chain.clone(), spirv: SpirvRunner::open(target).ok()? };
         add_script(&mut recipe, OUTPUT_STEM, case, session.modules_after(guilty, &start)?);
     }

@@ -51,7 +51,10 @@ impl<'a> Passage<'a> {
     /// The program, if it is SPIR-V.
     fn modules(&self) -> Vec<Module> {
         let module = |(stage, bytes): &(Stage, Vec<u8>)| {
-            Module::new(*stage, bytes.as_chunks().0.iter().map(|&it| u32::from_ne_bytes(it)).collect())
+            Module::new(
+                *stage,
+                bytes.as_chunks().0.iter().map(|&it| u32::from_ne_bytes(it)).collect(),
+            )
         };
         self.program.iter().map(module).collect()
     }
@@ -78,9 +81,13 @@ impl ChainSession {
     /// The first failure of a step, or else the verdict on the last step's output.
     fn follow(&self, start: &Start, observer: &mut dyn Observer) -> Result<(), Verdict> {
         let is_plain = start.version() == VulkanVersion::V1_0
-            && start.case().is_none_or(|case| case.test.shaders.iter().all(|it| it.stage == Stage::Compute));
+            && start
+                .case()
+                .is_none_or(|case| case.test.shaders.iter().all(|it| it.stage == Stage::Compute));
         if !is_plain && !self.chain.takes_any_vulkan {
-            return Err(Verdict::Skip(format!("this version or stage, with no `{TARGET_ENV}` in any step")));
+            return Err(Verdict::Skip(format!(
+                "this version or stage, with no `{TARGET_ENV}` in any step"
+            )));
         }
         let (mut passage, mut outcome) = (Passage::new(start, STEM), Ok(()));
         for (index, step) in self.chain.steps.iter().enumerate() {
@@ -94,7 +101,9 @@ impl ChainSession {
                     if step.output == Language::Spirv {
                         passage.valid_steps = index + 1;
                         // A later step must not be blamed for crashing on it.
-                        let misfit = |case| passage.modules().iter().find_map(|it| possible_misfit(case, it));
+                        let misfit = |case| {
+                            passage.modules().iter().find_map(|it| possible_misfit(case, it))
+                        };
                         if start.case().and_then(misfit).is_some() {
                             break;
                         }
@@ -128,7 +137,10 @@ impl ChainSession {
             observer.step(&step.step());
             passage.program[at].1 = self.execute(step, passage, at, None)?;
             if passage.program[at].1.is_empty() {
-                return Err(blame::rejected("it reports success, but writes nothing", &step.step()));
+                return Err(blame::rejected(
+                    "it reports success, but writes nothing",
+                    &step.step(),
+                ));
             }
         }
         Ok(())
@@ -191,8 +203,16 @@ impl ChainSession {
     ) -> Result<(), Verdict> {
         match &step.output {
             Language::Glsl => {
-                let section = |(stage, bytes): &(Stage, Vec<u8>)| Section::new(*stage, String::from_utf8_lossy(bytes).into());
-                glsl::judge(&self.spirv, start.case(), &Vec::from_iter(program.iter().map(section)), &step.step(), observer)
+                let section = |(stage, bytes): &(Stage, Vec<u8>)| {
+                    Section::new(*stage, String::from_utf8_lossy(bytes).into())
+                };
+                glsl::judge(
+                    &self.spirv,
+                    start.case(),
+                    &Vec::from_iter(program.iter().map(section)),
+                    &step.step(),
+                    observer,
+                )
             }
             Language::Spirv => {
                 self.spirv.judge().verdict(start.case(), &passage.modules(), &step.step(), observer)
@@ -263,7 +283,11 @@ impl ChainSession {
         }
         if let Start::Glsl(case) = start {
             let test = &case.test;
-            let like = SmokeTest::like(&test.shaders, test.glsl_version(), &smoke_test::requirements(test));
+            let like = SmokeTest::like(
+                &test.shaders,
+                test.glsl_version(),
+                &smoke_test::requirements(test),
+            );
             let Err(verdict) = self.try_trivial(&like, index + 1, observer) else { return Ok(()) };
             self.check_steps(index + 1, observer).map_err(tool::broken)?;
             return Err(match verdict {

@@ -23,7 +23,10 @@ impl Start {
         observer: &mut dyn Observer,
     ) -> Result<Self, Verdict> {
         if let TestFile::Shader(ShaderTest { pipeline: Some(pipeline), .. }) = test
-            && pipeline.modules.iter().any(|it| *language != Language::Spirv || it.entry_point != "main")
+            && pipeline
+                .modules
+                .iter()
+                .any(|it| *language != Language::Spirv || it.entry_point != "main")
         {
             return Err(Verdict::Skip("this SPIR-V in a script, on this chain".into()));
         }

@@ -111,7 +111,8 @@ impl ChainStep {
         [input, output, job]: [&str; 3],
     ) -> Vec<String> {
         let (stage, version) = (stage.file_extension(), version.name());
-        let values = [(INPUT, input), (OUTPUT, output), (JOB, job), (STAGE, stage), (TARGET_ENV, version)];
+        let values =
+            [(INPUT, input), (OUTPUT, output), (JOB, job), (STAGE, stage), (TARGET_ENV, version)];
         fill_in(&self.command, &values)
     }
 

@@ -115,18 +115,25 @@ impl Optimizer {
         observer: &mut dyn Observer,
     ) -> Result<Vec<Module>, Verdict> {
         let optimize = |module: &Module| {
-            Ok(Module { words: self.optimize_one(&module.words, list, observer)?, ..module.clone() })
+            Ok(Module {
+                words: self.optimize_one(&module.words, list, observer)?,
+                ..module.clone()
+            })
         };
         modules.iter().map(optimize).collect()
     }
 
-    fn optimize_one(&self, module: &[u32], list: &[&str], observer: &mut dyn Observer) -> Result<Vec<u32>, Verdict> {
+    fn optimize_one(
+        &self,
+        module: &[u32],
+        list: &[&str],
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<u32>, Verdict> {
         let scratch = Scratch::new()?;
         let input = scratch.write("input.spv", &spirv::bytes(module))?;
         let output = scratch.path("output.spv");
-        let command = |list: &[&str]| {
-            self.command(&[list, &[SKIP_VALIDATION]].concat(), &input, &output)
-        };
+        let command =
+            |list: &[&str]| self.command(&[list, &[SKIP_VALIDATION]].concat(), &input, &output);
         observer.step(STEP);
         let ran = match scratch.run_for(&command(list), SLOW_LIST)? {
             Some(ran) => ran,
@@ -140,7 +147,8 @@ impl Optimizer {
                 scratch.run(&command(list))?
             }
         };
-        ran.verdict(&[&UNSUPPORTED[..], &UNKNOWN_WORD].concat(), STEP)?.map_err(|log| blame::rejected(&log, STEP))?;
+        ran.verdict(&[&UNSUPPORTED[..], &UNKNOWN_WORD].concat(), STEP)?
+            .map_err(|log| blame::rejected(&log, STEP))?;
         spirv::read(&output, STEP)
     }
 
@@ -189,7 +197,9 @@ impl<'a> PassSearch<'a> {
         };
         // For any other failure, running each shorter list's output would clear no pass.
         self.runs = failure.kind == Kind::WrongCode;
-        let Some(case) = self.case.filter(|_| self.runs) else { return self.validate_input().map(|()| failure) };
+        let Some(case) = self.case.filter(|_| self.runs) else {
+            return self.validate_input().map(|()| failure);
+        };
         case.accuse(Stop::Mismatch(failure.clone().into_complaint()), STEP, self.observer)?;
         self.runner
             .judge()

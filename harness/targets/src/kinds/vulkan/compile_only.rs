@@ -30,6 +30,7 @@ pub(super) fn check(
 ) -> Result<(), Verdict> {
     let create = |module: &[Module], level, observer: &mut dyn Observer| {
         runner.judge().validate(Some(case), module, &Step::Spirv, observer)?;
+        observer.level(Some(level));
         runner.driver.create_pipeline(case, module, observer).map_err(|verdict| match verdict {
             Verdict::Fail(failure) => failure.at_level(level).into(),
             other => other,

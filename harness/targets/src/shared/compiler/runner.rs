@@ -10,7 +10,9 @@ use anyhow::{Result, anyhow};
 use shakedown_judge::compute_test::ComputeTest;
 use shakedown_judge::{blame, piglit};
 use shakedown_oracles::{Observer, require_known_commands};
-use shakedown_test_files::{CompileTest, Module, Requirement, Section, ShaderTest, Stage, Version, VulkanVersion};
+use shakedown_test_files::{
+    CompileTest, Module, Requirement, Section, ShaderTest, Stage, Version, VulkanVersion,
+};
 use shakedown_verdict::{Log, Verdict};
 
 use super::{Compiler, STEM, TARGET_ENV, expand, file_name, glslang_log};
@@ -67,7 +69,11 @@ impl CompilerRunner {
             &[&[Vertex, Fragment], &[Fragment], &[Vertex], &[Compute]],
             observer,
         )?;
-        self.check_command(&self.compiler.spirv_command(VulkanVersion::V1_0), &[&[Compute]], observer)
+        self.check_command(
+            &self.compiler.spirv_command(VulkanVersion::V1_0),
+            &[&[Compute]],
+            observer,
+        )
     }
 
     fn check_command(
@@ -107,7 +113,8 @@ impl CompilerRunner {
         let (scratch, step) = (Scratch::new()?, &self.compiler.step);
         let input = Input { shaders: &program.shaders(), version: None, requirements: &[] };
         let ran = execute(command, smoke_test::STEM, input, &scratch)?;
-        let emits = || VulkanVersion::ALL.iter().any(|&it| *command == self.compiler.spirv_command(it));
+        let emits =
+            || VulkanVersion::ALL.iter().any(|&it| *command == self.compiler.spirv_command(it));
         let lacks_output = || emits() && spirv::read(&output(&scratch), step).is_err();
         let log = ran.log.clone();
         let result = match ran.verdict(&[""; 0], step) {
@@ -168,8 +175,8 @@ impl CompilerRunner {
     ) -> Result<(), Verdict> {
         require_known_commands(test)?;
         if test.pipeline.is_none() {
-piglit::require_of_a_tool(&test.requirements)?;
-}
+            piglit::require_of_a_tool(&test.requirements)?;
+        }
         let case = match self.compiler.spirv[..] {
             [] => Err(Verdict::Skip("running a shader, with no `spirv` command".into())),
             _ => ComputeTest::for_vulkan(test, observer),

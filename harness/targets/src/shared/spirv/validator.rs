@@ -66,9 +66,9 @@ impl Validator {
 
     fn check_trivial_module(&self, options: &[&str]) -> Result<()> {
         let verdict = self.run(&smoke_test::MODULE, smoke_test::STEM, options);
-        verdict.unwrap_or_else(|other| Err(Log(other.detail()))).map_err(|log| {
-            tool::unfit(&[&[&*self.0], options].concat(), "a trivial module", &log)
-        })
+        verdict
+            .unwrap_or_else(|other| Err(Log(other.detail())))
+            .map_err(|log| tool::unfit(&[&[&*self.0], options].concat(), "a trivial module", &log))
     }
 
     fn run(
