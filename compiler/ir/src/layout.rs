@@ -6,9 +6,12 @@
 
 use std::cell::OnceCell;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Aggregate, Global, Numeric, Packing, Qualifiers, Scalar, Storage, Type, Types};
+use crate::{
+    Aggregate, Global, Numeric, Packing, Qualifiers, Scalar, SpecId, Storage, Type, Types,
+};
 
 /// The alignment of a `vec4`, which std140 gives to every array and struct.
 const VEC4_ALIGNMENT: u32 = 16;
@@ -136,12 +139,19 @@ pub struct Layouts<'a> {
     types: &'a Types,
     /// By [`Rules::index`], then by aggregate. Most shaders need only one or two sets of rules.
     aggregates: [OnceCell<Vec<AggregateLayout>>; 6],
+    /// What specialised arrays are laid out with, in place of their defaults.
+    lengths: FxHashMap<SpecId, u32>,
 }
 
 impl<'a> Layouts<'a> {
     /// The first question about a set of rules lays out every type, in time linear in their number.
     pub fn new(types: &'a Types) -> Self {
-        Self { types, aggregates: Default::default() }
+        Self::with_lengths(types, FxHashMap::default())
+    }
+
+    /// For memory that is laid out only once the pipeline is made.
+    pub(crate) fn with_lengths(types: &'a Types, lengths: FxHashMap<SpecId, u32>) -> Self {
+        Self { types, aggregates: Default::default(), lengths }
     }
 
     fn under(&self, rules: Rules) -> &[AggregateLayout] {
@@ -167,7 +177,9 @@ impl<'a> Layouts<'a> {
                 rules.array(rules.extent(*element, known), length.unwrap_or(1))
             }
             Aggregate::SpecializedArray { element, length } => {
-                rules.array(rules.extent(*element, known), self.types.default_length(*length))
+                let given = self.lengths.get(length).copied();
+                let length = given.unwrap_or_else(|| self.types.default_length(*length));
+                rules.array(rules.extent(*element, known), length)
             }
             Aggregate::Reference { .. } => rules.vector(Scalar::UINT64, 1),
             // Like an opaque type, it cannot be in a block.

@@ -34,15 +34,22 @@ pub struct Module {
 
 /// What the IR is wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
-    Running,
+enum Purpose<'a> {
+    /// With these values for specialisation constants.
+    Running(&'a [(u32, u32)]),
     Rewriting,
 }
 
 /// Reads a module with one entry point, whose words may be in either byte order, for the
 /// interpreter. Blocks become arrays of scalars, and specialisation constants their defaults.
 pub fn read(words: &[u32], environment: Environment) -> Result<Module, Error> {
-    read_for(Purpose::Running, words, environment)
+    read_for(Purpose::Running(&[]), words, environment)
+}
+
+/// [`read`] for Vulkan. `given` has the `SpecId` and the bits of each specialisation constant that
+/// does not keep its default.
+pub fn read_specialized(words: &[u32], given: &[(u32, u32)]) -> Result<Module, Error> {
+    read_for(Purpose::Running(given), words, Environment::Vulkan)
 }
 
 /// [`read`], for the contents of a file.
@@ -61,7 +68,11 @@ pub fn read_bytes_to_rewrite(bytes: &[u8], environment: Environment) -> Result<M
     read_to_rewrite(&binary::words_of(bytes)?, environment)
 }
 
-fn read_for(purpose: Purpose, words: &[u32], environment: Environment) -> Result<Module, Error> {
+fn read_for(
+    purpose: Purpose<'_>,
+    words: &[u32],
+    environment: Environment,
+) -> Result<Module, Error> {
     let words = binary::in_native_order(words)?;
     let (parsed, mut shader) = module::parse(&words, environment, purpose)?;
     let body::Seen { used, uncontracted } = body::translate(&parsed, &mut shader)?;

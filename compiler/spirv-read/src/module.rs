@@ -114,7 +114,7 @@ fn section(op: Op) -> Section {
 pub(crate) struct Parsed<'a> {
     pub(crate) declarations: Declarations,
     pub(crate) environment: Environment,
-    purpose: Purpose,
+    purpose: Purpose<'a>,
     pub(crate) instructions: Vec<Instruction<'a>>,
     pub(crate) functions: Vec<Function>,
     /// One for each of the declared variables.
@@ -157,11 +157,11 @@ impl Definition {
 }
 
 /// Also gives a shader with the module's stage, layout, types and constants.
-pub(crate) fn parse(
-    words: &[u32],
+pub(crate) fn parse<'a>(
+    words: &'a [u32],
     environment: Environment,
-    purpose: Purpose,
-) -> Read<(Parsed<'_>, Shader)> {
+    purpose: Purpose<'a>,
+) -> Read<(Parsed<'a>, Shader)> {
     let header = binary::header(words)?;
     let instructions = binary::instructions(words)?;
     let mut shader = Shader::new(Stage::Compute, Version { number: 460, es: false });

@@ -131,7 +131,6 @@ impl RunningTest {
         let compared = self.compare_trace(&trace, step);
         match outcome {
             Ok(_) => Ok(compared),
-            Err(trap @ (Trap::TooLarge | Trap::Unsupported(_) | Trap::Malformed(_))) => Err(trap),
             Err(
                 trap @ (Trap::OutOfFuel
                 | Trap::BranchOnPoison
@@ -141,6 +140,7 @@ impl RunningTest {
                 Ok(()) => wrong_trace(step, trap.to_string()),
                 Err(it) => Failure { detail: format!("{trap}; {}", it.detail), ..it },
             })),
+            Err(trap) => Err(trap),
         }
     }
 

@@ -2,16 +2,18 @@
 
 use shakedown_ir::interp::{DrawingStage, Host, Lookup, Port};
 use shakedown_ir::{
-    BuiltinUniform, BuiltinVariable, Lane, Lanes, Modes, Primitive, Shader, Stage, StageLayout,
+    BuiltinUniform, BuiltinVariable, FloatWidth, Lane, Lanes, Modes, Primitive, Shader, Stage,
+    StageLayout,
 };
 use shakedown_link::{Reflection, Uniform};
 use shakedown_raster::{
     Attributes, Context, Fragment, FragmentLayout, GeometryLayout, Layout, Stages, Strips,
 };
-use shakedown_test_files::{Observed, Stop, Topology};
+use shakedown_test_files::{Observed, Pipeline, Stop, Topology};
 
+use crate::setup::setup;
 use crate::wiring::{self, Sink, Source, Varyings, builtin_of};
-use crate::{Interpreter, UNDEFINED, attribute, stop_for, texture};
+use crate::{Interpreter, UNDEFINED, attribute, look_up, stop_for};
 
 /// A 32-bit value, or poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,13 +62,20 @@ pub(crate) struct Drawing {
 }
 
 impl Drawing {
-    pub(crate) fn new(shaders: &[&Shader], reflection: &Reflection) -> Result<Self, Stop> {
+    fn new(
+        shaders: &[&Shader],
+        reflection: Option<&Reflection>,
+        pipeline: Option<&Pipeline>,
+    ) -> Result<Self, Stop> {
         let (mut stages, mut layout) = (Vec::new(), Layout::default());
         let mut varyings = Varyings::default();
-        for (shader, interface) in shaders.iter().zip(&reflection.stages) {
-            let (stage, code) = (shader.stage, DrawingStage::new(shader).map_err(stop_for)?);
+        for (index, shader) in shaders.iter().enumerate() {
+            let (stage, setup) = (shader.stage, pipeline.map(|it| setup(it, shader.stage)));
+            let code = DrawingStage::with_setup(shader, setup.as_ref()).map_err(stop_for)?;
+            let named =
+                reflection.filter(|_| pipeline.is_none()).and_then(|it| it.stages.get(index));
             let sources = code.inputs().iter().map(|port| match stage {
-                Stage::Vertex => wiring::vertex_source(port, &interface.inputs),
+                Stage::Vertex => wiring::vertex_source(port, named.map(|it| &it.inputs[..])),
                 _ => varyings.source(port),
             });
             let sources = sources.collect::<Result<_, _>>()?;
@@ -176,6 +185,15 @@ impl FixtureHost<'_, '_> {
                 &Source::BuiltinAttribute { variable, row, kind },
                 Work::Vertex { attributes, .. },
             ) => attribute(attributes.builtin(variable)[row], kind),
+            (&Source::Located { location, row, kind }, Work::Vertex { attributes, .. }) => {
+                let at =
+                    |location, row| attributes.declared("", 0, Some(location)).get(row).copied();
+                let own =
+                    at(location, row).map(|it| attribute(it, kind)).filter(|it| !it.is_poison());
+                // The column of a vector of 64-bit numbers also feeds the next location.
+                let rest = || at(location.checked_sub(1).filter(|_| kind.bits() == 64)?, row + 2);
+                own.or_else(|| rest().map(|it| attribute(it, kind))).into()
+            }
             (Source::VertexId, Work::Vertex { attributes, .. }) => attributes.vertex_id.into(),
             (Source::InstanceId, Work::Vertex { attributes, .. }) => attributes.instance_id.into(),
             (Source::PrimitiveIdIn, &Work::Geometry { primitive_id, .. }) => primitive_id.into(),
@@ -191,10 +209,12 @@ impl Host for FixtureHost<'_, '_> {
         if offset == [0.0; 2] {
             return self.at_center(number, port);
         }
-        let value = |number| float(self.at_center(number, port));
+        let is_half = matches!(self.sources[port], Source::Slots { slots, .. } if slots.is_half);
+        let width = if is_half { FloatWidth::W16 } else { FloatWidth::W32 };
+        let value = |number| self.at_center(number, port).real(width).map(|it| it as f32);
         let slope = |bit: usize| Some(value(number | bit)? - value(number & !bit)?);
         let moved = || Some(value(number)? + offset[0] * slope(1)? + offset[1] * slope(2)?);
-        moved().into()
+        moved().map(|it| Lane::from_real(it.into(), width)).into()
     }
 
     fn output(&mut self, number: usize, stream: u32, values: &[Lane]) {
@@ -220,6 +240,9 @@ impl Host for FixtureHost<'_, '_> {
                 for (sink, value) in sinks.map(|(sink, value)| (sink, Number(value))) {
                     match sink {
                         Sink::Color(Some(location), channel) => colors[location][channel] = value,
+                        Sink::HalfColor(location, channel) => {
+                            colors[location][channel] = Number(wiring::widened(value.0));
+                        }
                         Sink::Color(None, channel) => {
                             colors.iter_mut().for_each(|color| color[channel] = value);
                         }
@@ -238,16 +261,13 @@ impl Host for FixtureHost<'_, '_> {
     }
 
     fn look_up(&mut self, lookup: &Lookup<&[Lane]>) -> [Lane; 4] {
-        texture::look_up(self.context, lookup).unwrap_or_else(|stop| {
-            self.refusal.get_or_insert(stop);
-            [Lane::POISON; 4]
-        })
+        look_up(self.context, lookup, &mut self.refusal)
     }
 }
 
 impl Interpreter<'_> {
     fn run(&mut self, stage: Stage, context: &Context, work: Work) -> Result<(), Stop> {
-        let Drawing { stages, layout } = self.drawing.as_mut().map_err(|stop| stop.clone())?;
+        let Drawing { stages, layout } = self.drawing.as_mut().expect("a draw has begun");
         let wired = stages.iter_mut().find(|it| it.stage == stage);
         let WiredStage { code, sources, sinks, .. } = wired.expect("the layout lists its stages");
         let helpers = match &work {
@@ -272,8 +292,15 @@ impl Stages for Interpreter<'_> {
     type Number = Number;
 
     fn begin(&mut self, context: &Context) -> Result<Layout, Stop> {
-        let drawing = self.drawing.as_mut().map_err(|stop| stop.clone())?;
-        for uniform in self.reflection.uniforms.iter().filter(|it| is_builtin(it)) {
+        let drawing = match &mut self.drawing {
+            Some(drawing) => drawing,
+            none => {
+                none.insert(Drawing::new(&self.shaders, self.reflection, self.pipeline.as_ref())?)
+            }
+        };
+        for uniform in
+            self.reflection.iter().flat_map(|it| &it.uniforms).filter(|it| is_builtin(it))
+        {
             let (Some(first), Some(ty)) = (uniform.location, uniform.ty.numeric()) else {
                 continue;
             };

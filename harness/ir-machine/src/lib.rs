@@ -3,18 +3,23 @@
 //! This crate is unstable: depend on `shakedown` instead. It judges nothing.
 
 mod drawing;
+mod setup;
 mod texture;
 mod wiring;
 
-use shakedown_ir::interp::{ByteBuffer, Executable, Image, Resources, Trap};
+use shakedown_ir::interp::{
+    ByteBuffer, Executable, Image, Lookup, Resources, Trap, device_address,
+};
 use shakedown_ir::{ImageFormat, Lane, Lanes, Numeric, Shader};
 use shakedown_link::Reflection;
-use shakedown_raster::Fixture;
+use shakedown_raster::{Context, Fixture};
 use shakedown_test_files::{
-    Canvas, DrawState, Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType,
+    Canvas, DrawState, Machine, Observed, Pipeline, Scalar, ScalarType, Stop, TextureFormat,
+    ValueType,
 };
 
 use drawing::Drawing;
+pub use setup::specializations;
 
 const UNDEFINED: &str = "a result is undefined";
 const COUNTER: shakedown_ir::Scalar = shakedown_ir::Scalar::UINT;
@@ -22,23 +27,67 @@ const COUNTER: shakedown_ir::Scalar = shakedown_ir::Scalar::UINT;
 /// A linked program, before or after any pass, with its resources.
 pub struct IrMachine<'a>(Fixture<Interpreter<'a>>);
 
-/// An error in making the program ready waits for its first use, since a script may only link.
+/// The program is made ready on first use, since a script may only link.
 struct Interpreter<'a> {
-    executable: Result<Executable, Stop>,
-    drawing: Result<Drawing, Stop>,
-    reflection: &'a Reflection,
+    shaders: Vec<&'a Shader>,
+    executable: Option<Executable>,
+    drawing: Option<Drawing>,
+    /// A script for OpenGL names things by this, and one for Vulkan by its pipeline.
+    reflection: Option<&'a Reflection>,
+    pipeline: Option<Pipeline>,
     resources: Resources,
     fuel: u64,
 }
 
+impl Interpreter<'_> {
+    fn dispatch(&mut self, groups: [u32; 3], context: &Context) -> Result<(), Stop> {
+        let Self { shaders, executable, pipeline, resources, fuel, .. } = self;
+        let executable = match executable {
+            Some(executable) => executable,
+            None => {
+                let shader = shaders.first().ok_or(Stop::Unsupported("an empty program".into()))?;
+                let setup = pipeline.as_ref().map(|it| setup::setup(it, shader.stage));
+                executable.insert(Executable::with_setup(shader, setup.as_ref()).map_err(stop_for)?)
+            }
+        };
+        let mut refusal = None;
+        let textures = &mut |it: &Lookup<&[Lane]>| look_up(context, it, &mut refusal);
+        let outcome = executable.dispatch_with(resources, textures, groups, *fuel);
+        match outcome {
+            Ok(used) => *fuel -= used,
+            Err(Trap::OutOfFuel) => *fuel = 0,
+            Err(_) => {}
+        }
+        refusal.map_or(outcome.map(drop).map_err(stop_for), Err)
+    }
+}
+
+/// Gives poison where the fixture cannot answer, and keeps the first `refusal`.
+fn look_up(context: &Context, lookup: &Lookup<&[Lane]>, refusal: &mut Option<Stop>) -> [Lane; 4] {
+    texture::look_up(context, lookup).unwrap_or_else(|stop| {
+        refusal.get_or_insert(stop);
+        [Lane::POISON; 4]
+    })
+}
+
 impl<'a> IrMachine<'a> {
     /// `stages` come in pipeline order. `fuel` has to last for all dispatches and draws.
-    pub fn new(stages: &[&Shader], reflection: &'a Reflection, fuel: u64) -> Self {
+    pub fn new(stages: &[&'a Shader], reflection: &'a Reflection, fuel: u64) -> Self {
+        let mut machine = Self::for_vulkan(stages, fuel);
+        machine.0.stages.reflection = Some(reflection);
+        *machine.resources_mut() = reflection.resources();
+        machine
+    }
+
+    /// Likewise, for a script that has a pipeline. No name in the stages plays a part.
+    pub fn for_vulkan(stages: &[&'a Shader], fuel: u64) -> Self {
         Self(Fixture::new(Interpreter {
-            executable: Executable::new(stages[0]).map_err(stop_for),
-            drawing: Drawing::new(stages, reflection),
-            reflection,
-            resources: reflection.resources(),
+            shaders: stages.to_vec(),
+            executable: None,
+            drawing: None,
+            reflection: None,
+            pipeline: None,
+            resources: Resources::default(),
             fuel,
         }))
     }
@@ -63,6 +112,11 @@ impl<'a> IrMachine<'a> {
 }
 
 impl Machine for IrMachine<'_> {
+    fn bind(&mut self, pipeline: &Pipeline) -> Result<(), Stop> {
+        self.0.stages.pipeline = Some(pipeline.clone());
+        Ok(())
+    }
+
     fn set_uniform(
         &mut self,
         name: &str,
@@ -71,6 +125,8 @@ impl Machine for IrMachine<'_> {
         values: &[Scalar],
     ) -> Result<(), Stop> {
         let Interpreter { reflection, resources, .. } = &mut self.0.stages;
+        let reflection =
+            reflection.ok_or(Stop::Unsupported("uniforms by name on Vulkan".into()))?;
         set_uniform(reflection, resources, name, block_element, ty, values)
     }
 
@@ -81,6 +137,18 @@ impl Machine for IrMachine<'_> {
     fn write_buffer(&mut self, binding: u32, offset: u32, value: Scalar) {
         let buffer = self.resources_mut().storage_buffers.at(binding);
         buffer.write(offset as usize, ir_kind(value.kind()), lane(value));
+    }
+
+    fn write_address(
+        &mut self,
+        binding: u32,
+        offset: u32,
+        target: u32,
+        target_offset: u32,
+    ) -> Result<(), Stop> {
+        let address = Scalar::from_bits(ScalarType::UINT64, device_address(target, target_offset));
+        self.write_buffer(binding, offset, address);
+        Ok(())
     }
 
     fn read_buffer(&self, binding: u32, offset: u32, kind: ScalarType) -> Observed {
@@ -108,17 +176,8 @@ impl Machine for IrMachine<'_> {
         self.resources().images[&unit].load(position).map(|lane| observe(lane, ScalarType::FLOAT))
     }
 
-    fn dispatch(&mut self, groups: [u32; 3], _: &DrawState) -> Result<(), Stop> {
-        let Interpreter { executable, resources, fuel, .. } = &mut self.0.stages;
-        let executable = executable.as_ref().map_err(Stop::clone)?;
-        let used = executable.dispatch(resources, groups, *fuel).map_err(|trap| {
-            if trap == Trap::OutOfFuel {
-                *fuel = 0;
-            }
-            stop_for(trap)
-        })?;
-        *fuel -= used;
-        Ok(())
+    fn dispatch(&mut self, groups: [u32; 3], state: &DrawState) -> Result<(), Stop> {
+        self.0.stages.dispatch(groups, &Context::new(state))
     }
 
     fn canvas(&mut self) -> Result<&mut dyn Canvas, Stop> {
@@ -181,11 +240,18 @@ fn ir_kind(kind: ScalarType) -> shakedown_ir::Scalar {
     }
 }
 
-/// What an input of this kind reads from vertex data. Only a `float` takes data of another type.
+/// What an input of this kind reads from vertex data. Data of another width is converted, but not
+/// data of another class.
 fn attribute(value: Scalar, kind: shakedown_ir::Scalar) -> Lane {
-    match (kind, value) {
-        _ if kind == ir_kind(value.kind()) => lane(value),
-        (shakedown_ir::Scalar::FLOAT, Scalar::Double(value)) => (value as f32).into(),
+    use shakedown_ir::Scalar::{Float, Int, Uint};
+
+    match (kind, ir_kind(value.kind())) {
+        (wanted, given) if wanted == given => lane(value),
+        (shakedown_ir::Scalar::DOUBLE, _) => Lane::POISON,
+        (Float(to), Float(from)) => lane(value).real(from).map(|it| Lane::from_real(it, to)).into(),
+        (Int(_), given @ Int(_)) | (Uint(_), given @ Uint(_)) if kind.bits() < 64 => {
+            lane(value).integer(given).map(|it| Lane::from_number(it as i64, kind)).into()
+        }
         _ => Lane::POISON,
     }
 }
@@ -204,9 +270,12 @@ fn observe(lane: Lane, kind: ScalarType) -> Observed {
 fn stop_for(trap: Trap) -> Stop {
     match trap {
         Trap::OutOfFuel | Trap::TooLarge => Stop::Inconclusive(trap.to_string()),
-        Trap::BranchOnPoison | Trap::WriteAtPoison | Trap::DivergentBarrier => {
-            Stop::Undefined(trap.to_string())
-        }
+        Trap::BranchOnPoison
+        | Trap::WriteAtPoison
+        | Trap::DivergentBarrier
+        | Trap::DivergentDescriptor
+        | Trap::BadSize => Stop::Undefined(trap.to_string()),
+        Trap::Unbound { .. } | Trap::NoPushConstants => Stop::BadScript(trap.to_string().into()),
         Trap::Unsupported(what) => Stop::Unsupported(format!("running {what}")),
         Trap::Malformed(_) => Stop::Mismatch(format!("failed: {trap}").into()),
     }

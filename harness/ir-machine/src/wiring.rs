@@ -6,38 +6,57 @@
 use std::collections::BTreeMap;
 
 use shakedown_ir::interp::{Port, Wire};
-use shakedown_ir::{BuiltinVariable, Lane, Qualifiers, Scalar};
+use shakedown_ir::{BuiltinVariable, FloatWidth, Lane, Qualifiers, Scalar};
 use shakedown_link::Variable;
 use shakedown_raster::{Builtin, Interpolation, MAX_COLORS};
 use shakedown_test_files::Stop;
 
 use crate::drawing::Number;
 
-/// The slots of one scalar. One of 64 bits has a second one for its high word.
+/// The slots of one scalar.
 #[derive(Clone, Copy)]
-pub(crate) struct Slots(usize, Option<usize>);
+pub(crate) struct Slots {
+    low: usize,
+    /// For the high word of 64 bits.
+    high: Option<usize>,
+    /// Its slot holds a `float`, which the fixture can interpolate.
+    pub(crate) is_half: bool,
+}
 
 impl Slots {
     pub(crate) fn read(self, slots: &[Number]) -> Lane {
-        let low = slots[self.0].0;
-        self.1.map_or(low, |high| Lane::from_words([low.word(), slots[high].0.word()]))
+        let low = slots[self.low].0;
+        match self.high {
+            Some(high) => Lane::from_words([low.word(), slots[high].0.word()]),
+            None if self.is_half => {
+                low.real(FloatWidth::W32).map(|it| Lane::from_real(it, FloatWidth::W16)).into()
+            }
+            None => low,
+        }
     }
 
     pub(crate) fn write(self, slots: &mut [Number], value: Lane) {
+        let value = if self.is_half { widened(value) } else { value };
         for (slot, word) in self.iter().zip(value.words()) {
             slots[slot] = Number(word.into());
         }
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = usize> {
-        [self.0].into_iter().chain(self.1)
+        [self.low].into_iter().chain(self.high)
     }
+}
+
+/// A `float16_t` as a `float`.
+pub(crate) fn widened(half: Lane) -> Lane {
+    half.real(FloatWidth::W16).map(|it| it as f32).into()
 }
 
 /// Where the value of an input comes from.
 pub(crate) enum Source {
     Slots { vertex: usize, slots: Slots },
     Attribute { name: String, column: u8, location: u32, row: usize, kind: Scalar },
+    Located { location: u32, row: usize, kind: Scalar },
     BuiltinAttribute { variable: BuiltinVariable, row: usize, kind: Scalar },
     VertexId,
     InstanceId,
@@ -52,6 +71,8 @@ pub(crate) enum Sink {
     Slots(Slots),
     /// One channel of the colour at a location, or of all colours.
     Color(Option<usize>, usize),
+    /// One channel of the colour at a location, given as a `float16_t`.
+    HalfColor(usize, usize),
     Depth,
     Nowhere,
 }
@@ -69,7 +90,7 @@ impl Varyings {
         match port.wire {
             Wire::Builtin { variable, scalar } => Builtin::of(variable)
                 .and_then(|builtin| builtin.slots().nth(scalar as usize))
-                .map(|slot| Slots(slot, None))
+                .map(|slot| Slots { low: slot, high: None, is_half: false })
                 .ok_or_else(|| lacking(variable)),
             Wire::Located { location, component, .. } => {
                 let mut slot = |component| {
@@ -77,7 +98,8 @@ impl Varyings {
                     *self.0.entry((location, component)).or_insert(next)
                 };
                 let low = slot(component);
-                Ok(Slots(low, (port.kind.bits() > 32).then(|| slot(component + 1))))
+                let high = (port.kind.bits() > 32).then(|| slot(component + 1));
+                Ok(Slots { low, high, is_half: port.kind == Scalar::FLOAT16 })
             }
         }
     }
@@ -116,9 +138,9 @@ pub(crate) fn element_name(name: &str, element: u32) -> String {
     name.strip_suffix("[0]").map_or_else(|| name.into(), |array| format!("{array}[{element}]"))
 }
 
-/// For an input of a vertex shader. As an application does, this asks the reflection which
-/// attribute belongs at a location.
-pub(crate) fn vertex_source(port: &Port, inputs: &[Variable]) -> Result<Source, Stop> {
+/// For an input of a vertex shader. As an application of OpenGL does, this asks the reflection's
+/// `inputs` which attribute belongs at a location. Vulkan has only locations.
+pub(crate) fn vertex_source(port: &Port, inputs: Option<&[Variable]>) -> Result<Source, Stop> {
     let kind = port.kind;
     match port.wire {
         Wire::Builtin { variable, scalar } => Ok(match variable {
@@ -151,6 +173,10 @@ pub(crate) fn vertex_source(port: &Port, inputs: &[Variable]) -> Result<Source, 
             _ => return Err(lacking(variable)),
         }),
         Wire::Located { location, component, .. } => {
+            let Some(inputs) = inputs else {
+                let row = (component / kind.bits().div_ceil(32)) as usize;
+                return Ok(Source::Located { location, row, kind });
+            };
             let source = |input: &Variable| {
                 let columns = u32::from(input.ty.columns);
                 let within = location.checked_sub(input.location?)?;
@@ -176,8 +202,8 @@ pub(crate) fn vertex_source(port: &Port, inputs: &[Variable]) -> Result<Source, 
 /// Whether the fixture, whose numbers are `float`s, can interpolate it and take it as a colour.
 fn is_continuous(scalar: Scalar) -> bool {
     match scalar {
-        Scalar::FLOAT => true,
-        Scalar::Bool | Scalar::Int(_) | Scalar::Uint(_) | Scalar::FLOAT16 | Scalar::DOUBLE => false,
+        Scalar::FLOAT | Scalar::FLOAT16 => true,
+        Scalar::Bool | Scalar::Int(_) | Scalar::Uint(_) | Scalar::DOUBLE => false,
     }
 }
 
@@ -193,7 +219,10 @@ pub(crate) fn fragment_sink(port: &Port) -> Sink {
         Wire::Located { location, component, index: 0 }
             if is_continuous(port.kind) && (location as usize) < MAX_COLORS =>
         {
-            Sink::Color(Some(location as usize), component as usize)
+            match port.kind {
+                Scalar::FLOAT16 => Sink::HalfColor(location as usize, component as usize),
+                _ => Sink::Color(Some(location as usize), component as usize),
+            }
         }
         Wire::Located { .. } => Sink::Nowhere,
     }

@@ -58,6 +58,9 @@ pub(crate) fn round_trip(
     specialized::check(&declarations, source)?;
     ports::check(&declarations, source)?;
     resources::check(&declarations, source, api)?;
+    if !source.specializations.is_empty() {
+        shader = reader::read_specialized(&words, &source.specializations).map_err(unread)?.shader;
+    }
     stand_ins.restore(&mut shader);
     take_conventions(&mut shader, stage, api);
     Ok(Some(shader))

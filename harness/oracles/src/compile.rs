@@ -93,8 +93,15 @@ pub(crate) fn check<'a>(
     requirements: &[Requirement],
     observer: &mut dyn Observer,
 ) -> Result<CheckedShader<'a>, Refusal> {
+    check_with(section, options(section, default_version, requirements), observer)
+}
+
+pub(crate) fn check_with<'a>(
+    section: &'a Section,
+    options: Options<'static>,
+    observer: &mut dyn Observer,
+) -> Result<CheckedShader<'a>, Refusal> {
     observer.step(&Step::Check);
-    let options = options(section, default_version, requirements);
     let (unit, diagnostics) = shakedown_check::analyze(&section.source, &options);
     if !diagnostics.has_errors() {
         return Ok(CheckedShader { section, options, unit });

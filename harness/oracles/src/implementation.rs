@@ -34,7 +34,7 @@ impl MeetsNeeds for Implementation {
         match need {
             Need::RunDesktop | Need::RunBasic | Need::RunEs | Need::Preprocess | Need::Draw => true,
             Need::Check | Need::Link | Need::TakeIr => *self == Self::Compiler,
-            Need::RunVulkan | Need::DrawVulkan => false,
+            Need::RunVulkan | Need::DrawVulkan => true,
         }
     }
 }

@@ -21,6 +21,7 @@ mod requirements;
 mod run;
 mod source;
 mod spirv_bytes;
+mod stages;
 
 pub use copy_checks::{MARKER as COPIES_MARKER, checks_copies};
 pub use fuzz_target::FuzzTarget;
@@ -34,3 +35,4 @@ pub use shakedown_ir_fuzz::oracles::Observer;
 pub use shakedown_opt::{Fired, PASSES, Pass};
 use shakedown_verdict::{Cause, Failure, Kind, Step, Verdict};
 pub use spirv_bytes::check_spirv_bytes;
+pub use stages::{StagesRun, read_stage, run_stages};

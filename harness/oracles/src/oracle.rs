@@ -5,8 +5,9 @@ mod separate_stages;
 use shakedown_cases::TestFile;
 use shakedown_ir_fuzz::oracles::check_edits;
 use shakedown_opt::{PASSES, Pass};
+use shakedown_reference_machine::checker_options;
 use shakedown_syntax::Environment;
-use shakedown_test_files::{CompileTest, Requirement, ShaderTest};
+use shakedown_test_files::{CompileTest, Requirement, Section, ShaderTest};
 
 use crate::compile::{self, CheckedShader, Refusal};
 use crate::pipeline::{Pipeline, UNDECIDED};
@@ -14,7 +15,7 @@ use crate::reference::Reference;
 use crate::run::{self, Fuel, Script};
 use crate::{
     Failure, Implementation, Kind, Observer, Step, Verdict, invalid, link, order, require,
-    require_known_commands,
+    require_known_commands, stages,
 };
 
 /// The checks, set up for one implementation.
@@ -75,9 +76,10 @@ impl Oracle {
     ) -> Failure {
         let Ok(shaders) = self.check_shaders(test, observer) else { return failure };
         let (script, fuel) = (Script { scene: test.scene(), steps: &test.script }, Fuel::FOR_TESTS);
-        let reference = Reference { shaders: &shaders, script, fuel, api: self.api };
+        let api = self.api_of(test);
+        let reference = Reference { shaders: &shaders, script, fuel, api };
         observer.step(&Step::Reference);
-        let doubt = match self.api == Environment::OpenGl
+        let doubt = match api == Environment::OpenGl
             && shaders.iter().any(CheckedShader::has_open_layout)
         {
             true => Some("a buffer block is neither `std140` nor `std430`".into()),
@@ -121,7 +123,17 @@ impl Oracle {
         if test.requirements.contains(&Requirement::SeparateStages) {
             return self.separate_stages(test, observer);
         }
-        let shaders = self.check_shaders(test, observer)?;
+        let (shaders, api) = (self.check_shaders(test, observer)?, self.api_of(test));
+        if let Some(pipeline) = test.pipeline.as_ref().filter(|it| !it.modules.is_empty()) {
+            return match self.target {
+                Implementation::Compiler => {
+                    stages::check_modules(test, pipeline, &shaders, observer)
+                }
+                Implementation::Reference => {
+                    Err(Verdict::Skip("SPIR-V, which the reference does not read".into()))
+                }
+            };
+        }
         let (script, fuel) = (Script { scene: test.scene(), steps: &test.script }, Fuel::FOR_TESTS);
         let pipeline = Pipeline {
             shaders: &shaders,
@@ -130,7 +142,7 @@ impl Oracle {
             passes: self.passes,
             writer: &shakedown_spirv::emit,
             fuel,
-            api: self.api,
+            api,
         };
         match (self.target, test.expects_link_error()) {
             (Implementation::Compiler, _) if link::concerns(test) => {
@@ -145,11 +157,14 @@ impl Oracle {
             }
             (Implementation::Reference, true) => Err(reference_does_not_link()),
             (Implementation::Reference, false) => {
-                let run =
-                    Reference { shaders: &shaders, script, fuel, api: self.api }.run(observer);
+                let run = Reference { shaders: &shaders, script, fuel, api }.run(observer);
                 run.outcome.map_err(|stop| run::verdict_for(stop, &Step::Reference))
             }
         }
+    }
+
+    fn api_of(&self, test: &ShaderTest) -> Environment {
+        if test.pipeline.is_some() { Environment::Vulkan } else { self.api }
     }
 
     fn check_shaders<'a>(
@@ -158,10 +173,17 @@ impl Oracle {
         observer: &mut dyn Observer,
     ) -> Result<Vec<CheckedShader<'a>>, Verdict> {
         let version = test.glsl_version();
-        let check = |section| compile::check(section, version, &test.requirements, observer);
+        let check = |section: &'a Section| match &test.pipeline {
+            None => compile::check(section, version, &test.requirements, observer),
+            Some(it) => {
+                compile::check_with(section, checker_options(section.stage, Some(it)), observer)
+            }
+        };
         let shaders: Result<Vec<_>, _> = test.shaders.iter().map(check).collect();
         let mut shaders = shaders.map_err(Refusal::into_verdict)?;
-        if (self.target, self.api) == (Implementation::Reference, Environment::Vulkan) {
+        if (self.target, self.api) == (Implementation::Reference, Environment::Vulkan)
+            && test.pipeline.is_none()
+        {
             shaders.iter_mut().for_each(CheckedShader::relax_for_vulkan);
         }
         Ok(shaders)

@@ -70,7 +70,7 @@ pub fn require_known_commands(test: &ShaderTest) -> Result<(), Verdict> {
             return Err(Verdict::Skip(format!("the command `{text}` on line {}", step.line)));
         }
     }
-    if test.shaders.is_empty() {
+    if test.shaders.is_empty() && test.pipeline.as_ref().is_none_or(|it| it.modules.is_empty()) {
         return Err(Verdict::Skip("a test with no shader".into()));
     }
     Ok(())

@@ -23,7 +23,12 @@ pub struct Context<'a> {
     pub(crate) state: &'a DrawState,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// For a dispatch, which has textures too.
+    pub fn new(state: &'a DrawState) -> Self {
+        Self { state }
+    }
+
     /// The floats of a builtin uniform that is no array and no struct, such as
     /// `gl_TextureMatrix[0]` or `gl_LightSource[1].diffuse`. A matrix comes column by column.
     pub fn uniform<N: Number>(&self, name: &str) -> Option<Vec<N>> {

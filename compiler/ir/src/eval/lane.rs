@@ -44,6 +44,14 @@ impl Lane {
         }
     }
 
+    /// What a specialisation constant becomes when it is given these bits.
+    pub fn from_specialization(bits: u32, scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Bool => (bits != 0).into(),
+            _ => Self::from_bits(u64::from(bits) & u64::MAX >> (64 - scalar.bits())),
+        }
+    }
+
     /// The float of this width that is nearest to `value`.
     #[inline]
     pub fn from_real(value: f64, width: FloatWidth) -> Self {

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::subgroup::Collective;
 use super::{ByteBuffer, Lookup, Port, Resources};
 use crate::eval::{Kernel, Positions};
-use crate::{BuiltinVariable, Lane, Lanes, Numeric, Op, Opcode, Scalar};
+use crate::{BuiltinVariable, FloatWidth, Lane, Lanes, Numeric, Op, Opcode, Scalar};
 
 /// The index of a lane in the frame.
 pub(super) type Slot = u32;
@@ -56,13 +57,15 @@ pub(super) enum Space {
 }
 
 /// Memory that holds bytes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum BufferKind {
     Uniform,
     Storage,
     Counter,
     /// All the shared variables, as one buffer at binding 0.
     Shared,
+    /// The same buffer, where a block gives the layout.
+    SharedBlock,
 }
 
 /// Where one scalar of a value lies in a buffer.
@@ -128,10 +131,13 @@ impl Evaluation {
     }
 }
 
-/// What an invocation of a drawing stage pauses for.
+/// What an invocation pauses for, other than a barrier.
 pub(super) enum Request {
-    /// The end of a round of a loop, where it waits for the rest of its quad.
-    NextRound,
+    /// It only waits for the rest of its subgroup, as at the end of a round of a loop.
+    Wait,
+    Collective(Collective),
+    /// All must have the same index or handle in this slot.
+    SameDescriptor(Slot),
     EmitVertex {
         stream: u32,
     },
@@ -146,6 +152,7 @@ pub(super) enum Request {
     Derivative {
         to: LaneRange,
         of: Slot,
+        width: FloatWidth,
         axis: u8,
         is_coarse: bool,
     },
@@ -197,6 +204,11 @@ pub(super) enum Action {
         length: u32,
         stride: u64,
     },
+    /// The address in a storage buffer that a reference points at.
+    Dereference {
+        to: Slot,
+        reference: Slot,
+    },
     Load {
         to: LaneRange,
         space: Space,
@@ -238,6 +250,8 @@ pub(super) enum Action {
     Return,
     Barrier,
     Ask(Box<Request>),
+    Demote,
+    IsHelper(Slot),
     Discard,
     Halt,
 }
@@ -288,8 +302,14 @@ pub(super) struct Code {
     pub(super) uniform_leaves: Vec<UniformLeaf>,
     pub(super) scalar_places: Vec<ScalarPlace>,
     pub(super) has_barrier: bool,
-    /// It takes derivatives, or interpolates at an offset.
-    pub(super) needs_quads: bool,
+    /// The invocations of a subgroup or a quad need each other.
+    pub(super) has_meetings: bool,
+    pub(super) has_lookups: bool,
+    /// As specialised.
+    pub(super) local_size: Option<[u32; 3]>,
+    pub(super) subgroup_inputs: Vec<(BuiltinVariable, LaneRange)>,
+    /// The slot of `gl_HelperInvocation`, if it has one.
+    pub(super) helper_input: Option<Slot>,
     pub(super) inputs: Ports,
     pub(super) outputs: Ports,
     /// The parameters of the outermost function, end to end.

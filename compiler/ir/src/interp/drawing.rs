@@ -1,15 +1,14 @@
 //! Runs vertex, geometry and fragment shaders.
 //!
-//! An invocation pauses at each [`Request`]. Of the four in a quad, those that are furthest behind
-//! go on first, so they all meet again wherever control flow is uniform.
+//! An invocation pauses at each [`Request`]. A subgroup has four places, which a quad fills. A
+//! vertex or a primitive is alone in its subgroup.
 
 use super::code::{Action, Code, LaneRange, Request, Slot};
-use super::machine::{Invocation, Machine};
-use super::{Host, MAX_LANES, Port, Resources, Trap, translate};
+use super::invocation::Invocation;
+use super::machine::Machine;
+use super::subgroup::{QUAD, Seat, Tangle, check_descriptor};
+use super::{Host, MAX_LANES, Port, Resources, Setup, Trap, translate};
 use crate::{Lane, Shader, Stage};
-
-/// The invocations of a quad: x is the low bit of an invocation's number, and y the high one.
-const QUAD: usize = 4;
 
 /// A vertex, geometry or fragment shader made ready to run, any number of times.
 pub struct DrawingStage {
@@ -24,6 +23,11 @@ pub struct DrawingStage {
 impl DrawingStage {
     /// Translates a linked stage, which must be valid IR.
     pub fn new(shader: &Shader) -> Result<Self, Trap> {
+        Self::with_setup(shader, None)
+    }
+
+    /// Likewise, for a Vulkan pipeline if there is a `setup`.
+    pub fn with_setup(shader: &Shader, setup: Option<&Setup>) -> Result<Self, Trap> {
         match shader.stage {
             Stage::Vertex | Stage::Geometry | Stage::Fragment => {}
             Stage::TessControl | Stage::TessEvaluation => {
@@ -40,8 +44,9 @@ impl DrawingStage {
             Stage::Compute => return Err(Trap::Malformed("a compute shader cannot draw")),
         }
         let main = shader.entry_point.ok_or(Trap::Malformed("it has no entry point"))?;
-        let code = translate::translate(shader, main)?;
-        let count = if code.needs_quads { QUAD } else { 1 };
+        let code = translate::translate(shader, main, setup)?;
+        let needs_others = code.has_meetings || !code.subgroup_inputs.is_empty();
+        let count = if shader.stage == Stage::Fragment && needs_others { QUAD as usize } else { 1 };
         if code.frame.len() * count + code.uniforms.len() > MAX_LANES {
             return Err(Trap::TooLarge);
         }
@@ -64,9 +69,9 @@ impl DrawingStage {
         &self.code.outputs.ports
     }
 
-    /// Whether it takes derivatives or interpolates at an offset, so that each run is of a quad.
+    /// Whether a fragment needs its neighbours, so that each run is of a quad.
     pub fn needs_quads(&self) -> bool {
-        self.code.needs_quads
+        self.invocations.len() > 1
     }
 
     /// Whether it may write to a buffer, an image or a counter.
@@ -119,34 +124,27 @@ impl Run<'_> {
     fn finish(&mut self) -> Result<(), Trap> {
         let all = 0..self.invocations.len();
         all.clone().try_for_each(|number| self.start(number))?;
-        while let Some(behind) = self.furthest_behind() {
-            let is_there = |it: &Invocation| it.paused_at() == self.invocations[behind].paused_at();
-            let there: [bool; QUAD] =
-                std::array::from_fn(|number| self.invocations.get(number).is_some_and(is_there));
-            let request = self.invocations[behind].request(self.code);
-            let mut group = all.clone().filter(|&number| there[number]);
-            let is_uniform = !there.contains(&false);
-            group.clone().try_for_each(|number| self.answer(number, request, is_uniform))?;
-            group.try_for_each(|number| self.go_on(number))?;
+        while let Some(tangle) = Tangle::furthest_behind(self.invocations) {
+            let request = self.invocations[tangle.first()].request(self.code);
+            match request.expect("a drawing stage pauses only to ask") {
+                Request::Collective(it) => it.run(self.invocations, tangle, QUAD),
+                &Request::SameDescriptor(slot) => check_descriptor(self.invocations, tangle, slot)?,
+                request => {
+                    let is_uniform = tangle.0.count_ones() == QUAD;
+                    tangle.members().try_for_each(|it| self.answer(it, request, is_uniform))?;
+                }
+            }
+            tangle.members().try_for_each(|number| self.go_on(number))?;
         }
         if self.vertices_left.is_some() {
             return Ok(());
         }
         for number in all {
-            if !self.is_helper(number) && !self.invocations[number].is_discarded {
+            if !self.invocations[number].is_helper && !self.invocations[number].is_discarded {
                 self.output(number, 0)?;
             }
         }
         Ok(())
-    }
-
-    fn is_helper(&self, number: usize) -> bool {
-        self.helpers >> number & 1 == 1
-    }
-
-    fn furthest_behind(&self) -> Option<usize> {
-        let place = |number: &usize| self.invocations[*number].paused_at();
-        (0..self.invocations.len()).filter(|number| !place(number).is_empty()).min_by_key(place)
     }
 
     fn start(&mut self, number: usize) -> Result<(), Trap> {
@@ -155,15 +153,19 @@ impl Run<'_> {
         for (port, &slot) in slots.iter().enumerate() {
             invocation.frame[slot as usize] = self.host.input(number, port, [0.0; 2]);
         }
+        let seat = Seat { index: number as u32, group_size: QUAD, subgroup_size: QUAD };
+        seat.fill(&self.code.subgroup_inputs, &mut invocation.frame);
+        invocation.is_helper = self.helpers >> number & 1 == 1;
         invocation.restart();
         self.go_on(number)
     }
 
     fn go_on(&mut self, number: usize) -> Result<(), Trap> {
-        self.machine.is_helper = self.is_helper(number);
         match self.machine.run(&mut self.invocations[number]) {
             // This matters only if the others still need its values.
-            Err(Trap::BranchOnPoison | Trap::WriteAtPoison) if self.machine.is_helper => {
+            Err(Trap::BranchOnPoison | Trap::WriteAtPoison)
+                if self.invocations[number].is_helper =>
+            {
                 self.invocations[number].abandon();
                 Ok(())
             }
@@ -181,7 +183,7 @@ impl Run<'_> {
 
     fn answer(&mut self, number: usize, request: &Request, is_uniform: bool) -> Result<(), Trap> {
         match *request {
-            Request::NextRound => {}
+            Request::Wait | Request::Collective(_) | Request::SameDescriptor(_) => {}
             Request::EmitVertex { stream } => {
                 let Some(left @ 1..) = &mut self.vertices_left else { return Ok(()) };
                 *left -= 1;
@@ -192,15 +194,15 @@ impl Run<'_> {
             }
             Request::EndPrimitive { stream } => self.host.end_primitive(stream),
             Request::Lookup { to, lookup } => {
-                let frame = &mut self.invocations[number].frame;
-                let result = self.host.look_up(&lookup.map(|span| &frame[span.range()]));
-                frame[to.range()].copy_from_slice(&result[..to.count as usize]);
+                self.invocations[number].look_up(to, lookup, &mut |it| self.host.look_up(it));
             }
-            Request::Derivative { to, of, axis, is_coarse } => {
+            Request::Derivative { to, of, width, axis, is_coarse } => {
                 let low = if is_coarse { 0 } else { number & !(1 << axis) };
                 for (to, of) in to.range().zip(of..) {
-                    let value = |number: usize| float(&self.invocations[number].frame, of);
-                    let difference = || Some(value(low | 1 << axis)? - value(low)?);
+                    let value =
+                        |number: usize| self.invocations[number].frame[of as usize].real(width);
+                    let difference =
+                        || Some(Lane::from_real(value(low | 1 << axis)? - value(low)?, width));
                     self.invocations[number].frame[to] =
                         is_uniform.then(difference).flatten().into();
                 }

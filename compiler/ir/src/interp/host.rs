@@ -44,7 +44,7 @@ pub struct Lookup<Operand> {
     pub operation: Intrinsic,
     /// What the type of the sampler says.
     pub shape: ImageShape,
-    /// The texture unit.
+    /// Its low word is the texture unit, or that of a [`Setup`](super::Setup).
     pub unit: Operand,
     /// The position, already projected, and then the layer.
     pub coordinate: Operand,

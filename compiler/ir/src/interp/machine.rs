@@ -1,9 +1,11 @@
 //! Runs flat code.
 
 use super::code::{
-    Action, BINDING_STRIDE, BufferKind, Code, INPUT_STRIDE, INPUTS, LaneRange, NOWHERE, Request,
-    Slot, Space, Texel, Transfer, write_scalars,
+    Action, BINDING_STRIDE, BufferKind, Code, LaneRange, NOWHERE, Slot, Space, Texel, Transfer,
+    write_scalars,
 };
+use super::invocation::Invocation;
+use super::setup::FIRST_ADDRESS;
 use super::{ByteBuffer, Resources, Trap};
 use crate::Lane;
 use crate::eval::evaluate_whole;
@@ -13,73 +15,12 @@ const LANES_PER_FUEL: u64 = 16;
 
 const MISFIT: Trap = Trap::Malformed("an operation does not fit its operands");
 
-/// The state of one invocation.
-pub(super) struct Invocation {
-    pub(super) frame: Vec<Lane>,
-    /// Where each call in progress goes on, innermost last. Empty once the invocation has ended.
-    resume: Vec<u32>,
-    entry: u32,
-    pub(super) is_discarded: bool,
-}
-
-impl Invocation {
-    pub(super) fn new(code: &Code) -> Self {
-        Self { frame: code.frame.clone(), resume: vec![], entry: code.entry, is_discarded: false }
-    }
-
-    /// Makes it ready to start, with the inputs that its frame holds.
-    pub(super) fn restart(&mut self) {
-        self.abandon();
-        self.resume.push(self.entry);
-        self.is_discarded = false;
-    }
-
-    pub(super) fn abandon(&mut self) {
-        self.resume.clear();
-    }
-
-    /// Empty once it has ended. Within one round of each loop, a later place compares as greater.
-    pub(super) fn paused_at(&self) -> &[u32] {
-        &self.resume
-    }
-
-    /// What it has paused for.
-    pub(super) fn request<'a>(&self, code: &'a Code) -> &'a Request {
-        match self.resume.last().map(|&next| &code.actions[next as usize - 1]) {
-            Some(Action::Ask(request)) => request,
-            _ => unreachable!("a drawing stage pauses only to ask"),
-        }
-    }
-
-    /// Makes this the invocation at `local` in work group `group`, about to start.
-    pub(super) fn restart_at(
-        &mut self,
-        groups: [u32; 3],
-        group: [u32; 3],
-        size: [u32; 3],
-        local: [u32; 3],
-    ) {
-        let step =
-            |outer: u32, axis: usize| outer.wrapping_mul(size[axis]).wrapping_add(local[axis]);
-        let global = [0, 1, 2].map(|axis| step(group[axis], axis));
-        let index = step(step(local[2], 1), 0);
-        let inputs: [[u32; INPUT_STRIDE]; INPUTS.len()] =
-            [groups, group, local, global, [index; 3]];
-        for (lane, &input) in self.frame.iter_mut().zip(inputs.as_flattened()) {
-            *lane = input.into();
-        }
-        self.restart();
-    }
-}
-
 /// What the invocations of a dispatch or a quad have in common.
 pub(super) struct Machine<'a> {
     code: &'a Code,
     resources: &'a mut Resources,
     shared: ByteBuffer,
     uniforms: &'a [Lane],
-    /// The running invocation changes no buffer or image.
-    pub(super) is_helper: bool,
     pub(super) fuel: u64,
 }
 
@@ -99,23 +40,12 @@ impl<'a> Machine<'a> {
         resources: &'a mut Resources,
         fuel: u64,
     ) -> Self {
-        Self { code, resources, shared: code.shared.clone(), uniforms, is_helper: false, fuel }
+        Self { code, resources, shared: code.shared.clone(), uniforms, fuel }
     }
 
     pub(super) fn start_group(&mut self) -> Result<(), Trap> {
         self.shared.copy_from(&self.code.shared);
         self.burn_for_lanes(self.code.shared_scalars)
-    }
-
-    /// Takes invocations that have all stopped from barrier to barrier, until they end.
-    pub(super) fn finish_group(&mut self, invocations: &mut [Invocation]) -> Result<(), Trap> {
-        while invocations.iter().any(|invocation| !invocation.resume.is_empty()) {
-            if invocations.iter().any(|invocation| invocation.resume != invocations[0].resume) {
-                return Err(Trap::DivergentBarrier);
-            }
-            invocations.iter_mut().try_for_each(|invocation| self.run(invocation))?;
-        }
-        Ok(())
     }
 
     #[inline]
@@ -162,6 +92,13 @@ impl<'a> Machine<'a> {
                     resume.clear();
                     return Ok(());
                 }
+                Action::Demote => {
+                    invocation.is_helper = true;
+                    if let Some(slot) = self.code.helper_input {
+                        frame[slot as usize] = true.into();
+                    }
+                }
+                Action::IsHelper(to) => frame[to as usize] = invocation.is_helper.into(),
                 Action::Componentwise(kernel, ref positions) => (kernel.apply_in)(frame, positions),
                 Action::Whole { to, ref op } => {
                     let operands = op.operands.map(|span| &frame[span.range()]);
@@ -197,9 +134,12 @@ impl<'a> Machine<'a> {
                         index.word().is_some_and(|it| it >= length);
                     frame[to as usize] = element_address(read(frame, base), index, length, stride);
                 }
+                Action::Dereference { to, reference } => {
+                    frame[to as usize] = self.dereference(read(frame, reference));
+                }
                 Action::Load { to, space, address } => self.load(frame, to, space, address)?,
                 Action::Store { from, address } => self.store(frame, from, address)?,
-                Action::BufferStore(_) | Action::ImageStore { .. } if self.is_helper => {}
+                Action::BufferStore(_) | Action::ImageStore { .. } if invocation.is_helper => {}
                 Action::BufferLoad(transfer) => self.load_buffer(frame, transfer)?,
                 Action::BufferStore(transfer) => self.store_buffer(frame, transfer)?,
                 Action::Length { to, kind, address, stride } => {
@@ -253,7 +193,9 @@ impl<'a> Machine<'a> {
             BufferKind::Uniform => &mut self.resources.uniform_buffers,
             BufferKind::Storage => &mut self.resources.storage_buffers,
             BufferKind::Counter => &mut self.resources.counter_buffers,
-            BufferKind::Shared => return Some((&mut self.shared, offset)),
+            BufferKind::Shared | BufferKind::SharedBlock => {
+                return Some((&mut self.shared, offset));
+            }
         };
         Some((bindings.0.get_mut(&((address / BINDING_STRIDE) as u32))?, offset))
     }
@@ -262,6 +204,14 @@ impl<'a> Machine<'a> {
     fn bytes_from(&mut self, kind: BufferKind, address: u64) -> u64 {
         let buffer = self.buffer(kind, address);
         buffer.map_or(0, |(buffer, start)| buffer.size().saturating_sub(start) as u64)
+    }
+
+    /// A device need not survive an address that is in no buffer, so that counts as out of range.
+    fn dereference(&mut self, reference: Lane) -> Lane {
+        let address = reference.bits().map(|it| it.checked_sub(FIRST_ADDRESS).unwrap_or(NOWHERE));
+        self.resources.has_indexed_out_of_range |=
+            address.is_none_or(|at| self.bytes_from(BufferKind::Storage, at) == 0);
+        address.into()
     }
 
     fn load_buffer(&mut self, frame: &mut [Lane], transfer: Transfer) -> Result<(), Trap> {

@@ -5,6 +5,8 @@ mod drawing;
 mod groups;
 mod images;
 mod memory;
+mod pipeline;
+mod subgroups;
 mod vulkan;
 
 use super::*;
@@ -54,4 +56,16 @@ fn dispatch(shader: &Shader, resources: &mut Resources, groups: [u32; 3]) -> Res
 /// Runs one invocation on `count` words of 99.
 fn run(declarations: &str, main: &str, count: usize) -> Result<Words, Trap> {
     dispatch(&shader("1 1 1", declarations, main), &mut with_out(vec![Some(99); count]), [1; 3])
+}
+
+/// A pipeline that gives `@out` the buffer 0.
+fn setup() -> Setup {
+    Setup { buffers: [((0, 0), vec![0])].into(), ..Setup::default() }
+}
+
+/// Dispatches one work group in a pipeline, and gives what the buffer 0 then holds.
+fn dispatch_in(setup: &Setup, shader: &Shader, resources: &mut Resources) -> Result<Words, Trap> {
+    let echo = &mut |lookup: &Lookup<&[Lane]>| [lookup.unit[0].word().into(); 4];
+    Executable::with_setup(shader, Some(setup))?.dispatch_with(resources, echo, [1; 3], FUEL)?;
+    Ok(resources.storage_buffers[&0].words().collect())
 }

@@ -1,23 +1,28 @@
 //! Translates functions to flat code: slots for values, and jumps for control flow.
 
+mod descriptor;
 mod device;
 mod instruction;
 mod place;
 mod ports;
 mod request;
 mod sizes;
+mod specialized;
+mod subgroup;
+mod transfer;
 mod variable;
 
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Action, Code, INPUT_STRIDE, INPUTS, LaneRange, Request, Slot};
-use super::{MAX_LANES, Trap};
+use super::code::{Action, BufferKind, Code, INPUT_STRIDE, INPUTS, LaneRange, Request, Slot};
+use super::{MAX_LANES, Setup, Trap};
 use crate::{
     BlockId, ConstantId, Construct, Field, Function, FunctionId, GlobalId, Jump, Lane, Layouts,
-    Opcode, Operand, SamplePoint, Shader, Stage, Type, Value,
+    Operand, Shader, SpecId, Storage, Type, Value,
 };
+use descriptor::Marked;
 use sizes::Sizes;
 use variable::Variable;
 
@@ -30,20 +35,30 @@ struct Callable {
     /// All of them, end to end.
     parameters: LaneRange,
     result: LaneRange,
+    /// Whether invocations meet in it.
+    has_meetings: bool,
 }
 
 /// What lasts from one function to the next. Constants and globals get slots on first use.
 struct Translator<'a> {
     shader: &'a Shader,
+    setup: Option<&'a Setup>,
     code: Code,
     sizes: Sizes<'a>,
     /// Made when the first block is met.
     layouts: OnceCell<Layouts<'a>>,
+    /// For shared variables, which grow with their specialised lengths.
+    shared_layouts: OnceCell<Layouts<'a>>,
+    /// Where all shared blocks start, once one is met.
+    shared_blocks: Option<u32>,
     callables: FxHashMap<FunctionId, Callable>,
+    specs: FxHashMap<SpecId, LaneRange>,
     constants: FxHashMap<ConstantId, LaneRange>,
     variables: FxHashMap<GlobalId, Variable>,
     /// The first of the scalar places of each kind of field, keyed with offset 0.
-    first_places: FxHashMap<Field, u32>,
+    first_places: FxHashMap<(BufferKind, Field), u32>,
+    /// Whether a pipeline binds arrays of images or samplers, so that a handle may not be uniform.
+    has_arrays_of_handles: bool,
     /// Gives private variables and outputs their first values.
     prologue: Vec<Action>,
     /// The slots so far. The code's frame catches up only when a constant is put in it.
@@ -53,11 +68,23 @@ struct Translator<'a> {
 }
 
 /// Code that calls `root` and halts.
-pub(super) fn translate(shader: &Shader, root: FunctionId) -> Translated<Code> {
+pub(super) fn translate(
+    shader: &Shader,
+    root: FunctionId,
+    setup: Option<&Setup>,
+) -> Translated<Code> {
     let mut translator = Translator {
         shader,
+        setup,
         code: Code::default(),
-        sizes: Sizes::new(&shader.types),
+        sizes: Sizes::new(shader, setup.map_or(&[], |it| &it.specializations))?,
+        shared_layouts: OnceCell::new(),
+        shared_blocks: None,
+        specs: FxHashMap::default(),
+        has_arrays_of_handles: setup.is_some()
+            && shader.globals.iter().any(|(_, it)| {
+                it.storage == Storage::Uniform && shader.types.array_element(it.ty).is_some()
+            }),
         layouts: OnceCell::new(),
         callables: FxHashMap::default(),
         constants: FxHashMap::default(),
@@ -69,8 +96,7 @@ pub(super) fn translate(shader: &Shader, root: FunctionId) -> Translated<Code> {
     };
     translator.allocate((INPUTS.len() * INPUT_STRIDE) as u32)?;
     let functions = shader.callees_first([root]).map_err(|_| Trap::Malformed("it is recursive"))?;
-    translator.code.needs_quads = shader.stage == Stage::Fragment
-        && functions.iter().any(|&id| needs_neighbours(&shader.functions[id]));
+    translator.code.local_size = translator.local_size()?;
     // Most values take an action or two, and as many slots.
     let values: usize = functions.iter().map(|&id| shader.functions[id].value_arena().len()).sum();
     translator.code.actions.reserve(2 * values);
@@ -80,23 +106,24 @@ pub(super) fn translate(shader: &Shader, root: FunctionId) -> Translated<Code> {
         translator.callables.insert(id, callable);
     }
     translator.fill_frame();
-    let Callable { start, parameters, result } = translator.callables[&root];
+    let Callable { start, parameters, result, .. } = translator.callables[&root];
     let mut code = Code { entry: translator.position(), parameters, result, ..translator.code };
     code.actions.extend(translator.prologue);
     code.actions.extend([Action::Call(start), Action::Halt]);
     Ok(code)
 }
 
-fn needs_neighbours(function: &Function) -> bool {
-    function.values().any(|value| match function[value].opcode() {
-        Opcode::Intrinsic(intrinsic) => intrinsic.is_convergent(),
-        opcode => matches!(opcode, Opcode::Interpolate(SamplePoint::Offset, _)),
-    })
-}
-
 impl Translator<'_> {
     fn position(&self) -> u32 {
         self.code.actions.len() as u32
+    }
+
+    fn local_size(&self) -> Translated<Option<[u32; 3]>> {
+        let mut sizes = self.shader.layout.local_size;
+        for (size, id) in sizes.iter_mut().flatten().zip(self.shader.layout.local_size_ids) {
+            *size = id.map_or(Ok(*size), |id| self.sizes.spec_size(self.shader, id))?;
+        }
+        Ok(sizes)
     }
 
     fn reserve(&mut self, count: u32) -> Translated {
@@ -138,7 +165,7 @@ fn copy(to: Slot, from: LaneRange) -> Action {
 #[derive(Clone, Default)]
 struct BlockInfo {
     start: u32,
-    /// For the first block of a loop that quads run, where jumps back to it go.
+    /// For the first block of a loop in which invocations meet, where jumps back to it go.
     latch: Option<u32>,
     /// The slots of all its phis.
     phis: LaneRange,
@@ -158,6 +185,9 @@ struct Body<'t, 'a> {
     blocks: Vec<BlockInfo>,
     /// Actions whose target is the start of a block, to be filled in at the end.
     jumps: Vec<(u32, BlockId)>,
+    /// The latest action at which invocations meet, or that calls a function where they do.
+    last_meeting: Option<u32>,
+    marked: Marked,
 }
 
 impl<'t, 'a> Body<'t, 'a> {
@@ -169,6 +199,7 @@ impl<'t, 'a> Body<'t, 'a> {
             start: outer.position(),
             parameters: outer.allocate_for(function.parameters.iter().copied())?,
             result: outer.allocate(outer.sizes.lanes(function.result))?,
+            has_meetings: false,
         };
         let all_locals = outer.allocate_for(function.locals.iter().map(|(_, local)| local.ty))?;
         if all_locals.count > 0 {
@@ -190,6 +221,8 @@ impl<'t, 'a> Body<'t, 'a> {
             values: vec![None; function.value_arena().slot_count()],
             blocks: vec![BlockInfo::default(); function.block_arena().slot_count()],
             jumps: Vec::new(),
+            last_meeting: None,
+            marked: Marked::default(),
         })
     }
 
@@ -199,10 +232,8 @@ impl<'t, 'a> Body<'t, 'a> {
         function.blocks().try_for_each(|block| self.place_phis(block))?;
         let mut blocks = function.blocks().peekable();
         while let Some(block) = blocks.next() {
-            if let (true, Some(Construct::Loop(id))) =
-                (self.outer.code.needs_quads, function[block].previous())
-            {
-                self.add_latch(function[id].body().first);
+            if let Some(header) = self.loop_to_latch(block) {
+                self.add_latch(header);
             }
             self.blocks[block.index()].start = self.outer.position();
             // The block before an if has two ways out, so their copies wait until here.
@@ -213,7 +244,8 @@ impl<'t, 'a> Body<'t, 'a> {
             }
             function.instructions(block).try_for_each(|value| self.instruction(value))?;
             // A latch may come between two blocks.
-            self.leave(block, blocks.peek().copied().filter(|_| !self.outer.code.needs_quads))?;
+            let following = blocks.peek().copied().filter(|&it| self.loop_to_latch(it).is_none());
+            self.leave(block, following)?;
         }
         for (position, block) in self.jumps {
             if let Action::Goto(target) | Action::Branch { otherwise: target, .. } =
@@ -223,13 +255,20 @@ impl<'t, 'a> Body<'t, 'a> {
                 *target = latch.filter(|_| start <= position).unwrap_or(start);
             }
         }
-        Ok(self.callable)
+        Ok(Callable { has_meetings: self.last_meeting.is_some(), ..self.callable })
     }
 
-    /// Ends a loop with the one way back to its start, so that a quad begins each round together.
+    /// The first block of the loop just before `block`, if invocations meet in that loop.
+    fn loop_to_latch(&self, block: BlockId) -> Option<BlockId> {
+        let meeting = self.last_meeting?;
+        let Construct::Loop(id) = self.function[block].previous()? else { return None };
+        Some(self.function[id].body().first).filter(|it| self.blocks[it.index()].start <= meeting)
+    }
+
+    /// Ends a loop with the one way back to its start, so that all begin each round together.
     fn add_latch(&mut self, header: BlockId) {
         self.blocks[header.index()].latch = Some(self.outer.position());
-        self.ask(Request::NextRound);
+        self.ask(Request::Wait);
         self.emit(Action::Goto(self.blocks[header.index()].start));
     }
 

@@ -121,7 +121,8 @@ impl Body<'_> {
             Memory::Counters => Ok(Location::Place(self.counters(variable)?, pointer.path.clone())),
             Memory::Buffer { arrays, .. } if pointer.path.len() < arrays => Ok(Location::Scattered),
             Memory::Buffer { storage, arrays } => {
-                self.address(variable, storage, arrays, &pointer.path).map(Location::Buffer)
+                let path = self.marked_path(variable, pointer)?;
+                self.address(variable, storage, arrays, &path).map(Location::Buffer)
             }
             Memory::Builtins { is_per_vertex, is_block } => {
                 let selectors = usize::from(is_per_vertex) + usize::from(is_block);

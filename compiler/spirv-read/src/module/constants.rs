@@ -8,7 +8,7 @@ use super::{Definition, Parsed};
 use crate::binary::{Id, Instruction, exactly, leading, number};
 use crate::error::{Read, ensure};
 use crate::limits::MAX_CONSTANT_DEPTH;
-use crate::{Feature, Rule, Specialization, TypeId};
+use crate::{Feature, Purpose, Rule, Specialization, TypeId};
 
 impl Parsed<'_> {
     pub(super) fn declare_constant(&mut self, index: usize, shader: &mut Shader) -> Read {
@@ -80,9 +80,17 @@ impl Parsed<'_> {
         };
         let number = self.annotations.decorations(id, None).get(Decoration::SpecId);
         let (name, bits) = (self.annotations.name(id, None), lanes[0].bits().unwrap_or(0));
-        let definition = match number.filter(|_| self.is_rewritten()) {
-            Some(number) => Definition::Specialized(ty, shader.spec_leaf(number, &name, default)),
-            None => Definition::Constant(ty, default),
+        let definition = match (number, self.purpose) {
+            (Some(number), Purpose::Rewriting) => {
+                Definition::Specialized(ty, shader.spec_leaf(number, &name, default))
+            }
+            (Some(number), Purpose::Running(given))
+                if let Some(&(_, bits)) = given.iter().rfind(|it| it.0 == number) =>
+            {
+                let value = Lane::from_specialization(bits, lanes.ty().kind);
+                Definition::Constant(ty, shader.constants.splat(lanes.ty(), value))
+            }
+            _ => Definition::Constant(ty, default),
         };
         let declared = Specialization { id: number, name, kind: lanes.ty().kind, default: bits };
         self.declarations.specializations.push(declared);

@@ -9,8 +9,7 @@ use crate::binary::Id;
 
 impl Parsed<'_> {
     pub(super) fn find_non_uniform(&mut self) {
-        // The interpreter runs one invocation at a time.
-        if !self.is_rewritten() || !self.has(Capability::ShaderNonUniform) {
+        if !self.has(Capability::ShaderNonUniform) {
             return;
         }
         let is_decorated = |&id: &Id| self.annotations.has(id, Decoration::NonUniform);

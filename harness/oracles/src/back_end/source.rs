@@ -1,7 +1,9 @@
 //! What the source and the reflection say of one stage.
 
 use shakedown_ir::Stage;
+use shakedown_ir_machine::specializations;
 use shakedown_link::{Reflection, StageInterface};
+use shakedown_test_files::Pipeline;
 use shakedown_typed_tree::{Field, Modes, Qualifiers, StageLayout, Storage, Unit};
 
 use crate::compile::CheckedShader;
@@ -13,6 +15,8 @@ pub(crate) struct Source<'a> {
     pub(super) interface: &'a StageInterface,
     /// Whether no pass has run, so that the stage still has every operation of the source.
     pub(super) is_unoptimized: bool,
+    /// The values that a pipeline gives to its constants when it runs.
+    pub(super) specializations: Vec<(u32, u32)>,
 }
 
 /// A global variable or a block, as one object declares it.
@@ -34,7 +38,18 @@ impl<'a> Source<'a> {
     ) -> Self {
         let units =
             shaders.iter().map(|it| &it.unit).filter(|it| it.stage == interface.stage.into());
-        Self { units: units.collect(), reflection, interface, is_unoptimized }
+        Self {
+            units: units.collect(),
+            reflection,
+            interface,
+            is_unoptimized,
+            specializations: Vec::new(),
+        }
+    }
+
+    pub(crate) fn in_pipeline(self, pipeline: Option<&Pipeline>) -> Self {
+        let given = pipeline.map(|it| specializations(it, self.stage()));
+        Self { specializations: given.unwrap_or_default(), ..self }
     }
 
     pub(super) fn stage(&self) -> Stage {

@@ -8,7 +8,7 @@ use shakedown_test_files::{Command, DepthMode, Stop, TextureParameter};
 use super::blame::wrong_code;
 use super::{Pipeline, UNDECIDED};
 use crate::back_end::{Source, round_trip};
-use crate::run::{self, Allowance};
+use crate::run::{self, Allowance, Script};
 use crate::{Failure, Observer, Step, Verdict};
 
 /// Why some module could not be judged. It is the verdict only if nothing fails later.
@@ -25,8 +25,9 @@ pub(super) enum Written {
 
 impl Written {
     /// The APIs differ in declarations and hardly in code, so the smallest IR serves for Vulkan.
-    fn apis(self) -> &'static [Environment] {
+    fn apis(self, script: Script) -> &'static [Environment] {
         match self {
+            _ if script.scene.pipeline.is_some() => &[Environment::Vulkan],
             Self::First | Self::Reordered => &[Environment::OpenGl],
             Self::Last => &[Environment::OpenGl, Environment::Vulkan],
         }
@@ -43,7 +44,7 @@ impl Pipeline<'_> {
         observer: &mut dyn Observer,
     ) -> Result<Doubt, Failure> {
         let mut doubt = None;
-        for &api in written.apis() {
+        for &api in written.apis(self.script) {
             match self.check_modules_for(api, written, program, allowance, observer) {
                 Ok(()) => {}
                 Err(Verdict::Fail(failure)) => {
@@ -77,6 +78,7 @@ impl Pipeline<'_> {
         let is_unoptimized = matches!(written, Written::First);
         let read = stages.iter_mut().zip(&reflection.stages).map(|(stage, interface)| {
             let source = Source::new(self.shaders, reflection, interface, is_unoptimized);
+            let source = source.in_pipeline(self.script.scene.pipeline);
             round_trip(stage, &source, api, self.writer, observer)
         });
         let read: Vec<Option<Shader>> = read.collect::<Result<_, _>>()?;

@@ -37,7 +37,7 @@ fn stage(header: &str, declarations: &str, main: &str) -> DrawingStage {
     let text = format!("shader {header}\n{declarations}\nfn @main() entry {{\n{main}\n}}");
     let shader = parse(&text).unwrap();
     validate(&shader).unwrap();
-    DrawingStage::new(&shader).unwrap()
+    DrawingStage::with_setup(&shader, header.contains("vulkan").then(setup).as_ref()).unwrap()
 }
 
 fn record(mut stage: DrawingStage, helpers: u8, resources: &mut Resources) -> Recorder {
@@ -168,4 +168,23 @@ fn emitting_leaves_the_outputs_undefined_and_stops_at_the_limit() {
     let recorder = record(stage, 0, &mut Resources::default());
     assert_eq!(recorder.outputs, [(0, vec![Some(2.0)]), (0, vec![None])]);
     assert_eq!(recorder.strip_ends, [1]);
+}
+
+#[test]
+fn a_demoted_fragment_still_serves_its_quad() {
+    let main = "
+        %in: float = load @in
+        %second: bool = eq %in, 1.0
+        if %second { device.demote }
+        %helper: bool = device.helperInvocationEXT
+        %own: float = choose %helper, 100.0, %in
+        %beside: float = device.subgroupQuadSwapHorizontal %own
+        %half: float16_t = to_float16 %in
+        %slope: float16_t = derivative_y.fine %half
+        %wide: float = to_float %slope
+        %sum: float = add %beside, %wide
+        store @out, %sum";
+    let stage = stage("fragment 450 vulkan1.1", IN_AND_OUT, main);
+    let outputs = record(stage, 0, &mut Resources::default()).outputs;
+    assert_eq!(outputs, [(0, vec![Some(104.0)]), (2, vec![Some(13.0)]), (3, vec![Some(12.0)])]);
 }

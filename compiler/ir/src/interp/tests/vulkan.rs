@@ -68,21 +68,14 @@ fn what_needs_a_device_is_refused_by_name() {
     let declarations = "
         spec ^n: uint = constant 2u
         struct #B { .word: uint }
-        global referenced @referenced: #B block .B std430 { () }
-        global shared @overlaid: #B block .B std430 { () }
         global buffer_block @many: [#B] (binding 1) block .B std430 { () }
         global builtin @gl_SubgroupSize: uint
         global private @matrices: [coopmat<float, ^n, ^n, ^n, ^n>; 2]";
     for (main, what) in [
         ("%0: uint = device.subgroupAdd 1u", "subgroupAdd"),
         ("%0: uint = load @gl_SubgroupSize", "gl_SubgroupSize"),
-        ("device.controlBarrier 3, 3, 0, 0", "barriers for other scopes than a work group"),
-        (
-            "%0: ref<@referenced> = reinterpret 16u64  store @referenced[%0][0], 1u",
-            "buffer references",
-        ),
+        ("device.controlBarrier 1, 3, 0, 0", "barriers for more than a work group"),
         ("%0: acceleration_structure = reinterpret 16u64", "acceleration structures"),
-        ("store @overlaid[0], 1u", "shared blocks"),
         ("store @many[0][0], 1u", "arrays of descriptors without a size"),
         ("store @matrices[0][0], 1.0", "cooperative matrices"),
     ] {

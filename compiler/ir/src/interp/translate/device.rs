@@ -3,11 +3,12 @@
 use super::instruction::MISFIT;
 use super::{Body, Translated};
 use crate::interp::Trap;
-use crate::interp::code::{Action, Evaluation, LaneRange};
+use crate::interp::code::{Action, Evaluation, LaneRange, Request};
 use crate::{DeviceFunction, Instruction, Numeric, Opcode, Root, Scalar, Stage, Type};
 
-/// The values of `gl_ScopeWorkgroup` and `gl_ScopeInvocation`.
+/// The values of `gl_ScopeWorkgroup`, `gl_ScopeSubgroup` and `gl_ScopeInvocation`.
 const WORK_GROUP: u32 = 2;
+const SUBGROUP: u32 = 3;
 const INVOCATION: u32 = 4;
 
 impl Body<'_, '_> {
@@ -47,9 +48,19 @@ impl Body<'_, '_> {
             }
             F::ControlBarrier => match self.known_index(operands[0], u32::MAX) {
                 Some(WORK_GROUP) => self.barrier(),
+                Some(SUBGROUP) => self.subgroup_barrier(),
                 Some(INVOCATION) => Ok(()),
-                _ => Err(Trap::Unsupported("barriers for other scopes than a work group")),
+                _ => Err(Trap::Unsupported("barriers for more than a work group")),
             },
+            F::SubgroupBarrier => self.subgroup_barrier(),
+            F::Demote | F::HelperInvocation => {
+                self.emit(if function == F::Demote {
+                    Action::Demote
+                } else {
+                    Action::IsHelper(to.start)
+                });
+                Ok(())
+            }
             // Every write is visible at once, and a `discard` follows the termination.
             F::ScopedMemoryBarrier
             | F::SubgroupMemoryBarrier
@@ -58,8 +69,14 @@ impl Body<'_, '_> {
             | F::SubgroupMemoryBarrierImage
             | F::TerminateInvocation
             | F::Assume => Ok(()),
-            _ => Err(Trap::Unsupported(function.name())),
+            _ => self.collective(function, to, operands),
         }
+    }
+
+    fn subgroup_barrier(&mut self) -> Translated {
+        self.outer.setup.ok_or(Trap::Unsupported(DeviceFunction::SubgroupBarrier.name()))?;
+        self.meet(Request::Wait);
+        Ok(())
     }
 
     pub(super) fn barrier(&mut self) -> Translated {

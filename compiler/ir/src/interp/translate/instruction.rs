@@ -7,8 +7,8 @@ use crate::eval::kernel;
 use crate::interp::Trap;
 use crate::interp::code::{Action, LaneRange, Request, Slot, Space, Texel, WholeOp};
 use crate::{
-    AtomicOp, Dimension, FunctionId, Intrinsic, Numeric, Op, Opaque, Opcode, Operand, SamplePoint,
-    Scalar, Stage, Swizzle, Type, Value,
+    AtomicOp, DeviceFunction, Dimension, FunctionId, Intrinsic, Numeric, Op, Opaque, Opcode,
+    Operand, SamplePoint, Scalar, Swizzle, Type, Value,
 };
 
 pub(super) const MISFIT: Trap = Trap::Malformed("an instruction does not fit its operands");
@@ -20,9 +20,7 @@ impl Body<'_, '_> {
         // Every use of a value follows its latest definition, so a part can share its slots.
         let shared = match *instruction.opcode() {
             Opcode::Parameter(index) => Some(self.parameters[index as usize]),
-            Opcode::Specialized(spec) => {
-                Some(self.outer.constant(self.outer.shader.spec(spec).default)?)
-            }
+            Opcode::Specialized(spec) => Some(self.outer.spec(spec)?),
             Opcode::Extract(index) if self.is_past_the_end(self.type_of(operands[0]), index) => {
                 None
             }
@@ -91,17 +89,17 @@ impl Body<'_, '_> {
             // Only a return has an operand. Control moves when the block is left.
             Opcode::Jump(_) => self.concatenate(self.callable.result, operands)?,
         }
-        Ok(())
+        self.spread_marks(value, to)
     }
 
     /// Only a specialised array can be too short for a constant index. The slots of a value that
     /// nothing writes stay poison.
     fn is_past_the_end(&self, ty: Type, index: u32) -> bool {
-        self.outer.shader.types.default_part_count(ty).is_some_and(|count| index >= count)
+        self.outer.sizes.part_count(ty).is_some_and(|count| index >= count)
     }
 
     /// The first slot of each operand. Missing ones get slot 0.
-    fn slots(&mut self, operands: &[Operand]) -> Translated<[Slot; 3]> {
+    pub(super) fn slots(&mut self, operands: &[Operand]) -> Translated<[Slot; 3]> {
         let mut slots = [0; 3];
         for (slot, &operand) in slots.iter_mut().zip(operands) {
             *slot = self.slot(operand)?;
@@ -109,7 +107,7 @@ impl Body<'_, '_> {
         Ok(slots)
     }
 
-    fn numeric(&self, operand: Operand) -> Translated<Numeric> {
+    pub(super) fn numeric(&self, operand: Operand) -> Translated<Numeric> {
         self.type_of(operand).numeric().ok_or(MISFIT)
     }
 
@@ -146,7 +144,13 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    fn scalar(&mut self, op: Op, kind: Scalar, to: LaneRange, operands: [Slot; 3]) -> Translated {
+    pub(super) fn scalar(
+        &mut self,
+        op: Op,
+        kind: Scalar,
+        to: LaneRange,
+        operands: [Slot; 3],
+    ) -> Translated {
         let kernel = kernel(op, kind).ok_or(MISFIT)?;
         self.emit(Action::componentwise(kernel, to, operands));
         Ok(())
@@ -167,6 +171,9 @@ impl Body<'_, '_> {
     fn call(&mut self, callee: FunctionId, to: LaneRange, arguments: &[Operand]) -> Translated {
         let callee = self.outer.callables[&callee];
         self.concatenate(callee.parameters, arguments)?;
+        if callee.has_meetings {
+            self.last_meeting = Some(self.outer.position());
+        }
         self.emit(Action::Call(callee.start));
         if to.count > 0 {
             self.emit(copy(to.start, callee.result));
@@ -193,8 +200,8 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    /// What an atomic operation leaves in memory. Invocations take turns only at barriers, so a
-    /// read, this and a write are indivisible.
+    /// What an atomic operation leaves in memory. Invocations take turns only where they meet, so
+    /// a read, this and a write are indivisible.
     fn update(&mut self, op: AtomicOp, old: Slot, data: &[Operand], to: LaneRange) -> Translated {
         let kind = self.numeric(data[0])?.kind;
         let [first, second, _] = self.slots(data)?;
@@ -234,6 +241,13 @@ impl Body<'_, '_> {
         to: LaneRange,
         operands: &[Operand],
     ) -> Translated {
+        if let Intrinsic::ImageLoad
+        | Intrinsic::ImageStore
+        | Intrinsic::ImageAtomic(_)
+        | Intrinsic::ImageScopedAtomic(_) = intrinsic
+        {
+            self.require_uniform_handle(operands[0])?;
+        }
         match intrinsic {
             Intrinsic::ImageLoad => {
                 let texel = self.texel(operands)?;
@@ -271,9 +285,7 @@ impl Body<'_, '_> {
                 let counter = Place::Counter { address: self.slot(operands[0])? };
                 self.atomic(op, counter, to, &operands[1..])?;
             }
-            Intrinsic::Combine | Intrinsic::CombineShadow => {
-                return Err(Trap::Unsupported("separate textures and samplers"));
-            }
+            Intrinsic::Combine | Intrinsic::CombineShadow => self.combine(to, operands)?,
             Intrinsic::TextureSample(_)
             | Intrinsic::TextureFetch(_)
             | Intrinsic::TextureGather(_)
@@ -281,25 +293,18 @@ impl Body<'_, '_> {
             | Intrinsic::TextureLevels
             | Intrinsic::TextureSamples
             | Intrinsic::TextureLod => self.look_up(intrinsic, to, operands)?,
-            Intrinsic::DerivativeX(_)
-            | Intrinsic::DerivativeY(_)
-            | Intrinsic::DerivativeWidth(_)
-                if self.outer.shader.stage != Stage::Fragment
-                    || self.numeric(operands[0])?.kind != Scalar::FLOAT =>
+            Intrinsic::DerivativeX(from) => self.differentiate(Some(X), from, to, operands[0])?,
+            Intrinsic::DerivativeY(from) => self.differentiate(Some(Y), from, to, operands[0])?,
+            Intrinsic::DerivativeWidth(from) => self.differentiate(None, from, to, operands[0])?,
+            Intrinsic::VoteAny | Intrinsic::VoteAll | Intrinsic::VoteEqual
+                if self.outer.setup.is_none() =>
             {
-                return Err(Trap::Unsupported("derivatives in work groups or of `float16_t`"));
-            }
-            Intrinsic::DerivativeX(from) => {
-                self.slot(operands[0]).map(|of| self.derivative(X, from, to, of))?;
-            }
-            Intrinsic::DerivativeY(from) => {
-                self.slot(operands[0]).map(|of| self.derivative(Y, from, to, of))?;
-            }
-            Intrinsic::DerivativeWidth(from) => {
-                self.slot(operands[0]).and_then(|of| self.derivative_width(from, to, of))?;
-            }
-            Intrinsic::VoteAny | Intrinsic::VoteAll | Intrinsic::VoteEqual => {
                 return Err(Trap::Unsupported("votes"));
+            }
+            Intrinsic::VoteAny => self.collective(DeviceFunction::SubgroupAny, to, operands)?,
+            Intrinsic::VoteAll => self.collective(DeviceFunction::SubgroupAll, to, operands)?,
+            Intrinsic::VoteEqual => {
+                self.collective(DeviceFunction::SubgroupAllEqual, to, operands)?
             }
             Intrinsic::EmitVertex => {
                 self.ask(Request::EmitVertex { stream: self.stream(operands[0])? });

@@ -2,14 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::variable::{REFERENCES, Variable};
-use super::{Body, Translated, Translator, copy};
+use super::variable::{Start, Variable};
+use super::{Body, Translated, copy};
 use crate::interp::Trap;
 use crate::interp::code::{
-    Action, BINDING_STRIDE, BufferKind, LaneRange, ScalarPlace, Slot, Space, Transfer,
-    buffer_address,
+    Action, BINDING_STRIDE, BufferKind, LaneRange, NOWHERE, Slot, Space, buffer_address,
 };
-use crate::{Field, Lane, Layouts, Opcode, Operand, Root, Scalar, Storage, Type};
+use crate::{Field, Lane, Opcode, Operand, Root, Storage, Type};
 
 /// A place whose address is known, or has been computed.
 #[derive(Clone, Copy)]
@@ -32,10 +31,25 @@ pub(super) enum Place {
 
 /// An address as a constant plus the indices that are not known yet.
 struct Address {
+    /// An address that is found at run time, and that the rest is added to.
+    base: Option<Slot>,
     fixed: u64,
     /// An index, the length that it must stay below, and its stride.
     terms: SmallVec<[(Operand, u32, u64); 2]>,
 }
+
+impl Address {
+    fn at(fixed: u64) -> Self {
+        Self { base: None, fixed, terms: SmallVec::new() }
+    }
+
+    fn from(base: Slot) -> Self {
+        Self { base: Some(base), ..Self::at(0) }
+    }
+}
+
+/// Indices into arrays of blocks, each with the length if there is one.
+type Picks = SmallVec<[(Operand, Option<u32>); 2]>;
 
 const NO_SUCH_PART: Trap = Trap::Malformed("a path names no part");
 /// A run-time sized array stops short of the addresses of the next binding.
@@ -45,15 +59,14 @@ impl Body<'_, '_> {
     /// The value of an index that is a constant below `length`.
     pub(super) fn known_index(&self, index: Operand, length: u32) -> Option<u32> {
         let shader = self.outer.shader;
-        let constant = match index {
-            Operand::Constant(constant) => constant,
+        let index = match index {
+            Operand::Constant(constant) => shader.constants[constant].integer()?.try_into().ok(),
             Operand::Value(value) => match *self.function[value].opcode() {
-                Opcode::Specialized(spec) => shader.spec(spec).default,
-                _ => return None,
+                Opcode::Specialized(spec) => self.outer.sizes.spec_number(shader, spec),
+                _ => None,
             },
         };
-        let index = shader.constants[constant].integer()?;
-        u32::try_from(index).ok().filter(|&index| index < length)
+        index.filter(|&index| index < length)
     }
 
     fn add_index(&self, address: &mut Address, index: Operand, length: u32, stride: u64) {
@@ -66,7 +79,16 @@ impl Body<'_, '_> {
     }
 
     fn compute(&mut self, address: Address) -> Translated<Slot> {
-        let mut base = self.outer.literal(Lane::from_bits(address.fixed))?;
+        let mut base = match address.base {
+            None => self.outer.literal(Lane::from_bits(address.fixed))?,
+            Some(base) if address.fixed == 0 => base,
+            // One step of the whole distance.
+            Some(base) => {
+                let (to, index) = (self.outer.allocate(1)?.start, self.outer.literal(1.into())?);
+                self.emit(Action::Index { to, base, index, length: 2, stride: address.fixed });
+                to
+            }
+        };
         for (index, length, stride) in address.terms {
             let (to, index) = (self.outer.allocate(1)?.start, self.slot(index)?);
             self.emit(Action::Index { to, base, index, length, stride });
@@ -75,7 +97,20 @@ impl Body<'_, '_> {
         Ok(base)
     }
 
+    /// A place that is about to be read or written.
     pub(super) fn place(&mut self, root: Root, path: &[Operand]) -> Translated<Place> {
+        if let (Some(_), Root::Global(id)) = (self.outer.setup, root)
+            && let global = &self.outer.shader.globals[id]
+            && matches!(global.storage, Storage::UniformBlock | Storage::BufferBlock)
+        {
+            for (index, _) in self.block_indices(global.ty, path).0 {
+                self.require_uniform_index(index)?;
+            }
+        }
+        self.locate(root, path)
+    }
+
+    fn locate(&mut self, root: Root, path: &[Operand]) -> Translated<Place> {
         let (variable, ty) = match root {
             Root::Local(id) => {
                 (Variable::Lanes(Space::Frame, self.locals[id.index()]), self.function[id].ty)
@@ -85,11 +120,10 @@ impl Body<'_, '_> {
         match variable {
             Variable::Lanes(space, span) => self.place_in_lanes(space, span, ty, path),
             Variable::Shared(field) => {
-                let address = Address { fixed: 0, terms: SmallVec::new() };
-                self.place_in_bytes(BufferKind::Shared, address, field, path)
+                self.place_in_bytes(BufferKind::Shared, Address::at(0), field, path)
             }
-            Variable::Block { kind, binding, members } => {
-                let (address, path) = self.block_address(binding, ty, path);
+            Variable::Block { kind, start, members } => {
+                let (address, path) = self.block_address(start, ty, path)?;
                 let (&member, path) =
                     path.split_first().ok_or(Trap::Unsupported("a whole block as a value"))?;
                 let member = self.known_index(member, members.len() as u32).ok_or(NO_SUCH_PART)?;
@@ -106,14 +140,15 @@ impl Body<'_, '_> {
         path: &[Operand],
     ) -> Translated<Place> {
         let (types, sizes) = (&self.outer.shader.types, &self.outer.sizes);
-        let mut address = Address { fixed: whole.start.into(), terms: SmallVec::new() };
+        let mut address = Address::at(whole.start.into());
         for &index in path {
-            let length = types.default_part_count(ty).unwrap_or(0);
+            let length = sizes.part_count(ty);
             if let Some(element) = types.element(ty) {
+                let length = length.unwrap_or_else(|| whole.count / sizes.lanes(element).max(1));
                 self.add_index(&mut address, index, length, sizes.lanes(element).into());
                 ty = element;
             } else {
-                let member = self.known_index(index, length).ok_or(NO_SUCH_PART)?;
+                let member = self.known_index(index, length.unwrap_or(0)).ok_or(NO_SUCH_PART)?;
                 address.fixed += u64::from(sizes.offset(ty, member));
                 ty = types.part(ty, member).ok_or(NO_SUCH_PART)?;
             }
@@ -125,28 +160,51 @@ impl Body<'_, '_> {
         })
     }
 
-    /// Follows the indices that pick a block from an array of them, and gives the rest of the path.
-    /// Without a declared binding, every element has binding 0.
-    fn block_address<'p>(
-        &self,
-        binding: Option<u32>,
-        mut ty: Type,
-        mut path: &'p [Operand],
-    ) -> (Address, &'p [Operand]) {
-        let types = &self.outer.shader.types;
-        let mut dimensions = SmallVec::<[(Operand, u32); 2]>::new();
+    /// The indices that pick a block from an array of them, and the rest of the path.
+    fn block_indices<'p>(&self, mut ty: Type, mut path: &'p [Operand]) -> (Picks, &'p [Operand]) {
+        let (types, mut picks) = (&self.outer.shader.types, Picks::new());
         while let (Some(element), [index, rest @ ..]) = (types.element(ty), path) {
-            dimensions.push((*index, types.default_part_count(ty).unwrap_or(0)));
+            picks.push((*index, self.outer.sizes.part_count(ty)));
             (ty, path) = (element, rest);
         }
-        let fixed = buffer_address(binding.unwrap_or(0), 0);
-        let mut address = Address { fixed, terms: SmallVec::new() };
-        let mut stride = binding.map_or(0, |_| BINDING_STRIDE);
-        for (index, length) in dimensions.into_iter().rev() {
+        (picks, path)
+    }
+
+    /// The address of the block that a path leads into, and the rest of the path.
+    fn block_address<'p>(
+        &mut self,
+        start: Start,
+        ty: Type,
+        path: &'p [Operand],
+    ) -> Translated<(Address, &'p [Operand])> {
+        let (first, mut stride, count) = match start {
+            Start::Offset(offset) => return Ok((Address::at(offset.into()), path)),
+            Start::Reference => {
+                let (&reference, path) = path.split_first().ok_or(NO_SUCH_PART)?;
+                let (to, reference) = (self.outer.allocate(1)?.start, self.slot(reference)?);
+                self.emit(Action::Dereference { to, reference });
+                return Ok((Address::from(to), path));
+            }
+            Start::Binding(None) => (0, 0, 0),
+            Start::Binding(Some(binding)) => (buffer_address(binding, 0), BINDING_STRIDE, 0),
+            Start::Listed(table) => (table.start.into(), 1, table.count),
+        };
+        let (mut address, (picks, path)) = (Address::at(first), self.block_indices(ty, path));
+        for (index, length) in picks.into_iter().rev() {
+            let length = length.unwrap_or_else(|| (u64::from(count) / stride.max(1)) as u32);
             self.add_index(&mut address, index, length, stride);
             stride = stride.saturating_mul(length.into());
         }
-        (address, path)
+        if !matches!(start, Start::Listed(_)) {
+            return Ok((address, path));
+        }
+        if address.terms.is_empty() {
+            let listed = self.outer.code.frame[address.fixed as usize];
+            return Ok((Address::at(listed.bits().unwrap_or(NOWHERE)), path));
+        }
+        let (to, address) = (self.outer.allocate(1)?, self.compute(address)?);
+        self.emit(Action::Load { to, space: Space::Frame, address });
+        Ok((Address::from(to.start), path))
     }
 
     fn place_in_bytes(
@@ -156,9 +214,9 @@ impl Body<'_, '_> {
         mut field: Field,
         path: &[Operand],
     ) -> Translated<Place> {
-        let layouts = self.outer.layouts();
+        let layouts = self.outer.layouts(kind);
         for &index in path {
-            let length = self.outer.shader.types.default_part_count(field.ty);
+            let length = self.outer.sizes.part_count(field.ty);
             let part = if let Some(stride) = layouts.stride(field) {
                 let most =
                     || (MAX_ARRAY_BYTES / u64::from(stride.max(1))).try_into().unwrap_or(u32::MAX);
@@ -204,77 +262,24 @@ impl Body<'_, '_> {
 
     pub(super) fn array_length(&mut self, root: Root, path: &[Operand], to: Slot) -> Translated {
         let shader = self.outer.shader;
-        if matches!(root, Root::Global(id) if shader.globals[id].storage == Storage::Referenced) {
-            return Err(REFERENCES);
-        }
-        let array = path.iter().try_fold(self.type_of_root(root), |ty, &index| {
+        let is_referenced =
+            matches!(root, Root::Global(id) if shader.globals[id].storage == Storage::Referenced);
+        let mut indices = path.iter().skip(is_referenced.into());
+        let array = indices.try_fold(self.type_of_root(root), |ty, &index| {
             let member = || shader.types.part(ty, self.known_index(index, u32::MAX)?);
             shader.types.element(ty).or_else(member)
         });
-        if let Some(length) = shader.types.default_part_count(array.ok_or(NO_SUCH_PART)?) {
+        let array = array.ok_or(NO_SUCH_PART)?;
+        if let Some(length) = self.outer.sizes.part_count(array) {
             let from = self.outer.literal(Lane::from(length))?;
             self.emit(Action::Move { to, from });
             return Ok(());
         }
-        let Place::Buffer { kind, address, field } = self.place(root, path)? else {
+        let Place::Buffer { kind, address, field } = self.locate(root, path)? else {
             return Err(Trap::Malformed("an array outside a block has no length"));
         };
-        let stride = self.outer.layouts().stride(field).ok_or(NO_SUCH_PART)?;
+        let stride = self.outer.layouts(kind).stride(field).ok_or(NO_SUCH_PART)?;
         self.emit(Action::Length { to, kind, address, stride });
-        Ok(())
-    }
-}
-
-impl<'a> Translator<'a> {
-    pub(super) fn layouts(&self) -> &Layouts<'a> {
-        self.layouts.get_or_init(|| Layouts::new(&self.shader.types))
-    }
-
-    fn counter(&mut self, address: Slot, value: LaneRange) -> Transfer {
-        let first_place = self.code.scalar_places.len() as u32;
-        self.code.scalar_places.push(ScalarPlace { offset: 0, kind: Scalar::UINT });
-        Transfer { kind: BufferKind::Counter, address, value, first_place }
-    }
-
-    fn transfer(
-        &mut self,
-        kind: BufferKind,
-        address: Slot,
-        field: Field,
-        value: LaneRange,
-    ) -> Translated<Transfer> {
-        Ok(Transfer { kind, address, value, first_place: self.first_place(field)? })
-    }
-
-    /// Where the places of the scalars of a field start in the code's list.
-    pub(super) fn first_place(&mut self, mut field: Field) -> Translated<u32> {
-        field.offset = 0;
-        let fresh = self.code.scalar_places.len() as u32;
-        let first_place = *self.first_places.entry(field).or_insert(fresh);
-        if first_place == fresh {
-            self.reserve(self.sizes.lanes(field.ty))?;
-            self.add_scalar_places(field)?;
-        }
-        Ok(first_place)
-    }
-
-    fn add_scalar_places(&mut self, field: Field) -> Translated {
-        let mut pending = SmallVec::<[Field; 8]>::from_slice(&[field]);
-        while let Some(field) = pending.pop() {
-            if let Some(count) = self.shader.types.default_part_count(field.ty) {
-                pending.extend((0..count).rev().filter_map(|i| self.layouts().part(field, i)));
-            } else if let Some(scalar) = field.ty.numeric() {
-                self.code
-                    .scalar_places
-                    .push(ScalarPlace { offset: field.offset, kind: scalar.kind });
-            } else if self.shader.types.referenced_block(field.ty).is_some() {
-                self.code
-                    .scalar_places
-                    .push(ScalarPlace { offset: field.offset, kind: Scalar::UINT64 });
-            } else if let Type::Opaque(_) = field.ty {
-                return Err(Trap::Unsupported("opaque types in buffers and shared variables"));
-            }
-        }
         Ok(())
     }
 }

@@ -2,12 +2,13 @@
 //!
 //! This reads a linked stage as a driver would, and shares nothing with the linker.
 
+use super::sizes::Sizes;
 use super::{Translated, Translator};
 use crate::interp::code::{Action, LaneRange, Ports};
 use crate::interp::{Port, Trap, Wire};
 use crate::{
-    Aggregate, BuiltinVariable, Decorations, Environment, Global, Numeric, Qualifiers, Scalar,
-    Stage, Storage, Type, Types,
+    Aggregate, BuiltinVariable, Decorations, Environment, Global, Numeric, Qualifiers, Stage,
+    Storage, Type, Types,
 };
 
 impl Translator<'_> {
@@ -22,7 +23,7 @@ impl Translator<'_> {
         let is_arrayed =
             shader.stage == Stage::Geometry && is_input && (global.block.is_some() || !is_builtin);
         let (ty, vertices) = match shader.types.element(global.ty).filter(|_| is_arrayed) {
-            Some(element) => (element, shader.types.default_part_count(global.ty).unwrap_or(0)),
+            Some(element) => (element, self.sizes.part_count(global.ty).unwrap_or(0)),
             None => (global.ty, 1),
         };
         let is_attribute =
@@ -31,22 +32,19 @@ impl Translator<'_> {
             if is_input { &mut self.code.inputs } else { &mut self.code.outputs };
         for vertex in 0..vertices {
             let mut location = global.decorations.location;
-            for (name, ty, decorations) in items(&shader.types, global, ty) {
+            for (name, ty, decorations) in items(&shader.types, &self.sizes, global, ty) {
                 if decorations
                     .qualifiers
                     .intersects(Qualifiers::PER_VERTEX | Qualifiers::PER_PRIMITIVE)
                 {
                     return Err(Trap::Unsupported("inputs for each vertex or primitive"));
                 }
-                if columns(&shader.types, ty).any(|column| column.kind == Scalar::FLOAT16) {
-                    return Err(Trap::Unsupported("inputs and outputs of `float16_t`"));
-                }
                 let port =
                     |wire, kind| Port { wire, vertex, kind, qualifiers: decorations.qualifiers };
                 if is_builtin {
                     let variable = BuiltinVariable::from_name(name)
                         .ok_or(Trap::Malformed("there is no such builtin variable"))?;
-                    let kinds = columns(&shader.types, ty)
+                    let kinds = columns(&shader.types, &self.sizes, ty)
                         .flat_map(|column| std::iter::repeat_n(column.kind, column.rows.into()));
                     ports.extend(
                         (0..)
@@ -57,7 +55,7 @@ impl Translator<'_> {
                 }
                 let next = decorations.location.or(location);
                 let mut next = next.ok_or(Trap::Malformed("an input or output has no location"))?;
-                for Numeric { kind, rows, .. } in columns(&shader.types, ty) {
+                for Numeric { kind, rows, .. } in columns(&shader.types, &self.sizes, ty) {
                     let (first, width) =
                         (decorations.component.unwrap_or(0), kind.bits().div_ceil(32));
                     let room = if is_attribute { u32::MAX } else { 4 };
@@ -86,13 +84,14 @@ impl Translator<'_> {
 /// The members of each block in `ty`; of any other variable, itself.
 fn items<'a>(
     types: &'a Types,
+    sizes: &Sizes<'_>,
     global: &'a Global,
     mut ty: Type,
 ) -> Vec<(&'a str, Type, &'a Decorations)> {
     let Some(block) = &global.block else { return vec![(&global.name, ty, &global.decorations)] };
     let mut count = 1;
     while let Some(element) = types.element(ty) {
-        (count, ty) = (count * types.default_part_count(ty).unwrap_or(0) as usize, element);
+        (count, ty) = (count * sizes.part_count(ty).unwrap_or(0) as usize, element);
     }
     let Some(Aggregate::Struct { members, .. }) = types.aggregate(ty) else { return vec![] };
     let members = members.iter().zip(&block.members);
@@ -100,7 +99,7 @@ fn items<'a>(
 }
 
 /// The scalars, vectors and matrix columns in `ty`, in order.
-fn columns(types: &Types, ty: Type) -> impl Iterator<Item = Numeric> {
+fn columns(types: &Types, sizes: &Sizes<'_>, ty: Type) -> impl Iterator<Item = Numeric> {
     let mut pending = vec![ty];
     std::iter::from_fn(move || {
         loop {
@@ -108,7 +107,7 @@ fn columns(types: &Types, ty: Type) -> impl Iterator<Item = Numeric> {
             if let Some(column) = ty.numeric().filter(|it| !it.is_matrix()) {
                 return Some(column);
             }
-            let parts = (0..types.default_part_count(ty).unwrap_or(0)).rev();
+            let parts = (0..sizes.part_count(ty).unwrap_or(0)).rev();
             pending.extend(parts.filter_map(|index| types.part(ty, index)));
         }
     })

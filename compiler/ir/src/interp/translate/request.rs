@@ -3,47 +3,62 @@
 use super::instruction::MISFIT;
 use super::place::Place;
 use super::{Body, Translated};
-use crate::eval::kernel;
 use crate::interp::code::{Action, LaneRange, Request, Slot};
 use crate::interp::{Lookup, Trap};
 use crate::{
-    Granularity, Intrinsic, Lane, Op, Opaque, Operand, Scalar, Stage, TextureOptions, Type,
+    FloatWidth, Granularity, Intrinsic, Lane, Op, Opaque, Operand, Scalar, Stage, TextureOptions,
+    Type,
 };
 
 pub(super) const X: u8 = 0;
 pub(super) const Y: u8 = 1;
+
+const IN_WORK_GROUPS: Trap = Trap::Unsupported("derivatives in work groups");
 
 impl Body<'_, '_> {
     pub(super) fn ask(&mut self, request: Request) {
         self.emit(Action::Ask(Box::new(request)));
     }
 
+    /// Asks for what the invocations that get here together do at once.
+    pub(super) fn meet(&mut self, request: Request) {
+        self.last_meeting = Some(self.outer.position());
+        self.outer.code.has_meetings = true;
+        self.ask(request);
+    }
+
     pub(super) fn stream(&self, operand: Operand) -> Translated<u32> {
         self.known_index(operand, u32::MAX).ok_or(MISFIT)
     }
 
-    pub(super) fn derivative(&mut self, axis: u8, from: Granularity, to: LaneRange, of: Slot) {
-        self.ask(Request::Derivative { to, of, axis, is_coarse: from == Granularity::Coarse });
+    fn derivative(&mut self, axis: u8, from: Granularity, to: LaneRange, of: (Slot, FloatWidth)) {
+        let ((of, width), is_coarse) = (of, from == Granularity::Coarse);
+        self.meet(Request::Derivative { to, of, width, axis, is_coarse });
     }
 
-    pub(super) fn derivative_width(
+    /// Without an `axis`, the sum of the magnitudes of both.
+    pub(super) fn differentiate(
         &mut self,
+        axis: Option<u8>,
         from: Granularity,
         to: LaneRange,
-        of: Slot,
+        operand: Operand,
     ) -> Translated {
+        if self.outer.shader.stage != Stage::Fragment {
+            return Err(IN_WORK_GROUPS);
+        }
+        let kind @ Scalar::Float(width) = self.numeric(operand)?.kind else { return Err(MISFIT) };
+        let of = (self.slot(operand)?, width);
+        if let Some(axis) = axis {
+            self.derivative(axis, from, to, of);
+            return Ok(());
+        }
         let in_y = self.outer.allocate(to.count)?;
         for (axis, to) in [(X, to), (Y, in_y)] {
             self.derivative(axis, from, to, of);
-            self.on_floats(Op::Abs, to, [to.start; 2])?;
+            self.scalar(Op::Abs, kind, to, [to.start; 3])?;
         }
-        self.on_floats(Op::Add, to, [to.start, in_y.start])
-    }
-
-    fn on_floats(&mut self, op: Op, to: LaneRange, [a, b]: [Slot; 2]) -> Translated {
-        let kernel = kernel(op, Scalar::FLOAT).ok_or(MISFIT)?;
-        self.emit(Action::componentwise(kernel, to, [a, b, 0]));
-        Ok(())
+        self.scalar(Op::Add, kind, to, [to.start, in_y.start, 0])
     }
 
     pub(super) fn interpolate_at(
@@ -57,7 +72,7 @@ impl Body<'_, '_> {
             Place::Indirect { address, .. } => address,
             Place::Buffer { .. } | Place::Counter { .. } => return Err(MISFIT),
         };
-        self.ask(Request::Interpolate { to, address, offset });
+        self.meet(Request::Interpolate { to, address, offset });
         Ok(())
     }
 
@@ -69,12 +84,23 @@ impl Body<'_, '_> {
     ) -> Translated {
         use TextureOptions as Options;
 
-        let Type::Opaque(Opaque::Sampler(shape)) = self.type_of(operands[0]) else {
-            return Err(Trap::Unsupported("separate textures and samplers"));
+        let shape = match self.type_of(operands[0]) {
+            Type::Opaque(Opaque::Sampler(shape)) => shape,
+            Type::Opaque(Opaque::Texture(shape)) if self.outer.setup.is_some() => shape,
+            _ => return Err(Trap::Unsupported("separate textures and samplers")),
         };
         let stage = self.outer.shader.stage;
-        if stage == Stage::Compute {
-            return Err(Trap::Unsupported("textures in compute shaders"));
+        if stage == Stage::Compute
+            && self.outer.shader.has_derivatives()
+            && operation.is_convergent()
+        {
+            return Err(IN_WORK_GROUPS);
+        }
+        if !matches!(
+            operation,
+            Intrinsic::TextureSize | Intrinsic::TextureLevels | Intrinsic::TextureSamples
+        ) {
+            self.require_uniform_handle(operands[0])?;
         }
         let (options, compares) = match operation {
             Intrinsic::TextureSample(options)
@@ -111,9 +137,15 @@ impl Body<'_, '_> {
         if stage == Stage::Fragment && operation.is_convergent() {
             for (axis, gradient) in [X, Y].into_iter().zip(&mut lookup.gradients) {
                 *gradient = self.outer.allocate(count)?;
-                self.derivative(axis, Granularity::Any, *gradient, lookup.coordinate.start);
+                self.derivative(
+                    axis,
+                    Granularity::Any,
+                    *gradient,
+                    (lookup.coordinate.start, FloatWidth::W32),
+                );
             }
         }
+        self.outer.code.has_lookups = true;
         self.ask(Request::Lookup { to, lookup });
         Ok(())
     }
@@ -121,7 +153,12 @@ impl Body<'_, '_> {
     fn divide(&mut self, floats: LaneRange, divisor: Slot) -> Translated<LaneRange> {
         let quotients = self.outer.allocate(floats.count)?;
         for at in 0..floats.count {
-            self.on_floats(Op::Div, quotients.part(at, 1), [floats.start + at, divisor])?;
+            self.scalar(
+                Op::Div,
+                Scalar::FLOAT,
+                quotients.part(at, 1),
+                [floats.start + at, divisor, 0],
+            )?;
         }
         Ok(quotients)
     }

@@ -1,7 +1,10 @@
 //! How values lie in lanes: one lane per scalar or opaque handle, with no padding.
 
+use rustc_hash::FxHashMap;
+
+use super::Translated;
 use crate::interp::code::LaneRange;
-use crate::{Aggregate, Type, Types};
+use crate::{Aggregate, Lane, Shader, SpecId, Type, Types};
 
 /// The lanes of one aggregate. Counts saturate, far above the memory limit.
 struct AggregateSize {
@@ -17,11 +20,26 @@ pub(super) struct Sizes<'a> {
     aggregates: Vec<AggregateSize>,
     /// Whether [`Sizes::is_unknown`] holds for any type.
     pub(super) has_unknown: bool,
+    /// The value of each specialisation constant; empty if all keep their defaults.
+    pub(super) specs: FxHashMap<SpecId, Vec<Lane>>,
+    /// The lanes of all those.
+    pub(super) spec_lanes: usize,
+    /// Those that are the lengths of arrays.
+    pub(super) lengths: FxHashMap<SpecId, u32>,
 }
 
 impl<'a> Sizes<'a> {
-    pub(super) fn new(types: &'a Types) -> Self {
-        let mut sizes = Self { types, aggregates: Vec::new(), has_unknown: false };
+    /// `given` has the values for specialisation constants.
+    pub(super) fn new(shader: &'a Shader, given: &[(u32, u32)]) -> Translated<Self> {
+        let types = &shader.types;
+        let mut sizes = Self {
+            types,
+            aggregates: Vec::new(),
+            has_unknown: false,
+            specs: FxHashMap::default(),
+            spec_lanes: 0,
+            lengths: FxHashMap::default(),
+        };
         for (_, aggregate) in types.aggregates().iter() {
             let mut member_offsets = Vec::new();
             let holds_cooperative_matrix = match aggregate {
@@ -37,7 +55,11 @@ impl<'a> Sizes<'a> {
             sizes.has_unknown |= holds_cooperative_matrix;
             let lanes = match aggregate {
                 Aggregate::SpecializedArray { element, length } => {
-                    sizes.lanes(*element).saturating_mul(types.default_length(*length))
+                    if !given.is_empty() {
+                        sizes.specialize(shader, *length, given)?;
+                        sizes.lengths.insert(*length, sizes.spec_size(shader, *length)?);
+                    }
+                    sizes.lanes(*element).saturating_mul(sizes.length(*length))
                 }
                 Aggregate::Reference { .. } => 1,
                 Aggregate::CooperativeMatrix { .. } => 0,
@@ -55,7 +77,22 @@ impl<'a> Sizes<'a> {
                 holds_cooperative_matrix,
             });
         }
-        sizes
+        for id in types.specs().handles().filter(|_| !given.is_empty()) {
+            sizes.specialize(shader, id, given)?;
+        }
+        Ok(sizes)
+    }
+
+    fn length(&self, id: SpecId) -> u32 {
+        self.lengths.get(&id).copied().unwrap_or_else(|| self.types.default_length(id))
+    }
+
+    /// As [`Types::part_count`], with the lengths that arrays are specialised to.
+    pub(super) fn part_count(&self, ty: Type) -> Option<u32> {
+        match self.types.aggregate(ty) {
+            Some(&Aggregate::SpecializedArray { length, .. }) => Some(self.length(length)),
+            _ => self.types.part_count(ty),
+        }
     }
 
     /// Whether only a device knows the size of `ty`.

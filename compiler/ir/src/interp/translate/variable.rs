@@ -10,26 +10,38 @@ use crate::interp::code::{
     Action, BufferKind, INPUT_STRIDE, INPUTS, LaneRange, Space, UniformLeaf, buffer_address,
     write_scalars,
 };
+use crate::interp::subgroup::Seat;
 use crate::interp::{MAX_LANES, Trap};
 use crate::{
-    Aggregate, ConstantId, ConstantValue, Constants, Field, Global, GlobalId, Lane, Opaque, Scalar,
-    Stage, Storage, Type,
+    Aggregate, BuiltinVariable, ConstantId, ConstantValue, Constants, Field, Global, GlobalId,
+    Lane, Opaque, Scalar, SpecId, Stage, Storage, Type,
 };
 
 /// Padding is not counted in scalars, so shared memory needs a limit of its own.
 const MAX_SHARED_BYTES: usize = MAX_LANES * size_of::<u64>();
 
-pub(super) const REFERENCES: Trap = Trap::Unsupported("buffer references");
+/// Where the blocks of one variable start.
+#[derive(Clone, Copy)]
+pub(super) enum Start {
+    /// At consecutive bindings from this one. Without a binding, all are at 0.
+    Binding(Option<u32>),
+    /// At the addresses in these slots.
+    Listed(LaneRange),
+    /// Where the first operand of the path points.
+    Reference,
+    /// At this byte of shared memory.
+    Offset(u32),
+}
 
 /// Where a variable lives.
 #[derive(Clone)]
 pub(super) enum Variable {
     Lanes(Space, LaneRange),
     Shared(Field),
-    /// A block or an array of blocks, with its first binding if it declares one.
+    /// A block or an array of blocks.
     Block {
         kind: BufferKind,
-        binding: Option<u32>,
+        start: Start,
         members: Rc<[Field]>,
     },
 }
@@ -46,6 +58,20 @@ impl Translator<'_> {
         Ok(span)
     }
 
+    pub(super) fn spec(&mut self, id: SpecId) -> Translated<LaneRange> {
+        let Some(count) = self.sizes.specs.get(&id).map(Vec::len) else {
+            return self.constant(self.shader.spec(id).default);
+        };
+        if let Some(&span) = self.specs.get(&id) {
+            return Ok(span);
+        }
+        let span = self.allocate(count as u32)?;
+        self.fill_frame();
+        self.code.frame[span.range()].copy_from_slice(&self.sizes.specs[&id]);
+        self.specs.insert(id, span);
+        Ok(span)
+    }
+
     pub(super) fn variable(&mut self, id: GlobalId) -> Translated<Variable> {
         if let Some(variable) = self.variables.get(&id) {
             return Ok(variable.clone());
@@ -55,14 +81,26 @@ impl Translator<'_> {
             self.shader.types.aggregate(global.ty),
             Some(Aggregate::Array { length: None, .. })
         );
+        let binding = Start::Binding(global.decorations.binding);
         let variable = match global.storage {
+            Storage::UniformBlock | Storage::BufferBlock if let Some(setup) = self.setup => {
+                let start = Start::Listed(self.bound_buffers(global, setup)?);
+                self.block(global, BufferKind::Storage, start)
+            }
+            Storage::Uniform
+                if let Some(setup) = self.setup
+                    && self.holds_handles(global.ty) =>
+            {
+                Variable::Lanes(Space::Frame, self.bound_handles(global, setup)?)
+            }
             Storage::Uniform | Storage::UniformBlock | Storage::BufferBlock if is_unbounded => {
                 return Err(Trap::Unsupported("arrays of descriptors without a size"));
             }
             Storage::Shared if global.block.is_some() => {
-                return Err(Trap::Unsupported("shared blocks"));
+                let start = Start::Offset(self.shared_block(global)?);
+                self.block(global, BufferKind::SharedBlock, start)
             }
-            Storage::Referenced => return Err(REFERENCES),
+            Storage::Referenced => self.block(global, BufferKind::Storage, Start::Reference),
             Storage::RayPayload
             | Storage::IncomingRayPayload
             | Storage::HitAttribute
@@ -76,17 +114,30 @@ impl Translator<'_> {
             Storage::Shared => Variable::Shared(self.shared(global)?),
             Storage::Uniform => Variable::Lanes(Space::Uniforms, self.uniform(global)?),
             Storage::Subroutine => return Err(Trap::Unsupported("subroutines")),
-            Storage::UniformBlock => self.block(global, BufferKind::Uniform),
-            Storage::BufferBlock => self.block(global, BufferKind::Storage),
+            Storage::UniformBlock => self.block(global, BufferKind::Uniform, binding),
+            Storage::BufferBlock => self.block(global, BufferKind::Storage, binding),
+            Storage::Builtin if let Some(builtin) = self.of_subgroups(global) => {
+                let span = self.allocate(self.sizes.lanes(global.ty))?;
+                self.code.subgroup_inputs.push((builtin, span));
+                Variable::Lanes(Space::Frame, span)
+            }
             Storage::Builtin if self.shader.stage == Stage::Compute => {
                 Variable::Lanes(Space::Frame, self.input(global)?)
             }
             Storage::Input | Storage::Output | Storage::Builtin | Storage::BuiltinOutput => {
-                Variable::Lanes(Space::Frame, self.port(global)?)
+                let span = self.port(global)?;
+                if global.builtin() == Some(BuiltinVariable::HelperInvocation) {
+                    self.code.helper_input = Some(span.start);
+                }
+                Variable::Lanes(Space::Frame, span)
             }
         };
         self.variables.insert(id, variable.clone());
         Ok(variable)
+    }
+
+    fn of_subgroups(&self, global: &Global) -> Option<BuiltinVariable> {
+        self.setup.and(global.builtin()).filter(|&it| Seat::ANY.builtin(it).is_some())
     }
 
     fn private(&mut self, global: &Global) -> Translated<LaneRange> {
@@ -100,28 +151,63 @@ impl Translator<'_> {
     }
 
     fn shared(&mut self, global: &Global) -> Translated<Field> {
-        let count = self.sizes.lanes(global.ty);
-        self.reserve(count)?;
-        self.code.shared_scalars += count as usize;
-        let start = self.code.shared.size();
-        let field = Field::std430(global.ty, start as u32);
-        let end = self.layouts().end(field) as usize;
-        if end > MAX_SHARED_BYTES {
+        let field = Field::std430(global.ty, self.code.shared.size() as u32);
+        self.grow_shared(self.layouts(BufferKind::Shared).end(field), self.sizes.lanes(global.ty))?;
+        self.initialize_shared(global, BufferKind::Shared, 0, &[field]).map(|()| field)
+    }
+
+    /// All shared blocks lie over each other.
+    fn shared_block(&mut self, global: &Global) -> Translated<u32> {
+        if self.shader.types.array_element(global.ty).is_some() {
+            return Err(Trap::Unsupported("arrays of shared blocks"));
+        }
+        if let Some(start) = self.shared_blocks {
+            return Ok(start);
+        }
+        let (start, kind) = (self.code.shared.size() as u32, BufferKind::SharedBlock);
+        let globals = self.shader.globals.iter().map(|(_, it)| it);
+        let is_single = |it: &Global| self.shader.types.array_element(it.ty).is_none();
+        let blocks = globals.filter(|it| it.storage == Storage::Shared && it.block.is_some());
+        for block in blocks.filter(|it| is_single(it)).collect::<Vec<_>>() {
+            let members = self.layouts(kind).members(block);
+            // The offsets are those of the default lengths, but the last array may have grown.
+            let size = self.layouts(BufferKind::Shared).block_size(&members);
+            self.grow_shared(start.saturating_add(size), self.sizes.lanes(block.ty))?;
+            self.initialize_shared(block, kind, start, &members)?;
+        }
+        Ok(*self.shared_blocks.insert(start))
+    }
+
+    fn grow_shared(&mut self, end: u32, scalars: u32) -> Translated {
+        self.reserve(scalars)?;
+        self.code.shared_scalars += scalars as usize;
+        if end as usize > MAX_SHARED_BYTES {
             return Err(Trap::TooLarge);
         }
-        self.code.shared.push_poison(end - start);
-        if let Some(initializer) = global.initializer {
-            let mut value = vec![Lane::POISON; count as usize];
-            write_constant(&self.shader.constants, &self.sizes, initializer, &mut value);
-            let first_place = self.first_place(field)? as usize;
-            write_scalars(
-                &mut self.code.shared,
-                start,
-                &self.code.scalar_places[first_place..],
-                &value,
-            );
+        self.code.shared.push_poison((end as usize).saturating_sub(self.code.shared.size()));
+        Ok(())
+    }
+
+    /// `fields` hold all of `global`, at their offsets from `start`.
+    fn initialize_shared(
+        &mut self,
+        global: &Global,
+        kind: BufferKind,
+        start: u32,
+        fields: &[Field],
+    ) -> Translated {
+        let Some(initializer) = global.initializer else { return Ok(()) };
+        let mut value = vec![Lane::POISON; self.sizes.lanes(global.ty) as usize];
+        write_constant(&self.shader.constants, &self.sizes, initializer, &mut value);
+        let mut rest = &value[..];
+        for &field in fields {
+            let own;
+            (own, rest) = rest.split_at(self.sizes.lanes(field.ty) as usize);
+            let first_place = self.first_place(kind, field)? as usize;
+            let (at, places) = (start + field.offset, &self.code.scalar_places[first_place..]);
+            write_scalars(&mut self.code.shared, at as usize, places, own);
         }
-        Ok(field)
+        Ok(())
     }
 
     fn input(&self, global: &Global) -> Translated<LaneRange> {
@@ -134,9 +220,8 @@ impl Translator<'_> {
         Ok(LaneRange { start: (index * INPUT_STRIDE) as u32, count })
     }
 
-    fn block(&self, global: &Global, kind: BufferKind) -> Variable {
-        let members = self.layouts().members(global).into();
-        Variable::Block { kind, binding: global.decorations.binding, members }
+    fn block(&self, global: &Global, kind: BufferKind, start: Start) -> Variable {
+        Variable::Block { kind, start, members: self.layouts(kind).members(global).into() }
     }
 
     /// Each scalar, vector, matrix or handle in a uniform takes the next location.
@@ -154,7 +239,7 @@ impl Translator<'_> {
         let (mut pending, mut leaves) = (vec![global.ty], 0);
         while let Some(ty) = pending.pop() {
             if let Type::Aggregate(_) = ty {
-                let parts = (0..types.default_part_count(ty).unwrap_or(0)).rev();
+                let parts = (0..self.sizes.part_count(ty).unwrap_or(0)).rev();
                 pending.extend(parts.filter_map(|index| types.part(ty, index)));
                 continue;
             }
@@ -173,7 +258,12 @@ impl Translator<'_> {
 }
 
 /// Fills `lanes`, which are as many as the constant has.
-fn write_constant(constants: &Constants, sizes: &Sizes<'_>, id: ConstantId, lanes: &mut [Lane]) {
+pub(super) fn write_constant(
+    constants: &Constants,
+    sizes: &Sizes<'_>,
+    id: ConstantId,
+    lanes: &mut [Lane],
+) {
     let mut next = sizes.splitter(LaneRange { start: 0, count: lanes.len() as u32 });
     let mut pending = SmallVec::<[ConstantId; 8]>::from_slice(&[id]);
     while let Some(id) = pending.pop() {
