@@ -4,18 +4,19 @@ use std::collections::BTreeSet;
 
 use shakedown_cases::TestFile;
 use shakedown_ir_fuzz::PlanChoice;
-use shakedown_syntax::Options;
+use shakedown_syntax::{Environment, Options};
 use shakedown_test_files::{Section, ShaderTest, Stage};
 use shakedown_typed_tree::{
-    BinaryOp, BuiltinVariable, Callee, Expr, ExprId, ExprKind, MatrixOrder, Passing, Precision,
-    Qualifiers, Scalar, StmtId, StmtKind, Storage, Type, TypeId, Unit, Variable,
+    BinaryOp, BuiltinVariable, Callee, Expr, ExprId, ExprKind, MatrixOrder, Packing, Passing,
+    Precision, Qualifiers, Scalar, StmtId, StmtKind, Storage, TextureArgument, TextureOperation,
+    Type, TypeId, Unit, Variable,
 };
 
 use super::pipeline::draws;
 use super::{Features, PREPROCESSING};
 
 /// Builtins that compilers treat as one: the start of their names, and their feature.
-const FAMILIES: [(&str, &str); 9] = [
+const FAMILIES: [(&str, &str); 19] = [
     ("atomicCounter", "atomicCounter()"),
     ("atomic", "atomic()"),
     ("imageAtomic", "imageAtomic()"),
@@ -25,6 +26,16 @@ const FAMILIES: [(&str, &str); 9] = [
     ("equal", "comparison"),
     ("notEqual", "comparison"),
     ("floatBitsTo", "floatBitsToUint()"),
+    ("subgroupMemoryBarrier", "memoryBarrier()"),
+    ("subgroupInclusive", "subgroup scan()"),
+    ("subgroupExclusive", "subgroup scan()"),
+    ("subgroupClusteredRotate", "subgroupRotate()"),
+    ("subgroupClustered", "clustered reduction()"),
+    ("subgroupQuad", "quad operation()"),
+    ("subgroupShuffle", "subgroupShuffle()"),
+    ("dotPacked", "dotEXT()"),
+    ("dotAcc", "dotEXT()"),
+    ("subgroupBallotBit", "ballot bits()"),
 ];
 
 impl Features {
@@ -76,6 +87,9 @@ impl Features {
         }
         let mut options = Options::new(shader.stage);
         options.default_version = version.unwrap_or(options.default_version);
+        if let Some(pipeline) = test.and_then(|test| test.pipeline.as_ref()) {
+            (options.environment, options.vulkan) = (Environment::Vulkan, pipeline.version);
+        }
         let (unit, _) = shakedown_check::analyze(&shader.source, &options);
         // In a fragment shader of GLSL ES, every `int` is `mediump` by default.
         let counts_precision = shader.stage != Stage::Fragment
@@ -172,16 +186,26 @@ impl Walk<'_> {
     }
 
     fn variable(&mut self, variable: &Variable) {
-        use BuiltinVariable::{GlobalInvocationId, LocalInvocationId, LocalInvocationIndex};
+        use BuiltinVariable::{
+            GlobalInvocationId, LocalInvocationId, LocalInvocationIndex, SubgroupId,
+            SubgroupInvocationId, SubgroupSize,
+        };
         match variable.builtin {
-            Some(GlobalInvocationId | LocalInvocationId | LocalInvocationIndex) => {
+            Some(
+                GlobalInvocationId | LocalInvocationId | LocalInvocationIndex | SubgroupId
+                | SubgroupInvocationId | SubgroupSize,
+            ) => {
                 return self.found.add("invocation index");
             }
             Some(builtin) => return self.found.add(builtin.name()),
             None => {}
         }
         let is_block = self.unit.types.block(variable.ty).is_some();
+        let layout = &variable.qualifiers.layout;
+        self.found.add_if(layout.constant_id.is_some(), "specialization constant");
+        self.found.add_if(layout.packing == Some(Packing::Scalar), "scalar layout");
         match variable.storage {
+            Storage::Uniform if layout.is_push_constant => self.found.add("push constant"),
             Storage::Uniform if is_block => self.found.add("uniform block"),
             Storage::Uniform if variable.initializer.is_some() => {
                 self.found.add("uniform initializer");
@@ -193,7 +217,7 @@ impl Walk<'_> {
             Storage::Parameter(Passing::Out | Passing::InOut) => self.found.add("out parameter"),
             Storage::Const | Storage::Local | Storage::Parameter(Passing::In) | Storage::Buffer => {
             }
-            // A test file has the GLSL of OpenGL, which lacks the storages of Vulkan's stages.
+            // No test has the stages that have the other storages.
             _ => {}
         }
         self.declaration(variable.ty, &variable.qualifiers);
@@ -221,7 +245,13 @@ impl Walk<'_> {
                 self.found.add_if(basic.is_matrix(), "matrix");
                 // Every program has these two.
                 let is_notable = ![Scalar::BOOL, Scalar::INT].contains(&basic.scalar);
-                self.found.add_if(is_notable, basic.scalar.name());
+                let name = match basic.scalar {
+                    Scalar::INT8 | Scalar::UINT8 => "8-bit integer",
+                    Scalar::INT16 | Scalar::UINT16 => "16-bit integer",
+                    Scalar::INT64 | Scalar::UINT64 => "64-bit integer",
+                    other => other.name(),
+                };
+                self.found.add_if(is_notable, name);
             }
             Type::Array { element, length } => {
                 self.found.add(match self.unit[element] {
@@ -296,14 +326,25 @@ impl Walk<'_> {
         match callee {
             Callee::User(_) => self.found.add("function"),
             Callee::Subroutine(_) => self.found.add("subroutine"),
-            Callee::Texture(_) => self.found.add("texture()"),
-            Callee::Device(function) => self.found.add(&format!("{}()", function.name())),
-            Callee::Builtin(builtin) => {
-                match FAMILIES.iter().find(|family| builtin.name().starts_with(family.0)) {
-                    Some((_, family)) => self.found.add(family),
-                    None => self.found.add(&format!("{}()", builtin.name())),
-                }
+            Callee::Texture(function) => {
+                self.found.add(match function.operation {
+                    TextureOperation::Sample => "texture()",
+                    TextureOperation::Fetch => "texelFetch()",
+                    TextureOperation::Gather => "textureGather()",
+                    _ => "texture query()",
+                });
+                self.found.add_if(function.offset.is_some(), "texel offset");
+                self.found.add_if(function.detail == Some(TextureArgument::Gradient), "gradient");
             }
+            Callee::Device(function) => self.builtin(function.name()),
+            Callee::Builtin(builtin) => self.builtin(builtin.name()),
+        }
+    }
+
+    fn builtin(&mut self, name: &str) {
+        match FAMILIES.iter().find(|family| name.starts_with(family.0)) {
+            Some((_, family)) => self.found.add(family),
+            None => self.found.add(&format!("{name}()")),
         }
     }
 }

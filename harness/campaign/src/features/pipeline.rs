@@ -35,6 +35,8 @@ impl Features {
     /// needs no particular stage has the features that it has in a compute shader.
     pub(super) fn add_script(&mut self, test: &ShaderTest) {
         self.0.retain(|name| !(SCAFFOLD.contains(&name.as_str()) && draws(test)));
+        // Vulkan has no varying without one.
+        self.0.retain(|name| !(name == "location" && test.pipeline.is_some()));
         self.add_if(test.requirements.contains(&Requirement::Separable), "separable");
         for step in &test.script {
             self.add(match &step.command {
