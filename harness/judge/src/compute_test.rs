@@ -105,7 +105,7 @@ impl ComputeTest {
     }
 
     /// The interpreter for `stages`, which stand in for its own.
-    pub(crate) fn interpreter<'a>(&'a self, stages: &[&Shader], fuel: u64) -> IrMachine<'a> {
+    pub(crate) fn interpreter<'a>(&'a self, stages: &[&'a Shader], fuel: u64) -> IrMachine<'a> {
         IrMachine::new(stages, &self.program.reflection, fuel)
     }
 
