@@ -11,6 +11,7 @@ use crate::interface::Image;
 use crate::needs::Needs;
 use crate::precision::Precisions;
 use crate::scalar::Value;
+use crate::textures::BoundTexture;
 use crate::type_table::TypeTable;
 use crate::types::Type;
 
@@ -49,13 +50,14 @@ pub struct Program {
     pub drawing: Option<Drawing>,
     /// The stages of a graphics program.
     pub(crate) stages: Vec<StageCode>,
-    /// Whether it has `discard` statements, and they are still in force.
+    /// Whether it has `discard` or `demote` statements, and they are still in force.
     pub(crate) discards: bool,
     pub(crate) local_size: [u8; 3],
     pub(crate) groups: [u8; 3],
     pub(crate) types: TypeTable,
     pub(crate) blocks: Vec<Block>,
     pub(crate) images: Vec<(VariableId, Image)>,
+    pub(crate) textures: Vec<BoundTexture>,
     /// Global variables outside blocks, each after those that its initialiser reads.
     pub(crate) globals: Vec<VariableId>,
     /// Callees come before their callers, so `main` is the last of its stage.
@@ -203,7 +205,9 @@ pub(crate) enum Statement {
     Loop(Box<Loop>),
     Break,
     Continue,
-    Discard,
+    /// With its keyword.
+    Discard(&'static str),
+    Demote,
     Return(Option<ExprId>),
 }
 
@@ -327,6 +331,8 @@ pub(crate) enum Op {
     Named(&'static str),
     /// A subgroup operation, which is never a constant expression.
     Subgroup(&'static str),
+    /// The constructor that joins this texture, or an element of it, to a sampler.
+    Combine(VariableId),
     Call(FunctionId),
     Index,
     /// An index that picks the invocation's own element, and is always in range.

@@ -21,6 +21,7 @@ impl Program {
             types: TypeTable::default(),
             blocks: Vec::new(),
             images: Vec::new(),
+            textures: Vec::new(),
             globals: Vec::new(),
             functions: Vec::new(),
             variables: Vec::new(),

@@ -193,7 +193,7 @@ impl Config {
             (_, LooseUniforms) if is_vulkan => Support::Never,
             (
                 CaseKind::Compute,
-                Discard | Demote | Derivatives | GeometryStage | VertexStores | FragmentStores,
+                Discard | Demote | TerminateInvocation | Derivatives | GeometryStage | VertexStores | FragmentStores,
             ) => Support::Never,
             (CaseKind::Compute, Doubles | ImplicitConversions | Images)
                 if matches!(self.language, Language::Es) =>
@@ -206,7 +206,7 @@ impl Config {
             (CaseKind::Drawing, UniformBlocks) if is_vulkan => Support::Always,
             (
                 CaseKind::Drawing,
-                RunTimeArrays | Atomics | Images | SharedMemory | LargeWorkgroups,
+                SharedMemory | LargeWorkgroups,
             ) => Support::Never,
             (CaseKind::Drawing, _) => Support::Optional,
             (

@@ -24,6 +24,11 @@ pub enum DescriptorKind {
     UniformBuffer,
     StorageBuffer,
     StorageImage,
+    SampledImage,
+    /// With the index of the [`Texture`](crate::Texture) whose sampler it has.
+    CombinedImageSampler { sampler: u32 },
+    /// Its element is such an index.
+    Sampler,
 }
 
 /// The resources in one slot.

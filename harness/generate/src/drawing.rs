@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use crate::ast::{FunctionId, Program, Storage, VariableId};
+use crate::ast::{Block, BlockKind, FunctionId, Program, Storage, VariableId};
 use crate::scalar::Value;
 use crate::types::Basic;
+use crate::version::Since;
 
 /// A stage of a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +29,8 @@ pub struct Drawing {
     pub colors: u8,
     /// Whether it writes `gl_FragDepth`.
     pub writes_depth: bool,
+    /// Only the last of them is in the window.
+    pub instances: u8,
 }
 
 impl Drawing {
@@ -40,6 +43,8 @@ impl Drawing {
 pub struct Attribute {
     pub name: String,
     pub ty: Basic,
+    /// That of its first column, if the shader states it.
+    pub location: Option<u32>,
     /// For each vertex, column by column.
     pub values: Vec<Vec<Value>>,
 }
@@ -53,6 +58,8 @@ pub(crate) struct StageCode {
     pub(crate) functions: Range<usize>,
     /// The layouts of the input and the output of a geometry stage.
     pub(crate) layouts: Option<[&'static str; 2]>,
+    /// The variables that a graphics stage mentions, in order.
+    pub(crate) mentioned: Vec<VariableId>,
 }
 
 impl Program {
@@ -67,7 +74,7 @@ impl Program {
     pub(crate) fn code_of(&self, stage: Stage) -> StageCode {
         let own = self.stages.iter().find(|code| code.stage == stage).cloned();
         let (globals, functions) = (0..self.globals.len(), 0..self.functions.len());
-        own.unwrap_or(StageCode { stage, globals, functions, layouts: None })
+        own.unwrap_or(StageCode { stage, globals, functions, layouts: None, mentioned: Vec::new() })
     }
 
     /// The uniforms of earlier stages, and then the stage's own globals.
@@ -77,13 +84,60 @@ impl Program {
         shared.chain(&self.globals[code.globals.clone()]).copied().collect()
     }
 
-    /// Turns each `discard` into an empty statement. Returns whether the program changed.
+    /// What a graphics program needs of OpenGL beyond its version: the names of limits after
+    /// `GL_MAX_`, and their least values.
+    pub fn least_limits(&self) -> Vec<(String, u32)> {
+        let (mut limits, mut all_blocks) = (Vec::new(), 0);
+        for code in &self.stages {
+            let stage = format!("{:?}", code.stage).to_uppercase();
+            let blocks = self.blocks.iter().filter(|it| it.is_storage() && code.declares(it));
+            let blocks: u32 = blocks.map(|block| u32::from(block.count)).sum();
+            all_blocks += blocks;
+            let images = self.images.iter().filter(|image| code.uses(image.0)).count();
+            let is_promised = code.stage == Stage::Fragment || self.version.has(Since::LOOK_UPS);
+            let textures = self.textures.iter().filter(|it| !is_promised && code.uses(it.variable));
+            limits.extend([
+                (format!("{stage}_SHADER_STORAGE_BLOCKS"), blocks),
+                (format!("{stage}_IMAGE_UNIFORMS"), images as u32),
+                (format!("{stage}_TEXTURE_IMAGE_UNITS"), textures.count() as u32),
+            ]);
+        }
+        let images = limits.iter().filter(|it| it.0.ends_with("UNIFORMS")).map(|it| it.1).sum();
+        let colors = self.drawing.as_ref().map_or(0, |drawing| drawing.colors.into());
+        let promised = if self.version.is_es() { 4 } else { 8 };
+        let combined = [
+            ("COMBINED_SHADER_STORAGE_BLOCKS".to_owned(), all_blocks),
+            ("COMBINED_IMAGE_UNIFORMS".to_owned(), images),
+            ("COMBINED_SHADER_OUTPUT_RESOURCES".to_owned(), all_blocks + images + colors),
+        ];
+        limits.retain(|limit| limit.1 > 0);
+        limits.extend(combined.into_iter().filter(|limit| limit.1 > promised));
+        limits
+    }
+
+    /// Turns each `discard` and `demote` into an empty statement. Returns whether the program changed.
     pub fn remove_discards(&mut self) -> bool {
         std::mem::take(&mut self.discards)
     }
 }
 
+impl Block {
+    pub(crate) fn is_storage(&self) -> bool {
+        !matches!(self.kind, BlockKind::Uniform | BlockKind::PushConstants)
+    }
+}
+
 impl StageCode {
+    /// Whether it declares an image or a texture.
+    pub(crate) fn uses(&self, variable: VariableId) -> bool {
+        self.stage == Stage::Compute || self.mentioned.binary_search(&variable).is_ok()
+    }
+
+    /// A stage may have no room for a storage block, so only one that uses it declares it.
+    pub(crate) fn declares(&self, block: &Block) -> bool {
+        block.members.iter().any(|&member| !block.is_storage() || self.uses(member))
+    }
+
     pub(crate) fn functions(&self) -> impl Iterator<Item = FunctionId> + Clone + use<> {
         self.functions.clone().map(|index| FunctionId(index as u32))
     }

@@ -101,9 +101,12 @@ features! {
     CubeTextures "cube-textures": CubeTexture;
     /// Textures with layers. It needs `Textures`.
     ArrayTextures "array-textures": ArrayTexture;
-    /// Stores and atomic functions in the vertex and geometry stages.
+    /// On a gather, an offset that is computed or one for each texel; in Vulkan any offset. It needs
+    /// `Textures`.
+    GatherOffsets "gather-offsets": GatherOffset;
+    /// Stores and atomic functions in the vertex and geometry stages. It needs `Arrays`.
     VertexStores "vertex-stores": VertexStores;
-    /// Stores and atomic functions in the fragment stage.
+    /// Stores and atomic functions in the fragment stage. It needs `Arrays`.
     FragmentStores "fragment-stores": FragmentStores;
     /// Arithmetic on `int8_t` and `uint8_t`. It needs `Unsigned`.
     Int8 "int8": Int8;
@@ -133,6 +136,8 @@ features! {
     NullInitializers "null-initializers": NullInitializer;
     /// `demote` and `helperInvocationEXT`. It needs `Discard`.
     Demote "demote": Demote;
+    /// `terminateInvocation`. It needs `Discard`.
+    TerminateInvocation "terminate-invocation": Terminate;
     /// Blocks that are reached by an address. It needs `Unsigned`.
     BufferReferences "buffer-references": BufferReference;
     /// Arrays of descriptors with computed indices or no size. It needs `Arrays`.

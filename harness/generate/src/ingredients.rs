@@ -185,11 +185,11 @@ ingredients! {
     LargeWorkgroup: 16, 1;
 
     // Look-ups, and memory in stages that draw.
-    Texture: 5, 2;
-    CubeTexture: 8, 2;
-    ArrayTexture: 8, 2;
-    VertexStores: 4, 1;
-    FragmentStores: 4, 1;
+    Texture: 4, 2;
+    ArrayTexture;
+    GatherOffset;
+    VertexStores: 14, 2;
+    FragmentStores: 16, 2;
 
     // From here on, see `Ingredients::VULKAN`. First the sized types, signed and unsigned.
     Int8: 5, 1;
@@ -210,7 +210,10 @@ ingredients! {
     /// `= {}`.
     NullInitializer: 4, 1;
     RelaxedPrecision: 4, 1;
-    Demote: 16, 2;
+    Demote: 8, 2;
+    /// `terminateInvocation`.
+    Terminate: 1, 2;
+    CubeTexture: 1, 1;
 
     BufferReference: 5, 1;
     DescriptorArray: 5, 1;
@@ -290,6 +293,10 @@ const NEEDS: &[(Ingredient, Ingredient)] = {
         (Texture, Float),
         (CubeTexture, Texture),
         (ArrayTexture, Texture),
+        (GatherOffset, Texture),
+        (VertexStores, AnyArray),
+        (FragmentStores, AnyArray),
+        (Terminate, Discard),
         (Int8, Uint),
         (Int16, Uint),
         (Int64, Uint),

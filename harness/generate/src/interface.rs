@@ -7,6 +7,7 @@ use crate::block_layout::BlockLayout;
 use crate::descriptors::{Descriptor, DescriptorKind, Slot};
 use crate::needs::DeviceNeed;
 use crate::scalar::{Scalar, Value};
+use crate::textures::{Format, Texture};
 use crate::types::{Basic, Type};
 
 /// The resources of a program, with their first contents.
@@ -20,6 +21,8 @@ pub struct Interface {
     pub buffers: Vec<Buffer>,
     /// The images, in order of their units.
     pub images: Vec<Image>,
+    /// Their elements have the units that follow.
+    pub textures: Vec<Texture>,
     /// These and the rest are only for Vulkan.
     pub descriptors: Vec<Descriptor>,
     /// The binding of the buffer that holds them.
@@ -63,15 +66,16 @@ pub struct Buffer {
     pub results: Vec<(u32, Scalar)>,
 }
 
-/// A 2D image, filled with the test runner's pattern for its format.
+/// A 2D image. In OpenGL it has the test runner's pattern for its format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Image {
-    /// The format qualifier.
-    pub format: &'static str,
+    pub format: Format,
     pub width: u8,
     pub height: u8,
-    /// Two numbers for the pattern of an integer image.
-    pub fill: [i32; 2],
+    /// What decides its texels.
+    pub seed: u32,
+    /// It is declared so.
+    pub is_read_only: bool,
     /// In Vulkan.
     pub slot: Option<Slot>,
 }
@@ -102,6 +106,7 @@ impl Program {
             uniforms,
             buffers,
             images,
+            textures: self.textures.iter().map(|it| it.texture).collect(),
             descriptors: self.descriptors(),
             push_constants: self.blocks.iter().position(is_pushed).map(|at| self.binding(at)),
             specializations: Vec::new(),
@@ -124,7 +129,7 @@ impl Program {
             let kind = DescriptorKind::StorageImage;
             Some(Descriptor { slot: image.slot?, kind, elements: vec![unit] })
         });
-        blocks.chain(images).collect()
+        blocks.chain(images).chain(self.texture_descriptors()).collect()
     }
 
     fn list_uniform(&self, name: &str, variable: &Variable, uniforms: &mut Vec<Uniform>) {

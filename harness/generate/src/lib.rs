@@ -44,6 +44,7 @@ mod statement_limit;
 mod terminate;
 #[cfg(test)]
 mod tests;
+mod textures;
 mod type_table;
 mod types;
 mod version;
@@ -68,6 +69,7 @@ pub use preprocessor::MacroShader;
 pub use print::{Listing, Site, Spread};
 pub use profile::{CaseKind, MeetsNeeds, Need, Profile};
 pub use scalar::{FloatWidth, IntWidth, Scalar, Value};
+pub use textures::{Comparison, Fill, Format, Sampler, Shape, Texture, Wrap};
 pub use types::Basic;
 pub use version::Version;
 

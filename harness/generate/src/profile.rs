@@ -103,6 +103,7 @@ profiles! {
 const ANY_COMPUTE: Ingredients = Ingredients::ALL.without(&[
     Ingredient::Discard,
     Ingredient::Demote,
+    Ingredient::Terminate,
     Ingredient::Derivative,
     Ingredient::VertexStores,
     Ingredient::FragmentStores,
@@ -114,16 +115,9 @@ const VK_GRAPHICS: Ingredients = ANY_GRAPHICS.without(&[Ingredient::DefaultUnifo
 const SIZED: &[Ingredient] =
     &[Ingredient::Int8, Ingredient::Int16, Ingredient::Int64, Ingredient::Float16];
 
-/// OpenGL does not promise storage buffers or images to every stage that draws.
 const ANY_GRAPHICS: Ingredients = Ingredients::ALL.without(&[
     Ingredient::LargeWorkgroup,
-    Ingredient::StorageInput,
-    Ingredient::RunTimeArray,
-    Ingredient::AtomicStatement,
-    Ingredient::AtomicResult,
     Ingredient::MemoryBarrier,
-    Ingredient::ImageLoad,
-    Ingredient::ImageStore,
 ]);
 
 const BASIC: Ingredients = COMPUTE.without(&[

@@ -70,7 +70,8 @@ fn count<'a>(statements: impl IntoIterator<Item = &'a Statement>) -> u32 {
         | Statement::Expression(_)
         | Statement::Break
         | Statement::Continue
-        | Statement::Discard
+        | Statement::Discard(_)
+        | Statement::Demote
         | Statement::Return(_) => 1,
     };
     statements.into_iter().map(one).sum()

@@ -65,6 +65,18 @@ impl Since {
     /// An output and its input may differ in their interpolation.
     pub(crate) const UNMATCHED_INTERPOLATION: Self = Self(440, NEVER);
 
+    /// Storage buffers, and atomic functions on them.
+    pub(crate) const STORAGE: Self = Self(430, 310);
+    pub(crate) const BINDINGS: Self = Self(420, 310);
+    /// `texture` and its family, with textures of integers and with layers.
+    pub(crate) const LOOK_UPS: Self = Self(130, 300);
+    pub(crate) const DESKTOP_LOOK_UPS: Self = Self(130, NEVER);
+    pub(crate) const VOLUMES: Self = Self(110, 300);
+    pub(crate) const GATHER: Self = Self(400, 310);
+    /// One that is computed, or one for each texel.
+    pub(crate) const GATHER_OFFSETS: Self = Self(400, 320);
+    pub(crate) const QUERY_LEVELS: Self = Self(430, NEVER);
+
     pub(crate) const DERIVATIVES: Self = Self(110, 300);
     pub(crate) const FINE_DERIVATIVES: Self = Self(450, NEVER);
     /// `gl_FragDepth`, and more than one colour.

@@ -7,6 +7,7 @@ mod drawing;
 mod flags;
 mod pipeline;
 pub(crate) mod script;
+mod textures;
 
 use arbitrary::Unstructured;
 use shakedown_generate::{Census, Config, Program, Spread, generate};
@@ -112,7 +113,7 @@ pub fn make_test(
         let objects: Vec<_> = test.shaders.iter().zip(&units).collect();
         let mut machine = ReferenceMachine::new(&objects, options).map_err(give_up)?;
         let outcome = match program.drawing {
-            Some(_) => drawing::probed_script(&test, &mut machine),
+            Some(_) => drawing::probed_script(&test, &interface, &mut machine),
             None => script::probed_script(&test, &interface, &mut machine),
         };
         let is_settled = outcome.is_ok() && rounds >= LAST_ROUND_FOR_PRECISION;

@@ -30,18 +30,20 @@ impl Builder<'_, '_> {
     ) -> (Vec<VariableId>, Vec<Attribute>) {
         let mut space = Locations::new(if self.allows(Since::IN_AND_OUT) { 16 } else { 8 });
         // piglit's runner binds this name to location 0.
+        let position = if self.is_vulkan() { "position" } else { "piglit_vertex" };
         space.skip();
-        space.take_implicit(1);
+        let locations = [self.is_vulkan().then_some(0), self.location(&mut space, 1, false)];
         let numbers = (0..positions.len())
             .map(|number| vec![Value::Float((number / alike) as f32)])
             .collect();
-        let fixed = [("piglit_vertex", VEC4, positions), ("number", Scalar::FLOAT.into(), numbers)];
+        let fixed = [(position, VEC4, positions), ("number", Scalar::FLOAT.into(), numbers)];
         let (mut inputs, mut attributes) = (Vec::new(), Vec::new());
-        for (name, ty, values) in fixed {
+        for ((name, ty, values), location) in fixed.into_iter().zip(locations) {
             let input = self.named_variable(name, ty, Storage::Input, Facts::default());
             self.program.precisions.keep_high(input);
+            self.program[input].placement.location = location;
             inputs.push(input);
-            attributes.extend(ty.basic().map(|ty| Attribute { name: name.to_owned(), ty, values }));
+            attributes.extend(ty.basic().map(|ty| Attribute { name: name.to_owned(), ty, location, values }));
         }
         for _ in 0..self.choices.within(0..=3) {
             inputs.extend(self.attribute(&mut space, alike, &mut attributes));
@@ -57,8 +59,12 @@ impl Builder<'_, '_> {
         attributes: &mut Vec<Attribute>,
     ) -> Option<VariableId> {
         // In OpenGL ES, piglit's runner has only float attributes.
-        let scalar =
-            if self.is_es() { Scalar::FLOAT } else { self.port_scalar(Since::ATTRIBUTE_DOUBLES) };
+        let scalar = match self.port_scalar(Since::ATTRIBUTE_DOUBLES) {
+            _ if self.is_es() => Scalar::FLOAT,
+            // Vulkan promises no vertex formats of 64 bits.
+            scalar if self.is_vulkan() && scalar.bits() != 32 => Scalar::INT,
+            scalar => scalar,
+        };
         let element = self.port_basic(scalar);
         let is_array = self.allows(Since::ATTRIBUTE_ARRAYS)
             && self.permits(Ingredient::AnyArray)
@@ -67,17 +73,14 @@ impl Builder<'_, '_> {
         let count =
             Some(self.program.types.locations(ty)).filter(|&count| count <= space.room())?;
         let input = self.variable("a", ty, Storage::Input, Facts::default());
-        if self.allows(Since::END_LOCATIONS) && self.choices.one_in(2) {
-            let location = space.take_explicit(count, &mut self.choices);
-            self.program[input].placement.location = Some(location);
-        } else {
-            space.take_implicit(count);
-        }
-        for suffix in if is_array { &["[0]", "[1]"][..] } else { &[""] } {
+        let first = self.location(space, count, self.allows(Since::END_LOCATIONS));
+        self.program[input].placement.location = first;
+        for (index, suffix) in (0..).zip(if is_array { &["[0]", "[1]"][..] } else { &[""] }) {
+            let location = first.map(|first| first + index * count / 2);
             let values =
                 (0..self.invocations).flat_map(|_| vec![self.values(element); alike]).collect();
             let name = format!("{}{suffix}", self.program[input].name);
-            attributes.push(Attribute { name, ty: element.basic()?, values });
+            attributes.push(Attribute { name, ty: element.basic()?, location, values });
         }
         Some(input)
     }
@@ -135,7 +138,7 @@ impl Builder<'_, '_> {
         let is_lone =
             colors == 1 && !(self.permits(Ingredient::AnyArray) && self.choices.one_in(3));
         if is_lone && self.allows(Since::IN_AND_OUT) {
-            let output = self.color_output(VEC4, None, None);
+            let output = self.color_output(VEC4, self.is_vulkan().then_some(0), None);
             return vec![(self.program.name(output), 0, 0)];
         }
         if is_lone {

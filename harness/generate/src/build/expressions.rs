@@ -41,7 +41,8 @@ impl Builder<'_, '_> {
             (Ingredient::Length, ty == Type::INT && is_run_time),
             (Ingredient::AtomicResult, has_effects && self.has_atomics_on(ty)),
             (Ingredient::Subgroup, is_basic && self.may_cooperate()),
-            (Ingredient::ImageLoad, is_basic && is_run_time),
+            (Ingredient::ImageLoad, is_basic && is_run_time && self.has_storage()),
+            (Ingredient::Texture, is_basic && is_run_time),
         ]);
         match form {
             Some(Ingredient::Operator) => self.operator(ty, depth),
@@ -60,6 +61,7 @@ impl Builder<'_, '_> {
             Some(Ingredient::Length) => self.length(),
             Some(Ingredient::AtomicResult) => self.own_atomic(ty, depth),
             Some(Ingredient::Subgroup) => self.subgroup_operation(ty, depth),
+            Some(Ingredient::Texture) => self.look_up(ty, depth),
             Some(Ingredient::ImageLoad) => self.image_value(ty),
             _ => None,
         }

@@ -5,15 +5,18 @@ mod atomics;
 mod calls;
 mod conditions;
 mod cooperation;
+mod coordinates;
 mod declarations;
 mod digest;
 mod ends;
 mod expressions;
+mod fragments;
 mod idioms;
 mod images;
 mod lanes;
 mod library;
 mod literals;
+mod look_ups;
 mod loops;
 mod operators;
 mod parallel;
@@ -28,6 +31,8 @@ mod small;
 mod stages;
 mod statements;
 mod subgroups;
+mod stores;
+mod textures;
 mod types;
 mod varyings;
 
@@ -36,6 +41,7 @@ use lanes::{Lanes, Waves};
 use scope::{Accesses, Facts};
 pub(crate) use shape::MAX_SMALL_WORKGROUP;
 use shape::Shape;
+use stores::Stores;
 
 use crate::ast::{ExprId, Function, Program, Statement, VariableId};
 use crate::choices::Choices;
@@ -176,6 +182,9 @@ struct Builder<'a, 'data> {
     checksum_result: VariableId,
     /// The assignments that take the checksum out of a graphics stage.
     ending: Vec<ExprId>,
+    /// The memory that a graphics stage writes, and the stage's first expression.
+    stores: Option<Stores>,
+    stage_start: u32,
     /// `gl_FragCoord`.
     position: VariableId,
     /// The stage has an input or output block without an instance name.
@@ -221,6 +230,8 @@ pub(crate) fn program(mut choices: Choices, config: Config, max_size: u32) -> Pr
         checksum_result: ANCHOR,
         position: ANCHOR,
         ending: Vec::new(),
+        stores: None,
+        stage_start: 0,
         has_nameless_block: false,
         contended: Vec::new(),
     };

@@ -27,6 +27,8 @@ impl Builder<'_, '_> {
             let qualifiers = match kind {
                 BlockKind::Results if !self.has(Ingredient::QualifiedResults) => [""; 7],
                 BlockKind::Results => ["", "", "", "", "coherent ", "restrict ", "volatile "],
+                // A device may forbid these stages any buffer that they could write.
+                _ if self.stage != Stage::Compute && self.is_vulkan() => ["readonly "; 7],
                 _ => ["", "", "", "readonly ", "readonly ", "restrict ", "readonly restrict "],
             };
             let block = Block {
@@ -144,7 +146,7 @@ impl Builder<'_, '_> {
         let may_initialize = self.allows(Since::UNIFORM_INITIALIZERS);
         let can_be_echoed = self.stage != Stage::Compute || self.may_be_result(ty);
         let sources = [
-            (Ingredient::StorageInput, true),
+            (Ingredient::StorageInput, self.has_storage()),
             (Ingredient::UniformBlock, true),
             (
                 Ingredient::DefaultUniform,

@@ -7,11 +7,12 @@ use super::ends::VEC4;
 use super::scope::Facts;
 use super::varyings::Varying;
 use super::{Builder, Frame, Mode};
-use crate::ast::{Binary, ExprId, Op, Statement, Storage, VariableId};
+use crate::ast::{ExprId, Op, Statement, Storage, VariableId};
 use crate::drawing::{Drawing, Stage, StageCode};
 use crate::ingredients::Ingredient;
-use crate::scalar::{Scalar, Value};
-use crate::types::{Basic, Type};
+use crate::needs::DeviceNeed;
+use crate::scalar::Value;
+use crate::types::Type;
 use crate::version::Since;
 
 /// The name of a primitive in a geometry stage, and its vertices.
@@ -54,20 +55,26 @@ const POINTS: Cover = Cover {
     position: &["$0 + vec4($1 == 1, $1 == 2, 0, 0) * 0.125"],
 };
 
+/// What the vertex stage has to know of the draw.
+#[derive(Clone, Copy)]
+struct VertexPlan {
+    next: Stage,
+    sets_point_size: bool,
+    /// The vertices of a triangle differ only in position.
+    is_even: bool,
+    vertices: u8,
+    instances: u8,
+}
+
 /// It differs between the four pixels of any square.
 const FRAGMENT_NUMBER: &[&str] = &["int(fract($0.x * 0.25 + $0.y * 0.5) * 4.0)"];
 
-const DERIVATIVES: [&str; 9] = [
-    "dFdx",
-    "dFdy",
-    "fwidth",
-    "dFdxFine",
-    "dFdyFine",
-    "fwidthFine",
-    "dFdxCoarse",
-    "dFdyCoarse",
-    "fwidthCoarse",
-];
+/// It differs between all pixels that any cell covers, and is below `FRAGMENT_SLOTS`.
+const FRAGMENT_SLOT: &[&str] = &["int($0.x + 2.0 * $0.y) % 13"];
+const FRAGMENT_SLOTS: u8 = 13;
+
+/// The position `$0` in instance `$1` of two, of which the first is outside the window.
+const INSTANCE_POSITION: &[&str] = &["$0 + vec4(float(1 - $1) * 4.0 * $0.w, 0.0, 0.0, 0.0)"];
 
 /// The pixel at which a cell starts. One starts at an odd place, so that it spans several quads.
 fn cell_origin(cell: u8) -> [u32; 2] {
@@ -94,14 +101,18 @@ impl Builder<'_, '_> {
             has_more && (self.allows(Since::END_LOCATIONS) || self.permits(Ingredient::AnyArray));
         let colors = if has_colors { self.choices.pick(&[1, 1, 1, 2, 3]) } else { 1 };
         // The textures that take several colours come without a depth buffer.
-        let writes_depth = has_more && colors == 1 && self.choices.one_in(3);
+        let writes_depth = has_more && colors == 1 && !self.has_stores(Stage::Fragment) && self.choices.one_in(3);
+        let instances = if self.is_vulkan() && !has_geometry && self.choices.one_in(3) { 2 } else { 1 };
         let size = self.size_limit / if has_geometry { 3 } else { 2 };
 
-        self.begin_stage(Stage::Vertex, (positions.len() / alike) as u8);
+        let vertices = positions.len() as u8;
+        self.begin_stage(Stage::Vertex, vertices / alike as u8);
         let (inputs, attributes) = self.declare_attributes(positions, alike);
         let next = if has_geometry { Stage::Geometry } else { Stage::Fragment };
-        let sets_point_size = !has_geometry && cover.vertices_per_primitive == 1;
-        let mut varyings = self.vertex_stage(&inputs, next, sets_point_size, is_even, size);
+        let vertices_per_primitive = taken.map_or(cover.vertices_per_primitive, |it| it.1);
+        let sets_point_size = vertices_per_primitive == 1 && (!has_geometry || self.is_vulkan());
+        let plan = VertexPlan { next, sets_point_size, is_even, vertices, instances };
+        let mut varyings = self.vertex_stage(&inputs, plan, size);
         if let Some(primitive) = taken {
             self.begin_stage(Stage::Geometry, cells);
             varyings = self.geometry_stage(&varyings, primitive, cover, size);
@@ -112,10 +123,10 @@ impl Builder<'_, '_> {
 
         let pixels = (0..cells).map(cell_origin);
         let pixels = pixels.flat_map(|[x, y]| CORNERS.map(|[right, up]| [x + right, y + up]));
-        let (pixels, vertices_per_primitive) =
-            (pixels.collect(), taken.map_or(cover.vertices_per_primitive, |it| it.1));
+        let pixels = pixels.collect();
+        self.finish_results();
         self.program.drawing =
-            Some(Drawing { vertices_per_primitive, attributes, pixels, colors, writes_depth });
+            Some(Drawing { vertices_per_primitive, attributes, pixels, colors, writes_depth, instances });
     }
 
     /// Each vertex of a primitive that a geometry stage has `taken` is at the first corner.
@@ -138,7 +149,8 @@ impl Builder<'_, '_> {
                         origin[axis] as f32 + cover.inset + corner[axis] as f32 * cover.side;
                     pixels * 2.0 / Drawing::WINDOW_SIZE as f32 - 1.0
                 });
-                let z = self.choices.pick(&[0.0, 0.5, -0.25]);
+                let depths = if self.is_vulkan() { [0.5, 0.75, 0.375] } else { [0.0, 0.5, -0.25] };
+                let z = self.choices.pick(&depths);
                 let w =
                     if has_perspective { self.choices.pick(&[1.0, 1.0, 2.0, 0.5]) } else { 1.0 };
                 positions.push([x, y, z, 1.0].map(|part| Value::Float(part * w)).to_vec());
@@ -149,10 +161,18 @@ impl Builder<'_, '_> {
 
     /// Forgets all but the uniforms, and starts a checksum.
     fn begin_stage(&mut self, stage: Stage, invocations: u8) {
+        let has_storage = self.is_vulkan() || self.has_stores(stage);
         self.globals = self.visible(|id, facts| {
-            matches!(self.program[id].storage, Storage::Uniform | Storage::Member { .. })
-                && facts.owner.is_none()
+            facts.owner.is_none()
+                && match self.program[id].storage {
+                    Storage::Member { block, .. } => {
+                        has_storage || !self.program.blocks[usize::from(block)].is_storage()
+                    }
+                    storage => storage == Storage::Uniform,
+                }
         });
+        (self.stores, self.stage_start) = (None, self.size());
+        self.contended.clear();
         (self.stage, self.invocations, self.invocation) = (stage, invocations, None);
         (self.frame, self.mode) = (Frame::new(Type::VOID, 0, 1), Mode::Pure);
         (self.work, self.is_late, self.has_nameless_block) = (0, false, false);
@@ -164,8 +184,8 @@ impl Builder<'_, '_> {
     }
 
     /// Declares the other globals, and starts `main`, which first observes all `inputs`. What
-    /// follows may take `size` expressions.
-    fn begin_main(&mut self, number: ExprId, inputs: &[VariableId], size: u32) -> Vec<Statement> {
+    /// follows may take `size` expressions. `slot` is for [`Self::begin_stores`].
+    fn begin_main(&mut self, number: ExprId, slot: impl FnOnce(&mut Self) -> (ExprId, u8), inputs: &[VariableId], size: u32) -> Vec<Statement> {
         let invocation = self.holding("", number, Storage::Plain, Facts::bounded(self.invocations));
         self.program[invocation].name = "id".to_owned();
         self.program.globals.push(invocation);
@@ -175,6 +195,10 @@ impl Builder<'_, '_> {
         self.declare_globals();
         self.mode = Mode::Any;
         let mut body = self.number_invocation();
+        if self.has_stores(self.stage) {
+            let (index, count) = slot(self);
+            body.push(self.begin_stores(index, count));
+        }
         for &input in inputs {
             let value = self.program.name(input);
             self.digest_all(value, &mut body);
@@ -199,11 +223,17 @@ impl Builder<'_, '_> {
         }
 
         self.add_main(start.into_iter().chain(body).collect());
+        let expressions = self.program.expressions[self.stage_start as usize..].iter();
+        let variable = |op| if let Op::Variable(id) = op { Some(id) } else { None };
+        let mut mentioned: Vec<_> = expressions.filter_map(|it| variable(it.op)).collect();
+        mentioned.sort_unstable();
+        mentioned.dedup();
         self.program.stages.push(StageCode {
             stage: self.stage,
             globals: first_global..self.program.globals.len(),
             functions: first_function..self.program.functions.len(),
             layouts,
+            mentioned,
         });
     }
 
@@ -230,20 +260,32 @@ impl Builder<'_, '_> {
     fn vertex_stage(
         &mut self,
         inputs: &[VariableId],
-        next: Stage,
-        sets_point_size: bool,
-        is_even: bool,
+        VertexPlan { next, sets_point_size, is_even, vertices, instances }: VertexPlan,
         size: u32,
     ) -> Vec<Varying> {
         let varyings = self.hand_on(next);
+        let index = if self.is_vulkan() { "gl_VertexIndex" } else { "gl_VertexID" };
         let number = if !is_even && self.allows(Since::FULL_INTEGERS) && self.choices.one_in(2) {
-            self.builtin_name("gl_VertexID", Type::INT)
+            self.builtin_name(index, Type::INT)
         } else {
             let number = self.program.name(inputs[1]);
             self.program.convert(number, Type::INT)
         };
-        let mut body = self.begin_main(number, &inputs[1..], size);
-        let position = self.program.name(inputs[0]);
+        let instance = (instances > 1)
+            .then(|| self.builtin_variable("gl_InstanceIndex", Type::INT, Facts::bounded(instances)));
+        let slot = |builder: &mut Self| {
+            let mut operands = vec![builder.builtin_name(index, Type::INT)];
+            operands.extend(instance.map(|instance| builder.program.name(instance)));
+            let text: &[_] = if instance.is_some() { &["$0 * 2 + $1"] } else { &["$0"] };
+            (builder.template(text, Type::INT, &operands), vertices * instances)
+        };
+        let observed: Vec<_> = inputs[1..].iter().copied().chain(instance).collect();
+        let mut body = self.begin_main(number, slot, &observed, size);
+        let mut position = self.program.name(inputs[0]);
+        if let Some(instance) = instance {
+            let operands = [position, self.program.name(instance)];
+            position = self.template(INSTANCE_POSITION, VEC4, &operands);
+        }
         body.push(self.set_builtin("gl_Position", position));
         if sets_point_size {
             let one = self.program.literal(Value::Float(1.0));
@@ -266,7 +308,11 @@ impl Builder<'_, '_> {
         let inputs = self.declare_inputs(varyings, Some(vertices));
         let varyings = self.hand_on(Stage::Fragment);
         let number = self.builtin_name("gl_PrimitiveIDIn", Type::INT);
-        let mut body = self.begin_main(number, &inputs, size / 2);
+        if self.is_vulkan() {
+            self.program.need(DeviceNeed::Feature("geometryShader"));
+        }
+        let slot = |builder: &mut Self| (builder.program.copy(number), builder.invocations);
+        let mut body = self.begin_main(number, slot, &inputs, size / 2);
         while self.has_room() {
             self.statement(&mut body);
         }
@@ -306,28 +352,12 @@ impl Builder<'_, '_> {
         }
         let position = self.program.name(position);
         let number = self.template(FRAGMENT_NUMBER, Type::INT, &[position]);
-        let mut body = self.begin_main(number, &inputs, size);
+        let slot = |builder: &mut Self| {
+            let position = builder.program.copy(position);
+            (builder.template(FRAGMENT_SLOT, Type::INT, &[position]), FRAGMENT_SLOTS)
+        };
+        let mut body = self.begin_main(number, slot, &inputs, size);
         self.rest_of_main(self.size(), &mut body);
         self.end_stage(body, None);
-    }
-
-    /// Whether `discard` is legal here. A derivative after it would be undefined.
-    pub(super) fn may_discard(&self) -> bool {
-        self.stage == Stage::Fragment && (self.is_late || !self.has(Ingredient::Derivative))
-    }
-
-    /// The derivative of any value, which often changes with the pixel's position.
-    pub(super) fn derivative(&mut self) -> ExprId {
-        let count = if self.allows(Since::FINE_DERIVATIVES) { DERIVATIVES.len() } else { 3 };
-        let name = self.choices.pick(&DERIVATIVES[..count]);
-        let basic = Basic::vector(Scalar::FLOAT, self.choices.within(1..=4));
-        let depth = self.choices.within(0..=2);
-        let mut value = self.expression(basic.into(), depth);
-        if self.choices.one_in(2) {
-            let (position, axis) = (self.program.name(self.position), self.choices.within(0..=1));
-            let along = self.program.part(position, axis);
-            value = self.program.binary(Binary::Multiply, value, along);
-        }
-        self.program.add(Op::Named(name), basic.into(), vec![value])
     }
 }

@@ -24,6 +24,7 @@ impl Builder<'_, '_> {
         let flow = self.frame.flow;
         let may_nest = self.may_nest();
         let has_effects = !self.frame.is_pure;
+        let may_store = has_effects && self.stores.is_some();
         let may_share = may_nest && self.may_share();
         let may_be_atomic = has_effects && self.stage == Stage::Compute;
         let form = self.choose(&[
@@ -55,6 +56,10 @@ impl Builder<'_, '_> {
             (Ingredient::SharedReduction, may_share),
             (Ingredient::LockstepLoop, may_share && self.can_afford(80)),
             (Ingredient::MemoryBarrier, has_effects),
+            (Ingredient::Texture, true),
+            (Ingredient::VertexStores, may_store && self.stage != Stage::Fragment),
+            (Ingredient::FragmentStores, may_store && self.stage == Stage::Fragment),
+            (Ingredient::Demote, has_effects && may_nest && self.stage == Stage::Fragment),
             (Ingredient::Derivative, self.stage == Stage::Fragment && flow.is_lockstep),
         ]);
         self.sequence_point();
@@ -102,6 +107,19 @@ impl Builder<'_, '_> {
                 self.keep(call, out);
             }
             Ingredient::NearTwins => self.near_twins(out),
+            Ingredient::Texture => {
+                let value = self.any_look_up(None, depth);
+                self.keep(value, out);
+            }
+            Ingredient::Demote => self.demotion(out),
+            Ingredient::VertexStores
+            | Ingredient::FragmentStores
+            | Ingredient::AtomicStatement
+            | Ingredient::ImageStore
+                if self.stage != Stage::Compute =>
+            {
+                self.memory_statement(depth, out);
+            }
             Ingredient::AtomicStatement => out.extend(self.contended_atomic()),
             Ingredient::Atomic64 => {
                 let scalar = self.choices.pick(&[Scalar::UINT64, Scalar::INT64]);
@@ -115,7 +133,7 @@ impl Builder<'_, '_> {
             Ingredient::LockstepLoop => out.push(self.lockstep_loop()),
             Ingredient::MemoryBarrier => out.push(self.memory_barrier()),
             Ingredient::Derivative => {
-                let value = self.derivative();
+                let value = self.quad_value();
                 self.keep(Some(value), out);
             }
             _ => out.extend(self.assignment(depth)),
@@ -238,10 +256,7 @@ impl Builder<'_, '_> {
                 self.frame.has_continued = true;
                 self.end_with(Statement::Continue, out);
             }
-            Some(Ingredient::Discard) => {
-                self.program.discards = true;
-                self.end_with(Statement::Discard, out);
-            }
+            Some(Ingredient::Discard) => self.discard(out),
             Some(_) => self.end_with_return(out),
             None => out.extend(self.trace()),
         }

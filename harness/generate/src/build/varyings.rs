@@ -6,6 +6,7 @@ use crate::Stage;
 use crate::ast::{ExprId, Placement, SizeStyle, Statement, Storage, VariableId};
 use crate::ingredients::Ingredient;
 use crate::locations::Locations;
+use crate::needs::DeviceNeed;
 use crate::scalar::Scalar;
 use crate::types::Type;
 use crate::version::Since;
@@ -56,9 +57,9 @@ impl Builder<'_, '_> {
         // OpenGL 2.0 promises 8, of which `gl_FragCoord` may take one.
         let mut space =
             if self.allows(Since::IN_AND_OUT) { Locations::default() } else { Locations::new(7) };
-        space.take_implicit(1);
+        let location = self.location(&mut space, 1, false);
         let scalar = if self.allows(Since::IN_AND_OUT) { Scalar::INT } else { Scalar::FLOAT };
-        let checksum = self.output(scalar.into(), Placement::default());
+        let checksum = self.output(scalar.into(), Placement { location, ..Placement::default() });
         self.program[checksum].name.insert_str(0, "hash_");
         self.program.precisions.keep_high(checksum);
         let mut varyings = vec![Varying { output: checksum, fate: Fate::Used }];
@@ -76,6 +77,16 @@ impl Builder<'_, '_> {
             }
         }
         varyings
+    }
+
+    /// Takes `count` locations, and returns the first if the shader is to state it. Vulkan has no
+    /// linker that could choose.
+    pub(super) fn location(&mut self, space: &mut Locations, count: u32, may_state: bool) -> Option<u32> {
+        if self.is_vulkan() || may_state && self.choices.one_in(2) {
+            return Some(space.take_explicit(count, &mut self.choices));
+        }
+        space.take_implicit(count);
+        None
     }
 
     fn output(&mut self, ty: Type, placement: Placement) -> VariableId {
@@ -117,12 +128,7 @@ impl Builder<'_, '_> {
             return None;
         }
         let since = if is_block { Since::BLOCK_LOCATIONS } else { Since::VARYING_LOCATIONS };
-        let location = if self.allows(since) && self.choices.one_in(2) {
-            Some(space.take_explicit(count, &mut self.choices))
-        } else {
-            space.take_implicit(count);
-            None
-        };
+        let location = self.location(space, count, self.allows(since));
         let placement = self.placement(location);
         let output = self.output(ty, placement);
         self.perhaps_drop_instance_name(output);
@@ -166,6 +172,9 @@ impl Builder<'_, '_> {
     fn placement(&mut self, location: Option<u32>) -> Placement {
         let (interpolation, auxiliary) =
             (self.qualifier(&INTERPOLATIONS), self.qualifier(&AUXILIARIES));
+        if auxiliary == "sample " && self.is_vulkan() {
+            self.program.need(DeviceNeed::Feature("sampleRateShading"));
+        }
         Placement { location, interpolation, auxiliary, ..Placement::default() }
     }
 

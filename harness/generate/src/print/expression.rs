@@ -89,6 +89,7 @@ impl Printer<'_> {
             }
             Op::Builtin(builtin) => self.call(builtin.name, operands),
             Op::Named(name) | Op::Subgroup(name) => self.call(name, operands),
+            Op::Combine(texture) => self.call(&self.program.combined_type(texture), operands),
             Op::Call(function) => self.call(&self.program[function].name, operands),
             Op::Index | Op::OwnElement => {
                 self.suffixed(operands[0], "[");

@@ -4,6 +4,7 @@ mod expression;
 mod objects;
 mod ports;
 mod statement;
+mod textures;
 
 use std::fmt::{Display, Write};
 use std::ops::Range;
@@ -185,7 +186,8 @@ impl<'a> Printer<'a> {
     fn image(&mut self, unit: usize) {
         let (variable, image) = &self.program.images[unit];
         let slot = image.slot.unwrap_or(Slot { set: 0, binding: unit as u32 });
-        self.show(format_args!("layout({}, {slot}) ", image.format));
+        self.show(format_args!("layout({}, {slot}) ", image.format.qualifier));
+        self.text(if image.is_read_only { "readonly " } else { "" });
         self.declaration(&[*variable]);
         self.text(";\n");
     }
@@ -196,11 +198,20 @@ impl<'a> Printer<'a> {
         self.stage_layouts(true);
         self.structs();
         for (index, block) in program.blocks.iter().enumerate() {
-            if !block.members.is_empty() {
+            if self.code.declares(block) {
                 self.block(index, block);
             }
         }
-        (0..program.images.len()).for_each(|unit| self.image(unit));
+        for (unit, (variable, _)) in program.images.iter().enumerate() {
+            if self.code.uses(*variable) {
+                self.image(unit);
+            }
+        }
+        for (index, bound) in program.textures.iter().enumerate() {
+            if self.code.uses(bound.variable) {
+                self.texture(index);
+            }
+        }
         for global in program.globals_of(&self.code) {
             self.declaration(&[global]);
             self.text(";\n");

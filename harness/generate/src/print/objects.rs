@@ -75,12 +75,17 @@ impl Program {
             }
         }
         for (unit, (id, _)) in self.images.iter().enumerate() {
-            if printer.uses(*id) || spread.home(id.0 as usize) == object {
+            if printer.uses(*id) || printer.code.uses(*id) && spread.home(id.0 as usize) == object {
                 pieces.push(printer.piece(|printer| printer.image(unit)));
             }
         }
+        for (index, bound) in self.textures.iter().enumerate() {
+            if printer.uses(bound.variable) {
+                pieces.push(printer.piece(|printer| printer.texture(index)));
+            }
+        }
         for (index, block) in self.blocks.iter().enumerate().rev() {
-            let is_home = !block.members.is_empty() && spread.home(index) == object;
+            let is_home = printer.code.declares(block) && spread.home(index) == object;
             if is_home || block.members.iter().any(|&member| printer.uses(member)) {
                 pieces.push(printer.piece(|printer| printer.block(index, block)));
             }

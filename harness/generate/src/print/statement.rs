@@ -28,7 +28,7 @@ fn jumps(statement: &Statement) -> bool {
         Statement::Block(statements) => statements.iter().any(jumps),
         _ => matches!(
             statement,
-            Statement::Break | Statement::Continue | Statement::Discard | Statement::Return(_)
+            Statement::Break | Statement::Continue | Statement::Discard(_) | Statement::Return(_)
         ),
     }
 }
@@ -87,7 +87,9 @@ impl Printer<'_> {
             Statement::Expression(expression) => self.expression(*expression),
             Statement::Break => self.text("break"),
             Statement::Continue => self.text("continue"),
-            Statement::Discard => self.text(if self.program.discards { "discard" } else { "" }),
+            Statement::Discard(_) | Statement::Demote if !self.program.discards => {}
+            Statement::Discard(keyword) => self.text(keyword),
+            Statement::Demote => self.text("demote"),
             Statement::Return(None) => self.text("return"),
             Statement::Return(Some(value)) => {
                 self.text("return ");

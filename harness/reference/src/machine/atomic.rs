@@ -78,12 +78,10 @@ impl Machine<'_> {
         span: Span,
     ) -> Flow {
         // A draw is not repeated to learn who competes, and a vertex may be shaded more than once.
-        let mut fixed = Fixed {
-            result: self.stage == Stage::Compute,
-            stored: matches!(self.stage, Stage::Compute | Stage::Fragment),
-        };
+        let may_repeat = !matches!(self.stage, Stage::Compute | Stage::Fragment);
+        let mut fixed = Fixed { result: self.stage == Stage::Compute, stored: true };
         for cell in self.cells(cell, atomic.kind) {
-            let own = self.races.update(cell, atomic, self.current.index, used);
+            let own = self.races.update(cell, atomic, self.current.index, used, may_repeat);
             fixed.result &= own.result;
             fixed.stored &= own.stored;
         }

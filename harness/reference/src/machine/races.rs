@@ -161,8 +161,8 @@ impl Races {
         !is_ordered
     }
 
-    /// Records an atomic update by an invocation.
-    pub(super) fn update(&mut self, cell: Cell, atomic: Atomic, by: u32, used: bool) -> Fixed {
+    /// Records an atomic update by an invocation, which `may_repeat` all that it does.
+    pub(super) fn update(&mut self, cell: Cell, atomic: Atomic, by: u32, used: bool, may_repeat: bool) -> Fixed {
         if !self.is_parallel {
             return Fixed { result: true, stored: true };
         }
@@ -183,7 +183,11 @@ impl Races {
             && !matches!(atomic.op, AtomicOp::Exchange | AtomicOp::CompareSwap);
         Fixed {
             result: !self.contended.contests.contains(&contest),
-            stored: commutes || updates.invocation != SEVERAL,
+            stored: match atomic.op {
+                _ if !may_repeat => commutes || updates.invocation != SEVERAL,
+                AtomicOp::Min | AtomicOp::Max | AtomicOp::And | AtomicOp::Or => commutes,
+                _ => false,
+            },
         }
     }
 }

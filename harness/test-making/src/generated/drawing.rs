@@ -1,6 +1,6 @@
 //! Writes the commands that draw with a graphics program, and probe its pixels.
 
-use shakedown_generate::{Attribute, Drawing};
+use shakedown_generate::{Attribute, Drawing, Interface, Program};
 use shakedown_reference::Ending;
 use shakedown_reference_machine::ReferenceMachine;
 use shakedown_test_files::{
@@ -9,21 +9,25 @@ use shakedown_test_files::{
     survey,
 };
 
-use super::script::{scalar, value_type};
+use super::script::{buffer_probes, scalar, value_type};
 use crate::probes::pixels::{self, Overwrite};
 
 /// A few fragments fail the depth test, and none comes close to this.
 const CLEAR_DEPTH: f32 = 0.9;
 
 /// Adds the vertex data, the draw, and for each pixel probes that expect nothing to be drawn.
-pub(crate) fn add_draw(test: &mut ShaderTest, drawing: &Drawing) {
+/// Textures to draw to get the units from `free_unit` on.
+pub(crate) fn add_draw(test: &mut ShaderTest, program: &Program, drawing: &Drawing, free_unit: u32) {
+    let is_vulkan = program.version.is_vulkan();
+    let limit = |(name, minimum)| Requirement::Limit { name: format!("GL_MAX_{name}"), minimum };
+    test.requirements.extend(program.least_limits().into_iter().filter(|_| !is_vulkan).map(limit));
     let size = Drawing::WINDOW_SIZE;
     // In OpenGL ES, piglit's runner can neither clear nor read depths.
     let has_depth = drawing.writes_depth && !test.glsl_version().is_some_and(|it| it.is_es());
     test.requirements.push(Requirement::Setup(Setup::Size([size; 2])));
-    test.vertex_data = vertex_data(&drawing.attributes);
+    test.vertex_data = vertex_data(&drawing.attributes, is_vulkan);
     let bind = |units| Command::BindFramebuffer { role: FramebufferRole::Both, units };
-    let units = 0..u32::from(drawing.colors);
+    let units = free_unit..free_unit + u32::from(drawing.colors);
     let mut commands = Vec::new();
     if drawing.colors > 1 {
         let format = TextureFormat::from_qualifier("rgba8");
@@ -38,9 +42,13 @@ pub(crate) fn add_draw(test: &mut ShaderTest, drawing: &Drawing) {
     }
     let (topology, count) = (topology(drawing), test.vertex_data.rows.len() as u32);
     commands.extend([Command::ClearColor([0.0; 4]), Command::Clear]);
-    commands.push(Command::Draw(Draw::Arrays { topology, first: 0, count, instances: 1 }));
+    let instances = drawing.instances.into();
+    commands.push(Command::Draw(Draw::Arrays { topology, first: 0, count, instances }));
+    if !is_vulkan && test.script.iter().any(|it| matches!(it.command, Command::CreateBuffer { .. })) {
+        commands.push(Command::NoEffect("memory barrier GL_BUFFER_UPDATE_BARRIER_BIT".into()));
+    }
     for unit in units {
-        commands.extend((unit > 0).then(|| bind(vec![unit])));
+        commands.extend((unit > free_unit).then(|| bind(vec![unit])));
         for &position in &drawing.pixels {
             commands
                 .push(Command::ProbePixels { area: Area::Pixel(position), color: vec![0.0; 4] });
@@ -62,13 +70,13 @@ fn topology(drawing: &Drawing) -> Topology {
     }
 }
 
-fn vertex_data(attributes: &[Attribute]) -> VertexData {
-    let columns = attributes.iter().flat_map(|Attribute { name, ty, .. }| {
-        let column = |matrix_column| Column {
+fn vertex_data(attributes: &[Attribute], has_locations: bool) -> VertexData {
+    let columns = attributes.iter().flat_map(|Attribute { name, ty, location, .. }| {
+        let column = move |matrix_column: u8| Column {
             name: name.clone(),
             ty: value_type(*ty),
             matrix_column,
-            location: None,
+            location: location.filter(|_| has_locations).map(|it| it + u32::from(matrix_column)),
         };
         (0..ty.columns).map(column)
     });
@@ -82,6 +90,7 @@ fn vertex_data(attributes: &[Attribute]) -> VertexData {
 /// Runs `test`, and returns its script with what each probe sees, or why that is not known.
 pub(crate) fn probed_script(
     test: &ShaderTest,
+    interface: &Interface,
     machine: &mut ReferenceMachine,
 ) -> Result<Vec<Command>, Stop> {
     let sightings = survey(test.scene(), &test.script, Scope::Probed, machine)?;
@@ -94,6 +103,7 @@ pub(crate) fn probed_script(
     }
     let mut script: Vec<_> = test.script.iter().map(|step| step.command.clone()).collect();
     pixels::record(&mut script, &sightings, Overwrite::All)?;
+    script.extend(buffer_probes(interface, machine)?);
     Ok(script)
 }
 

@@ -8,6 +8,7 @@ use shakedown_test_files::{
 };
 
 use super::script::{scalar, stage};
+use super::textures::sampling;
 
 pub(super) fn pipeline(interface: &Interface) -> Pipeline {
     let specialization = |it: &generate::Specialization| Specialization {
@@ -27,6 +28,7 @@ pub(super) fn pipeline(interface: &Interface) -> Pipeline {
         push_constants: interface.push_constants,
         specializations: interface.specializations.iter().map(specialization).collect(),
         subgroups: interface.subgroup_size.map(|it| Subgroups { size: Some(it), is_full: true }),
+        samplers: interface.textures.iter().map(sampling).collect(),
         ..Pipeline::default()
     }
 }
@@ -40,10 +42,17 @@ fn need(need: generate::DeviceNeed) -> DeviceNeed {
 
 fn descriptor(descriptor: &generate::Descriptor) -> Descriptor {
     let generate::Slot { set, binding } = descriptor.slot;
+    let mut sampler = None;
     let kind = match descriptor.kind {
         generate::DescriptorKind::UniformBuffer => DescriptorKind::UniformBuffer,
         generate::DescriptorKind::StorageBuffer => DescriptorKind::StorageBuffer,
         generate::DescriptorKind::StorageImage => DescriptorKind::StorageImage,
+        generate::DescriptorKind::SampledImage => DescriptorKind::SampledImage,
+        generate::DescriptorKind::Sampler => DescriptorKind::Sampler,
+        generate::DescriptorKind::CombinedImageSampler { sampler: index } => {
+            sampler = Some(index);
+            DescriptorKind::CombinedImageSampler
+        }
     };
-    Descriptor { set, binding, kind, elements: descriptor.elements.clone(), sampler: None }
+    Descriptor { set, binding, kind, elements: descriptor.elements.clone(), sampler }
 }

@@ -4,12 +4,12 @@ use shakedown_generate as generate;
 use shakedown_generate::{Basic, Interface, Program, Value};
 use shakedown_reference_machine::ReferenceMachine;
 use shakedown_test_files::{
-    Command, Pattern, Requirement, Scalar, ScalarType, Section, ShaderTest, Stage, Stop, Texture,
-    TextureFormat, ValueType, Version, run_scene,
+    Command, Requirement, Scalar, ScalarType, Section, ShaderTest, Stage, Stop, ValueType, Version, run_scene,
 };
 
 use super::drawing::add_draw;
 use super::pipeline::pipeline;
+use super::textures;
 use crate::probes::BufferSlot;
 
 /// The generator's version as test files name it.
@@ -54,20 +54,8 @@ pub(crate) fn without_results(program: &Program, interface: &Interface) -> Shade
             values: uniform.values.iter().copied().map(scalar).collect(),
         });
     }
-    for (unit, image) in (0..).zip(&interface.images) {
-        let format = TextureFormat::from_qualifier(image.format);
-        let pattern = match format.kind() {
-            ScalarType::FLOAT => Pattern::Quadrants,
-            _ => Pattern::Coordinates { blue: image.fill[0], alpha: image.fill[1] },
-        };
-        let (width, height) = (image.width.into(), image.height.into());
-        let texture = Texture::flat([width, height], format.clone(), pattern);
-        commands.extend([
-            Command::CreateTexture { unit, texture },
-            Command::BindImage { unit, format },
-        ]);
-    }
     let is_vulkan = program.version.is_vulkan();
+    commands.extend(textures::commands(interface, is_vulkan));
     let mut test = ShaderTest {
         requirements: if is_vulkan { Vec::new() } else { requirements(program.version) },
         pipeline: is_vulkan.then(|| pipeline(interface)),
@@ -75,7 +63,7 @@ pub(crate) fn without_results(program: &Program, interface: &Interface) -> Shade
         ..ShaderTest::default()
     };
     match &program.drawing {
-        Some(drawing) => add_draw(&mut test, drawing),
+        Some(drawing) => add_draw(&mut test, program, drawing, textures::free_unit(interface)),
         None => test.script.push(Command::Compute(interface.groups).into()),
     }
     test
@@ -103,6 +91,13 @@ pub(crate) fn probed_script(
 ) -> Result<Vec<Command>, Stop> {
     run_scene(test.scene(), &test.script, machine)?;
     let mut script: Vec<_> = test.script.iter().map(|step| step.command.clone()).collect();
+    script.extend(buffer_probes(interface, machine)?);
+    Ok(script)
+}
+
+/// Probes for every result in a buffer, as a run has left it.
+pub(super) fn buffer_probes(interface: &Interface, machine: &ReferenceMachine) -> Result<Vec<Command>, Stop> {
+    let mut script = Vec::new();
     for buffer in &interface.buffers {
         for &(offset, ty) in &buffer.results {
             let is_bool = ty == generate::Scalar::BOOL;
