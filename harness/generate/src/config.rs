@@ -193,7 +193,8 @@ impl Config {
             (_, LooseUniforms) if is_vulkan => Support::Never,
             (
                 CaseKind::Compute,
-                Discard | Demote | TerminateInvocation | Derivatives | GeometryStage | VertexStores | FragmentStores,
+                Discard | Demote | TerminateInvocation | Derivatives | GeometryStage | VertexStores
+                | FragmentStores,
             ) => Support::Never,
             (CaseKind::Compute, Doubles | ImplicitConversions | Images)
                 if matches!(self.language, Language::Es) =>
@@ -204,10 +205,7 @@ impl Config {
             // Positions and colours are floats, and old versions have no uniform blocks.
             (CaseKind::Drawing, Floats | LooseUniforms) => Support::Always,
             (CaseKind::Drawing, UniformBlocks) if is_vulkan => Support::Always,
-            (
-                CaseKind::Drawing,
-                SharedMemory | LargeWorkgroups,
-            ) => Support::Never,
+            (CaseKind::Drawing, SharedMemory | LargeWorkgroups) => Support::Never,
             (CaseKind::Drawing, _) => Support::Optional,
             (
                 CaseKind::ConstantCalls,

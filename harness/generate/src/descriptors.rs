@@ -26,7 +26,9 @@ pub enum DescriptorKind {
     StorageImage,
     SampledImage,
     /// With the index of the [`Texture`](crate::Texture) whose sampler it has.
-    CombinedImageSampler { sampler: u32 },
+    CombinedImageSampler {
+        sampler: u32,
+    },
     /// Its element is such an index.
     Sampler,
 }

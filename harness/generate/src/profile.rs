@@ -104,6 +104,7 @@ const ANY_COMPUTE: Ingredients = Ingredients::ALL.without(&[
     Ingredient::Discard,
     Ingredient::Demote,
     Ingredient::Terminate,
+    Ingredient::Texture,
     Ingredient::Derivative,
     Ingredient::VertexStores,
     Ingredient::FragmentStores,
@@ -115,10 +116,8 @@ const VK_GRAPHICS: Ingredients = ANY_GRAPHICS.without(&[Ingredient::DefaultUnifo
 const SIZED: &[Ingredient] =
     &[Ingredient::Int8, Ingredient::Int16, Ingredient::Int64, Ingredient::Float16];
 
-const ANY_GRAPHICS: Ingredients = Ingredients::ALL.without(&[
-    Ingredient::LargeWorkgroup,
-    Ingredient::MemoryBarrier,
-]);
+const ANY_GRAPHICS: Ingredients =
+    Ingredients::ALL.without(&[Ingredient::Texture, Ingredient::LargeWorkgroup, Ingredient::MemoryBarrier]);
 
 const BASIC: Ingredients = COMPUTE.without(&[
     Ingredient::Bool,

@@ -56,7 +56,9 @@ fn limit(name: &str) -> Option<u32> {
         "ATOMIC_COUNTER_BUFFERS" => shakedown_check::limits::MAX_COUNTER_BINDINGS,
         "UNIFORM_BLOCKS" | "SHADER_STORAGE_BLOCKS" => shakedown_link::MAX_BLOCKS,
         // Only each stage has a limit.
-        "COMBINED_SHADER_STORAGE_BLOCKS" | "COMBINED_IMAGE_UNIFORMS" | "COMBINED_SHADER_OUTPUT_RESOURCES" => u32::MAX,
+        "COMBINED_SHADER_STORAGE_BLOCKS"
+        | "COMBINED_IMAGE_UNIFORMS"
+        | "COMBINED_SHADER_OUTPUT_RESOURCES" => u32::MAX,
         _ => return None,
     })
 }

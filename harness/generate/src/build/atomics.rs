@@ -4,6 +4,7 @@
 use super::Builder;
 use super::places::Place;
 use super::scope::Facts;
+use crate::Stage;
 use crate::ast::{Binary, BlockKind, ExprId, Op, Statement, Storage, VariableId};
 use crate::ingredients::Ingredient;
 use crate::needs::DeviceNeed;
@@ -52,7 +53,12 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn commutative_atomic(&mut self, ty: Type) -> &'static str {
-        self.choices.pick(if ty.is_integer() { &COMMUTATIVE } else { &COMMUTATIVE[..3] })
+        let mut names = COMMUTATIVE[..if ty.is_integer() { 6 } else { 3 }].to_vec();
+        // A vertex or a primitive may be shaded twice.
+        if matches!(self.stage, Stage::Vertex | Stage::Geometry) {
+            names.retain(|name| !matches!(*name, "atomicAdd" | "atomicXor"));
+        }
+        self.choices.pick(&names)
     }
 
     /// A call on `operands[0]`, which is a part of `root`.

@@ -71,7 +71,8 @@ impl Builder<'_, '_> {
     fn direction(&mut self, is_gather: bool, depth: u8) -> ExprId {
         if !is_gather {
             let steps = [(); 3].map(|()| self.whole_below(4, depth));
-            let (steps, center) = (self.joined(Scalar::FLOAT, steps.into()), self.reals(&CUBE_CENTER));
+            let (steps, center) =
+                (self.joined(Scalar::FLOAT, steps.into()), self.reals(&CUBE_CENTER));
             return self.program.binary(Binary::Subtract, steps, center);
         }
         let (mut counts, mut scales) = ([3; 3], [0.5; 3]);

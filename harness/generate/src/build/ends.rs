@@ -43,7 +43,12 @@ impl Builder<'_, '_> {
             self.program.precisions.keep_high(input);
             self.program[input].placement.location = location;
             inputs.push(input);
-            attributes.extend(ty.basic().map(|ty| Attribute { name: name.to_owned(), ty, location, values }));
+            attributes.extend(ty.basic().map(|ty| Attribute {
+                name: name.to_owned(),
+                ty,
+                location,
+                values,
+            }));
         }
         for _ in 0..self.choices.within(0..=3) {
             inputs.extend(self.attribute(&mut space, alike, &mut attributes));

@@ -69,7 +69,8 @@ impl Builder<'_, '_> {
         });
         out.push(Statement::If { condition, then: self.arm(statements), otherwise: None });
         // Only a neighbour can show what a helper has computed.
-        if self.frame.flow.is_lockstep && self.has(Ingredient::Derivative) && self.choices.one_in(2) {
+        if self.frame.flow.is_lockstep && self.has(Ingredient::Derivative) && self.choices.one_in(2)
+        {
             self.sequence_point();
             let is_helper = self.helper_test();
             let is_helper = self.program.convert(is_helper, Scalar::FLOAT.into());

@@ -50,7 +50,9 @@ impl Builder<'_, '_> {
         }
         let mut formats = self.image_formats().to_vec();
         // A store has to keep every bit.
-        formats.retain(|it| it.scalar == scalar && (!is_writable || it.bits == 32 || scalar.is_integer()));
+        formats.retain(|it| {
+            it.scalar == scalar && (!is_writable || it.bits == 32 || scalar.is_integer())
+        });
         let has_room = self.program.images.len() < MAX_IMAGES;
         let format = self.choices.pick_any(&formats).filter(|_| has_room)?;
         let columns = self.stores.as_ref().map_or(self.invocations, |stores| stores.count);
@@ -113,7 +115,8 @@ impl Builder<'_, '_> {
         self.note_read(variable);
         let row = self.image_index(image.height);
         let mut operands = self.texel(variable, image, row);
-        let has_atomics = matches!(image.format.qualifier, "r32i" | "r32ui") && self.permits(Ingredient::AtomicResult);
+        let has_atomics = matches!(image.format.qualifier, "r32i" | "r32ui")
+            && self.permits(Ingredient::AtomicResult);
         let (name, value, result) = if !has_atomics || self.choices.one_in(3) {
             ("imageStore", Type::vector(scalar, 4), Type::VOID)
         } else if self.choices.one_in(8) {

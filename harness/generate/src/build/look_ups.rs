@@ -92,7 +92,13 @@ impl Builder<'_, '_> {
         (levels == 1 || !shape.is_cube()).then(|| self.filtered(bound, Detail::Implicit, true, 1))
     }
 
-    fn filtered(&mut self, bound: BoundTexture, detail: Detail, in_quad: bool, depth: u8) -> ExprId {
+    fn filtered(
+        &mut self,
+        bound: BoundTexture,
+        detail: Detail,
+        in_quad: bool,
+        depth: u8,
+    ) -> ExprId {
         let texture @ Texture { shape, .. } = bound.texture;
         let (is_modern, is_shadow) = (self.allows(Since::LOOK_UPS), texture.is_shadow());
         let is_projected = !shape.is_array() && !shape.is_cube() && self.choices.one_in(3);
@@ -139,7 +145,8 @@ impl Builder<'_, '_> {
         let name = match is_modern {
             true => NAMES[detail as usize][usize::from(is_projected)][usize::from(has_offset)],
             false => {
-                EARLY_NAMES[detail as usize][usize::from(is_projected)][usize::from(shape.axes() - 1)]
+                EARLY_NAMES[detail as usize][usize::from(is_projected)]
+                    [usize::from(shape.axes() - 1)]
             }
         };
         let ty = Type::vector(texture.format.scalar, if is_shadow { 1 } else { 4 });
@@ -192,7 +199,8 @@ impl Builder<'_, '_> {
 
     /// None, a constant one, a computed one, or one for each texel.
     fn gather_offsets(&mut self, depth: u8) -> Option<ExprId> {
-        let is_extended = self.permits(Ingredient::GatherOffset) && self.allows(Since::GATHER_OFFSETS);
+        let is_extended =
+            self.permits(Ingredient::GatherOffset) && self.allows(Since::GATHER_OFFSETS);
         // Vulkan's feature stands for any offset on a gather.
         if self.choices.one_in(3) || self.is_vulkan() && !is_extended {
             return None;
@@ -208,7 +216,11 @@ impl Builder<'_, '_> {
             }
             2 if is_extended && self.permits(Ingredient::AnyArray) => {
                 let offsets = [(); 4].map(|()| self.offset(2));
-                self.program.add(Op::Construct, self.program[offsets[0]].ty.array(4), offsets.into())
+                self.program.add(
+                    Op::Construct,
+                    self.program[offsets[0]].ty.array(4),
+                    offsets.into(),
+                )
             }
             _ => self.offset(2),
         })
@@ -222,7 +234,8 @@ impl Builder<'_, '_> {
             return Some(self.program.add(Op::Named("textureQueryLevels"), Type::INT, operands));
         }
         operands.push(self.whole_below(texture.levels, 1));
-        let ty = Type::vector(Scalar::INT, texture.shape.axes() + u8::from(texture.shape.is_array()));
+        let ty =
+            Type::vector(Scalar::INT, texture.shape.axes() + u8::from(texture.shape.is_array()));
         Some(self.program.add(Op::Named("textureSize"), ty, operands))
     }
 }

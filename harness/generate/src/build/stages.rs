@@ -101,8 +101,10 @@ impl Builder<'_, '_> {
             has_more && (self.allows(Since::END_LOCATIONS) || self.permits(Ingredient::AnyArray));
         let colors = if has_colors { self.choices.pick(&[1, 1, 1, 2, 3]) } else { 1 };
         // The textures that take several colours come without a depth buffer.
-        let writes_depth = has_more && colors == 1 && !self.has_stores(Stage::Fragment) && self.choices.one_in(3);
-        let instances = if self.is_vulkan() && !has_geometry && self.choices.one_in(3) { 2 } else { 1 };
+        let writes_depth =
+            has_more && colors == 1 && !self.has_stores(Stage::Fragment) && self.choices.one_in(3);
+        let instances =
+            if self.is_vulkan() && !has_geometry && self.choices.one_in(3) { 2 } else { 1 };
         let size = self.size_limit / if has_geometry { 3 } else { 2 };
 
         let vertices = positions.len() as u8;
@@ -125,8 +127,14 @@ impl Builder<'_, '_> {
         let pixels = pixels.flat_map(|[x, y]| CORNERS.map(|[right, up]| [x + right, y + up]));
         let pixels = pixels.collect();
         self.finish_results();
-        self.program.drawing =
-            Some(Drawing { vertices_per_primitive, attributes, pixels, colors, writes_depth, instances });
+        self.program.drawing = Some(Drawing {
+            vertices_per_primitive,
+            attributes,
+            pixels,
+            colors,
+            writes_depth,
+            instances,
+        });
     }
 
     /// Each vertex of a primitive that a geometry stage has `taken` is at the first corner.
@@ -185,7 +193,13 @@ impl Builder<'_, '_> {
 
     /// Declares the other globals, and starts `main`, which first observes all `inputs`. What
     /// follows may take `size` expressions. `slot` is for [`Self::begin_stores`].
-    fn begin_main(&mut self, number: ExprId, slot: impl FnOnce(&mut Self) -> (ExprId, u8), inputs: &[VariableId], size: u32) -> Vec<Statement> {
+    fn begin_main(
+        &mut self,
+        number: ExprId,
+        slot: impl FnOnce(&mut Self) -> (ExprId, u8),
+        inputs: &[VariableId],
+        size: u32,
+    ) -> Vec<Statement> {
         let invocation = self.holding("", number, Storage::Plain, Facts::bounded(self.invocations));
         self.program[invocation].name = "id".to_owned();
         self.program.globals.push(invocation);
@@ -271,8 +285,9 @@ impl Builder<'_, '_> {
             let number = self.program.name(inputs[1]);
             self.program.convert(number, Type::INT)
         };
-        let instance = (instances > 1)
-            .then(|| self.builtin_variable("gl_InstanceIndex", Type::INT, Facts::bounded(instances)));
+        let instance = (instances > 1).then(|| {
+            self.builtin_variable("gl_InstanceIndex", Type::INT, Facts::bounded(instances))
+        });
         let slot = |builder: &mut Self| {
             let mut operands = vec![builder.builtin_name(index, Type::INT)];
             operands.extend(instance.map(|instance| builder.program.name(instance)));

@@ -8,17 +8,14 @@
 use super::Builder;
 use super::scope::Facts;
 use crate::Stage;
-use crate::ast::{BlockKind, ExprId, Op, Statement, Storage, VariableId};
+use crate::ast::{BlockKind, ExprId, Statement, Storage, VariableId};
 use crate::ingredients::Ingredient;
 use crate::needs::DeviceNeed;
-use crate::scalar::Value;
 use crate::types::Type;
 use crate::version::Since;
 
 /// The probed scalars that one stage may have.
 const MAX_STORED_SCALARS: u32 = 110;
-const IDEMPOTENT_ATOMICS: [&str; 4] = ["atomicMax", "atomicMin", "atomicOr", "atomicAnd"];
-const OTHER_ATOMICS: [&str; 4] = ["atomicAdd", "atomicXor", "atomicExchange", "atomicCompSwap"];
 
 /// The results of a stage that writes memory.
 pub(super) struct Stores {
@@ -33,7 +30,11 @@ impl Builder<'_, '_> {
     pub(super) fn has_stores(&self, stage: Stage) -> bool {
         let is_fragment = stage == Stage::Fragment;
         self.allows(Since::STORAGE)
-            && self.has(if is_fragment { Ingredient::FragmentStores } else { Ingredient::VertexStores })
+            && self.has(if is_fragment {
+                Ingredient::FragmentStores
+            } else {
+                Ingredient::VertexStores
+            })
     }
 
     /// Whether the current stage has storage buffers and images. OpenGL does not promise them to
@@ -95,9 +96,8 @@ impl Builder<'_, '_> {
         let is_fragment = self.stage == Stage::Fragment;
         let has_atomics = self.permits(Ingredient::AtomicStatement);
         match self.choices.below(6) {
-            3 if has_atomics => out.extend(self.own_atomic_statement(depth)),
-            4 if has_atomics && is_fragment => out.extend(self.contended_atomic()),
-            4 if has_atomics => out.extend(self.idempotent_total(depth)),
+            3 if has_atomics && is_fragment => out.extend(self.own_atomic_statement(depth)),
+            3 | 4 if has_atomics => out.extend(self.contended_atomic()),
             5 if is_fragment && self.has(Ingredient::ImageStore) => self.image_write(out),
             _ => self.own_store(depth, out),
         }
@@ -116,7 +116,11 @@ impl Builder<'_, '_> {
         if self.stage != Stage::Fragment {
             let value = self.converted(ty, depth);
             self.note_write(result);
-            return out.push(Statement::Expression(self.program.assign(None, place.expression, value)));
+            return out.push(Statement::Expression(self.program.assign(
+                None,
+                place.expression,
+                value,
+            )));
         }
         out.push(Statement::Expression(self.update(place, depth)));
         if self.choices.one_in(3) {
@@ -128,35 +132,19 @@ impl Builder<'_, '_> {
 
     /// Its result is dropped, since that of a helper invocation is undefined.
     fn own_atomic_statement(&mut self, depth: u8) -> Option<Statement> {
-        if self.stage != Stage::Fragment {
-            return self.idempotent_total(depth);
-        }
         let ty = self.integer_type();
         let result = self.stored_result(ty, |ty| ty == Type::INT || ty == Type::UINT)?;
-        let names = if self.choices.one_in(3) { IDEMPOTENT_ATOMICS } else { OTHER_ATOMICS };
-        let name = self.choices.pick(&names);
-        Some(self.atomic_statement(result, name, depth))
-    }
-
-    /// All invocations update one number, with the same effect however often each of them runs.
-    fn idempotent_total(&mut self, depth: u8) -> Option<Statement> {
-        if self.contended.is_empty() || self.choices.one_in(3) {
-            let (ty, name) = (self.integer_type(), self.choices.pick(&IDEMPOTENT_ATOMICS));
-            let facts = Facts { is_writable: true, ..Facts::default() };
-            let total = self.member(BlockKind::Results, "total", ty, facts);
-            self.program[total].contents = vec![Value::wrapping(ty.scalar()?, self.choices.word())];
-            self.contended.push((total, name));
-        }
-        let (total, name) = self.choices.pick_recent(&self.contended)?;
-        self.may_write(total).then(|| self.atomic_statement(total, name, depth))
-    }
-
-    fn atomic_statement(&mut self, memory: VariableId, name: &'static str, depth: u8) -> Statement {
-        let ty = self.value_type(memory);
-        let mut operands = vec![self.read(memory)];
-        operands.extend((name == "atomicCompSwap").then(|| self.small_of(ty, 2)));
+        let ty = self.value_type(result);
+        let mut operands = vec![self.read(result)];
+        let name = match self.choices.below(4) {
+            0 => "atomicExchange",
+            1 => {
+                operands.push(self.small_of(ty, 2));
+                "atomicCompSwap"
+            }
+            _ => self.commutative_atomic(ty),
+        };
         operands.push(self.expression(ty, depth));
-        self.note_write(memory);
-        Statement::Expression(self.program.add(Op::Named(name), ty, operands))
+        Some(Statement::Expression(self.atomic(name, result, operands)))
     }
 }

@@ -44,20 +44,20 @@ type Plan = (Shape, [u8; 3], u8, Format, Fill);
 
 /// What piglit's runner can fill. That for OpenGL ES makes neither levels nor depths.
 const PIGLIT_PLANS: [(Plan, Since); 14] = [
-        ((Shape::D2, [4, 2, 1], 1, RGBA8, Fill::Squares), Since::ALWAYS),
-        ((Shape::D2, [3, 5, 1], 1, RGBA8, Fill::Squares), Since::LOOK_UPS),
-        ((Shape::D2, [8, 8, 1], 4, RGBA8, Fill::Colors), Since::DESKTOP),
-        ((Shape::D1, [4, 1, 1], 1, RGBA8, Fill::Colors), Since::DESKTOP),
-        ((Shape::D3, [2, 2, 2], 1, RGBA8, Fill::Colors), Since::VOLUMES),
-        ((Shape::D1Array, [2, 1, 4], 1, RGBA8, Fill::Colors), Since::DESKTOP_LOOK_UPS),
-        ((Shape::D2Array, [2, 4, 3], 1, RGBA8, Fill::Colors), Since::LOOK_UPS),
-        ((Shape::D2, [4, 3, 1], 1, FORMATS[0], Fill::Positions), Since::LOOK_UPS),
-        ((Shape::D2, [2, 4, 1], 1, FORMATS[1], Fill::Positions), Since::LOOK_UPS),
-        ((Shape::D2, [5, 4, 1], 1, FORMATS[2], Fill::Positions), Since::LOOK_UPS),
-        ((Shape::D1, [4, 1, 1], 1, DEPTH, Fill::Ramp), Since::DESKTOP_LOOK_UPS),
-        ((Shape::D2, [4, 2, 1], 1, DEPTH, Fill::Ramp), Since::DESKTOP_LOOK_UPS),
-        ((Shape::D1Array, [4, 1, 2], 1, DEPTH, Fill::Ramp), Since::DESKTOP_LOOK_UPS),
-        ((Shape::D2Array, [4, 2, 3], 1, DEPTH, Fill::Ramp), Since::DESKTOP_LOOK_UPS),
+    ((Shape::D2, [4, 2, 1], 1, RGBA8, Fill::Squares), Since::ALWAYS),
+    ((Shape::D2, [3, 5, 1], 1, RGBA8, Fill::Squares), Since::LOOK_UPS),
+    ((Shape::D2, [8, 8, 1], 4, RGBA8, Fill::Colors), Since::DESKTOP),
+    ((Shape::D1, [4, 1, 1], 1, RGBA8, Fill::Colors), Since::DESKTOP),
+    ((Shape::D3, [2, 2, 2], 1, RGBA8, Fill::Colors), Since::VOLUMES),
+    ((Shape::D1Array, [2, 1, 4], 1, RGBA8, Fill::Colors), Since::DESKTOP_LOOK_UPS),
+    ((Shape::D2Array, [2, 4, 3], 1, RGBA8, Fill::Colors), Since::LOOK_UPS),
+    ((Shape::D2, [4, 3, 1], 1, FORMATS[0], Fill::Positions), Since::LOOK_UPS),
+    ((Shape::D2, [2, 4, 1], 1, FORMATS[1], Fill::Positions), Since::LOOK_UPS),
+    ((Shape::D2, [5, 4, 1], 1, FORMATS[2], Fill::Positions), Since::LOOK_UPS),
+    ((Shape::D1, [4, 1, 1], 1, DEPTH, Fill::Ramp), Since::DESKTOP_LOOK_UPS),
+    ((Shape::D2, [4, 2, 1], 1, DEPTH, Fill::Ramp), Since::DESKTOP_LOOK_UPS),
+    ((Shape::D1Array, [4, 1, 2], 1, DEPTH, Fill::Ramp), Since::DESKTOP_LOOK_UPS),
+    ((Shape::D2Array, [4, 2, 3], 1, DEPTH, Fill::Ramp), Since::DESKTOP_LOOK_UPS),
 ];
 
 impl Builder<'_, '_> {
@@ -160,13 +160,15 @@ impl Builder<'_, '_> {
         let is_array =
             self.is_vulkan() && self.permits(Ingredient::AnyArray) && self.choices.one_in(3);
         let count = if is_array { self.choices.within(2..=3) } else { 1 };
-        let (sampler, seed, slot) = (self.sampler(shape, format), self.choices.word(), self.new_slot());
+        let (sampler, seed, slot) =
+            (self.sampler(shape, format), self.choices.word(), self.new_slot());
         let texture = Texture { shape, size, levels, format, fill, seed, count, sampler, slot };
         if shape == Shape::CubeArray {
             self.program.need(DeviceNeed::Feature("imageCubeArray"));
         }
         // They are no values, and only `Printer::texture` declares them.
-        let mut declare = |prefix, ty| self.variable(prefix, ty, Storage::Builtin, Facts::default());
+        let mut declare =
+            |prefix, ty| self.variable(prefix, ty, Storage::Builtin, Facts::default());
         let variable = declare("tex", Type::VOID.array_if(is_array.then_some(count)));
         let sampler = sampler.slot.map(|_| declare("smp", Type::VOID));
         let bound = BoundTexture { texture, variable, sampler };

@@ -81,7 +81,12 @@ impl Builder<'_, '_> {
 
     /// Takes `count` locations, and returns the first if the shader is to state it. Vulkan has no
     /// linker that could choose.
-    pub(super) fn location(&mut self, space: &mut Locations, count: u32, may_state: bool) -> Option<u32> {
+    pub(super) fn location(
+        &mut self,
+        space: &mut Locations,
+        count: u32,
+        may_state: bool,
+    ) -> Option<u32> {
         if self.is_vulkan() || may_state && self.choices.one_in(2) {
             return Some(space.take_explicit(count, &mut self.choices));
         }

@@ -16,9 +16,11 @@ impl Printer<'_> {
         }
         self.text(if program.version.is_es() { "uniform highp " } else { "uniform " });
         match sampler {
-            Some(_) => {
-                self.show(format_args!("{}texture{}", texture.format.scalar.prefix(), texture.shape))
-            }
+            Some(_) => self.show(format_args!(
+                "{}texture{}",
+                texture.format.scalar.prefix(),
+                texture.shape
+            )),
             None => self.show(texture.combined_type()),
         }
         self.show(format_args!(" {}", program[variable].name));

@@ -80,7 +80,8 @@ impl Machine<'_> {
         // A draw is not repeated to learn who competes, and a vertex may be shaded more than once.
         let may_repeat = !matches!(self.stage, Stage::Compute | Stage::Fragment);
         let mut fixed = Fixed { result: self.stage == Stage::Compute, stored: true };
-        for cell in self.cells(cell, atomic.kind) {
+        // A helper changes nothing, so it competes with no one.
+        for cell in self.cells(cell, atomic.kind).filter(|_| !self.current.is_helper) {
             let own = self.races.update(cell, atomic, self.current.index, used, may_repeat);
             fixed.result &= own.result;
             fixed.stored &= own.stored;

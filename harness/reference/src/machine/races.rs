@@ -162,7 +162,14 @@ impl Races {
     }
 
     /// Records an atomic update by an invocation, which `may_repeat` all that it does.
-    pub(super) fn update(&mut self, cell: Cell, atomic: Atomic, by: u32, used: bool, may_repeat: bool) -> Fixed {
+    pub(super) fn update(
+        &mut self,
+        cell: Cell,
+        atomic: Atomic,
+        by: u32,
+        used: bool,
+        may_repeat: bool,
+    ) -> Fixed {
         if !self.is_parallel {
             return Fixed { result: true, stored: true };
         }

@@ -17,7 +17,12 @@ const CLEAR_DEPTH: f32 = 0.9;
 
 /// Adds the vertex data, the draw, and for each pixel probes that expect nothing to be drawn.
 /// Textures to draw to get the units from `free_unit` on.
-pub(crate) fn add_draw(test: &mut ShaderTest, program: &Program, drawing: &Drawing, free_unit: u32) {
+pub(crate) fn add_draw(
+    test: &mut ShaderTest,
+    program: &Program,
+    drawing: &Drawing,
+    free_unit: u32,
+) {
     let is_vulkan = program.version.is_vulkan();
     let limit = |(name, minimum)| Requirement::Limit { name: format!("GL_MAX_{name}"), minimum };
     test.requirements.extend(program.least_limits().into_iter().filter(|_| !is_vulkan).map(limit));
@@ -44,7 +49,8 @@ pub(crate) fn add_draw(test: &mut ShaderTest, program: &Program, drawing: &Drawi
     commands.extend([Command::ClearColor([0.0; 4]), Command::Clear]);
     let instances = drawing.instances.into();
     commands.push(Command::Draw(Draw::Arrays { topology, first: 0, count, instances }));
-    if !is_vulkan && test.script.iter().any(|it| matches!(it.command, Command::CreateBuffer { .. })) {
+    if !is_vulkan && test.script.iter().any(|it| matches!(it.command, Command::CreateBuffer { .. }))
+    {
         commands.push(Command::NoEffect("memory barrier GL_BUFFER_UPDATE_BARRIER_BIT".into()));
     }
     for unit in units {

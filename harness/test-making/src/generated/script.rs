@@ -4,7 +4,8 @@ use shakedown_generate as generate;
 use shakedown_generate::{Basic, Interface, Program, Value};
 use shakedown_reference_machine::ReferenceMachine;
 use shakedown_test_files::{
-    Command, Requirement, Scalar, ScalarType, Section, ShaderTest, Stage, Stop, ValueType, Version, run_scene,
+    Command, Requirement, Scalar, ScalarType, Section, ShaderTest, Stage, Stop, ValueType, Version,
+    run_scene,
 };
 
 use super::drawing::add_draw;
@@ -96,7 +97,10 @@ pub(crate) fn probed_script(
 }
 
 /// Probes for every result in a buffer, as a run has left it.
-pub(super) fn buffer_probes(interface: &Interface, machine: &ReferenceMachine) -> Result<Vec<Command>, Stop> {
+pub(super) fn buffer_probes(
+    interface: &Interface,
+    machine: &ReferenceMachine,
+) -> Result<Vec<Command>, Stop> {
     let mut script = Vec::new();
     for buffer in &interface.buffers {
         for &(offset, ty) in &buffer.results {

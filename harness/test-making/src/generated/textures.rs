@@ -3,8 +3,8 @@
 use shakedown_generate as generate;
 use shakedown_generate::{Comparison, Fill, Format, Image, Interface, Shape};
 use shakedown_test_files::{
-    Command, CompareFunction, Filter, Pattern, Sampling, Scalar, ScalarType, Texture, TextureFormat,
-    TextureParameter, TextureTarget, Wrap,
+    Command, CompareFunction, Filter, Pattern, Sampling, Scalar, ScalarType, Texture,
+    TextureFormat, TextureParameter, TextureTarget, Wrap,
 };
 
 use super::script::scalar;
@@ -20,7 +20,10 @@ pub(super) fn commands(interface: &Interface, is_vulkan: bool) -> Vec<Command> {
     for (unit, own) in (0..).zip(&interface.images) {
         let texture = image(own, is_vulkan);
         let format = texture.format.clone();
-        commands.extend([Command::CreateTexture { unit, texture }, Command::BindImage { unit, format }]);
+        commands.extend([
+            Command::CreateTexture { unit, texture },
+            Command::BindImage { unit, format },
+        ]);
     }
     let elements = interface.textures.iter().flat_map(|it| (0..it.count).map(move |at| (it, at)));
     for (unit, (own, element)) in (interface.images.len() as u32..).zip(elements) {
@@ -123,7 +126,8 @@ pub(super) fn sampling(texture: &generate::Texture) -> Sampling {
 fn parameters(texture: &generate::Texture) -> Vec<TextureParameter> {
     let Sampling { magnify, compares, compare, wrap, .. } = sampling(texture);
     let axes = 0..target(texture.shape).axes();
-    let mut parameters: Vec<_> = axes.map(|axis| TextureParameter::Wrap(axis, wrap[axis])).collect();
+    let mut parameters: Vec<_> =
+        axes.map(|axis| TextureParameter::Wrap(axis, wrap[axis])).collect();
     parameters.extend(compares.then_some(TextureParameter::Compare(compare)));
     if magnify.is_linear() {
         let minify = Filter::new(true, (texture.levels > 1).then_some(false));
