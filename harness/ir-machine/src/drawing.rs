@@ -122,6 +122,7 @@ impl WiredStage {
             inputs: inputs.filter_map(slots).flatten().collect(),
             needs_quads: self.code.needs_quads(),
             has_side_effects: self.code.has_effects(),
+            tests_early: modes.contains(Modes::EARLY_FRAGMENT_TESTS),
             origin_upper_left: modes.contains(Modes::ORIGIN_UPPER_LEFT),
             pixel_center_integer: modes.contains(Modes::PIXEL_CENTER_INTEGER),
             ..FragmentLayout::default()

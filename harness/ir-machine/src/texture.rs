@@ -11,35 +11,48 @@ use crate::drawing::Number;
 
 /// Poison if an integer operand is.
 pub(crate) fn look_up(context: &Context, lookup: &Lookup<&[Lane]>) -> Result<[Lane; 4], Stop> {
-    let (Some([unit]), Some(offset)) = (integers(lookup.unit), integers(lookup.offsets)) else {
+    let operands =
+        (integers(lookup.unit), integers::<8>(lookup.offsets), integers(lookup.selector));
+    let (Some([unit]), Some(offsets), Some([component])) = operands else {
         return Ok([Lane::POISON; 4]);
     };
-    let sampler = sampler(unit, lookup);
+    let (sampler, offset) = (sampler(unit, lookup), from_fn(|axis| offsets[axis]));
     let texel = match lookup.operation {
-        Intrinsic::TextureSample(_) => {
-            let ([level], [bias]) = (numbers(lookup.level), numbers(lookup.bias));
-            let detail = match lookup.gradients {
-                [[], []] => Detail::Level(level),
-                gradients => Detail::Gradients { gradients: gradients.map(numbers), bias },
-            };
-            let (position, [reference]) = (numbers(lookup.coordinate), numbers(lookup.depth));
-            Some(context.sample(sampler, &raster::Lookup { position, reference, detail, offset })?)
+        Intrinsic::TextureSample(options) => {
+            let is_implicit = lookup.operation.is_convergent() && !lookup.gradients[0].is_empty();
+            let moves = options.intersects(TextureOptions::PROJECTED | TextureOptions::OFFSET);
+            Some(context.sample(sampler, &filtered(lookup, offset, !is_implicit && !moves))?)
+        }
+        Intrinsic::TextureGather(options) => {
+            let each = from_fn(|texel| [offsets[2 * texel], offsets[2 * texel + 1]]);
+            let each = options.contains(TextureOptions::OFFSETS).then_some(each);
+            Some(context.gather(sampler, &filtered(lookup, offset, false), component, each)?)
         }
         Intrinsic::TextureFetch(_) => {
-            let fetch = |(position, [level]): ([i32; 3], [i32; 1])| {
-                let position = from_fn(|axis| position[axis].wrapping_add(offset[axis]));
-                context.fetch(sampler, position, level)
-            };
+            let fetch =
+                |(texel, [level]): (_, [i32; 1])| context.fetch(sampler, texel, offset, level);
             integers(lookup.coordinate).zip(integers(lookup.level)).map(fetch).transpose()?
         }
         Intrinsic::TextureSize => {
-            let size = integers(lookup.level).and_then(|[level]| context.size(sampler, level));
-            size.map(|size| numbers(&size.map(Lane::from)))
+            integers(lookup.level).map(|[level]| context.size(sampler, level))
         }
-        Intrinsic::TextureLevels => Some(numbers(&[context.level_count(sampler).into()])),
+        Intrinsic::TextureLevels => Some([context.level_count(sampler); 4]),
+        Intrinsic::TextureLod => {
+            Some(context.query_detail(sampler, &filtered(lookup, offset, false)))
+        }
         other => return Err(Stop::Unsupported(format!("running `{other}`"))),
     };
     Ok(texel.map_or([Lane::POISON; 4], |texel| texel.map(|number| number.0)))
+}
+
+fn filtered(lookup: &Lookup<&[Lane]>, offset: [i32; 3], is_plain: bool) -> raster::Lookup<Number> {
+    let ([level], [bias], [reference]) =
+        (numbers(lookup.level), numbers(lookup.bias), numbers(lookup.depth));
+    let detail = match lookup.gradients {
+        [[], []] => Detail::Level(level),
+        gradients => Detail::Gradients { gradients: gradients.map(numbers), bias },
+    };
+    raster::Lookup { coordinates: numbers(lookup.coordinate), reference, detail, offset, is_plain }
 }
 
 /// An operand, filled up with zeros.
@@ -55,12 +68,16 @@ fn integers<const COUNT: usize>(lanes: &[Lane]) -> Option<[i32; COUNT]> {
 fn sampler(unit: i32, lookup: &Lookup<&[Lane]>) -> Sampler {
     let ImageShape { kind, dimension, arrayed, multisampled, shadow } = lookup.shape;
     let target = match dimension {
-        _ if arrayed || multisampled => None,
+        _ if multisampled => None,
+        Dimension::D1 if arrayed => Some(TextureTarget::D1Array),
         Dimension::D1 => Some(TextureTarget::D1),
+        Dimension::D2 if arrayed => Some(TextureTarget::D2Array),
         Dimension::D2 => Some(TextureTarget::D2),
+        Dimension::Cube if arrayed => Some(TextureTarget::CubeArray),
+        Dimension::Cube => Some(TextureTarget::Cube),
         Dimension::D3 => Some(TextureTarget::D3),
         Dimension::Rect => Some(TextureTarget::Rect),
-        Dimension::Cube | Dimension::Buffer | Dimension::External | Dimension::Subpass => None,
+        Dimension::Buffer | Dimension::External | Dimension::Subpass => None,
     };
     let kind = match kind {
         Scalar::INT => ScalarType::INT,

@@ -3,7 +3,7 @@
 use shakedown_test_files::Topology;
 
 /// The vertices of one primitive, in the order of `gl_in`. Of those that are drawn, the last
-/// is the provoking vertex.
+/// is the provoking vertex, or on Vulkan the first.
 pub(crate) struct Indices {
     indices: [usize; 6],
     count: usize,
@@ -43,7 +43,11 @@ pub(crate) fn vertex_count(topology: Topology) -> usize {
 }
 
 /// The primitives of `vertices` vertices. Those left over are dropped.
-pub(crate) fn assemble(topology: Topology, vertices: usize) -> impl Iterator<Item = Indices> {
+pub(crate) fn assemble(
+    topology: Topology,
+    vertices: usize,
+    is_vulkan: bool,
+) -> impl Iterator<Item = Indices> {
     use Topology::*;
 
     let count = vertex_count(topology);
@@ -62,7 +66,7 @@ pub(crate) fn assemble(topology: Topology, vertices: usize) -> impl Iterator<Ite
         let from = |first: usize| std::array::from_fn(|step| first + step);
         let three =
             |first: usize, steps: [usize; 3]| std::array::from_fn(|at| first + steps[at % 3]);
-        let indices = match topology {
+        let mut indices: [usize; 6] = match topology {
             Points | Lines | Triangles | LinesAdjacency | TrianglesAdjacency => from(index * count),
             LineLoop => three(0, [index, (index + 1) % vertices, 0]),
             TriangleStrip if is_odd => three(index, [1, 0, 2]),
@@ -81,6 +85,13 @@ pub(crate) fn assemble(topology: Topology, vertices: usize) -> impl Iterator<Ite
                 }
             }
         };
+        // The same triangles, turned so that another vertex provokes.
+        match topology {
+            TriangleFan if is_vulkan => indices[..3].rotate_left(1),
+            TriangleStrip if is_vulkan && is_odd => indices[..3].rotate_left(1),
+            TriangleStripAdjacency if is_vulkan && is_odd => indices.rotate_left(2),
+            _ => {}
+        }
         let id = match topology {
             Polygon => 0,
             Quads | QuadStrip => index / 2,

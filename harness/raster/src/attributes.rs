@@ -1,5 +1,7 @@
 //! The inputs of one vertex.
 
+use std::cell::Cell;
+
 use shakedown_language::BuiltinVariable;
 use shakedown_test_files::{DrawCall, Scalar};
 
@@ -15,6 +17,8 @@ pub struct Attributes<'a> {
     pub(crate) call: &'a DrawCall<'a>,
     pub vertex_id: u32,
     pub instance_id: u32,
+    /// A location that was asked for and that nothing feeds, which Vulkan forbids.
+    pub(crate) unfed: Cell<Option<u32>>,
 }
 
 impl Attributes<'_> {
@@ -40,6 +44,9 @@ impl Attributes<'_> {
         let mut columns = self.call.vertices.columns.iter();
         if let Some(column) = columns.position(|it| location.is_some() && it.location == location) {
             return self.of_column(column);
+        }
+        if self.call.state.is_vulkan && !(self.call.is_rect && location == Some(0)) {
+            self.unfed.set(self.unfed.get().or(location));
         }
         let of_rect = location.filter(|_| !name.starts_with("piglit_")).map(|it| it as usize);
         self.fed(name, matrix_column, of_rect).unwrap_or(DEFAULT.map(Scalar::Float))

@@ -13,6 +13,7 @@ pub(crate) struct Bounds {
 
 impl Bounds {
     pub(crate) const ZERO: Self = Self { low: 0.0, high: 0.0 };
+    pub(crate) const ALL: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
 
     pub(crate) fn exact(value: impl Into<f64>) -> Self {
         let value = value.into();
@@ -53,6 +54,15 @@ impl Bounds {
 
     pub(crate) fn magnitude(self) -> f64 {
         self.low.abs().max(self.high.abs())
+    }
+
+    pub(crate) fn least_magnitude(self) -> f64 {
+        self.low.max(-self.high).max(0.0)
+    }
+
+    /// The quotient by positive numbers.
+    pub(crate) fn over(self, divisor: Self) -> Self {
+        (self * divisor.low.recip()).hull(self * divisor.high.recip())
     }
 
     pub(crate) fn hull(self, other: Self) -> Self {

@@ -18,13 +18,16 @@ const MATERIAL_DIFFUSE: [f64; 4] = [0.8, 0.8, 0.8, 1.0];
 /// The relative error of a value that a driver works out in a few operations on floats.
 pub(crate) const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
 
-/// The state of one draw.
+/// The state of one draw or dispatch.
 pub struct Context<'a> {
     pub(crate) state: &'a DrawState,
 }
 
 impl<'a> Context<'a> {
+<<<<<<< HEAD
     /// For a dispatch, which has textures too.
+=======
+>>>>>>> 39679dd (Run every form of look-up on both interpreters, in compute shaders too, and draw by Vulkan's conventions)
     pub fn new(state: &'a DrawState) -> Self {
         Self { state }
     }

@@ -46,7 +46,7 @@ impl<S: Stages> Canvas for Fixture<S> {
 
     fn draw(&mut self, call: &DrawCall) -> Result<(), Stop> {
         let Self { stages, surfaces, work_left } = self;
-        let context = Context { state: call.state };
+        let context = Context::new(call.state);
         let layout = stages.begin(&context)?;
         let DrawState { textures, overwritten_units, .. } = call.state;
         // piglit enables each texture that it creates for the fixed function.

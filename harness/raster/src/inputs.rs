@@ -43,6 +43,7 @@ pub(crate) enum Source<N> {
 impl<N: Number> Primitive<'_, N> {
     /// The source of each input that the fragment stage reads.
     pub(crate) fn sources(&self, layout: &FragmentLayout, call: &DrawCall) -> Vec<Source<N>> {
+        let is_vulkan = call.state.is_vulkan;
         let source = |&(slot, interpolation): &(usize, Interpolation)| {
             let is_back = !self.is_front && call.state.is_enabled(Capability::TwoSidedColor);
             let is_reduced = layout.reduced.iter().any(|slots| slots.contains(&slot));
@@ -60,15 +61,19 @@ impl<N: Number> Primitive<'_, N> {
                     color(Builtin::FrontSecondaryColor, Builtin::BackSecondaryColor, at)
                 }
                 Some((Builtin::FragCoord, 0)) => Source::Plane(Linear::new(1.0, 0.0, centre), 0.0),
-                Some((Builtin::FragCoord, 1)) if layout.origin_upper_left => {
+                Some((Builtin::FragCoord, 1)) if layout.origin_upper_left && !is_vulkan => {
                     Source::Plane(Linear::new(0.0, -1.0, f64::from(call.size[1]) + centre), 0.0)
                 }
                 Some((Builtin::FragCoord, 1)) => Source::Plane(Linear::new(0.0, 1.0, centre), 0.0),
-                Some((Builtin::FragCoord, 2)) => self.depth(),
+                Some((Builtin::FragCoord, 2)) => self.depth(call),
                 Some((Builtin::FragCoord, _)) => self.over_w([Bounds::exact(1); 3]),
                 Some((Builtin::PointCoord, axis)) => match self.shape.point_coordinates {
                     Some(all) => {
-                        Source::Plane(all[axis], all[axis].slope() * 2.0 * self.shape.slack)
+                        // In Vulkan t grows with the row.
+                        let flipped =
+                            Linear::sum([all[axis], Linear::new(0.0, 0.0, 1.0)], [-1.0, 1.0]);
+                        let plane = if is_vulkan && axis == 1 { flipped } else { all[axis] };
+                        Source::Plane(plane, plane.slope() * 2.0 * self.shape.slack)
                     }
                     None => Source::Constant(N::undefined()),
                 },
@@ -138,8 +143,9 @@ impl<N: Number> Primitive<'_, N> {
     }
 
     /// `gl_FragCoord.z`.
-    pub(crate) fn depth(&self) -> Source<N> {
-        self.over_w(self.positions.map(|[.., z, w]| (z + w) * 0.5))
+    pub(crate) fn depth(&self, call: &DrawCall) -> Source<N> {
+        let scaled = |[.., z, w]: [Bounds; 4]| if call.state.is_vulkan { z } else { (z + w) * 0.5 };
+        self.over_w(self.positions.map(scaled))
     }
 
     /// The quotient of an interpolated value and the interpolated `w`.

@@ -27,4 +27,4 @@ pub use stages::{
     Fragment, FragmentLayout, GeometryLayout, Interpolation, Layout, MAX_COLORS, Number, Stages,
     Strips,
 };
-pub use texture::{Detail, Lookup, Sampler, Shadow};
+pub use texture::{Detail, Lookup, Misuse, Sampler, Shadow};

@@ -92,9 +92,10 @@ impl<'a, S: Stages> Painter<'a, S> {
         let depth = call.depth.filter(|_| call.state.is_enabled(Capability::DepthTest));
         let whole = [Rect::whole(call.size)];
         let rects = match shader.layout.has_side_effects {
-            true if depth.is_some() => {
+            true if depth.is_some() && shader.layout.tests_early && shader.layout.needs_quads => {
                 return Err(Stop::Unsupported(
-                    "a depth test of fragments that write memory".into(),
+                    "an early depth test of fragments that write memory and take derivatives"
+                        .into(),
                 ));
             }
             false if shader.is_lazy => call.probed,
@@ -121,7 +122,7 @@ impl<'a, S: Stages> Painter<'a, S> {
             && !self.shader.tells_helpers()
             && sources.iter().all(|source| matches!(source, Source::Constant(_)));
         let mut brush =
-            Brush { primitive, sources, depth: primitive.depth(), quads: BTreeMap::new() };
+            Brush { primitive, sources, depth: primitive.depth(self.call), quads: BTreeMap::new() };
         let rows = &primitive.shape.rows;
         let [first, end] =
             [rows.start, rows.end].map(|y| self.wanted.partition_point(|it| it.0 < y));
@@ -154,7 +155,7 @@ impl<'a, S: Stages> Painter<'a, S> {
         position @ [x, y]: [u32; 2],
     ) -> Result<(), Stop> {
         if self.shader.layout.has_side_effects {
-            let why = format!("OpenGL leaves open which fragment writes memory at ({x}, {y})");
+            let why = format!("the API leaves open which fragment writes memory at ({x}, {y})");
             return Err(Stop::Inconclusive(why));
         }
         let (shape, now) = (brush.primitive.shape, self.layers(position));
@@ -196,15 +197,14 @@ impl<'a, S: Stages> Painter<'a, S> {
         position: [u32; 2],
         before: Layers,
     ) -> Result<Layers, Stop> {
+        if self.depth.is_some() && self.shader.layout.tests_early {
+            return self.after_early_test(brush, position, before);
+        }
         let Some(shaded) = self.shade(brush, position)? else { return Ok(before) };
         let Shaded { colors, depth } = &*shaded;
         let mut after = colors.clone();
         let Some(old) = before.get(colors.len()) else { return Ok(after) };
-        let interpolated = || {
-            let depth =
-                brush.primitive.evaluate(brush.depth, position.map(|at| f64::from(at) + 0.5));
-            self.shader.pixel(SurfaceFormat::Depth, [depth; 4])
-        };
+        let interpolated = || self.interpolated_depth(brush, position);
         let new = depth.clone().unwrap_or_else(interpolated);
         after.push(new.clone());
         // The test of a depth that breaks the shader's promise may go either way.
@@ -219,6 +219,35 @@ impl<'a, S: Stages> Painter<'a, S> {
             (None, _) => vec![new; before.len()],
             (_, None) => vec![old.clone(); before.len()],
         })
+    }
+
+    /// The same if only a fragment that passes the depth test runs. Its depth is then written
+    /// whatever the shader does.
+    fn after_early_test(
+        &mut self,
+        brush: &mut Brush<S::Number>,
+        position @ [x, y]: [u32; 2],
+        before: Layers,
+    ) -> Result<Layers, Stop> {
+        let (new, last) = (self.interpolated_depth(brush, position), before.len() - 1);
+        let bounds = bounds_of(&new[0]).zip(bounds_of(&before[last][0]));
+        if bounds.is_some_and(|(new, old)| new.low >= old.high) {
+            return Ok(before);
+        }
+        let passes = bounds.is_some_and(|(new, old)| new.high < old.low);
+        if !passes && self.shader.layout.has_side_effects {
+            let why = format!("a depth test that may go either way decides a write at ({x}, {y})");
+            return Err(Stop::Inconclusive(why));
+        }
+        let shaded = self.shade(brush, position)?;
+        let mut after = shaded.map_or_else(|| before[..last].to_vec(), |it| it.colors.clone());
+        after.push(new);
+        Ok(if passes { after } else { either_of(&before, &after) })
+    }
+
+    fn interpolated_depth(&self, brush: &Brush<S::Number>, position: [u32; 2]) -> Pixel {
+        let depth = brush.primitive.evaluate(brush.depth, position.map(|at| f64::from(at) + 0.5));
+        self.shader.pixel(SurfaceFormat::Depth, [depth; 4])
     }
 
     fn shade(&mut self, brush: &mut Brush<S::Number>, position: [u32; 2]) -> Result<Outcome, Stop> {

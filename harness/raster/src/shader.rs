@@ -118,15 +118,21 @@ impl<'a, S: Stages> Shader<'a, S> {
                 outcome => outcome?,
             }
         }
-        Ok(self.fragments.iter().map(|fragment| self.outcome(fragment)).collect())
+        Ok(self.fragments.iter().map(|fragment| self.outcome(context, fragment)).collect())
     }
 
-    fn outcome(&self, fragment: &Fragment<S::Number>) -> Outcome {
+    fn outcome(&self, context: &Context, fragment: &Fragment<S::Number>) -> Outcome {
+        // OpenGL clamps a depth, and Vulkan need not.
+        let is_open = |depth: S::Number| {
+            let is_outside = depth.bounds().is_some_and(|(low, high)| low < 0.0 || high > 1.0);
+            S::Number::IS_RANGE && context.state.is_vulkan && is_outside
+        };
+        let depth = fragment.depth.map(|it| if is_open(it) { S::Number::unknown() } else { it });
         (!fragment.is_discarded).then(|| {
             let colors = self.formats.iter().zip(fragment.colors);
             Rc::new(Shaded {
                 colors: colors.map(|(&format, color)| self.pixel(format, color)).collect(),
-                depth: fragment.depth.map(|depth| self.pixel(SurfaceFormat::Depth, [depth; 4])),
+                depth: depth.map(|depth| self.pixel(SurfaceFormat::Depth, [depth; 4])),
             })
         })
     }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use shakedown_test_files::{Observed, Stop, Topology};
 
-use crate::{Attributes, Builtin, Context};
+use crate::{Attributes, Builtin, Context, Misuse};
 
 /// The most colours that a fragment has.
 pub const MAX_COLORS: usize = 8;
@@ -17,7 +17,7 @@ pub const MAX_COLORS: usize = 8;
 /// One scalar, as an interpreter knows it. Equal numbers must shade alike.
 pub trait Number: Copy + PartialEq {
     /// Whether a number stands for all that any implementation may give. If so, the pipeline
-    /// allows for all that OpenGL leaves open. If not, it makes one choice, as a driver does.
+    /// allows for all that the API leaves open. If not, it makes one choice, as a driver does.
     const IS_RANGE: bool;
 
     /// A `float` between these bounds, which are equal unless [`Self::IS_RANGE`]. They are finite
@@ -25,8 +25,16 @@ pub trait Number: Copy + PartialEq {
     fn between(low: f64, high: f64) -> Self;
     /// An `int`, a `uint`, or a `bool` as 0 or 1.
     fn integer(value: i32) -> Self;
-    /// An output that was never written, or the result of a look-up that has none.
+    /// An output that was never written.
     fn undefined() -> Self;
+    /// The result of a look-up that has none.
+    fn misused(_cause: Misuse) -> Self {
+        Self::undefined()
+    }
+    /// Whether it is undefined, for any cause.
+    fn is_undefined(self) -> bool {
+        self == Self::undefined()
+    }
     /// A defined value that implementations differ on. Only asked for if [`Self::IS_RANGE`].
     fn unknown() -> Self;
     /// The bounds of a `float`, or none if it is undefined or unknown.
@@ -88,10 +96,13 @@ pub struct FragmentLayout {
     pub needs_quads: bool,
     /// It writes memory, so it runs on every covered pixel.
     pub has_side_effects: bool,
+    /// Its depth is tested and written before it runs.
+    pub tests_early: bool,
     /// One fragment can make all others undefined, so those that no probe sees run too.
     pub compares_invocations: bool,
     /// How it promises that its depth does not compare with the interpolated one.
     pub excluded_depths: &'static [Ordering],
+    /// Not read on Vulkan, where `gl_FragCoord.y` always counts the rows as they are stored.
     pub origin_upper_left: bool,
     pub pixel_center_integer: bool,
 }

@@ -1,23 +1,21 @@
 //! Texture look-ups. A range of coordinates or of levels gives the hull of all that it reaches.
 
+mod cube;
+mod detail;
+mod filter;
+mod source;
+
 use std::array::from_fn;
+use std::ops::RangeInclusive;
 
-use shakedown_test_files::{
-    CompareFunction, DepthMode, Filter, Pattern, Sampling, ScalarType, Stop, Texture,
-    TextureTarget, Wrap,
-};
+use shakedown_test_files::{Component, DepthMode, ScalarType, Stop, TextureTarget};
 
-use crate::bounds::{Bounds, weighted};
+use crate::bounds::Bounds;
 use crate::{Context, Number};
+use source::Source;
 
-/// How far, in texels or in levels, an implementation's fixed-point arithmetic may stray.
-const GRAIN: f64 = 1.0 / 64.0;
-/// The same for a level of detail that comes from derivatives.
-const DETAIL_ERROR: f64 = 0.25;
-/// The error of a filter's result: one step of an 8-bit channel.
-const FILTER_ERROR: f64 = 1.0 / 255.0;
-/// A range of coordinates that spans more texels on one axis gives an unknown result.
-const MAX_SPAN: f64 = 16.0;
+/// The offsets that every implementation of either API has.
+const OFFSETS: RangeInclusive<i32> = -8..=7;
 
 /// What a look-up gives for a texture of depths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +31,9 @@ pub enum Shadow {
 /// A sampler uniform.
 #[derive(Clone, Copy, Debug)]
 pub struct Sampler {
+    /// On Vulkan, a [handle](shakedown_test_files::Descriptor::handle).
     pub unit: u32,
-    /// None for a shape that no command creates, such as a cube.
+    /// None for a shape that no command creates, such as a buffer.
     pub target: Option<TextureTarget>,
     pub kind: ScalarType,
     pub shadow: Shadow,
@@ -51,266 +50,176 @@ pub enum Detail<N> {
     },
 }
 
-/// The operands of a filtered look-up, after any projection. Axes that the texture lacks are not read.
+/// The operands of a filtered look-up, after any projection.
 #[derive(Clone, Copy, Debug)]
 pub struct Lookup<N> {
-    pub position: [N; 3],
+    /// The position or the direction, and then the layer. The rest is not read.
+    pub coordinates: [N; 4],
     /// What a shadow sampler compares with.
     pub reference: N,
     pub detail: Detail<N>,
     pub offset: [i32; 3],
+    /// Whether it has no projection, no offset and no implicit derivatives.
+    pub is_plain: bool,
+}
+
+/// Why the result of a look-up is undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Misuse {
+    /// The texel, the level or a texture of this kind is not there.
+    Absent,
+    /// No command has given the texels a value.
+    Unfilled,
+    /// The parameters of the sampler do not suit the texture or the function.
+    Sampler,
+    /// An offset is past the least limits.
+    Offset,
 }
 
 type Color = [Bounds; 4];
 
-/// A complete texture.
-struct Source<'a> {
-    texture: &'a Texture,
-    sampling: &'a Sampling,
-    axes: usize,
+const INCOMPLETE: [u8; 4] = [0, 0, 0, 1];
+
+fn number<N: Number>(kind: ScalarType, value: Bounds) -> N {
+    match kind {
+        ScalarType::Floating(_) => value.to_number(),
+        _ if value.low != value.high => N::unknown(),
+        _ => N::integer(value.low as i64 as i32),
+    }
+}
+
+/// An implementation with wider limits applies the offset, as the one choice does.
+fn check_offsets<N: Number>(offsets: &[i32]) -> Result<(), N> {
+    let fits = !N::IS_RANGE || offsets.iter().all(|it| OFFSETS.contains(it));
+    fits.then_some(()).ok_or_else(|| N::misused(Misuse::Offset))
 }
 
 impl Context<'_> {
-    /// None if the texture is missing or incomplete.
-    fn source(&self, sampler: Sampler) -> Option<Source<'_>> {
-        let target = sampler.target?;
-        let (texture, sampling) = self.state.textures.get(&(sampler.unit, target))?;
-        let has_all_levels = texture.size(texture.level_count() - 1) == [1; 3];
-        let is_nearest = [sampling.minify, sampling.magnify] == [Filter::Nearest; 2];
-        let is_complete = (has_all_levels || sampling.minify <= Filter::Linear)
-            && (is_nearest || texture.format.kind().is_floating());
-        let axes = target.axes();
-        is_complete.then_some(Source { texture, sampling, axes })
-    }
-
     /// Gives what `look_up` finds, or the number that keeps it from finding anything.
+    /// `incomplete` is the result in OpenGL if there is no complete texture.
     fn read<N: Number>(
         &self,
         sampler: Sampler,
+        incomplete: [u8; 4],
         look_up: impl FnOnce(&Source) -> Result<Color, N>,
     ) -> Result<[N; 4], Stop> {
-        let number = |value: Bounds| match sampler.kind {
-            ScalarType::Floating(_) => value.to_number(),
-            _ if value.low != value.high => N::unknown(),
-            ScalarType::Signed(_) | ScalarType::Unsigned(_) => N::integer(value.low as i32),
+        let found = match Source::find(self.state, sampler) {
+            Some(source) => {
+                source.require_supported(self.state, sampler)?;
+                source.check_texels(sampler).map_err(N::misused).and_then(|()| look_up(&source))
+            }
+            None if self.state.is_vulkan => Err(N::misused(Misuse::Absent)),
+            None => Ok(incomplete.map(Bounds::exact)),
         };
-        let Some(source) = self.source(sampler) else {
-            return Ok([0, 0, 0, 1].map(|value| number(Bounds::exact(value))));
-        };
-        let Texture { format, pattern, .. } = source.texture;
-        let has_depths = matches!(pattern, Pattern::Depths);
-        if sampler.target == Some(TextureTarget::D2)
-            && self.state.overwritten_units.contains(&sampler.unit)
-        {
-            return Err(Stop::Unsupported("sampling an image or a framebuffer's texture".into()));
-        }
-        if !has_depths && !format.qualifier().starts_with('r') {
-            return Err(Stop::Unsupported(format!("sampling a {format} texture")));
-        }
-        if format.kind() != sampler.kind || has_depths != (sampler.shadow != Shadow::No) {
-            return Ok([N::undefined(); 4]);
-        }
-        let color = look_up(&source).map_or_else(|lost| [lost; 4], |color| color.map(number));
-        let (result, [zero, one]) = (color[0], [0.0, 1.0].map(|it| N::between(it, it)));
-        Ok(match (sampler.shadow, source.sampling.depth_mode) {
-            (Shadow::No, _) => color,
-            (Shadow::Scalar, _) | (_, DepthMode::Intensity) => [result; 4],
-            (_, DepthMode::Luminance) => [result, result, result, one],
-            (_, DepthMode::Alpha) => [zero, zero, zero, result],
-            (_, DepthMode::Red) => [result, zero, zero, one],
-        })
+        Ok(found.map_or_else(|lost| [lost; 4], |color| color.map(|it| number(sampler.kind, it))))
     }
 
     /// `texture` and its like.
     pub fn sample<N: Number>(&self, sampler: Sampler, lookup: &Lookup<N>) -> Result<[N; 4], Stop> {
-        self.read(sampler, |source| source.sample(lookup, sampler.shadow != Shadow::No))
-    }
-
-    /// `texelFetch`, with any offset added and 0 on the axes that the texture lacks.
-    pub fn fetch<N: Number>(
-        &self,
-        sampler: Sampler,
-        position: [i32; 3],
-        level: i32,
-    ) -> Result<[N; 4], Stop> {
-        self.read(sampler, |source| {
-            let position = position.map(i32::cast_unsigned);
-            let size = self.size(sampler, level).ok_or_else(N::undefined)?;
-            let is_inside = (0..3).all(|axis| position[axis] < size[axis]);
-            let texel = || source.texel::<N>(level.cast_unsigned(), position);
-            is_inside.then(texel).ok_or_else(N::undefined)
+        self.read(sampler, INCOMPLETE, |source| {
+            source.check_sampler(sampler, lookup.is_plain).map_err(N::misused)?;
+            check_offsets(&lookup.offset)?;
+            let color = source.sample(lookup)?;
+            let (result, [zero, one]) = (color[0], [0, 1].map(Bounds::exact));
+            Ok(source.swizzled(match (sampler.shadow, source.sampling.depth_mode) {
+                (Shadow::No, _) => color,
+                (Shadow::Scalar, _) | (_, DepthMode::Intensity) => [result; 4],
+                (_, DepthMode::Luminance) => [result, result, result, one],
+                (_, DepthMode::Alpha) => [zero, zero, zero, result],
+                (_, DepthMode::Red) => [result, zero, zero, one],
+            }))
         })
     }
 
-    /// `textureSize`, which is undefined for a level or a texture that is not there.
-    pub fn size(&self, sampler: Sampler, level: i32) -> Option<[u32; 3]> {
-        let (texture, level) = (self.source(sampler)?.texture, level.cast_unsigned());
-        (level < texture.level_count()).then(|| texture.size(level))
+    /// `textureGather`, which does not read the look-up's detail. With `offsets`, each texel has
+    /// its own.
+    pub fn gather<N: Number>(
+        &self,
+        sampler: Sampler,
+        lookup: &Lookup<N>,
+        component: i32,
+        offsets: Option<[[i32; 2]; 4]>,
+    ) -> Result<[N; 4], Stop> {
+        let Ok(component @ ..4) = usize::try_from(component) else {
+            return Ok([N::misused(Misuse::Absent); 4]);
+        };
+        self.read(sampler, [INCOMPLETE[component]; 4], |source| {
+            source.check_sampler(sampler, false).map_err(N::misused)?;
+            let [x, y, _] = lookup.offset;
+            check_offsets(offsets.unwrap_or([[x, y]; 4]).as_flattened())?;
+            let square = [[0, 1], [1, 1], [1, 0], [0, 0]]
+                .map(|[right, up]| [x.saturating_add(right), y.saturating_add(up)]);
+            let texels = source.gather(lookup, offsets.unwrap_or(square))?;
+            Ok(texels.map(|texel| source.swizzled(texel)[component]))
+        })
+    }
+
+    /// `texelFetch`. A layer follows the position, and the rest is 0.
+    pub fn fetch<N: Number>(
+        &self,
+        sampler: Sampler,
+        coordinates: [i32; 3],
+        offset: [i32; 3],
+        level: i32,
+    ) -> Result<[N; 4], Stop> {
+        self.read(sampler, INCOMPLETE, |source| {
+            check_offsets(&offset)?;
+            let mut position =
+                from_fn(|it| coordinates[it].wrapping_add(offset[it]).cast_unsigned());
+            if source.texture.target == TextureTarget::D1Array {
+                position.swap(1, 2);
+            }
+            let has_texel = |&level: &u32| (0..3).all(|it| position[it] < source.size(level)[it]);
+            let level = source.named_level::<N>(level).filter(has_texel);
+            let level = level.ok_or_else(|| N::misused(Misuse::Absent))?;
+            Ok(source.swizzled(source.texel::<N>(level, position)))
+        })
+    }
+
+    /// `textureSize`, with the number of layers or of cubes after the lengths.
+    pub fn size<N: Number>(&self, sampler: Sampler, level: i32) -> [N; 4] {
+        let size = Source::find(self.state, sampler).and_then(|source| {
+            let [width, height, depth] = source.size(source.named_level::<N>(level)?);
+            Some(match source.texture.target {
+                TextureTarget::D1Array => [width, depth, 0, 0],
+                TextureTarget::CubeArray => [width, height, depth / 6, 0],
+                _ => [width, height, depth, 0],
+            })
+        });
+        size.map_or([N::misused(Misuse::Absent); 4], |it| it.map(|it| N::integer(it.cast_signed())))
     }
 
     /// `textureQueryLevels`.
-    pub fn level_count(&self, sampler: Sampler) -> u32 {
-        self.source(sampler).map_or(0, |source| source.texture.level_count())
+    pub fn level_count<N: Number>(&self, sampler: Sampler) -> N {
+        match Source::find(self.state, sampler) {
+            Some(source) if N::IS_RANGE && !source.has_fixed_level_count() => N::unknown(),
+            Some(source) => N::integer(source.level_count.cast_signed()),
+            None if self.state.is_vulkan => N::misused(Misuse::Absent),
+            None => N::integer(0),
+        }
     }
-}
 
-/// The ends of a range and the multiples of a half in it. Filters bend or step only there.
-fn turning_points(range: Bounds) -> impl Iterator<Item = f64> + Clone {
-    let (first, last) = ((range.low * 2.0).floor() as i64, (range.high * 2.0).ceil() as i64);
-    let between = (first + 1..last).map(|halves| halves as f64 / 2.0);
-    [range.low].into_iter().chain(between).chain((range.low < range.high).then_some(range.high))
-}
-
-fn hull(colors: impl Iterator<Item = Color>) -> Color {
-    let hull = colors.reduce(|all, one| from_fn(|channel| all[channel].hull(one[channel])));
-    hull.expect("a range has a point")
-}
-
-fn mix<N: Number>(first: Color, second: Color, weight: f64) -> Color {
-    from_fn(|channel| match [first[channel], second[channel]] {
-        [first, second] if first == second => first,
-        both => weighted(both, [1.0 - weight, weight]).widened::<N>(FILTER_ERROR),
-    })
+    /// `textureQueryLod`: the level that a look-up would read, and the one that it would compute.
+    pub fn query_detail<N: Number>(&self, sampler: Sampler, lookup: &Lookup<N>) -> [N; 4] {
+        let found = match Source::find(self.state, sampler) {
+            Some(source) if source.is_vulkan && !source.sampling.is_normalized => {
+                Err(N::misused(Misuse::Sampler))
+            }
+            Some(source) => source.query_detail(lookup),
+            None => Err(N::misused(Misuse::Absent)),
+        };
+        found.map_or_else(|lost| [lost; 4], |[read, computed]| [read, computed, read, computed])
+    }
 }
 
 impl Source<'_> {
-    fn texel<N: Number>(&self, level: u32, position: [u32; 3]) -> Color {
-        let Texture { format, pattern, .. } = self.texture;
-        let texel = self.texture.texel(level, position).map(|value| Bounds::exact(value.to_f64()));
-        match pattern {
-            // The driver chooses how many bits a depth has, from 16 on.
-            Pattern::Depths => [texel[0].quantized::<N>(if N::IS_RANGE { 16 } else { 24 }); 4],
-            Pattern::Checkerboard(_) | Pattern::Quads { .. } => {
-                texel.map(|value| value.quantized::<N>(8))
-            }
-            _ => from_fn(|channel| match ['r', 'g', 'b', 'a'][channel] {
-                letter if format.qualifier().contains(letter) => texel[channel],
-                letter => Bounds::exact(letter == 'a'),
-            }),
-        }
-    }
-
-    /// The texels in one unit of a coordinate.
-    fn scale(&self, level: u32) -> [f64; 3] {
-        let is_in_texels = self.texture.target == TextureTarget::Rect;
-        self.texture.size(level).map(|size| if is_in_texels { 1.0 } else { size.into() })
-    }
-
-    fn sample<N: Number>(&self, lookup: &Lookup<N>, compares: bool) -> Result<Color, N> {
-        let position: [Bounds; 3] = Bounds::of_each(&lookup.position[..self.axes])?;
-        let reference = compares.then(|| Bounds::of(lookup.reference)).transpose()?;
-        let is_wide = |(range, scale): (Bounds, f64)| range.radius() * 2.0 * scale > MAX_SPAN;
-        if N::IS_RANGE && position.into_iter().zip(self.scale(0)).any(is_wide) {
-            return Err(N::unknown());
-        }
-        let in_level = |level: f64, is_linear| {
-            let level = (level as u32).min(self.texture.level_count() - 1);
-            let scale = self.scale(level);
-            let [along_x, along_y, along_z] = from_fn(|axis| {
-                let texels = position[axis] * scale[axis] + Bounds::exact(lookup.offset[axis]);
-                let error = if axis < self.axes { GRAIN } else { 0.0 };
-                // This also keeps an infinity from the integers.
-                turning_points(texels.widened::<N>(error).map(|at| at.clamp(-1e15, 1e15)))
-            });
-            let rows = along_z.flat_map(|z| along_y.clone().map(move |y| (y, z)));
-            let points = rows.flat_map(|(y, z)| along_x.clone().map(move |x| [x, y, z]));
-            let linear_axes = if is_linear { self.axes } else { 0 };
-            hull(points.map(|at| self.filter::<N>(level, at, linear_axes, reference)))
+    fn swizzled(&self, mut color: Color) -> Color {
+        color[0] = match self.sampling.red_source {
+            Component::Red => color[0],
+            Component::Green => color[1],
+            Component::Blue => color[2],
+            Component::Alpha => color[3],
         };
-        let Sampling { minify, magnify, .. } = *self.sampling;
-        if minify == magnify {
-            return Ok(in_level(0.0, minify == Filter::Linear));
-        }
-        let is_linear = matches!(
-            minify,
-            Filter::Linear | Filter::LinearMipmapNearest | Filter::LinearMipmapLinear
-        );
-        Ok(hull(turning_points(self.detail(lookup.detail)?).map(|detail| match minify {
-            _ if detail <= 0.0 => in_level(0.0, magnify == Filter::Linear),
-            Filter::Nearest | Filter::Linear => in_level(0.0, is_linear),
-            Filter::NearestMipmapNearest | Filter::LinearMipmapNearest => {
-                in_level((detail - 0.5).ceil(), is_linear)
-            }
-            Filter::NearestMipmapLinear | Filter::LinearMipmapLinear => {
-                let [finer, coarser] = [0.0, 1.0].map(|step| in_level(detail + step, is_linear));
-                mix::<N>(finer, coarser, detail.fract())
-            }
-        })))
+        color
     }
-
-    /// The level of detail, from 0, which magnifies, to just past the last level.
-    fn detail<N: Number>(&self, detail: Detail<N>) -> Result<Bounds, N> {
-        let detail = match detail {
-            Detail::Level(level) => Bounds::of(level)?.widened::<N>(GRAIN),
-            Detail::Gradients { gradients, bias } => {
-                let mut footprint = Bounds::ZERO;
-                for gradient in gradients {
-                    let gradient: [Bounds; 3] = Bounds::of_each(&gradient[..self.axes])?;
-                    let steps: [Bounds; 3] = from_fn(|axis| gradient[axis] * self.scale(0)[axis]);
-                    let [x, y, z] = steps.map(Bounds::magnitude);
-                    // OpenGL allows any estimate from the longest step to the sum of the steps.
-                    let least = steps.map(|step| step.low.max(-step.high)).into_iter();
-                    let (low, high) = match N::IS_RANGE {
-                        true => (least.fold(0.0, f64::max), x + y + z),
-                        false => [x.hypot(y).hypot(z); 2].into(),
-                    };
-                    footprint =
-                        Bounds { low: footprint.low.max(low), high: footprint.high.max(high) };
-                }
-                footprint.map(f64::log2).widened::<N>(DETAIL_ERROR) + Bounds::of(bias)?
-            }
-        };
-        let biased = detail + Bounds::exact(self.sampling.level_bias);
-        Ok(biased.map(|it| if it > 0.0 { it.min(self.texture.level_count().into()) } else { 0.0 }))
-    }
-
-    /// Filters at a point given in texels, linearly along the first `linear_axes`.
-    fn filter<N: Number>(
-        &self,
-        level: u32,
-        mut point: [f64; 3],
-        linear_axes: usize,
-        reference: Option<Bounds>,
-    ) -> Color {
-        if let Some(axis) = linear_axes.checked_sub(1) {
-            let between_centres = point[axis] - 0.5;
-            let [first, second] = [0.5, 1.5].map(|step| {
-                point[axis] = between_centres.floor() + step;
-                self.filter::<N>(level, point, axis, reference)
-            });
-            return mix::<N>(first, second, between_centres - between_centres.floor());
-        }
-        let (size, mut is_border) = (self.texture.size(level), false);
-        let position = from_fn(|axis| {
-            let (index, size) = (point[axis].floor() as i64, i64::from(size[axis]));
-            let wrap = self.sampling.wrap[axis];
-            is_border |= wrap == Wrap::ClampToBorder && !(0..size).contains(&index);
-            (if wrap == Wrap::Repeat { index.rem_euclid(size) } else { index.clamp(0, size - 1) })
-                as u32
-        });
-        let texel = match is_border {
-            true => self.sampling.border.map(Bounds::exact),
-            false => self.texel::<N>(level, position),
-        };
-        reference.map_or(texel, |it| [compare(self.sampling.compare, it.saturated(), texel[0]); 4])
-    }
-}
-
-/// 1 if the comparison holds, 0 if not, and both if the ranges leave it open.
-fn compare(function: CompareFunction, reference: Bounds, depth: Bounds) -> Bounds {
-    // Whether it holds when the reference is less, equal and greater.
-    let holds = match function {
-        CompareFunction::Never => [false, false, false],
-        CompareFunction::Less => [true, false, false],
-        CompareFunction::Equal => [false, true, false],
-        CompareFunction::LessOrEqual => [true, true, false],
-        CompareFunction::Greater => [false, false, true],
-        CompareFunction::NotEqual => [true, false, true],
-        CompareFunction::GreaterOrEqual => [false, true, true],
-        CompareFunction::Always => [true, true, true],
-    };
-    let Bounds { low, high } = reference - depth;
-    let is_possible = [low < 0.0, low <= 0.0 && high >= 0.0, high > 0.0];
-    let results = (0..3).filter(|&order| is_possible[order]).map(|it| Bounds::exact(holds[it]));
-    results.reduce(Bounds::hull).unwrap_or(Bounds::ZERO)
 }

@@ -1,9 +1,10 @@
 //! From attributes to primitives: the vertex and geometry stages, and what clipping needs of them.
 
 use std::array::from_fn;
+use std::cell::Cell;
 
 use shakedown_language::BuiltinVariable;
-use shakedown_test_files::{Capability, DrawCall, Observed, PolygonMode, Stop};
+use shakedown_test_files::{Capability, DrawCall, Observed, PolygonMode, Stop, Topology};
 
 use crate::assembly::{assemble, is_polygonal, vertex_count};
 use crate::bounds::{Bounds, weighted};
@@ -35,6 +36,8 @@ const TEXTURE_COORDINATES: [BuiltinVariable; 8] = [
 ];
 /// The work of a vertex or a primitive, against that of a pixel.
 const SET_UP_WORK: usize = 16;
+/// Every device that has large points under Vulkan has those up to this size.
+const VULKAN_POINT_SIZE: f64 = 63.0;
 
 /// The vertex stage of a program that has no vertex shader.
 fn fixed_function<N: Number>(context: &Context, attributes: &Attributes, outputs: &mut [N]) {
@@ -77,10 +80,22 @@ impl<S: Stages> Painter<'_, S> {
             let why = format!("OpenGL leaves open how {topology} is cut into triangles");
             return Err(Stop::Inconclusive(why));
         }
+        let shares_vertices = matches!(
+            topology,
+            Topology::TriangleStrip | Topology::TriangleFan | Topology::TriangleStripAdjacency
+        );
+        if state.is_vulkan
+            && S::Number::IS_RANGE
+            && shares_vertices
+            && self.layout.geometry.is_some()
+        {
+            let why = "Vulkan leaves open which vertex of a strip or a fan is first in `gl_in`";
+            return Err(Stop::Inconclusive(why.into()));
+        }
         for instance_id in 0..instances {
             let shade = |vertex_id| self.vertex(vertex_id, instance_id);
             let vertices: Vec<_> = (first..first + count).map(shade).collect::<Result<_, _>>()?;
-            for indices in assemble(topology, vertices.len()) {
+            for indices in assemble(topology, vertices.len(), state.is_vulkan) {
                 match self.layout.geometry {
                     Some(geometry) => {
                         let inputs = pick(&vertices, indices.all());
@@ -95,14 +110,20 @@ impl<S: Stages> Painter<'_, S> {
 
     fn vertex(&mut self, vertex_id: u32, instance_id: u32) -> Result<Vec<S::Number>, Stop> {
         self.spend(SET_UP_WORK)?;
-        let attributes = Attributes { call: self.call, vertex_id, instance_id };
+        let attributes =
+            Attributes { call: self.call, vertex_id, instance_id, unfed: Cell::new(None) };
         let mut outputs = vec![S::Number::undefined(); self.layout.slots()];
         if self.layout.has_vertex_shader {
             self.shader.stages.vertex(self.context, &attributes, &mut outputs)?;
         } else {
             fixed_function(self.context, &attributes, &mut outputs);
         }
-        Ok(outputs)
+        match attributes.unfed.get() {
+            Some(location) => {
+                Err(Stop::Undefined(format!("no vertex data feeds location {location}")))
+            }
+            None => Ok(outputs),
+        }
     }
 
     fn geometry(
@@ -119,7 +140,7 @@ impl<S: Stages> Painter<'_, S> {
             for strip in &strips.0 {
                 let count = strip.len().min(allowed);
                 allowed -= count;
-                for indices in assemble(layout.output, count) {
+                for indices in assemble(layout.output, count, self.call.state.is_vulkan) {
                     self.primitive(&pick(strip, indices.all()), None)?;
                 }
             }
@@ -146,7 +167,8 @@ impl<S: Stages> Painter<'_, S> {
             let Some(shape) = Shape::triangle::<S::Number>([first, second, third], size) else {
                 return Ok(());
             };
-            is_front = shape.is_front;
+            // Vulkan gives the area the other sign. A triangle that is left open faces the front.
+            is_front = shape.is_front != (state.is_vulkan && shape.weights.is_some());
             if !is_front && state.is_enabled(Capability::CullFace) {
                 return Ok(());
             }
@@ -170,7 +192,7 @@ impl<S: Stages> Painter<'_, S> {
                 shape: &shape,
                 vertices: part.map(|at| vertices[at]),
                 positions: part.map(|at| corners[at].position),
-                provoking: vertices[vertices.len() - 1],
+                provoking: vertices[if state.is_vulkan { 0 } else { vertices.len() - 1 }],
                 id,
                 is_front,
             })?;
@@ -199,10 +221,13 @@ impl<S: Stages> Painter<'_, S> {
 
     fn corner(&self, vertex: &[S::Number]) -> Result<Corner, Stop> {
         let position @ [_, _, z, w] = self.needed(vertex, Builtin::Position, 0)?;
-        let mut distances = vec![w + z, w - z];
         let (state, layout) = (self.call.state, self.layout);
+        let mut distances = vec![if state.is_vulkan { z } else { w + z }, w - z];
         let is_fixed = !layout.has_vertex_shader && layout.geometry.is_none();
-        for plane in (0..state.clips.len()).filter(|&plane| state.clips[plane]) {
+        let clips = |plane| {
+            if state.is_vulkan { plane < layout.clip_distances } else { state.clips[plane] }
+        };
+        for plane in (0..state.clips.len()).filter(|&plane| clips(plane)) {
             let equation = state.clip_planes[plane].map(f64::from);
             if plane < layout.clip_distances {
                 distances.extend(self.needed::<1>(vertex, Builtin::ClipDistance, plane)?);
@@ -240,6 +265,15 @@ impl<S: Stages> Painter<'_, S> {
 
     /// The size of a point.
     fn width(&self, vertex: &[S::Number]) -> Result<Bounds, Stop> {
+        if self.call.state.is_vulkan {
+            let [width] = self.needed(vertex, Builtin::PointSize, 0)?;
+            if S::Number::IS_RANGE && width.high <= 0.0 {
+                return Err(Stop::Undefined("gl_PointSize is not positive".into()));
+            } else if S::Number::IS_RANGE && (width.low < 1.0 || width.high > VULKAN_POINT_SIZE) {
+                return Err(Stop::Inconclusive("a device may lack points of this size".into()));
+            }
+            return Ok(width);
+        }
         let is_from_shader = match self.layout.is_es {
             true => self.layout.geometry.is_none(),
             false => {

@@ -11,7 +11,7 @@ mod textures;
 
 use std::cell::{Cell, OnceCell};
 
-use shakedown_raster::Fixture;
+use shakedown_raster::{Context, Fixture};
 use shakedown_reference as reference;
 use shakedown_reference::Value;
 use shakedown_reference::{
@@ -231,14 +231,16 @@ impl Machine for ReferenceMachine<'_> {
         texel.map(|value| self.0.stages.observe(value, ScalarType::FLOAT))
     }
 
-    fn dispatch(&mut self, groups: [u32; 3], _: &DrawState) -> Result<(), Stop> {
+    fn dispatch(&mut self, groups: [u32; 3], state: &DrawState) -> Result<(), Stop> {
         let interpreter = &mut self.0.stages;
         let Interpreter { program, resources, options, last_run, .. } = interpreter;
-        let run = program.dispatch(resources, groups, *options);
+        let (run, refusal) = textures::with_textures(&Context::new(state), |textures| {
+            program.dispatch_with(resources, groups, *options, textures)
+        });
         options.fuel = options.fuel.saturating_sub(run.statistics.steps);
         let ending = run.ending;
         *last_run = run.into();
-        interpreter.outcome(ending)
+        refusal.map_or_else(|| interpreter.outcome(ending), Err)
     }
 
     fn create_counters(&mut self, binding: u32, count: u32) {

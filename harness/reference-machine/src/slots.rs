@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use shakedown_raster::{
     Attributes, Builtin, Fragment, FragmentLayout, GeometryLayout, Interpolation, Layout,
-    MAX_COLORS, Number,
+    MAX_COLORS, Misuse, Number,
 };
 use shakedown_reference as reference;
 use shakedown_reference::Value;
@@ -36,6 +36,20 @@ impl Number for Carried {
 
     fn undefined() -> Self {
         Self(Value::unset(HazardCause::UnwrittenOutput, Span::default()))
+    }
+
+    fn misused(cause: Misuse) -> Self {
+        let cause = match cause {
+            Misuse::Absent => HazardCause::TextureLookup,
+            Misuse::Unfilled => HazardCause::UnfilledTexture,
+            Misuse::Sampler => HazardCause::SamplerMismatch,
+            Misuse::Offset => HazardCause::TextureOffset,
+        };
+        Self(Value::unset(cause, Span::default()))
+    }
+
+    fn is_undefined(self) -> bool {
+        matches!(self.0, Value::Undefined(_))
     }
 
     fn unknown() -> Self {
@@ -219,6 +233,7 @@ fn fragment_layout(program: &Program, shader: &Shader, before: Option<&Shader>) 
         },
         needs_quads: shader.needs_quads,
         has_side_effects: shader.has_side_effects,
+        tests_early: shader.layout.modes.contains(Modes::EARLY_FRAGMENT_TESTS),
         origin_upper_left: shader.layout.modes.contains(Modes::ORIGIN_UPPER_LEFT),
         pixel_center_integer: shader.layout.modes.contains(Modes::PIXEL_CENTER_INTEGER),
     }

@@ -1,7 +1,5 @@
 //! The reference's shaders as the stages of the drawing fixture.
 
-use std::cell::Cell;
-
 use shakedown_raster::{Attributes, Context, Fragment, Layout, Number, Stages, Strips};
 use shakedown_reference::Value;
 use shakedown_reference::{Drawing, Port, Shaded, Shader, Shading};
@@ -31,14 +29,12 @@ impl Interpreter<'_> {
             let ports = &shader.inputs.ports;
             ports.iter().for_each(|port| receive(index, port, ports, &mut shading.inputs));
         }
-        let refusal = Cell::new(None);
-        let textures = |lookup: &_| {
-            textures::look_up(context, lookup).map_err(|stop| refusal.set(Some(stop))).ok()
-        };
         let (program, resources) = (&self.program, &mut self.resources);
-        let ending = drawing.shade(program, resources, &textures, shader, &mut self.shadings);
+        let (ending, refusal) = textures::with_textures(context, |textures| {
+            drawing.shade(program, resources, textures, shader, &mut self.shadings)
+        });
         self.last_run.take();
-        match (ending, refusal.take()) {
+        match (ending, refusal) {
             (Ok(()), _) => {}
             (Err(_), Some(stop)) => return Err(stop),
             (Err(ending), None) => self.outcome(ending)?,

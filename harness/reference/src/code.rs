@@ -4,7 +4,7 @@
 //! has one fixed address. Explicit state lets an invocation wait at a barrier.
 
 use shakedown_syntax::{Span, Stage};
-use shakedown_typed_tree::{BuiltinVariable, Precision, TextureOperation, TextureType};
+use shakedown_typed_tree::{BuiltinVariable, Precision, TextureFunction, TextureType};
 
 use crate::arithmetic::Operation;
 use crate::hazard::{Fault, HazardCause, Reason};
@@ -112,13 +112,14 @@ pub(crate) struct ImageUse {
 /// A texture function, and what lies on the stack above its unit, in this order.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TextureUse {
-    pub(crate) operation: TextureOperation,
+    pub(crate) function: TextureFunction,
     pub(crate) sampler: TextureType,
+    /// The number of scalars in its coordinate, after any projection.
     pub(crate) coordinates: u8,
-    pub(crate) has_level: bool,
-    pub(crate) has_gradients: bool,
-    pub(crate) has_offset: bool,
-    pub(crate) has_bias: bool,
+    /// Whether the derivatives of the position follow those.
+    pub(crate) is_implicit: bool,
+    /// The number of scalars in all.
+    pub(crate) operands: u8,
     /// The number of scalars that replace them.
     pub(crate) results: u8,
 }

@@ -126,6 +126,7 @@ pub(crate) fn dispatch(
     resources: &mut Resources,
     groups: [u32; 3],
     options: Options,
+    textures: &Textures,
 ) -> Run {
     resources.provide_buffers(program.blocks());
     let is_parallel = (program.local_size, groups) != ([1; 3], [1; 3]);
@@ -137,6 +138,7 @@ pub(crate) fn dispatch(
     loop {
         let state = State::new(Races::new(is_parallel, groups == [1; 3], contended));
         let mut machine = Machine::new(program, resources, state, &mut journal);
+        machine.textures = textures;
         let ending = machine.run_groups(groups);
         contended = machine.races.contended;
         let must_repeat = std::mem::take(&mut contended.gave_wrong_result);

@@ -120,7 +120,18 @@ impl Program {
 
     /// Runs a grid of workgroups. A uniform block without a buffer gets one of zeros.
     pub fn dispatch(&self, resources: &mut Resources, groups: [u32; 3], options: Options) -> Run {
-        machine::dispatch(self, resources, groups, options)
+        self.dispatch_with(resources, groups, options, &|_| None)
+    }
+
+    /// The same, with something that answers its texture look-ups.
+    pub fn dispatch_with(
+        &self,
+        resources: &mut Resources,
+        groups: [u32; 3],
+        options: Options,
+        textures: &machine::Textures,
+    ) -> Run {
+        machine::dispatch(self, resources, groups, options, textures)
     }
 
     /// Sets a scalar, vector or matrix (column by column) by its OpenGL name, such as `s.a[2].b`.

@@ -17,10 +17,11 @@ fn sampling<N: Number + 'static>(sampler: Sampler, position: [f64; 3], step: f64
     let gradients = [[step, 0.0, 0.0].map(exact), [exact(0.0); 3]];
     let detail = Detail::Gradients { gradients, bias: exact(0.0) };
     let lookup = Lookup {
-        position: position.map(exact),
+        coordinates: [position[0], position[1], position[2], 0.0].map(exact),
         reference: exact(position[2]),
         detail,
         offset: [0; 3],
+        is_plain: false,
     };
     Mock::white()
         .shading(move |context, it| it.colors[0] = context.sample(sampler, &lookup).unwrap())
@@ -97,7 +98,7 @@ fn a_fetch_outside_the_texture_is_undefined() {
         (1, 1, "fail"),
     ] {
         let mock = Mock::<Exact>::white().shading(move |context, it| {
-            it.colors[0] = context.fetch(PLAIN, [x, 0, 0], level).unwrap()
+            it.colors[0] = context.fetch(PLAIN, [x, 0, 0], [0; 3], level).unwrap()
         });
         assert_eq!(mock.status("", &script("texture miptree 0", "0 0 1 1")), expected);
     }

@@ -240,9 +240,9 @@ impl Compiler<'_> {
     fn construct(&mut self, expr: &Expr, operands: &[ExprId]) {
         let span = expr.span;
         let Some(target) = expr.ty.basic() else {
-            // Vulkan makes a sampler of a texture and a sampler's state.
-            let is_sampler = matches!(self.unit[expr.ty], Type::Sampler(_));
-            self.emit_if(is_sampler, Instruction::UNSUPPORTED, span);
+            if matches!(self.unit[expr.ty], Type::Sampler(_)) {
+                return self.combine(operands, span);
+            }
             let size = self.size(expr.ty);
             self.fits(0, size, span);
             return operands.iter().for_each(|&operand| self.value(operand));

@@ -1,9 +1,9 @@
 //! Translates texture functions: the projection and the derivatives, which come before a look-up.
 
-use shakedown_syntax::{Span, Stage};
+use shakedown_syntax::{Environment, Span, Stage};
 use shakedown_typed_tree::{
-    Argument, Basic, BinaryOp, Dimension, Expr, TextureArgument, TextureFunction, TextureOperation,
-    Type,
+    Argument, Basic, BinaryOp, Dimension, Expr, ExprId, Modes, TextureArgument, TextureFunction,
+    TextureOperation, Type,
 };
 
 use super::Compiler;
@@ -19,54 +19,59 @@ impl Compiler<'_> {
         function: TextureFunction,
         all: &[Argument],
     ) {
-        use Dimension::{One, Rectangle, Three, Two};
-        use TextureOperation::{Fetch, QueryLevels, Sample, Size};
+        use Dimension::{Cube, One, Rectangle, Three, Two};
+        use TextureOperation::{QueryLod, Sample};
 
         let (operation, span) = (function.operation, call.span);
-        let (Type::Sampler(sampler), Sample | Fetch | Size | QueryLevels) =
-            (self.unit.type_of(all[0].expr), operation)
-        else {
-            self.emit(Instruction::UNSUPPORTED, span);
-            return;
+        let needs_derivatives = matches!(operation, Sample | QueryLod) && function.detail.is_none();
+        let groups = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
+        let is_known = !(function.is_sparse
+            || function.is_clamped
+            || needs_derivatives && self.unit.layout.modes.intersects(groups));
+        let sampler = match self.unit.type_of(all[0].expr) {
+            Type::Sampler(it) | Type::Texture(it)
+                if is_known && matches!(it.dimension, One | Two | Three | Rectangle | Cube) =>
+            {
+                it
+            }
+            _ => {
+                self.emit(Instruction::UNSUPPORTED, span);
+                return;
+            }
         };
-        if sampler.arrayed || !matches!(sampler.dimension, One | Two | Three | Rectangle) {
-            self.emit(Instruction::UNSUPPORTED, span);
-            return;
-        }
         let mut texture = TextureUse {
-            operation,
+            function,
             sampler,
             coordinates: 0,
-            has_level: false,
-            has_gradients: false,
-            has_offset: false,
-            has_bias: false,
+            is_implicit: needs_derivatives && self.unit.stage == Stage::Fragment,
+            operands: 0,
             results: basic(call.ty).rows,
         };
         for (argument, role) in all.iter().zip(function.arguments(sampler)) {
             self.value(argument.expr);
-            match role {
-                TextureArgument::Coordinate => {
-                    texture.coordinates = basic(argument.parameter_type).rows;
-                    if function.is_projected {
-                        texture.coordinates -= 1;
-                        self.project(texture.coordinates, span);
-                    }
-                    let is_implicit = operation == Sample && function.detail.is_none();
-                    if is_implicit && self.unit.stage == Stage::Fragment {
-                        texture.has_gradients = true;
-                        let count = sampler.position_count();
-                        self.push_gradients(texture.coordinates, count, span);
-                    }
+            let mut count = self.size(argument.parameter_type) as u8;
+            if role == TextureArgument::Coordinate {
+                if function.is_projected {
+                    count -= 1;
+                    self.project(count, span);
                 }
-                TextureArgument::Level => texture.has_level = true,
-                TextureArgument::Gradient => texture.has_gradients = true,
-                TextureArgument::Offset => texture.has_offset = true,
-                TextureArgument::Bias => texture.has_bias = true,
-                _ => {}
+                texture.coordinates = count;
+                if texture.is_implicit {
+                    self.push_gradients(count, sampler.position_count(), span);
+                    count += 2 * sampler.position_count();
+                }
             }
+            texture.operands += count;
         }
         self.emit(Instruction::Texture(texture), span);
+    }
+
+    /// Vulkan's constructor of a sampler, from a texture and a sampler's state.
+    pub(super) fn combine(&mut self, operands: &[ExprId], span: Span) {
+        operands.iter().for_each(|&operand| self.value(operand));
+        let word = Basic::scalar(ScalarType::UINT);
+        let both = Operation::new(Function::Binary(BinaryOp::BitOr), &[word; 2], word);
+        self.emit(Instruction::Compute(both), span);
     }
 
     /// Divides `count` coordinates by the one above them.
@@ -81,7 +86,9 @@ impl Compiler<'_> {
         for (slope, depth) in [(Slope::X, coordinates), (Slope::Y, coordinates + count)] {
             let depth = usize::from(depth);
             self.shuffle(depth, (0..depth).chain(0..count.into()), span);
-            let derivative = Derivative { slope, is_fine: false, is_implicit: true, count };
+            // Vulkan asks as much uniformity of a look-up as of `dFdx`.
+            let is_implicit = self.unit.environment == Environment::OpenGl;
+            let derivative = Derivative { slope, is_fine: false, is_implicit, count };
             self.emit(Instruction::Derivative(derivative), span);
         }
     }

@@ -1,32 +1,42 @@
 //! Texture look-ups, which the pipeline answers.
 
 use shakedown_syntax::Span;
-use shakedown_typed_tree::{TextureOperation, TextureType};
+use shakedown_typed_tree::{TextureArgument, TextureFunction, TextureOperation, TextureType};
 
 use super::{Flow, Machine};
 use crate::code::TextureUse;
-use crate::hazard::{Doubt, Fault, Hazard, HazardCause, Reason};
+use crate::hazard::{Doubt, Fault, Hazard, Reason};
 use crate::scalar::ScalarType;
 use crate::value::Value;
 
 /// The operands of a texture function, after any projection. Those that a call lacks are zero.
 #[derive(Clone, Copy, Debug)]
 pub struct Lookup {
-    /// Never a gather, nor a query of the level of detail or of samples.
-    pub operation: TextureOperation,
-    /// Never that of an array, a cube, a buffer or a multisampled texture.
+    /// Never sparse or clamped, nor a query of samples.
+    pub function: TextureFunction,
+    /// Never that of a buffer or a multisampled texture.
     pub sampler: TextureType,
+    /// What the uniform holds. Vulkan's constructor gives the bitwise OR of its two operands.
     pub unit: u32,
-    /// The position of a filtered look-up, and a depth to compare with as the third.
-    pub coordinates: [Value; 3],
+    /// The position of a filtered look-up, and then its layer.
+    pub coordinates: [Value; 4],
+    /// The depth to compare with.
+    pub reference: Value,
     /// Its level of detail, or what is added to the one that follows from the gradients.
     pub detail: Value,
     /// The derivatives of its position, in x and in y.
     pub gradients: Option<[[Value; 3]; 2]>,
-    /// Its offset, or the texel of a fetch.
+    /// Whether those come from the neighbouring fragments.
+    pub is_implicit: bool,
+    /// The position of a fetch, and then its layer.
     pub texel: [i32; 3],
+    pub offset: [i32; 3],
+    /// One for each texel of a gather.
+    pub offsets: Option<[[i32; 2]; 4]>,
     /// The level of a fetch or of a size.
     pub level: i32,
+    /// The one that a gather reads.
+    pub component: i32,
     /// The number of components in the result.
     pub results: u8,
 }
@@ -34,58 +44,104 @@ pub struct Lookup {
 /// Answers a look-up, if it can. An undefined or unknown result with no span is blamed on the call.
 pub type Textures<'a> = dyn Fn(&Lookup) -> Option<[Value; 4]> + 'a;
 
-impl Machine<'_> {
-    fn pop_floats(&mut self, count: u8) -> [Value; 3] {
-        let mut floats = [Value::zero_or_one(false, ScalarType::FLOAT); 3];
-        let start = self.below(count.into());
-        floats.iter_mut().zip(self.current.stack.drain(start..)).for_each(|(to, it)| *to = it);
-        floats
-    }
+/// The next `count` operands, filled up with zeros.
+fn floats<const ROOM: usize>(operands: &mut &[Value], count: u8) -> [Value; ROOM] {
+    let mut floats = [Value::zero_or_one(false, ScalarType::FLOAT); ROOM];
+    let (own, rest) = operands.split_at(count.into());
+    floats[..own.len()].copy_from_slice(own);
+    *operands = rest;
+    floats
+}
 
-    fn pop_integers(&mut self, count: u8) -> Flow<[i32; 3]> {
-        let mut integers = [0; 3];
-        for integer in integers[..usize::from(count)].iter_mut().rev() {
-            *integer = self.pop_word()?.cast_signed();
+impl Machine<'_> {
+    fn integers<const ROOM: usize>(
+        &mut self,
+        operands: &mut &[Value],
+        count: u8,
+    ) -> Flow<[i32; ROOM]> {
+        let mut integers = [0; ROOM];
+        let values: [Value; ROOM] = floats(operands, count);
+        for (integer, value) in integers.iter_mut().zip(values).take(count.into()) {
+            *integer = self.journal.decide(value)? as i32;
         }
         Ok(integers)
     }
 
-    fn pop_lookup(&mut self, texture: TextureUse) -> Flow<Lookup> {
-        let TextureUse { operation, sampler, results, .. } = texture;
-        let (axes, is_filtered) = (sampler.position_count(), operation == TextureOperation::Sample);
-        let only_if = |is_there: bool, count: u8| if is_there { count } else { 0 };
-        let [bias, ..] = self.pop_floats(texture.has_bias.into());
-        let offset = self.pop_integers(only_if(texture.has_offset, axes))?;
-        let gradients = texture.has_gradients.then(|| {
-            let in_y = self.pop_floats(axes);
-            [self.pop_floats(axes), in_y]
-        });
-        let [detail, ..] = self.pop_floats((texture.has_level && is_filtered).into());
-        let [level, ..] = self.pop_integers((texture.has_level && !is_filtered).into())?;
-        let coordinates = self.pop_floats(only_if(is_filtered, texture.coordinates));
-        let position = self.pop_integers(only_if(!is_filtered, texture.coordinates))?;
-        Ok(Lookup {
-            operation,
+    fn read_lookup(&mut self, texture: TextureUse, operands: &mut &[Value]) -> Flow<Lookup> {
+        let TextureUse { function, sampler, coordinates, is_implicit, results, .. } = texture;
+        let is_exact =
+            matches!(function.operation, TextureOperation::Fetch | TextureOperation::Size);
+        let (axes, [zero]) = (sampler.position_count(), floats(operands, 0));
+        let mut lookup = Lookup {
+            function,
             sampler,
-            unit: self.pop_word()?,
-            coordinates,
-            detail: if texture.has_bias { bias } else { detail },
-            gradients,
-            texel: std::array::from_fn(|axis| position[axis].wrapping_add(offset[axis])),
-            level,
+            unit: self.integers::<1>(operands, 1)?[0].cast_unsigned(),
+            coordinates: [zero; 4],
+            reference: zero,
+            detail: zero,
+            gradients: None,
+            is_implicit,
+            texel: [0; 3],
+            offset: [0; 3],
+            offsets: None,
+            level: 0,
+            component: 0,
             results,
-        })
+        };
+        for role in function.arguments(sampler).skip(1) {
+            match role {
+                _ if operands.is_empty() => break,
+                TextureArgument::Coordinate if is_exact => {
+                    lookup.texel = self.integers(operands, coordinates)?;
+                }
+                TextureArgument::Coordinate => {
+                    lookup.coordinates = floats(operands, coordinates);
+                    let packed = usize::from(sampler.coordinate_count().max(2));
+                    lookup.reference = lookup.coordinates.get(packed).copied().unwrap_or(zero);
+                    lookup.gradients =
+                        is_implicit.then(|| [(); 2].map(|()| floats(operands, axes)));
+                }
+                TextureArgument::Reference => [lookup.reference] = floats(operands, 1),
+                TextureArgument::Level if is_exact => {
+                    [lookup.level] = self.integers(operands, 1)?
+                }
+                TextureArgument::Level | TextureArgument::Bias => {
+                    [lookup.detail] = floats(operands, 1)
+                }
+                TextureArgument::Gradient => {
+                    lookup
+                        .gradients
+                        .get_or_insert_with(|| [(); 2].map(|()| floats(operands, axes)));
+                }
+                TextureArgument::Offset => lookup.offset = self.integers(operands, axes)?,
+                TextureArgument::Offsets => {
+                    for offset in lookup.offsets.insert([[0; 2]; 4]) {
+                        *offset = self.integers(operands, 2)?;
+                    }
+                }
+                TextureArgument::Component => [lookup.component] = self.integers(operands, 1)?,
+                TextureArgument::Sampler
+                | TextureArgument::Sample
+                | TextureArgument::MinLevel
+                | TextureArgument::Texel => unreachable!("such a call is not translated"),
+            }
+        }
+        Ok(lookup)
     }
 
     pub(super) fn texture(&mut self, texture: TextureUse, span: Span) -> Flow {
-        let lookup = self.pop_lookup(texture)?;
-        let Some(results) = (self.textures)(&lookup) else {
+        let start = self.below(texture.operands.into());
+        let stack = std::mem::take(&mut self.current.stack);
+        let lookup = self.read_lookup(texture, &mut &stack[start..]);
+        self.current.stack = stack;
+        self.current.stack.truncate(start);
+        let Some(results) = (self.textures)(&lookup?) else {
             return Err(self.journal.give_up(Reason::Unsupported, span));
         };
         for value in results.into_iter().take(texture.results.into()) {
             let result = match value {
-                Value::Undefined(Hazard { span, .. }) if span == Span::default() => {
-                    Err(Fault::Undefined(HazardCause::TextureLookup))
+                Value::Undefined(Hazard { cause, span, .. }) if span == Span::default() => {
+                    Err(Fault::Undefined(cause))
                 }
                 Value::Unknown(Doubt { reason, span }) if span == Span::default() => {
                     Err(Fault::Open(reason))

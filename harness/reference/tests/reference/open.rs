@@ -49,14 +49,12 @@ fn a_fragment_that_needs_what_is_not_implemented_ends_the_run() {
         "gl_SamplePosition.x",
         "gl_SampleMaskIn[0]",
         "gl_NumSamples",
-        "textureGather(plain, vec2(0)).x",
-        "textureQueryLod(plain, vec2(0)).x",
-        "textureLod(cube, vec3(1), 0).x",
-        "texelFetch(layers, ivec3(0), 0).x",
+        "texelFetch(texels, 0).x",
+        "texelFetch(coarse, ivec2(0), 0).x",
         "imageLoad(samples, ivec2(0), 0).x",
     ] {
         let source = format!(
-            "uniform sampler2D plain; uniform samplerCube cube; uniform sampler2DArray layers;
+            "uniform samplerBuffer texels; uniform sampler2DMS coarse;
             layout(r32f) uniform image2DMS samples;
             in float v; out float r; void main() {{ r = {value}; }}"
         );
