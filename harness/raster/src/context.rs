@@ -24,10 +24,6 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-<<<<<<< HEAD
-    /// For a dispatch, which has textures too.
-=======
->>>>>>> 39679dd (Run every form of look-up on both interpreters, in compute shaders too, and draw by Vulkan's conventions)
     pub fn new(state: &'a DrawState) -> Self {
         Self { state }
     }

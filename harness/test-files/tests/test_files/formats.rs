@@ -17,7 +17,7 @@ fn every_command_is_understood_and_written_back() {
     assert_eq!(test.shaders[0].first_line, 10);
     let unsupported =
         test.script.iter().filter(|step| matches!(step.command, Command::Unsupported(_)));
-    assert_eq!(unsupported.map(|step| step.line).collect::<Vec<_>>(), [77]);
+    assert_eq!(unsupported.map(|step| step.line).collect::<Vec<_>>(), [89]);
 }
 
 #[test]
