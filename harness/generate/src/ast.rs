@@ -1,5 +1,6 @@
 //! The tree of a generated program. Expressions, variables and functions are flat lists.
 
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use crate::Version;
@@ -74,6 +75,17 @@ pub struct Program {
     pub(crate) subgroup_size: Option<u32>,
     /// What follows `main()`, with a space before it.
     pub(crate) main_attribute: &'static str,
+    pub(crate) specialized_size: Option<SpecializedSize>,
+    /// The attribute of each `if` or `switch` that has one, by what it tests.
+    pub(crate) branch_hints: BTreeMap<ExprId, &'static str>,
+}
+
+/// An axis of the workgroup that gets its size from the test.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SpecializedSize {
+    pub(crate) axis: usize,
+    pub(crate) id: u32,
+    pub(crate) default: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,6 +136,8 @@ pub(crate) enum Storage {
     /// A local or global variable, or a parameter, without a qualifier.
     Plain,
     Const,
+    /// A constant with this `constant_id`.
+    Specialized(u32),
     In,
     Out,
     InOut,
@@ -150,6 +164,8 @@ pub(crate) enum SizeStyle {
     Implicit,
     /// The outermost size is this constant expression.
     Computed(ExprId),
+    /// Likewise, of specialisation constants.
+    Specialized(ExprId),
 }
 
 #[derive(Debug)]
@@ -160,15 +176,25 @@ pub(crate) struct Variable {
     pub(crate) size_style: SizeStyle,
     /// For an `out` parameter, a value that the function assigns first.
     pub(crate) initializer: Option<ExprId>,
-    /// What the test puts in a block member or uniform, scalar by scalar.
+    /// What the test puts in a block member, uniform or specialisation constant, scalar by scalar.
     pub(crate) contents: Vec<Value>,
     pub(crate) placement: Placement,
+    pub(crate) is_precise: bool,
 }
 
 impl Variable {
     pub(crate) fn new(name: String, ty: Type, storage: Storage) -> Self {
         let (size_style, placement) = (SizeStyle::AfterName, Placement::default());
-        Self { name, ty, storage, size_style, initializer: None, contents: Vec::new(), placement }
+        Self {
+            name,
+            ty,
+            storage,
+            size_style,
+            initializer: None,
+            contents: Vec::new(),
+            placement,
+            is_precise: false,
+        }
     }
 
     pub(crate) fn is_run_time_array(&self) -> bool {
@@ -246,6 +272,8 @@ pub(crate) struct Loop {
     pub(crate) is_braceless: bool,
     /// Nothing bounds this loop yet, and it may make this many passes.
     pub(crate) needs_fuel: Option<u8>,
+    /// Its attributes.
+    pub(crate) hint: Option<&'static str>,
 }
 
 macro_rules! binary_operators {

@@ -46,8 +46,10 @@ impl BlockLayout<'_> {
             return Extent { alignment: bytes * lanes, size: bytes * rows };
         }
         if let Some((element, length)) = ty.indexed() {
-            let Extent { alignment, size } = self.padded(self.extent(element));
-            return Extent { alignment, size: size * u32::from(length) };
+            let element = self.extent(element);
+            let Extent { alignment, size: stride } = self.padded(element);
+            return self
+                .ended(Extent { alignment, size: stride * u32::from(length - 1) + element.size });
         }
         let mut whole = Extent { alignment: 1, size: 0 };
         for member in self.types.members(ty) {
@@ -55,7 +57,7 @@ impl BlockLayout<'_> {
             whole.size = whole.size.next_multiple_of(alignment) + size;
             whole.alignment = whole.alignment.max(alignment);
         }
-        self.padded(whole)
+        self.ended(whole)
     }
 
     /// Where a member starts that comes after `end`, given its `offset` and `align` qualifiers.
@@ -117,7 +119,12 @@ impl BlockLayout<'_> {
         }
     }
 
-    /// As an element of an array, or as a struct.
+    /// As a whole array or struct. In `scalar`, what follows may start right after its last byte.
+    fn ended(self, extent: Extent) -> Extent {
+        if self.packing == Packing::Scalar { extent } else { self.padded(extent) }
+    }
+
+    /// As an element of an array.
     fn padded(self, extent: Extent) -> Extent {
         let alignment = extent.alignment.max(if self.packing == Packing::Std140 { 16 } else { 1 });
         Extent { alignment, size: extent.size.next_multiple_of(alignment) }

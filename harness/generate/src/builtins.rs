@@ -1,5 +1,8 @@
 //! The table of arithmetic builtins: their overloads, and where each argument is safe.
 
+mod table;
+mod vulkan;
+
 use std::sync::LazyLock;
 
 use crate::Version;
@@ -30,6 +33,20 @@ pub(crate) enum Domain {
     /// Free of rounding errors, since the builtin has steps or exposes bits.
     Exact,
     Invertible,
+    /// Of a saturating dot product, in which only the last addition may overflow.
+    Factor,
+    /// Any integer. Those near an end of the range make a sum saturate.
+    Accumulator,
+}
+
+/// How a component type follows from an overload's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Component {
+    Own,
+    Fixed(Scalar),
+    Signed,
+    /// It has the bits of the whole vector.
+    Packed,
 }
 
 /// How a type follows from an overload's columns and rows.
@@ -45,15 +62,22 @@ enum Shape {
 /// A parameter or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Slot {
-    /// `None` for the overload's own component type.
-    scalar: Option<Scalar>,
+    scalar: Component,
     shape: Shape,
     pub(crate) domain: Domain,
 }
 
 impl Slot {
     const fn of(self, scalar: Scalar) -> Self {
-        Self { scalar: Some(scalar), ..self }
+        Self { scalar: Component::Fixed(scalar), ..self }
+    }
+
+    const fn signed(self) -> Self {
+        Self { scalar: Component::Signed, ..self }
+    }
+
+    const fn packed(self) -> Self {
+        Self { scalar: Component::Packed, ..self }
     }
 
     const fn within(self, domain: Domain) -> Self {
@@ -70,7 +94,13 @@ impl Slot {
             Shape::Column => (1, rows),
             Shape::Row => (1, columns),
         };
-        Basic { scalar: self.scalar.unwrap_or(generic.scalar), columns, rows }
+        let scalar = match self.scalar {
+            Component::Own => generic.scalar,
+            Component::Fixed(scalar) => scalar,
+            Component::Signed => Scalar::INT.resized(generic.scalar.bits()),
+            Component::Packed => generic.scalar.resized(generic.scalar.bits() * generic.rows),
+        };
+        Basic { scalar, columns, rows }
     }
 }
 
@@ -132,6 +162,9 @@ const LATECOMERS: [(Since, &str); 11] = [
     (Since(420, 300), "packSnorm2x16 unpackSnorm2x16 packHalf2x16 unpackHalf2x16"),
 ];
 
+const ALWAYS_FOLDED: &str = "radians degrees sin cos asin acos pow exp log exp2 log2 sqrt inversesqrt \
+    abs sign floor trunc round ceil mod min max clamp length dot normalize";
+
 impl Builtin {
     /// Whether the language has it, for the types that the language has.
     pub(crate) fn is_in(&self, version: Version) -> bool {
@@ -140,7 +173,10 @@ impl Builtin {
 
     /// Whether the language has this overload, given that it has the component type.
     pub(crate) fn has_overload(&self, version: Version, generic: Basic) -> bool {
-        let selects = self.parameters.last().is_some_and(|slot| slot.scalar == Some(Scalar::BOOL));
+        let selects = self
+            .parameters
+            .last()
+            .is_some_and(|slot| slot.scalar == Component::Fixed(Scalar::BOOL));
         self.is_in(version)
             && version.has(match generic.scalar {
                 _ if generic.is_matrix() && generic.columns != generic.rows => {
@@ -148,7 +184,7 @@ impl Builtin {
                 }
                 Scalar::Floating(_) if selects => Since::FULL_INTEGERS,
                 _ if selects => Since::INTEGER_MIX,
-                Scalar::Signed(_) if self.result.scalar.is_none() => Since::FULL_INTEGERS,
+                Scalar::Signed(_) if self.result.scalar == Component::Own => Since::FULL_INTEGERS,
                 _ => Since::ALWAYS,
             })
     }
@@ -157,9 +193,22 @@ impl Builtin {
     pub(crate) fn has_only(&self, allowed: Ingredients, generic: Basic) -> bool {
         // Its last argument is a `float`, which some compilers convert to `double`.
         let may_convert = generic.scalar == Scalar::DOUBLE && self.name == "refract";
-        let mut slots = self.parameters.iter().chain([&self.result]);
-        slots.all(|slot| allowed.admits(slot.resolve(generic)))
+        self.types(generic).all(|basic| allowed.admits(basic))
             && (!may_convert || allowed.contains(Ingredient::ImplicitConversion))
+    }
+
+    /// Those of the parameters and the result of one overload.
+    pub(crate) fn types(&self, generic: Basic) -> impl Iterator<Item = Basic> {
+        self.parameters.iter().chain([&self.result]).map(move |slot| slot.resolve(generic))
+    }
+
+    pub(crate) fn is_integer_dot(&self) -> bool {
+        self.name.ends_with("EXT")
+    }
+
+    /// Whether every compiler must take it in the initialiser of a global constant.
+    pub(crate) fn must_be_folded(&self) -> bool {
+        ALWAYS_FOLDED.split(' ').any(|name| name == self.name)
     }
 
     /// What a program needs for this overload, besides its types.
@@ -169,6 +218,7 @@ impl Builtin {
                 Some(Ingredient::ScalarGeometry)
             }
             "matrixCompMult" => Some(Ingredient::MatrixCompMult),
+            _ if self.is_integer_dot() => Some(Ingredient::DotProduct),
             _ => self.has_outputs().then_some(Ingredient::BuiltinWithOutputs),
         }
     }
@@ -178,124 +228,31 @@ impl Builtin {
     }
 }
 
-/// Every arithmetic builtin.
-pub(crate) static BUILTINS: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
-    let builtins = table::FAMILIES.iter().flat_map(|family| {
+/// Every arithmetic builtin of OpenGL.
+pub(crate) static BUILTINS: LazyLock<Vec<Builtin>> =
+    LazyLock::new(|| listed(table::FAMILIES, |scalar| !scalar.is_sized()).collect());
+
+/// The overloads and the builtins that Vulkan's extensions add.
+pub(crate) static VULKAN_BUILTINS: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
+    listed(table::FAMILIES, Scalar::is_sized).chain(listed(vulkan::FAMILIES, |_| true)).collect()
+});
+
+/// The builtins of `families`, with the overloads for the scalars that are `wanted`.
+fn listed(
+    families: &'static [Family],
+    wanted: fn(Scalar) -> bool,
+) -> impl Iterator<Item = Builtin> {
+    let builtins = families.iter().flat_map(move |family| {
         let &Family { names, scalars, sizes, result, parameters } = family;
         let shapes =
             |scalar| (0..16).map(move |at| Basic { scalar, columns: at / 4 + 1, rows: at % 4 + 1 });
         names.split(' ').map(move |name| {
-            let overloads = scalars.iter().copied().flat_map(shapes);
+            let overloads = scalars.iter().copied().filter(|&it| wanted(it)).flat_map(shapes);
             let overloads = overloads.filter(|&basic| sizes.contains(basic)).collect();
             let late = LATECOMERS.iter().find(|row| row.1.split(' ').any(|late| late == name));
             let since = late.map_or(Since::ALWAYS, |row| row.0);
             Builtin { name, result, parameters, overloads, since }
         })
     });
-    builtins.collect()
-});
-
-mod table {
-    use super::Domain::*;
-    use super::Sizes::*;
-    use super::{Family, Shape, Slot};
-    use crate::scalar::Scalar;
-    use crate::scalar::named::*;
-
-    const fn slot(shape: Shape) -> Slot {
-        Slot { scalar: None, shape, domain: Any }
-    }
-
-    const SAME: Slot = slot(Shape::Same);
-    const ONE: Slot = slot(Shape::Vector(1));
-    const EXACT: Slot = SAME.within(Exact);
-    const POSITIVE: Slot = SAME.within(Positive);
-    const MODERATE: Slot = SAME.within(Moderate);
-    const OUTPUT: Slot = SAME.within(Output);
-    const BIT: Slot = ONE.of(INT).within(BitPosition);
-    const BOOLS: Slot = SAME.of(BOOL);
-
-    const ONLY_FLOAT: &[Scalar] = &[FLOAT];
-    const REAL: &[Scalar] = &[FLOAT, DOUBLE];
-    const SIGNED: &[Scalar] = &[INT, FLOAT, DOUBLE];
-    const INTEGER: &[Scalar] = &[INT, UINT];
-    const NUMBER: &[Scalar] = &[INT, UINT, FLOAT, DOUBLE];
-    const ALL: &[Scalar] = &[BOOL, INT, UINT, FLOAT, DOUBLE];
-
-    macro_rules! families {
-        ($($names:literal, $scalars:expr, $sizes:expr, $parameters:expr => $result:expr;)*) => {
-            &[$(Family {
-                names: $names,
-                scalars: $scalars,
-                sizes: $sizes,
-                result: $result,
-                parameters: &$parameters,
-            },)*]
-        };
-    }
-
-    pub(super) const FAMILIES: &[Family] = families! {
-        "abs sign", SIGNED, UpToVectors, [SAME] => SAME;
-        "min max", NUMBER, UpToVectors, [SAME, SAME] => SAME;
-        "min max", NUMBER, Vectors, [SAME, ONE] => SAME;
-        "clamp", NUMBER, UpToVectors, [SAME, SAME.within(Low), SAME.within(High)] => SAME;
-        "clamp", NUMBER, Vectors, [SAME, ONE.within(Low), ONE.within(High)] => SAME;
-        "mix", ALL, UpToVectors, [SAME, SAME, BOOLS] => SAME;
-        "mix fma", REAL, UpToVectors, [SAME, SAME, SAME] => SAME;
-        "mix", REAL, Vectors, [SAME, SAME, ONE] => SAME;
-        "radians degrees atan asinh", ONLY_FLOAT, UpToVectors, [SAME] => SAME;
-        "sin cos sinh cosh tanh exp exp2", ONLY_FLOAT, UpToVectors, [MODERATE] => SAME;
-        "tan asin acos atanh", ONLY_FLOAT, UpToVectors, [SAME.within(Unit)] => SAME;
-        "acosh", ONLY_FLOAT, UpToVectors, [SAME.within(AboveOne)] => SAME;
-        "atan", ONLY_FLOAT, UpToVectors, [SAME, POSITIVE] => SAME;
-        "pow", ONLY_FLOAT, UpToVectors, [POSITIVE, MODERATE] => SAME;
-        "log log2", ONLY_FLOAT, UpToVectors, [POSITIVE] => SAME;
-        "sqrt inversesqrt normalize", REAL, UpToVectors, [POSITIVE] => SAME;
-        "floor ceil trunc round roundEven fract", REAL, UpToVectors, [EXACT] => SAME;
-        "mod", REAL, UpToVectors, [EXACT, POSITIVE] => SAME;
-        "mod", REAL, Vectors, [EXACT, ONE.within(Positive)] => SAME;
-        "modf", REAL, UpToVectors, [EXACT, OUTPUT] => SAME;
-        "frexp", REAL, UpToVectors, [EXACT, OUTPUT.of(INT)] => SAME;
-        "ldexp", REAL, UpToVectors, [SAME, MODERATE.of(INT)] => SAME;
-        "step", REAL, UpToVectors, [SAME, EXACT] => SAME;
-        "step", REAL, Vectors, [ONE, EXACT] => SAME;
-        "smoothstep", REAL, UpToVectors, [SAME.within(Low), SAME.within(High), SAME] => SAME;
-        "smoothstep", REAL, Vectors, [ONE.within(Low), ONE.within(High), SAME] => SAME;
-        "isnan isinf", REAL, UpToVectors, [SAME] => BOOLS;
-        "floatBitsToInt", ONLY_FLOAT, UpToVectors, [EXACT] => SAME.of(INT);
-        "floatBitsToUint", ONLY_FLOAT, UpToVectors, [EXACT] => SAME.of(UINT);
-        "intBitsToFloat", ONLY_FLOAT, UpToVectors, [SAME.of(INT).within(FloatBits)] => SAME;
-        "uintBitsToFloat", ONLY_FLOAT, UpToVectors, [SAME.of(UINT).within(FloatBits)] => SAME;
-        "packUnorm2x16 packSnorm2x16 packHalf2x16", ONLY_FLOAT, Only(2), [EXACT] => ONE.of(UINT);
-        "packUnorm4x8 packSnorm4x8", ONLY_FLOAT, Only(4), [EXACT] => ONE.of(UINT);
-        "unpackUnorm2x16 unpackSnorm2x16", ONLY_FLOAT, Only(2), [ONE.of(UINT)] => SAME;
-        "unpackUnorm4x8 unpackSnorm4x8", ONLY_FLOAT, Only(4), [ONE.of(UINT)] => SAME;
-        "unpackHalf2x16", ONLY_FLOAT, Only(2), [ONE.of(UINT).within(FloatBits)] => SAME;
-        "packDouble2x32", &[DOUBLE], Only(2), [SAME.of(UINT).within(FloatBits)] => ONE;
-        "unpackDouble2x32", &[DOUBLE], Only(2), [ONE.within(Exact)] => SAME.of(UINT);
-        "length", REAL, UpToVectors, [SAME] => ONE;
-        "distance dot", REAL, UpToVectors, [SAME, SAME] => ONE;
-        "cross", REAL, Only(3), [SAME, SAME] => SAME;
-        "reflect", REAL, UpToVectors, [SAME, SAME] => SAME;
-        "faceforward", REAL, UpToVectors, [SAME, SAME, SAME] => SAME;
-        "refract", REAL, UpToVectors, [SAME, SAME, ONE.of(FLOAT).within(Unit)] => SAME;
-        "matrixCompMult", REAL, Matrices, [SAME, SAME] => SAME;
-        "outerProduct", REAL, Matrices, [slot(Shape::Column), slot(Shape::Row)] => SAME;
-        "transpose", REAL, Matrices, [slot(Shape::Transposed)] => SAME;
-        "determinant", REAL, Squares, [SAME] => ONE;
-        "inverse", REAL, Squares, [SAME.within(Invertible)] => SAME;
-        "lessThan lessThanEqual", NUMBER, Vectors, [SAME, SAME] => BOOLS;
-        "greaterThan greaterThanEqual", NUMBER, Vectors, [SAME, SAME] => BOOLS;
-        "equal notEqual", ALL, Vectors, [SAME, SAME] => BOOLS;
-        "any all", &[BOOL], Vectors, [SAME] => ONE;
-        "not", &[BOOL], Vectors, [SAME] => SAME;
-        "uaddCarry usubBorrow", &[UINT], UpToVectors, [SAME, SAME, OUTPUT] => SAME;
-        // These two return nothing; their result here is the type of what they write.
-        "umulExtended", &[UINT], UpToVectors, [SAME, SAME, OUTPUT, OUTPUT] => OUTPUT;
-        "imulExtended", &[INT], UpToVectors, [SAME, SAME, OUTPUT, OUTPUT] => OUTPUT;
-        "bitfieldExtract", INTEGER, UpToVectors, [SAME, BIT, BIT] => SAME;
-        "bitfieldInsert", INTEGER, UpToVectors, [SAME, SAME, BIT, BIT] => SAME;
-        "bitfieldReverse", INTEGER, UpToVectors, [SAME] => SAME;
-        "bitCount findLSB findMSB", INTEGER, UpToVectors, [SAME] => SAME.of(INT);
-    };
+    builtins.filter(|builtin| !builtin.overloads.is_empty())
 }

@@ -1,7 +1,11 @@
 //! Short ways to add nodes to a program. None of them makes a choice.
 
+use std::collections::BTreeMap;
+
 use crate::Version;
-use crate::ast::{Binary, Expr, ExprId, Op, Program, Storage, Unary, Variable, VariableId};
+use crate::ast::{
+    Binary, Expr, ExprId, Op, Program, SizeStyle, Storage, Unary, Variable, VariableId,
+};
 use crate::needs::Needs;
 use crate::precision::Precisions;
 use crate::scalar::{Scalar, Value};
@@ -32,6 +36,8 @@ impl Program {
             slots: Vec::new(),
             subgroup_size: None,
             main_attribute: "",
+            specialized_size: None,
+            branch_hints: BTreeMap::new(),
         }
     }
 
@@ -43,8 +49,8 @@ impl Program {
     pub(crate) fn add(&mut self, op: Op, ty: Type, operands: Vec<ExprId>) -> ExprId {
         let is_constant = match op {
             Op::Variable(id) => self.is_constant(id),
-            Op::Length => !self.is_run_time_array(operands[0]),
             Op::Call(_) | Op::Sequence | Op::Subgroup(_) => false,
+            Op::Length => !self.has_late_size(operands[0]),
             _ => operands.iter().all(|&operand| self[operand].is_constant),
         };
         self.expressions.push(Expr { op, ty, operands, is_constant, repairs: 0 });
@@ -56,8 +62,11 @@ impl Program {
         storage == Storage::Const && initializer.is_some_and(|id| self[id].is_constant)
     }
 
-    fn is_run_time_array(&self, id: ExprId) -> bool {
-        matches!(self[id].op, Op::Variable(variable) if self[variable].is_run_time_array())
+    /// Whether it is an array whose size the compiler does not know.
+    fn has_late_size(&self, id: ExprId) -> bool {
+        let Op::Variable(array) = self[id].op else { return false };
+        self[array].is_run_time_array()
+            || matches!(self[array].size_style, SizeStyle::Specialized(_))
     }
 
     pub(crate) fn literal(&mut self, value: Value) -> ExprId {

@@ -123,6 +123,12 @@ impl Program {
         let Expr { op, ty, ref operands, .. } = self[id];
         let operands = operands.clone();
         match (op, operator(op)) {
+            // Into push constants, it must also be the same in all invocations.
+            (Op::Index, _) if earlier == 2 => {
+                let (_, count) = self[operands[0]].ty.indexed().expect("it is being indexed");
+                let uniform = self.stand_in(operands[1]);
+                self[id].operands[1] = self.below(uniform, count);
+            }
             (Op::Index, _) => {
                 let (_, count) = self[operands[0]].ty.indexed().expect("it is being indexed");
                 self.wrap(id, 1, |program, index| program.below(index, count));
@@ -146,12 +152,23 @@ impl Program {
             }
             (Op::Construct, _) if ty.is_integer() => {
                 return self.wrap_floats(id, |program, value| {
-                    program.named("clamp", value, &[0.25, 1000.25])
+                    let is_narrow = |ty: Type| ty.scalar().is_some_and(|it| it.bits() < 32);
+                    let most = if is_narrow(ty) || is_narrow(program[value].ty) {
+                        100.25
+                    } else {
+                        1000.25
+                    };
+                    program.named("clamp", value, &[0.25, most])
                 });
             }
             (Op::Builtin(builtin), _) if earlier == 0 => {
                 for (at, slot) in builtin.parameters.iter().enumerate() {
-                    self.wrap(id, at, |program, argument| program.restrict(argument, slot.domain));
+                    self.wrap(id, at, |program, argument| match (slot.domain, ty.scalar()) {
+                        (Domain::BitPosition, Some(field)) => {
+                            program.with_number(Binary::BitAnd, argument, field.bits() / 2 - 1)
+                        }
+                        (domain, _) => program.restrict(argument, domain),
+                    });
                 }
                 return self[id].operands != operands;
             }
@@ -183,7 +200,24 @@ impl Program {
         {
             return self[id].repairs == 1 && self.guard_domain(id, 0);
         }
+        let has_masked = self.mask_for_half(id);
         self.wrap_floats(id, |program, value| program.named("clamp", value, &[-64.0, 64.0]))
+            || has_masked
+    }
+
+    /// Masks the integers that an operation converts to `float16_t`. Returns whether there are any.
+    fn mask_for_half(&mut self, id: ExprId) -> bool {
+        let Expr { op, ty, operands, .. } = self[id].clone();
+        if ty.scalar() == Some(Scalar::FLOAT16) && matches!(op, Op::Binary(_) | Op::Construct) {
+            for (at, &operand) in operands.iter().enumerate() {
+                if self[operand].ty.is_integer() {
+                    self.wrap(id, at, |program, value| {
+                        program.with_number(Binary::BitAnd, value, 63)
+                    });
+                }
+            }
+        }
+        self[id].operands != operands
     }
 
     /// Most open decisions are about a value that should be round, so this moves it a little.
@@ -275,10 +309,10 @@ impl Program {
     }
 
     /// Brings a value into a domain.
-    fn restrict(&mut self, value: ExprId, domain: Domain) -> ExprId {
+    pub(crate) fn restrict(&mut self, value: ExprId, domain: Domain) -> ExprId {
         let ty = self[value].ty;
         match domain {
-            Domain::Any | Domain::Output => value,
+            Domain::Any | Domain::Output | Domain::Accumulator | Domain::BitPosition => value,
             Domain::Positive if ty.is_integer() => self.named("max", value, &[1.0]),
             Domain::Positive | Domain::AboveOne if ty.basic().is_some_and(|ty| !ty.is_matrix()) => {
                 let magnitude = self.named("abs", value, &[]);
@@ -288,10 +322,20 @@ impl Program {
             Domain::Moderate => self.named("clamp", value, &[-3.0, 3.0]),
             Domain::Low => self.named("min", value, &[2.0]),
             Domain::High => self.named("max", value, &[3.0]),
-            Domain::BitPosition => self.with_number(Binary::BitAnd, value, 15),
+            // Four products of such factors fit a sum of 32 or of 64 bits.
+            Domain::Factor => match ty.scalar().map(Scalar::bits) {
+                Some(16) => self.with_number(Binary::ShiftRight, value, 2),
+                Some(bits @ 32..) => self.with_number(Binary::ShiftRight, value, bits / 2 + 2),
+                _ => value,
+            },
             Domain::FloatBits => {
-                let fraction = self.with_number(Binary::BitAnd, value, 0x007f_03ff);
-                self.with_number(Binary::BitOr, fraction, 0x4000_4000)
+                let (fraction, exponent) = match ty.scalar().map(Scalar::bits) {
+                    Some(16) => (0x03ff, 0x4000),
+                    Some(64) => ((1u64 << 52) - 1, 1u64 << 62),
+                    _ => (0x007f_03ff, 0x4000_4000),
+                };
+                let fraction = self.with_number(Binary::BitAnd, value, fraction as f64);
+                self.with_number(Binary::BitOr, fraction, exponent as f64)
             }
             Domain::Exact => self.with_number(Binary::Add, value, 0.1875),
             Domain::Invertible => self.stand_in(value),

@@ -180,7 +180,7 @@ ingredients! {
     Discard: 5, 2;
     Derivative: 10, 2;
 
-    Precise: 6, 1;
+    Precise: 16, 1;
     /// More invocations than a wave has lanes.
     LargeWorkgroup: 16, 1;
 
@@ -193,15 +193,18 @@ ingredients! {
 
     // From here on, see `Ingredients::VULKAN`. First the sized types, signed and unsigned.
     Int8: 5, 1;
-    Int16: 6, 2;
-    Int64: 5, 2;
+    Int16: 6, 1;
+    Int64: 5, 1;
     Float16: 6, 1;
     /// Blocks may hold numbers of this many bits.
     Storage8: 4, 3;
     Storage16: 4, 3;
+    /// A load or a store of such a number with a conversion, which needs no arithmetic on it.
+    NarrowAccess: 4, 1;
     DotProduct: 4, 1;
 
-    SpecConstant: 5, 2;
+    SpecConstant: 4, 2;
+    SpecializedArray: 2, 3;
     PushConstant: 5, 2;
     ScalarLayout: 16, 2;
     Std430Uniform: 16, 1;
@@ -304,6 +307,8 @@ const NEEDS: &[(Ingredient, Ingredient)] = {
         (Storage8, Uint),
         (Storage16, Uint),
         (DotProduct, Uint),
+        (SpecializedArray, AnyArray),
+        (SpecializedArray, Loop),
         (Std430Uniform, UniformBlock),
         (Demote, Discard),
         (BufferReference, Uint),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::Stage;
 use crate::ast::{Block, BlockKind, Program, Storage, Variable, VariableId};
 use crate::block_layout::BlockLayout;
 use crate::descriptors::{Descriptor, DescriptorKind, Slot};
@@ -38,7 +39,7 @@ pub struct Interface {
 /// The value that one stage gets for a specialisation constant.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Specialization {
-    pub stage: crate::Stage,
+    pub stage: Stage,
     pub id: u32,
     pub value: Value,
 }
@@ -109,11 +110,25 @@ impl Program {
             textures: self.textures.iter().map(|it| it.texture).collect(),
             descriptors: self.descriptors(),
             push_constants: self.blocks.iter().position(is_pushed).map(|at| self.binding(at)),
-            specializations: Vec::new(),
+            specializations: self.specializations(),
             subgroup_size: self.subgroup_size,
             needs: self.needs.device().to_vec(),
             vulkan_minor: self.needs.vulkan_minor,
         }
+    }
+
+    fn specializations(&self) -> Vec<Specialization> {
+        let size = self.specialized_size.map(|it| {
+            let value = Value::Uint(self.local_size[it.axis].into());
+            Specialization { stage: Stage::Compute, id: it.id, value }
+        });
+        let constants = self.stages().into_iter().flat_map(|stage| {
+            self.globals[self.code_of(stage).globals].iter().filter_map(move |&constant| {
+                let Storage::Specialized(id) = self[constant].storage else { return None };
+                Some(Specialization { stage, id, value: *self[constant].contents.first()? })
+            })
+        });
+        size.into_iter().chain(constants).collect()
     }
 
     fn descriptors(&self) -> Vec<Descriptor> {
@@ -133,7 +148,7 @@ impl Program {
     }
 
     fn list_uniform(&self, name: &str, variable: &Variable, uniforms: &mut Vec<Uniform>) {
-        if !variable.contents.is_empty() {
+        if !variable.contents.is_empty() && !self.version.is_vulkan() {
             let first = uniforms.len();
             self.flatten(name.to_owned(), variable.ty, &mut &variable.contents[..], uniforms);
             uniforms[first..].iter_mut().for_each(|it| it.element = variable.placement.element);
@@ -180,7 +195,7 @@ impl Program {
     }
 
     /// The buffer for one element of the block at `index`.
-    fn buffer(&self, index: usize, element: u8) -> Buffer {
+    pub(crate) fn buffer(&self, index: usize, element: u8) -> Buffer {
         let (block, binding) = (&self.blocks[index], self.binding(index) + u32::from(element));
         let mut buffer = Buffer { binding, size: 0, inputs: Vec::new(), results: Vec::new() };
         let mut alignment = 16;

@@ -1,4 +1,4 @@
-//! The precision qualifiers of a GLSL ES program. They are drawn blindly, and raised where a run
+//! The precision qualifiers of a GLSL ES or Vulkan program. They are drawn blindly, and raised where a run
 //! shows that values do not fit.
 
 use std::collections::BTreeMap;
@@ -119,7 +119,26 @@ impl Program {
                 self.precisions.reduced.insert(holder, precision);
             }
         }
-        // The memory of an atomic function is `highp`.
+        self.raise_atomic_memory();
+    }
+
+    /// Makes some variables and parameters of a Vulkan program `mediump`.
+    pub(crate) fn relax_precisions(&mut self, choices: &mut Choices) {
+        for id in (0..self.variables.len() as u32).map(VariableId) {
+            if matches!(
+                self[id].storage,
+                Storage::Plain | Storage::In | Storage::Out | Storage::InOut
+            ) && number_in(self[id].ty).is_some()
+                && !self.precisions.kept_high.contains(&id)
+                && choices.one_in(3)
+            {
+                self.precisions.reduced.insert(Holder::Variable(id), Precision::Medium);
+            }
+        }
+    }
+
+    /// The memory of an atomic function is `highp`.
+    fn raise_atomic_memory(&mut self) {
         for Expr { op, operands, .. } in &self.expressions {
             if matches!(op, Op::Named(name) if name.starts_with("atomic")) {
                 for holder in self.holders(operands[0]) {

@@ -111,13 +111,14 @@ const ANY_COMPUTE: Ingredients = Ingredients::ALL.without(&[
 ]);
 const COMPUTE: Ingredients = ANY_COMPUTE.less(Ingredients::VULKAN);
 const GRAPHICS: Ingredients = ANY_GRAPHICS.less(Ingredients::VULKAN);
-const VK_COMPUTE: Ingredients = ANY_COMPUTE.without(&[Ingredient::DefaultUniform]).without(SIZED);
-const VK_GRAPHICS: Ingredients = ANY_GRAPHICS.without(&[Ingredient::DefaultUniform]).without(SIZED);
-const SIZED: &[Ingredient] =
-    &[Ingredient::Int8, Ingredient::Int16, Ingredient::Int64, Ingredient::Float16];
+const VK_COMPUTE: Ingredients = ANY_COMPUTE.without(&[Ingredient::DefaultUniform]);
+const VK_GRAPHICS: Ingredients = ANY_GRAPHICS.without(&[Ingredient::DefaultUniform]);
 
-const ANY_GRAPHICS: Ingredients =
-    Ingredients::ALL.without(&[Ingredient::Texture, Ingredient::LargeWorkgroup, Ingredient::MemoryBarrier]);
+const ANY_GRAPHICS: Ingredients = Ingredients::ALL.without(&[
+    Ingredient::Texture,
+    Ingredient::LargeWorkgroup,
+    Ingredient::MemoryBarrier,
+]);
 
 const BASIC: Ingredients = COMPUTE.without(&[
     Ingredient::Bool,

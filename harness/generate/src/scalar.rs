@@ -4,6 +4,7 @@
 //! list of types, such as the overloads of a builtin, has only those that it names.
 
 use std::fmt;
+use std::mem::discriminant;
 
 use half::f16;
 
@@ -40,12 +41,10 @@ struct Row {
     /// Of the names of vectors, matrices and images.
     prefix: &'static str,
     ingredient: Ingredient,
-    narrower: &'static [Scalar],
 }
 
 macro_rules! scalars {
-    ($($constant:ident = $scalar:expr, $name:literal, $prefix:literal, $ingredient:ident,
-        [$($narrower:ident),*];)*) => {
+    ($($constant:ident = $scalar:expr, $name:literal, $prefix:literal, $ingredient:ident;)*) => {
         /// The constants of [`Scalar`], for tables to import.
         pub(crate) mod named {
             use super::Scalar::{self, *};
@@ -65,7 +64,6 @@ macro_rules! scalars {
                         name: $name,
                         prefix: $prefix,
                         ingredient: Ingredient::$ingredient,
-                        narrower: &[$(Self::$narrower),*],
                     },)*
                 }
             }
@@ -74,18 +72,18 @@ macro_rules! scalars {
 }
 
 scalars! {
-    INT = Signed(IntWidth::W32), "int", "i", Int, [];
-    UINT = Unsigned(IntWidth::W32), "uint", "u", Uint, [INT];
-    BOOL = Bool, "bool", "b", Bool, [];
-    FLOAT = Floating(FloatWidth::W32), "float", "", Float, [INT, UINT];
-    DOUBLE = Floating(FloatWidth::W64), "double", "d", Double, [INT, UINT, FLOAT];
-    INT8 = Signed(IntWidth::W8), "int8_t", "i8", Int8, [];
-    UINT8 = Unsigned(IntWidth::W8), "uint8_t", "u8", Int8, [];
-    INT16 = Signed(IntWidth::W16), "int16_t", "i16", Int16, [];
-    UINT16 = Unsigned(IntWidth::W16), "uint16_t", "u16", Int16, [];
-    INT64 = Signed(IntWidth::W64), "int64_t", "i64", Int64, [];
-    UINT64 = Unsigned(IntWidth::W64), "uint64_t", "u64", Int64, [];
-    FLOAT16 = Floating(FloatWidth::W16), "float16_t", "f16", Float16, [];
+    INT = Signed(IntWidth::W32), "int", "i", Int;
+    UINT = Unsigned(IntWidth::W32), "uint", "u", Uint;
+    BOOL = Bool, "bool", "b", Bool;
+    FLOAT = Floating(FloatWidth::W32), "float", "", Float;
+    DOUBLE = Floating(FloatWidth::W64), "double", "d", Double;
+    INT8 = Signed(IntWidth::W8), "int8_t", "i8", Int8;
+    UINT8 = Unsigned(IntWidth::W8), "uint8_t", "u8", Int8;
+    INT16 = Signed(IntWidth::W16), "int16_t", "i16", Int16;
+    UINT16 = Unsigned(IntWidth::W16), "uint16_t", "u16", Int16;
+    INT64 = Signed(IntWidth::W64), "int64_t", "i64", Int64;
+    UINT64 = Unsigned(IntWidth::W64), "uint64_t", "u64", Int64;
+    FLOAT16 = Floating(FloatWidth::W16), "float16_t", "f16", Float16;
 }
 
 impl Scalar {
@@ -144,8 +142,26 @@ impl Scalar {
 
     /// The types that convert to this one implicitly, as far as they are `allowed`.
     pub(crate) fn narrower(self, allowed: Ingredients) -> Vec<Self> {
-        let all = self.row().narrower.iter().copied();
+        let all = Self::ALL.iter().copied().filter(|scalar| scalar.converts_to(self));
         all.filter(|scalar| allowed.contains(scalar.ingredient())).collect()
+    }
+
+    fn converts_to(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Bool, _) | (_, Self::Bool) => false,
+            (Self::Floating(_), Self::Signed(_) | Self::Unsigned(_)) => false,
+            (Self::Signed(_), Self::Unsigned(_))
+            | (Self::Signed(_) | Self::Unsigned(_), Self::Floating(_)) => {
+                self.bits() <= other.bits()
+            }
+            _ => self.bits() < other.bits(),
+        }
+    }
+
+    /// The type of the same kind with that many bits, or this one if there is none.
+    pub(crate) fn resized(self, bits: u8) -> Self {
+        let is_alike = |it: &Self| discriminant(it) == discriminant(&self) && it.bits() == bits;
+        Self::ALL.iter().copied().find(is_alike).unwrap_or(self)
     }
 
     /// What a program must have to pick this type.

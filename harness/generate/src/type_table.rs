@@ -109,6 +109,14 @@ impl TypeTable {
         self.total(ty, |basic| basic.is_matrix().into()) > 0
     }
 
+    /// Whether it holds a number of that many bits.
+    pub(crate) fn has_bits(&self, ty: Type, bits: u8) -> bool {
+        match ty.base {
+            Base::Basic(basic) => basic.scalar.bits() == bits,
+            base => self.members(Type::new(base)).iter().any(|it| self.has_bits(it.ty, bits)),
+        }
+    }
+
     pub(crate) fn has_array(&self, ty: Type) -> bool {
         ty.is_array() || self.members(ty).iter().any(|member| self.has_array(member.ty))
     }

@@ -166,11 +166,8 @@ fn check(
     test: &ShaderTest,
     Section { stage, source, .. }: &Section,
 ) -> Result<Unit, Error> {
-    let mut options = shakedown_syntax::Options::new(*stage);
-    if let Some(pipeline) = &test.pipeline {
-        (options.environment, options.vulkan) = (Environment::Vulkan, pipeline.version);
-    }
-    let (unit, diagnostics) = checker(source, &options);
+    let (options, pipeline) = (shakedown_syntax::Options::new(*stage), test.pipeline.as_ref());
+    let (unit, diagnostics) = shakedown_reference_machine::check(source, options, pipeline, checker);
     match diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
         None => Ok(unit),
         Some(first) => Err(Error::Rejected {

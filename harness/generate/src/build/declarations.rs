@@ -5,6 +5,8 @@ use super::scope::Facts;
 use super::{Builder, Mode};
 use crate::ast::{ExprId, Op, SizeStyle, Statement, Storage, VariableId};
 use crate::ingredients::Ingredient;
+use crate::needs::DeviceNeed;
+use crate::scalar::Scalar;
 use crate::types::Type;
 use crate::version::Since;
 
@@ -12,7 +14,10 @@ impl Builder<'_, '_> {
     pub(super) fn declare_globals(&mut self) {
         for _ in 0..6 {
             let variable = if self.has(Ingredient::ConstVariable) && self.choices.one_in(4) {
-                self.constant_variable()
+                self.must_fold = self.is_vulkan();
+                let constant = self.constant_variable();
+                self.must_fold = false;
+                constant
             } else if self.has(Ingredient::Global) && self.choices.one_in(3) {
                 let mode = self.choices.pick(&[Mode::Constant, Mode::Constant, Mode::Pure]);
                 let mode = if self.has_constant_globals() { Mode::Constant } else { mode };
@@ -23,6 +28,32 @@ impl Builder<'_, '_> {
             self.program.globals.push(variable);
             self.globals.push(variable);
         }
+    }
+
+    /// Shared memory that starts as zeros, of which each invocation uses its own element.
+    pub(super) fn declare_zeroed_shared(&mut self) {
+        let size: u8 = self.program.local_size.iter().product();
+        if !self.has(Ingredient::NullInitializer)
+            || !self.has(Ingredient::SharedExchange)
+            || size == 1
+        {
+            return;
+        }
+        let element = Type::vector(self.scalar_where(|_| true), self.choices.within(1..=2));
+        let zeros = self.null_initializer(element.array(size));
+        let facts = Facts { is_writable: true, owner: Some(self.local_index), ..Facts::default() };
+        let shared = self.holding("s", zeros, Storage::Shared, facts);
+        self.program.globals.push(shared);
+        self.globals.push(shared);
+        self.program.need(DeviceNeed::Extension("VK_KHR_zero_initialize_workgroup_memory"));
+        self.program.need(DeviceNeed::Feature(
+            "ZeroInitializeWorkgroupMemoryFeatures.shaderZeroInitializeWorkgroupMemory",
+        ));
+    }
+
+    fn null_initializer(&mut self, ty: Type) -> ExprId {
+        self.enable("GL_EXT_null_initializer");
+        self.program.add(Op::List, ty, Vec::new())
     }
 
     /// Declares a local that starts as `value`.
@@ -68,6 +99,9 @@ impl Builder<'_, '_> {
         self.enter(first);
         let mut variables = vec![first];
         let (ty, storage) = (self.program[first].ty, self.program[first].storage);
+        self.program[first].is_precise = storage == Storage::Plain
+            && ty.scalar().is_some_and(Scalar::is_floating)
+            && self.happens(Ingredient::Precise);
         if ty.basic().is_some() && storage == Storage::Plain && self.choices.one_in(8) {
             self.sequence_point();
             let value = self.expression(ty, 1);
@@ -97,6 +131,11 @@ impl Builder<'_, '_> {
             let value = self.small_of(ty, limit);
             let facts = Facts { below: Some(limit), ..Facts::mutable() };
             return self.holding("k", value, Storage::Plain, facts);
+        }
+        if self.happens(Ingredient::NullInitializer) {
+            let ty = self.any_type();
+            let zeros = self.null_initializer(ty);
+            return self.holding(prefix, zeros, Storage::Plain, Facts::mutable());
         }
         // A plain variable with a literal value is a constant that only the optimiser sees.
         let (ty, depth) = (self.any_type(), if self.choices.one_in(6) { 0 } else { self.depth() });

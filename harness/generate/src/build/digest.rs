@@ -59,7 +59,7 @@ impl Builder<'_, '_> {
             }
             Some(Scalar::INT) => &["$0", "$0 / 16"],
             Some(Scalar::FLOAT16) => &FLOAT_DIGESTS[1..],
-            Some(Scalar::INT64 | Scalar::UINT64) => &["int($0 ^ ($0 >> 32) * 3)"],
+            Some(Scalar::INT64 | Scalar::UINT64) => &["int(uint64_t($0) * 0x100000001ul >> 32)"],
             Some(Scalar::Bool | Scalar::Signed(_) | Scalar::Unsigned(_)) | None => &["int($0)"],
         };
         let operands = [self.read(self.checksum), self.template(digests, Type::INT, &[value])];

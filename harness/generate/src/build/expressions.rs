@@ -2,7 +2,8 @@
 
 use super::places::{Place, Use};
 use super::{Builder, Mode};
-use crate::ast::{Binary, ExprId, Op, Unary};
+use crate::ast::{Binary, ExprId, Op, Storage, Unary, VariableId};
+use crate::guard::ANCHOR;
 use crate::ingredients::Ingredient;
 use crate::scalar::Scalar;
 use crate::types::{Basic, Type};
@@ -19,6 +20,24 @@ impl Builder<'_, '_> {
             .filter(|_| may_operate)
             .and_then(|depth| self.nested(|builder| builder.operation(ty, depth)));
         operation.inspect(|&operation| self.remember(operation)).unwrap_or_else(|| self.leaf(ty))
+    }
+
+    /// Likewise, but no constant of any kind.
+    pub(super) fn run_time_expression(&mut self, ty: Type, depth: u8) -> ExprId {
+        let value = self.expression(ty, depth);
+        let is_stored = |id: VariableId| {
+            matches!(self.program[id].storage, Storage::Member { .. } | Storage::Plain)
+        };
+        let may_be_constant = self.program.all(value, &mut |node| match node.op {
+            Op::Variable(variable) => !is_stored(variable),
+            _ => true,
+        });
+        if !may_be_constant && !self.program[value].is_constant {
+            return value;
+        }
+        let anchor = self.read(ANCHOR);
+        let anchor = self.program.convert(anchor, ty);
+        self.program.binary(Binary::Add, value, anchor)
     }
 
     /// An operation on operands of `depth`, or `None` for a leaf.
@@ -43,6 +62,10 @@ impl Builder<'_, '_> {
             (Ingredient::Subgroup, is_basic && self.may_cooperate()),
             (Ingredient::ImageLoad, is_basic && is_run_time && self.has_storage()),
             (Ingredient::Texture, is_basic && is_run_time),
+            (Ingredient::ImageLoad, is_basic && is_run_time),
+            (Ingredient::SpecConstant, is_basic && is_run_time),
+            (Ingredient::DotProduct, ty.is_integer() && is_run_time),
+            (Ingredient::NarrowAccess, is_basic && is_run_time),
         ]);
         match form {
             Some(Ingredient::Operator) => self.operator(ty, depth),
@@ -62,6 +85,9 @@ impl Builder<'_, '_> {
             Some(Ingredient::AtomicResult) => self.own_atomic(ty, depth),
             Some(Ingredient::Subgroup) => self.subgroup_operation(ty, depth),
             Some(Ingredient::Texture) => self.look_up(ty, depth),
+            Some(Ingredient::SpecConstant) => self.specialized_value(ty, depth),
+            Some(Ingredient::DotProduct) => self.dot_product(ty, depth),
+            Some(Ingredient::NarrowAccess) => self.narrow_load(ty),
             Some(Ingredient::ImageLoad) => self.image_value(ty),
             _ => None,
         }

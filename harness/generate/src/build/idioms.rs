@@ -1,11 +1,13 @@
 //! Formulas that algebraic rules look for, and their near misses, from a table.
 
-use super::{Builder, Mode};
+use std::cmp::Ordering;
+
+use super::{Builder, Mode, sized_idioms};
 use crate::ast::{Binary, ExprId, Op, Statement, Unary};
-use crate::builtins::BUILTINS;
+use crate::builtins::{BUILTINS, VULKAN_BUILTINS};
 use crate::guard::ANCHOR;
 use crate::ingredients::Ingredient;
-use crate::scalar::named::{BOOL, DOUBLE, FLOAT, INT, UINT};
+use crate::scalar::named::*;
 use crate::scalar::{Scalar, Value};
 use crate::types::{Basic, Type};
 use crate::version::Since;
@@ -15,15 +17,16 @@ use crate::version::Since;
 /// `x`, `y` and `z` are values, `a` and `b` any constants, `k` and `m` constants from 1 to 8, and
 /// `i` an index below 2. A number has the values' type, unless it ends in `i` or `u`. `vec2`,
 /// `mat2` and the names of scalars are constructors.
-struct Group {
-    scalars: &'static [Scalar],
+pub(super) struct Group {
+    pub(super) scalars: &'static [Scalar],
     /// Whether the values may be vectors.
-    takes_vectors: bool,
-    formulas: &'static [&'static str],
+    pub(super) takes_vectors: bool,
+    pub(super) formulas: &'static [&'static str],
 }
 
 const LETTERS: [&str; 7] = ["x", "y", "z", "a", "b", "k", "m"];
-const NUMBERS: &[Scalar] = &[INT, UINT, FLOAT, DOUBLE];
+const NUMBERS: &[Scalar] =
+    &[INT, UINT, FLOAT, DOUBLE, INT8, UINT8, INT16, UINT16, INT64, UINT64, FLOAT16];
 
 const GROUPS: &[Group] = &[
     Group {
@@ -79,12 +82,12 @@ const GROUPS: &[Group] = &[
         ],
     },
     Group {
-        scalars: &[INT, FLOAT, DOUBLE],
+        scalars: &[INT, FLOAT, DOUBLE, INT8, INT16, INT64, FLOAT16],
         takes_vectors: true,
         formulas: &["abs,sign abs,sign,neg x"],
     },
     Group {
-        scalars: &[FLOAT, DOUBLE],
+        scalars: &[FLOAT, DOUBLE, FLOAT16],
         takes_vectors: true,
         formulas: &["fma x y,0,1 z,0", "/ neg x neg y", "* / x y y", "floor,int floor,trunc x"],
     },
@@ -120,7 +123,7 @@ const GROUPS: &[Group] = &[
         ],
     },
     Group {
-        scalars: &[FLOAT, DOUBLE],
+        scalars: &[FLOAT, DOUBLE, FLOAT16],
         takes_vectors: false,
         formulas: &[
             "dot vec2 x y vec2 0 0,1",
@@ -176,6 +179,9 @@ const OPERATORS: [Binary; 19] = {
 struct Formula {
     words: std::str::Split<'static, char>,
     basic: Basic,
+    /// The types that `wide` and `narrow` convert to.
+    wide: Scalar,
+    narrow: Scalar,
     letters: [Option<ExprId>; LETTERS.len()],
 }
 
@@ -192,8 +198,11 @@ impl Builder<'_, '_> {
 
     /// One formula of the table, converted to `wanted`, which is no matrix.
     pub(super) fn idiom(&mut self, wanted: Basic) -> Option<ExprId> {
+        let has_sized = Scalar::ALL.iter().any(|&it| it.is_sized() && self.has_scalar(it));
+        let groups =
+            if has_sized && self.choices.one_in(2) { sized_idioms::GROUPS } else { GROUPS };
         let formulas =
-            GROUPS.iter().flat_map(|group| group.formulas.iter().map(move |it| (group, it)));
+            groups.iter().flat_map(|group| group.formulas.iter().map(move |it| (group, it)));
         let (group, text) = self.choices.pick(&formulas.collect::<Vec<_>>());
         let lacks = |word, has: bool| !has && text.contains(word);
         if self.mode == Mode::Constant
@@ -211,7 +220,19 @@ impl Builder<'_, '_> {
         };
         let basic = Basic::vector(scalar, if group.takes_vectors { wanted.rows } else { 1 });
         let letters = [None; LETTERS.len()];
-        let result = self.spell(&mut Formula { words: text.split(' '), basic, letters });
+        let mut other = |word, order| {
+            let fits = |it: Scalar| {
+                it != BOOL
+                    && it.is_floating() == scalar.is_floating()
+                    && it.bits().cmp(&scalar.bits()) == order
+            };
+            let other =
+                if text.contains(word) { self.scalar_where(fits) } else { return Some(scalar) };
+            fits(other).then_some(other)
+        };
+        let (wide, narrow) = (other("wide", Ordering::Greater)?, other("narrow", Ordering::Less)?);
+        let result =
+            self.spell(&mut Formula { words: text.split(' '), basic, wide, narrow, letters });
         (self.is_in_version(result) && self.is_permitted(result))
             .then(|| self.program.convert(result, wanted.into()))
     }
@@ -272,6 +293,12 @@ impl Builder<'_, '_> {
         if word == "i" {
             return self.in_mode(Mode::Pure, |builder| builder.small(2));
         }
+        let bits = formula.basic.scalar.bits();
+        if let Some(at) = ["w", "h", "l"].iter().position(|&it| it == word) {
+            return self
+                .program
+                .filled(formula.basic.into(), [bits, bits / 2, bits - 1][at].into());
+        }
         if let Ok(number) = word.trim_end_matches(['i', 'u']).parse::<i32>() {
             let basic = match word.chars().last() {
                 Some('i') => formula.basic.with_scalar(INT),
@@ -282,6 +309,10 @@ impl Builder<'_, '_> {
             return self.program.convert(literal, basic.into());
         }
         let first = self.spell(formula);
+        if let Some(at) = ["own", "wide", "narrow"].iter().position(|&it| it == word) {
+            let scalar = [formula.basic.scalar, formula.wide, formula.narrow][at];
+            return self.program.convert(first, self.basic_of(first).with_scalar(scalar).into());
+        }
         let (op, ty, arity) = meaning(word, self.basic_of(first));
         let operands: Vec<ExprId> =
             std::iter::once(first).chain((1..arity).map(|_| self.spell(formula))).collect();
@@ -325,10 +356,13 @@ fn meaning(word: &str, first: Basic) -> (Op, Type, usize) {
 }
 
 fn builtin(name: &str, first: Basic) -> (Op, Basic, usize) {
-    let call = BUILTINS.iter().filter(|builtin| builtin.name == name).find_map(|builtin| {
-        let fits = |generic: &&Basic| builtin.parameters[0].resolve(**generic) == first;
-        let result = builtin.result.resolve(*builtin.overloads.iter().find(fits)?);
-        Some((Op::Builtin(builtin), result, builtin.parameters.len()))
-    });
+    let call =
+        BUILTINS.iter().chain(&*VULKAN_BUILTINS).filter(|builtin| builtin.name == name).find_map(
+            |builtin| {
+                let fits = |generic: &&Basic| builtin.parameters[0].resolve(**generic) == first;
+                let result = builtin.result.resolve(*builtin.overloads.iter().find(fits)?);
+                Some((Op::Builtin(builtin), result, builtin.parameters.len()))
+            },
+        );
     call.expect("a formula calls only builtins that fit")
 }

@@ -31,7 +31,9 @@ impl Builder<'_, '_> {
             Scalar::INT if !self.allows(Since::FULL_INTEGERS) => {
                 Value::Int(self.word(scalar).cast_signed() % 100)
             }
-            Scalar::Signed(_) | Scalar::Unsigned(_) => Value::wrapping(scalar, self.word(scalar)),
+            Scalar::INT | Scalar::UINT => Value::wrapping(scalar, self.word(scalar)),
+            Scalar::Signed(_) | Scalar::Unsigned(_) => self.sized_integer(scalar),
+            Scalar::FLOAT16 => self.half(),
             Scalar::Floating(_) => Value::new(scalar, self.real_number()),
         }
     }
@@ -52,7 +54,7 @@ impl Builder<'_, '_> {
     }
 
     /// Mostly multiples of a quarter, with which arithmetic stays exact.
-    fn real_number(&mut self) -> f64 {
+    pub(super) fn real_number(&mut self) -> f64 {
         let choices = &mut self.choices;
         match choices.below(16) {
             0..=3 => f64::from(1 + choices.below(6)),

@@ -36,6 +36,7 @@ impl Loop {
             body,
             is_braceless: false,
             needs_fuel: None,
+            hint: None,
         }
     }
 }
@@ -107,7 +108,9 @@ impl Builder<'_, '_> {
         self.sequence_point();
         let ty = self.integer_type();
         let mut facts = Facts::bounded(passes);
+        let sized = self.sized_integer_type(|_| true).filter(|_| self.choices.one_in(3));
         let draw = match self.choices.below(16) {
+            _ if sized.is_some() => 15,
             13.. if !self.allows(Since::FULL_INTEGERS) => {
                 if self.has(Ingredient::Float) {
                     14
@@ -162,17 +165,20 @@ impl Builder<'_, '_> {
                 let bound = self.program.number(ty, f64::from(passes) / 2.0);
                 (self.program.number(ty, 0), Binary::Less, bound, (Binary::Add, 0.5))
             }
-            // Counts across an end of either integer type.
+            // Counts across an end of an integer type.
             _ => {
                 facts = Facts::default();
-                let scalar = ty.scalar().unwrap_or(Scalar::INT);
+                let scalar = sized.or(ty.scalar()).unwrap_or(Scalar::INT);
                 let first = self.choices.pick(&[0, scalar.top_bit()]);
                 let first = first.wrapping_sub(self.choices.below(4).into());
                 let [start, end] = [0, passes]
                     .map(|offset| Value::wrapping(scalar, first.wrapping_add(offset.into())));
+                // Within the range of a sized type, it may still cross that of its twin.
+                let is_ordered =
+                    sized.is_some() && start.number() < end.number() && self.choices.one_in(2);
                 (
                     self.program.literal(start),
-                    Binary::NotEqual,
+                    if is_ordered { Binary::Less } else { Binary::NotEqual },
                     self.program.literal(end),
                     (Binary::Add, 1.0),
                 )

@@ -11,6 +11,7 @@ mod digest;
 mod ends;
 mod expressions;
 mod fragments;
+mod hints;
 mod idioms;
 mod images;
 mod lanes;
@@ -23,11 +24,15 @@ mod parallel;
 mod patterns;
 mod placement;
 mod places;
+mod requirements;
 mod resources;
 mod results;
 mod scope;
 mod shape;
+mod sized;
+mod sized_idioms;
 mod small;
+mod specialization;
 mod stages;
 mod statements;
 mod stores;
@@ -166,6 +171,9 @@ struct Builder<'a, 'data> {
     globals: Vec<VariableId>,
     frame: Frame,
     mode: Mode,
+    /// The initialiser of a global constant is being built, with only the builtins that all compilers fold.
+    must_fold: bool,
+    next_constant_id: u32,
     /// Statements stop coming at this many expressions.
     size_limit: u32,
     /// An upper estimate of the expressions that one invocation evaluates.
@@ -220,6 +228,8 @@ pub(crate) fn program(mut choices: Choices, config: Config, max_size: u32) -> Pr
         frame: Frame::new(Type::VOID, 0, 1),
         mode: Mode::Pure,
         size_limit: size_limit.min(shape.max_size(version.is_vulkan())),
+        must_fold: false,
+        next_constant_id: 0,
         work: 0,
         // These get their variables below.
         local_index: ANCHOR,
@@ -246,6 +256,13 @@ pub(crate) fn program(mut choices: Choices, config: Config, max_size: u32) -> Pr
         builder.graphics()
     }
     builder.place_members();
+    if version.is_vulkan() {
+        builder.add_hints();
+        builder.derive_needs();
+    }
+    if builder.has(Ingredient::RelaxedPrecision) {
+        builder.program.relax_precisions(&mut builder.choices);
+    }
     builder.program
 }
 
@@ -261,6 +278,11 @@ impl Builder<'_, '_> {
 
     fn chance(&mut self, ingredient: Ingredient) -> bool {
         31 - self.choices.below(32) < self.weights.of(ingredient)
+    }
+
+    /// Like [`Self::chance`], but it takes no choice in a program that lacks the ingredient.
+    fn happens(&mut self, ingredient: Ingredient) -> bool {
+        self.has(ingredient) && self.chance(ingredient)
     }
 
     fn has(&self, ingredient: Ingredient) -> bool {
@@ -334,6 +356,7 @@ impl Builder<'_, '_> {
 
     fn compute(&mut self) {
         self.declare_globals();
+        self.declare_zeroed_shared();
         self.mode = Mode::Any;
         self.frame.flow.lanes = self.waves.map_or(Lanes::Open, |_| Lanes::All);
         self.size_limit += self.size() / 2;

@@ -122,6 +122,9 @@ impl Builder<'_, '_> {
             return self
                 .literal_of(ty, &|builder| Value::wrapping(scalar, builder.choices.pick(&counts)));
         }
+        if basic.is_scalar() && scalar.is_sized() {
+            return self.small_of(ty, bits);
+        }
         if basic.is_scalar() {
             return self.small(bits);
         }

@@ -1,7 +1,9 @@
 //! Once the blocks have all their members: arrays of blocks, and explicit offsets and alignments.
 
 use super::Builder;
+use super::resources::MAX_PUSH_BYTES;
 use crate::Stage;
+use crate::ast::BlockKind;
 use crate::descriptors::Slot;
 use crate::ingredients::Ingredient;
 
@@ -13,6 +15,10 @@ impl Builder<'_, '_> {
             if self.program.blocks[index].members.is_empty() {
                 continue;
             }
+            if self.program.blocks[index].kind == BlockKind::PushConstants {
+                self.place_push_constants(index);
+                continue;
+            }
             self.program.blocks[index].slot = self.new_slot();
             if self.chance(Ingredient::BlockArray) {
                 self.make_array(index);
@@ -20,6 +26,14 @@ impl Builder<'_, '_> {
             if self.has(Ingredient::ExplicitOffset) {
                 self.leave_gaps(index);
             }
+        }
+    }
+
+    /// They may start at an offset, as where another stage has the bytes before them.
+    fn place_push_constants(&mut self, index: usize) {
+        let first = self.program.blocks[index].members[0];
+        if self.program.buffer(index, 0).size + 32 <= MAX_PUSH_BYTES && self.choices.one_in(4) {
+            self.program[first].placement.offset = Some(32);
         }
     }
 

@@ -71,7 +71,7 @@ impl Builder<'_, '_> {
     }
 
     fn element(&mut self, value: ExprId, count: u8) -> ExprId {
-        let index = self.small(count);
+        let index = self.index_below(count);
         self.program.index(Op::Index, value, index)
     }
 
@@ -140,6 +140,10 @@ impl Builder<'_, '_> {
             self.mode > Mode::Constant && self.choices.below(4) as usize >= variables.len();
         if variables.iter().any(|&id| self.facts(id).is_unseen) && self.choices.one_in(2) {
             variables.retain(|&id| self.facts(id).is_unseen);
+        }
+        if let Some(basic) = ty.basic().filter(|_| wants_input && !self.may_be_stored(ty)) {
+            let wide = self.stored_value(self.storable(basic).into())?;
+            return Some(self.program.convert(wide, ty));
         }
         let input = if wants_input { self.input(ty) } else { None };
         let variable = input.or_else(|| self.choices.pick_recent(&variables))?;

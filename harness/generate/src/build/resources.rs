@@ -4,18 +4,22 @@ use super::Builder;
 use super::scope::Facts;
 use crate::Stage;
 use crate::ast::{Block, BlockKind, SizeStyle, Statement, Storage, VariableId};
-use crate::block_layout::Packing;
+use crate::block_layout::{BlockLayout, Packing};
 use crate::ingredients::Ingredient;
 use crate::scalar::{Scalar, Value};
-use crate::types::Type;
+use crate::types::{Basic, Type};
 use crate::version::Since;
 
-/// Every program has these blocks, in this order, and prints those that got a member.
-const BLOCKS: [(BlockKind, &str, &str); 3] = [
+/// Every program has these blocks, in this order, and prints those that got a member. Only Vulkan
+/// has the last.
+const BLOCKS: [(BlockKind, &str, &str); 4] = [
     (BlockKind::Results, "Results", "results"),
     (BlockKind::Inputs, "Inputs", "inputs"),
     (BlockKind::Uniform, "Settings", "settings"),
+    (BlockKind::PushConstants, "Pushed", "pushed"),
 ];
+/// What every device has.
+pub(super) const MAX_PUSH_BYTES: u32 = 128;
 /// No input is added once there are this many scalars, each of which is a line of the test.
 const MAX_INPUT_SCALARS: usize = 120;
 /// Each graphics stage may add this many vectors to the default block. OpenGL 2.0 promises 16.
@@ -23,7 +27,7 @@ const UNIFORM_VECTORS_PER_STAGE: u32 = 8;
 
 impl Builder<'_, '_> {
     pub(super) fn declare_resources(&mut self) {
-        for (kind, name, instance) in BLOCKS {
+        for (kind, name, instance) in BLOCKS.into_iter().take(3 + usize::from(self.is_vulkan())) {
             let qualifiers = match kind {
                 BlockKind::Results if !self.has(Ingredient::QualifiedResults) => [""; 7],
                 BlockKind::Results => ["", "", "", "", "coherent ", "restrict ", "volatile "],
@@ -37,10 +41,7 @@ impl Builder<'_, '_> {
                 instance: (self.allows(Since::BLOCK_INSTANCES) && self.choices.one_in(5))
                     .then(|| instance.to_owned()),
                 slot: None,
-                packing: match kind == BlockKind::Uniform || self.choices.one_in(3) {
-                    true => Packing::Std140,
-                    false => Packing::Std430,
-                },
+                packing: self.packing(kind),
                 is_row_major: self.chance(Ingredient::RowMajor),
                 qualifier: self.choices.pick(&qualifiers),
                 members: Vec::new(),
@@ -59,15 +60,41 @@ impl Builder<'_, '_> {
         self.program[anchor].contents = vec![Value::Int(self.choices.within(1..=3).into())];
         self.globals.push(anchor);
         self.declare_invocation_variables();
+        self.specialize_local_size();
         self.declare_checksum();
         if self.chance(Ingredient::RunTimeArray) {
             let element = self.fresh_type();
+            let element = if self.may_be_stored(element) { element } else { Type::INT };
             let ty = self.as_element(element).array(self.choices.within(2..=4));
             let tail = self.member(BlockKind::Inputs, "tail", ty, Facts::default());
             self.program[tail].size_style = SizeStyle::Implicit;
             self.program[tail].contents = self.values(ty);
             self.globals.push(tail);
         }
+    }
+
+    fn packing(&mut self, kind: BlockKind) -> Packing {
+        match kind {
+            _ if self.happens(Ingredient::ScalarLayout) => Packing::Scalar,
+            BlockKind::Uniform if self.happens(Ingredient::Std430Uniform) => Packing::Std430,
+            BlockKind::Uniform => Packing::Std140,
+            _ if self.choices.one_in(3) => Packing::Std140,
+            _ => Packing::Std430,
+        }
+    }
+
+    /// Whether there is room for it however it is laid out, if it gets a layout of its own.
+    fn fits_push_constants(&self, ty: Type) -> bool {
+        let index = BlockKind::PushConstants as usize;
+        let Some(block) = self.program.blocks.get(index).filter(|_| self.is_vulkan()) else {
+            return false;
+        };
+        let end = block.members.iter().fold(0, |end, &id| self.program.place(block, id, end).end);
+        [false, true].into_iter().all(|is_row_major| {
+            let layout =
+                BlockLayout { types: &self.program.types, packing: block.packing, is_row_major };
+            layout.start(ty, end, None, None) + layout.extent(ty).size <= MAX_PUSH_BYTES
+        })
     }
 
     fn fits_default_block(&self, ty: Type) -> bool {
@@ -107,9 +134,22 @@ impl Builder<'_, '_> {
 
     /// A new input that contains a value of type `ty`, if there is room for one.
     pub(super) fn input(&mut self, ty: Type) -> Option<VariableId> {
+        let ty = self.input_type(ty)?;
+        Some(self.any_input(ty, Facts::default(), Self::values))
+    }
+
+    /// Likewise, but a member of a block that no expression can pick.
+    pub(super) fn input_in_block(&mut self, ty: Type) -> Option<VariableId> {
+        let ty = self.input_type(ty)?;
+        Some(self.stored_input(ty, Facts::default(), Self::values))
+    }
+
+    /// `ty` or an array of it.
+    fn input_type(&mut self, ty: Type) -> Option<Type> {
         let scalars: usize =
             self.program.variables.iter().map(|variable| variable.contents.len()).sum();
         if scalars >= MAX_INPUT_SCALARS
+            || !self.may_be_stored(ty)
             || ty.scalar() == Some(Scalar::BOOL) && !self.has(Ingredient::BoolInBlock)
         {
             return None;
@@ -119,7 +159,7 @@ impl Builder<'_, '_> {
         } else {
             ty
         };
-        self.has_room_for_input(ty).then(|| self.any_input(ty, Facts::default(), Self::values))
+        self.has_room_for_input(ty).then_some(ty)
     }
 
     /// A new input in `0..limit`.
@@ -134,6 +174,22 @@ impl Builder<'_, '_> {
     }
 
     fn any_input(
+        &mut self,
+        ty: Type,
+        facts: Facts,
+        values: impl Fn(&mut Self, Type) -> Vec<Value>,
+    ) -> VariableId {
+        // The first input is the anchor of guards, which must not be a constant of any kind.
+        let may_specialize = ty.basic().is_some_and(Basic::is_scalar) && !self.facts.is_empty();
+        if may_specialize && self.happens(Ingredient::SpecConstant) {
+            return self.specialization_constant(ty, facts, values);
+        }
+        let input = self.stored_input(ty, facts, values);
+        self.globals.push(input);
+        input
+    }
+
+    fn stored_input(
         &mut self,
         ty: Type,
         mut facts: Facts,
@@ -155,18 +211,23 @@ impl Builder<'_, '_> {
                     && (is_settable || may_initialize)
                     && self.fits_default_block(ty),
             ),
+            (Ingredient::PushConstant, self.fits_push_constants(ty)),
         ];
         let last_resort =
             if self.is_vulkan() { Ingredient::UniformBlock } else { Ingredient::DefaultUniform };
         let source = self.choose(&sources).or(Some(last_resort));
         let owner = self.lot.or(self.invocation);
         let copies = owner.and_then(|it| self.facts(it).below).unwrap_or(1);
-        let may_diverge = source != Some(Ingredient::DefaultUniform)
-            && scalars * u32::from(copies) <= 24
-            && self.may_be_element(ty);
+        let may_diverge =
+            !matches!(source, Some(Ingredient::DefaultUniform | Ingredient::PushConstant))
+                && scalars * u32::from(copies) <= 24
+                && self.may_be_element(ty);
         facts.owner = owner.filter(|_| may_diverge && self.chance(Ingredient::Divergence));
         let input = match source {
             Some(Ingredient::UniformBlock) => self.member(BlockKind::Uniform, "u", ty, facts),
+            Some(Ingredient::PushConstant) => {
+                self.member(BlockKind::PushConstants, "pc", ty, facts)
+            }
             Some(Ingredient::DefaultUniform) => self.variable("u", ty, Storage::Uniform, facts),
             _ => self.member(BlockKind::Inputs, "in", ty, facts),
         };
@@ -183,7 +244,6 @@ impl Builder<'_, '_> {
         } else {
             self.program[input].contents = contents;
         }
-        self.globals.push(input);
         input
     }
 
@@ -191,7 +251,7 @@ impl Builder<'_, '_> {
     /// driver has optimised away is an error.
     pub(super) fn echo_uniforms(&mut self) -> Vec<Statement> {
         let mut uniforms = self.program.globals.clone();
-        uniforms.retain(|&id| !self.program[id].contents.is_empty());
+        uniforms.retain(|&id| !self.program[id].contents.is_empty() && !self.is_vulkan());
         let echo = |uniform: VariableId| {
             let result = self.result(self.program[uniform].ty);
             let (target, value) = (self.read(result), self.read(uniform));

@@ -70,6 +70,7 @@ impl Builder<'_, '_> {
         let is_allowed = self.stage == Stage::Compute
             && !self.frame.is_pure
             && self.may_be_result(ty)
+            && self.may_be_stored(ty)
             && self.has_room_for_result(ty);
         let result = is_allowed.then(|| self.result(ty))?;
         self.globals.push(result);
@@ -87,17 +88,19 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Mixes an integer or a boolean into the checksum, unless an unordered operand uses that, or
-    /// it would lose bits.
-    pub(super) fn mix_in(&mut self, value: ExprId) -> Option<Statement> {
+    /// Mixes an integer or a boolean into the checksum, unless an unordered operand uses that.
+    pub(super) fn mix_in(&mut self, mut value: ExprId) -> Option<Statement> {
         if !self.may_write(self.checksum) {
             return None;
         }
         if self.stage != Stage::Compute {
             return Some(self.digest_scalar(value));
         }
-        if self.program[value].ty.scalar()?.bits() > Scalar::UINT.bits() {
-            return None;
+        if self.program[value].ty.scalar()?.bits() == 64 {
+            // The high half of the product is the sum of both halves.
+            value = self.program.convert(value, Scalar::UINT64.into());
+            value = self.program.with_number(Binary::Multiply, value, 4_294_967_297.0);
+            value = self.program.with_number(Binary::ShiftRight, value, 32);
         }
         let (target, old) = (self.read(self.checksum), self.read(self.checksum));
         self.note_write(self.checksum);
@@ -144,6 +147,7 @@ impl Builder<'_, '_> {
             return Some(mixed);
         }
         while !self.may_be_result(ty)
+            || ty.basic().is_none() && !self.may_be_stored(ty)
             || self.program.types.scalar_count(ty) > 1 && !self.has_room_for_result(ty)
         {
             ty = self.choices.pick(&self.program.types.parts(ty));
@@ -155,10 +159,16 @@ impl Builder<'_, '_> {
             ty = basic.with_scalar(self.word_type().scalar()?).into();
             value = self.program.convert(value, ty);
         }
-        if ty.basic().is_some_and(|basic| basic.is_scalar() && !basic.scalar.is_floating())
+        if let Some(basic) = ty.basic().filter(|it| it.is_scalar() && !it.scalar.is_floating())
+            // The stores of sized types are worth testing too.
+            && !(basic.scalar.is_sized() && self.has_room_for_result(ty) && self.choices.one_in(3))
             && let Some(mixed) = self.mix_in(value)
         {
             return Some(mixed);
+        }
+        if let Some(basic) = ty.basic() {
+            ty = self.storable(basic).into();
+            value = self.program.convert(value, ty);
         }
         let is_number = ty.scalar().is_some_and(|scalar| scalar != Scalar::BOOL);
         let earlier = if is_number { self.result_to_share(ty) } else { None };

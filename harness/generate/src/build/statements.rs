@@ -31,6 +31,11 @@ impl Builder<'_, '_> {
             (Ingredient::Assignment, true),
             (Ingredient::Declaration, true),
             (Ingredient::Store, has_effects),
+            (Ingredient::NarrowAccess, has_effects),
+            (
+                Ingredient::SpecializedArray,
+                may_nest && self.has(Ingredient::SpecConstant) && self.can_afford(80),
+            ),
             (Ingredient::Trace, has_effects && flow.nesting > 0),
             (Ingredient::If, may_nest),
             (Ingredient::CheckedUse, self.has_levels(1)),
@@ -82,6 +87,8 @@ impl Builder<'_, '_> {
         match form {
             Ingredient::Declaration => self.declaration(out),
             Ingredient::Store => out.extend(self.store(depth)),
+            Ingredient::NarrowAccess => out.extend(self.narrow_store(depth)),
+            Ingredient::SpecializedArray => self.specialized_array(out),
             Ingredient::Trace => out.extend(self.trace()),
             Ingredient::If => out.push(self.branch()),
             Ingredient::CheckedUse => out.extend(self.apart(Self::checked_use)),

@@ -142,9 +142,13 @@ impl Builder<'_, '_> {
         let Some(basic) = ty.basic().filter(|_| self.chance(Ingredient::ImplicitConversion)) else {
             return ty;
         };
-        let narrower = self.choices.pick_any(&basic.scalar.narrower(self.allowed));
+        let mut narrower = basic.scalar.narrower(self.allowed);
+        narrower.retain(|&scalar| !scalar.is_sized() || self.has_scalar(scalar));
+        let narrower = self.choices.pick_any(&narrower);
         let narrower = narrower.filter(|&scalar| match (scalar, basic.scalar) {
             _ if basic.is_matrix() => scalar.is_floating(),
+            // It may overflow, and has no place for a guard.
+            (Scalar::UINT16, Scalar::FLOAT16) => false,
             (_, Scalar::UINT) => self.allows(Since::CONVERSION_TO_UINT),
             (Scalar::UINT, _) => self.allows(Since::FULL_INTEGERS),
             _ => true,

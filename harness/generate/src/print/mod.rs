@@ -152,16 +152,16 @@ impl<'a> Printer<'a> {
     }
 
     fn local_size(&mut self) {
-        self.text("layout(");
-        for (axis, size) in ["local_size_x", ", local_size_y", ", local_size_z"]
-            .into_iter()
-            .zip(self.program.local_size)
-        {
-            if size > 1 || axis.ends_with('x') {
-                self.show(format_args!("{axis} = {size}"));
+        let mut qualifiers = Vec::new();
+        for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+            let specialized = self.program.specialized_size.filter(|it| it.axis == axis);
+            let size = specialized.map_or(self.program.local_size[axis], |it| it.default);
+            if size > 1 || axis == 0 && specialized.is_none() {
+                qualifiers.push(format!("local_size_{name} = {size}"));
             }
+            qualifiers.extend(specialized.map(|it| format!("local_size_{name}_id = {}", it.id)));
         }
-        self.text(") in;\n\n");
+        self.show(format_args!("layout({}) in;\n\n", qualifiers.join(", ")));
     }
 
     fn structs(&mut self) {
@@ -310,7 +310,9 @@ impl<'a> Printer<'a> {
             self.text("[");
             match style {
                 SizeStyle::Implicit if dimension == 0 => {}
-                SizeStyle::Computed(size) if dimension == 0 => self.argument(size),
+                SizeStyle::Computed(size) | SizeStyle::Specialized(size) if dimension == 0 => {
+                    self.argument(size)
+                }
                 _ => self.show(size),
             }
             self.text("]");
@@ -321,6 +323,9 @@ impl<'a> Printer<'a> {
         self.text(match variable.storage {
             Storage::Input | Storage::Output => return self.port_qualifiers(variable),
             Storage::Const => "const ",
+            Storage::Specialized(id) => {
+                return self.show(format_args!("layout(constant_id = {id}) const "));
+            }
             Storage::In => "in ",
             Storage::Out => "out ",
             Storage::InOut => "inout ",
@@ -335,6 +340,7 @@ impl<'a> Printer<'a> {
     /// Variables of one type and storage, without the semicolon.
     fn declaration(&mut self, variables: &[VariableId]) {
         let first = &self.program[variables[0]];
+        self.text(if first.is_precise { "precise " } else { "" });
         self.storage(first);
         self.precision(first.ty, variables.iter().copied().map(Holder::Variable));
         let has_sized_type = first.size_style == SizeStyle::AfterType;

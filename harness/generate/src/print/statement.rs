@@ -68,6 +68,15 @@ impl Printer<'_> {
     }
 
     fn statement(&mut self, statement: &Statement) {
+        let hint = match statement {
+            Statement::If { condition: tested, .. }
+            | Statement::Switch { selector: tested, .. } => {
+                self.program.branch_hints.get(tested).copied()
+            }
+            Statement::Loop(the_loop) => the_loop.hint,
+            _ => None,
+        };
+        hint.inspect(|hint| self.show(format_args!("[[{hint}]] ")));
         match statement {
             Statement::Block(statements) => {
                 self.text("{");

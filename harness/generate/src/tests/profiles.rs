@@ -2,7 +2,7 @@
 
 use arbitrary::Unstructured;
 
-use crate::builtins::BUILTINS;
+use crate::builtins::{BUILTINS, VULKAN_BUILTINS};
 use crate::{Config, Ingredient, Profile, Scalar, generate, seed_bytes};
 
 #[test]
@@ -30,8 +30,9 @@ fn an_ingredient_that_is_left_out_does_not_come_up() {
 /// The overloads are lists, to which a new type has to be added.
 #[test]
 fn every_scalar_has_builtins() {
-    for scalar in Scalar::ALL.iter().filter(|it| !it.is_sized()) {
-        let mut overloads = BUILTINS.iter().flat_map(|builtin| &builtin.overloads);
+    for scalar in Scalar::ALL {
+        let mut overloads =
+            BUILTINS.iter().chain(&*VULKAN_BUILTINS).flat_map(|builtin| &builtin.overloads);
         assert!(overloads.any(|overload| overload.scalar == *scalar), "{scalar}");
     }
 }
