@@ -218,6 +218,12 @@ impl Builtin {
                 Some(Ingredient::ScalarGeometry)
             }
             "matrixCompMult" => Some(Ingredient::MatrixCompMult),
+            "bitfieldExtract" | "bitfieldInsert" | "bitfieldReverse" | "bitCount" | "findLSB"
+            | "findMSB"
+                if generic.scalar.is_sized() =>
+            {
+                Some(Ingredient::SizedBitFunction)
+            }
             _ if self.is_integer_dot() => Some(Ingredient::DotProduct),
             _ => self.has_outputs().then_some(Ingredient::BuiltinWithOutputs),
         }

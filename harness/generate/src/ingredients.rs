@@ -201,6 +201,8 @@ ingredients! {
     Storage16: 4, 3;
     /// A load or a store of such a number with a conversion, which needs no arithmetic on it.
     NarrowAccess: 4, 1;
+    /// Such as `bitCount` on those integers. Vulkan has few of them, so a compiler must widen.
+    SizedBitFunction: 1, 1;
     DotProduct: 4, 1;
 
     SpecConstant: 4, 2;

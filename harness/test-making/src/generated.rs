@@ -167,7 +167,8 @@ fn check(
     Section { stage, source, .. }: &Section,
 ) -> Result<Unit, Error> {
     let (options, pipeline) = (shakedown_syntax::Options::new(*stage), test.pipeline.as_ref());
-    let (unit, diagnostics) = shakedown_reference_machine::check(source, options, pipeline, checker);
+    let (unit, diagnostics) =
+        shakedown_reference_machine::check(source, options, pipeline, checker);
     match diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
         None => Ok(unit),
         Some(first) => Err(Error::Rejected {

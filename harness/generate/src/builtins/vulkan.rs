@@ -45,8 +45,8 @@ pub(super) const FAMILIES: &[Family] = families! {
     "unpackInt2x32", &[INT], Only(2), [ONE.packed()] => SAME;
     "unpackUint2x32", &[UINT], Only(2), [ONE.packed()] => SAME;
 
-    "bitfieldExtract", NARROW, UpToVectors, [SAME, BIT, BIT] => SAME;
-    "bitfieldInsert", NARROW, UpToVectors, [SAME, SAME, BIT, BIT] => SAME;
+    "bitfieldExtract", NARROW, UpToVectors, [SAME, BIT.signed(), BIT.signed()] => SAME;
+    "bitfieldInsert", NARROW, UpToVectors, [SAME, SAME, BIT.signed(), BIT.signed()] => SAME;
     "bitfieldReverse", NARROW, UpToVectors, [SAME] => SAME;
     "bitCount findLSB findMSB", &[INT8, UINT8, INT16, UINT16, INT64, UINT64], UpToVectors,
         [SAME] => SAME.signed();
