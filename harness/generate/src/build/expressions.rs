@@ -62,7 +62,6 @@ impl Builder<'_, '_> {
             (Ingredient::Subgroup, is_basic && self.may_cooperate()),
             (Ingredient::ImageLoad, is_basic && is_run_time && self.has_storage()),
             (Ingredient::Texture, is_basic && is_run_time),
-            (Ingredient::ImageLoad, is_basic && is_run_time),
             (Ingredient::SpecConstant, is_basic && is_run_time),
             (Ingredient::DotProduct, ty.is_integer() && is_run_time),
             (Ingredient::NarrowAccess, is_basic && is_run_time),
