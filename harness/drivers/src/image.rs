@@ -1,6 +1,5 @@
-//! Images in host memory, and the names of their formats in each API.
+//! OpenGL's images in host memory, and the names of their formats.
 
-use ash::vk::Format as Vk;
 use shakedown_test_files::{Scalar, Stop, TextureFormat};
 
 /// How a format holds one component.
@@ -25,17 +24,16 @@ pub(crate) struct Format {
     pub(crate) channel: Channel,
     pub(crate) channels: usize,
     pub(crate) gl: u32,
-    pub(crate) vulkan: Vk,
 }
 
-const FORMATS: [(&str, Channel, usize, u32, Vk); 7] = [
-    ("r32f", Channel::Float32, 1, glow::R32F, Vk::R32_SFLOAT),
-    ("rg32f", Channel::Float32, 2, glow::RG32F, Vk::R32G32_SFLOAT),
-    ("rgba32f", Channel::Float32, 4, glow::RGBA32F, Vk::R32G32B32A32_SFLOAT),
-    ("r32i", Channel::Int32, 1, glow::R32I, Vk::R32_SINT),
-    ("rg32i", Channel::Int32, 2, glow::RG32I, Vk::R32G32_SINT),
-    ("rgba32i", Channel::Int32, 4, glow::RGBA32I, Vk::R32G32B32A32_SINT),
-    ("rgba8", Channel::Unorm8, 4, glow::RGBA8, Vk::R8G8B8A8_UNORM),
+const FORMATS: [(&str, Channel, usize, u32); 7] = [
+    ("r32f", Channel::Float32, 1, glow::R32F),
+    ("rg32f", Channel::Float32, 2, glow::RG32F),
+    ("rgba32f", Channel::Float32, 4, glow::RGBA32F),
+    ("r32i", Channel::Int32, 1, glow::R32I),
+    ("rg32i", Channel::Int32, 2, glow::RG32I),
+    ("rgba32i", Channel::Int32, 4, glow::RGBA32I),
+    ("rgba8", Channel::Unorm8, 4, glow::RGBA8),
 ];
 
 /// A 2D image. `bytes` holds exactly its texels, row by row with no padding.
@@ -52,7 +50,7 @@ impl Image {
         texels: &mut dyn Iterator<Item = [Scalar; 4]>,
     ) -> Result<Self, Stop> {
         let row = FORMATS.into_iter().find(|row| row.0 == format.qualifier());
-        let (_, channel, channels, gl, vulkan) =
+        let (_, channel, channels, gl) =
             row.ok_or_else(|| Stop::Unsupported(format!("the texture format {format}")))?;
         let mut bytes = Vec::new();
         for component in texels.flat_map(|texel| texel.into_iter().take(channels)) {
@@ -64,7 +62,7 @@ impl Image {
             }
         }
         bytes.resize(size[0] as usize * size[1] as usize * channels * channel.size(), 0);
-        Ok(Self { size, format: Format { channel, channels, gl, vulkan }, bytes })
+        Ok(Self { size, format: Format { channel, channels, gl }, bytes })
     }
 
     /// A texel of a floating-point or normalised format.

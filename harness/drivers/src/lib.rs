@@ -17,4 +17,4 @@ pub use fault::Fault;
 pub use gl::{Api, Display, Gl, GlProgram, GlShader, Linking, Resource};
 pub use machine::{Device, DriverMachine, Memory};
 pub use missing::Missing;
-pub use vulkan::{Bindings, Vulkan};
+pub use vulkan::{Vulkan, VulkanMachine, VulkanProgram};

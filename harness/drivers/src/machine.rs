@@ -63,7 +63,7 @@ pub(crate) fn store(bytes: &mut [u8], value: Scalar) {
 }
 
 /// Reads a value from the start of `bytes`.
-fn load(bytes: &[u8], kind: ScalarType) -> Observed {
+pub(crate) fn load(bytes: &[u8], kind: ScalarType) -> Observed {
     let mut whole = [0; size_of::<u64>()];
     whole[low_bytes(kind)].copy_from_slice(&bytes[..kind.size() as usize]);
     Observed::Exact(Scalar::from_bits(kind, u64::from_ne_bytes(whole)))

@@ -1,104 +1,67 @@
-//! A Vulkan device with a compute queue, and what it supports.
+//! A Vulkan device, and what it supports.
 
-mod dispatch;
+mod canvas;
+mod commands;
+mod descriptors;
+mod device;
 mod errors;
+mod features;
+mod fit;
+mod graphics;
+mod images;
+mod instance;
+mod limits;
+mod machine;
 mod module;
-mod resources;
+mod objects;
+mod pipeline;
+mod program;
+mod sampler;
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::env;
-use std::marker::PhantomData;
-use std::ops::Deref;
+use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow};
-use ash::ext::debug_report;
+use anyhow::{Context, Result};
 use ash::vk;
+use shakedown_test_files::{Stage, Stop};
 
-pub use dispatch::Bindings;
+pub use machine::VulkanMachine;
+pub use program::VulkanProgram;
 
 use crate::choice;
+use device::Device;
+use features::{Chain, Offer};
+use instance::{API_VERSION, Instance, Queue};
 
-/// The newest version whose SPIR-V is taken.
-const API_VERSION: u32 = vk::API_VERSION_1_3;
+/// The stages that a pipeline may have.
+const STAGES: [(Stage, vk::ShaderStageFlags); 4] = [
+    (Stage::Vertex, vk::ShaderStageFlags::VERTEX),
+    (Stage::Geometry, vk::ShaderStageFlags::GEOMETRY),
+    (Stage::Fragment, vk::ShaderStageFlags::FRAGMENT),
+    (Stage::Compute, vk::ShaderStageFlags::COMPUTE),
+];
 
-/// A device that can run compute shaders.
+/// A physical device that can run compute shaders. Only one thread can use it.
 pub struct Vulkan {
-    device: ash::Device,
+    /// The most recently used comes last. They are dropped before the instance.
+    devices: RefCell<Vec<Rc<Device>>>,
     instance: Instance,
     physical: vk::PhysicalDevice,
-    queue_family: u32,
+    queue: Queue,
     properties: vk::PhysicalDeviceProperties,
-    features: vk::PhysicalDeviceFeatures,
-    /// Two threads must not use the queue at once.
-    _not_sync: PhantomData<Cell<()>>,
+    subgroups: vk::PhysicalDeviceSubgroupProperties<'static>,
+    size_control: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>,
+    offer: Offer,
 }
 
-/// The loader, with the drivers that it has found.
-struct Instance {
-    calls: ash::Instance,
-    /// The extension through which a driver tells of errors, if there is one.
-    reports: Option<debug_report::Instance>,
-    /// It keeps the library loaded.
-    _entry: ash::Entry,
+/// Skips a case unless the device has `what` it needs.
+fn require(holds: bool, what: &str) -> Result<(), Stop> {
+    if holds { Ok(()) } else { Err(Stop::Unsupported(format!("{what}, on this Vulkan device"))) }
 }
 
-impl Instance {
-    fn open() -> Result<Self> {
-        // SAFETY: the system's loader has the interface that the crate declares for it.
-        let entry = unsafe { ash::Entry::load() }
-            .map_err(|error| anyhow!("cannot load Vulkan: {error}"))?;
-        let application = vk::ApplicationInfo::default().api_version(API_VERSION);
-        // SAFETY: no layer is named.
-        let offered = unsafe { entry.enumerate_instance_extension_properties(None) };
-        let has_reports = (offered.iter().flatten())
-            .any(|it| it.extension_name_as_c_str() == Ok(debug_report::NAME));
-        let extensions = Vec::from_iter(has_reports.then_some(debug_report::NAME.as_ptr()));
-        let info = vk::InstanceCreateInfo::default()
-            .application_info(&application)
-            .enabled_extension_names(&extensions);
-        // SAFETY: `info` borrows all that it points to.
-        let calls = unsafe { entry.create_instance(&info, None) }
-            .map_err(|error| anyhow!("Vulkan has no driver that works: {error:?}"))?;
-        let reports = has_reports.then(|| debug_report::Instance::new(&entry, &calls));
-        Ok(Self { calls, reports, _entry: entry })
-    }
-
-    /// The devices that can run compute shaders, each with the family of such a queue.
-    fn devices(&self) -> Result<Vec<(vk::PhysicalDevice, u32)>> {
-        // SAFETY: the instance is alive.
-        let devices = unsafe { self.enumerate_physical_devices() }
-            .map_err(|error| anyhow!("Vulkan lists no device: {error:?}"))?;
-        let compute_queue = |physical| {
-            // SAFETY: the device is the instance's own.
-            let queues = unsafe { self.get_physical_device_queue_family_properties(physical) };
-            let family =
-                queues.iter().position(|it| it.queue_flags.contains(vk::QueueFlags::COMPUTE));
-            Some((physical, family? as u32))
-        };
-        Ok(devices.into_iter().filter_map(compute_queue).collect())
-    }
-
-    /// That of one of its [devices](Self::devices).
-    fn name(&self, physical: vk::PhysicalDevice) -> String {
-        // SAFETY: the device is the instance's own.
-        let properties = unsafe { self.get_physical_device_properties(physical) };
-        properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
-    }
-}
-
-impl Deref for Instance {
-    type Target = ash::Instance;
-
-    fn deref(&self) -> &ash::Instance {
-        &self.calls
-    }
-}
-
-impl Drop for Instance {
-    fn drop(&mut self) {
-        // SAFETY: a `Vulkan` destroys its device before its instance is dropped.
-        unsafe { self.calls.destroy_instance(None) }
-    }
+fn bad_script(why: String) -> Stop {
+    Stop::BadScript(why.into())
 }
 
 impl Vulkan {
@@ -109,49 +72,54 @@ impl Vulkan {
         choice::list(devices.into_iter().map(|device| Ok(instance.name(device.0))))
     }
 
-    /// Opens the device that `choice` names, or else the first, with all its features. An error says
-    /// what is missing.
+    /// Opens the device that `choice` names, or else the first. An error says what is missing.
     pub fn open(choice: Option<&str>) -> Result<Self> {
         let instance = Instance::open()?;
         let devices = instance.devices()?;
-        let &(physical, queue_family) = match choice {
+        let &(physical, queue) = match choice {
             Some(choice) => choice::choose(&devices, choice, |it| Ok(instance.name(it.0)))?,
             None => devices.first().context("Vulkan has no compute device")?,
         };
         // SAFETY: the device is the instance's own.
         let properties = unsafe { instance.get_physical_device_properties(physical) };
+        let minor = vk::api_version_minor(properties.api_version.min(API_VERSION));
         // SAFETY: likewise.
-        let features = unsafe { instance.get_physical_device_features(physical) };
-        // Applications run without it, and it would hide a wrong address.
-        let features = features.robust_buffer_access(false);
-        let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family);
-        let queues = [queue.queue_priorities(&[1.0])];
-        let info =
-            vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&features);
-        // SAFETY: the queue family and the features are the device's own.
-        let device = unsafe { instance.create_device(physical, &info, None) }
-            .map_err(|error| anyhow!("cannot open the Vulkan device: {error:?}"))?;
-        Ok(Self {
-            device,
-            instance,
-            physical,
-            queue_family,
-            properties,
-            features,
-            _not_sync: PhantomData,
-        })
+        let extensions = unsafe { instance.enumerate_device_extension_properties(physical) };
+        let extensions = extensions.iter().flatten().flat_map(|it| it.extension_name_as_c_str());
+        let extensions = extensions.map(|it| it.to_string_lossy().into_owned()).collect();
+        let subgroups =
+            if minor > 0 { more_properties(&instance, physical) } else { Default::default() };
+        let offer = Offer::new(minor, extensions, &subgroups, |chain: &mut Chain| {
+            // SAFETY: the chain has only structures that the device knows, and none but the first
+            // on Vulkan 1.0.
+            unsafe {
+                let head = &mut *chain.head();
+                match minor {
+                    0 => head.features = instance.get_physical_device_features(physical),
+                    _ => instance.get_physical_device_features2(physical, head),
+                }
+            }
+        });
+        let size_control = match offer.has("subgroupSizeControl") {
+            true => more_properties(&instance, physical),
+            false => Default::default(),
+        };
+        let devices = RefCell::default();
+        let vulkan =
+            Self { devices, instance, physical, queue, properties, subgroups, size_control, offer };
+        let plain = vulkan.device(vulkan.offer.enable([].into_iter())).map(drop);
+        plain.map_err(|error| anyhow::anyhow!("cannot open the Vulkan device: {error:?}"))?;
+        Ok(vulkan)
     }
 
     /// The versions of Vulkan and of the driver, and the device's name.
     pub fn description(&self) -> String {
-        let version = self.properties.api_version;
-        let mut driver = vk::PhysicalDeviceDriverProperties::default();
-        if version >= vk::API_VERSION_1_2 {
-            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
-            // SAFETY: the device is the instance's own, and its version has both structures.
-            unsafe { self.instance.get_physical_device_properties2(self.physical, &mut all) };
-        }
+        let driver: vk::PhysicalDeviceDriverProperties = match self.offer.minor {
+            2.. => more_properties(&self.instance, self.physical),
+            _ => Default::default(),
+        };
         let driver = driver.driver_info_as_c_str().unwrap_or_default().to_string_lossy();
+        let version = self.properties.api_version;
         let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
         format!("Vulkan {major}.{minor} {driver}, {}", self.name())
     }
@@ -168,20 +136,39 @@ impl Vulkan {
             || name.contains("RADV") && env::var_os("RADV_FORCE_FAMILY").is_some()
     }
 
-    /// How much the `shared` variables of a shader may take.
-    pub fn max_shared_bytes(&self) -> u32 {
-        self.properties.limits.max_compute_shared_memory_size
+    /// Whether it has a feature such as `shaderInt8`, an extension, a version such as `Vulkan 1.2`,
+    /// or what Amber calls `SubgroupSupportedOperations.vote` and the like.
+    pub fn has(&self, name: &str) -> bool {
+        self.offer.has(name)
     }
 
-    /// Whether shaders may use `double`.
-    pub fn has_doubles(&self) -> bool {
-        self.features.shader_float64 == vk::TRUE
+    /// Whether it takes graphics pipelines.
+    pub fn draws(&self) -> bool {
+        self.queue.draws
+    }
+
+    /// The size of a subgroup where a pipeline asks for none.
+    pub fn subgroup_size(&self) -> Option<u32> {
+        Some(self.subgroups.subgroup_size).filter(|&size| size > 0)
+    }
+
+    /// The sizes of a subgroup that a compute pipeline can require.
+    pub fn subgroup_sizes(&self) -> Vec<u32> {
+        let control = &self.size_control;
+        let can = control.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE);
+        let sizes = control.min_subgroup_size..=control.max_subgroup_size;
+        (0..u32::BITS).map(|shift| 1 << shift).filter(|size| can && sizes.contains(size)).collect()
     }
 }
 
-impl Drop for Vulkan {
-    fn drop(&mut self) {
-        // SAFETY: every object of the device is destroyed by the dispatch that made it.
-        unsafe { self.device.destroy_device(None) }
-    }
+/// The device must have Vulkan 1.1, and know `T`.
+fn more_properties<T>(instance: &Instance, physical: vk::PhysicalDevice) -> T
+where
+    T: Default + vk::ExtendsPhysicalDeviceProperties2,
+{
+    let mut wanted = T::default();
+    let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut wanted);
+    // SAFETY: the device is the instance's own, and has both structures.
+    unsafe { instance.get_physical_device_properties2(physical, &mut all) };
+    wanted
 }

@@ -43,6 +43,15 @@ pub enum DescriptorKind {
     Sampler,
 }
 
+impl DescriptorKind {
+    /// Whether it fits a variable of a shader, which may take either half of a combined one.
+    pub fn serves(self, declared: Self) -> bool {
+        self == declared
+            || self == Self::CombinedImageSampler
+                && matches!(declared, Self::SampledImage | Self::Sampler)
+    }
+}
+
 /// One binding of one set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Descriptor {

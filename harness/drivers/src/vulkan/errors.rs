@@ -12,7 +12,7 @@ use ash::ext::debug_report;
 use ash::prelude::VkResult;
 use ash::vk;
 
-use super::Instance;
+use super::instance::Instance;
 
 /// Only the end of a dead process's output is kept.
 const MAX_CHARACTERS: usize = 800;

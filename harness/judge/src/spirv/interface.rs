@@ -112,10 +112,6 @@ fn resource_misfit(pipeline: &Pipeline, resource: &Resource) -> Option<Misfit> {
     Some(Misfit { cause, detail: format!("{kind} {place}") })
 }
 
-/// A shader may take either half of a combined image sampler.
 fn serves(bound: DescriptorKind, declared: ResourceKind) -> bool {
-    use DescriptorKind::{CombinedImageSampler, SampledImage, Sampler};
-    declared == ResourceKind::Descriptor(bound)
-        || bound == CombinedImageSampler
-            && matches!(declared, ResourceKind::Descriptor(SampledImage | Sampler))
+    matches!(declared, ResourceKind::Descriptor(kind) if bound.serves(kind))
 }

@@ -1,6 +1,7 @@
 //! The target `vulkan`: Shakedown's SPIR-V, at both levels, on the driver.
 
 mod compile_only;
+mod narrowing;
 
 use anyhow::{Result, bail};
 use shakedown_cases::TestFile;
@@ -10,7 +11,9 @@ use shakedown_judge::our_compiler;
 use shakedown_judge::spirv::RunsModules;
 use shakedown_oracles::{Choices, Observer, Pass};
 use shakedown_syntax::Environment;
-use shakedown_test_files::{Command, Module, ShaderTest, Stop};
+use shakedown_test_files::{
+    Command, Module, Pipeline, ScriptLine, ShaderTest, Stage, Stop, Subgroups,
+};
 use shakedown_verdict::{Level, Step, Verdict};
 
 use super::glslang;
@@ -43,8 +46,15 @@ impl TargetKind for VulkanDriver {
 
     fn open(&self, target: &Target, _: &'static [Pass]) -> Result<(Box<dyn Session>, Description)> {
         let runner = SpirvRunner::open(target)?;
-        let runs_desktop = runner.driver.load()?.has_doubles();
-        let abilities = Abilities { runs_desktop, takes_ir: true, ..runner.abilities() };
+        let vulkan = runner.driver.load()?;
+        let runs_vulkan = vulkan.has("Vulkan 1.1");
+        let abilities = Abilities {
+            runs_desktop: vulkan.has("shaderFloat64"),
+            takes_ir: true,
+            runs_vulkan,
+            draws_vulkan: runs_vulkan && vulkan.draws(),
+            ..runner.abilities()
+        };
         let only_compiles = target.only_compiles();
         let remark = if only_compiles { " (only creates pipelines)" } else { "" };
         let description = abilities.describe(runner.describe_device()? + remark);
@@ -99,17 +109,16 @@ impl Session for VulkanSession {
             Some(case) if self.only_compiles => {
                 compile_only::check(&self.runner, case, &input.modules, observer)
             }
-            Some(case) if case.edited.is_some() => {
-                check_edited(&self.runner, case, &input.modules, observer)
-            }
-            Some(case) => check_both_levels(&self.runner, case, &input.modules, observer),
+            Some(case) => check_runs(&self.runner, case, &input.modules, observer),
             None => Err(Verdict::Skip("IR that cannot be made a running test".into())),
         });
         self.runner.conclude(test, outcome, observer)
     }
 
     fn check_generated(&mut self, choices: &Choices, observer: &mut dyn Observer) -> Verdict {
-        check_made(self, compute_test::generate(choices, observer), None, observer)
+        let vulkan = self.runner.driver.load().expect("the session has opened it");
+        let choices = narrowing::narrow(choices, vulkan);
+        check_made(self, compute_test::generate(&choices, observer), None, observer)
     }
 
     fn check_setup(&self, observer: &mut dyn Observer) -> Result<()> {
@@ -130,43 +139,73 @@ fn check_device_runs(runner: &SpirvRunner, observer: &mut dyn Observer) -> Resul
     Ok(())
 }
 
-/// The reader and the IR interpreter have passed `module`, so no second opinion is needed.
-fn check_edited(
+/// Gives `check` the modules of each level, once they are known to be valid. `plain` has those of `-O0`.
+fn at_each_level(
     runner: &SpirvRunner,
     case: &ComputeTest,
-    module: &[Module],
+    plain: &[Module],
     observer: &mut dyn Observer,
+    check: impl Fn(&[Module], Level, &mut dyn Observer) -> Result<(), Verdict>,
 ) -> Result<(), Verdict> {
-    runner.judge().validate(Some(case), module, &Step::Spirv, observer)?;
-    let outcome = runner.driver.run(case, module, observer)?;
-    outcome.map_err(|stop| case.verdict_on(stop, &Step::Vulkan, observer))
+    case.levels().iter().try_for_each(|&level| {
+        let modules = match level {
+            Level::O0 => plain,
+            Level::O1 => &case.modules(level, observer)?,
+        };
+        runner.judge().validate(Some(case), modules, &Step::Spirv, observer)?;
+        observer.level(Some(level).filter(|_| !case.test.shaders.is_empty()));
+        check(modules, level, observer)
+    })
 }
 
-fn check_both_levels(
+fn check_runs(
     runner: &SpirvRunner,
     case: &ComputeTest,
     plain: &[Module],
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
-    check_level(runner, case, plain, Level::O0, observer)?;
-    let optimized = case.modules(Level::O1, observer)?;
-    check_level(runner, case, &optimized, Level::O1, observer)?;
-    if case.test.script.iter().any(|step| matches!(step.command, Command::Compute(_))) {
+    at_each_level(runner, case, plain, observer, |modules, level, observer| {
+        let Err(stop) = runner.driver.run(case, modules, observer)? else { return Ok(()) };
+        let sized = at_size_of_device(runner, case, observer);
+        let case = sized.as_ref().unwrap_or(case);
+        // Modules that no GLSL gave have no level, and no other compiler has an opinion on them.
+        if case.test.shaders.is_empty() {
+            return Err(case.verdict_on(stop, &Step::Vulkan, observer));
+        }
+        blame(runner, case, stop, level, observer)
+    })?;
+    let runs = |step: &ScriptLine| matches!(step.command, Command::Compute(_) | Command::Draw(_));
+    if case.test.script.iter().any(runs) {
         return Ok(());
     }
-    Err(Verdict::Skip("a test with no `compute`, which never reaches the driver".into()))
+    Err(Verdict::Skip(
+        "a test with no `compute` and no draw, which never reaches the driver".into(),
+    ))
 }
 
-fn check_level(
+/// For a test that leaves the size of a subgroup to the device, the same with that size stated.
+fn at_size_of_device(
     runner: &SpirvRunner,
     case: &ComputeTest,
-    module: &[Module],
+    observer: &mut dyn Observer,
+) -> Option<ComputeTest> {
+    let pipeline = case.test.pipeline.as_ref().filter(|it| it.subgroup_size().is_none())?;
+    case.test.shaders.iter().find(|it| it.stage == Stage::Compute)?;
+    let size = Some(runner.driver.load().ok()?.subgroup_size()?);
+    let is_full = pipeline.subgroups.is_some_and(|it| it.is_full);
+    let pipeline = Pipeline { subgroups: Some(Subgroups { size, is_full }), ..pipeline.clone() };
+    let test = ShaderTest { pipeline: Some(pipeline), ..case.test.clone() };
+    ComputeTest::for_vulkan(&test, observer).ok()
+}
+
+/// The verdict on a run of Shakedown's modules that has `stop`ped.
+fn blame(
+    runner: &SpirvRunner,
+    case: &ComputeTest,
+    stop: Stop,
     level: Level,
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
-    runner.judge().validate(Some(case), module, &Step::Spirv, observer)?;
-    observer.level(Some(level));
-    let Err(stop) = runner.driver.run(case, module, observer)? else { return Ok(()) };
     let failure = case.accuse(stop, &Step::Vulkan, observer)?;
     // The IR interpreter clears all of Shakedown's compiler but its back end.
     our_compiler::check(&case.test, observer)?;

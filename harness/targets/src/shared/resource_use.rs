@@ -6,8 +6,6 @@ use shakedown_judge::our_compiler;
 use shakedown_test_files::{Requirement, ShaderTest, Stage};
 use shakedown_typed_tree::{Storage, Type, TypeId, Unit, Variable};
 
-const SHARED_BYTES: &str = "COMPUTE_SHARED_MEMORY_SIZE";
-
 /// By the name of OpenGL's limit after `GL_MAX_`. Every variable counts as active, with no padding.
 pub(crate) struct ResourceUse(BTreeMap<String, u32>);
 
@@ -37,10 +35,6 @@ impl ResourceUse {
         let limit =
             |(name, minimum)| Requirement::Limit { name: format!("GL_MAX_{name}"), minimum };
         self.0.into_iter().map(limit).collect()
-    }
-
-    pub(crate) fn shared_bytes(&self) -> u32 {
-        self.0.get(SHARED_BYTES).copied().unwrap_or(0)
     }
 }
 
@@ -75,7 +69,7 @@ fn of_variable(unit: &Unit, variable: &Variable, known: &mut Known) -> Vec<(Stri
             (of_stage("IMAGE_UNIFORMS"), amount(What::Images)),
             (of_stage("ATOMIC_COUNTERS"), amount(What::Counters)),
         ],
-        (Storage::Shared, _) => vec![(SHARED_BYTES.into(), amount(What::Bytes))],
+        (Storage::Shared, _) => vec![("COMPUTE_SHARED_MEMORY_SIZE".into(), amount(What::Bytes))],
         (Storage::In, Stage::Vertex) => vec![(of_stage("ATTRIBS"), amount(What::Columns))],
         (Storage::Out, Stage::Fragment) => vec![("DRAW_BUFFERS".into(), amount(What::Columns))],
         (Storage::In, Stage::Fragment) => {

@@ -3,8 +3,9 @@
 use shakedown_judge::compute_test::ComputeTest;
 use shakedown_oracles::Observer;
 use shakedown_test_files::Module;
-use shakedown_verdict::{Level, Step, Verdict};
+use shakedown_verdict::{Step, Verdict};
 
+use super::at_each_level;
 use crate::recipe::{Bug, Recipe};
 use crate::shared::spirv::SpirvRunner;
 use crate::{Target, config};
@@ -21,25 +22,20 @@ pub fn is_only_compiled(verdict: &Verdict) -> bool {
     matches!(verdict, Verdict::Skip(why) if why == ONLY_COMPILED)
 }
 
-/// The verdict is never a pass. `plain` is the module of `case` at `-O0`.
+/// The verdict is never a pass. `plain` has the modules of `case` at `-O0`.
 pub(super) fn check(
     runner: &SpirvRunner,
     case: &ComputeTest,
     plain: &[Module],
     observer: &mut dyn Observer,
 ) -> Result<(), Verdict> {
-    let create = |module: &[Module], level, observer: &mut dyn Observer| {
-        runner.judge().validate(Some(case), module, &Step::Spirv, observer)?;
-        observer.level(Some(level));
-        runner.driver.create_pipeline(case, module, observer).map_err(|verdict| match verdict {
-            Verdict::Fail(failure) => failure.at_level(level).into(),
-            other => other,
-        })
-    };
-    create(plain, Level::O0, observer)?;
-    if case.edited.is_none() {
-        create(&case.modules(Level::O1, observer)?, Level::O1, observer)?;
-    }
+    at_each_level(runner, case, plain, observer, |modules, level, observer| {
+        match runner.driver.create_pipelines(case, modules, observer) {
+            Ok(outcome) => outcome.map_err(|stop| case.verdict_on(stop, &Step::Vulkan, observer)),
+            Err(Verdict::Fail(failure)) => Err(failure.at_level(level).into()),
+            Err(other) => Err(other),
+        }
+    })?;
     Err(Verdict::Skip(ONLY_COMPILED.into()))
 }
 

@@ -1,20 +1,20 @@
-//! Runs a module on a Vulkan device.
+//! Runs modules on a Vulkan device.
 
 use std::cell::OnceCell;
 
 use anyhow::{Result, anyhow, ensure};
-use shakedown_drivers::{Bindings, Device, DriverMachine, Fault, Memory, Vulkan};
-use shakedown_ir::interp::Resources;
+use shakedown_drivers::{Fault, Vulkan, VulkanMachine, VulkanProgram};
 use shakedown_judge::compute_test::ComputeTest;
 use shakedown_judge::spirv::RunsModules;
-use shakedown_link::Reflection;
 use shakedown_oracles::Observer;
-use shakedown_test_files::{Module, Scalar, Stop, ValueType};
+use shakedown_test_files::{Module, Stop};
 use shakedown_verdict::{Step, Verdict};
 
 use crate::Target;
 use crate::shared::driver_fault;
-use crate::shared::resource_use::ResourceUse;
+
+/// How a script ends. The outer error is the verdict on an error of the API.
+type Outcome = Result<Result<(), Stop>, Verdict>;
 
 const INSTALL_VULKAN: &str = "install Vulkan and a driver (Debian: libvulkan1 mesa-vulkan-drivers)";
 /// What to do about a device that runs nothing.
@@ -46,32 +46,60 @@ impl Driver {
         vulkan.as_ref().map_err(|why| anyhow!("{why}"))
     }
 
-    /// Makes a pipeline of a valid module of `case`. Its script plays no part.
-    pub(crate) fn create_pipeline(
+    /// Makes the pipelines of valid modules of `case`, and runs nothing. A compute shader that
+    /// states no size of subgroup gets one for each size that the device has.
+    pub(crate) fn create_pipelines(
         &self,
         case: &ComputeTest,
         modules: &[Module],
         observer: &mut dyn Observer,
-    ) -> Result<(), Verdict> {
-        let module = &modules[0].words;
-        observer.step(&Step::Vulkan);
-        let skip = |stop: Stop| Verdict::Skip(stop.detail().into());
-        let vulkan = self.load_for(case).map_err(skip)?;
-        let reflection = &case.program.reflection;
-        let bindings = bindings(reflection, &reflection.resources());
-        vulkan.check_pipeline(module, &bindings).map_err(skip)?;
-        observer.step(&Step::VulkanPipeline);
-        let created = vulkan.create_pipeline(module, &bindings);
-        created.map_err(|fault| self.verdict_on(&fault, &Step::VulkanPipeline))
+    ) -> Outcome {
+        self.with_program(case, modules, observer, |vulkan, program, observer| {
+            let outcome = self.drive(vulkan, program, observer, |it| it.create_pipelines())?;
+            let sizes = vulkan.subgroup_sizes().into_iter();
+            for size in sizes.filter(|&it| outcome.is_ok() && Some(it) != vulkan.subgroup_size()) {
+                if program.try_subgroup_size(size) {
+                    // The workgroup may be too large for this size.
+                    let _skip =
+                        self.drive(vulkan, program, observer, |it| it.create_pipelines())?;
+                }
+            }
+            Ok(outcome)
+        })
     }
 
-    /// The device, if it has room for `case`.
-    fn load_for(&self, case: &ComputeTest) -> Result<&Vulkan, Stop> {
-        let vulkan = self.load().map_err(|why| Stop::Unsupported(why.to_string()))?;
-        if ResourceUse::of(&case.test).shared_bytes() > vulkan.max_shared_bytes() {
-            return Err(Stop::Unsupported("so much shared memory, on this Vulkan device".into()));
-        }
-        Ok(vulkan)
+    fn with_program(
+        &self,
+        case: &ComputeTest,
+        modules: &[Module],
+        observer: &mut dyn Observer,
+        work: impl FnOnce(&Vulkan, &mut VulkanProgram, &mut dyn Observer) -> Outcome,
+    ) -> Outcome {
+        self.loss().map_or(Ok(()), Err)?;
+        observer.step(&Step::Vulkan);
+        let attempt = || {
+            let vulkan = self.load().map_err(|why| Stop::Unsupported(why.to_string()))?;
+            let test = case.with_pipeline()?;
+            Ok(work(vulkan, &mut VulkanProgram::new(&test, modules)?, observer))
+        };
+        attempt().unwrap_or_else(|stop| Ok(Err(stop)))
+    }
+
+    fn drive(
+        &self,
+        vulkan: &Vulkan,
+        program: &VulkanProgram,
+        observer: &mut dyn Observer,
+        work: impl FnOnce(&mut VulkanMachine) -> Result<(), Stop>,
+    ) -> Outcome {
+        let begin = &mut |step: &Step| observer.step(step);
+        let machine = vulkan.machine(program, begin);
+        let mut machine = match machine.map_err(|fault| self.verdict_on(&fault, &Step::Vulkan))? {
+            Ok(machine) => machine,
+            Err(stop) => return Ok(Err(stop)),
+        };
+        let outcome = work(&mut machine);
+        machine.fault().map_or(Ok(outcome), |(fault, step)| Err(self.verdict_on(fault, step)))
     }
 
     /// It remembers a lost device.
@@ -103,84 +131,19 @@ fn usable(vulkan: Vulkan, only_compiles: bool) -> Result<Vulkan> {
     Ok(vulkan)
 }
 
-/// What a program declares, with the contents of its uniform blocks.
-fn bindings(reflection: &Reflection, resources: &Resources) -> Bindings {
-    let Reflection { uniforms, uniform_blocks, storage_blocks, .. } = reflection;
-    let contents = |binding| resources.uniform_buffers[binding].bytes().to_vec();
-    Bindings {
-        uniform_blocks: uniform_blocks
-            .iter()
-            .map(|block| (block.bindings[0], block.bindings.iter().map(contents).collect()))
-            .collect(),
-        storage_blocks: storage_blocks
-            .iter()
-            .map(|block| (block.bindings[0], vec![block.size; block.bindings.len()]))
-            .collect(),
-        images: uniforms.iter().filter_map(|image| image.binding).collect(),
-    }
-}
-
 impl RunsModules for Driver {
     fn description(&self) -> String {
         self.loaded().map(Vulkan::description).unwrap_or_default()
     }
 
-    fn run(
-        &self,
-        case: &ComputeTest,
-        modules: &[Module],
-        observer: &mut dyn Observer,
-    ) -> Result<Result<(), Stop>, Verdict> {
-        let module = &modules[0].words;
-        self.loss().map_or(Ok(()), Err)?;
-        observer.step(&Step::Vulkan);
-        let vulkan = match self.load_for(case) {
-            Ok(vulkan) => vulkan,
-            Err(stop) => return Ok(Err(stop)),
-        };
-        let (reflection, mut failed) = (&case.program.reflection, None);
-        let uniforms = reflection.resources();
-        let program =
-            Program { vulkan, module, reflection, uniforms, observer, failed: &mut failed };
-        let outcome = case.run(&mut DriverMachine::new(program));
-        let Some((fault, step)) = failed else { return Ok(outcome) };
-        Err(self.verdict_on(&fault, &step))
-    }
-}
-
-/// A module with the contents of its uniform blocks, whose layout GLSL fixes.
-struct Program<'a> {
-    vulkan: &'a Vulkan,
-    module: &'a [u32],
-    reflection: &'a Reflection,
-    uniforms: Resources,
-    observer: &'a mut dyn Observer,
-    /// The error of the API that ended the script, and its step.
-    failed: &'a mut Option<(Fault, Step)>,
-}
-
-impl Device for Program<'_> {
-    fn set_uniform(
-        &mut self,
-        name: &str,
-        block_element: u32,
-        ty: ValueType,
-        values: &[Scalar],
-    ) -> Result<(), Stop> {
-        let Self { reflection, uniforms, .. } = self;
-        shakedown_ir_machine::set_uniform(reflection, uniforms, name, block_element, ty, values)
-    }
-
-    fn dispatch(&mut self, groups: [u32; 3], memory: &mut Memory) -> Result<(), Stop> {
-        let bindings = bindings(self.reflection, &self.uniforms);
-        self.vulkan.check(self.module, &bindings, groups, memory)?;
-        let mut step = Step::Unknown;
-        let begin = &mut |next: &Step| {
-            step = next.clone();
-            self.observer.step(next);
-        };
-        self.vulkan
-            .dispatch(self.module, &bindings, groups, memory, begin)
-            .map_err(|fault| Stop::Inconclusive(self.failed.insert((fault, step)).0.to_string()))
+    fn run(&self, case: &ComputeTest, modules: &[Module], observer: &mut dyn Observer) -> Outcome {
+        self.with_program(case, modules, observer, |vulkan, program, observer| {
+            // A device with several sizes may give any of them to a shader that requires none.
+            let may_vary = program.uses_subgroups() && vulkan.subgroup_sizes().len() > 1;
+            if let Some(size) = vulkan.subgroup_size().filter(|_| may_vary) {
+                program.try_subgroup_size(size);
+            }
+            self.drive(vulkan, program, observer, |machine| case.run_with_pipeline(machine))
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! The commands that make and check SPIR-V in a bug report.
 
 use shakedown_cases::TestFile;
-use shakedown_drivers::Vulkan;
+use shakedown_drivers::{Vulkan, VulkanProgram};
 use shakedown_ir_fuzz::RunningTest;
 use shakedown_judge::compute_test::ComputeTest;
 use shakedown_test_files::{Module, ShaderTest, Stage, VulkanVersion};
@@ -63,7 +63,7 @@ pub(crate) fn add_script(
 ) -> Option<()> {
     let mut test = ShaderTest { header: Vec::new(), ..case.with_pipeline().ok()?.into_owned() };
     test.shaders.clear();
-    let needs = test.pipeline.as_ref()?.needs.clone();
+    let needs = VulkanProgram::new(&test, &modules).ok()?.needs();
     let minor = modules.iter().map(|module| minor_version(&module.words)).max()?;
     let pipeline = test.pipeline.as_mut()?;
     let oldest = VulkanVersion::ALL.iter().find(|version| version.spirv_minor() >= minor)?;

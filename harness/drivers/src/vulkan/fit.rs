@@ -1,0 +1,88 @@
+//! The rules of Vulkan that tie modules to their script. A driver may do anything with a case that
+//! breaks one, so it is a bad test, and goes no further.
+
+use shakedown_test_files::{Pipeline, ScalarType, Stop, Subgroups, Texture, TextureTarget};
+use spirv::Dim;
+
+use super::bad_script;
+use super::graphics::Attribute;
+use super::module::{Demands, ImageType, Number};
+
+pub(super) fn check_descriptors(demands: &Demands, pipeline: &Pipeline) -> Result<(), Stop> {
+    for wanted in &demands.resources {
+        let (set, binding, kind) = (wanted.set, wanted.binding, wanted.kind);
+        let has = match pipeline.descriptor(set, binding) {
+            None => "nothing".into(),
+            Some(bound) if !bound.kind.serves(kind) => format!("{:?}", bound.kind),
+            Some(bound) if bound.elements.len() < wanted.count as usize => {
+                format!("{} of its {} elements", bound.elements.len(), wanted.count)
+            }
+            Some(_) => continue,
+        };
+        return Err(bad_script(format!(
+            "a shader uses binding {binding} of set {set} as {kind:?}, and the script binds {has}"
+        )));
+    }
+    if demands.push_constants.is_some() && pipeline.push_constants.is_none() {
+        return Err(bad_script("a shader uses push constants, and the script binds none".into()));
+    }
+    Ok(())
+}
+
+pub(super) fn check_subgroups(subgroups: Subgroups, compute: &Demands) -> Result<(), Stop> {
+    match (subgroups, compute.local_size) {
+        (Subgroups { size: Some(size), is_full: true }, Some([x, ..]))
+            if !x.is_multiple_of(size) =>
+        {
+            Err(bad_script(format!(
+                "full subgroups of {size} do not fill a row of {x} invocations"
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether a shader reads numbers of this type from what a script stores as `kind`.
+fn is_read_as(kind: ScalarType, number: Number) -> bool {
+    let is_signed = !matches!(kind, ScalarType::Unsigned(_));
+    (kind.is_floating(), is_signed, kind.size() == 8)
+        == (number.is_float, number.is_signed, number.bytes == 8)
+}
+
+pub(super) fn check_image(declared: &ImageType, texture: &Texture) -> Result<(), Stop> {
+    let Texture { target, format, .. } = texture;
+    let dimension = match target {
+        TextureTarget::D1 | TextureTarget::D1Array => Dim::Dim1D,
+        TextureTarget::D2 | TextureTarget::D2Array | TextureTarget::Rect => Dim::Dim2D,
+        TextureTarget::D3 => Dim::Dim3D,
+        TextureTarget::Cube | TextureTarget::CubeArray => Dim::DimCube,
+    };
+    let is_its_format = |it| format!("{it:?}").eq_ignore_ascii_case(format.qualifier());
+    let fits = (declared.dimension, declared.is_arrayed) == (Some(dimension), target.is_array())
+        && declared.texel.is_none_or(|it| is_read_as(format.kind(), it))
+        && declared.format.filter(|_| declared.is_storage).is_none_or(is_its_format);
+    let why = || format!("a shader declares another type for a {target} image of {format}");
+    if fits { Ok(()) } else { Err(bad_script(why())) }
+}
+
+/// Returns the attributes that the shader has an input for.
+pub(super) fn feed(vertex: &Demands, mut given: Vec<Attribute>) -> Result<Vec<Attribute>, Stop> {
+    for input in &vertex.inputs {
+        let mut location = input.locations.start;
+        while location < input.locations.end {
+            let mut there = given.iter().filter(|it| it.location == location);
+            location += match (there.next(), there.next()) {
+                (Some(it), None) if input.number.is_none_or(|n| is_read_as(it.kind, n)) => {
+                    it.size().div_ceil(16)
+                }
+                (None, _) if !input.is_used => break,
+                _ => {
+                    let why = format!("location {location} needs one attribute, of its own type");
+                    return Err(bad_script(why));
+                }
+            };
+        }
+    }
+    given.retain(|it| vertex.inputs.iter().any(|input| input.locations.contains(&it.location)));
+    Ok(given)
+}
