@@ -228,7 +228,7 @@ impl Config {
         match self.profile {
             Profile::Cfg => CfgTest::EXTENSION,
             Profile::Invalid => Stage::Compute.file_extension(),
-            Profile::VkCompute | Profile::VkGraphics => "amber",
+            Profile::VkCompute | Profile::VkGraphics => ShaderTest::AMBER_EXTENSION,
             _ => ShaderTest::EXTENSION,
         }
     }

@@ -62,7 +62,7 @@ impl TestFile {
     pub fn extension(&self) -> &'static str {
         match self {
             Self::Compile(test) => test.shader.stage.file_extension(),
-            Self::Shader(_) => ShaderTest::EXTENSION,
+            Self::Shader(test) => test.extension(),
             Self::Cfg(_) => CfgTest::EXTENSION,
             Self::Source(_) => Self::SOURCE_EXTENSION,
         }
@@ -77,12 +77,20 @@ impl TestFile {
         }
     }
 
-    /// What starts a comment line at the top of its text.
+    /// What starts a comment line.
     pub fn comment_mark(&self) -> &'static str {
         match self {
             Self::Compile(_) | Self::Cfg(_) | Self::Source(_) => "//",
             Self::Shader(_) => "#",
         }
+    }
+
+    /// Its text, with a line of comment at the top or just after `#!amber`.
+    pub fn with_comment(&self, comment: &str) -> String {
+        let mut text = self.to_string();
+        let start = text.find('\n').filter(|_| text.starts_with("#!")).map_or(0, |end| end + 1);
+        text.insert_str(start, &format!("{} {comment}\n", self.comment_mark()));
+        text
     }
 }
 
@@ -101,6 +109,7 @@ impl fmt::Display for TestFile {
 enum Format {
     Compile(Stage),
     Shader,
+    Amber,
     Cfg,
     Source,
 }
@@ -109,6 +118,7 @@ impl Format {
     fn of(extension: &str) -> Option<Self> {
         match extension {
             ShaderTest::EXTENSION => Some(Self::Shader),
+            ShaderTest::AMBER_EXTENSION => Some(Self::Amber),
             TestFile::SOURCE_EXTENSION => Some(Self::Source),
             CfgTest::EXTENSION => Some(Self::Cfg),
             _ => Stage::from_file_extension(extension).map(Self::Compile),
@@ -124,6 +134,7 @@ impl Format {
         Ok(match self {
             Self::Compile(stage) => CompileTest::parse(text, stage)?.map(TestFile::Compile),
             Self::Shader => Some(TestFile::Shader(ShaderTest::parse(text)?)),
+            Self::Amber => Some(TestFile::Shader(ShaderTest::parse_amber(text)?)),
             Self::Source => Some(TestFile::Source(text.to_owned())),
             Self::Cfg => {
                 let text: String = lines(text).flat_map(|(_, line)| [line, "\n"]).collect();

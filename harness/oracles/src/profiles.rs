@@ -7,7 +7,6 @@ use arbitrary::Unstructured;
 use shakedown_cases::{CfgTest, TestFile};
 use shakedown_generate::{CaseKind, Config, Spread};
 use shakedown_syntax::Environment;
-use shakedown_test_files::ShaderTest;
 use shakedown_test_making::{Error, Generated, make_test};
 
 use crate::{Failure, GeneratedCase, Kind, Observer, Step, Unfinished, Verdict, invalid, link};
@@ -59,7 +58,7 @@ pub(crate) fn repaired(
     observer: &mut dyn Observer,
 ) -> Result<Generated, Box<Unfinished>> {
     let generated = make_test(input, config, api, shakedown_check::analyze, &mut |draft| {
-        observer.case(&draft.to_string(), ShaderTest::EXTENSION);
+        observer.case(&draft.to_string(), draft.extension());
         observer.step(&Step::Repair);
     });
     match generated {

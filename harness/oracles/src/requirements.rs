@@ -66,7 +66,8 @@ fn limit(name: &str) -> Option<u32> {
 /// Skips a test with a section or a command that is not implemented, before any of it runs.
 pub fn require_known_commands(test: &ShaderTest) -> Result<(), Verdict> {
     // Vertex data of a type that is not supported matters only to a command that draws it.
-    if let Some((header, _)) = test.other_sections.iter().find(|it| it.0 != "vertex data") {
+    let section = test.other_sections.iter().find(|it| it.0 != "vertex data");
+    if let Some((header, _)) = section.filter(|_| test.pipeline.is_none()) {
         return Err(Verdict::Skip(format!("the section `[{header}]`")));
     }
     for step in &test.script {

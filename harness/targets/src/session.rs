@@ -68,7 +68,7 @@ pub(crate) fn check_made_with(
         Err(verdict) => return verdict,
     };
     let text = match comment {
-        Some(comment) => format!("{} {comment}\n{test}", test.comment_mark()),
+        Some(comment) => test.with_comment(&comment),
         None => test.to_string(),
     };
     observer.case(&text, test.extension());

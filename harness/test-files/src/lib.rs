@@ -1,8 +1,9 @@
-//! Test files in piglit's two formats, and the script runner that drives any [`Machine`].
+//! Test files in piglit's two formats and in AmberScript, and the script runner that drives any [`Machine`].
 //!
 //! This crate is unstable: depend on `shakedown` instead. It runs no compiler and no driver
 //! itself, and must never know the IR.
 
+mod amber;
 mod canvas;
 mod command;
 mod config;

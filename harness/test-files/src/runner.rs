@@ -2,10 +2,12 @@
 
 mod frames;
 mod judge;
+mod pipeline;
 
 use std::collections::BTreeMap;
 
 use frames::Frames;
+pub(crate) use frames::{MAX_TEXELS, MAX_VERTICES};
 use judge::{Tally, judge, judge_pixel};
 
 use shakedown_verdict::{Check, Complaint};
@@ -16,13 +18,13 @@ use crate::{
 };
 
 /// The largest buffer that a script may create, in bytes.
-const MAX_BUFFER_SIZE: u32 = 1 << 24;
+pub(crate) const MAX_BUFFER_SIZE: u32 = 1 << 24;
 /// The most counters in one buffer.
 const MAX_COUNTERS: u32 = 1 << 14;
 /// Bindings and units are below this.
-const MAX_BINDINGS: u32 = 96;
+pub(crate) const MAX_BINDINGS: u32 = 96;
 /// piglit's tolerance for pixel probes.
-const DEFAULT_TOLERANCE: f32 = 0.01;
+pub(crate) const DEFAULT_TOLERANCE: f32 = 0.01;
 
 /// What a machine knows of one number.
 #[derive(Clone, Debug, PartialEq)]
@@ -157,6 +159,8 @@ pub struct Sighting {
     pub color: [Observed; 4],
     /// How far the probe lets each channel be off.
     pub tolerance: [f32; 4],
+    /// Whether the probe gives channels from 0 to 1 in steps of 1/255, as AmberScript does.
+    pub is_in_steps: bool,
 }
 
 /// Runs a script as [`run_scene`] does, but judges no probe: it tells what those of pixels see.
@@ -170,9 +174,11 @@ pub fn survey(
     let mut sightings = Vec::new();
     for (index, step) in script.iter().enumerate() {
         let is_depth = matches!(step.command, Command::ProbeDepth { .. });
-        let tolerance = if is_depth { [DEFAULT_TOLERANCE; 4] } else { runner.tolerance };
+        let tolerance = if is_depth { runner.depth_tolerance() } else { runner.tolerance };
+        let is_in_steps = scene.pipeline.is_some() && !is_depth;
         let mut note = |area, color: &[Observed; 4]| {
-            sightings.push(Sighting { step: index, area, color: color.clone(), tolerance });
+            let color = color.clone();
+            sightings.push(Sighting { step: index, area, color, tolerance, is_in_steps });
             Ok(())
         };
         let outcome = match &step.command {
@@ -307,13 +313,19 @@ impl<'a> Runner<'a> {
             Command::ClearDepth(depth) => self.frames.clear_depth = Some(depth),
             Command::Clear => self.clear()?,
             Command::Tolerance(tolerance) => self.tolerance = tolerance,
-            Command::Compute(groups) => self.machine.dispatch(groups, &self.state)?,
+            Command::Compute(groups) => {
+                self.check_pipeline()?;
+                self.machine.dispatch(groups, &self.state)?;
+            }
             Command::Set(ref setting) => {
                 self.state
                     .change(setting, self.draw_size())
                     .map_err(|why| Stop::BadScript(why.to_string().into()))?;
             }
-            Command::Draw(draw) => self.draw(draw, later)?,
+            Command::Draw(draw) => {
+                self.check_pipeline()?;
+                self.draw(draw, later)?;
+            }
             Command::ProbeBuffer { binding, offset, comparison, value } => {
                 self.check_access(binding, offset, value.kind())?;
                 let observed = self.machine.read_buffer(binding, offset, value.kind());
@@ -325,7 +337,7 @@ impl<'a> Runner<'a> {
             }
             Command::ProbePixels { area, ref color } => self.probe_pixels(area, color)?,
             Command::ProbeDepth { position, depth } => {
-                let tolerance = [DEFAULT_TOLERANCE; 4];
+                let tolerance = self.depth_tolerance();
                 self.read_depth(position, &mut |_, it| {
                     judge_pixel(it, &[depth], tolerance, position)
                 })?;
@@ -333,6 +345,11 @@ impl<'a> Runner<'a> {
             Command::Unsupported(ref line) => return Err(Stop::Unsupported(format!("`{line}`"))),
         }
         Ok(())
+    }
+
+    /// piglit's `tolerance` is only for colours.
+    fn depth_tolerance(&self) -> [f32; 4] {
+        if self.state.is_vulkan { self.tolerance } else { [DEFAULT_TOLERANCE; 4] }
     }
 
     fn check_access(&self, binding: u32, offset: u32, kind: ScalarType) -> Result<(), Stop> {

@@ -220,6 +220,16 @@ impl ShaderTest {
         })
     }
 
+    /// What the name of a file that holds it must end in.
+    pub fn extension(&self) -> &'static str {
+        if self.pipeline.is_some() { Self::AMBER_EXTENSION } else { Self::EXTENSION }
+    }
+
+    pub(crate) fn write_header(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut lines = self.header.iter().flat_map(|comment| comment.split('\n'));
+        lines.try_for_each(|line| writeln!(f, "{}", format!("# {line}").trim_end()))
+    }
+
     /// Whether the script says that the program must not link.
     pub fn expects_link_error(&self) -> bool {
         self.script.iter().any(|step| step.command == Command::Link { succeeds: false })
@@ -240,9 +250,10 @@ fn script_line(line: &str) -> Result<Vec<Command>, Mistake> {
 
 impl fmt::Display for ShaderTest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for line in self.header.iter().flat_map(|comment| comment.split('\n')) {
-            writeln!(f, "{}", format!("# {line}").trim_end())?;
+        if let Some(pipeline) = &self.pipeline {
+            return crate::amber::print(self, pipeline, f);
         }
+        self.write_header(f)?;
         writeln!(f, "[require]")?;
         for requirement in &self.requirements {
             writeln!(f, "{requirement}")?;

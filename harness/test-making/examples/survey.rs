@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         };
         sizes.push(test.shaders.iter().map(|shader| shader.source.len()).sum::<usize>());
         if let [folder] = folder {
-            let extension = if test.pipeline.is_some() { "amber" } else { "shader_test" };
+            let extension = test.extension();
             std::fs::write(format!("{folder}/{seed}.{extension}"), test.to_string())?;
         }
     }

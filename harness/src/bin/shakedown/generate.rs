@@ -95,11 +95,11 @@ fn next_test(
                     "shakedown gen --profile {profile} --seed {seed}{}",
                     size.unwrap_or_default()
                 );
-                let origin = format!("{mark} Made by Shakedown {version}: {command}\n");
+                let origin = format!("Made by Shakedown {version}: {command}");
                 let text = match test {
                     // Nothing may come before the `#version` of GLSL ES.
-                    TestFile::Compile(_) => format!("{test}{origin}"),
-                    _ => format!("{origin}{test}"),
+                    TestFile::Compile(_) => format!("{test}{mark} {origin}\n"),
+                    _ => test.with_comment(&origin),
                 };
                 return Ok((format!("{profile}-{seed}.{extension}"), text));
             }

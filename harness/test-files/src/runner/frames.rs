@@ -10,13 +10,13 @@ use crate::{
 };
 
 /// The most texels that one texture may have, and the most pixels of the window.
-const MAX_TEXELS: u64 = 1 << 20;
+pub(crate) const MAX_TEXELS: u64 = 1 << 20;
 /// The most textures in one framebuffer.
 const MAX_ATTACHMENTS: usize = 8;
 /// The most textures that a script may draw to.
 const MAX_SURFACES: usize = 32;
 /// The most vertices of one draw, over all its instances.
-const MAX_VERTICES: u64 = 1 << 14;
+pub(crate) const MAX_VERTICES: u64 = 1 << 14;
 /// A draw is told of this many probes one by one. If more follow it, all pixels count as probed.
 const MAX_LISTED_PROBES: usize = 1024;
 
@@ -198,6 +198,15 @@ impl<'a> Runner<'a> {
         Ok(*self.frames.window.insert((colors, depths.transpose()?)))
     }
 
+    /// On Vulkan the window's depths go with whatever is drawn to.
+    fn shared_depths(&mut self) -> Result<Option<Surface>, Stop> {
+        if !self.state.is_vulkan || !self.scene.has_depth {
+            return Ok(None);
+        }
+        require(self.draw_size() == self.scene.size, || "the depths are of another size".into())?;
+        Ok(self.window()?.1)
+    }
+
     /// Moves the pixels of a texture to a surface, if they are not there yet.
     fn surface(&mut self, unit: u32) -> Result<Surface, Stop> {
         let &mut Unit { texture, cleared_to, is_image, surface, .. } = self.overwrite(unit)?;
@@ -234,6 +243,11 @@ impl<'a> Runner<'a> {
                 self.machine.canvas()?.fill(surface, whole, value)?;
             }
         }
+        if !self.frames.draw_units.is_empty()
+            && let Some((surface, depth)) = self.shared_depths()?.zip(self.frames.clear_depth)
+        {
+            self.machine.canvas()?.fill(surface, whole, [depth; 4])?;
+        }
         let Some(color) = color else { return Ok(()) };
         for &number in self.frames.draw_units {
             let unit = self.overwrite(number)?;
@@ -253,10 +267,13 @@ impl<'a> Runner<'a> {
     pub(super) fn draw(&mut self, draw: Draw, later: &[ScriptLine]) -> Result<(), Stop> {
         let (colors, depth) = match self.frames.draw_units {
             [] => self.window().map(|(colors, depths)| (vec![colors], depths))?,
-            units => (units.iter().map(|&it| self.surface(it)).collect::<Result<_, _>>()?, None),
+            units => {
+                let colors = units.iter().map(|&it| self.surface(it)).collect::<Result<_, _>>()?;
+                (colors, self.shared_depths()?)
+            }
         };
         let size = self.draw_size();
-        let corners = corners(draw, size);
+        let corners = corners(draw, size, self.state.is_vulkan);
         let Some(vertices) = corners.as_ref().or(self.scene.vertices) else {
             return unsupported("vertex data of this type");
         };
@@ -317,15 +334,8 @@ impl<'a> Runner<'a> {
             && (self.frames.clear_depth.is_some() || !self.scene.has_depth)
     }
 
-    /// The pixels that a probe names, if the framebuffer has them.
     fn locate(&self, area: Area) -> Result<Rect, Stop> {
-        let size @ [width, height] = self.size_of(self.frames.read_unit);
-        let rect = area.on(size);
-        let fits = rect.x.saturating_add(rect.width) <= width
-            && rect.y.saturating_add(rect.height) <= height;
-        require(fits, || format!("the framebuffer is {width} by {height}"))?;
-        require(rect.width > 0 && rect.height > 0, || "it probes no pixel".into())?;
-        Ok(rect)
+        locate(area, self.size_of(self.frames.read_unit))
     }
 
     pub(super) fn read_colors(&mut self, area: Area, visit: &mut Visit) -> Result<(), Stop> {
@@ -345,13 +355,24 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn read_depth(&mut self, position: [u32; 2], visit: &mut Visit) -> Result<(), Stop> {
-        let (None, (_, Some(surface))) = (self.frames.read_unit, self.window()?) else {
+        let unit = self.frames.read_unit.filter(|_| !self.state.is_vulkan);
+        let (None, (_, Some(surface))) = (unit, self.window()?) else {
             let why = "only the window has depths, if `[require]` has `depthbuffer`";
             return Err(Stop::BadScript(why.into()));
         };
-        let rect = self.locate(Area::Pixel(position))?;
+        let rect = locate(Area::Pixel(position), self.scene.size)?;
         self.machine.canvas()?.read(surface, rect, visit)
     }
+}
+
+/// The pixels that a probe names, if a framebuffer of this size has them.
+fn locate(area: Area, size @ [width, height]: [u32; 2]) -> Result<Rect, Stop> {
+    let rect = area.on(size);
+    let fits =
+        rect.x.saturating_add(rect.width) <= width && rect.y.saturating_add(rect.height) <= height;
+    require(fits, || format!("the framebuffer is {width} by {height}"))?;
+    require(rect.width > 0 && rect.height > 0, || "it probes no pixel".into())?;
+    Ok(rect)
 }
 
 impl Texture {
@@ -384,7 +405,7 @@ impl Texture {
 }
 
 /// The triangle strip of a rectangle, on a framebuffer of this size.
-fn corners(draw: Draw, size: [u32; 2]) -> Option<VertexData> {
+fn corners(draw: Draw, size: [u32; 2], is_vulkan: bool) -> Option<VertexData> {
     let (rect, coordinates) = match draw {
         Draw::Arrays { .. } => return None,
         Draw::TexturedRect { rect, coordinates } => (rect, Some(coordinates)),
@@ -403,5 +424,8 @@ fn corners(draw: Draw, size: [u32; 2]) -> Option<VertexData> {
         let position = corner(rect).into_iter().chain([0.0, 1.0]);
         position.chain(coordinates.into_iter().flat_map(corner)).map(Scalar::Float).collect()
     };
-    Some(VertexData { columns, rows: (0..4).map(row).collect() })
+    // Amber starts at another corner than piglit, and so splits along the other diagonal.
+    let order = if is_vulkan { [2, 0, 3, 1] } else { [0, 1, 2, 3] };
+    columns[0].location = is_vulkan.then_some(0);
+    Some(VertexData { columns, rows: order.map(row).into() })
 }

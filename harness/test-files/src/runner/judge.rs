@@ -19,6 +19,10 @@ impl Sighting {
         let channel = |(seen, tolerance): (&Observed, f32)| {
             let [low, high] = bounds(seen)?.map(Scalar::to_f64);
             let (middle, slack) = (low.midpoint(high), f64::from(tolerance) - (high - low) / 2.0);
+            let step = (middle * 255.0).round();
+            if self.is_in_steps && (0.0..=255.0).contains(&step) {
+                return Ok(step.abs() as f32 / 255.0);
+            }
             let scales = (0..=MAX_DECIMALS).map(|decimals| 10_f64.powi(decimals));
             let mut rounded = scales.map(|scale| (middle * scale).round() / scale);
             Ok(rounded.find(|it| (it - middle).abs() <= slack / 8.0).unwrap_or(middle) as f32)

@@ -119,7 +119,7 @@ fn a_sighting_gives_short_values_that_pass_or_says_why_it_cannot() {
     let expected = |red: Observed, tolerance: f32| {
         let color = [red, Observed::Range(0.249, 0.252), exact(1.0), Observed::Unknown("?".into())];
         let (area, tolerance) = (Rect::pixel([0, 0]), [tolerance, 0.01, 0.01, 0.01]);
-        Sighting { step: 0, area, color, tolerance }.expected(3)
+        Sighting { step: 0, area, color, tolerance, is_in_steps: false }.expected(3)
     };
     fn exact(value: f32) -> Observed {
         Observed::Exact(Scalar::Float(value))

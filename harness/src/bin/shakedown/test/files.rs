@@ -31,7 +31,7 @@ pub(super) fn find(paths: &[PathBuf], list: Option<&Path>) -> Result<Vec<PathBuf
     }
     ensure!(
         files.iter().any(|file| is_test_file(file)),
-        "found no test file: a test is a .shader_test, a .cfg_test, or a shader with a `[config]` comment"
+        "found no test file: a test is a .shader_test, an .amber, a .cfg_test, or a shader with a `[config]` comment"
     );
     Ok(files)
 }

@@ -71,7 +71,7 @@ pub(crate) fn add_script(
 
     // Amber asks for its features by the calls of Vulkan 1.1.
     let api = (*oldest).max(VulkanVersion::V1_1).name().trim_start_matches("vulkan");
-    let (name, text) = (format!("{stem}.{}", "amber"), test.to_string());
+    let (name, text) = (format!("{stem}.{}", test.extension()), test.to_string());
     let unchecked = case.has_scalar_layout().then_some("--disable-spirv-val");
     recipe.run(&[&["amber", "-d", "-v", api], unchecked.as_slice(), &[&name]].concat());
     let caveat = if text.contains("\n# shakedown ") { BEYOND_AMBER } else { "" };
