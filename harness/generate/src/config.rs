@@ -193,7 +193,7 @@ impl Config {
             (_, LooseUniforms) if is_vulkan => Support::Never,
             (
                 CaseKind::Compute,
-                Discard | Demote | TerminateInvocation | Derivatives | GeometryStage | VertexStores
+                Discard | Demote | TerminateInvocation | Varyings16 | Derivatives | GeometryStage | VertexStores
                 | FragmentStores,
             ) => Support::Never,
             (CaseKind::Compute, Doubles | ImplicitConversions | Images)

@@ -138,6 +138,8 @@ features! {
     Demote "demote": Demote;
     /// `terminateInvocation`. It needs `Discard`.
     TerminateInvocation "terminate-invocation": Terminate;
+    /// Numbers of 16 bits between stages.
+    Varyings16 "varyings16": Varying16;
     /// Blocks that are reached by an address. It needs `Unsigned`.
     BufferReferences "buffer-references": BufferReference;
     /// Arrays of descriptors with computed indices or no size. It needs `Arrays`.

@@ -219,6 +219,8 @@ ingredients! {
     /// `terminateInvocation`.
     Terminate: 1, 2;
     CubeTexture: 1, 1;
+    /// Numbers of 16 bits between stages.
+    Varying16: 1, 2;
 
     BufferReference: 5, 1;
     DescriptorArray: 5, 1;

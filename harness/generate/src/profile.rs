@@ -104,7 +104,7 @@ const ANY_COMPUTE: Ingredients = Ingredients::ALL.without(&[
     Ingredient::Discard,
     Ingredient::Demote,
     Ingredient::Terminate,
-    Ingredient::Texture,
+    Ingredient::Varying16,
     Ingredient::Derivative,
     Ingredient::VertexStores,
     Ingredient::FragmentStores,
@@ -114,11 +114,8 @@ const GRAPHICS: Ingredients = ANY_GRAPHICS.less(Ingredients::VULKAN);
 const VK_COMPUTE: Ingredients = ANY_COMPUTE.without(&[Ingredient::DefaultUniform]);
 const VK_GRAPHICS: Ingredients = ANY_GRAPHICS.without(&[Ingredient::DefaultUniform]);
 
-const ANY_GRAPHICS: Ingredients = Ingredients::ALL.without(&[
-    Ingredient::Texture,
-    Ingredient::LargeWorkgroup,
-    Ingredient::MemoryBarrier,
-]);
+const ANY_GRAPHICS: Ingredients =
+    Ingredients::ALL.without(&[Ingredient::LargeWorkgroup, Ingredient::MemoryBarrier]);
 
 const BASIC: Ingredients = COMPUTE.without(&[
     Ingredient::Bool,

@@ -160,7 +160,7 @@ impl Builder<'_, '_> {
             return Vec::new();
         }
         let location = Some(space.take_explicit(count, &mut self.choices));
-        let (scalar, shared) = (self.port_scalar(Since::DOUBLES), self.placement(location));
+        let (scalar, shared) = (self.varying_scalar(), self.placement(location));
         let width = scalar.location_components();
         let mut outputs = Vec::new();
         let mut start = self.choices.within(0..=1);
@@ -203,6 +203,24 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// That of a varying, which in Vulkan may be a sized type.
+    fn varying_scalar(&mut self) -> Scalar {
+        let mut sized = Scalar::ALL.to_vec();
+        sized.retain(|&scalar| {
+            let fits = scalar.bits() == 64 || scalar.bits() == 16 && self.has(Ingredient::Varying16);
+            scalar.is_sized() && fits && self.has_scalar(scalar)
+        });
+        if sized.is_empty() || self.choices.one_in(2) {
+            return self.port_scalar(Since::DOUBLES);
+        }
+        let scalar = self.choices.pick(&sized);
+        if scalar.bits() == 16 {
+            self.program.need(DeviceNeed::Extension("VK_KHR_16bit_storage"));
+            self.program.need(DeviceNeed::Feature("Storage16BitFeatures.storageInputOutput16"));
+        }
+        scalar
+    }
+
     /// A scalar, a vector or a matrix.
     pub(super) fn port_basic(&mut self, scalar: Scalar) -> Type {
         if scalar.is_floating() && self.permits(Ingredient::Matrix) && self.choices.one_in(4) {
@@ -226,7 +244,7 @@ impl Builder<'_, '_> {
                 self.program.types.add_numbered_struct(members)
             }
             _ => {
-                let scalar = self.port_scalar(Since::DOUBLES);
+                let scalar = self.varying_scalar();
                 self.port_basic(scalar)
             }
         }
