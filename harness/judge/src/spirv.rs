@@ -13,7 +13,7 @@ mod tests;
 
 use shakedown_ir::{Environment, Shader};
 use shakedown_ir_fuzz::oracles::invalid_module;
-use shakedown_oracles::Observer;
+use shakedown_oracles::{Observer, read_stage};
 use shakedown_spirv_read::{Cause as ReadCause, Error as ReadError};
 use shakedown_test_files::{Module, Stop};
 use shakedown_verdict::{Complaint, Failure, Kind, Step, Verdict};
@@ -352,7 +352,7 @@ fn read(
     observer: &mut dyn Observer,
 ) -> Result<Result<Shader, ReadError>, Verdict> {
     observer.step(&Step::ReadSpirv);
-    match shakedown_spirv_read::read(&module.words, Environment::Vulkan) {
+    match read_stage(&module.words, case.and_then(|it| it.test.pipeline.as_ref())) {
         Err(error @ ReadError { cause: ReadCause::Invalid(rule), .. }) if !is_validated => {
             let failure = invalid_module(rule, &error, step);
             Err(invalid(case, module, failure.adding("No spirv-val has confirmed it.")))

@@ -21,11 +21,11 @@ pub struct StagesRun {
 }
 
 /// Reads a module with the values that `pipeline` gives to the constants of its stage.
-pub fn read_stage(words: &[u32], pipeline: &Pipeline) -> Result<Module, reader::Error> {
+pub fn read_stage(words: &[u32], pipeline: Option<&Pipeline>) -> Result<Module, reader::Error> {
     let plain = reader::read(words, Environment::Vulkan)?;
-    match &specializations(pipeline, plain.shader.stage)[..] {
-        [] => Ok(plain),
-        given => reader::read_specialized(words, given),
+    match pipeline.map(|it| specializations(it, plain.shader.stage)) {
+        Some(given) if !given.is_empty() => reader::read_specialized(words, &given),
+        _ => Ok(plain),
     }
 }
 
@@ -63,7 +63,7 @@ pub(crate) fn check_modules(
             let detail = format!("the module of the {} shader {why}", module.stage);
             Verdict::from(Failure::new(Kind::BadTest, &Step::ReadSpirv, detail))
         };
-        let read = read_stage(&module.words, pipeline).map_err(|error| match error.cause {
+        let read = read_stage(&module.words, Some(pipeline)).map_err(|error| match error.cause {
             reader::Cause::Invalid(_) => bad(&format_args!("is invalid: {error}")),
             reader::Cause::Unsupported(_) => Verdict::Skip(error.to_string()),
         })?;

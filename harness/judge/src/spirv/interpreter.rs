@@ -1,7 +1,7 @@
 //! Runs modules that have been read back on the IR interpreter.
 
-use shakedown_ir::{Environment, Shader};
-use shakedown_oracles::Observer;
+use shakedown_ir::Shader;
+use shakedown_oracles::{Observer, read_stage};
 use shakedown_test_files::{Module, Stop};
 use shakedown_verdict::{Complaint, Level, Step};
 
@@ -90,8 +90,7 @@ pub(super) fn passes_source(case: &ComputeTest, observer: &mut dyn Observer) -> 
     if case.given_modules().is_empty() {
         return Run::new(case, &case.program.stages, MAX_FUEL, observer).outcome.is_ok();
     }
-    let read =
-        |it: &Module| Some(shakedown_spirv_read::read(&it.words, Environment::Vulkan).ok()?.shader);
+    let read = |it: &Module| Some(read_stage(&it.words, case.test.pipeline.as_ref()).ok()?.shader);
     let modules = case.modules(Level::O0, observer).ok();
     let stages: Option<Vec<_>> = modules.and_then(|modules| modules.iter().map(read).collect());
     stages.is_some_and(|stages| Run::new(case, &stages, MAX_FUEL, observer).outcome.is_ok())
