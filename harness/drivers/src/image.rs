@@ -1,45 +1,33 @@
 //! OpenGL's images in host memory, and the names of their formats.
 
-use shakedown_test_files::{Scalar, Stop, TextureFormat};
+use shakedown_test_files::{Channel, Scalar, Stop, TextureFormat};
 
-/// How a format holds one component.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Channel {
-    Float32,
-    Int32,
-    Unorm8,
+/// The internal format, and the `format` and `type` of texels in memory.
+pub(crate) fn formats(format: &TextureFormat) -> Result<[u32; 3], Stop> {
+    let lacking = || Stop::unsupported_format(format);
+    let (channel, channels) =
+        format.storage().filter(|_| !format.is_depth()).ok_or_else(lacking)?;
+    let (internal, ty) = match channel {
+        Channel::Unorm(8) => ([glow::R8, glow::RG8, glow::RGBA8], glow::UNSIGNED_BYTE),
+        Channel::Unorm(_) => ([glow::R16, glow::RG16, glow::RGBA16], glow::UNSIGNED_SHORT),
+        Channel::Float32 => ([glow::R32F, glow::RG32F, glow::RGBA32F], glow::FLOAT),
+        Channel::Int(32) => ([glow::R32I, glow::RG32I, glow::RGBA32I], glow::INT),
+        Channel::Uint(32) => ([glow::R32UI, glow::RG32UI, glow::RGBA32UI], glow::UNSIGNED_INT),
+        Channel::Int(_) | Channel::Uint(_) => return Err(lacking()),
+    };
+    let order = match format.kind().is_floating() {
+        true => [glow::RED, glow::RG, glow::RGBA],
+        false => [glow::RED_INTEGER, glow::RG_INTEGER, glow::RGBA_INTEGER],
+    };
+    Ok([internal[channels / 2], order[channels / 2], ty])
 }
-
-impl Channel {
-    pub(crate) fn size(self) -> usize {
-        match self {
-            Self::Float32 | Self::Int32 => 4,
-            Self::Unorm8 => 1,
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Format {
-    pub(crate) channel: Channel,
-    pub(crate) channels: usize,
-    pub(crate) gl: u32,
-}
-
-const FORMATS: [(&str, Channel, usize, u32); 7] = [
-    ("r32f", Channel::Float32, 1, glow::R32F),
-    ("rg32f", Channel::Float32, 2, glow::RG32F),
-    ("rgba32f", Channel::Float32, 4, glow::RGBA32F),
-    ("r32i", Channel::Int32, 1, glow::R32I),
-    ("rg32i", Channel::Int32, 2, glow::RG32I),
-    ("rgba32i", Channel::Int32, 4, glow::RGBA32I),
-    ("rgba8", Channel::Unorm8, 4, glow::RGBA8),
-];
 
 /// A 2D image. `bytes` holds exactly its texels, row by row with no padding.
 pub(crate) struct Image {
     pub(crate) size: [u32; 2],
-    pub(crate) format: Format,
+    pub(crate) format: TextureFormat,
+    pub(crate) channel: Channel,
+    pub(crate) channels: usize,
     pub(crate) bytes: Vec<u8>,
 }
 
@@ -49,36 +37,16 @@ impl Image {
         format: &TextureFormat,
         texels: &mut dyn Iterator<Item = [Scalar; 4]>,
     ) -> Result<Self, Stop> {
-        let row = FORMATS.into_iter().find(|row| row.0 == format.qualifier());
-        let (_, channel, channels, gl) =
-            row.ok_or_else(|| Stop::Unsupported(format!("the texture format {format}")))?;
+        let (channel, channels) =
+            format.storage().ok_or_else(|| Stop::unsupported_format(format))?;
         let mut bytes = Vec::new();
-        for component in texels.flat_map(|texel| texel.into_iter().take(channels)) {
-            match channel {
-                Channel::Unorm8 => bytes.push((component.to_f64() * 255.0).round() as u8),
-                Channel::Float32 | Channel::Int32 => {
-                    bytes.extend((component.to_bits() as u32).to_ne_bytes())
-                }
-            }
-        }
+        texels.for_each(|texel| format.encode(texel, &mut bytes));
         bytes.resize(size[0] as usize * size[1] as usize * channels * channel.size(), 0);
-        Ok(Self { size, format: Format { channel, channels, gl }, bytes })
+        Ok(Self { size, format: format.clone(), channel, channels, bytes })
     }
 
-    /// A texel of a floating-point or normalised format.
-    pub(crate) fn texel(&self, [x, y]: [u32; 2]) -> [f32; 4] {
-        let Format { channel, channels, .. } = self.format;
-        let first = (y as usize * self.size[0] as usize + x as usize) * channels;
-        let stored = self.bytes.chunks(channel.size()).skip(first).take(channels);
-        let mut texel = [0.0, 0.0, 0.0, 1.0];
-        for (component, bytes) in texel.iter_mut().zip(stored) {
-            *component = match channel {
-                Channel::Float32 | Channel::Int32 => {
-                    f32::from_ne_bytes(std::array::from_fn(|at| bytes[at]))
-                }
-                Channel::Unorm8 => f32::from(bytes[0]) / 255.0,
-            };
-        }
-        texel
+    pub(crate) fn texel(&self, [x, y]: [u32; 2]) -> [Scalar; 4] {
+        let index = y as usize * self.size[0] as usize + x as usize;
+        self.format.decode(&self.bytes[index * self.channels * self.channel.size()..])
     }
 }

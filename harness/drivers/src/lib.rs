@@ -15,6 +15,6 @@ mod vulkan;
 
 pub use fault::Fault;
 pub use gl::{Api, Display, Gl, GlProgram, GlShader, Linking, Resource};
-pub use machine::{Device, DriverMachine, Memory};
+pub use machine::DriverMachine;
 pub use missing::Missing;
 pub use vulkan::{Vulkan, VulkanMachine, VulkanProgram};

@@ -1,4 +1,4 @@
-//! The machine that every driver shares. Buffers and images live in host memory and are on the
+//! OpenGL as a machine. Buffers and images live in host memory and are on the
 //! device only during a dispatch or a draw, so no case can leave any behind for the next.
 
 use std::collections::BTreeMap;
@@ -8,44 +8,27 @@ use shakedown_test_files::{
     Canvas, DrawState, Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType,
 };
 
+use crate::GlProgram;
 use crate::image::Image;
 
 const COUNTER_SIZE: usize = size_of::<u32>();
 
 /// A script's storage buffers and buffers of atomic counters by binding, and its images by unit.
 #[derive(Default)]
-pub struct Memory {
+pub(crate) struct Memory {
     pub(crate) buffers: BTreeMap<u32, Vec<u8>>,
     pub(crate) counters: BTreeMap<u32, Vec<u8>>,
     pub(crate) images: BTreeMap<u32, Image>,
 }
 
-/// A program on a driver.
-pub trait Device: Sized {
-    /// As [`Machine::set_uniform`].
-    fn set_uniform(
-        &mut self,
-        name: &str,
-        block_element: u32,
-        ty: ValueType,
-        values: &[Scalar],
-    ) -> Result<(), Stop>;
-    /// Runs work groups on `memory`, and waits for them.
-    fn dispatch(&mut self, groups: [u32; 3], memory: &mut Memory) -> Result<(), Stop>;
-    /// What its machine draws with, if it does.
-    fn canvas(_machine: &mut DriverMachine<Self>) -> Option<&mut dyn Canvas> {
-        None
-    }
-}
-
-/// A [`Device`] with its memory.
-pub struct DriverMachine<D> {
-    pub(crate) device: D,
+/// A program with its memory.
+pub struct DriverMachine<'a> {
+    pub(crate) device: GlProgram<'a>,
     pub(crate) memory: Memory,
 }
 
-impl<D: Device> DriverMachine<D> {
-    pub fn new(device: D) -> Self {
+impl<'a> DriverMachine<'a> {
+    pub fn new(device: GlProgram<'a>) -> Self {
         Self { device, memory: Memory::default() }
     }
 }
@@ -69,7 +52,7 @@ pub(crate) fn load(bytes: &[u8], kind: ScalarType) -> Observed {
     Observed::Exact(Scalar::from_bits(kind, u64::from_ne_bytes(whole)))
 }
 
-impl<D: Device> Machine for DriverMachine<D> {
+impl Machine for DriverMachine<'_> {
     fn set_uniform(
         &mut self,
         name: &str,
@@ -104,15 +87,15 @@ impl<D: Device> Machine for DriverMachine<D> {
     }
 
     fn read_texel(&self, unit: u32, position: [u32; 2]) -> [Observed; 4] {
-        self.memory.images[&unit].texel(position).map(|value| Observed::Exact(Scalar::Float(value)))
+        self.memory.images[&unit].texel(position).map(Observed::Exact)
     }
 
-    fn dispatch(&mut self, groups: [u32; 3], _: &DrawState) -> Result<(), Stop> {
-        self.device.dispatch(groups, &mut self.memory)
+    fn dispatch(&mut self, groups: [u32; 3], state: &DrawState) -> Result<(), Stop> {
+        self.device.dispatch(groups, &mut self.memory, state)
     }
 
     fn canvas(&mut self) -> Result<&mut dyn Canvas, Stop> {
-        D::canvas(self).ok_or_else(|| Stop::Unsupported("drawing on this target".into()))
+        Ok(self)
     }
 
     fn create_counters(&mut self, binding: u32, count: u32) {

@@ -176,7 +176,7 @@ pub enum Reason {
     InvocationOrder,
     /// The alpha of a texel outside an image.
     MissingTexel,
-    /// OpenGL leaves this to the implementation, as it does the pixels on the edge of a primitive.
+    /// The API leaves this to the implementation, as it does the pixels on the edge of a primitive.
     Pipeline,
     /// Invocations with different selectors may or may not run a `case` together.
     SwitchTangle,
@@ -210,7 +210,7 @@ impl fmt::Display for Reason {
             Self::WideInterval => "rounding errors may be as large as the result",
             Self::InvocationOrder => "a result depends on the order of invocations",
             Self::MissingTexel => "the alpha of a texel outside the image is not fixed",
-            Self::Pipeline => "OpenGL leaves this to the implementation",
+            Self::Pipeline => "the API leaves this to the implementation",
             Self::SwitchTangle => "invocations with different selectors need not run this together",
             Self::SubgroupOrder => "a result depends on how invocations are put into subgroups",
             Self::SubgroupSize => "the test does not state the size of a subgroup",

@@ -22,6 +22,7 @@ mod report;
 mod slurm;
 mod stored;
 mod test;
+mod textures;
 mod tools;
 mod translators;
 mod triage;

@@ -47,7 +47,7 @@ impl<'a> GlProgram<'a> {
     }
 }
 
-impl Canvas for DriverMachine<GlProgram<'_>> {
+impl Canvas for DriverMachine<'_> {
     fn create_surface(&mut self, size: [u32; 2], format: SurfaceFormat) -> Result<(), Stop> {
         let gl = self.device.gl;
         let [width, height] = size.map(u32::cast_signed);
@@ -92,7 +92,7 @@ impl Canvas for DriverMachine<GlProgram<'_>> {
     fn draw(&mut self, call: &DrawCall) -> Result<(), Stop> {
         let (gl, program) = (self.device.gl, self.device.name);
         let overwritten = &call.state.overwritten_units;
-        let images = sampled::image_units(&self.device, overwritten)?;
+        let images = sampled::drawn_images(&self.device, overwritten)?;
         let bound = self.device.bind(&mut self.memory, |unit| images.contains(&unit))?;
         let _textures = sampled::upload_all(gl, call.state)?;
         let _framebuffer =

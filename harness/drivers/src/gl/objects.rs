@@ -5,7 +5,7 @@ use shakedown_test_files::Stop;
 
 use super::Gl;
 use crate::Fault;
-use crate::image::{Channel, Image};
+use crate::image::{Image, formats};
 
 pub(super) struct Buffer<'a> {
     gl: &'a Gl,
@@ -70,20 +70,6 @@ pub(super) struct Texture<'a> {
     name: glow::Texture,
 }
 
-/// The `format` and `type` with which OpenGL transfers texels of so many channels.
-fn transfer(channel: Channel, channels: usize) -> (u32, u32) {
-    let (real, integer) = match channels {
-        1 => (glow::RED, glow::RED_INTEGER),
-        2 => (glow::RG, glow::RG_INTEGER),
-        _ => (glow::RGBA, glow::RGBA_INTEGER),
-    };
-    match channel {
-        Channel::Float32 => (real, glow::FLOAT),
-        Channel::Int32 => (integer, glow::INT),
-        Channel::Unorm8 => (real, glow::UNSIGNED_BYTE),
-    }
-}
-
 impl<'a> Texture<'a> {
     /// One with no texels, on `target` of a unit. The caller looks for an error.
     pub(super) fn empty(gl: &'a Gl, unit: u32, target: u32) -> Result<Self, Stop> {
@@ -100,14 +86,15 @@ impl<'a> Texture<'a> {
     /// A copy of `image`, on the texture unit and the image unit of this number.
     pub(super) fn new(gl: &'a Gl, unit: u32, image: &Image) -> Result<Self, Stop> {
         let (calls, target) = (&gl.calls, glow::TEXTURE_2D);
+        let [storage, format, ty] = formats(&image.format)?;
         let texture @ Self { name, .. } = Self::empty(gl, unit, target)?;
         let [width, height] = image.size.map(u32::cast_signed);
-        let (format, ty) = transfer(image.format.channel, image.format.channels);
         let texels = PixelUnpackData::Slice(Some(&image.bytes));
-        // SAFETY: the context is current. The image has all its texels, and each is a multiple of
-        // four bytes, so the default alignment adds nothing to a row.
+        // SAFETY: the context is current. The image has all its texels, and rows are read with no
+        // padding.
         unsafe {
-            calls.tex_storage_2d(target, 1, image.format.gl, width, height);
+            calls.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
+            calls.tex_storage_2d(target, 1, storage, width, height);
             calls.tex_sub_image_2d(target, 0, 0, 0, width, height, format, ty, texels);
             for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
                 calls.tex_parameter_i32(target, filter, glow::NEAREST.cast_signed());
@@ -116,7 +103,7 @@ impl<'a> Texture<'a> {
                 calls.tex_parameter_i32(target, wrap, glow::CLAMP_TO_EDGE.cast_signed());
             }
             let access = glow::READ_WRITE;
-            calls.bind_image_texture(unit, Some(name), 0, false, 0, access, image.format.gl);
+            calls.bind_image_texture(unit, Some(name), 0, false, 0, access, storage);
         }
         gl.check(|| format!("the image on unit {unit}"))?;
         Ok(texture)
@@ -127,8 +114,10 @@ impl<'a> Texture<'a> {
         let (calls, target) = (&self.gl.calls, glow::READ_FRAMEBUFFER);
         let [width, height] = image.size.map(u32::cast_signed);
         // OpenGL ES reads all four channels or none.
-        let (channel, channels) = (image.format.channel, image.format.channels);
-        let (format, ty) = transfer(channel, 4);
+        let (channel, channels) = (image.channel, image.channels);
+        let [.., ty] = formats(&image.format)?;
+        let format =
+            if image.format.kind().is_floating() { glow::RGBA } else { glow::RGBA_INTEGER };
         let mut wide = vec![0; image.bytes.len() / channels * 4];
         let _framebuffer = Framebuffer::new(self.gl)?;
         // SAFETY: the context is current, and `wide` has four channels for every texel.

@@ -1,7 +1,7 @@
 //! Compiles, links and dispatches.
 
 use glow::HasContext;
-use shakedown_test_files::{Canvas, Scalar, Stage, Stop, ValueType};
+use shakedown_test_files::{DrawState, Scalar, Stage, Stop, ValueType};
 use shakedown_verdict::Log;
 
 use super::Gl;
@@ -9,8 +9,9 @@ use super::canvas::Renderbuffer;
 use super::objects::{Buffer, Texture};
 use super::uniforms::Uniforms;
 use super::vertices::RECT_INPUTS;
+use crate::Fault;
 use crate::Missing;
-use crate::{Device, DriverMachine, Fault, Memory};
+use crate::machine::Memory;
 
 /// A shader object.
 pub struct GlShader<'a> {
@@ -211,8 +212,8 @@ impl Bound<'_> {
     }
 }
 
-impl Device for GlProgram<'_> {
-    fn set_uniform(
+impl GlProgram<'_> {
+    pub(crate) fn set_uniform(
         &mut self,
         name: &str,
         block_element: u32,
@@ -222,16 +223,20 @@ impl Device for GlProgram<'_> {
         self.uniforms()?.set(name, block_element, ty, values)
     }
 
-    fn dispatch(&mut self, [x, y, z]: [u32; 3], memory: &mut Memory) -> Result<(), Stop> {
-        let bound = self.bind(memory, |_| true)?;
+    /// Runs work groups on `memory`, and waits for them.
+    pub(crate) fn dispatch(
+        &mut self,
+        [x, y, z]: [u32; 3],
+        memory: &mut Memory,
+        state: &DrawState,
+    ) -> Result<(), Stop> {
+        let images = super::sampled::dispatched_images(self, state);
+        let bound = self.bind(memory, |unit| images.contains(&unit))?;
+        let _textures = super::sampled::upload_all(self.gl, state)?;
         // SAFETY: the context is current.
         unsafe { self.gl.calls.dispatch_compute(x, y, z) };
         self.gl.check_run(|| format!("`compute {x} {y} {z}`"), |_| !self.gl.allows([x, y, z]))?;
         bound.read_back(memory)
-    }
-
-    fn canvas(machine: &mut DriverMachine<Self>) -> Option<&mut dyn Canvas> {
-        Some(machine)
     }
 }
 

@@ -2,30 +2,28 @@
 
 use glow::{HasContext, PixelUnpackData};
 use shakedown_test_files::{
-    Channel, CompareFunction, Component, DepthMode, DrawState, Filter, Pattern, Sampling, Stop,
-    TextureFormat, TextureTarget, Wrap,
+    CompareFunction, Component, DepthMode, DrawState, Filter, Pattern, Sampling, Stop,
+    TextureTarget, Wrap,
 };
 
 use super::objects::Texture;
 use super::{Api, Gl, GlProgram};
+use crate::image::formats;
 
 const DEPTH_TEXTURE_MODE: u32 = 0x884B;
 const INTENSITY: u32 = 0x8049;
 const SAMPLERS_2D: [u32; 2] = [glow::SAMPLER_2D, glow::INT_SAMPLER_2D];
 const IMAGES_2D: [u32; 3] = [glow::IMAGE_2D, glow::INT_IMAGE_2D, glow::UNSIGNED_INT_IMAGE_2D];
 
-/// Those of the `overwritten` units that the program has an image on. It must sample none of them.
-pub(super) fn image_units(program: &GlProgram, overwritten: &[u32]) -> Result<Vec<u32>, Stop> {
+/// The units on which the program has a uniform of one of these types.
+fn units(program: &GlProgram, types: &[u32]) -> Vec<u32> {
     let (calls, name) = (&program.gl.calls, program.name);
     // SAFETY: the context is current.
-    let count = if overwritten.is_empty() { 0 } else { unsafe { calls.get_active_uniforms(name) } };
-    let mut images = Vec::new();
+    let count = unsafe { calls.get_active_uniforms(name) };
     // SAFETY: the context is current, and the index is that of a uniform.
-    for uniform in (0..count).filter_map(|index| unsafe { calls.get_active_uniform(name, index) }) {
-        let is_image = IMAGES_2D.contains(&uniform.utype);
-        if !is_image && !SAMPLERS_2D.contains(&uniform.utype) {
-            continue;
-        }
+    let uniforms = (0..count).filter_map(|index| unsafe { calls.get_active_uniform(name, index) });
+    let mut units = Vec::new();
+    for uniform in uniforms.filter(|it| types.contains(&it.utype)) {
         let array = uniform.name.strip_suffix("[0]");
         let unit_of = |index| {
             let element = array.map_or(uniform.name.clone(), |array| format!("{array}[{index}]"));
@@ -33,14 +31,26 @@ pub(super) fn image_units(program: &GlProgram, overwritten: &[u32]) -> Result<Ve
             let location = unsafe { calls.get_uniform_location(name, &element) }?;
             program.first_integer(location.0.cast_signed()).map(i32::cast_unsigned)
         };
-        for unit in (0..uniform.size).filter_map(unit_of).filter(|it| overwritten.contains(it)) {
-            if !is_image {
-                return Err(Stop::Unsupported("sampling a texture that was written to".into()));
-            }
-            images.push(unit);
-        }
+        units.extend((0..uniform.size).filter_map(unit_of));
     }
-    Ok(images)
+    units
+}
+
+/// Those of the `overwritten` units that a draw has an image on. It must sample none of them.
+pub(super) fn drawn_images(program: &GlProgram, overwritten: &[u32]) -> Result<Vec<u32>, Stop> {
+    if overwritten.is_empty() {
+        return Ok(Vec::new());
+    }
+    if units(program, &SAMPLERS_2D).iter().any(|unit| overwritten.contains(unit)) {
+        return Err(Stop::Unsupported("sampling a texture that was written to".into()));
+    }
+    Ok(units(program, &IMAGES_2D).into_iter().filter(|unit| overwritten.contains(unit)).collect())
+}
+
+/// The units whose images a dispatch needs. One that is only sampled may not be fit for an image.
+pub(super) fn dispatched_images(program: &GlProgram, state: &DrawState) -> Vec<u32> {
+    let declared = if state.textures.is_empty() { Vec::new() } else { units(program, &IMAGES_2D) };
+    [declared, state.overwritten_units.clone()].concat()
 }
 
 /// Puts each texture that still holds what the script gave it on its unit.
@@ -124,26 +134,6 @@ fn extent(source: &shakedown_test_files::Texture, level: u32) -> Vec<i32> {
             vec![width, height, depth]
         }
     }
-}
-
-/// The internal format, and the `format` and `type` of texels in memory.
-fn formats(format: &TextureFormat) -> Result<[u32; 3], Stop> {
-    let lacking = || Stop::unsupported_format(format);
-    let (channel, channels) =
-        format.storage().filter(|_| !format.is_depth()).ok_or_else(lacking)?;
-    let (internal, ty) = match channel {
-        Channel::Unorm(8) => ([glow::R8, glow::RG8, glow::RGBA8], glow::UNSIGNED_BYTE),
-        Channel::Unorm(_) => ([glow::R16, glow::RG16, glow::RGBA16], glow::UNSIGNED_SHORT),
-        Channel::Float32 => ([glow::R32F, glow::RG32F, glow::RGBA32F], glow::FLOAT),
-        Channel::Int(32) => ([glow::R32I, glow::RG32I, glow::RGBA32I], glow::INT),
-        Channel::Uint(32) => ([glow::R32UI, glow::RG32UI, glow::RGBA32UI], glow::UNSIGNED_INT),
-        Channel::Int(_) | Channel::Uint(_) => return Err(lacking()),
-    };
-    let order = match format.kind().is_floating() {
-        true => [glow::RED, glow::RG, glow::RGBA],
-        false => [glow::RED_INTEGER, glow::RG_INTEGER, glow::RGBA_INTEGER],
-    };
-    Ok([internal[channels / 2], order[channels / 2], ty])
 }
 
 fn allocate(

@@ -12,7 +12,10 @@ use crate::mock::{Exact, Mock, Ranged, VARYING, Value, exact};
 
 const RAMP: &str = "draw rect tex -1 -1 2 2 0 0 1 1";
 
-fn builtin<N: Number + 'static>(builtin: Builtin, interpolation: Interpolation) -> Mock<N> {
+pub(crate) fn builtin<N: Number + 'static>(
+    builtin: Builtin,
+    interpolation: Interpolation,
+) -> Mock<N> {
     let slots = builtin.slots();
     Mock::showing(from_fn(|channel| slots.start + channel % slots.len()), interpolation)
 }
@@ -198,5 +201,18 @@ fn undefined_results_count_only_where_a_probe_sees_them() {
             _ => Err(Stop::Undefined("a branch".into())),
         });
         assert_eq!(mock.status("", &format!("{RAMP};{cover};probe all rgb 0 0 0")), expected);
+    }
+}
+
+#[test]
+fn only_an_early_depth_test_keeps_a_fragment_from_writing_memory() {
+    let two = "piglit_vertex/float/3;-1 -1 0;3 -1 0;-1 3 0;-1 -1 .5;3 -1 .5;-1 3 .5";
+    for (tests_early, depth, runs) in [(false, 1.0, 128), (true, 0.5, 64)] {
+        let mock = Mock::<Ranged>::white().shading(|_, it| it.is_discarded = true);
+        let mock =
+            mock.with_fragment(|it| (it.has_side_effects, it.tests_early) = (true, tests_early));
+        let script =
+            format!("enable GL_DEPTH_TEST;draw arrays GL_TRIANGLES 0 6;probe depth 1 1 {depth}");
+        assert_eq!(mock.count(two, &script), (Ok(()), runs));
     }
 }

@@ -5,3 +5,5 @@ mod fragments;
 mod mock;
 mod scripts;
 mod textures;
+mod vulkan;
+mod vulkan_textures;

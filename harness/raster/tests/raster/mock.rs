@@ -7,7 +7,7 @@ use shakedown_raster::{
     Stages, Strips,
 };
 use shakedown_test_files::{
-    Canvas, DrawState, Machine, Observed, Scalar, ScalarType, Scope, ShaderTest, Stop,
+    Canvas, DrawState, Machine, Observed, Pipeline, Scalar, ScalarType, Scope, ShaderTest, Stop,
     TextureFormat, ValueType, run_scene, survey,
 };
 
@@ -61,6 +61,8 @@ pub(crate) struct Mock<N> {
     pub(crate) layout: Layout,
     pub(crate) shader: FragmentShader<N>,
     pub(crate) runs: usize,
+    /// Whether `color` is at location 1, which on Vulkan would then need a column.
+    has_location: bool,
 }
 
 impl<N: Number + 'static> Mock<N> {
@@ -77,7 +79,7 @@ impl<N: Number + 'static> Mock<N> {
             fragments.iter_mut().for_each(|it| it.colors[0] = slots.map(|slot| it.inputs[slot]));
             Ok(())
         });
-        Self { layout, shader, runs: 0 }
+        Self { layout, shader, runs: 0, has_location: true }
     }
 
     pub(crate) fn varying(interpolation: Interpolation) -> Self {
@@ -131,7 +133,8 @@ impl<const IS_RANGE: bool> Stages for Mock<Value<IS_RANGE>> {
             ("size", Builtin::PointSize.slots()),
         ] {
             // `draw rect tex` gives the colour through its location.
-            let values = attributes.declared(name, 0, (name == "color").then_some(1));
+            let values =
+                attributes.declared(name, 0, (name == "color" && self.has_location).then_some(1));
             slots.zip(values).for_each(|(slot, value)| outputs[slot] = exact(value.to_f64()));
         }
         Ok(())
@@ -203,6 +206,10 @@ impl<S: Stages> Machine for Drawing<S> {
         unreachable!()
     }
 
+    fn bind(&mut self, _: &Pipeline) -> Result<(), Stop> {
+        Ok(())
+    }
+
     fn dispatch(&mut self, _: [u32; 3], _: &DrawState) -> Result<(), Stop> {
         unreachable!()
     }
@@ -215,19 +222,23 @@ impl<S: Stages> Machine for Drawing<S> {
 pub(crate) type Exact = Value<false>;
 pub(crate) type Ranged = Value<true>;
 
-/// A test on a cleared window of 8 by 8 pixels. In both texts a semicolon ends a line.
+/// A test on a cleared window of 8 by 8 pixels. In both texts a semicolon ends a line. A script
+/// that starts with `#vulkan` has a pipeline.
 fn parse(vertices: &str, script: &str) -> ShaderTest {
+    let pipeline = script.starts_with("#vulkan").then(Pipeline::default);
     let text = format!(
         "[require];SIZE 8 8;depthbuffer;[vertex data];{vertices};\
          [test];clear color 0 0 0 0;clear depth 1;clear;{script}"
     );
-    ShaderTest::parse(&text.replace(';', "\n")).unwrap()
+    ShaderTest { pipeline, ..ShaderTest::parse(&text.replace(';', "\n")).unwrap() }
 }
 
 impl<const IS_RANGE: bool> Mock<Value<IS_RANGE>> {
     /// How the script ends, and how often the fragment shader ran.
     pub(crate) fn count(self, vertices: &str, script: &str) -> (Result<(), Stop>, usize) {
-        let (test, mut machine) = (parse(vertices, script), Drawing(Fixture::new(self)));
+        let test = parse(vertices, script);
+        let mut machine =
+            Drawing(Fixture::new(Self { has_location: test.pipeline.is_none(), ..self }));
         (run_scene(test.scene(), &test.script, &mut machine), machine.0.stages.runs)
     }
 
