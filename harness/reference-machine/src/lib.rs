@@ -15,8 +15,8 @@ use shakedown_raster::{Context, Fixture};
 use shakedown_reference as reference;
 use shakedown_reference::Value;
 use shakedown_reference::{
-    Binding, Buffer, Drawing, Ending, Float, Image, ImageFormat, Options, Program, Resources, Run,
-    Shading,
+    Binding, Buffer, Doubt, Drawing, Ending, Float, Image, ImageFormat, Options, Program, Reason,
+    Resources, Run, Shading,
 };
 use shakedown_syntax::{Environment, Span};
 use shakedown_test_files::{
@@ -157,6 +157,10 @@ impl Interpreter<'_> {
                 Some(point) => Observed::Exact(Scalar::from_f64(kind, point)),
                 None => Observed::Range(float.bounds().0, float.bounds().1),
             },
+            Value::Pointer(_) => self.observe(
+                Value::Unknown(Doubt { reason: Reason::Address, span: Span::default() }),
+                kind,
+            ),
             Value::Unknown(doubt) => {
                 self.has_named_doubt.set(true);
                 Observed::Unknown(self.words(|it| it.doubt(doubt)))
@@ -200,6 +204,17 @@ impl Machine for ReferenceMachine<'_> {
     fn write_buffer(&mut self, binding: u32, offset: u32, value: Scalar) {
         let buffer = self.0.stages.resources.buffers.entry(Binding::Storage(binding)).or_default();
         buffer.write(offset, input(value));
+    }
+
+    fn write_address(
+        &mut self,
+        binding: u32,
+        offset: u32,
+        target: u32,
+        target_offset: u32,
+    ) -> Result<(), Stop> {
+        self.0.stages.resources.write_address(binding, offset, target, target_offset);
+        Ok(())
     }
 
     fn read_buffer(&self, binding: u32, offset: u32, kind: ScalarType) -> Observed {

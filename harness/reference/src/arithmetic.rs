@@ -1,5 +1,6 @@
 //! The operators and pure builtins, computed one component of the result at a time.
 
+mod address;
 mod common;
 mod dot;
 mod elementary;
@@ -15,6 +16,7 @@ use shakedown_typed_tree::{BinaryOp, Builtin, Precision, UnaryOp};
 use crate::float::{Float, Format};
 use crate::hazard::{Fault, HazardCause, Reason};
 use crate::model::Model;
+use crate::pointer;
 use crate::scalar::{Integer, ScalarType, format_of, takes_precision};
 use crate::value::Value;
 pub(crate) use origin::loose_origin;
@@ -150,9 +152,10 @@ impl Operands<'_> {
                     float.traced(self.sources(index), span).with_derivative(holds_derivative);
                 Ok(self.model.admit(Value::Float(float))?)
             }
-            Err(failure @ Failure::Inherited(position)) => {
-                self.range_despite(self.values[position], index).ok_or(failure)
-            }
+            Err(failure @ Failure::Inherited(position)) => match self.values[position] {
+                Value::Pointer(_) => self.on_address(result, index).ok_or(pointer::OPEN.into()),
+                open => self.range_despite(open, index).ok_or(failure),
+            },
             outcome => outcome,
         }
     }
@@ -232,7 +235,7 @@ pub(crate) fn as_float(value: &Value) -> Option<Float> {
     match *value {
         Value::Float(float) => Some(float),
         Value::Bits(guess) => Some(Float::exact(guess as f64, Format::Single)),
-        Value::Unknown(_) | Value::Undefined(_) => None,
+        Value::Pointer(_) | Value::Unknown(_) | Value::Undefined(_) => None,
     }
 }
 
@@ -257,6 +260,9 @@ fn compare(op: BinaryOp, left: Float, right: Float) -> Result<bool, Fault> {
 pub(crate) fn all_equal(values: &[Value]) -> Outcome<bool> {
     if let Some(position) = values.iter().position(|value| matches!(value, Value::Undefined(_))) {
         return Err(Failure::Inherited(position));
+    }
+    if values.iter().any(|value| matches!(value, Value::Pointer(_))) {
+        return address::all_equal(values).ok_or(pointer::OPEN.into());
     }
     let half = values.len() / 2;
     let mut outcome = Ok(true);
@@ -325,6 +331,7 @@ pub(crate) fn narrow(value: Value, kind: ScalarType, precision: Precision) -> Re
             let stepped = Float::between(low / LOW_STEPS, high / LOW_STEPS, Format::Medium);
             Ok(Value::Float(stepped.standing_for(float)))
         }
+        Value::Pointer(_) => Err(pointer::OPEN),
         Value::Unknown(_) | Value::Undefined(_) => Ok(value),
     }
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use shakedown_syntax::Span;
 
 use crate::hazard::{Fault, HazardCause};
+use crate::pointer::{self, Piece, Pointer};
 use crate::scalar::{ScalarType, size_of_scalar};
 use crate::value::{ExactValue, Value, from_bits, to_bits};
 
@@ -48,7 +49,7 @@ pub struct Buffer {
     owner_sizes: Bytes,
     /// By byte: its position in that value, or its own bits.
     contents: Bytes,
-    /// The floats, and the unknown and undefined values, by offset and size. One outlives a store
+    /// The floats, the addresses, and the unknown and undefined values, by offset and size. One outlives a store
     /// over part of it, and a store that replaces it here has replaced all of its bytes too.
     values: FxHashMap<(u32, u32), Value>,
 }
@@ -88,6 +89,35 @@ impl Buffer {
         self.set(offset, size, Value::Bits(bits));
     }
 
+    pub(crate) fn write_pointer(&mut self, offset: u32, pointer: Pointer) {
+        let size = size_of_scalar(ScalarType::UINT64);
+        self.grow_to(offset + size);
+        self.set(offset, size, Value::Pointer(pointer));
+    }
+
+    /// A buffer whose bytes all stand for `value`.
+    pub(crate) fn filled(size: u32, value: Value) -> Self {
+        let mut buffer = Self::new(size);
+        (0..size).step_by(8).for_each(|offset| buffer.set(offset, (size - offset).min(8), value));
+        buffer
+    }
+
+    /// Replaces each byte that `other` does not agree on by what `open` gives.
+    pub(crate) fn keep_common(&mut self, other: &Self, mut open: impl FnMut() -> Value) {
+        for offset in 0..self.size {
+            let is_same = self.contents.get(offset, 1) == other.contents.get(offset, 1);
+            let agrees = match (self.owner(offset), other.owner(offset)) {
+                (None, None) => is_same,
+                (Some(Value::Unknown(_) | Value::Undefined(_)), _) => true,
+                (Some(own), Some(theirs)) => is_same && own.covers(theirs),
+                _ => false,
+            };
+            if !agrees {
+                self.set(offset, 1, open());
+            }
+        }
+    }
+
     /// Reads a scalar at a byte offset.
     pub fn value_at(&self, offset: u32, kind: ScalarType) -> Value {
         self.load(offset, kind).unwrap_or_else(|fault| {
@@ -124,7 +154,34 @@ impl Buffer {
         }
         match self.assemble(offset, size)? {
             Value::Bits(bits) => from_bits(bits, kind),
+            Value::Pointer(_) if kind.is_floating() || kind == ScalarType::BOOL => {
+                Err(pointer::OPEN)
+            }
+            Value::Pointer(_) => self.load_pointer(offset, size),
             open => Ok(open),
+        }
+    }
+
+    /// An integer of which some byte is part of an address.
+    fn load_pointer(&self, offset: u32, size: u32) -> Result<Value, Fault> {
+        let word = |offset: u32| {
+            let (sizes, positions) =
+                (self.owner_sizes.get(offset, 4), self.contents.get(offset, 4));
+            let is_whole = sizes == repeated(sizes as u8 as u32) & Bytes::mask(4);
+            let is_high = positions == POSITIONS >> 32;
+            match self.owner(offset) {
+                Some(&Value::Pointer(it))
+                    if is_whole && (is_high || positions == POSITIONS & Bytes::mask(4)) =>
+                {
+                    Ok(if it.piece == Piece::Whole { it.half(is_high) } else { Value::Pointer(it) })
+                }
+                _ => Err(pointer::OPEN),
+            }
+        };
+        match size {
+            4 => word(offset),
+            8 => pointer::join(word(offset)?, word(offset + 4)?),
+            _ => Err(pointer::OPEN),
         }
     }
 
@@ -158,7 +215,7 @@ impl Buffer {
     fn set(&mut self, offset: u32, size: u32, value: Value) {
         let (owner_sizes, contents) = match value {
             Value::Bits(bits) => (0, bits),
-            Value::Float(_) | Value::Unknown(_) | Value::Undefined(_) => {
+            Value::Float(_) | Value::Pointer(_) | Value::Unknown(_) | Value::Undefined(_) => {
                 self.values.insert((offset, size), value);
                 (repeated(size), POSITIONS)
             }

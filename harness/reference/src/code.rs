@@ -7,14 +7,23 @@ use shakedown_syntax::{Span, Stage};
 use shakedown_typed_tree::{BuiltinVariable, Precision, TextureFunction, TextureType};
 
 use crate::arithmetic::Operation;
+use crate::collective::{BallotFunction, Exchange};
+use crate::descriptors::MAX_BLOCKS;
 use crate::hazard::{Fault, HazardCause, Reason};
 use crate::image::ImageFormat;
 use crate::layout::{Part, ShapeId};
 use crate::scalar::ScalarType;
+use crate::scope::Writes;
 use crate::value::Value;
 
 /// The most scalars in one kind of memory.
 pub(crate) const MAX_CELLS: u32 = 1 << 21;
+
+/// The most bytes of a block, without its run-time array.
+pub(crate) const MAX_BLOCK_SIZE: u32 = 8 << 20;
+/// The slots of blocks are followed by that of all shared blocks, by one with no buffer, and by
+/// those that references get as they are followed.
+pub(crate) const SHARED_SLOT: usize = MAX_BLOCKS;
 
 /// A kind of memory. The first three are parts of an invocation's own memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -93,12 +102,15 @@ pub(crate) enum AtomicOp {
     Xor,
     Exchange,
     CompareSwap,
+    Load,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Atomic {
     pub(crate) op: AtomicOp,
     pub(crate) kind: ScalarType,
+    /// Whether a scope lies on the stack, above the operands.
+    pub(crate) has_scope: bool,
 }
 
 /// What the shader declares of an image.
@@ -122,13 +134,6 @@ pub(crate) struct TextureUse {
     pub(crate) operands: u8,
     /// The number of scalars that replace them.
     pub(crate) results: u8,
-}
-
-/// Which writes of an invocation a memory barrier completes, or which are still pending.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Writes {
-    pub(crate) buffers: bool,
-    pub(crate) images: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -205,6 +210,12 @@ pub(crate) enum Instruction {
         index_type: ScalarType,
         temporary: u32,
     },
+    /// Pops a reference to a block of this shape, and puts the block's offset in a temporary.
+    Dereference {
+        shape: ShapeId,
+        alignment: u32,
+        temporary: u32,
+    },
     RuntimeLength {
         base: Address,
         stride: u32,
@@ -230,12 +241,22 @@ pub(crate) enum Instruction {
     },
     MemoryBarrier(Writes),
     Barrier,
+    /// Pops the scope, the storage and the semantics of a memory barrier. Then it may wait for the
+    /// invocations of the scope that lies below those.
+    ScopedBarrier {
+        waits: bool,
+    },
+    /// Waits for the invocations that run it together with this one.
+    Exchange(Exchange),
+    Ballot(BallotFunction),
     /// Waits for the other fragments of the quad.
     Derivative(Derivative),
     /// These two pop the number of a stream.
     Emit,
     EndPrimitive,
     Discard,
+    Demote,
+    IsHelper,
 
     /// These three surround two operands that may be evaluated in either order.
     FirstOperand,
@@ -263,11 +284,18 @@ pub(crate) enum Instruction {
     EnterLoop,
     NextIteration,
     ExitLoop,
+    /// Like [`Self::EnterLoop`], but notes the selector on top of the stack.
+    EnterSwitch,
+    /// Notes a `continue`, after which invocations need not meet again within their loop.
+    Detour,
     /// Calls the function with this index.
     Call(u32),
     Return,
-    /// Pushes the `count` scalars that a function did not return.
-    MissingReturn(u32),
+    /// Pushes `count` scalars that are undefined or unknown.
+    PushFault {
+        fault: Fault,
+        count: u32,
+    },
     GiveUp(Reason),
     /// Behaviour that is undefined, or may be, whatever the values.
     Fault(Fault),
@@ -306,11 +334,26 @@ pub(crate) struct Code {
     /// In the order of their addresses.
     pub(crate) shared: Vec<Shared>,
     pub(crate) uses_atomic_results: bool,
+    pub(crate) uses_scoped_atomics: bool,
     pub(crate) blocks_share_a_buffer: bool,
+    pub(crate) follows_references: bool,
+    /// The bytes that all shared blocks start with, and what they hold at first.
+    pub(crate) shared_block: Option<(u32, Value)>,
     /// The bytes of one cell of a buffer: those of the smallest scalar that the program can move.
     pub(crate) cell_size: u32,
     /// The stage of each object that has an [`Instruction::RequireUniform`].
     pub(crate) comparing_stages: Vec<Stage>,
+}
+
+impl AtomicOp {
+    /// How many values it takes besides its memory.
+    pub(crate) fn operands(self) -> usize {
+        match self {
+            Self::Load => 0,
+            Self::CompareSwap => 2,
+            _ => 1,
+        }
+    }
 }
 
 impl Instruction {

@@ -9,6 +9,7 @@ mod globals;
 mod open;
 mod place;
 mod precision;
+mod reference;
 mod stages;
 mod stmt;
 mod texture;
@@ -18,17 +19,17 @@ mod variables;
 use rustc_hash::FxHashMap;
 use shakedown_syntax::{Span, Stage};
 use shakedown_typed_tree::{
-    Builtin, Callee, ExprId, ExprKind, Function, Passing, Precision, Storage, Type, TypeId, Unit,
-    VariableId,
+    Builtin, Callee, ExprId, ExprKind, Function, Modes, Passing, Precision, Storage, Type, TypeId,
+    Unit, VariableId,
 };
 
 use crate::code::{Code, Instruction, MAX_CELLS, Uniformity};
-use crate::hazard::{Doubt, HazardCause, Reason};
+use crate::hazard::{Doubt, Fault, HazardCause, Reason};
 use crate::interface::Interface;
 use crate::layout::{Rules, ShapeId};
 use crate::object::Object;
 use crate::shader::Shader;
-pub(crate) use call::{atomic_op, derivative};
+pub(crate) use call::derivative;
 pub(crate) use device::is_known_function;
 use effects::Effects;
 use globals::Declaration;
@@ -72,12 +73,25 @@ struct Compiler<'a> {
     checked_indices: FxHashMap<ExprId, Uniformity>,
     /// Whether invocations meet, and so have to tell one iteration of a loop from another.
     counts_iterations: bool,
+    tangles: Tangles,
+    /// The switches that are open within the innermost loop, if they are noted.
+    open_switches: usize,
     function: Option<&'a Function>,
     /// The jumps that wait for the end of each enclosing loop or switch, and of each loop body.
     breaks: Vec<Vec<u32>>,
     continues: Vec<Vec<u32>>,
     /// Set when the program outgrows [`MAX_CELLS`]. The code is then useless.
     too_large: Option<Span>,
+}
+
+/// What a stage promises of the invocations that run a subgroup operation together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tangles {
+    /// It has no such operation.
+    Unused,
+    /// All of them, where control flow is uniform.
+    Uniform,
+    Maximal,
 }
 
 /// Where the code of one object is.
@@ -101,7 +115,10 @@ pub(crate) fn compile(objects: &[Object], is_traced: bool) -> Result<Compiled, D
     let invocations_meet = checked.iter().any(|indices| !indices.is_empty())
         || objects.iter().any(|object| has_barriers(object.unit));
     let translations = (objects.iter().zip(checked))
-        .map(|(&object, checked)| compiled.translate(object, &globals, checked, invocations_meet))
+        .map(|(&object, checked)| {
+            let tangles = tangles(objects, object.unit.stage);
+            compiled.translate(object, &globals, checked, invocations_meet, tangles)
+        })
         .collect::<Result<Vec<_>, _>>()?;
     for [prototype, definition] in globals::resolve_prototypes(objects)? {
         let position =
@@ -127,6 +144,17 @@ fn has_barriers(unit: &Unit) -> bool {
     })
 }
 
+fn tangles(objects: &[Object], stage: Stage) -> Tangles {
+    let mut units = objects.iter().map(|object| object.unit).filter(|unit| unit.stage == stage);
+    if !units.clone().any(device::has_tangles) {
+        Tangles::Unused
+    } else if units.any(|unit| unit.layout.modes.contains(Modes::MAXIMAL_RECONVERGENCE)) {
+        Tangles::Maximal
+    } else {
+        Tangles::Uniform
+    }
+}
+
 impl Compiled {
     fn allocate_globals(&mut self, objects: &[Object]) -> Result<Globals, Doubt> {
         let mut globals = Globals::default();
@@ -148,6 +176,7 @@ impl Compiled {
         globals: &Globals,
         checked_indices: FxHashMap<ExprId, Uniformity>,
         invocations_meet: bool,
+        tangles: Tangles,
     ) -> Result<Translation, Doubt> {
         let unit = object.unit;
         let global = |id| globals.get(&(object.position, id));
@@ -170,7 +199,11 @@ impl Compiled {
             effects: effects::survey(unit),
             precisions: unit.exprs.iter().map(|(_, expr)| expr.precision).collect(),
             checked_indices,
-            counts_iterations: invocations_meet || unit.stage == Stage::Fragment,
+            counts_iterations: invocations_meet
+                || unit.stage == Stage::Fragment
+                || tangles != Tangles::Unused,
+            tangles,
+            open_switches: 0,
             function: None,
             breaks: Vec::new(),
             continues: Vec::new(),
@@ -286,6 +319,10 @@ impl<'a> Compiler<'a> {
                 self.emit(Instruction::Input(builtin), variable.span);
                 self.store(self.places[id.index()], false, variable.span);
             }
+            (Storage::In, Some(builtin)) if device::is_of_subgroups(builtin) => {
+                self.push_neighbours(variable.ty, variable.span);
+                self.store(self.places[id.index()], false, variable.span);
+            }
             (Storage::Out, _) => self.unset(id, HazardCause::UnwrittenOutput),
             (Storage::Global, _) if self.is_computed(id) => {
                 self.unset(id, HazardCause::UninitializedVariable);
@@ -340,7 +377,8 @@ impl<'a> Compiler<'a> {
         if self.unit[function.return_type] != Type::Void {
             let count = self.size(function.return_type);
             self.fits(0, count, function.span);
-            self.emit(Instruction::MissingReturn(count), function.span);
+            let fault = Fault::Undefined(HazardCause::MissingReturn);
+            self.emit(Instruction::PushFault { fault, count }, function.span);
         }
         self.leave(function.span);
     }

@@ -68,6 +68,7 @@ impl ImageFormat {
         let bits = u32::from(self.bits[channel]);
         match (self.encoding, value) {
             _ if bits == 0 => Ok(Value::zero_or_one(channel == 3, self.kind())),
+            (_, Value::Pointer(_)) => Err(crate::pointer::OPEN),
             (_, Value::Unknown(_) | Value::Undefined(_)) => Ok(value),
             (Encoding::Int | Encoding::Uint, Value::Bits(stored)) => {
                 let integer = Integer::of(self.kind());

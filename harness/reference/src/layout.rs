@@ -37,7 +37,7 @@ pub(crate) struct Shape {
     pub(crate) size: u32,
     /// How many scalars it has. Likewise.
     pub(crate) scalars: u32,
-    alignment: u32,
+    pub(crate) alignment: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -96,6 +96,8 @@ pub(crate) struct Shapes {
     shapes: Vec<Shape>,
     /// By the position of an object, and a type that only that object has a say in.
     known: FxHashMap<(usize, TypeId, Rules, MatrixOrder), ShapeId>,
+    /// A bit for each size that a scalar in a block has.
+    scalar_sizes: u32,
 }
 
 impl std::ops::Index<ShapeId> for Shapes {
@@ -175,10 +177,10 @@ impl Shapes {
                 Shape { form: Form::Struct(Vec::new()), size: 0, scalars: 0, alignment: 1 }
             }
             Type::Basic(basic) => rules.basic(basic, order),
-            Type::Reference(_)
-            | Type::CooperativeMatrix(_)
-            | Type::AccelerationStructure
-            | Type::RayQuery => return None,
+            Type::Reference(_) => rules.basic(Basic::scalar(ScalarType::UINT64), order),
+            Type::CooperativeMatrix(_) | Type::AccelerationStructure | Type::RayQuery => {
+                return None;
+            }
             Type::Sampler(_)
             | Type::Image(_)
             | Type::Texture(_)
@@ -186,6 +188,11 @@ impl Shapes {
             | Type::AtomicCounter
             | Type::Subroutine(_) => rules.basic(Basic::scalar(ScalarType::INT), order),
         };
+        if let Form::Basic { basic, .. } = shape.form
+            && rules != Rules::Flat
+        {
+            self.scalar_sizes |= size_of_scalar(basic.scalar);
+        }
         let id = ShapeId(self.shapes.len() as u32);
         self.shapes.push(shape);
         self.known.extend(key.map(|key| (key, id)));
@@ -257,13 +264,9 @@ impl Shapes {
         Some(Shape { form: Form::Struct(fields), size, scalars, alignment })
     }
 
-    /// The bytes of the smallest scalar of any shape, or of the `uint` of a counter.
+    /// The bytes of the smallest scalar of any block, or of the `uint` of a counter.
     pub(crate) fn smallest_scalar(&self) -> u32 {
-        let sizes = self.shapes.iter().filter_map(|shape| match shape.form {
-            Form::Basic { basic, .. } => Some(size_of_scalar(basic.scalar)),
-            Form::Array { .. } | Form::Struct(_) => None,
-        });
-        sizes.fold(size_of_scalar(ScalarType::UINT), u32::min)
+        1 << (self.scalar_sizes | size_of_scalar(ScalarType::UINT)).trailing_zeros()
     }
 
     /// How many locations a shape takes between two stages.

@@ -114,6 +114,10 @@ impl Program {
         self.local_size
     }
 
+    pub(crate) fn invocations(&self) -> u32 {
+        self.local_size.into_iter().fold(1, u32::saturating_mul)
+    }
+
     pub fn specialization_constants(&self) -> &[SpecializationConstant] {
         &self.specialization_constants
     }

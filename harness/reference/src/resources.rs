@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::buffer::Buffer;
 use crate::image::Image;
 use crate::interface::Block;
+use crate::pointer::Pointer;
 use crate::value::ExactValue;
 
 /// Where a buffer is bound.
@@ -28,12 +29,22 @@ pub struct Resources {
     /// Images by unit.
     pub images: BTreeMap<u32, Image>,
     pub(crate) uniforms: Uniforms,
+    /// How many addresses have been written.
+    pub(crate) addresses: u32,
 }
 
 /// The default-block uniforms that have been set, by variable name and then by scalar.
 pub(crate) type Uniforms = BTreeMap<String, BTreeMap<u32, ExactValue>>;
 
 impl Resources {
+    /// Writes the address of a byte of the buffer `target` into another. Both are storage buffers.
+    pub fn write_address(&mut self, binding: u32, offset: u32, target: u32, target_offset: u32) {
+        let size = self.buffers.get(&Binding::Storage(target)).map_or(0, Buffer::size);
+        self.addresses += 1;
+        let pointer = Pointer::new(target, size, target_offset, self.addresses);
+        self.buffers.entry(Binding::Storage(binding)).or_default().write_pointer(offset, pointer);
+    }
+
     /// Gives each uniform block and atomic counter that has no buffer one of zeros.
     pub(crate) fn provide_buffers(&mut self, blocks: &[Block]) {
         let is_ours = |it: &&Block| !matches!(it.binding, Binding::Storage(_) | Binding::Missing);

@@ -3,12 +3,11 @@
 use rustc_hash::FxHashSet;
 use shakedown_syntax::{Environment, Span, Stage};
 use shakedown_typed_tree::{
-    Argument, Builtin, Callee, ExprKind, Memory, Modifiers, Qualifiers, Storage, StructId, Type,
-    TypeId, Unit, Variable, scalars,
+    Callee, ExprKind, Memory, Modifiers, Qualifiers, Storage, StructId, Type, TypeId, Unit,
+    Variable, scalars,
 };
 
-use crate::code::AtomicOp;
-use crate::compile::{atomic_op, derivative, is_known_function};
+use crate::compile::{derivative, is_known_function};
 
 /// The structs that have been asked about, since the members of one may be structs that repeat.
 type Seen = FxHashSet<StructId>;
@@ -32,9 +31,6 @@ pub(crate) fn first_in(unit: &Unit) -> Option<Span> {
         ExprKind::Call { callee: Callee::Builtin(it), .. } if derivative(it).is_some() => {
             unit.stage == Stage::Compute
         }
-        ExprKind::Call { callee: Callee::Builtin(it), arguments } => {
-            is_unknown_atomic(unit, it, &unit[arguments])
-        }
         ExprKind::Call { callee: Callee::Texture(it), .. } if it.is_sparse || it.is_clamped => true,
         _ => !is_known_type(unit, expr.ty, seen),
     });
@@ -50,7 +46,8 @@ fn is_known_variable(unit: &Unit, variable: &Variable, seen: &mut Seen) -> bool 
         && !layout.is_push_constant;
     let is_shared_block =
         variable.storage == Storage::Shared && unit.types.block(variable.ty).is_some();
-    !(layout.input_attachment_index.is_some() || lacks_binding || is_shared_block)
+    let is_plain = variable.initializer.is_none() && matches!(unit[variable.ty], Type::Struct(_));
+    !(layout.input_attachment_index.is_some() || lacks_binding || is_shared_block && !is_plain)
         && is_known_memory(variable.qualifiers)
         && is_known_type(unit, variable.ty, seen)
 }
@@ -60,36 +57,18 @@ fn is_known_memory(qualifiers: Qualifiers) -> bool {
     !qualifiers.memory.intersects(Memory::SUBGROUP_COHERENT | Memory::NONPRIVATE)
 }
 
-/// Whether it is an atomic with a scope, or one that computes with floats.
-fn is_unknown_atomic(unit: &Unit, builtin: Builtin, arguments: &[Argument]) -> bool {
-    use Builtin::{AtomicLoad, AtomicStore, ImageAtomicLoad, ImageAtomicStore};
-    let Some(op) = atomic_op(builtin) else {
-        return matches!(builtin, AtomicLoad | AtomicStore | ImageAtomicLoad | ImageAtomicStore);
-    };
-    // A scope adds three arguments or more. Without one, a compare-and-swap has the most.
-    let (scalar, most_arguments) = match unit.type_of(arguments[0].expr) {
-        Type::Image(image) => (image.scalar, 5),
-        Type::Basic(basic) => (basic.scalar, 3),
-        _ => return true,
-    };
-    arguments.len() > most_arguments || scalar.is_floating() && op != AtomicOp::Exchange
-}
-
 fn is_known_type(unit: &Unit, ty: TypeId, seen: &mut Seen) -> bool {
     use scalars::{FLOAT, INT, UINT};
     match unit[unit.types.innermost(ty)] {
         Type::Image(it) | Type::Sampler(it) | Type::Texture(it) => {
             matches!(it.scalar, INT | UINT | FLOAT)
         }
-        Type::Struct(id) => {
+        Type::Struct(id) | Type::Reference(id) => {
             !seen.insert(id)
                 || (unit[id].fields.iter())
                     .all(|it| is_known_memory(it.qualifiers) && is_known_type(unit, it.ty, seen))
         }
-        Type::Reference(_)
-        | Type::CooperativeMatrix(_)
-        | Type::AccelerationStructure
-        | Type::RayQuery => false,
+        Type::CooperativeMatrix(_) | Type::AccelerationStructure | Type::RayQuery => false,
         Type::Void
         | Type::Basic(_)
         | Type::Array { .. }

@@ -5,6 +5,7 @@ use shakedown_syntax::Span;
 use crate::arithmetic::{as_float, loose_origin};
 use crate::float::{Float, Format};
 use crate::hazard::{Doubt, Fault, Hazard, HazardCause, Reason};
+use crate::pointer::Pointer;
 use crate::scalar::{ScalarType, decode, encode, format_of};
 
 /// One scalar of a running shader.
@@ -14,6 +15,8 @@ pub enum Value {
     Bits(u64),
     /// A floating-point number of any width.
     Float(Float),
+    /// An integer that is the address of a buffer, or a part of it.
+    Pointer(Pointer),
     /// Defined, but implementations may differ.
     Unknown(Doubt),
     Undefined(Hazard),
@@ -43,7 +46,7 @@ impl Value {
         Self::Bits(value.into())
     }
 
-    /// Whether this is a number or an interval, rather than unknown or undefined.
+    /// Whether this is a number or an interval, rather than an address, unknown or undefined.
     pub fn is_known(&self) -> bool {
         matches!(self, Self::Bits(_) | Self::Float(_))
     }
@@ -89,10 +92,26 @@ impl Value {
         }
     }
 
+    /// What becomes of a result that depends on the number that this is not known to be.
+    pub(crate) fn as_operand(self) -> Result<Self, Fault> {
+        if let Self::Pointer(_) = self { Err(crate::pointer::OPEN) } else { Ok(self) }
+    }
+
+    /// Whether this allows all that `other` does.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Unknown(_) | Self::Undefined(_), _) => true,
+            (Self::Float(own), Self::Float(other)) => {
+                own.contains(other.bounds().0) && own.contains(other.bounds().1)
+            }
+            _ => self == other,
+        }
+    }
+
     /// Whether an implementation may give `actual` for this value.
     pub fn admits(&self, actual: ExactValue) -> bool {
         match (self, actual.ty) {
-            (Self::Unknown(_) | Self::Undefined(_), _) => true,
+            (Self::Pointer(_) | Self::Unknown(_) | Self::Undefined(_), _) => true,
             (Self::Float(float), ScalarType::Float(width)) => {
                 float.contains(decode(actual.bits, width))
             }

@@ -61,7 +61,7 @@ pub(crate) fn number(value: Value, scalar: Scalar) -> Option<f64> {
         Value::Float(float) => {
             Some(float.bounds().0.midpoint(float.bounds().1)).filter(|it| it.is_finite())
         }
-        Value::Unknown(_) | Value::Undefined(_) => None,
+        Value::Pointer(_) | Value::Unknown(_) | Value::Undefined(_) => None,
     }
 }
 

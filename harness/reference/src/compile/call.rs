@@ -3,7 +3,7 @@
 use shakedown_syntax::Version;
 use shakedown_typed_tree::{
     Argument, Basic, BinaryOp, Builtin, Callee, Dimension, Expr, ExprId, Memory, Passing,
-    Qualifiers, Storage, Type, UnaryOp,
+    Qualifiers, Storage, Type, TypeId, UnaryOp,
 };
 use smallvec::SmallVec;
 
@@ -11,15 +11,16 @@ use super::Compiler;
 use super::expr::basic;
 use super::place::{Place, is_coherent, root};
 use crate::arithmetic::{Function, Operation};
-use crate::code::{Alias, Atomic, AtomicOp, Derivative, ImageUse, Instruction, Slope, Writes};
+use crate::code::{Alias, Atomic, AtomicOp, Derivative, ImageUse, Instruction, Slope};
 use crate::image::ImageFormat;
 use crate::scalar::ScalarType;
+use crate::scope::Writes;
 use crate::value::Value;
 
 type Outputs<'a> = SmallVec<[(&'a Argument, Place); 2]>;
 
 /// Each atomic operation, with its builtins for memory and for images.
-const ATOMICS: [(AtomicOp, Builtin, Builtin); 8] = [
+const ATOMICS: [(AtomicOp, Builtin, Builtin); 10] = [
     (AtomicOp::Add, Builtin::AtomicAdd, Builtin::ImageAtomicAdd),
     (AtomicOp::Min, Builtin::AtomicMin, Builtin::ImageAtomicMin),
     (AtomicOp::Max, Builtin::AtomicMax, Builtin::ImageAtomicMax),
@@ -28,27 +29,30 @@ const ATOMICS: [(AtomicOp, Builtin, Builtin); 8] = [
     (AtomicOp::Xor, Builtin::AtomicXor, Builtin::ImageAtomicXor),
     (AtomicOp::Exchange, Builtin::AtomicExchange, Builtin::ImageAtomicExchange),
     (AtomicOp::CompareSwap, Builtin::AtomicCompSwap, Builtin::ImageAtomicCompSwap),
+    (AtomicOp::Load, Builtin::AtomicLoad, Builtin::ImageAtomicLoad),
+    (AtomicOp::Exchange, Builtin::AtomicStore, Builtin::ImageAtomicStore),
 ];
 
-pub(crate) fn atomic_op(builtin: Builtin) -> Option<AtomicOp> {
+fn atomic_op(builtin: Builtin) -> Option<AtomicOp> {
     ATOMICS.iter().find(|entry| builtin == entry.1 || builtin == entry.2).map(|entry| entry.0)
 }
 
 pub(super) fn writes_image(builtin: Builtin) -> bool {
-    builtin == Builtin::ImageStore || ATOMICS.iter().any(|entry| entry.2 == builtin)
+    builtin == Builtin::ImageStore
+        || ATOMICS.iter().any(|it| it.2 == builtin && it.0 != AtomicOp::Load)
 }
 
 /// The instruction for a builtin without arguments.
 fn barrier(builtin: Builtin) -> Instruction {
-    let (buffers, images) = match builtin {
+    Instruction::MemoryBarrier(match builtin {
         Builtin::Barrier => return Instruction::Barrier,
-        Builtin::MemoryBarrier | Builtin::GroupMemoryBarrier => (true, true),
-        Builtin::MemoryBarrierBuffer => (true, false),
-        Builtin::MemoryBarrierImage => (false, true),
-        Builtin::MemoryBarrierShared | Builtin::MemoryBarrierAtomicCounter => (false, false),
+        Builtin::MemoryBarrier | Builtin::GroupMemoryBarrier => Writes::ALL,
+        Builtin::MemoryBarrierBuffer => Writes::BUFFERS,
+        Builtin::MemoryBarrierImage => Writes::IMAGES,
+        Builtin::MemoryBarrierShared => Writes::SHARED,
+        Builtin::MemoryBarrierAtomicCounter => Writes::NONE,
         _ => return Instruction::UNSUPPORTED,
-    };
-    Instruction::MemoryBarrier(Writes { buffers, images })
+    })
 }
 
 /// The instruction for a builtin of geometry shaders.
@@ -134,11 +138,15 @@ impl Compiler<'_> {
             self.emit(instruction, expr.span);
             return;
         }
-        let Some((first, rest)) = arguments.split_first() else {
+        let Some(first) = arguments.first() else {
             self.emit(barrier(builtin), expr.span);
             return;
         };
-        let atomic = atomic_op(builtin).map(|op| Atomic { op, kind: basic(expr.ty).scalar });
+        let atomic = atomic_op(builtin).map(|op| self.atomic(op, arguments));
+        // An atomic store is an exchange whose result is dropped.
+        let is_store = atomic.is_some() && expr.ty == TypeId::VOID;
+        let used = used && !is_store;
+        let (arguments, atomic) = atomic.map_or((arguments, None), |(all, it)| (all, Some(it)));
         self.code.uses_atomic_results |= atomic.is_some() && used;
         let instruction = match (self.unit.type_of(first.expr), atomic) {
             (Type::Image(image), _) if image.dimension == Dimension::Two && !image.arrayed => {
@@ -158,7 +166,7 @@ impl Compiler<'_> {
             }
             (Type::Basic(_), Some(atomic)) => {
                 let place = self.place(first.expr);
-                self.arguments(rest);
+                self.arguments(&arguments[1..]);
                 Instruction::Atomic { address: self.scalar_address(place), atomic, used }
             }
             _ if builtin == Builtin::InterpolateAtOffset => Instruction::UNSUPPORTED,
@@ -166,6 +174,20 @@ impl Compiler<'_> {
             _ => Instruction::UNSUPPORTED,
         };
         self.emit(instruction, expr.span);
+        self.emit_if(is_store, Instruction::Pop(1), expr.span);
+    }
+
+    /// An atomic, with its arguments up to the scope. The semantics after that order nothing that
+    /// is known, since no invocation knows what an atomic of another has left.
+    fn atomic<'b>(&mut self, op: AtomicOp, all: &'b [Argument]) -> (&'b [Argument], Atomic) {
+        let (kind, place) = match self.unit.type_of(all[0].expr) {
+            Type::Image(image) => (image.scalar, 2),
+            _ => (basic(self.unit[all[0].expr].ty).scalar, 1),
+        };
+        let unscoped = place + op.operands();
+        let has_scope = all.len() > unscoped;
+        self.code.uses_scoped_atomics |= has_scope;
+        (&all[..all.len().min(unscoped + 1)], Atomic { op, kind, has_scope })
     }
 
     /// Pushes the inputs, and returns where the outputs go.

@@ -53,7 +53,8 @@ impl Compiler<'_> {
             self.emit(Instruction::Compute(negate), span);
         }
         self.code.uses_atomic_results |= used;
-        let (address, atomic) = (self.scalar_address(place), Atomic { op, kind: ScalarType::UINT });
+        let (address, atomic) =
+            (self.scalar_address(place), Atomic { op, kind: ScalarType::UINT, has_scope: false });
         self.emit(Instruction::Atomic { address, atomic, used }, span);
         // Only this function gives the new value.
         if builtin == Builtin::AtomicCounterDecrement {

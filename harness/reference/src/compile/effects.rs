@@ -41,7 +41,7 @@ pub(super) fn survey(unit: &Unit) -> Vec<Effects> {
             ExprKind::Call { callee, arguments } => {
                 let own = match callee {
                     Callee::User(function) if impure[function.index()] => Effects::Possible,
-                    Callee::Device(it) if device::is_pure(it) => Effects::None,
+                    Callee::Device(it) if !device::is_barrier(it) => Effects::None,
                     Callee::Subroutine(_) | Callee::Device(_) => Effects::Possible,
                     Callee::Builtin(builtin) if writes_memory(builtin) => Effects::Certain,
                     Callee::User(_) | Callee::Builtin(_) | Callee::Texture(_) => Effects::None,
@@ -58,7 +58,9 @@ pub(super) fn survey(unit: &Unit) -> Vec<Effects> {
 }
 
 fn writes_memory(builtin: Builtin) -> bool {
-    call::writes_image(builtin) || counter::function(builtin).is_some()
+    call::writes_image(builtin)
+        || builtin == Builtin::AtomicStore
+        || counter::function(builtin).is_some()
 }
 
 /// By function: whether it, or one that it calls, changes more than its own variables.
@@ -110,6 +112,7 @@ fn reaches_outside(unit: &Unit, kind: ExprKind) -> bool {
                 | Callee::Subroutine(_),
             ..
         } => true,
+        ExprKind::Call { callee: Callee::Device(it), .. } if device::is_barrier(it) => true,
         ExprKind::Call { callee: Callee::Builtin(builtin), .. } if writes_memory(builtin) => true,
         ExprKind::Call { arguments, .. } => {
             unit[arguments].iter().any(|it| it.mode != Passing::In && !is_local(unit, it.expr))

@@ -19,7 +19,7 @@ const MAX_TRACED_SCALARS: u32 = 256;
 
 impl Operation {
     /// An operation at full precision with one result.
-    pub(super) fn new(function: Function, operands: &[Basic], result: Basic) -> Self {
+    pub(crate) fn new(function: Function, operands: &[Basic], result: Basic) -> Self {
         let mut starts = [0; 5];
         for index in 0..4 {
             let size = operands.get(index).map_or(0, |operand| operand.components());
@@ -239,6 +239,10 @@ impl Compiler<'_> {
 
     fn construct(&mut self, expr: &Expr, operands: &[ExprId]) {
         let span = expr.span;
+        let takes_reference = || self.referent(self.unit[operands[0]].ty).is_some();
+        if self.referent(expr.ty).is_some() || expr.ty.basic().is_some() && takes_reference() {
+            return self.convert_reference(expr, operands[0]);
+        }
         let Some(target) = expr.ty.basic() else {
             if matches!(self.unit[expr.ty], Type::Sampler(_)) {
                 return self.combine(operands, span);
@@ -339,6 +343,9 @@ impl Compiler<'_> {
         self.emit_if(unordered, Instruction::SecondOperand, span);
         self.value(right);
         self.emit_if(unordered, Instruction::EndOperands, span);
+        if let Some(referent) = self.referent(unit[left].ty) {
+            return self.count_blocks(op, referent, unit[right].ty, span);
+        }
         if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
             let count = self.size(unit[left].ty);
             self.emit(Instruction::Equal { count, negated: op == BinaryOp::NotEqual }, span);

@@ -123,8 +123,12 @@ impl Compiler<'_> {
                 self.places[variable.index()]
             }
             ExprKind::Field { base, field } => {
-                let (place, field) = (self.place(base), field as usize);
-                let (Some(Form::Struct(fields)), Type::Struct(body)) =
+                let place = match self.referent(self.unit[base].ty) {
+                    Some(referent) => self.follow(base, referent, expr.span),
+                    None => self.place(base),
+                };
+                let field = field as usize;
+                let (Some(Form::Struct(fields)), Type::Struct(body) | Type::Reference(body)) =
                     (self.form(place), self.unit.type_of(base))
                 else {
                     return self.unsupported_place(place, expr.span);

@@ -151,7 +151,7 @@ impl Compiled {
 impl Shader {
     fn note(&mut self, instruction: &Instruction) {
         match instruction {
-            Instruction::Derivative(_) => self.needs_quads = true,
+            Instruction::Derivative(_) | Instruction::Exchange(_) => self.needs_quads = true,
             Instruction::Store { access, .. } | Instruction::CopyOut { access, .. } => {
                 self.has_side_effects |= access.address.space == Space::Buffer;
             }

@@ -3,7 +3,7 @@
 use shakedown_syntax::Span;
 use shakedown_typed_tree::{Case, Condition, ExprId, StmtId, StmtKind, Storage};
 
-use super::Compiler;
+use super::{Compiler, Tangles};
 use crate::code::Instruction;
 use crate::hazard::HazardCause;
 
@@ -40,8 +40,14 @@ impl Compiler<'_> {
             }
             StmtKind::Switch { selector, cases, .. } => self.switch(selector, &unit[cases]),
             StmtKind::Break | StmtKind::Continue => {
-                let jump = self.emit(Instruction::Jump(0), span);
                 let is_break = matches!(kind, StmtKind::Break);
+                if !is_break {
+                    for _ in 0..self.open_switches {
+                        self.emit(Instruction::ExitLoop, span);
+                    }
+                    self.emit_if(self.tangles == Tangles::Uniform, Instruction::Detour, span);
+                }
+                let jump = self.emit(Instruction::Jump(0), span);
                 let waiting = if is_break { &mut self.breaks } else { &mut self.continues };
                 if let Some(jumps) = waiting.last_mut() {
                     jumps.push(jump);
@@ -80,7 +86,9 @@ impl Compiler<'_> {
         self.emit_if(counted, Instruction::NextIteration, span);
         self.breaks.push(Vec::new());
         self.continues.push(Vec::new());
+        let outer_switches = std::mem::take(&mut self.open_switches);
         self.statement(body);
+        self.open_switches = outer_switches;
         let continues = self.continues.pop();
         self.land_all(continues);
         if let Some(step) = step {
@@ -106,6 +114,9 @@ impl Compiler<'_> {
     fn switch(&mut self, selector: ExprId, cases: &[Case]) {
         let (unit, span) = (self.unit, self.unit[selector].span);
         self.value(selector);
+        let is_noted = self.tangles != Tangles::Unused;
+        self.emit_if(is_noted, Instruction::EnterSwitch, span);
+        self.open_switches += usize::from(is_noted);
         cases.iter().for_each(|case| self.skip_declarations(&unit[case.body]));
         let labelled: Vec<Option<u32>> = (cases.iter())
             .map(|case| {
@@ -125,6 +136,8 @@ impl Compiler<'_> {
         }
         let breaks = self.breaks.pop();
         self.land_all(breaks);
+        self.open_switches -= usize::from(is_noted);
+        self.emit_if(is_noted, Instruction::ExitLoop, span);
     }
 
     /// Takes the values of the variables whose declarations a switch may jump over.

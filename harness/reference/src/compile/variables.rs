@@ -7,16 +7,13 @@ use smallvec::SmallVec;
 use super::Compiled;
 use super::globals::Declaration;
 use super::place::Place;
-use crate::code::{Address, MAX_CELLS, Shared, Space};
+use crate::code::{Address, MAX_BLOCK_SIZE, MAX_CELLS, SHARED_SLOT, Shared, Space};
 use crate::descriptors::{MAX_BLOCKS, Resource, ResourceKind};
-use crate::hazard::{Doubt, Reason};
+use crate::hazard::{Doubt, HazardCause, Reason};
 use crate::interface::{Block, Uniform};
 use crate::layout::{Form, OFFSET_BITS, Rules, ShapeId};
 use crate::resources::Binding;
 use crate::value::Value;
-
-/// The most bytes of a block, without its run-time array.
-const MAX_BLOCK_SIZE: u32 = 8 << 20;
 
 /// A layout qualifier, which only some of the declarations need to have.
 pub(super) fn given(
@@ -51,11 +48,14 @@ impl Compiled {
             && unit[unit.types.innermost(variable.ty)] == Type::AtomicCounter;
         let rules = match (variable.storage, variable.qualifiers.layout.packing) {
             _ if is_counter => Rules::Std430,
-            (Storage::Uniform | Storage::Buffer, Some(Packing::Scalar)) => Rules::Scalar,
+            (Storage::Shared, _) if !first.is_block() => Rules::Flat,
+            (Storage::Uniform | Storage::Buffer | Storage::Shared, Some(Packing::Scalar)) => {
+                Rules::Scalar
+            }
             (Storage::Uniform, Some(Packing::Std430)) if first.is_block() => Rules::Std430,
             (Storage::Uniform, _) if first.is_block() => Rules::Std140,
-            (Storage::Buffer, Some(Packing::Std140)) => Rules::Std140,
-            (Storage::Buffer, _) => Rules::Std430,
+            (Storage::Buffer | Storage::Shared, Some(Packing::Std140)) => Rules::Std140,
+            (Storage::Buffer | Storage::Shared, _) => Rules::Std430,
             _ => Rules::Flat,
         };
         let doubt = |reason| Doubt { reason, span: first.span() };
@@ -66,6 +66,7 @@ impl Compiled {
         let place = match rules {
             _ if is_counter => self.allocate_counters(declarations, shape),
             Rules::Flat => self.allocate_cells(declarations, shape),
+            _ if variable.storage == Storage::Shared => self.allocate_shared_block(first, shape),
             Rules::Std140 | Rules::Std430 | Rules::Scalar => {
                 self.allocate_block(declarations, shape)
             }
@@ -186,6 +187,14 @@ impl Compiled {
         let mut address = Address::new(Space::Buffer, (first as u64) << OFFSET_BITS);
         address.is_uniform = variable.storage == Storage::Uniform;
         Some(Place::new(address, shape).qualified(variable.qualifiers))
+    }
+
+    fn allocate_shared_block(&mut self, block: Declaration, shape: ShapeId) -> Option<Place> {
+        let size = Some(self.interface.shapes[shape].size).filter(|&it| it <= MAX_CELLS)?;
+        let unset = Value::unset(HazardCause::UninitializedShared, block.span());
+        let (most, _) = self.code.shared_block.get_or_insert((0, unset));
+        *most = size.max(*most);
+        Some(Place::new(Address::new(Space::Buffer, (SHARED_SLOT as u64) << OFFSET_BITS), shape))
     }
 
     fn allocate_counters(&mut self, declarations: &[Declaration], shape: ShapeId) -> Option<Place> {

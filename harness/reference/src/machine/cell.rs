@@ -5,6 +5,10 @@
 //! of the program needs. Two accesses then have a cell in common if and only if they have a byte.
 
 use crate::code::Space;
+use crate::scope::Writes;
+
+/// The buffer that stands for the memory of all shared blocks.
+pub(super) const SHARED_BUFFER: u16 = u16::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Cell {
@@ -21,6 +25,16 @@ pub(super) enum Cell {
 }
 
 impl Cell {
+    /// The kind of memory, for a cell that other invocations can see.
+    #[inline]
+    pub(super) fn kind(self) -> Writes {
+        match self {
+            Self::Variable(..) | Self::Bytes { buffer: SHARED_BUFFER, .. } => Writes::SHARED,
+            Self::Bytes { .. } => Writes::BUFFERS,
+            Self::Texel { .. } => Writes::IMAGES,
+        }
+    }
+
     /// All cells of a scalar of `size` bytes that starts with this one. The cells of a buffer have
     /// `cell_size` bytes, which divides the size and the offset of every scalar.
     #[inline]
@@ -43,6 +57,7 @@ mod tests {
     use super::Cell;
     use crate::machine::order::OperandLog;
     use crate::machine::races::{Contended, Races, Touch};
+    use crate::scope::Scope;
 
     /// The cells of each of two scalars, for all that fit in 16 bytes, and whether they overlap.
     fn pairs() -> impl Iterator<Item = ([Vec<Cell>; 2], bool)> {
@@ -63,9 +78,9 @@ mod tests {
     #[test]
     fn scalars_race_only_where_they_share_a_byte() {
         for ([first, second], overlap) in pairs() {
-            for touch in [Touch::Read, Touch::Write, Touch::Atomic] {
+            for touch in [Touch::Read, Touch::Write, Touch::Atomic(Scope::Device)] {
                 let mut races = Races::new(true, true, Contended::default());
-                races.start_group();
+                races.order.start_group();
                 assert!(!first.iter().any(|&cell| races.is_race(cell, Touch::Write, 0, false)));
                 let is_race = second.iter().any(|&cell| races.is_race(cell, touch, 1, false));
                 assert_eq!(is_race, overlap, "{first:?} {touch:?} {second:?}");

@@ -90,7 +90,7 @@ impl Drawing {
     ) -> Result<(), Ending> {
         self.on_machine(program, resources, |machine| {
             (machine.stage, machine.textures) = (shader.stage, textures);
-            machine.races.start_group();
+            machine.races.order.start_group();
             match shadings {
                 [vertex] if shader.stage != Stage::Fragment => machine.run_vertices(shader, vertex),
                 fragments => machine.run_fragments(shader, fragments),
@@ -127,7 +127,7 @@ impl Machine<'_> {
     /// Makes the current invocation a new one with these inputs.
     pub(super) fn start_shading(&mut self, shader: &Shader, index: usize, shading: &mut Shading) {
         self.start(index as u32, shader.entry);
-        self.current.is_helper = shading.is_helper;
+        (self.current.is_helper, self.current.is_demoted) = (shading.is_helper, false);
         self.journal.charge(shading.inputs.len() as u32);
         self.current.memory[shader.inputs.cells()].copy_from_slice(&shading.inputs);
         shading.results.clear();
@@ -135,7 +135,15 @@ impl Machine<'_> {
 
     pub(super) fn outputs(&mut self, shader: &Shader) -> Shaded {
         self.journal.charge(shader.outputs.size() as u32);
-        Shaded::Outputs(self.current.memory[shader.outputs.cells()].to_vec())
+        let mut outputs = self.current.memory[shader.outputs.cells()].to_vec();
+        for value in &mut outputs {
+            if matches!(value, Value::Undefined(it) if it.cause == HazardCause::InactiveLane)
+                && !self.current.is_helper
+            {
+                *value = self.journal.expose(*value);
+            }
+        }
+        Shaded::Outputs(outputs)
     }
 
     /// Runs a vertex or geometry shader.

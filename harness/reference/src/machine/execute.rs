@@ -1,14 +1,18 @@
 //! The instruction loop, and the instructions that use only the stack.
 
-use shakedown_syntax::Span;
-use shakedown_typed_tree::{BuiltinVariable, Precision};
+use std::hash::BuildHasher;
 
-use super::{Flow, Frame, Machine, Pause};
+use rustc_hash::FxBuildHasher;
+use shakedown_syntax::Span;
+use shakedown_typed_tree::Precision;
+
+use super::{Flow, Frame, Machine, Nest, Pause};
 use crate::arithmetic::{Failure, Function, Operands, Operation, all_equal, narrow};
 use crate::code::Instruction;
 use crate::hazard::{Doubt, Fault, HazardCause, Reason};
 use crate::layout::ShapeId;
 use crate::scalar::{Integer, ScalarType};
+use crate::scope::{Scope, Writes};
 use crate::value::Value;
 
 impl Machine<'_> {
@@ -69,9 +73,21 @@ impl Machine<'_> {
                 Instruction::ImageAtomic { image, atomic, used } => {
                     self.image_atomic(image, atomic, used, span)?;
                 }
-                Instruction::MemoryBarrier(completed) => {
-                    self.current.pending.buffers &= !completed.buffers;
-                    self.current.pending.images &= !completed.images;
+                Instruction::Dereference { shape, alignment, temporary } => {
+                    self.dereference(shape, alignment, temporary, span)?;
+                }
+                Instruction::MemoryBarrier(writes) => {
+                    self.current.pending.complete(writes, Scope::Device)
+                }
+                Instruction::ScopedBarrier { waits } => {
+                    if self.scoped_barrier(waits, span)? {
+                        return Ok(Pause::Barrier);
+                    }
+                }
+                Instruction::Ballot(function) => self.on_ballot(function, span)?,
+                Instruction::Demote => self.demote(span),
+                Instruction::IsHelper => {
+                    self.current.stack.push(Value::from_bool(self.current.is_helper))
                 }
                 Instruction::FirstOperand => self.current.operands.begin(self.current.frames.len()),
                 Instruction::SecondOperand => self.current.operands.switch(),
@@ -87,27 +103,37 @@ impl Machine<'_> {
                     }
                 }
                 Instruction::Case(target) => self.case(target)?,
-                Instruction::EnterLoop => {
-                    self.current.iterations.push([self.current.next as u32, 0])
+                Instruction::EnterLoop => self.enter(0),
+                Instruction::EnterSwitch => match self.current.stack.last() {
+                    Some(&Value::Bits(selector)) => self.enter(selector),
+                    _ => self.enter(0),
+                },
+                Instruction::Detour => {
+                    if let Some(Nest { iteration, way, .. }) = self.current.iterations.last_mut() {
+                        *way = FxBuildHasher.hash_one((*way, *iteration, self.current.next));
+                    }
                 }
                 Instruction::NextIteration => {
-                    if let Some([_, iteration]) = self.current.iterations.last_mut() {
+                    if let Some(Nest { iteration, .. }) = self.current.iterations.last_mut() {
                         *iteration = iteration.wrapping_add(1);
                     }
                 }
                 Instruction::ExitLoop => drop(self.current.iterations.pop()),
                 Instruction::Call(function) => self.call(code.functions[function as usize]),
                 Instruction::Return => self.leave(),
-                Instruction::MissingReturn(count) => {
-                    let missing = Err(Fault::Undefined(HazardCause::MissingReturn));
-                    let value = self.journal.settle(missing, span);
+                Instruction::PushFault { fault, count } => {
+                    let value = self.journal.settle(Err(fault), span);
                     self.push_copies(value, count);
                 }
                 Instruction::GiveUp(reason) => return Err(self.journal.give_up(reason, span)),
                 Instruction::Fault(fault) => {
                     self.journal.decide(Value::from_fault(fault, span))?;
                 }
-                Instruction::Barrier | Instruction::Derivative(_) => return Ok(Pause::Barrier),
+                Instruction::Barrier => {
+                    self.current.pending.complete(Writes::SHARED, Scope::Workgroup);
+                    return Ok(Pause::Barrier);
+                }
+                Instruction::Derivative(_) | Instruction::Exchange(_) => return Ok(Pause::Barrier),
                 Instruction::Emit => return Ok(Pause::Emit),
                 Instruction::EndPrimitive => return Ok(Pause::EndPrimitive),
                 Instruction::Discard => return Ok(Pause::Discard),
@@ -126,7 +152,10 @@ impl Machine<'_> {
     }
 
     pub(super) fn pop_decided(&mut self) -> Flow<u64> {
-        let value = self.pop();
+        let value = match self.pop() {
+            Value::Pointer(_) => Value::from_fault(crate::pointer::OPEN, self.span()),
+            value => value,
+        };
         self.journal.decide(value)
     }
 
@@ -189,7 +218,21 @@ impl Machine<'_> {
         self.close_gap(start, end);
     }
 
+    /// An operation on two scalars that are not on the stack.
+    pub(super) fn combine(
+        &mut self,
+        operation: &Operation,
+        left: Value,
+        right: Value,
+        span: Span,
+    ) -> Value {
+        self.current.stack.extend([left, right]);
+        self.compute(operation, span);
+        self.pop()
+    }
+
     /// Most operations are on two known integers, so those are done in place.
+    #[inline(always)]
     fn compute(&mut self, operation: &Operation, span: Span) {
         if let Function::Binary(op) = operation.function
             && operation.starts[4] == 2
@@ -271,21 +314,8 @@ impl Machine<'_> {
         }
     }
 
-    fn input(&mut self, builtin: BuiltinVariable, span: Span) -> Flow {
-        let (index, size) = (self.current.index, self.program.local_size);
-        let local = [index % size[0], index / size[0] % size[1], index / size[0] / size[1]];
-        let global =
-            |axis: usize| self.group[axis].wrapping_mul(size[axis]).wrapping_add(local[axis]);
-        let components: &[u32] = match builtin {
-            BuiltinVariable::NumWorkGroups => &self.groups,
-            BuiltinVariable::WorkGroupId => &self.group,
-            BuiltinVariable::LocalInvocationId => &local,
-            BuiltinVariable::GlobalInvocationId => &[0, 1, 2].map(global),
-            BuiltinVariable::LocalInvocationIndex => &[index],
-            _ => return Err(self.journal.give_up(Reason::Unsupported, span)),
-        };
-        self.current.stack.extend(components.iter().copied().map(Value::from_uint));
-        Ok(())
+    fn enter(&mut self, way: u64) {
+        self.current.iterations.push(Nest { start: self.current.next as u32, iteration: 0, way });
     }
 
     fn case(&mut self, target: u32) -> Flow {

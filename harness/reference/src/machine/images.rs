@@ -80,6 +80,7 @@ impl Machine<'_> {
             return Ok(());
         }
         self.touch(texel.cell(), Touch::Write, declared.coherent, span)?;
+        let channels = channels.map(|value| self.journal.expose(value));
         let image = &mut *self.images[texel.image].1;
         for (channel, value) in channels.into_iter().enumerate() {
             let stored = self.journal.settle(image.format.stored(channel, value), span);
@@ -95,9 +96,9 @@ impl Machine<'_> {
         used: bool,
         span: Span,
     ) -> Flow {
-        let operands = self.pop_atomic_operands(atomic);
+        let operands = self.pop_atomic_operands(atomic, span)?;
         if let (_, Some(texel)) = self.pop_texel(declared, span)? {
-            self.touch(texel.cell(), Touch::Atomic, true, span)?;
+            self.touch(texel.cell(), operands.touch, true, span)?;
             return self.update(texel.cell(), atomic, operands, used, span);
         }
         if self.program.is_vulkan() {

@@ -1,11 +1,13 @@
 //! Compares what the invocations of a workgroup or a draw do at each dynamic instance of an
 //! instruction: the instruction as it is reached through the same calls and loop iterations.
 
+use std::cmp::Ordering;
+
 use rustc_hash::FxHashMap;
 use shakedown_syntax::{Span, Stage};
 
 use super::{Flow, Invocation, Machine};
-use crate::code::{MAX_CELLS, Uniformity};
+use crate::code::{Instruction, MAX_CELLS, Uniformity};
 use crate::hazard::{HazardCause, Reason};
 use crate::program::Program;
 use crate::value::Value;
@@ -17,16 +19,50 @@ impl Invocation {
     /// The calls and loop iterations that it is in, from the outside in, and then its instruction.
     /// One that is behind another has the lesser path.
     pub(super) fn path(&self) -> Path {
-        let mut path = Vec::new();
+        self.steps().collect()
+    }
+
+    fn steps(&self) -> impl Iterator<Item = usize> {
         let mut outer = 0;
         let calls = self.frames.iter().map(|frame| (frame.loops, frame.return_to));
-        for (loops, position) in calls.chain([(self.iterations.len(), self.next)]) {
-            path.extend(self.iterations[outer..loops].iter().flatten().map(|&it| it as usize));
-            path.push(position);
-            outer = loops;
-        }
-        path
+        calls.chain([(self.iterations.len(), self.next)]).flat_map(move |(loops, position)| {
+            let nests = &self.iterations[std::mem::replace(&mut outer, loops)..loops];
+            nests.iter().flat_map(|it| [it.start as usize, it.iteration as usize]).chain([position])
+        })
     }
+
+    /// Compares the paths.
+    fn progress(&self, other: &Self) -> Ordering {
+        match self.frames == other.frames && self.iterations == other.iterations {
+            true if self.next == other.next => Ordering::Equal,
+            _ => self.steps().cmp(other.steps()),
+        }
+    }
+}
+
+/// Takes those that are furthest behind, in the order of their indices. The others wait on, since
+/// these may yet join them after a branch.
+pub(super) fn take_last(waiting: &mut Vec<Invocation>) -> Vec<Invocation> {
+    let mut last = Vec::with_capacity(waiting.len());
+    for (position, invocation) in waiting.iter().enumerate() {
+        match last.first().map_or(Ordering::Equal, |&it| invocation.progress(&waiting[it])) {
+            Ordering::Greater => continue,
+            Ordering::Less => last.clear(),
+            Ordering::Equal => {}
+        }
+        last.push(position);
+    }
+    let mut met = match last.len() == waiting.len() {
+        true => std::mem::replace(waiting, Vec::with_capacity(last.len())),
+        false => last.into_iter().rev().map(|position| waiting.swap_remove(position)).collect(),
+    };
+    met.sort_unstable_by_key(|invocation| invocation.index);
+    met
+}
+
+/// Whether invocations at one instance have come through the same `case`s and `continue`s.
+pub(super) fn came_one_way(met: &[Invocation]) -> bool {
+    met.iter().all(|invocation| invocation.iterations == met[0].iterations)
 }
 
 /// What the invocations of one group have done so far.
@@ -34,6 +70,8 @@ impl Invocation {
 pub(super) struct Instances {
     /// The index that the first invocation to get there had.
     indices: FxHashMap<Path, u64>,
+    /// The same for each subgroup, where that is enough.
+    in_subgroups: FxHashMap<(Path, u32), u64>,
     /// The length of those paths together, for the memory cap.
     size: usize,
     /// The derivative functions that all of the first quad called.
@@ -59,11 +97,21 @@ impl Machine<'_> {
         let (path, instances) = (self.current.path(), &mut self.instances);
         let length = path.len();
         self.journal.charge(length as u32);
-        let first = *instances.indices.entry(path).or_insert_with(|| {
+        let mut note = || {
             instances.size += length;
             index
+        };
+        // Vulkan takes a resource that is uniform in the subgroup, unless that is one invocation.
+        let lanes = self.arrangement.lanes.filter(|it| it.size > 1 && why == Uniformity::Resource);
+        let first_of_subgroup = lanes.map(|lanes| {
+            let key = (path.clone(), lanes.subgroup(self.current.index));
+            *instances.in_subgroups.entry(key).or_insert_with(&mut note)
         });
-        if first != index {
+        let first = *instances.indices.entry(path).or_insert_with(note);
+        if first != index && first_of_subgroup.is_some() {
+            self.arrangement.first_use.get_or_insert(span);
+        }
+        if first_of_subgroup.unwrap_or(first) != index {
             let cause = match why {
                 Uniformity::Resource => HazardCause::NonUniformIndex,
                 Uniformity::PushConstant => HazardCause::NonUniformPushIndex,
@@ -85,9 +133,14 @@ impl Machine<'_> {
         let common = first.iter().zip(&own).take_while(|(first, own)| first == own).count();
         let skipped = first.get(common).into_iter().chain(own.get(common)).min();
         match skipped.and_then(|path| path.last()) {
-            Some(next) => self
-                .journal
-                .damage(HazardCause::DivergentDerivative, self.program.code.spans[next - 1]),
+            Some(next) => {
+                let code = &self.program.code;
+                let cause = match code.instructions[next - 1] {
+                    Instruction::Exchange(_) => HazardCause::DivergentSubgroup,
+                    _ => HazardCause::DivergentDerivative,
+                };
+                self.journal.damage(cause, code.spans[next - 1])
+            }
             None => Ok(()),
         }
     }

@@ -8,6 +8,7 @@ use crate::arithmetic::loose_origin;
 use crate::float::Float;
 use crate::hazard::{Doubt, Fault, Hazard, HazardCause, Reason};
 use crate::model::Model;
+use crate::pointer;
 use crate::program::Program;
 use crate::run::{Ending, Mode, Options, Run, Statistics};
 use crate::value::Value;
@@ -112,7 +113,7 @@ impl Journal {
     #[cold]
     pub(super) fn record(&mut self, value: Value) -> Value {
         let ending = match value {
-            Value::Bits(_) | Value::Float(_) => return value,
+            Value::Bits(_) | Value::Float(_) | Value::Pointer(_) => return value,
             Value::Unknown(doubt) => {
                 self.doubts.insert(doubt);
                 Ending::Inconclusive(doubt)
@@ -130,6 +131,26 @@ impl Journal {
         let is_comparison =
             matches!(value, Value::Unknown(Doubt { reason: Reason::Comparison, .. }));
         if is_comparison { Value::ZERO } else { GUESS }
+    }
+
+    /// Notes an undefined value that becomes a result. That is late for most, but the value of an
+    /// inactive invocation is harmless until then, and no guard could avoid it.
+    #[inline]
+    pub(super) fn expose(&mut self, value: Value) -> Value {
+        if let Value::Undefined(_) = value { self.record(value) } else { value }
+    }
+
+    /// Whether a survey has had to guess.
+    pub(super) fn has_guessed(&self) -> bool {
+        self.first_guess.is_some()
+    }
+
+    /// One for a run whose report is not wanted, with the fuel that is left.
+    pub(super) fn scratch(&self, program: &Program) -> Self {
+        Self::new(
+            Options { fuel: self.options.fuel.saturating_sub(self.steps), ..self.options },
+            program,
+        )
     }
 
     /// The result of an operation at `span`, or what takes its place.
@@ -157,6 +178,7 @@ impl Journal {
             return Ok(bits);
         }
         match self.record(value) {
+            Value::Pointer(_) => self.decide(Value::from_fault(pointer::OPEN, Span::default())),
             Value::Unknown(doubt) => Err(Ending::Inconclusive(doubt)),
             Value::Undefined(hazard) => Err(Ending::Undefined(hazard)),
             Value::Bits(_) | Value::Float(_) => Ok(0),

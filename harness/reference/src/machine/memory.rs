@@ -3,12 +3,13 @@
 use shakedown_syntax::Span;
 use shakedown_typed_tree::Precision;
 
-use super::cell::Cell;
+use super::cell::{Cell, SHARED_BUFFER};
 use super::journal::GUESS;
 use super::races::Touch;
 use super::{Flow, Machine};
 use crate::arithmetic::narrow;
-use crate::code::{Access, Address, MAX_CELLS, Space, Steps};
+use crate::buffer::Buffer;
+use crate::code::{Access, Address, MAX_CELLS, SHARED_SLOT, Space, Steps};
 use crate::hazard::{Fault, Hazard, HazardCause, Reason};
 use crate::layout::{OFFSET_BITS, Part};
 use crate::run::Ending;
@@ -16,7 +17,7 @@ use crate::scalar::{Integer, ScalarType, size_of_scalar};
 use crate::shader::Shader;
 use crate::value::Value;
 
-const OFFSET_MASK: u64 = (1 << OFFSET_BITS) - 1;
+pub(super) const OFFSET_MASK: u64 = (1 << OFFSET_BITS) - 1;
 
 /// Whether a variable holds this in place of a value, before any read has been blamed for it.
 fn is_unset(hazard: &Hazard) -> bool {
@@ -45,8 +46,18 @@ impl Machine<'_> {
     }
 
     /// The position of the buffer that an address is in.
-    fn buffer_at(&self, offset: u64) -> Option<usize> {
-        *self.slots.get((offset >> OFFSET_BITS) as usize)?
+    fn buffer_at(&self, offset: u64) -> Option<u16> {
+        match (offset >> OFFSET_BITS) as usize {
+            SHARED_SLOT => Some(SHARED_BUFFER),
+            slot => self.slots.get(slot).copied().unwrap_or_else(|| self.references.buffer(slot)),
+        }
+    }
+
+    fn buffer(&mut self, position: u16) -> &mut Buffer {
+        match position {
+            SHARED_BUFFER => &mut self.shared_block,
+            _ => self.buffers[usize::from(position)],
+        }
     }
 
     /// Notes an access to a block that has no buffer.
@@ -62,7 +73,7 @@ impl Machine<'_> {
         if space != Space::Buffer {
             return Some(Cell::Variable(space, offset as u32));
         }
-        let buffer = self.buffer_at(offset)? as u16;
+        let buffer = self.buffer_at(offset)?;
         Some(Cell::Bytes { buffer, offset: (offset & OFFSET_MASK) as u32 })
     }
 
@@ -88,7 +99,7 @@ impl Machine<'_> {
     pub(super) fn peek(&mut self, cell: Cell, kind: ScalarType) -> Result<Value, Fault> {
         match cell {
             Cell::Variable(space, offset) => Ok(self.variables(space)[offset as usize]),
-            Cell::Bytes { buffer, offset } => self.buffers[usize::from(buffer)].load(offset, kind),
+            Cell::Bytes { buffer, offset } => self.buffer(buffer).load(offset, kind),
             Cell::Texel { image, index } => {
                 Ok(self.images[usize::from(image)].1.texels[index as usize][0])
             }
@@ -111,9 +122,9 @@ impl Machine<'_> {
             Cell::Variable(space, offset) => self.variables(space)[offset as usize] = value,
             _ if self.current.is_helper => {}
             Cell::Bytes { buffer, offset } => {
-                if let Err(cause) =
-                    self.buffers[usize::from(buffer)].store(offset, size_of_scalar(kind), value)
-                {
+                let value =
+                    if buffer == SHARED_BUFFER { value } else { self.journal.expose(value) };
+                if let Err(cause) = self.buffer(buffer).store(offset, size_of_scalar(kind), value) {
                     self.journal.damage(cause, span)?;
                 }
             }
@@ -133,8 +144,10 @@ impl Machine<'_> {
             Cell::Variable(Space::Shared, _) => {}
             Cell::Variable(..) => return Ok(()),
             _ if current.is_helper => return Ok(()),
-            Cell::Bytes { .. } => current.pending.buffers |= writes,
-            Cell::Texel { .. } => current.pending.images |= writes,
+            Cell::Bytes { .. } | Cell::Texel { .. } => {}
+        }
+        if writes {
+            current.pending.add(cell.kind());
         }
         if self.races.is_race(cell, touch, current.index, coherent) {
             self.journal.damage(HazardCause::DataRace, span)?;
@@ -155,7 +168,8 @@ impl Machine<'_> {
         address: &Address,
         span: Span,
     ) -> Flow {
-        let may_alias = self.program.code.blocks_share_a_buffer && address.space == Space::Buffer;
+        let may_alias = address.space == Space::Buffer
+            && (self.program.code.blocks_share_a_buffer || self.program.code.follows_references);
         if !may_alias && !self.races.is_parallel && !self.current.operands.is_open() {
             return Ok(());
         }
@@ -312,8 +326,8 @@ impl Machine<'_> {
     }
 
     /// The number of elements that fit between `start` and the end of its buffer.
-    fn runtime_length(&self, start: u64, stride: u32) -> u32 {
-        let size = self.buffer_at(start).map_or(0, |buffer| self.buffers[buffer].size());
+    fn runtime_length(&mut self, start: u64, stride: u32) -> u32 {
+        let size = self.buffer_at(start).map_or(0, |buffer| self.buffer(buffer).size());
         size.min(OFFSET_MASK as u32).saturating_sub((start & OFFSET_MASK) as u32) / stride
     }
 

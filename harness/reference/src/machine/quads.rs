@@ -1,8 +1,12 @@
 //! Runs the fragments of a 2 by 2 quad side by side, and takes derivatives between them.
 
-use shakedown_syntax::Span;
+use shakedown_syntax::{Span, Stage};
+use shakedown_typed_tree::{BuiltinVariable, Modes};
 
+use super::arrangement::Lanes;
 use super::drawing::Shading;
+use super::exchange::tangle_fault;
+use super::instances::take_last;
 use super::{Flow, Invocation, Machine, Pause};
 use crate::arithmetic::as_float;
 use crate::code::{Derivative, Instruction, Slope};
@@ -40,15 +44,23 @@ impl Machine<'_> {
             self.run_to_derivative(shader, shading, &mut waiting)?;
         }
         let mut called = Vec::new();
-        // Those that are ahead wait, since the others may yet join them after a branch.
-        while let Some(last) = waiting.iter().map(Invocation::path).min() {
-            let mut met: Vec<_> = waiting.extract_if(.., |it| it.path() == last).collect();
-            met.sort_by_key(|invocation| invocation.index);
+        while !waiting.is_empty() {
+            let mut met = take_last(&mut waiting);
             let (code, position) = (&self.program.code, met[0].next - 1);
-            if let Instruction::Derivative(derivative) = code.instructions[position] {
-                self.differentiate(derivative, &mut met, code.spans[position]);
-                // If only part of the quad is here, the result is undefined already.
-                called.extend((met.len() == 4 && !derivative.is_implicit).then_some(last));
+            // If only part of the quad is here, the result is undefined already.
+            let (span, is_whole) = (code.spans[position], met.len() == 4);
+            match code.instructions[position] {
+                Instruction::Derivative(derivative) => {
+                    self.differentiate(derivative, &mut met, span);
+                    called.extend((is_whole && !derivative.is_implicit).then(|| met[0].path()));
+                }
+                Instruction::Exchange(ref exchange) => {
+                    let is_maximal = shader.layout.modes.contains(Modes::MAXIMAL_RECONVERGENCE);
+                    let fault = tangle_fault(&met, is_maximal, is_whole);
+                    self.exchange(exchange, &mut met, Lanes::QUAD, fault, span)?;
+                    called.extend((is_whole && !is_maximal).then(|| met[0].path()));
+                }
+                _ => {}
             }
             for invocation in met {
                 let shading = &mut shadings[invocation.index as usize];
@@ -67,10 +79,23 @@ impl Machine<'_> {
     ) -> Flow {
         match self.execute()? {
             Pause::Barrier => self.set_aside(waiting)?,
+            Pause::Halt if self.current.is_demoted => {}
             Pause::Halt => shading.results.push(self.outputs(shader)),
             Pause::Discard | Pause::Emit | Pause::EndPrimitive => {}
         }
         Ok(())
+    }
+
+    /// Makes the current invocation a helper.
+    pub(super) fn demote(&mut self, span: Span) {
+        (self.current.is_helper, self.current.is_demoted) = (true, true);
+        let Some(Shader { inputs, .. }) = self.program.shader(Stage::Fragment) else { return };
+        for port in
+            inputs.ports.iter().filter(|it| it.builtin == Some(BuiltinVariable::HelperInvocation))
+        {
+            self.current.memory[inputs.offset + port.scalars.start] =
+                Value::unset(HazardCause::HelperAfterDemote, span);
+        }
     }
 
     /// Finishes the instruction at which these invocations have met.

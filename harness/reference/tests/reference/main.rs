@@ -12,6 +12,8 @@ mod open;
 mod overlaps;
 mod parallel;
 mod reports;
+mod scopes;
+mod subgroups;
 mod vulkan;
 
 use shakedown_reference::Value;

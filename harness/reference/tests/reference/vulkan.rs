@@ -7,7 +7,7 @@ use shakedown_syntax::{Environment, Stage, VulkanVersion};
 
 use crate::{Fixture, OUTPUT, check_with, int, shader};
 
-const EXTENSIONS: [&str; 10] = [
+const EXTENSIONS: [&str; 23] = [
     "EXT_shader_explicit_arithmetic_types",
     "EXT_integer_dot_product",
     "EXT_scalar_block_layout",
@@ -17,10 +17,23 @@ const EXTENSIONS: [&str; 10] = [
     "EXT_buffer_reference",
     "EXT_ray_query",
     "KHR_memory_scope_semantics",
-    "KHR_shader_subgroup_basic",
+    "KHR_shader_subgroup_vote",
+    "KHR_shader_subgroup_arithmetic",
+    "KHR_shader_subgroup_ballot",
+    "KHR_shader_subgroup_shuffle",
+    "KHR_shader_subgroup_shuffle_relative",
+    "KHR_shader_subgroup_clustered",
+    "KHR_shader_subgroup_quad",
+    "KHR_shader_subgroup_rotate",
+    "EXT_shader_subgroup_extended_types_int8",
+    "EXT_maximal_reconvergence",
+    "EXT_subgroup_uniform_control_flow",
+    "EXT_shader_atomic_float2",
+    "EXT_shared_memory_block",
+    "EXT_expect_assume",
 ];
 
-fn prepare(stage: Stage, source: &str) -> (String, Result<Program, Doubt>) {
+pub(crate) fn prepare(stage: Stage, source: &str) -> (String, Result<Program, Doubt>) {
     let extensions = EXTENSIONS.map(|name| format!("#extension GL_{name} : require\n")).concat();
     let text = format!("#version 460\n{extensions}{source}");
     let mut options = shakedown_syntax::Options::new(stage);
@@ -193,19 +206,11 @@ fn what_it_lacks_is_refused_with_its_place() {
         assert_eq!(doubt.reason, Reason::Unsupported);
         text[doubt.span.range()].to_owned()
     };
-    for call in [
-        "subgroupElect()",
-        "atomicAdd(f, 1.0)",
-        "atomicAdd(i, 1, gl_ScopeDevice, 0, 0)",
-        "atomicStore(i, 1, gl_ScopeDevice, 0, 0)",
-    ] {
-        assert_eq!(refused(compute(1, &format!("{call};"))), call);
-    }
     let in_quads = "#extension GL_KHR_compute_shader_derivatives : require
         layout(local_size_x = 4, derivative_group_linearKHR) in;";
     for (stage, global, statement, place) in [
         (Stage::Vertex, "uniform U { int a; } anywhere;", "anywhere.a", "anywhere"),
-        (Stage::Vertex, "layout(buffer_reference) buffer R { int a; };", "R far", "far"),
+        (Stage::Vertex, "layout(binding = 0) nonprivate buffer B { int a; } b;", "", "b"),
         (Stage::Fragment, "", "rayQueryEXT query", "query"),
         (Stage::Compute, in_quads, "dFdx(1.0)", "dFdx(1.0)"),
     ] {
