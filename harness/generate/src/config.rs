@@ -193,8 +193,8 @@ impl Config {
             (_, LooseUniforms) if is_vulkan => Support::Never,
             (
                 CaseKind::Compute,
-                Discard | Demote | TerminateInvocation | Varyings16 | Derivatives | GeometryStage | VertexStores
-                | FragmentStores,
+                Discard | Demote | TerminateInvocation | Varyings16 | Derivatives | GeometryStage
+                | VertexStores | FragmentStores,
             ) => Support::Never,
             (CaseKind::Compute, Doubles | ImplicitConversions | Images)
                 if matches!(self.language, Language::Es) =>

@@ -258,6 +258,7 @@ pub(crate) fn program(mut choices: Choices, config: Config, max_size: u32) -> Pr
     builder.place_members();
     if version.is_vulkan() {
         builder.add_hints();
+        builder.specialize_shared_arrays();
         builder.derive_needs();
     }
     if builder.has(Ingredient::RelaxedPrecision) {

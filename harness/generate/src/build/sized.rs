@@ -56,7 +56,11 @@ impl Builder<'_, '_> {
     pub(super) fn index_below(&mut self, count: u8) -> ExprId {
         let index = self.small(count);
         match self.sized_integer_type(|it| it.bits() < 32 && count <= 128) {
-            Some(narrow) if self.choices.one_in(6) => self.program.convert(index, narrow.into()),
+            Some(narrow)
+                if self.permits(Ingredient::ImplicitConversion) && self.choices.one_in(6) =>
+            {
+                self.program.convert(index, narrow.into())
+            }
             _ => index,
         }
     }

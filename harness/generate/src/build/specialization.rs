@@ -5,7 +5,7 @@
 use super::scope::Facts;
 use super::{Builder, Mode};
 use crate::ast::{
-    Binary, ExprId, Op, SizeStyle, SpecializedSize, Statement, Storage, Unary, VariableId,
+    Binary, Expr, ExprId, Op, SizeStyle, SpecializedSize, Statement, Storage, Unary, VariableId,
 };
 use crate::ingredients::Ingredient;
 use crate::scalar::{Scalar, Value};
@@ -54,6 +54,34 @@ impl Builder<'_, '_> {
         for variable in &mut self.program.variables {
             if variable.name == "gl_WorkGroupSize" {
                 variable.storage = Storage::Builtin;
+            }
+        }
+    }
+
+    /// Once the program is complete: a shared array of which only single elements are used, by
+    /// invocation, follows a specialised workgroup in its size.
+    pub(super) fn specialize_shared_arrays(&mut self) {
+        let Some(SpecializedSize { axis, .. }) = self.program.specialized_size else { return };
+        let count = self.program.local_size[axis];
+        for array in self.program.globals.clone() {
+            let (variable, nodes) = (&self.program[array], &self.program.expressions);
+            if variable.storage != Storage::Shared
+                || variable.initializer.is_some()
+                || variable.ty.sizes().next() != Some(count)
+            {
+                continue;
+            }
+            let names_it = |op| op == Op::Variable(array);
+            let is_element =
+                |it: &&Expr| it.op == Op::OwnElement && names_it(self.program[it.operands[0]].op);
+            if nodes.iter().filter(|it| names_it(it.op)).count()
+                == nodes.iter().filter(is_element).count()
+            {
+                let vector = Type::vector(Scalar::UINT, 3);
+                let sizes = self.builtin_variable("gl_WorkGroupSize", vector, Facts::default());
+                let sizes = self.program.name(sizes);
+                self.program[array].size_style =
+                    SizeStyle::Specialized(self.program.part(sizes, axis as u8));
             }
         }
     }
@@ -172,7 +200,11 @@ impl Builder<'_, '_> {
         };
         let array = self.variable("a", element.array(count), Storage::Plain, Facts::default());
         self.program[array].size_style = SizeStyle::Specialized(size);
-        out.push(Statement::Declare(vec![array]));
+        if self.frame.call_depth == 0 && self.choices.one_in(3) {
+            self.program.globals.push(array);
+        } else {
+            out.push(Statement::Declare(vec![array]));
+        }
         let length = |builder: &mut Self| {
             let whole = builder.program.name(array);
             builder.program.add(Op::Length, Type::INT, vec![whole])

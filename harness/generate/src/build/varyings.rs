@@ -207,7 +207,8 @@ impl Builder<'_, '_> {
     fn varying_scalar(&mut self) -> Scalar {
         let mut sized = Scalar::ALL.to_vec();
         sized.retain(|&scalar| {
-            let fits = scalar.bits() == 64 || scalar.bits() == 16 && self.has(Ingredient::Varying16);
+            let fits =
+                scalar.bits() == 64 || scalar.bits() == 16 && self.has(Ingredient::Varying16);
             scalar.is_sized() && fits && self.has_scalar(scalar)
         });
         if sized.is_empty() || self.choices.one_in(2) {

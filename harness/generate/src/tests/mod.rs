@@ -5,6 +5,7 @@ mod graphics;
 mod guards;
 mod layout;
 mod profiles;
+mod vulkan;
 
 use arbitrary::Unstructured;
 use expect_test::expect;
