@@ -10,6 +10,7 @@ use crate::descriptors::Slot;
 use crate::drawing::{Drawing, StageCode};
 use crate::interface::Image;
 use crate::needs::Needs;
+use crate::pool::Pool;
 use crate::precision::Precisions;
 use crate::scalar::Value;
 use crate::textures::BoundTexture;
@@ -57,6 +58,7 @@ pub struct Program {
     pub(crate) groups: [u8; 3],
     pub(crate) types: TypeTable,
     pub(crate) blocks: Vec<Block>,
+    pub(crate) pools: Vec<Pool>,
     pub(crate) images: Vec<(VariableId, Image)>,
     pub(crate) textures: Vec<BoundTexture>,
     /// Global variables outside blocks, each after those that its initialiser reads.
@@ -366,6 +368,10 @@ pub(crate) enum Op {
     /// An index that picks the invocation's own element, and is always in range.
     OwnElement,
     Member(u8),
+    /// A member of a pool: an index or a reference that picks a copy, and the variable.
+    Pooled,
+    /// The bytes from one node of the block at this index to the next.
+    NodeSize(u8),
     /// The components, of which the expression's type says how many count, and the set of letters.
     Swizzle([u8; 4], u8),
     Length,

@@ -3,7 +3,7 @@
 
 use crate::scalar::Scalar;
 use crate::type_table::TypeTable;
-use crate::types::{Basic, Type};
+use crate::types::{Base, Basic, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Packing {
@@ -106,8 +106,11 @@ impl BlockLayout<'_> {
         }
     }
 
-    /// A matrix as the array of vectors that it is stored as.
+    /// A matrix as the array of vectors that it is stored as, and a reference as its address.
     fn stored(self, ty: Type) -> Type {
+        if let Base::Reference(_) = ty.base {
+            return ty.with_base(Base::Basic(Basic::vector(Scalar::UINT64, 1)));
+        }
         match ty.basic() {
             Some(Basic { scalar, columns: columns @ 2.., rows }) if self.is_row_major => {
                 Type::vector(scalar, columns).array(rows)

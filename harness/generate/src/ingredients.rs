@@ -222,8 +222,8 @@ ingredients! {
     /// Numbers of 16 bits between stages.
     Varying16: 1, 2;
 
-    BufferReference: 5, 1;
-    DescriptorArray: 5, 1;
+    BufferReference: 16, 1;
+    DescriptorArray: 8, 1;
     NonUniformIndex: 16, 3;
     Atomic64: 4, 2;
     AtomicFloat: 4, 1;

@@ -7,6 +7,7 @@ use crate::ast::{Block, BlockKind, Program, Storage, Variable, VariableId};
 use crate::block_layout::BlockLayout;
 use crate::descriptors::{Descriptor, DescriptorKind, Slot};
 use crate::needs::DeviceNeed;
+use crate::pool::Address;
 use crate::scalar::{Scalar, Value};
 use crate::textures::{Format, Texture};
 use crate::types::{Basic, Type};
@@ -26,6 +27,7 @@ pub struct Interface {
     pub textures: Vec<Texture>,
     /// These and the rest are only for Vulkan.
     pub descriptors: Vec<Descriptor>,
+    pub addresses: Vec<Address>,
     /// The binding of the buffer that holds them.
     pub push_constants: Option<u32>,
     pub specializations: Vec<Specialization>,
@@ -97,7 +99,8 @@ impl Program {
                     self.list_uniform(&name, member, &mut uniforms);
                 }
             } else if !block.members.is_empty() {
-                buffers.extend((0..block.count).map(|element| self.buffer(index, element)));
+                let copies = (0..block.count).map(|element| self.buffer(index, element));
+                buffers.extend(self.joined(index, copies.collect()));
             }
         }
         let images = self.images.iter().map(|image| image.1).collect();
@@ -109,6 +112,7 @@ impl Program {
             images,
             textures: self.textures.iter().map(|it| it.texture).collect(),
             descriptors: self.descriptors(),
+            addresses: self.addresses(),
             push_constants: self.blocks.iter().position(is_pushed).map(|at| self.binding(at)),
             specializations: self.specializations(),
             subgroup_size: self.subgroup_size,
@@ -171,7 +175,7 @@ impl Program {
         self.blocks[..index].iter().map(|block| u32::from(block.count)).sum()
     }
 
-    fn layout(&self, block: &Block, member: VariableId) -> BlockLayout<'_> {
+    pub(crate) fn layout(&self, block: &Block, member: VariableId) -> BlockLayout<'_> {
         let is_row_major = match self[member].storage {
             Storage::Member { is_row_major: Some(own), .. } => own,
             _ => block.is_row_major,
@@ -204,12 +208,14 @@ impl Program {
             buffer.size = bytes.end;
             let written = self.written_alignment(block, member).unwrap_or(1);
             alignment = alignment.max(self.base_alignment(block, member)).max(written);
-            if self[member].placement.element != element {
+            let is_pooled = self.reach(index).is_some();
+            if self[member].placement.element != element && !is_pooled {
                 continue;
             }
             let mut scalars = Vec::new();
             self.layout(block, member).scalar_offsets(self[member].ty, bytes.start, &mut scalars);
-            let inputs = scalars.iter().zip(&self[member].contents);
+            let earlier = if is_pooled { usize::from(element) * scalars.len() } else { 0 };
+            let inputs = scalars.iter().zip(self[member].contents.iter().skip(earlier));
             buffer.inputs.extend(inputs.map(|(&(offset, _), &value)| (offset, value)));
             if block.kind == BlockKind::Results {
                 buffer.results.extend(scalars);

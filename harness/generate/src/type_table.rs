@@ -58,7 +58,7 @@ impl TypeTable {
         match base {
             Base::Struct(index) => Some(&self.structs[usize::from(index)]),
             Base::Block(index) => Some(&self.blocks[usize::from(index)]),
-            Base::Void | Base::Basic(_) | Base::Image(_) => None,
+            Base::Void | Base::Basic(_) | Base::Reference(_) | Base::Image(_) => None,
         }
     }
 
@@ -141,6 +141,7 @@ impl fmt::Display for BaseName<'_> {
             Base::Basic(basic) => basic.fmt(f),
             Base::Struct(index) => f.write_str(&self.0.structs[usize::from(index)].name),
             Base::Block(index) => f.write_str(&self.0.blocks[usize::from(index)].name),
+            Base::Reference(block) => write!(f, "Node{block}"),
             Base::Image(scalar) => write!(f, "{}image2D", scalar.prefix()),
         }
     }

@@ -65,6 +65,8 @@ pub(crate) enum Base {
     Struct(u8),
     /// An index into its blocks between stages.
     Block(u8),
+    /// To the `buffer_reference` block at this index.
+    Reference(u8),
     /// A 2D image with texels of this type.
     Image(Scalar),
 }
@@ -99,6 +101,11 @@ impl Type {
     /// An array of this type if there is a `size`.
     pub(crate) fn array_if(self, size: Option<u8>) -> Self {
         size.map_or(self, |size| self.array(size))
+    }
+
+    /// With the same sizes.
+    pub(crate) fn with_base(self, base: Base) -> Self {
+        Self { base, ..self }
     }
 
     /// Whether it is a block between stages, or an array of them.

@@ -166,10 +166,13 @@ impl Builder<'_, '_> {
     fn add_total(&mut self, scalar: Scalar) {
         let (ty, facts) = (scalar.into(), Facts { is_writable: true, ..Facts::default() });
         let name = self.commutative_atomic(ty);
-        let total = self.member(BlockKind::Results, "total", ty, facts);
-        let bits = self.choices.word();
-        let start = Value::wrapping(scalar, if ty.is_integer() { bits } else { bits % 8 });
-        self.program[total].contents.push(start);
+        let block = self.some_pool(true).unwrap_or(BlockKind::Results as u8);
+        let total = self.member_of(block, "total", ty, facts);
+        for _ in 0..self.copies(block) {
+            let bits = self.choices.word();
+            let start = Value::wrapping(scalar, if ty.is_integer() { bits } else { bits % 8 });
+            self.program[total].contents.push(start);
+        }
         self.contended.push((total, name));
     }
 

@@ -196,6 +196,9 @@ impl Builder<'_, '_> {
     }
 
     fn input_parameter(&mut self) -> VariableId {
+        if let Some(ty) = self.reference_type() {
+            return self.variable("at", ty, Storage::Plain, Facts::mutable());
+        }
         let storage = self.choices.pick(&[
             Storage::Plain,
             Storage::Plain,

@@ -6,12 +6,15 @@ use crate::ast::{Binary, ExprId, Op, Storage, Unary, VariableId};
 use crate::guard::ANCHOR;
 use crate::ingredients::Ingredient;
 use crate::scalar::Scalar;
-use crate::types::{Basic, Type};
+use crate::types::{Base, Basic, Type};
 use crate::version::Since;
 
 impl Builder<'_, '_> {
     /// An expression of exactly type `ty`, with about `depth` levels of operations.
     pub(super) fn expression(&mut self, ty: Type, depth: u8) -> ExprId {
+        if let Base::Reference(block) = ty.base {
+            return self.node(block, depth);
+        }
         self.work += self.frame.flow.repeats * self.program.types.scalar_count(ty).div_ceil(2);
         // Any operation may need a guard, which calls a builtin.
         let may_operate = self.mode > Mode::Constant || self.allows(Since::CONSTANT_CALLS);

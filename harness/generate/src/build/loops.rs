@@ -407,16 +407,24 @@ impl Builder<'_, '_> {
         let (start, bound) = (self.program.number(Type::INT, 0), self.known(passes));
         let counter = self.holding("i", start, Storage::Plain, Facts::bounded(passes));
         let name = self.program.name(counter);
-        let condition = Some(self.test(name, Binary::Less, bound));
-        let step = Some(self.step(Count {
-            counter,
-            relation: Binary::Less,
-            bound,
-            step: (Binary::Add, 1.0),
-        }));
-        let (body, _) =
-            self.loop_body(passes, &[counter], |builder, out| build(builder, counter, out));
-        Loop { counters: vec![counter], step, ..Loop::new(LoopForm::For, condition, body) }.into()
+        let condition = self.test(name, Binary::Less, bound);
+        let step =
+            self.step(Count { counter, relation: Binary::Less, bound, step: (Binary::Add, 1.0) });
+        self.for_loop(counter, condition, step, passes, |builder, out| build(builder, counter, out))
+    }
+
+    /// A loop that declares `counter`, and that ends by itself within `passes`.
+    pub(super) fn for_loop(
+        &mut self,
+        counter: VariableId,
+        condition: ExprId,
+        step: ExprId,
+        passes: u8,
+        build: impl FnOnce(&mut Self, &mut Vec<Statement>),
+    ) -> Statement {
+        let (body, _) = self.loop_body(passes, &[counter], build);
+        let the_loop = Loop::new(LoopForm::For, Some(condition), body);
+        Loop { counters: vec![counter], step: Some(step), ..the_loop }.into()
     }
 
     /// Assigns each element of a variable that has `count` of them, in a loop if there may be one.

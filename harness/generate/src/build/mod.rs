@@ -24,6 +24,8 @@ mod parallel;
 mod patterns;
 mod placement;
 mod places;
+mod pools;
+mod references;
 mod requirements;
 mod resources;
 mod results;
@@ -250,6 +252,7 @@ pub(crate) fn program(mut choices: Choices, config: Config, max_size: u32) -> Pr
     }
     builder.declare_structs();
     builder.declare_resources();
+    builder.declare_pools();
     if stage == Stage::Compute {
         builder.compute()
     } else {

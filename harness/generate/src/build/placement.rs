@@ -19,8 +19,12 @@ impl Builder<'_, '_> {
                 self.place_push_constants(index);
                 continue;
             }
-            self.program.blocks[index].slot = self.new_slot();
-            if self.chance(Ingredient::BlockArray) {
+            if self.program.nodes(index).is_none() {
+                self.program.blocks[index].slot = self.new_slot();
+            }
+            if self.program.reach(index).is_some() {
+                self.finish_pool(index);
+            } else if self.chance(Ingredient::BlockArray) {
                 self.make_array(index);
             }
             if self.has(Ingredient::ExplicitOffset) {

@@ -73,7 +73,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn packing(&mut self, kind: BlockKind) -> Packing {
+    pub(super) fn packing(&mut self, kind: BlockKind) -> Packing {
         match kind {
             _ if self.happens(Ingredient::ScalarLayout) => Packing::Scalar,
             BlockKind::Uniform if self.happens(Ingredient::Std430Uniform) => Packing::Std430,
@@ -84,7 +84,7 @@ impl Builder<'_, '_> {
     }
 
     /// Whether there is room for it however it is laid out, if it gets a layout of its own.
-    fn fits_push_constants(&self, ty: Type) -> bool {
+    pub(super) fn fits_push_constants(&self, ty: Type) -> bool {
         let index = BlockKind::PushConstants as usize;
         let Some(block) = self.program.blocks.get(index).filter(|_| self.is_vulkan()) else {
             return false;
@@ -120,15 +120,25 @@ impl Builder<'_, '_> {
         ty: Type,
         facts: Facts,
     ) -> VariableId {
+        self.member_of(kind as u8, prefix, ty, facts)
+    }
+
+    /// Likewise in the block at this index.
+    pub(super) fn member_of(
+        &mut self,
+        block: u8,
+        prefix: &str,
+        ty: Type,
+        facts: Facts,
+    ) -> VariableId {
         let has_own_layout = self.program.types.has_matrix(ty) && self.chance(Ingredient::RowMajor);
         let is_row_major = has_own_layout.then(|| self.choices.one_in(2));
         let ty = ty.array_if(facts.owner.and_then(|owner| self.facts(owner).below));
-        let member =
-            self.variable(prefix, ty, Storage::Member { block: kind as u8, is_row_major }, facts);
-        let members = &self.program.blocks[kind as usize].members;
+        let member = self.variable(prefix, ty, Storage::Member { block, is_row_major }, facts);
+        let members = &self.program.blocks[usize::from(block)].members;
         let position =
             members.iter().take_while(|&&id| !self.program[id].is_run_time_array()).count();
-        self.program.blocks[kind as usize].members.insert(position, member);
+        self.program.blocks[usize::from(block)].members.insert(position, member);
         member
     }
 
@@ -195,6 +205,9 @@ impl Builder<'_, '_> {
         mut facts: Facts,
         values: impl Fn(&mut Self, Type) -> Vec<Value>,
     ) -> VariableId {
+        if let Some(input) = self.pooled_input(ty, facts, &values) {
+            return input;
+        }
         let scalars = self.program.types.scalar_count(ty);
         // In a program with a uniform block, piglit's runner drops the last index from the name of
         // a default-block uniform, so it cannot set the elements of an array.

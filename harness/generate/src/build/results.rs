@@ -70,9 +70,9 @@ impl Builder<'_, '_> {
         let is_allowed = self.stage == Stage::Compute
             && !self.frame.is_pure
             && self.may_be_result(ty)
-            && self.may_be_stored(ty)
-            && self.has_room_for_result(ty);
-        let result = is_allowed.then(|| self.result(ty))?;
+            && self.may_be_stored(ty);
+        let pooled = is_allowed.then(|| self.pooled_result(ty))?;
+        let result = pooled.or_else(|| self.has_room_for_result(ty).then(|| self.result(ty)))?;
         self.globals.push(result);
         Some(result)
     }
@@ -183,7 +183,9 @@ impl Builder<'_, '_> {
     fn observe_unseen(&mut self, variables: &[VariableId], out: &mut Vec<Statement>) {
         for &variable in variables {
             self.sequence_point();
-            if std::mem::take(&mut self.facts_mut(variable).is_unseen) && !self.frame.is_pure {
+            let facts = self.facts_mut(variable);
+            if std::mem::take(&mut facts.is_unseen) && !facts.holds_reference && !self.frame.is_pure
+            {
                 let value = self.read(variable);
                 if self.stage == Stage::Compute {
                     out.extend(self.observe(value));

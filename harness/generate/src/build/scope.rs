@@ -27,6 +27,8 @@ pub(super) struct Facts {
     pub(super) is_bounded: bool,
     /// It is a global that differs between invocations.
     pub(super) differs: bool,
+    /// Only the code for references may use it.
+    pub(super) holds_reference: bool,
     /// It is a constant with this value.
     pub(super) known: Option<u8>,
 }
@@ -75,7 +77,7 @@ impl Builder<'_, '_> {
         facts: Facts,
     ) -> VariableId {
         let name = format!("{prefix}{}", self.facts.len());
-        self.facts.push(facts);
+        self.facts.push(Facts { holds_reference: self.program.holds_reference(ty), ..facts });
         self.program.add_variable(Variable::new(name, ty, storage))
     }
 
@@ -191,7 +193,8 @@ impl Builder<'_, '_> {
     /// The variables in scope of which `holds` is true, innermost last.
     pub(super) fn visible(&self, holds: impl Fn(VariableId, Facts) -> bool) -> Vec<VariableId> {
         let all = self.globals.iter().chain(&self.frame.locals).copied();
-        all.filter(|&id| !self.facts(id).is_hidden && holds(id, self.facts(id))).collect()
+        let is_usable = |facts: Facts| !facts.is_hidden && !facts.holds_reference;
+        all.filter(|&id| is_usable(self.facts(id)) && holds(id, self.facts(id))).collect()
     }
 
     /// The type of what [`Self::read`] gives.
@@ -206,7 +209,7 @@ impl Builder<'_, '_> {
     /// The variable, or the invocation's own element of it.
     pub(super) fn read(&mut self, variable: VariableId) -> ExprId {
         self.note_read(variable);
-        let whole = self.program.name(variable);
+        let whole = self.path_to(variable);
         let Some(owner) = self.facts(variable).owner else { return whole };
         let index = self.program.name(owner);
         self.program.index(Op::OwnElement, whole, index)

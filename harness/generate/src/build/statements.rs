@@ -55,6 +55,8 @@ impl Builder<'_, '_> {
             (Ingredient::AtomicStatement, has_effects),
             (Ingredient::Atomic64, may_be_atomic && self.has(Ingredient::Int64)),
             (Ingredient::AtomicFloat, may_be_atomic && self.has(Ingredient::Float)),
+            (Ingredient::BufferReference, !self.program.pools.is_empty()),
+            (Ingredient::DescriptorArray, true),
             (Ingredient::Subgroup, self.may_cooperate()),
             (Ingredient::ImageStore, has_effects),
             (Ingredient::SharedExchange, may_share),
@@ -133,6 +135,8 @@ impl Builder<'_, '_> {
                 self.atomic_on(scalar, out);
             }
             Ingredient::AtomicFloat => self.atomic_on(Scalar::FLOAT, out),
+            Ingredient::BufferReference => self.reference_statement(out),
+            Ingredient::DescriptorArray => self.pool_access(out),
             Ingredient::Subgroup => self.subgroup_statement(out),
             Ingredient::ImageStore => self.image_write(out),
             Ingredient::SharedExchange => self.shared_exchange(out),

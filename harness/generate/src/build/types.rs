@@ -100,20 +100,22 @@ impl Builder<'_, '_> {
 
     fn shaped_type(&mut self, may_be_array: bool) -> Type {
         let scalar = self.scalar_where(|_| true);
+        // Those with references come after all others.
+        let structs =
+            (0..self.program.types.structs.len() as u8).map(|it| Type::new(Base::Struct(it)));
+        let structs = structs.take_while(|&it| !self.program.holds_reference(it)).count() as u32;
         let shape = self.choose(&[
             (Ingredient::Scalar, true),
             (Ingredient::Vector, true),
             (Ingredient::Matrix, scalar.is_floating()),
-            (Ingredient::Struct, !self.program.types.structs.is_empty()),
+            (Ingredient::Struct, structs > 0),
             (Ingredient::Array, may_be_array),
             (Ingredient::ArrayOfArrays, may_be_array),
         ]);
         match shape {
             Some(Ingredient::Vector) => Type::vector(scalar, self.choices.within(2..=4)),
             Some(Ingredient::Matrix) => self.matrix(scalar),
-            Some(Ingredient::Struct) => Type::new(Base::Struct(
-                self.choices.below(self.program.types.structs.len() as u32) as u8,
-            )),
+            Some(Ingredient::Struct) => Type::new(Base::Struct(self.choices.below(structs) as u8)),
             Some(Ingredient::Array) => {
                 let element = self.shaped_type(false);
                 self.array_of(element)

@@ -110,6 +110,10 @@ impl Printer<'_> {
                     self.text(&letters[component.into()..=component.into()]);
                 }
             }
+            Op::Pooled => self.pooled(operands[0], operands[1]),
+            Op::NodeSize(block) => {
+                self.show(format_args!("{}u", self.program.node_size(block.into())))
+            }
             Op::Length => self.suffixed(operands[0], ".length()"),
             Op::Template(texts) => self.template(texts[usize::from(expression.repairs)], operands),
         }
@@ -124,7 +128,7 @@ impl Printer<'_> {
         }
     }
 
-    fn suffixed(&mut self, operand: ExprId, suffix: &str) {
+    pub(super) fn suffixed(&mut self, operand: ExprId, suffix: &str) {
         self.operand(operand, POSTFIX);
         self.text(suffix);
     }
@@ -150,6 +154,13 @@ impl Printer<'_> {
 
     fn variable(&mut self, id: VariableId) {
         let variable = &self.program[id];
+        // Only its length is taken, which is the same in any node.
+        if let Storage::Member { block, .. } = variable.storage
+            && let Some(nodes) = self.program.nodes(block.into())
+        {
+            self.variable(nodes.head);
+            self.text(".");
+        }
         if let Storage::Member { block, .. } = variable.storage
             && let Block { instance: Some(instance), count, .. } =
                 &self.program.blocks[usize::from(block)]

@@ -2,6 +2,7 @@
 
 mod expression;
 mod objects;
+mod pools;
 mod ports;
 mod statement;
 mod textures;
@@ -15,6 +16,7 @@ use crate::ast::{
 };
 use crate::descriptors::Slot;
 use crate::drawing::{Stage, StageCode};
+use crate::pool::Reach;
 use crate::precision::Holder;
 use crate::type_table::Member;
 use crate::types::{Base, Type};
@@ -196,6 +198,7 @@ impl<'a> Printer<'a> {
         let program = self.program;
         self.version();
         self.stage_layouts(true);
+        self.announce_nodes();
         self.structs();
         for (index, block) in program.blocks.iter().enumerate() {
             if self.code.declares(block) {
@@ -237,6 +240,7 @@ impl<'a> Printer<'a> {
             self.show(format_args!(", align = {align}"));
         }
         match block.kind {
+            _ if self.program.nodes(index).is_some() => self.node_qualifiers(index),
             // piglit's runner binds uniform blocks by itself.
             BlockKind::Uniform if block.slot.is_none() => self.text(") uniform"),
             BlockKind::Uniform => self.show(format_args!(", {slot}) uniform")),
@@ -254,6 +258,14 @@ impl<'a> Printer<'a> {
             self.text(";\n");
         }
         match &block.instance {
+            Some(instance)
+                if matches!(
+                    self.program.reach(index),
+                    Some(Reach::Descriptors { is_unsized: true })
+                ) =>
+            {
+                self.show(format_args!("}} {instance}[];\n"));
+            }
             Some(instance) if block.count > 1 => {
                 self.show(format_args!("}} {instance}[{}];\n", block.count));
             }

@@ -1,7 +1,7 @@
 //! Writes the commands that set up a program's resources and probe its results.
 
 use shakedown_generate as generate;
-use shakedown_generate::{Basic, Interface, Program, Value};
+use shakedown_generate::{Address, Basic, Interface, Program, Value};
 use shakedown_reference_machine::ReferenceMachine;
 use shakedown_test_files::{
     Command, Requirement, Scalar, ScalarType, Section, ShaderTest, Stage, Stop, ValueType, Version,
@@ -43,6 +43,9 @@ pub(crate) fn without_results(program: &Program, interface: &Interface) -> Shade
             offset,
             value: scalar(value),
         }));
+    }
+    for &Address { binding, offset, target, target_offset } in &interface.addresses {
+        commands.push(Command::WriteAddress { binding, offset, target, target_offset });
     }
     let mut element = 0;
     for uniform in &interface.uniforms {
