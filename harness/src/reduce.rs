@@ -137,5 +137,9 @@ impl CaseShrinker {
 }
 
 fn features_of(file: &TestFile) -> HashSet<Feature> {
-    Contents::of(file.shaders(), shakedown_check::analyze).unwrap_or_default().features
+    let pipeline = match file {
+        TestFile::Shader(test) => test.pipeline.as_ref(),
+        _ => None,
+    };
+    Contents::of(file.shaders(), pipeline, shakedown_check::analyze).unwrap_or_default().features
 }

@@ -1,7 +1,7 @@
 //! What to generate: a profile's row, the features and limits that a user asks for, and whether
 //! the generator can keep to those.
 
-use crate::build::MAX_SMALL_WORKGROUP;
+use crate::build::{MAX_SMALL_WORKGROUP, MIN_SUBGROUP};
 use crate::feature::{Feature, FeatureSet};
 use crate::ingredients::{Ingredient, Ingredients};
 use crate::{CaseKind, Language};
@@ -180,6 +180,9 @@ impl Config {
         if let Some(..=MAX_SMALL_WORKGROUP) = self.limits.invocations {
             set = set.without(&[Ingredient::LargeWorkgroup]);
         }
+        if let Some(..MIN_SUBGROUP) = self.limits.invocations {
+            set = set.without(&[Ingredient::Subgroup]);
+        }
         set.pruned()
     }
 
@@ -206,6 +209,21 @@ impl Config {
             (CaseKind::Drawing, Floats | LooseUniforms) => Support::Always,
             (CaseKind::Drawing, UniformBlocks) if is_vulkan => Support::Always,
             (CaseKind::Drawing, SharedMemory | LargeWorkgroups) => Support::Never,
+            // There only the lanes of a quad are known.
+            (
+                CaseKind::Drawing,
+                SubgroupVote
+                | SubgroupArithmetic
+                | SubgroupBallot
+                | SubgroupShuffle
+                | SubgroupShuffleRelative
+                | SubgroupClustered
+                | SubgroupRotate
+                | SubgroupUniformControlFlow
+                | MaximalReconvergence
+                | Int64Atomics
+                | FloatAtomics,
+            ) => Support::Never,
             (CaseKind::Drawing, _) => Support::Optional,
             (
                 CaseKind::ConstantCalls,

@@ -1,12 +1,15 @@
 //! What a program contains, read from its text and its typed tree without asking the generator.
 
+mod resources;
+mod words;
+
 use std::collections::HashSet;
 
 use shakedown_generate::Feature;
-use shakedown_syntax::Severity;
-use shakedown_test_files::{Section, Stage};
+use shakedown_syntax::{Options, Severity};
+use shakedown_test_files::{Pipeline, Section, Stage};
 use shakedown_typed_tree::{
-    ExprKind, Passing, Scalar, StmtId, StmtKind, Storage, Type, TypeId, Unit,
+    Dimension, ExprKind, Passing, Scalar, StmtId, StmtKind, Storage, Type, TypeId, Unit,
 };
 
 use crate::Checker;
@@ -23,17 +26,19 @@ pub struct Contents {
 
 impl Contents {
     /// `None` if a shader does not compile.
-    pub fn of(shaders: &[Section], checker: Checker) -> Option<Self> {
+    pub fn of(shaders: &[Section], pipeline: Option<&Pipeline>, checker: Checker) -> Option<Self> {
         let mut contents = Self::default();
         for Section { stage, source, .. } in shaders {
-            let (unit, diagnostics) = checker(source, &shakedown_syntax::Options::new(*stage));
+            let (unit, diagnostics) =
+                shakedown_reference_machine::check(source, Options::new(*stage), pipeline, checker);
             if diagnostics.iter().any(|it| it.severity == Severity::Error) {
                 return None;
             }
             contents.note(Feature::GeometryStage, *stage == Stage::Geometry);
             contents.workgroup_size =
                 unit.local_size.iter().flatten().fold(1, |all, &it| it.saturating_mul(all));
-            contents.read_text(source);
+            contents.note(Feature::LargeWorkgroups, contents.workgroup_size > 16);
+            contents.features.extend(words::features(source));
             contents.read_variables(&unit);
             contents.read_code(&unit);
         }
@@ -44,30 +49,15 @@ impl Contents {
         self.features.extend(is_there.then_some(feature));
     }
 
-    fn read_text(&mut self, source: &str) {
-        for word in source.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_lowercase)
-        {
-            self.note(Feature::Atomics, word.contains("atomic"));
-            self.note(Feature::Images, word.contains("image") && !word.contains("barrier"));
-            self.note(Feature::SharedMemory, word == "shared" || word.contains("barrier"));
-            self.note(Feature::Derivatives, word.starts_with("dfd") || word.starts_with("fwidth"));
-            self.note(Feature::Matrices, word.ends_with("_major"));
-            self.note(Feature::Structs, word == "struct");
-            self.note(Feature::Discard, word == "discard");
-            self.note(Feature::Continue, word == "continue");
-            self.note(Feature::DoWhile, word == "do");
-        }
-        self.note(Feature::ShortCircuitOperators, source.contains("&&") || source.contains("||"));
-    }
-
     fn read_variables(&mut self, unit: &Unit) {
         for (_, variable) in unit.variables.iter() {
             self.read_type(unit, variable.ty);
             let is_block = unit.types.block(variable.ty).is_some();
-            let is_image = matches!(unit[variable.ty], Type::Image(_));
-            let is_uniform = variable.storage == Storage::Uniform;
+            let is_opaque = resources::is_opaque(unit, variable.ty);
+            let is_uniform = variable.storage == Storage::Uniform
+                && !variable.qualifiers.layout.is_push_constant;
             self.note(Feature::UniformBlocks, is_uniform && is_block);
-            self.note(Feature::LooseUniforms, is_uniform && !is_block && !is_image);
+            self.note(Feature::LooseUniforms, is_uniform && !is_block && !is_opaque);
             let is_output =
                 matches!(variable.storage, Storage::Parameter(Passing::Out | Passing::InOut));
             self.note(Feature::OutParameters, is_output);
@@ -87,9 +77,18 @@ impl Contents {
             }
             Type::Array { element, length } => {
                 self.features.insert(Feature::Arrays);
-                self.note(Feature::RunTimeArrays, length.is_none());
+                let unsized_kind = match resources::holds_descriptors(unit, ty) {
+                    true => Feature::DescriptorArrays,
+                    false => Feature::RunTimeArrays,
+                };
+                self.note(unsized_kind, length.is_none());
                 self.note(Feature::ArraysOfArrays, matches!(unit[element], Type::Array { .. }));
                 self.read_type(unit, element);
+            }
+            Type::Sampler(texture) | Type::Texture(texture) => {
+                self.features.insert(Feature::Textures);
+                self.note(Feature::CubeTextures, texture.dimension == Dimension::Cube);
+                self.note(Feature::ArrayTextures, texture.arrayed);
             }
             Type::Image(image) => self.note(Feature::Floats, image.scalar == Scalar::FLOAT),
             _ => {}
@@ -99,6 +98,7 @@ impl Contents {
     fn read_code(&mut self, unit: &Unit) {
         for (_, expr) in unit.exprs.iter() {
             self.read_type(unit, expr.ty);
+            self.features.extend(resources::feature(unit, expr.kind));
             self.note(Feature::ImplicitConversions, matches!(expr.kind, ExprKind::Convert(_)));
             self.note(
                 Feature::ConditionalOperator,

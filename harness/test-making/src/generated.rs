@@ -148,6 +148,13 @@ pub fn make_test(
     }
 }
 
+/// A test that runs a program as it stands, and probes nothing.
+pub fn draft(program: &Program) -> ShaderTest {
+    let section = |stage| script::section(stage, program.stage_listing(stage).text);
+    let shaders = program.stages().into_iter().map(section).collect();
+    ShaderTest { shaders, ..script::without_results(program, &program.interface()) }
+}
+
 impl Generated {
     /// The test with several objects for each stage, which only desktop GLSL allows.
     pub fn split(self, spread: &Spread) -> ShaderTest {

@@ -18,4 +18,4 @@ pub mod refit;
 
 pub use contents::Contents;
 pub use generated::script::{language, requirements};
-pub use generated::{Checker, Error, Generated, Statistics, make_test};
+pub use generated::{Checker, Error, Generated, Statistics, draft, make_test};

@@ -36,6 +36,7 @@ impl Builder<'_, '_> {
     pub(super) fn has_atomics_on(&self, ty: Type) -> bool {
         match ty.basic().filter(|it| it.is_scalar()).map(|it| it.scalar) {
             Some(Scalar::INT | Scalar::UINT) => true,
+            _ if self.stage != Stage::Compute => false,
             Some(Scalar::INT64 | Scalar::UINT64) => self.has(Ingredient::Atomic64),
             Some(Scalar::FLOAT) => self.has(Ingredient::AtomicFloat),
             _ => false,

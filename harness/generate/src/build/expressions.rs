@@ -13,7 +13,7 @@ impl Builder<'_, '_> {
     /// An expression of exactly type `ty`, with about `depth` levels of operations.
     pub(super) fn expression(&mut self, ty: Type, depth: u8) -> ExprId {
         if let Base::Reference(block) = ty.base {
-            return self.node(block, depth);
+            return self.passed_node(block, depth);
         }
         self.work += self.frame.flow.repeats * self.program.types.scalar_count(ty).div_ceil(2);
         // Any operation may need a guard, which calls a builtin.

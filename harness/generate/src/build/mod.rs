@@ -46,8 +46,8 @@ mod varyings;
 use calls::Summary;
 use lanes::{Lanes, Waves};
 use scope::{Accesses, Facts};
-pub(crate) use shape::MAX_SMALL_WORKGROUP;
 use shape::Shape;
+pub(crate) use shape::{MAX_SMALL_WORKGROUP, MIN_SUBGROUP};
 use stores::Stores;
 
 use crate::ast::{ExprId, Function, Program, Statement, VariableId};

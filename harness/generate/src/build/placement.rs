@@ -64,7 +64,11 @@ impl Builder<'_, '_> {
             let is_element_computed = self.stage == Stage::Compute
                 && !self.is_es()
                 && self.permits(Ingredient::Uint)
+                && (!self.is_vulkan() || self.permits(Ingredient::DescriptorArray))
                 && self.choices.one_in(4);
+            if is_element_computed && self.is_vulkan() {
+                self.need_dynamic_indexing(index);
+            }
             let placement = &mut self.program[member].placement;
             placement.element = self.choices.within(0..=1);
             placement.is_element_computed = is_element_computed;

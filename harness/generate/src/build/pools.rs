@@ -149,12 +149,7 @@ impl Builder<'_, '_> {
         if self.choices.one_in(5) {
             return self.program.number(Type::INT, self.choices.below(count.into()));
         }
-        self.program.need(DeviceNeed::Feature(
-            match self.program.blocks[usize::from(block)].kind {
-                BlockKind::Uniform => "shaderUniformBufferArrayDynamicIndexing",
-                _ => "shaderStorageBufferArrayDynamicIndexing",
-            },
-        ));
+        self.need_dynamic_indexing(block.into());
         if self.chance(Ingredient::NonUniformIndex) {
             self.use_descriptor_indexing();
             let index = self.any_below(count);
@@ -169,6 +164,13 @@ impl Builder<'_, '_> {
         let anchor = self.read(ANCHOR);
         let shifted = self.program.with_number(Binary::Add, anchor, self.choices.below(4));
         self.program.with_number(Binary::Remainder, shifted, count)
+    }
+
+    pub(super) fn need_dynamic_indexing(&mut self, block: usize) {
+        self.program.need(DeviceNeed::Feature(match self.program.blocks[block].kind {
+            BlockKind::Uniform => "shaderUniformBufferArrayDynamicIndexing",
+            _ => "shaderStorageBufferArrayDynamicIndexing",
+        }));
     }
 
     fn use_descriptor_indexing(&mut self) {

@@ -4,7 +4,7 @@
 use super::scope::Facts;
 use super::{Builder, Mode};
 use crate::Stage;
-use crate::ast::{Binary, BlockKind, ExprId, Op, Statement, Storage, VariableId};
+use crate::ast::{Binary, BlockKind, Expr, ExprId, Op, Statement, Storage, VariableId};
 use crate::ingredients::Ingredient;
 use crate::needs::DeviceNeed;
 use crate::pool::{Nodes, Pointer, Pool, Reach, Role};
@@ -150,6 +150,22 @@ impl Builder<'_, '_> {
             let whole = self.read(holder);
             self.reference_in(whole, block)
         })
+    }
+
+    /// One for a parameter or a result. glslang takes the qualifiers of the block that a reference
+    /// was read from for its own, and refuses to drop them, unless a constructor comes between.
+    pub(super) fn passed_node(&mut self, block: u8, depth: u8) -> ExprId {
+        let node = self.node(block, depth);
+        let is_qualified = |expression: &Expr| match expression.op {
+            Op::Variable(id) if matches!(self.program[id].storage, Storage::Member { .. }) => {
+                !self.program.blocks[self.program.block_of(id)].qualifier.is_empty()
+            }
+            _ => false,
+        };
+        if self.program.all(node, &mut |it| !is_qualified(it)) {
+            return node;
+        }
+        self.program.add(Op::Construct, reference_to(block), vec![node])
     }
 
     fn reference_in(&mut self, whole: ExprId, block: u8) -> ExprId {

@@ -1,9 +1,9 @@
 //! How many invocations a dispatch has, and how much each may then do.
 
 use super::Builder;
-use crate::Config;
 use crate::choices::Choices;
 use crate::ingredients::{Ingredient, Weights};
+use crate::{Config, Language};
 
 /// The size of a workgroup, and how many there are.
 type Sizes = ([u8; 3], [u8; 3]);
@@ -50,6 +50,8 @@ const LARGE: [Sizes; 16] = [
 /// A workgroup with more invocations than this is a large one.
 pub(crate) const MAX_SMALL_WORKGROUP: u32 = 16;
 const MAX_WORKGROUP: u32 = 128;
+/// A subgroup has at least a quad.
+pub(crate) const MIN_SUBGROUP: u32 = 4;
 const SUBGROUP_SIZES: [u32; 16] = [4, 4, 4, 8, 8, 8, 8, 16, 16, 32, 32, 32, 32, 64, 64, 128];
 
 /// How many expressions all invocations together may evaluate before loops and calls stop coming.
@@ -81,10 +83,11 @@ impl Shape {
         {
             return shape;
         }
-        let is_large = match allowed.contains(Ingredient::Subgroup) {
-            true => allowed.contains(Ingredient::LargeWorkgroup) && choices.one_in(2),
-            false => weights.of(Ingredient::LargeWorkgroup) > 0 && choices.one_in(2),
-        };
+        // Half of Vulkan's programs, and an eighth of the others.
+        let is_large = match config.language {
+            Language::Vulkan => allowed.contains(Ingredient::LargeWorkgroup),
+            _ => weights.of(Ingredient::LargeWorkgroup) > 0,
+        } && choices.one_in(2);
         let fitting = |all: [Sizes; 16]| -> Vec<_> {
             all.into_iter()
                 .filter(|&(size, groups)| product(size) * product(groups) <= most)
@@ -101,7 +104,7 @@ impl Shape {
         let may_be_large = config.ingredients().contains(Ingredient::LargeWorkgroup);
         let widest = most.min(if may_be_large { MAX_WORKGROUP } else { MAX_SMALL_WORKGROUP });
         let mut sizes = config.subgroup_size.map_or(SUBGROUP_SIZES.to_vec(), |size| vec![size]);
-        sizes.retain(|&size| size <= widest && size >= 4 && size.is_power_of_two());
+        sizes.retain(|&size| size <= widest && size >= MIN_SUBGROUP && size.is_power_of_two());
         let size = choices.pick_any(&sizes)?;
         let wanted = choices.pick(&[4, 8, 16, 16, 24, 32, 32, 64, 64, 64, 96, 128]);
         // Sixteen subgroups are within the limit of any known device.

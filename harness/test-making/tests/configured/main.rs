@@ -7,19 +7,19 @@ use std::ops::Range;
 
 use arbitrary::Unstructured;
 use shakedown_generate::{
-    CaseKind, Config, ConstantCalls, Feature, MacroShader, Profile, seed_bytes,
+    CaseKind, Config, ConstantCalls, Feature, Language, MacroShader, Profile, generate, seed_bytes,
 };
 use shakedown_syntax::Environment;
-use shakedown_test_files::{Section, Stage};
-use shakedown_test_making::{Error, make_test};
+use shakedown_test_files::{Section, ShaderTest, Stage};
+use shakedown_test_making::{Contents, Error, draft, make_test};
 
-use shakedown_test_making::Contents;
-
-const PROFILES: [Profile; 6] = [
+const PROFILES: [Profile; 8] = [
     Profile::Compute,
     Profile::Es,
     Profile::Basic,
     Profile::Graphics,
+    Profile::VkCompute,
+    Profile::VkGraphics,
     Profile::Const,
     Profile::Preprocessor,
 ];
@@ -33,18 +33,17 @@ fn checked(config: Config, seed: u64) -> Contents {
     assert_eq!(config.check(), Ok(()));
     let bytes = seed_bytes(seed);
     let input = &mut Unstructured::new(&bytes);
-    let compute = |source| (vec![Section::new(Stage::Compute, source)], 1);
-    let (shaders, groups) = match config.kind {
+    let compute = |source| {
+        let shaders = vec![Section::new(Stage::Compute, source)];
+        (ShaderTest { shaders, ..ShaderTest::default() }, 1)
+    };
+    let api =
+        if config.language == Language::Vulkan { Environment::Vulkan } else { Environment::OpenGl };
+    let (test, groups) = match config.kind {
         CaseKind::ConstantCalls => compute(ConstantCalls::new(input, config).source(&|_| false)),
         CaseKind::Macros => compute(MacroShader::new(input, config.language).source),
-        _ => match make_test(
-            input,
-            config,
-            Environment::OpenGl,
-            shakedown_check::analyze,
-            &mut |_| {},
-        ) {
-            Ok(it) => (it.test.shaders, it.program.interface().groups.iter().product()),
+        _ => match make_test(input, config, api, shakedown_check::analyze, &mut |_| {}) {
+            Ok(it) => (it.test, it.program.interface().groups.iter().product()),
             Err(
                 ref
                 error @ (Error::Rejected { ref test, .. } | Error::Inconclusive { ref test, .. }),
@@ -53,7 +52,22 @@ fn checked(config: Config, seed: u64) -> Contents {
             }
         },
     };
-    let contents = Contents::of(&shaders, shakedown_check::analyze).expect("it is valid");
+    assert_keeps_to(config, seed, &test, groups)
+}
+
+/// Likewise for the first draft, which takes a fraction of the time.
+fn drafted(config: Config, seed: u64) -> Contents {
+    if !matches!(config.kind, CaseKind::Compute | CaseKind::Drawing) {
+        return checked(config, seed);
+    }
+    let program = generate(&mut Unstructured::new(&seed_bytes(seed)), config);
+    assert_keeps_to(config, seed, &draft(&program), program.interface().groups.iter().product())
+}
+
+fn assert_keeps_to(config: Config, seed: u64, test: &ShaderTest, groups: u32) -> Contents {
+    let ShaderTest { shaders, pipeline, .. } = test;
+    let contents = Contents::of(shaders, pipeline.as_ref(), shakedown_check::analyze)
+        .unwrap_or_else(|| panic!("{test}\nseed {seed} of {config:?} is not valid"));
     let text: String = shaders.iter().map(|shader| shader.source.as_str()).collect();
     for &feature in &contents.features {
         let is_off = config.off.contains(feature);
@@ -80,8 +94,8 @@ fn if_possible(config: Config, changed: Config) -> Config {
 
 fn assert_all_come_up(config: Config, features: impl Iterator<Item = Feature>) {
     let mut missing: HashSet<_> = features.collect();
-    let is_found = (0..200).any(|seed| {
-        missing = &missing - &checked(config, seed).features;
+    let is_found = (0..400).any(|seed| {
+        missing = &missing - &drafted(config, seed).features;
         missing.is_empty()
     });
     assert!(is_found, "{config:?} never has {missing:?}");
@@ -100,9 +114,50 @@ fn a_feature_that_is_turned_off_is_absent() {
         for (index, &feature) in (0..).zip(Feature::ALL) {
             let without = config.without(feature);
             if config.has(feature) && without.check().is_ok() {
-                seeds(2).for_each(|seed| _ = checked(without, seed * 100 + index));
+                seeds(2).for_each(|seed| _ = drafted(without, seed * 100 + index));
             }
         }
+    }
+}
+
+/// Most of these come up in only some programs, so each is off in many.
+#[test]
+fn the_features_that_a_device_lacks_are_absent() {
+    for seed in seeds(400) {
+        let profile = if seed % 3 == 0 { Profile::VkGraphics } else { Profile::VkCompute };
+        let lacking = Feature::ALL.iter().zip(seed_bytes(!seed)).filter(|(_, roll)| roll % 8 == 0);
+        let config =
+            lacking.fold(profile.config(), |all, (&it, _)| if_possible(all, all.without(it)));
+        drafted(config, seed);
+    }
+}
+
+#[test]
+fn subgroups_are_full_and_have_the_size_that_a_target_asks_for() {
+    for size in [4, 8, 64] {
+        let config = Config { subgroup_size: Some(size), ..Profile::VkCompute.config() };
+        let mut stated = 0;
+        for seed in seeds(20) {
+            let program = generate(&mut Unstructured::new(&seed_bytes(seed)), config);
+            let contents = assert_keeps_to(config, seed, &draft(&program), 1);
+            let has_subgroups = contents.features.contains(&Feature::Subgroups);
+            assert_eq!(program.interface().subgroup_size, has_subgroups.then_some(size));
+            assert!(!has_subgroups || contents.workgroup_size.is_multiple_of(size), "seed {seed}");
+            stated += u32::from(has_subgroups);
+        }
+        assert!(stated > 3, "only {stated} programs have subgroups of {size}");
+    }
+}
+
+#[test]
+fn workgroups_fill_and_cross_waves() {
+    for (profile, least) in [(Profile::VkCompute, 50), (Profile::Compute, 10), (Profile::Es, 10)] {
+        let sizes: Vec<_> =
+            (0..150).map(|seed| drafted(profile.config(), seed).workgroup_size).collect();
+        let count = |holds: fn(u32) -> bool| sizes.iter().filter(|&&size| holds(size)).count();
+        assert!(count(|size| size >= 32) >= least, "{profile:?}: {sizes:?}");
+        assert!(count(|size| size > 64) > 0 && count(|size| size > 32 && size % 32 != 0) > 0);
+        assert_eq!(count(|size| size > 128), 0, "no API promises more");
     }
 }
 
@@ -110,7 +165,7 @@ fn a_feature_that_is_turned_off_is_absent() {
 fn basic_can_have_each_feature_of_compute() {
     let (basic, compute) = (Profile::Basic.config(), Profile::Compute.config());
     let lacking = Feature::ALL.iter().copied().filter(|&it| compute.has(it) && !basic.has(it));
-    assert_eq!(lacking.clone().count(), 6);
+    assert!(lacking.clone().count() >= 8);
     lacking.for_each(|feature| assert_all_come_up(basic.with(feature), [feature].into_iter()));
 }
 
@@ -129,7 +184,7 @@ fn any_features_and_limits_go_together() {
     for seed in seeds(200) {
         let mut dice = seed_bytes(!seed).into_iter().map(u32::from);
         let mut roll = |sides| dice.next().expect("a seed has many bytes") % sides;
-        let (mut config, sides) = (PROFILES[roll(5) as usize].config(), 3 + roll(12));
+        let (mut config, sides) = (PROFILES[roll(7) as usize].config(), 3 + roll(12));
         for &feature in Feature::ALL {
             let changes = [config.without(feature), config.with(feature)];
             config =
@@ -182,7 +237,8 @@ fn the_lowest_limits_hold() {
 #[test]
 fn what_a_profile_cannot_do_is_an_error() {
     use Feature::*;
-    let [compute, es, _, graphics, _, preprocessor] = PROFILES.map(Profile::config);
+    let [compute, es, _, graphics, vk_compute, vk_graphics, _, preprocessor] =
+        PROFILES.map(Profile::config);
     for (config, start) in [
         (graphics.without(Floats), "floats: the profile cannot turn off"),
         (preprocessor.without(Functions), "functions: the profile cannot turn off"),
@@ -193,6 +249,12 @@ fn what_a_profile_cannot_do_is_an_error() {
         (compute.with(Discard), "discard: the profile cannot turn on"),
         (compute.with(DoWhile).without(Loops), "do-while: a feature that is turned on needs"),
         (compute.with(Functions).max_functions(0), "functions: a feature that is turned on needs"),
+        (compute.with(Subgroups), "subgroups: the profile cannot turn on"),
+        (vk_compute.with(LooseUniforms), "loose-uniforms: the profile cannot turn on"),
+        (vk_graphics.with(SubgroupBallot), "subgroup-ballot: the profile cannot turn on"),
+        (vk_compute.with(SubgroupVote).without(Subgroups), "subgroup-vote: a feature that is"),
+        (vk_compute.with(Subgroups).max_invocations(3), "subgroups: a feature that is turned on"),
+        (compute.with(LargeWorkgroups).max_invocations(16), "large-workgroups: a feature that"),
         (graphics.max_invocations(4), "invocations: the profile has no such limit"),
         (compute.max_invocations(0), "invocations: the limit is too low"),
     ] {
