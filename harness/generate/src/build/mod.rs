@@ -64,6 +64,8 @@ const SIZES: [u32; 8] = [100, 300, 400, 500, 600, 700, 850, 1000];
 /// Operands stop growing this deep, or this far past the program's size, whatever the input says.
 const MAX_EXPRESSION_NESTING: u8 = 10;
 const MAX_OVERRUN: u32 = 400;
+/// A declaration may have no expression, so the size alone would not stop a run of them.
+const MAX_VARIABLES: usize = 1000;
 
 /// What an expression may contain.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -334,7 +336,9 @@ impl Builder<'_, '_> {
     }
 
     fn has_room(&self) -> bool {
-        self.size() < self.size_limit && !self.choices.is_exhausted()
+        self.size() < self.size_limit
+            && self.facts.len() < MAX_VARIABLES
+            && !self.choices.is_exhausted()
     }
 
     /// Builds one level of an expression, unless that would pass the limits.
