@@ -1,6 +1,6 @@
 //! Goes down the pipeline, from the vertex inputs to the fragment outputs.
 
-use shakedown_ir::{Stage, Storage, Usage, Version};
+use shakedown_ir::{Environment, Stage, Storage, Usage, Version};
 
 use crate::merge::Merged;
 use crate::names::Names;
@@ -37,7 +37,9 @@ pub(crate) fn link(
         if producer.stage.is_ray_tracing() {
             break;
         }
-        builtins::check_interface(producer, consumer, version, options.separable)?;
+        // In Vulkan every stage is separate, and none has to redeclare a block for that.
+        let separable = options.separable && environment == Environment::OpenGl;
+        builtins::check_interface(producer, consumer, version, separable)?;
         let exempt = builtins::implied_qualifiers(producer);
         let (producer, consumer) = (producer.stage, consumer.stage);
         Interface { producer, consumer, version, environment, exempt }

@@ -28,6 +28,7 @@ mod translators;
 mod triage;
 mod trust;
 mod undecided;
+mod vulkan;
 
 use std::fs;
 use std::io::Write;
