@@ -271,6 +271,14 @@ impl Builder<'_, '_> {
         Statement::Expression(self.program.assign(None, target, value))
     }
 
+    fn set_point_size(&mut self) -> Statement {
+        if self.stage == Stage::Geometry {
+            self.program.need(DeviceNeed::Feature("shaderTessellationAndGeometryPointSize"));
+        }
+        let one = self.program.literal(Value::Float(1.0));
+        self.set_builtin("gl_PointSize", one)
+    }
+
     fn vertex_stage(
         &mut self,
         inputs: &[VariableId],
@@ -302,10 +310,7 @@ impl Builder<'_, '_> {
             position = self.template(INSTANCE_POSITION, VEC4, &operands);
         }
         body.push(self.set_builtin("gl_Position", position));
-        if sets_point_size {
-            let one = self.program.literal(Value::Float(1.0));
-            body.push(self.set_builtin("gl_PointSize", one));
-        }
+        body.extend(sets_point_size.then(|| self.set_point_size()));
         self.write_outputs(&varyings, &mut body);
         self.size_limit = self.size() + size;
         self.rest_of_main(self.size(), &mut body);
@@ -340,6 +345,9 @@ impl Builder<'_, '_> {
             let operands = [first, builder.program.name(counter)];
             let position = builder.template(cover.position, VEC4, &operands);
             out.push(builder.set_builtin("gl_Position", position));
+            if builder.is_vulkan() && cover.vertices_per_primitive == 1 {
+                out.push(builder.set_point_size());
+            }
             builder.write_outputs(&varyings, out);
             builder.size_limit = builder.size() + size / 2;
             let statements = builder.scoped(Self::statements);

@@ -35,7 +35,7 @@ impl Spread {
     /// mishandles a lone initialiser would fail on every program, so that is kept for a few.
     pub fn for_graphics(input: &mut Unstructured, version: Version) -> Option<Self> {
         let draw = Choices(input).below(24);
-        (!version.is_es() && draw >= 8)
+        (!version.is_es() && !version.is_vulkan() && draw >= 8)
             .then(|| Self { repeats_uniforms: draw > 8, ..Self::new(input) })
     }
 
