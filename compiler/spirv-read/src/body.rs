@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod atomic;
+mod bits;
 mod buffer;
 mod call;
 mod composite;

@@ -63,10 +63,11 @@ pub(crate) fn check_modules(
             let detail = format!("the module of the {} shader {why}", module.stage);
             Verdict::from(Failure::new(Kind::BadTest, &Step::ReadSpirv, detail))
         };
-        let read = read_stage(&module.words, Some(pipeline)).map_err(|error| match error.cause {
-            reader::Cause::Invalid(_) => bad(&format_args!("is invalid: {error}")),
-            reader::Cause::Unsupported(_) => Verdict::Skip(error.to_string()),
-        })?;
+        let read =
+            read_stage(&module.words, Some(pipeline)).map_err(|error| match error.cause {
+                reader::Cause::Invalid(_) => bad(&format_args!("is invalid: {error}")),
+                reader::Cause::Unsupported(_) => Verdict::Skip(error.to_string()),
+            })?;
         let found = (read.shader.stage, &read.declarations.entry_point);
         if found != (module.stage.into(), &module.entry_point) {
             return Err(bad(&format_args!("has no such entry point `{}`", module.entry_point)));

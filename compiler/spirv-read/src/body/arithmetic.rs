@@ -58,8 +58,7 @@ impl Body<'_> {
         ensure(ids.len() == op.arity(), Rule::WordCount)?;
         let operands = self.operands_in(domain, ids)?;
         if matches!(op, Ir::BitCount | Ir::FindLsb | Ir::FindMsb) {
-            self.require_words(self.numeric_of(operands[0])?)?;
-            self.require_words(self.result_numeric(ty)?)?;
+            return self.count_bits(op, ty, operands[0]);
         }
         let result = self.op(op, &operands)?;
         let takes_any_signedness = matches!(domain, Domain::Bits | Domain::Integers(_));
@@ -67,11 +66,6 @@ impl Body<'_> {
             return self.as_result(result, ty);
         }
         Ok(result)
-    }
-
-    fn require_words(&self, ty: Numeric) -> Read {
-        let fits = ty.kind.bits() == u32::BITS || !ty.kind.is_integer();
-        ensure(fits, Feature::Other("bit functions and long products that are not of 32 bits"))
     }
 
     pub(super) fn arithmetic(&mut self, op: Op, ty: TypeId, ids: &[Id]) -> Read<Option<Operand>> {
@@ -94,10 +88,7 @@ impl Body<'_> {
                 let [a, b] = self.pair_in(Domain::Bools, ids)?;
                 self.op(Ir::Select, &if op == Op::LogicalAnd { [a, b, a] } else { [a, a, b] })
             }
-            Op::BitReverse => {
-                self.require_words(self.result_numeric(ty)?)?;
-                self.operands::<1>(ids).and_then(|it| self.op(Ir::BitReverse, &it))
-            }
+            Op::BitReverse => self.operands(ids).and_then(|[it]| self.reverse_bits(it)),
             Op::SRem | Op::SMod => self.signed_remainder(op, ty, ids),
             Op::FRem | Op::FMod => self.real_remainder(op, ids),
             Op::VectorTimesScalar | Op::MatrixTimesScalar => {
@@ -181,7 +172,8 @@ impl Body<'_> {
             }
             Op::ISubBorrow => (self.op(Ir::Sub, &[a, b])?, self.op(Ir::Less, &[a, b])?),
             _ => {
-                self.require_words(self.numeric_of(a)?)?;
+                let is_word = self.numeric_of(a)?.kind.bits() == u32::BITS;
+                ensure(is_word, Feature::Other("long products that are not of 32 bits"))?;
                 (self.op(Ir::Mul, &[a, b])?, self.op(Ir::MulHigh, &[a, b])?)
             }
         };
@@ -197,17 +189,17 @@ impl Body<'_> {
             _ => (Ir::BitfieldExtract, Unsigned),
         };
         ensure(ids.len() == op.arity(), Rule::WordCount)?;
-        self.require_words(self.result_numeric(ty)?)?;
+        let kind = self.result_numeric(ty)?.kind;
+        ensure(kind.bits() <= u32::BITS, Feature::Other("bit fields in 64 bits"))?;
         let (values, range) = ids.split_at(ids.len() - 2);
         let mut operands = Operands::new();
         for &id in values {
             let value = self.value_of_type(id, ty)?;
-            operands.push(self.reinterpret(value, signedness)?);
+            operands.push(self.reinterpret(value, signedness).and_then(|it| self.index(it))?);
         }
         for bound in self.pair_in(Domain::Integers(Unsigned), range)? {
             operands.push(self.convert(bound, Numeric::INT.kind)?);
         }
-        let result = self.op(op, &operands)?;
-        self.as_result(result, ty)
+        self.op(op, &operands).and_then(|word| self.convert(word, kind))
     }
 }

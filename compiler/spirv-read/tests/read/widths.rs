@@ -25,6 +25,34 @@ fn the_opcode_says_how_a_narrow_integer_grows() {
 }
 
 #[test]
+fn bit_functions_take_every_width() {
+    let start = "%low = Load %uint %p0; %high = Load %uint %p1; %s = SConvert %short %low
+        %both = CompositeConstruct %pair %low %high; %l = Bitcast %long %both";
+    for (instruction, words, expected) in [
+        ("BitCount %long %s", [0x8001, 0], 2),
+        ("BitCount %long %l", [7, 3], 5),
+        ("ExtInst %long %glsl 73 %l", [0, 4], 34),
+        ("ExtInst %long %glsl 73 %l", [0, 0], -1),
+        ("ExtInst %long %glsl 74 %l", [!8, !0], 3),
+        ("ExtInst %long %glsl 75 %l", [1, !0], 63),
+        ("ExtInst %short %glsl 74 %s", [0xff00, 0], 7),
+        ("ExtInst %short %glsl 75 %s", [0xff00, 0], 15),
+        ("BitReverse %short %s", [0x8002, 0], 0x4001),
+        ("BitReverse %long %l", [1, 1 << 30], 2),
+        ("BitFieldSExtract %short %s %4 %3", [0x60, 0], -2),
+        ("BitFieldInsert %short %s %s %10 %2", [3, 0], 0xc03),
+    ] {
+        let body =
+            format!("{start}; %r = {instruction}; %w = SConvert %uint %r; Store %p0 %w; Return");
+        assert_eq!(
+            run(&with_widths("", "", &body), &words)[0],
+            Some(expected as u32),
+            "{instruction}"
+        );
+    }
+}
+
+#[test]
 fn a_wide_selector_has_literals_of_two_words_and_can_index() {
     let body = "%low = Load %uint %p0; %high = Load %uint %p1
         %both = CompositeConstruct %pair %low %high; %x = Bitcast %long %both
