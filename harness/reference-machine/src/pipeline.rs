@@ -87,32 +87,28 @@ pub fn bind(program: &mut Program, pipeline: &Pipeline) -> Result<(), Doubt> {
 }
 
 fn elements(resource: &Resource, pipeline: &Pipeline) -> Option<Vec<u32>> {
-    use DescriptorKind::{
-        CombinedImageSampler, SampledImage, Sampler, StorageBuffer, StorageImage, UniformBuffer,
-    };
-    let kinds: &[_] = match resource.kind {
+    let declared = match resource.kind {
         ResourceKind::PushConstants => return Some(vec![pipeline.push_constants?]),
-        ResourceKind::UniformBlock => &[UniformBuffer],
-        ResourceKind::StorageBlock => &[StorageBuffer],
-        ResourceKind::Image => &[StorageImage],
-        ResourceKind::Sampler => &[CombinedImageSampler],
-        ResourceKind::Texture => &[SampledImage, CombinedImageSampler],
-        ResourceKind::SamplerState => &[Sampler, CombinedImageSampler],
+        ResourceKind::UniformBlock => DescriptorKind::UniformBuffer,
+        ResourceKind::StorageBlock => DescriptorKind::StorageBuffer,
+        ResourceKind::Image => DescriptorKind::StorageImage,
+        ResourceKind::Sampler => DescriptorKind::CombinedImageSampler,
+        ResourceKind::Texture => DescriptorKind::SampledImage,
+        ResourceKind::SamplerState => DescriptorKind::Sampler,
     };
     let descriptor = pipeline.descriptor(resource.set, resource.binding)?;
-    let word = |element: usize| match resource.kind {
-        ResourceKind::Sampler => descriptor.handle(element),
+    let word = |(element, &number): (usize, &u32)| match declared {
         // Either half of a combined descriptor may be declared alone.
-        ResourceKind::Texture => Some(descriptor.elements[element]),
-        ResourceKind::SamplerState if descriptor.kind == Sampler => descriptor.handle(element),
-        ResourceKind::SamplerState => {
-            Some(descriptor.handle(element)? ^ descriptor.elements[element])
+        DescriptorKind::Sampler if descriptor.kind != declared => {
+            Some(descriptor.handle(element)? ^ number)
         }
-        _ => Some(descriptor.elements[element]),
+        DescriptorKind::Sampler | DescriptorKind::CombinedImageSampler => {
+            descriptor.handle(element)
+        }
+        _ => Some(number),
     };
-    kinds
-        .contains(&descriptor.kind)
-        .then(|| (0..descriptor.elements.len()).map_while(word).collect())
+    let words = descriptor.elements.iter().enumerate().map_while(word);
+    descriptor.kind.serves(declared).then(|| words.collect())
 }
 
 /// Refuses a program whose constants do not have the pipeline's values, or cannot have them.

@@ -78,13 +78,29 @@ impl Format {
         }
     }
 
-    /// An exponent in the unit of [`Float::growth`], which has to fit a byte.
-    fn reach(self, exponent: i32) -> u8 {
-        let unit = match self {
-            Self::Medium | Self::Half | Self::Single => 1,
-            Self::Double => 8,
+    /// The [`Float::growth`] and the shrinkage of one factor, in a unit that lets them fit a byte.
+    fn reach(self, magnitude: f64) -> [u8; 2] {
+        let own = exponent(magnitude);
+        let exponents = match self {
+            // Ordinary numbers reach the ends of so small a range, so their significands count too.
+            Self::Half => {
+                let eighths = 8.0 * libm::log2(magnitude);
+                [eighths, -eighths].map(|it| libm::ceil(it) as i32)
+            }
+            Self::Medium | Self::Single => [own, -own - 1],
+            Self::Double => [own / 8, (-own - 1) / 8],
         };
-        (exponent / unit).clamp(0, 255) as u8
+        exponents.map(|exponent| exponent.clamp(0, 255) as u8)
+    }
+
+    /// The most growth that cannot overflow, and the least shrinkage that may be flushed.
+    fn reach_limits(self) -> [u8; 2] {
+        match self {
+            Self::Medium => [15, 14],
+            Self::Half => [16 * 8 - 1, 14 * 8],
+            Self::Single => [127, 126],
+            Self::Double => [128, 127],
+        }
     }
 
     /// The greatest number with this format's significand that is not above `number`.
@@ -418,9 +434,9 @@ impl Float {
 
     /// Allows for a partial product that leaves the format's range.
     fn checked_factors(self) -> Result<Self, Fault> {
-        let limit = self.format.reach(-self.format.min_exponent());
-        Fault::check(HazardCause::Overflow, false, self.growth > limit + 1)?;
-        if self.shrinkage < limit {
+        let [most_growth, flushed] = self.format.reach_limits();
+        Fault::check(HazardCause::Overflow, false, self.growth > most_growth)?;
+        if self.shrinkage < flushed {
             return Ok(self);
         }
         let (low, high) = self.bounds();
@@ -441,13 +457,8 @@ impl Float {
     }
 
     fn into_one_factor(self) -> Self {
-        let own = exponent(self.magnitude);
-        let (up, down) = match self.format {
-            // Ordinary numbers reach the ends of so small a range, so their significands count too.
-            Format::Half => (exponent(self.magnitude.next_down()) + 1, -own),
-            Format::Medium | Format::Single | Format::Double => (own, -own - 1),
-        };
-        Self { growth: self.format.reach(up), shrinkage: self.format.reach(down), ..self }
+        let [growth, shrinkage] = self.format.reach(self.magnitude);
+        Self { growth, shrinkage, ..self }
     }
 
     /// The value as arithmetic sees it: finite, and no more precise than the arithmetic.
@@ -527,10 +538,14 @@ impl Float {
     }
 
     /// Whether the error may reach a 64th of the value, or of 1 for a smaller value. A generous
-    /// bound starts close to that, so it may grow to an 8th.
+    /// bound starts close to that, so it may grow to an 8th, and a half to a 16th.
     pub(crate) fn is_wide(&self) -> bool {
         let (low, high) = self.bounds();
-        let parts = if self.reason == Reason::GenerousBound { 8.0 } else { 64.0 };
+        let parts = match (self.reason, self.format) {
+            (Reason::GenerousBound, _) => 8.0,
+            (_, Format::Half) => 16.0,
+            _ => 64.0,
+        };
         (high - low) / 2.0 * parts > high.max(-low).max(1.0)
     }
 }

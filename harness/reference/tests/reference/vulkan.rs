@@ -114,6 +114,7 @@ fn halves_have_the_precision_of_vulkans_table() {
         ("one + 2048.0hf", 2049.0, 1.0),
         ("one * (1.0hf + 0.00048828125hf)", 1.0 + ulp / 2.0, ulp / 2.0),
         ("1.00048828125hf", 1.0 + ulp / 2.0, ulp / 2.0),
+        ("(one * 40.0hf) * 40.0hf * 20.0hf", 32000.0, 0.0),
         ("1.0hf / one", 1.0, 2.5 * ulp),
         ("exp2(one)", 2.0, 6.0 * ulp),
         ("inversesqrt(one)", 1.0, 2.0 * ulp),
