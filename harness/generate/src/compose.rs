@@ -10,7 +10,7 @@ use crate::needs::Needs;
 use crate::precision::Precisions;
 use crate::scalar::{Scalar, Value};
 use crate::type_table::TypeTable;
-use crate::types::{Base, Basic, Type};
+use crate::types::{Basic, Type};
 use crate::version::Since;
 
 impl Program {
@@ -82,11 +82,6 @@ impl Program {
 
     /// A constant of any type with `number` in each component, or each diagonal.
     pub(crate) fn filled(&mut self, ty: Type, number: f64) -> ExprId {
-        if let Base::Reference(block) = ty.base
-            && let Some(nodes) = self.nodes(block.into())
-        {
-            return self.name(nodes.head);
-        }
         if ty.basic().is_some() {
             let literal = self.number(ty, number);
             return self.convert(literal, ty);

@@ -58,6 +58,8 @@ impl Contents {
                 && !variable.qualifiers.layout.is_push_constant;
             self.note(Feature::UniformBlocks, is_uniform && is_block);
             self.note(Feature::LooseUniforms, is_uniform && !is_block && !is_opaque);
+            let is_port = matches!(variable.storage, Storage::In | Storage::Out);
+            self.note(Feature::Varyings16, is_port && has_halves(unit, variable.ty));
             let is_output =
                 matches!(variable.storage, Storage::Parameter(Passing::Out | Passing::InOut));
             self.note(Feature::OutParameters, is_output);
@@ -143,6 +145,17 @@ impl Contents {
         self.statements += 1;
         self.nesting = self.nesting.max(depth + u32::from(!inner.is_empty()));
         inner.into_iter().for_each(|it| self.read_statement(unit, it, depth + 1));
+    }
+}
+
+/// Whether it has a number of 16 bits.
+fn has_halves(unit: &Unit, ty: TypeId) -> bool {
+    match unit[unit.types.innermost(ty)] {
+        Type::Basic(basic) => basic.scalar.bits() == 16,
+        Type::Struct(record) => {
+            unit.types.structs[record].fields.iter().any(|it| has_halves(unit, it.ty))
+        }
+        _ => false,
     }
 }
 

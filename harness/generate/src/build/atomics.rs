@@ -129,7 +129,7 @@ impl Builder<'_, '_> {
             let constants = [
                 self.choices.pick(&[DEVICE, WORKGROUP]),
                 self.choices.pick(&[BUFFER, SHARED]),
-                self.choices.pick(&[BOTH_WAYS, ACQUIRE, RELEASE]),
+                BOTH_WAYS,
             ];
             return self.scoped_procedure("memoryBarrier", &constants);
         }

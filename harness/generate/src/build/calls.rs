@@ -299,7 +299,11 @@ impl Builder<'_, '_> {
 
     /// The return at the end may be the only one and still be nested.
     fn last_return(&mut self, out: &mut Vec<Statement>) {
-        let draw = self.choices.below(8);
+        // The other forms may fail to return, and no repair can make up a reference.
+        let draw = match self.program.holds_reference(self.frame.result) {
+            true => self.choices.pick(&[0, 6]),
+            false => self.choices.below(8),
+        };
         if draw < 5 || !self.has_levels(1) {
             return self.end_with_return(out);
         }

@@ -90,8 +90,8 @@ impl Builder<'_, '_> {
         let other = match self.choices.below(4) {
             2 if self.has(Ingredient::Texture) => self.look_up_in_quad(),
             3 if self.has(Ingredient::Subgroup) && self.permits(Ingredient::SubgroupQuad) => {
-                let ty = self.any_type();
-                self.quad_operation(ty, 2)
+                let ty = self.exchanged_type(|_| true);
+                self.quad_operation(ty.into(), 2)
             }
             _ => None,
         };

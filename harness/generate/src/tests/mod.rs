@@ -4,6 +4,7 @@ mod coverage;
 mod graphics;
 mod guards;
 mod layout;
+mod parallel;
 mod profiles;
 mod vulkan;
 
@@ -29,7 +30,7 @@ fn a_seed_gives_the_same_program_on_every_machine() {
     let digest = texts
         .flat_map(String::into_bytes)
         .fold(0u64, |digest, byte| digest.wrapping_mul(131).wrapping_add(byte.into()));
-    expect!["334db9888ea13b0c"].assert_eq(&format!("{digest:016x}"));
+    expect!["e8fecc225c558fc7"].assert_eq(&format!("{digest:016x}"));
 }
 
 #[test]
