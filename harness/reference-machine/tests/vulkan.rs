@@ -307,7 +307,7 @@ fn fragments_know_their_quad_and_its_helpers() {
     }
     let in_a_row = "if (id < 2) result = subgroupQuadSwapHorizontal(id);";
     assert_eq!(run(&quad("[[maximally_reconverges]]", in_a_row, [1, 0, 0, 0])), Ok(()));
-    assert_open(&quad("", "result = int(subgroupAny(id == 7));", [0; 4]), Reason::Neighbours);
+    assert_open(&quad("", "if (subgroupAny(id == 7)) discard;", [0; 4]), Reason::Neighbours);
 }
 
 #[test]
