@@ -67,6 +67,12 @@ impl Setup {
         Self { dialect: dialect.clone(), resolvers }
     }
 
+    /// For the shaders of an AmberScript.
+    pub(crate) fn for_vulkan(version: VulkanVersion) -> Self {
+        let api = Some(Api::new(Environment::Vulkan, version));
+        Self { dialect: Dialect { api, strict: true, ..Dialect::default() }, ..Self::default() }
+    }
+
     /// For the source of this origin. The latest version of Vulkan has all that the others have.
     pub(crate) fn options(
         &self,

@@ -28,9 +28,17 @@ pub(crate) enum Format {
     /// One shader in each file, of the stage at this position in [`Stage::ALL`]. Headers may follow.
     Shaders(Vec<usize>),
     ShaderTest,
+    Amber,
     CfgTest,
     /// Several files that are not all shaders.
     Text,
+}
+
+impl Format {
+    /// Whether a file says what to run.
+    pub(crate) fn has_script(&self) -> bool {
+        matches!(self, Self::ShaderTest | Self::Amber)
+    }
 }
 
 /// A case to reduce.
@@ -83,6 +91,7 @@ impl Input {
                 let stage = stage_of(0).unwrap_or_else(|| likely_stage(&text));
                 match test_extension(&places.paths[0]) {
                     known @ Some(ShaderTest::EXTENSION) => (Format::ShaderTest, known),
+                    known @ Some(ShaderTest::AMBER_EXTENSION) => (Format::Amber, known),
                     known @ Some(CfgTest::EXTENSION) => (Format::CfgTest, known),
                     known => {
                         let is_compile_test = stages.is_some() && text.contains("[config]");
@@ -139,6 +148,13 @@ impl Input {
         self.test_extension.is_some()
     }
 
+    /// Whether it is an AmberScript with a shader that is given as SPIR-V.
+    pub(crate) fn has_modules(&self) -> bool {
+        let test = (self.format == Format::Amber)
+            .then(|| ShaderTest::parse_amber(&decode(&self.files.0[0])));
+        test.and_then(|test| test.ok()?.pipeline).is_some_and(|it| !it.modules.is_empty())
+    }
+
     /// The extension and the contents of the test file for this case.
     pub fn as_test(&self) -> Result<(&'static str, Vec<u8>)> {
         self.test_of(&self.files)
@@ -161,9 +177,14 @@ impl Input {
 
 fn test_extension(name: &Path) -> Option<&'static str> {
     let extension = name.extension()?;
-    [ShaderTest::EXTENSION, CfgTest::EXTENSION, TestFile::SOURCE_EXTENSION]
-        .into_iter()
-        .find(|known| extension.eq_ignore_ascii_case(known))
+    [
+        ShaderTest::EXTENSION,
+        ShaderTest::AMBER_EXTENSION,
+        CfgTest::EXTENSION,
+        TestFile::SOURCE_EXTENSION,
+    ]
+    .into_iter()
+    .find(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// A wrong guess costs only time: text that does not compile is still reduced.

@@ -68,9 +68,15 @@ impl Reduction {
         report: &mut dyn FnMut(&Progress),
     ) -> Result<Progress> {
         ensure!(
+            !input.has_modules(),
+            "its shaders are SPIR-V, and only GLSL can be reduced; reduce the script with the GLSL \
+             that they came from, or give a module to `spirv-reduce`"
+        );
+        ensure!(
             self.dialect.api.map(Api::environment) != Some(Environment::Vulkan)
                 || (matches!(self.test, Test::Command { .. }) && !input.is_test()),
-            "targets and test files take the GLSL of OpenGL; to reduce Vulkan's, give `--test` and plain shaders"
+            "a test file names its own API, and a target takes plain shaders as OpenGL's; to reduce \
+             Vulkan's, give an .amber file, or `--test` and plain shaders"
         );
         let (input, usual_limit, retry_factor) = match &self.test {
             Test::Target(target) => {

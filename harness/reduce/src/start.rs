@@ -58,7 +58,7 @@ pub(crate) fn begin(search: &mut Search, analyzer: &mut Analyzer) -> Result<Star
     check_repeats("the input", &run, search)?;
     ensure!(
         !has_new_probes,
-        "the input is no longer interesting once its [test] section expects the right results, so \
+        "the input is no longer interesting once its script expects the right results, so \
          the test is at fault; see `shakedown test --target reference`"
     );
     Ok(blind_spot.map_or(Start::AsWritten, Start::Nowhere))

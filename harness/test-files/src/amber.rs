@@ -27,8 +27,8 @@ const UNREAD: &str = "amber";
 /// What `PASSTHROUGH` stands for.
 const PASSTHROUGH: &str = "\
 #version 450
-layout(location = 0) in vec4 position;
-void main() { gl_Position = position; }
+layout(location = 0) in vec4 rect_corner;
+void main() { gl_Position = rect_corner; }
 ";
 
 /// Something that Amber has and we lack.
@@ -54,6 +54,9 @@ impl Section {
 impl ShaderTest {
     /// What the names of AmberScript files end in.
     pub const AMBER_EXTENSION: &str = "amber";
+
+    /// The `DEVICE_EXTENSION` of a script that Amber cannot run.
+    pub const OWN_EXTENSION: &str = OWN_EXTENSION;
 
     /// Reads AmberScript. A script that needs what we lack becomes a test with no shader and one
     /// [`Command::Unsupported`], which prints as the text that it came from.

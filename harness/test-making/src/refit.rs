@@ -1,10 +1,13 @@
 //! Fits a script's inputs and the places of its probes to shaders that have been edited.
 //!
-//! [`Refit`] deals with uniforms, directives and vertex data, and [`BufferLayout`] with buffers.
+//! [`Refit`] deals with uniforms, directives, vertex data and pipelines, and [`BufferLayout`] with
+//! buffers.
 //! What the probes expect is left to [`refresh`](crate::probes::refresh).
 
 mod buffers;
+mod needs;
 mod path;
+mod pipeline;
 mod uniforms;
 mod vertices;
 
@@ -13,6 +16,7 @@ use shakedown_typed_tree::{Storage, Unit};
 
 pub use buffers::BufferLayout;
 pub use path::PathChange;
+pub use pipeline::drop_unbound;
 pub use uniforms::sets_idle_uniform;
 pub use vertices::drop_vertices;
 

@@ -136,7 +136,7 @@ fn run(
     if !runs_anything(frame, case) {
         return Ok((case.script.clone(), 0));
     }
-    if case.environment == Environment::Vulkan {
+    if case.environment == Environment::Vulkan && case.pipeline.is_none() {
         return Err(Stop::Unsupported("Vulkan GLSL".into()));
     }
     let (test, fuel) = (frame.test(case), effort.fuel);

@@ -1,11 +1,13 @@
 //! Keeps a test file one that piglit reads as Shakedown does. Shakedown's own readers are more
-//! lenient, so a candidate that passes them may still be one that piglit refuses.
+//! lenient, so a candidate that passes them may still be one that piglit refuses. The same goes for
+//! Amber.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use shakedown_test_files::{Command, Requirement, ShaderTest, decode};
 
+use super::guard::is_run;
 use super::program::{config_lines, plain_config};
 use crate::directives::stated_version;
 use crate::input::Format;
@@ -35,6 +37,8 @@ enum Kind {
         foreign_lines: BTreeSet<String>,
         has_sound_shaders: bool,
     },
+    /// With its [traits](amber_traits).
+    Amber([bool; 2]),
 }
 
 impl Conventions {
@@ -54,6 +58,7 @@ impl Conventions {
                     | &foreign_lines(&test.to_string(), &test),
                 has_sound_shaders: has_sound_shaders(&text),
             }),
+            Format::Amber => amber_traits(&text).map(Kind::Amber),
             _ => None,
         };
         Self { is_utf8: str::from_utf8(file).is_ok(), kind }
@@ -88,9 +93,19 @@ impl Conventions {
                     && foreign_lines(&text, &test).is_subset(known)
                     && (!was || has_sound_shaders(&text))
             }
+            Kind::Amber(had) => amber_traits(&text).is_some_and(|has| has.iter().zip(had).all(|(has, had)| has >= had)),
         };
         is_alike && (!self.is_utf8 || str::from_utf8(file.as_ref()).is_ok())
     }
+}
+
+/// Whether a script needs nothing that only we understand, and whether it has a `RUN`, without
+/// which Amber creates no pipeline. `None` unless we can read all of it.
+fn amber_traits(text: &str) -> Option<[bool; 2]> {
+    let test = ShaderTest::parse_amber(text).ok().filter(|test| !test.shaders.is_empty())?;
+    let is_plain = !test.to_string().contains(ShaderTest::OWN_EXTENSION);
+    let is_sound = text.starts_with("#!amber") && (is_plain || text.contains(ShaderTest::OWN_EXTENSION));
+    is_sound.then(|| [is_plain, test.script.iter().any(|step| is_run(&step.command))])
 }
 
 fn trimmed(text: &str) -> Vec<String> {

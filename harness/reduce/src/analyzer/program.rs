@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::glsl::{Case, Source};
 use shakedown_oracles::{COPIES_MARKER, checks_copies};
-use shakedown_test_files::{CompileTest, Requirement, Section, ShaderTest, decode};
+use shakedown_test_files::{CompileTest, Requirement, Section, Setup, ShaderTest, decode};
 
 use crate::directives::version_line;
 use crate::files::Files;
@@ -61,14 +61,17 @@ impl Frame {
                     requirements = test.requirements;
                 }
             }
-            Format::ShaderTest => {
+            Format::ShaderTest | Format::Amber => {
                 let text = decode(&files.0[0]);
-                let test = ShaderTest::parse(&text).ok()?;
+                let is_amber = *format == Format::Amber;
+                let test =
+                    if is_amber { ShaderTest::parse_amber } else { ShaderTest::parse }(&text)
+                        .ok()?;
                 case = Case::from(&test);
                 shaders.extend(test.shaders.into_iter().enumerate());
                 requirements = test.requirements;
                 settings.extend(test.header.into_iter().filter(|line| is_setting(line)));
-                let has_script_header = text.contains(SCRIPT_HEADER.trim());
+                let has_script_header = !is_amber && text.contains(SCRIPT_HEADER.trim());
                 form = Form::ShaderTest { other_sections: test.other_sections, has_script_header };
             }
             Format::CfgTest | Format::Text => {}
@@ -131,11 +134,14 @@ impl Frame {
             other => other.clone(),
         };
         let section = |source: &Source| match self.form {
-            Form::ShaderTest { .. } if source.is_passthrough() => Section::passthrough(),
+            Form::ShaderTest { .. } if source.is_passthrough() => match case.pipeline {
+                Some(_) => Section::vulkan_passthrough(),
+                None => Section::passthrough(),
+            },
             _ => Section::new(source.stage, source.text.clone()),
         };
         ShaderTest {
-            pipeline: None,
+            pipeline: case.pipeline.clone(),
             header: self.settings.clone(),
             requirements: self.requirements.iter().map(requirement).collect(),
             shaders: case.sources.iter().map(section).collect(),
@@ -170,7 +176,11 @@ impl Frame {
         if *has_script_header && case.script.is_empty() {
             frames.push(with(other_sections.clone(), false));
         }
-        let fewer = each_less_one(&self.requirements);
+        // An AmberScript states its size in any case.
+        let has_size =
+            |all: &Vec<_>| all.iter().any(|it| matches!(it, Requirement::Setup(Setup::Size(_))));
+        let fewer =
+            each_less_one(&self.requirements).filter(|it| case.pipeline.is_none() || has_size(it));
         frames.extend(fewer.map(|requirements| Self { requirements, ..self.clone() }));
         frames
     }

@@ -8,6 +8,7 @@ use super::rules::{Level, Rules, compiles, expects_error, has_syntax_error, opti
 use crate::dialect::Api;
 use crate::files::Files;
 use crate::glsl::{Case, Source, is_editable};
+use crate::input::Format;
 
 /// How much of a case the typed steps can work on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -39,10 +40,12 @@ impl Rules {
         self.environments(&frame).map(reach).max()
     }
 
-    /// Test files and targets take the GLSL of OpenGL, but a script may run any compiler.
+    /// A test file is for one API, and a target takes plain shaders as OpenGL's, but a script
+    /// may run any compiler.
     pub(super) fn environments(&self, frame: &Frame) -> impl Iterator<Item = Environment> {
         let is_free = matches!(frame.form, Form::Shaders(_)) && !self.demands.on_target;
-        let given = self.demands.dialect.api.map(Api::environment);
+        let own = (self.format == Format::Amber).then_some(Environment::Vulkan);
+        let given = own.or(self.demands.dialect.api.map(Api::environment));
         let other = (is_free && given.is_none()).then_some(Environment::Vulkan);
         [given.unwrap_or(Environment::OpenGl)].into_iter().chain(other)
     }

@@ -150,7 +150,9 @@ impl Rules {
         if self.demands.on_vulkan {
             case.api = Environment::Vulkan;
         }
-        case.setup = Setup::new(&self.demands.dialect, &self.demands.includes, files).into();
+        if case.pipeline.is_none() {
+            case.setup = Setup::new(&self.demands.dialect, &self.demands.includes, files).into();
+        }
         Some((frame, case))
     }
 
@@ -257,7 +259,7 @@ impl Rules {
         }
         let outcome = match level {
             Level::Bytes | Level::Read => {
-                let is_only_compiled = self.demands.on_target && self.format != Format::ShaderTest;
+                let is_only_compiled = self.demands.on_target && !self.format.has_script();
                 self.runs_anything = !is_only_compiled && guard::runs_anything(&frame, &case);
                 self.is_awaited = is_awaited(&case.script);
                 self.conventions = Conventions::of(&self.format, &files.0[0]);
@@ -476,9 +478,16 @@ pub(super) fn compiles(frame: &Frame, case: &Case) -> bool {
 /// The first error is the obstacle.
 fn compile(frame: &Frame, case: &Case) -> Result<Vec<Unit>, Obstacle> {
     let compile = |source: &Source| {
-        let (unit, found) = shakedown_check::analyze(&source.text, &options(frame, case, source));
-        let error = found.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
-        error.map_or(Ok(unit), |error| Err(Obstacle::Compile(error.clone().into())))
+        let check = |pipeline| {
+            let (options, checker) = (options(frame, case, source), shakedown_check::analyze);
+            let (unit, found) =
+                shakedown_reference_machine::check(&source.text, options, pipeline, checker);
+            let error = found.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
+            error.map_or(Ok(unit), |error| Err(Obstacle::Compile(error.clone().into())))
+        };
+        // A compiler sees the defaults, and the reference the specialised values.
+        let specialized = case.pipeline.as_ref().filter(|it| !it.specializations.is_empty());
+        check(None).and_then(|unit| specialized.map_or(Ok(unit), |it| check(Some(it))))
     };
     case.sources.iter().map(compile).collect()
 }

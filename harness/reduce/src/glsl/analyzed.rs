@@ -6,7 +6,7 @@ use std::ops::Deref;
 use shakedown_glsl_edit::{AnalyzedShaders, Kind, Object, Piece, Tree, import_verbatim};
 use shakedown_reference::Program;
 use shakedown_syntax::Environment;
-use shakedown_test_files::{Command, VertexData};
+use shakedown_test_files::{Command, Pipeline, VertexData};
 use shakedown_test_making::refit::BufferLayout;
 
 use crate::glsl::front_end::FrontEnd;
@@ -18,6 +18,7 @@ pub(crate) struct AnalyzedCase {
     shaders: AnalyzedShaders,
     pub(crate) script: Vec<Command>,
     pub(crate) vertices: VertexData,
+    pub(crate) pipeline: Option<Pipeline>,
     pub(crate) framebuffer: Framebuffer,
     pub(crate) api: Environment,
     pub(crate) front_end: FrontEnd,
@@ -37,7 +38,7 @@ impl AnalyzedCase {
     /// Every object starts verbatim.
     pub(crate) fn of(case: Case, analysis: Analysis) -> Self {
         let front_end = FrontEnd::new(&case, analysis);
-        let Case { sources, script, vertices, framebuffer, api, .. } = case;
+        let Case { sources, script, vertices, pipeline, framebuffer, api, .. } = case;
         let objects = sources.into_iter().map(|Source { origin, stage, text }| {
             let verbatim = match front_end.parse(origin, stage, &text) {
                 Some((sources, parsed)) => import_verbatim(&sources, &parsed.tree),
@@ -46,19 +47,41 @@ impl AnalyzedCase {
             Piece::new(Kind::Object { origin, stage }, [verbatim])
         });
         let shaders = AnalyzedShaders::new(Tree::new(objects), |origin, stage, text| {
-            front_end.check(origin, stage, text)
+            front_end.check(origin, stage, text, pipeline.as_ref())
         });
         let (trace, layout) = Default::default();
-        Self { shaders, script, vertices, framebuffer, api, front_end, trace, layout }
+        let mut case = Self {
+            shaders,
+            script,
+            vertices,
+            pipeline,
+            framebuffer,
+            api,
+            front_end,
+            trace,
+            layout,
+        };
+        if case.pipeline.is_some()
+            && let Some(layout) = case.layout()
+        {
+            case.script = layout.retype(&case.script);
+        }
+        case
     }
 
     /// A later version of the case.
-    pub(crate) fn successor(&self, tree: Tree, script: Vec<Command>, vertices: VertexData) -> Self {
+    pub(crate) fn successor(
+        &self,
+        tree: Tree,
+        script: Vec<Command>,
+        vertices: VertexData,
+        pipeline: Option<Pipeline>,
+    ) -> Self {
         let shaders = AnalyzedShaders::new(tree, |origin, stage, text| {
-            self.front_end.check(origin, stage, text)
+            self.front_end.check(origin, stage, text, pipeline.as_ref())
         });
         let (front_end, (trace, layout)) = (self.front_end.clone(), Default::default());
-        Self { shaders, script, vertices, front_end, trace, layout, ..*self }
+        Self { shaders, script, vertices, pipeline, front_end, trace, layout, ..*self }
     }
 
     pub(crate) fn to_case(&self) -> Case {
@@ -73,14 +96,22 @@ impl AnalyzedCase {
             api: self.api,
             script: self.script.clone(),
             vertices: self.vertices.clone(),
+            pipeline: self.pipeline.clone(),
             framebuffer: self.framebuffer,
         }
     }
 
+    /// Its blocks, each with its buffer.
+    pub(crate) fn interface(&self) -> Option<Program> {
+        let mut program = self.program(Program::of_interface)?;
+        if let Some(pipeline) = &self.pipeline {
+            shakedown_reference_machine::bind(&mut program, pipeline).ok()?;
+        }
+        Some(program)
+    }
+
     pub(crate) fn layout(&self) -> Option<&BufferLayout> {
-        self.layout
-            .get_or_init(|| BufferLayout::of(&self.program(Program::of_interface)?, &self.script))
-            .as_ref()
+        self.layout.get_or_init(|| BufferLayout::of(&self.interface()?, &self.script)).as_ref()
     }
 
     pub(crate) fn probes(&self) -> impl Iterator<Item = &Command> {

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use shakedown_glsl_edit::Changes;
-use shakedown_reference::Program;
+use shakedown_glsl_edit::{Changes, Validity};
 use shakedown_test_files::Command;
-use shakedown_test_making::refit::{PathChange, Refit, drop_vertices};
+use shakedown_test_making::refit::{PathChange, Refit, drop_unbound, drop_vertices};
 
 use crate::glsl::analyzed::AnalyzedCase;
 use crate::glsl::constant::stand_in;
@@ -62,16 +61,28 @@ fn without_dead_code(case: &AnalyzedCase, failed: &FailedEdits) -> Option<Analyz
 /// Fits the script and vertex data of `new`, which were written for `old`, to its own shaders.
 /// `None` if they would no longer mean what they did.
 fn refit(old: &AnalyzedCase, new: &mut AnalyzedCase, paths: &[PathChange]) -> Option<()> {
+    // Of shaders that do not compile, it is not known what they declare.
+    let compiles = old.objects().iter().all(|it| it.validity == Validity::Compiles);
+    if let Some(pipeline) = new.pipeline.as_ref().filter(|_| compiles) {
+        let (old, units) = (Vec::from_iter(old.units()), Vec::from_iter(new.units()));
+        let sources = Vec::from_iter(new.objects().iter().map(|it| it.text.as_str()));
+        new.pipeline = Some(Refit { old: &old, new: &units, paths }.pipeline(pipeline, &sources)?);
+    }
     let (old_units, new_units) = (Vec::from_iter(old.units()), Vec::from_iter(new.units()));
     let refit = Refit { old: &old_units, new: &new_units, paths };
     let mut script = refit.commands(&old.script, &new.script);
     if script.iter().any(|command| matches!(command, Command::CreateBuffer { .. }))
         && let Some(layout) = old.layout()
-        && let Some(program) = new.program(Program::of_interface)
+        && let Some(program) = new.interface()
     {
         script = layout.refit(script, &program, paths)?;
     }
-    new.vertices = refit.vertices(&new.vertices, &script);
+    if let Some(pipeline) = &new.pipeline {
+        drop_unbound(pipeline, &mut script);
+    }
+    if compiles || new.pipeline.is_none() {
+        new.vertices = refit.vertices(&new.vertices, &script);
+    }
     new.script = script;
     Some(())
 }
@@ -106,17 +117,22 @@ fn apply(case: &AnalyzedCase, edits: &[&Edit]) -> Option<AnalyzedCase> {
     let mut changes = Changes::default();
     let mut commands: Vec<_> = case.script.iter().cloned().map(Some).collect();
     let (mut script, mut rows) = (Vec::new(), BTreeSet::new());
+    let mut pipeline = case.pipeline.clone();
     for edit in edits.iter().filter(|edit| changes.add(&edit.changes)) {
         for (index, command) in &edit.commands {
             commands[*index].clone_from(command);
         }
         script.extend_from_slice(&edit.inputs);
         rows.extend(&edit.rows);
+        if let Some(pipeline) = &mut pipeline {
+            edit.pipeline.iter().for_each(|change| change.apply(pipeline));
+        }
     }
     script.extend(commands.into_iter().flatten());
     let mut data = case.vertices.clone();
     drop_vertices(&rows, &mut data, &mut script);
-    let changed = case.successor(changes.apply(case, &|node| stand_in(case, node))?, script, data);
+    let tree = changes.apply(case, &|node| stand_in(case, node))?;
+    let changed = case.successor(tree, script, data, pipeline);
     let is_as_valid = changed.objects().iter().all(|object| {
         let before = case.objects().iter().find(|it| it.origin == object.origin);
         before.is_none_or(|before| object.validity >= before.validity)

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use shakedown_syntax::Environment;
-use shakedown_test_files::{Command, Scene, Section, ShaderTest, Stage, Version, VertexData};
+use shakedown_test_files::{
+    Command, Pipeline, Scene, Section, ShaderTest, Stage, Version, VertexData,
+};
 
 use crate::dialect::Setup;
 
-/// The attribute that `draw rect` fills.
-pub(crate) const POSITION: &str = "piglit_vertex";
+/// The attribute that a rectangle fills, in piglit's passthrough shader and in Vulkan's.
+pub(crate) const POSITIONS: [&str; 2] = ["piglit_vertex", "rect_corner"];
 
 /// One shader object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +36,9 @@ pub(crate) fn is_passthrough(stage: Stage, text: &str) -> bool {
     let mut words = text.split_whitespace();
     let is_expanded =
         matches!(words.next(), Some("in" | "attribute")) && words.eq(common.split_whitespace());
-    stage == original.stage && (is_expanded || text == original.source)
+    let is_vulkans =
+        text.split_whitespace().eq(Section::vulkan_passthrough().source.split_whitespace());
+    stage == original.stage && (is_expanded || is_vulkans || text == original.source)
 }
 
 /// What a script draws on.
@@ -46,9 +50,13 @@ pub struct Framebuffer {
 }
 
 impl Framebuffer {
-    pub(crate) fn scene(self, vertices: &VertexData) -> Scene<'_> {
+    pub(crate) fn scene<'a>(
+        self,
+        vertices: &'a VertexData,
+        pipeline: Option<&'a Pipeline>,
+    ) -> Scene<'a> {
         let Self { size, has_depth, is_es } = self;
-        Scene { size, has_depth, is_es, vertices: Some(vertices), pipeline: None }
+        Scene { size, has_depth, is_es, vertices: Some(vertices), pipeline }
     }
 }
 
@@ -69,6 +77,8 @@ pub struct Case {
     pub script: Vec<Command>,
     /// The `[vertex data]` section, if its types are known.
     pub vertices: VertexData,
+    /// That of an AmberScript.
+    pub pipeline: Option<Pipeline>,
     /// No step changes it.
     pub framebuffer: Framebuffer,
 }
@@ -81,12 +91,17 @@ impl From<&ShaderTest> for Case {
             stage: section.stage,
             text: section.source.clone(),
         };
+        let (environment, setup) = match &test.pipeline {
+            Some(pipeline) => (Environment::Vulkan, Setup::for_vulkan(pipeline.version)),
+            None => (Environment::OpenGl, Setup::default()),
+        };
         Self {
             sources: test.shaders.iter().enumerate().map(source).collect(),
             default_version: test.glsl_version().unwrap_or(Version::desktop(110)),
-            environment: Environment::OpenGl,
-            setup: Arc::default(),
-            api: Environment::OpenGl,
+            environment,
+            setup: setup.into(),
+            api: environment,
+            pipeline: test.pipeline.clone(),
             script: test.script.iter().map(|step| step.command.clone()).collect(),
             vertices: test.vertex_data.clone(),
             framebuffer: Framebuffer { size, has_depth, is_es },

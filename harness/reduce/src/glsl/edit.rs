@@ -5,13 +5,39 @@ use std::ops::Range;
 
 use rustc_hash::FxBuildHasher;
 use shakedown_glsl_edit::{Change, Entity, Kind, Node, NodeId, Piece};
-use shakedown_test_files::Command;
+use shakedown_test_files::{Command, Pipeline, Sampling, Stage};
 
 use crate::glsl::analyzed::AnalyzedCase;
 use shakedown_test_making::refit::PathChange;
 
 /// Names an edit from one version of a case to the next.
 pub(crate) type EditId = u64;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum PipelineChange {
+    /// The constant with this ID keeps its default.
+    Unspecialize(Stage, u32),
+    /// The descriptor with this set and binding loses its last element.
+    DropElement(u32, u32),
+    /// What takes the place of the sampler with this index.
+    Sampler(usize, Sampling),
+}
+
+impl PipelineChange {
+    pub(crate) fn apply(self, pipeline: &mut Pipeline) {
+        match self {
+            Self::Unspecialize(stage, id) => {
+                pipeline.specializations.retain(|it| (it.stage, it.id) != (stage, id));
+            }
+            Self::DropElement(set, binding) => {
+                let all = pipeline.descriptors.iter_mut();
+                all.filter(|it| (it.set, it.binding) == (set, binding))
+                    .for_each(|it| _ = it.elements.pop());
+            }
+            Self::Sampler(index, sampling) => pipeline.samplers[index] = sampling,
+        }
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Edit {
@@ -24,6 +50,7 @@ pub(crate) struct Edit {
     pub(crate) inputs: Vec<Command>,
     /// The numbers of the vertices that leave the data and the draws.
     pub(crate) rows: Vec<u32>,
+    pub(crate) pipeline: Vec<PipelineChange>,
     /// How the names in the script follow the changes.
     pub(crate) paths: Vec<PathChange>,
     /// If the edit fails, the bug needs this node.

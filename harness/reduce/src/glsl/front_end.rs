@@ -7,6 +7,7 @@ use shakedown_glsl_edit::{Piece, Validity, import, is_readable};
 use shakedown_syntax::{
     Environment, Options, Parsed, SourceFile, SourceMap, Stage, Version, parse_file,
 };
+use shakedown_test_files::Pipeline;
 use shakedown_typed_tree::Unit;
 
 use crate::glsl::{Analysis, Case, Setup};
@@ -52,6 +53,7 @@ impl FrontEnd {
         origin: usize,
         stage: Stage,
         text: &str,
+        pipeline: Option<&Pipeline>,
     ) -> (Validity, Option<Unit>) {
         let Some((_, mut parsed)) = self.parse(origin, stage, text) else {
             return (Validity::Unreadable, None);
@@ -59,6 +61,17 @@ impl FrontEnd {
         // An unknown extension must not keep the checker from finding the types that it knows.
         let has_errors = std::mem::take(&mut parsed.diagnostics).has_errors();
         let checked = match self.analysis {
+            Analysis::Full if pipeline.is_some_and(|it| !it.specializations.is_empty()) => {
+                let options = self.setup.options(origin, stage, self.environment);
+                unless_it_panics(|| {
+                    shakedown_reference_machine::check(
+                        text,
+                        options,
+                        pipeline,
+                        shakedown_check::analyze,
+                    )
+                })
+            }
             Analysis::Full => unless_it_panics(|| shakedown_check::check(parsed)),
             Analysis::SyntaxOnly => None,
         };

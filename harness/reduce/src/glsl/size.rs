@@ -1,10 +1,10 @@
 //! What it means for one version of a case to be smaller than another.
 
 use shakedown_glsl_edit::{Kind, Node};
-use shakedown_test_files::Command;
+use shakedown_test_files::{Command, Pipeline, Sampling};
 
 use crate::glsl::analyzed::AnalyzedCase;
-use crate::glsl::case::{POSITION, is_passthrough};
+use crate::glsl::case::{POSITIONS, is_passthrough};
 
 /// The measure that every step lowers, so that the search ends. Earlier fields count first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,13 +27,18 @@ impl AnalyzedCase {
     pub(crate) fn size(&self) -> Size {
         const PROBE: &str = "probe ssbo type binding offset == value";
         const PIXEL_PROBE: &str = "probe channels x y color";
-        let mut places = Vec::new();
+        let (mut places, mut texels) = (Vec::new(), 0);
         let mut lines = vec![self.vertices.to_string()];
         for command in &self.script {
             match *command {
                 Command::ProbeBuffer { binding, offset, .. } => places.push((binding, offset)),
                 Command::ProbePixels { .. } | Command::ProbeDepth { .. } => {
                     lines.push(PIXEL_PROBE.to_owned());
+                }
+                // AmberScript lists every texel.
+                Command::CreateTexture { ref texture, .. } if self.pipeline.is_some() => {
+                    let levels = 0..texture.level_count();
+                    texels += levels.map(|level| texture.texel_count(level)).sum::<usize>();
                 }
                 _ => lines.push(command.to_string()),
             }
@@ -55,6 +60,8 @@ impl AnalyzedCase {
                 0
             },
             tokens: self.objects().len()
+                + self.pipeline.as_ref().map_or(0, words)
+                + 4 * texels
                 + objects().filter(is_written_out).map(|it| self.tokens(it)).sum::<usize>()
                 + lines().map(|line| line.split_whitespace().count()).sum::<usize>(),
             mentions: self.nodes().filter(|node| node.is(Kind::Name)).count(),
@@ -64,8 +71,32 @@ impl AnalyzedCase {
     }
 }
 
+/// About as many as its script has for it.
+fn words(pipeline: &Pipeline) -> usize {
+    let usual = Sampling::VULKAN;
+    let sampler = |it: &Sampling| {
+        let options = [
+            it.minify.is_linear(),
+            it.minify.between_levels() != usual.minify.between_levels(),
+            it.magnify != usual.magnify,
+            it.border != usual.border,
+            it.level_bias != usual.level_bias,
+            it.detail_range != usual.detail_range,
+        ];
+        let wraps = it.wrap.into_iter().zip(usual.wrap).map(|(own, usual)| own != usual);
+        2 + 2 * options.into_iter().chain(wraps).filter(|&is_said| is_said).count()
+    };
+    pipeline.descriptors.iter().map(|it| 8 + it.elements.len()).sum::<usize>()
+        + pipeline.samplers.iter().map(sampler).sum::<usize>()
+        + 5 * (pipeline.specializations.len() + pipeline.push_constants.iter().len())
+        + 2 * pipeline.needs.len()
+}
+
 fn input_weight(declarator: Node) -> usize {
-    if !declarator.is_port() || !declarator.global().is_input() || declarator.text() == POSITION {
+    if !declarator.is_port()
+        || !declarator.global().is_input()
+        || POSITIONS.contains(&declarator.text())
+    {
         return 0;
     }
     let ty = declarator.parent().child(1).text();

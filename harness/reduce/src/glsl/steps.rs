@@ -10,6 +10,7 @@ mod expressions;
 mod inline;
 mod merge;
 mod objects;
+mod pipeline;
 mod rename;
 mod stages;
 #[cfg(test)]
@@ -87,6 +88,7 @@ pub(crate) const ROUND: &[Step] = &[
     halving(commands::invocations, 0).sweeping(),
     halving(draws::primitives, 0),
     halving(draws::one_color, 1).sweeping(),
+    halving(pipeline::specializations, 0),
     halving(expressions::constants, 2).sweeping(),
     halving(expressions::tables, 1),
     halving(expressions::operands, 1).sweeping(),
@@ -106,6 +108,7 @@ pub(crate) const ROUND: &[Step] = &[
     halving(merge::variables, 1).sweeping(),
     halving(commands::probes, 1),
     halving(commands::commands, 0),
+    halving(pipeline::resources, 0),
     halving(control::last_cases, 0).sweeping(),
     halving(details::details, 0),
     halving(details::optional_arguments, 0).sweeping(),

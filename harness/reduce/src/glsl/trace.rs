@@ -62,9 +62,8 @@ impl AnalyzedCase {
         if self.draws() && !self.has_probes() {
             script.push(Command::ProbePixels { area: Area::All, color: Vec::new() }.into());
         }
-        let is_finished =
-            survey(self.framebuffer.scene(&self.vertices), &script, Scope::Probed, &mut machine)
-                .is_ok();
+        let scene = self.framebuffer.scene(&self.vertices, self.pipeline.as_ref());
+        let is_finished = survey(scene, &script, Scope::Probed, &mut machine).is_ok();
         let run = machine.last_run()?;
         Some(Trace {
             is_out_of_fuel: matches!(run.ending, Ending::Inconclusive(it) if it.reason == Reason::Fuel),

@@ -72,7 +72,9 @@ pub(super) fn refresh(
     let slot = BufferSlot { binding, offset, kind, is_bool };
     let mut probes = slot.probes(machine)?;
     match probes[..] {
-        [Command::ProbeBuffer { value, .. }] if is_blurred(value) => {
+        [Command::ProbeBuffer { value, .. }]
+            if is_blurred(value) && !machine.program().is_vulkan() =>
+        {
             let bounds = [Comparison::GreaterOrEqual, Comparison::LessOrEqual];
             probes = bounds.map(|bound| slot.probe(bound, value)).into();
         }

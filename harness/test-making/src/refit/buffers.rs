@@ -1,11 +1,11 @@
 //! Moves writes and probes with the members of buffer blocks, and fits the sizes of buffers.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shakedown_reference::{Binding, Member, Program};
-use shakedown_test_files::Command;
+use shakedown_test_files::{Command, Scalar};
 
 use super::path::{self, PathChange};
-use crate::numbers::script_number;
+use crate::numbers::{script_kind, script_number};
 
 /// Drivers may round the least size of a block up to that of a `vec4`.
 const GRANULE: u32 = 16;
@@ -35,8 +35,8 @@ impl BufferLayout {
     /// The members of a larger buffer are not listed, so its commands stay as they are.
     pub const MAX_BYTES: u32 = 1 << 16;
 
-    /// The layout that `script` assumes, unless a buffer is too large or has a type that scripts
-    /// lack. A write or a probe is then not of one component, and cannot move with it.
+    /// The layout that `script` assumes, unless a buffer is too large. A program for Vulkan must
+    /// have been bound to its pipeline.
     pub fn of(program: &Program, script: &[Command]) -> Option<Self> {
         Self::new(program, |buffer| {
             let size = script.iter().find_map(|command| match *command {
@@ -77,6 +77,49 @@ impl BufferLayout {
         Some((&self.buffers[buffer].members[member].name, component))
     }
 
+    /// `script` with the first contents of each block written component by component. AmberScript
+    /// gives them as numbers of one type, which could not move with the members.
+    pub fn retype(&self, script: &[Command]) -> Vec<Command> {
+        let is_run = |it: &Command| matches!(it, Command::Compute(_) | Command::Draw(_));
+        let (setup, rest) = script.split_at(script.iter().position(is_run).unwrap_or(script.len()));
+        let mut typed = FxHashSet::from_iter(self.buffers.iter().map(|buffer| buffer.binding));
+        typed.retain(|binding| !targets(script).contains(binding));
+        let is_typed = |binding| typed.contains(&binding);
+        let mut bytes = FxHashMap::default();
+        for command in setup {
+            if let Command::WriteBuffer { binding, offset, value } = *command {
+                let own =
+                    value.to_bits().to_le_bytes().into_iter().take(value.kind().size() as usize);
+                bytes.extend((offset..).map(|at| (binding, at)).zip(own));
+            }
+        }
+        let mut retyped = Vec::new();
+        for command in setup {
+            match *command {
+                Command::WriteBuffer { binding, .. } if is_typed(binding) => {}
+                Command::CreateBuffer { binding, size } if is_typed(binding) => {
+                    retyped.push(command.clone());
+                    let mut cells =
+                        Vec::from_iter(self.cells.iter().filter(|it| it.0.0 == binding));
+                    cells.sort();
+                    for (&(_, offset), &(buffer, member, _)) in cells {
+                        let kind = script_kind(self.buffers[buffer].members[member].ty.scalar);
+                        let own =
+                            (offset..offset + kind.size()).map(|at| bytes.get(&(binding, at)));
+                        let bits =
+                            own.rfold(0, |all, byte| all << 8 | u64::from(*byte.unwrap_or(&0)));
+                        if bits != 0 && offset + kind.size() <= size {
+                            let value = Scalar::from_bits(kind, bits);
+                            retyped.push(Command::WriteBuffer { binding, offset, value });
+                        }
+                    }
+                }
+                _ => retyped.push(command.clone()),
+            }
+        }
+        [&retyped, rest].concat()
+    }
+
     fn has_aliases(&self) -> bool {
         let shared =
             |one: &Buffer| self.buffers.iter().filter(|it| it.binding == one.binding).count();
@@ -92,8 +135,9 @@ impl BufferLayout {
         paths: &[PathChange],
     ) -> Option<Vec<Command>> {
         let is_heir = |old: &Buffer, new: &Buffer| {
-            old.element == new.element
-                && path::rewrite(&old.name, paths).as_ref() == Some(&new.name)
+            // On Vulkan the number of a buffer is the script's, and no edit changes it.
+            let place = |it: &Buffer| if program.is_vulkan() { it.binding } else { it.element };
+            place(old) == place(new) && path::rewrite(&old.name, paths).as_ref() == Some(&new.name)
         };
         let after =
             Self::new(program, |new| match self.buffers.iter().find(|old| is_heir(old, new)) {
@@ -120,14 +164,40 @@ impl BufferLayout {
                 .find_map(|it| Some((it.binding, *members.get(&(it.binding, name.as_str()))?)))
         };
         let mut moved = Vec::new();
+        let targets = targets(&commands);
+        let is_loose = |binding, offset| {
+            targets.contains(&binding) && !self.cells.contains_key(&(binding, offset))
+        };
         for command in commands {
             match command {
-                Command::CreateBuffer { binding, .. } => {
+                Command::WriteBuffer { binding, offset, .. }
+                | Command::WriteAddress { binding, offset, .. }
+                | Command::ProbeBuffer { binding, offset, .. }
+                    if is_loose(binding, offset) =>
+                {
+                    moved.push(command);
+                }
+                Command::WriteAddress { binding, offset, target, target_offset } => {
+                    if let Some(&cell) = self.cells.get(&(binding, offset))
+                        && let Some((binding, member)) = successor(cell)
+                        && member.ty == self.buffers[cell.0].members[cell.1].ty
+                        && let Some(offset) = member.offsets().nth(cell.2)
+                    {
+                        moved.push(Command::WriteAddress {
+                            binding,
+                            offset,
+                            target,
+                            target_offset,
+                        });
+                    }
+                }
+                Command::CreateBuffer { binding, size } => {
                     let old = self.buffers.iter().filter(|old| old.binding == binding);
                     let sizes = old.filter_map(heir).map(|new| match new.tail {
                         Some(tail) => (new.fixed + tail, new.binding),
                         None => (new.fixed.next_multiple_of(GRANULE), new.binding),
                     });
+                    let sizes = sizes.chain(targets.contains(&binding).then_some((size, binding)));
                     moved.extend(
                         sizes.max().map(|(size, binding)| Command::CreateBuffer { binding, size }),
                     );
@@ -146,6 +216,15 @@ impl BufferLayout {
         }
         Some(moved)
     }
+}
+
+/// The buffers that are reached by address. What is read there lies where no block says.
+fn targets(script: &[Command]) -> FxHashSet<u32> {
+    let targets = script.iter().filter_map(|command| match *command {
+        Command::WriteAddress { target, .. } => Some(target),
+        _ => None,
+    });
+    targets.collect()
 }
 
 /// A write or probe of one component of `old`, for `new`. Further components go with the first.

@@ -2,9 +2,10 @@
 //! attribute is not active.
 
 use std::collections::BTreeSet;
+use std::mem::discriminant;
 
-use shakedown_test_files::{Column, Command, Draw, ValueType, VertexData};
-use shakedown_typed_tree::{Scalar, Storage};
+use shakedown_test_files::{Column, Command, Draw, Stage, ValueType, VertexData};
+use shakedown_typed_tree::{Scalar, Storage, Type};
 
 use super::{Refit, path, uniforms};
 use crate::numbers::{script_number, script_type};
@@ -44,8 +45,38 @@ impl Refit<'_> {
         VertexData { rows, columns: kept.into_iter().map(|(_, (column, _))| column).collect() }
     }
 
+    /// On Vulkan a column stays as long as an input is declared at its location.
+    fn located_column(self, column: &Column, location: u32) -> Option<(Column, Option<Scalar>)> {
+        let unit = self.new.iter().find(|unit| unit.stage == Stage::Vertex)?;
+        let mut inputs =
+            unit.globals.iter().map(|&id| &unit[id]).filter(|it| it.storage == Storage::In);
+        let basic = inputs.find_map(|input| {
+            let (mut ty, mut count) = (input.ty, 1_u32);
+            while let Type::Array { element, length } = unit[ty] {
+                (ty, count) = (element, count.saturating_mul(length?));
+            }
+            let basic = ty.basic()?;
+            let each = u32::from(basic.columns)
+                * (basic.scalar.bytes() * u32::from(basic.rows)).div_ceil(16);
+            let step = location.checked_sub(input.qualifiers.layout.location?)?;
+            (step < count.saturating_mul(each)).then_some(basic)
+        })?;
+        let (old, new) = (column.ty.kind, script_type(basic).kind);
+        // Data of 32 bits also feeds a narrower input.
+        let is_kept = old == new || (new.size() < 4 && discriminant(&old) == discriminant(&new));
+        let kind = if is_kept { old } else { new };
+        let ty = ValueType { kind, columns: 1, rows: column.ty.rows.min(basic.rows) };
+        Some((
+            Column { ty, matrix_column: 0, ..column.clone() },
+            (!is_kept).then_some(basic.scalar),
+        ))
+    }
+
     /// What becomes of a column, and the type of its numbers if that changes.
     fn column(self, column: &Column) -> Option<(Column, Option<Scalar>)> {
+        if let Some(location) = column.location {
+            return self.located_column(column, location);
+        }
         let Some((before, _)) = uniforms::find(self.old.iter().copied(), Storage::In, &column.name)
         else {
             return Some((column.clone(), None));

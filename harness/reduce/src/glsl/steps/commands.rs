@@ -43,7 +43,7 @@ pub(super) fn is_local_size(item: Node) -> bool {
     item.text().starts_with("local_size_") && !item.text().ends_with("_id")
 }
 
-/// Runs one work group, of one invocation or else of two.
+/// Runs one work group, of one invocation or subgroup, or else of two.
 pub(super) fn invocations(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
     let mut edits = Vec::new();
     for (index, command) in case.script.iter().enumerate() {
@@ -53,10 +53,12 @@ pub(super) fn invocations(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
             edits.push(edit);
         }
     }
-    for size in [1, 2] {
+    // Subgroup operations need whole subgroups.
+    let subgroup = case.pipeline.as_ref().and_then(|it| it.subgroup_size());
+    for size in [1, 2].into_iter().chain(subgroup.into_iter().flat_map(|it| [it, 2 * it])) {
         for item in case.all(Kind::Item).filter(|&item| is_local_size(item)) {
             let larger =
-                item.get(0).filter(|it| it.text().parse().map_or(true, |now: u8| now > size));
+                item.get(0).filter(|it| it.text().parse().map_or(true, |now: u32| now > size));
             let piece = Piece::literal(Scalar::INT, size.into());
             edits.extend(larger.map(|value| Edit::replacing(("size", size), value, piece)));
         }
@@ -110,6 +112,12 @@ pub(super) fn commands(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
             matches!(it, Command::Compute(_) | Command::CreateBuffer { .. })
         }));
     }
+    // What a pipeline binds goes with its descriptor.
+    let is_bound = |&(index, _): &(usize, _)| {
+        use Command::{BindImage, CreateBuffer, CreateTexture};
+        matches!(case.script[index], CreateBuffer { .. } | CreateTexture { .. } | BindImage { .. })
+    };
+    edits.retain(|edit| case.pipeline.is_none() || !edit.commands.iter().any(is_bound));
     edits
 }
 

@@ -224,7 +224,7 @@ fn results(case: &AnalyzedCase) -> Vec<bool> {
                 probed.as_ref().is_none_or(|probed| names.any(|name| probed.contains(&name)))
             };
             for entity in declared_by(case, global) {
-                results[entity.index()] |= !is_buffer || is_probed(entity);
+                results[entity.index()] |= !is_buffer || global.is_reference() || is_probed(entity);
             }
         }
     }

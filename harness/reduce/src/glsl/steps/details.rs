@@ -25,6 +25,12 @@ pub(super) fn details(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
         let matters = node.is(Kind::Function) || STORAGE.contains(&node.text());
         let is_unused = case.entity(node).is_some_and(|it| case.uses(it).next().is_none());
         match (node.kind(), parent.kind()) {
+            // Amber's compiler needs these, even where a default would do.
+            _ if case.pipeline.is_some()
+                && (node.text() == "binding" || node.text().starts_with("#version")) =>
+            {
+                continue;
+            }
             (Kind::Word | Kind::Item, _) => {
                 edits.extend(with_twins(case, node).map(|edit| (matters, edit)));
                 edit.remove(node);

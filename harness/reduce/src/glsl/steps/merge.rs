@@ -25,7 +25,7 @@ pub(super) fn containers(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
             edits.extend(without_instance(case, &copies).filter(|_| has_instance));
         } else if has_instance {
             edits.extend(without_instance(case, &copies));
-        } else if !block.has_qualifier("buffer") {
+        } else if !block.has_qualifier("buffer") && case.pipeline.is_none() {
             edits.push(without_block(&copies));
         } else if let Some(first) =
             block.parent().children().find(|&it| is_plain_block(it) && it.has_qualifier("buffer"))

@@ -17,7 +17,9 @@ pub(super) fn expand(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
         let Object { origin, stage, ref text, .. } = *case.object(object);
         let globals = case.front_end.import(origin, stage, text)?;
         // It must stay without a `#version`, to be written as a mere header.
-        let globals = globals.into_iter().skip(usize::from(is_passthrough(stage, text)));
+        let globals = globals
+            .into_iter()
+            .skip(usize::from(is_passthrough(stage, text) && case.pipeline.is_none()));
         Some(Edit::replacing("expand", object, object.with(globals)))
     });
     expanded.collect()

@@ -5,6 +5,7 @@ use shakedown_glsl_edit::{Change, Kind, Node};
 use shakedown_test_files::{Command, Stage};
 
 use crate::glsl::analyzed::AnalyzedCase;
+use crate::glsl::case::POSITIONS;
 use crate::glsl::edit::Edit;
 use crate::glsl::failed_edits::NeededNodes;
 use shakedown_test_making::refit::PathChange;
@@ -71,5 +72,9 @@ fn is_fixed(case: &AnalyzedCase, node: Node) -> bool {
     let is_attribute = node.object().1 == Stage::Vertex && node.global().is_input();
     name == "main"
         || ["gl_", "piglit_"].iter().any(|prefix| name.starts_with(prefix))
-        || (is_attribute && case.script.iter().any(may_be_fed) && !has_column())
+        || POSITIONS.contains(&name)
+        || (is_attribute
+            && case.pipeline.is_none()
+            && case.script.iter().any(may_be_fed)
+            && !has_column())
 }

@@ -21,10 +21,13 @@ fn objects(case: &AnalyzedCase) -> Option<Vec<Node<'_>>> {
     (case.draws() && !objects.iter().any(|&object| object.is_verbatim_object())).then_some(objects)
 }
 
-/// The declaration and the `main` of piglit's passthrough shader.
-fn passthrough(case: &AnalyzedCase) -> Option<[Piece; 2]> {
-    let globals = case.front_end.import(0, Stage::Vertex, &Section::passthrough().source)?;
-    globals.last_chunk().cloned()
+/// The globals of the passthrough shader, which end with a declaration and `main`.
+fn passthrough(case: &AnalyzedCase) -> Option<Vec<Piece>> {
+    let import = |it: Section| case.front_end.import(0, it.stage, &it.source);
+    match case.pipeline {
+        Some(_) => import(Section::vulkan_passthrough()),
+        None => Some(import(Section::passthrough())?.last_chunk::<2>()?.into()),
+    }
 }
 
 /// Every draw covers the window, with no vertex data.
@@ -95,7 +98,7 @@ fn on_rectangle(case: &AnalyzedCase, vertex: Node, geometry: Option<Node>) -> Op
         Some(geometry) => fuse(case, &mut edit, vertex, geometry)?,
         None => vertex.children().map(Node::moved).collect(),
     };
-    let [position, mut main] = passthrough(case)?;
+    let [position, mut main] = passthrough(case)?.last_chunk()?.clone();
     let (first, last) = (main_of(vertex)?, main_of(geometry.unwrap_or(vertex))?);
     // This takes the place of what `fuse` does to the body.
     let bodies = [first].into_iter().chain(geometry.map(|_| last)).map(|it| it.child(3).moved());

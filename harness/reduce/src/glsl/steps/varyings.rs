@@ -9,7 +9,7 @@ use shakedown_typed_tree::{Basic, Scalar};
 
 use super::types::index_value;
 use crate::glsl::analyzed::AnalyzedCase;
-use crate::glsl::case::POSITION;
+use crate::glsl::case::POSITIONS;
 use crate::glsl::constant::number;
 use crate::glsl::edit::Edit;
 use crate::glsl::failed_edits::NeededNodes;
@@ -26,7 +26,7 @@ pub(super) fn inputs(case: &AnalyzedCase) -> impl Iterator<Item = (Entity, Node<
 
 /// Turns an input into uniforms, which a compiler cannot fold away as it would constants.
 pub(super) fn uniforms(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
-    let chosen = inputs(case).filter(|input| case.draws() && input.1.text() != POSITION);
+    let chosen = inputs(case).filter(|input| case.draws() && !POSITIONS.contains(&input.1.text()));
     let edits = chosen.map(|input| {
         let mut edit = Edit::new(("uniform", input.1.id()));
         as_uniforms(case, &mut edit, [input]);
@@ -45,7 +45,9 @@ pub(super) fn as_uniforms<'a>(
     let mut uniforms: BTreeMap<usize, BTreeMap<&str, Piece>> = BTreeMap::new();
     for (entity, input) in inputs {
         edit.forget(case, entity);
-        let reads = case.uses(entity).filter(|used| used.object().1 == input.object().1);
+        // Vulkan has no uniforms outside blocks, so there the reads become constants.
+        let is_read = |used: &Node| used.object().1 == input.object().1 && case.pipeline.is_none();
+        let reads = case.uses(entity).filter(is_read);
         for read in reads.map(Node::whole_access) {
             let home = case.declarations(entity).find(|it| it.object() == read.object());
             let (Some(home), Some((basic, values))) = (home, traced(case, read)) else { continue };
