@@ -4,6 +4,7 @@
 //! itself, and must never know the IR.
 
 mod amber;
+mod assembler;
 mod canvas;
 mod command;
 mod config;
@@ -22,6 +23,7 @@ mod texture;
 mod vertex_data;
 mod words;
 
+pub use assembler::assemble;
 pub use canvas::{Canvas, DrawCall, Rect, Scope, Surface, SurfaceFormat, Visit};
 pub use command::{Area, Command, Comparison, Draw, FramebufferRole, Topology};
 pub use config::{BrokenRule, CompileTest};

@@ -93,7 +93,8 @@ impl Conventions {
                     && foreign_lines(&text, &test).is_subset(known)
                     && (!was || has_sound_shaders(&text))
             }
-            Kind::Amber(had) => amber_traits(&text).is_some_and(|has| has.iter().zip(had).all(|(has, had)| has >= had)),
+            Kind::Amber(had) => amber_traits(&text)
+                .is_some_and(|has| has.iter().zip(had).all(|(has, had)| has >= had)),
         };
         is_alike && (!self.is_utf8 || str::from_utf8(file.as_ref()).is_ok())
     }
@@ -104,7 +105,8 @@ impl Conventions {
 fn amber_traits(text: &str) -> Option<[bool; 2]> {
     let test = ShaderTest::parse_amber(text).ok().filter(|test| !test.shaders.is_empty())?;
     let is_plain = !test.to_string().contains(ShaderTest::OWN_EXTENSION);
-    let is_sound = text.starts_with("#!amber") && (is_plain || text.contains(ShaderTest::OWN_EXTENSION));
+    let is_sound =
+        text.starts_with("#!amber") && (is_plain || text.contains(ShaderTest::OWN_EXTENSION));
     is_sound.then(|| [is_plain, test.script.iter().any(|step| is_run(&step.command))])
 }
 

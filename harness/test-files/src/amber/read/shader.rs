@@ -4,7 +4,7 @@ use super::Reader;
 use crate::amber::lexer::Parsed;
 use crate::amber::names::{STAGES, meaning};
 use crate::amber::{Lack, PASSTHROUGH};
-use crate::{ParseError, Stage, VulkanVersion};
+use crate::{ParseError, Stage, VulkanVersion, assemble};
 
 /// Each `TARGET_ENV`, with the minor versions of Vulkan and of SPIR-V that it stands for.
 const ENVIRONMENTS: [(&str, usize, u8); 13] = [
@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
         self.script.shaders.add(line, name, Shader { stage, version, code })
     }
 
-    fn code(&mut self, language: &str, _spirv_minor: u8) -> Parsed<Result<Code<'a>, Lack>> {
+    fn code(&mut self, language: &str, spirv_minor: u8) -> Parsed<Result<Code<'a>, Lack>> {
         let lack = self.lack(&format!("SHADER {language}"));
         let (first_line, source) = if self.lexer.take("FILE") {
             self.lexer.name("a path")?;
@@ -76,6 +76,7 @@ impl<'a> Reader<'a> {
         Ok(match language {
             "GLSL" => Ok(Code::Glsl { source, first_line }),
             "SPIRV-HEX" => Ok(Code::Spirv(from_hex(source, first_line)?)),
+            "SPIRV-ASM" => Ok(Code::Spirv(assemble(source, first_line, spirv_minor)?)),
             _ => Err(lack),
         })
     }
