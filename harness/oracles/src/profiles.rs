@@ -7,6 +7,7 @@ use arbitrary::Unstructured;
 use shakedown_cases::{CfgTest, TestFile};
 use shakedown_generate::{CaseKind, Config, Spread};
 use shakedown_syntax::Environment;
+use shakedown_test_files::{Command, ScriptLine};
 use shakedown_test_making::{Error, Generated, make_test};
 
 use crate::{Failure, GeneratedCase, Kind, Observer, Step, Unfinished, Verdict, invalid, link};
@@ -69,8 +70,11 @@ pub(crate) fn repaired(
             Err(Unfinished::new(*test, failure.into()))
         }
         Err(Error::Inconclusive { mut test, reason }) => {
-            // Running it would prove nothing.
-            test.script.clear();
+            // Running it would prove nothing. A pipeline still needs the resources that it binds.
+            let runs =
+                |line: &ScriptLine| matches!(line.command, Command::Compute(_) | Command::Draw(_));
+            let setup = test.script.iter().position(runs).filter(|_| test.pipeline.is_some());
+            test.script.truncate(setup.unwrap_or(0));
             Err(Unfinished::new(*test, Verdict::Inconclusive(reason)))
         }
     }
