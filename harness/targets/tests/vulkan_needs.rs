@@ -18,15 +18,21 @@ fn compiled(stage: Stage, text: &str) -> (ShaderTest, Vec<Module>) {
     let head: String = EXTENSIONS.split(' ').map(enable).collect();
     let section = |stage, text| Section::new(stage, format!("#version 450\n{head}{text}\n"));
     let vertex = (stage == Stage::Fragment).then(|| section(Stage::Vertex, VERTEX));
-    let bind = |binding, kind, elements| Descriptor { set: 0, binding, kind, elements, sampler: None };
+    let bind =
+        |binding, kind, elements| Descriptor { set: 0, binding, kind, elements, sampler: None };
     let descriptors =
         vec![bind(0, Kind::StorageBuffer, vec![0, 1]), bind(1, Kind::UniformBuffer, vec![2])];
     let test = ShaderTest {
         shaders: vertex.into_iter().chain([section(stage, text)]).collect(),
-        pipeline: Some(Pipeline { version: VulkanVersion::V1_1, descriptors, ..Pipeline::default() }),
+        pipeline: Some(Pipeline {
+            version: VulkanVersion::V1_1,
+            descriptors,
+            ..Pipeline::default()
+        }),
         ..ShaderTest::default()
     };
-    let case = ComputeTest::for_vulkan(&test, &mut ()).unwrap_or_else(|it| panic!("{text}: {it:?}"));
+    let case =
+        ComputeTest::for_vulkan(&test, &mut ()).unwrap_or_else(|it| panic!("{text}: {it:?}"));
     (test, case.modules(Level::O0, &mut ()).unwrap())
 }
 

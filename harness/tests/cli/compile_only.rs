@@ -4,6 +4,7 @@ use crate::Folder;
 use crate::devices::{failing, listing, mock, mock_spirv_tools};
 use crate::drivers::{RESOURCES, TEST, expect};
 use crate::tools::PRODUCT;
+use crate::vulkan::{AMBER, COMPUTING, DRAWING};
 
 const OPTION: &str = "compile_only = true";
 const CREATED: &str = "with `compile_only`: its pipeline was created";
@@ -101,6 +102,7 @@ fn aco_compiles_with_no_gpu() {
     ];
     let folder = Folder::with_tool(&config.concat(), "", &[]);
     expect(&folder, "aco", &[PRODUCT, RESOURCES].map(|test| (TEST, test, "skip", CREATED)));
+    expect(&folder, "aco", &[COMPUTING, DRAWING].map(|test| (AMBER, test, "skip", CREATED)));
     let fuzz = "fuzz --seed 1 --count 2 --jobs 1 --timeout 60s --json --profile cfg --target";
     assert_eq!(folder.run(&format!("{fuzz} aco")).exits(0).json_lines()[0]["only_compiled"], 2);
     for target in ["null", "opt"] {

@@ -79,6 +79,8 @@ struct Scan {
     specializations: HashMap<u32, u32>,
     /// The low word of each, if it is known.
     constants: HashMap<u32, Option<u32>>,
+    /// The id and the bits of a constant that has not the size of its specialisation.
+    misfit: Option<(u32, u32)>,
     local_size_ids: Option<[u32; 3]>,
     types: HashMap<u32, Type>,
     variables: BTreeMap<u32, Variable>,
@@ -123,6 +125,11 @@ impl Demands {
                 Some(op) => scan.note_header(op, operands, module)?,
                 None => {}
             }
+        }
+        if let Some((id, bits)) = scan.misfit {
+            return Err(bad(&format!(
+                "is given 32 bits for a constant of {bits}, with the id {id}"
+            )));
         }
         let missing = || bad(&format!("has no entry point `{}` of its stage", module.entry_point));
         let entry_point = scan.entry_point.ok_or_else(missing)?;

@@ -22,8 +22,11 @@ impl Scan {
             return;
         }
         self.values.insert(id, ty);
-        let given = self.decoration(id, WHOLE, Decoration::SpecId);
-        let given = given.and_then(|it| self.specializations.get(&it)).copied();
+        let spec_id = self.decoration(id, WHOLE, Decoration::SpecId);
+        let given = spec_id.and_then(|it| self.specializations.get(&it)).copied();
+        if let (Some(number), Some(_)) = (self.ty(ty).number().filter(|it| it.bytes != 4), given) {
+            self.misfit = spec_id.map(|it| (it, number.bytes * 8));
+        }
         let value = match (op, rest) {
             (Op::Variable, [_, initializer @ ..]) => {
                 if let Core::Pointer { class, pointee } = self.ty(ty).core {
