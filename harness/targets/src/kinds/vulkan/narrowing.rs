@@ -9,6 +9,8 @@ use shakedown_oracles::Choices;
 const NEEDS: &[(Feature, &str)] = &[
     (Feature::Doubles, "shaderFloat64"),
     (Feature::GeometryStage, "geometryShader"),
+    (Feature::CubeTextures, "imageCubeArray"),
+    (Feature::GatherOffsets, "shaderImageGatherExtended"),
     (Feature::VertexStores, "vertexPipelineStoresAndAtomics"),
     (Feature::FragmentStores, "fragmentStoresAndAtomics"),
     (Feature::Int8, "shaderInt8"),
@@ -24,13 +26,18 @@ const NEEDS: &[(Feature, &str)] = &[
     (Feature::Std430Uniforms, "uniformBufferStandardLayout"),
     (Feature::NullInitializers, "shaderZeroInitializeWorkgroupMemory"),
     (Feature::Demote, "shaderDemoteToHelperInvocation"),
+    (Feature::TerminateInvocation, "shaderTerminateInvocation"),
+    (Feature::Varyings16, "storageInputOutput16"),
     (Feature::BufferReferences, "bufferDeviceAddress"),
     (Feature::DescriptorArrays, "runtimeDescriptorArray shaderStorageBufferArrayDynamicIndexing \
-        shaderUniformBufferArrayDynamicIndexing"),
+        shaderUniformBufferArrayDynamicIndexing shaderSampledImageArrayDynamicIndexing"),
     (Feature::NonUniformIndexing, "shaderStorageBufferArrayNonUniformIndexing \
-        shaderUniformBufferArrayNonUniformIndexing"),
+        shaderUniformBufferArrayNonUniformIndexing shaderSampledImageArrayNonUniformIndexing"),
     (Feature::Int64Atomics, "shaderBufferInt64Atomics shaderSharedInt64Atomics"),
-    (Feature::FloatAtomics, "shaderBufferFloat32AtomicAdd shaderSharedFloat32AtomicAdd"),
+    (Feature::FloatAtomics, "shaderBufferFloat32Atomics shaderSharedFloat32Atomics \
+        shaderBufferFloat32AtomicAdd shaderSharedFloat32AtomicAdd \
+        shaderBufferFloat32AtomicMinMax shaderSharedFloat32AtomicMinMax"),
+    (Feature::MemoryScopes, "vulkanMemoryModel vulkanMemoryModelDeviceScope"),
     (Feature::Subgroups, "SubgroupSupportedOperations.basic"),
     (Feature::SubgroupVote, "SubgroupSupportedOperations.vote"),
     (Feature::SubgroupArithmetic, "SubgroupSupportedOperations.arithmetic"),
