@@ -314,7 +314,7 @@ impl Stages for Interpreter<'_> {
                 self.resources.uniforms.insert(first + element, value);
             }
         }
-        drawing.stages.iter_mut().for_each(|it| it.code.load_uniforms(&self.resources));
+        drawing.stages.iter_mut().for_each(|it| it.code.begin_draw(&self.resources));
         Ok(drawing.layout.clone())
     }
 

@@ -304,6 +304,10 @@ pub(super) struct Code {
     pub(super) has_barrier: bool,
     /// The invocations of a subgroup or a quad need each other.
     pub(super) has_meetings: bool,
+    /// The actions of each loop in which they do.
+    pub(super) loops: Vec<Range<u32>>,
+    /// A value may depend on who is in its subgroup.
+    pub(super) has_collectives: bool,
     pub(super) has_lookups: bool,
     /// As specialised.
     pub(super) local_size: Option<[u32; 3]>,

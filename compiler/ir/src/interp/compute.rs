@@ -142,7 +142,9 @@ impl Run<'_, '_> {
             self.machine.burn_for_lanes(subgroup.len())?;
             match request {
                 Request::Collective(it) => it.run(subgroup, tangle, self.subgroup_size),
-                &Request::SameDescriptor(slot) => check_descriptor(subgroup, tangle, slot)?,
+                &Request::SameDescriptor(slot) => {
+                    check_descriptor(subgroup, tangle, slot).map(drop)?
+                }
                 _ => {}
             }
             tangle.members().try_for_each(|number| self.go_on(&mut subgroup[number]))?;

@@ -3,6 +3,8 @@
 //! An invocation pauses at each [`Request`]. A subgroup has four places, which a quad fills. A
 //! vertex or a primitive is alone in its subgroup.
 
+use rustc_hash::FxHashMap;
+
 use super::code::{Action, Code, LaneRange, Request, Slot};
 use super::invocation::Invocation;
 use super::machine::Machine;
@@ -18,7 +20,11 @@ pub struct DrawingStage {
     uniforms: Vec<Lane>,
     invocations: Vec<Invocation>,
     outputs: Vec<Lane>,
+    descriptors: Descriptors,
 }
+
+/// By place outside loops, the descriptor that this draw has used there without marking it.
+type Descriptors = FxHashMap<Vec<u32>, u64>;
 
 impl DrawingStage {
     /// Translates a linked stage, which must be valid IR.
@@ -55,6 +61,7 @@ impl DrawingStage {
             uniforms: code.uniforms.clone(),
             invocations: (0..count).map(|_| Invocation::new(&code)).collect(),
             outputs: Vec::new(),
+            descriptors: Descriptors::default(),
             code,
         })
     }
@@ -79,8 +86,9 @@ impl DrawingStage {
         self.code.actions.iter().any(Action::has_effect)
     }
 
-    /// Takes the default-block uniforms for all later runs.
-    pub fn load_uniforms(&mut self, resources: &Resources) {
+    /// Starts a draw, and takes the default-block uniforms for all its runs.
+    pub fn begin_draw(&mut self, resources: &Resources) {
+        self.descriptors.clear();
         self.uniforms = self.code.uniform_values(resources);
     }
 
@@ -98,6 +106,7 @@ impl DrawingStage {
             machine: Machine::new(&self.code, &self.uniforms, resources, *fuel),
             invocations: &mut self.invocations,
             outputs: &mut self.outputs,
+            descriptors: &mut self.descriptors,
             helpers,
             vertices_left: self.max_vertices,
             host,
@@ -114,6 +123,7 @@ struct Run<'a> {
     machine: Machine<'a>,
     invocations: &'a mut [Invocation],
     outputs: &'a mut Vec<Lane>,
+    descriptors: &'a mut Descriptors,
     helpers: u8,
     /// How many more a geometry shader may emit. Any after those are dropped.
     vertices_left: Option<u32>,
@@ -128,7 +138,7 @@ impl Run<'_> {
             let request = self.invocations[tangle.first()].request(self.code);
             match request.expect("a drawing stage pauses only to ask") {
                 Request::Collective(it) => it.run(self.invocations, tangle, QUAD),
-                &Request::SameDescriptor(slot) => check_descriptor(self.invocations, tangle, slot)?,
+                &Request::SameDescriptor(slot) => self.compare_descriptors(tangle, slot)?,
                 request => {
                     let is_uniform = tangle.0.count_ones() == QUAD;
                     tangle.members().try_for_each(|it| self.answer(it, request, is_uniform))?;
@@ -145,6 +155,21 @@ impl Run<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Any invocations of a draw may share a subgroup. Only within one run is it known which round
+    /// of a loop they are in, and what their subgroup operations give.
+    fn compare_descriptors(&mut self, tangle: Tangle, slot: Slot) -> Result<(), Trap> {
+        let Some(used) = check_descriptor(self.invocations, tangle, slot)? else { return Ok(()) };
+        let (code, place) = (self.code, self.invocations[tangle.first()].paused_at());
+        self.machine.burn_for_lanes(code.loops.len() * place.len())?;
+        let is_in_loop = |next: &u32| code.loops.iter().any(|it| it.contains(&(next - 1)));
+        if code.has_collectives || !code.subgroup_inputs.is_empty() || place.iter().any(is_in_loop)
+        {
+            return Ok(());
+        }
+        let earlier = *self.descriptors.entry(place.to_vec()).or_insert(used);
+        if earlier == used { Ok(()) } else { Err(Trap::DivergentDescriptor) }
     }
 
     fn start(&mut self, number: usize) -> Result<(), Trap> {

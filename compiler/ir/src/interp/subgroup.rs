@@ -260,16 +260,17 @@ fn is_uniform(subgroup: &[Invocation], tangle: Tangle, value: LaneRange) -> bool
 }
 
 /// Fails if the index or the handle at `slot` differs between those that have not marked it.
+/// Otherwise gives their value, if there are any.
 pub(super) fn check_descriptor(
     subgroup: &[Invocation],
     tangle: Tangle,
     slot: Slot,
-) -> Result<(), Trap> {
+) -> Result<Option<u64>, Trap> {
     let all = tangle.members().map(|number| &subgroup[number]).filter(|it| !it.is_helper);
     let all = all.filter_map(|invocation| invocation.frame[slot as usize].bits());
     let mut unmarked = all.filter(|bits| bits & NON_UNIFORM == 0);
     let first = unmarked.next();
-    if unmarked.all(|bits| Some(bits) == first) { Ok(()) } else { Err(Trap::DivergentDescriptor) }
+    unmarked.all(|bits| Some(bits) == first).then_some(first).ok_or(Trap::DivergentDescriptor)
 }
 
 /// Where an invocation lies among the subgroups of its work group.

@@ -269,7 +269,9 @@ impl<'t, 'a> Body<'t, 'a> {
     fn add_latch(&mut self, header: BlockId) {
         self.blocks[header.index()].latch = Some(self.outer.position());
         self.ask(Request::Wait);
-        self.emit(Action::Goto(self.blocks[header.index()].start));
+        let start = self.blocks[header.index()].start;
+        self.emit(Action::Goto(start));
+        self.outer.code.loops.push(start..self.outer.position());
     }
 
     fn emit(&mut self, action: Action) {

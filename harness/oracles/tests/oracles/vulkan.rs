@@ -1,7 +1,7 @@
 //! `self` and the reference both run what Vulkan's extensions add, and give the stated results.
 
 use shakedown_cases::TestFile;
-use shakedown_ir::{DeviceFunction, Editor, Environment, Opcode, Shader};
+use shakedown_ir::{DeviceFunction, Editor, Environment, Opcode, Shader, Value};
 use shakedown_oracles::{Fired, Implementation, Oracle, Pass, link_options};
 use shakedown_reference_machine::checker_options;
 use shakedown_test_files::{Module, ShaderTest};
@@ -34,7 +34,7 @@ fn parse(text: &str) -> ShaderTest {
 fn drop_all(shader: &mut Shader, function: DeviceFunction) -> bool {
     let main = shader.entry_point.unwrap();
     let editor = &mut Editor::new(shader, main);
-    let is_one = |&it: &_| *editor.function()[it].opcode() == Opcode::Device(function);
+    let is_one = |&it: &Value| *editor.function()[it].opcode() == Opcode::Device(function);
     let found: Vec<_> = editor.function().values().filter(is_one).collect();
     for &value in &found {
         editor.replace(value, editor.function()[value].operands()[0]).unwrap();

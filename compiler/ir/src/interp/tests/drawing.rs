@@ -188,3 +188,24 @@ fn a_demoted_fragment_still_serves_its_quad() {
     let outputs = record(stage, 0, &mut Resources::default()).outputs;
     assert_eq!(outputs, [(0, vec![Some(104.0)]), (2, vec![Some(13.0)]), (3, vec![Some(12.0)])]);
 }
+
+#[test]
+fn the_vertices_of_one_draw_must_agree_on_an_unmarked_descriptor() {
+    let declarations = "
+        struct #B { .word: uint }
+        global buffer_block @blocks: [#B; 2] (binding 0) block .B std430 { () }";
+    let main = "
+        %index: uint = load @blocks[0][0]
+        store @blocks[0][0], 1u
+        %0: uint = load @blocks[%index][0]";
+    for is_new_draw in [false, true] {
+        let mut stage = stage("vertex 450 vulkan", declarations, main);
+        let (resources, host) = (&mut with_out(defined(&[0])), &mut Recorder::default());
+        stage.run(0, resources, host, &mut { FUEL }).unwrap();
+        if is_new_draw {
+            stage.begin_draw(resources);
+        }
+        let second = stage.run(0, resources, host, &mut { FUEL });
+        assert_eq!(second.err(), (!is_new_draw).then_some(Trap::DivergentDescriptor));
+    }
+}

@@ -120,6 +120,7 @@ impl Body<'_, '_> {
                 Some(self.known_index(*operands.last().ok_or(MISFIT)?, u32::MAX).unwrap_or(0))
             }
         };
+        self.outer.code.has_collectives = true;
         self.meet(Request::Collective(Collective { operation, to, value, argument, cluster }));
         Ok(())
     }
