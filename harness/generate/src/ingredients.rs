@@ -192,10 +192,10 @@ ingredients! {
     FragmentStores: 16, 2;
 
     // From here on, see `Ingredients::VULKAN`. First the sized types, signed and unsigned.
-    Int8: 5, 1;
-    Int16: 6, 1;
-    Int64: 5, 1;
-    Float16: 6, 1;
+    Int8: 7, 1;
+    Int16: 7, 2;
+    Int64: 8, 1;
+    Float16: 12, 1;
     /// Blocks may hold numbers of this many bits.
     Storage8: 4, 3;
     Storage16: 4, 3;

@@ -2,7 +2,7 @@
 
 use super::places::{Place, Use};
 use super::{Builder, Mode};
-use crate::ast::{Binary, ExprId, Op, Storage, Unary, VariableId};
+use crate::ast::{Binary, ExprId, Op, Unary};
 use crate::guard::ANCHOR;
 use crate::ingredients::Ingredient;
 use crate::scalar::Scalar;
@@ -28,14 +28,7 @@ impl Builder<'_, '_> {
     /// Likewise, but no constant of any kind.
     pub(super) fn run_time_expression(&mut self, ty: Type, depth: u8) -> ExprId {
         let value = self.expression(ty, depth);
-        let is_stored = |id: VariableId| {
-            matches!(self.program[id].storage, Storage::Member { .. } | Storage::Plain)
-        };
-        let may_be_constant = self.program.all(value, &mut |node| match node.op {
-            Op::Variable(variable) => !is_stored(variable),
-            _ => true,
-        });
-        if !may_be_constant && !self.program[value].is_constant {
+        if !self.program[value].is_constant && !self.is_specialized(value) {
             return value;
         }
         let anchor = self.read(ANCHOR);

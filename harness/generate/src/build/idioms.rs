@@ -272,7 +272,7 @@ impl Builder<'_, '_> {
             _ => {
                 // A constant could be a divisor of zero, which a compiler may reject.
                 let leaf = self.in_mode(Mode::Pure, |builder| builder.leaf(basic.into()));
-                if !self.program[leaf].is_constant {
+                if !self.program[leaf].is_constant && !self.is_specialized(leaf) {
                     return leaf;
                 }
                 let anchor = self.program.name(ANCHOR);

@@ -104,8 +104,13 @@ impl Builder<'_, '_> {
                     }
                     _ => Some(self.expression(ty, depth.min(1))),
                 };
-                let computed = computed.filter(|&divisor| !self.program[divisor].is_constant);
-                computed.unwrap_or_else(|| self.divisor_literal(op, ty, basic.scalar))
+                match computed.filter(|&divisor| !self.program[divisor].is_constant) {
+                    Some(any) if ty.is_integer() && self.is_specialized(any) => {
+                        self.safe_divisor(any)
+                    }
+                    Some(any) => any,
+                    None => self.divisor_literal(op, ty, basic.scalar),
+                }
             }
             Binary::BitAnd | Binary::BitOr | Binary::BitXor => self.expression(ty, depth),
             _ => self.converted(ty, depth),

@@ -5,7 +5,8 @@
 use super::scope::Facts;
 use super::{Builder, Mode};
 use crate::ast::{
-    Binary, Expr, ExprId, Op, SizeStyle, SpecializedSize, Statement, Storage, Unary, VariableId,
+    Binary, Expr, ExprId, Op, SizeStyle, SpecializedSize, Statement, Storage, Unary, Variable,
+    VariableId,
 };
 use crate::ingredients::Ingredient;
 use crate::scalar::{Scalar, Value};
@@ -102,6 +103,31 @@ impl Builder<'_, '_> {
         Some(self.read(constant))
     }
 
+    /// Whether a driver may evaluate it when it makes the pipeline, even if it is in dead code.
+    pub(super) fn is_specialized(&self, id: ExprId) -> bool {
+        let Expr { op, ref operands, is_constant, .. } = self.program[id];
+        let is_early = |&it: &ExprId| self.program[it].is_constant || self.is_specialized(it);
+        self.has(Ingredient::SpecConstant)
+            && !is_constant
+            && match op {
+                Op::Variable(variable) => match &self.program[variable] {
+                    Variable { storage: Storage::Const, initializer, .. } => {
+                        initializer.iter().any(is_early)
+                    }
+                    Variable { storage, name, .. } => {
+                        matches!(storage, Storage::Specialized(_)) || name == "gl_WorkGroupSize"
+                    }
+                },
+                _ => operands.iter().all(is_early),
+            }
+    }
+
+    /// An integer from 1 to 64.
+    pub(super) fn safe_divisor(&mut self, any: ExprId) -> ExprId {
+        let masked = self.program.with_number(Binary::BitAnd, any, 63);
+        self.program.with_number(Binary::Add, masked, 1)
+    }
+
     /// It has only the operations that keep it a specialisation constant, and needs no guard.
     fn specialized(&mut self, ty: Type, depth: u8) -> ExprId {
         let basic = ty.basic().expect("only scalars and vectors are specialised");
@@ -160,10 +186,7 @@ impl Builder<'_, '_> {
             Binary::ShiftLeft | Binary::ShiftRight => {
                 right = self.program.with_number(Binary::BitAnd, right, 31);
             }
-            Binary::Divide | Binary::Remainder => {
-                right = self.program.with_number(Binary::BitAnd, right, 0xff);
-                right = self.program.with_number(Binary::Add, right, 1);
-            }
+            Binary::Divide | Binary::Remainder => right = self.safe_divisor(right),
             _ => {}
         }
         if op == Binary::Remainder {
