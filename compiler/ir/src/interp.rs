@@ -20,6 +20,7 @@ mod image;
 mod invocation;
 mod machine;
 mod resources;
+mod seat;
 mod setup;
 mod subgroup;
 #[cfg(test)]

@@ -3,7 +3,8 @@
 use super::code::{Code, Request};
 use super::invocation::Invocation;
 use super::machine::Machine;
-use super::subgroup::{Seat, Tangle, check_descriptor};
+use super::seat::Seat;
+use super::subgroup::{Tangle, check_descriptor};
 use super::{Lookup, MAX_LANES, MAX_SUBGROUP_SIZE, Resources, Setup, Trap, translate};
 use crate::{Lane, Shader, Stage};
 

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::code::{Action, Code, LaneRange, Request, Slot};
 use super::invocation::Invocation;
 use super::machine::Machine;
-use super::subgroup::{QUAD, Seat, Tangle, check_descriptor};
+use super::seat::Seat;
+use super::subgroup::{QUAD, Tangle, check_descriptor};
 use super::{Host, MAX_LANES, Port, Resources, Setup, Trap, translate};
 use crate::{Lane, Shader, Stage};
 

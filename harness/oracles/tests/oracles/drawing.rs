@@ -109,7 +109,7 @@ fn fragment_shaders_get_their_verdicts() {
         ("color = vec4(0, 1, 0, 1); if (x > 0) discard;", "fail", "saw 0.0 as green"),
         ("float unset; color = vec4(0, unset, 0, 1);", "undefined", "line 10: a variable"),
         ("color = vec4(0, 1, 0, 1); if (x > 1) color.g = dFdx(x);", "undefined", "derivative"),
-        ("color = textureGather(picture, vec2(0));", "skip", "texture_gather"),
+        ("color = textureGather(picture, vec2(0));", "fail", "saw 1.0 as red"),
     ] {
         let text = format!(
             "[require]\nGLSL >= 4.50\nSIZE 4 4\n[vertex shader]\nin vec4 piglit_vertex; out float x;
