@@ -46,7 +46,9 @@ impl Builder<'_, '_> {
 
     /// Now and then leaves one axis of the workgroup to the test.
     pub(super) fn specialize_local_size(&mut self) {
-        if !self.has(Ingredient::SpecConstant) || !self.choices.one_in(3) {
+        // The size is a `uint`.
+        let is_possible = self.has(Ingredient::SpecConstant) && self.permits(Ingredient::Uint);
+        if !is_possible || !self.choices.one_in(3) {
             return;
         }
         let axis = self.program.local_size.iter().rposition(|&size| size > 1).unwrap_or(0);

@@ -79,7 +79,8 @@ impl Builder<'_, '_> {
         let has_room = used + scalars(ty) * u32::from(count) <= MAX_STORED_SCALARS;
         let mut earlier = results.clone();
         earlier.retain(|&id| self.may_write(id) && fits(self.value_type(id)));
-        if !has_room || !self.may_be_result(ty) || !earlier.is_empty() && self.choices.one_in(2) {
+        let may_be_new = has_room && self.may_be_result(ty) && self.may_be_stored(ty);
+        if !may_be_new || !earlier.is_empty() && self.choices.one_in(2) {
             return self.choices.pick_recent(&earlier);
         }
         let result = self.own_result(ty, slot, count);

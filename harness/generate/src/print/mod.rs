@@ -201,7 +201,8 @@ impl<'a> Printer<'a> {
         self.announce_nodes();
         self.structs();
         for (index, block) in program.blocks.iter().enumerate() {
-            if self.code.declares(block) {
+            // Other blocks may hold references to nodes, which take no descriptor.
+            if self.code.declares(block) || program.nodes(index).is_some() {
                 self.block(index, block);
             }
         }
