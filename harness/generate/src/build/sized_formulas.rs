@@ -1,9 +1,9 @@
-//! Formulas that mix widths, in the notation of [`idioms`](super::idioms).
+//! Formulas that mix widths, in the notation of [`Group`].
 //!
 //! `wide` and `narrow` convert to a wider and a narrower type of the program, and `own` back to
 //! that of the values. `w` is the number of bits of the values, `h` is half of that, and `l` one less.
 
-use super::idioms::Group;
+use super::formulas::Group;
 use crate::scalar::named::*;
 
 pub(super) const GROUPS: &[Group] = &[
