@@ -14,7 +14,7 @@ use ash::vk;
 use shakedown_test_files::{DeviceNeed, Stage};
 
 use groups::{GROUPS, Group, MAX_MEMBERS, Source};
-use table::EXTENSIONS;
+use table::{COMPANIONS, EXTENSIONS};
 pub(super) use table::{of_capability, of_extension};
 
 pub(super) type Names = BTreeSet<String>;
@@ -167,6 +167,8 @@ impl Offer {
         for name in needs {
             if name.starts_with("VK_") {
                 wanted.push(name);
+                let companions = COMPANIONS.iter().filter(|it| it.0 == name && self.has(it.1));
+                enabled.features.extend(companions.map(|it| it.1));
             } else if let Some(group) = self.home(name) {
                 enabled.features.extend(group.members().find(|&it| it == name));
                 if let Source::Extension(extension) = group.source {
@@ -253,6 +255,13 @@ mod tests {
             offer(3, both).enable(["shaderQuadControl"].into_iter()).extensions,
             names(both)
         );
+    }
+
+    #[test]
+    fn an_extension_that_became_a_feature_brings_it() {
+        const MIRROR: &str = "VK_KHR_sampler_mirror_clamp_to_edge";
+        let features = |minor| offer(minor, MIRROR).enable([MIRROR].into_iter()).features;
+        assert_eq!([features(1), features(2)], [[].into(), ["samplerMirrorClampToEdge"].into()]);
     }
 
     #[test]

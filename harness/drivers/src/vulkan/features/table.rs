@@ -68,6 +68,13 @@ pub(super) const EXTENSIONS: &[Row] = &[
         "SPV_KHR_workgroup_memory_explicit_layout", &[]),
 ];
 
+/// Extensions that Vulkan 1.2 has made features of, which must then be enabled with them.
+pub(super) const COMPANIONS: [(&str, &str); 3] = [
+    ("VK_KHR_sampler_mirror_clamp_to_edge", "samplerMirrorClampToEdge"),
+    ("VK_EXT_shader_viewport_index_layer", "shaderOutputViewportIndex"),
+    ("VK_EXT_shader_viewport_index_layer", "shaderOutputLayer"),
+];
+
 /// The extension of Vulkan that allows one of SPIR-V.
 pub(in crate::vulkan) fn of_extension(name: &str) -> Option<&'static str> {
     EXTENSIONS.iter().find(|row| row.2.split_whitespace().any(|it| it == name)).map(|row| row.0)
