@@ -220,9 +220,7 @@ impl Config {
                 | SubgroupClustered
                 | SubgroupRotate
                 | SubgroupUniformControlFlow
-                | MaximalReconvergence
-                | Int64Atomics
-                | FloatAtomics,
+                | MaximalReconvergence,
             ) => Support::Never,
             (CaseKind::Drawing, _) => Support::Optional,
             (

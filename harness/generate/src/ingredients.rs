@@ -217,7 +217,7 @@ ingredients! {
     /// `= {}`.
     NullInitializer: 4, 1;
     RelaxedPrecision: 4, 1;
-    Demote: 8, 2;
+    Demote: 14, 2;
     /// `terminateInvocation`.
     Terminate: 1, 2;
     CubeTexture: 1, 1;

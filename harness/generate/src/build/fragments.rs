@@ -85,11 +85,19 @@ impl Builder<'_, '_> {
         self.program.add(Op::Subgroup("helperInvocationEXT"), Type::BOOL, Vec::new())
     }
 
-    /// A value for which the whole quad has to be here.
-    pub(super) fn quad_value(&mut self) -> ExprId {
-        let other = match self.choices.below(4) {
-            2 if self.has(Ingredient::Texture) => self.look_up_in_quad(),
-            3 if self.has(Ingredient::Subgroup) && self.permits(Ingredient::SubgroupQuad) => {
+    /// A value or two for which the whole quad has to be here.
+    pub(super) fn quad_statements(&mut self, out: &mut Vec<Statement>) {
+        for _ in 0..self.choices.within(1..=2) {
+            self.sequence_point();
+            let value = self.quad_value();
+            self.keep(Some(value), out);
+        }
+    }
+
+    fn quad_value(&mut self) -> ExprId {
+        let other = match self.choices.below(5) {
+            1 | 2 if self.has(Ingredient::Texture) => self.look_up_in_quad(),
+            3 | 4 if self.has(Ingredient::SubgroupQuad) => {
                 let ty = self.exchanged_type(|_| true);
                 self.quad_operation(ty.into(), 2)
             }

@@ -143,10 +143,7 @@ impl Builder<'_, '_> {
             Ingredient::SharedReduction => self.shared_reduction(out),
             Ingredient::LockstepLoop => out.push(self.lockstep_loop()),
             Ingredient::MemoryBarrier => out.push(self.memory_barrier()),
-            Ingredient::Derivative => {
-                let value = self.quad_value();
-                self.keep(Some(value), out);
-            }
+            Ingredient::Derivative => self.quad_statements(out),
             _ => out.extend(self.assignment(depth)),
         }
     }

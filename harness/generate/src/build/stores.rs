@@ -96,10 +96,10 @@ impl Builder<'_, '_> {
         }
         let is_fragment = self.stage == Stage::Fragment;
         let has_atomics = self.permits(Ingredient::AtomicStatement);
-        match self.choices.below(6) {
+        match self.choices.below(7) {
             3 if has_atomics && is_fragment => out.extend(self.own_atomic_statement(depth)),
             3 | 4 if has_atomics => out.extend(self.contended_atomic()),
-            5 if is_fragment && self.has(Ingredient::ImageStore) => self.image_write(out),
+            5 | 6 if is_fragment && self.permits(Ingredient::ImageStore) => self.image_write(out),
             _ => self.own_store(depth, out),
         }
         self.note_write(self.checksum);

@@ -211,9 +211,6 @@ impl Builder<'_, '_> {
     fn marked_non_uniform(&mut self, value: ExprId) -> ExprId {
         self.enable("GL_EXT_nonuniform_qualifier");
         self.program.need(DeviceNeed::Extension("VK_EXT_descriptor_indexing"));
-        self.program.need(DeviceNeed::Feature(
-            "DescriptorIndexingFeatures.shaderSampledImageArrayNonUniformIndexing",
-        ));
         self.program.named("nonuniformEXT", value, &[])
     }
 }

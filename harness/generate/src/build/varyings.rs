@@ -154,7 +154,10 @@ impl Builder<'_, '_> {
 
     /// Scalars and vectors, or arrays of them, that share their locations.
     fn packed_outputs(&mut self, space: &mut Locations, next: Stage) -> Vec<VariableId> {
-        let is_array = self.has_array_outputs(next) && self.choices.one_in(3);
+        // Vulkan allows no component on an array of arrays, which a geometry stage would make.
+        let may_be_array =
+            self.has_array_outputs(next) && !(self.is_vulkan() && next == Stage::Geometry);
+        let is_array = may_be_array && self.choices.one_in(3);
         let count = 1 + u32::from(is_array);
         if space.room() < count {
             return Vec::new();

@@ -6,7 +6,7 @@ use arbitrary::Unstructured;
 
 use crate::ast::Storage;
 use crate::version::Since;
-use crate::{Profile, Program, Stage, generate, seed_bytes};
+use crate::{DeviceNeed, Profile, Program, Stage, generate, seed_bytes};
 
 static SAMPLE: LazyLock<Vec<Program>> = LazyLock::new(|| {
     let program = |seed| generate(&mut Unstructured::new(&seed_bytes(seed)), Profile::Graphics);
@@ -23,7 +23,18 @@ const TEXTS: &[&str] = &[
     "(points, max_vertices|(triangle_strip, |EndPrimitive();|gl_PrimitiveIDIn|gl_VertexID",
     "discard;|dFdx(|fwidth(|dFdyFine(|dFdxCoarse(|gl_FrontFacing|gl_FragDepth|gl_FragColor",
     "gl_FragData[2]|layout(location = 2) out|uniform Settings|\nuniform mediump |unpackDouble2x32(",
+    "slot = gl_VertexID|slot = gl_PrimitiveIDIn|[slot] += |atomicMax(total|atomicExchange(r|imageStore(",
 ];
+const VULKAN_TEXTS: &[&str] = &[
+    "gl_VertexIndex|gl_InstanceIndex|gl_PointSize|, component = |demote;|helperInvocationEXT()",
+    "terminateInvocation;|subgroupQuadSwap|flat in u64vec|in f16vec|flat in i16vec|push_constant",
+    "constant_id|slot = gl_VertexIndex|atomicAdd(|imageAtomic|EmitVertex();",
+];
+
+static VULKAN_SAMPLE: LazyLock<Vec<Program>> = LazyLock::new(|| {
+    let program = |seed| generate(&mut Unstructured::new(&seed_bytes(seed)), Profile::VkGraphics);
+    (0..400).map(program).collect()
+});
 
 fn text(program: &Program) -> String {
     program.stages().into_iter().map(|stage| program.stage_listing(stage).text).collect()
@@ -31,10 +42,58 @@ fn text(program: &Program) -> String {
 
 #[test]
 fn every_version_and_kind_of_interface_comes_up() {
-    let texts: Vec<_> = SAMPLE.iter().map(text).collect();
-    let mut missing: Vec<_> = TEXTS.iter().flat_map(|line| line.split('|')).collect();
-    missing.retain(|piece| !texts.iter().any(|text| text.contains(piece)));
-    assert_eq!(missing, [""; 0]);
+    for (sample, pieces) in [(&SAMPLE, TEXTS), (&VULKAN_SAMPLE, VULKAN_TEXTS)] {
+        let texts: Vec<_> = sample.iter().map(text).collect();
+        let mut missing: Vec<_> = pieces.iter().flat_map(|line| line.split('|')).collect();
+        missing.retain(|piece| !texts.iter().any(|text| text.contains(piece)));
+        assert_eq!(missing, [""; 0]);
+    }
+}
+
+/// An implementation may have room for none.
+#[test]
+fn a_stage_with_storage_asks_opengl_for_it() {
+    for (seed, program) in SAMPLE.iter().enumerate() {
+        let limits = program.least_limits();
+        for stage in program.stages() {
+            let text = program.stage_listing(stage).text;
+            for (word, limit) in
+                [("buffer ", "SHADER_STORAGE_BLOCKS"), ("image2D ", "IMAGE_UNIFORMS")]
+            {
+                let name = format!("{stage:?}_{limit}").to_uppercase();
+                let asked = limits.iter().find(|it| it.0 == name).map_or(0, |it| it.1);
+                let declared = text.matches(word).count() as u32;
+                assert!(
+                    (declared..=2 * declared).contains(&asked),
+                    "seed {seed}: {name} is {asked}"
+                );
+            }
+        }
+    }
+}
+
+/// Vulkan asks for the feature even if the stage only could write.
+#[test]
+fn a_stage_with_writable_memory_asks_vulkan_for_it() {
+    for (seed, program) in VULKAN_SAMPLE.iter().enumerate() {
+        let needs = program.interface().needs;
+        for stage in program.stages() {
+            let is_writable = |line: &str| {
+                line.contains("binding = ")
+                    && (line.contains("buffer ") || line.contains("image2D "))
+                    && !line.contains("readonly ")
+            };
+            let feature = match stage {
+                Stage::Fragment => "fragmentStoresAndAtomics",
+                _ => "vertexPipelineStoresAndAtomics",
+            };
+            let writes = program.stage_listing(stage).text.lines().any(is_writable);
+            assert!(
+                !writes || needs.contains(&DeviceNeed::Feature(feature)),
+                "seed {seed}: {stage:?}"
+            );
+        }
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod coverage;
 mod graphics;
 mod guards;
 mod layout;
+mod look_ups;
 mod parallel;
 mod profiles;
 mod vulkan;
