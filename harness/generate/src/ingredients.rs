@@ -180,7 +180,7 @@ ingredients! {
 
     // From here on, see `FIRST_OPTIONAL_DRAW`.
     Discard: 5, 2;
-    Derivative: 10, 2;
+    Derivative: 20, 2;
 
     Precise: 16, 1;
     /// More invocations than a wave has lanes.
