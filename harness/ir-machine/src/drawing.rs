@@ -121,6 +121,7 @@ impl WiredStage {
         FragmentLayout {
             inputs: inputs.filter_map(slots).flatten().collect(),
             needs_quads: self.code.needs_quads(),
+            asks_if_helper: self.code.asks_if_helper(),
             has_side_effects: self.code.has_effects(),
             tests_early: modes.contains(Modes::EARLY_FRAGMENT_TESTS),
             origin_upper_left: modes.contains(Modes::ORIGIN_UPPER_LEFT),

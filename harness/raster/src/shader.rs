@@ -69,7 +69,9 @@ impl<'a, S: Stages> Shader<'a, S> {
     /// Whether helper invocations differ from others.
     pub(crate) fn tells_helpers(&self) -> bool {
         let helper = Builtin::HelperInvocation.slots().start;
-        self.layout.has_side_effects || self.layout.inputs.iter().any(|input| input.0 == helper)
+        self.layout.has_side_effects
+            || self.layout.asks_if_helper
+            || self.layout.inputs.iter().any(|input| input.0 == helper)
     }
 
     /// Shades the pixel at `[x, y]`, or the quad that starts there. Equal inputs are shaded once.

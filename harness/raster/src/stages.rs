@@ -96,6 +96,8 @@ pub struct FragmentLayout {
     pub needs_quads: bool,
     /// It writes memory, so it runs on every covered pixel.
     pub has_side_effects: bool,
+    /// It calls `helperInvocationEXT`.
+    pub asks_if_helper: bool,
     /// Its depth is tested and written before it runs.
     pub tests_early: bool,
     /// One fragment can make all others undefined, so those that no probe sees run too.
@@ -133,7 +135,7 @@ impl<N> Strips<N> {
 pub struct Fragment<N> {
     pub inputs: Vec<N>,
     /// It runs only for its neighbours' derivatives, and must write no memory. Unless the shader
-    /// has side effects or reads [`Builtin::HelperInvocation`], all pixels of a quad are real.
+    /// has side effects or asks whether it is one, all pixels of a quad are real.
     pub is_helper: bool,
     /// The outputs by location, all undefined at first. `gl_FragColor` goes to each of them.
     pub colors: [[N; 4]; MAX_COLORS],

@@ -22,6 +22,8 @@ pub struct Shader {
     pub needs_quads: bool,
     /// Whether it writes to a buffer or an image.
     pub has_side_effects: bool,
+    /// Whether it calls `helperInvocationEXT`.
+    pub asks_if_helper: bool,
     /// Where each invocation starts.
     pub(crate) entry: u32,
 }

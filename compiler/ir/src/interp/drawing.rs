@@ -82,6 +82,11 @@ impl DrawingStage {
         self.invocations.len() > 1
     }
 
+    /// Whether it calls `helperInvocationEXT`.
+    pub fn asks_if_helper(&self) -> bool {
+        self.code.actions.iter().any(|action| matches!(action, Action::IsHelper(_)))
+    }
+
     /// Whether it may write to a buffer, an image or a counter.
     pub fn has_effects(&self) -> bool {
         self.code.actions.iter().any(Action::has_effect)

@@ -48,6 +48,7 @@ pub(super) fn shaders(objects: &[Object]) -> Result<Vec<Shader>, Doubt> {
             outputs: Ports::default(),
             needs_quads: false,
             has_side_effects: false,
+            asks_if_helper: false,
             entry: 0,
         });
     }
@@ -152,6 +153,7 @@ impl Shader {
     fn note(&mut self, instruction: &Instruction) {
         match instruction {
             Instruction::Derivative(_) | Instruction::Exchange(_) => self.needs_quads = true,
+            Instruction::IsHelper => self.asks_if_helper = true,
             Instruction::Store { access, .. } | Instruction::CopyOut { access, .. } => {
                 self.has_side_effects |= access.address.space == Space::Buffer;
             }
