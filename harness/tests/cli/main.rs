@@ -28,6 +28,7 @@ mod translators;
 mod triage;
 mod trust;
 mod undecided;
+mod vulkan_tools;
 mod vulkan;
 
 use std::fs;
