@@ -97,12 +97,18 @@ impl Config {
         self
     }
 
-    /// For Vulkan, where a later step moves a compute shader's loose uniforms into a block.
+    /// For Vulkan, where a later step moves a compute shader's loose uniforms into a block. That step
+    /// takes no textures, which the profiles in Vulkan's own GLSL have.
     #[must_use]
     pub fn for_vulkan(self) -> Self {
-        let must_have_none =
-            self.kind == CaseKind::Compute && self.off.contains(Feature::UniformBlocks);
-        if must_have_none { self.without(Feature::LooseUniforms) } else { self }
+        if self.kind != CaseKind::Compute || self.language == Language::Vulkan {
+            return self;
+        }
+        let config = self.without(Feature::Textures);
+        match self.off.contains(Feature::UniformBlocks) {
+            true => config.without(Feature::LooseUniforms),
+            false => config,
+        }
     }
 
     /// Whether any of its programs may use `feature`.

@@ -28,8 +28,8 @@ mod translators;
 mod triage;
 mod trust;
 mod undecided;
-mod vulkan_tools;
 mod vulkan;
+mod vulkan_tools;
 
 use std::fs;
 use std::io::Write;

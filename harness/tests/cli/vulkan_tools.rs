@@ -49,7 +49,8 @@ fn with_spoilt(kind: &str, real: &str, edit: &str) -> Folder {
 fn each_tool_takes_stages_that_draw() {
     for target in ["glslang", "spirv-opt", "spirv-cross"] {
         let wrong = DRAWING.replace("EQ_RGBA 255", "EQ_RGBA 0");
-        let cases = [("amber", DRAWING, "pass", ""), ("amber", &wrong, "fail", "reference fails it too")];
+        let cases =
+            [("amber", DRAWING, "pass", ""), ("amber", &wrong, "fail", "reference fails it too")];
         expect(&Folder::with(&[]), target, &cases);
     }
 }
@@ -83,18 +84,25 @@ fn a_command_gets_later_versions_of_vulkan_only_if_it_takes_one() {
 fn the_script_in_a_report_has_the_module_that_fails() {
     for profile in ["compute", "vk-compute"] {
         let folder = with_spoilt("spirv-opt", "spirv-opt", "s/OpIAdd/OpISub/");
-        let options = "--seed 1 --count 3 --reduce-time 0 --timeout 2m --jobs 1 --json";
+        let options = "--seed 1 --count 6 --reduce-time 0 --timeout 2m --jobs 1 --json";
         let ran = folder.run(&format!("fuzz --target spoilt --profile {profile} {options}"));
         let summary = ran.exits(1).json_lines().remove(0);
-        let reports = summary["buckets"].as_array().unwrap().iter().map(|bucket| {
+        let mut reports = summary["buckets"].as_array().unwrap().iter().map(|bucket| {
             folder.read(&format!("{}/report.md", bucket["folder"].as_str().unwrap()))
         });
-        let mut confirmed = reports.filter(|report| report.contains("A driver confirms it"));
-        let report = confirmed.next().unwrap_or_else(|| panic!("{summary}"));
-        let (_, listed) = report.split_once("`output.amber`:\n\n```text\n").expect(&report);
-        let (script, _) = listed.split_once("```").unwrap();
-        assert!(script.contains("SPIRV-HEX") && !script.contains("GLSL"), "{script}");
-        assert!(report.contains("\namber -d -v 1."), "{report}");
-        expect(&folder, "vulkan", &[("amber", script, "fail", " saw ")]);
+        // An old driver skips some, and may pass one whose result is undefined.
+        let fails = |report: String| {
+            let Some((_, listed)) = report.split_once("`output.amber`:\n\n```text\n") else {
+                return false;
+            };
+            let (script, _) = listed.split_once("```").unwrap();
+            assert!(script.contains("SPIRV-HEX") && !script.contains("#version"), "{script}");
+            assert!(report.contains("\namber -d -v 1."), "{report}");
+            std::fs::write(folder.path().join("output.amber"), script).unwrap();
+            let verdict =
+                folder.run("test output.amber --target vulkan --json").json_lines().remove(0);
+            verdict["status"] == "fail" && verdict["detail"].as_str().unwrap().contains(" saw ")
+        };
+        assert!(reports.any(fails), "{summary}");
     }
 }
