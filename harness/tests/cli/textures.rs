@@ -97,9 +97,81 @@ fn mesa_looks_up_the_same() {
 
 #[test]
 fn a_hazard_of_a_look_up_has_its_line_and_cause() {
-    let tests: Vec<_> = UNDECIDED.iter().map(|row| (opengl(GLSL, row), row.3)).collect();
-    let cases = tests.iter().flat_map(|(test, cause)| {
-        [*cause, "line 8"].map(|detail| (TEST, &**test, "undefined", detail))
+    let of_opengl = UNDECIDED.iter().map(|row| (TEST, opengl(GLSL, row), row.3));
+    let of_vulkan = VULKAN_UNDECIDED.iter().map(|row| ("amber", vulkan(row), row.4));
+    let tests: Vec<_> = of_opengl.chain(of_vulkan).collect();
+    let cases = tests.iter().flat_map(|(extension, test, cause)| {
+        [*cause, "line 8"].map(|detail| (*extension, &**test, "undefined", detail))
     });
     expect(&Folder::with(&[]), "reference", &cases.collect::<Vec<_>>());
+}
+
+/// What follows `IMAGE t FORMAT`, with `|` for a new line; what follows `SAMPLER state`; the type
+/// of `s`; a `vec4`; and its value or why it has none.
+type VulkanRow = (&'static str, &'static str, &'static str, &'static str, &'static str);
+
+const COUNTED: &str = "R32_SFLOAT MIP_LEVELS 2 DIM_2D WIDTH 4 HEIGHT 2 SERIES_FROM 1 INC_BY 1";
+const CUBE: &str = "R32_SFLOAT DIM_3D WIDTH 2 HEIGHT 2 DEPTH 6 SERIES_FROM 0 INC_BY 1|# shakedown VIEW t Cube";
+const BYTES: &str = "R8G8_SINT DIM_3D WIDTH 1 HEIGHT 1 DEPTH 2 DATA 1 2 -3 4 END|# shakedown VIEW t 2DArray";
+const SHADOWS: &str = "D16_UNORM DIM_2D WIDTH 2 HEIGHT 1 DATA 10000 50000 END";
+const WHOLE: &str = "BORDER_COLOR int_opaque_white ADDRESS_MODE_U clamp_to_border";
+
+#[rustfmt::skip]
+const VULKAN: &[VulkanRow] = &[
+    (COUNTED, "ADDRESS_MODE_U mirrored_repeat", "sampler2D", "textureLodOffset(s, vec2(0.875, 0.75), 0.0, ivec2(2, 0))", "7 0 0 1"),
+    (COUNTED, "", "sampler2D", "texture(s, gl_FragCoord.xy * 4.0 + 0.75)", "2 0 0 1"),
+    (COUNTED, "MAX_LOD 0.0", "sampler2D", "textureGrad(s, vec2(0.625, 0.25), vec2(9), vec2(9))", "3 0 0 1"),
+    (COUNTED, "", "sampler2D", "textureQueryLod(s, gl_FragCoord.xy * 4.0).x, textureSize(t, 1), textureQueryLevels(t)", "1 2 1 2"),
+    (CUBE, "", "samplerCube", "textureGather(s, vec3(0.9, 0, 1))", "19 2 0 17"),
+    (BYTES, WHOLE, "isampler2DArray", "texture(s, vec3(0.5, 0.5, 0.7)) + texelFetch(t, ivec3(0), 0)", "-2 6 0 2"),
+    (BYTES, WHOLE, "isampler2DArray", "textureLod(s, vec3(1.5, 0.5, 0), 0.0)", "1 1 0 1"),
+    (SHADOWS, "COMPARE on COMPARE_OP less", "sampler2DShadow", "textureGather(s, vec2(0.5, 0.25), 0.5)", "0 1 1 0"),
+];
+
+#[rustfmt::skip]
+const VULKAN_UNDECIDED: &[VulkanRow] = &[
+    (BYTES, "", "isampler2DArray", "texture(s, vec3(0.5))", "the sampler does not suit"),
+    (COUNTED, "", "sampler2D", "gl_FragCoord.x < 1.0 ? texture(s, vec2(0.1)) : vec4(0)", "where fragments diverge"),
+];
+
+/// The look-up is on line 8, in the one fragment of a draw.
+fn vulkan(&(image, sampler, ty, look_up, value): &VulkanRow) -> String {
+    let texture = ty.replace("sampler", "texture").replace("Shadow", "");
+    format!(
+        "#!amber\nSHADER vertex corners PASSTHROUGH\nSHADER fragment shader GLSL\n#version 450\n\
+         #extension GL_EXT_samplerless_texture_functions : require\n#define s {ty}(t, state)\n\
+         layout(binding = 0) buffer B {{ vec4 result; }}; layout(location = 0) out vec4 color; \
+         layout(binding = 1) uniform {texture} t; layout(binding = 2) uniform sampler state;\n\
+         void main() {{ result = vec4({look_up}); color = vec4(0); }}\nEND\n\
+         BUFFER result DATA_TYPE float SIZE 4 FILL 0\nBUFFER frame FORMAT R8G8B8A8_UNORM\n\
+         IMAGE t FORMAT {}\nSAMPLER state {sampler}\nBUFFER triangle DATA_TYPE vec2<float> DATA -1 -1 3 -1 -1 3 END\n\
+         PIPELINE graphics pipeline\nATTACH corners\nATTACH shader\nFRAMEBUFFER_SIZE 1 1\n\
+         VERTEX_DATA triangle LOCATION 0\nBIND BUFFER frame AS color LOCATION 0\n\
+         BIND BUFFER result AS storage DESCRIPTOR_SET 0 BINDING 0\n\
+         BIND BUFFER t AS sampled_image DESCRIPTOR_SET 0 BINDING 1\n\
+         BIND SAMPLER state DESCRIPTOR_SET 0 BINDING 2\nEND\n\
+         RUN pipeline DRAW_ARRAY AS TRIANGLE_LIST START_IDX 0 COUNT 3\n{}",
+        image.replace('|', "\n"),
+        each_number(value, |at, it| format!("EXPECT result IDX {at} EQ {it}.0\n"))
+    )
+}
+
+#[test]
+fn both_interpreters_look_up_as_vulkan_does() {
+    for target in ["self", "reference"] {
+        all_pass(target, "amber", VULKAN.iter().map(vulkan));
+    }
+}
+
+#[test]
+#[ignore = "needs lavapipe"]
+fn lavapipe_looks_up_the_same() {
+    all_pass("vulkan", "amber", VULKAN.iter().map(vulkan));
+}
+
+#[test]
+fn a_vertex_input_that_nothing_feeds_is_undefined_on_vulkan() {
+    let test = vulkan(&VULKAN[0]).replace("triangle LOCATION 0", "triangle LOCATION 1");
+    let case = ("amber", &*test, "undefined", "no vertex data feeds location 0");
+    expect(&Folder::with(&[]), "reference", &[case]);
 }
