@@ -110,9 +110,11 @@ fn a_hazard_of_a_look_up_has_its_line_and_cause() {
 /// of `s`; a `vec4`; and its value or why it has none.
 type VulkanRow = (&'static str, &'static str, &'static str, &'static str, &'static str);
 
-const COUNTED: &str = "R32_SFLOAT MIP_LEVELS 2 DIM_2D WIDTH 4 HEIGHT 2 SERIES_FROM 1 INC_BY 1";
-const CUBE: &str = "R32_SFLOAT DIM_3D WIDTH 2 HEIGHT 2 DEPTH 6 SERIES_FROM 0 INC_BY 1|# shakedown VIEW t Cube";
-const BYTES: &str = "R8G8_SINT DIM_3D WIDTH 1 HEIGHT 1 DEPTH 2 DATA 1 2 -3 4 END|# shakedown VIEW t 2DArray";
+const COUNTED: &str = "R32_SFLOAT MIP_LEVELS 2 DIM_2D WIDTH 4 HEIGHT 2 SERIES_FROM 1.0 INC_BY 1.0";
+const CUBE: &str =
+    "R32_SFLOAT DIM_3D WIDTH 2 HEIGHT 2 DEPTH 6 SERIES_FROM 0.0 INC_BY 1.0|# shakedown VIEW t Cube";
+const BYTES: &str =
+    "R8G8_SINT DIM_3D WIDTH 1 HEIGHT 1 DEPTH 2 DATA 1 2 -3 4 END|# shakedown VIEW t 2DArray";
 const SHADOWS: &str = "D16_UNORM DIM_2D WIDTH 2 HEIGHT 1 DATA 10000 50000 END";
 const WHOLE: &str = "BORDER_COLOR int_opaque_white ADDRESS_MODE_U clamp_to_border";
 

@@ -21,7 +21,10 @@ pub(super) struct Source<'a> {
     pub(super) is_vulkan: bool,
     base_level: u32,
     pub(super) level_count: u32,
-    storage: Option<(Channel, usize)>,
+    /// None for a format whose bits are not known.
+    channel: Option<Channel>,
+    /// The number of components that the format has.
+    channels: usize,
 }
 
 /// OpenGL's base level and the number of levels from it on, if the texture is complete.
@@ -54,8 +57,14 @@ impl<'a> Source<'a> {
             None if is_vulkan => (&Sampling::VULKAN, (0, texture.level_count())),
             None => (own, complete_levels(texture, own)?),
         };
-        let storage = texture.format.storage();
-        Some(Self { texture, sampling, is_vulkan, base_level, level_count, storage })
+        let (format, storage) = (&texture.format, texture.format.storage());
+        let named = || {
+            ['r', 'g', 'b', 'a'].into_iter().filter(|&it| format.qualifier().contains(it)).count()
+        };
+        let channels =
+            storage.map_or_else(|| if format.is_depth() { 1 } else { named() }, |it| it.1);
+        let channel = storage.map(|it| it.0);
+        Some(Self { texture, sampling, is_vulkan, base_level, level_count, channel, channels })
     }
 
     pub(super) fn require_supported(
@@ -140,7 +149,7 @@ impl<'a> Source<'a> {
     }
 
     pub(super) fn is_float(&self) -> bool {
-        matches!(self.storage, Some((Channel::Float32, _)))
+        self.channel == Some(Channel::Float32)
     }
 
     pub(super) fn texel<N: Number>(&self, level: u32, position: [u32; 3]) -> Color {
@@ -156,7 +165,7 @@ impl<'a> Source<'a> {
     /// bits that the format holds, the driver has rounded them.
     fn stored<N: Number>(&self, values: [f64; 4], is_encoded: bool) -> Color {
         let format = &self.texture.format;
-        let channel = |value: f64| match self.storage.map(|it| it.0) {
+        let channel = |value: f64| match self.channel {
             Some(Channel::Int(_) | Channel::Uint(_)) => Bounds::exact(value),
             _ if !N::IS_RANGE && self.is_float() => Bounds::exact(value),
             _ if value == 0.0 || value == 1.0 => Bounds::exact(value),
@@ -183,11 +192,6 @@ impl<'a> Source<'a> {
             None if N::IS_RANGE => Bounds::ALL,
             None => Bounds::exact(value),
         };
-        from_fn(|index| {
-            let letter = ['r', 'g', 'b', 'a'][index];
-            let is_held =
-                if format.is_depth() { index == 0 } else { format.qualifier().contains(letter) };
-            if is_held { channel(values[index]) } else { Bounds::exact(letter == 'a') }
-        })
+        from_fn(|at| if at < self.channels { channel(values[at]) } else { Bounds::exact(at == 3) })
     }
 }
