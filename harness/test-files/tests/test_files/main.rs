@@ -1,4 +1,6 @@
-//! The two test formats, and the script runner.
+//! The test formats, and the script runner.
 
+mod amber;
+mod assembler;
 mod formats;
 mod runner;

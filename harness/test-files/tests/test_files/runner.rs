@@ -1,6 +1,6 @@
 use shakedown_test_files::{
-    DrawState, Machine, Observed, Rect, Scalar, ScalarType, ShaderTest, Sighting, Stop,
-    TextureFormat, ValueType, run_script,
+    DrawState, Machine, Observed, Pipeline, Rect, Scalar, ScalarType, ShaderTest, Sighting, Stop,
+    TextureFormat, ValueType, run_scene, run_script,
 };
 
 /// Sees one value in every buffer, and keeps the texels of the last image that it was given.
@@ -11,6 +11,10 @@ struct Fixed {
 }
 
 impl Machine for Fixed {
+    fn bind(&mut self, _: &Pipeline) -> Result<(), Stop> {
+        Ok(())
+    }
+
     fn set_uniform(&mut self, _: &str, _: u32, _: ValueType, _: &[Scalar]) -> Result<(), Stop> {
         Ok(())
     }
@@ -128,4 +132,37 @@ fn a_sighting_gives_short_values_that_pass_or_says_why_it_cannot() {
     assert_eq!(expected(exact(1.0 / 3.0), 0.0), Ok(vec![1.0 / 3.0, 0.25, 1.0]));
     assert!(matches!(expected(Observed::Range(0.1, 0.2), 0.01), Err(Stop::Inconclusive(_))));
     assert_eq!(expected(Observed::Undefined("x".into()), 0.01), Err(Stop::Undefined("x".into())));
+}
+
+#[test]
+fn nothing_runs_until_all_that_the_pipeline_binds_is_there() {
+    let whole = ShaderTest::parse_amber(include_str!("compute.amber")).unwrap();
+    let run = |test: &ShaderTest| {
+        let end = test.script.iter().position(|step| step.command.is_probe()).unwrap();
+        let script = test.script[..end].iter().filter(|it| !it.command.to_string().contains("subdata"));
+        let value = Observed::Exact(Scalar::Int(0));
+        let mut machine = Fixed { value, width: 0, texels: Vec::new() };
+        run_scene(test.scene(), &script.cloned().collect::<Vec<_>>(), &mut machine)
+    };
+    assert_eq!(run(&whole), Ok(()));
+    let faults: [fn(&mut Pipeline); 5] = [
+        |it| it.push_constants = Some(50),
+        |it| it.descriptors[0].elements.push(50),
+        |it| it.descriptors[0].elements.clear(),
+        |it| it.descriptors[2].elements[0] = 50,
+        |it| it.samplers.clear(),
+    ];
+    for fault in faults {
+        let mut test = whole.clone();
+        fault(test.pipeline.as_mut().unwrap());
+        assert!(matches!(run(&test), Err(Stop::BadScript(why)) if why.text.contains("is missing")));
+    }
+}
+
+#[test]
+fn a_colour_for_amber_is_a_whole_number_of_steps() {
+    let color = [0.5, 0.0, 1.0, 0.3].map(|it| Observed::Exact(Scalar::Float(it)));
+    let (area, tolerance) = (Rect::pixel([0, 0]), [0.01; 4]);
+    let sighting = Sighting { step: 0, area, color, tolerance, is_in_steps: true };
+    assert_eq!(sighting.expected(4).unwrap(), [128.0, 0.0, 255.0, 77.0].map(|it| it / 255.0));
 }

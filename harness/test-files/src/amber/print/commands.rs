@@ -88,6 +88,10 @@ impl<'a> Printer<'a> {
             .then_some(())?;
         let arguments = match draw {
             Draw::Rect { rect, is_in_pixels, instances: 1 } => {
+                // Amber draws no rectangle with a pipeline that has two vertex buffers.
+                let mut all = self.test.script.iter().map(|step| &step.command);
+                let has_data = all.any(|it| matches!(it, Command::Draw(Draw::Arrays { .. })));
+                (!has_data || self.test.vertex_data.columns.len() < 2).then_some(())?;
                 let size = self.framebuffer_size();
                 let pixels = [0, 1, 2, 3].map(|at| match is_in_pixels {
                     true => rect[at],

@@ -128,6 +128,9 @@ impl Reader<'_> {
             )));
         }
         let draw = match lexer.name("`DRAW_RECT` or `DRAW_ARRAY`")? {
+            "DRAW_RECT" if self.script.pipelines[pipeline].vertices.len() > 1 => {
+                return Err(lexer.error("`DRAW_RECT` takes no pipeline with two `VERTEX_DATA`"));
+            }
             "DRAW_RECT" => {
                 let mut rect = [0.0; 4];
                 for (keyword, pair) in ["POS", "SIZE"].into_iter().zip(rect.chunks_mut(2)) {
