@@ -68,9 +68,9 @@ impl Setup {
     }
 
     /// For the shaders of an AmberScript.
-    pub(crate) fn for_vulkan(version: VulkanVersion) -> Self {
+    pub(crate) fn for_vulkan(version: VulkanVersion, strict: bool) -> Self {
         let api = Some(Api::new(Environment::Vulkan, version));
-        Self { dialect: Dialect { api, strict: true, ..Dialect::default() }, ..Self::default() }
+        Self { dialect: Dialect { api, strict, ..Dialect::default() }, ..Self::default() }
     }
 
     /// For the source of this origin. The latest version of Vulkan has all that the others have.

@@ -7,7 +7,8 @@ use shakedown_typed_tree::{self as tree, Unit};
 
 /// How a shader of a test is compiled. No specialisation is applied, as a compiler sees none.
 pub fn checker_options(stage: Stage, pipeline: Option<&Pipeline>) -> Options<'static> {
-    for_pipeline(Options::new(stage), pipeline)
+    // Amber's compiler is glslang, so a script may rely on what that overlooks.
+    for_pipeline(Options { lenient: pipeline.is_some(), ..Options::new(stage) }, pipeline)
 }
 
 fn for_pipeline<'a>(options: Options<'a>, pipeline: Option<&Pipeline>) -> Options<'a> {

@@ -3,6 +3,8 @@
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use crate::glsl::{Case, Limit, Source, is_check};
 use serde::{Deserialize, Serialize};
 use shakedown_glsl_edit::is_readable;
@@ -100,6 +102,8 @@ pub(super) struct Rules {
     pub(super) is_syntax_only: bool,
     /// Whether the original is taken for Vulkan GLSL.
     is_for_vulkan: bool,
+    /// Whether it is an AmberScript that breaks a rule which glslang overlooks.
+    needs_leniency: bool,
     /// Why the original gets no further.
     obstacle: Option<String>,
     /// The error that it expects and gets, less what is particular to the case.
@@ -126,6 +130,7 @@ impl Rules {
             floor: Level::Bytes,
             is_syntax_only: false,
             is_for_vulkan: false,
+            needs_leniency: false,
             obstacle: None,
             expected_error: None,
             runs_anything: false,
@@ -150,9 +155,10 @@ impl Rules {
         if self.demands.on_vulkan {
             case.api = Environment::Vulkan;
         }
-        if case.pipeline.is_none() {
-            case.setup = Setup::new(&self.demands.dialect, &self.demands.includes, files).into();
-        }
+        case.setup = Arc::new(match &case.pipeline {
+            Some(pipeline) => Setup::for_vulkan(pipeline.version, !self.needs_leniency),
+            None => Setup::new(&self.demands.dialect, &self.demands.includes, files),
+        });
         Some((frame, case))
     }
 
@@ -253,6 +259,13 @@ impl Rules {
             }
             return self;
         };
+        if level == Level::Compiles
+            && case.pipeline.is_some()
+            && !self.needs_leniency
+            && !compiles(&frame, &case)
+        {
+            return Self { needs_leniency: true, ..self }.survey(files, level);
+        }
         if matches!(level, Level::Parses | Level::Compiles) {
             case.environment = self.likeliest_environment(&frame, &case, level);
             self.is_for_vulkan = case.environment == Environment::Vulkan;

@@ -92,7 +92,7 @@ impl From<&ShaderTest> for Case {
             text: section.source.clone(),
         };
         let (environment, setup) = match &test.pipeline {
-            Some(pipeline) => (Environment::Vulkan, Setup::for_vulkan(pipeline.version)),
+            Some(pipeline) => (Environment::Vulkan, Setup::for_vulkan(pipeline.version, true)),
             None => (Environment::OpenGl, Setup::default()),
         };
         Self {

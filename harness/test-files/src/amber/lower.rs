@@ -64,6 +64,7 @@ pub(super) fn lower(script: &Script) -> Lowered<ShaderTest> {
     };
     lowering.declared.lack.clone().map_or(Ok(()), Err)?;
     let mut pipeline = Pipeline {
+        version: script.version,
         needs: script.needs.clone(),
         subgroups: lowering.declared.subgroups,
         samplers: script.samplers.to_vec(),

@@ -21,6 +21,9 @@ const PIPELINE: &str = "pipeline";
 const WINDOW: &str = "framebuffer";
 const DEPTHS: &str = "depths";
 
+/// Amber refuses to compile GLSL for a later version.
+const NEWEST_FOR_GLSL: VulkanVersion = VulkanVersion::V1_2;
+
 /// Some lines.
 #[derive(Default)]
 struct Text(String);
@@ -107,6 +110,10 @@ pub(crate) fn print(test: &ShaderTest, pipeline: &Pipeline, f: &mut fmt::Formatt
     if [&needs, &data, &printer.commands].iter().any(|text| text.is_beyond_amber()) {
         needs.line(format_args!("DEVICE_EXTENSION {OWN_EXTENSION}"));
     }
+    // The GLSL means the same in either version, so Amber may still judge it.
+    if pipeline.version > NEWEST_FOR_GLSL && pipeline.modules.is_empty() {
+        needs.own_line(format_args!("TARGET_ENV {}", pipeline.version.name()));
+    }
     writeln!(f, "{FIRST_LINE}")?;
     test.write_header(f)?;
     let shaders = printer.stages().into_iter().map(|stage| printer.shader(stage));
@@ -164,14 +171,15 @@ impl Printer<'_> {
     fn shader(&self, stage: Stage) -> Text {
         let mut text = Text::default();
         let start = format!("SHADER {0} {0}_shader", stage_name(stage));
-        let environment = match self.pipeline.version {
-            version if version == VulkanVersion::default() => String::new(),
-            version => format!(" TARGET_ENV {}", version.name()),
+        let environment = |version: VulkanVersion| match version {
+            VulkanVersion::V1_0 => String::new(),
+            _ => format!(" TARGET_ENV {}", version.name()),
         };
         if let Some(module) = self.pipeline.modules.iter().find(|it| it.stage == stage) {
             let word = |word: &u32| word.to_le_bytes().map(|byte| format!("{byte:02x}")).join(" ");
             let row = |row: &[u32]| row.iter().map(word).collect::<Vec<_>>().join("  ");
             let rows: Vec<_> = module.words.chunks(8).map(row).collect();
+            let environment = environment(self.pipeline.version);
             // Amber never gets past white space after the last byte.
             text.line(format_args!("{start} SPIRV-HEX{environment}\n{}END", rows.join("\n")));
         } else if let Some(section) = self.test.shaders.iter().find(|it| it.stage == stage) {
@@ -179,6 +187,7 @@ impl Printer<'_> {
             if stage == Stage::Vertex && section.source == PASSTHROUGH && self.stages().len() > 1 {
                 text.line(format_args!("{start} PASSTHROUGH"));
             } else {
+                let environment = environment(self.pipeline.version.min(NEWEST_FOR_GLSL));
                 text.line(format_args!(
                     "{start} GLSL{environment}\n{}\nEND",
                     section.source.trim_end()

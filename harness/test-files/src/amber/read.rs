@@ -19,7 +19,7 @@ pub(super) use shader::{Code, Shader};
 
 use super::lexer::{Lexer, Parsed};
 use super::{Lack, OWN_EXTENSION, names};
-use crate::{DeviceNeed, ParseError, Sampling};
+use crate::{DeviceNeed, ParseError, Sampling, VulkanVersion};
 
 /// The most declarations of one kind, and the most entries of one list.
 const MAX_DECLARATIONS: usize = 1 << 12;
@@ -74,6 +74,8 @@ fn push<T>(list: &mut Vec<T>, item: T, line: u32) -> Parsed {
 /// A script as it is written.
 pub(super) struct Script<'a> {
     pub(super) header: Vec<String>,
+    /// The least for which its shaders are compiled.
+    pub(super) version: VulkanVersion,
     pub(super) needs: Vec<DeviceNeed>,
     pub(super) shaders: Named<'a, Shader<'a>>,
     pub(super) buffers: Named<'a, Buffer<'a>>,
@@ -99,6 +101,7 @@ pub(super) fn read(text: &str) -> Parsed<Script<'_>> {
     let mut lexer = Lexer::new(text);
     let script = Script {
         header: lexer.header(),
+        version: VulkanVersion::default(),
         needs: Vec::new(),
         shaders: Named::new("shader"),
         buffers: Named::new("buffer"),
@@ -164,6 +167,11 @@ impl<'a> Reader<'a> {
             "DEVICE_FEATURE" => {
                 let name = self.lexer.name("a feature")?;
                 self.need(DeviceNeed::Feature(name.into()))
+            }
+            "TARGET_ENV" => {
+                let versions = VulkanVersion::ALL.iter().map(|&it| (it, it.name()));
+                self.script.version = self.lexer.choice(&versions.collect::<Vec<_>>())?;
+                Ok(())
             }
             "ADDRESS" => self.address(),
             "WRITE" => self.write(),

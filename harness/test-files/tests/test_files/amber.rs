@@ -17,7 +17,9 @@ fn read(text: &str) -> String {
     let short = |step: &shakedown_test_files::ScriptLine| match &step.command {
         Command::CreateBuffer { size, .. } => format!("{size} bytes"),
         Command::WriteBuffer { offset, value, .. } => format!("{offset}: {value}"),
-        Command::ProbeBuffer { offset, comparison, value, .. } => format!("{offset} {comparison} {value}"),
+        Command::ProbeBuffer { offset, comparison, value, .. } => {
+            format!("{offset} {comparison} {value}")
+        }
         Command::Unsupported(what) => format!("lacks {what} on {}", step.line),
         other => other.to_string(),
     };
@@ -68,8 +70,16 @@ fn an_expectation_passes_the_numbers_that_it_passes_on_amber() {
         ("double", "EXPECT b IDX 0 EQ 100000000", "0 >= 99999999.0, 0 <= 100000001.0"),
         ("float16", "EXPECT b IDX 0 EQ 0", "0 >= -6.097555e-5, 0 <= 6.097555e-5"),
         ("float16", "EXPECT b IDX 0 GT 1", "0 >= 1.0009766"),
-        ("int8", "REPEAT 2\nRUN p 1 2 3\nEXPECT b IDX 0 NE 1\nEND", "compute 1 2 3, 0 != 1, compute 1 2 3, 0 != 1"),
-        ("float", "BUFFER c DATA_TYPE float DATA 0 -0.0 END\nEXPECT c EQ_BUFFER b", "0 == 0, 4 == 2147483648"),
+        (
+            "int8",
+            "REPEAT 2\nRUN p 1 2 3\nEXPECT b IDX 0 NE 1\nEND",
+            "compute 1 2 3, 0 != 1, compute 1 2 3, 0 != 1",
+        ),
+        (
+            "float",
+            "BUFFER c DATA_TYPE float DATA 0 -0.0 END\nEXPECT c EQ_BUFFER b",
+            "0 == 0, 4 == 2147483648",
+        ),
     ] {
         let read = read(&script(&format!("{ty} SIZE 2 FILL 0"), commands));
         assert_eq!(read.split_once(", ").unwrap_or_default().1, expected, "{commands}: {read}");
@@ -84,7 +94,10 @@ fn a_probe_is_written_so_that_amber_passes_the_same_bits() {
         (&[(Equal, Scalar::Float(7.038531e-26))], "EQ 7.038530691851209e-26"),
         (&[(Equal, Scalar::Float(f32::NEG_INFINITY))], "TOLERANCE 0 EQ -1.0e999"),
         (&[(Greater, Scalar::Float(0.0))], "GE 1.0e-45, NE nan"),
-        (&[(GreaterOrEqual, Scalar::Double(0.0)), (LessOrEqual, Scalar::Double(-0.0))], "TOLERANCE 0 EQ 0.0"),
+        (
+            &[(GreaterOrEqual, Scalar::Double(0.0)), (LessOrEqual, Scalar::Double(-0.0))],
+            "TOLERANCE 0 EQ 0.0",
+        ),
         (&[(Equal, half(0x3c00))], "EQ 1.0"),
         (&[(Equal, half(0))], "LE 32768, LE 0"),
         (&[(Equal, half(0x8001))], "EQ 32769"),
@@ -97,7 +110,8 @@ fn a_probe_is_written_so_that_amber_passes_the_same_bits() {
             Command::ProbeBuffer { binding: 0, offset: 0, comparison, value }.into()
         }));
         let text = test.to_string();
-        let said: Vec<_> = text.lines().filter_map(|it| Some(it.split_once(" IDX 0 ")?.1)).collect();
+        let said: Vec<_> =
+            text.lines().filter_map(|it| Some(it.split_once(" IDX 0 ")?.1)).collect();
         assert_eq!(said.join(", "), expected);
         assert_eq!(ShaderTest::parse_amber(&text).unwrap().to_string(), text);
     }
@@ -126,7 +140,10 @@ fn pixels_have_ambers_defaults_and_its_order_of_channels() {
          probe rgba 1 1 0 0 1 1"
     );
     let data = ShaderTest::parse_amber(text).unwrap().vertex_data;
-    assert_eq!((data.columns[0].location, data.rows), (Some(2), vec![[-1.0, 1.0].map(Scalar::Float).into()]));
+    assert_eq!(
+        (data.columns[0].location, data.rows),
+        (Some(2), vec![[-1.0, 1.0].map(Scalar::Float).into()])
+    );
 }
 
 #[test]
@@ -139,7 +156,10 @@ fn what_we_lack_is_named_if_the_script_uses_it() {
         (format!("{unused}EXPECT c IDX 0 EQ 1"), "lacks STRUCT on 14"),
         (format!("{unused}RUN p 1 1 1\nRUN q 1 1 1"), "lacks a second PIPELINE on 19"),
         ("EXPECT b RMSE_BUFFER b TOLERANCE 1".into(), "lacks RMSE_BUFFER on 9"),
-        ("REPEAT 4000000000\nRUN p 1 1 1\nEND".into(), "lacks REPEAT of over 65536 commands in all on 11"),
+        (
+            "REPEAT 4000000000\nRUN p 1 1 1\nEND".into(),
+            "lacks REPEAT of over 65536 commands in all on 11",
+        ),
         (
             "BUFFER c FORMAT R32_SINT\nCOPY b TO c\nRUN p 1 1 1\nEXPECT c IDX 0 EQ 0".into(),
             "lacks EXPECT on a COPY from before a RUN on 12",
@@ -150,7 +170,9 @@ fn what_we_lack_is_named_if_the_script_uses_it() {
         let is_kept = ShaderTest::parse_amber(&text).unwrap().to_string() == text;
         assert_eq!(is_kept, expected.starts_with("lacks"));
     }
-    assert!(read(&script("vec4<double> SIZE 4000000000 FILL 1.0", "")).starts_with("lacks BUFFER over"));
+    assert!(
+        read(&script("vec4<double> SIZE 4000000000 FILL 1.0", "")).starts_with("lacks BUFFER over")
+    );
 }
 
 #[test]

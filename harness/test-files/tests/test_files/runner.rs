@@ -139,7 +139,8 @@ fn nothing_runs_until_all_that_the_pipeline_binds_is_there() {
     let whole = ShaderTest::parse_amber(include_str!("compute.amber")).unwrap();
     let run = |test: &ShaderTest| {
         let end = test.script.iter().position(|step| step.command.is_probe()).unwrap();
-        let script = test.script[..end].iter().filter(|it| !it.command.to_string().contains("subdata"));
+        let script =
+            test.script[..end].iter().filter(|it| !it.command.to_string().contains("subdata"));
         let value = Observed::Exact(Scalar::Int(0));
         let mut machine = Fixed { value, width: 0, texels: Vec::new() };
         run_scene(test.scene(), &script.cloned().collect::<Vec<_>>(), &mut machine)
