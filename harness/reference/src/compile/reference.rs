@@ -2,11 +2,11 @@
 
 use shakedown_syntax::Span;
 use shakedown_typed_tree::{
-    Basic, BinaryOp, Builtin, Expr, ExprId, Memory, Packing, Referent, Storage, Type, TypeId,
+    Basic, BinaryOp, Builtin, Expr, ExprId, Packing, Referent, Type, TypeId,
 };
 
 use super::Compiler;
-use super::place::{Place, root};
+use super::place::Place;
 use crate::arithmetic::{Function, Operation};
 use crate::code::{Address, Instruction, MAX_BLOCK_SIZE, Space};
 use crate::layout::{Rules, ShapeId};
@@ -45,12 +45,7 @@ impl Compiler<'_> {
         let alignment = referent.alignment.max(self.interface.shapes[packed].alignment);
         let temporary = self.reserve(1, span);
         self.emit(Instruction::Dereference { shape, alignment, temporary }, span);
-        // SPIR-V has `restrict` for a variable that holds a reference, too.
-        let restrict = root(self.unit, reference).map(|id| &self.unit[id]).is_some_and(|it| {
-            it.storage != Storage::Buffer && it.qualifiers.memory.contains(Memory::RESTRICT)
-        });
-        let address =
-            Address { indexed_by: Some(temporary), restrict, ..Address::new(Space::Buffer, 0) };
+        let address = Address { indexed_by: Some(temporary), ..Address::new(Space::Buffer, 0) };
         Place::new(address, shape).qualified(referent.qualifiers)
     }
 

@@ -80,7 +80,7 @@ impl Machine<'_> {
                     self.current.pending.complete(writes, Scope::Device)
                 }
                 Instruction::ScopedBarrier { waits } => {
-                    if self.scoped_barrier(waits, span)? {
+                    if self.scoped_barrier(waits)? {
                         return Ok(Pause::Barrier);
                     }
                 }

@@ -150,7 +150,11 @@ impl Machine<'_> {
             current.pending.add(cell.kind());
         }
         if self.races.is_race(cell, touch, current.index, coherent) {
-            self.journal.damage(HazardCause::DataRace, span)?;
+            let fault = match self.races.may_miss_order {
+                true => Fault::Open(Reason::Possibly(HazardCause::DataRace)),
+                false => Fault::Undefined(HazardCause::DataRace),
+            };
+            self.journal.decide(Value::from_fault(fault, span))?;
         }
         if self.races.len() > MAX_CELLS as usize {
             return Err(self.journal.give_up(Reason::Memory, span));

@@ -63,6 +63,8 @@ pub(super) struct Fixed {
 #[derive(Debug)]
 pub(super) struct Races {
     pub(super) is_parallel: bool,
+    /// Whether a barrier has only acquired or only released, which this check does not follow.
+    pub(super) may_miss_order: bool,
     is_one_group: bool,
     pub(super) order: Order,
     histories: FxHashMap<Cell, History>,
@@ -73,7 +75,15 @@ pub(super) struct Races {
 impl Races {
     pub(super) fn new(is_parallel: bool, is_one_group: bool, contended: Contended) -> Self {
         let (histories, updates) = (FxHashMap::default(), FxHashMap::default());
-        Self { is_parallel, is_one_group, order: Order::default(), histories, updates, contended }
+        Self {
+            is_parallel,
+            may_miss_order: false,
+            is_one_group,
+            order: Order::default(),
+            histories,
+            updates,
+            contended,
+        }
     }
 
     /// The number of records, for the memory cap.

@@ -180,11 +180,9 @@ impl Machine<'_> {
 
     /// Does the part of a barrier that concerns memory. Returns whether the invocation has to wait,
     /// and then leaves the scope of that on the stack.
-    pub(super) fn scoped_barrier(&mut self, waits: bool, span: Span) -> Flow<bool> {
+    pub(super) fn scoped_barrier(&mut self, waits: bool) -> Flow<bool> {
         let (semantics, storage, scope) = (self.pop_word()?, self.pop_word()?, self.pop_word()?);
-        if semantics & ONE_SIDED != 0 {
-            return Err(self.journal.give_up(Reason::Unsupported, span));
-        }
+        self.races.may_miss_order |= semantics & ONE_SIDED != 0;
         if semantics & ACQUIRE_RELEASE != 0 {
             self.current.pending.complete(Writes(storage), Scope::numbered(scope));
         }

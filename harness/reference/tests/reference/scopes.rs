@@ -38,6 +38,16 @@ fn a_barrier_orders_its_own_scope_and_storage() {
 }
 
 #[test]
+fn a_race_after_half_a_barrier_is_only_possible() {
+    let release =
+        "memoryBarrier(gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsRelease);";
+    assert_eq!(WAVE.results(&format!("s[id] = id; {release} r[id] = s[id];"))[3], int(3));
+    let ending = WAVE.run(&format!("s[id] = id; {release} r[id] = s[0];")).1.ending;
+    let possibly = Reason::Possibly(HazardCause::DataRace);
+    assert!(matches!(ending, Ending::Inconclusive(it) if it.reason == possibly));
+}
+
+#[test]
 fn a_subgroup_barrier_orders_only_those_that_reach_it() {
     let wave = Wave { attribute: "[[maximally_reconverges]]", ..WAVE };
     let body = |other| {
