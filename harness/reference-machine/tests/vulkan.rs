@@ -209,6 +209,7 @@ fn references_reach_their_buffers() {
         ("r[id] = Many(far).rest[id];", "25 26"),
         ("r[id] = (One(far) - id).x;", "24 23"),
         ("r[id] = Only(again)[id].x;", "10 12"),
+        ("r[id] = Only(again).x + p.x;", "20 20"),
         ("One q = p; q += 3 * id; set(q); r[id] = One(again)[3 * id].x;", "5 5"),
         ("r[id] = One(uint64_t(p) + 8 * id).x;", "10 12"),
         ("r[id] = One(uvec2(p + id)).x;", "10 11"),

@@ -53,7 +53,7 @@ impl Builder<'_, '_> {
         let (most, qualifiers): (_, &[_]) = match kind {
             BlockKind::Results => (3, &["", "", "", "coherent "]),
             _ if self.stage != Stage::Compute => (4, &["readonly "]),
-            _ => (4, &["", "readonly ", "readonly "]),
+            _ => (4, &["", "readonly ", "readonly restrict "]),
         };
         let block = Block {
             kind,

@@ -31,6 +31,12 @@ struct Uses {
     is_written: bool,
 }
 
+impl Uses {
+    fn breaks_restrict(&self) -> bool {
+        self.has_other_variable && self.has_restrict
+    }
+}
+
 impl Machine<'_> {
     /// Notes an access to `cell` of a buffer at `address`.
     pub(super) fn reach_bytes(
@@ -42,20 +48,27 @@ impl Machine<'_> {
     ) -> Flow {
         let block = self.resolve(address) >> OFFSET_BITS;
         let alias = Alias { variable: block, restrict: address.restrict };
+        let is_vulkan = self.program.is_vulkan();
         let uses = self.reach(Memory::Bytes(cell), alias, span)?;
         uses.is_uniform |= address.is_uniform;
         uses.is_written |= touch.writes();
-        if uses.is_uniform && uses.is_written {
-            self.journal.damage(HazardCause::UniformWritten, span)?;
+        // In SPIR-V `restrict` only lets a compiler reorder accesses, which reads cannot tell.
+        if uses.breaks_restrict() && (uses.is_written || !is_vulkan) {
+            self.journal.damage(HazardCause::RestrictAliased, span)
+        } else if uses.is_uniform && uses.is_written {
+            self.journal.damage(HazardCause::UniformWritten, span)
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
     /// Notes a use of the images whose units are the top `count` scalars.
     pub(super) fn reach_images(&mut self, alias: Alias, count: u32, span: Span) -> Flow {
         for position in self.below(count)..self.below(0) {
             let unit = self.journal.decide(self.current.stack[position])?;
-            self.reach(Memory::Image(unit), alias, span)?;
+            if self.reach(Memory::Image(unit), alias, span)?.breaks_restrict() {
+                self.journal.damage(HazardCause::RestrictAliased, span)?;
+            }
         }
         Ok(())
     }
@@ -68,9 +81,6 @@ impl Machine<'_> {
         let uses = self.aliases.0.entry((self.stage, memory)).or_insert(first);
         uses.has_other_variable |= uses.first_variable != alias.variable;
         uses.has_restrict |= alias.restrict;
-        if uses.has_other_variable && uses.has_restrict {
-            self.journal.damage(HazardCause::RestrictAliased, span)?;
-        }
         Ok(uses)
     }
 }
