@@ -8,6 +8,7 @@ mod lower;
 mod names;
 mod number;
 mod print;
+mod quote;
 mod read;
 
 pub(crate) use print::print;

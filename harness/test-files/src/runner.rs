@@ -138,7 +138,7 @@ pub fn run_scene(
     let mut tally = Tally::default();
     for (index, step) in script.iter().enumerate() {
         let outcome = runner.run(&step.command, &script[index + 1..]);
-        let outcome = outcome.map_err(|stop| locate(stop, step));
+        let outcome = outcome.map_err(|stop| locate(stop, step, scene));
         if step.command.is_probe() { tally.add(outcome) } else { outcome }?;
     }
     tally.outcome()
@@ -187,19 +187,19 @@ pub fn survey(
             probe if probe.is_probe() => Ok(()),
             command => runner.run(command, &script[index + 1..]),
         };
-        outcome.map_err(|stop| locate(stop, step))?;
+        outcome.map_err(|stop| locate(stop, step, scene))?;
     }
     Ok(sightings)
 }
 
-fn locate(stop: Stop, step: &ScriptLine) -> Stop {
-    let ScriptLine { line, command } = step;
+fn locate(stop: Stop, step: &ScriptLine, scene: Scene) -> Stop {
+    let (line, command) = (step.line, step.command.quote(scene.pipeline.is_some()));
     // A generated command is on no line.
     let (at, seen) = match line {
         0 => (String::new(), String::new()),
         _ => (format!("line {line}: "), format!(" (seen by line {line})")),
     };
-    let about = |text| Complaint { text, check: as_check(command) };
+    let about = |text| Complaint { text, check: as_check(&step.command, &command) };
     match stop {
         Stop::Mismatch(why) => Stop::Mismatch(about(format!("{at}`{command}` {why}"))),
         Stop::BadScript(why) => Stop::BadScript(about(format!("{at}`{command}`: {why}"))),
@@ -209,7 +209,7 @@ fn locate(stop: Stop, step: &ScriptLine) -> Stop {
     }
 }
 
-fn as_check(command: &Command) -> Option<Check> {
+fn as_check(command: &Command, quote: &str) -> Option<Check> {
     let variant = match command {
         Command::ProbePixels { area: Area::RelativePixel(_) | Area::RelativeRect(_), .. } => {
             Check::RelativeProbe
@@ -217,7 +217,7 @@ fn as_check(command: &Command) -> Option<Check> {
         _ if command.is_probe() => Check::Probe,
         _ => return None,
     };
-    Some(variant(command.to_string()))
+    Some(variant(quote.into()))
 }
 
 fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), Stop> {

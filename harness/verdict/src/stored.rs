@@ -40,7 +40,7 @@ fn cause(kind: Kind, text: &str) -> Cause {
 
 fn check(quoted: &str) -> Option<Check> {
     let variant = match quoted.split(' ').collect::<Vec<_>>()[..] {
-        ["probe", _, ..] => Check::Probe,
+        ["probe" | "EXPECT", _, ..] => Check::Probe,
         ["relative", "probe", _, ..] => Check::RelativeProbe,
         ["#", "shakedown", _, ..] => Check::Directive,
         _ => return None,

@@ -38,7 +38,7 @@ enum Kind {
         has_sound_shaders: bool,
     },
     /// With its [traits](amber_traits).
-    Amber([bool; 2]),
+    Amber([bool; 4]),
 }
 
 impl Conventions {
@@ -100,14 +100,14 @@ impl Conventions {
     }
 }
 
-/// Whether a script needs nothing that only we understand, and whether it has a `RUN`, without
-/// which Amber creates no pipeline. `None` unless we can read all of it.
-fn amber_traits(text: &str) -> Option<[bool; 2]> {
+/// What a script has that Amber needs of it. `None` unless we can read all of it.
+fn amber_traits(text: &str) -> Option<[bool; 4]> {
     let test = ShaderTest::parse_amber(text).ok().filter(|test| !test.shaders.is_empty())?;
     let is_plain = !test.to_string().contains(ShaderTest::OWN_EXTENSION);
-    let is_sound =
-        text.starts_with("#!amber") && (is_plain || text.contains(ShaderTest::OWN_EXTENSION));
-    is_sound.then(|| [is_plain, test.script.iter().any(|step| is_run(&step.command))])
+    let gets_no_wrong_verdict = is_plain || text.contains(ShaderTest::OWN_EXTENSION);
+    // Amber creates a pipeline only when it runs it.
+    let runs = test.script.iter().any(|step| is_run(&step.command));
+    Some([text.starts_with("#!amber"), is_plain, gets_no_wrong_verdict, runs])
 }
 
 fn trimmed(text: &str) -> Vec<String> {

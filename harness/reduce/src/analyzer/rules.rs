@@ -172,7 +172,7 @@ impl Rules {
             if let Command::ProbeBuffer { comparison, .. } = &mut equal {
                 *comparison = Comparison::Equal;
             }
-            command.to_string() == *failed || equal.to_string() == *failed
+            [command, &equal].iter().any(|it| it.quote(case.pipeline.is_some()) == *failed)
         };
         let mut smaller = case.clone();
         smaller.script.retain(|command| !is_check(command) || has_failed(command));

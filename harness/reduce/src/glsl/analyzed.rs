@@ -101,6 +101,11 @@ impl AnalyzedCase {
         }
     }
 
+    /// Its blocks may have other buffers from now on.
+    pub(crate) fn set_pipeline(&mut self, pipeline: Pipeline) {
+        (self.pipeline, self.layout) = (Some(pipeline), OnceCell::new());
+    }
+
     /// Its blocks, each with its buffer.
     pub(crate) fn interface(&self) -> Option<Program> {
         let mut program = self.program(Program::of_interface)?;

@@ -66,7 +66,7 @@ fn refit(old: &AnalyzedCase, new: &mut AnalyzedCase, paths: &[PathChange]) -> Op
     if let Some(pipeline) = new.pipeline.as_ref().filter(|_| compiles) {
         let (old, units) = (Vec::from_iter(old.units()), Vec::from_iter(new.units()));
         let sources = Vec::from_iter(new.objects().iter().map(|it| it.text.as_str()));
-        new.pipeline = Some(Refit { old: &old, new: &units, paths }.pipeline(pipeline, &sources)?);
+        new.set_pipeline(Refit { old: &old, new: &units, paths }.pipeline(pipeline, &sources)?);
     }
     let (old_units, new_units) = (Vec::from_iter(old.units()), Vec::from_iter(new.units()));
     let refit = Refit { old: &old_units, new: &new_units, paths };

@@ -112,6 +112,9 @@ pub(super) fn read(text: &str) -> Parsed<Script<'_>> {
     };
     let (files, structures) = (Named::new("virtual file"), Named::new("structure"));
     let mut reader = Reader { lexer, script, files, structures, bytes: 0 };
+    if reader.lexer.clone().command().is_none() {
+        return Err(ParseError::at(1, "this script has no command"));
+    }
     while let Some(word) = reader.lexer.command() {
         if reader.lexer.is_marked { reader.own_command(word) } else { reader.command(word) }?;
         reader.lexer.end()?;

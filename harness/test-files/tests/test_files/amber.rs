@@ -200,6 +200,11 @@ fn what_amber_refuses_is_an_error_with_its_line() {
 }
 
 #[test]
+fn a_script_with_no_command_is_an_error() {
+    assert_eq!(read("#!amber\n\n# Nothing.\n"), "line 1: this script has no command");
+}
+
+#[test]
 fn a_script_with_any_word_changed_is_refused_or_prints_as_one_that_reads() {
     for text in [COMPUTE, GRAPHICS] {
         let words: Vec<_> = text.split_inclusive([' ', '\n']).collect();

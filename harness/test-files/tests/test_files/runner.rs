@@ -1,6 +1,6 @@
 use shakedown_test_files::{
-    DrawState, Machine, Observed, Pipeline, Rect, Scalar, ScalarType, ShaderTest, Sighting, Stop,
-    TextureFormat, ValueType, run_scene, run_script,
+    DrawState, Machine, Observed, Pipeline, Rect, Scalar, ScalarType, ScriptLine, ShaderTest,
+    Sighting, Stop, TextureFormat, ValueType, run_scene, run_script,
 };
 
 /// Sees one value in every buffer, and keeps the texels of the last image that it was given.
@@ -166,4 +166,14 @@ fn a_colour_for_amber_is_a_whole_number_of_steps() {
     let (area, tolerance) = (Rect::pixel([0, 0]), [0.01; 4]);
     let sighting = Sighting { step: 0, area, color, tolerance, is_in_steps: true };
     assert_eq!(sighting.expected(4).unwrap(), [128.0, 0.0, 255.0, 77.0].map(|it| it / 255.0));
+}
+
+#[test]
+fn a_failed_expectation_is_quoted_in_ambers_words() {
+    let test = ShaderTest::parse_amber(include_str!("compute.amber")).unwrap();
+    let is_kept = |it: &&ScriptLine| !it.command.to_string().contains("subdata");
+    let script: Vec<_> = test.script.iter().filter(is_kept).cloned().collect();
+    let value = Observed::Exact(Scalar::Float(-2.0));
+    let stop = run_scene(test.scene(), &script, &mut Fixed { value, width: 0, texels: Vec::new() });
+    assert_eq!(stop.unwrap_err().detail(), "line 52: `EXPECT ... IDX 0 GE -1.5` saw -2.0");
 }
