@@ -26,7 +26,11 @@ fn options(version: Option<Version>, stage: Stage, environment: Environment) -> 
 /// How a test means its shaders: by OpenGL's rules, unless it has a pipeline.
 pub fn options_in(test: &ShaderTest, stage: Stage) -> Options<'static> {
     match &test.pipeline {
-        Some(it) => shakedown_reference_machine::checker_options(stage, Some(it)),
+        Some(it) => Options {
+            vulkan: it.version,
+            lenient: true,
+            ..options(None, stage, Environment::Vulkan)
+        },
         None => options(test.glsl_version(), stage, Environment::OpenGl),
     }
 }
