@@ -48,7 +48,7 @@ impl Builder<'_, '_> {
     }
 
     /// Mixes a scalar into the checksum, which the caller may write.
-    pub(super) fn digest_scalar(&mut self, value: ExprId) -> Statement {
+    pub(super) fn digest_scalar(&mut self, mut value: ExprId) -> Statement {
         let digests = match self.program[value].ty.scalar() {
             Some(Scalar::FLOAT) if self.allows(Since::FLOAT_BITS) => FLOAT_DIGESTS,
             Some(Scalar::FLOAT) => &FLOAT_DIGESTS[1..],
@@ -58,7 +58,10 @@ impl Builder<'_, '_> {
                 if self.permits(Ingredient::Uint) { all } else { &all[1..] }
             }
             Some(Scalar::INT) => &["$0", "$0 / 16"],
-            Some(Scalar::FLOAT16) => &FLOAT_DIGESTS[1..],
+            Some(Scalar::FLOAT16) => {
+                value = self.program.convert(value, Scalar::FLOAT.into());
+                &FLOAT_DIGESTS[1..]
+            }
             Some(Scalar::INT64 | Scalar::UINT64) => &["int(uint64_t($0) * 0x100000001ul >> 32)"],
             Some(Scalar::Bool | Scalar::Signed(_) | Scalar::Unsigned(_)) | None => &["int($0)"],
         };
