@@ -18,18 +18,21 @@ fn remove_dead_code(editor: &mut Editor<'_>) -> bool {
     let unread: Vec<LocalId> =
         function.locals.handles().filter(|it| !live.locals[it.index()]).collect();
     // Backwards, a value's users are gone before it, but for phis at the head of a loop.
-    for &value in dead.iter().rev() {
-        let instruction = &editor.function()[value];
-        if !instruction.uses().is_empty() {
-            let poison = editor.poison(instruction.ty());
-            allowed(editor.replace_uses(value, poison));
-        }
-        allowed(editor.remove(value));
-    }
+    dead.iter().rev().for_each(|&value| remove_dead(editor, value));
     for &local in &unread {
         allowed(editor.remove_local(local));
     }
     !dead.is_empty() || !unread.is_empty()
+}
+
+/// Removes a value that only dead code uses, which gets poison in its place.
+pub(crate) fn remove_dead(editor: &mut Editor<'_>, value: Value) {
+    let instruction = &editor.function()[value];
+    if !instruction.uses().is_empty() {
+        let poison = editor.poison(instruction.ty());
+        allowed(editor.replace_uses(value, poison));
+    }
+    allowed(editor.remove(value));
 }
 
 struct Liveness {

@@ -11,6 +11,7 @@ use shakedown_ir::{
 use super::Rule;
 use crate::Fired;
 use crate::control::{Positions, block_of, construct_around, inner_first};
+use crate::dead_code::remove_dead;
 use crate::induction::{Counter, Induction, TripCount};
 use crate::rewrite::{allowed, has_effect};
 
@@ -41,6 +42,9 @@ pub(super) fn remove(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
         }
     }
     needed.spread(editor.function());
+    if constructs.iter().any(|&construct| !needed.has(construct)) {
+        remove_unused_reads(editor, &needed);
+    }
     for construct in constructs {
         let function = editor.function();
         let around = construct_around(function, function.block_before(construct));
@@ -54,6 +58,18 @@ pub(super) fn remove(editor: &mut Editor<'_>, fired: &mut Fired) -> bool {
         }
     }
     changed
+}
+
+/// What a removed construct gave becomes poison, and no read may stay that has it in its address.
+fn remove_unused_reads(editor: &mut Editor<'_>, needed: &Needed) {
+    let function = editor.function();
+    let is_unused_read = |&value: &Value| {
+        !needed.is_value[value.index()]
+            && function[value].opcode().root().is_some()
+            && function[value].operands().iter().any(|operand| operand.value().is_some())
+    };
+    let reads: Vec<_> = function.values().filter(is_unused_read).collect();
+    reads.into_iter().for_each(|read| remove_dead(editor, read));
 }
 
 /// Each use outside a loop of a counter, or of a counter plus a constant: the value that it reads,

@@ -48,6 +48,19 @@ fn a_reference_may_lead_into_any_buffer() {
 }
 
 #[test]
+fn a_read_goes_with_the_unused_if_that_chose_its_reference() {
+    let chosen =
+        "if %c { a: } else { b: } %r: ref<@R> = phi a: %p, b: %q | %x: int = load @R[%r][0]";
+    check(
+        "dead-control-flow",
+        &[
+            (&format!("{chosen} | store @o, %i"), "store @o, %i"),
+            (&format!("{chosen} | store @o, %x"), UNCHANGED),
+        ],
+    );
+}
+
+#[test]
 fn shared_blocks_overlap_and_shared_variables_do_not() {
     let shader = "shader compute 460 vulkan1.3 | struct #B { .x: int, .y: int }
         global shared @a: #B block .A std430 { (), () }
