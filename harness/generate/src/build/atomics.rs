@@ -36,7 +36,6 @@ impl Builder<'_, '_> {
     pub(super) fn has_atomics_on(&self, ty: Type) -> bool {
         match ty.basic().filter(|it| it.is_scalar()).map(|it| it.scalar) {
             Some(Scalar::INT | Scalar::UINT) => true,
-            _ if self.stage != Stage::Compute => false,
             Some(Scalar::INT64 | Scalar::UINT64) => self.has(Ingredient::Atomic64),
             Some(Scalar::FLOAT) => self.has(Ingredient::AtomicFloat),
             _ => false,
@@ -45,8 +44,12 @@ impl Builder<'_, '_> {
 
     pub(super) fn atomic_type(&mut self) -> Type {
         let mut scalars = Scalar::ALL.to_vec();
-        scalars.retain(|&it| self.has_atomics_on(it.into()));
-        self.scalar_where(|it| scalars.contains(&it)).into()
+        scalars.retain(|&it| {
+            !it.is_int_or_uint() && self.has_scalar(it) && self.has_atomics_on(it.into())
+        });
+        // Few programs have these, so those make the most of them.
+        let rare = self.choices.pick_any(&scalars).filter(|_| !self.choices.one_in(3));
+        rare.unwrap_or_else(|| self.int_or_uint()).into()
     }
 
     pub(super) fn is_memory(&self, variable: VariableId) -> bool {

@@ -223,7 +223,9 @@ impl Builder<'_, '_> {
         let (ty, count) = (reference_to(block), self.copies(block));
         let head = self.read(self.pointers(block, Role::Root)[0]);
         let index = self.any_below(count);
-        let (texts, operands): (&[_], _) = match self.choices.below(6) {
+        // The operators convert their integer to 64 bits.
+        let forms = if self.permits(Ingredient::ImplicitConversion) { 0..=5 } else { 4..=5 };
+        let (texts, operands): (&[_], _) = match self.choices.within(forms) {
             0 => (&["($0 + $1)"], [head, index]),
             1 => (&["($0 + $1)"], [index, head]),
             2 => (&["$0[$1]"], [head, index]),

@@ -99,7 +99,9 @@ impl Builder<'_, '_> {
         match self.choices.below(7) {
             3 if has_atomics && is_fragment => out.extend(self.own_atomic_statement(depth)),
             3 | 4 if has_atomics => out.extend(self.contended_atomic()),
-            5 | 6 if is_fragment && self.permits(Ingredient::ImageStore) => self.image_write(out),
+            5 | 6 if is_fragment && !self.is_es() && self.permits(Ingredient::ImageStore) => {
+                self.image_write(out)
+            }
             _ => self.own_store(depth, out),
         }
         self.note_write(self.checksum);

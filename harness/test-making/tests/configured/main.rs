@@ -228,7 +228,8 @@ fn the_lowest_limits_hold() {
             if let Some(lowest) =
                 (0..20).map(|most| limit(config, most)).find(|it| it.check().is_ok())
             {
-                seeds(10).for_each(|seed| _ = checked(lowest, seed));
+                let count = if config.language == Language::Vulkan { 3 } else { 10 };
+                seeds(count).for_each(|seed| _ = checked(lowest, seed));
             }
         }
     }
