@@ -39,6 +39,8 @@ const SIGNS: &[(&str, &str)] = &[
     ("demote", "demote helperinvocationext"),
     ("terminate", "terminateinvocation"),
     ("expectassume expect_assume", "expect_assume"),
+    ("zeroinitialize zero_initialize", "null_initializer"),
+    ("standard_layout", "std430 scalar"),
     ("shader_atomic", "atomic"),
     ("storesandatomics", "buffer image"),
     ("memorymodel memory_model", "memory_scope memory_model"),

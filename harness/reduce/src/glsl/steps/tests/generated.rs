@@ -53,7 +53,7 @@ fn edits_nearly_always_compile() {
                 assert!(changes.add(&edit.changes));
                 let changed = changes
                     .apply(case, &|node| stand_in(case, node))
-                    .map(|tree| case.successor(tree, Vec::new(), Default::default()));
+                    .map(|tree| case.successor(tree, Vec::new(), Default::default(), None));
                 made += 1;
                 compiled += usize::from(
                     changed.is_some_and(|it| it.objects()[0].validity == Validity::Compiles),
