@@ -4,3 +4,4 @@ mod amber;
 mod assembler;
 mod formats;
 mod runner;
+mod textures;
