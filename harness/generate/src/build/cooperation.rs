@@ -28,12 +28,13 @@ impl Builder<'_, '_> {
         let may_share = may_nest && self.permits(Ingredient::SharedExchange) && self.may_share();
         let has_atomics = may_nest && has_effects && self.permits(Ingredient::AtomicResult);
         let runs_once = self.frame.flow.nesting == 0 && self.frame.call_depth == 0;
-        let forms: [(Form, u32, bool); 12] = [
+        let forms: [(Form, u32, bool); 13] = [
             (Self::keep_operation, 14, true),
             (Self::uniform_branch, 2, may_nest && has_all),
             (Self::uniform_loop, 2, may_loop && has_all),
             (Self::divergent_loop, 4, may_loop && is_maximal),
             (Self::scalarization, 3, may_loop && is_maximal && has_ballot),
+            (Self::repeated_operation, 4, may_nest && is_maximal),
             (Self::elected_branch, 1, may_nest),
             (
                 Self::scan_step,
@@ -118,6 +119,29 @@ impl Builder<'_, '_> {
             out.push(Statement::when(condition, Statement::Block(leaving)));
             builder.keep_operation(out);
         }));
+    }
+
+    /// The same operation on the same value, before a branch and in it. The two must not be merged.
+    fn repeated_operation(&mut self, out: &mut Vec<Statement>) {
+        let class = Ingredient::SubgroupArithmetic;
+        let name = self.has(class).then(|| self.combiner(Scalar::UINT).reduction);
+        let value = self.lane_value(Type::UINT, 1);
+        let value = self.declare("v", value, Facts::default(), out);
+        let operate = |builder: &mut Self, out: &mut Vec<Statement>| {
+            builder.sequence_point();
+            let result = match name {
+                Some(name) => {
+                    let operand = builder.read(value);
+                    builder.cooperate(class, name, Type::UINT, vec![operand])
+                }
+                None => builder.elect(),
+            };
+            builder.keep(Some(result), out);
+        };
+        operate(self, out);
+        let (lot, zero) = (self.scatter(3), self.program.number(Type::UINT, 0));
+        let condition = self.program.compare(Binary::NotEqual, lot, zero);
+        out.push(Statement::when(condition, Statement::Block(self.scoped(operate))));
     }
 
     /// Each pass serves the lanes whose key is that of the first, so the key is uniform there.
