@@ -51,6 +51,8 @@ fn messages_during(work: impl FnOnce(&Folder)) -> String {
         "debug_action = VK_DBG_LAYER_ACTION_LOG_MSG",
         "report_flags = error,warn",
         "enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
+        // The layer takes no account of a specialised workgroup, which the target checks itself.
+        "message_id_filter = VUID-VkPipelineShaderStageCreateInfo-pNext-02757",
         &format!("log_filename = {}", log.display()),
     ];
     fs::write(&settings, lines.map(|it| format!("khronos_validation.{it}\n")).concat()).unwrap();

@@ -188,8 +188,8 @@ impl<'a> VulkanMachine<'a> {
             }
             self.begin(Step::VulkanRun);
             run.submit(objects)?;
-            // SAFETY: each is still mapped, and the device is idle again.
             let read = |from: &Buffer, to: &mut Vec<u8>| {
+                // SAFETY: each is still mapped, and the device is idle again.
                 to.copy_from_slice(unsafe { from.bytes.as_ref() })
             };
             for (number, twin) in &self.twins {
