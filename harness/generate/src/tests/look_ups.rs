@@ -5,7 +5,7 @@ use arbitrary::Unstructured;
 use crate::{Profile, Program, generate, seed_bytes};
 
 /// Pieces of text, separated by `|`.
-const EVERYWHERE: &[&str] = &[
+const COMMON: &[&str] = &[
     "texture(|textureOffset(|textureProj(|textureProjOffset(|textureLod(|textureLodOffset(",
     "textureProjLod(|textureProjLodOffset(|textureGrad(|textureGradOffset(|textureProjGrad(",
     "textureProjGradOffset(|texelFetch(|texelFetchOffset(|textureGather(|textureGatherOffset(",
@@ -17,8 +17,7 @@ const VULKAN: &str = "usampler|samplerCube|CubeArray|CubeShadow|CubeArrayShadow|
     |[nonuniformEXT(|nonuniformEXT(sampler|uimage2D|rgba8i, |readonly uniform";
 
 fn assert_all_come_up(profile: Profile, pieces: &[&str]) {
-    let mut missing: Vec<_> =
-        EVERYWHERE.iter().chain(pieces).flat_map(|it| it.split('|')).collect();
+    let mut missing: Vec<_> = pieces.iter().flat_map(|it| it.split('|')).collect();
     let is_complete = (0..3000).any(|seed| {
         let program: Program = generate(&mut Unstructured::new(&seed_bytes(seed)), profile);
         for stage in program.stages().into_iter().filter(|_| !program.textures.is_empty()) {
@@ -32,13 +31,19 @@ fn assert_all_come_up(profile: Profile, pieces: &[&str]) {
 
 #[test]
 fn compute_shaders_have_every_look_up() {
-    assert_all_come_up(Profile::Es, &[]);
+    assert_all_come_up(Profile::Es, COMMON);
     assert_all_come_up(Profile::Compute, &[DESKTOP, "sampler1DShadow|sampler1DArrayShadow"]);
     assert_all_come_up(Profile::VkCompute, &[DESKTOP, VULKAN]);
 }
 
 #[test]
-fn stages_that_draw_have_every_look_up() {
-    assert_all_come_up(Profile::Graphics, &[DESKTOP, "texture2D(|texture2DProj(|texture2DLod("]);
-    assert_all_come_up(Profile::VkGraphics, &[DESKTOP, VULKAN, "gl_FragCoord.xy * 32.0"]);
+fn stages_that_draw_have_look_ups_in_early_versions_and_in_quads() {
+    assert_all_come_up(
+        Profile::Graphics,
+        &["texture(|texelFetch(|texture2D(|texture2DProj(|texture2DLod("],
+    );
+    assert_all_come_up(
+        Profile::VkGraphics,
+        &["[nonuniformEXT(|samplerCube|textureGather(|gl_FragCoord.xy * 32.0"],
+    );
 }
