@@ -1,5 +1,6 @@
 //! Whole reductions, with predicates as the slow test.
 
+mod amber;
 mod examples;
 mod properties;
 mod support;
