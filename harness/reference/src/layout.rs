@@ -11,6 +11,7 @@ use crate::value::Value;
 
 /// The address of a block member has its buffer's slot above this many bits of byte offset.
 pub(crate) const OFFSET_BITS: u32 = 26;
+pub(crate) const OFFSET_MASK: u64 = (1 << OFFSET_BITS) - 1;
 /// The bytes of a `vec4`, to which `std140` aligns, and which a location holds.
 const VEC4_SIZE: u32 = 16;
 /// The bytes of one component of a location, which a narrower scalar takes whole.

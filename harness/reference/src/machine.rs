@@ -10,6 +10,7 @@ mod drawing;
 mod exchange;
 mod execute;
 mod images;
+mod indices;
 mod instances;
 mod journal;
 mod memory;
@@ -18,6 +19,7 @@ mod phases;
 mod quads;
 mod races;
 mod references;
+mod stack;
 mod textures;
 mod workgroup;
 

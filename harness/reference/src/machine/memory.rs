@@ -1,4 +1,4 @@
-//! Loads, stores and indices.
+//! Loads and stores.
 
 use shakedown_syntax::Span;
 use shakedown_typed_tree::Precision;
@@ -9,15 +9,13 @@ use super::races::Touch;
 use super::{Flow, Machine};
 use crate::arithmetic::narrow;
 use crate::buffer::Buffer;
-use crate::code::{Access, Address, MAX_CELLS, SHARED_SLOT, Space, Steps};
+use crate::code::{Access, Address, MAX_CELLS, SHARED_SLOT, Space};
 use crate::hazard::{Fault, Hazard, HazardCause, Reason};
-use crate::layout::{OFFSET_BITS, Part};
+use crate::layout::{OFFSET_BITS, OFFSET_MASK, Part};
 use crate::run::Ending;
-use crate::scalar::{Integer, ScalarType, size_of_scalar};
+use crate::scalar::{ScalarType, size_of_scalar};
 use crate::shader::Shader;
 use crate::value::Value;
-
-pub(super) const OFFSET_MASK: u64 = (1 << OFFSET_BITS) - 1;
 
 /// Whether a variable holds this in place of a value, before any read has been blamed for it.
 fn is_unset(hazard: &Hazard) -> bool {
@@ -46,14 +44,14 @@ impl Machine<'_> {
     }
 
     /// The position of the buffer that an address is in.
-    fn buffer_at(&self, offset: u64) -> Option<u16> {
+    pub(super) fn buffer_at(&self, offset: u64) -> Option<u16> {
         match (offset >> OFFSET_BITS) as usize {
             SHARED_SLOT => Some(SHARED_BUFFER),
             slot => self.slots.get(slot).copied().unwrap_or_else(|| self.references.buffer(slot)),
         }
     }
 
-    fn buffer(&mut self, position: u16) -> &mut Buffer {
+    pub(super) fn buffer(&mut self, position: u16) -> &mut Buffer {
         match position {
             SHARED_BUFFER => &mut self.shared_block,
             _ => self.buffers[usize::from(position)],
@@ -318,6 +316,11 @@ impl Machine<'_> {
         self.store(access, false, span)
     }
 
+    pub(super) fn unset(&mut self, offset: u32, count: u32, cause: HazardCause, span: Span) {
+        self.journal.charge(count);
+        self.current.memory[offset as usize..][..count as usize].fill(Value::unset(cause, span));
+    }
+
     /// Takes away the values of all outputs, as emitting a vertex does.
     pub(super) fn unset_outputs(&mut self, shader: &Shader) {
         let unset = Value::unset(HazardCause::OutputAfterEmit, self.span());
@@ -327,54 +330,5 @@ impl Machine<'_> {
             let cell = Cell::Variable(Space::Global, offset as u32);
             current.operands.log(cell, true, current.frames.len());
         }
-    }
-
-    /// The number of elements that fit between `start` and the end of its buffer.
-    fn runtime_length(&mut self, start: u64, stride: u32) -> u32 {
-        let size = self.buffer_at(start).map_or(0, |buffer| self.buffer(buffer).size());
-        size.min(OFFSET_MASK as u32).saturating_sub((start & OFFSET_MASK) as u32) / stride
-    }
-
-    pub(super) fn push_length(&mut self, base: &Address, stride: u32) {
-        let length = self.runtime_length(self.resolve(base), stride);
-        self.current.stack.push(Value::from_uint(length));
-    }
-
-    pub(super) fn index(
-        &mut self,
-        base: &Address,
-        steps: Steps,
-        index_type: ScalarType,
-        temporary: u32,
-        span: Span,
-    ) -> Flow {
-        let index = u32::try_from(Integer::of(index_type).number(self.pop_decided()?));
-        let mut start = self.resolve(base);
-        let steps = match steps {
-            Steps::Descriptors(resource) => {
-                let elements = &self.program.interface.resources[resource as usize].elements;
-                if elements.is_empty() {
-                    let cause = HazardCause::UnboundDescriptor;
-                    return Err(Ending::Undefined(Hazard { cause, span, declaration: None }));
-                }
-                let stride = if base.space == Space::Buffer { 1 << OFFSET_BITS } else { 1 };
-                start = u64::from(elements.start) * u64::from(stride);
-                Steps::Array { length: Some(elements.end - elements.start), stride }
-            }
-            Steps::Array { length: None, stride } => {
-                Steps::Array { length: Some(self.runtime_length(start, stride)), stride }
-            }
-            _ => steps,
-        };
-        let offset = match index.ok().and_then(|index| steps.offset(index)) {
-            Some(offset) => offset,
-            None => {
-                // Even a read may end the program. A survey goes on with the first element.
-                self.journal.damage(HazardCause::IndexOutOfRange, span)?;
-                steps.offset(0).unwrap_or(0)
-            }
-        };
-        self.current.memory[temporary as usize] = Value::Bits(start - base.offset + offset);
-        Ok(())
     }
 }

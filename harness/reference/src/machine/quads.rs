@@ -86,6 +86,10 @@ impl Machine<'_> {
         Ok(())
     }
 
+    pub(super) fn push_is_helper(&mut self) {
+        self.current.stack.push(Value::from_bool(self.current.is_helper));
+    }
+
     /// Makes the current invocation a helper.
     pub(super) fn demote(&mut self, span: Span) {
         (self.current.is_helper, self.current.is_demoted) = (true, true);

@@ -3,11 +3,10 @@
 use rustc_hash::FxHashMap;
 use shakedown_syntax::Span;
 
-use super::memory::OFFSET_MASK;
 use super::{Flow, Machine};
 use crate::code::{MAX_BLOCK_SIZE, MAX_CELLS, SHARED_SLOT};
 use crate::hazard::{Fault, HazardCause, Reason};
-use crate::layout::{OFFSET_BITS, ShapeId};
+use crate::layout::{OFFSET_BITS, OFFSET_MASK, ShapeId};
 use crate::pointer::{BUFFER_ALIGNMENT, Pointer};
 use crate::resources::Binding;
 use crate::value::Value;
