@@ -75,8 +75,8 @@ impl Reduction {
         ensure!(
             self.dialect.api.map(Api::environment) != Some(Environment::Vulkan)
                 || (matches!(self.test, Test::Command { .. }) && !input.is_test()),
-            "a test file names its own API, and a target takes plain shaders as OpenGL's; to reduce \
-             Vulkan's, give an .amber file, or `--test` and plain shaders"
+            "a test file names its own API, and a target takes plain shaders as the GLSL of OpenGL; \
+             to reduce Vulkan's, give an .amber file, or `--test` and plain shaders"
         );
         let (input, usual_limit, retry_factor) = match &self.test {
             Test::Target(target) => {
