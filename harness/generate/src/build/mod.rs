@@ -2,6 +2,7 @@
 //! Inputs, results and functions are made when an expression or statement first needs them.
 
 mod atomics;
+mod ballots;
 mod calls;
 mod conditions;
 mod cooperation;
