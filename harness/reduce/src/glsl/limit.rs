@@ -16,8 +16,7 @@ use crate::glsl::{Analysis, Case};
 pub enum Limit {
     /// A shader is nested too deep, or has too long a sum or chain of `else if`.
     Depth,
-    /// A buffer is too large for writes and probes to move with its members, or has a type that
-    /// scripts lack.
+    /// A buffer is too large for writes and probes to move with its members.
     BufferSize,
 }
 
@@ -56,8 +55,7 @@ impl fmt::Display for Limit {
             ),
             Self::BufferSize => write!(
                 f,
-                "a buffer has over {} KiB or a type that scripts lack, so writes and probes did \
-                 not move with its members",
+                "a buffer has over {} KiB, so writes and probes did not move with its members",
                 BufferLayout::MAX_BYTES >> 10
             ),
         }
