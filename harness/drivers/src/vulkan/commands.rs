@@ -10,10 +10,8 @@ use super::images::Image;
 use super::objects::Objects;
 use super::pipeline::ALL_STAGES;
 
-/// The layer that validates synchronisation does not count every read of a shader as one of memory.
-fn any_access() -> Access {
-    Access::MEMORY_READ | Access::MEMORY_WRITE | Access::SHADER_READ | Access::SHADER_WRITE
-}
+const ANY_ACCESS: Access =
+    Access::from_raw(Access::MEMORY_READ.as_raw() | Access::MEMORY_WRITE.as_raw());
 
 pub(super) enum Work {
     Dispatch([u32; 3]),
@@ -70,7 +68,7 @@ impl Run<'_> {
         let barrier = |images: Vec<vk::ImageMemoryBarrier>| {
             let memory = [vk::MemoryBarrier::default()
                 .src_access_mask(Access::MEMORY_WRITE)
-                .dst_access_mask(any_access() | Access::HOST_READ)];
+                .dst_access_mask(ANY_ACCESS | Access::HOST_READ)];
             let (from, flags) =
                 (vk::PipelineStageFlags::ALL_COMMANDS, vk::DependencyFlags::empty());
             let to = from | vk::PipelineStageFlags::HOST;
@@ -152,5 +150,5 @@ fn transition(image: &Image, from: Layout, to: Layout) -> vk::ImageMemoryBarrier
         .old_layout(from)
         .new_layout(to)
         .src_access_mask(Access::MEMORY_WRITE)
-        .dst_access_mask(any_access())
+        .dst_access_mask(ANY_ACCESS)
 }
