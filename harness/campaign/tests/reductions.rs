@@ -111,7 +111,9 @@ fn wrong_code_in_a_draw_comes_down_to_one_shader_and_one_probe() {
     let test = reduced_finding(Profile::Graphics, " of pixel ");
     let text = test.to_string();
     assert!(text.contains("[vertex shader passthrough]") && test.shaders().len() == 2, "{text}");
-    assert!(text.lines().count() <= 20 && text.matches("probe").count() == 1, "{text}");
+    // A result that shows only in a depth needs three lines to set up its test.
+    let most_lines = if text.contains("gl_FragDepth") { 23 } else { 20 };
+    assert!(text.lines().count() <= most_lines && text.matches("probe").count() == 1, "{text}");
     let reference = Oracle { target: Implementation::Reference, ..Oracle::default() };
     assert_eq!(reference.check_file(&test, &mut ()), Verdict::Pass, "{test}");
 }

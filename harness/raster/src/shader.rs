@@ -86,7 +86,8 @@ impl<'a, S: Stages> Shader<'a, S> {
         let mut is_new = self.outcomes.is_empty() || self.layout.has_side_effects;
         for (index, fragment) in (0..).zip(&mut self.fragments) {
             let position = [x + index % 2, y + index / 2];
-            fragment.is_helper = is_helper(position);
+            let was_helper = std::mem::replace(&mut fragment.is_helper, is_helper(position));
+            is_new |= was_helper != fragment.is_helper;
             for (&(slot, _), &source) in self.layout.inputs.iter().zip(sources) {
                 let number = match Builtin::HelperInvocation.slots().contains(&slot) {
                     true => S::Number::integer(fragment.is_helper.into()),

@@ -164,7 +164,7 @@ fn glsl_must_be_a_whole_program_with_the_interface_of_the_test() {
         &["one glsl glsl"],
         &[
             ("one:spare", "pass", ""),
-            ("one:set", "fail", "in set 1, not 0"),
+            ("one:set", "fail", "in set 1, where"),
             (
                 "one:binding",
                 "fail",
@@ -261,7 +261,7 @@ fn undefined_glsl_for_an_edited_function_is_wrong_if_a_second_run_fails() {
     let tool = r"
 printf '#version 450\nlayout(local_size_x = 8) in;\nvoid main() { bool b; if (b) return; }' >$3";
     let fuzz = "fuzz --target mock --profile cfg --seed 1 --count 1 --reduce-time 0";
-    let ran = with_glslang("exec cp wrong.spv $4", "one spirv glsl", tool).run(fuzz).exits(1);
+    let ran = with_glslang("exec cp wrong.spv $6", "one spirv glsl", tool).run(fuzz).exits(1);
     assert!(ran.stdout.contains("The reference says, in the GLSL of one"), "{}", ran.stdout);
     with_glslang("exit 127", "one spirv glsl", tool).run(fuzz).exits(2);
 }
@@ -270,8 +270,8 @@ printf '#version 450\nlayout(local_size_x = 8) in;\nvoid main() { bool b; if (b)
 fn glsl_is_invalid_only_if_glslang_says_so_too() {
     for (glslang, status, part) in [
         ("echo 'ERROR: 0:1: no'; exit 1", "fail", "round-trip in one: its GLSL is invalid"),
-        ("exec cp right.spv $4", "pass", ""),
-        ("exec cp wrong.spv $4", "fail", "as glslang compiles it, which may be at fault"),
+        ("exec cp right.spv $6", "pass", ""),
+        ("exec cp wrong.spv $6", "fail", "as glslang compiles it, which may be at fault"),
         ("exit 0", "inconclusive", "has written no SPIR-V"),
         ("exit 127", "inconclusive", "no second opinion"),
     ] {

@@ -88,7 +88,7 @@ fn a_link_whose_reflection_is_missing_does_not_pass() {
     let config = format!(
         "[targets.mock]\nkind = 'glslang'\nprogram = './tool'\nvalidator = 'true'\nenv = {{ {NO_VULKAN} }}"
     );
-    let script = "\n[ \"$1\" = -V ] && printf '\\003\\002#\\007' >\"$4\"; exit 0";
+    let script = "\n[ \"$1\" = -V ] && printf '\\003\\002#\\007' >\"$6\"; exit 0";
     let test = "[require]\nGLSL >= 4.50\n[vertex shader]\nuniform B { int a; };\nvoid main() {}\n\
         [test]\n# shakedown expect uniform a offset=0\n";
     let folder = Folder::with_bare_tool(&config, script, &[]);

@@ -73,7 +73,10 @@ fn generated_tests_keep_their_results_and_are_rewritten_once() {
     let mut changed = 0;
     for seed in 0..24 {
         let choices = Choices::for_seed(&[Profile::Compute, Profile::Const, Profile::Basic], seed);
-        let Ok(TestFile::Shader(original)) = choices.generate(&mut ()) else { continue };
+        let Ok(TestFile::Shader(original)) = choices.generate_for(Environment::Vulkan, &mut ())
+        else {
+            continue;
+        };
         let once = ComputeTest::for_vulkan(&original, &mut ()).unwrap().test;
         assert_eq!(reference.check_shader_test(&once, &mut ()), Verdict::Pass, "{once}");
         assert_eq!(ComputeTest::for_vulkan(&once, &mut ()).unwrap().test, once);

@@ -75,6 +75,7 @@ const VULKAN: &str = "[require]\nGLSL >= 4.60\nGL_KHR_vulkan_glsl\n[compute shad
         io.b = subgroupAdd(int(x));
     }
     void main() [[maximally_reconverges]] {
+        if (gl_LocalInvocationIndex > 0u) return;
         io.bytes[1] = uint8_t(io.a);
         io.wide = int64_t(io.bytes[1]) << 32;
         io.b = int(io.wide >> (32 + SHIFT));
@@ -156,9 +157,8 @@ fn new_widths_and_specialised_constants_are_run_and_what_only_a_device_can_is_no
     let near = VULKAN.replace("FAR", "");
     assert_eq!(signature(&near, &emit), "pass");
     assert_eq!(signature(&VULKAN.replace("FAR", "far();"), &emit), "skip");
-    // Only the reference could accuse, and it has no such types.
     let wrong = replacing(Op::ShiftLeftLogical, Op::ShiftRightLogical);
-    assert_eq!(signature(&near, &wrong), "inconclusive");
+    assert_eq!(signature(&near, &wrong), "wrong-code in spirv");
 }
 
 #[test]

@@ -74,7 +74,7 @@ pub(crate) fn add_script(
     let (name, text) = (format!("{stem}.{}", test.extension()), test.to_string());
     let unchecked = case.has_scalar_layout().then_some("--disable-spirv-val");
     recipe.run(&[&["amber", "-d", "-v", api], unchecked.as_slice(), &[&name]].concat());
-    let caveat = if text.contains("\n# shakedown ") { BEYOND_AMBER } else { "" };
+    let caveat = if text.contains(ShaderTest::OWN_EXTENSION) { BEYOND_AMBER } else { "" };
     recipe.remark = Some(format!("{RUN_SCRIPT}{caveat}"));
     recipe.files.push((name, text));
     Some(())
