@@ -90,7 +90,8 @@ impl Interface {
     }
 
     fn check_pair(&self, output: &Port, input: &Port) -> Result<(), LinkError> {
-        if let Some(at) = shape(output).zip(shape(input)).position(|(left, right)| left != right) {
+        let differs = shape(output).zip(shape(input)).position(|(left, right)| left != right);
+        if let Some(at) = differs.filter(|_| !self.is_longer_vector(output, input)) {
             let (written, read) = (&output.leaves[at], &input.leaves[at]);
             let same_path = written.name[output.name.len()..] == read.name[input.name.len()..];
             let what = if same_path { "types" } else { "member names or dimensions" };
@@ -118,6 +119,21 @@ impl Interface {
             return Err(LinkError::VaryingNotWritten(input.name.clone()));
         }
         Ok(())
+    }
+
+    /// With `maintenance4`, Vulkan lets a vector feed a shorter one.
+    fn is_longer_vector(&self, output: &Port, input: &Port) -> bool {
+        let vector = |port: &Port| match &port.leaves[..] {
+            [Leaf { name, ty, array_length: None, .. }] if *name == port.name => {
+                Some(*ty).filter(|ty| ty.columns == 1 && ty.rows > 1)
+            }
+            _ => None,
+        };
+        let pair = vector(output).zip(vector(input));
+        self.environment == Environment::Vulkan
+            && pair.is_some_and(|(written, read)| {
+                written.kind == read.kind && written.rows > read.rows
+            })
     }
 
     fn difference(&self, written: &Leaf, read: &Leaf) -> Option<&'static str> {

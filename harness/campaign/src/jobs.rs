@@ -101,6 +101,18 @@ impl Job {
         if outcome.as_ref().is_some_and(|outcome| !outcome.lost_worker()) {
             *slot = Some(worker);
         }
+        // A generated program is defined.
+        if let (Some(outcome), Case::File(_)) = (&mut outcome, &self.case)
+            && let Some(target) = outcome.failure().and_then(Target::judge_of_crash)
+        {
+            match (Self { case: self.case.clone(), target }).run_once(pool, &mut None)? {
+                Some(Outcome { verdict: Verdict::Undefined(why), .. }) => {
+                    outcome.verdict = Verdict::Undefined(format!("{why}; the driver crashes"));
+                }
+                Some(_) => {}
+                None => return Ok(None),
+            }
+        }
         if let Some(Outcome { verdict: Verdict::Fail(failure), .. }) = &mut outcome
             && let Some(target) = self.target.witness_of_run(failure)
         {

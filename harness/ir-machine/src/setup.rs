@@ -1,7 +1,7 @@
 //! Puts the pipeline of a Vulkan case in the interpreter's terms.
 
-use shakedown_ir::Stage;
 use shakedown_ir::interp::Setup;
+use shakedown_ir::{Stage, Storage};
 use shakedown_test_files::{DescriptorKind, Pipeline};
 
 /// The id and the bits of each value that `pipeline` gives to a constant of `stage`.
@@ -19,7 +19,12 @@ pub(crate) fn setup(pipeline: &Pipeline, stage: Stage) -> Setup {
     for descriptor in &pipeline.descriptors {
         let (key, elements) = ((descriptor.set, descriptor.binding), &descriptor.elements);
         match descriptor.kind {
-            DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer => {
+            DescriptorKind::UniformBuffer => {
+                setup.buffer_kinds.insert(key, Storage::UniformBlock);
+                setup.buffers.insert(key, elements.clone())
+            }
+            DescriptorKind::StorageBuffer => {
+                setup.buffer_kinds.insert(key, Storage::BufferBlock);
                 setup.buffers.insert(key, elements.clone())
             }
             DescriptorKind::StorageImage => setup.handles.insert(key, elements.clone()),

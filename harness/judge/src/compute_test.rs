@@ -20,7 +20,9 @@ use shakedown_ir::{Dimension, Opaque, Shader, Type};
 use shakedown_ir_fuzz::RunningTest;
 use shakedown_ir_machine::IrMachine;
 use shakedown_link::{Program, Reflection};
-use shakedown_oracles::{Choices, Observer, require, require_known_commands};
+use shakedown_oracles::{
+    Choices, Observer, require, require_known_commands, require_valid_specializations,
+};
 use shakedown_syntax::Environment;
 use shakedown_test_files::{Command, Machine, Scalar, ShaderTest, Stop, run_scene, run_script};
 use shakedown_verdict::{Failure, Kind, Step, Verdict};
@@ -52,6 +54,7 @@ impl ComputeTest {
         if original.pipeline.is_some() {
             observer.step(&Step::Link);
             let program = our_compiler::link(original, Environment::Vulkan).map_err(skip)?;
+            require_valid_specializations(original)?;
             let test = original.clone();
             return Ok(Self { test, program, edited: None, api: Environment::Vulkan });
         }

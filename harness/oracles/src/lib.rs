@@ -20,6 +20,7 @@ mod reference;
 mod requirements;
 mod run;
 mod source;
+mod specialization;
 mod spirv_bytes;
 mod stages;
 
@@ -34,5 +35,6 @@ pub use shakedown_generate::{MeetsNeeds, Need, Profile};
 pub use shakedown_ir_fuzz::oracles::Observer;
 pub use shakedown_opt::{Fired, PASSES, Pass};
 use shakedown_verdict::{Cause, Failure, Kind, Step, Verdict};
+pub use specialization::require_valid_specializations;
 pub use spirv_bytes::check_spirv_bytes;
 pub use stages::{StagesRun, read_stage, run_stages};

@@ -62,7 +62,12 @@ impl Oracle {
 
     /// Runs a `.shader_test`.
     pub fn check_shader_test(&self, test: &ShaderTest, observer: &mut dyn Observer) -> Verdict {
-        conclude(self.shader_test(test, observer))
+        match conclude(self.shader_test(test, observer)) {
+            Verdict::Undefined(why) if test.pipeline.as_ref().is_some_and(|it| it.is_robust()) => {
+                Verdict::Skip(format!("robust access, without which: {why}"))
+            }
+            verdict => verdict,
+        }
     }
 
     /// The `failure` of an outside target on a test that the reference passes. It says if that pass

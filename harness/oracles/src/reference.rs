@@ -1,14 +1,13 @@
 //! Runs a script on the reference, and finds out what its outcome rests on.
 
 use shakedown_reference::{Mode, Options};
-use shakedown_reference_machine::{ReferenceMachine, check};
-use shakedown_syntax::{Environment, Severity};
-use shakedown_test_files::{Command, Scope, Section, Stop, run_scene, survey};
-use shakedown_typed_tree::Unit;
+use shakedown_reference_machine::ReferenceMachine;
+use shakedown_syntax::Environment;
+use shakedown_test_files::{Command, Scope, Stop, run_scene, survey};
 
 use crate::compile::CheckedShader;
 use crate::run::{Fuel, Run, Script};
-use crate::{Failure, Observer, Step};
+use crate::{Failure, Observer, Step, specialization};
 
 /// A test as the reference gets it.
 pub(crate) struct Reference<'a> {
@@ -56,26 +55,15 @@ impl Reference<'_> {
     }
 
     fn machine(&self, mode: Mode) -> Result<ReferenceMachine<'_>, Stop> {
-        let specialized = self.shaders.iter().map(|it| self.specialized(it));
+        let pipeline = self.script.scene.pipeline;
+        let specialized = self.shaders.iter().map(|shader| {
+            pipeline.map_or(Ok(None), |it| specialization::specialized(shader.section, it))
+        });
         let specialized = specialized.collect::<Result<Vec<_>, _>>()?;
         let objects = self.shaders.iter().zip(&specialized);
         let objects: Vec<_> =
             objects.map(|(it, unit)| (it.section, unit.as_ref().unwrap_or(&it.unit))).collect();
         ReferenceMachine::new(&objects, Options { mode, ..self.fuel.reference_options(self.api) })
-    }
-
-    /// The shader with the values that its pipeline gives to constants, if it gives any.
-    fn specialized(&self, shader: &CheckedShader) -> Result<Option<Unit>, Stop> {
-        let (Section { stage, source, .. }, pipeline) =
-            (shader.section, self.script.scene.pipeline);
-        if pipeline.is_none_or(|it| it.specializations_of(*stage).next().is_none()) {
-            return Ok(None);
-        }
-        let (unit, diagnostics) = check(source, shader.options, pipeline, shakedown_check::analyze);
-        match diagnostics.iter().find(|it| it.severity == Severity::Error) {
-            Some(error) => Err(Stop::Undefined(format!("as specialised, {}", error.message))),
-            None => Ok(Some(unit)),
-        }
     }
 
     /// A run in which a probe that an interval leaves open names where the interval comes from.

@@ -1,7 +1,7 @@
 //! Checked shaders, made ready to run.
 
 use shakedown_syntax::{Environment, Span, Stage};
-use shakedown_typed_tree::Unit;
+use shakedown_typed_tree::{Modes, Unit};
 
 use crate::code::Code;
 use crate::compile::{self, Compiled, compile};
@@ -58,7 +58,9 @@ impl Program {
             return Err(Doubt { reason: Reason::Unsupported, span });
         }
         let Compiled { code, interface, shaders } = make(&objects)?;
-        let local_size = units.iter().find_map(|unit| unit.local_size);
+        let has_default = |unit: &&Unit| unit.layout.modes.contains(Modes::DEFAULT_LOCAL_SIZE);
+        let declared = units.iter().find_map(|unit| unit.local_size);
+        let local_size = declared.or(units.iter().any(has_default).then_some([1; 3]));
         if local_size.is_none() && shaders.iter().any(|shader| shader.stage == Stage::Compute) {
             return Err(Doubt { reason: Reason::Unlinked, span: Span::default() });
         }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
-use shakedown_oracles::Pass;
+use shakedown_oracles::{Implementation, Pass};
 use shakedown_syntax::Environment;
 use shakedown_verdict::{Failure, Kind, Step};
 
@@ -142,6 +142,13 @@ impl Target {
         let witness =
             self.kind().witness_of_run().filter(|_| is_fatal && failure.step == Step::VulkanRun)?;
         Some(Self { kind: witness.name().to_owned(), ..self.clone() })
+    }
+
+    /// For a crash while a shader ran on Vulkan, as a stray access may cause: the target that says
+    /// whether that shader is undefined.
+    pub fn judge_of_crash(failure: &Failure) -> Option<Self> {
+        let is_in_run = failure.kind == Kind::Crash && failure.step == Step::VulkanRun;
+        is_in_run.then(|| Implementation::Reference.into())
     }
 
     /// Whether `failure` is of a tool. That is started afresh for each case, so it cannot be upset

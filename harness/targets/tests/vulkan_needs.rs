@@ -132,6 +132,39 @@ fn what_a_module_uses_must_be_bound_as_it_is_declared() {
 }
 
 #[test]
+fn an_input_needs_an_output_even_if_no_linker_has_seen_both() {
+    let joined = |output: &str, input: &str| {
+        let (test, mut modules) = compiled(Stage::Vertex, &format!("{output}\n{VERTEX}"));
+        let text = format!(
+            "layout(location = 1) flat in {input} i; void main() {{ if (i.x > 0) discard; }}"
+        );
+        let shaders = vec![Section::new(Stage::Fragment, format!("#version 450\n{text}"))];
+        let alone = ComputeTest::for_vulkan(&ShaderTest { shaders, ..test.clone() }, &mut ());
+        modules.extend(alone.unwrap().modules(Level::O0, &mut ()).unwrap());
+        (test, modules)
+    };
+    let vector = "layout(location = 1) out vec3 o;";
+    assert_eq!(needs(&joined(vector, "vec3")), "");
+    assert!(needs(&joined(vector, "vec2")).contains("maintenance4"));
+    assert_eq!(needs(&joined("out B { layout(location = 1) vec3 o; };", "vec3")), "");
+    for (output, input) in [("", "vec3"), (vector, "ivec3"), (vector, "vec4")] {
+        assert!(refusal(&joined(output, input)).unwrap().contains("at location 1"), "{input}");
+    }
+}
+
+#[test]
+fn a_specialised_size_must_be_positive() {
+    for (id, size) in [(0, 0), (0, -1), (3, 0)] {
+        let mut case =
+            compute("layout(constant_id = 0) const int N = 2;\nshared int s[N];", "s[0] = 1;");
+        assert_eq!(refusal(&case), None);
+        let given = Specialization { stage: Stage::Compute, id, value: Scalar::Int(size) };
+        case.0.pipeline.as_mut().unwrap().specializations.push(given);
+        assert!(refusal(&case).unwrap().contains("below 1"), "{id} {size}");
+    }
+}
+
+#[test]
 fn full_subgroups_must_fill_the_specialised_workgroup() {
     let mut case = compute("", "");
     let pipeline = case.0.pipeline.as_mut().unwrap();

@@ -126,6 +126,13 @@ impl Pipeline {
         self.specializations.iter().filter(move |it| it.stage == stage)
     }
 
+    /// Whether it asks for a feature that gives a meaning to accesses out of range.
+    pub fn is_robust(&self) -> bool {
+        let is_one =
+            |name: &str| name.rsplit('.').next().is_some_and(|it| it.starts_with("robust"));
+        self.needs.iter().any(|need| matches!(need, DeviceNeed::Feature(name) if is_one(name)))
+    }
+
     /// The size of a subgroup, if the case states it.
     pub fn subgroup_size(&self) -> Option<u32> {
         self.subgroups?.size

@@ -7,7 +7,7 @@ mod pipeline;
 use std::collections::BTreeMap;
 
 use frames::Frames;
-pub(crate) use frames::{MAX_TEXELS, MAX_VERTICES};
+pub(crate) use frames::{MAX_ATTACHMENTS, MAX_TEXELS, MAX_VERTICES};
 use judge::{Tally, judge, judge_pixel};
 
 use shakedown_verdict::{Check, Complaint};

@@ -42,6 +42,49 @@ fn what_a_device_lacks_is_skipped_by_name_and_a_misfit_never_reaches_it() {
     expect(&mock("vulkan", "", ""), "mock", &cases);
 }
 
+/// It declares no local size, as many scripts do not.
+const INDEXING: &str = include_str!("scripts/indexing.amber");
+
+#[test]
+fn the_interpreters_know_what_a_script_binds_and_asks_for() {
+    let stray = INDEXING.replace("DATA 1 5", "DATA 9 5");
+    let robust = stray.replace("amber\n", "amber\nDEVICE_FEATURE robustBufferAccess\n");
+    let uniform = INDEXING.replace("AS storage", "AS uniform");
+    let cases = [
+        (AMBER, INDEXING, "pass", ""),
+        (AMBER, &stray, "undefined", "an index is out of range"),
+        (AMBER, &robust, "skip", "robust access"),
+        (AMBER, &uniform, "undefined", ""),
+    ];
+    for target in ["self", "reference"] {
+        expect(&Folder::with(&[]), target, &cases);
+    }
+}
+
+#[test]
+fn a_driver_is_not_blamed_for_a_crash_that_the_script_allows() {
+    let failing = |call| INDEXING.replace("int x[]", &format!("int FAIL_{call}_crash; int x[]"));
+    let [compiling, running] = ["vkCreateComputePipelines", "vkQueueSubmit"]
+        .map(|call| failing(call).replace("DATA 1", "DATA 0 1").replace("IDX 0", "IDX 4"));
+    let high = "BINDING 0\nBIND BUFFER io AS storage DESCRIPTOR_SET 0 BINDING 65536";
+    let cases = [
+        (compiling.replace("int32 3", "int32 -1"), "undefined", "as specialised, an array size"),
+        (compiling.replace("BINDING 0", high), "skip", "so high a binding"),
+        (running.clone(), "crash", "crash in vulkan-run"),
+        (running.replace("DATA 0 1", "DATA 0 9"), "undefined", "the driver crashes"),
+    ];
+    let cases = cases.each_ref().map(|it| (AMBER, &*it.0, it.1, it.2));
+    expect(&mock("vulkan", "", ""), "mock", &cases);
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn a_tool_is_not_blamed_for_what_a_script_does_not_bind() {
+    let unbound = INDEXING.replace("BINDING 0", "BINDING 1");
+    let cases = [(AMBER, &*unbound, "fail", "its compute shader has a storage buffer")];
+    expect(&Folder::with(&[]), "glslang", &cases);
+}
+
 /// All that the validation layer says while `work` uses the target `checked`.
 fn messages_during(work: impl FnOnce(&Folder)) -> String {
     const LAST_LINE: &str = "that is all";

@@ -24,6 +24,8 @@ pub fn device_address(buffer: u32, offset: u32) -> u64 {
 pub struct Setup {
     /// By set and binding, the buffer of each element.
     pub buffers: BTreeMap<(u32, u32), Vec<u32>>,
+    /// By set and binding, the one kind of block that those buffers serve, if there is only one.
+    pub buffer_kinds: BTreeMap<(u32, u32), crate::Storage>,
     /// By set and binding, the word by which the host knows each image, texture or sampler. That
     /// of a texture with a sampler is the bitwise OR of theirs.
     pub handles: BTreeMap<(u32, u32), Vec<u32>>,

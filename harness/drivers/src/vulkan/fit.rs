@@ -6,7 +6,7 @@ use spirv::Dim;
 
 use super::bad_script;
 use super::graphics::Attribute;
-use super::module::{Demands, ImageType, Number};
+use super::module::{Demands, ImageType, Number, Port};
 
 pub(super) fn check_descriptors(demands: &Demands, pipeline: &Pipeline) -> Result<(), Stop> {
     for wanted in &demands.resources {
@@ -40,6 +40,39 @@ pub(super) fn check_subgroups(subgroups: Subgroups, compute: &Demands) -> Result
         }
         _ => Ok(()),
     }
+}
+
+/// Each input that a stage uses must have an output of its type in the stage `before`.
+pub(super) fn check_inputs(before: &Demands, stage: &Demands) -> Result<(), Stop> {
+    for input in stage.inputs.iter().filter(|it| it.is_used && !before.has_unlisted_output) {
+        let fits = |output: &&Port| {
+            output.number.zip(input.number).is_none_or(|(written, read)| written == read)
+        };
+        let mut location = input.locations.start;
+        while location < input.locations.end {
+            let there = before.outputs.iter().filter(|it| it.locations.contains(&location));
+            let why = || format!("no output matches the input at location {location}");
+            let end = there.filter(fits).map(|it| it.locations.end).max();
+            location = end.ok_or_else(|| bad_script(why()))?;
+        }
+        if source(before, input).is_some_and(|(written, read)| written < read) {
+            let location = input.locations.start;
+            return Err(bad_script(format!("the input at location {location} is too long")));
+        }
+    }
+    Ok(())
+}
+
+/// Whether a vector feeds a shorter one, which needs `maintenance4`.
+pub(super) fn shortens_vector(before: &Demands, stage: &Demands) -> bool {
+    stage.inputs.iter().filter_map(|it| source(before, it)).any(|(written, read)| written > read)
+}
+
+/// The lengths of the only output in the location of `input`, and of `input`, if both are vectors.
+fn source(before: &Demands, input: &Port) -> Option<(u32, u32)> {
+    let mut there = before.outputs.iter().filter(|it| it.locations.start == input.locations.start);
+    let only = there.next().filter(|it| it.component == input.component && there.next().is_none());
+    only?.length.zip(input.length)
 }
 
 /// Whether a shader reads numbers of this type from what a script stores as `kind`.

@@ -8,6 +8,8 @@ use super::{Vulkan, VulkanProgram, require};
 
 /// In one location.
 const COMPONENTS: u32 = 4;
+/// No device states a limit, but drivers make a table as long as the highest binding.
+const MAX_BINDINGS: u32 = 1 << 16;
 
 pub(super) fn within<const N: usize>(sizes: [u32; N], limits: [u32; N]) -> bool {
     sizes.into_iter().zip(limits).all(|(size, limit)| size <= limit)
@@ -23,6 +25,7 @@ impl Vulkan {
         let descriptors = &program.pipeline.descriptors;
         let last_set = descriptors.iter().map(|it| it.set).max().unwrap_or(0);
         require(last_set < limits.max_bound_descriptor_sets, "so many descriptor sets")?;
+        require(descriptors.iter().all(|it| it.binding < MAX_BINDINGS), "so high a binding")?;
         let count = |kinds: &[Kind]| {
             let of_kind = descriptors.iter().filter(|it| kinds.contains(&it.kind));
             of_kind.map(|it| it.elements.len() as u32).sum::<u32>()

@@ -40,6 +40,8 @@ pub(super) struct Demands {
     pub(super) shared_bytes: u32,
     pub(super) inputs: Vec<Port>,
     pub(super) outputs: Vec<Port>,
+    /// Whether an output is missing from that list, since its members have their own locations.
+    pub(super) has_unlisted_output: bool,
     pub(super) writes_point_size: bool,
     /// Each with its first operand.
     modes: Vec<(ExecutionMode, u32)>,
@@ -57,8 +59,11 @@ pub(super) struct Resource {
 /// An input or an output that is no builtin.
 pub(super) struct Port {
     pub(super) locations: std::ops::Range<u32>,
+    pub(super) component: u32,
     /// None for a struct.
     pub(super) number: Option<Number>,
+    /// Its length, if it is one vector.
+    pub(super) length: Option<u32>,
     pub(super) is_used: bool,
 }
 
@@ -81,6 +86,7 @@ struct Scan {
     constants: HashMap<u32, Option<u32>>,
     /// The id and the bits of a constant that has not the size of its specialisation.
     misfit: Option<(u32, u32)>,
+    has_empty_array: bool,
     local_size_ids: Option<[u32; 3]>,
     types: HashMap<u32, Type>,
     variables: BTreeMap<u32, Variable>,
@@ -133,7 +139,13 @@ impl Demands {
         }
         let missing = || bad(&format!("has no entry point `{}` of its stage", module.entry_point));
         let entry_point = scan.entry_point.ok_or_else(missing)?;
-        scan.finish(entry_point, stage)
+        let has_empty_array = scan.has_empty_array;
+        let demands = scan.finish(entry_point, stage)?;
+        // No validator has seen the sizes as they are specialised.
+        if has_empty_array || demands.local_size.is_some_and(|it| it.contains(&0)) {
+            return Err(bad("has an array or a work group whose specialised size is below 1"));
+        }
+        Ok(demands)
     }
 
     /// The first operand of an execution mode, or 0, if the entry point has it.

@@ -44,6 +44,7 @@ impl<'a> VulkanProgram<'a> {
         if let Some((subgroups, compute)) = pipeline.subgroups.zip(program.stage(Stage::Compute)) {
             fit::check_subgroups(subgroups, compute)?;
         }
+        program.neighbours().try_for_each(|[before, stage]| fit::check_inputs(before, stage))?;
         Ok(program)
     }
 
@@ -75,6 +76,12 @@ impl<'a> VulkanProgram<'a> {
 
     pub(super) fn stage(&self, stage: Stage) -> Option<&Demands> {
         self.stages.iter().find(|it| it.0.stage == stage).map(|it| &it.1)
+    }
+
+    /// Each two stages of which the first feeds the second.
+    fn neighbours(&self) -> impl Iterator<Item = [&Demands; 2]> {
+        let stages = || STAGES.iter().filter_map(|it| self.stage(it.0));
+        stages().zip(stages().skip(1)).map(Into::into)
     }
 
     fn commands(&self) -> impl Iterator<Item = &Command> {
@@ -124,6 +131,9 @@ impl<'a> VulkanProgram<'a> {
                     geometry.mode(ExecutionMode::OutputPoints).map(|_| for_points(geometry)),
                 );
             }
+        }
+        if self.neighbours().any(|[before, stage]| fit::shortens_vector(before, stage)) {
+            needs.push("maintenance4");
         }
         if let (Some(subgroups), Some(_)) = (self.subgroups, self.stage(Stage::Compute)) {
             needs.extend(subgroups.size.map(|_| "subgroupSizeControl"));

@@ -2,7 +2,7 @@
 
 use shakedown_ir::Environment;
 use shakedown_test_files::{DescriptorKind, Module, Pipeline};
-use shakedown_verdict::{Failure, Kind, Step, Verdict};
+use shakedown_verdict::{Failure, Kind, Level, Step, Verdict};
 
 use super::declared::{Declared, Resource, ResourceKind};
 use crate::compute_test::ComputeTest;
@@ -15,19 +15,27 @@ struct Misfit {
 
 /// Blames `step` if the entry point of a valid module, or a resource that it uses, is not the test's.
 pub fn check_interface(case: &ComputeTest, module: &Module, step: &Step) -> Result<(), Verdict> {
-    let Some(declared) = Declared::scan(&module.words) else { return Ok(()) };
-    let Some(Misfit { cause, detail }) = entry_point_misfit(case, module, &declared)
-        .or_else(|| used_misfit(&case.pipeline(), &declared, &module.words))
-    else {
-        return Ok(());
-    };
-    if case.given_modules().contains(module) {
-        let why = format!("its {} shader has {detail}", module.stage);
+    let Some(Misfit { cause, detail }) = misfit(case, module) else { return Ok(()) };
+    if let Some(own) = misfit_of_test(case, module) {
+        let why = format!("its {} shader has {}", module.stage, own.detail);
         return Err(Failure::new(Kind::BadTest, &Step::Read, why).into());
     }
     Err(Failure::new(Kind::WrongCode, step, format!("its output has {detail}"))
         .caused_by(cause)
         .into())
+}
+
+fn misfit(case: &ComputeTest, module: &Module) -> Option<Misfit> {
+    let declared = Declared::scan(&module.words)?;
+    entry_point_misfit(case, module, &declared)
+        .or_else(|| used_misfit(&case.pipeline(), &declared, &module.words))
+}
+
+/// How a script fails to fit its own shader for the stage of `module`, before any tool has had it.
+fn misfit_of_test(case: &ComputeTest, module: &Module) -> Option<Misfit> {
+    case.test.pipeline.as_ref()?;
+    let own = case.modules(Level::O0, &mut ()).ok()?;
+    misfit(case, own.iter().find(|it| it.stage == module.stage)?)
 }
 
 /// Why `module` must not be run. Only the reader can tell that a resource is unused, so all count.

@@ -39,6 +39,9 @@ pub(super) fn run(
         Some(Symptom::Undefined(why)) => why,
         other => return Ok(other),
     };
+    if case.pipeline().is_robust() {
+        return Err(Stop::Unsupported(format!("robust access, without which: {why}")));
+    }
     let mut stays_undefined = false;
     for sample in samples::of(stages) {
         match run_once(case, &sample, observer) {

@@ -1,7 +1,7 @@
 //! Puts the objects of each stage together, and matches its inputs with the outputs before it.
 
 use rustc_hash::FxHashMap;
-use shakedown_syntax::{Span, Stage};
+use shakedown_syntax::{Environment, Span, Stage};
 use shakedown_typed_tree::{
     BuiltinVariable, Modifiers, Precision, Qualifiers, StageLayout, Storage,
 };
@@ -142,7 +142,7 @@ impl Compiled {
                 self.code.emit(Instruction::Call(function), span);
             }
             self.code.emit(Instruction::Halt, span);
-            shader.inputs.match_with(before);
+            shader.inputs.match_with(before, object.unit.environment == Environment::Vulkan);
             before = &shader.outputs;
         }
         Ok(())
@@ -224,12 +224,19 @@ impl Ports {
         }
     }
 
-    fn match_with(&mut self, outputs: &Self) {
+    /// On Vulkan a vector may get the start of a longer one.
+    fn match_with(&mut self, outputs: &Self, is_vulkan: bool) {
         let by_key: FxHashMap<_, _> = outputs.ports.iter().map(|port| (key(port), port)).collect();
         for input in self.ports.iter_mut().filter(|input| input.builtin.is_none()) {
             let ty = |port: &Port| (port.element, port.scalars.len());
-            let output = by_key.get(&key(input)).filter(|output| ty(output) == ty(input));
-            input.source = output.map(|output| output.scalars.clone());
+            let vector = |port: &Port| port.element.filter(|it| !port.is_array && it.is_vector());
+            let is_longer = |output: &Port| {
+                let pair = vector(output).zip(vector(input));
+                pair.is_some_and(|(it, own)| it.scalar == own.scalar && it.rows > own.rows)
+            };
+            let fits = |output: &&&Port| ty(output) == ty(input) || is_vulkan && is_longer(output);
+            let start = by_key.get(&key(input)).filter(fits).map(|output| output.scalars.start);
+            input.source = start.map(|start| start..start + input.scalars.len());
         }
     }
 }

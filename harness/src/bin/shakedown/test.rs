@@ -21,7 +21,7 @@ use crate::{Status, note, printable};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// .shader_test and .cfg_test files, shaders with a [config] comment, or folders to search for them
+    /// .shader_test, .amber and .cfg_test files, shaders with a [config] comment, or folders to search for them
     #[arg(value_name = "PATH", required_unless_present = "files_from")]
     paths: Vec<PathBuf>,
     /// Read more paths from this file, one a line; - is standard input

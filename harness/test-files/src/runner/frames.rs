@@ -12,7 +12,7 @@ use crate::{
 /// The most texels that one texture may have, and the most pixels of the window.
 pub(crate) const MAX_TEXELS: u64 = 1 << 20;
 /// The most textures in one framebuffer.
-const MAX_ATTACHMENTS: usize = 8;
+pub(crate) const MAX_ATTACHMENTS: usize = 8;
 /// The most textures that a script may draw to.
 const MAX_SURFACES: usize = 32;
 /// The most vertices of one draw, over all its instances.
@@ -289,7 +289,10 @@ impl<'a> Runner<'a> {
             format!("the limit is {MAX_VERTICES} vertices, over all instances")
         })?;
         require(vertices.columns.is_empty() || end <= vertices.rows.len() as u64, || {
-            format!("`[vertex data]` has {} rows", vertices.rows.len())
+            match self.state.is_vulkan {
+                true => format!("the vertex data has {} elements", vertices.rows.len()),
+                false => format!("`[vertex data]` has {} rows", vertices.rows.len()),
+            }
         })?;
         let probed = self.probed_by(later);
         self.machine.canvas()?.draw(&DrawCall {

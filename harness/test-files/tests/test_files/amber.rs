@@ -176,6 +176,21 @@ fn what_we_lack_is_named_if_the_script_uses_it() {
 }
 
 #[test]
+fn a_draw_past_a_limit_is_skipped() {
+    for (size, instances, expected) in [
+        (1025, 1, "lacks FRAMEBUFFER_SIZE of over 1048576 texels on 3"),
+        (1024, 16385, "lacks DRAW_ARRAY of over 16384 vertices on 8"),
+    ] {
+        let text = format!(
+            "SHADER vertex v PASSTHROUGH\nBUFFER xy DATA_TYPE vec2<float> DATA 0 0 END\n\
+            PIPELINE graphics p\nATTACH v\nVERTEX_DATA xy LOCATION 0\nFRAMEBUFFER_SIZE 1024 {size}\n\
+            END\nRUN p DRAW_ARRAY AS POINT_LIST INSTANCE_COUNT {instances}"
+        );
+        assert_eq!(read(&text), expected);
+    }
+}
+
+#[test]
 fn what_amber_refuses_is_an_error_with_its_line() {
     for (commands, expected) in [
         ("RNU p 1 1 1", "line 9: `RNU` is no command that Amber or Shakedown has"),

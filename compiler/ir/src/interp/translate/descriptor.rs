@@ -54,7 +54,8 @@ impl Translator<'_> {
         let buffers = if global.decorations.qualifiers.contains(Qualifiers::PUSH_CONSTANT) {
             std::slice::from_ref(setup.push_constants.as_ref().ok_or(Trap::NoPushConstants)?)
         } else {
-            setup.buffers.get(&key(global)).ok_or(unbound(global))?
+            let fits = setup.buffer_kinds.get(&key(global)).is_none_or(|&it| it == global.storage);
+            setup.buffers.get(&key(global)).filter(|_| fits).ok_or(unbound(global))?
         };
         let table = self.allocate(self.descriptor_count(global.ty, buffers.len()))?;
         self.fill_frame();

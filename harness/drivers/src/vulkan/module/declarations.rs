@@ -12,6 +12,10 @@ impl Scan {
     pub(super) fn note_declaration(&mut self, op: Op, operands: &[u32]) {
         if let (Some(ty), Some(&id)) = (self.new_type(op, operands), operands.first()) {
             self.types.insert(id, ty);
+            if let (Op::TypeArray, &[_, _, length]) = (op, operands) {
+                self.has_empty_array |=
+                    self.constant(length).is_some_and(|it| it.cast_signed() < 1);
+            }
             if let Core::Pointer { class: Class::PhysicalStorageBuffer, pointee } = ty.core {
                 self.note_layout(self.ty(pointee), Class::PhysicalStorageBuffer);
             }
@@ -140,12 +144,27 @@ impl Scan {
         if let (Some(vertices), Stage::Geometry, true) = (ty.array, stage, is_input) {
             ty = self.ty(vertices.element);
         }
+        if let Core::Struct { id, .. } = ty.core {
+            let from_first = self.decorations.range((id, 0, Decoration::RelaxedPrecision)..);
+            let mut own = from_first.take_while(|it| it.0.0 == id);
+            if own.any(|it| it.0.2 == Decoration::Location) {
+                self.demands.has_unlisted_output |= !is_input;
+                return;
+            }
+        }
         let Some(first) = self.decoration(id, WHOLE, Decoration::Location) else { return };
+        let component = self.decoration(id, WHOLE, Decoration::Component).unwrap_or(0);
+        let length = match (ty.core, ty.array) {
+            (Core::Numbers { rows: rows @ 2.., columns: 1, .. }, None) => Some(rows),
+            _ => None,
+        };
         let locations = first..first.saturating_add(ty.locations);
         let Demands { inputs, outputs, .. } = &mut self.demands;
         if is_input { inputs } else { outputs }.push(Port {
             locations,
+            component,
             number: ty.number(),
+            length,
             is_used,
         });
     }

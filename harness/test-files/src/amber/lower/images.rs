@@ -4,6 +4,7 @@ use super::{Lowered, Lowering, Role, number_in};
 use crate::amber::Lack;
 use crate::amber::names::IMAGE;
 use crate::amber::read::Buffer;
+use crate::runner::{MAX_ATTACHMENTS, MAX_TEXELS};
 use crate::{
     Capability, Command, CompareFunction, FramebufferRole, Requirement, Scalar, Setting, Setup,
     Texture, TextureFormat,
@@ -36,6 +37,10 @@ impl Lowering<'_> {
         }
         if !declared.colors.keys().copied().eq(0..declared.colors.len() as u32) {
             return Err(Lack::at(line, "a gap between the LOCATIONs of colours"));
+        }
+        check_size(line, "FRAMEBUFFER_SIZE", [width, height, 1])?;
+        if declared.colors.len() > MAX_ATTACHMENTS {
+            return Err(Lack::at(line, format!("over {MAX_ATTACHMENTS} colours")));
         }
         let mut units = Vec::new();
         for &index in declared.colors.values() {
@@ -93,7 +98,14 @@ pub(super) fn format(image: &Buffer) -> Lowered<TextureFormat> {
     image.ty.texture_format().ok_or_else(|| lacking_format(image))
 }
 
+fn check_size(line: u32, what: &str, size: [u32; 3]) -> Lowered {
+    let count = size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+    let lack = || Lack::at(line, format!("{what} of over {MAX_TEXELS} texels"));
+    (count <= MAX_TEXELS).then_some(()).ok_or_else(lack)
+}
+
 fn texture(image: &Buffer, size: [u32; 3]) -> Lowered<Texture> {
+    check_size(image.line, "IMAGE", size)?;
     let format = format(image)?;
     let texels = |bytes: &[u8]| -> Vec<[Scalar; 4]> {
         let texels = bytes.chunks(image.ty.size() as usize).map(|bytes| format.decode(bytes));

@@ -15,6 +15,15 @@ impl Lowering<'_> {
         if !self.script.actions.iter().any(takes_data) {
             return Ok(());
         }
+        for (line, action) in &self.script.actions {
+            if let Action::On(_, Command::Draw(Draw::Arrays { first, count, instances, .. })) =
+                *action
+                && (u64::from(first) + u64::from(count)).saturating_mul(instances.into())
+                    > MAX_VERTICES
+            {
+                return Err(Lack::at(*line, format!("DRAW_ARRAY of over {MAX_VERTICES} vertices")));
+            }
+        }
         let mut rows: Option<Vec<Vec<Scalar>>> = None;
         for input @ VertexInput { ty, line, .. } in &self.declared.vertices {
             self.give_role(input.buffer, Role::Vertices)?;
