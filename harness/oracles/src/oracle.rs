@@ -66,6 +66,13 @@ impl Oracle {
             Verdict::Undefined(why) if test.pipeline.as_ref().is_some_and(|it| it.is_robust()) => {
                 Verdict::Skip(format!("robust access, without which: {why}"))
             }
+            // Vulkan matches stages only in a pipeline, which Amber makes when it first runs it.
+            Verdict::Fail(Failure { kind: Kind::Rejected, step: Step::Link, detail, .. })
+                if test.pipeline.is_some()
+                    && !test.script.iter().any(|it| it.command.runs_shaders()) =>
+            {
+                Verdict::Skip(format!("stages that are never run, and do not link: {detail}"))
+            }
             verdict => verdict,
         }
     }

@@ -251,6 +251,11 @@ impl Command {
         })
     }
 
+    /// Whether it dispatches or draws.
+    pub fn runs_shaders(&self) -> bool {
+        matches!(self, Self::Compute(_) | Self::Draw(_))
+    }
+
     /// Whether it compares a result with an expected value.
     pub fn is_probe(&self) -> bool {
         matches!(

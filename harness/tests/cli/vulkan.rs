@@ -62,6 +62,16 @@ fn the_interpreters_know_what_a_script_binds_and_asks_for() {
 }
 
 #[test]
+fn stages_must_match_only_if_a_script_draws() {
+    let clearing = "SHADER vertex v PASSTHROUGH\nSHADER fragment f GLSL\n#version 450\n\
+        layout(location = 0) in vec4 i;\nlayout(location = 0) out vec4 o;\nvoid main() { o = i; }\nEND\n\
+        PIPELINE graphics p\nATTACH v\nATTACH f\nEND\nCLEAR p\n";
+    let drawing = format!("{clearing}RUN p DRAW_RECT POS 0 0 SIZE 1 1\n");
+    let cases = [(AMBER, clearing, "skip", "never run"), (AMBER, &drawing, "fail", "no output")];
+    expect(&Folder::with(&[]), "self", &cases);
+}
+
+#[test]
 fn a_driver_is_not_blamed_for_a_crash_that_the_script_allows() {
     let failing = |call| INDEXING.replace("int x[]", &format!("int FAIL_{call}_crash; int x[]"));
     let [compiling, running] = ["vkCreateComputePipelines", "vkQueueSubmit"]

@@ -11,9 +11,7 @@ use shakedown_judge::our_compiler;
 use shakedown_judge::spirv::RunsModules;
 use shakedown_oracles::{Choices, Observer, Pass};
 use shakedown_syntax::Environment;
-use shakedown_test_files::{
-    Command, Module, Pipeline, ScriptLine, ShaderTest, Stage, Stop, Subgroups,
-};
+use shakedown_test_files::{Module, Pipeline, ShaderTest, Stage, Stop, Subgroups};
 use shakedown_verdict::{Level, Step, Verdict};
 
 use super::glslang;
@@ -174,8 +172,7 @@ fn check_runs(
         }
         blame(runner, case, stop, level, observer)
     })?;
-    let runs = |step: &ScriptLine| matches!(step.command, Command::Compute(_) | Command::Draw(_));
-    if case.test.script.iter().any(runs) {
+    if case.test.script.iter().any(|step| step.command.runs_shaders()) {
         return Ok(());
     }
     Err(Verdict::Skip(
