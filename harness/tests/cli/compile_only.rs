@@ -55,6 +55,7 @@ fn a_reported_error_is_a_finding_with_its_rule() {
     for part in ["%7 = v_add", "`plain.spvasm`", OPTION, "shakedown test bug.cfg_test --target"] {
         assert!(report.contains(part), "no `{part}` in {report}");
     }
+    assert!(report.contains("`plain.amber`") && !report.contains("amber -d"), "{report}");
 }
 
 #[test]

@@ -8,13 +8,13 @@ use shakedown_verdict::{Step, Verdict};
 use super::at_each_level;
 use crate::recipe::{Bug, Recipe};
 use crate::shared::spirv::SpirvRunner;
+use crate::shared::spirv::recipe::AMBER;
 use crate::{Target, config};
 
 const ONLY_COMPILED: &str = "running a shader, with `compile_only`: its pipeline was created";
-const CREATE: &str = "To see it, create a compute pipeline of each module, with the entry point \
-    `main` and its blocks and images at their bindings in set 0. Nothing needs to run. An error \
-    that the driver reports comes through `VK_EXT_debug_report`, and it is Shakedown that then \
-    aborts. The last command does all this.";
+const CREATE: &str = "To see it, create the pipelines of the last script, which has the very SPIR-V \
+    that fails. Nothing needs to run. An error that the driver reports comes through \
+    `VK_EXT_debug_report`, and it is Shakedown that then aborts. The last command does all this.";
 
 /// Whether the case is skipped because the target only creates pipelines, and did so without fault.
 /// No result was checked, but the target has done all that it is for.
@@ -42,6 +42,8 @@ pub(super) fn check(
 /// Adds to a `recipe` that has the modules how to see the bug without running them.
 pub(super) fn finish(mut recipe: Recipe, &Bug { target, file, failure, .. }: &Bug) -> Recipe {
     if failure.step.is_in_vulkan_driver() {
+        // On a device that runs nothing, Amber crashes with any script.
+        recipe.commands.retain(|command| command[0] != AMBER);
         let Target { name, device, .. } = target;
         let entry = format!(
             "format_version = 1\n[targets.'{name}']\nkind = 'vulkan'\ncompile_only = true\n"

@@ -15,6 +15,7 @@ use crate::shared::tool::Scratch;
 
 /// What the names of a tool's SPIR-V start with.
 pub(crate) const OUTPUT_STEM: &str = "output";
+pub(crate) const AMBER: &str = "amber";
 const RUN_SCRIPT: &str = "The last script has the very SPIR-V that fails, and needs no other file. \
     Amber (https://github.com/google/amber) runs it, and so does `shakedown test --target vulkan`.";
 const BEYOND_AMBER: &str = " But this one has `# shakedown` lines for what Amber cannot set up.";
@@ -73,7 +74,7 @@ pub(crate) fn add_script(
     let api = (*oldest).max(VulkanVersion::V1_1).name().trim_start_matches("vulkan");
     let (name, text) = (format!("{stem}.{}", test.extension()), test.to_string());
     let unchecked = case.has_scalar_layout().then_some("--disable-spirv-val");
-    recipe.run(&[&["amber", "-d", "-v", api], unchecked.as_slice(), &[&name]].concat());
+    recipe.run(&[&[AMBER, "-d", "-v", api], unchecked.as_slice(), &[&name]].concat());
     let caveat = if text.contains(ShaderTest::OWN_EXTENSION) { BEYOND_AMBER } else { "" };
     recipe.remark = Some(format!("{RUN_SCRIPT}{caveat}"));
     recipe.files.push((name, text));
