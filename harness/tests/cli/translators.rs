@@ -48,3 +48,47 @@ cp "$1" "$2""#;
         assert_eq!(folder.read("calls"), calls);
     }
 }
+
+const DOT_PRODUCT: &str = "\
+#!amber
+SHADER compute product GLSL TARGET_ENV vulkan1.1
+#version 450
+#extension GL_EXT_integer_dot_product : require
+#extension GL_EXT_scalar_block_layout : require
+layout(local_size_x = 1) in;
+layout(scalar, binding = 0) buffer Io { int x; ivec2 v; };
+void main() { x = dotEXT(v, v); }
+END
+BUFFER io DATA_TYPE int32 DATA 0 3 4 END
+PIPELINE compute pipeline
+  ATTACH product
+  BIND BUFFER io AS storage DESCRIPTOR_SET 0 BINDING 0
+END
+RUN pipeline 1 1 1
+EXPECT io IDX 0 EQ 25
+";
+
+#[test]
+fn a_refusal_counts_unless_the_tool_lacks_what_the_module_uses() {
+    // It is the validator too, and then wants to be told of the scalar layout.
+    let tool = r#"
+case $* in
+--version) exec echo 1.0 ;;
+--target-env*/trivial.spv | --target-env*--scalar-block-layout*) exit ;;
+--target-env*) echo "error: a member is not aligned"; exit 1 ;;
+*/trivial.spv*) grep -q "$LACKED" "$1" || exec cp "$1" "$2" ;;
+esac
+echo "$MESSAGE"; exit 1"#;
+    for (lacked, message, status, part) in [
+        ("nothing", "no type", "fail", "rejected in naga: no type"),
+        ("integer_dot_product", "no type", "skip", "one use of GL_EXT_integer_dot_product"),
+        ("nothing", "invalid type width %2", "skip", "naga says: invalid type width"),
+    ] {
+        let config = format!(
+            "[targets.mock]\nkind = 'naga-spirv'\nprogram = './tool'\nvalidator = './tool'\n\
+            env = {{ LACKED = '{lacked}', MESSAGE = '{message}' }}"
+        );
+        let folder = Folder::with_bare_tool(&config, tool, &[("a.amber", DOT_PRODUCT)]);
+        folder.expect("a.amber --target mock", &[(status, part)]);
+    }
+}

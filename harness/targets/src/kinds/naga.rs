@@ -22,6 +22,7 @@ const UNSUPPORTED: &[&str] = &[
     "nsupported",
     "Invalid version",
     "Invalid profile",
+    "invalid type width",
 ];
 /// How it refuses what Vulkan has and WGSL lacks: other layouts, arrays of unsized blocks, and
 /// cases that fall through.

@@ -274,8 +274,11 @@ impl ChainSession {
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
         if let (Start::Spirv(input), 0) = (start, right_steps) {
-            let case = start.case().filter(|_| failure.kind == Kind::WrongCode);
-            self.spirv.judge().verdict(case, &input.modules, &Step::Spirv, observer)?;
+            let (judge, case) = (self.spirv.judge(), start.case());
+            match failure.kind {
+                Kind::WrongCode => judge.verdict(case, &input.modules, &Step::Spirv, observer)?,
+                _ => judge.validate(case, &input.modules, &Step::Spirv, observer)?,
+            }
         }
         let is_wrong_reply = failure.kind == Kind::WrongCode && self.chain.steps[index].is_runner();
         if failure.kind != Kind::Rejected && !is_wrong_reply {
@@ -297,7 +300,17 @@ impl ChainSession {
                 _ => Verdict::Skip(format!("the chain fails even on {like}")),
             });
         }
-        self.check_steps(index + 1, observer).map_err(tool::broken)
+        self.check_steps(index + 1, observer).map_err(tool::broken)?;
+        for (extension, trivial) in start.trivial_uses() {
+            if let Err(Verdict::Fail(Failure { kind: Kind::Rejected, .. })) =
+                self.take_all(&trivial, index + 1, observer)
+            {
+                return Err(Verdict::Skip(format!(
+                    "the chain refuses even one use of {extension}"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// An error is that the first `count` steps take no trivial program, as after a wrong option.
@@ -322,8 +335,17 @@ impl ChainSession {
         count: usize,
         observer: &mut dyn Observer,
     ) -> Result<(), Verdict> {
-        let start = Start::trivial(&self.chain.steps[0].input, like)?;
-        let mut passage = Passage::new(&start, smoke_test::STEM);
+        self.take_all(&Start::trivial(&self.chain.steps[0].input, like)?, count, observer)
+    }
+
+    /// Takes a trivial program through the first `count` steps.
+    fn take_all(
+        &self,
+        trivial: &Start,
+        count: usize,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Verdict> {
+        let mut passage = Passage::new(trivial, smoke_test::STEM);
         (0..count).try_for_each(|index| self.take(index, &mut passage, observer))
     }
 }

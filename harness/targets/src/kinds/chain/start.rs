@@ -11,6 +11,11 @@ use super::Language;
 use crate::shared::smoke_test::SmokeTest;
 use crate::shared::spirv::{self, SpirvInput};
 
+/// Extensions that a translator may lack without saying so, each with a statement that uses it.
+/// SPIRV-Cross passes over an instruction that it does not know, and then misses its result.
+const USES: [(&str, &str); 1] =
+    [("GL_EXT_integer_dot_product", "x = dotEXT(ivec2(x), ivec2(3, 4));")];
+
 pub(super) enum Start {
     Glsl(ComputeTest),
     Spirv(SpirvInput),
@@ -51,6 +56,27 @@ impl Start {
         );
         let test = ShaderTest::parse(&text).expect("only its directives vary");
         Self::new(language, &TestFile::Shader(test), &mut ())
+    }
+
+    /// For each extension in [`USES`] that this SPIR-V is made with, the least that uses it.
+    pub(super) fn trivial_uses(&self) -> impl Iterator<Item = (&'static str, Self)> {
+        let shaders = match self {
+            Self::Spirv(SpirvInput { case: Some(case), .. }) => &case.test.shaders[..],
+            _ => &[],
+        };
+        let is_named = |name| shaders.iter().any(|shader| shader.source.contains(name));
+        USES.into_iter().filter(move |it| is_named(it.0)).filter_map(|(name, statement)| {
+            let text = format!(
+                "#!amber\nSHADER compute use GLSL TARGET_ENV {}\n#version 450\n\
+                #extension {name} : require\nlayout(local_size_x = 1) in;\n\
+                layout(binding = 0) buffer Io {{ int x; }};\nvoid main() {{ {statement} }}\nEND\n\
+                BUFFER io DATA_TYPE int32 DATA 6 END\nPIPELINE compute pipeline\nATTACH use\n\
+                BIND BUFFER io AS storage DESCRIPTOR_SET 0 BINDING 0\nEND\nRUN pipeline 1 1 1\n",
+                self.version().name()
+            );
+            let test = TestFile::Shader(ShaderTest::parse_amber(&text).ok()?);
+            Some((name, Self::new(&Language::Spirv, &test, &mut ()).ok()?))
+        })
     }
 
     /// The contents of the first step's input, for each stage.
