@@ -2,7 +2,7 @@
 
 use arbitrary::Unstructured;
 use shakedown_generate::{Config, Profile, Program, generate, seed_bytes};
-use shakedown_reference::{HazardCause, Mode, Options};
+use shakedown_reference::{HazardCause, Mode, Options, Run};
 use shakedown_reference_machine::{ReferenceMachine, check};
 use shakedown_syntax::Environment;
 use shakedown_test_files::{Command, Pattern, ShaderTest, Stop, run_scene};
@@ -27,8 +27,8 @@ fn occurrences(test: &ShaderTest, piece: &str) -> usize {
     test.shaders.iter().map(|shader| shader.source.matches(piece).count()).sum()
 }
 
-/// Runs a test on the reference, and lists the hazards that ran.
-fn judge(test: &ShaderTest, mode: Mode) -> (Result<(), Stop>, Vec<HazardCause>) {
+/// Runs a test on the reference, and reports the run.
+fn judge(test: &ShaderTest, mode: Mode) -> (Result<(), Stop>, Run) {
     let pipeline = test.pipeline.as_ref();
     let units = test.shaders.iter().map(|shader| {
         let options = shakedown_syntax::Options::new(shader.stage);
@@ -40,7 +40,7 @@ fn judge(test: &ShaderTest, mode: Mode) -> (Result<(), Stop>, Vec<HazardCause>) 
     let mut machine =
         ReferenceMachine::new(&objects, Options { mode, api, ..Options::default() }).unwrap();
     let outcome = run_scene(test.scene(), &test.script, &mut machine);
-    (outcome, machine.last_run().unwrap().hazards.iter().map(|hazard| hazard.cause).collect())
+    (outcome, machine.last_run().unwrap().clone())
 }
 
 #[test]
@@ -55,7 +55,14 @@ fn repairs_leave_nearly_every_look_up() {
 
 #[test]
 fn a_neighbouring_texel_would_show() {
-    let mut tests = sample(Profile::VkCompute.config(), "= textureLod(", 12);
+    const LOOK_UP: &str = "= textureLod(";
+    let mut tests = sample(Profile::VkCompute.config(), LOOK_UP, 16);
+    // One in dead code shows nothing.
+    tests.retain(|(_, test)| {
+        let dead = judge(test, Options::default().mode).1.statistics.never_ran;
+        let mut places = test.shaders[0].source.match_indices(LOOK_UP).map(|it| it.0 as u32);
+        places.any(|at| !dead.iter().any(|span| (span.start..span.end).contains(&at)))
+    });
     for step in tests.iter_mut().flat_map(|(_, test)| &mut test.script) {
         if let Command::CreateTexture { texture, .. } = &mut step.command
             && let Pattern::Texels(levels) = &texture.pattern
@@ -67,7 +74,7 @@ fn a_neighbouring_texel_would_show() {
     }
     let notices = |test| matches!(judge(test, Options::default().mode).0, Err(Stop::Mismatch(_)));
     let count = tests.iter().filter(|(_, test)| notices(test)).count();
-    assert!(count >= 8, "only {count} tests notice");
+    assert!(count >= 8 && count * 4 >= tests.len() * 3, "{count} of {} notice", tests.len());
 }
 
 #[test]
@@ -75,11 +82,11 @@ fn stages_that_write_memory_have_no_races_and_are_probed() {
     for profile in [Profile::Graphics, Profile::VkGraphics] {
         let mut changed = 0;
         for (first, last) in sample(profile.config(), "slot = ", 8) {
-            let hazards = judge(&first, Mode::Survey).1;
+            let hazards = judge(&first, Mode::Survey).1.hazards;
             for cause in
                 [HazardCause::DataRace, HazardCause::OperandOrder, HazardCause::DivergentDerivative]
             {
-                assert!(!hazards.contains(&cause), "{first}\nhas {cause:?}");
+                assert!(hazards.iter().all(|it| it.cause != cause), "{first}\nhas {cause:?}");
             }
             assert_eq!(judge(&last, Options::default().mode).0, Ok(()), "{last}");
             let is_stored = |command: &Command| matches!(command, Command::ProbeBuffer { value, .. } if value.to_f64() != 0.0);

@@ -1,5 +1,6 @@
 use shakedown_cases::TestFile;
 use shakedown_oracles::{Choices, Implementation, Oracle, Profile};
+use shakedown_syntax::Environment;
 use shakedown_test_files::ShaderTest;
 use shakedown_verdict::Verdict;
 

@@ -45,6 +45,21 @@ proptest! {
 }
 
 proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn so_do_those_for_vulkan(
+        profile in select(&[Profile::VkCompute, Profile::VkGraphics]),
+        bytes in vec(any::<u8>(), 0..6000),
+    ) {
+        let choices = Choices { config: profile.config(), bytes };
+        if let Verdict::Fail(failure) = Oracle::default().check_generated(&choices, &mut ()) {
+            prop_assert!(false, "{:#}", failure);
+        }
+    }
+}
+
+proptest! {
     #![proptest_config(seeded(512))]
 
     #[test]
