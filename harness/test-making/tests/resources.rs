@@ -56,7 +56,7 @@ fn repairs_leave_nearly_every_look_up() {
 #[test]
 fn a_neighbouring_texel_would_show() {
     const LOOK_UP: &str = "= textureLod(";
-    let mut tests = sample(Profile::VkCompute.config(), LOOK_UP, 16);
+    let mut tests = sample(Profile::VkCompute.config(), LOOK_UP, 64);
     // One in dead code shows nothing.
     tests.retain(|(_, test)| {
         let dead = judge(test, Options::default().mode).1.statistics.never_ran;
@@ -74,7 +74,8 @@ fn a_neighbouring_texel_would_show() {
     }
     let notices = |test| matches!(judge(test, Options::default().mode).0, Err(Stop::Mismatch(_)));
     let count = tests.iter().filter(|(_, test)| notices(test)).count();
-    assert!(count >= 8 && count * 4 >= tests.len() * 3, "{count} of {} notice", tests.len());
+    // Others read a border, or compare two depths with the same result.
+    assert!(count >= 30 && count * 3 >= tests.len() * 2, "{count} of {} notice", tests.len());
 }
 
 #[test]

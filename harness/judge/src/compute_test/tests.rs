@@ -70,7 +70,8 @@ fn what_vulkan_cannot_express_is_skipped() {
 
 #[test]
 fn generated_tests_keep_their_results_and_are_rewritten_once() {
-    let reference = Oracle { target: Implementation::Reference, ..Oracle::default() };
+    let reference =
+        Oracle { target: Implementation::Reference, api: Environment::Vulkan, ..Oracle::default() };
     let mut changed = 0;
     for seed in 0..24 {
         let choices = Choices::for_seed(&[Profile::Compute, Profile::Const, Profile::Basic], seed);
