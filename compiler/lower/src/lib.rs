@@ -93,6 +93,7 @@ pub fn lower_with_lines<'a>(unit: &'a Unit, locate: Option<Locate<'a>>) -> Shade
         let declared = shader.functions.add(Function::new(INITIALIZER, Vec::new(), Type::Void));
         FunctionLowering::run(&mut context, &mut shader, declared, |it| it.initialize(&pending));
     }
+    context.drop_replaced_imports(&mut shader);
     shader
 }
 

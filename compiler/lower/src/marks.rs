@@ -1,5 +1,6 @@
 //! Gives instructions their flags and source lines.
 
+use rustc_hash::FxHashSet;
 use shakedown_fold::library::{Body, Formula};
 use shakedown_ir::{
     Cursor, Editor, Flags, FunctionId, Numeric, Opcode, Operand, Precision, Shader, SourceLine,
@@ -127,5 +128,19 @@ impl Context<'_> {
                 editor.replace(call, new.into())
             });
         replaced.expect("the copies have one signature");
+    }
+
+    /// Removes the copies of library bodies whose calls have all gone to a `precise` copy.
+    pub(crate) fn drop_replaced_imports(self, shader: &mut Shader) {
+        if !self.imports.keys().any(|(.., flags)| flags.contains(Flags::PRECISE)) {
+            return;
+        }
+        let called: FxHashSet<_> = shader.functions.iter().flat_map(|it| it.1.callees()).collect();
+        let mut unused =
+            Vec::from_iter(self.imports.into_values().filter(|it| !called.contains(it)));
+        unused.sort_by_key(|copy| copy.index());
+        for copy in unused {
+            shader.functions.remove(copy).expect("it was imported once");
+        }
     }
 }

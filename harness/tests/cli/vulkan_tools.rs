@@ -61,7 +61,7 @@ fn a_tool_is_blamed_for_one_stage_of_several() {
     for (edit, detail) in [
         ("s/OpIMul/OpIAdd/", "A driver confirms it"),
         ("/SpecId/d", "wrong-code in glslang"),
-        ("s/DescriptorSet 1/DescriptorSet 2/", "another set"),
+        ("s/DescriptorSet 1/DescriptorSet 2/", "in set 2"),
         ("s/OpIMul/OpFMul/", "invalid-spirv in glslang"),
     ] {
         let folder = with_spoilt("glslang", "glslangValidator", edit);
@@ -83,26 +83,24 @@ fn a_command_gets_later_versions_of_vulkan_only_if_it_takes_one() {
 #[ignore = "needs Mesa and SPIRV-Tools"]
 fn the_script_in_a_report_has_the_module_that_fails() {
     for profile in ["compute", "vk-compute"] {
-        let folder = with_spoilt("spirv-opt", "spirv-opt", "s/OpIAdd/OpISub/");
-        let options = "--seed 1 --count 6 --reduce-time 0 --timeout 2m --jobs 1 --json";
-        let ran = folder.run(&format!("fuzz --target spoilt --profile {profile} {options}"));
-        let summary = ran.exits(1).json_lines().remove(0);
-        let mut reports = summary["buckets"].as_array().unwrap().iter().map(|bucket| {
-            folder.read(&format!("{}/report.md", bucket["folder"].as_str().unwrap()))
-        });
-        // An old driver skips some, and may pass one whose result is undefined.
-        let fails = |report: String| {
-            let Some((_, listed)) = report.split_once("`output.amber`:\n\n```text\n") else {
-                return false;
-            };
-            let (script, _) = listed.split_once("```").unwrap();
-            assert!(script.contains("SPIRV-HEX") && !script.contains("#version"), "{script}");
-            assert!(report.contains("\namber -d -v 1."), "{report}");
-            std::fs::write(folder.path().join("output.amber"), script).unwrap();
-            let verdict =
-                folder.run("test output.amber --target vulkan --json").json_lines().remove(0);
-            verdict["status"] == "fail" && verdict["detail"].as_str().unwrap().contains(" saw ")
-        };
-        assert!(reports.any(fails), "{summary}");
+        // An old driver skips many programs.
+        assert!((1..30).any(|seed| report_has_script_that_fails(profile, seed)), "{profile}");
     }
+}
+
+fn report_has_script_that_fails(profile: &str, seed: u32) -> bool {
+    let folder = with_spoilt("spirv-opt", "spirv-opt", "s/OpIAdd/OpISub/");
+    let options = format!("--profile {profile} --seed {seed} --count 1 --reduce-time 0 --json");
+    let summary = folder.run(&format!("fuzz --target spoilt --timeout 2m {options}")).json_lines();
+    let Some(bucket) = summary[0]["buckets"][0]["folder"].as_str() else { return false };
+    let report = folder.read(&format!("{bucket}/report.md"));
+    if !report.contains("A driver confirms it") {
+        return false;
+    }
+    let (_, listed) = report.split_once("`output.amber`:\n\n```text\n").expect(&report);
+    let (script, _) = listed.split_once("```").unwrap();
+    assert!(script.contains("SPIRV-HEX") && !script.contains("#version"), "{script}");
+    assert!(report.contains("\namber -d -v 1."), "{report}");
+    expect(&folder, "vulkan", &[("amber", script, "fail", " saw ")]);
+    true
 }
