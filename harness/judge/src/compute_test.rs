@@ -27,6 +27,8 @@ use shakedown_syntax::Environment;
 use shakedown_test_files::{Command, Machine, Scalar, ShaderTest, Stop, run_scene, run_script};
 use shakedown_verdict::{Failure, Kind, Step, Verdict};
 
+pub(crate) use pipeline::BufferSize;
+
 use crate::{blame, our_compiler, piglit};
 
 /// A test with its linked program.
@@ -99,11 +101,19 @@ impl ComputeTest {
 
     /// Runs it [with a pipeline](Self::with_pipeline). A failed probe is still quoted as the test has it.
     pub fn run_with_pipeline(&self, machine: &mut dyn Machine) -> Result<(), Stop> {
+        self.run_bound(BufferSize::OfBlock, machine)
+    }
+
+    pub(crate) fn run_bound(
+        &self,
+        sizes: BufferSize,
+        machine: &mut dyn Machine,
+    ) -> Result<(), Stop> {
         if self.test.pipeline.is_some() {
             return self.run(machine);
         }
         machine.bind(&self.pipeline())?;
-        let outcome = run_script(&self.with_pipeline()?.script, machine);
+        let outcome = run_script(&self.script_of_buffers(sizes)?, machine);
         self.describe_path(outcome, machine)
     }
 

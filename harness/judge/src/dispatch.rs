@@ -9,7 +9,7 @@ use shakedown_test_files::{
     TextureFormat, ValueType,
 };
 
-use crate::compute_test::ComputeTest;
+use crate::compute_test::{BufferSize, ComputeTest};
 
 /// Why a pass may show nothing.
 const NOTHING_CHANGED: &str = "no buffer has changed, so nothing need have run";
@@ -54,7 +54,7 @@ pub fn run(case: &ComputeTest, dispatcher: Dispatcher) -> Result<(), Stop> {
         buffers: BTreeMap::new(),
         has_changed: false,
     };
-    case.run_with_pipeline(&mut machine)?;
+    case.run_bound(BufferSize::OfScript, &mut machine)?;
     match machine.has_changed {
         true => Ok(()),
         false => Err(Stop::Inconclusive(NOTHING_CHANGED.into())),

@@ -13,6 +13,14 @@ use super::ComputeTest;
 
 const WORD: usize = size_of::<u32>();
 
+/// How large a storage buffer is that a script makes smaller than its block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BufferSize {
+    /// A block may have grown by becoming `std140`, and a driver checks no bounds.
+    OfBlock,
+    OfScript,
+}
+
 impl ComputeTest {
     /// What its modules may use.
     pub fn pipeline(&self) -> Cow<'_, Pipeline> {
@@ -45,7 +53,7 @@ impl ComputeTest {
         let mut test = ShaderTest {
             shaders: self.test.shaders.clone(),
             requirements: self.test.requirements.clone(),
-            script: self.script_of_buffers()?,
+            script: self.script_of_buffers(BufferSize::OfBlock)?,
             pipeline: Some(self.pipeline().into_owned()),
             ..ShaderTest::default()
         };
@@ -71,7 +79,7 @@ impl ComputeTest {
         made.collect()
     }
 
-    fn script_of_buffers(&self) -> Result<Vec<ScriptLine>, Stop> {
+    pub(super) fn script_of_buffers(&self, sizes: BufferSize) -> Result<Vec<ScriptLine>, Stop> {
         let (reflection, numbers) = (&self.program.reflection, self.uniform_numbers());
         let (mut uniforms, mut element) = (reflection.resources(), 0);
         let mut script: Vec<ScriptLine> = Vec::new();
@@ -106,6 +114,12 @@ impl ComputeTest {
                 | Command::Link { .. }
                 | Command::Directive(_)
                 | Command::NoEffect(_) => {}
+                Command::CreateBuffer { binding, size } if sizes == BufferSize::OfBlock => {
+                    let blocks = reflection.storage_blocks.iter();
+                    let bound = blocks.filter(|block| block.bindings.contains(&binding));
+                    let size = bound.map(|block| block.size).fold(size, u32::max);
+                    add(Command::CreateBuffer { binding, size });
+                }
                 Command::Compute(_) => {
                     for (binding, (&number, old)) in numbers.keys().zip(&mut written) {
                         let new = uniforms.uniform_buffers[binding].words();

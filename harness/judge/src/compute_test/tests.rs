@@ -1,7 +1,7 @@
 use shakedown_cases::TestFile;
 use shakedown_oracles::{Choices, Implementation, Oracle, Profile};
 use shakedown_syntax::Environment;
-use shakedown_test_files::ShaderTest;
+use shakedown_test_files::{Command, ShaderTest};
 use shakedown_verdict::Verdict;
 
 use super::ComputeTest;
@@ -85,4 +85,15 @@ fn generated_tests_keep_their_results_and_are_rewritten_once() {
         changed += usize::from(once != original);
     }
     assert!(changed >= 8, "{changed}");
+}
+
+#[test]
+fn a_driver_gets_a_buffer_that_holds_its_whole_block() {
+    let text = format!(
+        "[require]\nGLSL >= 4.50\n[compute shader]\n{START}buffer B {{ int a; int b[1]; }};\n\
+        void main() {{ a = b[0]; }}\n[test]\nssbo 0 8\ncompute 1 1 1"
+    );
+    let case = ComputeTest::for_vulkan(&ShaderTest::parse(&text).unwrap(), &mut ()).unwrap();
+    let first = case.with_pipeline().unwrap().script[0].command.clone();
+    assert_eq!(first, Command::CreateBuffer { binding: 0, size: 32 });
 }
