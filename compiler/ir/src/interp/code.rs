@@ -304,6 +304,8 @@ pub(super) struct Code {
     pub(super) has_barrier: bool,
     /// The invocations of a subgroup or a quad need each other.
     pub(super) has_meetings: bool,
+    /// They meet for more than to compare their descriptors.
+    pub(super) exchanges_values: bool,
     /// The actions of each loop in which they do.
     pub(super) loops: Vec<Range<u32>>,
     /// A value may depend on who is in its subgroup.

@@ -52,7 +52,8 @@ impl DrawingStage {
         }
         let main = shader.entry_point.ok_or(Trap::Malformed("it has no entry point"))?;
         let code = translate::translate(shader, main, setup)?;
-        let needs_others = code.has_meetings || !code.subgroup_inputs.is_empty();
+        // A helper that nothing needs may not run, since it may take a path that is undefined.
+        let needs_others = code.exchanges_values || !code.subgroup_inputs.is_empty();
         let count = if shader.stage == Stage::Fragment && needs_others { QUAD as usize } else { 1 };
         if code.frame.len() * count + code.uniforms.len() > MAX_LANES {
             return Err(Trap::TooLarge);

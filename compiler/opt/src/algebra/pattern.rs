@@ -31,7 +31,10 @@ impl Subject {
         let (op, mut heads) = (operation(instruction)?, [Head::Constant; Op::MAX_ARITY]);
         for (head, operand) in heads.iter_mut().zip(instruction.operands()) {
             if let Some(value) = operand.value() {
-                *head = operation(&function[value]).map_or(Head::Other, Head::Operation);
+                // One on constants is left to folding too: regrouped, `c - c` would not be exact.
+                let inner = &function[value];
+                let varies = inner.operands().iter().any(|it| it.value().is_some());
+                *head = operation(inner).filter(|_| varies).map_or(Head::Other, Head::Operation);
             }
         }
         let subject = Self { value, op, is_commutative: is_commutative(op), heads };

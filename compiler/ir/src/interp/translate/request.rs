@@ -24,6 +24,7 @@ impl Body<'_, '_> {
     pub(super) fn meet(&mut self, request: Request) {
         self.last_meeting = Some(self.outer.position());
         self.outer.code.has_meetings = true;
+        self.outer.code.exchanges_values |= !matches!(request, Request::SameDescriptor(_));
         self.ask(request);
     }
 
