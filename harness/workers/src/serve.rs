@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::os::fd::AsFd;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver};
@@ -70,6 +71,8 @@ pub fn serve<Request: DeserializeOwned + Send + 'static, Reply: 'static>(
     let parent = Parent { replies, reply_type: PhantomData, step_file: StepFile::from_parent() };
     let parent = &*Box::leak(Box::new(parent));
     let (sender, requests) = mpsc::channel();
+    // If `work` saw its requests end, it might send a last reply that nobody has asked for.
+    let sender = ManuallyDrop::new(sender);
     thread::Builder::new().name("case".into()).stack_size(stack_size).spawn(move || {
         if catch_unwind(AssertUnwindSafe(|| work(requests, parent))).is_err() {
             process::exit(1);
