@@ -1,0 +1,1 @@
+//! Invents the stages and inputs that make plain shaders a test.

@@ -1,0 +1,1 @@
+//! Makes defined mutants of users' shaders and tests.
