@@ -4,14 +4,17 @@
 
 mod baseline;
 mod campaign;
+pub mod check;
 mod decisions;
 mod features;
 mod firings;
 mod jobs;
 mod key;
 mod merge;
+pub mod plain;
 mod process;
 mod protocol;
+mod question;
 mod reasons;
 mod reduction;
 mod report;

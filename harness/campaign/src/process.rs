@@ -9,6 +9,7 @@ use shakedown_verdict::{Failure, Kind, Level, Step, Verdict};
 use shakedown_workers::{Event, Pool, Worker};
 
 use crate::protocol::{CaseFile, EditTally, Job, Message};
+use crate::question::Answer;
 use crate::{Features, Firings};
 
 /// Starting a worker and loading its driver may take longer than a case is allowed to.
@@ -25,6 +26,7 @@ pub struct Outcome {
     /// The answers to the jobs that ask for them.
     pub(crate) features: Option<Features>,
     pub(crate) recipe: Option<Recipe>,
+    pub(crate) answer: Option<Box<Answer>>,
     /// The worker has reported a tool's failure, and is none the worse for it.
     pub(crate) is_of_tool: bool,
 }
@@ -63,7 +65,7 @@ impl WorkerProcess {
         self.worker.send(job)?;
         let (mut case, mut step, mut edits) = (None, Step::Unknown, EditTally::default());
         let (mut firings, mut features, mut recipe) = (Firings::default(), None, None);
-        let (mut is_of_tool, mut level) = (false, None);
+        let (mut is_of_tool, mut level, mut answer) = (false, None, None);
         let verdict = loop {
             let least = if step == Step::Unknown { TIME_TO_OPEN } else { Duration::ZERO };
             let limit = pool.time_limit.max(least);
@@ -98,6 +100,7 @@ impl WorkerProcess {
                 Message::Firings(counts) => firings = counts,
                 Message::Features(found) => features = Some(found),
                 Message::Recipe(found) => recipe = Some(found),
+                Message::Answer(found) => answer = Some(found),
                 Message::Done(verdict) => {
                     is_of_tool = matches!(&verdict, Verdict::Fail(it) if self.target.fails_outside_worker(it));
                     break verdict;
@@ -109,7 +112,7 @@ impl WorkerProcess {
                 }
             }
         };
-        Ok(Some(Outcome { verdict, case, edits, firings, features, recipe, is_of_tool }))
+        Ok(Some(Outcome { verdict, case, edits, firings, features, recipe, answer, is_of_tool }))
     }
 
     fn last_step(&self, announced: Step) -> Result<Step> {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use shakedown_targets::{Description, Recipe, Target};
 use shakedown_verdict::{Failure, Level, Step, Verdict};
 
+use crate::question::{Answer, Question};
 use crate::{Features, Firings};
 
 /// Where a case comes from.
@@ -21,6 +22,8 @@ pub enum Case {
     FeaturesOf(CaseFile),
     /// A test that is not run: the worker tells how to see its failure without Shakedown.
     RecipeFor { file: CaseFile, failure: Box<Failure> },
+    /// No test: the worker answers it.
+    Question(Box<Question>),
     /// No case: the worker only opens the target.
     Nothing,
 }
@@ -61,6 +64,7 @@ pub(crate) enum Message {
     Firings(Firings),
     Features(Features),
     Recipe(Recipe),
+    Answer(Box<Answer>),
     Panicked {
         message: String,
         file: String,

@@ -9,6 +9,7 @@ use shakedown_reduce::{Runner, TargetTest, Test};
 use shakedown_targets::Target;
 use shakedown_verdict::Verdict;
 use shakedown_workers::Pool;
+use tempfile::NamedTempFile;
 
 use crate::{Case, Job, WorkerProcess, require};
 
@@ -44,9 +45,15 @@ pub fn verdict_on(
     pool: &Pool,
     worker: &mut Option<WorkerProcess>,
 ) -> Result<Option<Verdict>> {
+    let file = scratch_file(extension, bytes)?;
+    let job = Job { case: Case::File(file.path().into()), target: target.clone() };
+    Ok(job.run_believing_time_out(pool, worker)?.map(|outcome| outcome.verdict))
+}
+
+/// A file for a worker to read, which goes when it is dropped.
+pub(crate) fn scratch_file(extension: &str, bytes: &[u8]) -> Result<NamedTempFile> {
     let file = tempfile::Builder::new().suffix(&format!(".{extension}")).tempfile();
     let mut file = file.context("cannot create a temporary file")?;
     file.write_all(bytes).context("cannot write a temporary file")?;
-    let job = Job { case: Case::File(file.path().into()), target: target.clone() };
-    Ok(job.run_believing_time_out(pool, worker)?.map(|outcome| outcome.verdict))
+    Ok(file)
 }

@@ -7,6 +7,7 @@ use shakedown_targets::Recipe;
 use shakedown_verdict::{Check, Failure, Kind};
 
 use crate::store::Finding;
+use crate::triage::GIVEN_PROFILE;
 use crate::{CaseFile, Reduced};
 
 /// Issue trackers limit the size of a report, and `failure.txt` has all of it.
@@ -30,7 +31,14 @@ impl Display for Report<'_> {
         writeln!(f, "\n\n- Version: {}", span(target_version))?;
         writeln!(f, "- System: {} on {}", std::env::consts::OS, std::env::consts::ARCH)?;
         let (version, seed) = (env!("CARGO_PKG_VERSION"), self.finding.seed());
-        writeln!(f, "- Found by: Shakedown {version}, profile {}, seed {seed}", span(profile))?;
+        match profile.as_str() {
+            GIVEN_PROFILE => writeln!(f, "- Found by: Shakedown {version}, in a user's shader")?,
+            _ => writeln!(
+                f,
+                "- Found by: Shakedown {version}, profile {}, seed {seed}",
+                span(profile)
+            )?,
+        }
         if *flaky {
             writeln!(
                 f,

@@ -2,6 +2,7 @@
 
 mod backlog;
 mod confirm;
+mod given;
 mod intake;
 mod resume;
 mod sort;
@@ -29,6 +30,8 @@ use crate::{
     Undecided, WorkerProcess,
 };
 use backlog::Backlog;
+pub(crate) use confirm::{Repeats, confirm};
+pub(crate) use given::{PROFILE as GIVEN_PROFILE, file_failures};
 
 /// The least time limit for a question about a case, which is no test of the target.
 const MIN_QUESTION_LIMIT: Duration = Duration::from_secs(60);

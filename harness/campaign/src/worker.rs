@@ -67,6 +67,9 @@ fn answer_question(case: &Case, target: &Target, parent: &Parent<Message>) -> bo
             parent.send(&Message::Step(Step::Recipe));
             Recipe::new(target, &file.text, &file.extension, failure).map(Message::Recipe)
         }
+        Case::Question(question) => {
+            Some(Message::Answer(question.answer(&|step| parent.send(&Message::Step(step))).into()))
+        }
         _ => return false,
     };
     answer.inspect(|answer| parent.send(answer));
@@ -109,7 +112,7 @@ fn run(case: &Case, session: &mut dyn Session, reporter: &mut Reporter) -> Resul
             session.check_file(Path::new(path), reporter)
         }
         Case::Nothing => session.check_setup(reporter).map(|()| Verdict::Pass)?,
-        Case::FeaturesOf(_) | Case::RecipeFor { .. } => Verdict::Pass,
+        Case::FeaturesOf(_) | Case::RecipeFor { .. } | Case::Question(_) => Verdict::Pass,
     })
 }
 

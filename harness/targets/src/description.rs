@@ -13,6 +13,8 @@ pub struct Description {
     /// A line for each device of its API, if it is a driver and they were
     /// [asked for](crate::Target::listing_devices).
     pub devices: Vec<String>,
+    /// That of its Vulkan device, if it is one.
+    pub subgroup_size: Option<u32>,
     profiles: Vec<String>,
 }
 
@@ -20,7 +22,7 @@ impl Description {
     pub(crate) fn new(version: String, runs: impl Fn(Profile) -> bool) -> Self {
         let profiles = Profile::ALL.iter().filter(|&&profile| runs(profile));
         let profiles = profiles.map(|profile| profile.name().into()).collect();
-        Self { version, purpose: None, devices: Vec::new(), profiles }
+        Self { version, purpose: None, devices: Vec::new(), subgroup_size: None, profiles }
     }
 
     /// Whether the target has the version and the features that the profile's cases use.

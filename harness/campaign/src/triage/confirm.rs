@@ -15,7 +15,7 @@ const LIMITS_FOR_A_SLOW_CASE: u32 = 3;
 
 /// How often a failure happens in a new worker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Repeats {
+pub(crate) enum Repeats {
     Always,
     Sometimes,
     Never,
@@ -26,7 +26,7 @@ pub(super) fn is_hang(outcome: &Outcome) -> bool {
 }
 
 /// The outcome that stands for `job`, whose `first` run failed on `worker`; `None` if the pool was stopped.
-pub(super) fn confirm(
+pub(crate) fn confirm(
     pool: &Pool,
     job: &Job,
     mut first: Outcome,

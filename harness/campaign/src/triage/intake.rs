@@ -145,7 +145,7 @@ impl Triager<'_> {
         is_needed.then(|| Pool { time_limit, ..self.pool.clone() })
     }
 
-    fn record(
+    pub(super) fn record(
         &self,
         mut failed: FailedCase,
         repeats: Repeats,

@@ -97,14 +97,14 @@ struct Built {
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let standard_inputs = arguments.files.iter().filter(|it| input::is_standard(it)).count();
     ensure!(standard_inputs <= 1, "`-` can be read only once");
-    let options = arguments
-        .shader
-        .to_options()?
+    let reading = arguments.shader.reading()?;
+    let options = reading
+        .options(arguments.shader.target_env().unwrap_or_default())
         .debug(arguments.debug)
         .auto_locations(arguments.auto_locations);
     let options =
         arguments.spec_constants.iter().fold(options, |all, (id, it)| all.spec_constant(*id, it));
-    let read = |path: &PathBuf| Input::read(path, arguments, &options);
+    let read = |path: &PathBuf| Input::read(path, arguments, &reading, &options);
     let inputs: Vec<Input> = arguments.files.iter().map(read).collect::<Result<_>>()?;
 
     let programs: Vec<&[Input]> = if arguments.link && arguments.emit() != Emit::Preprocessed {

@@ -1,11 +1,11 @@
 //! The `shakedown` command.
 
 mod artifact;
+mod check;
 mod compile;
 mod firings;
 mod fuzz;
 mod generate;
-mod includes;
 mod keep;
 mod options;
 mod reduce;
@@ -40,6 +40,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Is it my shader or the driver? Run plain shaders on invented inputs, and compare
+    Check(check::Arguments),
     /// Generate programs, run them, and keep those that fail
     Fuzz(fuzz::Arguments),
     /// Write generated programs as self-checking .shader_test files
@@ -73,6 +75,8 @@ enum Command {
 enum Status {
     AllWell,
     Failures,
+    /// It has said why it cannot tell.
+    Undecided,
 }
 
 impl Status {
@@ -83,6 +87,7 @@ impl Status {
 
 fn main() -> ExitCode {
     let status = match Arguments::parse().command {
+        Command::Check(arguments) => check::run(&arguments),
         Command::Fuzz(arguments) => fuzz::run(arguments),
         Command::Gen(arguments) => generate::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
@@ -101,6 +106,7 @@ fn main() -> ExitCode {
     match status {
         Ok(Status::AllWell) => ExitCode::SUCCESS,
         Ok(Status::Failures) => ExitCode::from(1),
+        Ok(Status::Undecided) => ExitCode::from(2),
         Err(error) => {
             // As with `| head`: the reader left on purpose, and needs no message.
             let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);

@@ -32,7 +32,11 @@ pub(crate) struct Workers {
 
 impl Workers {
     /// For a command that has no such options.
-    pub(crate) const ONE: Self = Self { jobs: Some(1), timeout: None };
+    pub(crate) const ONE: Self = Self::one(None);
+
+    pub(crate) const fn one(timeout: Option<Duration>) -> Self {
+        Self { jobs: Some(1), timeout }
+    }
 
     /// A pool that Ctrl-C, or a request to terminate, stops in good order.
     pub(crate) fn pool(&self) -> Result<Pool> {

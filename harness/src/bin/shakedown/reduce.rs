@@ -10,14 +10,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
 use serde_json::json;
+use shakedown_campaign::plain::IncludeFolders;
 use shakedown_campaign::{CaseFile, target_test};
-use shakedown_compiler::unstable::syntax_options;
-use shakedown_reduce::{Api, Dialect, Input, Output, Progress, Reduction, Size, Test, paths_in};
+use shakedown_reduce::{Input, Output, Progress, Reduction, Size, Test, paths_in};
 use shakedown_targets::Target;
 use shakedown_test_files::Stage;
 use shakedown_workers::Pool;
 
-use crate::includes::IncludeFolders;
 use crate::options::{Device, Workers, duration};
 use crate::shader_options::ShaderOptions;
 use crate::status_line::StatusLine;
@@ -83,7 +82,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     protected.extend(arguments.test.iter().flat_map(|command| paths_in(command)));
     let output = Output::new(&path, &input, &protected)?;
     ensure!(!(arguments.json && output.is_standard()), "`--json` and `-o -` would both write to -");
-    let dialect = dialect(&arguments.shader)?;
+    let dialect = arguments.shader.reading()?.dialect;
     let test = match &target {
         Some(target) => target_test(&pool, target)?,
         None => Test::Command {
@@ -128,17 +127,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
 /// The analyzer of a reduction is this program, as the pool's workers are.
 pub(crate) fn analyzer(pool: &Pool) -> Vec<OsString> {
     vec![pool.command[0].clone(), ANALYZER.into()]
-}
-
-fn dialect(shader: &ShaderOptions) -> Result<Dialect> {
-    let options = shader.to_options()?;
-    let options = syntax_options(&options, shakedown_compiler::Stage::Vertex);
-    Ok(Dialect {
-        defines: options.defines.to_vec(),
-        undefines: options.undefines.to_vec(),
-        api: shader.target_env().map(|_| Api::new(options.environment, options.vulkan)),
-        strict: shader.strict,
-    })
 }
 
 /// Also gives the path of the first file, which for an artifact is that of its test.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
-use shakedown_campaign::Tally;
+use shakedown_campaign::{Bucket, Tally};
 use shakedown_output::{Output, Outputs};
 use shakedown_report::TestResult;
 
@@ -58,4 +58,19 @@ impl Results {
 /// Why a campaign's cases neither passed nor failed, for each target.
 pub(crate) fn reasons_as_json(tally: &Tally) -> Value {
     tally.reasons.iter().map(|(target, reasons)| (target, json!(reasons.sorted()))).collect()
+}
+
+pub(crate) fn bucket_as_json(bucket: &Bucket) -> Value {
+    json!({
+        "folder": bucket.folder.to_string_lossy(),
+        "kind": bucket.failure.kind.name(),
+        "step": bucket.failure.step,
+        "signature": bucket.key.signature,
+        "count": bucket.count(),
+        "status": bucket.status().name(),
+        "features": bucket.key.features,
+        "flaky": bucket.key.flaky,
+        "unsorted": bucket.is_unsorted,
+        "reduced": bucket.reduced,
+    })
 }

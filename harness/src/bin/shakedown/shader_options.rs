@@ -1,13 +1,14 @@
 //! The options that say how to read a user's shaders, in every command that does.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use shakedown_compiler::unstable::public_stage;
-use shakedown_compiler::{Error, Options, Stage, TargetEnv, preprocess};
+use shakedown_campaign::plain::Reading;
+use shakedown_compiler::unstable::environment;
+use shakedown_compiler::{Options, Stage, TargetEnv, preprocess};
+use shakedown_reduce::Dialect;
 
-use crate::includes::IncludeFolders;
 use crate::options::stage;
 
 #[derive(Args)]
@@ -30,7 +31,7 @@ pub(crate) struct ShaderOptions {
     target_env: Option<Api>,
     /// For Vulkan, refuse what the specification forbids even if glslang accepts it
     #[arg(long)]
-    pub(crate) strict: bool,
+    strict: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -62,8 +63,8 @@ impl ShaderOptions {
         })
     }
 
-    /// The compiler's options, with a resolver that reads included files from the disk.
-    pub(crate) fn to_options(&self) -> Result<Options> {
+    /// The options as data, once the macros have been found well formed.
+    pub(crate) fn reading(&self) -> Result<Reading> {
         let mut options = Options::default();
         for define in &self.defines {
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));
@@ -72,30 +73,18 @@ impl ShaderOptions {
         check_macros("-D", &options)?;
         options.undefines.clone_from(&self.undefines);
         check_macros("-U", &options)?;
-        let folders = IncludeFolders::new(&self.include_folders);
-        Ok(options
-            .target_env(self.target_env().unwrap_or_default())
-            .strict(self.strict)
-            .includes(move |include| folders.resolve(include)))
-    }
-
-    /// The stage of the shader `text` in the file `name`. The inner error is the shader's own.
-    pub(crate) fn stage_of(
-        &self,
-        name: &str,
-        text: &str,
-        options: &Options,
-    ) -> Result<Result<Stage, Error>> {
-        let given = self.stage.map(public_stage).or_else(|| Stage::from_path(Path::new(name)));
-        let Some(stage) =
-            given.map(Ok).or_else(|| Stage::from_pragma(name, text, options).transpose())
-        else {
-            bail!(
-                "cannot tell the stage of {name}: end its name in .vert, .comp..., give `--stage`, \
-                 or add `#pragma shader_stage`"
-            );
-        };
-        Ok(stage)
+        let api = self.target_env().map(environment);
+        Ok(Reading {
+            include_folders: self.include_folders.iter().map(Into::into).collect(),
+            dialect: Dialect {
+                defines: options.defines,
+                undefines: options.undefines,
+                api: api
+                    .map(|(environment, vulkan)| shakedown_reduce::Api::new(environment, vulkan)),
+                strict: self.strict,
+            },
+            stage: self.stage.map(|stage| stage.file_extension().into()),
+        })
     }
 }
 

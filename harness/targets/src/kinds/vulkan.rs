@@ -55,7 +55,8 @@ impl TargetKind for VulkanDriver {
         };
         let only_compiles = target.only_compiles();
         let remark = if only_compiles { " (only creates pipelines)" } else { "" };
-        let description = abilities.describe(runner.describe_device()? + remark);
+        let mut description = abilities.describe(runner.describe_device()? + remark);
+        description.subgroup_size = vulkan.subgroup_size();
         Ok((Box::new(VulkanSession { runner, only_compiles }), description))
     }
 

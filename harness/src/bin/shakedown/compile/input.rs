@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use shakedown_campaign::plain::{Reading, Unread};
 use shakedown_compiler::{Error, Options, Stage};
 use shakedown_test_files::{read_text, read_text_from};
 
@@ -36,7 +37,12 @@ pub(super) fn is_standard(path: &Path) -> bool {
 }
 
 impl Input {
-    pub(super) fn read(path: &Path, arguments: &Arguments, options: &Options) -> Result<Self> {
+    pub(super) fn read(
+        path: &Path,
+        arguments: &Arguments,
+        reading: &Reading,
+        options: &Options,
+    ) -> Result<Self> {
         let name = if is_standard(path) { "<stdin>".into() } else { path.display().to_string() };
         let cannot_read = || format!("cannot read {name}");
         let contents = if is_module(path) {
@@ -46,9 +52,10 @@ impl Input {
             let text =
                 if is_standard(path) { read_text_from(io::stdin()) } else { read_text(path) };
             let text = text.with_context(cannot_read)?;
-            match arguments.shader.stage_of(&name, &text, options)? {
+            match reading.stage_of(&name, &text, options) {
                 Ok(stage) => Contents::Glsl { text, stage },
-                Err(error) => Contents::Rejected(error),
+                Err(Unread::Invalid { error, .. }) => Contents::Rejected(error),
+                Err(other) => return Err(other.into()),
             }
         };
         Ok(Self { path: path.into(), name, contents })

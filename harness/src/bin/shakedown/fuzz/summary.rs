@@ -5,7 +5,7 @@ use shakedown_campaign::{Bucket, FindingStatus, Reduced, Summary, Tally, Undecid
 use shakedown_report::{Ending, TestResult};
 use shakedown_targets::Target;
 
-use crate::results::{WHOLE_RUN, reasons_as_json};
+use crate::results::{WHOLE_RUN, bucket_as_json, reasons_as_json};
 use crate::{firings, printable};
 
 /// One line, which also shows the progress.
@@ -140,20 +140,7 @@ pub(super) fn as_results(
 }
 
 pub(super) fn as_json(summary: &Summary, interrupted: bool) -> String {
-    let buckets = summary.buckets.iter().map(|bucket| {
-        json!({
-            "folder": bucket.folder.to_string_lossy(),
-            "kind": bucket.failure.kind.name(),
-            "step": bucket.failure.step,
-            "signature": bucket.key.signature,
-            "count": bucket.count(),
-            "status": bucket.status().name(),
-            "features": bucket.key.features,
-            "flaky": bucket.key.flaky,
-            "unsorted": bucket.is_unsorted,
-            "reduced": bucket.reduced,
-        })
-    });
+    let buckets = summary.buckets.iter().map(bucket_as_json);
     let undecided =
         summary.undecided.iter().map(|it| json!({ "target": it.target, "why": it.why }));
     json!({

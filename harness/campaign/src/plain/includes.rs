@@ -9,25 +9,25 @@ use shakedown_compiler::{Include, IncludedFile};
 use shakedown_test_files::read_text;
 
 /// The folders of `-I`, and the files found so far. Each is read once.
-pub(crate) struct IncludeFolders {
+pub struct IncludeFolders {
     folders: Vec<PathBuf>,
     /// By real folder and name, so that every path to a file gives the name that the first gave.
     found: Mutex<HashMap<(PathBuf, OsString), IncludedFile>>,
 }
 
 impl IncludeFolders {
-    pub(crate) fn new(folders: &[PathBuf]) -> Self {
+    pub fn new(folders: &[PathBuf]) -> Self {
         Self { folders: folders.to_vec(), found: Mutex::default() }
     }
 
-    pub(crate) fn resolve(&self, include: &Include<'_>) -> Result<IncludedFile, String> {
+    pub fn resolve(&self, include: &Include<'_>) -> Result<IncludedFile, String> {
         let includers = [&[include.includer], include.outer].concat();
         let includers = Vec::from_iter(includers.into_iter().map(Path::new));
         self.read(&self.locate(include.path, include.is_quoted, &includers)?)
     }
 
     /// The file that `path` names in the first of `includers`, to which the others have led.
-    pub(crate) fn locate(
+    pub fn locate(
         &self,
         path: &str,
         is_quoted: bool,

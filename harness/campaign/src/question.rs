@@ -1,0 +1,43 @@
+//! Work on a user's files that needs Shakedown's front end, and so a worker, but no open target.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use shakedown_oracles::Implementation;
+use shakedown_verdict::{Failure, Step, Verdict};
+use shakedown_workers::Pool;
+
+use crate::check::{Request, Surveyed};
+use crate::{Case, Job};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Question {
+    Survey(Request),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Answer {
+    Survey(Surveyed),
+}
+
+impl Question {
+    /// Has a worker answer it, in no less than `time`. The inner error is how that died or hung.
+    pub(crate) fn ask(self, pool: &Pool, time: Duration) -> Result<Result<Answer, Failure>> {
+        let pool = Pool { time_limit: pool.time_limit.max(time), ..pool.clone() };
+        let job =
+            Job { case: Case::Question(self.into()), target: Implementation::Reference.into() };
+        let outcome = job.run_once(&pool, &mut None)?.context("interrupted")?;
+        match outcome.verdict {
+            Verdict::Fail(failure) => Ok(Err(failure)),
+            _ => outcome.answer.map(|it| Ok(*it)).context("the worker gave no answer"),
+        }
+    }
+
+    /// The worker's side. It calls `step` before each.
+    pub(crate) fn answer(&self, step: &dyn Fn(Step)) -> Answer {
+        match self {
+            Self::Survey(request) => Answer::Survey(request.survey(step)),
+        }
+    }
+}
