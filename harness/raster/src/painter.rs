@@ -43,6 +43,8 @@ struct Brush<'a, N> {
     primitive: &'a Primitive<'a, N>,
     sources: Vec<Source<N>>,
     depth: Source<N>,
+    /// Whether all its fragments are alike.
+    is_plain: bool,
     quads: BTreeMap<[u32; 2], Vec<Outcome>>,
 }
 
@@ -121,8 +123,8 @@ impl<'a, S: Stages> Painter<'a, S> {
         let is_plain = self.depth.is_none()
             && !self.shader.tells_helpers()
             && sources.iter().all(|source| matches!(source, Source::Constant(_)));
-        let mut brush =
-            Brush { primitive, sources, depth: primitive.depth(self.call), quads: BTreeMap::new() };
+        let depth = primitive.depth(self.call);
+        let mut brush = Brush { primitive, sources, depth, is_plain, quads: BTreeMap::new() };
         let rows = &primitive.shape.rows;
         let [first, end] =
             [rows.start, rows.end].map(|y| self.wanted.partition_point(|it| it.0 < y));
@@ -251,27 +253,38 @@ impl<'a, S: Stages> Painter<'a, S> {
     }
 
     fn shade(&mut self, brush: &mut Brush<S::Number>, position: [u32; 2]) -> Result<Outcome, Stop> {
-        let Brush { primitive, sources, quads, .. } = brush;
-        if !self.shader.layout.needs_quads {
-            return Ok(
-                self.shader.run(self.context, primitive, sources, position, |_| false)?[0].clone()
-            );
-        }
-        let corner = position.map(|at| at & !1);
-        if !quads.contains_key(&corner) {
-            if quads.keys().next().is_some_and(|other| other[1] != corner[1]) {
+        let Brush { primitive, sources, quads, is_plain, .. } = brush;
+        let needs_quads = self.shader.layout.needs_quads;
+        let checks_helpers = self.shader.layout.checks_helpers && !*is_plain;
+        let corner @ [x, y] = position.map(|at| at & !1);
+        if (needs_quads || checks_helpers) && !quads.contains_key(&corner) {
+            if quads.keys().next().is_some_and(|other| other[1] != y) {
                 quads.clear();
             }
             let (tells_helpers, [width, height]) = (self.shader.tells_helpers(), self.call.size);
-            let is_helper = |[x, y]: [u32; 2]| {
+            let is_outside = |[x, y]: [u32; 2]| {
                 let shape = primitive.shape;
-                let is_covered =
-                    || shape.rows.contains(&y) && shape.cover(y, 0..width)[0].contains(&x);
-                tells_helpers && !(y < height && is_covered())
+                !(y < height && shape.rows.contains(&y) && shape.cover(y, 0..width)[0].contains(&x))
             };
-            let outcomes = self.shader.run(self.context, primitive, sources, corner, is_helper)?;
-            quads.insert(corner, outcomes.to_vec());
+            let mut outcomes = Vec::new();
+            let mut run = |at, is_helper: &dyn Fn([u32; 2]) -> bool| {
+                let shaded = self.shader.run(self.context, primitive, sources, at, is_helper);
+                shaded.map(|it| outcomes.extend_from_slice(it))
+            };
+            if needs_quads {
+                run(corner, &|at| tells_helpers && is_outside(at))?;
+            } else {
+                let quad = [corner, [x + 1, y], [x, y + 1], [x + 1, y + 1]].into_iter();
+                quad.filter(|&at| is_outside(at)).try_for_each(|at| run(at, &|_| true))?;
+            }
+            quads.insert(corner, outcomes);
         }
-        Ok(quads[&corner][(position[0] % 2 + position[1] % 2 * 2) as usize].clone())
+        if needs_quads {
+            return Ok(quads[&corner][(position[0] % 2 + position[1] % 2 * 2) as usize].clone());
+        }
+        let own = self.shader.run(self.context, primitive, sources, position, |_| false)?;
+        // A helper has an outcome only if it makes its quad undefined.
+        let lost = quads.get(&corner).into_iter().flatten().flatten().next();
+        Ok(lost.or(own[0].as_ref()).cloned())
     }
 }

@@ -96,6 +96,9 @@ pub struct FragmentLayout {
     pub needs_quads: bool,
     /// It writes memory, so it runs on every covered pixel.
     pub has_side_effects: bool,
+    /// Even if it needs no quads, the pixels of a quad that are not covered run, one at a time, as
+    /// helpers that count as discarded.
+    pub checks_helpers: bool,
     /// It calls `helperInvocationEXT`.
     pub asks_if_helper: bool,
     /// Its depth is tested and written before it runs.

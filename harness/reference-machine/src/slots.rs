@@ -233,6 +233,7 @@ fn fragment_layout(program: &Program, shader: &Shader, before: Option<&Shader>) 
         },
         needs_quads: shader.needs_quads,
         has_side_effects: shader.has_side_effects,
+        checks_helpers: program.is_vulkan() && shader.computes_addresses,
         asks_if_helper: shader.asks_if_helper,
         tests_early: shader.layout.modes.contains(Modes::EARLY_FRAGMENT_TESTS),
         origin_upper_left: shader.layout.modes.contains(Modes::ORIGIN_UPPER_LEFT),

@@ -106,10 +106,15 @@ impl Stages for Interpreter<'_> {
         fragments: &mut [Fragment<Carried>],
     ) -> Result<(), Stop> {
         let helpers = fragments.iter().map(|fragment| fragment.is_helper);
-        let (shader, shadings) =
-            self.shade(context, Stage::Fragment, helpers, |index, port, _, values| {
-                receive(port, &fragments[index].inputs, values);
-            })?;
+        let shaded = self.shade(context, Stage::Fragment, helpers, |index, port, _, values| {
+            receive(port, &fragments[index].inputs, values);
+        });
+        let (shader, shadings) = shaded.map_err(|stop| match (stop, &*fragments) {
+            (Stop::Undefined(why), [Fragment { is_helper: true, .. }]) => {
+                Stop::Undefined(format!("{why}, in a helper invocation"))
+            }
+            (stop, _) => stop,
+        })?;
         for (fragment, shading) in fragments.iter_mut().zip(shadings) {
             match &shading.results[..] {
                 [Shaded::Outputs(outputs)] => send_fragment(shader, outputs, fragment),

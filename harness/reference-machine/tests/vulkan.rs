@@ -321,3 +321,49 @@ fn each_misuse_of_a_quad_has_its_cause() {
     let stale = "if (id == 1) demote; result = int(subgroupQuadBroadcast(gl_HelperInvocation, 1));";
     assert_undefined(&quad("", stale, [0; 4]), HelperAfterDemote, "gl_HelperInvocation");
 }
+
+/// A point on the first pixel of a quad. `column` is 1 only in helpers, and `data` has one element.
+fn point(body: &str) -> ShaderTest {
+    let vertex = "void main() { gl_Position = vec4(-0.5, -0.5, 0, 1); gl_PointSize = 1.0; }";
+    let fragment = format!(
+        "layout(buffer_reference) buffer Node {{ int value; }};
+         layout(binding = 0) buffer Data {{ Node null; ivec2 data[]; }};
+         layout(location = 0) out vec4 color;
+         void main() {{ int column = int(gl_FragCoord.x), local[1]; color = vec4(1); {body} }}"
+    );
+    let text = format!(
+        "#!amber\n{}{}BUFFER frame FORMAT R8G8B8A8_UNORM
+        BUFFER data DATA_TYPE int32 SIZE 4 FILL 0
+        BUFFER unused DATA_TYPE int32 SIZE 1 FILL 0
+        PIPELINE graphics p\nATTACH vertex\nATTACH fragment\nFRAMEBUFFER_SIZE 2 2
+        BIND BUFFER data AS storage DESCRIPTOR_SET 0 BINDING 0
+        VERTEX_DATA unused LOCATION 0\nBIND BUFFER frame AS color LOCATION 0\nEND
+        RUN p DRAW_ARRAY AS POINT_LIST START_IDX 0 COUNT 1
+        EXPECT frame IDX 0 0 SIZE 1 1 EQ_RGB 255 255 255\n",
+        shader("vertex", vertex),
+        shader("fragment", &fragment),
+    );
+    ShaderTest::parse_amber(&text).unwrap()
+}
+
+#[test]
+fn a_helper_that_no_derivative_needs_may_not_read_from_a_bad_address() {
+    use HazardCause::{IndexOutOfRange, NullReference};
+    for (body, cause, place) in [
+        ("color.a = data[column].x;", IndexOutOfRange, "data[column]"),
+        ("data[column][column] += 1;", IndexOutOfRange, "data[column]"),
+        ("local[column] = 1;", IndexOutOfRange, "local[column]"),
+        ("if (column == 1) color.a = null.value;", NullReference, "null.value"),
+    ] {
+        assert_undefined(&point(body), cause, place);
+        assert!(format!("{:?}", run(&point(body))).contains("in a helper invocation"));
+    }
+    for body in [
+        "data[column][column] = 1;",
+        "atomicAdd(data[column].x, 1);",
+        "if (!gl_HelperInvocation) color.a = data[column].x;",
+        "if (1 / (1 - column) == 1) color.a = data[column].x;",
+    ] {
+        assert_eq!(run(&point(body)), Ok(()), "{body}");
+    }
+}

@@ -9,6 +9,7 @@ mod dispatch;
 mod drawing;
 mod exchange;
 mod execute;
+mod helpers;
 mod images;
 mod indices;
 mod instances;
@@ -141,6 +142,8 @@ struct Machine<'a> {
     textures: &'a Textures<'a>,
     /// The invocation that is running.
     current: Invocation,
+    /// Whether that is a helper which runs without its quad.
+    is_lone_helper: bool,
     /// Finished invocations, whose allocations the next ones take over.
     spare: Vec<Invocation>,
     /// The cells that the output arguments of the current call have written.
@@ -180,6 +183,7 @@ impl<'a> Machine<'a> {
             images: images.iter_mut().map(|(&unit, image)| (unit, image)).collect(),
             textures: &|_| None,
             current,
+            is_lone_helper: false,
             spare,
             copied_out: FxHashSet::default(),
             races,

@@ -24,6 +24,8 @@ pub struct Shader {
     pub has_side_effects: bool,
     /// Whether it calls `helperInvocationEXT`.
     pub asks_if_helper: bool,
+    /// Whether it has an index or follows a reference.
+    pub computes_addresses: bool,
     /// Where each invocation starts.
     pub(crate) entry: u32,
 }

@@ -49,6 +49,7 @@ pub(super) fn shaders(objects: &[Object]) -> Result<Vec<Shader>, Doubt> {
             needs_quads: false,
             has_side_effects: false,
             asks_if_helper: false,
+            computes_addresses: false,
             entry: 0,
         });
     }
@@ -153,6 +154,9 @@ impl Shader {
     fn note(&mut self, instruction: &Instruction) {
         match instruction {
             Instruction::Derivative(_) | Instruction::Exchange(_) => self.needs_quads = true,
+            Instruction::Index { .. } | Instruction::Dereference { .. } => {
+                self.computes_addresses = true;
+            }
             Instruction::IsHelper => self.asks_if_helper = true,
             Instruction::Store { access, .. } | Instruction::CopyOut { access, .. } => {
                 self.has_side_effects |= access.address.space == Space::Buffer;

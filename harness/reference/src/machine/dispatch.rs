@@ -35,7 +35,7 @@ impl Dispatch<'_> {
         let arrangement = self.run_in(&Arrangement::in_order(program), resources, journal)?;
         let (Some(mut other), false) = (before, journal.has_guessed()) else { return Ok(()) };
         let Some((alternative, span)) = arrangement.alternative(program) else { return Ok(()) };
-        let mut scratch = journal.scratch(program);
+        let mut scratch = journal.scratch(program, u64::MAX);
         let ending = self.run_in(&alternative, &mut other, &mut scratch);
         journal.charge(scratch.steps().try_into().unwrap_or(u32::MAX));
         keep_common(resources, ending.map(|_| &other), journal, span)

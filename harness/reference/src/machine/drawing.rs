@@ -79,7 +79,8 @@ impl Drawing {
     }
 
     /// Runs one invocation. A shader that [needs quads](Shader::needs_quads) takes four fragments:
-    /// lower left, lower right, upper left, upper right.
+    /// lower left, lower right, upper left, upper right. Of a helper by itself, only the addresses
+    /// are checked.
     pub fn shade(
         &mut self,
         program: &Program,
@@ -93,6 +94,7 @@ impl Drawing {
             machine.races.order.start_group();
             match shadings {
                 [vertex] if shader.stage != Stage::Fragment => machine.run_vertices(shader, vertex),
+                [helper] if helper.is_helper => machine.run_lone_helper(shader, helper),
                 fragments => machine.run_fragments(shader, fragments),
             }
         })

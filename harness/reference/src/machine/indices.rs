@@ -52,6 +52,7 @@ impl Machine<'_> {
         };
         let offset = match index.ok().and_then(|index| steps.offset(index)) {
             Some(offset) => offset,
+            None if self.is_write_of_lone_helper(base, temporary) => 0,
             None => {
                 // Even a read may end the program. A survey goes on with the first element.
                 self.journal.damage(HazardCause::IndexOutOfRange, span)?;

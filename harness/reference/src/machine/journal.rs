@@ -145,12 +145,10 @@ impl Journal {
         self.first_guess.is_some()
     }
 
-    /// One for a run whose report is not wanted, with the fuel that is left.
-    pub(super) fn scratch(&self, program: &Program) -> Self {
-        Self::new(
-            Options { fuel: self.options.fuel.saturating_sub(self.steps), ..self.options },
-            program,
-        )
+    /// One for a run whose report is not wanted, with the fuel that is left, up to `most`.
+    pub(super) fn scratch(&self, program: &Program, most: u64) -> Self {
+        let fuel = self.options.fuel.saturating_sub(self.steps).min(most);
+        Self::new(Options { fuel, ..self.options }, program)
     }
 
     /// The result of an operation at `span`, or what takes its place.
