@@ -10,6 +10,8 @@ mod origin;
 mod packing;
 mod trigonometry;
 
+use std::cell::OnceCell;
+
 use shakedown_syntax::Span;
 use shakedown_typed_tree::{BinaryOp, Builtin, Precision, UnaryOp};
 
@@ -19,6 +21,7 @@ use crate::model::Model;
 use crate::pointer;
 use crate::scalar::{Integer, ScalarType, format_of, takes_precision};
 use crate::value::Value;
+use origin::Suspect;
 pub(crate) use origin::loose_origin;
 
 /// What an [`Operation`] computes. `==` and `!=` work on each component here.
@@ -36,6 +39,10 @@ pub(crate) enum Function {
     },
     /// `x - x`, which is zero however little is known of `x`.
     Cancel,
+    /// `x * x`
+    Square,
+    /// `dot(x, x)`
+    SquaredLength,
     /// From GLSL 4.40 on it is zero.
     Noise {
         is_zero: bool,
@@ -88,20 +95,35 @@ impl From<Fault> for Failure {
 
 type Outcome<T = Value> = Result<T, Failure>;
 
+/// What all components of a result need, and the first has worked out.
+#[derive(Default)]
+pub(crate) struct Common {
+    term: OnceCell<Outcome<Float>>,
+    suspect: OnceCell<Option<Suspect>>,
+}
+
 /// An operation with the values of its operands.
 #[derive(Clone, Copy)]
 pub(crate) struct Operands<'a> {
     pub(crate) operation: &'a Operation,
     pub(crate) values: &'a [Value],
     pub(crate) model: Model,
+    pub(crate) common: &'a Common,
 }
 
 impl Operands<'_> {
+    /// The one term of a formula that is the same for every component.
+    fn once(self, term: impl FnOnce() -> Outcome<Float>) -> Outcome<Float> {
+        *self.common.term.get_or_init(term)
+    }
+
+    #[inline(always)]
     fn size(self, operand: usize) -> usize {
         usize::from(self.operation.starts[operand + 1] - self.operation.starts[operand])
     }
 
     /// Where a component is. A scalar stands for all components.
+    #[inline(always)]
     fn position(self, operand: usize, index: usize) -> usize {
         usize::from(self.operation.starts[operand]) + index.min(self.size(operand) - 1)
     }
@@ -123,9 +145,21 @@ impl Operands<'_> {
         self.bits(operand, index).map(|bits| bits as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     fn float(self, operand: usize, index: usize) -> Outcome<Float> {
         let position = self.position(operand, index);
+        match (&self.values[position], self.operation.kind, self.operation.precision) {
+            (Value::Float(float), ScalarType::FLOAT, Precision::High)
+                if float.format() == Format::Single =>
+            {
+                Ok(*float)
+            }
+            _ => self.converted(position),
+        }
+    }
+
+    #[inline(never)]
+    fn converted(self, position: usize) -> Outcome<Float> {
         let format = match (self.operation.kind, self.operation.precision) {
             (ScalarType::FLOAT, Precision::Medium | Precision::Low) => Format::Medium,
             (ScalarType::Float(width), _) => format_of(width),
@@ -136,30 +170,40 @@ impl Operands<'_> {
     }
 
     /// An operand of a function that rounds, or of a conversion, which can show more digits.
-    #[inline]
+    #[inline(always)]
     fn number(self, operand: usize, index: usize) -> Outcome<Float> {
         let float = self.float(operand, index)?;
         Ok(if self.operation.is_constant { float.into_decimal_literal() } else { float })
     }
 
     /// Component `index` of the return value, or of a later `result` for an `out` parameter.
-    pub(crate) fn compute(self, result: usize, index: usize, span: Span) -> Outcome {
+    #[inline]
+    pub(crate) fn compute(self, result: usize, index: usize, span: Span) -> Result<Value, Fault> {
         match self.evaluate(result, index) {
             Ok(Value::Float(float)) => {
                 let holds_derivative = self.model.follows_derivatives
                     && self.sources(index).any(|source| source.holds_derivative());
-                let float =
-                    float.traced(self.sources(index), span).with_derivative(holds_derivative);
-                Ok(self.model.admit(Value::Float(float))?)
+                let float = float.traced_to(|| self.suspect(index), span);
+                self.model.admit(Value::Float(float.with_derivative(holds_derivative)))
             }
-            Err(failure @ Failure::Inherited(position)) => match self.values[position] {
-                Value::Pointer(_) => self.on_address(result, index).ok_or(pointer::OPEN.into()),
-                open => self.range_despite(open, index).ok_or(failure),
-            },
-            outcome => outcome,
+            Err(Failure::Inherited(position)) => self.despite(position, result, index),
+            Err(Failure::Fault(fault)) => Err(fault),
+            Ok(value) => Ok(value),
         }
     }
 
+    /// What is left of a component whose operand at `position` is not known.
+    #[cold]
+    fn despite(self, position: usize, result: usize, index: usize) -> Result<Value, Fault> {
+        let open = self.values[position];
+        if let Value::Pointer(_) = open {
+            return self.on_address(result, index).ok_or(pointer::OPEN);
+        }
+        let operands = self.positions(index).map(|position| &self.values[position]);
+        Ok(self.range_despite(open, index).unwrap_or_else(|| open.worsened_by(operands)))
+    }
+
+    #[inline(always)]
     fn evaluate(self, result: usize, index: usize) -> Outcome {
         let floating = self.operation.kind.is_floating();
         match self.operation.function {
@@ -185,6 +229,8 @@ impl Operands<'_> {
                 float.finite_bounds()?;
                 Ok(Value::Float(float.constant(0.0)))
             }
+            Function::Square => Ok(Value::Float(self.number(0, index)?.times_itself()?)),
+            Function::SquaredLength => self.squared_length().map(Value::Float),
             Function::Noise { is_zero } => {
                 let limit = f64::from(!is_zero);
                 let noise = Float::between(0.0 - limit, limit, self.float(0, index)?.format());
@@ -194,6 +240,7 @@ impl Operands<'_> {
         }
     }
 
+    #[inline(always)]
     fn float_binary(self, op: BinaryOp, index: usize) -> Outcome {
         let arithmetic = match op {
             BinaryOp::Add => Float::plus,

@@ -22,6 +22,7 @@ mod races;
 mod references;
 mod stack;
 mod textures;
+mod ways;
 mod workgroup;
 
 use rustc_hash::FxHashSet;
@@ -69,7 +70,7 @@ struct Nest {
 }
 
 /// The state of one invocation.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Invocation {
     /// Its place in the workgroup, subgroup after subgroup, or its place in a quad.
     index: u32,

@@ -8,7 +8,8 @@ use crate::value::Value;
 /// What happens after a hazard or an open decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
-    /// The result is undefined or unknown. That spreads, and ends the run at a branch or address.
+    /// The result is undefined or unknown. That spreads, and ends the run at an address, or
+    /// at a branch whose ways cannot both be followed.
     Judge,
     /// The run goes on with a guess, so that it can flag many places. The resources can be trusted
     /// only if the run ends as [`Ending::Finished`], which means that no guess was needed.

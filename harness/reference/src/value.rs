@@ -97,6 +97,42 @@ impl Value {
         if let Self::Pointer(_) = self { Err(crate::pointer::OPEN) } else { Ok(self) }
     }
 
+    /// The doubt that stands for it, if it is undefined or may be.
+    fn risk(&self) -> Option<Doubt> {
+        match *self {
+            Self::Unknown(doubt @ Doubt { reason: Reason::Possibly(_), .. }) => Some(doubt),
+            Self::Undefined(Hazard { cause, span, .. }) => {
+                Some(Doubt { reason: Reason::Possibly(cause), span })
+            }
+            _ => None,
+        }
+    }
+
+    /// Its doubt, if it is not known, but surely defined.
+    pub(crate) fn mere_doubt(&self) -> Option<Doubt> {
+        if let (Self::Unknown(doubt), None) = (self, self.risk()) { Some(*doubt) } else { None }
+    }
+
+    /// This result of `operands`, which must not pass for defined if one of them is not.
+    pub(crate) fn worsened_by<'a>(self, mut operands: impl Iterator<Item = &'a Self>) -> Self {
+        self.mere_doubt().and_then(|_| operands.find_map(Self::risk)).map_or(self, Self::Unknown)
+    }
+
+    /// The value that is one of the two, where `doubt` leaves open which.
+    pub(crate) fn either(self, other: Self, doubt: Doubt) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::Undefined(_), Self::Undefined(_)) => self,
+            (Self::Float(own), Self::Float(theirs))
+                if !self.is_infinite() && !other.is_infinite() =>
+            {
+                let holds_derivative = own.holds_derivative() || theirs.holds_derivative();
+                Self::Float(own.either(theirs).with_origin(doubt).with_derivative(holds_derivative))
+            }
+            _ => Self::Unknown(self.risk().or(other.risk()).unwrap_or(doubt)),
+        }
+    }
+
     /// Whether this allows all that `other` does.
     pub(crate) fn covers(&self, other: &Self) -> bool {
         match (self, other) {

@@ -112,7 +112,13 @@ fn smoothstep(start: Float, end: Float, x: Float) -> Result<Float, Fault> {
     require(BinaryOp::Less, start, end, HazardCause::CrossedBounds)?;
     let t = x.minus(start)?.over(end.minus(start)?)?.clamp(0.0, 1.0);
     let smooth = t.times(t)?.times(x.constant(3.0).minus(x.constant(2.0).times(t)?)?)?;
-    Ok(if t.is_wide() { smooth.within(0.0, 1.0 + smooth.rounding_error(4)) } else { smooth })
+    if !t.is_wide() {
+        return Ok(smooth);
+    }
+    // The formula never decreases from 0 to 1.
+    let (ideal, error) = (|t: f64| t * t * (3.0 - 2.0 * t), smooth.rounding_error(4));
+    let (first, last) = t.bounds();
+    Ok(smooth.within((ideal(first) - error).max(0.0), ideal(last) + error))
 }
 
 // Where these return an operand, they keep its history: a compiler that sees through the call

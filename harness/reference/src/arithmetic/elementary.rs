@@ -5,9 +5,12 @@ use std::f64::consts::{LOG2_E, PI};
 use shakedown_typed_tree::{BinaryOp, Builtin};
 
 use super::common::require;
-use super::{Operands, Outcome};
+use super::{Operands, Outcome, compare};
 use crate::float::{Float, Format, power_of_two};
 use crate::hazard::{Fault, HazardCause};
+
+/// Beyond the range of every format that has `exp2`, and with an error that is still below 100%.
+const FAR_EXPONENT: f64 = 256.0;
 
 impl Operands<'_> {
     pub(super) fn elementary(self, builtin: Builtin, index: usize) -> Outcome<Option<Float>> {
@@ -68,13 +71,16 @@ impl Float {
 
     fn exp2(self) -> Result<Self, Fault> {
         let (low, high) = self.finite_bounds()?;
-        let (least, greatest) = (libm::exp2(low), libm::exp2(high));
         let ulps = match self.format() {
             Format::Half => 1.0,
             Format::Medium | Format::Single | Format::Double => 3.0,
         };
-        let power = self.approximately(least, greatest, ulps + 2.0 * high.max(-low), 0.0)?;
-        Ok(power.max(self.constant(0.0)))
+        // Either bound of the result grows with the exponent, so each end has its own error.
+        let end = |x: f64, side: f64| {
+            let x = x.clamp(-FAR_EXPONENT, FAR_EXPONENT);
+            libm::exp2(x) * (1.0 + side * (ulps + 2.0 * x.abs()) * self.format().epsilon())
+        };
+        Self::rounded(end(low, -1.0), end(high, 1.0), self.format())
     }
 
     fn exp(self) -> Result<Self, Fault> {
@@ -105,10 +111,20 @@ impl Float {
 
     fn power(self, exponent: Self) -> Result<Self, Fault> {
         exponent.finite_bounds()?;
-        if self.point() == Some(0.0) {
-            require(BinaryOp::Greater, exponent, self, HazardCause::Domain)?;
-            return Ok(self.constant(0.0));
+        let formula = |base: Self| exponent.times(base.logarithm(libm::log2)?)?.exp2();
+        let ((low, high), zero) = (self.bounds(), self.constant(0.0));
+        if low > 0.0 || high < 0.0 {
+            return formula(self);
         }
-        exponent.times(self.logarithm(libm::log2)?)?.exp2()
+        let is_positive = compare(BinaryOp::Greater, exponent, zero);
+        let is_outside = high == 0.0 && is_positive == Ok(false);
+        Fault::check(HazardCause::Domain, is_outside, low < 0.0 || is_positive != Ok(true))?;
+        if high == 0.0 {
+            return Ok(zero);
+        }
+        // Zero is in the domain, and the power grows from there. The error of `log2` changes its
+        // rule at 2, so the greatest result may come from a little below the greatest base.
+        let top = Self::between((high / 2.0).max(self.format().min_normal()), high, self.format());
+        Ok(zero.hull(formula(top)?))
     }
 }

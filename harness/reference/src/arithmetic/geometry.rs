@@ -14,7 +14,11 @@ const NORMALIZE_ULPS: f64 = 16.0;
 
 /// The sum of `count` terms, of which there is at least one.
 fn sum(count: usize, term: impl Fn(usize) -> Outcome<Float>) -> Outcome<Float> {
-    (1..count).try_fold(term(0)?, |sum, index| Ok(sum.plus(term(index)?)?))
+    let mut total = term(0)?;
+    for index in 1..count {
+        total = total.plus(term(index)?)?;
+    }
+    Ok(total)
 }
 
 fn length(count: usize, component: impl Fn(usize) -> Outcome<Float>) -> Outcome<Float> {
@@ -50,7 +54,7 @@ impl Operands<'_> {
             Builtin::Length => length(size, first)?,
             Builtin::Distance => length(size, |index| Ok(first(index)?.minus(second(index)?)?))?,
             Builtin::Normalize => {
-                let unit = divide(first(index)?, length(size, first)?)?;
+                let unit = divide(first(index)?, self.once(|| length(size, first))?)?;
                 let limit = 1.0 + NORMALIZE_ULPS * unit.format().epsilon();
                 unit.within(-limit, limit)
             }
@@ -59,7 +63,7 @@ impl Operands<'_> {
                 first(next)?.times(second(last)?)?.minus(second(next)?.times(first(last)?)?)?
             }
             Builtin::FaceForward => {
-                let (normal, facing) = (self.float(0, index)?, self.dot(2, 1)?);
+                let (normal, facing) = (self.float(0, index)?, self.once(|| self.dot(2, 1))?);
                 match compare(BinaryOp::Less, facing, facing.constant(0.0)) {
                     Ok(true) => normal,
                     Ok(false) => normal.negate(),
@@ -67,7 +71,7 @@ impl Operands<'_> {
                 }
             }
             Builtin::Reflect => {
-                let along = self.dot(1, 0)?;
+                let along = self.once(|| self.dot(1, 0))?;
                 first(index)?.minus(along.constant(2.0).times(along)?.times(second(index)?)?)?
             }
             Builtin::Refract => self.refract(index)?,
@@ -77,7 +81,8 @@ impl Operands<'_> {
                 let (column, row) = (index / rows, index % rows);
                 let minor = self.minor(1 << row, 1 << column)?;
                 let cofactor = if (column + row) % 2 == 0 { minor } else { minor.negate() };
-                self.model.unstated(divide(cofactor, self.minor(0, 0)?)?, f64::INFINITY)?
+                let determinant = self.once(|| self.minor(0, 0))?;
+                self.model.unstated(divide(cofactor, determinant)?, f64::INFINITY)?
             }
             _ => return Ok(None),
         }))
@@ -97,8 +102,14 @@ impl Operands<'_> {
         })
     }
 
+    /// `dot(x, x)`. Its formula takes the components as they are, so no term is negative.
+    pub(super) fn squared_length(self) -> Outcome<Float> {
+        let total = sum(self.size(0), |index| Ok(self.number(0, index)?.square()?))?;
+        Ok(total.within(0.0, f64::INFINITY))
+    }
+
     fn refract(self, index: usize) -> Outcome<Float> {
-        let (ratio, along) = (self.number(2, 0)?, self.dot(1, 0)?);
+        let (ratio, along) = (self.number(2, 0)?, self.once(|| self.dot(1, 0))?);
         let (zero, one) = (ratio.constant(0.0), ratio.constant(1.0));
         let discriminant = one.minus(ratio.square()?.times(one.minus(along.square()?)?)?)?;
         let is_reflected = compare(BinaryOp::Less, discriminant, zero);

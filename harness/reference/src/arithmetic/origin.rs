@@ -1,5 +1,7 @@
 //! Which expression is why a float is not exact, and what is left of a value that is not known.
 
+use std::borrow::Borrow;
+
 use shakedown_syntax::Span;
 use shakedown_typed_tree::{BinaryOp, Builtin};
 
@@ -12,16 +14,27 @@ use crate::value::Value;
 /// An operation takes the blame from its operands if it widens their interval this many times.
 const AMPLIFICATION: f64 = 16.0;
 
+/// An interval that may be why a result is one.
+#[derive(Clone, Copy)]
+pub(crate) struct Suspect {
+    origin: Doubt,
+    spread: f64,
+}
+
+impl Suspect {
+    /// Whether more than the rounding of ordinary arithmetic has made it an interval.
+    #[inline]
+    fn is_loose(&self) -> bool {
+        !matches!(self.origin.reason, Reason::Inexact)
+    }
+}
+
 impl Float {
     /// The width of the interval, as a share of its greatest magnitude.
+    #[inline]
     fn spread(&self) -> f64 {
         let (low, high) = self.bounds();
         if low < high { (high - low) / high.max(-low) } else { 0.0 }
-    }
-
-    /// Whether more than the rounding of ordinary arithmetic has made it an interval.
-    fn is_loose(&self) -> bool {
-        self.origin().reason != Reason::Inexact
     }
 
     /// Names the expression at `span` as the origin of an interval that has none.
@@ -32,42 +45,57 @@ impl Float {
 
     /// Names the origin of a result that the expression at `span` has computed from `operands`.
     pub(crate) fn traced(self, operands: impl Iterator<Item = Self>, span: Span) -> Self {
+        self.traced_to(|| loosest(operands), span)
+    }
+
+    #[inline(always)]
+    pub(super) fn traced_to(self, suspect: impl FnOnce() -> Option<Suspect>, span: Span) -> Self {
         let spread = self.spread();
         if spread == 0.0 {
             return self.with_origin(Self::NO_ORIGIN);
         }
         // An origin with no span yet is the operation's own.
-        let own = Some(self.origin()).filter(|it| it.span == Span::default());
-        let reason = own.map_or(Reason::Inexact, |it| it.reason);
-        let is_to_blame = |operand: &Self| {
-            let explains_width = || spread <= AMPLIFICATION * operand.spread();
+        let own = self.origin();
+        let reason = if own.span == Span::default() { own.reason } else { Reason::Inexact };
+        let is_to_blame = |operand: &Suspect| {
+            let explains_width = spread <= AMPLIFICATION * operand.spread;
             match reason {
-                Reason::Inexact => operand.is_loose() || explains_width(),
-                _ => operand.is_loose() && explains_width(),
+                Reason::Inexact => operand.is_loose() || explains_width,
+                _ => operand.is_loose() && explains_width,
             }
         };
-        let inherited = loosest(operands).filter(is_to_blame);
-        self.with_origin(inherited.map_or(Doubt { reason, span }, |it| it.origin()))
+        let inherited = suspect().filter(is_to_blame);
+        self.with_origin(inherited.map_or(Doubt { reason, span }, |it| it.origin))
     }
 }
 
 /// The interval with a known origin that has the most to answer for.
-fn loosest(floats: impl Iterator<Item = Float>) -> Option<Float> {
-    let intervals = floats.filter(|it| it.origin().span != Span::default());
-    let ranked = intervals.map(|it| ((it.is_loose(), it.spread()), it));
-    ranked.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, it)| it)
+#[inline(always)]
+fn loosest(floats: impl Iterator<Item = impl Borrow<Float>>) -> Option<Suspect> {
+    let mut worst: Option<Suspect> = None;
+    for float in floats {
+        let (float, origin) = (float.borrow(), float.borrow().origin());
+        if origin.span != Span::default() {
+            let next = Suspect { origin, spread: float.spread() };
+            if worst.is_none_or(|it| (next.is_loose(), next.spread) > (it.is_loose(), it.spread)) {
+                worst = Some(next);
+            }
+        }
+    }
+    worst
 }
 
 /// Why `floats` decide nothing, if more than ordinary rounding is behind that.
 pub(crate) fn loose_origin(floats: impl Iterator<Item = Float>) -> Option<Doubt> {
-    loosest(floats).filter(Float::is_loose).map(|it| it.origin())
+    loosest(floats).filter(Suspect::is_loose).map(|it| it.origin)
 }
 
 impl<'a> Operands<'a> {
-    /// The floats that component `index` of the result depends on.
-    pub(crate) fn sources(self, index: usize) -> impl Iterator<Item = Float> + 'a {
+    /// Whether a component of the result depends on all those of the operands.
+    #[inline]
+    fn mixes_components(self) -> bool {
         use Builtin::{Cross, FaceForward, Inverse, Normalize, OuterProduct, Reflect, Refract};
-        let mixes_components = self.operation.components == 1
+        self.operation.components == 1
             || matches!(
                 self.operation.function,
                 Function::Binary(BinaryOp::MatrixMultiply)
@@ -80,21 +108,38 @@ impl<'a> Operands<'a> {
                             | Reflect
                             | Refract
                     )
-            );
-        let operands = (0..4).filter(move |&operand| self.size(operand) > 0);
-        let positions = operands.flat_map(move |operand| match mixes_components {
-            true => self.position(operand, 0)..=self.position(operand, usize::MAX),
-            false => self.position(operand, index)..=self.position(operand, index),
-        });
-        positions.filter_map(move |position| self.values[position].float())
+            )
+    }
+
+    /// Where the values are that component `index` of the result is computed from.
+    #[inline(always)]
+    pub(crate) fn positions(self, index: usize) -> impl Iterator<Item = usize> + 'a {
+        let (is_mixed, starts) = (self.mixes_components(), self.operation.starts);
+        let operands = 1 + (1..4).filter(|&it| starts[it] < starts[4]).count();
+        let count = if is_mixed { self.values.len() } else { operands };
+        (0..count).map(move |nth| if is_mixed { nth } else { self.position(nth, index) })
+    }
+
+    /// The floats among those.
+    #[inline(always)]
+    pub(crate) fn sources(self, index: usize) -> impl Iterator<Item = &'a Float> + 'a {
+        self.positions(index).filter_map(move |position| match &self.values[position] {
+            Value::Float(float) => Some(float),
+            _ => None,
+        })
+    }
+
+    /// The one of those that has the most to answer for.
+    pub(super) fn suspect(self, index: usize) -> Option<Suspect> {
+        let find = || loosest(self.sources(index));
+        if self.mixes_components() { *self.common.suspect.get_or_init(find) } else { find() }
     }
 
     /// The range of a float that is made from an integer or a Boolean of which nothing is known.
     /// An unknown float has none, since it may be a NaN.
     pub(super) fn range_despite(self, unknown: Value, index: usize) -> Option<Value> {
-        let Value::Unknown(doubt) = unknown else { return None };
+        let doubt = unknown.mere_doubt()?;
         let range = match (self.operation.function, self.operation.kind) {
-            _ if matches!(doubt.reason, Reason::Possibly(_)) => return None,
             (Function::Convert(ScalarType::Float(to)), from) => {
                 let (least, greatest) = match from {
                     ScalarType::Bool => (0, 1),
@@ -105,8 +150,8 @@ impl<'a> Operands<'a> {
                 };
                 Float::from_integers(least, greatest, format_of(to)).ok()?
             }
-            (Function::Select, kind) if kind.is_floating() => {
-                self.float(0, index).ok()?.hull(self.float(1, index).ok()?)
+            (Function::Select, _) => {
+                return Some(self.value(0, index).either(self.value(1, index), doubt));
             }
             (Function::Builtin(Builtin::UnpackUnorm2x16 | Builtin::UnpackUnorm4x8), _) => {
                 Float::exact(0.0, Format::Single).approximately(0.0, 1.0, 3.5, 0.0).ok()?

@@ -236,7 +236,12 @@ impl Compiler<'_> {
             return self.shuffle(columns * rows, picks, expr.span);
         }
         let result = expr.ty.basic();
-        let function = pure_function(builtin, &operands, self.unit.version);
+        let function = match (builtin, arguments) {
+            (Builtin::Dot, [left, right]) if self.is_same_place(left.expr, right.expr) => {
+                Function::SquaredLength
+            }
+            _ => pure_function(builtin, &operands, self.unit.version),
+        };
         let operation = Operation {
             precision,
             second_kind: arguments.get(1).map_or(operands[0], |it| basic(it.parameter_type)).scalar,

@@ -352,10 +352,12 @@ impl Compiler<'_> {
             return;
         }
         let operands = [basic(unit[left].ty), basic(unit[right].ty)];
-        let cancels = op == BinaryOp::Subtract
-            && operands[0].scalar.is_floating()
-            && self.is_same_place(left, right);
-        let function = if cancels { Function::Cancel } else { Function::Binary(op) };
+        let is_twice = || operands[0].scalar.is_floating() && self.is_same_place(left, right);
+        let function = match op {
+            BinaryOp::Subtract if is_twice() => Function::Cancel,
+            BinaryOp::Multiply if is_twice() => Function::Square,
+            _ => Function::Binary(op),
+        };
         let operation = Operation {
             precision: precision.unwrap_or(Precision::High),
             is_constant: expr.is_constant,
@@ -365,7 +367,7 @@ impl Compiler<'_> {
     }
 
     /// Whether two expressions plainly name the same memory, or are the same literal.
-    fn is_same_place(&self, left: ExprId, right: ExprId) -> bool {
+    pub(super) fn is_same_place(&self, left: ExprId, right: ExprId) -> bool {
         use ExprKind::{Field, Index, Literal, Swizzle, Variable};
         match (self.unit[left].kind, self.unit[right].kind) {
             (Variable(left), Variable(right)) => left == right,

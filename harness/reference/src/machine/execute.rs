@@ -14,6 +14,11 @@ use crate::value::Value;
 impl Machine<'_> {
     /// Runs the current invocation until it ends, or needs the pipeline or other invocations.
     pub(super) fn execute(&mut self) -> Flow<Pause> {
+        self.run::<false>()
+    }
+
+    /// With `IS_ONE` it runs one instruction, and says that the invocation waits.
+    pub(super) fn run<const IS_ONE: bool>(&mut self) -> Flow<Pause> {
         let code = &self.program.code;
         loop {
             let (instruction, span) =
@@ -83,11 +88,7 @@ impl Machine<'_> {
                     self.trace(object, expression, count)
                 }
                 Instruction::Jump(target) => self.current.next = target as usize,
-                Instruction::Branch { when, target } => {
-                    if (self.pop_decided()? != 0) == when {
-                        self.current.next = target as usize;
-                    }
-                }
+                Instruction::Branch { when, target } => self.branch(when, target)?,
                 Instruction::Case(target) => self.case(target)?,
                 Instruction::EnterLoop => self.enter(0),
                 Instruction::EnterSwitch => self.enter_switch(),
@@ -111,8 +112,22 @@ impl Machine<'_> {
                 Instruction::Discard => return Ok(Pause::Discard),
                 Instruction::Halt => return Ok(Pause::Halt),
             }
+            if IS_ONE {
+                break;
+            }
         }
         Ok(Pause::Barrier)
+    }
+
+    #[inline(always)]
+    fn branch(&mut self, when: bool, target: u32) -> Flow {
+        if let Some(Value::Unknown(_)) = self.current.stack.last() {
+            return self.follow_both_ways(target);
+        }
+        if (self.pop_decided()? != 0) == when {
+            self.current.next = target as usize;
+        }
+        Ok(())
     }
 
     fn enter(&mut self, way: u64) {

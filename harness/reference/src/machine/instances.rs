@@ -32,7 +32,7 @@ impl Invocation {
     }
 
     /// Compares the paths.
-    fn progress(&self, other: &Self) -> Ordering {
+    pub(super) fn progress(&self, other: &Self) -> Ordering {
         match self.frames == other.frames && self.iterations == other.iterations {
             true if self.next == other.next => Ordering::Equal,
             _ => self.steps().cmp(other.steps()),

@@ -157,16 +157,26 @@ impl Journal {
     }
 
     /// What takes the place of a failed operation on `operands`. If one of those is why it is open,
-    /// the doubt is that operand's.
+    /// the doubt is that operand's, unless the result may be undefined.
     pub(super) fn settle_from(
         &mut self,
         fault: Fault,
         operands: impl Iterator<Item = Float>,
         span: Span,
     ) -> Value {
-        match self.settle(Err(fault), span) {
-            Value::Unknown(own) => Value::Unknown(loose_origin(operands).unwrap_or(own)),
-            other => other,
+        let own = self.settle(Err(fault), span);
+        own.mere_doubt().and_then(|_| loose_origin(operands)).map_or(own, Value::Unknown)
+    }
+
+    pub(super) fn hazard_count(&self) -> usize {
+        self.hazards.items.len()
+    }
+
+    /// Turns the hazards from the `first` on into doubts, since their code need not have run.
+    pub(super) fn doubt_hazards(&mut self, first: usize) {
+        for hazard in self.hazards.items.split_off(first) {
+            self.hazards.seen.remove(&hazard);
+            self.note(Reason::Possibly(hazard.cause), hazard.span);
         }
     }
 

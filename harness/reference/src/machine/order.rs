@@ -14,7 +14,7 @@ struct Pair {
 }
 
 /// The cells that the open operands have used, and whether each access was a write.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct OperandLog {
     pairs: Vec<Pair>,
     accesses: Vec<(Cell, bool)>,

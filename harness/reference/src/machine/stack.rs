@@ -4,7 +4,7 @@ use shakedown_syntax::Span;
 use shakedown_typed_tree::Precision;
 
 use super::{Flow, Machine};
-use crate::arithmetic::{Failure, Function, Operands, Operation, all_equal, narrow};
+use crate::arithmetic::{Common, Failure, Function, Operands, Operation, all_equal, narrow};
 use crate::hazard::{Doubt, Fault, HazardCause, Reason};
 use crate::layout::ShapeId;
 use crate::pointer;
@@ -130,15 +130,17 @@ impl Machine<'_> {
     #[inline(never)]
     fn compute_components(&mut self, operation: &Operation, span: Span) {
         let (start, end) = (self.below(operation.starts[4].into()), self.below(0));
+        let (model, common) = (self.journal.model, &Common::default());
         for result in 0..usize::from(operation.results) {
             for index in 0..usize::from(operation.components) {
                 let values = &self.current.stack[start..end];
-                let operands = Operands { operation, values, model: self.journal.model };
+                let operands = Operands { operation, values, model, common };
                 let value = match operands.compute(result, index, span) {
                     Ok(value) => value,
-                    Err(Failure::Inherited(position)) => values[position],
-                    Err(Failure::Fault(fault)) => {
-                        self.journal.settle_from(fault, operands.sources(index), span)
+                    Err(fault) => {
+                        let sources = operands.sources(index).copied();
+                        let read = operands.positions(index).map(|position| &values[position]);
+                        self.journal.settle_from(fault, sources, span).worsened_by(read)
                     }
                 };
                 if let Value::Float(float) = &value {
@@ -168,6 +170,7 @@ impl Machine<'_> {
                 self.journal.settle_from(fault, values.iter().filter_map(Value::float), span)
             }
         };
+        let value = value.worsened_by(values.iter());
         self.current.stack.truncate(start);
         self.current.stack.push(value);
     }

@@ -90,6 +90,12 @@ fn arithmetic_may_be_regrouped_and_fused() {
         ("(a - b) * c", &[|a, b, c| (a - b) * c, |a, b, c| a * c - b * c,
             |a, b, c| libm::fmaf(a, c, -(b * c))]),
         ("a * c + b * c", &[|a, b, c| (a + b) * c, |a, b, c| libm::fmaf(a, c, b * c)]),
+        ("a * b + b * c + c * a", &[|a, b, c| b * (a + c) + c * a,
+            |a, b, c| chop(wide(chop(wide(chop(wide(a) * wide(b))) + wide(chop(wide(b) * wide(c)))))
+                + wide(chop(wide(c) * wide(a))))]),
+        ("a * a + b * b", &[|a, b, _| flush(a * a) + b * b, |a, b, _| libm::fmaf(a, a, b * b)]),
+        ("(a -= b, a * a)", &[|a, b, _| (a - b) * (a - b), |a, b, _| libm::fmaf(a, a - b, -b * (a - b))]),
+        ("(a -= b, dot(a, a))", &[|a, b, _| (a - b) * (a - b)]),
         ("a / b", &[|a, b, _| a / b, |a, b, _| a * (1.0 / b)]),
         ("(a + b) / c", &[|a, b, c| (a + b) / c, |a, b, c| a / c + b / c]),
         ("mix(a, b, c)", &[|a, b, c| a * (1.0 - c) + b * c, |a, b, c| a + c * (b - a)]),
@@ -125,6 +131,7 @@ fn check_builtins(api: Environment) {
         ("log(a)", &[|a, _, _| libm::logf(a)]),
         ("log2(a)", &[|a, _, _| libm::log2f(a)]),
         ("pow(a, b)", &[|a, b, _| libm::powf(a, b), |a, b, _| libm::exp2f(b * libm::log2f(a))]),
+        ("pow(max(a * b + c, 0.0), abs(b))", &[|a, b, c| libm::powf((a * b + c).max(0.0), b.abs())]),
         ("sqrt(a)", &[|a, _, _| a.sqrt()]),
         ("inversesqrt(a)", &[|a, _, _| 1.0 / a.sqrt()]),
         ("floor(a * b) + ceil(c)", &[|a, b, c| (a * b).floor() + c.ceil()]),
@@ -200,6 +207,51 @@ fn open_values_keep_the_range_of_their_operation() {
         assert!(low <= least && greatest <= high && is_tight, "{expression}: {low}..{high}");
     }
     assert_eq!(bounds("450", &format!("{start} f = fract(large);")), fraction);
+}
+
+#[test]
+fn what_cannot_be_negative_is_in_the_domain_of_a_root() {
+    let start = "float noise = fract(sin(f + 1e9) * 43758.5), signed = noise - 0.5;
+        float wave = sin(f), lit = max(wave, 0.0); vec2 v = vec2(signed, wave);";
+    for (expression, greatest) in [
+        ("sqrt(wave * wave)", 0.009),
+        ("sqrt(dot(v, v))", 0.501),
+        ("sqrt(noise * 0.3 * noise + lit * 0.1)", 0.55),
+        ("pow(noise, 2.2)", 1.001),
+        ("pow(lit, 2.0)", 0.0001),
+        ("pow(1.0 - min(cos(f), 1.0), 5.0)", 1e-10),
+        ("pow(pow(lit, 64.0) * 0.3 * 0.7, 0.5)", 1e-18),
+        ("sqrt(smoothstep(0.0, 2.0, noise))", 0.708),
+    ] {
+        let (low, high) = bounds("450", &format!("{start} f = {expression};"));
+        assert!(low == 0.0 && high > 0.0 && high < greatest, "{expression}: {low:e}..{high:e}");
+    }
+    for expression in [
+        "sqrt(wave * lit)",
+        "sqrt(noise * 0.3 - lit * 0.1)",
+        "sqrt(signed * signed)",
+        "pow(wave, 2.0)",
+        "pow(-lit, 2.0)",
+        "pow(lit, f)",
+    ] {
+        let mut fixture = Fixture::new(&shader(&format!("{start} f = {expression};")));
+        let Value::Unknown(doubt) = fixture.run_cleanly().float() else { panic!("{expression}") };
+        assert_eq!(doubt.reason, Reason::Possibly(HazardCause::Domain), "{expression}");
+    }
+}
+
+#[test]
+fn a_power_that_underflows_need_not_be_zero() {
+    let least = f32::MIN_POSITIVE.into();
+    assert_eq!(bounds("450", "f = pow(f + 1e-10, 128.0);"), (0.0, least));
+}
+
+#[test]
+fn a_highlight_at_medium_precision_keeps_a_digit() {
+    let source = "mediump vec3 n = vec3(f, 0.6, 0.8), l = vec3(0.36, 0.48, 0.8), v = l.zyx;
+        f = dot(reflect(-l, n), v);";
+    let (low, high) = bounds("310 es", source);
+    assert!(low < 0.269 && 0.269 < high && high - low < 0.07, "{low}..{high}");
 }
 
 #[test]

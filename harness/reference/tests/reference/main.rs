@@ -15,6 +15,7 @@ mod reports;
 mod scopes;
 mod subgroups;
 mod vulkan;
+mod ways;
 
 use shakedown_reference::Value;
 use shakedown_reference::{Binding, Buffer, Ending, Options, Program, Resources, Run, ScalarType};
