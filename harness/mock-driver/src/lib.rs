@@ -4,10 +4,14 @@
 //! It compiles with Shakedown, replaces the arithmetic in the linked IR with that of
 //! `arithmetic.glsl`, and runs the result on the IR interpreter. It must never share a bound or a
 //! rule of precision with the reference, which it exists to test.
+//!
+//! [`Sensitivity`] asks the opposite: whether tests catch a driver that gets one expression wrong.
 
+mod fault;
 mod library;
 mod precision;
 mod rewrite;
+mod sensitivity;
 mod survey;
 
 use std::collections::BTreeMap;
@@ -15,10 +19,13 @@ use std::collections::BTreeMap;
 use shakedown_ir::{Primitive, Shader, Stage};
 use shakedown_ir_machine::IrMachine;
 use shakedown_link::Program;
+use shakedown_reference_machine::checker_options;
 use shakedown_syntax::{Environment, Options};
 use shakedown_test_files::{Command, Draw, Section, ShaderTest, Stop, Topology, run_scene};
 
+pub use fault::{Changed, Fault};
 use library::Library;
+pub use sensitivity::{Fate, Plan, Sensitivity, Subject};
 pub use survey::{Finding, Survey};
 
 /// Each operation has become a few hundred steps.
@@ -74,7 +81,7 @@ impl Driver {
     /// Runs a valid test. `seed` decides to which side each kind of operation errs, and what is
     /// fused. Equal operations on equal values give equal results, as invariance demands.
     pub fn run(&self, test: &ShaderTest, seed: u64, counts: &mut Perturbed) -> Result<(), Stop> {
-        let mut program = link(test)?;
+        let mut program = link(test, precision::lower)?;
         let interpolates = !draws_only_points(test, &program);
         for stage in &mut program.stages {
             rewrite::perturb(self, stage, seed, interpolates, counts);
@@ -86,12 +93,16 @@ impl Driver {
     }
 }
 
-fn link(test: &ShaderTest) -> Result<Program, Stop> {
+/// `lower` is told whether an object is the only one of its stage.
+fn link(
+    test: &ShaderTest,
+    lower: fn(&str, &Options, bool) -> Result<Shader, Stop>,
+) -> Result<Program, Stop> {
     let compile = |Section { stage, source, .. }: &Section| {
-        let mut options = Options::new(*stage);
+        let mut options = checker_options(*stage, test.pipeline.as_ref());
         options.default_version = test.glsl_version().unwrap_or(options.default_version);
         let is_alone = test.shaders.iter().filter(|it| it.stage == *stage).count() == 1;
-        precision::lower(source, &options, is_alone)
+        lower(source, &options, is_alone)
     };
     let objects: Vec<Shader> = test.shaders.iter().map(compile).collect::<Result<_, _>>()?;
     shakedown_link::link_owned(objects, &shakedown_oracles::link_options(test))

@@ -60,12 +60,17 @@ impl PrecisionMark {
     }
 }
 
-/// The IR of an object, or its errors. It `is_alone` if its stage has no other.
-pub(crate) fn lower(source: &str, options: &Options, is_alone: bool) -> Result<Shader, Stop> {
-    let (mut unit, diagnostics) = shakedown_check::analyze(source, options);
+pub(crate) fn check(source: &str, options: &Options) -> Result<Unit, Stop> {
+    let (unit, diagnostics) = shakedown_check::analyze(source, options);
     if diagnostics.has_errors() {
         return Err(Stop::BadScript(diagnostics.render("shader", source).into()));
     }
+    Ok(unit)
+}
+
+/// The IR of an object, or its errors. It `is_alone` if its stage has no other.
+pub(crate) fn lower(source: &str, options: &Options, is_alone: bool) -> Result<Shader, Stop> {
+    let mut unit = check(source, options)?;
     let count = unit.exprs.len();
     if unit.version.is_es() {
         // Only the checker can add nodes to a tree, so it is given some to spare.
