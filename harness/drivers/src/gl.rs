@@ -15,11 +15,13 @@ macro_rules! call {
 mod canvas;
 mod display;
 mod errors;
+mod images;
 mod objects;
 mod program;
 mod resources;
 mod sampled;
 mod state;
+mod texels;
 mod uniforms;
 mod vertices;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use shakedown_test_files::{
-    Canvas, DrawState, Machine, Observed, Scalar, ScalarType, Stop, TextureFormat, ValueType,
+    Canvas, DrawState, Machine, Observed, Scalar, ScalarType, Stop, Texture, ValueType,
 };
 
 use crate::GlProgram;
@@ -78,15 +78,14 @@ impl Machine for DriverMachine<'_> {
     fn set_image(
         &mut self,
         unit: u32,
-        size: [u32; 2],
-        format: &TextureFormat,
+        texture: &Texture,
         texels: &mut dyn Iterator<Item = [Scalar; 4]>,
     ) -> Result<(), Stop> {
-        self.memory.images.insert(unit, Image::new(size, format, texels)?);
+        self.memory.images.insert(unit, Image::new(texture, texels)?);
         Ok(())
     }
 
-    fn read_texel(&self, unit: u32, position: [u32; 2]) -> [Observed; 4] {
+    fn read_texel(&self, unit: u32, position: [u32; 3]) -> [Observed; 4] {
         self.memory.images[&unit].texel(position).map(Observed::Exact)
     }
 

@@ -13,7 +13,7 @@ use shakedown_test_files::{Observed, Pipeline, Stop, Topology};
 
 use crate::setup::setup;
 use crate::wiring::{self, Sink, Source, Varyings, builtin_of};
-use crate::{Interpreter, UNDEFINED, attribute, look_up, stop_for};
+use crate::{Interpreter, UNDEFINED, attribute, look_up, script_kind, stop_for};
 
 /// A 32-bit value, or poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,10 @@ impl shakedown_raster::Number for Number {
 
     fn bounds(self) -> Option<(f64, f64)> {
         float(self.0).map(|value| (value.into(), value.into()))
+    }
+
+    fn word(self) -> Option<u32> {
+        self.0.word()
     }
 }
 
@@ -118,8 +122,16 @@ impl WiredStage {
             Some(slots.iter().map(move |slot| (slot, interpolation)))
         };
         let inputs = self.code.inputs().iter().zip(&self.sources);
+        let mut integer_colors = [None; shakedown_raster::MAX_COLORS];
+        for (port, sink) in self.code.outputs().iter().zip(&self.sinks) {
+            if let Sink::Color(Some(location), _) = *sink {
+                integer_colors[location] =
+                    Some(script_kind(port.kind)).filter(|it| !it.is_floating());
+            }
+        }
         FragmentLayout {
             inputs: inputs.filter_map(slots).flatten().collect(),
+            integer_colors,
             needs_quads: self.code.needs_quads(),
             asks_if_helper: self.code.asks_if_helper(),
             has_side_effects: self.code.has_effects(),
@@ -237,7 +249,7 @@ impl Host for FixtureHost<'_, '_> {
             }
             Work::Geometry { .. } => {}
             Work::Fragments(all) => {
-                let Fragment { colors, depth, is_discarded, .. } = &mut all[number];
+                let Fragment { colors, depth, sample_mask, is_discarded, .. } = &mut all[number];
                 *is_discarded = false;
                 for (sink, value) in sinks.map(|(sink, value)| (sink, Number(value))) {
                     match sink {
@@ -249,6 +261,7 @@ impl Host for FixtureHost<'_, '_> {
                             colors.iter_mut().for_each(|color| color[channel] = value);
                         }
                         Sink::Depth => *depth = Some(value),
+                        Sink::SampleMask => *sample_mask = Some(value),
                         Sink::Slots(_) | Sink::Nowhere => {}
                     }
                 }
@@ -262,8 +275,10 @@ impl Host for FixtureHost<'_, '_> {
         }
     }
 
-    fn look_up(&mut self, lookup: &Lookup<&[Lane]>) -> [Lane; 4] {
-        look_up(self.context, lookup, &mut self.refusal)
+    fn look_up(&mut self, number: usize, lookup: &Lookup<&[Lane]>) -> [Lane; 4] {
+        let pixel =
+            if let Work::Fragments(all) = &self.work { all[number].position } else { [0; 2] };
+        look_up(self.context, lookup, pixel, &mut self.refusal)
     }
 }
 

@@ -14,8 +14,7 @@ use shakedown_ir::{ImageFormat, Lane, Lanes, Numeric, Shader};
 use shakedown_link::Reflection;
 use shakedown_raster::{Context, Fixture};
 use shakedown_test_files::{
-    Canvas, DrawState, Machine, Observed, Pipeline, Scalar, ScalarType, Stop, TextureFormat,
-    ValueType,
+    Canvas, DrawState, Machine, Observed, Pipeline, Scalar, ScalarType, Stop, Texture, ValueType,
 };
 
 use drawing::Drawing;
@@ -51,7 +50,7 @@ impl Interpreter<'_> {
             }
         };
         let mut refusal = None;
-        let textures = &mut |it: &Lookup<&[Lane]>| look_up(context, it, &mut refusal);
+        let textures = &mut |it: &Lookup<&[Lane]>| look_up(context, it, [0; 2], &mut refusal);
         let outcome = executable.dispatch_with(resources, textures, groups, *fuel);
         match outcome {
             Ok(used) => *fuel -= used,
@@ -62,9 +61,15 @@ impl Interpreter<'_> {
     }
 }
 
-/// Gives poison where the fixture cannot answer, and keeps the first `refusal`.
-fn look_up(context: &Context, lookup: &Lookup<&[Lane]>, refusal: &mut Option<Stop>) -> [Lane; 4] {
-    texture::look_up(context, lookup).unwrap_or_else(|stop| {
+/// Gives poison where the fixture cannot answer, and keeps the first `refusal`. `pixel` is that
+/// of a fragment.
+fn look_up(
+    context: &Context,
+    lookup: &Lookup<&[Lane]>,
+    pixel: [u32; 2],
+    refusal: &mut Option<Stop>,
+) -> [Lane; 4] {
+    texture::look_up(context, lookup, pixel).unwrap_or_else(|stop| {
         refusal.get_or_insert(stop);
         [Lane::POISON; 4]
     })
@@ -159,21 +164,22 @@ impl Machine for IrMachine<'_> {
     fn set_image(
         &mut self,
         unit: u32,
-        size @ [width, _]: [u32; 2],
-        format: &TextureFormat,
+        texture: &Texture,
         texels: &mut dyn Iterator<Item = [Scalar; 4]>,
     ) -> Result<(), Stop> {
+        let (format, size) = (&texture.format, texture.size(0));
         let known = ImageFormat::from_name(format.qualifier());
         let mut image = Image::new(known.ok_or_else(|| Stop::unsupported_format(format))?, size);
-        for (index, texel) in (0..).zip(texels) {
-            image.store([index % width, index / width], texel.map(lane));
+        for (index, texel) in texels.enumerate() {
+            image.store(texture.position(index), texel.map(lane));
         }
         self.resources_mut().images.insert(unit, image);
         Ok(())
     }
 
-    fn read_texel(&self, unit: u32, position: [u32; 2]) -> [Observed; 4] {
-        self.resources().images[&unit].load(position).map(|lane| observe(lane, ScalarType::FLOAT))
+    fn read_texel(&self, unit: u32, position: [u32; 3]) -> [Observed; 4] {
+        let image = &self.resources().images[&unit];
+        image.load(position).map(|lane| observe(lane, script_kind(image.kind())))
     }
 
     fn dispatch(&mut self, groups: [u32; 3], state: &DrawState) -> Result<(), Stop> {
@@ -238,6 +244,11 @@ fn ir_kind(kind: ScalarType) -> shakedown_ir::Scalar {
         ScalarType::UINT64 => shakedown_ir::Scalar::UINT64,
         ScalarType::FLOAT16 => shakedown_ir::Scalar::FLOAT16,
     }
+}
+
+/// The inverse of [`ir_kind`]. A script takes an `int` for a Boolean.
+fn script_kind(kind: shakedown_ir::Scalar) -> ScalarType {
+    ScalarType::ALL.into_iter().find(|&it| ir_kind(it) == kind).unwrap_or(ScalarType::INT)
 }
 
 /// What an input of this kind reads from vertex data. Data of another width is converted, but not

@@ -30,7 +30,8 @@ pub(crate) fn setup(pipeline: &Pipeline, stage: Stage) -> Setup {
             DescriptorKind::StorageImage => setup.handles.insert(key, elements.clone()),
             DescriptorKind::SampledImage
             | DescriptorKind::CombinedImageSampler
-            | DescriptorKind::Sampler => {
+            | DescriptorKind::Sampler
+            | DescriptorKind::InputAttachment => {
                 setup.handles.insert(key, (0..).map_while(|at| descriptor.handle(at)).collect())
             }
         };

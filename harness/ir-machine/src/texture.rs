@@ -3,14 +3,18 @@
 use std::array::from_fn;
 
 use shakedown_ir::interp::Lookup;
-use shakedown_ir::{Dimension, ImageShape, Intrinsic, Lane, Scalar, TextureOptions};
+use shakedown_ir::{Dimension, ImageShape, Intrinsic, Lane, TextureOptions};
 use shakedown_raster::{self as raster, Context, Detail, Sampler, Shadow};
-use shakedown_test_files::{ScalarType, Stop, TextureTarget};
+use shakedown_test_files::{Stop, TextureTarget};
 
 use crate::drawing::Number;
 
 /// Poison if an integer operand is.
-pub(crate) fn look_up(context: &Context, lookup: &Lookup<&[Lane]>) -> Result<[Lane; 4], Stop> {
+pub(crate) fn look_up(
+    context: &Context,
+    lookup: &Lookup<&[Lane]>,
+    pixel: [u32; 2],
+) -> Result<[Lane; 4], Stop> {
     let operands =
         (integers(lookup.unit), integers::<8>(lookup.offsets), integers(lookup.selector));
     let (Some([unit]), Some(offsets), Some([component])) = operands else {
@@ -18,6 +22,9 @@ pub(crate) fn look_up(context: &Context, lookup: &Lookup<&[Lane]>) -> Result<[La
     };
     let (sampler, offset) = (sampler(unit, lookup), from_fn(|axis| offsets[axis]));
     let texel = match lookup.operation {
+        _ if lookup.shape.dimension == Dimension::Subpass => {
+            Some(context.attachment(sampler, pixel)?)
+        }
         Intrinsic::TextureSample(options) => {
             let is_implicit = lookup.operation.is_convergent() && !lookup.gradients[0].is_empty();
             let moves = options.intersects(TextureOptions::PROJECTED | TextureOptions::OFFSET);
@@ -72,19 +79,14 @@ fn sampler(unit: i32, lookup: &Lookup<&[Lane]>) -> Sampler {
         Dimension::D1 if arrayed => Some(TextureTarget::D1Array),
         Dimension::D1 => Some(TextureTarget::D1),
         Dimension::D2 if arrayed => Some(TextureTarget::D2Array),
-        Dimension::D2 => Some(TextureTarget::D2),
+        Dimension::D2 | Dimension::Subpass => Some(TextureTarget::D2),
         Dimension::Cube if arrayed => Some(TextureTarget::CubeArray),
         Dimension::Cube => Some(TextureTarget::Cube),
         Dimension::D3 => Some(TextureTarget::D3),
         Dimension::Rect => Some(TextureTarget::Rect),
-        Dimension::Buffer | Dimension::External | Dimension::Subpass => None,
+        Dimension::Buffer | Dimension::External => None,
     };
-    let kind = match kind {
-        Scalar::INT => ScalarType::INT,
-        Scalar::UINT => ScalarType::UINT,
-        Scalar::FLOAT => ScalarType::FLOAT,
-        other => unreachable!("valid IR has no textures of {other:?}"),
-    };
+    let kind = crate::script_kind(kind);
     let shadow = match lookup.operation {
         _ if !shadow => Shadow::No,
         Intrinsic::TextureSample(it) if it.contains(TextureOptions::COLOR) => Shadow::Vector,

@@ -74,6 +74,7 @@ pub(crate) enum Sink {
     /// One channel of the colour at a location, given as a `float16_t`.
     HalfColor(usize, usize),
     Depth,
+    SampleMask,
     Nowhere,
 }
 
@@ -109,7 +110,11 @@ impl Varyings {
         Ok(match builtin_of(port) {
             Some(BuiltinVariable::PrimitiveIdIn) => Source::PrimitiveIdIn,
             Some(BuiltinVariable::InvocationId) => Source::InvocationId,
-            Some(BuiltinVariable::SampleId) => Source::Fixed(Lane::ZERO),
+            Some(
+                BuiltinVariable::SampleId
+                | BuiltinVariable::ViewIndex
+                | BuiltinVariable::DeviceIndex,
+            ) => Source::Fixed(Lane::ZERO),
             Some(BuiltinVariable::SamplePosition) => Source::Fixed(0.5_f32.into()),
             Some(BuiltinVariable::SampleMaskIn) => Source::Fixed(1.into()),
             _ => Source::Slots { vertex: port.vertex as usize, slots: self.slots(port)? },
@@ -154,7 +159,9 @@ pub(crate) fn vertex_source(port: &Port, inputs: Option<&[Variable]>) -> Result<
             | BuiltinVariable::BaseInstance
             | BuiltinVariable::DrawIdArb
             | BuiltinVariable::BaseVertexArb
-            | BuiltinVariable::BaseInstanceArb => Source::Fixed(Lane::ZERO),
+            | BuiltinVariable::BaseInstanceArb
+            | BuiltinVariable::ViewIndex
+            | BuiltinVariable::DeviceIndex => Source::Fixed(Lane::ZERO),
             BuiltinVariable::Vertex
             | BuiltinVariable::Normal
             | BuiltinVariable::Color
@@ -199,7 +206,7 @@ pub(crate) fn vertex_source(port: &Port, inputs: Option<&[Variable]>) -> Result<
     }
 }
 
-/// Whether the fixture, whose numbers are `float`s, can interpolate it and take it as a colour.
+/// Whether the fixture, whose numbers are `float`s, can interpolate it.
 fn is_continuous(scalar: Scalar) -> bool {
     match scalar {
         Scalar::FLOAT | Scalar::FLOAT16 => true,
@@ -207,17 +214,19 @@ fn is_continuous(scalar: Scalar) -> bool {
     }
 }
 
-/// For an output of a fragment shader. Nothing blends, and no surface holds integers.
+/// For an output of a fragment shader. Nothing blends, and every surface of integers has 32 bits.
 pub(crate) fn fragment_sink(port: &Port) -> Sink {
     match port.wire {
         Wire::Builtin { variable, scalar } => match (variable, scalar as usize) {
             (BuiltinVariable::FragColor, channel) => Sink::Color(None, channel),
             (BuiltinVariable::FragData, scalar) => Sink::Color(Some(scalar / 4), scalar % 4),
             (BuiltinVariable::FragDepth, _) => Sink::Depth,
+            (BuiltinVariable::SampleMask, 0) => Sink::SampleMask,
             _ => Sink::Nowhere,
         },
         Wire::Located { location, component, index: 0 }
-            if is_continuous(port.kind) && (location as usize) < MAX_COLORS =>
+            if (is_continuous(port.kind) || port.kind.bits() == 32)
+                && (location as usize) < MAX_COLORS =>
         {
             match port.kind {
                 Scalar::FLOAT16 => Sink::HalfColor(location as usize, component as usize),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use shakedown_ir::Type;
 use shakedown_test_files::{
     DescriptorKind, DrawState, Machine, Observed, Pipeline, Scalar, ScalarType, Stage, Stop,
-    TextureFormat, ValueType,
+    Texture, ValueType,
 };
 
 use crate::compute_test::{BufferSize, ComputeTest};
@@ -149,14 +149,13 @@ impl Machine for Runner<'_> {
     fn set_image(
         &mut self,
         _: u32,
-        _: [u32; 2],
-        _: &TextureFormat,
+        _: &Texture,
         _: &mut dyn Iterator<Item = [Scalar; 4]>,
     ) -> Result<(), Stop> {
         Err(not_given("images"))
     }
 
-    fn read_texel(&self, _: u32, _: [u32; 2]) -> [Observed; 4] {
+    fn read_texel(&self, _: u32, _: [u32; 3]) -> [Observed; 4] {
         unreachable!("no image can be made")
     }
 

@@ -21,11 +21,13 @@ pub(crate) const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
 /// The state of one draw or dispatch.
 pub struct Context<'a> {
     pub(crate) state: &'a DrawState,
+    /// That of the framebuffer, in a draw.
+    pub(crate) size: [u32; 2],
 }
 
 impl<'a> Context<'a> {
     pub fn new(state: &'a DrawState) -> Self {
-        Self { state }
+        Self { state, size: [0; 2] }
     }
 
     /// The floats of a builtin uniform that is no array and no struct, such as

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use shakedown_test_files::{
-    Canvas, DrawCall, DrawState, Observed, Rect, Stop, Surface, SurfaceFormat, Visit,
+    Canvas, DrawCall, DrawState, Observed, Rect, Scalar, Stop, Surface, SurfaceFormat, Visit,
 };
 
 use crate::bounds::Bounds;
@@ -37,16 +37,16 @@ impl<S: Stages> Canvas for Fixture<S> {
         Ok(())
     }
 
-    fn fill(&mut self, surface: Surface, area: Rect, value: [f32; 4]) -> Result<(), Stop> {
+    fn fill(&mut self, surface: Surface, area: Rect, value: [Scalar; 4]) -> Result<(), Stop> {
         let pixels = &mut self.surfaces[surface.0];
-        let channel = |value| stored::<S::Number>(pixels.format, Bounds::exact(value));
+        let channel = |it: Scalar| stored::<S::Number>(pixels.format, Bounds::exact(it.to_f64()));
         pixels.fill(area, Rc::new(value.map(channel)));
         Ok(())
     }
 
     fn draw(&mut self, call: &DrawCall) -> Result<(), Stop> {
         let Self { stages, surfaces, work_left } = self;
-        let context = Context::new(call.state);
+        let context = Context { state: call.state, size: call.size };
         let layout = stages.begin(&context)?;
         let DrawState { textures, overwritten_units, .. } = call.state;
         // piglit enables each texture that it creates for the fixed function.

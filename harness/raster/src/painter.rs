@@ -122,6 +122,7 @@ impl<'a, S: Stages> Painter<'a, S> {
         let sources = primitive.sources(&self.shader.layout, self.call);
         let is_plain = self.depth.is_none()
             && !self.shader.tells_helpers()
+            && !self.call.state.has_input_attachments
             && sources.iter().all(|source| matches!(source, Source::Constant(_)));
         let depth = primitive.depth(self.call);
         let mut brush = Brush { primitive, sources, depth, is_plain, quads: BTreeMap::new() };

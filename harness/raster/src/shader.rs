@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use shakedown_test_files::{Observed, Scope, Stop, SurfaceFormat};
+use shakedown_test_files::{Observed, Scalar, ScalarType, Scope, Stop, SurfaceFormat};
 
 use crate::bounds::Bounds;
 use crate::inputs::{Primitive, Source};
@@ -35,9 +35,17 @@ pub(crate) struct Shader<'a, S: Stages> {
     outcomes: Vec<Outcome>,
 }
 
-fn unwritten<N: Number>(inputs: Vec<N>, is_helper: bool) -> Fragment<N> {
+fn unwritten<N: Number>(inputs: Vec<N>, position: [u32; 2], is_helper: bool) -> Fragment<N> {
     let colors = [[N::undefined(); 4]; MAX_COLORS];
-    Fragment { inputs, is_helper, colors, depth: None, is_discarded: false }
+    Fragment {
+        inputs,
+        position,
+        is_helper,
+        colors,
+        depth: None,
+        sample_mask: None,
+        is_discarded: false,
+    }
 }
 
 impl<'a, S: Stages> Shader<'a, S> {
@@ -52,7 +60,7 @@ impl<'a, S: Stages> Shader<'a, S> {
             inputs: Builtin::Color.slots().map(|slot| (slot, Interpolation::ShadeModel)).collect(),
             ..FragmentLayout::default()
         });
-        let fragment = unwritten(vec![S::Number::undefined(); program.slots()], false);
+        let fragment = unwritten(vec![S::Number::undefined(); program.slots()], [0; 2], false);
         Self {
             stages,
             is_fixed_function: program.fragment.is_none(),
@@ -83,9 +91,12 @@ impl<'a, S: Stages> Shader<'a, S> {
         [x, y]: [u32; 2],
         is_helper: impl Fn([u32; 2]) -> bool,
     ) -> Result<&[Outcome], Stop> {
-        let mut is_new = self.outcomes.is_empty() || self.layout.has_side_effects;
+        let mut is_new = self.outcomes.is_empty()
+            || self.layout.has_side_effects
+            || context.state.has_input_attachments;
         for (index, fragment) in (0..).zip(&mut self.fragments) {
             let position = [x + index % 2, y + index / 2];
+            fragment.position = position;
             let was_helper = std::mem::replace(&mut fragment.is_helper, is_helper(position));
             is_new |= was_helper != fragment.is_helper;
             for (&(slot, _), &source) in self.layout.inputs.iter().zip(sources) {
@@ -104,7 +115,8 @@ impl<'a, S: Stages> Shader<'a, S> {
 
     fn shade(&mut self, context: &Context) -> Result<Vec<Outcome>, Stop> {
         for fragment in &mut self.fragments {
-            *fragment = unwritten(std::mem::take(&mut fragment.inputs), fragment.is_helper);
+            let inputs = std::mem::take(&mut fragment.inputs);
+            *fragment = unwritten(inputs, fragment.position, fragment.is_helper);
         }
         if self.is_fixed_function {
             let Fragment { inputs, colors, .. } = &mut self.fragments[0];
@@ -131,13 +143,34 @@ impl<'a, S: Stages> Shader<'a, S> {
             S::Number::IS_RANGE && context.state.is_vulkan && is_outside
         };
         let depth = fragment.depth.map(|it| if is_open(it) { S::Number::unknown() } else { it });
-        (!fragment.is_discarded).then(|| {
-            let colors = self.formats.iter().zip(fragment.colors);
+        // With one sample, OpenGL ignores the mask.
+        let mask = fragment.sample_mask.filter(|_| context.state.is_vulkan);
+        let lost = mask.filter(|it| it.word().is_none());
+        let is_masked = mask.and_then(Number::word).is_some_and(|bits| bits & 1 == 0);
+        (!fragment.is_discarded && !is_masked).then(|| {
+            let color = |(location, &format): (usize, _)| {
+                let kind = self.layout.integer_colors[location].unwrap_or(ScalarType::FLOAT);
+                self.color(format, kind, lost.map_or(fragment.colors[location], |it| [it; 4]))
+            };
             Rc::new(Shaded {
-                colors: colors.map(|(&format, color)| self.pixel(format, color)).collect(),
-                depth: depth.map(|depth| self.pixel(SurfaceFormat::Depth, [depth; 4])),
+                colors: self.formats.iter().enumerate().map(color).collect(),
+                depth: lost.or(depth).map(|depth| self.pixel(SurfaceFormat::Depth, [depth; 4])),
             })
         })
+    }
+
+    /// What a surface makes of an output of the type `kind`. If it is for another, that is undefined.
+    fn color(&self, format: SurfaceFormat, kind: ScalarType, channels: [S::Number; 4]) -> Pixel {
+        if kind.is_floating() && format.kind() == kind {
+            return self.pixel(format, channels);
+        }
+        Rc::new(channels.map(|number| match (number.word(), number.bounds()) {
+            (None, None) => self.stages.explain(number),
+            (Some(word), _) if format.kind() == kind => {
+                Observed::Exact(Scalar::from_bits(kind, word.into()))
+            }
+            _ => self.stages.explain(S::Number::undefined()),
+        }))
     }
 
     pub(crate) fn pixel(&self, format: SurfaceFormat, channels: [S::Number; 4]) -> Pixel {

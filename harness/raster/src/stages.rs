@@ -7,7 +7,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use shakedown_test_files::{Observed, Stop, Topology};
+use shakedown_test_files::{Observed, ScalarType, Stop, Topology};
 
 use crate::{Attributes, Builtin, Context, Misuse};
 
@@ -39,6 +39,8 @@ pub trait Number: Copy + PartialEq {
     fn unknown() -> Self;
     /// The bounds of a `float`, or none if it is undefined or unknown.
     fn bounds(self) -> Option<(f64, f64)>;
+    /// The bits of an `int` or a `uint`, or none if it is undefined or unknown.
+    fn word(self) -> Option<u32>;
     /// This result of interpolating `source`, with whatever else that knows of itself.
     fn derived_from(self, _source: Self) -> Self {
         self
@@ -92,6 +94,8 @@ pub struct FragmentLayout {
     pub inputs: Vec<(usize, Interpolation)>,
     /// Those of the slots that may be interpolated at `mediump`.
     pub reduced: Vec<Range<usize>>,
+    /// By location, the type of each output that is an `int` or a `uint`.
+    pub integer_colors: [Option<ScalarType>; MAX_COLORS],
     /// It takes derivatives, perhaps in a texture look-up, so it runs on 2 by 2 pixels at once.
     pub needs_quads: bool,
     /// It writes memory, so it runs on every covered pixel.
@@ -137,6 +141,8 @@ impl<N> Strips<N> {
 #[derive(Clone, Debug)]
 pub struct Fragment<N> {
     pub inputs: Vec<N>,
+    /// Its pixel, for [input attachments](Context::attachment).
+    pub position: [u32; 2],
     /// It runs only for its neighbours' derivatives, and must write no memory. Unless the shader
     /// has side effects or asks whether it is one, all pixels of a quad are real.
     pub is_helper: bool,
@@ -144,6 +150,8 @@ pub struct Fragment<N> {
     pub colors: [[N; 4]; MAX_COLORS],
     /// To be set if the shader has an assignment to `gl_FragDepth`.
     pub depth: Option<N>,
+    /// Likewise for the first element of `gl_SampleMask`.
+    pub sample_mask: Option<N>,
     pub is_discarded: bool,
 }
 

@@ -38,6 +38,9 @@ fn observed(value: Bounds) -> Observed {
 /// What a format makes of a value.
 pub(crate) fn stored<N: Number>(format: SurfaceFormat, value: Bounds) -> Observed {
     observed(match format {
+        SurfaceFormat::Rgba32i | SurfaceFormat::Rgba32ui => {
+            return Observed::Exact(Scalar::from_f64(format.kind(), value.low));
+        }
         SurfaceFormat::Rgba8 => value.quantized::<N>(8),
         SurfaceFormat::Rgba32f => value,
         // Every depth of more than 16 bits lies between two of 16 bits, or nearly.
@@ -53,6 +56,8 @@ pub(crate) fn either(first: &Pixel, second: &Pixel) -> Pixel {
     Rc::new(from_fn(|channel| match (&first[channel], &second[channel]) {
         (Observed::Undefined(_), Observed::Undefined(_)) => first[channel].clone(),
         (open @ Observed::Unknown(_), _) | (_, open @ Observed::Unknown(_)) => open.clone(),
+        (first, second) if first == second => first.clone(),
+        (Observed::Exact(Scalar::Int(_) | Scalar::Uint(_)), _) => open_pixel()[0].clone(),
         (first, second) => match bounds_of(first).zip(bounds_of(second)) {
             Some((first, second)) => observed(first.hull(second)),
             None => open_pixel()[0].clone(),

@@ -176,6 +176,16 @@ impl Context<'_> {
         })
     }
 
+    /// `subpassLoad` by the fragment at `pixel`. A helper may lie outside the framebuffer.
+    pub fn attachment<N: Number>(&self, sampler: Sampler, pixel: [u32; 2]) -> Result<[N; 4], Stop> {
+        self.read(sampler, INCOMPLETE, |source| {
+            let ([x, y], [width, height, _]) = (pixel, source.size(0));
+            let is_inside = x < self.size[0] && y < self.size[1];
+            let texel = is_inside.then(|| source.texel::<N>(0, [x % width, y % height, 0]));
+            texel.ok_or_else(|| N::misused(Misuse::Absent))
+        })
+    }
+
     /// `textureSize`, with the number of layers or of cubes after the lengths.
     pub fn size<N: Number>(&self, sampler: Sampler, level: i32) -> [N; 4] {
         let size = Source::find(self.state, sampler).and_then(|source| {

@@ -21,7 +21,7 @@ use shakedown_reference::{
 use shakedown_syntax::{Environment, Span};
 use shakedown_test_files::{
     Canvas, Command, Comparison, DrawState, Machine, Observed, Pipeline, Scalar, ScalarType,
-    Section, Stop, TextureFormat, ValueType,
+    Section, Stop, Texture, ValueType,
 };
 use shakedown_typed_tree::Unit;
 
@@ -29,6 +29,7 @@ pub use pipeline::{bind, check, checker_options};
 pub use scalars::script_kind;
 use scalars::{enclosing, input, shader_type};
 use sources::Sources;
+pub use textures::texture_target;
 
 /// A checked program on the reference, with its resources.
 pub struct ReferenceMachine<'a>(Fixture<Interpreter<'a>>);
@@ -228,28 +229,28 @@ impl Machine for ReferenceMachine<'_> {
     fn set_image(
         &mut self,
         unit: u32,
-        size: [u32; 2],
-        format: &TextureFormat,
+        texture: &Texture,
         texels: &mut dyn Iterator<Item = [Scalar; 4]>,
     ) -> Result<(), Stop> {
+        let (format, shape) = (&texture.format, textures::image_shape(texture.target));
         let known = ImageFormat::from_qualifier(format.qualifier());
         let known = known.ok_or_else(|| Stop::unsupported_format(format))?;
-        let image = Image::new(known, size, texels.map(|texel| texel.map(input)));
+        let texels = texels.map(|texel| texel.map(input));
+        let image = Image::new(known, shape, texture.size(0), texels, texture.is_explicit());
         self.0.stages.resources.images.insert(unit, image);
         Ok(())
     }
 
-    fn read_texel(&self, unit: u32, position: [u32; 2]) -> [Observed; 4] {
-        let texel = self.0.stages.resources.images[&unit]
-            .texel(position)
-            .expect("the runner checks bounds");
-        texel.map(|value| self.0.stages.observe(value, ScalarType::FLOAT))
+    fn read_texel(&self, unit: u32, position: [u32; 3]) -> [Observed; 4] {
+        let image = &self.0.stages.resources.images[&unit];
+        let texel = image.texel(position).expect("the runner checks bounds");
+        texel.map(|value| self.0.stages.observe(value, script_kind(image.format().kind())))
     }
 
     fn dispatch(&mut self, groups: [u32; 3], state: &DrawState) -> Result<(), Stop> {
         let interpreter = &mut self.0.stages;
         let Interpreter { program, resources, options, last_run, .. } = interpreter;
-        let (run, refusal) = textures::with_textures(&Context::new(state), |textures| {
+        let (run, refusal) = textures::with_textures(&Context::new(state), &[], |textures| {
             program.dispatch_with(resources, groups, *options, textures)
         });
         options.fuel = options.fuel.saturating_sub(run.statistics.steps);

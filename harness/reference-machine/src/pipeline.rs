@@ -95,6 +95,7 @@ fn elements(resource: &Resource, pipeline: &Pipeline) -> Option<Vec<u32>> {
         ResourceKind::Image => DescriptorKind::StorageImage,
         ResourceKind::Sampler => DescriptorKind::CombinedImageSampler,
         ResourceKind::Texture => DescriptorKind::SampledImage,
+        ResourceKind::InputAttachment => DescriptorKind::InputAttachment,
         ResourceKind::SamplerState => DescriptorKind::Sampler,
     };
     let descriptor = pipeline.descriptor(resource.set, resource.binding)?;

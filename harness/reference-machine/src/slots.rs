@@ -10,14 +10,13 @@ use shakedown_raster::{
     Attributes, Builtin, Fragment, FragmentLayout, GeometryLayout, Interpolation, Layout,
     MAX_COLORS, Misuse, Number,
 };
-use shakedown_reference as reference;
 use shakedown_reference::Value;
 use shakedown_reference::{Doubt, HazardCause, Port, Program, Reason, Shader};
 use shakedown_syntax::Span;
-use shakedown_test_files::{Stage, Stop, Topology};
+use shakedown_test_files::{ScalarType, Stage, Stop, Topology};
 use shakedown_typed_tree::{self as tree, Basic, BuiltinVariable, DepthLayout, Modes, Primitive};
 
-use crate::scalars::input;
+use crate::scalars::{input, script_kind};
 
 /// A value of the reference, as the fixture carries it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,6 +59,10 @@ impl Number for Carried {
         self.0.bounds()
     }
 
+    fn word(self) -> Option<u32> {
+        if let Value::Bits(bits) = self.0 { Some(bits as u32) } else { None }
+    }
+
     fn derived_from(self, source: Self) -> Self {
         Self(self.0.derived_from(source.0))
     }
@@ -82,8 +85,18 @@ fn slots(port: &Port, scalars: Option<&Range<usize>>) -> Option<Range<usize>> {
 pub(crate) fn receive(port: &Port, vertex: &[Carried], values: &mut Vec<Value>) {
     match slots(port, port.source.as_ref()) {
         Some(slots) => values.extend(vertex[slots].iter().map(|it| port.received(it.0))),
-        None if port.builtin.is_some() => fill(port, unknown(Reason::Unsupported), values),
-        None => fill(port, port.unmatched(), values),
+        None => fill(port, port.builtin.map_or_else(|| port.unmatched(), fixed), values),
+    }
+}
+
+/// A builtin input that has no slot. A draw has one view, and a pixel one sample at its centre.
+fn fixed(builtin: BuiltinVariable) -> Value {
+    use BuiltinVariable::{DeviceIndex, SampleId, SampleMaskIn, SamplePosition, ViewIndex};
+    match builtin {
+        SampleId | ViewIndex | DeviceIndex => Value::from_uint(0),
+        SampleMaskIn => Value::from_uint(1),
+        SamplePosition => Value::between(0.5, 0.5),
+        _ => unknown(Reason::Unsupported),
     }
 }
 
@@ -159,6 +172,11 @@ pub(crate) fn send_fragment(shader: &Shader, outputs: &[Value], fragment: &mut F
                 fragment.depth = port.is_used.then_some(Carried(values[0]));
                 continue;
             }
+            (Some(BuiltinVariable::SampleMask), _) => {
+                fragment.sample_mask =
+                    values.first().filter(|_| port.is_used).copied().map(Carried);
+                continue;
+            }
             (Some(BuiltinVariable::FragColor), _) if port.is_used => (0, MAX_COLORS),
             (Some(BuiltinVariable::FragData), _) if port.is_used => (0, 1),
             (None, Some(location)) if port.is_used || port.location.is_some() => (location, 1),
@@ -168,16 +186,37 @@ pub(crate) fn send_fragment(shader: &Shader, outputs: &[Value], fragment: &mut F
             }
             _ => continue,
         };
-        // Every surface holds floats, and what an integer output does to one is undefined.
-        let Some(Basic { scalar: reference::ScalarType::Float(_), rows, .. }) = port.element else {
-            continue;
-        };
+        let Some(Basic { scalar, rows, .. }) = port.element else { continue };
+        // Every surface of integers has 32 bits.
+        let is_stored = integer_kind(scalar).is_none_or(|kind| kind == script_kind(scalar));
+        let stored = |value| if is_stored { Carried(value) } else { Carried::unknown() };
         let elements = std::iter::repeat_n(values.chunks(rows.into()), repeats).flatten();
         for (color, element) in fragment.colors.iter_mut().skip(first as usize).zip(elements) {
             let channels = color.iter_mut().skip(port.component as usize);
-            channels.zip(element).for_each(|(channel, &value)| *channel = Carried(value));
+            channels.zip(element).for_each(|(channel, &value)| *channel = stored(value));
         }
     }
+}
+
+/// The type of the surface that an output of integers needs.
+fn integer_kind(scalar: tree::Scalar) -> Option<ScalarType> {
+    match script_kind(scalar) {
+        ScalarType::Signed(_) => Some(ScalarType::INT),
+        ScalarType::Unsigned(_) => Some(ScalarType::UINT),
+        ScalarType::Floating(_) => None,
+    }
+}
+
+fn integer_colors(shader: &Shader) -> [Option<ScalarType>; MAX_COLORS] {
+    let (all, mut kinds) = (&shader.outputs.ports, [None; MAX_COLORS]);
+    let is_sent = |it: &&Port| it.builtin.is_none() && (it.is_used || it.location.is_some());
+    for port in all.iter().filter(|port| port.index == 0).filter(is_sent) {
+        let Some((first, element)) = location(port, all).zip(port.element) else { continue };
+        let own =
+            kinds.iter_mut().skip(first as usize).take(port.scalars.len() / element.components());
+        own.for_each(|kind| *kind = integer_kind(element.scalar));
+    }
+    kinds
 }
 
 fn geometry_layout(shader: &Shader) -> Option<GeometryLayout> {
@@ -224,6 +263,7 @@ fn fragment_layout(program: &Program, shader: &Shader, before: Option<&Shader>) 
             .filter(|end| end.0.is_reduced)
             .filter_map(|end| slots(end.0, end.1))
             .collect(),
+        integer_colors: integer_colors(shader),
         compares_invocations: program.compares_invocations(Stage::Fragment),
         excluded_depths: match shader.layout.depth {
             Some(DepthLayout::Greater) => &[Ordering::Less],

@@ -16,6 +16,7 @@ impl Interpreter<'_> {
         &mut self,
         context: &Context,
         stage: Stage,
+        pixels: &[[u32; 2]],
         helpers: impl ExactSizeIterator<Item = bool>,
         receive: impl Fn(usize, &Port, &[Port], &mut Vec<Value>),
     ) -> Result<(&Shader, &[Shading]), Stop> {
@@ -30,7 +31,7 @@ impl Interpreter<'_> {
             ports.iter().for_each(|port| receive(index, port, ports, &mut shading.inputs));
         }
         let (program, resources) = (&self.program, &mut self.resources);
-        let (ending, refusal) = textures::with_textures(context, |textures| {
+        let (ending, refusal) = textures::with_textures(context, pixels, |textures| {
             drawing.shade(program, resources, textures, shader, &mut self.shadings)
         });
         self.last_run.take();
@@ -63,10 +64,15 @@ impl Stages for Interpreter<'_> {
         attributes: &Attributes,
         vertex: &mut [Carried],
     ) -> Result<(), Stop> {
-        let (shader, shadings) =
-            self.shade(context, Stage::Vertex, [false].into_iter(), |_, port, all, values| {
+        let (shader, shadings) = self.shade(
+            context,
+            Stage::Vertex,
+            &[],
+            [false].into_iter(),
+            |_, port, all, values| {
                 receive_attribute(port, all, attributes, values);
-            })?;
+            },
+        )?;
         if let [Shaded::Outputs(outputs)] = &shadings[0].results[..] {
             send(shader, outputs, vertex);
         }
@@ -87,7 +93,7 @@ impl Stages for Interpreter<'_> {
             _ => receive(port, inputs[port.vertex], values),
         };
         let (shader, shadings) =
-            self.shade(context, Stage::Geometry, [false].into_iter(), receive)?;
+            self.shade(context, Stage::Geometry, &[], [false].into_iter(), receive)?;
         for result in &shadings[0].results {
             let Shaded::Outputs(outputs) = result else {
                 strips.end_primitive();
@@ -105,10 +111,19 @@ impl Stages for Interpreter<'_> {
         context: &Context,
         fragments: &mut [Fragment<Carried>],
     ) -> Result<(), Stop> {
+        let pixels: [_; 4] = std::array::from_fn(|at| fragments[at % fragments.len()].position);
         let helpers = fragments.iter().map(|fragment| fragment.is_helper);
-        let shaded = self.shade(context, Stage::Fragment, helpers, |index, port, _, values| {
-            receive(port, &fragments[index].inputs, values);
-        });
+        let receive =
+            |index: usize, port: &Port, _: &[Port], values: &mut Vec<Value>| match port.builtin {
+                // It tells the helpers, and in a quad the fixture may not have.
+                Some(BuiltinVariable::SampleMaskIn)
+                    if fragments.len() > 1 || fragments[index].is_helper =>
+                {
+                    values.resize(port.scalars.end, Carried::unknown().0);
+                }
+                _ => receive(port, &fragments[index].inputs, values),
+            };
+        let shaded = self.shade(context, Stage::Fragment, &pixels, helpers, receive);
         let (shader, shadings) = shaded.map_err(|stop| match (stop, &*fragments) {
             (Stop::Undefined(why), [Fragment { is_helper: true, .. }]) => {
                 Stop::Undefined(format!("{why}, in a helper invocation"))

@@ -10,7 +10,7 @@ use crate::arithmetic::Operation;
 use crate::collective::{BallotFunction, Exchange};
 use crate::descriptors::MAX_BLOCKS;
 use crate::hazard::{Fault, HazardCause, Reason};
-use crate::image::ImageFormat;
+use crate::image::{ImageFormat, ImageShape};
 use crate::layout::{Part, ShapeId};
 use crate::scalar::ScalarType;
 use crate::scope::Writes;
@@ -117,6 +117,7 @@ pub(crate) struct Atomic {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ImageUse {
     pub(crate) kind: ScalarType,
+    pub(crate) shape: ImageShape,
     pub(crate) format: Option<ImageFormat>,
     pub(crate) coherent: bool,
 }
@@ -231,7 +232,7 @@ pub(crate) enum Instruction {
         alias: Alias,
         count: u32,
     },
-    ImageSize,
+    ImageSize(ImageShape),
     ImageLoad(ImageUse),
     ImageStore(ImageUse),
     ImageAtomic {

@@ -25,6 +25,7 @@ pub enum ResourceKind {
     Sampler,
     Texture,
     SamplerState,
+    InputAttachment,
 }
 
 /// A uniform or a block that waits for its descriptor.

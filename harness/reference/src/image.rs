@@ -1,11 +1,16 @@
-//! 2D images, and what their formats do to a stored texel.
+//! Images, and what their formats do to a stored texel.
 
 use shakedown_syntax::Span;
+use shakedown_typed_tree::Dimension;
 
 use crate::float::{Float, Format, exponent, power_of_two};
 use crate::hazard::{Fault, HazardCause};
 use crate::scalar::{Integer, ScalarType};
 use crate::value::{ExactValue, Value};
+
+/// The part of a step by which a load may miss a normalised value. For 8 bits it is 2⁻¹¹, as in a
+/// texture.
+const LOAD_ERROR: f64 = 0.125;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Encoding {
@@ -63,6 +68,22 @@ impl ImageFormat {
         self.bits[3] != 0
     }
 
+    /// The same if the image is given the bits that stand for `value`, so that no store rounds it.
+    fn given(self, channel: usize, value: Value) -> Result<Value, Fault> {
+        let bits = match (self.encoding, self.bits[channel]) {
+            (Encoding::Unorm, bits @ 1..) => bits,
+            (Encoding::Snorm, bits @ 1..) => bits - 1,
+            _ => return self.stored(channel, value),
+        };
+        match value.bounds() {
+            Some((number, _)) if number.fract() != 0.0 => {
+                let error = LOAD_ERROR / f64::from((1 << bits) - 1);
+                Ok(Value::between(number - error, number + error))
+            }
+            _ => self.stored(channel, value),
+        }
+    }
+
     /// What a load gives after `value` is stored in `channel`.
     pub(crate) fn stored(self, channel: usize, value: Value) -> Result<Value, Fault> {
         let bits = u32::from(self.bits[channel]);
@@ -117,24 +138,58 @@ fn round_small(number: f64, fraction_bits: i32) -> f64 {
     libm::floor(number / step) * step
 }
 
-/// One level of a 2D texture.
+/// What the type of an image says of its coordinates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ImageShape {
+    pub dimension: Dimension,
+    pub arrayed: bool,
+}
+
+impl ImageShape {
+    pub const FLAT: Self = Self { dimension: Dimension::Two, arrayed: false };
+
+    /// For each component of a coordinate, its axis. Layers and faces are along the last.
+    pub(crate) fn axes(self) -> &'static [usize] {
+        match (self.dimension, self.arrayed) {
+            (Dimension::One | Dimension::Buffer, false) => &[0],
+            (Dimension::One, true) => &[0, 2],
+            (Dimension::Two | Dimension::Rectangle, false) => &[0, 1],
+            _ => &[0, 1, 2],
+        }
+    }
+
+    /// What `imageSize` gives for an image of this size.
+    pub(crate) fn lengths(self, mut size: [u32; 3]) -> impl Iterator<Item = u32> {
+        let is_cube = self.dimension == Dimension::Cube;
+        size[2] /= if is_cube { 6 } else { 1 };
+        let count = if is_cube && !self.arrayed { 2 } else { 3 };
+        self.axes().iter().take(count).map(move |&axis| size[axis])
+    }
+}
+
+/// One level of a texture.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
     pub(crate) format: ImageFormat,
-    pub(crate) size: [u32; 2],
+    pub(crate) shape: ImageShape,
+    pub(crate) size: [u32; 3],
     pub(crate) texels: Vec<[Value; 4]>,
 }
 
 impl Image {
-    /// An image of `texels`, given row by row. Missing ones are zero.
+    /// An image of `texels`, given row by row and layer by layer. Missing ones are zero. Unless
+    /// they `are_encoded`, and so are values of the format, the driver rounds them.
     pub fn new(
         format: ImageFormat,
-        size: [u32; 2],
+        shape: ImageShape,
+        size: [u32; 3],
         texels: impl IntoIterator<Item = [ExactValue; 4]>,
+        are_encoded: bool,
     ) -> Self {
+        let held = if are_encoded { ImageFormat::given } else { ImageFormat::stored };
         let stored = |texel: [ExactValue; 4]| {
             std::array::from_fn(|channel| {
-                (texel[channel].value().and_then(|value| format.stored(channel, value)))
+                (texel[channel].value().and_then(|value| held(format, channel, value)))
                     .unwrap_or_else(|fault| Value::from_fault(fault, Span::default()))
             })
         };
@@ -142,7 +197,7 @@ impl Image {
         // Most texels are like the one before them.
         let mut last = (zero, stored(zero));
         let texels = (texels.into_iter().chain(std::iter::repeat(zero)))
-            .take(size[0] as usize * size[1] as usize)
+            .take(size.into_iter().map(|length| length as usize).product())
             .map(|texel| {
                 if texel != last.0 {
                     last = (texel, stored(texel));
@@ -150,16 +205,21 @@ impl Image {
                 last.1
             })
             .collect();
-        Self { format, size, texels }
+        Self { format, shape, size, texels }
+    }
+
+    pub fn format(&self) -> ImageFormat {
+        self.format
     }
 
     /// The texel as a shader would load it, or `None` outside the image.
-    pub fn texel(&self, position: [u32; 2]) -> Option<[Value; 4]> {
+    pub fn texel(&self, position: [u32; 3]) -> Option<[Value; 4]> {
         self.index(position).map(|index| self.texels[index])
     }
 
-    pub(crate) fn index(&self, [x, y]: [u32; 2]) -> Option<usize> {
-        let [width, height] = self.size;
-        (x < width && y < height).then(|| y as usize * width as usize + x as usize)
+    pub(crate) fn index(&self, [x, y, z]: [u32; 3]) -> Option<usize> {
+        let [width, height, depth] = self.size;
+        let row = z as usize * height as usize + y as usize;
+        (x < width && y < height && z < depth).then(|| row * width as usize + x as usize)
     }
 }

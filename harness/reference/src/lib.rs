@@ -37,7 +37,7 @@ pub use buffer::Buffer;
 pub use descriptors::{Resource, ResourceKind, Subgroups};
 pub use float::Float;
 pub use hazard::{Doubt, Hazard, HazardCause, Reason};
-pub use image::{Image, ImageFormat};
+pub use image::{Image, ImageFormat, ImageShape};
 pub use interface::{Block, Member, UniformError};
 pub use machine::{Drawing, Lookup, Shaded, Shading, Textures};
 pub use pointer::Pointer;

@@ -47,7 +47,7 @@ fn is_known_variable(unit: &Unit, variable: &Variable, seen: &mut Seen) -> bool 
     let is_shared_block =
         variable.storage == Storage::Shared && unit.types.block(variable.ty).is_some();
     let is_plain = variable.initializer.is_none() && matches!(unit[variable.ty], Type::Struct(_));
-    !(layout.input_attachment_index.is_some() || lacks_binding || is_shared_block && !is_plain)
+    !(lacks_binding || is_shared_block && !is_plain)
         && is_known_memory(variable.qualifiers)
         && is_known_type(unit, variable.ty, seen)
 }

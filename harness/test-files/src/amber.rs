@@ -10,6 +10,7 @@ mod number;
 mod print;
 mod quote;
 mod read;
+mod texels;
 
 pub(crate) use print::print;
 

@@ -1,7 +1,7 @@
 //! What a machine that draws has to do. The runner keeps all state and hands it over with each
 //! draw, so a canvas remembers nothing but its surfaces.
 
-use crate::{DrawState, Observed, Stop, Topology, VertexData};
+use crate::{DrawState, Observed, Scalar, ScalarType, Stop, TextureFormat, Topology, VertexData};
 
 /// The pixels from `(x, y)`, counted from the lower left, to just before `(x + width, y + height)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +34,39 @@ impl Rect {
 pub enum SurfaceFormat {
     Rgba8,
     Rgba32f,
+    Rgba32i,
+    Rgba32ui,
     /// A depth from 0 to 1, which is filled and read as the first channel.
     Depth,
+}
+
+impl SurfaceFormat {
+    const COLORS: [Self; 4] = [Self::Rgba8, Self::Rgba32f, Self::Rgba32i, Self::Rgba32ui];
+
+    /// That of a texture which holds the same.
+    pub fn texture_format(self) -> TextureFormat {
+        TextureFormat::from_qualifier(match self {
+            Self::Rgba8 => "rgba8",
+            Self::Rgba32f => "rgba32f",
+            Self::Rgba32i => "rgba32i",
+            Self::Rgba32ui => "rgba32ui",
+            Self::Depth => "depth_component32f",
+        })
+    }
+
+    /// None if a texture of this format cannot be drawn to.
+    pub(crate) fn of(format: &TextureFormat) -> Option<Self> {
+        Self::COLORS.into_iter().find(|it| it.texture_format() == *format)
+    }
+
+    /// The type of the output that it takes, and of the values that it is filled with.
+    pub fn kind(self) -> ScalarType {
+        match self {
+            Self::Rgba8 | Self::Rgba32f | Self::Depth => ScalarType::FLOAT,
+            Self::Rgba32i => ScalarType::INT,
+            Self::Rgba32ui => ScalarType::UINT,
+        }
+    }
 }
 
 /// A buffer of a framebuffer. Surfaces count from 0, in the order of their creation.
@@ -82,7 +113,7 @@ pub trait Canvas {
     /// Adds the next surface. The specification leaves its contents open.
     fn create_surface(&mut self, size: [u32; 2], format: SurfaceFormat) -> Result<(), Stop>;
     /// Clears part of a surface.
-    fn fill(&mut self, surface: Surface, area: Rect, value: [f32; 4]) -> Result<(), Stop>;
+    fn fill(&mut self, surface: Surface, area: Rect, value: [Scalar; 4]) -> Result<(), Stop>;
     fn draw(&mut self, call: &DrawCall) -> Result<(), Stop>;
     /// Shows `visit` each pixel of `area` once, row by row, alone or in a run of equal ones.
     fn read(&mut self, surface: Surface, area: Rect, visit: &mut Visit) -> Result<(), Stop>;

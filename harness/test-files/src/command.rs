@@ -2,6 +2,7 @@
 
 mod area;
 mod draw;
+mod own;
 mod texture;
 
 use std::fmt;
@@ -12,7 +13,7 @@ pub use draw::{Draw, Topology};
 use crate::mistake::Mistake;
 use crate::words::{Spaced, Words, keywords};
 use crate::{
-    Directive, Scalar, ScalarType, Setting, Texture, TextureFormat, TextureParameter,
+    Directive, Scalar, ScalarType, Setting, TexelBounds, Texture, TextureFormat, TextureParameter,
     TextureTarget, ValueType, lacking,
 };
 
@@ -139,6 +140,13 @@ pub enum Command {
         position: [u32; 2],
         depth: f32,
     },
+    /// `# shakedown probe texel UNIT (X, Y, Z) TYPE BOUNDS`, of a texture that is an image or in a
+    /// framebuffer. Z is the layer, even of a 1D array.
+    ProbeTexel {
+        unit: u32,
+        position: [u32; 3],
+        bounds: TexelBounds,
+    },
     /// `# shakedown ...`, which concerns linking.
     Directive(Directive),
     /// Any other command of piglit, kept as written. It makes the test a skip.
@@ -264,6 +272,7 @@ impl Command {
                 | Self::ProbeCounter { .. }
                 | Self::ProbePixels { .. }
                 | Self::ProbeDepth { .. }
+                | Self::ProbeTexel { .. }
         )
     }
 }
@@ -356,6 +365,9 @@ impl fmt::Display for Command {
             Self::ProbePixels { area, color } => area.write_probe(color, f),
             Self::ProbeDepth { position: [x, y], depth } => {
                 write!(f, "probe depth {x} {y} {depth}")
+            }
+            Self::ProbeTexel { unit, position, bounds } => {
+                own::write_probe(*unit, *position, bounds, f)
             }
             Self::Set(setting) => write!(f, "{setting}"),
             Self::Draw(draw) => write!(f, "{draw}"),

@@ -41,6 +41,8 @@ pub enum DescriptorKind {
     SampledImage,
     CombinedImageSampler,
     Sampler,
+    /// A 2D texture of any size, which repeats over the framebuffer. Amber has none.
+    InputAttachment,
 }
 
 impl DescriptorKind {
@@ -71,7 +73,7 @@ impl Descriptor {
         let number = *self.elements.get(element)?;
         let of_sampler = |index: u32| index.checked_add(1)?.checked_mul(1 << UNIT_BITS);
         match self.kind {
-            DescriptorKind::SampledImage => Some(number),
+            DescriptorKind::SampledImage | DescriptorKind::InputAttachment => Some(number),
             DescriptorKind::Sampler => of_sampler(number),
             DescriptorKind::CombinedImageSampler => Some(number | of_sampler(self.sampler?)?),
             _ => None,

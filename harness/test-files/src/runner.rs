@@ -3,18 +3,19 @@
 mod frames;
 mod judge;
 mod pipeline;
+mod units;
 
 use std::collections::BTreeMap;
 
 use frames::Frames;
 pub(crate) use frames::{MAX_ATTACHMENTS, MAX_TEXELS, MAX_VERTICES};
-use judge::{Tally, judge, judge_pixel};
+use judge::{Tally, judge, judge_pixel, judge_texel};
 
 use shakedown_verdict::{Check, Complaint};
 
 use crate::{
-    Area, Canvas, Command, DrawState, Pipeline, Rect, Sampling, Scalar, ScalarType, Scene, Scope,
-    ScriptLine, TextureFormat, ValueType,
+    Area, Canvas, Command, DescriptorKind, DrawState, Pipeline, Rect, Sampling, Scalar, ScalarType,
+    Scene, Scope, ScriptLine, Texture, TextureFormat, ValueType,
 };
 
 /// The largest buffer that a script may create, in bytes.
@@ -100,16 +101,16 @@ pub trait Machine {
         Err(Stop::Unsupported("the address of a buffer on this target".into()))
     }
     fn read_buffer(&self, binding: u32, offset: u32, kind: ScalarType) -> Observed;
-    /// Replaces the image on `unit` with `texels`, given row by row.
+    /// Replaces the image on `unit` with one of the shape and the format of `texture`. Its
+    /// `texels` come row by row and layer by layer.
     fn set_image(
         &mut self,
         unit: u32,
-        size: [u32; 2],
-        format: &TextureFormat,
+        texture: &Texture,
         texels: &mut dyn Iterator<Item = [Scalar; 4]>,
     ) -> Result<(), Stop>;
-    /// A texel of an image with a floating-point or normalised format.
-    fn read_texel(&self, unit: u32, position: [u32; 2]) -> [Observed; 4];
+    /// A texel of an image, as a shader would load it.
+    fn read_texel(&self, unit: u32, position: [u32; 3]) -> [Observed; 4];
     /// `state` has the textures.
     fn dispatch(&mut self, groups: [u32; 3], state: &DrawState) -> Result<(), Stop>;
     /// What it draws with.
@@ -184,6 +185,9 @@ pub fn survey(
         let outcome = match &step.command {
             Command::ProbePixels { area, .. } => runner.read_colors(*area, &mut note),
             Command::ProbeDepth { position, .. } => runner.read_depth(*position, &mut note),
+            Command::ProbeTexel { unit, position, .. } => {
+                runner.read_texel(*unit, *position, &mut note)
+            }
             probe if probe.is_probe() => Ok(()),
             command => runner.run(command, &script[index + 1..]),
         };
@@ -248,6 +252,8 @@ impl<'a> Runner<'a> {
                 return Err(Stop::BadScript(flaw.into()));
             }
             (state.is_vulkan, state.samplers) = (true, pipeline.samplers.clone());
+            state.has_input_attachments =
+                pipeline.descriptors.iter().any(|it| it.kind == DescriptorKind::InputAttachment);
             machine.bind(pipeline)?;
         }
         Ok(Self {
@@ -341,6 +347,9 @@ impl<'a> Runner<'a> {
                 self.read_depth(position, &mut |_, it| {
                     judge_pixel(it, &[depth], tolerance, position)
                 })?;
+            }
+            Command::ProbeTexel { unit, position, ref bounds } => {
+                self.read_texel(unit, position, &mut |_, it| judge_texel(it, bounds))?;
             }
             Command::Unsupported(ref line) => return Err(Stop::Unsupported(format!("`{line}`"))),
         }

@@ -145,7 +145,7 @@ impl Sampling {
         let is_rect = texture.target == TextureTarget::Rect;
         let usual = Self {
             minify: Filter::Nearest,
-            compares: texture.pattern == Pattern::Depths,
+            compares: texture.is_filled() && texture.format.is_depth(),
             compare: CompareFunction::Greater,
             wrap: [Wrap::ClampToEdge; 3],
             detail_range: [-1000.0, 1000.0],

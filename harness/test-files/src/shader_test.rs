@@ -21,6 +21,9 @@ void main() { gl_Position = piglit_vertex; }
 
 const VERTEX_DATA: &str = "vertex data";
 
+/// No driver has it, so piglit gives no verdict on a test that it understands only in part.
+const OWN_EXTENSION: &str = "GL_SHAKEDOWN_script_comments";
+
 /// One shader object.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Section {
@@ -129,7 +132,7 @@ impl ShaderTest {
                 let mut is_in_comment = false;
                 for (at, line) in body.filter_map(|(at, line)| Some((at, code(line)?))) {
                     is_in_comment |= line.starts_with("/*");
-                    if !is_in_comment {
+                    if !is_in_comment && line != OWN_EXTENSION {
                         let parsed = Requirement::parse(line);
                         self.requirements.push(parsed.map_err(|mistake| mistake.at(at))?);
                     }
@@ -230,6 +233,11 @@ impl ShaderTest {
         lines.try_for_each(|line| writeln!(f, "{}", format!("# {line}").trim_end()))
     }
 
+    /// Whether it has a command that piglit lacks, so that piglit skips it.
+    pub fn is_beyond_piglit(&self) -> bool {
+        self.script.iter().any(|step| step.command.is_beyond_piglit())
+    }
+
     /// Whether the script says that the program must not link.
     pub fn expects_link_error(&self) -> bool {
         self.script.iter().any(|step| step.command == Command::Link { succeeds: false })
@@ -242,6 +250,9 @@ fn code(line: &str) -> Option<&str> {
 }
 
 fn script_line(line: &str) -> Result<Vec<Command>, Mistake> {
+    if let Some(command) = Command::parse_own(line)? {
+        return Ok(vec![command]);
+    }
     match Directive::parse(line)? {
         Some(directive) => Ok(vec![Command::Directive(directive)]),
         None => code(line).map_or(Ok(Vec::new()), Command::parse),
@@ -257,6 +268,9 @@ impl fmt::Display for ShaderTest {
         writeln!(f, "[require]")?;
         for requirement in &self.requirements {
             writeln!(f, "{requirement}")?;
+        }
+        if self.is_beyond_piglit() {
+            writeln!(f, "{OWN_EXTENSION}")?;
         }
         for shader in &self.shaders {
             match (shader.stage, shader.source.as_str()) {

@@ -85,14 +85,22 @@ pub struct DrawState {
     pub textures: BTreeMap<(u32, TextureTarget), (Texture, Sampling)>,
     /// Those of the pipeline, which on Vulkan take the place of the textures' own parameters.
     pub samplers: Vec<Sampling>,
-    /// The units whose 2D texture has been cleared, drawn to or bound as an image. A look-up in
-    /// one is not supported, since `textures` may no longer tell what it holds.
+    /// The units whose 2D or explicit texture has been cleared, drawn to or bound as an image. A
+    /// look-up in one is not supported, since `textures` may no longer tell what it holds.
     pub overwritten_units: Vec<u32>,
+    /// Whether the pipeline has any, so that a fragment's result may depend on its pixel.
+    pub has_input_attachments: bool,
 }
 
 impl DrawState {
     pub fn is_enabled(&self, capability: Capability) -> bool {
         self.enabled.contains(&capability)
+    }
+
+    /// Whether `texture`, which is on `unit`, may no longer hold what it was created with.
+    pub fn is_overwritten(&self, unit: u32, texture: &Texture) -> bool {
+        (texture.target == TextureTarget::D2 || texture.is_explicit())
+            && self.overwritten_units.contains(&unit)
     }
 
     /// The texture on a unit. On Vulkan there is at most one.

@@ -79,7 +79,7 @@ pub enum Pattern {
     Junk,
     /// `texture storage`: undefined texels, in levels that count as complete.
     Storage { levels: u32 },
-    /// The texels of each level, which only a test for Vulkan can give. A short list repeats.
+    /// The texels of each level, which piglit cannot give. A short list repeats.
     Texels(Arc<[Vec<[Scalar; 4]>]>),
 }
 
@@ -103,12 +103,14 @@ impl Texture {
     }
 
     /// One with these texels, as a shader reads them, row by row and layer by layer in each level.
+    /// They are rounded to the format.
     pub fn explicit(
         target: TextureTarget,
         [width, height, depth]: [u32; 3],
         format: TextureFormat,
-        levels: Vec<Vec<[Scalar; 4]>>,
+        mut levels: Vec<Vec<[Scalar; 4]>>,
     ) -> Self {
+        levels.iter_mut().for_each(|texels| format.round(texels));
         Self { target, width, height, depth, format, pattern: Pattern::Texels(levels.into()) }
     }
 
@@ -159,6 +161,22 @@ impl Texture {
 
     pub fn texel_count(&self, level: u32) -> usize {
         self.size(level).into_iter().fold(1, |all, length| all.saturating_mul(length as usize))
+    }
+
+    /// Whether the script lists its texels, so that a driver is given their very bits.
+    pub fn is_explicit(&self) -> bool {
+        matches!(self.pattern, Pattern::Texels(_))
+    }
+
+    /// The place of a texel of the first level among [`Self::texels`].
+    pub fn index(&self, [x, y, z]: [u32; 3]) -> usize {
+        (z as usize * self.height as usize + y as usize) * self.width as usize + x as usize
+    }
+
+    /// The inverse of [`Self::index`].
+    pub fn position(&self, index: usize) -> [u32; 3] {
+        let [width, height] = [self.width, self.height].map(|length| length.max(1) as usize);
+        [index % width, index / width % height, index / width / height].map(|it| it as u32)
     }
 
     /// Whether its texels are defined.

@@ -22,6 +22,7 @@ mod report;
 mod slurm;
 mod stored;
 mod test;
+mod texels;
 mod textures;
 mod tools;
 mod translators;

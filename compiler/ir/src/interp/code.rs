@@ -106,6 +106,18 @@ pub(super) struct Texel {
     pub(super) position: Slot,
     /// What the shader takes the components to be.
     pub(super) kind: Scalar,
+    pub(super) axes: Axes,
+}
+
+/// What the components of an image's coordinate, and of its size, stand for.
+#[derive(Clone, Copy)]
+pub(super) enum Axes {
+    /// So many of x, y and z.
+    First(u8),
+    /// A place in a row, and a layer.
+    Rows,
+    /// x, y and a face. A size counts whole cubes.
+    Cubes,
 }
 
 /// An operation without a kernel.
@@ -239,6 +251,7 @@ pub(super) enum Action {
     ImageSize {
         to: LaneRange,
         unit: Slot,
+        axes: Axes,
     },
     Goto(u32),
     /// Goes on if the condition is true.

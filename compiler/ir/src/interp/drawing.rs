@@ -226,7 +226,8 @@ impl Run<'_> {
             }
             Request::EndPrimitive { stream } => self.host.end_primitive(stream),
             Request::Lookup { to, lookup } => {
-                self.invocations[number].look_up(to, lookup, &mut |it| self.host.look_up(it));
+                self.invocations[number]
+                    .look_up(to, lookup, &mut |it| self.host.look_up(number, it));
             }
             Request::Derivative { to, of, width, axis, is_coarse } => {
                 let low = if is_coarse { 0 } else { number & !(1 << axis) };

@@ -40,7 +40,7 @@ pub enum Wire {
 /// A look-up in a texture, or a query. An operand that it does not have is empty.
 #[derive(Clone, Copy, Debug)]
 pub struct Lookup<Operand> {
-    /// One of the `Texture` intrinsics.
+    /// One of the `Texture` intrinsics. `subpassLoad` is a fetch with no coordinate.
     pub operation: Intrinsic,
     /// What the type of the sampler says.
     pub shape: ImageShape,
@@ -90,5 +90,5 @@ pub trait Host {
     /// `EndPrimitive`.
     fn end_primitive(&mut self, stream: u32);
     /// The result of a look-up, with any value in the components that it does not have.
-    fn look_up(&mut self, lookup: &Lookup<&[Lane]>) -> [Lane; 4];
+    fn look_up(&mut self, invocation: usize, lookup: &Lookup<&[Lane]>) -> [Lane; 4];
 }

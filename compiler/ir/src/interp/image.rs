@@ -1,4 +1,4 @@
-//! Two-dimensional images, and what each format does to a texel stored in it.
+//! Images, and what each format does to a texel stored in it.
 
 use crate::eval::{Encoding, low_bits};
 use crate::{ImageFormat, Lane, Scalar};
@@ -98,22 +98,24 @@ fn unsigned_float(value: f32, mantissa: u32) -> f32 {
     (libm::rintf(value / step) * step).min(65536.0 - step_at(15))
 }
 
-/// A two-dimensional image. Its texels are held as a load gives them: four components.
+/// An image. Its texels are held as a load gives them: four components.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
     format: ImageFormat,
-    size: [u32; 2],
+    size: [u32; 3],
     texels: Vec<[Lane; 4]>,
 }
 
 impl Image {
-    /// An image of `size` texels, width first, that are all poison.
-    pub fn new(format: ImageFormat, size: [u32; 2]) -> Self {
-        Self { format, size, texels: vec![[Lane::POISON; 4]; size[0] as usize * size[1] as usize] }
+    /// An image of `size` texels, width first, that are all poison. Layers and the faces of cubes
+    /// count as its depth.
+    pub fn new(format: ImageFormat, size: [u32; 3]) -> Self {
+        let count = size.into_iter().map(|length| length as usize).product();
+        Self { format, size, texels: vec![[Lane::POISON; 4]; count] }
     }
 
-    /// Its width and height.
-    pub fn size(&self) -> [u32; 2] {
+    /// Its width, height and depth.
+    pub fn size(&self) -> [u32; 3] {
         self.size
     }
 
@@ -122,19 +124,20 @@ impl Image {
         self.format.scalar()
     }
 
-    fn index(&self, [x, y]: [u32; 2]) -> Option<usize> {
-        let [width, height] = self.size;
-        (x < width && y < height).then(|| y as usize * width as usize + x as usize)
+    fn index(&self, position: [u32; 3]) -> Option<usize> {
+        position.into_iter().zip(self.size).try_rfold(0, |outer, (at, length)| {
+            (at < length).then(|| outer * length as usize + at as usize)
+        })
     }
 
     /// The texel at `position`; zeros outside the image.
-    pub fn load(&self, position: [u32; 2]) -> [Lane; 4] {
+    pub fn load(&self, position: [u32; 3]) -> [Lane; 4] {
         self.index(position).map_or([Lane::ZERO; 4], |index| self.texels[index])
     }
 
     /// Stores `texel`, rounded and clamped to the format, unless `position` is outside the image.
     /// Channels that the format lacks read as 0, or as 1 for alpha.
-    pub fn store(&mut self, position: [u32; 2], texel: [Lane; 4]) {
+    pub fn store(&mut self, position: [u32; 3], texel: [Lane; 4]) {
         let Some(index) = self.index(position) else { return };
         let (channel, widths) = channels(self.format);
         let one = if self.kind() == Scalar::FLOAT { 1.0_f32.into() } else { 1.into() };

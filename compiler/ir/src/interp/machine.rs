@@ -1,8 +1,8 @@
 //! Runs flat code.
 
 use super::code::{
-    Action, BINDING_STRIDE, BufferKind, Code, LaneRange, NOWHERE, Slot, Space, Texel, Transfer,
-    write_scalars,
+    Action, Axes, BINDING_STRIDE, BufferKind, Code, LaneRange, NOWHERE, Slot, Space, Texel,
+    Transfer, write_scalars,
 };
 use super::invocation::Invocation;
 use super::setup::FIRST_ADDRESS;
@@ -153,7 +153,7 @@ impl<'a> Machine<'a> {
                     frame[to.range()].copy_from_slice(&loaded);
                 }
                 Action::ImageStore { from, texel } => self.store_texel(frame, from, texel)?,
-                Action::ImageSize { to, unit } => self.image_size(frame, to, unit),
+                Action::ImageSize { to, unit, axes } => self.image_size(frame, to, unit, axes),
             }
         }
     }
@@ -258,17 +258,28 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn image_size(&self, frame: &mut [Lane], to: LaneRange, unit: Slot) {
-        let size_on = |unit| self.resources.images.get(&unit).map_or([0; 2], |image| image.size());
-        let size = read(frame, unit).word().map(size_on);
-        frame[to.range()].copy_from_slice(&size.map_or([Lane::POISON; 2], |it| it.map(Lane::from)));
+    fn image_size(&self, frame: &mut [Lane], to: LaneRange, unit: Slot, axes: Axes) {
+        let size_on = |unit| self.resources.images.get(&unit).map_or([0; 3], |image| image.size());
+        let size = read(frame, unit).word().map(size_on).map(|[width, height, depth]| match axes {
+            Axes::First(_) => [width, height, depth],
+            Axes::Rows => [width, depth, 0],
+            Axes::Cubes => [width, height, depth / 6],
+        });
+        let size = size.map_or([Lane::POISON; 3], |it| it.map(Lane::from));
+        frame[to.range()].copy_from_slice(&size[..to.count as usize]);
     }
 }
 
 /// The unit and position of a texel. Read as unsigned, a negative coordinate is too large.
-fn locate(frame: &[Lane], texel: Texel) -> Option<(u32, [u32; 2])> {
-    let word = |slot| read(frame, slot).word();
-    Some((word(texel.unit)?, [word(texel.position)?, word(texel.position + 1)?]))
+fn locate(frame: &[Lane], texel: Texel) -> Option<(u32, [u32; 3])> {
+    let at = |component| read(frame, texel.position + component).word();
+    let position = match texel.axes {
+        Axes::First(1) => [at(0)?, 0, 0],
+        Axes::First(2) => [at(0)?, at(1)?, 0],
+        Axes::Rows => [at(0)?, 0, at(1)?],
+        Axes::First(_) | Axes::Cubes => [at(0)?, at(1)?, at(2)?],
+    };
+    Some((read(frame, texel.unit).word()?, position))
 }
 
 /// Most values are scalars, which need no call.

@@ -83,7 +83,7 @@ fn images_pass_through_functions() {
     resources
         .storage_buffers
         .bind(0, shakedown_ir::interp::ByteBuffer::from_words(&words(&[0; 5])));
-    resources.images.insert(3, Image::new(ImageFormat::R32i, [2, 4]));
+    resources.images.insert(3, Image::new(ImageFormat::R32i, [2, 4, 1]));
     dispatch(&program(declarations, body), &mut resources);
     assert_eq!(resources.storage_buffers[&0].words().collect::<Vec<_>>(), words(&[0, 3, 5, 7, 4]));
 }

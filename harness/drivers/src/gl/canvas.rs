@@ -2,7 +2,8 @@
 
 use glow::{HasContext, PixelPackData};
 use shakedown_test_files::{
-    Canvas, DrawCall, Observed, Rect, Scalar, Stop, Surface, SurfaceFormat, Topology, Visit,
+    Canvas, DrawCall, Observed, Rect, Scalar, ScalarType, Stop, Surface, SurfaceFormat, Topology,
+    Visit,
 };
 
 use super::objects::Framebuffer;
@@ -54,6 +55,8 @@ impl Canvas for DriverMachine<'_> {
         let storage = match format {
             SurfaceFormat::Rgba8 => glow::RGBA8,
             SurfaceFormat::Rgba32f => glow::RGBA32F,
+            SurfaceFormat::Rgba32i => glow::RGBA32I,
+            SurfaceFormat::Rgba32ui => glow::RGBA32UI,
             SurfaceFormat::Depth => glow::DEPTH_COMPONENT24,
         };
         // SAFETY: the context is current.
@@ -67,23 +70,27 @@ impl Canvas for DriverMachine<'_> {
         }
         gl.check(|| format!("a framebuffer of {width} by {height} in {format:?}"))?;
         // Its memory may hold the pixels of an earlier case.
-        self.fill(surface, Rect::whole(size), [0.0; 4])
+        self.fill(surface, Rect::whole(size), [Scalar::from_f64(format.kind(), 0.0); 4])
     }
 
-    fn fill(&mut self, surface: Surface, area: Rect, value: [f32; 4]) -> Result<(), Stop> {
+    fn fill(&mut self, surface: Surface, area: Rect, value: [Scalar; 4]) -> Result<(), Stop> {
         let gl = self.device.gl;
         let _framebuffer = self.device.bind_surfaces(&[surface])?;
-        let is_depth = self.device.surfaces[surface.0].format == SurfaceFormat::Depth;
+        let (format, words) =
+            (self.device.surfaces[surface.0].format, value.map(|it| it.to_bits() as u32));
         let [x, y, width, height] = signed(area);
         // SAFETY: the context is current, and `value` has all four channels.
         unsafe {
             gl.calls.enable(glow::SCISSOR_TEST);
             gl.calls.scissor(x, y, width, height);
-            gl.calls.clear_buffer_f32_slice(
-                if is_depth { glow::DEPTH } else { glow::COLOR },
-                0,
-                &value,
-            );
+            let buffer = if format == SurfaceFormat::Depth { glow::DEPTH } else { glow::COLOR };
+            match format.kind() {
+                ScalarType::INT => {
+                    gl.calls.clear_buffer_i32_slice(buffer, 0, &words.map(u32::cast_signed))
+                }
+                ScalarType::UINT => gl.calls.clear_buffer_u32_slice(buffer, 0, &words),
+                _ => gl.calls.clear_buffer_f32_slice(buffer, 0, &words.map(f32::from_bits)),
+            }
             gl.calls.disable(glow::SCISSOR_TEST);
         }
         gl.check(|| "clearing a framebuffer".into())
@@ -91,8 +98,7 @@ impl Canvas for DriverMachine<'_> {
 
     fn draw(&mut self, call: &DrawCall) -> Result<(), Stop> {
         let (gl, program) = (self.device.gl, self.device.name);
-        let overwritten = &call.state.overwritten_units;
-        let images = sampled::drawn_images(&self.device, overwritten)?;
+        let images = sampled::drawn_images(&self.device, call.state)?;
         let bound = self.device.bind(&mut self.memory, |unit| images.contains(&unit))?;
         let _textures = sampled::upload_all(gl, call.state)?;
         let _framebuffer =
@@ -124,6 +130,8 @@ impl Canvas for DriverMachine<'_> {
         let (channels, ty, size) = match format {
             SurfaceFormat::Rgba8 => (glow::RGBA, glow::UNSIGNED_BYTE, 4),
             SurfaceFormat::Rgba32f => (glow::RGBA, glow::FLOAT, 16),
+            SurfaceFormat::Rgba32i => (glow::RGBA_INTEGER, glow::INT, 16),
+            SurfaceFormat::Rgba32ui => (glow::RGBA_INTEGER, glow::UNSIGNED_INT, 16),
             SurfaceFormat::Depth => (glow::DEPTH_COMPONENT, glow::UNSIGNED_INT, 4),
         };
         let row_size = area.width as usize * size;
@@ -152,11 +160,11 @@ fn signed(Rect { x, y, width, height }: Rect) -> [i32; 4] {
 fn decode(format: SurfaceFormat, pixel: &[u8]) -> [Observed; 4] {
     let word = |index: usize| u32::from_ne_bytes(std::array::from_fn(|at| pixel[4 * index + at]));
     std::array::from_fn(|channel| {
-        Observed::Exact(Scalar::Float(match format {
-            SurfaceFormat::Rgba8 => f32::from(pixel[channel]) / 255.0,
-            SurfaceFormat::Rgba32f => f32::from_bits(word(channel)),
-            SurfaceFormat::Depth => word(0) as f32 / u32::MAX as f32,
-        }))
+        Observed::Exact(match format {
+            SurfaceFormat::Rgba8 => Scalar::Float(f32::from(pixel[channel]) / 255.0),
+            SurfaceFormat::Depth => Scalar::Float(word(0) as f32 / u32::MAX as f32),
+            _ => Scalar::from_bits(format.kind(), word(channel).into()),
+        })
     })
 }
 

@@ -1,11 +1,10 @@
 //! Buffers, textures and framebuffers. Dropping one deletes it, which also unbinds it.
 
-use glow::{HasContext, PixelPackData, PixelUnpackData};
+use glow::HasContext;
 use shakedown_test_files::Stop;
 
 use super::Gl;
 use crate::Fault;
-use crate::image::{Image, formats};
 
 pub(super) struct Buffer<'a> {
     gl: &'a Gl,
@@ -66,8 +65,8 @@ impl Drop for Buffer<'_> {
 }
 
 pub(super) struct Texture<'a> {
-    gl: &'a Gl,
-    name: glow::Texture,
+    pub(super) gl: &'a Gl,
+    pub(super) name: glow::Texture,
 }
 
 impl<'a> Texture<'a> {
@@ -81,57 +80,6 @@ impl<'a> Texture<'a> {
             gl.calls.bind_texture(target, Some(name));
         }
         Ok(Self { gl, name })
-    }
-
-    /// A copy of `image`, on the texture unit and the image unit of this number.
-    pub(super) fn new(gl: &'a Gl, unit: u32, image: &Image) -> Result<Self, Stop> {
-        let (calls, target) = (&gl.calls, glow::TEXTURE_2D);
-        let [storage, format, ty] = formats(&image.format)?;
-        let texture @ Self { name, .. } = Self::empty(gl, unit, target)?;
-        let [width, height] = image.size.map(u32::cast_signed);
-        let texels = PixelUnpackData::Slice(Some(&image.bytes));
-        // SAFETY: the context is current. The image has all its texels, and rows are read with no
-        // padding.
-        unsafe {
-            calls.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
-            calls.tex_storage_2d(target, 1, storage, width, height);
-            calls.tex_sub_image_2d(target, 0, 0, 0, width, height, format, ty, texels);
-            for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
-                calls.tex_parameter_i32(target, filter, glow::NEAREST.cast_signed());
-            }
-            for wrap in [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T] {
-                calls.tex_parameter_i32(target, wrap, glow::CLAMP_TO_EDGE.cast_signed());
-            }
-            let access = glow::READ_WRITE;
-            calls.bind_image_texture(unit, Some(name), 0, false, 0, access, storage);
-        }
-        gl.check(|| format!("the image on unit {unit}"))?;
-        Ok(texture)
-    }
-
-    /// Copies the texture into the image that it was made from.
-    pub(super) fn read(&self, image: &mut Image) -> Result<(), Stop> {
-        let (calls, target) = (&self.gl.calls, glow::READ_FRAMEBUFFER);
-        let [width, height] = image.size.map(u32::cast_signed);
-        // OpenGL ES reads all four channels or none.
-        let (channel, channels) = (image.channel, image.channels);
-        let [.., ty] = formats(&image.format)?;
-        let format =
-            if image.format.kind().is_floating() { glow::RGBA } else { glow::RGBA_INTEGER };
-        let mut wide = vec![0; image.bytes.len() / channels * 4];
-        let _framebuffer = Framebuffer::new(self.gl)?;
-        // SAFETY: the context is current, and `wide` has four channels for every texel.
-        unsafe {
-            let attachment = glow::COLOR_ATTACHMENT0;
-            calls.framebuffer_texture_2d(target, attachment, glow::TEXTURE_2D, Some(self.name), 0);
-            let texels = PixelPackData::Slice(Some(&mut wide));
-            calls.read_pixels(0, 0, width, height, format, ty, texels);
-        }
-        let texels = image.bytes.chunks_mut(channels * channel.size());
-        for (texel, wide) in texels.zip(wide.chunks(4 * channel.size())) {
-            texel.copy_from_slice(&wide[..texel.len()]);
-        }
-        self.gl.check(|| "reading an image back".into())
     }
 }
 

@@ -1,29 +1,39 @@
 //! The textures that a draw samples, and the images that it uses.
 
-use glow::{HasContext, PixelUnpackData};
+use std::ops::RangeInclusive;
+
+use glow::HasContext;
 use shakedown_test_files::{
-    CompareFunction, Component, DepthMode, DrawState, Filter, Pattern, Sampling, Stop,
-    TextureTarget, Wrap,
+    CompareFunction, Component, DepthMode, DrawState, Filter, Pattern, Sampling, Stop, Wrap,
 };
 
 use super::objects::Texture;
+use super::texels::{allocate, target_of, upload_level};
 use super::{Api, Gl, GlProgram};
-use crate::image::formats;
 
 const DEPTH_TEXTURE_MODE: u32 = 0x884B;
 const INTENSITY: u32 = 0x8049;
-const SAMPLERS_2D: [u32; 2] = [glow::SAMPLER_2D, glow::INT_SAMPLER_2D];
-const IMAGES_2D: [u32; 3] = [glow::IMAGE_2D, glow::INT_IMAGE_2D, glow::UNSIGNED_INT_IMAGE_2D];
+/// Types of uniforms, by their numbers.
+type Types = &'static [RangeInclusive<u32>];
+const SAMPLERS_2D: Types =
+    &[glow::SAMPLER_2D..=glow::SAMPLER_2D, glow::INT_SAMPLER_2D..=glow::INT_SAMPLER_2D];
+const SAMPLERS: Types = &[
+    glow::SAMPLER_1D..=glow::SAMPLER_2D_RECT_SHADOW,
+    glow::SAMPLER_1D_ARRAY..=glow::SAMPLER_CUBE_SHADOW,
+    glow::INT_SAMPLER_1D..=glow::UNSIGNED_INT_SAMPLER_BUFFER,
+    glow::SAMPLER_CUBE_MAP_ARRAY..=glow::UNSIGNED_INT_SAMPLER_CUBE_MAP_ARRAY,
+];
+const IMAGES: Types = &[glow::IMAGE_1D..=glow::UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY];
 
 /// The units on which the program has a uniform of one of these types.
-fn units(program: &GlProgram, types: &[u32]) -> Vec<u32> {
+fn units(program: &GlProgram, types: Types) -> Vec<u32> {
     let (calls, name) = (&program.gl.calls, program.name);
     // SAFETY: the context is current.
     let count = unsafe { calls.get_active_uniforms(name) };
     // SAFETY: the context is current, and the index is that of a uniform.
     let uniforms = (0..count).filter_map(|index| unsafe { calls.get_active_uniform(name, index) });
     let mut units = Vec::new();
-    for uniform in uniforms.filter(|it| types.contains(&it.utype)) {
+    for uniform in uniforms.filter(|it| types.iter().any(|range| range.contains(&it.utype))) {
         let array = uniform.name.strip_suffix("[0]");
         let unit_of = |index| {
             let element = array.map_or(uniform.name.clone(), |array| format!("{array}[{index}]"));
@@ -36,29 +46,30 @@ fn units(program: &GlProgram, types: &[u32]) -> Vec<u32> {
     units
 }
 
-/// Those of the `overwritten` units that a draw has an image on. It must sample none of them.
-pub(super) fn drawn_images(program: &GlProgram, overwritten: &[u32]) -> Result<Vec<u32>, Stop> {
+/// Those of the overwritten units that a draw has an image on. It must sample none of them.
+pub(super) fn drawn_images(program: &GlProgram, state: &DrawState) -> Result<Vec<u32>, Stop> {
+    let overwritten = &state.overwritten_units;
     if overwritten.is_empty() {
         return Ok(Vec::new());
     }
-    if units(program, &SAMPLERS_2D).iter().any(|unit| overwritten.contains(unit)) {
+    let is_explicit = |unit: &u32| state.texture(*unit).is_some_and(|it| it.is_explicit());
+    let mut sampled =
+        units(program, SAMPLERS).into_iter().filter(is_explicit).chain(units(program, SAMPLERS_2D));
+    if sampled.any(|unit| overwritten.contains(&unit)) {
         return Err(Stop::Unsupported("sampling a texture that was written to".into()));
     }
-    Ok(units(program, &IMAGES_2D).into_iter().filter(|unit| overwritten.contains(unit)).collect())
+    Ok(units(program, IMAGES).into_iter().filter(|unit| overwritten.contains(unit)).collect())
 }
 
 /// The units whose images a dispatch needs. One that is only sampled may not be fit for an image.
 pub(super) fn dispatched_images(program: &GlProgram, state: &DrawState) -> Vec<u32> {
-    let declared = if state.textures.is_empty() { Vec::new() } else { units(program, &IMAGES_2D) };
+    let declared = if state.textures.is_empty() { Vec::new() } else { units(program, IMAGES) };
     [declared, state.overwritten_units.clone()].concat()
 }
 
 /// Puts each texture that still holds what the script gave it on its unit.
 pub(super) fn upload_all<'a>(gl: &'a Gl, state: &DrawState) -> Result<Vec<Texture<'a>>, Stop> {
-    let is_intact = |(unit, target): &(u32, TextureTarget)| {
-        !state.overwritten_units.contains(unit) || *target != TextureTarget::D2
-    };
-    let intact = state.textures.iter().filter(|it| is_intact(it.0));
+    let intact = state.textures.iter().filter(|(key, it)| !state.is_overwritten(key.0, &it.0));
     intact.map(|(&(unit, _), (texture, sampling))| upload(gl, unit, texture, sampling)).collect()
 }
 
@@ -68,21 +79,17 @@ fn upload<'a>(
     source: &shakedown_test_files::Texture,
     sampling: &Sampling,
 ) -> Result<Texture<'a>, Stop> {
-    let target = match source.target {
-        TextureTarget::D1 => glow::TEXTURE_1D,
-        TextureTarget::D2 => glow::TEXTURE_2D,
-        TextureTarget::D3 => glow::TEXTURE_3D,
-        TextureTarget::Rect => glow::TEXTURE_RECTANGLE,
-        TextureTarget::D1Array => glow::TEXTURE_1D_ARRAY,
-        TextureTarget::D2Array => glow::TEXTURE_2D_ARRAY,
-        TextureTarget::Cube => glow::TEXTURE_CUBE_MAP,
-        TextureTarget::CubeArray => glow::TEXTURE_CUBE_MAP_ARRAY,
-    };
+    let target = target_of(source);
     let texture = Texture::empty(gl, unit, target)?;
     gl.check(|| format!("a {} texture on unit {unit}", source.target))?;
     match source.pattern {
-        Pattern::Storage { levels } => allocate(gl, target, source, levels)?,
-        _ => (0..source.level_count()).try_for_each(|it| upload_level(gl, target, source, it))?,
+        Pattern::Storage { levels } => allocate(gl, source, levels)?,
+        _ => (0..source.level_count()).try_for_each(|it| upload_level(gl, source, it))?,
+    }
+    // OpenGL ES always filters across the edges of a cube. No later test can tell that this stays on.
+    if source.target.is_cube() && source.is_filled() && !gl.is_es() {
+        // SAFETY: the context is current.
+        unsafe { gl.calls.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS) };
     }
     set_parameters(gl, target, sampling);
     gl.check(|| format!("the texture on unit {unit}")).map(|()| texture)
@@ -121,75 +128,6 @@ fn set_parameters(gl: &Gl, target: u32, sampling: &Sampling) {
             gl.calls.tex_parameter_f32(target, glow::TEXTURE_LOD_BIAS, sampling.level_bias);
         }
     }
-}
-
-/// The lengths that OpenGL takes for a level.
-fn extent(source: &shakedown_test_files::Texture, level: u32) -> Vec<i32> {
-    let [width, height, depth] = source.size(level).map(u32::cast_signed);
-    match source.target {
-        TextureTarget::D1 => vec![width],
-        TextureTarget::D1Array => vec![width, depth],
-        TextureTarget::D2 | TextureTarget::Rect | TextureTarget::Cube => vec![width, height],
-        TextureTarget::D3 | TextureTarget::D2Array | TextureTarget::CubeArray => {
-            vec![width, height, depth]
-        }
-    }
-}
-
-fn allocate(
-    gl: &Gl,
-    target: u32,
-    source: &shakedown_test_files::Texture,
-    levels: u32,
-) -> Result<(), Stop> {
-    if !gl.is(if gl.is_es() { "3.0" } else { "4.2" }) && !gl.has_extension("GL_ARB_texture_storage")
-    {
-        return Err(Stop::Unsupported("`texture storage` on this context".into()));
-    }
-    let ([storage, ..], levels, calls) =
-        (formats(&source.format)?, levels.cast_signed(), &gl.calls);
-    let extent = extent(source, 0);
-    // SAFETY: the context is current, and has these functions.
-    unsafe {
-        match extent[..] {
-            [width] => calls.tex_storage_1d(target, levels, storage, width),
-            [width, height] => calls.tex_storage_2d(target, levels, storage, width, height),
-            _ => calls.tex_storage_3d(target, levels, storage, extent[0], extent[1], extent[2]),
-        }
-    }
-    Ok(())
-}
-
-fn upload_level(
-    gl: &Gl,
-    target: u32,
-    source: &shakedown_test_files::Texture,
-    level: u32,
-) -> Result<(), Stop> {
-    let ([storage, format, ty], bytes) = if source.pattern == Pattern::Depths {
-        let fixed = source.texels(level).map(|it| (it[0].to_f64() * f64::from(u32::MAX)) as u32);
-        let formats = [glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT, glow::UNSIGNED_INT];
-        (formats, fixed.flat_map(u32::to_ne_bytes).collect())
-    } else {
-        (formats(&source.format)?, source.bytes(level))
-    };
-    let (extent, [level, storage]) =
-        (extent(source, level), [level, storage].map(u32::cast_signed));
-    let (calls, texels) = (&gl.calls, PixelUnpackData::Slice(Some(&bytes)));
-    // SAFETY: the context is current. `bytes` has every texel, and rows are read with no padding.
-    unsafe {
-        calls.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
-        match extent[..] {
-            [width] => calls.tex_image_1d(target, level, storage, width, 0, format, ty, texels),
-            [width, height] => {
-                calls.tex_image_2d(target, level, storage, width, height, 0, format, ty, texels);
-            }
-            _ => calls.tex_image_3d(
-                target, level, storage, extent[0], extent[1], extent[2], 0, format, ty, texels,
-            ),
-        }
-    }
-    Ok(())
 }
 
 fn component(component: Component) -> u32 {

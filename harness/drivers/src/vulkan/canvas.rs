@@ -6,12 +6,12 @@ use ash::prelude::VkResult;
 use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Use};
 use shakedown_test_files::{
     Canvas, Capability, Column, DrawCall, Rect, Scalar, Stage, Stop, Surface, SurfaceFormat,
-    TextureFormat, VertexData, Visit,
+    VertexData, Visit,
 };
 
 use super::commands::Work;
 use super::graphics::{Attribute, FixedState, primitive};
-use super::images::{Image, Picture};
+use super::images::{Picture, format_of};
 use super::limits::within;
 use super::objects::Objects;
 use super::{VulkanMachine, bad_script, fit, require};
@@ -19,22 +19,17 @@ use crate::machine::store;
 
 impl Canvas for VulkanMachine<'_> {
     fn create_surface(&mut self, size: [u32; 2], format: SurfaceFormat) -> Result<(), Stop> {
-        let format = TextureFormat::from_qualifier(match format {
-            SurfaceFormat::Rgba8 => "rgba8",
-            SurfaceFormat::Rgba32f => "rgba32f",
-            SurfaceFormat::Depth => "depth_component32f",
-        });
-        self.surfaces.push(Picture::flat(size, format)?);
+        self.surfaces.push(Picture::flat(size, format.texture_format())?);
         Ok(())
     }
 
-    fn fill(&mut self, surface: Surface, area: Rect, mut value: [f32; 4]) -> Result<(), Stop> {
+    fn fill(&mut self, surface: Surface, area: Rect, mut value: [Scalar; 4]) -> Result<(), Stop> {
         let picture = &mut self.surfaces[surface.0];
         if picture.texture.format.is_depth() {
-            value[0] = value[0].clamp(0.0, 1.0);
+            value[0] = Scalar::Float(value[0].to_f64().clamp(0.0, 1.0) as f32);
         }
         for y in area.y..area.y + area.height {
-            picture.fill([area.x, y], area.width, value.map(Scalar::Float));
+            picture.fill([area.x, y, 0], area.width, value);
         }
         Ok(())
     }
@@ -43,18 +38,22 @@ impl Canvas for VulkanMachine<'_> {
         let colors = call.colors.iter().map(|it| (it.0, Use::COLOR_ATTACHMENT));
         let depth = call.depth.map(|it| (it.0, Use::DEPTH_STENCIL_ATTACHMENT));
         let surfaces: Vec<_> = colors.chain(depth).collect();
-        let state = self.fixed_state(call)?;
+        let inputs = self.input_attachments()?;
+        let state = self.fixed_state(call, &inputs)?;
         for &(surface, usage) in &surfaces {
             self.objects.vulkan.check_image(&self.surfaces[surface], usage, Can::empty())?;
         }
-        let uses = if self.only_compiles { BTreeMap::new() } else { self.gather(call.state)? };
+        let uses =
+            if self.only_compiles { BTreeMap::new() } else { self.gather(call.state, call.size)? };
         let (attributes, extent) = (state.attributes.clone(), state.extent);
         let (pass, pipeline) = self.graphics_pipeline(state)?;
         if self.only_compiles {
             return Ok(());
         }
-        self.execute(pipeline, &uses, &surfaces, |objects, attached| {
-            let framebuffer = framebuffer(objects, pass, attached, extent)?;
+        self.execute(pipeline, &uses, &surfaces, |objects, images, attached| {
+            let all = attached.iter().chain(inputs.iter().flatten().map(|unit| &images[unit]));
+            let views: Vec<_> = all.map(|image| image.view).collect();
+            let framebuffer = framebuffer(objects, pass, &views, extent)?;
             let upload = |&it| Ok(objects.buffer(&column_bytes(call.vertices, it))?.handle);
             let vertex_buffers = attributes.iter().map(upload).collect::<VkResult<_>>()?;
             let DrawCall { first, count, instances, .. } = *call;
@@ -65,7 +64,7 @@ impl Canvas for VulkanMachine<'_> {
     fn read(&mut self, surface: Surface, area: Rect, visit: &mut Visit) -> Result<(), Stop> {
         let picture = &self.surfaces[surface.0];
         for y in area.y..area.y + area.height {
-            let (pixels, mut x) = (Vec::from_iter(picture.row([area.x, y], area.width)), area.x);
+            let (pixels, mut x) = (Vec::from_iter(picture.row([area.x, y, 0], area.width)), area.x);
             for run in pixels.chunk_by(PartialEq::eq) {
                 let width = run.len() as u32;
                 visit(Rect { x, y, width, height: 1 }, &picture.decode(run[0]))?;
@@ -77,7 +76,8 @@ impl Canvas for VulkanMachine<'_> {
 }
 
 impl VulkanMachine<'_> {
-    fn fixed_state(&self, call: &DrawCall) -> Result<FixedState, Stop> {
+    /// `inputs` are the units of the input attachments.
+    fn fixed_state(&self, call: &DrawCall, inputs: &[Option<u32>]) -> Result<FixedState, Stop> {
         let (program, vulkan) = (self.program, self.objects.vulkan);
         let vertex = program.stage(Stage::Vertex);
         let vertex = vertex.ok_or_else(|| bad_script("there is no vertex shader".into()))?;
@@ -105,7 +105,14 @@ impl VulkanMachine<'_> {
         ];
         require(within([width, height, call.colors.len() as u32], most), "so large a framebuffer")?;
         let format = |surface: &Surface| self.surfaces[surface.0].format;
+        let of_input = |unit| {
+            let texture =
+                call.state.texture(unit).ok_or_else(|| bad_script("an image is missing".into()))?;
+            format_of(&texture.format).ok_or_else(|| Stop::unsupported_format(&texture.format))
+        };
+        let inputs = inputs.iter().map(|unit| unit.map(of_input).transpose());
         Ok(FixedState {
+            inputs: inputs.collect::<Result<_, _>>()?,
             topology,
             attributes,
             extent: vk::Extent2D { width, height },
@@ -144,13 +151,12 @@ fn column_bytes(vertices: &VertexData, attribute: Attribute) -> Vec<u8> {
 fn framebuffer(
     objects: &mut Objects,
     pass: vk::RenderPass,
-    attached: &[Image],
+    views: &[vk::ImageView],
     extent: vk::Extent2D,
 ) -> VkResult<vk::Framebuffer> {
-    let views: Vec<_> = attached.iter().map(|image| image.view).collect();
     let info = vk::FramebufferCreateInfo::default()
         .render_pass(pass)
-        .attachments(&views)
+        .attachments(views)
         .width(extent.width)
         .height(extent.height)
         .layers(1);

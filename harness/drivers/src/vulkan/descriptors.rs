@@ -13,6 +13,9 @@ use super::objects::Objects;
 use super::pipeline::{Parts, descriptor_type};
 use super::{VulkanMachine, VulkanProgram, bad_script, fit, require, sampler};
 
+/// Some devices state no limit on the index of an input attachment.
+const MAX_INPUTS: u32 = 64;
+
 impl VulkanProgram<'_> {
     /// Each comes once for each variable that uses it.
     fn used(&self) -> impl Iterator<Item = (&Resource, &Descriptor)> {
@@ -29,7 +32,12 @@ impl VulkanProgram<'_> {
 
 impl VulkanMachine<'_> {
     /// Checks all that the shaders use, and returns what the image on each unit is used for.
-    pub(super) fn gather(&mut self, state: &DrawState) -> Result<BTreeMap<u32, Use>, Stop> {
+    /// `size` is that of the framebuffer.
+    pub(super) fn gather(
+        &mut self,
+        state: &DrawState,
+        size: [u32; 2],
+    ) -> Result<BTreeMap<u32, Use>, Stop> {
         let (program, vulkan) = (self.program, self.objects.vulkan);
         let mut uses = BTreeMap::<_, Use>::new();
         for (resource, descriptor) in program.used() {
@@ -42,6 +50,7 @@ impl VulkanMachine<'_> {
                 }
                 let wanted = match descriptor.kind {
                     Kind::StorageImage => Use::STORAGE,
+                    Kind::InputAttachment => Use::INPUT_ATTACHMENT,
                     Kind::SampledImage | Kind::CombinedImageSampler => Use::SAMPLED,
                     kind => {
                         self.check_buffer(kind, element)?;
@@ -50,12 +59,26 @@ impl VulkanMachine<'_> {
                 };
                 let usage = uses.entry(element).or_default();
                 *usage |= wanted;
+                if usage.contains(Use::INPUT_ATTACHMENT) && *usage != Use::INPUT_ATTACHMENT {
+                    return Err(Stop::Unsupported("an input attachment with another use".into()));
+                }
                 // A sampler that is bound apart may meet any image.
                 let all = &program.pipeline.samplers;
                 let is_linear =
                     sampling.map_or(all.iter().any(sampler::is_linear), sampler::is_linear);
-                let picture = self.picture(element, state)?;
-                resource.image.iter().try_for_each(|it| fit::check_image(it, &picture.texture))?;
+                let texture = &self.picture(element, state)?.texture;
+                resource.image.iter().try_for_each(|it| fit::check_image(it, texture))?;
+                if let Some(texture) =
+                    state.texture(element).filter(|_| wanted == Use::INPUT_ATTACHMENT)
+                {
+                    if state.is_overwritten(element, texture) {
+                        return Err(Stop::Unsupported(
+                            "an input attachment that is written to".into(),
+                        ));
+                    }
+                    self.pictures.insert(element, Picture::tiled(texture, size)?);
+                }
+                let picture = &self.pictures[&element];
                 let format = &picture.texture.format;
                 let more = match is_linear && wanted == Use::SAMPLED && format.kind().is_floating()
                 {
@@ -66,6 +89,24 @@ impl VulkanMachine<'_> {
             }
         }
         Ok(uses)
+    }
+
+    /// The unit of each input attachment that is used, by its index.
+    pub(super) fn input_attachments(&self) -> Result<Vec<Option<u32>>, Stop> {
+        let most = self.objects.vulkan.properties.limits.max_per_stage_descriptor_input_attachments;
+        let mut units = Vec::new();
+        for (resource, descriptor) in
+            self.program.used().filter(|it| it.1.kind == Kind::InputAttachment)
+        {
+            for (index, &unit) in (resource.attachment_index as usize..).zip(&descriptor.elements) {
+                require(index < most.min(MAX_INPUTS) as usize, "so many input attachments")?;
+                units.resize(units.len().max(index + 1), None);
+                if *units[index].get_or_insert(unit) != unit {
+                    return Err(bad_script(format!("two images are the input attachment {index}")));
+                }
+            }
+        }
+        Ok(units)
     }
 
     fn check_buffer(&self, kind: Kind, number: u32) -> Result<(), Stop> {

@@ -85,12 +85,14 @@ fn is_read_as(kind: ScalarType, number: Number) -> bool {
 pub(super) fn check_image(declared: &ImageType, texture: &Texture) -> Result<(), Stop> {
     let Texture { target, format, .. } = texture;
     let dimension = match target {
+        TextureTarget::D2 if declared.dimension == Some(Dim::DimSubpassData) => Dim::DimSubpassData,
         TextureTarget::D1 | TextureTarget::D1Array => Dim::Dim1D,
         TextureTarget::D2 | TextureTarget::D2Array | TextureTarget::Rect => Dim::Dim2D,
         TextureTarget::D3 => Dim::Dim3D,
         TextureTarget::Cube | TextureTarget::CubeArray => Dim::DimCube,
     };
-    let is_its_format = |it| format!("{it:?}").eq_ignore_ascii_case(format.qualifier());
+    let is_its_format =
+        |it| format!("{it:?}").eq_ignore_ascii_case(&format.qualifier().replace('_', ""));
     let fits = (declared.dimension, declared.is_arrayed) == (Some(dimension), target.is_array())
         && declared.texel.is_none_or(|it| is_read_as(format.kind(), it))
         && declared.format.filter(|_| declared.is_storage).is_none_or(is_its_format);

@@ -38,6 +38,8 @@ pub(super) struct FixedState {
     pub(super) extent: vk::Extent2D,
     pub(super) colors: Vec<vk::Format>,
     pub(super) depth: Option<vk::Format>,
+    /// The input attachments, by their indices.
+    pub(super) inputs: Vec<Option<vk::Format>>,
     pub(super) tests_depth: bool,
     pub(super) culls: bool,
     pub(super) polygon_mode: Option<PolygonMode>,
@@ -84,10 +86,12 @@ impl FixedState {
 }
 
 impl Objects<'_> {
-    /// Its attachments are the colours and then the depths, which it loads and stores.
+    /// Its attachments are the colours, the depths and then the inputs, which it loads and stores.
     pub(super) fn render_pass(&mut self, state: &FixedState) -> VkResult<vk::RenderPass> {
         let colors = state.colors.iter().map(|&it| (it, layout_for(Use::COLOR_ATTACHMENT)));
         let depth = state.depth.map(|it| (it, layout_for(Use::DEPTH_STENCIL_ATTACHMENT)));
+        let inputs =
+            state.inputs.iter().flatten().map(|&it| (it, layout_for(Use::INPUT_ATTACHMENT)));
         let describe = |(attachment, (format, layout))| {
             let description = vk::AttachmentDescription::default()
                 .format(format)
@@ -99,9 +103,18 @@ impl Objects<'_> {
             (description, vk::AttachmentReference { attachment, layout })
         };
         let (attachments, references): (Vec<_>, Vec<_>) =
-            (0..).zip(colors.chain(depth)).map(describe).unzip();
-        let (colors, depth) = references.split_at(state.colors.len());
-        let subpass = vk::SubpassDescription::default().color_attachments(colors);
+            (0..).zip(colors.chain(depth).chain(inputs)).map(describe).unzip();
+        let (colors, rest) = references.split_at(state.colors.len());
+        let (depth, inputs) = rest.split_at(state.depth.iter().len());
+        let unused = vk::AttachmentReference::default().attachment(vk::ATTACHMENT_UNUSED);
+        let mut inputs = inputs.iter().copied();
+        let inputs: Vec<_> = state
+            .inputs
+            .iter()
+            .map(|it| it.and_then(|_| inputs.next()).unwrap_or(unused))
+            .collect();
+        let subpass =
+            vk::SubpassDescription::default().color_attachments(colors).input_attachments(&inputs);
         let subpass = [depth.iter().fold(subpass, |all, it| all.depth_stencil_attachment(it))];
         let info =
             vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpass);

@@ -5,7 +5,8 @@ use std::ops::Range;
 use ash::prelude::VkResult;
 use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Use};
 use shakedown_test_files::{
-    Channel, Observed, Pattern, Scalar, ScalarType, Stop, Texture, TextureFormat, TextureTarget,
+    Channel, Observed, Pattern, Rect, Scalar, ScalarType, Stop, Texture, TextureFormat,
+    TextureTarget,
 };
 
 use super::limits::within;
@@ -16,10 +17,11 @@ use super::{Vulkan, require};
 const LEVEL_ALIGNMENT: usize = 16;
 
 /// What an image may be used for, and what that needs of its format.
-const USES: [(Use, Can); 4] = [
+const USES: [(Use, Can); 5] = [
     (Use::SAMPLED, Can::SAMPLED_IMAGE),
     (Use::STORAGE, Can::STORAGE_IMAGE),
     (Use::COLOR_ATTACHMENT, Can::COLOR_ATTACHMENT),
+    (Use::INPUT_ATTACHMENT, Can::COLOR_ATTACHMENT),
     (Use::DEPTH_STENCIL_ATTACHMENT, Can::DEPTH_STENCIL_ATTACHMENT),
 ];
 
@@ -63,10 +65,10 @@ pub(super) fn format_of_numbers(kind: ScalarType, count: usize) -> vk::Format {
     F::from_raw(unsigned.as_raw() + step * (count as i32 - 1) + variant)
 }
 
-fn format_of(format: &TextureFormat) -> Option<vk::Format> {
+pub(super) fn format_of(format: &TextureFormat) -> Option<vk::Format> {
     let (channel, count) = format.storage()?;
     let of = |kind| format_of_numbers(kind, count);
-    // UNORM comes four places before UINT.
+    // UNORM comes four places before UINT, and SNORM before SINT.
     let normalized = |kind| vk::Format::from_raw(of(kind).as_raw() - 4);
     Some(match channel {
         Channel::Float32 if format.is_depth() => vk::Format::D32_SFLOAT,
@@ -74,6 +76,9 @@ fn format_of(format: &TextureFormat) -> Option<vk::Format> {
         Channel::Float32 => of(ScalarType::FLOAT),
         Channel::Unorm(8) => normalized(ScalarType::UINT8),
         Channel::Unorm(_) => normalized(ScalarType::UINT16),
+        Channel::Snorm(8) => normalized(ScalarType::INT8),
+        Channel::Snorm(_) => normalized(ScalarType::INT16),
+        Channel::Float16 => of(ScalarType::FLOAT16),
         Channel::Int(8) => of(ScalarType::INT8),
         Channel::Int(16) => of(ScalarType::INT16),
         Channel::Int(_) => of(ScalarType::INT),
@@ -98,6 +103,26 @@ impl Picture {
         Self::blank(Texture::flat(size, format, Pattern::Storage { levels: 1 }))
     }
 
+    /// One level of the shape and the format of `texture`.
+    pub(super) fn filled(
+        texture: &Texture,
+        texels: impl Iterator<Item = [Scalar; 4]>,
+    ) -> Result<Self, Stop> {
+        let mut picture =
+            Self::blank(Texture { pattern: Pattern::Storage { levels: 1 }, ..texture.clone() })?;
+        let mut bytes = Vec::new();
+        texels.take(texture.texel_count(0)).for_each(|it| texture.format.encode(it, &mut bytes));
+        picture.bytes[..bytes.len()].copy_from_slice(&bytes);
+        Ok(picture)
+    }
+
+    /// The first level of a 2D texture, repeated over a framebuffer of this size.
+    pub(super) fn tiled(texture: &Texture, size @ [width, height]: [u32; 2]) -> Result<Self, Stop> {
+        let texel = |[x, y]: [u32; 2]| texture.texel(0, [x % texture.width, y % texture.height, 0]);
+        let texels = Rect::whole(size).positions().map(texel);
+        Self::filled(&Texture { width, height, ..texture.clone() }, texels)
+    }
+
     fn blank(texture: Texture) -> Result<Self, Stop> {
         let known = format_of(&texture.format).zip(texture.format.storage());
         let (format, (channel, count)) =
@@ -111,13 +136,13 @@ impl Picture {
     }
 
     /// The bytes of some texels of one row of the first level.
-    fn span(&self, [x, y]: [u32; 2], width: u32) -> Range<usize> {
-        let first = y as usize * self.texture.width as usize + x as usize;
+    fn span(&self, start: [u32; 3], width: u32) -> Range<usize> {
+        let first = self.texture.index(start);
         first * self.texel_size..(first + width as usize) * self.texel_size
     }
 
     /// Each of them in memory.
-    pub(super) fn row(&self, start: [u32; 2], width: u32) -> impl Iterator<Item = &[u8]> {
+    pub(super) fn row(&self, start: [u32; 3], width: u32) -> impl Iterator<Item = &[u8]> {
         self.bytes[self.span(start, width)].chunks(self.texel_size)
     }
 
@@ -125,7 +150,7 @@ impl Picture {
         self.texture.format.decode(texel).map(Observed::Exact)
     }
 
-    pub(super) fn fill(&mut self, start: [u32; 2], width: u32, value: [Scalar; 4]) {
+    pub(super) fn fill(&mut self, start: [u32; 3], width: u32, value: [Scalar; 4]) {
         let (span, mut texel) = (self.span(start, width), Vec::new());
         self.texture.format.encode(value, &mut texel);
         self.bytes[span].copy_from_slice(&texel.repeat(width as usize));
@@ -173,7 +198,7 @@ impl Picture {
 /// That in which an application would have an image for this use.
 pub(super) fn layout_for(usage: Use) -> vk::ImageLayout {
     match usage {
-        Use::SAMPLED => vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+        Use::SAMPLED | Use::INPUT_ATTACHMENT => vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
         Use::COLOR_ATTACHMENT => vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL,
         Use::DEPTH_STENCIL_ATTACHMENT => vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
         _ => vk::ImageLayout::GENERAL,
@@ -253,7 +278,7 @@ impl Objects<'_> {
             view,
             whole,
             layout: layout_for(usage),
-            is_written: usage != Use::SAMPLED,
+            is_written: !matches!(usage, Use::SAMPLED | Use::INPUT_ATTACHMENT),
             staging: self.buffer(&picture.bytes)?,
             copies: (0..).zip(&picture.levels).map(copy).collect(),
         })

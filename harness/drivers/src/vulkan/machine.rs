@@ -6,8 +6,8 @@ use std::rc::Rc;
 use ash::prelude::VkResult;
 use ash::vk::{self, ImageUsageFlags as Use};
 use shakedown_test_files::{
-    Canvas, DrawState, Machine, Observed, Pipeline, Rect, Scalar, ScalarType, Stage, Stop,
-    TextureFormat, ValueType, run_scene,
+    Canvas, DrawState, Machine, Observed, Pipeline, Scalar, ScalarType, Stage, Stop, Texture,
+    ValueType, run_scene,
 };
 use shakedown_verdict::Step;
 
@@ -156,13 +156,13 @@ impl<'a> VulkanMachine<'a> {
     }
 
     /// Runs `pipeline` on the images that have been [gathered](Self::gather), and on `surfaces`,
-    /// whose images `work` is given.
+    /// whose images `work` is given after the others.
     pub(super) fn execute(
         &mut self,
         pipeline: vk::Pipeline,
         uses: &BTreeMap<u32, Use>,
         surfaces: &[(usize, Use)],
-        work: impl FnOnce(&mut Objects, &[Image]) -> VkResult<Work>,
+        work: impl FnOnce(&mut Objects, &BTreeMap<u32, Image>, &[Image]) -> VkResult<Work>,
     ) -> Result<(), Stop> {
         self.begin(Step::VulkanResources);
         let objects = &mut self.objects.temporary();
@@ -180,7 +180,7 @@ impl<'a> VulkanMachine<'a> {
                 sets: self.describe(objects, &parts, &images)?,
                 push_constants: self.push_constants(),
                 images: images.values().chain(&attached).collect(),
-                work: work(objects, &attached)?,
+                work: work(objects, &images, &attached)?,
             };
             for (number, twin) in &mut self.twins {
                 // SAFETY: it is mapped and of the same size, and the device is idle.
@@ -259,20 +259,14 @@ impl Machine for VulkanMachine<'_> {
     fn set_image(
         &mut self,
         unit: u32,
-        size: [u32; 2],
-        format: &TextureFormat,
+        texture: &Texture,
         texels: &mut dyn Iterator<Item = [Scalar; 4]>,
     ) -> Result<(), Stop> {
-        let mut picture = Picture::flat(size, format.clone())?;
-        Rect::whole(size)
-            .positions()
-            .zip(texels)
-            .for_each(|(at, texel)| picture.fill(at, 1, texel));
-        self.pictures.insert(unit, picture);
+        self.pictures.insert(unit, Picture::filled(texture, texels)?);
         Ok(())
     }
 
-    fn read_texel(&self, unit: u32, position: [u32; 2]) -> [Observed; 4] {
+    fn read_texel(&self, unit: u32, position: [u32; 3]) -> [Observed; 4] {
         let picture = &self.pictures[&unit];
         picture.decode(picture.row(position, 1).next().unwrap_or_default())
     }
@@ -283,9 +277,9 @@ impl Machine for VulkanMachine<'_> {
         }
         let most = self.objects.vulkan.properties.limits.max_compute_work_group_count;
         require(within(groups, most), "so many work groups")?;
-        let uses = self.gather(state)?;
+        let uses = self.gather(state, [1; 2])?;
         let pipeline = self.compute_pipeline()?;
-        self.execute(pipeline, &uses, &[], |_, _| Ok(Work::Dispatch(groups)))
+        self.execute(pipeline, &uses, &[], |_, _, _| Ok(Work::Dispatch(groups)))
     }
 
     fn canvas(&mut self) -> Result<&mut dyn Canvas, Stop> {

@@ -54,6 +54,8 @@ pub(super) struct Resource {
     /// The least number of descriptors.
     pub(super) count: u32,
     pub(super) image: Option<ImageType>,
+    /// That of its first element, if it is an input attachment.
+    pub(super) attachment_index: u32,
 }
 
 /// An input or an output that is no builtin.

@@ -37,6 +37,7 @@ pub(super) fn descriptor_type(kind: DescriptorKind) -> vk::DescriptorType {
         DescriptorKind::StorageImage => vk::DescriptorType::STORAGE_IMAGE,
         DescriptorKind::SampledImage => vk::DescriptorType::SAMPLED_IMAGE,
         DescriptorKind::CombinedImageSampler => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+        DescriptorKind::InputAttachment => vk::DescriptorType::INPUT_ATTACHMENT,
         DescriptorKind::Sampler => vk::DescriptorType::SAMPLER,
     }
 }
@@ -67,7 +68,10 @@ impl Objects<'_> {
                 .binding(descriptor.binding)
                 .descriptor_type(descriptor_type(descriptor.kind))
                 .descriptor_count(descriptor.elements.len() as u32)
-                .stage_flags(ALL_STAGES)
+                .stage_flags(match descriptor.kind {
+                    DescriptorKind::InputAttachment => vk::ShaderStageFlags::FRAGMENT,
+                    _ => ALL_STAGES,
+                })
         };
         let entries: Vec<_> = all.iter().filter(|it| it.set == set).map(entry).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);

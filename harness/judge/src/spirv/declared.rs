@@ -56,6 +56,7 @@ impl fmt::Display for ResourceKind {
             Self::Descriptor(DescriptorKind::CombinedImageSampler) => "a combined image sampler",
             Self::Descriptor(DescriptorKind::Sampler) => "a sampler",
             Self::PushConstants => "push constants",
+            Self::Descriptor(DescriptorKind::InputAttachment) => "an input attachment",
             Self::Other => "a resource that no test can bind",
         })
     }
@@ -194,9 +195,10 @@ impl Scan {
                 Shape { is_buffer_block, ..PLAIN }
             }
             (Op::TypeImage, &[_, _, dim, _, _, _, sampled, ..]) => {
-                let is_of_its_own_kind =
-                    matches!(Dim::from_u32(dim), Some(Dim::DimBuffer | Dim::DimSubpassData) | None);
+                let dim = Dim::from_u32(dim);
+                let is_of_its_own_kind = matches!(dim, Some(Dim::DimBuffer) | None);
                 let kind = match sampled {
+                    _ if dim == Some(Dim::DimSubpassData) => DescriptorKind::InputAttachment,
                     NOT_SAMPLED => DescriptorKind::StorageImage,
                     _ => DescriptorKind::SampledImage,
                 };

@@ -14,6 +14,8 @@ use crate::bounds::Bounds;
 /// The error in reading a normalised texel: that of a half float, in which some devices do it.
 pub(super) const CONVERSION_ERROR: f64 = 1.0 / 2048.0;
 
+const LEAST_NORMAL_HALF: f64 = 1.0 / 16384.0;
+
 /// A complete texture. Its levels count from the base level.
 pub(super) struct Source<'a> {
     pub(super) texture: &'a Texture,
@@ -72,9 +74,9 @@ impl<'a> Source<'a> {
         state: &DrawState,
         sampler: Sampler,
     ) -> Result<(), Stop> {
-        let Texture { target, format, .. } = self.texture;
+        let format = &self.texture.format;
         let (unit, _) = Descriptor::split_handle(sampler.unit);
-        if *target == TextureTarget::D2 && state.overwritten_units.contains(&unit) {
+        if state.is_overwritten(unit, self.texture) {
             return Err(Stop::Unsupported("sampling an image or a framebuffer's texture".into()));
         }
         if !format.is_depth() && !format.qualifier().starts_with('r') {
@@ -154,7 +156,10 @@ impl<'a> Source<'a> {
 
     pub(super) fn texel<N: Number>(&self, level: u32, position: [u32; 3]) -> Color {
         let texel = self.texture.texel(self.base_level + level, position);
-        self.stored::<N>(texel.map(|value| value.to_f64()), self.is_vulkan)
+        self.stored::<N>(
+            texel.map(|value| value.to_f64()),
+            self.is_vulkan || self.texture.is_explicit(),
+        )
     }
 
     pub(super) fn border<N: Number>(&self) -> Color {
@@ -175,6 +180,16 @@ impl<'a> Source<'a> {
                 Bounds::exact(value).hull(Bounds::ZERO)
             }
             Some(Channel::Float32) => Bounds::exact(value),
+            // Only a border is rounded by the driver, and one of these formats by rules of its own.
+            Some(Channel::Float16 | Channel::Snorm(_)) if N::IS_RANGE && !is_encoded => Bounds::ALL,
+            Some(Channel::Float16) if N::IS_RANGE && !value.is_finite() => Bounds::ALL,
+            Some(Channel::Float16) if N::IS_RANGE && value.abs() < LEAST_NORMAL_HALF => {
+                Bounds::exact(value).hull(Bounds::ZERO)
+            }
+            Some(Channel::Float16) => Bounds::exact(value),
+            Some(Channel::Snorm(_)) => {
+                Bounds::exact(value).widened::<N>(CONVERSION_ERROR).map(|it| it.clamp(-1.0, 1.0))
+            }
             Some(Channel::Unorm(bits)) => {
                 let steps = f64::from((1_u32 << bits) - 1);
                 let held = match is_encoded {

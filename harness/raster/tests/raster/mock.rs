@@ -8,7 +8,7 @@ use shakedown_raster::{
 };
 use shakedown_test_files::{
     Canvas, DrawState, Machine, Observed, Pipeline, Scalar, ScalarType, Scope, ShaderTest, Stop,
-    TextureFormat, ValueType, run_scene, survey,
+    Texture, ValueType, run_scene, survey,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +43,10 @@ impl<const IS_RANGE: bool> Number for Value<IS_RANGE> {
     fn bounds(self) -> Option<(f64, f64)> {
         let Self::Between(low, high) = self else { return None };
         Some((low, high))
+    }
+
+    fn word(self) -> Option<u32> {
+        self.bounds().map(|(low, _)| low as i32 as u32)
     }
 }
 
@@ -195,14 +199,13 @@ impl<S: Stages> Machine for Drawing<S> {
     fn set_image(
         &mut self,
         _: u32,
-        _: [u32; 2],
-        _: &TextureFormat,
+        _: &Texture,
         _: &mut dyn Iterator<Item = [Scalar; 4]>,
     ) -> Result<(), Stop> {
         Ok(())
     }
 
-    fn read_texel(&self, _: u32, _: [u32; 2]) -> [Observed; 4] {
+    fn read_texel(&self, _: u32, _: [u32; 3]) -> [Observed; 4] {
         unreachable!()
     }
 

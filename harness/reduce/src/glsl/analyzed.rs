@@ -132,6 +132,8 @@ impl AnalyzedCase {
     }
 
     pub(crate) fn probes_colors(&self) -> bool {
-        self.script.iter().any(|command| matches!(command, Command::ProbePixels { .. }))
+        self.script.iter().any(|command| {
+            matches!(command, Command::ProbePixels { .. } | Command::ProbeTexel { .. })
+        })
     }
 }

@@ -32,7 +32,9 @@ impl AnalyzedCase {
         for command in &self.script {
             match *command {
                 Command::ProbeBuffer { binding, offset, .. } => places.push((binding, offset)),
-                Command::ProbePixels { .. } | Command::ProbeDepth { .. } => {
+                Command::ProbePixels { .. }
+                | Command::ProbeDepth { .. }
+                | Command::ProbeTexel { .. } => {
                     lines.push(PIXEL_PROBE.to_owned());
                 }
                 // AmberScript lists every texel.

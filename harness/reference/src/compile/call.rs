@@ -3,7 +3,7 @@
 use shakedown_syntax::Version;
 use shakedown_typed_tree::{
     Argument, Basic, BinaryOp, Builtin, Callee, Dimension, Expr, ExprId, Memory, Passing,
-    Qualifiers, Storage, Type, TypeId, UnaryOp,
+    Qualifiers, Storage, TextureType, Type, TypeId, UnaryOp,
 };
 use smallvec::SmallVec;
 
@@ -12,7 +12,7 @@ use super::expr::basic;
 use super::place::{Place, is_coherent, root};
 use crate::arithmetic::{Function, Operation};
 use crate::code::{Alias, Atomic, AtomicOp, Derivative, ImageUse, Instruction, Slope};
-use crate::image::ImageFormat;
+use crate::image::{ImageFormat, ImageShape};
 use crate::scalar::ScalarType;
 use crate::scope::Writes;
 use crate::value::Value;
@@ -149,16 +149,16 @@ impl Compiler<'_> {
         let (arguments, atomic) = atomic.map_or((arguments, None), |(all, it)| (all, Some(it)));
         self.code.uses_atomic_results |= atomic.is_some() && used;
         let instruction = match (self.unit.type_of(first.expr), atomic) {
-            (Type::Image(image), _) if image.dimension == Dimension::Two && !image.arrayed => {
+            (Type::Image(image), _) if image.dimension != Dimension::Multisample => {
                 // The size is not in the image's memory.
                 match builtin {
                     Builtin::ImageSize => self.value(first.expr),
                     _ => drop(self.arguments(arguments)),
                 }
-                let image = self.image_use(first.expr, image.scalar);
+                let image = self.image_use(first.expr, image);
                 match (builtin, atomic) {
                     (_, Some(atomic)) => Instruction::ImageAtomic { image, atomic, used },
-                    (Builtin::ImageSize, _) => Instruction::ImageSize,
+                    (Builtin::ImageSize, _) => Instruction::ImageSize(image.shape),
                     (Builtin::ImageLoad, _) => Instruction::ImageLoad(image),
                     (Builtin::ImageStore, _) => Instruction::ImageStore(image),
                     _ => Instruction::UNSUPPORTED,
@@ -267,11 +267,12 @@ impl Compiler<'_> {
         }
     }
 
-    fn image_use(&self, image: ExprId, kind: ScalarType) -> ImageUse {
+    fn image_use(&self, image: ExprId, ty: TextureType) -> ImageUse {
         let variable = root(self.unit, image);
         let qualifiers = variable.map_or_else(Qualifiers::default, |id| self.unit[id].qualifiers);
         let format =
             qualifiers.layout.format.and_then(|format| ImageFormat::from_qualifier(format.name()));
-        ImageUse { kind, format, coherent: is_coherent(qualifiers) }
+        let shape = ImageShape { dimension: ty.dimension, arrayed: ty.arrayed };
+        ImageUse { kind: ty.scalar, shape, format, coherent: is_coherent(qualifiers) }
     }
 }

@@ -57,8 +57,8 @@ pub(super) fn is_barrier(function: DeviceFunction) -> bool {
 }
 
 pub(crate) fn is_known_function(function: DeviceFunction) -> bool {
-    use DeviceFunction::{Assume, Expect, NonUniform};
-    matches!(function, NonUniform | Expect | Assume)
+    use DeviceFunction::{Assume, Expect, NonUniform, SubpassLoad};
+    matches!(function, NonUniform | Expect | Assume | SubpassLoad)
         || integer_dot(function).is_some()
         || Collective::of(function).is_some()
         || subgroup_barrier(function).is_some()
@@ -100,6 +100,7 @@ impl Compiler<'_> {
                 self.value(all[0].expr);
                 all[1..].iter().for_each(|expected| self.evaluate(expected.expr, false));
             }
+            DeviceFunction::SubpassLoad => self.subpass_load(all[0].expr, span),
             DeviceFunction::Assume => {
                 let to_end = self.branch(all[0].expr, true);
                 self.emit(Instruction::Fault(Fault::Undefined(HazardCause::FalseAssumption)), span);

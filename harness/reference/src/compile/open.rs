@@ -1,6 +1,6 @@
 //! Variables whose values are up to the implementation, or that the reference lacks.
 
-use shakedown_syntax::Stage;
+use shakedown_syntax::{Environment, Stage};
 use shakedown_typed_tree::{BuiltinConstant, BuiltinUniform, BuiltinVariable, Storage, VariableId};
 
 use super::Compiler;
@@ -28,12 +28,11 @@ impl Compiler<'_> {
 
     /// Why a run cannot go on once it uses this variable.
     pub(super) fn obstacle(&self, id: VariableId) -> Option<Reason> {
-        use BuiltinVariable::{SampleId, SampleMaskIn, SamplePosition};
-
         let (unit, variable) = (self.unit, &self.unit[id]);
         match (variable.storage, variable.builtin) {
-            (Storage::In, Some(SampleId | SampleMaskIn | SamplePosition)) => {
-                Some(Reason::Unsupported)
+            // OpenGL does not say what it holds where nothing is multisampled.
+            (Storage::In, Some(BuiltinVariable::SampleMaskIn)) => {
+                (unit.environment == Environment::OpenGl).then_some(Reason::Unsupported)
             }
             (Storage::Uniform, _) => match (unit.builtin_uniform(id), unit.stage) {
                 (Some(BuiltinUniform::NumSamples), _) => Some(Reason::Unsupported),

@@ -66,6 +66,25 @@ impl Compiler<'_> {
         self.emit(Instruction::Texture(texture), span);
     }
 
+    /// A fetch with no coordinate, since the pipeline knows the fragment's pixel.
+    pub(super) fn subpass_load(&mut self, input: ExprId, span: Span) {
+        let instruction = match self.unit.type_of(input) {
+            Type::Image(sampler) if sampler.dimension == Dimension::Subpass => {
+                self.value(input);
+                Instruction::Texture(TextureUse {
+                    function: TextureFunction::plain(TextureOperation::Fetch),
+                    sampler,
+                    coordinates: 0,
+                    is_implicit: false,
+                    operands: 1,
+                    results: 4,
+                })
+            }
+            _ => Instruction::UNSUPPORTED,
+        };
+        self.emit(instruction, span);
+    }
+
     /// Vulkan's constructor of a sampler, from a texture and a sampler's state.
     pub(super) fn combine(&mut self, operands: &[ExprId], span: Span) {
         operands.iter().for_each(|&operand| self.value(operand));

@@ -29,6 +29,7 @@ fn resource_kind(Declaration { object, variable, .. }: Declaration) -> Option<Re
         _ if variable.qualifiers.layout.is_push_constant => ResourceKind::PushConstants,
         (Storage::Buffer, _) => ResourceKind::StorageBlock,
         (Storage::Uniform, Type::Struct(id)) if unit[id].is_block => ResourceKind::UniformBlock,
+        (Storage::Uniform, Type::Image(it)) if it.is_subpass() => ResourceKind::InputAttachment,
         (Storage::Uniform, Type::Image(_)) => ResourceKind::Image,
         (Storage::Uniform, Type::Sampler(_)) => ResourceKind::Sampler,
         (Storage::Uniform, Type::Texture(_)) => ResourceKind::Texture,

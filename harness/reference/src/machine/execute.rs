@@ -63,7 +63,7 @@ impl Machine<'_> {
                 Instruction::ReachImages { alias, count } => {
                     self.reach_images(alias, count, span)?
                 }
-                Instruction::ImageSize => self.image_size()?,
+                Instruction::ImageSize(shape) => self.image_size(shape)?,
                 Instruction::ImageLoad(image) => self.image_load(image, span)?,
                 Instruction::ImageStore(image) => self.image_store(image, span)?,
                 Instruction::ImageAtomic { image, atomic, used } => {

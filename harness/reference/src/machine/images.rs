@@ -8,6 +8,7 @@ use super::races::Touch;
 use super::{Flow, Machine};
 use crate::code::{Atomic, ImageUse};
 use crate::hazard::{Fault, HazardCause, Reason};
+use crate::image::ImageShape;
 use crate::value::Value;
 
 /// A texel, by the positions of its image in the machine and of itself in the image.
@@ -36,21 +37,25 @@ impl Machine<'_> {
         declared: ImageUse,
         span: Span,
     ) -> Flow<(Option<usize>, Option<Texel>)> {
-        let (y, x) = (self.pop_word()?, self.pop_word()?);
+        let mut position = [0; 3];
+        for &axis in declared.shape.axes().iter().rev() {
+            position[axis] = self.pop_word()?;
+        }
         let Some(image) = self.pop_image()? else { return Ok((None, None)) };
         let bound = &self.images[image].1;
         if bound.format.kind() != declared.kind
+            || bound.shape != declared.shape
             || declared.format.is_some_and(|format| format != bound.format)
         {
             self.journal.damage(HazardCause::ImageFormatMismatch, span)?;
             return Ok((None, None));
         }
-        Ok((Some(image), bound.index([x, y]).map(|index| Texel { image, index })))
+        Ok((Some(image), bound.index(position).map(|index| Texel { image, index })))
     }
 
-    pub(super) fn image_size(&mut self) -> Flow {
-        let size = self.pop_image()?.map_or([0; 2], |image| self.images[image].1.size);
-        self.current.stack.extend(size.map(Value::from_uint));
+    pub(super) fn image_size(&mut self, shape: ImageShape) -> Flow {
+        let size = self.pop_image()?.map_or([0; 3], |image| self.images[image].1.size);
+        self.current.stack.extend(shape.lengths(size).map(Value::from_uint));
         Ok(())
     }
 

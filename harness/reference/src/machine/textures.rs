@@ -12,10 +12,12 @@ use crate::value::Value;
 /// The operands of a texture function, after any projection. Those that a call lacks are zero.
 #[derive(Clone, Copy, Debug)]
 pub struct Lookup {
-    /// Never sparse or clamped, nor a query of samples.
+    /// Never sparse or clamped, nor a query of samples. `subpassLoad` is a fetch.
     pub function: TextureFunction,
     /// Never that of a buffer or a multisampled texture.
     pub sampler: TextureType,
+    /// The place of the fragment among those that run together.
+    pub fragment: usize,
     /// What the uniform holds. Vulkan's constructor gives the bitwise OR of its two operands.
     pub unit: u32,
     /// The position of a filtered look-up, and then its layer.
@@ -75,6 +77,7 @@ impl Machine<'_> {
         let mut lookup = Lookup {
             function,
             sampler,
+            fragment: self.current.index as usize,
             unit: self.integers::<1>(operands, 1)?[0].cast_unsigned(),
             coordinates: [zero; 4],
             reference: zero,

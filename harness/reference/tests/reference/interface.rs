@@ -138,7 +138,10 @@ fn with_image(declared: &str, bound: &str, body: &str) -> Fixture {
         "layout({declared}, binding = 2) uniform {prefix}image2D images[2];
         #define IMAGE images[1]\nvoid main() {{ const ivec2 at = ivec2(1, 0); {body} }}"
     ));
-    fixture.resources.images.insert(3, Image::new(format, [2, 1], []));
+    fixture
+        .resources
+        .images
+        .insert(3, Image::new(format, shakedown_reference::ImageShape::FLAT, [2, 1, 1], [], false));
     fixture
 }
 
@@ -160,7 +163,10 @@ fn a_stored_texel_is_converted_to_the_format() {
         let loaded = fixture.run_cleanly().float();
         assert!(loaded.admits(ExactValue::float(allowed)), "{format}: {loaded:?}");
         assert!(!loaded.admits(ExactValue::float(refused)), "{format}: {loaded:?}");
-        assert_eq!(fixture.resources.images[&3].texel([1, 0]).map(|texel| texel[1]), Some(loaded));
+        assert_eq!(
+            fixture.resources.images[&3].texel([1, 0, 0]).map(|texel| texel[1]),
+            Some(loaded)
+        );
     }
 }
 

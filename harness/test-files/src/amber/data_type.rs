@@ -108,6 +108,10 @@ impl DataType {
         (index / rows * self.padded_rows() as usize + index % rows) * self.kind.size() as usize
     }
 
+    pub(super) fn is_unorm8(&self) -> bool {
+        self.kind == ScalarType::UINT8 && self.encoding == "UNORM"
+    }
+
     /// Whether blue comes first in memory.
     pub(super) fn is_reversed(&self) -> bool {
         self.letters.starts_with('B')

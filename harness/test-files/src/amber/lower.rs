@@ -3,6 +3,7 @@
 mod bounds;
 mod expect;
 mod images;
+mod texels;
 mod vertices;
 
 use std::collections::BTreeMap;

@@ -107,7 +107,7 @@ pub(crate) fn print(test: &ShaderTest, pipeline: &Pipeline, f: &mut fmt::Formatt
     printer.declare_buffers(&mut data);
     printer.declare_images(&mut data);
     let block = printer.pipeline_block(&mut data);
-    if [&needs, &data, &printer.commands].iter().any(|text| text.is_beyond_amber()) {
+    if [&needs, &data, &block, &printer.commands].iter().any(|text| text.is_beyond_amber()) {
         needs.line(format_args!("DEVICE_EXTENSION {OWN_EXTENSION}"));
     }
     // The GLSL means the same in either version, so Amber may still judge it.

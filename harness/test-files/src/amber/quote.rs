@@ -2,7 +2,7 @@
 
 use super::names::{COMPARISONS, word};
 use super::number::{spell, step};
-use crate::words::Spaced;
+use crate::words::{Listed, Spaced};
 use crate::{Area, Command, Draw, Rect};
 
 impl Command {
@@ -29,6 +29,10 @@ impl Command {
             }
             Self::ProbePixels { area: Area::Rect(rect), ref color } => pixels(rect, color),
             Self::ProbeDepth { depth, .. } => format!("EXPECT ... EQ {depth}"),
+            Self::ProbeTexel { position, ref bounds, .. } => {
+                let bounds = std::fmt::from_fn(|f| crate::texel_bounds::write(bounds, f));
+                format!("EXPECT ... of the texel {}: {bounds}", Listed(&position))
+            }
             Self::Compute(groups) => format!("RUN ...{}", Spaced(&groups)),
             Self::Draw(Draw::Arrays { .. }) => "RUN ... DRAW_ARRAY".into(),
             Self::Draw(_) => "RUN ... DRAW_RECT".into(),

@@ -179,6 +179,7 @@ impl<'a> Reader<'a> {
             "ADDRESS" => self.address(),
             "WRITE" => self.write(),
             "VIEW" => self.view(),
+            "INPUT_ATTACHMENT" => self.input_attachment(),
             "LEVEL" => self.level(),
             "SAMPLER" => self.sampler_details(),
             "UNSUPPORTED" => {

@@ -70,7 +70,7 @@ fn stated_axes(target: TextureTarget) -> [bool; 3] {
     [true, target.axes() > 1, target.axes() > 2 || target.is_array()]
 }
 
-fn parse_size(target: TextureTarget, words: &mut Words) -> Result<[u32; 3], Mistake> {
+pub(super) fn parse_size(target: TextureTarget, words: &mut Words) -> Result<[u32; 3], Mistake> {
     let mut size = [1, 1, if target.is_cube() { 6 } else { 1 }];
     for axis in (0..3).filter(|&axis| stated_axes(target)[axis]) {
         size[axis] =
@@ -79,10 +79,15 @@ fn parse_size(target: TextureTarget, words: &mut Words) -> Result<[u32; 3], Mist
     Ok(size)
 }
 
+/// What [`parse_size`] reads.
+pub(super) fn stated_lengths(texture: &Texture) -> Vec<u32> {
+    let axes = texture.size(0).into_iter().zip(stated_axes(texture.target));
+    axes.filter_map(|(length, is_stated)| is_stated.then_some(length)).collect()
+}
+
 pub(super) fn write(unit: u32, texture: &Texture, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let Texture { target, format, pattern, .. } = texture;
-    let stated = texture.size(0).into_iter().zip(stated_axes(*target)).filter(|it| it.1);
-    let lengths: Vec<_> = stated.map(|it| it.0).collect();
+    let lengths = stated_lengths(texture);
     let size = Listed(&lengths);
     match pattern {
         Pattern::Quadrants => write!(f, "texture rgbw {unit} {size} {format}"),
@@ -104,7 +109,6 @@ pub(super) fn write(unit: u32, texture: &Texture, f: &mut fmt::Formatter<'_>) ->
         Pattern::Storage { levels } => {
             write!(f, "texture storage {unit} {target} {format} ({levels}{})", Spaced(&lengths))
         }
-        // piglit has no such command, so this is only for messages.
-        Pattern::Texels(_) => write!(f, "texture {target} {unit} {size} {format}"),
+        Pattern::Texels(_) => super::own::write_texture(unit, texture, f),
     }
 }

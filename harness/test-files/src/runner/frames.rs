@@ -1,12 +1,12 @@
-//! Textures and framebuffers: clearing them, drawing to them and reading their pixels.
+//! Framebuffers: clearing them, drawing to them and reading their pixels.
 
 use std::collections::BTreeMap;
 
-use super::{Runner, check_binding, require};
+use super::units::Unit;
+use super::{Runner, require};
 use crate::{
-    Area, Column, Command, Draw, DrawCall, FramebufferRole, Pattern, Rect, Sampling, Scalar,
-    ScalarType, ScriptLine, Stop, Surface, SurfaceFormat, Texture, TextureParameter, TextureTarget,
-    Topology, VertexData, Visit,
+    Area, Column, Command, Draw, DrawCall, FramebufferRole, Rect, Scalar, ScalarType, ScriptLine,
+    Stop, Surface, SurfaceFormat, TextureTarget, Topology, VertexData, Visit,
 };
 
 /// The most texels that one texture may have, and the most pixels of the window.
@@ -20,26 +20,15 @@ pub(crate) const MAX_VERTICES: u64 = 1 << 14;
 /// A draw is told of this many probes one by one. If more follow it, all pixels count as probed.
 const MAX_LISTED_PROBES: usize = 1024;
 
-/// The 2D texture on a unit. Its pixels are those of the machine's image until the first draw
-/// to it, and from then on those of a surface.
-struct Unit<'a> {
-    texture: &'a Texture,
-    cleared_to: Option<[f32; 4]>,
-    /// Whether the machine has been given its texels.
-    is_on_machine: bool,
-    is_image: bool,
-    surface: Option<Surface>,
-}
-
 /// What the runner knows of pixels.
 #[derive(Default)]
 pub(super) struct Frames<'a> {
-    units: BTreeMap<u32, Unit<'a>>,
+    pub(super) units: BTreeMap<u32, Unit<'a>>,
     /// The unit of the latest `texture` command.
-    active_unit: u32,
+    pub(super) active_unit: u32,
     /// The units of the framebuffer that is drawn to; none for the window.
-    draw_units: &'a [u32],
-    read_unit: Option<u32>,
+    pub(super) draw_units: &'a [u32],
+    pub(super) read_unit: Option<u32>,
     /// The window's colours and depths, once they are needed.
     window: Option<(Surface, Option<Surface>)>,
     surface_count: usize,
@@ -47,103 +36,18 @@ pub(super) struct Frames<'a> {
     pub(super) clear_depth: Option<f32>,
 }
 
-fn check_size(what: &str, size: &[u32]) -> Result<(), Stop> {
+pub(super) fn check_size(what: &str, size: &[u32]) -> Result<(), Stop> {
     let count = size.iter().fold(1, |all: u64, &length| all.saturating_mul(length.into()));
     require((1..=MAX_TEXELS).contains(&count), || {
         format!("{what} has from 1 to {MAX_TEXELS} texels")
     })
 }
 
-fn unsupported<T>(what: &str) -> Result<T, Stop> {
+pub(super) fn unsupported<T>(what: &str) -> Result<T, Stop> {
     Err(Stop::Unsupported(what.into()))
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn create_texture(&mut self, unit: u32, texture: &'a Texture) -> Result<(), Stop> {
-        check_binding(unit)?;
-        check_size("a texture", &texture.size(0))?;
-        if let Some(flaw) = texture.flaw() {
-            return Err(Stop::BadScript(flaw.into()));
-        }
-        let target = texture.target;
-        self.frames.active_unit = unit;
-        self.state
-            .textures
-            .insert((unit, target), (texture.clone(), Sampling::new(texture, self.scene.is_es)));
-        if target != TextureTarget::D2 {
-            return Ok(());
-        }
-        if self.frames.draw_units.contains(&unit) || self.frames.read_unit == Some(unit) {
-            return unsupported("replacing a texture of the framebuffer");
-        }
-        self.state.overwritten_units.retain(|&other| other != unit);
-        let fresh = Unit {
-            texture,
-            cleared_to: None,
-            is_on_machine: false,
-            is_image: false,
-            surface: None,
-        };
-        self.frames.units.insert(unit, fresh);
-        // Vulkan has formats that a machine can sample and cannot hold as an image.
-        if texture.can_be_image() && !self.state.is_vulkan {
-            self.unit(unit)?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn set_parameter(
-        &mut self,
-        target: TextureTarget,
-        parameter: TextureParameter,
-    ) -> Result<(), Stop> {
-        let unit = self.frames.active_unit;
-        let Some((_, sampling)) = self.state.textures.get_mut(&(unit, target)) else {
-            return Err(Stop::BadScript(format!("unit {unit} has no {target} texture").into()));
-        };
-        sampling.change(parameter);
-        Ok(())
-    }
-
-    /// The texture on a unit, to be used as an image or in a framebuffer.
-    fn unit(&mut self, unit: u32) -> Result<&mut Unit<'a>, Stop> {
-        match self.frames.units.get_mut(&unit) {
-            Some(found) if found.texture.can_be_image() => {
-                if !std::mem::replace(&mut found.is_on_machine, true) {
-                    let texture @ Texture { width, height, format, .. } = found.texture;
-                    self.machine.set_image(
-                        unit,
-                        [*width, *height],
-                        format,
-                        &mut texture.texels(0),
-                    )?;
-                }
-                Ok(found)
-            }
-            Some(_) => unsupported("a texture of this kind as an image or a framebuffer"),
-            None => {
-                Err(Stop::BadScript(format!("no `texture` command has filled unit {unit}").into()))
-            }
-        }
-    }
-
-    fn overwrite(&mut self, unit: u32) -> Result<&mut Unit<'a>, Stop> {
-        if !self.state.overwritten_units.contains(&unit) {
-            self.state.overwritten_units.push(unit);
-        }
-        self.unit(unit)
-    }
-
-    /// Returns the texture.
-    pub(super) fn bind_image(&mut self, unit: u32) -> Result<&'a Texture, Stop> {
-        let unit = self.overwrite(unit)?;
-        if unit.surface.is_some() {
-            return unsupported("drawing to an image");
-        }
-        unit.is_image = true;
-        Ok(unit.texture)
-    }
-
     pub(super) fn bind_framebuffer(
         &mut self,
         role: FramebufferRole,
@@ -153,8 +57,8 @@ impl<'a> Runner<'a> {
             format!("a framebuffer has at most {MAX_ATTACHMENTS} textures")
         })?;
         for &unit in units {
-            if !self.unit(unit)?.texture.format.kind().is_floating() {
-                return unsupported("an integer texture as the framebuffer");
+            if self.unit(unit)?.texture.target != TextureTarget::D2 {
+                return unsupported("a texture of this kind as a framebuffer");
             }
             if self.size_of(Some(unit)) != self.size_of(Some(units[0])) {
                 return unsupported("a framebuffer whose textures differ in size");
@@ -210,11 +114,10 @@ impl<'a> Runner<'a> {
     /// Moves the pixels of a texture to a surface, if they are not there yet.
     fn surface(&mut self, unit: u32) -> Result<Surface, Stop> {
         let &mut Unit { texture, cleared_to, is_image, surface, .. } = self.overwrite(unit)?;
-        let format = match (surface, texture.format.qualifier()) {
+        let format = match (surface, SurfaceFormat::of(&texture.format)) {
             (Some(surface), _) => return Ok(surface),
             _ if is_image => return unsupported("drawing to an image"),
-            (None, "rgba8") => SurfaceFormat::Rgba8,
-            (None, "rgba32f") => SurfaceFormat::Rgba32f,
+            (None, Some(format)) => format,
             _ => return unsupported(&format!("drawing to a {} texture", texture.format)),
         };
         let surface = self.create_surface([texture.width, texture.height], format)?;
@@ -240,23 +143,29 @@ impl<'a> Runner<'a> {
             for (surface, value) in
                 [Some(colors).zip(color), depths.zip(depth)].into_iter().flatten()
             {
-                self.machine.canvas()?.fill(surface, whole, value)?;
+                self.machine.canvas()?.fill(surface, whole, value.map(Scalar::Float))?;
             }
         }
         if !self.frames.draw_units.is_empty()
             && let Some((surface, depth)) = self.shared_depths()?.zip(self.frames.clear_depth)
         {
-            self.machine.canvas()?.fill(surface, whole, [depth; 4])?;
+            self.machine.canvas()?.fill(surface, whole, [Scalar::Float(depth); 4])?;
         }
         let Some(color) = color else { return Ok(()) };
         for &number in self.frames.draw_units {
             let unit = self.overwrite(number)?;
+            let kind = unit.texture.format.kind();
+            // piglit leaves them undefined, and Amber gives them the bits of the floats.
+            if !kind.is_floating() && color != [0.0; 4] {
+                return unsupported("clearing a texture of integers to other than zeros");
+            }
+            let color = color.map(|channel| Scalar::from_f64(kind, channel.into()));
             unit.cleared_to = Some(color);
             match (unit.surface, unit.texture) {
                 (Some(surface), _) => self.machine.canvas()?.fill(surface, whole, color)?,
-                (None, Texture { format, .. }) => {
-                    let mut texels = whole.positions().map(|_| color.map(Scalar::Float));
-                    self.machine.set_image(number, size, format, &mut texels)?;
+                (None, texture) => {
+                    let texels = &mut whole.positions().map(|_| color);
+                    self.machine.set_image(number, texture, texels)?;
                 }
             }
         }
@@ -324,6 +233,11 @@ impl<'a> Runner<'a> {
                 Command::ProbePixels { area: Area::All, .. } => return vec![Rect::whole(size)],
                 Command::ProbePixels { area, .. } => probed.push(area.on(size)),
                 Command::ProbeDepth { position, .. } => probed.push(Rect::pixel(position)),
+                Command::ProbeTexel { position: [x, y, _], .. } => {
+                    // The attachments of one pixel are probed one after the other.
+                    let pixel = Rect::pixel([x, y]);
+                    probed.extend(Some(pixel).filter(|it| probed.last() != Some(it)));
+                }
                 Command::BindFramebuffer { .. } => is_same_framebuffer = false,
                 Command::Clear if is_same_framebuffer && self.clears_everything() => break,
                 _ => {}
@@ -344,12 +258,15 @@ impl<'a> Runner<'a> {
     pub(super) fn read_colors(&mut self, area: Area, visit: &mut Visit) -> Result<(), Stop> {
         let surface = match self.frames.read_unit {
             None => self.window()?.0,
-            Some(unit) => match self.unit(unit)?.surface {
-                Some(surface) => surface,
-                None => {
-                    return self.locate(area)?.positions().try_for_each(|position| {
-                        visit(Rect::pixel(position), &self.machine.read_texel(unit, position))
-                    });
+            Some(unit) => match *self.unit(unit)? {
+                Unit { texture, .. } if !texture.format.kind().is_floating() => {
+                    return unsupported("probing a texture of integers for a colour");
+                }
+                Unit { surface: Some(surface), .. } => surface,
+                Unit { surface: None, .. } => {
+                    let mut positions = self.locate(area)?.positions();
+                    return positions
+                        .try_for_each(|[x, y]| self.read_texel(unit, [x, y, 0], visit));
                 }
             },
         };
@@ -376,35 +293,6 @@ fn locate(area: Area, size @ [width, height]: [u32; 2]) -> Result<Rect, Stop> {
     require(fits, || format!("the framebuffer is {width} by {height}"))?;
     require(rect.width > 0 && rect.height > 0, || "it probes no pixel".into())?;
     Ok(rect)
-}
-
-impl Texture {
-    fn can_be_image(&self) -> bool {
-        matches!(
-            self.pattern,
-            Pattern::Quadrants | Pattern::Coordinates { .. } | Pattern::Texels(_)
-        ) && self.level_count() == 1
-            && !self.format.is_depth()
-    }
-
-    /// Rectangles of one colour that cover one that can be an image.
-    fn patches(&self) -> Vec<(Rect, [f32; 4])> {
-        let spans = |length: u32| match &self.pattern {
-            Pattern::Texels(levels) if levels[0].iter().all(|it| *it == levels[0][0]) => {
-                vec![(0, length)]
-            }
-            Pattern::Texels(_) => (0..length).map(|start| (start, 1)).collect(),
-            _ => vec![(0, length / 2), (length / 2, length - length / 2)],
-        };
-        let (mut patches, columns) = (Vec::new(), spans(self.width));
-        for (y, height) in spans(self.height) {
-            for &(x, width) in &columns {
-                let color = self.texel(0, [x, y, 0]).map(|value| value.to_f64() as f32);
-                patches.push((Rect { x, y, width, height }, color));
-            }
-        }
-        patches
-    }
 }
 
 /// The triangle strip of a rectangle, on a framebuffer of this size.

@@ -2,12 +2,24 @@
 
 use std::cmp::Ordering;
 
-use crate::{Comparison, Observed, Scalar, Sighting, Stop};
+use crate::{Comparison, Observed, Scalar, Sighting, Stop, TexelBounds, texel_bounds};
 
 /// A probe's value has at most this many decimals, unless only more would pass.
 const MAX_DECIMALS: i32 = 9;
 
+const CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
+
 impl Sighting {
+    /// The tightest bounds for a probe of this texel. An undefined or unknown channel has none.
+    pub fn bounds(&self) -> TexelBounds {
+        texel_bounds(&self.color)
+    }
+
+    /// Judges it as a probe with these bounds would.
+    pub fn judge_bounds(&self, bounds: &TexelBounds) -> Result<(), Stop> {
+        judge_texel(&self.color, bounds)
+    }
+
     /// Judges these pixels as a probe of these channels would.
     pub fn judge(&self, expected: &[f32]) -> Result<(), Stop> {
         judge_pixel(&self.color, expected, self.tolerance, [self.area.x, self.area.y])
@@ -49,8 +61,7 @@ pub(super) fn judge_pixel(
     tolerance: [f32; 4],
     [x, y]: [u32; 2],
 ) -> Result<(), Stop> {
-    let names: &[_] =
-        if expected.len() == 1 { &["depth"] } else { &["red", "green", "blue", "alpha"] };
+    let names: &[_] = if expected.len() == 1 { &["depth"] } else { &CHANNELS };
     let mut tally = Tally::default();
     for (channel, &expected) in expected.iter().enumerate() {
         let (expected, tolerance) = (f64::from(expected), f64::from(tolerance[channel]));
@@ -65,6 +76,22 @@ pub(super) fn judge_pixel(
             (Comparison::LessOrEqual, expected + tolerance),
         ] {
             tally.add(judge(&seen[channel], comparison, Scalar::Double(bound)).map_err(place))?;
+        }
+    }
+    tally.outcome()
+}
+
+/// Judges each channel that has bounds. A wrong one outweighs an open one.
+pub(super) fn judge_texel(seen: &[Observed; 4], bounds: &TexelBounds) -> Result<(), Stop> {
+    let mut tally = Tally::default();
+    for ((seen, bounds), name) in seen.iter().zip(bounds).zip(CHANNELS) {
+        let place = |stop| match stop {
+            Stop::Mismatch(saw) => Stop::Mismatch(format!("{saw} as {name}").into()),
+            other => other,
+        };
+        let comparisons = [Comparison::GreaterOrEqual, Comparison::LessOrEqual];
+        for (comparison, &bound) in comparisons.into_iter().zip(bounds.iter().flatten()) {
+            tally.add(judge(seen, comparison, bound).map_err(place))?;
         }
     }
     tally.outcome()

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use half::f16;
+
 use crate::{Scalar, ScalarType};
 
 /// A sized internal format, held as the GLSL format qualifier that matches it.
@@ -12,21 +14,26 @@ pub struct TextureFormat(String);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Channel {
     Unorm(u8),
+    Snorm(u8),
     Int(u8),
     Uint(u8),
+    Float16,
     Float32,
 }
 
 /// The end of a qualifier, and that of Vulkan's name.
-const CHANNELS: [(Channel, &str, &str); 9] = [
+const CHANNELS: [(Channel, &str, &str); 12] = [
     (Channel::Unorm(8), "8", "UNORM"),
     (Channel::Unorm(16), "16", "UNORM"),
+    (Channel::Snorm(8), "8_snorm", "SNORM"),
+    (Channel::Snorm(16), "16_snorm", "SNORM"),
     (Channel::Int(8), "8i", "SINT"),
     (Channel::Int(16), "16i", "SINT"),
     (Channel::Int(32), "32i", "SINT"),
     (Channel::Uint(8), "8ui", "UINT"),
     (Channel::Uint(16), "16ui", "UINT"),
     (Channel::Uint(32), "32ui", "UINT"),
+    (Channel::Float16, "16f", "SFLOAT"),
     (Channel::Float32, "32f", "SFLOAT"),
 ];
 const DEPTH: &str = "depth_component";
@@ -37,23 +44,45 @@ impl Channel {
     /// In bytes.
     pub fn size(self) -> usize {
         match self {
-            Self::Unorm(bits) | Self::Int(bits) | Self::Uint(bits) => usize::from(bits / 8),
+            Self::Unorm(bits) | Self::Snorm(bits) | Self::Int(bits) | Self::Uint(bits) => {
+                usize::from(bits / 8)
+            }
+            Self::Float16 => 2,
             Self::Float32 => 4,
         }
     }
 
-    fn encode(self, value: Scalar) -> u32 {
+    /// The integer that stands for 1, if it is normalised.
+    pub fn steps(self) -> Option<f64> {
         match self {
-            Self::Unorm(bits) => (value.to_f64().clamp(0.0, 1.0) * steps(bits)).round() as u32,
+            Self::Unorm(bits) => Some(steps(bits)),
+            Self::Snorm(bits) => Some(steps(bits - 1)),
+            _ => None,
+        }
+    }
+
+    /// Only its low bytes count.
+    fn encode(self, value: Scalar) -> u32 {
+        let number = value.to_f64();
+        match self {
+            Self::Unorm(bits) => (number.clamp(0.0, 1.0) * steps(bits)).round() as u32,
+            Self::Snorm(bits) => (number.clamp(-1.0, 1.0) * steps(bits - 1)).round() as i32 as u32,
+            Self::Float16 => f16::from_f64(number).to_bits().into(),
             Self::Int(_) | Self::Uint(_) | Self::Float32 => value.to_bits() as u32,
         }
     }
 
     fn decode(self, word: u32) -> Scalar {
+        let above = 32 - 8 * self.size();
+        let (signed, unsigned) = ((word << above).cast_signed() >> above, word << above >> above);
         match self {
-            Self::Unorm(bits) => Scalar::Float((f64::from(word) / steps(bits)) as f32),
-            Self::Int(bits) => Scalar::Int((word << (32 - bits)).cast_signed() >> (32 - bits)),
-            Self::Uint(_) => Scalar::Uint(word),
+            Self::Unorm(bits) => Scalar::Float((f64::from(unsigned) / steps(bits)) as f32),
+            Self::Snorm(bits) => {
+                Scalar::Float((f64::from(signed) / steps(bits - 1)).max(-1.0) as f32)
+            }
+            Self::Int(_) => Scalar::Int(signed),
+            Self::Uint(_) => Scalar::Uint(unsigned),
+            Self::Float16 => Scalar::Float(f16::from_bits(word as u16).into()),
             Self::Float32 => Scalar::Float(f32::from_bits(word)),
         }
     }
@@ -117,6 +146,18 @@ impl TextureFormat {
         let with_start = |start| CHANNELS.map(|(_, end, _)| Self(format!("{start}{end}")));
         let mut all = COMPONENTS.into_iter().flat_map(|(start, _)| with_start(start));
         all.find(|format| format.vulkan_name().is_some_and(|it| it == name))
+    }
+
+    /// Makes texels what a shader reads once they are stored. Numbers of another type stay.
+    pub(super) fn round(&self, texels: &mut [[Scalar; 4]]) {
+        let Some((channel, count)) = self.storage() else { return };
+        let (kind, missing) = (self.kind(), self.decode(&[]));
+        for texel in texels.iter_mut().filter(|it| it.iter().all(|value| value.kind() == kind)) {
+            *texel = std::array::from_fn(|at| match at < count {
+                true => channel.decode(channel.encode(texel[at])),
+                false => missing[at],
+            });
+        }
     }
 
     /// Appends a texel, lowest byte first. A format with no storage appends nothing.

@@ -1,6 +1,6 @@
 use shakedown_test_files::{
     DrawState, Machine, Observed, Pipeline, Rect, Scalar, ScalarType, ScriptLine, ShaderTest,
-    Sighting, Stop, TextureFormat, ValueType, run_scene, run_script,
+    Sighting, Stop, Texture, ValueType, run_scene, run_script,
 };
 
 /// Sees one value in every buffer, and keeps the texels of the last image that it was given.
@@ -30,15 +30,14 @@ impl Machine for Fixed {
     fn set_image(
         &mut self,
         _: u32,
-        [width, _]: [u32; 2],
-        _: &TextureFormat,
+        texture: &Texture,
         texels: &mut dyn Iterator<Item = [Scalar; 4]>,
     ) -> Result<(), Stop> {
-        (self.width, self.texels) = (width, texels.collect());
+        (self.width, self.texels) = (texture.width, texels.collect());
         Ok(())
     }
 
-    fn read_texel(&self, _: u32, [x, y]: [u32; 2]) -> [Observed; 4] {
+    fn read_texel(&self, _: u32, [x, y, _]: [u32; 3]) -> [Observed; 4] {
         self.texels[(y * self.width + x) as usize].map(Observed::Exact)
     }
 

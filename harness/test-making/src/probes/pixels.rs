@@ -1,4 +1,4 @@
-//! Probes of colours and depths.
+//! Probes of colours, depths and texels.
 
 use shakedown_test_files::{Area, Command, Sighting, Stop};
 
@@ -12,7 +12,13 @@ pub(crate) enum Overwrite {
 
 /// Whether a command draws or probes pixels.
 pub(super) fn concerns(command: &Command) -> bool {
-    matches!(command, Command::Draw(_) | Command::ProbePixels { .. } | Command::ProbeDepth { .. })
+    matches!(
+        command,
+        Command::Draw(_)
+            | Command::ProbePixels { .. }
+            | Command::ProbeDepth { .. }
+            | Command::ProbeTexel { .. }
+    )
 }
 
 /// Gives the probes of `script` what a survey of it saw. One whose pixels differ keeps the first.
@@ -34,6 +40,15 @@ pub(crate) fn record(
             }
             Command::ProbeDepth { depth, .. } if is_stale(&[*depth]) => {
                 *depth = first.expected(1)?[0];
+            }
+            Command::ProbeTexel { bounds, .. }
+                if overwrite == Overwrite::All || first.judge_bounds(bounds).is_err() =>
+            {
+                // A channel that has no bounds now keeps the old ones, and so gives the reason.
+                for (old, new) in bounds.iter_mut().zip(first.bounds()) {
+                    *old = old.and(new).or(*old);
+                }
+                first.judge_bounds(bounds)?;
             }
             _ => {}
         }

@@ -152,9 +152,9 @@ pub fn drop_unbound(pipeline: &Pipeline, script: &mut Vec<Command>) {
         | Command::WriteBuffer { binding, .. }
         | Command::WriteAddress { binding, .. }
         | Command::ProbeBuffer { binding, .. } => buffers.contains(binding),
-        Command::CreateTexture { unit, .. } | Command::BindImage { unit, .. } => {
-            units.contains(unit)
-        }
+        Command::CreateTexture { unit, .. }
+        | Command::BindImage { unit, .. }
+        | Command::ProbeTexel { unit, .. } => units.contains(unit),
         _ => true,
     });
 }

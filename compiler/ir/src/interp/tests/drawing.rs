@@ -27,7 +27,7 @@ impl Host for Recorder {
         self.strip_ends.push(self.outputs.len());
     }
 
-    fn look_up(&mut self, lookup: &Lookup<&[Lane]>) -> [Lane; 4] {
+    fn look_up(&mut self, _: usize, lookup: &Lookup<&[Lane]>) -> [Lane; 4] {
         self.lookups.push(lookup.map(floats));
         [0.5_f32.into(); 4]
     }

@@ -5,9 +5,9 @@ use crate::ImageFormat::{self, *};
 use crate::{Lanes, Numeric, Scalar};
 
 fn stored<T: Into<Lane>>(format: ImageFormat, texel: [T; 4]) -> [Lane; 4] {
-    let mut image = Image::new(format, [1, 1]);
-    image.store([0, 0], texel.map(Into::into));
-    image.load([0, 0])
+    let mut image = Image::new(format, [1; 3]);
+    image.store([0; 3], texel.map(Into::into));
+    image.load([0; 3])
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn every_format_does_what_its_name_says() {
             _ if name.ends_with('i') => (Scalar::INT, 1.into(), i32::MAX.into()),
             _ => (Scalar::FLOAT, 1.0_f32.into(), 2.0_f32.into()),
         };
-        assert_eq!(Image::new(format, [0, 0]).kind(), kind, "{name}");
+        assert_eq!(Image::new(format, [0; 3]).kind(), kind, "{name}");
         let channels = name.replace("snorm", "").matches(['r', 'g', 'b', 'a']).count();
         let kept = stored(format, [one, one, one, Lane::ZERO]);
         let expected =
@@ -81,9 +81,9 @@ fn a_shader_reaches_the_image_on_its_unit() {
         store @out[0][2], %height";
     let shader = shader("1 1 1", images, main);
     let mut resources = with_out(vec![None; 3]);
-    resources.images = [(2, Image::new(R32ui, [2, 3])), (5, Image::new(R32f, [2, 4]))].into();
+    resources.images = [(2, Image::new(R32ui, [2, 3, 1])), (5, Image::new(R32f, [2, 4, 1]))].into();
     assert_eq!(dispatch(&shader, &mut resources, [1; 3]), Ok(defined(&[7, 0, 3])));
-    assert_eq!(resources.images[&2].load([1, 2]), [17, 0, 0, 1].map(Lane::from));
+    assert_eq!(resources.images[&2].load([1, 2, 0]), [17, 0, 0, 1].map(Lane::from));
 
     for (unit, expected) in [(5, vec![None, None, Some(4)]), (6, defined(&[0; 3]))] {
         resources.uniforms.insert(1, Lanes::new(Numeric::INT, &[unit.into()]).unwrap());

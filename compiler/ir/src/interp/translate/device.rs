@@ -4,7 +4,10 @@ use super::instruction::MISFIT;
 use super::{Body, Translated};
 use crate::interp::Trap;
 use crate::interp::code::{Action, Evaluation, LaneRange, Request};
-use crate::{DeviceFunction, Instruction, Numeric, Opcode, Root, Scalar, Stage, Type};
+use crate::{
+    DeviceFunction, Instruction, Intrinsic, Numeric, Opcode, Root, Scalar, Stage, TextureOptions,
+    Type,
+};
 
 /// The values of `gl_ScopeWorkgroup`, `gl_ScopeSubgroup` and `gl_ScopeInvocation`.
 const WORK_GROUP: u32 = 2;
@@ -52,6 +55,9 @@ impl Body<'_, '_> {
                 Some(INVOCATION) => Ok(()),
                 _ => Err(Trap::Unsupported("barriers for more than a work group")),
             },
+            F::SubpassLoad => {
+                self.look_up(Intrinsic::TextureFetch(TextureOptions::empty()), to, operands)
+            }
             F::SubgroupBarrier => self.subgroup_barrier(),
             F::Demote | F::HelperInvocation => {
                 self.emit(if function == F::Demote {

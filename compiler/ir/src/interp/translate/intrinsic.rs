@@ -5,7 +5,7 @@ use super::place::Place;
 use super::request::{X, Y};
 use super::{Body, Translated, copy};
 use crate::interp::Trap;
-use crate::interp::code::{Action, LaneRange, Request, Slot, Texel};
+use crate::interp::code::{Action, Axes, LaneRange, Request, Slot, Texel};
 use crate::{AtomicOp, DeviceFunction, Dimension, Intrinsic, Op, Opaque, Operand, Scalar, Type};
 
 impl Body<'_, '_> {
@@ -55,12 +55,14 @@ impl Body<'_, '_> {
         let Type::Opaque(Opaque::Image(shape)) = self.type_of(operands[0]) else {
             return Err(MISFIT);
         };
-        let flat = matches!(shape.dimension, Dimension::D2 | Dimension::Rect);
-        if !flat || shape.arrayed || shape.multisampled {
-            return Err(Trap::Unsupported("images other than plain 2D ones"));
-        }
+        let axes = match shape.dimension {
+            _ if shape.multisampled => return Err(Trap::Unsupported("multisampled images")),
+            Dimension::D1 if shape.arrayed => Axes::Rows,
+            Dimension::Cube => Axes::Cubes,
+            _ => Axes::First(shape.coordinate_count()),
+        };
         let [unit, position, _] = self.slots(operands)?;
-        Ok(Texel { unit, position, kind: shape.kind })
+        Ok(Texel { unit, position, kind: shape.kind, axes })
     }
 
     pub(super) fn intrinsic(
@@ -86,8 +88,8 @@ impl Body<'_, '_> {
                 self.emit(Action::ImageStore { from, texel });
             }
             Intrinsic::ImageSize => {
-                let unit = self.texel(operands)?.unit;
-                self.emit(Action::ImageSize { to, unit });
+                let Texel { unit, axes, .. } = self.texel(operands)?;
+                self.emit(Action::ImageSize { to, unit, axes });
             }
             Intrinsic::ImageSamples => return Err(Trap::Unsupported("multisampled images")),
             Intrinsic::SparseImageLoad => return Err(Trap::Unsupported("sparse images")),

@@ -87,7 +87,14 @@ impl Body<'_, '_> {
 
         let shape = match self.type_of(operands[0]) {
             Type::Opaque(Opaque::Sampler(shape)) => shape,
-            Type::Opaque(Opaque::Texture(shape)) if self.outer.setup.is_some() => shape,
+            Type::Opaque(Opaque::Image(shape)) if shape.multisampled => {
+                return Err(Trap::Unsupported("multisampled subpass inputs"));
+            }
+            Type::Opaque(Opaque::Texture(shape) | Opaque::Image(shape))
+                if self.outer.setup.is_some() =>
+            {
+                shape
+            }
             _ => return Err(Trap::Unsupported("separate textures and samplers")),
         };
         let stage = self.outer.shader.stage;

@@ -98,6 +98,9 @@ impl Scan {
                 }
             }
             (Class::UniformConstant, Core::Image(image)) => match image.is_storage {
+                _ if image.dimension == Some(Dim::DimSubpassData) => {
+                    DescriptorKind::InputAttachment
+                }
                 true => DescriptorKind::StorageImage,
                 false => DescriptorKind::SampledImage,
             },
@@ -193,15 +196,22 @@ impl Scan {
         };
         match image.map(|it| (it.dimension, it.is_multisampled)) {
             Some((Some(Dim::DimBuffer), _)) => return unsupported("texel buffers".into()),
-            Some((Some(Dim::DimSubpassData), _)) => return unsupported("input attachments".into()),
             Some((_, true)) => return unsupported("multisampled images".into()),
             _ => {}
         }
         let Some(kind) = kind else { return unsupported("this kind of descriptor".into()) };
-        let [set, binding] = [Decoration::DescriptorSet, Decoration::Binding]
-            .map(|it| self.decoration(id, WHOLE, it).unwrap_or(0));
+        let [set, binding, attachment_index] =
+            [Decoration::DescriptorSet, Decoration::Binding, Decoration::InputAttachmentIndex]
+                .map(|it| self.decoration(id, WHOLE, it).unwrap_or(0));
         let count = ty.array.map_or(1, |array| array.elements);
-        self.demands.resources.push(Resource { set, binding, kind, count, image });
+        self.demands.resources.push(Resource {
+            set,
+            binding,
+            kind,
+            count,
+            image,
+            attachment_index,
+        });
         Ok(())
     }
 }

@@ -100,6 +100,7 @@ impl Scan {
             Some(DescriptorKind::UniformBuffer) => "UniformBuffer",
             Some(DescriptorKind::StorageBuffer) => "StorageBuffer",
             Some(DescriptorKind::StorageImage) => "StorageImage",
+            Some(DescriptorKind::InputAttachment) => "InputAttachment",
             Some(_) => "SampledImage",
             None => return,
         };

@@ -81,6 +81,7 @@ pub(super) fn dropping(case: &AnalyzedCase, is_chosen: fn(&Command) -> bool) -> 
             }
             Command::CreateBuffer { binding, .. } => Edit::new(("buffer", binding)),
             Command::ProbePixels { area, .. } => Edit::new(format!("{area:?}")),
+            Command::ProbeTexel { unit, position, .. } => Edit::new(("texel", unit, position)),
             Command::ProbeDepth { position, .. } => Edit::new(("depth", position)),
             _ => Edit::new(command.to_string()),
         };

@@ -14,6 +14,9 @@ const BEYOND_PIGLIT: &str = "The program is part of piglit, which ignores `# sha
     stands for `glBindAttribLocation` or `glBindFragDataLocation` before linking, `binding` is what \
     `glGetUniformiv` gives, and `absent` says that `glGetProgramResourceIndex` finds nothing.";
 
+const SKIPPED_BY_PIGLIT: &str = "The program is part of piglit, which skips this test, since it \
+    cannot list texels or probe them one by one as the `# shakedown` lines do. `shakedown test` runs it.";
+
 /// `built_in` names the target that has this `api`.
 pub(super) fn of(bug: &Bug, api: Api, built_in: &str) -> Recipe {
     let Bug { target, test, file, failure, .. } = *bug;
@@ -64,6 +67,9 @@ fn shader_runner(
     let binds = test.directives().any(|(_, it)| matches!(it, Directive::Bind { .. }));
     if binds || failure.kind == Kind::WrongLink && query.is_none() {
         recipe.remark = Some(BEYOND_PIGLIT.into());
+    }
+    if test.is_beyond_piglit() {
+        recipe.remark = Some(SKIPPED_BY_PIGLIT.into());
     }
     let runner = if runs_on_es { "shader_runner_gles3" } else { "shader_runner" };
     recipe.run(&[runner, &file, "-auto", "-fbo"]);

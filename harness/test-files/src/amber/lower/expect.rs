@@ -4,8 +4,10 @@ use super::bounds::{Bound, bounds, simplified};
 use super::{Lowered, Lowering, Role, images};
 use crate::amber::Lack;
 use crate::amber::number::{Number, as_bits, load};
-use crate::amber::read::{Expectation, Tolerance};
-use crate::{Area, Command, Comparison, FramebufferRole, Rect, ScalarType, ScriptLine};
+use crate::amber::read::{Buffer, Expectation, Tolerance};
+use crate::{
+    Area, Command, Comparison, FramebufferRole, Rect, ScalarType, ScriptLine, TextureTarget,
+};
 
 /// What Amber allows each channel of a pixel where nothing is said.
 const PIXEL_TOLERANCE: f32 = 0.002;
@@ -27,7 +29,17 @@ impl Lowering<'_> {
             }
             Expectation::Pixels { .. } => Err(Lack::at(line, "EQ_RGBA on what is no image")),
             Expectation::Values { offset, comparison, tolerance, ref values } if is_image => {
-                if comparison != Comparison::Equal || tolerance.is_some_and(|it| it.is_percent) {
+                let is_plain =
+                    comparison == Comparison::Equal && !tolerance.is_some_and(|it| it.is_percent);
+                let Buffer { ty, target, .. } = self.usable(index)?;
+                let is_color = *target == TextureTarget::D2
+                    && (ty.is_unorm8() || ty.kind == ScalarType::FLOAT)
+                    && values.len().is_multiple_of(ty.rows as usize);
+                if let Some(Role::Texture(unit)) = role.filter(|_| !is_plain || !is_color) {
+                    let check = (comparison, tolerance);
+                    return self.expect_bounds(line, (index, unit), offset, check, values);
+                }
+                if !is_plain {
                     return Err(Lack::at(line, "EXPECT on an image with other than EQ"));
                 }
                 self.expect_texels(
@@ -155,7 +167,7 @@ impl Lowering<'_> {
     ) -> Lowered {
         let image = self.usable(index)?;
         let (ty, is_depth) = (&image.ty, self.roles[&index] == Role::Depths);
-        let is_unorm8 = ty.kind == ScalarType::UINT8 && ty.encoding == "UNORM";
+        let is_unorm8 = ty.is_unorm8();
         if !is_unorm8 && ty.kind != ScalarType::FLOAT {
             return Err(Lack::at(line, format!("EXPECT on an image of {}", image.type_name)));
         }

@@ -71,6 +71,9 @@ impl<'a> Printer<'a> {
             Command::Draw(draw) => self.draw(draw)?,
             Command::ProbePixels { area, ref color } => self.expect_pixels(area, color)?,
             Command::ProbeDepth { position, depth } => self.expect_depth(position, depth)?,
+            Command::ProbeTexel { unit, position, ref bounds } => {
+                self.expect_texel(unit, position, bounds)?
+            }
             _ => return None,
         }
         Some(())

@@ -5,9 +5,10 @@ use crate::amber::MARK;
 use crate::amber::data_type::DataType;
 use crate::amber::names::{ADDRESS_MODES, BORDERS, COMPARE_FUNCTIONS, IMAGE, WRAPS, word};
 use crate::amber::number::{load, spell, step};
+use crate::amber::texels::{to_stored, widest};
 use crate::runner::MAX_TEXELS;
 use crate::words::Spaced;
-use crate::{Area, DescriptorKind, Rect, Sampling, Scalar, Texture, TextureTarget};
+use crate::{Area, DescriptorKind, Rect, Sampling, Scalar, TexelBounds, Texture, TextureTarget};
 
 pub(super) struct Image<'a> {
     texture: &'a Texture,
@@ -56,11 +57,11 @@ impl<'a> Printer<'a> {
 
     /// Whether the pipeline has it, so that Amber gives it to the device.
     fn is_bound(&self, unit: u32) -> bool {
-        use DescriptorKind::{CombinedImageSampler, SampledImage, StorageImage};
+        use DescriptorKind::{Sampler, StorageBuffer, UniformBuffer};
         let mut descriptors = self.pipeline.descriptors.iter();
         (self.draws() && self.attached_units().contains(&unit))
             || descriptors.any(|it| {
-                matches!(it.kind, StorageImage | SampledImage | CombinedImageSampler)
+                !matches!(it.kind, UniformBuffer | StorageBuffer | Sampler)
                     && it.elements.contains(&unit)
             })
     }
@@ -107,6 +108,49 @@ impl<'a> Printer<'a> {
         let offset = (u64::from(y) * u64::from(size[0]) + u64::from(x)) * u64::from(ty.size());
         self.commands
             .line(format_args!("EXPECT {name} IDX {offset} {tolerance} EQ{}", Spaced(&values)));
+        Some(())
+    }
+
+    pub(super) fn expect_texel(
+        &mut self,
+        unit: u32,
+        position: [u32; 3],
+        bounds: &TexelBounds,
+    ) -> Option<()> {
+        self.has_started = true;
+        let Image { texture, ty, .. } = self.images.get(&unit).filter(|_| self.is_bound(unit))?;
+        let (channel, channels) = texture.format.storage()?;
+        // The channels that a format lacks are 0, 0 and 1.
+        let is_true = |(bounds, value): (&Option<[Scalar; 2]>, Scalar)| {
+            bounds
+                .is_none_or(|[low, high]| (low.to_f64()..=high.to_f64()).contains(&value.to_f64()))
+        };
+        let is_rest_true =
+            bounds.iter().zip(texture.format.decode(&[])).skip(channels).all(is_true);
+        let is_inside = position.into_iter().zip(texture.size(0)).all(|(at, length)| at < length);
+        (is_rest_true && is_inside).then_some(())?;
+        let start =
+            format!("EXPECT {IMAGE}{unit} IDX {}", texture.index(position) * ty.size() as usize);
+        let mut expect = |comparison: &str, values: Vec<Scalar>| {
+            let words: Vec<_> = values.into_iter().map(spell).collect();
+            if !words.is_empty() {
+                self.commands.line(format_args!("{start} {comparison}{}", Spaced(&words)));
+            }
+        };
+        let stored =
+            |it: &Option<_>| it.map_or(widest(ty.kind), |it| to_stored(channel, ty.kind, it));
+        let count = bounds[..channels].iter().rposition(Option::is_some).map_or(1, |last| last + 1);
+        let (lows, highs): (Vec<_>, Vec<_>) =
+            bounds[..count].iter().map(stored).map(|[low, high]| (low, high)).unzip();
+        if lows == highs && !ty.kind.is_floating() && !ty.is_unorm8() {
+            expect("EQ", lows);
+            return Some(());
+        }
+        expect("GE", lows);
+        expect("LE", highs);
+        // To Amber a NaN is within any bounds. No line can leave out a channel before one that it has.
+        let numbers = bounds[..count].iter().take_while(|it| it.is_some() && ty.kind.is_floating());
+        expect("NE", numbers.map(|_| Scalar::Float(f32::NAN)).collect());
         Some(())
     }
 

@@ -25,7 +25,9 @@ impl Printer<'_> {
             subgroups.is_full.then(|| block.line("    FULLY_POPULATED on"));
             block.line("  END");
         }
-        self.pipeline.descriptors.iter().for_each(|it| block.line(bind(it)));
+        let (attachments, others): (Vec<_>, Vec<_>) = (self.pipeline.descriptors.iter())
+            .partition(|it| it.kind == DescriptorKind::InputAttachment);
+        others.into_iter().for_each(|it| block.line(bind(it)));
         if let Some(number) = self.pipeline.push_constants {
             block.line(format_args!("  BIND BUFFER {BUFFER}{number} AS push_constant"));
         }
@@ -34,6 +36,11 @@ impl Printer<'_> {
             self.framebuffer(&mut block);
         }
         block.line("END");
+        for Descriptor { set, binding, elements, .. } in attachments {
+            let names: String = elements.iter().map(|unit| format!(" {IMAGE}{unit}")).collect();
+            let place = format!("DESCRIPTOR_SET {set} BINDING {binding}");
+            block.own_line(format_args!("INPUT_ATTACHMENT {PIPELINE}{names} {place}"));
+        }
         block
     }
 

@@ -55,6 +55,19 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// `# shakedown INPUT_ATTACHMENT PIPELINE IMAGES DESCRIPTOR_SET SET BINDING BINDING`.
+    pub(in crate::amber::read) fn input_attachment(&mut self) -> Parsed {
+        let (pipeline, mut elements) = (self.script.pipelines.find(&mut self.lexer)?, Vec::new());
+        while elements.is_empty() || self.lexer.peek() != Some("DESCRIPTOR_SET") {
+            let index = self.script.buffers.find(&mut self.lexer)?;
+            push(&mut elements, index as u32, self.lexer.line)?;
+        }
+        let mut it = std::mem::take(&mut self.script.pipelines[pipeline]);
+        let outcome = self.descriptor(&mut it, DescriptorKind::InputAttachment, elements, false);
+        self.script.pipelines[pipeline] = it;
+        outcome
+    }
+
     fn descriptor(
         &mut self,
         it: &mut DeclaredPipeline,
