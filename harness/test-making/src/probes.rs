@@ -4,6 +4,7 @@
 
 mod buffers;
 pub(crate) mod pixels;
+mod tolerance;
 
 use shakedown_reference::Options;
 use shakedown_reference_machine::ReferenceMachine;
@@ -12,6 +13,7 @@ use shakedown_typed_tree::Unit;
 
 pub use buffers::BufferSlot;
 use pixels::Overwrite;
+pub use tolerance::fitted;
 
 /// A script whose probes have the reference's values.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,6 +2,8 @@
 
 use shakedown_test_files::{Area, Command, Sighting, Stop};
 
+use super::tolerance::widen_tolerance;
+
 /// Which probes get new values.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Overwrite {
@@ -29,6 +31,9 @@ pub(crate) fn record(
 ) -> Result<(), Stop> {
     for seen in sightings.chunk_by(|left, right| left.step == right.step) {
         let first = &seen[0];
+        if seen.len() == 1 && widen_tolerance(script, first) {
+            continue;
+        }
         let passes = |values: &[f32]| seen.iter().all(|it| it.judge(values).is_ok());
         let is_stale = |values: &[f32]| overwrite == Overwrite::All || !passes(values);
         match &mut script[first.step] {
