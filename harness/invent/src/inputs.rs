@@ -1,21 +1,90 @@
 //! The numbers of one input.
+//!
+//! An input is no list of numbers but a recipe, with a [`Gene`] for each name. So it fits buffers of
+//! any length, and a search can change one variable and keep the rest.
+
+mod gene;
+
+use std::collections::BTreeMap;
 
 use shakedown_test_files::Scalar;
-use shakedown_test_making::numbers::script_number;
 use shakedown_typed_tree::Basic;
 
+use crate::random::{Random, hash, mix};
+pub(crate) use gene::{Floats, Gene, Integers};
+
 /// One input: a number for whatever is asked for by name. Asking again gives the same.
-pub(crate) struct Inputs;
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inputs {
+    /// For the keys that have no gene of their own.
+    usual: Gene,
+    genes: BTreeMap<String, Gene>,
+    /// Each step makes the buffers and images that have no declared size larger.
+    pub(crate) room: u32,
+    /// The keys that have been asked for, with their type unless they only had choices.
+    pub(crate) asked: BTreeMap<String, Option<Basic>>,
+    /// A hash of all answers.
+    pub(crate) fingerprint: u64,
+}
+
+/// The last identifier in a name. All names with one key share a gene.
+pub(crate) fn key(name: &str) -> &str {
+    let mut words = name.rsplit(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+    words.find(|word| word.starts_with(|it: char| !it.is_ascii_digit())).unwrap_or(name)
+}
+
+/// The last index in a name, or 0.
+fn last_index(name: &str) -> u32 {
+    name.rsplit_once('[').and_then(|(_, rest)| rest.split_once(']')?.0.parse().ok()).unwrap_or(0)
+}
 
 impl Inputs {
+    pub(crate) fn new(usual: Gene) -> Self {
+        Self { usual, ..Self::default() }
+    }
+
+    /// The same input, before anything has been asked of it.
+    pub(crate) fn child(&self) -> Self {
+        Self { genes: self.genes.clone(), room: self.room, ..Self::new(self.usual.clone()) }
+    }
+
+    pub(crate) fn gene_mut(&mut self, key: &str) -> &mut Gene {
+        self.genes.entry(key.to_owned()).or_insert_with(|| self.usual.clone())
+    }
+
+    fn gene(&mut self, name: &str, ty: Option<Basic>) -> &Gene {
+        let key = key(name);
+        match self.asked.get_mut(key) {
+            Some(known) => *known = known.or(ty),
+            None => drop(self.asked.insert(key.to_owned(), ty)),
+        }
+        self.genes.get(key).unwrap_or(&self.usual)
+    }
+
     /// The components, column by column, of the variable or member `name`, such as `light[1].color`.
     /// `element` tells apart the vertices, pixels or texels that have one each.
-    pub(crate) fn numbers(&mut self, _name: &str, ty: Basic, _element: u32) -> Vec<Scalar> {
-        vec![script_number(1.0, ty.scalar); ty.components()]
+    pub(crate) fn numbers(&mut self, name: &str, ty: Basic, element: u32) -> Vec<Scalar> {
+        let gene = self.gene(name, Some(ty));
+        let mut random = Random(mix(gene.seed ^ hash(name), element.into()));
+        let numbers = gene.numbers(ty, element.saturating_add(last_index(name)), &mut random);
+        self.fingerprint = numbers.iter().fold(self.fingerprint, |all, it| mix(all, it.to_bits()));
+        numbers
     }
 
     /// A number below `count`. The first inputs that are tried get 0.
-    pub(crate) fn choice(&mut self, _name: &str, _count: u32) -> u32 {
-        0
+    pub(crate) fn choice(&mut self, name: &str, count: u32) -> u32 {
+        let choice = match self.gene(name, None).choices {
+            0 => 0,
+            seed => Random(mix(seed, hash(name))).below(count),
+        };
+        self.fingerprint = mix(self.fingerprint, choice.into());
+        choice
+    }
+
+    /// The length of something that has none of its own, if `least` is likely to be enough.
+    pub(crate) fn length(&mut self, least: u32, doublings_per_step: u32) -> u32 {
+        let length = least.saturating_mul(1 << (self.room * doublings_per_step).min(16));
+        self.fingerprint = mix(self.fingerprint, length.into());
+        length
     }
 }

@@ -6,11 +6,17 @@
 //! This crate is unstable: depend on `shakedown` instead. It must never know the IR, targets or
 //! processes, so callers bring the [`Checker`].
 
+mod flow;
+mod goals;
 mod inputs;
 mod plain;
+mod random;
+mod resources;
 mod search;
 mod stages;
+mod subject;
 mod survey;
+mod trial;
 
 pub use plain::{Place, Plain};
 pub use search::{Effort, one_test, survey};

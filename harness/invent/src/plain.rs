@@ -12,6 +12,8 @@ pub struct Plain {
     pub shaders: Vec<Section>,
     /// OpenGL ES goes by the version of the shaders.
     pub api: Environment,
+    /// Whose precision the probes allow for. A target of Vulkan may be given shaders of OpenGL.
+    pub precision: Environment,
     /// The version of Vulkan, if that is the API.
     pub vulkan: VulkanVersion,
     /// The size of the target's subgroups, if it is known.
@@ -21,7 +23,7 @@ pub struct Plain {
 impl Plain {
     /// For Vulkan 1.0 if `api` is Vulkan, and for no target in particular.
     pub fn new(shaders: Vec<Section>, api: Environment) -> Self {
-        Self { shaders, api, vulkan: VulkanVersion::default(), subgroup_size: None }
+        Self { shaders, api, precision: api, vulkan: VulkanVersion::default(), subgroup_size: None }
     }
 
     pub fn is_vulkan(&self) -> bool {

@@ -25,6 +25,8 @@ pub struct Survey {
     pub hazards: Vec<Met<HazardCause>>,
     /// The same for what the specification leaves open.
     pub doubts: Vec<Met<Reason>>,
+    /// Why some of the programs that show the shaders gave no test, if others did.
+    pub unshown: Vec<Obstacle>,
     /// How many statements the shaders have.
     pub statements: usize,
     /// Those that none of `tests` runs, in the order of the text. One may lie within another.
@@ -101,6 +103,7 @@ impl Survey {
             conclusive: 0,
             hazards: Vec::new(),
             doubts: Vec::new(),
+            unshown: Vec::new(),
             statements: 0,
             never_ran: Vec::new(),
         }

@@ -9,7 +9,7 @@ mod sources;
 mod stages;
 mod textures;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use shakedown_raster::{Context, Fixture};
 use shakedown_reference as reference;
@@ -50,6 +50,7 @@ struct Interpreter<'a> {
     widest_result: Cell<Option<Float>>,
     /// Whether an unknown result or the end of a run has been given its reason.
     has_named_doubt: Cell<bool>,
+    spoilers: RefCell<Vec<Value>>,
 }
 
 impl<'a> ReferenceMachine<'a> {
@@ -77,6 +78,7 @@ impl<'a> ReferenceMachine<'a> {
             last_run: OnceCell::new(),
             widest_result: Cell::new(None),
             has_named_doubt: Cell::new(false),
+            spoilers: RefCell::default(),
         }))
     }
 
@@ -102,6 +104,11 @@ impl<'a> ReferenceMachine<'a> {
         let interpreter = &self.0.stages;
         let widest = interpreter.widest_result.get().filter(|_| !interpreter.has_named_doubt.get());
         widest.map(|float| interpreter.words(|it| it.doubt(float.origin())))
+    }
+
+    /// The distinct undefined and unknown values among the results that have been read.
+    pub fn spoilers(&self) -> Vec<Value> {
+        self.0.stages.spoilers.borrow().clone()
     }
 
     /// The fuel that is left.
@@ -152,6 +159,11 @@ impl Interpreter<'_> {
 
     fn observe(&self, value: Value, kind: ScalarType) -> Observed {
         self.note_result(value);
+        if matches!(value, Value::Unknown(_) | Value::Undefined(_))
+            && !self.spoilers.borrow().contains(&value)
+        {
+            self.spoilers.borrow_mut().push(value);
+        }
         match value {
             Value::Bits(bits) => Observed::Exact(Scalar::from_bits(kind, bits)),
             Value::Float(float) => match float.point() {

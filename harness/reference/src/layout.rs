@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use shakedown_typed_tree::{
-    self as tree, Basic, MatrixOrder, Modifiers, Precision, Qualifiers, Type, TypeId,
+    self as tree, Basic, MatrixOrder, Modifiers, Packing, Precision, Qualifiers, Storage, Type,
+    TypeId,
 };
 
 use crate::object::Object;
@@ -114,6 +115,15 @@ fn round_up(size: u32, alignment: u32) -> u32 {
 }
 
 impl Rules {
+    pub(crate) fn of_block(storage: Storage, packing: Option<Packing>) -> Self {
+        match (storage, packing) {
+            (_, Some(Packing::Scalar)) => Self::Scalar,
+            (_, Some(Packing::Std430)) => Self::Std430,
+            (Storage::Uniform, _) | (_, Some(Packing::Std140)) => Self::Std140,
+            _ => Self::Std430,
+        }
+    }
+
     /// The alignment of an array or struct whose parts need `alignment`.
     fn aggregate_alignment(self, alignment: u32) -> u32 {
         if self == Self::Std140 { alignment.max(VEC4_SIZE) } else { alignment }

@@ -9,6 +9,7 @@
 //! it must never know constant folding, lowering, the linker, the passes or the IR.
 
 mod arithmetic;
+mod block_layout;
 mod buffer;
 mod code;
 mod collective;
@@ -33,6 +34,7 @@ mod specialization;
 mod unsupported;
 mod value;
 
+pub use block_layout::BlockLayout;
 pub use buffer::Buffer;
 pub use descriptors::{Resource, ResourceKind, Subgroups};
 pub use float::Float;

@@ -17,5 +17,5 @@ pub mod probes;
 pub mod refit;
 
 pub use contents::Contents;
-pub use generated::script::{language, requirements};
+pub use generated::script::{language, requirements, requirements_of};
 pub use generated::{Checker, Error, Generated, Statistics, draft, make_test};

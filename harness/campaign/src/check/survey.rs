@@ -103,6 +103,7 @@ impl Request {
         }
         step(Step::Reference);
         let plain = Plain {
+            precision: if apis[0] == Environment::Vulkan { apis[0] } else { program.environment },
             vulkan: program.vulkan,
             subgroup_size: self.subgroup_size,
             ..Plain::new(program.sections.clone(), program.environment)
@@ -138,6 +139,10 @@ impl Request {
         };
         remarks.extend(hazards.iter().map(|it| locator.met(Topic::Hazard, it, tried)));
         remarks.extend(survey.doubts.iter().map(|it| locator.met(Topic::Doubt, it, tried)));
+        remarks.extend(survey.unshown.iter().map(|it| {
+            let cause = format!("some outputs may not have been compared: {}", it.cause);
+            locator.remark(Topic::Doubt, cause, it.place.as_ref(), Vec::new())
+        }));
         remarks.extend(decisive);
         Surveyed {
             standing,

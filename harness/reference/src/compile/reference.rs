@@ -2,7 +2,7 @@
 
 use shakedown_syntax::Span;
 use shakedown_typed_tree::{
-    Basic, BinaryOp, Builtin, Expr, ExprId, Packing, Referent, Type, TypeId,
+    Basic, BinaryOp, Builtin, Expr, ExprId, Referent, Storage, Type, TypeId,
 };
 
 use super::Compiler;
@@ -23,11 +23,7 @@ impl Compiler<'_> {
     }
 
     fn referent_shape(&mut self, referent: Referent, span: Span) -> ShapeId {
-        let rules = match referent.qualifiers.layout.packing {
-            Some(Packing::Scalar) => Rules::Scalar,
-            Some(Packing::Std140) => Rules::Std140,
-            _ => Rules::Std430,
-        };
+        let rules = Rules::of_block(Storage::Buffer, referent.qualifiers.layout.packing);
         let shape = self.interface.shapes.of(self.object, referent.ty, rules);
         if self.interface.shapes[shape].size > MAX_BLOCK_SIZE {
             self.too_large.get_or_insert(span);

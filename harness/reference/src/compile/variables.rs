@@ -1,7 +1,7 @@
 //! Gives each variable its memory. A global gets it once, for all of its declarations.
 
 use shakedown_syntax::Environment;
-use shakedown_typed_tree::{Layout, Packing, Storage, Type};
+use shakedown_typed_tree::{Layout, Storage, Type};
 use smallvec::SmallVec;
 
 use super::Compiled;
@@ -47,16 +47,11 @@ impl Compiled {
         let (unit, variable) = (first.object.unit, first.variable);
         let is_counter = variable.storage == Storage::Uniform
             && unit[unit.types.innermost(variable.ty)] == Type::AtomicCounter;
-        let rules = match (variable.storage, variable.qualifiers.layout.packing) {
+        let rules = match variable.storage {
             _ if is_counter => Rules::Std430,
-            (Storage::Shared, _) if !first.is_block() => Rules::Flat,
-            (Storage::Uniform | Storage::Buffer | Storage::Shared, Some(Packing::Scalar)) => {
-                Rules::Scalar
+            Storage::Uniform | Storage::Buffer | Storage::Shared if first.is_block() => {
+                Rules::of_block(variable.storage, variable.qualifiers.layout.packing)
             }
-            (Storage::Uniform, Some(Packing::Std430)) if first.is_block() => Rules::Std430,
-            (Storage::Uniform, _) if first.is_block() => Rules::Std140,
-            (Storage::Buffer | Storage::Shared, Some(Packing::Std140)) => Rules::Std140,
-            (Storage::Buffer | Storage::Shared, _) => Rules::Std430,
             _ => Rules::Flat,
         };
         let doubt = |reason| Doubt { reason, span: first.span() };

@@ -20,15 +20,18 @@ pub fn language(version: generate::Version) -> Version {
 
 /// What a test in this version of the language asks of its runner.
 pub fn requirements(version: generate::Version) -> Vec<Requirement> {
+    requirements_of(language(version))
+}
+
+/// The same for a version as test files name it.
+pub fn requirements_of(version: Version) -> Vec<Requirement> {
     // Only from OpenGL ES 3.0 on does every fragment stage have `highp`.
-    let number = version.number().max(300);
-    let context = || Requirement::Context(format!("ES >= {}.{}", number / 100, number / 10 % 10));
-    version
-        .is_es()
-        .then(context)
-        .into_iter()
-        .chain([Requirement::Glsl(language(version))])
-        .collect()
+    let number = version.number.max(300);
+    let context = Requirement::Context(format!("ES >= {}.{}", number / 100, number / 10 % 10));
+    match version.is_es() {
+        true => vec![context, Requirement::Glsl(version)],
+        false => vec![Requirement::Glsl(Version::desktop(version.number))],
+    }
 }
 
 /// A test that sets up and runs a program, but lacks its shaders and the values of its probes.

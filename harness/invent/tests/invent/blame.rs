@@ -1,0 +1,76 @@
+//! A shader is called undefined only for what no input of ours can be blamed for.
+
+use shakedown_invent::{Conclusion, Effort, HazardCause, Plain, survey};
+use shakedown_syntax::Environment::{OpenGl, Vulkan};
+
+use crate::{compute, surveyed};
+
+fn with_main(body: &str) -> Plain {
+    let head = "#version 450
+        layout(local_size_x = 4) in;
+        layout(binding = 0) uniform In { uint count; float level; };
+        layout(binding = 1) buffer Out { float fixed_size[4]; float results[]; };
+        shared float tile[4];
+        void main() { uint id = gl_GlobalInvocationID.x;";
+    compute(Vulkan, &format!("{head}\n{body}\n}}"))
+}
+
+#[test]
+fn what_every_input_meets_is_the_fault_of_the_shader() {
+    for (body, cause) in [
+        ("float sum; sum += level; results[id] = sum;", HazardCause::UninitializedVariable),
+        ("if (id >= count) return; float x; results[id] = x;", HazardCause::UninitializedVariable),
+        (
+            "tile[id % 4] = level; results[id] = tile[(id + 1) % 4];",
+            HazardCause::UninitializedShared,
+        ),
+        ("results[0] = level;", HazardCause::DataRace),
+        ("results[id] = fixed_size[id + 1];", HazardCause::IndexOutOfRange),
+        ("results[id] = sqrt(-1.0 - abs(level)); fixed_size[id] = 2.0;", HazardCause::Domain),
+    ] {
+        let Conclusion::Undefined(met) = surveyed(&with_main(body)).conclusion else {
+            panic!("`{body}` is undefined");
+        };
+        assert!([cause, HazardCause::DataRace].contains(&met.cause), "`{body}`: {met:?}");
+        assert_eq!(met.place.unwrap().line, 7);
+    }
+}
+
+#[test]
+fn what_some_input_avoids_is_only_noted() {
+    for body in [
+        "if (id >= count) return; barrier(); results[id] = level;",
+        "fixed_size[id] = level;",
+        "results[id * 50] = level;",
+        "float x; if (count == 77) x = level; results[id] = x;",
+        "float x; float y = x; results[id] = level;",
+    ] {
+        assert_eq!(surveyed(&with_main(body)).conclusion, Conclusion::Conclusive, "`{body}`");
+    }
+}
+
+#[test]
+fn a_buffer_that_is_too_short_is_our_fault() {
+    let found = surveyed(&with_main("results[id + 3000000] = level;"));
+    assert!(matches!(found.conclusion, Conclusion::Inconclusive(_)), "{:?}", found.conclusion);
+}
+
+#[test]
+fn so_are_blocks_that_only_the_application_would_bind_apart() {
+    let text = "#version 430
+        layout(local_size_x = 2) in;
+        layout(std430) buffer In { int given[]; };
+        layout(std430) buffer Out { int results[]; };
+        void main() { results[gl_LocalInvocationID.x] = given[1 - gl_LocalInvocationID.x]; }";
+    let found = surveyed(&compute(OpenGl, text));
+    assert!(!matches!(found.conclusion, Conclusion::Undefined(_)), "{:?}", found.conclusion);
+}
+
+#[test]
+fn one_unlucky_input_blames_nobody() {
+    let effort = Effort { inputs: 1, ..Effort::default() };
+    let found =
+        survey(&with_main("results[id] = sqrt(level - 3.0);"), effort, shakedown_check::analyze);
+    assert_eq!(found.hazards[0].cause, HazardCause::Domain);
+    assert!(matches!(found.conclusion, Conclusion::Inconclusive(_)), "{:?}", found.conclusion);
+}
