@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use shakedown_reference::HazardCause;
-use shakedown_typed_tree::Basic;
+use shakedown_typed_tree::{Basic, BinaryOp, ExprKind};
 
-use crate::flow::Keys;
+use crate::flow::{Keys, constant};
 use crate::goals::{Approach, Goal, Relation, Side};
 use crate::inputs::{Floats, Gene, Inputs, Integers};
 use crate::random::Random;
@@ -30,7 +30,7 @@ pub(super) struct Breeder<'a> {
     fresh_count: usize,
     /// The keys that any input was asked for, and that can change a result.
     keys: BTreeMap<String, Option<Basic>>,
-    /// Numbers that the code compares something with, and the inputs which that comes from.
+    /// Numbers that the code compares or masks something with, and the inputs which that comes from.
     landmarks: Vec<(Keys, f64)>,
 }
 
@@ -43,7 +43,15 @@ impl<'a> Breeder<'a> {
             }
             _ => None,
         };
-        let landmarks = subject.goals.iter().filter_map(landmark).collect();
+        let mut landmarks: Vec<_> = subject.goals.iter().filter_map(landmark).collect();
+        for (position, unit) in subject.units.iter().enumerate() {
+            for (id, expr) in unit.exprs.iter() {
+                if let ExprKind::Binary { op: BinaryOp::BitAnd, left, right } = expr.kind {
+                    let mask = constant(unit, right).or(constant(unit, left));
+                    landmarks.extend(mask.map(|it| (subject.flow.of(position, id), it)));
+                }
+            }
+        }
         Self { subject, random: Random(seed), fresh_count: 0, keys: BTreeMap::new(), landmarks }
     }
 
@@ -131,7 +139,11 @@ impl<'a> Breeder<'a> {
         let mut inputs = parent.inputs.child();
         let Some((key, ty)) = self.key_among(self.subject.keys_of(goal)) else { return inputs };
         let gene = inputs.gene_mut(&key);
-        let is_aimed = goal.relation != Relation::Weighs && self.random.percent(60);
+        let is_aimed = match goal.relation {
+            Relation::Weighs => false,
+            Relation::Unequal => self.random.percent(20),
+            _ => self.random.percent(60),
+        };
         let Some(ty) = ty.filter(|_| is_aimed) else {
             self.vary(gene, &key, ty);
             return inputs;
@@ -223,6 +235,8 @@ impl<'a> Breeder<'a> {
         let own = self.subject.flow.key(key);
         let compared = self.landmarks.iter().filter(|it| it.0.meets(own)).map(|it| it.1);
         let mut all: Vec<f64> = compared.chain([0.0, 1.0]).collect();
+        all.sort_by(f64::total_cmp);
+        all.dedup();
         if ty.scalar.is_integer() {
             let sizes = self.subject.units.iter().filter_map(|unit| unit.local_size);
             let sizes = sizes

@@ -20,10 +20,7 @@ fn what_every_input_meets_is_the_fault_of_the_shader() {
     for (body, cause) in [
         ("float sum; sum += level; results[id] = sum;", HazardCause::UninitializedVariable),
         ("if (id >= count) return; float x; results[id] = x;", HazardCause::UninitializedVariable),
-        (
-            "tile[id % 4] = level; results[id] = tile[(id + 1) % 4];",
-            HazardCause::UninitializedShared,
-        ),
+        ("results[id] = tile[id % 4];", HazardCause::UninitializedShared),
         ("results[0] = level;", HazardCause::DataRace),
         ("results[id] = fixed_size[id + 1];", HazardCause::IndexOutOfRange),
         ("results[id] = sqrt(-1.0 - abs(level)); fixed_size[id] = 2.0;", HazardCause::Domain),
@@ -31,7 +28,7 @@ fn what_every_input_meets_is_the_fault_of_the_shader() {
         let Conclusion::Undefined(met) = surveyed(&with_main(body)).conclusion else {
             panic!("`{body}` is undefined");
         };
-        assert!([cause, HazardCause::DataRace].contains(&met.cause), "`{body}`: {met:?}");
+        assert_eq!(met.cause, cause, "`{body}`");
         assert_eq!(met.place.unwrap().line, 7);
     }
 }

@@ -3,6 +3,7 @@
 mod blame;
 mod resources;
 mod search;
+mod stages;
 
 use shakedown_invent::{Conclusion, Effort, Plain, Survey, survey};
 use shakedown_reference::Options;

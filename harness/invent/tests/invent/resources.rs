@@ -32,7 +32,7 @@ fn blocks_and_constants_of_vulkan() {
 #[test]
 fn uniforms_and_counters_of_opengl() {
     let text = "#version 430
-        #extension GL_ARB_shader_atomic_counter_ops : enable
+        #extension GL_ARB_gpu_shader_fp64 : enable
         layout(local_size_x = 1) in;
         struct Light { vec2 tint[2]; bool is_on; };
         uniform Light lights[2];
@@ -54,7 +54,7 @@ fn uniforms_and_counters_of_opengl() {
         ["Increment", "Decrement"],
     ];
     let found = assert_shows(&compute(OpenGl, text), &faults);
-    let name = "GL_ARB_shader_atomic_counter_ops".into();
+    let name = "GL_ARB_gpu_shader_fp64".into();
     assert!(found.tests[0].requirements.contains(&Requirement::Extension { name, present: true }));
 }
 
