@@ -23,6 +23,7 @@ mod sampled;
 mod state;
 mod texels;
 mod uniforms;
+mod unsampled;
 mod vertices;
 
 use std::cell::RefCell;

@@ -17,6 +17,7 @@ mod objects;
 mod pipeline;
 mod program;
 mod sampler;
+mod unsampled;
 
 use std::cell::RefCell;
 use std::env;

@@ -27,11 +27,14 @@ pub(crate) fn setup(pipeline: &Pipeline, stage: Stage) -> Setup {
                 setup.buffer_kinds.insert(key, Storage::BufferBlock);
                 setup.buffers.insert(key, elements.clone())
             }
-            DescriptorKind::StorageImage => setup.handles.insert(key, elements.clone()),
+            DescriptorKind::StorageImage | DescriptorKind::StorageTexelBuffer => {
+                setup.handles.insert(key, elements.clone())
+            }
             DescriptorKind::SampledImage
             | DescriptorKind::CombinedImageSampler
             | DescriptorKind::Sampler
-            | DescriptorKind::InputAttachment => {
+            | DescriptorKind::InputAttachment
+            | DescriptorKind::UniformTexelBuffer => {
                 setup.handles.insert(key, (0..).map_while(|at| descriptor.handle(at)).collect())
             }
         };

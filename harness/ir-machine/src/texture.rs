@@ -38,12 +38,16 @@ pub(crate) fn look_up(
         Intrinsic::TextureFetch(_) => {
             let fetch =
                 |(texel, [level]): (_, [i32; 1])| context.fetch(sampler, texel, offset, level);
-            integers(lookup.coordinate).zip(integers(lookup.level)).map(fetch).transpose()?
+            let level = if lookup.shape.multisampled { lookup.selector } else { lookup.level };
+            integers(lookup.coordinate).zip(integers(level)).map(fetch).transpose()?
         }
         Intrinsic::TextureSize => {
             integers(lookup.level).map(|[level]| context.size(sampler, level))
         }
         Intrinsic::TextureLevels => Some([context.level_count(sampler); 4]),
+        Intrinsic::TextureSamples if sampler.target.is_some() => {
+            Some([context.sample_count(sampler); 4])
+        }
         Intrinsic::TextureLod => {
             Some(context.query_detail(sampler, &filtered(lookup, offset, false)))
         }
@@ -75,7 +79,7 @@ fn integers<const COUNT: usize>(lanes: &[Lane]) -> Option<[i32; COUNT]> {
 fn sampler(unit: i32, lookup: &Lookup<&[Lane]>) -> Sampler {
     let ImageShape { kind, dimension, arrayed, multisampled, shadow } = lookup.shape;
     let target = match dimension {
-        _ if multisampled => None,
+        _ if multisampled => (!arrayed).then_some(TextureTarget::Multisample),
         Dimension::D1 if arrayed => Some(TextureTarget::D1Array),
         Dimension::D1 => Some(TextureTarget::D1),
         Dimension::D2 if arrayed => Some(TextureTarget::D2Array),
@@ -84,7 +88,8 @@ fn sampler(unit: i32, lookup: &Lookup<&[Lane]>) -> Sampler {
         Dimension::Cube => Some(TextureTarget::Cube),
         Dimension::D3 => Some(TextureTarget::D3),
         Dimension::Rect => Some(TextureTarget::Rect),
-        Dimension::Buffer | Dimension::External => None,
+        Dimension::Buffer => Some(TextureTarget::Buffer),
+        Dimension::External => None,
     };
     let kind = crate::script_kind(kind);
     let shadow = match lookup.operation {

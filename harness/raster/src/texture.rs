@@ -33,7 +33,7 @@ pub enum Shadow {
 pub struct Sampler {
     /// On Vulkan, a [handle](shakedown_test_files::Descriptor::handle).
     pub unit: u32,
-    /// None for a shape that no command creates, such as a buffer.
+    /// None for a shape that no command creates, such as a multisampled array.
     pub target: Option<TextureTarget>,
     pub kind: ScalarType,
     pub shadow: Shadow,
@@ -109,6 +109,9 @@ impl Context<'_> {
                 source.check_texels(sampler).map_err(N::misused).and_then(|()| look_up(&source))
             }
             None if self.state.is_vulkan => Err(N::misused(Misuse::Absent)),
+            None if N::IS_RANGE && sampler.target.is_some_and(|it| !it.is_sampled()) => {
+                Err(N::misused(Misuse::Absent))
+            }
             None => Ok(incomplete.map(Bounds::exact)),
         };
         Ok(found.map_or_else(|lost| [lost; 4], |color| color.map(|it| number(sampler.kind, it))))
@@ -154,7 +157,8 @@ impl Context<'_> {
         })
     }
 
-    /// `texelFetch`. A layer follows the position, and the rest is 0.
+    /// `texelFetch`. A layer follows the position, and the rest is 0. In a multisampled texture,
+    /// `level` is the sample.
     pub fn fetch<N: Number>(
         &self,
         sampler: Sampler,
@@ -206,6 +210,15 @@ impl Context<'_> {
             Some(source) => N::integer(source.level_count.cast_signed()),
             None if self.state.is_vulkan => N::misused(Misuse::Absent),
             None => N::integer(0),
+        }
+    }
+
+    /// `textureSamples`. OpenGL may give a texture more than it is asked for.
+    pub fn sample_count<N: Number>(&self, sampler: Sampler) -> N {
+        match Source::find(self.state, sampler) {
+            Some(source) if N::IS_RANGE && !source.is_vulkan => N::unknown(),
+            Some(_) => N::integer(TextureTarget::SAMPLES.cast_signed()),
+            None => N::misused(Misuse::Absent),
         }
     }
 

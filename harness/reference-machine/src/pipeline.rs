@@ -96,6 +96,8 @@ fn elements(resource: &Resource, pipeline: &Pipeline) -> Option<Vec<u32>> {
         ResourceKind::Sampler => DescriptorKind::CombinedImageSampler,
         ResourceKind::Texture => DescriptorKind::SampledImage,
         ResourceKind::InputAttachment => DescriptorKind::InputAttachment,
+        ResourceKind::UniformTexelBuffer => DescriptorKind::UniformTexelBuffer,
+        ResourceKind::StorageTexelBuffer => DescriptorKind::StorageTexelBuffer,
         ResourceKind::SamplerState => DescriptorKind::Sampler,
     };
     let descriptor = pipeline.descriptor(resource.set, resource.binding)?;

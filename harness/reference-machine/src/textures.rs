@@ -25,7 +25,7 @@ pub(crate) fn with_textures<T>(
 }
 
 /// Each target, with its dimension and whether it is an array.
-const TARGETS: [(TextureTarget, Dimension, bool); 8] = [
+const TARGETS: [(TextureTarget, Dimension, bool); 10] = [
     (TextureTarget::D1, Dimension::One, false),
     (TextureTarget::D1Array, Dimension::One, true),
     (TextureTarget::D2, Dimension::Two, false),
@@ -34,6 +34,8 @@ const TARGETS: [(TextureTarget, Dimension, bool); 8] = [
     (TextureTarget::CubeArray, Dimension::Cube, true),
     (TextureTarget::D3, Dimension::Three, false),
     (TextureTarget::Rect, Dimension::Rectangle, false),
+    (TextureTarget::Buffer, Dimension::Buffer, false),
+    (TextureTarget::Multisample, Dimension::Multisample, false),
 ];
 
 /// The target of a texture that suits a sampler, an image or a subpass input, if a script has one.
@@ -87,7 +89,7 @@ fn look_up(context: &Context, pixels: &[[u32; 2]], lookup: &Lookup) -> Result<[V
         TextureOperation::Size => context.size(sampler, level),
         TextureOperation::QueryLevels => [context.level_count(sampler); 4],
         TextureOperation::QueryLod => context.query_detail(sampler, &filtered(lookup)),
-        TextureOperation::QuerySamples => return Err(Stop::Unsupported("`textureSamples`".into())),
+        TextureOperation::QuerySamples => [context.sample_count(sampler); 4],
     };
     Ok(results.map(|carried| carried.0))
 }

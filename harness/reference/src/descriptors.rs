@@ -26,6 +26,8 @@ pub enum ResourceKind {
     Texture,
     SamplerState,
     InputAttachment,
+    UniformTexelBuffer,
+    StorageTexelBuffer,
 }
 
 /// A uniform or a block that waits for its descriptor.

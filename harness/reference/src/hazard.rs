@@ -126,7 +126,7 @@ impl fmt::Display for HazardCause {
                 "the index of an array in push constants is not dynamically uniform"
             }
             Self::UniformWritten => "memory is written that a uniform block reads",
-            Self::OutsideImage => "a texel outside its image is read",
+            Self::OutsideImage => "a texel outside its image is used",
             Self::NullReference => "a null reference is followed",
             Self::InvalidReference => "a reference is followed that points into no buffer",
             Self::MisalignedReference => "a reference is followed that lacks its block's alignment",

@@ -43,9 +43,20 @@ pub enum DescriptorKind {
     Sampler,
     /// A 2D texture of any size, which repeats over the framebuffer. Amber has none.
     InputAttachment,
+    UniformTexelBuffer,
+    StorageTexelBuffer,
 }
 
 impl DescriptorKind {
+    /// Whether its elements are textures that a shader may write.
+    pub fn is_storage_texture(self) -> bool {
+        matches!(self, Self::StorageImage | Self::StorageTexelBuffer)
+    }
+
+    pub fn is_texel_buffer(self) -> bool {
+        matches!(self, Self::UniformTexelBuffer | Self::StorageTexelBuffer)
+    }
+
     /// Whether it fits a variable of a shader, which may take either half of a combined one.
     pub fn serves(self, declared: Self) -> bool {
         self == declared
@@ -73,7 +84,9 @@ impl Descriptor {
         let number = *self.elements.get(element)?;
         let of_sampler = |index: u32| index.checked_add(1)?.checked_mul(1 << UNIT_BITS);
         match self.kind {
-            DescriptorKind::SampledImage | DescriptorKind::InputAttachment => Some(number),
+            DescriptorKind::SampledImage
+            | DescriptorKind::InputAttachment
+            | DescriptorKind::UniformTexelBuffer => Some(number),
             DescriptorKind::Sampler => of_sampler(number),
             DescriptorKind::CombinedImageSampler => Some(number | of_sampler(self.sampler?)?),
             _ => None,

@@ -32,15 +32,30 @@ keywords! {
         D2Array "2DArray",
         Cube "Cube",
         CubeArray "CubeArray",
+        Buffer "Buffer",
+        Multisample "2DMS",
     }
 }
 
 impl TextureTarget {
+    /// Those of a multisampled texel, which all hold its value.
+    pub const SAMPLES: u32 = 4;
+
+    /// Whether it has parameters, and can be filtered.
+    pub fn is_sampled(self) -> bool {
+        !matches!(self, Self::Buffer | Self::Multisample)
+    }
+
     /// The axes of one layer or face. They are those that shrink from level to level.
     pub fn axes(self) -> usize {
         match self {
-            Self::D1 | Self::D1Array => 1,
-            Self::D2 | Self::Rect | Self::D2Array | Self::Cube | Self::CubeArray => 2,
+            Self::D1 | Self::D1Array | Self::Buffer => 1,
+            Self::D2
+            | Self::Rect
+            | Self::D2Array
+            | Self::Cube
+            | Self::CubeArray
+            | Self::Multisample => 2,
             Self::D3 => 3,
         }
     }
@@ -126,7 +141,7 @@ impl Texture {
         // More levels than this are refused later.
         let levels = (0..level_count.min(u32::BITS + 1))
             .map(|level| texels.iter().copied().take(shape.texel_count(level)).collect());
-        Self { pattern: Pattern::Texels(levels.collect()), ..shape }
+        Self::explicit(target, size, shape.format.clone(), levels.collect())
     }
 
     /// Whether [`Self::from_one_buffer`] gives the same levels from the texels of the first.
@@ -239,7 +254,8 @@ impl Texture {
     /// Why no API can create it, if so.
     pub(crate) fn flaw(&self) -> Option<&'static str> {
         let Self { target, width, height, depth, .. } = *self;
-        let most_levels = if target == TextureTarget::Rect { 1 } else { self.full_level_count() };
+        let has_levels = target.is_sampled() && target != TextureTarget::Rect;
+        let most_levels = if has_levels { self.full_level_count() } else { 1 };
         let fits_depth = match target {
             TextureTarget::Cube => depth == 6,
             TextureTarget::CubeArray => depth.is_multiple_of(6),
@@ -254,6 +270,14 @@ impl Texture {
         }
         if !(1..=most_levels).contains(&self.level_count()) {
             return Some("a texture of this size cannot have this number of levels");
+        }
+        if !target.is_sampled() && (!self.is_explicit() || self.format.is_depth()) {
+            return Some("a texture of this kind needs a list of colours");
+        }
+        // It is filled by clearing, which may round any other.
+        let is_exact = self.format.storage().is_some_and(|it| it.0.size() == 4);
+        if target == TextureTarget::Multisample && !is_exact {
+            return Some("a multisampled texture needs channels of 32 bits");
         }
         let wrong_format =
             "`texture rgbw` takes no integer format, `texture integer` only 32-bit signed ones";

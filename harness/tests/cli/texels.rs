@@ -27,6 +27,9 @@ const SHARED: &[Row] = &[
     ("Cube GL_RGBA8UI (2, 2) 9 9 9 9\nimage texture 1 GL_RGBA8UI", "layout(rgba8ui) writeonly uimageCube", "imageStore(s, ivec3(1, 0, 4), uvec4(imageSize(s), 255, 0));", "1 (1, 0, 4) uint 2 2 255 0"),
     ("CubeArray GL_R32F (1, 1, 12) 0\nimage texture 1 GL_R32F", "layout(r32f) imageCubeArray", "imageStore(s, ivec3(0, 0, 7), vec4(imageSize(s).z));", "1 (0, 0, 7) float 2 _ _ _"),
     ("2D GL_RGBA8 (1, 1) 0.2 0.4 0 1\nimage texture 1 GL_RGBA8", "layout(rgba8) readonly image2D", "put(imageLoad(s, ivec2(0)));", "0 (0, 0, 0) float 0.199..0.201 0.399..0.401 0 1"),
+    ("Buffer GL_RG32I (3) 1 2 3 4 5 -6", "isamplerBuffer", "put(vec4(texelFetch(s, textureSize(s) - 1)));", "0 (0, 0, 0) float 5 -6 0 1"),
+    ("Buffer GL_R32UI (3) 1 2 3\nimage texture 1 GL_R32UI", "layout(r32ui) uimageBuffer", "imageAtomicAdd(s, 1, uint(imageSize(s)));", "1 (1, 0, 0) uint 5 _ _ _"),
+    ("2DMS GL_R32F (2, 2) 1 2 3.5 4", "sampler2DMS", "put(vec4(texelFetch(s, ivec2(0, 1), 3).x, textureSize(s), 0));", "0 (0, 0, 0) float 3.5 2 2 0"),
 ];
 
 #[rustfmt::skip]
@@ -139,6 +142,36 @@ EXPECT whole IDX 32 EQ 0 0 0 0
 EXPECT whole IDX 112 EQ -9
 ";
 
+const FETCHES: &str = "#!amber
+SHADER compute shader GLSL
+#version 450
+layout(binding = 0) uniform samplerBuffer row;
+layout(binding = 1, rgba32f) uniform imageBuffer result;
+layout(binding = 2) uniform sampler2DMS samples;
+void main() {
+    imageStore(result, 0, texelFetch(row, textureSize(row) - 1));
+    imageStore(result, 1, vec4(texelFetch(samples, ivec2(1, 0), 3).xy, textureSamples(samples), 0));
+}
+END
+BUFFER row DATA_TYPE R32G32_SFLOAT DATA 1 2 3 4 5 6 END
+BUFFER result DATA_TYPE R32G32B32A32_SFLOAT SIZE 2 FILL 0
+IMAGE samples FORMAT R32G32B32A32_SFLOAT DIM_2D WIDTH 2 HEIGHT 1 DATA 1 2 3 4 -5 6.5 7 8 END
+# shakedown VIEW samples 2DMS
+SAMPLER state
+PIPELINE compute pipeline
+ATTACH shader
+BIND BUFFER row AS uniform_texel_buffer DESCRIPTOR_SET 0 BINDING 0
+BIND BUFFER result AS storage_texel_buffer DESCRIPTOR_SET 0 BINDING 1
+BIND BUFFER samples AS combined_image_sampler SAMPLER state DESCRIPTOR_SET 0 BINDING 2
+END
+RUN pipeline 1 1 1
+EXPECT result IDX 0 EQ 5.0 6.0 0.0 1.0 -5.0 6.5 4.0 0.0
+";
+
+fn of_vulkan() -> [String; 3] {
+    [IMAGES, SUBPASS, FETCHES].map(String::from)
+}
+
 fn printed(extension: &str, text: &str) -> String {
     let parse = if extension == AMBER { ShaderTest::parse_amber } else { ShaderTest::parse };
     let text = parse(text).unwrap().to_string();
@@ -161,7 +194,7 @@ fn of_opengl(language: &str, more: &[Row]) -> Vec<String> {
 fn both_interpreters_give_the_texels() {
     for target in ["self", "reference"] {
         all_pass(target, TEST, &of_opengl(GLSL, DESKTOP));
-        all_pass(target, AMBER, &[IMAGES.into(), SUBPASS.into()]);
+        all_pass(target, AMBER, &of_vulkan());
     }
 }
 
@@ -170,7 +203,7 @@ fn both_interpreters_give_the_texels() {
 fn mesa_gives_the_same() {
     all_pass("gl", TEST, &of_opengl(GLSL, DESKTOP));
     all_pass("gles", TEST, &of_opengl(GLSL_ES, &[]));
-    all_pass("vulkan", AMBER, &[IMAGES.into(), SUBPASS.into()]);
+    all_pass("vulkan", AMBER, &of_vulkan());
 }
 
 #[test]
@@ -196,6 +229,8 @@ fn a_probe_of_a_texel_can_fail_or_stay_open() {
         (AMBER, IMAGES, "GT 49 99", "GT 50 99", "inconclusive", "is allowed"),
         (AMBER, IMAGES, "LE 0.1001", "LE 0.0998", "fail", "as red"),
         (AMBER, SUBPASS, "112 EQ -9", "112 EQ 21", "fail", "saw -9"),
+        (AMBER, FETCHES, "(1, 0), 3)", "(1, 0), 4)", "undefined", "line 9"),
+        (AMBER, FETCHES, "(result, 1,", "(result, 2,", "undefined", "line 9"),
         (AMBER, SUBPASS, "R32_SINT DIM", "R32_UINT DIM", "undefined", ""),
     ];
     let texts = changes.map(|(_, text, from, to, ..)| text.replace(from, to));

@@ -76,23 +76,8 @@ impl Canvas for DriverMachine<'_> {
     fn fill(&mut self, surface: Surface, area: Rect, value: [Scalar; 4]) -> Result<(), Stop> {
         let gl = self.device.gl;
         let _framebuffer = self.device.bind_surfaces(&[surface])?;
-        let (format, words) =
-            (self.device.surfaces[surface.0].format, value.map(|it| it.to_bits() as u32));
-        let [x, y, width, height] = signed(area);
-        // SAFETY: the context is current, and `value` has all four channels.
-        unsafe {
-            gl.calls.enable(glow::SCISSOR_TEST);
-            gl.calls.scissor(x, y, width, height);
-            let buffer = if format == SurfaceFormat::Depth { glow::DEPTH } else { glow::COLOR };
-            match format.kind() {
-                ScalarType::INT => {
-                    gl.calls.clear_buffer_i32_slice(buffer, 0, &words.map(u32::cast_signed))
-                }
-                ScalarType::UINT => gl.calls.clear_buffer_u32_slice(buffer, 0, &words),
-                _ => gl.calls.clear_buffer_f32_slice(buffer, 0, &words.map(f32::from_bits)),
-            }
-            gl.calls.disable(glow::SCISSOR_TEST);
-        }
+        let is_depth = self.device.surfaces[surface.0].format == SurfaceFormat::Depth;
+        clear(gl, if is_depth { glow::DEPTH } else { glow::COLOR }, area, value);
         gl.check(|| "clearing a framebuffer".into())
     }
 
@@ -150,6 +135,25 @@ impl Canvas for DriverMachine<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// Clears part of the depths, or of the first colours, of the framebuffer that is bound.
+pub(super) fn clear(gl: &Gl, buffer: u32, area: Rect, value: [Scalar; 4]) {
+    let (calls, [x, y, width, height]) = (&gl.calls, signed(area));
+    let words = value.map(|it| it.to_bits() as u32);
+    // SAFETY: the context is current, and `words` has all four channels.
+    unsafe {
+        calls.enable(glow::SCISSOR_TEST);
+        calls.scissor(x, y, width, height);
+        match value[0].kind() {
+            ScalarType::INT => {
+                calls.clear_buffer_i32_slice(buffer, 0, &words.map(u32::cast_signed))
+            }
+            ScalarType::UINT => calls.clear_buffer_u32_slice(buffer, 0, &words),
+            _ => calls.clear_buffer_f32_slice(buffer, 0, &words.map(f32::from_bits)),
+        }
+        calls.disable(glow::SCISSOR_TEST);
     }
 }
 

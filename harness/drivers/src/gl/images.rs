@@ -13,19 +13,26 @@ impl<'a> Texture<'a> {
     pub(super) fn new(gl: &'a Gl, unit: u32, image: &Image) -> Result<Self, Stop> {
         let (calls, target) = (&gl.calls, target_of(&image.texture));
         let [storage, ..] = formats(&image.texture.format)?;
-        let texture @ Self { name, .. } = Self::empty(gl, unit, target)?;
+        let mut texture = Self::empty(gl, unit, target)?;
         gl.check(|| format!("a {} image on unit {unit}", image.texture.target))?;
-        upload_image(gl, &image.texture, &image.bytes)?;
+        let is_buffer = image.texture.target == TextureTarget::Buffer;
+        match is_buffer {
+            true => texture.fill_buffer(&image.texture.format, &image.bytes)?,
+            false => upload_image(gl, &image.texture, &image.bytes)?,
+        }
+        let parameters = [
+            (glow::TEXTURE_MIN_FILTER, glow::NEAREST),
+            (glow::TEXTURE_MAG_FILTER, glow::NEAREST),
+            (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
+            (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
+        ];
+        let (name, is_layered) = (Some(texture.name), target != glow::TEXTURE_2D);
         // SAFETY: the context is current.
         unsafe {
-            for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
-                calls.tex_parameter_i32(target, filter, glow::NEAREST.cast_signed());
+            for (parameter, value) in parameters.into_iter().filter(|_| !is_buffer) {
+                calls.tex_parameter_i32(target, parameter, value.cast_signed());
             }
-            for wrap in [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T] {
-                calls.tex_parameter_i32(target, wrap, glow::CLAMP_TO_EDGE.cast_signed());
-            }
-            let is_layered = target != glow::TEXTURE_2D;
-            calls.bind_image_texture(unit, Some(name), 0, is_layered, 0, glow::READ_WRITE, storage);
+            calls.bind_image_texture(unit, name, 0, is_layered, 0, glow::READ_WRITE, storage);
         }
         gl.check(|| format!("the image on unit {unit}"))?;
         Ok(texture)
@@ -33,7 +40,11 @@ impl<'a> Texture<'a> {
 
     /// Copies the texture into the image that it was made from.
     pub(super) fn read(&self, image: &mut Image) -> Result<(), Stop> {
-        if self.gl.is_es() { self.read_layers(image) } else { self.read_whole(image) }?;
+        match &self.buffer {
+            Some(buffer) => buffer.read(&mut image.bytes)?,
+            None if self.gl.is_es() => self.read_layers(image)?,
+            None => self.read_whole(image)?,
+        }
         self.gl.check(|| "reading an image back".into())
     }
 

@@ -8,7 +8,7 @@ use crate::Fault;
 
 pub(super) struct Buffer<'a> {
     gl: &'a Gl,
-    name: glow::Buffer,
+    pub(super) name: glow::Buffer,
 }
 
 impl<'a> Buffer<'a> {
@@ -67,6 +67,8 @@ impl Drop for Buffer<'_> {
 pub(super) struct Texture<'a> {
     pub(super) gl: &'a Gl,
     pub(super) name: glow::Texture,
+    /// What holds the texels of a buffer texture.
+    pub(super) buffer: Option<Buffer<'a>>,
 }
 
 impl<'a> Texture<'a> {
@@ -79,7 +81,7 @@ impl<'a> Texture<'a> {
             gl.calls.active_texture(glow::TEXTURE0 + unit);
             gl.calls.bind_texture(target, Some(name));
         }
-        Ok(Self { gl, name })
+        Ok(Self { gl, name, buffer: None })
     }
 }
 

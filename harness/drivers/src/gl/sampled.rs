@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use glow::HasContext;
 use shakedown_test_files::{
-    CompareFunction, Component, DepthMode, DrawState, Filter, Pattern, Sampling, Stop, Wrap,
+    CompareFunction, Component, DepthMode, DrawState, Filter, Pattern, Sampling, Stop,
+    TextureTarget, Wrap,
 };
 
 use super::objects::Texture;
@@ -80,8 +81,15 @@ fn upload<'a>(
     sampling: &Sampling,
 ) -> Result<Texture<'a>, Stop> {
     let target = target_of(source);
-    let texture = Texture::empty(gl, unit, target)?;
+    let mut texture = Texture::empty(gl, unit, target)?;
     gl.check(|| format!("a {} texture on unit {unit}", source.target))?;
+    if !source.target.is_sampled() {
+        match source.target {
+            TextureTarget::Buffer => texture.fill_buffer(&source.format, &source.bytes(0))?,
+            _ => texture.fill_samples(source)?,
+        }
+        return Ok(texture);
+    }
     match source.pattern {
         Pattern::Storage { levels } => allocate(gl, source, levels)?,
         _ => (0..source.level_count()).try_for_each(|it| upload_level(gl, source, it))?,

@@ -16,6 +16,8 @@ pub(super) fn target_of(source: &Texture) -> u32 {
         TextureTarget::D2Array => glow::TEXTURE_2D_ARRAY,
         TextureTarget::Cube => glow::TEXTURE_CUBE_MAP,
         TextureTarget::CubeArray => glow::TEXTURE_CUBE_MAP_ARRAY,
+        TextureTarget::Buffer => glow::TEXTURE_BUFFER,
+        TextureTarget::Multisample => glow::TEXTURE_2D_MULTISAMPLE,
     }
 }
 
@@ -33,9 +35,12 @@ pub(super) fn parts(source: &Texture) -> std::ops::RangeInclusive<u32> {
 fn extent(source: &Texture, level: u32) -> Vec<i32> {
     let [width, height, depth] = source.size(level).map(u32::cast_signed);
     match source.target {
-        TextureTarget::D1 => vec![width],
+        TextureTarget::D1 | TextureTarget::Buffer => vec![width],
         TextureTarget::D1Array => vec![width, depth],
-        TextureTarget::D2 | TextureTarget::Rect | TextureTarget::Cube => vec![width, height],
+        TextureTarget::D2
+        | TextureTarget::Rect
+        | TextureTarget::Cube
+        | TextureTarget::Multisample => vec![width, height],
         TextureTarget::D3 | TextureTarget::D2Array | TextureTarget::CubeArray => {
             vec![width, height, depth]
         }

@@ -148,7 +148,7 @@ fn column_bytes(vertices: &VertexData, attribute: Attribute) -> Vec<u8> {
     bytes
 }
 
-fn framebuffer(
+pub(super) fn framebuffer(
     objects: &mut Objects,
     pass: vk::RenderPass,
     views: &[vk::ImageView],

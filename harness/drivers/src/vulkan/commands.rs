@@ -76,15 +76,20 @@ impl Run<'_> {
             unsafe { device.cmd_pipeline_barrier(commands, from, to, flags, &memory, &[], &images) }
         };
         let all = || self.images.iter().copied();
+        let copied = || all().filter(|image| image.filling.is_none());
         let written = || all().filter(|image| image.is_written);
         let (filled, read) = (Layout::TRANSFER_DST_OPTIMAL, Layout::TRANSFER_SRC_OPTIMAL);
         // SAFETY: likewise, and each staging buffer has all the levels of its image.
         unsafe {
-            barrier(all().map(|it| transition(it, Layout::UNDEFINED, filled)).collect());
-            for Image { handle, staging, copies, .. } in all() {
+            barrier(copied().map(|it| transition(it, Layout::UNDEFINED, filled)).collect());
+            for Image { handle, staging, copies, .. } in copied() {
                 device.cmd_copy_buffer_to_image(commands, staging.handle, *handle, filled, copies);
             }
-            barrier(all().map(|it| transition(it, filled, it.layout)).collect());
+            all().flat_map(|it| &it.filling).for_each(|filling| filling.record(device, commands));
+            let before = |it: &Image| {
+                it.filling.as_ref().map_or(filled, |_| Layout::COLOR_ATTACHMENT_OPTIMAL)
+            };
+            barrier(all().map(|it| transition(it, before(it), it.layout)).collect());
             self.record_work(device, commands);
             barrier(written().map(|it| transition(it, it.layout, read)).collect());
             for Image { handle, staging, copies, .. } in written() {

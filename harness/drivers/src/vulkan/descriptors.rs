@@ -11,6 +11,7 @@ use super::images::{Image, Picture};
 use super::module::Resource;
 use super::objects::Objects;
 use super::pipeline::{Parts, descriptor_type};
+use super::unsampled::TexelBuffer;
 use super::{VulkanMachine, VulkanProgram, bad_script, fit, require, sampler};
 
 /// Some devices state no limit on the index of an input attachment.
@@ -49,9 +50,11 @@ impl VulkanMachine<'_> {
                     require(sampler::border(sampling).is_some(), "a border of this colour")?;
                 }
                 let wanted = match descriptor.kind {
-                    Kind::StorageImage => Use::STORAGE,
+                    Kind::StorageImage | Kind::StorageTexelBuffer => Use::STORAGE,
                     Kind::InputAttachment => Use::INPUT_ATTACHMENT,
-                    Kind::SampledImage | Kind::CombinedImageSampler => Use::SAMPLED,
+                    Kind::SampledImage | Kind::CombinedImageSampler | Kind::UniformTexelBuffer => {
+                        Use::SAMPLED
+                    }
                     kind => {
                         self.check_buffer(kind, element)?;
                         continue;
@@ -79,7 +82,12 @@ impl VulkanMachine<'_> {
                     self.pictures.insert(element, Picture::tiled(texture, size)?);
                 }
                 let picture = &self.pictures[&element];
+                if descriptor.kind.is_texel_buffer() {
+                    vulkan.check_texel_buffer(picture, *usage)?;
+                    continue;
+                }
                 let format = &picture.texture.format;
+                let is_linear = is_linear && picture.texture.target.is_sampled();
                 let more = match is_linear && wanted == Use::SAMPLED && format.kind().is_floating()
                 {
                     true => Can::SAMPLED_IMAGE_FILTER_LINEAR,
@@ -127,7 +135,7 @@ impl VulkanMachine<'_> {
         let missing = || Stop::Unsupported(format!("an image with no texture on its unit {unit}"));
         let texture = state.texture(unit).ok_or_else(missing)?;
         let is_storage =
-            |it: &Descriptor| it.kind == Kind::StorageImage && it.elements.contains(&unit);
+            |it: &Descriptor| it.kind.is_storage_texture() && it.elements.contains(&unit);
         if state.overwritten_units.contains(&unit) {
             if !self.program.pipeline.descriptors.iter().any(is_storage) {
                 return Err(Stop::Unsupported("sampling a texture that has been drawn to".into()));
@@ -138,21 +146,26 @@ impl VulkanMachine<'_> {
         self.pictures.get(&unit).ok_or_else(missing)
     }
 
-    /// New sets, with the buffers and the `images` that have been [gathered](Self::gather).
+    /// New sets, with the buffers and the pictures that have been [gathered](Self::gather).
     pub(super) fn describe(
         &mut self,
         objects: &mut Objects,
         parts: &Parts,
         images: &BTreeMap<u32, Image>,
+        texel_buffers: &BTreeMap<u32, TexelBuffer>,
     ) -> VkResult<Vec<vk::DescriptorSet>> {
         let program = self.program;
         let sets = allocate_sets(objects, parts, &program.pipeline.descriptors)?;
         for (_, descriptor) in program.used() {
-            let (mut buffers, mut views) = (Vec::new(), Vec::new());
+            let (mut buffers, mut texels, mut views) = (Vec::new(), Vec::new(), Vec::new());
             for &element in &descriptor.elements {
                 if let Kind::UniformBuffer | Kind::StorageBuffer = descriptor.kind {
                     let whole = vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE);
                     buffers.push(whole.buffer(self.twin(element)?.handle));
+                    continue;
+                }
+                if descriptor.kind.is_texel_buffer() {
+                    texels.push(texel_buffers[&element].view);
                     continue;
                 }
                 let mut info = vk::DescriptorImageInfo::default();
@@ -170,7 +183,9 @@ impl VulkanMachine<'_> {
                 .dst_set(sets[descriptor.set as usize])
                 .dst_binding(descriptor.binding)
                 .descriptor_type(descriptor_type(descriptor.kind));
-            let write = if views.is_empty() {
+            let write = if descriptor.kind.is_texel_buffer() {
+                write.texel_buffer_view(&texels)
+            } else if views.is_empty() {
                 write.buffer_info(&buffers)
             } else {
                 write.image_info(&views)

@@ -87,13 +87,18 @@ pub(super) fn check_image(declared: &ImageType, texture: &Texture) -> Result<(),
     let dimension = match target {
         TextureTarget::D2 if declared.dimension == Some(Dim::DimSubpassData) => Dim::DimSubpassData,
         TextureTarget::D1 | TextureTarget::D1Array => Dim::Dim1D,
-        TextureTarget::D2 | TextureTarget::D2Array | TextureTarget::Rect => Dim::Dim2D,
+        TextureTarget::D2
+        | TextureTarget::D2Array
+        | TextureTarget::Rect
+        | TextureTarget::Multisample => Dim::Dim2D,
+        TextureTarget::Buffer => Dim::DimBuffer,
         TextureTarget::D3 => Dim::Dim3D,
         TextureTarget::Cube | TextureTarget::CubeArray => Dim::DimCube,
     };
     let is_its_format =
         |it| format!("{it:?}").eq_ignore_ascii_case(&format.qualifier().replace('_', ""));
     let fits = (declared.dimension, declared.is_arrayed) == (Some(dimension), target.is_array())
+        && declared.is_multisampled == (*target == TextureTarget::Multisample)
         && declared.texel.is_none_or(|it| is_read_as(format.kind(), it))
         && declared.format.filter(|_| declared.is_storage).is_none_or(is_its_format);
     let why = || format!("a shader declares another type for a {target} image of {format}");

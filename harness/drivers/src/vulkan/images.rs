@@ -11,6 +11,7 @@ use shakedown_test_files::{
 
 use super::limits::within;
 use super::objects::{Buffer, Objects};
+use super::unsampled::Filling;
 use super::{Vulkan, require};
 
 /// A level starts at a multiple of this in memory, which suits every format.
@@ -45,6 +46,8 @@ pub(super) struct Image {
     /// Its texels pass through this in both directions.
     pub(super) staging: Buffer,
     pub(super) copies: Vec<vk::BufferImageCopy>,
+    /// It takes the place of those if the image is multisampled.
+    pub(super) filling: Option<Filling>,
 }
 
 /// The format of `count` numbers of this type.
@@ -136,7 +139,7 @@ impl Picture {
     }
 
     /// The bytes of some texels of one row of the first level.
-    fn span(&self, start: [u32; 3], width: u32) -> Range<usize> {
+    pub(super) fn span(&self, start: [u32; 3], width: u32) -> Range<usize> {
         let first = self.texture.index(start);
         first * self.texel_size..(first + width as usize) * self.texel_size
     }
@@ -165,6 +168,11 @@ impl Picture {
         }
     }
 
+    pub(super) fn samples(&self) -> vk::SampleCountFlags {
+        let is_multisampled = self.texture.target == TextureTarget::Multisample;
+        vk::SampleCountFlags::from_raw(if is_multisampled { TextureTarget::SAMPLES } else { 1 })
+    }
+
     fn info(&self, usage: Use) -> vk::ImageCreateInfo<'static> {
         let (target, (extent, layers)) = (self.texture.target, self.extent(0));
         let types = [vk::ImageType::TYPE_1D, vk::ImageType::TYPE_2D, vk::ImageType::TYPE_3D];
@@ -178,14 +186,19 @@ impl Picture {
             .extent(extent)
             .mip_levels(self.levels.len() as u32)
             .array_layers(layers)
-            .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(usage | Use::TRANSFER_SRC | Use::TRANSFER_DST)
+            .samples(self.samples())
+            .usage(match target {
+                TextureTarget::Multisample => usage | Use::COLOR_ATTACHMENT,
+                _ => usage | Use::TRANSFER_SRC | Use::TRANSFER_DST,
+            })
     }
 
     fn view_type(&self) -> vk::ImageViewType {
         match self.texture.target {
-            TextureTarget::D1 => vk::ImageViewType::TYPE_1D,
-            TextureTarget::D2 | TextureTarget::Rect => vk::ImageViewType::TYPE_2D,
+            TextureTarget::D1 | TextureTarget::Buffer => vk::ImageViewType::TYPE_1D,
+            TextureTarget::D2 | TextureTarget::Rect | TextureTarget::Multisample => {
+                vk::ImageViewType::TYPE_2D
+            }
             TextureTarget::D3 => vk::ImageViewType::TYPE_3D,
             TextureTarget::D1Array => vk::ImageViewType::TYPE_1D_ARRAY,
             TextureTarget::D2Array => vk::ImageViewType::TYPE_2D_ARRAY,
@@ -213,10 +226,11 @@ impl Vulkan {
 
     /// Skips a picture that the device cannot use so. It needs `more` of the format too.
     pub(super) fn check_image(&self, picture: &Picture, usage: Use, more: Can) -> Result<(), Stop> {
-        let needed = USES.iter().filter(|it| usage.contains(it.0)).fold(more, |all, it| all | it.1);
+        let info = picture.info(usage);
+        let needed =
+            USES.iter().filter(|it| info.usage.contains(it.0)).fold(more, |all, it| all | it.1);
         let lacking = needed & !self.format_properties(picture.format).optimal_tiling_features;
         require(lacking.is_empty(), &format!("{lacking:?} for the format {:?}", picture.format))?;
-        let info = picture.info(usage);
         let (ty, flags) = (info.image_type, info.flags);
         // SAFETY: the device is the instance's own.
         let most = unsafe {
@@ -234,6 +248,7 @@ impl Vulkan {
         let wanted = sizes(info.extent, info.mip_levels, info.array_layers);
         let fits = most.is_ok_and(|it| {
             within(wanted, sizes(it.max_extent, it.max_mip_levels, it.max_array_layers))
+                && it.sample_counts.contains(info.samples)
         });
         require(fits, "an image of this format and size")
     }
@@ -273,7 +288,9 @@ impl Objects<'_> {
             let copy = vk::BufferImageCopy::default().image_subresource(part.layer_count(layers));
             copy.buffer_offset(start as u64).image_extent(extent)
         };
+        let is_multisampled = picture.texture.target == TextureTarget::Multisample;
         Ok(Image {
+            filling: is_multisampled.then(|| self.filling(picture, view)).transpose()?,
             handle,
             view,
             whole,

@@ -34,8 +34,8 @@ impl Vulkan {
         let counts = [
             count(&[Kind::UniformBuffer]),
             count(&[Kind::StorageBuffer]),
-            count(&[Kind::StorageImage]),
-            count(&[Kind::SampledImage, combined]),
+            count(&[Kind::StorageImage, Kind::StorageTexelBuffer]),
+            count(&[Kind::SampledImage, Kind::UniformTexelBuffer, combined]),
             count(&[Kind::Sampler, combined]),
         ];
         let most = [

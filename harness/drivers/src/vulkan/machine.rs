@@ -7,7 +7,7 @@ use ash::prelude::VkResult;
 use ash::vk::{self, ImageUsageFlags as Use};
 use shakedown_test_files::{
     Canvas, DrawState, Machine, Observed, Pipeline, Scalar, ScalarType, Stage, Stop, Texture,
-    ValueType, run_scene,
+    TextureTarget, ValueType, run_scene,
 };
 use shakedown_verdict::Step;
 
@@ -167,9 +167,15 @@ impl<'a> VulkanMachine<'a> {
         self.begin(Step::VulkanResources);
         let objects = &mut self.objects.temporary();
         let attempt = || {
-            let of_unit =
-                |(&unit, &usage)| Ok((unit, objects.image(&self.pictures[&unit], usage)?));
-            let images = uses.iter().map(of_unit).collect::<VkResult<BTreeMap<_, _>>>()?;
+            let (mut images, mut texel_buffers) = (BTreeMap::new(), BTreeMap::new());
+            for (&unit, &usage) in uses {
+                let picture = &self.pictures[&unit];
+                if picture.texture.target == TextureTarget::Buffer {
+                    texel_buffers.insert(unit, objects.texel_buffer(picture, usage)?);
+                } else {
+                    images.insert(unit, objects.image(picture, usage)?);
+                }
+            }
             let attached =
                 surfaces.iter().map(|&(it, usage)| objects.image(&self.surfaces[it], usage));
             let attached = attached.collect::<VkResult<Vec<_>>>()?;
@@ -177,7 +183,7 @@ impl<'a> VulkanMachine<'a> {
             let run = Run {
                 pipeline,
                 layout: parts.layout,
-                sets: self.describe(objects, &parts, &images)?,
+                sets: self.describe(objects, &parts, &images, &texel_buffers)?,
                 push_constants: self.push_constants(),
                 images: images.values().chain(&attached).collect(),
                 work: work(objects, &images, &attached)?,
@@ -197,6 +203,9 @@ impl<'a> VulkanMachine<'a> {
             }
             for (unit, image) in images.iter().filter(|it| it.1.is_written) {
                 self.pictures.entry(*unit).and_modify(|it| read(&image.staging, &mut it.bytes));
+            }
+            for (unit, texels) in &texel_buffers {
+                self.pictures.entry(*unit).and_modify(|it| read(&texels.buffer, &mut it.bytes));
             }
             for (&(surface, _), image) in surfaces.iter().zip(&attached) {
                 read(&image.staging, &mut self.surfaces[surface].bytes);

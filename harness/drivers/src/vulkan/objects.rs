@@ -76,10 +76,18 @@ impl<'a> Objects<'a> {
         unsafe { self.make(|it| it.allocate_memory(&info, None), ash::Device::free_memory) }
     }
 
-    /// A copy of `contents`, for any use.
+    /// A copy of `contents`, for any use that needs no format.
     pub(super) fn buffer(&mut self, contents: &[u8]) -> VkResult<Buffer> {
+        use vk::BufferUsageFlags as Use;
+        self.buffer_for(contents, Use::STORAGE_BUFFER | Use::UNIFORM_BUFFER | Use::VERTEX_BUFFER)
+    }
+
+    pub(super) fn buffer_for(
+        &mut self,
+        contents: &[u8],
+        mut usage: vk::BufferUsageFlags,
+    ) -> VkResult<Buffer> {
         use vk::{BufferUsageFlags as Use, MemoryPropertyFlags as Memory};
-        let mut usage = Use::STORAGE_BUFFER | Use::UNIFORM_BUFFER | Use::VERTEX_BUFFER;
         usage |= Use::TRANSFER_SRC | Use::TRANSFER_DST;
         if self.device.has_addresses() {
             usage |= Use::SHADER_DEVICE_ADDRESS;

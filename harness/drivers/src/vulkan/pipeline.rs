@@ -38,6 +38,8 @@ pub(super) fn descriptor_type(kind: DescriptorKind) -> vk::DescriptorType {
         DescriptorKind::SampledImage => vk::DescriptorType::SAMPLED_IMAGE,
         DescriptorKind::CombinedImageSampler => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
         DescriptorKind::InputAttachment => vk::DescriptorType::INPUT_ATTACHMENT,
+        DescriptorKind::UniformTexelBuffer => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
+        DescriptorKind::StorageTexelBuffer => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
         DescriptorKind::Sampler => vk::DescriptorType::SAMPLER,
     }
 }

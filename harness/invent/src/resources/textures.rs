@@ -2,6 +2,7 @@
 //!
 //! Textures hold floats and are not filtered, since a look-up is then exact.
 
+use shakedown_reference_machine::texture_target;
 use shakedown_test_files::{
     Channel, Command, CompareFunction, DescriptorKind, Filter, Pattern, Sampling, Scalar, Texture,
     TextureFormat, TextureParameter, TextureTarget, Wrap,
@@ -33,26 +34,16 @@ const LOOKS: [([u32; 2], bool); 6] = [
 ];
 
 fn target(ty: TextureType) -> Result<TextureTarget, Obstacle> {
-    Ok(match (ty.dimension, ty.arrayed) {
-        (Dimension::One, false) => TextureTarget::D1,
-        (Dimension::One, true) => TextureTarget::D1Array,
-        (Dimension::Two | Dimension::Subpass, false) => TextureTarget::D2,
-        (Dimension::Two, true) => TextureTarget::D2Array,
-        (Dimension::Three, _) => TextureTarget::D3,
-        (Dimension::Cube, false) => TextureTarget::Cube,
-        (Dimension::Cube, true) => TextureTarget::CubeArray,
-        (Dimension::Rectangle, _) => TextureTarget::Rect,
-        (Dimension::Buffer, _) => return Err(Obstacle::new("no script can create a texel buffer")),
-        _ => return Err(Obstacle::new("no script can create a multisampled texture")),
-    })
+    texture_target(ty)
+        .ok_or_else(|| Obstacle::new("no script can create a multisampled array or subpass input"))
 }
 
 /// The nearest size that such a texture can have.
 fn fit(target: TextureTarget, [width, height, depth]: [u32; 3]) -> [u32; 3] {
     match target {
-        TextureTarget::D1 => [width, 1, 1],
+        TextureTarget::D1 | TextureTarget::Buffer => [width, 1, 1],
         TextureTarget::D1Array => [width, 1, depth],
-        TextureTarget::D2 | TextureTarget::Rect => [width, height, 1],
+        TextureTarget::D2 | TextureTarget::Rect | TextureTarget::Multisample => [width, height, 1],
         TextureTarget::D2Array | TextureTarget::D3 => [width, height, depth],
         TextureTarget::Cube => [height, height, 6],
         TextureTarget::CubeArray => [height, height, 12],
@@ -91,6 +82,12 @@ impl Furnisher<'_> {
         }
         let (name, combined) = (declared.name, self.combined_as(declared));
         let (kind, ty) = match declared.innermost() {
+            Type::Sampler(it) | Type::Texture(it) if it.dimension == Dimension::Buffer => {
+                (DescriptorKind::UniformTexelBuffer, Type::Sampler(it))
+            }
+            ty @ Type::Image(it) if it.dimension == Dimension::Buffer => {
+                (DescriptorKind::StorageTexelBuffer, ty)
+            }
             ty @ Type::Sampler(_) => (DescriptorKind::CombinedImageSampler, ty),
             ty @ Type::Image(it) if it.is_subpass() => (DescriptorKind::InputAttachment, ty),
             ty @ Type::Image(_) => (DescriptorKind::StorageImage, ty),
@@ -115,7 +112,7 @@ impl Furnisher<'_> {
             self.texture(declared, &format!("{name}[{element}]"), ty, units[element as usize])?;
         }
         let sampler = match declared.innermost() {
-            Type::Sampler(ty) => Some(self.sampler(name, Some(ty))),
+            Type::Sampler(ty) if !kind.is_texel_buffer() => Some(self.sampler(name, Some(ty))),
             _ => None,
         };
         self.bind(declared, kind, (&units, count), sampler);
@@ -224,7 +221,7 @@ impl Furnisher<'_> {
             Texture::from_one_buffer(target, size, format, levels, texels)
         };
         self.script.push(Command::CreateTexture { unit, texture });
-        if is_open_gl && target != TextureTarget::Rect {
+        if is_open_gl && target.is_sampled() && target != TextureTarget::Rect {
             let wrap = if target.is_cube() { Wrap::ClampToEdge } else { self.wrap(name) };
             let wraps = (0..target.axes()).map(|axis| TextureParameter::Wrap(axis, wrap));
             let levels =

@@ -55,8 +55,10 @@ impl fmt::Display for ResourceKind {
             Self::Descriptor(DescriptorKind::SampledImage) => "a sampled image",
             Self::Descriptor(DescriptorKind::CombinedImageSampler) => "a combined image sampler",
             Self::Descriptor(DescriptorKind::Sampler) => "a sampler",
-            Self::PushConstants => "push constants",
             Self::Descriptor(DescriptorKind::InputAttachment) => "an input attachment",
+            Self::Descriptor(DescriptorKind::UniformTexelBuffer) => "a uniform texel buffer",
+            Self::Descriptor(DescriptorKind::StorageTexelBuffer) => "a storage texel buffer",
+            Self::PushConstants => "push constants",
             Self::Other => "a resource that no test can bind",
         })
     }
@@ -195,18 +197,21 @@ impl Scan {
                 Shape { is_buffer_block, ..PLAIN }
             }
             (Op::TypeImage, &[_, _, dim, _, _, _, sampled, ..]) => {
-                let dim = Dim::from_u32(dim);
-                let is_of_its_own_kind = matches!(dim, Some(Dim::DimBuffer) | None);
-                let kind = match sampled {
-                    _ if dim == Some(Dim::DimSubpassData) => DescriptorKind::InputAttachment,
-                    NOT_SAMPLED => DescriptorKind::StorageImage,
+                let kind = Dim::from_u32(dim).map(|dim| match (dim, sampled) {
+                    (Dim::DimSubpassData, _) => DescriptorKind::InputAttachment,
+                    (Dim::DimBuffer, NOT_SAMPLED) => DescriptorKind::StorageTexelBuffer,
+                    (Dim::DimBuffer, _) => DescriptorKind::UniformTexelBuffer,
+                    (_, NOT_SAMPLED) => DescriptorKind::StorageImage,
                     _ => DescriptorKind::SampledImage,
-                };
-                Shape { opaque: (!is_of_its_own_kind).then_some(kind), ..PLAIN }
+                });
+                Shape { opaque: kind, ..PLAIN }
             }
             (Op::TypeSampler, _) => Shape { opaque: Some(DescriptorKind::Sampler), ..PLAIN },
             (Op::TypeSampledImage, &[_, image]) => Shape {
-                opaque: self.shape(image).opaque.and(Some(DescriptorKind::CombinedImageSampler)),
+                opaque: self.shape(image).opaque.map(|kind| match kind {
+                    DescriptorKind::UniformTexelBuffer => kind,
+                    _ => DescriptorKind::CombinedImageSampler,
+                }),
                 ..PLAIN
             },
             (Op::TypeArray, &[_, element, length]) => {

@@ -56,7 +56,9 @@ impl<'a> Source<'a> {
         let (sampling, (base_level, level_count)) = match index {
             Some(index) => (state.samplers.get(index)?, (0, texture.level_count())),
             // A fetch or a query needs no sampler.
-            None if is_vulkan => (&Sampling::VULKAN, (0, texture.level_count())),
+            None if is_vulkan || !texture.target.is_sampled() => {
+                (&Sampling::VULKAN, (0, texture.level_count()))
+            }
             None => (own, complete_levels(texture, own)?),
         };
         let (format, storage) = (&texture.format, texture.format.storage());
@@ -130,6 +132,9 @@ impl<'a> Source<'a> {
 
     /// The level that a fetch or a query names. In OpenGL, a filter that uses no levels may hide them.
     pub(super) fn named_level<N: Number>(&self, level: i32) -> Option<u32> {
+        if self.texture.target == TextureTarget::Multisample {
+            return (level.cast_unsigned() < TextureTarget::SAMPLES).then_some(0);
+        }
         let is_hidden = N::IS_RANGE && !self.is_vulkan && !self.uses_levels();
         u32::try_from(level).ok().filter(|&it| it < if is_hidden { 1 } else { self.level_count })
     }

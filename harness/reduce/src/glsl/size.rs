@@ -38,7 +38,9 @@ impl AnalyzedCase {
                     lines.push(PIXEL_PROBE.to_owned());
                 }
                 // AmberScript lists every texel.
-                Command::CreateTexture { ref texture, .. } if self.pipeline.is_some() => {
+                Command::CreateTexture { ref texture, .. }
+                    if self.pipeline.is_some() || texture.is_explicit() =>
+                {
                     let levels = 0..texture.level_count();
                     texels += levels.map(|level| texture.texel_count(level)).sum::<usize>();
                 }

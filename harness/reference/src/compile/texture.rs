@@ -19,7 +19,6 @@ impl Compiler<'_> {
         function: TextureFunction,
         all: &[Argument],
     ) {
-        use Dimension::{Cube, One, Rectangle, Three, Two};
         use TextureOperation::{QueryLod, Sample};
 
         let (operation, span) = (function.operation, call.span);
@@ -30,7 +29,7 @@ impl Compiler<'_> {
             || needs_derivatives && self.unit.layout.modes.intersects(groups));
         let sampler = match self.unit.type_of(all[0].expr) {
             Type::Sampler(it) | Type::Texture(it)
-                if is_known && matches!(it.dimension, One | Two | Three | Rectangle | Cube) =>
+                if is_known && !(it.dimension == Dimension::Multisample && it.arrayed) =>
             {
                 it
             }

@@ -1,7 +1,7 @@
 //! Gives each variable its memory. A global gets it once, for all of its declarations.
 
 use shakedown_syntax::Environment;
-use shakedown_typed_tree::{Layout, Storage, Type};
+use shakedown_typed_tree::{Dimension, Layout, Storage, Type};
 use smallvec::SmallVec;
 
 use super::Compiled;
@@ -30,6 +30,14 @@ fn resource_kind(Declaration { object, variable, .. }: Declaration) -> Option<Re
         (Storage::Buffer, _) => ResourceKind::StorageBlock,
         (Storage::Uniform, Type::Struct(id)) if unit[id].is_block => ResourceKind::UniformBlock,
         (Storage::Uniform, Type::Image(it)) if it.is_subpass() => ResourceKind::InputAttachment,
+        (Storage::Uniform, Type::Image(it)) if it.dimension == Dimension::Buffer => {
+            ResourceKind::StorageTexelBuffer
+        }
+        (Storage::Uniform, Type::Sampler(it) | Type::Texture(it))
+            if it.dimension == Dimension::Buffer =>
+        {
+            ResourceKind::UniformTexelBuffer
+        }
         (Storage::Uniform, Type::Image(_)) => ResourceKind::Image,
         (Storage::Uniform, Type::Sampler(_)) => ResourceKind::Sampler,
         (Storage::Uniform, Type::Texture(_)) => ResourceKind::Texture,

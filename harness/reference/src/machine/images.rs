@@ -2,6 +2,7 @@
 //! Vulkan promises only the latter.
 
 use shakedown_syntax::Span;
+use shakedown_typed_tree::Dimension;
 
 use super::cell::Cell;
 use super::races::Touch;
@@ -50,7 +51,15 @@ impl Machine<'_> {
             self.journal.damage(HazardCause::ImageFormatMismatch, span)?;
             return Ok((None, None));
         }
-        Ok((Some(image), bound.index(position).map(|index| Texel { image, index })))
+        let index = bound.index(position);
+        // Vulkan guards a buffer only with robust access.
+        if index.is_none()
+            && self.program.is_vulkan()
+            && declared.shape.dimension == Dimension::Buffer
+        {
+            self.journal.damage(HazardCause::OutsideImage, span)?;
+        }
+        Ok((Some(image), index.map(|index| Texel { image, index })))
     }
 
     pub(super) fn image_size(&mut self, shape: ImageShape) -> Flow {

@@ -12,9 +12,9 @@ use crate::value::Value;
 /// The operands of a texture function, after any projection. Those that a call lacks are zero.
 #[derive(Clone, Copy, Debug)]
 pub struct Lookup {
-    /// Never sparse or clamped, nor a query of samples. `subpassLoad` is a fetch.
+    /// Never sparse or clamped. `subpassLoad` is a fetch.
     pub function: TextureFunction,
-    /// Never that of a buffer or a multisampled texture.
+    /// Never that of a multisampled array.
     pub sampler: TextureType,
     /// The place of the fragment among those that run together.
     pub fragment: usize,
@@ -35,7 +35,7 @@ pub struct Lookup {
     pub offset: [i32; 3],
     /// One for each texel of a gather.
     pub offsets: Option<[[i32; 2]; 4]>,
-    /// The level of a fetch or of a size.
+    /// The level of a fetch or of a size, or the sample of a fetch.
     pub level: i32,
     /// The one that a gather reads.
     pub component: i32,
@@ -105,7 +105,7 @@ impl Machine<'_> {
                         is_implicit.then(|| [(); 2].map(|()| floats(operands, axes)));
                 }
                 TextureArgument::Reference => [lookup.reference] = floats(operands, 1),
-                TextureArgument::Level if is_exact => {
+                TextureArgument::Level | TextureArgument::Sample if is_exact => {
                     [lookup.level] = self.integers(operands, 1)?
                 }
                 TextureArgument::Level | TextureArgument::Bias => {

@@ -46,7 +46,7 @@ fn what_it_cannot_run_is_unsupported() {
     for source in [
         "uint next(atomic_uint c) { return atomicCounterIncrement(c); } void main() { next(first); }",
         "uniform sampler2D s; void main() { f = texture(s, vec2(0)).x; }",
-        "layout(r32f) uniform image3D volume; void main() { i = imageSize(volume).z; }",
+        "layout(r32f) uniform image2DMS samples; void main() { i = imageSize(samples).y; }",
         "subroutine int ScalarType(); subroutine uniform ScalarType chosen; void main() { i = chosen(); }",
         "i = int(allInvocations(true));",
     ] {

@@ -45,16 +45,13 @@ fn only_fragments_are_promised_the_depth_range() {
 fn a_fragment_that_needs_what_is_not_implemented_ends_the_run() {
     for value in [
         "interpolateAtOffset(v, vec2(0.25))",
-        "gl_SampleID",
-        "gl_SamplePosition.x",
         "gl_SampleMaskIn[0]",
         "gl_NumSamples",
-        "texelFetch(texels, 0).x",
-        "texelFetch(coarse, ivec2(0), 0).x",
+        "texelFetch(coarse, ivec3(0), 0).x",
         "imageLoad(samples, ivec2(0), 0).x",
     ] {
         let source = format!(
-            "uniform samplerBuffer texels; uniform sampler2DMS coarse;
+            "uniform sampler2DMSArray coarse;
             layout(r32f) uniform image2DMS samples;
             in float v; out float r; void main() {{ r = {value}; }}"
         );

@@ -164,9 +164,7 @@ impl<'a> Lowering<'a> {
                     DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer => {
                         self.buffer(*element as usize)?
                     }
-                    kind => {
-                        self.texture(*element as usize, kind == DescriptorKind::StorageImage)?
-                    }
+                    kind => self.texture(*element as usize, kind.is_storage_texture())?,
                 };
             }
             pipeline.descriptors.push(descriptor);

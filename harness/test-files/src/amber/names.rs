@@ -60,6 +60,8 @@ pub(super) const USES: Table<DescriptorKind> = &[
     (DescriptorKind::StorageImage, "storage_image"),
     (DescriptorKind::SampledImage, "sampled_image"),
     (DescriptorKind::CombinedImageSampler, "combined_image_sampler"),
+    (DescriptorKind::UniformTexelBuffer, "uniform_texel_buffer"),
+    (DescriptorKind::StorageTexelBuffer, "storage_texel_buffer"),
 ];
 
 pub(super) const COMPARISONS: Table<Comparison> = &[

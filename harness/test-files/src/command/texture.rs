@@ -26,7 +26,7 @@ pub(super) fn parse(kind: &str, mut words: Words) -> Result<Option<Command>, Mis
         ("junk", _) if words.take("2DArray") => (D2Array, Some(Pattern::Junk), None),
         ("miptree", _) => (D2, Some(Pattern::Levels), Some([8, 8, 1])),
         ("integer" | "checkerboard" | "quads", _) => (D2, None, None),
-        (_, Some(target)) if target != D3 && !target.is_cube() => {
+        (_, Some(target)) if target != D3 && !target.is_cube() && target.is_sampled() => {
             (target, Some(Pattern::Depths), None)
         }
         _ => return Ok(None),

@@ -159,7 +159,11 @@ impl<'a> Runner<'a> {
             if !kind.is_floating() && color != [0.0; 4] {
                 return unsupported("clearing a texture of integers to other than zeros");
             }
-            let color = color.map(|channel| Scalar::from_f64(kind, channel.into()));
+            let mut color = color.map(|channel| Scalar::from_f64(kind, channel.into()));
+            // A machine takes all texels of such a texture for values of its format.
+            if unit.texture.is_explicit() {
+                unit.texture.format.round(std::slice::from_mut(&mut color));
+            }
             unit.cleared_to = Some(color);
             match (unit.surface, unit.texture) {
                 (Some(surface), _) => self.machine.canvas()?.fill(surface, whole, color)?,

@@ -126,6 +126,7 @@ impl Texture {
             self.pattern,
             Pattern::Quadrants | Pattern::Coordinates { .. } | Pattern::Texels(_)
         ) && self.level_count() == 1
+            && self.target != TextureTarget::Multisample
             && !self.format.is_depth()
     }
 

@@ -149,7 +149,7 @@ impl TextureFormat {
     }
 
     /// Makes texels what a shader reads once they are stored. Numbers of another type stay.
-    pub(super) fn round(&self, texels: &mut [[Scalar; 4]]) {
+    pub(crate) fn round(&self, texels: &mut [[Scalar; 4]]) {
         let Some((channel, count)) = self.storage() else { return };
         let (kind, missing) = (self.kind(), self.decode(&[]));
         for texel in texels.iter_mut().filter(|it| it.iter().all(|value| value.kind() == kind)) {

@@ -92,8 +92,9 @@ fn a_shader_reaches_the_image_on_its_unit() {
 }
 
 #[test]
-fn other_kinds_of_image_are_unsupported() {
-    let main = "%image: image<float 3d> = load @image\n %size: ivec3 = image_size %image";
-    let result = run("global uniform @image: image<float 3d>", main, 0);
+fn multisampled_images_are_unsupported() {
+    let main =
+        "%image: image<float 2d multisampled> = load @image\n %size: ivec2 = image_size %image";
+    let result = run("global uniform @image: image<float 2d multisampled>", main, 0);
     assert!(matches!(result, Err(Trap::Unsupported(_))));
 }

@@ -97,6 +97,14 @@ impl Scan {
                     None => DescriptorKind::UniformBuffer,
                 }
             }
+            (Class::UniformConstant, Core::Image(image) | Core::SampledImage(image))
+                if image.dimension == Some(Dim::DimBuffer) =>
+            {
+                match image.is_storage {
+                    true => DescriptorKind::StorageTexelBuffer,
+                    false => DescriptorKind::UniformTexelBuffer,
+                }
+            }
             (Class::UniformConstant, Core::Image(image)) => match image.is_storage {
                 _ if image.dimension == Some(Dim::DimSubpassData) => {
                     DescriptorKind::InputAttachment
@@ -182,9 +190,9 @@ impl Scan {
         let (ty, kind) = (self.ty(variable.ty), self.kind_of(variable));
         let is_read_only = matches!(ty.core, Core::Struct { is_read_only: true, .. })
             || self.decoration(id, WHOLE, Decoration::NonWritable).is_some();
-        if let (Some(DescriptorKind::StorageBuffer | DescriptorKind::StorageImage), false) =
-            (kind, is_read_only)
-        {
+        let is_storage =
+            |it: DescriptorKind| it == DescriptorKind::StorageBuffer || it.is_storage_texture();
+        if kind.is_some_and(is_storage) && !is_read_only {
             self.need_stores(stage);
         }
         if !is_used {
@@ -194,10 +202,8 @@ impl Scan {
             Core::Image(image) | Core::SampledImage(image) => Some(image),
             _ => None,
         };
-        match image.map(|it| (it.dimension, it.is_multisampled)) {
-            Some((Some(Dim::DimBuffer), _)) => return unsupported("texel buffers".into()),
-            Some((_, true)) => return unsupported("multisampled images".into()),
-            _ => {}
+        if image.is_some_and(|it| it.is_multisampled && (it.is_storage || it.is_arrayed)) {
+            return unsupported("multisampled images, arrays and subpass inputs".into());
         }
         let Some(kind) = kind else { return unsupported("this kind of descriptor".into()) };
         let [set, binding, attachment_index] =

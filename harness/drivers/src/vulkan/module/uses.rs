@@ -101,6 +101,8 @@ impl Scan {
             Some(DescriptorKind::StorageBuffer) => "StorageBuffer",
             Some(DescriptorKind::StorageImage) => "StorageImage",
             Some(DescriptorKind::InputAttachment) => "InputAttachment",
+            Some(DescriptorKind::UniformTexelBuffer) => "UniformTexelBuffer",
+            Some(DescriptorKind::StorageTexelBuffer) => "StorageTexelBuffer",
             Some(_) => "SampledImage",
             None => return,
         };

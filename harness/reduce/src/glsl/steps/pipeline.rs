@@ -42,7 +42,7 @@ pub(super) fn specializations(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit>
 
 /// Shortens the arrays of descriptors that have no size, and makes textures and samplers plainer.
 pub(super) fn resources(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
-    let Some(pipeline) = &case.pipeline else { return Vec::new() };
+    let Some(pipeline) = &case.pipeline else { return textures(case) };
     let changing = |key: String, change| Edit { pipeline: vec![change], ..Edit::new(key) };
     let mut edits = Vec::new();
     for descriptor in pipeline.descriptors.iter().filter(|it| it.elements.len() > 1) {
@@ -60,8 +60,18 @@ pub(super) fn resources(case: &AnalyzedCase, _: &NeededNodes) -> Vec<Edit> {
             changing(format!("{sampling:?} {it:?}"), PipelineChange::Sampler(index, it))
         }));
     }
+    edits.extend(textures(case));
+    edits
+}
+
+/// Makes the textures smaller whose texels are listed, as all are on Vulkan.
+fn textures(case: &AnalyzedCase) -> Vec<Edit> {
+    let mut edits = Vec::new();
     for (index, command) in case.script.iter().enumerate() {
         let &Command::CreateTexture { unit, ref texture } = command else { continue };
+        if case.pipeline.is_none() && !texture.is_explicit() {
+            continue;
+        }
         let is_attached = |it: &Command| matches!(it, Command::BindFramebuffer { units, .. } if units.contains(&unit));
         for smaller in smaller_textures(texture).filter(|_| !case.script.iter().any(is_attached)) {
             let mut edit = Edit::new(("texture", unit, smaller.size(0), smaller.level_count()));

@@ -204,12 +204,20 @@ impl Image<'_> {
             values.map(spell).collect::<Vec<_>>()
         };
         let line_width = if ty.kind.size() < 4 { 16 } else { 8 };
+        if target == TextureTarget::Buffer {
+            return text.data(
+                "",
+                &format!("BUFFER {name} DATA_TYPE {format}"),
+                &words(0),
+                line_width,
+            );
+        }
         if texture.bytes(0).iter().all(|&byte| byte == 0) {
             text.line(format_args!("{start} FILL 0"));
         } else {
             text.data("", &start, &words(0), line_width);
         }
-        if target.is_array() || target.is_cube() {
+        if target.is_array() || target.is_cube() || target == TextureTarget::Multisample {
             text.own_line(format_args!("VIEW {name} {target}"));
         }
         // Amber fills each level from the start of the data, and only halves a width and a height.

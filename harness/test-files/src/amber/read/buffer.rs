@@ -239,7 +239,10 @@ impl<'a> Reader<'a> {
     /// `# shakedown VIEW IMAGE TARGET`.
     pub(super) fn view(&mut self) -> Parsed {
         let image = self.script.buffers.find(&mut self.lexer)?;
-        let read = |word| TextureTarget::from_word(word).filter(|&it| it != TextureTarget::Rect);
+        let read = |word| {
+            TextureTarget::from_word(word)
+                .filter(|it| !matches!(it, TextureTarget::Rect | TextureTarget::Buffer))
+        };
         self.script.buffers[image].target = self.lexer.read("a view such as Cube", read)?;
         Ok(())
     }

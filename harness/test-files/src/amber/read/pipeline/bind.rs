@@ -4,7 +4,7 @@ use super::DeclaredPipeline;
 use crate::amber::lexer::Parsed;
 use crate::amber::names::{USES, meaning};
 use crate::amber::read::{Reader, push};
-use crate::{Descriptor, DescriptorKind};
+use crate::{Descriptor, DescriptorKind, TextureTarget};
 
 impl Reader<'_> {
     pub(super) fn bind(&mut self, it: &mut DeclaredPipeline) -> Parsed {
@@ -43,12 +43,15 @@ impl Reader<'_> {
             }
             "depth_stencil" => it.depths = Some(buffer),
             "push_constant" => it.push_constants = Some(buffer),
-            word @ ("resolve" | "uniform_texel_buffer" | "storage_texel_buffer") => {
-                self.lack_in(it, &format!("BIND AS {word}"));
-            }
+            "resolve" => self.lack_in(it, "BIND AS resolve"),
             word => {
                 let kind = meaning(USES, word)
                     .ok_or_else(|| self.lexer.unknown("use of a buffer", word))?;
+                for &index in elements.iter().filter(|_| kind.is_texel_buffer()) {
+                    let buffer = &mut self.script.buffers[index as usize];
+                    let count = buffer.bytes.len() as u32 / buffer.ty.size();
+                    (buffer.target, buffer.size) = (TextureTarget::Buffer, [count, 1, 1]);
+                }
                 self.descriptor(it, kind, elements, word.ends_with("_dynamic"))?;
             }
         }
