@@ -8,6 +8,7 @@ use super::common::require;
 use super::{Operands, Outcome, compare};
 use crate::float::{Float, Format, power_of_two};
 use crate::hazard::{Fault, HazardCause};
+use crate::model::Model;
 
 /// Beyond the range of every format that has `exp2`, and with an error that is still below 100%.
 const FAR_EXPONENT: f64 = 256.0;
@@ -22,7 +23,7 @@ impl Operands<'_> {
             Builtin::Sinh => x.exp()?.minus(x.negate().exp()?)?.times(x.constant(0.5))?,
             Builtin::Cosh => x.exp()?.plus(x.negate().exp()?)?.times(x.constant(0.5))?,
             Builtin::Tanh => x.tanh()?,
-            Builtin::Pow => x.power(self.number(1, index)?)?,
+            Builtin::Pow => x.power(self.number(1, index)?, self.model)?,
             Builtin::Exp => x.exp()?,
             Builtin::Exp2 => x.exp2()?,
             Builtin::Log => x.logarithm(libm::log)?,
@@ -109,7 +110,7 @@ impl Float {
         self.approximately(function(low), function(high), 3.0, absolute)
     }
 
-    fn power(self, exponent: Self) -> Result<Self, Fault> {
+    fn power(self, exponent: Self, model: Model) -> Result<Self, Fault> {
         exponent.finite_bounds()?;
         let formula = |base: Self| exponent.times(base.logarithm(libm::log2)?)?.exp2();
         let ((low, high), zero) = (self.bounds(), self.constant(0.0));
@@ -119,12 +120,14 @@ impl Float {
         let is_positive = compare(BinaryOp::Greater, exponent, zero);
         let is_outside = high == 0.0 && is_positive == Ok(false);
         Fault::check(HazardCause::Domain, is_outside, low < 0.0 || is_positive != Ok(true))?;
-        if high == 0.0 {
+        // With no infinity for `log2(0)`, zero may stand for any number below the normal ones.
+        if high == 0.0 && (model.has_infinities() || exponent.bounds().0 >= 1.0) {
             return Ok(zero);
         }
         // Zero is in the domain, and the power grows from there. The error of `log2` changes its
         // rule at 2, so the greatest result may come from a little below the greatest base.
-        let top = Self::between((high / 2.0).max(self.format().min_normal()), high, self.format());
+        let least = self.format().min_normal();
+        let top = Self::between((high / 2.0).max(least), high.max(least), self.format());
         Ok(zero.hull(formula(top)?))
     }
 }

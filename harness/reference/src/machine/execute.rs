@@ -121,7 +121,9 @@ impl Machine<'_> {
 
     #[inline(always)]
     fn branch(&mut self, when: bool, target: u32) -> Flow {
-        if let Some(Value::Unknown(_)) = self.current.stack.last() {
+        if let Some(Value::Unknown(_)) = self.current.stack.last()
+            && !self.journal.is_survey()
+        {
             return self.follow_both_ways(target);
         }
         if (self.pop_decided()? != 0) == when {

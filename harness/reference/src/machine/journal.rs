@@ -123,7 +123,7 @@ impl Journal {
                 Ending::Undefined(hazard)
             }
         };
-        if self.options.mode != Mode::Survey {
+        if !self.is_survey() {
             return value;
         }
         self.first_guess.get_or_insert(ending);
@@ -138,6 +138,10 @@ impl Journal {
     #[inline]
     pub(super) fn expose(&mut self, value: Value) -> Value {
         if let Value::Undefined(_) = value { self.record(value) } else { value }
+    }
+
+    pub(super) fn is_survey(&self) -> bool {
+        self.options.mode == Mode::Survey
     }
 
     /// Whether a survey has had to guess.

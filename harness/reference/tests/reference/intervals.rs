@@ -247,6 +247,20 @@ fn a_power_that_underflows_need_not_be_zero() {
 }
 
 #[test]
+fn a_root_of_zero_is_exact_only_with_infinities() {
+    for (api, exponent, greatest) in [
+        (Environment::OpenGl, 0.25, 0.0..=0.0),
+        (Environment::Vulkan, 0.25, 3e-10..=4e-10),
+        (Environment::Vulkan, 1.0, 0.0..=0.0),
+    ] {
+        let mut fixture = Fixture::new(&shader(&format!("f = pow(f, {exponent:?});")));
+        fixture.run_for(api);
+        let (low, high) = fixture.float().bounds().unwrap();
+        assert!(low == 0.0 && greatest.contains(&high), "{api:?} {exponent}: {high:e}");
+    }
+}
+
+#[test]
 fn a_highlight_at_medium_precision_keeps_a_digit() {
     let source = "mediump vec3 n = vec3(f, 0.6, 0.8), l = vec3(0.36, 0.48, 0.8), v = l.zyx;
         f = dot(reflect(-l, n), v);";

@@ -1,6 +1,6 @@
 //! A branch whose condition is unknown is followed both ways.
 
-use shakedown_reference::{Ending, HazardCause, Reason, Value};
+use shakedown_reference::{Ending, HazardCause, Mode, Options, Reason, Value};
 
 use crate::{Fixture, int};
 
@@ -72,6 +72,15 @@ fn neither_way_counts_as_having_run() {
     let never_ran = fixture.run().statistics.never_ran;
     let statements: Vec<_> = never_ran.into_iter().map(|span| fixture.source(span)).collect();
     assert_eq!(statements, ["x = 1.0;", "x = 3.0;"]);
+}
+
+#[test]
+fn a_survey_guesses_one_way() {
+    let mut fixture = Fixture::new(&crate::shader("f = gl_MaxDrawBuffers > 9 ? 1.0 : 3.0;"));
+    let options = Options { mode: Mode::Survey, ..Options::default() };
+    let run = fixture.program.dispatch(&mut fixture.resources, [1; 3], options);
+    assert!(matches!(run.ending, Ending::Inconclusive(_)), "{run:?}");
+    assert_eq!(fixture.float().bounds(), Some((3.0, 3.0)));
 }
 
 #[test]
