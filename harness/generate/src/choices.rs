@@ -17,19 +17,19 @@ pub fn seed_bytes(seed: u64) -> Vec<u8> {
 }
 
 /// Once the input is used up, every draw gives its first and simplest answer.
-pub(crate) struct Choices<'a, 'data>(pub(crate) &'a mut Unstructured<'data>);
+pub struct Choices<'a, 'data>(pub &'a mut Unstructured<'data>);
 
 impl Choices<'_, '_> {
-    pub(crate) fn is_exhausted(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(crate) fn word(&mut self) -> u32 {
+    pub fn word(&mut self) -> u32 {
         self.0.arbitrary().unwrap_or(0)
     }
 
     /// A number below `limit`, which is from 1 to 65,536.
-    pub(crate) fn below(&mut self, limit: u32) -> u32 {
+    pub fn below(&mut self, limit: u32) -> u32 {
         match limit {
             1 => 0,
             2..=32 => u32::from(self.0.arbitrary::<u8>().unwrap_or(0)) % limit,
@@ -37,31 +37,31 @@ impl Choices<'_, '_> {
         }
     }
 
-    pub(crate) fn within(&mut self, range: RangeInclusive<u8>) -> u8 {
+    pub fn within(&mut self, range: RangeInclusive<u8>) -> u8 {
         range.start() + self.below(u32::from(range.end() - range.start()) + 1) as u8
     }
 
-    pub(crate) fn one_in(&mut self, odds: u32) -> bool {
+    pub fn one_in(&mut self, odds: u32) -> bool {
         self.below(odds) == odds - 1
     }
 
     /// One of `options`, which must not be empty.
-    pub(crate) fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, options: &[T]) -> T {
         options[self.below(options.len() as u32) as usize]
     }
 
-    pub(crate) fn pick_any<T: Copy>(&mut self, options: &[T]) -> Option<T> {
+    pub fn pick_any<T: Copy>(&mut self, options: &[T]) -> Option<T> {
         (!options.is_empty()).then(|| self.pick(options))
     }
 
     /// One of `options`, more likely a late one.
-    pub(crate) fn pick_recent<T: Copy>(&mut self, options: &[T]) -> Option<T> {
+    pub fn pick_recent<T: Copy>(&mut self, options: &[T]) -> Option<T> {
         let skipped = if self.one_in(2) { options.len().saturating_sub(3) } else { 0 };
         self.pick_any(&options[skipped..])
     }
 
     /// One of the options whose weight is not zero, if there is any.
-    pub(crate) fn weighted<T>(
+    pub fn weighted<T>(
         &mut self,
         mut options: impl Iterator<Item = (T, u32)> + Clone,
     ) -> Option<T> {

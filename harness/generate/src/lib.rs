@@ -53,7 +53,8 @@ mod version;
 use arbitrary::Unstructured;
 
 pub use ast::Program;
-pub use choices::seed_bytes;
+pub use build::helper::{HELPER_CASES, helper};
+pub use choices::{Choices, seed_bytes};
 pub use config::{Config, ConfigError, Limits};
 pub use constant_calls::ConstantCalls;
 pub use descriptors::{Descriptor, DescriptorKind, Slot};

@@ -6,7 +6,8 @@
 //! 2. [`AnalyzedShaders`] prints the tree, has the caller's front end check it, and then knows the
 //!    type of each [`Node`] and what each name means.
 //! 3. [`Changes`] removes, renames or replaces nodes, mends the syntax around them, and gives the
-//!    next tree. It does not promise that this compiles: step 2 tells.
+//!    next tree. It does not promise that this compiles: step 2 tells. A [`Template`] makes new
+//!    pieces of text.
 //!
 //! ```
 //! use shakedown_glsl_edit::{AnalyzedShaders, Change, Changes, Kind, Piece, Tree, Validity, import};
@@ -36,14 +37,18 @@
 
 mod analyzed;
 mod change;
+mod constant;
 mod import;
 mod print;
+mod template;
 mod tree;
 mod verbatim;
 
 pub use analyzed::{AnalyzedShaders, Entity, Object, Validity};
 pub use change::{Change, Changes, StandIn};
+pub use constant::Constant;
 pub use import::{MAX_DEPTH, import, is_readable};
 pub use print::reprint;
+pub use template::Template;
 pub use tree::{Kind, Node, NodeId, Piece, Tree};
 pub use verbatim::import_verbatim;

@@ -4,6 +4,8 @@ mod declaration;
 mod expression;
 mod statement;
 
+use std::fmt;
+
 use shakedown_syntax::{Parsed, Span};
 
 use crate::import::import_within;
@@ -21,7 +23,22 @@ pub(crate) struct Extent {
 pub fn reprint(shader: &Parsed) -> String {
     let globals = import_within(usize::MAX, shader, []).expect("nothing is that deep");
     let tree = Tree::new([Piece::new(Kind::Object { origin: 0, stage: shader.stage }, globals)]);
-    print(tree.root().child(0), &mut vec![Extent::default(); tree.node_count()])
+    tree.texts().collect()
+}
+
+impl Tree {
+    /// The GLSL of each object.
+    pub fn texts(&self) -> impl Iterator<Item = String> {
+        let mut extents = vec![Extent::default(); self.node_count()];
+        self.root().children().map(move |object| print(object, &mut extents))
+    }
+}
+
+/// A piece that has no [moved](Node::moved) node in it displays as its GLSL.
+impl fmt::Display for Piece {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Tree::new([self.clone()]).texts().try_for_each(|text| f.write_str(&text))
+    }
 }
 
 /// The text of `object`. `extents` is indexed by position.

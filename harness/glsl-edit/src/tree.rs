@@ -112,6 +112,10 @@ impl<'a> Node<'a> {
         &self.tree.slots[self.position]
     }
 
+    pub(crate) fn tree(self) -> &'a Tree {
+        self.tree
+    }
+
     /// What it is.
     pub fn kind(self) -> Kind {
         self.slot().kind

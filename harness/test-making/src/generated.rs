@@ -5,6 +5,7 @@
 
 mod drawing;
 mod flags;
+pub(crate) mod helper;
 mod pipeline;
 pub(crate) mod script;
 mod textures;

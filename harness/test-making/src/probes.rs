@@ -6,6 +6,8 @@ mod buffers;
 pub(crate) mod pixels;
 mod tolerance;
 
+use std::borrow::Borrow;
+
 use shakedown_reference::Options;
 use shakedown_reference_machine::ReferenceMachine;
 use shakedown_test_files::{Command, Scope, ShaderTest, Stop, run_scene, survey};
@@ -30,11 +32,11 @@ pub struct Refreshed {
 /// It stops if the run or a probed value is undefined or not known.
 pub fn refresh(
     test: &ShaderTest,
-    units: &[Unit],
+    units: &[impl Borrow<Unit>],
     options: Options,
     scope: Scope,
 ) -> Result<Refreshed, Stop> {
-    let objects: Vec<_> = test.shaders.iter().zip(units).collect();
+    let objects: Vec<_> = test.shaders.iter().zip(units.iter().map(Borrow::borrow)).collect();
     let mut given: Vec<_> = test.script.iter().map(|step| step.command.clone()).collect();
     let mut fuel_used = 0;
     if given.iter().any(pixels::concerns) {

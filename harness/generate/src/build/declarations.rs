@@ -14,7 +14,7 @@ impl Builder<'_, '_> {
     pub(super) fn declare_globals(&mut self) {
         for _ in 0..6 {
             let variable = if self.has(Ingredient::ConstVariable) && self.choices.one_in(4) {
-                self.must_fold = self.is_vulkan();
+                self.must_fold = self.is_vulkan() || self.is_helper;
                 let constant = self.constant_variable();
                 self.must_fold = false;
                 constant

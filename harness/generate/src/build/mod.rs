@@ -13,6 +13,7 @@ mod ends;
 mod expressions;
 mod formulas;
 mod fragments;
+pub(crate) mod helper;
 mod hints;
 mod idioms;
 mod images;
@@ -58,7 +59,7 @@ use crate::guard::ANCHOR;
 use crate::ingredients::{Ingredient, Ingredients, Weights};
 use crate::types::Type;
 use crate::version::Since;
-use crate::{CaseKind, Config, Limits, Stage};
+use crate::{CaseKind, Config, Limits, Stage, Version};
 
 /// The range of a program's size in expressions, before the last statement and the results.
 const SIZES: [u32; 8] = [100, 300, 400, 500, 600, 700, 850, 1000];
@@ -179,6 +180,8 @@ struct Builder<'a, 'data> {
     mode: Mode,
     /// The initialiser of a global constant is being built, with only the builtins that all compilers fold.
     must_fold: bool,
+    /// The code is to go into another shader, which may be Vulkan's.
+    is_helper: bool,
     next_constant_id: u32,
     /// Statements stop coming at this many expressions.
     size_limit: u32,
@@ -207,10 +210,14 @@ struct Builder<'a, 'data> {
     contended: Vec<(VariableId, &'static str)>,
 }
 
-/// A program whose size in expressions is about `max_size` at most.
-pub(crate) fn program(mut choices: Choices, config: Config, max_size: u32) -> Program {
+/// A builder that has declared the types and the resources.
+fn start<'a, 'data>(
+    mut choices: Choices<'a, 'data>,
+    config: Config,
+    version: Version,
+    max_size: u32,
+) -> Builder<'a, 'data> {
     let (allowed, limits) = (config.ingredients(), config.limits);
-    let version = config.language.version(&mut choices);
     let weights = Weights::draw(&mut choices, allowed, version);
     let size_limit = choices.pick(&SIZES).min(max_size);
     let (stage, shape) = match config.kind {
@@ -235,6 +242,7 @@ pub(crate) fn program(mut choices: Choices, config: Config, max_size: u32) -> Pr
         mode: Mode::Pure,
         size_limit: size_limit.min(shape.max_size(version.is_vulkan())),
         must_fold: false,
+        is_helper: false,
         next_constant_id: 0,
         work: 0,
         // These get their variables below.
@@ -257,7 +265,14 @@ pub(crate) fn program(mut choices: Choices, config: Config, max_size: u32) -> Pr
     builder.declare_structs();
     builder.declare_resources();
     builder.declare_pools();
-    if stage == Stage::Compute {
+    builder
+}
+
+/// A program whose size in expressions is about `max_size` at most.
+pub(crate) fn program(mut choices: Choices, config: Config, max_size: u32) -> Program {
+    let version = config.language.version(&mut choices);
+    let mut builder = start(choices, config, version, max_size);
+    if builder.stage == Stage::Compute {
         builder.compute()
     } else {
         builder.graphics()

@@ -168,7 +168,7 @@ impl Builder<'_, '_> {
     }
 
     /// Forgets all but the uniforms, and starts a checksum.
-    fn begin_stage(&mut self, stage: Stage, invocations: u8) {
+    pub(super) fn begin_stage(&mut self, stage: Stage, invocations: u8) {
         let has_storage = self.is_vulkan() || self.has_stores(stage);
         self.globals = self.visible(|id, facts| {
             facts.owner.is_none()
@@ -193,7 +193,7 @@ impl Builder<'_, '_> {
 
     /// Declares the other globals, and starts `main`, which first observes all `inputs`. What
     /// follows may take `size` expressions. `slot` is for [`Self::begin_stores`].
-    fn begin_main(
+    pub(super) fn begin_main(
         &mut self,
         number: ExprId,
         slot: impl FnOnce(&mut Self) -> (ExprId, u8),
@@ -223,7 +223,7 @@ impl Builder<'_, '_> {
 
     /// Ends `main`. It starts by observing the stage's new uniforms that the test sets: setting
     /// one that the driver has optimised away is an error.
-    fn end_stage(&mut self, body: Vec<Statement>, layouts: Option<[&'static str; 2]>) {
+    pub(super) fn end_stage(&mut self, body: Vec<Statement>, layouts: Option<[&'static str; 2]>) {
         self.leave(0);
         let starts = self.program.stages.last().map(|code| (code.globals.end, code.functions.end));
         let (first_global, first_function) = starts.unwrap_or_default();

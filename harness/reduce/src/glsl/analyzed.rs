@@ -8,9 +8,9 @@ use shakedown_reference::Program;
 use shakedown_syntax::Environment;
 use shakedown_test_files::{Command, Pipeline, VertexData};
 use shakedown_test_making::refit::BufferLayout;
+use shakedown_test_making::trace::Trace;
 
 use crate::glsl::front_end::FrontEnd;
-use crate::glsl::trace::Trace;
 use crate::glsl::{Analysis, Case, Framebuffer, Source};
 
 /// A [`Case`] whose sources are an editable tree. It answers all that [`AnalyzedShaders`] does.

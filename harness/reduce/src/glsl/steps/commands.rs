@@ -3,10 +3,10 @@
 use shakedown_glsl_edit::{Kind, Node, Piece};
 use shakedown_test_files::{Command, Directive};
 use shakedown_test_making::numbers::script_number;
+use shakedown_test_making::trace::number;
 use shakedown_typed_tree::Scalar;
 
 use crate::glsl::analyzed::AnalyzedCase;
-use crate::glsl::constant::number;
 use crate::glsl::edit::Edit;
 use crate::glsl::failed_edits::NeededNodes;
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use shakedown_glsl_edit::{Change, Entity, Kind, Node, Piece};
+use shakedown_test_making::trace::number;
 use shakedown_typed_tree::{Basic, Scalar, Type};
 
 use crate::glsl::analyzed::AnalyzedCase;
-use crate::glsl::constant::number;
 use crate::glsl::edit::{Edit, constructors};
 use crate::glsl::failed_edits::NeededNodes;
 use shakedown_test_making::refit::PathChange;

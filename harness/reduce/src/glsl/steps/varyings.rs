@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use shakedown_glsl_edit::{Change, Entity, Kind, Node, Piece};
 use shakedown_test_files::Command;
 use shakedown_test_making::numbers::{script_number, script_type};
+use shakedown_test_making::trace::number;
 use shakedown_typed_tree::{Basic, Scalar};
 
 use super::types::index_value;
 use crate::glsl::analyzed::AnalyzedCase;
 use crate::glsl::case::POSITIONS;
-use crate::glsl::constant::number;
 use crate::glsl::edit::Edit;
 use crate::glsl::failed_edits::NeededNodes;
 
