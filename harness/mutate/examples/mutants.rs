@@ -26,16 +26,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let tries: u64 = arguments.next().ok_or("usage: mutants TRIES [OUT] < FILES")?.parse()?;
     let out = arguments.next();
     let paths = std::io::stdin().lines().collect::<Result<Vec<_>, _>>()?;
-    let tests: Vec<_> = paths.iter().filter_map(|path| read(path)).collect();
-    let donors: Vec<_> = tests.iter().map(|test| Donor::new(test, analyze)).collect();
+    let tests: Vec<_> = paths.iter().filter_map(|path| Some((path, read(path)?))).collect();
+    let donors: Vec<_> = tests.iter().map(|test| Donor::new(&test.1, analyze)).collect();
     let mut counts = BTreeMap::<String, BTreeMap<&str, u32>>::new();
     let mut count =
         |row: &str, what| *counts.entry(row.into()).or_default().entry(what).or_default() += 1;
     let (mut time, mut made, mut stacked) = (Duration::ZERO, 0, 0);
-    for (index, test) in tests.iter().enumerate() {
+    for (index, (path, test)) in tests.iter().enumerate() {
         let original = Original::new(test, Environment::OpenGl, analyze);
         count("(originals)", original.as_ref().map_or_else(|why| why.cause(), |_| "usable"));
-        let Ok(original) = original else { continue };
+        let Ok(original) = original.inspect_err(|why| eprintln!("{path}: {why}")) else { continue };
         for seed in (0..tries).map(|attempt| index as u64 * tries + attempt) {
             let donors: Vec<_> =
                 donors.iter().cycle().skip(seed as usize * 7 + 1).take(3).collect();
@@ -48,6 +48,9 @@ fn main() -> Result<(), Box<dyn Error>> {
                         &donors,
                         &mut |_| {},
                     );
+                    if let Err(why) = &mutant {
+                        eprintln!("{path}: {mutation}: {why}");
+                    }
                     let kept = |repaired| if repaired > 0 { "kept after repair" } else { "kept" };
                     count(
                         &mutation.to_string(),

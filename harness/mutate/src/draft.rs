@@ -68,21 +68,6 @@ impl<'a, 'data> Draft<'a, 'data> {
         })
     }
 
-    /// In an object that is the likelier the more of it ran.
-    pub(crate) fn anywhere(
-        frame: &'a Frame,
-        of: &'a Variant,
-        choices: &'a mut Choices<'_, 'data>,
-        number: usize,
-    ) -> Option<Self> {
-        let objects = of.values().map(|it| of.object_index(it));
-        let mut objects: Vec<_> = objects.collect();
-        let fixed: Vec<_> = (0..of.objects().len()).map(|it| frame.is_passthrough(it)).collect();
-        objects.retain(|&object| !fixed[object]);
-        let object = choices.pick_any(&objects)?;
-        Self::new(frame, of, choices, object, number)
-    }
-
     pub(crate) fn finish(mut self) -> Result<Edit, Dropped> {
         let zero = self.frame.zero_name();
         let declares_zero = |global: &Node| {
@@ -92,7 +77,7 @@ impl<'a, 'data> Draft<'a, 'data> {
         let mut globals = Vec::new();
         if self.needs_zero && declared.is_none() {
             let text = self.frame.zero_declaration(&self.ty(INT)).ok_or(Dropped::NoPlace)?;
-            globals = self.template.globals(&text).ok_or(Dropped::Invalid)?;
+            globals = self.parsed(self.template.globals(&text));
         }
         globals.append(&mut self.globals);
         let directives = self.object.children().take_while(|it| it.is(Kind::Directive));
@@ -100,7 +85,11 @@ impl<'a, 'data> Draft<'a, 'data> {
             globals.insert(0, anchor.moved());
             self.edit.push((anchor.position, Change::Replace(globals)));
         }
-        if self.is_broken { Err(Dropped::Invalid) } else { Ok(self.edit) }
+        if self.is_broken {
+            Err(Dropped::Invalid("it does not parse".into()))
+        } else {
+            Ok(self.edit)
+        }
     }
 
     pub(crate) fn stage(&self) -> Stage {

@@ -96,6 +96,10 @@ impl Frame {
         is(Section::passthrough()) || is(Section::vulkan_passthrough())
     }
 
+    pub(crate) fn clears(&self) -> bool {
+        self.test.script.iter().any(|step| step.command == Command::Clear)
+    }
+
     /// With a rectangle, a runner may number the vertices as it likes.
     pub(crate) fn numbers_vertices(&self) -> bool {
         self.test.script.iter().all(|step| match step.command {

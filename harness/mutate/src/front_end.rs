@@ -1,8 +1,10 @@
 //! Reads and checks the shaders of one test.
 
+use std::cell::OnceCell;
+
 use shakedown_glsl_edit::{AnalyzedShaders, Kind, Piece, Tree, Validity, import};
 use shakedown_reference_machine::{check, checker_options};
-use shakedown_syntax::{Options, SourceFile, SourceMap, Stage, Version, parse_file};
+use shakedown_syntax::{Options, Severity, SourceFile, SourceMap, Stage, Version, parse_file};
 use shakedown_test_files::{Pipeline, Section, ShaderTest};
 use shakedown_test_making::Checker;
 
@@ -22,7 +24,8 @@ impl FrontEnd {
             let front_end = Self { checker, default_version, pipeline, is_lenient };
             let objects =
                 test.shaders.iter().enumerate().map(|(origin, it)| front_end.import(origin, it));
-            let shaders = front_end.analyze(Tree::new(objects.collect::<Option<Vec<_>>>()?))?;
+            let shaders =
+                front_end.analyze(Tree::new(objects.collect::<Option<Vec<_>>>()?)).ok()?;
             Some((front_end, shaders))
         };
         read(false).or_else(|| test.pipeline.as_ref().and_then(|_| read(true)))
@@ -41,16 +44,18 @@ impl FrontEnd {
         Some(Piece::new(Kind::Object { origin, stage: section.stage }, import(&sources, &parsed)?))
     }
 
-    /// `None` unless every object compiles.
-    pub(crate) fn analyze(&self, tree: Tree) -> Option<AnalyzedShaders> {
+    /// It fails with the first error.
+    pub(crate) fn analyze(&self, tree: Tree) -> Result<AnalyzedShaders, String> {
+        let error = OnceCell::new();
         let shaders = AnalyzedShaders::new(tree, |_, stage, text| {
             let (unit, diagnostics) =
                 check(text, self.options(stage), self.pipeline.as_ref(), self.checker);
-            match diagnostics.has_errors() {
-                true => (Validity::Parses, None),
-                false => (Validity::Compiles, Some(unit)),
-            }
+            let Some(first) = diagnostics.iter().find(|it| it.severity == Severity::Error) else {
+                return (Validity::Compiles, Some(unit));
+            };
+            error.get_or_init(|| first.message.clone());
+            (Validity::Parses, None)
         });
-        shaders.objects().iter().all(|it| it.unit.is_some()).then_some(shaders)
+        error.into_inner().map_or(Ok(shaders), Err)
     }
 }

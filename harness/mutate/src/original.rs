@@ -25,7 +25,7 @@ const FUEL_FOR_MUTANT: u64 = 4_000_000;
 const FUEL_PER_NODE: u64 = 40;
 /// How many mutations a mutant is meant to have, and how many tries it gets for each.
 const STACKS: [usize; 8] = [1, 2, 3, 3, 4, 5, 6, 8];
-const TRIES: usize = 4;
+const TRIES: usize = 6;
 const MAX_REPAIRS: usize = 4;
 
 /// What a shader promises of itself, which the reference does not hold it to.
@@ -181,7 +181,7 @@ fn without_promises(front_end: &FrontEnd, shaders: AnalyzedShaders) -> Option<An
     if edit.is_empty() {
         return Some(shaders);
     }
-    front_end.analyze(apply(&shaders, &edit)?)
+    front_end.analyze(apply(&shaders, &edit)?).ok()
 }
 
 fn apply(shaders: &AnalyzedShaders, edit: &Edit) -> Option<shakedown_glsl_edit::Tree> {
@@ -205,6 +205,18 @@ fn idle_results(frame: &Frame, variant: &Variant) -> Results {
     let was_run = |command: &Command| matches!(command, Command::NoEffect(text) if text.is_empty());
     let script = true_script(frame, &test, variant, FUEL_FOR_ORIGINAL);
     script.map(|script| Results::of(&script, was_run)).unwrap_or_default()
+}
+
+/// Those that may be edited. The more of one ran, the likelier it is to come first.
+fn objects(frame: &Frame, variant: &Variant, choices: &mut Choices) -> Vec<usize> {
+    let mut objects: Vec<_> =
+        (0..variant.objects().len()).filter(|&it| !frame.is_passthrough(it)).collect();
+    let ranks = variant
+        .values()
+        .filter_map(|node| objects.iter().position(|&it| it == variant.object_index(node)));
+    let first = choices.pick_any(&ranks.collect::<Vec<_>>());
+    objects.rotate_left(first.unwrap_or(0));
+    objects
 }
 
 /// A mutant in the making.
@@ -252,10 +264,11 @@ impl<'a> Stack<'a> {
         choices: &mut Choices,
     ) -> Result<(Kept, bool), Dropped> {
         let (frame, number) = (&self.original.frame, self.mutations.len() + 1);
-        let mut draft =
-            Draft::anywhere(frame, &before.variant, choices, number).ok_or(Dropped::NoPlace)?;
-        mutation.make(&mut draft, self.donors).ok_or(Dropped::NoPlace)?;
-        let edit = draft.finish()?;
+        let edit = objects(frame, &before.variant, choices).into_iter().find_map(|object| {
+            let mut draft = Draft::new(frame, &before.variant, choices, object, number)?;
+            mutation.make(&mut draft, self.donors).map(|()| draft.finish())
+        });
+        let edit = edit.unwrap_or(Err(Dropped::NoPlace))?;
         let fuel =
             (2 * before.variant.trace.fuel_used + mutation.spare_fuel()).min(FUEL_FOR_ORIGINAL);
         let mut variant = self.run(&before.variant, &edit, fuel)?;
@@ -293,7 +306,7 @@ impl<'a> Stack<'a> {
         let test = frame.test_of(tree.texts());
         (self.on_draft)(&test);
         self.fuel_spent += FUEL_PER_NODE * tree.node_count() as u64;
-        let shaders = frame.front_end.analyze(tree).ok_or(Dropped::Invalid)?;
+        let shaders = frame.front_end.analyze(tree).map_err(Dropped::Invalid)?;
         if let Some(excess) = Demands::of(&shaders, &frame.prefix).excess(demands) {
             return Err(Dropped::Unportable(excess));
         }

@@ -52,8 +52,8 @@ impl From<Stop> for Unusable {
 pub enum Dropped {
     #[error("the shader has no place for the mutation")]
     NoPlace,
-    #[error("the mutant does not compile")]
-    Invalid,
+    #[error("the mutant does not compile: {0}")]
+    Invalid(String),
     #[error("an implementation may refuse the mutant: {0}")]
     Unportable(&'static str),
     #[error("the mutant is undefined: {0}")]
@@ -73,7 +73,7 @@ impl Dropped {
     pub fn cause(&self) -> &'static str {
         match self {
             Self::NoPlace => "no place",
-            Self::Invalid => "invalid",
+            Self::Invalid(_) => "invalid",
             Self::Unportable(_) => "not portable",
             Self::Undefined(_) => "undefined",
             Self::Inconclusive(_) => "inconclusive",

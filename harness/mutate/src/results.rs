@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use shakedown_test_files::{Command, Comparison};
+use shakedown_test_files::{Command, Comparison, Scalar};
 
 /// piglit's, for colours and depths.
 const DEFAULT_TOLERANCE: f32 = 0.01;
@@ -90,6 +90,14 @@ impl Results {
                     color.iter().zip(tolerance).map(|(&it, off)| Bounds::around(it, off)).collect()
                 }
                 Command::ProbeDepth { depth, .. } => vec![Bounds::around(depth, DEFAULT_TOLERANCE)],
+                Command::ProbeTexel { bounds, .. } => {
+                    let between = |[low, high]: [Scalar; 2]| Bounds {
+                        low: low.to_f64(),
+                        high: high.to_f64(),
+                        ..Bounds::ANY
+                    };
+                    bounds.iter().map(|it| it.map_or(Bounds::ANY, between)).collect()
+                }
                 Command::ProbeCounter { value, .. } => vec![Bounds::around(value as f32, 0.0)],
                 _ => continue,
             };

@@ -18,7 +18,8 @@ pub(super) fn jump(draft: &mut Draft, site: Node, is_taken: bool) -> Option<Stri
     if is_in_loop(site) || site.ancestry().skip(1).any(|it| it.is(Kind::Switch)) {
         jumps.push("break;".into());
     }
-    if draft.stage() == Stage::Fragment {
+    // Without a `clear`, nothing is known of a pixel that gets no fragment.
+    if draft.stage() == Stage::Fragment && (!is_taken || draft.frame.clears()) {
         jumps.push("discard;".into());
     }
     let mut returns = function.subtree().filter(|it| it.is(Kind::Jump) && it.text() == "return");
