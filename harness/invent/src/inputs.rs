@@ -5,7 +5,7 @@
 
 mod gene;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use shakedown_test_files::Scalar;
 use shakedown_typed_tree::Basic;
@@ -21,10 +21,14 @@ pub(crate) struct Inputs {
     genes: BTreeMap<String, Gene>,
     /// Each step makes the buffers and images that have no declared size larger.
     pub(crate) room: u32,
+    /// Whether all vertices and pixels get the same, so that they take the same branches.
+    pub(crate) are_alike: bool,
     /// The keys that have been asked for, with their type unless they only had choices.
     pub(crate) asked: BTreeMap<String, Option<Basic>>,
     /// A hash of all answers.
     pub(crate) fingerprint: u64,
+    /// A hash for each choice and each gene that was used, by which two inputs are alike or not.
+    marks: BTreeSet<u64>,
 }
 
 /// The last identifier in a name. All names with one key share a gene.
@@ -45,7 +49,7 @@ impl Inputs {
 
     /// The same input, before anything has been asked of it.
     pub(crate) fn child(&self) -> Self {
-        Self { genes: self.genes.clone(), room: self.room, ..Self::new(self.usual.clone()) }
+        Self { asked: BTreeMap::new(), fingerprint: 0, marks: BTreeSet::new(), ..self.clone() }
     }
 
     pub(crate) fn gene_mut(&mut self, key: &str) -> &mut Gene {
@@ -62,12 +66,20 @@ impl Inputs {
     }
 
     /// The components, column by column, of the variable or member `name`, such as `light[1].color`.
-    /// `element` tells apart the vertices, pixels or texels that have one each.
+    /// `element` tells apart the vertices or pixels that have one each, unless they are all alike.
     pub(crate) fn numbers(&mut self, name: &str, ty: Basic, element: u32) -> Vec<Scalar> {
+        let element = if self.are_alike { 0 } else { element };
+        self.distinct_numbers(name, ty, element)
+    }
+
+    /// The same for texels and blocks, which always differ.
+    pub(crate) fn distinct_numbers(&mut self, name: &str, ty: Basic, element: u32) -> Vec<Scalar> {
         let gene = self.gene(name, Some(ty));
+        let mark = mix(gene.seed, hash(key(name)));
         let mut random = Random(mix(gene.seed ^ hash(name), element.into()));
         let numbers = gene.numbers(ty, element.saturating_add(last_index(name)), &mut random);
         self.fingerprint = numbers.iter().fold(self.fingerprint, |all, it| mix(all, it.to_bits()));
+        self.marks.insert(mark);
         numbers
     }
 
@@ -78,7 +90,14 @@ impl Inputs {
             seed => Random(mix(seed, hash(name))).below(count),
         };
         self.fingerprint = mix(self.fingerprint, choice.into());
+        self.marks.insert(mix(hash(name), choice.into()));
         choice
+    }
+
+    /// From 0 to 1: the share of its choices and genes that none of `others` has.
+    pub(crate) fn novelty<'a>(&self, others: impl Iterator<Item = &'a Self> + Clone) -> f64 {
+        let is_new = |mark: &&u64| !others.clone().any(|it| it.marks.contains(mark));
+        self.marks.iter().filter(is_new).count() as f64 / self.marks.len().max(1) as f64
     }
 
     /// The length of something that has none of its own, if `least` is likely to be enough.

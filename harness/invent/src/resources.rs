@@ -2,6 +2,7 @@
 
 mod buffers;
 mod constants;
+mod dispatch;
 mod needs;
 mod results;
 mod textures;
@@ -19,10 +20,6 @@ use crate::stages::{Free, OWN_PREFIX};
 pub(crate) use needs::bare_test;
 pub(crate) use results::Results;
 
-/// The sizes that a dispatch may have. Shaders are written for any, so the first is one group.
-const GROUPS: [[u32; 3]; 6] = [[1, 1, 1], [2, 1, 1], [2, 2, 1], [3, 2, 2], [8, 1, 1], [4, 4, 1]];
-/// Only a single group may have more.
-const MAX_INVOCATIONS: u32 = 256;
 /// About as many vertices or fragments as a draw has, along each axis.
 const DRAWN: [u32; 3] = [8, 4, 1];
 /// An array of descriptors with no size has at least this many.
@@ -102,7 +99,7 @@ pub(crate) fn furnish(
 ) -> Result<(Results, Free), Obstacle> {
     let computes = units.iter().any(|unit| unit.stage == Stage::Compute);
     let local = units.iter().find_map(|unit| unit.local_size).unwrap_or([1; 3]);
-    let groups = computes.then(|| groups(local, inputs));
+    let groups = computes.then(|| dispatch::groups(units, local, inputs));
     let mut furnisher = Furnisher {
         units,
         flow,
@@ -133,12 +130,6 @@ pub(crate) fn furnish(
 
 fn count(extent: [u32; 3]) -> u32 {
     extent.into_iter().fold(1, u32::saturating_mul)
-}
-
-fn groups(local: [u32; 3], inputs: &mut Inputs) -> [u32; 3] {
-    let fits = |groups: &[u32; 3]| count(*groups).saturating_mul(count(local)) <= MAX_INVOCATIONS;
-    let all: Vec<_> = GROUPS[..2].iter().chain(GROUPS[2..].iter().filter(|it| fits(it))).collect();
-    *all[inputs.choice("gl_NumWorkGroups", all.len() as u32) as usize]
 }
 
 impl<'a> Furnisher<'a> {

@@ -29,7 +29,7 @@ pub struct Effort {
 
 impl Default for Effort {
     fn default() -> Self {
-        Self { seed: 0, inputs: 256, tests: 6, fuel: 24_000_000 }
+        Self { seed: 0, inputs: 400, tests: 6, fuel: 48_000_000 }
     }
 }
 
@@ -40,7 +40,7 @@ pub fn survey(plain: &Plain, effort: Effort, checker: Checker) -> Survey {
 
 /// One test with probes, from a short search, or why there is none.
 pub fn one_test(plain: &Plain, seed: u64, checker: Checker) -> Result<ShaderTest, Conclusion> {
-    let effort = Effort { seed, inputs: 48, tests: 1, fuel: 6_000_000 };
+    let effort = Effort { seed, inputs: 48, tests: 1, fuel: 12_000_000 };
     let Survey { conclusion, tests, .. } = search(plain, effort, checker, true)?;
     tests.into_iter().next().filter(|_| conclusion == Conclusion::Conclusive).ok_or(conclusion)
 }
@@ -127,8 +127,9 @@ fn search(
         }
         survey.inputs += tally.inputs;
         survey.conclusive += if chosen.is_empty() { 0 } else { tally.conclusive };
-        merge(&mut survey.hazards, &tally.hazards);
-        merge(&mut survey.doubts, &tally.doubts);
+        let (hazards, doubts) = tally.remarks(subject);
+        merge(&mut survey.hazards, &hazards);
+        merge(&mut survey.doubts, &doubts);
         tallies.push(tally);
         if is_hasty && is_probed {
             break;

@@ -22,6 +22,9 @@ const STEPS_PER_COMMAND: u64 = 16;
 const ENOUGH_BITS: f64 = 12.0;
 /// The error of a smaller result is measured against this.
 const LEAST_MAGNITUDE: f64 = 1.0 / 256.0;
+/// A result of 0 or 1 is mostly a constant or the bound of a clamp, and hides what led to it.
+const WORTH_OF_A_BOUND: f64 = 0.25;
+const MAX_ROOM: u32 = 3;
 
 /// What came of one input.
 #[derive(Debug, Default)]
@@ -56,6 +59,27 @@ impl Met<HazardCause> {
 }
 
 impl Trial {
+    /// Whether larger buffers or images might avoid one of its hazards.
+    pub(crate) fn lacks_room(&self) -> bool {
+        use HazardCause::{
+            IndexOutOfRange, InvalidReference, OutsideBuffer, OutsideImage, TextureLookup,
+            UnboundDescriptor,
+        };
+        let causes = [
+            IndexOutOfRange,
+            InvalidReference,
+            OutsideBuffer,
+            OutsideImage,
+            TextureLookup,
+            UnboundDescriptor,
+        ];
+        self.inputs.room < MAX_ROOM && self.hazards.iter().any(|it| causes.contains(&it.cause))
+    }
+
+    pub(crate) fn is_starved(&self) -> bool {
+        self.doubts.iter().any(|it| it.cause == Reason::Fuel)
+    }
+
     pub(crate) fn is_conclusive(&self) -> bool {
         self.grade > 0.0
     }
@@ -88,7 +112,8 @@ fn grade(outputs: &[Observed]) -> f64 {
         let error = (high - low) / low.abs().max(high.abs()).max(LEAST_MAGNITUDE);
         // The exponent is the same on every machine, which a logarithm is not.
         let bits = 1023.0 - (error.to_bits() >> 52) as f64;
-        known += if low == high { 1.0 } else { (bits / ENOUGH_BITS).clamp(0.0, 1.0) };
+        let worth = if low == high { 1.0 } else { (bits / ENOUGH_BITS).clamp(0.0, 1.0) };
+        known += if [0.0, 1.0].contains(&low) { worth * WORTH_OF_A_BOUND } else { worth };
         values.push(low.to_bits());
     }
     values.sort_unstable();

@@ -6,11 +6,12 @@ use shakedown_reference::{BlockLayout, Member};
 use shakedown_test_files::{Command, DescriptorKind, Scalar};
 use shakedown_test_making::probes::BufferSlot;
 use shakedown_typed_tree::{
-    self as tree, Basic, ExprKind, Memory, Modifiers, Storage, StructId, Type, TypeId, Unit,
+    self as tree, Basic, ExprId, ExprKind, Memory, Modifiers, Storage, StructId, Type, TypeId, Unit,
 };
 
 use super::{Declared, Furnisher, count};
 use crate::Obstacle;
+use crate::flow::Keys;
 use crate::inputs::key;
 
 /// In bytes.
@@ -23,6 +24,7 @@ const MAX_DISTINCT: u32 = 16;
 const MAX_REFERENTS: usize = 4;
 /// A run-time array has this many elements more than there are invocations, for their neighbours.
 const SPARE_ELEMENTS: u32 = 7;
+const SHORT_LENGTH: u32 = 5;
 
 /// One buffer of a script.
 #[derive(Debug, Default)]
@@ -118,6 +120,21 @@ impl Furnisher<'_> {
         self.inputs.length(count(self.extent).saturating_add(SPARE_ELEMENTS), 2)
     }
 
+    /// An array that no invocation indexes by its own place is short, since a loop may walk it.
+    fn runtime_length(&mut self, position: usize, block: TypeId) -> u32 {
+        let unit = &self.units[position];
+        let is_own = |array: ExprId| {
+            let ExprKind::Field { base, .. } = unit[array].kind else { return false };
+            matches!(unit.type_of(array), Type::Array { length: None, .. })
+                && unit.types.fields_of(unit[base].ty) == unit.types.fields_of(block)
+        };
+        let is_by_place = unit.exprs.iter().any(|(_, expr)| {
+            matches!(expr.kind, ExprKind::Index { base, index }
+                if is_own(base) && self.flow.of(position, index).meets(Keys::PIPELINE))
+        });
+        if is_by_place { self.array_length() } else { self.inputs.length(SHORT_LENGTH, 2) }
+    }
+
     /// Puts a block at the byte `start`. What another declaration has put there stays.
     fn fill(
         &mut self,
@@ -126,7 +143,8 @@ impl Furnisher<'_> {
         layout: &BlockLayout,
         start: u32,
     ) -> Result<(), Obstacle> {
-        let mut length = if layout.has_runtime_array() { self.array_length() } else { 0 };
+        let mut length =
+            if layout.has_runtime_array() { self.runtime_length(position, block) } else { 0 };
         while length > 1 && layout.size(length) > MAX_SIZE {
             length /= 2;
         }
@@ -154,7 +172,7 @@ impl Furnisher<'_> {
             }
             let slots = &mut self.buffers[index].slots;
             let values = match slots.len() < MAX_FILLED {
-                true => self.inputs.numbers(&member.name, member.ty, element),
+                true => self.inputs.distinct_numbers(&member.name, member.ty, element),
                 false => Vec::new(),
             };
             for (at, slot) in BufferSlot::all_of(number, &member).enumerate() {

@@ -33,7 +33,7 @@ impl Furnisher<'_> {
                 if !is_free {
                     continue;
                 }
-                let value = self.inputs.numbers(name, ty, 0)[0];
+                let value = self.inputs.distinct_numbers(name, ty, 0)[0];
                 if self.inputs.choice(name, 4) > 0 {
                     pipeline.specializations.push(Specialization { stage: unit.stage, id, value });
                 }

@@ -24,12 +24,13 @@ const LAYERS: u32 = 3;
 
 /// The width and the height of a texture, and whether neighbouring texels are close in value. Near
 /// an edge between texels a look-up may give either, which costs least in a smooth or a tiny one.
-const LOOKS: [([u32; 2], bool); 6] = [
-    ([4, 2], false),
+const LOOKS: [([u32; 2], bool); 7] = [
     ([8, 4], false),
-    ([16, 16], true),
-    ([4, 8], true),
-    ([2, 2], false),
+    ([4, 2], false),
+    ([8, 16], false),
+    ([16, 8], true),
+    ([32, 16], true),
+    ([2, 4], false),
     ([1, 1], false),
 ];
 
@@ -263,7 +264,7 @@ impl Furnisher<'_> {
             .into_iter()
             .find(|&it| shakedown_test_making::numbers::script_kind(it) == format.kind());
         let ty = Basic::vector(scalar.unwrap_or(tree::Scalar::FLOAT), 4);
-        let numbers = self.inputs.numbers(name, ty, index);
+        let numbers = self.inputs.distinct_numbers(name, ty, index);
         let is_fraction =
             format.is_depth() || matches!(format.storage(), Some((Channel::Unorm(_), _)));
         stored(
@@ -291,8 +292,11 @@ impl Furnisher<'_> {
             let wave = |at: u32, side: u32| (f64::from(2 * at) / f64::from(side) - 1.0).abs();
             let (x, y) = (wave(index % width, width), wave(index / width % height, height));
             let layer = index / (width * height);
-            let corners = [0, 1, 2].map(|at| self.texel(name, format, 3 * layer + at));
-            let weights = [1.0 - (x + y) / 2.0, x / 2.0, y / 2.0];
+            let own = 3 * size[2] + index;
+            let corners = [3 * layer, 3 * layer + 1, 3 * layer + 2, own]
+                .map(|at| self.texel(name, format, at));
+            // A little noise tells apart the texels that are mirror images.
+            let weights = [0.9375 - (x + y) * 0.4375, x * 0.4375, y * 0.4375, 0.0625];
             let channel = |at: usize| {
                 corners.iter().zip(weights).map(|(it, weight)| it[at].to_f64() * weight).sum()
             };

@@ -53,7 +53,7 @@ impl<'a> Furnisher<'a> {
                 if !ScalarType::PIGLIT.contains(&ty.kind) {
                     return Err(Obstacle::new(format!("a script cannot set a uniform `{basic}`")));
                 }
-                let values = self.inputs.numbers(name, basic, element);
+                let values = self.inputs.distinct_numbers(name, basic, element);
                 self.script.push(Command::Uniform { ty, name: name.to_owned(), values });
             }
             Type::Array { element: inner, length } => {
@@ -106,8 +106,11 @@ impl<'a> Furnisher<'a> {
         for (binding, count) in counts {
             self.script.push(Command::CreateCounterBuffer { binding, count });
             for index in 0..count.min(MAX_COMMANDS as u32) {
-                let value =
-                    self.inputs.numbers("atomic_uint", Basic::scalar(tree::Scalar::UINT), index);
+                let value = self.inputs.distinct_numbers(
+                    "atomic_uint",
+                    Basic::scalar(tree::Scalar::UINT),
+                    index,
+                );
                 let value = value[0].to_bits() as u32;
                 self.script.push(Command::WriteCounter { binding, index, value });
                 self.counters.extend((binding == 0).then_some(value));

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use shakedown_reference::HazardCause;
 use shakedown_typed_tree::{Basic, BinaryOp, ExprKind};
 
 use crate::flow::{Keys, constant};
@@ -13,7 +12,6 @@ use crate::stages::OWN_PREFIX;
 use crate::subject::Subject;
 use crate::trial::Trial;
 
-const MAX_ROOM: u32 = 3;
 /// The styles of the first inputs, and whether they make other choices than the first.
 const OPENINGS: [(Floats, Integers, bool); 6] = [
     (Floats::Fractions, Integers::Counts, false),
@@ -78,6 +76,7 @@ impl<'a> Breeder<'a> {
         let choices = if chooses { random.bits() } else { 0 };
         let mut inputs =
             Inputs::new(Gene { seed: random.bits(), choices, floats, integers, ..Gene::default() });
+        inputs.are_alike = opening.is_none() && self.random.percent(15);
         for (key, ty) in self.keys.clone().into_iter().filter(|_| opening.is_none()) {
             let is_integer = ty.is_some_and(|it| it.scalar.is_integer());
             if self.random.percent(if is_integer { 60 } else { 25 }) {
@@ -98,25 +97,14 @@ impl<'a> Breeder<'a> {
 
     /// Changes the inputs that a hazard, a doubt or a wide result of `parent` comes from.
     pub(super) fn repair(&mut self, parent: &Trial) -> Inputs {
-        use HazardCause::{
-            IndexOutOfRange, InvalidReference, OutsideBuffer, OutsideImage, TextureLookup,
-            UnboundDescriptor,
-        };
         let mut inputs = parent.inputs.child();
-        let lacks_room = parent.hazards.iter().any(|it| {
-            [
-                IndexOutOfRange,
-                InvalidReference,
-                OutsideBuffer,
-                OutsideImage,
-                TextureLookup,
-                UnboundDescriptor,
-            ]
-            .contains(&it.cause)
-        });
-        if lacks_room && inputs.room < MAX_ROOM && self.random.percent(25) {
+        if parent.lacks_room() && self.random.percent(20) {
             inputs.room += 1;
             return inputs;
+        }
+        // All pixels must take one way to a derivative, and one open branch ends the run.
+        if self.subject.staging.is_some() && self.random.percent(15) {
+            inputs.are_alike = !parent.is_clean();
         }
         let suspect = self.random.pick(&parent.suspects).copied().unwrap_or_default();
         for _ in 0..=self.random.below(3) {
@@ -145,7 +133,10 @@ impl<'a> Breeder<'a> {
             _ => self.random.percent(60),
         };
         let Some(ty) = ty.filter(|_| is_aimed) else {
-            self.vary(gene, &key, ty);
+            match ty.filter(|it| it.scalar.is_integer() && self.random.percent(30)) {
+                Some(ty) => (gene.among, gene.shifts) = (self.landmarks_of(&key, ty), [0.0; 16]),
+                None => self.vary(gene, &key, ty),
+            }
             return inputs;
         };
         // It takes the side that this key feeds to be the key itself, which often is near enough.
@@ -170,8 +161,9 @@ impl<'a> Breeder<'a> {
             _ => other - step,
         };
         let is_exact = goal.relation == Relation::Equal;
-        let short = |number: f64| {
-            if is_exact { number } else { (number * 1024.0).round() / 1024.0 }.clamp(-4e9, 4e9)
+        let short = |number: f64| match is_exact {
+            true => number.clamp(-1e19, 1e19),
+            false => ((number * 1024.0).round() / 1024.0).clamp(-4e9, 4e9),
         };
         if self.random.percent(if ty.is_scalar() { 60 } else { 15 }) {
             (gene.among, gene.shifts) = (vec![short(aim)], [0.0; 16]);
@@ -188,7 +180,7 @@ impl<'a> Breeder<'a> {
 
     fn shift(&mut self, gene: &mut Gene, ty: Basic, distance: f64) {
         let at = self.random.below(ty.components() as u32) as usize;
-        let moved = if !ty.is_matrix() && self.random.percent(25) {
+        let moved = if !ty.is_matrix() && self.random.percent(35) {
             0..ty.components()
         } else {
             at..at + 1
@@ -234,7 +226,10 @@ impl<'a> Breeder<'a> {
     fn landmarks_of(&mut self, key: &str, ty: Basic) -> Vec<f64> {
         let own = self.subject.flow.key(key);
         let compared = self.landmarks.iter().filter(|it| it.0.meets(own)).map(|it| it.1);
-        let mut all: Vec<f64> = compared.chain([0.0, 1.0]).collect();
+        let mut all: Vec<f64> = compared.filter(|&it| it != 0.0).collect();
+        if all.is_empty() || self.random.percent(25) {
+            all = vec![0.0, 1.0];
+        }
         all.sort_by(f64::total_cmp);
         all.dedup();
         if ty.scalar.is_integer() {

@@ -6,7 +6,7 @@ use crate::Obstacle;
 use crate::subject::Subject;
 use crate::trial::Trial;
 
-/// The chance that a perfect input shows a fault in a feature that it reaches. It is below 1, so
+/// The chance that the best input shows a fault in a feature that it reaches. It is below 1, so
 /// that a second input for the same code still counts for something.
 const CHANCE: f64 = 0.75;
 
@@ -19,6 +19,7 @@ pub(super) fn choose(
     wants_all_code: bool,
     fuel: u64,
 ) -> Result<Vec<Rc<Trial>>, Obstacle> {
+    let top_grade = pool.iter().map(|it| it.grade).fold(f64::MIN_POSITIVE, f64::max);
     let statements = subject.statements.len();
     // By feature: the chance that a fault there is still missed.
     let mut missed = vec![1.0; statements + subject.goals.len()];
@@ -31,7 +32,11 @@ pub(super) fn choose(
         }
         let gain = |trial: &Trial| {
             let reached = (0..missed.len()).filter(|&at| trial.reaches(at));
-            trial.grade * (0.01 + reached.map(|at| missed[at]).sum::<f64>())
+            let novelty = trial.inputs.novelty(chosen.iter().map(|it| &it.inputs));
+            // The square root keeps a poor input that alone reaches something from being passed over.
+            trial.grade.sqrt()
+                * (1.0 + novelty)
+                * (0.01 + reached.map(|at| missed[at]).sum::<f64>())
         };
         let gains = pool.iter().map(|it| gain(it)).enumerate();
         let Some((best, _)) = gains.rev().max_by(|one, other| one.1.total_cmp(&other.1)) else {
@@ -43,7 +48,7 @@ pub(super) fn choose(
             continue;
         }
         for (_, chance) in missed.iter_mut().enumerate().filter(|it| trial.reaches(it.0)) {
-            *chance *= 1.0 - CHANCE * trial.grade;
+            *chance *= 1.0 - CHANCE * trial.grade / top_grade;
         }
         chosen.push(trial);
     }

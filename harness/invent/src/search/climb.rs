@@ -5,7 +5,6 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use shakedown_reference::Reason;
 
 use super::Effort;
 use super::breed::Breeder;
@@ -17,17 +16,17 @@ use crate::trial::Trial;
 
 /// The search ends after this many inputs that brought nothing, or twice as many while none is
 /// free of undefined behaviour.
-const PATIENCE: u32 = 48;
+const PATIENCE: u32 = 80;
 /// It also ends after this many that had all been tried before.
 const MAX_REPEATS: u32 = 48;
 /// A feature is given up after this many inputs that came no nearer.
-const TRIES_PER_FEATURE: u32 = 10;
-/// The fuel of the first input. It grows if that is too little.
-const FIRST_FUEL: u64 = 1_000_000;
+const TRIES_PER_FEATURE: u32 = 14;
+/// The fuel that an invocation of the first input has. It grows if that is too little.
+const FIRST_FUEL: u64 = 6_000;
 /// How many conclusive inputs are kept that show nothing new.
-const SPARES: usize = 32;
-/// A hasty search ends with an input of this grade.
-const GOOD_ENOUGH: f64 = 0.5;
+const SPARES: usize = 64;
+/// With an input of this grade a hasty search ends, and any other spends only half its fuel.
+const GOOD_ENOUGH: f64 = 0.3;
 
 #[derive(Clone, Default)]
 struct Feature {
@@ -54,6 +53,8 @@ struct Climb<'a> {
     /// The most promising input so far.
     best: Option<Rc<Trial>>,
     top_grade: f64,
+    /// The latest input with more room, if that may be all that it lacked.
+    roomier: Option<Inputs>,
     found: Found,
 }
 
@@ -64,9 +65,11 @@ pub(super) fn climb(subject: &Subject, effort: Effort, is_hasty: bool) -> Found 
         features: vec![Feature::default(); subject.statements.len() + subject.goals.len()],
         best: None,
         top_grade: 0.0,
+        roomier: None,
         found: Found { pool: Vec::new(), idle: None, tally: Tally::default() },
     };
-    let (mut fuel, mut allowance) = (effort.fuel, FIRST_FUEL);
+    let (mut fuel, mut allowance) = (effort.fuel, first_fuel(subject));
+    let mut has_splurged = false;
     let (mut tried, mut repeats, mut fruitless) = (FxHashSet::default(), 0, 0);
     while climb.found.tally.inputs < effort.inputs && fuel > 0 {
         let inputs = climb.next();
@@ -77,31 +80,45 @@ pub(super) fn climb(subject: &Subject, effort: Effort, is_hasty: bool) -> Found 
             climb.found.tally.is_exhaustive = repeats > MAX_REPEATS;
             if climb.found.tally.is_exhaustive { break } else { continue }
         }
-        let trial = subject.run(draft, allowance.min(fuel));
+        let mut trial = subject.run(draft, allowance.min(fuel));
+        // Once, an input gets much more if it has come to code that no other has finished.
+        if trial.is_starved()
+            && !climb.found.pool.is_empty()
+            && climb.reaches_unshown_code(&trial)
+            && !std::mem::replace(&mut has_splurged, true)
+        {
+            fuel = fuel.saturating_sub(trial.steps);
+            trial = subject.run(subject.draft(trial.inputs.child()), fuel / 3);
+        }
         fuel = fuel.saturating_sub(trial.steps);
         // An endless loop must not take all fuel, nor a long one go without.
-        let is_starved = trial.doubts.iter().any(|it| it.cause == Reason::Fuel);
-        if is_starved && climb.found.pool.is_empty() {
-            allowance = allowance.saturating_mul(4);
+        if trial.is_starved() {
+            let may_grow = climb.found.pool.is_empty() || allowance < effort.fuel / 32;
+            allowance = allowance.saturating_mul(if may_grow { 2 } else { 1 });
         } else {
             tried.insert(trial.inputs.fingerprint);
-        }
-        if trial.is_conclusive() {
             allowance = allowance.max(trial.steps.saturating_mul(2));
         }
         (repeats, fruitless) = (0, if climb.record(trial) { 0 } else { fruitless + 1 });
         let has_clean = climb.found.tally.clean.is_some();
-        let is_content = is_hasty && has_clean && climb.top_grade >= GOOD_ENOUGH;
+        let is_content = has_clean && climb.top_grade >= GOOD_ENOUGH;
         let patience = match has_clean {
             true if climb.open_features().is_empty() => effort.tests.saturating_mul(2),
             true => PATIENCE.max(effort.inputs / 8),
+            false if climb.found.tally.is_blocked() => 0,
             false => (2 * PATIENCE).max(effort.inputs / 4),
         };
-        if fruitless >= patience || is_content && climb.found.tally.inputs > 2 {
+        let is_spent = fuel < effort.fuel / 2 || is_hasty && climb.found.tally.inputs > 2;
+        if fruitless >= patience || is_content && is_spent {
             break;
         }
     }
     climb.found
+}
+
+fn first_fuel(subject: &Subject) -> u64 {
+    let local = subject.units.iter().find_map(|unit| unit.local_size).unwrap_or_default();
+    local.into_iter().map(u64::from).fold(FIRST_FUEL, u64::saturating_mul).max(64 * FIRST_FUEL)
 }
 
 /// Which of two inputs is the better parent.
@@ -129,7 +146,15 @@ impl Climb<'_> {
         (0..self.features.len()).filter(is_open).collect()
     }
 
+    fn reaches_unshown_code(&self, trial: &Trial) -> bool {
+        (0..self.subject.statements.len())
+            .any(|it| trial.reaches(it) && self.features[it].grade == 0.0)
+    }
+
     fn next(&mut self) -> Inputs {
+        if let Some(inputs) = self.roomier.take().filter(|_| self.breeder.random.percent(40)) {
+            return inputs;
+        }
         let Some(best) = self.best.clone().filter(|_| !self.breeder.is_opening()) else {
             return self.breeder.fresh();
         };
@@ -163,6 +188,9 @@ impl Climb<'_> {
     fn record(&mut self, trial: Trial) -> bool {
         let (trial, had_clean) = (Rc::new(trial), self.found.tally.clean.is_some());
         self.found.tally.add(&trial);
+        if trial.test.is_none() && trial.lacks_room() {
+            self.roomier.insert(trial.inputs.child()).room += 1;
+        }
         let (own, mut is_new, mut is_nearer) = (promise(&trial), false, false);
         let mut promises: Vec<(*const Trial, f64)> = Vec::new();
         let mut promise_of = |other: &Rc<Trial>| {
@@ -191,9 +219,13 @@ impl Climb<'_> {
         }
         is_new |= trial.grade > self.top_grade * 1.15;
         self.top_grade = self.top_grade.max(trial.grade);
-        let is_spare = trial.grade >= self.top_grade * 0.8 && self.found.pool.len() < SPARES;
+        let is_spare = trial.grade >= self.top_grade * 0.6
+            && self.found.pool.len() < SPARES
+            && trial.inputs.novelty(self.found.pool.iter().map(|it| &it.inputs)) > 0.2;
         let is_best = self.best.as_ref().is_some_and(|it| Rc::ptr_eq(it, &trial));
-        if trial.is_conclusive() && (is_new || is_spare || is_best) {
+        if trial.is_conclusive()
+            && (is_new || is_spare || is_best && self.found.pool.len() < 2 * SPARES)
+        {
             self.found.pool.push(trial);
         } else if trial.is_idle && self.found.idle.is_none() {
             self.found.idle = Some(trial);

@@ -24,11 +24,11 @@ pub(super) struct Tally {
     /// Whether no other input can be made.
     pub(super) is_exhaustive: bool,
     pub(super) has_side_effects: bool,
-    pub(super) hazards: Vec<Met<HazardCause>>,
-    pub(super) doubts: Vec<Met<Reason>>,
+    hazards: Vec<Met<HazardCause>>,
+    doubts: Vec<Met<Reason>>,
     obstacles: Vec<(Obstacle, u32)>,
-    /// For each input, the hazards that spoilt it.
-    spoilt: Vec<Vec<Met<HazardCause>>>,
+    /// For each input, the hazards that spoilt it, and whether it did its work to the end.
+    spoilt: Vec<(Vec<Met<HazardCause>>, bool)>,
     /// The inputs that any hazard came from.
     suspects: Keys,
 }
@@ -88,7 +88,7 @@ impl Tally {
         }
         merge(&mut self.hazards, &trial.hazards);
         merge(&mut self.doubts, &trial.doubts);
-        self.spoilt.push(trial.hazards.clone());
+        self.spoilt.push((trial.hazards.clone(), trial.test.is_some() && !trial.is_idle));
         trial.suspects.iter().for_each(|&it| self.suspects |= it);
         let Some(obstacle) = &trial.obstacle else { return };
         match self.obstacles.iter_mut().find(|it| it.0 == *obstacle) {
@@ -102,16 +102,42 @@ impl Tally {
     pub(super) fn blame(&self, subject: &Subject) -> Option<&Met<HazardCause>> {
         self.clean.is_none().then_some(())?;
         let theirs: Vec<_> = self.hazards.iter().filter(|it| !is_ours(it, subject)).collect();
-        let is_theirs = |it: &Met<HazardCause>| {
-            theirs.iter().any(|known| (known.cause, &known.place) == (it.cause, &it.place))
+        let has = |all: &[Met<HazardCause>], one: &Met<HazardCause>| {
+            all.iter().any(|it| (it.cause, &it.place) == (one.cause, &one.place))
         };
-        let undefined = self.spoilt.iter().filter(|all| all.iter().any(is_theirs)).count() as u32;
+        let undefined = self.spoilt.iter().filter(|it| theirs.iter().any(|one| has(&it.0, one)));
+        (undefined.count() as u32 * 4 >= (self.inputs - self.idle) * 3).then_some(())?;
+        // If each of several hazards can be avoided, the search may only have failed to avoid all.
+        let is_unavoidable =
+            |one: &&Met<HazardCause>| self.spoilt.iter().all(|it| !it.1 || has(&it.0, one));
+        let lacks_value = |it: &&Met<HazardCause>| {
+            it.declaration.is_some() || it.cause == HazardCause::MissingReturn
+        };
         let is_certain = self.is_exhaustive || self.suspects | subject.flow.deciding == Keys::NONE;
-        let is_enough = is_certain || undefined >= LEAST_EVIDENCE;
-        theirs
-            .first()
-            .copied()
-            .filter(|_| is_enough && undefined * 4 >= (self.inputs - self.idle) * 3)
+        let mut evident = theirs.into_iter().filter(|it| is_certain || it.inputs >= LEAST_EVIDENCE);
+        evident.clone().find(is_unavoidable).or_else(|| evident.find(lacks_value))
+    }
+
+    /// Whether so many inputs have all met the same obstacle that more would too.
+    pub(super) fn is_blocked(&self) -> bool {
+        matches!(self.obstacles[..], [(_, count)] if count == self.inputs && count >= LEAST_EVIDENCE)
+    }
+
+    /// What the author of the shader may care for. Once an input is conclusive, that is not that
+    /// others had too little room or fuel.
+    pub(super) fn remarks(&self, subject: &Subject) -> (Vec<Met<HazardCause>>, Vec<Met<Reason>>) {
+        let (mut hazards, mut doubts) = (self.hazards.clone(), self.doubts.clone());
+        if self.conclusive > 0 {
+            hazards.retain(|it| match (it.cause, &it.place) {
+                (HazardCause::OutsideBuffer | HazardCause::UnboundDescriptor, _) | (_, None) => {
+                    false
+                }
+                (HazardCause::IndexOutOfRange, Some(place)) => !subject.is_in_open_array(place),
+                _ => true,
+            });
+            doubts.retain(|it| it.cause != Reason::Fuel);
+        }
+        (hazards, doubts)
     }
 
     pub(super) fn is_all_idle(&self) -> bool {

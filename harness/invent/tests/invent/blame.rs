@@ -47,6 +47,11 @@ fn what_some_input_avoids_is_only_noted() {
 }
 
 #[test]
+fn groups_are_added_only_along_the_axes_that_a_shader_reads() {
+    assert_eq!(surveyed(&with_main("results[id] = id > 5 ? level : 2.0;")).hazards, []);
+}
+
+#[test]
 fn a_buffer_that_is_too_short_is_our_fault() {
     let found = surveyed(&with_main("results[id + 3000000] = level;"));
     assert!(matches!(found.conclusion, Conclusion::Inconclusive(_)), "{:?}", found.conclusion);
@@ -61,6 +66,13 @@ fn so_are_blocks_that_only_the_application_would_bind_apart() {
         void main() { results[gl_LocalInvocationID.x] = given[1 - gl_LocalInvocationID.x]; }";
     let found = surveyed(&compute(OpenGl, text));
     assert!(!matches!(found.conclusion, Conclusion::Undefined(_)), "{:?}", found.conclusion);
+}
+
+#[test]
+fn hazards_that_can_each_be_avoided_blame_nobody() {
+    let found = surveyed(&with_main("results[id] = sqrt(level - 0.5) + sqrt(0.25 - level);"));
+    assert_eq!(found.hazards.len(), 2);
+    assert!(matches!(found.conclusion, Conclusion::Inconclusive(_)), "{:?}", found.conclusion);
 }
 
 #[test]
