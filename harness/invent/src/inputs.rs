@@ -29,6 +29,8 @@ pub(crate) struct Inputs {
     pub(crate) fingerprint: u64,
     /// A hash for each choice and each gene that was used, by which two inputs are alike or not.
     marks: BTreeSet<u64>,
+    /// The marks of the floats that were all 0 or 1, which hide what they are multiplied with.
+    pub(crate) bland: BTreeSet<u64>,
 }
 
 /// The last identifier in a name. All names with one key share a gene.
@@ -49,7 +51,13 @@ impl Inputs {
 
     /// The same input, before anything has been asked of it.
     pub(crate) fn child(&self) -> Self {
-        Self { asked: BTreeMap::new(), fingerprint: 0, marks: BTreeSet::new(), ..self.clone() }
+        Self {
+            asked: BTreeMap::new(),
+            fingerprint: 0,
+            marks: BTreeSet::new(),
+            bland: BTreeSet::new(),
+            ..self.clone()
+        }
     }
 
     pub(crate) fn gene_mut(&mut self, key: &str) -> &mut Gene {
@@ -80,6 +88,9 @@ impl Inputs {
         let numbers = gene.numbers(ty, element.saturating_add(last_index(name)), &mut random);
         self.fingerprint = numbers.iter().fold(self.fingerprint, |all, it| mix(all, it.to_bits()));
         self.marks.insert(mark);
+        if ty.scalar.is_floating() && numbers.iter().all(|it| [0.0, 1.0].contains(&it.to_f64())) {
+            self.bland.insert(mark);
+        }
         numbers
     }
 

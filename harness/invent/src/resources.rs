@@ -8,6 +8,9 @@ mod results;
 mod textures;
 mod uniforms;
 
+use std::collections::BTreeMap;
+
+use shakedown_syntax::Environment;
 use shakedown_test_files::{
     Command, Descriptor, DescriptorKind, Pipeline, ShaderTest, Stage, Texture,
 };
@@ -90,6 +93,27 @@ pub(crate) fn has_unbound_blocks(units: &[Unit]) -> bool {
     unbound.any(|one| blocks().any(|other| other.name != one.name && other.slot() == one.slot()))
 }
 
+/// The reference gives uniform blocks of OpenGL one buffer if they have one binding, whereas a
+/// driver's runner gives each its own.
+fn refuse_shared_bindings(all: &[Declared]) -> Result<(), Obstacle> {
+    let mut owners = BTreeMap::new();
+    for Declared { unit, variable, name, .. } in all {
+        let is_block =
+            variable.storage == Storage::Uniform && unit.types.block(variable.ty).is_some();
+        let first = variable.qualifiers.layout.binding;
+        let Some(first) = first.filter(|_| is_block && unit.environment == Environment::OpenGl)
+        else {
+            continue;
+        };
+        let count = uniforms::elements(unit, variable.ty).min(MAX_DESCRIPTORS);
+        if (first..first.saturating_add(count)).any(|it| owners.entry(it).or_insert(name) != &name)
+        {
+            return Err(Obstacle::new("no script can give two uniform blocks one binding"));
+        }
+    }
+    Ok(())
+}
+
 /// Adds to a [bare test](bare_test) the resources of `units`, and the dispatch if they compute.
 pub(crate) fn furnish(
     test: &mut ShaderTest,
@@ -116,6 +140,7 @@ pub(crate) fn furnish(
     let mut all: Vec<_> = declarations(units).collect();
     // An image of OpenGL cannot change its unit, whereas a sampler can.
     all.sort_by_key(|it| !matches!(it.innermost(), Type::Image(_)));
+    refuse_shared_bindings(&all)?;
     furnisher.counters(&all);
     for declared in all {
         furnisher.declared(declared)?;

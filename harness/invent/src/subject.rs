@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use shakedown_reference_machine::{check, checker_options};
 use shakedown_syntax::{Severity, Span};
 use shakedown_test_files::{Pipeline, Section, ShaderTest, lines};
-use shakedown_typed_tree::{ExprKind, Modifiers, StmtKind, Storage, Type, Unit};
+use shakedown_typed_tree::{ExprKind, Modifiers, Precision, StmtKind, Storage, Type, Unit};
 
 use crate::flow::{Flow, Keys};
 use crate::goals::{self, Goal};
@@ -149,6 +149,28 @@ impl<'a> Subject<'a> {
                 is_open && (is_here(expr.span) || is_here(unit[index].span))
             })
         })
+    }
+
+    /// Whether the expression at `place` is `lowp`.
+    pub(crate) fn is_lowp(&self, place: &Place) -> bool {
+        self.units.iter().enumerate().any(|(position, unit)| {
+            let mut low = unit.exprs.iter().filter(|it| it.1.precision == Some(Precision::Low));
+            low.any(|(id, expr)| {
+                let operands = unit.value_operands(id).into_iter().map(|it| unit[it].span);
+                operands
+                    .chain([expr.span])
+                    .any(|span| self.place(position, span).as_ref() == Some(place))
+            })
+        })
+    }
+
+    /// The position of the innermost statement around `place`.
+    pub(crate) fn statement_around(&self, place: &Place) -> Option<usize> {
+        let around =
+            self.statements.iter().map(|it| &it.place).enumerate().filter(|(_, it)| {
+                it.shader == place.shader && it.bytes.contains(&place.bytes.start)
+            });
+        around.min_by_key(|it| it.1.bytes.len()).map(|it| it.0)
     }
 
     pub(crate) fn keys_of(&self, goal: &Goal) -> Keys {

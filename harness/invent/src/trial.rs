@@ -192,9 +192,10 @@ impl Subject<'_> {
         if let Some(run) = machine.last_run() {
             trial.approaches = self.approaches(specialized.as_deref(), machine.program(), run);
         }
-        // Of two inputs that tell as much, the one that is all defined and the smaller are better.
+        // Of two inputs that tell as much, the better is all defined, small, and not bland.
         let flaw = if trial.is_clean() { 1.0 } else { 0.75 };
-        trial.grade *= flaw * (1.0 - 0.05 * f64::from(trial.inputs.room));
+        let excess = 0.05 * f64::from(trial.inputs.room) + 0.15 * trial.inputs.bland.len() as f64;
+        trial.grade *= flaw / (1.0 + excess);
         let is_explained = |trial: &Trial| trial.hazards.len() + trial.doubts.len() > 0;
         match stop {
             Some(Stop::Unsupported(what)) if !is_explained(trial) => {

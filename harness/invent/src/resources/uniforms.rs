@@ -119,7 +119,7 @@ impl<'a> Furnisher<'a> {
     }
 }
 
-fn elements(unit: &Unit, ty: TypeId) -> u32 {
+pub(super) fn elements(unit: &Unit, ty: TypeId) -> u32 {
     match unit[ty] {
         Type::Array { element, length } => {
             elements(unit, element).saturating_mul(length.unwrap_or(1))

@@ -1,5 +1,7 @@
 //! Counts what went wrong with inputs, and tells whether the shader is to blame.
 
+use std::collections::BTreeSet;
+
 use shakedown_reference::{HazardCause, Reason};
 use shakedown_syntax::Stage;
 
@@ -19,6 +21,8 @@ pub(super) struct Tally {
     pub(super) conclusive: u32,
     /// Those that finished and changed nothing, which say nothing of the code that they skip.
     idle: u32,
+    /// The features that those have reached.
+    reached_idly: BTreeSet<usize>,
     /// The first that was all defined: the places of its harmless hazards.
     pub(super) clean: Option<Vec<Place>>,
     /// Whether no other input can be made.
@@ -72,6 +76,8 @@ fn is_ours(hazard: &Met<HazardCause>, subject: &Subject) -> bool {
                 || !subject.plain.is_vulkan() && has_unbound_blocks(&subject.units)
         }
         Cause::UnmatchedInput => !subject.plain.shaders.iter().any(|it| it.stage < place.stage),
+        // Even `2.0` is beyond the least range of `lowp`, which nearly every shader relies on.
+        Cause::PrecisionRange => subject.is_lowp(place),
         Cause::IndexOutOfRange => subject.is_in_open_array(place),
         _ => !hazard.spoils(),
     }
@@ -82,6 +88,8 @@ impl Tally {
         self.inputs += 1;
         self.conclusive += u32::from(trial.is_conclusive());
         self.idle += u32::from(trial.is_idle);
+        self.reached_idly
+            .extend((0..trial.approaches.len()).filter(|&it| trial.is_idle && trial.reaches(it)));
         self.has_side_effects |= trial.has_side_effects;
         if trial.is_clean() && self.clean.is_none() {
             self.clean = Some(trial.hazardous.clone());
@@ -101,7 +109,12 @@ impl Tally {
     /// have ended before they got there.
     pub(super) fn blame(&self, subject: &Subject) -> Option<&Met<HazardCause>> {
         self.clean.is_none().then_some(())?;
-        let theirs: Vec<_> = self.hazards.iter().filter(|it| !is_ours(it, subject)).collect();
+        let is_passed = |it: &Met<HazardCause>| {
+            let statement = it.place.as_ref().and_then(|place| subject.statement_around(place));
+            statement.is_some_and(|it| self.reached_idly.contains(&it))
+        };
+        let theirs: Vec<_> =
+            self.hazards.iter().filter(|it| !is_ours(it, subject) && !is_passed(it)).collect();
         let has = |all: &[Met<HazardCause>], one: &Met<HazardCause>| {
             all.iter().any(|it| (it.cause, &it.place) == (one.cause, &one.place))
         };

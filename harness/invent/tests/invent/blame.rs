@@ -76,6 +76,28 @@ fn hazards_that_can_each_be_avoided_blame_nobody() {
 }
 
 #[test]
+fn a_hazard_that_an_idle_input_gets_past_blames_nobody() {
+    let found = surveyed(&with_main("if (sqrt(level - 0.5) < -1.0) results[id] = level;"));
+    assert_eq!(found.hazards[0].cause, HazardCause::Domain);
+    assert!(matches!(found.conclusion, Conclusion::Inconclusive(_)), "{:?}", found.conclusion);
+}
+
+#[test]
+fn the_range_of_mediump_is_held_against_a_shader_and_that_of_lowp_is_not() {
+    let with = |precision: &str, factor: &str| {
+        let text = format!(
+            "#version 310 es
+            layout(local_size_x = 1) in;
+            layout(std430, binding = 0) buffer Out {{ float result; }};
+            void main() {{ {precision} float half_way = 0.5; result = half_way * {factor}; }}"
+        );
+        surveyed(&compute(OpenGl, &text)).conclusion
+    };
+    assert!(matches!(with("mediump", "1e6"), Conclusion::Undefined(_)));
+    assert!(matches!(with("lowp", "8.0"), Conclusion::Inconclusive(_)));
+}
+
+#[test]
 fn one_unlucky_input_blames_nobody() {
     let effort = Effort { inputs: 1, ..Effort::default() };
     let found =

@@ -1,6 +1,6 @@
 //! Each kind of resource gets values that show in a probe.
 
-use shakedown_invent::Conclusion;
+use shakedown_invent::{Conclusion, Obstacle};
 use shakedown_syntax::Environment::{OpenGl, Vulkan};
 use shakedown_syntax::VulkanVersion;
 use shakedown_test_files::{DeviceNeed, Requirement};
@@ -137,6 +137,18 @@ fn subgroups_have_the_size_of_the_target() {
     (plain.vulkan, plain.subgroup_size) = (VulkanVersion::V1_1, Some(8));
     let found = assert_shows(&plain, &[["subgroupAdd", "subgroupMax"]]);
     assert_eq!(found.tests[0].pipeline.as_ref().unwrap().subgroup_size(), Some(8));
+}
+
+#[test]
+fn uniform_blocks_of_opengl_with_one_binding_are_refused() {
+    let text = "#version 430
+        layout(local_size_x = 1) in;
+        layout(std140, binding = 0) uniform First { float one; } first[2];
+        layout(std140, binding = 1) uniform Second { float other; };
+        layout(std430, binding = 0) buffer Out { float result; };
+        void main() { result = first[1].one - other; }";
+    let obstacle = Obstacle::new("no script can give two uniform blocks one binding");
+    assert_eq!(surveyed(&compute(OpenGl, text)).conclusion, Conclusion::Inconclusive(obstacle));
 }
 
 #[test]
