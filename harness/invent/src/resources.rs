@@ -159,9 +159,14 @@ fn count(extent: [u32; 3]) -> u32 {
 
 impl<'a> Furnisher<'a> {
     fn declared(&mut self, declared: Declared<'a>) -> Result<(), Obstacle> {
-        let is_vulkan = self.pipeline.is_some();
+        let (is_vulkan, layout) = (self.pipeline.is_some(), declared.variable.qualifiers.layout);
         match declared.innermost() {
             Type::AtomicCounter => Ok(()),
+            _ if is_vulkan && layout.binding.is_none() && !layout.is_push_constant => {
+                Err(Obstacle::new(
+                    "a resource has no `binding`, and compilers differ in the one that they give it",
+                ))
+            }
             _ if !is_vulkan && declared.variable.storage == Storage::Uniform => {
                 self.uniform(declared)
             }

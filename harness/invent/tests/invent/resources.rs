@@ -152,6 +152,19 @@ fn uniform_blocks_of_opengl_with_one_binding_are_refused() {
 }
 
 #[test]
+fn a_resource_of_vulkan_with_no_binding_is_refused_by_name() {
+    let text = "#version 450
+        layout(local_size_x = 1) in;
+        buffer Out { float result; };
+        void main() { result = 2.0; }";
+    let found = surveyed(&compute(Vulkan, text)).conclusion;
+    assert!(
+        matches!(&found, Conclusion::Inconclusive(it) if it.cause.contains("`binding`")),
+        "{found:?}"
+    );
+}
+
+#[test]
 fn a_block_beyond_the_limit_is_refused_by_name() {
     let text = "#version 450
         layout(local_size_x = 1) in;
