@@ -1,11 +1,11 @@
 //! Cuts a function out of one shader, with all that it needs, for another to call.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use shakedown_glsl_edit::{AnalyzedShaders, Kind, Node, Piece};
 use shakedown_test_files::ShaderTest;
 use shakedown_test_making::Checker;
-use shakedown_typed_tree::{Basic, Callee, ExprKind, Passing, Storage, Type, TypeId};
+use shakedown_typed_tree::{Basic, Callee, ExprKind, Passing, Storage, Type, TypeId, VariableId};
 
 use crate::front_end::FrontEnd;
 use crate::variant::root_variable;
@@ -59,7 +59,7 @@ impl Loan {
         let range = shaders.span(function).range();
         let mut checked = unit.functions.iter().map(|it| it.1);
         let checked = checked.find(|it| range.contains(&it.span.range().start))?;
-        let parameter = |&id: &shakedown_typed_tree::VariableId| {
+        let parameter = |&id: &VariableId| {
             let is_written = unit[id].storage != Storage::Parameter(Passing::In);
             Some(Port { name: None, ty: unit[id].ty.basic()?, is_written })
         };
@@ -68,9 +68,7 @@ impl Loan {
         let mut cutter = Cutter { shaders, waiting, ports: BTreeMap::new() };
         let (mut globals, mut size) = (BTreeMap::new(), 0);
         while let Some(global) = cutter.waiting.pop() {
-            if let std::collections::btree_map::Entry::Vacant(entry) =
-                globals.entry(global.position)
-            {
+            if let Entry::Vacant(entry) = globals.entry(global.position) {
                 size += global.range().len();
                 (size <= *SIZES.end()).then_some(())?;
                 entry.insert(cutter.copy(global)?);

@@ -5,7 +5,9 @@ mod feed;
 mod sites;
 
 use shakedown_generate::Choices;
-use shakedown_glsl_edit::{Change, Constant, Kind, Node, Piece, Template};
+use shakedown_glsl_edit::{
+    AnalyzedShaders, Change, Changes, Constant, Kind, Node, Piece, Template, Tree,
+};
 use shakedown_syntax::{Environment, Stage};
 use shakedown_typed_tree::{Basic, Scalar, Unit};
 
@@ -206,4 +208,10 @@ fn rename(piece: &mut Piece, is_member: bool, is_global: &dyn Fn(&str) -> bool, 
 /// A scalar constant, which can be an operand as it is.
 pub(crate) fn literal(scalar: Scalar, number: f64) -> String {
     format!("({})", Piece::literal(scalar, number))
+}
+
+pub(crate) fn apply(shaders: &AnalyzedShaders, edit: &Edit) -> Option<Tree> {
+    let mut changes = Changes::default();
+    changes.add(edit);
+    changes.apply(shaders, &|_| None)
 }

@@ -128,7 +128,11 @@ fn remove(draft: &mut Draft, node: Node) -> Option<()> {
 
 fn initialize(draft: &mut Draft, declarator: Node) -> Option<()> {
     let line = declarator.parent();
-    (line.parent().is(Kind::Compound) && declarator.get(1).is_none()).then_some(())?;
+    let is_plain = line.is(Kind::Variables) && line.child(0).children().all(Node::is_precision);
+    (is_plain
+        && (line.parent().is(Kind::Compound) || line.is_global())
+        && declarator.get(1).is_none())
+    .then_some(())?;
     let used = draft.of.uses(draft.of.entity(declarator)?).next()?;
     let value: Piece = draft.constant_like(used, 1.0)?;
     let whole = declarator.with([declarator.child(0).moved(), value]);

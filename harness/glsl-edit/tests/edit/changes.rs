@@ -1,6 +1,8 @@
 //! Changes, and what is known of the tree before and after them.
 
-use shakedown_glsl_edit::{AnalyzedShaders, Change, Changes, Kind, Node, Piece, Tree, Validity};
+use shakedown_glsl_edit::{
+    AnalyzedShaders, Change, Changes, Kind, Node, Piece, Template, Tree, Validity,
+};
 use shakedown_syntax::Stage;
 
 use crate::{import, in_main, on_one_line, options, parse_valid};
@@ -86,4 +88,16 @@ fn every_link_of_a_chain_has_its_text_and_type() {
         assert_eq!(shaders.basic(find(&shaders, spelling)).unwrap().to_string(), ty);
     }
     assert_eq!(shaders.tokens(find(&shaders, "if (false) v++;")), 7);
+}
+
+#[test]
+fn a_template_has_holes_for_expressions_and_statements() {
+    let before = shaders("int a; a = a + 1;");
+    let (statement, sum) = (find(&before, "a = a + 1;"), find(&before, "a + 1"));
+    let template = Template::new(before.tree().root().child(0), options());
+    let pieces = template.statements(&format!("if ({sum} * 2 > 0) {statement} a--;")).unwrap();
+    let after = changed(&before, "a = a + 1;", Change::Replace(pieces));
+    assert!(on_one_line(&after.objects()[0].text).contains("if ((a + 1) * 2 > 0) a = a + 1; a--;"));
+    assert_eq!(template.expression("(1) - (-2)").unwrap().to_string(), "1 - -2");
+    assert_eq!(template.expression("1 +"), None);
 }

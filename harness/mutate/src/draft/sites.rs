@@ -4,10 +4,12 @@ use std::fmt;
 
 use shakedown_glsl_edit::{Kind, Node};
 use shakedown_syntax::Environment;
-use shakedown_typed_tree::{Basic, ExprKind, Scalar};
+use shakedown_typed_tree::{Basic, ExprKind, Scalar, Storage};
 
 use super::Draft;
+use crate::frame::is_own;
 use crate::portable::is_constant;
+use crate::variant::root_variable;
 
 /// Code with more nodes than this is not copied.
 const MAX_COPIED: usize = 400;
@@ -25,8 +27,8 @@ impl fmt::Display for Run<'_> {
 impl Run<'_> {
     /// Whether a `break` or `continue` leads out of it.
     pub(crate) fn is_left(&self) -> bool {
-        let targets = self.0.iter().flat_map(|it| it.subtree()).filter_map(Node::jump_target);
-        targets.into_iter().any(|target| target.position < self.0[0].position)
+        let mut targets = self.0.iter().flat_map(|it| it.subtree()).filter_map(Node::jump_target);
+        targets.any(|target| target.position < self.0[0].position)
     }
 
     pub(crate) fn may_be_copied(&self) -> bool {
@@ -82,7 +84,7 @@ impl<'a> Draft<'a, '_> {
 
     /// Spliced code may be many times the original, so mostly one of the original's own functions.
     fn pick_site<T: Copy>(&mut self, all: &[T], node: fn(&T) -> Node<'a>) -> Option<T> {
-        let is_old = |it: &T| !crate::frame::is_own(node(it).global().text(), &self.frame.prefix);
+        let is_old = |it: &T| !is_own(node(it).global().text(), &self.frame.prefix);
         let old: Vec<_> = all.iter().copied().filter(is_old).collect();
         let among = if old.is_empty() || self.choices.one_in(5) { all } else { &old };
         self.choices.pick_any(among)
@@ -146,8 +148,7 @@ impl<'a> Draft<'a, '_> {
     }
 
     fn is_input(&self, node: Node) -> bool {
-        use shakedown_typed_tree::Storage::{In, Uniform};
-        crate::variant::root_variable(self.of, node)
-            .is_some_and(|it| matches!(it.1.storage, In | Uniform))
+        root_variable(self.of, node)
+            .is_some_and(|it| matches!(it.1.storage, Storage::In | Storage::Uniform))
     }
 }

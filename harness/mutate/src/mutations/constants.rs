@@ -1,7 +1,7 @@
 //! Changes literals, and hides values from the compiler.
 
 use shakedown_glsl_edit::Kind;
-use shakedown_typed_tree::Scalar;
+use shakedown_typed_tree::{Basic, Scalar};
 
 use crate::draft::{Draft, literal};
 use crate::portable::is_constant;
@@ -73,7 +73,7 @@ pub(super) fn hide(draft: &mut Draft) -> Option<()> {
             format!("{ty}[2]({node}, {other})[{}]", draft.zero())
         }
         4 if ty.is_scalar() && draft.has_any_loop() => {
-            let vector = shakedown_typed_tree::Basic::vector(ty.scalar, 3);
+            let vector = Basic::vector(ty.scalar, 3);
             format!("{vector}({other}, {node}, {other})[{} + 1]", draft.zero())
         }
         5 => format!("{} ? {node} : {node}", draft.doubtful(node)),

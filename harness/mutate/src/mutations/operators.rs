@@ -65,9 +65,15 @@ pub(super) fn operator(draft: &mut Draft) -> Option<()> {
 }
 
 fn binary(draft: &mut Draft) -> Option<()> {
-    let (node, ty) = draft.pick_value(|it, _| matches!(it.kind(), Kind::Binary { .. }))?;
+    let of = draft.of;
+    // No other operator takes a matrix and a vector.
+    let is_linear = |it: Node, ty: Basic| {
+        ty.is_vector() && it.children().any(|it| of.basic(it).is_some_and(Basic::is_matrix))
+    };
+    let (node, ty) = draft
+        .pick_value(|it, ty| matches!(it.kind(), Kind::Binary { .. }) && !is_linear(it, ty))?;
     let (left, right) = (node.child(0), node.child(1));
-    let all = match draft.of.basic(left) {
+    let all = match of.basic(left) {
         _ if ty.scalar != Scalar::BOOL => operators_for(draft, ty),
         Some(operand) if operand.is_scalar() => ALIKE[usize::from(operand.scalar == Scalar::BOOL)],
         _ => &["==", "!="],

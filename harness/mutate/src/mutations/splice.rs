@@ -4,7 +4,7 @@ use arbitrary::Unstructured;
 use shakedown_generate::{HELPER_CASES, seed_bytes};
 use shakedown_glsl_edit::{Kind, Node};
 use shakedown_test_making::make_helper;
-use shakedown_typed_tree::{Basic, Scalar};
+use shakedown_typed_tree::{Basic, Scalar, Unit};
 
 use super::jumps;
 use crate::Donor;
@@ -117,7 +117,7 @@ pub(super) fn cross(draft: &mut Draft, donors: &[&Donor]) -> Option<()> {
     let mut functions: Vec<_> = donors.iter().flat_map(|donor| donor.functions()).collect();
     let version = draft.unit.version;
     // Code that is older than the shader is far likelier to be valid in it.
-    let is_older = |unit: &shakedown_typed_tree::Unit| {
+    let is_older = |unit: &Unit| {
         version.number >= unit.version.number && (unit.version.is_es() || !version.is_es())
     };
     if functions.iter().any(|it| it.0.units().all(is_older)) {
