@@ -57,11 +57,12 @@ fn texture(kind: Scalar, size @ [width, height]: [u32; 2], is_vulkan: bool) -> T
 }
 
 impl Staging {
-    /// Adds the vertex data, the attachments, the draw, and a probe of any value for each pixel
+    /// Adds the vertex data, the attachments, the draws, and a probe of any value for each pixel
     /// that is to be seen, to a test that has these shaders and sets up their resources.
     pub(crate) fn draw(&self, test: &mut ShaderTest, inputs: &mut Inputs, free: Free) {
         let (size, is_vulkan) = (self.layout.size(), test.pipeline.is_some());
-        let (draw, slope) = (self.layout.arrange(inputs), self.layout.slope(inputs));
+        let draw = self.layout.arrange(self.state.uses_memory(), inputs);
+        let slope = self.layout.slope(inputs);
         test.vertex_data = vertices::data(&self.feeds, &draw, slope, inputs, is_vulkan);
         self.state.set_up(test, self.layout, inputs);
         let (mut commands, mut probes) = (Vec::new(), Vec::new());
@@ -93,8 +94,9 @@ impl Staging {
                 probes.extend(draw.pixels.iter().map(probe));
             }
         }
-        let (topology, count, instances) = (draw.topology, draw.count, draw.instances);
-        commands.push(Command::Draw(Draw::Arrays { topology, first: 0, count, instances }));
+        let (topology, count, instances) = (draw.topology, draw.batch, draw.instances);
+        let part = |first| Command::Draw(Draw::Arrays { topology, first, count, instances });
+        commands.extend((0..draw.count).step_by(count as usize).map(part));
         let mut before = test.script.iter().map(|it| &it.command);
         if !is_vulkan && before.any(|it| matches!(it, Command::CreateBuffer { .. })) {
             commands.push(Command::NoEffect("memory barrier GL_BUFFER_UPDATE_BARRIER_BIT".into()));

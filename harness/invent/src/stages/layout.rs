@@ -29,11 +29,13 @@ pub(super) enum Layout {
     AsGiven { primitive: Primitive, counts_vertices: bool },
 }
 
-/// One draw.
+/// The draws of one input.
 pub(super) struct Arrangement {
     pub(super) topology: Topology,
     pub(super) count: u32,
     pub(super) instances: u32,
+    /// How many vertices each draw takes.
+    pub(super) batch: u32,
     /// For each vertex, if the layout places them.
     pub(super) places: Vec<[f32; 4]>,
     pub(super) pixels: Vec<[u32; 2]>,
@@ -115,7 +117,21 @@ impl Layout {
         Some(Slope { share, is_nudged })
     }
 
-    pub(super) fn arrange(self, inputs: &mut Inputs) -> Arrangement {
+    /// `uses_memory` says that one draw could see what another has stored.
+    pub(super) fn arrange(self, uses_memory: bool, inputs: &mut Inputs) -> Arrangement {
+        // A derivative, a look-up and the index of a descriptor may have to be uniform over a draw.
+        let is_apart = matches!(self, Self::Triangles { .. } | Self::Sprites { .. })
+            && !uses_memory
+            && choose(inputs, "gl_PrimitiveID", &[true, true, false]);
+        let mut all = self.place(if is_apart { 2 } else { 1 }, inputs);
+        if is_apart {
+            all.batch = if all.topology == Topology::Points { 1 } else { 3 };
+        }
+        all
+    }
+
+    /// One draw of at least this many primitives, unless the shader counts its vertices.
+    fn place(self, fewest: u32, inputs: &mut Inputs) -> Arrangement {
         let size = self.size();
         let clip = |at: [f32; 2], depth: f32, w: f32| {
             let [x, y] = [0, 1].map(|axis| at[axis] / size[axis] as f32 * 2.0 - 1.0);
@@ -123,12 +139,13 @@ impl Layout {
         };
         // One alone has no rival in a race, and no index that must be uniform can differ.
         let mut primitives = |most: u32, is_few: bool| {
-            let options = if is_few { [1, most.min(2), most] } else { [most, most.div_ceil(2), 1] };
+            let options = if is_few { [1, most.min(2), most] } else { [most, most.div_ceil(2), fewest] };
             choose(inputs, "primitives", &options)
         };
         let of = |primitive: Primitive, count: u32, pixels| Arrangement {
             topology: topology(primitive),
             count: count * primitive.input_vertices().unwrap_or(1),
+            batch: count * primitive.input_vertices().unwrap_or(1),
             instances: 1,
             places: Vec::new(),
             pixels,
@@ -156,7 +173,8 @@ impl Layout {
             Self::Triangles { counts_vertices, .. } => {
                 let count = primitives(8, counts_vertices);
                 let (pixels, corners): (_, Vec<_>) = (0..count).map(triangle).unzip();
-                let corners = corners.into_iter().flatten();
+                let order = choose(inputs, "gl_FrontFacing", &[[0, 1, 2], [0, 2, 1]]);
+                let corners = corners.into_iter().flat_map(|all| order.map(|at| all[at]));
                 let places = corners.map(|(at, depth, w)| clip(at, depth, w)).collect();
                 Arrangement { places, ..of(Primitive::Triangles, count, pixels) }
             }

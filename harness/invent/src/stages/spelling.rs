@@ -144,11 +144,7 @@ impl<'a> Supplied<'a> {
     pub(super) fn mirror(&mut self, port: &Port) {
         let Port { unit, variable, ty, .. } = *port;
         let storage = if self.stage == Stage::Vertex { Storage::Out } else { Storage::In };
-        let mut qualifiers = variable.qualifiers;
-        // GLSL ES lets a geometry shader leave it out, but not a vertex shader.
-        if self.dialect.version.is_es() && port.leaves.iter().all(|it| it.ty.scalar.is_integer()) {
-            qualifiers.interpolation = Some(Interpolation::Flat);
-        }
+        let qualifiers = variable.qualifiers;
         let start = self.qualifiers(qualifiers) + self.dialect.storage(storage);
         let name = variable.name.filter(|_| variable.builtin.is_none());
         let name = name.map_or("", |name| unit.name(name));

@@ -13,6 +13,8 @@ use crate::inputs::Inputs;
 
 /// How many lights of the compatibility profile get values.
 const LIGHTS: u32 = 2;
+/// The one limit here that is not of something that a shader can write.
+const SAMPLERS: &str = "TEXTURE_IMAGE_UNITS";
 
 pub(super) struct State {
     clip_planes: u32,
@@ -34,7 +36,7 @@ fn demands(unit: &Unit) -> impl Iterator<Item = (&'static str, u32)> {
             (Storage::Buffer, _) => "SHADER_STORAGE_BLOCKS",
             (_, Type::Image(_)) => "IMAGE_UNIFORMS",
             (_, Type::AtomicCounter) => "ATOMIC_COUNTERS",
-            (_, Type::Sampler(_)) if unit.stage == Stage::Vertex => "TEXTURE_IMAGE_UNITS",
+            (_, Type::Sampler(_)) if unit.stage == Stage::Vertex => SAMPLERS,
             _ => return None,
         };
         Some((limit, count))
@@ -60,6 +62,11 @@ impl State {
             }
         }
         Self { clip_planes, projects: uses("Projection"), has_lights: uses("Light"), limits }
+    }
+
+    /// Whether a shader uses a storage block, an image or an atomic counter.
+    pub(super) fn uses_memory(&self) -> bool {
+        self.limits.keys().any(|it| !it.ends_with(SAMPLERS))
     }
 
     pub(super) fn set_up(&self, test: &mut ShaderTest, layout: Layout, inputs: &mut Inputs) {

@@ -1,12 +1,11 @@
 //! Each output of a shader that draws is compared: a wrong operand in it fails a probe.
 
-use shakedown_check::analyze;
-use shakedown_invent::{Conclusion, Effort, Plain, Survey, survey};
-use shakedown_reference::Options;
-use shakedown_reference_machine::{ReferenceMachine, check, checker_options};
+use shakedown_invent::{Conclusion, HazardCause, Plain, Survey};
 use shakedown_syntax::Environment::{self, OpenGl, Vulkan};
 use shakedown_test_files::Stage::{self, Fragment, Geometry, TessEvaluation, Vertex};
-use shakedown_test_files::{Section, ShaderTest, Stop, run_scene};
+use shakedown_test_files::{Section, ShaderTest};
+
+use crate::{assert_shows, surveyed};
 
 /// In a shader, `«right|wrong»` stands for `right`, and `wrong` is a mistake that must be caught.
 fn spell(marked: &str) -> String {
@@ -14,45 +13,18 @@ fn spell(marked: &str) -> String {
     parts.collect::<String>().replace('«', "")
 }
 
-fn surveyed(api: Environment, shaders: &[(Stage, &str)]) -> Survey {
-    let sections = shaders.iter().map(|&(stage, text)| Section::new(stage, spell(text)));
-    let effort = Effort { inputs: 24, ..Effort::default() };
-    survey(&Plain::new(sections.collect(), api), effort, analyze)
+fn plain(api: Environment, shaders: &[(Stage, &str)]) -> Plain {
+    Plain::new(shaders.iter().map(|&(stage, text)| Section::new(stage, spell(text))).collect(), api)
 }
 
-fn run(test: &ShaderTest) -> Result<(), Stop> {
-    let pipeline = test.pipeline.as_ref();
-    let unit = |it: &Section| {
-        let (unit, said) =
-            check(&it.source, checker_options(it.stage, pipeline), pipeline, analyze);
-        assert!(!said.has_errors(), "{said:?} in\n{test}");
-        unit
-    };
-    let units: Vec<_> = test.shaders.iter().map(unit).collect();
-    let objects: Vec<_> = test.shaders.iter().zip(&units).collect();
-    run_scene(test.scene(), &test.script, &mut ReferenceMachine::new(&objects, Options::default())?)
-}
-
-fn assert_shown(api: Environment, shaders: &[(Stage, &str)]) {
-    let found = surveyed(api, shaders);
-    assert_eq!(found.conclusion, Conclusion::Conclusive);
-    assert_eq!(found.hazards, []);
-    for test in &found.tests {
-        assert_eq!(run(test), Ok(()), "{test}");
-    }
-    for &(stage, marked) in shaders {
-        for part in marked.split('«').skip(1) {
-            let (right, wrong) = part.split_once('»').unwrap().0.split_once('|').unwrap();
-            let fails = |test: &ShaderTest| {
-                let mut test = test.clone();
-                for shader in test.shaders.iter_mut().filter(|it| it.stage == stage) {
-                    shader.source = shader.source.replacen(right, wrong, 1);
-                }
-                matches!(run(&test), Err(Stop::Mismatch(_)))
-            };
-            assert!(found.tests.iter().any(fails), "`{wrong}` passes for `{right}`");
-        }
-    }
+#[track_caller]
+fn assert_shown(api: Environment, shaders: &[(Stage, &str)]) -> Survey {
+    let marks = shaders.iter().flat_map(|it| it.1.split('«').skip(1));
+    let faults = marks.map(|it| it.split_once('»').unwrap().0.split_once('|').unwrap().into());
+    let found = assert_shows(&plain(api, shaders), &faults.collect::<Vec<_>>());
+    // Only some inputs draw all their triangles at once.
+    assert!(found.hazards.iter().all(|it| it.cause == HazardCause::DivergentDerivative));
+    found
 }
 
 #[test]
@@ -77,7 +49,7 @@ fn a_vertex_is_seen_wherever_it_lands() {
             gl_ClipDistance[1] = «near.x - far.y|near.x - far.x»;
             block.normal = «position.zxy|position.zyx»;
             block.bits = uint(joints.x) + «0x80000001u|0x80000000u»;
-            id = «joints.y|joints.x» + «gl_InstanceIndex|0» * 65536 + «gl_VertexIndex|0»;
+            id = «joints.y|joints.x» + «gl_InstanceIndex * 65536|0» + «gl_VertexIndex|0»;
             pair = Pair(«turn * near|near * turn», float[](1.0, «far.x + 3.0|far.x - 3.0»));
             frames = mat4[](mat4(1.0), mat4(«position.y|position.x»));
             partly.yw = «far.yx|far.xy»;
@@ -100,8 +72,8 @@ fn builtin_attributes_and_varyings_are_fed_and_seen_unclamped() {
     let fragment = "#version 120
         invariant centroid varying vec2 uv[2];
         void main() {
-            gl_FragData[0] = «gl_Color|gl_Color.bgra» * 100.0 + «gl_TexCoord[3]|gl_TexCoord[3].yxzw»;
-            gl_FragData[2].rg = «uv[1] - gl_PointCoord|uv[1] - gl_PointCoord.yx»;
+            gl_FragData[0] = «gl_Color|gl_Color.bgra» * 100.0 «+ gl_TexCoord|- gl_TexCoord»[3];
+            gl_FragData[2].rg = «uv[1] -|uv[1].yx -» gl_«PointCoord.ts|PointCoord.st»;
             gl_FragDepth = abs(gl_FogFragCoord) «+ 5.0|+ 6.0»;
         }";
     assert_shown(OpenGl, &[(Fragment, fragment)]);
@@ -117,7 +89,7 @@ fn glsl_es_100_shows_one_colour_at_a_time() {
         void main() {
             gl_Position = «position * 2.0|position * 3.0»;
             turn = mat2(«position.wzyx|position.wzxy»);
-            shade = «0.25|0.5»;
+            «shade = 0.25|shade = 0.5»;
         }";
     assert_shown(OpenGl, &[(Vertex, vertex)]);
     let fragment = "#version 100
@@ -140,7 +112,7 @@ fn a_fragment_gets_varyings_of_every_kind_and_shows_every_output() {
             if («gl_FragCoord.x > 6.0|gl_FragCoord.x > 9.0») discard;
             color.rgb = «gl_FrontFacing|true» ? normal * 300.0 : «many[3][3].xyz|many[3][2].xyz»;
             cells = «cell.yx|cell.xy» + 0x40000000;
-            slope = float(«fine.y|fine.x») + «gl_ClipDistance[0]|0.0 * gl_ClipDistance[0]»;
+            slope = float(«fine.y|fine.x») «+ gl_ClipDistance|- gl_ClipDistance»[0];
         }";
     assert_shown(Vulkan, &[(Fragment, shader)]);
 }
@@ -157,6 +129,20 @@ fn derivatives_and_depths_are_seen() {
     for api in [Vulkan, OpenGl] {
         assert_shown(api, &[(Fragment, shader)]);
     }
+}
+
+#[test]
+fn a_look_up_under_a_branch_is_seen_in_several_pixels() {
+    let shader = "#version 450
+        layout(location = 0) in vec2 uv;
+        layout(binding = 0) uniform sampler2D image;
+        layout(location = 0) out vec4 color;
+        void main() {
+            color = uv.xyxy;
+            if (!gl_FrontFacing) color = «texture(image, uv)|texture(image, uv.yx)»;
+        }";
+    let found = assert_shown(Vulkan, &[(Fragment, shader)]);
+    assert_eq!(found.tests[0].script.iter().filter(|it| it.command.is_probe()).count(), 8);
 }
 
 #[test]
@@ -209,7 +195,7 @@ fn the_stages_of_a_program_are_seen_alone_and_together() {
         in vec2 position;
         out vec2 read, unread;
         vec2 twice(vec2 value);
-        void main() { gl_Position = vec4(position, 0.0, «1.0|1.5»); read = twice(position); }";
+        void main() { gl_Position = vec4(«position, 0.0, 1.0|position, 0.0, 1.5»); read = twice(position); }";
     let library = "#version 330
         out vec2 unread;
         vec2 twice(vec2 value) { unread = «value.yx|value.xy»; return «value * 2.0|value * 3.0»; }";
@@ -218,18 +204,18 @@ fn the_stages_of_a_program_are_seen_alone_and_together() {
         out vec4 color;
         void main() { color = «read.xyxy|read.xyyx»; }";
     let shaders = [(Vertex, vertex), (Vertex, library), (Fragment, fragment)];
-    assert_shown(OpenGl, &shaders);
+    let found = assert_shown(OpenGl, &shaders);
     let is_whole = |test: &ShaderTest| {
         ["twice(position)", "read.xyxy"].iter().all(|it| test.to_string().contains(it))
     };
-    assert!(surveyed(OpenGl, &shaders).tests.iter().any(is_whole));
+    assert!(found.tests.iter().any(is_whole));
 }
 
 #[test]
 fn places_are_those_of_the_given_text() {
     let shader = "#version 120\n// main\nvoid main() {\n    gl_Position = gl_Vertex;\n    \
                   if (gl_Normal.x > gl_Normal.x + 9.0) gl_Position = -gl_Vertex;\n}";
-    let found = surveyed(OpenGl, &[(Vertex, shader)]);
+    let found = surveyed(&plain(OpenGl, &[(Vertex, shader)]));
     let places = found.never_ran.iter().map(|it| (it.line, &shader[it.bytes.clone()]));
     assert_eq!(places.collect::<Vec<_>>(), [(5, "gl_Position = -gl_Vertex;")]);
 }
@@ -246,12 +232,12 @@ fn what_cannot_be_shown_is_named() {
         (Geometry, streams, "streams"),
         (Geometry, huge, "max_vertices"),
     ] {
-        let conclusion = surveyed(OpenGl, &[(stage, shader)]).conclusion;
+        let conclusion = surveyed(&plain(OpenGl, &[(stage, shader)])).conclusion;
         assert!(
             matches!(&conclusion, Conclusion::Inconclusive(it) if it.cause.contains(word)),
             "{conclusion:?}"
         );
     }
-    let empty = surveyed(Vulkan, &[(Fragment, "#version 450\nvoid main() {}")]);
+    let empty = surveyed(&plain(Vulkan, &[(Fragment, "#version 450\nvoid main() {}")]));
     assert_eq!(empty.conclusion, Conclusion::NoOutput);
 }
