@@ -65,6 +65,8 @@ impl Staging {
         let slope = self.layout.slope(inputs);
         test.vertex_data = vertices::data(&self.feeds, &draw, slope, inputs, is_vulkan);
         self.state.set_up(test, self.layout, inputs);
+        // piglit draws to a texture with the viewport of its window.
+        test.requirements.push(Requirement::Setup(Setup::Size(size)));
         let (mut commands, mut probes) = (Vec::new(), Vec::new());
         match &self.target {
             Target::Colors(attachments) if !attachments.is_empty() => {
@@ -82,10 +84,9 @@ impl Staging {
                 commands.push(Command::BindFramebuffer { role: FramebufferRole::Both, units });
                 commands.extend([Command::ClearColor(background(attachments)), Command::Clear]);
             }
-            Target::Colors(_) => test.requirements.push(Requirement::Setup(Setup::Size(size))),
+            Target::Colors(_) => {}
             Target::Depth => {
-                let setups = [Setup::Size(size), Setup::DepthBuffer];
-                test.requirements.extend(setups.map(Requirement::Setup));
+                test.requirements.push(Requirement::Setup(Setup::DepthBuffer));
                 commands.push(Command::Set(Setting::Enable(Capability::DepthTest, true)));
                 commands.extend([Command::ClearColor([0.0; 4]), Command::ClearDepth(FAR)]);
                 commands.push(Command::Clear);

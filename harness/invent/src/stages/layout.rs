@@ -139,7 +139,8 @@ impl Layout {
         };
         // One alone has no rival in a race, and no index that must be uniform can differ.
         let mut primitives = |most: u32, is_few: bool| {
-            let options = if is_few { [1, most.min(2), most] } else { [most, most.div_ceil(2), fewest] };
+            let options =
+                if is_few { [1, most.min(2), most] } else { [most, most.div_ceil(2), fewest] };
             choose(inputs, "primitives", &options)
         };
         let of = |primitive: Primitive, count: u32, pixels| Arrangement {

@@ -222,8 +222,12 @@ fn named(ty: Basic, paths: &[&[Step]]) -> u16 {
 
 /// By the index of each variable with this storage, the paths to the parts that expressions name.
 fn mentions(unit: &Unit, storage: Storage) -> BTreeMap<usize, BTreeSet<Vec<Step>>> {
-    let steps = unit.exprs.iter().filter_map(|(id, _)| step(unit, id));
-    let bases: BTreeSet<_> = steps.map(|(base, _)| base.index()).collect();
+    // A length needs no value.
+    let bases = unit.exprs.iter().filter_map(|(id, expr)| match expr.kind {
+        ExprKind::Length(array) => Some(array),
+        _ => step(unit, id).map(|(base, _)| base),
+    });
+    let bases: BTreeSet<_> = bases.map(|it| it.index()).collect();
     let mut all = BTreeMap::<_, BTreeSet<_>>::new();
     for (mut id, _) in unit.exprs.iter().filter(|it| !bases.contains(&it.0.index())) {
         let mut path = Vec::new();

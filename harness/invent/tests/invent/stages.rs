@@ -187,6 +187,16 @@ fn each_emitted_vertex_and_the_end_of_each_strip_are_seen() {
     for api in [Vulkan, OpenGl] {
         assert_shown(api, &[(Geometry, shader)]);
     }
+    let passes_on = "#version 450
+        layout(lines) in;
+        layout(points, max_vertices = 2) out;
+        void main() {
+            for (int i = 0; i < gl_in.length(); i++) {
+                gl_Position = «gl_in[i]|gl_in[0]».gl_Position;
+                EmitVertex();
+            }
+        }";
+    assert_shown(Vulkan, &[(Geometry, passes_on)]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::glsl::{Case, Source};
 use shakedown_oracles::{COPIES_MARKER, checks_copies};
-use shakedown_test_files::{CompileTest, Requirement, Section, Setup, ShaderTest, decode};
+use shakedown_test_files::{Command, CompileTest, Requirement, Section, Setup, ShaderTest, decode};
 
 use crate::directives::version_line;
 use crate::files::Files;
@@ -176,11 +176,13 @@ impl Frame {
         if *has_script_header && case.script.is_empty() {
             frames.push(with(other_sections.clone(), false));
         }
-        // An AmberScript states its size in any case.
+        // An AmberScript states its size in any case, and piglit draws to a texture with the
+        // viewport of its window.
+        let binds = case.script.iter().any(|it| matches!(it, Command::BindFramebuffer { .. }));
         let has_size =
             |all: &Vec<_>| all.iter().any(|it| matches!(it, Requirement::Setup(Setup::Size(_))));
-        let fewer =
-            each_less_one(&self.requirements).filter(|it| case.pipeline.is_none() || has_size(it));
+        let keeps_size = case.pipeline.is_some() || binds && has_size(&self.requirements);
+        let fewer = each_less_one(&self.requirements).filter(|it| !keeps_size || has_size(it));
         frames.extend(fewer.map(|requirements| Self { requirements, ..self.clone() }));
         frames
     }

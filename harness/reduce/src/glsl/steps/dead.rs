@@ -216,8 +216,11 @@ fn results(case: &AnalyzedCase) -> Vec<bool> {
     let mut results = vec![false; case.entity_count()];
     for global in case.nodes().filter(|node| node.is_global()) {
         let is_buffer = global.has_qualifier("buffer");
-        // A probe sees a varying only through the code that reads it.
-        let is_seen = global.object().1 == Stage::Fragment || !case.has_probes();
+        // A probe sees a varying only through the code that reads it, unless it is a builtin.
+        let is_builtin = || global.subtree().any(|it| it.text().starts_with("gl_"));
+        let is_seen = global.object().1 == Stage::Fragment
+            || !case.has_probes()
+            || global.is_output() && is_builtin();
         if is_buffer || global.is_payload() || (global.is_output() && is_seen) {
             let is_probed = |entity: Entity| {
                 let mut names = case.declarations(entity).map(Node::text);

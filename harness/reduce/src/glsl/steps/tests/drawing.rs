@@ -2,7 +2,7 @@
 
 use super::check;
 use crate::glsl::steps::{
-    declarations, details, draws, merge, objects, rename, stages, types, varyings,
+    dead, declarations, details, draws, merge, objects, rename, stages, types, varyings,
 };
 
 const POINTS: &str = "layout(points) in; layout(points, max_vertices = 1) out;";
@@ -91,6 +91,20 @@ fn vertex_data_follows_its_attributes() {
     let without_inputs = "[vertex] void main() { gl_Position = vec4(vec2(1.0), vec2(4.0, 5.0)); } \
         | draw arrays GL_POINTS 1 1";
     check(declarations::declarations, &[(PROGRAM, without_inputs)]);
+}
+
+#[test]
+fn a_redeclared_position_is_not_dead() {
+    check(
+        dead::everywhere,
+        &[(
+            "[vertex shader]| out gl_PerVertex { vec4 gl_Position; }; out float a; \
+             void main() { a = 1.0; gl_Position = vec4(1); } \
+             |[test]| draw arrays GL_POINTS 0 1 | probe all rgb 1 1 1",
+            "[vertex] out gl_PerVertex { vec4 gl_Position; }; \
+             void main() { gl_Position = vec4(1); } | draw arrays GL_POINTS 0 1 | probe all rgb 1 1 1",
+        )],
+    );
 }
 
 #[test]
