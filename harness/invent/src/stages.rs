@@ -91,7 +91,7 @@ fn placed(vertex: &Side, fragment: &Side, view: &View) -> Option<Staging> {
     let layout = Layout::for_fragments(fragment, vertex.counts_vertices());
     let mut front = Front::given(vertex);
     let place = front.add_place();
-    let moves = viewer::moves(vertex, &mut front.drafts, &place, layout.point_size());
+    let moves = viewer::moves(vertex, &mut front, &place, layout.point_size());
     front.wrap_main(&moves);
     Some(Staging::new(front, view.clone(), layout))
 }

@@ -195,10 +195,13 @@ impl Layout {
     }
 }
 
-/// The pixel of a triangle, and the window position, the depth and the `w` of each vertex.
+/// The window position, the depth and the `w` of a vertex.
+type Corner = ([f32; 2], f32, f32);
+
+/// The pixel of a triangle, and its vertices.
 ///
 /// They take turns in the four corners of a quad, so that half of them face the back.
-fn triangle(index: u32) -> ([u32; 2], [([f32; 2], f32, f32); 3]) {
+fn triangle(index: u32) -> ([u32; 2], [Corner; 3]) {
     let side = [index % 2, index / 2 % 2];
     let quad = [side[0] + index / 4 * 2, side[1]];
     let [x, y] = [0, 1].map(|axis| (2 * (quad[axis] + side[axis])) as f32);

@@ -112,7 +112,7 @@ impl Staging {
         }
         // A pixel on an edge is somewhere between the output and the background.
         let has_edges = self.layout.has_edges();
-        let is_drawn = |[may, must]: [bool; 2]| !must && !(may && has_edges);
+        let is_drawn = |[may, must]: [bool; 2]| !(must || may && has_edges);
         let drawn: BTreeSet<_> =
             states.iter().filter(|it| is_drawn(*it.1)).map(|it| *it.0).collect();
         let follows_drawn = |&[row, column]: &Pixel| {

@@ -98,16 +98,13 @@ impl Page<'_> {
 
 /// The statements that put a vertex at `place`, where nothing that the stage has written can keep
 /// it from being drawn.
-pub(super) fn moves(
-    side: &Side,
-    drafts: &mut [Draft],
-    place: &str,
-    size: Option<f32>,
-) -> Vec<String> {
+pub(super) fn moves(side: &Side, front: &mut Front, place: &str, size: Option<f32>) -> Vec<String> {
     use BuiltinVariable::{ClipDistance, CullDistance, Layer, ViewportIndex};
     let mut statements = vec![format!("gl_Position = {place};")];
     statements.extend(size.map(|size| format!("gl_PointSize = {size:?};")));
-    for draft in drafts.iter_mut().filter(|it| it.stage == side.stage()) {
+    // OpenGL may drop the distance of a plane that is not enabled.
+    front.clip_planes = side.clip_planes();
+    for draft in front.drafts.iter_mut().filter(|it| it.stage == side.stage()) {
         draft.require_builtin("vec4", "gl_Position");
         size.inspect(|_| draft.require_builtin("float", "gl_PointSize"));
     }
@@ -146,7 +143,7 @@ pub(super) fn of_vertices(side: &Side) -> Result<Vec<Staging>, Obstacle> {
             place += &format!(" + vec4(0.0, float({}) * {step:?}, 0.0, 0.0)", instance.name());
         }
         let (mut statements, view) = page.connect(side, main_of(side, &mut front.drafts));
-        statements.extend(moves(side, &mut front.drafts, &place, size));
+        statements.extend(moves(side, &mut front, &place, size));
         front.wrap_main(&statements);
         Staging::new(front, view, layout)
     };
@@ -193,12 +190,7 @@ pub(super) fn of_geometry(side: &Side, vertex: Option<&Side>) -> Result<Vec<Stag
         let mut front = vertex.map_or_else(|| Front::before_geometry(side), Front::given);
         front.drafts.extend(side.drafts().into_iter().map(|it| as_points(it, has_strips)));
         let (mut statements, view) = page.connect(side, main_of(side, &mut front.drafts));
-        statements.extend(moves(
-            side,
-            &mut front.drafts,
-            &place,
-            side.dialect.is_vulkan.then_some(1.0),
-        ));
+        statements.extend(moves(side, &mut front, &place, side.dialect.is_vulkan.then_some(1.0)));
         main_of(side, &mut front.drafts).append(&function("shakedown_show", &statements));
         Staging::new(front, view, layout)
     };

@@ -80,6 +80,16 @@ fn builtin_attributes_and_varyings_are_fed_and_seen_unclamped() {
 }
 
 #[test]
+fn opengl_has_the_planes_enabled_whose_distances_are_seen() {
+    let shader = "#version 130
+        in vec4 position;
+        void main() { gl_Position = position; gl_ClipDistance[0] = «-position.x|-position.y»; }";
+    for test in assert_shown(OpenGl, &[(Vertex, shader)]).tests {
+        assert!(test.to_string().contains("enable GL_CLIP_PLANE0"));
+    }
+}
+
+#[test]
 fn glsl_es_100_shows_one_colour_at_a_time() {
     let vertex = "#version 100
         precision mediump float;
