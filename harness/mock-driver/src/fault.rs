@@ -1,5 +1,6 @@
 //! Changes one operator or operand of a shader, as a compiler with a bug might.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use rand_chacha::ChaCha8Rng;
@@ -43,18 +44,15 @@ pub struct Fault {
     /// Its line, without indentation, as it is and as it becomes.
     pub right: String,
     pub wrong: String,
-    /// How many earlier lines read the same.
-    earlier: usize,
+    /// How many lines come before it.
+    line: usize,
 }
 
-impl Fault {
-    /// A text that has the lines of the shader's functions, with the fault in it.
-    pub(crate) fn planted_in(&self, text: &str) -> Option<String> {
-        let mut lines: Vec<&str> = text.lines().collect();
-        **lines.iter_mut().filter(|it| it.trim() == self.right).nth(self.earlier).as_mut()? =
-            &self.wrong;
-        Some(lines.join("\n") + "\n")
-    }
+/// The words of a line, and each character between them.
+fn pieces(line: &str) -> impl Iterator<Item = &str> {
+    let is_in_word = |it: &u8| it.is_ascii_alphanumeric() || *it == b'_' || !it.is_ascii();
+    let bytes = line.trim().as_bytes().chunk_by(move |a, b| is_in_word(a) && is_in_word(b));
+    bytes.filter_map(|it| str::from_utf8(it).ok())
 }
 
 /// A shader without macros and with one statement to a line, so that any expression can be changed.
@@ -100,10 +98,27 @@ impl Victim {
         })
     }
 
+    /// Puts a fault into the `text` that a test has for this shader. That keeps its lines, but may
+    /// have other names for builtin variables.
+    pub(crate) fn plant(&self, fault: &Fault, text: &str) -> Option<String> {
+        let mut lines: Vec<&str> = text.lines().collect();
+        let pairs = self.text().lines().zip(lines.iter().copied());
+        let alike = pairs.filter(|&(own, theirs)| pieces(own).count() == pieces(theirs).count());
+        let names: HashMap<_, _> = (alike
+            .flat_map(|(own, theirs)| pieces(own).zip(pieces(theirs))))
+        .filter(|(own, theirs)| own.starts_with("gl_") && own != theirs)
+        .collect();
+        let renamed =
+            |line| String::from_iter(pieces(line).map(|it| *names.get(it).unwrap_or(&it)));
+        let wrong = renamed(&fault.wrong);
+        *lines.get_mut(fault.line).filter(|it| it.trim() == renamed(&fault.right))? = &wrong;
+        Some(lines.join("\n") + "\n")
+    }
+
     fn compiles_with(&self, fault: &Fault) -> bool {
         let compiles =
             |text: String| !shakedown_check::analyze(&text, &self.options).1.has_errors();
-        fault.planted_in(self.text()).is_some_and(compiles)
+        self.plant(fault, self.text()).is_some_and(compiles)
     }
 
     fn at(&self, node: Node, changed: Changed, replacement: &str) -> Fault {
@@ -112,8 +127,8 @@ impl Victim {
         let end = text[bytes.end..].find('\n').map_or(text.len(), |at| bytes.end + at);
         let right = text[start..end].trim();
         let wrong = [&text[start..bytes.start], replacement, &text[bytes.end..end]].concat();
-        let earlier = text[..start].lines().filter(|line| line.trim() == right).count();
-        Fault { changed, right: right.into(), wrong: wrong.trim().into(), earlier }
+        let line = text[..start].matches('\n').count();
+        Fault { changed, right: right.into(), wrong: wrong.trim().into(), line }
     }
 
     /// What may stand in for an expression, if the checker agrees.

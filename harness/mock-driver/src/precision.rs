@@ -72,7 +72,7 @@ pub(crate) fn check(source: &str, options: &Options) -> Result<Unit, Stop> {
 pub(crate) fn lower(source: &str, options: &Options, is_alone: bool) -> Result<Shader, Stop> {
     let mut unit = check(source, options)?;
     let count = unit.exprs.len();
-    if unit.version.is_es() {
+    if unit.exprs.iter().any(|(_, it)| it.precision.is_some_and(|it| it != Precision::High)) {
         // Only the checker can add nodes to a tree, so it is given some to spare.
         // Each `TAG * 0` takes three, and comes in three types.
         let spare = "0;".repeat(count + 3 * 3 * PrecisionMark::all().count());
@@ -187,6 +187,10 @@ impl Tree<'_> {
     /// Leaves an expression to run time if it depends on a real number, and says whether it does.
     fn unfold(&mut self, id: ExprId, has_reals: &[bool]) -> bool {
         let unit = &mut *self.unit;
+        // `{}` has no arithmetic, and a specialised value need not be its initialiser's.
+        if matches!(unit[id].kind, ExprKind::Null) || unit[id].is_specialized {
+            return false;
+        }
         let definition = match unit[id].kind {
             ExprKind::Variable(it) if unit[it].storage == Storage::Const => unit[it].initializer,
             _ => None,

@@ -104,7 +104,7 @@ impl Subject {
     fn planted(&self, test: &ShaderTest, fault: &Fault) -> Option<ShaderTest> {
         let mut test = test.clone();
         let own = test.shaders.iter_mut().find(|it| it.stage == self.stage)?;
-        own.source = fault.planted_in(&own.source)?;
+        own.source = self.victim.plant(fault, &own.source)?;
         Some(test)
     }
 }
