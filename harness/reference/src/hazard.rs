@@ -247,4 +247,9 @@ impl Fault {
     pub(crate) fn when(cause: HazardCause, applies: bool) -> Result<(), Self> {
         Self::check(cause, applies, false)
     }
+
+    /// What this fault of a part of an interval is for the whole.
+    pub(crate) fn in_part(self) -> Self {
+        if let Self::Undefined(cause) = self { Self::Open(Reason::Possibly(cause)) } else { self }
+    }
 }

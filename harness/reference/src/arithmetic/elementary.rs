@@ -128,6 +128,7 @@ impl Float {
         // rule at 2, so the greatest result may come from a little below the greatest base.
         let least = self.format().min_normal();
         let top = Self::between((high / 2.0).max(least), high.max(least), self.format());
-        Ok(zero.hull(formula(top)?))
+        // A lesser base need not overflow.
+        Ok(zero.hull(formula(top).map_err(Fault::in_part)?))
     }
 }

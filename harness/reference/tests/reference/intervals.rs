@@ -247,6 +247,14 @@ fn a_power_that_underflows_need_not_be_zero() {
 }
 
 #[test]
+fn a_power_whose_base_may_be_zero_need_not_overflow() {
+    let source = "f = pow(fract(sin(f + 1e9) * 43758.5) * 1024.0, 20.0);";
+    let mut fixture = Fixture::new(&shader(source));
+    let Value::Unknown(doubt) = fixture.run_cleanly().float() else { panic!() };
+    assert_eq!(doubt.reason, Reason::Possibly(HazardCause::Overflow));
+}
+
+#[test]
 fn a_root_of_zero_is_exact_only_with_infinities() {
     for (api, exponent, greatest) in [
         (Environment::OpenGl, 0.25, 0.0..=0.0),
