@@ -108,7 +108,7 @@ impl Value {
         }
     }
 
-    /// Its doubt, if it is not known, but surely defined.
+    /// Its doubt, if it is not known, and no hazard is why.
     pub(crate) fn mere_doubt(&self) -> Option<Doubt> {
         if let (Self::Unknown(doubt), None) = (self, self.risk()) { Some(*doubt) } else { None }
     }

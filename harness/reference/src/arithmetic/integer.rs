@@ -2,10 +2,10 @@
 
 use shakedown_typed_tree::{BinaryOp, Builtin, Precision};
 
-use super::{Failure, Operands, Operation, Outcome, UNSUPPORTED};
+use super::{Failure, Function, Operands, Operation, Outcome, UNSUPPORTED};
 use crate::float::{Float, power_of_two};
 use crate::hazard::{Fault, HazardCause, Reason};
-use crate::scalar::Integer;
+use crate::scalar::{Integer, ScalarType};
 use crate::value::Value;
 
 impl Integer {
@@ -103,6 +103,23 @@ impl Operands<'_> {
     /// The second operand, in its own type.
     pub(super) fn second_integer(self, index: usize) -> Outcome<i128> {
         Ok(Integer::of(self.operation.second_kind).number(self.bits(1, index)?))
+    }
+
+    /// Whether an unknown integer result may be undefined for a cause that its doubt does not name.
+    pub(crate) fn hides_hazard(self, index: usize) -> bool {
+        use BinaryOp::{Divide, Remainder, ShiftLeft, ShiftRight};
+        match (self.operation.function, self.operation.kind.is_floating()) {
+            (Function::Binary(op @ (Divide | Remainder | ShiftLeft | ShiftRight)), false) => {
+                match self.value(1, index) {
+                    Value::Bits(right) => self.operation.on_bits(op, 0, right).is_err(),
+                    _ => true,
+                }
+            }
+            (Function::Convert(ScalarType::Int(_) | ScalarType::Uint(_)), true) => {
+                !self.value(0, index).is_known()
+            }
+            _ => false,
+        }
     }
 
     /// `number` in the type of the result.

@@ -45,6 +45,8 @@ pub(super) struct Journal {
     doubts: Distinct<Doubt>,
     /// The first thing that a survey had to guess.
     first_guess: Option<Ending>,
+    /// Whether an unknown value that passes for defined may not be.
+    pub(super) has_hidden_hazard: bool,
     /// By statement: how often it started.
     pub(super) counts: Vec<u64>,
     /// See [`Run::traces`].
@@ -58,7 +60,17 @@ impl Journal {
         let counts = vec![0; code.statements.len()];
         let traces = code.traced.iter().map(|&count| vec![Vec::new(); count]).collect();
         let model = Model::new(options, program);
-        Self { options, model, steps: 0, hazards, doubts, first_guess: None, counts, traces }
+        Self {
+            options,
+            model,
+            steps: 0,
+            hazards,
+            doubts,
+            first_guess: None,
+            has_hidden_hazard: false,
+            counts,
+            traces,
+        }
     }
 
     /// Prepares for another attempt, which draws on the same fuel.

@@ -143,6 +143,10 @@ impl Machine<'_> {
                         self.journal.settle_from(fault, sources, span).worsened_by(read)
                     }
                 };
+                if let Value::Unknown(_) = value {
+                    self.journal.has_hidden_hazard |=
+                        value.mere_doubt().is_some() && operands.hides_hazard(index);
+                }
                 if let Value::Float(float) = &value {
                     let is_wide = |value: &Value| matches!(value, Value::Float(x) if x.is_wide());
                     if operation.function.has_steps() && float.point().is_none() {

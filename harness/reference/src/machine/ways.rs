@@ -50,8 +50,8 @@ impl Machine<'_> {
     fn fork(&mut self, target: u32, waiting: &mut Vec<Invocation>) -> Option<()> {
         let size = self.current.memory.len() + self.current.stack.len();
         let has_room = waiting.len() < MAX_WAYS && (waiting.len() + 1) * size <= MAX_CELLS as usize;
-        // The check of operand order follows one way only.
-        if !has_room || self.current.operands.is_open() {
+        // The check of operand order follows one way only, and an undefined condition has no ways.
+        if !has_room || self.current.operands.is_open() || self.journal.has_hidden_hazard {
             return None;
         }
         self.journal.charge(size as u32);

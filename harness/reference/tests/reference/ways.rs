@@ -113,3 +113,20 @@ fn a_condition_that_may_be_undefined_is_not_followed() {
         assert_eq!(doubt.reason, Reason::Possibly(cause), "{condition}");
     }
 }
+
+#[test]
+fn a_condition_that_an_unknown_operand_may_make_undefined_is_not_followed() {
+    for (condition, is_followed) in [
+        ("n / int(open) > 0", false),
+        ("int(open) % i > 0", false),
+        ("1 << (open ? 1 : 40) > 0", false),
+        ("int(intBitsToFloat(open ? 0 : 0x7f000000)) > 0", false),
+        ("int(open) % 2 > 0", true),
+        ("int(open) << 3 > 0", true),
+        ("int(wide * 4.0) > 0", true),
+    ] {
+        let ending = fixture("", &format!("if ({condition}) x = 1.0; f = x;")).run().ending;
+        assert!(!matches!(ending, Ending::Undefined(_)), "{condition}: {ending:?}");
+        assert_eq!(ending == Ending::Finished, is_followed, "{condition}");
+    }
+}
