@@ -11,6 +11,7 @@ use shakedown_output::{stable_hash, write_atomically};
 use shakedown_targets::read_toml;
 use shakedown_verdict::Failure;
 
+use crate::corpus::ORIGINAL;
 use crate::key::is_vague;
 use crate::{Bucket, CaseFile, Features, Finding, FindingStatus, Key};
 
@@ -44,9 +45,12 @@ struct Entry {
 pub(crate) struct CaseId(String);
 
 impl CaseId {
-    /// Where the generator died, there is only the seed.
+    /// Where the generator died, there is only the seed. A user's file is the same under any seed.
     pub(crate) fn new(case: Option<&CaseFile>, finding: &Finding) -> Self {
-        let start = format!("{}-{}", finding.profile, finding.seed());
+        let start = match finding.profile.as_str() {
+            ORIGINAL => ORIGINAL.into(),
+            profile => format!("{profile}-{}", finding.seed()),
+        };
         Self(format!("{start}-{:08x}", stable_hash(case.map_or("", |it| &it.text).as_bytes())))
     }
 }

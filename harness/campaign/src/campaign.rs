@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use shakedown_oracles::Profile;
-use shakedown_targets::Target;
+use shakedown_targets::{Description, Target};
 use shakedown_workers::Pool;
 
+use crate::corpus::{Journal, Shelf};
 use crate::store::files::Damage;
 use crate::store::{Run, RunFile, RunTarget, Store};
 use crate::triage::{PerThread, Triager};
-use crate::{Seeds, Summary, Triage, require};
+use crate::{Corpus, Seeds, Summary, Triage, require};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// A killed campaign has to repeat the cases of at most this long.
@@ -38,6 +39,7 @@ pub(crate) struct PlannedTarget {
     pub(crate) target: Target,
     pub(crate) version: String,
     pub(crate) profiles: Vec<Profile>,
+    pub(crate) subgroup_size: Option<u32>,
 }
 
 impl PlannedTarget {
@@ -56,6 +58,8 @@ pub struct Campaign {
     pub targets: Vec<Target>,
     /// Each seed gets one of these that the target can run.
     pub profiles: Vec<Profile>,
+    /// With one, the cases are its files and their mutants, and `profiles` are not used.
+    pub corpus: Option<Corpus>,
     pub seeds: Seeds,
     pub start: Start,
     /// No case but the first starts after this long, counting the time before a resumption.
@@ -69,26 +73,31 @@ impl Campaign {
         let runnable = |target: &Target| {
             let description = require(pool, target)?;
             let mut profiles = self.profiles.clone();
-            profiles.retain(|&profile| description.runs(profile));
+            profiles.retain(|&profile| description.runs(profile) && self.corpus.is_none());
             if self.profiles == Profile::ALL && profiles.contains(&Profile::Compute) {
                 profiles.retain(|&profile| profile != Profile::Basic);
             }
             let which = if self.profiles.len() == 1 { "this" } else { "any" };
             let name = target.name();
-            ensure!(!profiles.is_empty(), "the target `{name}` cannot run {which} profile");
-            Ok(PlannedTarget { target: target.clone(), version: description.version, profiles })
+            let has_cases = !profiles.is_empty() || self.corpus.is_some();
+            ensure!(has_cases, "the target `{name}` cannot run {which} profile");
+            let Description { version, subgroup_size, .. } = description;
+            Ok(PlannedTarget { target: target.clone(), version, profiles, subgroup_size })
         };
         self.targets.iter().map(runnable).collect()
     }
 
-    /// The run to make, its file, and whether it is a resumed one.
+    /// The run to make, its file, and whether it is a resumed one. `notes` gets the reason if a
+    /// run is not resumed that would seem to qualify.
     fn open_run(
         &self,
         plan: &[PlannedTarget],
         store: &mut Store,
         damage: &mut Damage,
+        notes: &mut Vec<String>,
     ) -> Result<(Run, RunFile, bool)> {
-        let new = Run::new(plan.iter().map(PlannedTarget::record).collect(), self.seeds);
+        let mut new = Run::new(plan.iter().map(PlannedTarget::record).collect(), self.seeds);
+        new.corpus = self.corpus.as_ref().map(Corpus::unread);
         let is_wanted = |old: &Run| {
             old.has_plan_of(&new)
                 // A run of no cases only reduces what waits, and must not hide the one before it.
@@ -98,8 +107,16 @@ impl Campaign {
         if self.start != Start::Afresh
             && let Some((mut old, file)) = store.resume(is_wanted, damage)?
         {
-            old.seeds.count = new.seeds.count;
-            return Ok((old, file, true));
+            let corpora = old.corpus.as_ref().zip(self.corpus.as_ref());
+            let change = corpora.map(|(old, new)| Journal::change(file.folder(), old, new));
+            let Some(change) = change.transpose()?.flatten() else {
+                old.seeds.count = new.seeds.count;
+                return Ok((old, file, true));
+            };
+            let old = file.folder().display();
+            notes.push(format!(
+                "warning: {old} is not resumed, as the corpus has changed: {change}"
+            ));
         }
         store.start(&new).map(|file| (new, file, false))
     }
@@ -113,23 +130,24 @@ impl Campaign {
     ) -> Result<Summary> {
         let plan = self.plan(pool)?;
         let mut store = Store::open(&self.folder)?;
-        let mut damage = Damage::new();
-        let (run, run_file, is_resumed) = self.open_run(&plan, &mut store, &mut damage)?;
-        let headline = headline(&run, is_resumed, pool);
+        let (mut damage, mut notes) = (Damage::new(), Vec::new());
+        let (run, run_file, is_resumed) =
+            self.open_run(&plan, &mut store, &mut damage, &mut notes)?;
+        notes.push(headline(&run, is_resumed, pool));
+        let third_parties = plan.iter().filter(|it| it.target.is_third_party());
+        notes.extend(third_parties.map(|it| format!("{}: {}", it.target.name(), it.version)));
+        let shelf = |corpus| Shelf::open(corpus, &plan, run.seeds, run_file.folder());
+        let shelf = self.corpus.as_ref().map(shelf).transpose()?;
         let (started, before) = (Instant::now(), Duration::from_secs_f64(run.seconds));
         let elapsed = || before + started.elapsed();
         let end = self.time.and_then(|time| {
             let grace = (time / GRACE_DIVISOR).max(MIN_GRACE);
             started.checked_add(time.saturating_sub(before).saturating_add(grace))
         });
-        let triager =
+        let mut triager =
             Triager::open(&self.triage, pool, &plan, store, (run, is_resumed), damage, end)?;
-        progress(&triager.state().summary, Some(&headline));
-        for PlannedTarget { target, version, .. } in
-            plan.iter().filter(|it| it.target.is_third_party())
-        {
-            progress(&triager.state().summary, Some(&format!("{}: {version}", target.name())));
-        }
+        triager.shelf = shelf;
+        notes.iter().for_each(|note| progress(&triager.state().summary, Some(note)));
         let work = |mut local: PerThread| {
             while !pool.stop.load(Ordering::Relaxed) {
                 let has_time = elapsed() < self.time.unwrap_or(Duration::MAX);
@@ -176,5 +194,8 @@ fn headline(run: &Run, is_resumed: bool, pool: &Pool) -> String {
         true => format!(", resuming after {} programs", run.tally.programs),
         false => String::new(),
     };
-    format!("fuzzing {names} from seed {first} with --jobs {jobs}{resumed}")
+    let corpus = run.corpus.as_ref().map_or(String::new(), |corpus| {
+        format!(" on {} file{}", corpus.files, if corpus.files == 1 { "" } else { "s" })
+    });
+    format!("fuzzing {names}{corpus} from seed {first} with --jobs {jobs}{resumed}")
 }

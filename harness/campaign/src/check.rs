@@ -16,7 +16,9 @@ use crate::triage::file_failures;
 use crate::{Bucket, Triage, require};
 pub use remark::{Lines, Remark, Topic};
 use survey::Standing;
+pub(crate) use survey::first_error;
 pub use survey::{Cause, Request, Surveyed};
+pub(crate) use trial::is_ours;
 use trial::{Blame, Trial};
 
 /// A survey is bounded by fuel, so this only ends one that has gone astray.
@@ -101,7 +103,9 @@ impl Check {
             progress("reducing the case that failed");
             let cases = failures.iter().filter_map(|it| Some((it.case, it.failure()?, it.repeats)));
             let on = (target, &*description.version);
-            buckets = file_failures(&self.triage, pool, &self.folder, on, &Vec::from_iter(cases))?;
+            let names = Vec::from_iter(self.request.sources.iter().map(|it| &*it.name)).join(", ");
+            let cases = Vec::from_iter(cases);
+            buckets = file_failures(&self.triage, pool, &self.folder, on, &names, &cases)?;
         }
         let undecided = trials.iter().filter_map(Trial::why_undecided);
         let undecided = undecided.collect::<std::collections::BTreeSet<_>>();
@@ -117,6 +121,7 @@ impl Check {
         let question = Question::Survey(Request { subgroup_size, ..self.request.clone() });
         Ok(match question.ask(pool, time)? {
             Ok(Answer::Survey(survey)) => survey,
+            Ok(other) => bail!("a worker that was asked for a survey gave {other:?}"),
             Err(failure) => {
                 let why = format!("Shakedown itself fails on it: {failure}");
                 Surveyed {

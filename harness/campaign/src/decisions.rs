@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use shakedown_targets::is_only_compiled;
 use shakedown_verdict::Verdict;
 
-use crate::tally::is_conclusive;
+use crate::tally::{is_conclusive, is_only_compiled};
 
 /// No shorter row of undecided cases counts.
 const MIN_STREAK: u64 = 5;

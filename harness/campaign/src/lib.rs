@@ -5,6 +5,7 @@
 mod baseline;
 mod campaign;
 pub mod check;
+mod corpus;
 mod decisions;
 mod features;
 mod firings;
@@ -23,10 +24,12 @@ mod store;
 mod summary;
 mod tally;
 mod triage;
+mod walk;
 mod worker;
 
 pub use baseline::Baseline;
 pub use campaign::{Campaign, Start};
+pub use corpus::{Corpus, CorpusTally, CorpusUse, Origin, TargetUse, Troubled};
 pub use features::Features;
 pub use firings::Firings;
 pub use jobs::{describe, require, run_jobs};
@@ -42,4 +45,5 @@ pub use store::{Finding, Run, RunTarget};
 pub use summary::{Bucket, FindingStatus, Reduced, Summary, Undecided};
 pub use tally::Tally;
 pub use triage::Triage;
+pub use walk::Walk;
 pub use worker::serve;

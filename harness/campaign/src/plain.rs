@@ -15,6 +15,7 @@ use shakedown_compiler::unstable::{self, public_stage};
 use shakedown_compiler::{
     Diagnostic, Error, LinkOptions, Object, Options, Severity, Stage, TargetEnv, compile, link_with,
 };
+use shakedown_invent::Plain;
 use shakedown_reduce::{Api, Dialect};
 use shakedown_syntax::{Environment, Extension, VulkanVersion};
 use shakedown_targets::Target;
@@ -82,10 +83,19 @@ pub struct Program {
     /// It counts only for that environment.
     pub vulkan: VulkanVersion,
     pub warnings: Vec<Diagnostic>,
+    /// The files that the sources include.
+    pub(crate) included: Vec<String>,
     origins: Vec<Origins>,
 }
 
 impl Program {
+    pub(crate) fn plain(&self, target: &Target, subgroup_size: Option<u32>) -> Plain {
+        let plain = Plain::new(self.sections.clone(), self.environment);
+        let is_vulkan = target.api() == Environment::Vulkan;
+        let precision = if is_vulkan { Environment::Vulkan } else { self.environment };
+        Plain { precision, vulkan: self.vulkan, subgroup_size, ..plain }
+    }
+
     /// Where a line of one of its sections comes from.
     pub fn place(&self, section: usize, line: u32) -> Option<Place> {
         self.origins.get(section)?.place(line)
@@ -112,6 +122,8 @@ pub fn apis_of(target: &Target) -> &'static [Environment] {
     match target.api() {
         Environment::OpenGl if target.is_third_party() => &[Environment::OpenGl],
         Environment::OpenGl => &[Environment::OpenGl, Environment::Vulkan],
+        // A compiler that writes no SPIR-V is given no test for Vulkan.
+        Environment::Vulkan if !target.has_device() => &[Environment::OpenGl, Environment::Vulkan],
         Environment::Vulkan => &[Environment::Vulkan, Environment::OpenGl],
     }
 }
@@ -180,7 +192,8 @@ impl Reading {
         link_with(&Vec::from_iter(&objects), &LinkOptions::default().separable(true))
             .map_err(|error| refusal(error, sources, options))?;
         let warnings = objects.iter().flat_map(Object::warnings).cloned().collect();
-        Ok(Program { sections, environment, vulkan, warnings, origins })
+        let included = objects.iter().flat_map(Object::included_files).map(Into::into).collect();
+        Ok(Program { sections, environment, vulkan, warnings, included, origins })
     }
 }
 

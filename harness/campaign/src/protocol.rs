@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 use shakedown_targets::{Description, Recipe, Target};
+use shakedown_test_files::ShaderTest;
 use shakedown_verdict::{Failure, Level, Step, Verdict};
 
 use crate::question::{Answer, Question};
@@ -40,6 +41,12 @@ pub struct Job {
 pub struct CaseFile {
     pub text: String,
     pub extension: String,
+}
+
+impl CaseFile {
+    pub(crate) fn of(test: &ShaderTest) -> Self {
+        Self { text: test.to_string(), extension: test.extension().into() }
+    }
 }
 
 /// What became of the edits of scripts.

@@ -5,20 +5,23 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shakedown_oracles::Implementation;
-use shakedown_verdict::{Failure, Step, Verdict};
+use shakedown_verdict::{Failure, Verdict};
 use shakedown_workers::Pool;
 
 use crate::check::{Request, Surveyed};
-use crate::{Case, Job};
+use crate::protocol::Message;
+use crate::{Case, Job, corpus};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Question {
     Survey(Request),
+    Corpus(corpus::Request),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Answer {
     Survey(Surveyed),
+    Corpus(corpus::Answer),
 }
 
 impl Question {
@@ -34,10 +37,11 @@ impl Question {
         }
     }
 
-    /// The worker's side. It calls `step` before each.
-    pub(crate) fn answer(&self, step: &dyn Fn(Step)) -> Answer {
+    /// The worker's side. It tells the parent of each step through `send`.
+    pub(crate) fn answer(&self, send: &dyn Fn(Message)) -> Answer {
         match self {
-            Self::Survey(request) => Answer::Survey(request.survey(step)),
+            Self::Survey(request) => Answer::Survey(request.survey(&|it| send(Message::Step(it)))),
+            Self::Corpus(request) => Answer::Corpus(request.answer(send)),
         }
     }
 }

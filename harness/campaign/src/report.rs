@@ -39,6 +39,9 @@ impl Display for Report<'_> {
                 span(profile)
             )?,
         }
+        if let Some(origin) = self.finding.origin() {
+            writeln!(f, "- Made from: {}", origin.describe(span))?;
+        }
         if *flaky {
             writeln!(
                 f,

@@ -16,6 +16,10 @@ pub struct Shard {
 
 impl Shard {
     pub const WHOLE: Self = Self { index: 1, total: 1 };
+
+    pub(crate) fn total(self) -> u32 {
+        self.total
+    }
 }
 
 impl FromStr for Shard {

@@ -254,6 +254,11 @@ impl Store {
     }
 }
 
+/// Whether a campaign has opened it.
+pub(crate) fn is_campaign_folder(folder: &Path) -> bool {
+    folder.join(FINDINGS).is_dir() && folder.join(LOCK).is_file()
+}
+
 /// The runs in a campaign folder, and what `read` makes of each bucket. It writes nothing.
 pub(crate) fn read_folder<T>(
     folder: &Path,

@@ -9,7 +9,7 @@ use shakedown_targets::Target;
 use shakedown_verdict::Failure;
 
 use crate::baseline::CaseId;
-use crate::{Key, Tally};
+use crate::{CorpusUse, Key, Origin, Tally};
 
 /// What a failure means for the campaign's result, the least serious first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,6 +55,8 @@ pub struct Bucket {
     /// The first failure of this run, and its seed.
     pub failure: Failure,
     pub seed: u64,
+    /// Those of this run's first cases, if they come from a user's files.
+    pub origins: Vec<Origin>,
     /// Whether its cases need reducing before they can be told apart.
     pub is_unsorted: bool,
     pub reduced: Reduced,
@@ -97,6 +99,10 @@ pub struct Summary {
     /// The time that reductions took, summed over all jobs.
     pub reducing: Duration,
     pub elapsed: Duration,
+    /// What became of the files of a corpus, and where those that were not used in full are
+    /// listed. Both are filled in at the end.
+    pub corpus: Option<CorpusUse>,
+    pub unused_list: Option<PathBuf>,
 }
 
 impl Summary {
@@ -116,6 +122,7 @@ impl Summary {
             return true;
         };
         bucket.ids.extend(found.ids);
+        Origin::extend(&mut bucket.origins, &found.origins);
         for (status, count) in found.cases {
             *bucket.cases.entry(status).or_default() += count;
         }
@@ -123,9 +130,15 @@ impl Summary {
     }
 
     /// Takes back a case that turns out to belong elsewhere.
-    pub(crate) fn withdraw(&mut self, key: &Key, status: FindingStatus, id: &CaseId) {
+    pub(crate) fn withdraw(
+        &mut self,
+        key: &Key,
+        status: FindingStatus,
+        (seed, id): (u64, &CaseId),
+    ) {
         for bucket in self.buckets.iter_mut().filter(|bucket| bucket.key == *key) {
             bucket.ids.remove(id);
+            bucket.origins.retain(|origin| origin.seed != seed);
             bucket.cases.entry(status).and_modify(|count| *count -= 1);
             bucket.cases.retain(|_, count| *count > 0);
         }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use shakedown_targets::is_only_compiled;
 use shakedown_verdict::Verdict;
 
 use crate::firings::add_counts;
-use crate::{EditTally, Features, Firings, Outcome, Reasons};
+use crate::{CorpusTally, EditTally, Features, Firings, Outcome, Reasons};
+
+/// The reason for skipping a case of a corpus on a compiler that has taken it, and can run nothing.
+pub(crate) const ONLY_ACCEPTED: &str = "running a shader, with no `spirv` command: it was accepted";
 
 /// A program counts once for each target that ran it. The names are stored in campaign folders.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -32,10 +34,17 @@ pub struct Tally {
     pub sampled: u64,
     /// How many of those have each feature.
     pub features: BTreeMap<String, u64>,
+    #[serde(default, skip_serializing_if = "CorpusTally::is_empty")]
+    pub corpus: CorpusTally,
 }
 
 pub(crate) fn is_conclusive(verdict: &Verdict) -> bool {
     matches!(verdict, Verdict::Pass | Verdict::Fail(_))
+}
+
+pub(crate) fn is_only_compiled(verdict: &Verdict) -> bool {
+    shakedown_targets::is_only_compiled(verdict)
+        || matches!(verdict, Verdict::Skip(why) if why == ONLY_ACCEPTED)
 }
 
 impl Tally {
@@ -55,6 +64,7 @@ impl Tally {
             passes: outcome.firings,
             sampled: features.is_some().into(),
             features: features.iter().flat_map(Features::names).map(|it| (it.into(), 1)).collect(),
+            corpus: CorpusTally::default(),
         }
     }
 
@@ -69,6 +79,7 @@ impl Tally {
             passes,
             sampled,
             features,
+            corpus,
         } = other;
         self.programs += programs;
         self.conclusive += conclusive;
@@ -82,5 +93,6 @@ impl Tally {
         self.passes.merge(passes);
         self.sampled += sampled;
         add_counts(&mut self.features, features);
+        self.corpus.add(corpus);
     }
 }

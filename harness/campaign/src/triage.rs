@@ -2,6 +2,7 @@
 
 mod backlog;
 mod confirm;
+mod corpus;
 mod given;
 mod intake;
 mod resume;
@@ -21,12 +22,13 @@ use shakedown_workers::Pool;
 
 use crate::baseline::{CaseId, is_identified};
 use crate::campaign::PlannedTarget;
+use crate::corpus::Shelf;
 use crate::jobs::Workers;
 use crate::report::Report;
 use crate::store::files::{self, Damage, REDUCED, REPORT};
 use crate::store::{Entry, Finding, Run, Store};
 use crate::{
-    Baseline, Bucket, Case, CaseFile, Features, FindingStatus, Job, Key, Reduced, Summary,
+    Baseline, Bucket, Case, CaseFile, Features, FindingStatus, Job, Key, Origin, Reduced, Summary,
     Undecided, WorkerProcess,
 };
 use backlog::Backlog;
@@ -56,6 +58,8 @@ pub(crate) struct Triager<'a> {
     pool: &'a Pool,
     plan: &'a [PlannedTarget],
     store: Store,
+    /// With none, the cases are generated.
+    pub(crate) shelf: Option<Shelf<'a>>,
     /// When reductions must end.
     end: Option<Instant>,
     state: Mutex<State>,
@@ -72,7 +76,7 @@ pub(crate) struct State {
     sorted: Vec<Key>,
     /// For each signature, how many cases in a row have failed on every run.
     confirmed: BTreeMap<Key, u32>,
-    /// Whether a target has stopped deciding for good.
+    /// Whether a target has stopped deciding for good, or a corpus has nothing more to give.
     has_given_up: bool,
     /// Failures that could not be examined, and so keep the run from passing.
     doubts: Vec<Undecided>,
@@ -81,7 +85,7 @@ pub(crate) struct State {
 /// What one thread has to itself.
 pub(crate) struct PerThread {
     workers: Workers,
-    /// The worker that finds features.
+    /// The worker that finds features, and makes the cases of a corpus.
     feature_worker: Option<WorkerProcess>,
     notes: Sender<String>,
 }
@@ -124,15 +128,26 @@ impl<'a> Triager<'a> {
             has_given_up: false,
             doubts: Vec::new(),
         });
-        let triager = Self { options, pool, plan, store, end, state, recording: Mutex::default() };
+        let triager = Self {
+            options,
+            pool,
+            plan,
+            store,
+            shelf: None,
+            end,
+            state,
+            recording: Mutex::default(),
+        };
         triager.load_earlier_work(waiting, if is_resumed { buckets } else { Vec::new() })?;
         Ok(triager)
     }
 
     /// The run as far as it has come.
     pub(crate) fn checkpoint(&self, elapsed: Duration) -> Run {
+        let corpus = self.shelf.as_ref().map(Shelf::usage);
         let State { summary, run, .. } = &*self.state();
         let mut run = run.clone();
+        run.corpus = corpus;
         (run.tally, run.seconds) = (summary.tally.clone(), elapsed.as_secs_f64());
         run
     }
@@ -176,11 +191,12 @@ impl<'a> Triager<'a> {
         &self,
         entry: &Entry,
         failure: &Failure,
-        (seed, id): (u64, &CaseId),
+        (seed, id, origin): (u64, &CaseId, Option<&Origin>),
         status: FindingStatus,
     ) -> Result<bool> {
         let mut bucket = self.bucket(entry, failure, seed)?;
         bucket.cases.insert(status, 1);
+        bucket.origins.extend(origin.cloned());
         if status == FindingStatus::New && !is_identified(&bucket.key, failure) {
             bucket.ids.insert(id.clone());
         }
@@ -201,6 +217,7 @@ impl<'a> Triager<'a> {
             version: planned.version.clone(),
             failure: failure.clone(),
             seed,
+            origins: Vec::new(),
             reduced: how_reduced(folder, finding)?,
             cases: BTreeMap::new(),
             ids: BTreeSet::new(),
@@ -231,6 +248,7 @@ impl<'a> Triager<'a> {
             let fault = decisions.fault().map(|why| Undecided { target: target.clone(), why });
             summary.undecided.extend(fault);
         }
+        self.close_corpus(&mut summary)?;
         for bucket in &mut summary.buckets {
             let Some(finding) = Finding::read(&bucket.folder)? else { continue };
             bucket.reduced = how_reduced(&bucket.folder, &finding)?;

@@ -68,7 +68,7 @@ fn answer_question(case: &Case, target: &Target, parent: &Parent<Message>) -> bo
             Recipe::new(target, &file.text, &file.extension, failure).map(Message::Recipe)
         }
         Case::Question(question) => {
-            Some(Message::Answer(question.answer(&|step| parent.send(&Message::Step(step))).into()))
+            Some(Message::Answer(question.answer(&|message| parent.send(&message)).into()))
         }
         _ => return false,
     };

@@ -1,5 +1,7 @@
 //! Campaigns on a compiler with a broken pass: each fault must be found, named and stored.
 
+mod corpus;
+
 use std::hash::{BuildHasher, RandomState};
 use std::hint::black_box;
 use std::io::{self, Write};
@@ -119,6 +121,7 @@ fn pool(fault: &str) -> Pool {
 
 fn fuzz(fault: &str, count: u64, folder: &Path) -> anyhow::Result<Summary> {
     let campaign = Campaign {
+        corpus: None,
         targets: vec![Implementation::Compiler.into()],
         profiles: vec![Profile::Compute],
         seeds: Seeds { first: 1, count: Some(count), shard: Shard::WHOLE },
@@ -217,6 +220,8 @@ fn main() -> anyhow::Result<()> {
         ),
         trial("workers_wait_for_a_slow_consumer", workers_wait_for_a_slow_consumer),
         trial("a_worker_may_print_garbage", a_worker_may_print_garbage),
+        trial("corpus::a_wrong_pass", corpus::a_plain_shader_shows_a_wrong_pass),
+        trial("corpus::a_front_end", corpus::a_crash_of_the_front_end_is_a_finding_only_on_self),
     ]);
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
 }

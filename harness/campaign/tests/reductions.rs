@@ -67,6 +67,7 @@ fn reduced_finding(profile: Profile, symptom: &str) -> TestFile {
     };
     let first = (1..40).find(shows_symptom).expect("some case subtracts");
     let campaign = Campaign {
+        corpus: None,
         targets: vec![Implementation::Compiler.into()],
         profiles: vec![profile],
         seeds: Seeds { first, count: Some(1), shard: Shard::WHOLE },

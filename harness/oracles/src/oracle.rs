@@ -77,6 +77,19 @@ impl Oracle {
         }
     }
 
+    /// Fails only if the linker refuses the test's shaders, which the reference runs all the same.
+    pub fn check_links(&self, test: &ShaderTest, observer: &mut dyn Observer) -> Verdict {
+        if test.requirements.contains(&Requirement::SeparateStages) {
+            return Verdict::Pass;
+        }
+        conclude(self.check_shaders(test, observer).and_then(|shaders| {
+            match compile::link_with(&shaders, &link::model::options(test), observer) {
+                Err(Refusal::Rejected(failure)) => Err(failure.into()),
+                Ok(_) | Err(Refusal::Other(_)) => Ok(()),
+            }
+        }))
+    }
+
     /// The `failure` of an outside target on a test that the reference passes. It says if that pass
     /// rests on a bound that the API does not state, and accuses nobody if it rests on a layout
     /// or on leaving fragments out.

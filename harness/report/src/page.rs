@@ -1,6 +1,7 @@
 //! The HTML page. It has no script, and loads nothing.
 
 mod bucket;
+mod corpus;
 mod coverage;
 mod graph;
 mod highlight;
@@ -51,6 +52,7 @@ pub fn page(merged: &Merged) -> String {
                     }
                 }
                 @if !tally.reasons.is_empty() { h2 { "Neither passed nor failed" } (reasons(&tally)) }
+                (corpus::section(runs, &tally.corpus))
                 (coverage::sections(&tally))
                 @if !runs.is_empty() { h2 { "Runs" } (run_table(runs)) }
             }
@@ -128,7 +130,7 @@ fn run_table(runs: &[Run]) -> Markup {
                 th { "started" } th { "targets" } th.number { "first seed" } th.number { "shard" }
                 th.number { "programs" } th.number { "time" }
             }
-            @for Run { started, seconds, targets, seeds, tally, .. } in runs {
+            @for Run { started, seconds, targets, seeds, tally, corpus, .. } in runs {
                 tr {
                     td { (date(*started)) }
                     td {
@@ -138,6 +140,7 @@ fn run_table(runs: &[Run]) -> Markup {
                                 span.quiet { (target.profiles.join(", ")) }
                             }
                         }
+                        @if let Some(corpus) = corpus { div.quiet { (corpus.paths.join(", ")) } }
                     }
                     td.number { (seeds.first) }
                     td.number { (seeds.shard) }

@@ -21,5 +21,6 @@ pub use description::Description;
 pub use kinds::vulkan::is_only_compiled;
 pub use recipe::Recipe;
 pub use session::Session;
+pub use shared::compiler::runner::lacks_spirv_command;
 pub use shared::crash::failure as crash;
 pub use target::Target;

@@ -6,6 +6,7 @@ mod chains;
 mod compile;
 mod compile_only;
 mod compile_projects;
+mod corpus;
 mod devices;
 mod drivers;
 mod durability;
@@ -140,6 +141,10 @@ fn wrong_usage_exits_2_and_names_the_cause() {
         ("fuzz --baseline absent.toml", "cannot read the baseline absent.toml"),
         ("fuzz --baseline file/known.toml --update-baseline", "cannot update the baseline"),
         ("fuzz --shard 0/2", "from 1 to N"),
+        ("fuzz --corpus absent", "cannot read absent"),
+        ("fuzz --corpus plain --profile compute", "cannot be used with"),
+        ("fuzz --corpus plain --junit plain/a.frag", "would overwrite"),
+        ("fuzz -D A", "need `--corpus`"),
         ("fuzz --out file", "cannot write to file"),
         ("fuzz --junit file/results.xml", "cannot write file/results.xml"),
         ("report absent", "cannot read absent"),

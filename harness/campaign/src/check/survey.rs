@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use shakedown_compiler::Error;
-use shakedown_invent::{Conclusion, Effort, Plain, Survey};
+use shakedown_invent::{Conclusion, Effort, Survey};
 use shakedown_reduce::{Api, Dialect};
 use shakedown_syntax::{Environment, VulkanVersion};
-use shakedown_test_files::ShaderTest;
 use shakedown_verdict::Step;
 
 use super::remark::{Lines, Locator, Remark, Topic};
@@ -102,12 +101,7 @@ impl Request {
             remarks.extend(self.why_not_vulkan());
         }
         step(Step::Reference);
-        let plain = Plain {
-            precision: if apis[0] == Environment::Vulkan { apis[0] } else { program.environment },
-            vulkan: program.vulkan,
-            subgroup_size: self.subgroup_size,
-            ..Plain::new(program.sections.clone(), program.environment)
-        };
+        let plain = program.plain(&self.target, self.subgroup_size);
         let survey = shakedown_invent::survey(&plain, self.effort(), shakedown_check::analyze);
         self.describe(&program, survey, remarks)
     }
@@ -151,8 +145,8 @@ impl Request {
                 Environment::Vulkan => program.vulkan.name().into(),
             }),
             remarks,
-            tests: survey.tests.iter().map(printed).collect(),
-            build_only: survey.build_only.as_ref().map(printed),
+            tests: survey.tests.iter().map(CaseFile::of).collect(),
+            build_only: survey.build_only.as_ref().map(CaseFile::of),
             inputs: tried,
             usable: survey.conclusive,
             statements: survey.statements,
@@ -215,12 +209,8 @@ impl std::fmt::Display for Cause {
     }
 }
 
-fn first_error(error: &Error) -> Cause {
+pub(crate) fn first_error(error: &Error) -> Cause {
     let mut all = error.diagnostics().iter().map(Remark::of_compiler);
     all.find(|it| it.topic == Topic::Error)
         .map_or(Cause::anywhere("it is refused"), |it| Cause::of(&it))
-}
-
-fn printed(test: &ShaderTest) -> CaseFile {
-    CaseFile { text: test.to_string(), extension: test.extension().into() }
 }

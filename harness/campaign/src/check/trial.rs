@@ -112,7 +112,7 @@ impl<'a> Trial<'a> {
 }
 
 /// A third party may be given what Shakedown's compiler has made, and that may be what fails.
-fn is_ours(pool: &Pool, job: &Job, failure: &Failure) -> Result<bool> {
+pub(crate) fn is_ours(pool: &Pool, job: &Job, failure: &Failure) -> Result<bool> {
     if OUR_STEPS.contains(&failure.step) || !job.target.is_third_party() {
         return Ok(OUR_STEPS.contains(&failure.step));
     }

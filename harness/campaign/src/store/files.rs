@@ -116,7 +116,7 @@ pub(crate) fn read_original(bucket: &Path) -> Result<Option<CaseFile>> {
     find_case(bucket, ORIGINAL)?.as_deref().map(read_case).transpose()
 }
 
-fn read_case(path: &Path) -> Result<CaseFile> {
+pub(crate) fn read_case(path: &Path) -> Result<CaseFile> {
     let text = shakedown_test_files::read_text(path);
     let text = text.with_context(|| format!("cannot read {}", path.display()))?;
     Ok(CaseFile { text, extension: shakedown_cases::TestFile::extension_of(path) })

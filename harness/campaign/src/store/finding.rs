@@ -7,11 +7,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use shakedown_oracles::Profile;
 use shakedown_verdict::{Failure, Kind, Step};
 
 use super::files::{Damage, read_json, unless_damaged, write_json};
 use super::run::now;
-use crate::{Features, Key, Reduced};
+use crate::{Features, Key, Origin, Reduced};
 
 const FILE: &str = "finding.json";
 /// Fields that a reader may ignore are added without a new version.
@@ -48,6 +49,9 @@ pub struct Finding {
     /// When its first case was found, in seconds since 1970. Missing in older folders.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub found: Option<u64>,
+    /// Those of its first cases that come from a user's files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub origins: Vec<Origin>,
     /// By the id of a run. Missing in older folders.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) runs: BTreeMap<String, RunShare>,
@@ -94,6 +98,7 @@ impl Finding {
             unsorted: false,
             reduced: Some(Reduced::NotYet),
             found: Some(now()),
+            origins: Vec::new(),
             runs: BTreeMap::new(),
         }
     }
@@ -131,6 +136,12 @@ impl Finding {
     /// That of its first case.
     pub(crate) fn seed(&self) -> u64 {
         self.seeds.first().copied().unwrap_or_default()
+    }
+
+    /// That of its first case, unless that was generated.
+    pub fn origin(&self) -> Option<&Origin> {
+        let is_generated = Profile::from_name(&self.profile).is_some();
+        self.origins.first().filter(|origin| origin.seed == self.seed() && !is_generated)
     }
 
     /// Takes in a bucket of another folder. A seed or a run that both list counts once.
@@ -173,6 +184,7 @@ impl Finding {
         self.count = self.count.saturating_sub(case.count);
         if self.unsorted {
             self.seeds.retain(|seed| *seed != case.seed());
+            self.origins.retain(|origin| !case.origins.contains(origin));
         }
         for (_, share) in self.runs.iter_mut().filter(|(run, _)| case.runs.contains_key(*run)) {
             match share.seeds.iter().position(|seed| *seed == case.seed()) {
@@ -187,6 +199,7 @@ impl Finding {
         self.unconfirmed &= other.unconfirmed;
         // An older folder's bucket was found before any that says when.
         self.found = self.found.min(other.found);
+        Origin::extend(&mut self.origins, &other.origins);
         self.count = self.count.saturating_add(other.count.saturating_sub(repeated));
         for seed in &other.seeds {
             if self.seeds.len() < MAX_SEEDS && !self.seeds.contains(seed) {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::files::{self, Damage, read_json, write_json};
 use crate::decisions::Decisions;
 use crate::seeds::Progress;
-use crate::{Seeds, Tally};
+use crate::{CorpusUse, Seeds, Tally};
 
 const FILE: &str = "run.json";
 /// Fields that a reader may ignore are added without a new version.
@@ -37,6 +37,9 @@ pub struct Run {
     /// By target. Missing in older folders.
     #[serde(default)]
     pub(crate) decisions: BTreeMap<String, Decisions>,
+    /// Only if its cases come from one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub corpus: Option<CorpusUse>,
 }
 
 /// A target of a run, with its version and the profiles that it gets.
@@ -60,12 +63,15 @@ impl Run {
             progress: Progress::default(),
             tally: Tally::default(),
             decisions: BTreeMap::new(),
+            corpus: None,
         }
     }
 
     /// Whether both run the same cases on the same versions, if they start from the same seed.
     pub(crate) fn has_plan_of(&self, other: &Self) -> bool {
-        self.seeds.shard == other.seeds.shard && self.targets == other.targets
+        self.seeds.shard == other.seeds.shard
+            && self.targets == other.targets
+            && self.corpus.as_ref().map(|it| &it.paths) == other.corpus.as_ref().map(|it| &it.paths)
     }
 
     /// Starts a case, and gives its number, the index of its target, and its seed.
@@ -120,6 +126,10 @@ impl RunFile {
             locked => locked.with_context(cannot_write)?,
         }
         Ok(Self { folder, _lock: lock })
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub(crate) fn write(&self, run: Run) -> Result<()> {

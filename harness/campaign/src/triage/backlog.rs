@@ -8,7 +8,7 @@ use std::time::Duration;
 use shakedown_verdict::{Failure, Kind};
 
 use crate::baseline::CaseId;
-use crate::{Features, FindingStatus, Key};
+use crate::{Features, FindingStatus, Key, Origin};
 
 /// How many cases of one signature may wait. More are only counted, with their seeds.
 const MAX_WAITING: usize = 100;
@@ -29,6 +29,7 @@ pub(super) struct Task {
     pub(super) failure: Failure,
     pub(super) seed: u64,
     pub(super) profile: String,
+    pub(super) origin: Option<Origin>,
     pub(super) id: CaseId,
     /// Whether the campaign's verdict waits for it, so that it comes before any new case.
     pub(super) is_urgent: bool,
@@ -185,6 +186,7 @@ mod tests {
             failure,
             seed,
             profile: "compute".into(),
+            origin: None,
             status: Some(FindingStatus::New),
             features: Some(features.into()),
             is_suspect: features.contains("switch"),

@@ -15,17 +15,19 @@ use super::{PerThread, Repeats, Triager};
 use crate::campaign::PlannedTarget;
 use crate::store::files::Damage;
 use crate::store::{FailedCase, Finding, Run, RunTarget, Store};
-use crate::{Bucket, CaseFile, Key, Seeds, Shard, Triage};
+use crate::{Bucket, CaseFile, Key, Origin, Seeds, Shard, Triage};
 
 /// What such cases have for a profile.
 pub(crate) const PROFILE: &str = "check";
 
-/// Stores, reduces and sorts each of `failures`, which this version of this target has had.
+/// Stores, reduces and sorts each of `failures`, which this version of this target has had
+/// with the user's `file`.
 pub(crate) fn file_failures(
     options: &Triage,
     pool: &Pool,
     folder: &Path,
     (target, version): (&Target, &str),
+    file: &str,
     failures: &[(&CaseFile, &Failure, Repeats)],
 ) -> Result<Vec<Bucket>> {
     let (name, count, started) = (target.name(), failures.len() as u64, Instant::now());
@@ -36,8 +38,12 @@ pub(crate) fn file_failures(
     (run.tally.programs, run.tally.conclusive, run.tally.failed) = (count, count, count);
     let mut store = Store::open(folder)?;
     let run_file = store.start(&run)?;
-    let plan =
-        [PlannedTarget { target: target.clone(), version: version.into(), profiles: Vec::new() }];
+    let plan = [PlannedTarget {
+        target: target.clone(),
+        version: version.into(),
+        profiles: Vec::new(),
+        subgroup_size: None,
+    }];
     let triager = Triager::open(options, pool, &plan, store, (run, false), Damage::new(), None)?;
     // What earlier campaigns have left waiting is theirs to reduce.
     triager.state().backlog = Backlog::new(options.reduce_share, pool.workers);
@@ -46,7 +52,8 @@ pub(crate) fn file_failures(
         let key = Key { flaky: repeats != Repeats::Always, ..Key::of(name, failure) };
         // A folder tells cases apart by their seeds.
         let seed = stable_hash(case.text.as_bytes()).into();
-        let finding = Finding::new(&key, version, failure, PROFILE, seed);
+        let mut finding = Finding::new(&key, version, failure, PROFILE, seed);
+        finding.origins.push(Origin { seed, file: file.into(), mutations: Vec::new() });
         triager.record(FailedCase { finding, case: Some(case), failure }, repeats, &mut local)?;
     }
     while triager.reduce_next(true, &mut local)? {}

@@ -16,7 +16,8 @@ use crate::campaign::PlannedTarget;
 use crate::key::needs_features;
 use crate::store::{Entry, FailedCase, Finding};
 use crate::{
-    Case, CaseFile, Features, FindingStatus, Job, Key, Outcome, Reduced, Tally, Triage, Undecided,
+    Case, CaseFile, Features, FindingStatus, Job, Key, Origin, Outcome, Reduced, Tally, Triage,
+    Undecided,
 };
 
 /// Once so many cases in a row have confirmed a signature, the next are not run again on the spot.
@@ -29,6 +30,12 @@ const ALWAYS_SAMPLED: u64 = 100;
 /// It is prime, so that it meets every target.
 const SAMPLE_INTERVAL: u64 = 53;
 
+/// A case that has run.
+pub(super) struct Ran {
+    pub(super) profile: &'static str,
+    pub(super) outcome: Outcome,
+}
+
 impl Triager<'_> {
     /// Runs the next case if there is one, and tells whether there was. The first needs no time, so
     /// that no campaign passes for having run nothing.
@@ -39,61 +46,78 @@ impl Triager<'_> {
             may_start.then(|| run.start_case()).flatten()
         };
         let Some((number, target, seed)) = started else { return Ok(false) };
-        self.fuzz(number, &self.plan[target], seed, local).map(|()| true)
+        let (planned, started) = (&self.plan[target], Instant::now());
+        let ran = match &self.shelf {
+            Some(shelf) => self.run_from_corpus(shelf, target, seed, local)?,
+            None => self.run_generated(planned, seed, local)?.map(|it| (vec![it], <_>::default())),
+        };
+        let Some((cases, corpus)) = ran else { return Ok(true) };
+        let is_sampled = number < ALWAYS_SAMPLED || number.is_multiple_of(SAMPLE_INTERVAL);
+        let mut features_of = |ran: &Ran| match &ran.outcome.case {
+            Some(case) if is_sampled => self.features(case, &mut local.feature_worker),
+            _ => Ok(None),
+        };
+        let features = cases.iter().map(&mut features_of).collect::<Result<Vec<_>>>()?;
+        let (state, took, target) = (&mut *self.state(), started.elapsed(), planned.target.name());
+        for (Ran { profile, outcome }, features) in cases.into_iter().zip(features) {
+            if !state.summary.cut_short.contains(&seed) {
+                let decisions = state.run.decisions.entry(target.to_owned()).or_default();
+                state.has_given_up |= decisions.count(profile, &outcome.verdict);
+            }
+            state.backlog.hanging += if is_hang(&outcome) { took } else { Duration::ZERO };
+            state.summary.tally.add(Tally::of(target, outcome, features));
+        }
+        state.summary.tally.corpus.add(corpus);
+        state.run.progress.finish(number);
+        state.backlog.fuzzing += took;
+        Ok(true)
     }
 
-    fn fuzz(
+    /// `None` if the pool was stopped.
+    fn run_generated(
         &self,
-        number: u64,
         planned: &PlannedTarget,
         seed: u64,
         local: &mut PerThread,
-    ) -> Result<()> {
-        let started = Instant::now();
+    ) -> Result<Option<Ran>> {
         let profile = Profile::for_seed(&planned.profiles, seed).name();
         let case = Case::Generated { seed, profile: profile.to_owned() };
         let job = Job { case, target: planned.target.clone() };
-        let Some((outcome, repeats)) = self.run(&job, seed, local)? else { return Ok(()) };
+        let Some((outcome, repeats)) = self.run(&job, seed, local)? else { return Ok(None) };
+        let ran = Ran { profile, outcome };
+        Ok(self.keep(planned, &ran, (seed, None), repeats, local)?.then_some(ran))
+    }
+
+    /// Stores a case if it has failed, and tells whether it is done with.
+    pub(super) fn keep(
+        &self,
+        planned: &PlannedTarget,
+        Ran { profile, outcome }: &Ran,
+        (seed, origin): (u64, Option<Origin>),
+        repeats: Repeats,
+        local: &mut PerThread,
+    ) -> Result<bool> {
         if let Some(why) = outcome.verdict.breakage() {
             // A full disk must not use up the seeds.
             bail!("{why}");
         }
-        let has_hung = is_hang(&outcome);
         if let Some(failure) = outcome.failure() {
             let flaky = repeats != Repeats::Always;
             let key = Key { flaky, ..Key::of(planned.target.name(), failure) };
-            let finding = Finding::new(&key, &planned.version, failure, profile, seed);
+            let mut finding = Finding::new(&key, &planned.version, failure, profile, seed);
+            finding.origins.extend(origin);
             self.record(
                 FailedCase { finding, case: outcome.case.as_ref(), failure },
                 repeats,
                 local,
             )?;
         }
-        if repeats == Repeats::Never && self.pool.stop.load(Ordering::Relaxed) {
-            // It had no chance to fail again, and gets one if the run is resumed.
-            return Ok(());
-        }
-        let is_sampled = number < ALWAYS_SAMPLED || number.is_multiple_of(SAMPLE_INTERVAL);
-        let sample = outcome.case.as_ref().filter(|_| is_sampled);
-        let features = sample
-            .map(|case| self.features(case, &mut local.feature_worker))
-            .transpose()?
-            .flatten();
-        let (state, took) = (&mut *self.state(), started.elapsed());
-        let target = planned.target.name();
-        if !state.summary.cut_short.contains(&seed) {
-            let decisions = state.run.decisions.entry(target.to_owned()).or_default();
-            state.has_given_up |= decisions.count(profile, &outcome.verdict);
-        }
-        state.summary.tally.add(Tally::of(target, outcome, features));
-        state.run.progress.finish(number);
-        state.backlog.fuzzing += took;
-        state.backlog.hanging += if has_hung { took } else { Duration::ZERO };
-        Ok(())
+        // Otherwise it had no chance to fail again, and gets one if the run is resumed.
+        Ok(repeats != Repeats::Never || !self.pool.stop.load(Ordering::Relaxed))
     }
 
     /// `None` if the pool was stopped before the case had a result.
-    fn run(
+    pub(super) fn run(
         &self,
         job: &Job,
         seed: u64,
@@ -164,14 +188,16 @@ impl Triager<'_> {
             Repeats::Never => FindingStatus::Unconfirmed,
             _ => self.status(&key, failure, Some(&id)),
         };
-        let is_first = self.count(&bucket, failure, (seed, &id), status)?;
+        let origin = failed.finding.origin();
+        let is_first = self.count(&bucket, failure, (seed, &id, origin), status)?;
         drop(turn);
         let features =
             unsorted.map(|case| self.features(case, &mut local.feature_worker)).transpose()?;
         let features = features.map(Option::unwrap_or_default);
         if is_first {
             let mark = if key.flaky { "flaky " } else { "" };
-            local.note(format!("seed {seed}: {mark}{}", key.signature));
+            let from = origin.map_or(String::new(), |origin| format!(", from {origin}"));
+            local.note(format!("seed {seed}: {mark}{}{from}", key.signature));
         }
         let Some(case) = reducible else { return Ok(()) };
         let entry = match &features {
@@ -212,13 +238,14 @@ impl Triager<'_> {
             let (key, seed, bytes) = (finding.key(), finding.seed(), case.text.len());
             let is_suspect = features.as_ref().is_some_and(|case| self.is_suspect(&key, case));
             let is_urgent = features.is_some() && self.is_urgent(status);
-            let profile = finding.profile;
+            let (origin, profile) = (finding.origin().cloned(), finding.profile);
             let task = Task {
                 folder,
                 key,
                 failure,
                 seed,
                 profile,
+                origin,
                 id,
                 is_urgent,
                 status,

@@ -30,7 +30,7 @@ impl Triager<'_> {
                 (has_finished == Some(true)).then(|| self.status(&key, &failure, Some(&id)));
             let bucket = self.store.folder_of(&finding);
             if let (Some(status), Some(unsorted)) = (status, Finding::read(&bucket)?) {
-                self.count(&(bucket, unsorted), &failure, (seed, &id), status)?;
+                self.count(&(bucket, unsorted), &failure, (seed, &id, finding.origin()), status)?;
             }
             self.enqueue((folder, finding), failure, (&case, id), Some(features), status)?;
         }
@@ -72,6 +72,8 @@ impl Triager<'_> {
         let mut bucket = self.bucket(&entry, &failure, seed)?;
         bucket.cases.insert(status, count);
         bucket.ids.extend(id.cloned());
+        let own = finding.origins.iter().filter(|origin| share.seeds.contains(&origin.seed));
+        bucket.origins.extend(own.cloned());
         self.state().summary.add(bucket);
         match case.filter(|_| !finding.unsorted && !finding.flaky && finding.features.is_none()) {
             Some((case, id)) => self.enqueue(entry, failure, (&case, id), None, Some(status)),

@@ -216,13 +216,18 @@ impl Triager<'_> {
             };
             self.write_report(&bucket.0, &failure)?;
         }
-        if self.count(&bucket, &task.failure, (task.seed, &task.id), status)? {
+        if self.count(
+            &bucket,
+            &task.failure,
+            (task.seed, &task.id, task.origin.as_ref()),
+            status,
+        )? {
             let features = key.features.as_ref().map_or("flaky".into(), Features::to_string);
             local.note(format!("seed {}: sorted as {} [{features}]", task.seed, key.signature));
         }
         let mut state = self.state();
         if let Some(before) = task.status {
-            state.summary.withdraw(&task.key, before, &task.id);
+            state.summary.withdraw(&task.key, before, (task.seed, &task.id));
         }
         if is_new {
             state.sorted.push(key.clone());
@@ -243,8 +248,13 @@ impl Triager<'_> {
         };
         if let Some(bucket) = self.store.buckets(&mut Damage::new())?.into_iter().find(holds_it) {
             let status = self.status(&bucket.1.key(), &task.failure, Some(&task.id));
-            self.count(&bucket, &task.failure, (task.seed, &task.id), status)?;
-            self.state().summary.withdraw(&task.key, before, &task.id);
+            self.count(
+                &bucket,
+                &task.failure,
+                (task.seed, &task.id, task.origin.as_ref()),
+                status,
+            )?;
+            self.state().summary.withdraw(&task.key, before, (task.seed, &task.id));
         }
         Ok(false)
     }

@@ -1,7 +1,7 @@
 //! One bucket of the page.
 
 use maud::{Markup, html};
-use shakedown_campaign::{Finding, MergedBucket, Reduced};
+use shakedown_campaign::{Finding, MergedBucket, Origin, Reduced};
 
 use super::{date, graph, highlight};
 
@@ -63,10 +63,15 @@ fn marks(finding: &Finding) -> impl Iterator<Item = &'static str> {
 
 fn facts(MergedBucket { finding, folders, .. }: &MergedBucket) -> Markup {
     let seeds: Vec<_> = finding.seeds.iter().take(MAX_SEEDS).map(u64::to_string).collect();
+    let other_files = Origin::files(&finding.origins, finding.origin());
     html! {
         dl.facts {
             dt { "version" } dd { (finding.target_version) }
             dt { "profile" } dd { (finding.profile) }
+            @if let Some(origin) = finding.origin() { dt { "from" } dd { (origin) } }
+            @if !other_files.is_empty() {
+                dt { "also from" } dd { @for file in other_files { div { (file) } } }
+            }
             dt { "seeds" }
             dd { (seeds.join(", ")) @if finding.seeds.len() > MAX_SEEDS { ", …" } }
             @if let Some(found) = finding.found { dt { "found" } dd { (date(found)) } }

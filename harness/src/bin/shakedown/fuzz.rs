@@ -1,5 +1,6 @@
 //! `shakedown fuzz`.
 
+mod corpus;
 mod summary;
 
 use std::path::PathBuf;
@@ -8,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use shakedown_campaign::{Baseline, Campaign, Seeds, Shard, Start, Triage};
+use shakedown_campaign::{Baseline, Campaign, Corpus, Seeds, Shard, Start, Triage};
 use shakedown_output::Outputs;
 use shakedown_targets::Target;
 use shakedown_workers::Pool;
@@ -56,6 +57,8 @@ pub(crate) struct Arguments {
     json: bool,
     #[command(flatten)]
     junit: Junit,
+    #[command(flatten)]
+    corpus: corpus::Arguments,
 }
 
 #[derive(Args)]
@@ -104,17 +107,21 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
         resume,
         json,
         junit,
+        corpus,
     } = arguments;
     let first = seed.or(shard.map(|_| 0)).unwrap_or_else(random_seed);
+    let corpus = corpus.list();
+    let files = corpus.iter().flatten().flat_map(Corpus::files);
     let mut outputs =
-        Outputs::sparing(&triage.baseline).and(targets.iter().flat_map(Target::words));
+        Outputs::sparing(files.chain(&triage.baseline)).and(targets.iter().flat_map(Target::words));
     let results = junit.open(&mut outputs, json)?;
     results.clear()?;
-    let pool = workers.pool()?;
+    let (corpus, pool) = (corpus?, workers.pool()?);
     let targets = without_repeats(targets).into_iter().map(|target| device.apply(target));
     let campaign = Campaign {
         targets: targets.collect::<Result<_>>()?,
         profiles: profiles.chosen(),
+        corpus,
         seeds: Seeds { first, count, shard: shard.unwrap_or(Shard::WHOLE) },
         start: match (resume, seed) {
             (false, _) => Start::Afresh,

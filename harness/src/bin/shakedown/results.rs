@@ -72,5 +72,6 @@ pub(crate) fn bucket_as_json(bucket: &Bucket) -> Value {
         "flaky": bucket.key.flaky,
         "unsorted": bucket.is_unsorted,
         "reduced": bucket.reduced,
+        "origins": bucket.origins,
     })
 }

@@ -3,7 +3,7 @@
 mod glslang_log;
 mod kind;
 mod recipe;
-mod runner;
+pub(crate) mod runner;
 
 use anyhow::{Result, anyhow};
 use shakedown_test_files::{ShaderTest, Stage, VulkanVersion};

@@ -5,6 +5,7 @@ use shakedown_campaign::{Bucket, FindingStatus, Reduced, Summary, Tally, Undecid
 use shakedown_report::{Ending, TestResult};
 use shakedown_targets::Target;
 
+use super::corpus;
 use crate::results::{WHOLE_RUN, bucket_as_json, reasons_as_json};
 use crate::{firings, printable};
 
@@ -59,9 +60,10 @@ fn describe(bucket: &Bucket) -> String {
     });
     let features = bucket.key.features.as_ref().map(|it| format!("  features: {it}\n"));
     format!(
-        "{}\n{}  cases: {}, first at seed {}{}\n  {}\n\n",
+        "{}\n{}{}  cases: {}, first at seed {}{}\n  {}\n\n",
         bucket.failure,
         features.unwrap_or_default(),
+        corpus::origins(bucket),
         bucket.count(),
         bucket.seed,
         marks.iter().flat_map(|mark| ["; ", mark]).collect::<String>(),
@@ -83,6 +85,7 @@ pub(super) fn as_text(summary: &Summary) -> String {
     if let cut_short @ 1.. = summary.cut_short.len() {
         text += &format!("slow cases cut short, as hangs took too much time: {cut_short}\n");
     }
+    text += &corpus::as_text(summary);
     for (target, reasons) in &summary.tally.reasons {
         text += &format!("neither passed nor failed on {target}: {}{reasons}\n", reasons.cases);
     }
@@ -136,7 +139,15 @@ pub(super) fn as_results(
             _ => Ending::Passed,
         },
     });
-    summary.buckets.iter().map(of_bucket).chain(undecided).chain(clean).chain(skipped).collect()
+    summary
+        .buckets
+        .iter()
+        .map(of_bucket)
+        .chain(undecided)
+        .chain(clean)
+        .chain(skipped)
+        .chain(corpus::as_results(summary))
+        .collect()
 }
 
 pub(super) fn as_json(summary: &Summary, interrupted: bool) -> String {
@@ -150,6 +161,7 @@ pub(super) fn as_json(summary: &Summary, interrupted: bool) -> String {
         "reasons": reasons_as_json(&summary.tally),
         "undecided": undecided.collect::<Vec<_>>(),
         "damaged": summary.damage,
+        "corpus": corpus::as_json(summary),
         "edits": summary.tally.edits.applied + summary.tally.edits.refused,
         "edits_applied": summary.tally.edits.applied,
         "findings": summary.buckets.len(),

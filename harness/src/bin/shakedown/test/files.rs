@@ -1,15 +1,13 @@
 //! Finds the files that `shakedown test` runs.
 
-use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use shakedown_campaign::Walk;
 use shakedown_cases::TestFile;
 use shakedown_test_files::decode;
-use walkdir::{DirEntry, WalkDir};
 
 use crate::note;
 
@@ -36,28 +34,17 @@ pub(super) fn find(paths: &[PathBuf], list: Option<&Path>) -> Result<Vec<PathBuf
     Ok(files)
 }
 
-/// Follows links, but enters no folder twice.
 fn search(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
-    let mut entered = HashSet::new();
-    let is_fresh = |entry: &DirEntry| {
-        let folder = entry.file_type().is_dir().then(|| entry.metadata().ok()).flatten();
-        folder.is_none_or(|it| entered.insert((it.dev(), it.ino())))
-    };
-    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
-    for entry in walk.into_iter().filter_entry(is_fresh) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() && is_test_file(entry.path()) => {
-                files.push(entry.into_path());
-            }
-            Ok(_) => {}
-            Err(error) if error.loop_ancestor().is_some() => {}
-            Err(error) => match error.path().filter(|it| it.is_symlink() && !it.exists()) {
-                Some(link) if is_test_file(link) => files.push(link.into()),
-                Some(link) => note(&format!("warning: the link {} leads nowhere", link.display())),
-                None => return Err(error.into()),
-            },
+    let Walk { files: mut found, dead_links } =
+        Walk::of(folder, |path, is_folder| !is_folder && !is_test_file(path))?;
+    for link in dead_links {
+        match is_test_file(&link) {
+            true => found.push(link),
+            false => note(&format!("warning: the link {} leads nowhere", link.display())),
         }
     }
+    found.sort();
+    files.append(&mut found);
     Ok(())
 }
 

@@ -21,6 +21,14 @@ use crate::shared::smoke_test::{self, SmokeTest};
 use crate::shared::spirv::{self, SpirvRunner};
 use crate::shared::tool::{self, Ran, Scratch};
 
+const NO_SPIRV_COMMAND: &str = "running a shader, with no `spirv` command";
+
+/// Whether that is why a case is skipped. The compiler has then taken its shaders, unless they are
+/// for Vulkan.
+pub fn lacks_spirv_command(verdict: &Verdict) -> bool {
+    matches!(verdict, Verdict::Skip(why) if why == NO_SPIRV_COMMAND)
+}
+
 /// A compiler, and what its commands have made of trivial programs.
 pub(crate) struct CompilerRunner {
     pub(super) compiler: Compiler,
@@ -178,7 +186,7 @@ impl CompilerRunner {
             piglit::require_of_a_tool(&test.requirements)?;
         }
         let case = match self.compiler.spirv[..] {
-            [] => Err(Verdict::Skip("running a shader, with no `spirv` command".into())),
+            [] => Err(Verdict::Skip(NO_SPIRV_COMMAND.into())),
             _ => ComputeTest::for_vulkan(test, observer),
         };
         match case {
