@@ -5,23 +5,26 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shakedown_oracles::Implementation;
-use shakedown_verdict::{Failure, Verdict};
+use shakedown_targets::Target;
+use shakedown_verdict::{Failure, Step, Verdict};
 use shakedown_workers::Pool;
 
 use crate::check::{Request, Surveyed};
 use crate::protocol::Message;
-use crate::{Case, Job, corpus};
+use crate::{Case, CaseFile, Job, Recording, corpus, record};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Question {
     Survey(Request),
     Corpus(corpus::Request),
+    Record { file: CaseFile, target: Target },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Answer {
     Survey(Surveyed),
     Corpus(corpus::Answer),
+    Record(Result<Recording, Verdict>),
 }
 
 impl Question {
@@ -42,6 +45,10 @@ impl Question {
         match self {
             Self::Survey(request) => Answer::Survey(request.survey(&|it| send(Message::Step(it)))),
             Self::Corpus(request) => Answer::Corpus(request.answer(send)),
+            Self::Record { file, target } => {
+                send(Message::Step(Step::Reference));
+                Answer::Record(record::answer(file, target.api()))
+            }
         }
     }
 }

@@ -1,5 +1,7 @@
 //! A bucket's bug report, in Markdown. Text from a case or a tool appears only as code.
 
+mod reduced;
+
 use std::fmt::{self, Display, Formatter};
 
 use shakedown_ir_fuzz::CfgTest;
@@ -9,9 +11,11 @@ use shakedown_verdict::{Check, Failure, Kind};
 use crate::store::Finding;
 use crate::triage::GIVEN_PROFILE;
 use crate::{CaseFile, Reduced};
+pub use reduced::{report_on_command, report_on_target};
 
 /// Issue trackers limit the size of a report, and `failure.txt` has all of it.
 const MAX_OUTPUT_LINES: usize = 40;
+const NOT_FULLY_REDUCED: &str = "- The reproducer is not fully reduced.\n";
 
 pub(crate) struct Report<'a> {
     pub(crate) finding: &'a Finding,
@@ -29,9 +33,10 @@ impl Display for Report<'_> {
             write!(f, " with {}", span(&features.to_string()))?;
         }
         writeln!(f, "\n\n- Version: {}", span(target_version))?;
-        writeln!(f, "- System: {} on {}", std::env::consts::OS, std::env::consts::ARCH)?;
+        f.write_str(&system())?;
         let (version, seed) = (env!("CARGO_PKG_VERSION"), self.finding.seed());
         match profile.as_str() {
+            reduced::PROFILE => writeln!(f, "- Reduced by: Shakedown {version}")?,
             GIVEN_PROFILE => writeln!(f, "- Found by: Shakedown {version}, in a user's shader")?,
             _ => writeln!(
                 f,
@@ -49,7 +54,7 @@ impl Display for Report<'_> {
             )?;
         }
         if reduced.is_some_and(|it| it != Reduced::Fully) {
-            writeln!(f, "- The reproducer is not fully reduced.")?;
+            f.write_str(NOT_FULLY_REDUCED)?;
         }
         self.results(f)?;
         self.reproducer(f)
@@ -91,6 +96,10 @@ impl Report<'_> {
         write!(f, "\n## Commands\n\n{}", block("sh", &script))?;
         remark.iter().try_for_each(|remark| writeln!(f, "\n{remark}"))
     }
+}
+
+fn system() -> String {
+    format!("- System: {} on {}\n", std::env::consts::OS, std::env::consts::ARCH)
 }
 
 fn expectation(kind: Kind) -> &'static str {

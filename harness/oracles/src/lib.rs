@@ -31,6 +31,7 @@ pub use implementation::Implementation;
 pub use link::model::options as link_options;
 pub use oracle::Oracle;
 pub use requirements::{require, require_known_commands};
+pub use run::verdict_for;
 pub use shakedown_generate::{MeetsNeeds, Need, Profile};
 pub use shakedown_ir_fuzz::oracles::Observer;
 pub use shakedown_opt::{Fired, PASSES, Pass};

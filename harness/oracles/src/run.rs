@@ -77,7 +77,7 @@ pub(crate) fn on_ir(
 }
 
 /// The verdict on a run that stopped, when no compiler is to blame.
-pub(crate) fn verdict_for(stop: Stop, step: &Step) -> Verdict {
+pub fn verdict_for(stop: Stop, step: &Step) -> Verdict {
     match stop {
         Stop::Mismatch(detail) => Failure::new(Kind::Mismatch, step, detail).into(),
         Stop::BadScript(detail) => Failure::new(Kind::BadTest, step, detail).into(),

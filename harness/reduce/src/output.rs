@@ -15,6 +15,36 @@ use crate::input::Input;
 
 const OPTION: &str = "reduce -o";
 
+/// The best case, for a report on it.
+#[derive(Clone, Debug, Default)]
+pub struct ReducedCase {
+    /// Its files and the headers that they include, by their paths from the folder that holds all.
+    pub files: Vec<(PathBuf, Vec<u8>)>,
+    /// Those of the paths that the user listed.
+    pub listed: Vec<PathBuf>,
+    /// The extension and the contents of the test file that a target gets for it.
+    pub test: Option<(&'static str, Vec<u8>)>,
+    /// The end of what the slow test last said of it.
+    pub output: String,
+}
+
+impl ReducedCase {
+    pub(crate) fn complete(&mut self, input: &Input, best: &Files) {
+        let names = input.places.relative_paths();
+        let file = |file: usize| (names[file].clone(), input.includes.text(best, file).to_vec());
+        self.files = kept(&input.includes, best).map(file).collect();
+        self.listed = input.places.listed.iter().map(|&file| names[file].clone()).collect();
+        self.test = input.test_of(best).ok();
+    }
+}
+
+/// The numbers of the files that a result has.
+fn kept(includes: &Includes, files: &Files) -> impl Iterator<Item = usize> {
+    let mut kept = includes.in_use(files);
+    kept.extend(0..files.0.len());
+    kept.into_iter()
+}
+
 /// A file, or for a case of several files a folder that holds nothing else.
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -105,11 +135,9 @@ impl Output {
             Place::Unguarded => write_atomically(&self.path, &files.0[0]),
             Place::Folder(names, includes) => {
                 check_folder(&self.path, Path::new(""), names)?;
-                let mut kept = includes.in_use(files);
-                kept.extend(0..files.0.len());
                 let copy =
                     |file: usize| (names[file].clone().into(), includes.text(files, file).to_vec());
-                let copies: Vec<(OsString, Vec<u8>)> = kept.into_iter().map(copy).collect();
+                let copies: Vec<(OsString, Vec<u8>)> = kept(includes, files).map(copy).collect();
                 replace_folder(&self.path, copies.iter().map(|(name, text)| (name, text)), OPTION)
             }
         }

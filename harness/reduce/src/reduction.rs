@@ -110,6 +110,7 @@ impl Reduction {
                 }
                 Err(error) => return Err(error),
             };
+            search.progress.result.complete(input, &search.best);
             Ok(Progress { finished, elapsed: clock.started.elapsed(), ..search.progress })
         })
     }
@@ -199,6 +200,7 @@ impl Reduction {
         };
         search.wanted = Some(symptom.clone());
         search.progress.signature.clone_from(&symptom.signature);
+        search.progress.result.output = run.report;
         // An earlier result is spared until it is clear that this reduction can begin.
         if !search.output.path().exists() {
             search.accept(input.files.clone())?;
@@ -269,6 +271,7 @@ fn check_result(input: &Input, search: &mut Search) -> Result<()> {
     }
     let (run, _) = search.test(&search.best.clone())?;
     if run.symptom == search.wanted {
+        search.progress.result.output = run.report;
         return Ok(());
     }
     let earlier = std::mem::take(&mut search.milestones);

@@ -15,7 +15,7 @@ use crate::files::{Files, Size, fingerprint};
 use crate::hang::ShortLimit;
 use crate::includes::Includes;
 use crate::input::Input;
-use crate::output::Output;
+use crate::output::{Output, ReducedCase};
 use crate::slow_test::{Finished, Request, Symptom, TestRun};
 
 /// How many candidates for each job may wait behind one whose test is slow.
@@ -38,6 +38,8 @@ pub struct Progress {
     pub finished: bool,
     /// For each limit that it met, a sentence that says what was left undone.
     pub gave_up: Vec<String>,
+    /// It is complete only at the end.
+    pub result: ReducedCase,
 }
 
 /// The error that unwinds a reduction when it is interrupted or out of time.

@@ -13,7 +13,7 @@ use shakedown_verdict::Kind;
 
 use crate::files::Files;
 pub(crate) use script::Script;
-pub use script::paths_in;
+pub use script::{is_shell_code, paths_in};
 pub(crate) use target::OnTarget;
 pub use target::{Runner, TargetTest};
 

@@ -3,6 +3,7 @@
 mod artifact;
 mod blame;
 mod chains;
+mod check;
 mod compile;
 mod compile_only;
 mod compile_projects;
@@ -15,6 +16,7 @@ mod gate;
 mod opengl;
 mod outputs;
 mod piglit;
+mod record;
 mod reduce;
 mod reduce_drawing;
 mod reduce_truth;

@@ -58,7 +58,7 @@ impl<'a> Script<'a> {
             let program = command.split_whitespace().next().context("the test is empty")?;
             let is_relative = program.contains('/') && !program.starts_with('/');
             let folder = if is_relative && Path::new(program).is_file() { r#""$0"/"# } else { "" };
-            let paths = if command.contains(SHELL_MARKS) { "" } else { r#" "$@""# };
+            let paths = if is_shell_code(command) { "" } else { r#" "$@""# };
             (format!("{folder}{command}{paths}"), env::current_dir()?)
         };
         let names = Vec::from_iter((0..input.paths().len()).map(|file| input.places.name(file)));
@@ -109,7 +109,9 @@ impl Tester for Script<'_> {
             run_to_end(&mut command, time_limit, self.abandon).context("cannot start /bin/sh")?;
         let ending = match status {
             Some(status) if status.success() => {
-                return Ok(TestRun { symptom: Some(Symptom::default()), ..TestRun::default() });
+                let (symptom, report) =
+                    (Some(Symptom::default()), output.last_words(SHOWN_OUTPUT)?);
+                return Ok(TestRun { symptom, report, ..TestRun::default() });
             }
             Some(status) => {
                 let hint = (status.code() == Some(NOT_FOUND)).then_some(STRAY_PATH).or(self.hint);
@@ -121,6 +123,11 @@ impl Tester for Script<'_> {
         let is_timed_out = status.is_none();
         Ok(TestRun { is_timed_out, report: report.trim_end().to_owned(), ..TestRun::default() })
     }
+}
+
+/// Whether the paths of the case are left for `command` to place.
+pub fn is_shell_code(command: &str) -> bool {
+    command.contains(SHELL_MARKS)
 }
 
 /// All that may be the path of a file which the command of a test needs.

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +11,8 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use shakedown_campaign::plain::IncludeFolders;
-use shakedown_campaign::{CaseFile, target_test};
+use shakedown_campaign::{CaseFile, report_on_command, report_on_target, target_test};
+use shakedown_output::Outputs;
 use shakedown_reduce::{Input, Output, Progress, Reduction, Size, Test, paths_in};
 use shakedown_targets::Target;
 use shakedown_test_files::Stage;
@@ -57,6 +58,9 @@ pub(crate) struct Arguments {
     /// Where the result goes [default: NAME.reduced.EXT, or for several files the folder `reduced`]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Also write a bug report of the result to this file, in Markdown; - is standard output
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// The fuzz target of an artifact [default: the name of its folder]
     #[arg(long, value_name = "NAME", conflicts_with = "test", value_parser = artifact::fuzz_target_names())]
     fuzz_target: Option<String>,
@@ -82,6 +86,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     protected.extend(arguments.test.iter().flat_map(|command| paths_in(command)));
     let output = Output::new(&path, &input, &protected)?;
     ensure!(!(arguments.json && output.is_standard()), "`--json` and `-o -` would both write to -");
+    let report = claim_report(arguments, &protected, &output)?;
     let dialect = arguments.shader.reading()?.dialect;
     let test = match &target {
         Some(target) => target_test(&pool, target)?,
@@ -115,13 +120,42 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     } else {
         printable(&format!("{}: {}", output.path().display(), tally(&ending)))
     };
-    if output.is_standard() {
-        output.finish()?;
+    output.finish()?;
+    if output.is_standard() || report.as_ref().is_some_and(|it| it.is_standard_output()) {
         note(&text);
     } else {
         writeln!(io::stdout(), "{text}")?;
     }
+    if let Some(report) = report {
+        report.write(match (&target, &arguments.test) {
+            (Some(target), _) => report_on_target(&pool, target, &ending)?,
+            (None, command) => report_on_command(command.as_deref().unwrap_or_default(), &ending)?,
+        })?;
+    }
     Ok(Status::AllWell)
+}
+
+/// A place that will not do must show before the reduction, not after it.
+fn claim_report(
+    arguments: &Arguments,
+    protected: &[PathBuf],
+    output: &Output,
+) -> Result<Option<shakedown_output::Output>> {
+    let Some(path) = &arguments.report else { return Ok(None) };
+    let scripts = arguments.target.iter().flat_map(Target::words);
+    let mut outputs = Outputs::sparing(protected).and(scripts);
+    if arguments.json {
+        outputs.claim("--json", Path::new("-"))?;
+    }
+    let (report, result) = (path::absolute(path)?, path::absolute(output.path())?);
+    ensure!(
+        !report.starts_with(result),
+        "`-o` and `--report` would both write to {}",
+        output.path().display()
+    );
+    let report = outputs.claim("reduce --report", path)?;
+    report.clear()?;
+    Ok(Some(report))
 }
 
 /// The analyzer of a reduction is this program, as the pool's workers are.

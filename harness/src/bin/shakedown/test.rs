@@ -1,6 +1,7 @@
 //! `shakedown test`.
 
 mod files;
+mod record;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -42,11 +43,21 @@ pub(crate) struct Arguments {
     /// Write the first broken control-flow graph to this file, for Graphviz
     #[arg(long, value_name = "F")]
     graph: Option<PathBuf>,
+    /// Run nothing on the target: write each test to -o, with probes that the reference passes
+    #[arg(long, requires = "output", conflicts_with_all = ["junit", "graph", "device"])]
+    record: bool,
+    /// With --record, a file for one test, or a folder; - is standard output
+    #[arg(short, long, value_name = "OUT", requires = "record")]
+    output: Option<PathBuf>,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
-    let Arguments { paths, files_from, target, device, workers, json, junit, graph } = arguments;
+    let Arguments { paths, files_from, target, device, workers, json, junit, graph, .. } =
+        arguments;
     let files = files::find(paths, files_from.as_deref());
+    if let Some(out) = arguments.output.as_ref().filter(|_| arguments.record) {
+        return record::run(arguments, &files?, out);
+    }
     let mut outputs = Outputs::sparing(files.as_ref().unwrap_or(paths).iter().chain(files_from))
         .and(target.words());
     let out = junit.open(&mut outputs, *json)?;

@@ -45,6 +45,13 @@ impl Sighting {
     }
 }
 
+impl Observed {
+    /// Judges it as a probe would.
+    pub fn judge(&self, comparison: Comparison, expected: Scalar) -> Result<(), Stop> {
+        judge(self, comparison, expected)
+    }
+}
+
 fn bounds(observed: &Observed) -> Result<[Scalar; 2], Stop> {
     match observed {
         Observed::Exact(value) => Ok([*value; 2]),
