@@ -188,13 +188,37 @@ impl Reading {
             origins.push(lines);
             objects.push(object);
         }
-        // The stages that are missing will be supplied.
-        link_with(&Vec::from_iter(&objects), &LinkOptions::default().separable(true))
-            .map_err(|error| refusal(error, sources, options))?;
+        link(&Vec::from_iter(&objects), sources, options)?;
         let warnings = objects.iter().flat_map(Object::warnings).cloned().collect();
         let included = objects.iter().flat_map(Object::included_files).map(Into::into).collect();
         Ok(Program { sections, environment, vulkan, warnings, included, origins })
     }
+}
+
+/// Stages may be missing, since those will be supplied. But OpenGL asks more of the stages of a
+/// separable program than of a whole one, so a part that links as neither may still be valid.
+fn link(objects: &[&Object], sources: &[Source], options: &Options) -> Result<(), Unread> {
+    let link =
+        |separable| link_with(objects, &LinkOptions::default().separable(separable)).map(drop);
+    let has = |stage| objects.iter().any(|it| it.stage() == stage);
+    let is_one_stage = objects.iter().all(|it| it.stage() == objects[0].stage());
+    let linked = if is_one_stage || options.target_env.is_vulkan() {
+        link(true)
+    } else if has(Stage::Vertex) && has(Stage::Fragment) {
+        link(false)
+    } else {
+        match (link(false), link(true)) {
+            (Err(whole), Err(part)) if whole != part => {
+                let [whole, part] = [&whole, &part].map(|it| it.diagnostics()[0].message());
+                let why = format!(
+                    "its stages link neither as a program ({whole}) nor as a part of one ({part})"
+                );
+                return Err(Unread::Unsupported { why, place: None });
+            }
+            (whole, part) => whole.or(part),
+        }
+    };
+    linked.map_err(|error| refusal(error, sources, options))
 }
 
 fn errors(error: &Error) -> impl Iterator<Item = &Diagnostic> {

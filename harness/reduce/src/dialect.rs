@@ -23,16 +23,19 @@ pub struct Dialect {
 
 /// OpenGL, or a version of Vulkan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Api(Option<usize>);
+pub struct Api {
+    /// As a bare `Option`, OpenGL would reach a worker as no API at all.
+    vulkan: Option<usize>,
+}
 
 impl Api {
     /// `vulkan` counts only for that environment.
     pub fn new(environment: Environment, vulkan: VulkanVersion) -> Self {
-        Self((environment == Environment::Vulkan).then_some(vulkan as usize))
+        Self { vulkan: (environment == Environment::Vulkan).then_some(vulkan as usize) }
     }
 
     pub(crate) fn environment(self) -> Environment {
-        if self.0.is_some() { Environment::Vulkan } else { Environment::OpenGl }
+        if self.vulkan.is_some() { Environment::Vulkan } else { Environment::OpenGl }
     }
 }
 
@@ -84,7 +87,7 @@ impl Setup {
         let versions = VulkanVersion::ALL;
         Options {
             environment,
-            vulkan: versions[api.and_then(|api| api.0).unwrap_or(versions.len() - 1)],
+            vulkan: versions[api.and_then(|api| api.vulkan).unwrap_or(versions.len() - 1)],
             lenient: environment == Environment::Vulkan && !strict,
             defines,
             undefines,

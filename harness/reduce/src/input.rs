@@ -134,7 +134,7 @@ impl Input {
     }
 
     /// The files that were read, headers too.
-    pub(crate) fn paths(&self) -> &[PathBuf] {
+    pub fn paths(&self) -> &[PathBuf] {
         &self.places.paths
     }
 

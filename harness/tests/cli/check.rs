@@ -93,6 +93,7 @@ fn an_invalid_shader_is_told_from_one_that_shakedown_cannot_take() {
             "a.vert",
             "#version 330\nout vec2 v;\nvoid main() { v = vec2(0); gl_Position = vec4(0); }",
         ),
+        ("b.frag", "#version 330\nin vec2 v;\nout vec2 c;\nvoid main() { c = v; }"),
         ("a.frag", "#version 330\nin vec3 v;\nout vec3 c;\nvoid main() { c = v; }"),
     ]);
     for (files, status, verdict, line, reason) in [
@@ -105,6 +106,7 @@ fn an_invalid_shader_is_told_from_one_that_shakedown_cannot_take() {
         assert!(found["verdict"] == verdict && found["line"] == line, "{found}");
         assert!(found["reason"].as_str().unwrap().contains(reason), "{found}");
     }
+    folder.check("a.vert b.frag --count 2", 0);
 }
 
 #[test]
@@ -137,7 +139,7 @@ fn the_api_is_the_first_that_the_shaders_are_valid_for() {
 
 #[test]
 fn a_wrong_result_is_reduced_into_a_bucket_with_a_report() {
-    let folder = Folder::with_compiler(r#"sed -i 's/\^/|/' "$1""#, &compute(SUM));
+    let folder = Folder::with_compiler(r#"sed -i 's/\^/\&/' "$1""#, &compute(SUM));
     let found = folder.check("a.comp --target mock --out found", 1);
     let bucket = &found["buckets"][0];
     assert!(

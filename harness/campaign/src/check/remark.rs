@@ -104,7 +104,7 @@ impl Locator<'_> {
         let (label, lead) = match topic {
             Topic::Undefined => ("error", "undefined behaviour: "),
             Topic::Hazard => ("note", "undefined for some inputs: "),
-            Topic::Doubt => ("note", "the specification leaves this open: "),
+            Topic::Doubt => ("note", "the reference cannot tell a result: "),
             _ => ("note", ""),
         };
         let headline = format!("{lead}{message}");

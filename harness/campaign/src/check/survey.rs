@@ -11,6 +11,11 @@ use super::remark::{Lines, Locator, Remark, Topic};
 use crate::CaseFile;
 use crate::plain::{Place, Program, Reading, Source, Unread, apis_of};
 
+/// Many bugs show only on some values. The target compiles each test anew, so a short program can
+/// have more tests in the same time.
+const BYTES_FOR_THE_TARGET: usize = 40_000;
+const MAX_TESTS: usize = 16;
+
 /// What to survey.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Request {
@@ -83,8 +88,11 @@ impl Request {
         self.count.map_or(1, |count| count.div_ceil(Effort::default().inputs).max(1))
     }
 
-    fn effort(&self) -> Effort {
-        let usual = Effort { seed: self.seed, ..Effort::default() };
+    fn effort(&self, program: &Program) -> Effort {
+        let bytes: usize = program.sections.iter().map(|it| it.source.len()).sum();
+        let tests = (BYTES_FOR_THE_TARGET / bytes.max(1)).min(MAX_TESTS) as u32;
+        let usual = Effort::default();
+        let usual = Effort { seed: self.seed, tests: tests.max(usual.tests), ..usual };
         let fuel = usual.fuel.saturating_mul(self.weight().into());
         self.count.map_or(usual, |count| Effort { inputs: count, tests: count, fuel, ..usual })
     }
@@ -102,7 +110,8 @@ impl Request {
         }
         step(Step::Reference);
         let plain = program.plain(&self.target, self.subgroup_size);
-        let survey = shakedown_invent::survey(&plain, self.effort(), shakedown_check::analyze);
+        let survey =
+            shakedown_invent::survey(&plain, self.effort(&program), shakedown_check::analyze);
         self.describe(&program, survey, remarks)
     }
 

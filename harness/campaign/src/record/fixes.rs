@@ -228,8 +228,9 @@ impl Recorder {
             }
             fixes.push((number, Fix { step, commands, is_needed: false }));
         }
-        let marked =
-            fixes.into_iter().map(|(number, fix)| Fix { is_needed: stale.contains(&number), ..fix });
+        let marked = fixes
+            .into_iter()
+            .map(|(number, fix)| Fix { is_needed: stale.contains(&number), ..fix });
         Ok(marked.collect())
     }
 

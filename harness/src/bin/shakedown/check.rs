@@ -25,9 +25,6 @@ use crate::{Status, note, printable, reduce};
 const MAX_COUNT: i64 = 10_000;
 
 #[derive(Args)]
-#[command(mut_arg("target_env", |api| api.help(
-    "The API of the shaders [default: the target's, or else the one that they compile for]"
-)))]
 pub(crate) struct Arguments {
     /// The shaders of one program; stages that it lacks are supplied. - is standard input
     #[arg(value_name = "FILE", required = true)]

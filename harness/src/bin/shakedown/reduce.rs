@@ -86,7 +86,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     protected.extend(arguments.test.iter().flat_map(|command| paths_in(command)));
     let output = Output::new(&path, &input, &protected)?;
     ensure!(!(arguments.json && output.is_standard()), "`--json` and `-o -` would both write to -");
-    let report = claim_report(arguments, &protected, &output)?;
+    let report = claim_report(arguments, &[&protected[..], input.paths()].concat(), &output)?;
     let dialect = arguments.shader.reading()?.dialect;
     let test = match &target {
         Some(target) => target_test(&pool, target)?,

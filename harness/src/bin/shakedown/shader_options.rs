@@ -26,7 +26,8 @@ pub(crate) struct ShaderOptions {
     /// [default: from each file's name, or else from its #pragma shader_stage]
     #[arg(long, value_name = "S", value_parser = stage)]
     pub(crate) stage: Option<shakedown_syntax::Stage>,
-    /// The API to compile for; vulkan is vulkan1.0 [default: opengl]
+    /// The API to compile for; vulkan is vulkan1.0 [default: opengl for `compile`; otherwise the
+    /// target's, or the one that the shaders compile for]
     #[arg(long, value_name = "ENV", value_enum)]
     target_env: Option<Api>,
     /// For Vulkan, refuse what the specification forbids even if glslang accepts it
