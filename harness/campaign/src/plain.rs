@@ -202,8 +202,20 @@ fn link(objects: &[&Object], sources: &[Source], options: &Options) -> Result<()
         |separable| link_with(objects, &LinkOptions::default().separable(separable)).map(drop);
     let has = |stage| objects.iter().any(|it| it.stage() == stage);
     let is_one_stage = objects.iter().all(|it| it.stage() == objects[0].stage());
-    let linked = if is_one_stage || options.target_env.is_vulkan() {
+    let linked = if is_one_stage {
         link(true)
+    } else if options.target_env.is_vulkan() {
+        // The linker also matches blocks by name, which Vulkan does not ask for.
+        let Err(error) = link(true) else { return Ok(()) };
+        for stage in objects.iter().map(|it| it.stage()) {
+            let own = Vec::from_iter(objects.iter().copied().filter(|it| it.stage() == stage));
+            self::link(&own, sources, options)?;
+        }
+        let why = format!(
+            "each stage is valid, but Shakedown cannot link them: {}; check each by itself",
+            error.diagnostics()[0].message()
+        );
+        return Err(Unread::Unsupported { why, place: None });
     } else if has(Stage::Vertex) && has(Stage::Fragment) {
         link(false)
     } else {

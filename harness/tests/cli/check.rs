@@ -110,6 +110,20 @@ fn an_invalid_shader_is_told_from_one_that_shakedown_cannot_take() {
 }
 
 #[test]
+fn stages_for_vulkan_are_not_blamed_for_blocks_that_share_only_a_name() {
+    let block = "#version 450\nlayout(push_constant) uniform P";
+    let vertex = format!("{block} {{ vec4 at; }};\nvoid main() {{ gl_Position = at; }}");
+    let fragment = format!(
+        "{block} {{ layout(offset = 16) vec4 tint; }};\n\
+         layout(location = 0) out vec4 c;\nvoid main() {{ c = tint; }}"
+    );
+    let folder = Folder::with(&[("a.vert", &vertex), ("a.frag", &fragment)]);
+    folder.check("a.frag --count 2", 0);
+    let found = folder.check("a.vert a.frag", 2);
+    assert!(found["reason"].as_str().unwrap().contains("each stage is valid"), "{found}");
+}
+
+#[test]
 fn the_api_is_the_first_that_the_shaders_are_valid_for() {
     let constants =
         "layout(push_constant) uniform P { int RENDERED; };\nvoid main() { result = RENDERED; }";
