@@ -273,7 +273,9 @@ impl Float {
     /// The value as a compiler that folds constants in double precision may see it: a decimal
     /// literal such as 0.1 is then not rounded to a float first.
     pub(crate) fn into_decimal_literal(self) -> Self {
-        // A number with few digits is taken to be what was written.
+        /// No two numbers of six digits have the same nearest float.
+        const ALWAYS_SHORTEST: f64 = 1e6;
+        // A number with few digits is taken to be what was written, unless fewer give it too.
         let (most_whole, most_digits) = match self.format {
             Format::Single => (power_of_two(24), 1e9),
             Format::Medium | Format::Half | Format::Double => return self,
@@ -283,7 +285,12 @@ impl Float {
         }
         let places = (-i32::from(self.grain)).clamp(0, 40);
         let digits = (0..places).fold(self.magnitude, |digits, _| digits * 10.0);
-        if digits <= if places == 0 { most_whole } else { most_digits } {
+        let is_shortest = || (self.low as f32).to_string().parse() == Ok(self.low);
+        let is_written = match places {
+            0 => digits <= most_whole,
+            _ => digits < ALWAYS_SHORTEST || (digits <= most_digits && is_shortest()),
+        };
+        if is_written {
             return self;
         }
         let slack = self.magnitude * self.format.epsilon() / 2.0;
