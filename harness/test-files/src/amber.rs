@@ -12,6 +12,7 @@ mod quote;
 mod read;
 mod texels;
 
+pub use number::amber_decimal;
 pub(crate) use print::print;
 
 use crate::file::lines;

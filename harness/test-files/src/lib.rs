@@ -24,6 +24,7 @@ mod texture;
 mod vertex_data;
 mod words;
 
+pub use amber::amber_decimal;
 pub use assembler::assemble;
 pub use canvas::{Canvas, DrawCall, Rect, Scope, Surface, SurfaceFormat, Visit};
 pub use command::{Area, Command, Comparison, Draw, FramebufferRole, Topology};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use shakedown_test_files::{Command, Comparison, Scalar, ShaderTest, lines};
+use shakedown_test_files::{Command, Scalar, ShaderTest, amber_decimal, lines};
 
 use super::fixes::{Fix, ends};
 
@@ -98,7 +98,11 @@ fn expect_values(words: &[&str], fixes: &[&Fix], keeps_tolerance: bool) -> Optio
         return None;
     }
     let line = |start: &[&str], operator: &str, values: &mut dyn Iterator<Item = Scalar>| {
-        format!("{} {operator} {}", start.join(" "), Vec::from_iter(values.map(spell)).join(" "))
+        format!(
+            "{} {operator} {}",
+            start.join(" "),
+            Vec::from_iter(values.map(amber_decimal)).join(" ")
+        )
     };
     let all = numbers.into_iter().map(ends).collect::<Option<Vec<_>>>()?;
     let bound =
@@ -122,13 +126,6 @@ fn expect_values(words: &[&str], fixes: &[&Fix], keeps_tolerance: bool) -> Optio
             vec![bound("GE", 0), bound("LE", 1), line(&words[..4], "NE", &mut nans)]
         }
     })
-}
-
-/// As AmberScript has it.
-fn spell(value: Scalar) -> String {
-    let probe =
-        Command::ProbeBuffer { binding: 0, offset: 0, comparison: Comparison::Equal, value };
-    probe.quote(true).rsplit(' ').next().unwrap_or_default().into()
 }
 
 /// For the words of an `EXPECT` with `EQ_RGB` or `EQ_RGBA`.

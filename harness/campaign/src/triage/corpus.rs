@@ -156,7 +156,7 @@ impl<'a> Turn<'a, '_> {
                     let origin = self.origin(file, vec!["unfinished".into()]);
                     unless_stopped!(self.own_failure(MUTANT, origin, work));
                 }
-                format!("Shakedown's own {}", failure.signature())
+                own_fault(&failure)
             }
         };
         self.tally.dropped.insert(cause, 1);
@@ -240,7 +240,7 @@ impl<'a> Turn<'a, '_> {
             return Ok(Some(None));
         }
         if is_ours(&self.triager.question_pool(), job, failure)? {
-            return Ok(Some(Some(format!("Shakedown's own {}", failure.signature()))));
+            return Ok(Some(Some(own_fault(failure))));
         }
         if failure.kind == Kind::WrongCode {
             return Ok(Some(None));
@@ -249,7 +249,7 @@ impl<'a> Turn<'a, '_> {
         let doubt = match unless_stopped!(self.ask(work)) {
             Ok(Answer::Vetted(doubt)) => doubt,
             Ok(other) => bail!("a worker that was asked about a failure gave {other:?}"),
-            Err(own) => Some(format!("Shakedown's own {}", own.signature())),
+            Err(own) => Some(own_fault(&own)),
         };
         Ok(Some(doubt.map(|why| format!("a {} that accuses nobody: {why}", failure.kind.name()))))
     }
@@ -318,6 +318,10 @@ impl<'a> Turn<'a, '_> {
             _ => bail!("the worker gave no answer"),
         })
     }
+}
+
+fn own_fault(failure: &Failure) -> String {
+    format!("Shakedown's own {}", failure.signature())
 }
 
 /// Inventing inputs and mutating may just be slow.

@@ -105,6 +105,11 @@ fn sign_bit(kind: ScalarType) -> i128 {
     1 << (8 * kind.size() - 1)
 }
 
+/// A value as AmberScript has it, but never in hexadecimal.
+pub fn amber_decimal(value: Scalar) -> String {
+    if value.kind().is_floating() { spell(value) } else { value.to_string() }
+}
+
 /// A value as Amber reads it back, which is by way of a double.
 pub(super) fn spell(value: Scalar) -> String {
     let wide = value.to_f64();

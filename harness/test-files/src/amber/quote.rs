@@ -1,7 +1,7 @@
 //! One command in AmberScript's words, for a message.
 
 use super::names::{COMPARISONS, word};
-use super::number::{spell, step};
+use super::number::{amber_decimal, step};
 use crate::words::{Listed, Spaced};
 use crate::{Area, Command, Draw, Rect};
 
@@ -20,9 +20,7 @@ impl Command {
             _ if !is_amber => self.to_string(),
             Self::ProbeBuffer { offset, comparison, value, .. } => {
                 let comparison = word(COMPARISONS, comparison).unwrap_or_default();
-                let value =
-                    if value.kind().is_floating() { spell(value) } else { value.to_string() };
-                format!("EXPECT ... IDX {offset} {comparison} {value}")
+                format!("EXPECT ... IDX {offset} {comparison} {}", amber_decimal(value))
             }
             Self::ProbePixels { area: Area::Pixel(at), ref color } => {
                 pixels(Rect::pixel(at), color)

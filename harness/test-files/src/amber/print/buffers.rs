@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Printer, Text};
 use crate::amber::names::{BUFFER, type_name};
-use crate::amber::number::{as_bits, is_storable, load, rank, spell, store};
+use crate::amber::number::{amber_decimal, as_bits, is_storable, load, rank, spell, store};
 use crate::runner::MAX_BUFFER_SIZE;
 use crate::{DescriptorKind, Scalar, ScalarType};
 
@@ -137,7 +137,7 @@ pub(super) fn declare(
     };
     let first = values.first().copied().unwrap_or(Scalar::from_bits(kind, 0));
     // `FILL` takes no hexadecimal number.
-    let decimal = if kind.is_floating() { spell(first) } else { first.to_string() };
+    let decimal = amber_decimal(first);
     let count = values.len() / rows;
     let step = |pair: &[Scalar]| rank(pair[1]) - rank(pair[0]);
     let is_series = rows == 1 && count > 4 && !kind.is_floating() && kind.size() < 8;
